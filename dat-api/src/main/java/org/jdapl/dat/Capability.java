@@ -1,0 +1,15 @@
+package org.jdapl.dat;
+
+/** Something that not every adapter can do. */
+public enum Capability {
+    /** RDMA reads. */
+    RDMA_READ,
+    /** RDMA writes with immediate data. */
+    IMMEDIATE_DATA,
+    /** Peers see private data at the size that was sent. Without this it may be padded with zeros. */
+    EXACT_PRIVATE_DATA,
+    /** A host name or IP address is enough to connect. Without this, pass on {@link InterfaceAdapter#address}. */
+    HOST_ADDRESSING,
+    /** An idle connection ends when the peer's process dies. Without this, the next transfer fails. */
+    PEER_DEATH_DETECTION
+}

@@ -1,0 +1,25 @@
+package org.jdapl.dat;
+
+/** How an operation ended (C's DTO completion status). */
+public enum CompletionStatus {
+    /** It succeeded. */
+    SUCCESS,
+    /** The connection ended first. A part of it, or all, may have been carried out. */
+    FLUSHED,
+    /** The message was longer than the receive. */
+    LOCAL_LENGTH,
+    /** The device refused the operation on this endpoint. */
+    LOCAL_ENDPOINT,
+    /** Its local memory was closed, or could not be accessed. */
+    LOCAL_PROTECTION,
+    /** The peer's answer made no sense. */
+    BAD_RESPONSE,
+    /** The remote key, range, privilege or zone was wrong. No byte was touched. */
+    REMOTE_ACCESS,
+    /** The peer could not carry it out, say because its receive was too short. */
+    REMOTE_RESPONDER,
+    /** The peer did not answer. */
+    TRANSPORT,
+    /** The peer posted no receive, and the retries, which by default are endless, ran out. */
+    RECEIVER_NOT_READY
+}

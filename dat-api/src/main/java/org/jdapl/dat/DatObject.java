@@ -1,0 +1,11 @@
+package org.jdapl.dat;
+
+/** What all DAT objects share: they are closed once, and then refuse use with {@link ReturnType#INVALID_HANDLE}. */
+public interface DatObject extends AutoCloseable {
+    /** Tells whether this object has been closed, directly or along with an object that it depends on. */
+    boolean isClosed();
+
+    /** Closes the objects that depend on this one, then this one, without waiting for a peer. May be repeated. */
+    @Override
+    void close();
+}

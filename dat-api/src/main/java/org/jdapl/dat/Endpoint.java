@@ -1,0 +1,220 @@
+package org.jdapl.dat;
+
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * One end of a reliable connection (C's EP). No method waits for the peer, and all may be called from a handler.
+ *
+ * <p>Requests (sends, RDMA writes and RDMA reads) complete in the order of posting, and so do receives. The memory of
+ * an operation belongs to the adapter until then; its cookie comes back untouched in its event. An operation that fails
+ * breaks the connection and flushes the rest. A send waits, with all requests behind it, until the peer has posted a
+ * receive. Posting allocates nothing. On a full queue, {@code post...} throws {@code INSUFFICIENT_RESOURCES} and
+ * {@code tryPost...} returns false.
+ *
+ * <p>A connection or an attempt ends with exactly one {@linkplain EventType#isTerminal terminal} event, which follows
+ * all its completions on that dispatcher. Closing ({@code dat_ep_free}) disconnects abruptly, and queues those events
+ * at once.
+ */
+public interface Endpoint extends DatObject {
+    /** Returns the zone that this endpoint belongs to. */
+    ProtectionZone zone();
+
+    /** Returns the options that it was created with ({@code dat_ep_query}). */
+    EndpointOptions options();
+
+    /** Returns its state ({@code dat_ep_get_status}). A closed endpoint is disconnected. */
+    EndpointState state();
+
+    /** Returns the address of the peer's adapter, from the connect or accept on ({@code dat_ep_query}). */
+    Optional<IaAddress> remoteAddress();
+
+    /** Starts to connect, with no private data. */
+    default void connect(IaAddress address, long qualifier, Duration timeout) {
+        connect(address, qualifier, timeout, new byte[0]);
+    }
+
+    /**
+     * Starts to connect to a service point ({@code dat_ep_connect}). The outcome is {@link EventType#ESTABLISHED} or a
+     * terminal event.
+     *
+     * @param timeout how long the listener has to answer; positive
+     * @param privateData for the listener; at most {@link AdapterAttributes#maxPrivateDataSize} bytes
+     */
+    void connect(IaAddress address, long qualifier, Duration timeout, byte[] privateData);
+
+    /**
+     * Ends the connection or the attempt abruptly, and flushes what is outstanding ({@code dat_ep_disconnect}). Both
+     * sides get {@link EventType#DISCONNECTED}. Does nothing if it has ended already.
+     */
+    void disconnect();
+
+    /**
+     * Lets the outstanding requests finish, then disconnects ({@code dat_ep_disconnect} with the graceful flag).
+     *
+     * @param timeout after which it turns abrupt
+     */
+    void disconnectGracefully(Duration timeout);
+
+    /** Queues memory for the peer's next message ({@code dat_ep_post_recv}). Allowed in every state. */
+    default void postReceive(LocalMemoryRegion region, long offset, long length, long cookie) {
+        requireReceiveTaken(tryPostReceive(region, offset, length, cookie));
+    }
+
+    /** Queues segments that the peer's next message fills in order. */
+    default void postReceive(SegmentList segments, long cookie) {
+        requireReceiveTaken(tryPostReceive(segments, cookie));
+    }
+
+    /** Posts a receive unless the queue is full. */
+    boolean tryPostReceive(LocalMemoryRegion region, long offset, long length, long cookie);
+
+    /** Posts a scattered receive unless the queue is full. */
+    boolean tryPostReceive(SegmentList segments, long cookie);
+
+    /** Sends a message into the peer's next receive ({@code dat_ep_post_send}). */
+    default void postSend(LocalMemoryRegion region, long offset, long length, long cookie) {
+        postSend(region, offset, length, cookie, CompletionFlags.DEFAULT);
+    }
+
+    /** Sends a message, with flags. */
+    default void postSend(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
+        requireRequestTaken(tryPostSend(region, offset, length, cookie, flags));
+    }
+
+    /** Sends segments as one message. */
+    default void postSend(SegmentList segments, long cookie, CompletionFlags flags) {
+        requireRequestTaken(tryPostSend(segments, cookie, flags));
+    }
+
+    /** Posts a send unless the queue is full. */
+    boolean tryPostSend(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags);
+
+    /** Posts a gathered send unless the queue is full. */
+    boolean tryPostSend(SegmentList segments, long cookie, CompletionFlags flags);
+
+    /**
+     * Writes into the peer's memory ({@code dat_ep_post_rdma_write}). The peer gets no event, but has the data before
+     * it gets any later send.
+     */
+    default void postRdmaWrite(
+            LocalMemoryRegion region, long offset, long length, RemoteRegion target, long targetOffset, long cookie) {
+        postRdmaWrite(region, offset, length, target, targetOffset, cookie, CompletionFlags.DEFAULT);
+    }
+
+    /** Writes into the peer's memory, with flags. */
+    default void postRdmaWrite(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion target,
+            long targetOffset,
+            long cookie,
+            CompletionFlags flags) {
+        requireRequestTaken(tryPostRdmaWrite(region, offset, length, target, targetOffset, cookie, flags));
+    }
+
+    /** Writes segments into one range of the peer's memory. */
+    default void postRdmaWrite(
+            SegmentList segments, RemoteRegion target, long targetOffset, long cookie, CompletionFlags flags) {
+        requireRequestTaken(tryPostRdmaWrite(segments, target, targetOffset, cookie, flags));
+    }
+
+    /** Posts an RDMA write unless the queue is full. */
+    boolean tryPostRdmaWrite(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion target,
+            long targetOffset,
+            long cookie,
+            CompletionFlags flags);
+
+    /** Posts a gathered RDMA write unless the queue is full. */
+    boolean tryPostRdmaWrite(
+            SegmentList segments, RemoteRegion target, long targetOffset, long cookie, CompletionFlags flags);
+
+    /**
+     * Writes into the peer's memory, then completes one of its receives, whose memory is not touched, with 32 bits of
+     * immediate data ({@code dat_ib_post_rdma_write_immed}).
+     */
+    default void postRdmaWriteWithImmediate(
+            SegmentList segments,
+            RemoteRegion target,
+            long targetOffset,
+            int immediateData,
+            long cookie,
+            CompletionFlags flags) {
+        requireRequestTaken(
+                tryPostRdmaWriteWithImmediate(segments, target, targetOffset, immediateData, cookie, flags));
+    }
+
+    /** Posts an RDMA write with immediate data unless the queue is full. */
+    boolean tryPostRdmaWriteWithImmediate(
+            SegmentList segments,
+            RemoteRegion target,
+            long targetOffset,
+            int immediateData,
+            long cookie,
+            CompletionFlags flags);
+
+    /** Reads from the peer's memory ({@code dat_ep_post_rdma_read}). The peer gets no event. */
+    default void postRdmaRead(
+            LocalMemoryRegion region, long offset, long length, RemoteRegion source, long sourceOffset, long cookie) {
+        postRdmaRead(region, offset, length, source, sourceOffset, cookie, CompletionFlags.DEFAULT);
+    }
+
+    /** Reads from the peer's memory, with flags. */
+    default void postRdmaRead(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion source,
+            long sourceOffset,
+            long cookie,
+            CompletionFlags flags) {
+        requireRequestTaken(tryPostRdmaRead(region, offset, length, source, sourceOffset, cookie, flags));
+    }
+
+    /** Fills segments from one range of the peer's memory. */
+    default void postRdmaRead(
+            SegmentList segments, RemoteRegion source, long sourceOffset, long cookie, CompletionFlags flags) {
+        requireRequestTaken(tryPostRdmaRead(segments, source, sourceOffset, cookie, flags));
+    }
+
+    /** Posts an RDMA read unless the queue is full. */
+    boolean tryPostRdmaRead(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion source,
+            long sourceOffset,
+            long cookie,
+            CompletionFlags flags);
+
+    /** Posts a scattered RDMA read unless the queue is full. */
+    boolean tryPostRdmaRead(
+            SegmentList segments, RemoteRegion source, long sourceOffset, long cookie, CompletionFlags flags);
+
+    /** Creates an empty batch of requests for this endpoint. */
+    RequestBatch createBatch();
+
+    private void requireReceiveTaken(boolean taken) {
+        if (!taken) {
+            throw queueFull("receive", options().receiveDepth());
+        }
+    }
+
+    private void requireRequestTaken(boolean taken) {
+        if (!taken) {
+            throw queueFull("request", options().requestDepth());
+        }
+    }
+
+    private DatException queueFull(String queue, int depth) {
+        return new DatException(
+                ReturnType.INSUFFICIENT_RESOURCES,
+                "the " + queue + " queue of " + this + " is full with " + depth
+                        + " operations; take their events, raise " + queue + "Depth in its options, or use tryPost");
+    }
+}

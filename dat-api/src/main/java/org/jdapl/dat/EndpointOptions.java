@@ -1,0 +1,142 @@
+package org.jdapl.dat;
+
+import java.util.Objects;
+
+/** The dispatchers and limits of an endpoint (the arguments and attributes of {@code dat_ep_create}). Immutable. */
+public final class EndpointOptions {
+    private final EventDispatcher requestDispatcher;
+    private final EventDispatcher receiveDispatcher;
+    private final EventDispatcher connectionDispatcher;
+    private final int requestDepth;
+    private final int receiveDepth;
+    private final int maxSegments;
+    private final int rdmaReadsIn;
+    private final int rdmaReadsOut;
+
+    private EndpointOptions(Builder builder) {
+        requestDispatcher = builder.requestDispatcher;
+        receiveDispatcher = builder.receiveDispatcher;
+        connectionDispatcher = builder.connectionDispatcher;
+        requestDepth = builder.requestDepth;
+        receiveDepth = builder.receiveDepth;
+        maxSegments = builder.maxSegments;
+        rdmaReadsIn = builder.rdmaReadsIn;
+        rdmaReadsOut = builder.rdmaReadsOut;
+    }
+
+    /** Starts from DAT's defaults, with all events on one dispatcher. */
+    public static Builder builder(EventDispatcher events) {
+        return new Builder(Objects.requireNonNull(events, "events"));
+    }
+
+    /** Returns the dispatcher for completions of sends, RDMA writes and RDMA reads. */
+    public EventDispatcher requestDispatcher() {
+        return requestDispatcher;
+    }
+
+    /** Returns the dispatcher for completions of receives. */
+    public EventDispatcher receiveDispatcher() {
+        return receiveDispatcher;
+    }
+
+    /** Returns the dispatcher for connection events. */
+    public EventDispatcher connectionDispatcher() {
+        return connectionDispatcher;
+    }
+
+    /** Returns how many requests can be outstanding. One counts until its event, if it has one, is taken. */
+    public int requestDepth() {
+        return requestDepth;
+    }
+
+    /** Returns how many receives can be outstanding. One counts until its event is taken. */
+    public int receiveDepth() {
+        return receiveDepth;
+    }
+
+    /** Returns the most segments in one operation. */
+    public int maxSegments() {
+        return maxSegments;
+    }
+
+    /** Returns how many RDMA reads of the peer this endpoint serves at a time. */
+    public int rdmaReadsIn() {
+        return rdmaReadsIn;
+    }
+
+    /** Returns how many of its own RDMA reads are under way at a time. Further ones wait their turn. */
+    public int rdmaReadsOut() {
+        return rdmaReadsOut;
+    }
+
+    /** Collects options. They are checked against {@link AdapterAttributes} when the endpoint is created. */
+    public static final class Builder {
+        private EventDispatcher requestDispatcher;
+        private EventDispatcher receiveDispatcher;
+        private EventDispatcher connectionDispatcher;
+        private int requestDepth = 16;
+        private int receiveDepth = 16;
+        private int maxSegments = 4;
+        private int rdmaReadsIn = 4;
+        private int rdmaReadsOut = 4;
+
+        private Builder(EventDispatcher events) {
+            requestDispatcher = events;
+            receiveDispatcher = events;
+            connectionDispatcher = events;
+        }
+
+        /** Sets {@link EndpointOptions#requestDispatcher}. */
+        public Builder requestDispatcher(EventDispatcher dispatcher) {
+            requestDispatcher = Objects.requireNonNull(dispatcher, "dispatcher");
+            return this;
+        }
+
+        /** Sets {@link EndpointOptions#receiveDispatcher}. */
+        public Builder receiveDispatcher(EventDispatcher dispatcher) {
+            receiveDispatcher = Objects.requireNonNull(dispatcher, "dispatcher");
+            return this;
+        }
+
+        /** Sets {@link EndpointOptions#connectionDispatcher}. */
+        public Builder connectionDispatcher(EventDispatcher dispatcher) {
+            connectionDispatcher = Objects.requireNonNull(dispatcher, "dispatcher");
+            return this;
+        }
+
+        /** Sets {@link EndpointOptions#requestDepth}: at least 1, and 16 by default. */
+        public Builder requestDepth(int depth) {
+            requestDepth = depth;
+            return this;
+        }
+
+        /** Sets {@link EndpointOptions#receiveDepth}: at least 1, and 16 by default. */
+        public Builder receiveDepth(int depth) {
+            receiveDepth = depth;
+            return this;
+        }
+
+        /** Sets {@link EndpointOptions#maxSegments}: at least 1, and 4 by default. */
+        public Builder maxSegments(int segments) {
+            maxSegments = segments;
+            return this;
+        }
+
+        /** Sets {@link EndpointOptions#rdmaReadsIn}: 4 by default. With 0, the peer can post no reads. */
+        public Builder rdmaReadsIn(int reads) {
+            rdmaReadsIn = reads;
+            return this;
+        }
+
+        /** Sets {@link EndpointOptions#rdmaReadsOut}: 4 by default. With 0, this endpoint can post no reads. */
+        public Builder rdmaReadsOut(int reads) {
+            rdmaReadsOut = reads;
+            return this;
+        }
+
+        /** Returns the options collected so far. */
+        public EndpointOptions build() {
+            return new EndpointOptions(this);
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package org.jdapl.dat;
+
+import java.nio.ByteBuffer;
+import java.util.Set;
+
+/**
+ * Registered memory (C's LMR). Offsets count from its start. The accessors use the machine's byte order, check their
+ * range, allocate nothing and need no privilege.
+ *
+ * <p>Closing it ({@code dat_lmr_free}) revokes all access: operations that still need it fail, and break their
+ * connection. Buffers from {@link #view} stay safe to touch, but no longer show allocated or mapped memory.
+ */
+public interface LocalMemoryRegion extends DatObject {
+    /** Returns the zone that this region belongs to. */
+    ProtectionZone zone();
+
+    /** Returns the size in bytes. */
+    long length();
+
+    /** Returns the privileges that it was created with. */
+    Set<Privilege> privileges();
+
+    /** Tells whether this is a read-only file or buffer, whose writing accessors throw. */
+    boolean isReadOnly();
+
+    /** Returns what a peer needs to reach this region, as far as its privileges allow. */
+    RemoteRegion remote();
+
+    /** Returns a buffer over a part of the region. Like every new buffer, it is big-endian until told otherwise. */
+    ByteBuffer view(long offset, int length);
+
+    /** Reads a byte. */
+    byte getByte(long offset);
+
+    /** Writes a byte. */
+    void putByte(long offset, byte value);
+
+    /** Reads an int. */
+    int getInt(long offset);
+
+    /** Writes an int. */
+    void putInt(long offset, int value);
+
+    /** Reads a long. */
+    long getLong(long offset);
+
+    /** Writes a long. */
+    void putLong(long offset, long value);
+
+    /** Reads a byte before any later read. Use an acquiring read to spin on memory that a peer writes. */
+    byte getByteAcquire(long offset);
+
+    /** Writes a byte after all earlier writes. */
+    void putByteRelease(long offset, byte value);
+
+    /** Reads an int, whose address must be a multiple of 4, before any later read. */
+    int getIntAcquire(long offset);
+
+    /** Writes an int, whose address must be a multiple of 4, after all earlier writes. */
+    void putIntRelease(long offset, int value);
+
+    /** Reads a long, whose address must be a multiple of 8, before any later read. */
+    long getLongAcquire(long offset);
+
+    /** Writes a long, whose address must be a multiple of 8, after all earlier writes. */
+    void putLongRelease(long offset, long value);
+
+    /** Fills an array from the region. */
+    default void get(long offset, byte[] target) {
+        get(offset, target, 0, target.length);
+    }
+
+    /** Copies bytes from the region into a part of an array. */
+    void get(long offset, byte[] target, int targetOffset, int length);
+
+    /** Copies an array into the region. */
+    default void put(long offset, byte[] source) {
+        put(offset, source, 0, source.length);
+    }
+
+    /** Copies a part of an array into the region. */
+    void put(long offset, byte[] source, int sourceOffset, int length);
+
+    /** Copies bytes from a region of the same provider, or from this one, where the two ranges may overlap. */
+    void put(long offset, LocalMemoryRegion source, long sourceOffset, long length);
+
+    /** Sets each byte of a range to one value. */
+    void fill(long offset, long length, byte value);
+}

@@ -1,0 +1,17 @@
+package org.jdapl.dat;
+
+/** The kind of a posted operation. */
+public enum Operation {
+    /** A message to the peer. */
+    SEND,
+    /** A message from the peer. */
+    RECEIVE,
+    /** A write into the peer's memory. */
+    RDMA_WRITE,
+    /** A read from the peer's memory. */
+    RDMA_READ,
+    /** A write into the peer's memory that the peer is told of. */
+    RDMA_WRITE_WITH_IMMEDIATE,
+    /** A receive that the peer's write with immediate data used up. The length is that of the write. */
+    RECEIVE_IMMEDIATE
+}

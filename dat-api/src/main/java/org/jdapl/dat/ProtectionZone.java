@@ -1,0 +1,43 @@
+package org.jdapl.dat;
+
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+
+/**
+ * A group of endpoints and the memory regions that they, and their peers, may use (C's PZ). Closing it closes them all
+ * ({@code dat_pz_free}).
+ */
+public interface ProtectionZone extends DatObject {
+    /** Returns the adapter that this zone belongs to ({@code dat_pz_query}). */
+    InterfaceAdapter adapter();
+
+    /**
+     * Allocates and registers zeroed, page-aligned memory, which closing the region releases ({@code dat_lmr_create}).
+     * This is the fastest memory on every device.
+     */
+    LocalMemoryRegion allocate(long length, Privilege... privileges);
+
+    /**
+     * Maps and registers the whole of an existing file, until the region is closed. With a write privilege, changes
+     * reach the file. Without one, the file is opened and mapped read-only.
+     */
+    LocalMemoryRegion map(Path file, Privilege... privileges);
+
+    /** Maps and registers a part of a file, as {@link #map(Path, Privilege...)} does the whole. */
+    LocalMemoryRegion map(Path file, long offset, long length, Privilege... privileges);
+
+    /**
+     * Registers a direct buffer from its position to its limit, and keeps it alive until the region is closed
+     * ({@code dat_lmr_create}). Do not free the buffer by force before then. A read-only buffer can have no write
+     * privilege.
+     */
+    LocalMemoryRegion register(ByteBuffer buffer, Privilege... privileges);
+
+    /** Creates an endpoint with default options and all its events on one dispatcher ({@code dat_ep_create}). */
+    default Endpoint createEndpoint(EventDispatcher events) {
+        return createEndpoint(EndpointOptions.builder(events).build());
+    }
+
+    /** Creates an endpoint ({@code dat_ep_create}). */
+    Endpoint createEndpoint(EndpointOptions options);
+}

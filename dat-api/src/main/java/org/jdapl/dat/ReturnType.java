@@ -1,0 +1,31 @@
+package org.jdapl.dat;
+
+/** Why a call failed: the type part of C's {@code DAT_RETURN}. */
+public enum ReturnType {
+    /** The object was closed while the call was waiting on it. */
+    ABORT,
+    /** Something already listens on the connection qualifier. */
+    CONN_QUAL_IN_USE,
+    /** A queue is full, or memory, descriptors or another resource ran out. */
+    INSUFFICIENT_RESOURCES,
+    /** The device or the operating system failed in a way that the caller could not have avoided. */
+    INTERNAL_ERROR,
+    /** The object is closed, or belongs to another adapter. */
+    INVALID_HANDLE,
+    /** An argument is out of range or malformed. */
+    INVALID_PARAMETER,
+    /** The object's state does not allow the call. */
+    INVALID_STATE,
+    /** A transfer is longer than its remote region or the device allows. */
+    LENGTH_ERROR,
+    /** The provider or the device cannot do this. */
+    MODEL_NOT_SUPPORTED,
+    /** The name, library, device or port of a registry entry was not found. */
+    PROVIDER_NOT_FOUND,
+    /** A memory region lacks a privilege that the call needs. */
+    PRIVILEGES_VIOLATION,
+    /** A memory region belongs to another protection zone. */
+    PROTECTION_VIOLATION,
+    /** An address is malformed, or of a kind that this provider cannot reach. */
+    INVALID_ADDRESS
+}

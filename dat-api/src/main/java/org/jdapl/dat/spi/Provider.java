@@ -1,0 +1,21 @@
+package org.jdapl.dat.spi;
+
+import java.util.Set;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.InterfaceAdapter;
+
+/**
+ * Opens the adapters of one or more libraries named in {@code dat.conf}. The registry finds providers with
+ * {@link java.util.ServiceLoader} when an entry is opened, so a constructor must be cheap and load no native code.
+ */
+public interface Provider {
+    /** Returns the library names that it stands for, with no directory or suffix, such as {@code libdaplomcm}. */
+    Set<String> libraries();
+
+    /**
+     * Opens a new adapter. The same entry may be open many times.
+     *
+     * @throws DatException {@code PROVIDER_NOT_FOUND} if the device or port is missing, naming those that exist
+     */
+    InterfaceAdapter open(RegistryEntry entry);
+}
