@@ -1,0 +1,74 @@
+package org.jdapl.internal.common.config;
+
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.configuration2.Configuration;
+import org.apache.commons.configuration2.EnvironmentConfiguration;
+import org.apache.commons.configuration2.MapConfiguration;
+import org.apache.commons.configuration2.SystemConfiguration;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings of one open. Each is named by its environment variable, such as {@code DAPL_UCM_RETRY}; the system
+ * property of the same name in lower case with dots, {@code dapl.ucm.retry}, comes first. An empty value is no value.
+ */
+public final class Settings {
+    private final Configuration properties;
+    private final Configuration variables;
+
+    private Settings(Configuration properties, Configuration variables) {
+        this.properties = properties;
+        this.variables = variables;
+    }
+
+    /** Returns the settings of this process. */
+    public static Settings current() {
+        return new Settings(new SystemConfiguration(), new EnvironmentConfiguration());
+    }
+
+    /** Returns settings that have only the given variables. */
+    public static Settings of(Map<String, String> variables) {
+        return new Settings(new MapConfiguration(Map.of()), new MapConfiguration(variables));
+    }
+
+    public Optional<String> text(String variable) {
+        Object property =
+                properties.getProperty(variable.toLowerCase(Locale.ROOT).replace('_', '.'));
+        return nonBlank(property).or(() -> nonBlank(variables.getProperty(variable)));
+    }
+
+    /** Reads a number as C does: decimal, hexadecimal after {@code 0x}, or octal after {@code 0}. */
+    public int number(String variable, int fallback, int least, int most) {
+        Optional<String> text = text(variable);
+        if (text.isEmpty()) {
+            return fallback;
+        }
+        String expected = "a whole number from " + least + " to " + most;
+        int value;
+        try {
+            value = Integer.decode(text.get());
+        } catch (NumberFormatException e) {
+            throw invalid(variable, expected);
+        }
+        if (value < least || value > most) {
+            throw invalid(variable, expected);
+        }
+        return value;
+    }
+
+    /** Describes a setting whose value is not understood. */
+    public DatException invalid(String variable, String expected) {
+        return new DatException(
+                ReturnType.INVALID_PARAMETER,
+                "the setting " + variable + " is '" + text(variable).orElse("") + "', but must be " + expected);
+    }
+
+    private static Optional<String> nonBlank(@Nullable Object value) {
+        return Optional.ofNullable(value)
+                .map(present -> present.toString().strip())
+                .filter(text -> !text.isEmpty());
+    }
+}

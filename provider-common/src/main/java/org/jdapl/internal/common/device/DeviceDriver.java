@@ -1,0 +1,19 @@
+package org.jdapl.internal.common.device;
+
+import java.util.List;
+import java.util.ServiceLoader;
+
+/** Opens one kind of device. Drivers are found by {@link ServiceLoader}. */
+public interface DeviceDriver {
+    /** Drivers are asked in descending order of this. */
+    int priority();
+
+    /** Tells whether a name is this driver's to open or to refuse. */
+    boolean claims(String name);
+
+    /** Returns the devices that exist, for messages. It never fails. */
+    List<String> deviceNames();
+
+    /** Opens a port. A missing device or port is {@code PROVIDER_NOT_FOUND}. */
+    Device open(String name, int port, DeviceContext context);
+}

@@ -1,0 +1,58 @@
+package org.jdapl.internal.common.device;
+
+import java.util.Comparator;
+import java.util.List;
+import java.util.ServiceLoader;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.spi.RegistryEntry;
+
+/** Finds the device that a registry entry names. */
+public final class DeviceDrivers {
+    private DeviceDrivers() {}
+
+    /** Opens the device and port in field 7 of an entry. */
+    public static Device open(RegistryEntry entry, DeviceContext context) {
+        String[] words = entry.adapterParameters().strip().split("\\s+", -1);
+        if (words.length != 2 || !words[1].matches("0[xX]\\p{XDigit}{1,4}|0[0-7]{0,5}|[1-9]\\d{0,4}")) {
+            throw new DatException(
+                    ReturnType.PROVIDER_NOT_FOUND,
+                    "field 7 must name a device and a port, as in \"scif0 1\", not \"" + entry.adapterParameters()
+                            + "\"; the devices here are " + existing());
+        }
+        for (DeviceDriver driver : drivers()) {
+            if (driver.claims(words[0])) {
+                return driver.open(words[0], Integer.decode(words[1]), context);
+            }
+        }
+        throw noSuchDevice(words[0]);
+    }
+
+    /** Describes a missing device, with those that exist. */
+    public static DatException noSuchDevice(String name) {
+        return new DatException(
+                ReturnType.PROVIDER_NOT_FOUND, "there is no device " + name + "; the devices here are " + existing());
+    }
+
+    /** Describes a missing port, with those that exist. */
+    public static DatException noSuchPort(String name, int port, int ports) {
+        return new DatException(
+                ReturnType.PROVIDER_NOT_FOUND,
+                "the device " + name + " has no port " + port + "; it has "
+                        + (ports == 1 ? "only port 1" : "ports 1 to " + ports));
+    }
+
+    private static String existing() {
+        List<String> names = drivers().stream()
+                .flatMap(driver -> driver.deviceNames().stream())
+                .toList();
+        return names.isEmpty() ? "none" : String.join(", ", names);
+    }
+
+    private static List<DeviceDriver> drivers() {
+        return ServiceLoader.load(DeviceDriver.class, DeviceDriver.class.getClassLoader()).stream()
+                .map(ServiceLoader.Provider::get)
+                .sorted(Comparator.comparingInt(DeviceDriver::priority).reversed())
+                .toList();
+    }
+}

@@ -1,0 +1,34 @@
+package org.jdapl.internal.common.device;
+
+import java.util.Set;
+import org.jdapl.dat.Privilege;
+import org.jdapl.internal.common.os.Mapping;
+import org.jdapl.internal.common.os.Undo;
+
+/** A protection domain: its queue pairs, and their peers, can use its memory and no other. */
+public interface Domain {
+    /** Allocates zeroed memory of the kind that this device moves fastest, and registers it. */
+    default Allocation allocate(long length, Set<Privilege> privileges) {
+        Mapping mapping = Mapping.anonymous(length);
+        try (Undo undo = new Undo()) {
+            undo.add(mapping::unmap);
+            Allocation allocation = new Allocation(mapping, register(mapping.address(), length, privileges));
+            undo.commit();
+            return allocation;
+        }
+    }
+
+    /** Registers memory, which may be a mapped file. The caller keeps it mapped until the registration is closed. */
+    Registration register(long address, long length, Set<Privilege> privileges);
+
+    /** Creates a queue pair that takes receives at once. A datagram one takes sends at once too. */
+    QueuePair createQueuePair(QueuePairSpec spec);
+
+    /** Prepares to send datagrams to one queue pair, without waiting for it. */
+    Route createRoute(FabricAddress peer, int queuePair);
+
+    void close();
+
+    /** Allocated memory. The caller lets go of the mapping, after closing the registration. */
+    record Allocation(Mapping mapping, Registration registration) {}
+}

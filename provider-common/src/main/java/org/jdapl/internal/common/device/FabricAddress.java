@@ -1,0 +1,20 @@
+package org.jdapl.internal.common.device;
+
+import org.jdapl.dat.IaAddress;
+
+/** A port on the fabric. RoCE has no LIDs, and an address from a C program may lack its GID. */
+public record FabricAddress(int lid, Gid gid) {
+    public static FabricAddress of(IaAddress address) {
+        return new FabricAddress(address.lid(), Gid.of(address.gid()));
+    }
+
+    /** Tells whether two addresses can be the same port, going by the parts that both have. */
+    public boolean matches(FabricAddress other) {
+        return lid == other.lid && (gid.equals(other.gid) || gid.equals(Gid.UNKNOWN) || other.gid.equals(Gid.UNKNOWN));
+    }
+
+    @Override
+    public String toString() {
+        return "LID " + lid + " GID " + gid;
+    }
+}

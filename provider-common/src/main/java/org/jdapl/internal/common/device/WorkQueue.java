@@ -1,0 +1,103 @@
+package org.jdapl.internal.common.device;
+
+import java.util.Arrays;
+import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.Operation;
+
+/**
+ * The requests or the receives of one queue pair. They are numbered from 0 and finish in order. The owner, a subclass,
+ * posts; the device reads and reports. Both hold the lock of the completion queue.
+ */
+public abstract class WorkQueue {
+    private final CompletionQueue completionQueue;
+    private final int depth;
+    private final int maxSegments;
+    private final WorkRequest[] slots;
+    private long posted;
+    private long finished;
+    private boolean failed;
+
+    protected WorkQueue(CompletionQueue completionQueue, int depth, int maxSegments) {
+        this.completionQueue = completionQueue;
+        this.depth = depth;
+        this.maxSegments = maxSegments;
+        slots = new WorkRequest[Integer.highestOneBit(2 * depth - 1)];
+        Arrays.setAll(slots, slot -> new WorkRequest(maxSegments));
+    }
+
+    public final CompletionQueue completionQueue() {
+        return completionQueue;
+    }
+
+    /** Returns the most that can be posted and unfinished. */
+    public final int depth() {
+        return depth;
+    }
+
+    public final int maxSegments() {
+        return maxSegments;
+    }
+
+    /** Returns how many have ever been posted. */
+    public final long posted() {
+        return posted;
+    }
+
+    /** Returns how many have ever finished, which is the number of the oldest unfinished one. */
+    public final long finished() {
+        return finished;
+    }
+
+    /** Tells whether one has failed. The device then starts no more, and its further reports are ignored. */
+    public final boolean hasFailed() {
+        return failed;
+    }
+
+    public final WorkRequest get(long number) {
+        return slots[(int) number & (slots.length - 1)];
+    }
+
+    /** Reports that the oldest unfinished request has succeeded. */
+    public final void finishRequest() {
+        if (!failed) {
+            WorkRequest request = get(finished++);
+            report(request, request.operation(), CompletionStatus.SUCCESS, request.length(), 0);
+        }
+    }
+
+    /** Reports that the oldest unfinished receive has been used. */
+    public final void finishReceive(Operation operation, long length, int immediateData) {
+        if (!failed) {
+            report(get(finished++), operation, CompletionStatus.SUCCESS, length, immediateData);
+        }
+    }
+
+    /** Reports that the oldest unfinished one has failed, which is the end of the queue pair. */
+    public final void fail(CompletionStatus status) {
+        if (!failed) {
+            failed = true;
+            Operation operation = get(finished).operation();
+            report(get(finished++), operation, status, 0, 0);
+            onFailure(operation, status);
+        }
+    }
+
+    /** Posts the slot that {@code get(posted())} gave and the owner has filled. */
+    protected final void commit() {
+        posted++;
+    }
+
+    /** Flushes what is unfinished. The queue pair has been stopped. */
+    protected final void flush() {
+        while (finished < posted) {
+            WorkRequest request = get(finished++);
+            report(request, request.operation(), CompletionStatus.FLUSHED, 0, 0);
+        }
+    }
+
+    protected abstract void report(
+            WorkRequest request, Operation operation, CompletionStatus status, long length, int immediateData);
+
+    /** Follows the report of a failure. It must not block. */
+    protected abstract void onFailure(Operation operation, CompletionStatus status);
+}

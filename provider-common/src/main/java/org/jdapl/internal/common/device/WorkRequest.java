@@ -1,0 +1,118 @@
+package org.jdapl.internal.common.device;
+
+import java.util.Objects;
+import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.Operation;
+import org.jspecify.annotations.Nullable;
+
+/** One posted operation. It is a reused slot of a {@link WorkQueue}, which a device only reads. */
+public final class WorkRequest {
+    private final Segment first = new Segment();
+    private final Segment[] segments;
+    private Operation operation = Operation.RECEIVE;
+    private long cookie;
+    private boolean suppressed;
+    private boolean fenced;
+    private int segmentCount;
+    private long length;
+    private long remoteAddress;
+    private int remoteKey;
+    private int immediateData;
+    private @Nullable Route route;
+
+    public WorkRequest(int maxSegments) {
+        segments = new Segment[maxSegments];
+        segments[0] = first;
+        for (int i = 1; i < maxSegments; i++) {
+            segments[i] = new Segment();
+        }
+    }
+
+    /** Starts afresh, with no segments. */
+    public void begin(Operation operation, long cookie, CompletionFlags flags) {
+        if (this.operation != operation) {
+            this.operation = operation;
+        }
+        this.cookie = cookie;
+        suppressed = flags.isSuppressed();
+        fenced = flags.isFenced();
+        segmentCount = 0;
+        length = 0;
+    }
+
+    /** Appends local memory. An empty piece is left out, since verbs can take a length of 0 for 2 GiB. */
+    public void addSegment(Registration registration, long address, long length) {
+        if (length > 0) {
+            segment(segmentCount++).set(registration, address, length);
+            this.length += length;
+        }
+    }
+
+    public void setRemote(long address, int key, int immediateData) {
+        remoteAddress = address;
+        remoteKey = key;
+        this.immediateData = immediateData;
+    }
+
+    public void setRoute(Route route) {
+        this.route = route;
+    }
+
+    public void copyFrom(WorkRequest other) {
+        begin(other.operation, other.cookie, CompletionFlags.DEFAULT);
+        suppressed = other.suppressed;
+        fenced = other.fenced;
+        for (int i = 0; i < other.segmentCount; i++) {
+            Segment segment = other.segments[i];
+            addSegment(segment.registration(), segment.address(), segment.length());
+        }
+        setRemote(other.remoteAddress, other.remoteKey, other.immediateData);
+    }
+
+    public Operation operation() {
+        return operation;
+    }
+
+    public long cookie() {
+        return cookie;
+    }
+
+    /** Tells whether success needs no prompt report. A device reports it in the end, along with later work. */
+    public boolean isSuppressed() {
+        return suppressed;
+    }
+
+    public boolean isFenced() {
+        return fenced;
+    }
+
+    public int segmentCount() {
+        return segmentCount;
+    }
+
+    public Segment segment(int index) {
+        return index == 0 ? first : segments[index];
+    }
+
+    /** Returns the bytes in all segments. */
+    public long length() {
+        return length;
+    }
+
+    public long remoteAddress() {
+        return remoteAddress;
+    }
+
+    public int remoteKey() {
+        return remoteKey;
+    }
+
+    public int immediateData() {
+        return immediateData;
+    }
+
+    /** Returns the target of a datagram. */
+    public Route route() {
+        return Objects.requireNonNull(route);
+    }
+}

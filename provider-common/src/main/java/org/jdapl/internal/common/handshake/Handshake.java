@@ -1,0 +1,48 @@
+package org.jdapl.internal.common.handshake;
+
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.internal.common.device.FabricAddress;
+
+/** The connection manager of one adapter. */
+public interface Handshake {
+    /** Returns the name that C gives it, such as {@code MCM}. */
+    String name();
+
+    /** Returns the adapter's address. */
+    IaAddress address();
+
+    /** Returns the most private data in a connect, accept or reject. The caller has checked it. */
+    int maxPrivateData();
+
+    /** Returns what it adds to the capabilities of the device. */
+    Set<Capability> capabilities();
+
+    /**
+     * Starts to listen on a qualifier, which is not negative.
+     *
+     * @throws DatException {@code CONN_QUAL_IN_USE}, or {@code INVALID_PARAMETER} if it has no such qualifier
+     */
+    Listener listen(long qualifier, Consumer<IncomingRequest> requests);
+
+    /**
+     * Starts to connect. It throws with nothing changed, or the owner hears the outcome after this call has returned. The
+     * owner keeps the application's timeout.
+     */
+    Connection connect(ConnectionOwner owner, IaAddress address, long qualifier, byte[] privateData);
+
+    /** Hears that the device has found an adapter gone. Connected queue pairs hear of it by themselves. */
+    default void peerLost(FabricAddress peer) {}
+
+    /** Frees it. All listeners are closed, all requests answered and all connections ended or abandoned. */
+    void close();
+
+    /** The hold on one qualifier. */
+    interface Listener {
+        /** Frees the qualifier. Requests that were delivered stay valid. */
+        void close();
+    }
+}

@@ -1,0 +1,9 @@
+package org.jdapl.internal.common.handshake;
+
+import org.jdapl.dat.spi.RegistryEntry;
+import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.device.Device;
+
+/** What an adapter gives its handshake. */
+public record HandshakeContext(RegistryEntry entry, Device device, Scheduler scheduler, Settings settings, Log log) {}

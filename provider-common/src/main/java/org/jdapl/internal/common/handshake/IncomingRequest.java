@@ -1,0 +1,22 @@
+package org.jdapl.internal.common.handshake;
+
+import org.jdapl.dat.IaAddress;
+
+/** A peer's request, which gets exactly one of the three answers, possibly while it is being delivered. */
+public interface IncomingRequest {
+    IaAddress remoteAddress();
+
+    byte[] privateData();
+
+    /**
+     * Connects the owner's queue pair and replies. It throws with the request still unanswered, or the owner hears the
+     * outcome after this call has returned, also if the peer has given up.
+     */
+    Connection accept(ConnectionOwner owner, byte[] privateData);
+
+    /** Answers that the application said no. */
+    void reject(byte[] privateData);
+
+    /** Answers that the provider could not take the request. */
+    void refuse();
+}

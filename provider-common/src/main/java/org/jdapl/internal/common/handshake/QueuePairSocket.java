@@ -1,0 +1,243 @@
+package org.jdapl.internal.common.handshake;
+
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.Operation;
+import org.jdapl.dat.Privilege;
+import org.jdapl.internal.common.device.CompletionQueue;
+import org.jdapl.internal.common.device.Domain;
+import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.QueueLock;
+import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.Route;
+import org.jdapl.internal.common.device.WorkQueue;
+import org.jdapl.internal.common.device.WorkRequest;
+import org.jdapl.internal.common.os.RawMemory;
+import org.jdapl.internal.common.os.Undo;
+
+/** A {@link DatagramSocket} over a UD queue pair of any device. */
+public final class QueuePairSocket implements DatagramSocket {
+    /** Received datagrams that may wait for the scheduler. A flood beyond this is dropped. */
+    private static final int MAX_WAITING = 8192;
+
+    private static final long CLOSE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    private final HandshakeContext context;
+    private final Consumer<byte[]> receiver;
+    private final int slotBytes;
+    private final int depth;
+    private final QueueLock lock = new QueueLock();
+    private final AtomicInteger waiting = new AtomicInteger();
+    private final Undo resources = new Undo();
+    private final Map<Target, Route> routes = new LinkedHashMap<>(16, 0.75f, true);
+    private final Domain domain;
+    private final Registration memory;
+    private final Sends sends;
+    private final Receives receives;
+    private final QueuePair pair;
+    private boolean closed;
+
+    private record Target(FabricAddress peer, int queuePair) {}
+
+    /**
+     * Opens a socket.
+     *
+     * @param key the Q_Key
+     * @param maxMessage the largest datagram, in bytes
+     * @param depth how many can be queued each way
+     * @param receiver gets each datagram, without its route header, from the scheduler
+     */
+    public QueuePairSocket(HandshakeContext context, int key, int maxMessage, int depth, Consumer<byte[]> receiver) {
+        this.context = context;
+        this.receiver = receiver;
+        this.depth = Math.min(depth, context.device().attributes().maxQueueDepth());
+        slotBytes = QueuePair.DATAGRAM_HEADER_BYTES + maxMessage;
+        try (Undo undo = new Undo()) {
+            undo.add(resources::close);
+            domain = context.device().createDomain();
+            resources.add(domain::close);
+            Domain.Allocation allocation = domain.allocate(2L * this.depth * slotBytes, Set.of(Privilege.LOCAL_WRITE));
+            memory = allocation.registration();
+            resources.add(allocation.mapping()::unmap);
+            resources.add(memory::close);
+            resources.add(() -> routes.values().forEach(Route::close));
+            CompletionQueue queue = context.device().createCompletionQueue(lock);
+            resources.add(queue::close);
+            sends = new Sends(queue);
+            receives = new Receives(queue);
+            pair = domain.createQueuePair(
+                    new QueuePairSpec(QueuePairSpec.Type.DATAGRAM, sends, receives, key, new Failures()));
+            resources.add(pair::close);
+            resources.add(pair::stop);
+            lock.run(() -> {
+                for (int i = 0; i < this.depth; i++) {
+                    receives.post();
+                }
+                pair.submitReceives();
+                queue.watch(true);
+            });
+            undo.commit();
+        }
+    }
+
+    @Override
+    public int queuePair() {
+        return pair.number();
+    }
+
+    @Override
+    public void send(FabricAddress peer, int queuePair, byte[] message) {
+        Objects.checkIndex(message.length, slotBytes - QueuePair.DATAGRAM_HEADER_BYTES + 1);
+        if (closed || !hasRoom()) {
+            return;
+        }
+        Route route = route(new Target(peer, queuePair));
+        lock.run(() -> {
+            sends.post(route, message);
+            pair.submitRequests();
+        });
+    }
+
+    @Override
+    public void forget(FabricAddress peer) {
+        routes.entrySet().removeIf(entry -> {
+            boolean gone = entry.getKey().peer().matches(peer);
+            if (gone) {
+                entry.getValue().close();
+            }
+            return gone;
+        });
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        // The last datagrams say goodbye to peers; let them leave the device.
+        long start = System.nanoTime();
+        while (unfinishedSends() > 0 && System.nanoTime() - start < CLOSE_NANOS) {
+            LockSupport.parkNanos(CLOSE_NANOS / 1000);
+        }
+        resources.close();
+    }
+
+    private boolean hasRoom() {
+        return unfinishedSends() < depth;
+    }
+
+    private long unfinishedSends() {
+        lock.lock();
+        try {
+            if (sends.posted() > sends.finished()) {
+                sends.completionQueue().progress();
+            }
+            return sends.posted() - sends.finished();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private Route route(Target target) {
+        Route route = routes.get(target);
+        if (route == null) {
+            route = domain.createRoute(target.peer(), target.queuePair());
+            routes.put(target, route);
+            // With more routes than sends in the queue, the least recently used one has no send under way.
+            if (routes.size() > 2 * depth) {
+                Iterator<Route> eldest = routes.values().iterator();
+                eldest.next().close();
+                eldest.remove();
+            }
+        }
+        return route;
+    }
+
+    private void deliver(byte[] message) {
+        waiting.decrementAndGet();
+        if (!closed) {
+            lock.run(pair::submitReceives);
+            receiver.accept(message);
+        }
+    }
+
+    private void warn(String trouble) {
+        context.scheduler()
+                .execute(() -> context.log().warn("the queue pair for connection requests failed: " + trouble));
+    }
+
+    private final class Sends extends WorkQueue {
+        Sends(CompletionQueue queue) {
+            super(queue, QueuePairSocket.this.depth, 1);
+        }
+
+        void post(Route route, byte[] message) {
+            long slot = memory.address() + (depth() + posted() % depth()) * slotBytes;
+            RawMemory.copy(message, 0, slot, message.length);
+            WorkRequest request = get(posted());
+            request.begin(Operation.SEND, 0, CompletionFlags.DEFAULT);
+            request.addSegment(memory, slot, message.length);
+            request.setRoute(route);
+            commit();
+        }
+
+        @Override
+        protected void report(
+                WorkRequest request, Operation operation, CompletionStatus status, long length, int immediateData) {}
+
+        @Override
+        protected void onFailure(Operation operation, CompletionStatus status) {
+            warn("a send ended with " + status);
+        }
+    }
+
+    private final class Receives extends WorkQueue {
+        Receives(CompletionQueue queue) {
+            super(queue, QueuePairSocket.this.depth, 1);
+        }
+
+        void post() {
+            WorkRequest request = get(posted());
+            request.begin(Operation.RECEIVE, 0, CompletionFlags.DEFAULT);
+            request.addSegment(memory, memory.address() + posted() % depth() * slotBytes, slotBytes);
+            commit();
+        }
+
+        @Override
+        protected void report(
+                WorkRequest request, Operation operation, CompletionStatus status, long length, int immediateData) {
+            if (status == CompletionStatus.SUCCESS && waiting.get() < MAX_WAITING) {
+                byte[] message = new byte[(int) length - QueuePair.DATAGRAM_HEADER_BYTES];
+                RawMemory.copy(
+                        request.segment(0).address() + QueuePair.DATAGRAM_HEADER_BYTES, message, 0, message.length);
+                waiting.incrementAndGet();
+                context.scheduler().execute(() -> deliver(message));
+            }
+            post();
+        }
+
+        @Override
+        protected void onFailure(Operation operation, CompletionStatus status) {
+            warn("a receive ended with " + status);
+        }
+    }
+
+    private final class Failures implements QueuePair.Listener {
+        @Override
+        public void broken(String reason) {
+            warn(reason);
+        }
+
+        @Override
+        public void peerLeft(boolean orderly) {}
+    }
+}

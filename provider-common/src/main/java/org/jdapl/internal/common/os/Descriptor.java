@@ -1,0 +1,50 @@
+package org.jdapl.internal.common.os;
+
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** A file descriptor that is closed exactly once. None is inherited by child processes. */
+public final class Descriptor implements AutoCloseable {
+    private static final int F_DUPFD_CLOEXEC = 1030;
+    private static final int SEEK_END = 2;
+
+    private final AtomicInteger number;
+
+    /** Takes ownership of an open descriptor. */
+    public Descriptor(int number) {
+        this.number = new AtomicInteger(number);
+    }
+
+    public static Descriptor open(Path path, int flags) {
+        byte[] name = cString(path.toAbsolutePath().toString());
+        return new Descriptor(Errno.check(Libc.get().open(name, flags | Libc.O_CLOEXEC, 0), "open " + path));
+    }
+
+    /** Encodes a name as the JDK encodes file names, with a closing NUL. */
+    public static byte[] cString(String name) {
+        return (name + '\0').getBytes(Charset.forName(System.getProperty("native.encoding", "UTF-8")));
+    }
+
+    /** Returns the number, or -1 once closed, which system calls refuse. */
+    public int number() {
+        return number.get();
+    }
+
+    /** Returns the size of the file, or -1 if it has none. */
+    public long size() {
+        return Libc.get().lseek(number(), 0, SEEK_END);
+    }
+
+    public Descriptor duplicate() {
+        return new Descriptor(Errno.check(Libc.get().fcntl(number(), F_DUPFD_CLOEXEC, 0), "duplicate a descriptor"));
+    }
+
+    @Override
+    public void close() {
+        int open = number.getAndSet(-1);
+        if (open >= 0) {
+            Libc.get().close(open);
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package org.jdapl.internal.common.os;
+
+import jnr.ffi.annotations.In;
+import jnr.ffi.annotations.Out;
+
+/**
+ * The C library, under C's names. Pointers are {@code long}s, or arrays and buffers that last for the call. Read
+ * {@link Errno} straight after a failure. No method here may have six integer arguments: see {@link Wide}.
+ */
+public interface Libc {
+    int O_RDONLY = 0;
+    int O_RDWR = 2;
+    int O_NONBLOCK = 0x800;
+    int O_CLOEXEC = 0x80000;
+
+    /** Returns the binding, loading it on first use. */
+    static Libc get() {
+        return NativeLibraries.libc();
+    }
+
+    int open(@In byte[] path, int flags, int mode);
+
+    int close(int fd);
+
+    long read(int fd, @Out byte[] buffer, long length);
+
+    long write(int fd, @In byte[] buffer, long length);
+
+    long lseek(int fd, long offset, int whence);
+
+    int ftruncate(int fd, long length);
+
+    int fcntl(int fd, int command, long argument);
+
+    int flock(int fd, int operation);
+
+    int memfd_create(@In byte[] name, int flags);
+
+    int munmap(long address, long length);
+
+    int madvise(long address, long length, int advice);
+
+    int socket(int domain, int type, int protocol);
+
+    int bind(int fd, @In byte[] address, int length);
+
+    int listen(int fd, int backlog);
+
+    int accept4(int fd, long address, long length, int flags);
+
+    int connect(int fd, @In byte[] address, int length);
+
+    int getsockopt(int fd, int level, int name, @Out int[] value, int[] length);
+
+    long sendmsg(int fd, long message, int flags);
+
+    long recvmsg(int fd, long message, int flags);
+
+    int eventfd(int initial, int flags);
+
+    int epoll_create1(int flags);
+
+    int epoll_ctl(int epoll, int operation, int fd, @In byte[] event);
+
+    int epoll_wait(int epoll, @Out byte[] events, int limit, int timeoutMillis);
+
+    long syscall(long number, long first, long second, long third, long fourth);
+
+    long sysconf(int name);
+
+    int geteuid();
+
+    String strerror(int errno);
+
+    /** Calls with six integer arguments. JNR's x86-64 stubs pass garbage as the sixth, so they are off here. */
+    @jnr.ffi.provider.jffi.NoX86
+    interface Wide {
+        long mmap(long address, long length, int protection, int flags, int fd, long offset);
+    }
+}

@@ -1,0 +1,87 @@
+package org.jdapl.internal.common.os;
+
+import java.lang.ref.Cleaner;
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+
+/**
+ * A range of address space. Memory that only the library touches is {@linkplain #unmap unmapped} at once. Memory that
+ * an application has seen is {@linkplain #retire retired}, since it may still hold a view.
+ */
+public final class Mapping {
+    private static final int PROT_READ = 1;
+    private static final int PROT_READ_WRITE = 3;
+    private static final int MAP_SHARED = 0x01;
+    private static final int MAP_PRIVATE = 0x02;
+    private static final int MAP_FIXED = 0x10;
+    private static final int MAP_ANONYMOUS = 0x20;
+    private static final int MAP_NORESERVE = 0x4000;
+    private static final int MADV_REMOVE = 9;
+    private static final int SC_PAGESIZE = 30;
+    private static final int SC_PHYS_PAGES = 85;
+    private static final Cleaner CLEANER = Cleaner.create(task -> Threads.daemon("cleaner", task));
+
+    private final long address;
+    private final long length;
+    private final Cleaner.Cleanable unmapper;
+
+    private Mapping(long length, int protection, int flags, int fd, long offset) {
+        long start = NativeLibraries.wide().mmap(0, length, protection, flags, fd, offset);
+        if (start == -1) {
+            throw Errno.failure(Errno.last(), "map " + length + " bytes");
+        }
+        this.address = start;
+        this.length = length;
+        this.unmapper = CLEANER.register(this, () -> Libc.get().munmap(start, length));
+    }
+
+    public static long pageSize() {
+        return Libc.get().sysconf(SC_PAGESIZE);
+    }
+
+    /** Returns the bytes of RAM in this machine. */
+    public static long physicalMemory() {
+        return Libc.get().sysconf(SC_PHYS_PAGES) * pageSize();
+    }
+
+    /** Maps zeroed private memory. */
+    public static Mapping anonymous(long length) {
+        return new Mapping(length, PROT_READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    }
+
+    /** Maps a part of a file that starts on a page. The descriptor may be closed afterwards. */
+    public static Mapping shared(Descriptor file, long offset, long length, boolean writable) {
+        return new Mapping(length, writable ? PROT_READ_WRITE : PROT_READ, MAP_SHARED, file.number(), offset);
+    }
+
+    public long address() {
+        return address;
+    }
+
+    /** Returns a buffer over a part of this mapping, which keeps the address range reserved while it is reachable. */
+    public ByteBuffer view(long start, int length) {
+        ByteBuffer view = RawMemory.wrap(start, length);
+        CLEANER.register(view, () -> Reference.reachabilityFence(this));
+        return view;
+    }
+
+    /** Gives the pages of a writable memory file back to the system, in every process. They then read as zeros. */
+    public void discardPages() {
+        Libc.get().madvise(address, length, MADV_REMOVE);
+    }
+
+    /**
+     * Lets go of the memory or file, and puts untouched private pages in its place, so that late accesses are harmless.
+     * If the kernel refuses, the old pages stay until the collector unmaps the range, which is as safe.
+     */
+    public void retire() {
+        int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE;
+        NativeLibraries.wide().mmap(address, length, PROT_READ_WRITE, flags, -1, 0);
+        Reference.reachabilityFence(this);
+    }
+
+    /** Unmaps now. The caller has made sure that no thread can touch the range again. */
+    public void unmap() {
+        unmapper.clean();
+    }
+}

@@ -1,0 +1,28 @@
+package org.jdapl.internal.common.os;
+
+/** The library's threads: named daemons. */
+public final class Threads {
+    private Threads() {}
+
+    /** Returns a thread that has not been started. */
+    public static Thread daemon(String name, Runnable body) {
+        Thread thread = new Thread(null, body, "jdapl-" + name, 0, false);
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    /** Waits for a thread that has been told to end. An interrupt is kept for the caller's caller. */
+    public static void join(Thread thread) {
+        boolean interrupted = false;
+        while (thread.isAlive() && thread != Thread.currentThread()) {
+            try {
+                thread.join();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
