@@ -10,4 +10,18 @@
 
   <artifactId>jdapl-conf</artifactId>
   <description>The shipped dat.conf and logging set-up.</description>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>${project.basedir}</directory>
+        <!-- Not the jar's root, where Log4j would take this set-up for an application's own. -->
+        <targetPath>org/jdapl/conf</targetPath>
+        <includes>
+          <include>*.conf</include>
+          <include>*.properties</include>
+        </includes>
+      </resource>
+    </resources>
+  </build>
 </project>

@@ -1,0 +1,18 @@
+package org.jdapl.registry;
+
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.InterfaceAdapter;
+
+/** The way into DAT for an application that knows the name of its adapter. */
+public final class Dat {
+    private Dat() {}
+
+    /**
+     * Opens an entry of this machine's registry ({@code dat_ia_open}). Short for {@code Registry.load().open(name)}.
+     *
+     * @throws DatException as {@link Registry#load()} and {@link Registry#open} do
+     */
+    public static InterfaceAdapter open(String name) {
+        return Registry.load().open(name);
+    }
+}

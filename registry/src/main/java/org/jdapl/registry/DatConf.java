@@ -1,0 +1,74 @@
+package org.jdapl.registry;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.commons.configuration2.BaseConfiguration;
+
+/**
+ * One {@code dat.conf}. As a configuration, its keys are the names that it lists, and a key's value is that name's
+ * {@link Entry} or, if there are several, a collection of them.
+ */
+final class DatConf extends BaseConfiguration {
+    private final String source;
+    private final List<Entry> entries = new ArrayList<>();
+    private final List<Problem> problems = new ArrayList<>();
+    private final Map<String, String> reasonsUnlisted = new HashMap<>();
+
+    DatConf(String source, byte[] content) {
+        this.source = source;
+        int number = 0;
+        for (String line : PlainText.lines(content)) {
+            read(line, ++number);
+        }
+    }
+
+    String source() {
+        return source;
+    }
+
+    /** Returns the user-level default lines in order, those that repeat a key too. */
+    List<Entry> entries() {
+        return entries;
+    }
+
+    List<Problem> problems() {
+        return problems;
+    }
+
+    /** Says why a line that begins with this name was left out, if one was. */
+    Optional<String> whyUnlisted(String name) {
+        return Optional.ofNullable(reasonsUnlisted.get(name));
+    }
+
+    private void read(String line, int number) {
+        Tokenizer tokenizer = new Tokenizer(line);
+        try {
+            List<String> fields = tokenizer.split();
+            if (!fields.isEmpty()) {
+                add(EntryParser.parse(fields, source + ":" + number));
+            }
+        } catch (BadFieldException e) {
+            Problem problem = e.at(source, number);
+            problems.add(problem);
+            tokenizer.name().ifPresent(name -> reasonsUnlisted.putIfAbsent(name, "its line is malformed: " + problem));
+        }
+    }
+
+    private void add(Entry entry) {
+        if (entry.isKernel()) {
+            leaveOut(entry, "is for the kernel's DAT (field 2 begins with k); programs need u2.0");
+        } else if (!entry.isDefault()) {
+            leaveOut(entry, "is marked nondefault, which turns it off; change field 4 to default");
+        } else {
+            entries.add(entry);
+            addPropertyDirect(entry.name(), entry);
+        }
+    }
+
+    private void leaveOut(Entry entry, String reason) {
+        reasonsUnlisted.putIfAbsent(entry.name(), "its line, " + entry.source() + ", " + reason);
+    }
+}

@@ -1,0 +1,144 @@
+package org.jdapl.registry;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.commons.configuration2.CompositeConfiguration;
+import org.apache.commons.configuration2.Configuration;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.spi.RegistryEntry;
+
+/**
+ * The entries of {@code dat.conf} as they were when it was loaded. It is immutable and thread-safe. Loading and listing
+ * touch no provider and no native code, and print nothing.
+ */
+public final class Registry {
+    private final ConfFiles conf;
+    private final Configuration layers;
+    private final List<RegistryEntry> entries;
+
+    Registry(ConfFiles conf) {
+        this.conf = conf;
+        layers = new CompositeConfiguration(conf.files());
+        Map<String, RegistryEntry> byKey = new LinkedHashMap<>();
+        Set<String> earlierNames = new HashSet<>();
+        for (DatConf file : conf.files()) {
+            for (Entry entry : file.entries()) {
+                if (!earlierNames.contains(entry.name())) {
+                    byKey.putIfAbsent(entry.key(), entry);
+                }
+            }
+            file.getKeys().forEachRemaining(earlierNames::add);
+        }
+        entries = List.copyOf(byKey.values());
+    }
+
+    /**
+     * Reads this machine's registry afresh. If the system property {@code jdapl.conf}, or else the environment variable
+     * {@code DAT_OVERRIDE}, names a file, that is the only one. Otherwise the first of {@code /etc/dat.conf},
+     * {@code /etc/rdma/dat.conf} and {@code /etc/dat/dat.conf} that exists is followed by the shipped file, for the
+     * names that it does not list.
+     *
+     * @throws DatException {@code PROVIDER_NOT_FOUND} if a file was named and cannot be read
+     */
+    public static Registry load() {
+        return new Registry(ConfFiles.find());
+    }
+
+    /**
+     * Reads this file and no other.
+     *
+     * @throws DatException {@code PROVIDER_NOT_FOUND} if it cannot be read
+     */
+    public static Registry load(Path file) {
+        return new Registry(ConfFiles.only(file, null));
+    }
+
+    /**
+     * Returns what {@code dat_registry_list_providers} lists, in file order: the first line for each name, API version
+     * and thread safety, without kernel and nondefault lines. An entry that is listed may still fail to open.
+     */
+    public List<RegistryEntry> entries() {
+        return entries;
+    }
+
+    /** Returns the malformed lines, in file order. Each costs only itself. */
+    public List<Problem> problems() {
+        List<Problem> problems = new ArrayList<>(conf.unreadable());
+        conf.files().forEach(file -> problems.addAll(file.problems()));
+        return List.copyOf(problems);
+    }
+
+    /** Returns the files that were read, in order. The shipped one is {@code classpath:org/jdapl/conf/dat.conf}. */
+    public List<String> sources() {
+        return conf.files().stream().map(DatConf::source).toList();
+    }
+
+    /**
+     * Opens a new adapter ({@code dat_ia_open}), from the first {@code u2.0} line of this name whose library has a
+     * provider. Lines marked {@code threadsafe} and {@code nonthreadsafe} serve alike.
+     *
+     * @throws DatException {@code PROVIDER_NOT_FOUND}, saying which, if the name is unknown, its line is malformed,
+     *     turned off or for another version of DAT, or its library, device or port is missing
+     */
+    public InterfaceAdapter open(String name) {
+        String wanted = PlainText.clean(Objects.requireNonNull(name, "name"));
+        List<Entry> lines = linesOf(wanted);
+        List<Entry> chain = lines.stream().filter(Entry::isDat20).toList();
+        if (!chain.isEmpty()) {
+            return new Providers().openFirst(chain);
+        }
+        throw new DatException(
+                ReturnType.PROVIDER_NOT_FOUND, lines.isEmpty() ? whyUnlisted(wanted) : wrongVersion(lines.get(0)));
+    }
+
+    /** Returns the name's lines in the first file that lists it. */
+    private List<Entry> linesOf(String name) {
+        Object value = layers.getProperty(name);
+        if (value instanceof Collection<?> several) {
+            return several.stream().map(Entry.class::cast).toList();
+        }
+        return value == null ? List.of() : List.of((Entry) value);
+    }
+
+    private String wrongVersion(Entry entry) {
+        return "cannot open " + entry + ": it is a DAT " + entry.version()
+                + " entry, and jdapl implements DAT 2.0 (u2.0 in field 2). " + suggestions(entry.name());
+    }
+
+    private String whyUnlisted(String name) {
+        for (DatConf file : conf.files()) {
+            Optional<String> reason = file.whyUnlisted(name);
+            if (reason.isPresent()) {
+                return "cannot open " + name + ": " + reason.get();
+            }
+        }
+        String only = conf.namedBy() == null ? "" : " (the only file read, since " + conf.namedBy() + " names it)";
+        String message = "no entry named " + PlainText.quoted(name) + " in " + String.join(" or ", sources()) + only
+                + ". " + suggestions(name);
+        List<Problem> problems = problems();
+        return problems.isEmpty()
+                ? message
+                : message + ". Problems while reading: " + problems.size() + ", first " + problems.get(0);
+    }
+
+    private String suggestions(String name) {
+        List<String> names = entries.stream()
+                .map(Entry.class::cast)
+                .filter(Entry::isDat20)
+                .map(Entry::name)
+                .toList();
+        return names.isEmpty()
+                ? "There is no DAT 2.0 entry"
+                : "Nearest DAT 2.0 names: " + String.join(", ", NearestNames.to(name, names));
+    }
+}
