@@ -19,7 +19,7 @@ final class EntryParser {
             "platform parameters");
     private static final int MAX_NAME_BYTES = 255;
     private static final Pattern API_VERSION = Pattern.compile("([uk])(\\d{0,9})(?:\\.(\\d{0,9}))?");
-    private static final Pattern PROVIDER_VERSION = Pattern.compile("[^.]+\\.\\d*\\.\\d*");
+    private static final Pattern PROVIDER_VERSION = Pattern.compile("[^.]+\\.\\d+\\.\\d+");
 
     private final List<String> fields;
 
@@ -66,7 +66,9 @@ final class EntryParser {
     }
 
     private String field(int number) throws BadFieldException {
-        if (number == fields.size() && fields.get(number - 1).equals("\\")) {
+        if (number == fields.size()
+                && number < FIELDS.size()
+                && fields.get(number - 1).equals("\\")) {
             throw new BadFieldException(number, "a backslash does not continue a line; an entry stays on one line");
         }
         if (number > fields.size()) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** One search of the class path for providers, which goes only as far as it has to. */
 final class Providers {
     private static final Pattern DIRECTORY_OR_SUFFIX =
-            Pattern.compile("^.*[/\\\\]|(-\\d[\\d.]*)?(\\.(so|dll|dylib|a)\\b[^/\\\\]*|\\.\\d[\\d.]*)$");
+            Pattern.compile("^.*[/\\\\]|([-.]\\d[\\d.]*)?(\\.(so|dll|dylib|a)\\b.*)?$");
     // ServiceLoader does not promise to get past an error, so a class loader that always fails must end the search.
     private static final int MAX_FAILURES = 100;
 
@@ -42,7 +42,7 @@ final class Providers {
     }
 
     /** Returns field 5 without its directory and suffix. */
-    static String baseName(String library) {
+    private static String baseName(String library) {
         return DIRECTORY_OR_SUFFIX.matcher(library).replaceAll("");
     }
 
