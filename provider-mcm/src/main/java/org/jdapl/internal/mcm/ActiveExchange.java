@@ -1,0 +1,69 @@
+package org.jdapl.internal.mcm;
+
+import java.util.Optional;
+import java.util.function.IntConsumer;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.internal.common.handshake.ConnectionOwner;
+import org.jdapl.internal.mcm.Message.Op;
+
+/** The side that connects: it repeats its request until a reply or a reject comes. */
+final class ActiveExchange extends Exchange {
+    private final IntConsumer releasePort;
+
+    ActiveExchange(
+            Station station, int port, Party listener, IaAddress peerName, long qualifier, IntConsumer releasePort) {
+        super(station, station.newParty(port), listener, peerName, qualifier);
+        this.releasePort = releasePort;
+    }
+
+    void start(ConnectionOwner owner, byte[] privateData) {
+        attach(owner, station.tuning().mtu());
+        repeater.start(message(Op.REQ, privateData), station.tuning().request(), this::failSetUp);
+    }
+
+    @Override
+    void receiveDuringSetUp(Message message) {
+        switch (message.op()) {
+            case REP -> takeReply(message);
+            case REJ_USER -> end(EventType.PEER_REJECTED, message.privateData(), peerName() + " rejected the request");
+            case REJ_CM ->
+                end(
+                        EventType.NON_PEER_REJECTED,
+                        message.source().id() == Party.NO_ID
+                                ? "nothing listens at " + peerName()
+                                : "the listener at " + peerName() + " could not take the request");
+            case DREQ -> end(EventType.NON_PEER_REJECTED, peerName() + " accepted, but left before it was connected");
+            case REQ, RTU, DREP -> {}
+        }
+    }
+
+    @Override
+    void failSetUp(String cause) {
+        end(EventType.UNREACHABLE, peerName() + " cannot be reached: " + cause);
+        send(Op.REJ_CM);
+    }
+
+    @Override
+    void abandonSetUp() {
+        // Once is enough: a reply to a forgotten attempt gets the same answer.
+        retire();
+        send(Op.REJ_CM);
+    }
+
+    @Override
+    void unregister() {
+        releasePort.accept(local().port());
+    }
+
+    private void takeReply(Message reply) {
+        Optional<String> failure = connectQueuePair(reply);
+        if (failure.isPresent()) {
+            end(EventType.UNREACHABLE, failure.get());
+            send(Op.REJ_CM);
+        } else {
+            send(Op.RTU);
+            establish(reply.privateData());
+        }
+    }
+}

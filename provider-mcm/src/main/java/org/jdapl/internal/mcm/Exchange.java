@@ -1,0 +1,216 @@
+package org.jdapl.internal.mcm;
+
+import java.util.Objects;
+import java.util.Optional;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.handshake.Connection;
+import org.jdapl.internal.common.handshake.ConnectionOwner;
+import org.jdapl.internal.mcm.Message.Op;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The messages of one connection. A subclass sets it up; from then on both sides behave alike. The state always changes
+ * before the owner hears, because the owner may call back.
+ */
+abstract class Exchange implements Connection {
+    private enum State {
+        SETTING_UP,
+        CONNECTED,
+        DISCONNECTING,
+        OVER
+    }
+
+    final Station station;
+    final Repeater repeater;
+    private final IaAddress peerName;
+    private final long qualifier;
+    private Party local;
+    private Party peer;
+    private Message.Offer offer = Message.Offer.NONE;
+    private State state = State.SETTING_UP;
+    private boolean peerGone;
+
+    /** Absent before an accept, and once the owner has left or heard of the end. */
+    private @Nullable ConnectionOwner owner;
+
+    Exchange(Station station, Party local, Party peer, IaAddress peerName, long qualifier) {
+        this.station = station;
+        this.local = local;
+        this.peer = peer;
+        this.peerName = peerName;
+        this.qualifier = qualifier;
+        repeater = new Repeater(station);
+    }
+
+    /** Names the other side in a reason. */
+    static String name(IaAddress peer, long qualifier) {
+        return peer + " (qualifier " + qualifier + ")";
+    }
+
+    /** Handles a message that arrives before the connection is established. */
+    abstract void receiveDuringSetUp(Message message);
+
+    /** Ends the set-up because the peer cannot be reached. */
+    abstract void failSetUp(String cause);
+
+    /** Ends the set-up because the owner has left. */
+    abstract void abandonSetUp();
+
+    /** Leaves the table through which messages find it. */
+    abstract void unregister();
+
+    /** Tells whether a message belongs to this connection, and not to an earlier one between the same ports. */
+    final boolean matches(Message message) {
+        Party source = message.source();
+        int addressedId = message.destination().id();
+        return source.manager().matches(peer.manager())
+                && source.port() == peer.port()
+                && (peer.id() == Party.NO_ID || source.id() == peer.id())
+                && (addressedId == Party.NO_ID || addressedId == local.id());
+    }
+
+    final void receive(Message message) {
+        if (state == State.SETTING_UP) {
+            receiveDuringSetUp(message);
+        } else if (message.op() == Op.REP) {
+            send(Op.RTU);
+        } else if (message.op() == Op.REJ_CM || (message.op() == Op.DREP && state == State.DISCONNECTING)) {
+            endDisconnected();
+        }
+        if (message.op() == Op.DREQ) {
+            endDisconnected();
+            station.answer(message, Op.DREP, local.id(), Message.NO_DATA);
+        }
+    }
+
+    final void peerLost(FabricAddress lost) {
+        if (!peer.manager().port().matches(lost)) {
+            return;
+        }
+        // A connected queue pair tells its owner, who knows better whether that was orderly.
+        peerGone = true;
+        if (state == State.SETTING_UP) {
+            failSetUp("its adapter is closed, or its process has ended");
+        } else if (state == State.DISCONNECTING) {
+            endDisconnected();
+        }
+    }
+
+    @Override
+    public final void disconnect() {
+        if (state == State.CONNECTED) {
+            startDisconnect();
+        }
+    }
+
+    @Override
+    public final void abandon() {
+        owner = null;
+        if (state == State.SETTING_UP) {
+            abandonSetUp();
+        } else {
+            disconnect();
+        }
+    }
+
+    final Party local() {
+        return local;
+    }
+
+    final String peerName() {
+        return name(peerName, qualifier);
+    }
+
+    final boolean isOver() {
+        return state == State.OVER;
+    }
+
+    final void attach(ConnectionOwner endpoint, int mtu) {
+        local = local.withEndpoint(endpoint.queuePair().number());
+        offer = new Message.Offer(mtu, endpoint.rdmaReadsIn());
+        owner = endpoint;
+    }
+
+    /** Connects the owner's queue pair to the sender of a request or a reply, or returns why it could not. */
+    final Optional<String> connectQueuePair(Message message) {
+        ConnectionOwner endpoint = Objects.requireNonNull(owner);
+        peer = message.source();
+        try {
+            endpoint.connectQueuePair(new QueuePair.Terms(
+                    local.receiver().port(),
+                    peer.receiver().port(),
+                    peer.receiver().number(),
+                    station.tuning().agreedMtu(message.offer()),
+                    endpoint.rdmaReadsIn(),
+                    Math.min(endpoint.rdmaReadsOut(), message.offer().rdmaReadsIn())));
+            return Optional.empty();
+        } catch (RuntimeException e) {
+            return Optional.of("the queue pair could not be connected to " + peerName() + ": " + Station.describe(e));
+        }
+    }
+
+    final Message message(Op op, byte[] privateData) {
+        return new Message(op, local, peer, offer, privateData, 0);
+    }
+
+    /** Sends a message without data, once. */
+    final void send(Op op) {
+        if (!peerGone) {
+            station.send(message(op, Message.NO_DATA));
+        }
+    }
+
+    final void establish(byte[] privateData) {
+        state = State.CONNECTED;
+        repeater.stop();
+        station.log().connection(() -> "connected to " + peerName());
+        Objects.requireNonNull(owner).established(privateData);
+    }
+
+    final void startDisconnect() {
+        state = State.DISCONNECTING;
+        if (peerGone) {
+            repeater.soon(this::endDisconnected);
+            return;
+        }
+        repeater.start(
+                message(Op.DREQ, Message.NO_DATA),
+                station.tuning().disconnect(),
+                cause -> end(EventType.DISCONNECTED, peerName() + " did not confirm the disconnect: " + cause));
+    }
+
+    /** Stops sending and receiving. */
+    final void retire() {
+        repeater.stop();
+        if (state != State.OVER) {
+            state = State.OVER;
+            unregister();
+        }
+    }
+
+    final void end(EventType type, String reason) {
+        end(type, Message.NO_DATA, reason);
+    }
+
+    /** Retires, and tells the owner if it has not heard yet. */
+    final void end(EventType type, byte[] privateData, String reason) {
+        retire();
+        ConnectionOwner endpoint = owner;
+        owner = null;
+        if (endpoint != null) {
+            station.log().connection(() -> type + ": " + reason);
+            endpoint.ended(type, privateData, reason);
+        }
+    }
+
+    private void endDisconnected() {
+        end(
+                EventType.DISCONNECTED,
+                state == State.DISCONNECTING
+                        ? "this side disconnected from " + peerName()
+                        : peerName() + " disconnected");
+    }
+}
