@@ -1,0 +1,54 @@
+package org.jdapl.tools;
+
+import java.util.concurrent.Callable;
+import org.jdapl.tools.common.ErrorReport;
+import org.jdapl.tools.common.HelpOption;
+import org.jdapl.tools.dtest.DtestCommand;
+import org.jdapl.tools.info.InfoCommand;
+import org.jdapl.tools.perf.PerfCommand;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** The entry point of the {@code jdapl} command. */
+@Command(
+        name = "jdapl",
+        description = "Tests, measures and inspects DAT (uDAPL 2.0) adapters.",
+        synopsisSubcommandLabel = "COMMAND",
+        subcommands = {DtestCommand.class, InfoCommand.class, PerfCommand.class})
+public final class Main implements Callable<Integer> {
+    @Spec
+    @SuppressWarnings("NullAway.Init") // picocli sets it.
+    CommandSpec command;
+
+    @Mixin
+    HelpOption help = new HelpOption();
+
+    /** Runs a command, and exits with 0 for success, 1 for a failure or 2 for a wrong command line. */
+    public static void main(String[] arguments) {
+        // Log4j's core is slow to start, so nothing here touches it: it reads this if anything ever logs.
+        System.getProperties().putIfAbsent("log4j2.configurationFile", "classpath:org/jdapl/conf/log4j2.properties");
+        // Spares picocli from loading the classes of converters that no option needs.
+        System.getProperties().putIfAbsent("picocli.converters.excludes", "java\\.(sql|time)\\..*");
+        System.exit(commandLine().execute(arguments));
+    }
+
+    /** Returns the command, ready to execute. */
+    public static CommandLine commandLine() {
+        return new CommandLine(new Main())
+                .setOverwrittenOptionsAllowed(true)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExpandAtFiles(false)
+                .setParameterExceptionHandler((mistake, arguments) -> ErrorReport.usage(mistake))
+                .setExecutionExceptionHandler((failure, command, parsed) -> ErrorReport.failure(command, failure));
+    }
+
+    @Override
+    public Integer call() {
+        command.commandLine().usage(command.commandLine().getErr());
+        return ExitCode.USAGE;
+    }
+}

@@ -1,0 +1,89 @@
+package org.jdapl.tools.dtest;
+
+import java.util.function.Supplier;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.tools.common.Contents;
+
+/** The stream of RDMA writes that opens the default mode, and is the whole of {@code -w}. */
+final class Writes {
+    private static final String WHAT = "the peer's RDMA write";
+
+    private final Link link;
+    private final Flags flags;
+    private final Role role;
+    private final Report report;
+    private final int size;
+
+    Writes(Link link, Flags flags, Role role, Report report) {
+        this.link = link;
+        this.flags = flags;
+        this.role = role;
+        this.report = report;
+        size = flags.size();
+    }
+
+    void endingWithTriplet() throws InterruptedException {
+        endingWithTriplet(() -> link.target);
+    }
+
+    /** Writes, then sends the triplet of the buffer that {@code offer} gives once the source is free. */
+    void endingWithTriplet(Supplier<LocalMemoryRegion> offer) throws InterruptedException {
+        Image.write(role).writeTextTo(link.source);
+        long start = start();
+        if (role.writes(flags)) {
+            for (int i = 1; i < flags.burst; i++) {
+                link.write(size);
+            }
+            link.writeAndWait(size);
+        }
+        exchangeTriplets(offer.get(), start);
+        if (role.peer().writes(flags)) {
+            report.contents("RDMA write", link.target, "");
+        }
+        Image.afterWrites(role, flags).check(WHAT, link.target, size);
+    }
+
+    void endingWithImmediate() throws InterruptedException {
+        long start = start();
+        if (role.writes(flags)) {
+            // As in C, the source changes under writes that may be in flight. Only the last one's bytes are defined.
+            for (int done = 0; done < flags.burst; done++) {
+                Image.countedWrite(role, done + 1).writeTextTo(link.source);
+                link.source.putByte(size - 1, (byte) done);
+                if (done + 1 < flags.burst) {
+                    link.write(size);
+                } else {
+                    link.writeWithImmediate();
+                }
+            }
+        }
+        if (role.peer().writes(flags)) {
+            link.awaitImmediate();
+        }
+        exchangeTriplets(link.target, start);
+        if (role.peer().writes(flags)) {
+            report.contents("RDMA write", link.target, " last byte=" + link.target.getByte(size - 1));
+            Image.countedWrite(role.peer(), flags.burst).check(WHAT, link.target, size - 1);
+            Contents.requireByte(WHAT, (byte) (flags.burst - 1), link.target, size - 1);
+        }
+    }
+
+    private long start() {
+        link.takePolls();
+        return System.nanoTime();
+    }
+
+    private void exchangeTriplets(LocalMemoryRegion offer, long start) throws InterruptedException {
+        if (role == Role.CLIENT) {
+            link.sendTriplet(offer);
+            link.awaitTriplet();
+        } else {
+            link.awaitTriplet();
+            link.sendTriplet(offer);
+        }
+        long nanos = System.nanoTime() - start;
+        if (role.writes(flags)) {
+            report.writes(flags.oneWay, flags.burst, size, nanos, link.takePolls());
+        }
+    }
+}

@@ -1,0 +1,77 @@
+package org.jdapl.tools.info;
+
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.Supplier;
+import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.spi.RegistryEntry;
+import org.jdapl.registry.Registry;
+import org.jdapl.tools.common.ErrorReport;
+import org.jdapl.tools.common.HelpOption;
+import org.jdapl.tools.common.Json;
+import org.jdapl.tools.common.Text;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** Shows the registry, or one adapter. */
+@Command(
+        name = "info",
+        sortOptions = false,
+        description = "Lists the entries of dat.conf, each with whether it opens or why not.")
+public final class InfoCommand implements Callable<Integer> {
+    @Spec
+    @SuppressWarnings("NullAway.Init") // picocli sets it.
+    CommandSpec command;
+
+    @Option(names = "--names", description = "Print just the names, a line each, in order. Opens nothing.")
+    boolean names;
+
+    @Option(names = "-P", paramLabel = "NAME", description = "Print the attributes of this entry.")
+    @Nullable
+    String entry;
+
+    @Option(names = "--json", description = "Print one JSON object.")
+    boolean json;
+
+    @Mixin
+    HelpOption help = new HelpOption();
+
+    @Override
+    public Integer call() {
+        if (names && entry != null) {
+            throw new ParameterException(command.commandLine(), "give --names or -P, not both");
+        }
+        Registry registry = Registry.load();
+        registry.problems().forEach(problem -> ErrorReport.note(command, problem.toString()));
+        if (entry != null) {
+            try (InterfaceAdapter adapter = registry.open(entry)) {
+                AttributeSheet sheet = new AttributeSheet(adapter);
+                print(sheet::json, sheet::lines);
+            }
+        } else if (names) {
+            List<String> all =
+                    registry.entries().stream().map(RegistryEntry::name).toList();
+            print(() -> new Json().put("names", all), () -> all);
+        } else {
+            Listing listing = new Listing(registry);
+            print(listing::json, listing::lines);
+        }
+        return ExitCode.OK;
+    }
+
+    private void print(Supplier<Json> object, Supplier<List<String>> lines) {
+        PrintWriter out = command.commandLine().getOut();
+        if (json) {
+            out.println(object.get());
+        } else {
+            lines.get().forEach(line -> out.println(Text.printable(line)));
+        }
+    }
+}

@@ -1,0 +1,171 @@
+package org.jdapl.tools.perf;
+
+import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.ConnectionRequest;
+import org.jdapl.dat.Endpoint;
+import org.jdapl.dat.Event;
+import org.jdapl.dat.EventDispatcher;
+import org.jdapl.dat.EventHandler;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.tools.common.Contents;
+import org.jdapl.tools.common.Failure;
+import org.jdapl.tools.common.Meeting;
+import org.jdapl.tools.common.Spin;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The connection as the tests use it. Nothing here allocates or stores a reference unless something has failed.
+ *
+ * <p>A request's cookie is its number. One in half a window is signalled, which frees the slots of those before it.
+ */
+final class Channel implements EventHandler {
+    static final long RECEIVE_COOKIE = -1;
+
+    private static final int SIGNAL_MASK = Buffers.WINDOW / 2 - 1;
+
+    final Plan plan;
+    final LocalMemoryRegion inbox;
+    final LocalMemoryRegion outbox;
+    final LocalMemoryRegion mailbox;
+
+    private final int size;
+    private final Meeting meeting;
+    private final EventDispatcher events;
+    private final Endpoint endpoint;
+    private final RemoteRegion peerInbox;
+    private final RemoteRegion peerMailbox;
+
+    private long posted;
+    private long completed;
+    private int unreadMessages;
+    private @Nullable Event failed;
+
+    private Channel(Buffers buffers, Meeting meeting, Endpoint endpoint, Greeting peer) {
+        plan = buffers.plan;
+        inbox = buffers.inbox;
+        outbox = buffers.outbox;
+        mailbox = buffers.mailbox;
+        events = buffers.events;
+        size = plan.size();
+        this.meeting = meeting;
+        this.endpoint = endpoint;
+        peerInbox = peer.inbox();
+        peerMailbox = peer.mailbox();
+    }
+
+    static Channel connect(InterfaceAdapter adapter, Meeting meeting, Plan plan) throws InterruptedException {
+        Buffers buffers = new Buffers(adapter, plan);
+        Event established = meeting.connect(buffers::newEndpoint, buffers.greeting());
+        return new Channel(buffers, meeting, established.endpoint(), Greeting.decode(established.privateData()));
+    }
+
+    static Channel accept(InterfaceAdapter adapter, Meeting meeting) throws InterruptedException {
+        ConnectionRequest request = meeting.awaitRequest(adapter);
+        Greeting client = Greeting.decode(request.privateData());
+        Buffers buffers = new Buffers(adapter, client.plan());
+        Endpoint endpoint = buffers.newEndpoint();
+        meeting.accept(request, endpoint, buffers.greeting());
+        return new Channel(buffers, meeting, endpoint, client);
+    }
+
+    void part() throws InterruptedException {
+        meeting.part(endpoint);
+    }
+
+    /** Sends the outbox. After a last request, {@link #drain} can follow. */
+    void send(boolean last) throws InterruptedException {
+        long number = ++posted;
+        endpoint.postSend(outbox, 0, size, number, flags(number, last));
+        makeRoom();
+    }
+
+    /** Writes the outbox into the peer's inbox. */
+    void write(boolean last) throws InterruptedException {
+        long number = ++posted;
+        endpoint.postRdmaWrite(outbox, 0, size, peerInbox, 0, number, flags(number, last));
+        makeRoom();
+    }
+
+    /** Writes a part of this mailbox to the start of the peer's. */
+    void writeMail(long offset, long length) throws InterruptedException {
+        // First, because the peer may disconnect as soon as it has the last letter.
+        awaitCompleted(posted + 2 - Buffers.WINDOW);
+        long number = ++posted;
+        endpoint.postRdmaWrite(mailbox, offset, length, peerMailbox, 0, number, flags(number, false));
+    }
+
+    void drain() throws InterruptedException {
+        awaitCompleted(posted);
+    }
+
+    void postReceive() {
+        endpoint.postReceive(inbox, 0, size, RECEIVE_COOKIE);
+    }
+
+    void awaitMessage() throws InterruptedException {
+        for (long spins = 0; unreadMessages == 0; spins++) {
+            poll(spins);
+        }
+        unreadMessages--;
+    }
+
+    /** Spins until the peer has changed a byte, and fails unless it counted up by one. */
+    void awaitCount(LocalMemoryRegion region, long offset, byte count) throws InterruptedException {
+        byte old = (byte) (count - 1);
+        byte seen;
+        for (long spins = 0; (seen = region.getByteAcquire(offset)) == old; spins++) {
+            if (Spin.pause(spins)) {
+                poll(spins);
+            }
+        }
+        if (seen != count) {
+            throw Contents.wrongByte("an RDMA write", offset, count, seen);
+        }
+    }
+
+    @Override
+    public void onEvent(Event event) {
+        if (event.type() != EventType.COMPLETION || event.status() != CompletionStatus.SUCCESS) {
+            if (failed == null) {
+                failed = event.copy();
+            }
+            return;
+        }
+        long cookie = event.cookie();
+        if (cookie != RECEIVE_COOKIE) {
+            completed = cookie;
+        } else if (event.length() == size) {
+            unreadMessages++;
+        } else {
+            throw new Failure("a message has " + event.length() + " bytes, not " + size);
+        }
+    }
+
+    private static CompletionFlags flags(long number, boolean last) {
+        return last || (number & SIGNAL_MASK) == 0 ? CompletionFlags.DEFAULT : CompletionFlags.SUPPRESS;
+    }
+
+    /** After a post rather than before the next, where it would add to the latency. */
+    private void makeRoom() throws InterruptedException {
+        awaitCompleted(posted + 1 - Buffers.WINDOW);
+    }
+
+    private void awaitCompleted(long number) throws InterruptedException {
+        for (long spins = 0; completed < number; spins++) {
+            poll(spins);
+        }
+    }
+
+    private void poll(long spins) throws InterruptedException {
+        if (events.poll(this, 1) == 0 && Spin.pause(spins)) {
+            meeting.requirePeer();
+        }
+        if (failed != null) {
+            throw meeting.failure(failed);
+        }
+    }
+}

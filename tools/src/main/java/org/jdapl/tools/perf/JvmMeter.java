@@ -1,0 +1,52 @@
+package org.jdapl.tools.perf;
+
+import com.sun.management.ThreadMXBean;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Measures what this JVM allocates, on all its threads, and how long it has spent compiling. */
+final class JvmMeter {
+    private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    private final @Nullable CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    private final Map<Long, Long> othersAtStart = new HashMap<>();
+    private long ownAtStart;
+
+    JvmMeter() {
+        threads.setThreadAllocatedMemoryEnabled(true);
+    }
+
+    /** Starts to count. Asking about other threads allocates, so that lies outside this thread's own readings. */
+    void start() {
+        othersAtStart.clear();
+        othersAtStart.putAll(otherThreads());
+        ownAtStart = threads.getCurrentThreadAllocatedBytes();
+    }
+
+    /** Returns the heap bytes allocated since the start, by the threads that are alive now. */
+    long allocatedBytes() {
+        long bytes = threads.getCurrentThreadAllocatedBytes() - ownAtStart;
+        for (Map.Entry<Long, Long> other : otherThreads().entrySet()) {
+            bytes += other.getValue() - othersAtStart.getOrDefault(other.getKey(), 0L);
+        }
+        return bytes;
+    }
+
+    long compilationMillis() {
+        return compiler == null ? 0 : compiler.getTotalCompilationTime();
+    }
+
+    private Map<Long, Long> otherThreads() {
+        long[] ids = threads.getAllThreadIds();
+        long[] bytes = threads.getThreadAllocatedBytes(ids);
+        Map<Long, Long> byThread = new HashMap<>();
+        for (int i = 0; i < ids.length; i++) {
+            if (bytes[i] >= 0 && ids[i] != Thread.currentThread().getId()) {
+                byThread.put(ids[i], bytes[i]);
+            }
+        }
+        return byThread;
+    }
+}

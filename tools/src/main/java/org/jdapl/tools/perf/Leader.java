@@ -1,0 +1,122 @@
+package org.jdapl.tools.perf;
+
+import java.util.concurrent.TimeUnit;
+import org.HdrHistogram.Histogram;
+
+/**
+ * The client's side: it decides the passes and times them. Around each, it trades letters with the {@link Follower}.
+ *
+ * <pre>
+ * steps, seed  ->
+ *              &lt;-  ready
+ *      ... the pass ...
+ * over         ->
+ *              &lt;-  heap bytes, compilation time
+ * </pre>
+ */
+final class Leader {
+    private static final long WARM_UP_PASS_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+
+    /** The compiler's clock moves only when a compilation ends, so a rest must outlast a long one. */
+    private static final long SETTLED_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    /** What the code between passes may take to compile meanwhile. */
+    private static final long SETTLED_COMPILATION_MILLIS = 10;
+
+    private static final long LONGEST_STEP_NANOS = TimeUnit.MINUTES.toNanos(10);
+    private static final int HISTOGRAM_DIGITS = 3;
+
+    private final Plan plan;
+    private final Workload workload;
+    private final Mailbox mailbox;
+    private final JvmMeter meter = new JvmMeter();
+    private final Histogram stepNanos = new Histogram(LONGEST_STEP_NANOS, HISTOGRAM_DIGITS);
+
+    private long passes;
+    private double nanosPerStep;
+
+    Leader(Channel channel) {
+        plan = channel.plan;
+        workload = plan.test().workload(channel);
+        mailbox = new Mailbox(channel);
+    }
+
+    /** Runs both kinds of pass until both JVMs have stopped compiling, and tells whether they did within the limit. */
+    boolean warmUp(long limitNanos) throws InterruptedException {
+        long start = System.nanoTime();
+        long restingSince = start;
+        long compilationMillis = 0;
+        long steps = 1;
+        while (true) {
+            pass(steps, true);
+            Pass pass = pass(steps, false);
+            nanosPerStep = (double) pass.nanos() / (double) steps;
+            long now = System.nanoTime();
+            if (pass.compilationMillis() - compilationMillis > SETTLED_COMPILATION_MILLIS) {
+                compilationMillis = pass.compilationMillis();
+                restingSince = now;
+            }
+            boolean settled = now - restingSince >= SETTLED_NANOS;
+            if (settled || now - start >= limitNanos) {
+                return settled;
+            }
+            steps = Math.min(4 * steps, stepsIn((double) WARM_UP_PASS_NANOS));
+        }
+    }
+
+    /** Estimates from the warm-up how many steps take this long. */
+    long stepsIn(double nanos) {
+        return Math.max(1, (long) (nanos / nanosPerStep));
+    }
+
+    /** Reading the clock costs as much as a part of a step, so the mean comes from a pass that does not. */
+    Result measure(long steps) throws InterruptedException {
+        Pass plain = pass(steps, false);
+        pass(steps, true);
+        return new Result(plan, steps, plain.nanos(), plain.heapBytes(), stepNanos);
+    }
+
+    void dismiss() throws InterruptedException {
+        mailbox.send(Follower.DISMISSED, 0);
+        mailbox.await();
+    }
+
+    private Pass pass(long steps, boolean timeEachStep) throws InterruptedException {
+        long seed = ++passes;
+        workload.prepare(seed);
+        stepNanos.reset();
+        mailbox.send(steps, seed);
+        mailbox.await();
+        meter.start();
+        long start = System.nanoTime();
+        if (timeEachStep) {
+            for (long left = steps; left > 0; left -= Workload.CHUNK) {
+                timeChunk(left);
+            }
+        } else {
+            workload.run(steps);
+        }
+        long nanos = System.nanoTime() - start;
+        long heapBytes = meter.allocatedBytes();
+        mailbox.signal();
+        mailbox.await();
+        if (plan.test().isRoundTrip()) {
+            workload.verify();
+        }
+        return new Pass(nanos, heapBytes + mailbox.first(), meter.compilationMillis() + mailbox.second());
+    }
+
+    private void timeChunk(long left) throws InterruptedException {
+        int count = (int) Math.min(left, Workload.CHUNK);
+        long before = System.nanoTime();
+        for (int i = 1; i <= count; i++) {
+            workload.step(i == left);
+            long after = System.nanoTime();
+            stepNanos.recordValue(Math.min(after - before, LONGEST_STEP_NANOS));
+            before = after;
+        }
+    }
+
+    /** The heap bytes and the compilation time are those of both JVMs. */
+    private record Pass(long nanos, long heapBytes, long compilationMillis) {}
+}

@@ -1,0 +1,62 @@
+package org.jdapl.tools.perf;
+
+import org.jdapl.tools.common.Contents;
+
+/**
+ * The two halves of a test. A process uses one subclass, so the JIT compiler inlines the steps.
+ *
+ * <p>Steps run in short chunks, each a call of its own. The warm-up thus compiles the very methods that are measured,
+ * where one long loop would be replaced on the stack in the middle of the measurement.
+ */
+abstract class Workload {
+    static final int CHUNK = 64;
+
+    final Channel channel;
+
+    Workload(Channel channel) {
+        this.channel = channel;
+    }
+
+    /** The client's part of one step. The last of a pass returns only once all data has arrived. */
+    abstract void step(boolean last) throws InterruptedException;
+
+    /** The server's part of one step. */
+    abstract void answer() throws InterruptedException;
+
+    /** Gives both sides the same new data to send, and clears the place where it arrives. */
+    void prepare(long seed) {
+        int size = channel.plan.size();
+        Contents.fillRandom(channel.outbox, size, seed);
+        channel.inbox.fill(0, size, (byte) 0);
+    }
+
+    /** Checks the last transfer that arrived. */
+    final void verify() {
+        Contents.requireEqual("a transfer", channel.outbox, channel.inbox, 0, channel.plan.size());
+    }
+
+    final void run(long steps) throws InterruptedException {
+        for (long left = steps; left > 0; left -= CHUNK) {
+            runChunk(left);
+        }
+    }
+
+    final void serve(long steps) throws InterruptedException {
+        for (long left = steps; left > 0; left -= CHUNK) {
+            serveChunk((int) Math.min(left, CHUNK));
+        }
+    }
+
+    private void runChunk(long left) throws InterruptedException {
+        int count = (int) Math.min(left, CHUNK);
+        for (int i = 1; i <= count; i++) {
+            step(i == left);
+        }
+    }
+
+    private void serveChunk(int count) throws InterruptedException {
+        for (int i = 0; i < count; i++) {
+            answer();
+        }
+    }
+}
