@@ -7,7 +7,7 @@ import java.util.Optional;
  * A queue of events (C's EVD). Any number of threads may poll it, or one may wait on it: while that one waits, other
  * waits and polls fail with {@code INVALID_STATE}. A wait spins briefly, then sleeps in the kernel.
  *
- * <p>Closing it ({@code dat_evd_free}) closes the endpoints and service points that use it, and ends a wait with
+ * <p>Closing it ({@code dat_evd_free}) closes the endpoints and service points that use it, refuses the connection requests still in it, and ends a wait with
  * {@code ABORT}.
  */
 public interface EventDispatcher extends DatObject {
@@ -53,6 +53,6 @@ public interface EventDispatcher extends DatObject {
     /** Returns how many events can be taken now. */
     int size();
 
-    /** Ends the current wait, or else the next one that finds too few events, as a timeout would. */
+    /** Ends the current wait, or else the next one that finds too few events, as a timeout would. Never throws. */
     void wakeUp();
 }

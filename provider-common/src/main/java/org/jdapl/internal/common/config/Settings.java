@@ -4,9 +4,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.configuration2.Configuration;
-import org.apache.commons.configuration2.EnvironmentConfiguration;
 import org.apache.commons.configuration2.MapConfiguration;
-import org.apache.commons.configuration2.SystemConfiguration;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +22,9 @@ public final class Settings {
         this.variables = variables;
     }
 
-    /** Returns the settings of this process. */
+    /** Returns the settings of this process. Not SystemConfiguration: that one starts a search for logging back ends. */
     public static Settings current() {
-        return new Settings(new SystemConfiguration(), new EnvironmentConfiguration());
+        return new Settings(new MapConfiguration(System.getProperties()), new MapConfiguration(System.getenv()));
     }
 
     /** Returns settings that have only the given variables. */

@@ -19,8 +19,11 @@ public final class Futex {
     /** Sleeps while the word holds a value, for at most the given time. It may return early. One thread at a time. */
     public void await(long word, int value, long nanos) {
         timespec.putLong(0, nanos / NANOS_PER_SECOND).putLong(Long.BYTES, nanos % NANOS_PER_SECOND);
-        Libc.get().syscall(SYS_FUTEX, word, FUTEX_WAIT, value, timespecAddress);
-        Reference.reachabilityFence(this);
+        try {
+            Libc.get().syscall(SYS_FUTEX, word, FUTEX_WAIT, value, timespecAddress);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
     }
 
     public static void wake(long word) {

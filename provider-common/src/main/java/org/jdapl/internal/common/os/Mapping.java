@@ -61,7 +61,7 @@ public final class Mapping {
     /** Returns a buffer over a part of this mapping, which keeps the address range reserved while it is reachable. */
     public ByteBuffer view(long start, int length) {
         ByteBuffer view = RawMemory.wrap(start, length);
-        CLEANER.register(view, () -> Reference.reachabilityFence(this));
+        CLEANER.register(view, this::keepAlive);
         return view;
     }
 
@@ -76,12 +76,18 @@ public final class Mapping {
      */
     public void retire() {
         int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE;
-        NativeLibraries.wide().mmap(address, length, PROT_READ_WRITE, flags, -1, 0);
-        Reference.reachabilityFence(this);
+        try {
+            NativeLibraries.wide().mmap(address, length, PROT_READ_WRITE, flags, -1, 0);
+        } finally {
+            Reference.reachabilityFence(this);
+        }
     }
 
     /** Unmaps now. The caller has made sure that no thread can touch the range again. */
     public void unmap() {
         unmapper.clean();
     }
+
+    /** The cleaner holds this mapping through this action for as long as a view lives. */
+    private void keepAlive() {}
 }

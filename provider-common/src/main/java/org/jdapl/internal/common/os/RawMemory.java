@@ -145,7 +145,9 @@ public final class RawMemory {
 
     /** Copies between ranges that may overlap. */
     public static void copy(long source, long target, long length) {
-        if (length >= Long.BYTES && length <= 2 * Long.BYTES) {
+        if (length == Long.BYTES) {
+            putLong(target, getLong(source));
+        } else if (length > Long.BYTES && length <= 2 * Long.BYTES) {
             // Two words that may overlap cost less than the call into the JVM's copy.
             long head = getLong(source);
             long tail = getLong(source + length - Long.BYTES);

@@ -3,7 +3,7 @@ package org.jdapl.internal.common.os;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** Takes back the steps of a set-up that fails half way, last step first. */
+/** Takes back the steps of a set-up, last step first. A step that throws does not stop the others. */
 public final class Undo implements AutoCloseable {
     private final Deque<Runnable> steps = new ArrayDeque<>();
 
@@ -18,8 +18,20 @@ public final class Undo implements AutoCloseable {
 
     @Override
     public void close() {
+        RuntimeException first = null;
         while (!steps.isEmpty()) {
-            steps.pop().run();
+            try {
+                steps.pop().run();
+            } catch (RuntimeException e) {
+                if (first == null) {
+                    first = e;
+                } else {
+                    first.addSuppressed(e);
+                }
+            }
+        }
+        if (first != null) {
+            throw first;
         }
     }
 }

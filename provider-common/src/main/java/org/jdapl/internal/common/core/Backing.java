@@ -1,0 +1,145 @@
+package org.jdapl.internal.common.core;
+
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.device.Domain;
+import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.os.Descriptor;
+import org.jdapl.internal.common.os.Libc;
+import org.jdapl.internal.common.os.Mapping;
+import org.jdapl.internal.common.os.RawMemory;
+import org.jdapl.internal.common.os.Undo;
+import org.jspecify.annotations.Nullable;
+
+/** The memory behind a region. Its addresses are safe to touch for as long as this object is reachable. */
+abstract class Backing {
+    final Registration registration;
+    final boolean readOnly;
+
+    private Backing(Registration registration, boolean readOnly) {
+        this.registration = registration;
+        this.readOnly = readOnly;
+    }
+
+    abstract ByteBuffer view(long offset, int length);
+
+    /** Lets go of the memory, once the registration is closed. */
+    abstract void release();
+
+    static Backing allocate(Domain domain, long length, Set<Privilege> privileges) {
+        if (length < 1) {
+            throw Checks.invalid("cannot allocate " + length + " bytes: a region has at least 1");
+        }
+        // Pages come on first touch, so the kernel would agree now and kill the process later.
+        if (length > Mapping.physicalMemory()) {
+            throw new DatException(
+                    ReturnType.INSUFFICIENT_RESOURCES,
+                    "cannot allocate " + length + " bytes on a machine with " + Mapping.physicalMemory()
+                            + "; map a file instead");
+        }
+        Domain.Allocation allocation = domain.allocate(length, privileges);
+        return new Mapped(allocation.registration(), allocation.mapping(), false);
+    }
+
+    static Backing map(Domain domain, Path path, long offset, OptionalLong wanted, Set<Privilege> privileges) {
+        if (Files.isDirectory(path)) {
+            throw Checks.invalid("cannot map " + path + ": it is a directory");
+        }
+        boolean writable = allowsWrites(privileges);
+        // Without O_NONBLOCK, opening a named pipe would wait for its other end.
+        try (Descriptor file = Descriptor.open(path, (writable ? Libc.O_RDWR : Libc.O_RDONLY) | Libc.O_NONBLOCK);
+                Undo undo = new Undo()) {
+            long size = Math.max(0, file.size());
+            if (size == 0) {
+                throw Checks.invalid("cannot map " + path + ": it is empty, and a region has at least 1 byte");
+            }
+            long length = wanted.orElse(size);
+            if (offset < 0 || length < 1 || offset > size - length) {
+                throw Checks.invalid(
+                        "cannot map " + length + " bytes at offset " + offset + " of " + path + ", which has " + size);
+            }
+            long lead = offset % Mapping.pageSize();
+            Mapping mapping = Mapping.shared(file, offset - lead, lead + length, writable);
+            undo.add(mapping::unmap);
+            Backing backing =
+                    new Mapped(domain.register(mapping.address() + lead, length, privileges), mapping, !writable);
+            undo.commit();
+            return backing;
+        }
+    }
+
+    static Backing register(Domain domain, ByteBuffer buffer, Set<Privilege> privileges) {
+        if (!buffer.isDirect()) {
+            throw Checks.invalid("a heap buffer cannot be registered, since the collector moves it; use"
+                    + " ProtectionZone.allocate or ByteBuffer.allocateDirect");
+        }
+        ByteBuffer range = buffer.slice();
+        if (!range.hasRemaining()) {
+            throw Checks.invalid("the buffer has no bytes between its position and its limit, " + buffer.limit());
+        }
+        if (range.isReadOnly() && allowsWrites(privileges)) {
+            throw new DatException(
+                    ReturnType.PRIVILEGES_VIOLATION,
+                    "a read-only buffer can have no write privilege, but " + privileges + " was asked for");
+        }
+        return new Borrowed(domain.register(RawMemory.addressOf(range), range.capacity(), privileges), range);
+    }
+
+    private static boolean allowsWrites(Set<Privilege> privileges) {
+        return privileges.contains(Privilege.LOCAL_WRITE) || privileges.contains(Privilege.REMOTE_WRITE);
+    }
+
+    private static final class Mapped extends Backing {
+        private final Mapping mapping;
+        private @Nullable ByteBuffer head;
+
+        Mapped(Registration registration, Mapping mapping, boolean readOnly) {
+            super(registration, readOnly);
+            this.mapping = mapping;
+        }
+
+        @Override
+        ByteBuffer view(long offset, int length) {
+            ByteBuffer view = offset + length <= Integer.MAX_VALUE
+                    ? head().slice((int) offset, length)
+                    : mapping.view(registration.address() + offset, length);
+            return readOnly ? view.asReadOnlyBuffer() : view;
+        }
+
+        /** Slices of one buffer are far cheaper than a new buffer each time. */
+        private synchronized ByteBuffer head() {
+            if (head == null) {
+                head = mapping.view(registration.address(), (int) Math.min(registration.length(), Integer.MAX_VALUE));
+            }
+            return head;
+        }
+
+        @Override
+        void release() {
+            mapping.retire();
+        }
+    }
+
+    private static final class Borrowed extends Backing {
+        private final ByteBuffer buffer;
+
+        Borrowed(Registration registration, ByteBuffer buffer) {
+            super(registration, buffer.isReadOnly());
+            this.buffer = buffer;
+        }
+
+        @Override
+        ByteBuffer view(long offset, int length) {
+            return buffer.slice((int) offset, length);
+        }
+
+        @Override
+        void release() {}
+    }
+}

@@ -1,0 +1,51 @@
+package org.jdapl.internal.common.core;
+
+import java.util.Arrays;
+import java.util.function.Consumer;
+
+/** A ring of reused events, which grows rather than lose one. Guarded by the queue lock. */
+final class EventQueue {
+    private static final int MAX_INITIAL_SLOTS = 4096;
+
+    private EventRecord[] slots;
+    private int head;
+    private int size;
+
+    EventQueue(int expected) {
+        slots = new EventRecord[Integer.highestOneBit(2 * Math.min(expected, MAX_INITIAL_SLOTS) - 1)];
+        Arrays.setAll(slots, slot -> new EventRecord());
+    }
+
+    int size() {
+        return size;
+    }
+
+    /** Appends a slot for the caller to fill. */
+    EventRecord append() {
+        if (size == slots.length) {
+            grow();
+        }
+        return slots[(head + size++) & (slots.length - 1)];
+    }
+
+    /** Removes the first event, which is valid until the next {@link #append}. */
+    EventRecord remove() {
+        EventRecord first = slots[head];
+        // An empty queue starts over, so that a lightly used one stays in the cache.
+        head = --size == 0 ? 0 : (head + 1) & (slots.length - 1);
+        return first;
+    }
+
+    void forEach(Consumer<EventRecord> action) {
+        for (int i = 0; i < size; i++) {
+            action.accept(slots[(head + i) & (slots.length - 1)]);
+        }
+    }
+
+    private void grow() {
+        EventRecord[] larger = new EventRecord[2 * size];
+        Arrays.setAll(larger, i -> i < size ? slots[(head + i) & (size - 1)] : new EventRecord());
+        slots = larger;
+        head = 0;
+    }
+}

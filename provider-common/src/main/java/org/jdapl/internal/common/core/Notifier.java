@@ -1,0 +1,151 @@
+package org.jdapl.internal.common.core;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.jdapl.dat.EventDispatcher;
+import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.NotificationObject;
+import org.jspecify.annotations.Nullable;
+
+/** A notification object. Its waiters spin on the dispatchers, then leave them to the device's thread and sleep. */
+final class Notifier extends Resource implements NotificationObject {
+    private final Adapter adapter;
+    private final Object signals = new Object();
+    private final AtomicInteger sleepers = new AtomicInteger();
+    private final AtomicBoolean wakeUpPending = new AtomicBoolean();
+    private final AtomicLong signalCount = new AtomicLong();
+    private volatile List<Dispatcher> attached = List.of();
+
+    /** Where the next search starts. A race on it costs only fairness. */
+    private int turn;
+
+    Notifier(Adapter adapter) {
+        super(Kind.NOTIFICATION_OBJECT, adapter.control);
+        this.adapter = adapter;
+    }
+
+    @Override
+    public InterfaceAdapter adapter() {
+        return adapter;
+    }
+
+    @Override
+    public void attach(EventDispatcher dispatcher) {
+        synchronized (control) {
+            requireOpen();
+            Dispatcher added = sibling(dispatcher, Dispatcher.class);
+            Notifier previous = added.notifier();
+            if (previous != null) {
+                previous.remove(added);
+            }
+            added.setNotifier(this);
+            attached = Stream.concat(attached.stream(), Stream.of(added)).toList();
+            signal();
+        }
+    }
+
+    @Override
+    public void detach(EventDispatcher dispatcher) {
+        synchronized (control) {
+            requireOpen();
+            if (Objects.requireNonNull(dispatcher) instanceof Dispatcher ours && ours.notifier() == this) {
+                remove(ours);
+            }
+        }
+    }
+
+    @Override
+    public Optional<EventDispatcher> await(Duration timeout) throws InterruptedException {
+        long nanos = Checks.nanos(timeout);
+        requireOpen();
+        long start = System.nanoTime();
+        while (true) {
+            if (Thread.interrupted()) {
+                throw new InterruptedException("interrupted while waiting on " + this);
+            }
+            Dispatcher ready = findReady();
+            if (ready != null) {
+                return Optional.of(ready);
+            }
+            if (isClosed()) {
+                throw abortFailure();
+            }
+            long waited = System.nanoTime() - start;
+            if (wakeUpPending.getAndSet(false) || waited >= nanos) {
+                return Optional.empty();
+            }
+            if (waited >= adapter.spinNanos) {
+                sleep(nanos - waited);
+            }
+        }
+    }
+
+    @Override
+    public void wakeUp() {
+        wakeUpPending.set(true);
+        signal();
+    }
+
+    @Override
+    void release() {
+        attached.forEach(this::remove);
+        signal();
+    }
+
+    /** With the control lock. */
+    void remove(Dispatcher dispatcher) {
+        dispatcher.setNotifier(null);
+        attached = attached.stream().filter(other -> other != dispatcher).toList();
+    }
+
+    /** Makes sleeping waiters look again. The caller may hold any lock. */
+    void signal() {
+        if (sleepers.get() > 0) {
+            synchronized (signals) {
+                signalCount.incrementAndGet();
+                signals.notifyAll();
+            }
+        }
+    }
+
+    private @Nullable Dispatcher findReady() {
+        List<Dispatcher> candidates = attached;
+        int first = turn;
+        for (int i = 0; i < candidates.size(); i++) {
+            int index = (first + i) % candidates.size();
+            if (candidates.get(index).hasUnclaimedEvent()) {
+                turn = index + 1;
+                return candidates.get(index);
+            }
+        }
+        return null;
+    }
+
+    private void sleep(long nanos) throws InterruptedException {
+        sleepers.incrementAndGet();
+        long seen = signalCount.get();
+        List<Dispatcher> watched = attached;
+        try {
+            watched.forEach(dispatcher -> dispatcher.watch(true));
+            // What happened before this thread counted as a sleeper sent no signal.
+            if (isClosed() || wakeUpPending.get() || watched.stream().anyMatch(Dispatcher::hasUnclaimedEvent)) {
+                return;
+            }
+            synchronized (signals) {
+                if (signalCount.get() == seen) {
+                    TimeUnit.NANOSECONDS.timedWait(signals, nanos);
+                }
+            }
+        } finally {
+            watched.forEach(dispatcher -> dispatcher.watch(false));
+            sleepers.decrementAndGet();
+        }
+    }
+}

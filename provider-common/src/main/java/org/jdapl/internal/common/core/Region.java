@@ -1,0 +1,292 @@
+package org.jdapl.internal.common.core;
+
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.Objects;
+import java.util.Set;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.ProtectionZone;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.os.RawMemory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A local memory region. Each accessor holds the backing until it is done, so one that races with a close touches memory
+ * that is still there.
+ */
+final class Region extends Resource implements LocalMemoryRegion {
+    final Zone zone;
+    final Registration registration;
+    final long address;
+    final long length;
+    final boolean takesLocalWrites;
+
+    private final boolean readOnly;
+    private final Set<Privilege> privileges;
+    private final RemoteRegion remote;
+    private volatile @Nullable Backing backing;
+
+    Region(Zone zone, Backing backing, Set<Privilege> privileges) {
+        super(Kind.MEMORY_REGION, zone.control);
+        this.zone = zone;
+        this.backing = backing;
+        this.privileges = Collections.unmodifiableSet(privileges);
+        registration = backing.registration;
+        address = registration.address();
+        length = registration.length();
+        readOnly = backing.readOnly;
+        takesLocalWrites = privileges.contains(Privilege.LOCAL_WRITE);
+        remote = RemoteRegion.of(address, length, registration.remoteKey());
+    }
+
+    @Override
+    public ProtectionZone zone() {
+        return zone;
+    }
+
+    @Override
+    public long length() {
+        return length;
+    }
+
+    @Override
+    public Set<Privilege> privileges() {
+        return privileges;
+    }
+
+    @Override
+    public boolean isReadOnly() {
+        return readOnly;
+    }
+
+    @Override
+    public RemoteRegion remote() {
+        requireOpen();
+        return remote;
+    }
+
+    @Override
+    public ByteBuffer view(long offset, int length) {
+        return toRead(offset, length).view(offset, length);
+    }
+
+    @Override
+    public byte getByte(long offset) {
+        Backing held = toRead(offset, Byte.BYTES);
+        try {
+            return RawMemory.getByte(address + offset);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void putByte(long offset, byte value) {
+        Backing held = toWrite(offset, Byte.BYTES);
+        try {
+            RawMemory.putByte(address + offset, value);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public int getInt(long offset) {
+        Backing held = toRead(offset, Integer.BYTES);
+        try {
+            return RawMemory.getInt(address + offset);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void putInt(long offset, int value) {
+        Backing held = toWrite(offset, Integer.BYTES);
+        try {
+            RawMemory.putInt(address + offset, value);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public long getLong(long offset) {
+        Backing held = toRead(offset, Long.BYTES);
+        try {
+            return RawMemory.getLong(address + offset);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void putLong(long offset, long value) {
+        Backing held = toWrite(offset, Long.BYTES);
+        try {
+            RawMemory.putLong(address + offset, value);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public byte getByteAcquire(long offset) {
+        Backing held = toRead(offset, Byte.BYTES);
+        try {
+            return RawMemory.getByteAcquire(address + offset);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void putByteRelease(long offset, byte value) {
+        Backing held = toWrite(offset, Byte.BYTES);
+        try {
+            RawMemory.putByteRelease(address + offset, value);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public int getIntAcquire(long offset) {
+        Backing held = toRead(offset, Integer.BYTES);
+        try {
+            return RawMemory.getIntAcquire(aligned(offset, Integer.BYTES));
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void putIntRelease(long offset, int value) {
+        Backing held = toWrite(offset, Integer.BYTES);
+        try {
+            RawMemory.putIntRelease(aligned(offset, Integer.BYTES), value);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public long getLongAcquire(long offset) {
+        Backing held = toRead(offset, Long.BYTES);
+        try {
+            return RawMemory.getLongAcquire(aligned(offset, Long.BYTES));
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void putLongRelease(long offset, long value) {
+        Backing held = toWrite(offset, Long.BYTES);
+        try {
+            RawMemory.putLongRelease(aligned(offset, Long.BYTES), value);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void get(long offset, byte[] target, int targetOffset, int length) {
+        requireInArray(target, targetOffset, length);
+        Backing held = toRead(offset, length);
+        try {
+            RawMemory.copy(address + offset, target, targetOffset, length);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void put(long offset, byte[] source, int sourceOffset, int length) {
+        requireInArray(source, sourceOffset, length);
+        Backing held = toWrite(offset, length);
+        try {
+            RawMemory.copy(source, sourceOffset, address + offset, length);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void put(long offset, LocalMemoryRegion source, long sourceOffset, long length) {
+        if (!(Objects.requireNonNull(source) instanceof Region from)) {
+            throw new DatException(ReturnType.INVALID_HANDLE, source + " belongs to another provider than " + this);
+        }
+        Backing heldSource = from.toRead(sourceOffset, length);
+        Backing held = toWrite(offset, length);
+        try {
+            RawMemory.copy(from.address + sourceOffset, address + offset, length);
+        } finally {
+            Reference.reachabilityFence(heldSource);
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void fill(long offset, long length, byte value) {
+        Backing held = toWrite(offset, length);
+        try {
+            RawMemory.fill(address + offset, length, value);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    void release() {
+        Backing held = Objects.requireNonNull(backing);
+        registration.close();
+        backing = null;
+        held.release();
+    }
+
+    void requireInside(long offset, long size) {
+        if ((offset | size) < 0 || offset > length - size) {
+            throw outside(offset, size);
+        }
+    }
+
+    private DatException outside(long offset, long size) {
+        return Checks.invalid(size + " bytes at offset " + offset + " lie outside " + this + ", which has " + length);
+    }
+
+    private Backing toRead(long offset, long size) {
+        Backing held = backing;
+        if (held == null) {
+            throw closedFailure();
+        }
+        requireInside(offset, size);
+        return held;
+    }
+
+    private Backing toWrite(long offset, long size) {
+        Backing held = toRead(offset, size);
+        if (readOnly) {
+            throw new DatException(ReturnType.PRIVILEGES_VIOLATION, this + " is read-only");
+        }
+        return held;
+    }
+
+    private long aligned(long offset, int size) {
+        if (((address + offset) & (size - 1)) != 0) {
+            throw Checks.invalid("offset " + offset + " of " + this + " is not aligned to " + size + " bytes");
+        }
+        return address + offset;
+    }
+
+    private static void requireInArray(byte[] array, int offset, int size) {
+        if ((offset | size) < 0 || offset > array.length - size) {
+            throw Checks.invalid(size + " bytes at offset " + offset + " lie outside an array of " + array.length);
+        }
+    }
+}

@@ -1,0 +1,120 @@
+package org.jdapl.internal.common.core;
+
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.DatObject;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.os.Undo;
+
+/** The lifetime of a DAT object: it closes once, after all that depends on it. */
+abstract class Resource implements DatObject {
+    private static final AtomicLong SERIALS = new AtomicLong();
+
+    /** The kinds of object, in the order in which a parent closes them. */
+    enum Kind {
+        SERVICE_POINT,
+        CONNECTION_REQUEST,
+        ENDPOINT,
+        MEMORY_REGION,
+        PROTECTION_ZONE,
+        NOTIFICATION_OBJECT,
+        EVENT_DISPATCHER,
+        ADAPTER;
+
+        String noun() {
+            return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        }
+    }
+
+    final Object control;
+
+    private final Kind kind;
+    private final long serial = SERIALS.incrementAndGet();
+    private final Set<Resource> dependents = new LinkedHashSet<>();
+    private List<Resource> parents = List.of();
+    private volatile boolean closed;
+
+    Resource(Kind kind, Object control) {
+        this.kind = kind;
+        this.control = control;
+    }
+
+    /** With the control lock: frees what this object holds. Its dependents are closed. */
+    abstract void release();
+
+    @Override
+    public final boolean isClosed() {
+        return closed;
+    }
+
+    @Override
+    public void close() {
+        closeNow();
+    }
+
+    final void closeNow() {
+        synchronized (control) {
+            if (closed) {
+                return;
+            }
+            closed = true;
+            // Undo runs each step even if an earlier one throws.
+            try (Undo steps = new Undo()) {
+                steps.add(() -> parents.forEach(parent -> parent.dependents.remove(this)));
+                steps.add(this::release);
+                dependents.stream()
+                        .sorted(Comparator.comparing((Resource dependent) -> dependent.kind)
+                                .reversed())
+                        .forEach(dependent -> steps.add(dependent::closeNow));
+            }
+        }
+    }
+
+    /** With the control lock: makes this object close with any of the others. */
+    final void dependOn(Resource... others) {
+        parents = List.of(others);
+        parents.forEach(parent -> parent.dependents.add(this));
+    }
+
+    /** With the control lock. */
+    final Collection<Resource> dependents() {
+        return dependents;
+    }
+
+    final void requireOpen() {
+        if (closed) {
+            throw closedFailure();
+        }
+    }
+
+    final DatException closedFailure() {
+        return new DatException(ReturnType.INVALID_HANDLE, this + " is closed");
+    }
+
+    final DatException abortFailure() {
+        return new DatException(ReturnType.ABORT, this + " was closed during the wait");
+    }
+
+    /** Returns an argument as our own class, if it is open and belongs to the same adapter as this object. */
+    final <T extends Resource> T sibling(DatObject object, Class<T> type) {
+        Objects.requireNonNull(object);
+        if (!type.isInstance(object) || type.cast(object).control != control) {
+            throw new DatException(ReturnType.INVALID_HANDLE, object + " belongs to another adapter than " + this);
+        }
+        T sibling = type.cast(object);
+        sibling.requireOpen();
+        return sibling;
+    }
+
+    @Override
+    public String toString() {
+        return kind.noun() + " " + serial;
+    }
+}

@@ -1,0 +1,140 @@
+package org.jdapl.internal.common.core;
+
+import java.util.concurrent.locks.LockSupport;
+import org.jdapl.internal.common.device.CompletionQueue;
+import org.jdapl.internal.common.device.QueueLock;
+import org.jdapl.internal.common.os.InterruptHook;
+
+/** The one thread that may wait on a dispatcher: it spins, then sleeps in the device. Guarded by the queue lock. */
+final class Waiter {
+    /** Reading the clock costs as much as a poll, so it is read once in this many. */
+    private static final int POLLS_PER_CLOCK = 16;
+
+    private static final long EVICTION_NAP_NANOS = 50_000;
+
+    private final Resource dispatcher;
+    private final CompletionQueue completions;
+    private final QueueLock lock;
+    private final EventQueue events;
+    private final long spinNanos;
+    private final InterruptHook interrupts;
+
+    /** The events that the waiting thread needs, or 0 if there is none. */
+    private int threshold;
+
+    private boolean asleep;
+    private boolean wakeUpPending;
+
+    Waiter(Resource dispatcher, CompletionQueue completions, EventQueue events, long spinNanos) {
+        this.dispatcher = dispatcher;
+        this.completions = completions;
+        this.events = events;
+        this.spinNanos = spinNanos;
+        lock = completions.lock();
+        interrupts = new InterruptHook(() -> lock.run(this::rouse));
+    }
+
+    boolean isWaiting() {
+        return threshold != 0;
+    }
+
+    /** Tells whether enough events came in time. It lets go of the lock meanwhile, and has it again at the end. */
+    boolean await(int wanted, long nanos) throws InterruptedException {
+        requireNoInterrupt();
+        threshold = wanted;
+        try {
+            return events.size() >= wanted || spinThenSleep(nanos);
+        } finally {
+            threshold = 0;
+        }
+    }
+
+    void eventQueued() {
+        if (asleep && events.size() >= threshold) {
+            rouse();
+        }
+    }
+
+    void wakeUp() {
+        wakeUpPending = true;
+        rouse();
+    }
+
+    /** Without the lock: returns once no thread waits. The dispatcher is closed, so none will come. */
+    void evict() {
+        while (rouseIfWaiting()) {
+            LockSupport.parkNanos(EVICTION_NAP_NANOS);
+        }
+    }
+
+    private boolean rouseIfWaiting() {
+        lock.lock();
+        try {
+            rouse();
+            return isWaiting();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private boolean spinThenSleep(long nanos) throws InterruptedException {
+        long start = 0;
+        long spinStart = 0;
+        boolean readClock = true;
+        for (long polls = 0; ; polls++) {
+            boolean moved = completions.progress();
+            if (events.size() >= threshold) {
+                return true;
+            }
+            if (wakeUpPending) {
+                wakeUpPending = false;
+                return false;
+            }
+            if (readClock || moved || polls % POLLS_PER_CLOCK == 0) {
+                requireNoInterrupt();
+                long now = System.nanoTime();
+                start = polls == 0 ? now : start;
+                spinStart = polls == 0 || moved ? now : spinStart;
+                if (now - start >= nanos) {
+                    return false;
+                }
+                readClock = now - spinStart >= spinNanos;
+                if (readClock && !moved && completions.arm() && events.size() < threshold) {
+                    sleep(nanos - (now - start));
+                }
+            }
+            lock.unlock();
+            Thread.onSpinWait();
+            lock.lock();
+            if (dispatcher.isClosed()) {
+                throw dispatcher.abortFailure();
+            }
+        }
+    }
+
+    private void sleep(long nanos) {
+        asleep = true;
+        lock.unlock();
+        try {
+            interrupts.enter();
+            completions.sleep(nanos);
+        } finally {
+            interrupts.leave();
+            lock.lock();
+            asleep = false;
+        }
+    }
+
+    private void rouse() {
+        if (asleep) {
+            asleep = false;
+            completions.wake();
+        }
+    }
+
+    private static void requireNoInterrupt() throws InterruptedException {
+        if (Thread.interrupted()) {
+            throw new InterruptedException("interrupted while waiting for an event");
+        }
+    }
+}
