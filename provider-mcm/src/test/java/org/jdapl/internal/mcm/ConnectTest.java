@@ -1,0 +1,202 @@
+package org.jdapl.internal.mcm;
+
+import static org.jdapl.dat.EventType.ACCEPT_COMPLETION_ERROR;
+import static org.jdapl.dat.EventType.DISCONNECTED;
+import static org.jdapl.dat.EventType.ESTABLISHED;
+import static org.jdapl.dat.EventType.NON_PEER_REJECTED;
+import static org.jdapl.dat.EventType.PEER_REJECTED;
+import static org.jdapl.dat.EventType.UNREACHABLE;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.expectThrows;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.device.DeviceAttributes;
+import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.mcm.Message.Op;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+
+/** Setting up, on a fabric that loses nothing unless a test says so. */
+public class ConnectTest extends HandshakeFixture {
+    @Test
+    public void connectsInThreeMessagesAndLeavesNoTimer() {
+        connect();
+        assertBoth(ESTABLISHED);
+        assertEquals(fabric.ops(), List.of(Op.REQ, Op.REP, Op.RTU));
+        assertEquals(requests.get(0).privateData(), QUESTION);
+        assertEquals(requests.get(0).remoteAddress(), client.address());
+        assertEquals(active.data, ANSWER);
+        assertEquals(passive.data.length, 0);
+        assertIdle();
+    }
+
+    @Test
+    public void agreesOnTheSmallerMtuAndReadDepths() {
+        active.readsIn = 2;
+        active.readsOut = 16;
+        passive.readsIn = 8;
+        passive.readsOut = 1;
+        connect();
+        assertEquals(active.terms, new QueuePair.Terms(portOf(client), portOf(server), 22, 1024, 2, 8));
+        assertEquals(passive.terms, new QueuePair.Terms(portOf(server), portOf(client), 11, 1024, 8, 1));
+    }
+
+    @Test
+    public void lowersTheMtuBySettingAndAssumesCsWhenNoneIsStated() {
+        DeviceAttributes device = FakeDevice.roce(1, 4096).attributes();
+        assertEquals(Tuning.of(Settings.of(Map.of()), device).agreedMtu(Message.Offer.NONE), 2048);
+        assertEquals(
+                Tuning.of(Settings.of(Map.of("DAPL_IB_MTU", "4096")), device).agreedMtu(Message.Offer.NONE), 4096);
+        open(Map.of("DAPL_IB_MTU", "512"));
+        connect();
+        assertEquals(active.terms.mtu(), 512);
+    }
+
+    @Test
+    public void repliesToTheManagerAndConnectsToTheEndpoint() {
+        QueuePairAddress elsewhere =
+                new QueuePairAddress(FakeDevice.roce(9, 1024).address(), 99);
+        Party proxied = new Party(QueuePairAddress.of(client.address()), 5, 1, elsewhere, 98);
+        Party service = Party.of(QueuePairAddress.of(server.address()), (int) QUALIFIER, Party.NO_ID);
+        fabric.inject(new Message(Op.REQ, proxied, service, Message.Offer.NONE, QUESTION, 0));
+        assertEquals(new QueuePairAddress(passive.terms.peer(), passive.terms.peerQueuePair()), elsewhere);
+        assertEquals(fabric.ops(), List.of(Op.REP, Op.REJ_CM), "the manager got the reply, and answered it");
+    }
+
+    @Test
+    public void connectsToItself() {
+        client = server;
+        connect();
+        active.connection.disconnect();
+        clock.settle();
+        assertBoth(ESTABLISHED, DISCONNECTED);
+    }
+
+    @Test
+    public void rejectCarriesItsData() {
+        byte[] most = new byte[server.maxPrivateData()];
+        new Random(1).nextBytes(most);
+        policy = request -> request.reject(most);
+        connect();
+        assertEvents(active, PEER_REJECTED);
+        assertEquals(active.data, most);
+        assertMentions(active.reason, server.address(), QUALIFIER);
+        assertIdle();
+    }
+
+    @Test
+    public void aListenerThatFailsRefuses() {
+        policy = request -> {
+            throw new IllegalStateException("full");
+        };
+        connect();
+        assertEvents(active, NON_PEER_REJECTED);
+        assertMentions(active.reason, "could not take", server.address(), QUALIFIER);
+    }
+
+    @Test
+    public void aClosedListenerTakesNoMoreButItsRequestsStayValid() {
+        holdRequests();
+        connect();
+        listener.close();
+        accept(requests.get(0));
+        clock.settle();
+        assertBoth(ESTABLISHED);
+
+        active = new FakeEndpoint(12);
+        connect();
+        assertEvents(active, NON_PEER_REJECTED);
+        assertMentions(active.reason, "nothing listens", server.address(), QUALIFIER);
+    }
+
+    @Test
+    public void qualifiersShareAPortByTheirLow16Bits() {
+        DatException e = expectThrows(DatException.class, () -> server.listen(QUALIFIER + 65_536, policy));
+        assertEquals(e.type(), ReturnType.CONN_QUAL_IN_USE);
+        assertMentions(e.getMessage(), QUALIFIER, QUALIFIER + 65_536);
+        connect(server.address(), QUALIFIER + 65_536);
+        assertBoth(ESTABLISHED);
+    }
+
+    @DataProvider
+    public Object[][] goodbyeLost() {
+        return new Object[][] {{false}, {true}};
+    }
+
+    @Test(dataProvider = "goodbyeLost")
+    public void aLateAcceptFailsAtOnce(boolean goodbyeLost) {
+        holdRequests();
+        connect();
+        if (goodbyeLost) {
+            fabric.once(Op.REJ_CM);
+        }
+        active.connection.abandon();
+        clock.settle();
+        accept(requests.get(0));
+        clock.settle();
+        assertEvents(active);
+        assertEvents(passive, ACCEPT_COMPLETION_ERROR);
+        assertMentions(passive.reason, "gave up", client.address(), QUALIFIER);
+        assertIdle();
+    }
+
+    @Test
+    public void aFailedAcceptThatIsAbandonedHearsNothing() {
+        passive.connectable = false;
+        policy = request -> request.accept(passive, ANSWER).abandon();
+        connect();
+        assertEvents(passive);
+        assertEvents(active, NON_PEER_REJECTED);
+    }
+
+    @Test
+    public void aPassiveQueuePairThatFailsEndsBothSides() {
+        passive.connectable = false;
+        connect();
+        assertEvents(passive, ACCEPT_COMPLETION_ERROR);
+        assertMentions(passive.reason, "out of descriptors", client.address(), QUALIFIER);
+        assertEvents(active, NON_PEER_REJECTED);
+        assertIdle();
+    }
+
+    @Test
+    public void anActiveQueuePairThatFailsEndsBothSides() {
+        active.connectable = false;
+        connect();
+        assertEvents(active, UNREACHABLE);
+        assertMentions(active.reason, "out of descriptors", server.address(), QUALIFIER);
+        assertEvents(passive, ACCEPT_COMPLETION_ERROR);
+        assertIdle();
+    }
+
+    @Test
+    public void noRouteIsUnreachable() {
+        fabric.routable = false;
+        connect();
+        assertEvents(active, UNREACHABLE);
+        assertMentions(active.reason, "no route", server.address(), QUALIFIER);
+        assertIdle();
+    }
+
+    @Test
+    public void anIpAddressNeedsADirectory() {
+        assertEquals(client.capabilities(), Set.of(Capability.EXACT_PRIVATE_DATA));
+        DatException e = expectThrows(DatException.class, () -> connect(IaAddress.of("127.0.0.1"), QUALIFIER));
+        assertEquals(e.type(), ReturnType.INVALID_ADDRESS);
+        assertMentions(e.getMessage(), "127.0.0.1", "ib:LID");
+    }
+
+    @Test
+    public void aBadSettingIsNamed() {
+        DatException e = expectThrows(DatException.class, () -> open(Map.of("DAPL_UCM_QP_SIZE", "0")));
+        assertMentions(e.getMessage(), "DAPL_UCM_QP_SIZE");
+    }
+}

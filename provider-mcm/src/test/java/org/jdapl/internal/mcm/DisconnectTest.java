@@ -1,0 +1,130 @@
+package org.jdapl.internal.mcm;
+
+import static org.jdapl.dat.EventType.DISCONNECTED;
+import static org.jdapl.dat.EventType.ESTABLISHED;
+import static org.jdapl.dat.EventType.NON_PEER_REJECTED;
+import static org.testng.Assert.assertEquals;
+
+import java.util.List;
+import java.util.Map;
+import org.jdapl.internal.mcm.Message.Op;
+import org.testng.annotations.Test;
+
+/** Ending a connection. */
+public class DisconnectTest extends HandshakeFixture {
+    @Test
+    public void confirmsOnlyAfterTheOwnerHasStopped() {
+        connect();
+        passive.onEvent = () -> assertEquals(fabric.times(Op.DREP), List.of());
+        active.connection.disconnect();
+        assertBoth(ESTABLISHED);
+        clock.settle();
+        assertBoth(ESTABLISHED, DISCONNECTED);
+        assertEquals(fabric.ops(), List.of(Op.REQ, Op.REP, Op.RTU, Op.DREQ, Op.DREP));
+        assertMentions(active.reason, server.address(), QUALIFIER);
+        assertMentions(passive.reason, client.address(), QUALIFIER);
+        assertIdle();
+    }
+
+    @Test
+    public void crossedRequestsNeedNoConfirmation() {
+        connect();
+        fabric.loseAll(Op.DREP);
+        active.connection.disconnect();
+        passive.connection.disconnect();
+        clock.settle();
+        assertBoth(ESTABLISHED, DISCONNECTED);
+        assertIdle();
+    }
+
+    @Test
+    public void aDisconnectStandsInForALostRtu() {
+        fabric.loseAll(Op.RTU);
+        active.onEvent = () -> {
+            active.onEvent = () -> {};
+            active.connection.disconnect();
+        };
+        connect();
+        assertBoth(ESTABLISHED, DISCONNECTED);
+        assertIdle();
+    }
+
+    @Test
+    public void anOwnerThatLeavesWhileItHearsGetsNoMore() {
+        fabric.loseAll(Op.RTU);
+        passive.onEvent = () -> passive.connection.abandon();
+        connect();
+        active.connection.disconnect();
+        clock.settle();
+        assertEvents(passive, ESTABLISHED);
+        assertEvents(active, ESTABLISHED, DISCONNECTED);
+        assertIdle();
+    }
+
+    @Test
+    public void aSilentPeerDelaysTheEndByAFewSeconds() {
+        connect();
+        server.close();
+        active.connection.disconnect();
+        clock.advance(3099);
+        assertEvents(active, ESTABLISHED);
+        clock.advance(1);
+        assertEvents(active, ESTABLISHED, DISCONNECTED);
+        assertEquals(fabric.times(Op.DREQ), List.of(0L, 100L, 300L, 700L, 1500L));
+        assertMentions(active.reason, "did not confirm", server.address(), QUALIFIER);
+        assertIdle();
+    }
+
+    @Test
+    public void settingsChangeTheRetries() {
+        open(Map.of("DAPL_UCM_DREP_TIME", "200", "DAPL_UCM_DREQ_RETRY", "1"));
+        connect();
+        fabric.loseAll(Op.DREQ);
+        passive.connection.disconnect();
+        clock.advance(HOUR);
+        assertEquals(fabric.times(Op.DREQ), List.of(0L, 200L));
+    }
+
+    @Test
+    public void anAbandonedConnectionSaysGoodbyeBeforeItsAdapterCloses() {
+        connect();
+        active.connection.abandon();
+        client.close();
+        clock.settle();
+        assertEvents(active, ESTABLISHED);
+        assertEvents(passive, ESTABLISHED, DISCONNECTED);
+        assertIdle();
+    }
+
+    @Test
+    public void anAbandonedConnectionRepeatsItsGoodbye() {
+        connect();
+        fabric.once(Op.DREQ);
+        passive.connection.abandon();
+        clock.advance(100);
+        assertEvents(passive, ESTABLISHED);
+        assertEvents(active, ESTABLISHED, DISCONNECTED);
+        assertIdle();
+    }
+
+    @Test
+    public void anAbandonedAcceptDisconnectsAPeerThatHasTheReply() {
+        fabric.loseAll(Op.RTU);
+        connect();
+        passive.connection.abandon();
+        clock.settle();
+        assertEvents(active, ESTABLISHED, DISCONNECTED);
+        assertEvents(passive);
+        assertIdle();
+    }
+
+    @Test
+    public void anAbandonedAcceptRefusesAPeerThatLacksTheReply() {
+        fabric.loseAll(Op.REP);
+        connect();
+        passive.connection.abandon();
+        clock.settle();
+        assertEvents(active, NON_PEER_REJECTED);
+        assertIdle();
+    }
+}

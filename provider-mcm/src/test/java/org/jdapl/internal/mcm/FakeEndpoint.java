@@ -1,0 +1,78 @@
+package org.jdapl.internal.mcm;
+
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.List;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.handshake.Connection;
+import org.jdapl.internal.common.handshake.ConnectionOwner;
+
+/** Records what a handshake tells an endpoint. */
+final class FakeEndpoint implements ConnectionOwner {
+    final int number;
+    final List<EventType> events = new ArrayList<>();
+    int readsIn = 4;
+    int readsOut = 4;
+    boolean connectable = true;
+    Runnable onEvent = () -> {};
+    Connection connection;
+    QueuePair.Terms terms;
+    byte[] data;
+    String reason;
+
+    FakeEndpoint(int number) {
+        this.number = number;
+    }
+
+    @Override
+    public QueuePair queuePair() {
+        return (QueuePair) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {QueuePair.class}, (proxy, method, arguments) -> {
+                    if (!method.getName().equals("number")) {
+                        throw new AssertionError("a handshake called QueuePair." + method.getName());
+                    }
+                    return number;
+                });
+    }
+
+    @Override
+    public int rdmaReadsIn() {
+        return readsIn;
+    }
+
+    @Override
+    public int rdmaReadsOut() {
+        return readsOut;
+    }
+
+    @Override
+    public void connectQueuePair(QueuePair.Terms agreed) {
+        if (terms != null) {
+            throw new AssertionError("connected twice");
+        }
+        if (!connectable) {
+            throw new DatException(ReturnType.INSUFFICIENT_RESOURCES, "out of descriptors");
+        }
+        terms = agreed;
+    }
+
+    @Override
+    public void established(byte[] privateData) {
+        data = privateData;
+        events.add(EventType.ESTABLISHED);
+        onEvent.run();
+    }
+
+    @Override
+    public void ended(EventType type, byte[] privateData, String why) {
+        if (type == EventType.PEER_REJECTED) {
+            data = privateData;
+        }
+        reason = why;
+        events.add(type);
+        onEvent.run();
+    }
+}

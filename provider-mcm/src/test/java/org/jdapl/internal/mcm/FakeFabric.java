@@ -1,0 +1,123 @@
+package org.jdapl.internal.mcm;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.handshake.DatagramSocket;
+import org.jdapl.internal.common.handshake.HandshakeContext;
+import org.jdapl.internal.mcm.Message.Op;
+
+/** Carries datagrams between handshakes in memory, and loses, doubles or delays them as a test says. */
+final class FakeFabric {
+    static final Format FORMAT = new McmFormat();
+    static final int MANAGER_QUEUE_PAIR = 7;
+
+    final VirtualClock clock = new VirtualClock();
+    final List<Sent> sent = new ArrayList<>();
+    final List<FabricAddress> forgotten = new ArrayList<>();
+
+    /** Gives the delay in milliseconds of each copy of a message that arrives. */
+    Function<Message, List<Integer>> fate = message -> List.of(0);
+
+    boolean routable = true;
+
+    private final Map<FabricAddress, Consumer<byte[]>> receivers = new HashMap<>();
+
+    record Sent(long millis, Message message) {}
+
+    DatagramHandshake open(FakeDevice device, Map<String, String> settings) {
+        return new DatagramHandshake(
+                new HandshakeContext(null, device, clock, Settings.of(settings), Log.of("test", Settings.of(Map.of()))),
+                FORMAT,
+                (depth, receiver) -> {
+                    receivers.put(device.address(), receiver);
+                    return new Socket(device.address());
+                },
+                clock::nanos);
+    }
+
+    /** Gives the next message of a kind these delays, and lets all others through. */
+    void once(Op op, Integer... delays) {
+        AtomicBoolean pending = new AtomicBoolean(true);
+        fate = message -> message.op() == op && pending.getAndSet(false) ? List.of(delays) : List.of(0);
+    }
+
+    void loseAll(Op... ops) {
+        fate = message -> List.of(ops).contains(message.op()) ? List.of() : List.of(0);
+    }
+
+    List<Op> ops() {
+        return sent.stream().map(entry -> entry.message().op()).toList();
+    }
+
+    List<Long> times(Op op) {
+        return sent.stream()
+                .filter(entry -> entry.message().op() == op)
+                .map(Sent::millis)
+                .toList();
+    }
+
+    Message first(Op op) {
+        return sent.get(ops().indexOf(op)).message();
+    }
+
+    void inject(Message message) {
+        deliver(message.destination().manager().port(), FORMAT.encode(message));
+        clock.settle();
+    }
+
+    void deliver(FabricAddress to, byte[] datagram) {
+        receivers.forEach((address, receiver) -> {
+            if (address.matches(to)) {
+                receiver.accept(datagram);
+            }
+        });
+    }
+
+    private final class Socket implements DatagramSocket {
+        private final FabricAddress address;
+
+        Socket(FabricAddress address) {
+            this.address = address;
+        }
+
+        @Override
+        public int queuePair() {
+            return MANAGER_QUEUE_PAIR;
+        }
+
+        @Override
+        public void send(FabricAddress peer, int queuePair, byte[] datagram) {
+            if (!routable) {
+                throw new DatException(ReturnType.INVALID_ADDRESS, "no route");
+            }
+            Message message = FORMAT.decode(datagram).orElseThrow(AssertionError::new);
+            sent.add(new Sent(clock.millis(), message));
+            if (queuePair == MANAGER_QUEUE_PAIR) {
+                for (int delay : fate.apply(message)) {
+                    clock.schedule(TimeUnit.MILLISECONDS.toNanos(delay), () -> deliver(peer, datagram));
+                }
+            }
+        }
+
+        @Override
+        public void forget(FabricAddress peer) {
+            forgotten.add(peer);
+        }
+
+        @Override
+        public void close() {
+            receivers.remove(address);
+        }
+    }
+}

@@ -1,0 +1,189 @@
+package org.jdapl.internal.mcm;
+
+import static org.jdapl.dat.EventType.ACCEPT_COMPLETION_ERROR;
+import static org.jdapl.dat.EventType.DISCONNECTED;
+import static org.jdapl.dat.EventType.ESTABLISHED;
+import static org.jdapl.dat.EventType.NON_PEER_REJECTED;
+import static org.jdapl.dat.EventType.PEER_REJECTED;
+import static org.jdapl.dat.EventType.UNREACHABLE;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SplittableRandom;
+import java.util.function.Function;
+import org.jdapl.dat.EventType;
+import org.jdapl.internal.mcm.Message.Op;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+
+/** Lost, doubled and reordered datagrams. */
+public class LossTest extends HandshakeFixture {
+    private static final int SEEDS = 500;
+
+    @DataProvider
+    public Object[][] faults() {
+        List<Object[]> faults = new ArrayList<>();
+        for (Op op : List.of(Op.REQ, Op.REP, Op.RTU, Op.DREQ, Op.DREP)) {
+            for (List<Integer> delays :
+                    List.<List<Integer>>of(List.of(), List.of(0, 0), List.of(150), List.of(0, 5000))) {
+                faults.add(new Object[] {op, delays});
+            }
+        }
+        return faults.toArray(Object[][]::new);
+    }
+
+    @Test(dataProvider = "faults")
+    public void oneFaultCostsAtMostOneWait(Op op, List<Integer> delays) {
+        fabric.once(op, delays.toArray(Integer[]::new));
+        connect();
+        clock.advance(100);
+        assertBoth(ESTABLISHED);
+        active.connection.disconnect();
+        clock.advance(100);
+        assertBoth(ESTABLISHED, DISCONNECTED);
+        clock.advance(HOUR);
+        assertBoth(ESTABLISHED, DISCONNECTED);
+        assertEquals(requests.size(), 1);
+        assertIdle();
+    }
+
+    @Test
+    public void aLostRejectIsRepeatedWithoutASecondRequest() {
+        policy = request -> request.reject(ANSWER);
+        fabric.once(Op.REJ_USER);
+        connect();
+        clock.advance(100);
+        assertEvents(active, PEER_REJECTED);
+        assertEquals(active.data, ANSWER);
+        assertEquals(requests.size(), 1);
+    }
+
+    @Test
+    public void aRejectAfterMinutesIsRememberedUntilThePeerAsksAgain() {
+        holdRequests();
+        connect();
+        clock.advance(210_000);
+        fabric.once(Op.REJ_USER);
+        requests.get(0).reject(ANSWER);
+        clock.advance(10_000);
+        assertEvents(active, PEER_REJECTED);
+        assertEquals(requests.size(), 1);
+    }
+
+    @Test
+    public void aDuplicateFindsNoListenerThatStartedAfterTheRefusal() {
+        listener.close();
+        connect();
+        server.listen(QUALIFIER, requests::add);
+        fabric.inject(fabric.first(Op.REQ));
+        assertEquals(requests, List.of());
+    }
+
+    @Test
+    public void aReusedPortIsANewConnectionThatOldMessagesLeaveAlone() {
+        connect();
+        active.connection.disconnect();
+        clock.settle();
+        List<FakeFabric.Sent> old = List.copyOf(fabric.sent);
+        fabric.sent.clear();
+
+        client.close();
+        client = fabric.open(FakeDevice.roce(1, 4096), Map.of());
+        active = new FakeEndpoint(11);
+        passive = new FakeEndpoint(22);
+        holdRequests();
+        connect();
+        assertEquals(
+                fabric.first(Op.REQ).source().port(),
+                old.get(0).message().source().port());
+        old.forEach(entry -> fabric.inject(entry.message()));
+        accept(requests.get(1));
+        clock.settle();
+        old.forEach(entry -> fabric.inject(entry.message()));
+        assertBoth(ESTABLISHED);
+        assertEquals(requests.size(), 2);
+    }
+
+    @Test
+    public void requestsBackOffAndThenGiveUp() {
+        open(Map.of("DAPL_UCM_REP_TIME", "50", "DAPL_UCM_RETRY", "4"));
+        server.close();
+        connect();
+        clock.advance(749);
+        assertEvents(active);
+        clock.advance(1);
+        assertEvents(active, UNREACHABLE);
+        assertEquals(fabric.times(Op.REQ), List.of(0L, 50L, 150L, 350L));
+        assertMentions(active.reason, "750 ms", server.address(), QUALIFIER);
+        assertIdle();
+    }
+
+    @Test
+    public void repliesBackOffAndThenEndBothSides() {
+        open(Map.of("DAPL_UCM_RTU_TIME", "30", "DAPL_UCM_RETRY", "3"));
+        fabric.loseAll(Op.RTU);
+        connect();
+        clock.advance(210);
+        assertEquals(fabric.times(Op.REP), List.of(0L, 30L, 90L));
+        assertEvents(passive, ACCEPT_COMPLETION_ERROR);
+        assertEvents(active, ESTABLISHED, DISCONNECTED);
+        assertIdle();
+    }
+
+    private void startStorm(int seed) {
+        openDefault();
+        SplittableRandom random = new SplittableRandom(seed);
+        fabric.fate = message -> random.ints(random.nextInt(4), 0, 400).boxed().toList();
+    }
+
+    @Test
+    public void connectsOnceThroughAStorm() {
+        for (int seed = 0; seed < SEEDS; seed++) {
+            startStorm(seed);
+            connect();
+            clock.advance(HOUR);
+            assertEquals(
+                    List.of(active.events, passive.events),
+                    List.of(List.of(ESTABLISHED), List.of(ESTABLISHED)),
+                    "seed " + seed);
+            assertEquals(requests.size(), 1, "seed " + seed);
+            assertIdle();
+        }
+    }
+
+    @Test
+    public void endsOnceWheneverOneSideLeavesInAStorm() {
+        Set<List<EventType>> outcomes = new HashSet<>();
+        for (int seed = 0; seed < SEEDS; seed++) {
+            startStorm(seed);
+            connect();
+            clock.advance(seed % 25 * 40L);
+            FakeEndpoint leaver = seed % 2 == 0 || passive.connection == null ? active : passive;
+            FakeEndpoint other = leaver.equals(active) ? passive : active;
+            List<EventType> heard = List.copyOf(leaver.events);
+            // The goodbye has few retries, so it gets through in the end; all else may be lost any number of times.
+            Function<Message, List<Integer>> storm = fabric.fate;
+            fabric.fate = message ->
+                    message.op() == Op.DREQ && fabric.times(Op.DREQ).size() == 5 ? List.of(0) : storm.apply(message);
+            leaver.connection.abandon();
+            clock.advance(HOUR);
+            assertEquals(leaver.events, heard, "seed " + seed);
+            assertEquals(other.events.isEmpty(), other.connection == null, "seed " + seed);
+            assertTrue(requests.size() <= 1, "seed " + seed);
+            assertIdle();
+            outcomes.add(other.events);
+        }
+        assertEquals(
+                outcomes,
+                Set.of(
+                        List.of(),
+                        List.of(ESTABLISHED, DISCONNECTED),
+                        List.of(NON_PEER_REJECTED),
+                        List.of(ACCEPT_COMPLETION_ERROR)));
+    }
+}

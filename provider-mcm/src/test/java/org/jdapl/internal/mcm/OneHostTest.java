@@ -1,0 +1,172 @@
+package org.jdapl.internal.mcm;
+
+import static org.jdapl.dat.EventType.ACCEPT_COMPLETION_ERROR;
+import static org.jdapl.dat.EventType.DISCONNECTED;
+import static org.jdapl.dat.EventType.ESTABLISHED;
+import static org.jdapl.dat.EventType.NON_PEER_REJECTED;
+import static org.jdapl.dat.EventType.UNREACHABLE;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.expectThrows;
+
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.device.QualifierDirectory;
+import org.jdapl.internal.mcm.Message.Op;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+
+/** On a device like scif0, which has a directory of qualifiers and reports a peer's death. */
+public class OneHostTest extends HandshakeFixture {
+    private static final IaAddress LOCALHOST = IaAddress.of("127.0.0.1");
+
+    private static final class Directory implements QualifierDirectory {
+        private final Map<Integer, IaAddress> holders = new HashMap<>();
+
+        @Override
+        public Claim claim(int port, IaAddress address) {
+            if (holders.putIfAbsent(port, address) != null) {
+                throw new DatException(ReturnType.CONN_QUAL_IN_USE, "taken");
+            }
+            return () -> holders.remove(port);
+        }
+
+        @Override
+        public void lookUp(int port, Consumer<Optional<IaAddress>> answer) {
+            answer.accept(Optional.ofNullable(holders.get(port)));
+        }
+    }
+
+    @Override
+    void open(Map<String, String> settings) {
+        Directory directory = new Directory();
+        open(FakeDevice.scif(1, directory), FakeDevice.scif(2, directory), settings);
+    }
+
+    @Test
+    public void aLocalAddressAndAQualifierAreEnough() {
+        assertTrue(client.capabilities().contains(Capability.HOST_ADDRESSING));
+        connect(LOCALHOST, QUALIFIER);
+        active.connection.disconnect();
+        clock.settle();
+        assertBoth(ESTABLISHED, DISCONNECTED);
+        assertMentions(active.reason, LOCALHOST, QUALIFIER);
+    }
+
+    @Test
+    public void noHolderIsARefusal() {
+        listener.close();
+        connect(LOCALHOST, QUALIFIER);
+        assertEvents(active, NON_PEER_REJECTED);
+        assertMentions(active.reason, "nothing listens", LOCALHOST, QUALIFIER);
+        assertEquals(fabric.ops(), List.of());
+    }
+
+    @Test
+    public void anAttemptAbandonedDuringTheLookUpSendsNothing() {
+        client.connect(active, LOCALHOST, QUALIFIER, QUESTION).abandon();
+        clock.settle();
+        assertEvents(active);
+        assertEquals(fabric.ops(), List.of());
+    }
+
+    @Test
+    public void aQualifierIsHostWideAndAFailedClaimLeavesNoListener() {
+        assertEquals(
+                expectThrows(DatException.class, () -> client.listen(QUALIFIER, policy))
+                        .type(),
+                ReturnType.CONN_QUAL_IN_USE);
+        listener.close();
+        client.listen(QUALIFIER, policy);
+        connect(LOCALHOST, QUALIFIER);
+        assertEquals(active.terms.peer(), portOf(client));
+    }
+
+    @Test
+    public void anotherHostIsAnInvalidAddress() {
+        DatException e = expectThrows(DatException.class, () -> connect(IaAddress.of("203.0.113.77"), QUALIFIER));
+        assertEquals(e.type(), ReturnType.INVALID_ADDRESS);
+        assertMentions(e.getMessage(), "203.0.113.77", "localhost");
+    }
+
+    @Test
+    public void anAddressMayLackItsGid() {
+        connect(IaAddress.ofFabric(2, FakeFabric.MANAGER_QUEUE_PAIR, new byte[Gid.BYTES], 0), QUALIFIER);
+        assertBoth(ESTABLISHED);
+        assertEquals(active.terms.peer(), portOf(server));
+    }
+
+    @Test
+    public void aSlowPeerIsWaitedFor() {
+        holdRequests();
+        connect();
+        clock.advance(HOUR);
+        fabric.loseAll(Op.RTU);
+        accept(requests.get(0));
+        clock.advance(HOUR);
+        fabric.loseAll();
+        clock.advance(10_000);
+        assertBoth(ESTABLISHED);
+        assertEquals(requests.size(), 1);
+    }
+
+    @Test
+    public void aLostPeerEndsOnlyTheAttemptsTowardsIt() {
+        holdRequests();
+        connect();
+        client.peerLost(portOf(client));
+        assertEvents(active);
+        client.peerLost(portOf(server));
+        assertEvents(active, UNREACHABLE);
+        assertMentions(active.reason, server.address(), QUALIFIER);
+        assertEquals(fabric.forgotten, List.of(portOf(client), portOf(server)));
+        assertEquals(fabric.ops(), List.of(Op.REQ));
+        assertIdle();
+    }
+
+    @DataProvider
+    public Object[][] acceptedFirst() {
+        return new Object[][] {{false}, {true}};
+    }
+
+    @Test(dataProvider = "acceptedFirst")
+    public void aLostPeerFailsTheAccept(boolean acceptedFirst) {
+        holdRequests();
+        connect();
+        client.close();
+        List<Runnable> steps = Arrays.asList(() -> server.peerLost(portOf(client)), () -> accept(requests.get(0)));
+        if (acceptedFirst) {
+            Collections.reverse(steps);
+        }
+        steps.forEach(Runnable::run);
+        clock.settle();
+        assertEvents(passive, ACCEPT_COMPLETION_ERROR);
+        assertMentions(passive.reason, client.address(), QUALIFIER);
+        assertIdle();
+    }
+
+    @Test
+    public void aDisconnectDoesNotWaitForALostPeer() {
+        connect();
+        fabric.loseAll(Op.DREQ);
+        active.connection.disconnect();
+        client.peerLost(portOf(server));
+        server.peerLost(portOf(client));
+        passive.connection.disconnect();
+        assertEvents(passive, ESTABLISHED);
+        clock.settle();
+        assertBoth(ESTABLISHED, DISCONNECTED);
+        assertEquals(fabric.times(Op.DREQ).size(), 1);
+        assertIdle();
+    }
+}
