@@ -17,7 +17,7 @@ final class Checks {
         if (timeout.isNegative()) {
             throw invalid("the timeout " + timeout + " is negative");
         }
-        return timeout.getSeconds() >= FOREVER_SECONDS ? TimeUnit.SECONDS.toNanos(FOREVER_SECONDS) : timeout.toNanos();
+        return timeout.toSeconds() >= FOREVER_SECONDS ? TimeUnit.SECONDS.toNanos(FOREVER_SECONDS) : timeout.toNanos();
     }
 
     static void range(String what, long value, long least, long most) {

@@ -1,0 +1,152 @@
+package org.jdapl.internal.scif;
+
+import java.lang.invoke.VarHandle;
+import org.jdapl.internal.common.os.Descriptor;
+import org.jdapl.internal.common.os.Futex;
+import org.jdapl.internal.common.os.Mapping;
+import org.jdapl.internal.common.os.RawMemory;
+
+/**
+ * The memory through which peers get an adapter's attention. Every peer can write all of it, so it holds only hints.
+ *
+ * <pre>
+ * 0                        state of the progress thread (a futex)
+ * 1024 * (1 + queue):  +0  1 while an application thread sleeps on the queue (a futex)
+ *                      +4  1 while the progress thread wants to hear of the queue at once
+ *                    +128  which of the following words have a bit set
+ *                    +256  64 words: a bit for each lane that has been rung, modulo 4096
+ * </pre>
+ *
+ * A token names a queue and a lane. Their owner leaves it in a channel, and the peer takes it and rings.
+ */
+final class Bell {
+    static final int MAX_QUEUES = 8192;
+    static final int LANE_BITS = Long.SIZE * Long.SIZE;
+
+    // States of the progress thread
+    static final int NUDGED = 0;
+    static final int BUSY = 1;
+    static final int DOZING = 2;
+    static final int ASLEEP = 3;
+
+    private static final long QUEUE_BYTES = 1024;
+    private static final long BYTES = QUEUE_BYTES * (1 + MAX_QUEUES);
+    private static final long WATCHED = 4;
+    private static final long SUMMARY = 128;
+    private static final long WORDS = 256;
+    private static final long PRESENT = 1L << 62;
+    private static final long URGENT = 1L << 61;
+
+    private final Mapping mapping;
+    private final long base;
+
+    Bell(Descriptor file) {
+        mapping = MemoryFiles.map(file, BYTES, true);
+        base = mapping.address();
+    }
+
+    static Descriptor createFile() {
+        return MemoryFiles.createWritable("bell", BYTES);
+    }
+
+    /** Returns a token. An urgent one wakes the progress thread even between two ticks. */
+    static long token(int queue, int lane, boolean urgent) {
+        return PRESENT | (urgent ? URGENT : 0) | ((long) queue << Integer.SIZE) | lane;
+    }
+
+    /** Marks a lane, and wakes the thread that should see to it. */
+    void ring(long token) {
+        long queue = queue((int) (token >>> Integer.SIZE) & (MAX_QUEUES - 1));
+        int bit = (int) token & (LANE_BITS - 1);
+        setBit(queue + WORDS + (long) Long.BYTES * (bit / Long.SIZE), bit % Long.SIZE);
+        setBit(queue + SUMMARY, bit / Long.SIZE);
+        if (wakeSleeper(queue)) {
+            return;
+        }
+        if ((token & URGENT) != 0 || RawMemory.getIntAcquire(queue + WATCHED) != 0) {
+            nudge();
+        } else {
+            startTicking();
+        }
+    }
+
+    /** Has the progress thread look at every queue now. */
+    void nudge() {
+        if (swapProgressState(NUDGED) >= DOZING) {
+            Futex.wake(base);
+        }
+    }
+
+    /** Has the progress thread look at every queue soon. */
+    void startTicking() {
+        if (RawMemory.getIntAcquire(base) == ASLEEP) {
+            nudge();
+        }
+    }
+
+    int swapProgressState(int state) {
+        int old;
+        do {
+            old = RawMemory.getIntAcquire(base);
+        } while (!RawMemory.compareAndSetInt(base, old, state));
+        return old;
+    }
+
+    long progressFutex() {
+        return base;
+    }
+
+    /** Returns the address of a queue's part, which is also that of its futex. */
+    long queue(int index) {
+        return base + QUEUE_BYTES * (1 + index);
+    }
+
+    static void setSleeping(long queue, boolean sleeping) {
+        RawMemory.putIntRelease(queue, sleeping ? 1 : 0);
+        VarHandle.fullFence();
+    }
+
+    static boolean wakeSleeper(long queue) {
+        boolean sleeping = RawMemory.getIntAcquire(queue) == 1 && RawMemory.compareAndSetInt(queue, 1, 0);
+        if (sleeping) {
+            Futex.wake(queue);
+        }
+        return sleeping;
+    }
+
+    static void setWatched(long queue, boolean watched) {
+        RawMemory.putIntRelease(queue + WATCHED, watched ? 1 : 0);
+    }
+
+    static boolean wasRung(long queue) {
+        return RawMemory.getLongAcquire(queue + SUMMARY) != 0;
+    }
+
+    /** Clears and returns the summary, each of whose bits stands for a word. */
+    static long takeSummary(long queue) {
+        return take(queue + SUMMARY);
+    }
+
+    static long takeWord(long queue, int word) {
+        return take(queue + WORDS + (long) Long.BYTES * word);
+    }
+
+    void unmap() {
+        mapping.unmap();
+    }
+
+    private static long take(long word) {
+        long bits;
+        do {
+            bits = RawMemory.getLongAcquire(word);
+        } while (!RawMemory.compareAndSetLong(word, bits, 0));
+        return bits;
+    }
+
+    private static void setBit(long word, int bit) {
+        long bits;
+        do {
+            bits = RawMemory.getLongAcquire(word);
+        } while (!RawMemory.compareAndSetLong(word, bits, bits | (1L << bit)));
+    }
+}

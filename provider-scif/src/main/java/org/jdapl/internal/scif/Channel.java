@@ -1,0 +1,123 @@
+package org.jdapl.internal.scif;
+
+import org.jdapl.internal.common.os.Descriptor;
+import org.jdapl.internal.common.os.Mapping;
+import org.jdapl.internal.common.os.RawMemory;
+
+/**
+ * The memory file for one direction of traffic. The requester creates it and writes requests; the responder reads them,
+ * which is their acknowledgement, and writes the data of reads.
+ *
+ * <pre>
+ *   0  the responder's token, while it wants to be rung
+ *   8  1 once the requester has stopped
+ * 128  the requester's token
+ * 136  the responder's verdict: 0 while it serves
+ * 140  the responder's protection domain
+ * 256  the ring of requests, then that of responses
+ * </pre>
+ */
+final class Channel {
+    // Verdicts. Those of failure are about the oldest request that is not acknowledged.
+    static final int SERVING = 0;
+    static final int STOPPED = 1;
+    static final int ACCESS_REFUSED = 2;
+    static final int CANNOT_SERVE = 3;
+
+    private static final long REQUESTER_STOPPED = 8;
+    private static final long REQUESTER_TOKEN = 128;
+    private static final long VERDICT = 136;
+    private static final long DOMAIN = 140;
+    private static final long RINGS = 256;
+
+    /** The two kinds of channel. */
+    @SuppressWarnings("ImmutableEnumChecker") // A shape is a record of two ints.
+    enum Kind {
+        RELIABLE(new Ring.Shape(256, 8 * Ring.MAX_CHUNK), new Ring.Shape(64, 8 * Ring.MAX_CHUNK)),
+        DATAGRAM(new Ring.Shape(2048, 16 * Ring.MAX_CHUNK), new Ring.Shape(0, 0));
+
+        private final Ring.Shape requests;
+        private final Ring.Shape responses;
+
+        Kind(Ring.Shape requests, Ring.Shape responses) {
+            this.requests = requests;
+            this.responses = responses;
+        }
+
+        private long bytes() {
+            return RINGS + requests.bytes() + responses.bytes();
+        }
+    }
+
+    private final Kind kind;
+    private final Mapping mapping;
+    private final long base;
+
+    Channel(Kind kind, Descriptor file) {
+        this.kind = kind;
+        mapping = MemoryFiles.map(file, kind.bytes(), true);
+        base = mapping.address();
+    }
+
+    /** Creates a channel, and sends it to the peer with a message. */
+    static Channel offer(Kind kind, Link link, LinkMessage message) {
+        try (Descriptor file = MemoryFiles.createWritable("channel", kind.bytes())) {
+            Channel channel = new Channel(kind, file);
+            link.send(message, file);
+            return channel;
+        }
+    }
+
+    RingWriter requestWriter() {
+        return new RingWriter(base + RINGS, kind.requests);
+    }
+
+    RingReader requestReader() {
+        return new RingReader(base + RINGS, kind.requests);
+    }
+
+    RingWriter responseWriter() {
+        return new RingWriter(base + RINGS + kind.requests.bytes(), kind.responses);
+    }
+
+    RingReader responseReader() {
+        return new RingReader(base + RINGS + kind.requests.bytes(), kind.responses);
+    }
+
+    long responderToken() {
+        return base;
+    }
+
+    long requesterToken() {
+        return base + REQUESTER_TOKEN;
+    }
+
+    int verdict() {
+        return RawMemory.getIntAcquire(base + VERDICT);
+    }
+
+    /** Only the first verdict counts. */
+    void setVerdict(int verdict) {
+        RawMemory.compareAndSetInt(base + VERDICT, SERVING, verdict);
+    }
+
+    int responderDomain() {
+        return RawMemory.getInt(base + DOMAIN);
+    }
+
+    void setResponderDomain(int id) {
+        RawMemory.putIntRelease(base + DOMAIN, id);
+    }
+
+    boolean hasRequesterStopped() {
+        return RawMemory.getIntAcquire(base + REQUESTER_STOPPED) != 0;
+    }
+
+    void setRequesterStopped() {
+        RawMemory.putIntRelease(base + REQUESTER_STOPPED, 1);
+    }
+
+    void unmap() {
+        mapping.unmap();
+    }
+}

@@ -1,0 +1,99 @@
+package org.jdapl.internal.scif;
+
+import java.util.concurrent.TimeUnit;
+import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.os.Futex;
+import org.jdapl.internal.common.os.Threads;
+
+/**
+ * Does the work of an application that is not polling, as an adapter's hardware would. It ticks while any lane is hot,
+ * which spares peers a system call, and sleeps without a timer once all are cold.
+ */
+final class ProgressThread {
+    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    /** Each tick takes a CPU from a spinning application, so ticks are rarer while it is doing the work itself. */
+    private static final long ATTENDED_TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(8);
+
+    private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final long SPIN_NANOS =
+            Runtime.getRuntime().availableProcessors() > 1 ? TimeUnit.MICROSECONDS.toNanos(30) : 0;
+    private static final long FOREVER_NANOS = TimeUnit.DAYS.toNanos(1);
+    private static final int IDLE_TICKS_BEFORE_SLEEP = 4;
+
+    private final ScifDevice device;
+    private final Futex futex = new Futex();
+    private final Thread thread;
+    private volatile boolean stopped;
+    private long lastSweep = System.nanoTime();
+
+    ProgressThread(ScifDevice device) {
+        this.device = device;
+        thread = Threads.daemon("scif0-progress", () -> {
+            while (!stopped) {
+                Log.runLoggingFailure(this::run);
+            }
+        });
+        thread.start();
+    }
+
+    void stop() {
+        stopped = true;
+        device.bell.swapProgressState(Bell.NUDGED);
+        Futex.wake(device.bell.progressFutex());
+        Threads.join(thread);
+    }
+
+    private void run() {
+        int idleTicks = 0;
+        while (true) {
+            // The state is set before the visits, so a nudge that comes during them ends the wait at once.
+            int state = idleTicks < IDLE_TICKS_BEFORE_SLEEP ? Bell.DOZING : Bell.ASLEEP;
+            boolean nudged = device.bell.swapProgressState(state) == Bell.NUDGED;
+            if (stopped) {
+                return;
+            }
+            ScifCompletionQueue.Finding finding = visitAll(nudged);
+            idleTicks =
+                    finding == ScifCompletionQueue.Finding.IDLE ? Math.min(idleTicks + 1, IDLE_TICKS_BEFORE_SLEEP) : 0;
+            if (finding == ScifCompletionQueue.Finding.WORKED) {
+                workWhileBusy();
+            } else if (state == Bell.DOZING) {
+                futex.await(
+                        device.bell.progressFutex(),
+                        state,
+                        finding == ScifCompletionQueue.Finding.WAITING ? TICK_NANOS : ATTENDED_TICK_NANOS);
+            } else if (finding == ScifCompletionQueue.Finding.IDLE) {
+                futex.await(device.bell.progressFutex(), state, FOREVER_NANOS);
+            }
+        }
+    }
+
+    private void workWhileBusy() {
+        long lastWork = System.nanoTime();
+        while (!stopped) {
+            ScifCompletionQueue.Finding finding = visitAll(device.bell.swapProgressState(Bell.BUSY) == Bell.NUDGED);
+            long now = System.nanoTime();
+            if (finding == ScifCompletionQueue.Finding.WORKED) {
+                lastWork = now;
+            } else if (now - lastWork >= SPIN_NANOS) {
+                return;
+            }
+            Thread.onSpinWait();
+        }
+    }
+
+    private ScifCompletionQueue.Finding visitAll(boolean insist) {
+        long now = System.nanoTime();
+        boolean sweep = now - lastSweep >= SWEEP_NANOS;
+        if (sweep) {
+            lastSweep = now;
+        }
+        ScifCompletionQueue.Finding most = ScifCompletionQueue.Finding.IDLE;
+        for (ScifCompletionQueue queue : device.queues()) {
+            ScifCompletionQueue.Finding finding = queue.visit(insist, sweep);
+            most = finding.compareTo(most) > 0 ? finding : most;
+        }
+        return most;
+    }
+}

@@ -1,0 +1,54 @@
+package org.jdapl.internal.scif;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.IntFunction;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jspecify.annotations.Nullable;
+
+/** This adapter's regions, and the keys that they get. */
+final class RegionTable {
+    /** Freed slots wait in line behind this many, so that a key comes again only after millions of regions. */
+    private static final int RESTING_SLOTS = 1024;
+
+    private static final int GENERATIONS = 1 << KeyTable.GENERATION_BITS;
+
+    private final KeyTable<ScifRegion> regions = new KeyTable<>();
+    private final Queue<Integer> freedKeys = new ArrayDeque<>();
+
+    /** Slot 0 stays empty, so that 0 is never a key. */
+    private int nextSlot = 1;
+
+    @Nullable
+    ScifRegion find(int key) {
+        ScifRegion region = regions.get(key);
+        return region != null && region.key == key ? region : null;
+    }
+
+    synchronized ScifRegion add(IntFunction<ScifRegion> constructor) {
+        ScifRegion region = constructor.apply(newKey());
+        regions.set(region.key, region);
+        return region;
+    }
+
+    synchronized void remove(int key) {
+        regions.set(key, null);
+        freedKeys.add(key);
+    }
+
+    private int newKey() {
+        if (nextSlot < KeyTable.SLOTS && freedKeys.size() < RESTING_SLOTS) {
+            return (nextSlot++ << KeyTable.GENERATION_BITS)
+                    | ThreadLocalRandom.current().nextInt(GENERATIONS);
+        }
+        Integer old = freedKeys.poll();
+        if (old == null) {
+            throw new DatException(
+                    ReturnType.INSUFFICIENT_RESOURCES,
+                    "an adapter on scif0 has at most " + (KeyTable.SLOTS - 1) + " memory regions");
+        }
+        return (old & -GENERATIONS) | ((old + 1) & (GENERATIONS - 1));
+    }
+}

@@ -1,0 +1,204 @@
+package org.jdapl.internal.scif;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jdapl.dat.DatException;
+import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.device.WorkQueue;
+import org.jdapl.internal.common.os.Descriptor;
+import org.jspecify.annotations.Nullable;
+
+/** An RC queue pair: the channel that it made for its requests, and the one that its peer made. */
+final class ReliablePair implements ScifPair, Link.User {
+    /** Offers that may wait for {@link #connect} to say which one is the peer's. */
+    private static final int MAX_OFFERS = 8;
+
+    final ScifDomain domain;
+    final Listener listener;
+
+    private final ScifDevice device;
+    private final int number;
+    private final WorkQueue requests;
+    private final WorkQueue receives;
+    private final boolean separateQueues;
+    private final Queue<Offer> offers = new ArrayDeque<>();
+    private @Nullable Terms terms;
+    private boolean stopped;
+
+    // Each is changed with the device's monitor and its own queue's lock.
+    private volatile @Nullable RequestLane requester;
+    private volatile @Nullable ResponderLane responder;
+
+    private record Offer(Link link, int queuePair, Channel channel) {}
+
+    ReliablePair(ScifDomain domain, int number, QueuePairSpec spec) {
+        this.domain = domain;
+        this.number = number;
+        device = domain.device();
+        listener = spec.listener();
+        requests = spec.requests();
+        receives = spec.receives();
+        separateQueues = requests.completionQueue() != receives.completionQueue();
+    }
+
+    @Override
+    public int number() {
+        return number;
+    }
+
+    @Override
+    public void connect(Terms agreed) {
+        synchronized (device) {
+            Link link = device.links.to(agreed.peer());
+            if (link == null) {
+                listener.peerLeft(false);
+                return;
+            }
+            Channel channel =
+                    Channel.offer(Channel.Kind.RELIABLE, link, LinkMessage.connect(number, agreed.peerQueuePair()));
+            terms = agreed;
+            RequestLane lane = new RequestLane(this, requests, link, channel);
+            link.add(this);
+            lane.queue.add(lane, () -> requester = lane);
+            takeOffers(agreed);
+        }
+    }
+
+    @Override
+    public void channelOffered(Link link, LinkMessage offer, @Nullable Descriptor file) {
+        if (stopped || responder != null || offer.type() != LinkMessage.CONNECT) {
+            return;
+        }
+        try {
+            offers.add(new Offer(link, offer.source(), new Channel(Channel.Kind.RELIABLE, Link.require(file))));
+        } catch (DatException e) {
+            listener.broken("the peer's channel is unusable: " + e.getMessage());
+        }
+        if (terms != null) {
+            takeOffers(terms);
+        } else if (offers.size() > MAX_OFFERS) {
+            offers.remove().channel().unmap();
+        }
+    }
+
+    @Override
+    public void submitRequests() {
+        RequestLane lane = requester;
+        if (lane != null) {
+            lane.submit();
+        }
+    }
+
+    @Override
+    public void submitReceives() {
+        ResponderLane lane = responder;
+        if (lane != null) {
+            lane.receivesPosted();
+        }
+    }
+
+    @Override
+    public void reportAllRequests() {
+        RequestLane lane = requester;
+        if (lane != null) {
+            lane.reportAll();
+        }
+    }
+
+    @Override
+    public void bellArrived() {
+        for (Lane lane : new Lane[] {requester, responder}) {
+            if (lane != null) {
+                lane.notifyPeer();
+            }
+        }
+        // A nudge may have been due.
+        RequestLane lane = requester;
+        if (lane != null) {
+            lane.queue.lock().run(lane::cooled);
+        }
+    }
+
+    @Override
+    public void linkClosed() {
+        RequestLane out = requester;
+        ResponderLane in = responder;
+        listener.peerLeft((out != null && out.channel.verdict() != Channel.SERVING)
+                || (in != null && in.channel.hasRequesterStopped()));
+    }
+
+    @Override
+    public void stop() {
+        synchronized (device) {
+            stopped = true;
+            // Responder first: a peer in this process may be waiting for it to acknowledge.
+            ResponderLane in = responder;
+            if (in != null) {
+                retire(in, () -> {
+                    in.finish();
+                    responder = null;
+                });
+            }
+            RequestLane out = requester;
+            if (out != null) {
+                retire(out, () -> {
+                    out.finish();
+                    requester = null;
+                });
+            }
+            while (!offers.isEmpty()) {
+                offers.remove().channel().unmap();
+            }
+        }
+    }
+
+    @Override
+    public void close() {
+        device.removePair(number);
+    }
+
+    /** A thread that polls only the request queue may be waiting for a peer that is waiting for our responder. */
+    void helpResponder() {
+        ResponderLane lane = responder;
+        if (separateQueues && lane != null) {
+            lane.help();
+        }
+    }
+
+    /** A thread that polls only the receive queue may be waiting for the answer to a request that is part way. */
+    void helpRequester() {
+        RequestLane lane = requester;
+        if (separateQueues && lane != null && lane.isMidTransfer()) {
+            lane.help();
+        }
+    }
+
+    /** Leaves to the progress thread what {@link #helpRequester} has been doing. */
+    void handOverRequester() {
+        RequestLane lane = requester;
+        if (separateQueues && lane != null && lane.isMidTransfer()) {
+            device.bell.nudge();
+        }
+    }
+
+    private void takeOffers(Terms agreed) {
+        while (!offers.isEmpty()) {
+            Offer offer = offers.remove();
+            if (responder == null
+                    && offer.queuePair() == agreed.peerQueuePair()
+                    && offer.link().peer().matches(agreed.peer())) {
+                ResponderLane lane = new ResponderLane(this, receives, offer.link(), offer.channel());
+                offer.link().add(this);
+                lane.queue.add(lane, () -> responder = lane);
+            } else {
+                offer.channel().unmap();
+            }
+        }
+    }
+
+    private void retire(Lane lane, Runnable lastStep) {
+        lane.queue.remove(lane, lastStep);
+        lane.link.remove(this);
+        lane.channel.unmap();
+    }
+}

@@ -1,0 +1,230 @@
+package org.jdapl.internal.scif;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.os.Descriptor;
+import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.common.os.Libc;
+import org.jdapl.internal.common.os.Undo;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where adapters find each other's sockets: under abstract names, open to one user, or as files in {@code
+ * JDAPL_SCIF_DIR}, open to whoever can enter that directory.
+ */
+final class Rendezvous {
+    private static final String SETTING = "JDAPL_SCIF_DIR";
+    private static final String PREFIX = "jdapl-scif0-";
+    private static final int AF_UNIX = 1;
+    private static final int SOCK_DGRAM = 2;
+    private static final int SOCK_SEQPACKET = 5;
+    private static final int SOCKET_FLAGS = Libc.O_NONBLOCK | Libc.O_CLOEXEC;
+    private static final int LOCK_EX = 2;
+    private static final int BACKLOG = 4096;
+    private static final int MAX_PATH_BYTES = 108;
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+    private final @Nullable Path directory;
+
+    Rendezvous(Settings settings) {
+        directory = settings.text(SETTING)
+                .map(name -> Path.of(name).toAbsolutePath())
+                .orElse(null);
+        if (directory != null) {
+            if (!Files.isDirectory(directory) || !Files.isWritable(directory)) {
+                throw settings.invalid(SETTING, "a directory that exists and that this user can write to");
+            }
+            if (address(qualifierName(0xffff)).length > Short.BYTES + MAX_PATH_BYTES) {
+                throw settings.invalid(
+                        SETTING, "shorter, since a socket's whole path has at most " + (MAX_PATH_BYTES - 1) + " bytes");
+            }
+            removeDeadSockets(directory);
+        }
+    }
+
+    static String adapterName(int lid) {
+        return PREFIX + "lid-" + lid;
+    }
+
+    static String qualifierName(int port) {
+        return PREFIX + "port-" + port;
+    }
+
+    /** Starts to listen under a name, unless it is taken. */
+    @Nullable
+    Door open(String name) {
+        try (Undo undo = new Undo();
+                Descriptor turn = takeTurn()) {
+            Descriptor socket = newSocket(SOCK_SEQPACKET);
+            undo.add(socket::close);
+            if (turn != null) {
+                removeIfDead(name);
+            }
+            byte[] address = address(name);
+            if (Libc.get().bind(socket.number(), address, address.length) < 0) {
+                int errno = Errno.last();
+                if (errno == Errno.EADDRINUSE) {
+                    return null;
+                }
+                throw Errno.failure(errno, "create the socket " + name);
+            }
+            undo.add(() -> unlink(name));
+            if (directory != null) {
+                Files.setPosixFilePermissions(directory.resolve(name), PosixFilePermissions.fromString("rw-rw-rw-"));
+            }
+            Errno.check(Libc.get().listen(socket.number(), BACKLOG), "listen on " + name);
+            undo.commit();
+            return new Door(name, socket);
+        } catch (IOException e) {
+            throw new DatException(
+                    ReturnType.INTERNAL_ERROR, "cannot open the socket " + name + " to other users: " + e, e);
+        }
+    }
+
+    /** Connects to a name without waiting, unless no one listens there. */
+    @Nullable
+    UnixSocket dial(String name) {
+        try (Undo undo = new Undo()) {
+            Descriptor descriptor = newSocket(SOCK_SEQPACKET);
+            undo.add(descriptor::close);
+            int errno = connect(descriptor, name);
+            if (errno == Errno.ECONNREFUSED || errno == Errno.ENOENT) {
+                return null;
+            }
+            if (errno != 0) {
+                throw Errno.failure(errno, "connect to " + name);
+            }
+            UnixSocket socket = new UnixSocket(descriptor);
+            if (!isWelcome(socket)) {
+                throw new DatException(
+                        ReturnType.PRIVILEGES_VIOLATION,
+                        name + " belongs to user " + Integer.toUnsignedString(socket.peerUser())
+                                + "; for two users to meet, set " + SETTING + " to a directory that both can write to");
+            }
+            undo.commit();
+            return socket;
+        }
+    }
+
+    private boolean isWelcome(UnixSocket socket) {
+        return directory != null || socket.peerUser() == Libc.get().geteuid();
+    }
+
+    /** Keeps two processes from both finding a file dead, and one removing the other's new socket. */
+    private @Nullable Descriptor takeTurn() {
+        if (directory == null) {
+            return null;
+        }
+        Descriptor lock = Descriptor.open(directory, Libc.O_RDONLY);
+        while (Libc.get().flock(lock.number(), LOCK_EX) < 0 && Errno.last() == Errno.EINTR) {
+            Thread.onSpinWait();
+        }
+        return lock;
+    }
+
+    private void removeDeadSockets(Path from) {
+        try (Descriptor unused = takeTurn();
+                DirectoryStream<Path> files = Files.newDirectoryStream(from, PREFIX + "{lid,port}-*")) {
+            for (Path file : files) {
+                removeIfDead(file.getFileName().toString());
+            }
+        } catch (IOException e) {
+            throw new DatException(ReturnType.INVALID_PARAMETER, "cannot read " + SETTING + ", " + from + ": " + e, e);
+        }
+    }
+
+    /** A probe of the wrong socket type is refused by a dead file only, and a live listener never notices it. */
+    private void removeIfDead(String name) {
+        try (Descriptor probe = newSocket(SOCK_DGRAM)) {
+            if (connect(probe, name) == Errno.ECONNREFUSED) {
+                unlink(name);
+            }
+        }
+    }
+
+    /** A file that cannot be removed only keeps its name taken. */
+    private void unlink(String name) {
+        if (directory != null) {
+            boolean unused = directory.resolve(name).toFile().delete();
+        }
+    }
+
+    private int connect(Descriptor socket, String name) {
+        byte[] address = address(name);
+        return Libc.get().connect(socket.number(), address, address.length) < 0 ? Errno.last() : 0;
+    }
+
+    private byte[] address(String name) {
+        byte[] path = directory == null
+                ? ('\0' + name).getBytes(StandardCharsets.US_ASCII)
+                : Descriptor.cString(directory.resolve(name).toString());
+        return ByteBuffer.allocate(Short.BYTES + path.length)
+                .order(ByteOrder.nativeOrder())
+                .putShort((short) AF_UNIX)
+                .put(path)
+                .array();
+    }
+
+    private static Descriptor newSocket(int type) {
+        return new Descriptor(Errno.check(Libc.get().socket(AF_UNIX, type | SOCKET_FLAGS, 0), "create a Unix socket"));
+    }
+
+    /** A listening socket. */
+    final class Door {
+        private final String name;
+        private final Descriptor socket;
+
+        private Door(String name, Descriptor socket) {
+            this.name = name;
+            this.socket = socket;
+        }
+
+        /** Hands each welcome caller to a host, with the device's monitor. */
+        void serve(ScifDevice device, Consumer<UnixSocket> host) {
+            device.poller.add(socket.number(), () -> {
+                if (!admitOne(device, host)) {
+                    // Out of descriptors: the caller stays queued, and epoll would report it again at once.
+                    LockSupport.parkNanos(RETRY_NANOS);
+                }
+            });
+        }
+
+        /** With the device's monitor. */
+        void close(ScifDevice device) {
+            if (socket.number() >= 0) {
+                device.poller.remove(socket.number());
+                unlink(name);
+                socket.close();
+            }
+        }
+
+        private boolean admitOne(ScifDevice device, Consumer<UnixSocket> host) {
+            synchronized (device) {
+                int fd = Libc.get().accept4(socket.number(), 0, 0, SOCKET_FLAGS);
+                if (fd < 0) {
+                    int errno = Errno.last();
+                    return errno != Errno.EMFILE && errno != Errno.ENFILE;
+                }
+                UnixSocket caller = new UnixSocket(new Descriptor(fd));
+                if (isWelcome(caller)) {
+                    host.accept(caller);
+                } else {
+                    caller.close();
+                }
+                return true;
+            }
+        }
+    }
+}

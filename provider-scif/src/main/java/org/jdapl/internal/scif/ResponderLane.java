@@ -1,0 +1,283 @@
+package org.jdapl.internal.scif;
+
+import java.lang.invoke.VarHandle;
+import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.Operation;
+import org.jdapl.internal.common.device.WorkQueue;
+import org.jdapl.internal.common.device.WorkRequest;
+import org.jspecify.annotations.Nullable;
+
+/** Serves the requests that a reliable queue pair's peer puts in the ring, and trusts nothing that it reads there. */
+final class ResponderLane extends Lane {
+    private static final int POLLS_PER_HELP = 16;
+    private static final int CHUNKS_PER_CALL = 16;
+    private static final int NONE = 0;
+
+    private final ReliablePair pair;
+    private final WorkQueue receives;
+    private final RingReader ring;
+    private final RingWriter responses;
+    private final SegmentCursor cursor = new SegmentCursor();
+    private final RegionTable regions;
+    private final int domainId;
+
+    // The operation that is part way, as its first slot described it
+    private int kind = NONE;
+    private long total;
+    private long address;
+    private int key;
+    private long done;
+
+    private int lastSharedKey;
+    private int idlePolls;
+    private boolean starved;
+    private boolean halted;
+
+    ResponderLane(ReliablePair pair, WorkQueue receives, Link link, Channel channel) {
+        super(receives, link, channel, false);
+        this.pair = pair;
+        this.receives = receives;
+        ring = channel.requestReader();
+        responses = channel.responseWriter();
+        regions = pair.domain.device().regions;
+        domainId = pair.domain.id();
+        channel.setResponderDomain(domainId);
+    }
+
+    void receivesPosted() {
+        if (starved) {
+            starved = false;
+            queue.heat(this);
+            progress();
+        }
+    }
+
+    /** Takes what has already come, as hardware would have, and serves no more. */
+    void finish() {
+        long end = ring.position() + ring.slotCount();
+        while (ring.position() < end && kind != Ring.READ && progress()) {
+            Thread.onSpinWait();
+        }
+        halted = true;
+        channel.setVerdict(Channel.STOPPED);
+    }
+
+    @Override
+    boolean progress() {
+        long header = ring.peek();
+        if (header == 0) {
+            if (++idlePolls % POLLS_PER_HELP == 0) {
+                pair.helpRequester();
+            }
+            return false;
+        }
+        boolean moved = false;
+        int allowance = ring.slotCount();
+        while (header != 0 && allowance > 0 && !halted) {
+            if (Ring.kind(header) == Ring.SHORT_SEND && kind == NONE) {
+                if (!receiveShort(Ring.chunkLength(header))) {
+                    break;
+                }
+                allowance--;
+            } else {
+                if (!serve(header)) {
+                    break;
+                }
+                allowance -= ring.slotCount() / CHUNKS_PER_CALL;
+            }
+            moved = true;
+            header = ring.peek();
+        }
+        if (moved) {
+            active = true;
+            notifyPeer();
+        }
+        return moved;
+    }
+
+    @Override
+    boolean isMidTransfer() {
+        return kind != NONE;
+    }
+
+    @Override
+    void cooled() {
+        pair.handOverRequester();
+    }
+
+    // Each of the following tells whether it has changed anything.
+
+    private boolean receiveShort(int length) {
+        if (length > Ring.MAX_SHORT) {
+            return rejectGarbage();
+        }
+        if (!hasReceive()) {
+            return false;
+        }
+        WorkRequest receive = receives.get(receives.finished());
+        if (length > receive.length()) {
+            return failReceive(CompletionStatus.LOCAL_LENGTH);
+        }
+        if (!cursor.scatterAll(receive, ring.shortBytes(), length)) {
+            return failReceive(CompletionStatus.LOCAL_PROTECTION);
+        }
+        ring.release(0);
+        receives.finishReceive(Operation.RECEIVE, length, 0);
+        return true;
+    }
+
+    private boolean serve(long header) {
+        int slotKind = Ring.kind(header);
+        int length = Ring.chunkLength(header);
+        if (kind == NONE) {
+            if ((slotKind == Ring.SEND || slotKind == Ring.IMMEDIATE) && !hasReceive()) {
+                return false;
+            }
+            kind = slotKind;
+            total = ring.total();
+            address = ring.address();
+            key = ring.tag();
+            done = 0;
+        }
+        if (slotKind != kind
+                || total < 0
+                || total > ScifDevice.MAX_TRANSFER
+                || length > Math.min(Ring.MAX_CHUNK, total - done)) {
+            return rejectGarbage();
+        }
+        return switch (kind) {
+            case Ring.SEND -> receiveChunk(length);
+            case Ring.WRITE -> writeChunk(length);
+            case Ring.READ -> readChunk();
+            case Ring.IMMEDIATE -> receiveImmediate();
+            default -> rejectGarbage();
+        };
+    }
+
+    private boolean receiveChunk(int length) {
+        WorkRequest receive = receives.get(receives.finished());
+        if (total > receive.length()) {
+            return failReceive(CompletionStatus.LOCAL_LENGTH);
+        }
+        if (!cursor.scatter(receive, ring.chunk(length), length)) {
+            return failReceive(CompletionStatus.LOCAL_PROTECTION);
+        }
+        if (pass(length)) {
+            cursor.rewind();
+            receives.finishReceive(Operation.RECEIVE, total, 0);
+        }
+        return true;
+    }
+
+    private boolean receiveImmediate() {
+        kind = NONE;
+        ring.release(0);
+        receives.finishReceive(Operation.RECEIVE_IMMEDIATE, total, key);
+        return true;
+    }
+
+    private boolean writeChunk(int length) {
+        // As on hardware, an access to no bytes needs no key.
+        if (total > 0) {
+            ScifRegion region = authorize(RemoteRights.WRITE);
+            if (region == null) {
+                return refuseAccess("write");
+            }
+            long place = address + done;
+            long source = ring.chunk(length);
+            int body = done + length < total ? length : length - SegmentCursor.tailOf(place + length, length);
+            boolean copied = cursor.copy(region, place, source, body, false);
+            VarHandle.releaseFence();
+            if (!copied || !cursor.copy(region, place + body, source + body, length - body, false)) {
+                return loseMemory();
+            }
+        }
+        pass(length);
+        return true;
+    }
+
+    private boolean readChunk() {
+        if (total > 0) {
+            ScifRegion region = authorize(RemoteRights.READ);
+            if (region == null) {
+                return refuseAccess("read");
+            }
+            int length = (int) Math.min(Ring.MAX_CHUNK, total - done);
+            if (!responses.hasRoom(length)) {
+                return false;
+            }
+            if (!cursor.copy(region, address + done, responses.chunk(length), length, true)) {
+                return loseMemory();
+            }
+            responses.publish(Ring.RESPONSE, length, total, 0, 0);
+            done += length;
+        }
+        if (done == total) {
+            kind = NONE;
+            ring.release(0);
+        }
+        return true;
+    }
+
+    /** Passes a chunk, and tells whether it was the operation's last. */
+    private boolean pass(int length) {
+        ring.release(length);
+        done += length;
+        if (done == total) {
+            kind = NONE;
+        }
+        return kind == NONE;
+    }
+
+    /** Checks the whole range for each chunk: the first is refused before it lands, and a close stops the rest. */
+    private @Nullable ScifRegion authorize(int right) {
+        ScifRegion region = regions.find(key);
+        if (region == null || !region.allows(domainId, right, address, total)) {
+            return null;
+        }
+        if (region.isShareable() && lastSharedKey != key) {
+            lastSharedKey = key;
+            pair.domain.device().poller.execute(() -> region.share(link));
+        }
+        return region;
+    }
+
+    private boolean hasReceive() {
+        starved = receives.finished() == receives.posted();
+        return !starved;
+    }
+
+    private boolean failReceive(CompletionStatus status) {
+        halt(Channel.CANNOT_SERVE);
+        receives.fail(status);
+        return true;
+    }
+
+    private boolean refuseAccess(String access) {
+        return breakOff(
+                Channel.ACCESS_REFUSED,
+                "the peer tried to " + access + " " + total + " bytes at 0x" + Long.toHexString(address)
+                        + " with key 0x" + Integer.toHexString(key) + ", which no region of this zone allows");
+    }
+
+    private boolean loseMemory() {
+        return breakOff(
+                Channel.ACCESS_REFUSED, "a region was closed, or its file truncated, while the peer was using it");
+    }
+
+    private boolean rejectGarbage() {
+        return breakOff(Channel.CANNOT_SERVE, "the peer wrote a malformed request");
+    }
+
+    private boolean breakOff(int verdict, String reason) {
+        halt(verdict);
+        pair.listener.broken(reason);
+        return true;
+    }
+
+    private void halt(int verdict) {
+        halted = true;
+        kind = NONE;
+        channel.setVerdict(verdict);
+    }
+}

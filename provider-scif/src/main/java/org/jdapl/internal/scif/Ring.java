@@ -1,0 +1,108 @@
+package org.jdapl.internal.scif;
+
+/**
+ * One end of a ring with one writer and one reader: a counter, slots, and a bulk area for chunks that fit no slot.
+ *
+ * <pre>
+ * counter (128 bytes): how many slots the reader is done with
+ * slot (128 bytes):  0  header, written last: sequence number (32 bits), chunk length (24), kind (8)
+ *                    8  a SHORT_SEND's bytes; for the other kinds, the length of the whole operation
+ *                   16  remote address; for a datagram, its Q_Key
+ *                   24  remote key, immediate data, or a datagram's source queue pair
+ *                   32  the chunk, if it fits
+ * </pre>
+ *
+ * A small message thus shares a cache line with the word that announces it. Both ends work out where a bulk chunk lies
+ * from the lengths before it, so no offset that a peer wrote is ever used.
+ */
+abstract class Ring {
+    /** A whole message of at most {@link #MAX_SHORT} bytes. */
+    static final int SHORT_SEND = 1;
+
+    static final int SEND = 2;
+    static final int WRITE = 3;
+    static final int READ = 4;
+    static final int IMMEDIATE = 5;
+    static final int RESPONSE = 6;
+    static final int DATAGRAM = 7;
+
+    static final int MAX_CHUNK = 32 << 10;
+    static final int SLOT_BYTES = 128;
+    static final int MAX_SHORT = SLOT_BYTES - Long.BYTES;
+
+    protected static final int SHORT_BYTES = 8;
+    protected static final int TOTAL = 8;
+    protected static final int ADDRESS = 16;
+    protected static final int TAG = 24;
+
+    private static final int INLINE = 32;
+    private static final int LINE = 64;
+
+    protected final long counter;
+    protected final int slotCount;
+    protected final int bulkBytes;
+
+    private final long slots;
+    private final long bulk;
+
+    /** The slots that this end has passed. */
+    protected long position;
+
+    /** The bulk bytes that this end has passed, padding included. */
+    protected long bulkPosition;
+
+    /** The sizes of a ring, both powers of two. */
+    record Shape(int slots, int bulkBytes) {
+        long bytes() {
+            return SLOT_BYTES * (1L + slots) + bulkBytes;
+        }
+    }
+
+    Ring(long base, Shape shape) {
+        counter = base;
+        slotCount = shape.slots();
+        bulkBytes = shape.bulkBytes();
+        slots = base + SLOT_BYTES;
+        bulk = slots + (long) SLOT_BYTES * slotCount;
+    }
+
+    static int kind(long header) {
+        return (int) (header >>> 56);
+    }
+
+    static int chunkLength(long header) {
+        return (int) (header >>> Integer.SIZE) & 0xff_ffff;
+    }
+
+    final long position() {
+        return position;
+    }
+
+    /** Returns where the bytes of a short send lie. */
+    final long shortBytes() {
+        return slot() + SHORT_BYTES;
+    }
+
+    /** Returns where the current slot's chunk lies, given its length of at most {@link #MAX_CHUNK}. */
+    final long chunk(int length) {
+        return length <= SLOT_BYTES - INLINE ? slot() + INLINE : bulk + (bulkStart(length) & (bulkBytes - 1));
+    }
+
+    protected final long slot() {
+        return slots + (position & (slotCount - 1)) * SLOT_BYTES;
+    }
+
+    protected final long header(int kind, int length) {
+        return ((long) kind << 56) | ((long) length << Integer.SIZE) | ((position + 1) & 0xffff_ffffL);
+    }
+
+    protected final long bulkPositionAfter(int length) {
+        return length <= SLOT_BYTES - INLINE ? bulkPosition : bulkStart(length) + ((length + LINE - 1) & -LINE);
+    }
+
+    /** A chunk that would wrap starts at the beginning instead. */
+    private long bulkStart(int length) {
+        long toEnd = bulkBytes - (bulkPosition & (bulkBytes - 1));
+        return length <= toEnd ? bulkPosition : bulkPosition + toEnd;
+    }
+}

@@ -1,0 +1,261 @@
+package org.jdapl.internal.scif;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import org.jdapl.internal.common.device.CompletionQueue;
+import org.jdapl.internal.common.device.QueueLock;
+import org.jdapl.internal.common.os.Futex;
+import org.jspecify.annotations.Nullable;
+
+/** Drives lanes. A poll looks at the hot ones and at one word of the bell, so idle lanes cost it nothing. */
+final class ScifCompletionQueue implements CompletionQueue {
+    /** What the progress thread found, in order of how soon it should come back. */
+    enum Finding {
+        IDLE,
+        ATTENDED,
+        WAITING,
+        WORKED
+    }
+
+    final int index;
+
+    private final ScifDevice device;
+    private final QueueLock lock;
+    private final long bell;
+    private final Futex futex = new Futex();
+    private final List<@Nullable Lane> lanes = new ArrayList<>();
+    private final BitSet usedIds = new BitSet();
+    private Lane[] hot = new Lane[4];
+    private boolean closed;
+
+    // The progress thread reads these three without the lock, as hints.
+    private int hotCount;
+    private int watchers;
+    private int polls;
+
+    private int pollsAtLastVisit;
+    private volatile boolean heated;
+    private volatile boolean sweepDue;
+
+    ScifCompletionQueue(ScifDevice device, int index, QueueLock lock) {
+        this.device = device;
+        this.index = index;
+        this.lock = lock;
+        bell = device.bell.queue(index);
+        Bell.setWatched(bell, false);
+    }
+
+    @Override
+    public QueueLock lock() {
+        return lock;
+    }
+
+    @Override
+    public boolean progress() {
+        polls++;
+        boolean moved = driveLanes();
+        if (sweepDue && !moved) {
+            return sweep();
+        }
+        return moved;
+    }
+
+    @Override
+    public boolean arm() {
+        Bell.setSleeping(bell, true);
+        if (Bell.wasRung(bell)) {
+            heatRungLanes();
+        }
+        if (cool(true, false)) {
+            Bell.setSleeping(bell, false);
+            return false;
+        }
+        return true;
+    }
+
+    @Override
+    public void sleep(long nanos) {
+        futex.await(bell, 1, nanos);
+        Bell.setSleeping(bell, false);
+    }
+
+    @Override
+    public void wake() {
+        // Not by way of the flag, which a peer could have spoilt.
+        Bell.setSleeping(bell, false);
+        Futex.wake(bell);
+    }
+
+    @Override
+    public void watch(boolean on) {
+        watchers += on ? 1 : -1;
+        Bell.setWatched(bell, watchers > 0);
+        if (on) {
+            device.bell.nudge();
+        }
+    }
+
+    @Override
+    public void close() {
+        lock.run(() -> closed = true);
+        device.remove(this);
+    }
+
+    /** Adds a lane, and takes a first step with the lock. */
+    void add(Lane lane, Runnable firstStep) {
+        lock.run(() -> {
+            lane.id = usedIds.nextClearBit(0);
+            usedIds.set(lane.id);
+            if (lane.id == lanes.size()) {
+                lanes.add(null);
+                hot = hot.length < lanes.size() ? Arrays.copyOf(hot, 2 * hot.length) : hot;
+            }
+            lanes.set(lane.id, lane);
+            firstStep.run();
+            // A thread may be asleep here, so the lane starts out armed.
+            heat(lane);
+            lane.arm();
+            lane.progress();
+        });
+    }
+
+    /** Takes a last step with the lock, and removes a lane. */
+    void remove(Lane lane, Runnable lastStep) {
+        lock.run(() -> {
+            lastStep.run();
+            unlist(lane);
+            lanes.set(lane.id, null);
+            usedIds.clear(lane.id);
+        });
+    }
+
+    /** With the lock. */
+    boolean has(Lane lane) {
+        return lanes.get(lane.id) == lane;
+    }
+
+    /**
+     * With the lock: has polls and ticks look at a lane. Its token stays, so a thread that is asleep here is still rung.
+     */
+    void heat(Lane lane) {
+        lane.active = true;
+        if (lane.hotIndex < 0) {
+            lane.hotIndex = hotCount;
+            hot[hotCount++] = lane;
+            heated = true;
+            device.bell.startTicking();
+        }
+    }
+
+    /**
+     * Does, on the progress thread, what the application is not doing.
+     *
+     * @param insist whether to look even if the application has polled since the last visit
+     * @param sweep whether it is time to cool the lanes that have been idle
+     */
+    Finding visit(boolean insist, boolean sweep) {
+        boolean wasHeated = heated;
+        if (wasHeated) {
+            heated = false;
+        }
+        int seen = polls;
+        boolean attended = seen != pollsAtLastVisit;
+        pollsAtLastVisit = seen;
+        if (hotCount == 0 && !Bell.wasRung(bell)) {
+            return wasHeated ? Finding.ATTENDED : Finding.IDLE;
+        }
+        if (attended && !insist && watchers == 0) {
+            if (sweep) {
+                sweepDue = true;
+            }
+            return Finding.ATTENDED;
+        }
+        lock.lock();
+        try {
+            if (closed) {
+                return Finding.IDLE;
+            }
+            boolean moved = driveLanes() || (sweep && sweep()) || cool(watchers > 0, false);
+            return moved ? Finding.WORKED : hotCount > 0 ? Finding.WAITING : Finding.IDLE;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private boolean driveLanes() {
+        if (Bell.wasRung(bell)) {
+            heatRungLanes();
+        }
+        boolean moved = false;
+        for (int i = 0; i < hotCount; i++) {
+            // With three kinds of lane the JIT would inline none of them by itself.
+            Lane lane = hot[i];
+            if (lane instanceof ResponderLane responder) {
+                moved |= responder.progress();
+            } else if (lane instanceof RequestLane requester) {
+                moved |= requester.progress();
+            } else {
+                moved |= lane.progress();
+            }
+        }
+        return moved;
+    }
+
+    private void heatRungLanes() {
+        for (long words = Bell.takeSummary(bell); words != 0; words &= words - 1) {
+            int word = Long.numberOfTrailingZeros(words);
+            for (long bits = Bell.takeWord(bell, word); bits != 0; bits &= bits - 1) {
+                int first = word * Long.SIZE + Long.numberOfTrailingZeros(bits);
+                for (int id = first; id < lanes.size(); id += Bell.LANE_BITS) {
+                    Lane lane = lanes.get(id);
+                    if (lane != null) {
+                        heat(lane);
+                    }
+                }
+            }
+        }
+    }
+
+    private boolean sweep() {
+        sweepDue = false;
+        boolean moved = cool(false, true);
+        for (int i = 0; i < hotCount; i++) {
+            hot[i].active = false;
+        }
+        return moved;
+    }
+
+    /**
+     * Cools all lanes, or the idle ones, or else those that wait for the peer in mid-transfer. Tells whether one of them
+     * turned out to have work.
+     */
+    private boolean cool(boolean all, boolean idle) {
+        boolean moved = false;
+        for (int i = hotCount - 1; i >= 0; i--) {
+            Lane lane = hot[i];
+            if (all || (idle ? !lane.active : lane.isMidTransfer())) {
+                lane.arm();
+                if (lane.progress()) {
+                    moved = true;
+                } else {
+                    unlist(lane);
+                    lane.cooled();
+                }
+            }
+        }
+        return moved;
+    }
+
+    @SuppressWarnings("NullAway") // Places past the count are empty.
+    private void unlist(Lane lane) {
+        if (lane.hotIndex >= 0) {
+            Lane last = hot[--hotCount];
+            hot[lane.hotIndex] = last;
+            last.hotIndex = lane.hotIndex;
+            hot[hotCount] = null;
+            lane.hotIndex = -1;
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package org.jdapl.internal.scif;
+
+import java.util.Set;
+import org.jdapl.dat.Privilege;
+import org.jdapl.internal.common.device.Domain;
+import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.Route;
+import org.jdapl.internal.common.os.Mapping;
+import org.jdapl.internal.common.os.Undo;
+
+/** A protection domain, which on this device is only a number. */
+record ScifDomain(ScifDevice device, int id) implements Domain {
+    @Override
+    public Allocation allocate(long length, Set<Privilege> privileges) {
+        int rights = RemoteRights.of(privileges);
+        try (Undo undo = new Undo()) {
+            RegionFile file = rights == 0 ? null : RegionFile.create(length, rights);
+            Mapping mapping = file == null ? Mapping.anonymous(length) : file.mapping();
+            undo.add(mapping::unmap);
+            if (file != null) {
+                undo.add(file::revoke);
+            }
+            long address = file == null ? mapping.address() : file.data();
+            ScifRegion region =
+                    device.regions.add(key -> new ScifRegion(this, key, address, length, rights, file, false));
+            undo.commit();
+            return new Allocation(mapping, region);
+        }
+    }
+
+    @Override
+    public Registration register(long address, long length, Set<Privilege> privileges) {
+        return device.regions.add(
+                key -> new ScifRegion(this, key, address, length, RemoteRights.of(privileges), null, true));
+    }
+
+    @Override
+    public QueuePair createQueuePair(QueuePairSpec spec) {
+        return device.addPair(number -> spec.type() == QueuePairSpec.Type.RELIABLE
+                ? new ReliablePair(this, number, spec)
+                : new DatagramPair(device, number, spec));
+    }
+
+    @Override
+    public Route createRoute(FabricAddress peer, int queuePair) {
+        synchronized (device) {
+            Link link = device.links.to(peer);
+            return link == null ? () -> {} : new DatagramRoute(device, link, queuePair);
+        }
+    }
+
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,77 @@
+package org.jdapl.internal.scif;
+
+import java.util.HashSet;
+import java.util.Set;
+import org.jdapl.internal.common.device.Registration;
+import org.jspecify.annotations.Nullable;
+
+/** Registered memory of this adapter. */
+final class ScifRegion extends Registration {
+    final int key;
+
+    /** Whether this may be a mapped file, which can be truncated. */
+    final boolean mayFault;
+
+    private final ScifDomain domain;
+    private final int rights;
+    private final @Nullable RegionFile file;
+
+    /** The links whose peers have been sent the file. Guarded by the device. */
+    private final Set<Link> sharedWith = new HashSet<>();
+
+    ScifRegion(
+            ScifDomain domain,
+            int key,
+            long address,
+            long length,
+            int rights,
+            @Nullable RegionFile file,
+            boolean mayFault) {
+        super(address, length);
+        this.domain = domain;
+        this.key = key;
+        this.rights = rights;
+        this.file = file;
+        this.mayFault = mayFault;
+    }
+
+    @Override
+    public int remoteKey() {
+        return key;
+    }
+
+    boolean allows(int domainId, int right, long address, long length) {
+        return domain.id() == domainId
+                && (rights & right) != 0
+                && RemoteRights.covers(address(), length(), address, length)
+                && !isRevoked();
+    }
+
+    boolean isShareable() {
+        return file != null;
+    }
+
+    /** Lets the peer of a link map this region, so that its later accesses need no help. */
+    void share(Link link) {
+        synchronized (domain.device()) {
+            sharedWith.removeIf(Link::isClosed);
+            if (file != null && !isRevoked() && sharedWith.add(link)) {
+                link.send(LinkMessage.grant(key, domain.id(), rights, address(), length()), file.descriptor());
+            }
+        }
+    }
+
+    @Override
+    protected void release() {
+        ScifDevice device = domain.device();
+        synchronized (device) {
+            device.regions.remove(key);
+            device.awaitDataPath();
+            if (file != null) {
+                file.revoke();
+            }
+            sharedWith.forEach(link -> link.send(LinkMessage.revoke(key), null));
+            sharedWith.clear();
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package org.jdapl.internal.scif;
+
+import org.jdapl.internal.common.device.Segment;
+import org.jdapl.internal.common.device.WorkRequest;
+import org.jdapl.internal.common.os.GuardedCopy;
+import org.jdapl.internal.common.os.RawMemory;
+
+/** A place in the local memory of one work request. Its copies fail if that memory is closed or gone. */
+final class SegmentCursor {
+    private final GuardedCopy guard = new GuardedCopy();
+    private int index;
+    private long offset;
+    private long done;
+
+    /** Returns the bytes passed since the last {@link #rewind}. */
+    long done() {
+        return done;
+    }
+
+    void rewind() {
+        index = 0;
+        offset = 0;
+        done = 0;
+    }
+
+    /** Copies the next bytes of the request, which has that many, to an address. */
+    boolean gather(WorkRequest request, long target, long length) {
+        return walk(request, target, length, true);
+    }
+
+    /** Copies bytes from an address into the request, which has room for them. */
+    boolean scatter(WorkRequest request, long source, long length) {
+        return walk(request, source, length, false);
+    }
+
+    /** Copies a whole small message out of a request, without moving. */
+    boolean gatherAll(WorkRequest request, long target) {
+        if (request.segmentCount() == 1) {
+            Segment only = request.segment(0);
+            return copy((ScifRegion) only.registration(), only.address(), target, only.length(), true);
+        }
+        return rewound(gather(request, target, request.length()));
+    }
+
+    /** Copies a whole small message into a request, without moving. */
+    boolean scatterAll(WorkRequest request, long source, long length) {
+        if (request.segmentCount() == 1) {
+            Segment only = request.segment(0);
+            return copy((ScifRegion) only.registration(), only.address(), source, length, false);
+        }
+        return rewound(scatter(request, source, length));
+    }
+
+    /** Copies between a place in a region and memory of the device's own. */
+    boolean copy(ScifRegion region, long place, long other, long length, boolean outward) {
+        long source = outward ? place : other;
+        long target = outward ? other : place;
+        if (region.isRevoked()) {
+            return false;
+        }
+        if (region.mayFault) {
+            return guard.copy(source, target, length, place);
+        }
+        RawMemory.copy(source, target, length);
+        return true;
+    }
+
+    /**
+     * Returns how many bytes at the end of an RDMA write are stored last, and at once, since applications spin on them:
+     * an aligned word, or else a byte.
+     */
+    static int tailOf(long endAddress, long available) {
+        return available >= Long.BYTES && endAddress % Long.BYTES == 0 ? Long.BYTES : 1;
+    }
+
+    private boolean rewound(boolean result) {
+        rewind();
+        return result;
+    }
+
+    private boolean walk(WorkRequest request, long other, long length, boolean outward) {
+        for (long copied = 0; copied < length; ) {
+            Segment segment = request.segment(index);
+            long step = Math.min(length - copied, segment.length() - offset);
+            if (!copy((ScifRegion) segment.registration(), segment.address() + offset, other + copied, step, outward)) {
+                return false;
+            }
+            copied += step;
+            offset += step;
+            if (offset == segment.length()) {
+                index++;
+                offset = 0;
+            }
+        }
+        done += length;
+        return true;
+    }
+}
