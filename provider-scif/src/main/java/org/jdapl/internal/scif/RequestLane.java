@@ -222,7 +222,7 @@ final class RequestLane extends Lane {
                 direct = reachable;
             }
             if (direct) {
-                dataSent = region != null && reachable ? copyDirectly(request, region, reading) : loseRegion();
+                dataSent = (region != null && reachable) ? copyDirectly(request, region, reading) : loseRegion();
             } else {
                 dataSent = reading ? askForData(request) : sendChunks(request, Ring.WRITE);
             }
