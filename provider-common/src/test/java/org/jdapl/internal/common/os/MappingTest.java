@@ -1,0 +1,74 @@
+package org.jdapl.internal.common.os;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
+
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Random;
+import org.testng.annotations.Test;
+
+public class MappingTest {
+    /** The offset is the sixth argument of mmap, which JNR's fast x86-64 stubs garble. */
+    @Test
+    public void mapsAtTheOffsetGiven() throws IOException {
+        int page = (int) Mapping.pageSize();
+        byte[] contents = new byte[3 * page];
+        contents[2 * page] = 42;
+        Path path = Files.write(Files.createTempFile("jdapl", ".bin"), contents);
+        try (Descriptor file = Descriptor.open(path, Libc.O_RDONLY)) {
+            Mapping mapping = Mapping.shared(file, 2L * page, page, false);
+            assertEquals(RawMemory.getByte(mapping.address()), 42);
+            mapping.unmap();
+        } finally {
+            Files.delete(path);
+        }
+    }
+
+    @Test
+    public void copyFromTruncatedFileFailsOnTheSpotWhetherCompiledOrNot() throws IOException {
+        int size = 4 * (int) Mapping.pageSize();
+        Path path = Files.write(Files.createTempFile("jdapl", ".bin"), new byte[size]);
+        Mapping other = Mapping.anonymous(size);
+        try (Descriptor file = Descriptor.open(path, Libc.O_RDWR);
+                RandomAccessFile resizer = new RandomAccessFile(path.toFile(), "rw")) {
+            Mapping mapping = Mapping.shared(file, 0, size, true);
+            long end = mapping.address() + size;
+            GuardedCopy guard = new GuardedCopy();
+            for (int warmUps : new int[] {1, 2_000, 300_000}) {
+                for (int length : new int[] {1, 8, 13, 5000}) {
+                    resizer.setLength(size);
+                    for (int i = 0; i < warmUps; i++) {
+                        assertTrue(guard.copy(end - length, other.address(), length, end - length));
+                    }
+                    resizer.setLength(0);
+                    assertFalse(guard.copy(end - length, other.address(), length, end - length));
+                    assertFalse(guard.copy(other.address(), end - length, length, end - length));
+                }
+            }
+            mapping.unmap();
+        } finally {
+            other.unmap();
+            Files.delete(path);
+        }
+    }
+
+    @Test
+    public void longOverlappingCopiesMoveEveryByte() {
+        int length = (3 << 20) + 5;
+        byte[] data = new byte[length];
+        new Random(1).nextBytes(data);
+        Mapping mapping = Mapping.anonymous(length + 100L);
+        for (int[] fromTo : new int[][] {{0, 100}, {100, 0}}) {
+            RawMemory.copy(data, 0, mapping.address() + fromTo[0], length);
+            RawMemory.copy(mapping.address() + fromTo[0], mapping.address() + fromTo[1], length);
+            byte[] moved = new byte[length];
+            RawMemory.copy(mapping.address() + fromTo[1], moved, 0, length);
+            assertEquals(moved, data);
+        }
+        mapping.unmap();
+    }
+}

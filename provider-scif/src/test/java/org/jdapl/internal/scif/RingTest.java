@@ -1,0 +1,71 @@
+package org.jdapl.internal.scif;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.Random;
+import org.jdapl.internal.common.os.Mapping;
+import org.jdapl.internal.common.os.RawMemory;
+import org.testng.annotations.AfterMethod;
+import org.testng.annotations.BeforeMethod;
+import org.testng.annotations.Test;
+
+public class RingTest {
+    private static final Ring.Shape SHAPE = new Ring.Shape(16, 4 * Ring.MAX_CHUNK);
+
+    private Mapping memory;
+    private RingWriter writer;
+    private RingReader reader;
+
+    @BeforeMethod
+    public void createRing() {
+        memory = Mapping.anonymous(SHAPE.bytes());
+        writer = new RingWriter(memory.address(), SHAPE);
+        reader = new RingReader(memory.address(), SHAPE);
+    }
+
+    @AfterMethod
+    public void freeRing() {
+        memory.unmap();
+    }
+
+    @Test
+    public void chunksOfAnySizeArriveWholeAndStayInsideTheRing() {
+        Random random = new Random(7);
+        Queue<byte[]> inFlight = new ArrayDeque<>();
+        for (int step = 0; step < 20_000; step++) {
+            int length = random.nextInt(1 + (Ring.MAX_CHUNK >> random.nextInt(12)));
+            if (random.nextInt(5) < 3 && writer.hasRoom(length)) {
+                byte[] data = new byte[length];
+                random.nextBytes(data);
+                long chunk = writer.chunk(length);
+                assertTrue(chunk > memory.address() && chunk + length <= memory.address() + SHAPE.bytes());
+                RawMemory.copy(data, 0, chunk, length);
+                writer.publish(Ring.SEND, length, length, 0, 0);
+                inFlight.add(data);
+            } else if (inFlight.isEmpty()) {
+                assertEquals(reader.peek(), 0);
+                assertTrue(writer.hasRoom(Ring.MAX_CHUNK), "an empty ring has room");
+            } else {
+                byte[] data = new byte[Ring.chunkLength(reader.peek())];
+                RawMemory.copy(reader.chunk(data.length), data, 0, data.length);
+                reader.release(data.length);
+                assertEquals(data, inFlight.remove());
+            }
+        }
+    }
+
+    @Test
+    public void counterPastWhatWasWrittenMakesNoRoom() {
+        for (int i = 0; i < SHAPE.slots(); i++) {
+            writer.publishShort(0);
+        }
+        for (long nonsense : new long[] {SHAPE.slots() + 1, Long.MAX_VALUE, -1}) {
+            RawMemory.putLong(memory.address(), nonsense);
+            assertFalse(writer.hasRoom(0));
+        }
+    }
+}
