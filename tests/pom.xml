@@ -23,4 +23,17 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <!-- src/test/java/examples/Hello.java links to the example, so that it is compiled and linted here. -->
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <!-- The largest transfer registers a direct buffer of 1 GiB. -->
+          <argLine>-XX:MaxDirectMemorySize=4g</argLine>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -1,0 +1,105 @@
+package org.jdapl.tests.conformance;
+
+import static org.jdapl.tests.support.Waiting.PATIENCE;
+
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import org.jdapl.dat.AdapterAttributes;
+import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.MemoryKind;
+import org.jdapl.tests.support.SharedAdapters;
+import org.jdapl.tests.support.Side;
+import org.testng.IHookCallBack;
+import org.testng.IHookable;
+import org.testng.ITest;
+import org.testng.ITestResult;
+import org.testng.SkipException;
+import org.testng.annotations.BeforeMethod;
+import org.testng.annotations.DataProvider;
+
+/**
+ * What all cases share: the entry under test, a new side for each case, and a deadline. Setting up counts as a part of
+ * the case, so that a failure there fails that case and skips no other.
+ */
+public abstract class ConformanceCase implements IHookable, ITest {
+    static final long MIB = 1 << 20;
+
+    final String entry;
+    Side near;
+
+    private String caseName;
+
+    ConformanceCase(String entry) {
+        this.entry = entry;
+    }
+
+    /** Returns the entries under test. */
+    @DataProvider
+    public static Object[] entries() {
+        return System.getProperty("jdapl.test.entries", "ofa-v2-scif0-m").trim().split("[,\\s]+");
+    }
+
+    @DataProvider
+    public static Object[] memoryKinds() {
+        return MemoryKind.values();
+    }
+
+    @DataProvider
+    public static Object[] transfers() {
+        return Transfer.values();
+    }
+
+    /** Returns each value of one list paired with each of another. */
+    static Object[][] combinations(Object[] firsts, Object[] seconds) {
+        return Arrays.stream(firsts)
+                .flatMap(first -> Arrays.stream(seconds).map(second -> new Object[] {first, second}))
+                .toArray(Object[][]::new);
+    }
+
+    /** Creates the other end, and returns it for closing. */
+    abstract AutoCloseable openOtherEnd();
+
+    @BeforeMethod
+    public final void nameCase(Method method) {
+        caseName = method.getName() + "[" + this + "]";
+    }
+
+    @Override
+    public final String getTestName() {
+        return caseName;
+    }
+
+    @Override
+    public final void run(IHookCallBack body, ITestResult result) {
+        Background.call(() -> {
+                    try (Side side = SharedAdapters.newSide(entry, "near");
+                            AutoCloseable unused = openOtherEnd()) {
+                        near = side;
+                        body.runTestMethod(result);
+                    }
+                    return null;
+                })
+                .result(PATIENCE.multipliedBy(5));
+    }
+
+    @Override
+    public String toString() {
+        return entry;
+    }
+
+    final AdapterAttributes attributes() {
+        return near.adapter().attributes();
+    }
+
+    /** Returns a size that no device moves in one step, and that is far more than the ring of scif0. */
+    final long largeSize() {
+        return Math.min(16 * MIB, attributes().maxTransferSize() / 8);
+    }
+
+    /** Skips the case if the adapter declares that it cannot do a transfer. */
+    final void require(Transfer transfer) {
+        if (!transfer.isSupported(attributes())) {
+            throw new SkipException(entry + " declares no capability for " + transfer);
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package org.jdapl.tests.conformance;
+
+import java.util.List;
+import org.jdapl.tests.support.MemoryKind;
+import org.testng.annotations.Factory;
+import org.testng.annotations.Test;
+
+/** Transfers of 1 GiB, or of the most that the adapter takes, between two processes. */
+public final class LargestTransferTest extends PeerCase {
+    @Factory(dataProvider = "entries")
+    public LargestTransferTest(String entry) {
+        super(entry, Placement.TWO_PROCESSES);
+    }
+
+    @Test(dataProvider = "memoryKinds")
+    public void largestTransfersArriveIntact(MemoryKind kind) {
+        near.connect(peer);
+        Sweep sweep =
+                new Sweep(this, kind, kind, Math.min(1024 * MIB, attributes().maxTransferSize()));
+        for (Transfer transfer : List.of(Transfer.MESSAGE, Transfer.WRITE, Transfer.READ)) {
+            require(transfer);
+            sweep.pass(transfer, 1);
+        }
+    }
+}

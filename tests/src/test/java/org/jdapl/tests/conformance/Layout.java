@@ -1,0 +1,75 @@
+package org.jdapl.tests.conformance;
+
+import java.io.Serializable;
+import java.util.Arrays;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.SegmentList;
+import org.jdapl.tests.support.Contents;
+
+/** Ranges in a region, with guard bytes before, between and after them. Their contents are one run of the stream. */
+final class Layout implements Serializable {
+    private static final long serialVersionUID = 1;
+
+    private final long[] sizes;
+    private final long[] offsets;
+    private final int guard;
+
+    Layout(int guard, long... sizes) {
+        this.guard = guard;
+        this.sizes = sizes.clone();
+        offsets = new long[sizes.length + 1];
+        offsets[0] = guard;
+        for (int i = 0; i < sizes.length; i++) {
+            offsets[i + 1] = offsets[i] + sizes[i] + guard;
+        }
+    }
+
+    int count() {
+        return sizes.length;
+    }
+
+    long size(int range) {
+        return sizes[range];
+    }
+
+    long offset(int range) {
+        return offsets[range];
+    }
+
+    /** Returns the bytes in all ranges. */
+    long payload() {
+        return Arrays.stream(sizes).sum();
+    }
+
+    /** Returns the length of a region that holds the ranges and their guards. */
+    long length() {
+        return offsets[sizes.length];
+    }
+
+    SegmentList segments(LocalMemoryRegion region) {
+        SegmentList segments = new SegmentList();
+        for (int i = 0; i < sizes.length; i++) {
+            segments.add(region, offsets[i], sizes[i]);
+        }
+        return segments;
+    }
+
+    void write(LocalMemoryRegion region, long seed) {
+        long position = seed;
+        for (int i = 0; i < sizes.length; i++) {
+            Contents.write(region, offsets[i], sizes[i], position);
+            position += sizes[i];
+        }
+    }
+
+    /** Asserts the contents of the ranges, and that the guards are blank. */
+    void assertHolds(LocalMemoryRegion region, long seed) {
+        Contents.assertBlank(region, 0, guard);
+        long position = seed;
+        for (int i = 0; i < sizes.length; i++) {
+            Contents.assertHolds(region, offsets[i], sizes[i], position);
+            Contents.assertBlank(region, offsets[i] + sizes[i], guard);
+            position += sizes[i];
+        }
+    }
+}

@@ -1,0 +1,116 @@
+package org.jdapl.tests.conformance;
+
+import static org.jdapl.dat.EventType.PEER_REJECTED;
+import static org.jdapl.dat.Operation.RDMA_WRITE;
+import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.until;
+import static org.testng.Assert.assertTrue;
+
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.MemoryKind;
+import org.jdapl.tests.support.Proc;
+import org.jdapl.tests.support.SharedAdapters;
+import org.jdapl.tests.support.Side;
+import org.testng.annotations.Factory;
+import org.testng.annotations.Test;
+
+/** Closing gives back threads, descriptors and shared mappings. */
+public final class LeakTest extends OneProcessCase {
+    private static final int ROUNDS = 4;
+
+    @Factory(dataProvider = "entries")
+    public LeakTest(String entry) {
+        super(entry);
+    }
+
+    @Test
+    public void closedAdaptersLeaveNothingBehind() {
+        SharedAdapters.closeAll();
+        assertNoGrowth(() -> {
+            try (Side active = Side.open(entry);
+                    Side passive = Side.open(entry)) {
+                exercise(active, passive);
+                active.adapter().close();
+                passive.adapter().close();
+            }
+        });
+    }
+
+    @Test
+    public void closedConnectionsLeaveNothingBehindInAnOpenAdapter() {
+        assertNoGrowth(() -> {
+            try (Side active = near.sibling();
+                    Side passive = far.sibling()) {
+                exercise(active, passive);
+            }
+        });
+    }
+
+    @Test
+    public void libraryThreadsAreNamedDaemonsThatEndWithTheirAdapter() throws InterruptedException {
+        SharedAdapters.closeAll();
+        Set<Thread> before = Thread.getAllStackTraces().keySet();
+        Set<Thread> started = new HashSet<>();
+        // A new thread is a daemon by default if its parent is one, as the thread of a case is.
+        Thread parent = new Thread(() -> {
+            try (Side active = Side.open(entry);
+                    Side passive = Side.open(entry)) {
+                exercise(active, passive);
+                started.addAll(Thread.getAllStackTraces().keySet());
+            }
+        });
+        parent.setDaemon(false);
+        parent.start();
+        parent.join(PATIENCE.toMillis());
+        assertTrue(started.remove(parent), "the adapters were not exercised");
+        started.removeAll(before);
+        for (Thread thread : started) {
+            assertTrue(thread.isDaemon() && thread.getName().startsWith("jdapl"), thread.toString());
+            until(thread + " has ended", () -> !thread.isAlive());
+        }
+    }
+
+    /** Leaves a connection that has moved data, an open request and a rejected attempt. */
+    private static void exercise(Side active, Side passive) {
+        active.connect(passive);
+        for (MemoryKind kind : MemoryKind.values()) {
+            RemoteRegion remote = passive.useMemory(kind, 4096).remote();
+            for (int cookie = 0; cookie < 2; cookie++) {
+                active.endpoint().postRdmaWrite(active.memory(), 0, 4096, remote, 0, cookie);
+                active.expectSuccess(RDMA_WRITE, cookie, 4096);
+            }
+        }
+        Events.expectNone(passive.events());
+        Side rejected = active.sibling();
+        rejected.dial(passive.servicePoint());
+        passive.nextRequest().reject();
+        rejected.expectEnd(PEER_REJECTED);
+        active.sibling().dial(passive.servicePoint());
+        passive.nextRequest();
+    }
+
+    private static void assertNoGrowth(Runnable round) {
+        // The first round may load what the process then keeps.
+        round.run();
+        List<Supplier<Collection<?>>> resources =
+                List.of(() -> Thread.getAllStackTraces().keySet(), Proc::descriptors, Proc::sharedMappings);
+        List<Collection<?>> before =
+                resources.stream().<Collection<?>>map(Supplier::get).toList();
+        for (int i = 0; i < ROUNDS; i++) {
+            round.run();
+        }
+        for (int i = 0; i < resources.size(); i++) {
+            Supplier<Collection<?>> now = resources.get(i);
+            Collection<?> earlier = before.get(i);
+            until(
+                    () -> now.get() + " are no more than " + earlier,
+                    () -> now.get().size() <= earlier.size());
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package org.jdapl.tests.conformance;
+
+import static org.jdapl.dat.Operation.RECEIVE;
+import static org.jdapl.dat.Operation.SEND;
+
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.tests.support.MemoryKind;
+import org.jdapl.tests.support.Peer;
+import org.jdapl.tests.support.PeerProcess;
+import org.jdapl.tests.support.SharedAdapters;
+import org.testng.annotations.DataProvider;
+
+/** Cases whose other end is a {@link Peer}, so that they run both in one process and across two. */
+public abstract class PeerCase extends ConformanceCase {
+    private static final long MARKER = -1;
+
+    Peer peer;
+
+    private final Placement placement;
+
+    /** Where the peer lives. */
+    public enum Placement {
+        ONE_PROCESS,
+        TWO_PROCESSES
+    }
+
+    PeerCase(String entry, Placement placement) {
+        super(entry);
+        this.placement = placement;
+    }
+
+    @DataProvider
+    public static Object[][] placements() {
+        return combinations(entries(), Placement.values());
+    }
+
+    @Override
+    final AutoCloseable openOtherEnd() {
+        peer = placement == Placement.ONE_PROCESS
+                ? Peer.of(SharedAdapters.newSide(entry, "far"))
+                : PeerProcess.shared(entry);
+        return peer;
+    }
+
+    @Override
+    public final String toString() {
+        return entry + ", " + placement;
+    }
+
+    /** Gives both sides new blank regions, and returns the peer's. */
+    final RemoteRegion useMemory(MemoryKind kind, long length) {
+        near.useMemory(kind, length);
+        peer.run(side -> side.useMemory(kind, length));
+        return peer.memory();
+    }
+
+    /** Connects two new endpoints with this depth. */
+    final void connectWithDepth(int depth) {
+        near.useDepth(depth);
+        peer.run(side -> side.useDepth(depth));
+        near.connect(peer);
+    }
+
+    /** Sends an empty message, after which the peer is sure to have earlier writes, then has it check something. */
+    final void checkAfterWrites(Peer.Action check) {
+        near.send(0, MARKER);
+        peer.run(side -> {
+            side.receive(0, MARKER);
+            side.expectSuccess(RECEIVE, MARKER, 0);
+            check.on(side);
+        });
+        near.expectSuccess(SEND, MARKER, 0);
+    }
+}

@@ -1,0 +1,101 @@
+package org.jdapl.tests.support;
+
+import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.until;
+import static org.testng.Assert.fail;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+
+/** A task on a thread of its own. */
+public final class Background<T> {
+    private static final int SIGHTINGS_OF_SLEEP = 5;
+
+    private final FutureTask<T> task;
+    private final Thread thread;
+    private volatile Path kernelTask;
+
+    private Background(Callable<T> body) {
+        task = new FutureTask<>(() -> {
+            kernelTask = Path.of("/proc/thread-self").toRealPath();
+            return body.call();
+        });
+        thread = new Thread(task, "test-background");
+        thread.setDaemon(true);
+    }
+
+    /** Starts a task that has a result. */
+    public static <T> Background<T> call(Callable<T> body) {
+        Background<T> background = new Background<>(body);
+        background.thread.start();
+        return background;
+    }
+
+    /** Starts a task that has none. */
+    public static Background<Void> run(Runnable body) {
+        return call(() -> {
+            body.run();
+            return null;
+        });
+    }
+
+    /** Starts a task that calls an {@code await} method, and returns once the kernel has put it to sleep there. */
+    public static <T> Background<T> asleepIn(Callable<T> body) {
+        Background<T> waiter = call(body);
+        // One sighting could be a short stop on the way, such as for a lock.
+        AtomicInteger sightings = new AtomicInteger();
+        until("the waiter sleeps", () -> {
+            if (waiter.task.isDone()) {
+                fail("the wait ended early, with " + waiter.result());
+            }
+            LockSupport.parkNanos(500_000);
+            boolean asleep = waiter.kernelTask != null && Proc.state(waiter.kernelTask) == 'S' && waiter.isInAwait();
+            return sightings.updateAndGet(count -> asleep ? count + 1 : 0) == SIGHTINGS_OF_SLEEP;
+        });
+        return waiter;
+    }
+
+    /** Waits for the result, or throws what the task threw. */
+    public T result() {
+        return result(PATIENCE);
+    }
+
+    /** Waits for the result. After the limit it fails with the place where the task is stuck. */
+    public T result(Duration limit) {
+        try {
+            return task.get(limit.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (ExecutionException e) {
+            throw unchecked(e.getCause());
+        } catch (InterruptedException | TimeoutException e) {
+            AssertionError stuck = new AssertionError("still here after " + limit.toSeconds() + " s", e);
+            stuck.setStackTrace(thread.getStackTrace());
+            thread.interrupt();
+            throw stuck;
+        }
+    }
+
+    public void interrupt() {
+        thread.interrupt();
+    }
+
+    /** Passes a failure on as it is, where the compiler allows that. */
+    static RuntimeException unchecked(Throwable failure) {
+        if (failure instanceof Error error) {
+            throw error;
+        }
+        return failure instanceof RuntimeException runtime ? runtime : new IllegalStateException(failure);
+    }
+
+    private boolean isInAwait() {
+        return Arrays.stream(thread.getStackTrace())
+                .anyMatch(frame -> frame.getMethodName().equals("await"));
+    }
+}

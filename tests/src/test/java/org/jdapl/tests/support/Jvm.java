@@ -1,0 +1,32 @@
+package org.jdapl.tests.support;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Starts Java programs with the class path and the settings of the tests. */
+public final class Jvm {
+    private static final Pattern SETTING = Pattern.compile("(?i)(jdapl|dapl|dat)[._].*|java\\.io\\.tmpdir");
+
+    private Jvm() {}
+
+    /** Returns the command for a main class or a source file. Only the program writes to its standard output. */
+    public static ProcessBuilder command(String program) {
+        List<String> command = new ArrayList<>(List.of(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:+DisplayVMOutputToStderr",
+                "-Xlog:disable",
+                "-XX:+UseSerialGC",
+                "-XX:MaxDirectMemorySize=4g",
+                "-cp",
+                System.getProperty("java.class.path")));
+        for (String name : System.getProperties().stringPropertyNames()) {
+            if (SETTING.matcher(name).matches()) {
+                command.add("-D" + name + "=" + System.getProperty(name));
+            }
+        }
+        command.add(program);
+        return new ProcessBuilder(command);
+    }
+}

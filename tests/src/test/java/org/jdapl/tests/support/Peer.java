@@ -1,0 +1,68 @@
+package org.jdapl.tests.support;
+
+import java.io.Serializable;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.RemoteRegion;
+
+/**
+ * The other end of a test, in this process or another. Steps travel to it as serialized lambdas, so they can capture
+ * only serializable values, and not the test itself.
+ */
+public interface Peer extends AutoCloseable {
+    /** A step that has a serializable result. */
+    interface Query<T> extends Serializable {
+        T on(Side side) throws Exception;
+    }
+
+    /** A step that has none. */
+    interface Action extends Serializable {
+        void on(Side side) throws Exception;
+    }
+
+    /** Returns a peer in this process. */
+    static Peer of(Side side) {
+        return new Peer() {
+            @Override
+            public <T> T ask(Query<T> query) {
+                try {
+                    return query.on(side);
+                } catch (Exception e) {
+                    throw Background.unchecked(e);
+                }
+            }
+
+            @Override
+            public void close() {
+                side.close();
+            }
+        };
+    }
+
+    /** Has the peer take a step, and returns its result or throws its failure. */
+    <T> T ask(Query<T> query);
+
+    /** Has the peer take a step, and waits until it has. */
+    default void run(Action action) {
+        ask(side -> {
+            action.on(side);
+            return null;
+        });
+    }
+
+    default IaAddress address() {
+        return IaAddress.fromBytes(ask(side -> side.adapter().address().toBytes()));
+    }
+
+    /** Returns the qualifier of the peer's service point. */
+    default long qualifier() {
+        return ask(side -> side.servicePoint().qualifier());
+    }
+
+    /** Returns the peer's current region. */
+    default RemoteRegion memory() {
+        return RemoteRegion.fromTriplet(ask(side -> side.memory().remote().toTriplet()));
+    }
+
+    @Override
+    void close();
+}

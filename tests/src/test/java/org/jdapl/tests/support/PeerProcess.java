@@ -1,0 +1,125 @@
+package org.jdapl.tests.support;
+
+import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.until;
+import static org.testng.Assert.assertEquals;
+
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+
+/** A peer in a child JVM. Closing it closes its side and leaves the JVM to the next case. */
+public final class PeerProcess implements Peer {
+    private static PeerProcess shared;
+
+    private final Process process;
+    private final DataOutputStream commands;
+    private final BlockingQueue<PeerMain.Answer> answers = new LinkedBlockingQueue<>();
+    private boolean paused;
+
+    private PeerProcess(Map<String, String> environment) {
+        ProcessBuilder command = Jvm.command(PeerMain.class.getName()).redirectError(ProcessBuilder.Redirect.INHERIT);
+        command.environment().putAll(environment);
+        try {
+            process = command.start();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        commands = new DataOutputStream(process.getOutputStream());
+        Background.run(this::readAnswers);
+    }
+
+    /** Returns the JVM that the cases share, with a new side. It starts one only if the last has been killed. */
+    public static synchronized PeerProcess shared(String entry) {
+        if (shared == null || !shared.process.isAlive()) {
+            shared = new PeerProcess(Map.of());
+        }
+        shared.execute(PeerMain.begin(entry));
+        return shared;
+    }
+
+    /** Starts a JVM with further environment variables. The caller kills it. */
+    public static PeerProcess start(String entry, Map<String, String> environment) {
+        PeerProcess peer = new PeerProcess(environment);
+        peer.execute(PeerMain.begin(entry));
+        return peer;
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // The result is the query's own.
+    public <T> T ask(Query<T> query) {
+        return (T) execute(PeerMain.step(query));
+    }
+
+    /** Stops all its threads, as a debugger would. */
+    public void pause() {
+        paused = true;
+        signal("STOP");
+        until("the peer has stopped", () -> Proc.isStopped(process.pid()));
+    }
+
+    public void resume() {
+        signal("CONT");
+        paused = false;
+    }
+
+    /** Ends it with no chance to clean up. */
+    public void kill() {
+        process.destroyForcibly();
+        until("the peer has died", () -> !process.isAlive());
+    }
+
+    @Override
+    public void close() {
+        if (process.isAlive()) {
+            if (paused) {
+                resume();
+            }
+            run(Side::close);
+        }
+    }
+
+    private Object execute(PeerMain.Command command) {
+        PeerMain.Answer answer;
+        try {
+            PeerMain.write(commands, command);
+            // Longer than the peer's own deadlines, whose failures say more.
+            answer = answers.poll(2 * PATIENCE.toSeconds(), TimeUnit.SECONDS);
+        } catch (IOException | InterruptedException e) {
+            kill();
+            throw new AssertionError("could not command the peer", e);
+        }
+        if (answer == null) {
+            kill();
+            throw new AssertionError("the peer did not answer");
+        }
+        if (answer.failure() != null) {
+            throw new AssertionError("in the peer: " + answer.failure(), answer.failure());
+        }
+        return answer.result();
+    }
+
+    private void readAnswers() {
+        try (DataInputStream stream = new DataInputStream(process.getInputStream())) {
+            while (true) {
+                answers.add((PeerMain.Answer) PeerMain.read(stream));
+            }
+        } catch (IOException | ClassNotFoundException e) {
+            answers.add(new PeerMain.Answer(null, new IOException("its process ended", e)));
+        }
+    }
+
+    private void signal(String name) {
+        try {
+            Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start();
+            assertEquals(kill.waitFor(), 0, "the exit status of kill");
+        } catch (IOException | InterruptedException e) {
+            throw new AssertionError("could not signal the peer", e);
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package org.jdapl.tests.support;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** What the kernel says about processes. */
+public final class Proc {
+    private Proc() {}
+
+    /** Returns what this process's descriptors refer to. */
+    public static List<String> descriptors() {
+        List<String> targets = new ArrayList<>();
+        for (Path descriptor : list(Path.of("/proc/self/fd"))) {
+            try {
+                targets.add(Files.readSymbolicLink(descriptor).toString());
+            } catch (IOException expected) {
+                // It was closed since the listing, as the listing's own descriptor always is.
+            }
+        }
+        return targets;
+    }
+
+    /** Returns this process's shared mappings, as lines of its memory map. */
+    public static List<String> sharedMappings() {
+        try {
+            return Files.readAllLines(Path.of("/proc/self/maps")).stream()
+                    .filter(line -> line.charAt(line.indexOf(' ') + 4) == 's')
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Tells whether a signal has stopped every thread of a process. */
+    static boolean isStopped(long pid) {
+        return list(Path.of("/proc/" + pid + "/task")).stream().allMatch(task -> state(task) == 'T');
+    }
+
+    /** Returns the scheduler's letter for a thread: S if it sleeps, T if it is stopped, X if it is gone. */
+    static char state(Path task) {
+        try {
+            String stat = Files.readString(task.resolve("stat"));
+            return stat.charAt(stat.lastIndexOf(')') + 2);
+        } catch (IOException gone) {
+            return 'X';
+        }
+    }
+
+    private static List<Path> list(Path directory) {
+        try (Stream<Path> entries = Files.list(directory)) {
+            return entries.toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package org.jdapl.tests.support;
+
+import static org.testng.Assert.expectThrows;
+
+import java.util.Locale;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.testng.Assert.ThrowingRunnable;
+
+/** Checks calls that must be refused. */
+public final class Refusals {
+    private Refusals() {}
+
+    /** Asserts that a call throws the given type, with a message that mentions each cause, in either case. */
+    public static void assertRefused(ReturnType type, ThrowingRunnable call, Object... causes) {
+        DatException refusal = expectThrows(DatException.class, call);
+        if (refusal.type() != type) {
+            throw new AssertionError("expected " + type + " but got " + refusal.type(), refusal);
+        }
+        String message = refusal.getMessage().toLowerCase(Locale.ROOT);
+        for (Object cause : causes) {
+            if (!message.contains(cause.toString().toLowerCase(Locale.ROOT))) {
+                throw new AssertionError("'" + refusal.getMessage() + "' does not mention '" + cause + "'", refusal);
+            }
+        }
+    }
+}

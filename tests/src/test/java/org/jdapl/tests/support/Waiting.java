@@ -1,0 +1,40 @@
+package org.jdapl.tests.support;
+
+import static org.testng.Assert.fail;
+
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/** The deadlines of the tests. */
+public final class Waiting {
+    /** How long something that must happen may take. The property {@code jdapl.test.patience} gives it in seconds. */
+    public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("jdapl.test.patience", 60));
+
+    /** How long to watch for something that must not happen. A slow machine can only make such a check pass. */
+    public static final Duration QUIET = Duration.ofMillis(40);
+
+    private static final int SPINS = 200;
+    private static final long PAUSE_NANOS = 100_000;
+
+    private Waiting() {}
+
+    /** Looks at a condition until it holds. */
+    public static void until(String what, BooleanSupplier condition) {
+        until(() -> what, condition);
+    }
+
+    /** Looks at a condition until it holds, and describes it only if it never does. */
+    public static void until(Supplier<String> what, BooleanSupplier condition) {
+        long start = System.nanoTime();
+        for (long looks = 0; !condition.getAsBoolean(); looks++) {
+            if (System.nanoTime() - start > PATIENCE.toNanos()) {
+                fail("waited " + PATIENCE.toSeconds() + " s in vain until " + what.get());
+            }
+            if (looks > SPINS) {
+                LockSupport.parkNanos(PAUSE_NANOS);
+            }
+        }
+    }
+}
