@@ -1,0 +1,130 @@
+package org.jdapl.tests;
+
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.GeneralCodingRules.ACCESS_STANDARD_STREAMS;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import org.testng.annotations.BeforeClass;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+
+/** Which module may use which. */
+public final class ArchitectureTest {
+    private static final String TOOLS_PACKAGES = "org.jdapl.tools..";
+
+    private JavaClasses product;
+
+    /** A row of the module table. */
+    public record Module(String folder, List<String> packages, List<Module> uses) {
+        @Override
+        public String toString() {
+            return folder;
+        }
+    }
+
+    @DataProvider
+    public static Module[] modules() {
+        Module api = new Module("dat-api", List.of("org.jdapl.dat", "org.jdapl.dat.spi"), List.of());
+        Module registry = new Module("registry", List.of("org.jdapl.registry"), List.of(api));
+        Module common = new Module("provider-common", List.of("org.jdapl.internal.common.."), List.of(api));
+        return new Module[] {
+            api,
+            registry,
+            common,
+            new Module("provider-scif", List.of("org.jdapl.internal.scif"), List.of(api, common)),
+            new Module("provider-mcm", List.of("org.jdapl.internal.mcm"), List.of(api, common)),
+            new Module("tools", List.of(TOOLS_PACKAGES), List.of(api, registry))
+        };
+    }
+
+    @BeforeClass
+    public void importProduct() {
+        product = new ClassFileImporter()
+                .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+                .importPackages("org.jdapl");
+    }
+
+    @Test
+    public void everyPackageBelongsToAModule() {
+        classes()
+                .should()
+                .resideInAnyPackage(packagesOf(Arrays.stream(modules())))
+                .check(product);
+    }
+
+    @Test(dataProvider = "modules")
+    public void moduleUsesOnlyWhatTheTableAllows(Module module) {
+        String[] allowed = packagesOf(Stream.concat(Stream.of(module), module.uses().stream()));
+        noClasses()
+                .that()
+                .resideInAnyPackage(packagesOf(Stream.of(module)))
+                .should()
+                .dependOnClassesThat(resideInAPackage("org.jdapl..").and(not(resideInAnyPackage(allowed))))
+                .check(product);
+    }
+
+    @Test
+    public void apiNeedsOnlyTheJdk() {
+        classes()
+                .that()
+                .resideInAPackage("org.jdapl.dat..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("org.jdapl.dat..", "java..", "org.jspecify..")
+                .check(product);
+    }
+
+    @Test
+    public void onlyTheOperatingSystemLayerUsesUnsafe() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("org.jdapl.internal.common.os")
+                .should()
+                .dependOnClassesThat()
+                .haveFullyQualifiedName("sun.misc.Unsafe")
+                .check(product);
+    }
+
+    @Test
+    public void librariesPrintNothing() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(TOOLS_PACKAGES)
+                .should(ACCESS_STANDARD_STREAMS)
+                .check(product);
+    }
+
+    @Test
+    public void librariesLeaveTheChoiceOfALoggerToTheApplication() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(TOOLS_PACKAGES)
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.logging.log4j.core..")
+                .check(product);
+    }
+
+    @Test
+    public void conformanceSuiteUsesOnlyThePublicApi() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.jdapl.internal..", TOOLS_PACKAGES)
+                .check(new ClassFileImporter()
+                        .importPackages("org.jdapl.tests.conformance", "org.jdapl.tests.support"));
+    }
+
+    private static String[] packagesOf(Stream<Module> modules) {
+        return modules.flatMap(module -> module.packages().stream()).toArray(String[]::new);
+    }
+}
