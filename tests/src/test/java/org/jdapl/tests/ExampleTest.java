@@ -1,0 +1,60 @@
+package org.jdapl.tests;
+
+import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jdapl.tests.support.Jvm;
+import org.jdapl.tests.support.Scratch;
+import org.testng.SkipException;
+import org.testng.annotations.Test;
+
+/** The README's example runs as its reader would run it. */
+public final class ExampleTest {
+    private static final Path EXAMPLE = Path.of("..", "examples", "Hello.java");
+    private static final Path README = Path.of("..", "README.md");
+    private static final Pattern JAVA_BLOCK = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
+
+    @Test
+    public void examplePrintsItsOwnLinesAndNothingElse() throws IOException, InterruptedException {
+        try (Scratch scratch = new Scratch()) {
+            Path output = scratch.directory().resolve("output");
+            ProcessBuilder command =
+                    Jvm.command(EXAMPLE.toString()).redirectErrorStream(true).redirectOutput(output.toFile());
+            // Its qualifier is fixed, and this keeps it apart from other runs.
+            command.environment().put("JDAPL_SCIF_DIR", scratch.directory().toString());
+            Process example = command.start();
+            try {
+                assertTrue(example.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS), "it did not end");
+            } finally {
+                example.destroyForcibly();
+            }
+            assertEquals(Files.readString(output), "ESTABLISHED\nESTABLISHED\nHello over RDMA\n");
+            assertEquals(example.exitValue(), 0);
+        }
+    }
+
+    @Test
+    public void readmeQuotesTheExample() throws IOException {
+        if (!Files.exists(README)) {
+            throw new SkipException("there is no README.md");
+        }
+        Matcher block = JAVA_BLOCK.matcher(Files.readString(README));
+        assertTrue(block.find(), "the README has no java block");
+        assertTrue(
+                Collections.indexOfSubList(unindented(Files.readString(EXAMPLE)), unindented(block.group(1))) >= 0,
+                "the README's first java block is not an excerpt of " + EXAMPLE);
+    }
+
+    private static List<String> unindented(String code) {
+        return code.lines().map(String::strip).toList();
+    }
+}
