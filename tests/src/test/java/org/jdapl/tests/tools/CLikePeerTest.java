@@ -1,5 +1,8 @@
 package org.jdapl.tests.tools;
 
+import static org.jdapl.tests.support.Events.expect;
+import static org.testng.Assert.assertEquals;
+
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -23,8 +26,6 @@ import org.jdapl.dat.RemoteRegion;
 import org.jdapl.registry.Dat;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.Test;
-import static org.jdapl.tests.support.Events.expect;
-import static org.testng.Assert.assertEquals;
 
 /**
  * Our client against a server that has the habits of C's: it leaves garbage in its record and its messages, listens
@@ -45,14 +46,16 @@ public final class CLikePeerTest {
     public void theClientPasses() throws Exception {
         try (InterfaceAdapter adapter = Dat.open("ofa-v2-scif0-m");
                 ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
-                Tool client = new Tool("dtest -h 127.0.0.1 -B 3 -b " + SIZE + " --qualifier " + QUALIFIER + " --port " + listener.getLocalPort())) {
+                Tool client = new Tool("dtest -h 127.0.0.1 -B 3 -b " + SIZE + " --qualifier " + QUALIFIER + " --port "
+                        + listener.getLocalPort())) {
             listener.setSoTimeout((int) Waiting.PATIENCE.toMillis());
             try (Socket socket = listener.accept()) {
                 socket.getOutputStream().write(record(adapter));
                 client.awaitOutput(Pattern.compile("Local Address"));
                 Thread.sleep(LATE.toMillis());
                 serve(adapter);
-                Tool.assertContains(client.succeeds(), "CLIENT: RCV RDMA read buffer contains: server RDMA read data...");
+                Tool.assertContains(
+                        client.succeeds(), "CLIENT: RCV RDMA read buffer contains: server RDMA read data...");
             }
         }
     }
@@ -109,7 +112,8 @@ public final class CLikePeerTest {
             endpoint.postReceive(triplets, 16 * i, 16, i);
         }
         adapter.createPublicServicePoint(QUALIFIER, connections);
-        ConnectionRequest request = expect(connections, EventType.CONNECTION_REQUEST).request();
+        ConnectionRequest request =
+                expect(connections, EventType.CONNECTION_REQUEST).request();
         byte[] ramp = request.privateData();
         assertEquals(ramp.length, 48);
         for (int i = 0; i < ramp.length; i++) {

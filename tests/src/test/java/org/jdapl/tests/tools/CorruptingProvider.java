@@ -53,17 +53,21 @@ public final class CorruptingProvider implements Provider {
                 .filter(provider -> provider.libraries().contains("libdaplomcm"))
                 .findFirst()
                 .orElseThrow();
-        return wrap(InterfaceAdapter.class, mcm.open(entry), new Fault(System.getProperty("fault").split(" ", -1)));
+        return wrap(
+                InterfaceAdapter.class,
+                mcm.open(entry),
+                new Fault(System.getProperty("fault").split(" ", -1)));
     }
 
     private static <T> T wrap(Class<T> type, T real, Fault fault) {
-        return type.cast(Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, (self, method, arguments) -> {
-            Object result = fault.call(real, method, arguments);
-            if (result instanceof ProtectionZone zone) {
-                return wrap(ProtectionZone.class, zone, fault);
-            }
-            return result instanceof Endpoint endpoint ? wrap(Endpoint.class, endpoint, fault) : result;
-        }));
+        return type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(), new Class<?>[] {type}, (self, method, arguments) -> {
+                    Object result = fault.call(real, method, arguments);
+                    if (result instanceof ProtectionZone zone) {
+                        return wrap(ProtectionZone.class, zone, fault);
+                    }
+                    return result instanceof Endpoint endpoint ? wrap(Endpoint.class, endpoint, fault) : result;
+                }));
     }
 
     private static final class Fault {
@@ -82,11 +86,14 @@ public final class CorruptingProvider implements Provider {
                 return invoke(real, method, arguments);
             }
             Endpoint endpoint = (Endpoint) real;
-            LocalMemoryRegion memory =
-                    arguments[0] instanceof SegmentList segments ? segments.region(0) : (LocalMemoryRegion) arguments[0];
+            LocalMemoryRegion memory = arguments[0] instanceof SegmentList segments
+                    ? segments.region(0)
+                    : (LocalMemoryRegion) arguments[0];
             if (methodName.equals("postRdmaRead")) {
                 invoke(real, method, arguments);
-                Waiting.until("the read completes", () -> endpoint.options().requestDispatcher().size() > 0);
+                Waiting.until(
+                        "the read completes",
+                        () -> endpoint.options().requestDispatcher().size() > 0);
                 corrupt(memory);
                 return null;
             }

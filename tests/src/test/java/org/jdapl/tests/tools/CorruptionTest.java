@@ -1,10 +1,11 @@
 package org.jdapl.tests.tools;
 
+import static org.jdapl.tests.tools.Tool.ANYWHERE;
+
 import java.io.IOException;
 import org.jdapl.tests.support.Scratch;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
-import static org.jdapl.tests.tools.Tool.ANYWHERE;
 
 /** One wrong bit in a transfer of the client's fails the test, and the message names the byte. */
 public final class CorruptionTest {
@@ -29,7 +30,8 @@ public final class CorruptionTest {
     public void theTestFails(String command, String fault, String place) throws IOException {
         try (Scratch scratch = new Scratch();
                 Tool server = new Tool(command + ANYWHERE);
-                Tool client = new Tool(command + server.clientArguments(), CorruptingProvider.install(scratch.directory(), fault))) {
+                Tool client = new Tool(
+                        command + server.clientArguments(), CorruptingProvider.install(scratch.directory(), fault))) {
             String clientErrors = client.fails();
             server.awaitEnd();
             Tool.assertContains(clientErrors + server.err(), "wrong data in " + place + " is ");

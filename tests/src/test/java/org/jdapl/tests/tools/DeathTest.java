@@ -1,5 +1,9 @@
 package org.jdapl.tests.tools;
 
+import static org.jdapl.tests.tools.Tool.ANYWHERE;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -10,9 +14,6 @@ import java.util.regex.Pattern;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
-import static org.jdapl.tests.tools.Tool.ANYWHERE;
-import static org.testng.Assert.assertEquals;
-import static org.testng.Assert.assertFalse;
 
 /** No process of a test outlives the others, or calls their death a success. */
 public final class DeathTest {
@@ -43,7 +44,9 @@ public final class DeathTest {
     @Test
     public void aServerFailsWhenItsClientLeavesWithTheRecord() throws IOException {
         try (Tool server = new Tool("dtest -b 64" + ANYWHERE)) {
-            try (Socket client = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(server.place().group(1)))) {
+            try (Socket client = new Socket(
+                    InetAddress.getLoopbackAddress(),
+                    Integer.parseInt(server.place().group(1)))) {
                 assertEquals(client.getInputStream().readNBytes(128).length, 128);
             }
             server.failsWith("the peer has exited");
@@ -53,7 +56,8 @@ public final class DeathTest {
     @Test
     public void perfFailsWhenItsPeerIsKilled() throws IOException {
         try (Tool server = new Tool("perf" + ANYWHERE);
-                Tool client = new Tool("perf --test write-lat --warmup 0 --iterations 999999999999" + server.clientArguments())) {
+                Tool client = new Tool(
+                        "perf --test write-lat --warmup 0 --iterations 999999999999" + server.clientArguments())) {
             client.awaitOutput(Pattern.compile("--warmup"));
             server.handle().destroyForcibly();
             client.fails();
@@ -82,7 +86,9 @@ public final class DeathTest {
             }
             pair.handle().destroyForcibly();
             // Unlike isAlive, this does not count an orphan that nothing has reaped.
-            Waiting.until("both sides end", () -> sides.stream().allMatch(side -> side.info().command().isEmpty()));
+            Waiting.until(
+                    "both sides end",
+                    () -> sides.stream().allMatch(side -> side.info().command().isEmpty()));
         }
     }
 

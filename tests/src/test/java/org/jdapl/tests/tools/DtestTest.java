@@ -1,14 +1,15 @@
 package org.jdapl.tests.tools;
 
+import static org.jdapl.tests.tools.Tool.ANYWHERE;
+import static org.jdapl.tests.tools.Tool.assertContains;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
-import static org.jdapl.tests.tools.Tool.ANYWHERE;
-import static org.jdapl.tests.tools.Tool.assertContains;
-import static org.testng.Assert.assertEquals;
-import static org.testng.Assert.assertFalse;
 
 /** Our dtest against itself. */
 public final class DtestTest {
@@ -87,8 +88,10 @@ public final class DtestTest {
     @Test
     public void aSecondServerIsToldWhatIsTaken() throws IOException {
         try (Tool first = new Tool("dtest -b 64" + ANYWHERE);
-                Tool samePort = new Tool("dtest -b 64 --qualifier 0 --port " + first.place().group(1));
-                Tool sameQualifier = new Tool("dtest -b 64 --port 0 --qualifier " + first.place().group(2))) {
+                Tool samePort = new Tool(
+                        "dtest -b 64 --qualifier 0 --port " + first.place().group(1));
+                Tool sameQualifier = new Tool(
+                        "dtest -b 64 --port 0 --qualifier " + first.place().group(2))) {
             samePort.failsWith("cannot listen on TCP port " + first.place().group(1));
             sameQualifier.failsWith("--qualifier");
         }

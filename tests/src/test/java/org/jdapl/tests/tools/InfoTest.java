@@ -1,5 +1,9 @@
 package org.jdapl.tests.tools;
 
+import static org.jdapl.tests.tools.Tool.assertContains;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -8,13 +12,9 @@ import org.jdapl.tests.support.Scratch;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.Test;
-import static org.jdapl.tests.tools.Tool.assertContains;
-import static org.testng.Assert.assertEquals;
-import static org.testng.Assert.assertTrue;
 
 public final class InfoTest {
-    private static final String CONF =
-            """
+    private static final String CONF = """
             works u2.0 nonthreadsafe default libdaplomcm.so.2 dapl.2.0 "scif0 1" ""
             malformed u2.0 sometimes default libdaplomcm.so.2 dapl.2.0 "scif0 1" ""
             absent u2.0 nonthreadsafe default libdaplomcm.so.2 dapl.2.0 "nosuch0 1" ""
@@ -91,7 +91,8 @@ public final class InfoTest {
             info.succeeds();
             String loaded = Files.readString(classes);
             assertContains(loaded, "org.jdapl.tools.Main");
-            assertEquals(loaded.lines().filter(line -> line.contains("log4j.core.")).findFirst(), Optional.empty());
+            assertEquals(
+                    loaded.lines().filter(line -> line.contains("log4j.core.")).findFirst(), Optional.empty());
         }
     }
 

@@ -1,21 +1,22 @@
 package org.jdapl.tests.tools;
 
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jdapl.tests.support.Jvm;
 import org.jdapl.tests.support.Scratch;
 import org.jdapl.tests.support.Waiting;
 import org.jdapl.tools.Main;
-import java.util.regex.MatchResult;
-import static org.testng.Assert.assertEquals;
-import static org.testng.Assert.assertFalse;
-import static org.testng.Assert.assertTrue;
 
 /** The jdapl command in a JVM of its own. Closing kills it. */
 final class Tool implements AutoCloseable {
@@ -34,7 +35,8 @@ final class Tool implements AutoCloseable {
         ProcessBuilder builder = Jvm.command(Main.class.getName());
         builder.command().addAll(builder.command().size() - 1, List.of(jvmFlags));
         builder.command().addAll(List.of(arguments.strip().split(" +", -1)));
-        process = builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
+        process =
+                builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
     }
 
     /** Waits until this server listens, and returns the arguments that lead a client to it. */
@@ -49,7 +51,9 @@ final class Tool implements AutoCloseable {
     }
 
     MatchResult awaitOutput(Pattern pattern) {
-        Waiting.until(() -> pattern + " appears in " + this, () -> !process.isAlive() || pattern.matcher(out() + err()).find());
+        Waiting.until(
+                () -> pattern + " appears in " + this,
+                () -> !process.isAlive() || pattern.matcher(out() + err()).find());
         Matcher found = pattern.matcher(out() + err());
         assertTrue(found.find(), pattern + " is not in " + this);
         return found;

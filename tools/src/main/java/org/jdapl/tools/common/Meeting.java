@@ -80,10 +80,10 @@ public final class Meeting implements AutoCloseable {
     }
 
     /**
-     * In the client: connects, and returns the {@code ESTABLISHED} event. C's servers listen only after they have sent
-     * the record, so a refused attempt is repeated with a new endpoint.
+     * In the client: connects. C's servers listen only after they have sent the record, so a refused attempt is
+     * repeated with a new endpoint.
      */
-    public Event connect(Supplier<Endpoint> endpoints, byte[] privateData) throws InterruptedException {
+    public Connected connect(Supplier<Endpoint> endpoints, byte[] privateData) throws InterruptedException {
         IaAddress address = server().address();
         long start = System.nanoTime();
         while (true) {
@@ -91,7 +91,7 @@ public final class Meeting implements AutoCloseable {
             endpoint.connect(address, side.qualifier(), CONNECT_TIMEOUT, privateData);
             Event outcome = awaitConnectionEvent(endpoint);
             if (outcome.type() == EventType.ESTABLISHED) {
-                return outcome;
+                return new Connected(endpoint, outcome);
             }
             if (outcome.type() != EventType.NON_PEER_REJECTED
                     || System.nanoTime() - start > RecordSocket.PATIENCE.toNanos()) {
@@ -194,4 +194,7 @@ public final class Meeting implements AutoCloseable {
     private static String describe(Event event) {
         return event.reason().isEmpty() ? event.type().name() : event.type() + ", " + event.reason();
     }
+
+    /** The endpoint whose attempt succeeded, and the event that holds the server's private data. */
+    public record Connected(Endpoint endpoint, Event established) {}
 }

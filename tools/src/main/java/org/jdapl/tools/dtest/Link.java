@@ -64,7 +64,8 @@ final class Link {
             meeting.accept(request, endpoint, Ramp.ACCEPT.bytes());
         } else {
             long start = System.nanoTime();
-            Event established = meeting.connect(resources::newEndpoint, Ramp.REQUEST.bytes());
+            Event established = meeting.connect(resources::newEndpoint, Ramp.REQUEST.bytes())
+                    .established();
             resources.timings.addSince("connect", start);
             Ramp.ACCEPT.check(established.privateData());
         }

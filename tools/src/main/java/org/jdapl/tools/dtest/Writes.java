@@ -36,7 +36,8 @@ final class Writes {
             }
             link.writeAndWait(size);
         }
-        exchangeTriplets(offer.get(), start);
+        exchangeTriplets(offer.get());
+        reportTimeSince(start);
         if (role.peer().writes(flags)) {
             report.contents("RDMA write", link.target, "");
         }
@@ -60,12 +61,14 @@ final class Writes {
         if (role.peer().writes(flags)) {
             link.awaitImmediate();
         }
-        exchangeTriplets(link.target, start);
+        reportTimeSince(start);
         if (role.peer().writes(flags)) {
             report.contents("RDMA write", link.target, " last byte=" + link.target.getByte(size - 1));
             Image.countedWrite(role.peer(), flags.burst).check(WHAT, link.target, size - 1);
             Contents.requireByte(WHAT, (byte) (flags.burst - 1), link.target, size - 1);
         }
+        // After the check, so that the writer of wrong data fails too.
+        exchangeTriplets(link.target);
     }
 
     private long start() {
@@ -73,7 +76,7 @@ final class Writes {
         return System.nanoTime();
     }
 
-    private void exchangeTriplets(LocalMemoryRegion offer, long start) throws InterruptedException {
+    private void exchangeTriplets(LocalMemoryRegion offer) throws InterruptedException {
         if (role == Role.CLIENT) {
             link.sendTriplet(offer);
             link.awaitTriplet();
@@ -81,6 +84,9 @@ final class Writes {
             link.awaitTriplet();
             link.sendTriplet(offer);
         }
+    }
+
+    private void reportTimeSince(long start) {
         long nanos = System.nanoTime() - start;
         if (role.writes(flags)) {
             report.writes(flags.oneWay, flags.burst, size, nanos, link.takePolls());

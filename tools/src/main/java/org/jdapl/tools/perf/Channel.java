@@ -59,8 +59,9 @@ final class Channel implements EventHandler {
 
     static Channel connect(InterfaceAdapter adapter, Meeting meeting, Plan plan) throws InterruptedException {
         Buffers buffers = new Buffers(adapter, plan);
-        Event established = meeting.connect(buffers::newEndpoint, buffers.greeting());
-        return new Channel(buffers, meeting, established.endpoint(), Greeting.decode(established.privateData()));
+        Meeting.Connected connected = meeting.connect(buffers::newEndpoint, buffers.greeting());
+        Greeting server = Greeting.decode(connected.established().privateData());
+        return new Channel(buffers, meeting, connected.endpoint(), server);
     }
 
     static Channel accept(InterfaceAdapter adapter, Meeting meeting) throws InterruptedException {
