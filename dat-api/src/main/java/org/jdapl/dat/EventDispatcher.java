@@ -25,7 +25,7 @@ public interface EventDispatcher extends DatObject {
 
     /**
      * Hands events to a handler, without waiting or allocating. If the handler throws, its event counts as taken, the
-     * later ones stay queued, and the exception reaches the caller.
+     * later ones stay queued, and the exception reaches the caller. If it closes this dispatcher, it still gets the events that are queued by then, up to the limit.
      *
      * @param limit the most events to take; at least 1
      * @return how many were taken

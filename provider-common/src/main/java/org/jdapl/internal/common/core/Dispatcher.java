@@ -159,10 +159,6 @@ final class Dispatcher extends Resource implements EventDispatcher {
         return slot;
     }
 
-    void add(EventRecord event) {
-        lock.run(() -> append().set(event));
-    }
-
     /** Adds an event unless the dispatcher is at its capacity. */
     boolean offer(EventRecord event) {
         lock.lock();

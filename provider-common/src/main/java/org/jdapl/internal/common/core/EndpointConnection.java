@@ -133,7 +133,6 @@ final class EndpointConnection implements ConnectionOwner, QueuePair.Listener {
         }
         cancelWaits();
         endpoint.requests.open(readsAllowed);
-        state = EndpointState.CONNECTED;
         announce(EventType.ESTABLISHED, privateData, "");
         endpoint.requests.releaseEarlyCompletions();
         endpoint.receives.releaseEarlyCompletions();
@@ -227,7 +226,6 @@ final class EndpointConnection implements ConnectionOwner, QueuePair.Listener {
         }
         endpoint.requests.flush(EndpointQueue.Mode.FLUSHING);
         endpoint.receives.flush(EndpointQueue.Mode.FLUSHING);
-        state = EndpointState.DISCONNECTED;
         // A side whose operation failed hears that, even if the peer's disconnect came first.
         String failed = failure.get();
         if (failed != null && type == EventType.DISCONNECTED) {
@@ -251,7 +249,11 @@ final class EndpointConnection implements ConnectionOwner, QueuePair.Listener {
     private void announce(EventType type, byte[] privateData, String reason) {
         EventRecord event = EventRecord.connection(type, endpoint, privateData, reason);
         adapter.log.connection(() -> event + " (peer " + remoteAddress + ")");
-        events.add(event);
+        // One step, so that whoever sees the new state also finds its event.
+        events.lock.run(() -> {
+            state = type.isTerminal() ? EndpointState.DISCONNECTED : EndpointState.CONNECTED;
+            events.append().set(event);
+        });
     }
 
     private void requireUnconnected(String action) {
