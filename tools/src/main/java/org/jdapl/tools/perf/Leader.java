@@ -33,7 +33,10 @@ final class Leader {
     private final Histogram stepNanos = new Histogram(LONGEST_STEP_NANOS, HISTOGRAM_DIGITS);
 
     private long passes;
-    private double nanosPerStep;
+
+    // The plain passes since the compiler last worked. Several, so that one hiccup does not set the pace.
+    private long restingSteps;
+    private long restingNanos;
 
     Leader(Channel channel) {
         plan = channel.plan;
@@ -50,12 +53,15 @@ final class Leader {
         while (true) {
             pass(steps, true);
             Pass pass = pass(steps, false);
-            nanosPerStep = (double) pass.nanos() / (double) steps;
             long now = System.nanoTime();
             if (pass.compilationMillis() - compilationMillis > SETTLED_COMPILATION_MILLIS) {
                 compilationMillis = pass.compilationMillis();
                 restingSince = now;
+                restingSteps = 0;
+                restingNanos = 0;
             }
+            restingSteps += steps;
+            restingNanos += pass.nanos();
             boolean settled = now - restingSince >= SETTLED_NANOS;
             if (settled || now - start >= limitNanos) {
                 return settled;
@@ -66,7 +72,7 @@ final class Leader {
 
     /** Estimates from the warm-up how many steps take this long. */
     long stepsIn(double nanos) {
-        return Math.max(1, (long) (nanos / nanosPerStep));
+        return Math.max(1, (long) (nanos * (double) restingSteps / (double) restingNanos));
     }
 
     /** Reading the clock costs as much as a part of a step, so the mean comes from a pass that does not. */
