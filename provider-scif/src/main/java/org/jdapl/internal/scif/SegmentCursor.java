@@ -59,7 +59,7 @@ final class SegmentCursor {
             return false;
         }
         if (region.mayFault) {
-            return guard.copy(source, target, length, place);
+            return guard.copy(source, target, length);
         }
         RawMemory.copy(source, target, length);
         return true;

@@ -1,25 +1,28 @@
 package org.jdapl.internal.common.os;
 
+import java.util.Arrays;
+
 /**
- * Copies to and from memory that may be a mapped file. If the file has been truncated, the JVM abandons the copy and
- * throws {@link InternalError} at some later point. This class finds that out, and collects the error on the spot. Not
- * thread-safe.
+ * Copies to and from memory that may be a mapped file. If the file has been truncated or its disk is full, the JVM
+ * abandons the rest of the copy and throws {@link InternalError} at some later point. This class finds that out by looking
+ * whether the end of the copy arrived, and collects the error on the spot. Not thread-safe.
  */
 public final class GuardedCopy {
-    private final byte[] probe = new byte[1];
-    private int rows = 1;
+    /** Up to this length the target never holds anything but its old or new bytes, since programs spin on those. */
+    private static final int SHORT = 2 * Long.BYTES;
+
+    private final byte[] wanted = new byte[SHORT];
+    private final byte[] found = new byte[SHORT];
     private byte[][] scrap = {};
 
-    /**
-     * Copies, and tells whether the memory was there.
-     *
-     * @param unsure the start of whichever of the two ranges may be a file
-     */
-    public boolean copy(long source, long target, long length, long unsure) {
+    /** Copies between ranges that do not overlap, and tells whether the memory was there. */
+    public boolean copy(long source, long target, long length) {
         try {
-            RawMemory.copy(source, target, length);
-            // Truncation takes the end of a file, so the last byte speaks for the range.
-            if (length > 0 && !isReadable(unsure + length - 1)) {
+            if (length > 0
+                    && !(length <= SHORT
+                            ? copyShort(source, target, (int) length)
+                            : copyLong(source, target, length))) {
+                // Only a suspicion: another thread may have changed the bytes.
                 collectPendingError();
             }
             return true;
@@ -28,20 +31,45 @@ public final class GuardedCopy {
         }
     }
 
-    /** An abandoned copy leaves its target as it was, whatever that held. */
-    private boolean isReadable(long address) {
-        return probeChanges(address, (byte) 0x5a) || probeChanges(address, (byte) 0xa5);
+    private boolean copyShort(long source, long target, int length) {
+        boolean readable = read(source, wanted, length);
+        // A store that changes nothing could fail unseen.
+        if (readable && holdsWanted(target, length)) {
+            return true;
+        }
+        RawMemory.copy(source, target, length);
+        return readable && holdsWanted(target, length);
     }
 
-    private boolean probeChanges(long address, byte preset) {
-        probe[0] = preset;
-        RawMemory.copy(address, probe, 0, 1);
-        return probe[0] != preset;
+    private boolean copyLong(long source, long target, long length) {
+        long last = target + length - 1;
+        boolean sound = read(source + length - 1, wanted, 1);
+        wanted[0] = (byte) ~wanted[0];
+        RawMemory.putByte(last, wanted[0]);
+        sound &= holdsWanted(last, 1);
+        wanted[0] = (byte) ~wanted[0];
+        RawMemory.copy(source, target, length);
+        return sound && holdsWanted(last, 1);
+    }
+
+    private boolean holdsWanted(long address, int length) {
+        return read(address, found, length) && Arrays.equals(wanted, 0, length, found, 0, length);
+    }
+
+    /** An abandoned copy leaves the end of its target as it was, whatever that held. */
+    private static boolean read(long address, byte[] into, int length) {
+        return overwrites(address, into, length, (byte) 0x5a) || overwrites(address, into, length, (byte) 0xa5);
+    }
+
+    private static boolean overwrites(long address, byte[] into, int length, byte preset) {
+        into[length - 1] = preset;
+        RawMemory.copy(address, into, 0, length);
+        return into[length - 1] != preset;
     }
 
     /** An array with dimensions unknown to the compiler takes a call into the VM, whose return throws the error. */
     private void collectPendingError() {
-        rows = scrap.length % 2 + 1;
+        int rows = scrap.length % 2 + 1;
         scrap = new byte[rows][rows];
     }
 }

@@ -3,6 +3,7 @@ package org.jdapl.internal.common.os;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * A range of address space. Memory that only the library touches is {@linkplain #unmap unmapped} at once. Memory that
@@ -19,6 +20,8 @@ public final class Mapping {
     private static final int MADV_REMOVE = 9;
     private static final int SC_PAGESIZE = 30;
     private static final int SC_PHYS_PAGES = 85;
+    private static final int COLLECTIONS = 5;
+    private static final long CLEANER_NANOS = 5_000_000;
     private static final Cleaner CLEANER = Cleaner.create(task -> Threads.daemon("cleaner", task));
 
     private final long address;
@@ -26,13 +29,26 @@ public final class Mapping {
     private final Cleaner.Cleanable unmapper;
 
     private Mapping(long length, int protection, int flags, int fd, long offset) {
-        long start = NativeLibraries.wide().mmap(0, length, protection, flags, fd, offset);
-        if (start == -1) {
-            throw Errno.failure(Errno.last(), "map " + length + " bytes");
-        }
+        long start = reserve(length, protection, flags, fd, offset);
         this.address = start;
         this.length = length;
         this.unmapper = CLEANER.register(this, () -> Libc.get().munmap(start, length));
+    }
+
+    /** Retired ranges wait for the collector, which a program that makes no garbage never runs. */
+    private static long reserve(long length, int protection, int flags, int fd, long offset) {
+        for (int attempt = 0; ; attempt++) {
+            long start = NativeLibraries.wide().mmap(0, length, protection, flags, fd, offset);
+            if (start != -1) {
+                return start;
+            }
+            int errno = Errno.last();
+            if (errno != Errno.ENOMEM || attempt == COLLECTIONS) {
+                throw Errno.failure(errno, "map " + length + " bytes");
+            }
+            System.gc();
+            LockSupport.parkNanos(CLEANER_NANOS << attempt);
+        }
     }
 
     public static long pageSize() {

@@ -42,17 +42,62 @@ public class MappingTest {
                 for (int length : new int[] {1, 8, 13, 5000}) {
                     resizer.setLength(size);
                     for (int i = 0; i < warmUps; i++) {
-                        assertTrue(guard.copy(end - length, other.address(), length, end - length));
+                        assertTrue(guard.copy(end - length, other.address(), length));
                     }
                     resizer.setLength(0);
-                    assertFalse(guard.copy(end - length, other.address(), length, end - length));
-                    assertFalse(guard.copy(other.address(), end - length, length, end - length));
+                    assertFalse(guard.copy(end - length, other.address(), length));
+                    assertFalse(guard.copy(other.address(), end - length, length));
                 }
             }
             mapping.unmap();
         } finally {
             other.unmap();
             Files.delete(path);
+        }
+    }
+
+    /** As in a sparse file on a full disk, the start of the range faults and its end does not. */
+    @Test
+    public void faultBeforeTheEndOfACompiledCopyIsCaught() throws IOException {
+        int page = (int) Mapping.pageSize();
+        Path path = Files.write(Files.createTempFile("jdapl", ".bin"), new byte[page]);
+        Mapping range = Mapping.anonymous(2L * page);
+        Mapping other = Mapping.anonymous(2L * page);
+        try (Descriptor file = Descriptor.open(path, Libc.O_RDWR);
+                RandomAccessFile resizer = new RandomAccessFile(path.toFile(), "rw")) {
+            int readWrite = 3;
+            int sharedAndFixed = 0x11;
+            assertEquals(
+                    NativeLibraries.wide().mmap(range.address(), page, readWrite, sharedAndFixed, file.number(), 0),
+                    range.address());
+            GuardedCopy guard = new GuardedCopy();
+            for (int length : new int[] {2, 8, 14, 100, 4000}) {
+                long start = range.address() + page - length / 2;
+                resizer.setLength(page);
+                for (int i = 0; i < 200_000; i++) {
+                    assertTrue(guard.copy(other.address(), start, length));
+                }
+                resizer.setLength(0);
+                assertFalse(guard.copy(other.address(), start, length));
+                assertFalse(guard.copy(start, other.address(), length));
+            }
+        } finally {
+            range.unmap();
+            other.unmap();
+            Files.delete(path);
+        }
+    }
+
+    @Test
+    public void retiredRangesDoNotUseUpTheAddressSpace() {
+        long terabyte = 1L << 40;
+        try (Descriptor file = new Descriptor(Libc.get().memfd_create(Descriptor.cString("sparse"), 0))) {
+            assertEquals(Libc.get().ftruncate(file.number(), terabyte), 0);
+            for (int i = 0; i < 600; i++) {
+                Mapping mapping = Mapping.shared(file, 0, terabyte, false);
+                assertEquals(RawMemory.getByte(mapping.address()), 0);
+                mapping.retire();
+            }
         }
     }
 
