@@ -1,5 +1,6 @@
 package org.jdapl.internal.scif;
 
+import java.lang.invoke.VarHandle;
 import org.jdapl.internal.common.os.Descriptor;
 import org.jdapl.internal.common.os.Mapping;
 import org.jdapl.internal.common.os.RawMemory;
@@ -14,7 +15,8 @@ import org.jdapl.internal.common.os.RawMemory;
  * 128  the requester's token
  * 136  the responder's verdict: 0 while it serves
  * 140  the responder's protection domain
- * 256  the ring of requests, then that of responses
+ * 256  1 while the requester copies straight to or from the responder's regions
+ * 384  the ring of requests, then that of responses
  * </pre>
  */
 final class Channel {
@@ -28,7 +30,8 @@ final class Channel {
     private static final long REQUESTER_TOKEN = 128;
     private static final long VERDICT = 136;
     private static final long DOMAIN = 140;
-    private static final long RINGS = 256;
+    private static final long COPYING = 256;
+    private static final long RINGS = 384;
 
     /** The two kinds of channel. */
     @SuppressWarnings("ImmutableEnumChecker") // A shape is a record of two ints.
@@ -107,6 +110,24 @@ final class Channel {
 
     void setResponderDomain(int id) {
         RawMemory.putIntRelease(base + DOMAIN, id);
+    }
+
+    /**
+     * Starts a direct copy, unless there is a verdict. Each side writes its word before it reads the other's, so a
+     * responder that stops either prevents the copy or sees it under way. Call {@link #endCopy} in both cases.
+     */
+    boolean beginCopy() {
+        RawMemory.putIntRelease(base + COPYING, 1);
+        VarHandle.fullFence();
+        return verdict() == SERVING;
+    }
+
+    void endCopy() {
+        RawMemory.putIntRelease(base + COPYING, 0);
+    }
+
+    boolean isCopying() {
+        return RawMemory.getIntAcquire(base + COPYING) != 0;
     }
 
     boolean hasRequesterStopped() {

@@ -2,6 +2,8 @@ package org.jdapl.internal.scif;
 
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.WorkQueue;
@@ -12,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 final class ReliablePair implements ScifPair, Link.User {
     /** Offers that may wait for {@link #connect} to say which one is the peer's. */
     private static final int MAX_OFFERS = 8;
+
+    /** A step of a copy takes about a millisecond; a peer that needs this long is paused or dead. */
+    private static final long COPY_PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+
+    private static final long COPY_NAP_NANOS = 20_000;
 
     final ScifDomain domain;
     final Listener listener;
@@ -134,17 +141,20 @@ final class ReliablePair implements ScifPair, Link.User {
             // Responder first: a peer in this process may be waiting for it to acknowledge.
             ResponderLane in = responder;
             if (in != null) {
-                retire(in, () -> {
+                in.queue.remove(in, () -> {
                     in.finish();
                     responder = null;
                 });
+                awaitPeersCopy(in);
+                release(in);
             }
             RequestLane out = requester;
             if (out != null) {
-                retire(out, () -> {
+                out.queue.remove(out, () -> {
                     out.finish();
                     requester = null;
                 });
+                release(out);
             }
             while (!offers.isEmpty()) {
                 offers.remove().channel().unmap();
@@ -196,8 +206,15 @@ final class ReliablePair implements ScifPair, Link.User {
         }
     }
 
-    private void retire(Lane lane, Runnable lastStep) {
-        lane.queue.remove(lane, lastStep);
+    /** The application may reuse its memory next, so a copy that the peer is in the middle of must end first. */
+    private static void awaitPeersCopy(Lane lane) {
+        long start = System.nanoTime();
+        while (lane.channel.isCopying() && !lane.link.isClosed() && System.nanoTime() - start < COPY_PATIENCE_NANOS) {
+            LockSupport.parkNanos(COPY_NAP_NANOS);
+        }
+    }
+
+    private void release(Lane lane) {
         lane.link.remove(this);
         lane.channel.unmap();
     }

@@ -246,9 +246,17 @@ final class RequestLane extends Lane {
 
     private boolean copyDirectly(WorkRequest request, PeerRegion region, boolean reading) {
         // Earlier requests take effect first, and none at all once the peer has stopped.
-        if (!isOldest() || channel.verdict() != Channel.SERVING || budget <= 0) {
+        if (!isOldest() || budget <= 0) {
             return false;
         }
+        try {
+            return channel.beginCopy() && copyStep(request, region, reading);
+        } finally {
+            channel.endCopy();
+        }
+    }
+
+    private boolean copyStep(WorkRequest request, PeerRegion region, boolean reading) {
         long place = region.local(request.remoteAddress()) + outgoing.done();
         long remaining = request.length() - outgoing.done();
         // The last step is never so short that it would split the tail.
