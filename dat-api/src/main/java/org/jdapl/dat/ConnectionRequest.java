@@ -6,7 +6,7 @@ package org.jdapl.dat;
  */
 public interface ConnectionRequest extends DatObject {
     /** Returns the service point that it came to. */
-    PublicServicePoint servicePoint();
+    ServicePoint servicePoint();
 
     /** Returns the address of the peer's adapter ({@code dat_cr_query}). */
     IaAddress remoteAddress();

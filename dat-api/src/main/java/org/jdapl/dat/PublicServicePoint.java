@@ -1,16 +1,4 @@
 package org.jdapl.dat;
 
-/**
- * A listener (C's PSP). Closing it ({@code dat_psp_free}) frees the qualifier. Requests that were queued stay valid,
- * and connections stay up.
- */
-public interface PublicServicePoint extends DatObject {
-    /** Returns the adapter that listens ({@code dat_psp_query}). */
-    InterfaceAdapter adapter();
-
-    /** Returns the qualifier that it listens on. */
-    long qualifier();
-
-    /** Returns the dispatcher that gets its requests. */
-    EventDispatcher dispatcher();
-}
+/** A listener that takes any number of requests (C's PSP). Closing it is {@code dat_psp_free}. */
+public interface PublicServicePoint extends ServicePoint {}

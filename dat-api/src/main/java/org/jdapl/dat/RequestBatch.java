@@ -2,7 +2,7 @@ package org.jdapl.dat;
 
 /**
  * Requests that reach the device in one call. Each is checked and copied as it is added, and means what the
- * {@link Endpoint} method of the same name means. A batch is reusable, allocates only to grow, and is not thread-safe.
+ * {@link Endpoint} method of the same name means. A batch is reusable, and allocates only to grow.
  */
 public interface RequestBatch {
     /** Adds a send, and returns this batch. */

@@ -22,6 +22,9 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
+import java.net.URI;
+import java.nio.file.FileSystems;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Map;
@@ -52,6 +55,14 @@ public final class BadInputTest extends OneProcessCase {
     @Factory(dataProvider = "entries")
     public BadInputTest(String entry) {
         super(entry);
+    }
+
+    @Test
+    public void fileOfAnotherFileSystemIsNotMapped() {
+        Path inRuntimeImage = FileSystems.getFileSystem(URI.create("jrt:/")).getPath("/etc/passwd");
+        DatException refusal =
+                expectThrows(DatException.class, () -> near.zone().map(inRuntimeImage));
+        assertEquals(refusal.type(), INVALID_PARAMETER);
     }
 
     @Test(dataProvider = "transfers")

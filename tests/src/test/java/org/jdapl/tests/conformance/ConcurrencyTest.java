@@ -35,6 +35,7 @@ import org.jdapl.dat.EventHandler;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.RequestBatch;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
@@ -52,6 +53,67 @@ public final class ConcurrencyTest extends OneProcessCase {
     @Factory(dataProvider = "entries")
     public ConcurrencyTest(String entry) {
         super(entry);
+    }
+
+    @Test
+    public void batchThatThreadsShareNeverMixesTwoRequests() {
+        near.connect(far);
+        int large = 1 << 16;
+        RemoteRegion source = far.useMemory(MemoryKind.ALLOCATED, large).remote();
+        LocalMemoryRegion roomy = near.useMemory(MemoryKind.ALLOCATED, large);
+        LocalMemoryRegion guarded = near.useMemory(MemoryKind.ALLOCATED, large);
+        guarded.fill(0, large, (byte) 1);
+        far.memory().fill(0, large, (byte) 2);
+        RequestBatch batch = near.endpoint().createBatch();
+        AtomicInteger completed = new AtomicInteger();
+        Background<Void> refiller = Background.run(() -> {
+            for (long round = 0; completed.get() < MESSAGES_EACH; round++) {
+                batch.clear();
+                long length = round % 2 == 0 ? 8 : large;
+                batch.rdmaRead(length == 8 ? guarded : roomy, 0, length, source, 0, length, DEFAULT);
+                // Leaves the other thread a moment in which the batch is not empty.
+                LockSupport.parkNanos(round % 64 == 0 ? 1 : 0);
+            }
+        });
+        try {
+            until("enough reads have completed", () -> {
+                batch.post();
+                return completed.addAndGet(
+                                near.events().poll(event -> assertEquals(event.length(), event.cookie()), 16))
+                        >= MESSAGES_EACH;
+            });
+        } finally {
+            completed.set(MESSAGES_EACH);
+        }
+        refiller.result();
+        assertEquals(guarded.getByte(8), 1);
+    }
+
+    @Test
+    public void peerStopsWritingBeforeCloseReturns() {
+        long length = Math.min(4 << 20, near.adapter().attributes().maxTransferSize() / 64);
+        far.useMemory(MemoryKind.ALLOCATED, length).fill(0, length, (byte) 1);
+        for (int race = 0; race < RACES; race++) {
+            LocalMemoryRegion target = near.useMemory(MemoryKind.ALLOCATED, length);
+            Endpoint writer = far.useDepth(2);
+            Endpoint closer = near.useDepth(2);
+            near.connect(far);
+            AtomicInteger written = new AtomicInteger();
+            RemoteRegion remote = target.remote();
+            Background<Void> stream = Background.run(() -> until("the connection ends", () -> {
+                writer.tryPostRdmaWrite(far.memory(), 0, length, remote, 0, 0, DEFAULT);
+                written.addAndGet(far.events().poll(event -> {}, 2));
+                return writer.state() == EndpointState.DISCONNECTED;
+            }));
+            // On scif0, only the later writes are the peer's own copies.
+            until("some writes have landed", () -> written.get() >= 3);
+            closer.close();
+            target.putByteRelease(length - 1, (byte) 7);
+            stream.result();
+            assertEquals(target.getByteAcquire(length - 1), 7);
+            far.events().poll(event -> {}, Integer.MAX_VALUE);
+            near.events().poll(event -> {}, Integer.MAX_VALUE);
+        }
     }
 
     @Test

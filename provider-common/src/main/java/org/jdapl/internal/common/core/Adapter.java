@@ -113,7 +113,7 @@ final class Adapter extends Resource implements InterfaceAdapter {
             requireOpen();
             Checks.qualifier(qualifier);
             Dispatcher dispatcher = sibling(requests, Dispatcher.class);
-            ServicePoint servicePoint = new ServicePoint(this, qualifier, dispatcher);
+            Listening servicePoint = new Listening(this, qualifier, dispatcher);
             servicePoint.dependOn(this, dispatcher);
             return servicePoint;
         }

@@ -1,6 +1,7 @@
 package org.jdapl.internal.common.core;
 
 import java.nio.ByteBuffer;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.OptionalLong;
@@ -48,6 +49,9 @@ abstract class Backing {
     }
 
     static Backing map(Domain domain, Path path, long offset, OptionalLong wanted, Set<Privilege> privileges) {
+        if (!path.getFileSystem().equals(FileSystems.getDefault())) {
+            throw Checks.invalid("cannot map " + path.toUri() + ": it is not a file of the operating system");
+        }
         if (Files.isDirectory(path)) {
             throw Checks.invalid("cannot map " + path + ": it is a directory");
         }

@@ -7,6 +7,7 @@ import org.jdapl.dat.Operation;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.SegmentList;
+import org.jdapl.internal.common.device.QueueLock;
 import org.jdapl.internal.common.device.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 final class Batch implements RequestBatch {
     private final EndpointQueue queue;
     private final RequestWriter writer;
+
+    /** A request that one thread copies while another rewrites it could point anywhere. */
+    private final QueueLock lock = new QueueLock();
+
     private WorkRequest[] requests = {};
     private int first;
     private int end;
@@ -25,14 +30,12 @@ final class Batch implements RequestBatch {
 
     @Override
     public RequestBatch send(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        writer.addLocal(begin(Operation.SEND, cookie, flags), region, offset, length);
-        return add(null, 0, 0);
+        return add(Operation.SEND, region, offset, length, null, 0, cookie, flags);
     }
 
     @Override
     public RequestBatch send(SegmentList segments, long cookie, CompletionFlags flags) {
-        writer.addLocal(begin(Operation.SEND, cookie, flags), segments);
-        return add(null, 0, 0);
+        return add(Operation.SEND, segments, null, 0, 0, cookie, flags);
     }
 
     @Override
@@ -44,15 +47,13 @@ final class Batch implements RequestBatch {
             long targetOffset,
             long cookie,
             CompletionFlags flags) {
-        writer.addLocal(begin(Operation.RDMA_WRITE, cookie, flags), region, offset, length);
-        return add(target, targetOffset, 0);
+        return add(Operation.RDMA_WRITE, region, offset, length, target, targetOffset, cookie, flags);
     }
 
     @Override
     public RequestBatch rdmaWrite(
             SegmentList segments, RemoteRegion target, long targetOffset, long cookie, CompletionFlags flags) {
-        writer.addLocal(begin(Operation.RDMA_WRITE, cookie, flags), segments);
-        return add(target, targetOffset, 0);
+        return add(Operation.RDMA_WRITE, segments, target, targetOffset, 0, cookie, flags);
     }
 
     @Override
@@ -63,8 +64,7 @@ final class Batch implements RequestBatch {
             int immediateData,
             long cookie,
             CompletionFlags flags) {
-        writer.addLocal(begin(Operation.RDMA_WRITE_WITH_IMMEDIATE, cookie, flags), segments);
-        return add(target, targetOffset, immediateData);
+        return add(Operation.RDMA_WRITE_WITH_IMMEDIATE, segments, target, targetOffset, immediateData, cookie, flags);
     }
 
     @Override
@@ -76,39 +76,84 @@ final class Batch implements RequestBatch {
             long sourceOffset,
             long cookie,
             CompletionFlags flags) {
-        writer.addLocal(begin(Operation.RDMA_READ, cookie, flags), region, offset, length);
-        return add(source, sourceOffset, 0);
+        return add(Operation.RDMA_READ, region, offset, length, source, sourceOffset, cookie, flags);
     }
 
     @Override
     public RequestBatch rdmaRead(
             SegmentList segments, RemoteRegion source, long sourceOffset, long cookie, CompletionFlags flags) {
-        writer.addLocal(begin(Operation.RDMA_READ, cookie, flags), segments);
-        return add(source, sourceOffset, 0);
+        return add(Operation.RDMA_READ, segments, source, sourceOffset, 0, cookie, flags);
     }
 
     @Override
     public int post() {
-        int taken = queue.post(requests, first, size());
-        first += taken;
-        if (first == end) {
-            clear();
+        lock.lock();
+        try {
+            int taken = queue.post(requests, first, end - first);
+            first += taken;
+            return taken;
+        } finally {
+            lock.unlock();
         }
-        return taken;
     }
 
     @Override
     public int size() {
-        return end - first;
+        lock.lock();
+        try {
+            return end - first;
+        } finally {
+            lock.unlock();
+        }
     }
 
     @Override
     public void clear() {
-        first = 0;
-        end = 0;
+        lock.lock();
+        first = end;
+        lock.unlock();
+    }
+
+    private RequestBatch add(
+            Operation operation,
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            @Nullable RemoteRegion remote,
+            long remoteOffset,
+            long cookie,
+            CompletionFlags flags) {
+        lock.lock();
+        try {
+            writer.addLocal(begin(operation, cookie, flags), region, offset, length);
+            return commit(remote, remoteOffset, 0);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private RequestBatch add(
+            Operation operation,
+            SegmentList segments,
+            @Nullable RemoteRegion remote,
+            long remoteOffset,
+            int immediateData,
+            long cookie,
+            CompletionFlags flags) {
+        lock.lock();
+        try {
+            writer.addLocal(begin(operation, cookie, flags), segments);
+            return commit(remote, remoteOffset, immediateData);
+        } finally {
+            lock.unlock();
+        }
     }
 
     private WorkRequest begin(Operation operation, long cookie, CompletionFlags flags) {
+        if (first == end) {
+            first = 0;
+            end = 0;
+        }
         if (end == requests.length) {
             makeRoom();
         }
@@ -117,14 +162,14 @@ final class Batch implements RequestBatch {
     }
 
     /** Counts the request only now, so that one which was refused leaves no trace. */
-    private RequestBatch add(@Nullable RemoteRegion remote, long offset, int immediateData) {
+    private RequestBatch commit(@Nullable RemoteRegion remote, long offset, int immediateData) {
         writer.setRemote(requests[end], remote, offset, immediateData);
         end++;
         return this;
     }
 
     private void makeRoom() {
-        if (first > size()) {
+        if (first > end - first) {
             for (int i = first; i < end; i++) {
                 requests[i - first].copyFrom(requests[i]);
             }

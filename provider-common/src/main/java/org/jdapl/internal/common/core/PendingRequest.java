@@ -3,19 +3,19 @@ package org.jdapl.internal.common.core;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.IaAddress;
-import org.jdapl.dat.PublicServicePoint;
+import org.jdapl.dat.ServicePoint;
 import org.jdapl.internal.common.handshake.IncomingRequest;
 
 /** A connection request, which closes when it is answered. */
 final class PendingRequest extends Resource implements ConnectionRequest {
     private final Adapter adapter;
-    private final ServicePoint servicePoint;
+    private final Listening servicePoint;
     private final IncomingRequest incoming;
     private final IaAddress remoteAddress;
     private final byte[] privateData;
     private boolean answered;
 
-    PendingRequest(Adapter adapter, ServicePoint servicePoint, IncomingRequest incoming) {
+    PendingRequest(Adapter adapter, Listening servicePoint, IncomingRequest incoming) {
         super(Kind.CONNECTION_REQUEST, adapter.control);
         this.adapter = adapter;
         this.servicePoint = servicePoint;
@@ -25,7 +25,7 @@ final class PendingRequest extends Resource implements ConnectionRequest {
     }
 
     @Override
-    public PublicServicePoint servicePoint() {
+    public ServicePoint servicePoint() {
         return servicePoint;
     }
 

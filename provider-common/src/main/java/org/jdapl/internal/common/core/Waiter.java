@@ -4,6 +4,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.jdapl.internal.common.device.CompletionQueue;
 import org.jdapl.internal.common.device.QueueLock;
 import org.jdapl.internal.common.os.InterruptHook;
+import org.jdapl.internal.common.os.Threads;
+import org.jspecify.annotations.Nullable;
 
 /** The one thread that may wait on a dispatcher: it spins, then sleeps in the device. Guarded by the queue lock. */
 final class Waiter {
@@ -23,6 +25,7 @@ final class Waiter {
     private int threshold;
 
     private boolean asleep;
+    private @Nullable Thread parked;
     private boolean wakeUpPending;
 
     Waiter(Resource dispatcher, CompletionQueue completions, EventQueue events, long spinNanos) {
@@ -99,8 +102,8 @@ final class Waiter {
                     return false;
                 }
                 readClock = now - spinStart >= spinNanos;
-                if (readClock && !moved && completions.arm() && events.size() < threshold) {
-                    sleep(nanos - (now - start));
+                if (readClock && !moved) {
+                    rest(nanos - (now - start));
                 }
             }
             lock.unlock();
@@ -110,6 +113,29 @@ final class Waiter {
                 throw dispatcher.abortFailure();
             }
         }
+    }
+
+    private void rest(long nanos) {
+        if (Threads.isCurrentVirtual()) {
+            park(nanos);
+        } else if (completions.arm() && events.size() < threshold) {
+            sleep(nanos);
+        }
+    }
+
+    /** A sleep in the device would hold a virtual thread's carrier, so the device's own thread keeps watch instead. */
+    private void park(long nanos) {
+        completions.watch(true);
+        if (events.size() < threshold) {
+            asleep = true;
+            parked = Thread.currentThread();
+            lock.unlock();
+            LockSupport.parkNanos(this, nanos);
+            lock.lock();
+            asleep = false;
+            parked = null;
+        }
+        completions.watch(false);
     }
 
     private void sleep(long nanos) {
@@ -128,7 +154,11 @@ final class Waiter {
     private void rouse() {
         if (asleep) {
             asleep = false;
-            completions.wake();
+            if (parked != null) {
+                LockSupport.unpark(parked);
+            } else {
+                completions.wake();
+            }
         }
     }
 

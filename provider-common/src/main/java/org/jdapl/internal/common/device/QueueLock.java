@@ -6,7 +6,7 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * The data path's lock: one compare-and-set to take, one plain store to release, and no allocation. It is not
- * reentrant, and is never held around a handler or a sleep. Hold one at a time, but for {@link #tryLock}.
+ * reentrant, and is never held around a handler or a sleep. Hold one completion queue's at a time, but for {@link #tryLock}.
  */
 public final class QueueLock {
     private static final int SPINS = 200;

@@ -11,6 +11,11 @@ public final class Threads {
         return thread;
     }
 
+    /** Tells whether this is a virtual thread. Java 17 has no method for that. */
+    public static boolean isCurrentVirtual() {
+        return Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread");
+    }
+
     /** Waits for a thread that has been told to end. An interrupt is kept for the caller's caller. */
     public static void join(Thread thread) {
         boolean interrupted = false;

@@ -8,13 +8,13 @@ import org.jdapl.internal.common.handshake.Handshake;
 import org.jdapl.internal.common.handshake.IncomingRequest;
 
 /** A listener, which turns the handshake's requests into events. */
-final class ServicePoint extends Resource implements PublicServicePoint {
+final class Listening extends Resource implements PublicServicePoint {
     private final Adapter adapter;
     private final long qualifier;
     private final Dispatcher dispatcher;
     private final Handshake.Listener listener;
 
-    ServicePoint(Adapter adapter, long qualifier, Dispatcher dispatcher) {
+    Listening(Adapter adapter, long qualifier, Dispatcher dispatcher) {
         super(Kind.SERVICE_POINT, adapter.control);
         this.adapter = adapter;
         this.qualifier = qualifier;
