@@ -50,7 +50,8 @@ abstract class Backing {
 
     static Backing map(Domain domain, Path path, long offset, OptionalLong wanted, Set<Privilege> privileges) {
         if (!path.getFileSystem().equals(FileSystems.getDefault())) {
-            throw Checks.invalid("cannot map " + path.toUri() + ": it is not a file of the operating system");
+            throw Checks.invalid("cannot map " + path + ": it is in the file system " + path.getFileSystem()
+                    + ", not the default one");
         }
         if (Files.isDirectory(path)) {
             throw Checks.invalid("cannot map " + path + ": it is a directory");
