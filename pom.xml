@@ -22,6 +22,8 @@
     <module>registry</module>
     <module>provider-common</module>
     <module>provider-scif</module>
+    <module>provider-openib</module>
+    <module>provider-scm</module>
     <module>provider-mcm</module>
     <module>jdapl</module>
     <module>tools</module>
@@ -59,6 +61,16 @@
       <dependency>
         <groupId>org.jdapl</groupId>
         <artifactId>jdapl-provider-scif</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jdapl</groupId>
+        <artifactId>jdapl-provider-openib</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jdapl</groupId>
+        <artifactId>jdapl-provider-scm</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

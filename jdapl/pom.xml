@@ -23,6 +23,16 @@
     </dependency>
     <dependency>
       <groupId>org.jdapl</groupId>
+      <artifactId>jdapl-provider-openib</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jdapl</groupId>
+      <artifactId>jdapl-provider-scm</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jdapl</groupId>
       <artifactId>jdapl-provider-mcm</artifactId>
       <scope>runtime</scope>
     </dependency>

@@ -19,6 +19,12 @@ public class DatException extends RuntimeException {
         this.type = type;
     }
 
+    /** Returns the message, which is never null. */
+    @Override
+    public String getMessage() {
+        return String.valueOf(super.getMessage());
+    }
+
     /** Returns what C would have returned. */
     public ReturnType type() {
         return type;

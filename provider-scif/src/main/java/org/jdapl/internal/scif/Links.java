@@ -18,7 +18,6 @@ final class Links {
     private static final int MAX_LID = 0xbfff;
 
     private static final int LID_ATTEMPTS = 1000;
-    private static final long LINK_LOCAL_PREFIX = 0xfe80L << 48;
 
     final FabricAddress address;
 
@@ -44,7 +43,7 @@ final class Links {
         }
         door = opened;
         address = new FabricAddress(
-                lid, new Gid(LINK_LOCAL_PREFIX, ThreadLocalRandom.current().nextLong()));
+                lid, new Gid(Gid.LINK_LOCAL_PREFIX, ThreadLocalRandom.current().nextLong()));
         door.serve(device, socket -> start(socket, Link.STRANGER));
     }
 

@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.device;
 
+import java.net.InetAddress;
 import java.util.Optional;
 import org.jdapl.dat.EventType;
 
@@ -9,6 +10,16 @@ public interface Device {
 
     /** Returns where peers reach this port now. */
     FabricAddress address();
+
+    /** Returns the address that goes with a local IP address, where the fabric has such a thing. */
+    default FabricAddress address(InetAddress local) {
+        return address();
+    }
+
+    /** Returns the address with the port's first GID, the only one that C DAPL uses. */
+    default FabricAddress firstAddress() {
+        return address();
+    }
 
     Domain createDomain();
 

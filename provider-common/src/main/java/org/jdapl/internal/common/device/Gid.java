@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.device;
 
+import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 
@@ -7,10 +8,33 @@ import java.util.HexFormat;
 public record Gid(long high, long low) {
     public static final int BYTES = 16;
     public static final Gid UNKNOWN = new Gid(0, 0);
+    public static final long LINK_LOCAL_PREFIX = 0xfe80L << 48;
+
+    private static final long IPV4_MAPPED = 0xffff;
 
     public static Gid of(byte[] bytes) {
         ByteBuffer halves = ByteBuffer.wrap(bytes);
         return new Gid(halves.getLong(), halves.getLong());
+    }
+
+    /** Returns the GID that RoCE gives an IP address. */
+    public static Gid of(InetAddress address) {
+        byte[] bytes = address.getAddress();
+        return bytes.length == BYTES
+                ? of(bytes)
+                : new Gid(
+                        0,
+                        (IPV4_MAPPED << Integer.SIZE)
+                                | Integer.toUnsignedLong(ByteBuffer.wrap(bytes).getInt()));
+    }
+
+    /** Tells whether this stands for an IPv4 address. RoCE cannot join such a GID to one that does not. */
+    public boolean isIpv4() {
+        return high == 0 && low >>> Integer.SIZE == IPV4_MAPPED;
+    }
+
+    public boolean isLinkLocal() {
+        return high == LINK_LOCAL_PREFIX;
     }
 
     public byte[] toBytes() {

@@ -7,6 +7,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** A file descriptor that is closed exactly once. None is inherited by child processes. */
 public final class Descriptor implements AutoCloseable {
     private static final int F_DUPFD_CLOEXEC = 1030;
+    private static final int F_SETFL = 4;
     private static final int SEEK_END = 2;
 
     private final AtomicInteger number;
@@ -19,6 +20,11 @@ public final class Descriptor implements AutoCloseable {
     public static Descriptor open(Path path, int flags) {
         byte[] name = cString(path.toAbsolutePath().toString());
         return new Descriptor(Errno.check(Libc.get().open(name, flags | Libc.O_CLOEXEC, 0), "open " + path));
+    }
+
+    /** Makes reads of a descriptor that another library owns return at once. */
+    public static void makeNonBlocking(int number) {
+        Errno.check(Libc.get().fcntl(number, F_SETFL, Libc.O_NONBLOCK), "make a descriptor non-blocking");
     }
 
     /** Encodes a name as the JDK encodes file names, with a closing NUL. */

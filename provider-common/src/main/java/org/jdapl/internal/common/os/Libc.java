@@ -64,6 +64,8 @@ public interface Libc {
 
     int epoll_wait(int epoll, @Out byte[] events, int limit, int timeoutMillis);
 
+    int ppoll(long descriptors, long count, long timeout, long signals);
+
     long syscall(long number, long first, long second, long third, long fourth);
 
     long sysconf(int name);

@@ -7,7 +7,9 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import org.jdapl.internal.common.config.Log;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A thread that sleeps in epoll, and runs the handlers of ready descriptors and the tasks given to it. A handler may be
@@ -30,7 +32,10 @@ public final class Poller implements Executor, AutoCloseable {
     private final Descriptor epoll;
     private final EventFd wakeUp;
     private final Thread thread;
+    private volatile @Nullable Tick tick;
     private volatile boolean closed;
+
+    private record Tick(int millis, Runnable task) {}
 
     public Poller(String threadName) {
         try (Undo undo = new Undo()) {
@@ -63,6 +68,16 @@ public final class Poller implements Executor, AutoCloseable {
         }
     }
 
+    /** Runs a task about so often, in place of any other that does. */
+    public void tick(int millis, Runnable task) {
+        tick = new Tick(millis, task);
+        wakeUp.signal();
+    }
+
+    public void stopTicking() {
+        tick = null;
+    }
+
     @Override
     public void execute(Runnable task) {
         tasks.add(task);
@@ -92,8 +107,14 @@ public final class Poller implements Executor, AutoCloseable {
     private void run() {
         byte[] events = new byte[BATCH * EVENT_BYTES];
         ByteBuffer fields = ByteBuffer.wrap(events).order(ByteOrder.nativeOrder());
+        long lastTick = System.nanoTime();
         while (!closed) {
-            int ready = Libc.get().epoll_wait(epoll.number(), events, BATCH, -1);
+            Tick current = tick;
+            if (current != null && System.nanoTime() - lastTick >= TimeUnit.MILLISECONDS.toNanos(current.millis())) {
+                lastTick = System.nanoTime();
+                Log.runLoggingFailure(current.task());
+            }
+            int ready = Libc.get().epoll_wait(epoll.number(), events, BATCH, current == null ? -1 : current.millis());
             for (int i = 0; i < ready; i++) {
                 Runnable handler = handlers.get(fields.getInt(i * EVENT_BYTES + DATA));
                 if (handler != null) {

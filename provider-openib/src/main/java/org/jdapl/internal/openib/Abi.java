@@ -1,0 +1,288 @@
+package org.jdapl.internal.openib;
+
+/**
+ * The constants, sizes and offsets of libibverbs that we rely on. They are the same on x86-64 and aarch64. A test checks
+ * each one against the system's headers, by its name and its {@link C} annotation.
+ */
+final class Abi {
+    static final int IBV_ACCESS_LOCAL_WRITE = 1;
+    static final int IBV_ACCESS_REMOTE_WRITE = 2;
+    static final int IBV_ACCESS_REMOTE_READ = 4;
+    static final int IBV_ACCESS_REMOTE_ATOMIC = 8;
+
+    static final int IBV_PORT_ACTIVE = 4;
+    static final int IBV_LINK_LAYER_ETHERNET = 2;
+    static final int IBV_MTU_256 = 1;
+
+    static final int IBV_QPT_RC = 2;
+    static final int IBV_QPT_UD = 4;
+    static final int IBV_QPS_INIT = 1;
+    static final int IBV_QPS_RTR = 2;
+    static final int IBV_QPS_RTS = 3;
+    static final int IBV_QPS_ERR = 6;
+
+    static final int IBV_QP_STATE = 1;
+    static final int IBV_QP_ACCESS_FLAGS = 8;
+    static final int IBV_QP_PKEY_INDEX = 16;
+    static final int IBV_QP_PORT = 32;
+    static final int IBV_QP_QKEY = 64;
+    static final int IBV_QP_AV = 128;
+    static final int IBV_QP_PATH_MTU = 256;
+    static final int IBV_QP_TIMEOUT = 512;
+    static final int IBV_QP_RETRY_CNT = 1024;
+    static final int IBV_QP_RNR_RETRY = 2048;
+    static final int IBV_QP_RQ_PSN = 4096;
+    static final int IBV_QP_MAX_QP_RD_ATOMIC = 8192;
+    static final int IBV_QP_MIN_RNR_TIMER = 32768;
+    static final int IBV_QP_SQ_PSN = 65536;
+    static final int IBV_QP_MAX_DEST_RD_ATOMIC = 131072;
+    static final int IBV_QP_DEST_QPN = 1048576;
+
+    static final int IBV_WR_RDMA_WRITE = 0;
+    static final int IBV_WR_RDMA_WRITE_WITH_IMM = 1;
+    static final int IBV_WR_SEND = 2;
+    static final int IBV_WR_RDMA_READ = 4;
+    static final int IBV_SEND_FENCE = 1;
+    static final int IBV_SEND_SIGNALED = 2;
+    static final int IBV_SEND_INLINE = 8;
+
+    static final int IBV_WC_SUCCESS = 0;
+    static final int IBV_WC_LOC_LEN_ERR = 1;
+    static final int IBV_WC_LOC_QP_OP_ERR = 2;
+    static final int IBV_WC_LOC_PROT_ERR = 4;
+    static final int IBV_WC_WR_FLUSH_ERR = 5;
+    static final int IBV_WC_BAD_RESP_ERR = 7;
+    static final int IBV_WC_LOC_ACCESS_ERR = 8;
+    static final int IBV_WC_REM_INV_REQ_ERR = 9;
+    static final int IBV_WC_REM_ACCESS_ERR = 10;
+    static final int IBV_WC_REM_OP_ERR = 11;
+    static final int IBV_WC_RNR_RETRY_EXC_ERR = 13;
+    static final int IBV_WC_LOC_RDD_VIOL_ERR = 14;
+    static final int IBV_WC_REM_INV_RD_REQ_ERR = 15;
+    static final int IBV_WC_REM_ABORT_ERR = 16;
+    static final int IBV_WC_RECV_RDMA_WITH_IMM = 129;
+
+    static final int IBV_EVENT_CQ_ERR = 0;
+    static final int IBV_EVENT_QP_FATAL = 1;
+    static final int IBV_EVENT_QP_REQ_ERR = 2;
+    static final int IBV_EVENT_QP_ACCESS_ERR = 3;
+    static final int IBV_EVENT_DEVICE_FATAL = 8;
+    static final int IBV_EVENT_PORT_ACTIVE = 9;
+    static final int IBV_EVENT_PORT_ERR = 10;
+    static final int IBV_EVENT_LID_CHANGE = 11;
+    static final int IBV_EVENT_GID_CHANGE = 18;
+
+    private Abi() {}
+
+    @C("struct ibv_context")
+    static final class Context {
+        @C("ops.poll_cq")
+        static final int POLL_CQ = 96;
+
+        @C("ops.req_notify_cq")
+        static final int REQ_NOTIFY_CQ = 104;
+
+        @C("ops.post_send")
+        static final int POST_SEND = 208;
+
+        @C("ops.post_recv")
+        static final int POST_RECV = 216;
+
+        static final int ASYNC_FD = 268;
+
+        private Context() {}
+    }
+
+    @C("struct ibv_device_attr")
+    static final class DeviceAttr {
+        static final int SIZE = 232;
+        static final int MAX_QP_WR = 112;
+        static final int MAX_SGE = 120;
+        static final int MAX_CQE = 132;
+        static final int MAX_QP_RD_ATOM = 144;
+        static final int MAX_QP_INIT_RD_ATOM = 156;
+        static final int LOCAL_CA_ACK_DELAY = 226;
+        static final int PHYS_PORT_CNT = 227;
+
+        private DeviceAttr() {}
+    }
+
+    @C("struct ibv_port_attr")
+    static final class PortAttr {
+        static final int SIZE = 52;
+        static final int STATE = 0;
+        static final int ACTIVE_MTU = 8;
+        static final int GID_TBL_LEN = 12;
+        static final int MAX_MSG_SZ = 20;
+        static final int PKEY_TBL_LEN = 32;
+        static final int LID = 34;
+        static final int LINK_LAYER = 46;
+
+        private PortAttr() {}
+    }
+
+    @C("struct ibv_mr")
+    static final class Mr {
+        static final int LKEY = 36;
+        static final int RKEY = 40;
+
+        private Mr() {}
+    }
+
+    @C("struct ibv_comp_channel")
+    static final class CompChannel {
+        static final int FD = 8;
+
+        private CompChannel() {}
+    }
+
+    @C("struct ibv_qp")
+    static final class Qp {
+        static final int QP_NUM = 52;
+
+        private Qp() {}
+    }
+
+    @C("struct ibv_qp_init_attr")
+    static final class QpInitAttr {
+        static final int SIZE = 64;
+        static final int SEND_CQ = 8;
+        static final int RECV_CQ = 16;
+
+        @C("cap.max_send_wr")
+        static final int MAX_SEND_WR = 32;
+
+        @C("cap.max_recv_wr")
+        static final int MAX_RECV_WR = 36;
+
+        @C("cap.max_send_sge")
+        static final int MAX_SEND_SGE = 40;
+
+        @C("cap.max_recv_sge")
+        static final int MAX_RECV_SGE = 44;
+
+        @C("cap.max_inline_data")
+        static final int MAX_INLINE_DATA = 48;
+
+        static final int QP_TYPE = 52;
+
+        private QpInitAttr() {}
+    }
+
+    @C("struct ibv_qp_attr")
+    static final class QpAttr {
+        static final int SIZE = 144;
+        static final int QP_STATE = 0;
+        static final int PATH_MTU = 8;
+        static final int QKEY = 16;
+        static final int RQ_PSN = 20;
+        static final int SQ_PSN = 24;
+        static final int DEST_QP_NUM = 28;
+        static final int QP_ACCESS_FLAGS = 32;
+        static final int AH_ATTR = 56;
+        static final int PKEY_INDEX = 120;
+        static final int MAX_RD_ATOMIC = 126;
+        static final int MAX_DEST_RD_ATOMIC = 127;
+        static final int MIN_RNR_TIMER = 128;
+        static final int PORT_NUM = 129;
+        static final int TIMEOUT = 130;
+        static final int RETRY_CNT = 131;
+        static final int RNR_RETRY = 132;
+
+        private QpAttr() {}
+    }
+
+    @C("struct ibv_ah_attr")
+    static final class AhAttr {
+        static final int SIZE = 32;
+
+        @C("grh.dgid")
+        static final int DGID = 0;
+
+        @C("grh.sgid_index")
+        static final int SGID_INDEX = 20;
+
+        @C("grh.hop_limit")
+        static final int HOP_LIMIT = 21;
+
+        @C("grh.traffic_class")
+        static final int TRAFFIC_CLASS = 22;
+
+        static final int DLID = 24;
+        static final int SL = 26;
+        static final int IS_GLOBAL = 29;
+        static final int PORT_NUM = 30;
+
+        private AhAttr() {}
+    }
+
+    @C("struct ibv_sge")
+    static final class Sge {
+        static final int SIZE = 16;
+        static final int ADDR = 0;
+        static final int LENGTH = 8;
+        static final int LKEY = 12;
+
+        private Sge() {}
+    }
+
+    @C("struct ibv_send_wr")
+    static final class SendWr {
+        static final int SIZE = 128;
+        static final int WR_ID = 0;
+        static final int NEXT = 8;
+        static final int SG_LIST = 16;
+        static final int NUM_SGE = 24;
+        static final int OPCODE = 28;
+        static final int SEND_FLAGS = 32;
+        static final int IMM_DATA = 36;
+
+        @C("wr.rdma.remote_addr")
+        static final int REMOTE_ADDR = 40;
+
+        @C("wr.rdma.rkey")
+        static final int RKEY = 48;
+
+        @C("wr.ud.ah")
+        static final int AH = 40;
+
+        @C("wr.ud.remote_qpn")
+        static final int REMOTE_QPN = 48;
+
+        @C("wr.ud.remote_qkey")
+        static final int REMOTE_QKEY = 52;
+
+        private SendWr() {}
+    }
+
+    @C("struct ibv_recv_wr")
+    static final class RecvWr {
+        static final int WR_ID = 0;
+        static final int NEXT = 8;
+        static final int SG_LIST = 16;
+        static final int NUM_SGE = 24;
+
+        private RecvWr() {}
+    }
+
+    @C("struct ibv_wc")
+    static final class Wc {
+        static final int SIZE = 48;
+        static final int WR_ID = 0;
+        static final int STATUS = 8;
+        static final int OPCODE = 12;
+        static final int BYTE_LEN = 20;
+        static final int IMM_DATA = 24;
+
+        private Wc() {}
+    }
+
+    @C("struct ibv_async_event")
+    static final class AsyncEvent {
+        static final int SIZE = 16;
+        static final int ELEMENT = 0;
+        static final int EVENT_TYPE = 8;
+
+        private AsyncEvent() {}
+    }
+}

@@ -1,0 +1,42 @@
+package org.jdapl.internal.openib;
+
+import java.util.List;
+import java.util.function.Supplier;
+import org.jdapl.internal.common.os.Poller;
+
+/**
+ * Polls each completion queue a few times a second while there are connections, so that a failed operation breaks its
+ * connection even if the application is not looking at that dispatcher.
+ */
+final class Patrol {
+    private static final int PERIOD_MILLIS = 200;
+
+    private final Poller poller;
+    private final Supplier<List<VerbsCompletionQueue>> queues;
+    private int connections;
+
+    Patrol(Poller poller, Supplier<List<VerbsCompletionQueue>> queues) {
+        this.poller = poller;
+        this.queues = queues;
+    }
+
+    synchronized void connectionMade() {
+        if (connections++ == 0) {
+            poller.tick(PERIOD_MILLIS, this::walk);
+        }
+    }
+
+    private void walk() {
+        // By index, since an iterator would be garbage in a process that makes none.
+        List<VerbsCompletionQueue> all = queues.get();
+        for (int i = 0; i < all.size(); i++) {
+            all.get(i).catchUp();
+        }
+    }
+
+    synchronized void connectionEnded() {
+        if (--connections == 0) {
+            poller.stopTicking();
+        }
+    }
+}

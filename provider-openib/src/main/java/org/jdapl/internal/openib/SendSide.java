@@ -1,0 +1,164 @@
+package org.jdapl.internal.openib;
+
+import org.jdapl.dat.Operation;
+import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.device.WorkRequest;
+import org.jdapl.internal.common.os.RawMemory;
+
+/**
+ * The send queue of a queue pair. A suppressed request is not signalled, so only a later completion shows that it is done.
+ * One in half a queue is signalled all the same; and where nothing later is coming, a marker follows: a signalled write of
+ * no bytes, which needs no key and which the peer never notices.
+ */
+final class SendSide extends Side {
+    /** For one marker while the queue pair runs, and one when it stops. */
+    static final int SPARE_SLOTS = 2;
+
+    private final int signalInterval;
+    private final boolean datagrams;
+    private final int datagramKey;
+    private int maxInline;
+
+    /** How many requests the completions that are on their way will account for. */
+    private long signalled;
+
+    /** How many the owner needs to hear of. */
+    private long wanted;
+
+    private int markers;
+
+    SendSide(VerbsPair pair, QueuePairSpec spec) {
+        super(pair, spec.requests(), spec.requests().depth() + SPARE_SLOTS);
+        datagrams = spec.type() == QueuePairSpec.Type.DATAGRAM;
+        datagramKey = spec.datagramKey();
+        // A datagram queue pair cannot carry a marker.
+        signalInterval = datagrams ? 1 : Math.max(1, work.depth() / 2);
+    }
+
+    void setMaxInline(int bytes) {
+        maxInline = bytes;
+    }
+
+    void submit() {
+        while (!stopped && submitted < work.posted()) {
+            Chain chain = queue.chain();
+            long next = submitted;
+            for (; next < work.posted() && !chain.isFull(); next++) {
+                append(chain, next);
+            }
+            if (post(chain)) {
+                submitted = next;
+            }
+        }
+    }
+
+    void reportAll() {
+        queue.progress();
+        wanted = submitted;
+        markIfNeeded();
+    }
+
+    /** The first flushed request, which may be the marker, shows that those before it succeeded. */
+    @Override
+    void stop() {
+        if (!stopped && signalled < submitted) {
+            postMarker();
+        }
+        super.stop();
+    }
+
+    @Override
+    boolean isDrained() {
+        return markers == 0 && accounted >= Math.min(signalled, submitted);
+    }
+
+    @Override
+    void complete(long id, int status, long completion) {
+        // Those in between were not signalled, and succeeded. A completion of the past adds nothing.
+        long number = accounted + ((int) id - (int) accounted);
+        boolean marker = (id & MARKER) != 0;
+        boolean current = number >= accounted && number < submitted + (marker ? 1 : 0);
+        long succeeded = marker || status != Abi.IBV_WC_SUCCESS ? number : number + 1;
+        while (current && accounted < succeeded) {
+            if (work.finished() == accounted++) {
+                work.finishRequest();
+            }
+        }
+        if (marker) {
+            markers--;
+            if (status != Abi.IBV_WC_SUCCESS) {
+                pair.flushing();
+            }
+        } else if (current && status != Abi.IBV_WC_SUCCESS) {
+            failed(status);
+        }
+        if (wanted > accounted) {
+            markIfNeeded();
+        }
+    }
+
+    private void append(Chain chain, long number) {
+        WorkRequest request = work.get(number);
+        long wr = chain.append(idOf(number), request);
+        Operation operation = request.operation();
+        int flags = request.isFenced() && !datagrams ? Abi.IBV_SEND_FENCE : 0;
+        if (!request.isSuppressed() || number + 1 - signalled >= signalInterval) {
+            flags |= Abi.IBV_SEND_SIGNALED;
+            signalled = number + 1;
+        }
+        if (request.length() <= maxInline && request.length() > 0 && operation != Operation.RDMA_READ) {
+            flags |= Abi.IBV_SEND_INLINE;
+        }
+        RawMemory.putInt(wr + Abi.SendWr.SEND_FLAGS, flags);
+        RawMemory.putInt(wr + Abi.SendWr.OPCODE, opcodeOf(operation));
+        if (datagrams) {
+            VerbsRoute route = (VerbsRoute) request.route();
+            RawMemory.putLong(wr + Abi.SendWr.AH, route.handle());
+            RawMemory.putInt(wr + Abi.SendWr.REMOTE_QPN, route.queuePair());
+            RawMemory.putInt(wr + Abi.SendWr.REMOTE_QKEY, datagramKey);
+        } else if (operation != Operation.SEND) {
+            // Like C DAPL, we leave immediate data in the machine's byte order.
+            RawMemory.putInt(wr + Abi.SendWr.IMM_DATA, request.immediateData());
+            RawMemory.putLong(wr + Abi.SendWr.REMOTE_ADDR, request.remoteAddress());
+            RawMemory.putInt(wr + Abi.SendWr.RKEY, request.remoteKey());
+        }
+    }
+
+    private static int opcodeOf(Operation operation) {
+        if (operation == Operation.SEND) {
+            return Abi.IBV_WR_SEND;
+        }
+        if (operation == Operation.RDMA_WRITE) {
+            return Abi.IBV_WR_RDMA_WRITE;
+        }
+        return operation == Operation.RDMA_READ ? Abi.IBV_WR_RDMA_READ : Abi.IBV_WR_RDMA_WRITE_WITH_IMM;
+    }
+
+    private void markIfNeeded() {
+        if (!stopped && markers == 0 && signalled <= accounted && accounted < wanted && !work.hasFailed()) {
+            postMarker();
+        }
+    }
+
+    private void postMarker() {
+        Chain chain = queue.chain();
+        long wr = chain.append(idOf(submitted) | MARKER, null);
+        RawMemory.putInt(wr + Abi.SendWr.OPCODE, Abi.IBV_WR_RDMA_WRITE);
+        RawMemory.putInt(wr + Abi.SendWr.SEND_FLAGS, Abi.IBV_SEND_SIGNALED);
+        RawMemory.putLong(wr + Abi.SendWr.REMOTE_ADDR, 0);
+        RawMemory.putInt(wr + Abi.SendWr.RKEY, 0);
+        if (post(chain)) {
+            markers++;
+            signalled = submitted;
+        }
+    }
+
+    private boolean post(Chain chain) {
+        int error = pair.functions.postSend(pair.qp, chain.first(), chain.refusedOut());
+        if (error != 0) {
+            stopped = true;
+            pair.refused(error);
+        }
+        return error == 0;
+    }
+}

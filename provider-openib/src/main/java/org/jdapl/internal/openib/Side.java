@@ -1,0 +1,83 @@
+package org.jdapl.internal.openib;
+
+import org.jdapl.dat.CompletionStatus;
+import org.jdapl.internal.common.device.WorkQueue;
+
+/**
+ * The send or the receive queue of a queue pair, guarded by its completion queue's lock. A work request's id is the side's
+ * slot in that queue (31 bits), a mark for the device's own requests (1), and the low bits of its number (32).
+ */
+abstract sealed class Side permits SendSide, ReceiveSide {
+    protected static final long MARKER = 1L << Integer.SIZE;
+
+    private static final int SLOT_SHIFT = Integer.SIZE + 1;
+
+    final WorkQueue work;
+    final VerbsCompletionQueue queue;
+    final VerbsCompletionQueue.Seat seat;
+
+    protected final VerbsPair pair;
+
+    /** How many have been given to the device. */
+    protected long submitted;
+
+    /** How many the device has accounted for, flushed ones included. */
+    protected long accounted;
+
+    protected boolean stopped;
+
+    Side(VerbsPair pair, WorkQueue work, int entries) {
+        this.pair = pair;
+        this.work = work;
+        queue = (VerbsCompletionQueue) work.completionQueue();
+        seat = queue.reserve(entries);
+    }
+
+    static int slotOf(long id) {
+        return (int) (id >>> SLOT_SHIFT);
+    }
+
+    /** Takes an {@code ibv_wc}. */
+    abstract void complete(long id, int status, long completion);
+
+    /** Submits no more. The queue pair is in the error state. */
+    void stop() {
+        stopped = true;
+    }
+
+    /** Tells whether the device is done with all that it was given. */
+    boolean isDrained() {
+        return accounted == submitted;
+    }
+
+    protected final long idOf(long number) {
+        return ((long) seat.slot() << SLOT_SHIFT) | (number & 0xffff_ffffL);
+    }
+
+    /** Deals with the oldest request not accounted for, which did not succeed. Flushed ones are the owner's to report. */
+    protected final void failed(int status) {
+        if (status == Abi.IBV_WC_WR_FLUSH_ERR) {
+            pair.flushing();
+        } else if (work.finished() == accounted) {
+            work.fail(translate(status));
+        }
+        accounted++;
+    }
+
+    private static CompletionStatus translate(int status) {
+        return switch (status) {
+            case Abi.IBV_WC_LOC_LEN_ERR -> CompletionStatus.LOCAL_LENGTH;
+            case Abi.IBV_WC_LOC_QP_OP_ERR -> CompletionStatus.LOCAL_ENDPOINT;
+            case Abi.IBV_WC_LOC_PROT_ERR, Abi.IBV_WC_LOC_ACCESS_ERR, Abi.IBV_WC_LOC_RDD_VIOL_ERR ->
+                CompletionStatus.LOCAL_PROTECTION;
+            case Abi.IBV_WC_BAD_RESP_ERR -> CompletionStatus.BAD_RESPONSE;
+            case Abi.IBV_WC_REM_ACCESS_ERR -> CompletionStatus.REMOTE_ACCESS;
+            case Abi.IBV_WC_REM_INV_REQ_ERR,
+                    Abi.IBV_WC_REM_OP_ERR,
+                    Abi.IBV_WC_REM_INV_RD_REQ_ERR,
+                    Abi.IBV_WC_REM_ABORT_ERR -> CompletionStatus.REMOTE_RESPONDER;
+            case Abi.IBV_WC_RNR_RETRY_EXC_ERR -> CompletionStatus.RECEIVER_NOT_READY;
+            default -> CompletionStatus.TRANSPORT;
+        };
+    }
+}

@@ -1,0 +1,77 @@
+package org.jdapl.internal.openib;
+
+import java.nio.ByteBuffer;
+import java.util.Set;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.device.Domain;
+import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.Route;
+import org.jdapl.internal.common.os.Errno;
+
+/** An {@code ibv_pd}. */
+final class VerbsDomain implements Domain {
+    private final VerbsDevice device;
+    private final long pd;
+
+    VerbsDomain(VerbsDevice device) {
+        this.device = device;
+        pd = Verbs.created(device.verbs.ibv_alloc_pd(device.context), "create a protection domain on " + device.port);
+    }
+
+    @Override
+    public Registration register(long address, long length, Set<Privilege> privileges) {
+        int access = 0;
+        for (Privilege privilege : privileges) {
+            access |= switch (privilege) {
+                case LOCAL_WRITE -> Abi.IBV_ACCESS_LOCAL_WRITE;
+                case REMOTE_READ -> Abi.IBV_ACCESS_REMOTE_READ;
+                // Verbs grants peers no more than the owner has.
+                case REMOTE_WRITE -> Abi.IBV_ACCESS_REMOTE_WRITE | Abi.IBV_ACCESS_LOCAL_WRITE;
+            };
+        }
+        long mr = device.verbs.ibv_reg_mr(pd, address, length, access);
+        if (mr == 0) {
+            throw registrationFailure(Errno.last(), length);
+        }
+        return new VerbsRegion(device, mr, address, length);
+    }
+
+    @Override
+    public QueuePair createQueuePair(QueuePairSpec spec) {
+        return new VerbsPair(device, pd, spec);
+    }
+
+    @Override
+    public Route createRoute(FabricAddress peer, int queuePair) {
+        ByteBuffer path = Verbs.struct(Abi.AhAttr.SIZE);
+        device.port.writePath(path, 0, null, peer);
+        long handle = device.verbs.ibv_create_ah(pd, path.array());
+        if (handle == 0) {
+            throw new DatException(
+                    ReturnType.INVALID_ADDRESS,
+                    Verbs.failure(Errno.last(), "find a path from " + device.port + " to " + peer)
+                            .getMessage());
+        }
+        return new VerbsRoute(device, handle, queuePair);
+    }
+
+    @Override
+    public void close() {
+        device.freed(device.verbs.ibv_dealloc_pd(pd), "a protection domain");
+    }
+
+    private DatException registrationFailure(int errno, long length) {
+        DatException failure = Verbs.failure(errno, "register " + length + " bytes with " + device.port);
+        return errno != Errno.EFAULT
+                ? failure
+                : new DatException(
+                        ReturnType.INVALID_PARAMETER,
+                        failure.getMessage()
+                                + "; Linux lets a device write a mapped file only on tmpfs or hugetlbfs, and read only the part that exists");
+    }
+}

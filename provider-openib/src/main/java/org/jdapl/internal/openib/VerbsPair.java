@@ -1,0 +1,241 @@
+package org.jdapl.internal.openib;
+
+import java.nio.ByteBuffer;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.common.os.RawMemory;
+import org.jdapl.internal.common.os.Undo;
+import org.jspecify.annotations.Nullable;
+
+/** An {@code ibv_qp}, RC or UD. */
+final class VerbsPair implements QueuePair {
+    /** A device flushes within microseconds, unless it has failed. */
+    private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private static final long DRAIN_NAP_NANOS = 20_000;
+    private static final String FOUND_IN_ERROR =
+            "the device put the queue pair in the error state, as it does when the peer uses a wrong key";
+
+    final FunctionTable functions;
+    final long qp;
+
+    private final VerbsDevice device;
+    private final Listener listener;
+    private final SendSide sends;
+    private final ReceiveSide receives;
+    private final int number;
+    private final Undo resources = new Undo();
+    private final AtomicBoolean suspected = new AtomicBoolean();
+    private final AtomicBoolean judged = new AtomicBoolean();
+    private @Nullable Transitions transitions;
+    private boolean connected;
+    private volatile boolean stopped;
+
+    VerbsPair(VerbsDevice device, long pd, QueuePairSpec spec) {
+        this.device = device;
+        functions = device.functions;
+        listener = spec.listener();
+        try (Undo undo = new Undo()) {
+            undo.add(resources::close);
+            sends = new SendSide(this, spec);
+            resources.add(() -> sends.queue.release(sends.seat));
+            receives = new ReceiveSide(this, spec.receives());
+            resources.add(() -> receives.queue.release(receives.seat));
+            qp = create(pd, spec);
+            resources.add(() -> device.freed(device.verbs.ibv_destroy_qp(qp), "a queue pair"));
+            number = RawMemory.getInt(qp + Abi.Qp.QP_NUM);
+            initialize(spec);
+            sends.queue.seat(sends);
+            receives.queue.seat(receives);
+            device.pairs.put(qp, this);
+            resources.add(() -> device.pairs.remove(qp));
+            undo.commit();
+        }
+    }
+
+    @Override
+    public int number() {
+        return number;
+    }
+
+    /** Has {@link #connect} take its attributes from elsewhere, and ignore its terms. */
+    void connectWith(Transitions source) {
+        transitions = source;
+    }
+
+    @Override
+    public void connect(Terms terms) {
+        Transitions source = transitions != null ? transitions : new DaplTransitions(device, terms);
+        for (int state : new int[] {Abi.IBV_QPS_INIT, Abi.IBV_QPS_RTR, Abi.IBV_QPS_RTS}) {
+            ByteBuffer attributes = attributesFor(state);
+            int mask = source.fill(state, attributes);
+            if (mask != 0) {
+                modify(attributes, mask, "connect a queue pair of " + device.port + " to " + terms.peer());
+            }
+        }
+        connected = true;
+        device.patrol.connectionMade();
+    }
+
+    @Override
+    public void submitRequests() {
+        sends.submit();
+    }
+
+    @Override
+    public void submitReceives() {
+        receives.submit();
+    }
+
+    @Override
+    public void reportAllRequests() {
+        sends.reportAll();
+    }
+
+    @Override
+    public void stop() {
+        if (stopped) {
+            return;
+        }
+        boolean wasInError = connected && isInError();
+        stopped = true;
+        // First, so that no post follows the flush unseen.
+        receives.queue.lock().run(receives::stop);
+        int result =
+                device.verbs.ibv_modify_qp(qp, attributesFor(Abi.IBV_QPS_ERR).array(), Abi.IBV_QP_STATE);
+        sends.queue.lock().run(sends::stop);
+        long start = System.nanoTime();
+        while (!(isDrained(sends) && isDrained(receives))) {
+            if (result != 0 || System.nanoTime() - start > DRAIN_NANOS) {
+                device.log.warn(device.port + " did not flush queue pair " + number);
+                break;
+            }
+            LockSupport.parkNanos(DRAIN_NAP_NANOS);
+        }
+        sends.queue.unseat(sends);
+        receives.queue.unseat(receives);
+        if (connected) {
+            device.patrol.connectionEnded();
+        }
+        if (wasInError) {
+            judge(FOUND_IN_ERROR);
+        }
+    }
+
+    @Override
+    public void close() {
+        resources.close();
+    }
+
+    /** With a queue lock: hears that the device has begun to flush. */
+    void flushing() {
+        suspect(FOUND_IN_ERROR);
+    }
+
+    /** With a queue lock: hears that the device would not take a post. */
+    void refused(int errno) {
+        suspect(Verbs.failure(Math.abs(errno), "post to " + device.port).getMessage());
+    }
+
+    /** Reports a failure, unless it turns out that an operation's completion, in either queue, tells of it. */
+    void suspect(String reason) {
+        if (!stopped && !suspected.getAndSet(true)) {
+            device.poller.execute(() -> {
+                if (!stopped) {
+                    sends.queue.catchUp();
+                    receives.queue.catchUp();
+                    judge(reason);
+                }
+            });
+        }
+    }
+
+    private void judge(String reason) {
+        if (!sends.work.hasFailed() && !receives.work.hasFailed() && !judged.getAndSet(true)) {
+            listener.broken(reason);
+        }
+    }
+
+    private static boolean isDrained(Side side) {
+        side.queue.lock().lock();
+        try {
+            side.queue.progress();
+            return side.isDrained();
+        } finally {
+            side.queue.lock().unlock();
+        }
+    }
+
+    private long create(long pd, QueuePairSpec spec) {
+        int inline = device.settings.maxInline();
+        long created = tryCreate(pd, spec, inline);
+        if (created == 0 && inline > 0) {
+            // Not every device can inline that much, least of all in a deep queue.
+            inline = 0;
+            created = tryCreate(pd, spec, inline);
+        }
+        if (created == 0) {
+            throw Verbs.failure(
+                    Errno.last(),
+                    "create a queue pair for " + spec.requests().depth() + " requests and "
+                            + spec.receives().depth() + " receives on " + device.port);
+        }
+        sends.setMaxInline(inline);
+        return created;
+    }
+
+    private long tryCreate(long pd, QueuePairSpec spec, int inline) {
+        ByteBuffer attributes = Verbs.struct(Abi.QpInitAttr.SIZE)
+                .putLong(Abi.QpInitAttr.SEND_CQ, sends.seat.cq())
+                .putLong(Abi.QpInitAttr.RECV_CQ, receives.seat.cq())
+                .putInt(Abi.QpInitAttr.MAX_SEND_WR, sends.seat.entries())
+                .putInt(Abi.QpInitAttr.MAX_RECV_WR, receives.seat.entries())
+                .putInt(Abi.QpInitAttr.MAX_SEND_SGE, spec.requests().maxSegments())
+                .putInt(Abi.QpInitAttr.MAX_RECV_SGE, spec.receives().maxSegments())
+                .putInt(Abi.QpInitAttr.MAX_INLINE_DATA, inline)
+                .putInt(
+                        Abi.QpInitAttr.QP_TYPE,
+                        spec.type() == QueuePairSpec.Type.RELIABLE ? Abi.IBV_QPT_RC : Abi.IBV_QPT_UD);
+        return device.verbs.ibv_create_qp(pd, attributes.array());
+    }
+
+    private void initialize(QueuePairSpec spec) {
+        String action = "set up a queue pair on " + device.port;
+        ByteBuffer attributes = attributesFor(Abi.IBV_QPS_INIT)
+                .putShort(Abi.QpAttr.PKEY_INDEX, (short) device.port.partitionIndex)
+                .put(Abi.QpAttr.PORT_NUM, (byte) device.port.number);
+        int mask = Abi.IBV_QP_STATE | Abi.IBV_QP_PKEY_INDEX | Abi.IBV_QP_PORT;
+        if (spec.type() == QueuePairSpec.Type.RELIABLE) {
+            int access = Abi.IBV_ACCESS_LOCAL_WRITE
+                    | Abi.IBV_ACCESS_REMOTE_WRITE
+                    | Abi.IBV_ACCESS_REMOTE_READ
+                    | Abi.IBV_ACCESS_REMOTE_ATOMIC;
+            modify(attributes.putInt(Abi.QpAttr.QP_ACCESS_FLAGS, access), mask | Abi.IBV_QP_ACCESS_FLAGS, action);
+            return;
+        }
+        modify(attributes.putInt(Abi.QpAttr.QKEY, spec.datagramKey()), mask | Abi.IBV_QP_QKEY, action);
+        modify(attributesFor(Abi.IBV_QPS_RTR), Abi.IBV_QP_STATE, action);
+        modify(
+                attributesFor(Abi.IBV_QPS_RTS).putInt(Abi.QpAttr.SQ_PSN, DaplTransitions.FIRST_PACKET),
+                Abi.IBV_QP_STATE | Abi.IBV_QP_SQ_PSN,
+                action);
+    }
+
+    private boolean isInError() {
+        ByteBuffer attributes = Verbs.struct(Abi.QpAttr.SIZE);
+        return device.verbs.ibv_query_qp(qp, attributes.array(), Abi.IBV_QP_STATE, new byte[Abi.QpInitAttr.SIZE]) == 0
+                && attributes.getInt(Abi.QpAttr.QP_STATE) == Abi.IBV_QPS_ERR;
+    }
+
+    private void modify(ByteBuffer attributes, int mask, String action) {
+        Verbs.check(device.verbs.ibv_modify_qp(qp, attributes.array(), mask), action);
+    }
+
+    private static ByteBuffer attributesFor(int state) {
+        return Verbs.struct(Abi.QpAttr.SIZE).putInt(Abi.QpAttr.QP_STATE, state);
+    }
+}
