@@ -1,0 +1,76 @@
+package org.jdapl.tests.interop;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.jdapl.dat.EventType;
+
+/** A process of {@code dat-peer.c}. Closing kills it. */
+final class CPeer implements AutoCloseable {
+    /** Its private data and its message. With the NUL it fills cma's request, the smallest of the limits. */
+    static final String TEXT = "from C: abcdefghijklmnopqrstuvwxyz 0123456789 ABCDEFGHI";
+
+    private static final String SEEN = "^saw (.*)\\n";
+
+    private final Program program;
+    private int seen;
+
+    private CPeer(Transport transport, String action, String... rest) throws IOException {
+        String path = System.getProperty("jdapl.test.cpeer", "tests/target/dat-peer");
+        assertTrue(Files.isExecutable(Path.of(path)), path + " is missing: compile dat-peer.c with -ldat2");
+        List<String> command = new ArrayList<>(List.of(path, transport.entry(), action, TEXT));
+        command.addAll(List.of(rest));
+        program = Program.start(command);
+    }
+
+    /** Starts a listener that will {@code accept}, {@code reject} or {@code ignore} one request. */
+    static CPeer listening(Transport transport, String answer) throws IOException {
+        return new CPeer(transport, answer);
+    }
+
+    /** Starts a client of a qualifier on this host. */
+    static CPeer connecting(Transport transport, long qualifier, Duration timeout) throws IOException {
+        return new CPeer(
+                transport, "connect", Transport.host(), Long.toString(qualifier), Long.toString(timeout.toMillis()));
+    }
+
+    /** Waits until it listens. */
+    long qualifier() throws InterruptedException {
+        return Long.parseLong(program.await("^listening (\\d+)\\n").group(1));
+    }
+
+    /** Waits for the next thing that it sees, which must be this event with this private data. */
+    void expect(EventType type, String text) throws InterruptedException {
+        expectLine(type.name(), text);
+    }
+
+    void expectMessage(String text) throws InterruptedException {
+        expectLine("MESSAGE", text);
+    }
+
+    /** Waits for a terminal event, and for the exit that follows it. */
+    void expectEnd(EventType type, String text) throws InterruptedException {
+        expect(type, text);
+        program.succeeds();
+    }
+
+    void kill() {
+        program.kill();
+    }
+
+    @Override
+    public void close() {
+        program.close();
+    }
+
+    private void expectLine(String what, String text) throws InterruptedException {
+        program.await("(?:^saw .*\\n(?s:.*?)){" + (seen + 1) + "}");
+        assertEquals(program.findAll(SEEN).get(seen++), what + " '" + text + "'", program.toString());
+    }
+}

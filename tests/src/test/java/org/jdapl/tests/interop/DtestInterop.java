@@ -1,0 +1,78 @@
+package org.jdapl.tests.interop;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+
+/** Our dtest against C's, in both roles. C's port and qualifier are fixed, so the pairs run one at a time. */
+public final class DtestInterop {
+    private static final List<String> MODES = List.of(
+            "-b 4096 -B 10",
+            "-b 4096 -B 10 -p",
+            "-b 4096 -B 10 -c",
+            "-b 4096 -B 10 -u",
+            "-b 4096 -B 10 -S 3 -t",
+            "-b 4096 -B 10 -w",
+            "-b 4096 -B 10 -w -u",
+            "-W -B 100",
+            "-W -a -b 64 -B 10",
+            "-D -b 4096 -B 100");
+
+    private static final String LISTENING = "Server is waiting for client connection";
+
+    @DataProvider
+    public Object[][] pairs() {
+        return Transport.SHARED_WITH_C.stream()
+                .flatMap(transport -> MODES.stream().map(flags -> new Object[] {transport, flags}))
+                .toArray(Object[][]::new);
+    }
+
+    @Test(dataProvider = "pairs")
+    public void ourClientAndCsServer(Transport transport, String flags) throws IOException, InterruptedException {
+        try (Program server = startC(transport, flags + " -s")) {
+            server.await(LISTENING);
+            try (Program client = Program.inThisJvm(command(transport, flags + " -h " + Transport.host()))) {
+                judge(client, DtestOutput.client(flags), server, DtestOutput.server(flags));
+            }
+        }
+    }
+
+    @Test(dataProvider = "pairs")
+    public void ourServerAndCsClient(Transport transport, String flags) throws IOException, InterruptedException {
+        try (Program server = Program.inThisJvm(command(transport, flags + " -s"))) {
+            server.await(LISTENING);
+            try (Program client = startC(transport, flags + " -h " + Transport.host())) {
+                judge(server, DtestOutput.server(flags), client, DtestOutput.client(flags));
+            }
+        }
+    }
+
+    private static void judge(Program ours, DtestOutput ourSide, Program c, DtestOutput cSide) {
+        try {
+            // Ours compares the bytes itself, and its status tells.
+            ours.succeeds();
+        } catch (AssertionError failure) {
+            throw new AssertionError("ours failed against " + c, failure);
+        }
+        c.succeeds();
+        ourSide.check(ours);
+        cSide.check(c);
+        cSide.checkTraceOfC(c);
+    }
+
+    private static Program startC(Transport transport, String flags) throws IOException {
+        List<String> command = new ArrayList<>(List.of("stdbuf", "-oL"));
+        command.addAll(command(transport, flags));
+        if (DtestOutput.server(flags).tradesMessages()) {
+            // Only its trace shows what C found in them.
+            command.add("-v");
+        }
+        return Program.start(command);
+    }
+
+    private static List<String> command(Transport transport, String flags) {
+        return List.of(("dtest -P " + transport.entry() + " " + flags).split(" ", -1));
+    }
+}
