@@ -19,7 +19,7 @@ import org.testng.annotations.Test;
 
 /** Has C compilers check each constant, size and offset that we rely on against the system's headers. */
 public class AbiTest {
-    private static final List<Class<?>> LAYOUTS = List.of(Abi.class);
+    private static final List<Class<?>> LAYOUTS = List.of(Abi.class, CmaAbi.class);
     private static final String HEADERS =
             "#include <stddef.h>\n#include <infiniband/verbs.h>\n#include <rdma/rdma_cma.h>\n";
 

@@ -1,0 +1,65 @@
+package org.jdapl.internal.openib;
+
+import java.nio.ByteOrder;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.common.os.NativeLibraries;
+import org.jspecify.annotations.Nullable;
+
+/** Loads librdmacm, and helps to call it. */
+final class RdmacmLibrary {
+    private static @Nullable Rdmacm library;
+
+    private RdmacmLibrary() {}
+
+    static synchronized Rdmacm get() {
+        if (library == null) {
+            library = NativeLibraries.load(
+                    Rdmacm.class,
+                    "librdmacm.so.1",
+                    "install the package librdmacm1 (Debian, Ubuntu, SUSE) or librdmacm (Red Hat)");
+        }
+        return library;
+    }
+
+    /** Returns a new {@code rdma_event_channel}. */
+    static long createChannel() {
+        long channel = get().rdma_create_event_channel();
+        if (channel != 0) {
+            return channel;
+        }
+        int errno = Errno.last();
+        DatException failure = Errno.failure(errno, "open /dev/infiniband/rdma_cm");
+        throw switch (errno) {
+            case Errno.ENOENT, Errno.ENODEV ->
+                new DatException(
+                        ReturnType.PROVIDER_NOT_FOUND,
+                        failure.getMessage() + "; load its kernel module with 'modprobe rdma_ucm' (for Docker, add"
+                                + " '--device /dev/infiniband'), or use an scm entry, which does without it");
+            case Errno.EACCES, Errno.EPERM ->
+                new DatException(
+                        ReturnType.PRIVILEGES_VIOLATION,
+                        failure.getMessage() + "; this user needs to read and write it");
+            default -> failure;
+        };
+    }
+
+    /** Returns a new {@code rdma_cm_id}, in the port space that C DAPL uses. */
+    static long createId(long channel) {
+        long[] id = {0};
+        Errno.check(get().rdma_create_id(channel, id, 0, CmaAbi.RDMA_PS_TCP), "create an rdma_cm id");
+        return id[0];
+    }
+
+    /** Returns a {@code struct sockaddr_in}. */
+    static byte[] socketAddress(IaAddress host, int port) {
+        return Verbs.struct(CmaAbi.SockaddrIn.SIZE)
+                .putShort(CmaAbi.SockaddrIn.SIN_FAMILY, (short) CmaAbi.AF_INET)
+                .put(CmaAbi.SockaddrIn.SIN_ADDR, host.host().getAddress())
+                .order(ByteOrder.BIG_ENDIAN)
+                .putShort(CmaAbi.SockaddrIn.SIN_PORT, (short) port)
+                .array();
+    }
+}
