@@ -34,6 +34,21 @@
           <argLine>-XX:MaxDirectMemorySize=4g</argLine>
         </configuration>
       </plugin>
+      <plugin>
+        <!-- For the suites that run on a verbs device, where Maven may be too slow or absent. -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/classpath</outputFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
     </plugins>
   </build>
 </project>

@@ -106,7 +106,11 @@ final class SendSide extends Side {
             flags |= Abi.IBV_SEND_SIGNALED;
             signalled = number + 1;
         }
-        if (request.length() <= maxInline && request.length() > 0 && operation != Operation.RDMA_READ) {
+        // Inline bytes are copied now, which is too early for what a fence waits for.
+        if (request.length() <= maxInline
+                && request.length() > 0
+                && operation != Operation.RDMA_READ
+                && !request.isFenced()) {
             flags |= Abi.IBV_SEND_INLINE;
         }
         RawMemory.putInt(wr + Abi.SendWr.SEND_FLAGS, flags);

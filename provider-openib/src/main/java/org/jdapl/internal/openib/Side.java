@@ -56,9 +56,16 @@ abstract sealed class Side permits SendSide, ReceiveSide {
 
     /** Deals with the oldest request not accounted for, which did not succeed. Flushed ones are the owner's to report. */
     protected final void failed(int status) {
-        if (status == Abi.IBV_WC_WR_FLUSH_ERR) {
+        boolean first = work.finished() == accounted && !work.hasFailed();
+        boolean flushed = status == Abi.IBV_WC_WR_FLUSH_ERR;
+        // Devices differ in what they call these two, so we go by what we know.
+        if (first && work.get(accounted).usesRevokedMemory() && !(flushed && pair.wasStoppedWhileSound())) {
+            work.fail(CompletionStatus.LOCAL_PROTECTION);
+        } else if (first && status == Abi.IBV_WC_LOC_QP_OP_ERR && this instanceof ReceiveSide) {
+            work.fail(CompletionStatus.LOCAL_LENGTH);
+        } else if (flushed) {
             pair.flushing();
-        } else if (work.finished() == accounted) {
+        } else if (first) {
             work.fail(translate(status));
         }
         accounted++;

@@ -33,6 +33,7 @@ final class VerbsPair implements QueuePair {
     private final AtomicBoolean judged = new AtomicBoolean();
     private @Nullable Transitions transitions;
     private boolean connected;
+    private volatile boolean wasInError;
     private volatile boolean stopped;
 
     VerbsPair(VerbsDevice device, long pd, QueuePairSpec spec) {
@@ -101,7 +102,7 @@ final class VerbsPair implements QueuePair {
         if (stopped) {
             return;
         }
-        boolean wasInError = connected && isInError();
+        wasInError = connected && isInError();
         stopped = true;
         // First, so that no post follows the flush unseen.
         receives.queue.lock().run(receives::stop);
@@ -129,6 +130,11 @@ final class VerbsPair implements QueuePair {
     @Override
     public void close() {
         resources.close();
+    }
+
+    /** Tells whether a flush is our own doing. */
+    boolean wasStoppedWhileSound() {
+        return stopped && !wasInError;
     }
 
     /** With a queue lock: hears that the device has begun to flush. */

@@ -2,7 +2,7 @@ package org.jdapl.internal.openib;
 
 import org.jdapl.internal.common.config.Settings;
 
-/** The settings of a verbs device, under C DAPL's names and with its defaults. */
+/** The settings of a verbs device, under C DAPL's names. */
 record VerbsSettings(
         int maxInline,
         int maxQueueDepth,
@@ -23,7 +23,8 @@ record VerbsSettings(
                 settings.number("DAPL_IB_PKEY", 0, 0, 0xffff),
                 settings.number("DAPL_IB_SL", 0, 0, 15),
                 settings.number("DAPL_ACK_TIMER", 20, 0, 31),
-                settings.number("DAPL_ACK_RETRY", 7, 0, 7),
+                // C has 7, which Soft-RoCE takes to mean for ever.
+                settings.number("DAPL_ACK_RETRY", 6, 0, 7),
                 settings.number("DAPL_RNR_TIMER", 12, 0, 31),
                 settings.number("DAPL_RNR_RETRY", 7, 0, 7),
                 settings.number("DAPL_GLOBAL_ROUTING", 0, 0, Integer.MAX_VALUE) != 0,

@@ -91,7 +91,7 @@ public final class ConcurrencyTest extends OneProcessCase {
 
     @Test
     public void peerStopsWritingBeforeCloseReturns() {
-        long length = Math.min(4 << 20, near.adapter().attributes().maxTransferSize() / 64);
+        long length = Math.min(4 << 20, largestSize() / 64);
         far.useMemory(MemoryKind.ALLOCATED, length).fill(0, length, (byte) 1);
         for (int race = 0; race < RACES; race++) {
             LocalMemoryRegion target = near.useMemory(MemoryKind.ALLOCATED, length);

@@ -91,9 +91,14 @@ public abstract class ConformanceCase implements IHookable, ITest {
         return near.adapter().attributes();
     }
 
+    /** Returns the adapter's largest transfer, or {@code jdapl.test.largest}, which an emulated machine needs. */
+    final long largestSize() {
+        return Math.min(attributes().maxTransferSize(), Long.getLong("jdapl.test.largest", Long.MAX_VALUE));
+    }
+
     /** Returns a size that no device moves in one step, and that is far more than the ring of scif0. */
     final long largeSize() {
-        return Math.min(16 * MIB, attributes().maxTransferSize() / 8);
+        return Math.min(16 * MIB, largestSize() / 8);
     }
 
     /** Skips the case if the adapter declares that it cannot do a transfer. */

@@ -255,12 +255,10 @@ final class EndpointQueue extends WorkQueue {
     }
 
     private static void requireMemoryOpen(WorkRequest request) {
-        for (int i = 0; i < request.segmentCount(); i++) {
-            if (request.segment(i).registration().isRevoked()) {
-                throw new DatException(
-                        ReturnType.INVALID_HANDLE,
-                        "the memory region of the batch's request with cookie " + request.cookie() + " is closed");
-            }
+        if (request.usesRevokedMemory()) {
+            throw new DatException(
+                    ReturnType.INVALID_HANDLE,
+                    "the memory region of the batch's request with cookie " + request.cookie() + " is closed");
         }
     }
 }

@@ -94,6 +94,15 @@ public final class WorkRequest {
         return index == 0 ? first : segments[index];
     }
 
+    public boolean usesRevokedMemory() {
+        for (int i = 0; i < segmentCount; i++) {
+            if (segments[i].registration().isRevoked()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     /** Returns the bytes in all segments. */
     public long length() {
         return length;
