@@ -41,6 +41,8 @@ public final class ArchitectureTest {
             registry,
             common,
             new Module("provider-scif", List.of("org.jdapl.internal.scif"), List.of(api, common)),
+            new Module("provider-openib", List.of("org.jdapl.internal.openib"), List.of(api, common)),
+            new Module("provider-scm", List.of("org.jdapl.internal.scm"), List.of(api, common)),
             new Module("provider-mcm", List.of("org.jdapl.internal.mcm"), List.of(api, common)),
             new Module("tools", List.of(TOOLS_PACKAGES), List.of(api, registry))
         };

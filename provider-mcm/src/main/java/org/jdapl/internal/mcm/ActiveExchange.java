@@ -5,7 +5,7 @@ import java.util.function.IntConsumer;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.handshake.ConnectionOwner;
-import org.jdapl.internal.mcm.Message.Op;
+import org.jdapl.internal.common.handshake.Op;
 
 /** The side that connects: it repeats its request until a reply or a reject comes. */
 final class ActiveExchange extends Exchange {
@@ -13,12 +13,12 @@ final class ActiveExchange extends Exchange {
 
     ActiveExchange(
             Station station, int port, Party listener, IaAddress peerName, long qualifier, IntConsumer releasePort) {
-        super(station, station.newParty(port), listener, peerName, qualifier);
+        super(station, station.newParty(station.address(), port), listener, peerName, qualifier);
         this.releasePort = releasePort;
     }
 
     void start(ConnectionOwner owner, byte[] privateData) {
-        attach(owner, station.tuning().mtu());
+        attach(owner, station.tuning().negotiation().mtu());
         repeater.start(message(Op.REQ, privateData), station.tuning().request(), this::failSetUp);
     }
 
@@ -57,7 +57,7 @@ final class ActiveExchange extends Exchange {
     }
 
     private void takeReply(Message reply) {
-        Optional<String> failure = connectQueuePair(reply);
+        Optional<String> failure = connectQueuePair(reply, 0);
         if (failure.isPresent()) {
             end(EventType.UNREACHABLE, failure.get());
             send(Op.REJ_CM);

@@ -19,9 +19,12 @@ import org.jdapl.internal.common.handshake.DatagramSocket;
 import org.jdapl.internal.common.handshake.Handshake;
 import org.jdapl.internal.common.handshake.HandshakeContext;
 import org.jdapl.internal.common.handshake.IncomingRequest;
+import org.jdapl.internal.common.handshake.Op;
+import org.jdapl.internal.common.handshake.QueuePairAddress;
 import org.jdapl.internal.common.handshake.QueuePairSocket;
+import org.jdapl.internal.common.handshake.Reasons;
+import org.jdapl.internal.common.handshake.ThisHost;
 import org.jdapl.internal.common.os.Undo;
-import org.jdapl.internal.mcm.Message.Op;
 
 /** The handshake over unreliable datagrams: it resolves addresses, and hands each message to its exchange. */
 final class DatagramHandshake implements Handshake {
@@ -117,7 +120,7 @@ final class DatagramHandshake implements Handshake {
         if (address.isFabric()) {
             return connector.apply(address);
         }
-        HostLookUp lookUp = new HostLookUp(owner, Exchange.name(address, qualifier), connector);
+        HostLookUp lookUp = new HostLookUp(owner, format, Reasons.peer(address, qualifier), connector);
         directoryFor(address).lookUp(port, holder -> station.scheduler().execute(() -> lookUp.found(holder)));
         return lookUp;
     }
@@ -134,8 +137,15 @@ final class DatagramHandshake implements Handshake {
         socket.close();
     }
 
-    private static int portOf(long qualifier) {
-        return (int) (qualifier & PORT_MASK);
+    private int portOf(long qualifier) {
+        int port = (int) (qualifier & PORT_MASK);
+        if (port == 0 && !format.hasPortZero()) {
+            throw new DatException(
+                    ReturnType.INVALID_PARAMETER,
+                    "the " + name() + " provider has no qualifier " + qualifier
+                            + ": its low 16 bits must not all be 0");
+        }
+        return port;
     }
 
     private QualifierDirectory directoryFor(IaAddress host) {
@@ -146,7 +156,7 @@ final class DatagramHandshake implements Handshake {
                     "the " + name() + " provider cannot reach the IP address " + host + " on this device; use "
                             + fabricAddress + ", or an scm or cma entry");
         }
-        if (!HostLookUp.isLocal(host.host())) {
+        if (!ThisHost.has(host.host())) {
             throw new DatException(
                     ReturnType.INVALID_ADDRESS,
                     host + " is not an address of this host, and this device reaches no other; use localhost or "

@@ -5,10 +5,11 @@ import java.util.Optional;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.device.FabricAddress;
-import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.handshake.Connection;
 import org.jdapl.internal.common.handshake.ConnectionOwner;
-import org.jdapl.internal.mcm.Message.Op;
+import org.jdapl.internal.common.handshake.Offer;
+import org.jdapl.internal.common.handshake.Op;
+import org.jdapl.internal.common.handshake.Reasons;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +30,7 @@ abstract class Exchange implements Connection {
     private final long qualifier;
     private Party local;
     private Party peer;
-    private Message.Offer offer = Message.Offer.NONE;
+    private Offer offer = Offer.NONE;
     private State state = State.SETTING_UP;
     private boolean peerGone;
 
@@ -43,11 +44,6 @@ abstract class Exchange implements Connection {
         this.peerName = peerName;
         this.qualifier = qualifier;
         repeater = new Repeater(station);
-    }
-
-    /** Names the other side in a reason. */
-    static String name(IaAddress peer, long qualifier) {
-        return peer + " (qualifier " + qualifier + ")";
     }
 
     /** Handles a message that arrives before the connection is established. */
@@ -121,7 +117,7 @@ abstract class Exchange implements Connection {
     }
 
     final String peerName() {
-        return name(peerName, qualifier);
+        return Reasons.peer(peerName, qualifier);
     }
 
     final boolean isOver() {
@@ -130,26 +126,23 @@ abstract class Exchange implements Connection {
 
     final void attach(ConnectionOwner endpoint, int mtu) {
         local = local.withEndpoint(endpoint.queuePair().number());
-        offer = new Message.Offer(mtu, endpoint.rdmaReadsIn());
+        offer = new Offer(mtu, endpoint.rdmaReadsIn());
         owner = endpoint;
     }
 
-    /** Connects the owner's queue pair to the sender of a request or a reply, or returns why it could not. */
-    final Optional<String> connectQueuePair(Message message) {
+    /**
+     * Connects the owner's queue pair to the sender of a request or a reply, or returns why it could not.
+     *
+     * @param leastReadsIn how many RDMA reads it must serve at a time, even if the owner asks for fewer
+     */
+    final Optional<String> connectQueuePair(Message message, int leastReadsIn) {
         ConnectionOwner endpoint = Objects.requireNonNull(owner);
         peer = message.source();
-        try {
-            endpoint.connectQueuePair(new QueuePair.Terms(
-                    local.receiver().port(),
-                    peer.receiver().port(),
-                    peer.receiver().number(),
-                    station.tuning().agreedMtu(message.offer()),
-                    endpoint.rdmaReadsIn(),
-                    Math.min(endpoint.rdmaReadsOut(), message.offer().rdmaReadsIn())));
-            return Optional.empty();
-        } catch (RuntimeException e) {
-            return Optional.of("the queue pair could not be connected to " + peerName() + ": " + Station.describe(e));
-        }
+        int readsIn = Math.max(endpoint.rdmaReadsIn(), leastReadsIn);
+        return station.tuning()
+                .negotiation()
+                .connect(endpoint, local.receiver().port(), peer.receiver(), message.offer(), readsIn)
+                .map(cause -> "with " + peerName() + ", " + cause);
     }
 
     final Message message(Op op, byte[] privateData) {

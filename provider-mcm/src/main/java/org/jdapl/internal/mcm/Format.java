@@ -2,6 +2,7 @@ package org.jdapl.internal.mcm;
 
 import java.util.Optional;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.internal.common.handshake.QueuePairAddress;
 
 /** How a kind of provider lays out messages and adapter addresses. */
 interface Format {
@@ -17,6 +18,24 @@ interface Format {
 
     /** Returns the adapter address at which applications reach a handshake. */
     IaAddress address(QueuePairAddress manager);
+
+    /** Tells whether an address that {@code address} of some format gave is of this format. */
+    boolean owns(IaAddress adapter);
+
+    /** Tells whether a qualifier may stand for port 0. */
+    default boolean hasPortZero() {
+        return true;
+    }
+
+    /** Tells whether a request is new, although one with the same numbers may have been answered before. */
+    default boolean isSurelyNew(Message request) {
+        return false;
+    }
+
+    /** Returns how many RDMA reads the sender of a request may start at a time, whatever the reply allows. */
+    default int readsTakenForGranted(Message request) {
+        return 0;
+    }
 
     byte[] encode(Message message);
 

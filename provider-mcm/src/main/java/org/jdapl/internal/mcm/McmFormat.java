@@ -2,11 +2,14 @@ package org.jdapl.internal.mcm;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.List;
 import java.util.Optional;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.device.FabricAddress;
-import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.handshake.CmAddress;
+import org.jdapl.internal.common.handshake.Offer;
+import org.jdapl.internal.common.handshake.Op;
+import org.jdapl.internal.common.handshake.QueuePairAddress;
 
 /** The 256-byte message of C's mcm provider, which has two addresses for each side. Numbers are big-endian. */
 final class McmFormat implements Format {
@@ -15,19 +18,6 @@ final class McmFormat implements Format {
     private static final int MAX_PRIVATE_DATA = 64;
     private static final short CURRENT_VERSION = 1;
     private static final byte LOG2_SEGMENT_BYTES = 17;
-    private static final int MAX_QUEUE_PAIR = 0xff_ffff;
-    private static final int MAX_READS = 0xff;
-
-    // The codes of both count from 1.
-    private static final List<Message.Op> OPS = List.of(
-            Message.Op.REQ,
-            Message.Op.REP,
-            Message.Op.REJ_USER,
-            Message.Op.REJ_CM,
-            Message.Op.RTU,
-            Message.Op.DREQ,
-            Message.Op.DREP);
-    private static final List<Integer> MTUS = List.of(256, 512, 1024, 2048, 4096);
 
     private static final int VERSION = 0;
     private static final int OP = 2;
@@ -39,16 +29,10 @@ final class McmFormat implements Format {
     private static final Offsets SOURCE = new Offsets(4, 8, 18, 32, 60);
     private static final Offsets DESTINATION = new Offsets(6, 12, 22, 88, 116);
 
-    // Within an address. The four bytes of its scope are the device port, locality, service level and queue pair type.
-    private static final int LID = 2;
-    private static final int QUEUE_PAIR = 4;
-    private static final int GID = 8;
-    private static final int SCOPE = 24;
-    private static final int HOST_LOCALITY = 1 << 16;
-    private static final int RELIABLE = 2;
-    private static final int DATAGRAM = 4;
+    /** An address is marked with the device's port, the locality and the service level, a byte each. */
+    private static final int LOCALITY_MASK = 0xff00;
 
-    private static final FabricAddress NOWHERE = new FabricAddress(0, Gid.UNKNOWN);
+    private static final int HOST_LOCALITY = 0x0100;
 
     /** Where the fields of one side are. */
     private record Offsets(int port, int managerQueuePair, int id, int addr1, int addr2) {}
@@ -75,18 +59,24 @@ final class McmFormat implements Format {
 
     @Override
     public IaAddress address(QueuePairAddress manager) {
-        FabricAddress port = manager.port();
-        return IaAddress.ofFabric(port.lid(), manager.number(), port.gid().toBytes(), HOST_LOCALITY | DATAGRAM);
+        return CmAddress.of(manager, QueuePairSpec.Type.DATAGRAM)
+                .withMark(HOST_LOCALITY)
+                .toAdapterAddress();
+    }
+
+    @Override
+    public boolean owns(IaAddress adapter) {
+        return (CmAddress.markOf(adapter) & LOCALITY_MASK) != 0;
     }
 
     @Override
     public byte[] encode(Message message) {
         ByteBuffer bytes = ByteBuffer.allocate(BYTES)
                 .putShort(VERSION, CURRENT_VERSION)
-                .putShort(OP, (short) (OPS.indexOf(message.op()) + 1))
+                .putShort(OP, message.op().code())
                 .putShort(DATA_SIZE, (short) message.privateData().length)
-                .put(READS_IN, (byte) Math.min(message.offer().rdmaReadsIn(), MAX_READS))
-                .put(MTU, (byte) (MTUS.indexOf(message.offer().mtu()) + 1))
+                .put(READS_IN, message.offer().readsCode())
+                .put(MTU, message.offer().mtuCode())
                 .put(SEGMENT_SIZE, LOG2_SEGMENT_BYTES)
                 .put(DATA, message.privateData());
         putParty(bytes, SOURCE, message.source());
@@ -100,59 +90,49 @@ final class McmFormat implements Format {
         if (datagram.length != BYTES || bytes.getShort(VERSION) != CURRENT_VERSION) {
             return Optional.empty();
         }
-        int opCode = bytes.getShort(OP);
-        int mtuCode = Byte.toUnsignedInt(bytes.get(MTU));
-        if (opCode < 1 || opCode > OPS.size() || mtuCode > MTUS.size()) {
+        Optional<Op> op = Op.of(bytes.getShort(OP));
+        Optional<Offer> offer = Offer.decode(bytes.get(MTU), bytes.get(READS_IN));
+        if (op.isEmpty() || offer.isEmpty()) {
             return Optional.empty();
         }
-        Message.Op op = OPS.get(opCode - 1);
         // C leaves the request's size in messages that have no data.
-        int dataSize = op.carriesPrivateData() ? Short.toUnsignedInt(bytes.getShort(DATA_SIZE)) : 0;
+        int dataSize = op.get().carriesPrivateData() ? Short.toUnsignedInt(bytes.getShort(DATA_SIZE)) : 0;
         Party source = getParty(bytes, SOURCE);
         if (dataSize > MAX_PRIVATE_DATA || !hasValidQueuePairs(source)) {
             return Optional.empty();
         }
-        Message.Offer offer =
-                new Message.Offer(mtuCode == 0 ? 0 : MTUS.get(mtuCode - 1), Byte.toUnsignedInt(bytes.get(READS_IN)));
         byte[] data = Arrays.copyOfRange(datagram, DATA, DATA + dataSize);
-        return Optional.of(new Message(op, source, getParty(bytes, DESTINATION), offer, data, 0));
+        return Optional.of(new Message(op.get(), source, getParty(bytes, DESTINATION), offer.get(), data, 0));
     }
 
     private static boolean hasValidQueuePairs(Party party) {
-        return ((party.manager().number() | party.receiver().number() | party.transmitter()) & ~MAX_QUEUE_PAIR) == 0;
+        return QueuePairAddress.isValid(
+                party.manager().number() | party.receiver().number() | party.transmitter());
     }
 
     private static void putParty(ByteBuffer bytes, Offsets at, Party party) {
         bytes.putShort(at.port(), (short) party.port())
                 .putInt(at.managerQueuePair(), party.manager().number())
                 .putInt(at.id(), party.id());
-        putAddress(bytes, at.addr1(), party.receiver());
-        putAddress(bytes, at.addr2(), new QueuePairAddress(party.manager().port(), party.transmitter()));
+        putAddress(bytes, at.addr1(), party.receiver(), party.type());
+        putAddress(bytes, at.addr2(), new QueuePairAddress(party.manager().port(), party.transmitter()), party.type());
     }
 
     private static Party getParty(ByteBuffer bytes, Offsets at) {
-        QueuePairAddress addr1 = getAddress(bytes, at.addr1());
-        QueuePairAddress addr2 = getAddress(bytes, at.addr2());
+        CmAddress addr1 = CmAddress.read(bytes, at.addr1());
+        CmAddress addr2 = CmAddress.read(bytes, at.addr2());
         // A C process on a host leaves addr2 out of its rejects.
-        FabricAddress managerPort = addr2.port().equals(NOWHERE) ? addr1.port() : addr2.port();
+        FabricAddress managerPort = addr2.port().equals(CmAddress.NONE.port()) ? addr1.port() : addr2.port();
         return new Party(
                 new QueuePairAddress(managerPort, bytes.getInt(at.managerQueuePair())),
                 Short.toUnsignedInt(bytes.getShort(at.port())),
                 bytes.getInt(at.id()),
-                addr1,
-                addr2.number());
+                addr1.queuePair(),
+                addr2.queuePair().number(),
+                addr1.type());
     }
 
-    private static void putAddress(ByteBuffer bytes, int at, QueuePairAddress address) {
-        bytes.putShort(at + LID, (short) address.port().lid())
-                .putInt(at + QUEUE_PAIR, address.number())
-                .put(at + GID, address.port().gid().toBytes())
-                .putInt(at + SCOPE, HOST_LOCALITY | RELIABLE);
-    }
-
-    private static QueuePairAddress getAddress(ByteBuffer bytes, int at) {
-        Gid gid = new Gid(bytes.getLong(at + GID), bytes.getLong(at + GID + Long.BYTES));
-        return new QueuePairAddress(
-                new FabricAddress(Short.toUnsignedInt(bytes.getShort(at + LID)), gid), bytes.getInt(at + QUEUE_PAIR));
+    private static void putAddress(ByteBuffer bytes, int at, QueuePairAddress address, QueuePairSpec.Type type) {
+        CmAddress.of(address, type).withMark(HOST_LOCALITY).write(bytes, at);
     }
 }

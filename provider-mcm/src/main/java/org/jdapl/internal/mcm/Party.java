@@ -1,5 +1,8 @@
 package org.jdapl.internal.mcm;
 
+import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.handshake.QueuePairAddress;
+
 /**
  * One side of a connection, as messages name it.
  *
@@ -8,18 +11,29 @@ package org.jdapl.internal.mcm;
  * @param id tells connections apart that use the same port one after another
  * @param receiver the endpoint's queue pair that receives, to which the other side connects
  * @param transmitter the number of the endpoint's queue pair that transmits, which is where the manager is
+ * @param type that of the endpoint
  */
-record Party(QueuePairAddress manager, int port, int id, QueuePairAddress receiver, int transmitter) {
+record Party(
+        QueuePairAddress manager,
+        int port,
+        int id,
+        QueuePairAddress receiver,
+        int transmitter,
+        QueuePairSpec.Type type) {
     /** Stands for an id that is not known yet. */
     static final int NO_ID = 0;
 
     /** Returns a side that has no endpoint, or none that is known yet. */
     static Party of(QueuePairAddress manager, int port, int id) {
-        return new Party(manager, port, id, new QueuePairAddress(manager.port(), 0), 0);
+        return new Party(manager, port, id, new QueuePairAddress(manager.port(), 0), 0, QueuePairSpec.Type.RELIABLE);
     }
 
     /** Returns this side with an endpoint that has one queue pair, on the manager's port. */
     Party withEndpoint(int queuePair) {
-        return new Party(manager, port, id, new QueuePairAddress(manager.port(), queuePair), queuePair);
+        return new Party(manager, port, id, new QueuePairAddress(manager.port(), queuePair), queuePair, type);
+    }
+
+    Party withType(QueuePairSpec.Type other) {
+        return new Party(manager, port, id, receiver, transmitter, other);
     }
 }

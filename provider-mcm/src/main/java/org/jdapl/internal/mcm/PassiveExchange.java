@@ -5,7 +5,7 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.handshake.Connection;
 import org.jdapl.internal.common.handshake.ConnectionOwner;
 import org.jdapl.internal.common.handshake.IncomingRequest;
-import org.jdapl.internal.mcm.Message.Op;
+import org.jdapl.internal.common.handshake.Op;
 import org.jspecify.annotations.Nullable;
 
 /** The side that listens: it waits for the application's answer, then repeats its reply until the peer is ready. */
@@ -22,7 +22,8 @@ final class PassiveExchange extends Exchange implements IncomingRequest {
     PassiveExchange(Station station, PassiveSide side, Message request, long qualifier) {
         super(
                 station,
-                station.newParty(request.destination().port()),
+                station.newParty(
+                        station.addressIn(request), request.destination().port()),
                 request.source(),
                 station.adapterOf(request.source()),
                 qualifier);
@@ -42,9 +43,9 @@ final class PassiveExchange extends Exchange implements IncomingRequest {
 
     @Override
     public Connection accept(ConnectionOwner owner, byte[] privateData) {
-        attach(owner, station.tuning().agreedMtu(request.offer()));
+        attach(owner, station.tuning().negotiation().agreedMtu(request.offer()));
         if (!isOver()) {
-            connectQueuePair(request).ifPresent(reason -> {
+            connectQueuePair(request, station.readsTakenForGranted(request)).ifPresent(reason -> {
                 failure = reason;
                 refuse();
             });

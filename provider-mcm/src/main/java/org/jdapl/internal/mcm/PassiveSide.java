@@ -10,8 +10,10 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.handshake.Handshake;
 import org.jdapl.internal.common.handshake.IncomingRequest;
+import org.jdapl.internal.common.handshake.Reasons;
 
 /** The listeners of an adapter, and the exchanges that requests to them have started. */
 final class PassiveSide {
@@ -66,9 +68,9 @@ final class PassiveSide {
             known.receive(request);
             return;
         }
-        Optional<Refusals.Refusal> earlier = refusals.recall(key);
+        Optional<Refusals.Refusal> earlier = station.isSurelyNew(request) ? Optional.empty() : refusals.recall(key);
         Service service = services.get(key.listenerPort());
-        if (earlier.isPresent() || service == null) {
+        if (earlier.isPresent() || service == null || request.source().type() != QueuePairSpec.Type.RELIABLE) {
             Refusals.Refusal refusal = earlier.orElse(Refusals.Refusal.NO_LISTENER);
             refusals.remember(key, refusal);
             station.answer(request, refusal.op(), refusal.id(), refusal.privateData());
@@ -95,7 +97,7 @@ final class PassiveSide {
         try {
             service.requests().accept(exchange);
         } catch (RuntimeException e) {
-            station.log().warn("the request of " + exchange.peerName() + " was not delivered: " + Station.describe(e));
+            station.log().warn("the request of " + exchange.peerName() + " was not delivered: " + Reasons.describe(e));
             if (unanswered.contains(exchange)) {
                 exchange.refuse();
             }

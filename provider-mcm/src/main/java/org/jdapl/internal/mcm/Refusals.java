@@ -6,6 +6,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;
+import org.jdapl.internal.common.handshake.Op;
 
 /**
  * The answers for duplicates of requests that are over. They are dropped by age when the memory is next used, so that an
@@ -20,8 +21,8 @@ final class Refusals {
 
     /** A reject, and the id that this side had. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
-    record Refusal(Message.Op op, int id, byte[] privateData) {
-        static final Refusal NO_LISTENER = new Refusal(Message.Op.REJ_CM, Party.NO_ID, Message.NO_DATA);
+    record Refusal(Op op, int id, byte[] privateData) {
+        static final Refusal NO_LISTENER = new Refusal(Op.REJ_CM, Party.NO_ID, Message.NO_DATA);
     }
 
     private record Entry(Refusal refusal, long since) {}

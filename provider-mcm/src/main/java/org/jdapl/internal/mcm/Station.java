@@ -1,21 +1,30 @@
 package org.jdapl.internal.mcm;
 
-import java.util.Objects;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Predicate;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.handshake.DatagramSocket;
 import org.jdapl.internal.common.handshake.HandshakeContext;
+import org.jdapl.internal.common.handshake.Op;
+import org.jdapl.internal.common.handshake.QueuePairAddress;
+import org.jdapl.internal.common.handshake.Reasons;
 import org.jdapl.internal.common.handshake.Scheduler;
 
 /** An adapter's place on the fabric, through which all of its exchanges send. */
 final class Station {
+    private static final int MAX_ADDRESSES = 16;
+
     private final HandshakeContext context;
     private final Tuning tuning;
     private final Format format;
     private final DatagramSocket socket;
-    private final QueuePairAddress address;
+
+    /** The addresses that peers may have been given, newest first. A RoCE port's changes with its IP address. */
+    private final Deque<QueuePairAddress> addresses = new ArrayDeque<>();
 
     // A later process can have the same address and ports, so ids must not start at the same number.
     private int lastId = ThreadLocalRandom.current().nextInt();
@@ -25,16 +34,32 @@ final class Station {
         this.tuning = tuning;
         this.format = format;
         this.socket = socket;
-        address = new QueuePairAddress(context.device().address(), socket.queuePair());
     }
 
-    /** Words a failure for the end of a reason. */
-    static String describe(RuntimeException failure) {
-        return Objects.requireNonNullElse(failure.getMessage(), failure.toString());
-    }
-
+    /** Returns where peers reach it now. */
     QueuePairAddress address() {
-        return address;
+        QueuePairAddress current = new QueuePairAddress(context.device().address(), socket.queuePair());
+        addresses.remove(current);
+        addresses.addFirst(current);
+        if (addresses.size() > MAX_ADDRESSES) {
+            addresses.removeLast();
+        }
+        return current;
+    }
+
+    /** Returns the address by which the sender of a message knows this side, and from which it expects the answer. */
+    QueuePairAddress addressIn(Message message) {
+        return recognise(message).orElseThrow();
+    }
+
+    boolean isSurelyNew(Message request) {
+        return format.isSurelyNew(request);
+    }
+
+    int readsTakenForGranted(Message request) {
+        return Math.min(
+                format.readsTakenForGranted(request),
+                context.device().attributes().maxRdmaReads());
     }
 
     Tuning tuning() {
@@ -54,7 +79,7 @@ final class Station {
     }
 
     /** Returns this side of a new connection. */
-    Party newParty(int port) {
+    Party newParty(QueuePairAddress address, int port) {
         do {
             lastId++;
         } while (lastId == Party.NO_ID);
@@ -69,23 +94,32 @@ final class Station {
             socket.send(peer.port(), peer.number(), format.encode(message));
             return Optional.empty();
         } catch (RuntimeException e) {
-            log().connection(() -> "could not send " + summary(message) + ": " + describe(e));
-            return Optional.of(describe(e));
+            log().connection(() -> "could not send " + summary(message) + ": " + Reasons.describe(e));
+            return Optional.of(Reasons.describe(e));
         }
     }
 
     /** Answers a message for which there is no exchange. */
-    void answer(Message message, Message.Op op, int id, byte[] privateData) {
-        send(message.answer(op, Party.of(address, message.destination().port(), id), privateData));
+    void answer(Message message, Op op, int id, byte[] privateData) {
+        send(message.answer(
+                op, Party.of(addressIn(message), message.destination().port(), id), privateData));
     }
 
     /** Returns the message in a datagram, unless it is malformed or meant for another adapter. */
     Optional<Message> read(byte[] datagram) {
-        Optional<Message> message = format.decode(datagram)
-                .filter(decoded -> address.matches(decoded.destination().manager()));
+        Optional<Message> message =
+                format.decode(datagram).filter(decoded -> recognise(decoded).isPresent());
         log().connection(() -> message.map(valid -> "received " + summary(valid))
                 .orElse("dropped " + datagram.length + " bytes that are no message for this adapter"));
         return message;
+    }
+
+    private Optional<QueuePairAddress> recognise(Message message) {
+        Predicate<QueuePairAddress> named = message.destination().manager()::matches;
+        return addresses.stream()
+                .filter(named)
+                .findFirst()
+                .or(() -> Optional.of(address()).filter(named));
     }
 
     private String summary(Message message) {

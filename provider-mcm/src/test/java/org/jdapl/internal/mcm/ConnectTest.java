@@ -20,7 +20,10 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.QueuePair;
-import org.jdapl.internal.mcm.Message.Op;
+import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.handshake.Offer;
+import org.jdapl.internal.common.handshake.Op;
+import org.jdapl.internal.common.handshake.QueuePairAddress;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -52,9 +55,12 @@ public class ConnectTest extends HandshakeFixture {
     @Test
     public void lowersTheMtuBySettingAndAssumesCsWhenNoneIsStated() {
         DeviceAttributes device = FakeDevice.roce(1, 4096).attributes();
-        assertEquals(Tuning.of(Settings.of(Map.of()), device).agreedMtu(Message.Offer.NONE), 2048);
+        assertEquals(Tuning.of(Settings.of(Map.of()), device).negotiation().agreedMtu(Offer.NONE), 2048);
         assertEquals(
-                Tuning.of(Settings.of(Map.of("DAPL_IB_MTU", "4096")), device).agreedMtu(Message.Offer.NONE), 4096);
+                Tuning.of(Settings.of(Map.of("DAPL_IB_MTU", "4096")), device)
+                        .negotiation()
+                        .agreedMtu(Offer.NONE),
+                4096);
         open(Map.of("DAPL_IB_MTU", "512"));
         connect();
         assertEquals(active.terms.mtu(), 512);
@@ -64,9 +70,10 @@ public class ConnectTest extends HandshakeFixture {
     public void repliesToTheManagerAndConnectsToTheEndpoint() {
         QueuePairAddress elsewhere =
                 new QueuePairAddress(FakeDevice.roce(9, 1024).address(), 99);
-        Party proxied = new Party(QueuePairAddress.of(client.address()), 5, 1, elsewhere, 98);
+        Party proxied =
+                new Party(QueuePairAddress.of(client.address()), 5, 1, elsewhere, 98, QueuePairSpec.Type.RELIABLE);
         Party service = Party.of(QueuePairAddress.of(server.address()), (int) QUALIFIER, Party.NO_ID);
-        fabric.inject(new Message(Op.REQ, proxied, service, Message.Offer.NONE, QUESTION, 0));
+        fabric.inject(new Message(Op.REQ, proxied, service, Offer.NONE, QUESTION, 0));
         assertEquals(new QueuePairAddress(passive.terms.peer(), passive.terms.peerQueuePair()), elsewhere);
         assertEquals(fabric.ops(), List.of(Op.REP, Op.REJ_CM), "the manager got the reply, and answered it");
     }

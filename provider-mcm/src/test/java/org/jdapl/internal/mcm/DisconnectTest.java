@@ -7,7 +7,7 @@ import static org.testng.Assert.assertEquals;
 
 import java.util.List;
 import java.util.Map;
-import org.jdapl.internal.mcm.Message.Op;
+import org.jdapl.internal.common.handshake.Op;
 import org.testng.annotations.Test;
 
 /** Ending a connection. */

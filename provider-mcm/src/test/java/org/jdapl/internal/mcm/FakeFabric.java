@@ -15,7 +15,7 @@ import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.handshake.DatagramSocket;
 import org.jdapl.internal.common.handshake.HandshakeContext;
-import org.jdapl.internal.mcm.Message.Op;
+import org.jdapl.internal.common.handshake.Op;
 
 /** Carries datagrams between handshakes in memory, and loses, doubles or delays them as a test says. */
 final class FakeFabric {

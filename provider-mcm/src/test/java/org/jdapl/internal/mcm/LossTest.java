@@ -17,7 +17,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import org.jdapl.dat.EventType;
-import org.jdapl.internal.mcm.Message.Op;
+import org.jdapl.internal.common.handshake.Op;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 

@@ -10,7 +10,10 @@ import java.util.HexFormat;
 import java.util.List;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.Gid;
-import org.jdapl.internal.mcm.Message.Op;
+import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.handshake.Offer;
+import org.jdapl.internal.common.handshake.Op;
+import org.jdapl.internal.common.handshake.QueuePairAddress;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -26,7 +29,8 @@ public class McmFormatTest {
             + "0000 000b 00000034" + GID_B + "00010002"
             + "616263" + "00".repeat(61 + 40 + 8);
 
-    private static final Party SOURCE = new Party(at(0xa, 0x101), 45_248, 0x0a0b0c0d, at(0xc, 0x12), 0x13);
+    private static final Party SOURCE =
+            new Party(at(0xa, 0x101), 45_248, 0x0a0b0c0d, at(0xc, 0x12), 0x13, QueuePairSpec.Type.RELIABLE);
     private static final Party DESTINATION =
             Party.of(at(0xb, 0x202), 65_535, 0x01020304).withEndpoint(0x34);
 
@@ -46,7 +50,7 @@ public class McmFormatTest {
 
     @Test
     public void encodesEveryFieldInItsPlace() {
-        Message reply = new Message(Op.REP, SOURCE, DESTINATION, new Message.Offer(1024, 4), hex("616263"), 0);
+        Message reply = new Message(Op.REP, SOURCE, DESTINATION, new Offer(1024, 4), hex("616263"), 0);
         assertEquals(format.encode(reply), hex(REPLY));
     }
 
@@ -56,7 +60,7 @@ public class McmFormatTest {
         assertEquals(reply.op(), Op.REP);
         assertEquals(reply.source(), SOURCE);
         assertEquals(reply.destination(), DESTINATION);
-        assertEquals(reply.offer(), new Message.Offer(1024, 4));
+        assertEquals(reply.offer(), new Offer(1024, 4));
         assertEquals(reply.privateData(), hex("616263"));
     }
 

@@ -22,7 +22,7 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.device.Gid;
 import org.jdapl.internal.common.device.QualifierDirectory;
-import org.jdapl.internal.mcm.Message.Op;
+import org.jdapl.internal.common.handshake.Op;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 

@@ -10,14 +10,16 @@ import java.util.Map;
 import java.util.Random;
 import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.handshake.IncomingRequest;
-import org.jdapl.internal.mcm.Message.Op;
+import org.jdapl.internal.common.handshake.Offer;
+import org.jdapl.internal.common.handshake.Op;
+import org.jdapl.internal.common.handshake.QueuePairAddress;
 import org.testng.annotations.Test;
 
 /** Datagrams that no well-behaved peer sends, and too many of those that it does. */
 public class StrayDatagramTest extends HandshakeFixture {
     private Message request(int id, QueuePairAddress to) {
         Party source = Party.of(QueuePairAddress.of(client.address()), 9, id).withEndpoint(1);
-        return new Message(Op.REQ, source, Party.of(to, (int) QUALIFIER, Party.NO_ID), Message.Offer.NONE, QUESTION, 0);
+        return new Message(Op.REQ, source, Party.of(to, (int) QUALIFIER, Party.NO_ID), Offer.NONE, QUESTION, 0);
     }
 
     private void sendRequest(int id) {
@@ -42,7 +44,7 @@ public class StrayDatagramTest extends HandshakeFixture {
                 new QueuePairAddress(FakeDevice.roce(3, 1024).address(), FakeFabric.MANAGER_QUEUE_PAIR);
         for (Message model : List.of(rtu, fabric.first(Op.REP))) {
             Party twin = Party.of(third, model.source().port(), model.source().id());
-            fabric.inject(new Message(Op.DREQ, twin, model.destination(), Message.Offer.NONE, Message.NO_DATA, 0));
+            fabric.inject(new Message(Op.DREQ, twin, model.destination(), Offer.NONE, Message.NO_DATA, 0));
         }
         assertBoth(ESTABLISHED);
         assertEquals(fabric.times(Op.DREP).size(), 2);

@@ -1,0 +1,49 @@
+package org.jdapl.internal.common.handshake;
+
+import java.util.Optional;
+import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.device.DeviceAttributes;
+import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.QueuePair;
+
+/**
+ * How C's scm, ucm and mcm providers get from a peer's offer to the terms of a connection.
+ *
+ * @param mtu the largest that this side offers, in bytes
+ * @param assumedMtu that of a peer which states none
+ */
+public record Negotiation(int mtu, int assumedMtu) {
+    private static final int MIN_MTU = 256;
+    private static final int MAX_MTU = 4096;
+    private static final int C_DEFAULT_MTU = 2048;
+    private static final String MTU_SETTING = "DAPL_IB_MTU";
+
+    public static Negotiation of(Settings settings, DeviceAttributes device) {
+        int mtu =
+                Integer.highestOneBit(Math.min(device.mtu(), settings.number(MTU_SETTING, MAX_MTU, MIN_MTU, MAX_MTU)));
+        return new Negotiation(mtu, settings.text(MTU_SETTING).isPresent() ? mtu : C_DEFAULT_MTU);
+    }
+
+    /** Returns the MTU of a connection with a peer that made this offer. */
+    public int agreedMtu(Offer peer) {
+        return Math.min(mtu, peer.mtu() == 0 ? assumedMtu : peer.mtu());
+    }
+
+    /**
+     * Connects an owner's queue pair, or returns why it could not.
+     *
+     * @param local the address that the peer is given for this side
+     * @param readsIn how many RDMA reads this side serves at a time
+     */
+    public Optional<String> connect(
+            ConnectionOwner owner, FabricAddress local, QueuePairAddress peer, Offer offer, int readsIn) {
+        int readsOut = Math.min(owner.rdmaReadsOut(), offer.rdmaReadsIn());
+        try {
+            owner.connectQueuePair(
+                    new QueuePair.Terms(local, peer.port(), peer.number(), agreedMtu(offer), readsIn, readsOut));
+            return Optional.empty();
+        } catch (RuntimeException e) {
+            return Optional.of("the queue pair could not be connected: " + Reasons.describe(e));
+        }
+    }
+}

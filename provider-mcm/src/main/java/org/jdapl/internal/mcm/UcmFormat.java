@@ -1,0 +1,124 @@
+package org.jdapl.internal.mcm;
+
+import java.util.Arrays;
+import java.util.Optional;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.handshake.CmAddress;
+import org.jdapl.internal.common.handshake.CmMessage;
+import org.jdapl.internal.common.handshake.Op;
+import org.jdapl.internal.common.handshake.QueuePairAddress;
+
+/** How C's ucm provider fills a {@link CmMessage}, which has one address for each side. */
+final class UcmFormat implements Format {
+    private static final int QUEUE_KEY = 0x78654321;
+
+    @Override
+    public String name() {
+        return "UCM";
+    }
+
+    @Override
+    public int queueKey() {
+        return QUEUE_KEY;
+    }
+
+    @Override
+    public int maxMessageBytes() {
+        return CmMessage.HEADER_BYTES + CmMessage.MAX_PRIVATE_DATA;
+    }
+
+    @Override
+    public int maxPrivateData() {
+        return CmMessage.MAX_PRIVATE_DATA;
+    }
+
+    @Override
+    public IaAddress address(QueuePairAddress manager) {
+        return CmAddress.of(manager, QueuePairSpec.Type.DATAGRAM).toAdapterAddress();
+    }
+
+    @Override
+    public boolean owns(IaAddress adapter) {
+        return CmAddress.markOf(adapter) == 0;
+    }
+
+    @Override
+    public boolean hasPortZero() {
+        return false;
+    }
+
+    /** C's ids are its ports and count from 1 in each process, so a successor repeats them. Ours start at random. */
+    @Override
+    public boolean isSurelyNew(Message request) {
+        return request.resends() == 0
+                && request.source().id() == request.source().port();
+    }
+
+    /** C's active side ignores the depth in the reply, and goes by its own. */
+    @Override
+    public int readsTakenForGranted(Message request) {
+        return request.offer().rdmaReadsIn();
+    }
+
+    @Override
+    public byte[] encode(Message message) {
+        Party source = message.source();
+        Party destination = message.destination();
+        CmAddress from = CmAddress.of(source.receiver(), source.type());
+        CmAddress to = CmAddress.of(destination.receiver(), destination.type());
+        int destinationId = destination.id();
+        if (message.op() == Op.REQ) {
+            to = portOf(destination, QueuePairSpec.Type.DATAGRAM).withAdapterFamily();
+        } else if (message.op() == Op.REJ_USER || message.op() == Op.REJ_CM) {
+            // C picks its event by this type, so it must be that of the endpoint which asked.
+            from = portOf(source, destination.type());
+            if (source.id() == Party.NO_ID) {
+                from = from.withAdapterFamily();
+                destinationId = Party.NO_ID;
+            }
+        }
+        return new CmMessage(
+                        message.op(),
+                        new CmMessage.End(source.port(), source.manager().number(), source.id(), from),
+                        new CmMessage.End(
+                                destination.port(), destination.manager().number(), destinationId, to),
+                        message.offer(),
+                        message.resends(),
+                        CmAddress.NONE,
+                        message.privateData())
+                .encode(CmMessage.HEADER_BYTES);
+    }
+
+    @Override
+    public Optional<Message> decode(byte[] datagram) {
+        if (datagram.length < CmMessage.HEADER_BYTES || datagram.length > maxMessageBytes()) {
+            return Optional.empty();
+        }
+        // C leaves the request's size in messages that have no data.
+        int dataEnd = CmMessage.opOf(datagram).filter(Op::carriesPrivateData).isPresent()
+                ? Math.min(CmMessage.HEADER_BYTES + CmMessage.dataSize(datagram), datagram.length)
+                : CmMessage.HEADER_BYTES;
+        return CmMessage.decode(datagram, Arrays.copyOfRange(datagram, CmMessage.HEADER_BYTES, dataEnd))
+                .filter(message ->
+                        QueuePairAddress.isValid(message.destination().manager()))
+                .map(message -> new Message(
+                        message.op(),
+                        partyOf(message.source()),
+                        partyOf(message.destination()),
+                        message.offer(),
+                        message.privateData(),
+                        message.resends()));
+    }
+
+    private static CmAddress portOf(Party party, QueuePairSpec.Type type) {
+        return CmAddress.of(new QueuePairAddress(party.manager().port(), 0), type);
+    }
+
+    private static Party partyOf(CmMessage.End end) {
+        CmAddress address = end.address();
+        return Party.of(new QueuePairAddress(address.port(), end.manager()), end.port(), end.id())
+                .withEndpoint(address.queuePair().number())
+                .withType(address.type());
+    }
+}

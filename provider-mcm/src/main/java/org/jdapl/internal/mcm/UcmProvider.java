@@ -1,0 +1,19 @@
+package org.jdapl.internal.mcm;
+
+import java.util.Set;
+import org.jdapl.internal.common.core.HandshakeProvider;
+import org.jdapl.internal.common.handshake.Handshake;
+import org.jdapl.internal.common.handshake.HandshakeContext;
+
+/** Serves the entries that name {@code libdaploucm}: the datagram handshake in the ucm format. */
+public final class UcmProvider extends HandshakeProvider {
+    @Override
+    public Set<String> libraries() {
+        return Set.of("libdaploucm");
+    }
+
+    @Override
+    protected Handshake createHandshake(HandshakeContext context) {
+        return DatagramHandshake.open(context, new UcmFormat());
+    }
+}

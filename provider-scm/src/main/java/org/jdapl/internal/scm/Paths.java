@@ -1,0 +1,77 @@
+package org.jdapl.internal.scm;
+
+import java.net.InetSocketAddress;
+import java.util.Optional;
+import org.jdapl.dat.DatException;
+import org.jdapl.internal.common.device.Device;
+import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.handshake.CmAddress;
+import org.jdapl.internal.common.handshake.CmMessage;
+import org.jdapl.internal.common.handshake.Offer;
+import org.jdapl.internal.common.handshake.Op;
+import org.jdapl.internal.common.handshake.QueuePairAddress;
+
+/**
+ * The two addresses that one side has for a queue pair. C uses only its first GID, which often does not route, so we name
+ * the one that does in a field that C ignores and leaves empty. Both sides use that one if both have named it.
+ */
+record Paths(QueuePairAddress first, Optional<QueuePairAddress> routable) {
+    /** "jd", and the version of this extension. */
+    private static final int MARK = 0x6a_64_01;
+
+    /** Returns this side's, as they are now. */
+    static Paths of(Device device, InetSocketAddress socket, int queuePair) {
+        FabricAddress routable = device.address(socket.getAddress());
+        FabricAddress first;
+        try {
+            first = device.firstAddress();
+        } catch (DatException firstSlotIsEmpty) {
+            first = routable;
+        }
+        return new Paths(
+                new QueuePairAddress(first, queuePair), Optional.of(new QueuePairAddress(routable, queuePair)));
+    }
+
+    /** Returns those of a message's sender. */
+    static Paths of(CmMessage message) {
+        QueuePairAddress first = message.source().address().queuePair();
+        return new Paths(
+                first,
+                Optional.of(message.alternate())
+                        .filter(alternate -> alternate.mark() == MARK)
+                        .map(alternate -> new QueuePairAddress(alternate.port(), first.number())));
+    }
+
+    /** Drops the routable address unless the peer has one of the same family. */
+    Paths sharedWith(Paths peer) {
+        return new Paths(
+                first,
+                routable.filter(own -> peer.routable
+                        .filter(other -> isIpv4(other) == isIpv4(own))
+                        .isPresent()));
+    }
+
+    /** Returns the address that this side uses with a peer. */
+    QueuePairAddress chosenWith(Paths peer) {
+        return sharedWith(peer).routable.orElse(first);
+    }
+
+    /** Returns a request or a reply from this side, whose end of the TCP connection is given. */
+    CmMessage message(Op op, InetSocketAddress socket, Offer offer, byte[] privateData) {
+        return new CmMessage(
+                op,
+                CmMessage.End.of(CmAddress.of(first, QueuePairSpec.Type.RELIABLE)),
+                CmMessage.End.of(CmAddress.of(socket)),
+                offer,
+                0,
+                routable.map(own ->
+                                CmAddress.of(own, QueuePairSpec.Type.RELIABLE).withMark(MARK))
+                        .orElse(CmAddress.NONE),
+                privateData);
+    }
+
+    private static boolean isIpv4(QueuePairAddress address) {
+        return address.port().gid().isIpv4();
+    }
+}
