@@ -3,6 +3,7 @@ package org.jdapl.tools;
 import java.util.concurrent.Callable;
 import org.jdapl.tools.common.ErrorReport;
 import org.jdapl.tools.common.HelpOption;
+import org.jdapl.tools.doctor.DoctorCommand;
 import org.jdapl.tools.dtest.DtestCommand;
 import org.jdapl.tools.info.InfoCommand;
 import org.jdapl.tools.perf.PerfCommand;
@@ -18,7 +19,7 @@ import picocli.CommandLine.Spec;
         name = "jdapl",
         description = "Tests, measures and inspects DAT (uDAPL 2.0) adapters.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {DtestCommand.class, InfoCommand.class, PerfCommand.class})
+        subcommands = {DoctorCommand.class, DtestCommand.class, InfoCommand.class, PerfCommand.class})
 public final class Main implements Callable<Integer> {
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it.

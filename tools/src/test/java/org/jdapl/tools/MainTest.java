@@ -38,6 +38,9 @@ public class MainTest {
             {"perf --iterations 0", 2, "--iterations must be at least 1"},
             {"perf --iterations 5 --duration 1", 2, "not both"},
             {"perf --duration NaN", 2, "--duration must be above 0"},
+            {"info --generate --json", 2, "takes no other option"},
+            {"doctor --help", 0, "--timeout"},
+            {"doctor --timeout 0", 2, "--timeout must be at least 1"},
             {"info --names -P x", 2, "not both"},
         };
     }

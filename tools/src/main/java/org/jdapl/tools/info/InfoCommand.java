@@ -11,6 +11,7 @@ import org.jdapl.tools.common.ErrorReport;
 import org.jdapl.tools.common.HelpOption;
 import org.jdapl.tools.common.Json;
 import org.jdapl.tools.common.Text;
+import org.jdapl.tools.doctor.Machine;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -40,6 +41,9 @@ public final class InfoCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print one JSON object.")
     boolean json;
 
+    @Option(names = "--generate", description = "Print a dat.conf for this machine's devices. Opens nothing.")
+    boolean generate;
+
     @Mixin
     HelpOption help = new HelpOption();
 
@@ -47,6 +51,13 @@ public final class InfoCommand implements Callable<Integer> {
     public Integer call() {
         if (names && entry != null) {
             throw new ParameterException(command.commandLine(), "give --names or -P, not both");
+        }
+        if (generate) {
+            if (names || json || entry != null) {
+                throw new ParameterException(command.commandLine(), "--generate takes no other option");
+            }
+            print(GeneratedConf.of(new Machine().devices()));
+            return ExitCode.OK;
         }
         Registry registry = Registry.load();
         registry.problems().forEach(problem -> ErrorReport.note(command, problem.toString()));
@@ -67,11 +78,11 @@ public final class InfoCommand implements Callable<Integer> {
     }
 
     private void print(Supplier<Json> object, Supplier<List<String>> lines) {
+        print(json ? List.of(object.get().toString()) : lines.get());
+    }
+
+    private void print(List<String> lines) {
         PrintWriter out = command.commandLine().getOut();
-        if (json) {
-            out.println(object.get());
-        } else {
-            lines.get().forEach(line -> out.println(Text.printable(line)));
-        }
+        lines.forEach(line -> out.println(Text.printable(line)));
     }
 }
