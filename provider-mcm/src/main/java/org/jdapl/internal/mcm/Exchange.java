@@ -78,7 +78,7 @@ abstract class Exchange implements Connection {
         }
         if (message.op() == Op.DREQ) {
             endDisconnected();
-            station.answer(message, Op.DREP, local.id(), Message.NO_DATA);
+            station.send(new Message(Op.DREP, local, message.source(), offer, Message.NO_DATA, 0));
         }
     }
 

@@ -2,6 +2,7 @@ package org.jdapl.internal.mcm;
 
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jdapl.dat.Capability;
 import org.jdapl.internal.common.device.CompletionQueue;
 import org.jdapl.internal.common.device.Device;
@@ -13,20 +14,33 @@ import org.jdapl.internal.common.device.QualifierDirectory;
 import org.jdapl.internal.common.device.QueueLock;
 
 /** The little of a device that a handshake asks for. */
-record FakeDevice(FabricAddress address, int mtu, Set<Capability> capabilities, Optional<QualifierDirectory> directory)
+record FakeDevice(
+        AtomicReference<FabricAddress> current,
+        int mtu,
+        Set<Capability> capabilities,
+        Optional<QualifierDirectory> directory)
         implements Device {
     /** Returns a port as RoCE has them: no LID, and no word of a peer's death. */
     static FakeDevice roce(int host, int mtu) {
-        return new FakeDevice(new FabricAddress(0, new Gid(0xfe80L << 48, host)), mtu, Set.of(), Optional.empty());
+        return new FakeDevice(
+                new AtomicReference<>(new FabricAddress(0, new Gid(0xfe80L << 48, host))),
+                mtu,
+                Set.of(),
+                Optional.empty());
     }
 
     /** Returns a port as scif0 has them. */
     static FakeDevice scif(int lid, QualifierDirectory directory) {
         return new FakeDevice(
-                new FabricAddress(lid, new Gid(1, lid)),
+                new AtomicReference<>(new FabricAddress(lid, new Gid(1, lid))),
                 4096,
                 Set.of(Capability.PEER_DEATH_DETECTION),
                 Optional.of(directory));
+    }
+
+    @Override
+    public FabricAddress address() {
+        return current.get();
     }
 
     @Override

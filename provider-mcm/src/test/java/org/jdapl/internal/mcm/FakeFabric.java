@@ -19,10 +19,11 @@ import org.jdapl.internal.common.handshake.Op;
 
 /** Carries datagrams between handshakes in memory, and loses, doubles or delays them as a test says. */
 final class FakeFabric {
-    static final Format FORMAT = new McmFormat();
     static final int MANAGER_QUEUE_PAIR = 7;
 
+    final Format format;
     final VirtualClock clock = new VirtualClock();
+    final List<byte[]> datagrams = new ArrayList<>();
     final List<Sent> sent = new ArrayList<>();
     final List<FabricAddress> forgotten = new ArrayList<>();
 
@@ -35,10 +36,20 @@ final class FakeFabric {
 
     record Sent(long millis, Message message) {}
 
+    FakeFabric(Format format) {
+        this.format = format;
+    }
+
+    /** Gives a device a new address, and lets datagrams for the old one still arrive. */
+    void move(FakeDevice device, FabricAddress address) {
+        receivers.put(address, receivers.get(device.address()));
+        device.current().set(address);
+    }
+
     DatagramHandshake open(FakeDevice device, Map<String, String> settings) {
         return new DatagramHandshake(
                 new HandshakeContext(null, device, clock, Settings.of(settings), Log.of("test", Settings.of(Map.of()))),
-                FORMAT,
+                format,
                 (depth, receiver) -> {
                     receivers.put(device.address(), receiver);
                     return new Socket(device.address());
@@ -72,7 +83,7 @@ final class FakeFabric {
     }
 
     void inject(Message message) {
-        deliver(message.destination().manager().port(), FORMAT.encode(message));
+        deliver(message.destination().manager().port(), format.encode(message));
         clock.settle();
     }
 
@@ -101,7 +112,8 @@ final class FakeFabric {
             if (!routable) {
                 throw new DatException(ReturnType.INVALID_ADDRESS, "no route");
             }
-            Message message = FORMAT.decode(datagram).orElseThrow(AssertionError::new);
+            Message message = format.decode(datagram).orElseThrow(AssertionError::new);
+            datagrams.add(datagram);
             sent.add(new Sent(clock.millis(), message));
             if (queuePair == MANAGER_QUEUE_PAIR) {
                 for (int delay : fate.apply(message)) {

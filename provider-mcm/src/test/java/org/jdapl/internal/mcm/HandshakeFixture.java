@@ -41,7 +41,7 @@ abstract class HandshakeFixture {
     }
 
     void open(FakeDevice clientDevice, FakeDevice serverDevice, Map<String, String> settings) {
-        fabric = new FakeFabric();
+        fabric = new FakeFabric(format());
         clock = fabric.clock;
         client = fabric.open(clientDevice, settings);
         server = fabric.open(serverDevice, settings);
@@ -53,6 +53,10 @@ abstract class HandshakeFixture {
             requests.add(request);
             policy.accept(request);
         });
+    }
+
+    Format format() {
+        return new McmFormat();
     }
 
     void holdRequests() {

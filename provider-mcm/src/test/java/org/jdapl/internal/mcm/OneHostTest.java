@@ -6,6 +6,7 @@ import static org.jdapl.dat.EventType.ESTABLISHED;
 import static org.jdapl.dat.EventType.NON_PEER_REJECTED;
 import static org.jdapl.dat.EventType.UNREACHABLE;
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
@@ -47,10 +48,22 @@ public class OneHostTest extends HandshakeFixture {
         }
     }
 
+    private Directory directory;
+
     @Override
     void open(Map<String, String> settings) {
-        Directory directory = new Directory();
+        directory = new Directory();
         open(FakeDevice.scif(1, directory), FakeDevice.scif(2, directory), settings);
+    }
+
+    @Test
+    public void aListenerOfTheOtherFormatIsRefusedAtOnce() {
+        DatagramHandshake ucm = new FakeFabric(new UcmFormat()).open(FakeDevice.scif(3, directory), Map.of());
+        ucm.listen(QUALIFIER + 1, requests::add);
+        connect(LOCALHOST, QUALIFIER + 1);
+        assertEvents(active, NON_PEER_REJECTED);
+        assertMentions(active.reason, "does not use the MCM provider");
+        assertFalse(new UcmFormat().owns(server.address()));
     }
 
     @Test

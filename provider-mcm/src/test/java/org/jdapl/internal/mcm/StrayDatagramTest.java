@@ -30,7 +30,7 @@ public class StrayDatagramTest extends HandshakeFixture {
     public void dropsRequestsForAnotherAdapter() {
         QueuePairAddress otherPort = new QueuePairAddress(portOf(client), FakeFabric.MANAGER_QUEUE_PAIR);
         for (QueuePairAddress to : List.of(otherPort, new QueuePairAddress(portOf(server), 8))) {
-            fabric.deliver(portOf(server), FakeFabric.FORMAT.encode(request(1, to)));
+            fabric.deliver(portOf(server), fabric.format.encode(request(1, to)));
         }
         assertEquals(requests, List.of());
         assertEquals(fabric.ops(), List.of());
@@ -77,7 +77,7 @@ public class StrayDatagramTest extends HandshakeFixture {
             for (int i = 0; i < 50; i++) {
                 Message model =
                         fabric.sent.get(random.nextInt(fabric.sent.size())).message();
-                byte[] bytes = FakeFabric.FORMAT.encode(model);
+                byte[] bytes = fabric.format.encode(model);
                 bytes[3] = (byte) random.nextInt(9);
                 bytes[random.nextInt(144)] = (byte) random.nextInt();
                 int length = random.nextInt(10) == 0 ? random.nextInt(bytes.length) : bytes.length;

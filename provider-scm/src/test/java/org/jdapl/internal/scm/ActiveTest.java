@@ -1,0 +1,208 @@
+package org.jdapl.internal.scm;
+
+import static org.jdapl.dat.EventType.DISCONNECTED;
+import static org.jdapl.dat.EventType.ESTABLISHED;
+import static org.jdapl.dat.EventType.NON_PEER_REJECTED;
+import static org.jdapl.dat.EventType.PEER_REJECTED;
+import static org.jdapl.dat.EventType.UNREACHABLE;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import org.jdapl.dat.IaAddress;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+
+/** Connecting to a scripted listener, and disconnecting from it. */
+public class ActiveTest extends ScriptedPeerCase {
+    private byte[] request;
+
+    private void dial() throws IOException {
+        ServerSocket server = closeLater(new ServerSocket(0, 1, LOOPBACK));
+        connection = handshake.connect(owner, IaAddress.of(LOOPBACK), qualifierOf(server), hex("616263"));
+        peer = prepare(server.accept());
+        turns.until(() -> unreadByPeer() > 0);
+        request = peer.getInputStream().readNBytes(151);
+    }
+
+    private void establish(byte[] reply) throws IOException {
+        dial();
+        send(reply);
+        expectEvents(ESTABLISHED);
+        assertEquals(owner.data, hex("78797a"));
+    }
+
+    private void establish() throws IOException {
+        establish(fromC(9, 2, ""));
+        expect(hex(RTU));
+    }
+
+    private int unreadByPeer() {
+        try {
+            return peer.getInputStream().available();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Test
+    public void speaksAsCAndUsesTheFirstGidWithIt() throws IOException {
+        establish();
+        assertEquals(request, fromUs(1, 3, peer.getPort(), alternate(0x12, OWN_ROUTABLE)));
+        assertEquals(owner.terms, terms(OWN_FIRST, PEER_FIRST, 512, 2));
+        assertEquals(turns.timers(), 0);
+    }
+
+    @Test
+    public void usesTheRoutableGidIfTheReplyDoes() throws IOException {
+        establish(patched(fromC(9, 2, ""), ALTERNATE, alternate(0x34, PEER_ROUTABLE)));
+        assertEquals(owner.terms, terms(OWN_ROUTABLE, PEER_ROUTABLE, 512, 2));
+    }
+
+    @Test
+    public void namesTheRoutableGidFirstIfThereIsNoOther() throws IOException {
+        hasFirstGid = false;
+        dial();
+        assertEquals(Arrays.copyOfRange(request, 44, 60), hex(OWN_ROUTABLE));
+    }
+
+    @Test
+    public void readsAReplyByteByByte() throws IOException {
+        dial();
+        trickle(fromC(9, 2, ""));
+        expectEvents(ESTABLISHED);
+        assertEquals(owner.data, hex("78797a"));
+    }
+
+    @DataProvider
+    public Object[][] versions() {
+        return new Object[][] {{6, "0000", 1024, 8}, {7, "0000", 1024, 2}, {8, "", 1024, 2}, {10, "", 512, 2}};
+    }
+
+    @Test(dataProvider = "versions")
+    public void readsOnlyTheFieldsOfTheReplysVersion(int version, String padding, int mtu, int reads)
+            throws IOException {
+        establish(fromC(version, 2, padding));
+        expect(hex("%04x0005".formatted(version)));
+        assertEquals(owner.terms, terms(OWN_FIRST, PEER_FIRST, mtu, reads));
+    }
+
+    @Test
+    public void anEchoWithDataIsTheApplicationsReject() throws IOException {
+        dial();
+        send(patched(request, 2, "0003"));
+        expectEvents(PEER_REJECTED);
+        assertEquals(owner.data, hex("616263"));
+        expectEndOfStream();
+    }
+
+    @DataProvider
+    public Object[][] refusals() {
+        return new Object[][] {
+            {fromC(9, 4, ""), "could not take"},
+            {fromC(9, 1, ""), "operation"},
+            {fromC(5, 2, "0000"), "version"},
+            {patched(fromC(9, 2, ""), 16, "0045"), "private data"},
+            {patched(fromC(9, 2, ""), 32, "06"), "MTU"},
+            {Arrays.copyOf(fromC(9, 2, ""), 150), "hung up"},
+            {new byte[0], "hung up"}
+        };
+    }
+
+    @Test(dataProvider = "refusals")
+    public void anyOtherAnswerIsARefusal(byte[] answer, String cause) throws IOException {
+        dial();
+        send(answer);
+        peer.close();
+        expectEvents(NON_PEER_REJECTED);
+        assertTrue(owner.reason.contains(cause), owner.reason);
+    }
+
+    @Test
+    public void noListenerIsReportedAfterTheCall() throws IOException {
+        // A socket that is bound but does not listen keeps others off the port.
+        Socket holder = closeLater(new Socket());
+        holder.bind(new InetSocketAddress(LOOPBACK, 0));
+        handshake.connect(owner, IaAddress.of(LOOPBACK), holder.getLocalPort() - 1000L, new byte[0]);
+        assertEquals(owner.events, List.of());
+        expectEvents(NON_PEER_REJECTED);
+    }
+
+    @Test
+    public void aQueuePairThatFailsIsNotConfirmed() throws IOException {
+        breakQueuePair();
+        dial();
+        send(fromC(9, 2, ""));
+        expectEvents(UNREACHABLE);
+        assertTrue(owner.reason.contains("no such GID"), owner.reason);
+        expectEndOfStream();
+    }
+
+    @Test
+    public void abandoningAnAttemptJustCloses() throws IOException {
+        dial();
+        connection.abandon();
+        expectEndOfStream();
+        expectEvents();
+    }
+
+    @Test
+    public void aDisconnectEndsWithThePeersCloseAndNotItsMarker() throws IOException {
+        establish();
+        connection.disconnect();
+        expect(hex(MARKER));
+        expectEndOfStream();
+        trickle(hex(MARKER));
+        expectEvents(ESTABLISHED);
+        peer.close();
+        expectEvents(ESTABLISHED, DISCONNECTED);
+        assertEquals(turns.timers(), 0);
+    }
+
+    @Test
+    public void aSilentPeerHoldsUpADisconnectOnlyBriefly() throws IOException {
+        establish();
+        connection.disconnect();
+        turns.pass(Session.DISCONNECT_MILLIS - 1);
+        expectEvents(ESTABLISHED);
+        turns.pass(1);
+        expectEvents(ESTABLISHED, DISCONNECTED);
+    }
+
+    @Test
+    public void theOwnerStopsBeforeAMarkerIsAnswered() throws IOException {
+        establish();
+        owner.onEnd = () -> assertEquals(unreadByPeer(), 0);
+        send(hex(MARKER));
+        expectEvents(ESTABLISHED, DISCONNECTED);
+        expect(hex(MARKER));
+        expectEndOfStream();
+    }
+
+    @Test
+    public void aMarkerRightBehindTheReplyIsNotLost() throws IOException {
+        dial();
+        send(hex(HexFormat.of().formatHex(fromC(9, 2, "")) + MARKER));
+        expectEvents(ESTABLISHED, DISCONNECTED);
+    }
+
+    @DataProvider
+    public Object[] resets() {
+        return new Object[] {false, true};
+    }
+
+    @Test(dataProvider = "resets")
+    public void aCloseOrAResetIsADisconnect(boolean reset) throws IOException {
+        establish();
+        peer.setSoLinger(reset, 0);
+        peer.close();
+        expectEvents(ESTABLISHED, DISCONNECTED);
+    }
+}

@@ -1,0 +1,240 @@
+package org.jdapl.internal.scm;
+
+import static org.jdapl.dat.EventType.ACCEPT_COMPLETION_ERROR;
+import static org.jdapl.dat.EventType.DISCONNECTED;
+import static org.jdapl.dat.EventType.ESTABLISHED;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertNull;
+import static org.testng.Assert.expectThrows;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.handshake.Handshake;
+import org.jdapl.internal.common.handshake.IncomingRequest;
+import org.testng.annotations.BeforeMethod;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+
+/** Listening to scripted callers. */
+public class PassiveTest extends ScriptedPeerCase {
+    private static final String NO_ALTERNATE = "00".repeat(28);
+
+    private final List<IncomingRequest> requests = new ArrayList<>();
+    private Handshake.Listener listener;
+    private long qualifier;
+
+    @BeforeMethod
+    public void listen() throws IOException {
+        requests.clear();
+        try (ServerSocket free = new ServerSocket(0, 1, LOOPBACK)) {
+            qualifier = qualifierOf(free);
+        }
+        listener = handshake.listen(qualifier, requests::add);
+        closeLater((Closeable) () -> listener.close());
+    }
+
+    /** Returns once the handshake has taken the call. */
+    private Socket call() throws IOException {
+        peer = prepare(new Socket(LOOPBACK, (int) qualifier + 1000));
+        turns.next();
+        return peer;
+    }
+
+    private IncomingRequest ask(byte[] request) throws IOException {
+        call();
+        send(request);
+        turns.until(() -> !requests.isEmpty());
+        assertEquals(requests.get(0).privateData(), hex("78797a"));
+        return requests.remove(0);
+    }
+
+    private void accept(byte[] request) throws IOException {
+        connection = ask(request).accept(owner, hex("616263"));
+        assertEquals(owner.events, List.of());
+    }
+
+    private byte[] reply(String alternate) {
+        return fromUs(2, 2, peer.getPort(), alternate);
+    }
+
+    private static byte[] refusalOf(byte[] request) {
+        return Arrays.copyOf(patched(patched(request, 2, "0004"), 16, "0000"), 148);
+    }
+
+    @Test
+    public void answersAsC() throws IOException {
+        accept(fromC(9, 1, ""));
+        expect(reply(NO_ALTERNATE));
+        assertEquals(owner.terms, terms(OWN_FIRST, PEER_FIRST, 512, 2));
+        trickle(hex(RTU));
+        expectEvents(ESTABLISHED);
+        assertEquals(turns.timers(), 0);
+    }
+
+    @DataProvider
+    public Object[][] alternates() {
+        String ours = alternate(0x34, PEER_ROUTABLE);
+        return new Object[][] {
+            {ours, true},
+            {alternate(0x34, "20010db8 00000000 00000000 00000002"), false},
+            {ours.replace("6a6401", "6a6402"), false}
+        };
+    }
+
+    @Test(dataProvider = "alternates")
+    public void answersOnlyAKnownMarkAndItsOwnFamily(String offered, boolean routable) throws IOException {
+        accept(patched(fromC(9, 1, ""), ALTERNATE, offered));
+        expect(reply(routable ? alternate(0x12, OWN_ROUTABLE) : NO_ALTERNATE));
+        assertEquals(
+                owner.terms,
+                routable ? terms(OWN_ROUTABLE, PEER_ROUTABLE, 512, 2) : terms(OWN_FIRST, PEER_FIRST, 512, 2));
+    }
+
+    @Test
+    public void readsARequestByteByByte() throws IOException {
+        call();
+        trickle(fromC(9, 1, ""));
+        assertEquals(requests.get(0).privateData(), hex("78797a"));
+        assertEquals(requests.get(0).remoteAddress(), IaAddress.of(LOOPBACK));
+    }
+
+    @Test
+    public void readsTheSecondAttemptOfCAndAnswersAsUsual() throws IOException {
+        accept(fromC(9, 1, "7879"));
+        expect(reply(NO_ALTERNATE));
+        send(hex(RTU + MARKER));
+        expectEvents(ESTABLISHED, DISCONNECTED);
+    }
+
+    @Test
+    public void answersAnOldVersionWithALongHeader() throws IOException {
+        accept(fromC(7, 1, "0000"));
+        expect(Arrays.copyOf(fromUs(2, 3, peer.getPort(), NO_ALTERNATE), 148));
+        expect(hex("0000 616263"));
+    }
+
+    @Test
+    public void rejectsWithAnEcho() throws IOException {
+        ask(fromC(9, 1, "")).reject(hex("07"));
+        expect(Arrays.copyOf(patched(patched(fromC(9, 3, ""), 16, "0001"), 148, "07"), 149));
+        expectEndOfStream();
+    }
+
+    @Test
+    public void refusesADatagramEndpointAndKeepsItsType() throws IOException {
+        byte[] request = patched(fromC(9, 1, ""), 63, "04");
+        call();
+        send(request);
+        turns.next();
+        expect(refusalOf(request));
+        assertEquals(requests, List.of());
+    }
+
+    @Test
+    public void refusesIfTheQueuePairFails() throws IOException {
+        breakQueuePair();
+        accept(fromC(9, 1, ""));
+        expectEvents(ACCEPT_COMPLETION_ERROR);
+        expect(refusalOf(fromC(9, 1, "")));
+    }
+
+    @Test
+    public void aLateAcceptFails() throws IOException {
+        IncomingRequest request = ask(fromC(9, 1, ""));
+        peer.close();
+        turns.next();
+        request.accept(owner, new byte[0]);
+        assertEquals(owner.events, List.of());
+        expectEvents(ACCEPT_COMPLETION_ERROR);
+        assertNull(owner.terms);
+    }
+
+    @Test
+    public void onlyAConfirmationEstablishes() throws IOException {
+        accept(fromC(9, 1, ""));
+        send(hex(MARKER));
+        expectEvents(ACCEPT_COMPLETION_ERROR);
+    }
+
+    @Test
+    public void theWaitForAConfirmationEnds() throws IOException {
+        accept(fromC(9, 1, ""));
+        turns.pass(PassiveSession.CONFIRM_MILLIS);
+        expectEvents(ACCEPT_COMPLETION_ERROR);
+    }
+
+    @DataProvider
+    public Object[][] garbage() {
+        return new Object[][] {
+            {"GET / HTTP/1.1\r\n".getBytes(StandardCharsets.US_ASCII)},
+            {fromC(5, 1, "0000")},
+            {fromC(9, 2, "")},
+            {fromC(9, 1, "000000")},
+            {patched(fromC(9, 1, ""), 16, "ffff")},
+            {patched(fromC(9, 1, ""), 40, "01")}
+        };
+    }
+
+    @Test(dataProvider = "garbage")
+    public void hangsUpOnGarbageAtOnce(byte[] bytes) throws IOException {
+        call();
+        send(bytes);
+        turns.next();
+        expectEndOfStream();
+        assertEquals(requests, List.of());
+        assertEquals(turns.timers(), 0);
+    }
+
+    @Test
+    public void aSilentCallerHoldsUpNobodyAndIsDropped() throws IOException {
+        Socket silent = call();
+        trickle(hex("0009"));
+        IncomingRequest later = ask(fromC(9, 1, ""));
+        turns.pass(PassiveSession.REQUEST_MILLIS);
+        assertEquals(silent.getInputStream().read(), -1);
+        later.accept(owner, hex("616263"));
+        expect(reply(NO_ALTERNATE));
+    }
+
+    @Test
+    public void silentCallersAreFewAndTheOldestGoesFirst() throws IOException {
+        Socket oldest = call();
+        for (int i = 0; i < TcpListener.MAX_SILENT_CALLERS; i++) {
+            call();
+        }
+        assertEquals(oldest.getInputStream().read(), -1);
+        assertEquals(turns.timers(), TcpListener.MAX_SILENT_CALLERS);
+        accept(fromC(9, 1, ""));
+        expect(reply(NO_ALTERNATE));
+    }
+
+    @Test
+    public void aRequestThatComesAfterTheListenerClosedIsRefused() throws IOException {
+        call();
+        listener.close();
+        send(fromC(9, 1, ""));
+        turns.next();
+        expect(refusalOf(fromC(9, 1, "")));
+    }
+
+    @Test
+    public void aQualifierIsInUseExactlyUntilItsListenerCloses() throws IOException {
+        accept(fromC(9, 1, ""));
+        for (int round = 0; round < 200; round++) {
+            DatException refusal =
+                    expectThrows(DatException.class, () -> handshake.listen(qualifier + 65_536, requests::add));
+            assertEquals(refusal.type(), ReturnType.CONN_QUAL_IN_USE);
+            listener.close();
+            listener = handshake.listen(qualifier, requests::add);
+        }
+    }
+}
