@@ -31,7 +31,9 @@ public final class ConnectionInterop {
     /** As long as C's. */
     private static final String TEXT = "from jdapl: ZYXWVUTSRQPONMLKJIHGFEDCBA 9876543210 zyxwv";
 
-    private static final Duration SHORT_TIMEOUT = Duration.ofSeconds(1);
+    /** Long enough for the request to arrive first, also on an emulated machine. */
+    private static final Duration SHORT_TIMEOUT = Duration.ofSeconds(3);
+
     private static final long COOKIE = 7;
 
     @DataProvider
@@ -98,6 +100,7 @@ public final class ConnectionInterop {
             long qualifier = c.qualifier();
             long start = System.nanoTime();
             dial(side, qualifier, SHORT_TIMEOUT);
+            c.expect(CONNECTION_REQUEST, TEXT);
             side.expectEnd(TIMED_OUT);
             assertTrue(System.nanoTime() - start >= SHORT_TIMEOUT.toNanos(), "it timed out early");
         }
