@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jdapl.tests.support.Jvm;
+import org.jdapl.tests.support.Waiting;
 import org.jdapl.tools.Main;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -12,7 +13,10 @@ import org.testng.annotations.Test;
 public final class PairInterop {
     private static final String FLAGS = "-b 4096 -B 10";
 
-    @DataProvider
+    /** The runner, the server and the client start one after another. */
+    private static final int JVMS = 3;
+
+    @DataProvider(parallel = true)
     public Object[][] transports() {
         return new Object[][] {{Transport.UCM}, {Transport.MCM}};
     }
@@ -22,7 +26,7 @@ public final class PairInterop {
         List<String> command = new ArrayList<>(Jvm.command(Main.class.getName()).command());
         command.addAll(List.of(("dtest --pair -P " + transport.entry() + " " + FLAGS).split(" ", -1)));
         try (Program pair = Program.start(command)) {
-            pair.succeeds();
+            pair.succeedsWithin(Waiting.PATIENCE.multipliedBy(JVMS));
             DtestOutput.server(FLAGS).checkBuffers(pair);
             DtestOutput.client(FLAGS).checkBuffers(pair);
             pair.assertFinds(DtestOutput.VERDICT, List.of("PASSED", "PASSED"));

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Reader;
 import java.io.Writer;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
@@ -77,9 +78,13 @@ final class Program implements AutoCloseable {
 
     /** Waits for the exit status 0. */
     void succeeds() {
+        succeedsWithin(PATIENCE);
+    }
+
+    void succeedsWithin(Duration limit) {
         int exitStatus;
         try {
-            exitStatus = status.result();
+            exitStatus = status.result(limit);
         } catch (AssertionError stuck) {
             throw new AssertionError("no end to " + this, stuck);
         }

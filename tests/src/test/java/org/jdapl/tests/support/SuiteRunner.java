@@ -42,20 +42,20 @@ public final class SuiteRunner implements ITestListener {
     }
 
     @Override
-    public void onTestSuccess(ITestResult result) {
+    public synchronized void onTestSuccess(ITestResult result) {
         passed++;
         print("pass", result);
     }
 
     @Override
-    public void onTestSkipped(ITestResult result) {
+    public synchronized void onTestSkipped(ITestResult result) {
         skipped++;
         print("SKIP", result);
         System.out.println(result.getThrowable());
     }
 
     @Override
-    public void onTestFailure(ITestResult result) {
+    public synchronized void onTestFailure(ITestResult result) {
         failed++;
         print("FAIL", result);
         result.getThrowable().printStackTrace(System.out);
