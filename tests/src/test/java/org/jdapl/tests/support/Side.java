@@ -48,8 +48,8 @@ public final class Side implements AutoCloseable {
 
     private static final int CAPACITY = 256;
 
-    // Below the kernel's ephemeral ports, also after the socket handshake has added 1000.
-    private static final int FIRST_QUALIFIER = 10_000;
+    // Above dtest's port and below the kernel's ephemeral ones, also after the socket handshake has added 1000.
+    private static final int FIRST_QUALIFIER = 16_000;
     private static final int LAST_QUALIFIER = 31_000;
     private static final int QUALIFIER_TRIES = 100;
 
