@@ -36,7 +36,9 @@ public abstract class ConformanceCase implements IHookable, ITest {
     /** Returns the entries under test. */
     @DataProvider
     public static Object[] entries() {
-        return System.getProperty("jdapl.test.entries", "ofa-v2-scif0-m,ofa-v2-scif0,ofa-v2-scif0-u").trim().split("[,\\s]+");
+        return System.getProperty("jdapl.test.entries", "ofa-v2-scif0-m,ofa-v2-scif0,ofa-v2-scif0-u")
+                .trim()
+                .split("[,\\s]+");
     }
 
     @DataProvider

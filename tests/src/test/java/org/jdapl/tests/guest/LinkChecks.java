@@ -1,0 +1,125 @@
+package org.jdapl.tests.guest;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertNotEquals;
+import static org.testng.Assert.assertTrue;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.Operation;
+import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.SuiteRunner;
+import org.jdapl.tests.support.Waiting;
+import org.testng.annotations.Test;
+
+/** The choice of GID, and the link going down. It reconfigures {@code eth0}, so it runs only in the guest, and alone. */
+public final class LinkChecks {
+    private static final List<String> ENTRIES = List.of("ofa-v2-rxe0-1s", "ofa-v2-rxe0-1u", "ofa-v2-rxe0-1m");
+    private static final String IPV4_GID = "0000:0000:0000:0000:0000:ffff:c000:0201";
+    private static final String GID_INDEX = "jdapl.gid.index";
+
+    public static void main(String[] unused) {
+        assertTrue(Files.exists(Path.of("/run/job/script")), "this is not the guest");
+        System.exit(SuiteRunner.run(LinkChecks.class));
+    }
+
+    @Test
+    public void settingOverridesTheGid() {
+        System.setProperty(GID_INDEX, "0");
+        try {
+            for (String entry : ENTRIES) {
+                try (Side client = Side.open(entry);
+                        Side server = Side.open(entry)) {
+                    assertTrue(gidOf(client).startsWith("fe80:"), gidOf(client));
+                    exchange(client, server);
+                }
+            }
+        } finally {
+            System.clearProperty(GID_INDEX);
+        }
+    }
+
+    @Test(priority = 1)
+    public void openAdaptersFindTheirGidAgainAfterTheLinkReturns() throws Exception {
+        List<Side> sides = new ArrayList<>();
+        try {
+            for (String entry : ENTRIES) {
+                sides.add(Side.open(entry));
+                sides.add(Side.open(entry));
+            }
+            assertEquals(gidOf(sides.get(0)), IPV4_GID);
+            int oldIndex = awaitGid(IPV4_GID);
+            exchangeInPairs(sides);
+
+            ip("link", "set", "eth0", "down");
+            for (Side side : sides) {
+                Events.expect(side.adapter().asyncDispatcher(), EventType.ADAPTER_CATASTROPHIC);
+            }
+            // The addresses come back in another order.
+            ip("address", "flush", "dev", "eth0");
+            ip("link", "set", "eth0", "up");
+            ip("address", "add", "2001:db8::1/64", "dev", "eth0", "nodad");
+            awaitGid("2001:0db8:0000:0000:0000:0000:0000:0001");
+            ip("address", "add", "192.0.2.1/24", "dev", "eth0");
+            assertNotEquals(awaitGid(IPV4_GID), oldIndex);
+
+            exchangeInPairs(sides);
+        } finally {
+            sides.forEach(Side::close);
+        }
+    }
+
+    private static void exchangeInPairs(List<Side> sides) {
+        for (int i = 0; i < sides.size(); i += 2) {
+            try (Side client = new Side(sides.get(i).adapter());
+                    Side server = new Side(sides.get(i + 1).adapter())) {
+                exchange(client, server);
+            }
+        }
+    }
+
+    private static void exchange(Side client, Side server) {
+        client.connect(server);
+        server.receive(8, 1);
+        client.memory().putLong(0, 42);
+        client.send(8, 2);
+        client.expectSuccess(Operation.SEND, 2, 8);
+        server.expectSuccess(Operation.RECEIVE, 1, 8);
+        assertEquals(server.memory().getLong(0), 42);
+    }
+
+    private static String gidOf(Side side) {
+        return side.adapter().attributes().named().get("DAT_IB_GID");
+    }
+
+    /** Waits until the kernel lists a GID, and returns its index. */
+    private static int awaitGid(String gid) {
+        Waiting.until("the table has " + gid, () -> firstGids().contains(gid));
+        return firstGids().indexOf(gid);
+    }
+
+    private static List<String> firstGids() {
+        List<String> gids = new ArrayList<>();
+        try {
+            for (int index = 0; index < 8; index++) {
+                gids.add(Files.readString(Path.of("/sys/class/infiniband/rxe0/ports/1/gids/" + index))
+                        .strip());
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return gids;
+    }
+
+    private static void ip(String... arguments) throws IOException, InterruptedException {
+        List<String> command = new ArrayList<>(List.of("ip"));
+        command.addAll(List.of(arguments));
+        assertEquals(new ProcessBuilder(command).inheritIO().start().waitFor(), 0, command.toString());
+    }
+}
