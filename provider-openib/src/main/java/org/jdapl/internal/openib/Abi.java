@@ -16,6 +16,7 @@ final class Abi {
 
     static final int IBV_QPT_RC = 2;
     static final int IBV_QPT_UD = 4;
+    static final int IBV_QPS_RESET = 0;
     static final int IBV_QPS_INIT = 1;
     static final int IBV_QPS_RTR = 2;
     static final int IBV_QPS_RTS = 3;

@@ -58,6 +58,12 @@ final class SendSide extends Side {
         markIfNeeded();
     }
 
+    @Override
+    void start() {
+        super.start();
+        signalled = submitted;
+    }
+
     /** The first flushed request, which may be the marker, shows that those before it succeeded. */
     @Override
     void stop() {

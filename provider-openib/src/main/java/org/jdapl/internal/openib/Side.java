@@ -40,6 +40,13 @@ abstract sealed class Side permits SendSide, ReceiveSide {
     /** Takes an {@code ibv_wc}. */
     abstract void complete(long id, int status, long completion);
 
+    /** Begins with the oldest unfinished request. The device holds none. */
+    void start() {
+        submitted = work.finished();
+        accounted = submitted;
+        stopped = false;
+    }
+
     /** Submits no more. The queue pair is in the error state. */
     void stop() {
         stopped = true;

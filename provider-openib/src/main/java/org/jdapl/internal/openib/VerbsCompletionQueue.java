@@ -157,6 +157,7 @@ final class VerbsCompletionQueue implements CompletionQueue {
             int slot = side.seat.slot();
             sides = slot < sides.length ? sides : Arrays.copyOf(sides, 2 * slot);
             sides[slot] = side;
+            side.start();
         });
     }
 

@@ -48,6 +48,7 @@ final class VerbsDomain implements Domain {
 
     @Override
     public Route createRoute(FabricAddress peer, int queuePair) {
+        int portChanges = device.port.changes();
         ByteBuffer path = Verbs.struct(Abi.AhAttr.SIZE);
         device.port.writePath(path, 0, null, peer);
         long handle = device.verbs.ibv_create_ah(pd, path.array());
@@ -57,7 +58,7 @@ final class VerbsDomain implements Domain {
                     Verbs.failure(Errno.last(), "find a path from " + device.port + " to " + peer)
                             .getMessage());
         }
-        return new VerbsRoute(device, handle, queuePair);
+        return new VerbsRoute(device, handle, queuePair, portChanges);
     }
 
     @Override

@@ -62,7 +62,8 @@ public final class VerbsDriver implements DeviceDriver {
                 throw errno == Errno.EACCES || errno == Errno.EPERM || errno == Errno.ENOENT
                         ? new DatException(
                                 ReturnType.PRIVILEGES_VIOLATION,
-                                failure.getMessage() + "; this user needs to read and write /dev/infiniband/uverbs*"
+                                "cannot open the device " + name
+                                        + ": this user needs to read and write /dev/infiniband/uverbs*"
                                         + " (for Docker, add '--device /dev/infiniband')")
                         : failure;
             }

@@ -24,6 +24,7 @@ final class VerbsPair implements QueuePair {
     final long qp;
 
     private final VerbsDevice device;
+    private final QueuePairSpec spec;
     private final Listener listener;
     private final SendSide sends;
     private final ReceiveSide receives;
@@ -39,6 +40,7 @@ final class VerbsPair implements QueuePair {
     VerbsPair(VerbsDevice device, long pd, QueuePairSpec spec) {
         this.device = device;
         functions = device.functions;
+        this.spec = spec;
         listener = spec.listener();
         try (Undo undo = new Undo()) {
             undo.add(resources::close);
@@ -46,10 +48,10 @@ final class VerbsPair implements QueuePair {
             resources.add(() -> sends.queue.release(sends.seat));
             receives = new ReceiveSide(this, spec.receives());
             resources.add(() -> receives.queue.release(receives.seat));
-            qp = create(pd, spec);
+            qp = create(pd);
             resources.add(() -> device.freed(device.verbs.ibv_destroy_qp(qp), "a queue pair"));
             number = RawMemory.getInt(qp + Abi.Qp.QP_NUM);
-            initialize(spec);
+            initialize();
             sends.queue.seat(sends);
             receives.queue.seat(receives);
             device.pairs.put(qp, this);
@@ -128,6 +130,17 @@ final class VerbsPair implements QueuePair {
     }
 
     @Override
+    public void restart() {
+        modify(attributesFor(Abi.IBV_QPS_RESET), Abi.IBV_QP_STATE, "reset a queue pair on " + device.port);
+        initialize();
+        suspected.set(false);
+        judged.set(false);
+        stopped = false;
+        sends.queue.seat(sends);
+        receives.queue.seat(receives);
+    }
+
+    @Override
     public void close() {
         resources.close();
     }
@@ -176,13 +189,13 @@ final class VerbsPair implements QueuePair {
         }
     }
 
-    private long create(long pd, QueuePairSpec spec) {
+    private long create(long pd) {
         int inline = device.settings.maxInline();
-        long created = tryCreate(pd, spec, inline);
+        long created = tryCreate(pd, inline);
         if (created == 0 && inline > 0) {
             // Not every device can inline that much, least of all in a deep queue.
             inline = 0;
-            created = tryCreate(pd, spec, inline);
+            created = tryCreate(pd, inline);
         }
         if (created == 0) {
             throw Verbs.failure(
@@ -194,7 +207,7 @@ final class VerbsPair implements QueuePair {
         return created;
     }
 
-    private long tryCreate(long pd, QueuePairSpec spec, int inline) {
+    private long tryCreate(long pd, int inline) {
         ByteBuffer attributes = Verbs.struct(Abi.QpInitAttr.SIZE)
                 .putLong(Abi.QpInitAttr.SEND_CQ, sends.seat.cq())
                 .putLong(Abi.QpInitAttr.RECV_CQ, receives.seat.cq())
@@ -209,7 +222,7 @@ final class VerbsPair implements QueuePair {
         return device.verbs.ibv_create_qp(pd, attributes.array());
     }
 
-    private void initialize(QueuePairSpec spec) {
+    private void initialize() {
         String action = "set up a queue pair on " + device.port;
         ByteBuffer attributes = attributesFor(Abi.IBV_QPS_INIT)
                 .putShort(Abi.QpAttr.PKEY_INDEX, (short) device.port.partitionIndex)

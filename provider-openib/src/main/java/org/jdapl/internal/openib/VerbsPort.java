@@ -37,6 +37,7 @@ final class VerbsPort {
     private final int gidSlots;
     private final int chosenIndex;
     private int lid;
+    private int changes;
     private @Nullable GidTable table;
 
     VerbsPort(String device, long context, int number, VerbsSettings settings, Settings all) {
@@ -64,6 +65,12 @@ final class VerbsPort {
     /** Has the addresses looked up again at their next use. */
     synchronized void changed() {
         table = null;
+        changes++;
+    }
+
+    /** Returns how often the addresses have changed. */
+    synchronized int changes() {
+        return changes;
     }
 
     /** Returns the address that routes: that of a local IP address, if one is given and has a GID. */

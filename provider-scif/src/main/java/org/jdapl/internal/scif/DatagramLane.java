@@ -51,7 +51,8 @@ final class DatagramLane extends Lane {
             if (!halted) {
                 if ((int) ring.address() == datagramKey
                         && receives.finished() < receives.posted()
-                        && !receives.hasFailed()) {
+                        && !receives.hasFailed()
+                        && !pair.isStopped()) {
                     deliver(receives.get(receives.finished()), length);
                 }
                 ring.release(length);

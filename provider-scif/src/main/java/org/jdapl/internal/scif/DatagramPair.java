@@ -37,7 +37,7 @@ final class DatagramPair implements ScifPair {
 
     @Override
     public void channelOffered(Link link, LinkMessage offer, @Nullable Descriptor file) {
-        if (!stopped && offer.type() == LinkMessage.OPEN_ROUTE) {
+        if (offer.type() == LinkMessage.OPEN_ROUTE) {
             Channel channel = new Channel(Channel.Kind.DATAGRAM, Link.require(file));
             DatagramLane lane = new DatagramLane(
                     this, spec, link, offer.source(), channel, device.address().gid());
@@ -74,13 +74,26 @@ final class DatagramPair implements ScifPair {
         synchronized (device) {
             stopped = true;
             spec.requests().completionQueue().lock().passThrough();
-            List.copyOf(lanes).forEach(DatagramLane::close);
+            // The lanes stay, since their senders would never know to make new ones.
+            spec.receives().completionQueue().lock().passThrough();
         }
     }
 
     @Override
+    public void restart() {
+        stopped = false;
+    }
+
+    @Override
     public void close() {
-        device.removePair(number);
+        synchronized (device) {
+            List.copyOf(lanes).forEach(DatagramLane::close);
+            device.removePair(number);
+        }
+    }
+
+    boolean isStopped() {
+        return stopped;
     }
 
     void forget(DatagramLane lane) {

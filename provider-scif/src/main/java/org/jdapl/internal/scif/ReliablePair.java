@@ -163,6 +163,11 @@ final class ReliablePair implements ScifPair, Link.User {
     }
 
     @Override
+    public void restart() {
+        throw new IllegalStateException("only a datagram queue pair can be restarted");
+    }
+
+    @Override
     public void close() {
         device.removePair(number);
     }

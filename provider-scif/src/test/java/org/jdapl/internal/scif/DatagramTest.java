@@ -69,6 +69,16 @@ public class DatagramTest {
     }
 
     @Test
+    public void socketOutlivesADatagramThatIsTooLong() throws InterruptedException {
+        DatagramSocket from = sender.socket(KEY);
+        DatagramSocket to = receiver.socket(KEY, 16);
+        from.send(receiver.device.address(), to.queuePair(), new byte[17]);
+        receiver.runTask();
+        from.send(receiver.device.address(), to.queuePair(), new byte[] {5});
+        assertEquals((byte[]) receiver.next(), new byte[] {5});
+    }
+
+    @Test
     public void absentAdapterIsReportedLost() throws InterruptedException {
         receiver.close();
         sender.socket(KEY).send(receiver.device.address(), 2, new byte[1]);
@@ -83,15 +93,23 @@ public class DatagramTest {
         final List<DatagramSocket> sockets = new ArrayList<>();
 
         DatagramSocket socket(int key) {
+            return socket(key, ScifDevice.MTU);
+        }
+
+        DatagramSocket socket(int key, int maxMessage) {
             HandshakeContext context = new HandshakeContext(null, device, this, settings, Log.QUIET);
-            sockets.add(new QueuePairSocket(context, key, ScifDevice.MTU, 8, heard::add));
+            sockets.add(new QueuePairSocket(context, key, maxMessage, 8, heard::add));
             return sockets.get(sockets.size() - 1);
+        }
+
+        void runTask() throws InterruptedException {
+            Objects.requireNonNull(tasks.poll(30, TimeUnit.SECONDS), "nothing came")
+                    .run();
         }
 
         Object next() throws InterruptedException {
             while (heard.isEmpty()) {
-                Objects.requireNonNull(tasks.poll(30, TimeUnit.SECONDS), "nothing came")
-                        .run();
+                runTask();
             }
             return heard.remove();
         }

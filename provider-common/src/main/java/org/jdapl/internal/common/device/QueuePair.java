@@ -28,6 +28,9 @@ public interface QueuePair {
      */
     void stop();
 
+    /** Makes a stopped datagram queue pair, whose queues have been flushed, as good as new under the same number. */
+    void restart();
+
     /** Frees a stopped queue pair. */
     void close();
 

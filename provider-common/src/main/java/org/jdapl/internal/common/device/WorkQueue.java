@@ -95,6 +95,12 @@ public abstract class WorkQueue {
         }
     }
 
+    /** Flushes, and forgets a failure, for a queue pair that is about to be restarted. */
+    protected final void startOver() {
+        flush();
+        failed = false;
+    }
+
     protected abstract void report(
             WorkRequest request, Operation operation, CompletionStatus status, long length, int immediateData);
 

@@ -81,10 +81,7 @@ public final class QueuePairSocket implements DatagramSocket {
             resources.add(pair::close);
             resources.add(pair::stop);
             lock.run(() -> {
-                for (int i = 0; i < this.depth; i++) {
-                    receives.post();
-                }
-                pair.submitReceives();
+                receives.fill();
                 queue.watch(true);
             });
             undo.commit();
@@ -149,6 +146,11 @@ public final class QueuePairSocket implements DatagramSocket {
 
     private Route route(Target target) {
         Route route = routes.get(target);
+        if (route != null && route.isStale() && unfinishedSends() == 0) {
+            routes.remove(target);
+            route.close();
+            route = null;
+        }
         if (route == null) {
             route = domain.createRoute(target.peer(), target.queuePair());
             routes.put(target, route);
@@ -170,14 +172,29 @@ public final class QueuePairSocket implements DatagramSocket {
         }
     }
 
-    private void warn(String trouble) {
-        context.scheduler()
-                .execute(() -> context.log().warn("the queue pair for connection requests failed: " + trouble));
+    /** A send on a link that is down, or a datagram that is too long, is the end of a queue pair but not of the socket. */
+    private void recover(String trouble) {
+        context.scheduler().execute(() -> {
+            if (!closed) {
+                context.log().connection(() -> "restarting the queue pair for connection requests: " + trouble);
+                pair.stop();
+                lock.run(() -> {
+                    sends.clear();
+                    receives.clear();
+                });
+                pair.restart();
+                lock.run(receives::fill);
+            }
+        });
     }
 
     private final class Sends extends WorkQueue {
         Sends(CompletionQueue queue) {
             super(queue, QueuePairSocket.this.depth, 1);
+        }
+
+        void clear() {
+            startOver();
         }
 
         void post(Route route, byte[] message) {
@@ -196,7 +213,7 @@ public final class QueuePairSocket implements DatagramSocket {
 
         @Override
         protected void onFailure(Operation operation, CompletionStatus status) {
-            warn("a send ended with " + status);
+            recover("a send ended with " + status);
         }
     }
 
@@ -205,7 +222,18 @@ public final class QueuePairSocket implements DatagramSocket {
             super(queue, QueuePairSocket.this.depth, 1);
         }
 
-        void post() {
+        void clear() {
+            startOver();
+        }
+
+        void fill() {
+            while (posted() - finished() < depth()) {
+                post();
+            }
+            pair.submitReceives();
+        }
+
+        private void post() {
             WorkRequest request = get(posted());
             request.begin(Operation.RECEIVE, 0, CompletionFlags.DEFAULT);
             request.addSegment(memory, memory.address() + posted() % depth() * slotBytes, slotBytes);
@@ -222,19 +250,21 @@ public final class QueuePairSocket implements DatagramSocket {
                 waiting.incrementAndGet();
                 context.scheduler().execute(() -> deliver(message));
             }
-            post();
+            if (status == CompletionStatus.SUCCESS) {
+                post();
+            }
         }
 
         @Override
         protected void onFailure(Operation operation, CompletionStatus status) {
-            warn("a receive ended with " + status);
+            recover("a receive ended with " + status);
         }
     }
 
     private final class Failures implements QueuePair.Listener {
         @Override
         public void broken(String reason) {
-            warn(reason);
+            recover(reason);
         }
 
         @Override

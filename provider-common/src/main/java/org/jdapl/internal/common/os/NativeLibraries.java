@@ -70,7 +70,8 @@ public final class NativeLibraries {
         } catch (LinkageError e) {
             throw new DatException(
                     ReturnType.INTERNAL_ERROR,
-                    "JNR-FFI cannot unpack and load its native stub in " + System.getProperty("java.io.tmpdir")
+                    "JNR-FFI cannot unpack and load its native stub in "
+                            + System.getProperty("jffi.extract.dir", System.getProperty("java.io.tmpdir"))
                             + "; if that is read-only or noexec, name another directory with -Djffi.extract.dir",
                     e);
         }
