@@ -1,6 +1,8 @@
 package org.jdapl.internal.openib;
 
 import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
@@ -10,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Loads librdmacm, and helps to call it. */
 final class RdmacmLibrary {
+    private static final String NODE = "/dev/infiniband/rdma_cm";
+
     private static @Nullable Rdmacm library;
 
     private RdmacmLibrary() {}
@@ -30,8 +34,10 @@ final class RdmacmLibrary {
         if (channel != 0) {
             return channel;
         }
-        int errno = Errno.last();
-        DatException failure = Errno.failure(errno, "open /dev/infiniband/rdma_cm");
+        int reported = Errno.last();
+        // When it may not open the node, the library tries another path, and reports that one as missing.
+        int errno = reported == Errno.ENOENT && Files.exists(Path.of(NODE)) ? Errno.EACCES : reported;
+        DatException failure = Errno.failure(errno, "open " + NODE);
         throw switch (errno) {
             case Errno.ENOENT, Errno.ENODEV ->
                 new DatException(
