@@ -224,8 +224,10 @@ final class EndpointConnection implements ConnectionOwner, QueuePair.Listener {
         if (endpoint.receives.hasEarlyCompletions()) {
             established(NO_DATA);
         }
-        endpoint.requests.flush(EndpointQueue.Mode.FLUSHING);
-        endpoint.receives.flush(EndpointQueue.Mode.FLUSHING);
+        // A post that races with a close must not put a completion behind the terminal event.
+        EndpointQueue.Mode afterwards = endpoint.isClosed() ? EndpointQueue.Mode.CLOSED : EndpointQueue.Mode.FLUSHING;
+        endpoint.requests.flush(afterwards);
+        endpoint.receives.flush(afterwards);
         // A side whose operation failed hears that, even if the peer's disconnect came first.
         String failed = failure.get();
         if (failed != null && type == EventType.DISCONNECTED) {
