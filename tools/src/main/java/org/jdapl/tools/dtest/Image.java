@@ -59,10 +59,23 @@ final class Image {
 
     /** Fails unless a buffer starts with this many bytes of the image. */
     void check(String what, LocalMemoryRegion buffer, int length) {
-        int checked = Math.min(text.length(), length);
-        for (int i = 0; i < checked; i++) {
+        for (int i = 0; i < Math.min(text.length(), length); i++) {
             Contents.requireByte(what, byteAt(i), buffer, i);
         }
+        checkPastText(what, buffer, length);
+    }
+
+    /** Tells whether the text and the last of this many bytes are in a buffer that a peer is writing. */
+    boolean hasArrived(LocalMemoryRegion buffer, int length) {
+        boolean arrived = buffer.getByteAcquire(length - 1) == byteAt(length - 1);
+        for (int i = 0; i < Math.min(text.length(), length); i++) {
+            arrived &= buffer.getByte(i) == byteAt(i);
+        }
+        return arrived;
+    }
+
+    void checkPastText(String what, LocalMemoryRegion buffer, int length) {
+        int checked = Math.min(text.length(), length);
         byte[] chunk = new byte[Math.min(CHUNK_BYTES, length - checked)];
         Arrays.fill(chunk, filler);
         while (checked < length) {

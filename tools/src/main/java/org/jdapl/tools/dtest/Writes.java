@@ -1,12 +1,15 @@
 package org.jdapl.tools.dtest;
 
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.tools.common.Contents;
+import org.jdapl.tools.common.Spin;
 
 /** The stream of RDMA writes that opens the default mode, and is the whole of {@code -w}. */
 final class Writes {
     private static final String WHAT = "the peer's RDMA write";
+    private static final long ARRIVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final Link link;
     private final Flags flags;
@@ -36,12 +39,42 @@ final class Writes {
             }
             link.writeAndWait(size);
         }
-        exchangeTriplets(offer.get());
-        reportTimeSince(start);
-        if (role.peer().writes(flags)) {
+        Image expected = Image.afterWrites(role, flags);
+        boolean seenEarly = serverMaySpoilItsText() && awaitArrival(expected);
+        if (seenEarly) {
             report.contents("RDMA write", link.target, "");
         }
-        Image.afterWrites(role, flags).check(WHAT, link.target, size);
+        exchangeTriplets(offer.get());
+        reportTimeSince(start);
+        if (role.peer().writes(flags) && !seenEarly) {
+            report.contents("RDMA write", link.target, "");
+        }
+        if (seenEarly && !link.peerIsJdapl()) {
+            expected.checkPastText(WHAT, link.target, size);
+        } else {
+            expected.check(WHAT, link.target, size);
+        }
+    }
+
+    /**
+     * Once C's server has our triplet it puts another text in its source, though its last write may still be under way if
+     * that one was not signalled. So the text is checked before the triplet leaves.
+     */
+    private boolean serverMaySpoilItsText() {
+        return role == Role.CLIENT
+                && role.peer().writes(flags)
+                && flags.burst % Math.min(flags.signalRate, flags.burst) != 0;
+    }
+
+    /** Gives up after a while, and leaves the verdict to the usual check. */
+    private boolean awaitArrival(Image expected) {
+        long start = System.nanoTime();
+        for (long spins = 0; !expected.hasArrived(link.target, size); spins++) {
+            if (Spin.pause(spins) && System.nanoTime() - start > ARRIVAL_NANOS) {
+                return false;
+            }
+        }
+        return true;
     }
 
     void endingWithImmediate() throws InterruptedException {
