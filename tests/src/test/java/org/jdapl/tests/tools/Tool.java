@@ -33,6 +33,10 @@ final class Tool implements AutoCloseable {
     /** Starts the command with arguments that blanks separate. */
     Tool(String arguments, String... jvmFlags) throws IOException {
         ProcessBuilder builder = Jvm.command(Main.class.getName());
+        if (!arguments.startsWith("perf")) {
+            // These runs are over before the optimizing compiler would pay for the CPU that it takes.
+            builder.command().add(1, "-XX:TieredStopAtLevel=1");
+        }
         builder.command().addAll(builder.command().size() - 1, List.of(jvmFlags));
         builder.command().addAll(List.of(arguments.strip().split(" +", -1)));
         process =
