@@ -165,6 +165,14 @@ final class EndpointConnection implements ConnectionOwner, QueuePair.Listener {
 
     @Override
     public void peerLeft(boolean orderly) {
+        if (orderly) {
+            // A peer that stopped its queue pair had connected it, though its last word may still be on the way.
+            adapter.scheduler.execute(() -> {
+                if (state == EndpointState.COMPLETION_PENDING) {
+                    established(NO_DATA);
+                }
+            });
+        }
         adapter.scheduler.execute(() -> abandonFromAfar(
                 orderly ? EventType.DISCONNECTED : EventType.BROKEN,
                 "the peer at " + remoteAddress
