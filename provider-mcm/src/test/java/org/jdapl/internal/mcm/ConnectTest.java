@@ -7,6 +7,7 @@ import static org.jdapl.dat.EventType.NON_PEER_REJECTED;
 import static org.jdapl.dat.EventType.PEER_REJECTED;
 import static org.jdapl.dat.EventType.UNREACHABLE;
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import java.util.List;
@@ -29,6 +30,12 @@ import org.testng.annotations.Test;
 
 /** Setting up, on a fabric that loses nothing unless a test says so. */
 public class ConnectTest extends HandshakeFixture {
+    @Test
+    public void mtuThatIsNoPowerOfTwoIsRefused() {
+        DatException refusal = expectThrows(DatException.class, () -> open(Map.of("DAPL_IB_MTU", "1000")));
+        assertTrue(refusal.getMessage().contains("DAPL_IB_MTU is '1000'"), refusal.getMessage());
+    }
+
     @Test
     public void connectsInThreeMessagesAndLeavesNoTimer() {
         connect();

@@ -3,6 +3,7 @@ package org.jdapl.internal.openib;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jdapl.internal.common.os.Descriptor;
+import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.EventFd;
 import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.RawMemory;
@@ -65,6 +66,10 @@ final class CompletionChannel {
     void takeEvent() {
         if (device.verbs.ibv_get_cq_event(address, scratchAddress + CQ_OUT, scratchAddress + CONTEXT_OUT) == 0) {
             device.verbs.ibv_ack_cq_events(scratch.getLong(CQ_OUT), 1);
+        } else if (Verbs.isGone(Errno.last())) {
+            // ppoll passes over a negative descriptor.
+            scratch.putInt(0, -1);
+            device.poller.remove(fd);
         }
     }
 

@@ -29,6 +29,17 @@ record GidTable(List<Entry> entries, boolean roce) {
     }
 
     /**
+     * Returns the entry to offer as routable: the wanted one if it is there. The two versions of RoCE cannot talk, and an
+     * offer does not say which it is, so a port without version 2 offers only its first.
+     */
+    Optional<Entry> routable(Gid wanted) {
+        return best(wanted::equals)
+                .or(() -> best(gid -> true))
+                .filter(Entry::roceV2)
+                .or(() -> at(0));
+    }
+
+    /**
      * Returns the entry for a GID that a peer was given. One GID can be listed for two versions of RoCE; if it is GID 0,
      * the peer may be C DAPL, which knows no other.
      */

@@ -112,11 +112,7 @@ final class SendSide extends Side {
             flags |= Abi.IBV_SEND_SIGNALED;
             signalled = number + 1;
         }
-        // Inline bytes are copied now, which is too early for what a fence waits for.
-        if (request.length() <= maxInline
-                && request.length() > 0
-                && operation != Operation.RDMA_READ
-                && !request.isFenced()) {
+        if (request.length() <= maxInline && mayInline(request)) {
             flags |= Abi.IBV_SEND_INLINE;
         }
         RawMemory.putInt(wr + Abi.SendWr.SEND_FLAGS, flags);
@@ -132,6 +128,15 @@ final class SendSide extends Side {
             RawMemory.putLong(wr + Abi.SendWr.REMOTE_ADDR, request.remoteAddress());
             RawMemory.putInt(wr + Abi.SendWr.RKEY, request.remoteKey());
         }
+    }
+
+    private static boolean mayInline(WorkRequest request) {
+        // Inline bytes are copied now, which is too early for what a fence waits for.
+        boolean allowed = request.length() > 0 && request.operation() != Operation.RDMA_READ && !request.isFenced();
+        for (int i = 0; i < request.segmentCount(); i++) {
+            allowed &= ((VerbsRegion) request.segment(i).registration()).inlineable;
+        }
+        return allowed;
     }
 
     private static int opcodeOf(Operation operation) {

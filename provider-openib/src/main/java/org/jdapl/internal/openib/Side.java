@@ -1,5 +1,7 @@
 package org.jdapl.internal.openib;
 
+import java.util.ArrayList;
+import java.util.List;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.internal.common.device.WorkQueue;
 
@@ -26,6 +28,8 @@ abstract sealed class Side permits SendSide, ReceiveSide {
 
     protected boolean stopped;
 
+    private final List<Object> kept = new ArrayList<>(0);
+
     Side(VerbsPair pair, WorkQueue work, int entries) {
         this.pair = pair;
         this.work = work;
@@ -50,6 +54,21 @@ abstract sealed class Side permits SendSide, ReceiveSide {
     /** Submits no more. The queue pair is in the error state. */
     void stop() {
         stopped = true;
+    }
+
+    /** Keeps closed memory mapped if unfinished work names some. */
+    void keepIfNeeded(Object memory) {
+        for (long number = work.finished(); number < submitted; number++) {
+            if (work.get(number).usesRevokedMemory()) {
+                kept.add(memory);
+                return;
+            }
+        }
+    }
+
+    /** Lets go of closed memory, once no completion of this side can be polled. */
+    void dropKeptMemory() {
+        kept.clear();
     }
 
     /** Tells whether the device is done with all that it was given. */

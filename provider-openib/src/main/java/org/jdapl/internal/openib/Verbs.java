@@ -49,6 +49,11 @@ final class Verbs {
         }
     }
 
+    /** Tells whether reading an event failed because the device was removed. Its descriptors are then always ready. */
+    static boolean isGone(int errno) {
+        return errno == Errno.EIO;
+    }
+
     /** Whatever a device creates is pinned, so running out of memory usually means the locked-memory limit. */
     static DatException failure(int errno, String action) {
         DatException failure = Errno.failure(errno, action);

@@ -139,6 +139,27 @@ final class VerbsCompletionQueue implements CompletionQueue {
         }
     }
 
+    /**
+     * Without the lock: deals with memory whose keys have been revoked. The library copies with no key for an inline send,
+     * which has ended once we have the lock, and for a small message that came inside its completion, as on mlx5. Those
+     * that have come are copied now, and the memory is kept for those that still may.
+     */
+    void settle(Object memory) {
+        lock.run(() -> {
+            long calls = 1
+                    + Arrays.stream(hardware).mapToLong(queue -> queue.reserved).sum()
+                            / ((long) BATCH * BATCHES_PER_CALL);
+            while (calls > 0 && progress()) {
+                calls--;
+            }
+            for (Side side : sides) {
+                if (side != null) {
+                    side.keepIfNeeded(memory);
+                }
+            }
+        });
+    }
+
     /** With the control lock, like the three that follow. */
     Seat reserve(int entries) {
         Hardware queue = Arrays.stream(hardware)

@@ -19,6 +19,7 @@ import org.jdapl.internal.common.device.Domain;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.QueueLock;
 import org.jdapl.internal.common.os.Descriptor;
+import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Poller;
 import org.jdapl.internal.common.os.RawMemory;
 import org.jdapl.internal.common.os.Undo;
@@ -89,7 +90,7 @@ final class VerbsDevice implements Device {
 
     @Override
     public FabricAddress address() {
-        return port.address(null);
+        return port.address();
     }
 
     @Override
@@ -179,6 +180,9 @@ final class VerbsDevice implements Device {
                 case Abi.IBV_EVENT_PORT_ACTIVE, Abi.IBV_EVENT_LID_CHANGE, Abi.IBV_EVENT_GID_CHANGE -> port.changed();
                 default -> {} // The others need no action.
             }
+        }
+        if (Verbs.isGone(Errno.last())) {
+            poller.remove(RawMemory.getInt(context + Abi.Context.ASYNC_FD));
         }
     }
 }

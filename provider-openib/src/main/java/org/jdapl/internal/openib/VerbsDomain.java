@@ -12,6 +12,8 @@ import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.Registration;
 import org.jdapl.internal.common.device.Route;
 import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.common.os.Mapping;
+import org.jdapl.internal.common.os.Undo;
 
 /** An {@code ibv_pd}. */
 final class VerbsDomain implements Domain {
@@ -24,7 +26,22 @@ final class VerbsDomain implements Domain {
     }
 
     @Override
+    public Allocation allocate(long length, Set<Privilege> privileges) {
+        Mapping mapping = Mapping.anonymous(length);
+        try (Undo undo = new Undo()) {
+            undo.add(mapping::unmap);
+            Allocation allocation = new Allocation(mapping, register(mapping.address(), length, privileges, true));
+            undo.commit();
+            return allocation;
+        }
+    }
+
+    @Override
     public Registration register(long address, long length, Set<Privilege> privileges) {
+        return register(address, length, privileges, false);
+    }
+
+    private Registration register(long address, long length, Set<Privilege> privileges, boolean inlineable) {
         int access = 0;
         for (Privilege privilege : privileges) {
             access |= switch (privilege) {
@@ -38,7 +55,7 @@ final class VerbsDomain implements Domain {
         if (mr == 0) {
             throw registrationFailure(Errno.last(), length);
         }
-        return new VerbsRegion(device, mr, address, length);
+        return new VerbsRegion(device, mr, address, length, inlineable);
     }
 
     @Override

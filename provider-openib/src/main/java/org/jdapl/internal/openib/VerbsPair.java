@@ -143,6 +143,8 @@ final class VerbsPair implements QueuePair {
     @Override
     public void close() {
         resources.close();
+        sends.dropKeptMemory();
+        receives.dropKeptMemory();
     }
 
     /** Tells whether a flush is our own doing. */

@@ -73,10 +73,13 @@ final class VerbsPort {
         return changes;
     }
 
-    /** Returns the address that routes: that of a local IP address, if one is given and has a GID. */
-    synchronized FabricAddress address(@Nullable InetAddress local) {
-        return addressOf(choose(gids ->
-                gids.best(gid -> local != null && gid.equals(Gid.of(local))).or(() -> gids.best(gid -> true))));
+    /** Returns the address that is most likely to route. */
+    synchronized FabricAddress address() {
+        return addressOf(choose(gids -> gids.best(gid -> true)));
+    }
+
+    synchronized FabricAddress address(InetAddress local) {
+        return addressOf(choose(gids -> gids.routable(Gid.of(local))));
     }
 
     synchronized FabricAddress firstAddress() {

@@ -7,12 +7,16 @@ import org.jdapl.internal.common.os.RawMemory;
 final class VerbsRegion extends Registration {
     final int localKey;
 
+    /** Whether the verbs library may copy from it. A truncated file would be SIGBUS there, and only allocated memory is known to be no file. */
+    final boolean inlineable;
+
     private final VerbsDevice device;
     private final long mr;
     private final int remoteKey;
 
-    VerbsRegion(VerbsDevice device, long mr, long address, long length) {
+    VerbsRegion(VerbsDevice device, long mr, long address, long length, boolean inlineable) {
         super(address, length);
+        this.inlineable = inlineable;
         this.device = device;
         this.mr = mr;
         localKey = RawMemory.getInt(mr + Abi.Mr.LKEY);
@@ -25,9 +29,8 @@ final class VerbsRegion extends Registration {
     }
 
     @Override
-    protected void release() {
-        // A post that is under way may be copying an inline send, with no key involved.
-        device.queues().forEach(queue -> queue.lock().passThrough());
+    protected void release(Object memory) {
         device.freed(device.verbs.ibv_dereg_mr(mr), "a memory region");
+        device.queues().forEach(queue -> queue.settle(memory));
     }
 }

@@ -42,6 +42,19 @@ public class GidTableTest {
     }
 
     @Test
+    public void routableGidIsTheLocalAddressUnlessThePortLacksVersion2() {
+        assertEquals(
+                bothVersions(true, LINK_LOCAL, IPV4, OTHER_IPV4)
+                        .routable(OTHER_IPV4)
+                        .orElseThrow()
+                        .index(),
+                5);
+        GidTable version1 = new GidTable(
+                List.of(new GidTable.Entry(0, LINK_LOCAL, false), new GidTable.Entry(1, IPV4, false)), true);
+        assertEquals(version1.routable(IPV4).orElseThrow().index(), 0);
+    }
+
+    @Test
     public void infiniBandUsesItsFirstGid() {
         assertEquals(
                 bothVersions(false, LINK_LOCAL, IPV4)

@@ -62,7 +62,7 @@ final class ScifRegion extends Registration {
     }
 
     @Override
-    protected void release() {
+    protected void release(Object memory) {
         ScifDevice device = domain.device();
         synchronized (device) {
             device.regions.remove(key);

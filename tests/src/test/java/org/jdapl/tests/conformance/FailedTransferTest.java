@@ -20,6 +20,7 @@ import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.MemoryKind;
+import org.jdapl.tests.support.Scratch;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -56,6 +57,21 @@ public final class FailedTransferTest extends PeerCase {
             side.expectEnd(BROKEN);
             Contents.assertBlank(side.memory(), size - 1L, 65);
         });
+    }
+
+    /** A card has pinned the pages and sends them, while scif0 finds them gone. Either way the process lives. */
+    @Test(dataProvider = "messageSizes")
+    public void sendFromATruncatedFileCompletes(int size) {
+        near.connect(peer);
+        useMemory(MemoryKind.ALLOCATED, size);
+        Scratch scratch = near.newScratch();
+        LocalMemoryRegion region = near.zone().map(scratch.file("data", size));
+        peer.run(side -> side.receive(size, 1));
+        scratch.file("data", 0);
+        near.endpoint().postSend(region, 0, size, 2);
+        Event event = Events.next(near.events());
+        assertEquals(event.cookie(), 2);
+        assertTrue(event.status() == SUCCESS || event.status() == LOCAL_PROTECTION, event.toString());
     }
 
     @Test(dataProvider = "memoryKinds")

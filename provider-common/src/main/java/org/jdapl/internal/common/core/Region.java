@@ -245,7 +245,7 @@ final class Region extends Resource implements LocalMemoryRegion {
     @Override
     void release() {
         Backing held = Objects.requireNonNull(backing);
-        registration.close();
+        registration.close(held);
         backing = null;
         held.release();
     }

@@ -3,20 +3,11 @@ package org.jdapl.internal.common.device;
 import java.util.Set;
 import org.jdapl.dat.Privilege;
 import org.jdapl.internal.common.os.Mapping;
-import org.jdapl.internal.common.os.Undo;
 
 /** A protection domain: its queue pairs, and their peers, can use its memory and no other. */
 public interface Domain {
     /** Allocates zeroed memory of the kind that this device moves fastest, and registers it. */
-    default Allocation allocate(long length, Set<Privilege> privileges) {
-        Mapping mapping = Mapping.anonymous(length);
-        try (Undo undo = new Undo()) {
-            undo.add(mapping::unmap);
-            Allocation allocation = new Allocation(mapping, register(mapping.address(), length, privileges));
-            undo.commit();
-            return allocation;
-        }
-    }
+    Allocation allocate(long length, Set<Privilege> privileges);
 
     /** Registers memory, which may be a mapped file. The caller keeps it mapped until the registration is closed. */
     Registration register(long address, long length, Set<Privilege> privileges);

@@ -26,11 +26,15 @@ public abstract class Registration {
         return revoked;
     }
 
-    /** Revokes the keys. When it returns, neither the device nor a peer reaches the memory that the caller sees. */
-    public final void close() {
+    /**
+     * Revokes the keys. When it returns, no peer reaches the memory that the caller sees.
+     *
+     * @param memory what keeps the memory mapped, for a device whose library may yet copy into it for unfinished work
+     */
+    public final void close(Object memory) {
         revoked = true;
-        release();
+        release(memory);
     }
 
-    protected abstract void release();
+    protected abstract void release(Object memory);
 }

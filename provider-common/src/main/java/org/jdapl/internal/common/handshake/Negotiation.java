@@ -19,8 +19,11 @@ public record Negotiation(int mtu, int assumedMtu) {
     private static final String MTU_SETTING = "DAPL_IB_MTU";
 
     public static Negotiation of(Settings settings, DeviceAttributes device) {
-        int mtu =
-                Integer.highestOneBit(Math.min(device.mtu(), settings.number(MTU_SETTING, MAX_MTU, MIN_MTU, MAX_MTU)));
+        int most = settings.number(MTU_SETTING, MAX_MTU, MIN_MTU, MAX_MTU);
+        if (Integer.bitCount(most) != 1) {
+            throw settings.invalid(MTU_SETTING, "256, 512, 1024, 2048 or 4096");
+        }
+        int mtu = Math.min(device.mtu(), most);
         return new Negotiation(mtu, settings.text(MTU_SETTING).isPresent() ? mtu : C_DEFAULT_MTU);
     }
 

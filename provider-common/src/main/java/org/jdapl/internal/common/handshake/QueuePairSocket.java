@@ -70,7 +70,7 @@ public final class QueuePairSocket implements DatagramSocket {
             Domain.Allocation allocation = domain.allocate(2L * this.depth * slotBytes, Set.of(Privilege.LOCAL_WRITE));
             memory = allocation.registration();
             resources.add(allocation.mapping()::unmap);
-            resources.add(memory::close);
+            resources.add(() -> memory.close(allocation.mapping()));
             resources.add(() -> routes.values().forEach(Route::close));
             CompletionQueue queue = context.device().createCompletionQueue(lock);
             resources.add(queue::close);
