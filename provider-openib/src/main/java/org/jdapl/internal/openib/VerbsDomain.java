@@ -2,6 +2,7 @@ package org.jdapl.internal.openib;
 
 import java.nio.ByteBuffer;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ReturnType;
@@ -19,6 +20,7 @@ import org.jdapl.internal.common.os.Undo;
 final class VerbsDomain implements Domain {
     private final VerbsDevice device;
     private final long pd;
+    private final RouteFinders finders = new RouteFinders();
 
     VerbsDomain(VerbsDevice device) {
         this.device = device;
@@ -64,10 +66,14 @@ final class VerbsDomain implements Domain {
     }
 
     @Override
-    public Route createRoute(FabricAddress peer, int queuePair) {
+    public CompletableFuture<Route> findRoute(FabricAddress peer, int queuePair) {
         int portChanges = device.port.changes();
         ByteBuffer path = Verbs.struct(Abi.AhAttr.SIZE);
         device.port.writePath(path, 0, null, peer);
+        return finders.find(() -> createRoute(path, peer, queuePair, portChanges));
+    }
+
+    private Route createRoute(ByteBuffer path, FabricAddress peer, int queuePair, int portChanges) {
         long handle = device.verbs.ibv_create_ah(pd, path.array());
         if (handle == 0) {
             throw new DatException(
@@ -80,6 +86,7 @@ final class VerbsDomain implements Domain {
 
     @Override
     public void close() {
+        finders.close();
         device.freed(device.verbs.ibv_dealloc_pd(pd), "a protection domain");
     }
 

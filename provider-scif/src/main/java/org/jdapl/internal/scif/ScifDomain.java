@@ -1,6 +1,7 @@
 package org.jdapl.internal.scif;
 
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Privilege;
 import org.jdapl.internal.common.device.Domain;
 import org.jdapl.internal.common.device.FabricAddress;
@@ -45,10 +46,11 @@ record ScifDomain(ScifDevice device, int id) implements Domain {
     }
 
     @Override
-    public Route createRoute(FabricAddress peer, int queuePair) {
+    public CompletableFuture<Route> findRoute(FabricAddress peer, int queuePair) {
         synchronized (device) {
             Link link = device.links.to(peer);
-            return link == null ? () -> {} : new DatagramRoute(device, link, queuePair);
+            return CompletableFuture.completedFuture(
+                    link == null ? () -> {} : new DatagramRoute(device, link, queuePair));
         }
     }
 

@@ -8,10 +8,16 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jdapl.dat.EventType;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.Operation;
+import org.jdapl.registry.Registry;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Side;
 import org.jdapl.tests.support.SuiteRunner;
@@ -42,6 +48,32 @@ public final class LinkChecks {
             }
         } finally {
             System.clearProperty(GID_INDEX);
+        }
+    }
+
+    /** Unlike {@code eth0}, this interface asks its network for addresses, and no one answers. */
+    @Test(priority = 2)
+    public void connectToASilentHostKeepsTryingUntilItsTimeout() throws Exception {
+        ip("link", "add", "near0", "type", "veth", "peer", "name", "far0");
+        ip("address", "add", "198.51.100.1/24", "dev", "near0");
+        ip("link", "set", "far0", "up");
+        ip("link", "set", "near0", "up");
+        run("rdma", "link", "add", "rxe1", "type", "rxe", "netdev", "near0");
+        Path state = Path.of("/sys/class/infiniband/rxe1/ports/1");
+        Waiting.until(
+                "rxe1 is ready",
+                () -> read(state.resolve("state")).contains("ACTIVE")
+                        && firstGids("rxe1").contains("0000:0000:0000:0000:0000:ffff:c633:6401"));
+        Path conf = Files.writeString(
+                Files.createTempFile("jdapl", ".conf"),
+                "u u2.0 nonthreadsafe default libdaploucm.so.2 dapl.2.0 \"rxe1 1\" \"\"");
+        try (InterfaceAdapter adapter = Registry.load(conf).open("u");
+                Side side = new Side(adapter)) {
+            byte[] gid = adapter.address().gid();
+            gid[gid.length - 1] = 2;
+            side.endpoint()
+                    .connect(IaAddress.ofFabric(0, 17, gid, adapter.address().scope()), 1000, Duration.ofSeconds(3));
+            side.expectEnd(EventType.TIMED_OUT);
         }
     }
 
@@ -100,26 +132,29 @@ public final class LinkChecks {
 
     /** Waits until the kernel lists a GID, and returns its index. */
     private static int awaitGid(String gid) {
-        Waiting.until("the table has " + gid, () -> firstGids().contains(gid));
-        return firstGids().indexOf(gid);
+        Waiting.until("the table has " + gid, () -> firstGids("rxe0").contains(gid));
+        return firstGids("rxe0").indexOf(gid);
     }
 
-    private static List<String> firstGids() {
-        List<String> gids = new ArrayList<>();
+    private static List<String> firstGids(String device) {
+        return IntStream.range(0, 8)
+                .mapToObj(index -> read(Path.of("/sys/class/infiniband", device, "ports/1/gids/" + index)))
+                .toList();
+    }
+
+    private static String read(Path file) {
         try {
-            for (int index = 0; index < 8; index++) {
-                gids.add(Files.readString(Path.of("/sys/class/infiniband/rxe0/ports/1/gids/" + index))
-                        .strip());
-            }
+            return Files.readString(file).strip();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        return gids;
     }
 
     private static void ip(String... arguments) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(List.of("ip"));
-        command.addAll(List.of(arguments));
-        assertEquals(new ProcessBuilder(command).inheritIO().start().waitFor(), 0, command.toString());
+        run(Stream.concat(Stream.of("ip"), Stream.of(arguments)).toArray(String[]::new));
+    }
+
+    private static void run(String... command) throws IOException, InterruptedException {
+        assertEquals(new ProcessBuilder(command).inheritIO().start().waitFor(), 0, String.join(" ", command));
     }
 }

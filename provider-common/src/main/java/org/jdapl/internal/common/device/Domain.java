@@ -1,6 +1,7 @@
 package org.jdapl.internal.common.device;
 
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Privilege;
 import org.jdapl.internal.common.os.Mapping;
 
@@ -15,8 +16,8 @@ public interface Domain {
     /** Creates a queue pair that takes receives at once. A datagram one takes sends at once too. */
     QueuePair createQueuePair(QueuePairSpec spec);
 
-    /** Prepares to send datagrams to one queue pair, without waiting for it. */
-    Route createRoute(FabricAddress peer, int queuePair);
+    /** Finds the way to one queue pair. It throws for an address that is of no use, and otherwise never waits for the network. */
+    CompletableFuture<Route> findRoute(FabricAddress peer, int queuePair);
 
     void close();
 

@@ -7,7 +7,7 @@ public interface DatagramSocket {
     /** Returns the number of the queue pair to which peers send. */
     int queuePair();
 
-    /** Sends, or silently drops if the queue is full. It throws if there is no way to that peer. */
+    /** Sends, or silently drops if the queue is full. It throws for an address that is of no use. */
     void send(FabricAddress peer, int queuePair, byte[] message);
 
     /** Forgets the way to an adapter that is gone. */

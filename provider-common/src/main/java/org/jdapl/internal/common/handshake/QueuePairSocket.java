@@ -1,8 +1,5 @@
 package org.jdapl.internal.common.handshake;
 
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -40,15 +37,13 @@ public final class QueuePairSocket implements DatagramSocket {
     private final QueueLock lock = new QueueLock();
     private final AtomicInteger waiting = new AtomicInteger();
     private final Undo resources = new Undo();
-    private final Map<Target, Route> routes = new LinkedHashMap<>(16, 0.75f, true);
+    private final RouteTable routes;
     private final Domain domain;
     private final Registration memory;
     private final Sends sends;
     private final Receives receives;
     private final QueuePair pair;
     private boolean closed;
-
-    private record Target(FabricAddress peer, int queuePair) {}
 
     /**
      * Opens a socket.
@@ -71,7 +66,8 @@ public final class QueuePairSocket implements DatagramSocket {
             memory = allocation.registration();
             resources.add(allocation.mapping()::unmap);
             resources.add(() -> memory.close(allocation.mapping()));
-            resources.add(() -> routes.values().forEach(Route::close));
+            routes = new RouteTable(context, domain, new Outlet(), this.depth);
+            resources.add(routes::close);
             CompletionQueue queue = context.device().createCompletionQueue(lock);
             resources.add(queue::close);
             sends = new Sends(queue);
@@ -96,25 +92,14 @@ public final class QueuePairSocket implements DatagramSocket {
     @Override
     public void send(FabricAddress peer, int queuePair, byte[] message) {
         Objects.checkIndex(message.length, slotBytes - QueuePair.DATAGRAM_HEADER_BYTES + 1);
-        if (closed || !hasRoom()) {
-            return;
+        if (!closed) {
+            routes.send(peer, queuePair, message);
         }
-        Route route = route(new Target(peer, queuePair));
-        lock.run(() -> {
-            sends.post(route, message);
-            pair.submitRequests();
-        });
     }
 
     @Override
     public void forget(FabricAddress peer) {
-        routes.entrySet().removeIf(entry -> {
-            boolean gone = entry.getKey().peer().matches(peer);
-            if (gone) {
-                entry.getValue().close();
-            }
-            return gone;
-        });
+        routes.forget(peer);
     }
 
     @Override
@@ -122,14 +107,10 @@ public final class QueuePairSocket implements DatagramSocket {
         closed = true;
         // The last datagrams say goodbye to peers; let them leave the device.
         long start = System.nanoTime();
-        while (unfinishedSends() > 0 && System.nanoTime() - start < CLOSE_NANOS) {
+        while ((routes.flush() || unfinishedSends() > 0) && System.nanoTime() - start < CLOSE_NANOS) {
             LockSupport.parkNanos(CLOSE_NANOS / 1000);
         }
         resources.close();
-    }
-
-    private boolean hasRoom() {
-        return unfinishedSends() < depth;
     }
 
     private long unfinishedSends() {
@@ -142,26 +123,6 @@ public final class QueuePairSocket implements DatagramSocket {
         } finally {
             lock.unlock();
         }
-    }
-
-    private Route route(Target target) {
-        Route route = routes.get(target);
-        if (route != null && route.isStale() && unfinishedSends() == 0) {
-            routes.remove(target);
-            route.close();
-            route = null;
-        }
-        if (route == null) {
-            route = domain.createRoute(target.peer(), target.queuePair());
-            routes.put(target, route);
-            // With more routes than sends in the queue, the least recently used one has no send under way.
-            if (routes.size() > 2 * depth) {
-                Iterator<Route> eldest = routes.values().iterator();
-                eldest.next().close();
-                eldest.remove();
-            }
-        }
-        return route;
     }
 
     private void deliver(byte[] message) {
@@ -186,6 +147,23 @@ public final class QueuePairSocket implements DatagramSocket {
                 lock.run(receives::fill);
             }
         });
+    }
+
+    private final class Outlet implements RouteTable.Sender {
+        @Override
+        public void send(Route route, byte[] message) {
+            if (unfinishedSends() < depth) {
+                lock.run(() -> {
+                    sends.post(route, message);
+                    pair.submitRequests();
+                });
+            }
+        }
+
+        @Override
+        public boolean isIdle() {
+            return unfinishedSends() == 0;
+        }
     }
 
     private final class Sends extends WorkQueue {
