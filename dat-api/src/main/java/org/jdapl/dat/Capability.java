@@ -11,5 +11,7 @@ public enum Capability {
     /** A host name or IP address is enough to connect. Without this, pass on {@link InterfaceAdapter#address}. */
     HOST_ADDRESSING,
     /** An idle connection ends when the peer's process dies. Without this, the next transfer fails. */
-    PEER_DEATH_DETECTION
+    PEER_DEATH_DETECTION,
+    /** Fetch-and-add and compare-and-swap. */
+    ATOMICS
 }

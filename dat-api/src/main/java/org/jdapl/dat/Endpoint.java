@@ -6,7 +6,7 @@ import java.util.Optional;
 /**
  * One end of a reliable connection (C's EP). No method waits for the peer, and all may be called from a handler.
  *
- * <p>Requests (sends, RDMA writes and RDMA reads) complete in the order of posting, and so do receives. The memory of
+ * <p>Requests (sends, RDMA and atomic operations) complete in the order of posting, and so do receives. The memory of
  * an operation belongs to the adapter until then; its cookie comes back untouched in its event. An operation that fails
  * breaks the connection and flushes the rest. A send waits, with all requests behind it, until the peer has posted a
  * receive. Posting allocates nothing. On a full queue, {@code post...} throws {@code INSUFFICIENT_RESOURCES} and
@@ -195,6 +195,85 @@ public interface Endpoint extends DatObject {
     /** Posts a scattered RDMA read unless the queue is full. */
     boolean tryPostRdmaRead(
             SegmentList segments, RemoteRegion source, long sourceOffset, long cookie, CompletionFlags flags);
+
+    /**
+     * Adds to a 64-bit word of the peer's, and stores its old value in 8 local bytes ({@code dat_ib_post_fetch_and_add}).
+     * Both are in the machine's byte order. The word's address must be a multiple of 8, and its region needs {@link
+     * Privilege#REMOTE_ATOMIC}. It is atomic among the atomic operations that reach the word through the peer's adapter, but not
+     * with the peer's own accesses. For the read limits and for a fence it counts as an RDMA read.
+     */
+    default void postFetchAndAdd(
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long addend,
+            long cookie) {
+        postFetchAndAdd(result, resultOffset, target, targetOffset, addend, cookie, CompletionFlags.DEFAULT);
+    }
+
+    /** Posts a fetch-and-add, with flags. */
+    default void postFetchAndAdd(
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long addend,
+            long cookie,
+            CompletionFlags flags) {
+        requireRequestTaken(tryPostFetchAndAdd(result, resultOffset, target, targetOffset, addend, cookie, flags));
+    }
+
+    /** Posts a fetch-and-add unless the queue is full. */
+    boolean tryPostFetchAndAdd(
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long addend,
+            long cookie,
+            CompletionFlags flags);
+
+    /**
+     * Replaces a word of the peer's if it has the expected value, and stores its old value either way ({@code
+     * dat_ib_post_cmp_and_swap}). The rules are those of a fetch-and-add.
+     */
+    default void postCompareAndSwap(
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long expected,
+            long replacement,
+            long cookie) {
+        postCompareAndSwap(
+                result, resultOffset, target, targetOffset, expected, replacement, cookie, CompletionFlags.DEFAULT);
+    }
+
+    /** Posts a compare-and-swap, with flags. */
+    default void postCompareAndSwap(
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long expected,
+            long replacement,
+            long cookie,
+            CompletionFlags flags) {
+        requireRequestTaken(tryPostCompareAndSwap(
+                result, resultOffset, target, targetOffset, expected, replacement, cookie, flags));
+    }
+
+    /** Posts a compare-and-swap unless the queue is full. */
+    boolean tryPostCompareAndSwap(
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long expected,
+            long replacement,
+            long cookie,
+            CompletionFlags flags);
 
     /** Creates an empty batch of requests for this endpoint. */
     RequestBatch createBatch();

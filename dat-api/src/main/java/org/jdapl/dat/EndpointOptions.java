@@ -29,7 +29,7 @@ public final class EndpointOptions {
         return new Builder(Objects.requireNonNull(events, "events"));
     }
 
-    /** Returns the dispatcher for completions of sends, RDMA writes and RDMA reads. */
+    /** Returns the dispatcher for completions of requests: all but receives. */
     public EventDispatcher requestDispatcher() {
         return requestDispatcher;
     }

@@ -13,5 +13,9 @@ public enum Operation {
     /** A write into the peer's memory that the peer is told of. */
     RDMA_WRITE_WITH_IMMEDIATE,
     /** A receive that the peer's write with immediate data used up. The length is that of the write. */
-    RECEIVE_IMMEDIATE
+    RECEIVE_IMMEDIATE,
+    /** An atomic addition to a word of the peer's. */
+    FETCH_AND_ADD,
+    /** An atomic replacement of a word of the peer's, if it has the expected value. */
+    COMPARE_AND_SWAP
 }

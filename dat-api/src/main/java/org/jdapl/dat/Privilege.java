@@ -7,5 +7,7 @@ public enum Privilege {
     /** Peers may read it. */
     REMOTE_READ,
     /** Peers may write it. */
-    REMOTE_WRITE
+    REMOTE_WRITE,
+    /** Peers may use atomic operations on it. It counts as a write privilege. */
+    REMOTE_ATOMIC
 }

@@ -48,6 +48,27 @@ public interface RequestBatch {
     RequestBatch rdmaRead(
             SegmentList segments, RemoteRegion source, long sourceOffset, long cookie, CompletionFlags flags);
 
+    /** Adds a fetch-and-add, and returns this batch. */
+    RequestBatch fetchAndAdd(
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long addend,
+            long cookie,
+            CompletionFlags flags);
+
+    /** Adds a compare-and-swap, and returns this batch. */
+    RequestBatch compareAndSwap(
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long expected,
+            long replacement,
+            long cookie,
+            CompletionFlags flags);
+
     /** Posts as many requests as the queue has room for, in order, and returns how many. The rest stay in the batch. */
     int post();
 

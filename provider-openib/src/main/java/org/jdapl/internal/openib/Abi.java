@@ -43,6 +43,9 @@ final class Abi {
     static final int IBV_WR_RDMA_WRITE_WITH_IMM = 1;
     static final int IBV_WR_SEND = 2;
     static final int IBV_WR_RDMA_READ = 4;
+    static final int IBV_WR_ATOMIC_CMP_AND_SWP = 5;
+    static final int IBV_WR_ATOMIC_FETCH_AND_ADD = 6;
+    static final int IBV_ATOMIC_NONE = 0;
     static final int IBV_SEND_FENCE = 1;
     static final int IBV_SEND_SIGNALED = 2;
     static final int IBV_SEND_INLINE = 8;
@@ -102,6 +105,7 @@ final class Abi {
         static final int MAX_CQE = 132;
         static final int MAX_QP_RD_ATOM = 144;
         static final int MAX_QP_INIT_RD_ATOM = 156;
+        static final int ATOMIC_CAP = 164;
         static final int LOCAL_CA_ACK_DELAY = 226;
         static final int PHYS_PORT_CNT = 227;
 
@@ -243,6 +247,18 @@ final class Abi {
 
         @C("wr.rdma.rkey")
         static final int RKEY = 48;
+
+        @C("wr.atomic.remote_addr")
+        static final int ATOMIC_ADDR = 40;
+
+        @C("wr.atomic.compare_add")
+        static final int COMPARE_ADD = 48;
+
+        @C("wr.atomic.swap")
+        static final int SWAP = 56;
+
+        @C("wr.atomic.rkey")
+        static final int ATOMIC_RKEY = 64;
 
         @C("wr.ud.ah")
         static final int AH = 40;

@@ -122,6 +122,11 @@ final class SendSide extends Side {
             RawMemory.putLong(wr + Abi.SendWr.AH, route.handle());
             RawMemory.putInt(wr + Abi.SendWr.REMOTE_QPN, route.queuePair());
             RawMemory.putInt(wr + Abi.SendWr.REMOTE_QKEY, datagramKey);
+        } else if (WorkRequest.isAtomic(operation)) {
+            RawMemory.putLong(wr + Abi.SendWr.ATOMIC_ADDR, request.remoteAddress());
+            RawMemory.putLong(wr + Abi.SendWr.COMPARE_ADD, request.operand());
+            RawMemory.putLong(wr + Abi.SendWr.SWAP, request.replacement());
+            RawMemory.putInt(wr + Abi.SendWr.ATOMIC_RKEY, request.remoteKey());
         } else if (operation != Operation.SEND) {
             // Like C DAPL, we leave immediate data in the machine's byte order.
             RawMemory.putInt(wr + Abi.SendWr.IMM_DATA, request.immediateData());
@@ -132,7 +137,7 @@ final class SendSide extends Side {
 
     private static boolean mayInline(WorkRequest request) {
         // Inline bytes are copied now, which is too early for what a fence waits for.
-        boolean allowed = request.length() > 0 && request.operation() != Operation.RDMA_READ && !request.isFenced();
+        boolean allowed = request.length() > 0 && !WorkRequest.fetches(request.operation()) && !request.isFenced();
         for (int i = 0; i < request.segmentCount(); i++) {
             allowed &= ((VerbsRegion) request.segment(i).registration()).inlineable;
         }
@@ -140,13 +145,15 @@ final class SendSide extends Side {
     }
 
     private static int opcodeOf(Operation operation) {
-        if (operation == Operation.SEND) {
-            return Abi.IBV_WR_SEND;
-        }
-        if (operation == Operation.RDMA_WRITE) {
-            return Abi.IBV_WR_RDMA_WRITE;
-        }
-        return operation == Operation.RDMA_READ ? Abi.IBV_WR_RDMA_READ : Abi.IBV_WR_RDMA_WRITE_WITH_IMM;
+        return switch (operation) {
+            case SEND -> Abi.IBV_WR_SEND;
+            case RDMA_WRITE -> Abi.IBV_WR_RDMA_WRITE;
+            case RDMA_WRITE_WITH_IMMEDIATE -> Abi.IBV_WR_RDMA_WRITE_WITH_IMM;
+            case RDMA_READ -> Abi.IBV_WR_RDMA_READ;
+            case FETCH_AND_ADD -> Abi.IBV_WR_ATOMIC_FETCH_AND_ADD;
+            case COMPARE_AND_SWAP -> Abi.IBV_WR_ATOMIC_CMP_AND_SWP;
+            case RECEIVE, RECEIVE_IMMEDIATE -> throw new IllegalArgumentException(operation + " is no request");
+        };
     }
 
     private void markIfNeeded() {

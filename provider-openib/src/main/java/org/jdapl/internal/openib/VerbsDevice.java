@@ -152,7 +152,9 @@ final class VerbsDevice implements Device {
                 Math.min(reads, MAX_READS),
                 MAX_DISPATCHER_CAPACITY,
                 port.mtu,
-                Set.of(Capability.RDMA_READ, Capability.IMMEDIATE_DATA));
+                limits.getInt(Abi.DeviceAttr.ATOMIC_CAP) == Abi.IBV_ATOMIC_NONE
+                        ? Set.of(Capability.RDMA_READ, Capability.IMMEDIATE_DATA)
+                        : Set.of(Capability.RDMA_READ, Capability.IMMEDIATE_DATA, Capability.ATOMICS));
     }
 
     private void takeAsyncEvents() {

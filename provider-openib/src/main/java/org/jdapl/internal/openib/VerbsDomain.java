@@ -51,6 +51,7 @@ final class VerbsDomain implements Domain {
                 case REMOTE_READ -> Abi.IBV_ACCESS_REMOTE_READ;
                 // Verbs grants peers no more than the owner has.
                 case REMOTE_WRITE -> Abi.IBV_ACCESS_REMOTE_WRITE | Abi.IBV_ACCESS_LOCAL_WRITE;
+                case REMOTE_ATOMIC -> Abi.IBV_ACCESS_REMOTE_ATOMIC | Abi.IBV_ACCESS_LOCAL_WRITE;
             };
         }
         long mr = device.verbs.ibv_reg_mr(pd, address, length, access);

@@ -16,6 +16,7 @@ import org.jdapl.internal.common.os.RawMemory;
  * 136  the responder's verdict: 0 while it serves
  * 140  the responder's protection domain
  * 256  1 while the requester copies straight to or from the responder's regions
+ * 264  a word of scratch for the requester
  * 384  the ring of requests, then that of responses
  * </pre>
  */
@@ -31,6 +32,7 @@ final class Channel {
     private static final long VERDICT = 136;
     private static final long DOMAIN = 140;
     private static final long COPYING = 256;
+    private static final long SCRATCH = 264;
     private static final long RINGS = 384;
 
     /** The two kinds of channel. */
@@ -93,6 +95,10 @@ final class Channel {
 
     long requesterToken() {
         return base + REQUESTER_TOKEN;
+    }
+
+    long scratch() {
+        return base + SCRATCH;
     }
 
     int verdict() {

@@ -26,7 +26,7 @@ final class PeerRegion {
         if (length < 1) {
             throw new DatException(ReturnType.INTERNAL_ERROR, "a peer shared a region of " + length + " bytes");
         }
-        mapping = RegionFile.map(descriptor, length, (rights & RemoteRights.WRITE) != 0);
+        mapping = RegionFile.map(descriptor, length, RemoteRights.allowChanges(rights));
         file = mapping.address();
         displacement = file + RegionFile.dataOffset() - address;
     }

@@ -26,7 +26,7 @@ final class RegionFile {
             Mapping mapping = map(file, length, true);
             undo.add(mapping::unmap);
             RawMemory.putIntRelease(mapping.address(), 1);
-            MemoryFiles.finishSealing(file, (rights & RemoteRights.WRITE) == 0);
+            MemoryFiles.finishSealing(file, !RemoteRights.allowChanges(rights));
             undo.commit();
             return new RegionFile(file, mapping);
         }

@@ -1,18 +1,34 @@
 package org.jdapl.internal.scif;
 
 import java.util.Set;
+import org.jdapl.dat.Operation;
 import org.jdapl.dat.Privilege;
+import org.jdapl.internal.common.device.WorkRequest;
 
 /** What peers may do to a region, as bits that travel in a grant. */
 final class RemoteRights {
     static final int READ = 1;
     static final int WRITE = 2;
+    static final int ATOMIC = 4;
 
     private RemoteRights() {}
 
     static int of(Set<Privilege> privileges) {
         return (privileges.contains(Privilege.REMOTE_READ) ? READ : 0)
-                | (privileges.contains(Privilege.REMOTE_WRITE) ? WRITE : 0);
+                | (privileges.contains(Privilege.REMOTE_WRITE) ? WRITE : 0)
+                | (privileges.contains(Privilege.REMOTE_ATOMIC) ? ATOMIC : 0);
+    }
+
+    /** Returns the right that a request on remote memory needs. */
+    static int neededBy(Operation operation) {
+        if (WorkRequest.isAtomic(operation)) {
+            return ATOMIC;
+        }
+        return operation == Operation.RDMA_READ ? READ : WRITE;
+    }
+
+    static boolean allowChanges(int rights) {
+        return (rights & (WRITE | ATOMIC)) != 0;
     }
 
     /** Tells whether a range, whose address may be anything and whose length is not negative, lies in a region. */

@@ -5,6 +5,7 @@ import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.device.WorkQueue;
 import org.jdapl.internal.common.device.WorkRequest;
+import org.jdapl.internal.common.os.RawMemory;
 
 /**
  * Carries out the requests of a reliable queue pair, strictly in order. RDMA on a region that the peer has shared is one
@@ -138,7 +139,7 @@ final class RequestLane extends Lane {
         long acknowledged = requests.finished() < started ? ring.readConsumed() : 0;
         while (requests.finished() < started && !requests.hasFailed()) {
             WorkRequest request = requests.get(requests.finished());
-            if (request.operation() == Operation.RDMA_READ && !takeResponse(request)) {
+            if (WorkRequest.fetches(request.operation()) && !takeResponse(request)) {
                 break;
             }
             if (acknowledged < endPositions[(int) requests.finished() & (endPositions.length - 1)]) {
@@ -208,14 +209,14 @@ final class RequestLane extends Lane {
     }
 
     private boolean advanceRdma(WorkRequest request) {
-        boolean reading = request.operation() == Operation.RDMA_READ;
+        boolean reading = WorkRequest.fetches(request.operation());
         if (!dataSent) {
             PeerRegion region = link.region(request.remoteKey());
             boolean reachable = region != null
                     && region.allows(
                             request.remoteKey(),
                             channel.responderDomain(),
-                            reading ? RemoteRights.READ : RemoteRights.WRITE,
+                            RemoteRights.neededBy(request.operation()),
                             request.remoteAddress(),
                             request.length());
             if (outgoing.done() == 0) {
@@ -263,7 +264,11 @@ final class RequestLane extends Lane {
         long step = remaining <= budget + Long.BYTES ? remaining : budget;
         budget -= step;
         boolean copied;
-        if (reading) {
+        if (WorkRequest.isAtomic(request.operation())) {
+            RawMemory.putLong(
+                    channel.scratch(), Atomics.apply(kindOf(request), place, request.operand(), request.replacement()));
+            copied = outgoing.scatter(request, channel.scratch(), Long.BYTES);
+        } else if (reading) {
             copied = outgoing.scatter(request, place, step);
             VarHandle.acquireFence();
         } else {
@@ -286,11 +291,19 @@ final class RequestLane extends Lane {
         if (!ring.hasRoom(0)) {
             return false;
         }
-        ring.publish(Ring.READ, 0, read.length(), read.remoteAddress(), read.remoteKey());
+        ring.setOperands(read.operand(), read.replacement());
+        ring.publish(kindOf(read), 0, read.length(), read.remoteAddress(), read.remoteKey());
         notifyPeer();
         readsEnd = started + 1;
         wanted = Math.max(wanted, readsEnd);
         return true;
+    }
+
+    private static int kindOf(WorkRequest fetch) {
+        if (fetch.operation() == Operation.RDMA_READ) {
+            return Ring.READ;
+        }
+        return fetch.operation() == Operation.FETCH_AND_ADD ? Ring.FETCH_AND_ADD : Ring.COMPARE_AND_SWAP;
     }
 
     private boolean sendChunks(WorkRequest request, int kind) {

@@ -149,6 +149,7 @@ final class ResponderLane extends Lane {
             case Ring.SEND -> receiveChunk(length);
             case Ring.WRITE -> writeChunk(length);
             case Ring.READ -> readChunk();
+            case Ring.FETCH_AND_ADD, Ring.COMPARE_AND_SWAP -> changeWord();
             case Ring.IMMEDIATE -> receiveImmediate();
             default -> rejectGarbage();
         };
@@ -216,6 +217,29 @@ final class ResponderLane extends Lane {
             kind = NONE;
             ring.release(0);
         }
+        return true;
+    }
+
+    private boolean changeWord() {
+        if (total != Long.BYTES || address % Long.BYTES != 0) {
+            return rejectGarbage();
+        }
+        ScifRegion region = authorize(RemoteRights.ATOMIC);
+        if (region == null) {
+            return refuseAccess("change");
+        }
+        if (!responses.hasRoom(Long.BYTES)) {
+            return false;
+        }
+        if (!pair.domain
+                .device()
+                .atomics
+                .serve(kind, region, address, ring.operand(), ring.replacement(), responses.chunk(Long.BYTES))) {
+            return loseMemory();
+        }
+        responses.publish(Ring.RESPONSE, Long.BYTES, total, 0, 0);
+        kind = NONE;
+        ring.release(0);
         return true;
     }
 

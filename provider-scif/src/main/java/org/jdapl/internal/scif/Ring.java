@@ -9,7 +9,7 @@ package org.jdapl.internal.scif;
  *                    8  a SHORT_SEND's bytes; for the other kinds, the length of the whole operation
  *                   16  remote address; for a datagram, its Q_Key
  *                   24  remote key, immediate data, or a datagram's source queue pair
- *                   32  the chunk, if it fits
+ *                   32  the chunk, if it fits; for an atomic operation, its operand and its replacement
  * </pre>
  *
  * A small message thus shares a cache line with the word that announces it. Both ends work out where a bulk chunk lies
@@ -25,6 +25,8 @@ abstract class Ring {
     static final int IMMEDIATE = 5;
     static final int RESPONSE = 6;
     static final int DATAGRAM = 7;
+    static final int FETCH_AND_ADD = 8;
+    static final int COMPARE_AND_SWAP = 9;
 
     static final int MAX_CHUNK = 32 << 10;
     static final int SLOT_BYTES = 128;
@@ -34,6 +36,8 @@ abstract class Ring {
     protected static final int TOTAL = 8;
     protected static final int ADDRESS = 16;
     protected static final int TAG = 24;
+    protected static final int OPERAND = 32;
+    protected static final int REPLACEMENT = 40;
 
     private static final int INLINE = 32;
     private static final int LINE = 64;

@@ -26,6 +26,14 @@ final class RingReader extends Ring {
         return RawMemory.getInt(slot() + TAG);
     }
 
+    long operand() {
+        return RawMemory.getLong(slot() + OPERAND);
+    }
+
+    long replacement() {
+        return RawMemory.getLong(slot() + REPLACEMENT);
+    }
+
     /** Gives a slot, and its chunk if it had one, back to the writer. */
     void release(int chunkLength) {
         bulkPosition = bulkPositionAfter(chunkLength);

@@ -32,6 +32,11 @@ final class RingWriter extends Ring {
         return consumed;
     }
 
+    void setOperands(long operand, long replacement) {
+        RawMemory.putLong(slot() + OPERAND, operand);
+        RawMemory.putLong(slot() + REPLACEMENT, replacement);
+    }
+
     /** Publishes what has been copied to {@link #shortBytes}. */
     void publishShort(int length) {
         publish(header(SHORT_SEND, length));

@@ -41,13 +41,18 @@ final class ScifDevice implements Device {
             16,
             1 << 22,
             MTU,
-            Set.of(Capability.RDMA_READ, Capability.IMMEDIATE_DATA, Capability.PEER_DEATH_DETECTION));
+            Set.of(
+                    Capability.RDMA_READ,
+                    Capability.IMMEDIATE_DATA,
+                    Capability.ATOMICS,
+                    Capability.PEER_DEATH_DETECTION));
 
     final DeviceContext context;
     final Bell bell;
     final Poller poller;
     final Links links;
     final RegionTable regions = new RegionTable();
+    final Atomics atomics = new Atomics();
 
     private final Directory directory;
     private final ProgressThread progress;

@@ -33,6 +33,8 @@ final class Attributes implements AdapterAttributes {
         named.put("DAT_IB_TRANSPORT_MTU", Integer.toString(device.mtu()));
         named.put("DAT_IB_RDMA_READ", truth(Capability.RDMA_READ));
         named.put("DAT_IB_IMMED_DATA", truth(Capability.IMMEDIATE_DATA));
+        named.put("DAT_IB_FETCH_AND_ADD", truth(Capability.ATOMICS));
+        named.put("DAT_IB_CMP_AND_SWAP", truth(Capability.ATOMICS));
     }
 
     private String truth(Capability capability) {

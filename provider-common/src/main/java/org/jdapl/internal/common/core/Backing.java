@@ -97,7 +97,9 @@ abstract class Backing {
     }
 
     private static boolean allowsWrites(Set<Privilege> privileges) {
-        return privileges.contains(Privilege.LOCAL_WRITE) || privileges.contains(Privilege.REMOTE_WRITE);
+        return privileges.contains(Privilege.LOCAL_WRITE)
+                || privileges.contains(Privilege.REMOTE_WRITE)
+                || privileges.contains(Privilege.REMOTE_ATOMIC);
     }
 
     private static final class Mapped extends Backing {

@@ -86,6 +86,40 @@ final class Batch implements RequestBatch {
     }
 
     @Override
+    public RequestBatch fetchAndAdd(
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long addend,
+            long cookie,
+            CompletionFlags flags) {
+        return addAtomic(Operation.FETCH_AND_ADD, result, resultOffset, target, targetOffset, addend, 0, cookie, flags);
+    }
+
+    @Override
+    public RequestBatch compareAndSwap(
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long expected,
+            long replacement,
+            long cookie,
+            CompletionFlags flags) {
+        return addAtomic(
+                Operation.COMPARE_AND_SWAP,
+                result,
+                resultOffset,
+                target,
+                targetOffset,
+                expected,
+                replacement,
+                cookie,
+                flags);
+    }
+
+    @Override
     public int post() {
         lock.lock();
         try {
@@ -144,6 +178,27 @@ final class Batch implements RequestBatch {
         try {
             writer.addLocal(begin(operation, cookie, flags), segments);
             return commit(remote, remoteOffset, immediateData);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private RequestBatch addAtomic(
+            Operation operation,
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long operand,
+            long replacement,
+            long cookie,
+            CompletionFlags flags) {
+        lock.lock();
+        try {
+            writer.setAtomic(
+                    begin(operation, cookie, flags), result, resultOffset, target, targetOffset, operand, replacement);
+            end++;
+            return this;
         } finally {
             lock.unlock();
         }

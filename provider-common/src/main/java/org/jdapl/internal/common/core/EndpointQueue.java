@@ -109,6 +109,33 @@ final class EndpointQueue extends WorkQueue {
         }
     }
 
+    boolean postAtomic(
+            Operation operation,
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long operand,
+            long replacement,
+            long cookie,
+            CompletionFlags flags) {
+        lock.lock();
+        try {
+            requireAllowed(operation);
+            if (room(1) == 0) {
+                return false;
+            }
+            WorkRequest request = get(posted());
+            request.begin(operation, cookie, flags);
+            writer.setAtomic(request, result, resultOffset, target, targetOffset, operand, replacement);
+            commit();
+            submit();
+            return true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
     /** Posts as many as fit of some requests that the writer has checked, and returns how many. */
     int post(WorkRequest[] batch, int first, int count) {
         lock.lock();
@@ -238,7 +265,7 @@ final class EndpointQueue extends WorkQueue {
     }
 
     private void requireAllowed(Operation operation) {
-        if (mode != Mode.OPEN ? mode != Mode.FLUSHING : operation == Operation.RDMA_READ && !readsAllowed) {
+        if (mode != Mode.OPEN ? mode != Mode.FLUSHING : !readsAllowed && WorkRequest.fetches(operation)) {
             throw refusal();
         }
     }
@@ -250,7 +277,8 @@ final class EndpointQueue extends WorkQueue {
         return new DatException(
                 ReturnType.INVALID_STATE,
                 mode == Mode.OPEN
-                        ? endpoint + " can post no RDMA read: its rdmaReadsOut or its peer's rdmaReadsIn is 0"
+                        ? endpoint
+                                + " can post no RDMA read or atomic operation: its rdmaReadsOut or its peer's rdmaReadsIn is 0"
                         : endpoint + " is " + endpoint.state() + ", and takes requests only when it is CONNECTED");
     }
 

@@ -158,6 +158,41 @@ final class ReliableEndpoint extends Resource implements Endpoint {
     }
 
     @Override
+    public boolean tryPostFetchAndAdd(
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long addend,
+            long cookie,
+            CompletionFlags flags) {
+        return requests.postAtomic(
+                Operation.FETCH_AND_ADD, result, resultOffset, target, targetOffset, addend, 0, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostCompareAndSwap(
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long expected,
+            long replacement,
+            long cookie,
+            CompletionFlags flags) {
+        return requests.postAtomic(
+                Operation.COMPARE_AND_SWAP,
+                result,
+                resultOffset,
+                target,
+                targetOffset,
+                expected,
+                replacement,
+                cookie,
+                flags);
+    }
+
+    @Override
     public RequestBatch createBatch() {
         requireOpen();
         return new Batch(requests, writer);

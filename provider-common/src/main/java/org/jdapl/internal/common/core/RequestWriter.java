@@ -1,6 +1,7 @@
 package org.jdapl.internal.common.core;
 
 import java.util.Objects;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Operation;
@@ -33,7 +34,7 @@ final class RequestWriter {
         region.requireOpen();
         region.requireInside(offset, length);
         Operation operation = request.operation();
-        if (!region.takesLocalWrites && (operation == Operation.RECEIVE || operation == Operation.RDMA_READ)) {
+        if (!region.takesLocalWrites && (operation == Operation.RECEIVE || WorkRequest.fetches(operation))) {
             throw new DatException(
                     ReturnType.PRIVILEGES_VIOLATION,
                     region + " needs the privilege LOCAL_WRITE to be the target of " + operation);
@@ -70,6 +71,27 @@ final class RequestWriter {
                     request.length() + " bytes at offset " + offset + " lie outside the " + remote);
         }
         request.setRemote(remote.address() + offset, remote.key(), immediateData);
+    }
+
+    void setAtomic(
+            WorkRequest request,
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long operand,
+            long replacement) {
+        if (!zone.adapter.attributes.supports(Capability.ATOMICS)) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED, "the device of " + zone.adapter + " has no atomic operations");
+        }
+        addLocal(request, result, resultOffset, Long.BYTES);
+        setRemote(request, target, targetOffset, 0);
+        if (request.remoteAddress() % Long.BYTES != 0) {
+            throw Checks.invalid("an atomic operation needs a word that is aligned to 8 bytes, and offset "
+                    + targetOffset + " of the " + target + " is not");
+        }
+        request.setOperands(operand, replacement);
     }
 
     private DatException foreign(LocalMemoryRegion memory) {

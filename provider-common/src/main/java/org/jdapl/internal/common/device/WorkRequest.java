@@ -18,6 +18,8 @@ public final class WorkRequest {
     private long remoteAddress;
     private int remoteKey;
     private int immediateData;
+    private long operand;
+    private long replacement;
     private @Nullable Route route;
 
     public WorkRequest(int maxSegments) {
@@ -26,6 +28,15 @@ public final class WorkRequest {
         for (int i = 1; i < maxSegments; i++) {
             segments[i] = new Segment();
         }
+    }
+
+    public static boolean isAtomic(Operation operation) {
+        return operation == Operation.FETCH_AND_ADD || operation == Operation.COMPARE_AND_SWAP;
+    }
+
+    /** Tells whether an operation brings bytes back from the peer. */
+    public static boolean fetches(Operation operation) {
+        return operation == Operation.RDMA_READ || isAtomic(operation);
     }
 
     /** Starts afresh, with no segments. */
@@ -54,6 +65,11 @@ public final class WorkRequest {
         this.immediateData = immediateData;
     }
 
+    public void setOperands(long operand, long replacement) {
+        this.operand = operand;
+        this.replacement = replacement;
+    }
+
     public void setRoute(Route route) {
         this.route = route;
     }
@@ -67,6 +83,7 @@ public final class WorkRequest {
             addSegment(segment.registration(), segment.address(), segment.length());
         }
         setRemote(other.remoteAddress, other.remoteKey, other.immediateData);
+        setOperands(other.operand, other.replacement);
     }
 
     public Operation operation() {
@@ -118,6 +135,15 @@ public final class WorkRequest {
 
     public int immediateData() {
         return immediateData;
+    }
+
+    /** Returns the addend of a fetch-and-add, or the expected value of a compare-and-swap. */
+    public long operand() {
+        return operand;
+    }
+
+    public long replacement() {
+        return replacement;
     }
 
     /** Returns the target of a datagram. */
