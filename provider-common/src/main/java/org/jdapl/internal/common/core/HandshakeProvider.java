@@ -8,11 +8,14 @@ import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.device.DeviceDrivers;
 import org.jdapl.internal.common.handshake.Handshake;
 import org.jdapl.internal.common.handshake.HandshakeContext;
+import org.jdapl.internal.common.os.NativeLibraries;
 
 /** A provider that is a handshake over whichever device its entry names. */
 public abstract class HandshakeProvider implements Provider {
     @Override
     public final InterfaceAdapter open(RegistryEntry entry) {
+        // First, so that a machine where native calls fail gets the cause, whichever call a device would make first.
+        NativeLibraries.requireNativeCalls();
         return new Adapter(entry, this);
     }
 

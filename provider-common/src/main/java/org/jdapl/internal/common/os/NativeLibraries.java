@@ -57,7 +57,8 @@ public final class NativeLibraries {
         return load(binding, LIBC, "jdapl needs glibc 2.27 or later");
     }
 
-    private static void requireNativeCalls() {
+    /** Throws, with the cause and its fix, unless native calls work here. */
+    public static void requireNativeCalls() {
         String system = System.getProperty("os.name");
         String architecture = System.getProperty("os.arch");
         if (!"Linux".equals(system) || !(isArm() || "amd64".equals(architecture))) {
