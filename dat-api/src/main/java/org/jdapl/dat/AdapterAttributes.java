@@ -2,7 +2,10 @@ package org.jdapl.dat;
 
 import java.util.Map;
 
-/** The limits and capabilities of an open adapter (C's IA and provider attributes). */
+/**
+ * The limits and capabilities of an adapter (C's IA and provider attributes). A limit on the number of objects is the
+ * device's: other users of the device may count against it, and memory or descriptors may run out first.
+ */
 public interface AdapterAttributes {
     /** Returns the name of the device, such as {@code scif0} or {@code mlx5_0}. */
     String deviceName();
@@ -33,6 +36,39 @@ public interface AdapterAttributes {
 
     /** Returns the payload of one packet, in bytes. */
     int mtu();
+
+    /** Returns the device's vendor and model, as the device reports them. */
+    String hardware();
+
+    /** Returns the version of the device's firmware, which is empty for one that has none. */
+    String firmwareVersion();
+
+    /** Returns the most protection zones. */
+    int maxZones();
+
+    /** Returns the most endpoints. */
+    int maxEndpoints();
+
+    /** Returns the most dispatchers. */
+    int maxDispatchers();
+
+    /** Returns the most memory regions. */
+    int maxRegions();
+
+    /** Returns the most bytes in one memory region. */
+    long maxRegionLength();
+
+    /** Returns the most memory windows, or 0 without that capability. */
+    int maxWindows();
+
+    /** Returns the most shared receive queues, or 0 without that capability. */
+    int maxSharedReceiveQueues();
+
+    /** Returns the largest depth of a shared receive queue. */
+    int maxSharedReceiveDepth();
+
+    /** Returns the most segments in a shared receive. */
+    int maxSharedReceiveSegments();
 
     /** Tells whether the adapter has a capability. Using one that it lacks gives {@code MODEL_NOT_SUPPORTED}. */
     boolean supports(Capability capability);

@@ -13,5 +13,13 @@ public enum Capability {
     /** An idle connection ends when the peer's process dies. Without this, the next transfer fails. */
     PEER_DEATH_DETECTION,
     /** Fetch-and-add and compare-and-swap. */
-    ATOMICS
+    ATOMICS,
+    /** Datagram endpoints and address handles. */
+    DATAGRAMS,
+    /** A datagram endpoint can learn its peer's address by connect and accept. */
+    DATAGRAM_CONNECT,
+    /** Shared receive queues. */
+    SHARED_RECEIVE_QUEUES,
+    /** Memory windows, and sends with invalidate. */
+    MEMORY_WINDOWS
 }

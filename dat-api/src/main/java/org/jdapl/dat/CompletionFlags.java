@@ -1,14 +1,22 @@
 package org.jdapl.dat;
 
-/** How a request is carried out and reported (C's completion flags). Combining flags allocates nothing. */
+import java.util.Arrays;
+import java.util.List;
+
+/** How an operation is carried out and reported (C's completion flags). Combining flags allocates nothing. */
 public final class CompletionFlags {
+    private static final List<String> NAMES = List.of("SUPPRESS", "FENCE", "SOLICITED", "UNSIGNALLED");
     private static final int SUPPRESS_BIT = 1;
     private static final int FENCE_BIT = 2;
-    private static final CompletionFlags[] COMBINATIONS = {
-        new CompletionFlags(0), new CompletionFlags(1), new CompletionFlags(2), new CompletionFlags(3)
-    };
+    private static final int SOLICITED_BIT = 4;
+    private static final int UNSIGNALLED_BIT = 8;
+    private static final CompletionFlags[] COMBINATIONS = new CompletionFlags[1 << NAMES.size()];
 
-    /** The request ends with a completion event. */
+    static {
+        Arrays.setAll(COMBINATIONS, CompletionFlags::new);
+    }
+
+    /** The operation ends with a completion event. */
     public static final CompletionFlags DEFAULT = COMBINATIONS[0];
 
     /**
@@ -19,6 +27,15 @@ public final class CompletionFlags {
 
     /** The request starts only after the endpoint's earlier RDMA reads have completed. */
     public static final CompletionFlags FENCE = COMBINATIONS[FENCE_BIT];
+
+    /** The send, or write with immediate data, wakes a peer that has chosen {@link EndpointOptions#solicitedWait}. */
+    public static final CompletionFlags SOLICITED = COMBINATIONS[SOLICITED_BIT];
+
+    /**
+     * The event of a success is queued, but ends no wait and triggers no notification object. It needs {@link
+     * EndpointOptions#unsignalled}, and is the only flag for a receive. What verbs calls unsignalled is {@link #SUPPRESS}.
+     */
+    public static final CompletionFlags UNSIGNALLED = COMBINATIONS[UNSIGNALLED_BIT];
 
     private final int bits;
 
@@ -41,11 +58,21 @@ public final class CompletionFlags {
         return (bits & FENCE_BIT) != 0;
     }
 
+    /** Tells whether these flags include {@link #SOLICITED}. */
+    public boolean isSolicited() {
+        return (bits & SOLICITED_BIT) != 0;
+    }
+
+    /** Tells whether these flags include {@link #UNSIGNALLED}. */
+    public boolean isUnsignalled() {
+        return (bits & UNSIGNALLED_BIT) != 0;
+    }
+
     @Override
     public String toString() {
-        if (isSuppressed()) {
-            return isFenced() ? "SUPPRESS and FENCE" : "SUPPRESS";
-        }
-        return isFenced() ? "FENCE" : "DEFAULT";
+        List<String> set = NAMES.stream()
+                .filter(name -> (bits & (1 << NAMES.indexOf(name))) != 0)
+                .toList();
+        return set.isEmpty() ? "DEFAULT" : String.join(" and ", set);
     }
 }

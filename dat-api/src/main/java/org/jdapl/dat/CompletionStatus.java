@@ -21,5 +21,7 @@ public enum CompletionStatus {
     /** The peer did not answer. */
     TRANSPORT,
     /** The peer posted no receive, and the retries, which by default are endless, ran out. */
-    RECEIVER_NOT_READY
+    RECEIVER_NOT_READY,
+    /** The window or its region was closed before the bind or unbind was carried out, or the device refused it. */
+    BIND_FAILED
 }

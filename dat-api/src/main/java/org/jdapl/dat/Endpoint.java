@@ -2,9 +2,11 @@ package org.jdapl.dat;
 
 import java.time.Duration;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
 
 /**
- * One end of a reliable connection (C's EP). No method waits for the peer, and all may be called from a handler.
+ * One end of a reliable connection, or a sender and receiver of datagrams (C's EP). No method waits for the peer, and all may be called from a handler.
  *
  * <p>Requests (sends, RDMA and atomic operations) complete in the order of posting, and so do receives. The memory of
  * an operation belongs to the adapter until then; its cookie comes back untouched in its event. An operation that fails
@@ -15,12 +17,19 @@ import java.util.Optional;
  * <p>A connection or an attempt ends with exactly one {@linkplain EventType#isTerminal terminal} event, which follows
  * all its completions on that dispatcher. Closing ({@code dat_ep_free}) disconnects abruptly, and queues those events
  * at once.
+ *
+ * <p>A {@linkplain ServiceType#DATAGRAM datagram} endpoint sends, by {@code postSendTo}, and receives from its creation.
+ * Its connects and accepts only fetch address handles; any number can be under way, and each ends with one event. If one of its
+ * operations fails, the outstanding ones are flushed, {@link EventType#ENDPOINT_BROKEN} tells of it, and it goes on under the same address.
  */
 public interface Endpoint extends DatObject {
+    /** The bytes in front of each received datagram, for the fabric's route header. A receive needs room for them. */
+    int DATAGRAM_HEADER_BYTES = 40;
+
     /** Returns the zone that this endpoint belongs to. */
     ProtectionZone zone();
 
-    /** Returns the options that it was created with ({@code dat_ep_query}). */
+    /** Returns the options that it was created with, or last modified to ({@code dat_ep_query}). */
     EndpointOptions options();
 
     /** Returns its state ({@code dat_ep_get_status}). A closed endpoint is disconnected. */
@@ -29,23 +38,60 @@ public interface Endpoint extends DatObject {
     /** Returns the address of the peer's adapter, from the connect or accept on ({@code dat_ep_query}). */
     Optional<IaAddress> remoteAddress();
 
+    /** Returns the qualifier that it connected to, if it is the side that connected ({@code dat_ep_query}). */
+    OptionalLong remoteQualifier();
+
+    /** Returns its adapter's address, or for a datagram endpoint its own, at which peers can send to it. */
+    IaAddress localAddress();
+
+    /** Returns how many requests are not known to have finished: 0 is C's idle ({@code dat_ep_get_status}). */
+    int outstandingRequests();
+
+    /** Returns how many receives it holds that have not finished ({@code dat_ep_get_status}, {@code dat_ep_recv_query}). */
+    int outstandingReceives();
+
+    /** Returns its counts since it was created. Also once it is closed. */
+    Counters counters();
+
+    /** Changes its options, and keeps its zone. */
+    default void modify(EndpointOptions options) {
+        modify(zone(), options);
+    }
+
+    /**
+     * Changes the zone and options of a reliable endpoint that has not begun to connect or accept ({@code dat_ep_modify}).
+     * Its receives stay posted. A call that throws changes nothing.
+     *
+     * @throws DatException {@code INVALID_STATE} in another state, or if those receives do not fit the new zone or options
+     */
+    void modify(ProtectionZone zone, EndpointOptions options);
+
+    /**
+     * Makes a disconnected endpoint unconnected, for another connection ({@code dat_ep_reset}). Events that are queued stay
+     * valid. Does nothing if it is unconnected.
+     */
+    void reset();
+
     /** Starts to connect, with no private data. */
     default void connect(IaAddress address, long qualifier, Duration timeout) {
         connect(address, qualifier, timeout, new byte[0]);
     }
 
     /**
-     * Starts to connect to a service point ({@code dat_ep_connect}). The outcome is {@link EventType#ESTABLISHED} or a
-     * terminal event.
+     * Starts to connect to a service point ({@code dat_ep_connect}). The outcome is {@link EventType#ESTABLISHED}, for a
+     * datagram endpoint {@link EventType#LISTENER_RESOLVED}, or a terminal event.
      *
      * @param timeout how long the listener has to answer; positive
      * @param privateData for the listener; at most {@link AdapterAttributes#maxPrivateDataSize} bytes
      */
     void connect(IaAddress address, long qualifier, Duration timeout, byte[] privateData);
 
+    /** Starts to connect to where another endpoint, which is connected, has connected ({@code dat_ep_dup_connect}). */
+    void connectLike(Endpoint connected, Duration timeout, byte[] privateData);
+
     /**
      * Ends the connection or the attempt abruptly, and flushes what is outstanding ({@code dat_ep_disconnect}). Both
-     * sides get {@link EventType#DISCONNECTED}. Does nothing if it has ended already.
+     * sides get {@link EventType#DISCONNECTED}. Does nothing if it has ended already, or on a datagram endpoint.
      */
     void disconnect();
 
@@ -56,7 +102,7 @@ public interface Endpoint extends DatObject {
      */
     void disconnectGracefully(Duration timeout);
 
-    /** Queues memory for the peer's next message ({@code dat_ep_post_recv}). Allowed in every state. */
+    /** Queues memory for the peer's next message ({@code dat_ep_post_recv}). Allowed in every state, unless its receives are shared. */
     default void postReceive(LocalMemoryRegion region, long offset, long length, long cookie) {
         requireReceiveTaken(tryPostReceive(region, offset, length, cookie));
     }
@@ -67,10 +113,30 @@ public interface Endpoint extends DatObject {
     }
 
     /** Posts a receive unless the queue is full. */
-    boolean tryPostReceive(LocalMemoryRegion region, long offset, long length, long cookie);
+    default boolean tryPostReceive(LocalMemoryRegion region, long offset, long length, long cookie) {
+        return tryPostReceive(region, offset, length, cookie, CompletionFlags.DEFAULT);
+    }
 
     /** Posts a scattered receive unless the queue is full. */
-    boolean tryPostReceive(SegmentList segments, long cookie);
+    default boolean tryPostReceive(SegmentList segments, long cookie) {
+        return tryPostReceive(segments, cookie, CompletionFlags.DEFAULT);
+    }
+
+    /** Posts a receive with flags, of which only {@link CompletionFlags#UNSIGNALLED} applies. */
+    default void postReceive(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
+        requireReceiveTaken(tryPostReceive(region, offset, length, cookie, flags));
+    }
+
+    /** Posts a scattered receive with flags. */
+    default void postReceive(SegmentList segments, long cookie, CompletionFlags flags) {
+        requireReceiveTaken(tryPostReceive(segments, cookie, flags));
+    }
+
+    /** Posts a receive with flags unless the queue is full. */
+    boolean tryPostReceive(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags);
+
+    /** Posts a scattered receive with flags unless the queue is full. */
+    boolean tryPostReceive(SegmentList segments, long cookie, CompletionFlags flags);
 
     /** Sends a message into the peer's next receive ({@code dat_ep_post_send}). */
     default void postSend(LocalMemoryRegion region, long offset, long length, long cookie) {
@@ -92,6 +158,83 @@ public interface Endpoint extends DatObject {
 
     /** Posts a gathered send unless the queue is full. */
     boolean tryPostSend(SegmentList segments, long cookie, CompletionFlags flags);
+
+    /** Sends a datagram of at most the MTU ({@code dat_ib_post_send_ud}). Its completion says only that it has left. */
+    default void postSendTo(AddressHandle peer, LocalMemoryRegion region, long offset, long length, long cookie) {
+        postSendTo(peer, region, offset, length, cookie, CompletionFlags.DEFAULT);
+    }
+
+    /** Sends a datagram, with flags. */
+    default void postSendTo(
+            AddressHandle peer,
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            long cookie,
+            CompletionFlags flags) {
+        requireRequestTaken(tryPostSendTo(peer, region, offset, length, cookie, flags));
+    }
+
+    /** Sends segments as one datagram. */
+    default void postSendTo(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags) {
+        requireRequestTaken(tryPostSendTo(peer, segments, cookie, flags));
+    }
+
+    /** Posts a datagram unless the queue is full. */
+    boolean tryPostSendTo(
+            AddressHandle peer, LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags);
+
+    /** Posts a gathered datagram unless the queue is full. */
+    boolean tryPostSendTo(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags);
+
+    /**
+     * Sends a message that also unbinds a window which the peer has bound on this connection ({@code
+     * dat_ep_post_send_with_invalidate}). Any other key, or one that is no longer bound, breaks the connection.
+     */
+    default void postSendWithInvalidate(SegmentList segments, RemoteRegion window, long cookie, CompletionFlags flags) {
+        requireRequestTaken(tryPostSendWithInvalidate(segments, window, cookie, flags));
+    }
+
+    /** Posts a send with invalidate unless the queue is full. */
+    boolean tryPostSendWithInvalidate(SegmentList segments, RemoteRegion window, long cookie, CompletionFlags flags);
+
+    /**
+     * Opens a part of a region to this endpoint's peer, under a new key that {@link MemoryWindow#remote} gives at once
+     * ({@code dat_rmr_bind}). Later requests start after it. A window that is bound loses its old key first, which takes
+     * a second place in the queue. One that is bound through another endpoint must be unbound there.
+     *
+     * @param region has the privilege {@link Privilege#LOCAL_WRITE}, and needs no remote one
+     * @param length at least 1
+     * @param privileges remote ones
+     */
+    default void postBind(
+            MemoryWindow window,
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            Set<Privilege> privileges,
+            long cookie,
+            CompletionFlags flags) {
+        requireRequestTaken(tryPostBind(window, region, offset, length, privileges, cookie, flags));
+    }
+
+    /** Posts a bind unless the queue is full. */
+    boolean tryPostBind(
+            MemoryWindow window,
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            Set<Privilege> privileges,
+            long cookie,
+            CompletionFlags flags);
+
+    /** Revokes the key of a window, if it is bound ({@code dat_rmr_bind} with no bytes). */
+    default void postUnbind(MemoryWindow window, long cookie, CompletionFlags flags) {
+        requireRequestTaken(tryPostUnbind(window, cookie, flags));
+    }
+
+    /** Posts an unbind unless the queue is full. */
+    boolean tryPostUnbind(MemoryWindow window, long cookie, CompletionFlags flags);
 
     /**
      * Writes into the peer's memory ({@code dat_ep_post_rdma_write}). The peer gets no event, but has the data before

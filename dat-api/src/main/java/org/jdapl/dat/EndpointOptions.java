@@ -1,6 +1,8 @@
 package org.jdapl.dat;
 
 import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The dispatchers and limits of an endpoint (the arguments and attributes of {@code dat_ep_create}). Immutable. */
 public final class EndpointOptions {
@@ -12,6 +14,10 @@ public final class EndpointOptions {
     private final int maxSegments;
     private final int rdmaReadsIn;
     private final int rdmaReadsOut;
+    private final ServiceType serviceType;
+    private final @Nullable SharedReceiveQueue sharedReceiveQueue;
+    private final boolean solicitedWait;
+    private final boolean unsignalled;
 
     private EndpointOptions(Builder builder) {
         requestDispatcher = builder.requestDispatcher;
@@ -22,11 +28,31 @@ public final class EndpointOptions {
         maxSegments = builder.maxSegments;
         rdmaReadsIn = builder.rdmaReadsIn;
         rdmaReadsOut = builder.rdmaReadsOut;
+        serviceType = builder.serviceType;
+        sharedReceiveQueue = builder.sharedReceiveQueue;
+        solicitedWait = builder.solicitedWait;
+        unsignalled = builder.unsignalled;
     }
 
     /** Starts from DAT's defaults, with all events on one dispatcher. */
     public static Builder builder(EventDispatcher events) {
         return new Builder(Objects.requireNonNull(events, "events"));
+    }
+
+    /** Starts from these options, say for {@link Endpoint#modify}. */
+    public Builder toBuilder() {
+        return builder(requestDispatcher)
+                .receiveDispatcher(receiveDispatcher)
+                .connectionDispatcher(connectionDispatcher)
+                .requestDepth(requestDepth)
+                .receiveDepth(receiveDepth)
+                .maxSegments(maxSegments)
+                .rdmaReadsIn(rdmaReadsIn)
+                .rdmaReadsOut(rdmaReadsOut)
+                .serviceType(serviceType)
+                .sharedReceiveQueue(sharedReceiveQueue)
+                .solicitedWait(solicitedWait)
+                .unsignalled(unsignalled);
     }
 
     /** Returns the dispatcher for completions of requests: all but receives. */
@@ -69,6 +95,29 @@ public final class EndpointOptions {
         return rdmaReadsOut;
     }
 
+    /** Returns the kind of endpoint. */
+    public ServiceType serviceType() {
+        return serviceType;
+    }
+
+    /** Returns the queue that it takes its receives from, if it has none of its own ({@code dat_ep_create_with_srq}). */
+    public Optional<SharedReceiveQueue> sharedReceiveQueue() {
+        return Optional.ofNullable(sharedReceiveQueue);
+    }
+
+    /**
+     * Tells whether a successful receive ends a wait, or triggers a notification object, only if its message was sent with
+     * {@link CompletionFlags#SOLICITED}. On verbs, one that closely follows such a message may do so too.
+     */
+    public boolean solicitedWait() {
+        return solicitedWait;
+    }
+
+    /** Tells whether its posts may have the flag {@link CompletionFlags#UNSIGNALLED}. */
+    public boolean unsignalled() {
+        return unsignalled;
+    }
+
     /** Collects options. They are checked against {@link AdapterAttributes} when the endpoint is created. */
     public static final class Builder {
         private EventDispatcher requestDispatcher;
@@ -79,6 +128,10 @@ public final class EndpointOptions {
         private int maxSegments = 4;
         private int rdmaReadsIn = 4;
         private int rdmaReadsOut = 4;
+        private ServiceType serviceType = ServiceType.RELIABLE;
+        private @Nullable SharedReceiveQueue sharedReceiveQueue;
+        private boolean solicitedWait;
+        private boolean unsignalled;
 
         private Builder(EventDispatcher events) {
             requestDispatcher = events;
@@ -131,6 +184,30 @@ public final class EndpointOptions {
         /** Sets {@link EndpointOptions#rdmaReadsOut}: 4 by default. With 0, this endpoint can post no reads. */
         public Builder rdmaReadsOut(int reads) {
             rdmaReadsOut = reads;
+            return this;
+        }
+
+        /** Sets {@link EndpointOptions#serviceType}: reliable by default. */
+        public Builder serviceType(ServiceType type) {
+            serviceType = Objects.requireNonNull(type, "type");
+            return this;
+        }
+
+        /** Sets {@link EndpointOptions#sharedReceiveQueue}, which is of the endpoint's zone: null, for none, by default. */
+        public Builder sharedReceiveQueue(@Nullable SharedReceiveQueue queue) {
+            sharedReceiveQueue = queue;
+            return this;
+        }
+
+        /** Sets {@link EndpointOptions#solicitedWait}: false by default. */
+        public Builder solicitedWait(boolean onlySolicited) {
+            solicitedWait = onlySolicited;
+            return this;
+        }
+
+        /** Sets {@link EndpointOptions#unsignalled}: false by default. */
+        public Builder unsignalled(boolean allowed) {
+            unsignalled = allowed;
             return this;
         }
 

@@ -1,5 +1,7 @@
 package org.jdapl.dat;
 
+import java.util.Optional;
+
 /**
  * Something that happened (C's {@code DAT_EVENT}). Its {@link #type} says which accessors apply; the others throw
  * {@code INVALID_STATE}. An event that a method returns is immutable. One that a handler gets is a reused view.
@@ -11,7 +13,7 @@ public interface Event {
     /** Returns the endpoint of a completion, a connection event or {@link EventType#ENDPOINT_BROKEN}. */
     Endpoint endpoint();
 
-    /** Returns the cookie that a completed operation was posted with. */
+    /** Returns the cookie that a completed operation, or a software event, was posted with. */
     long cookie();
 
     /** Returns which operation completed. */
@@ -20,11 +22,35 @@ public interface Event {
     /** Returns how an operation ended. */
     CompletionStatus status();
 
-    /** Returns the bytes that a completed operation moved, or 0 if it failed. */
+    /** Returns the bytes that a completed operation moved, or 0 if it failed. A received datagram's include its header. */
     long length();
 
     /** Returns the value that came with a completed {@link Operation#RECEIVE_IMMEDIATE}. */
     int immediateData();
+
+    /** Returns the key that a completed {@link Operation#RECEIVE_INVALIDATE} revoked. */
+    int invalidatedKey();
+
+    /**
+     * Returns the address of the endpoint that sent a received datagram, from which {@link
+     * ProtectionZone#createAddressHandle} makes the way back. It allocates; {@link #isFrom} does not.
+     */
+    IaAddress sender();
+
+    /** Tells whether a received datagram came from the endpoint that a handle leads to. */
+    boolean isFrom(AddressHandle peer);
+
+    /** Returns the handle of a {@link EventType#LISTENER_RESOLVED} or {@link EventType#REQUESTER_RESOLVED}, for the application to close. */
+    AddressHandle addressHandle();
+
+    /** Returns the address of the peer's adapter, for a connection request or a connection event. */
+    IaAddress remoteAddress();
+
+    /** Returns the queue of a {@link EventType#LOW_WATERMARK}. */
+    SharedReceiveQueue sharedReceiveQueue();
+
+    /** Returns the dispatcher of a {@link EventType#DISPATCHER_OVERFLOW}, unless it was the device that overran. */
+    Optional<EventDispatcher> overflowedDispatcher();
 
     /** Returns the request of a {@link EventType#CONNECTION_REQUEST}. */
     ConnectionRequest request();

@@ -15,7 +15,7 @@ public interface EventDispatcher extends DatObject {
     InterfaceAdapter adapter();
 
     /**
-     * Returns the largest threshold of a wait, and the number of queued events at which further connection requests are
+     * Returns the largest threshold of a wait, and the number of queued events at which further connection requests and software events are
      * refused. Completions and connection events are never dropped: the depths of the endpoints bound them.
      */
     int capacity();
@@ -40,6 +40,9 @@ public interface EventDispatcher extends DatObject {
     /**
      * Waits until {@code threshold} events are queued, then takes the first ({@code dat_evd_wait}). After the timeout
      * or a {@link #wakeUp} it takes none. A zero timeout looks once; one of a century or more never ends.
+     *
+     * <p>Unsignalled and unsolicited completions end no wait, though a wait that begins with one queued takes it. While
+     * an endpoint can queue such completions here, a threshold above 1 is {@code INVALID_STATE}.
      */
     Optional<Event> await(int threshold, Duration timeout) throws InterruptedException;
 
@@ -55,4 +58,51 @@ public interface EventDispatcher extends DatObject {
 
     /** Ends the current wait, or else the next one that finds too few events, as a timeout would. Never throws. */
     void wakeUp();
+
+    /**
+     * Queues a {@link EventType#SOFTWARE} event, without allocating ({@code dat_evd_post_se}).
+     *
+     * @throws DatException {@code QUEUE_FULL} if the dispatcher is at its capacity
+     */
+    default void postSoftwareEvent(long cookie) {
+        if (!tryPostSoftwareEvent(cookie)) {
+            throw new DatException(
+                    ReturnType.QUEUE_FULL,
+                    this + " is at its capacity of " + capacity() + " events; take some, resize it, or use tryPost");
+        }
+    }
+
+    /** Queues a software event unless the dispatcher is at its capacity. */
+    boolean tryPostSoftwareEvent(long cookie);
+
+    /**
+     * Changes the capacity, and loses no event ({@code dat_evd_resize}).
+     *
+     * @throws DatException {@code INVALID_STATE} if a thread is waiting, or it would shrink below what is queued
+     */
+    void resize(int capacity);
+
+    /**
+     * Allows waits, or ends the current one and refuses new ones with {@code INVALID_STATE} ({@code
+     * dat_evd_clear_unwaitable}, {@code dat_evd_set_unwaitable}). Events still arrive, and can be polled.
+     */
+    void setWaitable(boolean waitable);
+
+    /** Tells whether waits are allowed, as they are at first. */
+    boolean isWaitable();
+
+    /**
+     * Lets its events trigger its notification object, or stops that ({@code dat_evd_enable}, {@code dat_evd_disable}).
+     * Waits and polls are not affected. Events that came meanwhile trigger it on enabling.
+     */
+    void setEnabled(boolean enabled);
+
+    /** Tells whether it triggers its notification object, as it does at first. */
+    boolean isEnabled();
+
+    /** Returns the notification object that it is attached to ({@code dat_evd_query}). */
+    Optional<NotificationObject> notificationObject();
+
+    /** Returns its counts, with those of the operations that complete on it. Also once it is closed. */
+    Counters counters();
 }

@@ -22,12 +22,20 @@ public enum EventType {
     TIMED_OUT(true),
     /** The peer's adapter cannot be reached. */
     UNREACHABLE(true),
-    /** Asynchronous: a dispatcher was too full for a connection request, or a device's completion queue overran. */
+    /** Asynchronous: a dispatcher was too full for a connection request or an asynchronous event, or a device's completion queue overran. */
     DISPATCHER_OVERFLOW(false),
     /** Asynchronous: an endpoint failed outside its own operations, say when its peer used a wrong key. */
     ENDPOINT_BROKEN(false),
     /** Asynchronous: the device failed, or its port went down. */
-    ADAPTER_CATASTROPHIC(false);
+    ADAPTER_CATASTROPHIC(false),
+    /** Asynchronous: a shared receive queue has fallen below its low watermark. */
+    LOW_WATERMARK(false),
+    /** The application posted it, with a cookie. */
+    SOFTWARE(false),
+    /** A connect of a datagram endpoint was accepted. The event has the address handle, and the data of the accept. */
+    LISTENER_RESOLVED(false),
+    /** An accept onto a datagram endpoint is complete. The event has the address handle, and the data of the request. */
+    REQUESTER_RESOLVED(false);
 
     private final boolean terminal;
 

@@ -36,6 +36,27 @@ public interface InterfaceAdapter extends DatObject {
      */
     PublicServicePoint createPublicServicePoint(long qualifier, EventDispatcher requests);
 
+    /** Listens on a free qualifier, from 1024 up ({@code dat_psp_create_any}). The service point tells which. */
+    PublicServicePoint createPublicServicePoint(EventDispatcher requests);
+
+    /**
+     * Listens, and makes an endpoint for each request ({@code dat_psp_create} with the provider flag). It can be modified
+     * and can post receives before the accept. The service point closes with the zone and with what the options name.
+     *
+     * @param options of a reliable endpoint; requests of datagram endpoints are refused
+     */
+    PublicServicePoint createPublicServicePoint(
+            long qualifier, EventDispatcher requests, ProtectionZone zone, EndpointOptions options);
+
+    /** Listens on a free qualifier, and makes an endpoint for each request. */
+    PublicServicePoint createPublicServicePoint(EventDispatcher requests, ProtectionZone zone, EndpointOptions options);
+
+    /** Listens for one request, for an unconnected reliable endpoint, which becomes reserved ({@code dat_rsp_create}). */
+    ReservedServicePoint createReservedServicePoint(long qualifier, EventDispatcher requests, Endpoint endpoint);
+
+    /** Returns the counts of all that it has held since it was opened. Also once it is closed. */
+    Counters counters();
+
     /**
      * Closes this adapter only if all that was created from it has been closed, which makes it a check for leaks
      * ({@code dat_ia_close} with the graceful flag).

@@ -1,11 +1,21 @@
 package org.jdapl.dat;
 
+import java.nio.channels.SelectableChannel;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Lets one thread wait for several dispatchers (C's CNO). Closing it ({@code dat_cno_free}) detaches them, leaves them
- * open, and ends a wait with {@code ABORT}.
+ * Tells when one of several dispatchers is ready (C's CNO): to a waiting thread, a callback, epoll or a {@link
+ * java.nio.channels.Selector}. A dispatcher is ready while it is enabled, has an event that would end a wait, and has no
+ * waiter of its own. Nothing here takes an event.
+ *
+ * <p>An event loop registers {@link #channel} or {@link #fileDescriptor} once. In each round it calls {@link #arm},
+ * selects, and polls the dispatchers.
+ *
+ * <p>Closing it ({@code dat_cno_free}) detaches the dispatchers, leaves them open, closes the descriptor and the channel,
+ * and ends a wait with {@code ABORT}.
  */
 public interface NotificationObject extends DatObject {
     /** Returns the adapter that this object belongs to ({@code dat_cno_query}). */
@@ -17,14 +27,36 @@ public interface NotificationObject extends DatObject {
     /** Detaches a dispatcher, if it is attached here. */
     void detach(EventDispatcher dispatcher);
 
+    /** Returns a dispatcher that is ready, without waiting ({@code dat_cno_trigger}). Several are returned in turn. */
+    Optional<EventDispatcher> poll();
+
     /**
-     * Waits until an attached dispatcher has an event and no waiter of its own, and returns that dispatcher
-     * ({@code dat_cno_wait}). It takes no event. Dispatchers that have events are returned in turn.
+     * Waits until a dispatcher is ready, and returns it ({@code dat_cno_wait}). Several are returned in turn.
      *
-     * @return empty after the timeout or a {@link #wakeUp}
+     * @return empty after the timeout, a {@link #wakeUp}, or the closing of the last attached dispatcher
      */
     Optional<EventDispatcher> await(Duration timeout) throws InterruptedException;
 
     /** Ends a current wait, or else the next one that finds no event, as a timeout would. */
     void wakeUp();
+
+    /**
+     * Has a thread of this object call back once, as soon as a dispatcher is ready, which may be at once ({@code
+     * dat_cno_modify_agent}). The callback may call any method, and may set itself again. What it throws is logged.
+     *
+     * @param callback replaces one that has not been called; null only cancels
+     */
+    void setCallback(@Nullable Consumer<EventDispatcher> callback);
+
+    /**
+     * Makes the descriptor and the channel unreadable until a dispatcher is ready, which may be at once. They then stay
+     * readable until the next call.
+     */
+    void arm();
+
+    /** Returns a descriptor for poll or epoll ({@code dat_cno_fd_create}). Neither read nor close it. */
+    int fileDescriptor();
+
+    /** Returns a non-blocking channel to register with a selector for {@code OP_READ}. Neither read nor close it. */
+    SelectableChannel channel();
 }

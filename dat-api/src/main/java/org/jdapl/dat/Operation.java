@@ -17,5 +17,13 @@ public enum Operation {
     /** An atomic addition to a word of the peer's. */
     FETCH_AND_ADD,
     /** An atomic replacement of a word of the peer's, if it has the expected value. */
-    COMPARE_AND_SWAP
+    COMPARE_AND_SWAP,
+    /** A message to the peer that also unbinds one of its windows. */
+    SEND_WITH_INVALIDATE,
+    /** A message from the peer that has unbound a window of this side. */
+    RECEIVE_INVALIDATE,
+    /** The binding of a window. */
+    BIND,
+    /** The unbinding of a window. */
+    UNBIND
 }

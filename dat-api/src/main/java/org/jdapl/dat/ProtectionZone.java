@@ -40,4 +40,22 @@ public interface ProtectionZone extends DatObject {
 
     /** Creates an endpoint ({@code dat_ep_create}). */
     Endpoint createEndpoint(EndpointOptions options);
+
+    /**
+     * Creates receives for several endpoints of this zone to share ({@code dat_srq_create}).
+     *
+     * @see EndpointOptions.Builder#sharedReceiveQueue
+     */
+    SharedReceiveQueue createSharedReceiveQueue(int depth, int maxSegments);
+
+    /** Creates an unbound window ({@code dat_rmr_create}, {@code dat_rmr_create_for_ep}). */
+    MemoryWindow createMemoryWindow();
+
+    /**
+     * Finds the way to a datagram endpoint, given its {@link Endpoint#localAddress} or an {@link Event#sender}. It asks
+     * nothing of the peer, but on RoCE waits for the network to find its host: about a second if that is gone.
+     *
+     * @throws DatException {@code INVALID_ADDRESS} if it is not a fabric address, or there is no path
+     */
+    AddressHandle createAddressHandle(IaAddress endpoint);
 }

@@ -2,7 +2,7 @@ package org.jdapl.dat;
 
 /**
  * Requests that reach the device in one call. Each is checked and copied as it is added, and means what the
- * {@link Endpoint} method of the same name means. A batch is reusable, and allocates only to grow.
+ * {@link Endpoint} method of the same name means. A batch is reusable, also after a reset of its endpoint but not after a modify, and allocates only to grow.
  */
 public interface RequestBatch {
     /** Adds a send, and returns this batch. */
@@ -10,6 +10,16 @@ public interface RequestBatch {
 
     /** Adds a gathered send, and returns this batch. */
     RequestBatch send(SegmentList segments, long cookie, CompletionFlags flags);
+
+    /** Adds a datagram, and returns this batch. */
+    RequestBatch sendTo(
+            AddressHandle peer, LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags);
+
+    /** Adds a gathered datagram, and returns this batch. */
+    RequestBatch sendTo(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags);
+
+    /** Adds a send with invalidate, and returns this batch. */
+    RequestBatch sendWithInvalidate(SegmentList segments, RemoteRegion window, long cookie, CompletionFlags flags);
 
     /** Adds an RDMA write, and returns this batch. */
     RequestBatch rdmaWrite(

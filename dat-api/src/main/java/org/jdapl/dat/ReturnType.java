@@ -27,5 +27,9 @@ public enum ReturnType {
     /** A memory region belongs to another protection zone. */
     PROTECTION_VIOLATION,
     /** An address is malformed, or of a kind that this provider cannot reach. */
-    INVALID_ADDRESS
+    INVALID_ADDRESS,
+    /** A dispatcher has no room for a software event. */
+    QUEUE_FULL,
+    /** Something listens on every connection qualifier. */
+    CONN_QUAL_UNAVAILABLE
 }

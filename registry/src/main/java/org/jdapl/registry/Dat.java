@@ -1,5 +1,6 @@
 package org.jdapl.registry;
 
+import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
 
@@ -14,5 +15,10 @@ public final class Dat {
      */
     public static InterfaceAdapter open(String name) {
         return Registry.load().open(name);
+    }
+
+    /** Returns an entry's attributes without opening it. Short for {@code Registry.load().query(name)}. */
+    public static AdapterAttributes query(String name) {
+        return Registry.load().query(name);
     }
 }

@@ -13,11 +13,12 @@ import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import org.jdapl.dat.DatException;
-import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.spi.Provider;
+import org.jdapl.dat.spi.RegistryEntry;
 import org.jspecify.annotations.Nullable;
 
 /** One search of the class path for providers, which goes only as far as it has to. */
@@ -46,8 +47,8 @@ final class Providers {
         return DIRECTORY_OR_SUFFIX.matcher(library).replaceAll("");
     }
 
-    /** Opens the first of these lines whose library loads. As in C, a missing device ends the search. */
-    InterfaceAdapter openFirst(List<Entry> chain) {
+    /** Asks about the first of these lines whose library loads. As in C, a missing device ends the search. */
+    <T> T askFirst(List<Entry> chain, BiFunction<Provider, RegistryEntry, T> question) {
         List<String> reasons = new ArrayList<>();
         LinkageError cause = null;
         for (Entry entry : chain) {
@@ -57,7 +58,7 @@ final class Providers {
                 continue;
             }
             try {
-                return provider.open(entry);
+                return question.apply(provider, entry);
             } catch (DatException e) {
                 throw new DatException(e.type(), "cannot open " + entry + ": " + e.getMessage(), e);
             } catch (RuntimeException e) {

@@ -10,11 +10,14 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.apache.commons.configuration2.CompositeConfiguration;
 import org.apache.commons.configuration2.Configuration;
+import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.spi.Provider;
 import org.jdapl.dat.spi.RegistryEntry;
 
 /**
@@ -91,11 +94,25 @@ public final class Registry {
      *     turned off or for another version of DAT, or its library, device or port is missing
      */
     public InterfaceAdapter open(String name) {
+        return ask(name, Provider::open);
+    }
+
+    /**
+     * Returns an entry's attributes without opening an adapter: it starts no thread and leaves nothing to close ({@code
+     * dat_ib_open_query}). Named attributes that each open adapter has afresh, such as the GID on {@code scif0}, are absent.
+     *
+     * @throws DatException as {@link #open} does
+     */
+    public AdapterAttributes query(String name) {
+        return ask(name, Provider::query);
+    }
+
+    private <T> T ask(String name, BiFunction<Provider, RegistryEntry, T> question) {
         String wanted = PlainText.clean(Objects.requireNonNull(name, "name"));
         List<Entry> lines = linesOf(wanted);
         List<Entry> chain = lines.stream().filter(Entry::isDat20).toList();
         if (!chain.isEmpty()) {
-            return new Providers().openFirst(chain);
+            return new Providers().askFirst(chain, question);
         }
         throw new DatException(
                 ReturnType.PROVIDER_NOT_FOUND, lines.isEmpty() ? whyUnlisted(wanted) : wrongVersion(lines.get(0)));

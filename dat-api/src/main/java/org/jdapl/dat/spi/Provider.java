@@ -1,6 +1,7 @@
 package org.jdapl.dat.spi;
 
 import java.util.Set;
+import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
 
@@ -18,4 +19,11 @@ public interface Provider {
      * @throws DatException {@code PROVIDER_NOT_FOUND} if the device or port is missing, naming those that exist
      */
     InterfaceAdapter open(RegistryEntry entry);
+
+    /** Returns the attributes that {@link #open} would give, and keeps nothing open. A provider may know a cheaper way. */
+    default AdapterAttributes query(RegistryEntry entry) {
+        try (InterfaceAdapter adapter = open(entry)) {
+            return adapter.attributes();
+        }
+    }
 }

@@ -1,0 +1,45 @@
+package org.jdapl.dat;
+
+/** Something that adapters, endpoints or dispatchers count. Operations count when they have finished, suppressed ones too. */
+public enum Counter {
+    /** Sends that succeeded, datagrams among them. */
+    SENDS,
+    /** The bytes of those sends. */
+    SEND_BYTES,
+    /** Receives that succeeded, those that immediate data used among them. */
+    RECEIVES,
+    /** The lengths in the events of those receives. */
+    RECEIVE_BYTES,
+    /** RDMA writes that succeeded, with or without immediate data. */
+    RDMA_WRITES,
+    /** The bytes of those writes. */
+    RDMA_WRITE_BYTES,
+    /** RDMA reads that succeeded. */
+    RDMA_READS,
+    /** The bytes of those reads. */
+    RDMA_READ_BYTES,
+    /** Atomic operations that succeeded. */
+    ATOMICS,
+    /** Binds and unbinds of windows that succeeded. */
+    BINDS,
+    /** Operations that ended with an error other than a flush. */
+    FAILED_OPERATIONS,
+    /** Operations that were flushed. */
+    FLUSHED_OPERATIONS,
+    /** Connections that were established, and addresses that a connect or accept resolved. Not on a dispatcher. */
+    CONNECTIONS,
+    /** Connects and accepts that were rejected, timed out or failed. Not on a dispatcher. */
+    FAILED_ATTEMPTS,
+    /** Connections that ended as broken. Not on a dispatcher. */
+    BROKEN_CONNECTIONS,
+    /** Events that were queued. Not on an endpoint. */
+    EVENTS,
+    /** Times that a thread waiting on a dispatcher went to sleep. Not on an endpoint. */
+    SLEEPS,
+    /** Connection requests and asynchronous events that did not fit a dispatcher. Not on an endpoint. */
+    OVERFLOWS,
+    /** Messages that a datagram handshake sent again. Only on an adapter. */
+    HANDSHAKE_RETRIES,
+    /** Messages that a datagram handshake got again. Only on an adapter. */
+    HANDSHAKE_DUPLICATES
+}

@@ -1,0 +1,58 @@
+package org.jdapl.dat;
+
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What an object had counted at one moment ({@code dat_ib_query_counters}). Immutable. */
+public final class Counters {
+    private final Map<Counter, Long> values = new EnumMap<>(Counter.class);
+
+    private Counters(Map<Counter, Long> counted) {
+        for (Counter counter : Counter.values()) {
+            values.put(counter, counted.getOrDefault(counter, 0L));
+        }
+    }
+
+    /** Builds a snapshot, as a provider does. What the map lacks is 0. */
+    public static Counters of(Map<Counter, Long> values) {
+        return new Counters(values);
+    }
+
+    /** Returns one count. */
+    public long get(Counter counter) {
+        return values.getOrDefault(Objects.requireNonNull(counter, "counter"), 0L);
+    }
+
+    /** Returns what was counted after an earlier snapshot. It stands in for C's reset, and disturbs no other reader. */
+    public Counters since(Counters earlier) {
+        Counters difference = new Counters(values);
+        difference.values.replaceAll((counter, value) -> value - earlier.get(counter));
+        return difference;
+    }
+
+    /** Returns every count, in the order of {@link Counter}. */
+    public Map<Counter, Long> asMap() {
+        return Collections.unmodifiableMap(values);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Counters that && values.equals(that.values);
+    }
+
+    @Override
+    public int hashCode() {
+        return values.hashCode();
+    }
+
+    /** Lists the counts that are not 0 ({@code dat_ib_print_counters}). */
+    @Override
+    public String toString() {
+        Map<Counter, Long> shown = new EnumMap<>(values);
+        shown.values().removeIf(value -> value == 0);
+        return shown.toString();
+    }
+}
