@@ -10,7 +10,7 @@ public enum ReturnType {
     INSUFFICIENT_RESOURCES,
     /** The device or the operating system failed in a way that the caller could not have avoided. */
     INTERNAL_ERROR,
-    /** The object is closed, or belongs to another adapter. */
+    /** The object is closed, belongs to another adapter, or is the wrong kind of endpoint. */
     INVALID_HANDLE,
     /** An argument is out of range or malformed. */
     INVALID_PARAMETER,

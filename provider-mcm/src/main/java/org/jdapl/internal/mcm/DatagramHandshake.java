@@ -1,6 +1,7 @@
 package org.jdapl.internal.mcm;
 
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -11,12 +12,15 @@ import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.QualifierDirectory;
 import org.jdapl.internal.common.handshake.Connection;
 import org.jdapl.internal.common.handshake.ConnectionOwner;
 import org.jdapl.internal.common.handshake.DatagramSocket;
 import org.jdapl.internal.common.handshake.Handshake;
+import org.jdapl.internal.common.handshake.HandshakeAttributes;
 import org.jdapl.internal.common.handshake.HandshakeContext;
 import org.jdapl.internal.common.handshake.IncomingRequest;
 import org.jdapl.internal.common.handshake.Op;
@@ -71,26 +75,27 @@ final class DatagramHandshake implements Handshake {
                 System::nanoTime);
     }
 
+    static HandshakeAttributes describe(Format format, DeviceAttributes device) {
+        Set<Capability> capabilities = EnumSet.of(Capability.EXACT_PRIVATE_DATA, Capability.DATAGRAM_CONNECT);
+        if (device.identity().oneHost()) {
+            capabilities.add(Capability.HOST_ADDRESSING);
+        }
+        return new HandshakeAttributes(format.name(), format.maxPrivateData(), capabilities);
+    }
+
     @Override
-    public String name() {
-        return format.name();
+    public long retries() {
+        return station.retries();
+    }
+
+    @Override
+    public long duplicates() {
+        return station.duplicates();
     }
 
     @Override
     public IaAddress address() {
         return format.address(station.address());
-    }
-
-    @Override
-    public int maxPrivateData() {
-        return format.maxPrivateData();
-    }
-
-    @Override
-    public Set<Capability> capabilities() {
-        return directory.isPresent()
-                ? Set.of(Capability.EXACT_PRIVATE_DATA, Capability.HOST_ADDRESSING)
-                : Set.of(Capability.EXACT_PRIVATE_DATA);
     }
 
     @Override
@@ -142,7 +147,7 @@ final class DatagramHandshake implements Handshake {
         if (port == 0 && !format.hasPortZero()) {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,
-                    "the " + name() + " provider has no qualifier " + qualifier
+                    "the " + format.name() + " provider has no qualifier " + qualifier
                             + ": its low 16 bits must not all be 0");
         }
         return port;
@@ -153,7 +158,7 @@ final class DatagramHandshake implements Handshake {
         if (directory.isEmpty()) {
             throw new DatException(
                     ReturnType.INVALID_ADDRESS,
-                    "the " + name() + " provider cannot reach the IP address " + host + " on this device; use "
+                    "the " + format.name() + " provider cannot reach the IP address " + host + " on this device; use "
                             + fabricAddress + ", or an scm or cma entry");
         }
         if (!ThisHost.has(host.host())) {
@@ -188,8 +193,11 @@ final class DatagramHandshake implements Handshake {
 
     /** Spares the peer its retries for a connection that this side has forgotten. */
     private void answerStray(Message message) {
-        if (message.op() == Op.REP || message.op() == Op.DREQ) {
-            Op answer = message.op() == Op.REP ? Op.REJ_CM : Op.DREP;
+        if (message.op() == Op.DREQ) {
+            station.answer(message, Op.DREP, message.destination().id(), Message.NO_DATA);
+        } else if (message.op() == Op.REP) {
+            // A resolution is forgotten as soon as it has succeeded, and its RTU may have been lost.
+            Op answer = message.source().type() == ServiceType.DATAGRAM ? Op.RTU : Op.REJ_CM;
             station.answer(message, answer, message.destination().id(), Message.NO_DATA);
         }
     }

@@ -4,6 +4,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.handshake.Connection;
 import org.jdapl.internal.common.handshake.ConnectionOwner;
@@ -71,7 +72,10 @@ abstract class Exchange implements Connection {
     final void receive(Message message) {
         if (state == State.SETTING_UP) {
             receiveDuringSetUp(message);
+        } else if (message.op() == Op.RTU) {
+            station.countDuplicate();
         } else if (message.op() == Op.REP) {
+            station.countDuplicate();
             send(Op.RTU);
         } else if (message.op() == Op.REJ_CM || (message.op() == Op.DREP && state == State.DISCONNECTING)) {
             endDisconnected();
@@ -125,7 +129,7 @@ abstract class Exchange implements Connection {
     }
 
     final void attach(ConnectionOwner endpoint, int mtu) {
-        local = local.withEndpoint(endpoint.queuePair().number());
+        local = local.withEndpoint(endpoint.queuePair().number()).withType(endpoint.serviceType());
         offer = new Offer(mtu, endpoint.rdmaReadsIn());
         owner = endpoint;
     }
@@ -164,6 +168,11 @@ abstract class Exchange implements Connection {
     }
 
     final void startDisconnect() {
+        if (local.type() == ServiceType.DATAGRAM) {
+            // The peer holds nothing for this side.
+            retire();
+            return;
+        }
         state = State.DISCONNECTING;
         if (peerGone) {
             repeater.soon(this::endDisconnected);

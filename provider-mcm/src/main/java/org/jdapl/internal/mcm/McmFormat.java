@@ -4,8 +4,8 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.FabricAddress;
-import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.handshake.CmAddress;
 import org.jdapl.internal.common.handshake.Offer;
 import org.jdapl.internal.common.handshake.Op;
@@ -59,7 +59,7 @@ final class McmFormat implements Format {
 
     @Override
     public IaAddress address(QueuePairAddress manager) {
-        return CmAddress.of(manager, QueuePairSpec.Type.DATAGRAM)
+        return CmAddress.of(manager, ServiceType.DATAGRAM)
                 .withMark(HOST_LOCALITY)
                 .toAdapterAddress();
     }
@@ -132,7 +132,7 @@ final class McmFormat implements Format {
                 addr1.type());
     }
 
-    private static void putAddress(ByteBuffer bytes, int at, QueuePairAddress address, QueuePairSpec.Type type) {
+    private static void putAddress(ByteBuffer bytes, int at, QueuePairAddress address, ServiceType type) {
         CmAddress.of(address, type).withMark(HOST_LOCALITY).write(bytes, at);
     }
 }

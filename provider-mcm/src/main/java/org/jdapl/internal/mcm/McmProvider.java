@@ -2,7 +2,9 @@ package org.jdapl.internal.mcm;
 
 import java.util.Set;
 import org.jdapl.internal.common.core.HandshakeProvider;
+import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.handshake.Handshake;
+import org.jdapl.internal.common.handshake.HandshakeAttributes;
 import org.jdapl.internal.common.handshake.HandshakeContext;
 
 /** Serves the entries that name {@code libdaplomcm}: the datagram handshake in the mcm format. */
@@ -15,5 +17,10 @@ public final class McmProvider extends HandshakeProvider {
     @Override
     protected Handshake createHandshake(HandshakeContext context) {
         return DatagramHandshake.open(context, new McmFormat());
+    }
+
+    @Override
+    protected HandshakeAttributes describeHandshake(DeviceAttributes device) {
+        return DatagramHandshake.describe(new McmFormat(), device);
     }
 }

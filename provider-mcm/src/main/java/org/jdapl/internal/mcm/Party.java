@@ -1,6 +1,6 @@
 package org.jdapl.internal.mcm;
 
-import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.handshake.QueuePairAddress;
 
 /**
@@ -13,19 +13,13 @@ import org.jdapl.internal.common.handshake.QueuePairAddress;
  * @param transmitter the number of the endpoint's queue pair that transmits, which is where the manager is
  * @param type that of the endpoint
  */
-record Party(
-        QueuePairAddress manager,
-        int port,
-        int id,
-        QueuePairAddress receiver,
-        int transmitter,
-        QueuePairSpec.Type type) {
+record Party(QueuePairAddress manager, int port, int id, QueuePairAddress receiver, int transmitter, ServiceType type) {
     /** Stands for an id that is not known yet. */
     static final int NO_ID = 0;
 
     /** Returns a side that has no endpoint, or none that is known yet. */
     static Party of(QueuePairAddress manager, int port, int id) {
-        return new Party(manager, port, id, new QueuePairAddress(manager.port(), 0), 0, QueuePairSpec.Type.RELIABLE);
+        return new Party(manager, port, id, new QueuePairAddress(manager.port(), 0), 0, ServiceType.RELIABLE);
     }
 
     /** Returns this side with an endpoint that has one queue pair, on the manager's port. */
@@ -33,7 +27,7 @@ record Party(
         return new Party(manager, port, id, new QueuePairAddress(manager.port(), queuePair), queuePair, type);
     }
 
-    Party withType(QueuePairSpec.Type other) {
+    Party withType(ServiceType other) {
         return new Party(manager, port, id, receiver, transmitter, other);
     }
 }

@@ -2,6 +2,7 @@ package org.jdapl.internal.mcm;
 
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.handshake.Connection;
 import org.jdapl.internal.common.handshake.ConnectionOwner;
 import org.jdapl.internal.common.handshake.IncomingRequest;
@@ -23,7 +24,9 @@ final class PassiveExchange extends Exchange implements IncomingRequest {
         super(
                 station,
                 station.newParty(
-                        station.addressIn(request), request.destination().port()),
+                                station.addressIn(request),
+                                request.destination().port())
+                        .withType(request.source().type()),
                 request.source(),
                 station.adapterOf(request.source()),
                 qualifier);
@@ -39,6 +42,11 @@ final class PassiveExchange extends Exchange implements IncomingRequest {
     @Override
     public byte[] privateData() {
         return request.privateData();
+    }
+
+    @Override
+    public ServiceType serviceType() {
+        return request.source().type();
     }
 
     @Override
@@ -74,6 +82,7 @@ final class PassiveExchange extends Exchange implements IncomingRequest {
     void receiveDuringSetUp(Message message) {
         Op op = message.op();
         if (op == Op.REQ && reply != null) {
+            station.countRetry();
             station.send(reply);
         } else if ((op == Op.RTU || op == Op.DREQ) && reply != null) {
             // Only a peer that was connected disconnects, so a DREQ stands in for a lost RTU.

@@ -10,7 +10,6 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.handshake.Handshake;
 import org.jdapl.internal.common.handshake.IncomingRequest;
 import org.jdapl.internal.common.handshake.Reasons;
@@ -65,12 +64,14 @@ final class PassiveSide {
         RequestKey key = RequestKey.of(request);
         PassiveExchange known = exchanges.get(key);
         if (known != null) {
+            station.countDuplicate();
             known.receive(request);
             return;
         }
         Optional<Refusals.Refusal> earlier = station.isSurelyNew(request) ? Optional.empty() : refusals.recall(key);
         Service service = services.get(key.listenerPort());
-        if (earlier.isPresent() || service == null || request.source().type() != QueuePairSpec.Type.RELIABLE) {
+        earlier.ifPresent(refusal -> station.countDuplicate());
+        if (earlier.isPresent() || service == null) {
             Refusals.Refusal refusal = earlier.orElse(Refusals.Refusal.NO_LISTENER);
             refusals.remember(key, refusal);
             station.answer(request, refusal.op(), refusal.id(), refusal.privateData());

@@ -46,6 +46,7 @@ final class Repeater {
         long totalMillis = waitedMillis + waitMillis;
         after(waitMillis, () -> {
             if (totalMillis < backoff.patienceMillis()) {
+                station.countRetry();
                 transmit(message.resent(), backoff, totalMillis, failure);
             } else {
                 failure.accept("no answer came in " + totalMillis + " ms");

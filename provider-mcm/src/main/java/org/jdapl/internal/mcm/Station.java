@@ -29,6 +29,9 @@ final class Station {
     // A later process can have the same address and ports, so ids must not start at the same number.
     private int lastId = ThreadLocalRandom.current().nextInt();
 
+    private long retries;
+    private long duplicates;
+
     Station(HandshakeContext context, Tuning tuning, Format format, DatagramSocket socket) {
         this.context = context;
         this.tuning = tuning;
@@ -60,6 +63,22 @@ final class Station {
         return Math.min(
                 format.readsTakenForGranted(request),
                 context.device().attributes().maxRdmaReads());
+    }
+
+    long retries() {
+        return retries;
+    }
+
+    long duplicates() {
+        return duplicates;
+    }
+
+    void countRetry() {
+        retries++;
+    }
+
+    void countDuplicate() {
+        duplicates++;
     }
 
     Tuning tuning() {

@@ -3,7 +3,7 @@ package org.jdapl.internal.mcm;
 import java.util.Arrays;
 import java.util.Optional;
 import org.jdapl.dat.IaAddress;
-import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.handshake.CmAddress;
 import org.jdapl.internal.common.handshake.CmMessage;
 import org.jdapl.internal.common.handshake.Op;
@@ -35,7 +35,7 @@ final class UcmFormat implements Format {
 
     @Override
     public IaAddress address(QueuePairAddress manager) {
-        return CmAddress.of(manager, QueuePairSpec.Type.DATAGRAM).toAdapterAddress();
+        return CmAddress.of(manager, ServiceType.DATAGRAM).toAdapterAddress();
     }
 
     @Override
@@ -69,7 +69,7 @@ final class UcmFormat implements Format {
         CmAddress to = CmAddress.of(destination.receiver(), destination.type());
         int destinationId = destination.id();
         if (message.op() == Op.REQ) {
-            to = portOf(destination, QueuePairSpec.Type.DATAGRAM).withAdapterFamily();
+            to = portOf(destination, ServiceType.DATAGRAM).withAdapterFamily();
         } else if (message.op() == Op.REJ_USER || message.op() == Op.REJ_CM) {
             // C picks its event by this type, so it must be that of the endpoint which asked.
             from = portOf(source, destination.type());
@@ -111,7 +111,7 @@ final class UcmFormat implements Format {
                         message.resends()));
     }
 
-    private static CmAddress portOf(Party party, QueuePairSpec.Type type) {
+    private static CmAddress portOf(Party party, ServiceType type) {
         return CmAddress.of(new QueuePairAddress(party.manager().port(), 0), type);
     }
 

@@ -18,10 +18,10 @@ import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.QueuePair;
-import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.handshake.Offer;
 import org.jdapl.internal.common.handshake.Op;
 import org.jdapl.internal.common.handshake.QueuePairAddress;
@@ -77,8 +77,7 @@ public class ConnectTest extends HandshakeFixture {
     public void repliesToTheManagerAndConnectsToTheEndpoint() {
         QueuePairAddress elsewhere =
                 new QueuePairAddress(FakeDevice.roce(9, 1024).address(), 99);
-        Party proxied =
-                new Party(QueuePairAddress.of(client.address()), 5, 1, elsewhere, 98, QueuePairSpec.Type.RELIABLE);
+        Party proxied = new Party(QueuePairAddress.of(client.address()), 5, 1, elsewhere, 98, ServiceType.RELIABLE);
         Party service = Party.of(QueuePairAddress.of(server.address()), (int) QUALIFIER, Party.NO_ID);
         fabric.inject(new Message(Op.REQ, proxied, service, Offer.NONE, QUESTION, 0));
         assertEquals(new QueuePairAddress(passive.terms.peer(), passive.terms.peerQueuePair()), elsewhere);
@@ -96,7 +95,7 @@ public class ConnectTest extends HandshakeFixture {
 
     @Test
     public void rejectCarriesItsData() {
-        byte[] most = new byte[server.maxPrivateData()];
+        byte[] most = new byte[format().maxPrivateData()];
         new Random(1).nextBytes(most);
         policy = request -> request.reject(most);
         connect();
@@ -202,7 +201,10 @@ public class ConnectTest extends HandshakeFixture {
 
     @Test
     public void anIpAddressNeedsADirectory() {
-        assertEquals(client.capabilities(), Set.of(Capability.EXACT_PRIVATE_DATA));
+        assertEquals(
+                DatagramHandshake.describe(format(), FakeDevice.roce(1, 4096).attributes())
+                        .capabilities(),
+                Set.of(Capability.EXACT_PRIVATE_DATA, Capability.DATAGRAM_CONNECT));
         DatException e = expectThrows(DatException.class, () -> connect(IaAddress.of("127.0.0.1"), QUALIFIER));
         assertEquals(e.type(), ReturnType.INVALID_ADDRESS);
         assertMentions(e.getMessage(), "127.0.0.1", "ib:LID");

@@ -45,7 +45,18 @@ record FakeDevice(
 
     @Override
     public DeviceAttributes attributes() {
-        return new DeviceAttributes("fake0", 1, 1024, 4, 1 << 20, 16, 1024, mtu, capabilities);
+        return new DeviceAttributes(
+                "fake0",
+                1,
+                1024,
+                4,
+                1 << 20,
+                16,
+                1024,
+                mtu,
+                capabilities,
+                new DeviceAttributes.Identity("fake", "0", 0, address().gid(), directory.isPresent()),
+                new DeviceAttributes.ObjectLimits(1, 1, 1, 1, 1, 0, 0, 0, 0));
     }
 
     @Override

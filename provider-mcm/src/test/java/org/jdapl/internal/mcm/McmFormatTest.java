@@ -8,9 +8,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.Gid;
-import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.handshake.Offer;
 import org.jdapl.internal.common.handshake.Op;
 import org.jdapl.internal.common.handshake.QueuePairAddress;
@@ -30,7 +30,7 @@ public class McmFormatTest {
             + "616263" + "00".repeat(61 + 40 + 8);
 
     private static final Party SOURCE =
-            new Party(at(0xa, 0x101), 45_248, 0x0a0b0c0d, at(0xc, 0x12), 0x13, QueuePairSpec.Type.RELIABLE);
+            new Party(at(0xa, 0x101), 45_248, 0x0a0b0c0d, at(0xc, 0x12), 0x13, ServiceType.RELIABLE);
     private static final Party DESTINATION =
             Party.of(at(0xb, 0x202), 65_535, 0x01020304).withEndpoint(0x34);
 

@@ -68,7 +68,10 @@ public class OneHostTest extends HandshakeFixture {
 
     @Test
     public void aLocalAddressAndAQualifierAreEnough() {
-        assertTrue(client.capabilities().contains(Capability.HOST_ADDRESSING));
+        assertTrue(DatagramHandshake.describe(
+                        format(), FakeDevice.scif(1, directory).attributes())
+                .capabilities()
+                .contains(Capability.HOST_ADDRESSING));
         connect(LOCALHOST, QUALIFIER);
         active.connection.disconnect();
         clock.settle();

@@ -9,6 +9,10 @@ final class Abi {
     static final int IBV_ACCESS_REMOTE_WRITE = 2;
     static final int IBV_ACCESS_REMOTE_READ = 4;
     static final int IBV_ACCESS_REMOTE_ATOMIC = 8;
+    static final int IBV_ACCESS_MW_BIND = 16;
+    static final int IBV_MW_TYPE_2 = 2;
+    static final int IBV_DEVICE_MEM_WINDOW_TYPE_2A = 1 << 23;
+    static final int IBV_DEVICE_MEM_WINDOW_TYPE_2B = 1 << 24;
 
     static final int IBV_PORT_ACTIVE = 4;
     static final int IBV_LINK_LAYER_ETHERNET = 2;
@@ -45,9 +49,13 @@ final class Abi {
     static final int IBV_WR_RDMA_READ = 4;
     static final int IBV_WR_ATOMIC_CMP_AND_SWP = 5;
     static final int IBV_WR_ATOMIC_FETCH_AND_ADD = 6;
+    static final int IBV_WR_LOCAL_INV = 7;
+    static final int IBV_WR_BIND_MW = 8;
+    static final int IBV_WR_SEND_WITH_INV = 9;
     static final int IBV_ATOMIC_NONE = 0;
     static final int IBV_SEND_FENCE = 1;
     static final int IBV_SEND_SIGNALED = 2;
+    static final int IBV_SEND_SOLICITED = 4;
     static final int IBV_SEND_INLINE = 8;
 
     static final int IBV_WC_SUCCESS = 0;
@@ -55,6 +63,7 @@ final class Abi {
     static final int IBV_WC_LOC_QP_OP_ERR = 2;
     static final int IBV_WC_LOC_PROT_ERR = 4;
     static final int IBV_WC_WR_FLUSH_ERR = 5;
+
     static final int IBV_WC_BAD_RESP_ERR = 7;
     static final int IBV_WC_LOC_ACCESS_ERR = 8;
     static final int IBV_WC_REM_INV_REQ_ERR = 9;
@@ -65,6 +74,8 @@ final class Abi {
     static final int IBV_WC_REM_INV_RD_REQ_ERR = 15;
     static final int IBV_WC_REM_ABORT_ERR = 16;
     static final int IBV_WC_RECV_RDMA_WITH_IMM = 129;
+    static final int IBV_WC_GRH = 1;
+    static final int IBV_WC_WITH_INV = 8;
 
     static final int IBV_EVENT_CQ_ERR = 0;
     static final int IBV_EVENT_QP_FATAL = 1;
@@ -74,17 +85,27 @@ final class Abi {
     static final int IBV_EVENT_PORT_ACTIVE = 9;
     static final int IBV_EVENT_PORT_ERR = 10;
     static final int IBV_EVENT_LID_CHANGE = 11;
+    static final int IBV_EVENT_QP_LAST_WQE_REACHED = 16;
     static final int IBV_EVENT_GID_CHANGE = 18;
 
     private Abi() {}
 
     @C("struct ibv_context")
     static final class Context {
+        @C("ops.alloc_mw")
+        static final int ALLOC_MW = 64;
+
+        @C("ops.dealloc_mw")
+        static final int DEALLOC_MW = 80;
+
         @C("ops.poll_cq")
         static final int POLL_CQ = 96;
 
         @C("ops.req_notify_cq")
         static final int REQ_NOTIFY_CQ = 104;
+
+        @C("ops.post_srq_recv")
+        static final int POST_SRQ_RECV = 168;
 
         @C("ops.post_send")
         static final int POST_SEND = 208;
@@ -100,12 +121,27 @@ final class Abi {
     @C("struct ibv_device_attr")
     static final class DeviceAttr {
         static final int SIZE = 232;
+        static final int FW_VER = 0;
+        static final int NODE_GUID = 64;
+        static final int MAX_MR_SIZE = 80;
+        static final int VENDOR_ID = 96;
+        static final int VENDOR_PART_ID = 100;
+        static final int HW_VER = 104;
+        static final int MAX_QP = 108;
         static final int MAX_QP_WR = 112;
+        static final int DEVICE_CAP_FLAGS = 116;
         static final int MAX_SGE = 120;
+        static final int MAX_CQ = 128;
         static final int MAX_CQE = 132;
+        static final int MAX_MR = 136;
+        static final int MAX_PD = 140;
         static final int MAX_QP_RD_ATOM = 144;
         static final int MAX_QP_INIT_RD_ATOM = 156;
         static final int ATOMIC_CAP = 164;
+        static final int MAX_MW = 176;
+        static final int MAX_SRQ = 212;
+        static final int MAX_SRQ_WR = 216;
+        static final int MAX_SRQ_SGE = 220;
         static final int LOCAL_CA_ACK_DELAY = 226;
         static final int PHYS_PORT_CNT = 227;
 
@@ -134,6 +170,26 @@ final class Abi {
         private Mr() {}
     }
 
+    @C("struct ibv_mw")
+    static final class Mw {
+        static final int RKEY = 16;
+
+        private Mw() {}
+    }
+
+    @C("struct ibv_srq_init_attr")
+    static final class SrqInitAttr {
+        static final int SIZE = 24;
+
+        @C("attr.max_wr")
+        static final int MAX_WR = 8;
+
+        @C("attr.max_sge")
+        static final int MAX_SGE = 12;
+
+        private SrqInitAttr() {}
+    }
+
     @C("struct ibv_comp_channel")
     static final class CompChannel {
         static final int FD = 8;
@@ -153,6 +209,7 @@ final class Abi {
         static final int SIZE = 64;
         static final int SEND_CQ = 8;
         static final int RECV_CQ = 16;
+        static final int SRQ = 24;
 
         @C("cap.max_send_wr")
         static final int MAX_SEND_WR = 32;
@@ -241,6 +298,7 @@ final class Abi {
         static final int OPCODE = 28;
         static final int SEND_FLAGS = 32;
         static final int IMM_DATA = 36;
+        static final int INVALIDATE_RKEY = 36;
 
         @C("wr.rdma.remote_addr")
         static final int REMOTE_ADDR = 40;
@@ -269,6 +327,24 @@ final class Abi {
         @C("wr.ud.remote_qkey")
         static final int REMOTE_QKEY = 52;
 
+        @C("bind_mw.mw")
+        static final int BIND_MW = 80;
+
+        @C("bind_mw.rkey")
+        static final int BIND_RKEY = 88;
+
+        @C("bind_mw.bind_info.mr")
+        static final int BIND_MR = 96;
+
+        @C("bind_mw.bind_info.addr")
+        static final int BIND_ADDR = 104;
+
+        @C("bind_mw.bind_info.length")
+        static final int BIND_LENGTH = 112;
+
+        @C("bind_mw.bind_info.mw_access_flags")
+        static final int BIND_ACCESS = 120;
+
         private SendWr() {}
     }
 
@@ -290,6 +366,11 @@ final class Abi {
         static final int OPCODE = 12;
         static final int BYTE_LEN = 20;
         static final int IMM_DATA = 24;
+        static final int INVALIDATED_RKEY = IMM_DATA;
+        static final int QP_NUM = 28;
+        static final int SRC_QP = 32;
+        static final int WC_FLAGS = 36;
+        static final int SLID = 42;
 
         private Wc() {}
     }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class Chain {
     static final int MAX_LENGTH = 32;
 
-    private static final int REQUEST_BYTES = Abi.SendWr.SIZE + VerbsDevice.MAX_SEGMENTS * Abi.Sge.SIZE;
+    private static final int REQUEST_BYTES = Abi.SendWr.SIZE + OpenPort.MAX_SEGMENTS * Abi.Sge.SIZE;
 
     private final Mapping memory = Mapping.anonymous((long) MAX_LENGTH * REQUEST_BYTES + Long.BYTES);
     private final long first = memory.address();

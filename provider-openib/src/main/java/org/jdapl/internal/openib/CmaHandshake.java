@@ -1,8 +1,6 @@
 package org.jdapl.internal.openib;
 
-import java.util.Set;
 import java.util.function.Consumer;
-import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
@@ -31,23 +29,8 @@ final class CmaHandshake implements Handshake {
     }
 
     @Override
-    public String name() {
-        return "CMA";
-    }
-
-    @Override
     public IaAddress address() {
         return address;
-    }
-
-    @Override
-    public int maxPrivateData() {
-        return CmaWire.MAX_PRIVATE_DATA;
-    }
-
-    @Override
-    public Set<Capability> capabilities() {
-        return Set.of(Capability.HOST_ADDRESSING, Capability.PEER_DEATH_DETECTION);
     }
 
     @Override

@@ -2,13 +2,15 @@ package org.jdapl.internal.openib;
 
 import java.util.List;
 import java.util.Set;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.internal.common.core.HandshakeProvider;
-import org.jdapl.internal.common.device.Device;
-import org.jdapl.internal.common.device.DeviceContext;
+import org.jdapl.internal.common.device.DeviceAttributes;
+import org.jdapl.internal.common.device.DevicePort;
 import org.jdapl.internal.common.handshake.Handshake;
+import org.jdapl.internal.common.handshake.HandshakeAttributes;
 import org.jdapl.internal.common.handshake.HandshakeContext;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.RawMemory;
@@ -22,7 +24,7 @@ public final class CmaProvider extends HandshakeProvider {
     }
 
     @Override
-    protected Device openDevice(RegistryEntry entry, DeviceContext context) {
+    protected DevicePort locate(RegistryEntry entry) {
         IaAddress local = CmaHost.addressOf(entry.adapterParameters());
         Rdmacm library = RdmacmLibrary.get();
         // With no device librdmacm fails just as it does with no rdma_ucm, so that is ruled out first.
@@ -52,7 +54,13 @@ public final class CmaProvider extends HandshakeProvider {
             name = Verbs.library().ibv_get_device_name(RawMemory.getLong(verbs + CmaAbi.Context.DEVICE));
             port = Byte.toUnsignedInt(RawMemory.getByte(id + CmaAbi.Id.PORT_NUM));
         }
-        return new VerbsDevice(name, port, context);
+        return new DevicePort(new VerbsDriver(), name, port);
+    }
+
+    @Override
+    protected HandshakeAttributes describeHandshake(DeviceAttributes device) {
+        return new HandshakeAttributes(
+                "CMA", CmaWire.MAX_PRIVATE_DATA, Set.of(Capability.HOST_ADDRESSING, Capability.PEER_DEATH_DETECTION));
     }
 
     @Override

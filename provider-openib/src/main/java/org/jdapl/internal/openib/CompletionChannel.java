@@ -62,15 +62,18 @@ final class CompletionChannel {
         wakeUp.signal();
     }
 
-    /** With the queue lock: takes and acknowledges one event, if there is one. */
-    void takeEvent() {
+    /** With the queue lock: takes and acknowledges one event, and returns its queue, or 0 if there is none. */
+    long takeEvent() {
         if (device.verbs.ibv_get_cq_event(address, scratchAddress + CQ_OUT, scratchAddress + CONTEXT_OUT) == 0) {
             device.verbs.ibv_ack_cq_events(scratch.getLong(CQ_OUT), 1);
-        } else if (Verbs.isGone(Errno.last())) {
+            return scratch.getLong(CQ_OUT);
+        }
+        if (Verbs.isGone(Errno.last())) {
             // ppoll passes over a negative descriptor.
             scratch.putInt(0, -1);
             device.poller.remove(fd);
         }
+        return 0;
     }
 
     void close() {

@@ -6,22 +6,31 @@ import com.kenai.jffi.Invoker;
 import com.kenai.jffi.Type;
 import org.jdapl.internal.common.os.RawMemory;
 
-/** The data path's verbs. They have no symbols: C inlines them, as jumps through a table in the device's context. */
+/** The verbs of the data path and of windows. They have no symbols: C inlines them, as jumps through a table in the device's context. */
 final class FunctionTable {
     private static final Invoker INVOKER = Invoker.getInstance();
     private static final CallContext THREE_WORDS = CallContext.getCallContext(
             Type.SINT, new Type[] {Type.POINTER, Type.POINTER, Type.POINTER}, CallingConvention.DEFAULT, false);
 
+    private static final CallContext TWO_WORDS_WITH_ERRNO = CallContext.getCallContext(
+            Type.POINTER, new Type[] {Type.POINTER, Type.POINTER}, CallingConvention.DEFAULT, true);
+
     private final long postSend;
     private final long postReceive;
     private final long poll;
     private final long requestNotification;
+    private final long postSharedReceive;
+    private final long allocateWindow;
+    private final long freeWindow;
 
     FunctionTable(long context) {
         postSend = RawMemory.getLong(context + Abi.Context.POST_SEND);
         postReceive = RawMemory.getLong(context + Abi.Context.POST_RECV);
         poll = RawMemory.getLong(context + Abi.Context.POLL_CQ);
         requestNotification = RawMemory.getLong(context + Abi.Context.REQ_NOTIFY_CQ);
+        postSharedReceive = RawMemory.getLong(context + Abi.Context.POST_SRQ_RECV);
+        allocateWindow = RawMemory.getLong(context + Abi.Context.ALLOC_MW);
+        freeWindow = RawMemory.getLong(context + Abi.Context.DEALLOC_MW);
     }
 
     int postSend(long qp, long first, long refusedOut) {
@@ -36,9 +45,22 @@ final class FunctionTable {
         return call(poll, cq, limit, completions);
     }
 
-    /** Asks for an event at the next completion of any kind. */
-    int requestNotification(long cq) {
-        return call(requestNotification, cq, 0, 0);
+    int postSharedReceive(long srq, long first, long refusedOut) {
+        return call(postSharedReceive, srq, first, refusedOut);
+    }
+
+    /** Asks for an event at the next completion, or the next that is solicited or failed. */
+    int requestNotification(long cq, boolean solicitedOnly) {
+        return call(requestNotification, cq, solicitedOnly ? 1 : 0, 0);
+    }
+
+    /** Returns an {@code ibv_mw}, or 0 and sets errno. */
+    long allocateWindow(long pd) {
+        return INVOKER.invokeL2(TWO_WORDS_WITH_ERRNO, allocateWindow, pd, Abi.IBV_MW_TYPE_2);
+    }
+
+    int freeWindow(long mw) {
+        return call(freeWindow, mw, 0, 0);
     }
 
     private static int call(long function, long first, long second, long third) {

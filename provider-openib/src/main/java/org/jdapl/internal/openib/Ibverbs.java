@@ -60,6 +60,10 @@ public interface Ibverbs {
 
     int ibv_destroy_qp(long qp);
 
+    long ibv_create_srq(long pd, byte[] initAttributes);
+
+    int ibv_destroy_srq(long srq);
+
     long ibv_create_ah(long pd, @In byte[] attributes);
 
     int ibv_destroy_ah(long ah);

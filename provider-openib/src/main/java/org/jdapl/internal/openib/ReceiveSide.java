@@ -1,13 +1,21 @@
 package org.jdapl.internal.openib;
 
 import org.jdapl.dat.Operation;
-import org.jdapl.internal.common.device.WorkQueue;
+import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.os.RawMemory;
+import org.jspecify.annotations.Nullable;
 
-/** The receive queue of a queue pair. */
+/** The receive queue of a queue pair, or its part in a shared one. */
 final class ReceiveSide extends Side {
-    ReceiveSide(VerbsPair pair, WorkQueue receives) {
-        super(pair, receives, receives.depth());
+    final @Nullable VerbsSharedQueue shared;
+
+    private final @Nullable SenderReader senders;
+
+    ReceiveSide(VerbsPair pair, QueuePairSpec spec, boolean roce) {
+        super(pair, spec.receives(), spec.receives().depth(), (VerbsSharedQueue) spec.shared());
+        shared = (VerbsSharedQueue) spec.shared();
+        senders = spec.type() == ServiceType.DATAGRAM ? new SenderReader(roce) : null;
     }
 
     void submit() {
@@ -27,6 +35,18 @@ final class ReceiveSide extends Side {
         }
     }
 
+    /** Takes the {@code ibv_wc} of a shared receive. One that got no message stays in the shared queue. */
+    void completeShared(VerbsSharedQueue source, long id, int status, long completion) {
+        if (status == Abi.IBV_WC_WR_FLUSH_ERR || work.hasFailed()) {
+            source.completed(id, null);
+            pair.flushing();
+        } else {
+            source.completed(id, work);
+            submitted++;
+            complete(id, status, completion);
+        }
+    }
+
     @Override
     void complete(long id, int status, long completion) {
         if (accounted == submitted) {
@@ -35,11 +55,23 @@ final class ReceiveSide extends Side {
         if (status != Abi.IBV_WC_SUCCESS) {
             failed(status);
         } else if (work.finished() == accounted++) {
-            boolean immediate = RawMemory.getInt(completion + Abi.Wc.OPCODE) == Abi.IBV_WC_RECV_RDMA_WITH_IMM;
+            if (senders != null) {
+                senders.read(completion, work.get(work.finished()), work.sender());
+            }
+            // The invalidated key shares the place of the immediate data.
             work.finishReceive(
-                    immediate ? Operation.RECEIVE_IMMEDIATE : Operation.RECEIVE,
+                    operationOf(completion),
                     Integer.toUnsignedLong(RawMemory.getInt(completion + Abi.Wc.BYTE_LEN)),
                     RawMemory.getInt(completion + Abi.Wc.IMM_DATA));
         }
+    }
+
+    private static Operation operationOf(long completion) {
+        if (RawMemory.getInt(completion + Abi.Wc.OPCODE) == Abi.IBV_WC_RECV_RDMA_WITH_IMM) {
+            return Operation.RECEIVE_IMMEDIATE;
+        }
+        return (RawMemory.getInt(completion + Abi.Wc.WC_FLAGS) & Abi.IBV_WC_WITH_INV) == 0
+                ? Operation.RECEIVE
+                : Operation.RECEIVE_INVALIDATE;
     }
 }

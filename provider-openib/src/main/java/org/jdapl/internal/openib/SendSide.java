@@ -1,6 +1,7 @@
 package org.jdapl.internal.openib;
 
 import org.jdapl.dat.Operation;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.WorkRequest;
 import org.jdapl.internal.common.os.RawMemory;
@@ -28,8 +29,8 @@ final class SendSide extends Side {
     private int markers;
 
     SendSide(VerbsPair pair, QueuePairSpec spec) {
-        super(pair, spec.requests(), spec.requests().depth() + SPARE_SLOTS);
-        datagrams = spec.type() == QueuePairSpec.Type.DATAGRAM;
+        super(pair, spec.requests(), spec.requests().depth() + SPARE_SLOTS, null);
+        datagrams = spec.type() == ServiceType.DATAGRAM;
         datagramKey = spec.datagramKey();
         // A datagram queue pair cannot carry a marker.
         signalInterval = datagrams ? 1 : Math.max(1, work.depth() / 2);
@@ -107,8 +108,11 @@ final class SendSide extends Side {
         WorkRequest request = work.get(number);
         long wr = chain.append(idOf(number), request);
         Operation operation = request.operation();
-        int flags = request.isFenced() && !datagrams ? Abi.IBV_SEND_FENCE : 0;
-        if (!request.isSuppressed() || number + 1 - signalled >= signalInterval) {
+        int flags = (request.isFenced() && !datagrams ? Abi.IBV_SEND_FENCE : 0)
+                | (request.isSolicited() ? Abi.IBV_SEND_SOLICITED : 0);
+        // Until the owner hears of a bind or an unbind, it must take the window to be in use.
+        boolean changesWindow = operation == Operation.BIND || operation == Operation.UNBIND;
+        if (!request.isSuppressed() || changesWindow || number + 1 - signalled >= signalInterval) {
             flags |= Abi.IBV_SEND_SIGNALED;
             signalled = number + 1;
         }
@@ -122,6 +126,10 @@ final class SendSide extends Side {
             RawMemory.putLong(wr + Abi.SendWr.AH, route.handle());
             RawMemory.putInt(wr + Abi.SendWr.REMOTE_QPN, route.queuePair());
             RawMemory.putInt(wr + Abi.SendWr.REMOTE_QKEY, datagramKey);
+        } else if (changesWindow) {
+            writeWindowChange(wr, request);
+        } else if (operation == Operation.SEND_WITH_INVALIDATE) {
+            RawMemory.putInt(wr + Abi.SendWr.INVALIDATE_RKEY, request.remoteKey());
         } else if (WorkRequest.isAtomic(operation)) {
             RawMemory.putLong(wr + Abi.SendWr.ATOMIC_ADDR, request.remoteAddress());
             RawMemory.putLong(wr + Abi.SendWr.COMPARE_ADD, request.operand());
@@ -133,6 +141,22 @@ final class SendSide extends Side {
             RawMemory.putLong(wr + Abi.SendWr.REMOTE_ADDR, request.remoteAddress());
             RawMemory.putInt(wr + Abi.SendWr.RKEY, request.remoteKey());
         }
+    }
+
+    private static void writeWindowChange(long wr, WorkRequest request) {
+        if (!(request.binding().window() instanceof VerbsWindow window)) {
+            writeNothing(wr);
+        } else if (request.operation() == Operation.BIND) {
+            window.writeBind(wr, request);
+        } else {
+            RawMemory.putInt(wr + Abi.SendWr.INVALIDATE_RKEY, request.remoteKey());
+        }
+    }
+
+    private static void writeNothing(long wr) {
+        RawMemory.putInt(wr + Abi.SendWr.OPCODE, Abi.IBV_WR_RDMA_WRITE);
+        RawMemory.putLong(wr + Abi.SendWr.REMOTE_ADDR, 0);
+        RawMemory.putInt(wr + Abi.SendWr.RKEY, 0);
     }
 
     private static boolean mayInline(WorkRequest request) {
@@ -152,7 +176,11 @@ final class SendSide extends Side {
             case RDMA_READ -> Abi.IBV_WR_RDMA_READ;
             case FETCH_AND_ADD -> Abi.IBV_WR_ATOMIC_FETCH_AND_ADD;
             case COMPARE_AND_SWAP -> Abi.IBV_WR_ATOMIC_CMP_AND_SWP;
-            case RECEIVE, RECEIVE_IMMEDIATE -> throw new IllegalArgumentException(operation + " is no request");
+            case SEND_WITH_INVALIDATE -> Abi.IBV_WR_SEND_WITH_INV;
+            case BIND -> Abi.IBV_WR_BIND_MW;
+            case UNBIND -> Abi.IBV_WR_LOCAL_INV;
+            case RECEIVE, RECEIVE_IMMEDIATE, RECEIVE_INVALIDATE ->
+                throw new IllegalArgumentException(operation + " is no request");
         };
     }
 
@@ -165,10 +193,8 @@ final class SendSide extends Side {
     private void postMarker() {
         Chain chain = queue.chain();
         long wr = chain.append(idOf(submitted) | MARKER, null);
-        RawMemory.putInt(wr + Abi.SendWr.OPCODE, Abi.IBV_WR_RDMA_WRITE);
+        writeNothing(wr);
         RawMemory.putInt(wr + Abi.SendWr.SEND_FLAGS, Abi.IBV_SEND_SIGNALED);
-        RawMemory.putLong(wr + Abi.SendWr.REMOTE_ADDR, 0);
-        RawMemory.putInt(wr + Abi.SendWr.RKEY, 0);
         if (post(chain)) {
             markers++;
             signalled = submitted;

@@ -3,11 +3,13 @@ package org.jdapl.internal.openib;
 import java.util.ArrayList;
 import java.util.List;
 import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.device.WorkQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The send or the receive queue of a queue pair, guarded by its completion queue's lock. A work request's id is the side's
- * slot in that queue (31 bits), a mark for the device's own requests (1), and the low bits of its number (32).
+ * slot in that queue (31 bits, the first of them 0), a mark for the device's own requests (1), and the low bits of its number (32).
  */
 abstract sealed class Side permits SendSide, ReceiveSide {
     protected static final long MARKER = 1L << Integer.SIZE;
@@ -18,7 +20,7 @@ abstract sealed class Side permits SendSide, ReceiveSide {
     final VerbsCompletionQueue queue;
     final VerbsCompletionQueue.Seat seat;
 
-    protected final VerbsPair pair;
+    final VerbsPair pair;
 
     /** How many have been given to the device. */
     protected long submitted;
@@ -30,11 +32,11 @@ abstract sealed class Side permits SendSide, ReceiveSide {
 
     private final List<Object> kept = new ArrayList<>(0);
 
-    Side(VerbsPair pair, WorkQueue work, int entries) {
+    Side(VerbsPair pair, WorkQueue work, int entries, @Nullable VerbsSharedQueue shared) {
         this.pair = pair;
         this.work = work;
         queue = (VerbsCompletionQueue) work.completionQueue();
-        seat = queue.reserve(entries);
+        seat = queue.reserve(shared == null ? entries : shared.entries, work.waitsForSolicited(), shared);
     }
 
     static int slotOf(long id) {
@@ -92,7 +94,11 @@ abstract sealed class Side permits SendSide, ReceiveSide {
         } else if (flushed) {
             pair.flushing();
         } else if (first) {
-            work.fail(translate(status));
+            work.fail(
+                    work.get(accounted).operation() == Operation.BIND
+                                    || work.get(accounted).operation() == Operation.UNBIND
+                            ? CompletionStatus.BIND_FAILED
+                            : translate(status));
         }
         accounted++;
     }

@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.device.CompletionQueue;
+import org.jdapl.internal.common.device.IntTable;
 import org.jdapl.internal.common.device.QueueLock;
 import org.jdapl.internal.common.os.RawMemory;
 import org.jspecify.annotations.Nullable;
@@ -20,18 +21,11 @@ final class VerbsCompletionQueue implements CompletionQueue {
     private static final int GROWTH = 4;
 
     /** The room of one side. */
-    record Seat(int slot, long cq, int entries) {}
-
-    private static final class Hardware {
-        final long cq;
-        final int entries;
-        int reserved;
-
-        Hardware(long cq, int entries) {
-            this.cq = cq;
-            this.entries = entries;
-        }
-    }
+    record Seat(
+            int slot,
+            DeviceQueue queue,
+            int entries,
+            @Nullable VerbsSharedQueue shared) {}
 
     private final VerbsDevice device;
     private final FunctionTable functions;
@@ -41,8 +35,12 @@ final class VerbsCompletionQueue implements CompletionQueue {
     private final ByteBuffer completions = ByteBuffer.allocateDirect(BATCH * Abi.Wc.SIZE);
     private final long completionsAddress = RawMemory.addressOf(completions);
     private final BitSet slots = new BitSet();
+
+    /** The sides that draw on a shared queue, by the number of their queue pair. */
+    private final IntTable<ReceiveSide> sharers = new IntTable<>();
+
     private @Nullable Side[] sides = new Side[4];
-    private Hardware[] hardware = {};
+    private DeviceQueue[] hardware = {};
     private int watchers;
     private boolean eventPending;
     private boolean failed;
@@ -64,9 +62,18 @@ final class VerbsCompletionQueue implements CompletionQueue {
     @Override
     public boolean progress() {
         boolean moved = false;
-        for (Hardware queue : hardware) {
-            if (queue.reserved > 0) {
-                moved |= drain(queue.cq);
+        boolean maybeSolicited = false;
+        for (DeviceQueue queue : hardware) {
+            if (queue.reserved() > 0) {
+                boolean found = drain(queue.cq);
+                moved |= found;
+                maybeSolicited |= queue.solicitedOnly && (found || eventPending);
+            }
+        }
+        if (maybeSolicited) {
+            eventPending = false;
+            while (takeEvent(true)) {
+                moved = true;
             }
         }
         return moved;
@@ -76,10 +83,10 @@ final class VerbsCompletionQueue implements CompletionQueue {
     public boolean arm() {
         if (eventPending) {
             eventPending = false;
-            channel.takeEvent();
+            takeEvent(false);
         }
-        for (Hardware queue : hardware) {
-            functions.requestNotification(queue.cq);
+        for (DeviceQueue queue : hardware) {
+            functions.requestNotification(queue.cq, queue.solicitedOnly);
         }
         // What came before the request raises no event.
         return !progress();
@@ -114,7 +121,7 @@ final class VerbsCompletionQueue implements CompletionQueue {
         lock.run(() -> closed = true);
         device.remove(this);
         device.poller.remove(channel.fd);
-        for (Hardware queue : hardware) {
+        for (DeviceQueue queue : hardware) {
             device.freed(device.verbs.ibv_destroy_cq(queue.cq), "a completion queue");
         }
         channel.close();
@@ -147,7 +154,7 @@ final class VerbsCompletionQueue implements CompletionQueue {
     void settle(Object memory) {
         lock.run(() -> {
             long calls = 1
-                    + Arrays.stream(hardware).mapToLong(queue -> queue.reserved).sum()
+                    + Arrays.stream(hardware).mapToLong(DeviceQueue::reserved).sum()
                             / ((long) BATCH * BATCHES_PER_CALL);
             while (calls > 0 && progress()) {
                 calls--;
@@ -161,15 +168,15 @@ final class VerbsCompletionQueue implements CompletionQueue {
     }
 
     /** With the control lock, like the three that follow. */
-    Seat reserve(int entries) {
-        Hardware queue = Arrays.stream(hardware)
-                .filter(other -> other.entries - other.reserved >= entries)
+    Seat reserve(int entries, boolean solicitedOnly, @Nullable VerbsSharedQueue shared) {
+        DeviceQueue queue = Arrays.stream(hardware)
+                .filter(other -> other.solicitedOnly == solicitedOnly && other.hasRoom(entries, shared))
                 .findFirst()
-                .orElseGet(() -> grow(entries));
+                .orElseGet(() -> grow(entries, solicitedOnly));
         int slot = slots.nextClearBit(0);
         slots.set(slot);
-        lock.run(() -> queue.reserved += entries);
-        return new Seat(slot, queue.cq, entries);
+        lock.run(() -> queue.reserve(entries, shared));
+        return new Seat(slot, queue, entries, shared);
     }
 
     /** Starts to hand a side its completions. */
@@ -178,40 +185,42 @@ final class VerbsCompletionQueue implements CompletionQueue {
             int slot = side.seat.slot();
             sides = slot < sides.length ? sides : Arrays.copyOf(sides, 2 * slot);
             sides[slot] = side;
+            if (side instanceof ReceiveSide receives && receives.shared != null) {
+                sharers.put(side.pair.number(), receives);
+            }
             side.start();
         });
     }
 
     void unseat(Side side) {
-        lock.run(() -> sides[side.seat.slot()] = null);
+        lock.run(() -> {
+            sides[side.seat.slot()] = null;
+            sharers.remove(side.pair.number());
+        });
     }
 
     /** Follows the end of the queue pair, so that no completion of its can be taken for the seat's next holder's. */
     void release(Seat seat) {
         lock.run(() -> {
-            for (Hardware queue : hardware) {
-                if (queue.cq == seat.cq()) {
-                    drain(queue.cq);
-                    queue.reserved -= seat.entries();
-                }
-            }
+            drain(seat.queue().cq);
+            seat.queue().release(seat.entries(), seat.shared());
         });
         slots.clear(seat.slot());
     }
 
-    private Hardware grow(int needed) {
+    private DeviceQueue grow(int needed, boolean solicitedOnly) {
         long last = hardware.length == 0 ? 0 : hardware[hardware.length - 1].entries;
         int entries =
                 (int) Math.min(device.maxCompletions, Math.max(FIRST_ENTRIES, Math.max(2L * needed, GROWTH * last)));
         long cq = Verbs.created(
                 device.verbs.ibv_create_cq(device.context, entries, 0, channel.address, 0),
                 "create a completion queue of " + entries + " entries on " + device.port);
-        Hardware queue = new Hardware(cq, entries);
+        DeviceQueue queue = new DeviceQueue(cq, entries, solicitedOnly);
         lock.run(() -> {
             hardware = Arrays.copyOf(hardware, hardware.length + 1);
             hardware[hardware.length - 1] = queue;
             // A thread may be asleep on the channel already.
-            functions.requestNotification(cq);
+            functions.requestNotification(cq, solicitedOnly);
         });
         return queue;
     }
@@ -219,10 +228,63 @@ final class VerbsCompletionQueue implements CompletionQueue {
     private void onEvent() {
         lock.run(() -> {
             if (!closed) {
-                channel.takeEvent();
+                takeEvent(false);
                 armUntilQuiet();
             }
         });
+    }
+
+    /**
+     * Takes an event, if there is one, and tells that. A queue for solicited events is armed again at once, and what has
+     * come up to then counts as solicited, since some of it may have raised no event.
+     *
+     * @param rearm whether other queues need that too, because the caller will not arm them, and a thread may be asleep
+     */
+    private boolean takeEvent(boolean rearm) {
+        long cq = channel.takeEvent();
+        for (DeviceQueue queue : hardware) {
+            if (queue.cq == cq && (queue.solicitedOnly || rearm)) {
+                functions.requestNotification(cq, queue.solicitedOnly);
+                drain(cq);
+                if (queue.solicitedOnly) {
+                    reportSolicited();
+                }
+            }
+        }
+        return cq != 0;
+    }
+
+    private void reportSolicited() {
+        for (Side side : sides) {
+            if (side != null && side.work.waitsForSolicited()) {
+                side.work.solicited();
+                return;
+            }
+        }
+    }
+
+    private void dispatch(long completion) {
+        long id = RawMemory.getLong(completion + Abi.Wc.WR_ID);
+        int status = RawMemory.getInt(completion + Abi.Wc.STATUS);
+        if (VerbsSharedQueue.isItsId(id)) {
+            dispatchShared(id, status, completion);
+            return;
+        }
+        int slot = Side.slotOf(id);
+        Side side = slot < sides.length ? sides[slot] : null;
+        if (side != null) {
+            side.complete(id, status, completion);
+        }
+    }
+
+    private void dispatchShared(long id, int status, long completion) {
+        VerbsSharedQueue source = device.sharedQueues.get(VerbsSharedQueue.numberIn(id));
+        ReceiveSide side = sharers.get(RawMemory.getInt(completion + Abi.Wc.QP_NUM));
+        if (source != null && side != null) {
+            side.completeShared(source, id, status, completion);
+        } else if (source != null) {
+            source.completed(id, null);
+        }
     }
 
     private void armUntilQuiet() {
@@ -246,13 +308,7 @@ final class VerbsCompletionQueue implements CompletionQueue {
         do {
             count = functions.poll(cq, BATCH, completionsAddress);
             for (int i = 0; i < count; i++) {
-                long completion = completionsAddress + (long) i * Abi.Wc.SIZE;
-                long id = RawMemory.getLong(completion + Abi.Wc.WR_ID);
-                int slot = Side.slotOf(id);
-                Side side = slot < sides.length ? sides[slot] : null;
-                if (side != null) {
-                    side.complete(id, RawMemory.getInt(completion + Abi.Wc.STATUS), completion);
-                }
+                dispatch(completionsAddress + (long) i * Abi.Wc.SIZE);
             }
             total += Math.max(count, 0);
         } while (count == BATCH && total < BATCH * BATCHES_PER_CALL);

@@ -4,19 +4,17 @@ import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.jdapl.dat.Capability;
 import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.device.CompletionQueue;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceContext;
-import org.jdapl.internal.common.device.DeviceDrivers;
 import org.jdapl.internal.common.device.Domain;
 import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.IntTable;
 import org.jdapl.internal.common.device.QueueLock;
 import org.jdapl.internal.common.os.Descriptor;
 import org.jdapl.internal.common.os.Errno;
@@ -26,12 +24,6 @@ import org.jdapl.internal.common.os.Undo;
 
 /** One open port of an RDMA adapter. */
 final class VerbsDevice implements Device {
-    static final int MAX_SEGMENTS = 32;
-
-    private static final int MAX_READS = 255;
-    private static final int MAX_DISPATCHER_CAPACITY = 1 << 22;
-    private static final long MAX_TRANSFER = 1L << 31;
-
     final Ibverbs verbs = Verbs.library();
     final long context;
     final FunctionTable functions;
@@ -45,6 +37,9 @@ final class VerbsDevice implements Device {
     /** By the address of their {@code ibv_qp}. */
     final Map<Long, VerbsPair> pairs = new ConcurrentHashMap<>();
 
+    /** By their numbers. Changed with the control lock. */
+    final IntTable<VerbsSharedQueue> sharedQueues = new IntTable<>();
+
     final Patrol patrol;
 
     private final Listener listener;
@@ -57,22 +52,17 @@ final class VerbsDevice implements Device {
     VerbsDevice(String name, int portNumber, DeviceContext owner) {
         listener = owner.listener();
         log = owner.log();
-        settings = VerbsSettings.of(owner.settings());
         try (Undo undo = new Undo()) {
             undo.add(resources::close);
-            context = VerbsDriver.openContext(name);
-            resources.add(() -> verbs.ibv_close_device(context));
+            OpenPort open = new OpenPort(name, portNumber, owner.settings());
+            resources.add(open::close);
+            context = open.context;
+            settings = open.settings;
+            port = open.port;
+            maxCompletions = open.maxCompletions;
+            ackDelay = open.ackDelay;
+            attributes = open.attributes;
             functions = new FunctionTable(context);
-            ByteBuffer limits = Verbs.struct(Abi.DeviceAttr.SIZE);
-            Verbs.check(verbs.ibv_query_device(context, limits.array()), "query the device " + name);
-            int ports = Byte.toUnsignedInt(limits.get(Abi.DeviceAttr.PHYS_PORT_CNT));
-            if (portNumber < 1 || portNumber > ports) {
-                throw DeviceDrivers.noSuchPort(name, portNumber, ports);
-            }
-            port = new VerbsPort(name, context, portNumber, settings, owner.settings());
-            maxCompletions = limits.getInt(Abi.DeviceAttr.MAX_CQE);
-            ackDelay = limits.get(Abi.DeviceAttr.LOCAL_CA_ACK_DELAY);
-            attributes = describe(name, limits);
             poller = new Poller("verbs-events");
             resources.add(poller::close);
             patrol = new Patrol(poller, this::queues);
@@ -139,24 +129,6 @@ final class VerbsDevice implements Device {
         listener.failed(type, port + ": " + trouble);
     }
 
-    private DeviceAttributes describe(String name, ByteBuffer limits) {
-        int depth = Math.min(limits.getInt(Abi.DeviceAttr.MAX_QP_WR), maxCompletions) - SendSide.SPARE_SLOTS;
-        int reads = Math.min(
-                limits.getInt(Abi.DeviceAttr.MAX_QP_RD_ATOM), limits.getInt(Abi.DeviceAttr.MAX_QP_INIT_RD_ATOM));
-        return new DeviceAttributes(
-                name,
-                port.number,
-                Math.min(depth, settings.maxQueueDepth()),
-                Math.min(limits.getInt(Abi.DeviceAttr.MAX_SGE), MAX_SEGMENTS),
-                Math.min(port.maxMessage, MAX_TRANSFER),
-                Math.min(reads, MAX_READS),
-                MAX_DISPATCHER_CAPACITY,
-                port.mtu,
-                limits.getInt(Abi.DeviceAttr.ATOMIC_CAP) == Abi.IBV_ATOMIC_NONE
-                        ? Set.of(Capability.RDMA_READ, Capability.IMMEDIATE_DATA)
-                        : Set.of(Capability.RDMA_READ, Capability.IMMEDIATE_DATA, Capability.ATOMICS));
-    }
-
     private void takeAsyncEvents() {
         ByteBuffer event = Verbs.struct(Abi.AsyncEvent.SIZE);
         while (verbs.ibv_get_async_event(context, event.array()) == 0) {
@@ -172,6 +144,12 @@ final class VerbsDevice implements Device {
                         pair.suspect("the device reports: " + what);
                     }
                 }
+                case Abi.IBV_EVENT_QP_LAST_WQE_REACHED -> {
+                    if (pair != null) {
+                        pair.lastReceiveReached();
+                    }
+                }
+
                 case Abi.IBV_EVENT_CQ_ERR -> fail(EventType.DISPATCHER_OVERFLOW, what);
                 case Abi.IBV_EVENT_DEVICE_FATAL -> fail(EventType.ADAPTER_CATASTROPHIC, what);
                 case Abi.IBV_EVENT_PORT_ERR -> {

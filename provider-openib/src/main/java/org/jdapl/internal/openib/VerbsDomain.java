@@ -3,6 +3,7 @@ package org.jdapl.internal.openib;
 import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ReturnType;
@@ -10,10 +11,14 @@ import org.jdapl.internal.common.device.Domain;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.device.ReceivePool;
 import org.jdapl.internal.common.device.Registration;
 import org.jdapl.internal.common.device.Route;
+import org.jdapl.internal.common.device.SharedQueue;
+import org.jdapl.internal.common.device.Window;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Mapping;
+import org.jdapl.internal.common.os.RawMemory;
 import org.jdapl.internal.common.os.Undo;
 
 /** An {@code ibv_pd}. */
@@ -54,6 +59,10 @@ final class VerbsDomain implements Domain {
                 case REMOTE_ATOMIC -> Abi.IBV_ACCESS_REMOTE_ATOMIC | Abi.IBV_ACCESS_LOCAL_WRITE;
             };
         }
+        if (privileges.contains(Privilege.LOCAL_WRITE)
+                && device.attributes().capabilities().contains(Capability.MEMORY_WINDOWS)) {
+            access |= Abi.IBV_ACCESS_MW_BIND;
+        }
         long mr = device.verbs.ibv_reg_mr(pd, address, length, access);
         if (mr == 0) {
             throw registrationFailure(Errno.last(), length);
@@ -64,6 +73,17 @@ final class VerbsDomain implements Domain {
     @Override
     public QueuePair createQueuePair(QueuePairSpec spec) {
         return new VerbsPair(device, pd, spec);
+    }
+
+    @Override
+    public SharedQueue createSharedQueue(ReceivePool pool) {
+        return new VerbsSharedQueue(device, pd, pool);
+    }
+
+    @Override
+    public Window createWindow() {
+        long mw = Verbs.created(device.functions.allocateWindow(pd), "create a memory window on " + device.port);
+        return new VerbsWindow(device, mw, RawMemory.getInt(mw + Abi.Mw.RKEY));
     }
 
     @Override

@@ -8,7 +8,9 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.Device;
+import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.device.DeviceDriver;
 import org.jdapl.internal.common.device.DeviceDrivers;
@@ -41,6 +43,13 @@ public final class VerbsDriver implements DeviceDriver {
     @Override
     public Device open(String name, int port, DeviceContext context) {
         return new VerbsDevice(name, port, context);
+    }
+
+    @Override
+    public DeviceAttributes describe(String name, int port, Settings settings) {
+        try (OpenPort open = new OpenPort(name, port, settings)) {
+            return open.attributes;
+        }
     }
 
     /** Returns the kernel's directory for a device. */

@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.os.Errno;
@@ -17,6 +18,10 @@ final class VerbsPair implements QueuePair {
     private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private static final long DRAIN_NAP_NANOS = 20_000;
+
+    /** How long to wait for word that it takes no more shared receives, which older Soft-RoCE never gives. */
+    private static final long LAST_RECEIVE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
     private static final String FOUND_IN_ERROR =
             "the device put the queue pair in the error state, as it does when the peer uses a wrong key";
 
@@ -36,6 +41,8 @@ final class VerbsPair implements QueuePair {
     private boolean connected;
     private volatile boolean wasInError;
     private volatile boolean stopped;
+    private volatile boolean lastReceiveReached;
+    private boolean patrolled;
 
     VerbsPair(VerbsDevice device, long pd, QueuePairSpec spec) {
         this.device = device;
@@ -46,14 +53,13 @@ final class VerbsPair implements QueuePair {
             undo.add(resources::close);
             sends = new SendSide(this, spec);
             resources.add(() -> sends.queue.release(sends.seat));
-            receives = new ReceiveSide(this, spec.receives());
+            receives = new ReceiveSide(this, spec, device.port.roce);
             resources.add(() -> receives.queue.release(receives.seat));
             qp = create(pd);
             resources.add(() -> device.freed(device.verbs.ibv_destroy_qp(qp), "a queue pair"));
             number = RawMemory.getInt(qp + Abi.Qp.QP_NUM);
             initialize();
-            sends.queue.seat(sends);
-            receives.queue.seat(receives);
+            start();
             device.pairs.put(qp, this);
             resources.add(() -> device.pairs.remove(qp));
             undo.commit();
@@ -81,7 +87,7 @@ final class VerbsPair implements QueuePair {
             }
         }
         connected = true;
-        device.patrol.connectionMade();
+        setPatrolled(true);
     }
 
     @Override
@@ -112,6 +118,12 @@ final class VerbsPair implements QueuePair {
                 device.verbs.ibv_modify_qp(qp, attributesFor(Abi.IBV_QPS_ERR).array(), Abi.IBV_QP_STATE);
         sends.queue.lock().run(sends::stop);
         long start = System.nanoTime();
+        while (receives.shared != null
+                && connected
+                && !lastReceiveReached
+                && System.nanoTime() - start < LAST_RECEIVE_NANOS) {
+            LockSupport.parkNanos(DRAIN_NAP_NANOS);
+        }
         while (!(isDrained(sends) && isDrained(receives))) {
             if (result != 0 || System.nanoTime() - start > DRAIN_NANOS) {
                 device.log.warn(device.port + " did not flush queue pair " + number);
@@ -121,9 +133,7 @@ final class VerbsPair implements QueuePair {
         }
         sends.queue.unseat(sends);
         receives.queue.unseat(receives);
-        if (connected) {
-            device.patrol.connectionEnded();
-        }
+        setPatrolled(false);
         if (wasInError) {
             judge(FOUND_IN_ERROR);
         }
@@ -136,8 +146,8 @@ final class VerbsPair implements QueuePair {
         suspected.set(false);
         judged.set(false);
         stopped = false;
-        sends.queue.seat(sends);
-        receives.queue.seat(receives);
+        lastReceiveReached = false;
+        start();
     }
 
     @Override
@@ -150,6 +160,13 @@ final class VerbsPair implements QueuePair {
     /** Tells whether a flush is our own doing. */
     boolean wasStoppedWhileSound() {
         return stopped && !wasInError;
+    }
+
+    /** Hears that it is in the error state, and has completed its last shared receive. */
+    void lastReceiveReached() {
+        lastReceiveReached = true;
+        // With no receives of its own to flush, nothing else may show the error.
+        suspect(FOUND_IN_ERROR);
     }
 
     /** With a queue lock: hears that the device has begun to flush. */
@@ -173,6 +190,22 @@ final class VerbsPair implements QueuePair {
                 }
             });
         }
+    }
+
+    private void start() {
+        sends.queue.seat(sends);
+        receives.queue.seat(receives);
+        // A low watermark is noticed by polling.
+        setPatrolled(spec.type() == ServiceType.DATAGRAM && receives.shared != null);
+    }
+
+    private void setPatrolled(boolean now) {
+        if (now && !patrolled) {
+            device.patrol.connectionMade();
+        } else if (patrolled && !now) {
+            device.patrol.connectionEnded();
+        }
+        patrolled = now;
     }
 
     private void judge(String reason) {
@@ -211,16 +244,17 @@ final class VerbsPair implements QueuePair {
 
     private long tryCreate(long pd, int inline) {
         ByteBuffer attributes = Verbs.struct(Abi.QpInitAttr.SIZE)
-                .putLong(Abi.QpInitAttr.SEND_CQ, sends.seat.cq())
-                .putLong(Abi.QpInitAttr.RECV_CQ, receives.seat.cq())
+                .putLong(Abi.QpInitAttr.SEND_CQ, sends.seat.queue().cq)
+                .putLong(Abi.QpInitAttr.RECV_CQ, receives.seat.queue().cq)
                 .putInt(Abi.QpInitAttr.MAX_SEND_WR, sends.seat.entries())
-                .putInt(Abi.QpInitAttr.MAX_RECV_WR, receives.seat.entries())
+                .putLong(Abi.QpInitAttr.SRQ, receives.shared == null ? 0 : receives.shared.srq)
+                .putInt(Abi.QpInitAttr.MAX_RECV_WR, receives.shared == null ? receives.seat.entries() : 0)
                 .putInt(Abi.QpInitAttr.MAX_SEND_SGE, spec.requests().maxSegments())
-                .putInt(Abi.QpInitAttr.MAX_RECV_SGE, spec.receives().maxSegments())
-                .putInt(Abi.QpInitAttr.MAX_INLINE_DATA, inline)
                 .putInt(
-                        Abi.QpInitAttr.QP_TYPE,
-                        spec.type() == QueuePairSpec.Type.RELIABLE ? Abi.IBV_QPT_RC : Abi.IBV_QPT_UD);
+                        Abi.QpInitAttr.MAX_RECV_SGE,
+                        receives.shared == null ? spec.receives().maxSegments() : 0)
+                .putInt(Abi.QpInitAttr.MAX_INLINE_DATA, inline)
+                .putInt(Abi.QpInitAttr.QP_TYPE, spec.type() == ServiceType.RELIABLE ? Abi.IBV_QPT_RC : Abi.IBV_QPT_UD);
         return device.verbs.ibv_create_qp(pd, attributes.array());
     }
 
@@ -230,7 +264,7 @@ final class VerbsPair implements QueuePair {
                 .putShort(Abi.QpAttr.PKEY_INDEX, (short) device.port.partitionIndex)
                 .put(Abi.QpAttr.PORT_NUM, (byte) device.port.number);
         int mask = Abi.IBV_QP_STATE | Abi.IBV_QP_PKEY_INDEX | Abi.IBV_QP_PORT;
-        if (spec.type() == QueuePairSpec.Type.RELIABLE) {
+        if (spec.type() == ServiceType.RELIABLE) {
             int access = Abi.IBV_ACCESS_LOCAL_WRITE
                     | Abi.IBV_ACCESS_REMOTE_WRITE
                     | Abi.IBV_ACCESS_REMOTE_READ

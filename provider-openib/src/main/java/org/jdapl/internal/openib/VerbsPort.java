@@ -28,12 +28,13 @@ final class VerbsPort {
     final int partitionIndex;
     final int mtu;
     final long maxMessage;
+    final boolean roce;
 
     private final Ibverbs verbs = Verbs.library();
     private final String device;
     private final long context;
     private final VerbsSettings settings;
-    private final boolean roce;
+
     private final int gidSlots;
     private final int chosenIndex;
     private int lid;

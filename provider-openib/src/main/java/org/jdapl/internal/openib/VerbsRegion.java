@@ -6,12 +6,13 @@ import org.jdapl.internal.common.os.RawMemory;
 /** An {@code ibv_mr}. */
 final class VerbsRegion extends Registration {
     final int localKey;
+    final long mr;
 
     /** Whether the verbs library may copy from it. A truncated file would be SIGBUS there, and only allocated memory is known to be no file. */
     final boolean inlineable;
 
     private final VerbsDevice device;
-    private final long mr;
+
     private final int remoteKey;
 
     VerbsRegion(VerbsDevice device, long mr, long address, long length, boolean inlineable) {
@@ -32,5 +33,6 @@ final class VerbsRegion extends Registration {
     protected void release(Object memory) {
         device.freed(device.verbs.ibv_dereg_mr(mr), "a memory region");
         device.queues().forEach(queue -> queue.settle(memory));
+        device.sharedQueues.values().forEach(queue -> queue.keepIfNeeded(memory));
     }
 }

@@ -1,30 +1,28 @@
 package org.jdapl.internal.scif;
 
-import java.nio.ByteBuffer;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
+import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.Gid;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.device.RouteHeader;
 import org.jdapl.internal.common.device.WorkQueue;
 import org.jdapl.internal.common.device.WorkRequest;
-import org.jdapl.internal.common.os.RawMemory;
+import org.jdapl.internal.common.handshake.QueuePairAddress;
+import org.jspecify.annotations.Nullable;
 
 /** The receiving end of a datagram channel. */
 final class DatagramLane extends Lane {
-    // InfiniBand's global route header, of which the version and the two GIDs are filled in
-    private static final byte GRH_VERSION = 0x60;
-    private static final int GRH_SOURCE = 8;
-    private static final int GRH_TARGET = 24;
-
     private final DatagramPair pair;
     private final WorkQueue receives;
     private final int datagramKey;
     private final int routeId;
     private final RingReader ring;
     private final SegmentCursor cursor = new SegmentCursor();
-    private final ByteBuffer routeHeader = ByteBuffer.allocateDirect(QueuePair.DATAGRAM_HEADER_BYTES);
-    private final long routeHeaderAddress = RawMemory.addressOf(routeHeader);
+    private final RouteHeader routeHeader = new RouteHeader();
+    private final @Nullable ScifSharedQueue shared;
+    private final FabricAddress peer;
     private boolean halted;
 
     DatagramLane(DatagramPair pair, QueuePairSpec spec, Link link, int routeId, Channel channel, Gid ownGid) {
@@ -34,10 +32,9 @@ final class DatagramLane extends Lane {
         receives = spec.receives();
         datagramKey = spec.datagramKey();
         ring = channel.requestReader();
-        routeHeader
-                .put(0, GRH_VERSION)
-                .put(GRH_SOURCE, link.peer().gid().toBytes())
-                .put(GRH_TARGET, ownGid.toBytes());
+        shared = (ScifSharedQueue) spec.shared();
+        peer = link.peer();
+        routeHeader.write(peer.gid(), ownGid);
     }
 
     @Override
@@ -49,11 +46,8 @@ final class DatagramLane extends Lane {
             int length = Ring.chunkLength(header);
             halted = Ring.kind(header) != Ring.DATAGRAM || length > ScifDevice.MTU;
             if (!halted) {
-                if ((int) ring.address() == datagramKey
-                        && receives.finished() < receives.posted()
-                        && !receives.hasFailed()
-                        && !pair.isStopped()) {
-                    deliver(receives.get(receives.finished()), length);
+                if ((int) ring.address() == datagramKey && !receives.hasFailed() && !pair.isStopped() && hasReceive()) {
+                    deliver(receives.get(receives.finished()), header);
                 }
                 ring.release(length);
                 active = true;
@@ -70,16 +64,32 @@ final class DatagramLane extends Lane {
         channel.unmap();
     }
 
-    private void deliver(WorkRequest receive, int length) {
+    private boolean hasReceive() {
+        return receives.finished() < receives.posted() || (shared != null && shared.supply(receives, null));
+    }
+
+    private void deliver(WorkRequest receive, long header) {
+        int length = Ring.chunkLength(header);
         int withHeader = QueuePair.DATAGRAM_HEADER_BYTES + length;
-        cursor.rewind();
         if (withHeader > receive.length()) {
-            receives.fail(CompletionStatus.LOCAL_LENGTH);
-        } else if (cursor.scatter(receive, routeHeaderAddress, QueuePair.DATAGRAM_HEADER_BYTES)
-                && cursor.scatter(receive, ring.chunk(length), length)) {
-            receives.finishReceive(Operation.RECEIVE, withHeader, 0);
-        } else {
+            return;
+        }
+        cursor.rewind();
+        if (!cursor.scatter(receive, routeHeader.address(), QueuePair.DATAGRAM_HEADER_BYTES)
+                || !cursor.scatter(receive, ring.chunk(length), length)) {
             receives.fail(CompletionStatus.LOCAL_PROTECTION);
+            return;
+        }
+        int source = ring.tag();
+        receives.sender()
+                .set(
+                        QueuePairAddress.isValid(source) ? source : 0,
+                        peer.lid(),
+                        peer.gid().high(),
+                        peer.gid().low());
+        receives.finishReceive(Operation.RECEIVE, withHeader, 0);
+        if (Ring.isSolicited(header)) {
+            receives.solicited();
         }
     }
 }

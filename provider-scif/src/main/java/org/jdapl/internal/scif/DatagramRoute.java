@@ -33,7 +33,7 @@ final class DatagramRoute implements Route, Link.User {
             if (!cursor.gatherAll(request, ring.chunk(length))) {
                 return false;
             }
-            ring.publish(Ring.DATAGRAM, length, length, datagramKey, source);
+            ring.publish(Ring.marked(Ring.DATAGRAM, request), length, length, datagramKey, source);
             link.ringIfAsked(channel.responderToken());
             return true;
         } finally {

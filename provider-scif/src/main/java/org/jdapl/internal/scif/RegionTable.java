@@ -6,9 +6,10 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.IntFunction;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.device.Window;
 import org.jspecify.annotations.Nullable;
 
-/** This adapter's regions, and the keys that they get. */
+/** This adapter's regions and windows, and the keys that they get. */
 final class RegionTable {
     /** Freed slots wait in line behind this many, so that a key comes again only after millions of regions. */
     private static final int RESTING_SLOTS = 1024;
@@ -16,6 +17,7 @@ final class RegionTable {
     private static final int GENERATIONS = 1 << KeyTable.GENERATION_BITS;
 
     private final KeyTable<ScifRegion> regions = new KeyTable<>();
+    private final KeyTable<ScifWindow> windows = new KeyTable<>();
     private final Queue<Integer> freedKeys = new ArrayDeque<>();
 
     /** Slot 0 stays empty, so that 0 is never a key. */
@@ -38,6 +40,24 @@ final class RegionTable {
         freedKeys.add(key);
     }
 
+    /** Returns the window in a key's slot, which compares the whole key. */
+    @Nullable
+    ScifWindow findWindow(int key) {
+        return windows.get(key);
+    }
+
+    synchronized ScifWindow addWindow(IntFunction<ScifWindow> constructor) {
+        ScifWindow window = constructor.apply(newKey());
+        windows.set(window.key(), window);
+        return window;
+    }
+
+    synchronized void removeWindow(int key) {
+        windows.set(key, null);
+        // The slot's next user starts after all the keys that the window may have had.
+        freedKeys.add(key | ((1 << Window.TAG_BITS) - 1));
+    }
+
     private int newKey() {
         if (nextSlot < KeyTable.SLOTS && freedKeys.size() < RESTING_SLOTS) {
             return (nextSlot++ << KeyTable.GENERATION_BITS)
@@ -47,7 +67,7 @@ final class RegionTable {
         if (old == null) {
             throw new DatException(
                     ReturnType.INSUFFICIENT_RESOURCES,
-                    "an adapter on scif0 has at most " + (KeyTable.SLOTS - 1) + " memory regions");
+                    "an adapter on scif0 has at most " + (KeyTable.SLOTS - 1) + " memory regions and windows");
         }
         return (old & -GENERATIONS) | ((old + 1) & (GENERATIONS - 1));
     }

@@ -22,6 +22,7 @@ final class ReliablePair implements ScifPair, Link.User {
 
     final ScifDomain domain;
     final Listener listener;
+    final @Nullable ScifSharedQueue shared;
 
     private final ScifDevice device;
     private final int number;
@@ -43,6 +44,7 @@ final class ReliablePair implements ScifPair, Link.User {
         this.number = number;
         device = domain.device();
         listener = spec.listener();
+        shared = (ScifSharedQueue) spec.shared();
         requests = spec.requests();
         receives = spec.receives();
         separateQueues = requests.completionQueue() != receives.completionQueue();

@@ -3,6 +3,7 @@ package org.jdapl.internal.scif;
 import java.util.Set;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.Privilege;
+import org.jdapl.internal.common.device.Binding;
 import org.jdapl.internal.common.device.WorkRequest;
 
 /** What peers may do to a region, as bits that travel in a grant. */
@@ -17,6 +18,12 @@ final class RemoteRights {
         return (privileges.contains(Privilege.REMOTE_READ) ? READ : 0)
                 | (privileges.contains(Privilege.REMOTE_WRITE) ? WRITE : 0)
                 | (privileges.contains(Privilege.REMOTE_ATOMIC) ? ATOMIC : 0);
+    }
+
+    static int of(Binding binding) {
+        return (binding.grants(Privilege.REMOTE_READ) ? READ : 0)
+                | (binding.grants(Privilege.REMOTE_WRITE) ? WRITE : 0)
+                | (binding.grants(Privilege.REMOTE_ATOMIC) ? ATOMIC : 0);
     }
 
     /** Returns the right that a request on remote memory needs. */

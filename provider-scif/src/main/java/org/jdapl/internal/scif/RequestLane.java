@@ -192,10 +192,10 @@ final class RequestLane extends Lane {
             return false;
         }
         if (request.operation() != Operation.SEND) {
-            return advanceRdma(request);
+            return advanceOther(request);
         }
         if (request.length() > Ring.MAX_SHORT) {
-            return sendChunks(request, Ring.SEND) && awaitAnswer(request);
+            return sendChunks(request, Ring.marked(Ring.SEND, request)) && awaitAnswer(request);
         }
         if (!ring.hasRoom(0)) {
             return false;
@@ -203,9 +203,32 @@ final class RequestLane extends Lane {
         if (!outgoing.gatherAll(request, ring.shortBytes())) {
             return failLocally();
         }
-        ring.publishShort((int) request.length());
+        ring.publishShort(Ring.marked(Ring.SHORT_SEND, request), (int) request.length());
         notifyPeer();
         return awaitAnswer(request);
+    }
+
+    private boolean advanceOther(WorkRequest request) {
+        Operation operation = request.operation();
+        if (operation == Operation.BIND || operation == Operation.UNBIND) {
+            return changeWindow(request);
+        }
+        if (operation == Operation.SEND_WITH_INVALIDATE) {
+            return sendChunks(request, Ring.marked(Ring.SEND_WITH_INVALIDATE, request)) && awaitAnswer(request);
+        }
+        return advanceRdma(request);
+    }
+
+    private boolean changeWindow(WorkRequest request) {
+        if (!isOldest()) {
+            return false;
+        }
+        if (request.binding().window() instanceof ScifWindow window && !window.apply(request, pair)) {
+            requests.fail(CompletionStatus.BIND_FAILED);
+            return false;
+        }
+        requests.finishRequest();
+        return true;
     }
 
     private boolean advanceRdma(WorkRequest request) {
@@ -235,7 +258,7 @@ final class RequestLane extends Lane {
             if (!ring.hasRoom(0)) {
                 return false;
             }
-            ring.publish(Ring.IMMEDIATE, 0, request.length(), 0, request.immediateData());
+            ring.publish(Ring.marked(Ring.IMMEDIATE, request), 0, request.length(), 0, request.immediateData());
             notifyPeer();
         } else if (direct) {
             startAfresh();

@@ -19,6 +19,7 @@ final class ResponderLane extends Lane {
     private final RingWriter responses;
     private final SegmentCursor cursor = new SegmentCursor();
     private final RegionTable regions;
+    private final @Nullable ScifSharedQueue shared;
     private final int domainId;
 
     // The operation that is part way, as its first slot described it
@@ -27,11 +28,15 @@ final class ResponderLane extends Lane {
     private long address;
     private int key;
     private long done;
+    private @Nullable ScifWindow window;
 
     private int lastSharedKey;
     private int idlePolls;
     private boolean starved;
     private boolean halted;
+
+    /** Whether it is in its shared queue's line for a receive. Guarded by the lock of that queue's pool. */
+    boolean inLine;
 
     ResponderLane(ReliablePair pair, WorkQueue receives, Link link, Channel channel) {
         super(receives, link, channel, false);
@@ -41,6 +46,7 @@ final class ResponderLane extends Lane {
         responses = channel.responseWriter();
         regions = pair.domain.device().regions;
         domainId = pair.domain.id();
+        shared = pair.shared;
         channel.setResponderDomain(domainId);
     }
 
@@ -60,6 +66,9 @@ final class ResponderLane extends Lane {
         }
         halted = true;
         channel.setVerdict(Channel.STOPPED);
+        if (shared != null) {
+            shared.forget(this);
+        }
     }
 
     @Override
@@ -75,7 +84,7 @@ final class ResponderLane extends Lane {
         int allowance = ring.slotCount();
         while (header != 0 && allowance > 0 && !halted) {
             if (Ring.kind(header) == Ring.SHORT_SEND && kind == NONE) {
-                if (!receiveShort(Ring.chunkLength(header))) {
+                if (!receiveShort(header)) {
                     break;
                 }
                 allowance--;
@@ -107,7 +116,8 @@ final class ResponderLane extends Lane {
 
     // Each of the following tells whether it has changed anything.
 
-    private boolean receiveShort(int length) {
+    private boolean receiveShort(long header) {
+        int length = Ring.chunkLength(header);
         if (length > Ring.MAX_SHORT) {
             return rejectGarbage();
         }
@@ -122,7 +132,7 @@ final class ResponderLane extends Lane {
             return failReceive(CompletionStatus.LOCAL_PROTECTION);
         }
         ring.release(0);
-        receives.finishReceive(Operation.RECEIVE, length, 0);
+        finishReceive(header, Operation.RECEIVE, length, 0);
         return true;
     }
 
@@ -130,7 +140,8 @@ final class ResponderLane extends Lane {
         int slotKind = Ring.kind(header);
         int length = Ring.chunkLength(header);
         if (kind == NONE) {
-            if ((slotKind == Ring.SEND || slotKind == Ring.IMMEDIATE) && !hasReceive()) {
+            if ((slotKind == Ring.SEND || slotKind == Ring.SEND_WITH_INVALIDATE || slotKind == Ring.IMMEDIATE)
+                    && !hasReceive()) {
                 return false;
             }
             kind = slotKind;
@@ -138,6 +149,7 @@ final class ResponderLane extends Lane {
             address = ring.address();
             key = ring.tag();
             done = 0;
+            window = slotKind == Ring.SEND || slotKind == Ring.IMMEDIATE ? null : regions.findWindow(key);
         }
         if (slotKind != kind
                 || total < 0
@@ -145,17 +157,31 @@ final class ResponderLane extends Lane {
                 || length > Math.min(Ring.MAX_CHUNK, total - done)) {
             return rejectGarbage();
         }
+        ScifWindow held = window;
+        if (held == null) {
+            return serveChunk(header, length);
+        }
+        // So that no byte moves once an unbind has completed.
+        held.lock.lock();
+        try {
+            return serveChunk(header, length);
+        } finally {
+            held.lock.unlock();
+        }
+    }
+
+    private boolean serveChunk(long header, int length) {
         return switch (kind) {
-            case Ring.SEND -> receiveChunk(length);
+            case Ring.SEND, Ring.SEND_WITH_INVALIDATE -> receiveChunk(header, length);
             case Ring.WRITE -> writeChunk(length);
             case Ring.READ -> readChunk();
             case Ring.FETCH_AND_ADD, Ring.COMPARE_AND_SWAP -> changeWord();
-            case Ring.IMMEDIATE -> receiveImmediate();
+            case Ring.IMMEDIATE -> receiveImmediate(header);
             default -> rejectGarbage();
         };
     }
 
-    private boolean receiveChunk(int length) {
+    private boolean receiveChunk(long header, int length) {
         WorkRequest receive = receives.get(receives.finished());
         if (total > receive.length()) {
             return failReceive(CompletionStatus.LOCAL_LENGTH);
@@ -163,17 +189,21 @@ final class ResponderLane extends Lane {
         if (!cursor.scatter(receive, ring.chunk(length), length)) {
             return failReceive(CompletionStatus.LOCAL_PROTECTION);
         }
+        boolean invalidates = kind == Ring.SEND_WITH_INVALIDATE;
+        if (invalidates && done + length == total && (window == null || !window.invalidate(key, pair))) {
+            return failReceive(CompletionStatus.REMOTE_RESPONDER);
+        }
         if (pass(length)) {
             cursor.rewind();
-            receives.finishReceive(Operation.RECEIVE, total, 0);
+            finishReceive(header, invalidates ? Operation.RECEIVE_INVALIDATE : Operation.RECEIVE, total, key);
         }
         return true;
     }
 
-    private boolean receiveImmediate() {
+    private boolean receiveImmediate(long header) {
         kind = NONE;
         ring.release(0);
-        receives.finishReceive(Operation.RECEIVE_IMMEDIATE, total, key);
+        finishReceive(header, Operation.RECEIVE_IMMEDIATE, total, key);
         return true;
     }
 
@@ -255,6 +285,9 @@ final class ResponderLane extends Lane {
 
     /** Checks the whole range for each chunk: the first is refused before it lands, and a close stops the rest. */
     private @Nullable ScifRegion authorize(int right) {
+        if (window != null) {
+            return window.authorize(key, pair, right, address, total);
+        }
         ScifRegion region = regions.find(key);
         if (region == null || !region.allows(domainId, right, address, total)) {
             return null;
@@ -267,8 +300,15 @@ final class ResponderLane extends Lane {
     }
 
     private boolean hasReceive() {
-        starved = receives.finished() == receives.posted();
+        starved = receives.finished() == receives.posted() && (shared == null || !shared.supply(receives, this));
         return !starved;
+    }
+
+    private void finishReceive(long header, Operation operation, long length, int value) {
+        receives.finishReceive(operation, length, value);
+        if (Ring.isSolicited(header)) {
+            receives.solicited();
+        }
     }
 
     private boolean failReceive(CompletionStatus status) {
@@ -281,7 +321,8 @@ final class ResponderLane extends Lane {
         return breakOff(
                 Channel.ACCESS_REFUSED,
                 "the peer tried to " + access + " " + total + " bytes at 0x" + Long.toHexString(address)
-                        + " with key 0x" + Integer.toHexString(key) + ", which no region of this zone allows");
+                        + " with key 0x" + Integer.toHexString(key)
+                        + ", which no region of this zone or window of this endpoint allows");
     }
 
     private boolean loseMemory() {

@@ -1,14 +1,17 @@
 package org.jdapl.internal.scif;
 
+import org.jdapl.internal.common.device.WorkRequest;
+
 /**
  * One end of a ring with one writer and one reader: a counter, slots, and a bulk area for chunks that fit no slot.
  *
  * <pre>
  * counter (128 bytes): how many slots the reader is done with
- * slot (128 bytes):  0  header, written last: sequence number (32 bits), chunk length (24), kind (8)
+ * slot (128 bytes):  0  header, written last: sequence number (32 bits), chunk length (24), kind (7),
+ *                       solicited (1)
  *                    8  a SHORT_SEND's bytes; for the other kinds, the length of the whole operation
  *                   16  remote address; for a datagram, its Q_Key
- *                   24  remote key, immediate data, or a datagram's source queue pair
+ *                   24  remote or invalidated key, immediate data, or a datagram's source queue pair
  *                   32  the chunk, if it fits; for an atomic operation, its operand and its replacement
  * </pre>
  *
@@ -27,6 +30,10 @@ abstract class Ring {
     static final int DATAGRAM = 7;
     static final int FETCH_AND_ADD = 8;
     static final int COMPARE_AND_SWAP = 9;
+    static final int SEND_WITH_INVALIDATE = 10;
+
+    /** Added to the kind of a message that is solicited. */
+    static final int SOLICITED = 0x80;
 
     static final int MAX_CHUNK = 32 << 10;
     static final int SLOT_BYTES = 128;
@@ -71,7 +78,16 @@ abstract class Ring {
     }
 
     static int kind(long header) {
-        return (int) (header >>> 56);
+        return (int) (header >>> 56) & ~SOLICITED;
+    }
+
+    static boolean isSolicited(long header) {
+        return header < 0;
+    }
+
+    /** Returns a kind with the mark that a request asks for. */
+    static int marked(int kind, WorkRequest request) {
+        return request.isSolicited() ? kind | SOLICITED : kind;
     }
 
     static int chunkLength(long header) {

@@ -38,8 +38,8 @@ final class RingWriter extends Ring {
     }
 
     /** Publishes what has been copied to {@link #shortBytes}. */
-    void publishShort(int length) {
-        publish(header(SHORT_SEND, length));
+    void publishShort(int kind, int length) {
+        publish(header(kind, length));
     }
 
     /** Publishes what has been copied to {@link #chunk}. */

@@ -17,6 +17,7 @@ import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.device.Domain;
 import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.Gid;
 import org.jdapl.internal.common.device.QualifierDirectory;
 import org.jdapl.internal.common.device.QueueLock;
 import org.jdapl.internal.common.device.QueuePair;
@@ -32,11 +33,20 @@ final class ScifDevice implements Device {
 
     private static final int MAX_QUEUE_PAIR = 0xff_ffff;
     private static final int FIRST_QUEUE_PAIR = 2;
-    private static final DeviceAttributes ATTRIBUTES = new DeviceAttributes(
+    private static final int MAX_DEPTH = 1 << 16;
+    private static final int MAX_SEGMENTS = 32;
+
+    /** What a process's address space can hold. */
+    private static final long MAX_REGION = 1L << 47;
+
+    /** The adapter and its handshake may have one each. */
+    private static final int OWN_QUEUES = 2;
+
+    static final DeviceAttributes ATTRIBUTES = new DeviceAttributes(
             ScifDriver.NAME,
             1,
-            1 << 16,
-            32,
+            MAX_DEPTH,
+            MAX_SEGMENTS,
             MAX_TRANSFER,
             16,
             1 << 22,
@@ -45,7 +55,21 @@ final class ScifDevice implements Device {
                     Capability.RDMA_READ,
                     Capability.IMMEDIATE_DATA,
                     Capability.ATOMICS,
-                    Capability.PEER_DEATH_DETECTION));
+                    Capability.PEER_DEATH_DETECTION,
+                    Capability.DATAGRAMS,
+                    Capability.SHARED_RECEIVE_QUEUES,
+                    Capability.MEMORY_WINDOWS),
+            new DeviceAttributes.Identity("shared memory", "", 0, Gid.UNKNOWN, true),
+            new DeviceAttributes.ObjectLimits(
+                    Integer.MAX_VALUE,
+                    MAX_QUEUE_PAIR - FIRST_QUEUE_PAIR,
+                    Bell.MAX_QUEUES - OWN_QUEUES,
+                    KeyTable.SLOTS - 1,
+                    MAX_REGION,
+                    KeyTable.SLOTS - 1,
+                    Integer.MAX_VALUE,
+                    MAX_DEPTH,
+                    MAX_SEGMENTS));
 
     final DeviceContext context;
     final Bell bell;

@@ -3,12 +3,16 @@ package org.jdapl.internal.scif;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Privilege;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.Domain;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.device.ReceivePool;
 import org.jdapl.internal.common.device.Registration;
 import org.jdapl.internal.common.device.Route;
+import org.jdapl.internal.common.device.SharedQueue;
+import org.jdapl.internal.common.device.Window;
 import org.jdapl.internal.common.os.Mapping;
 import org.jdapl.internal.common.os.Undo;
 
@@ -40,9 +44,19 @@ record ScifDomain(ScifDevice device, int id) implements Domain {
 
     @Override
     public QueuePair createQueuePair(QueuePairSpec spec) {
-        return device.addPair(number -> spec.type() == QueuePairSpec.Type.RELIABLE
+        return device.addPair(number -> spec.type() == ServiceType.RELIABLE
                 ? new ReliablePair(this, number, spec)
                 : new DatagramPair(device, number, spec));
+    }
+
+    @Override
+    public SharedQueue createSharedQueue(ReceivePool pool) {
+        return new ScifSharedQueue(pool);
+    }
+
+    @Override
+    public Window createWindow() {
+        return device.regions.addWindow(key -> new ScifWindow(device, key));
     }
 
     @Override

@@ -1,7 +1,9 @@
 package org.jdapl.internal.scif;
 
 import java.util.List;
+import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.Device;
+import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.device.DeviceDriver;
 import org.jdapl.internal.common.device.DeviceDrivers;
@@ -27,12 +29,22 @@ public final class ScifDriver implements DeviceDriver {
 
     @Override
     public Device open(String name, int port, DeviceContext context) {
+        requireExists(name, port);
+        return new ScifDevice(context);
+    }
+
+    @Override
+    public DeviceAttributes describe(String name, int port, Settings settings) {
+        requireExists(name, port);
+        return ScifDevice.ATTRIBUTES;
+    }
+
+    private static void requireExists(String name, int port) {
         if (!NAME.equals(name)) {
             throw DeviceDrivers.noSuchDevice(name);
         }
         if (port != 1) {
             throw DeviceDrivers.noSuchPort(name, port, 1);
         }
-        return new ScifDevice(context);
     }
 }

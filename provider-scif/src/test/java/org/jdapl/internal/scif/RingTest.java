@@ -61,7 +61,7 @@ public class RingTest {
     @Test
     public void counterPastWhatWasWrittenMakesNoRoom() {
         for (int i = 0; i < SHAPE.slots(); i++) {
-            writer.publishShort(0);
+            writer.publishShort(Ring.SHORT_SEND, 0);
         }
         for (long nonsense : new long[] {SHAPE.slots() + 1, Long.MAX_VALUE, -1}) {
             RawMemory.putLong(memory.address(), nonsense);

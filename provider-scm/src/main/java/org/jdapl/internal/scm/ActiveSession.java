@@ -87,7 +87,8 @@ final class ActiveSession extends Session {
         Offer offer = new Offer(site.negotiation().mtu(), endpoint.rdmaReadsIn());
         site.context().log().connection(() -> "sending REQ to " + peerName);
         // If this fails, the stream has ended, and the read says so.
-        stream.send(paths.message(Op.REQ, local, offer, privateData).encode(CmMessage.HEADER_BYTES));
+        stream.send(paths.message(Op.REQ, endpoint.serviceType(), local, offer, privateData)
+                .encode(CmMessage.HEADER_BYTES));
         stream.awaitInput(this::read);
     }
 

@@ -6,7 +6,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
-import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.handshake.CmMessage;
 import org.jdapl.internal.common.handshake.Connection;
 import org.jdapl.internal.common.handshake.ConnectionOwner;
@@ -65,6 +65,11 @@ final class PassiveSession extends Session implements IncomingRequest {
     }
 
     @Override
+    public ServiceType serviceType() {
+        return request().message().source().address().type();
+    }
+
+    @Override
     public Connection accept(ConnectionOwner owner, byte[] privateData) {
         Paths paths = Paths.of(site.context().device(), local, owner.queuePair().number())
                 .sharedWith(Paths.of(request().message()));
@@ -82,7 +87,7 @@ final class PassiveSession extends Session implements IncomingRequest {
         Offer offer = new Offer(site.negotiation().agreedMtu(request().message().offer()), owner.rdmaReadsIn());
         site.context().log().connection(() -> "sending REP to " + peerName);
         // If this fails, the stream has ended, and the read says so.
-        stream.send(paths.message(Op.REP, local, offer, privateData)
+        stream.send(paths.message(Op.REP, serviceType(), local, offer, privateData)
                 .encode(request().header().length));
         replied = true;
         after(CONFIRM_MILLIS, () -> fail("did not confirm the connection in " + CONFIRM_MILLIS + " ms"));
@@ -130,11 +135,7 @@ final class PassiveSession extends Session implements IncomingRequest {
         if (request != null) {
             stopTimer();
             listener.forget(this);
-            if (request.message().source().address().type() == QueuePairSpec.Type.RELIABLE) {
-                listener.deliver(this);
-            } else {
-                refuse();
-            }
+            listener.deliver(this);
         } else if (stream.hasEnded()) {
             fail("hung up before it had sent a request");
         }

@@ -3,9 +3,9 @@ package org.jdapl.internal.scm;
 import java.net.InetSocketAddress;
 import java.util.Optional;
 import org.jdapl.dat.DatException;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.FabricAddress;
-import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.handshake.CmAddress;
 import org.jdapl.internal.common.handshake.CmMessage;
 import org.jdapl.internal.common.handshake.Offer;
@@ -58,16 +58,14 @@ record Paths(QueuePairAddress first, Optional<QueuePairAddress> routable) {
     }
 
     /** Returns a request or a reply from this side, whose end of the TCP connection is given. */
-    CmMessage message(Op op, InetSocketAddress socket, Offer offer, byte[] privateData) {
+    CmMessage message(Op op, ServiceType type, InetSocketAddress socket, Offer offer, byte[] privateData) {
         return new CmMessage(
                 op,
-                CmMessage.End.of(CmAddress.of(first, QueuePairSpec.Type.RELIABLE)),
+                CmMessage.End.of(CmAddress.of(first, type)),
                 CmMessage.End.of(CmAddress.of(socket)),
                 offer,
                 0,
-                routable.map(own ->
-                                CmAddress.of(own, QueuePairSpec.Type.RELIABLE).withMark(MARK))
-                        .orElse(CmAddress.NONE),
+                routable.map(own -> CmAddress.of(own, type).withMark(MARK)).orElse(CmAddress.NONE),
                 privateData);
     }
 

@@ -3,6 +3,7 @@ package org.jdapl.internal.scm;
 import java.util.Objects;
 import java.util.Optional;
 import org.jdapl.dat.EventType;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.handshake.CmMessage;
 import org.jdapl.internal.common.handshake.Connection;
 import org.jdapl.internal.common.handshake.ConnectionOwner;
@@ -88,8 +89,9 @@ abstract class Session implements Connection {
 
     @Override
     public final void abandon() {
+        boolean reliable = owner == null || owner.serviceType() == ServiceType.RELIABLE;
         owner = null;
-        if (state == State.CONNECTED || (state == State.SETTING_UP && peerMayBeConnected())) {
+        if (reliable && (state == State.CONNECTED || (state == State.SETTING_UP && peerMayBeConnected()))) {
             stream.send(DISCONNECT_MARKER);
         }
         retire();

@@ -6,13 +6,10 @@ import java.net.StandardProtocolFamily;
 import java.nio.channels.SocketChannel;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
-import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.internal.common.handshake.CmMessage;
 import org.jdapl.internal.common.handshake.Connection;
 import org.jdapl.internal.common.handshake.ConnectionOwner;
 import org.jdapl.internal.common.handshake.Handshake;
@@ -46,23 +43,8 @@ final class SocketHandshake implements Handshake {
     }
 
     @Override
-    public String name() {
-        return "SCM";
-    }
-
-    @Override
     public IaAddress address() {
         return home.address();
-    }
-
-    @Override
-    public int maxPrivateData() {
-        return CmMessage.MAX_PRIVATE_DATA;
-    }
-
-    @Override
-    public Set<Capability> capabilities() {
-        return Set.of(Capability.EXACT_PRIVATE_DATA, Capability.HOST_ADDRESSING, Capability.PEER_DEATH_DETECTION);
     }
 
     @Override

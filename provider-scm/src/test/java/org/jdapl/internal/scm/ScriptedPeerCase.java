@@ -63,7 +63,18 @@ abstract class ScriptedPeerCase {
                         "firstAddress",
                         this::firstAddress,
                         "attributes",
-                        () -> new DeviceAttributes("fake0", 1, 64, 4, 4096, 16, 64, 1024, Set.of())));
+                        () -> new DeviceAttributes(
+                                "fake0",
+                                1,
+                                64,
+                                4,
+                                4096,
+                                16,
+                                64,
+                                1024,
+                                Set.of(),
+                                new DeviceAttributes.Identity("fake", "0", 0, new Gid(0, 0), false),
+                                new DeviceAttributes.ObjectLimits(1, 1, 1, 1, 1, 0, 0, 0, 0))));
         handshake = new SocketHandshake(
                 new HandshakeContext(null, device, turns, Settings.of(Map.of("DAPL_SCM_NETDEV", "lo")), Log.QUIET));
     }

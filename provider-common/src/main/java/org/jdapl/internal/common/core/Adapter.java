@@ -2,9 +2,16 @@ package org.jdapl.internal.common.core;
 
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jdapl.dat.AdapterAttributes;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.Counter;
+import org.jdapl.dat.Counters;
 import org.jdapl.dat.DatException;
+import org.jdapl.dat.Endpoint;
+import org.jdapl.dat.EndpointOptions;
+import org.jdapl.dat.EndpointState;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
@@ -12,7 +19,9 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.NotificationObject;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.PublicServicePoint;
+import org.jdapl.dat.ReservedServicePoint;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Settings;
@@ -36,8 +45,12 @@ final class Adapter extends Resource implements InterfaceAdapter {
     final AdapterAttributes attributes;
     final long spinNanos;
 
+    /** Its connections, and the counts of dispatchers that are closed. Guarded by the control lock. */
+    final Tally tally = new Tally();
+
     private final String name;
     private final Dispatcher async;
+    private long lastFreeQualifier;
 
     Adapter(RegistryEntry entry, HandshakeProvider provider) {
         super(Kind.ADAPTER, new Object());
@@ -52,11 +65,12 @@ final class Adapter extends Resource implements InterfaceAdapter {
         synchronized (control) {
             try (Undo undo = new Undo()) {
                 undo.add(scheduler::stop);
-                device = provider.openDevice(entry, new DeviceContext(settings, log, new DeviceEvents()));
+                device = provider.locate(entry).open(new DeviceContext(settings, log, new DeviceEvents()));
                 undo.add(device::close);
                 handshake = provider.createHandshake(new HandshakeContext(entry, device, scheduler, settings, log));
                 undo.add(handshake::close);
-                attributes = new Attributes(device, handshake);
+                attributes = new Attributes(
+                        device.attributes(), device.address().gid(), provider.describeHandshake(device.attributes()));
                 async = new Dispatcher(this, ASYNC_CAPACITY, false);
                 async.dependOn(this);
                 undo.commit();
@@ -97,7 +111,7 @@ final class Adapter extends Resource implements InterfaceAdapter {
     @Override
     public EventDispatcher createEventDispatcher(int capacity) {
         return create(() -> {
-            Checks.range("the capacity of a dispatcher", capacity, 1, attributes.maxDispatcherCapacity());
+            checkCapacity(capacity);
             return new Dispatcher(this, capacity, true);
         });
     }
@@ -109,20 +123,56 @@ final class Adapter extends Resource implements InterfaceAdapter {
 
     @Override
     public PublicServicePoint createPublicServicePoint(long qualifier, EventDispatcher requests) {
+        return listen(requests, dispatcher -> new PublicListening(this, Checks.qualifier(qualifier), dispatcher, null));
+    }
+
+    @Override
+    public PublicServicePoint createPublicServicePoint(EventDispatcher requests) {
+        return listen(requests, dispatcher -> listenOnFreeQualifier(dispatcher, null));
+    }
+
+    @Override
+    public PublicServicePoint createPublicServicePoint(
+            long qualifier, EventDispatcher requests, ProtectionZone zone, EndpointOptions options) {
+        return listen(
+                requests,
+                dispatcher ->
+                        new PublicListening(this, Checks.qualifier(qualifier), dispatcher, planOf(zone, options)));
+    }
+
+    @Override
+    public PublicServicePoint createPublicServicePoint(
+            EventDispatcher requests, ProtectionZone zone, EndpointOptions options) {
+        return listen(requests, dispatcher -> listenOnFreeQualifier(dispatcher, planOf(zone, options)));
+    }
+
+    @Override
+    public ReservedServicePoint createReservedServicePoint(
+            long qualifier, EventDispatcher requests, Endpoint endpoint) {
+        return listen(requests, dispatcher -> {
+            LocalEndpoint ours = sibling(endpoint, LocalEndpoint.class);
+            requireReliable(ours.options());
+            ours.requireState("be reserved", EndpointState.UNCONNECTED);
+            return new ReservedListening(this, Checks.qualifier(qualifier), dispatcher, ours);
+        });
+    }
+
+    @Override
+    public Counters counters() {
         synchronized (control) {
-            requireOpen();
-            Checks.qualifier(qualifier);
-            Dispatcher dispatcher = sibling(requests, Dispatcher.class);
-            Listening servicePoint = new Listening(this, qualifier, dispatcher);
-            servicePoint.dependOn(this, dispatcher);
-            return servicePoint;
+            Tally sum = new Tally();
+            tally.addTo(sum);
+            dependents(Dispatcher.class).forEach(dispatcher -> dispatcher.addCountsTo(sum));
+            sum.add(Counter.HANDSHAKE_RETRIES, handshake.retries());
+            sum.add(Counter.HANDSHAKE_DUPLICATES, handshake.duplicates());
+            return sum.snapshot();
         }
     }
 
     @Override
     public void closeGracefully() {
         synchronized (control) {
-            List<String> open = dependents().stream()
+            List<String> open = dependents(Resource.class)
                     .filter(child -> child != async)
                     .map(Resource::toString)
                     .toList();
@@ -151,10 +201,64 @@ final class Adapter extends Resource implements InterfaceAdapter {
         }
     }
 
-    /** With the control lock: queues an asynchronous event, or logs it if no one has been taking them. */
-    void reportAsync(EventType type, @Nullable ReliableEndpoint endpoint, String reason) {
-        if (!async.offer(EventRecord.notice(type, endpoint, reason))) {
-            log.warn("the asynchronous dispatcher is full, and misses " + type + ": " + reason);
+    /** With the control lock: queues an asynchronous event. If those are not being taken, one more says that some are lost. */
+    void reportAsync(EventType type, @Nullable Resource subject, String reason) {
+        int room = async.capacity() - async.size();
+        if (room > 0) {
+            async.add(EventRecord.notice(type, subject, reason));
+            return;
+        }
+        String loss = "the asynchronous dispatcher is full, and misses " + type + ": " + reason;
+        async.countOverflow();
+        log.warn(loss);
+        if (room == 0) {
+            async.add(EventRecord.notice(EventType.DISPATCHER_OVERFLOW, async, loss));
+        }
+    }
+
+    void require(Capability capability) {
+        if (!attributes.supports(capability)) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED,
+                    this + ", the " + attributes.providerName() + " provider on " + attributes.deviceName()
+                            + ", lacks the capability " + capability);
+        }
+    }
+
+    void checkCapacity(int capacity) {
+        Checks.range("the capacity of a dispatcher", capacity, 1, attributes.maxDispatcherCapacity());
+    }
+
+    /** With the control lock. */
+    Listening servicePointOn(long qualifier) {
+        return dependents(Listening.class)
+                .filter(servicePoint -> servicePoint.qualifier() == qualifier)
+                .findAny()
+                .orElseThrow(() -> Checks.invalid(this + " has no service point on qualifier " + qualifier));
+    }
+
+    private <T extends Listening> T listen(EventDispatcher requests, Function<Dispatcher, T> constructor) {
+        synchronized (control) {
+            requireOpen();
+            return constructor.apply(sibling(requests, Dispatcher.class));
+        }
+    }
+
+    private PublicListening listenOnFreeQualifier(Dispatcher dispatcher, @Nullable EndpointPlan plan) {
+        PublicListening servicePoint = PublicListening.onNextFree(this, lastFreeQualifier, dispatcher, plan);
+        lastFreeQualifier = servicePoint.qualifier();
+        return servicePoint;
+    }
+
+    private EndpointPlan planOf(ProtectionZone zone, EndpointOptions options) {
+        requireReliable(options);
+        return EndpointPlan.of(sibling(zone, Zone.class), options);
+    }
+
+    private static void requireReliable(EndpointOptions options) {
+        if (options.serviceType() != ServiceType.RELIABLE) {
+            throw Checks.invalid(
+                    "a service point can supply only a reliable endpoint; one datagram endpoint can accept any number of requests");
         }
     }
 

@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.core;
 
+import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -7,9 +8,9 @@ import java.util.Map;
 import java.util.Set;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Capability;
-import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceAttributes;
-import org.jdapl.internal.common.handshake.Handshake;
+import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.handshake.HandshakeAttributes;
 
 /** What a device and a handshake can do together. */
 final class Attributes implements AdapterAttributes {
@@ -19,8 +20,9 @@ final class Attributes implements AdapterAttributes {
     private final Set<Capability> capabilities = EnumSet.noneOf(Capability.class);
     private final Map<String, String> named = new LinkedHashMap<>();
 
-    Attributes(Device open, Handshake handshake) {
-        device = open.attributes();
+    /** Describes a port whose GID may be unknown. */
+    Attributes(DeviceAttributes device, Gid gid, HandshakeAttributes handshake) {
+        this.device = device;
         providerName = handshake.name();
         maxPrivateData = handshake.maxPrivateData();
         capabilities.addAll(device.capabilities());
@@ -28,13 +30,26 @@ final class Attributes implements AdapterAttributes {
         named.put("DAT_IB_PROVIDER_NAME", providerName);
         named.put("DAT_IB_DEVICE_NAME", device.name());
         named.put("DAT_IB_PORT_NUMBER", Integer.toString(device.port()));
+        // A port in any other state is refused.
+        named.put("DAT_IB_PORT_STATUS", "ACTIVE");
         named.put("DAT_IB_CONNECTIVITY_MODE", "DIRECT");
-        named.put("DAT_IB_GID", open.address().gid().toString());
+        named.put(
+                "DAT_IB_NODE_GUID",
+                Gid.inGroups(ByteBuffer.allocate(Long.BYTES)
+                        .putLong(device.identity().nodeGuid())
+                        .array()));
+        if (!gid.equals(Gid.UNKNOWN)) {
+            named.put("DAT_IB_GID", gid.toString());
+        }
         named.put("DAT_IB_TRANSPORT_MTU", Integer.toString(device.mtu()));
+        named.put("DAT_EXTENSION_INTERFACE", "TRUE");
+        named.put("DAT_COUNTERS", "TRUE");
         named.put("DAT_IB_RDMA_READ", truth(Capability.RDMA_READ));
         named.put("DAT_IB_IMMED_DATA", truth(Capability.IMMEDIATE_DATA));
         named.put("DAT_IB_FETCH_AND_ADD", truth(Capability.ATOMICS));
         named.put("DAT_IB_CMP_AND_SWAP", truth(Capability.ATOMICS));
+        // To a C program this promises resolution by connect.
+        named.put("DAT_IB_UD", truth(Capability.DATAGRAM_CONNECT));
     }
 
     private String truth(Capability capability) {
@@ -89,6 +104,61 @@ final class Attributes implements AdapterAttributes {
     @Override
     public int mtu() {
         return device.mtu();
+    }
+
+    @Override
+    public String hardware() {
+        return device.identity().hardware();
+    }
+
+    @Override
+    public String firmwareVersion() {
+        return device.identity().firmwareVersion();
+    }
+
+    @Override
+    public int maxZones() {
+        return device.objects().zones();
+    }
+
+    @Override
+    public int maxEndpoints() {
+        return device.objects().queuePairs();
+    }
+
+    @Override
+    public int maxDispatchers() {
+        return device.objects().completionQueues();
+    }
+
+    @Override
+    public int maxRegions() {
+        return device.objects().regions();
+    }
+
+    @Override
+    public long maxRegionLength() {
+        return device.objects().regionLength();
+    }
+
+    @Override
+    public int maxWindows() {
+        return device.objects().windows();
+    }
+
+    @Override
+    public int maxSharedReceiveQueues() {
+        return device.objects().sharedQueues();
+    }
+
+    @Override
+    public int maxSharedReceiveDepth() {
+        return device.objects().sharedQueueDepth();
+    }
+
+    @Override
+    public int maxSharedReceiveSegments() {
+        return device.objects().sharedQueueSegments();
     }
 
     @Override

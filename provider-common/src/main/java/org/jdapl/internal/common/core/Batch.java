@@ -1,11 +1,14 @@
 package org.jdapl.internal.common.core;
 
 import java.util.Arrays;
+import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.RequestBatch;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.internal.common.device.QueueLock;
 import org.jdapl.internal.common.device.WorkRequest;
@@ -13,19 +16,22 @@ import org.jspecify.annotations.Nullable;
 
 /** Checked requests that wait to be copied into an endpoint's queue together. */
 final class Batch implements RequestBatch {
-    private final EndpointQueue queue;
+    private final LocalEndpoint endpoint;
+    private final EndpointPlan plan;
     private final RequestWriter writer;
 
     /** A request that one thread copies while another rewrites it could point anywhere. */
     private final QueueLock lock = new QueueLock();
 
     private WorkRequest[] requests = {};
+    private @Nullable PeerHandle[] peers = {};
     private int first;
     private int end;
 
-    Batch(EndpointQueue queue, RequestWriter writer) {
-        this.queue = queue;
-        this.writer = writer;
+    Batch(EndpointParts parts) {
+        endpoint = parts.endpoint;
+        plan = parts.plan;
+        writer = parts.writer;
     }
 
     @Override
@@ -36,6 +42,44 @@ final class Batch implements RequestBatch {
     @Override
     public RequestBatch send(SegmentList segments, long cookie, CompletionFlags flags) {
         return add(Operation.SEND, segments, null, 0, 0, cookie, flags);
+    }
+
+    @Override
+    public RequestBatch sendTo(
+            AddressHandle peer,
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            long cookie,
+            CompletionFlags flags) {
+        PeerHandle handle = writer.checked(peer);
+        lock.lock();
+        try {
+            writer.addLocal(beginDatagram(cookie, flags), region, offset, length);
+            peers[end++] = handle;
+            return this;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public RequestBatch sendTo(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags) {
+        PeerHandle handle = writer.checked(peer);
+        lock.lock();
+        try {
+            writer.addLocal(beginDatagram(cookie, flags), segments);
+            peers[end++] = handle;
+            return this;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public RequestBatch sendWithInvalidate(
+            SegmentList segments, RemoteRegion window, long cookie, CompletionFlags flags) {
+        return add(Operation.SEND_WITH_INVALIDATE, segments, window, 0, 0, cookie, flags);
     }
 
     @Override
@@ -121,9 +165,15 @@ final class Batch implements RequestBatch {
 
     @Override
     public int post() {
+        EndpointParts parts = endpoint.parts();
+        if (parts.plan != plan) {
+            throw new DatException(
+                    ReturnType.INVALID_STATE,
+                    endpoint + " has been modified since this batch was created; create a new one");
+        }
         lock.lock();
         try {
-            int taken = queue.post(requests, first, end - first);
+            int taken = parts.requests.post(requests, peers, first, end - first);
             first += taken;
             return taken;
         } finally {
@@ -205,6 +255,18 @@ final class Batch implements RequestBatch {
     }
 
     private WorkRequest begin(Operation operation, long cookie, CompletionFlags flags) {
+        WorkRequest request = next();
+        writer.begin(request, operation, cookie, flags);
+        return request;
+    }
+
+    private WorkRequest beginDatagram(long cookie, CompletionFlags flags) {
+        WorkRequest request = next();
+        writer.beginDatagram(request, cookie, flags);
+        return request;
+    }
+
+    private WorkRequest next() {
         if (first == end) {
             first = 0;
             end = 0;
@@ -212,7 +274,7 @@ final class Batch implements RequestBatch {
         if (end == requests.length) {
             makeRoom();
         }
-        requests[end].begin(operation, cookie, flags);
+
         return requests[end];
     }
 
@@ -227,6 +289,7 @@ final class Batch implements RequestBatch {
         if (first > end - first) {
             for (int i = first; i < end; i++) {
                 requests[i - first].copyFrom(requests[i]);
+                peers[i - first] = peers[i];
             }
             end -= first;
             first = 0;
@@ -234,6 +297,7 @@ final class Batch implements RequestBatch {
             WorkRequest[] larger = new WorkRequest[Math.max(16, 2 * end)];
             Arrays.setAll(larger, i -> i < end ? requests[i] : writer.newRequest());
             requests = larger;
+            peers = Arrays.copyOf(peers, larger.length);
         }
     }
 }

@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.internal.common.handshake.Handshake;
 
 /** Checks of arguments that several objects take. */
 final class Checks {
@@ -26,16 +25,18 @@ final class Checks {
         }
     }
 
-    static void qualifier(long qualifier) {
+    static long qualifier(long qualifier) {
         if (qualifier <= 0) {
             throw invalid("the connection qualifier is " + qualifier + ", but must be positive");
         }
+        return qualifier;
     }
 
     /** Returns a copy, so that the caller may reuse its array. */
-    static byte[] privateData(byte[] data, Handshake handshake) {
-        if (data.length > handshake.maxPrivateData()) {
-            throw invalid(data.length + " bytes of private data are more than the " + handshake.maxPrivateData()
+    static byte[] privateData(byte[] data, Adapter adapter) {
+        int most = adapter.attributes.maxPrivateDataSize();
+        if (data.length > most) {
+            throw invalid(data.length + " bytes of private data are more than the " + most
                     + " that this provider carries; send the rest once connected");
         }
         return data.clone();

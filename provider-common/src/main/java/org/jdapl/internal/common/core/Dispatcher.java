@@ -2,14 +2,19 @@ package org.jdapl.internal.common.core;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import org.jdapl.dat.Counter;
+import org.jdapl.dat.Counters;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventHandler;
 import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.NotificationObject;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.device.CompletionQueue;
 import org.jdapl.internal.common.device.QueueLock;
@@ -21,11 +26,22 @@ final class Dispatcher extends Resource implements EventDispatcher {
     final CompletionQueue completions;
 
     private final Adapter adapter;
-    private final int capacity;
+
     private final boolean closeable;
     private final EventQueue events;
     private final EventView views = new EventView();
     private final Waiter waiter;
+
+    /** The work queues that report here, and the counts of those that did. Guarded by the control lock. */
+    private final Set<ReportingQueue> sources = new HashSet<>();
+
+    private final Tally tally = new Tally();
+
+    // Changed with the queue lock
+    private volatile int capacity;
+    private volatile boolean waitable = true;
+    private volatile boolean enabled = true;
+    private int quietSources;
 
     /** Changed with both locks. */
     private @Nullable Notifier notifier;
@@ -80,10 +96,16 @@ final class Dispatcher extends Resource implements EventDispatcher {
 
     @Override
     public Optional<Event> await(int threshold, Duration timeout) throws InterruptedException {
-        Checks.range("the threshold", threshold, 1, capacity);
         long nanos = Checks.nanos(timeout);
         lock.lock();
         try {
+            Checks.range("the threshold", threshold, 1, capacity);
+            if (threshold > 1 && quietSources > 0) {
+                throw new DatException(
+                        ReturnType.INVALID_STATE,
+                        "the threshold must be 1, since an endpoint of " + this
+                                + " has the option unsignalled or solicitedWait");
+            }
             return awaitEvents(threshold, nanos) ? Optional.of(take().copy()) : Optional.empty();
         } finally {
             lock.unlock();
@@ -130,6 +152,81 @@ final class Dispatcher extends Resource implements EventDispatcher {
     }
 
     @Override
+    public boolean tryPostSoftwareEvent(long cookie) {
+        lock.lock();
+        try {
+            requireOpen();
+            if (catchUp(capacity) >= capacity) {
+                return false;
+            }
+            append(true).setSoftware(cookie);
+            return true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public void resize(int newCapacity) {
+        lock.run(() -> {
+            requireAvailable();
+            adapter.checkCapacity(newCapacity);
+            if (newCapacity < capacity && catchUp(Integer.MAX_VALUE) > newCapacity) {
+                throw new DatException(
+                        ReturnType.INVALID_STATE,
+                        this + " cannot shrink to " + newCapacity + " while it holds " + events.size() + " events");
+            }
+            capacity = newCapacity;
+        });
+    }
+
+    @Override
+    public void setWaitable(boolean allowed) {
+        lock.run(() -> {
+            requireOpen();
+            waitable = allowed;
+            if (!allowed) {
+                waiter.dismiss();
+            }
+        });
+    }
+
+    @Override
+    public boolean isWaitable() {
+        return waitable;
+    }
+
+    @Override
+    public void setEnabled(boolean triggers) {
+        lock.run(() -> {
+            requireOpen();
+            enabled = triggers;
+            signalNotifier();
+        });
+    }
+
+    @Override
+    public boolean isEnabled() {
+        return enabled;
+    }
+
+    @Override
+    public Optional<NotificationObject> notificationObject() {
+        synchronized (control) {
+            return Optional.ofNullable(notifier);
+        }
+    }
+
+    @Override
+    public Counters counters() {
+        synchronized (control) {
+            Tally sum = new Tally();
+            addCountsTo(sum);
+            return sum.snapshot();
+        }
+    }
+
+    @Override
     public void close() {
         if (closeable) {
             closeNow();
@@ -139,45 +236,76 @@ final class Dispatcher extends Resource implements EventDispatcher {
     @Override
     void release() {
         if (notifier != null) {
-            notifier.remove(this);
+            notifier.dispatcherClosed(this);
         }
         waiter.evict();
         completions.close();
         // No one can answer these any more.
         List<PendingRequest> unseen = new ArrayList<>();
-        lock.run(() -> events.forEach(event -> event.pendingRequest().ifPresent(unseen::add)));
+        lock.run(() ->
+                events.forEach(event -> event.subject(PendingRequest.class).ifPresent(unseen::add)));
         unseen.forEach(PendingRequest::closeNow);
+        addCountsTo(adapter.tally);
     }
 
     /** With the queue lock: appends an event for the caller to fill before it lets go of the lock. */
-    EventRecord append() {
-        EventRecord slot = events.append();
+    EventRecord append(boolean wakes) {
+        EventRecord slot = events.append(wakes);
         waiter.eventQueued();
-        if (notifier != null) {
-            notifier.signal();
+        if (wakes) {
+            signalNotifier();
         }
         return slot;
     }
 
-    /** Adds an event unless the dispatcher is at its capacity. */
-    boolean offer(EventRecord event) {
-        lock.lock();
-        try {
-            if (events.size() >= capacity) {
-                return false;
-            }
-            append().set(event);
-            return true;
-        } finally {
-            lock.unlock();
-        }
+    /** With the queue lock: lets the events that are queued end a wait, whatever their kind. */
+    void wakeForQueuedEvents() {
+        events.makeAllWake();
+        waiter.eventQueued();
+        signalNotifier();
     }
 
-    /** Tells whether a poll would take an event. */
-    boolean hasUnclaimedEvent() {
+    /** Adds an event, whatever the capacity. */
+    void add(EventRecord event) {
+        lock.run(() -> append(true).set(event));
+    }
+
+    /** With the control lock, like the three that follow. */
+    void addSource(ReportingQueue queue) {
+        sources.add(queue);
+        lock.run(() -> quietSources += queue.mayBeQuiet() ? 1 : 0);
+    }
+
+    void removeSource(ReportingQueue queue) {
+        sources.remove(queue);
+        lock.run(() -> quietSources -= queue.mayBeQuiet() ? 1 : 0);
+        queue.addCountsTo(tally);
+    }
+
+    void countOverflow() {
+        tally.add(Counter.OVERFLOWS, 1);
+    }
+
+    void addCountsTo(Tally sum) {
+        tally.addTo(sum);
+        sources.forEach(queue -> queue.addCountsTo(sum));
+        lock.run(() -> {
+            sum.add(Counter.EVENTS, events.appended());
+            sum.add(Counter.SLEEPS, waiter.sleeps());
+        });
+    }
+
+    /** Tells whether it triggers a notification object. */
+    boolean isReady() {
         lock.lock();
         try {
-            return !isClosed() && !waiter.isWaiting() && catchUp(1) > 0;
+            if (isClosed() || !enabled || waiter.isWaiting()) {
+                return false;
+            }
+            if (!events.wakes()) {
+                completions.progress();
+            }
+            return events.wakes();
         } finally {
             lock.unlock();
         }
@@ -205,12 +333,19 @@ final class Dispatcher extends Resource implements EventDispatcher {
 
     private boolean awaitEvents(int threshold, long nanos) throws InterruptedException {
         requireAvailable();
+        if (!waitable) {
+            throw Waiter.unwaitable(this);
+        }
         try {
             return waiter.await(threshold, nanos);
         } finally {
-            if (notifier != null) {
-                notifier.signal();
-            }
+            signalNotifier();
+        }
+    }
+
+    private void signalNotifier() {
+        if (notifier != null && enabled) {
+            notifier.signal();
         }
     }
 

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import org.jdapl.dat.Counter;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.EndpointState;
 import org.jdapl.dat.EventType;
@@ -16,66 +17,73 @@ import org.jdapl.internal.common.handshake.IncomingRequest;
 import org.jdapl.internal.common.handshake.Scheduler;
 import org.jspecify.annotations.Nullable;
 
-/** The state machine of an endpoint. All of it runs with the control lock, but for the reports of failure. */
-final class EndpointConnection implements ConnectionOwner, QueuePair.Listener {
+/** The state machine of a reliable endpoint, for one connection. All of it runs with the control lock, but for the reports of failure. */
+final class EndpointConnection implements ConnectionOwner, Connector {
     private static final byte[] NO_DATA = {};
 
-    private final ReliableEndpoint endpoint;
+    private final LocalEndpoint endpoint;
+    private final EndpointParts parts;
     private final Adapter adapter;
     private final Dispatcher events;
     private final AtomicReference<@Nullable String> failure = new AtomicReference<>();
     private volatile EndpointState state = EndpointState.UNCONNECTED;
     private volatile @Nullable IaAddress remoteAddress;
+    private volatile @Nullable Target target;
     private @Nullable Connection connection;
     private Scheduler.@Nullable Timer deadline;
     private boolean readsAllowed;
     private boolean draining;
 
-    EndpointConnection(ReliableEndpoint endpoint, Adapter adapter, Dispatcher events) {
-        this.endpoint = endpoint;
-        this.adapter = adapter;
-        this.events = events;
+    EndpointConnection(EndpointParts parts) {
+        this.parts = parts;
+        endpoint = parts.endpoint;
+        adapter = parts.plan.zone().adapter;
+        events = parts.plan.connectionEvents();
     }
 
-    EndpointState state() {
+    @Override
+    public EndpointState state() {
         return state;
     }
 
-    Optional<IaAddress> remoteAddress() {
+    @Override
+    public void setState(EndpointState next) {
+        state = next;
+    }
+
+    @Override
+    public Optional<IaAddress> remoteAddress() {
         return Optional.ofNullable(remoteAddress);
     }
 
-    void connect(IaAddress address, long qualifier, Duration timeout, byte[] privateData) {
-        Checks.qualifier(qualifier);
-        long nanos = Checks.nanos(timeout);
-        if (nanos == 0) {
-            throw Checks.invalid("the timeout of a connect must be more than zero");
-        }
-        byte[] data = Checks.privateData(privateData, adapter.handshake);
-        requireUnconnected("connect");
-        connection = adapter.handshake.connect(this, address, qualifier, data);
-        remoteAddress = address;
-        state = EndpointState.ACTIVE_CONNECTION_PENDING;
-        deadline = adapter.scheduler.schedule(
-                nanos,
-                () -> abandon(
-                        EventType.TIMED_OUT,
-                        "qualifier " + qualifier + " at " + address + " did not answer within " + timeout));
+    @Override
+    public Optional<Target> target() {
+        return Optional.ofNullable(target);
     }
 
-    void accept(IncomingRequest request, byte[] privateData) {
-        byte[] data = Checks.privateData(privateData, adapter.handshake);
-        requireUnconnected("accept a request");
-        connection = request.accept(this, data);
+    @Override
+    public void connect(Target listener, Duration timeout, byte[] privateData) {
+        connection = adapter.handshake.connect(this, listener.address(), listener.qualifier(), privateData);
+        target = listener;
+        remoteAddress = listener.address();
+        state = EndpointState.ACTIVE_CONNECTION_PENDING;
+        deadline = adapter.scheduler.schedule(
+                Checks.nanos(timeout), () -> abandon(EventType.TIMED_OUT, listener.silence(timeout)));
+    }
+
+    @Override
+    public void accept(IncomingRequest request, byte[] privateData) {
+        connection = request.accept(this, privateData);
         remoteAddress = request.remoteAddress();
         state = EndpointState.COMPLETION_PENDING;
     }
 
-    void disconnect() {
+    @Override
+    public void disconnect() {
         switch (state) {
-            case UNCONNECTED ->
+            case UNCONNECTED, RESERVED, PASSIVE_CONNECTION_PENDING, TENTATIVE_CONNECTION_PENDING ->
                 throw new DatException(
-                        ReturnType.INVALID_STATE, endpoint + " is UNCONNECTED, so there is nothing to disconnect");
+                        ReturnType.INVALID_STATE, endpoint + " is " + state + ", so there is nothing to disconnect");
             case ACTIVE_CONNECTION_PENDING, COMPLETION_PENDING ->
                 abandon(EventType.DISCONNECTED, "this side gave up the attempt");
             case CONNECTED -> tellPeer();
@@ -84,21 +92,23 @@ final class EndpointConnection implements ConnectionOwner, QueuePair.Listener {
         }
     }
 
-    void disconnectGracefully(long nanos) {
+    @Override
+    public void disconnectGracefully(long nanos) {
         if (state == EndpointState.CONNECTED) {
             state = EndpointState.DISCONNECT_PENDING;
             draining = true;
-            endpoint.requests.dispatcher.watch(true);
+            parts.requests.dispatcher.watch(true);
             deadline = adapter.scheduler.schedule(nanos, this::stopDraining);
-            endpoint.requests.drain(() -> adapter.scheduler.execute(this::stopDraining));
+            parts.requests.drain(() -> adapter.scheduler.execute(this::stopDraining));
         } else if (state != EndpointState.DISCONNECT_PENDING) {
             disconnect();
         }
     }
 
-    void close() {
-        if (state == EndpointState.UNCONNECTED) {
-            endpoint.pair.stop();
+    @Override
+    public void close() {
+        if (connection == null) {
+            parts.pair.stop();
             state = EndpointState.DISCONNECTED;
         } else {
             abandon(EventType.DISCONNECTED, "this side closed the endpoint");
@@ -107,22 +117,22 @@ final class EndpointConnection implements ConnectionOwner, QueuePair.Listener {
 
     @Override
     public QueuePair queuePair() {
-        return endpoint.pair;
+        return parts.pair;
     }
 
     @Override
     public int rdmaReadsIn() {
-        return endpoint.options().rdmaReadsIn();
+        return parts.plan.options().rdmaReadsIn();
     }
 
     @Override
     public int rdmaReadsOut() {
-        return endpoint.options().rdmaReadsOut();
+        return parts.plan.options().rdmaReadsOut();
     }
 
     @Override
     public void connectQueuePair(QueuePair.Terms terms) {
-        endpoint.pair.connect(terms);
+        parts.pair.connect(terms);
         readsAllowed = terms.rdmaReadsOut() > 0;
     }
 
@@ -132,22 +142,22 @@ final class EndpointConnection implements ConnectionOwner, QueuePair.Listener {
             return;
         }
         cancelWaits();
-        endpoint.requests.open(readsAllowed);
+        parts.requests.open(readsAllowed);
         announce(EventType.ESTABLISHED, privateData, "");
-        endpoint.requests.releaseEarlyCompletions();
-        endpoint.receives.releaseEarlyCompletions();
+        parts.requests.releaseEarlyCompletions();
+        parts.receives.releaseEarlyCompletions();
     }
 
     @Override
     public void ended(EventType type, byte[] privateData, String reason) {
         if (state != EndpointState.DISCONNECTED) {
-            endpoint.pair.stop();
+            parts.pair.stop();
             finish(asSeenHere(type), privateData, reason);
         }
     }
 
-    /** Hears, with a queue lock, that one of the endpoint's own operations has failed. */
-    void operationFailed(String reason) {
+    @Override
+    public void operationFailed(String reason) {
         if (failure.compareAndSet(null, reason)) {
             adapter.scheduler.execute(() -> abandonFromAfar(EventType.BROKEN, reason));
         }
@@ -188,9 +198,9 @@ final class EndpointConnection implements ConnectionOwner, QueuePair.Listener {
     private void tellPeer() {
         cancelWaits();
         state = EndpointState.DISCONNECT_PENDING;
-        endpoint.pair.stop();
-        endpoint.requests.flush(EndpointQueue.Mode.REFUSING);
-        endpoint.receives.flush(EndpointQueue.Mode.FLUSHING);
+        parts.pair.stop();
+        parts.requests.flush(EndpointQueue.Mode.REFUSING);
+        parts.receives.flush(EndpointQueue.Mode.FLUSHING);
         Objects.requireNonNull(connection).disconnect();
     }
 
@@ -212,7 +222,7 @@ final class EndpointConnection implements ConnectionOwner, QueuePair.Listener {
         if (connection == null) {
             return false;
         }
-        endpoint.pair.stop();
+        parts.pair.stop();
         connection.abandon();
         return true;
     }
@@ -220,7 +230,7 @@ final class EndpointConnection implements ConnectionOwner, QueuePair.Listener {
     /** The handshake's last message may be slower than data, and data shows that the connection was made. */
     private EventType asSeenHere(EventType type) {
         if (state == EndpointState.COMPLETION_PENDING
-                && (failure.get() != null || endpoint.receives.hasEarlyCompletions())) {
+                && (failure.get() != null || parts.receives.hasEarlyCompletions())) {
             established(NO_DATA);
         }
         return state == EndpointState.COMPLETION_PENDING ? EventType.ACCEPT_COMPLETION_ERROR : type;
@@ -229,13 +239,14 @@ final class EndpointConnection implements ConnectionOwner, QueuePair.Listener {
     private void finish(EventType type, byte[] privateData, String reason) {
         connection = null;
         cancelWaits();
-        if (endpoint.receives.hasEarlyCompletions()) {
+        if (parts.receives.hasEarlyCompletions()) {
             established(NO_DATA);
         }
         // A post that races with a close must not put a completion behind the terminal event.
         EndpointQueue.Mode afterwards = endpoint.isClosed() ? EndpointQueue.Mode.CLOSED : EndpointQueue.Mode.FLUSHING;
-        endpoint.requests.flush(afterwards);
-        endpoint.receives.flush(afterwards);
+        parts.requests.flush(afterwards);
+        parts.receives.flush(afterwards);
+        parts.plan.zone().windows.revokeThrough(parts.requests);
         // A side whose operation failed hears that, even if the peer's disconnect came first.
         String failed = failure.get();
         if (failed != null && type == EventType.DISCONNECTED) {
@@ -252,26 +263,28 @@ final class EndpointConnection implements ConnectionOwner, QueuePair.Listener {
         }
         if (draining) {
             draining = false;
-            endpoint.requests.dispatcher.watch(false);
+            parts.requests.dispatcher.watch(false);
         }
     }
 
     private void announce(EventType type, byte[] privateData, String reason) {
-        EventRecord event = EventRecord.connection(type, endpoint, privateData, reason);
+        EventRecord event = EventRecord.connection(type, endpoint, remoteAddress, privateData, reason);
+        count(type);
         adapter.log.connection(() -> event + " (peer " + remoteAddress + ")");
         // One step, so that whoever sees the new state also finds its event.
         events.lock.run(() -> {
             state = type.isTerminal() ? EndpointState.DISCONNECTED : EndpointState.CONNECTED;
-            events.append().set(event);
+            events.append(true).set(event);
         });
     }
 
-    private void requireUnconnected(String action) {
-        if (state != EndpointState.UNCONNECTED) {
-            throw new DatException(
-                    ReturnType.INVALID_STATE,
-                    endpoint + " is " + state + ", and can " + action
-                            + " only when it is UNCONNECTED; create a new one");
+    private void count(EventType outcome) {
+        if (outcome == EventType.ESTABLISHED) {
+            endpoint.count(Counter.CONNECTIONS);
+        } else if (state == EndpointState.ACTIVE_CONNECTION_PENDING || state == EndpointState.COMPLETION_PENDING) {
+            endpoint.count(Counter.FAILED_ATTEMPTS);
+        } else if (outcome == EventType.BROKEN) {
+            endpoint.count(Counter.BROKEN_CONNECTIONS);
         }
     }
 }

@@ -1,22 +1,21 @@
 package org.jdapl.internal.common.core;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Set;
+import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionFlags;
-import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.MemoryWindow;
 import org.jdapl.dat.Operation;
+import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
-import org.jdapl.internal.common.device.QueueLock;
-import org.jdapl.internal.common.device.WorkQueue;
 import org.jdapl.internal.common.device.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
-/** The requests or the receives of an endpoint: it takes posts, and turns the device's reports into events. */
-final class EndpointQueue extends WorkQueue {
+/** The requests or the receives of an endpoint: the half that takes posts. Each post returns false if there is no room. */
+final class EndpointQueue extends ReportingQueue {
     /** What happens to a post. */
     enum Mode {
         OPEN,
@@ -25,35 +24,14 @@ final class EndpointQueue extends WorkQueue {
         CLOSED
     }
 
-    final Dispatcher dispatcher;
-
-    private final ReliableEndpoint endpoint;
     private final RequestWriter writer;
-    private final QueueLock lock;
-    private final boolean receiving;
     private Mode mode;
     private boolean readsAllowed;
-    private int untakenEvents;
 
-    /** Completions that came before the endpoint heard of its connection, and must follow that event. */
-    private @Nullable List<EventRecord> early = new ArrayList<>(0);
-
-    private @Nullable Runnable onDrained;
-
-    EndpointQueue(
-            ReliableEndpoint endpoint,
-            RequestWriter writer,
-            Dispatcher dispatcher,
-            int depth,
-            int maxSegments,
-            boolean receiving) {
-        super(dispatcher.completions, depth, maxSegments);
-        this.endpoint = endpoint;
-        this.writer = writer;
-        this.dispatcher = dispatcher;
-        this.receiving = receiving;
-        lock = dispatcher.lock;
-        mode = receiving ? Mode.OPEN : Mode.REFUSING;
+    EndpointQueue(EndpointParts parts, boolean receiving) {
+        super(parts, receiving);
+        writer = parts.writer;
+        mode = (receiving ? shared == null : parts.plan.isDatagram()) ? Mode.OPEN : Mode.REFUSING;
     }
 
     boolean post(
@@ -67,17 +45,14 @@ final class EndpointQueue extends WorkQueue {
             CompletionFlags flags) {
         lock.lock();
         try {
-            requireAllowed(operation);
-            if (room(1) == 0) {
+            WorkRequest request = next(operation);
+            if (request == null) {
                 return false;
             }
-            WorkRequest request = get(posted());
-            request.begin(operation, cookie, flags);
+            writer.begin(request, operation, cookie, flags);
             writer.addLocal(request, region, offset, length);
             writer.setRemote(request, remote, remoteOffset, 0);
-            commit();
-            submit();
-            return true;
+            return submitNext();
         } finally {
             lock.unlock();
         }
@@ -93,17 +68,14 @@ final class EndpointQueue extends WorkQueue {
             CompletionFlags flags) {
         lock.lock();
         try {
-            requireAllowed(operation);
-            if (room(1) == 0) {
+            WorkRequest request = next(operation);
+            if (request == null) {
                 return false;
             }
-            WorkRequest request = get(posted());
-            request.begin(operation, cookie, flags);
+            writer.begin(request, operation, cookie, flags);
             writer.addLocal(request, segments);
             writer.setRemote(request, remote, remoteOffset, immediateData);
-            commit();
-            submit();
-            return true;
+            return submitNext();
         } finally {
             lock.unlock();
         }
@@ -121,33 +93,121 @@ final class EndpointQueue extends WorkQueue {
             CompletionFlags flags) {
         lock.lock();
         try {
-            requireAllowed(operation);
-            if (room(1) == 0) {
+            WorkRequest request = next(operation);
+            if (request == null) {
                 return false;
             }
-            WorkRequest request = get(posted());
-            request.begin(operation, cookie, flags);
+            writer.begin(request, operation, cookie, flags);
             writer.setAtomic(request, result, resultOffset, target, targetOffset, operand, replacement);
-            commit();
-            submit();
-            return true;
+            return submitNext();
         } finally {
             lock.unlock();
         }
     }
 
-    /** Posts as many as fit of some requests that the writer has checked, and returns how many. */
-    int post(WorkRequest[] batch, int first, int count) {
+    boolean postDatagram(
+            AddressHandle peer,
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            long cookie,
+            CompletionFlags flags) {
+        PeerHandle handle = writer.checked(peer);
+        lock.lock();
+        try {
+            WorkRequest request = next(Operation.SEND);
+            if (request == null) {
+                return false;
+            }
+            writer.beginDatagram(request, cookie, flags);
+            writer.addLocal(request, region, offset, length);
+            handle.lead(request);
+            return submitNext();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    boolean postDatagram(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags) {
+        PeerHandle handle = writer.checked(peer);
+        lock.lock();
+        try {
+            WorkRequest request = next(Operation.SEND);
+            if (request == null) {
+                return false;
+            }
+            writer.beginDatagram(request, cookie, flags);
+            writer.addLocal(request, segments);
+            handle.lead(request);
+            return submitNext();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    boolean postBind(
+            MemoryWindow window,
+            LocalMemoryRegion memory,
+            long offset,
+            long length,
+            Set<Privilege> privileges,
+            long cookie,
+            CompletionFlags flags) {
+        LocalWindow ours = writer.checked(window);
+        Region region = writer.checkedForWindow(memory, offset, length);
+        int granted = LocalWindow.remoteBits(privileges);
+        lock.lock();
+        try {
+            requireAllowed(Operation.BIND);
+            // Only a post with this lock can bind it here, so this is the most that it needs.
+            int places = ours.isBoundThrough(this) ? 2 : 1;
+            if (places > depth()) {
+                throw Checks.invalid(ours + " is bound, and rebinding takes a requestDepth of 2; unbind it first");
+            }
+            if (room(places) < places) {
+                return false;
+            }
+            WorkRequest bind = get(posted() + places - 1);
+            writer.begin(bind, Operation.BIND, cookie, flags);
+            ours.bind(
+                    this, mode == Mode.OPEN, places == 2 ? get(posted()) : null, bind, region, offset, length, granted);
+            if (places == 2) {
+                commit();
+            }
+            return submitNext();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    boolean postUnbind(MemoryWindow window, long cookie, CompletionFlags flags) {
+        LocalWindow ours = writer.checked(window);
+        lock.lock();
+        try {
+            WorkRequest request = next(Operation.UNBIND);
+            if (request == null) {
+                return false;
+            }
+            writer.begin(request, Operation.UNBIND, cookie, flags);
+            ours.unbind(this, request);
+            return submitNext();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /**
+     * Posts as many as fit of some requests that a writer has checked, and returns how many.
+     *
+     * @param peers for a datagram endpoint, where each request goes
+     */
+    int post(WorkRequest[] batch, @Nullable PeerHandle[] peers, int first, int count) {
         lock.lock();
         try {
             requireAllowed(Operation.SEND);
             int taken = Math.min(count, room(count));
-            for (int i = first; i < first + taken; i++) {
-                requireAllowed(batch[i].operation());
-                requireMemoryOpen(batch[i]);
-            }
-            for (int i = first; i < first + taken; i++) {
-                get(posted()).copyFrom(batch[i]);
+            stage(batch, peers, first, taken);
+            for (int i = 0; i < taken; i++) {
                 commit();
             }
             if (taken > 0) {
@@ -159,8 +219,20 @@ final class EndpointQueue extends WorkQueue {
         }
     }
 
-    void eventTaken() {
-        untakenEvents--;
+    /** Returns how many are not known to have finished, after a look at the device. */
+    int outstanding() {
+        lock.lock();
+        try {
+            if (mode != Mode.CLOSED) {
+                completionQueue().progress();
+                if (!receiving && unfinished() > 0) {
+                    parts.pair.reportAllRequests();
+                }
+            }
+            return unfinished();
+        } finally {
+            lock.unlock();
+        }
     }
 
     void open(boolean withReads) {
@@ -170,28 +242,12 @@ final class EndpointQueue extends WorkQueue {
         });
     }
 
-    /** Queues the completions held back so far, and holds back no more. */
-    void releaseEarlyCompletions() {
-        lock.run(this::queueEarlyCompletions);
-    }
-
-    /** Tells whether the peer has been heard from before the connection was reported. */
-    boolean hasEarlyCompletions() {
-        lock.lock();
-        try {
-            return early != null && !early.isEmpty();
-        } finally {
-            lock.unlock();
-        }
-    }
-
     /** Refuses new requests, and runs an action, with the queue lock, when the last one has finished. */
     void drain(Runnable action) {
         lock.run(() -> {
             mode = Mode.REFUSING;
-            onDrained = action;
-            endpoint.pair.reportAllRequests();
-            reportIfDrained();
+            parts.pair.reportAllRequests();
+            whenDrained(action);
         });
     }
 
@@ -199,73 +255,101 @@ final class EndpointQueue extends WorkQueue {
     void flush(Mode next) {
         lock.run(() -> {
             mode = next;
-            onDrained = null;
+            whenDrained(null);
             queueEarlyCompletions();
             flush();
         });
     }
 
-    @Override
-    protected void report(
-            WorkRequest request, Operation operation, CompletionStatus status, long length, int immediateData) {
-        if (!request.isSuppressed() || status != CompletionStatus.SUCCESS) {
-            untakenEvents++;
-            EventRecord event = early == null ? dispatcher.append() : holdBack(early);
-            event.setCompletion(endpoint, request.cookie(), operation, status, length, immediateData);
-        }
-        if (onDrained != null) {
-            reportIfDrained();
-        }
+    /** Flushes for a queue pair that is about to be restarted. Later posts wait for {@link #resume}. */
+    void flushForRestart() {
+        lock.run(this::startOver);
     }
 
-    @Override
-    protected void onFailure(Operation operation, CompletionStatus status) {
-        endpoint.connection.operationFailed(operation + " ended with " + status);
+    void resume() {
+        lock.run(this::submit);
     }
 
-    private static EventRecord holdBack(List<EventRecord> held) {
-        EventRecord event = new EventRecord();
-        held.add(event);
-        return event;
+    /**
+     * Hands the receives of an endpoint that has never been connected to a queue that no other thread knows yet, and
+     * takes no more. It throws, with nothing changed, if they do not fit.
+     */
+    void handOver(EndpointQueue successor) {
+        lock.run(() -> {
+            for (long number = finished(); number < posted(); number++) {
+                if (successor.shared != null
+                        || successor.free() == 0
+                        || successor.parts.plan.zone() != parts.plan.zone()
+                        || get(number).segmentCount() > successor.maxSegments()) {
+                    successor.forgetUnfinished();
+                    throw new DatException(
+                            ReturnType.INVALID_STATE,
+                            "the " + unfinished() + " receives posted to " + endpoint
+                                    + " do not fit the new zone, receiveDepth, maxSegments or shared receive queue");
+                }
+                successor.get(successor.posted()).copyFrom(get(number));
+                successor.commit();
+            }
+            forgetUnfinished();
+            mode = Mode.CLOSED;
+        });
+        successor.resume();
     }
 
-    private void queueEarlyCompletions() {
-        if (early != null) {
-            early.forEach(event -> dispatcher.append().set(event));
-            early = null;
-        }
+    /** Returns the slot for one more operation, or null if there is no room. */
+    private @Nullable WorkRequest next(Operation operation) {
+        requireAllowed(operation);
+        return room(1) == 0 ? null : get(posted());
     }
 
-    private void reportIfDrained() {
-        if (onDrained != null && finished() == posted()) {
-            onDrained.run();
-            onDrained = null;
+    private boolean submitNext() {
+        commit();
+        submit();
+        return true;
+    }
+
+    /** Copies requests into the free slots. If one is refused, none holds anything. */
+    private void stage(WorkRequest[] batch, @Nullable PeerHandle[] peers, int first, int count) {
+        try {
+            for (int i = 0; i < count; i++) {
+                WorkRequest request = get(posted() + i);
+                request.copyFrom(batch[first + i]);
+                requireAllowed(request.operation());
+                requireMemoryOpen(request);
+                PeerHandle peer = peers[first + i];
+                if (peer != null) {
+                    peer.lead(request);
+                }
+            }
+        } catch (DatException refused) {
+            for (int i = 0; i < count; i++) {
+                get(posted() + i).letGo(false);
+            }
+            throw refused;
         }
     }
 
     private int room(int wanted) {
         if (free() < wanted && !receiving && mode == Mode.OPEN) {
-            endpoint.pair.reportAllRequests();
+            parts.pair.reportAllRequests();
         }
         return free();
-    }
-
-    private int free() {
-        return depth() - (int) (posted() - finished()) - untakenEvents;
     }
 
     private void submit() {
         if (mode != Mode.OPEN) {
             flush();
         } else if (receiving) {
-            endpoint.pair.submitReceives();
+            parts.pair.submitReceives();
         } else {
-            endpoint.pair.submitRequests();
+            parts.pair.submitRequests();
         }
     }
 
     private void requireAllowed(Operation operation) {
-        if (mode != Mode.OPEN ? mode != Mode.FLUSHING : !readsAllowed && WorkRequest.fetches(operation)) {
+        if (mode != Mode.OPEN
+                ? mode != Mode.FLUSHING || shared != null
+                : !readsAllowed && WorkRequest.fetches(operation)) {
             throw refusal();
         }
     }
@@ -274,12 +358,20 @@ final class EndpointQueue extends WorkQueue {
         if (endpoint.isClosed()) {
             return endpoint.closedFailure();
         }
-        return new DatException(
-                ReturnType.INVALID_STATE,
-                mode == Mode.OPEN
-                        ? endpoint
-                                + " can post no RDMA read or atomic operation: its rdmaReadsOut or its peer's rdmaReadsIn is 0"
-                        : endpoint + " is " + endpoint.state() + ", and takes requests only when it is CONNECTED");
+        if (mode == Mode.OPEN && parts.plan.isDatagram()) {
+            return writer.notReliable();
+        }
+        String why;
+        if (mode == Mode.CLOSED) {
+            why = " was reset or modified during this post";
+        } else if (shared != null) {
+            why = " takes its receives from " + shared + "; post them there";
+        } else if (mode == Mode.OPEN) {
+            why = " can post no RDMA read or atomic operation: its rdmaReadsOut or its peer's rdmaReadsIn is 0";
+        } else {
+            why = " is " + endpoint.state() + ", and takes requests only when it is CONNECTED";
+        }
+        return new DatException(ReturnType.INVALID_STATE, endpoint + why);
     }
 
     private static void requireMemoryOpen(WorkRequest request) {

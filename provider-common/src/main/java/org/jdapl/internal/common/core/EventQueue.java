@@ -11,6 +11,11 @@ final class EventQueue {
     private int head;
     private int size;
 
+    /** How many events there are up to the last one that ends a wait. */
+    private int wakingEnd;
+
+    private long appended;
+
     EventQueue(int expected) {
         slots = new EventRecord[Integer.highestOneBit(2 * Math.min(expected, MAX_INITIAL_SLOTS) - 1)];
         Arrays.setAll(slots, slot -> new EventRecord());
@@ -20,10 +25,27 @@ final class EventQueue {
         return size;
     }
 
+    long appended() {
+        return appended;
+    }
+
+    /** Tells whether one of its events ends a wait. */
+    boolean wakes() {
+        return wakingEnd > 0;
+    }
+
+    void makeAllWake() {
+        wakingEnd = size;
+    }
+
     /** Appends a slot for the caller to fill. */
-    EventRecord append() {
+    EventRecord append(boolean wakes) {
         if (size == slots.length) {
             grow();
+        }
+        appended++;
+        if (wakes) {
+            wakingEnd = size + 1;
         }
         return slots[(head + size++) & (slots.length - 1)];
     }
@@ -31,6 +53,7 @@ final class EventQueue {
     /** Removes the first event, which is valid until the next {@link #append}. */
     EventRecord remove() {
         EventRecord first = slots[head];
+        wakingEnd = Math.max(0, wakingEnd - 1);
         // An empty queue starts over, so that a lightly used one stays in the cache.
         head = --size == 0 ? 0 : (head + 1) & (slots.length - 1);
         return first;

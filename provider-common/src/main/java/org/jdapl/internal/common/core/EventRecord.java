@@ -1,14 +1,20 @@
 package org.jdapl.internal.common.core;
 
 import java.util.Optional;
+import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
+import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventType;
+import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.SharedReceiveQueue;
+import org.jdapl.internal.common.device.Sender;
+import org.jdapl.internal.common.handshake.QueuePairAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +27,8 @@ final class EventRecord implements Event {
     private static final Operation[] OPERATIONS = Operation.values();
     private static final CompletionStatus[] STATUSES = CompletionStatus.values();
     private static final int COMPLETION = EventType.COMPLETION.ordinal();
-    private static final int RECEIVE = Operation.RECEIVE.ordinal();
-    private static final int RECEIVE_IMMEDIATE = Operation.RECEIVE_IMMEDIATE.ordinal();
+    private static final int SOFTWARE = EventType.SOFTWARE.ordinal();
+    private static final byte[] NO_DATA = {};
 
     private int type;
     private int operation;
@@ -30,44 +36,56 @@ final class EventRecord implements Event {
     private int immediateData;
     private long cookie;
     private long length;
-    private @Nullable ReliableEndpoint endpoint;
+    private boolean hasSender;
+    private @Nullable Sender sender;
+    private @Nullable ReportingQueue source;
     private @Nullable Details details;
 
-    /** What events other than completions carry. */
-    private static final class Details {
-        final byte[] privateData;
-        final String reason;
-        final @Nullable PendingRequest request;
+    /**
+     * What events carry that are neither completions nor the application's.
+     *
+     * @param subject a request, an address handle, a shared receive queue or a dispatcher
+     */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared, and its data is never changed.
+    private record Details(
+            @Nullable LocalEndpoint endpoint,
+            @Nullable Resource subject,
+            @Nullable IaAddress peer,
+            byte[] privateData,
+            String reason) {}
 
-        Details(byte[] privateData, String reason, @Nullable PendingRequest request) {
-            this.privateData = privateData;
-            this.reason = reason;
-            this.request = request;
-        }
-    }
-
-    static EventRecord notice(EventType type, @Nullable ReliableEndpoint endpoint, String reason) {
-        return connection(type, endpoint, new byte[0], reason);
+    static EventRecord notice(EventType type, @Nullable Resource subject, String reason) {
+        return of(
+                type,
+                new Details(
+                        subject instanceof LocalEndpoint endpoint ? endpoint : null, subject, null, NO_DATA, reason));
     }
 
     static EventRecord connection(
-            EventType type, @Nullable ReliableEndpoint endpoint, byte[] privateData, String reason) {
-        EventRecord event = new EventRecord();
-        event.type = type.ordinal();
-        event.endpoint = endpoint;
-        event.details = new Details(privateData, reason, null);
-        return event;
+            EventType type, LocalEndpoint endpoint, @Nullable IaAddress peer, byte[] privateData, String reason) {
+        return of(type, new Details(endpoint, null, peer, privateData, reason));
+    }
+
+    static EventRecord resolved(
+            EventType type, LocalEndpoint endpoint, IaAddress peer, byte[] privateData, PeerHandle handle) {
+        return of(type, new Details(endpoint, handle, peer, privateData, ""));
     }
 
     static EventRecord of(PendingRequest request) {
+        return of(
+                EventType.CONNECTION_REQUEST,
+                new Details(null, request, request.remoteAddress(), request.privateData(), ""));
+    }
+
+    private static EventRecord of(EventType type, Details details) {
         EventRecord event = new EventRecord();
-        event.type = EventType.CONNECTION_REQUEST.ordinal();
-        event.details = new Details(request.privateData(), "", request);
+        event.type = type.ordinal();
+        event.details = details;
         return event;
     }
 
     void setCompletion(
-            ReliableEndpoint endpoint,
+            ReportingQueue source,
             long cookie,
             Operation operation,
             CompletionStatus status,
@@ -79,7 +97,23 @@ final class EventRecord implements Event {
         this.immediateData = immediateData;
         this.cookie = cookie;
         this.length = length;
-        setReferences(endpoint, null);
+        hasSender = false;
+        setReferences(source, null);
+    }
+
+    void setSender(Sender from) {
+        if (sender == null) {
+            sender = new Sender();
+        }
+        sender.set(from);
+        hasSender = true;
+    }
+
+    void setSoftware(long cookie) {
+        type = SOFTWARE;
+        this.cookie = cookie;
+        hasSender = false;
+        setReferences(null, null);
     }
 
     void set(EventRecord other) {
@@ -89,12 +123,16 @@ final class EventRecord implements Event {
         immediateData = other.immediateData;
         cookie = other.cookie;
         length = other.length;
-        setReferences(other.endpoint, other.details);
+        hasSender = false;
+        if (other.hasSender) {
+            setSender(other.requireSender());
+        }
+        setReferences(other.source, other.details);
     }
 
-    private void setReferences(@Nullable ReliableEndpoint newEndpoint, @Nullable Details newDetails) {
-        if (endpoint != newEndpoint) {
-            endpoint = newEndpoint;
+    private void setReferences(@Nullable ReportingQueue newSource, @Nullable Details newDetails) {
+        if (source != newSource) {
+            source = newSource;
         }
         if (details != newDetails) {
             details = newDetails;
@@ -103,14 +141,16 @@ final class EventRecord implements Event {
 
     /** With the queue lock: gives a completion's place in its work queue back. */
     void markTaken() {
-        if (type == COMPLETION && endpoint != null) {
-            (operation == RECEIVE || operation == RECEIVE_IMMEDIATE ? endpoint.receives : endpoint.requests)
-                    .eventTaken();
+        if (source != null) {
+            source.eventTaken();
         }
     }
 
-    Optional<PendingRequest> pendingRequest() {
-        return Optional.ofNullable(details == null ? null : details.request);
+    <T extends Resource> Optional<T> subject(Class<T> kind) {
+        return Optional.ofNullable(details)
+                .map(Details::subject)
+                .filter(kind::isInstance)
+                .map(kind::cast);
     }
 
     @Override
@@ -120,6 +160,7 @@ final class EventRecord implements Event {
 
     @Override
     public Endpoint endpoint() {
+        Endpoint endpoint = endpointIfAny();
         if (endpoint == null) {
             throw lacks("endpoint");
         }
@@ -128,7 +169,9 @@ final class EventRecord implements Event {
 
     @Override
     public long cookie() {
-        requireCompletion("cookie");
+        if (type != SOFTWARE) {
+            requireCompletion("cookie");
+        }
         return cookie;
     }
 
@@ -152,28 +195,63 @@ final class EventRecord implements Event {
 
     @Override
     public int immediateData() {
-        if (type != COMPLETION || operation != RECEIVE_IMMEDIATE) {
-            throw lacks("immediate data");
+        return valueOf(Operation.RECEIVE_IMMEDIATE, "immediate data");
+    }
+
+    @Override
+    public int invalidatedKey() {
+        return valueOf(Operation.RECEIVE_INVALIDATE, "invalidated key");
+    }
+
+    @Override
+    public IaAddress sender() {
+        Sender from = requireSender();
+        return new QueuePairAddress(from.port(), from.queuePair()).toDatagramAddress();
+    }
+
+    @Override
+    public boolean isFrom(AddressHandle peer) {
+        Sender from = requireSender();
+        QueuePairAddress target = peer instanceof PeerHandle ours ? ours.target : QueuePairAddress.of(peer.address());
+        return from.is(target.port(), target.number());
+    }
+
+    @Override
+    public AddressHandle addressHandle() {
+        return subject(PeerHandle.class).orElseThrow(() -> lacks("address handle"));
+    }
+
+    @Override
+    public IaAddress remoteAddress() {
+        return Optional.ofNullable(details).map(Details::peer).orElseThrow(() -> lacks("remote address"));
+    }
+
+    @Override
+    public SharedReceiveQueue sharedReceiveQueue() {
+        return subject(SharedReceives.class).orElseThrow(() -> lacks("shared receive queue"));
+    }
+
+    @Override
+    public Optional<EventDispatcher> overflowedDispatcher() {
+        if (type() != EventType.DISPATCHER_OVERFLOW) {
+            throw lacks("dispatcher");
         }
-        return immediateData;
+        return subject(Dispatcher.class).map(EventDispatcher.class::cast);
     }
 
     @Override
     public ConnectionRequest request() {
-        if (details == null || details.request == null) {
-            throw lacks("connection request");
-        }
-        return details.request;
+        return subject(PendingRequest.class).orElseThrow(() -> lacks("connection request"));
     }
 
     @Override
     public byte[] privateData() {
-        return details == null ? new byte[0] : details.privateData.clone();
+        return details == null ? new byte[0] : details.privateData().clone();
     }
 
     @Override
     public String reason() {
-        return details == null ? "" : details.reason;
+        return details == null ? "" : details.reason();
     }
 
     @Override
@@ -185,11 +263,36 @@ final class EventRecord implements Event {
 
     @Override
     public String toString() {
+        Endpoint endpoint = endpointIfAny();
         if (type == COMPLETION) {
             return "COMPLETION of " + operation() + " on " + endpoint + ": " + status() + ", " + length
                     + " bytes, cookie " + cookie;
         }
+        if (type == SOFTWARE) {
+            return "SOFTWARE with cookie " + cookie;
+        }
         return type() + (endpoint == null ? "" : " on " + endpoint) + (reason().isEmpty() ? "" : ": " + reason());
+    }
+
+    private @Nullable Endpoint endpointIfAny() {
+        if (source != null) {
+            return source.endpoint;
+        }
+        return details == null ? null : details.endpoint();
+    }
+
+    private int valueOf(Operation carrier, String field) {
+        if (type != COMPLETION || operation != carrier.ordinal()) {
+            throw lacks(field);
+        }
+        return immediateData;
+    }
+
+    private Sender requireSender() {
+        if (!hasSender || sender == null) {
+            throw lacks("sender");
+        }
+        return sender;
     }
 
     private void requireCompletion(String field) {

@@ -1,12 +1,15 @@
 package org.jdapl.internal.common.core;
 
+import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.spi.Provider;
 import org.jdapl.dat.spi.RegistryEntry;
-import org.jdapl.internal.common.device.Device;
-import org.jdapl.internal.common.device.DeviceContext;
+import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceDrivers;
+import org.jdapl.internal.common.device.DevicePort;
 import org.jdapl.internal.common.handshake.Handshake;
+import org.jdapl.internal.common.handshake.HandshakeAttributes;
 import org.jdapl.internal.common.handshake.HandshakeContext;
 import org.jdapl.internal.common.os.NativeLibraries;
 
@@ -19,10 +22,19 @@ public abstract class HandshakeProvider implements Provider {
         return new Adapter(entry, this);
     }
 
-    /** Opens the device in field 7 of the entry. */
-    protected Device openDevice(RegistryEntry entry, DeviceContext context) {
-        return DeviceDrivers.open(entry, context);
+    @Override
+    public final AdapterAttributes query(RegistryEntry entry) {
+        NativeLibraries.requireNativeCalls();
+        DeviceAttributes device = locate(entry).describe(Settings.current());
+        return new Attributes(device, device.identity().gid(), describeHandshake(device));
     }
+
+    /** Returns the port in field 7 of the entry. */
+    protected DevicePort locate(RegistryEntry entry) {
+        return DeviceDrivers.locate(entry);
+    }
+
+    protected abstract HandshakeAttributes describeHandshake(DeviceAttributes device);
 
     /** Called with the control lock. */
     protected abstract Handshake createHandshake(HandshakeContext context);

@@ -1,39 +1,56 @@
 package org.jdapl.internal.common.core;
 
+import java.util.ArrayList;
+import java.util.List;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.InterfaceAdapter;
-import org.jdapl.dat.PublicServicePoint;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.ServicePoint;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.handshake.Handshake;
 import org.jdapl.internal.common.handshake.IncomingRequest;
+import org.jspecify.annotations.Nullable;
 
-/** A listener, which turns the handshake's requests into events. */
-final class Listening extends Resource implements PublicServicePoint {
-    private final Adapter adapter;
+/** A service point, which turns the handshake's requests into events. All of it runs with the control lock. */
+abstract class Listening extends Resource implements ServicePoint {
+    protected final Adapter adapter;
+
     private final long qualifier;
     private final Dispatcher dispatcher;
     private final Handshake.Listener listener;
 
-    Listening(Adapter adapter, long qualifier, Dispatcher dispatcher) {
+    /** Listens, as the last step of a creation that can fail. It closes with the others too. */
+    Listening(Adapter adapter, long qualifier, Dispatcher dispatcher, List<Resource> others) {
         super(Kind.SERVICE_POINT, adapter.control);
         this.adapter = adapter;
         this.qualifier = qualifier;
         this.dispatcher = dispatcher;
         listener = adapter.handshake.listen(qualifier, this::onRequest);
+        List<Resource> parents = new ArrayList<>(List.of(adapter, dispatcher));
+        parents.addAll(others);
+        dependOn(parents);
     }
 
+    /** Tells whether it takes a request of this kind now. */
+    abstract boolean takes(ServiceType type);
+
+    /** Returns the endpoint that comes with a request, if one does, in the state that it then has. */
+    abstract @Nullable LocalEndpoint supplyEndpoint();
+
     @Override
-    public InterfaceAdapter adapter() {
+    public final InterfaceAdapter adapter() {
         return adapter;
     }
 
     @Override
-    public long qualifier() {
+    public final long qualifier() {
         return qualifier;
     }
 
     @Override
-    public EventDispatcher dispatcher() {
+    public final EventDispatcher dispatcher() {
         return dispatcher;
     }
 
@@ -42,17 +59,35 @@ final class Listening extends Resource implements PublicServicePoint {
         listener.close();
     }
 
+    /** Queues a request, or throws with nothing changed. */
+    final void take(IncomingRequest incoming) {
+        if (!takes(incoming.serviceType())) {
+            throw new DatException(
+                    ReturnType.INVALID_STATE,
+                    this + " has had its one request, or has no endpoint for a " + incoming.serviceType() + " one");
+        }
+        if (dispatcher.size() >= dispatcher.capacity()) {
+            throw new DatException(
+                    ReturnType.QUEUE_FULL, dispatcher + " is at its capacity of " + dispatcher.capacity());
+        }
+        dispatcher.add(EventRecord.of(new PendingRequest(adapter, this, incoming, supplyEndpoint())));
+    }
+
     private void onRequest(IncomingRequest incoming) {
-        PendingRequest request = new PendingRequest(adapter, this, incoming);
-        if (dispatcher.offer(EventRecord.of(request))) {
-            request.dependOn(adapter);
-        } else {
+        try {
+            take(incoming);
+        } catch (DatException e) {
             incoming.refuse();
-            adapter.reportAsync(
-                    EventType.DISPATCHER_OVERFLOW,
-                    null,
-                    "a request from " + incoming.remoteAddress() + " for qualifier " + qualifier + " was refused: "
-                            + dispatcher + " is at its capacity of " + dispatcher.capacity());
+            String reason = "a request from " + incoming.remoteAddress() + " for qualifier " + qualifier
+                    + " was refused: " + e.getMessage();
+            switch (e.type()) {
+                case QUEUE_FULL -> {
+                    dispatcher.countOverflow();
+                    adapter.reportAsync(EventType.DISPATCHER_OVERFLOW, dispatcher, reason);
+                }
+                case INVALID_STATE -> adapter.log.connection(() -> reason);
+                default -> adapter.log.warn(reason);
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.core;
 
+import java.nio.channels.SelectableChannel;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -8,6 +9,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.InterfaceAdapter;
@@ -21,7 +24,11 @@ final class Notifier extends Resource implements NotificationObject {
     private final AtomicInteger sleepers = new AtomicInteger();
     private final AtomicBoolean wakeUpPending = new AtomicBoolean();
     private final AtomicLong signalCount = new AtomicLong();
+    private final Trigger trigger = new Trigger(this);
     private volatile List<Dispatcher> attached = List.of();
+
+    /** How often the last dispatcher has been closed, which ends the waits of that moment. */
+    private volatile int desertions;
 
     /** Where the next search starts. A race on it costs only fairness. */
     private int turn;
@@ -62,9 +69,16 @@ final class Notifier extends Resource implements NotificationObject {
     }
 
     @Override
+    public Optional<EventDispatcher> poll() {
+        requireOpen();
+        return Optional.ofNullable(findReady());
+    }
+
+    @Override
     public Optional<EventDispatcher> await(Duration timeout) throws InterruptedException {
         long nanos = Checks.nanos(timeout);
         requireOpen();
+        int desertionsBefore = desertions;
         long start = System.nanoTime();
         while (true) {
             if (Thread.interrupted()) {
@@ -78,11 +92,11 @@ final class Notifier extends Resource implements NotificationObject {
                 throw abortFailure();
             }
             long waited = System.nanoTime() - start;
-            if (wakeUpPending.getAndSet(false) || waited >= nanos) {
+            if (wakeUpPending.getAndSet(false) || waited >= nanos || desertions != desertionsBefore) {
                 return Optional.empty();
             }
             if (waited >= adapter.spinNanos) {
-                sleep(nanos - waited);
+                sleep(nanos - waited, () -> wakeUpPending.get() || desertions != desertionsBefore);
             }
         }
     }
@@ -94,13 +108,53 @@ final class Notifier extends Resource implements NotificationObject {
     }
 
     @Override
+    public void setCallback(@Nullable Consumer<EventDispatcher> callback) {
+        trigger.setCallback(callback);
+    }
+
+    @Override
+    public void arm() {
+        trigger.arm();
+    }
+
+    @Override
+    public int fileDescriptor() {
+        return trigger.fileDescriptor();
+    }
+
+    @Override
+    public SelectableChannel channel() {
+        return trigger.channel();
+    }
+
+    @Override
     void release() {
         attached.forEach(this::remove);
+        trigger.close();
         signal();
     }
 
     /** With the control lock. */
-    void remove(Dispatcher dispatcher) {
+    @SuppressWarnings("NonAtomicVolatileUpdate")
+    void dispatcherClosed(Dispatcher dispatcher) {
+        remove(dispatcher);
+        if (attached.isEmpty()) {
+            desertions++;
+            signal();
+        }
+    }
+
+    boolean isAnyReady() {
+        List<Dispatcher> candidates = attached;
+        for (int i = 0; i < candidates.size(); i++) {
+            if (candidates.get(i).isReady()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private void remove(Dispatcher dispatcher) {
         dispatcher.setNotifier(null);
         attached = attached.stream().filter(other -> other != dispatcher).toList();
     }
@@ -115,12 +169,14 @@ final class Notifier extends Resource implements NotificationObject {
         }
     }
 
-    private @Nullable Dispatcher findReady() {
+    /** Returns the ready dispatcher whose turn it is. */
+    @Nullable
+    Dispatcher findReady() {
         List<Dispatcher> candidates = attached;
         int first = turn;
         for (int i = 0; i < candidates.size(); i++) {
             int index = (first + i) % candidates.size();
-            if (candidates.get(index).hasUnclaimedEvent()) {
+            if (candidates.get(index).isReady()) {
                 turn = index + 1;
                 return candidates.get(index);
             }
@@ -128,14 +184,15 @@ final class Notifier extends Resource implements NotificationObject {
         return null;
     }
 
-    private void sleep(long nanos) throws InterruptedException {
+    /** Sleeps until something may have changed, unless a dispatcher is ready or the caller has other cause to go on. */
+    void sleep(long nanos, BooleanSupplier otherCause) throws InterruptedException {
         sleepers.incrementAndGet();
         long seen = signalCount.get();
         List<Dispatcher> watched = attached;
         try {
             watched.forEach(dispatcher -> dispatcher.watch(true));
             // What happened before this thread counted as a sleeper sent no signal.
-            if (isClosed() || wakeUpPending.get() || watched.stream().anyMatch(Dispatcher::hasUnclaimedEvent)) {
+            if (isClosed() || otherCause.getAsBoolean() || isAnyReady()) {
                 return;
             }
             synchronized (signals) {

@@ -245,6 +245,7 @@ final class Region extends Resource implements LocalMemoryRegion {
     @Override
     void release() {
         Backing held = Objects.requireNonNull(backing);
+        zone.windows.revokeOn(this);
         registration.close(held);
         backing = null;
         held.release();

@@ -1,30 +1,101 @@
 package org.jdapl.internal.common.core;
 
 import java.util.Objects;
+import org.jdapl.dat.AdapterAttributes;
+import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.Capability;
+import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.DatException;
+import org.jdapl.dat.Endpoint;
+import org.jdapl.dat.EndpointOptions;
 import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.MemoryWindow;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the arguments of one endpoint's posts, and writes them into a work request. */
+/** Checks the arguments of the posts to one endpoint or shared receive queue, and writes them into a work request. */
 final class RequestWriter {
+    private final Resource owner;
     private final Zone zone;
     private final int maxSegments;
     private final long maxTransferSize;
+    private final boolean datagrams;
+    private final boolean unsignalledAllowed;
 
-    RequestWriter(Zone zone, int maxSegments) {
+    RequestWriter(LocalEndpoint owner, Zone zone, EndpointOptions options) {
+        this(owner, zone, options.maxSegments(), options.serviceType() == ServiceType.DATAGRAM, options.unsignalled());
+    }
+
+    RequestWriter(SharedReceives owner, Zone zone, int maxSegments) {
+        this(owner, zone, maxSegments, false, false);
+    }
+
+    private RequestWriter(Resource owner, Zone zone, int maxSegments, boolean datagrams, boolean unsignalledAllowed) {
+        this.owner = owner;
         this.zone = zone;
         this.maxSegments = maxSegments;
-        maxTransferSize = zone.adapter.attributes.maxTransferSize();
+        this.datagrams = datagrams;
+        this.unsignalledAllowed = unsignalledAllowed;
+        AdapterAttributes limits = zone.adapter.attributes;
+        maxTransferSize = datagrams ? limits.mtu() : limits.maxTransferSize();
     }
 
     WorkRequest newRequest() {
         return new WorkRequest(maxSegments);
+    }
+
+    /** Starts any operation but a datagram's send. */
+    void begin(WorkRequest request, Operation operation, long cookie, CompletionFlags flags) {
+        if (datagrams && operation != Operation.RECEIVE) {
+            throw notReliable();
+        }
+        start(request, operation, cookie, flags);
+    }
+
+    void beginDatagram(WorkRequest request, long cookie, CompletionFlags flags) {
+        start(request, Operation.SEND, cookie, flags);
+    }
+
+    PeerHandle checked(AddressHandle peer) {
+        if (!datagrams) {
+            throw new DatException(
+                    ReturnType.INVALID_HANDLE,
+                    owner + " is reliable; only a datagram endpoint sends to an address handle");
+        }
+        PeerHandle handle = zone.sibling(peer, PeerHandle.class);
+        requireOurs(handle, handle.zone);
+        return handle;
+    }
+
+    LocalWindow checked(MemoryWindow window) {
+        LocalWindow ours = zone.sibling(window, LocalWindow.class);
+        requireOurs(ours, ours.zone);
+        return ours;
+    }
+
+    Region checkedForWindow(LocalMemoryRegion memory, long offset, long length) {
+        Region region = zone.sibling(memory, Region.class);
+        requireOurs(region, region.zone);
+        region.requireInside(offset, length);
+        if (length == 0) {
+            throw Checks.invalid("a window cannot be bound to 0 bytes; post an unbind instead");
+        }
+        // Linux pins such memory for writing, whatever the window allows.
+        if (!region.takesLocalWrites) {
+            throw new DatException(
+                    ReturnType.PRIVILEGES_VIOLATION, region + " needs the privilege LOCAL_WRITE to have a window");
+        }
+        return region;
+    }
+
+    DatException notReliable() {
+        return new DatException(
+                ReturnType.INVALID_HANDLE, owner + " is a datagram endpoint, whose only request is postSendTo");
     }
 
     void addLocal(WorkRequest request, LocalMemoryRegion memory, long offset, long length) {
@@ -43,6 +114,7 @@ final class RequestWriter {
         if (length > room && operation != Operation.RECEIVE) {
             throw tooLong(request.length() + length);
         }
+        room += datagrams ? Endpoint.DATAGRAM_HEADER_BYTES : 0;
         // No message can reach the rest of a longer receive.
         request.addSegment(region.registration, region.address + offset, Math.min(length, room));
     }
@@ -50,21 +122,32 @@ final class RequestWriter {
     void addLocal(WorkRequest request, SegmentList segments) {
         int count = segments.size();
         if (count > maxSegments) {
-            throw Checks.invalid(count + " segments are more than this endpoint's " + maxSegments
-                    + "; raise maxSegments in its options");
+            throw Checks.invalid(
+                    count + " segments are more than the " + maxSegments + " of " + owner + "; raise its maxSegments");
         }
         for (int i = 0; i < count; i++) {
             addLocal(request, segments.region(i), segments.offset(i), segments.length(i));
         }
     }
 
-    /** Follows the local memory, whose length it needs. A send has no remote region. */
+    /** Follows the local memory, whose length it needs. A send has no remote region, and a datagram's skips this. */
     void setRemote(WorkRequest request, @Nullable RemoteRegion remote, long offset, int immediateData) {
         Operation operation = request.operation();
         if (operation == Operation.SEND || operation == Operation.RECEIVE) {
+            if (datagrams && request.length() < Endpoint.DATAGRAM_HEADER_BYTES) {
+                throw new DatException(
+                        ReturnType.LENGTH_ERROR,
+                        "a receive of " + request.length() + " bytes has no room for the "
+                                + Endpoint.DATAGRAM_HEADER_BYTES + " that come in front of a datagram");
+            }
             return;
         }
         Objects.requireNonNull(remote, "remote region");
+        if (operation == Operation.SEND_WITH_INVALIDATE) {
+            zone.adapter.require(Capability.MEMORY_WINDOWS);
+            request.setRemote(0, remote.key(), 0);
+            return;
+        }
         if (offset < 0 || offset > remote.length() - request.length()) {
             throw new DatException(
                     ReturnType.LENGTH_ERROR,
@@ -81,10 +164,7 @@ final class RequestWriter {
             long targetOffset,
             long operand,
             long replacement) {
-        if (!zone.adapter.attributes.supports(Capability.ATOMICS)) {
-            throw new DatException(
-                    ReturnType.MODEL_NOT_SUPPORTED, "the device of " + zone.adapter + " has no atomic operations");
-        }
+        zone.adapter.require(Capability.ATOMICS);
         addLocal(request, result, resultOffset, Long.BYTES);
         setRemote(request, target, targetOffset, 0);
         if (request.remoteAddress() % Long.BYTES != 0) {
@@ -94,16 +174,43 @@ final class RequestWriter {
         request.setOperands(operand, replacement);
     }
 
+    private void start(WorkRequest request, Operation operation, long cookie, CompletionFlags flags) {
+        if (flags != CompletionFlags.DEFAULT && (flags != CompletionFlags.SUPPRESS || operation == Operation.RECEIVE)) {
+            requireSuited(operation, flags);
+        }
+        request.begin(operation, cookie, flags);
+    }
+
+    private void requireSuited(Operation operation, CompletionFlags flags) {
+        boolean message = operation == Operation.SEND
+                || operation == Operation.SEND_WITH_INVALIDATE
+                || operation == Operation.RDMA_WRITE_WITH_IMMEDIATE;
+        if ((flags.isSolicited() && !message)
+                || (operation == Operation.RECEIVE && flags != CompletionFlags.UNSIGNALLED)) {
+            throw Checks.invalid(operation + " cannot have the flags " + flags);
+        }
+        if (flags.isUnsignalled() && !unsignalledAllowed) {
+            throw Checks.invalid("the flag UNSIGNALLED needs the option unsignalled, which " + owner + " lacks");
+        }
+    }
+
+    private void requireOurs(Resource object, Zone its) {
+        if (its != zone) {
+            throw zone.foreign(object, its);
+        }
+    }
+
     private DatException foreign(LocalMemoryRegion memory) {
         Region region = zone.sibling(memory, Region.class);
-        return new DatException(
-                ReturnType.PROTECTION_VIOLATION,
-                region + " belongs to " + region.zone + ", but the endpoint to " + zone);
+        return zone.foreign(region, region.zone);
     }
 
     private DatException tooLong(long length) {
         return new DatException(
                 ReturnType.LENGTH_ERROR,
-                length + " bytes are more than the " + maxTransferSize + " that this device moves in one operation");
+                length + " bytes are more than the " + maxTransferSize
+                        + (datagrams
+                                ? " that fit a datagram on this device"
+                                : " that this device moves in one operation"));
     }
 }

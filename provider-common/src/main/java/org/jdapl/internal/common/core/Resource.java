@@ -1,6 +1,5 @@
 package org.jdapl.internal.common.core;
 
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -8,10 +7,12 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.DatObject;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.os.Undo;
+import org.jspecify.annotations.Nullable;
 
 /** The lifetime of a DAT object: it closes once, after all that depends on it. */
 abstract class Resource implements DatObject {
@@ -22,6 +23,9 @@ abstract class Resource implements DatObject {
         SERVICE_POINT,
         CONNECTION_REQUEST,
         ENDPOINT,
+        SHARED_RECEIVE_QUEUE,
+        ADDRESS_HANDLE,
+        MEMORY_WINDOW,
         MEMORY_REGION,
         PROTECTION_ZONE,
         NOTIFICATION_OBJECT,
@@ -40,6 +44,7 @@ abstract class Resource implements DatObject {
     private final Set<Resource> dependents = new LinkedHashSet<>();
     private List<Resource> parents = List.of();
     private volatile boolean closed;
+    private volatile @Nullable Object attachment;
 
     Resource(Kind kind, Object control) {
         this.kind = kind;
@@ -52,6 +57,16 @@ abstract class Resource implements DatObject {
     @Override
     public final boolean isClosed() {
         return closed;
+    }
+
+    @Override
+    public final void setAttachment(@Nullable Object value) {
+        attachment = value;
+    }
+
+    @Override
+    public final @Nullable Object attachment() {
+        return attachment;
     }
 
     @Override
@@ -79,13 +94,19 @@ abstract class Resource implements DatObject {
 
     /** With the control lock: makes this object close with any of the others. */
     final void dependOn(Resource... others) {
-        parents = List.of(others);
+        dependOn(List.of(others));
+    }
+
+    /** With the control lock: as above, in place of what it depended on before. */
+    final void dependOn(List<Resource> others) {
+        parents.forEach(parent -> parent.dependents.remove(this));
+        parents = others;
         parents.forEach(parent -> parent.dependents.add(this));
     }
 
     /** With the control lock. */
-    final Collection<Resource> dependents() {
-        return dependents;
+    final <T extends Resource> Stream<T> dependents(Class<T> type) {
+        return dependents.stream().filter(type::isInstance).map(type::cast);
     }
 
     final void requireOpen() {

@@ -1,6 +1,8 @@
 package org.jdapl.internal.common.core;
 
 import java.util.concurrent.locks.LockSupport;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.device.CompletionQueue;
 import org.jdapl.internal.common.device.QueueLock;
 import org.jdapl.internal.common.os.InterruptHook;
@@ -27,6 +29,8 @@ final class Waiter {
     private boolean asleep;
     private @Nullable Thread parked;
     private boolean wakeUpPending;
+    private boolean dismissed;
+    private long sleeps;
 
     Waiter(Resource dispatcher, CompletionQueue completions, EventQueue events, long spinNanos) {
         this.dispatcher = dispatcher;
@@ -49,11 +53,12 @@ final class Waiter {
             return events.size() >= wanted || spinThenSleep(nanos);
         } finally {
             threshold = 0;
+            dismissed = false;
         }
     }
 
     void eventQueued() {
-        if (asleep && events.size() >= threshold) {
+        if (asleep && isSatisfied()) {
             rouse();
         }
     }
@@ -61,6 +66,20 @@ final class Waiter {
     void wakeUp() {
         wakeUpPending = true;
         rouse();
+    }
+
+    /** Makes the current wait, if there is one, fail. */
+    void dismiss() {
+        dismissed = isWaiting();
+        rouse();
+    }
+
+    long sleeps() {
+        return sleeps;
+    }
+
+    static DatException unwaitable(Resource dispatcher) {
+        return new DatException(ReturnType.INVALID_STATE, dispatcher + " has been made unwaitable");
     }
 
     /** Without the lock: returns once no thread waits. The dispatcher is closed, so none will come. */
@@ -86,7 +105,8 @@ final class Waiter {
         boolean readClock = true;
         for (long polls = 0; ; polls++) {
             boolean moved = completions.progress();
-            if (events.size() >= threshold) {
+            // What had come before the wait began need not be of the kind that wakes.
+            if (events.size() >= threshold && (polls == 0 || events.wakes())) {
                 return true;
             }
             if (wakeUpPending) {
@@ -112,13 +132,20 @@ final class Waiter {
             if (dispatcher.isClosed()) {
                 throw dispatcher.abortFailure();
             }
+            if (dismissed) {
+                throw unwaitable(dispatcher);
+            }
         }
+    }
+
+    private boolean isSatisfied() {
+        return events.size() >= threshold && events.wakes();
     }
 
     private void rest(long nanos) {
         if (Threads.isCurrentVirtual()) {
             park(nanos);
-        } else if (completions.arm() && events.size() < threshold) {
+        } else if (completions.arm() && !isSatisfied()) {
             sleep(nanos);
         }
     }
@@ -126,8 +153,9 @@ final class Waiter {
     /** A sleep in the device would hold a virtual thread's carrier, so the device's own thread keeps watch instead. */
     private void park(long nanos) {
         completions.watch(true);
-        if (events.size() < threshold) {
+        if (!isSatisfied()) {
             asleep = true;
+            sleeps++;
             parked = Thread.currentThread();
             lock.unlock();
             LockSupport.parkNanos(this, nanos);
@@ -140,6 +168,7 @@ final class Waiter {
 
     private void sleep(long nanos) {
         asleep = true;
+        sleeps++;
         lock.unlock();
         try {
             interrupts.enter();

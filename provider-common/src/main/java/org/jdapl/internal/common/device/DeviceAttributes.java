@@ -1,11 +1,10 @@
 package org.jdapl.internal.common.device;
 
 import java.util.Set;
-import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Capability;
 
 /**
- * The limits of a port. The methods of the same names in {@link AdapterAttributes} explain them.
+ * The limits of a port. The methods of the same names in {@link org.jdapl.dat.AdapterAttributes} explain them.
  *
  * @param mtu in bytes; also the largest datagram
  */
@@ -18,4 +17,27 @@ public record DeviceAttributes(
         int maxRdmaReads,
         int maxCompletions,
         int mtu,
-        Set<Capability> capabilities) {}
+        Set<Capability> capabilities,
+        Identity identity,
+        ObjectLimits objects) {
+
+    /**
+     * What a device is.
+     *
+     * @param gid unknown if each opening has its own
+     * @param oneHost whether its fabric is this host, and so has a {@link QualifierDirectory}
+     */
+    public record Identity(String hardware, String firmwareVersion, long nodeGuid, Gid gid, boolean oneHost) {}
+
+    /** How many objects it can have, and how large. */
+    public record ObjectLimits(
+            int zones,
+            int queuePairs,
+            int completionQueues,
+            int regions,
+            long regionLength,
+            int windows,
+            int sharedQueues,
+            int sharedQueueDepth,
+            int sharedQueueSegments) {}
+}

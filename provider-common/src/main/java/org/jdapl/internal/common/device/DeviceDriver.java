@@ -2,6 +2,7 @@ package org.jdapl.internal.common.device;
 
 import java.util.List;
 import java.util.ServiceLoader;
+import org.jdapl.internal.common.config.Settings;
 
 /** Opens one kind of device. Drivers are found by {@link ServiceLoader}. */
 public interface DeviceDriver {
@@ -16,4 +17,7 @@ public interface DeviceDriver {
 
     /** Opens a port. A missing device or port is {@code PROVIDER_NOT_FOUND}. */
     Device open(String name, int port, DeviceContext context);
+
+    /** Returns the attributes that {@link #open} would give, or fails as it would. It starts no thread. */
+    DeviceAttributes describe(String name, int port, Settings settings);
 }

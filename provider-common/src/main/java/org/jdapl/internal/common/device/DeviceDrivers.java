@@ -11,8 +11,8 @@ import org.jdapl.dat.spi.RegistryEntry;
 public final class DeviceDrivers {
     private DeviceDrivers() {}
 
-    /** Opens the device and port in field 7 of an entry. */
-    public static Device open(RegistryEntry entry, DeviceContext context) {
+    /** Returns the device and port in field 7 of an entry. */
+    public static DevicePort locate(RegistryEntry entry) {
         String[] words = entry.adapterParameters().strip().split("\\s+", -1);
         if (words.length != 2 || !words[1].matches("0[xX]\\p{XDigit}{1,4}|0[0-7]{0,5}|[1-9]\\d{0,4}")) {
             throw new DatException(
@@ -22,7 +22,7 @@ public final class DeviceDrivers {
         }
         for (DeviceDriver driver : drivers()) {
             if (driver.claims(words[0])) {
-                return driver.open(words[0], Integer.decode(words[1]), context);
+                return new DevicePort(driver, words[0], Integer.decode(words[1]));
             }
         }
         throw noSuchDevice(words[0]);

@@ -16,6 +16,12 @@ public interface Domain {
     /** Creates a queue pair that takes receives at once. A datagram one takes sends at once too. */
     QueuePair createQueuePair(QueuePairSpec spec);
 
+    /** Creates the device's part of a shared receive queue, for queue pairs of this domain. */
+    SharedQueue createSharedQueue(ReceivePool pool);
+
+    /** Creates an unbound window, which can be bound to memory that has the privilege to write locally. */
+    Window createWindow();
+
     /** Finds the way to one queue pair. It throws for an address that is of no use, and otherwise never waits for the network. */
     CompletableFuture<Route> findRoute(FabricAddress peer, int queuePair);
 

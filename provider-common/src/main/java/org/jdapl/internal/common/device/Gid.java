@@ -22,10 +22,11 @@ public record Gid(long high, long low) {
         byte[] bytes = address.getAddress();
         return bytes.length == BYTES
                 ? of(bytes)
-                : new Gid(
-                        0,
-                        (IPV4_MAPPED << Integer.SIZE)
-                                | Integer.toUnsignedLong(ByteBuffer.wrap(bytes).getInt()));
+                : new Gid(0, lowHalfOfIpv4(ByteBuffer.wrap(bytes).getInt()));
+    }
+
+    static long lowHalfOfIpv4(int address) {
+        return (IPV4_MAPPED << Integer.SIZE) | Integer.toUnsignedLong(address);
     }
 
     /** Tells whether this stands for an IPv4 address. RoCE cannot join such a GID to one that does not. */
@@ -43,6 +44,11 @@ public record Gid(long high, long low) {
 
     @Override
     public String toString() {
-        return String.join(":", HexFormat.of().formatHex(toBytes()).split("(?<=\\G.{4})(?=.)", -1));
+        return inGroups(toBytes());
+    }
+
+    /** Writes a GID or a GUID in hexadecimal, with a colon after each two bytes. */
+    public static String inGroups(byte[] bytes) {
+        return String.join(":", HexFormat.of().formatHex(bytes).split("(?<=\\G.{4})(?=.)", -1));
     }
 }

@@ -1,9 +1,11 @@
 package org.jdapl.internal.common.device;
 
+import org.jdapl.dat.Endpoint;
+
 /** Carries out the work of two queues. */
 public interface QueuePair {
     /** The room for the global route header in front of each received datagram. */
-    int DATAGRAM_HEADER_BYTES = 40;
+    int DATAGRAM_HEADER_BYTES = Endpoint.DATAGRAM_HEADER_BYTES;
 
     int number();
 

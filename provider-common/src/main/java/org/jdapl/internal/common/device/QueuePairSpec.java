@@ -1,20 +1,18 @@
 package org.jdapl.internal.common.device;
 
+import org.jdapl.dat.ServiceType;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a queue pair is made of.
  *
+ * @param receives with a shared queue, it holds only the receive that the device has moved there
  * @param datagramKey the Q_Key that a datagram queue pair sends and accepts
  */
 public record QueuePairSpec(
-        Type type, WorkQueue requests, WorkQueue receives, int datagramKey, QueuePair.Listener listener) {
-    /** The service that a queue pair gives. */
-    public enum Type {
-        /** RC: one peer, in order, no loss. */
-        RELIABLE,
-        /**
-         * UD: sends of at most the MTU, which are dropped if the target has no receive. Each lands after {@link
-         * QueuePair#DATAGRAM_HEADER_BYTES}, which count in its length.
-         */
-        DATAGRAM
-    }
-}
+        ServiceType type,
+        WorkQueue requests,
+        WorkQueue receives,
+        @Nullable SharedQueue shared,
+        int datagramKey,
+        QueuePair.Listener listener) {}

@@ -13,6 +13,7 @@ public abstract class WorkQueue {
     private final int depth;
     private final int maxSegments;
     private final WorkRequest[] slots;
+    private final Sender sender = new Sender();
     private long posted;
     private long finished;
     private boolean failed;
@@ -65,7 +66,24 @@ public abstract class WorkQueue {
         }
     }
 
-    /** Reports that the oldest unfinished receive has been used. */
+    /** Returns where the device describes a datagram's sender, before it reports the receive. */
+    public final Sender sender() {
+        return sender;
+    }
+
+    /** Tells whether the owner needs to hear which messages were solicited. */
+    public boolean waitsForSolicited() {
+        return false;
+    }
+
+    /** Reports that a solicited message is among the receives reported so far to this completion queue. */
+    public void solicited() {}
+
+    /**
+     * Reports that the oldest unfinished receive has been used.
+     *
+     * @param immediateData or the key that the message invalidated
+     */
     public final void finishReceive(Operation operation, long length, int immediateData) {
         if (!failed) {
             report(get(finished++), operation, CompletionStatus.SUCCESS, length, immediateData);
@@ -93,6 +111,11 @@ public abstract class WorkQueue {
             WorkRequest request = get(finished++);
             report(request, request.operation(), CompletionStatus.FLUSHED, 0, 0);
         }
+    }
+
+    /** Drops what is unfinished with no report, since another queue has taken it over. */
+    protected final void forgetUnfinished() {
+        finished = posted;
     }
 
     /** Flushes, and forgets a failure, for a queue pair that is about to be restarted. */

@@ -13,6 +13,9 @@ public final class WorkRequest {
     private long cookie;
     private boolean suppressed;
     private boolean fenced;
+    private boolean solicited;
+    private boolean unsignalled;
+    private boolean implied;
     private int segmentCount;
     private long length;
     private long remoteAddress;
@@ -21,6 +24,14 @@ public final class WorkRequest {
     private long operand;
     private long replacement;
     private @Nullable Route route;
+    private @Nullable Binding binding;
+    private @Nullable Hold hold;
+
+    /** Something that must last until a request has finished. Only the owner of the queue deals with it. */
+    public interface Hold {
+        /** With the queue lock: hears that the request has finished. */
+        void letGo(boolean succeeded);
+    }
 
     public WorkRequest(int maxSegments) {
         segments = new Segment[maxSegments];
@@ -47,6 +58,9 @@ public final class WorkRequest {
         this.cookie = cookie;
         suppressed = flags.isSuppressed();
         fenced = flags.isFenced();
+        solicited = flags.isSolicited();
+        unsignalled = flags.isUnsignalled();
+        implied = false;
         segmentCount = 0;
         length = 0;
     }
@@ -74,10 +88,13 @@ public final class WorkRequest {
         this.route = route;
     }
 
+    /** Copies all but what a datagram or a bind has of its own. */
     public void copyFrom(WorkRequest other) {
         begin(other.operation, other.cookie, CompletionFlags.DEFAULT);
         suppressed = other.suppressed;
         fenced = other.fenced;
+        solicited = other.solicited;
+        unsignalled = other.unsignalled;
         for (int i = 0; i < other.segmentCount; i++) {
             Segment segment = other.segments[i];
             addSegment(segment.registration(), segment.address(), segment.length());
@@ -149,5 +166,43 @@ public final class WorkRequest {
     /** Returns the target of a datagram. */
     public Route route() {
         return Objects.requireNonNull(route);
+    }
+
+    /** Tells whether the peer's queue should hear of it as {@linkplain WorkQueue#solicited solicited}. */
+    public boolean isSolicited() {
+        return solicited;
+    }
+
+    public boolean isUnsignalled() {
+        return unsignalled;
+    }
+
+    /** Marks a step of the next request, which has no event of its own. */
+    public void setImplied() {
+        implied = true;
+    }
+
+    public boolean isImplied() {
+        return implied;
+    }
+
+    public Binding binding() {
+        if (binding == null) {
+            binding = new Binding();
+        }
+        return binding;
+    }
+
+    public void setHold(Hold hold) {
+        this.hold = hold;
+    }
+
+    /** Lets go of the hold, if there is one. */
+    public void letGo(boolean succeeded) {
+        Hold held = hold;
+        if (held != null) {
+            hold = null;
+            held.letGo(succeeded);
+        }
     }
 }

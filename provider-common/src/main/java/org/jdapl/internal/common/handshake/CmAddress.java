@@ -3,9 +3,9 @@ package org.jdapl.internal.common.handshake;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.Gid;
-import org.jdapl.internal.common.device.QueuePairSpec;
 
 /**
  * The 28 bytes that name a queue pair in the messages of C's scm, ucm and mcm providers ({@code dcm_addr}).
@@ -29,8 +29,8 @@ public record CmAddress(int family, QueuePairAddress queuePair, int scope) {
     private static final int DATAGRAM = 4;
 
     /** Returns the address of an endpoint. */
-    public static CmAddress of(QueuePairAddress queuePair, QueuePairSpec.Type type) {
-        return new CmAddress(0, queuePair, type == QueuePairSpec.Type.DATAGRAM ? DATAGRAM : RELIABLE);
+    public static CmAddress of(QueuePairAddress queuePair, ServiceType type) {
+        return new CmAddress(0, queuePair, type == ServiceType.DATAGRAM ? DATAGRAM : RELIABLE);
     }
 
     /** Returns the {@code sockaddr_in} of an IPv4 socket, whose port and host lie over the LID and the number. */
@@ -66,8 +66,8 @@ public record CmAddress(int family, QueuePairAddress queuePair, int scope) {
         return queuePair.port();
     }
 
-    public QueuePairSpec.Type type() {
-        return (scope & TYPE_MASK) == DATAGRAM ? QueuePairSpec.Type.DATAGRAM : QueuePairSpec.Type.RELIABLE;
+    public ServiceType type() {
+        return (scope & TYPE_MASK) == DATAGRAM ? ServiceType.DATAGRAM : ServiceType.RELIABLE;
     }
 
     /** Returns the provider's three bytes. */

@@ -1,12 +1,21 @@
 package org.jdapl.internal.common.handshake;
 
 import org.jdapl.dat.EventType;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.QueuePair;
 
 /** An endpoint, as its handshake sees it. */
 public interface ConnectionOwner {
     /** Returns the queue pair, which the handshake connects. */
     QueuePair queuePair();
+
+    /**
+     * Returns its kind. A datagram owner only learns the peer's queue pair, and abandons the connection once that is
+     * established, which the peer is not told.
+     */
+    default ServiceType serviceType() {
+        return ServiceType.RELIABLE;
+    }
 
     /** Returns how many RDMA reads it serves at a time. */
     int rdmaReadsIn();

@@ -1,25 +1,25 @@
 package org.jdapl.internal.common.handshake;
 
-import java.util.Set;
 import java.util.function.Consumer;
-import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.device.FabricAddress;
 
 /** The connection manager of one adapter. */
 public interface Handshake {
-    /** Returns the name that C gives it, such as {@code MCM}. */
-    String name();
 
     /** Returns the adapter's address. */
     IaAddress address();
 
-    /** Returns the most private data in a connect, accept or reject. The caller has checked it. */
-    int maxPrivateData();
+    /** Returns how many messages it has sent again. What TCP or the kernel repeats is not seen here. */
+    default long retries() {
+        return 0;
+    }
 
-    /** Returns what it adds to the capabilities of the device. */
-    Set<Capability> capabilities();
+    /** Returns how many messages it has got again. */
+    default long duplicates() {
+        return 0;
+    }
 
     /**
      * Starts to listen on a qualifier, which is not negative.

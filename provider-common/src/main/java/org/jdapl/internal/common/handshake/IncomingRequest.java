@@ -1,12 +1,18 @@
 package org.jdapl.internal.common.handshake;
 
 import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ServiceType;
 
 /** A peer's request, which gets exactly one of the three answers, possibly while it is being delivered. */
 public interface IncomingRequest {
     IaAddress remoteAddress();
 
     byte[] privateData();
+
+    /** Returns the kind of the peer's endpoint. The caller accepts only onto that kind. */
+    default ServiceType serviceType() {
+        return ServiceType.RELIABLE;
+    }
 
     /**
      * Connects the owner's queue pair and replies. It throws with the request still unanswered, or the owner hears the

@@ -1,6 +1,7 @@
 package org.jdapl.internal.common.handshake;
 
 import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.FabricAddress;
 
 /** A queue pair on the fabric. */
@@ -19,5 +20,10 @@ public record QueuePairAddress(FabricAddress port, int number) {
     /** Tells whether two addresses can be the same queue pair, although one may lack its GID. */
     public boolean matches(QueuePairAddress other) {
         return number == other.number && port.matches(other.port);
+    }
+
+    /** Returns this as the address of a datagram endpoint. */
+    public IaAddress toDatagramAddress() {
+        return CmAddress.of(this, ServiceType.DATAGRAM).toAdapterAddress();
     }
 }

@@ -10,6 +10,7 @@ import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.Privilege;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.CompletionQueue;
 import org.jdapl.internal.common.device.Domain;
 import org.jdapl.internal.common.device.FabricAddress;
@@ -73,7 +74,7 @@ public final class QueuePairSocket implements DatagramSocket {
             sends = new Sends(queue);
             receives = new Receives(queue);
             pair = domain.createQueuePair(
-                    new QueuePairSpec(QueuePairSpec.Type.DATAGRAM, sends, receives, key, new Failures()));
+                    new QueuePairSpec(ServiceType.DATAGRAM, sends, receives, null, key, new Failures()));
             resources.add(pair::close);
             resources.add(pair::stop);
             lock.run(() -> {

@@ -1,0 +1,74 @@
+package org.jdapl.internal.common.core;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jdapl.dat.AdapterAttributes;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.EndpointOptions;
+import org.jdapl.dat.ServiceType;
+import org.jspecify.annotations.Nullable;
+
+/** A zone and options that have been checked, with the options' objects as our own classes. */
+record EndpointPlan(
+        Zone zone,
+        EndpointOptions options,
+        Dispatcher requestEvents,
+        Dispatcher receiveEvents,
+        Dispatcher connectionEvents,
+        @Nullable SharedReceives shared) {
+
+    /** With the control lock. */
+    static EndpointPlan of(Zone zone, EndpointOptions options) {
+        AdapterAttributes limits = zone.adapter.attributes;
+        Checks.range("requestDepth", options.requestDepth(), 1, limits.maxQueueDepth());
+        Checks.range("receiveDepth", options.receiveDepth(), 1, limits.maxQueueDepth());
+        Checks.range("maxSegments", options.maxSegments(), 1, limits.maxSegments());
+        Checks.range("rdmaReadsIn", options.rdmaReadsIn(), 0, limits.maxRdmaReads());
+        Checks.range("rdmaReadsOut", options.rdmaReadsOut(), 0, limits.maxRdmaReads());
+        if (options.serviceType() == ServiceType.DATAGRAM) {
+            zone.adapter.require(Capability.DATAGRAMS);
+        }
+        SharedReceives shared = options.sharedReceiveQueue()
+                .map(queue -> zone.sibling(queue, SharedReceives.class))
+                .orElse(null);
+        if (shared != null && shared.zone != zone) {
+            throw zone.foreign(shared, shared.zone);
+        }
+        return new EndpointPlan(
+                zone,
+                options,
+                zone.sibling(options.requestDispatcher(), Dispatcher.class),
+                zone.sibling(options.receiveDispatcher(), Dispatcher.class),
+                zone.sibling(options.connectionDispatcher(), Dispatcher.class),
+                shared);
+    }
+
+    boolean isDatagram() {
+        return options.serviceType() == ServiceType.DATAGRAM;
+    }
+
+    Dispatcher dispatcher(boolean receiving) {
+        return receiving ? receiveEvents : requestEvents;
+    }
+
+    /** An endpoint holds one receive of a shared queue at a time. */
+    int depth(boolean receiving) {
+        if (!receiving) {
+            return options.requestDepth();
+        }
+        return shared == null ? options.receiveDepth() : 1;
+    }
+
+    int maxSegments(boolean receiving) {
+        return receiving && shared != null ? shared.maxSegments() : options.maxSegments();
+    }
+
+    /** Returns what such an endpoint closes with. */
+    List<Resource> parents() {
+        List<Resource> parents = new ArrayList<>(List.of(zone, requestEvents, receiveEvents, connectionEvents));
+        if (shared != null) {
+            parents.add(shared);
+        }
+        return parents;
+    }
+}

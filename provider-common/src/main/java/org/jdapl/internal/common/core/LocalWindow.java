@@ -1,0 +1,287 @@
+package org.jdapl.internal.common.core;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.MemoryWindow;
+import org.jdapl.dat.Operation;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.ProtectionZone;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.device.Binding;
+import org.jdapl.internal.common.device.QueueLock;
+import org.jdapl.internal.common.device.Window;
+import org.jdapl.internal.common.device.WorkRequest;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A memory window. It counts as bound from the posting of a bind to that of an unbind. Where no request can revoke its
+ * key, it swaps the device's window for a new one. Its lock may be taken with a queue lock.
+ */
+final class LocalWindow extends Resource implements MemoryWindow {
+    private static final Privilege[] REMOTE = {Privilege.REMOTE_READ, Privilege.REMOTE_WRITE, Privilege.REMOTE_ATOMIC};
+
+    final Zone zone;
+
+    private final QueueLock lock = new QueueLock();
+    private Keys keys;
+
+    // The latest bind, with a length of 0 after an unbind
+    private long address;
+    private long length;
+    private int key;
+    private int granted;
+
+    /** One window of the device, and what that is or may yet be bound to. */
+    private final class Keys implements WorkRequest.Hold {
+        final Window window = zone.domain.createWindow();
+        final List<Region> earlierRegions = new ArrayList<>();
+
+        @Nullable
+        Region region;
+
+        @Nullable
+        EndpointQueue requests;
+
+        boolean bound;
+        int unfinished;
+
+        boolean isInUse() {
+            return bound || unfinished > 0;
+        }
+
+        void hold(WorkRequest request) {
+            unfinished++;
+            request.setHold(this);
+        }
+
+        /** After a failure no one knows what it is bound to, so it stays in use until the connection's end revokes it. */
+        @Override
+        public void letGo(boolean succeeded) {
+            lock.lock();
+            if (succeeded && --unfinished == 0) {
+                earlierRegions.clear();
+            }
+            lock.unlock();
+        }
+    }
+
+    /** With the control lock. */
+    LocalWindow(Zone zone) {
+        super(Kind.MEMORY_WINDOW, zone.control);
+        this.zone = zone;
+        keys = new Keys();
+        key = keys.window.key();
+        zone.windows.add(keys.window, this);
+    }
+
+    static int remoteBits(Set<Privilege> privileges) {
+        if (privileges.contains(Privilege.LOCAL_WRITE)) {
+            throw Checks.invalid("a window has remote privileges only, not LOCAL_WRITE");
+        }
+        int bits = 0;
+        for (Privilege privilege : REMOTE) {
+            bits |= privileges.contains(privilege) ? Binding.bitOf(privilege) : 0;
+        }
+        return bits;
+    }
+
+    @Override
+    public ProtectionZone zone() {
+        return zone;
+    }
+
+    @Override
+    public Optional<LocalMemoryRegion> region() {
+        return query(() -> Optional.ofNullable(keys.bound ? keys.region : null));
+    }
+
+    @Override
+    public Set<Privilege> privileges() {
+        int bits = query(() -> keys.bound ? granted : 0);
+        Set<Privilege> privileges = EnumSet.allOf(Privilege.class);
+        privileges.removeIf(privilege -> (bits & Binding.bitOf(privilege)) == 0);
+        return Collections.unmodifiableSet(privileges);
+    }
+
+    @Override
+    public RemoteRegion remote() {
+        return query(() -> {
+            if (length == 0) {
+                throw new DatException(ReturnType.INVALID_STATE, this + " is not bound; post a bind first");
+            }
+            return RemoteRegion.of(address, length, key);
+        });
+    }
+
+    boolean isBoundThrough(EndpointQueue requests) {
+        lock.lock();
+        try {
+            return keys.bound && keys.requests == requests;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /**
+     * With the queue's lock: fills in a bind that is about to be posted.
+     *
+     * @param connected false if the bind will only be flushed
+     * @param unbind a slot in front of it, if it was bound through this queue when the caller looked
+     */
+    void bind(
+            EndpointQueue requests,
+            boolean connected,
+            @Nullable WorkRequest unbind,
+            WorkRequest bind,
+            Region region,
+            long offset,
+            long size,
+            int privileges) {
+        lock.lock();
+        try {
+            requireUsableThrough(requests);
+            // With this lock, so that closing the region either is seen here or sees this bind.
+            region.requireOpen();
+            if (keys.isInUse() && keys.region != null && !keys.earlierRegions.contains(keys.region)) {
+                keys.earlierRegions.add(keys.region);
+            }
+            if (unbind != null) {
+                unbind.begin(
+                        Operation.UNBIND,
+                        0,
+                        bind.isFenced()
+                                ? CompletionFlags.SUPPRESS.and(CompletionFlags.FENCE)
+                                : CompletionFlags.SUPPRESS);
+                unbind.setImplied();
+                describeUnbind(unbind);
+            }
+            key = Window.keyAfter(Window.indexOf(key) == Window.indexOf(keys.window.key()) ? key : keys.window.key());
+            address = region.address + offset;
+            length = size;
+            granted = privileges;
+            bind.setRemote(address, key, 0);
+            bind.binding().set(keys.window, region.registration, size, privileges);
+            if (connected) {
+                keys.hold(bind);
+                keys.region = region;
+                keys.requests = requests;
+                keys.bound = true;
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** With the queue's lock: fills in an unbind that is about to be posted. */
+    void unbind(EndpointQueue requests, WorkRequest unbind) {
+        lock.lock();
+        try {
+            requireUsableThrough(requests);
+            describeUnbind(unbind);
+            length = 0;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void invalidated(int revokedKey) {
+        lock.lock();
+        keys.bound &= revokedKey != key;
+        lock.unlock();
+    }
+
+    /** With the control lock, like the two that follow. */
+    void revokeIfOn(Region region) {
+        EndpointQueue requests = userOf(region);
+        if (requests != null) {
+            // A rebind to another region may have finished unseen.
+            requests.outstanding();
+            if (userOf(region) != null) {
+                revoke();
+            }
+        }
+    }
+
+    void revokeIfThrough(EndpointQueue requests) {
+        if (locked(() -> keys.requests == requests && keys.isInUse())) {
+            revoke();
+        }
+    }
+
+    @Override
+    void release() {
+        // A bind that began before the close has been posted once its queue's lock is free, which the device waits for.
+        lock.passThrough();
+        zone.windows.remove(keys.window);
+        keys.window.close();
+    }
+
+    private void revoke() {
+        Keys old = keys;
+        Keys fresh;
+        try {
+            fresh = new Keys();
+        } catch (DatException e) {
+            zone.adapter.log.warn(this + " is closed, since its key could not be renewed: " + e.getMessage());
+            closeNow();
+            return;
+        }
+        zone.windows.add(fresh.window, this);
+        lock.run(() -> keys = fresh);
+        zone.windows.remove(old.window);
+        old.window.close();
+    }
+
+    private @Nullable EndpointQueue userOf(Region region) {
+        lock.lock();
+        try {
+            return keys.isInUse() && (keys.region == region || keys.earlierRegions.contains(region))
+                    ? keys.requests
+                    : null;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void describeUnbind(WorkRequest unbind) {
+        unbind.setRemote(0, key, 0);
+        unbind.binding().set(keys.bound ? keys.window : null);
+        if (keys.bound) {
+            keys.hold(unbind);
+            keys.bound = false;
+        }
+    }
+
+    private void requireUsableThrough(EndpointQueue requests) {
+        requireOpen();
+        EndpointQueue holder = keys.requests;
+        if (holder != null && holder != requests && keys.isInUse()) {
+            throw new DatException(
+                    ReturnType.INVALID_STATE,
+                    this + " is bound through " + holder.endpoint + "; unbind it there, and take that completion");
+        }
+    }
+
+    private <T> T query(Supplier<T> question) {
+        requireOpen();
+        return locked(question);
+    }
+
+    private <T> T locked(Supplier<T> question) {
+        lock.lock();
+        try {
+            return question.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+}

@@ -1,0 +1,176 @@
+package org.jdapl.internal.common.core;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.Operation;
+import org.jdapl.internal.common.device.QueueLock;
+import org.jdapl.internal.common.device.WorkQueue;
+import org.jdapl.internal.common.device.WorkRequest;
+import org.jspecify.annotations.Nullable;
+
+/** The half of an endpoint's work queue that turns the device's reports into events. */
+abstract class ReportingQueue extends WorkQueue {
+    final LocalEndpoint endpoint;
+    final Dispatcher dispatcher;
+    protected final EndpointParts parts;
+    protected final QueueLock lock;
+    protected final boolean receiving;
+    protected final @Nullable SharedReceives shared;
+
+    private final OperationCounts counts = new OperationCounts();
+    private final boolean solicitedWait;
+    private final boolean receivesDatagrams;
+    private int untakenEvents;
+    private boolean retired;
+
+    /** Completions that came before the endpoint heard of its connection, and must follow that event. */
+    private @Nullable List<EventRecord> early;
+
+    private @Nullable Runnable onDrained;
+
+    ReportingQueue(EndpointParts parts, boolean receiving) {
+        super(
+                parts.plan.dispatcher(receiving).completions,
+                parts.plan.depth(receiving),
+                parts.plan.maxSegments(receiving));
+        EndpointPlan plan = parts.plan;
+        this.parts = parts;
+        this.receiving = receiving;
+        endpoint = parts.endpoint;
+        dispatcher = plan.dispatcher(receiving);
+        lock = dispatcher.lock;
+        shared = receiving ? plan.shared() : null;
+        solicitedWait = receiving && plan.options().solicitedWait();
+        receivesDatagrams = receiving && plan.isDatagram();
+        early = plan.isDatagram() ? null : new ArrayList<>(0);
+    }
+
+    @Override
+    public final boolean waitsForSolicited() {
+        return solicitedWait;
+    }
+
+    @Override
+    public final void solicited() {
+        if (solicitedWait) {
+            dispatcher.wakeForQueuedEvents();
+        }
+    }
+
+    /** Tells whether some of its events may be of the kind that ends no wait. */
+    final boolean mayBeQuiet() {
+        return solicitedWait || parts.plan.options().unsignalled();
+    }
+
+    /** With the queue lock. */
+    final void eventTaken() {
+        untakenEvents--;
+        if (shared != null && !retired) {
+            shared.giveBack(1);
+        }
+    }
+
+    /** Queues the completions held back so far, and holds back no more. */
+    final void releaseEarlyCompletions() {
+        lock.run(this::queueEarlyCompletions);
+    }
+
+    /** Tells whether the peer has been heard from before the connection was reported. */
+    final boolean hasEarlyCompletions() {
+        lock.lock();
+        try {
+            return early != null && !early.isEmpty();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    final void addCountsTo(Tally sum) {
+        lock.run(() -> counts.addTo(sum));
+    }
+
+    /** Frees the places in a shared queue that its events hold, since no one may ever take those. */
+    final void retire() {
+        lock.run(() -> {
+            retired = true;
+            if (shared != null) {
+                shared.giveBack(untakenEvents);
+            }
+        });
+    }
+
+    @Override
+    protected final void report(
+            WorkRequest request, Operation operation, CompletionStatus status, long length, int immediateData) {
+        request.letGo(status == CompletionStatus.SUCCESS);
+        if (status != CompletionStatus.SUCCESS) {
+            reportFailure(request, operation, status);
+        } else if (!request.isImplied()) {
+            counts.succeeded(operation, length);
+            if (operation == Operation.RECEIVE_INVALIDATE) {
+                parts.plan.zone().windows.invalidated(immediateData);
+            }
+            if (!request.isSuppressed()) {
+                EventRecord event = newEvent(!solicitedWait && !request.isUnsignalled());
+                event.setCompletion(this, request.cookie(), operation, status, length, immediateData);
+                if (receivesDatagrams) {
+                    event.setSender(sender());
+                }
+            }
+        }
+        if (onDrained != null) {
+            reportIfDrained();
+        }
+    }
+
+    @Override
+    protected final void onFailure(Operation operation, CompletionStatus status) {
+        parts.connector.operationFailed(operation + " ended with " + status);
+    }
+
+    protected final int unfinished() {
+        return (int) (posted() - finished());
+    }
+
+    protected final int free() {
+        return depth() - unfinished() - untakenEvents;
+    }
+
+    /** With the queue lock: runs an action, with that lock, once all has finished. Null cancels. */
+    protected final void whenDrained(@Nullable Runnable action) {
+        onDrained = action;
+        reportIfDrained();
+    }
+
+    protected final void queueEarlyCompletions() {
+        if (early != null) {
+            early.forEach(event -> dispatcher.append(true).set(event));
+            early = null;
+        }
+    }
+
+    private void reportFailure(WorkRequest request, Operation operation, CompletionStatus status) {
+        if (!request.isImplied()) {
+            counts.failed(status);
+            newEvent(true).setCompletion(this, request.cookie(), operation, status, 0, 0);
+        }
+    }
+
+    private EventRecord newEvent(boolean wakes) {
+        untakenEvents++;
+        if (early == null) {
+            return dispatcher.append(wakes);
+        }
+        EventRecord held = new EventRecord();
+        early.add(held);
+        return held;
+    }
+
+    private void reportIfDrained() {
+        if (onDrained != null && unfinished() == 0) {
+            onDrained.run();
+            onDrained = null;
+        }
+    }
+}

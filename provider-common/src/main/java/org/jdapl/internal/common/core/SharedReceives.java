@@ -1,0 +1,214 @@
+package org.jdapl.internal.common.core;
+
+import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.Operation;
+import org.jdapl.dat.ProtectionZone;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.SegmentList;
+import org.jdapl.dat.SharedReceiveQueue;
+import org.jdapl.internal.common.device.QueueLock;
+import org.jdapl.internal.common.device.ReceivePool;
+import org.jdapl.internal.common.device.SharedQueue;
+import org.jdapl.internal.common.device.WorkRequest;
+import org.jspecify.annotations.Nullable;
+
+/** A shared receive queue. Its state belongs to the lock of its pool. */
+final class SharedReceives extends Resource implements SharedReceiveQueue {
+    final Zone zone;
+    final SharedQueue deviceQueue;
+
+    private final Pool pool;
+    private final QueueLock lock;
+    private final RequestWriter writer;
+    private volatile int depth;
+    private volatile int lowWatermark;
+    private int outstanding;
+
+    SharedReceives(Zone zone, int depth, int maxSegments) {
+        super(Kind.SHARED_RECEIVE_QUEUE, zone.control);
+        this.zone = zone;
+        this.depth = checkedDepth(zone, depth);
+        Checks.range("maxSegments", maxSegments, 1, zone.adapter.attributes.maxSharedReceiveSegments());
+        writer = new RequestWriter(this, zone, maxSegments);
+        pool = new Pool(depth, maxSegments);
+        lock = pool.lock();
+        deviceQueue = zone.domain.createSharedQueue(pool);
+    }
+
+    @Override
+    public ProtectionZone zone() {
+        return zone;
+    }
+
+    @Override
+    public int depth() {
+        return depth;
+    }
+
+    @Override
+    public int maxSegments() {
+        return pool.maxSegments();
+    }
+
+    @Override
+    public int outstanding() {
+        lock.lock();
+        try {
+            requireOpen();
+            return outstanding;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public int available() {
+        catchUp();
+        lock.lock();
+        try {
+            return pool.available();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public boolean tryPostReceive(LocalMemoryRegion region, long offset, long length, long cookie) {
+        lock.lock();
+        try {
+            WorkRequest receive = pool.begin(cookie);
+            if (receive == null) {
+                return false;
+            }
+            writer.addLocal(receive, region, offset, length);
+            pool.post();
+        } finally {
+            lock.unlock();
+        }
+        deviceQueue.submit();
+        return true;
+    }
+
+    @Override
+    public boolean tryPostReceive(SegmentList segments, long cookie) {
+        lock.lock();
+        try {
+            WorkRequest receive = pool.begin(cookie);
+            if (receive == null) {
+                return false;
+            }
+            writer.addLocal(receive, segments);
+            pool.post();
+        } finally {
+            lock.unlock();
+        }
+        deviceQueue.submit();
+        return true;
+    }
+
+    @Override
+    public void resize(int newDepth) {
+        requireOpen();
+        checkedDepth(zone, newDepth);
+        lock.run(() -> {
+            if (newDepth < Math.max(outstanding, lowWatermark)) {
+                throw new DatException(
+                        ReturnType.INVALID_STATE,
+                        this + " cannot shrink to " + newDepth + ": it has " + outstanding
+                                + " receives outstanding, and a low watermark of " + lowWatermark);
+            }
+            pool.growTo(newDepth);
+            depth = newDepth;
+        });
+    }
+
+    @Override
+    public void setLowWatermark(int receives) {
+        catchUp();
+        lock.run(() -> {
+            Checks.range("the low watermark", receives, 0, depth);
+            lowWatermark = receives;
+            pool.onMoved();
+        });
+    }
+
+    @Override
+    public int lowWatermark() {
+        return lowWatermark;
+    }
+
+    /** With a queue lock: frees the places of receives whose events no longer count. */
+    void giveBack(int receives) {
+        lock.lock();
+        outstanding -= receives;
+        lock.unlock();
+    }
+
+    @Override
+    void release() {
+        deviceQueue.close();
+    }
+
+    /** Takes note of the messages that have come to its endpoints. */
+    private void catchUp() {
+        synchronized (control) {
+            requireOpen();
+            dependents(LocalEndpoint.class)
+                    .map(endpoint -> endpoint.parts().receives.dispatcher)
+                    .distinct()
+                    .forEach(Dispatcher::size);
+        }
+    }
+
+    private static int checkedDepth(Zone zone, int depth) {
+        Checks.range("the depth of a shared receive queue", depth, 1, zone.adapter.attributes.maxSharedReceiveDepth());
+        return depth;
+    }
+
+    private void reportLowWatermark(int watermark) {
+        zone.adapter.scheduler.execute(() -> {
+            if (!isClosed()) {
+                zone.adapter.reportAsync(
+                        EventType.LOW_WATERMARK, this, this + " has fewer than " + watermark + " receives available");
+            }
+        });
+    }
+
+    private final class Pool extends ReceivePool {
+        Pool(int slots, int maxSegments) {
+            super(slots, maxSegments);
+        }
+
+        /** Returns a receive for the caller to give memory, or null if there is no room. */
+        @Nullable
+        WorkRequest begin(long cookie) {
+            requireOpen();
+            if (outstanding >= depth) {
+                return null;
+            }
+            next().begin(Operation.RECEIVE, cookie, CompletionFlags.DEFAULT);
+            return next();
+        }
+
+        void post() {
+            commit();
+            outstanding++;
+        }
+
+        void growTo(int slots) {
+            makeRoom(slots);
+        }
+
+        @Override
+        protected void onMoved() {
+            int watermark = lowWatermark;
+            if (available() < watermark) {
+                lowWatermark = 0;
+                reportLowWatermark(watermark);
+            }
+        }
+    }
+}

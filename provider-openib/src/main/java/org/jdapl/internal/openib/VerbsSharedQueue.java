@@ -1,0 +1,133 @@
+package org.jdapl.internal.openib;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jdapl.dat.EventType;
+import org.jdapl.internal.common.device.QueueLock;
+import org.jdapl.internal.common.device.ReceivePool;
+import org.jdapl.internal.common.device.SharedQueue;
+import org.jdapl.internal.common.device.WorkQueue;
+import org.jdapl.internal.common.os.Undo;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An {@code ibv_srq}, guarded by its pool's lock. Few devices can resize one, so it is made with room to grow, and receives
+ * beyond that wait in the pool until others have completed. A work request's id is negative: this queue's number in the
+ * upper half, and the pool's slot in the lower.
+ */
+final class VerbsSharedQueue implements SharedQueue {
+    private static final int GROWTH = 4;
+    private static final int LEAST_ENTRIES = 1024;
+
+    final long srq;
+    final int entries;
+
+    private final VerbsDevice device;
+    private final ReceivePool pool;
+    private final QueueLock lock;
+    private final Chain chain;
+    private final int number;
+    private final List<Object> kept = new ArrayList<>(0);
+    private int inDevice;
+    private boolean stopped;
+
+    VerbsSharedQueue(VerbsDevice device, long pd, ReceivePool pool) {
+        this.device = device;
+        this.pool = pool;
+        lock = pool.lock();
+        entries = Math.min(
+                device.attributes().objects().sharedQueueDepth(), Math.max(LEAST_ENTRIES, GROWTH * pool.slotCount()));
+        ByteBuffer attributes = Verbs.struct(Abi.SrqInitAttr.SIZE)
+                .putInt(Abi.SrqInitAttr.MAX_WR, entries)
+                .putInt(Abi.SrqInitAttr.MAX_SGE, pool.maxSegments());
+        try (Undo undo = new Undo()) {
+            chain = new Chain();
+            undo.add(chain::free);
+            srq = Verbs.created(
+                    device.verbs.ibv_create_srq(pd, attributes.array()),
+                    "create a shared receive queue of " + entries + " entries on " + device.port);
+            undo.commit();
+        }
+        int free = Integer.MIN_VALUE;
+        while (device.sharedQueues.get(free) != null) {
+            free++;
+        }
+        number = free;
+        device.sharedQueues.put(number, this);
+    }
+
+    static boolean isItsId(long id) {
+        return id < 0;
+    }
+
+    static int numberIn(long id) {
+        return (int) (id >> Integer.SIZE);
+    }
+
+    @Override
+    public void submit() {
+        lock.lock();
+        try {
+            feed();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /**
+     * With a queue lock: accounts for a completion.
+     *
+     * @param receives where its receive goes, or null to use that again
+     */
+    void completed(long id, @Nullable WorkQueue receives) {
+        lock.lock();
+        try {
+            inDevice--;
+            if (receives == null) {
+                pool.putBack((int) id);
+            } else {
+                pool.moveTo((int) id, receives);
+            }
+            feed();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Keeps closed memory mapped if a receive names some. See {@link VerbsCompletionQueue#settle}. */
+    void keepIfNeeded(Object memory) {
+        lock.run(() -> {
+            if (pool.usesRevokedMemory()) {
+                kept.add(memory);
+            }
+        });
+    }
+
+    @Override
+    public void close() {
+        lock.run(() -> stopped = true);
+        device.sharedQueues.remove(number);
+        device.freed(device.verbs.ibv_destroy_srq(srq), "a shared receive queue");
+        chain.free();
+        kept.clear();
+    }
+
+    private void feed() {
+        while (!stopped && inDevice < Math.min(entries, pool.available())) {
+            chain.clear();
+            for (; inDevice < Math.min(entries, pool.available()) && !chain.isFull(); inDevice++) {
+                int slot = pool.take();
+                chain.append(((long) number << Integer.SIZE) | slot, pool.get(slot));
+            }
+            int error = device.functions.postSharedReceive(srq, chain.first(), chain.refusedOut());
+            if (error != 0) {
+                stopped = true;
+                device.fail(
+                        EventType.ADAPTER_CATASTROPHIC,
+                        Verbs.failure(Math.abs(error), "post to a shared receive queue")
+                                .getMessage());
+            }
+        }
+    }
+}
