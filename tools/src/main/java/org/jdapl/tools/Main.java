@@ -5,6 +5,7 @@ import org.jdapl.tools.common.ErrorReport;
 import org.jdapl.tools.common.HelpOption;
 import org.jdapl.tools.doctor.DoctorCommand;
 import org.jdapl.tools.dtest.DtestCommand;
+import org.jdapl.tools.dtestx.DtestxCommand;
 import org.jdapl.tools.info.InfoCommand;
 import org.jdapl.tools.perf.PerfCommand;
 import picocli.CommandLine;
@@ -19,7 +20,13 @@ import picocli.CommandLine.Spec;
         name = "jdapl",
         description = "Tests, measures and inspects DAT (uDAPL 2.0) adapters.",
         synopsisSubcommandLabel = "COMMAND",
-        subcommands = {DoctorCommand.class, DtestCommand.class, InfoCommand.class, PerfCommand.class})
+        subcommands = {
+            DoctorCommand.class,
+            DtestCommand.class,
+            DtestxCommand.class,
+            InfoCommand.class,
+            PerfCommand.class
+        })
 public final class Main implements Callable<Integer> {
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it.

@@ -1,0 +1,71 @@
+package org.jdapl.tools.dtestx;
+
+import java.nio.ByteBuffer;
+import java.util.Optional;
+import org.jdapl.dat.ConnectionRequest;
+import org.jdapl.tools.common.Failure;
+
+/**
+ * What a jdapl side says of itself in its private data. C reads only the index, and its accept echoes just that.
+ *
+ * <pre>
+ * index                                                   C's part: which endpoint is to accept
+ * "jdx1", qualifier, MTU, -b, -U (0 for none), -m (0, 1)  all of 32 bits, big-endian like the index
+ * </pre>
+ *
+ * @param qualifier where the side listens, or 0
+ */
+record Greeting(int qualifier, int mtu, Mode mode) {
+    private static final int MARK = 0x6a64_7831;
+    private static final int BYTES = 7 * Integer.BYTES;
+
+    byte[] toPrivateData(int index) {
+        return ByteBuffer.allocate(BYTES)
+                .putInt(index)
+                .putInt(MARK)
+                .putInt(qualifier)
+                .putInt(mtu)
+                .putInt(mode.size())
+                .putInt(mode.datagramEndpoints())
+                .putInt(mode.spread() ? 1 : 0)
+                .array();
+    }
+
+    /** Returns the index in the peer's private data, and fails unless this side has such an endpoint. */
+    int indexIn(byte[] privateData) {
+        if (privateData.length < Integer.BYTES) {
+            throw new Failure("the peer sent " + privateData.length
+                    + " bytes of private data, too few for an index; is it another program?");
+        }
+        int index = ByteBuffer.wrap(privateData).getInt();
+        if (index < 0 || index >= (mode.spread() ? mode.endpoints() : 1)) {
+            throw new Failure("the peer asks for endpoint " + index + ", which " + mode
+                    + " does not use; give both sides the same flags");
+        }
+        return index;
+    }
+
+    /** Returns the greeting in a request, and fails unless the request suits this side. */
+    Optional<Greeting> peerOf(ConnectionRequest request) {
+        Optional<Greeting> peer = peerIn(request.privateData());
+        if (request.serviceType() != mode.serviceType()) {
+            throw new Failure("only one side has -u or -U; give both sides the same flags");
+        }
+        return peer;
+    }
+
+    /** Returns the greeting in the peer's private data, where C has none, and fails if its flags differ from ours. */
+    Optional<Greeting> peerIn(byte[] privateData) {
+        ByteBuffer bytes = ByteBuffer.wrap(privateData);
+        if (privateData.length < BYTES || bytes.position(Integer.BYTES).getInt() != MARK) {
+            return Optional.empty();
+        }
+        Greeting peer = new Greeting(
+                bytes.getInt(), bytes.getInt(), new Mode(bytes.getInt(), bytes.getInt(), bytes.getInt() != 0));
+        if (!peer.mode.equals(mode)) {
+            throw new Failure(
+                    "the peer has " + peer.mode + " and this side " + mode + "; give both sides the same flags");
+        }
+        return Optional.of(peer);
+    }
+}

@@ -1,0 +1,38 @@
+package org.jdapl.tools.dtestx;
+
+import java.io.PrintWriter;
+import org.jdapl.dat.Counters;
+
+/** Standard output. Scripts read the verdicts, so those are as C prints them. */
+final class Report {
+    private final PrintWriter out;
+    private final boolean verbose;
+
+    Report(PrintWriter out, boolean verbose) {
+        this.out = out;
+        this.verbose = verbose;
+    }
+
+    void say(String line) {
+        out.println(line);
+    }
+
+    void trace(String line) {
+        if (verbose) {
+            say(line);
+        }
+    }
+
+    void phasePassed(String phase) {
+        say(" " + phase + " test - PASSED");
+    }
+
+    void counters(String owner, Counters counters) {
+        say(" " + owner + " Cntrs: " + counters);
+    }
+
+    void verdict(Mode mode, boolean passed) {
+        say(" IB extension test - " + (mode.datagrams() ? "UD" : "immed/atomic") + " test "
+                + (passed ? "PASSED" : "FAILED"));
+    }
+}
