@@ -10,7 +10,10 @@ import static com.tngtech.archunit.library.GeneralCodingRules.ACCESS_STANDARD_ST
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.time.Clock;
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.Date;
 import java.util.List;
 import java.util.stream.Stream;
 import org.testng.annotations.BeforeClass;
@@ -124,6 +127,19 @@ public final class ArchitectureTest {
                 .resideInAnyPackage("org.jdapl.internal..", TOOLS_PACKAGES)
                 .check(new ClassFileImporter()
                         .importPackages("org.jdapl.tests.conformance", "org.jdapl.tests.support"));
+    }
+
+    @Test
+    public void librariesIgnoreTheWallClock() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage(TOOLS_PACKAGES)
+                .should()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .dependOnClassesThat()
+                .belongToAnyOf(Clock.class, Instant.class, Date.class)
+                .check(product);
     }
 
     private static String[] packagesOf(Stream<Module> modules) {

@@ -4,6 +4,7 @@ import static org.jdapl.dat.CompletionFlags.DEFAULT;
 import static org.jdapl.dat.CompletionFlags.FENCE;
 import static org.jdapl.dat.CompletionFlags.SUPPRESS;
 import static org.jdapl.dat.CompletionStatus.SUCCESS;
+import static org.jdapl.dat.EventType.SOFTWARE;
 import static org.jdapl.tests.support.Waiting.PATIENCE;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
@@ -116,6 +117,15 @@ public final class AllocationTest extends OneProcessCase {
             memory.put(100, bytes);
             memory.put(200, memory, 0, 100);
             memory.fill(0, 100, (byte) 1);
+        });
+    }
+
+    @Test
+    public void softwareEventsAllocateNothing() throws InterruptedException {
+        EventHandler check = event -> assertTrue(event.type() == SOFTWARE && event.cookie() == 1);
+        assertAllocatesNothing(() -> {
+            near.events().postSoftwareEvent(1);
+            assertTrue(near.events().poll(check, 1) == 1);
         });
     }
 

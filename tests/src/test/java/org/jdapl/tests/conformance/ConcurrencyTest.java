@@ -7,6 +7,7 @@ import static org.jdapl.dat.CompletionStatus.SUCCESS;
 import static org.jdapl.dat.EventType.COMPLETION;
 import static org.jdapl.dat.EventType.DISCONNECTED;
 import static org.jdapl.dat.EventType.ESTABLISHED;
+import static org.jdapl.dat.EventType.TIMED_OUT;
 import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.Privilege.REMOTE_WRITE;
 import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
@@ -17,8 +18,10 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -34,6 +37,7 @@ import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventHandler;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.PublicServicePoint;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.RequestBatch;
 import org.jdapl.tests.support.Background;
@@ -279,6 +283,32 @@ public final class ConcurrencyTest extends OneProcessCase {
                     closer,
                     closer));
             far.expectEnd(DISCONNECTED);
+        }
+    }
+
+    @Test
+    public void acceptRacingWithTheTimeoutGivesOneOutcome() {
+        long start = System.nanoTime();
+        near.connect(far);
+        long handshake = System.nanoTime() - start;
+        for (int round = 1; round <= 12; round++) {
+            Side caller = near.sibling();
+            Side answerer = far.sibling();
+            PublicServicePoint listener = answerer.servicePoint();
+            Duration timeout = Duration.ofNanos(handshake * round / 12);
+            caller.endpoint().connect(far.adapter().address(), listener.qualifier(), timeout);
+            until("it asks or gives up", () -> listener.dispatcher().size() + caller.events().size() > 0);
+            Optional<Event> request = listener.dispatcher().poll();
+            request.ifPresent(event -> event.request().accept(answerer.endpoint()));
+
+            if (caller.expect(ESTABLISHED, TIMED_OUT).type() == ESTABLISHED) {
+                answerer.expect(ESTABLISHED);
+                Events.expectNone(caller.events());
+                assertEquals(caller.endpoint().state(), EndpointState.CONNECTED);
+            } else if (request.isPresent()) {
+                until("the accept has ended", () -> answerer.endpoint().state() == EndpointState.DISCONNECTED);
+                Events.assertEmpty(caller.events());
+            }
         }
     }
 

@@ -5,6 +5,7 @@ import static org.jdapl.tests.support.Waiting.PATIENCE;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import org.jdapl.dat.AdapterAttributes;
+import org.jdapl.dat.Capability;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.SharedAdapters;
@@ -101,6 +102,13 @@ public abstract class ConformanceCase implements IHookable, ITest {
     /** Returns a size that no device moves in one step, and that is far more than the ring of scif0. */
     final long largeSize() {
         return Math.min(16 * MIB, largestSize() / 8);
+    }
+
+    /** Skips the case if the adapter declares that it lacks a capability. */
+    final void require(Capability capability) {
+        if (!attributes().supports(capability)) {
+            throw new SkipException(entry + " declares no capability for " + capability);
+        }
     }
 
     /** Skips the case if the adapter declares that it cannot do a transfer. */

@@ -225,6 +225,20 @@ public final class DisconnectTest extends PeerCase {
         Contents.assertBlank(near.memory());
     }
 
+    @Test
+    public void disconnectFlushesIntoADispatcherThatIsFull() {
+        near.connect(peer);
+        near.events().resize(1);
+        near.events().postSoftwareEvent(0);
+        near.receive(8, 1);
+        near.receive(8, 2);
+        near.endpoint().disconnect();
+
+        until("all its events are queued", () -> near.events().size() == 4);
+        Events.expectSoftware(near.events(), 0);
+        Events.assertFlushed(near.awaitEnd(DISCONNECTED), RECEIVE, 1, 2);
+    }
+
     /** The sends stay outstanding because the peer posts no receive. */
     private void leaveSendsAndReceivesOutstanding() {
         near.send(8, 1);

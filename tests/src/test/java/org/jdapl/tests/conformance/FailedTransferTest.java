@@ -111,4 +111,21 @@ public final class FailedTransferTest extends PeerCase {
             }
         });
     }
+
+    @Test
+    public void failureEndsBothSidesThoughNeitherLooksAtItsCompletions() {
+        near.useEndpoint(options -> options.connectionDispatcher(near.newDispatcher(2)));
+        peer.run(side -> side.useEndpoint(options -> options.connectionDispatcher(side.newDispatcher(2))));
+        near.connect(peer);
+        long size = largeSize();
+        useMemory(MemoryKind.ALLOCATED, size);
+        // The peer has no part in this failure, so it must be told.
+        near.send(size, 1);
+        near.memory().close();
+        peer.run(side -> side.receive(size, 2));
+
+        near.expect(BROKEN);
+        peer.run(side -> side.expect(BROKEN, DISCONNECTED));
+        near.expectFailure(SEND, 1, LOCAL_PROTECTION);
+    }
 }

@@ -1,22 +1,28 @@
 package org.jdapl.tests.conformance;
 
+import static org.jdapl.dat.EventType.DISCONNECTED;
 import static org.jdapl.dat.EventType.PEER_REJECTED;
 import static org.jdapl.dat.Operation.RDMA_WRITE;
 import static org.jdapl.tests.support.Waiting.PATIENCE;
 import static org.jdapl.tests.support.Waiting.until;
+import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import org.jdapl.dat.NotificationObject;
 import org.jdapl.dat.RemoteRegion;
+import org.jdapl.registry.Dat;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Proc;
 import org.jdapl.tests.support.SharedAdapters;
 import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.Signal;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -74,6 +80,40 @@ public final class LeakTest extends OneProcessCase {
             assertTrue(thread.isDaemon() && thread.getName().startsWith("jdapl"), thread.toString());
             until(thread + " has ended", () -> !thread.isAlive());
         }
+    }
+
+    @Test
+    public void closedNotificationObjectsLeaveNothingBehind() {
+        near.events().postSoftwareEvent(1);
+        assertNoGrowth(() -> {
+            try (NotificationObject notification = near.newNotificationObject(near.events())) {
+                AtomicBoolean called = new AtomicBoolean();
+                notification.setCallback(ready -> called.set(true));
+                until("it has called back", called::get);
+                notification.arm();
+                for (Signal signal : Signal.values()) {
+                    assertTrue(signal.await(notification, PATIENCE));
+                }
+                notification.detach(near.events());
+                notification.setCallback(ready -> {});
+                notification.arm();
+            }
+        });
+    }
+
+    @Test
+    public void resetsModifiesAndQueriesLeaveNothingBehind() {
+        assertNoGrowth(() -> {
+            near.endpoint().modify(near.endpoint().options());
+            near.connect(far);
+            assertConnectionWorks();
+            near.endpoint().disconnect();
+            for (Side side : List.of(near, far)) {
+                side.expectEnd(DISCONNECTED);
+                side.endpoint().reset();
+            }
+            assertEquals(Dat.query(entry).deviceName(), attributes().deviceName());
+        });
     }
 
     /** Leaves a connection that has moved data, an open request and a rejected attempt. */

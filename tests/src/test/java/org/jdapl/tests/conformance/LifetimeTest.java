@@ -8,9 +8,9 @@ import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.Privilege.LOCAL_WRITE;
 import static org.jdapl.dat.Privilege.REMOTE_READ;
 import static org.jdapl.dat.Privilege.REMOTE_WRITE;
-import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
+import static org.jdapl.tests.support.Refusals.assertAllRefusedAsClosed;
 import static org.jdapl.tests.support.Refusals.assertRefused;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
@@ -47,7 +47,6 @@ import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Proc;
 import org.jdapl.tests.support.Side;
-import org.testng.Assert.ThrowingRunnable;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -270,11 +269,5 @@ public final class LifetimeTest extends OneProcessCase {
             System.gc();
             return cleaned.get();
         });
-    }
-
-    private static void assertAllRefusedAsClosed(ThrowingRunnable... calls) {
-        for (ThrowingRunnable call : calls) {
-            assertRefused(INVALID_HANDLE, call, "closed");
-        }
     }
 }

@@ -1,6 +1,8 @@
 package org.jdapl.tests.conformance;
 
+import static org.jdapl.dat.CompletionStatus.SUCCESS;
 import static org.jdapl.dat.Operation.RDMA_WRITE;
+import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.ReturnType.ABORT;
 import static org.jdapl.tests.support.Refusals.assertRefused;
 import static org.jdapl.tests.support.Waiting.PATIENCE;
@@ -17,10 +19,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.NotificationObject;
 import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.Events;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -143,5 +147,83 @@ public final class NotificationTest extends OneProcessCase {
         notification.close();
         assertRefused(ABORT, sleeper::result, "closed");
         assertConnectionWorks();
+    }
+
+    @Test
+    public void pollReturnsReadyDispatchersInTurnAndTakesNothing() {
+        EventDispatcher other = near.newDispatcher(1);
+        NotificationObject notification = near.newNotificationObject(near.events(), other);
+        near.connect(far);
+        near.receive(8, 1);
+        assertEquals(notification.poll(), Optional.empty());
+        far.send(8, 2);
+        until("it is ready", () -> notification.poll().equals(Optional.of(near.events())));
+        other.postSoftwareEvent(3);
+
+        assertEquals(notification.poll(), Optional.of(other));
+        assertEquals(notification.poll(), Optional.of(near.events()));
+        near.expectSuccess(RECEIVE, 1, 8);
+        Events.expectSoftware(other, 3);
+        assertEquals(notification.poll(), Optional.empty());
+    }
+
+    @Test
+    public void disabledDispatcherWakesItsOwnWaiterButTheObjectOnlyOnEnabling() {
+        EventDispatcher events = near.events();
+        NotificationObject notification = near.newNotificationObject(events);
+        near.connect(far);
+        assertTrue(events.isEnabled());
+        events.setEnabled(false);
+        assertFalse(events.isEnabled());
+        assertReceiveWakes(() -> events.await(LONG));
+
+        queueCompletions(1);
+        assertEquals(notification.poll(), Optional.empty());
+        Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(LONG));
+        events.setEnabled(true);
+        assertEquals(sleeper.result(), Optional.of(events));
+    }
+
+    @Test
+    public void completionsWakeWhereverTheDispatcherIsAttachedNow() {
+        EventDispatcher events = near.events();
+        near.connect(far);
+        assertEquals(events.notificationObject(), Optional.empty());
+        for (int round = 0; round < 2; round++) {
+            NotificationObject notification = near.newNotificationObject(events);
+            assertEquals(events.notificationObject(), Optional.of(notification));
+            assertReceiveWakes(() -> notification.await(LONG).flatMap(EventDispatcher::poll));
+        }
+        NotificationObject last = events.notificationObject().orElseThrow();
+        last.arm();
+        last.detach(events);
+        assertEquals(events.notificationObject(), Optional.empty());
+        assertReceiveWakes(() -> events.await(LONG));
+        last.attach(events);
+        last.close();
+        assertEquals(events.notificationObject(), Optional.empty());
+        assertReceiveWakes(() -> events.await(LONG));
+    }
+
+    @Test
+    public void closingTheLastDispatcherEndsAWait() {
+        EventDispatcher other = near.newDispatcher(1);
+        NotificationObject notification = near.newNotificationObject(near.events(), other);
+        Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(LONG));
+        near.events().close();
+        other.postSoftwareEvent(1);
+        assertEquals(sleeper.result(), Optional.of(other));
+        Events.expectSoftware(other, 1);
+
+        sleeper = Background.asleepIn(() -> notification.await(LONG));
+        other.close();
+        assertEquals(sleeper.result(), Optional.empty());
+    }
+
+    private void assertReceiveWakes(Callable<Optional<Event>> wait) {
+        near.receive(8, 1);
+        Background<Optional<Event>> sleeper = Background.asleepIn(wait);
+        far.send(8, 2);
+        Events.assertCompletion(sleeper.result().orElseThrow(), RECEIVE, 1, SUCCESS, 8);
     }
 }

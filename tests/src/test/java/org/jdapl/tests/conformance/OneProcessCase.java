@@ -1,10 +1,12 @@
 package org.jdapl.tests.conformance;
 
+import static org.jdapl.dat.EventType.NON_PEER_REJECTED;
 import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.tests.support.Waiting.until;
 
 import org.jdapl.dat.EndpointState;
+import org.jdapl.dat.ServicePoint;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.SharedAdapters;
@@ -34,6 +36,13 @@ public abstract class OneProcessCase extends ConformanceCase {
             near.endpoint().postRdmaWrite(near.memory(), 0, 8, far.memory().remote(), 0, cookie);
         }
         until(expected + " events are queued", () -> near.events().size() == expected);
+    }
+
+    /** Asserts that a new endpoint's request is refused, and not by the listening application. */
+    final void assertTurnedAway(ServicePoint listener) {
+        Side caller = near.sibling();
+        caller.dial(listener);
+        caller.expectEnd(NON_PEER_REJECTED);
     }
 
     /** Asserts that nothing is queued or outstanding, and that a message gets from the near side to the far one. */

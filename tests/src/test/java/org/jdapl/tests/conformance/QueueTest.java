@@ -12,6 +12,7 @@ import static org.jdapl.dat.Operation.RECEIVE_IMMEDIATE;
 import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.dat.ReturnType.INSUFFICIENT_RESOURCES;
 import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
+import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
 import static org.jdapl.tests.support.Refusals.assertRefused;
 import static org.jdapl.tests.support.Waiting.until;
@@ -218,6 +219,22 @@ public final class QueueTest extends OneProcessCase {
         assertRefused(INVALID_HANDLE, batch::post, "closed");
         near.useDepth(DEPTH);
         assertRefused(INVALID_STATE, () -> batchOfWrites(1).post(), EndpointState.UNCONNECTED);
+    }
+
+    @Test
+    public void refusedPostLeavesTheOutstandingOnesTheirPlaces() {
+        near.useDepth(2);
+        near.connect(far);
+        near.send(8, 1);
+        assertRefused(INVALID_PARAMETER, () -> near.send(Side.MEMORY + 1, 0));
+        near.send(8, 2);
+        assertRefused(INSUFFICIENT_RESOURCES, () -> near.send(8, 0));
+        assertRefused(INSUFFICIENT_RESOURCES, () -> near.send(8, 0));
+
+        for (int cookie = 1; cookie <= 2; cookie++) {
+            far.receive(8, 0);
+            near.expectSuccess(SEND, cookie, 8);
+        }
     }
 
     private RequestBatch batchOfWrites(int count) {

@@ -2,7 +2,6 @@ package org.jdapl.tests.conformance;
 
 import static org.jdapl.dat.EventType.CONNECTION_REQUEST;
 import static org.jdapl.dat.EventType.DISPATCHER_OVERFLOW;
-import static org.jdapl.dat.EventType.ENDPOINT_BROKEN;
 import static org.jdapl.dat.EventType.ESTABLISHED;
 import static org.jdapl.dat.EventType.NON_PEER_REJECTED;
 import static org.jdapl.dat.EventType.PEER_REJECTED;
@@ -17,6 +16,7 @@ import static org.jdapl.tests.support.Waiting.PATIENCE;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertNotEquals;
 import static org.testng.Assert.assertSame;
 import static org.testng.Assert.assertTrue;
 
@@ -28,7 +28,7 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.Endpoint;
-import org.jdapl.dat.Event;
+import org.jdapl.dat.EndpointOptions;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.PublicServicePoint;
@@ -105,12 +105,7 @@ public final class ServicePointTest extends OneProcessCase {
         until("the dispatcher is full", () -> requests.size() == 2);
         near.dial(listener);
         near.expectEnd(NON_PEER_REJECTED);
-        Event overflow;
-        // The adapter is shared, so a late event of an earlier case may come first.
-        do {
-            overflow = Events.expect(far.adapter().asyncDispatcher(), DISPATCHER_OVERFLOW, ENDPOINT_BROKEN);
-        } while (overflow.type() != DISPATCHER_OVERFLOW);
-        assertFalse(overflow.reason().isBlank());
+        assertFalse(far.expectAsync(DISPATCHER_OVERFLOW).reason().isBlank());
         Events.drain(requests).forEach(event -> event.request().close());
         near.useDepth(4);
         near.dial(listener);
@@ -199,5 +194,36 @@ public final class ServicePointTest extends OneProcessCase {
             Contents.assertHolds(callers.get(i).memory(), 0, 8, i);
         }
         Events.assertEmpty(far.servicePoint().dispatcher());
+    }
+
+    @Test
+    public void anyQualifierIsOneThatIsFree() {
+        PublicServicePoint first = far.adapter().createPublicServicePoint(far.newDispatcher(1));
+        PublicServicePoint making = far.adapter()
+                .createPublicServicePoint(
+                        far.newDispatcher(1),
+                        far.zone(),
+                        EndpointOptions.builder(far.events()).build());
+        PublicServicePoint elsewhere = near.adapter().createPublicServicePoint(near.newDispatcher(1));
+        assertNotEquals(making.qualifier(), first.qualifier());
+
+        for (PublicServicePoint listener : List.of(first, making, elsewhere)) {
+            long qualifier = listener.qualifier();
+            assertTrue(qualifier >= 1024, "the qualifier is " + qualifier);
+            assertRefused(
+                    CONN_QUAL_IN_USE,
+                    () -> listener.adapter().createPublicServicePoint(qualifier, listener.dispatcher()));
+            ConnectionRequest request = near.sibling().requestAt(listener);
+            assertSame(request.servicePoint(), listener);
+            assertEquals(request.endpoint().isPresent(), listener == making);
+        }
+    }
+
+    @Test
+    public void searchForAnyQualifierEndsAtAnErrorThatNoOtherWouldCure() {
+        EventDispatcher closed = far.newDispatcher(1);
+        closed.close();
+        assertRefused(INVALID_HANDLE, () -> far.adapter().createPublicServicePoint(closed), "closed");
+        assertRefused(INVALID_HANDLE, () -> far.adapter().createPublicServicePoint(near.events()), "adapter");
     }
 }

@@ -17,6 +17,7 @@ import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.Operation;
+import org.jdapl.registry.Dat;
 import org.jdapl.registry.Registry;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Side;
@@ -89,6 +90,8 @@ public final class LinkChecks {
             int oldIndex = awaitGid(IPV4_GID);
             exchangeInPairs(sides);
 
+            // Closing one open of an entry must not silence the others.
+            ENTRIES.forEach(entry -> Dat.open(entry).close());
             ip("link", "set", "eth0", "down");
             for (Side side : sides) {
                 Events.expect(side.adapter().asyncDispatcher(), EventType.ADAPTER_CATASTROPHIC);
@@ -102,6 +105,8 @@ public final class LinkChecks {
             assertNotEquals(awaitGid(IPV4_GID), oldIndex);
 
             exchangeInPairs(sides);
+            // Neither the port's return nor its new addresses are errors.
+            sides.forEach(side -> Events.assertEmpty(side.adapter().asyncDispatcher()));
         } finally {
             sides.forEach(Side::close);
         }

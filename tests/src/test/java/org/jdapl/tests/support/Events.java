@@ -2,6 +2,7 @@ package org.jdapl.tests.support;
 
 import static org.jdapl.dat.CompletionStatus.FLUSHED;
 import static org.jdapl.dat.EventType.COMPLETION;
+import static org.jdapl.dat.EventType.SOFTWARE;
 import static org.jdapl.tests.support.Waiting.PATIENCE;
 import static org.jdapl.tests.support.Waiting.QUIET;
 import static org.testng.Assert.assertEquals;
@@ -38,6 +39,13 @@ public final class Events {
         Event event = next(dispatcher);
         assertType(event, types);
         return event;
+    }
+
+    /** Waits for software events with these cookies, in order. */
+    public static void expectSoftware(EventDispatcher dispatcher, long... cookies) {
+        for (long cookie : cookies) {
+            assertEquals(expect(dispatcher, SOFTWARE).cookie(), cookie);
+        }
     }
 
     /** Watches a dispatcher for a moment, in which nothing may come. */

@@ -1,5 +1,7 @@
 package org.jdapl.tests.support;
 
+import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
+import static org.jdapl.tests.support.Refusals.assertRefused;
 import static org.testng.Assert.expectThrows;
 
 import java.util.Locale;
@@ -10,6 +12,12 @@ import org.testng.Assert.ThrowingRunnable;
 /** Checks calls that must be refused. */
 public final class Refusals {
     private Refusals() {}
+
+    public static void assertAllRefusedAsClosed(ThrowingRunnable... calls) {
+        for (ThrowingRunnable call : calls) {
+            assertRefused(INVALID_HANDLE, call, "closed");
+        }
+    }
 
     /** Asserts that a call throws the given type, with a message that mentions each cause, in either case. */
     public static void assertRefused(ReturnType type, ThrowingRunnable call, Object... causes) {

@@ -3,6 +3,7 @@ package org.jdapl.tests.support;
 import static org.jdapl.dat.CompletionStatus.SUCCESS;
 import static org.jdapl.dat.EventType.COMPLETION;
 import static org.jdapl.dat.EventType.CONNECTION_REQUEST;
+import static org.jdapl.dat.EventType.ENDPOINT_BROKEN;
 import static org.jdapl.dat.EventType.ESTABLISHED;
 import static org.jdapl.dat.Privilege.LOCAL_WRITE;
 import static org.jdapl.dat.Privilege.REMOTE_READ;
@@ -19,6 +20,7 @@ import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.ConnectionRequest;
@@ -36,6 +38,9 @@ import org.jdapl.dat.NotificationObject;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.PublicServicePoint;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.ReservedServicePoint;
+import org.jdapl.dat.ServicePoint;
 import org.jdapl.registry.Dat;
 
 /**
@@ -155,6 +160,11 @@ public final class Side implements AutoCloseable {
         return region;
     }
 
+    /** Returns new memory that peers may not write, so that a write to it breaks its connection. */
+    public RemoteRegion forbiddenMemory() {
+        return zone.allocate(8, REMOTE_READ).remote();
+    }
+
     /** Returns a service point with a dispatcher of its own. */
     public PublicServicePoint servicePoint() {
         if (servicePoint == null) {
@@ -170,10 +180,32 @@ public final class Side implements AutoCloseable {
 
     /** Listens on a free qualifier within a range. */
     public PublicServicePoint listen(EventDispatcher requests, long first, long last) {
+        return onFreeQualifier(first, last, qualifier -> adapter.createPublicServicePoint(qualifier, requests));
+    }
+
+    /** Reserves the current endpoint, at a service point with a dispatcher of its own. */
+    public ReservedServicePoint reserve() {
+        EventDispatcher requests = newDispatcher(CAPACITY);
+        return onFreeQualifier(
+                FIRST_QUALIFIER,
+                LAST_QUALIFIER,
+                qualifier -> adapter.createReservedServicePoint(qualifier, requests, endpoint()));
+    }
+
+    /** Listens, with a dispatcher of its own, at a service point that makes endpoints for this side. */
+    public PublicServicePoint listenAndMakeEndpoints(UnaryOperator<EndpointOptions.Builder> options) {
+        EventDispatcher requests = newDispatcher(CAPACITY);
+        EndpointOptions made = options.apply(EndpointOptions.builder(events)).build();
+        return onFreeQualifier(
+                FIRST_QUALIFIER,
+                LAST_QUALIFIER,
+                qualifier -> adapter.createPublicServicePoint(qualifier, requests, zone, made));
+    }
+
+    private static <T> T onFreeQualifier(long first, long last, LongFunction<T> listen) {
         for (int tries = 1; ; tries++) {
             try {
-                long qualifier = ThreadLocalRandom.current().nextLong(first, last);
-                return adapter.createPublicServicePoint(qualifier, requests);
+                return listen.apply(ThreadLocalRandom.current().nextLong(first, last));
             } catch (DatException e) {
                 if (e.type() != CONN_QUAL_IN_USE || tries == QUALIFIER_TRIES) {
                     throw e;
@@ -195,8 +227,14 @@ public final class Side implements AutoCloseable {
     }
 
     /** Starts to connect to a service point. */
-    public void dial(PublicServicePoint listener) {
+    public void dial(ServicePoint listener) {
         endpoint().connect(listener.adapter().address(), listener.qualifier(), PATIENCE);
+    }
+
+    /** Starts to connect to a service point of this process, and takes the request there. */
+    public ConnectionRequest requestAt(ServicePoint listener) {
+        dial(listener);
+        return own(Events.expect(listener.dispatcher(), CONNECTION_REQUEST).request());
     }
 
     /** Starts to connect to a peer's service point. */
@@ -232,6 +270,15 @@ public final class Side implements AutoCloseable {
     public Event expect(EventType... types) {
         Event event = Events.expect(endpoint().options().connectionDispatcher(), types);
         assertSame(event.endpoint(), endpoint);
+        return event;
+    }
+
+    /** Waits for an asynchronous event. The adapter is shared, so late ones of an earlier case are passed over. */
+    public Event expectAsync(EventType type) {
+        Event event;
+        do {
+            event = Events.expect(adapter.asyncDispatcher(), type, ENDPOINT_BROKEN);
+        } while (event.type() != type);
         return event;
     }
 
