@@ -28,7 +28,8 @@ public final class CFaultsTest {
         assertTrue(named.find(), "the page names no test");
         do {
             Pattern method = Pattern.compile("@Test.*\\s+(public )?void " + named.group(2) + "\\(");
-            if (!method.matcher(sources.getOrDefault(named.group(1) + ".java", "")).find()) {
+            if (!method.matcher(sources.getOrDefault(named.group(1) + ".java", ""))
+                    .find()) {
                 missing.add(named.group());
             }
         } while (named.find());
@@ -39,9 +40,12 @@ public final class CFaultsTest {
     private static Map<String, String> testSources() throws IOException {
         Map<String, String> sources = new HashMap<>();
         try (Stream<Path> modules = Files.list(ROOT)) {
-            for (Path tests : modules.map(module -> module.resolve("src/test/java")).filter(Files::isDirectory).toList()) {
+            for (Path tests : modules.map(module -> module.resolve("src/test/java"))
+                    .filter(Files::isDirectory)
+                    .toList()) {
                 try (Stream<Path> files = Files.walk(tests)) {
-                    for (Path file : files.filter(path -> path.toString().endsWith(".java")).toList()) {
+                    for (Path file : files.filter(path -> path.toString().endsWith(".java"))
+                            .toList()) {
                         sources.merge(file.getFileName().toString(), Files.readString(file), String::concat);
                     }
                 }

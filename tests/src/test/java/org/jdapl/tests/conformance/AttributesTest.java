@@ -114,15 +114,18 @@ public final class AttributesTest extends OneProcessCase {
         int segments = attributes().maxSegments();
         int reads = attributes().maxRdmaReads();
         for (Side side : List.of(near, far)) {
-            side.useEndpoint(options ->
-                    options.maxSegments(segments).rdmaReadsIn(reads).rdmaReadsOut(reads).requestDepth(reads));
+            side.useEndpoint(options -> options.maxSegments(segments)
+                    .rdmaReadsIn(reads)
+                    .rdmaReadsOut(reads)
+                    .requestDepth(reads));
         }
         near.connect(far);
         Contents.write(far.memory(), 0, segments, 1);
         SegmentList bytes = new SegmentList();
         IntStream.range(0, segments).forEach(i -> bytes.add(near.memory(), i, 1));
         RequestBatch batch = near.endpoint().createBatch();
-        IntStream.range(0, reads).forEach(i -> batch.rdmaRead(bytes, far.memory().remote(), 0, i, DEFAULT));
+        IntStream.range(0, reads)
+                .forEach(i -> batch.rdmaRead(bytes, far.memory().remote(), 0, i, DEFAULT));
 
         assertEquals(batch.post(), reads);
         IntStream.range(0, reads).forEach(i -> near.expectSuccess(RDMA_READ, i, segments));
@@ -211,7 +214,8 @@ public final class AttributesTest extends OneProcessCase {
             return;
         }
         int mtu = attributes().mtu();
-        AddressHandle peer = near.zone().createAddressHandle(far.useEndpoint(datagram).localAddress());
+        AddressHandle peer =
+                near.zone().createAddressHandle(far.useEndpoint(datagram).localAddress());
         far.receive(Side.MEMORY, 1);
         Endpoint sender = near.useEndpoint(datagram);
         assertRefused(LENGTH_ERROR, () -> sender.postSendTo(peer, near.memory(), 0, mtu + 1L, 2), mtu);

@@ -297,7 +297,9 @@ public final class ConcurrencyTest extends OneProcessCase {
             PublicServicePoint listener = answerer.servicePoint();
             Duration timeout = Duration.ofNanos(handshake * round / 12);
             caller.endpoint().connect(far.adapter().address(), listener.qualifier(), timeout);
-            until("it asks or gives up", () -> listener.dispatcher().size() + caller.events().size() > 0);
+            until(
+                    "it asks or gives up",
+                    () -> listener.dispatcher().size() + caller.events().size() > 0);
             Optional<Event> request = listener.dispatcher().poll();
             request.ifPresent(event -> event.request().accept(answerer.endpoint()));
 

@@ -198,8 +198,12 @@ public final class CounterTest extends OneProcessCase {
         Counters listenerBefore = far.adapter().counters();
         ConnectionRequest request = near.requestAt(far.servicePoint());
         if (Set.of("UCM", "MCM").contains(attributes().providerName())) {
-            until("it is repeated", () -> near.adapter().counters().since(callerBefore).get(HANDSHAKE_RETRIES) > 0);
-            until("the repeat is known as one", () -> far.adapter().counters().since(listenerBefore).get(HANDSHAKE_DUPLICATES) > 0);
+            until(
+                    "it is repeated",
+                    () -> near.adapter().counters().since(callerBefore).get(HANDSHAKE_RETRIES) > 0);
+            until(
+                    "the repeat is known as one",
+                    () -> far.adapter().counters().since(listenerBefore).get(HANDSHAKE_DUPLICATES) > 0);
         } else {
             assertEquals(near.adapter().counters().get(HANDSHAKE_RETRIES), 0);
             assertEquals(far.adapter().counters().get(HANDSHAKE_DUPLICATES), 0);

@@ -80,7 +80,8 @@ public final class DatagramResolutionTest extends OneProcessCase {
         assertEquals(atNear.addressHandle().address(), far.endpoint().localAddress());
         assertEquals(atFar.addressHandle().address(), near.endpoint().localAddress());
         assertSame(atNear.addressHandle().zone(), near.zone());
-        assertTrue(Datagrams.assertArrives(near, atNear.addressHandle(), far, 100).isFrom(atFar.addressHandle()));
+        assertTrue(
+                Datagrams.assertArrives(near, atNear.addressHandle(), far, 100).isFrom(atFar.addressHandle()));
         for (Side side : List.of(near, far)) {
             assertEquals(side.endpoint().state(), EndpointState.UNCONNECTED);
             assertEquals(side.endpoint().counters().get(Counter.CONNECTIONS), 1);
@@ -203,7 +204,9 @@ public final class DatagramResolutionTest extends OneProcessCase {
             assertTrue(answered.add(attempt), "a second event for attempt " + attempt);
             assertEquals(event.type() == PEER_REJECTED, attempt % 3 == 2);
             if (event.type() == LISTENER_RESOLVED) {
-                assertEquals(event.addressHandle().address(), listeners.get(attempt % 3).localAddress());
+                assertEquals(
+                        event.addressHandle().address(),
+                        listeners.get(attempt % 3).localAddress());
                 Event accepted = Events.expect(far.events(), REQUESTER_RESOLVED);
                 assertTrue(confirmed.add((int) accepted.privateData()[0]));
                 assertSame(accepted.endpoint(), listeners.get(accepted.privateData()[0] % 3));

@@ -95,8 +95,13 @@ public final class DatagramTest extends OneProcessCase {
         Contents.write(source, 3, 300, 201);
         far.endpoint()
                 .postReceive(
-                        new SegmentList().add(target, 0, 30).add(target, 100, 110).add(target, 1001, 900), 1);
-        near.endpoint().postSendTo(peer, new SegmentList().add(source, 1000, 200).add(source, 3, 300), 2, DEFAULT);
+                        new SegmentList()
+                                .add(target, 0, 30)
+                                .add(target, 100, 110)
+                                .add(target, 1001, 900),
+                        1);
+        near.endpoint()
+                .postSendTo(peer, new SegmentList().add(source, 1000, 200).add(source, 3, 300), 2, DEFAULT);
         near.expectSuccess(SEND, 2, 500);
         Event event = far.expectSuccess(RECEIVE, 1, HEADER + 500);
         Contents.assertBlank(target, 30, 70);
@@ -113,7 +118,8 @@ public final class DatagramTest extends OneProcessCase {
         Event request = Datagrams.assertArrives(near, peer, far, 100);
         Contents.blank(far.memory());
         assertEquals(request.sender(), near.endpoint().localAddress());
-        AddressHandle back = far.zone().createAddressHandle(IaAddress.of(request.sender().toString()));
+        AddressHandle back =
+                far.zone().createAddressHandle(IaAddress.of(request.sender().toString()));
         assertTrue(request.isFrom(back));
         assertTrue(Datagrams.assertArrives(far, back, near, 50).isFrom(peer));
     }
@@ -156,7 +162,11 @@ public final class DatagramTest extends OneProcessCase {
             Side client = i % 3 == 0 ? far.sibling() : near.sibling();
             clients.put(Datagrams.use(client).localAddress(), client);
             client.receive(100, 1);
-            Datagrams.send(client, Datagrams.handle(client, far), 20, client.endpoint().localAddress().queuePair());
+            Datagrams.send(
+                    client,
+                    Datagrams.handle(client, far),
+                    20,
+                    client.endpoint().localAddress().queuePair());
         }
         assertEquals(clients.size(), count);
         for (int i = 0; i < count; i++) {
@@ -214,7 +224,8 @@ public final class DatagramTest extends OneProcessCase {
         List<Side> receivers = List.of(far, far.sibling());
         Datagrams.use(near, options -> options.requestDepth(4));
         receivers.forEach(Datagrams::use);
-        List<AddressHandle> peers = receivers.stream().map(side -> Datagrams.handle(near, side)).toList();
+        List<AddressHandle> peers =
+                receivers.stream().map(side -> Datagrams.handle(near, side)).toList();
         Contents.write(near.memory(), 0, 100, 0);
         RequestBatch batch = near.endpoint().createBatch();
         for (int i = 0; i < 6; i += 2) {

@@ -84,7 +84,8 @@ public final class DispatcherControlTest extends OneProcessCase {
         far.useDepth(count);
         near.connect(far);
         LongStream.range(0, count).forEach(cookie -> near.receive(8, cookie));
-        Background<Void> sender = Background.run(() -> LongStream.range(0, count).forEach(i -> far.send(8, i)));
+        Background<Void> sender =
+                Background.run(() -> LongStream.range(0, count).forEach(i -> far.send(8, i)));
         for (int cookie = 0; cookie < count; cookie++) {
             near.events().resize(cookie % 2 == 0 ? count : 10 * count);
             near.expectSuccess(RECEIVE, cookie, 8);

@@ -41,7 +41,9 @@ public final class EndpointQueryTest extends OneProcessCase {
         far.accept();
 
         assertEquals(near.expect(ESTABLISHED).remoteAddress(), far.endpoint().localAddress());
-        assertEquals(near.endpoint().remoteQualifier(), OptionalLong.of(far.servicePoint().qualifier()));
+        assertEquals(
+                near.endpoint().remoteQualifier(),
+                OptionalLong.of(far.servicePoint().qualifier()));
         assertEquals(far.endpoint().remoteQualifier(), OptionalLong.empty());
         assertEquals(far.endpoint().remoteAddress(), Optional.of(near.endpoint().localAddress()));
     }
@@ -91,7 +93,9 @@ public final class EndpointQueryTest extends OneProcessCase {
         request.accept(far.useDepth(4));
         far.expect(ESTABLISHED);
         near.expect(ESTABLISHED);
-        assertEquals(near.endpoint().remoteQualifier(), OptionalLong.of(far.servicePoint().qualifier()));
+        assertEquals(
+                near.endpoint().remoteQualifier(),
+                OptionalLong.of(far.servicePoint().qualifier()));
         assertConnectionWorks();
     }
 

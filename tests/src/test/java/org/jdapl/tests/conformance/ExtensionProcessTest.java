@@ -44,13 +44,16 @@ public final class ExtensionProcessTest extends PeerCase {
         String address = peer.ask(side -> {
             SharedReceiveQueue queue = side.zone().createSharedReceiveQueue(1, 1);
             queue.postReceive(side.memory(), 0, 1000, 1);
-            return Datagrams.use(side, options -> options.sharedReceiveQueue(queue)).localAddress().toString();
+            return Datagrams.use(side, options -> options.sharedReceiveQueue(queue))
+                    .localAddress()
+                    .toString();
         });
         AddressHandle handle = near.zone().createAddressHandle(IaAddress.of(address));
         near.endpoint().postReceive(near.memory(), 1000, 1000, 2);
         Datagrams.send(near, handle, 500, 3);
         peer.run(side -> {
-            IaAddress sender = side.expectSuccess(RECEIVE, 1, DATAGRAM_HEADER_BYTES + 500).sender();
+            IaAddress sender =
+                    side.expectSuccess(RECEIVE, 1, DATAGRAM_HEADER_BYTES + 500).sender();
             side.endpoint()
                     .postSendTo(side.zone().createAddressHandle(sender), side.memory(), DATAGRAM_HEADER_BYTES, 500, 4);
             side.expectSuccess(SEND, 4, 500);

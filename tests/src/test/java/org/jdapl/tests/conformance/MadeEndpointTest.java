@@ -145,7 +145,8 @@ public final class MadeEndpointTest extends OneProcessCase {
         far.servicePoint().close();
         EndpointOptions fit = EndpointOptions.builder(far.events()).build();
         EndpointOptions shallow = fit.toBuilder().receiveDepth(0).build();
-        EndpointOptions datagram = fit.toBuilder().serviceType(ServiceType.DATAGRAM).build();
+        EndpointOptions datagram =
+                fit.toBuilder().serviceType(ServiceType.DATAGRAM).build();
         EndpointOptions foreign = EndpointOptions.builder(near.events()).build();
 
         Function<EndpointOptions, PublicServicePoint> listen =
@@ -153,7 +154,8 @@ public final class MadeEndpointTest extends OneProcessCase {
         assertRefused(INVALID_PARAMETER, () -> listen.apply(shallow), "receiveDepth");
         assertRefused(INVALID_PARAMETER, () -> listen.apply(datagram));
         assertRefused(INVALID_HANDLE, () -> listen.apply(foreign), "adapter");
-        assertRefused(INVALID_HANDLE, () -> adapter.createPublicServicePoint(far.events(), near.zone(), fit), "adapter");
+        assertRefused(
+                INVALID_HANDLE, () -> adapter.createPublicServicePoint(far.events(), near.zone(), fit), "adapter");
         assertTrue(near.requestAt(listen.apply(fit)).endpoint().isPresent());
     }
 

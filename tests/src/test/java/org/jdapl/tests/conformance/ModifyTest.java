@@ -57,7 +57,10 @@ public final class ModifyTest extends OneProcessCase {
         far.useEndpoint(options -> options.receiveDispatcher(old).receiveDepth(2));
         far.receive(8, 1);
         far.endpoint().postReceive(new SegmentList().add(far.memory(), 100, 3).add(far.memory(), 200, 5), 2);
-        modify(far, options -> options.receiveDispatcher(far.events()).receiveDepth(3).maxSegments(2));
+        modify(
+                far,
+                options ->
+                        options.receiveDispatcher(far.events()).receiveDepth(3).maxSegments(2));
         assertEquals(far.endpoint().outstandingReceives(), 2);
         Events.assertEmpty(old);
         old.close();
@@ -79,11 +82,13 @@ public final class ModifyTest extends OneProcessCase {
         near.useEndpoint(options -> options.requestDepth(1).maxSegments(1));
         EventDispatcher requests = near.newDispatcher(4);
         EventDispatcher connections = near.newDispatcher(4);
-        modify(near, options -> options.requestDepth(40)
-                .maxSegments(2)
-                .rdmaReadsOut(0)
-                .requestDispatcher(requests)
-                .connectionDispatcher(connections));
+        modify(
+                near,
+                options -> options.requestDepth(40)
+                        .maxSegments(2)
+                        .rdmaReadsOut(0)
+                        .requestDispatcher(requests)
+                        .connectionDispatcher(connections));
         assertEquals(near.endpoint().options().requestDepth(), 40);
         near.connect(far);
 
@@ -211,6 +216,7 @@ public final class ModifyTest extends OneProcessCase {
     }
 
     private static void modify(Side side, UnaryOperator<EndpointOptions.Builder> change) {
-        side.endpoint().modify(change.apply(side.endpoint().options().toBuilder()).build());
+        side.endpoint()
+                .modify(change.apply(side.endpoint().options().toBuilder()).build());
     }
 }

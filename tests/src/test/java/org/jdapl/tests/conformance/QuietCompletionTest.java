@@ -75,7 +75,8 @@ public final class QuietCompletionTest extends OneProcessCase {
     @Test(dataProvider = "kinds")
     public void waitEndsOnlyWithALoudCompletionAndTakesTheOldest(Kind kind) {
         prepare(kind);
-        Background<Optional<Event>> ignoring = Background.asleepIn(() -> near.events().await(PATIENCE));
+        Background<Optional<Event>> ignoring =
+                Background.asleepIn(() -> near.events().await(PATIENCE));
         completeQuietly(kind, 1);
         near.events().wakeUp();
         assertEquals(ignoring.result(), Optional.empty());
@@ -125,7 +126,8 @@ public final class QuietCompletionTest extends OneProcessCase {
     @Test
     public void failedReceiveEndsAWaitThoughUnsolicitedAndUnsignalled() {
         EventDispatcher receives = near.newDispatcher(4);
-        near.useEndpoint(options -> options.receiveDispatcher(receives).solicitedWait(true).unsignalled(true));
+        near.useEndpoint(options ->
+                options.receiveDispatcher(receives).solicitedWait(true).unsignalled(true));
         near.connect(far);
         near.endpoint().postReceive(near.memory(), 0, 8, 1, UNSIGNALLED);
         Background<Event> waiter = Background.asleepIn(() -> Events.next(receives));

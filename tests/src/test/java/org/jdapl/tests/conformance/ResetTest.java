@@ -177,7 +177,9 @@ public final class ResetTest extends OneProcessCase {
         near.endpoint().reset();
 
         near.dial(far.servicePoint());
-        until("both deadlines have passed", () -> System.nanoTime() - start > deadline.plus(QUIET).toNanos());
+        until(
+                "both deadlines have passed",
+                () -> System.nanoTime() - start > deadline.plus(QUIET).toNanos());
         far.accept();
         near.expect(ESTABLISHED);
         assertConnectionWorks();

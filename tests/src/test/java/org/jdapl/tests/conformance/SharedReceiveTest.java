@@ -151,7 +151,12 @@ public final class SharedReceiveTest extends OneProcessCase {
             post(cookie);
             Contents.write(sender.memory(), 0, 1000, cookie);
             Transfer.WRITE_WITH_IMMEDIATE.post(
-                    sender.endpoint(), sender.memory(), 0, 1000, near.memory().remote().slice(4000, 1000), cookie);
+                    sender.endpoint(),
+                    sender.memory(),
+                    0,
+                    1000,
+                    near.memory().remote().slice(4000, 1000),
+                    cookie);
             Event event = Events.next(near.events());
             Events.assertCompletion(event, RECEIVE_IMMEDIATE, cookie, SUCCESS, 1000);
             assertEquals(event.immediateData(), ~cookie);
@@ -196,7 +201,9 @@ public final class SharedReceiveTest extends OneProcessCase {
         for (int i = 0; i < 2; i++) {
             Contents.write(links.get(i).sender.useMemory(MemoryKind.ALLOCATED, size), 0, size, 1000L * i);
             queue.postReceive(
-                    new SegmentList().add(near.memory(), i * size, 1001).add(near.memory(), i * size + 1001, size - 1001),
+                    new SegmentList()
+                            .add(near.memory(), i * size, 1001)
+                            .add(near.memory(), i * size + 1001, size - 1001),
                     i);
         }
         links.forEach(link -> link.sender.send(size, 1));
@@ -447,11 +454,13 @@ public final class SharedReceiveTest extends OneProcessCase {
         assertRefused(INVALID_PARAMETER, () -> zone.createSharedReceiveQueue(1, 0), "segments", 0);
         assertRefused(INVALID_PARAMETER, () -> zone.createSharedReceiveQueue(1, tooMany), "segments", tooMany);
         LocalMemoryRegion memory = near.memory();
-        SegmentList three = new SegmentList().add(memory, 0, 1).add(memory, 1, 1).add(memory, 2, 1);
+        SegmentList three =
+                new SegmentList().add(memory, 0, 1).add(memory, 1, 1).add(memory, 2, 1);
         assertRefused(INVALID_PARAMETER, () -> queue.postReceive(three, 1), "segments", 3, queue.maxSegments());
         assertRefused(INVALID_PARAMETER, () -> queue.postReceive(memory, Side.MEMORY - 7, 8, 1), Side.MEMORY);
         assertRefused(PRIVILEGES_VIOLATION, () -> queue.postReceive(zone.allocate(8), 0, 8, 1), LOCAL_WRITE);
-        assertRefused(PROTECTION_VIOLATION, () -> queue.postReceive(near.sibling().memory(), 0, 8, 1), "zone");
+        assertRefused(
+                PROTECTION_VIOLATION, () -> queue.postReceive(near.sibling().memory(), 0, 8, 1), "zone");
         assertRefused(INVALID_HANDLE, () -> queue.postReceive(far.memory(), 0, 8, 1), "adapter");
         UnaryOperator<EndpointOptions.Builder> shared = options -> options.sharedReceiveQueue(queue);
         assertRefused(PROTECTION_VIOLATION, () -> near.sibling().useEndpoint(shared), "zone");

@@ -35,7 +35,8 @@ public final class SharedSlotTest extends OneProcessCase {
         second.deliver(0);
         second.take(0);
         Side writer = first.sender();
-        Transfer.WRITE_WITH_IMMEDIATE.post(writer.endpoint(), writer.memory(), 0, 8, far.memory().remote(), 1);
+        Transfer.WRITE_WITH_IMMEDIATE.post(
+                writer.endpoint(), writer.memory(), 0, 8, far.memory().remote(), 1);
         Transfer.WRITE_WITH_IMMEDIATE.expectAtTarget(first.receiver(), 1, 8);
     }
 

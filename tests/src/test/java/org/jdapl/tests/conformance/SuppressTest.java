@@ -153,6 +153,7 @@ public final class SuppressTest extends OneProcessCase {
 
     private static void postAll(LongPredicate tryPost) {
         LongStream.range(0, COUNT)
-                .forEach(cookie -> until("request " + cookie + " finds room, with no poll", () -> tryPost.test(cookie)));
+                .forEach(
+                        cookie -> until("request " + cookie + " finds room, with no poll", () -> tryPost.test(cookie)));
     }
 }

@@ -54,7 +54,8 @@ public final class Datagrams {
         send(sender, peer, size, seed);
         Event event = receiver.expectSuccess(RECEIVE, 771, DATAGRAM_HEADER_BYTES + size);
         Contents.assertHolds(receiver.memory(), DATAGRAM_HEADER_BYTES, size, seed);
-        Contents.assertBlank(receiver.memory(), event.length(), receiver.memory().length() - event.length());
+        Contents.assertBlank(
+                receiver.memory(), event.length(), receiver.memory().length() - event.length());
         return event;
     }
 }
