@@ -126,6 +126,7 @@ public final class CounterTest extends OneProcessCase {
         datagram.postSendTo(near.zone().createAddressHandle(datagram.localAddress()), near.memory(), 200, 10, 3);
         until("the datagram has come back", () -> near.events().size() == 2);
         assertCounts(datagram.counters(), Map.of(SENDS, 1, SEND_BYTES, 10, RECEIVES, 1, RECEIVE_BYTES, 50));
+        Events.drain(near.events());
 
         near.useDepth(1);
         near.connect(far);

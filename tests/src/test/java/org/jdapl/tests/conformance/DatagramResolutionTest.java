@@ -11,7 +11,7 @@ import static org.jdapl.dat.EventType.PEER_REJECTED;
 import static org.jdapl.dat.EventType.REQUESTER_RESOLVED;
 import static org.jdapl.dat.EventType.TIMED_OUT;
 import static org.jdapl.dat.Operation.RECEIVE;
-import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
+import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
 import static org.jdapl.dat.ReturnType.MODEL_NOT_SUPPORTED;
 import static org.jdapl.dat.ServiceType.DATAGRAM;
 import static org.jdapl.dat.ServiceType.RELIABLE;
@@ -149,7 +149,7 @@ public final class DatagramResolutionTest extends OneProcessCase {
         near.dial(far.servicePoint());
         ConnectionRequest request = far.nextRequest();
         Endpoint reliable = far.zone().createEndpoint(far.events());
-        assertRefused(INVALID_PARAMETER, () -> request.accept(reliable), "datagram");
+        assertRefused(INVALID_HANDLE, () -> request.accept(reliable), "datagram");
         assertEquals(reliable.state(), EndpointState.UNCONNECTED);
         request.accept(far.endpoint());
         assertHandlesWork();
@@ -161,7 +161,7 @@ public final class DatagramResolutionTest extends OneProcessCase {
         near.dial(far.servicePoint());
         ConnectionRequest request = far.nextRequest();
         assertEquals(request.serviceType(), RELIABLE);
-        assertRefused(INVALID_PARAMETER, () -> request.accept(datagrams), "datagram");
+        assertRefused(INVALID_HANDLE, () -> request.accept(datagrams), "datagram");
         request.accept(far.useDepth(4));
         far.expect(ESTABLISHED);
         near.expect(ESTABLISHED);

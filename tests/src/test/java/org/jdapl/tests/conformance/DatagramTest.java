@@ -14,7 +14,6 @@ import static org.jdapl.dat.Privilege.REMOTE_READ;
 import static org.jdapl.dat.ReturnType.INSUFFICIENT_RESOURCES;
 import static org.jdapl.dat.ReturnType.INVALID_ADDRESS;
 import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
-import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
 import static org.jdapl.dat.ReturnType.LENGTH_ERROR;
 import static org.jdapl.dat.ReturnType.PROTECTION_VIOLATION;
@@ -352,23 +351,16 @@ public final class DatagramTest extends OneProcessCase {
     }
 
     @Test
-    public void endpointGoesOnAfterAFailedSend() {
+    public void batchWithClosedMemorySendsNothing() {
         AddressHandle peer = Datagrams.pair(near, far);
         LocalMemoryRegion doomed = near.zone().allocate(4096);
-        near.receive(100, 3);
         RequestBatch batch = near.endpoint()
                 .createBatch()
                 .sendTo(peer, doomed, 0, attributes().mtu(), 1, SUPPRESS)
                 .sendTo(peer, near.memory(), 0, 8, 2, DEFAULT);
         doomed.close();
-        assertEquals(batch.post(), 2);
-        until("all three have ended", () -> near.events().size() == 3);
-        expectBroken(near);
-        List<Event> ends = Events.drain(near.events());
-        Events.assertFlushed(ends, RECEIVE, 3);
-        ends.removeIf(event -> event.operation() == RECEIVE);
-        Events.assertCompletion(ends.remove(0), SEND, 1, LOCAL_PROTECTION, 0);
-        Events.assertFlushed(ends, SEND, 2);
+        assertRefused(INVALID_HANDLE, batch::post, "closed");
+        assertEquals(near.endpoint().outstandingRequests(), 0);
         Datagrams.assertArrives(near, peer, far, 100);
         Datagrams.assertArrives(far, Datagrams.handle(far, near), near, 100);
     }
@@ -387,7 +379,7 @@ public final class DatagramTest extends OneProcessCase {
     }
 
     private static void assertWrongKind(Runnable post) {
-        assertRefused(INVALID_PARAMETER, post::run, "datagram");
+        assertRefused(INVALID_HANDLE, post::run, "datagram");
     }
 
     private static void expectBroken(Side side) {

@@ -111,7 +111,7 @@ public final class ResetTest extends OneProcessCase {
     }
 
     @Test
-    public void untakenEventsStayValidAndHoldTheirPlacesInTheQueue() {
+    public void untakenEventsStayValidAndTakeNoPlaceFromTheNextConnection() {
         Endpoint endpoint = near.useDepth(2);
         near.receive(8, 1);
         queueCompletions(1);
@@ -119,6 +119,7 @@ public final class ResetTest extends OneProcessCase {
         until("it has ended", () -> endpoint.state() == EndpointState.DISCONNECTED);
         endpoint.reset();
         near.receive(8, 2);
+        near.receive(8, 0);
         assertFalse(endpoint.tryPostReceive(near.memory(), 0, 8, 3));
         Side second = far.sibling();
         near.dial(second.servicePoint());
@@ -131,10 +132,9 @@ public final class ResetTest extends OneProcessCase {
         assertEquals(near.expect(DISCONNECTED).remoteAddress(), far.adapter().address());
         near.expect(ESTABLISHED);
         near.expectSuccess(RECEIVE, 2, 8);
-        for (int cookie = 0; cookie < 2; cookie++) {
-            near.receive(8, cookie);
-            near.send(8, cookie);
-        }
+        near.receive(8, 1);
+        near.send(8, 0);
+        near.send(8, 1);
         assertFalse(endpoint.tryPostReceive(near.memory(), 0, 8, 3));
         assertFalse(endpoint.tryPostSend(near.memory(), 0, 8, 3, DEFAULT));
     }

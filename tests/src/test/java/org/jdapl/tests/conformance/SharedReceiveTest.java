@@ -437,6 +437,7 @@ public final class SharedReceiveTest extends OneProcessCase {
         send(link, 0);
         until("its event is queued", () -> link.events().size() == 1);
         link.events().close();
+        near.expect(DISCONNECTED);
         assertCounts(1, 1);
         assertDelivers(link(near.events()), 1);
         near.zone().close();

@@ -33,10 +33,11 @@ abstract class Backing {
     /** Lets go of the memory, once the registration is closed. */
     abstract void release();
 
-    static Backing allocate(Domain domain, long length, Set<Privilege> privileges) {
+    static Backing allocate(Zone zone, long length, Set<Privilege> privileges) {
         if (length < 1) {
             throw Checks.invalid("cannot allocate " + length + " bytes: a region has at least 1");
         }
+        requireWithinLimit(zone, length);
         // Pages come on first touch, so the kernel would agree now and kill the process later.
         if (length > Mapping.physicalMemory()) {
             throw new DatException(
@@ -44,11 +45,11 @@ abstract class Backing {
                     "cannot allocate " + length + " bytes on a machine with " + Mapping.physicalMemory()
                             + "; map a file instead");
         }
-        Domain.Allocation allocation = domain.allocate(length, privileges);
+        Domain.Allocation allocation = zone.domain.allocate(length, privileges);
         return new Mapped(allocation.registration(), allocation.mapping(), false);
     }
 
-    static Backing map(Domain domain, Path path, long offset, OptionalLong wanted, Set<Privilege> privileges) {
+    static Backing map(Zone zone, Path path, long offset, OptionalLong wanted, Set<Privilege> privileges) {
         if (!path.getFileSystem().equals(FileSystems.getDefault())) {
             throw Checks.invalid("cannot map " + path + ": it is in the file system " + path.getFileSystem()
                     + ", not the default one");
@@ -69,17 +70,18 @@ abstract class Backing {
                 throw Checks.invalid(
                         "cannot map " + length + " bytes at offset " + offset + " of " + path + ", which has " + size);
             }
+            requireWithinLimit(zone, length);
             long lead = offset % Mapping.pageSize();
             Mapping mapping = Mapping.shared(file, offset - lead, lead + length, writable);
             undo.add(mapping::unmap);
             Backing backing =
-                    new Mapped(domain.register(mapping.address() + lead, length, privileges), mapping, !writable);
+                    new Mapped(zone.domain.register(mapping.address() + lead, length, privileges), mapping, !writable);
             undo.commit();
             return backing;
         }
     }
 
-    static Backing register(Domain domain, ByteBuffer buffer, Set<Privilege> privileges) {
+    static Backing register(Zone zone, ByteBuffer buffer, Set<Privilege> privileges) {
         if (!buffer.isDirect()) {
             throw Checks.invalid("a heap buffer cannot be registered, since the collector moves it; use"
                     + " ProtectionZone.allocate or ByteBuffer.allocateDirect");
@@ -93,7 +95,12 @@ abstract class Backing {
                     ReturnType.PRIVILEGES_VIOLATION,
                     "a read-only buffer can have no write privilege, but " + privileges + " was asked for");
         }
-        return new Borrowed(domain.register(RawMemory.addressOf(range), range.capacity(), privileges), range);
+        requireWithinLimit(zone, range.capacity());
+        return new Borrowed(zone.domain.register(RawMemory.addressOf(range), range.capacity(), privileges), range);
+    }
+
+    private static void requireWithinLimit(Zone zone, long length) {
+        Checks.range("the length of a region", length, 1, zone.adapter.attributes.maxRegionLength());
     }
 
     private static boolean allowsWrites(Set<Privilege> privileges) {

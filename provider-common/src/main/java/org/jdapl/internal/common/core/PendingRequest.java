@@ -69,7 +69,7 @@ final class PendingRequest extends Resource implements ConnectionRequest {
         accept(
                 endpoint()
                         .orElseThrow(() -> new DatException(
-                                ReturnType.INVALID_HANDLE, this + " came with no endpoint; pass one to accept")),
+                                ReturnType.INVALID_STATE, this + " came with no endpoint; pass one to accept")),
                 data);
     }
 
@@ -79,8 +79,7 @@ final class PendingRequest extends Resource implements ConnectionRequest {
             LocalEndpoint ours = sibling(endpoint, LocalEndpoint.class);
             byte[] reply = Checks.privateData(data, adapter);
             if (supplied != null && ours != supplied) {
-                throw new DatException(
-                        ReturnType.INVALID_HANDLE, this + " came with " + supplied + ", and takes no other");
+                throw Checks.invalid(this + " came with " + supplied + ", and takes no other");
             }
             if (ours.options().serviceType() != serviceType) {
                 throw new DatException(

@@ -48,22 +48,22 @@ final class Zone extends Resource implements ProtectionZone {
 
     @Override
     public LocalMemoryRegion allocate(long length, Privilege... privileges) {
-        return createRegion(privileges, granted -> Backing.allocate(domain, length, granted));
+        return createRegion(privileges, granted -> Backing.allocate(this, length, granted));
     }
 
     @Override
     public LocalMemoryRegion map(Path file, Privilege... privileges) {
-        return createRegion(privileges, granted -> Backing.map(domain, file, 0, OptionalLong.empty(), granted));
+        return createRegion(privileges, granted -> Backing.map(this, file, 0, OptionalLong.empty(), granted));
     }
 
     @Override
     public LocalMemoryRegion map(Path file, long offset, long length, Privilege... privileges) {
-        return createRegion(privileges, granted -> Backing.map(domain, file, offset, OptionalLong.of(length), granted));
+        return createRegion(privileges, granted -> Backing.map(this, file, offset, OptionalLong.of(length), granted));
     }
 
     @Override
     public LocalMemoryRegion register(ByteBuffer buffer, Privilege... privileges) {
-        return createRegion(privileges, granted -> Backing.register(domain, buffer, granted));
+        return createRegion(privileges, granted -> Backing.register(this, buffer, granted));
     }
 
     @Override
