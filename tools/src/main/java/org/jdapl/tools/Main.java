@@ -5,6 +5,8 @@ import org.jdapl.tools.common.ErrorReport;
 import org.jdapl.tools.common.HelpOption;
 import org.jdapl.tools.doctor.DoctorCommand;
 import org.jdapl.tools.dtest.DtestCommand;
+import org.jdapl.tools.dtestcm.DtestcmCommand;
+import org.jdapl.tools.dtestsrq.DtestsrqCommand;
 import org.jdapl.tools.dtestx.DtestxCommand;
 import org.jdapl.tools.info.InfoCommand;
 import org.jdapl.tools.perf.PerfCommand;
@@ -23,6 +25,8 @@ import picocli.CommandLine.Spec;
         subcommands = {
             DoctorCommand.class,
             DtestCommand.class,
+            DtestcmCommand.class,
+            DtestsrqCommand.class,
             DtestxCommand.class,
             InfoCommand.class,
             PerfCommand.class

@@ -101,8 +101,8 @@ public final class DtestxTest {
                 ToolThread client = new ToolThread("dtestx " + clientFlags + server.clientArguments())) {
             for (ToolThread side : List.of(server, client)) {
                 assertContains(side.fails(), "the same flags");
-                assertContains(side.fails(), " test FAILED\n");
-                assertFalse(side.fails().contains("PASSED"));
+                assertContains(side.out(), " test FAILED\n");
+                assertFalse(side.out().contains("PASSED"));
             }
         }
     }

@@ -1,7 +1,5 @@
 package org.jdapl.tests.tools;
 
-import static org.testng.Assert.assertEquals;
-import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
@@ -10,20 +8,16 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jdapl.tests.support.Jvm;
 import org.jdapl.tests.support.Scratch;
-import org.jdapl.tests.support.Waiting;
 import org.jdapl.tools.Main;
 
 /** The jdapl command in a JVM of its own. Closing kills it. */
-final class Tool implements AutoCloseable {
+final class Tool extends ToolRun {
     /** For a server: meet wherever there is room. */
     static final String ANYWHERE = " --port 0 --qualifier 0";
-
-    private static final Pattern LISTENING = Pattern.compile("TCP port (\\d+), qualifier (\\d+)\\R");
 
     private final Scratch scratch = new Scratch();
     private final Path out = scratch.directory().resolve("out");
@@ -43,47 +37,12 @@ final class Tool implements AutoCloseable {
                 builder.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
     }
 
-    /** Waits until this server listens, and returns the arguments that lead a client to it. */
-    String clientArguments() {
-        MatchResult place = place();
-        return " -h 127.0.0.1 --port " + place.group(1) + " --qualifier " + place.group(2);
-    }
-
-    /** Waits until this server listens, and returns its port and its qualifier as groups 1 and 2. */
-    MatchResult place() {
-        return awaitOutput(LISTENING);
-    }
-
-    MatchResult awaitOutput(Pattern pattern) {
-        Waiting.until(
-                () -> pattern + " appears in " + this,
-                () -> !process.isAlive() || pattern.matcher(out() + err()).find());
-        Matcher found = pattern.matcher(out() + err());
-        assertTrue(found.find(), pattern + " is not in " + this);
-        return found;
-    }
-
-    /** Waits for success, and returns standard output. */
-    String succeeds() {
-        assertEquals(awaitEnd(), 0, toString());
-        return out();
-    }
-
-    /** Waits for a failure with no stack trace, and returns standard error. */
-    String fails() {
-        assertEquals(awaitEnd(), 1, toString());
-        assertFalse(err().contains("\tat "), toString());
-        return err();
-    }
-
-    void failsWith(String explanation) {
-        assertContains(fails(), explanation);
-    }
-
+    @Override
     String out() {
         return read(out);
     }
 
+    @Override
     String err() {
         return read(err);
     }
@@ -110,12 +69,12 @@ final class Tool implements AutoCloseable {
     }
 
     @Override
-    public String toString() {
-        return "standard output:\n" + out() + "standard error:\n" + err();
+    boolean hasEnded() {
+        return !process.isAlive();
     }
 
-    int awaitEnd() {
-        Waiting.until(() -> "the command ends; " + this, () -> !process.isAlive());
+    @Override
+    int status() {
         return process.exitValue();
     }
 

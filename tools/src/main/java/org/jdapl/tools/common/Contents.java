@@ -13,8 +13,13 @@ public final class Contents {
 
     /** Fills the start of a region with bytes that follow from the seed. None is 0, so cleared memory never matches. */
     public static void fillRandom(LocalMemoryRegion region, int length, long seed) {
+        fillRandom(region.view(0, length), seed);
+    }
+
+    /** Fills a buffer likewise, from its position, which stays, to its limit. */
+    public static void fillRandom(ByteBuffer buffer, long seed) {
         SplittableRandom random = new SplittableRandom(seed);
-        ByteBuffer bytes = region.view(0, length).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer bytes = buffer.slice().order(ByteOrder.LITTLE_ENDIAN);
         while (bytes.remaining() >= Long.BYTES) {
             bytes.putLong(random.nextLong() | NO_ZERO_BYTE);
         }

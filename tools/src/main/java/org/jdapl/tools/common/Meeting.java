@@ -5,20 +5,16 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.ConnectionRequest;
-import org.jdapl.dat.DatException;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
-import org.jdapl.dat.PublicServicePoint;
-import org.jdapl.dat.ReturnType;
 import org.jspecify.annotations.Nullable;
 
 /** Brings the two sides of a test together, through the address record, and then watches that the peer lives. */
@@ -26,13 +22,10 @@ public final class Meeting implements AutoCloseable {
     /** The longest that a wait goes without a look at the peer. */
     public static final Duration TICK = Duration.ofMillis(250);
 
-    private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(100);
-    private static final int REQUEST_BACKLOG = 8;
+    /** How long a server has to answer a connect, as in C. */
+    public static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(100);
 
-    // Above the kernel's ephemeral ports, also where scm adds 1000, and clear of C's qualifiers.
-    private static final int FIRST_FREE_QUALIFIER = 62_001;
-    private static final int LAST_FREE_QUALIFIER = 64_000;
-    private static final int QUALIFIER_ATTEMPTS = 50;
+    private static final int REQUEST_BACKLOG = 8;
 
     private final SideOptions side;
     private final Consumer<String> progress;
@@ -52,21 +45,29 @@ public final class Meeting implements AutoCloseable {
 
     /** In the server: listens, then hands the record to a client, and waits for its request. */
     public ConnectionRequest awaitRequest(InterfaceAdapter adapter) throws InterruptedException {
-        AddressRecord record = new AddressRecord(adapter.address(), entry());
         EventDispatcher dispatcher = adapter.createEventDispatcher(REQUEST_BACKLOG);
         requests = dispatcher;
-        long qualifier = listen(adapter, dispatcher).qualifier();
+        invite(dispatcher, 1);
+        return await(dispatcher).request();
+    }
+
+    /** In the server: listens on a number of consecutive qualifiers, then hands the record to a client. */
+    public void invite(EventDispatcher dispatcher, int qualifiers) throws InterruptedException {
+        AddressRecord record = new AddressRecord(dispatcher.adapter().address(), entry());
+        int qualifier = Listeners.open(dispatcher, side.qualifier(), qualifiers);
         InetSocketAddress address = side.pairedServer
                 ? new InetSocketAddress(InetAddress.getLoopbackAddress(), side.port())
                 : new InetSocketAddress(side.port());
         socket = RecordSocket.accept(address, port -> {
             progress.accept("Server is waiting for client connection on TCP port " + port + ", qualifier " + qualifier);
-            if (side.pairedServer) {
-                PairRunner.announce(side.command, port, qualifier);
-            }
+            side.announce(Integer.toString(port), qualifier);
         });
         socket.send(record);
-        return await(dispatcher).request();
+    }
+
+    /** In the client: returns the address in the server's record. */
+    public IaAddress serverAddress() throws InterruptedException {
+        return server().address();
     }
 
     /** In the server: accepts, waits until the connection stands, and stops listening. */
@@ -84,7 +85,7 @@ public final class Meeting implements AutoCloseable {
      * repeated with a new endpoint.
      */
     public Connected connect(Supplier<Endpoint> endpoints, byte[] privateData) throws InterruptedException {
-        IaAddress address = server().address();
+        IaAddress address = serverAddress();
         long start = System.nanoTime();
         while (true) {
             Endpoint endpoint = endpoints.get();
@@ -132,6 +133,11 @@ public final class Meeting implements AutoCloseable {
         }
     }
 
+    /** Sleeps until the peer's process has ended. */
+    public void outlivePeer() throws InterruptedException {
+        Objects.requireNonNull(socket).awaitEnd();
+    }
+
     /** Sleeps until the next event, for as long as the peer lives. */
     public Event await(EventDispatcher dispatcher) throws InterruptedException {
         while (true) {
@@ -172,26 +178,7 @@ public final class Meeting implements AutoCloseable {
         return server;
     }
 
-    private PublicServicePoint listen(InterfaceAdapter adapter, EventDispatcher dispatcher) {
-        boolean any = side.qualifier() == 0;
-        for (int attempt = 1; ; attempt++) {
-            int qualifier = any
-                    ? ThreadLocalRandom.current().nextInt(FIRST_FREE_QUALIFIER, LAST_FREE_QUALIFIER + 1)
-                    : side.qualifier();
-            try {
-                return adapter.createPublicServicePoint(qualifier, dispatcher);
-            } catch (DatException e) {
-                if (e.type() != ReturnType.CONN_QUAL_IN_USE) {
-                    throw e;
-                }
-                if (!any || attempt == QUALIFIER_ATTEMPTS) {
-                    throw new Failure(e.getMessage() + " (--qualifier and --port let a second server run)");
-                }
-            }
-        }
-    }
-
-    private static String describe(Event event) {
+    static String describe(Event event) {
         return event.reason().isEmpty() ? event.type().name() : event.type() + ", " + event.reason();
     }
 

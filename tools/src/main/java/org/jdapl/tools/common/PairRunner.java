@@ -34,8 +34,8 @@ final class PairRunner {
     }
 
     /** In the server: tells the runner where to send the client. */
-    static void announce(CommandSpec command, int port, long qualifier) {
-        command.commandLine().getOut().println(LISTENING + port + "," + qualifier);
+    static void announce(CommandSpec command, String place, long qualifier) {
+        command.commandLine().getOut().println(LISTENING + place + "," + qualifier);
     }
 
     /** In either side: its standard input is a pipe from the runner, which ends however the runner does. */
@@ -52,7 +52,7 @@ final class PairRunner {
     }
 
     int run() throws InterruptedException {
-        Process server = start(SideOptions.AS_SERVER, Redirect.PIPE);
+        Process server = start(BasicSideOptions.AS_SERVER, Redirect.PIPE);
         Thread relay = startDaemon("jdapl-pair-output", () -> relay(server));
         try {
             Optional<String> place = listening.join();
@@ -60,7 +60,7 @@ final class PairRunner {
                 succeeded("server", server);
                 return ExitCode.SOFTWARE;
             }
-            Process client = start(SideOptions.AS_CLIENT + "=" + place.get(), Redirect.INHERIT);
+            Process client = start(BasicSideOptions.AS_CLIENT + "=" + place.get(), Redirect.INHERIT);
             Process first = server.onExit()
                     .applyToEither(client.onExit(), ended -> ended)
                     .join();

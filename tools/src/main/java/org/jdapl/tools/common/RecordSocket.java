@@ -102,6 +102,12 @@ final class RecordSocket implements AutoCloseable {
         }
     }
 
+    void awaitEnd() throws InterruptedException {
+        while (!atEnd()) {
+            Thread.sleep(RETRY_MILLIS);
+        }
+    }
+
     private boolean atEnd() {
         try {
             channel.configureBlocking(false);

@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RecordTrade implements AutoCloseable {
     private final SideOptions side;
-    private final int usualQualifier;
     private final Consumer<String> progress;
     private @Nullable RecordSocket socket;
     private @Nullable AddressRecord server;
@@ -27,7 +26,7 @@ public final class RecordTrade implements AutoCloseable {
 
     public RecordTrade(SideOptions side, int usualQualifier, Consumer<String> progress) {
         this.side = side;
-        this.usualQualifier = usualQualifier;
+        side.setUsualQualifier(usualQualifier);
         this.progress = progress;
     }
 
@@ -43,7 +42,7 @@ public final class RecordTrade implements AutoCloseable {
 
     /** Returns the server's qualifier, which in a server may be 0 for any. */
     public int qualifier() {
-        return side.qualifier == null && !side.pair ? usualQualifier : side.qualifier();
+        return side.qualifier();
     }
 
     /** In the server: starts to listen for connection requests. */
@@ -69,9 +68,7 @@ public final class RecordTrade implements AutoCloseable {
         socket = RecordSocket.accept(address, port -> {
             progress.accept("Server is waiting for client connection on TCP port " + port + ", qualifier "
                     + listener.qualifier());
-            if (side.pairedServer) {
-                PairRunner.announce(side.command, port, listener.qualifier());
-            }
+            side.announce(Integer.toString(port), listener.qualifier());
         });
         socket.send(record);
         return socket.receive().address();

@@ -1,0 +1,110 @@
+package org.jdapl.tools.common;
+
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.ConnectionRequest;
+import org.jdapl.dat.Endpoint;
+import org.jdapl.dat.Event;
+import org.jdapl.dat.EventDispatcher;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.ServiceType;
+
+/** Follows many connections, whose events share a dispatcher, from their start to their end. */
+public final class Connections {
+    /** C's servers count events without a look at their type, so no disconnect may overtake the last confirmation. */
+    private static final Duration SETTLING = Duration.ofMillis(250);
+
+    private final EventDispatcher events;
+    private final Wait wait;
+    private final boolean server;
+    private final ServiceType type;
+    private final Set<Endpoint> standing = new LinkedHashSet<>();
+
+    public Connections(EventDispatcher events, Wait wait, boolean server, ServiceType type) {
+        this.events = events;
+        this.wait = wait;
+        this.server = server;
+        this.type = type;
+    }
+
+    /** Fails unless an adapter can connect endpoints of a kind. */
+    public static void requireSupport(InterfaceAdapter adapter, ServiceType type) {
+        if (type == ServiceType.DATAGRAM && !adapter.attributes().supports(Capability.DATAGRAM_CONNECT)) {
+            throw new Failure("-u needs datagram endpoints that connect, and " + adapter.name() + " has none");
+        }
+    }
+
+    /** In the server: returns a request, unless its kind of endpoint is the wrong one. */
+    public ConnectionRequest checked(ConnectionRequest request) {
+        if (request.serviceType() != type) {
+            request.reject();
+            throw new Failure("the client has " + request.serviceType() + " endpoints, and this side " + type
+                    + " ones; give -u to both sides or to neither");
+        }
+        return request;
+    }
+
+    /** Waits until one more connection stands, or for datagrams until one more address is resolved. */
+    public Event awaitOpened() throws InterruptedException {
+        Event event = wait.next(events);
+        // The client may start to disconnect before the server has heard that the last connection stands.
+        while (server && event.type() == EventType.DISCONNECTED && standing.remove(event.endpoint())) {
+            event = wait.next(events);
+        }
+        return opened(event);
+    }
+
+    /** Takes note of the outcome of a connect or an accept, and fails unless it is success. */
+    public Event opened(Event outcome) {
+        if (outcome.type() != success()) {
+            throw standing.contains(outcome.endpoint())
+                    ? endedEarly(outcome)
+                    : new Failure(
+                            (server ? "cannot accept the client: " : "cannot connect: ") + Meeting.describe(outcome));
+        }
+        if (type == ServiceType.RELIABLE && !standing.add(outcome.endpoint())) {
+            throw new Failure(outcome.endpoint() + " was connected twice");
+        }
+        return outcome;
+    }
+
+    /** Ends a test that went well: the client disconnects all, and both sides wait to hear of each. */
+    public void part() throws InterruptedException {
+        if (!server && !standing.isEmpty()) {
+            Optional<Event> early = events.await(SETTLING);
+            if (early.isPresent()) {
+                throw endedEarly(early.get());
+            }
+            standing.forEach(Endpoint::disconnect);
+        }
+        while (!standing.isEmpty()) {
+            Event end = wait.next(events);
+            if (end.type() != EventType.DISCONNECTED || !standing.remove(end.endpoint())) {
+                throw new Failure("a connection did not end in good order: " + Meeting.describe(end));
+            }
+        }
+    }
+
+    /** Explains a connection event that came in the middle of a test. */
+    public static Failure endedEarly(Event end) {
+        return new Failure("a connection ended before the test did: " + Meeting.describe(end));
+    }
+
+    private EventType success() {
+        if (type == ServiceType.RELIABLE) {
+            return EventType.ESTABLISHED;
+        }
+        return server ? EventType.REQUESTER_RESOLVED : EventType.LISTENER_RESOLVED;
+    }
+
+    /** A test's way to wait. */
+    @FunctionalInterface
+    public interface Wait {
+        /** Returns the next event, or fails when none can be expected any more. */
+        Event next(EventDispatcher dispatcher) throws InterruptedException;
+    }
+}

@@ -1,0 +1,51 @@
+package org.jdapl.tools.common;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.EventDispatcher;
+import org.jdapl.dat.PublicServicePoint;
+import org.jdapl.dat.ReturnType;
+
+/** Opens the service points of a test's server. */
+public final class Listeners {
+    // Above the kernel's ephemeral ports, also where scm adds 1000, and clear of C's qualifiers.
+    private static final int FIRST_FREE_QUALIFIER = 62_001;
+    private static final int FREE_QUALIFIERS = 2000;
+    private static final int ATTEMPTS = 50;
+
+    private Listeners() {}
+
+    /**
+     * Listens on consecutive qualifiers until the dispatcher is closed, and returns the first.
+     *
+     * @param wanted the first, or 0 for any
+     */
+    public static int open(EventDispatcher requests, int wanted, int count) {
+        boolean any = wanted == 0;
+        if (any && count > FREE_QUALIFIERS) {
+            throw new Failure("cannot pick " + count + " free qualifiers in a row; give the first with --qualifier");
+        }
+        for (int attempt = 1; ; attempt++) {
+            int first = any
+                    ? FIRST_FREE_QUALIFIER + ThreadLocalRandom.current().nextInt(FREE_QUALIFIERS - count + 1)
+                    : wanted;
+            List<PublicServicePoint> opened = new ArrayList<>();
+            try {
+                for (long offset = 0; offset < count; offset++) {
+                    opened.add(requests.adapter().createPublicServicePoint(first + offset, requests));
+                }
+                return first;
+            } catch (DatException e) {
+                opened.forEach(PublicServicePoint::close);
+                if (e.type() != ReturnType.CONN_QUAL_IN_USE) {
+                    throw e;
+                }
+                if (!any || attempt == ATTEMPTS) {
+                    throw new Failure(e.getMessage() + " (--qualifier sets another)");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,16 @@
+package org.jdapl.tools.common;
+
+import java.io.PrintWriter;
+
+/** Standard output in the manner of C's dtestcm and dtestsrq, whose lines start with a blank. */
+public record Transcript(PrintWriter out, boolean verbose) {
+    public void say(String line) {
+        out.println(" " + line);
+    }
+
+    public void trace(String line) {
+        if (verbose) {
+            say(line);
+        }
+    }
+}
