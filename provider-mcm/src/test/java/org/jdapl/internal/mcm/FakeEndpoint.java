@@ -6,6 +6,7 @@ import java.util.List;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.handshake.Connection;
 import org.jdapl.internal.common.handshake.ConnectionOwner;
@@ -14,6 +15,7 @@ import org.jdapl.internal.common.handshake.ConnectionOwner;
 final class FakeEndpoint implements ConnectionOwner {
     final int number;
     final List<EventType> events = new ArrayList<>();
+    ServiceType type = ServiceType.RELIABLE;
     int readsIn = 4;
     int readsOut = 4;
     boolean connectable = true;
@@ -36,6 +38,11 @@ final class FakeEndpoint implements ConnectionOwner {
                     }
                     return number;
                 });
+    }
+
+    @Override
+    public ServiceType serviceType() {
+        return type;
     }
 
     @Override

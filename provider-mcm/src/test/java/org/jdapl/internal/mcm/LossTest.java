@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.Function;
 import org.jdapl.dat.EventType;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.handshake.Op;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -49,6 +50,33 @@ public class LossTest extends HandshakeFixture {
         clock.advance(HOUR);
         assertBoth(ESTABLISHED, DISCONNECTED);
         assertEquals(requests.size(), 1);
+        assertIdle();
+    }
+
+    @Test
+    public void retriesAndDuplicatesAreCounted() {
+        fabric.once(Op.REP);
+        connect();
+        clock.advance(HOUR);
+        assertBoth(ESTABLISHED);
+        assertEquals(client.retries(), fabric.times(Op.REQ).size() - 1);
+        assertEquals(client.retries(), 1);
+        assertEquals(server.duplicates(), 1);
+        assertEquals(server.retries(), fabric.times(Op.REP).size() - 1);
+    }
+
+    @Test
+    public void aForgottenResolutionStillAnswersForItsLostRtu() {
+        for (FakeEndpoint endpoint : List.of(active, passive)) {
+            endpoint.type = ServiceType.DATAGRAM;
+            endpoint.onEvent = () -> endpoint.connection.abandon();
+        }
+        fabric.once(Op.RTU);
+        connect();
+        clock.advance(HOUR);
+        assertBoth(ESTABLISHED);
+        assertEquals(requests.get(0).serviceType(), ServiceType.DATAGRAM);
+        assertEquals(fabric.ops(), List.of(Op.REQ, Op.REP, Op.RTU, Op.REP, Op.RTU));
         assertIdle();
     }
 

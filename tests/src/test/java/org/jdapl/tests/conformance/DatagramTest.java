@@ -242,7 +242,7 @@ public final class DatagramTest extends OneProcessCase {
         assertEquals(batch.post(), 2);
         for (int i = 0; i < 6; i++) {
             Side receiver = receivers.get(i % 2);
-            long cookie = i - i % 2;
+            int cookie = i - i % 2;
             receiver.expectSuccess(RECEIVE, cookie, HEADER + 20);
             Contents.assertHolds(receiver.memory(), 100 * cookie + HEADER, 20, i);
         }

@@ -19,7 +19,7 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.DatException;
@@ -149,14 +149,14 @@ public final class MadeEndpointTest extends OneProcessCase {
                 fit.toBuilder().serviceType(ServiceType.DATAGRAM).build();
         EndpointOptions foreign = EndpointOptions.builder(near.events()).build();
 
-        Function<EndpointOptions, PublicServicePoint> listen =
+        Consumer<EndpointOptions> listen =
                 options -> adapter.createPublicServicePoint(qualifier, far.events(), far.zone(), options);
-        assertRefused(INVALID_PARAMETER, () -> listen.apply(shallow), "receiveDepth");
-        assertRefused(INVALID_PARAMETER, () -> listen.apply(datagram));
-        assertRefused(INVALID_HANDLE, () -> listen.apply(foreign), "adapter");
+        assertRefused(INVALID_PARAMETER, () -> listen.accept(shallow), "receiveDepth");
+        assertRefused(INVALID_PARAMETER, () -> listen.accept(datagram));
+        assertRefused(INVALID_HANDLE, () -> listen.accept(foreign), "adapter");
         assertRefused(
                 INVALID_HANDLE, () -> adapter.createPublicServicePoint(far.events(), near.zone(), fit), "adapter");
-        assertTrue(near.requestAt(listen.apply(fit)).endpoint().isPresent());
+        assertTrue(near.requestAt(listen.accept(fit)).endpoint().isPresent());
     }
 
     @Test

@@ -48,7 +48,7 @@ public final class Datagrams {
 
     /** Asserts that a datagram gets through, with no other event before it, and returns the receiver's event. */
     public static Event assertArrives(Side sender, AddressHandle peer, Side receiver, int size) {
-        long seed = 77 + size;
+        long seed = 77L + size;
         Contents.blank(receiver.memory());
         receiver.receive(DATAGRAM_HEADER_BYTES + size, 771);
         send(sender, peer, size, seed);

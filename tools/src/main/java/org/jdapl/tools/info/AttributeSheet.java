@@ -22,6 +22,8 @@ final class AttributeSheet {
         values.put("provider", attributes.providerName());
         values.put("device", attributes.deviceName());
         values.put("port", attributes.port());
+        values.put("hardware", attributes.hardware());
+        values.put("firmware_version", attributes.firmwareVersion());
         values.put("address", adapter.address());
         values.put("mtu", attributes.mtu());
         values.put("max_transfer_size", attributes.maxTransferSize());
@@ -30,6 +32,16 @@ final class AttributeSheet {
         values.put("max_rdma_reads", attributes.maxRdmaReads());
         values.put("max_dispatcher_capacity", attributes.maxDispatcherCapacity());
         values.put("max_private_data_size", attributes.maxPrivateDataSize());
+        values.put("max_zones", attributes.maxZones());
+        values.put("max_endpoints", attributes.maxEndpoints());
+        values.put("max_dispatchers", attributes.maxDispatchers());
+        values.put("max_regions", attributes.maxRegions());
+        values.put("max_region_length", attributes.maxRegionLength());
+        values.put("max_windows", attributes.maxWindows());
+        values.put("max_shared_receive_queues", attributes.maxSharedReceiveQueues());
+        values.put("max_shared_receive_depth", attributes.maxSharedReceiveDepth());
+        values.put("max_shared_receive_segments", attributes.maxSharedReceiveSegments());
+
         values.put(
                 "capabilities",
                 Arrays.stream(Capability.values()).filter(attributes::supports).toList());

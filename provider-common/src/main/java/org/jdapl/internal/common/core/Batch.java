@@ -164,6 +164,7 @@ final class Batch implements RequestBatch {
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality") // A reset keeps the plan, and a modify makes another.
     public int post() {
         EndpointParts parts = endpoint.parts();
         if (parts.plan != plan) {

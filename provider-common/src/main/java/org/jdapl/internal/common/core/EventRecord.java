@@ -130,6 +130,7 @@ final class EventRecord implements Event {
         setReferences(other.source, other.details);
     }
 
+    @SuppressWarnings("ReferenceEquality") // It only spares a store.
     private void setReferences(@Nullable ReportingQueue newSource, @Nullable Details newDetails) {
         if (source != newSource) {
             source = newSource;
