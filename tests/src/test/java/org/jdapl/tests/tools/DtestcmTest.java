@@ -86,7 +86,7 @@ public final class DtestcmTest {
     public void differentKindsOfEndpointFailOnBothSides() {
         try (ToolThread server = new ToolThread("dtestcm -c 1" + ANYWHERE);
                 ToolThread client = clientOf(server, "-c 1 -u")) {
-            server.failsWith("give -u to both sides");
+            server.failsWith("the client has DATAGRAM endpoints, and this side RELIABLE");
             client.failsWith("cannot connect: PEER_REJECTED");
         }
     }

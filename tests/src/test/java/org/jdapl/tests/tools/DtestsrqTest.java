@@ -83,11 +83,9 @@ public final class DtestsrqTest {
     }
 
     @Test
-    public void aClientOnUcmNeedsMoreThanTheHost() {
+    public void aClientOnUcmFindsItsServerByQueuePairAndLid() {
         String entry = " -P ofa-v2-scif0-u";
-        try (ToolThread server = server(entry);
-                ToolThread lost = new ToolThread("dtestsrq -h localhost" + entry)) {
-            lost.failsWith("give -h the Local Address");
+        try (ToolThread server = server(entry)) {
             MatchResult place = server.awaitOutput(READY);
             try (ToolThread client = new ToolThread(
                     "dtestsrq -q " + place.group(2) + " -l " + place.group(3) + " -p " + place.group(4) + entry)) {
@@ -113,7 +111,7 @@ public final class DtestsrqTest {
         return new Object[][] {
             {"-b 64", "-b 32", "the same -b"},
             {"-b 32", "-b 64", "the same -b"},
-            {"-u", "", "give -u to both sides"},
+            {"-u", "", "the client has RELIABLE endpoints, and this side DATAGRAM"},
             {"-t 3", "-t 4 --timeout 1", "the same -B and -t"},
         };
     }

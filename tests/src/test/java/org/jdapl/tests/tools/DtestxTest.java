@@ -123,7 +123,7 @@ public final class DtestxTest {
         try (ToolThread first = new ToolThread("dtestx" + ANYWHERE);
                 ToolThread second = new ToolThread(
                         "dtestx --port 0 --qualifier " + first.place().group(2))) {
-            assertContains(second.fails(), "--qualifier and --port let a second server run");
+            assertContains(second.fails(), "--qualifier sets another");
         }
     }
 
@@ -142,7 +142,6 @@ public final class DtestxTest {
             {"--pair -h localhost", 2, "takes no -h"},
             {"-P ofa-v2-scif-m", 1, "ofa-v2-scif0-m"},
             {"-q -P ofa-v2-scif-m", 1, "ofa-v2-scif0-m"},
-            {"-b 2147483647", 1, "moves at most"},
         };
     }
 

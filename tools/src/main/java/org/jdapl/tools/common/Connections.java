@@ -4,13 +4,12 @@ import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.Optional;
 import java.util.Set;
-import org.jdapl.dat.Capability;
+import java.util.function.Function;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventType;
-import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ServiceType;
 
 /** Follows many connections, whose events share a dispatcher, from their start to their end. */
@@ -31,21 +30,24 @@ public final class Connections {
         this.type = type;
     }
 
-    /** Fails unless an adapter can connect endpoints of a kind. */
-    public static void requireSupport(InterfaceAdapter adapter, ServiceType type) {
-        if (type == ServiceType.DATAGRAM && !adapter.attributes().supports(Capability.DATAGRAM_CONNECT)) {
-            throw new Failure("-u needs datagram endpoints that connect, and " + adapter.name() + " has none");
+    /** In the server: returns what a check makes of a request. If it fails, the client is rejected and so hears of it. */
+    public static <T> T vet(ConnectionRequest request, ServiceType type, Function<byte[], T> privateDataCheck) {
+        try {
+            if (request.serviceType() != type) {
+                throw new Failure("the client has " + request.serviceType() + " endpoints, and this side " + type
+                        + " ones; give both sides the same flags");
+            }
+            return privateDataCheck.apply(request.privateData());
+        } catch (Failure unsuitable) {
+            request.reject();
+            throw unsuitable;
         }
     }
 
-    /** In the server: returns a request, unless its kind of endpoint is the wrong one. */
-    public ConnectionRequest checked(ConnectionRequest request) {
-        if (request.serviceType() != type) {
-            request.reject();
-            throw new Failure("the client has " + request.serviceType() + " endpoints, and this side " + type
-                    + " ones; give -u to both sides or to neither");
-        }
-        return request;
+    /** Explains the outcome of a connect that is no success. */
+    public static Failure cannotConnect(Event outcome) {
+        return new Failure("cannot connect: " + Text.describe(outcome)
+                + (outcome.type() == EventType.PEER_REJECTED ? "; do both sides have the same flags?" : ""));
     }
 
     /** Waits until one more connection stands, or for datagrams until one more address is resolved. */
@@ -61,10 +63,10 @@ public final class Connections {
     /** Takes note of the outcome of a connect or an accept, and fails unless it is success. */
     public Event opened(Event outcome) {
         if (outcome.type() != success()) {
-            throw standing.contains(outcome.endpoint())
-                    ? endedEarly(outcome)
-                    : new Failure(
-                            (server ? "cannot accept the client: " : "cannot connect: ") + Meeting.describe(outcome));
+            if (standing.contains(outcome.endpoint())) {
+                throw Failure.endedEarly(outcome);
+            }
+            throw server ? new Failure("cannot accept the client: " + Text.describe(outcome)) : cannotConnect(outcome);
         }
         if (type == ServiceType.RELIABLE && !standing.add(outcome.endpoint())) {
             throw new Failure(outcome.endpoint() + " was connected twice");
@@ -77,21 +79,16 @@ public final class Connections {
         if (!server && !standing.isEmpty()) {
             Optional<Event> early = events.await(SETTLING);
             if (early.isPresent()) {
-                throw endedEarly(early.get());
+                throw Failure.endedEarly(early.get());
             }
             standing.forEach(Endpoint::disconnect);
         }
         while (!standing.isEmpty()) {
             Event end = wait.next(events);
             if (end.type() != EventType.DISCONNECTED || !standing.remove(end.endpoint())) {
-                throw new Failure("a connection did not end in good order: " + Meeting.describe(end));
+                throw new Failure("a connection did not end in good order: " + Text.describe(end));
             }
         }
-    }
-
-    /** Explains a connection event that came in the middle of a test. */
-    public static Failure endedEarly(Event end) {
-        return new Failure("a connection ended before the test did: " + Meeting.describe(end));
     }
 
     private EventType success() {

@@ -17,12 +17,17 @@ public final class Listeners {
 
     private Listeners() {}
 
+    /** Listens on a qualifier, or for 0 on any. */
+    public static PublicServicePoint open(EventDispatcher requests, int wanted) {
+        return open(requests, wanted, 1);
+    }
+
     /**
-     * Listens on consecutive qualifiers until the dispatcher is closed, and returns the first.
+     * Listens on consecutive qualifiers until the dispatcher is closed, and returns the first service point.
      *
      * @param wanted the first, or 0 for any
      */
-    public static int open(EventDispatcher requests, int wanted, int count) {
+    public static PublicServicePoint open(EventDispatcher requests, int wanted, int count) {
         boolean any = wanted == 0;
         if (any && count > FREE_QUALIFIERS) {
             throw new Failure("cannot pick " + count + " free qualifiers in a row; give the first with --qualifier");
@@ -36,7 +41,7 @@ public final class Listeners {
                 for (long offset = 0; offset < count; offset++) {
                     opened.add(requests.adapter().createPublicServicePoint(first + offset, requests));
                 }
-                return first;
+                return opened.get(0);
             } catch (DatException e) {
                 opened.forEach(PublicServicePoint::close);
                 if (e.type() != ReturnType.CONN_QUAL_IN_USE) {

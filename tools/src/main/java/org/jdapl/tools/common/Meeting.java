@@ -15,6 +15,7 @@ import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.ServicePoint;
 import org.jspecify.annotations.Nullable;
 
 /** Brings the two sides of a test together, through the address record, and then watches that the peer lives. */
@@ -32,6 +33,7 @@ public final class Meeting implements AutoCloseable {
     private @Nullable RecordSocket socket;
     private @Nullable AddressRecord server;
     private @Nullable EventDispatcher requests;
+    private @Nullable Long firstRefusal;
 
     public Meeting(SideOptions side, Consumer<String> progress) {
         this.side = side;
@@ -40,21 +42,38 @@ public final class Meeting implements AutoCloseable {
 
     /** Returns the name of the entry to open, for which a client asks its server. */
     public String entry() throws InterruptedException {
-        return side.isServer() ? side.entry() : server().entry();
+        if (side.isServer()) {
+            return side.entry();
+        }
+        String entry = server().entry();
+        if (side.entry != null && !side.entry.equals(entry)) {
+            ErrorReport.note(side.command, "a client opens its server's entry, " + entry + ", not " + side.entry);
+        }
+        return entry;
+    }
+
+    /** Returns the name of the entry to open, for which a client asks its server only if it was given none. */
+    public String ownEntry() throws InterruptedException {
+        return side.entry == null ? entry() : side.entry;
+    }
+
+    /** Returns the server's qualifier, which in a server may be 0 for any. */
+    public int qualifier() {
+        return side.qualifier();
     }
 
     /** In the server: listens, then hands the record to a client, and waits for its request. */
     public ConnectionRequest awaitRequest(InterfaceAdapter adapter) throws InterruptedException {
         EventDispatcher dispatcher = adapter.createEventDispatcher(REQUEST_BACKLOG);
         requests = dispatcher;
-        invite(dispatcher, 1);
+        invite(Listeners.open(dispatcher, qualifier()));
         return await(dispatcher).request();
     }
 
-    /** In the server: listens on a number of consecutive qualifiers, then hands the record to a client. */
-    public void invite(EventDispatcher dispatcher, int qualifiers) throws InterruptedException {
-        AddressRecord record = new AddressRecord(dispatcher.adapter().address(), entry());
-        int qualifier = Listeners.open(dispatcher, side.qualifier(), qualifiers);
+    /** In a server that listens: hands the record to a client. */
+    public void invite(ServicePoint listener) {
+        AddressRecord record = new AddressRecord(listener.adapter().address(), side.entry());
+        long qualifier = listener.qualifier();
         InetSocketAddress address = side.pairedServer
                 ? new InetSocketAddress(InetAddress.getLoopbackAddress(), side.port())
                 : new InetSocketAddress(side.port());
@@ -63,6 +82,36 @@ public final class Meeting implements AutoCloseable {
             side.announce(Integer.toString(port), qualifier);
         });
         socket.send(record);
+    }
+
+    /** In the server of a test whose client answers the record with its own: returns the client's address. */
+    public IaAddress awaitAnswer() {
+        return Objects.requireNonNull(socket).receive().address();
+    }
+
+    /** In the client of such a test: tells the server where an adapter is. */
+    public void answer(InterfaceAdapter adapter) throws InterruptedException {
+        AddressRecord record = new AddressRecord(adapter.address(), server().entry());
+        Objects.requireNonNull(socket).send(record);
+    }
+
+    /**
+     * In the client: decides whether to repeat a connect that failed, and if so pauses first. C's servers listen only
+     * after they have sent the record.
+     */
+    public boolean pauseForRetry(Event outcome) throws InterruptedException {
+        if (outcome.type() != EventType.NON_PEER_REJECTED) {
+            return false;
+        }
+        if (firstRefusal == null) {
+            firstRefusal = System.nanoTime();
+        }
+        if (System.nanoTime() - firstRefusal > RecordSocket.PATIENCE.toNanos()) {
+            return false;
+        }
+        requirePeer();
+        Thread.sleep(RecordSocket.RETRY_MILLIS);
+        return true;
     }
 
     /** In the client: returns the address in the server's record. */
@@ -75,18 +124,14 @@ public final class Meeting implements AutoCloseable {
         request.accept(endpoint, privateData);
         Event outcome = awaitConnectionEvent(endpoint);
         if (outcome.type() != EventType.ESTABLISHED) {
-            throw new Failure("cannot accept the client: " + describe(outcome));
+            throw new Failure("cannot accept the client: " + Text.describe(outcome));
         }
         Objects.requireNonNull(requests).close();
     }
 
-    /**
-     * In the client: connects. C's servers listen only after they have sent the record, so a refused attempt is
-     * repeated with a new endpoint.
-     */
+    /** In the client: connects. A refused attempt is repeated with a new endpoint. */
     public Connected connect(Supplier<Endpoint> endpoints, byte[] privateData) throws InterruptedException {
         IaAddress address = serverAddress();
-        long start = System.nanoTime();
         while (true) {
             Endpoint endpoint = endpoints.get();
             endpoint.connect(address, side.qualifier(), CONNECT_TIMEOUT, privateData);
@@ -94,15 +139,13 @@ public final class Meeting implements AutoCloseable {
             if (outcome.type() == EventType.ESTABLISHED) {
                 return new Connected(endpoint, outcome);
             }
-            if (outcome.type() != EventType.NON_PEER_REJECTED
-                    || System.nanoTime() - start > RecordSocket.PATIENCE.toNanos()) {
+            if (!pauseForRetry(outcome)) {
                 throw new Failure("cannot connect to qualifier " + side.qualifier() + " at " + address + ": "
-                        + describe(outcome));
+                        + Text.describe(outcome));
             }
             EventDispatcher receives = endpoint.options().receiveDispatcher();
             endpoint.close();
             receives.poll(flushed -> {}, Integer.MAX_VALUE);
-            Thread.sleep(RecordSocket.RETRY_MILLIS);
         }
     }
 
@@ -113,17 +156,17 @@ public final class Meeting implements AutoCloseable {
         }
         Event end = awaitConnectionEvent(endpoint);
         if (end.type() != EventType.DISCONNECTED) {
-            throw new Failure("the connection did not end in good order: " + describe(end));
+            throw new Failure("the connection did not end in good order: " + Text.describe(end));
         }
     }
 
     /** Explains a failed completion or a terminal event that came in the middle of a test. */
     public Failure failure(Event event) throws InterruptedException {
         if (event.type() == EventType.COMPLETION && event.status() != CompletionStatus.FLUSHED) {
-            return new Failure("a " + event.operation() + " failed with the status " + event.status());
+            return Failure.of(event);
         }
         Event end = event.type() == EventType.COMPLETION ? awaitConnectionEvent(event.endpoint()) : event;
-        return new Failure("the connection ended before the test did: " + describe(end));
+        return Failure.endedEarly(end);
     }
 
     /** Fails if the peer's process has ended. It allocates nothing, and looks only now and then. */
@@ -170,16 +213,8 @@ public final class Meeting implements AutoCloseable {
             progress.accept("Running as client - waiting for server input");
             socket = RecordSocket.connect(side.host(), side.port());
             server = socket.receive();
-            if (side.entry != null && !side.entry.equals(server.entry())) {
-                ErrorReport.note(
-                        side.command, "a client opens its server's entry, " + server.entry() + ", not " + side.entry);
-            }
         }
         return server;
-    }
-
-    static String describe(Event event) {
-        return event.reason().isEmpty() ? event.type().name() : event.type() + ", " + event.reason();
     }
 
     /** The endpoint whose attempt succeeded, and the event that holds the server's private data. */

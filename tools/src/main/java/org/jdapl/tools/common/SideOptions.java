@@ -34,7 +34,8 @@ public final class SideOptions extends BasicSideOptions {
         return host == null ? InetAddress.getLoopbackAddress().getHostAddress() : host;
     }
 
-    String entry() {
+    /** Returns the entry that this side was given, or the default. */
+    public String entry() {
         return entry == null ? DEFAULT_ENTRY : entry;
     }
 

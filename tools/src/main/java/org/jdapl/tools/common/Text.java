@@ -3,6 +3,7 @@ package org.jdapl.tools.common;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
 import java.util.Locale;
+import org.jdapl.dat.Event;
 
 /** Text for a terminal. */
 public final class Text {
@@ -35,6 +36,11 @@ public final class Text {
             length++;
         }
         return length;
+    }
+
+    /** Names a connection event, with its reason if it has one. */
+    public static String describe(Event event) {
+        return event.reason().isEmpty() ? event.type().name() : event.type() + ", " + event.reason();
     }
 
     /** Formats numbers as scripts expect them, whatever the user's locale. */

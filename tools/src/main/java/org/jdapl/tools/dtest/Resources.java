@@ -11,7 +11,7 @@ import org.jdapl.dat.NotificationObject;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.RemoteRegion;
-import org.jdapl.tools.common.Failure;
+import org.jdapl.tools.common.Needs;
 import org.jspecify.annotations.Nullable;
 
 /** The DAT objects of one side, created and freed under the clock. */
@@ -50,10 +50,7 @@ final class Resources {
         this.adapter = adapter;
         this.timings = timings;
         AdapterAttributes limits = adapter.attributes();
-        if (flags.size() > limits.maxTransferSize()) {
-            throw new Failure("-b is " + flags.size() + ", but " + adapter.name() + " moves at most "
-                    + limits.maxTransferSize() + " bytes at a time");
-        }
+        Needs.requireTransfer(adapter, "-b", flags.size());
         int room = Math.min(limits.maxQueueDepth(), limits.maxDispatcherCapacity()) - OTHER_REQUESTS;
         signalRate = Math.max(1, Math.min(Math.min(flags.signalRate, flags.burst), room));
         zone = timings.create("PZ create", adapter::createProtectionZone);

@@ -6,6 +6,7 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
 import org.jdapl.tools.common.Connections;
 import org.jdapl.tools.common.HelpOption;
+import org.jdapl.tools.common.Listeners;
 import org.jdapl.tools.common.Meeting;
 import org.jdapl.tools.common.SideOptions;
 import org.jdapl.tools.common.Transcript;
@@ -73,7 +74,7 @@ public final class DtestcmCommand implements Callable<Integer> {
         Handshakes handshakes = new Handshakes(resources.endpoints, connections, flags, transcript);
         if (side.isServer()) {
             EventDispatcher requests = adapter.createEventDispatcher(resources.events.capacity());
-            meeting.invite(requests, flags.qualifiers());
+            meeting.invite(Listeners.open(requests, side.qualifier(), flags.qualifiers()));
             handshakes.acceptAll(requests, waiter);
         } else {
             long start = System.nanoTime();

@@ -29,12 +29,11 @@ final class Handshakes {
     /** Accepts in the order of arrival, and then stops listening, so that a client with a larger {@code -c} fails. */
     void acceptAll(EventDispatcher requests, Waiter waiter) throws InterruptedException {
         for (Endpoint endpoint : endpoints) {
-            ConnectionRequest request =
-                    connections.checked(waiter.next(requests).request());
-            Ramp.REQUEST.check(request.privateData());
+            ConnectionRequest request = waiter.next(requests).request();
+            byte[] answer = Connections.vet(request, flags.serviceType(), Handshakes::answerTo);
             transcript.trace("Request on qualifier " + request.servicePoint().qualifier());
             TimeUnit.SECONDS.sleep(flags.delaySeconds);
-            request.accept(endpoint, Ramp.ACCEPT.bytes());
+            request.accept(endpoint, answer);
         }
         requests.close();
         for (int i = 0; i < endpoints.size(); i++) {
@@ -57,6 +56,11 @@ final class Handshakes {
             }
             done += burst;
         }
+    }
+
+    private static byte[] answerTo(byte[] privateData) {
+        Ramp.REQUEST.check(privateData);
+        return Ramp.ACCEPT.bytes();
     }
 
     private Event awaitOpened() throws InterruptedException {

@@ -8,8 +8,8 @@ import org.jdapl.dat.EndpointOptions;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ProtectionZone;
-import org.jdapl.tools.common.Connections;
 import org.jdapl.tools.common.Failure;
+import org.jdapl.tools.common.Needs;
 
 /** The DAT objects of one side, created and freed under the clock. */
 final class Resources {
@@ -23,7 +23,7 @@ final class Resources {
 
     Resources(InterfaceAdapter adapter, Flags flags, Figures figures) {
         this.figures = figures;
-        Connections.requireSupport(adapter, flags.serviceType());
+        Needs.requireConnects(adapter, flags.serviceType());
         AdapterAttributes limits = adapter.attributes();
         if (flags.connections > limits.maxEndpoints()) {
             throw new Failure("-c is " + flags.connections + ", but " + adapter.name() + " has at most "

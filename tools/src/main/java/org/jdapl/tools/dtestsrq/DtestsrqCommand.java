@@ -9,6 +9,7 @@ import org.jdapl.registry.Dat;
 import org.jdapl.tools.common.Connections;
 import org.jdapl.tools.common.HelpOption;
 import org.jdapl.tools.common.Listeners;
+import org.jdapl.tools.common.Needs;
 import org.jdapl.tools.common.Text;
 import org.jdapl.tools.common.Transcript;
 import picocli.CommandLine.Command;
@@ -49,8 +50,8 @@ public final class DtestsrqCommand implements Callable<Integer> {
     private int runSide() throws InterruptedException {
         Transcript transcript = new Transcript(command.commandLine().getOut(), flags.verbose);
         try (InterfaceAdapter adapter = Dat.open(side.entry)) {
-            Connections.requireSupport(adapter, flags.serviceType());
-            int size = flags.size(adapter.attributes(), command);
+            Needs.requireConnects(adapter, flags.serviceType());
+            int size = flags.size(adapter, command);
             transcript.say(Text.format(
                     "Running %s test as %s on %s with %d connections, %d bursts of %d messages of %d bytes",
                     flags.mode(), role(), side.entry, flags.connections, flags.rounds, flags.burst, size));
@@ -84,7 +85,7 @@ public final class DtestsrqCommand implements Callable<Integer> {
 
     private EventDispatcher listen(InterfaceAdapter adapter, Transcript transcript) {
         EventDispatcher requests = adapter.createEventDispatcher(flags.connections);
-        int qualifier = Listeners.open(requests, side.qualifier(), 1);
+        long qualifier = Listeners.open(requests, side.qualifier()).qualifier();
         transcript.say("server ready on port " + qualifier);
         side.announce(adapter.address().toString(), qualifier);
         return requests;

@@ -1,10 +1,10 @@
 package org.jdapl.tools.dtestsrq;
 
 import java.time.Duration;
-import org.jdapl.dat.AdapterAttributes;
+import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.tools.common.ErrorReport;
-import org.jdapl.tools.common.Failure;
+import org.jdapl.tools.common.Needs;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -78,18 +78,16 @@ final class Flags {
     }
 
     /** Returns the size of the messages on an adapter, and tells the user if that is less than was asked for. */
-    int size(AdapterAttributes limits, CommandSpec command) {
+    int size(InterfaceAdapter adapter, CommandSpec command) {
+        int mtu = adapter.attributes().mtu();
         if (givenSize == null) {
-            return limits.mtu();
+            return mtu;
         }
-        if (datagrams && givenSize > limits.mtu()) {
-            ErrorReport.note(command, "a datagram holds at most the MTU, so -b is " + limits.mtu());
-            return limits.mtu();
+        if (datagrams && givenSize > mtu) {
+            ErrorReport.note(command, "a datagram holds at most the MTU, so -b is " + mtu);
+            return mtu;
         }
-        if (givenSize > limits.maxTransferSize()) {
-            throw new Failure("-b is " + givenSize + ", but " + limits.deviceName() + " moves at most "
-                    + limits.maxTransferSize() + " bytes at a time");
-        }
+        Needs.requireTransfer(adapter, "-b", givenSize);
         return givenSize;
     }
 

@@ -1,6 +1,5 @@
 package org.jdapl.tools.dtestsrq;
 
-import java.nio.ByteBuffer;
 import java.time.temporal.ChronoUnit;
 import java.util.BitSet;
 import java.util.List;
@@ -14,6 +13,7 @@ import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.tools.common.Connections;
 import org.jdapl.tools.common.Failure;
+import org.jdapl.tools.common.Index;
 import org.jdapl.tools.common.Meeting;
 
 /** Opens the links of one side. The private data of a request is the index of its link, and the accept echoes it. */
@@ -40,13 +40,13 @@ final class Handshakes {
             Event event = accepted.isEmpty()
                     ? requests.await(ChronoUnit.FOREVER.getDuration()).orElseThrow()
                     : waiter.next(requests);
-            ConnectionRequest request = connections.checked(event.request());
-            int index = indexIn(request.privateData());
+            ConnectionRequest request = event.request();
+            int index = Connections.vet(request, flags.serviceType(), this::indexIn);
             if (accepted.get(index)) {
                 throw new Failure("connection " + index + " was asked for twice; is there a second client?");
             }
             accepted.set(index);
-            request.accept(resources.endpoint(index), privateData(index));
+            request.accept(resources.endpoint(index), Index.toPrivateData(index));
         }
         requests.close();
         for (int i = 0; i < flags.connections; i++) {
@@ -63,7 +63,7 @@ final class Handshakes {
     List<Link> connectAll(IaAddress server, long qualifier) throws InterruptedException {
         add(connections.opened(reach(server, qualifier)));
         for (int index = 1; index < flags.connections; index++) {
-            resources.endpoint(index).connect(server, qualifier, Meeting.CONNECT_TIMEOUT, privateData(index));
+            resources.endpoint(index).connect(server, qualifier, Meeting.CONNECT_TIMEOUT, Index.toPrivateData(index));
         }
         while (links.size() < flags.connections) {
             add(connections.awaitOpened());
@@ -76,7 +76,7 @@ final class Handshakes {
         Endpoint endpoint = resources.endpoint(0);
         long start = System.nanoTime();
         while (true) {
-            endpoint.connect(server, qualifier, Meeting.CONNECT_TIMEOUT, privateData(0));
+            endpoint.connect(server, qualifier, Meeting.CONNECT_TIMEOUT, Index.toPrivateData(0));
             Event outcome = waiter.next(resources.connections);
             if (outcome.type() != EventType.NON_PEER_REJECTED && outcome.type() != EventType.UNREACHABLE) {
                 return outcome;
@@ -101,19 +101,6 @@ final class Handshakes {
     }
 
     private int indexIn(byte[] privateData) {
-        if (privateData.length < Integer.BYTES) {
-            throw new Failure("the peer sent " + privateData.length + " bytes of private data, not " + Integer.BYTES
-                    + "; is it another program?");
-        }
-        int index = ByteBuffer.wrap(privateData).getInt();
-        if (index < 0 || index >= flags.connections) {
-            throw new Failure("the peer names connection " + index + ", and ours end at " + (flags.connections - 1)
-                    + "; is it dtestsrq, with the same -c?");
-        }
-        return index;
-    }
-
-    private static byte[] privateData(int index) {
-        return ByteBuffer.allocate(Integer.BYTES).putInt(index).array();
+        return Index.in(privateData, flags.connections);
     }
 }

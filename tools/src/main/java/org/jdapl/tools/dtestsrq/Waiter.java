@@ -35,7 +35,7 @@ final class Waiter implements Connections.Wait {
                 return successful(completion.get());
             }
             if (ended) {
-                throw Connections.endedEarly(next(connections));
+                throw Failure.endedEarly(next(connections));
             }
             if (System.nanoTime() - start > timeout.toNanos()) {
                 throw silence();
@@ -50,11 +50,10 @@ final class Waiter implements Connections.Wait {
         if (completion.status() == CompletionStatus.FLUSHED) {
             Optional<Event> end = connections.await(Meeting.TICK);
             if (end.isPresent()) {
-                throw Connections.endedEarly(end.get());
+                throw Failure.endedEarly(end.get());
             }
         }
-        throw new Failure("a " + completion.operation() + " failed with the status " + completion.status()
-                + (completion.status() == CompletionStatus.LOCAL_LENGTH ? "; give both sides the same -b" : ""));
+        throw Failure.of(completion);
     }
 
     private Failure silence() {

@@ -13,7 +13,7 @@ import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.tools.common.Contents;
 import org.jdapl.tools.common.Failure;
-import org.jdapl.tools.common.RecordTrade;
+import org.jdapl.tools.common.Meeting;
 
 /**
  * One side of the datagram test: a datagram goes along each connect. For C it is a triplet. For jdapl, bytes that follow
@@ -34,11 +34,11 @@ final class DatagramRun {
     /** A datagram to send, or to compare with. */
     private final LocalMemoryRegion draft;
 
-    DatagramRun(Resources resources, RecordTrade trade, Role role, Report report) {
+    DatagramRun(Resources resources, Meeting meeting, Role role, Report report) {
         this.mode = resources.mode;
         this.role = role;
         this.report = report;
-        waits = new Waits(resources, trade::requirePeer, report);
+        waits = new Waits(resources, meeting::requirePeer, report);
         longest = Math.min(mode.size(), resources.adapter.attributes().mtu());
         slots = resources.zone.allocate(slotOffset(mode.endpoints()), Privilege.LOCAL_WRITE);
         draft = resources.zone.allocate(longest);
@@ -48,7 +48,7 @@ final class DatagramRun {
                     .get(Resolution.destination(mode, i))
                     .postReceive(slots, slotOffset(i), DATAGRAM_HEADER_BYTES + longest, i);
         }
-        resolution = new Resolution(resources, endpoints, trade, role, waits);
+        resolution = new Resolution(resources, endpoints, meeting, role, waits);
     }
 
     void run() throws InterruptedException {

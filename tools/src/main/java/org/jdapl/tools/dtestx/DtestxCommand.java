@@ -7,7 +7,8 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
 import org.jdapl.tools.common.ErrorReport;
 import org.jdapl.tools.common.Failure;
-import org.jdapl.tools.common.RecordTrade;
+import org.jdapl.tools.common.Meeting;
+import org.jdapl.tools.common.Needs;
 import org.jdapl.tools.common.SideOptions;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -40,9 +41,8 @@ public final class DtestxCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         Mode mode = flags.mode(command, side.isServer());
         Report report = new Report(command.commandLine().getOut(), flags.verbose);
-        try (RecordTrade trade = new RecordTrade(side, QUALIFIER, report::say)) {
-            return flags.query ? query(trade.ownEntry(), report) : side.run(() -> runSide(trade, mode, report));
-        }
+        side.setUsualQualifier(QUALIFIER);
+        return flags.query ? query(side.entry(), report) : side.run(() -> runSide(mode, report));
     }
 
     private static int query(String entry, Report report) {
@@ -61,10 +61,10 @@ public final class DtestxCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    private int runSide(RecordTrade trade, Mode mode, Report report) throws InterruptedException {
+    private int runSide(Mode mode, Report report) throws InterruptedException {
         int status = ExitCode.OK;
-        try {
-            test(trade, mode, report);
+        try (Meeting meeting = new Meeting(side, report::say)) {
+            test(meeting, mode, report);
         } catch (RuntimeException e) {
             status = ErrorReport.failure(command.commandLine(), e);
         }
@@ -72,9 +72,9 @@ public final class DtestxCommand implements Callable<Integer> {
         return status;
     }
 
-    private void test(RecordTrade trade, Mode mode, Report report) throws InterruptedException {
+    private void test(Meeting meeting, Mode mode, Report report) throws InterruptedException {
         Role role = side.isServer() ? Role.SERVER : Role.CLIENT;
-        try (InterfaceAdapter adapter = Dat.open(trade.entry())) {
+        try (InterfaceAdapter adapter = Dat.open(meeting.ownEntry())) {
             report.say("Running as " + role.word + " - " + adapter.name() + (mode.datagrams() ? " UD " : " RC ")
                     + mode.endpoints() + " endpoint(s) v2");
             report.say("Local Address " + adapter.address());
@@ -85,9 +85,9 @@ public final class DtestxCommand implements Callable<Integer> {
             }
             try (Resources resources = new Resources(adapter, mode)) {
                 if (mode.datagrams()) {
-                    new DatagramRun(resources, trade, role, report).run();
+                    new DatagramRun(resources, meeting, role, report).run();
                 } else {
-                    new ReliableRun(resources, trade, role, report).run();
+                    new ReliableRun(resources, meeting, role, report).run();
                 }
                 if (flags.counters) {
                     resources.printCounters(report);
@@ -98,16 +98,12 @@ public final class DtestxCommand implements Callable<Integer> {
     }
 
     private static void requireSupport(InterfaceAdapter adapter, Mode mode) {
-        AdapterAttributes attributes = adapter.attributes();
-        if (mode.datagrams()) {
-            if (!attributes.supports(Capability.DATAGRAM_CONNECT)) {
-                throw new Failure(adapter.name() + " cannot connect datagram endpoints, which -u and -U need");
+        Needs.requireConnects(adapter, mode.serviceType());
+        if (!mode.datagrams()) {
+            Needs.requireTransfer(adapter, "-b", mode.size());
+            if (!adapter.attributes().supports(Capability.IMMEDIATE_DATA)) {
+                throw new Failure(adapter.name() + " has no RDMA write with immediate data");
             }
-        } else if (!attributes.supports(Capability.IMMEDIATE_DATA)) {
-            throw new Failure(adapter.name() + " has no RDMA write with immediate data");
-        } else if (mode.size() > attributes.maxTransferSize()) {
-            throw new Failure("-b is " + mode.size() + ", but " + adapter.name() + " moves at most "
-                    + attributes.maxTransferSize() + " bytes at a time");
         }
     }
 }

@@ -1,9 +1,13 @@
 package org.jdapl.tools.dtestx;
 
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Optional;
 import org.jdapl.dat.ConnectionRequest;
+import org.jdapl.dat.Endpoint;
+import org.jdapl.tools.common.Connections;
 import org.jdapl.tools.common.Failure;
+import org.jdapl.tools.common.Index;
 
 /**
  * What a jdapl side says of itself in its private data. C reads only the index, and its accept echoes just that.
@@ -33,24 +37,14 @@ record Greeting(int qualifier, int mtu, Mode mode) {
 
     /** Returns the index in the peer's private data, and fails unless this side has such an endpoint. */
     int indexIn(byte[] privateData) {
-        if (privateData.length < Integer.BYTES) {
-            throw new Failure("the peer sent " + privateData.length
-                    + " bytes of private data, too few for an index; is it another program?");
-        }
-        int index = ByteBuffer.wrap(privateData).getInt();
-        if (index < 0 || index >= (mode.spread() ? mode.endpoints() : 1)) {
-            throw new Failure("the peer asks for endpoint " + index + ", which " + mode
-                    + " does not use; give both sides the same flags");
-        }
-        return index;
+        return Index.in(privateData, mode.spread() ? mode.endpoints() : 1);
     }
 
-    /** Returns the greeting in a request, and fails unless the request suits this side. */
-    Optional<Greeting> peerOf(ConnectionRequest request) {
-        Optional<Greeting> peer = peerIn(request.privateData());
-        if (request.serviceType() != mode.serviceType()) {
-            throw new Failure("only one side has -u or -U; give both sides the same flags");
-        }
+    /** Accepts a request on the endpoint that it names, and returns its greeting. An unsuitable one is rejected. */
+    Optional<Greeting> accept(ConnectionRequest request, List<Endpoint> endpoints) {
+        Optional<Greeting> peer = Connections.vet(request, mode.serviceType(), this::peerIn);
+        int index = indexIn(request.privateData());
+        request.accept(endpoints.get(index), toPrivateData(index));
         return peer;
     }
 

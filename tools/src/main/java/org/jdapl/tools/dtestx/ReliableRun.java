@@ -1,30 +1,33 @@
 package org.jdapl.tools.dtestx;
 
+import java.util.List;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServicePoint;
-import org.jdapl.tools.common.RecordTrade;
+import org.jdapl.tools.common.Connections;
+import org.jdapl.tools.common.Listeners;
+import org.jdapl.tools.common.Meeting;
 import org.jdapl.tools.dtestx.Pace.Step;
 
 /** One side of the test of immediate data and atomic operations. */
 final class ReliableRun {
     private final Resources resources;
-    private final RecordTrade trade;
+    private final Meeting meeting;
     private final Role role;
     private final Report report;
     private final Waits waits;
     private final Exchange exchange;
     private final Greeting greeting;
 
-    ReliableRun(Resources resources, RecordTrade trade, Role role, Report report) {
+    ReliableRun(Resources resources, Meeting meeting, Role role, Report report) {
         this.resources = resources;
-        this.trade = trade;
+        this.meeting = meeting;
         this.role = role;
         this.report = report;
-        waits = new Waits(resources, trade::requirePeer, report);
+        waits = new Waits(resources, meeting::requirePeer, report);
         exchange = new Exchange(resources, role, waits, report);
         greeting = resources.greeting(0);
     }
@@ -68,28 +71,30 @@ final class ReliableRun {
     /** Returns whether the client is jdapl. */
     private boolean accept() throws InterruptedException {
         ConnectionRequest request;
-        try (ServicePoint listener = trade.listen(resources.adapter, resources.connections)) {
-            trade.awaitClient(listener);
+        try (ServicePoint listener = Listeners.open(resources.connections, meeting.qualifier())) {
+            meeting.invite(listener);
+            meeting.awaitAnswer();
             request = waits.connectionEvent(EventType.CONNECTION_REQUEST).request();
         }
-        boolean peerIsJdapl = greeting.peerOf(request).isPresent();
-        request.accept(exchange.endpoint, greeting.toPrivateData(greeting.indexIn(request.privateData())));
+        boolean peerIsJdapl =
+                greeting.accept(request, List.of(exchange.endpoint)).isPresent();
         waits.connectionEvent(EventType.ESTABLISHED);
         return peerIsJdapl;
     }
 
     /** Returns whether the server is jdapl. */
     private boolean connect() throws InterruptedException {
-        IaAddress server = trade.answerServer(resources.adapter);
+        meeting.answer(resources.adapter);
+        IaAddress server = meeting.serverAddress();
         while (true) {
-            exchange.endpoint.connect(server, trade.qualifier(), Waits.LIMIT, greeting.toPrivateData(0));
+            exchange.endpoint.connect(server, meeting.qualifier(), Waits.LIMIT, greeting.toPrivateData(0));
             Event outcome = waits.connectionEvent();
             if (outcome.type() == EventType.ESTABLISHED) {
                 greeting.indexIn(outcome.privateData());
                 return greeting.peerIn(outcome.privateData()).isPresent();
             }
-            if (outcome.type() != EventType.NON_PEER_REJECTED || !trade.pauseBeforeRetry()) {
-                throw Waits.cannotConnect(outcome);
+            if (!meeting.pauseForRetry(outcome)) {
+                throw Connections.cannotConnect(outcome);
             }
             exchange.reset();
         }

@@ -5,14 +5,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jdapl.dat.AddressHandle;
-import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
-import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServicePoint;
+import org.jdapl.tools.common.Connections;
 import org.jdapl.tools.common.Failure;
-import org.jdapl.tools.common.RecordTrade;
+import org.jdapl.tools.common.Listeners;
+import org.jdapl.tools.common.Meeting;
 
 /** The opening of the datagram test: each side makes one connect for each endpoint, and accepts as many. */
 final class Resolution {
@@ -21,18 +21,18 @@ final class Resolution {
     private final Resources resources;
     private final Mode mode;
     private final List<Endpoint> endpoints;
-    private final RecordTrade trade;
+    private final Meeting meeting;
     private final Role role;
     private final Waits waits;
     private final Map<Integer, AddressHandle> handles = new HashMap<>();
     private Optional<Greeting> peer = Optional.empty();
     private int resolved;
 
-    Resolution(Resources resources, List<Endpoint> endpoints, RecordTrade trade, Role role, Waits waits) {
+    Resolution(Resources resources, List<Endpoint> endpoints, Meeting meeting, Role role, Waits waits) {
         this.resources = resources;
         this.mode = resources.mode;
         this.endpoints = endpoints;
-        this.trade = trade;
+        this.meeting = meeting;
         this.role = role;
         this.waits = waits;
     }
@@ -51,9 +51,11 @@ final class Resolution {
         try (ServicePoint listener = listen(report)) {
             Greeting greeting = resources.greeting(listener.qualifier());
             if (role == Role.SERVER) {
-                serve(trade.awaitClient(listener), greeting);
+                meeting.invite(listener);
+                serve(meeting.awaitAnswer(), greeting);
             } else {
-                call(trade.answerServer(resources.adapter), greeting);
+                meeting.answer(resources.adapter);
+                call(meeting.serverAddress(), greeting);
             }
             while (resolved < 2 * mode.endpoints()) {
                 take(waits.connectionEvent(), greeting);
@@ -77,12 +79,11 @@ final class Resolution {
 
     private ServicePoint listen(Report report) {
         if (role == Role.SERVER) {
-            return trade.listen(resources.adapter, resources.connections);
+            return Listeners.open(resources.connections, meeting.qualifier());
         }
         // Only a server on C's qualifier can be C. Another reads our qualifier in the greeting.
-        ServicePoint listener = trade.qualifier() == DtestxCommand.QUALIFIER
-                ? resources.adapter.createPublicServicePoint(C_CLIENT_QUALIFIER, resources.connections)
-                : resources.adapter.createPublicServicePoint(resources.connections);
+        ServicePoint listener = Listeners.open(
+                resources.connections, meeting.qualifier() == DtestxCommand.QUALIFIER ? C_CLIENT_QUALIFIER : 0);
         report.say("Client listens on qualifier " + listener.qualifier());
         return listener;
     }
@@ -98,17 +99,17 @@ final class Resolution {
 
     /** The first connect goes alone, and again if it is refused: C's server listens only after the records. */
     private void call(IaAddress server, Greeting greeting) throws InterruptedException {
-        connect(0, server, trade.qualifier(), greeting);
+        connect(0, server, meeting.qualifier(), greeting);
         while (handles.isEmpty()) {
             Event event = waits.connectionEvent();
-            if (event.type() == EventType.NON_PEER_REJECTED && trade.pauseBeforeRetry()) {
-                connect(0, server, trade.qualifier(), greeting);
+            if (meeting.pauseForRetry(event)) {
+                connect(0, server, meeting.qualifier(), greeting);
             } else {
                 take(event, greeting);
             }
         }
         for (int i = 1; i < mode.endpoints(); i++) {
-            connect(i, server, trade.qualifier(), greeting);
+            connect(i, server, meeting.qualifier(), greeting);
         }
     }
 
@@ -120,12 +121,7 @@ final class Resolution {
 
     private void take(Event event, Greeting greeting) {
         switch (event.type()) {
-            case CONNECTION_REQUEST -> {
-                ConnectionRequest request = event.request();
-                peer = greeting.peerOf(request);
-                int index = greeting.indexIn(request.privateData());
-                request.accept(endpoints.get(index), greeting.toPrivateData(index));
-            }
+            case CONNECTION_REQUEST -> peer = greeting.accept(event.request(), endpoints);
             case LISTENER_RESOLVED -> {
                 if (handles.putIfAbsent(greeting.indexIn(event.privateData()), event.addressHandle()) != null) {
                     event.addressHandle().close();
@@ -136,7 +132,7 @@ final class Resolution {
                 event.addressHandle().close();
                 resolved++;
             }
-            default -> throw Waits.cannotConnect(event);
+            default -> throw Connections.cannotConnect(event);
         }
     }
 }

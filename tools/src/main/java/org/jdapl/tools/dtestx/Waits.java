@@ -9,6 +9,7 @@ import org.jdapl.dat.EventType;
 import org.jdapl.dat.Operation;
 import org.jdapl.tools.common.Failure;
 import org.jdapl.tools.common.Meeting;
+import org.jdapl.tools.common.Text;
 
 /** Waits for checked events, for a limited time and only while the peer lives. */
 final class Waits {
@@ -26,14 +27,14 @@ final class Waits {
 
     Event connectionEvent() throws InterruptedException {
         Event event = next(resources.connections, "a connection event");
-        report.trace("Got " + describe(event));
+        report.trace("Got " + Text.describe(event));
         return event;
     }
 
     Event connectionEvent(EventType expected) throws InterruptedException {
         Event event = connectionEvent();
         if (event.type() != expected) {
-            throw new Failure("expected " + expected + ", but got " + describe(event));
+            throw new Failure("expected " + expected + ", but got " + Text.describe(event));
         }
         return event;
     }
@@ -42,7 +43,7 @@ final class Waits {
     void stayConnected(Duration time) throws InterruptedException {
         Optional<Event> end = resources.connections.await(time);
         if (end.isPresent()) {
-            throw endedEarly(end);
+            throw Failure.endedEarly(end.get());
         }
     }
 
@@ -54,18 +55,13 @@ final class Waits {
         return completion(resources.receives, operation, length);
     }
 
-    static Failure cannotConnect(Event outcome) {
-        return new Failure("cannot connect with the peer: " + describe(outcome)
-                + (outcome.type() == EventType.PEER_REJECTED ? "; do both sides have the same flags?" : ""));
-    }
-
     private Event completion(EventDispatcher dispatcher, Operation operation, long length) throws InterruptedException {
         Event event = next(dispatcher, "a " + operation);
         if (event.status() == CompletionStatus.FLUSHED) {
-            throw endedEarly(resources.connections.await(Meeting.TICK));
+            throw Failure.endedEarly(connectionEvent());
         }
         if (event.status() != CompletionStatus.SUCCESS) {
-            throw new Failure("a " + event.operation() + " failed with the status " + event.status());
+            throw Failure.of(event);
         }
         if (event.operation() != operation || event.length() != length) {
             throw new Failure("expected a " + operation + " of " + length + " bytes, but got a " + event.operation()
@@ -87,14 +83,5 @@ final class Waits {
                 throw new Failure("waited " + LIMIT.toSeconds() + " s in vain for " + what);
             }
         }
-    }
-
-    private static Failure endedEarly(Optional<Event> end) {
-        return new Failure("the connection ended before the test did"
-                + end.map(event -> ": " + describe(event)).orElse(""));
-    }
-
-    private static String describe(Event event) {
-        return event.reason().isEmpty() ? event.type().name() : event.type() + ", " + event.reason();
     }
 }

@@ -7,7 +7,7 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
-import org.jdapl.tools.common.Failure;
+import org.jdapl.tools.common.Needs;
 
 /** One side's memory, and the zone and the dispatcher that its endpoint uses. */
 final class Buffers {
@@ -23,11 +23,7 @@ final class Buffers {
     private final ProtectionZone zone;
 
     Buffers(InterfaceAdapter adapter, Plan plan) {
-        long most = adapter.attributes().maxTransferSize();
-        if (plan.size() > most) {
-            throw new Failure("--size is " + plan.size() + ", but " + adapter.name() + " moves at most " + most
-                    + " bytes at a time");
-        }
+        Needs.requireTransfer(adapter, "--size", plan.size());
         this.plan = plan;
         int length = Math.max(1, plan.size());
         zone = adapter.createProtectionZone();
