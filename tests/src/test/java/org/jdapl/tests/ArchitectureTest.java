@@ -39,7 +39,18 @@ public final class ArchitectureTest {
         Module api = new Module("dat-api", List.of("org.jdapl.dat", "org.jdapl.dat.spi"), List.of());
         Module registry = new Module("registry", List.of("org.jdapl.registry"), List.of(api));
         Module common = new Module("provider-common", List.of("org.jdapl.internal.common.."), List.of(api));
-        return new Module[] {
+        Module shared = tool("common", api);
+        Module doctor = tool("doctor", api, registry, shared);
+        List<Module> commands = List.of(
+                doctor,
+                tool("dtest", api, registry, shared),
+                tool("dtestcm", api, registry, shared),
+                tool("dtestsrq", api, registry, shared),
+                tool("dtestx", api, registry, shared),
+                tool("info", api, registry, shared, doctor),
+                tool("perf", api, registry, shared));
+        Module main = new Module("tools", List.of("org.jdapl.tools"), Stream.concat(Stream.of(shared), commands.stream()).toList());
+        Stream<Module> others = Stream.of(
             api,
             registry,
             common,
@@ -47,8 +58,8 @@ public final class ArchitectureTest {
             new Module("provider-openib", List.of("org.jdapl.internal.openib"), List.of(api, common)),
             new Module("provider-scm", List.of("org.jdapl.internal.scm"), List.of(api, common)),
             new Module("provider-mcm", List.of("org.jdapl.internal.mcm"), List.of(api, common)),
-            new Module("tools", List.of(TOOLS_PACKAGES), List.of(api, registry))
-        };
+            shared, main);
+        return Stream.concat(others, commands.stream()).toArray(Module[]::new);
     }
 
     @BeforeClass
@@ -140,6 +151,10 @@ public final class ArchitectureTest {
                 .dependOnClassesThat()
                 .belongToAnyOf(Clock.class, Instant.class, Date.class)
                 .check(product);
+    }
+
+    private static Module tool(String name, Module... uses) {
+        return new Module("tools/" + name, List.of("org.jdapl.tools." + name), List.of(uses));
     }
 
     private static String[] packagesOf(Stream<Module> modules) {

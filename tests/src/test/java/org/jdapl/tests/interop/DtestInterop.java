@@ -8,6 +8,7 @@ import org.testng.annotations.Test;
 
 /** Our dtest against C's, in both roles. C's port and qualifier are fixed, so the pairs run one at a time. */
 public final class DtestInterop {
+    private static final Sides SIDES = new Sides("dtest");
     private static final List<String> MODES = List.of(
             "-b 4096 -B 10",
             "-b 4096 -B 10 -p",
@@ -33,7 +34,7 @@ public final class DtestInterop {
     public void ourClientAndCsServer(Transport transport, String flags) throws IOException, InterruptedException {
         try (Program server = startC(transport, flags + " -s")) {
             server.await(LISTENING);
-            try (Program client = Program.inThisJvm(command(transport, flags + " -h " + Transport.host()))) {
+            try (Program client = SIDES.ours(transport, flags + " -h " + Transport.host())) {
                 judge(client, DtestOutput.client(flags), server, DtestOutput.server(flags));
             }
         }
@@ -41,7 +42,7 @@ public final class DtestInterop {
 
     @Test(dataProvider = "pairs")
     public void ourServerAndCsClient(Transport transport, String flags) throws IOException, InterruptedException {
-        try (Program server = Program.inThisJvm(command(transport, flags + " -s"))) {
+        try (Program server = SIDES.ours(transport, flags + " -s")) {
             server.await(LISTENING);
             try (Program client = startC(transport, flags + " -h " + Transport.host())) {
                 judge(server, DtestOutput.server(flags), client, DtestOutput.client(flags));
@@ -50,29 +51,14 @@ public final class DtestInterop {
     }
 
     private static void judge(Program ours, DtestOutput ourSide, Program c, DtestOutput cSide) {
-        try {
-            // Ours compares the bytes itself, and its status tells.
-            ours.succeeds();
-        } catch (AssertionError failure) {
-            throw new AssertionError("ours failed against " + c, failure);
-        }
-        c.succeeds();
+        Sides.succeed(ours, c);
         ourSide.check(ours);
         cSide.check(c);
         cSide.checkTraceOfC(c);
     }
 
     private static Program startC(Transport transport, String flags) throws IOException {
-        List<String> command = new ArrayList<>(List.of("stdbuf", "-oL"));
-        command.addAll(command(transport, flags));
-        if (DtestOutput.server(flags).tradesMessages()) {
-            // Only its trace shows what C found in them.
-            command.add("-v");
-        }
-        return Program.start(command);
-    }
-
-    private static List<String> command(Transport transport, String flags) {
-        return List.of(("dtest -P " + transport.entry() + " " + flags).split(" ", -1));
+        // Only its trace shows what C found in the messages.
+        return SIDES.c(transport, DtestOutput.server(flags).tradesMessages() ? flags + " -v" : flags);
     }
 }

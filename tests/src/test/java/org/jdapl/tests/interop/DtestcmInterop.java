@@ -9,6 +9,7 @@ import org.testng.annotations.Test;
 
 /** Our dtestcm against C's, in both roles, and against itself where C cannot run on RoCE. C's TCP port is fixed. */
 public final class DtestcmInterop {
+    private static final Sides SIDES = new Sides("dtestcm");
     private static final String LISTENING = "Server is waiting for client connection";
 
     @DataProvider
@@ -22,11 +23,10 @@ public final class DtestcmInterop {
     @Test(dataProvider = "pairs")
     public void ourClientAndCsServer(Transport transport, int count, String flags)
             throws IOException, InterruptedException {
-        try (Program server = startC(transport, flags)) {
+        try (Program server = SIDES.c(transport, flags)) {
             server.await(LISTENING);
-            try (Program client = startOurs(transport, flags + " -h " + Transport.host())) {
-                judge(client, "Client", count);
-                judge(server, "Server", count);
+            try (Program client = SIDES.ours(transport, flags + " -h " + Transport.host())) {
+                judge(client, server, count);
             }
         }
     }
@@ -34,11 +34,10 @@ public final class DtestcmInterop {
     @Test(dataProvider = "pairs")
     public void ourServerAndCsClient(Transport transport, int count, String flags)
             throws IOException, InterruptedException {
-        try (Program server = startOurs(transport, flags)) {
+        try (Program server = SIDES.ours(transport, flags)) {
             server.await(LISTENING);
-            try (Program client = startC(transport, flags + " -h " + Transport.host())) {
-                judge(server, "Server", count);
-                judge(client, "Client", count);
+            try (Program client = SIDES.c(transport, flags + " -h " + Transport.host())) {
+                judge(client, server, count);
             }
         }
     }
@@ -53,31 +52,19 @@ public final class DtestcmInterop {
     @Test(dataProvider = "modesBeyondC")
     public void ourClientAndOurServer(Transport transport, String mode) throws InterruptedException {
         String flags = "-c 10 -b 5 -w " + mode;
-        try (Program server = startOurs(transport, flags + " --port 0 -p 0")) {
-            MatchResult place = server.await("TCP port (\\d+), qualifier (\\d+)\\n");
-            try (Program client =
-                    startOurs(transport, flags + " -h 127.0.0.1 --port " + place.group(1) + " -p " + place.group(2))) {
-                judge(client, "Client", 10);
-                judge(server, "Server", 10);
+        try (Program server = SIDES.ours(transport, flags + " --port 0 -p 0")) {
+            try (Program client = SIDES.ours(transport, flags + Sides.wayTo(server))) {
+                judge(client, server, 10);
             }
         }
     }
 
-    private static void judge(Program side, String role, int count) {
-        side.succeeds();
-        side.assertFinds("^ ALL (.*)$", List.of(count + " CONNECTED on " + role + "!"));
-        side.assertFinds("^ DAPL (.*)$", List.of("Connection Test Complete."));
-    }
-
-    private static Program startC(Transport transport, String flags) throws IOException {
-        return Program.start(words("stdbuf -oL dtestcm -P " + transport.entry() + " " + flags));
-    }
-
-    private static Program startOurs(Transport transport, String flags) {
-        return Program.inThisJvm(words("dtestcm -P " + transport.entry() + " " + flags));
-    }
-
-    private static List<String> words(String line) {
-        return List.of(line.split(" ", -1));
+    private static void judge(Program client, Program server, int count) {
+        Sides.succeed(client, server);
+        client.assertFinds("^ ALL (.*)$", List.of(count + " CONNECTED on Client!"));
+        server.assertFinds("^ ALL (.*)$", List.of(count + " CONNECTED on Server!"));
+        for (Program side : List.of(client, server)) {
+            side.assertFinds("^ DAPL (.*)$", List.of("Connection Test Complete."));
+        }
     }
 }

@@ -11,6 +11,7 @@ import org.testng.annotations.Test;
 
 /** Our dtestsrq against C's, in both roles, and against itself where C cannot run on RoCE. */
 public final class DtestsrqInterop {
+    private static final Sides SIDES = new Sides("dtestsrq");
     private static final String READY = "server ready on port (\\d+)\\n";
 
     @DataProvider
@@ -26,11 +27,10 @@ public final class DtestsrqInterop {
     @Test(dataProvider = "pairs")
     public void ourClientAndCsServer(Transport transport, String flags, String name)
             throws IOException, InterruptedException {
-        try (Program server = startC(transport, flags)) {
+        try (Program server = SIDES.c(transport, flags)) {
             server.await(READY);
             try (Program client = startOurs(transport, flags + " -h " + Transport.host())) {
-                judge(client, name);
-                judge(server, name);
+                judge(client, server, name);
             }
         }
     }
@@ -40,9 +40,8 @@ public final class DtestsrqInterop {
             throws IOException, InterruptedException {
         try (Program server = startOurs(transport, flags)) {
             server.await(READY);
-            try (Program client = startC(transport, flags + " -h " + Transport.host())) {
-                judge(server, name);
-                judge(client, name);
+            try (Program client = SIDES.c(transport, flags + " -h " + Transport.host())) {
+                judge(client, server, name);
             }
         }
     }
@@ -63,27 +62,26 @@ public final class DtestsrqInterop {
         try (Program server = startOurs(transport, flags + " -p 0")) {
             MatchResult place = server.await("Local Address (\\S+).*\\n " + READY);
             try (Program client = startOurs(transport, flags + " -h " + place.group(1) + " -p " + place.group(2))) {
-                judge(client, name);
-                judge(server, name);
+                judge(client, server, name);
             }
         }
     }
 
-    private static void judge(Program side, String name) {
-        side.succeeds();
-        side.assertFinds("^ DAPL (.*)$", List.of(name + " Test Complete."));
+    @Test
+    public void aClientOnUcmNeedsMoreThanTheHost() {
+        try (Program client = startOurs(Transport.UCM, "-h " + Transport.host())) {
+            client.failsWith("give -h the Local Address");
+        }
     }
 
-    private static Program startC(Transport transport, String flags) throws IOException {
-        return Program.start(words("stdbuf -oL dtestsrq -P " + transport.entry() + " " + flags));
+    private static void judge(Program client, Program server, String name) {
+        Sides.succeed(client, server);
+        for (Program side : List.of(client, server)) {
+            side.assertFinds("^ DAPL (.*)$", List.of(name + " Test Complete."));
+        }
     }
 
     private static Program startOurs(Transport transport, String flags) {
-        return Program.inThisJvm(
-                words("dtestsrq --timeout " + PATIENCE.toSeconds() + " -P " + transport.entry() + " " + flags));
-    }
-
-    private static List<String> words(String line) {
-        return List.of(line.split(" ", -1));
+        return SIDES.ours(transport, flags + " --timeout " + PATIENCE.toSeconds());
     }
 }

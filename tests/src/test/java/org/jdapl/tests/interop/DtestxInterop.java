@@ -10,8 +10,8 @@ import org.testng.annotations.Test;
 
 /** Our dtestx against C's, in both roles, and against itself in the modes that C cannot run on RoCE. */
 public final class DtestxInterop {
+    private static final Sides SIDES = new Sides("dtestx");
     private static final String CONNECTED = "^Connected!";
-    private static final String LISTENING = "TCP port (\\d+), qualifier (\\d+)\\n";
     private static final String VERDICTS = "^ (.*) test (?:- )?PASSED$";
     private static final List<String> RELIABLE_VERDICTS =
             List.of("RDMA_WRITE_WITH_IMMEDIATE_DATA", "CMP_SWAP", "FETCH_ADD", "IB extension test - immed/atomic");
@@ -27,9 +27,9 @@ public final class DtestxInterop {
     @Test(dataProvider = "sharedWithC")
     public void ourClientAndCsServer(Transport transport) throws IOException, InterruptedException {
         try (Turn turn = new Turn();
-                Program server = startC(transport, "-s")) {
+                Program server = SIDES.c(transport, "-s")) {
             server.await("waiting to snd addr");
-            try (Program client = Program.inThisJvm(command(transport, "-h " + Transport.host()))) {
+            try (Program client = SIDES.ours(transport, "-h " + Transport.host())) {
                 client.await(CONNECTED);
                 turn.close();
                 judge(client, server);
@@ -41,9 +41,9 @@ public final class DtestxInterop {
     @Test(dataProvider = "sharedWithC")
     public void ourServerAndCsClient(Transport transport) throws IOException, InterruptedException {
         try (Turn turn = new Turn();
-                Program server = Program.inThisJvm(command(transport, "-s"))) {
-            server.await(LISTENING);
-            try (Program client = startC(transport, "-h " + Transport.host())) {
+                Program server = SIDES.ours(transport, "-s")) {
+            server.await(Sides.PLACE);
+            try (Program client = SIDES.c(transport, "-h " + Transport.host())) {
                 server.await(CONNECTED);
                 turn.close();
                 judge(server, client);
@@ -68,37 +68,27 @@ public final class DtestxInterop {
     @Test(dataProvider = "betweenOurselves")
     public void ourClientAndOurServer(Transport transport, String flags, List<String> verdicts)
             throws InterruptedException {
-        try (Program server = Program.inThisJvm(command(transport, flags + " --port 0 --qualifier 0"))) {
-            MatchResult place = server.await(LISTENING);
-            String where = " -c -h 127.0.0.1 --port " + place.group(1) + " --qualifier " + place.group(2);
-            try (Program client = Program.inThisJvm(command(transport, flags + where))) {
+        try (Program server = SIDES.ours(transport, flags + " --port 0 --qualifier 0")) {
+            try (Program client = SIDES.ours(transport, flags + " -c" + Sides.wayTo(server))) {
+                Sides.succeed(client, server);
                 for (Program side : List.of(client, server)) {
-                    side.succeeds();
                     side.assertFinds(VERDICTS, verdicts);
                 }
             }
         }
     }
 
-    private static void judge(Program ours, Program c) {
-        try {
-            ours.succeeds();
-        } catch (AssertionError failure) {
-            throw new AssertionError("ours failed against " + c, failure);
+    @Test
+    public void cmaIsRefusedForDatagrams() {
+        try (Program server = SIDES.ours(Transport.CMA, "-u --port 0 --qualifier 0")) {
+            server.failsWith("cannot connect datagram endpoints");
         }
-        c.succeeds();
+    }
+
+    private static void judge(Program ours, Program c) {
+        Sides.succeed(ours, c);
         ours.assertFinds(VERDICTS, RELIABLE_VERDICTS);
         c.assertFinds(VERDICTS, RELIABLE_VERDICTS);
-    }
-
-    private static Program startC(Transport transport, String flags) throws IOException {
-        List<String> command = new ArrayList<>(List.of("stdbuf", "-oL"));
-        command.addAll(command(transport, flags));
-        return Program.start(command);
-    }
-
-    private static List<String> command(Transport transport, String flags) {
-        return List.of(("dtestx -P " + transport.entry() + " " + flags).split(" ", -1));
     }
 
     /** A pair's hold on the port. */

@@ -82,13 +82,23 @@ final class Program implements AutoCloseable {
     }
 
     void succeedsWithin(Duration limit) {
+        endsWith(0, limit);
+    }
+
+    /** Waits for the exit status 1, and an explanation. */
+    void failsWith(String explanation) {
+        endsWith(1, PATIENCE);
+        assertTrue(output().contains(explanation), "'" + explanation + "' is missing from " + this);
+    }
+
+    private void endsWith(int expected, Duration limit) {
         int exitStatus;
         try {
             exitStatus = status.result(limit);
         } catch (AssertionError stuck) {
             throw new AssertionError("no end to " + this, stuck);
         }
-        assertEquals(exitStatus, 0, "the exit status of " + this);
+        assertEquals(exitStatus, expected, "the exit status of " + this);
     }
 
     /** Returns the first group of each match in what it has printed so far. */
