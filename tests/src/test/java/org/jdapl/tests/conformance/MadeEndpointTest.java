@@ -156,7 +156,9 @@ public final class MadeEndpointTest extends OneProcessCase {
         assertRefused(INVALID_HANDLE, () -> listen.accept(foreign), "adapter");
         assertRefused(
                 INVALID_HANDLE, () -> adapter.createPublicServicePoint(far.events(), near.zone(), fit), "adapter");
-        assertTrue(near.requestAt(listen.accept(fit)).endpoint().isPresent());
+        assertTrue(near.requestAt(adapter.createPublicServicePoint(qualifier, far.events(), far.zone(), fit))
+                .endpoint()
+                .isPresent());
     }
 
     @Test
