@@ -49,16 +49,20 @@ public final class ArchitectureTest {
                 tool("dtestx", api, registry, shared),
                 tool("info", api, registry, shared, doctor),
                 tool("perf", api, registry, shared));
-        Module main = new Module("tools", List.of("org.jdapl.tools"), Stream.concat(Stream.of(shared), commands.stream()).toList());
+        Module main = new Module(
+                "tools",
+                List.of("org.jdapl.tools"),
+                Stream.concat(Stream.of(shared), commands.stream()).toList());
         Stream<Module> others = Stream.of(
-            api,
-            registry,
-            common,
-            new Module("provider-scif", List.of("org.jdapl.internal.scif"), List.of(api, common)),
-            new Module("provider-openib", List.of("org.jdapl.internal.openib"), List.of(api, common)),
-            new Module("provider-scm", List.of("org.jdapl.internal.scm"), List.of(api, common)),
-            new Module("provider-mcm", List.of("org.jdapl.internal.mcm"), List.of(api, common)),
-            shared, main);
+                api,
+                registry,
+                common,
+                new Module("provider-scif", List.of("org.jdapl.internal.scif"), List.of(api, common)),
+                new Module("provider-openib", List.of("org.jdapl.internal.openib"), List.of(api, common)),
+                new Module("provider-scm", List.of("org.jdapl.internal.scm"), List.of(api, common)),
+                new Module("provider-mcm", List.of("org.jdapl.internal.mcm"), List.of(api, common)),
+                shared,
+                main);
         return Stream.concat(others, commands.stream()).toArray(Module[]::new);
     }
 

@@ -1,7 +1,6 @@
 package org.jdapl.tests.interop;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;

@@ -2,7 +2,6 @@ package org.jdapl.tests.interop;
 
 import java.io.IOException;
 import java.util.List;
-import java.util.regex.MatchResult;
 import java.util.stream.Stream;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;

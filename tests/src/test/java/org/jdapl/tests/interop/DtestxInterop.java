@@ -1,10 +1,8 @@
 package org.jdapl.tests.interop;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Semaphore;
-import java.util.regex.MatchResult;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
