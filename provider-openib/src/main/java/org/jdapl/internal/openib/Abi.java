@@ -75,6 +75,7 @@ final class Abi {
     static final int IBV_WC_REM_ABORT_ERR = 16;
     static final int IBV_WC_RECV_RDMA_WITH_IMM = 129;
     static final int IBV_WC_GRH = 1;
+    static final int IBV_WC_IP_CSUM_OK = 4;
     static final int IBV_WC_WITH_INV = 8;
 
     static final int IBV_EVENT_CQ_ERR = 0;

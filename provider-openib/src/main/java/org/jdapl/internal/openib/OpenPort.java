@@ -19,12 +19,15 @@ final class OpenPort implements AutoCloseable {
     private static final int MAX_DISPATCHER_CAPACITY = 1 << 22;
     private static final long MAX_TRANSFER = 1L << 31;
     private static final int FIRMWARE_BYTES = 64;
+    /** Older kernels give 0. */
+    private static final Set<Integer> SOFT_ROCE_VENDORS = Set.of(0xff_ffff, 0);
 
     final long context;
     final VerbsSettings settings;
     final VerbsPort port;
     final int maxCompletions;
     final int ackDelay;
+    final boolean softRoce;
     final DeviceAttributes attributes;
 
     private final ByteBuffer limits = Verbs.struct(Abi.DeviceAttr.SIZE);
@@ -41,6 +44,7 @@ final class OpenPort implements AutoCloseable {
             }
             port = new VerbsPort(name, context, portNumber, settings, all);
             maxCompletions = limits.getInt(Abi.DeviceAttr.MAX_CQE);
+            softRoce = SOFT_ROCE_VENDORS.contains(limits.getInt(Abi.DeviceAttr.VENDOR_ID));
             ackDelay = limits.get(Abi.DeviceAttr.LOCAL_CA_ACK_DELAY);
             attributes = describe(name);
             undo.commit();

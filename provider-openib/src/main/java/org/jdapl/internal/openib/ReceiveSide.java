@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The receive queue of a queue pair, or its part in a shared one. */
 final class ReceiveSide extends Side {
+    /** Soft-RoCE passes on the kernel's bit for this, which here has a meaning only for datagrams. */
+    private static final int INVALIDATED = Abi.IBV_WC_WITH_INV | Abi.IBV_WC_IP_CSUM_OK;
+
     final @Nullable VerbsSharedQueue shared;
 
     private final @Nullable SenderReader senders;
@@ -66,11 +69,11 @@ final class ReceiveSide extends Side {
         }
     }
 
-    private static Operation operationOf(long completion) {
+    private Operation operationOf(long completion) {
         if (RawMemory.getInt(completion + Abi.Wc.OPCODE) == Abi.IBV_WC_RECV_RDMA_WITH_IMM) {
             return Operation.RECEIVE_IMMEDIATE;
         }
-        return (RawMemory.getInt(completion + Abi.Wc.WC_FLAGS) & Abi.IBV_WC_WITH_INV) == 0
+        return senders != null || (RawMemory.getInt(completion + Abi.Wc.WC_FLAGS) & INVALIDATED) == 0
                 ? Operation.RECEIVE
                 : Operation.RECEIVE_INVALIDATE;
     }

@@ -1,10 +1,13 @@
 package org.jdapl.internal.openib;
 
+import java.util.Objects;
+import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.WorkRequest;
 import org.jdapl.internal.common.os.RawMemory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The send queue of a queue pair. A suppressed request is not signalled, so only a later completion shows that it is done.
@@ -18,7 +21,12 @@ final class SendSide extends Side {
     private final int signalInterval;
     private final boolean datagrams;
     private final int datagramKey;
+    /** Soft-RoCE binds without waiting for earlier requests, and again if it resends those, which fails. */
+    private final boolean bindsMustWait;
+
     private int maxInline;
+    /** The number after that of the last submitted request that goes to the peer. */
+    private long transfersEnd;
 
     /** How many requests the completions that are on their way will account for. */
     private long signalled;
@@ -28,10 +36,11 @@ final class SendSide extends Side {
 
     private int markers;
 
-    SendSide(VerbsPair pair, QueuePairSpec spec) {
+    SendSide(VerbsPair pair, QueuePairSpec spec, boolean softRoce) {
         super(pair, spec.requests(), spec.requests().depth() + SPARE_SLOTS, null);
         datagrams = spec.type() == ServiceType.DATAGRAM;
         datagramKey = spec.datagramKey();
+        bindsMustWait = softRoce;
         // A datagram queue pair cannot carry a marker.
         signalInterval = datagrams ? 1 : Math.max(1, work.depth() / 2);
     }
@@ -41,21 +50,18 @@ final class SendSide extends Side {
     }
 
     void submit() {
-        while (!stopped && submitted < work.posted()) {
-            Chain chain = queue.chain();
-            long next = submitted;
-            for (; next < work.posted() && !chain.isFull(); next++) {
-                append(chain, next);
-            }
-            if (post(chain)) {
-                submitted = next;
+        while (!stopped && submitted < work.posted() && !work.hasFailed()) {
+            if (windowOf(work.get(submitted)) == null) {
+                submitTransfers();
+            } else if (!submitWindowChange(work.get(submitted))) {
+                return;
             }
         }
     }
 
     void reportAll() {
         queue.progress();
-        wanted = submitted;
+        wanted = work.posted();
         markIfNeeded();
     }
 
@@ -99,9 +105,61 @@ final class SendSide extends Side {
         } else if (current && status != Abi.IBV_WC_SUCCESS) {
             failed(status);
         }
+        if (submitted < work.posted()) {
+            submit();
+        }
         if (wanted > accounted) {
             markIfNeeded();
         }
+    }
+
+    private void submitTransfers() {
+        Chain chain = queue.chain();
+        long next = submitted;
+        do {
+            append(chain, next++);
+        } while (next < work.posted() && !chain.isFull() && windowOf(work.get(next)) == null);
+        if (post(chain)) {
+            submitted = next;
+            transfersEnd = next;
+        }
+    }
+
+    /** Tells whether it could. If it has to wait for earlier requests, their completions bring us back. */
+    private boolean submitWindowChange(WorkRequest request) {
+        VerbsWindow window = Objects.requireNonNull(windowOf(request));
+        boolean closed = window.isClosed();
+        if (closed ? accounted < submitted : bindsMustWait && (accounted < transfersEnd || markers > 0)) {
+            wanted = Math.max(wanted, submitted);
+            markIfNeeded();
+            return false;
+        }
+        if (closed) {
+            // After a flush it is not the oldest, and the owner flushes it too.
+            if (work.finished() == submitted) {
+                work.fail(CompletionStatus.BIND_FAILED);
+            }
+            return false;
+        }
+        Chain chain = queue.chain();
+        append(chain, submitted);
+        if (post(chain)) {
+            submitted++;
+            if (request.operation() == Operation.BIND) {
+                window.boundAs(request.remoteKey());
+            }
+        }
+        return true;
+    }
+
+    private static boolean changesWindow(Operation operation) {
+        return operation == Operation.BIND || operation == Operation.UNBIND;
+    }
+
+    private static @Nullable VerbsWindow windowOf(WorkRequest request) {
+        return changesWindow(request.operation())
+                ? (VerbsWindow) request.binding().window()
+                : null;
     }
 
     private void append(Chain chain, long number) {
@@ -111,7 +169,7 @@ final class SendSide extends Side {
         int flags = (request.isFenced() && !datagrams ? Abi.IBV_SEND_FENCE : 0)
                 | (request.isSolicited() ? Abi.IBV_SEND_SOLICITED : 0);
         // Until the owner hears of a bind or an unbind, it must take the window to be in use.
-        boolean changesWindow = operation == Operation.BIND || operation == Operation.UNBIND;
+        boolean changesWindow = changesWindow(operation);
         if (!request.isSuppressed() || changesWindow || number + 1 - signalled >= signalInterval) {
             flags |= Abi.IBV_SEND_SIGNALED;
             signalled = number + 1;
@@ -144,7 +202,8 @@ final class SendSide extends Side {
     }
 
     private static void writeWindowChange(long wr, WorkRequest request) {
-        if (!(request.binding().window() instanceof VerbsWindow window)) {
+        VerbsWindow window = windowOf(request);
+        if (window == null) {
             writeNothing(wr);
         } else if (request.operation() == Operation.BIND) {
             window.writeBind(wr, request);
@@ -185,7 +244,11 @@ final class SendSide extends Side {
     }
 
     private void markIfNeeded() {
-        if (!stopped && markers == 0 && signalled <= accounted && accounted < wanted && !work.hasFailed()) {
+        if (!stopped
+                && markers == 0
+                && signalled <= accounted
+                && accounted < Math.min(wanted, submitted)
+                && !work.hasFailed()) {
             postMarker();
         }
     }

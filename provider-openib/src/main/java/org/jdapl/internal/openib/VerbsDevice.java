@@ -33,6 +33,7 @@ final class VerbsDevice implements Device {
     final Log log;
     final int maxCompletions;
     final int ackDelay;
+    final boolean softRoce;
 
     /** By the address of their {@code ibv_qp}. */
     final Map<Long, VerbsPair> pairs = new ConcurrentHashMap<>();
@@ -61,6 +62,7 @@ final class VerbsDevice implements Device {
             port = open.port;
             maxCompletions = open.maxCompletions;
             ackDelay = open.ackDelay;
+            softRoce = open.softRoce;
             attributes = open.attributes;
             functions = new FunctionTable(context);
             poller = new Poller("verbs-events");

@@ -18,7 +18,6 @@ import org.jdapl.internal.common.device.SharedQueue;
 import org.jdapl.internal.common.device.Window;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Mapping;
-import org.jdapl.internal.common.os.RawMemory;
 import org.jdapl.internal.common.os.Undo;
 
 /** An {@code ibv_pd}. */
@@ -83,7 +82,7 @@ final class VerbsDomain implements Domain {
     @Override
     public Window createWindow() {
         long mw = Verbs.created(device.functions.allocateWindow(pd), "create a memory window on " + device.port);
-        return new VerbsWindow(device, mw, RawMemory.getInt(mw + Abi.Mw.RKEY));
+        return new VerbsWindow(device, mw);
     }
 
     @Override

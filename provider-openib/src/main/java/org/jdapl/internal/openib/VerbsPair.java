@@ -51,7 +51,7 @@ final class VerbsPair implements QueuePair {
         listener = spec.listener();
         try (Undo undo = new Undo()) {
             undo.add(resources::close);
-            sends = new SendSide(this, spec);
+            sends = new SendSide(this, spec, device.softRoce);
             resources.add(() -> sends.queue.release(sends.seat));
             receives = new ReceiveSide(this, spec, device.port.roce);
             resources.add(() -> receives.queue.release(receives.seat));

@@ -7,9 +7,36 @@ import org.jdapl.internal.common.device.WorkRequest;
 import org.jdapl.internal.common.os.RawMemory;
 
 /** An {@code ibv_mw} of type 2, which work requests bind and invalidate. */
-record VerbsWindow(VerbsDevice device, long mw, int key) implements Window {
+final class VerbsWindow implements Window {
+    private final VerbsDevice device;
+    private final long mw;
+    private final int key;
+    private volatile boolean closed;
+
+    VerbsWindow(VerbsDevice device, long mw) {
+        this.device = device;
+        this.mw = mw;
+        key = RawMemory.getInt(mw + Abi.Mw.RKEY);
+    }
+
+    @Override
+    public int key() {
+        return key;
+    }
+
+    /** If not, its struct lasts until the caller lets go of its queue lock. */
+    boolean isClosed() {
+        return closed;
+    }
+
+    /** Follows the posting of a bind. The next one names the window by the key in its struct. */
+    void boundAs(int newKey) {
+        RawMemory.putInt(mw + Abi.Mw.RKEY, newKey);
+    }
+
     @Override
     public void close() {
+        closed = true;
         // A post that is under way reads the struct.
         device.queues().forEach(queue -> queue.lock().passThrough());
         device.freed(device.functions.freeWindow(mw), "a memory window");

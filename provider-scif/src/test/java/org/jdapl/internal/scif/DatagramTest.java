@@ -73,7 +73,6 @@ public class DatagramTest {
         DatagramSocket from = sender.socket(KEY);
         DatagramSocket to = receiver.socket(KEY, 16);
         from.send(receiver.device.address(), to.queuePair(), new byte[17]);
-        receiver.runTask();
         from.send(receiver.device.address(), to.queuePair(), new byte[] {5});
         assertEquals((byte[]) receiver.next(), new byte[] {5});
     }

@@ -18,6 +18,7 @@ import java.util.List;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.handshake.Handshake;
 import org.jdapl.internal.common.handshake.IncomingRequest;
 import org.testng.annotations.BeforeMethod;
@@ -130,13 +131,14 @@ public class PassiveTest extends ScriptedPeerCase {
     }
 
     @Test
-    public void refusesADatagramEndpointAndKeepsItsType() throws IOException {
+    public void refusalOfADatagramEndpointKeepsItsType() throws IOException {
         byte[] request = patched(fromC(9, 1, ""), 63, "04");
         call();
         send(request);
         turns.next();
+        assertEquals(requests.get(0).serviceType(), ServiceType.DATAGRAM);
+        requests.get(0).refuse();
         expect(refusalOf(request));
-        assertEquals(requests, List.of());
     }
 
     @Test

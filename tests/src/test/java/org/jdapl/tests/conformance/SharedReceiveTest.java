@@ -368,9 +368,14 @@ public final class SharedReceiveTest extends OneProcessCase {
         until("the message has begun to land", () -> near.memory().getByteAcquire(0) == 1);
         ended.receiver.disconnect();
         List<Event> completions = near.awaitEnd(DISCONNECTED);
-        assertEquals(completions.stream().map(Event::cookie).toList(), List.of(0L));
-        assertTrue(Set.of(FLUSHED, SUCCESS).contains(completions.get(0).status()), completions.toString());
-        assertCounts(1, 1);
+        if (completions.isEmpty() && attributes().deviceName().startsWith("rxe")) {
+            // Soft-RoCE drops the receive that it was filling, with no completion: see flush_recv_queue in its source.
+            assertCounts(2, 2);
+        } else {
+            assertEquals(completions.stream().map(Event::cookie).toList(), List.of(0L));
+            assertTrue(Set.of(FLUSHED, SUCCESS).contains(completions.get(0).status()), completions.toString());
+            assertCounts(1, 1);
+        }
         assertDelivers(survivor, 1);
     }
 

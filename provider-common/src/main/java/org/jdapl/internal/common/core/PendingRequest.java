@@ -84,7 +84,8 @@ final class PendingRequest extends Resource implements ConnectionRequest {
             if (ours.options().serviceType() != serviceType) {
                 throw new DatException(
                         ReturnType.INVALID_HANDLE,
-                        this + " is from a " + serviceType + " endpoint, and " + ours + " is not one");
+                        this + " is from a " + serviceType + " endpoint, and " + ours + " is "
+                                + ours.options().serviceType());
             }
             if (supplied == null) {
                 ours.requireState("accept a request", EndpointState.UNCONNECTED);
