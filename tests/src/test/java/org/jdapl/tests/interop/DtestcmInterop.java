@@ -9,7 +9,6 @@ import org.testng.annotations.Test;
 /** Our dtestcm against C's, in both roles, and against itself where C cannot run on RoCE. C's TCP port is fixed. */
 public final class DtestcmInterop {
     private static final Sides SIDES = new Sides("dtestcm");
-    private static final String LISTENING = "Server is waiting for client connection";
 
     @DataProvider
     public Object[][] pairs() {
@@ -23,7 +22,7 @@ public final class DtestcmInterop {
     public void ourClientAndCsServer(Transport transport, int count, String flags)
             throws IOException, InterruptedException {
         try (Program server = SIDES.c(transport, flags)) {
-            server.await(LISTENING);
+            server.await("Conn server waiting for client");
             try (Program client = SIDES.ours(transport, flags + " -h " + Transport.host())) {
                 judge(client, server, count);
             }
@@ -34,7 +33,7 @@ public final class DtestcmInterop {
     public void ourServerAndCsClient(Transport transport, int count, String flags)
             throws IOException, InterruptedException {
         try (Program server = SIDES.ours(transport, flags)) {
-            server.await(LISTENING);
+            server.await(Sides.PLACE);
             try (Program client = SIDES.c(transport, flags + " -h " + Transport.host())) {
                 judge(client, server, count);
             }
