@@ -22,6 +22,7 @@ public final class CorruptionTest {
             {"dtest -D -b 4096 -B 5", "postRdmaWrite 5 100", "a write of the ping-pong: byte 100"},
             {"dtest -D -b 4096 -B 5", "postRdmaWrite 2 100", "a write of the ping-pong: byte 100"},
             {"perf --test send-bw --size 4096", "postSend 1 300", "a transfer: byte 300"},
+            {"perf --test read-bw --size 4096 --verify", "postRdmaRead 1 300", "a transfer: byte 300"},
             {"perf --test write-lat --size 4096", "postRdmaWrite 1 300", "a transfer: byte 300"},
         };
     }

@@ -7,6 +7,7 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
+import java.util.List;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -20,7 +21,11 @@ public final class PerfTest {
             {"write-lat", 1, 1000},
             {"send-bw", 0, 1000},
             {"send-bw", 65537, 300},
-            {"write-bw", 4096, 1000}
+            {"write-bw", 4096, 1000},
+            {"read-lat", 8, 1000},
+            {"read-bw", 65537, 300},
+            {"atomic-lat", 8, 1000},
+            {"connect", 0, 20}
         };
     }
 
@@ -35,8 +40,43 @@ public final class PerfTest {
             double rate = number(json, "ops_per_second");
             assertEquals(number(json, "mean_ns") * rate / 1e9, 1, 0.05, json);
             assertEquals(number(json, "bytes_per_second"), rate * size, 1.0 + size, json);
-            double operations = test.endsWith("-lat") ? 2.0 * iterations : iterations;
+            double operations = test.matches("(send|write)-lat") ? 2.0 * iterations : iterations;
             assertEquals(number(json, "heap_bytes_per_op"), number(json, "heap_bytes") / operations, 0.001, json);
+        }
+    }
+
+    @DataProvider
+    public Object[] verified() {
+        return new Object[] {"send-lat", "write-lat", "send-bw", "write-bw", "read-bw"};
+    }
+
+    @Test(dataProvider = "verified")
+    public void aVerifiedSweepHasALineForEachSize(String test) throws IOException {
+        try (Tool pair =
+                new Tool("perf --pair --json --warmup 0 --verify --iterations 300 --size 1..3,40K --test " + test)) {
+            assertEquals(
+                    pair.succeeds()
+                            .lines()
+                            .map(line -> (int) number(line, "size"))
+                            .toList(),
+                    List.of(1, 2, 3, 40 << 10));
+        }
+    }
+
+    @Test
+    public void aSweepIsATable() throws IOException {
+        try (Tool pair = new Tool("perf --pair --warmup 0 --iterations 10 --size 0..2 --idle 20")) {
+            assertTrue(
+                    pair.succeeds().matches("send-lat on \\S+\n +size +mean_ns .*\n +0 .*\n +1 .*\n +2 .*\n"),
+                    pair.out());
+        }
+    }
+
+    @Test
+    public void blockingSidesSleep() throws IOException {
+        try (Tool pair =
+                new Tool("perf --pair --json --warmup 0 --iterations 1000 --blocking", "-Djdapl.spin.micros=0")) {
+            assertTrue(number(pair.succeeds(), "sleeps_per_op") > 0, pair.out());
         }
     }
 

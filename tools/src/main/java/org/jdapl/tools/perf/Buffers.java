@@ -9,28 +9,40 @@ import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.tools.common.Needs;
 
-/** One side's memory, and the zone and the dispatcher that its endpoint uses. */
+/** One side's memory, and the zone and the dispatcher that its endpoint uses. Transfers take the slots of a buffer in turn. */
 final class Buffers {
     /** How many requests may be outstanding, and how many receives are kept posted. */
     static final int WINDOW = 128;
 
     final Plan plan;
+    final ProtectionZone zone;
     final LocalMemoryRegion inbox;
     final LocalMemoryRegion outbox;
     final LocalMemoryRegion mailbox;
     final EventDispatcher events;
 
-    private final ProtectionZone zone;
+    private final int slotMask;
+    private final int slotBytes;
 
     Buffers(InterfaceAdapter adapter, Plan plan) {
-        Needs.requireTransfer(adapter, "--size", plan.size());
+        Needs.requireTransfer(adapter, "--size", plan.largestSize());
         this.plan = plan;
-        int length = Math.max(1, plan.size());
+        slotMask = plan.slots() - 1;
+        slotBytes = plan.slotBytes();
+        long length = (long) plan.slots() * slotBytes;
         zone = adapter.createProtectionZone();
-        inbox = zone.allocate(length, Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE);
-        outbox = zone.allocate(length);
+        inbox = zone.allocate(
+                length,
+                Privilege.LOCAL_WRITE,
+                plan.test() == TestKind.ATOMIC_LAT ? Privilege.REMOTE_ATOMIC : Privilege.REMOTE_WRITE);
+        outbox = zone.allocate(length, Privilege.REMOTE_READ);
         mailbox = zone.allocate(Mailbox.BYTES, Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE);
         events = adapter.createEventDispatcher(4 * WINDOW);
+    }
+
+    /** Returns where a transfer lies, given how many came before it. */
+    int offsetOf(long transfer) {
+        return ((int) transfer & slotMask) * slotBytes;
     }
 
     /** Creates an endpoint with its receives posted, and room to post the next before one is used. */
@@ -41,12 +53,17 @@ final class Buffers {
                 .maxSegments(1)
                 .build());
         for (int i = 0; i < WINDOW; i++) {
-            endpoint.postReceive(inbox, 0, plan.size(), Channel.RECEIVE_COOKIE);
+            postReceive(endpoint, i);
         }
         return endpoint;
     }
 
-    byte[] greeting() {
-        return new Greeting(plan, inbox.remote(), mailbox.remote()).encode();
+    void postReceive(Endpoint endpoint, long transfer) {
+        endpoint.postReceive(inbox, offsetOf(transfer), slotBytes, Channel.RECEIVE_COOKIE);
+    }
+
+    byte[] greeting(int qualifier) {
+        return new Greeting(plan, qualifier, (plan.test().reads() ? outbox : inbox).remote(), mailbox.remote())
+                .encode();
     }
 }

@@ -3,6 +3,7 @@ package org.jdapl.tools.perf;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.ConnectionRequest;
+import org.jdapl.dat.Counter;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
@@ -25,52 +26,71 @@ import org.jspecify.annotations.Nullable;
 final class Channel implements EventHandler {
     static final long RECEIVE_COOKIE = -1;
 
+    private static final int EVENTS_PER_POLL = 16;
     private static final int SIGNAL_MASK = Buffers.WINDOW / 2 - 1;
 
     final Plan plan;
-    final LocalMemoryRegion inbox;
-    final LocalMemoryRegion outbox;
-    final LocalMemoryRegion mailbox;
+    final Buffers buffers;
+    final Extras extras;
 
-    private final int size;
     private final Meeting meeting;
     private final EventDispatcher events;
     private final Endpoint endpoint;
-    private final RemoteRegion peerInbox;
+    private final RemoteRegion target;
     private final RemoteRegion peerMailbox;
+    private final boolean blocking;
 
+    private int size;
+    private long transfers;
+    private long receivesPosted = Buffers.WINDOW;
     private long posted;
     private long completed;
     private int unreadMessages;
     private @Nullable Event failed;
 
-    private Channel(Buffers buffers, Meeting meeting, Endpoint endpoint, Greeting peer) {
+    private Channel(Buffers buffers, Extras extras, Meeting meeting, Endpoint endpoint, Greeting peer)
+            throws InterruptedException {
         plan = buffers.plan;
-        inbox = buffers.inbox;
-        outbox = buffers.outbox;
-        mailbox = buffers.mailbox;
         events = buffers.events;
-        size = plan.size();
+        blocking = plan.blocking();
+        this.buffers = buffers;
+        this.extras = extras;
         this.meeting = meeting;
         this.endpoint = endpoint;
-        peerInbox = peer.inbox();
+        target = peer.target();
         peerMailbox = peer.mailbox();
+        extras.openIdle();
     }
 
     static Channel connect(InterfaceAdapter adapter, Meeting meeting, Plan plan) throws InterruptedException {
         Buffers buffers = new Buffers(adapter, plan);
-        Meeting.Connected connected = meeting.connect(buffers::newEndpoint, buffers.greeting());
+        Meeting.Connected connected = meeting.connect(buffers::newEndpoint, buffers.greeting(0));
         Greeting server = Greeting.decode(connected.established().privateData());
-        return new Channel(buffers, meeting, connected.endpoint(), server);
+        return new Channel(
+                buffers, Extras.ofClient(buffers, meeting, server.qualifier()), meeting, connected.endpoint(), server);
     }
 
     static Channel accept(InterfaceAdapter adapter, Meeting meeting) throws InterruptedException {
         ConnectionRequest request = meeting.awaitRequest(adapter);
         Greeting client = Greeting.decode(request.privateData());
         Buffers buffers = new Buffers(adapter, client.plan());
+        Extras extras = Extras.ofServer(buffers, meeting);
         Endpoint endpoint = buffers.newEndpoint();
-        meeting.accept(request, endpoint, buffers.greeting());
-        return new Channel(buffers, meeting, endpoint, client);
+        meeting.accept(request, endpoint, buffers.greeting(extras.qualifier()));
+        return new Channel(buffers, extras, meeting, endpoint, client);
+    }
+
+    void begin(Pass pass) {
+        size = pass.size();
+        transfers = pass.first();
+    }
+
+    long sleeps() {
+        return events.counters().get(Counter.SLEEPS);
+    }
+
+    int nextOffset() {
+        return buffers.offsetOf(transfers);
     }
 
     void part() throws InterruptedException {
@@ -80,15 +100,29 @@ final class Channel implements EventHandler {
     /** Sends the outbox. After a last request, {@link #drain} can follow. */
     void send(boolean last) throws InterruptedException {
         long number = ++posted;
-        endpoint.postSend(outbox, 0, size, number, flags(number, last));
+        endpoint.postSend(buffers.outbox, buffers.offsetOf(transfers++), size, number, flags(number, last));
         makeRoom();
     }
 
     /** Writes the outbox into the peer's inbox. */
     void write(boolean last) throws InterruptedException {
         long number = ++posted;
-        endpoint.postRdmaWrite(outbox, 0, size, peerInbox, 0, number, flags(number, last));
+        int offset = buffers.offsetOf(transfers++);
+        endpoint.postRdmaWrite(buffers.outbox, offset, size, target, offset, number, flags(number, last));
         makeRoom();
+    }
+
+    /** Reads the peer's outbox into the inbox. */
+    void read(boolean last) throws InterruptedException {
+        long number = ++posted;
+        int offset = buffers.offsetOf(transfers++);
+        endpoint.postRdmaRead(buffers.inbox, offset, size, target, offset, number, flags(number, last));
+        makeRoom();
+    }
+
+    /** Adds 1 to the first word of the peer's inbox, whose old value comes to the first of ours. */
+    void increment() {
+        endpoint.postFetchAndAdd(buffers.inbox, 0, target, 0, 1, ++posted);
     }
 
     /** Writes a part of this mailbox to the start of the peer's. */
@@ -96,7 +130,7 @@ final class Channel implements EventHandler {
         // First, because the peer may disconnect as soon as it has the last letter.
         awaitCompleted(posted + 2 - Buffers.WINDOW);
         long number = ++posted;
-        endpoint.postRdmaWrite(mailbox, offset, length, peerMailbox, 0, number, flags(number, false));
+        endpoint.postRdmaWrite(buffers.mailbox, offset, length, peerMailbox, 0, number, flags(number, false));
     }
 
     void drain() throws InterruptedException {
@@ -104,19 +138,18 @@ final class Channel implements EventHandler {
     }
 
     void postReceive() {
-        endpoint.postReceive(inbox, 0, size, RECEIVE_COOKIE);
+        buffers.postReceive(endpoint, receivesPosted++);
     }
 
     void awaitMessage() throws InterruptedException {
         for (long spins = 0; unreadMessages == 0; spins++) {
-            poll(spins);
+            takeEvents(spins);
         }
         unreadMessages--;
     }
 
-    /** Spins until the peer has changed a byte, and fails unless it counted up by one. */
-    void awaitCount(LocalMemoryRegion region, long offset, byte count) throws InterruptedException {
-        byte old = (byte) (count - 1);
+    /** Spins until the peer has changed a byte, and fails unless it has the expected value then. */
+    void awaitChange(LocalMemoryRegion region, long offset, byte old, byte count) throws InterruptedException {
         byte seen;
         for (long spins = 0; (seen = region.getByteAcquire(offset)) == old; spins++) {
             if (Spin.pause(spins)) {
@@ -157,12 +190,24 @@ final class Channel implements EventHandler {
 
     private void awaitCompleted(long number) throws InterruptedException {
         for (long spins = 0; completed < number; spins++) {
+            takeEvents(spins);
+        }
+    }
+
+    private void takeEvents(long spins) throws InterruptedException {
+        if (blocking) {
+            check(events.await(this, EVENTS_PER_POLL, Meeting.TICK) == 0);
+        } else {
             poll(spins);
         }
     }
 
     private void poll(long spins) throws InterruptedException {
-        if (events.poll(this, 1) == 0 && Spin.pause(spins)) {
+        check(events.poll(this, EVENTS_PER_POLL) == 0 && Spin.pause(spins));
+    }
+
+    private void check(boolean waitedLong) throws InterruptedException {
+        if (waitedLong) {
             meeting.requirePeer();
         }
         if (failed != null) {

@@ -8,21 +8,27 @@ import org.jdapl.tools.common.Failure;
  * The private data of the request and of the accept.
  *
  * <pre>
- * "perf" (4) | version (1) | test (1) | size (4) | triplet of the inbox (16) | triplet of the mailbox (16)
+ * "perf" (4) | version (1) | test (1) | flags (1) | largest size (4) | idle connections (4)
+ *     | the server's qualifier for more connections (4) | triplet of the target (16) | triplet of the mailbox (16)
  * </pre>
  */
-record Greeting(Plan plan, RemoteRegion inbox, RemoteRegion mailbox) {
+record Greeting(Plan plan, int qualifier, RemoteRegion target, RemoteRegion mailbox) {
     private static final int MAGIC = 0x7065_7266;
     private static final byte VERSION = 1;
-    private static final int BYTES = 10 + 2 * RemoteRegion.TRIPLET_BYTES;
+    private static final int BYTES = 19 + 2 * RemoteRegion.TRIPLET_BYTES;
+    private static final int BLOCKING = 1;
+    private static final int VERIFY = 2;
 
     byte[] encode() {
         return ByteBuffer.allocate(BYTES)
                 .putInt(MAGIC)
                 .put(VERSION)
                 .put(plan.test().code)
-                .putInt(plan.size())
-                .put(inbox.toTriplet())
+                .put((byte) ((plan.blocking() ? BLOCKING : 0) | (plan.verify() ? VERIFY : 0)))
+                .putInt(plan.largestSize())
+                .putInt(plan.idle())
+                .putInt(qualifier)
+                .put(target.toTriplet())
                 .put(mailbox.toTriplet())
                 .array();
     }
@@ -33,13 +39,17 @@ record Greeting(Plan plan, RemoteRegion inbox, RemoteRegion mailbox) {
             throw new Failure("the peer is not this version of jdapl perf");
         }
         byte code = bytes.get();
+        byte flags = bytes.get();
         int size = bytes.getInt();
+        int idle = bytes.getInt();
         for (TestKind test : TestKind.values()) {
-            if (test.code == code && size >= test.leastSize()) {
-                return new Greeting(new Plan(test, size), triplet(bytes), triplet(bytes));
+            if (test.code == code && size >= test.leastSize() && idle >= 0 && idle <= Plan.MAX_IDLE) {
+                Plan plan = new Plan(test, size, idle, (flags & BLOCKING) != 0, (flags & VERIFY) != 0);
+                return new Greeting(plan, bytes.getInt(), triplet(bytes), triplet(bytes));
             }
         }
-        throw new Failure("the peer wants test number " + code + " with " + size + " bytes, which is unknown here");
+        throw new Failure("the peer wants test number " + code + " with " + size + " bytes and " + idle
+                + " idle connections, which is unknown here");
     }
 
     private static RemoteRegion triplet(ByteBuffer bytes) {

@@ -5,33 +5,38 @@ import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Measures what this JVM allocates, on all its threads, and how long it has spent compiling. */
+/** Measures what this JVM allocates, on all its threads, how often it sleeps in a wait, and how long it has spent compiling. */
 final class JvmMeter {
     private final ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private final @Nullable CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
     private final Map<Long, Long> othersAtStart = new HashMap<>();
+    private final LongSupplier sleeps;
     private long ownAtStart;
+    private long sleepsAtStart;
 
-    JvmMeter() {
+    JvmMeter(LongSupplier sleeps) {
+        this.sleeps = sleeps;
         threads.setThreadAllocatedMemoryEnabled(true);
     }
 
     /** Starts to count. Asking about other threads allocates, so that lies outside this thread's own readings. */
     void start() {
+        sleepsAtStart = sleeps.getAsLong();
         othersAtStart.clear();
         othersAtStart.putAll(otherThreads());
         ownAtStart = threads.getCurrentThreadAllocatedBytes();
     }
 
-    /** Returns the heap bytes allocated since the start, by the threads that are alive now. */
-    long allocatedBytes() {
+    /** Returns the usage since the start, of the threads that are alive now. */
+    Usage stop() {
         long bytes = threads.getCurrentThreadAllocatedBytes() - ownAtStart;
         for (Map.Entry<Long, Long> other : otherThreads().entrySet()) {
             bytes += other.getValue() - othersAtStart.getOrDefault(other.getKey(), 0L);
         }
-        return bytes;
+        return new Usage(bytes, sleeps.getAsLong() - sleepsAtStart);
     }
 
     long compilationMillis() {

@@ -7,11 +7,12 @@ import org.HdrHistogram.Histogram;
  * The client's side: it decides the passes and times them. Around each, it trades letters with the {@link Follower}.
  *
  * <pre>
- * steps, seed  ->
+ * the pass     ->
  *              &lt;-  ready
  *      ... the pass ...
  * over         ->
- *              &lt;-  heap bytes, compilation time
+ *              &lt;-  heap bytes, sleeps, compilation time
+ *
  * </pre>
  */
 final class Leader {
@@ -29,10 +30,10 @@ final class Leader {
     private final Plan plan;
     private final Workload workload;
     private final Mailbox mailbox;
-    private final JvmMeter meter = new JvmMeter();
+    private final JvmMeter meter;
     private final Histogram stepNanos = new Histogram(LONGEST_STEP_NANOS, HISTOGRAM_DIGITS);
 
-    private long passes;
+    private long stepsSoFar;
 
     // The plain passes since the compiler last worked. Several, so that one hiccup does not set the pace.
     private long restingSteps;
@@ -42,17 +43,20 @@ final class Leader {
         plan = channel.plan;
         workload = plan.test().workload(channel);
         mailbox = new Mailbox(channel);
+        meter = new JvmMeter(channel::sleeps);
     }
 
     /** Runs both kinds of pass until both JVMs have stopped compiling, and tells whether they did within the limit. */
-    boolean warmUp(long limitNanos) throws InterruptedException {
+    boolean warmUp(int size, long limitNanos) throws InterruptedException {
+        restingSteps = 0;
+        restingNanos = 0;
         long start = System.nanoTime();
         long restingSince = start;
         long compilationMillis = 0;
         long steps = 1;
         while (true) {
-            pass(steps, true);
-            Pass pass = pass(steps, false);
+            run(size, steps, true);
+            Outcome pass = run(size, steps, false);
             long now = System.nanoTime();
             if (pass.compilationMillis() - compilationMillis > SETTLED_COMPILATION_MILLIS) {
                 compilationMillis = pass.compilationMillis();
@@ -76,22 +80,32 @@ final class Leader {
     }
 
     /** Reading the clock costs as much as a part of a step, so the mean comes from a pass that does not. */
-    Result measure(long steps) throws InterruptedException {
-        Pass plain = pass(steps, false);
-        pass(steps, true);
-        return new Result(plan, steps, plain.nanos(), plain.heapBytes(), stepNanos);
+    Result measure(int size, long steps) throws InterruptedException {
+        Outcome plain = run(size, steps, false);
+        run(size, steps, true);
+        return new Result(plan, size, steps, plain.nanos(), plain.usage(), stepNanos);
     }
 
     void dismiss() throws InterruptedException {
-        mailbox.send(Follower.DISMISSED, 0);
+        mailbox.send(0, Follower.DISMISSED, 0);
         mailbox.await();
     }
 
-    private Pass pass(long steps, boolean timeEachStep) throws InterruptedException {
-        long seed = ++passes;
-        workload.prepare(seed);
+    private Outcome run(int size, long steps, boolean timeEachStep) throws InterruptedException {
         stepNanos.reset();
-        mailbox.send(steps, seed);
+        Outcome sum = new Outcome(0, Usage.NONE, 0);
+        for (long left = steps; left > 0; left -= plan.longestPass()) {
+            Outcome part = run(new Pass(stepsSoFar, Math.min(left, plan.longestPass()), size), timeEachStep);
+            sum = new Outcome(sum.nanos() + part.nanos(), sum.usage().plus(part.usage()), part.compilationMillis());
+        }
+        return sum;
+    }
+
+    private Outcome run(Pass pass, boolean timeEachStep) throws InterruptedException {
+        long steps = pass.steps();
+        stepsSoFar += steps;
+        workload.prepare(pass);
+        mailbox.send(pass.first(), steps, pass.size());
         mailbox.await();
         meter.start();
         long start = System.nanoTime();
@@ -103,13 +117,14 @@ final class Leader {
             workload.run(steps);
         }
         long nanos = System.nanoTime() - start;
-        long heapBytes = meter.allocatedBytes();
+        Usage usage = meter.stop();
         mailbox.signal();
         mailbox.await();
-        if (plan.test().isRoundTrip()) {
-            workload.verify();
-        }
-        return new Pass(nanos, heapBytes + mailbox.first(), meter.compilationMillis() + mailbox.second());
+        workload.verify(pass, false);
+        return new Outcome(
+                nanos,
+                usage.plus(new Usage(mailbox.number(0), mailbox.number(1))),
+                meter.compilationMillis() + mailbox.number(2));
     }
 
     private void timeChunk(long left) throws InterruptedException {
@@ -123,6 +138,6 @@ final class Leader {
         }
     }
 
-    /** The heap bytes and the compilation time are those of both JVMs. */
-    private record Pass(long nanos, long heapBytes, long compilationMillis) {}
+    /** The usage and the compilation time are those of both JVMs. */
+    private record Outcome(long nanos, Usage usage, long compilationMillis) {}
 }

@@ -8,16 +8,14 @@ import org.jdapl.dat.LocalMemoryRegion;
  * sides take turns.
  *
  * <pre>
- * first number (8) | second number (8) | count of letters (1)
+ * three numbers (8 each) | count of letters (1)
  * </pre>
  */
 final class Mailbox {
     static final int BYTES = 256;
 
-    private static final int FIRST = 0;
-    private static final int SECOND = 8;
-    private static final int COUNT = 16;
-    private static final int LETTER_BYTES = 17;
+    private static final int COUNT = 3 * Long.BYTES;
+    private static final int LETTER_BYTES = COUNT + 1;
     private static final int OUTGOING = BYTES / 2;
 
     private final Channel channel;
@@ -28,31 +26,30 @@ final class Mailbox {
 
     Mailbox(Channel channel) {
         this.channel = channel;
-        memory = channel.mailbox;
+        memory = channel.buffers.mailbox;
         letters = memory.view(0, BYTES);
     }
 
     /** Sends a letter that says only "your turn". */
     void signal() throws InterruptedException {
-        send(0, 0);
+        send(0, 0, 0);
     }
 
-    void send(long first, long second) throws InterruptedException {
-        letters.putLong(OUTGOING + FIRST, first)
-                .putLong(OUTGOING + SECOND, second)
+    void send(long first, long second, long third) throws InterruptedException {
+        letters.putLong(OUTGOING, first)
+                .putLong(OUTGOING + Long.BYTES, second)
+                .putLong(OUTGOING + 2 * Long.BYTES, third)
                 .put(OUTGOING + COUNT, ++sent);
         channel.writeMail(OUTGOING, LETTER_BYTES);
     }
 
     void await() throws InterruptedException {
-        channel.awaitCount(memory, COUNT, ++received);
+        byte old = received++;
+        channel.awaitChange(memory, COUNT, old, received);
     }
 
-    long first() {
-        return letters.getLong(FIRST);
-    }
-
-    long second() {
-        return letters.getLong(SECOND);
+    /** Returns a number of the last letter that came, counted from 0. */
+    long number(int index) {
+        return letters.getLong(index * Long.BYTES);
     }
 }

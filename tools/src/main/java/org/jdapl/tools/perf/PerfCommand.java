@@ -1,5 +1,6 @@
 package org.jdapl.tools.perf;
 
+import java.util.List;
 import java.util.concurrent.Callable;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
@@ -10,6 +11,7 @@ import org.jdapl.tools.common.SideOptions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -44,16 +46,17 @@ public final class PerfCommand implements Callable<Integer> {
             names = "--size",
             order = 11,
             paramLabel = "N",
-            converter = SizeConverter.class,
-            description = "Bytes in each transfer, such as 8, 64K or 1M (default: 8 for latency, 64K for bandwidth).")
+            converter = SizesConverter.class,
+            description =
+                    "Bytes in each transfer, such as 64K; or several, such as 8,64 or 8..1M (default: 8 for latency, 64K for bandwidth).")
     @Nullable
-    Integer size;
+    Sizes sizes;
 
     @Option(
             names = "--iterations",
             order = 12,
             paramLabel = "N",
-            description = "Round trips, or transfers, in each of the two measured passes.")
+            description = "Round trips, or other steps, in each of the two measured passes.")
     @Nullable
     Long iterations;
 
@@ -72,7 +75,23 @@ public final class PerfCommand implements Callable<Integer> {
             description = "The longest wait for the JIT compiler to settle (default: 10).")
     double warmUp = 10;
 
-    @Option(names = "--json", order = 15, description = "Print one JSON object instead of a table.")
+    @Option(names = "--blocking", order = 15, description = "Wait for events instead of polling.")
+    boolean blocking;
+
+    @Option(
+            names = "--idle",
+            order = 16,
+            paramLabel = "N",
+            description = "Keep N idle connections on the same dispatcher.")
+    int idle;
+
+    @Option(
+            names = "--verify",
+            order = 17,
+            description = "Compare the bytes of every transfer, not only of the last in a pass.")
+    boolean verify;
+
+    @Option(names = "--json", order = 18, description = "Print a line of JSON for each size.")
     boolean json;
 
     @Mixin
@@ -80,18 +99,28 @@ public final class PerfCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        Plan plan = new Plan(test, size == null ? test.usualSize : size);
-        ErrorReport.requireRange(command, "--size", plan.size(), test.leastSize(), Integer.MAX_VALUE);
+        Sizes chosen = sizes == null ? new Sizes(List.of(test.usualSize)) : sizes;
+        for (int size : chosen.values()) {
+            require(
+                    size == test.usualSize || test.largestSize() > test.usualSize,
+                    test + " takes no other --size than " + test.usualSize);
+            ErrorReport.requireRange(command, "--size", size, test.leastSize(), test.largestSize());
+        }
+        ErrorReport.requireRange(command, "--idle", idle, 0, Plan.MAX_IDLE);
+        require(
+                !blocking || test != TestKind.WRITE_LAT,
+                "write-lat cannot be --blocking, since a write raises no event at its target");
+        Plan plan = new Plan(test, chosen.largest(), idle, blocking, verify);
         if (iterations != null) {
             ErrorReport.requireRange(command, "--iterations", iterations, 1, Long.MAX_VALUE);
             require(duration == null, "give --iterations or --duration, not both");
         }
         require(duration == null || (duration > 0 && Double.isFinite(duration)), "--duration must be above 0");
         require(warmUp >= 0, "--warmup must be at least 0");
-        return side.run(() -> runSide(plan));
+        return side.run(() -> runSide(plan, chosen));
     }
 
-    private int runSide(Plan plan) throws InterruptedException {
+    private int runSide(Plan plan, Sizes chosen) throws InterruptedException {
         // Progress goes to standard error, which leaves standard output to the result.
         try (Meeting meeting = new Meeting(side, command.commandLine().getErr()::println);
                 InterfaceAdapter adapter = Dat.open(meeting.entry())) {
@@ -101,29 +130,45 @@ public final class PerfCommand implements Callable<Integer> {
                 channel.part();
             } else {
                 Channel channel = Channel.connect(adapter, meeting, plan);
-                Result result = measure(new Leader(channel));
+                measure(new Leader(channel), chosen.values(), adapter.name());
                 channel.part();
-                command.commandLine()
-                        .getOut()
-                        .println(json ? result.json(adapter.name()) : result.table(adapter.name()));
             }
         }
         return ExitCode.OK;
     }
 
-    private Result measure(Leader leader) throws InterruptedException {
-        if (!leader.warmUp((long) (warmUp * NANOS_PER_SECOND))) {
-            ErrorReport.note(command, "the JIT compiler may not have settled; a longer --warmup would tell");
-        }
+    private void measure(Leader leader, List<Integer> chosen, String entry) throws InterruptedException {
+        Report report = new Report(command.commandLine().getOut(), json, chosen.size() > 1);
         double seconds = duration == null ? 1 : duration;
-        Result result = leader.measure(iterations == null ? leader.stepsIn(seconds * NANOS_PER_SECOND) : iterations);
+        try (ProgressLine progress = new ProgressLine(command.commandLine().getErr())) {
+            for (int i = 0; i < chosen.size(); i++) {
+                int size = chosen.get(i);
+                String stage = test + ", " + size + " bytes (" + (i + 1) + " of " + chosen.size() + "): ";
+                progress.show(stage + "warming up");
+                if (!leader.warmUp(size, (long) (warmUp * NANOS_PER_SECOND))) {
+                    progress.clear();
+                    ErrorReport.note(command, "the JIT compiler may not have settled; a longer --warmup would tell");
+                }
+                progress.show(stage + "measuring");
+                Result result = leader.measure(
+                        size, iterations == null ? leader.stepsIn(seconds * NANOS_PER_SECOND) : iterations);
+                progress.clear();
+                report.print(result.fields(entry));
+            }
+        }
         leader.dismiss();
-        return result;
     }
 
     private void require(boolean condition, String message) {
         if (!condition) {
             throw new ParameterException(command.commandLine(), message);
+        }
+    }
+
+    static final class SizesConverter implements ITypeConverter<Sizes> {
+        @Override
+        public Sizes convert(String text) {
+            return Sizes.parse(text);
         }
     }
 }

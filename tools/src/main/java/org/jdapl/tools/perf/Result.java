@@ -2,54 +2,47 @@ package org.jdapl.tools.perf;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import org.HdrHistogram.Histogram;
-import org.jdapl.tools.common.Json;
-import org.jdapl.tools.common.Text;
 
-/** The figures of a test, per operation: half a round trip, or one transfer of a stream. */
+/** The figures of one size, per operation: half a round trip, or one step of another test. */
 final class Result {
     private static final double NANOS_PER_SECOND = 1e9;
 
     private final Plan plan;
+    private final int size;
     private final long steps;
     private final Map<String, BigDecimal> figures = new LinkedHashMap<>();
 
-    Result(Plan plan, long steps, long nanos, long heapBytes, Histogram stepNanos) {
+    Result(Plan plan, int size, long steps, long nanos, Usage usage, Histogram stepNanos) {
         this.plan = plan;
+        this.size = size;
         this.steps = steps;
-        double perStep = plan.test().operationsPerStep;
+        double perStep = plan.test().operationsPerStep();
         double operations = (double) steps * perStep;
         double mean = (double) nanos / operations;
         put("mean_ns", mean, 1);
         put("p50_ns", (double) stepNanos.getValueAtPercentile(50) / perStep, 1);
+        put("p90_ns", (double) stepNanos.getValueAtPercentile(90) / perStep, 1);
         put("p99_ns", (double) stepNanos.getValueAtPercentile(99) / perStep, 1);
+        put("p999_ns", (double) stepNanos.getValueAtPercentile(99.9) / perStep, 1);
+        put("max_ns", (double) stepNanos.getMaxValue() / perStep, 1);
         put("ops_per_second", NANOS_PER_SECOND / mean, 1);
-        put("bytes_per_second", NANOS_PER_SECOND / mean * plan.size(), 0);
-        put("heap_bytes_per_op", (double) heapBytes / operations, 3);
-        put("heap_bytes", (double) heapBytes, 0);
+        put("bytes_per_second", NANOS_PER_SECOND / mean * size, 0);
+        put("sleeps_per_op", (double) usage.sleeps() / operations, 3);
+        put("heap_bytes_per_op", (double) usage.heapBytes() / operations, 3);
+        put("heap_bytes", (double) usage.heapBytes(), 0);
     }
 
-    String json(String entry) {
-        Json json = new Json();
-        fields(entry).forEach(json::put);
-        return json.toString();
-    }
-
-    String table(String entry) {
-        List<String> rows = new ArrayList<>();
-        fields(entry).forEach((name, value) -> rows.add(Text.format("%-18s %s", name, value)));
-        return String.join(System.lineSeparator(), rows);
-    }
-
-    private Map<String, Object> fields(String entry) {
+    Map<String, Object> fields(String entry) {
         Map<String, Object> fields = new LinkedHashMap<>();
         fields.put("test", plan.test());
         fields.put("entry", entry);
-        fields.put("size", plan.size());
+        fields.put("size", size);
+        fields.put("idle", plan.idle());
+        fields.put("blocking", plan.blocking());
+        fields.put("verify", plan.verify());
         fields.put("iterations", steps);
         fields.putAll(figures);
         return fields;

@@ -2,43 +2,64 @@ package org.jdapl.tools.perf;
 
 /** The tests. */
 enum TestKind {
-    SEND_LAT("send-lat", 1, 8, 2),
-    WRITE_LAT("write-lat", 2, 8, 2),
-    SEND_BW("send-bw", 3, 64 << 10, 1),
-    WRITE_BW("write-bw", 4, 64 << 10, 1);
+    SEND_LAT("send-lat", 1, 8),
+    WRITE_LAT("write-lat", 2, 8),
+    READ_LAT("read-lat", 5, 8),
+    ATOMIC_LAT("atomic-lat", 6, Long.BYTES),
+    SEND_BW("send-bw", 3, 64 << 10),
+    WRITE_BW("write-bw", 4, 64 << 10),
+    READ_BW("read-bw", 7, 64 << 10),
+    CONNECT("connect", 8, 0);
 
     /** What stands for it in a {@link Greeting}. */
     final byte code;
 
     final int usualSize;
 
-    /** The operations that one step's time is divided by: a round trip has two. */
-    final int operationsPerStep;
-
     private final String word;
 
-    TestKind(String word, int code, int usualSize, int operationsPerStep) {
+    TestKind(String word, int code, int usualSize) {
         this.word = word;
         this.code = (byte) code;
         this.usualSize = usualSize;
-        this.operationsPerStep = operationsPerStep;
     }
 
     boolean isRoundTrip() {
-        return operationsPerStep > 1;
+        return this == SEND_LAT || this == WRITE_LAT;
+    }
+
+    boolean reads() {
+        return this == READ_LAT || this == READ_BW;
+    }
+
+    /** Returns the operations that one step's time is divided by. */
+    int operationsPerStep() {
+        return isRoundTrip() ? 2 : 1;
     }
 
     /** A write can be seen to arrive only by its last byte. */
     int leastSize() {
-        return this == WRITE_LAT ? 1 : 0;
+        return switch (this) {
+            case WRITE_LAT -> 1;
+            case ATOMIC_LAT -> Long.BYTES;
+            default -> 0;
+        };
+    }
+
+    int largestSize() {
+        return this == ATOMIC_LAT || this == CONNECT ? usualSize : Integer.MAX_VALUE;
     }
 
     Workload workload(Channel channel) {
         return switch (this) {
             case SEND_LAT -> new SendLatency(channel);
             case WRITE_LAT -> new WriteLatency(channel);
+            case READ_LAT -> new ReadLatency(channel);
+            case ATOMIC_LAT -> new AtomicLatency(channel);
             case SEND_BW -> new SendBandwidth(channel);
             case WRITE_BW -> new WriteBandwidth(channel);
+            case READ_BW -> new ReadBandwidth(channel);
+            case CONNECT -> new Connecting(channel);
         };
     }
 

@@ -1,5 +1,6 @@
 package org.jdapl.tools.perf;
 
+import java.util.stream.LongStream;
 import org.jdapl.tools.common.Contents;
 
 /**
@@ -20,19 +21,29 @@ abstract class Workload {
     /** The client's part of one step. The last of a pass returns only once all data has arrived. */
     abstract void step(boolean last) throws InterruptedException;
 
-    /** The server's part of one step. */
-    abstract void answer() throws InterruptedException;
+    /** The server's part of one step. RDMA needs none. */
+    void answer() throws InterruptedException {}
 
-    /** Gives both sides the same new data to send, and clears the place where it arrives. */
-    void prepare(long seed) {
-        int size = channel.plan.size();
-        Contents.fillRandom(channel.outbox, size, seed);
-        channel.inbox.fill(0, size, (byte) 0);
+    /** Gives both sides the same new data to send, and clears the places where it arrives. */
+    void prepare(Pass pass) {
+        channel.begin(pass);
+        for (long transfer : lastTransfers(pass)) {
+            int offset = channel.buffers.offsetOf(transfer);
+            Contents.fillRandom(channel.buffers.outbox.view(offset, pass.size()), transfer);
+            channel.buffers.inbox.fill(offset, pass.size(), (byte) 0);
+        }
     }
 
-    /** Checks the last transfer that arrived. */
-    final void verify() {
-        Contents.requireEqual("a transfer", channel.outbox, channel.inbox, 0, channel.plan.size());
+    /** Checks the last transfer that arrived in each slot, if any arrive on this side. */
+    void verify(Pass pass, boolean server) {
+        TestKind test = channel.plan.test();
+        if (test.isRoundTrip() || test.reads() != server) {
+            Buffers buffers = channel.buffers;
+            for (long transfer : lastTransfers(pass)) {
+                Contents.requireEqual(
+                        "a transfer", buffers.outbox, buffers.inbox, buffers.offsetOf(transfer), pass.size());
+            }
+        }
     }
 
     final void run(long steps) throws InterruptedException {
@@ -45,6 +56,12 @@ abstract class Workload {
         for (long left = steps; left > 0; left -= CHUNK) {
             serveChunk((int) Math.min(left, CHUNK));
         }
+    }
+
+    private long[] lastTransfers(Pass pass) {
+        long end = pass.first() + pass.steps();
+        return LongStream.range(Math.max(pass.first(), end - channel.plan.slots()), end)
+                .toArray();
     }
 
     private void runChunk(long left) throws InterruptedException {

@@ -13,9 +13,4 @@ final class WriteBandwidth extends Workload {
             channel.drain();
         }
     }
-
-    @Override
-    void answer() {
-        // A write needs nothing from its target.
-    }
 }

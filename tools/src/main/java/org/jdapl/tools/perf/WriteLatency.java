@@ -2,31 +2,40 @@ package org.jdapl.tools.perf;
 
 /** A ping-pong of RDMA writes, whose last byte counts the rounds. */
 final class WriteLatency extends Workload {
-    private final int lastByte;
+    private final boolean oneSlot;
+    private int lastByte;
     private byte round;
 
     WriteLatency(Channel channel) {
         super(channel);
-        lastByte = channel.plan.size() - 1;
+        oneSlot = channel.plan.slots() == 1;
     }
 
     @Override
-    void prepare(long seed) {
-        super.prepare(seed);
+    void prepare(Pass pass) {
+        super.prepare(pass);
+        lastByte = pass.size() - 1;
         round = 0;
     }
 
     @Override
     void step(boolean last) throws InterruptedException {
-        channel.outbox.putByte(lastByte, ++round);
+        int mark = channel.nextOffset() + lastByte;
+        channel.buffers.outbox.putByte(mark, ++round);
         channel.write(false);
-        channel.awaitCount(channel.inbox, lastByte, round);
+        awaitRound(mark);
     }
 
     @Override
     void answer() throws InterruptedException {
-        channel.awaitCount(channel.inbox, lastByte, ++round);
-        channel.outbox.putByte(lastByte, round);
+        int mark = channel.nextOffset() + lastByte;
+        round++;
+        awaitRound(mark);
+        channel.buffers.outbox.putByte(mark, round);
         channel.write(false);
+    }
+
+    private void awaitRound(int mark) throws InterruptedException {
+        channel.awaitChange(channel.buffers.inbox, mark, oneSlot ? (byte) (round - 1) : 0, round);
     }
 }

@@ -15,11 +15,11 @@ public class JvmMeterTest {
         ExecutorService other = Executors.newSingleThreadExecutor();
         try {
             assertEquals(other.submit(() -> new byte[16 * MEBIBYTE]).get().length, 16 * MEBIBYTE);
-            JvmMeter meter = new JvmMeter();
+            JvmMeter meter = new JvmMeter(() -> 0);
             meter.start();
             byte[] own = new byte[MEBIBYTE];
             byte[] others = other.submit(() -> new byte[2 * MEBIBYTE]).get();
-            long counted = meter.allocatedBytes();
+            long counted = meter.stop().heapBytes();
             assertTrue(counted >= own.length + others.length && counted < 16 * MEBIBYTE, counted + " bytes");
         } finally {
             other.shutdown();
