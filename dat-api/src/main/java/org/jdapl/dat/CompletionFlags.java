@@ -21,7 +21,8 @@ public final class CompletionFlags {
 
     /**
      * The request has an event only if it fails. Its memory is free again once a later request of the endpoint has
-     * completed, or the peer has answered it.
+     * completed, or the peer has answered it. It counts against the depth only while it is under way, so a full queue
+     * empties with no poll: repeat a {@code tryPost}, or ask for the event of one request in each depth and wait for that.
      */
     public static final CompletionFlags SUPPRESS = COMBINATIONS[SUPPRESS_BIT];
 

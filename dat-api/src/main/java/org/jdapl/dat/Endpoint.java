@@ -21,6 +21,7 @@ import java.util.Set;
  * <p>A {@linkplain ServiceType#DATAGRAM datagram} endpoint sends, by {@code postSendTo}, and receives from its creation.
  * Its connects and accepts only fetch address handles; any number can be under way, and each ends with one event. If one of its
  * operations fails, the outstanding ones are flushed, {@link EventType#ENDPOINT_BROKEN} tells of it, and it goes on under the same address.
+ * A datagram that is too long for the next receive is lost, and may fail that receive with {@link CompletionStatus#LOCAL_LENGTH}.
  */
 public interface Endpoint extends DatObject {
     /** The bytes in front of each received datagram, for the fabric's route header. A receive needs room for them. */
@@ -190,12 +191,33 @@ public interface Endpoint extends DatObject {
     /**
      * Sends a message that also unbinds a window which the peer has bound on this connection ({@code
      * dat_ep_post_send_with_invalidate}). Any other key, or one that is no longer bound, breaks the connection.
+     * So agree who revokes a key: the owner must not unbind or rebind the window while this message may be on its way.
      */
+    default void postSendWithInvalidate(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion window,
+            long cookie,
+            CompletionFlags flags) {
+        requireRequestTaken(tryPostSendWithInvalidate(region, offset, length, window, cookie, flags));
+    }
+
+    /** Sends segments as one message that also unbinds a window. */
     default void postSendWithInvalidate(SegmentList segments, RemoteRegion window, long cookie, CompletionFlags flags) {
         requireRequestTaken(tryPostSendWithInvalidate(segments, window, cookie, flags));
     }
 
     /** Posts a send with invalidate unless the queue is full. */
+    boolean tryPostSendWithInvalidate(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion window,
+            long cookie,
+            CompletionFlags flags);
+
+    /** Posts a gathered send with invalidate unless the queue is full. */
     boolean tryPostSendWithInvalidate(SegmentList segments, RemoteRegion window, long cookie, CompletionFlags flags);
 
     /**
@@ -204,7 +226,7 @@ public interface Endpoint extends DatObject {
      * a second place in the queue. One that is bound through another endpoint must be unbound there.
      *
      * @param region has the privilege {@link Privilege#LOCAL_WRITE}, and needs no remote one
-     * @param length at least 1
+     * @param length from 1 to 2 GiB
      * @param privileges remote ones
      */
     default void postBind(
@@ -282,6 +304,20 @@ public interface Endpoint extends DatObject {
      * immediate data ({@code dat_ib_post_rdma_write_immed}).
      */
     default void postRdmaWriteWithImmediate(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion target,
+            long targetOffset,
+            int immediateData,
+            long cookie,
+            CompletionFlags flags) {
+        requireRequestTaken(tryPostRdmaWriteWithImmediate(
+                region, offset, length, target, targetOffset, immediateData, cookie, flags));
+    }
+
+    /** Writes segments into one range of the peer's memory, with immediate data. */
+    default void postRdmaWriteWithImmediate(
             SegmentList segments,
             RemoteRegion target,
             long targetOffset,
@@ -293,6 +329,17 @@ public interface Endpoint extends DatObject {
     }
 
     /** Posts an RDMA write with immediate data unless the queue is full. */
+    boolean tryPostRdmaWriteWithImmediate(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion target,
+            long targetOffset,
+            int immediateData,
+            long cookie,
+            CompletionFlags flags);
+
+    /** Posts a gathered RDMA write with immediate data unless the queue is full. */
     boolean tryPostRdmaWriteWithImmediate(
             SegmentList segments,
             RemoteRegion target,
@@ -437,6 +484,7 @@ public interface Endpoint extends DatObject {
         return new DatException(
                 ReturnType.INSUFFICIENT_RESOURCES,
                 "the " + queue + " queue of " + this + " is full with " + depth
-                        + " operations; take their events, raise " + queue + "Depth in its options, or use tryPost");
+                        + " operations, which are under way or have events to be taken; raise " + queue
+                        + "Depth in its options, or use tryPost");
     }
 }

@@ -39,6 +39,16 @@ public final class EndpointOptions {
         return new Builder(Objects.requireNonNull(events, "events"));
     }
 
+    @Override
+    public String toString() {
+        return serviceType + " with requestDepth " + requestDepth + ", "
+                + (sharedReceiveQueue == null
+                        ? "receiveDepth " + receiveDepth
+                        : "the receives of " + sharedReceiveQueue)
+                + ", maxSegments " + maxSegments + ", rdmaReadsIn " + rdmaReadsIn + ", rdmaReadsOut " + rdmaReadsOut
+                + (solicitedWait ? ", solicitedWait" : "") + (unsignalled ? ", unsignalled" : "");
+    }
+
     /** Starts from these options, say for {@link Endpoint#modify}. */
     public Builder toBuilder() {
         return builder(requestDispatcher)

@@ -1,6 +1,7 @@
 package org.jdapl.dat;
 
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * Something that happened (C's {@code DAT_EVENT}). Its {@link #type} says which accessors apply; the others throw
@@ -45,6 +46,9 @@ public interface Event {
 
     /** Returns the address of the peer's adapter, for a connection request or a connection event. */
     IaAddress remoteAddress();
+
+    /** Returns the qualifier that was connected to, for a connection event of the side that connected. For other events it is empty. */
+    OptionalLong remoteQualifier();
 
     /** Returns the queue of a {@link EventType#LOW_WATERMARK}. */
     SharedReceiveQueue sharedReceiveQueue();

@@ -19,6 +19,15 @@ public interface RequestBatch {
     RequestBatch sendTo(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags);
 
     /** Adds a send with invalidate, and returns this batch. */
+    RequestBatch sendWithInvalidate(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion window,
+            long cookie,
+            CompletionFlags flags);
+
+    /** Adds a gathered send with invalidate, and returns this batch. */
     RequestBatch sendWithInvalidate(SegmentList segments, RemoteRegion window, long cookie, CompletionFlags flags);
 
     /** Adds an RDMA write, and returns this batch. */
@@ -36,6 +45,17 @@ public interface RequestBatch {
             SegmentList segments, RemoteRegion target, long targetOffset, long cookie, CompletionFlags flags);
 
     /** Adds an RDMA write with immediate data, and returns this batch. */
+    RequestBatch rdmaWriteWithImmediate(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion target,
+            long targetOffset,
+            int immediateData,
+            long cookie,
+            CompletionFlags flags);
+
+    /** Adds a gathered RDMA write with immediate data, and returns this batch. */
     RequestBatch rdmaWriteWithImmediate(
             SegmentList segments,
             RemoteRegion target,

@@ -56,7 +56,8 @@ final class ReceiveSide extends Side {
             return;
         }
         if (status != Abi.IBV_WC_SUCCESS) {
-            failed(status);
+            // Soft-RoCE's word for a datagram that is too long for a shared receive.
+            failed(senders != null && status == Abi.IBV_WC_REM_INV_REQ_ERR ? Abi.IBV_WC_LOC_LEN_ERR : status);
         } else if (work.finished() == accounted++) {
             if (senders != null) {
                 senders.read(completion, work.get(work.finished()), work.sender());

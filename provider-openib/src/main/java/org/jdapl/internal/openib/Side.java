@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
+import org.jdapl.internal.common.device.Registration;
 import org.jdapl.internal.common.device.WorkQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -59,9 +60,9 @@ abstract sealed class Side permits SendSide, ReceiveSide {
     }
 
     /** Keeps closed memory mapped if unfinished work names some. */
-    void keepIfNeeded(Object memory) {
+    void keepIfNeeded(Registration closed, Object memory) {
         for (long number = work.finished(); number < submitted; number++) {
-            if (work.get(number).usesRevokedMemory()) {
+            if (work.get(number).uses(closed)) {
                 kept.add(memory);
                 return;
             }

@@ -7,6 +7,7 @@ import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.device.CompletionQueue;
 import org.jdapl.internal.common.device.IntTable;
 import org.jdapl.internal.common.device.QueueLock;
+import org.jdapl.internal.common.device.Registration;
 import org.jdapl.internal.common.os.RawMemory;
 import org.jspecify.annotations.Nullable;
 
@@ -151,7 +152,7 @@ final class VerbsCompletionQueue implements CompletionQueue {
      * which has ended once we have the lock, and for a small message that came inside its completion, as on mlx5. Those
      * that have come are copied now, and the memory is kept for those that still may.
      */
-    void settle(Object memory) {
+    void settle(Registration region, Object memory) {
         lock.run(() -> {
             long calls = 1
                     + Arrays.stream(hardware).mapToLong(DeviceQueue::reserved).sum()
@@ -161,7 +162,7 @@ final class VerbsCompletionQueue implements CompletionQueue {
             }
             for (Side side : sides) {
                 if (side != null) {
-                    side.keepIfNeeded(memory);
+                    side.keepIfNeeded(region, memory);
                 }
             }
         });

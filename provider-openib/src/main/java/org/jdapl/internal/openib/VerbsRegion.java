@@ -32,7 +32,7 @@ final class VerbsRegion extends Registration {
     @Override
     protected void release(Object memory) {
         device.freed(device.verbs.ibv_dereg_mr(mr), "a memory region");
-        device.queues().forEach(queue -> queue.settle(memory));
-        device.sharedQueues.values().forEach(queue -> queue.keepIfNeeded(memory));
+        device.queues().forEach(queue -> queue.settle(this, memory));
+        device.sharedQueues.values().forEach(queue -> queue.keepIfNeeded(this, memory));
     }
 }

@@ -1,11 +1,12 @@
 package org.jdapl.internal.openib;
 
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.HashMap;
+import java.util.Map;
 import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.device.QueueLock;
 import org.jdapl.internal.common.device.ReceivePool;
+import org.jdapl.internal.common.device.Registration;
 import org.jdapl.internal.common.device.SharedQueue;
 import org.jdapl.internal.common.device.WorkQueue;
 import org.jdapl.internal.common.os.Undo;
@@ -28,7 +29,7 @@ final class VerbsSharedQueue implements SharedQueue {
     private final QueueLock lock;
     private final Chain chain;
     private final int number;
-    private final List<Object> kept = new ArrayList<>(0);
+    private final Map<Registration, Object> kept = new HashMap<>();
     private int inDevice;
     private boolean stopped;
 
@@ -96,11 +97,10 @@ final class VerbsSharedQueue implements SharedQueue {
     }
 
     /** Keeps closed memory mapped if a receive names some. See {@link VerbsCompletionQueue#settle}. */
-    void keepIfNeeded(Object memory) {
+    void keepIfNeeded(Registration closed, Object memory) {
         lock.run(() -> {
-            if (pool.usesRevokedMemory()) {
-                kept.add(memory);
-            }
+            kept.put(closed, memory);
+            kept.keySet().removeIf(region -> !pool.uses(region));
         });
     }
 

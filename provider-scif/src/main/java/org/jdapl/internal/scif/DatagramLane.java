@@ -72,6 +72,10 @@ final class DatagramLane extends Lane {
         int length = Ring.chunkLength(header);
         int withHeader = QueuePair.DATAGRAM_HEADER_BYTES + length;
         if (withHeader > receive.length()) {
+            // A shared receive is this endpoint's by now, and would be of no use to the others.
+            if (shared != null) {
+                receives.fail(CompletionStatus.LOCAL_LENGTH);
+            }
             return;
         }
         cursor.rewind();

@@ -1,17 +1,27 @@
 package org.jdapl.internal.scif;
 
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jdapl.internal.common.device.QueueLock;
 import org.jdapl.internal.common.device.Route;
 import org.jdapl.internal.common.device.WorkRequest;
 
 /** The sending end of a datagram channel. Queue pairs with different locks may share it, so it has its own. */
 final class DatagramRoute implements Route, Link.User {
+    /** Long enough for the peer's progress thread to get a CPU. */
+    private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private static final long NAP_NANOS = 20_000;
+
     private final ScifDevice device;
     private final Link link;
     private final int id;
     private final Channel channel;
     private final RingWriter ring;
     private final QueueLock lock = new QueueLock();
+
+    /** Where the ring stood when the peer last failed to make room in time. */
+    private long stalledAt = -1;
 
     DatagramRoute(ScifDevice device, Link link, int queuePair) {
         this.device = device;
@@ -22,12 +32,12 @@ final class DatagramRoute implements Route, Link.User {
         link.add(this);
     }
 
-    /** Sends a datagram, or drops it if the ring is full. Returns false only if its memory could not be read. */
+    /** Sends a datagram, or drops it if the ring stays full. Returns false only if its memory could not be read. */
     boolean send(WorkRequest request, SegmentCursor cursor, int datagramKey, int source) {
         int length = (int) request.length();
         lock.lock();
         try {
-            if (!ring.hasRoom(length)) {
+            if (!ring.hasRoom(length) && !awaitRoom(length)) {
                 return true;
             }
             if (!cursor.gatherAll(request, ring.chunk(length))) {
@@ -56,5 +66,20 @@ final class DatagramRoute implements Route, Link.User {
             link.send(LinkMessage.closeRoute(id), null);
             channel.unmap();
         }
+    }
+
+    /** A wire would pace the sender. A peer that is paused holds it up once. */
+    private boolean awaitRoom(int length) {
+        if (ring.readConsumed() == stalledAt) {
+            return false;
+        }
+        for (long start = System.nanoTime(); !ring.hasRoom(length); LockSupport.parkNanos(NAP_NANOS)) {
+            link.nudge();
+            if (System.nanoTime() - start > PATIENCE_NANOS) {
+                stalledAt = ring.readConsumed();
+                return false;
+            }
+        }
+        return true;
     }
 }

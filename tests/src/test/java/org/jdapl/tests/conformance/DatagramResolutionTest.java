@@ -25,6 +25,7 @@ import static org.testng.Assert.assertTrue;
 
 import java.util.HashSet;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.ConnectionRequest;
@@ -77,6 +78,9 @@ public final class DatagramResolutionTest extends OneProcessCase {
         Event atFar = far.expect(REQUESTER_RESOLVED);
         assertEquals(atNear.privateData(), answer);
         assertEquals(atFar.privateData(), question);
+        assertEquals(
+                atNear.remoteQualifier(), OptionalLong.of(far.servicePoint().qualifier()));
+        assertEquals(atFar.remoteQualifier(), OptionalLong.empty());
         assertEquals(atNear.addressHandle().address(), far.endpoint().localAddress());
         assertEquals(atFar.addressHandle().address(), near.endpoint().localAddress());
         assertSame(atNear.addressHandle().zone(), near.zone());

@@ -202,7 +202,7 @@ public final class MemoryTest extends OneProcessCase {
                 () -> zone.register(ByteBuffer.allocateDirect(8).position(8)));
         assertRefused(INVALID_PARAMETER, () -> zone.allocate(0), 0);
         assertRefused(INVALID_PARAMETER, () -> zone.allocate(-5), -5);
-        assertRefused(INSUFFICIENT_RESOURCES, () -> zone.allocate(1L << 60), 1L << 60);
+        assertRefused(INSUFFICIENT_RESOURCES, () -> zone.allocate(1L << 46), 1L << 46);
         assertRefused(INVALID_PARAMETER, () -> zone.map(scratch.directory().resolve("absent"), LOCAL_WRITE), "absent");
         assertRefused(INVALID_PARAMETER, () -> zone.map(scratch.file("empty", 0)), "empty");
         assertRefused(INVALID_PARAMETER, () -> zone.map(scratch.directory()), scratch.directory());

@@ -398,6 +398,21 @@ public final class SharedReceiveTest extends OneProcessCase {
     }
 
     @Test
+    public void datagramThatIsTooLongFailsOnlyItsReceive() {
+        useQueue(2);
+        Datagrams.use(near, options -> options.sharedReceiveQueue(queue));
+        Datagrams.use(far);
+        AddressHandle peer = Datagrams.handle(far, near);
+        queue.postReceive(near.memory(), 0, DATAGRAM_HEADER_BYTES + 19, 0);
+        post(1);
+        Datagrams.send(far, peer, 20, 0);
+        near.expectFailure(RECEIVE, 0, LOCAL_LENGTH);
+        AsyncEvents.expectBroken(near);
+        Datagrams.send(far, peer, 20, 1);
+        near.expectSuccess(RECEIVE, 1, DATAGRAM_HEADER_BYTES + 20);
+    }
+
+    @Test
     public void failedReceiveOfADatagramEndpointLeavesTheOthers() {
         useQueue(4);
         Datagrams.use(near, options -> options.sharedReceiveQueue(queue));

@@ -13,6 +13,7 @@ import static org.jdapl.dat.Operation.BIND;
 import static org.jdapl.dat.Operation.FETCH_AND_ADD;
 import static org.jdapl.dat.Operation.RDMA_WRITE;
 import static org.jdapl.dat.Operation.RECEIVE;
+import static org.jdapl.dat.Operation.RECEIVE_IMMEDIATE;
 import static org.jdapl.dat.Operation.RECEIVE_INVALIDATE;
 import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.dat.Operation.SEND_WITH_INVALIDATE;
@@ -390,6 +391,58 @@ public final class WindowTest extends WindowCase {
         near.expectSuccess(SEND, 1, 0);
         near.expectFailure(UNBIND, 2, BIND_FAILED);
         near.expectEnd(BROKEN);
+    }
+
+    @Test
+    public void regionThatTheWindowHasLeftCanBeClosedWhileALaterBindWaits() {
+        useWindow();
+        LocalMemoryRegion left = near.zone().allocate(SIZE, LOCAL_WRITE);
+        near.endpoint().postBind(window, left, 0, SIZE, READ_AND_WRITE, 1, DEFAULT);
+        postBind(0, 2, DEFAULT);
+        near.send(0, 3);
+        postBind(START, 4, DEFAULT);
+        expectDone(BIND, 1);
+        expectDone(BIND, 2);
+        left.close();
+        far.receive(0, 3);
+        near.expectSuccess(SEND, 3, 0);
+        expectDone(BIND, 4);
+        far.expectSuccess(RECEIVE, 3, 0);
+        assertWritable(window.remote(), START);
+    }
+
+    @Test
+    public void rebindNoticesAnInvalidationThatNoOneHasPolled() {
+        useWindow();
+        RemoteRegion remote = bind(0);
+        near.receive(8, 1);
+        far.endpoint().postSendWithInvalidate(far.memory(), 0, 8, remote, 2, DEFAULT);
+        far.expectSuccess(SEND_WITH_INVALIDATE, 2, 8);
+        postBind(START, 3, DEFAULT);
+        near.expectSuccess(RECEIVE_INVALIDATE, 1, 8);
+        expectDone(BIND, 3);
+        Contents.blank(near.memory());
+        assertWritable(window.remote(), START);
+    }
+
+    @Test
+    public void oneSegmentServesForImmediateDataAndInvalidation() {
+        useWindow();
+        RemoteRegion remote = bind(START);
+        Contents.write(far.memory(), 0, 16, 7);
+        for (int i = 0; i < 3; i++) {
+            near.receive(0, i);
+        }
+        far.endpoint().postRdmaWriteWithImmediate(far.memory(), 0, 8, remote, 0, 41, 0, SUPPRESS);
+        far.endpoint()
+                .createBatch()
+                .rdmaWriteWithImmediate(far.memory(), 8, 8, remote, 8, 42, 0, SUPPRESS)
+                .sendWithInvalidate(far.memory(), 0, 0, remote, 0, SUPPRESS)
+                .post();
+        assertEquals(near.expectSuccess(RECEIVE_IMMEDIATE, 0, 8).immediateData(), 41);
+        assertEquals(near.expectSuccess(RECEIVE_IMMEDIATE, 1, 8).immediateData(), 42);
+        assertEquals(near.expectSuccess(RECEIVE_INVALIDATE, 2, 0).invalidatedKey(), remote.key());
+        Contents.assertHoldsOnly(near.memory(), START, 16, 7);
     }
 
     @Test

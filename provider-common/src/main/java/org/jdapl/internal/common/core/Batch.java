@@ -36,7 +36,7 @@ final class Batch implements RequestBatch {
 
     @Override
     public RequestBatch send(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        return add(Operation.SEND, region, offset, length, null, 0, cookie, flags);
+        return add(Operation.SEND, region, offset, length, null, 0, 0, cookie, flags);
     }
 
     @Override
@@ -78,6 +78,17 @@ final class Batch implements RequestBatch {
 
     @Override
     public RequestBatch sendWithInvalidate(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion window,
+            long cookie,
+            CompletionFlags flags) {
+        return add(Operation.SEND_WITH_INVALIDATE, region, offset, length, window, 0, 0, cookie, flags);
+    }
+
+    @Override
+    public RequestBatch sendWithInvalidate(
             SegmentList segments, RemoteRegion window, long cookie, CompletionFlags flags) {
         return add(Operation.SEND_WITH_INVALIDATE, segments, window, 0, 0, cookie, flags);
     }
@@ -91,13 +102,35 @@ final class Batch implements RequestBatch {
             long targetOffset,
             long cookie,
             CompletionFlags flags) {
-        return add(Operation.RDMA_WRITE, region, offset, length, target, targetOffset, cookie, flags);
+        return add(Operation.RDMA_WRITE, region, offset, length, target, targetOffset, 0, cookie, flags);
     }
 
     @Override
     public RequestBatch rdmaWrite(
             SegmentList segments, RemoteRegion target, long targetOffset, long cookie, CompletionFlags flags) {
         return add(Operation.RDMA_WRITE, segments, target, targetOffset, 0, cookie, flags);
+    }
+
+    @Override
+    public RequestBatch rdmaWriteWithImmediate(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion target,
+            long targetOffset,
+            int immediateData,
+            long cookie,
+            CompletionFlags flags) {
+        return add(
+                Operation.RDMA_WRITE_WITH_IMMEDIATE,
+                region,
+                offset,
+                length,
+                target,
+                targetOffset,
+                immediateData,
+                cookie,
+                flags);
     }
 
     @Override
@@ -120,7 +153,7 @@ final class Batch implements RequestBatch {
             long sourceOffset,
             long cookie,
             CompletionFlags flags) {
-        return add(Operation.RDMA_READ, region, offset, length, source, sourceOffset, cookie, flags);
+        return add(Operation.RDMA_READ, region, offset, length, source, sourceOffset, 0, cookie, flags);
     }
 
     @Override
@@ -206,12 +239,13 @@ final class Batch implements RequestBatch {
             long length,
             @Nullable RemoteRegion remote,
             long remoteOffset,
+            int immediateData,
             long cookie,
             CompletionFlags flags) {
         lock.lock();
         try {
             writer.addLocal(begin(operation, cookie, flags), region, offset, length);
-            return commit(remote, remoteOffset, 0);
+            return commit(remote, remoteOffset, immediateData);
         } finally {
             lock.unlock();
         }

@@ -268,7 +268,13 @@ final class EndpointConnection implements ConnectionOwner, Connector {
     }
 
     private void announce(EventType type, byte[] privateData, String reason) {
-        EventRecord event = EventRecord.connection(type, endpoint, remoteAddress, privateData, reason);
+        EventRecord event = EventRecord.connection(
+                type,
+                endpoint,
+                remoteAddress,
+                target().stream().mapToLong(Target::qualifier).findAny(),
+                privateData,
+                reason);
         count(type);
         adapter.log.connection(() -> event + " (peer " + remoteAddress + ")");
         // One step, so that whoever sees the new state also finds its event.

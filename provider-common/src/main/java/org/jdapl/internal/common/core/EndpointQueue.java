@@ -41,6 +41,7 @@ final class EndpointQueue extends ReportingQueue {
             long length,
             @Nullable RemoteRegion remote,
             long remoteOffset,
+            int immediateData,
             long cookie,
             CompletionFlags flags) {
         lock.lock();
@@ -51,7 +52,7 @@ final class EndpointQueue extends ReportingQueue {
             }
             writer.begin(request, operation, cookie, flags);
             writer.addLocal(request, region, offset, length);
-            writer.setRemote(request, remote, remoteOffset, 0);
+            writer.setRemote(request, remote, remoteOffset, immediateData);
             return submitNext();
         } finally {
             lock.unlock();

@@ -1,6 +1,7 @@
 package org.jdapl.internal.common.core;
 
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.ConnectionRequest;
@@ -51,6 +52,7 @@ final class EventRecord implements Event {
             @Nullable LocalEndpoint endpoint,
             @Nullable Resource subject,
             @Nullable IaAddress peer,
+            OptionalLong qualifier,
             byte[] privateData,
             String reason) {}
 
@@ -58,23 +60,38 @@ final class EventRecord implements Event {
         return of(
                 type,
                 new Details(
-                        subject instanceof LocalEndpoint endpoint ? endpoint : null, subject, null, NO_DATA, reason));
+                        subject instanceof LocalEndpoint endpoint ? endpoint : null,
+                        subject,
+                        null,
+                        OptionalLong.empty(),
+                        NO_DATA,
+                        reason));
     }
 
     static EventRecord connection(
-            EventType type, LocalEndpoint endpoint, @Nullable IaAddress peer, byte[] privateData, String reason) {
-        return of(type, new Details(endpoint, null, peer, privateData, reason));
+            EventType type,
+            LocalEndpoint endpoint,
+            @Nullable IaAddress peer,
+            OptionalLong qualifier,
+            byte[] privateData,
+            String reason) {
+        return of(type, new Details(endpoint, null, peer, qualifier, privateData, reason));
     }
 
     static EventRecord resolved(
-            EventType type, LocalEndpoint endpoint, IaAddress peer, byte[] privateData, PeerHandle handle) {
-        return of(type, new Details(endpoint, handle, peer, privateData, ""));
+            EventType type,
+            LocalEndpoint endpoint,
+            IaAddress peer,
+            OptionalLong qualifier,
+            byte[] privateData,
+            PeerHandle handle) {
+        return of(type, new Details(endpoint, handle, peer, qualifier, privateData, ""));
     }
 
     static EventRecord of(PendingRequest request) {
         return of(
                 EventType.CONNECTION_REQUEST,
-                new Details(null, request, request.remoteAddress(), request.privateData(), ""));
+                new Details(null, request, request.remoteAddress(), OptionalLong.empty(), request.privateData(), ""));
     }
 
     private static EventRecord of(EventType type, Details details) {
@@ -225,6 +242,11 @@ final class EventRecord implements Event {
     @Override
     public IaAddress remoteAddress() {
         return Optional.ofNullable(details).map(Details::peer).orElseThrow(() -> lacks("remote address"));
+    }
+
+    @Override
+    public OptionalLong remoteQualifier() {
+        return details == null ? OptionalLong.empty() : details.qualifier();
     }
 
     @Override

@@ -198,7 +198,7 @@ final class LocalEndpoint extends Resource implements Endpoint {
     @Override
     public boolean tryPostReceive(
             LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        return parts.receives.post(Operation.RECEIVE, region, offset, length, null, 0, cookie, flags);
+        return parts.receives.post(Operation.RECEIVE, region, offset, length, null, 0, 0, cookie, flags);
     }
 
     @Override
@@ -224,6 +224,17 @@ final class LocalEndpoint extends Resource implements Endpoint {
 
     @Override
     public boolean tryPostSendWithInvalidate(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion window,
+            long cookie,
+            CompletionFlags flags) {
+        return parts.requests.post(Operation.SEND_WITH_INVALIDATE, region, offset, length, window, 0, 0, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostSendWithInvalidate(
             SegmentList segments, RemoteRegion window, long cookie, CompletionFlags flags) {
         return parts.requests.post(Operation.SEND_WITH_INVALIDATE, segments, window, 0, 0, cookie, flags);
     }
@@ -237,17 +248,17 @@ final class LocalEndpoint extends Resource implements Endpoint {
             Set<Privilege> privileges,
             long cookie,
             CompletionFlags flags) {
-        return parts.requests.postBind(window, region, offset, length, privileges, cookie, flags);
+        return afterInvalidations().postBind(window, region, offset, length, privileges, cookie, flags);
     }
 
     @Override
     public boolean tryPostUnbind(MemoryWindow window, long cookie, CompletionFlags flags) {
-        return parts.requests.postUnbind(window, cookie, flags);
+        return afterInvalidations().postUnbind(window, cookie, flags);
     }
 
     @Override
     public boolean tryPostSend(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        return parts.requests.post(Operation.SEND, region, offset, length, null, 0, cookie, flags);
+        return parts.requests.post(Operation.SEND, region, offset, length, null, 0, 0, cookie, flags);
     }
 
     @Override
@@ -264,13 +275,36 @@ final class LocalEndpoint extends Resource implements Endpoint {
             long targetOffset,
             long cookie,
             CompletionFlags flags) {
-        return parts.requests.post(Operation.RDMA_WRITE, region, offset, length, target, targetOffset, cookie, flags);
+        return parts.requests.post(
+                Operation.RDMA_WRITE, region, offset, length, target, targetOffset, 0, cookie, flags);
     }
 
     @Override
     public boolean tryPostRdmaWrite(
             SegmentList segments, RemoteRegion target, long targetOffset, long cookie, CompletionFlags flags) {
         return parts.requests.post(Operation.RDMA_WRITE, segments, target, targetOffset, 0, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostRdmaWriteWithImmediate(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion target,
+            long targetOffset,
+            int immediateData,
+            long cookie,
+            CompletionFlags flags) {
+        return parts.requests.post(
+                Operation.RDMA_WRITE_WITH_IMMEDIATE,
+                region,
+                offset,
+                length,
+                target,
+                targetOffset,
+                immediateData,
+                cookie,
+                flags);
     }
 
     @Override
@@ -294,7 +328,7 @@ final class LocalEndpoint extends Resource implements Endpoint {
             long sourceOffset,
             long cookie,
             CompletionFlags flags) {
-        return parts.requests.post(Operation.RDMA_READ, region, offset, length, source, sourceOffset, cookie, flags);
+        return parts.requests.post(Operation.RDMA_READ, region, offset, length, source, sourceOffset, 0, cookie, flags);
     }
 
     @Override
@@ -372,6 +406,13 @@ final class LocalEndpoint extends Resource implements Endpoint {
                                     : ""));
         }
         return state;
+    }
+
+    /** Returns the request queue, once it is known which keys the peer has revoked: a device may refuse to revoke one twice. */
+    private EndpointQueue afterInvalidations() {
+        EndpointParts current = parts;
+        current.receives.outstanding();
+        return current.requests;
     }
 
     private void replaceParts(EndpointParts next) {

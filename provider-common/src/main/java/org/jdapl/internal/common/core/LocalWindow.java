@@ -1,9 +1,9 @@
 package org.jdapl.internal.common.core;
 
-import java.util.ArrayList;
+import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.EnumSet;
-import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -43,7 +43,8 @@ final class LocalWindow extends Resource implements MemoryWindow {
     /** One window of the device, and what that is or may yet be bound to. */
     private final class Keys implements WorkRequest.Hold {
         final Window window = zone.domain.createWindow();
-        final List<Region> earlierRegions = new ArrayList<>();
+        /** The region of each unfinished bind and unbind, in their order. */
+        final ArrayDeque<Region> changing = new ArrayDeque<>();
 
         @Nullable
         Region region;
@@ -52,14 +53,13 @@ final class LocalWindow extends Resource implements MemoryWindow {
         EndpointQueue requests;
 
         boolean bound;
-        int unfinished;
 
         boolean isInUse() {
-            return bound || unfinished > 0;
+            return bound || !changing.isEmpty();
         }
 
-        void hold(WorkRequest request) {
-            unfinished++;
+        void hold(WorkRequest request, Region subject) {
+            changing.add(subject);
             request.setHold(this);
         }
 
@@ -67,8 +67,8 @@ final class LocalWindow extends Resource implements MemoryWindow {
         @Override
         public void letGo(boolean succeeded) {
             lock.lock();
-            if (succeeded && --unfinished == 0) {
-                earlierRegions.clear();
+            if (succeeded) {
+                changing.remove();
             }
             lock.unlock();
         }
@@ -151,9 +151,7 @@ final class LocalWindow extends Resource implements MemoryWindow {
             requireUsableThrough(requests);
             // With this lock, so that closing the region either is seen here or sees this bind.
             region.requireOpen();
-            if (keys.isInUse() && keys.region != null && !keys.earlierRegions.contains(keys.region)) {
-                keys.earlierRegions.add(keys.region);
-            }
+
             if (unbind != null) {
                 unbind.begin(
                         Operation.UNBIND,
@@ -171,7 +169,7 @@ final class LocalWindow extends Resource implements MemoryWindow {
             bind.setRemote(address, key, 0);
             bind.binding().set(keys.window, region.registration, size, privileges);
             if (connected) {
-                keys.hold(bind);
+                keys.hold(bind, region);
                 keys.region = region;
                 keys.requests = requests;
                 keys.bound = true;
@@ -244,9 +242,7 @@ final class LocalWindow extends Resource implements MemoryWindow {
     private @Nullable EndpointQueue userOf(Region region) {
         lock.lock();
         try {
-            return keys.isInUse() && (keys.region == region || keys.earlierRegions.contains(region))
-                    ? keys.requests
-                    : null;
+            return (keys.bound && keys.region == region) || keys.changing.contains(region) ? keys.requests : null;
         } finally {
             lock.unlock();
         }
@@ -256,7 +252,7 @@ final class LocalWindow extends Resource implements MemoryWindow {
         unbind.setRemote(0, key, 0);
         unbind.binding().set(keys.bound ? keys.window : null);
         if (keys.bound) {
-            keys.hold(unbind);
+            keys.hold(unbind, Objects.requireNonNull(keys.region));
             keys.bound = false;
         }
     }

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks the arguments of the posts to one endpoint or shared receive queue, and writes them into a work request. */
 final class RequestWriter {
+    /** The limit of mlx5, which no attribute tells. */
+    private static final long MAX_WINDOW = 1L << 31;
+
     private final Resource owner;
     private final Zone zone;
     private final int maxSegments;
@@ -85,6 +88,7 @@ final class RequestWriter {
         if (length == 0) {
             throw Checks.invalid("a window cannot be bound to 0 bytes; post an unbind instead");
         }
+        Checks.range("the length of a window", length, 1, MAX_WINDOW);
         // Linux pins such memory for writing, whatever the window allows.
         if (!region.takesLocalWrites) {
             throw new DatException(

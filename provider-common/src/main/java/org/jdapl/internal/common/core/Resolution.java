@@ -2,6 +2,7 @@ package org.jdapl.internal.common.core;
 
 import java.time.Duration;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.EventType;
@@ -28,6 +29,7 @@ final class Resolution implements ConnectionOwner {
     /** The private data of the request, on the side that accepts. */
     private byte @Nullable [] requestData;
 
+    private OptionalLong qualifier = OptionalLong.empty();
     private boolean over;
 
     Resolution(EndpointParts parts, IaAddress peer, Consumer<Resolution> onEnd) {
@@ -38,6 +40,7 @@ final class Resolution implements ConnectionOwner {
     }
 
     void connect(Connector.Target target, Duration timeout, byte[] privateData) {
+        qualifier = OptionalLong.of(target.qualifier());
         connection = adapter.handshake.connect(this, target.address(), target.qualifier(), privateData);
         deadline = adapter.scheduler.schedule(
                 Checks.nanos(timeout), () -> abandon(EventType.TIMED_OUT, target.silence(timeout)));
@@ -97,9 +100,10 @@ final class Resolution implements ConnectionOwner {
         if (!over) {
             finish(
                     requestData == null
-                            ? EventRecord.resolved(EventType.LISTENER_RESOLVED, parts.endpoint, peer, replyData, found)
+                            ? EventRecord.resolved(
+                                    EventType.LISTENER_RESOLVED, parts.endpoint, peer, qualifier, replyData, found)
                             : EventRecord.resolved(
-                                    EventType.REQUESTER_RESOLVED, parts.endpoint, peer, requestData, found),
+                                    EventType.REQUESTER_RESOLVED, parts.endpoint, peer, qualifier, requestData, found),
                     Counter.CONNECTIONS);
         }
     }
@@ -109,7 +113,9 @@ final class Resolution implements ConnectionOwner {
             if (handle != null) {
                 handle.closeNow();
             }
-            finish(EventRecord.connection(type, parts.endpoint, peer, privateData, reason), Counter.FAILED_ATTEMPTS);
+            finish(
+                    EventRecord.connection(type, parts.endpoint, peer, qualifier, privateData, reason),
+                    Counter.FAILED_ATTEMPTS);
         }
     }
 

@@ -1,49 +1,74 @@
 package org.jdapl.internal.common.device;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
-/** Values by number, for one writer at a time and readers that neither lock nor allocate. A change copies the table. */
+/** Values by number, for one writer at a time and readers that neither lock nor allocate. A change copies one chain. */
 public final class IntTable<T> {
-    private volatile Sorted<T> current = new Sorted<>(new int[0], List.of());
+    private static final int GOLDEN_RATIO = 0x9e37_79b9;
 
-    @SuppressWarnings("ArrayRecordComponent") // It is never compared or changed.
-    private record Sorted<T>(int[] keys, List<T> values) {}
+    private volatile AtomicReferenceArray<@Nullable Entry<T>> chains = new AtomicReferenceArray<>(2);
+    private int size;
+
+    private record Entry<T>(int key, T value, @Nullable Entry<T> next) {}
 
     public @Nullable T get(int key) {
-        Sorted<T> table = current;
-        int at = Arrays.binarySearch(table.keys(), key);
-        return at < 0 ? null : table.values().get(at);
+        AtomicReferenceArray<@Nullable Entry<T>> table = chains;
+        for (Entry<T> entry = table.get(placeOf(key, table)); entry != null; entry = entry.next()) {
+            if (entry.key() == key) {
+                return entry.value();
+            }
+        }
+        return null;
     }
 
-    /** Returns a snapshot. */
+    /** Returns a snapshot, in no order. */
     public List<T> values() {
-        return current.values();
+        return entries().stream().map(Entry::value).toList();
     }
 
     public void put(int key, T value) {
         remove(key);
-        int[] old = current.keys();
-        int at = -Arrays.binarySearch(old, key) - 1;
-        int[] keys = Arrays.copyOf(old, old.length + 1);
-        System.arraycopy(old, at, keys, at + 1, old.length - at);
-        keys[at] = key;
-        List<T> values = new ArrayList<>(current.values());
-        values.add(at, value);
-        current = new Sorted<>(keys, values);
+        if (++size > chains.length()) {
+            AtomicReferenceArray<@Nullable Entry<T>> larger = new AtomicReferenceArray<>(2 * chains.length());
+            entries().forEach(entry -> prepend(larger, entry.key(), entry.value()));
+            chains = larger;
+        }
+        prepend(chains, key, value);
     }
 
     public void remove(int key) {
-        int[] old = current.keys();
-        int at = Arrays.binarySearch(old, key);
-        if (at >= 0) {
-            int[] keys = Arrays.copyOf(old, old.length - 1);
-            System.arraycopy(old, at + 1, keys, at, keys.length - at);
-            List<T> values = new ArrayList<>(current.values());
-            values.remove(at);
-            current = new Sorted<>(keys, values);
+        int place = placeOf(key, chains);
+        Entry<T> rest = null;
+        for (Entry<T> entry = chains.get(place); entry != null; entry = entry.next()) {
+            if (entry.key() == key) {
+                size--;
+            } else {
+                rest = new Entry<>(entry.key(), entry.value(), rest);
+            }
         }
+        chains.set(place, rest);
+    }
+
+    private List<Entry<T>> entries() {
+        AtomicReferenceArray<@Nullable Entry<T>> table = chains;
+        List<Entry<T>> all = new ArrayList<>();
+        for (int place = 0; place < table.length(); place++) {
+            for (Entry<T> entry = table.get(place); entry != null; entry = entry.next()) {
+                all.add(entry);
+            }
+        }
+        return all;
+    }
+
+    private void prepend(AtomicReferenceArray<@Nullable Entry<T>> table, int key, T value) {
+        int place = placeOf(key, table);
+        table.set(place, new Entry<>(key, value, table.get(place)));
+    }
+
+    private static int placeOf(int key, AtomicReferenceArray<?> table) {
+        return (key * GOLDEN_RATIO) >>> Integer.numberOfLeadingZeros(table.length() - 1);
     }
 }

@@ -75,8 +75,8 @@ public abstract class ReceivePool {
         onMoved();
     }
 
-    public final boolean usesRevokedMemory() {
-        return posted.stream().anyMatch(slot -> slots[slot].usesRevokedMemory());
+    public final boolean uses(Registration memory) {
+        return posted.stream().anyMatch(slot -> slots[slot].uses(memory));
     }
 
     /** Returns a free slot for the owner to fill. */

@@ -128,6 +128,15 @@ public final class WorkRequest {
         return index == 0 ? first : segments[index];
     }
 
+    public boolean uses(Registration memory) {
+        for (int i = 0; i < segmentCount; i++) {
+            if (segments[i].registration() == memory) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public boolean usesRevokedMemory() {
         for (int i = 0; i < segmentCount; i++) {
             if (segments[i].registration().isRevoked()) {

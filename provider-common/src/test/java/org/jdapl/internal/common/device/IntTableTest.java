@@ -2,7 +2,6 @@ package org.jdapl.internal.common.device;
 
 import static org.testng.Assert.assertEquals;
 
-import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
@@ -25,7 +24,9 @@ public final class IntTableTest {
                 table.remove(key);
                 model.remove(key);
             }
-            assertEquals(table.values(), List.copyOf(model.values()));
+            assertEquals(
+                    table.values().stream().sorted().toList(),
+                    model.values().stream().sorted().toList());
         }
     }
 }
