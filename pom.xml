@@ -202,6 +202,9 @@
     <!-- A profile, so that a user's first build downloads and runs none of it. -->
     <profile>
       <id>lint</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
       <build>
         <plugins>
           <plugin>
@@ -258,6 +261,12 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>measure</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
     </profile>
   </profiles>
 </project>

@@ -1,0 +1,28 @@
+package org.jdapl.benchmarks;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A Java installation. */
+record Jdk(Path home, String version) {
+    static Jdk at(Path home) throws IOException {
+        Matcher version = Pattern.compile("JAVA_VERSION=\"([^\"]+)").matcher(Files.readString(home.resolve("release")));
+        if (!version.find()) {
+            throw new IOException(home + " names no version in its file 'release'");
+        }
+        return new Jdk(home, version.group(1));
+    }
+
+    /** Returns the command for a class of this class path. Flags and arguments are separated by spaces. */
+    List<String> command(String flags, Class<?> main, String arguments) {
+        return Words.of(
+                List.of(home.resolve("bin/java").toString(), "--enable-native-access=ALL-UNNAMED"),
+                flags,
+                List.of("-cp", System.getProperty("java.class.path"), main.getName()),
+                arguments);
+    }
+}

@@ -1,0 +1,143 @@
+package org.jdapl.benchmarks;
+
+import static org.jdapl.benchmarks.Unit.BANDWIDTH;
+import static org.jdapl.benchmarks.Unit.RATE;
+import static org.jdapl.benchmarks.Unit.TIME;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** What is measured, beside what, and the targets. */
+final class Rows {
+    private static final double NONE = Double.NaN;
+    private static final String LIMIT = "the C limit";
+    private static final List<Integer> LARGE = List.of(64 << 10, 1 << 20, 16 << 20);
+
+    private final List<Row> rows = new ArrayList<>();
+
+    private Rows() {}
+
+    static List<Row> onHost() throws IOException {
+        Rows table = new Rows();
+        table.latency();
+        table.rates();
+        table.bandwidth();
+        table.footprint();
+        table.add("verbs: a post and its completion", TIME, 8, ours -> ours.postCost(1), Peers.postCost(1), 1.5, 1);
+        table.add("verbs: the same in batches of 16", TIME, 8, ours -> ours.postCost(16), Peers.postCost(16), 0.8, 0.5);
+        return table.rows;
+    }
+
+    static List<Row> inGuest() {
+        Rows table = new Rows();
+        for (GuestTest test : GuestTest.values()) {
+            String label = test == GuestTest.CONNECT ? "guest: `dtestcm` connection" : "guest: `dtest` ping-pong";
+            table.add(label, TIME, 8, ours -> ours.inGuest(test), Peers.inGuest(test), 1.25, 1);
+        }
+        return table.rows;
+    }
+
+    private void latency() throws IOException {
+        String label = "8 B send, half round trip";
+        String plain = "--test send-lat --size 8";
+        Function<Ours, Measure> send = ours -> ours.perf("mean_ns", plain);
+        add(label, TIME, 8, send, Peers.ucx("ucp_am_lat", 8), 0.65, NONE);
+        add(label, TIME, 8, send, Peers.aeron("latency", 8), 1.25, 1);
+        add(label, TIME, 8, send, Peers.limit(LIMIT, "latency", 8), NONE, 1.2);
+        add(label, TIME, 8, send, Peers.libfabric(8), NONE, NONE);
+        add(label, TIME, 8, send, Peers.nio("latency", 8), NONE, NONE);
+        rows.add(new Row(
+                "its 99th percentile",
+                TIME,
+                8,
+                ours -> ours.perf("p99_ns", plain),
+                ours -> ours.perf("p50_ns", plain).named("our median"),
+                3,
+                1.5));
+        // With --idle 0 the second is a job of its own, which runs next to the first.
+        rows.add(new Row(
+                "the same with 1,000 idle endpoints",
+                TIME,
+                8,
+                ours -> ours.perf("mean_ns", plain + " --idle 1000"),
+                ours -> ours.perf("mean_ns", plain + " --idle 0").named("ours with none"),
+                1.5,
+                1.1));
+        add(
+                "8 B RDMA write, half round trip",
+                TIME,
+                8,
+                ours -> ours.perf("write-lat", 8),
+                Peers.ucx("ucp_put_lat", 8),
+                1.2,
+                1);
+        add("wake-up from a sleeping wait", TIME, 8, Ours::wakeUp, Peers.limit("a bare futex", "futex", 0), 1.3, 1.1);
+        rows.add(new Row(
+                "heap bytes for a send", Unit.BYTES, 8, ours -> ours.perf("heap_bytes_per_op", plain), null, 0, NONE));
+    }
+
+    private void rates() throws IOException {
+        for (int size : List.of(8, 64)) {
+            String label = size + " B sends a second";
+            add(label, RATE, size, ours -> ours.perf("send-bw", size), Peers.ucx("tag_bw", size), 3, NONE);
+            add(label, RATE, size, ours -> ours.perf("send-bw", size), Peers.aeron("stream", size), NONE, 1.5);
+        }
+    }
+
+    private void bandwidth() {
+        for (int size : LARGE) {
+            String label = "send bandwidth, " + nameOf(size);
+            double must = List.of(1.0, 1.2, 1.4).get(LARGE.indexOf(size));
+            add(label, BANDWIDTH, size, ours -> ours.perf("send-bw", size), Peers.ucx("tag_bw", size), must, NONE);
+            add(
+                    label,
+                    BANDWIDTH,
+                    size,
+                    ours -> ours.perf("send-bw", size),
+                    Peers.limit(LIMIT, "stream", size),
+                    NONE,
+                    0.95);
+        }
+        for (int size : LARGE) {
+            String label = "RDMA write bandwidth, " + nameOf(size);
+            add(label, BANDWIDTH, size, ours -> ours.perf("write-bw", size), Peers.ucx("ucp_put_bw", size), 0.95, NONE);
+            add(
+                    label,
+                    BANDWIDTH,
+                    size,
+                    ours -> ours.perf("write-bw", size),
+                    Peers.limit("one `memcpy`", "copy", size),
+                    NONE,
+                    1);
+            add(
+                    "RDMA read bandwidth, " + nameOf(size),
+                    BANDWIDTH,
+                    size,
+                    ours -> ours.perf("read-bw", size),
+                    Peers.ucx("ucp_get", size),
+                    0.95,
+                    NONE);
+        }
+    }
+
+    private void footprint() {
+        rows.add(new Row("CPU with 100 idle connections", Unit.PERCENT, 0, Ours::idleCpu, null, 1, NONE));
+        rows.add(new Row(
+                "shared memory of an idle connection", Unit.KIBIBYTES, 0, ours -> ours.idleMemory(8), null, 256, 32));
+        rows.add(new Row(
+                "the same after 1 MiB each way", Unit.KIBIBYTES, 0, ours -> ours.idleMemory(1 << 20), null, 256, 32));
+        rows.add(new Row(
+                "JVM start to the first completed transfer", Unit.SECONDS, 0, Ours::firstTransfer, null, 1, 0.4));
+    }
+
+    private void add(
+            String label, Unit unit, int size, Function<Ours, Measure> ours, Measure peer, double must, double aim) {
+        rows.add(new Row(label, unit, size, ours, anyJdk -> peer, must, aim));
+    }
+
+    private static String nameOf(int size) {
+        return size < 1 << 20 ? (size >> 10) + " KiB" : (size >> 20) + " MiB";
+    }
+}
