@@ -40,7 +40,7 @@ final class ReceiveSide extends Side {
 
     /** Takes the {@code ibv_wc} of a shared receive. One that got no message stays in the shared queue. */
     void completeShared(VerbsSharedQueue source, long id, int status, long completion) {
-        if (status == Abi.IBV_WC_WR_FLUSH_ERR || work.hasFailed()) {
+        if (asFlush(status) == Abi.IBV_WC_WR_FLUSH_ERR || work.hasFailed()) {
             source.completed(id, null);
             pair.flushing();
         } else {
@@ -57,7 +57,7 @@ final class ReceiveSide extends Side {
         }
         if (status != Abi.IBV_WC_SUCCESS) {
             // Soft-RoCE's word for a datagram that is too long for a shared receive.
-            failed(senders != null && status == Abi.IBV_WC_REM_INV_REQ_ERR ? Abi.IBV_WC_LOC_LEN_ERR : status);
+            failed(senders != null && status == Abi.IBV_WC_REM_INV_REQ_ERR ? Abi.IBV_WC_LOC_LEN_ERR : asFlush(status));
         } else if (work.finished() == accounted++) {
             if (senders != null) {
                 senders.read(completion, work.get(work.finished()), work.sender());
@@ -68,6 +68,11 @@ final class ReceiveSide extends Side {
                     Integer.toUnsignedLong(RawMemory.getInt(completion + Abi.Wc.BYTE_LEN)),
                     RawMemory.getInt(completion + Abi.Wc.IMM_DATA));
         }
+    }
+
+    /** Soft-RoCE blames a receive for a refused write with immediate data, if that is one packet long. */
+    private static int asFlush(int status) {
+        return status == Abi.IBV_WC_REM_ACCESS_ERR ? Abi.IBV_WC_WR_FLUSH_ERR : status;
     }
 
     private Operation operationOf(long completion) {

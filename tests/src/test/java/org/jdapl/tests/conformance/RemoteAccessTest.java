@@ -8,6 +8,7 @@ import static org.jdapl.dat.EventType.BROKEN;
 import static org.jdapl.dat.EventType.DISCONNECTED;
 import static org.jdapl.dat.EventType.ENDPOINT_BROKEN;
 import static org.jdapl.dat.Operation.RDMA_WRITE;
+import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.Privilege.LOCAL_WRITE;
 import static org.jdapl.dat.Privilege.REMOTE_READ;
 import static org.jdapl.dat.Privilege.REMOTE_WRITE;
@@ -18,6 +19,7 @@ import java.nio.ByteBuffer;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
+import org.jdapl.tests.support.AsyncEvents;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.MemoryKind;
@@ -69,6 +71,21 @@ public final class RemoteAccessTest extends PeerCase {
     @Test
     public void writeWithImmediateIsRefusedLikeAWrite() {
         assertAccessFails(Mistake.PAST_THE_END, Transfer.WRITE_WITH_IMMEDIATE, MemoryKind.MAPPED, 0);
+    }
+
+    @Test
+    public void shortWriteWithImmediateThatIsRefusedOnlyFlushesTheReceive() {
+        require(Transfer.WRITE_WITH_IMMEDIATE);
+        near.connect(peer);
+        peer.run(side -> side.receive(0, 1));
+
+        Transfer.WRITE_WITH_IMMEDIATE.post(near.endpoint(), near.memory(), 0, 8, forge(Mistake.KEY, peer.memory()), 2);
+
+        near.expectFailure(Transfer.WRITE_WITH_IMMEDIATE.operation, 2, REMOTE_ACCESS);
+        peer.run(side -> {
+            Events.assertFlushed(side.awaitEnd(BROKEN), RECEIVE, 1);
+            AsyncEvents.expectBroken(side);
+        });
     }
 
     @Test
