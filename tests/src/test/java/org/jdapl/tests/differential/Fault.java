@@ -1,0 +1,153 @@
+package org.jdapl.tests.differential;
+
+import static org.jdapl.dat.Operation.COMPARE_AND_SWAP;
+import static org.jdapl.dat.Operation.FETCH_AND_ADD;
+import static org.jdapl.dat.Operation.RDMA_READ;
+import static org.jdapl.dat.Operation.RDMA_WRITE;
+import static org.jdapl.dat.Operation.RDMA_WRITE_WITH_IMMEDIATE;
+import static org.jdapl.dat.Operation.SEND;
+import static org.jdapl.dat.Privilege.REMOTE_ATOMIC;
+import static org.jdapl.dat.Privilege.REMOTE_READ;
+import static org.jdapl.dat.Privilege.REMOTE_WRITE;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.Operation;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.RemoteRegion;
+
+/** Requests that only the peer's device can find wrong, and that break the connection. */
+enum Fault {
+    WRONG_KEY,
+    KEY_OF_A_CLOSED_REGION,
+    KEY_OF_ANOTHER_ZONE,
+    RANGE_PAST_THE_REGION,
+    RANGE_BEFORE_THE_REGION,
+    REGION_WITHOUT_THE_PRIVILEGE,
+    WINDOW_WITHOUT_THE_PRIVILEGE,
+    REVOKED_WINDOW_KEY,
+    WINDOW_OF_ANOTHER_CONNECTION,
+    MESSAGE_TOO_LONG,
+    RECEIVE_INTO_A_CLOSED_REGION;
+
+    /** Posts a faulty request among valid ones, in one batch, so that no post races with the connection's end. */
+    static void commitAny(Stage stage, End end) {
+        Dice dice = stage.dice;
+        int others = dice.between(0, end.options.requestDepth() - 1);
+        int before = dice.between(0, others);
+        List<Request> requests = new ArrayList<>(Traffic.some(stage, end, before));
+        Fault fault;
+        Optional<Request> faulty;
+        do {
+            fault = dice.among(List.of(values()));
+            faulty = fault.request(stage, end);
+        } while (faulty.isEmpty());
+        requests.add(faulty.get());
+        requests.addAll(Traffic.some(stage, end, others - before));
+
+        stage.transcript.add(fault + " in request " + faulty.get().cookie);
+        stage.transcript.cover(fault);
+        stage.postAsBatch(end, requests);
+        stage.expectEnd(end);
+        if (faulty.get().operation != SEND) {
+            stage.breaking.add(end.peer);
+        }
+    }
+
+    /** Returns nothing if things are not right for this fault. */
+    private Optional<Request> request(Stage stage, End end) {
+        return switch (this) {
+            case MESSAGE_TOO_LONG, RECEIVE_INTO_A_CLOSED_REGION -> message(stage, end);
+            default -> access(stage, end);
+        };
+    }
+
+    private Optional<Request> access(Stage stage, End end) {
+        Requests requests = new Requests(stage, end);
+        Operation operation = stage.dice.among(
+                end.canRead()
+                        ? List.of(RDMA_WRITE, RDMA_WRITE_WITH_IMMEDIATE, RDMA_READ, FETCH_AND_ADD, COMPARE_AND_SWAP)
+                        : List.of(RDMA_WRITE, RDMA_WRITE_WITH_IMMEDIATE));
+        Request request = requests.withMemory(operation, stage.dice.length());
+        int length = Range.lengthOf(request.local);
+        RemoteRegion place = length == 0 ? null : forbiddenPlace(stage.dice, end.peer, request, length);
+        if (place == null || (request.isAtomic() && place.address() % Long.BYTES != 0)) {
+            return Optional.empty();
+        }
+        if (operation == RDMA_WRITE_WITH_IMMEDIATE) {
+            // On Soft-RoCE, the shared receive that such a write was meant for loses its place in the line.
+            if (end.peer.sharesReceives() || !requests.provideReceive()) {
+                return Optional.empty();
+            }
+            end.peer.inbox.promise();
+        }
+        request.target = new Target("forbidden", RemoteRegion.of(place.address(), length, place.key()), 0);
+        return Optional.of(request);
+    }
+
+    /** Returns an address and a key that the owner must refuse, or null. */
+    private RemoteRegion forbiddenPlace(Dice dice, End owner, Request request, int length) {
+        Memory memory = owner.party.memory;
+        RemoteRegion open = dice.among(memory.open).remote;
+        Window window = owner.window;
+        int overhang = request.isAtomic() ? Long.BYTES : 1;
+        Privilege needed =
+                request.isAtomic() ? REMOTE_ATOMIC : request.operation == RDMA_READ ? REMOTE_READ : REMOTE_WRITE;
+        RemoteRegion place =
+                switch (this) {
+                    case WRONG_KEY -> RemoteRegion.of(open.address(), length, open.key() ^ 1);
+                    case KEY_OF_A_CLOSED_REGION -> memory.closed.remote;
+                    case KEY_OF_ANOTHER_ZONE -> memory.ofAnotherZone.remote;
+                    case RANGE_PAST_THE_REGION ->
+                        RemoteRegion.of(open.address() + open.length() - length + overhang, length, open.key());
+                    case RANGE_BEFORE_THE_REGION -> RemoteRegion.of(open.address() - overhang, length, open.key());
+                    case REGION_WITHOUT_THE_PRIVILEGE ->
+                        needed == REMOTE_READ || dice.oneIn(2) ? memory.local.remote : memory.readOnly.remote;
+                    case WINDOW_WITHOUT_THE_PRIVILEGE ->
+                        window.isBound() && !window.privileges.contains(needed) ? window.remote : null;
+                    case REVOKED_WINDOW_KEY -> window.isBound() && !window.doomed ? window.earlier : window.remote;
+                    case WINDOW_OF_ANOTHER_CONNECTION ->
+                        owner.party.ends.stream()
+                                .filter(other -> other != owner && other.window.allows(needed))
+                                .map(other -> other.window.remote)
+                                .findFirst()
+                                .orElse(null);
+                    default -> throw new AssertionError(this + " is no access");
+                };
+        // One fault at a time, so that a check of the range cannot stand in for another.
+        return place == null || place.length() < length ? null : place;
+    }
+
+    private Optional<Request> message(Stage stage, End end) {
+        Requests requests = new Requests(stage, end);
+        Inbox inbox = end.peer.inbox;
+        if (this == RECEIVE_INTO_A_CLOSED_REGION ? !postDoomedReceive(end.peer) : !requests.provideReceive()) {
+            return Optional.empty();
+        }
+        int room = inbox.spareLength();
+        Request request;
+        if (this == MESSAGE_TOO_LONG) {
+            request = requests.withMemory(SEND, room + (stage.dice.oneIn(2) ? 1 : stage.dice.between(1, 3000)));
+            if (Range.lengthOf(request.local) <= room) {
+                return Optional.empty();
+            }
+        } else {
+            request = requests.withMemory(SEND, 0);
+            request.local = List.of(end.party.memory.readOnly.whole());
+        }
+        inbox.promise();
+        return Optional.of(request);
+    }
+
+    private static boolean postDoomedReceive(End receiver) {
+        if (receiver.inbox.hasSpare()) {
+            return false;
+        }
+        Area area = receiver.party.memory.newArea("doomed");
+        boolean taken = receiver.inbox.post(List.of(area.whole()), CompletionFlags.DEFAULT);
+        area.region.close();
+        return taken;
+    }
+}

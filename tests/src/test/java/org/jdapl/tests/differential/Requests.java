@@ -1,0 +1,137 @@
+package org.jdapl.tests.differential;
+
+import static org.jdapl.dat.Operation.COMPARE_AND_SWAP;
+import static org.jdapl.dat.Operation.FETCH_AND_ADD;
+import static org.jdapl.dat.Operation.RDMA_READ;
+import static org.jdapl.dat.Operation.RDMA_WRITE;
+import static org.jdapl.dat.Operation.RDMA_WRITE_WITH_IMMEDIATE;
+import static org.jdapl.dat.Operation.SEND;
+import static org.jdapl.dat.Operation.SEND_WITH_INVALIDATE;
+import static org.jdapl.dat.Privilege.REMOTE_ATOMIC;
+import static org.jdapl.dat.Privilege.REMOTE_READ;
+import static org.jdapl.dat.Privilege.REMOTE_WRITE;
+
+import java.util.List;
+import java.util.Optional;
+import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.Operation;
+import org.jdapl.dat.Privilege;
+
+/** Makes valid requests for one endpoint, whose memory overlaps that of no other operation. */
+final class Requests {
+    private final Stage stage;
+    private final Dice dice;
+    private final End end;
+    private final Window window;
+
+    Requests(Stage stage, End end) {
+        this.stage = stage;
+        this.end = end;
+        dice = stage.dice;
+        window = end.peer.window;
+    }
+
+    /** Returns a request of any kind. If it needs a receive, the peer has one for it. */
+    Request any() {
+        if (dice.oneIn(2) || !provideReceive()) {
+            return oneSided();
+        }
+        int room = end.peer.inbox.promise();
+        if (dice.oneIn(3)) {
+            return transfer(RDMA_WRITE_WITH_IMMEDIATE, REMOTE_WRITE);
+        }
+        int length = dice.oneIn(3) ? room : dice.between(0, room);
+        if (window.doomed || !window.isBound() || !dice.oneIn(3)) {
+            return withMemory(SEND, length);
+        }
+        window.doomed = true;
+        Request request = withMemory(SEND_WITH_INVALIDATE, length);
+        request.target = Target.through(window, window.range);
+        return request;
+    }
+
+    /** Returns a request that needs no receive. */
+    Request oneSided() {
+        if (!end.canRead() || dice.oneIn(3)) {
+            return transfer(RDMA_WRITE, REMOTE_WRITE);
+        }
+        return dice.oneIn(2) ? transfer(RDMA_READ, REMOTE_READ) : atomic();
+    }
+
+    /** Sees to it that the peer has a spare receive, unless its queue is full. */
+    boolean provideReceive() {
+        return end.peer.inbox.hasSpare() || end.peer.inbox.post(dice.length(), CompletionFlags.DEFAULT);
+    }
+
+    /** Returns a request with flags and at most a length of local memory, but no target. */
+    Request withMemory(Operation operation, int length) {
+        Request request = new Request(operation, end.party.nextCookie());
+        request.operand = dice.word();
+        request.flags = flags(operation);
+        request.local =
+                request.isAtomic() ? List.of(word()) : end.party.memory.claim(length, end.options.maxSegments());
+        request.local.forEach(stage::holdForStep);
+        return request;
+    }
+
+    CompletionFlags flags(Operation operation) {
+        boolean message =
+                operation == SEND || operation == SEND_WITH_INVALIDATE || operation == RDMA_WRITE_WITH_IMMEDIATE;
+        return maybe(true, CompletionFlags.SUPPRESS, Feature.SUPPRESS)
+                .and(maybe(true, CompletionFlags.FENCE, Feature.FENCE))
+                .and(maybe(message, CompletionFlags.SOLICITED, Feature.SOLICITED))
+                .and(maybe(end.options.unsignalled(), CompletionFlags.UNSIGNALLED, Feature.UNSIGNALLED));
+    }
+
+    /** Returns a write or a read. */
+    Request transfer(Operation operation, Privilege privilege) {
+        boolean windowed = window.allows(privilege) && dice.oneIn(2);
+        Range within = reach(windowed);
+        Range remote = within.area().claim(within, dice.length(), dice);
+        return aim(withMemory(operation, remote.length()), remote, windowed);
+    }
+
+    private Request atomic() {
+        boolean windowed = window.allows(REMOTE_ATOMIC) && dice.oneIn(2);
+        Range within = reach(windowed);
+        Range remote = within.area().claimWord(within, dice).orElse(null);
+        if (remote == null) {
+            return oneSided();
+        }
+        Request request = withMemory(dice.oneIn(2) ? FETCH_AND_ADD : COMPARE_AND_SWAP, Long.BYTES);
+        if (dice.oneIn(2)) {
+            request.operand = remote.area().region.getLong(remote.offset());
+        }
+        return aim(request, remote, windowed);
+    }
+
+    private Range reach(boolean windowed) {
+        return windowed ? window.range : dice.among(end.peer.party.memory.open).whole();
+    }
+
+    private Request aim(Request request, Range remote, boolean windowed) {
+        stage.holdForStep(remote);
+        request.target = windowed ? Target.through(window, remote) : Target.of(remote);
+        if (windowed) {
+            stage.transcript.cover(Feature.THROUGH_A_WINDOW);
+        }
+        return request;
+    }
+
+    private Range word() {
+        Optional<Range> word;
+        do {
+            Area area = end.party.memory.anyWritable();
+            word = area.claimWord(area.whole(), dice);
+        } while (word.isEmpty());
+        return word.get();
+    }
+
+    private CompletionFlags maybe(boolean allowed, CompletionFlags flag, Feature feature) {
+        if (!allowed || !dice.oneIn(4)) {
+            return CompletionFlags.DEFAULT;
+        }
+        stage.transcript.cover(feature);
+        return flag;
+    }
+}

@@ -1,0 +1,61 @@
+package org.jdapl.tests.differential;
+
+import java.util.Arrays;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.LongStream;
+import org.jdapl.tests.support.SharedAdapters;
+import org.jdapl.tests.support.Side;
+
+/**
+ * A sequence of steps, valid and invalid, that a seed decides. Each step is chosen from those that the state allows, so
+ * two devices get the same steps for as long as they answer alike. It has one outcome, since each step is left to settle.
+ */
+public final class Script {
+    /** The entry that others are compared with. */
+    public static final String REFERENCE = "ofa-v2-scif0-m";
+
+    static final String DEFAULT_SEEDS = "1-8";
+    static final int STEPS = 150;
+
+    private Script() {}
+
+    /** Returns the seeds that {@code jdapl.test.seeds} lists, such as {@code 7,100-199}. */
+    public static long[] seeds() {
+        return parse(System.getProperty("jdapl.test.seeds", DEFAULT_SEEDS));
+    }
+
+    static long[] parse(String seeds) {
+        return Arrays.stream(seeds.split(",", -1))
+                .map(range -> range.trim().split("-", 2))
+                .flatMapToLong(
+                        ends -> LongStream.rangeClosed(Long.parseLong(ends[0]), Long.parseLong(ends[ends.length - 1])))
+                .toArray();
+    }
+
+    /** Runs the script of a seed between two adapters of an entry. */
+    public static Transcript run(String entry, long seed) {
+        return run(entry, seed, (stage, step) -> {});
+    }
+
+    /** Does the same, and lets a meddler act after each step's calls. */
+    static Transcript run(String entry, long seed, ObjIntConsumer<Stage> meddler) {
+        Transcript transcript = new Transcript(entry, seed);
+        try (Side first = SharedAdapters.newSide(entry, "first of a script");
+                Side second = SharedAdapters.newSide(entry, "second of a script")) {
+            Stage stage = new Stage(first, second, new Dice(seed), transcript);
+            for (int step = 0; step < STEPS; step++) {
+                Move move;
+                do {
+                    move = Move.makeAny(stage);
+                } while (transcript.isStepEmpty());
+                transcript.cover(move);
+                meddler.accept(stage, step);
+                new Observer(stage).settle();
+                stage.endStep();
+            }
+        } catch (AssertionError | RuntimeException e) {
+            throw new AssertionError(e.getMessage() + ", with " + transcript.whereabouts(), e);
+        }
+        return transcript;
+    }
+}

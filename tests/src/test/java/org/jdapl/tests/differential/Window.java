@@ -1,0 +1,42 @@
+package org.jdapl.tests.differential;
+
+import java.util.Set;
+import org.jdapl.dat.MemoryWindow;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.RemoteRegion;
+
+/** A memory window, and where it is or was last bound. */
+final class Window {
+    final MemoryWindow handle;
+
+    /** These three are of the latest bind, and null before the first. */
+    Range range;
+
+    RemoteRegion remote;
+    Set<Privilege> privileges;
+
+    /** What the bind before that gave, or null. */
+    RemoteRegion earlier;
+
+    /** Whether a message of this step invalidates it. */
+    boolean doomed;
+
+    Window(MemoryWindow handle) {
+        this.handle = handle;
+    }
+
+    boolean isBound() {
+        return handle.region().isPresent();
+    }
+
+    boolean allows(Privilege privilege) {
+        return !doomed && isBound() && privileges.contains(privilege);
+    }
+
+    void bound(Range to, Set<Privilege> granted) {
+        earlier = remote;
+        remote = handle.remote();
+        range = to;
+        privileges = granted;
+    }
+}

@@ -1,0 +1,52 @@
+package org.jdapl.tests.differential;
+
+import static org.jdapl.dat.Operation.BIND;
+import static org.jdapl.dat.Operation.UNBIND;
+import static org.jdapl.dat.Privilege.REMOTE_ATOMIC;
+import static org.jdapl.dat.Privilege.REMOTE_READ;
+import static org.jdapl.dat.Privilege.REMOTE_WRITE;
+
+import java.util.EnumSet;
+import java.util.Set;
+import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.EndpointState;
+import org.jdapl.dat.Privilege;
+
+/** Steps that bind and unbind windows. */
+final class Windows {
+    private Windows() {}
+
+    static void bind(Stage stage, End end) {
+        Dice dice = stage.dice;
+        Area area = dice.oneIn(2) ? end.party.memory.local : end.party.memory.anyWritable();
+        int length = Math.min(dice.length(), area.length);
+        Range range = new Range(area, dice.between(0, area.length - length), length);
+        Set<Privilege> privileges = EnumSet.of(REMOTE_READ, REMOTE_WRITE, REMOTE_ATOMIC);
+        privileges.removeIf(privilege -> dice.oneIn(4));
+        boolean rebinds = end.window.isBound();
+        if (post(stage, end, end.window, range, privileges) && end.is(EndpointState.CONNECTED)) {
+            end.window.bound(range, privileges);
+            if (rebinds) {
+                stage.transcript.cover(Feature.REBIND);
+            }
+        }
+    }
+
+    static void unbind(Stage stage, End end) {
+        long cookie = end.party.nextCookie();
+        CompletionFlags flags = new Requests(stage, end).flags(UNBIND);
+        stage.transcript.attempt(
+                end + " posts UNBIND " + cookie + " " + flags,
+                () -> end.endpoint.tryPostUnbind(end.window.handle, cookie, flags));
+    }
+
+    /** Posts a bind, and tells whether it was taken. */
+    static boolean post(Stage stage, End end, Window window, Range range, Set<Privilege> privileges) {
+        long cookie = end.party.nextCookie();
+        CompletionFlags flags = new Requests(stage, end).flags(BIND);
+        return stage.transcript.attempt(
+                end + " posts BIND " + cookie + " " + range + " " + privileges + " " + flags,
+                () -> end.endpoint.tryPostBind(
+                        window.handle, range.area().region, range.offset(), range.length(), privileges, cookie, flags));
+    }
+}
