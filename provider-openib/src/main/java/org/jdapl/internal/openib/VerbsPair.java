@@ -208,7 +208,8 @@ final class VerbsPair implements QueuePair {
         patrolled = now;
     }
 
-    private void judge(String reason) {
+    /** One at a time, so that the owner has heard of a failure by the time that a stop returns. */
+    private synchronized void judge(String reason) {
         if (!sends.work.hasFailed() && !receives.work.hasFailed() && !judged.getAndSet(true)) {
             listener.broken(reason);
         }
