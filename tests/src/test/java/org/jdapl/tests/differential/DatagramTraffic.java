@@ -21,25 +21,23 @@ final class DatagramTraffic {
     static void send(Stage stage, End end) {
         Dice dice = stage.dice;
         Inbox inbox = end.peer.inbox;
-        try (AddressHandle peer = end.party.side.zone().createAddressHandle(end.peer.endpoint.localAddress())) {
-            Requests requests = new Requests(stage, end);
-            List<Request> datagrams = new ArrayList<>();
-            int places = dice.between(2, end.options.requestDepth());
-            while (datagrams.size() + 2 <= places && requests.provideReceive() && inbox.spareLength() >= HEADER) {
-                int room = inbox.promise() - HEADER;
-                // On Soft-RoCE, a shared receive that is too short loses its place in the line.
-                if (room < MTU && !end.peer.sharesReceives() && dice.oneIn(3)) {
-                    Request tooLong = requests.withMemory(SEND, dice.between(room + 1, MTU));
-                    if (Range.lengthOf(tooLong.local) > room) {
-                        stage.transcript.cover(Feature.DATAGRAM_TOO_LONG_FOR_ITS_RECEIVE);
-                        datagrams.add(tooLong);
-                    }
+        Requests requests = new Requests(stage, end);
+        List<Request> datagrams = new ArrayList<>();
+        int places = dice.between(2, end.options.requestDepth());
+        while (datagrams.size() + 2 <= places && requests.provideReceive() && inbox.spareLength() >= HEADER) {
+            int room = inbox.promise() - HEADER;
+            // On Soft-RoCE, a shared receive that is too short loses its place in the line.
+            if (room < MTU && !end.peer.sharesReceives() && dice.oneIn(3)) {
+                Request tooLong = requests.withMemory(SEND, dice.between(room + 1, MTU));
+                if (Range.lengthOf(tooLong.local) > room) {
+                    stage.transcript.cover(Feature.DATAGRAM_TOO_LONG_FOR_ITS_RECEIVE);
+                    datagrams.add(tooLong);
                 }
-                datagrams.add(requests.withMemory(SEND, Math.min(MTU, dice.oneIn(3) ? room : dice.between(0, room))));
             }
-            datagrams.forEach(datagram -> datagram.destination = peer);
-            stage.postEitherWay(end, datagrams);
+            datagrams.add(requests.withMemory(SEND, Math.min(MTU, dice.oneIn(3) ? room : dice.between(0, room))));
         }
+        datagrams.forEach(datagram -> datagram.destination = end.wayToPeer());
+        stage.postEitherWay(end, datagrams);
     }
 
     /** Sends to an endpoint that never has a receive, since a later receive might yet catch the datagram. */

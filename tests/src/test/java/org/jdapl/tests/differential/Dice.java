@@ -1,5 +1,7 @@
 package org.jdapl.tests.differential;
 
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 
@@ -29,6 +31,12 @@ final class Dice {
 
     <T> T among(List<T> choices) {
         return choices.get(random.nextInt(choices.size()));
+    }
+
+    <T> List<T> shuffled(List<T> items) {
+        List<T> copy = new ArrayList<>(items);
+        Collections.shuffle(copy, random);
+        return copy;
     }
 
     /** Returns the length of a transfer, which is mostly short. */

@@ -1,5 +1,6 @@
 package org.jdapl.tests.differential;
 
+import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EndpointOptions;
 import org.jdapl.dat.EndpointState;
@@ -16,6 +17,7 @@ final class End {
     End peer;
 
     private final String name;
+    private AddressHandle wayToPeer;
 
     End(Party party, int number, ServiceType type, Dice dice) {
         this.party = party;
@@ -53,6 +55,14 @@ final class End {
 
     boolean canRead() {
         return options.rdmaReadsOut() > 0 && peer.options.rdmaReadsIn() > 0;
+    }
+
+    /** Returns where a datagram endpoint sends to. */
+    AddressHandle wayToPeer() {
+        if (wayToPeer == null) {
+            wayToPeer = party.side.zone().createAddressHandle(peer.endpoint.localAddress());
+        }
+        return wayToPeer;
     }
 
     @Override

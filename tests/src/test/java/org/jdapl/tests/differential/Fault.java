@@ -10,7 +10,10 @@ import static org.jdapl.dat.Privilege.REMOTE_ATOMIC;
 import static org.jdapl.dat.Privilege.REMOTE_READ;
 import static org.jdapl.dat.Privilege.REMOTE_WRITE;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import org.jdapl.dat.CompletionFlags;
@@ -32,16 +35,23 @@ enum Fault {
     MESSAGE_TOO_LONG,
     RECEIVE_INTO_A_CLOSED_REGION;
 
+    /** How many requests are drawn for one fault before the next has its turn. */
+    private static final int TRIES = 3;
+
     /** Posts a faulty request among valid ones, in one batch, so that no post races with the connection's end. */
     static void commitAny(Stage stage, End end) {
         Dice dice = stage.dice;
         int others = dice.between(0, end.options.requestDepth() - 1);
         int before = dice.between(0, others);
         List<Request> requests = new ArrayList<>(Traffic.some(stage, end, before));
+        Deque<Fault> candidates = new ArrayDeque<>();
         Fault fault;
         Optional<Request> faulty;
         do {
-            fault = dice.among(List.of(values()));
+            if (candidates.isEmpty()) {
+                stage.rarestFirst(values()).forEach(kind -> candidates.addAll(Collections.nCopies(TRIES, kind)));
+            }
+            fault = candidates.remove();
             faulty = fault.request(stage, end);
         } while (faulty.isEmpty());
         requests.add(faulty.get());
@@ -70,7 +80,7 @@ enum Fault {
                 end.canRead()
                         ? List.of(RDMA_WRITE, RDMA_WRITE_WITH_IMMEDIATE, RDMA_READ, FETCH_AND_ADD, COMPARE_AND_SWAP)
                         : List.of(RDMA_WRITE, RDMA_WRITE_WITH_IMMEDIATE));
-        Request request = requests.withMemory(operation, stage.dice.length());
+        Request request = requests.withMemory(operation, stage.dice.oneIn(2) ? Long.BYTES : stage.dice.length());
         int length = Range.lengthOf(request.local);
         RemoteRegion place = length == 0 ? null : forbiddenPlace(stage.dice, end.peer, request, length);
         if (place == null || (request.isAtomic() && place.address() % Long.BYTES != 0)) {

@@ -11,7 +11,6 @@ import static org.testng.Assert.assertFalse;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
-import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.ServicePoint;
 
@@ -32,7 +31,7 @@ enum Mistake {
     CONNECT_WHILE_CONNECTED;
 
     static void makeAny(Stage stage, End end) {
-        Mistake mistake = stage.dice.among(List.of(values()));
+        Mistake mistake = stage.rarestFirst(values()).get(0);
         stage.transcript.add(mistake.toString());
         assertFalse(mistake.isTaken(stage, end), mistake + " was not refused");
         stage.transcript.cover(mistake);
@@ -62,7 +61,12 @@ enum Mistake {
             case RANGE_PAST_THE_REMOTE_REGION -> request.target = Target.of(new Range(remote, remote.length - 7, 8));
             case MISALIGNED_ATOMIC -> request.target = Target.of(new Range(remote, stage.dice.between(1, 7), 8));
             case SOLICITED_WRITE -> request.flags = CompletionFlags.SOLICITED;
-            case DATAGRAM_OVER_A_CONNECTION -> request.destination = anyHandle(end.party);
+            case DATAGRAM_OVER_A_CONNECTION ->
+                request.destination = end.party.ends.stream()
+                        .filter(End::isDatagram)
+                        .findFirst()
+                        .orElseThrow()
+                        .wayToPeer();
             case RECEIVE_INTO_READ_ONLY_MEMORY -> {
                 return end.inbox.post(List.of(readOnly), CompletionFlags.DEFAULT);
             }
@@ -80,10 +84,5 @@ enum Mistake {
             }
         }
         return stage.dice.oneIn(3) ? stage.postAsBatch(end, List.of(request)) > 0 : stage.post(end, request);
-    }
-
-    private static AddressHandle anyHandle(Party party) {
-        End datagrams = party.ends.stream().filter(End::isDatagram).findFirst().orElseThrow();
-        return party.side.zone().createAddressHandle(datagrams.peer.endpoint.localAddress());
     }
 }

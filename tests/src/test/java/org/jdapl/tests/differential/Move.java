@@ -16,7 +16,7 @@ enum Move {
     POST_RECEIVES(Receives::post, 5, 3, 2),
     RESIZE_SHARED_QUEUE(Receives::resizeShared, 1, 0, 1),
     SET_WATERMARK(Receives::setWatermark, 2, 0, 1),
-    BIND_WINDOW(Windows::bind, 12, 1, 0),
+    BIND_WINDOW(Windows::bind, 16, 1, 0),
     UNBIND_WINDOW(Windows::unbind, 2, 1, 0),
     MISTAKE(Mistake::makeAny, 10, 0, 0),
     FAULT(Fault::commitAny, 10, 0, 0),

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.locks.LockSupport;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
@@ -21,6 +22,9 @@ import org.jdapl.tests.support.Waiting;
 
 /** Waits until a step has had all its effects, and writes them down. */
 final class Observer {
+    /** On an emulated machine, looks without a pause would keep the adapters' threads from running. */
+    private static final long PAUSE_NANOS = 2_000_000;
+
     private final Stage stage;
     private final Transcript transcript;
 
@@ -36,7 +40,13 @@ final class Observer {
 
     void settle() {
         try {
-            Waiting.until("the step has had its effects", this::hasSettled);
+            Waiting.until("the step has had its effects", () -> {
+                boolean settled = hasSettled();
+                if (!settled) {
+                    LockSupport.parkNanos(PAUSE_NANOS);
+                }
+                return settled;
+            });
             stage.parties.forEach(this::takeEvents);
         } finally {
             eventsByQueue.forEach((queue, events) -> events.forEach(event -> transcript.add(queue + ": " + event)));

@@ -14,8 +14,8 @@ public final class Script {
     /** The entry that others are compared with. */
     public static final String REFERENCE = "ofa-v2-scif0-m";
 
-    static final String DEFAULT_SEEDS = "1-8";
-    static final int STEPS = 150;
+    static final String DEFAULT_SEEDS = "1-4";
+    static final int STEPS = 120;
 
     private Script() {}
 

@@ -3,6 +3,7 @@ package org.jdapl.tests.differential;
 import static org.jdapl.dat.Operation.RDMA_READ;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.ServiceType;
@@ -44,6 +45,13 @@ final class Stage {
 
     List<End> ends() {
         return parties.stream().flatMap(party -> party.ends.stream()).toList();
+    }
+
+    /** Returns some kinds in a random order, but with those first that have not come up yet. */
+    <T> List<T> rarestFirst(T[] kinds) {
+        List<T> order = dice.shuffled(List.of(kinds));
+        order.sort(Comparator.comparing(transcript.covered()::contains));
+        return order;
     }
 
     /** Has a claimed range released when the step is over. */
