@@ -21,6 +21,12 @@ import org.jspecify.annotations.Nullable;
 final class EndpointConnection implements ConnectionOwner, Connector {
     private static final byte[] NO_DATA = {};
 
+    /**
+     * How long a side that has refused a request leaves it to the peer to end the connection. Word from here could overtake
+     * the device's refusal, and the request would then be flushed with no cause.
+     */
+    private static final long REFUSAL_NANOS = 200_000_000;
+
     private final LocalEndpoint endpoint;
     private final EndpointParts parts;
     private final Adapter adapter;
@@ -159,7 +165,8 @@ final class EndpointConnection implements ConnectionOwner, Connector {
     @Override
     public void operationFailed(String reason) {
         if (failure.compareAndSet(null, reason)) {
-            adapter.scheduler.execute(() -> abandonFromAfar(EventType.BROKEN, reason));
+            long wait = parts.requests.hasFailed() ? 0 : REFUSAL_NANOS;
+            adapter.scheduler.schedule(wait, () -> abandonFromAfar(EventType.BROKEN, reason));
         }
     }
 
