@@ -26,7 +26,6 @@ final class DatagramTraffic {
         int places = dice.between(2, end.options.requestDepth());
         while (datagrams.size() + 2 <= places && requests.provideReceive() && inbox.spareLength() >= HEADER) {
             int room = inbox.promise() - HEADER;
-            // On Soft-RoCE, a shared receive that is too short loses its place in the line.
             if (room < MTU && !end.peer.sharesReceives() && dice.oneIn(3)) {
                 Request tooLong = requests.withMemory(SEND, dice.between(room + 1, MTU));
                 if (Range.lengthOf(tooLong.local) > room) {
@@ -38,6 +37,24 @@ final class DatagramTraffic {
         }
         datagrams.forEach(datagram -> datagram.destination = end.wayToPeer());
         stage.postEitherWay(end, datagrams);
+    }
+
+    /** Sends a datagram that is too long for a shared receive, which fails, and restarts its endpoint. */
+    static void overrunSharedReceive(Stage stage, End end) {
+        Inbox inbox = end.peer.inbox;
+        Requests requests = new Requests(stage, end);
+        if (!end.peer.sharesReceives() || !requests.provideReceive()) {
+            return;
+        }
+        int room = inbox.spareLength() - HEADER;
+        Request datagram = requests.withMemory(SEND, Math.min(MTU, Math.max(0, room + stage.dice.between(1, 8))));
+        if (Range.lengthOf(datagram.local) > room) {
+            datagram.destination = end.wayToPeer();
+            stage.post(end, datagram);
+            inbox.promise();
+            stage.breaking.add(end.peer);
+            stage.transcript.cover(Feature.DATAGRAM_TOO_LONG_FOR_A_SHARED_RECEIVE);
+        }
     }
 
     /** Sends to an endpoint that never has a receive, since a later receive might yet catch the datagram. */

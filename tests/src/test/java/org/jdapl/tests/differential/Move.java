@@ -25,6 +25,7 @@ enum Move {
     DISCONNECT(Connections::disconnect, 3, 0, 0),
     REPLACE(Connections::replace, 0, 3, 1),
     SEND_DATAGRAMS(DatagramTraffic::send, 0, 0, 10),
+    OVERRUN_SHARED_RECEIVE(DatagramTraffic::overrunSharedReceive, 0, 0, 3),
     SEND_IN_VAIN(DatagramTraffic::sendInVain, 0, 0, 1);
 
     @SuppressWarnings("ImmutableEnumChecker") // All are references to static methods.

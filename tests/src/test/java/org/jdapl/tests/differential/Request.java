@@ -38,7 +38,7 @@ final class Request {
         return operation == FETCH_AND_ADD || operation == COMPARE_AND_SWAP;
     }
 
-    /** Posts it unless the queue is full. A single segment goes without a list where the API has such a form. */
+    /** Posts it unless the queue is full. A single segment goes without a list. */
     boolean tryPost(Endpoint endpoint) {
         SegmentList list = Range.segmentsOf(local);
         if (local.size() == 1) {
@@ -60,7 +60,12 @@ final class Request {
                 case COMPARE_AND_SWAP ->
                     endpoint.tryPostCompareAndSwap(
                             region, offset, target.region(), target.offset(), operand, ~operand, cookie, flags);
-                default -> tryPost(endpoint, list);
+                case SEND_WITH_INVALIDATE ->
+                    endpoint.tryPostSendWithInvalidate(region, offset, length, target.region(), cookie, flags);
+                case RDMA_WRITE_WITH_IMMEDIATE ->
+                    endpoint.tryPostRdmaWriteWithImmediate(
+                            region, offset, length, target.region(), target.offset(), (int) operand, cookie, flags);
+                default -> throw new AssertionError(operation + " is not posted this way");
             };
         }
         return tryPost(endpoint, list);
