@@ -85,8 +85,9 @@ public final class Transcript {
     }
 
     private String quote(int step, Transcript other) {
+        List<String> unmatched = new ArrayList<>(other.linesOf(step));
         return linesOf(step).stream()
-                .map(line -> (other.linesOf(step).contains(line) ? "\n    " : "\n  ! ") + line)
+                .map(line -> (unmatched.remove(line) ? "\n    " : "\n  ! ") + line)
                 .collect(Collectors.joining("", "\non " + entry + ":", ""));
     }
 }
