@@ -165,8 +165,11 @@ final class VerbsPair implements QueuePair {
     /** Hears that it is in the error state, and has completed its last shared receive. */
     void lastReceiveReached() {
         lastReceiveReached = true;
-        // With no receives of its own to flush, nothing else may show the error.
-        suspect(FOUND_IN_ERROR);
+        // With no receives of its own to flush, nothing else may show the error. But no peer can break a datagram
+        // queue pair unseen, and one that was stopped may hear this only after its restart.
+        if (spec.type() == ServiceType.RELIABLE) {
+            suspect(FOUND_IN_ERROR);
+        }
     }
 
     /** With a queue lock: hears that the device has begun to flush. */

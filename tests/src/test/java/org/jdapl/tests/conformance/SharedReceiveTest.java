@@ -43,6 +43,7 @@ import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EndpointOptions;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
+import org.jdapl.dat.EventType;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.RequestBatch;
@@ -410,6 +411,27 @@ public final class SharedReceiveTest extends OneProcessCase {
         AsyncEvents.expectBroken(near);
         Datagrams.send(far, peer, 20, 1);
         near.expectSuccess(RECEIVE, 1, DATAGRAM_HEADER_BYTES + 20);
+    }
+
+    @Test
+    public void datagramEndpointIsReportedBrokenOnceForEachFailure() {
+        useQueue(1);
+        Endpoint receiver = Datagrams.use(near, options -> options.sharedReceiveQueue(queue));
+        Datagrams.use(far);
+        AddressHandle peer = Datagrams.handle(far, near);
+        for (int cookie = 0; cookie < 10; cookie++) {
+            queue.postReceive(near.memory(), 0, DATAGRAM_HEADER_BYTES, cookie);
+            Datagrams.send(far, peer, 1, cookie);
+            near.expectFailure(RECEIVE, cookie, LOCAL_LENGTH);
+            AsyncEvents.expectBroken(near);
+            Events.expectNone(near.events());
+            for (Event late : Events.drain(near.adapter().asyncDispatcher())) {
+                assertFalse(
+                        late.type() == EventType.ENDPOINT_BROKEN
+                                && late.endpoint().equals(receiver),
+                        late.reason());
+            }
+        }
     }
 
     @Test
