@@ -19,14 +19,11 @@ final class Chart {
         double scale =
                 BARS / lines.stream().flatMap(line -> speeds(line).stream()).reduce(1.0, Math::max);
         int height = TOP + PITCH * lines.size() + PITCH / 2;
-        StringBuilder svg = new StringBuilder(String.format(
-                Locale.ROOT,
-                "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='13'>\n"
-                        + "<rect width='100%%' height='100%%' fill='white'/>\n"
-                        + "<text x='%d' y='20' font-weight='bold'>Times as fast as UCX: median and range</text>\n",
-                LABELS + BARS + 60,
-                height,
-                LABELS));
+        StringBuilder svg = new StringBuilder(String.format(Locale.ROOT, """
+                <svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='13'>
+                <rect width='100%%' height='100%%' fill='white'/>
+                <text x='%d' y='20' font-weight='bold'>Times as fast as UCX: median and range</text>
+                """, LABELS + BARS + 60, height, LABELS));
         int y = TOP;
         for (Line line : lines) {
             List<Double> speeds = speeds(line);

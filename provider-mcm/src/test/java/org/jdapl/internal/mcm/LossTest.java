@@ -61,7 +61,10 @@ public class LossTest extends HandshakeFixture {
         assertBoth(ESTABLISHED);
         assertEquals(client.retries(), fabric.times(Op.REQ).size() - 1);
         assertEquals(client.retries(), 1);
-        assertEquals(server.duplicates(), 1);
+        // The reply's timer and the second request each resend the reply, so the peer is ready twice.
+        assertEquals(fabric.times(Op.RTU).size(), 2);
+        assertEquals(server.duplicates(), 2);
+        assertEquals(client.duplicates(), 1);
         assertEquals(server.retries(), fabric.times(Op.REP).size() - 1);
     }
 

@@ -13,6 +13,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.jdapl.dat.DatException;
+import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.handshake.IncomingRequest;
 import org.jdapl.internal.common.handshake.Op;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -167,8 +169,10 @@ public class UcmTest extends HandshakeFixture {
     }
 
     @Test
-    public void aDatagramEndpointIsRefusedWithItsType() {
+    public void aDatagramEndpointIsOfferedAndRefusedWithItsType() {
+        policy = IncomingRequest::refuse;
         deliver(fromC(63, "04"));
+        assertEquals(requests.get(0).serviceType(), ServiceType.DATAGRAM);
         assertEquals(fabric.ops(), List.of(Op.REJ_CM));
         assertEquals(fabric.datagrams.get(0)[63], 4);
     }
