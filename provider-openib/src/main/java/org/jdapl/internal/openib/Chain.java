@@ -43,21 +43,31 @@ final class Chain {
             RawMemory.putLong(request - REQUEST_BYTES + Abi.SendWr.NEXT, request);
         }
         long segments = request + Abi.SendWr.SIZE;
+        int count = local == null ? 0 : local.segmentCount();
         RawMemory.putLong(request + Abi.SendWr.WR_ID, id);
         RawMemory.putLong(request + Abi.SendWr.NEXT, 0);
         RawMemory.putLong(request + Abi.SendWr.SG_LIST, segments);
-        RawMemory.putInt(request + Abi.SendWr.NUM_SGE, local == null ? 0 : local.segmentCount());
-        for (int i = 0; local != null && i < local.segmentCount(); i++) {
-            Segment segment = local.segment(i);
-            long sge = segments + (long) i * Abi.Sge.SIZE;
-            RawMemory.putLong(sge + Abi.Sge.ADDR, segment.address());
-            RawMemory.putInt(sge + Abi.Sge.LENGTH, (int) segment.length());
-            RawMemory.putInt(sge + Abi.Sge.LKEY, ((VerbsRegion) segment.registration()).localKey);
+        RawMemory.putInt(request + Abi.SendWr.NUM_SGE, count);
+        if (local != null && count > 0) {
+            // A loop would cost the usual single segment more than its stores.
+            write(segments, local);
+            for (int i = 1; i < count; i++) {
+                write(segments + (long) i * Abi.Sge.SIZE, local.segment(i));
+            }
         }
         return request;
     }
 
     void free() {
         memory.unmap();
+    }
+
+    private static void write(long sge, Segment segment) {
+        long address = segment.address();
+        int size = (int) segment.size();
+        int key = ((VerbsRegion) segment.registration()).localKey;
+        RawMemory.putLong(sge + Abi.Sge.ADDR, address);
+        RawMemory.putInt(sge + Abi.Sge.LENGTH, size);
+        RawMemory.putInt(sge + Abi.Sge.LKEY, key);
     }
 }

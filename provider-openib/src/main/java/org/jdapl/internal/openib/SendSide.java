@@ -51,7 +51,7 @@ final class SendSide extends Side {
 
     void submit() {
         while (!stopped && submitted < work.posted() && !work.hasFailed()) {
-            if (windowOf(work.get(submitted)) == null) {
+            if (!needsWindow(work.get(submitted))) {
                 submitTransfers();
             } else if (!submitWindowChange(work.get(submitted))) {
                 return;
@@ -87,6 +87,22 @@ final class SendSide extends Side {
 
     @Override
     void complete(long id, int status, long completion) {
+        if (id == idOf(accounted) && status == Abi.IBV_WC_SUCCESS && accounted < submitted) {
+            if (work.finished() == accounted++) {
+                work.finishRequest();
+            }
+        } else {
+            accountUpTo(id, status);
+        }
+        if (submitted < work.posted()) {
+            submit();
+        }
+        if (wanted > accounted) {
+            markIfNeeded();
+        }
+    }
+
+    private void accountUpTo(long id, int status) {
         // Those in between were not signalled, and succeeded. A completion of the past adds nothing.
         long number = accounted + ((int) id - (int) accounted);
         boolean marker = (id & MARKER) != 0;
@@ -105,12 +121,6 @@ final class SendSide extends Side {
         } else if (current && status != Abi.IBV_WC_SUCCESS) {
             failed(status);
         }
-        if (submitted < work.posted()) {
-            submit();
-        }
-        if (wanted > accounted) {
-            markIfNeeded();
-        }
     }
 
     private void submitTransfers() {
@@ -118,7 +128,7 @@ final class SendSide extends Side {
         long next = submitted;
         do {
             append(chain, next++);
-        } while (next < work.posted() && !chain.isFull() && windowOf(work.get(next)) == null);
+        } while (next < work.posted() && !chain.isFull() && !needsWindow(work.get(next)));
         if (post(chain)) {
             submitted = next;
             transfersEnd = next;
@@ -156,6 +166,10 @@ final class SendSide extends Side {
         return operation == Operation.BIND || operation == Operation.UNBIND;
     }
 
+    private static boolean needsWindow(WorkRequest request) {
+        return changesWindow(request.operation()) && windowOf(request) != null;
+    }
+
     private static @Nullable VerbsWindow windowOf(WorkRequest request) {
         return changesWindow(request.operation())
                 ? (VerbsWindow) request.binding().window()
@@ -169,8 +183,8 @@ final class SendSide extends Side {
         int flags = (request.isFenced() && !datagrams ? Abi.IBV_SEND_FENCE : 0)
                 | (request.isSolicited() ? Abi.IBV_SEND_SOLICITED : 0);
         // Until the owner hears of a bind or an unbind, it must take the window to be in use.
-        boolean changesWindow = changesWindow(operation);
-        if (!request.isSuppressed() || changesWindow || number + 1 - signalled >= signalInterval) {
+
+        if (!request.isSuppressed() || changesWindow(operation) || number + 1 - signalled >= signalInterval) {
             flags |= Abi.IBV_SEND_SIGNALED;
             signalled = number + 1;
         }
@@ -178,13 +192,23 @@ final class SendSide extends Side {
             flags |= Abi.IBV_SEND_INLINE;
         }
         RawMemory.putInt(wr + Abi.SendWr.SEND_FLAGS, flags);
+        if (operation == Operation.SEND && !datagrams) {
+            RawMemory.putInt(wr + Abi.SendWr.OPCODE, Abi.IBV_WR_SEND);
+        } else {
+            writeTarget(wr, request);
+        }
+    }
+
+    /** Kept apart, so that the JIT finds the rest small enough to inline. */
+    private void writeTarget(long wr, WorkRequest request) {
+        Operation operation = request.operation();
         RawMemory.putInt(wr + Abi.SendWr.OPCODE, opcodeOf(operation));
         if (datagrams) {
             VerbsRoute route = (VerbsRoute) request.route();
             RawMemory.putLong(wr + Abi.SendWr.AH, route.handle());
             RawMemory.putInt(wr + Abi.SendWr.REMOTE_QPN, route.queuePair());
             RawMemory.putInt(wr + Abi.SendWr.REMOTE_QKEY, datagramKey);
-        } else if (changesWindow) {
+        } else if (changesWindow(operation)) {
             writeWindowChange(wr, request);
         } else if (operation == Operation.SEND_WITH_INVALIDATE) {
             RawMemory.putInt(wr + Abi.SendWr.INVALIDATE_RKEY, request.remoteKey());
@@ -193,7 +217,7 @@ final class SendSide extends Side {
             RawMemory.putLong(wr + Abi.SendWr.COMPARE_ADD, request.operand());
             RawMemory.putLong(wr + Abi.SendWr.SWAP, request.replacement());
             RawMemory.putInt(wr + Abi.SendWr.ATOMIC_RKEY, request.remoteKey());
-        } else if (operation != Operation.SEND) {
+        } else {
             // Like C DAPL, we leave immediate data in the machine's byte order.
             RawMemory.putInt(wr + Abi.SendWr.IMM_DATA, request.immediateData());
             RawMemory.putLong(wr + Abi.SendWr.REMOTE_ADDR, request.remoteAddress());
@@ -220,8 +244,11 @@ final class SendSide extends Side {
 
     private static boolean mayInline(WorkRequest request) {
         // Inline bytes are copied now, which is too early for what a fence waits for.
-        boolean allowed = request.length() > 0 && !WorkRequest.fetches(request.operation()) && !request.isFenced();
-        for (int i = 0; i < request.segmentCount(); i++) {
+        boolean allowed = request.length() > 0
+                && !WorkRequest.fetches(request.operation())
+                && !request.isFenced()
+                && ((VerbsRegion) request.registration()).inlineable;
+        for (int i = 1; i < request.segmentCount(); i++) {
             allowed &= ((VerbsRegion) request.segment(i).registration()).inlineable;
         }
         return allowed;

@@ -37,7 +37,7 @@ final class SenderReader {
         long copied = 0;
         for (int i = 0; i < receive.segmentCount() && copied < QueuePair.DATAGRAM_HEADER_BYTES; i++) {
             Segment segment = receive.segment(i);
-            long step = Math.min(segment.length(), QueuePair.DATAGRAM_HEADER_BYTES - copied);
+            long step = Math.min(segment.size(), QueuePair.DATAGRAM_HEADER_BYTES - copied);
             if (segment.registration().isRevoked() || !guard.copy(segment.address(), header.address() + copied, step)) {
                 return false;
             }

@@ -31,6 +31,7 @@ abstract sealed class Side permits SendSide, ReceiveSide {
 
     protected boolean stopped;
 
+    private final long firstId;
     private final List<Object> kept = new ArrayList<>(0);
 
     Side(VerbsPair pair, WorkQueue work, int entries, @Nullable VerbsSharedQueue shared) {
@@ -38,6 +39,7 @@ abstract sealed class Side permits SendSide, ReceiveSide {
         this.work = work;
         queue = (VerbsCompletionQueue) work.completionQueue();
         seat = queue.reserve(shared == null ? entries : shared.entries, work.waitsForSolicited(), shared);
+        firstId = (long) seat.slot() << SLOT_SHIFT;
     }
 
     static int slotOf(long id) {
@@ -80,7 +82,7 @@ abstract sealed class Side permits SendSide, ReceiveSide {
     }
 
     protected final long idOf(long number) {
-        return ((long) seat.slot() << SLOT_SHIFT) | (number & 0xffff_ffffL);
+        return firstId | (number & 0xffff_ffffL);
     }
 
     /** Deals with the oldest request not accounted for, which did not succeed. Flushed ones are the owner's to report. */

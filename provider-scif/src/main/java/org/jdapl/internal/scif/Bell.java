@@ -41,8 +41,12 @@ final class Bell {
     private final long base;
 
     Bell(Descriptor file) {
-        mapping = MemoryFiles.map(file, BYTES, true);
-        base = mapping.address();
+        this(MemoryFiles.map(file, BYTES, true), 0);
+    }
+
+    Bell(Mapping mapping, long offset) {
+        this.mapping = mapping;
+        base = mapping.address() + offset;
     }
 
     static Descriptor createFile() {
@@ -77,8 +81,9 @@ final class Bell {
         }
     }
 
-    /** Has the progress thread look at every queue soon. */
+    /** Has the progress thread look at every queue soon, and see what the caller has stored. */
     void startTicking() {
+        VarHandle.fullFence();
         if (RawMemory.getIntAcquire(base) == ASLEEP) {
             nudge();
         }
@@ -106,8 +111,12 @@ final class Bell {
         VarHandle.fullFence();
     }
 
+    static boolean isSleeping(long queue) {
+        return RawMemory.getIntAcquire(queue) == 1;
+    }
+
     static boolean wakeSleeper(long queue) {
-        boolean sleeping = RawMemory.getIntAcquire(queue) == 1 && RawMemory.compareAndSetInt(queue, 1, 0);
+        boolean sleeping = isSleeping(queue) && RawMemory.compareAndSetInt(queue, 1, 0);
         if (sleeping) {
             Futex.wake(queue);
         }

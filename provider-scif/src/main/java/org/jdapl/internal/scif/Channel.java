@@ -10,11 +10,11 @@ import org.jdapl.internal.common.os.RawMemory;
  * which is their acknowledgement, and writes the data of reads.
  *
  * <pre>
- *   0  the responder's token, while it wants to be rung
- *   8  1 once the requester has stopped
- * 128  the requester's token
- * 136  the responder's verdict: 0 while it serves
- * 140  the responder's protection domain
+ *   0  the responder's {@link Doorbell}
+ *  16  1 once the requester has stopped
+ * 128  the requester's doorbell
+ * 144  the responder's verdict: 0 while it serves
+ * 148  the responder's protection domain
  * 256  1 while the requester copies straight to or from the responder's regions
  * 264  a word of scratch for the requester
  * 384  the ring of requests, then that of responses
@@ -27,10 +27,10 @@ final class Channel {
     static final int ACCESS_REFUSED = 2;
     static final int CANNOT_SERVE = 3;
 
-    private static final long REQUESTER_STOPPED = 8;
+    private static final long REQUESTER_STOPPED = Doorbell.BYTES;
     private static final long REQUESTER_TOKEN = 128;
-    private static final long VERDICT = 136;
-    private static final long DOMAIN = 140;
+    private static final long VERDICT = REQUESTER_TOKEN + Doorbell.BYTES;
+    private static final long DOMAIN = VERDICT + Integer.BYTES;
     private static final long COPYING = 256;
     private static final long SCRATCH = 264;
     private static final long RINGS = 384;
@@ -59,9 +59,13 @@ final class Channel {
     private final long base;
 
     Channel(Kind kind, Descriptor file) {
+        this(kind, MemoryFiles.map(file, kind.bytes(), true), 0);
+    }
+
+    Channel(Kind kind, Mapping mapping, long offset) {
         this.kind = kind;
-        mapping = MemoryFiles.map(file, kind.bytes(), true);
-        base = mapping.address();
+        this.mapping = mapping;
+        base = mapping.address() + offset;
     }
 
     /** Creates a channel, and sends it to the peer with a message. */

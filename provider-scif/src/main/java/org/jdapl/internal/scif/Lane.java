@@ -1,8 +1,6 @@
 package org.jdapl.internal.scif;
 
-import java.lang.invoke.VarHandle;
 import org.jdapl.internal.common.device.WorkQueue;
-import org.jdapl.internal.common.os.RawMemory;
 
 /** One end of a channel, driven by a completion queue whose lock guards it. */
 abstract class Lane {
@@ -19,15 +17,18 @@ abstract class Lane {
     /** Whether anything has moved since the last sweep. */
     boolean active;
 
-    private final long ownToken;
+    /** Whether the queue is about to cool it. */
+    boolean cooling;
+
+    private final Doorbell doorbell;
     private final long peerToken;
 
     Lane(WorkQueue work, Link link, Channel channel, boolean requester) {
         queue = (ScifCompletionQueue) work.completionQueue();
         this.link = link;
         this.channel = channel;
-        ownToken = requester ? channel.requesterToken() : channel.responderToken();
         peerToken = requester ? channel.responderToken() : channel.requesterToken();
+        doorbell = new Doorbell(requester ? channel.requesterToken() : channel.responderToken(), peerToken);
     }
 
     /** Does a bounded amount of what is due, and tells whether anything moved. */
@@ -41,18 +42,33 @@ abstract class Lane {
     /** Hears that no one will poll this lane until the peer rings. */
     void cooled() {}
 
-    /**
-     * Asks the peer to ring. Each side writes, fences, then reads what the other wrote, so either the next {@link
-     * #progress} sees the peer's step or the peer sees the token.
-     */
-    final void arm() {
-        RawMemory.putLongRelease(ownToken, Bell.token(queue.index, id, isMidTransfer()));
-        VarHandle.fullFence();
+    /** Asks the peer to ring, and tells whether its last step may need a moment before {@link #progress} can see it. */
+    final boolean arm() {
+        return doorbell.arm(Bell.token(queue.index, id, isMidTransfer()));
     }
 
     /** Follows each step that the peer may be waiting for. */
     final void notifyPeer() {
+        if (doorbell.stepped()) {
+            link.ring(peerToken);
+        }
+    }
+
+    /** Makes sure that the peer hears of every step so far. */
+    final void settleWithPeer() {
+        if (doorbell.settle()) {
+            link.ring(peerToken);
+        }
+    }
+
+    /** Does the same without the lock, for steps that were taken before the peer's bell was there. */
+    final void ringIfAsked() {
         link.ringIfAsked(peerToken);
+    }
+
+    /** Gives back memory that has not been used since the last call, and tells whether some is left to give back later. */
+    boolean trim() {
+        return false;
     }
 
     /** Makes progress for a thread that holds another queue's lock, and would otherwise wait for this lane. */

@@ -1,6 +1,5 @@
 package org.jdapl.internal.scif;
 
-import java.lang.invoke.VarHandle;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -86,10 +85,9 @@ final class Link {
         return regions.get(key);
     }
 
-    /** Rings the peer's bell if it has left a token at an address. This is the other half of {@link Lane#arm}. */
+    /** Rings the peer's bell if it has left a token at an address. See {@link Doorbell}. */
     void ringIfAsked(long tokenAddress) {
-        VarHandle.fullFence();
-        if (RawMemory.getLongAcquire(tokenAddress) != 0) {
+        if (Doorbell.isAsked(tokenAddress)) {
             ring(tokenAddress);
         }
     }
@@ -166,7 +164,7 @@ final class Link {
         device.links.closed(this);
     }
 
-    private void ring(long tokenAddress) {
+    void ring(long tokenAddress) {
         Bell peerBell = bell;
         if (peerBell != null) {
             long token = RawMemory.getLongAcquire(tokenAddress);

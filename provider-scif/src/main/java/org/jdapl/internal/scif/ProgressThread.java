@@ -18,6 +18,9 @@ final class ProgressThread {
     private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     private static final long SPIN_NANOS =
             Runtime.getRuntime().availableProcessors() > 1 ? TimeUnit.MICROSECONDS.toNanos(30) : 0;
+    /** Touching pages afresh costs some hundred microseconds, so a connection keeps its own through shorter rests. */
+    private static final long TRIM_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private static final long FOREVER_NANOS = TimeUnit.DAYS.toNanos(1);
     private static final int IDLE_TICKS_BEFORE_SLEEP = 4;
 
@@ -26,6 +29,10 @@ final class ProgressThread {
     private final Thread thread;
     private volatile boolean stopped;
     private long lastSweep = System.nanoTime();
+    private long lastTrim = lastSweep;
+
+    /** Whether lanes may hold memory that they will want to give back. */
+    private boolean trimDue;
 
     ProgressThread(ScifDevice device) {
         this.device = device;
@@ -56,6 +63,8 @@ final class ProgressThread {
             ScifCompletionQueue.Finding finding = visitAll(nudged);
             idleTicks =
                     finding == ScifCompletionQueue.Finding.IDLE ? Math.min(idleTicks + 1, IDLE_TICKS_BEFORE_SLEEP) : 0;
+            trimDue |= finding != ScifCompletionQueue.Finding.IDLE;
+            trimIfDue();
             if (finding == ScifCompletionQueue.Finding.WORKED) {
                 workWhileBusy();
             } else if (state == Bell.DOZING) {
@@ -64,7 +73,18 @@ final class ProgressThread {
                         state,
                         finding == ScifCompletionQueue.Finding.WAITING ? TICK_NANOS : ATTENDED_TICK_NANOS);
             } else if (finding == ScifCompletionQueue.Finding.IDLE) {
-                futex.await(device.bell.progressFutex(), state, FOREVER_NANOS);
+                futex.await(device.bell.progressFutex(), state, trimDue ? TRIM_NANOS : FOREVER_NANOS);
+            }
+        }
+    }
+
+    private void trimIfDue() {
+        long now = System.nanoTime();
+        if (trimDue && now - lastTrim >= TRIM_NANOS) {
+            lastTrim = now;
+            trimDue = false;
+            for (ScifCompletionQueue queue : device.queues()) {
+                trimDue |= queue.trim();
             }
         }
     }

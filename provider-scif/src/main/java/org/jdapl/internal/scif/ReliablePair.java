@@ -118,7 +118,7 @@ final class ReliablePair implements ScifPair, Link.User {
     public void bellArrived() {
         for (Lane lane : new Lane[] {requester, responder}) {
             if (lane != null) {
-                lane.notifyPeer();
+                lane.ringIfAsked();
             }
         }
         // A nudge may have been due.

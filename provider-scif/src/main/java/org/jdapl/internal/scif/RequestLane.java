@@ -56,7 +56,9 @@ final class RequestLane extends Lane {
     }
 
     void submit() {
-        transmit();
+        if (!trySendAtOnce()) {
+            transmit();
+        }
         if (requests.finished() < requests.posted()) {
             queue.heat(this);
         }
@@ -109,6 +111,11 @@ final class RequestLane extends Lane {
         if (awaitsPeer()) {
             nudgePeer();
         }
+    }
+
+    @Override
+    boolean trim() {
+        return ring.trim();
     }
 
     private boolean awaitsPeer() {
@@ -174,6 +181,22 @@ final class RequestLane extends Lane {
         return true;
     }
 
+    /** Spares the commonest post, a short send with nothing ahead of it, the accounts of {@link #transmit}. */
+    private boolean trySendAtOnce() {
+        WorkRequest request = requests.get(started);
+        if (started + 1 == requests.posted()
+                && request.operation() == Operation.SEND
+                && request.length() <= Ring.MAX_SHORT
+                && !request.isFenced()
+                && !localFault
+                && !requests.hasFailed()
+                && sendShort(request)) {
+            started++;
+            return true;
+        }
+        return false;
+    }
+
     private boolean transmit() {
         long before = started + ring.position() + requests.finished();
         budget = BUDGET;
@@ -197,15 +220,20 @@ final class RequestLane extends Lane {
         if (request.length() > Ring.MAX_SHORT) {
             return sendChunks(request, Ring.marked(Ring.SEND, request)) && awaitAnswer(request);
         }
-        if (!ring.hasRoom(0)) {
+        return sendShort(request);
+    }
+
+    private boolean sendShort(WorkRequest request) {
+        if (!ring.hasSlot()) {
             return false;
         }
         if (!outgoing.gatherAll(request, ring.shortBytes())) {
             return failLocally();
         }
         ring.publishShort(Ring.marked(Ring.SHORT_SEND, request), (int) request.length());
+        expectAnswer(request);
         notifyPeer();
-        return awaitAnswer(request);
+        return true;
     }
 
     private boolean advanceOther(WorkRequest request) {
@@ -255,7 +283,7 @@ final class RequestLane extends Lane {
             }
         }
         if (request.operation() == Operation.RDMA_WRITE_WITH_IMMEDIATE) {
-            if (!ring.hasRoom(0)) {
+            if (!ring.hasSlot()) {
                 return false;
             }
             ring.publish(Ring.marked(Ring.IMMEDIATE, request), 0, request.length(), 0, request.immediateData());
@@ -299,7 +327,7 @@ final class RequestLane extends Lane {
                     ? 0
                     : SegmentCursor.tailOf(
                             place + step,
-                            request.segment(request.segmentCount() - 1).length());
+                            request.segment(request.segmentCount() - 1).size());
             copied = outgoing.gather(request, place, step - tail);
             VarHandle.releaseFence();
             copied = copied && outgoing.gather(request, place + step - tail, tail);
@@ -311,7 +339,7 @@ final class RequestLane extends Lane {
     }
 
     private boolean askForData(WorkRequest read) {
-        if (!ring.hasRoom(0)) {
+        if (!ring.hasSlot()) {
             return false;
         }
         ring.setOperands(read.operand(), read.replacement());
@@ -330,6 +358,7 @@ final class RequestLane extends Lane {
     }
 
     private boolean sendChunks(WorkRequest request, int kind) {
+        queue.needsTrim();
         do {
             int length = (int) Math.min(Ring.MAX_CHUNK, request.length() - outgoing.done());
             if (budget <= 0 || !ring.hasRoom(length)) {
@@ -346,12 +375,16 @@ final class RequestLane extends Lane {
     }
 
     private boolean awaitAnswer(WorkRequest request) {
+        expectAnswer(request);
+        startAfresh();
+        return true;
+    }
+
+    private void expectAnswer(WorkRequest request) {
         endPositions[(int) started & (endPositions.length - 1)] = ring.position();
         if (!request.isSuppressed() && wanted <= started) {
             wanted = started + 1;
         }
-        startAfresh();
-        return true;
     }
 
     private void startAfresh() {

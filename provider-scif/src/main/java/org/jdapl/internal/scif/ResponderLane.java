@@ -13,11 +13,15 @@ final class ResponderLane extends Lane {
     private static final int CHUNKS_PER_CALL = 16;
     private static final int NONE = 0;
 
+    /** In a long look, so that a writer with a full queue need not wait for its end. */
+    private static final int MESSAGES_PER_ACKNOWLEDGEMENT = 32;
+
     private final ReliablePair pair;
     private final WorkQueue receives;
     private final RingReader ring;
     private final RingWriter responses;
     private final SegmentCursor cursor = new SegmentCursor();
+    private final Pacer pacer = new Pacer();
     private final RegionTable regions;
     private final @Nullable ScifSharedQueue shared;
     private final int domainId;
@@ -50,11 +54,14 @@ final class ResponderLane extends Lane {
         channel.setResponderDomain(domainId);
     }
 
+    /** An application with events still to take is about to poll, and serving a batch then costs far less for each message. */
     void receivesPosted() {
         if (starved) {
-            starved = false;
             queue.heat(this);
-            progress();
+            if (!receives.hasUntakenEvents() || queue.isAwaited()) {
+                starved = false;
+                progress();
+            }
         }
     }
 
@@ -71,15 +78,22 @@ final class ResponderLane extends Lane {
         }
     }
 
+    /** Does as {@link #progress}, for a caller that will soon come again. */
+    boolean poll() {
+        return !pacer.isResting() && progress();
+    }
+
     @Override
     boolean progress() {
         long header = ring.peek();
         if (header == 0) {
+            pacer.caughtUp(0);
             if (++idlePolls % POLLS_PER_HELP == 0) {
                 pair.helpRequester();
             }
             return false;
         }
+        long start = ring.position();
         boolean moved = false;
         int allowance = ring.slotCount();
         while (header != 0 && allowance > 0 && !halted) {
@@ -88,6 +102,12 @@ final class ResponderLane extends Lane {
                     break;
                 }
                 allowance--;
+                if ((ring.position() & (MESSAGES_PER_ACKNOWLEDGEMENT - 1)) == 0) {
+                    ring.acknowledge();
+                }
+                if (pacer.isStreaming()) {
+                    ring.prefetch();
+                }
             } else {
                 if (!serve(header)) {
                     break;
@@ -99,7 +119,11 @@ final class ResponderLane extends Lane {
         }
         if (moved) {
             active = true;
+            ring.acknowledge();
             notifyPeer();
+        }
+        if (header == 0) {
+            pacer.caughtUp((int) (ring.position() - start));
         }
         return moved;
     }
@@ -112,6 +136,11 @@ final class ResponderLane extends Lane {
     @Override
     void cooled() {
         pair.handOverRequester();
+    }
+
+    @Override
+    boolean trim() {
+        return responses.trim();
     }
 
     // Each of the following tells whether it has changed anything.
@@ -131,7 +160,7 @@ final class ResponderLane extends Lane {
         if (!cursor.scatterAll(receive, ring.shortBytes(), length)) {
             return failReceive(CompletionStatus.LOCAL_PROTECTION);
         }
-        ring.release(0);
+        ring.passShort(length);
         finishReceive(header, Operation.RECEIVE, length, 0);
         return true;
     }
@@ -240,6 +269,7 @@ final class ResponderLane extends Lane {
             if (!cursor.copy(region, address + done, responses.chunk(length), length, true)) {
                 return loseMemory();
             }
+            queue.needsTrim();
             responses.publish(Ring.RESPONSE, length, total, 0, 0);
             done += length;
         }
@@ -343,6 +373,7 @@ final class ResponderLane extends Lane {
     private void halt(int verdict) {
         halted = true;
         kind = NONE;
+        ring.acknowledge();
         channel.setVerdict(verdict);
     }
 }

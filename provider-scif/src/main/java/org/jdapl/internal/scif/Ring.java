@@ -7,16 +7,17 @@ import org.jdapl.internal.common.device.WorkRequest;
  *
  * <pre>
  * counter (128 bytes): how many slots the reader is done with
- * slot (128 bytes):  0  header, written last: sequence number (32 bits), chunk length (24), kind (7),
- *                       solicited (1)
- *                    8  a SHORT_SEND's bytes; for the other kinds, the length of the whole operation
- *                   16  remote address; for a datagram, its Q_Key
- *                   24  remote or invalidated key, immediate data, or a datagram's source queue pair
- *                   32  the chunk, if it fits; for an atomic operation, its operand and its replacement
+ * slot:   0  header, written last: sequence number (32 bits), chunk length (24), kind (7), solicited (1)
+ *         8  a SHORT_SEND's bytes; for the other kinds, the length of the whole operation
+ *        16  remote address; for a datagram, its Q_Key
+ *        24  remote or invalidated key, immediate data, or a datagram's source queue pair
+ *        32  the chunk, if it fits; for an atomic operation, its operand and its replacement
  * </pre>
  *
- * A small message thus shares a cache line with the word that announces it. Both ends work out where a bulk chunk lies
- * from the lengths before it, so no offset that a peer wrote is ever used.
+ * A small message thus shares a cache line with the word that announces it. A short send takes only the bytes that it
+ * needs, in steps of 16, so a stream moves several in each line; other slots take 128. A header may therefore fall on the
+ * bytes of an old message, and the writer clears its place ahead of time. Both ends work out where a slot or a bulk chunk
+ * lies from the lengths before it, so no offset that a peer wrote is ever used.
  */
 abstract class Ring {
     /** A whole message of at most {@link #MAX_SHORT} bytes. */
@@ -46,35 +47,47 @@ abstract class Ring {
     protected static final int OPERAND = 32;
     protected static final int REPLACEMENT = 40;
 
+    protected static final int SLOT_STEP = 16;
+    protected static final int LINE = 64;
+
+    /** Slots are kept free for this many bytes, so that the writer can clear ahead. */
+    protected static final int RESERVE = 1024;
+
     private static final int INLINE = 32;
-    private static final int LINE = 64;
 
     protected final long counter;
+    /** The most slots that can be under way. */
     protected final int slotCount;
+
+    protected final int slotBytes;
     protected final int bulkBytes;
+    protected final long bulk;
 
     private final long slots;
-    private final long bulk;
 
     /** The slots that this end has passed. */
     protected long position;
 
+    /** Their bytes. */
+    protected long slotPosition;
+
     /** The bulk bytes that this end has passed, padding included. */
     protected long bulkPosition;
 
-    /** The sizes of a ring, both powers of two. */
+    /** The sizes of a ring, both powers of two. The last slot may run past its area, so one more follows. */
     record Shape(int slots, int bulkBytes) {
         long bytes() {
-            return SLOT_BYTES * (1L + slots) + bulkBytes;
+            return SLOT_BYTES * (2L + slots) + bulkBytes;
         }
     }
 
     Ring(long base, Shape shape) {
         counter = base;
-        slotCount = shape.slots();
+        slotBytes = SLOT_BYTES * shape.slots();
+        slotCount = (slotBytes - RESERVE) / SLOT_BYTES;
         bulkBytes = shape.bulkBytes();
         slots = base + SLOT_BYTES;
-        bulk = slots + (long) SLOT_BYTES * slotCount;
+        bulk = slots + slotBytes + SLOT_BYTES;
     }
 
     static int kind(long header) {
@@ -109,7 +122,15 @@ abstract class Ring {
     }
 
     protected final long slot() {
-        return slots + (position & (slotCount - 1)) * SLOT_BYTES;
+        return slotAt(slotPosition);
+    }
+
+    protected final long slotAt(long bytePosition) {
+        return slots + (bytePosition & (slotBytes - 1));
+    }
+
+    protected static int shortSlotBytes(int length) {
+        return (SHORT_BYTES + length + SLOT_STEP - 1) & -SLOT_STEP;
     }
 
     protected final long header(int kind, int length) {

@@ -4,6 +4,13 @@ import org.jdapl.internal.common.os.RawMemory;
 
 /** The reading end of a ring. The peer can change a slot at any time, so each field is read once and then checked. */
 final class RingReader extends Ring {
+    private static final int PREFETCH_BYTES = 8 * LINE;
+
+    private long prefetched;
+
+    @SuppressWarnings("UnusedVariable") // Without it the JIT would drop the loads.
+    private long prefetchedSum;
+
     RingReader(long base, Shape shape) {
         super(base, shape);
     }
@@ -37,10 +44,34 @@ final class RingReader extends Ring {
     /** Gives a slot, and its chunk if it had one, back to the writer. */
     void release(int chunkLength) {
         bulkPosition = bulkPositionAfter(chunkLength);
-        RawMemory.putLongRelease(counter, ++position);
+        slotPosition += SLOT_BYTES;
+        position++;
+        acknowledge();
+    }
+
+    /** Passes a short send. Its slot goes back with the next release or {@link #acknowledge}. */
+    void passShort(int length) {
+        slotPosition += shortSlotBytes(length);
+        position++;
+    }
+
+    /** Gives back all that has been passed. A writer that waits for it makes each call a cache miss. */
+    void acknowledge() {
+        RawMemory.putLongRelease(counter, position);
     }
 
     int slotCount() {
         return slotCount;
+    }
+
+    /** Loads the lines ahead in one go, so that their cache misses overlap. Java has no instruction for that. */
+    void prefetch() {
+        if (slotPosition + LINE >= prefetched) {
+            long at = Math.max(prefetched, (slotPosition + LINE) & -LINE);
+            prefetched = at + PREFETCH_BYTES;
+            for (; at < prefetched; at += LINE) {
+                prefetchedSum += RawMemory.getLong(slotAt(at));
+            }
+        }
     }
 }

@@ -1,16 +1,31 @@
 package org.jdapl.internal.scif;
 
+import org.jdapl.internal.common.os.Mapping;
 import org.jdapl.internal.common.os.RawMemory;
 
 /** The writing end of a ring. It reads the reader's counter only when asked, or out of room. */
 final class RingWriter extends Ring {
+    /** Several lines at a time, so that their cache misses overlap. */
+    private static final int CLEARING = RESERVE / 2;
+
     private final long[] bulkEnds;
+
+    /** The position up to which each place of a header holds 0. */
+    private long cleared;
+
     private long consumed;
     private long bulkConsumed;
+    private long bulkAtLastTrim;
+    private boolean touched;
 
     RingWriter(long base, Shape shape) {
         super(base, shape);
         bulkEnds = new long[shape.slots()];
+        cleared = slotBytes;
+    }
+
+    boolean hasSlot() {
+        return position - consumed < slotCount || position - readConsumed() < slotCount;
     }
 
     /** Tells whether there is a slot, and room for a chunk. */
@@ -27,9 +42,21 @@ final class RingWriter extends Ring {
         long claimed = RawMemory.getLongAcquire(counter);
         if (claimed > consumed && claimed <= position) {
             consumed = claimed;
-            bulkConsumed = bulkEnds[(int) (claimed - 1) & (slotCount - 1)];
+            bulkConsumed = bulkEnds[(int) (claimed - 1) & (bulkEnds.length - 1)];
         }
         return consumed;
+    }
+
+    /** Gives back the pages of the bulk area if it has rested since the last call, and tells whether it still has them. */
+    boolean trim() {
+        if (bulkPosition != bulkAtLastTrim) {
+            bulkAtLastTrim = bulkPosition;
+            touched = true;
+        } else if (touched && readConsumed() == position) {
+            Mapping.discardPages(bulk, bulkBytes);
+            touched = false;
+        }
+        return touched;
     }
 
     void setOperands(long operand, long replacement) {
@@ -39,7 +66,7 @@ final class RingWriter extends Ring {
 
     /** Publishes what has been copied to {@link #shortBytes}. */
     void publishShort(int kind, int length) {
-        publish(header(kind, length));
+        publish(header(kind, length), shortSlotBytes(length));
     }
 
     /** Publishes what has been copied to {@link #chunk}. */
@@ -49,13 +76,26 @@ final class RingWriter extends Ring {
         RawMemory.putLong(slot + ADDRESS, address);
         RawMemory.putInt(slot + TAG, tag);
         bulkPosition = bulkPositionAfter(length);
-        publish(header(kind, length));
+        publish(header(kind, length), SLOT_BYTES);
     }
 
-    private void publish(long header) {
+    private void publish(long header, int bytes) {
         RawMemory.putLongRelease(slot(), header);
-        bulkEnds[(int) position & (slotCount - 1)] = bulkPosition;
+        bulkEnds[(int) position & (bulkEnds.length - 1)] = bulkPosition;
         position++;
+        slotPosition += bytes;
+        // The header after the next must be clear by the time that the next is published.
+        if (cleared - slotPosition <= SLOT_BYTES) {
+            clearAhead();
+        }
+    }
+
+    private void clearAhead() {
+        long start = slotAt(cleared);
+        for (int at = 0; at < CLEARING; at += SLOT_STEP) {
+            RawMemory.putLong(start + at, 0);
+        }
+        cleared += CLEARING;
     }
 
     private boolean fits(int length) {

@@ -19,6 +19,9 @@ final class ScifCompletionQueue implements CompletionQueue {
         WORKED
     }
 
+    /** Several times what a store takes to leave a CPU. */
+    private static final long LINGER_NANOS = 2000;
+
     final int index;
 
     private final ScifDevice device;
@@ -30,7 +33,8 @@ final class ScifCompletionQueue implements CompletionQueue {
     private Lane[] hot = new Lane[4];
     private boolean closed;
 
-    // The progress thread reads these three without the lock, as hints.
+    // The progress thread reads these four without the lock, as hints.
+    private boolean untrimmed;
     private int hotCount;
     private int watchers;
     private int polls;
@@ -136,6 +140,11 @@ final class ScifCompletionQueue implements CompletionQueue {
         return lanes.get(lane.id) == lane;
     }
 
+    /** With the lock: tells whether a thread sleeps until there are events, here or by way of the progress thread. */
+    boolean isAwaited() {
+        return watchers > 0 || Bell.isSleeping(bell);
+    }
+
     /**
      * With the lock: has polls and ticks look at a lane. Its token stays, so a thread that is asleep here is still rung.
      */
@@ -184,6 +193,29 @@ final class ScifCompletionQueue implements CompletionQueue {
         }
     }
 
+    /** With the lock: hears that a lane has touched memory that it should give back once it rests. */
+    void needsTrim() {
+        untrimmed = true;
+    }
+
+    /** On the progress thread: has lanes give back what they no longer use, and tells whether to come again. */
+    boolean trim() {
+        if (!untrimmed) {
+            return false;
+        }
+        lock.lock();
+        try {
+            untrimmed = false;
+            for (int id = 0; id < lanes.size() && !closed; id++) {
+                Lane lane = lanes.get(id);
+                untrimmed |= lane != null && lane.trim();
+            }
+            return untrimmed;
+        } finally {
+            lock.unlock();
+        }
+    }
+
     private boolean driveLanes() {
         if (Bell.wasRung(bell)) {
             heatRungLanes();
@@ -193,7 +225,7 @@ final class ScifCompletionQueue implements CompletionQueue {
             // With three kinds of lane the JIT would inline none of them by itself.
             Lane lane = hot[i];
             if (lane instanceof ResponderLane responder) {
-                moved |= responder.progress();
+                moved |= responder.poll();
             } else if (lane instanceof RequestLane requester) {
                 moved |= requester.progress();
             } else {
@@ -232,24 +264,38 @@ final class ScifCompletionQueue implements CompletionQueue {
      * turned out to have work.
      */
     private boolean cool(boolean all, boolean idle) {
+        boolean hastyPeer = false;
+        for (int i = 0; i < hotCount; i++) {
+            Lane lane = hot[i];
+            lane.cooling = all || (idle ? !lane.active : lane.isMidTransfer());
+            hastyPeer |= lane.cooling && lane.arm();
+        }
+        if (hastyPeer) {
+            linger();
+        }
         boolean moved = false;
         for (int i = hotCount - 1; i >= 0; i--) {
             Lane lane = hot[i];
-            if (all || (idle ? !lane.active : lane.isMidTransfer())) {
-                lane.arm();
-                if (lane.progress()) {
-                    moved = true;
-                } else {
-                    unlist(lane);
-                    lane.cooled();
-                }
+            if (lane.cooling && lane.progress()) {
+                moved = true;
+            } else if (lane.cooling) {
+                unlist(lane);
+                lane.cooled();
             }
         }
         return moved;
     }
 
+    private static void linger() {
+        long start = System.nanoTime();
+        while (System.nanoTime() - start < LINGER_NANOS) {
+            Thread.onSpinWait();
+        }
+    }
+
     @SuppressWarnings("NullAway") // Places past the count are empty.
     private void unlist(Lane lane) {
+        lane.settleWithPeer();
         if (lane.hotIndex >= 0) {
             Lane last = hot[--hotCount];
             hot[lane.hotIndex] = last;

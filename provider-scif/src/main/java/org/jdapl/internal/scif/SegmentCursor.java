@@ -37,7 +37,7 @@ final class SegmentCursor {
     boolean gatherAll(WorkRequest request, long target) {
         if (request.segmentCount() == 1) {
             Segment only = request.segment(0);
-            return copy((ScifRegion) only.registration(), only.address(), target, only.length(), true);
+            return copy((ScifRegion) only.registration(), only.address(), target, only.size(), true);
         }
         return rewound(gather(request, target, request.length()));
     }
@@ -81,13 +81,13 @@ final class SegmentCursor {
     private boolean walk(WorkRequest request, long other, long length, boolean outward) {
         for (long copied = 0; copied < length; ) {
             Segment segment = request.segment(index);
-            long step = Math.min(length - copied, segment.length() - offset);
+            long step = Math.min(length - copied, segment.size() - offset);
             if (!copy((ScifRegion) segment.registration(), segment.address() + offset, other + copied, step, outward)) {
                 return false;
             }
             copied += step;
             offset += step;
-            if (offset == segment.length()) {
+            if (offset == segment.size()) {
                 index++;
                 offset = 0;
             }

@@ -30,6 +30,7 @@ import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.handshake.Handshake;
 import org.jdapl.internal.common.handshake.HandshakeContext;
+import org.jdapl.internal.common.os.ProcessFence;
 import org.jdapl.internal.common.os.Undo;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +62,7 @@ final class Adapter extends Resource implements InterfaceAdapter {
         int spinMicros = Runtime.getRuntime().availableProcessors() > 1 ? DEFAULT_SPIN_MICROS : 0;
         spinNanos =
                 TimeUnit.MICROSECONDS.toNanos(settings.number("JDAPL_SPIN_MICROS", spinMicros, 0, Integer.MAX_VALUE));
+
         scheduler = new ControlThread(control);
         synchronized (control) {
             try (Undo undo = new Undo()) {
@@ -73,6 +75,7 @@ final class Adapter extends Resource implements InterfaceAdapter {
                         device.attributes(), device.address().gid(), provider.describeHandshake(device.attributes()));
                 async = new Dispatcher(this, ASYNC_CAPACITY, false);
                 async.dependOn(this);
+                ProcessFence.prepare();
                 undo.commit();
             }
         }
@@ -195,6 +198,7 @@ final class Adapter extends Resource implements InterfaceAdapter {
     @Override
     void release() {
         try (Undo steps = new Undo()) {
+            steps.add(ProcessFence::awaitPrepared);
             steps.add(scheduler::stop);
             steps.add(device::close);
             steps.add(handshake::close);

@@ -36,7 +36,14 @@ final class Batch implements RequestBatch {
 
     @Override
     public RequestBatch send(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        return add(Operation.SEND, region, offset, length, null, 0, 0, cookie, flags);
+        lock.lock();
+        try {
+            writer.begin(next(), Operation.SEND, cookie, flags, region, offset, length);
+            end++;
+            return this;
+        } finally {
+            lock.unlock();
+        }
     }
 
     @Override
@@ -244,7 +251,7 @@ final class Batch implements RequestBatch {
             CompletionFlags flags) {
         lock.lock();
         try {
-            writer.addLocal(begin(operation, cookie, flags), region, offset, length);
+            writer.begin(next(), operation, cookie, flags, region, offset, length);
             return commit(remote, remoteOffset, immediateData);
         } finally {
             lock.unlock();

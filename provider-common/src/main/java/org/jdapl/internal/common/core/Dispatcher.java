@@ -29,7 +29,7 @@ final class Dispatcher extends Resource implements EventDispatcher {
 
     private final boolean closeable;
     private final EventQueue events;
-    private final EventView views = new EventView();
+
     private final Waiter waiter;
 
     /** The work queues that report here, and the counts of those that did. Guarded by the control lock. */
@@ -80,18 +80,18 @@ final class Dispatcher extends Resource implements EventDispatcher {
     @Override
     public int poll(EventHandler handler, int limit) {
         requireUsable(handler, limit);
-        EventView view;
+        EventRecord first;
         lock.lock();
         try {
             requireAvailable();
             if (catchUp(limit) == 0) {
                 return 0;
             }
-            view = takeIntoView();
+            first = lend();
         } finally {
             lock.unlock();
         }
-        return deliver(view, handler, limit);
+        return deliver(first, handler, limit);
     }
 
     @Override
@@ -116,17 +116,17 @@ final class Dispatcher extends Resource implements EventDispatcher {
     public int await(EventHandler handler, int limit, Duration timeout) throws InterruptedException {
         requireUsable(handler, limit);
         long nanos = Checks.nanos(timeout);
-        EventView view;
+        EventRecord first;
         lock.lock();
         try {
             if (!awaitEvents(1, nanos)) {
                 return 0;
             }
-            view = takeIntoView();
+            first = lend();
         } finally {
             lock.unlock();
         }
-        return deliver(view, handler, limit);
+        return deliver(first, handler, limit);
     }
 
     @Override
@@ -362,34 +362,32 @@ final class Dispatcher extends Resource implements EventDispatcher {
         return event;
     }
 
-    private EventView takeIntoView() {
-        EventView view = views.claim();
-        view.event.set(take());
-        return view;
+    private EventRecord lend() {
+        EventRecord event = take();
+        event.lend();
+        return event;
     }
 
     /** Events leave the queue one at a time, so a handler that throws or closes this dispatcher loses none. */
-    private int deliver(EventView view, EventHandler handler, int limit) {
-        try {
-            int taken = 0;
-            do {
-                handler.onEvent(view.event);
-                // The size is only a hint without the lock.
-            } while (++taken < limit && events.size() > 0 && takeNext(view));
-            return taken;
-        } finally {
-            view.release();
-        }
+    private int deliver(EventRecord first, EventHandler handler, int limit) {
+        int taken = 0;
+        EventRecord event = first;
+        do {
+            try {
+                handler.onEvent(event);
+            } finally {
+                event.giveBack();
+            }
+            // The size is only a hint without the lock.
+            event = ++taken < limit && events.size() > 0 ? lendNext() : null;
+        } while (event != null);
+        return taken;
     }
 
-    private boolean takeNext(EventView view) {
+    private @Nullable EventRecord lendNext() {
         lock.lock();
         try {
-            if (events.size() == 0 || waiter.isWaiting()) {
-                return false;
-            }
-            view.event.set(take());
-            return true;
+            return events.size() == 0 || waiter.isWaiting() ? null : lend();
         } finally {
             lock.unlock();
         }

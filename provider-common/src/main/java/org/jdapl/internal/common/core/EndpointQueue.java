@@ -34,6 +34,41 @@ final class EndpointQueue extends ReportingQueue {
         mode = (receiving ? shared == null : parts.plan.isDatagram()) ? Mode.OPEN : Mode.REFUSING;
     }
 
+    // The two commonest posts have methods of their own, so that the JIT compiles each for its operation alone.
+
+    boolean postSend(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
+        lock.lock();
+        try {
+            WorkRequest request = next(Operation.SEND);
+            if (request == null) {
+                return false;
+            }
+            writer.begin(request, Operation.SEND, cookie, flags, region, offset, length);
+            commit();
+            submitRequests();
+            return true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    boolean postReceive(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
+        lock.lock();
+        try {
+            WorkRequest receive = next(Operation.RECEIVE);
+            if (receive == null) {
+                return false;
+            }
+            writer.begin(receive, Operation.RECEIVE, cookie, flags, region, offset, length);
+            writer.requireRoomForHeader(receive);
+            commit();
+            submitReceives();
+            return true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
     boolean post(
             Operation operation,
             LocalMemoryRegion region,
@@ -50,8 +85,7 @@ final class EndpointQueue extends ReportingQueue {
             if (request == null) {
                 return false;
             }
-            writer.begin(request, operation, cookie, flags);
-            writer.addLocal(request, region, offset, length);
+            writer.begin(request, operation, cookie, flags, region, offset, length);
             writer.setRemote(request, remote, remoteOffset, immediateData);
             return submitNext();
         } finally {
@@ -338,19 +372,33 @@ final class EndpointQueue extends ReportingQueue {
     }
 
     private void submit() {
-        if (mode != Mode.OPEN) {
+        if (receiving) {
+            submitReceives();
+        } else {
+            submitRequests();
+        }
+    }
+
+    private void submitRequests() {
+        if (mode == Mode.OPEN) {
+            parts.pair.submitRequests();
+        } else {
             flush();
-        } else if (receiving) {
+        }
+    }
+
+    private void submitReceives() {
+        if (mode == Mode.OPEN) {
             parts.pair.submitReceives();
         } else {
-            parts.pair.submitRequests();
+            flush();
         }
     }
 
     private void requireAllowed(Operation operation) {
         if (mode != Mode.OPEN
                 ? mode != Mode.FLUSHING || shared != null
-                : !readsAllowed && WorkRequest.fetches(operation)) {
+                : WorkRequest.fetches(operation) && !readsAllowed) {
             throw refusal();
         }
     }

@@ -1,11 +1,16 @@
 package org.jdapl.internal.common.core;
 
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** A ring of reused events, which grows rather than lose one. Guarded by the queue lock. */
 final class EventQueue {
     private static final int MAX_INITIAL_SLOTS = 4096;
+
+    /** Those that a handler had when their slot was needed. There are no more than handlers that have run at once. */
+    private final List<EventRecord> spares = new ArrayList<>(0);
 
     private EventRecord[] slots;
     private int head;
@@ -47,15 +52,17 @@ final class EventQueue {
         if (wakes) {
             wakingEnd = size + 1;
         }
-        return slots[(head + size++) & (slots.length - 1)];
+        int index = (head + size++) & (slots.length - 1);
+        EventRecord slot = slots[index];
+        return slot.isLent() ? replace(index) : slot;
     }
 
-    /** Removes the first event, which is valid until the next {@link #append}. */
+    /** Removes the first event, which is valid until the next {@link #append}, or while it is lent. */
     EventRecord remove() {
         EventRecord first = slots[head];
         wakingEnd = Math.max(0, wakingEnd - 1);
         // An empty queue starts over, so that a lightly used one stays in the cache.
-        head = --size == 0 ? 0 : (head + 1) & (slots.length - 1);
+        head = --size == 0 && head != 0 ? 0 : (head + 1) & (slots.length - 1);
         return first;
     }
 
@@ -63,6 +70,18 @@ final class EventQueue {
         for (int i = 0; i < size; i++) {
             action.accept(slots[(head + i) & (slots.length - 1)]);
         }
+    }
+
+    private EventRecord replace(int index) {
+        int free = 0;
+        while (free < spares.size() && spares.get(free).isLent()) {
+            free++;
+        }
+        if (free == spares.size()) {
+            spares.add(new EventRecord());
+        }
+        slots[index] = spares.set(free, slots[index]);
+        return slots[index];
     }
 
     private void grow() {

@@ -1,5 +1,7 @@
 package org.jdapl.internal.common.core;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.jdapl.dat.AddressHandle;
@@ -16,10 +18,11 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.internal.common.device.Sender;
 import org.jdapl.internal.common.handshake.QueuePairAddress;
+import org.jdapl.internal.common.os.Fields;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One event: a reused slot of a queue, a handler's view, or a copy that no one changes. Enums are kept as ordinals, since
+ * One event: a reused slot of a queue, which a handler may borrow, or a copy that no one changes. Enums are kept as ordinals, since
  * storing a reference costs a collector's barrier.
  */
 @SuppressWarnings("EnumOrdinal")
@@ -30,6 +33,7 @@ final class EventRecord implements Event {
     private static final int COMPLETION = EventType.COMPLETION.ordinal();
     private static final int SOFTWARE = EventType.SOFTWARE.ordinal();
     private static final byte[] NO_DATA = {};
+    private static final VarHandle LENT = Fields.handle(MethodHandles.lookup(), "lent", boolean.class);
 
     private int type;
     private int operation;
@@ -38,6 +42,7 @@ final class EventRecord implements Event {
     private long cookie;
     private long length;
     private boolean hasSender;
+    private volatile boolean lent;
     private @Nullable Sender sender;
     private @Nullable ReportingQueue source;
     private @Nullable Details details;
@@ -162,6 +167,19 @@ final class EventRecord implements Event {
         if (source != null) {
             source.eventTaken();
         }
+    }
+
+    /** With the queue lock: keeps the queue from reusing it while a handler runs. */
+    void lend() {
+        LENT.set(this, true);
+    }
+
+    void giveBack() {
+        LENT.setRelease(this, false);
+    }
+
+    boolean isLent() {
+        return lent;
     }
 
     <T extends Resource> Optional<T> subject(Class<T> kind) {

@@ -198,7 +198,7 @@ final class LocalEndpoint extends Resource implements Endpoint {
     @Override
     public boolean tryPostReceive(
             LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        return parts.receives.post(Operation.RECEIVE, region, offset, length, null, 0, 0, cookie, flags);
+        return parts.receives.postReceive(region, offset, length, cookie, flags);
     }
 
     @Override
@@ -258,7 +258,7 @@ final class LocalEndpoint extends Resource implements Endpoint {
 
     @Override
     public boolean tryPostSend(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        return parts.requests.post(Operation.SEND, region, offset, length, null, 0, 0, cookie, flags);
+        return parts.requests.postSend(region, offset, length, cookie, flags);
     }
 
     @Override

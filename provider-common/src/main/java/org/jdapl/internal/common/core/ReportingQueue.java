@@ -52,6 +52,11 @@ abstract class ReportingQueue extends WorkQueue {
     }
 
     @Override
+    public final boolean hasUntakenEvents() {
+        return untakenEvents > 0;
+    }
+
+    @Override
     public final void solicited() {
         if (solicitedWait) {
             dispatcher.wakeForQueuedEvents();

@@ -27,6 +27,7 @@ final class RequestWriter {
     private final Zone zone;
     private final int maxSegments;
     private final long maxTransferSize;
+    private final long maxReceiveSize;
     private final boolean datagrams;
     private final boolean unsignalledAllowed;
 
@@ -46,6 +47,7 @@ final class RequestWriter {
         this.unsignalledAllowed = unsignalledAllowed;
         AdapterAttributes limits = zone.adapter.attributes;
         maxTransferSize = datagrams ? limits.mtu() : limits.maxTransferSize();
+        maxReceiveSize = maxTransferSize + (datagrams ? Endpoint.DATAGRAM_HEADER_BYTES : 0);
     }
 
     WorkRequest newRequest() {
@@ -54,14 +56,14 @@ final class RequestWriter {
 
     /** Starts any operation but a datagram's send. */
     void begin(WorkRequest request, Operation operation, long cookie, CompletionFlags flags) {
-        if (datagrams && operation != Operation.RECEIVE) {
-            throw notReliable();
-        }
-        start(request, operation, cookie, flags);
+        requireSuited(operation);
+        requireSuited(operation, flags);
+        request.begin(operation, cookie, flags);
     }
 
     void beginDatagram(WorkRequest request, long cookie, CompletionFlags flags) {
-        start(request, Operation.SEND, cookie, flags);
+        requireSuited(Operation.SEND, flags);
+        request.begin(Operation.SEND, cookie, flags);
     }
 
     PeerHandle checked(AddressHandle peer) {
@@ -102,25 +104,27 @@ final class RequestWriter {
                 ReturnType.INVALID_HANDLE, owner + " is a datagram endpoint, whose only request is postSendTo");
     }
 
+    /** Starts an operation on one piece of memory. The checks come first, since their fences would make the JIT reload the rest. */
+    void begin(
+            WorkRequest request,
+            Operation operation,
+            long cookie,
+            CompletionFlags flags,
+            LocalMemoryRegion memory,
+            long offset,
+            long length) {
+        requireSuited(operation);
+        requireSuited(operation, flags);
+        Region region = checked(memory, offset, length, operation);
+        long taken = fitted(operation, 0, length);
+        request.begin(operation, cookie, flags);
+        request.addSegment(region.registration, region.address + offset, taken);
+    }
+
     void addLocal(WorkRequest request, LocalMemoryRegion memory, long offset, long length) {
-        if (!(memory instanceof Region region) || region.zone != zone) {
-            throw foreign(memory);
-        }
-        region.requireOpen();
-        region.requireInside(offset, length);
-        Operation operation = request.operation();
-        if (!region.takesLocalWrites && (operation == Operation.RECEIVE || WorkRequest.fetches(operation))) {
-            throw new DatException(
-                    ReturnType.PRIVILEGES_VIOLATION,
-                    region + " needs the privilege LOCAL_WRITE to be the target of " + operation);
-        }
-        long room = maxTransferSize - request.length();
-        if (length > room && operation != Operation.RECEIVE) {
-            throw tooLong(request.length() + length);
-        }
-        room += datagrams ? Endpoint.DATAGRAM_HEADER_BYTES : 0;
-        // No message can reach the rest of a longer receive.
-        request.addSegment(region.registration, region.address + offset, Math.min(length, room));
+        Region region = checked(memory, offset, length, request.operation());
+        request.addSegment(
+                region.registration, region.address + offset, fitted(request.operation(), request.length(), length));
     }
 
     void addLocal(WorkRequest request, SegmentList segments) {
@@ -138,12 +142,7 @@ final class RequestWriter {
     void setRemote(WorkRequest request, @Nullable RemoteRegion remote, long offset, int immediateData) {
         Operation operation = request.operation();
         if (operation == Operation.SEND || operation == Operation.RECEIVE) {
-            if (datagrams && request.length() < Endpoint.DATAGRAM_HEADER_BYTES) {
-                throw new DatException(
-                        ReturnType.LENGTH_ERROR,
-                        "a receive of " + request.length() + " bytes has no room for the "
-                                + Endpoint.DATAGRAM_HEADER_BYTES + " that come in front of a datagram");
-            }
+            requireRoomForHeader(request);
             return;
         }
         Objects.requireNonNull(remote, "remote region");
@@ -158,6 +157,15 @@ final class RequestWriter {
                     request.length() + " bytes at offset " + offset + " lie outside the " + remote);
         }
         request.setRemote(remote.address() + offset, remote.key(), immediateData);
+    }
+
+    void requireRoomForHeader(WorkRequest receive) {
+        if (datagrams && receive.length() < Endpoint.DATAGRAM_HEADER_BYTES) {
+            throw new DatException(
+                    ReturnType.LENGTH_ERROR,
+                    "a receive of " + receive.length() + " bytes has no room for the " + Endpoint.DATAGRAM_HEADER_BYTES
+                            + " that come in front of a datagram");
+        }
     }
 
     void setAtomic(
@@ -178,14 +186,45 @@ final class RequestWriter {
         request.setOperands(operand, replacement);
     }
 
-    private void start(WorkRequest request, Operation operation, long cookie, CompletionFlags flags) {
-        if (flags != CompletionFlags.DEFAULT && (flags != CompletionFlags.SUPPRESS || operation == Operation.RECEIVE)) {
-            requireSuited(operation, flags);
+    private Region checked(LocalMemoryRegion memory, long offset, long length, Operation operation) {
+        if (!(memory instanceof Region region) || region.zone != zone) {
+            throw foreign(memory);
         }
-        request.begin(operation, cookie, flags);
+        region.requireOpen();
+        region.requireInside(offset, length);
+        if ((operation == Operation.RECEIVE || WorkRequest.fetches(operation)) && !region.takesLocalWrites) {
+            throw new DatException(
+                    ReturnType.PRIVILEGES_VIOLATION,
+                    region + " needs the privilege LOCAL_WRITE to be the target of " + operation);
+        }
+        return region;
+    }
+
+    /** Returns how much of a piece an operation takes, after the bytes that it has. */
+    private long fitted(Operation operation, long before, long length) {
+        if (operation == Operation.RECEIVE) {
+            // No message can reach the rest of a longer receive.
+            return Math.min(length, maxReceiveSize - before);
+        }
+        if (length > maxTransferSize - before) {
+            throw tooLong(before + length);
+        }
+        return length;
+    }
+
+    private void requireSuited(Operation operation) {
+        if (operation != Operation.RECEIVE && datagrams) {
+            throw notReliable();
+        }
     }
 
     private void requireSuited(Operation operation, CompletionFlags flags) {
+        if (flags != CompletionFlags.DEFAULT && (flags != CompletionFlags.SUPPRESS || operation == Operation.RECEIVE)) {
+            requireRareFlagsSuited(operation, flags);
+        }
+    }
+
+    private void requireRareFlagsSuited(Operation operation, CompletionFlags flags) {
         boolean message = operation == Operation.SEND
                 || operation == Operation.SEND_WITH_INVALIDATE
                 || operation == Operation.RDMA_WRITE_WITH_IMMEDIATE;

@@ -3,32 +3,36 @@ package org.jdapl.internal.common.device;
 import org.jspecify.annotations.Nullable;
 
 /** One piece of the local memory of a {@link WorkRequest}. It is never empty. */
-public final class Segment {
+public sealed class Segment permits WorkRequest {
     private @Nullable Registration registration;
     private long address;
-    private long length;
+    private long size;
 
     Segment() {}
 
     @SuppressWarnings("NullAway") // Only segments that have been set are handed out.
-    public Registration registration() {
+    public final Registration registration() {
         return registration;
     }
 
-    public long address() {
+    public final long address() {
         return address;
     }
 
-    public long length() {
-        return length;
+    public final long size() {
+        return size;
     }
 
-    void set(Registration registration, long address, long length) {
+    final void set(Segment other) {
+        set(other.registration(), other.address, other.size);
+    }
+
+    final void set(Registration registration, long address, long size) {
         // Storing a reference costs a collector's barrier, and it is usually the same one.
         if (this.registration != registration) {
             this.registration = registration;
         }
         this.address = address;
-        this.length = length;
+        this.size = size;
     }
 }

@@ -71,6 +71,11 @@ public abstract class WorkQueue {
         return sender;
     }
 
+    /** Tells whether the application has yet to take the events of some that have finished. */
+    public boolean hasUntakenEvents() {
+        return false;
+    }
+
     /** Tells whether the owner needs to hear which messages were solicited. */
     public boolean waitsForSolicited() {
         return false;

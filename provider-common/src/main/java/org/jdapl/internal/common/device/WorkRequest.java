@@ -5,17 +5,21 @@ import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Operation;
 import org.jspecify.annotations.Nullable;
 
-/** One posted operation. It is a reused slot of a {@link WorkQueue}, which a device only reads. */
-public final class WorkRequest {
-    private final Segment first = new Segment();
+/**
+ * One posted operation. It is a reused slot of a {@link WorkQueue}, which a device only reads. It serves as its own first
+ * segment, which saves each step of the data path a load.
+ */
+public final class WorkRequest extends Segment {
+    private static final int SUPPRESSED = 1;
+    private static final int FENCED = 2;
+    private static final int SOLICITED = 4;
+    private static final int UNSIGNALLED = 8;
+    private static final int IMPLIED = 16;
+
     private final Segment[] segments;
     private Operation operation = Operation.RECEIVE;
     private long cookie;
-    private boolean suppressed;
-    private boolean fenced;
-    private boolean solicited;
-    private boolean unsignalled;
-    private boolean implied;
+    private int marks;
     private int segmentCount;
     private long length;
     private long remoteAddress;
@@ -35,7 +39,7 @@ public final class WorkRequest {
 
     public WorkRequest(int maxSegments) {
         segments = new Segment[maxSegments];
-        segments[0] = first;
+        segments[0] = this;
         for (int i = 1; i < maxSegments; i++) {
             segments[i] = new Segment();
         }
@@ -52,15 +56,18 @@ public final class WorkRequest {
 
     /** Starts afresh, with no segments. */
     public void begin(Operation operation, long cookie, CompletionFlags flags) {
+        begin(
+                operation,
+                cookie,
+                flags == CompletionFlags.DEFAULT ? 0 : flags == CompletionFlags.SUPPRESS ? SUPPRESSED : marksOf(flags));
+    }
+
+    private void begin(Operation operation, long cookie, int marks) {
         if (this.operation != operation) {
             this.operation = operation;
         }
         this.cookie = cookie;
-        suppressed = flags.isSuppressed();
-        fenced = flags.isFenced();
-        solicited = flags.isSolicited();
-        unsignalled = flags.isUnsignalled();
-        implied = false;
+        this.marks = marks;
         segmentCount = 0;
         length = 0;
     }
@@ -90,17 +97,19 @@ public final class WorkRequest {
 
     /** Copies all but what a datagram or a bind has of its own. */
     public void copyFrom(WorkRequest other) {
-        begin(other.operation, other.cookie, CompletionFlags.DEFAULT);
-        suppressed = other.suppressed;
-        fenced = other.fenced;
-        solicited = other.solicited;
-        unsignalled = other.unsignalled;
-        for (int i = 0; i < other.segmentCount; i++) {
-            Segment segment = other.segments[i];
-            addSegment(segment.registration(), segment.address(), segment.length());
+        begin(other.operation, other.cookie, other.marks);
+        segmentCount = other.segmentCount;
+        length = other.length;
+        if (segmentCount > 0) {
+            set(other);
         }
-        setRemote(other.remoteAddress, other.remoteKey, other.immediateData);
-        setOperands(other.operand, other.replacement);
+        for (int i = 1; i < segmentCount; i++) {
+            segments[i].set(other.segments[i]);
+        }
+        if (operation != Operation.SEND) {
+            setRemote(other.remoteAddress, other.remoteKey, other.immediateData);
+            setOperands(other.operand, other.replacement);
+        }
     }
 
     public Operation operation() {
@@ -113,11 +122,11 @@ public final class WorkRequest {
 
     /** Tells whether success needs no prompt report. A device reports it in the end, along with later work. */
     public boolean isSuppressed() {
-        return suppressed;
+        return (marks & SUPPRESSED) != 0;
     }
 
     public boolean isFenced() {
-        return fenced;
+        return (marks & FENCED) != 0;
     }
 
     public int segmentCount() {
@@ -125,7 +134,7 @@ public final class WorkRequest {
     }
 
     public Segment segment(int index) {
-        return index == 0 ? first : segments[index];
+        return index == 0 ? this : segments[index];
     }
 
     public boolean uses(Registration memory) {
@@ -138,12 +147,11 @@ public final class WorkRequest {
     }
 
     public boolean usesRevokedMemory() {
-        for (int i = 0; i < segmentCount; i++) {
-            if (segments[i].registration().isRevoked()) {
-                return true;
-            }
+        boolean revoked = segmentCount > 0 && registration().isRevoked();
+        for (int i = 1; i < segmentCount; i++) {
+            revoked |= segments[i].registration().isRevoked();
         }
-        return false;
+        return revoked;
     }
 
     /** Returns the bytes in all segments. */
@@ -179,20 +187,20 @@ public final class WorkRequest {
 
     /** Tells whether the peer's queue should hear of it as {@linkplain WorkQueue#solicited solicited}. */
     public boolean isSolicited() {
-        return solicited;
+        return (marks & SOLICITED) != 0;
     }
 
     public boolean isUnsignalled() {
-        return unsignalled;
+        return (marks & UNSIGNALLED) != 0;
     }
 
     /** Marks a step of the next request, which has no event of its own. */
     public void setImplied() {
-        implied = true;
+        marks |= IMPLIED;
     }
 
     public boolean isImplied() {
-        return implied;
+        return (marks & IMPLIED) != 0;
     }
 
     public Binding binding() {
@@ -213,5 +221,12 @@ public final class WorkRequest {
             hold = null;
             held.letGo(succeeded);
         }
+    }
+
+    private static int marksOf(CompletionFlags flags) {
+        return (flags.isSuppressed() ? SUPPRESSED : 0)
+                | (flags.isFenced() ? FENCED : 0)
+                | (flags.isSolicited() ? SOLICITED : 0)
+                | (flags.isUnsignalled() ? UNSIGNALLED : 0);
     }
 }

@@ -86,6 +86,13 @@ public final class Mapping {
         Libc.get().madvise(address, length, MADV_REMOVE);
     }
 
+    /** Does the same for the whole pages in a range. */
+    public static void discardPages(long start, long bytes) {
+        long page = pageSize();
+        long first = (start + page - 1) & -page;
+        Libc.get().madvise(first, Math.max(0, ((start + bytes) & -page) - first), MADV_REMOVE);
+    }
+
     /**
      * Lets go of the memory or file, and puts untouched private pages in its place, so that late accesses are harmless.
      * If the kernel refuses, the old pages stay until the collector unmaps the range, which is as safe.

@@ -44,6 +44,8 @@ public final class RawMemory {
     /** The JVM reaches no safepoint inside one copy, so long ones go in steps. */
     private static final long STEP = 1 << 20;
 
+    private static final boolean ARM = NativeLibraries.isArm();
+
     private RawMemory() {}
 
     public static byte getByte(long address) {
@@ -127,9 +129,10 @@ public final class RawMemory {
         putLong(address, value);
     }
 
+    /** A full fence as well, like the next. */
     public static boolean compareAndSetInt(long address, int expected, int value) {
         try {
-            return (boolean) SWAP_INT.invokeExact(address, expected, value);
+            return fenced((boolean) SWAP_INT.invokeExact(address, expected, value));
         } catch (Throwable e) {
             throw unchecked(e);
         }
@@ -137,7 +140,7 @@ public final class RawMemory {
 
     public static boolean compareAndSetLong(long address, long expected, long value) {
         try {
-            return (boolean) SWAP_LONG.invokeExact(address, expected, value);
+            return fenced((boolean) SWAP_LONG.invokeExact(address, expected, value));
         } catch (Throwable e) {
             throw unchecked(e);
         }
@@ -209,6 +212,14 @@ public final class RawMemory {
     /** Returns a buffer over native memory. The buffer does not keep the memory mapped. */
     public static ByteBuffer wrap(long address, int length) {
         return MemoryIO.getInstance().newDirectByteBuffer(address, length);
+    }
+
+    /** On aarch64 a plain load may pass the store of a compare-and-set, and our acquiring loads are plain ones. */
+    private static boolean fenced(boolean swapped) {
+        if (ARM) {
+            VarHandle.fullFence();
+        }
+        return swapped;
     }
 
     private static void copyOnce(long source, long target, long length) {

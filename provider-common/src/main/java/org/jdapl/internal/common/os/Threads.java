@@ -6,9 +6,13 @@ public final class Threads {
 
     /** Returns a thread that has not been started. */
     public static Thread daemon(String name, Runnable body) {
-        Thread thread = new Thread(null, body, "jdapl-" + name, 0, false);
+        Thread thread = new Daemon("jdapl-" + name, body);
         thread.setDaemon(true);
         return thread;
+    }
+
+    public static boolean isOurs(Thread thread) {
+        return thread instanceof Daemon;
     }
 
     /** Tells whether this is a virtual thread. Java 17 has no method for that. */
@@ -28,6 +32,12 @@ public final class Threads {
         }
         if (interrupted) {
             Thread.currentThread().interrupt();
+        }
+    }
+
+    private static final class Daemon extends Thread {
+        Daemon(String name, Runnable body) {
+            super(null, body, name, 0, false);
         }
     }
 }

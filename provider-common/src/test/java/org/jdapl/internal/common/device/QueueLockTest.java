@@ -1,0 +1,72 @@
+package org.jdapl.internal.common.device;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jdapl.internal.common.os.ProcessFence;
+import org.testng.annotations.BeforeMethod;
+import org.testng.annotations.Test;
+
+/** The lock excludes, however its favour comes and goes. */
+public final class QueueLockTest {
+    private long count;
+
+    @BeforeMethod
+    public void prepare() {
+        ProcessFence.prepare();
+        ProcessFence.awaitPrepared();
+    }
+
+    @Test
+    public void loneThreadIsFavouredAndStillCannotEnterTwice() {
+        QueueLock lock = new QueueLock(3, 1);
+        for (int i = 0; i < 6; i++) {
+            assertEquals(lock.favoursThisThread(), i >= 3 && ProcessFence.isAvailable());
+            assertTrue(lock.tryLock());
+            assertFalse(lock.tryLock());
+            lock.unlock();
+        }
+    }
+
+    @Test
+    public void meetingAnotherThreadMakesTheFavourHarderToWin() throws InterruptedException {
+        QueueLock lock = new QueueLock(2, 10);
+        enter(lock, 2);
+        Thread other = new Thread(() -> enter(lock, 1));
+        other.start();
+        other.join();
+        enter(lock, 19);
+        assertFalse(lock.favoursThisThread());
+        enter(lock, 1);
+        assertEquals(lock.favoursThisThread(), ProcessFence.isAvailable());
+    }
+
+    @Test
+    public void noIncrementIsLost() throws InterruptedException {
+        QueueLock lock = new QueueLock(2, 1);
+        count = 0;
+        List<Thread> threads = Stream.generate(() -> new Thread(() -> enter(lock, 200_000)))
+                .limit(4)
+                .toList();
+        threads.forEach(Thread::start);
+        for (Thread thread : threads) {
+            thread.join();
+        }
+        assertEquals(count, 800_000);
+    }
+
+    private void enter(QueueLock lock, int times) {
+        for (int i = 0; i < times; i++) {
+            if (i % 3 != 2 || !lock.tryLock()) {
+                lock.lock();
+            }
+            long before = count;
+            Thread.onSpinWait();
+            count = before + 1;
+            lock.unlock();
+        }
+    }
+}

@@ -1,0 +1,39 @@
+package org.jdapl.internal.scif;
+
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
+
+import org.testng.annotations.Test;
+
+/** A reader rests only in a stream, and only while that pays. */
+public final class PacerTest {
+    @Test
+    public void loneMessagesNeverCauseARest() {
+        Pacer pacer = new Pacer();
+        for (int i = 0; i < 10_000; i++) {
+            pacer.caughtUp(i % 2);
+            assertFalse(pacer.isStreaming());
+        }
+    }
+
+    @Test
+    public void aRestThatBringsLittleIsTheLastForLong() {
+        Pacer pacer = new Pacer();
+        pacer.caughtUp(256);
+        pacer.caughtUp(8);
+        assertTrue(pacer.isStreaming());
+        pacer.caughtUp(7);
+        assertFalse(pacer.isResting());
+        pacer.caughtUp(255);
+        assertFalse(pacer.isStreaming());
+    }
+
+    @Test
+    public void aRestEndsWithoutAnyPoll() throws InterruptedException {
+        Pacer pacer = new Pacer();
+        pacer.caughtUp(256);
+        Thread.sleep(1);
+        assertTrue(pacer.isStreaming());
+        assertFalse(pacer.isResting());
+    }
+}
