@@ -204,6 +204,7 @@
       <id>lint</id>
       <modules>
         <module>benchmarks</module>
+        <module>stress</module>
       </modules>
       <build>
         <plugins>
@@ -266,6 +267,7 @@
       <id>measure</id>
       <modules>
         <module>benchmarks</module>
+        <module>stress</module>
       </modules>
     </profile>
   </profiles>
