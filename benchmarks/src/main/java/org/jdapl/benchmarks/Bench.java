@@ -4,9 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -42,8 +40,6 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--help", usageHelp = true, description = "Show this.")
     boolean help;
 
-    private final Map<Job, Job.Output> outputs = new HashMap<>();
-
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Bench()).execute(arguments));
     }
@@ -70,10 +66,11 @@ public final class Bench implements Callable<Integer> {
         }
         for (int round = 1; round <= rounds; round++) {
             System.err.println("round " + round + " of " + rounds);
-            outputs.clear();
+            Round turn = new Round(!guest);
             for (Line line : lines) {
                 for (int i = 0; i < jdks.size(); i++) {
-                    sample(line.row(), new Ours(jdks.get(i)), line.samples().get(i));
+                    turn.sample(
+                            line.row(), new Ours(jdks.get(i)), line.samples().get(i));
                 }
             }
         }
@@ -82,24 +79,5 @@ public final class Bench implements Callable<Integer> {
             Files.writeString(chart, Chart.of(lines));
         }
         return CommandLine.ExitCode.OK;
-    }
-
-    private void sample(Row row, Ours ours, Samples samples) throws IOException, InterruptedException {
-        samples.ours.add(take(row, row.ours().apply(ours)));
-        if (row.other() != null) {
-            samples.others.add(take(row, row.other().apply(ours)));
-        }
-    }
-
-    private double take(Row row, Measure measure) throws IOException, InterruptedException {
-        Job.Output output = outputs.get(measure.job());
-        if (output == null) {
-            output = measure.job().run();
-            outputs.put(measure.job(), output);
-        }
-        double value = row.unit().convert(measure.reader().applyAsDouble(output), row.size());
-        System.err.println(
-                "  " + row.label() + ", " + measure.name() + ": " + row.unit().show(value));
-        return value;
     }
 }

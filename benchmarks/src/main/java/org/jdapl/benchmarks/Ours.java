@@ -11,7 +11,7 @@ import org.jdapl.tools.Main;
 record Ours(Jdk jdk) {
     private static final String NAME = "jdapl";
     private static final String ENTRY = "ofa-v2-scif0-m";
-    private static final String PERF = "perf --json --duration 0.5 ";
+    private static final String PERF = "perf --json --duration 0.3 ";
     private static final int RUNS_UNTIL_WARM = 6;
 
     Measure perf(String test, int size) {

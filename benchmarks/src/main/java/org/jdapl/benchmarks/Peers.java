@@ -59,6 +59,10 @@ final class Peers {
         return Measure.printed(name, Job.of(Words.of(List.of(PROGRAMS.resolve("limit")), test, size, count)));
     }
 
+    static Measure briefRing() {
+        return Measure.printed("ring", Job.of(Words.of(List.of(PROGRAMS.resolve("limit")), "latency 8 30000")));
+    }
+
     static Measure postCost(int batch) {
         return Measure.printed(
                 "C DAPL",

@@ -17,7 +17,7 @@ public class MainTest {
             {"--help", 0, "dtest"},
             {"dtest --help", 0, "-h=HOST"},
             {"dtest -U", 0, "-h=HOST"},
-            {"perf --help", 0, "send-lat, write-lat, send-bw, write-bw"},
+            {"perf --help", 0, "atomic-lat"},
             {"info --help", 0, "--names"},
             {"", 2, "Usage: jdapl"},
             {"dtset", 2, "jdapl dtest"},

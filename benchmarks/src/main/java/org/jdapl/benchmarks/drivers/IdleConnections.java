@@ -16,7 +16,7 @@ import org.jdapl.dat.Privilege;
  */
 public final class IdleConnections {
     private static final int CONNECTIONS = 100;
-    private static final long REST_MILLIS = 2000;
+    private static final long REST_MILLIS = 3000;
 
     private IdleConnections() {}
 
@@ -51,13 +51,16 @@ public final class IdleConnections {
         return Long.parseLong(line.group(1));
     }
 
-    /** Sums over all threads. The process's own figure counts in steps of 10 ms. */
+    /** Sums over all threads but this one, which only measures. The process's own figure counts in steps of 10 ms. */
     private static long cpuNanos() throws IOException {
+        Path own = Path.of("/proc/thread-self").toRealPath().getFileName();
         long sum = 0;
         try (Stream<Path> threads = Files.list(Path.of("/proc/self/task"))) {
             for (Path thread : threads.toList()) {
-                sum += Long.parseLong(
-                        Files.readString(thread.resolve("schedstat")).split(" ", 2)[0]);
+                if (!thread.getFileName().equals(own)) {
+                    sum += Long.parseLong(
+                            Files.readString(thread.resolve("schedstat")).split(" ", 2)[0]);
+                }
             }
         }
         return sum;

@@ -16,13 +16,13 @@ import org.HdrHistogram.Histogram;
  * </pre>
  */
 final class Leader {
-    private static final long WARM_UP_PASS_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final long WARM_UP_PASS_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     /** The compiler's clock moves only when a compilation ends, so a rest must outlast a long one. */
     private static final long SETTLED_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     /** What the code between passes may take to compile meanwhile. */
-    private static final long SETTLED_COMPILATION_MILLIS = 10;
+    private static final long SETTLED_COMPILATION_MILLIS = 25;
 
     private static final long LONGEST_STEP_NANOS = TimeUnit.MINUTES.toNanos(10);
     private static final int HISTOGRAM_DIGITS = 3;
