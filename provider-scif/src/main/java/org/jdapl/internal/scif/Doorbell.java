@@ -53,7 +53,10 @@ final class Doorbell {
         if (RawMemory.getLongAcquire(peers) == 0) {
             return false;
         }
-        calmDown();
+        if (calmDown()) {
+            // Taking the token may fail, on the ground that the other end has armed again and seen the step.
+            VarHandle.fullFence();
+        }
         return true;
     }
 
@@ -66,6 +69,13 @@ final class Doorbell {
     static boolean isAsked(long tokenAddress) {
         VarHandle.fullFence();
         return RawMemory.getLongAcquire(tokenAddress) != 0;
+    }
+
+    /** After a step and a fence: takes the token at an address, or returns 0 if there is no need to ring. */
+    static long take(long tokenAddress) {
+        long token = RawMemory.getLongAcquire(tokenAddress);
+        // If the token has changed, the other end has armed again since the step, and has seen that step itself.
+        return token != 0 && RawMemory.compareAndSetLong(tokenAddress, token, 0) ? token : 0;
     }
 
     private boolean calmDown() {

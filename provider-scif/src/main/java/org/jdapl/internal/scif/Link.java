@@ -13,7 +13,6 @@ import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.Gid;
 import org.jdapl.internal.common.os.Descriptor;
 import org.jdapl.internal.common.os.Errno;
-import org.jdapl.internal.common.os.RawMemory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -166,12 +165,9 @@ final class Link {
 
     void ring(long tokenAddress) {
         Bell peerBell = bell;
-        if (peerBell != null) {
-            long token = RawMemory.getLongAcquire(tokenAddress);
-            // If the token has changed, the peer has armed again since our step, and has seen that step itself.
-            if (token != 0 && RawMemory.compareAndSetLong(tokenAddress, token, 0)) {
-                peerBell.ring(token);
-            }
+        long token = peerBell == null ? 0 : Doorbell.take(tokenAddress);
+        if (peerBell != null && token != 0) {
+            peerBell.ring(token);
         }
     }
 

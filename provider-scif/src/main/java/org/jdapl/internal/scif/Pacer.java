@@ -7,15 +7,19 @@ package org.jdapl.internal.scif;
 final class Pacer {
     private static final long REST_NANOS = 2000;
 
-    /** The messages that must come back to back before a first rest is risked. */
+    /** The messages that must come, several to a look, and within the following time, before a first rest is risked. */
     private static final int STREAM = 256;
+
+    private static final long STREAM_NANOS = 100_000;
 
     /** The fewest that a rest must bring. */
     private static final int WORTHWHILE = 8;
 
     private int streamed;
     private boolean streaming;
-    private long restStart;
+
+    /** When the rest began, or else the count of messages. */
+    private long since;
 
     boolean isStreaming() {
         return streaming;
@@ -23,20 +27,27 @@ final class Pacer {
 
     /** Tells whether a poll should not look yet. */
     boolean isResting() {
-        return streaming && System.nanoTime() - restStart < REST_NANOS;
+        return streaming && System.nanoTime() - since < REST_NANOS;
     }
 
     /** Hears of a look that took all there was. */
     void caughtUp(int messages) {
-        if (streaming && messages < WORTHWHILE) {
-            streamed = 0;
-            streaming = false;
+        if (streaming) {
+            streaming = messages >= WORTHWHILE;
+            since = System.nanoTime();
         } else if (messages > 1) {
-            streamed = Math.min(STREAM, streamed + messages);
-            streaming = streamed == STREAM;
-            if (streaming) {
-                restStart = System.nanoTime();
-            }
+            count(messages);
+        }
+    }
+
+    private void count(int messages) {
+        boolean first = streamed == 0;
+        streamed += messages;
+        if (first || streamed >= STREAM) {
+            long now = System.nanoTime();
+            streaming = streamed >= STREAM && (first || now - since < STREAM_NANOS);
+            streamed = streamed < STREAM ? streamed : 0;
+            since = now;
         }
     }
 }

@@ -36,4 +36,14 @@ public final class PacerTest {
         assertTrue(pacer.isStreaming());
         assertFalse(pacer.isResting());
     }
+
+    @Test
+    public void burstsThatAreFarApartAreNoStream() throws InterruptedException {
+        Pacer pacer = new Pacer();
+        for (int i = 0; i < 10; i++) {
+            pacer.caughtUp(100);
+            assertFalse(pacer.isStreaming());
+            Thread.sleep(1);
+        }
+    }
 }

@@ -133,4 +133,30 @@ public final class DoorbellStress {
             result.r2 = ends.listener.arm(1) || ends.sawStep();
         }
     }
+
+    @JCStressTest
+    @State
+    @Outcome(
+            id = {"true, false", "false, true", "true, true"},
+            expect = ACCEPTABLE)
+    @Outcome(expect = FORBIDDEN, desc = "The step was lost between two tokens.")
+    public static class HastyStepIsSeenOrRungWhileTheTokenChanges {
+        private final Ends ends = new Ends();
+
+        public HastyStepIsSeenOrRungWhileTheTokenChanges() {
+            ends.stepUnheard(Doorbell.STEPS_BEFORE_HASTE);
+            ends.listener.arm(2);
+        }
+
+        @Actor
+        public void step(ZZ_Result result) {
+            ends.step();
+            result.r1 = ends.stepper.stepped() && Doorbell.take(ends.listenersWords) != 0;
+        }
+
+        @Actor
+        public void arm(ZZ_Result result) {
+            result.r2 = ends.armAndLook();
+        }
+    }
 }

@@ -18,12 +18,31 @@ public final class RingStress {
 
     private RingStress() {}
 
-    /** A ring with room for one chunk. */
+    /** A ring with room for one chunk, whose lap is 16 of the longest short sends. */
     static class Ends {
         private static final Ring.Shape SHAPE = new Ring.Shape(16, CHUNK);
         private final long base = Plots.nextAddress();
         final RingWriter writer = new RingWriter(base, SHAPE);
         final RingReader reader = new RingReader(base, SHAPE);
+
+        /** Writes, and returns, the third word of the slots' area, where a later header can fall. */
+        long startWithOldBytes(long value) {
+            long place = writer.shortBytes() + Long.BYTES;
+            RawMemory.putLong(place, value);
+            return place;
+        }
+
+        void sendLongest(int count) {
+            for (int i = 0; i < count; i++) {
+                writer.publishShort(Ring.SHORT_SEND, Ring.MAX_SHORT);
+            }
+        }
+
+        void passLongest(int count) {
+            for (int i = 0; i < count; i++) {
+                reader.passShort(Ring.MAX_SHORT);
+            }
+        }
 
         void sendChunk(long value) {
             RawMemory.putLong(writer.chunk(CHUNK) + LAST_WORD, value);
@@ -124,6 +143,67 @@ public final class RingStress {
         @Actor
         public void complete(J_Result seen) {
             seen.r1 = ring.writer.readConsumed() == 0 ? -1 : RawMemory.getLong(receive + LAST_WORD);
+        }
+    }
+
+    @JCStressTest
+    @State
+    @Outcome(
+            id = {"0", "1", "2", "3"},
+            expect = ACCEPTABLE)
+    @Outcome(expect = FORBIDDEN, desc = "Old bytes were taken for a header.")
+    public static class ClearingPrecedesTheHeaderBeforeIt {
+        private final Ends ring = new Ends();
+
+        public ClearingPrecedesTheHeaderBeforeIt() {
+            ring.startWithOldBytes(18);
+            ring.sendLongest(14);
+            ring.passLongest(14);
+        }
+
+        @Actor
+        public void write() {
+            ring.sendLongest(2);
+            ring.writer.publishShort(Ring.SHORT_SEND, Long.BYTES);
+        }
+
+        @Actor
+        public void read(J_Result seen) {
+            long count = 0;
+            for (long header = ring.reader.peek(); header != 0; header = ring.reader.peek()) {
+                ring.reader.passShort(Ring.chunkLength(header));
+                count++;
+            }
+            seen.r1 = count;
+        }
+    }
+
+    @JCStressTest
+    @State
+    @Outcome(
+            id = {"7"},
+            expect = ACCEPTABLE)
+    @Outcome(expect = FORBIDDEN, desc = "The writer cleared what was still being read.")
+    public static class AcknowledgedSlotIsNoLongerRead {
+        private final Ends ring = new Ends();
+        private final long word = ring.startWithOldBytes(7);
+
+        public AcknowledgedSlotIsNoLongerRead() {
+            ring.sendLongest(8);
+        }
+
+        @Actor
+        public void write() {
+            for (int i = 0; i < 8 && ring.writer.hasSlot(); i++) {
+                ring.sendLongest(1);
+            }
+        }
+
+        @Actor
+        public void read(J_Result seen) {
+            seen.r1 = RawMemory.getLong(word);
+            ring.passLongest(8);
+            ring.reader.acknowledge();
         }
     }
 }

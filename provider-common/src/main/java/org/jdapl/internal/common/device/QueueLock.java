@@ -143,7 +143,8 @@ public final class QueueLock {
             favoured = NO_SEAT;
             ProcessFence.run();
             for (long attempt = 0; (boolean) TAKEN.getAcquire(seat); attempt++) {
-                SpinLock.pause(attempt);
+                // A virtual thread that paused would lose its carrier, and keep the spin lock meanwhile.
+                SpinLock.pause(Threads.isCurrentVirtual() ? 0 : attempt);
             }
             if (dataPath && !Threads.isOurs(Thread.currentThread())) {
                 streakNeeded = Math.min(LONGEST_STREAK, streakNeeded * setback);
@@ -166,12 +167,13 @@ public final class QueueLock {
         spin.unlock();
     }
 
+    /** Not a virtual thread, which may lose its carrier while seated to one that spins for the seat. */
     private void favour(Thread thread) {
         Seat seat = seats;
         while (seat != null && seat.owner != null && seat.owner != thread && seat.owner.isAlive()) {
             seat = seat.next;
         }
-        if (seat != null && ProcessFence.isAvailable() && !Threads.isOurs(thread)) {
+        if (seat != null && ProcessFence.isAvailable() && !Threads.isOurs(thread) && !Threads.isCurrentVirtual()) {
             seat.owner = thread;
             lastFavoured = seat;
             favoured = seat;

@@ -16,6 +16,9 @@ public final class QueueLockStress {
     static {
         ProcessFence.prepare();
         ProcessFence.awaitPrepared();
+        if (!ProcessFence.isAvailable()) {
+            throw new IllegalStateException("this kernel refuses membarrier, so no thread would be favoured");
+        }
     }
 
     private QueueLockStress() {}
