@@ -33,12 +33,16 @@ record Ours(Jdk jdk) {
                         List.of()));
     }
 
-    Measure idleCpu() {
-        return new Measure(NAME, idle(Long.BYTES), output -> output.number("^" + Measure.NUMBER + " "));
+    Measure heapBytes(String test) {
+        return perf("heap_bytes", "--test " + test + " --size 8");
     }
 
-    Measure idleMemory(int messageSize) {
-        return new Measure(NAME, idle(messageSize), output -> output.number(" " + Measure.NUMBER + "$"));
+    Measure idleCpu() {
+        return new Measure(NAME, idle(Long.BYTES, 1), output -> output.number("^" + Measure.NUMBER + " "));
+    }
+
+    Measure idleMemory(int messageSize, int count) {
+        return new Measure(NAME, idle(messageSize, count), output -> output.number(" " + Measure.NUMBER + "$"));
     }
 
     Measure firstTransfer() {
@@ -57,8 +61,8 @@ record Ours(Jdk jdk) {
         return test.measure(NAME, arguments -> jdk.command("", Repeated.class, RUNS_UNTIL_WARM + " " + arguments));
     }
 
-    private Job idle(int messageSize) {
-        return Job.of(jdk.command("", IdleConnections.class, ENTRY + " " + messageSize));
+    private Job idle(int messageSize, int count) {
+        return Job.of(jdk.command("", IdleConnections.class, ENTRY + " " + messageSize + " " + count));
     }
 
     private static Measure field(String name, Job job) {

@@ -35,6 +35,9 @@ final class Round {
         for (int attempt = 1; !isAlike(run(ours), run(other)) && attempt < ATTEMPTS; attempt++) {
             runs.remove((attempt % ATTEMPTS_PER_OURS == 0 ? ours : other).job());
         }
+        if (!isAlike(run(ours), run(other))) {
+            System.err.println("  the CPUs kept moving, so the next two may not compare");
+        }
         samples.ours.add(read(row, ours));
         samples.others.add(read(row, other));
     }

@@ -74,8 +74,16 @@ final class Rows {
                 1.2,
                 1);
         add("wake-up from a sleeping wait", TIME, 8, Ours::wakeUp, Peers.limit("a bare futex", "futex", 0), 1.3, 1.1);
-        rows.add(new Row(
-                "heap bytes for a send", Unit.BYTES, 8, ours -> ours.perf("heap_bytes_per_op", plain), null, 0, NONE));
+        for (String test : List.of("send-lat", "write-lat", "send-bw")) {
+            rows.add(new Row(
+                    "heap bytes in a whole pass of `" + test + "`",
+                    Unit.BYTES,
+                    8,
+                    ours -> ours.heapBytes(test),
+                    null,
+                    0,
+                    NONE));
+        }
     }
 
     private void rates() throws IOException {
@@ -125,9 +133,21 @@ final class Rows {
     private void footprint() {
         rows.add(new Row("CPU with 100 idle connections", Unit.PERCENT, 0, Ours::idleCpu, null, 1, NONE));
         rows.add(new Row(
-                "shared memory of an idle connection", Unit.KIBIBYTES, 0, ours -> ours.idleMemory(8), null, 256, 32));
+                "shared memory of an idle connection",
+                Unit.KIBIBYTES,
+                0,
+                ours -> ours.idleMemory(8, 1),
+                null,
+                256,
+                32));
         rows.add(new Row(
-                "the same after 1 MiB each way", Unit.KIBIBYTES, 0, ours -> ours.idleMemory(1 << 20), null, 256, 32));
+                "the same after 300 × 64 KiB each way",
+                Unit.KIBIBYTES,
+                0,
+                ours -> ours.idleMemory(64 << 10, 300),
+                null,
+                256,
+                32));
         rows.add(new Row(
                 "JVM start to the first completed transfer", Unit.SECONDS, 0, Ours::firstTransfer, null, 1, 0.4));
     }

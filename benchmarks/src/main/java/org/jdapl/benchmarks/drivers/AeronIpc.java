@@ -15,7 +15,9 @@ import org.agrona.concurrent.UnsafeBuffer;
 
 /** Aeron over shared memory, for messages of one fragment. The fifth argument is its directory, and the server hosts its driver. */
 public final class AeronIpc extends Transport {
+    /** With shorter terms, the sender waits for the sleeping driver to move its limit. */
     private static final String CHANNEL = "aeron:ipc?term-length=16m";
+
     private static final int TO_SERVER = 1;
     private static final int TO_CLIENT = 2;
 

@@ -11,7 +11,7 @@ import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Privilege;
 
 /**
- * Takes {@code ENTRY SIZE}, makes 100 connections, sends a message each way on each, and lets them rest. Prints the
+ * Takes {@code ENTRY SIZE COUNT}, makes 100 connections, sends messages each way on each, and lets them rest. Prints the
  * percentage of a core that the process then uses, and the KiB of shared memory that each connection has touched.
  */
 public final class IdleConnections {
@@ -27,8 +27,10 @@ public final class IdleConnections {
             long before = sharedKibibytes();
             for (int i = 0; i < CONNECTIONS; i++) {
                 Loopback.Connection connection = loopback.connect();
-                loopback.transfer(connection.client(), connection.server(), memory);
-                loopback.transfer(connection.server(), connection.client(), memory);
+                for (int left = Integer.parseInt(arguments[2]); left > 0; left--) {
+                    loopback.transfer(connection.client(), connection.server(), memory);
+                    loopback.transfer(connection.server(), connection.client(), memory);
+                }
             }
             // The first reading also has its own code compiled.
             cpuNanos();

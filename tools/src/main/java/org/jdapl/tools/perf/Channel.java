@@ -86,7 +86,7 @@ final class Channel implements EventHandler {
     }
 
     long sleeps() {
-        return events.counters().get(Counter.SLEEPS);
+        return events.adapter().counters().get(Counter.SLEEPS);
     }
 
     int nextOffset() {

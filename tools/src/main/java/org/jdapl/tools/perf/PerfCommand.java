@@ -1,5 +1,6 @@
 package org.jdapl.tools.perf;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jdapl.dat.InterfaceAdapter;
@@ -17,6 +18,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
+import picocli.CommandLine.TypeConversionException;
 
 /** Measures one kind of transfer between two processes. */
 @Command(
@@ -39,6 +41,7 @@ public final class PerfCommand implements Callable<Integer> {
             names = "--test",
             order = 10,
             paramLabel = "T",
+            converter = TestConverter.class,
             description = "One of ${COMPLETION-CANDIDATES} (default: ${DEFAULT-VALUE}).")
     TestKind test = TestKind.SEND_LAT;
 
@@ -139,13 +142,15 @@ public final class PerfCommand implements Callable<Integer> {
 
     private void measure(Leader leader, List<Integer> chosen, String entry) throws InterruptedException {
         Report report = new Report(command.commandLine().getOut(), json, chosen.size() > 1);
+        boolean warned = false;
         double seconds = duration == null ? 1 : duration;
         try (ProgressLine progress = new ProgressLine(command.commandLine().getErr())) {
             for (int i = 0; i < chosen.size(); i++) {
                 int size = chosen.get(i);
                 String stage = test + ", " + size + " bytes (" + (i + 1) + " of " + chosen.size() + "): ";
                 progress.show(stage + "warming up");
-                if (!leader.warmUp(size, (long) (warmUp * NANOS_PER_SECOND))) {
+                if (!leader.warmUp(size, (long) (warmUp * NANOS_PER_SECOND)) && !warned) {
+                    warned = true;
                     progress.clear();
                     ErrorReport.note(command, "the JIT compiler may not have settled; a longer --warmup would tell");
                 }
@@ -162,6 +167,17 @@ public final class PerfCommand implements Callable<Integer> {
     private void require(boolean condition, String message) {
         if (!condition) {
             throw new ParameterException(command.commandLine(), message);
+        }
+    }
+
+    static final class TestConverter implements ITypeConverter<TestKind> {
+        @Override
+        public TestKind convert(String text) {
+            return Arrays.stream(TestKind.values())
+                    .filter(kind -> kind.toString().equalsIgnoreCase(text))
+                    .findFirst()
+                    .orElseThrow(() -> new TypeConversionException(
+                            "'" + text + "' is none of " + Arrays.toString(TestKind.values())));
         }
     }
 
