@@ -5,16 +5,13 @@ import static org.jdapl.dat.CompletionFlags.FENCE;
 import static org.jdapl.dat.CompletionFlags.SUPPRESS;
 import static org.jdapl.dat.CompletionStatus.SUCCESS;
 import static org.jdapl.dat.EventType.SOFTWARE;
+import static org.jdapl.tests.support.Allocations.assertAllocatesNothing;
 import static org.jdapl.tests.support.Waiting.PATIENCE;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.fail;
 
-import com.sun.management.ThreadMXBean;
-import java.lang.management.ManagementFactory;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import org.jdapl.dat.EventHandler;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.RemoteRegion;
@@ -27,12 +24,6 @@ import org.testng.annotations.Test;
 
 /** The data path allocates nothing on the heap, in the caller's thread or in the library's. */
 public final class AllocationTest extends OneProcessCase {
-    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
-
-    // More than one lap of any queue or ring.
-    private static final int STEPS = 300;
-
-    private static final int WARM_UP_ROUNDS = 10;
 
     private static final EventHandler CHECK = event -> {
         if (event.status() != SUCCESS
@@ -46,10 +37,6 @@ public final class AllocationTest extends OneProcessCase {
     @Factory(dataProvider = "entries")
     public AllocationTest(String entry) {
         super(entry);
-    }
-
-    private interface Step {
-        void take() throws InterruptedException;
     }
 
     @Test(dataProvider = "memoryKinds")
@@ -134,30 +121,6 @@ public final class AllocationTest extends OneProcessCase {
             int taken = side.events().await(CHECK, left, PATIENCE);
             assertTrue(taken > 0, "no event came");
             left -= taken;
-        }
-    }
-
-    /** The steady state begins once classes are loaded and buffers have grown. From there a round must cost nothing. */
-    private static void assertAllocatesNothing(Step step) throws InterruptedException {
-        List<Long> bytesByRound = new ArrayList<>();
-        while (!bytesByRound.contains(0L)) {
-            assertTrue(bytesByRound.size() <= WARM_UP_ROUNDS, "bytes in each round of " + STEPS + ": " + bytesByRound);
-            long[] others = Thread.getAllStackTraces().keySet().stream()
-                    .filter(thread -> thread.getName().startsWith("jdapl"))
-                    .mapToLong(Thread::getId)
-                    .toArray();
-            long[] othersBefore = THREADS.getThreadAllocatedBytes(others);
-            long before = THREADS.getCurrentThreadAllocatedBytes();
-            for (int i = 0; i < STEPS; i++) {
-                step.take();
-            }
-            long bytes = THREADS.getCurrentThreadAllocatedBytes() - before;
-            long[] othersAfter = THREADS.getThreadAllocatedBytes(others);
-            for (int i = 0; i < others.length; i++) {
-                // A thread that has ended reports -1.
-                bytes += Math.max(0, othersAfter[i] - othersBefore[i]);
-            }
-            bytesByRound.add(bytes);
         }
     }
 }

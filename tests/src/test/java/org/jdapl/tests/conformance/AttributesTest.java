@@ -57,7 +57,7 @@ public final class AttributesTest extends OneProcessCase {
             "DAT_IB_IMMED_DATA", Capability.IMMEDIATE_DATA,
             "DAT_IB_FETCH_AND_ADD", Capability.ATOMICS,
             "DAT_IB_CMP_AND_SWAP", Capability.ATOMICS,
-            "DAT_IB_UD", Capability.DATAGRAMS);
+            "DAT_IB_UD", Capability.DATAGRAM_CONNECT);
 
     @Factory(dataProvider = "entries")
     public AttributesTest(String entry) {
