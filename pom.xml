@@ -25,6 +25,7 @@
     <module>provider-openib</module>
     <module>provider-scm</module>
     <module>provider-mcm</module>
+    <module>provider-proxy</module>
     <module>jdapl</module>
     <module>tools</module>
     <module>tests</module>
@@ -76,6 +77,11 @@
       <dependency>
         <groupId>org.jdapl</groupId>
         <artifactId>jdapl-provider-mcm</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jdapl</groupId>
+        <artifactId>jdapl-provider-proxy</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -36,6 +36,11 @@
       <artifactId>jdapl-provider-mcm</artifactId>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>org.jdapl</groupId>
+      <artifactId>jdapl-provider-proxy</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

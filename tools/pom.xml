@@ -17,6 +17,10 @@
       <artifactId>jdapl</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.jdapl</groupId>
+      <artifactId>jdapl-provider-proxy</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -1,6 +1,7 @@
 package org.jdapl.benchmarks;
 
 import java.util.List;
+import org.jdapl.benchmarks.drivers.BesideProxy;
 import org.jdapl.benchmarks.drivers.FirstTransfer;
 import org.jdapl.benchmarks.drivers.IdleConnections;
 import org.jdapl.benchmarks.drivers.PostCost;
@@ -31,6 +32,16 @@ record Ours(Jdk jdk) {
                         Words.of("taskset -c 1", jdk.command(flags, Main.class, PERF + "--blocking -h localhost")),
                         Words.of("taskset -c 0", jdk.command(flags, Main.class, PERF)),
                         List.of()));
+    }
+
+    /** Both sides go through one proxy, with the locality MSS. */
+    Measure throughProxy(String arguments) {
+        String socket = "/dev/shm/jdapl-bench-proxy-" + ProcessHandle.current().pid();
+        return field(
+                "mean_ns",
+                Job.of(Words.of(
+                        "env DAPL_MCM_ALWAYS_PROXY=1 JDAPL_PROXY_SOCKET=" + socket,
+                        jdk.command("", BesideProxy.class, PERF + "--pair " + arguments))));
     }
 
     Measure heapBytes(String test) {

@@ -25,6 +25,7 @@ final class Rows {
         table.rates();
         table.bandwidth();
         table.footprint();
+        table.proxy();
         table.add("verbs: a post and its completion", TIME, 8, ours -> ours.postCost(1), Peers.postCost(1), 1.5, 1);
         table.add("verbs: the same in batches of 16", TIME, 8, ours -> ours.postCost(16), Peers.postCost(16), 0.8, 0.5);
         return table.rows;
@@ -128,6 +129,28 @@ final class Rows {
                     0.95,
                     NONE);
         }
+    }
+
+    /** Spinning sides would leave the proxy neither of two CPUs, so these wait for their events. */
+    private void proxy() {
+        String writes = "--blocking --test write-bw --size 1048576";
+        String sends = "--blocking --test send-lat --size 8";
+        rows.add(new Row(
+                "proxy: RDMA write bandwidth, 1 MiB",
+                BANDWIDTH,
+                1 << 20,
+                ours -> ours.throughProxy(writes),
+                ours -> ours.perf("mean_ns", writes).named("the direct path"),
+                0.8,
+                NONE));
+        rows.add(new Row(
+                "proxy: 8 B send, half round trip",
+                TIME,
+                8,
+                ours -> ours.throughProxy(sends),
+                ours -> ours.perf("mean_ns", sends).named("the direct path"),
+                NONE,
+                NONE));
     }
 
     private void footprint() {

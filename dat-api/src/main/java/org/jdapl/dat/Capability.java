@@ -21,5 +21,7 @@ public enum Capability {
     /** Shared receive queues. */
     SHARED_RECEIVE_QUEUES,
     /** Memory windows, and sends with invalidate. */
-    MEMORY_WINDOWS
+    MEMORY_WINDOWS,
+    /** Memory from {@link ProtectionZone#register} and {@code map} can have remote privileges and windows, as allocated memory can. */
+    REMOTE_ACCESS_TO_ANY_MEMORY
 }

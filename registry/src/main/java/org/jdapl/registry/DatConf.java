@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.configuration2.BaseConfiguration;
+import org.jdapl.internal.text.PlainText;
 
 /**
  * One {@code dat.conf}. As a configuration, its keys are the names that it lists, and a key's value is that name's

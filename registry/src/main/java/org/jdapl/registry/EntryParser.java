@@ -4,6 +4,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jdapl.internal.text.PlainText;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the eight fields of a line. It accepts the values that C accepts, so that one file serves both. */

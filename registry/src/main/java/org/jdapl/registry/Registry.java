@@ -19,6 +19,8 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.spi.Provider;
 import org.jdapl.dat.spi.RegistryEntry;
+import org.jdapl.internal.text.NearestNames;
+import org.jdapl.internal.text.PlainText;
 
 /**
  * The entries of {@code dat.conf} as they were when it was loaded. It is immutable and thread-safe. Loading and listing

@@ -37,8 +37,16 @@ public final class ArchitectureTest {
     @DataProvider
     public static Module[] modules() {
         Module api = new Module("dat-api", List.of("org.jdapl.dat", "org.jdapl.dat.spi"), List.of());
-        Module registry = new Module("registry", List.of("org.jdapl.registry"), List.of(api));
+        Module text = new Module("registry/text", List.of("org.jdapl.internal.text"), List.of());
+        Module registry = new Module("registry", List.of("org.jdapl.registry"), List.of(api, text));
         Module common = new Module("provider-common", List.of("org.jdapl.internal.common.."), List.of(api));
+        Module wire = new Module("provider-proxy/wire", List.of("org.jdapl.internal.proxy.wire"), List.of(api, common));
+        Module client = new Module(
+                "provider-proxy/client", List.of("org.jdapl.internal.proxy.client"), List.of(api, common, wire));
+        Module server = new Module(
+                "provider-proxy/server", List.of("org.jdapl.internal.proxy.server"), List.of(api, common, wire));
+        Module locality =
+                new Module("provider-common/handshake", List.of("org.jdapl.internal.common.handshake"), List.of());
         Module shared = tool("common", api);
         Module doctor = tool("doctor", api, registry, shared);
         List<Module> commands = List.of(
@@ -48,7 +56,8 @@ public final class ArchitectureTest {
                 tool("dtestsrq", api, registry, shared),
                 tool("dtestx", api, registry, shared),
                 tool("info", api, registry, shared, doctor),
-                tool("perf", api, registry, shared));
+                tool("perf", api, registry, shared),
+                tool("proxy", api, shared, text, wire, client, server, locality));
         Module main = new Module(
                 "tools",
                 List.of("org.jdapl.tools"),
@@ -61,6 +70,10 @@ public final class ArchitectureTest {
                 new Module("provider-openib", List.of("org.jdapl.internal.openib"), List.of(api, common)),
                 new Module("provider-scm", List.of("org.jdapl.internal.scm"), List.of(api, common)),
                 new Module("provider-mcm", List.of("org.jdapl.internal.mcm"), List.of(api, common)),
+                text,
+                wire,
+                client,
+                server,
                 shared,
                 main);
         return Stream.concat(others, commands.stream()).toArray(Module[]::new);

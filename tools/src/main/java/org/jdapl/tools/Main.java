@@ -10,6 +10,7 @@ import org.jdapl.tools.dtestsrq.DtestsrqCommand;
 import org.jdapl.tools.dtestx.DtestxCommand;
 import org.jdapl.tools.info.InfoCommand;
 import org.jdapl.tools.perf.PerfCommand;
+import org.jdapl.tools.proxy.ProxyCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -29,7 +30,8 @@ import picocli.CommandLine.Spec;
             DtestsrqCommand.class,
             DtestxCommand.class,
             InfoCommand.class,
-            PerfCommand.class
+            PerfCommand.class,
+            ProxyCommand.class
         })
 public final class Main implements Callable<Integer> {
     @Spec

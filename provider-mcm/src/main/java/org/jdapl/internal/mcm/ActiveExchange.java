@@ -2,14 +2,19 @@ package org.jdapl.internal.mcm;
 
 import java.util.Optional;
 import java.util.function.IntConsumer;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.handshake.ConnectionOwner;
+import org.jdapl.internal.common.handshake.Locality;
 import org.jdapl.internal.common.handshake.Op;
 
 /** The side that connects: it repeats its request until a reply or a reject comes. */
 final class ActiveExchange extends Exchange {
     private final IntConsumer releasePort;
+    private byte[] requestData = Message.NO_DATA;
+    private boolean replied;
 
     ActiveExchange(
             Station station, int port, Party listener, IaAddress peerName, long qualifier, IntConsumer releasePort) {
@@ -19,11 +24,19 @@ final class ActiveExchange extends Exchange {
 
     void start(ConnectionOwner owner, byte[] privateData) {
         attach(owner, station.tuning().negotiation().mtu());
-        repeater.start(message(Op.REQ, privateData), station.tuning().request(), this::failSetUp);
+        requestData = privateData;
+        request();
     }
 
     @Override
     void receiveDuringSetUp(Message message) {
+        if (message.op() == Op.REJ_CM
+                && message.source().locality() == Locality.MSS
+                && local().type() == ServiceType.RELIABLE
+                && !local().isSplit()) {
+            requestWithTwoQueuePairs();
+            return;
+        }
         switch (message.op()) {
             case REP -> takeReply(message);
             case REJ_USER -> end(EventType.PEER_REJECTED, message.privateData(), peerName() + " rejected the request");
@@ -56,14 +69,35 @@ final class ActiveExchange extends Exchange {
         releasePort.accept(local().port());
     }
 
+    private void request() {
+        repeater.start(message(Op.REQ, requestData), station.tuning().request(), this::failSetUp);
+    }
+
+    private void requestWithTwoQueuePairs() {
+        try {
+            splitAndRenew();
+            request();
+        } catch (DatException e) {
+            end(EventType.UNREACHABLE, peerName() + " needs a second queue pair on this side: " + e.getMessage());
+        }
+    }
+
     private void takeReply(Message reply) {
+        if (replied) {
+            station.countDuplicate();
+            return;
+        }
+        replied = true;
+        repeater.stop();
         Optional<String> failure = connectQueuePair(reply, 0);
         if (failure.isPresent()) {
             end(EventType.UNREACHABLE, failure.get());
             send(Op.REJ_CM);
         } else {
-            send(Op.RTU);
-            establish(reply.privateData());
+            whenConnected(() -> {
+                send(Op.RTU);
+                establish(reply.privateData());
+            });
         }
     }
 }

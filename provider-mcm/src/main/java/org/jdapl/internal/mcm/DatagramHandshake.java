@@ -95,7 +95,7 @@ final class DatagramHandshake implements Handshake {
 
     @Override
     public IaAddress address() {
-        return format.address(station.address());
+        return format.address(station.address(), station.locality());
     }
 
     @Override

@@ -6,8 +6,10 @@ import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.handshake.Connection;
 import org.jdapl.internal.common.handshake.ConnectionOwner;
+import org.jdapl.internal.common.handshake.Negotiation;
 import org.jdapl.internal.common.handshake.Offer;
 import org.jdapl.internal.common.handshake.Op;
 import org.jdapl.internal.common.handshake.Reasons;
@@ -129,7 +131,8 @@ abstract class Exchange implements Connection {
     }
 
     final void attach(ConnectionOwner endpoint, int mtu) {
-        local = local.withEndpoint(endpoint.queuePair().number()).withType(endpoint.serviceType());
+        local = local.withType(endpoint.serviceType());
+        local = local.withEndpoint(endpoint.receiver(local.manager().port()), endpoint.transmitter());
         offer = new Offer(mtu, endpoint.rdmaReadsIn());
         owner = endpoint;
     }
@@ -143,10 +146,43 @@ abstract class Exchange implements Connection {
         ConnectionOwner endpoint = Objects.requireNonNull(owner);
         peer = message.source();
         int readsIn = Math.max(endpoint.rdmaReadsIn(), leastReadsIn);
-        return station.tuning()
-                .negotiation()
-                .connect(endpoint, local.receiver().port(), peer.receiver(), message.offer(), readsIn)
-                .map(cause -> "with " + peerName() + ", " + cause);
+        Negotiation negotiation = station.tuning().negotiation();
+        FabricAddress receiving = local.receiver().port();
+        Offer theirs = message.offer();
+        Optional<String> failure;
+        if (local.isSplit() != peer.isSplit()) {
+            failure = Optional.of("only one side has a queue pair for each direction");
+        } else if (local.isSplit()) {
+            failure = negotiation
+                    .connect(endpoint, QueuePair.Duty.RECEIVE, receiving, peer.transmitterAddress(), theirs, readsIn)
+                    .or(() -> negotiation.connect(
+                            endpoint,
+                            QueuePair.Duty.TRANSMIT,
+                            local.manager().port(),
+                            peer.receiver(),
+                            theirs,
+                            readsIn));
+        } else {
+            failure = negotiation.connect(endpoint, receiving, peer.receiver(), theirs, readsIn);
+        }
+        return failure.map(cause -> "with " + peerName() + ", " + cause);
+    }
+
+    /** Goes on with the set-up once the owner's queue pairs are connected, unless it has ended by then. */
+    final void whenConnected(Runnable next) {
+        Objects.requireNonNull(owner).whenConnected(() -> {
+            if (state == State.SETTING_UP) {
+                next.run();
+            }
+        });
+    }
+
+    /** Gives the owner a queue pair for each direction, and takes a new id, so that answers to the old one find no exchange. */
+    final void splitAndRenew() {
+        ConnectionOwner endpoint = Objects.requireNonNull(owner);
+        endpoint.split();
+        local = station.newParty(local.manager(), local.port());
+        attach(endpoint, offer.mtu());
     }
 
     final Message message(Op op, byte[] privateData) {

@@ -2,6 +2,7 @@ package org.jdapl.internal.mcm;
 
 import java.util.Optional;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.internal.common.handshake.Locality;
 import org.jdapl.internal.common.handshake.QueuePairAddress;
 
 /** How a kind of provider lays out messages and adapter addresses. */
@@ -17,7 +18,7 @@ interface Format {
     int maxPrivateData();
 
     /** Returns the adapter address at which applications reach a handshake. */
-    IaAddress address(QueuePairAddress manager);
+    IaAddress address(QueuePairAddress manager, Locality locality);
 
     /** Tells whether an address that {@code address} of some format gave is of this format. */
     boolean owns(IaAddress adapter);

@@ -7,6 +7,7 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.handshake.CmAddress;
+import org.jdapl.internal.common.handshake.Locality;
 import org.jdapl.internal.common.handshake.Offer;
 import org.jdapl.internal.common.handshake.Op;
 import org.jdapl.internal.common.handshake.QueuePairAddress;
@@ -32,8 +33,6 @@ final class McmFormat implements Format {
     /** An address is marked with the device's port, the locality and the service level, a byte each. */
     private static final int LOCALITY_MASK = 0xff00;
 
-    private static final int HOST_LOCALITY = 0x0100;
-
     /** Where the fields of one side are. */
     private record Offsets(int port, int managerQueuePair, int id, int addr1, int addr2) {}
 
@@ -58,9 +57,9 @@ final class McmFormat implements Format {
     }
 
     @Override
-    public IaAddress address(QueuePairAddress manager) {
+    public IaAddress address(QueuePairAddress manager, Locality locality) {
         return CmAddress.of(manager, ServiceType.DATAGRAM)
-                .withMark(HOST_LOCALITY)
+                .withMark(markOf(locality))
                 .toAdapterAddress();
     }
 
@@ -114,8 +113,8 @@ final class McmFormat implements Format {
         bytes.putShort(at.port(), (short) party.port())
                 .putInt(at.managerQueuePair(), party.manager().number())
                 .putInt(at.id(), party.id());
-        putAddress(bytes, at.addr1(), party.receiver(), party.type());
-        putAddress(bytes, at.addr2(), new QueuePairAddress(party.manager().port(), party.transmitter()), party.type());
+        putAddress(bytes, at.addr1(), party.receiver(), party);
+        putAddress(bytes, at.addr2(), party.transmitterAddress(), party);
     }
 
     private static Party getParty(ByteBuffer bytes, Offsets at) {
@@ -129,10 +128,15 @@ final class McmFormat implements Format {
                 bytes.getInt(at.id()),
                 addr1.queuePair(),
                 addr2.queuePair().number(),
-                addr1.type());
+                addr1.type(),
+                Locality.of((addr1.mark() & LOCALITY_MASK) >>> Byte.SIZE));
     }
 
-    private static void putAddress(ByteBuffer bytes, int at, QueuePairAddress address, ServiceType type) {
-        CmAddress.of(address, type).withMark(HOST_LOCALITY).write(bytes, at);
+    private static void putAddress(ByteBuffer bytes, int at, QueuePairAddress address, Party party) {
+        CmAddress.of(address, party.type()).withMark(markOf(party.locality())).write(bytes, at);
+    }
+
+    private static int markOf(Locality locality) {
+        return locality.code() << Byte.SIZE;
     }
 }

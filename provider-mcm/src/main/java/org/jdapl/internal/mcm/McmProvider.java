@@ -15,6 +15,11 @@ public final class McmProvider extends HandshakeProvider {
     }
 
     @Override
+    public boolean hasLocalities() {
+        return true;
+    }
+
+    @Override
     protected Handshake createHandshake(HandshakeContext context) {
         return DatagramHandshake.open(context, new McmFormat());
     }

@@ -1,6 +1,7 @@
 package org.jdapl.internal.mcm;
 
 import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.handshake.Locality;
 import org.jdapl.internal.common.handshake.QueuePairAddress;
 
 /**
@@ -12,22 +13,48 @@ import org.jdapl.internal.common.handshake.QueuePairAddress;
  * @param receiver the endpoint's queue pair that receives, to which the other side connects
  * @param transmitter the number of the endpoint's queue pair that transmits, which is where the manager is
  * @param type that of the endpoint
+ * @param locality that of its adapter
  */
-record Party(QueuePairAddress manager, int port, int id, QueuePairAddress receiver, int transmitter, ServiceType type) {
+record Party(
+        QueuePairAddress manager,
+        int port,
+        int id,
+        QueuePairAddress receiver,
+        int transmitter,
+        ServiceType type,
+        Locality locality) {
     /** Stands for an id that is not known yet. */
     static final int NO_ID = 0;
 
     /** Returns a side that has no endpoint, or none that is known yet. */
     static Party of(QueuePairAddress manager, int port, int id) {
-        return new Party(manager, port, id, new QueuePairAddress(manager.port(), 0), 0, ServiceType.RELIABLE);
+        return new Party(
+                manager, port, id, new QueuePairAddress(manager.port(), 0), 0, ServiceType.RELIABLE, Locality.HST);
     }
 
     /** Returns this side with an endpoint that has one queue pair, on the manager's port. */
     Party withEndpoint(int queuePair) {
-        return new Party(manager, port, id, new QueuePairAddress(manager.port(), queuePair), queuePair, type);
+        return withEndpoint(new QueuePairAddress(manager.port(), queuePair), queuePair);
+    }
+
+    Party withEndpoint(QueuePairAddress receiving, int transmitting) {
+        return new Party(manager, port, id, receiving, transmitting, type, locality);
+    }
+
+    Party withLocality(Locality other) {
+        return new Party(manager, port, id, receiver, transmitter, type, other);
+    }
+
+    QueuePairAddress transmitterAddress() {
+        return new QueuePairAddress(manager.port(), transmitter);
+    }
+
+    /** Tells whether it has a queue pair for each direction, which its peer then needs too. */
+    boolean isSplit() {
+        return type == ServiceType.RELIABLE && !receiver.matches(transmitterAddress());
     }
 
     Party withType(ServiceType other) {
-        return new Party(manager, port, id, receiver, transmitter, other);
+        return new Party(manager, port, id, receiver, transmitter, other, locality);
     }
 }

@@ -51,6 +51,9 @@ final class PassiveExchange extends Exchange implements IncomingRequest {
 
     @Override
     public Connection accept(ConnectionOwner owner, byte[] privateData) {
+        if (request.source().isSplit()) {
+            owner.split();
+        }
         attach(owner, station.tuning().negotiation().agreedMtu(request.offer()));
         if (!isOver()) {
             connectQueuePair(request, station.readsTakenForGranted(request)).ifPresent(reason -> {
@@ -62,8 +65,11 @@ final class PassiveExchange extends Exchange implements IncomingRequest {
             repeater.soon(() -> end(EventType.ACCEPT_COMPLETION_ERROR, failure));
         } else {
             side.answered(this);
-            reply = message(Op.REP, privateData.clone());
-            repeater.start(reply, station.tuning().reply(), this::failSetUp);
+            Message answer = message(Op.REP, privateData.clone());
+            whenConnected(() -> {
+                reply = answer;
+                repeater.start(answer, station.tuning().reply(), this::failSetUp);
+            });
         }
         return this;
     }

@@ -10,8 +10,11 @@ import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.handshake.Handshake;
 import org.jdapl.internal.common.handshake.IncomingRequest;
+import org.jdapl.internal.common.handshake.Locality;
+import org.jdapl.internal.common.handshake.Op;
 import org.jdapl.internal.common.handshake.Reasons;
 
 /** The listeners of an adapter, and the exchanges that requests to them have started. */
@@ -61,6 +64,12 @@ final class PassiveSide {
 
     /** Takes a request, which may be a duplicate. */
     void request(Message request) {
+        Party source = request.source();
+        if (station.locality() == Locality.MSS && source.type() == ServiceType.RELIABLE && !source.isSplit()) {
+            // The sender sees the locality, and asks again with two queue pairs.
+            station.answer(request, Op.REJ_CM, Party.NO_ID, Message.NO_DATA);
+            return;
+        }
         RequestKey key = RequestKey.of(request);
         PassiveExchange known = exchanges.get(key);
         if (known != null) {

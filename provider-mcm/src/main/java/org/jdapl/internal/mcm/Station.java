@@ -9,6 +9,7 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.handshake.DatagramSocket;
 import org.jdapl.internal.common.handshake.HandshakeContext;
+import org.jdapl.internal.common.handshake.Locality;
 import org.jdapl.internal.common.handshake.Op;
 import org.jdapl.internal.common.handshake.QueuePairAddress;
 import org.jdapl.internal.common.handshake.Reasons;
@@ -81,6 +82,10 @@ final class Station {
         duplicates++;
     }
 
+    Locality locality() {
+        return context.locality();
+    }
+
     Tuning tuning() {
         return tuning;
     }
@@ -94,7 +99,7 @@ final class Station {
     }
 
     IaAddress adapterOf(Party party) {
-        return format.address(party.manager());
+        return format.address(party.manager(), party.locality());
     }
 
     /** Returns this side of a new connection. */
@@ -102,7 +107,7 @@ final class Station {
         do {
             lastId++;
         } while (lastId == Party.NO_ID);
-        return Party.of(address, port, lastId);
+        return Party.of(address, port, lastId).withLocality(locality());
     }
 
     /** Sends a message, which may get lost. If there is no way to the peer at all, it returns why. */
@@ -121,7 +126,9 @@ final class Station {
     /** Answers a message for which there is no exchange. */
     void answer(Message message, Op op, int id, byte[] privateData) {
         send(message.answer(
-                op, Party.of(addressIn(message), message.destination().port(), id), privateData));
+                op,
+                Party.of(addressIn(message), message.destination().port(), id).withLocality(locality()),
+                privateData));
     }
 
     /** Returns the message in a datagram, unless it is malformed or meant for another adapter. */
@@ -146,6 +153,11 @@ final class Station {
     }
 
     private String summary(Party party) {
-        return adapterOf(party) + " port " + party.port() + " id " + Integer.toHexString(party.id());
+        String handshake = party.locality() + " " + adapterOf(party) + " port " + party.port() + " id "
+                + Integer.toHexString(party.id());
+        QueuePairAddress endpoint = party.receiver();
+        return endpoint.number() == 0
+                ? handshake
+                : handshake + " (endpoint at " + endpoint.port() + " QPN " + endpoint.number() + ")";
     }
 }

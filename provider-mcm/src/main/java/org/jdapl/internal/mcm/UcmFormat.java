@@ -6,6 +6,7 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.handshake.CmAddress;
 import org.jdapl.internal.common.handshake.CmMessage;
+import org.jdapl.internal.common.handshake.Locality;
 import org.jdapl.internal.common.handshake.Op;
 import org.jdapl.internal.common.handshake.QueuePairAddress;
 
@@ -34,7 +35,7 @@ final class UcmFormat implements Format {
     }
 
     @Override
-    public IaAddress address(QueuePairAddress manager) {
+    public IaAddress address(QueuePairAddress manager, Locality locality) {
         return CmAddress.of(manager, ServiceType.DATAGRAM).toAdapterAddress();
     }
 

@@ -22,6 +22,7 @@ import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.handshake.Locality;
 import org.jdapl.internal.common.handshake.Offer;
 import org.jdapl.internal.common.handshake.Op;
 import org.jdapl.internal.common.handshake.QueuePairAddress;
@@ -77,10 +78,15 @@ public class ConnectTest extends HandshakeFixture {
     public void repliesToTheManagerAndConnectsToTheEndpoint() {
         QueuePairAddress elsewhere =
                 new QueuePairAddress(FakeDevice.roce(9, 1024).address(), 99);
-        Party proxied = new Party(QueuePairAddress.of(client.address()), 5, 1, elsewhere, 98, ServiceType.RELIABLE);
+        Party proxied = new Party(
+                QueuePairAddress.of(client.address()), 5, 1, elsewhere, 98, ServiceType.RELIABLE, Locality.MSS);
         Party service = Party.of(QueuePairAddress.of(server.address()), (int) QUALIFIER, Party.NO_ID);
         fabric.inject(new Message(Op.REQ, proxied, service, Offer.NONE, QUESTION, 0));
         assertEquals(new QueuePairAddress(passive.terms.peer(), passive.terms.peerQueuePair()), elsewhere);
+        assertEquals(passive.terms.duty(), QueuePair.Duty.TRANSMIT);
+        assertEquals(
+                new QueuePairAddress(passive.receivingTerms.peer(), passive.receivingTerms.peerQueuePair()),
+                proxied.transmitterAddress());
         assertEquals(fabric.ops(), List.of(Op.REP, Op.REJ_CM), "the manager got the reply, and answered it");
     }
 

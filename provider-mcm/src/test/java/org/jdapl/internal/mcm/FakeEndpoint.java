@@ -22,6 +22,8 @@ final class FakeEndpoint implements ConnectionOwner {
     Runnable onEvent = () -> {};
     Connection connection;
     QueuePair.Terms terms;
+    QueuePair.Terms receivingTerms;
+    boolean split;
     byte[] data;
     String reason;
 
@@ -41,6 +43,16 @@ final class FakeEndpoint implements ConnectionOwner {
     }
 
     @Override
+    public int transmitter() {
+        return split ? number + 1000 : number;
+    }
+
+    @Override
+    public void split() {
+        split = true;
+    }
+
+    @Override
     public ServiceType serviceType() {
         return type;
     }
@@ -57,6 +69,10 @@ final class FakeEndpoint implements ConnectionOwner {
 
     @Override
     public void connectQueuePair(QueuePair.Terms agreed) {
+        if (agreed.duty() == QueuePair.Duty.RECEIVE) {
+            receivingTerms = agreed;
+            return;
+        }
         if (terms != null) {
             throw new AssertionError("connected twice");
         }

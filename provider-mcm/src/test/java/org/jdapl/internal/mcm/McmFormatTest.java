@@ -8,9 +8,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.handshake.Locality;
 import org.jdapl.internal.common.handshake.Offer;
 import org.jdapl.internal.common.handshake.Op;
 import org.jdapl.internal.common.handshake.QueuePairAddress;
@@ -30,7 +32,7 @@ public class McmFormatTest {
             + "616263" + "00".repeat(61 + 40 + 8);
 
     private static final Party SOURCE =
-            new Party(at(0xa, 0x101), 45_248, 0x0a0b0c0d, at(0xc, 0x12), 0x13, ServiceType.RELIABLE);
+            new Party(at(0xa, 0x101), 45_248, 0x0a0b0c0d, at(0xc, 0x12), 0x13, ServiceType.RELIABLE, Locality.HST);
     private static final Party DESTINATION =
             Party.of(at(0xb, 0x202), 65_535, 0x01020304).withEndpoint(0x34);
 
@@ -75,7 +77,21 @@ public class McmFormatTest {
 
     @Test
     public void givesAHostDatagramAddress() {
-        assertEquals(format.address(at(0xa, 0x101)).toBytes(), hex("0a00 000a 00000101" + GID_A + "00010004"));
+        assertEquals(
+                format.address(at(0xa, 0x101), Locality.HST).toBytes(), hex("0a00 000a 00000101" + GID_A + "00010004"));
+    }
+
+    @Test
+    public void carriesTheLocalityInByte25OfEachAddress() {
+        Map.of(Locality.HST, 1, Locality.MSS, 2, Locality.MXS, 3, Locality.MFO, 4)
+                .forEach((locality, code) -> {
+                    assertEquals(format.address(at(0xa, 0x101), locality).toBytes()[25], code.byteValue());
+                    Party source = SOURCE.withLocality(locality);
+                    byte[] bytes =
+                            format.encode(new Message(Op.REQ, source, DESTINATION, Offer.NONE, Message.NO_DATA, 0));
+                    assertEquals(List.of(bytes[32 + 25], bytes[60 + 25]), List.of(code.byteValue(), code.byteValue()));
+                    assertEquals(format.decode(bytes).orElseThrow().source(), source);
+                });
     }
 
     @Test

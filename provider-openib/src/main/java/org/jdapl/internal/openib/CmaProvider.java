@@ -24,7 +24,7 @@ public final class CmaProvider extends HandshakeProvider {
     }
 
     @Override
-    protected DevicePort locate(RegistryEntry entry) {
+    public DevicePort locate(RegistryEntry entry) {
         IaAddress local = CmaHost.addressOf(entry.adapterParameters());
         Rdmacm library = RdmacmLibrary.get();
         // With no device librdmacm fails just as it does with no rdma_ucm, so that is ruled out first.

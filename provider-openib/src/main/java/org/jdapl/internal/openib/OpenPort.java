@@ -61,8 +61,11 @@ final class OpenPort implements AutoCloseable {
         int reads = Math.min(
                 limits.getInt(Abi.DeviceAttr.MAX_QP_RD_ATOM), limits.getInt(Abi.DeviceAttr.MAX_QP_INIT_RD_ATOM));
         DeviceAttributes.ObjectLimits objects = objectLimits();
-        Set<Capability> capabilities =
-                EnumSet.of(Capability.RDMA_READ, Capability.IMMEDIATE_DATA, Capability.DATAGRAMS);
+        Set<Capability> capabilities = EnumSet.of(
+                Capability.RDMA_READ,
+                Capability.IMMEDIATE_DATA,
+                Capability.DATAGRAMS,
+                Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
         if (limits.getInt(Abi.DeviceAttr.ATOMIC_CAP) != Abi.IBV_ATOMIC_NONE) {
             capabilities.add(Capability.ATOMICS);
         }

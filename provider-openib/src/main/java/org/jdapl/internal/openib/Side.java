@@ -37,7 +37,7 @@ abstract sealed class Side permits SendSide, ReceiveSide {
     Side(VerbsPair pair, WorkQueue work, int entries, @Nullable VerbsSharedQueue shared) {
         this.pair = pair;
         this.work = work;
-        queue = (VerbsCompletionQueue) work.completionQueue();
+        queue = (VerbsCompletionQueue) work.completionQueue().onDevice();
         seat = queue.reserve(shared == null ? entries : shared.entries, work.waitsForSolicited(), shared);
         firstId = (long) seat.slot() << SLOT_SHIFT;
     }

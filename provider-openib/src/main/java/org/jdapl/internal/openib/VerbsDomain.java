@@ -12,6 +12,7 @@ import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.ReceivePool;
+import org.jdapl.internal.common.device.RegionFile;
 import org.jdapl.internal.common.device.Registration;
 import org.jdapl.internal.common.device.Route;
 import org.jdapl.internal.common.device.SharedQueue;
@@ -45,6 +46,11 @@ final class VerbsDomain implements Domain {
     @Override
     public Registration register(long address, long length, Set<Privilege> privileges) {
         return register(address, length, privileges, false);
+    }
+
+    @Override
+    public Registration adopt(RegionFile file, Set<Privilege> privileges) {
+        return register(file.data(), file.length(), privileges, true);
     }
 
     private Registration register(long address, long length, Set<Privilege> privileges, boolean inlineable) {

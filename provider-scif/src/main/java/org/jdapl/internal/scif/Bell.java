@@ -1,10 +1,13 @@
 package org.jdapl.internal.scif;
 
 import java.lang.invoke.VarHandle;
+import java.util.function.IntConsumer;
 import org.jdapl.internal.common.os.Descriptor;
 import org.jdapl.internal.common.os.Futex;
 import org.jdapl.internal.common.os.Mapping;
+import org.jdapl.internal.common.os.MemoryFiles;
 import org.jdapl.internal.common.os.RawMemory;
+import org.jdapl.internal.common.os.SharedBits;
 
 /**
  * The memory through which peers get an adapter's attention. Every peer can write all of it, so it holds only hints.
@@ -13,15 +16,13 @@ import org.jdapl.internal.common.os.RawMemory;
  * 0                        state of the progress thread (a futex)
  * 1024 * (1 + queue):  +0  1 while an application thread sleeps on the queue (a futex)
  *                      +4  1 while the progress thread wants to hear of the queue at once
- *                    +128  which of the following words have a bit set
- *                    +256  64 words: a bit for each lane that has been rung, modulo 4096
+ *                    +128  the lanes that have been rung, as {@link SharedBits}
  * </pre>
  *
  * A token names a queue and a lane. Their owner leaves it in a channel, and the peer takes it and rings.
  */
 final class Bell {
     static final int MAX_QUEUES = 8192;
-    static final int LANE_BITS = Long.SIZE * Long.SIZE;
 
     // States of the progress thread
     static final int NUDGED = 0;
@@ -32,8 +33,7 @@ final class Bell {
     private static final long QUEUE_BYTES = 1024;
     private static final long BYTES = QUEUE_BYTES * (1 + MAX_QUEUES);
     private static final long WATCHED = 4;
-    private static final long SUMMARY = 128;
-    private static final long WORDS = 256;
+    private static final long RUNG = 128;
     private static final long PRESENT = 1L << 62;
     private static final long URGENT = 1L << 61;
 
@@ -61,9 +61,7 @@ final class Bell {
     /** Marks a lane, and wakes the thread that should see to it. */
     void ring(long token) {
         long queue = queue((int) (token >>> Integer.SIZE) & (MAX_QUEUES - 1));
-        int bit = (int) token & (LANE_BITS - 1);
-        setBit(queue + WORDS + (long) Long.BYTES * (bit / Long.SIZE), bit % Long.SIZE);
-        setBit(queue + SUMMARY, bit / Long.SIZE);
+        SharedBits.mark(queue + RUNG, (int) token);
         if (wakeSleeper(queue)) {
             return;
         }
@@ -128,34 +126,15 @@ final class Bell {
     }
 
     static boolean wasRung(long queue) {
-        return RawMemory.getLongAcquire(queue + SUMMARY) != 0;
+        return SharedBits.any(queue + RUNG);
     }
 
-    /** Clears and returns the summary, each of whose bits stands for a word. */
-    static long takeSummary(long queue) {
-        return take(queue + SUMMARY);
-    }
-
-    static long takeWord(long queue, int word) {
-        return take(queue + WORDS + (long) Long.BYTES * word);
+    /** Clears the marks of the lanes that have been rung, and hands over each. */
+    static void takeRung(long queue, IntConsumer taker) {
+        SharedBits.take(queue + RUNG, taker);
     }
 
     void unmap() {
         mapping.unmap();
-    }
-
-    private static long take(long word) {
-        long bits;
-        do {
-            bits = RawMemory.getLongAcquire(word);
-        } while (!RawMemory.compareAndSetLong(word, bits, 0));
-        return bits;
-    }
-
-    private static void setBit(long word, int bit) {
-        long bits;
-        do {
-            bits = RawMemory.getLongAcquire(word);
-        } while (!RawMemory.compareAndSetLong(word, bits, bits | (1L << bit)));
     }
 }

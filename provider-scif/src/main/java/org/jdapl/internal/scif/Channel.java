@@ -3,6 +3,7 @@ package org.jdapl.internal.scif;
 import java.lang.invoke.VarHandle;
 import org.jdapl.internal.common.os.Descriptor;
 import org.jdapl.internal.common.os.Mapping;
+import org.jdapl.internal.common.os.MemoryFiles;
 import org.jdapl.internal.common.os.RawMemory;
 
 /**

@@ -24,7 +24,7 @@ abstract class Lane {
     private final long peerToken;
 
     Lane(WorkQueue work, Link link, Channel channel, boolean requester) {
-        queue = (ScifCompletionQueue) work.completionQueue();
+        queue = (ScifCompletionQueue) work.completionQueue().onDevice();
         this.link = link;
         this.channel = channel;
         peerToken = requester ? channel.responderToken() : channel.requesterToken();

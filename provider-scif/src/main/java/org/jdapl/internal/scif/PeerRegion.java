@@ -2,6 +2,7 @@ package org.jdapl.internal.scif;
 
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.device.RegionFile;
 import org.jdapl.internal.common.os.Descriptor;
 import org.jdapl.internal.common.os.Mapping;
 

@@ -58,6 +58,11 @@ final class ReliablePair implements ScifPair, Link.User {
     @Override
     public void connect(Terms agreed) {
         synchronized (device) {
+            if (agreed.duty() == Duty.RECEIVE) {
+                terms = agreed;
+                takeOffers(agreed);
+                return;
+            }
             Link link = device.links.to(agreed.peer());
             if (link == null) {
                 listener.peerLeft(false);
@@ -202,6 +207,7 @@ final class ReliablePair implements ScifPair, Link.User {
         while (!offers.isEmpty()) {
             Offer offer = offers.remove();
             if (responder == null
+                    && agreed.duty() != Duty.TRANSMIT
                     && offer.queuePair() == agreed.peerQueuePair()
                     && offer.link().peer().matches(agreed.peer())) {
                 ResponderLane lane = new ResponderLane(this, receives, offer.link(), offer.channel());

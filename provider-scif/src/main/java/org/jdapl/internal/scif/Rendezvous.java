@@ -1,13 +1,12 @@
 package org.jdapl.internal.scif;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -17,6 +16,7 @@ import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.os.Descriptor;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Libc;
+import org.jdapl.internal.common.os.PacketSocket;
 import org.jdapl.internal.common.os.Undo;
 import org.jspecify.annotations.Nullable;
 
@@ -27,13 +27,10 @@ import org.jspecify.annotations.Nullable;
 final class Rendezvous {
     private static final String SETTING = "JDAPL_SCIF_DIR";
     private static final String PREFIX = "jdapl-scif0-";
-    private static final int AF_UNIX = 1;
-    private static final int SOCK_DGRAM = 2;
-    private static final int SOCK_SEQPACKET = 5;
-    private static final int SOCKET_FLAGS = Libc.O_NONBLOCK | Libc.O_CLOEXEC;
+
     private static final int LOCK_EX = 2;
     private static final int BACKLOG = 4096;
-    private static final int MAX_PATH_BYTES = 108;
+
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private final @Nullable Path directory;
@@ -46,11 +43,27 @@ final class Rendezvous {
             if (!Files.isDirectory(directory) || !Files.isWritable(directory)) {
                 throw settings.invalid(SETTING, "a directory that exists and that this user can write to");
             }
-            if (address(qualifierName(0xffff)).length > Short.BYTES + MAX_PATH_BYTES) {
+            if (!PacketSocket.fits(address(qualifierName(0xffff)))) {
                 throw settings.invalid(
-                        SETTING, "shorter, since a socket's whole path has at most " + (MAX_PATH_BYTES - 1) + " bytes");
+                        SETTING,
+                        "shorter, since a socket's whole path has at most " + PacketSocket.MAX_PATH_BYTES + " bytes");
             }
             removeDeadSockets(directory);
+        }
+    }
+
+    /** Names the place, in words that are the same in two processes of this host if they can meet there. */
+    static String identify(Settings settings) {
+        Optional<String> directory = settings.text(SETTING);
+        try {
+            return directory.isPresent()
+                    ? "directory "
+                            + Files.readAttributes(Path.of(directory.get()), BasicFileAttributes.class)
+                                    .fileKey()
+                    : Files.readSymbolicLink(Path.of("/proc/self/ns/net")) + " of user "
+                            + Libc.get().geteuid();
+        } catch (IOException e) {
+            throw new DatException(ReturnType.INVALID_PARAMETER, "cannot tell where scif0 adapters meet: " + e, e);
         }
     }
 
@@ -67,7 +80,7 @@ final class Rendezvous {
     Door open(String name) {
         try (Undo undo = new Undo();
                 Descriptor turn = takeTurn()) {
-            Descriptor socket = newSocket(SOCK_SEQPACKET);
+            Descriptor socket = PacketSocket.create();
             undo.add(socket::close);
             if (turn != null) {
                 removeIfDead(name);
@@ -97,9 +110,9 @@ final class Rendezvous {
     @Nullable
     UnixSocket dial(String name) {
         try (Undo undo = new Undo()) {
-            Descriptor descriptor = newSocket(SOCK_SEQPACKET);
+            Descriptor descriptor = PacketSocket.create();
             undo.add(descriptor::close);
-            int errno = connect(descriptor, name);
+            int errno = PacketSocket.connect(descriptor, address(name));
             if (errno == Errno.ECONNREFUSED || errno == Errno.ENOENT) {
                 return null;
             }
@@ -145,12 +158,9 @@ final class Rendezvous {
         }
     }
 
-    /** A probe of the wrong socket type is refused by a dead file only, and a live listener never notices it. */
     private void removeIfDead(String name) {
-        try (Descriptor probe = newSocket(SOCK_DGRAM)) {
-            if (connect(probe, name) == Errno.ECONNREFUSED) {
-                unlink(name);
-            }
+        if (PacketSocket.isDead(address(name))) {
+            unlink(name);
         }
     }
 
@@ -161,24 +171,9 @@ final class Rendezvous {
         }
     }
 
-    private int connect(Descriptor socket, String name) {
-        byte[] address = address(name);
-        return Libc.get().connect(socket.number(), address, address.length) < 0 ? Errno.last() : 0;
-    }
-
     private byte[] address(String name) {
-        byte[] path = directory == null
-                ? ('\0' + name).getBytes(StandardCharsets.US_ASCII)
-                : Descriptor.cString(directory.resolve(name).toString());
-        return ByteBuffer.allocate(Short.BYTES + path.length)
-                .order(ByteOrder.nativeOrder())
-                .putShort((short) AF_UNIX)
-                .put(path)
-                .array();
-    }
-
-    private static Descriptor newSocket(int type) {
-        return new Descriptor(Errno.check(Libc.get().socket(AF_UNIX, type | SOCKET_FLAGS, 0), "create a Unix socket"));
+        return PacketSocket.address(
+                directory == null ? '\0' + name : directory.resolve(name).toString());
     }
 
     /** A listening socket. */
@@ -212,7 +207,7 @@ final class Rendezvous {
 
         private boolean admitOne(ScifDevice device, Consumer<UnixSocket> host) {
             synchronized (device) {
-                int fd = Libc.get().accept4(socket.number(), 0, 0, SOCKET_FLAGS);
+                int fd = PacketSocket.accept(socket);
                 if (fd < 0) {
                     int errno = Errno.last();
                     return errno != Errno.EMFILE && errno != Errno.ENFILE;

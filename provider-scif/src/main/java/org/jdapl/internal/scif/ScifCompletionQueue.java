@@ -4,9 +4,11 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.IntConsumer;
 import org.jdapl.internal.common.device.CompletionQueue;
 import org.jdapl.internal.common.device.QueueLock;
 import org.jdapl.internal.common.os.Futex;
+import org.jdapl.internal.common.os.SharedBits;
 import org.jspecify.annotations.Nullable;
 
 /** Drives lanes. A poll looks at the hot ones and at one word of the bell, so idle lanes cost it nothing. */
@@ -30,6 +32,7 @@ final class ScifCompletionQueue implements CompletionQueue {
     private final Futex futex = new Futex();
     private final List<@Nullable Lane> lanes = new ArrayList<>();
     private final BitSet usedIds = new BitSet();
+    private final IntConsumer heater = this::heatLanesOf;
     private Lane[] hot = new Lane[4];
     private boolean closed;
 
@@ -236,16 +239,14 @@ final class ScifCompletionQueue implements CompletionQueue {
     }
 
     private void heatRungLanes() {
-        for (long words = Bell.takeSummary(bell); words != 0; words &= words - 1) {
-            int word = Long.numberOfTrailingZeros(words);
-            for (long bits = Bell.takeWord(bell, word); bits != 0; bits &= bits - 1) {
-                int first = word * Long.SIZE + Long.numberOfTrailingZeros(bits);
-                for (int id = first; id < lanes.size(); id += Bell.LANE_BITS) {
-                    Lane lane = lanes.get(id);
-                    if (lane != null) {
-                        heat(lane);
-                    }
-                }
+        Bell.takeRung(bell, heater);
+    }
+
+    private void heatLanesOf(int mark) {
+        for (int id = mark; id < lanes.size(); id += SharedBits.COUNT) {
+            Lane lane = lanes.get(id);
+            if (lane != null) {
+                heat(lane);
             }
         }
     }

@@ -58,7 +58,8 @@ final class ScifDevice implements Device {
                     Capability.PEER_DEATH_DETECTION,
                     Capability.DATAGRAMS,
                     Capability.SHARED_RECEIVE_QUEUES,
-                    Capability.MEMORY_WINDOWS),
+                    Capability.MEMORY_WINDOWS,
+                    Capability.REMOTE_ACCESS_TO_ANY_MEMORY),
             new DeviceAttributes.Identity("shared memory", "", 0, Gid.UNKNOWN, true),
             new DeviceAttributes.ObjectLimits(
                     Integer.MAX_VALUE,

@@ -9,6 +9,7 @@ import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.ReceivePool;
+import org.jdapl.internal.common.device.RegionFile;
 import org.jdapl.internal.common.device.Registration;
 import org.jdapl.internal.common.device.Route;
 import org.jdapl.internal.common.device.SharedQueue;
@@ -22,15 +23,16 @@ record ScifDomain(ScifDevice device, int id) implements Domain {
     public Allocation allocate(long length, Set<Privilege> privileges) {
         int rights = RemoteRights.of(privileges);
         try (Undo undo = new Undo()) {
-            RegionFile file = rights == 0 ? null : RegionFile.create(length, rights);
+            RegionFile file = rights == 0 ? null : RegionFile.create(length);
             Mapping mapping = file == null ? Mapping.anonymous(length) : file.mapping();
             undo.add(mapping::unmap);
             if (file != null) {
                 undo.add(file::revoke);
+                file.seal(privileges);
             }
             long address = file == null ? mapping.address() : file.data();
-            ScifRegion region =
-                    device.regions.add(key -> new ScifRegion(this, key, address, length, rights, file, false));
+            ScifRegion region = device.regions.add(
+                    key -> new ScifRegion(this, key, address, length, rights, file, ScifRegion.Origin.ALLOCATED));
             undo.commit();
             return new Allocation(mapping, region);
         }
@@ -38,8 +40,23 @@ record ScifDomain(ScifDevice device, int id) implements Domain {
 
     @Override
     public Registration register(long address, long length, Set<Privilege> privileges) {
-        return device.regions.add(
-                key -> new ScifRegion(this, key, address, length, RemoteRights.of(privileges), null, true));
+        return device.regions.add(key -> new ScifRegion(
+                this, key, address, length, RemoteRights.of(privileges), null, ScifRegion.Origin.FOREIGN));
+    }
+
+    @Override
+    public Registration adopt(RegionFile file, Set<Privilege> privileges) {
+        int rights = RemoteRights.of(privileges);
+        try (Undo undo = new Undo()) {
+            RegionFile shared = rights == 0 ? null : file.duplicate();
+            if (shared != null) {
+                undo.add(shared::revoke);
+            }
+            ScifRegion region = device.regions.add(key ->
+                    new ScifRegion(this, key, file.data(), file.length(), rights, shared, ScifRegion.Origin.ADOPTED));
+            undo.commit();
+            return region;
+        }
     }
 
     @Override

@@ -39,6 +39,11 @@ public final class ScifDriver implements DeviceDriver {
         return ScifDevice.ATTRIBUTES;
     }
 
+    @Override
+    public String fabric(Settings settings) {
+        return Rendezvous.identify(settings);
+    }
+
     private static void requireExists(String name, int port) {
         if (!NAME.equals(name)) {
             throw DeviceDrivers.noSuchDevice(name);

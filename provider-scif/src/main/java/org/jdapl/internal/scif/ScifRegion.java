@@ -2,11 +2,18 @@ package org.jdapl.internal.scif;
 
 import java.util.HashSet;
 import java.util.Set;
+import org.jdapl.internal.common.device.RegionFile;
 import org.jdapl.internal.common.device.Registration;
 import org.jspecify.annotations.Nullable;
 
 /** Registered memory of this adapter. */
 final class ScifRegion extends Registration {
+    enum Origin {
+        ALLOCATED,
+        ADOPTED,
+        FOREIGN
+    }
+
     final int key;
 
     /** Whether this may be a mapped file, which can be truncated. */
@@ -14,6 +21,7 @@ final class ScifRegion extends Registration {
 
     private final ScifDomain domain;
     private final int rights;
+    private final Origin origin;
     private final @Nullable RegionFile file;
 
     /** The links whose peers have been sent the file. Guarded by the device. */
@@ -26,13 +34,14 @@ final class ScifRegion extends Registration {
             long length,
             int rights,
             @Nullable RegionFile file,
-            boolean mayFault) {
+            Origin origin) {
         super(address, length);
         this.domain = domain;
         this.key = key;
         this.rights = rights;
         this.file = file;
-        this.mayFault = mayFault;
+        this.origin = origin;
+        mayFault = origin == Origin.FOREIGN;
     }
 
     @Override
@@ -69,6 +78,10 @@ final class ScifRegion extends Registration {
             device.awaitDataPath();
             if (file != null) {
                 file.revoke();
+                // The pages of a file that is sealed against writes go when the last peer unmaps it.
+                if (origin == Origin.ALLOCATED) {
+                    file.mapping().discardPages();
+                }
             }
             sharedWith.forEach(link -> link.send(LinkMessage.revoke(key), null));
             sharedWith.clear();

@@ -11,6 +11,7 @@ import java.util.Queue;
 import java.util.Random;
 import org.jdapl.internal.common.os.Descriptor;
 import org.jdapl.internal.common.os.Mapping;
+import org.jdapl.internal.common.os.MemoryFiles;
 import org.jdapl.internal.common.os.RawMemory;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeMethod;

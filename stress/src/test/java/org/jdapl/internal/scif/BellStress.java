@@ -3,6 +3,7 @@ package org.jdapl.internal.scif;
 import static org.openjdk.jcstress.annotations.Expect.ACCEPTABLE;
 import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
+import java.util.BitSet;
 import org.jdapl.internal.common.os.RawMemory;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
@@ -130,7 +131,9 @@ public final class BellStress {
         }
 
         private boolean takesTheRing() {
-            return Bell.takeSummary(bell.queue(0)) != 0 && (Bell.takeWord(bell.queue(0), 0) & 1) != 0;
+            BitSet rung = new BitSet();
+            Bell.takeRung(bell.queue(0), rung::set);
+            return rung.get(0);
         }
     }
 }

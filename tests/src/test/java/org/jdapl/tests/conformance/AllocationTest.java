@@ -44,7 +44,7 @@ public final class AllocationTest extends OneProcessCase {
         require(Transfer.READ);
         near.connect(far);
         LocalMemoryRegion memory = near.useMemory(kind, 4096);
-        RemoteRegion remote = far.useMemory(kind, 4096).remote();
+        RemoteRegion remote = far.useTarget(kind, 4096).remote();
         assertAllocatesNothing(() -> {
             far.receive(8, 1);
             near.send(8, 1);

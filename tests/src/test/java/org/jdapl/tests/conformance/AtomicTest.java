@@ -168,6 +168,7 @@ public final class AtomicTest extends PeerCase {
         if (!attributes().supports(Capability.ATOMICS)) {
             throw new SkipException(entry + " declares no atomic operations");
         }
+        requireAsTarget(kind);
         Privilege other = privilege == Privilege.REMOTE_READ ? Privilege.REMOTE_WRITE : Privilege.LOCAL_WRITE;
         peer.run(side ->
                 side.useMemory(kind.create(side.zone(), 64, privilege, other)).putLong(WORD, START));

@@ -46,6 +46,7 @@ import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.registry.Dat;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -72,7 +73,10 @@ public final class AttributesTest extends OneProcessCase {
                 assertEquals(named.get(name), attributes.supports(capability) ? "TRUE" : "FALSE", name));
         assertEquals(named.get("DAT_EXTENSION_INTERFACE"), "TRUE");
         assertEquals(named.get("DAT_COUNTERS"), "TRUE");
-        assertEquals(named.get("DAT_IB_CONNECTIVITY_MODE"), "DIRECT");
+        assertMatches(named.get("JDAPL_LOCALITY"), "HST|MSS|MXS|MFO");
+        assertEquals(
+                named.get("DAT_IB_CONNECTIVITY_MODE"),
+                named.get("JDAPL_LOCALITY").equals("HST") ? "DIRECT" : "PROXY");
         assertEquals(named.get("DAT_IB_PORT_NUMBER"), Integer.toString(attributes.port()));
         assertEquals(named.get("DAT_IB_TRANSPORT_MTU"), Integer.toString(attributes.mtu()));
         assertMatches(named.get("DAT_IB_PORT_STATUS"), ".*ACTIVE");
@@ -204,6 +208,27 @@ public final class AttributesTest extends OneProcessCase {
         near.endpoint().postRdmaWrite(near.memory(), 0, 8, window.remote(), 0, 2);
         near.expectSuccess(RDMA_WRITE, 2, 8);
         Contents.assertHoldsOnly(far.memory(), 10, 8, 1);
+    }
+
+    @Test
+    public void registeredMemoryTakesRemotePrivilegesOrThatIsNotAdvertised() {
+        if (attributes().supports(Capability.REMOTE_ACCESS_TO_ANY_MEMORY)) {
+            assertEquals(
+                    MemoryKind.REGISTERED.create(far.zone(), 8, REMOTE_WRITE).privileges(), Set.of(REMOTE_WRITE));
+            return;
+        }
+        for (MemoryKind kind : List.of(MemoryKind.REGISTERED, MemoryKind.MAPPED)) {
+            assertRefused(MODEL_NOT_SUPPORTED, () -> kind.create(far.zone(), 8, REMOTE_WRITE), "allocate");
+        }
+        if (attributes().supports(Capability.MEMORY_WINDOWS)) {
+            MemoryWindow window = far.zone().createMemoryWindow();
+            far.useMemory(MemoryKind.REGISTERED, 100);
+            near.connect(far);
+            assertRefused(
+                    MODEL_NOT_SUPPORTED,
+                    () -> far.endpoint().postBind(window, far.memory(), 10, 8, Set.of(REMOTE_WRITE), 1, DEFAULT),
+                    "allocate");
+        }
     }
 
     @Test

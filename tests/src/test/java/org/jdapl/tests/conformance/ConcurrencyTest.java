@@ -236,6 +236,7 @@ public final class ConcurrencyTest extends OneProcessCase {
 
     @Test(dataProvider = "memoryKinds")
     public void closingARegionStopsAPeerThatIsWritingIt(MemoryKind kind) {
+        requireAsTarget(kind);
         int size = (int) (largeSize() / 16);
         near.connect(far);
         near.useMemory(kind, size).fill(0, size, (byte) 1);

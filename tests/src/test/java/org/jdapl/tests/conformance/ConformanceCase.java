@@ -111,6 +111,13 @@ public abstract class ConformanceCase implements IHookable, ITest {
         }
     }
 
+    /** Skips the case if the adapter declares that peers cannot reach a kind of memory. */
+    final void requireAsTarget(MemoryKind kind) {
+        if (kind != MemoryKind.ALLOCATED) {
+            require(Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
+        }
+    }
+
     /** Skips the case if the adapter declares that it cannot do a transfer. */
     final void require(Transfer transfer) {
         if (!transfer.isSupported(attributes())) {

@@ -201,6 +201,7 @@ public final class DisconnectTest extends PeerCase {
 
     @Test(dataProvider = "memoryKinds")
     public void peerStopsWritingBeforeAnOrderlyDisconnectIsReported(MemoryKind kind) {
+        requireAsTarget(kind);
         long size = largeSize() / 16;
         near.connect(peer);
         useMemory(kind, size);

@@ -120,7 +120,8 @@ public final class LeakTest extends OneProcessCase {
     private static void exercise(Side active, Side passive) {
         active.connect(passive);
         for (MemoryKind kind : MemoryKind.values()) {
-            RemoteRegion remote = passive.useMemory(kind, 4096).remote();
+            RemoteRegion remote = passive.useTarget(kind, 4096).remote();
+            active.useMemory(kind, 4096);
             for (int cookie = 0; cookie < 2; cookie++) {
                 active.endpoint().postRdmaWrite(active.memory(), 0, 4096, remote, 0, cookie);
                 active.expectSuccess(RDMA_WRITE, cookie, 4096);

@@ -229,8 +229,9 @@ public final class LifetimeTest extends OneProcessCase {
             try (LocalMemoryRegion region = kind.create(far.zone(), MIB, LOCAL_WRITE)) {
                 viewsOfForgottenRegions.add(region.view(0, (int) MIB).slice(4096, 60_000));
             }
-            forgottenButOpen.add(
-                    kind.create(far.zone(), MIB, REMOTE_READ, REMOTE_WRITE).remote());
+            forgottenButOpen.add(kind.asTarget(far.zone())
+                    .create(far.zone(), MIB, REMOTE_READ, REMOTE_WRITE)
+                    .remote());
         }
         collectGarbage();
         LocalMemoryRegion bystander = far.useMemory(MemoryKind.REGISTERED, MIB);
@@ -257,7 +258,13 @@ public final class LifetimeTest extends OneProcessCase {
 
     private WeakReference<ByteBuffer> registerAndClose() {
         ByteBuffer buffer = ByteBuffer.allocateDirect(4096);
-        near.zone().register(buffer, REMOTE_WRITE).close();
+        near.zone()
+                .register(
+                        buffer,
+                        MemoryKind.REGISTERED.asTarget(near.zone()) == MemoryKind.REGISTERED
+                                ? REMOTE_WRITE
+                                : LOCAL_WRITE)
+                .close();
         return new WeakReference<>(buffer);
     }
 

@@ -22,6 +22,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
@@ -41,6 +42,7 @@ public final class MemoryTest extends OneProcessCase {
 
     @Test(dataProvider = "memoryKinds")
     public void regionDescribesItself(MemoryKind kind) {
+        requireAsTarget(kind);
         LocalMemoryRegion region = kind.create(near.zone(), 5000, LOCAL_WRITE, REMOTE_READ);
         assertSame(region.zone(), near.zone());
         assertEquals(region.length(), 5000);
@@ -146,6 +148,7 @@ public final class MemoryTest extends OneProcessCase {
 
     @Test
     public void registerCoversABufferFromPositionToLimit() {
+        requireAsTarget(MemoryKind.REGISTERED);
         ByteBuffer buffer = ByteBuffer.allocateDirect(100).position(13).limit(63);
         LocalMemoryRegion region = near.zone().register(buffer, REMOTE_WRITE);
         assertEquals(List.of(buffer.position(), buffer.limit()), List.of(13, 63));
@@ -179,7 +182,7 @@ public final class MemoryTest extends OneProcessCase {
     public void fileWithNoWritePrivilegeIsReadOnly() throws IOException {
         Path file = Files.write(near.newScratch().directory().resolve("data"), Contents.bytes(5000, 1));
         assertTrue(file.toFile().setReadOnly());
-        assertReadOnlyButUsable(near.zone().map(file, REMOTE_READ));
+        assertReadOnlyButUsable(near.zone().map(file, readableIfPossible()));
     }
 
     @Test
@@ -188,7 +191,7 @@ public final class MemoryTest extends OneProcessCase {
                 ByteBuffer.allocateDirect(5000).put(0, Contents.bytes(5000, 1)).asReadOnlyBuffer();
         assertRefused(PRIVILEGES_VIOLATION, () -> near.zone().register(buffer, LOCAL_WRITE), "read-only");
         assertRefused(PRIVILEGES_VIOLATION, () -> near.zone().register(buffer, REMOTE_WRITE), "read-only");
-        assertReadOnlyButUsable(near.zone().register(buffer, REMOTE_READ));
+        assertReadOnlyButUsable(near.zone().register(buffer, readableIfPossible()));
     }
 
     @Test
@@ -202,7 +205,10 @@ public final class MemoryTest extends OneProcessCase {
                 () -> zone.register(ByteBuffer.allocateDirect(8).position(8)));
         assertRefused(INVALID_PARAMETER, () -> zone.allocate(0), 0);
         assertRefused(INVALID_PARAMETER, () -> zone.allocate(-5), -5);
-        assertRefused(INSUFFICIENT_RESOURCES, () -> zone.allocate(1L << 46), 1L << 46);
+        assertRefused(
+                attributes().maxRegionLength() < 1L << 46 ? INVALID_PARAMETER : INSUFFICIENT_RESOURCES,
+                () -> zone.allocate(1L << 46),
+                1L << 46);
         assertRefused(INVALID_PARAMETER, () -> zone.map(scratch.directory().resolve("absent"), LOCAL_WRITE), "absent");
         assertRefused(INVALID_PARAMETER, () -> zone.map(scratch.file("empty", 0)), "empty");
         assertRefused(INVALID_PARAMETER, () -> zone.map(scratch.directory()), scratch.directory());
@@ -210,6 +216,12 @@ public final class MemoryTest extends OneProcessCase {
         assertRefused(INVALID_PARAMETER, () -> zone.map(file, -1, 10), -1);
         assertEquals(file.toFile().length(), 100);
         assertFalse(Files.exists(scratch.directory().resolve("absent")));
+    }
+
+    private Privilege[] readableIfPossible() {
+        return attributes().supports(Capability.REMOTE_ACCESS_TO_ANY_MEMORY)
+                ? new Privilege[] {REMOTE_READ}
+                : new Privilege[0];
     }
 
     private void assertReadOnlyButUsable(LocalMemoryRegion region) {
@@ -227,6 +239,7 @@ public final class MemoryTest extends OneProcessCase {
         near.endpoint().postSend(region, 0, 1000, 2);
         far.expectSuccess(RECEIVE, 1, 1000);
         require(Transfer.READ);
+        requireAsTarget(MemoryKind.MAPPED);
         far.endpoint().postRdmaRead(far.memory(), 1000, 4000, region.remote(), 1000, 3);
         far.expectSuccess(RDMA_READ, 3, 4000);
         Contents.assertHoldsOnly(far.memory(), 0, 5000, 1);

@@ -90,7 +90,7 @@ public final class OrderingTest extends PeerCase {
     public void largeSendAndWriteFinishWhileNeitherApplicationCallsTheLibrary(MemoryKind kind) {
         int size = (int) largeSize();
         near.connect(peer);
-        RemoteRegion remote = useMemory(kind, size + 1L);
+        RemoteRegion remote = useMemoryAndTarget(kind, size + 1L);
         Contents.write(near.memory(), 0, size + 1L, 1);
         peer.run(side -> side.receive(size, 1));
         near.send(size, 2);
@@ -112,7 +112,7 @@ public final class OrderingTest extends PeerCase {
     public void writtenDataIsInPlaceBeforeALaterSendArrives(MemoryKind kind) {
         long size = largeSize() / 8;
         near.connect(peer);
-        RemoteRegion remote = useMemory(kind, size);
+        RemoteRegion remote = useMemoryAndTarget(kind, size);
         for (int round = 0; round < 3; round++) {
             long seed = round;
             Contents.write(near.memory(), 0, size, seed);
@@ -136,7 +136,7 @@ public final class OrderingTest extends PeerCase {
                 .toArray(Transfer[]::new);
         int count = 40;
         connectWithDepth(count);
-        RemoteRegion remote = useMemory(kind, 40_000);
+        RemoteRegion remote = useMemoryAndTarget(kind, 40_000);
         Random random = new Random(3);
         Transfer[] transfers =
                 random.ints(count, 0, mix.length).mapToObj(i -> mix[i]).toArray(Transfer[]::new);
@@ -162,7 +162,7 @@ public final class OrderingTest extends PeerCase {
     public void readSeesAnEarlierWrite(MemoryKind kind) {
         require(Transfer.READ);
         near.connect(peer);
-        RemoteRegion remote = useMemory(kind, 8000);
+        RemoteRegion remote = useMemoryAndTarget(kind, 8000);
         for (int seed = 0; seed < 3; seed++) {
             Contents.write(near.memory(), 0, 4000, seed);
             near.endpoint().postRdmaWrite(near.memory(), 0, 4000, remote, 0, 1, SUPPRESS);
@@ -177,7 +177,7 @@ public final class OrderingTest extends PeerCase {
         require(Transfer.READ);
         long size = largeSize() / 8;
         near.connect(peer);
-        RemoteRegion remote = useMemory(kind, size + 16);
+        RemoteRegion remote = useMemoryAndTarget(kind, size + 16);
         for (int round = 0; round < 3; round++) {
             long seed = 100L * round;
             peer.run(side -> {

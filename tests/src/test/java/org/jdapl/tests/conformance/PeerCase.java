@@ -54,6 +54,13 @@ public abstract class PeerCase extends ConformanceCase {
         return peer.memory();
     }
 
+    /** Does the same for RDMA from the near side. */
+    final RemoteRegion useMemoryAndTarget(MemoryKind kind, long length) {
+        near.useMemory(kind, length);
+        peer.run(side -> side.useTarget(kind, length));
+        return peer.memory();
+    }
+
     /** Connects two new endpoints with this depth. */
     final void connectWithDepth(int depth) {
         near.useDepth(depth);

@@ -50,10 +50,16 @@ public final class PeerProcessTest extends PeerCase {
         ConnectionRequest request = near.nextRequest();
         process().pause();
         request.accept(near.endpoint());
-        assertEquals(near.endpoint().state(), EndpointState.COMPLETION_PENDING);
-        assertRefused(INVALID_STATE, () -> near.send(1, 1), "pending");
-        process().resume();
-        near.expect(ESTABLISHED);
+        if (attributes().named().get("JDAPL_LOCALITY").matches("MXS|MFO")) {
+            // Its proxy confirms for it.
+            near.expect(ESTABLISHED);
+            process().resume();
+        } else {
+            assertEquals(near.endpoint().state(), EndpointState.COMPLETION_PENDING);
+            assertRefused(INVALID_STATE, () -> near.send(1, 1), "pending");
+            process().resume();
+            near.expect(ESTABLISHED);
+        }
         peer.run(side -> side.expect(ESTABLISHED));
     }
 

@@ -1,7 +1,11 @@
 package org.jdapl.tests.conformance;
 
 import java.util.Arrays;
+import org.jdapl.dat.Capability;
 import org.jdapl.tests.differential.Script;
+import org.jdapl.tests.support.Capabilities;
+import org.jdapl.tests.support.SharedAdapters;
+import org.jdapl.tests.support.Side;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -17,6 +21,9 @@ public final class RandomScriptTest {
 
     @Test(dataProvider = "scripts")
     public void scriptGoesAsOnScif0(String entry, long seed) {
+        try (Side side = SharedAdapters.newSide(entry, "near")) {
+            Capabilities.require(side, Capability.MEMORY_WINDOWS);
+        }
         Script.run(entry, seed).assertSameAs(Script.run(Script.REFERENCE, seed));
     }
 }

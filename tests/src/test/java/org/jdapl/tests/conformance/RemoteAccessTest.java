@@ -115,6 +115,7 @@ public final class RemoteAccessTest extends PeerCase {
 
     private void assertAccessFails(Mistake mistake, Transfer transfer, MemoryKind kind, int earlierAccesses) {
         require(transfer);
+        requireAsTarget(kind);
         boolean reading = transfer == Transfer.READ;
         Privilege other = reading ? REMOTE_WRITE : REMOTE_READ;
         Privilege[] privileges =

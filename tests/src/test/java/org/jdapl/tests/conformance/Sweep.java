@@ -9,7 +9,8 @@ final class Sweep {
     private final PeerCase test;
     private final Layout here;
     private final Layout there;
-    private final RemoteRegion remote;
+    private MemoryKind peerKind;
+    private RemoteRegion remote;
     private long passes;
 
     /** Gives both sides new regions. Their endpoints need a depth of the number of sizes. */
@@ -18,14 +19,16 @@ final class Sweep {
         here = new Layout(64, sizes);
         there = new Layout(67, sizes);
         test.near.useMemory(nearKind, here.length());
-        long length = there.length();
-        test.peer.run(side -> side.useMemory(peerKind, length));
-        remote = test.peer.memory();
+        usePeerMemory(peerKind);
     }
 
     /** Moves new contents through all ranges, with at most {@code window} requests outstanding. */
     void pass(Transfer transfer, int window) {
         Side near = test.near;
+        if (transfer != Transfer.MESSAGE && peerKind.asTarget(near.zone()) != peerKind) {
+            test.peer.run(side -> side.memory().close());
+            usePeerMemory(peerKind.asTarget(near.zone()));
+        }
         Layout target = there;
         long seed = ++passes * 1009;
         if (transfer != Transfer.READ) {
@@ -56,5 +59,12 @@ final class Sweep {
         } else {
             test.checkAfterWrites(side -> target.assertHolds(side.memory(), seed));
         }
+    }
+
+    private void usePeerMemory(MemoryKind kind) {
+        long length = there.length();
+        test.peer.run(side -> side.useMemory(kind, length));
+        peerKind = kind;
+        remote = test.peer.memory();
     }
 }

@@ -53,6 +53,7 @@ public abstract class WindowCase extends OneProcessCase {
 
     final void useWindow(MemoryKind kind) {
         Capabilities.require(near, MEMORY_WINDOWS);
+        requireAsTarget(kind);
         near.useMemory(kind.create(near.zone(), Side.MEMORY, LOCAL_WRITE));
         window = near.zone().createMemoryWindow();
         near.connect(far);

@@ -142,6 +142,7 @@ public final class WindowTest extends WindowCase {
         useWindow();
         ByteBuffer buffer = ByteBuffer.allocateDirect(Side.MEMORY);
         if (revocation == Revocation.CLOSE_REGION) {
+            requireAsTarget(MemoryKind.REGISTERED);
             near.useMemory(near.zone().register(buffer, LOCAL_WRITE));
         }
         RemoteRegion stale = bind(START);

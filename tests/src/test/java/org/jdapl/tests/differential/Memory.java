@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.tests.support.Side;
@@ -33,10 +34,14 @@ final class Memory {
         this.side = side;
         this.dice = dice;
         ProtectionZone zone = side.zone();
+        boolean registers = side.adapter().attributes().supports(Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
         ByteBuffer buffer = ByteBuffer.allocateDirect((48 << 10) + Long.BYTES).alignedSlice(Long.BYTES);
         open = List.of(
                 new Area("allocated", zone.allocate(64 << 10, ALL), dice),
-                new Area("registered", zone.register(buffer.limit(48 << 10), ALL), dice));
+                new Area(
+                        "registered",
+                        registers ? zone.register(buffer.limit(48 << 10), ALL) : zone.allocate(48 << 10, ALL),
+                        dice));
         local = new Area("local", zone.allocate(16 << 10, LOCAL_WRITE), dice);
         readOnly = new Area("read-only", zone.allocate(SMALL, REMOTE_READ), dice);
         ofAnotherZone = new Area("foreign", side.sibling().zone().allocate(SMALL, ALL), dice);

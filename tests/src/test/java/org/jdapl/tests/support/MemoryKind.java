@@ -1,6 +1,7 @@
 package org.jdapl.tests.support;
 
 import java.nio.ByteBuffer;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
@@ -10,6 +11,11 @@ public enum MemoryKind {
     ALLOCATED,
     MAPPED,
     REGISTERED;
+
+    /** Returns this kind if peers can be given access to it in a zone, and else the one that always allows that. */
+    public MemoryKind asTarget(ProtectionZone zone) {
+        return zone.adapter().attributes().supports(Capability.REMOTE_ACCESS_TO_ANY_MEMORY) ? this : ALLOCATED;
+    }
 
     /** Creates a region of zeros. */
     public LocalMemoryRegion create(ProtectionZone zone, long length, Privilege... privileges) {

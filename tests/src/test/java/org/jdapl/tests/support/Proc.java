@@ -36,6 +36,33 @@ public final class Proc {
         }
     }
 
+    /** Returns how often the threads of a process whose names start so have left a CPU. */
+    public static long switchesOf(long pid, String prefix) {
+        return threadsOf(pid, prefix)
+                .flatMap(task -> read(task.resolve("status")).lines())
+                .filter(line -> line.contains("ctxt_switches"))
+                .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+                .sum();
+    }
+
+    public static boolean noneRuns(long pid, String prefix) {
+        return threadsOf(pid, prefix).noneMatch(task -> state(task) == 'R');
+    }
+
+    private static Stream<Path> threadsOf(long pid, String prefix) {
+        return list(Path.of("/proc/" + pid + "/task")).stream()
+                .filter(task -> read(task.resolve("comm")).startsWith(prefix));
+    }
+
+    /** Returns nothing of a thread that is gone. */
+    private static String read(Path file) {
+        try {
+            return Files.readString(file);
+        } catch (IOException gone) {
+            return "";
+        }
+    }
+
     /** Tells whether a signal has stopped every thread of a process. */
     static boolean isStopped(long pid) {
         return list(Path.of("/proc/" + pid + "/task")).stream().allMatch(task -> state(task) == 'T');

@@ -148,9 +148,17 @@ public final class Side implements AutoCloseable {
         return memory == null ? useMemory(MemoryKind.ALLOCATED, MEMORY) : memory;
     }
 
-    /** Makes a new blank region with all privileges the current one. The last one stays open. */
+    /** Makes a new blank region the current one, which peers may read and write if the adapter allows that. The last one stays open. */
     public LocalMemoryRegion useMemory(MemoryKind kind, long length) {
-        return useMemory(kind.create(zone, length, LOCAL_WRITE, REMOTE_READ, REMOTE_WRITE));
+        return useMemory(
+                kind.asTarget(zone) == kind
+                        ? kind.create(zone, length, LOCAL_WRITE, REMOTE_READ, REMOTE_WRITE)
+                        : kind.create(zone, length, LOCAL_WRITE));
+    }
+
+    /** Does the same with memory that peers can reach, which is of the given kind if possible. */
+    public LocalMemoryRegion useTarget(MemoryKind kind, long length) {
+        return useMemory(kind.asTarget(zone), length);
     }
 
     /** Blanks a region and makes it the current one. */

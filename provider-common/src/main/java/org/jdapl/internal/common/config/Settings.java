@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.config;
 
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +31,13 @@ public final class Settings {
     /** Returns settings that have only the given variables. */
     public static Settings of(Map<String, String> variables) {
         return new Settings(new MapConfiguration(Map.of()), new MapConfiguration(variables));
+    }
+
+    /** Returns these settings, with some more that count where there is neither a property nor a variable. */
+    public Settings withDefaults(Map<String, String> defaults) {
+        Map<String, Object> merged = new HashMap<>(defaults);
+        variables.getKeys().forEachRemaining(name -> merged.put(name, variables.getProperty(name)));
+        return new Settings(properties, new MapConfiguration(merged));
     }
 
     public Optional<String> text(String variable) {

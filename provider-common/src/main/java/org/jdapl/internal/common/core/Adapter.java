@@ -29,7 +29,6 @@ import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.handshake.Handshake;
-import org.jdapl.internal.common.handshake.HandshakeContext;
 import org.jdapl.internal.common.os.ProcessFence;
 import org.jdapl.internal.common.os.Undo;
 import org.jspecify.annotations.Nullable;
@@ -67,12 +66,15 @@ final class Adapter extends Resource implements InterfaceAdapter {
         synchronized (control) {
             try (Undo undo = new Undo()) {
                 undo.add(scheduler::stop);
-                device = provider.locate(entry).open(new DeviceContext(settings, log, new DeviceEvents()));
+                Ports ports =
+                        provider.openPorts(entry, new DeviceContext(settings, log, new DeviceEvents()), scheduler);
+                device = ports.device();
                 undo.add(device::close);
-                handshake = provider.createHandshake(new HandshakeContext(entry, device, scheduler, settings, log));
+                handshake = ports.handshake();
                 undo.add(handshake::close);
                 attributes = new Attributes(
-                        device.attributes(), device.address().gid(), provider.describeHandshake(device.attributes()));
+                        new Detour.Description(device.attributes(), ports.handshakeAttributes(), ports.locality()),
+                        device.address().gid());
                 async = new Dispatcher(this, ASYNC_CAPACITY, false);
                 async.dependOn(this);
                 ProcessFence.prepare();

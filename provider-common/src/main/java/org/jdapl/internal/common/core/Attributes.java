@@ -11,6 +11,7 @@ import org.jdapl.dat.Capability;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.Gid;
 import org.jdapl.internal.common.handshake.HandshakeAttributes;
+import org.jdapl.internal.common.handshake.Locality;
 
 /** What a device and a handshake can do together. */
 final class Attributes implements AdapterAttributes {
@@ -21,8 +22,9 @@ final class Attributes implements AdapterAttributes {
     private final Map<String, String> named = new LinkedHashMap<>();
 
     /** Describes a port whose GID may be unknown. */
-    Attributes(DeviceAttributes device, Gid gid, HandshakeAttributes handshake) {
-        this.device = device;
+    Attributes(Detour.Description ports, Gid gid) {
+        device = ports.device();
+        HandshakeAttributes handshake = ports.handshake();
         providerName = handshake.name();
         maxPrivateData = handshake.maxPrivateData();
         capabilities.addAll(device.capabilities());
@@ -32,7 +34,8 @@ final class Attributes implements AdapterAttributes {
         named.put("DAT_IB_PORT_NUMBER", Integer.toString(device.port()));
         // A port in any other state is refused.
         named.put("DAT_IB_PORT_STATUS", "ACTIVE");
-        named.put("DAT_IB_CONNECTIVITY_MODE", "DIRECT");
+        named.put("DAT_IB_CONNECTIVITY_MODE", ports.locality() == Locality.HST ? "DIRECT" : "PROXY");
+        named.put("JDAPL_LOCALITY", ports.locality().name());
         named.put(
                 "DAT_IB_NODE_GUID",
                 Gid.inGroups(ByteBuffer.allocate(Long.BYTES)

@@ -11,13 +11,13 @@ import org.jdapl.internal.common.handshake.Scheduler;
 import org.jdapl.internal.common.os.Threads;
 
 /** The thread on which an adapter's timers fire and its connections move on. */
-final class ControlThread implements Scheduler {
+public final class ControlThread implements Scheduler {
     private final Object control;
     private final ScheduledThreadPoolExecutor executor;
     private final Queue<Thread> threads = new ConcurrentLinkedQueue<>();
     private boolean stopped;
 
-    ControlThread(Object control) {
+    public ControlThread(Object control) {
         this.control = control;
         executor = new ScheduledThreadPoolExecutor(1, this::newThread, new ThreadPoolExecutor.DiscardPolicy());
         executor.setRemoveOnCancelPolicy(true);
@@ -40,13 +40,13 @@ final class ControlThread implements Scheduler {
     }
 
     /** With the control lock: runs no task from now on. */
-    void stop() {
+    public void stop() {
         stopped = true;
         executor.shutdownNow();
     }
 
     /** Without the control lock: waits for a stopped thread to end. */
-    void join() {
+    public void join() {
         threads.forEach(Threads::join);
     }
 

@@ -38,6 +38,7 @@ final class EndpointConnection implements ConnectionOwner, Connector {
     private @Nullable Connection connection;
     private Scheduler.@Nullable Timer deadline;
     private boolean readsAllowed;
+    private boolean bindsAllowed;
     private boolean draining;
 
     EndpointConnection(EndpointParts parts) {
@@ -127,6 +128,11 @@ final class EndpointConnection implements ConnectionOwner, Connector {
     }
 
     @Override
+    public void split() {
+        parts.split();
+    }
+
+    @Override
     public int rdmaReadsIn() {
         return parts.plan.options().rdmaReadsIn();
     }
@@ -140,6 +146,7 @@ final class EndpointConnection implements ConnectionOwner, Connector {
     public void connectQueuePair(QueuePair.Terms terms) {
         parts.pair.connect(terms);
         readsAllowed = terms.rdmaReadsOut() > 0;
+        bindsAllowed = terms.duty() == QueuePair.Duty.BOTH;
     }
 
     @Override
@@ -148,7 +155,7 @@ final class EndpointConnection implements ConnectionOwner, Connector {
             return;
         }
         cancelWaits();
-        parts.requests.open(readsAllowed);
+        parts.requests.open(readsAllowed, bindsAllowed);
         announce(EventType.ESTABLISHED, privateData, "");
         parts.requests.releaseEarlyCompletions();
         parts.receives.releaseEarlyCompletions();

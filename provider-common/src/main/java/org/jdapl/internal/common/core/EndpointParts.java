@@ -3,14 +3,13 @@ package org.jdapl.internal.common.core;
 import java.util.List;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.device.SplitPair;
 
 /**
  * Two work queues, the queue pair that serves them, and a connector. A reset or a modify gives an endpoint new ones, so
  * nothing that is late from an old connection, in the fabric or in this process, can reach a new one.
  */
 final class EndpointParts {
-    /** The Q_Key of C DAPL's datagram endpoints. */
-    private static final int DATAGRAM_KEY = 0x7865_4321;
 
     final LocalEndpoint endpoint;
     final EndpointPlan plan;
@@ -18,7 +17,11 @@ final class EndpointParts {
     final EndpointQueue requests;
     final EndpointQueue receives;
     final Connector connector;
-    final QueuePair pair;
+
+    /** Replaced, with the control lock, only by one that contains it and before any request is taken. */
+    QueuePair pair;
+
+    private final QueuePairSpec spec;
 
     /** With the control lock. */
     EndpointParts(LocalEndpoint endpoint, EndpointPlan plan) {
@@ -29,17 +32,23 @@ final class EndpointParts {
         receives = new EndpointQueue(this, true);
         connector = plan.isDatagram() ? new DatagramConnector(this) : new EndpointConnection(this);
         SharedReceives shared = plan.shared();
-        pair = plan.zone()
-                .domain
-                .createQueuePair(new QueuePairSpec(
-                        plan.options().serviceType(),
-                        requests,
-                        receives,
-                        shared == null ? null : shared.deviceQueue,
-                        DATAGRAM_KEY,
-                        connector));
+        spec = new QueuePairSpec(
+                plan.options().serviceType(),
+                requests,
+                receives,
+                shared == null ? null : shared.deviceQueue,
+                QueuePairSpec.ENDPOINT_KEY,
+                connector);
+        pair = plan.zone().domain.createQueuePair(spec);
         requests.dispatcher.addSource(requests);
         receives.dispatcher.addSource(receives);
+    }
+
+    /** With the control lock. */
+    void split() {
+        if (!(pair instanceof SplitPair)) {
+            pair = SplitPair.of(pair, spec, plan.zone().domain);
+        }
     }
 
     /** With the control lock: ends what is under way, and frees them. Their counts pass to the endpoint. */

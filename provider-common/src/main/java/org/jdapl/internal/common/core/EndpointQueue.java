@@ -27,6 +27,7 @@ final class EndpointQueue extends ReportingQueue {
     private final RequestWriter writer;
     private Mode mode;
     private boolean readsAllowed;
+    private boolean bindsAllowed = true;
 
     EndpointQueue(EndpointParts parts, boolean receiving) {
         super(parts, receiving);
@@ -194,6 +195,13 @@ final class EndpointQueue extends ReportingQueue {
         lock.lock();
         try {
             requireAllowed(Operation.BIND);
+            // A window serves only the queue pair that bound it, and here the peer's accesses come to another.
+            if (!bindsAllowed) {
+                throw new DatException(
+                        ReturnType.MODEL_NOT_SUPPORTED,
+                        endpoint
+                                + " can bind no window, since its peer has the locality MSS; give that side's entry proxy=mxs");
+            }
             // Only a post with this lock can bind it here, so this is the most that it needs.
             int places = ours.isBoundThrough(this) ? 2 : 1;
             if (places > depth()) {
@@ -270,10 +278,11 @@ final class EndpointQueue extends ReportingQueue {
         }
     }
 
-    void open(boolean withReads) {
+    void open(boolean withReads, boolean withBinds) {
         lock.run(() -> {
             mode = Mode.OPEN;
             readsAllowed = withReads;
+            bindsAllowed = withBinds;
         });
     }
 

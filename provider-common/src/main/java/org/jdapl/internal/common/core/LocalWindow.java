@@ -163,7 +163,7 @@ final class LocalWindow extends Resource implements MemoryWindow {
                 describeUnbind(unbind);
             }
             key = Window.keyAfter(Window.indexOf(key) == Window.indexOf(keys.window.key()) ? key : keys.window.key());
-            address = region.address + offset;
+            address = region.registration.remoteAddress() + offset;
             length = size;
             granted = privileges;
             bind.setRemote(address, key, 0);

@@ -41,7 +41,7 @@ final class Region extends Resource implements LocalMemoryRegion {
         length = registration.length();
         readOnly = backing.readOnly;
         takesLocalWrites = privileges.contains(Privilege.LOCAL_WRITE);
-        remote = RemoteRegion.of(address, length, registration.remoteKey());
+        remote = RemoteRegion.of(registration.remoteAddress(), length, registration.remoteKey());
     }
 
     @Override

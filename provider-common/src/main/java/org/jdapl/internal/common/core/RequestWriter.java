@@ -15,6 +15,7 @@ import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.device.Registration;
 import org.jdapl.internal.common.device.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
@@ -91,6 +92,13 @@ final class RequestWriter {
             throw Checks.invalid("a window cannot be bound to 0 bytes; post an unbind instead");
         }
         Checks.range("the length of a window", length, 1, MAX_WINDOW);
+        Registration.Twin twin = region.registration.twin();
+        if (twin != null && twin.isStaged()) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED,
+                    region
+                            + " cannot have a window: through a proxy, peers reach only memory from ProtectionZone.allocate");
+        }
         // Linux pins such memory for writing, whatever the window allows.
         if (!region.takesLocalWrites) {
             throw new DatException(

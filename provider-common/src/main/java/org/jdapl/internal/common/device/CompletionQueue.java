@@ -4,6 +4,11 @@ package org.jdapl.internal.common.device;
 public interface CompletionQueue {
     QueueLock lock();
 
+    /** Returns the queue of the device in this process, which this one may wrap. */
+    default CompletionQueue onDevice() {
+        return this;
+    }
+
     /**
      * With the lock: does what is due and reports finished work to its queues, without blocking.
      *

@@ -40,4 +40,20 @@ public record DeviceAttributes(
             int sharedQueues,
             int sharedQueueDepth,
             int sharedQueueSegments) {}
+
+    /** Returns those of this port as a proxy offers it. */
+    public DeviceAttributes narrowed(long transferSize, Set<Capability> offered, ObjectLimits limits) {
+        return new DeviceAttributes(
+                name,
+                port,
+                maxQueueDepth,
+                maxSegments,
+                transferSize,
+                maxRdmaReads,
+                maxCompletions,
+                mtu,
+                offered,
+                identity,
+                limits);
+    }
 }

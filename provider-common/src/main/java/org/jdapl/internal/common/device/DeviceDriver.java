@@ -20,4 +20,9 @@ public interface DeviceDriver {
 
     /** Returns the attributes that {@link #open} would give, or fails as it would. It starts no thread. */
     DeviceAttributes describe(String name, int port, Settings settings);
+
+    /** Names what a port of this process would be attached to, if processes of one host can differ in that. */
+    default String fabric(Settings settings) {
+        return "";
+    }
 }

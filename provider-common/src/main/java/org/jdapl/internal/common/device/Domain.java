@@ -13,6 +13,9 @@ public interface Domain {
     /** Registers memory, which may be a mapped file. The caller keeps it mapped until the registration is closed. */
     Registration register(long address, long length, Set<Privilege> privileges);
 
+    /** Registers a memory file that has been shared with or by a proxy. The caller keeps it, and its pages outlast the registration. */
+    Registration adopt(RegionFile file, Set<Privilege> privileges);
+
     /** Creates a queue pair that takes receives at once. A datagram one takes sends at once too. */
     QueuePair createQueuePair(QueuePairSpec spec);
 

@@ -9,6 +9,11 @@ public interface QueuePair {
 
     int number();
 
+    /** Returns another number only for a {@link SplitPair}. */
+    default int transmitterNumber() {
+        return number();
+    }
+
     /** Ties a reliable queue pair to its peer and makes it ready to send and receive, without waiting for the peer. */
     void connect(Terms terms);
 
@@ -43,7 +48,30 @@ public interface QueuePair {
      * @param mtu in bytes
      */
     record Terms(
-            FabricAddress local, FabricAddress peer, int peerQueuePair, int mtu, int rdmaReadsIn, int rdmaReadsOut) {}
+            FabricAddress local,
+            FabricAddress peer,
+            int peerQueuePair,
+            int mtu,
+            int rdmaReadsIn,
+            int rdmaReadsOut,
+            Duty duty) {
+        public Terms(
+                FabricAddress local,
+                FabricAddress peer,
+                int peerQueuePair,
+                int mtu,
+                int rdmaReadsIn,
+                int rdmaReadsOut) {
+            this(local, peer, peerQueuePair, mtu, rdmaReadsIn, rdmaReadsOut, Duty.BOTH);
+        }
+    }
+
+    /** What a reliable queue pair does on its connection. One that only receives leaves its request queue alone. */
+    enum Duty {
+        BOTH,
+        TRANSMIT,
+        RECEIVE
+    }
 
     /** Hears from any thread, which may hold a queue lock, so it must not block. */
     interface Listener {

@@ -1,5 +1,7 @@
 package org.jdapl.internal.common.device;
 
+import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.Operation;
 import org.jdapl.dat.ServiceType;
 import org.jspecify.annotations.Nullable;
 
@@ -15,4 +17,25 @@ public record QueuePairSpec(
         WorkQueue receives,
         @Nullable SharedQueue shared,
         int datagramKey,
-        QueuePair.Listener listener) {}
+        QueuePair.Listener listener) {
+    /** The Q_Key of C DAPL's datagram endpoints. */
+    public static final int ENDPOINT_KEY = 0x7865_4321;
+
+    /** Returns that of a queue pair which only transmits. */
+    public QueuePairSpec withoutReceives() {
+        return new QueuePairSpec(type, requests, new Unused(requests.completionQueue()), null, datagramKey, listener);
+    }
+
+    private static final class Unused extends WorkQueue {
+        Unused(CompletionQueue completionQueue) {
+            super(completionQueue, 1, 1);
+        }
+
+        @Override
+        protected void report(
+                WorkRequest request, Operation operation, CompletionStatus status, long length, int immediateData) {}
+
+        @Override
+        protected void onFailure(Operation operation, CompletionStatus status) {}
+    }
+}

@@ -1,10 +1,22 @@
 package org.jdapl.internal.common.device;
 
+import org.jspecify.annotations.Nullable;
+
 /** Memory that a device may use. */
 public abstract class Registration {
     private final long address;
     private final long length;
     private volatile boolean revoked;
+    private @Nullable Twin twin;
+
+    /** The same memory as a proxy knows it. */
+    public interface Twin {
+        /** Tells whether the proxy works on a copy, which peers therefore cannot be given access to. */
+        boolean isStaged();
+
+        /** Runs before the registration's own release, and does not throw. */
+        void close();
+    }
 
     protected Registration(long address, long length) {
         this.address = address;
@@ -21,6 +33,20 @@ public abstract class Registration {
 
     public abstract int remoteKey();
 
+    /** Returns the address by which peers name its first byte. */
+    public long remoteAddress() {
+        return address;
+    }
+
+    public final @Nullable Twin twin() {
+        return twin;
+    }
+
+    /** Called once, before any other thread knows this registration. */
+    public final void setTwin(Twin twin) {
+        this.twin = twin;
+    }
+
     /** Tells whether {@link #close} has begun. Work that needs this memory must then fail. */
     public final boolean isRevoked() {
         return revoked;
@@ -33,6 +59,9 @@ public abstract class Registration {
      */
     public final void close(Object memory) {
         revoked = true;
+        if (twin != null) {
+            twin.close();
+        }
         release(memory);
     }
 

@@ -23,6 +23,18 @@ public final class Sender {
         return queuePair;
     }
 
+    public int lid() {
+        return lid;
+    }
+
+    public long gidHigh() {
+        return gidHigh;
+    }
+
+    public long gidLow() {
+        return gidLow;
+    }
+
     public FabricAddress port() {
         return new FabricAddress(lid, new Gid(gidHigh, gidLow));
     }

@@ -1,13 +1,36 @@
 package org.jdapl.internal.common.handshake;
 
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.QueuePair;
 
 /** An endpoint, as its handshake sees it. */
 public interface ConnectionOwner {
     /** Returns the queue pair, which the handshake connects. */
     QueuePair queuePair();
+
+    /** Returns where it receives, given the port of the handshake. Only with the locality MSS is that another port. */
+    default QueuePairAddress receiver(FabricAddress handshake) {
+        return new QueuePairAddress(handshake, queuePair().number());
+    }
+
+    /** Returns the number of the queue pair that transmits, which is on the port of the handshake. */
+    default int transmitter() {
+        return queuePair().transmitterNumber();
+    }
+
+    /** Gives a reliable owner a queue pair for each direction, unless it has two. Each is then connected with its duty. */
+    default void split() {
+        throw new DatException(ReturnType.MODEL_NOT_SUPPORTED, "this endpoint cannot have two queue pairs");
+    }
+
+    /** Runs a task, with the control lock, once the queue pairs are connected as agreed. Only with MSS does that take time. */
+    default void whenConnected(Runnable task) {
+        task.run();
+    }
 
     /**
      * Returns its kind. A datagram owner only learns the peer's queue pair, and abandons the connection once that is

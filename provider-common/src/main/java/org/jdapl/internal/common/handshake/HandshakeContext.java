@@ -6,4 +6,9 @@ import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.Device;
 
 /** What an adapter gives its handshake. */
-public record HandshakeContext(RegistryEntry entry, Device device, Scheduler scheduler, Settings settings, Log log) {}
+public record HandshakeContext(
+        RegistryEntry entry, Device device, Scheduler scheduler, Settings settings, Log log, Locality locality) {
+    public HandshakeContext(RegistryEntry entry, Device device, Scheduler scheduler, Settings settings, Log log) {
+        this(entry, device, scheduler, settings, log, Locality.HST);
+    }
+}

@@ -40,10 +40,21 @@ public record Negotiation(int mtu, int assumedMtu) {
      */
     public Optional<String> connect(
             ConnectionOwner owner, FabricAddress local, QueuePairAddress peer, Offer offer, int readsIn) {
+        return connect(owner, QueuePair.Duty.BOTH, local, peer, offer, readsIn);
+    }
+
+    /** Does the same for one of an owner's two queue pairs. */
+    public Optional<String> connect(
+            ConnectionOwner owner,
+            QueuePair.Duty duty,
+            FabricAddress local,
+            QueuePairAddress peer,
+            Offer offer,
+            int readsIn) {
         int readsOut = Math.min(owner.rdmaReadsOut(), offer.rdmaReadsIn());
         try {
             owner.connectQueuePair(
-                    new QueuePair.Terms(local, peer.port(), peer.number(), agreedMtu(offer), readsIn, readsOut));
+                    new QueuePair.Terms(local, peer.port(), peer.number(), agreedMtu(offer), readsIn, readsOut, duty));
             return Optional.empty();
         } catch (RuntimeException e) {
             return Optional.of("the queue pair could not be connected: " + Reasons.describe(e));

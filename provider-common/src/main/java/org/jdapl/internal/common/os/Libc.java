@@ -34,6 +34,8 @@ public interface Libc {
 
     int flock(int fd, int operation);
 
+    int fstatfs(int fd, @Out long[] fileSystem);
+
     int memfd_create(@In byte[] name, int flags);
 
     int munmap(long address, long length);
@@ -50,6 +52,8 @@ public interface Libc {
 
     int connect(int fd, @In byte[] address, int length);
 
+    int shutdown(int fd, int how);
+
     int getsockopt(int fd, int level, int name, @Out int[] value, int[] length);
 
     long sendmsg(int fd, long message, int flags);
@@ -63,6 +67,8 @@ public interface Libc {
     int epoll_ctl(int epoll, int operation, int fd, @In byte[] event);
 
     int epoll_wait(int epoll, @Out byte[] events, int limit, int timeoutMillis);
+
+    int poll(int[] descriptors, long count, int timeoutMillis);
 
     int ppoll(long descriptors, long count, long timeout, long signals);
 

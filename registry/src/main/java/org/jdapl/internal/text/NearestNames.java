@@ -1,4 +1,4 @@
-package org.jdapl.registry;
+package org.jdapl.internal.text;
 
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -7,13 +7,13 @@ import java.util.Map;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Finds what a misspelt name may have meant. */
-final class NearestNames {
+public final class NearestNames {
     private static final int MAX_SUGGESTIONS = 3;
 
     private NearestNames() {}
 
     /** Returns the few names that are the fewest edits away, case aside; the nearest first, then in the given order. */
-    static List<String> to(String wanted, List<String> names) {
+    public static List<String> to(String wanted, List<String> names) {
         String folded = wanted.toLowerCase(Locale.ROOT);
         Map<String, Integer> edits = new LinkedHashMap<>();
         for (String name : names) {

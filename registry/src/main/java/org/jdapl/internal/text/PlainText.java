@@ -1,4 +1,4 @@
-package org.jdapl.registry;
+package org.jdapl.internal.text;
 
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Undoes what editors, word processors, web pages and terminals do to a text file. */
-final class PlainText {
+public final class PlainText {
     private static final Pattern LINE_END = Pattern.compile("\r{0,2}\n|\r");
     private static final Pattern COLOUR_CODE = Pattern.compile("\\e\\[[0-9;]*[mK]");
     private static final int MAX_QUOTED_LENGTH = 80;
@@ -19,7 +19,7 @@ final class PlainText {
     private PlainText() {}
 
     /** Returns the file's lines, decoded and cleaned. */
-    static List<String> lines(byte[] content) {
+    public static List<String> lines(byte[] content) {
         Charset wide = wideEncoding(content);
         byte[] narrow = wide == null ? content : new String(content, wide).getBytes(StandardCharsets.UTF_8);
         List<String> lines = new ArrayList<>();
@@ -31,7 +31,7 @@ final class PlainText {
     }
 
     /** Replaces look-alikes by the ASCII that was meant, and drops what cannot be seen. */
-    static String clean(String text) {
+    public static String clean(String text) {
         if (isPrintableAscii(text)) {
             return text;
         }
@@ -53,7 +53,7 @@ final class PlainText {
     }
 
     /** Returns a user's value as a message shows it. */
-    static String quoted(String value) {
+    public static String quoted(String value) {
         return '"' + (value.length() > MAX_QUOTED_LENGTH ? value.substring(0, MAX_QUOTED_LENGTH) + "..." : value) + '"';
     }
 

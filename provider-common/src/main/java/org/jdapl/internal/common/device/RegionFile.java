@@ -1,0 +1,90 @@
+package org.jdapl.internal.common.device;
+
+import java.lang.invoke.VarHandle;
+import java.util.Set;
+import org.jdapl.dat.Privilege;
+import org.jdapl.internal.common.os.Descriptor;
+import org.jdapl.internal.common.os.Mapping;
+import org.jdapl.internal.common.os.MemoryFiles;
+import org.jdapl.internal.common.os.RawMemory;
+import org.jdapl.internal.common.os.Undo;
+
+/** The memory file of a region that other processes map: one page whose first word is 1 while the region is open, then the data. */
+public final class RegionFile {
+    private final Descriptor descriptor;
+    private final Mapping mapping;
+    private final long length;
+
+    private RegionFile(Descriptor descriptor, Mapping mapping, long length) {
+        this.descriptor = descriptor;
+        this.mapping = mapping;
+        this.length = length;
+    }
+
+    /** Creates one, which the caller must {@link #seal} before any peer gets it. */
+    public static RegionFile create(long length) {
+        try (Undo undo = new Undo()) {
+            Descriptor descriptor = MemoryFiles.create("region", dataOffset() + length);
+            undo.add(descriptor::close);
+            RegionFile file = of(descriptor, length);
+            RawMemory.putIntRelease(file.mapping.address(), 1);
+            undo.commit();
+            return file;
+        }
+    }
+
+    /** Maps one that another process has created. */
+    public static RegionFile of(Descriptor descriptor, long length) {
+        return new RegionFile(descriptor, map(descriptor, length, true), length);
+    }
+
+    public static Mapping map(Descriptor file, long length, boolean writable) {
+        return MemoryFiles.map(file, dataOffset() + length, writable);
+    }
+
+    public static long dataOffset() {
+        return Mapping.pageSize();
+    }
+
+    /** Tells whether the region of the file mapped at an address is open. */
+    public static boolean isOpen(long file) {
+        return RawMemory.getIntAcquire(file) == 1;
+    }
+
+    /** Keeps those who map it from now on from writing, if peers may only read. */
+    public void seal(Set<Privilege> privileges) {
+        MemoryFiles.finishSealing(
+                descriptor,
+                privileges.contains(Privilege.REMOTE_READ)
+                        && !privileges.contains(Privilege.REMOTE_WRITE)
+                        && !privileges.contains(Privilege.REMOTE_ATOMIC));
+    }
+
+    /** Returns the same mapping with a descriptor of its own. */
+    public RegionFile duplicate() {
+        return new RegionFile(descriptor.duplicate(), mapping, length);
+    }
+
+    public Descriptor descriptor() {
+        return descriptor;
+    }
+
+    public Mapping mapping() {
+        return mapping;
+    }
+
+    public long data() {
+        return mapping.address() + dataOffset();
+    }
+
+    public long length() {
+        return length;
+    }
+
+    /** Makes peers' accesses fail, and closes the descriptor. */
+    public void revoke() {
+        RawMemory.putIntRelease(mapping.address(), 0);
+        VarHandle.fullFence();
+        descriptor.close();
+    }
+}

@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>org.jdapl</groupId>
+    <artifactId>jdapl-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>jdapl-provider-proxy</artifactId>
+  <description>The proxy, and its clients' side. Internal.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.jdapl</groupId>
+      <artifactId>jdapl-provider-common</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jdapl</groupId>
+      <artifactId>jdapl-provider-scif</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jdapl</groupId>
+      <artifactId>jdapl-provider-mcm</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,96 @@
+package org.jdapl.internal.proxy.client;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.os.Futex;
+import org.jdapl.internal.common.os.Threads;
+import org.jdapl.internal.proxy.wire.Board;
+import org.jdapl.internal.proxy.wire.MarkTable;
+
+/** Takes results for an application that is not polling, when the proxy or a queue asks for that. */
+final class ProgressThread {
+    /** A low watermark is noticed only by taking results. */
+    private static final long PATROL_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    private static final long FOREVER_NANOS = TimeUnit.DAYS.toNanos(1);
+
+    private final Board board;
+    private final Futex futex = new Futex();
+    private final MarkTable<ProxyCompletionQueue> byMark = new MarkTable<>();
+    private final List<ProxyCompletionQueue> queues = new CopyOnWriteArrayList<>();
+    private final IntConsumer visitor = this::visit;
+    private final Consumer<ProxyCompletionQueue> catchUp = ProxyCompletionQueue::catchUp;
+    private final AtomicInteger pools = new AtomicInteger();
+    private final Thread thread;
+    private volatile boolean stopped;
+
+    ProgressThread(Board board) {
+        this.board = board;
+        thread = Threads.daemon("proxy-progress", () -> {
+            while (!stopped) {
+                Log.runLoggingFailure(this::run);
+            }
+        });
+        thread.start();
+    }
+
+    /** With the control lock, like the three that follow. */
+    void add(ProxyCompletionQueue queue) {
+        queues.add(queue);
+        byMark.add(queue.index, queue);
+        // The table has lacked the other queues of this mark for a moment.
+        board.alert(queue.index);
+    }
+
+    void remove(ProxyCompletionQueue queue) {
+        queues.remove(queue);
+        byMark.remove(queue.index, queue);
+        board.alert(queue.index);
+    }
+
+    /** Counts the shared receive queues, for whose sake it patrols. */
+    void countPools(int change) {
+        pools.addAndGet(change);
+        board.rouse(Board.PROGRESS);
+    }
+
+    void stop() {
+        stopped = true;
+        board.rouse(Board.PROGRESS);
+        Threads.join(thread);
+    }
+
+    /** On any thread with no queue lock: takes all results, and so has each such lock once. */
+    void catchUpAll() {
+        queues.forEach(catchUp);
+    }
+
+    private void run() {
+        long lastPatrol = System.nanoTime();
+        while (!stopped) {
+            board.takeMarks(Board.PROGRESS, visitor);
+            if (pools.get() > 0 && System.nanoTime() - lastPatrol >= PATROL_NANOS) {
+                lastPatrol = System.nanoTime();
+                catchUpAll();
+            }
+            board.prepareSleep(Board.PROGRESS);
+            if (stopped || board.hasMarks(Board.PROGRESS)) {
+                board.setAwake(Board.PROGRESS);
+            } else {
+                board.sleep(Board.PROGRESS, futex, pools.get() > 0 ? PATROL_NANOS : FOREVER_NANOS);
+            }
+        }
+    }
+
+    private void visit(int mark) {
+        List<ProxyCompletionQueue> marked = byMark.get(mark);
+        for (int i = 0; i < marked.size(); i++) {
+            marked.get(i).catchUp();
+        }
+    }
+}

@@ -1,0 +1,144 @@
+package org.jdapl.internal.proxy.client;
+
+import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.Operation;
+import org.jdapl.internal.common.device.Binding;
+import org.jdapl.internal.common.device.WorkQueue;
+import org.jdapl.internal.common.device.WorkRequest;
+import org.jdapl.internal.proxy.wire.Slot;
+import org.jdapl.internal.proxy.wire.Slots;
+
+/** The requests of a pair. RDMA on staged memory is cut into pieces, so that copying one overlaps with the transfer of others. */
+final class RequestFeed extends Feed {
+    /** How many pieces may be under way. */
+    static final int PIECES = 16;
+
+    private final int depth;
+    private final int segmentBytes;
+    private final boolean datagrams;
+
+    /** For each slot, the offset in its request at which it ends. */
+    private final long[] ends;
+
+    /** The bytes of the next request that have been handed over, and of the oldest that have finished. */
+    private long sentBytes;
+
+    private long reapedBytes;
+
+    /** The numbers after those of the last request that fetches, and of the last that does so into a stage. */
+    private long fetchesEnd;
+
+    private long stagedFetchesEnd;
+    private boolean stalled;
+
+    RequestFeed(ProxyDevice device, int id, WorkQueue work, Slots slots, int depth, boolean datagrams) {
+        super(device, id, work, slots);
+        this.depth = depth;
+        this.datagrams = datagrams;
+        segmentBytes = device.segmentBytes;
+        ends = new long[slots.count()];
+    }
+
+    @Override
+    void submit() {
+        long before = posted;
+        while (isRunning() && started < work.posted() && posted - reaped < depth && handOver(work.get(started))) {
+            // A piece takes long to copy, so the proxy starts on each at once.
+            if (sentBytes > 0) {
+                publish();
+            }
+        }
+        if (posted != before) {
+            publish();
+        }
+        setStalled(isRunning() && started < work.posted());
+    }
+
+    @Override
+    void reap() {
+        for (long finished = slots.finished(); reaped < finished && !work.hasFailed(); reaped++) {
+            WorkRequest request = work.get(work.finished());
+            CompletionStatus status = Slot.status(slots.slot(reaped));
+            long end = ends[(int) reaped & (ends.length - 1)];
+            if (status != CompletionStatus.SUCCESS) {
+                work.fail(status);
+            } else if (WorkRequest.fetches(request.operation()) && !stager.collect(request, reapedBytes, end)) {
+                work.fail(CompletionStatus.LOCAL_PROTECTION);
+            } else if (end < request.length()) {
+                reapedBytes = end;
+            } else {
+                reapedBytes = 0;
+                work.finishRequest();
+            }
+        }
+    }
+
+    @Override
+    void stop() {
+        super.stop();
+        setStalled(false);
+    }
+
+    /** Fills the next slot with a request or its next piece, unless that has to wait. */
+    private boolean handOver(WorkRequest request) {
+        Operation operation = request.operation();
+        boolean staged = Stager.isStaged(request);
+        // The device's fence does not cover our own copies.
+        if (request.isFenced() && sentBytes == 0 && (staged ? fetchesEnd : stagedFetchesEnd) > work.finished()) {
+            return false;
+        }
+        long end = request.length();
+        // The last piece is never so short that it would split a word that a program spins on.
+        if (staged
+                && (operation == Operation.RDMA_WRITE || operation == Operation.RDMA_READ)
+                && end - sentBytes > segmentBytes + Long.BYTES) {
+            if (posted - reaped >= PIECES) {
+                return false;
+            }
+            end = sentBytes + segmentBytes;
+        }
+        long slot = slots.slot(posted);
+        if (datagrams) {
+            Slot.setSubject(slot, ((ProxyRoute) request.route()).id);
+        } else if ((operation == Operation.BIND || operation == Operation.UNBIND) && !nameWindow(slot, request)) {
+            return false;
+        }
+        boolean fetches = WorkRequest.fetches(operation);
+        Slot.setRequest(slot, request, sentBytes);
+        stager.describe(slot, request, sentBytes, end, !fetches);
+        ends[(int) posted++ & (ends.length - 1)] = end;
+        sentBytes = end;
+        if (end == request.length()) {
+            sentBytes = 0;
+            started++;
+            fetchesEnd = fetches ? started : fetchesEnd;
+            stagedFetchesEnd = fetches && staged ? started : stagedFetchesEnd;
+        }
+        return true;
+    }
+
+    private boolean nameWindow(long slot, WorkRequest request) {
+        Binding binding = request.binding();
+        ProxyWindow window = (ProxyWindow) binding.window();
+        if (window != null && window.isClosed()) {
+            // Completions keep their order, so the failure waits for the requests before it.
+            if (work.finished() == started) {
+                work.fail(CompletionStatus.BIND_FAILED);
+            }
+            return false;
+        }
+        Slot.setSubject(slot, window == null ? 0 : window.id);
+        if (request.operation() == Operation.BIND) {
+            Slot.setBinding(slot, ProxyRegion.of(binding.memory()).id, binding);
+        }
+        return true;
+    }
+
+    /** Work that waits here must go on though the application does not poll. */
+    private void setStalled(boolean now) {
+        if (now != stalled) {
+            stalled = now;
+            queue.watchProxy(now);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+package org.jdapl.internal.proxy.server;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipalNotFoundException;
+import java.util.Optional;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.os.Descriptor;
+import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.common.os.Libc;
+import org.jdapl.internal.common.os.PacketSocket;
+import org.jdapl.internal.common.os.Undo;
+import org.jdapl.internal.proxy.wire.SocketPath;
+
+/** The proxy's socket file, and the lock beside it that keeps a second proxy away. */
+final class Door {
+    private static final int LOCK_EX_AND_NB = 6;
+    private static final int O_CREAT = 0x40;
+
+    final Path path;
+    final Descriptor socket;
+
+    private final Undo resources = new Undo();
+
+    Door(Optional<Path> chosen, ProxyOptions.Access access) {
+        path = chosen.orElseGet(SocketPath::own);
+        byte[] address = SocketPath.address(path);
+        try (Undo undo = new Undo()) {
+            undo.add(resources::close);
+            makeDirectory(chosen.isEmpty());
+            lock();
+            removeLeftover(address);
+            socket = PacketSocket.create();
+            resources.add(socket::close);
+            Errno.check(Libc.get().bind(socket.number(), address, address.length), "create the socket " + path);
+            resources.add(this::unlink);
+            // No one can connect before it listens.
+            restrict(access);
+            Errno.check(Libc.get().listen(socket.number(), access.backlog()), "listen on " + path);
+            undo.commit();
+        } catch (AccessDeniedException e) {
+            throw new DatException(
+                    ReturnType.PRIVILEGES_VIOLATION,
+                    "cannot create the socket " + path + ": this user may not change " + e.getFile(),
+                    e);
+        } catch (UserPrincipalNotFoundException e) {
+            throw new DatException(
+                    ReturnType.INVALID_PARAMETER,
+                    "socket_group is " + access.group().orElse("") + ", but there is no such group",
+                    e);
+        } catch (IOException e) {
+            throw new DatException(
+                    ReturnType.INVALID_PARAMETER, "cannot set up the socket " + path + ": " + e.getMessage(), e);
+        }
+    }
+
+    void close() {
+        resources.close();
+    }
+
+    private void makeDirectory(boolean mustBeOurs) throws IOException {
+        Path directory = path.getParent();
+        if (directory == null) {
+            throw new IOException("it is a directory");
+        }
+        if (!Files.isDirectory(directory)) {
+            Files.createDirectories(
+                    directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
+        }
+        if (mustBeOurs
+                && !Files.getAttribute(directory, "unix:uid", LinkOption.NOFOLLOW_LINKS)
+                        .equals(Libc.get().geteuid())) {
+            throw new IOException(
+                    directory + " is another user's; remove it, or choose another place with " + SocketPath.SETTING);
+        }
+    }
+
+    /** The file stays when the proxy ends: removing it would let two later ones lock different files. */
+    private void lock() {
+        String name = path + ".lock";
+        Descriptor file = new Descriptor(Errno.check(
+                Libc.get().open(Descriptor.cString(name), O_CREAT | Libc.O_RDWR | Libc.O_CLOEXEC, 0600),
+                "create " + name));
+        resources.add(file::close);
+        if (Libc.get().flock(file.number(), LOCK_EX_AND_NB) < 0) {
+            throw alreadyRunning();
+        }
+    }
+
+    private void removeLeftover(byte[] address) throws IOException {
+        if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
+            if (!Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
+                    .isOther()) {
+                throw new IOException("a file that is no socket has that name");
+            }
+            if (!PacketSocket.isDead(address)) {
+                throw alreadyRunning();
+            }
+            Files.delete(path);
+        }
+    }
+
+    private void restrict(ProxyOptions.Access access) throws IOException {
+        PosixFileAttributeView file = Files.getFileAttributeView(path, PosixFileAttributeView.class);
+        if (access.group().isPresent()) {
+            file.setGroup(path.getFileSystem()
+                    .getUserPrincipalLookupService()
+                    .lookupPrincipalByGroupName(access.group().get()));
+        }
+        file.setPermissions(access.mode());
+    }
+
+    /** A file that is left is removed by the next proxy. */
+    private void unlink() {
+        boolean unused = path.toFile().delete();
+    }
+
+    private DatException alreadyRunning() {
+        return new DatException(
+                ReturnType.INVALID_STATE,
+                "a proxy is already running at " + path + "; 'jdapl proxy --status' shows its clients");
+    }
+}

@@ -1,0 +1,160 @@
+package org.jdapl.internal.proxy.server;
+
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntFunction;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.device.IntTable;
+import org.jdapl.internal.common.device.QueueLock;
+import org.jdapl.internal.proxy.wire.Notices.Holdings;
+import org.jspecify.annotations.Nullable;
+
+/** A client's objects by their ids, and what they cost. Changed with the control lock; any thread may read. */
+final class Ledger {
+    /** Roughly what a place in a queue takes of the heap, and each of its segments. */
+    private static final long PLACE_BYTES = 128;
+
+    private static final long SEGMENT_BYTES = 40;
+
+    private final ProxyOptions.Caps caps;
+    private final QueueLock lock;
+    private final IntTable<Served> objects = new IntTable<>();
+    private final Map<Served.Kind, AtomicInteger> counts = new EnumMap<>(Served.Kind.class);
+    private final AtomicLong pinnedBytes = new AtomicLong();
+    private final AtomicLong queueBytes = new AtomicLong();
+    private int lastId;
+
+    Ledger(ProxyOptions.Caps caps, QueueLock lock) {
+        this.caps = caps;
+        this.lock = lock;
+        Arrays.stream(Served.Kind.values()).forEach(kind -> counts.put(kind, new AtomicInteger()));
+    }
+
+    static DatException invalid(String what) {
+        return new DatException(ReturnType.INVALID_PARAMETER, "the proxy refuses the request: " + what);
+    }
+
+    static void requireRange(String what, long value, long least, long most) {
+        if (value < least || value > most) {
+            throw invalid(what + " is " + value + ", and not from " + least + " to " + most);
+        }
+    }
+
+    static long costOfQueue(int depth, int maxSegments) {
+        return Integer.highestOneBit(2 * depth - 1) * (PLACE_BYTES + SEGMENT_BYTES * maxSegments);
+    }
+
+    /** Makes an object with a new id, if the client may have one more. */
+    <T extends Served> T create(IntFunction<T> constructor) {
+        if (count() >= caps.objects()) {
+            throw exhausted("has " + caps.objects() + " objects", "client_max_objects");
+        }
+        do {
+            lastId = lastId == Integer.MAX_VALUE ? 1 : lastId + 1;
+        } while (objects.get(lastId) != null);
+        T object = constructor.apply(lastId);
+        objects.put(object.id, object);
+        counter(object.kind).incrementAndGet();
+        return object;
+    }
+
+    @Nullable
+    Served find(int id) {
+        return objects.get(id);
+    }
+
+    <T extends Served> T get(int id, Class<T> type) {
+        Served object = find(id);
+        if (!type.isInstance(object)) {
+            throw new DatException(
+                    ReturnType.INVALID_HANDLE, "the proxy has no such object of this client with the id " + id);
+        }
+        return type.cast(object);
+    }
+
+    void free(Served object) {
+        object.requireUnused();
+        forget(object);
+        object.release();
+    }
+
+    /** Takes an object off the books. A post that is being read has finished with it when this returns. */
+    void forget(Served object) {
+        if (objects.get(object.id) == object) {
+            lock.run(() -> objects.remove(object.id));
+            counter(object.kind).decrementAndGet();
+        }
+    }
+
+    /** Frees all, children first. One that fails does not stop the others. */
+    void freeAll() {
+        for (Served object : objects.values().stream()
+                .sorted(Comparator.comparing(each -> each.kind))
+                .toList()) {
+            if (find(object.id) == object) {
+                forget(object);
+                Log.runLoggingFailure(object::release);
+            }
+        }
+    }
+
+    /** Returns what gives the bytes back. */
+    Runnable chargePinned(long bytes) {
+        if (bytes > caps.pinnedBytes() - pinnedBytes.get()) {
+            throw exhausted(
+                    "has " + pinnedBytes + " bytes pinned, and may not pin " + bytes + " more", "client_max_pinned_mb");
+        }
+        pinnedBytes.addAndGet(bytes);
+        return () -> pinnedBytes.addAndGet(-bytes);
+    }
+
+    /** Does the same for the proxy's own memory. */
+    Runnable chargeQueue(long bytes) {
+        if (!tryChargeQueue(bytes)) {
+            throw exhausted("has too many queues, or too deep ones", "client_max_queue_mb");
+        }
+        return () -> refundQueue(bytes);
+    }
+
+    /** Needs no lock. */
+    boolean tryChargeQueue(long bytes) {
+        boolean fits = queueBytes.addAndGet(bytes) <= caps.queueBytes();
+        if (!fits) {
+            refundQueue(bytes);
+        }
+        return fits;
+    }
+
+    void refundQueue(long bytes) {
+        queueBytes.addAndGet(-bytes);
+    }
+
+    Holdings holdings() {
+        return new Holdings(
+                count(),
+                counter(Served.Kind.PAIR).get(),
+                counter(Served.Kind.REGION).get(),
+                pinnedBytes.get());
+    }
+
+    private int count() {
+        return counts.values().stream().mapToInt(AtomicInteger::get).sum();
+    }
+
+    private AtomicInteger counter(Served.Kind kind) {
+        return Objects.requireNonNull(counts.get(kind));
+    }
+
+    private static DatException exhausted(String what, String option) {
+        return new DatException(
+                ReturnType.INSUFFICIENT_RESOURCES,
+                "in the proxy, this adapter " + what + "; close something, or raise " + option + " in mpxyd.conf");
+    }
+}

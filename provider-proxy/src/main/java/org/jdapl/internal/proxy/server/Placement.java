@@ -1,0 +1,134 @@
+package org.jdapl.internal.proxy.server;
+
+import java.util.EnumSet;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.spi.Provider;
+import org.jdapl.dat.spi.RegistryEntry;
+import org.jdapl.internal.common.core.Detour;
+import org.jdapl.internal.common.core.HandshakeProvider;
+import org.jdapl.internal.common.device.DeviceAttributes;
+import org.jdapl.internal.common.handshake.HandshakeAttributes;
+import org.jdapl.internal.common.handshake.Locality;
+import org.jdapl.internal.proxy.wire.Board;
+import org.jdapl.internal.proxy.wire.Replies.Welcome;
+import org.jdapl.internal.proxy.wire.Requests.Wish;
+
+/** What the proxy makes of a client's wish: the provider, the locality, and the limits that it gets. */
+final class Placement {
+    /** The client's adapter has one of its own. */
+    private static final int MAX_DISPATCHERS = Board.MAX_QUEUES - 1;
+
+    final RegistryEntry entry;
+    final HandshakeProvider provider;
+    final Locality locality;
+
+    private final ProxyServer server;
+
+    private record WishedEntry(String name, String library, String adapterParameters) implements RegistryEntry {
+        @Override
+        public int majorVersion() {
+            return 2;
+        }
+
+        @Override
+        public int minorVersion() {
+            return 0;
+        }
+
+        @Override
+        public boolean isThreadSafe() {
+            return true;
+        }
+
+        @Override
+        public String platformParameters() {
+            return "";
+        }
+
+        @Override
+        public String source() {
+            return "a client of the proxy";
+        }
+    }
+
+    Placement(Wish wish, ProxyServer server) {
+        this.server = server;
+        // The name goes into every line of the log.
+        entry = new WishedEntry(wish.name().replaceAll("\\p{C}", "?"), wish.library(), wish.adapterParameters());
+        provider = ServiceLoader.load(Provider.class, Placement.class.getClassLoader()).stream()
+                .filter(found -> HandshakeProvider.class.isAssignableFrom(found.type()))
+                .map(found -> (HandshakeProvider) found.get())
+                .filter(candidate -> candidate.libraries().contains(wish.library()))
+                .findFirst()
+                .orElseThrow(() -> new DatException(
+                        ReturnType.PROVIDER_NOT_FOUND, "the proxy has no provider for the library " + wish.library()));
+        boolean sameFabric = wish.reachesDevice()
+                && inProxy(() -> provider.locate(entry).driver().fabric(server.settings))
+                        .equals(wish.fabric());
+        locality = choose(wish, sameFabric, provider.hasLocalities(), server.options.proxyIn());
+    }
+
+    static Locality choose(Wish wish, boolean canReceive, boolean hasLocalities, boolean proxyIn) {
+        if (wish.wanted() == Locality.MSS && !(hasLocalities && canReceive)) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED,
+                    "the locality MSS needs "
+                            + (hasLocalities
+                                    ? "a process that can open the proxy's device and lock memory"
+                                    : "an mcm entry, whose messages have two addresses a side")
+                            + "; write just \"proxy\" in field 8");
+        }
+        if (wish.wanted() != Locality.HST) {
+            return wish.wanted();
+        }
+        if (!canReceive) {
+            return Locality.MFO;
+        }
+        return !hasLocalities || (wish.farFromDevice() && proxyIn) ? Locality.MXS : Locality.MSS;
+    }
+
+    /** Says in a failure that it is the proxy's, since the client's machine may look quite different. */
+    static <T> T inProxy(Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (DatException e) {
+            throw new DatException(e.type(), "in the proxy, " + e.getMessage(), e);
+        }
+    }
+
+    Welcome describe() {
+        Detour.Description own = inProxy(() -> provider.describeHere(entry, server.settings));
+        return welcome(own.device(), own.handshake());
+    }
+
+    Welcome welcome(DeviceAttributes device, HandshakeAttributes handshake) {
+        ProxyOptions.Caps caps = server.options.caps();
+        Set<Capability> capabilities = EnumSet.copyOf(device.capabilities());
+        capabilities.remove(Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
+        if (locality == Locality.MSS) {
+            capabilities.remove(Capability.MEMORY_WINDOWS);
+        }
+        DeviceAttributes.ObjectLimits most = device.objects();
+        int objects = caps.objects();
+        long regionLength = Math.min(most.regionLength(), caps.pinnedBytes());
+        DeviceAttributes.ObjectLimits limits = new DeviceAttributes.ObjectLimits(
+                Math.min(most.zones(), objects),
+                Math.min(most.queuePairs(), objects),
+                Math.min(most.completionQueues(), MAX_DISPATCHERS),
+                Math.min(most.regions(), objects),
+                regionLength,
+                locality == Locality.MSS ? 0 : Math.min(most.windows(), objects),
+                Math.min(most.sharedQueues(), objects),
+                most.sharedQueueDepth(),
+                most.sharedQueueSegments());
+        long transfer = Math.min(device.maxTransferSize(), Math.min(caps.transferBytes(), regionLength));
+        return new Welcome(
+                new Detour.Description(device.narrowed(transfer, capabilities, limits), handshake, locality),
+                server.options.segmentBytes());
+    }
+}

@@ -1,0 +1,83 @@
+package org.jdapl.internal.proxy.server;
+
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jdapl.dat.Capability;
+import org.jdapl.internal.common.device.Route;
+import org.jdapl.internal.common.device.WorkRequest;
+import org.jdapl.internal.common.handshake.QueuePairAddress;
+import org.jdapl.internal.common.os.Undo;
+import org.jdapl.internal.proxy.wire.Notices.RouteSought;
+
+/** A client's way to a datagram endpoint. */
+final class ServedRoute extends Served implements WorkRequest.Hold {
+    /** What it is charged as. */
+    private static final long BYTES = 4 << 10;
+
+    final ServedZone zone;
+
+    private final CompletableFuture<Route> search;
+    private final Runnable refund;
+
+    // Guarded by the queue lock
+    private int sends;
+    private boolean closed;
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The client hears of either outcome.
+    ServedRoute(int id, ServedZone zone, QueuePairAddress peer) {
+        super(Kind.ROUTE, id);
+        this.zone = zone;
+        zone.adapter.require(Capability.DATAGRAMS);
+        Switchboard.requireValid(peer);
+        try (Undo undo = new Undo()) {
+            refund = zone.adapter.ledger.chargeQueue(BYTES);
+            undo.add(refund);
+            search = zone.domain.findRoute(peer.port(), peer.number());
+            undo.commit();
+        }
+        zone.members.add(this);
+        search.whenComplete(
+                (route, error) -> zone.adapter.line.send(new RouteSought(id, error == null ? "" : describe(error))));
+    }
+
+    /** With the queue lock: makes this the target of a datagram, until that has finished. */
+    void lead(WorkRequest datagram) {
+        if (closed || !search.isDone() || search.isCompletedExceptionally()) {
+            throw PostReader.forbidden("a datagram for a route that is closed or has not been found");
+        }
+        datagram.setRoute(search.join());
+        datagram.setHold(this);
+        sends++;
+    }
+
+    @Override
+    public void letGo(boolean succeeded) {
+        sends--;
+    }
+
+    @Override
+    void requireUnused() {
+
+        zone.adapter.lock.run(() -> {
+            if (sends > 0) {
+                throw Ledger.invalid("the route is in use");
+            }
+            closed = true;
+        });
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // A route that was never found needs no closing.
+    void release() {
+        zone.members.remove(this);
+        refund.run();
+        search.thenAccept(Route::close);
+    }
+
+    private static String describe(Throwable error) {
+        Throwable cause =
+                error instanceof CompletionException ? Objects.requireNonNullElse(error.getCause(), error) : error;
+        return Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+    }
+}

@@ -1,0 +1,162 @@
+package org.jdapl.internal.proxy.wire;
+
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.RecordComponent;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
+
+/**
+ * The bytes of a message: the version, the name of its record, and its components in order. Numbers are big-endian, an
+ * enum is its name, and text, bytes and sets follow a 16-bit count. Later releases may add messages and members of sets.
+ */
+public final class Codec {
+    /** Covers the messages, the board and the slots. */
+    public static final short VERSION = 1;
+
+    public static final int MAX_BYTES = 4096;
+
+    /** Longer text is cut, so that every message fits. */
+    private static final int MAX_TEXT_BYTES = 900;
+
+    /** Reflection copies these at each call. */
+    private static final Map<Class<?>, RecordComponent[]> COMPONENTS = new ConcurrentHashMap<>();
+
+    private final Map<String, Class<?>> kinds = new HashMap<>();
+
+    /** Reads the messages that some classes declare. */
+    public Codec(Class<?>... families) {
+        Arrays.stream(families)
+                .flatMap(family -> Arrays.stream(family.getClasses()))
+                .forEach(kind -> kinds.put(kind.getSimpleName(), kind));
+    }
+
+    public static byte[] encode(Record message) {
+        ByteBuffer bytes = ByteBuffer.allocate(MAX_BYTES).putShort(VERSION);
+        try {
+            put(bytes, message.getClass().getSimpleName());
+            put(bytes, message);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException(e);
+        }
+        return Arrays.copyOf(bytes.array(), bytes.position());
+    }
+
+    /** Reads any bytes, and throws {@link DatException} unless they are a message. */
+    public Record decode(byte[] packet) {
+        ByteBuffer bytes = ByteBuffer.wrap(packet);
+        try {
+            short version = bytes.getShort();
+            if (version != VERSION) {
+                throw new DatException(
+                        ReturnType.MODEL_NOT_SUPPORTED,
+                        "the other side speaks version " + version + " of the proxy's protocol, and this side "
+                                + VERSION);
+            }
+            Class<?> kind = kinds.get(getText(bytes));
+            if (kind == null) {
+                throw new DatException(
+                        ReturnType.MODEL_NOT_SUPPORTED,
+                        "the other side sent a kind of message that this side does not know");
+            }
+            return (Record) get(bytes, kind);
+        } catch (BufferUnderflowException | IllegalArgumentException | ReflectiveOperationException e) {
+            throw new DatException(ReturnType.INVALID_PARAMETER, "the other side sent a malformed message", e);
+        }
+    }
+
+    private static void put(ByteBuffer bytes, Object value) throws ReflectiveOperationException {
+        if (value instanceof Integer number) {
+            bytes.putInt(number);
+        } else if (value instanceof Long number) {
+            bytes.putLong(number);
+        } else if (value instanceof Boolean truth) {
+            bytes.put((byte) (truth ? 1 : 0));
+        } else if (value instanceof byte[] array) {
+            bytes.putShort((short) array.length).put(array);
+        } else if (value instanceof String text) {
+            byte[] utf8 = text.getBytes(StandardCharsets.UTF_8);
+            put(bytes, Arrays.copyOf(utf8, Math.min(utf8.length, MAX_TEXT_BYTES)));
+        } else if (value instanceof Enum<?> constant) {
+            put(bytes, constant.name());
+        } else if (value instanceof IaAddress address) {
+            put(bytes, address.toBytes());
+        } else if (value instanceof Set<?> set) {
+            bytes.putShort((short) set.size());
+            for (Object member : set) {
+                put(bytes, member);
+            }
+        } else {
+            for (RecordComponent component : componentsOf(value.getClass())) {
+                put(bytes, component.getAccessor().invoke(value));
+            }
+        }
+    }
+
+    private static Object get(ByteBuffer bytes, Class<?> type) throws ReflectiveOperationException {
+        if (type == int.class) {
+            return bytes.getInt();
+        } else if (type == long.class) {
+            return bytes.getLong();
+        } else if (type == boolean.class) {
+            return bytes.get() != 0;
+        } else if (type == byte[].class) {
+            return getBytes(bytes);
+        } else if (type == String.class) {
+            return getText(bytes);
+        } else if (type.isEnum()) {
+            return getConstant(bytes, type).orElseThrow(IllegalArgumentException::new);
+        } else if (type == IaAddress.class) {
+            return IaAddress.fromBytes(getBytes(bytes));
+        }
+        RecordComponent[] components = componentsOf(type);
+        Class<?>[] types = new Class<?>[components.length];
+        Object[] values = new Object[components.length];
+        for (int i = 0; i < components.length; i++) {
+            types[i] = components[i].getType();
+            values[i] = components[i].getGenericType() instanceof ParameterizedType set
+                    ? getSet(bytes, (Class<?>) set.getActualTypeArguments()[0])
+                    : get(bytes, types[i]);
+        }
+        return type.getConstructor(types).newInstance(values);
+    }
+
+    private static Set<Object> getSet(ByteBuffer bytes, Class<?> type) {
+        Set<Object> members = new LinkedHashSet<>();
+        for (int left = Short.toUnsignedInt(bytes.getShort()); left > 0; left--) {
+            getConstant(bytes, type).ifPresent(members::add);
+        }
+        return members;
+    }
+
+    private static Optional<Object> getConstant(ByteBuffer bytes, Class<?> type) {
+        String name = getText(bytes);
+        return Arrays.<Object>stream(type.getEnumConstants())
+                .filter(constant -> ((Enum<?>) constant).name().equals(name))
+                .findAny();
+    }
+
+    private static String getText(ByteBuffer bytes) {
+        return new String(getBytes(bytes), StandardCharsets.UTF_8);
+    }
+
+    private static byte[] getBytes(ByteBuffer bytes) {
+        byte[] array = new byte[Short.toUnsignedInt(bytes.getShort())];
+        bytes.get(array);
+        return array;
+    }
+
+    private static RecordComponent[] componentsOf(Class<?> type) {
+        return COMPONENTS.computeIfAbsent(type, Class::getRecordComponents);
+    }
+}

@@ -1,0 +1,37 @@
+package org.jdapl.internal.proxy.wire;
+
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.os.Descriptor;
+import org.jdapl.internal.common.os.PacketSocket;
+import org.jdapl.internal.common.os.Undo;
+import org.jspecify.annotations.Nullable;
+
+/** A message, and the file that goes with it, which the taker closes. */
+public record Envelope(Record message, @Nullable Descriptor file) implements AutoCloseable {
+    /** Takes over a packet's file, also if it throws. */
+    public static Envelope open(PacketSocket.Packet packet, Codec codec) {
+        try (Undo undo = new Undo()) {
+            undo.add(packet::close);
+            Envelope envelope = new Envelope(codec.decode(packet.bytes()), packet.file());
+            undo.commit();
+            return envelope;
+        }
+    }
+
+    public Descriptor requireFile() {
+        if (file == null) {
+            throw new DatException(
+                    ReturnType.INSUFFICIENT_RESOURCES,
+                    "a memory file did not arrive; the proxy or its client may be out of descriptors (ulimit -n)");
+        }
+        return file;
+    }
+
+    @Override
+    public void close() {
+        if (file != null) {
+            file.close();
+        }
+    }
+}

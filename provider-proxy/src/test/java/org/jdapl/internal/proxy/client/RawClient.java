@@ -1,0 +1,169 @@
+package org.jdapl.internal.proxy.client;
+
+import static org.testng.Assert.assertTrue;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.Operation;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.device.RegionFile;
+import org.jdapl.internal.common.device.WorkRequest;
+import org.jdapl.internal.common.handshake.CmAddress;
+import org.jdapl.internal.common.handshake.Locality;
+import org.jdapl.internal.common.os.Descriptor;
+import org.jdapl.internal.common.os.Mapping;
+import org.jdapl.internal.common.os.MemoryFiles;
+import org.jdapl.internal.common.os.Undo;
+import org.jdapl.internal.proxy.wire.Board;
+import org.jdapl.internal.proxy.wire.Envelope;
+import org.jdapl.internal.proxy.wire.Notices.Established;
+import org.jdapl.internal.proxy.wire.Notices.Requested;
+import org.jdapl.internal.proxy.wire.Notices.RouteSought;
+import org.jdapl.internal.proxy.wire.Replies.Addresses;
+import org.jdapl.internal.proxy.wire.Replies.Created;
+import org.jdapl.internal.proxy.wire.Requests.Accept;
+import org.jdapl.internal.proxy.wire.Requests.AskAddresses;
+import org.jdapl.internal.proxy.wire.Requests.Connect;
+import org.jdapl.internal.proxy.wire.Requests.CreatePair;
+import org.jdapl.internal.proxy.wire.Requests.CreateRegion;
+import org.jdapl.internal.proxy.wire.Requests.CreateZone;
+import org.jdapl.internal.proxy.wire.Requests.Listen;
+import org.jdapl.internal.proxy.wire.Requests.Open;
+import org.jdapl.internal.proxy.wire.Requests.Owner;
+import org.jdapl.internal.proxy.wire.Requests.QueueShape;
+import org.jdapl.internal.proxy.wire.Requests.Wish;
+import org.jdapl.internal.proxy.wire.Slot;
+import org.jdapl.internal.proxy.wire.Slots;
+
+/** A client that speaks the protocol itself, and so can say what the library never would. It has a zone and a region. */
+final class RawClient implements AutoCloseable {
+    static final int LENGTH = 4096;
+    static final QueueShape SHAPE = new QueueShape(0, 4, 2, false);
+    static final Wish WISH = new Wish("raw", "libdaplomcm", "scif0 1", Locality.MFO, false, false, "");
+
+    final ProxyLink link;
+    final Board board;
+    final int zone;
+    final int region;
+    final CompletableFuture<String> loss = new CompletableFuture<>();
+
+    private final BlockingQueue<Record> notices = new LinkedBlockingQueue<>();
+
+    /** A queue pair, and its two queues. */
+    record Pair(int id, int number, Slots requests, Slots receives, Mapping memory) {}
+
+    private final List<Pair> pairs = new ArrayList<>();
+
+    RawClient(Path socket) {
+        link = new ProxyLink(Optional.of(socket), Settings.of(Map.of()), Log.QUIET);
+        try (Undo undo = new Undo()) {
+            undo.add(link::close);
+            try (Envelope reply = link.exchange(new Open(WISH), null)) {
+                board = new Board(reply.requireFile());
+            }
+            undo.commit();
+        }
+        Stream.of(Requested.class, Established.class, RouteSought.class).forEach(kind -> link.on(kind, notices::add));
+        link.start(loss::complete);
+        zone = create(new CreateZone()).id();
+        region = newRegion(zone, Set.of(Privilege.LOCAL_WRITE)).id();
+    }
+
+    Created create(Record request) {
+        return link.call(request, Created.class);
+    }
+
+    Created newRegion(int inZone, Set<Privilege> privileges) {
+        RegionFile file = RegionFile.create(LENGTH);
+        try (Descriptor pages = file.descriptor();
+                Envelope reply = link.exchange(new CreateRegion(inZone, LENGTH, privileges), pages)) {
+            return (Created) reply.message();
+        }
+    }
+
+    Pair newPair(ServiceType type) {
+        try (Envelope reply = link.exchange(new CreatePair(zone, type, SHAPE, SHAPE, 0), null)) {
+            Created created = (Created) reply.message();
+            Mapping memory = MemoryFiles.map(reply.requireFile(), 2 * Slots.bytes(SHAPE), true);
+            Pair pair = new Pair(
+                    created.id(),
+                    created.number(),
+                    new Slots(memory.address(), SHAPE.depth(), SHAPE.maxSegments()),
+                    new Slots(memory.address() + Slots.bytes(SHAPE), SHAPE.depth(), SHAPE.maxSegments()),
+                    memory);
+            pairs.add(pair);
+            return pair;
+        }
+    }
+
+    static Owner ownerOf(Pair pair) {
+        return new Owner(pair.id(), ServiceType.RELIABLE, 1, 1, CmAddress.NONE.queuePair());
+    }
+
+    /** Returns a new pair that is connected to another of this client's. */
+    Pair connect(Pair passive) throws InterruptedException {
+        Pair active = newPair(ServiceType.RELIABLE);
+        int qualifier = ThreadLocalRandom.current().nextInt(32_000, 40_000);
+        create(new Listen(qualifier));
+        create(new Connect(
+                ownerOf(active), link.call(new AskAddresses(), Addresses.class).adapter(), qualifier, new byte[0]));
+        create(new Accept(next(Requested.class).request(), ownerOf(passive), new byte[0]));
+        next(Established.class);
+        next(Established.class);
+        return active;
+    }
+
+    <N> N next(Class<N> kind) throws InterruptedException {
+        return kind.cast(Objects.requireNonNull(notices.poll(60, TimeUnit.SECONDS), "a notice"));
+    }
+
+    /** Fills the next slot with an operation on the first word of the region, and returns that slot. */
+    long prepare(Slots queue, Operation operation, long remoteAddress, int key) {
+        WorkRequest request = new WorkRequest(1);
+        request.begin(operation, 0, CompletionFlags.DEFAULT);
+        request.setRemote(remoteAddress, key, 0);
+        long slot = queue.slot(queue.posted());
+        Slot.setRequest(slot, request, 0);
+        Slot.setSegmentCount(slot, 1);
+        Slot.setSegment(slot, 0, region, 0, Long.BYTES);
+        return slot;
+    }
+
+    void post(Pair pair, Slots queue, long count) {
+        queue.setPosted(queue.posted() + count);
+        board.announcePosts(pair.id());
+    }
+
+    /** Waits for the result of the last post. */
+    static CompletionStatus resultOf(Slots queue) {
+        long start = System.nanoTime();
+        while (queue.finished() < queue.posted()) {
+            assertTrue(System.nanoTime() - start < TimeUnit.SECONDS.toNanos(60), "no result came");
+            LockSupport.parkNanos(100_000);
+        }
+        return Slot.status(queue.slot(queue.posted() - 1));
+    }
+
+    @Override
+    public void close() {
+        link.close();
+        pairs.forEach(pair -> pair.memory().unmap());
+    }
+}

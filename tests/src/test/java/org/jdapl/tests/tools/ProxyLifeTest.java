@@ -1,0 +1,117 @@
+package org.jdapl.tests.tools;
+
+import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.attribute.PosixFilePermissions;
+import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.Operation;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.tests.support.Contents;
+import org.jdapl.tests.support.Datagrams;
+import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Localities;
+import org.jdapl.tests.support.Side;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+
+/** A proxy that starts, stops, dies and comes back. */
+public final class ProxyLifeTest {
+    @DataProvider
+    public Object[][] endings() {
+        return new Object[][] {{"MSS", true}, {"MFO", true}, {"MXS", false}};
+    }
+
+    @Test
+    public void withNoProxyAnOpenSaysHowToStartOne() throws IOException {
+        try (ProxyRig rig = new ProxyRig();
+                ToolThread status = new ToolThread("proxy --status")) {
+            assertRefused(ReturnType.PROVIDER_NOT_FOUND, () -> rig.openAs("MSS"), "'jdapl proxy'", rig.socket);
+            status.failsWith("no proxy is running");
+        }
+    }
+
+    @Test
+    public void startsOnceForItsOwnUserAndStopsCleanly() throws IOException {
+        try (ProxyRig rig = new ProxyRig().start();
+                Tool second = new Tool("proxy")) {
+            second.failsWith("already running at " + rig.socket);
+            assertEquals(Files.getPosixFilePermissions(rig.socket), PosixFilePermissions.fromString("rw-------"));
+            Tool.assertContains(rig.status(""), "clients 0");
+            rig.proxy.handle().destroy();
+            rig.proxy.succeeds();
+            assertFalse(Files.exists(rig.socket));
+        }
+    }
+
+    @Test
+    public void leavesAnotherFileAtItsPathAlone() throws IOException {
+        try (ProxyRig rig = new ProxyRig()) {
+            Files.writeString(rig.socket, "precious");
+            try (ToolThread proxy = new ToolThread("proxy")) {
+                proxy.failsWith("no socket");
+            }
+            assertEquals(Files.readString(rig.socket), "precious");
+        }
+    }
+
+    @Test(dataProvider = "endings")
+    public void itsEndBreaksConnectionsAndClientsCanOpenAgain(String locality, boolean killed) throws IOException {
+        try (ProxyRig rig = new ProxyRig().start();
+                InterfaceAdapter proxied = rig.openAs(locality);
+                InterfaceAdapter direct = rig.openAs("HST")) {
+            Side side = new Side(proxied);
+            Side peer = new Side(direct);
+            side.connect(peer);
+            Contents.write(side.memory(), 0, 100, 1);
+            side.send(100, 1);
+            Side asking = side.sibling();
+            asking.requestAt(peer.servicePoint());
+            if (killed) {
+                rig.proxy.handle().destroyForcibly();
+            } else {
+                rig.proxy.handle().destroy();
+            }
+            rig.proxy.awaitEnd();
+            Events.assertFlushed(side.awaitEnd(EventType.BROKEN), Operation.SEND, 1);
+            asking.expectEnd(EventType.UNREACHABLE);
+            peer.expectEnd(EventType.BROKEN, EventType.DISCONNECTED);
+            Tool.assertContains(
+                    side.expectAsync(EventType.ADAPTER_CATASTROPHIC).reason(), "the proxy at " + rig.socket);
+            Contents.assertHolds(side.memory(), 0, 100, 1);
+            assertRefused(ReturnType.ABORT, () -> side.zone().allocate(8), "the proxy");
+            try (InterfaceAdapter again = rig.start().openAs(locality)) {
+                Localities.assertMoveData(new Side(again), new Side(direct));
+            }
+        }
+    }
+
+    @Test
+    public void itsDeathFlushesADatagramEndpoint() throws IOException {
+        try (ProxyRig rig = new ProxyRig().start();
+                InterfaceAdapter adapter = rig.openAs("MFO")) {
+            Side side = new Side(adapter);
+            Datagrams.use(side);
+            side.receive(100, 1);
+            rig.proxy.handle().destroyForcibly();
+            side.expectFailure(Operation.RECEIVE, 1, CompletionStatus.FLUSHED);
+        }
+    }
+
+    @Test
+    public void clientThatCannotMeetItsAdaptersIsMfo() throws IOException {
+        try (ProxyRig rig = new ProxyRig().start()) {
+            System.setProperty("jdapl.scif.dir", rig.scratch.directory().toString());
+            try (InterfaceAdapter adapter = rig.openAs("MSS")) {
+                Localities.assertHas(adapter, "MFO");
+            } finally {
+                System.clearProperty("jdapl.scif.dir");
+            }
+        }
+    }
+}

@@ -1,0 +1,187 @@
+package org.jdapl.tools.proxy;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.commons.configuration2.BaseConfiguration;
+import org.jdapl.internal.proxy.server.ProxyOptions;
+import org.jdapl.internal.text.NearestNames;
+import org.jdapl.internal.text.PlainText;
+import org.jdapl.tools.common.Failure;
+
+/** One {@code mpxyd.conf}: a name and a value on each line. As in C, the last line for a name counts. */
+final class ProxyConf extends BaseConfiguration {
+    private static final Path SYSTEM = Path.of("/etc/mpxyd.conf");
+    private static final String SHIPPED = "org/jdapl/conf/mpxyd.conf";
+    private static final int MAX_BYTES = 1 << 20;
+    private static final int MIB_SHIFT = 20;
+    private static final int LOG_CONNECTIONS = 2;
+    private static final Pattern COMMENT = Pattern.compile("(^| )#.*");
+    private static final Pattern LINE = Pattern.compile("([A-Za-z]\\w*)(?: *[=:] *| +|$)(\"?)(.*)\\2");
+
+    private static final Map<ProxyOption, String> SETTINGS = Map.of(
+            ProxyOption.MCM_DEPTH,
+            "DAPL_UCM_QP_SIZE",
+            ProxyOption.MCM_REQ_TIMEOUT_MS,
+            "DAPL_UCM_REP_TIME",
+            ProxyOption.MCM_REP_TIMEOUT_MS,
+            "DAPL_UCM_RTU_TIME",
+            ProxyOption.MCM_RETRY_COUNT,
+            "DAPL_UCM_RETRY");
+
+    private final String source;
+    private final Set<String> withoutEffect = new LinkedHashSet<>();
+    private final List<String> notices = new ArrayList<>();
+
+    /** Fails with every bad line, since a proxy that ran without one could let in the wrong users. */
+    ProxyConf(String source, byte[] content) {
+        this.source = source;
+        for (ProxyOption option : ProxyOption.values()) {
+            if (option.fallback != null) {
+                setProperty(option.toString(), option.fallback);
+            }
+        }
+        List<String> faults = new ArrayList<>();
+        List<String> lines = PlainText.lines(content);
+        for (int i = 0; i < lines.size(); i++) {
+            String text = COMMENT.matcher(lines.get(i)).replaceFirst("").strip();
+            String place = source + ":" + (i + 1) + ": ";
+            if (!text.isEmpty()) {
+                read(text, place).ifPresent(fault -> faults.add(place + fault));
+            }
+        }
+        if (!faults.isEmpty()) {
+            throw new Failure(String.join("; ", faults.subList(0, Math.min(faults.size(), 10))));
+        }
+        if (!withoutEffect.isEmpty()) {
+            notices.add(
+                    source + ": these options of C's mpxyd have no effect here: " + String.join(", ", withoutEffect));
+        }
+    }
+
+    static ProxyConf load(Optional<Path> given) {
+        Optional<Path> file = given.or(() -> Optional.of(SYSTEM).filter(Files::exists));
+        String source = file.map(Path::toString).orElse("the shipped mpxyd.conf");
+        try (InputStream in =
+                file.isPresent() ? new FileInputStream(source) : ProxyConf.class.getResourceAsStream("/" + SHIPPED)) {
+            byte[] content = in == null ? new byte[0] : in.readNBytes(MAX_BYTES + 1);
+            if (content.length > MAX_BYTES) {
+                throw new Failure(source + " is longer than " + MAX_BYTES + " bytes, and so is no mpxyd.conf");
+            }
+            return new ProxyConf(source, content);
+        } catch (IOException e) {
+            throw new Failure("cannot read the options", e);
+        }
+    }
+
+    List<String> notices() {
+        return notices;
+    }
+
+    /** Returns the options that count, in the file's own form. */
+    List<String> lines() {
+        return Arrays.stream(ProxyOption.values())
+                .filter(option -> containsKey(option.toString()))
+                .map(option -> option + " " + option.show(getProperty(option.toString())))
+                .toList();
+    }
+
+    ProxyOptions options() {
+        Map<String, String> settings = new HashMap<>();
+        SETTINGS.forEach((option, setting) -> text(option).ifPresent(value -> settings.put(setting, value)));
+        if ((number(ProxyOption.LOG_LEVEL) & LOG_CONNECTIONS) != 0) {
+            settings.put("DAPL_DBG_TYPE", "0xb");
+        }
+        return new ProxyOptions(
+                new ProxyOptions.Access(
+                        text(ProxyOption.SOCKET_PATH).map(this::pathOf),
+                        permissions(number(ProxyOption.SOCKET_MODE)),
+                        text(ProxyOption.SOCKET_GROUP),
+                        number(ProxyOption.SCIF_LISTEN_QLEN)),
+                new ProxyOptions.Caps(
+                        number(ProxyOption.MAX_CLIENTS),
+                        number(ProxyOption.CLIENT_MAX_OBJECTS),
+                        bytes(ProxyOption.CLIENT_MAX_PINNED_MB),
+                        bytes(ProxyOption.CLIENT_MAX_QUEUE_MB),
+                        bytes(ProxyOption.MAX_MESSAGE_MB)),
+                number(ProxyOption.BUFFER_SEGMENT_SIZE),
+                number(ProxyOption.MCM_OP_POLL) != 0,
+                number(ProxyOption.MCM_PROXY_IN) != 0,
+                number(ProxyOption.MCM_COUNTERS) != 0,
+                settings);
+    }
+
+    /** Returns what is wrong with a line. */
+    private Optional<String> read(String text, String place) {
+        Matcher line = LINE.matcher(text);
+        if (!line.matches()) {
+            return Optional.of(PlainText.quoted(text) + " is not a name and a value");
+        }
+        String name = line.group(1).toLowerCase(Locale.ROOT);
+        Optional<ProxyOption> option = ProxyOption.named(name);
+        if (option.isPresent()) {
+            Optional<Object> value = option.get().parse(line.group(3));
+            value.ifPresent(valid -> setProperty(name, valid));
+            return value.isPresent()
+                    ? Optional.empty()
+                    : Optional.of(name + " is " + PlainText.quoted(line.group(3)) + ", but must be "
+                            + option.get().expected());
+        }
+        if (ProxyOption.OF_C_ALONE.contains(name)) {
+            withoutEffect.add(name);
+        } else {
+            List<String> known = Arrays.stream(ProxyOption.values())
+                    .map(ProxyOption::toString)
+                    .toList();
+            notices.add(
+                    place + "there is no option " + PlainText.quoted(name) + ", so the line is ignored; the nearest is "
+                            + NearestNames.to(name, known).get(0));
+        }
+        return Optional.empty();
+    }
+
+    private Path pathOf(String text) {
+        try {
+            return Path.of(text).toAbsolutePath();
+        } catch (InvalidPathException e) {
+            throw new Failure(source + ": socket_path is no path: " + e.getMessage());
+        }
+    }
+
+    /** Values are taken as they stand, with no interpolation. */
+    private Optional<String> text(ProxyOption option) {
+        return Optional.ofNullable(getProperty(option.toString())).map(Object::toString);
+    }
+
+    private int number(ProxyOption option) {
+        return getInt(option.toString());
+    }
+
+    private long bytes(ProxyOption option) {
+        return (long) number(option) << MIB_SHIFT;
+    }
+
+    private static Set<PosixFilePermission> permissions(int mode) {
+        StringBuilder letters = new StringBuilder();
+        for (int bit = 8; bit >= 0; bit--) {
+            letters.append((mode >> bit & 1) == 0 ? '-' : "xwr".charAt(bit % 3));
+        }
+        return PosixFilePermissions.fromString(letters.toString());
+    }
+}

@@ -1,0 +1,5 @@
+/** The {@code proxy} command. */
+@NullMarked
+package org.jdapl.tools.proxy;
+
+import org.jspecify.annotations.NullMarked;
