@@ -119,7 +119,9 @@ public final class PeerProcessTest extends PeerCase {
         assertEquals(sleeper.result(), Optional.of(sending.events()));
         assertNotEquals(sending.awaitEnd(BROKEN, DISCONNECTED).get(0).status(), SUCCESS);
         Events.assertType(writer.result(), BROKEN, DISCONNECTED);
-        if (attributes().supports(Capability.PEER_DEATH_DETECTION)) {
+        // A proxy tells the peers of a client that has died.
+        if (attributes().supports(Capability.PEER_DEATH_DETECTION)
+                || !attributes().named().get("JDAPL_LOCALITY").equals("HST")) {
             Events.assertFlushed(idle.awaitEnd(BROKEN, DISCONNECTED), RECEIVE, 1);
         } else {
             idle.send(8, 3);

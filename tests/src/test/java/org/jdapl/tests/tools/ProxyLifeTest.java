@@ -6,7 +6,9 @@ import static org.testng.Assert.assertFalse;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.stream.IntStream;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.InterfaceAdapter;
@@ -50,13 +52,20 @@ public final class ProxyLifeTest {
     }
 
     @Test
-    public void leavesAnotherFileAtItsPathAlone() throws IOException {
+    public void leavesAnotherFileAtItsPathAlone() throws IOException, InterruptedException {
         try (ProxyRig rig = new ProxyRig()) {
             Files.writeString(rig.socket, "precious");
             try (ToolThread proxy = new ToolThread("proxy")) {
                 proxy.failsWith("no socket");
             }
             assertEquals(Files.readString(rig.socket), "precious");
+            Files.delete(rig.socket);
+            assertEquals(
+                    new ProcessBuilder("mkfifo", rig.socket.toString()).start().waitFor(), 0);
+            try (ToolThread proxy = new ToolThread("proxy")) {
+                proxy.failsWith("no socket");
+            }
+            assertFalse(Files.exists(Path.of(rig.socket + ".lock")));
         }
     }
 
@@ -87,6 +96,22 @@ public final class ProxyLifeTest {
             assertRefused(ReturnType.ABORT, () -> side.zone().allocate(8), "the proxy");
             try (InterfaceAdapter again = rig.start().openAs(locality)) {
                 Localities.assertMoveData(new Side(again), new Side(direct));
+            }
+        }
+    }
+
+    @Test
+    public void clientWithinItsCapsCannotFillItsHeap() throws IOException {
+        try (ProxyRig rig = new ProxyRig().start("-Xmx64m");
+                InterfaceAdapter greedy = rig.openAs("MFO")) {
+            Side side = new Side(greedy);
+            assertRefused(
+                    ReturnType.INSUFFICIENT_RESOURCES,
+                    () -> IntStream.range(0, 1000).forEach(i -> side.useDepth(1024)),
+                    "the proxy's heap");
+            try (InterfaceAdapter first = rig.openAs("MSS");
+                    InterfaceAdapter second = rig.openAs("MFO")) {
+                Localities.assertMoveData(new Side(first), new Side(second));
             }
         }
     }

@@ -42,11 +42,11 @@ final class ProxyRig implements AutoCloseable {
                         line("misspelt", "mcm", "scif0", "proxy=mxx")));
     }
 
-    ProxyRig start() throws IOException {
+    ProxyRig start(String... jvmFlags) throws IOException {
         if (proxy != null) {
             proxy.close();
         }
-        proxy = new Tool("proxy --config " + options);
+        proxy = new Tool("proxy --config " + options, jvmFlags);
         proxy.awaitOutput(Pattern.compile("ready"));
         return this;
     }

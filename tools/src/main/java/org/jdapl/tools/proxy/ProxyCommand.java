@@ -83,12 +83,24 @@ public final class ProxyCommand implements Callable<Integer> {
                     },
                     "jdapl-proxy-stop");
             Runtime.getRuntime().addShutdownHook(stopper);
+            Thread.UncaughtExceptionHandler earlier = Thread.getDefaultUncaughtExceptionHandler();
+            Thread.setDefaultUncaughtExceptionHandler(this::die);
             try {
                 print(List.of("jdapl proxy: ready at " + server.socket()));
                 Thread.sleep(Long.MAX_VALUE);
             } finally {
+                Thread.setDefaultUncaughtExceptionHandler(earlier);
                 Runtime.getRuntime().removeShutdownHook(stopper);
             }
+        }
+    }
+
+    /** Without one of its threads it would hang, and keep its lock. Dead, it frees its clients and can be restarted. */
+    private void die(Thread thread, Throwable error) {
+        try {
+            ErrorReport.note(command, "stopping, since " + thread.getName() + " has failed with " + error);
+        } finally {
+            Runtime.getRuntime().halt(ExitCode.SOFTWARE);
         }
     }
 

@@ -54,9 +54,7 @@ final class ProxyLink implements Calls, AutoCloseable {
     ProxyLink(Optional<Path> chosen, Settings settings, Log log) {
         this.log = log;
         patienceMillis = settings.number("JDAPL_PROXY_TIMEOUT_MS", DEFAULT_PATIENCE_MILLIS, 1, Integer.MAX_VALUE);
-        Path own = SocketPath.own();
-        path = chosen.orElse(
-                Files.exists(own) || !Files.exists(SocketPath.SYSTEM.getParent()) ? own : SocketPath.SYSTEM);
+        path = chosen.orElseGet(ProxyLink::defaultPath);
         try (Undo undo = new Undo()) {
             Descriptor descriptor = PacketSocket.create();
             undo.add(descriptor::close);
@@ -75,6 +73,13 @@ final class ProxyLink implements Calls, AutoCloseable {
             }
             undo.commit();
         }
+    }
+
+    /** A socket that a killed proxy of this user has left must not hide the system's. */
+    private static Path defaultPath() {
+        Path own = SocketPath.own();
+        boolean ownRuns = Files.exists(own) && !PacketSocket.isDead(SocketPath.address(own));
+        return ownRuns || !Files.exists(SocketPath.SYSTEM.getParent()) ? own : SocketPath.SYSTEM;
     }
 
     /** Sets what happens to a kind of notice, on the thread that reads. It must make no request. */

@@ -25,10 +25,9 @@ final class RequestFeed extends Feed {
 
     private long reapedBytes;
 
-    /** The numbers after those of the last request that fetches, and of the last that does so into a stage. */
+    /** The number after that of the last request that fetches. */
     private long fetchesEnd;
 
-    private long stagedFetchesEnd;
     private boolean stalled;
 
     RequestFeed(ProxyDevice device, int id, WorkQueue work, Slots slots, int depth, boolean datagrams) {
@@ -82,16 +81,15 @@ final class RequestFeed extends Feed {
     /** Fills the next slot with a request or its next piece, unless that has to wait. */
     private boolean handOver(WorkRequest request) {
         Operation operation = request.operation();
-        boolean staged = Stager.isStaged(request);
-        // The device's fence does not cover our own copies.
-        if (request.isFenced() && sentBytes == 0 && (staged ? fetchesEnd : stagedFetchesEnd) > work.finished()) {
+        // A fence is kept here, since the device's would not cover the copies through a stage.
+        if (request.isFenced() && fetchesEnd > work.finished()) {
             return false;
         }
         long end = request.length();
         // The last piece is never so short that it would split a word that a program spins on.
-        if (staged
+        if (end - sentBytes > segmentBytes + Long.BYTES
                 && (operation == Operation.RDMA_WRITE || operation == Operation.RDMA_READ)
-                && end - sentBytes > segmentBytes + Long.BYTES) {
+                && Stager.isStaged(request)) {
             if (posted - reaped >= PIECES) {
                 return false;
             }
@@ -112,7 +110,6 @@ final class RequestFeed extends Feed {
             sentBytes = 0;
             started++;
             fetchesEnd = fetches ? started : fetchesEnd;
-            stagedFetchesEnd = fetches && staged ? started : stagedFetchesEnd;
         }
         return true;
     }

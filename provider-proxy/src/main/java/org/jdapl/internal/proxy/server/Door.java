@@ -5,7 +5,6 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipalNotFoundException;
@@ -23,6 +22,11 @@ import org.jdapl.internal.proxy.wire.SocketPath;
 final class Door {
     private static final int LOCK_EX_AND_NB = 6;
     private static final int O_CREAT = 0x40;
+    private static final int S_IFMT = 0xf000;
+    private static final int S_IFSOCK = 0xc000;
+
+    /** What the host's root is in a user namespace. */
+    private static final int UNMAPPED_USER = 65_534;
 
     final Path path;
     final Descriptor socket;
@@ -34,7 +38,8 @@ final class Door {
         byte[] address = SocketPath.address(path);
         try (Undo undo = new Undo()) {
             undo.add(resources::close);
-            makeDirectory(chosen.isEmpty());
+            makeDirectory();
+            requireNoOtherFile();
             lock();
             removeLeftover(address);
             socket = PacketSocket.create();
@@ -65,7 +70,7 @@ final class Door {
         resources.close();
     }
 
-    private void makeDirectory(boolean mustBeOurs) throws IOException {
+    private void makeDirectory() throws IOException {
         Path directory = path.getParent();
         if (directory == null) {
             throw new IOException("it is a directory");
@@ -74,9 +79,9 @@ final class Door {
             Files.createDirectories(
                     directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
         }
-        if (mustBeOurs
-                && !Files.getAttribute(directory, "unix:uid", LinkOption.NOFOLLOW_LINKS)
-                        .equals(Libc.get().geteuid())) {
+        // Its owner could put another socket in place of ours.
+        int owner = (int) Files.getAttribute(directory, "unix:uid");
+        if (owner != Libc.get().geteuid() && owner != 0 && owner != UNMAPPED_USER) {
             throw new IOException(
                     directory + " is another user's; remove it, or choose another place with " + SocketPath.SETTING);
         }
@@ -94,12 +99,16 @@ final class Door {
         }
     }
 
+    private void requireNoOtherFile() throws IOException {
+        if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)
+                && ((int) Files.getAttribute(path, "unix:mode", LinkOption.NOFOLLOW_LINKS) & S_IFMT) != S_IFSOCK) {
+            throw new IOException("a file that is no socket has that name");
+        }
+    }
+
     private void removeLeftover(byte[] address) throws IOException {
         if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
-            if (!Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
-                    .isOther()) {
-                throw new IOException("a file that is no socket has that name");
-            }
+
             if (!PacketSocket.isDead(address)) {
                 throw alreadyRunning();
             }

@@ -13,6 +13,7 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.device.IntTable;
 import org.jdapl.internal.common.device.QueueLock;
+import org.jdapl.internal.common.os.Undo;
 import org.jdapl.internal.proxy.wire.Notices.Holdings;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ final class Ledger {
     private static final long SEGMENT_BYTES = 40;
 
     private final ProxyOptions.Caps caps;
+    private final Budget.Account account;
     private final QueueLock lock;
     private final IntTable<Served> objects = new IntTable<>();
     private final Map<Served.Kind, AtomicInteger> counts = new EnumMap<>(Served.Kind.class);
@@ -31,7 +33,8 @@ final class Ledger {
     private final AtomicLong queueBytes = new AtomicLong();
     private int lastId;
 
-    Ledger(ProxyOptions.Caps caps, QueueLock lock) {
+    Ledger(ProxyOptions.Caps caps, Budget.Account account, QueueLock lock) {
+        this.account = account;
         this.caps = caps;
         this.lock = lock;
         Arrays.stream(Served.Kind.values()).forEach(kind -> counts.put(kind, new AtomicInteger()));
@@ -47,22 +50,26 @@ final class Ledger {
         }
     }
 
-    static long costOfQueue(int depth, int maxSegments) {
-        return Integer.highestOneBit(2 * depth - 1) * (PLACE_BYTES + SEGMENT_BYTES * maxSegments);
+    static Cost costOfQueue(int depth, int maxSegments) {
+        return Cost.ofHeap(Integer.highestOneBit(2 * depth - 1) * (PLACE_BYTES + SEGMENT_BYTES * maxSegments));
     }
 
     /** Makes an object with a new id, if the client may have one more. */
-    <T extends Served> T create(IntFunction<T> constructor) {
+    <T extends Served> T create(Served.Kind kind, IntFunction<T> constructor) {
         if (count() >= caps.objects()) {
             throw exhausted("has " + caps.objects() + " objects", "client_max_objects");
         }
         do {
             lastId = lastId == Integer.MAX_VALUE ? 1 : lastId + 1;
         } while (objects.get(lastId) != null);
-        T object = constructor.apply(lastId);
-        objects.put(object.id, object);
-        counter(object.kind).incrementAndGet();
-        return object;
+        try (Undo undo = new Undo()) {
+            undo.add(account.take(kind.cost()));
+            T object = constructor.apply(lastId);
+            objects.put(object.id, object);
+            counter(kind).incrementAndGet();
+            undo.commit();
+            return object;
+        }
     }
 
     @Nullable
@@ -90,6 +97,7 @@ final class Ledger {
         if (objects.get(object.id) == object) {
             lock.run(() -> objects.remove(object.id));
             counter(object.kind).decrementAndGet();
+            account.give(object.kind.cost());
         }
     }
 
@@ -115,25 +123,17 @@ final class Ledger {
         return () -> pinnedBytes.addAndGet(-bytes);
     }
 
-    /** Does the same for the proxy's own memory. */
-    Runnable chargeQueue(long bytes) {
-        if (!tryChargeQueue(bytes)) {
+    /** Does the same for a queue, and needs no lock. */
+    synchronized Runnable chargeQueue(Cost cost) {
+        if (cost.heapBytes() > caps.queueBytes() - queueBytes.get()) {
             throw exhausted("has too many queues, or too deep ones", "client_max_queue_mb");
         }
-        return () -> refundQueue(bytes);
-    }
-
-    /** Needs no lock. */
-    boolean tryChargeQueue(long bytes) {
-        boolean fits = queueBytes.addAndGet(bytes) <= caps.queueBytes();
-        if (!fits) {
-            refundQueue(bytes);
-        }
-        return fits;
-    }
-
-    void refundQueue(long bytes) {
-        queueBytes.addAndGet(-bytes);
+        Runnable refund = account.take(cost);
+        queueBytes.addAndGet(cost.heapBytes());
+        return () -> {
+            queueBytes.addAndGet(-cost.heapBytes());
+            refund.run();
+        };
     }
 
     Holdings holdings() {

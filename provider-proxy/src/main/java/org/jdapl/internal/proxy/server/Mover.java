@@ -30,13 +30,13 @@ import org.jdapl.internal.proxy.wire.Requests.QueueShape;
 final class Mover {
     private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
 
-    /** A device need not wake anyone for a message that is not solicited, but a client's polls must come to see it. */
+    /** A card need not wake anyone for a message that is not solicited, but a client's polls must come to see it. */
     private static final long UNSOLICITED_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final long FOREVER_NANOS = TimeUnit.DAYS.toNanos(1);
 
     /** What a completion queue is charged as. On verbs it has buffers and descriptors. */
-    private static final long QUEUE_BYTES = 64 << 10;
+    private static final Cost QUEUE_COST = new Cost(3, 3, 64 << 10);
 
     /** What takes posts. */
     interface Source {
@@ -149,7 +149,7 @@ final class Mover {
 
     private Place newPlace() {
         try (Undo undo = new Undo()) {
-            Runnable refund = ledger.chargeQueue(QUEUE_BYTES);
+            Runnable refund = ledger.chargeQueue(QUEUE_COST);
             undo.add(refund);
             CompletionQueue queue = device.createCompletionQueue(lock);
             lock.run(() -> {
@@ -228,7 +228,13 @@ final class Mover {
         if (stopped || board.hasMarks(Board.MOVER)) {
             board.setAwake(Board.MOVER);
         } else {
-            board.sleep(Board.MOVER, futex, waitingForSolicited.get() > 0 ? UNSOLICITED_NANOS : FOREVER_NANOS);
+            board.sleep(
+                    Board.MOVER,
+                    futex,
+                    waitingForSolicited.get() > 0
+                                    && !device.attributes().identity().oneHost()
+                            ? UNSOLICITED_NANOS
+                            : FOREVER_NANOS);
         }
         setWatching(false);
     }

@@ -32,6 +32,7 @@ public final class ProxyServer implements AutoCloseable {
     final ProxyOptions options;
     final Settings settings;
     final Consumer<String> journal;
+    final Budget budget;
 
     private final Door door;
     private final Poller poller;
@@ -48,6 +49,7 @@ public final class ProxyServer implements AutoCloseable {
         NativeLibraries.requireNativeCalls();
         this.options = options;
         this.journal = journal;
+        budget = Budget.ofThisProcess();
         settings = Settings.current().withDefaults(options.settings());
         try (Undo undo = new Undo()) {
             door = new Door(SocketPath.chosen(settings).or(options.access()::socket), options.access());
@@ -116,15 +118,14 @@ public final class ProxyServer implements AutoCloseable {
         try {
             PacketSocket.Credentials caller = socket.peer();
             if (count(sessions, caller) >= (long) options.caps().clients() + SPARE_CALLERS) {
-                throw new DatException(
-                        ReturnType.INSUFFICIENT_RESOURCES, "this user has too many connections to the proxy");
+                throw new DatException(ReturnType.INSUFFICIENT_RESOURCES, "this user has too many connections");
             }
             Session session = new Session(this, socket, caller);
             sessions.add(session);
             session.start();
         } catch (DatException e) {
             journal.accept("turned a caller away: " + e.getMessage());
-            socket.send(Codec.encode(new Refused(e.type(), e.getMessage())), null);
+            socket.send(Codec.encode(new Refused(e.type(), "in the proxy, " + e.getMessage())), null);
             socket.close();
         }
     }

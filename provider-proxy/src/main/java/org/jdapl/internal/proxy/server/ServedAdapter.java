@@ -42,6 +42,9 @@ import org.jdapl.internal.proxy.wire.Requests.StopPair;
 
 /** The two ports that the proxy has opened for one client. One queue lock guards all of that client's queues. */
 final class ServedAdapter {
+    /** Its threads, its device and its handshake. */
+    private static final Cost COST = new Cost(48, 24, 512 << 10);
+
     final Welcome welcome;
     final DeviceAttributes limits;
     final Ports ports;
@@ -60,16 +63,22 @@ final class ServedAdapter {
     private final Map<Class<?>, Function<Envelope, Envelope>> handlers = new HashMap<>();
 
     ServedAdapter(
-            Placement placement, ProxyServer server, Descriptor boardFile, Line line, Consumer<String> dismissal) {
+            Placement placement,
+            ProxyServer server,
+            Budget.Account account,
+            Descriptor boardFile,
+            Line line,
+            Consumer<String> dismissal) {
         this.line = line;
         entry = placement.entry.name();
-        ledger = new Ledger(server.options.caps(), lock);
+        ledger = new Ledger(server.options.caps(), account, lock);
         DeviceContext context = new DeviceContext(server.settings, Log.of(entry, server.settings), new DeviceEvents());
         scheduler = new ControlThread(control);
         synchronized (control) {
             try (Undo undo = new Undo()) {
                 undo.add(resources::close);
                 resources.add(scheduler::stop);
+                resources.add(account.take(COST));
                 board = new Board(boardFile);
                 resources.add(board::unmap);
                 ports = Placement.inProxy(
@@ -153,28 +162,36 @@ final class ServedAdapter {
                 AskAddresses.class,
                 request -> new Addresses(
                         ports.device().address(), ports.handshake().address()));
-        answer(CreateZone.class, request -> new Created(ledger.create(id -> new ServedZone(id, this)).id));
+        answer(
+                CreateZone.class,
+                request -> new Created(ledger.create(Served.Kind.ZONE, id -> new ServedZone(id, this)).id));
         exchange(
                 CreateRegion.class,
                 (request, envelope) -> new Envelope(
-                        ledger.create(id -> new ServedRegion(id, zone(request.zone()), request, envelope.requireFile()))
+                        ledger.create(
+                                        Served.Kind.REGION,
+                                        id -> new ServedRegion(
+                                                id, zone(request.zone()), request, envelope.requireFile()))
                                 .describe(),
                         null));
         answer(
                 CreateWindow.class,
-                request -> ledger.create(id -> new ServedWindow(id, zone(request.zone())))
+                request -> ledger.create(Served.Kind.WINDOW, id -> new ServedWindow(id, zone(request.zone())))
                         .describe());
         answer(
                 FindRoute.class,
-                request ->
-                        new Created(ledger.create(id -> new ServedRoute(id, zone(request.zone()), request.peer())).id));
+                request -> new Created(ledger.create(
+                                Served.Kind.ROUTE, id -> new ServedRoute(id, zone(request.zone()), request.peer()))
+                        .id));
         exchange(
                 CreatePool.class,
-                (request, envelope) -> ledger.create(id -> new ServedPool(id, zone(request.zone()), request))
+                (request, envelope) -> ledger.create(
+                                Served.Kind.POOL, id -> new ServedPool(id, zone(request.zone()), request))
                         .describe());
         exchange(
                 CreatePair.class,
-                (request, envelope) -> ledger.create(id -> new ServedPair(id, zone(request.zone()), request))
+                (request, envelope) -> ledger.create(
+                                Served.Kind.PAIR, id -> new ServedPair(id, zone(request.zone()), request))
                         .describe());
         obey(
                 StopPair.class,

@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A client's queue pair. */
 final class ServedPair extends Served implements Mover.Source, QueuePair.Listener {
-    /** What a pair is charged as, besides its places. On scif0 it has rings. */
-    private static final long BYTES = 16 << 10;
+    /** What a pair is charged as, besides its places. */
+    private static final Cost COST = Cost.ofHeap(16 << 10);
 
     final ServedZone zone;
     final ServiceType type;
@@ -65,7 +65,7 @@ final class ServedPair extends Served implements Mover.Source, QueuePair.Listene
         QueueShape in = request.receives();
         try (Undo undo = new Undo()) {
             undo.add(resources::close);
-            resources.add(adapter.ledger.chargeQueue(BYTES + checkedCost(out) + checkedCost(in)));
+            resources.add(adapter.ledger.chargeQueue(COST.plus(checkedCost(out)).plus(checkedCost(in))));
             if (pool != null && in.maxSegments() < pool.maxSegments()) {
                 throw Ledger.invalid("the pair has fewer segments than its pool");
             }
@@ -185,7 +185,7 @@ final class ServedPair extends Served implements Mover.Source, QueuePair.Listene
         resources.close();
     }
 
-    private long checkedCost(QueueShape shape) {
+    private Cost checkedCost(QueueShape shape) {
         DeviceAttributes limits = zone.adapter.limits;
         Ledger.requireRange("the depth of a queue", shape.depth(), 1, limits.maxQueueDepth());
         Ledger.requireRange(

@@ -1,6 +1,7 @@
 package org.jdapl.internal.proxy.server;
 
 import org.jdapl.dat.Capability;
+import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.device.ReceivePool;
 import org.jdapl.internal.common.device.SharedQueue;
 import org.jdapl.internal.common.device.WorkRequest;
@@ -27,7 +28,8 @@ final class ServedPool extends Served implements Mover.Source {
     private final Descriptor file;
     private final Undo resources = new Undo();
     private final int mostDepth;
-    private long charged;
+    private final Undo growth = new Undo();
+    private boolean mayGrow = true;
     private long taken;
 
     // Guarded by the pool's lock
@@ -53,7 +55,7 @@ final class ServedPool extends Served implements Mover.Source {
         try (Undo undo = new Undo()) {
             undo.add(resources::close);
             resources.add(adapter.ledger.chargeQueue(Ledger.costOfQueue(request.depth(), request.maxSegments())));
-            resources.add(() -> adapter.ledger.refundQueue(charged));
+            resources.add(growth::close);
             long bytes = Slots.bytes(mostDepth, request.maxSegments());
             file = MemoryFiles.createWritable("pool", bytes);
             undo.add(file::close);
@@ -139,11 +141,12 @@ final class ServedPool extends Served implements Mover.Source {
         /** It follows the client's resizes as it fills up. Past the client's cap, posts wait until others have been used. */
         boolean hasRoom() {
             int depth = slotCount();
-            if (available() == depth && depth < mostDepth) {
-                long cost = Ledger.costOfQueue(depth, maxSegments());
-                if (zone.adapter.ledger.tryChargeQueue(cost)) {
-                    charged += cost;
+            if (available() == depth && depth < mostDepth && mayGrow) {
+                try {
+                    growth.add(zone.adapter.ledger.chargeQueue(Ledger.costOfQueue(depth, maxSegments())));
                     makeRoom(Math.min(2 * depth, mostDepth));
+                } catch (DatException atItsCap) {
+                    mayGrow = false;
                 }
             }
             return available() < slotCount();

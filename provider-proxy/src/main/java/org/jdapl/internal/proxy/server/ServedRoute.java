@@ -7,18 +7,14 @@ import org.jdapl.dat.Capability;
 import org.jdapl.internal.common.device.Route;
 import org.jdapl.internal.common.device.WorkRequest;
 import org.jdapl.internal.common.handshake.QueuePairAddress;
-import org.jdapl.internal.common.os.Undo;
 import org.jdapl.internal.proxy.wire.Notices.RouteSought;
 
 /** A client's way to a datagram endpoint. */
 final class ServedRoute extends Served implements WorkRequest.Hold {
-    /** What it is charged as. */
-    private static final long BYTES = 4 << 10;
 
     final ServedZone zone;
 
     private final CompletableFuture<Route> search;
-    private final Runnable refund;
 
     // Guarded by the queue lock
     private int sends;
@@ -30,12 +26,7 @@ final class ServedRoute extends Served implements WorkRequest.Hold {
         this.zone = zone;
         zone.adapter.require(Capability.DATAGRAMS);
         Switchboard.requireValid(peer);
-        try (Undo undo = new Undo()) {
-            refund = zone.adapter.ledger.chargeQueue(BYTES);
-            undo.add(refund);
-            search = zone.domain.findRoute(peer.port(), peer.number());
-            undo.commit();
-        }
+        search = zone.domain.findRoute(peer.port(), peer.number());
         zone.members.add(this);
         search.whenComplete(
                 (route, error) -> zone.adapter.line.send(new RouteSought(id, error == null ? "" : describe(error))));
@@ -71,7 +62,7 @@ final class ServedRoute extends Served implements WorkRequest.Hold {
     @SuppressWarnings("FutureReturnValueIgnored") // A route that was never found needs no closing.
     void release() {
         zone.members.remove(this);
-        refund.run();
+
         search.thenAccept(Route::close);
     }
 

@@ -113,7 +113,8 @@ final class Session {
             undo.add(server.enrol(this));
             Descriptor board = Board.createFile();
             undo.add(board::close);
-            ServedAdapter opened = new ServedAdapter(placement, server, board, line, this::dismiss);
+            ServedAdapter opened =
+                    new ServedAdapter(placement, server, server.budget.open(caller.user()), board, line, this::dismiss);
             undo.commit();
             adapter = opened;
             poller.stopTicking();

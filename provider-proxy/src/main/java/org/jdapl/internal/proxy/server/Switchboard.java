@@ -45,7 +45,9 @@ final class Switchboard {
         adapter.answer(AskRepeats.class, request -> new Repeats(handshake.retries(), handshake.duplicates()));
         adapter.answer(
                 Listen.class,
-                request -> new Created(ledger.create(id -> new ServedListener(id, checked(request.qualifier()))).id));
+                request -> new Created(ledger.create(
+                                Served.Kind.LISTENER, id -> new ServedListener(id, checked(request.qualifier())))
+                        .id));
         adapter.answer(
                 Connect.class,
                 request -> begin(
@@ -77,7 +79,8 @@ final class Switchboard {
     }
 
     private Created begin(Owner owner, Function<ConnectionOwner, Connection> start) {
-        return new Created(ledger.create(id -> new ServedConnection(id, adapter, owner, start)).id);
+        return new Created(
+                ledger.create(Served.Kind.CONNECTION, id -> new ServedConnection(id, adapter, owner, start)).id);
     }
 
     /** It may have ended just before its client spoke of it. */
@@ -116,7 +119,7 @@ final class Switchboard {
 
         private void deliver(IncomingRequest request) {
             try {
-                ServedRequest served = ledger.create(newId -> new ServedRequest(newId, request));
+                ServedRequest served = ledger.create(Served.Kind.REQUEST, newId -> new ServedRequest(newId, request));
                 adapter.line.send(new Requested(
                         id, served.id, request.remoteAddress(), request.serviceType(), request.privateData()));
             } catch (DatException atItsCap) {

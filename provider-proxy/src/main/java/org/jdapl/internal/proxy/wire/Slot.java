@@ -45,8 +45,7 @@ public final class Slot {
     };
 
     private static final int OPERATION = 0;
-    private static final int FENCED = 4;
-    private static final int SOLICITED = 5;
+    private static final int SOLICITED = 4;
     private static final int SEGMENT_COUNT = 8;
     private static final int KEY = 12;
     private static final int ADDRESS = 16;
@@ -82,7 +81,7 @@ public final class Slot {
     /** Writes all but the segments, the subject and the binding, for the part of a request that starts at an offset. */
     public static void setRequest(long slot, WorkRequest request, long offset) {
         RawMemory.putInt(slot + OPERATION, OPERATIONS.indexOf(request.operation()));
-        RawMemory.putByte(slot + FENCED, (byte) (request.isFenced() && offset == 0 ? 1 : 0));
+
         RawMemory.putByte(slot + SOLICITED, (byte) (request.isSolicited() ? 1 : 0));
         RawMemory.putInt(slot + KEY, request.remoteKey());
         RawMemory.putLong(slot + ADDRESS, request.remoteAddress() + offset);
@@ -97,11 +96,11 @@ public final class Slot {
         if (code < 0 || code >= OPERATIONS.size()) {
             return false;
         }
-        CompletionFlags flags = RawMemory.getByte(slot + FENCED) == 0 ? CompletionFlags.DEFAULT : CompletionFlags.FENCE;
+
         request.begin(
                 OPERATIONS.get(code),
                 cookie,
-                RawMemory.getByte(slot + SOLICITED) == 0 ? flags : flags.and(CompletionFlags.SOLICITED));
+                RawMemory.getByte(slot + SOLICITED) == 0 ? CompletionFlags.DEFAULT : CompletionFlags.SOLICITED);
         request.setRemote(
                 RawMemory.getLong(slot + ADDRESS), RawMemory.getInt(slot + KEY), RawMemory.getInt(slot + IMMEDIATE));
         request.setOperands(RawMemory.getLong(slot + OPERAND), RawMemory.getLong(slot + REPLACEMENT));
