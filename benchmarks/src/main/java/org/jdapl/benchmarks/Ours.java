@@ -34,13 +34,13 @@ record Ours(Jdk jdk) {
                         List.of()));
     }
 
-    /** Both sides go through one proxy, with the locality MSS. */
+    /** Both sides go through one proxy, with the locality MSS. Their waits do not spin, which would starve it on two CPUs. */
     Measure throughProxy(String arguments) {
         String socket = "/dev/shm/jdapl-bench-proxy-" + ProcessHandle.current().pid();
         return field(
                 "mean_ns",
                 Job.of(Words.of(
-                        "env DAPL_MCM_ALWAYS_PROXY=1 JDAPL_PROXY_SOCKET=" + socket,
+                        "env JDAPL_SPIN_MICROS=0 DAPL_MCM_ALWAYS_PROXY=1 JDAPL_PROXY_SOCKET=" + socket,
                         jdk.command("", BesideProxy.class, PERF + "--pair " + arguments))));
     }
 

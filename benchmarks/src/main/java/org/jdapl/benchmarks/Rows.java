@@ -131,7 +131,6 @@ final class Rows {
         }
     }
 
-    /** Spinning sides would leave the proxy neither of two CPUs, so these wait for their events. */
     private void proxy() {
         String writes = "--blocking --test write-bw --size 1048576";
         String sends = "--blocking --test send-lat --size 8";

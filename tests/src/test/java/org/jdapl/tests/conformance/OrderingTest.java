@@ -108,6 +108,23 @@ public final class OrderingTest extends PeerCase {
         near.expectSuccess(RDMA_WRITE, 3, 1);
     }
 
+    /** A device that cuts the write into pieces must not wait to hear of the small ones before it. */
+    @Test(dataProvider = "memoryKinds")
+    public void largeWriteBehindSuppressedOnesLandsThoughNoOnePolls(MemoryKind kind) {
+        int small = 40;
+        long size = largeSize() / 2;
+        connectWithDepth(4 * small);
+        RemoteRegion remote = useMemoryAndTarget(kind, size + small);
+        near.memory().fill(0, size + small, (byte) 1);
+        for (int i = 0; i < small; i++) {
+            near.endpoint().postRdmaWrite(near.memory(), i, 1, remote, i, i, SUPPRESS);
+        }
+        peer.run(side -> until("the small ones have landed", () -> side.memory().getByteAcquire(small - 1L) == 1));
+        near.endpoint().postRdmaWrite(near.memory(), small, size, remote, small, small, SUPPRESS);
+        peer.run(side -> until("the large one has landed", () -> side.memory().getByteAcquire(size + small - 1) == 1));
+        Events.assertEmpty(near.events());
+    }
+
     @Test(dataProvider = "memoryKinds")
     public void writtenDataIsInPlaceBeforeALaterSendArrives(MemoryKind kind) {
         long size = largeSize() / 8;

@@ -95,14 +95,18 @@ final class RequestFeed extends Feed {
             }
             end = sentBytes + segmentBytes;
         }
+        boolean changesWindow = operation == Operation.BIND || operation == Operation.UNBIND;
         long slot = slots.slot(posted);
         if (datagrams) {
             Slot.setSubject(slot, ((ProxyRoute) request.route()).id);
-        } else if ((operation == Operation.BIND || operation == Operation.UNBIND) && !nameWindow(slot, request)) {
+        } else if (changesWindow && !nameWindow(slot, request)) {
             return false;
         }
         boolean fetches = WorkRequest.fetches(operation);
         Slot.setRequest(slot, request, sentBytes);
+        // The end of a fetch, a piece, a datagram or a window's change is something that this side acts on.
+        Slot.setQuiet(
+                slot, request.isSuppressed() && !fetches && end == request.length() && !datagrams && !changesWindow);
         stager.describe(slot, request, sentBytes, end, !fetches);
         ends[(int) posted++ & (ends.length - 1)] = end;
         sentBytes = end;
@@ -136,6 +140,10 @@ final class RequestFeed extends Feed {
         if (now != stalled) {
             stalled = now;
             queue.watchProxy(now);
+            // Quiet results that came before the watch began have left no mark.
+            if (now && slots.finished() > reaped) {
+                board.announceResults(queue.index, id);
+            }
         }
     }
 }

@@ -170,7 +170,7 @@ final class Mover {
                 if (step(true)) {
                     lastWork = System.nanoTime();
                 } else if (System.nanoTime() - lastWork < spinNanos) {
-                    yieldCpu();
+                    Thread.onSpinWait();
                 } else {
                     sleep();
                 }
@@ -178,11 +178,6 @@ final class Mover {
         } catch (RuntimeException | VirtualMachineError e) {
             dismissal.accept("its work failed with " + e);
         }
-    }
-
-    @SuppressWarnings("ThreadPriorityCheck") // The client, or another's mover, may need this very CPU.
-    private static void yieldCpu() {
-        Thread.yield();
     }
 
     private boolean step(boolean drives) {

@@ -121,7 +121,9 @@ final class ServedQueue extends WorkQueue {
         } else {
             slots.push(pool.slots, (int) request.cookie());
         }
-        board.announceResults(shape.queue(), pair.id);
+        if (status != CompletionStatus.SUCCESS || !Slot.isQuiet(slot) || board.isWatched(shape.queue())) {
+            board.announceResults(shape.queue(), pair.id);
+        }
     }
 
     /** The connection must end though the application does not poll. */

@@ -95,6 +95,12 @@ public final class Board {
         return isSolicited(queue) && RawMemory.compareAndSetInt(at(queue) + SOLICITED, 1, 0);
     }
 
+    /** For the proxy, after it has written a result: a client that starts to watch later will find that by itself. */
+    public boolean isWatched(int queue) {
+        VarHandle.fullFence();
+        return RawMemory.getIntAcquire(at(queue) + WATCHED) != 0;
+    }
+
     public void setWatched(int queue, boolean watched) {
         setAndFence(at(queue) + WATCHED, watched ? 1 : 0);
     }

@@ -46,6 +46,7 @@ public final class Slot {
 
     private static final int OPERATION = 0;
     private static final int SOLICITED = 4;
+    private static final int QUIET = 5;
     private static final int SEGMENT_COUNT = 8;
     private static final int KEY = 12;
     private static final int ADDRESS = 16;
@@ -105,6 +106,15 @@ public final class Slot {
                 RawMemory.getLong(slot + ADDRESS), RawMemory.getInt(slot + KEY), RawMemory.getInt(slot + IMMEDIATE));
         request.setOperands(RawMemory.getLong(slot + OPERAND), RawMemory.getLong(slot + REPLACEMENT));
         return true;
+    }
+
+    /** Says whether a success can wait to be taken with a later result. */
+    public static void setQuiet(long slot, boolean quiet) {
+        RawMemory.putByte(slot + QUIET, (byte) (quiet ? 1 : 0));
+    }
+
+    public static boolean isQuiet(long slot) {
+        return RawMemory.getByte(slot + QUIET) != 0;
     }
 
     /** Names the route of a datagram, or the window of a bind or an unbind. */
