@@ -133,7 +133,7 @@ final class Rows {
 
     private void proxy() {
         String writes = "--blocking --test write-bw --size 1048576";
-        String sends = "--blocking --test send-lat --size 8";
+
         rows.add(new Row(
                 "proxy: RDMA write bandwidth, 1 MiB",
                 BANDWIDTH,
@@ -141,14 +141,6 @@ final class Rows {
                 ours -> ours.throughProxy(writes),
                 ours -> ours.perf("mean_ns", writes).named("the direct path"),
                 0.8,
-                NONE));
-        rows.add(new Row(
-                "proxy: 8 B send, half round trip",
-                TIME,
-                8,
-                ours -> ours.throughProxy(sends),
-                ours -> ours.perf("mean_ns", sends).named("the direct path"),
-                NONE,
                 NONE));
     }
 
