@@ -29,7 +29,7 @@ public interface ProtectionZone extends DatObject {
     /**
      * Registers a direct buffer from its position to its limit, and keeps it alive until the region is closed
      * ({@code dat_lmr_create}). Do not free the buffer by force before then. A read-only buffer can have no write
-     * privilege.
+     * privilege. Remote privileges, here and for a file, need {@link Capability#REMOTE_ACCESS_TO_ANY_MEMORY}.
      */
     LocalMemoryRegion register(ByteBuffer buffer, Privilege... privileges);
 

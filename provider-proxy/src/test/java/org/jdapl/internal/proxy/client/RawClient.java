@@ -14,6 +14,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jdapl.dat.CompletionFlags;
@@ -57,6 +58,10 @@ final class RawClient implements AutoCloseable {
     static final int LENGTH = 4096;
     static final QueueShape SHAPE = new QueueShape(0, 4, 2, false);
     static final Wish WISH = new Wish("raw", "libdaplomcm", "scif0 1", Locality.MFO, false, false, "");
+
+    /** A random start, so that several runs can share a host. */
+    private static final AtomicInteger NEXT_QUALIFIER =
+            new AtomicInteger(ThreadLocalRandom.current().nextInt(32_000, 60_000));
 
     final ProxyLink link;
     final Board board;
@@ -120,7 +125,7 @@ final class RawClient implements AutoCloseable {
     /** Returns a new pair that is connected to another of this client's. */
     Pair connect(Pair passive) throws InterruptedException {
         Pair active = newPair(ServiceType.RELIABLE);
-        int qualifier = ThreadLocalRandom.current().nextInt(32_000, 40_000);
+        int qualifier = NEXT_QUALIFIER.getAndIncrement();
         create(new Listen(qualifier));
         create(new Connect(
                 ownerOf(active), link.call(new AskAddresses(), Addresses.class).adapter(), qualifier, new byte[0]));
