@@ -15,6 +15,7 @@ import static org.testng.Assert.assertNotEquals;
 import static org.testng.Assert.assertTrue;
 
 import java.nio.ByteBuffer;
+import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.tests.support.Contents;
@@ -46,8 +47,12 @@ public final class FailedTransferTest extends PeerCase {
             side.receive(size - 1L, 1);
             side.receive(size, 2);
         });
-        near.send(size, 3);
-        near.send(size, 4);
+        // In one step, or the connection could end before the second is posted.
+        near.endpoint()
+                .createBatch()
+                .send(near.memory(), 0, size, 3, CompletionFlags.DEFAULT)
+                .send(near.memory(), 0, size, 4, CompletionFlags.DEFAULT)
+                .post();
         near.expectFailure(SEND, 3, REMOTE_RESPONDER);
         near.expectFailure(SEND, 4, FLUSHED);
         near.expectEnd(BROKEN, DISCONNECTED);

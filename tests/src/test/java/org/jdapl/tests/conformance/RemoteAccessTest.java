@@ -16,9 +16,12 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertNotEquals;
 
 import java.nio.ByteBuffer;
+import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.RequestBatch;
+import org.jdapl.dat.SegmentList;
 import org.jdapl.tests.support.AsyncEvents;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
@@ -137,8 +140,17 @@ public final class RemoteAccessTest extends PeerCase {
         }
         peer.run(side -> transfer.prepareTarget(side, 0, 0, 0));
 
-        transfer.post(near.endpoint(), near.memory(), 0, SIZE, forge(mistake, remote), 1);
-        near.endpoint().postRdmaWrite(near.memory(), 0, SIZE, remote, 0, 2);
+        // In one step, or the connection could end before the second is posted.
+        RequestBatch batch = near.endpoint().createBatch();
+        transfer.add(
+                batch,
+                new SegmentList().add(near.memory(), 0, SIZE),
+                forge(mistake, remote),
+                0,
+                1,
+                CompletionFlags.DEFAULT);
+        batch.rdmaWrite(near.memory(), 0, SIZE, remote, 0, 2, CompletionFlags.DEFAULT)
+                .post();
 
         near.expectFailure(transfer.operation, 1, REMOTE_ACCESS);
         near.expectFailure(RDMA_WRITE, 2, FLUSHED);

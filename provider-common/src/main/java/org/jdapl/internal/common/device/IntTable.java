@@ -30,7 +30,12 @@ public final class IntTable<T> {
     }
 
     public void put(int key, T value) {
-        remove(key);
+        int place = placeOf(key, chains);
+        if (get(key) != null) {
+            // In one store, so that no reader misses the key.
+            chains.set(place, new Entry<>(key, value, without(key, chains.get(place))));
+            return;
+        }
         if (++size > chains.length()) {
             AtomicReferenceArray<@Nullable Entry<T>> larger = new AtomicReferenceArray<>(2 * chains.length());
             entries().forEach(entry -> prepend(larger, entry.key(), entry.value()));
@@ -40,16 +45,21 @@ public final class IntTable<T> {
     }
 
     public void remove(int key) {
-        int place = placeOf(key, chains);
+        if (get(key) != null) {
+            int place = placeOf(key, chains);
+            chains.set(place, without(key, chains.get(place)));
+            size--;
+        }
+    }
+
+    private @Nullable Entry<T> without(int key, @Nullable Entry<T> chain) {
         Entry<T> rest = null;
-        for (Entry<T> entry = chains.get(place); entry != null; entry = entry.next()) {
-            if (entry.key() == key) {
-                size--;
-            } else {
+        for (Entry<T> entry = chain; entry != null; entry = entry.next()) {
+            if (entry.key() != key) {
                 rest = new Entry<>(entry.key(), entry.value(), rest);
             }
         }
-        chains.set(place, rest);
+        return rest;
     }
 
     private List<Entry<T>> entries() {

@@ -43,14 +43,11 @@ final class ProgressThread {
     void add(ProxyCompletionQueue queue) {
         queues.add(queue);
         byMark.add(queue.index, queue);
-        // The table has lacked the other queues of this mark for a moment.
-        board.alert(queue.index);
     }
 
     void remove(ProxyCompletionQueue queue) {
         queues.remove(queue);
         byMark.remove(queue.index, queue);
-        board.alert(queue.index);
     }
 
     /** Counts the shared receive queues, for whose sake it patrols. */

@@ -80,11 +80,21 @@ final class Door {
                     directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
         }
         // Its owner could put another socket in place of ours.
-        int owner = (int) Files.getAttribute(directory, "unix:uid");
-        if (owner != Libc.get().geteuid() && owner != 0 && owner != UNMAPPED_USER) {
+        if (!isTrusted(directory) || !isTrusted(directory, LinkOption.NOFOLLOW_LINKS)) {
             throw new IOException(
                     directory + " is another user's; remove it, or choose another place with " + SocketPath.SETTING);
         }
+    }
+
+    private static boolean isTrusted(Path file, LinkOption... options) throws IOException {
+        int owner = (int) Files.getAttribute(file, "unix:uid", options);
+        return owner == Libc.get().geteuid() || owner == 0 || (owner == UNMAPPED_USER && isInUserNamespace());
+    }
+
+    /** Only the first namespace maps every user. A kernel without namespaces has no map. */
+    private static boolean isInUserNamespace() throws IOException {
+        Path map = Path.of("/proc/self/uid_map");
+        return Files.exists(map) && !Files.readString(map).strip().matches("0\\s+0\\s+4294967295");
     }
 
     /** The file stays when the proxy ends: removing it would let two later ones lock different files. */
