@@ -171,6 +171,8 @@ struct ibv_ah *ibv_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *path) { retu
 struct ibv_srq *ibv_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *wanted) { return unsupported(); }
 int ibv_modify_srq(struct ibv_srq *srq, struct ibv_srq_attr *wanted, int mask) { return EOPNOTSUPP; }
 void ibv_free_device_list(struct ibv_device **list) {}
+
+int ibv_fork_init(void) { return 0; }
 int ibv_close_device(struct ibv_context *context) { return close(context->async_fd) + discard(context); }
 int ibv_destroy_comp_channel(struct ibv_comp_channel *channel) { return close(channel->fd) + discard(channel); }
 int ibv_dealloc_pd(struct ibv_pd *pd) { return discard(pd); }

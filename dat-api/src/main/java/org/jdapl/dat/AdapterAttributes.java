@@ -1,6 +1,7 @@
 package org.jdapl.dat;
 
 import java.util.Map;
+import java.util.OptionalInt;
 
 /**
  * The limits and capabilities of an adapter (C's IA and provider attributes). A limit on the number of objects is the
@@ -69,6 +70,12 @@ public interface AdapterAttributes {
 
     /** Returns the most segments in a shared receive. */
     int maxSharedReceiveSegments();
+
+    /**
+     * Returns the distance from the device's NUMA node to the nearest CPU that this process may use, where 10 is the same
+     * node. It is empty for a device that belongs to no node.
+     */
+    OptionalInt numaDistance();
 
     /** Tells whether the adapter has a capability. Using one that it lacks gives {@code MODEL_NOT_SUPPORTED}. */
     boolean supports(Capability capability);

@@ -23,5 +23,11 @@ public enum Capability {
     /** Memory windows, and sends with invalidate. */
     MEMORY_WINDOWS,
     /** Memory from {@link ProtectionZone#register} and {@code map} can have remote privileges and windows, as allocated memory can. */
-    REMOTE_ACCESS_TO_ANY_MEMORY
+    REMOTE_ACCESS_TO_ANY_MEMORY,
+    /** Peers can be on other hosts. */
+    OTHER_HOSTS,
+    /** The device can use memory that is not pinned. The setting {@code JDAPL_REG_METHODS} decides whether it does. */
+    ON_DEMAND_PAGING,
+    /** It can do so with one registration for the whole process. */
+    IMPLICIT_ON_DEMAND_PAGING
 }

@@ -1,6 +1,6 @@
 package org.jdapl.dat;
 
-/** Something that adapters, endpoints or dispatchers count. Operations count when they have finished, suppressed ones too. */
+/** Something that adapters, endpoints, dispatchers or registration caches count. Operations count when they have finished, suppressed ones too. */
 public enum Counter {
     /** Sends that succeeded, datagrams among them. */
     SENDS,
@@ -41,5 +41,19 @@ public enum Counter {
     /** Messages that a datagram handshake sent again. Only on an adapter. */
     HANDSHAKE_RETRIES,
     /** Messages that a datagram handshake got again. Only on an adapter. */
-    HANDSHAKE_DUPLICATES
+    HANDSHAKE_DUPLICATES,
+    /** Regions that were created. This and the rest are only on an adapter and on a registration cache. */
+    REGISTRATIONS,
+    /** Regions that were closed. */
+    DEREGISTRATIONS,
+    /** The bytes now in open regions that are not paged on demand. A card keeps those in RAM. This one can fall. */
+    PINNED_BYTES,
+    /** Acquisitions that a cached registration served. */
+    CACHE_HITS,
+    /** Acquisitions that needed a registration. */
+    CACHE_MISSES,
+    /** Cached registrations that gave way to one that overlaps them. */
+    CACHE_MERGES,
+    /** Cached registrations that were dropped to make room, or by {@link RegistrationCache#clear}. */
+    CACHE_EVICTIONS
 }

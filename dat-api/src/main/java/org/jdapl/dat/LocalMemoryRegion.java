@@ -23,8 +23,11 @@ public interface LocalMemoryRegion extends DatObject {
     /** Tells whether this is a read-only file or buffer, whose writing accessors throw. */
     boolean isReadOnly();
 
-    /** Returns what a peer needs to reach this region, as far as its privileges allow. */
+    /** Returns what a peer needs to reach this region, as far as its privileges allow. For a cache's region, that is the registered part. */
     RemoteRegion remote();
+
+    /** Returns that for a part of this region. Like a {@linkplain RemoteRegion#slice slice}, its key may cover more. */
+    RemoteRegion remote(long offset, long length);
 
     /** Returns a buffer over a part of the region. Like every new buffer, it is big-endian until told otherwise. */
     ByteBuffer view(long offset, int length);

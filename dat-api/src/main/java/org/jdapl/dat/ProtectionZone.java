@@ -33,6 +33,14 @@ public interface ProtectionZone extends DatObject {
      */
     LocalMemoryRegion register(ByteBuffer buffer, Privilege... privileges);
 
+    /** Creates a cache of registrations with default options. */
+    default RegistrationCache createRegistrationCache() {
+        return createRegistrationCache(CacheOptions.builder().build());
+    }
+
+    /** Creates a cache of registrations. */
+    RegistrationCache createRegistrationCache(CacheOptions options);
+
     /** Creates an endpoint with default options and all its events on one dispatcher ({@code dat_ep_create}). */
     default Endpoint createEndpoint(EventDispatcher events) {
         return createEndpoint(EndpointOptions.builder(events).build());

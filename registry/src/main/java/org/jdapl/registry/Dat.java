@@ -17,6 +17,11 @@ public final class Dat {
         return Registry.load().open(name);
     }
 
+    /** Opens the usable entry whose device is nearest. Short for {@code Registry.load().openBest()}. */
+    public static InterfaceAdapter openBest() {
+        return Registry.load().openBest();
+    }
+
     /** Returns an entry's attributes without opening it. Short for {@code Registry.load().query(name)}. */
     public static AdapterAttributes query(String name) {
         return Registry.load().query(name);

@@ -109,6 +109,23 @@ public final class Registry {
         return ask(name, Provider::query);
     }
 
+    /**
+     * Returns the names that {@link #query} finds usable, the best first: those that reach other hosts before those that do not,
+     * then the device nearest to this process by NUMA node, then file order.
+     */
+    public List<String> ranked() {
+        return new Ranking(this).names();
+    }
+
+    /**
+     * Opens the first of {@link #ranked} that opens. Peers need the same handshake, so this suits hosts that share a dat.conf.
+     *
+     * @throws DatException {@code PROVIDER_NOT_FOUND} if none does
+     */
+    public InterfaceAdapter openBest() {
+        return new Ranking(this).openBest();
+    }
+
     private <T> T ask(String name, BiFunction<Provider, RegistryEntry, T> question) {
         String wanted = PlainText.clean(Objects.requireNonNull(name, "name"));
         List<Entry> lines = linesOf(wanted);

@@ -1,7 +1,9 @@
 package org.jdapl.registry;
 
 import java.lang.reflect.Proxy;
+import java.util.OptionalInt;
 import java.util.Set;
+import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ReturnType;
@@ -27,5 +29,20 @@ public final class FakeProvider implements Provider {
             case "buggy" -> throw new IllegalStateException("a bug");
             default -> throw new DatException(ReturnType.PROVIDER_NOT_FOUND, "no such device; there is dev0");
         };
+    }
+
+    /** Field 8 is the device's NUMA distance, or {@code none}, or {@code host} for one that reaches no other. */
+    @Override
+    public AdapterAttributes query(RegistryEntry entry) {
+        String place = entry.platformParameters();
+        if (place.isEmpty()) {
+            throw new DatException(ReturnType.PROVIDER_NOT_FOUND, "no such device; there is dev0");
+        }
+        return (AdapterAttributes) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {AdapterAttributes.class},
+                (proxy, method, arguments) -> method.getName().equals("supports")
+                        ? (Object) !place.equals("host")
+                        : place.matches("\\d+") ? OptionalInt.of(Integer.parseInt(place)) : OptionalInt.empty());
     }
 }

@@ -9,16 +9,19 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.zip.CRC32C;
 import org.jdapl.tests.support.Jvm;
 import org.jdapl.tests.support.Scratch;
 import org.testng.SkipException;
 import org.testng.annotations.Test;
 
-/** The README's example runs as its reader would run it. */
+/** The examples run as their reader would run them. */
 public final class ExampleTest {
+    private static final String ENTRY = "ofa-v2-scif0-m";
     private static final Path EXAMPLE = Path.of("..", "examples", "Hello.java");
     private static final Path README = Path.of("..", "README.md");
     private static final Pattern JAVA_BLOCK = Pattern.compile("```java\n(.*?)```", Pattern.DOTALL);
@@ -39,6 +42,27 @@ public final class ExampleTest {
             }
             assertEquals(Files.readString(output), "ESTABLISHED\nESTABLISHED\nHello over RDMA\n");
             assertEquals(example.exitValue(), 0);
+        }
+    }
+
+    @Test
+    public void mappedFileReachesAnotherProcess() throws IOException, InterruptedException {
+        try (Scratch scratch = new Scratch()) {
+            byte[] contents = new byte[9_000_001];
+            new Random(1).nextBytes(contents);
+            Path original = Files.write(scratch.directory().resolve("original"), contents);
+            Path copy = scratch.directory().resolve("copy");
+            CRC32C checksum = new CRC32C();
+            checksum.update(contents);
+            String verdict = String.format("9000001 bytes, checksum %08x", checksum.getValue());
+            try (Example receiver = new Example("SendFile", "receive", ENTRY, copy.toString())) {
+                String[] place = receiver.nextLine().split(" ", -1);
+                try (Example sender = new Example("SendFile", "send", ENTRY, original.toString(), place[0], place[1])) {
+                    assertEquals(sender.succeeds(), List.of("offered " + verdict));
+                    assertEquals(receiver.succeeds(), List.of("received " + verdict));
+                }
+            }
+            assertEquals(Files.mismatch(original, copy), -1);
         }
     }
 

@@ -1,7 +1,7 @@
 package org.jdapl.internal.openib;
 
 /**
- * The constants, sizes and offsets of libibverbs that we rely on. They are the same on x86-64 and aarch64. A test checks
+ * The constants, sizes and offsets of libibverbs that we rely on. But for two, they are the same on x86-64 and aarch64. A test checks
  * each one against the system's headers, by its name and its {@link C} annotation.
  */
 final class Abi {
@@ -10,6 +10,15 @@ final class Abi {
     static final int IBV_ACCESS_REMOTE_READ = 4;
     static final int IBV_ACCESS_REMOTE_ATOMIC = 8;
     static final int IBV_ACCESS_MW_BIND = 16;
+    static final int IBV_ACCESS_ON_DEMAND = 64;
+    static final int IBV_ODP_SUPPORT = 1;
+    static final int IBV_ODP_SUPPORT_IMPLICIT = 2;
+    static final int IBV_ODP_SUPPORT_SEND = 1;
+    static final int IBV_ODP_SUPPORT_RECV = 2;
+    static final int IBV_ODP_SUPPORT_WRITE = 4;
+    static final int IBV_ODP_SUPPORT_READ = 8;
+    static final int IBV_ADVISE_MR_ADVICE_PREFETCH = 0;
+    static final int IBV_ADVISE_MR_ADVICE_PREFETCH_WRITE = 1;
     static final int IBV_MW_TYPE_2 = 2;
     static final int IBV_DEVICE_MEM_WINDOW_TYPE_2A = 1 << 23;
     static final int IBV_DEVICE_MEM_WINDOW_TYPE_2B = 1 << 24;
@@ -117,6 +126,46 @@ final class Abi {
         static final int ASYNC_FD = 268;
 
         private Context() {}
+    }
+
+    /** It grows at its front, so only the distances to its last member stay the same. */
+    static final class ExtendedContext {
+        // These two are 8 more on aarch64, whose mutex is longer.
+
+        @C("offsetof(struct ibv_context, abi_compat) - 8 * ARM")
+        static final int ABI_COMPAT = 320;
+
+        @C("sizeof(struct ibv_context) - 8 * ARM")
+        static final int PLAIN_SIZE = 328;
+
+        @C("offsetof(struct verbs_context, context) - offsetof(struct verbs_context, sz)")
+        static final int SZ = 8;
+
+        @C("offsetof(struct verbs_context, context) - offsetof(struct verbs_context, query_device_ex)")
+        static final int QUERY_DEVICE_EX = 104;
+
+        @C("offsetof(struct verbs_context, context) - offsetof(struct verbs_context, advise_mr)")
+        static final int ADVISE_MR = 312;
+
+        private ExtendedContext() {}
+    }
+
+    @C("struct ibv_device_attr_ex")
+    static final class DeviceAttrEx {
+        @C("odp_caps.general_caps")
+        static final int ODP_GENERAL = 240;
+
+        @C("odp_caps.per_transport_caps.rc_odp_caps")
+        static final int ODP_RELIABLE = 248;
+
+        @C("odp_caps.per_transport_caps.ud_odp_caps")
+        static final int ODP_DATAGRAM = 256;
+
+        /** The first member that we have no use for. */
+        @C("completion_timestamp_mask")
+        static final int AFTER_ODP = 264;
+
+        private DeviceAttrEx() {}
     }
 
     @C("struct ibv_device_attr")

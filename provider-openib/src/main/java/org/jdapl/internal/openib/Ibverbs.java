@@ -12,6 +12,8 @@ public interface Ibverbs {
 
     void ibv_free_device_list(long list);
 
+    int ibv_fork_init();
+
     String ibv_get_device_name(long device);
 
     long ibv_open_device(long device);

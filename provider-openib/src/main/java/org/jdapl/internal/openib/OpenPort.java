@@ -43,6 +43,7 @@ final class OpenPort implements AutoCloseable {
                 throw DeviceDrivers.noSuchPort(name, portNumber, ports);
             }
             port = new VerbsPort(name, context, portNumber, settings, all);
+            SubnetFilter.require(all, port.toString(), port.roce, port.address().gid());
             maxCompletions = limits.getInt(Abi.DeviceAttr.MAX_CQE);
             softRoce = SOFT_ROCE_VENDORS.contains(limits.getInt(Abi.DeviceAttr.VENDOR_ID));
             ackDelay = limits.get(Abi.DeviceAttr.LOCAL_CA_ACK_DELAY);
@@ -69,6 +70,7 @@ final class OpenPort implements AutoCloseable {
         if (limits.getInt(Abi.DeviceAttr.ATOMIC_CAP) != Abi.IBV_ATOMIC_NONE) {
             capabilities.add(Capability.ATOMICS);
         }
+        capabilities.addAll(OnDemandPaging.query(context));
         if (objects.sharedQueues() > 0) {
             capabilities.add(Capability.SHARED_RECEIVE_QUEUES);
         }

@@ -37,7 +37,7 @@ final class SendSide extends Side {
     private int markers;
 
     SendSide(VerbsPair pair, QueuePairSpec spec, boolean softRoce) {
-        super(pair, spec.requests(), spec.requests().depth() + SPARE_SLOTS, null);
+        super(pair, spec.requests(), spec.requests().capacity() + SPARE_SLOTS, null);
         datagrams = spec.type() == ServiceType.DATAGRAM;
         datagramKey = spec.datagramKey();
         bindsMustWait = softRoce;

@@ -23,9 +23,15 @@ import org.jdapl.internal.common.os.Undo;
 
 /** An {@code ibv_pd}. */
 final class VerbsDomain implements Domain {
+    /** C's {@code SIZE_MAX}. */
+    private static final long WHOLE_ADDRESS_SPACE = -1;
+
     private final VerbsDevice device;
     private final long pd;
     private final RouteFinders finders = new RouteFinders();
+
+    /** The {@code ibv_mr} for the whole address space, or 0 until one is needed. Guarded by the control lock. */
+    private long implicit;
 
     VerbsDomain(VerbsDevice device) {
         this.device = device;
@@ -37,7 +43,8 @@ final class VerbsDomain implements Domain {
         Mapping mapping = Mapping.anonymous(length);
         try (Undo undo = new Undo()) {
             undo.add(mapping::unmap);
-            Allocation allocation = new Allocation(mapping, register(mapping.address(), length, privileges, true));
+            Allocation allocation =
+                    new Allocation(mapping, register(mapping.address(), length, privileges, VerbsRegion.Kind.OWN));
             undo.commit();
             return allocation;
         }
@@ -45,15 +52,43 @@ final class VerbsDomain implements Domain {
 
     @Override
     public Registration register(long address, long length, Set<Privilege> privileges) {
-        return register(address, length, privileges, false);
+        return register(address, length, privileges, VerbsRegion.Kind.FOREIGN);
     }
 
     @Override
     public Registration adopt(RegionFile file, Set<Privilege> privileges) {
-        return register(file.data(), file.length(), privileges, true);
+        return register(file.data(), file.length(), privileges, VerbsRegion.Kind.OWN);
     }
 
-    private Registration register(long address, long length, Set<Privilege> privileges, boolean inlineable) {
+    @Override
+    public Registration registerOnDemand(long address, long length, Set<Privilege> privileges, boolean prefetch) {
+        return prefetched(register(address, length, privileges, VerbsRegion.Kind.ON_DEMAND), privileges, prefetch);
+    }
+
+    @Override
+    public Registration registerImplicitly(long address, long length, Set<Privilege> privileges, boolean prefetch) {
+        if (implicit == 0) {
+            implicit = Verbs.created(
+                    device.verbs.ibv_reg_mr(
+                            pd, 0, WHOLE_ADDRESS_SPACE, Abi.IBV_ACCESS_ON_DEMAND | Abi.IBV_ACCESS_LOCAL_WRITE),
+                    "register the address space with " + device.port + " (JDAPL_ODP_IMPLICIT=0 does without)");
+        }
+        return prefetched(
+                new VerbsRegion(device, implicit, address, length, VerbsRegion.Kind.IMPLICIT), privileges, prefetch);
+    }
+
+    private Registration prefetched(VerbsRegion region, Set<Privilege> privileges, boolean prefetch) {
+        if (prefetch) {
+            OnDemandPaging.prefetch(
+                    device.context,
+                    pd,
+                    region,
+                    privileges.contains(Privilege.LOCAL_WRITE) || privileges.contains(Privilege.REMOTE_WRITE));
+        }
+        return region;
+    }
+
+    private VerbsRegion register(long address, long length, Set<Privilege> privileges, VerbsRegion.Kind kind) {
         int access = 0;
         for (Privilege privilege : privileges) {
             access |= switch (privilege) {
@@ -64,7 +99,9 @@ final class VerbsDomain implements Domain {
                 case REMOTE_ATOMIC -> Abi.IBV_ACCESS_REMOTE_ATOMIC | Abi.IBV_ACCESS_LOCAL_WRITE;
             };
         }
-        if (privileges.contains(Privilege.LOCAL_WRITE)
+        if (kind == VerbsRegion.Kind.ON_DEMAND) {
+            access |= Abi.IBV_ACCESS_ON_DEMAND;
+        } else if (privileges.contains(Privilege.LOCAL_WRITE)
                 && device.attributes().capabilities().contains(Capability.MEMORY_WINDOWS)) {
             access |= Abi.IBV_ACCESS_MW_BIND;
         }
@@ -72,7 +109,7 @@ final class VerbsDomain implements Domain {
         if (mr == 0) {
             throw registrationFailure(Errno.last(), length);
         }
-        return new VerbsRegion(device, mr, address, length, inlineable);
+        return new VerbsRegion(device, mr, address, length, kind);
     }
 
     @Override
@@ -113,6 +150,9 @@ final class VerbsDomain implements Domain {
     @Override
     public void close() {
         finders.close();
+        if (implicit != 0) {
+            device.freed(device.verbs.ibv_dereg_mr(implicit), "the region of the address space");
+        }
         device.freed(device.verbs.ibv_dealloc_pd(pd), "a protection domain");
     }
 

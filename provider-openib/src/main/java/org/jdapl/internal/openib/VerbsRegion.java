@@ -5,6 +5,14 @@ import org.jdapl.internal.common.os.RawMemory;
 
 /** An {@code ibv_mr}. */
 final class VerbsRegion extends Registration {
+    enum Kind {
+        OWN,
+        FOREIGN,
+        ON_DEMAND,
+        /** A part of the domain's region for the whole address space. */
+        IMPLICIT
+    }
+
     final int localKey;
     final long mr;
 
@@ -13,11 +21,13 @@ final class VerbsRegion extends Registration {
 
     private final VerbsDevice device;
 
+    private final Kind kind;
     private final int remoteKey;
 
-    VerbsRegion(VerbsDevice device, long mr, long address, long length, boolean inlineable) {
+    VerbsRegion(VerbsDevice device, long mr, long address, long length, Kind kind) {
         super(address, length);
-        this.inlineable = inlineable;
+        this.kind = kind;
+        inlineable = kind == Kind.OWN;
         this.device = device;
         this.mr = mr;
         localKey = RawMemory.getInt(mr + Abi.Mr.LKEY);
@@ -30,8 +40,15 @@ final class VerbsRegion extends Registration {
     }
 
     @Override
+    public boolean isOnDemand() {
+        return kind == Kind.ON_DEMAND || kind == Kind.IMPLICIT;
+    }
+
+    @Override
     protected void release(Object memory) {
-        device.freed(device.verbs.ibv_dereg_mr(mr), "a memory region");
+        if (kind != Kind.IMPLICIT) {
+            device.freed(device.verbs.ibv_dereg_mr(mr), "a memory region");
+        }
         device.queues().forEach(queue -> queue.settle(this, memory));
         device.sharedQueues.values().forEach(queue -> queue.keepIfNeeded(this, memory));
     }

@@ -21,7 +21,8 @@ import org.testng.annotations.Test;
 public class AbiTest {
     private static final List<Class<?>> LAYOUTS = List.of(Abi.class, CmaAbi.class);
     private static final String HEADERS =
-            "#include <stddef.h>\n#include <infiniband/verbs.h>\n#include <rdma/rdma_cma.h>\n";
+            "#include <stddef.h>\n#include <infiniband/verbs.h>\n#include <rdma/rdma_cma.h>\n"
+                    + "#ifdef __aarch64__\n#define ARM 1\n#else\n#define ARM 0\n#endif\n";
 
     private record Verdict(int status, String output) {}
 

@@ -3,6 +3,7 @@ package org.jdapl.internal.scif;
 import java.lang.invoke.VarHandle;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
+import org.jdapl.internal.common.device.Rings;
 import org.jdapl.internal.common.device.WorkQueue;
 import org.jdapl.internal.common.device.WorkRequest;
 import org.jdapl.internal.common.os.RawMemory;
@@ -52,7 +53,7 @@ final class RequestLane extends Lane {
         this.requests = requests;
         ring = channel.requestWriter();
         responses = channel.responseReader();
-        endPositions = new long[Integer.highestOneBit(2 * requests.depth() - 1)];
+        endPositions = new long[Rings.sizeFor(requests.capacity())];
     }
 
     void submit() {

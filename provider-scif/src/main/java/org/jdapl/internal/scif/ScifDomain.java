@@ -39,6 +39,11 @@ record ScifDomain(ScifDevice device, int id) implements Domain {
     }
 
     @Override
+    public boolean sharesAllocations() {
+        return true;
+    }
+
+    @Override
     public Registration register(long address, long length, Set<Privilege> privileges) {
         return device.regions.add(key -> new ScifRegion(
                 this, key, address, length, RemoteRights.of(privileges), null, ScifRegion.Origin.FOREIGN));

@@ -4,8 +4,11 @@ import static org.jdapl.tests.support.Waiting.PATIENCE;
 
 import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Capability;
+import org.jdapl.registry.Dat;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.SharedAdapters;
@@ -40,6 +43,26 @@ public abstract class ConformanceCase implements IHookable, ITest {
         return System.getProperty("jdapl.test.entries", "ofa-v2-scif0-m,ofa-v2-scif0,ofa-v2-scif0-u")
                 .trim()
                 .split("[,\\s]+");
+    }
+
+    /** Returns one entry for each device and locality, for cases in which the handshake plays no part. */
+    @DataProvider
+    public static Object[] devices() {
+        Map<String, Object> firsts = new LinkedHashMap<>();
+        for (Object entry : entries()) {
+            AdapterAttributes attributes = Dat.query((String) entry);
+            firsts.putIfAbsent(attributes.deviceName() + attributes.named().get("JDAPL_LOCALITY"), entry);
+        }
+        return firsts.values().toArray();
+    }
+
+    /** Returns those of them that need no proxy. */
+    @DataProvider
+    public static Object[] ownDevices() {
+        return Arrays.stream(devices())
+                .filter(entry ->
+                        Dat.query((String) entry).named().get("JDAPL_LOCALITY").equals("HST"))
+                .toArray();
     }
 
     @DataProvider

@@ -33,7 +33,7 @@ public final class LinkChecks {
 
     public static void main(String[] unused) {
         assertTrue(Files.exists(Path.of("/run/job/script")), "this is not the guest");
-        System.exit(SuiteRunner.run(LinkChecks.class));
+        System.exit(SuiteRunner.run(LinkChecks.class, "LinkChecks"));
     }
 
     @Test

@@ -7,6 +7,7 @@ import static org.testng.Assert.fail;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
@@ -95,7 +96,10 @@ public final class Background<T> {
     }
 
     private boolean isInAwait() {
-        return Arrays.stream(thread.getStackTrace())
-                .anyMatch(frame -> frame.getMethodName().equals("await"));
+        List<String> methods = Arrays.stream(thread.getStackTrace())
+                .map(StackTraceElement::getMethodName)
+                .toList();
+        // A thread that sleeps for a lock, whose holder has lost its CPU, has yet to begin its wait.
+        return methods.contains("await") && !methods.contains("lock");
     }
 }

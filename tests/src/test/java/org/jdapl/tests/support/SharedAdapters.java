@@ -13,10 +13,25 @@ public final class SharedAdapters {
     private SharedAdapters() {}
 
     /** Returns a new side on the adapter that an entry has for a role. Each role has an adapter of its own. */
-    public static synchronized Side newSide(String entry, String role) {
-        InterfaceAdapter adapter = OPEN.computeIfAbsent(List.of(entry, role), key -> Dat.open(entry));
+    public static Side newSide(String entry, String role) {
+        return newSide(entry, role, Map.of());
+    }
+
+    /** Does the same for a role whose adapter is opened with some system properties. */
+    public static synchronized Side newSide(String entry, String role, Map<String, String> settings) {
+        InterfaceAdapter adapter = OPEN.computeIfAbsent(List.of(entry, role), key -> open(entry, settings));
         Events.drain(adapter.asyncDispatcher());
         return new Side(adapter);
+    }
+
+    /** Opens an adapter, for the caller to close, with system properties that are set only meanwhile. */
+    public static synchronized InterfaceAdapter open(String entry, Map<String, String> settings) {
+        settings.forEach(System::setProperty);
+        try {
+            return Dat.open(entry);
+        } finally {
+            settings.keySet().forEach(System::clearProperty);
+        }
     }
 
     public static synchronized void closeAll() {

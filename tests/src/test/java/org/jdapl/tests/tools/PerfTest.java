@@ -25,7 +25,9 @@ public final class PerfTest {
             {"read-lat", 8, 1000},
             {"read-bw", 65537, 300},
             {"atomic-lat", 8, 1000},
-            {"connect", 0, 20}
+            {"connect", 0, 20},
+            {"register", 4096, 1000},
+            {"register-cached", 4096, 1000}
         };
     }
 
@@ -60,6 +62,21 @@ public final class PerfTest {
                             .map(line -> (int) number(line, "size"))
                             .toList(),
                     List.of(1, 2, 3, 40 << 10));
+        }
+    }
+
+    @Test
+    public void registerNeedsNoPeerAndMeasuresOnlyHits() throws IOException {
+        String test = "perf --json --warmup 0 --iterations 5000 --test register-cached --buffers 100 --size 1K,2K";
+        try (Tool hits = new Tool(test);
+                Tool misses = new Tool(test, "-Djdapl.reg.methods=direct")) {
+            assertEquals(
+                    hits.succeeds()
+                            .lines()
+                            .map(line -> number(line, "heap_bytes_per_op") < 1)
+                            .toList(),
+                    List.of(true, true));
+            Tool.assertContains(misses.fails(), "would measure misses");
         }
     }
 

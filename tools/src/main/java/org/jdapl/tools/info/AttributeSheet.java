@@ -24,6 +24,7 @@ final class AttributeSheet {
         values.put("port", attributes.port());
         values.put("hardware", attributes.hardware());
         values.put("firmware_version", attributes.firmwareVersion());
+        attributes.numaDistance().ifPresent(distance -> values.put("numa_distance", distance));
         values.put("address", adapter.address());
         values.put("mtu", attributes.mtu());
         values.put("max_transfer_size", attributes.maxTransferSize());

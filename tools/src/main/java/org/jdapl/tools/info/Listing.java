@@ -1,24 +1,37 @@
 package org.jdapl.tools.info;
 
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
+import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.registry.Problem;
 import org.jdapl.registry.Registry;
 import org.jdapl.tools.common.Json;
 import org.jspecify.annotations.Nullable;
 
-/** Every entry of a registry, with the outcome of opening it. */
+/** Every entry of a registry, with the outcome of opening it. Usable cards come first, from the nearest; the rest keep their order. */
 final class Listing {
     private final Registry registry;
     private final List<Row> rows = new ArrayList<>();
+
+    /** The names that reach other hosts. */
+    private final Set<String> cards = new HashSet<>();
 
     Listing(Registry registry) {
         this.registry = registry;
         for (RegistryEntry entry : registry.entries()) {
             rows.add(new Row(entry, whyUnusable(entry)));
         }
+        List<String> ranked = registry.ranked();
+        rows.sort(Comparator.comparingInt(
+                row -> row.reason() == null && cards.contains(row.entry().name())
+                        ? ranked.indexOf(row.entry().name())
+                        : Integer.MAX_VALUE));
     }
 
     List<String> lines() {
@@ -45,8 +58,10 @@ final class Listing {
     }
 
     private @Nullable String whyUnusable(RegistryEntry entry) {
-        try {
-            registry.open(entry.name()).close();
+        try (InterfaceAdapter adapter = registry.open(entry.name())) {
+            if (adapter.attributes().supports(Capability.OTHER_HOSTS)) {
+                cards.add(entry.name());
+            }
         } catch (DatException e) {
             return String.valueOf(e.getMessage());
         }

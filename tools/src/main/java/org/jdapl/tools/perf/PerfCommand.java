@@ -26,9 +26,11 @@ import picocli.CommandLine.TypeConversionException;
         sortOptions = false,
         abbreviateSynopsis = true,
         description = "Measures the latency or the bandwidth of one kind of transfer.",
-        footer = "%nThe client chooses the test and prints the result; a server needs only -P.")
+        footer =
+                "%nThe client chooses the test and prints the result; a server needs only -P. The register tests need no server.")
 public final class PerfCommand implements Callable<Integer> {
     private static final double NANOS_PER_SECOND = 1e9;
+    private static final int MAX_BUFFERS = 1_000_000;
 
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it.
@@ -51,7 +53,7 @@ public final class PerfCommand implements Callable<Integer> {
             paramLabel = "N",
             converter = SizesConverter.class,
             description =
-                    "Bytes in each transfer, such as 64K; or several, such as 8,64 or 8..1M (default: 8 for latency, 64K for bandwidth).")
+                    "Bytes in each transfer, such as 64K; or several, such as 8,64 or 8..1M (default: 8 for latency, 64K for bandwidth, 1M to register).")
     @Nullable
     Sizes sizes;
 
@@ -94,7 +96,15 @@ public final class PerfCommand implements Callable<Integer> {
             description = "Compare the bytes of every transfer, not only of the last in a pass.")
     boolean verify;
 
-    @Option(names = "--json", order = 18, description = "Print a line of JSON for each size.")
+    @Option(
+            names = "--buffers",
+            order = 18,
+            paramLabel = "N",
+            description = "For the register tests: take turns among N buffers (default: 1).")
+    @Nullable
+    Integer buffers;
+
+    @Option(names = "--json", order = 19, description = "Print a line of JSON for each size.")
     boolean json;
 
     @Mixin
@@ -120,7 +130,24 @@ public final class PerfCommand implements Callable<Integer> {
         }
         require(duration == null || (duration > 0 && Double.isFinite(duration)), "--duration must be above 0");
         require(warmUp >= 0, "--warmup must be at least 0");
+        if (test.isSolo()) {
+            return runSolo(plan, chosen);
+        }
+        require(buffers == null, "--buffers is for register and register-cached");
         return side.run(() -> runSide(plan, chosen));
+    }
+
+    /** It takes {@code --pair}, so that one command line serves for every test. */
+    private int runSolo(Plan plan, Sizes chosen) throws InterruptedException {
+        require(
+                side.isServer() && idle == 0 && !blocking && !verify,
+                test + " has no peer, and so takes no -h, --idle, --blocking or --verify");
+        int count = buffers == null ? 1 : buffers;
+        ErrorReport.requireRange(command, "--buffers", count, 1, MAX_BUFFERS);
+        try (InterfaceAdapter adapter = Dat.open(side.entry())) {
+            measure(new Registering(adapter, plan, count), chosen.values(), adapter.name());
+        }
+        return ExitCode.OK;
     }
 
     private int runSide(Plan plan, Sizes chosen) throws InterruptedException {
@@ -133,14 +160,16 @@ public final class PerfCommand implements Callable<Integer> {
                 channel.part();
             } else {
                 Channel channel = Channel.connect(adapter, meeting, plan);
-                measure(new Leader(channel), chosen.values(), adapter.name());
+                Leader leader = new Leader(channel);
+                measure(leader, chosen.values(), adapter.name());
+                leader.dismiss();
                 channel.part();
             }
         }
         return ExitCode.OK;
     }
 
-    private void measure(Leader leader, List<Integer> chosen, String entry) throws InterruptedException {
+    private void measure(Timekeeper leader, List<Integer> chosen, String entry) throws InterruptedException {
         Report report = new Report(command.commandLine().getOut(), json, chosen.size() > 1);
         boolean warned = false;
         double seconds = duration == null ? 1 : duration;
@@ -161,7 +190,6 @@ public final class PerfCommand implements Callable<Integer> {
                 report.print(result.fields(entry));
             }
         }
-        leader.dismiss();
     }
 
     private void require(boolean condition, String message) {

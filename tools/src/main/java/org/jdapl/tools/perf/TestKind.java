@@ -1,5 +1,7 @@
 package org.jdapl.tools.perf;
 
+import org.jdapl.tools.common.Failure;
+
 /** The tests. */
 enum TestKind {
     SEND_LAT("send-lat", 1, 8),
@@ -9,7 +11,9 @@ enum TestKind {
     SEND_BW("send-bw", 3, 64 << 10),
     WRITE_BW("write-bw", 4, 64 << 10),
     READ_BW("read-bw", 7, 64 << 10),
-    CONNECT("connect", 8, 0);
+    CONNECT("connect", 8, 0),
+    REGISTER("register", 9, 1 << 20),
+    REGISTER_CACHED("register-cached", 10, 1 << 20);
 
     /** What stands for it in a {@link Greeting}. */
     final byte code;
@@ -28,6 +32,11 @@ enum TestKind {
         return this == SEND_LAT || this == WRITE_LAT;
     }
 
+    /** Tells whether it needs no peer. */
+    boolean isSolo() {
+        return this == REGISTER || this == REGISTER_CACHED;
+    }
+
     boolean reads() {
         return this == READ_LAT || this == READ_BW;
     }
@@ -40,7 +49,7 @@ enum TestKind {
     /** A write can be seen to arrive only by its last byte. */
     int leastSize() {
         return switch (this) {
-            case WRITE_LAT -> 1;
+            case WRITE_LAT, REGISTER, REGISTER_CACHED -> 1;
             case ATOMIC_LAT -> Long.BYTES;
             default -> 0;
         };
@@ -60,6 +69,7 @@ enum TestKind {
             case WRITE_BW -> new WriteBandwidth(channel);
             case READ_BW -> new ReadBandwidth(channel);
             case CONNECT -> new Connecting(channel);
+            case REGISTER, REGISTER_CACHED -> throw new Failure(this + " has no server");
         };
     }
 

@@ -4,6 +4,8 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.configuration2.Configuration;
 import org.apache.commons.configuration2.MapConfiguration;
 import org.jdapl.dat.DatException;
@@ -63,6 +65,24 @@ public final class Settings {
             throw invalid(variable, expected);
         }
         return value;
+    }
+
+    /** Reads a decimal number of bytes, which may end in K, M, G or T for a power of 1024. */
+    public long bytes(String variable, long fallback) {
+        Optional<String> text = text(variable);
+        if (text.isEmpty()) {
+            return fallback;
+        }
+        Matcher size = Pattern.compile("(\\d{1,18}) ?(?:([KMGT])I?)?B?")
+                .matcher(text.get().toUpperCase(Locale.ROOT));
+        if (size.matches()) {
+            int shift = size.group(2) == null ? 0 : 10 * (1 + "KMGT".indexOf(size.group(2)));
+            long count = Long.parseLong(size.group(1));
+            if (count <= Long.MAX_VALUE >> shift) {
+                return count << shift;
+            }
+        }
+        throw invalid(variable, "a number of bytes, such as 65536, 64K or 2G");
     }
 
     /** Describes a setting whose value is not understood. */

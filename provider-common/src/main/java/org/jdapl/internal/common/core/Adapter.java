@@ -1,6 +1,8 @@
 package org.jdapl.internal.common.core;
 
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -29,6 +31,7 @@ import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.handshake.Handshake;
+import org.jdapl.internal.common.memory.RegistrationPolicy;
 import org.jdapl.internal.common.os.ProcessFence;
 import org.jdapl.internal.common.os.Undo;
 import org.jspecify.annotations.Nullable;
@@ -43,9 +46,13 @@ final class Adapter extends Resource implements InterfaceAdapter {
     final Device device;
     final Handshake handshake;
     final AdapterAttributes attributes;
+    final RegistrationPolicy policy;
     final long spinNanos;
 
-    /** Its connections, and the counts of dispatchers that are closed. Guarded by the control lock. */
+    /** The open ones. Guarded by the control lock. */
+    final Set<RegionCache> caches = new HashSet<>();
+
+    /** Its connections and regions, and the counts of dispatchers and caches that are closed. Guarded by the control lock. */
     final Tally tally = new Tally();
 
     private final String name;
@@ -72,9 +79,12 @@ final class Adapter extends Resource implements InterfaceAdapter {
                 undo.add(device::close);
                 handshake = ports.handshake();
                 undo.add(handshake::close);
-                attributes = new Attributes(
+                Attributes described = new Attributes(
                         new Detour.Description(device.attributes(), ports.handshakeAttributes(), ports.locality()),
-                        device.address().gid());
+                        device.address().gid(),
+                        settings);
+                attributes = described;
+                policy = described.policy;
                 async = new Dispatcher(this, ASYNC_CAPACITY, false);
                 async.dependOn(this);
                 ProcessFence.prepare();
@@ -168,6 +178,7 @@ final class Adapter extends Resource implements InterfaceAdapter {
             Tally sum = new Tally();
             tally.addTo(sum);
             dependents(Dispatcher.class).forEach(dispatcher -> dispatcher.addCountsTo(sum));
+            caches.forEach(cache -> cache.addHitsTo(sum));
             sum.add(Counter.HANDSHAKE_RETRIES, handshake.retries());
             sum.add(Counter.HANDSHAKE_DUPLICATES, handshake.duplicates());
             return sum.snapshot();
@@ -229,6 +240,10 @@ final class Adapter extends Resource implements InterfaceAdapter {
                     this + ", the " + attributes.providerName() + " provider on " + attributes.deviceName()
                             + ", lacks the capability " + capability);
         }
+    }
+
+    int spareSegments(int segments, int mostSegments) {
+        return policy.spareSegments(segments, mostSegments, attributes.maxTransferSize());
     }
 
     void checkCapacity(int capacity) {

@@ -5,16 +5,22 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Capability;
+import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.Gid;
 import org.jdapl.internal.common.handshake.HandshakeAttributes;
 import org.jdapl.internal.common.handshake.Locality;
+import org.jdapl.internal.common.memory.RegistrationPolicy;
+import org.jdapl.internal.common.os.Topology;
 
 /** What a device and a handshake can do together. */
 final class Attributes implements AdapterAttributes {
+    final RegistrationPolicy policy;
+
     private final DeviceAttributes device;
     private final String providerName;
     private final int maxPrivateData;
@@ -22,13 +28,17 @@ final class Attributes implements AdapterAttributes {
     private final Map<String, String> named = new LinkedHashMap<>();
 
     /** Describes a port whose GID may be unknown. */
-    Attributes(Detour.Description ports, Gid gid) {
+    Attributes(Detour.Description ports, Gid gid, Settings settings) {
         device = ports.device();
         HandshakeAttributes handshake = ports.handshake();
         providerName = handshake.name();
         maxPrivateData = handshake.maxPrivateData();
         capabilities.addAll(device.capabilities());
         capabilities.addAll(handshake.capabilities());
+        if (!device.identity().oneHost()) {
+            capabilities.add(Capability.OTHER_HOSTS);
+        }
+        policy = new RegistrationPolicy(settings, capabilities, ports.locality() == Locality.HST);
         named.put("DAT_IB_PROVIDER_NAME", providerName);
         named.put("DAT_IB_DEVICE_NAME", device.name());
         named.put("DAT_IB_PORT_NUMBER", Integer.toString(device.port()));
@@ -36,6 +46,7 @@ final class Attributes implements AdapterAttributes {
         named.put("DAT_IB_PORT_STATUS", "ACTIVE");
         named.put("DAT_IB_CONNECTIVITY_MODE", ports.locality() == Locality.HST ? "DIRECT" : "PROXY");
         named.put("JDAPL_LOCALITY", ports.locality().name());
+        named.put("JDAPL_REG_METHOD", policy.method());
         named.put(
                 "DAT_IB_NODE_GUID",
                 Gid.inGroups(ByteBuffer.allocate(Long.BYTES)
@@ -162,6 +173,11 @@ final class Attributes implements AdapterAttributes {
     @Override
     public int maxSharedReceiveSegments() {
         return device.objects().sharedQueueSegments();
+    }
+
+    @Override
+    public OptionalInt numaDistance() {
+        return Topology.HERE.distanceTo(device.name());
     }
 
     @Override

@@ -6,11 +6,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.LongFunction;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.device.Domain;
 import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.memory.RegistrationPolicy;
 import org.jdapl.internal.common.os.Descriptor;
 import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.Mapping;
@@ -23,8 +25,14 @@ abstract class Backing {
     final Registration registration;
     final boolean readOnly;
 
-    private Backing(Registration registration, boolean readOnly) {
+    // All of it, of which a cache registers only a part
+    final long address;
+    final long length;
+
+    private Backing(Registration registration, long address, long length, boolean readOnly) {
         this.registration = registration;
+        this.address = address;
+        this.length = length;
         this.readOnly = readOnly;
     }
 
@@ -45,6 +53,11 @@ abstract class Backing {
                     "cannot allocate " + length + " bytes on a machine with " + Mapping.physicalMemory()
                             + "; map a file instead");
         }
+        RegistrationPolicy policy = zone.adapter.policy;
+        if (policy.isChunked(length) && !zone.domain.sharesAllocations()) {
+            return Mapped.of(
+                    Mapping.anonymous(length), false, address -> policy.pin(zone.domain, address, length, privileges));
+        }
         Domain.Allocation allocation = zone.domain.allocate(length, privileges);
         return new Mapped(allocation.registration(), allocation.mapping(), false);
     }
@@ -59,8 +72,7 @@ abstract class Backing {
         }
         boolean writable = allowsWrites(privileges);
         // Without O_NONBLOCK, opening a named pipe would wait for its other end.
-        try (Descriptor file = Descriptor.open(path, (writable ? Libc.O_RDWR : Libc.O_RDONLY) | Libc.O_NONBLOCK);
-                Undo undo = new Undo()) {
+        try (Descriptor file = Descriptor.open(path, (writable ? Libc.O_RDWR : Libc.O_RDONLY) | Libc.O_NONBLOCK)) {
             long size = Math.max(0, file.size());
             if (size == 0) {
                 throw Checks.invalid("cannot map " + path + ": it is empty, and a region has at least 1 byte");
@@ -72,31 +84,45 @@ abstract class Backing {
             }
             requireWithinLimit(zone, length);
             long lead = offset % Mapping.pageSize();
-            Mapping mapping = Mapping.shared(file, offset - lead, lead + length, writable);
-            undo.add(mapping::unmap);
-            Backing backing =
-                    new Mapped(zone.domain.register(mapping.address() + lead, length, privileges), mapping, !writable);
-            undo.commit();
-            return backing;
+            return Mapped.of(
+                    Mapping.shared(file, offset - lead, lead + length, writable),
+                    !writable,
+                    address -> zone.adapter.policy.register(zone.domain, address + lead, length, privileges));
         }
     }
 
     static Backing register(Zone zone, ByteBuffer buffer, Set<Privilege> privileges) {
+        ByteBuffer range = buffer.slice();
+        if (range.isDirect() && !range.hasRemaining()) {
+            throw Checks.invalid("the buffer has no bytes between its position and its limit, " + buffer.limit());
+        }
+        requireRegistrable(range, 0, range.capacity(), privileges);
+        return register(zone, range, 0, range.capacity(), privileges);
+    }
+
+    /** Registers a range that has been checked, and shows the whole buffer. */
+    static Backing register(Zone zone, ByteBuffer buffer, int offset, int length, Set<Privilege> privileges) {
+        requireWithinLimit(zone, length);
+        ByteBuffer whole = buffer.duplicate().clear();
+        long address = RawMemory.addressOf(whole);
+        return new Borrowed(
+                zone.adapter.policy.register(zone.domain, address + offset, length, privileges), address, whole);
+    }
+
+    static void requireRegistrable(ByteBuffer buffer, int offset, int length, Set<Privilege> privileges) {
         if (!buffer.isDirect()) {
             throw Checks.invalid("a heap buffer cannot be registered, since the collector moves it; use"
                     + " ProtectionZone.allocate or ByteBuffer.allocateDirect");
         }
-        ByteBuffer range = buffer.slice();
-        if (!range.hasRemaining()) {
-            throw Checks.invalid("the buffer has no bytes between its position and its limit, " + buffer.limit());
+        if (offset < 0 || length < 1 || offset > buffer.capacity() - length) {
+            throw Checks.invalid("cannot register " + length + " bytes at offset " + offset + " of a buffer of "
+                    + buffer.capacity() + ": the range must lie inside it, and have at least 1 byte");
         }
-        if (range.isReadOnly() && allowsWrites(privileges)) {
+        if (buffer.isReadOnly() && allowsWrites(privileges)) {
             throw new DatException(
                     ReturnType.PRIVILEGES_VIOLATION,
                     "a read-only buffer can have no write privilege, but " + privileges + " was asked for");
         }
-        requireWithinLimit(zone, range.capacity());
-        return new Borrowed(zone.domain.register(RawMemory.addressOf(range), range.capacity(), privileges), range);
     }
 
     private static void requireWithinLimit(Zone zone, long length) {
@@ -114,8 +140,18 @@ abstract class Backing {
         private @Nullable ByteBuffer head;
 
         Mapped(Registration registration, Mapping mapping, boolean readOnly) {
-            super(registration, readOnly);
+            super(registration, registration.address(), registration.length(), readOnly);
             this.mapping = mapping;
+        }
+
+        /** Registers a new mapping, given its address, or else unmaps it. */
+        static Mapped of(Mapping mapping, boolean readOnly, LongFunction<Registration> registrar) {
+            try (Undo undo = new Undo()) {
+                undo.add(mapping::unmap);
+                Mapped backing = new Mapped(registrar.apply(mapping.address()), mapping, readOnly);
+                undo.commit();
+                return backing;
+            }
         }
 
         @Override
@@ -143,8 +179,8 @@ abstract class Backing {
     private static final class Borrowed extends Backing {
         private final ByteBuffer buffer;
 
-        Borrowed(Registration registration, ByteBuffer buffer) {
-            super(registration, buffer.isReadOnly());
+        Borrowed(Registration registration, long address, ByteBuffer buffer) {
+            super(registration, address, buffer.capacity(), buffer.isReadOnly());
             this.buffer = buffer;
         }
 

@@ -27,7 +27,7 @@ final class EndpointParts {
     EndpointParts(LocalEndpoint endpoint, EndpointPlan plan) {
         this.endpoint = endpoint;
         this.plan = plan;
-        writer = new RequestWriter(endpoint, plan.zone(), plan.options());
+        writer = new RequestWriter(endpoint, plan);
         requests = new EndpointQueue(this, false);
         receives = new EndpointQueue(this, true);
         connector = plan.isDatagram() ? new DatagramConnector(this) : new EndpointConnection(this);

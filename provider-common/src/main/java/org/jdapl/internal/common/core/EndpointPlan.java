@@ -17,6 +17,8 @@ record EndpointPlan(
         Dispatcher connectionEvents,
         @Nullable SharedReceives shared) {
 
+    private static final int LEAST_SPARE_PLACES = 16;
+
     /** With the control lock. */
     static EndpointPlan of(Zone zone, EndpointOptions options) {
         AdapterAttributes limits = zone.adapter.attributes;
@@ -61,6 +63,20 @@ record EndpointPlan(
 
     int maxSegments(boolean receiving) {
         return receiving && shared != null ? shared.maxSegments() : options.maxSegments();
+    }
+
+    /** Returns the places for further pieces of transfers: enough for each request to cross one boundary of the peer's chunks. */
+    int sparePlaces(boolean receiving) {
+        int depth = options.requestDepth();
+        return receiving || isDatagram()
+                ? 0
+                : Math.min(Math.max(depth, LEAST_SPARE_PLACES), zone.adapter.attributes.maxQueueDepth() - depth);
+    }
+
+    int spareSegments(boolean receiving) {
+        return receiving && shared != null
+                ? 0
+                : zone.adapter.spareSegments(options.maxSegments(), zone.adapter.attributes.maxSegments());
     }
 
     /** Returns what such an endpoint closes with. */

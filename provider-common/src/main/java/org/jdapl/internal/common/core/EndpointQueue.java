@@ -28,6 +28,7 @@ final class EndpointQueue extends ReportingQueue {
     private Mode mode;
     private boolean readsAllowed;
     private boolean bindsAllowed = true;
+    private @Nullable WorkRequest uncut;
 
     EndpointQueue(EndpointParts parts, boolean receiving) {
         super(parts, receiving);
@@ -88,7 +89,7 @@ final class EndpointQueue extends ReportingQueue {
             }
             writer.begin(request, operation, cookie, flags, region, offset, length);
             writer.setRemote(request, remote, remoteOffset, immediateData);
-            return submitNext();
+            return request.isUncut() ? submitInPieces(request) : submitNext();
         } finally {
             lock.unlock();
         }
@@ -111,7 +112,7 @@ final class EndpointQueue extends ReportingQueue {
             writer.begin(request, operation, cookie, flags);
             writer.addLocal(request, segments);
             writer.setRemote(request, remote, remoteOffset, immediateData);
-            return submitNext();
+            return request.isUncut() ? submitInPieces(request) : submitNext();
         } finally {
             lock.unlock();
         }
@@ -249,9 +250,12 @@ final class EndpointQueue extends ReportingQueue {
         try {
             requireAllowed(Operation.SEND);
             int taken = Math.min(count, room(count));
-            stage(batch, peers, first, taken);
-            for (int i = 0; i < taken; i++) {
-                commit();
+            if (stage(batch, peers, first, taken)) {
+                for (int i = 0; i < taken; i++) {
+                    commit();
+                }
+            } else {
+                taken = commitInPieces(batch, first, taken);
             }
             if (taken > 0) {
                 submit();
@@ -324,6 +328,7 @@ final class EndpointQueue extends ReportingQueue {
                 if (successor.shared != null
                         || successor.free() == 0
                         || successor.parts.plan.zone() != parts.plan.zone()
+                        || get(number).rangeCount() > successor.parts.plan.maxSegments(true)
                         || get(number).segmentCount() > successor.maxSegments()) {
                     successor.forgetUnfinished();
                     throw new DatException(
@@ -352,9 +357,50 @@ final class EndpointQueue extends ReportingQueue {
         return true;
     }
 
-    /** Copies requests into the free slots. If one is refused, none holds anything. */
-    private void stage(WorkRequest[] batch, @Nullable PeerHandle[] peers, int first, int count) {
+    private boolean submitInPieces(WorkRequest request) {
+        if (uncut == null) {
+            uncut = writer.newRequest();
+        }
+        // It is in the slot that its first piece needs.
+        uncut.copyFrom(request);
+        boolean fits = commitInPieces(uncut);
+        submit();
+        return fits;
+    }
+
+    private int commitInPieces(WorkRequest[] batch, int first, int count) {
+        int taken = 0;
+        while (taken < count && commitInPieces(batch[first + taken])) {
+            taken++;
+        }
+        return taken;
+    }
+
+    private boolean commitInPieces(WorkRequest whole) {
+        int count = whole.isUncut() ? writer.cutter.count(whole) : 1;
+        if (!hasRoomForPieces(count) && mode == Mode.OPEN) {
+            parts.pair.reportAllRequests();
+        }
+        if (!hasRoomForPieces(count)) {
+            return false;
+        }
+        useSparePlaces();
+        countImpliedPieces(count - 1);
+        for (long done = 0; count > 0; count--) {
+            if (whole.isUncut()) {
+                done = writer.cutter.cut(whole, done, get(posted()));
+            } else {
+                get(posted()).copyFrom(whole);
+            }
+            commit();
+        }
+        return true;
+    }
+
+    /** Copies requests into the free slots, and tells whether they can stay as they are. If one is refused, none holds anything. */
+    private boolean stage(WorkRequest[] batch, @Nullable PeerHandle[] peers, int first, int count) {
         try {
+            boolean uncutAmongThem = false;
             for (int i = 0; i < count; i++) {
                 WorkRequest request = get(posted() + i);
                 request.copyFrom(batch[first + i]);
@@ -364,7 +410,9 @@ final class EndpointQueue extends ReportingQueue {
                 if (peer != null) {
                     peer.lead(request);
                 }
+                uncutAmongThem |= request.isUncut();
             }
+            return !uncutAmongThem;
         } catch (DatException refused) {
             for (int i = 0; i < count; i++) {
                 get(posted() + i).letGo(false);

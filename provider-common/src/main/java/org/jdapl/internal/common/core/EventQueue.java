@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jdapl.internal.common.device.Rings;
 
 /** A ring of reused events, which grows rather than lose one. Guarded by the queue lock. */
 final class EventQueue {
@@ -22,7 +23,7 @@ final class EventQueue {
     private long appended;
 
     EventQueue(int expected) {
-        slots = new EventRecord[Integer.highestOneBit(2 * Math.min(expected, MAX_INITIAL_SLOTS) - 1)];
+        slots = new EventRecord[Rings.sizeFor(Math.min(expected, MAX_INITIAL_SLOTS))];
         Arrays.setAll(slots, slot -> new EventRecord());
     }
 

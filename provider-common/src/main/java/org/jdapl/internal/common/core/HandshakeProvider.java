@@ -36,7 +36,7 @@ public abstract class HandshakeProvider implements Provider {
                 hasLocalities(),
                 () -> describeHere(entry, settings),
                 proxy -> proxy.describe(this, entry, routing.locality(), settings));
-        return new Attributes(ports, ports.device().identity().gid());
+        return new Attributes(ports, ports.device().identity().gid(), settings);
     }
 
     /** Describes the ports that this process would have by itself. */

@@ -18,6 +18,7 @@ import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.device.Binding;
 import org.jdapl.internal.common.device.QueueLock;
+import org.jdapl.internal.common.device.Registration;
 import org.jdapl.internal.common.device.Window;
 import org.jdapl.internal.common.device.WorkRequest;
 import org.jspecify.annotations.Nullable;
@@ -163,11 +164,12 @@ final class LocalWindow extends Resource implements MemoryWindow {
                 describeUnbind(unbind);
             }
             key = Window.keyAfter(Window.indexOf(key) == Window.indexOf(keys.window.key()) ? key : keys.window.key());
-            address = region.registration.remoteAddress() + offset;
+            Registration memory = region.registrationAt(offset);
+            address = memory.remoteAddress() + (region.address + offset - memory.address());
             length = size;
             granted = privileges;
             bind.setRemote(address, key, 0);
-            bind.binding().set(keys.window, region.registration, size, privileges);
+            bind.binding().set(keys.window, memory, size, privileges);
             if (connected) {
                 keys.hold(bind, region);
                 keys.region = region;

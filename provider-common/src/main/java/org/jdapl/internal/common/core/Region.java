@@ -5,6 +5,8 @@ import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.ObjLongConsumer;
+import org.jdapl.dat.Counter;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Privilege;
@@ -12,6 +14,7 @@ import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.memory.Chunks;
 import org.jdapl.internal.common.os.RawMemory;
 import org.jspecify.annotations.Nullable;
 
@@ -26,22 +29,37 @@ final class Region extends Resource implements LocalMemoryRegion {
     final long length;
     final boolean takesLocalWrites;
 
+    /** Whether it is pinned, and in one piece. */
+    final boolean isPlain;
+
+    final @Nullable CacheEntry cacheEntry;
+
+    // The offsets between which it is registered: all of it, unless it is a cache's
+    private final long first;
+    private final long end;
+
     private final boolean readOnly;
     private final Set<Privilege> privileges;
     private final RemoteRegion remote;
     private volatile @Nullable Backing backing;
 
-    Region(Zone zone, Backing backing, Set<Privilege> privileges) {
+    /** With the control lock. */
+    Region(Zone zone, Backing backing, Set<Privilege> privileges, @Nullable CacheEntry cacheEntry) {
         super(Kind.MEMORY_REGION, zone.control);
         this.zone = zone;
         this.backing = backing;
         this.privileges = Collections.unmodifiableSet(privileges);
         registration = backing.registration;
-        address = registration.address();
-        length = registration.length();
+        this.cacheEntry = cacheEntry;
+        address = backing.address;
+        length = backing.length;
+        first = registration.address() - address;
+        end = first + registration.length();
+        isPlain = !registration.isOnDemand() && !(registration instanceof Chunks);
         readOnly = backing.readOnly;
         takesLocalWrites = privileges.contains(Privilege.LOCAL_WRITE);
-        remote = RemoteRegion.of(registration.remoteAddress(), length, registration.remoteKey());
+        remote = registration.remote();
+        count(Counter.REGISTRATIONS, 1);
     }
 
     @Override
@@ -68,6 +86,12 @@ final class Region extends Resource implements LocalMemoryRegion {
     public RemoteRegion remote() {
         requireOpen();
         return remote;
+    }
+
+    @Override
+    public RemoteRegion remote(long offset, long length) {
+        requireRegistered(offset, length);
+        return remote().slice(offset - first, length);
     }
 
     @Override
@@ -243,15 +267,65 @@ final class Region extends Resource implements LocalMemoryRegion {
     }
 
     @Override
+    public void close() {
+        if (cacheEntry == null) {
+            closeNow();
+        } else {
+            cacheEntry.cache.tryRelease(cacheEntry);
+        }
+    }
+
+    @Override
     void release() {
         Backing held = Objects.requireNonNull(backing);
+        if (cacheEntry != null) {
+            cacheEntry.cache.forget(cacheEntry);
+        }
+        count(Counter.DEREGISTRATIONS, -1);
         zone.windows.revokeOn(this);
         registration.close(held);
         backing = null;
         held.release();
     }
 
-    void requireInside(long offset, long size) {
+    void requireRegistered(long offset, long size) {
+        if (offset < first || size < 0 || offset > end - size) {
+            throw unregistered(offset, size);
+        }
+    }
+
+    void requirePinned(String use) {
+        if (registration.isOnDemand()) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED,
+                    this + " is paged on demand, and so cannot serve for " + use
+                            + "; use memory from ProtectionZone.allocate");
+        }
+    }
+
+    /** Returns what the device knows of a registered offset. */
+    Registration registrationAt(long offset) {
+        return registration instanceof Chunks chunks ? chunks.at(address + offset) : registration;
+    }
+
+    boolean isInOneChunk(long offset, long size) {
+        return registrationAt(offset) == registrationAt(offset + size - 1);
+    }
+
+    private void count(Counter counter, int sign) {
+        ObjLongConsumer<Counter> tally = cacheEntry == null ? zone.adapter.tally::add : cacheEntry.cache::count;
+        tally.accept(counter, 1);
+        tally.accept(Counter.PINNED_BYTES, registration.isOnDemand() ? 0 : sign * registration.length());
+    }
+
+    private DatException unregistered(long offset, long size) {
+        return cacheEntry == null
+                ? outside(offset, size)
+                : Checks.invalid(size + " bytes at offset " + offset + " lie outside what was acquired of " + this
+                        + ", from " + first + " to " + end + "; its offsets are its buffer's indexes");
+    }
+
+    private void requireInside(long offset, long size) {
         if ((offset | size) < 0 || offset > length - size) {
             throw outside(offset, size);
         }

@@ -21,6 +21,14 @@ abstract class ReportingQueue extends WorkQueue {
     private final OperationCounts counts = new OperationCounts();
     private final boolean solicitedWait;
     private final boolean receivesDatagrams;
+    /** The depth, and the spare places that pieces are in. */
+    private int places = depth();
+
+    // The pieces of transfers: how many unfinished ones have no event, and the outcome so far of the oldest transfer's
+    private int impliedPieces;
+    private long pieceBytes;
+    private CompletionStatus pieceStatus = CompletionStatus.SUCCESS;
+
     private int untakenEvents;
     private boolean retired;
 
@@ -33,7 +41,9 @@ abstract class ReportingQueue extends WorkQueue {
         super(
                 parts.plan.dispatcher(receiving).completions,
                 parts.plan.depth(receiving),
-                parts.plan.maxSegments(receiving));
+                parts.plan.sparePlaces(receiving),
+                parts.plan.maxSegments(receiving),
+                parts.plan.spareSegments(receiving));
         EndpointPlan plan = parts.plan;
         this.parts = parts;
         this.receiving = receiving;
@@ -109,6 +119,31 @@ abstract class ReportingQueue extends WorkQueue {
     protected final void report(
             WorkRequest request, Operation operation, CompletionStatus status, long length, int immediateData) {
         request.letGo(status == CompletionStatus.SUCCESS);
+        if (request.isPiece()) {
+            reportPiece(request, status);
+        } else {
+            reportWhole(request, operation, status, length, immediateData);
+        }
+        if (onDrained != null) {
+            reportIfDrained();
+        }
+    }
+
+    /** The last piece reports the whole, with the first failure among them. */
+    private void reportPiece(WorkRequest piece, CompletionStatus status) {
+        pieceBytes += piece.length();
+        pieceStatus = pieceStatus == CompletionStatus.SUCCESS ? status : pieceStatus;
+        if (piece.isImplied()) {
+            countImpliedPieces(-1);
+        } else {
+            reportWhole(piece, piece.operation(), pieceStatus, pieceBytes, 0);
+            pieceBytes = 0;
+            pieceStatus = CompletionStatus.SUCCESS;
+        }
+    }
+
+    private void reportWhole(
+            WorkRequest request, Operation operation, CompletionStatus status, long length, int immediateData) {
         if (status != CompletionStatus.SUCCESS) {
             reportFailure(request, operation, status);
         } else if (!request.isImplied()) {
@@ -124,9 +159,6 @@ abstract class ReportingQueue extends WorkQueue {
                 }
             }
         }
-        if (onDrained != null) {
-            reportIfDrained();
-        }
     }
 
     @Override
@@ -135,11 +167,21 @@ abstract class ReportingQueue extends WorkQueue {
     }
 
     protected final int unfinished() {
-        return (int) (posted() - finished());
+        return (int) (posted() - finished()) - impliedPieces;
     }
 
     protected final int free() {
-        return depth() - unfinished() - untakenEvents;
+        return places - (int) (posted() - finished()) - untakenEvents;
+    }
+
+    /** Tells whether a transfer in this many pieces fits now. Those that find no spare place take ordinary ones. */
+    protected final boolean hasRoomForPieces(int pieces) {
+        return free() + Math.min(pieces - 1, capacity() - places) >= pieces;
+    }
+
+    protected final void countImpliedPieces(int change) {
+        impliedPieces += change;
+        places = Math.min(depth() + impliedPieces, capacity());
     }
 
     /** With the queue lock: runs an action, with that lock, once all has finished. Null cancels. */

@@ -7,22 +7,23 @@ import org.jdapl.dat.Capability;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Endpoint;
-import org.jdapl.dat.EndpointOptions;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.MemoryWindow;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
-import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.Registration;
 import org.jdapl.internal.common.device.WorkRequest;
+import org.jdapl.internal.common.memory.Chunks;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the arguments of the posts to one endpoint or shared receive queue, and writes them into a work request. */
 final class RequestWriter {
     /** The limit of mlx5, which no attribute tells. */
     private static final long MAX_WINDOW = 1L << 31;
+
+    final Cutter cutter;
 
     private final Resource owner;
     private final Zone zone;
@@ -32,15 +33,25 @@ final class RequestWriter {
     private final boolean datagrams;
     private final boolean unsignalledAllowed;
 
-    RequestWriter(LocalEndpoint owner, Zone zone, EndpointOptions options) {
-        this(owner, zone, options.maxSegments(), options.serviceType() == ServiceType.DATAGRAM, options.unsignalled());
+    RequestWriter(LocalEndpoint owner, EndpointPlan plan) {
+        this(
+                owner,
+                plan.zone(),
+                plan.maxSegments(false),
+                new Cutter(
+                        plan.maxSegments(false) + plan.spareSegments(false),
+                        plan.depth(false) + plan.sparePlaces(false)),
+                plan.isDatagram(),
+                plan.options().unsignalled());
     }
 
-    RequestWriter(SharedReceives owner, Zone zone, int maxSegments) {
-        this(owner, zone, maxSegments, false, false);
+    RequestWriter(SharedReceives owner, Zone zone, int maxSegments, int deviceSegments) {
+        this(owner, zone, maxSegments, new Cutter(deviceSegments, 1), false, false);
     }
 
-    private RequestWriter(Resource owner, Zone zone, int maxSegments, boolean datagrams, boolean unsignalledAllowed) {
+    private RequestWriter(
+            Resource owner, Zone zone, int maxSegments, Cutter cutter, boolean datagrams, boolean unsignalledAllowed) {
+        this.cutter = cutter;
         this.owner = owner;
         this.zone = zone;
         this.maxSegments = maxSegments;
@@ -87,11 +98,16 @@ final class RequestWriter {
     Region checkedForWindow(LocalMemoryRegion memory, long offset, long length) {
         Region region = zone.sibling(memory, Region.class);
         requireOurs(region, region.zone);
-        region.requireInside(offset, length);
+        region.requireRegistered(offset, length);
         if (length == 0) {
             throw Checks.invalid("a window cannot be bound to 0 bytes; post an unbind instead");
         }
         Checks.range("the length of a window", length, 1, MAX_WINDOW);
+        region.requirePinned("a window");
+        if (!region.isInOneChunk(offset, length)) {
+            throw Checks.invalid("a window cannot cross a boundary between the chunks of " + region
+                    + "; RemoteRegion.bytesInChunk tells where those are");
+        }
         Registration.Twin twin = region.registration.twin();
         if (twin != null && twin.isStaged()) {
             throw new DatException(
@@ -126,13 +142,12 @@ final class RequestWriter {
         Region region = checked(memory, offset, length, operation);
         long taken = fitted(operation, 0, length);
         request.begin(operation, cookie, flags);
-        request.addSegment(region.registration, region.address + offset, taken);
+        add(request, region, offset, taken);
     }
 
     void addLocal(WorkRequest request, LocalMemoryRegion memory, long offset, long length) {
         Region region = checked(memory, offset, length, request.operation());
-        request.addSegment(
-                region.registration, region.address + offset, fitted(request.operation(), request.length(), length));
+        add(request, region, offset, fitted(request.operation(), request.length(), length));
     }
 
     void addLocal(WorkRequest request, SegmentList segments) {
@@ -144,6 +159,7 @@ final class RequestWriter {
         for (int i = 0; i < count; i++) {
             addLocal(request, segments.region(i), segments.offset(i), segments.length(i));
         }
+        cutter.requireSegmentsFit(request);
     }
 
     /** Follows the local memory, whose length it needs. A send has no remote region, and a datagram's skips this. */
@@ -164,7 +180,8 @@ final class RequestWriter {
                     ReturnType.LENGTH_ERROR,
                     request.length() + " bytes at offset " + offset + " lie outside the " + remote);
         }
-        request.setRemote(remote.address() + offset, remote.key(), immediateData);
+        request.setRemote(remote.address() + offset, remote.keyAt(offset), immediateData);
+        cutter.markIfNeeded(request, remote, offset);
     }
 
     void requireRoomForHeader(WorkRequest receive) {
@@ -185,8 +202,15 @@ final class RequestWriter {
             long operand,
             long replacement) {
         zone.adapter.require(Capability.ATOMICS);
-        addLocal(request, result, resultOffset, Long.BYTES);
+        Region region = checked(result, resultOffset, Long.BYTES, request.operation());
+        region.requirePinned("the result of an atomic operation");
+        if (!region.isInOneChunk(resultOffset, Long.BYTES)) {
+            throw Checks.invalid("the result of an atomic operation cannot cross a boundary between the chunks of "
+                    + region + "; align it to 8 bytes");
+        }
+        add(request, region, resultOffset, Long.BYTES);
         setRemote(request, target, targetOffset, 0);
+        request.setRemote(request.remoteAddress(), target.atomicKey().orElse(request.remoteKey()), 0);
         if (request.remoteAddress() % Long.BYTES != 0) {
             throw Checks.invalid("an atomic operation needs a word that is aligned to 8 bytes, and offset "
                     + targetOffset + " of the " + target + " is not");
@@ -194,12 +218,32 @@ final class RequestWriter {
         request.setOperands(operand, replacement);
     }
 
+    private void add(WorkRequest request, Region region, long offset, long length) {
+        if (region.isPlain) {
+            request.addSegment(region.registration, region.address + offset, length);
+        } else {
+            addUnusual(request, region, offset, length);
+        }
+    }
+
+    private void addUnusual(WorkRequest request, Region region, long offset, long length) {
+        if (request.operation() == Operation.RECEIVE && (datagrams || owner instanceof SharedReceives)) {
+            region.requirePinned("a datagram's or a shared receive");
+        }
+        if (region.registration instanceof Chunks chunks) {
+            chunks.addTo(request, region.address + offset, length);
+            cutter.requireSegmentsFit(request);
+        } else {
+            request.addSegment(region.registration, region.address + offset, length);
+        }
+    }
+
     private Region checked(LocalMemoryRegion memory, long offset, long length, Operation operation) {
         if (!(memory instanceof Region region) || region.zone != zone) {
             throw foreign(memory);
         }
         region.requireOpen();
-        region.requireInside(offset, length);
+        region.requireRegistered(offset, length);
         if ((operation == Operation.RECEIVE || WorkRequest.fetches(operation)) && !region.takesLocalWrites) {
             throw new DatException(
                     ReturnType.PRIVILEGES_VIOLATION,

@@ -27,6 +27,7 @@ abstract class Resource implements DatObject {
         ADDRESS_HANDLE,
         MEMORY_WINDOW,
         MEMORY_REGION,
+        REGISTRATION_CACHE,
         PROTECTION_ZONE,
         NOTIFICATION_OBJECT,
         EVENT_DISPATCHER,

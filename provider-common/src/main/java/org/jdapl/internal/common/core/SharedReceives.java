@@ -20,6 +20,7 @@ final class SharedReceives extends Resource implements SharedReceiveQueue {
     final Zone zone;
     final SharedQueue deviceQueue;
 
+    private final int maxSegments;
     private final Pool pool;
     private final QueueLock lock;
     private final RequestWriter writer;
@@ -32,8 +33,12 @@ final class SharedReceives extends Resource implements SharedReceiveQueue {
         this.zone = zone;
         this.depth = checkedDepth(zone, depth);
         Checks.range("maxSegments", maxSegments, 1, zone.adapter.attributes.maxSharedReceiveSegments());
-        writer = new RequestWriter(this, zone, maxSegments);
-        pool = new Pool(depth, maxSegments);
+        this.maxSegments = maxSegments;
+        pool = new Pool(
+                depth,
+                maxSegments,
+                zone.adapter.spareSegments(maxSegments, zone.adapter.attributes.maxSharedReceiveSegments()));
+        writer = new RequestWriter(this, zone, maxSegments, pool.maxSegments());
         lock = pool.lock();
         deviceQueue = zone.domain.createSharedQueue(pool);
     }
@@ -50,7 +55,7 @@ final class SharedReceives extends Resource implements SharedReceiveQueue {
 
     @Override
     public int maxSegments() {
-        return pool.maxSegments();
+        return maxSegments;
     }
 
     @Override
@@ -178,8 +183,8 @@ final class SharedReceives extends Resource implements SharedReceiveQueue {
     }
 
     private final class Pool extends ReceivePool {
-        Pool(int slots, int maxSegments) {
-            super(slots, maxSegments);
+        Pool(int slots, int maxSegments, int spareSegments) {
+            super(slots, maxSegments, spareSegments);
         }
 
         /** Returns a receive for the caller to give memory, or null if there is no room. */

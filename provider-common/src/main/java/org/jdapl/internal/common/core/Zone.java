@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jdapl.dat.AddressHandle;
+import org.jdapl.dat.CacheOptions;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Endpoint;
@@ -21,6 +22,7 @@ import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.MemoryWindow;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
+import org.jdapl.dat.RegistrationCache;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.internal.common.device.Domain;
@@ -64,6 +66,16 @@ final class Zone extends Resource implements ProtectionZone {
     @Override
     public LocalMemoryRegion register(ByteBuffer buffer, Privilege... privileges) {
         return createRegion(privileges, granted -> Backing.register(this, buffer, granted));
+    }
+
+    @Override
+    public RegistrationCache createRegistrationCache(CacheOptions options) {
+        synchronized (control) {
+            requireOpen();
+            RegionCache cache = new RegionCache(this, options);
+            cache.dependOn(this);
+            return cache;
+        }
     }
 
     @Override
@@ -126,7 +138,7 @@ final class Zone extends Resource implements ProtectionZone {
         Collections.addAll(granted, privileges);
         synchronized (control) {
             requireOpen();
-            Region region = new Region(this, memory.apply(granted), granted);
+            Region region = new Region(this, memory.apply(granted), granted, null);
             region.dependOn(this);
             return region;
         }

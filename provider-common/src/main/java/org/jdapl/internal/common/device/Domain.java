@@ -10,8 +10,26 @@ public interface Domain {
     /** Allocates zeroed memory of the kind that this device moves fastest, and registers it. */
     Allocation allocate(long length, Set<Privilege> privileges);
 
-    /** Registers memory, which may be a mapped file. The caller keeps it mapped until the registration is closed. */
+    /** Tells whether peers map allocated memory, which therefore is never in chunks. */
+    default boolean sharesAllocations() {
+        return false;
+    }
+
+    /**
+     * Registers memory, which may be a mapped file. The caller keeps it mapped until the registration is closed. For the
+     * chunks of a region, several threads do either at once while their starter holds the control lock.
+     */
     Registration register(long address, long length, Set<Privilege> privileges);
+
+    /** Registers memory without pinning it, on a device that has that capability. */
+    default Registration registerOnDemand(long address, long length, Set<Privilege> privileges, boolean prefetch) {
+        throw new IllegalStateException("this device has no on-demand paging");
+    }
+
+    /** Does the same, for local access only, under one key for the whole process. */
+    default Registration registerImplicitly(long address, long length, Set<Privilege> privileges, boolean prefetch) {
+        throw new IllegalStateException("this device has no implicit on-demand paging");
+    }
 
     /** Registers a memory file that has been shared with or by a proxy. The caller keeps it, and its pages outlast the registration. */
     Registration adopt(RegionFile file, Set<Privilege> privileges);

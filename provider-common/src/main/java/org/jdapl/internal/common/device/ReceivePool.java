@@ -12,6 +12,7 @@ public abstract class ReceivePool {
 
     private final QueueLock lock = new QueueLock();
     private final int maxSegments;
+    private final int spareSegments;
     private final BitSet posted = new BitSet();
     private WorkRequest[] slots = {};
     private int[] free = {};
@@ -23,8 +24,10 @@ public abstract class ReceivePool {
     private int lineHead;
     private int lineLength;
 
-    protected ReceivePool(int depth, int maxSegments) {
+    /** @param spareSegments as in a {@link WorkQueue} */
+    protected ReceivePool(int depth, int maxSegments, int spareSegments) {
         this.maxSegments = maxSegments;
+        this.spareSegments = spareSegments;
         makeRoom(depth);
     }
 
@@ -33,7 +36,7 @@ public abstract class ReceivePool {
     }
 
     public final int maxSegments() {
-        return maxSegments;
+        return maxSegments + spareSegments;
     }
 
     /** Returns the largest depth that it has had. */

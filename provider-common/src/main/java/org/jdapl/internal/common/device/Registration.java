@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.device;
 
+import org.jdapl.dat.RemoteRegion;
 import org.jspecify.annotations.Nullable;
 
 /** Memory that a device may use. */
@@ -36,6 +37,16 @@ public abstract class Registration {
     /** Returns the address by which peers name its first byte. */
     public long remoteAddress() {
         return address;
+    }
+
+    /** Returns what a peer needs. */
+    public RemoteRegion remote() {
+        return RemoteRegion.of(remoteAddress(), length, remoteKey());
+    }
+
+    /** Tells whether its pages are not pinned, so that the device asks for them when it needs them. */
+    public boolean isOnDemand() {
+        return false;
     }
 
     public final @Nullable Twin twin() {

@@ -12,17 +12,25 @@ public abstract class WorkQueue {
     private final CompletionQueue completionQueue;
     private final int depth;
     private final int maxSegments;
-    private final WorkRequest[] slots;
+    private final int capacity;
     private final Sender sender = new Sender();
+    private WorkRequest[] slots;
     private long posted;
     private long finished;
     private boolean failed;
 
     protected WorkQueue(CompletionQueue completionQueue, int depth, int maxSegments) {
+        this(completionQueue, depth, 0, maxSegments, 0);
+    }
+
+    /** Creates one with spare places and segments, for transfers that cross chunks. They cost the heap nothing until then. */
+    protected WorkQueue(
+            CompletionQueue completionQueue, int depth, int sparePlaces, int maxSegments, int spareSegments) {
         this.completionQueue = completionQueue;
         this.depth = depth;
-        this.maxSegments = maxSegments;
-        slots = new WorkRequest[Integer.highestOneBit(2 * depth - 1)];
+        this.maxSegments = maxSegments + spareSegments;
+        capacity = depth + sparePlaces;
+        slots = new WorkRequest[Rings.sizeFor(depth)];
         Arrays.setAll(slots, slot -> new WorkRequest(maxSegments));
     }
 
@@ -30,9 +38,14 @@ public abstract class WorkQueue {
         return completionQueue;
     }
 
-    /** Returns the most that can be posted and unfinished. */
+    /** Returns the most that are posted and unfinished as a rule. */
     public final int depth() {
         return depth;
+    }
+
+    /** Returns the most that can be, which a device must have room for. For receives it is the depth. */
+    public final int capacity() {
+        return capacity;
     }
 
     public final int maxSegments() {
@@ -108,6 +121,18 @@ public abstract class WorkQueue {
     /** Posts the slot that {@code get(posted())} gave and the owner has filled. */
     protected final void commit() {
         posted++;
+    }
+
+    /** Makes slots for its whole capacity. */
+    protected final void useSparePlaces() {
+        if (slots.length < capacity) {
+            WorkRequest[] more = new WorkRequest[Rings.sizeFor(capacity)];
+            for (long number = finished; number < finished + more.length; number++) {
+                more[(int) number & (more.length - 1)] =
+                        number - finished < slots.length ? get(number) : new WorkRequest(maxSegments);
+            }
+            slots = more;
+        }
     }
 
     /** Flushes what is unfinished. The queue pair has been stopped. */

@@ -1,8 +1,10 @@
 package org.jdapl.internal.common.device;
 
+import java.util.Arrays;
 import java.util.Objects;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Operation;
+import org.jdapl.dat.RemoteRegion;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,8 +17,10 @@ public final class WorkRequest extends Segment {
     private static final int SOLICITED = 4;
     private static final int UNSIGNALLED = 8;
     private static final int IMPLIED = 16;
+    private static final int UNCUT = 32;
+    private static final int PIECE = 64;
 
-    private final Segment[] segments;
+    private Segment[] segments;
     private Operation operation = Operation.RECEIVE;
     private long cookie;
     private int marks;
@@ -30,6 +34,7 @@ public final class WorkRequest extends Segment {
     private @Nullable Route route;
     private @Nullable Binding binding;
     private @Nullable Hold hold;
+    private @Nullable RemoteRegion target;
 
     /** Something that must last until a request has finished. Only the owner of the queue deals with it. */
     public interface Hold {
@@ -75,7 +80,8 @@ public final class WorkRequest extends Segment {
     /** Appends local memory. An empty piece is left out, since verbs can take a length of 0 for 2 GiB. */
     public void addSegment(Registration registration, long address, long length) {
         if (length > 0) {
-            segment(segmentCount++).set(registration, address, length);
+            (segmentCount == 0 ? this : reserve(segmentCount)).set(registration, address, length);
+            segmentCount++;
             this.length += length;
         }
     }
@@ -104,11 +110,14 @@ public final class WorkRequest extends Segment {
             set(other);
         }
         for (int i = 1; i < segmentCount; i++) {
-            segments[i].set(other.segments[i]);
+            reserve(i).set(other.segments[i]);
         }
         if (operation != Operation.SEND) {
             setRemote(other.remoteAddress, other.remoteKey, other.immediateData);
             setOperands(other.operand, other.replacement);
+            if (isUncut()) {
+                target = other.target;
+            }
         }
     }
 
@@ -135,6 +144,16 @@ public final class WorkRequest extends Segment {
 
     public Segment segment(int index) {
         return index == 0 ? this : segments[index];
+    }
+
+    /** Returns the number of segments, less those that only go on where the last one's registration ends. */
+    public int rangeCount() {
+        int ranges = segmentCount;
+        for (int i = 1; i < segmentCount; i++) {
+            long end = segments[i - 1].address() + segments[i - 1].size();
+            ranges -= segments[i].address() == end && segments[i].registration().address() == end ? 1 : 0;
+        }
+        return ranges;
     }
 
     public boolean uses(Registration memory) {
@@ -203,6 +222,33 @@ public final class WorkRequest extends Segment {
         return (marks & IMPLIED) != 0;
     }
 
+    /** Marks an RDMA transfer that a device can take only in pieces. */
+    public void setUncut(RemoteRegion target) {
+        this.target = target;
+        marks |= UNCUT;
+    }
+
+    public boolean isUncut() {
+        return (marks & UNCUT) != 0;
+    }
+
+    /** Returns the peer's memory, of one that is uncut. */
+    public RemoteRegion target() {
+        return Objects.requireNonNull(target);
+    }
+
+    /** Starts a piece of a transfer, with no segments. The last stands for the whole. */
+    public void beginPiece(WorkRequest whole, boolean last) {
+        begin(
+                last || whole.operation == Operation.RDMA_READ ? whole.operation : Operation.RDMA_WRITE,
+                whole.cookie,
+                PIECE | (last ? whole.marks & ~UNCUT : (whole.marks & FENCED) | SUPPRESSED | IMPLIED));
+    }
+
+    public boolean isPiece() {
+        return (marks & PIECE) != 0;
+    }
+
     public Binding binding() {
         if (binding == null) {
             binding = new Binding();
@@ -221,6 +267,16 @@ public final class WorkRequest extends Segment {
             hold = null;
             held.letGo(succeeded);
         }
+    }
+
+    /** Only a request that crosses chunks has more segments than its application named, so those are made when first needed. */
+    private Segment reserve(int index) {
+        if (index == segments.length) {
+            Segment[] fewer = segments;
+            segments = new Segment[2 * index];
+            Arrays.setAll(segments, i -> i < index ? fewer[i] : new Segment());
+        }
+        return segments[index];
     }
 
     private static int marksOf(CompletionFlags flags) {

@@ -74,6 +74,8 @@ public interface Libc {
 
     long syscall(long number, long first, long second, long third, long fourth);
 
+    int sched_setaffinity(int thread, long maskBytes, @In long[] mask);
+
     long sysconf(int name);
 
     int geteuid();

@@ -13,6 +13,7 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.device.IntTable;
 import org.jdapl.internal.common.device.QueueLock;
+import org.jdapl.internal.common.device.Rings;
 import org.jdapl.internal.common.os.Undo;
 import org.jdapl.internal.proxy.wire.Notices.Holdings;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +52,7 @@ final class Ledger {
     }
 
     static Cost costOfQueue(int depth, int maxSegments) {
-        return Cost.ofHeap(Integer.highestOneBit(2 * depth - 1) * (PLACE_BYTES + SEGMENT_BYTES * maxSegments));
+        return Cost.ofHeap(Rings.sizeFor(depth) * (PLACE_BYTES + SEGMENT_BYTES * maxSegments));
     }
 
     /** Makes an object with a new id, if the client may have one more. */

@@ -109,7 +109,10 @@ final class Placement {
     Welcome welcome(DeviceAttributes device, HandshakeAttributes handshake) {
         ProxyOptions.Caps caps = server.options.caps();
         Set<Capability> capabilities = EnumSet.copyOf(device.capabilities());
-        capabilities.remove(Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
+        capabilities.removeAll(Set.of(
+                Capability.REMOTE_ACCESS_TO_ANY_MEMORY,
+                Capability.ON_DEMAND_PAGING,
+                Capability.IMPLICIT_ON_DEMAND_PAGING));
         if (locality == Locality.MSS) {
             capabilities.remove(Capability.MEMORY_WINDOWS);
         }

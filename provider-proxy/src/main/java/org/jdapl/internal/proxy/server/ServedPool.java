@@ -135,7 +135,7 @@ final class ServedPool extends Served implements Mover.Source {
 
     private final class Pool extends ReceivePool {
         Pool(int depth, int maxSegments) {
-            super(depth, maxSegments);
+            super(depth, maxSegments, 0);
         }
 
         /** It follows the client's resizes as it fills up. Past the client's cap, posts wait until others have been used. */

@@ -1,5 +1,6 @@
 package org.jdapl.internal.proxy.wire;
 
+import org.jdapl.internal.common.device.Rings;
 import org.jdapl.internal.common.os.RawMemory;
 import org.jdapl.internal.proxy.wire.Requests.QueueShape;
 
@@ -31,7 +32,7 @@ public final class Slots {
 
     public Slots(long base, int depth, int maxSegments) {
         this.base = base;
-        count = Integer.highestOneBit(2 * depth - 1);
+        count = Rings.sizeFor(depth);
         stride = Slot.bytes(maxSegments);
     }
 

@@ -1,0 +1,69 @@
+package org.jdapl.dat;
+
+/** The options of a {@link RegistrationCache}. Immutable. Acquired ranges count towards the limits, but are never evicted. */
+public final class CacheOptions {
+    private final int maxEntries;
+    private final long maxBytes;
+    private final boolean keepsRemoteAccess;
+
+    private CacheOptions(Builder builder) {
+        maxEntries = builder.maxEntries;
+        maxBytes = builder.maxBytes;
+        keepsRemoteAccess = builder.keepsRemoteAccess;
+    }
+
+    /** Starts with the defaults. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Returns the most registrations. The default is 16,384. */
+    public int maxEntries() {
+        return maxEntries;
+    }
+
+    /** Returns the most bytes in them. The default is a quarter of the largest heap, which is also the JVM's usual limit on direct buffers. */
+    public long maxBytes() {
+        return maxBytes;
+    }
+
+    /**
+     * Tells whether ranges with remote privileges are kept and merged like others. A key that a peer was given may then cover
+     * more of its buffer than was asked for, and stay valid after the release. The default is false.
+     */
+    public boolean keepsRemoteAccess() {
+        return keepsRemoteAccess;
+    }
+
+    /** Collects options. Their ranges are checked when the cache is created. */
+    public static final class Builder {
+        private int maxEntries = 1 << 14;
+        private long maxBytes = Runtime.getRuntime().maxMemory() / 4;
+        private boolean keepsRemoteAccess;
+
+        private Builder() {}
+
+        /** Sets {@link CacheOptions#maxEntries}. */
+        public Builder maxEntries(int entries) {
+            maxEntries = entries;
+            return this;
+        }
+
+        /** Sets {@link CacheOptions#maxBytes}. */
+        public Builder maxBytes(long bytes) {
+            maxBytes = bytes;
+            return this;
+        }
+
+        /** Sets {@link CacheOptions#keepsRemoteAccess}. */
+        public Builder keepsRemoteAccess(boolean keeps) {
+            keepsRemoteAccess = keeps;
+            return this;
+        }
+
+        /** Returns the options. */
+        public CacheOptions build() {
+            return new CacheOptions(this);
+        }
+    }
+}

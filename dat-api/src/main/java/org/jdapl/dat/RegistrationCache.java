@@ -1,0 +1,58 @@
+package org.jdapl.dat;
+
+import java.nio.ByteBuffer;
+import java.util.Set;
+
+/**
+ * Keeps registrations of direct buffers, for a program that sends from buffers which it did not allocate for that. It is
+ * thread-safe. Closing it closes all its regions, acquired ones too.
+ *
+ * <pre>{@code
+ * LocalMemoryRegion region = cache.acquire(buffer, 4096, 100);
+ * endpoint.postSend(region, 4096, 100, cookie);
+ * // ... once the send has completed:
+ * cache.release(region);
+ * }</pre>
+ *
+ * <p>A buffer is known by its identity, never by its address, so pass the one that owns the memory: each slice or duplicate
+ * counts as another buffer. The cache keeps a buffer alive until it is evicted or {@linkplain #invalidate invalidated}.
+ */
+public interface RegistrationCache extends DatObject {
+    /** Returns the zone of its regions. */
+    ProtectionZone zone();
+
+    /** Returns the options that it was created with. */
+    CacheOptions options();
+
+    /** Acquires a range for sending and, unless the buffer is read-only, for receiving. Peers get no access. */
+    LocalMemoryRegion acquire(ByteBuffer buffer, int offset, int length);
+
+    /**
+     * Returns a region in which a range of a direct buffer is registered, with exactly these privileges. The buffer's position
+     * and limit play no part. A hit allocates nothing and makes no native call.
+     *
+     * <p><b>The region's offsets are the buffer's indexes</b>, so post with the offset that was given here; a post outside the
+     * range may be refused. For a peer, use {@link LocalMemoryRegion#remote(long, long)}. A range with a remote privilege gets a
+     * registration of its own, which ends at its release, unless {@link CacheOptions#keepsRemoteAccess} is set.
+     *
+     * @throws DatException {@code INSUFFICIENT_RESOURCES} if it cannot be registered even with all released ranges evicted
+     */
+    LocalMemoryRegion acquire(ByteBuffer buffer, int offset, int length, Set<Privilege> privileges);
+
+    /**
+     * Ends one acquisition, whose operations have completed. Several callers may have been given the same region, and each
+     * releases it once. Closing the region does the same, but is silent if there is nothing to release.
+     *
+     * @throws DatException {@code INVALID_STATE} if it has been released as often as it was acquired
+     */
+    void release(LocalMemoryRegion region);
+
+    /** Closes all regions of a buffer, acquired ones too, and lets go of it. Call this before freeing a buffer by force. */
+    void invalidate(ByteBuffer buffer);
+
+    /** Evicts all that is not acquired. */
+    void clear();
+
+    /** Returns its hits, misses, merges, evictions, registrations and pinned bytes. Also once it is closed. */
+    Counters counters();
+}

@@ -1,0 +1,115 @@
+package examples;
+
+import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static org.jdapl.dat.Privilege.LOCAL_WRITE;
+import static org.jdapl.dat.Privilege.REMOTE_READ;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.zip.CRC32C;
+import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.Endpoint;
+import org.jdapl.dat.Event;
+import org.jdapl.dat.EventDispatcher;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.ProtectionZone;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.registry.Dat;
+
+/**
+ * Copies a file of any size to another process. The sender maps it and hands over a packed key; the receiver fetches it
+ * with RDMA reads, and compares the checksums.
+ *
+ * <pre>
+ * SendFile receive ENTRY NEW_FILE                  prints ADDRESS QUALIFIER
+ * SendFile send ENTRY FILE ADDRESS QUALIFIER
+ * </pre>
+ */
+public class SendFile {
+    private static final Duration TIMEOUT = Duration.ofHours(1);
+    private static final int STEP = 4 << 20;
+
+    public static void main(String[] args) throws IOException, InterruptedException {
+        boolean receives = args.length == 3 && args[0].equals("receive");
+        if (!receives && !(args.length == 5 && args[0].equals("send"))) {
+            System.err.println("usage: SendFile receive ENTRY NEW_FILE, or SendFile send ENTRY FILE ADDRESS QUALIFIER");
+            System.exit(2);
+        }
+        try (InterfaceAdapter adapter = Dat.open(args[1])) {
+            EventDispatcher events = adapter.createEventDispatcher(16);
+            Endpoint endpoint = adapter.createProtectionZone().createEndpoint(events);
+            if (receives) {
+                receive(endpoint, events, Path.of(args[2]));
+            } else {
+                send(endpoint, events, Path.of(args[2]), IaAddress.of(args[3]), Long.parseLong(args[4]));
+            }
+        }
+    }
+
+    static void send(Endpoint endpoint, EventDispatcher events, Path path, IaAddress address, long qualifier)
+            throws InterruptedException {
+        ProtectionZone zone = endpoint.zone();
+        LocalMemoryRegion file = zone.map(path, REMOTE_READ);
+        CRC32C checksum = new CRC32C();
+        for (long done = 0; done < file.length(); done += STEP) {
+            checksum.update(file.view(done, (int) Math.min(STEP, file.length() - done)));
+        }
+        byte[] key = file.remote().pack();
+        LocalMemoryRegion offer = zone.allocate(key.length + (long) Long.BYTES);
+        offer.view(0, (int) offer.length()).put(key).putLong(checksum.getValue());
+
+        endpoint.connect(address, qualifier, Duration.ofSeconds(60));
+        expect(events, EventType.ESTABLISHED);
+        endpoint.postSend(offer, 0, offer.length(), /* cookie= */ 0);
+        expect(events, EventType.COMPLETION);
+        // The receiver needs nothing more from this program, except that the region stays open.
+        expect(events, EventType.DISCONNECTED);
+        System.out.printf("offered %d bytes, checksum %08x%n", file.length(), checksum.getValue());
+    }
+
+    static void receive(Endpoint endpoint, EventDispatcher events, Path path) throws IOException, InterruptedException {
+        InterfaceAdapter adapter = endpoint.zone().adapter();
+        LocalMemoryRegion buffer = endpoint.zone().allocate(STEP, LOCAL_WRITE);
+        try (FileChannel copy = FileChannel.open(path, CREATE_NEW, WRITE)) {
+            endpoint.postReceive(buffer, 0, STEP, /* cookie= */ 0);
+            System.out.println(adapter.address() + " " + adapter.createPublicServicePoint(events).qualifier());
+            expect(events, EventType.CONNECTION_REQUEST).request().accept(endpoint);
+            expect(events, EventType.ESTABLISHED);
+            ByteBuffer offer = buffer.view(0, (int) expect(events, EventType.COMPLETION).length());
+            RemoteRegion file = RemoteRegion.unpack(offer);
+            long expected = offer.getLong();
+
+            CRC32C checksum = new CRC32C();
+            for (long done = 0; done < file.length(); done += STEP) {
+                int length = (int) Math.min(STEP, file.length() - done);
+                endpoint.postRdmaRead(buffer, 0, length, file, done, /* cookie= */ 0);
+                expect(events, EventType.COMPLETION);
+                checksum.update(buffer.view(0, length));
+                for (ByteBuffer rest = buffer.view(0, length); rest.hasRemaining(); ) {
+                    copy.write(rest);
+                }
+            }
+            endpoint.disconnect();
+            expect(events, EventType.DISCONNECTED);
+            if (checksum.getValue() != expected) {
+                throw new IOException("the checksums differ; did the file change meanwhile?");
+            }
+            System.out.printf("received %d bytes, checksum %08x%n", file.length(), expected);
+        }
+    }
+
+    static Event expect(EventDispatcher events, EventType type) throws InterruptedException {
+        Event event = events.await(TIMEOUT).orElseThrow();
+        if (event.type() != type || (type == EventType.COMPLETION && event.status() != CompletionStatus.SUCCESS)) {
+            throw new IllegalStateException("expected " + type + ", but got " + event);
+        }
+        return event;
+    }
+}

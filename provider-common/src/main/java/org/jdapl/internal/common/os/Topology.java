@@ -1,0 +1,86 @@
+package org.jdapl.internal.common.os;
+
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/**
+ * The CPUs and NUMA nodes of this machine, as this process sees them.
+ *
+ * @param root where {@code proc} and {@code sys} are
+ */
+public record Topology(Path root) {
+    public static final Topology HERE = new Topology(Path.of("/"));
+
+    /** The kernel's distance from a node to itself. */
+    public static final int LOCAL = 10;
+
+    private static final int REMOTE = 20;
+
+    /** Returns the CPUs that this process may use, or none if that is unknown. */
+    public BitSet allowedCpus() {
+        return numbers("proc/self/status", "Cpus_allowed_list:\\s*");
+    }
+
+    /** Returns the distance from an RDMA device's node to the nearest of those CPUs. */
+    public OptionalInt distanceTo(String device) {
+        Optional<String> home = find("sys/class/infiniband/" + device + "/device/numa_node", "^(\\d{1,6})");
+        if (home.isEmpty()) {
+            return OptionalInt.empty();
+        }
+        BitSet allowed = allowedCpus();
+        int[] nodes = numbers("sys/devices/system/node/online", "^").stream().toArray();
+        String[] distances = find(nodeFile(home.get(), "distance"), "^([\\d ]+)")
+                .orElse("")
+                .strip()
+                .split(" +", -1);
+        return IntStream.range(0, nodes.length)
+                .filter(i -> numbers(nodeFile(nodes[i], "cpulist"), "^").intersects(allowed))
+                .map(i -> distances.length == nodes.length && !distances[i].isEmpty()
+                        ? Integer.parseInt(distances[i])
+                        : nodes[i] == Integer.parseInt(home.get()) ? LOCAL : REMOTE)
+                .min();
+    }
+
+    /** Returns the first group of a pattern's first match in a file of the kernel's. */
+    public Optional<String> find(String file, String pattern) {
+        try {
+            Matcher matcher =
+                    Pattern.compile(pattern).matcher(Files.readString(root.resolve(file), StandardCharsets.ISO_8859_1));
+            return matcher.find() ? Optional.of(matcher.group(1)) : Optional.empty();
+        } catch (IOException absent) {
+            return Optional.empty();
+        }
+    }
+
+    /** Keeps the calling thread on one CPU. If the kernel refuses, it runs where it did. */
+    public static void bindThisThread(int cpu) {
+        BitSet only = new BitSet();
+        only.set(cpu);
+        long[] mask = only.toLongArray();
+        Libc.get().sched_setaffinity(0, (long) mask.length * Long.BYTES, mask);
+    }
+
+    private static String nodeFile(Object node, String name) {
+        return "sys/devices/system/node/node" + node + "/" + name;
+    }
+
+    /** Reads a list such as {@code 0-3,8}. */
+    private BitSet numbers(String file, String label) {
+        BitSet numbers = new BitSet();
+        find(file, label + "(\\d[\\d,-]*)").ifPresent(list -> {
+            for (String range : list.split(",", -1)) {
+                String[] ends = range.split("-", -1);
+                numbers.set(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1]) + 1);
+            }
+        });
+        return numbers;
+    }
+}

@@ -1,0 +1,73 @@
+package org.jdapl.tests;
+
+import static org.jdapl.dat.Operation.RDMA_READ;
+import static org.jdapl.dat.Operation.RDMA_WRITE;
+import static org.testng.Assert.assertEquals;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.tests.support.Contents;
+import org.jdapl.tests.support.MemoryKind;
+import org.jdapl.tests.support.PeerProcess;
+import org.jdapl.tests.support.Side;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+
+/** Regions of 5 GiB on scif0, with the default chunks. Only the pages around the boundaries are touched. */
+public final class LargeRegionTest {
+    private static final String ENTRY = "ofa-v2-scif0-m";
+    private static final long GIB = 1L << 30;
+    private static final long LENGTH = 5 * GIB;
+    private static final int SPAN = 1 << 20;
+
+    @DataProvider
+    public static Object[] kinds() {
+        return new Object[] {MemoryKind.ALLOCATED, MemoryKind.MAPPED};
+    }
+
+    @Test(dataProvider = "kinds")
+    public void isWrittenAndReadBackAcrossItsBoundaries(MemoryKind kind) {
+        try (Side near = Side.open(ENTRY);
+                PeerProcess peer = PeerProcess.shared(ENTRY)) {
+            LocalMemoryRegion local = kind.create(near.zone(), LENGTH, Privilege.LOCAL_WRITE);
+            RemoteRegion target = RemoteRegion.unpack(peer.<byte[]>ask(side -> {
+                LocalMemoryRegion region = kind.create(side.zone(), LENGTH, Privilege.values());
+                side.zone().setAttachment(region);
+                return region.remote().pack();
+            }));
+            assertEquals(target.chunkCount() >= 3, kind == MemoryKind.MAPPED, target.toString());
+            near.connect(peer);
+            List<Long> sources = spansAroundBoundaries(local.remote());
+            List<Long> targets = spansAroundBoundaries(target);
+            for (int i = 0; i < Math.max(sources.size(), targets.size()); i++) {
+                long from = sources.get(i % sources.size());
+                long to = targets.get(i % targets.size());
+                int seed = i;
+                Contents.write(local, from, SPAN, seed);
+                near.endpoint().postRdmaWrite(local, from, SPAN, target, to, 1);
+                near.expectSuccess(RDMA_WRITE, 1, SPAN);
+                peer.run(side ->
+                        Contents.assertHolds((LocalMemoryRegion) side.zone().attachment(), to, SPAN, seed));
+                local.fill(from, SPAN, Contents.BLANK);
+                near.endpoint().postRdmaRead(local, from, SPAN, target, to, 2);
+                near.expectSuccess(RDMA_READ, 2, SPAN);
+                Contents.assertHolds(local, from, SPAN, seed);
+            }
+        }
+    }
+
+    /** Returns where transfers start that straddle the ends of an int and of each chunk, or touch the region's own. */
+    private static List<Long> spansAroundBoundaries(RemoteRegion region) {
+        List<Long> boundaries = new ArrayList<>(List.of(2 * GIB, 4 * GIB));
+        for (long offset = 0; offset < LENGTH; offset += region.bytesInChunk(offset)) {
+            boundaries.add(offset);
+        }
+        boundaries.add(LENGTH);
+        return boundaries.stream()
+                .map(boundary -> Math.max(0, Math.min(LENGTH - SPAN, boundary - SPAN / 3)))
+                .toList();
+    }
+}
