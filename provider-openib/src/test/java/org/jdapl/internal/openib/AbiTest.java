@@ -20,9 +20,16 @@ import org.testng.annotations.Test;
 /** Has C compilers check each constant, size and offset that we rely on against the system's headers. */
 public class AbiTest {
     private static final List<Class<?>> LAYOUTS = List.of(Abi.class, CmaAbi.class);
-    private static final String HEADERS =
-            "#include <stddef.h>\n#include <infiniband/verbs.h>\n#include <rdma/rdma_cma.h>\n"
-                    + "#ifdef __aarch64__\n#define ARM 1\n#else\n#define ARM 0\n#endif\n";
+    private static final String HEADERS = """
+            #include <stddef.h>
+            #include <infiniband/verbs.h>
+            #include <rdma/rdma_cma.h>
+            #ifdef __aarch64__
+            #define ARM 1
+            #else
+            #define ARM 0
+            #endif
+            """;
 
     private record Verdict(int status, String output) {}
 
