@@ -11,6 +11,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.zip.CRC32C;
+import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
@@ -24,7 +25,7 @@ import org.jdapl.dat.RemoteRegion;
 import org.jdapl.registry.Dat;
 
 /**
- * Copies a file of any size to another process. The sender maps it and hands over a packed key; the receiver fetches it
+ * Copies a file of any size but 0 to another process. The sender maps it and hands over a packed key; the receiver fetches it
  * with RDMA reads, and compares the checksums.
  *
  * <pre>
@@ -61,17 +62,20 @@ public class SendFile {
         for (long done = 0; done < file.length(); done += STEP) {
             checksum.update(file.view(done, (int) Math.min(STEP, file.length() - done)));
         }
+        LocalMemoryRegion receipt = zone.allocate(Long.BYTES, LOCAL_WRITE);
+        endpoint.postReceive(receipt, 0, Long.BYTES, /* cookie= */ 0);
         byte[] key = file.remote().pack();
         LocalMemoryRegion offer = zone.allocate(key.length + (long) Long.BYTES);
         offer.view(0, (int) offer.length()).put(key).putLong(checksum.getValue());
 
         endpoint.connect(address, qualifier, Duration.ofSeconds(60));
         expect(events, EventType.ESTABLISHED);
-        endpoint.postSend(offer, 0, offer.length(), /* cookie= */ 0);
+        endpoint.postSend(offer, 0, offer.length(), /* cookie= */ 0, CompletionFlags.SUPPRESS);
+        // Until its receipt, the receiver needs nothing more from this program, except that the region stays open.
         expect(events, EventType.COMPLETION);
-        // The receiver needs nothing more from this program, except that the region stays open.
+        endpoint.disconnect();
         expect(events, EventType.DISCONNECTED);
-        System.out.printf("offered %d bytes, checksum %08x%n", file.length(), checksum.getValue());
+        System.out.printf("sent %d bytes, checksum %08x%n", file.length(), checksum.getValue());
     }
 
     static void receive(Endpoint endpoint, EventDispatcher events, Path path) throws IOException, InterruptedException {
@@ -87,20 +91,22 @@ public class SendFile {
             long expected = offer.getLong();
 
             CRC32C checksum = new CRC32C();
-            for (long done = 0; done < file.length(); done += STEP) {
-                int length = (int) Math.min(STEP, file.length() - done);
+            for (long done = 0; done < file.length(); ) {
+                int length = (int) Math.min(STEP, file.bytesInChunk(done));
                 endpoint.postRdmaRead(buffer, 0, length, file, done, /* cookie= */ 0);
                 expect(events, EventType.COMPLETION);
                 checksum.update(buffer.view(0, length));
                 for (ByteBuffer rest = buffer.view(0, length); rest.hasRemaining(); ) {
-                    copy.write(rest);
+                    done += copy.write(rest);
                 }
             }
-            endpoint.disconnect();
-            expect(events, EventType.DISCONNECTED);
             if (checksum.getValue() != expected) {
                 throw new IOException("the checksums differ; did the file change meanwhile?");
             }
+            endpoint.postSend(buffer, 0, 0, /* cookie= */ 0);
+            // On a card the disconnect can overtake this send's acknowledgement, so its status does not matter.
+            events.await(TIMEOUT).orElseThrow();
+            expect(events, EventType.DISCONNECTED);
             System.out.printf("received %d bytes, checksum %08x%n", file.length(), expected);
         }
     }

@@ -1,14 +1,16 @@
 package org.jdapl.dat;
 
-/** The options of a {@link RegistrationCache}. Immutable. Acquired ranges count towards the limits, but are never evicted. */
+/** The options of a {@link RegistrationCache}. Immutable. Acquired ranges are never evicted, and so may pass the limits. */
 public final class CacheOptions {
     private final int maxEntries;
     private final long maxBytes;
+    private final long maxBufferBytes;
     private final boolean keepsRemoteAccess;
 
     private CacheOptions(Builder builder) {
         maxEntries = builder.maxEntries;
         maxBytes = builder.maxBytes;
+        maxBufferBytes = builder.maxBufferBytes;
         keepsRemoteAccess = builder.keepsRemoteAccess;
     }
 
@@ -22,14 +24,22 @@ public final class CacheOptions {
         return maxEntries;
     }
 
-    /** Returns the most bytes in them. The default is a quarter of the largest heap, which is also the JVM's usual limit on direct buffers. */
+    /** Returns the most bytes in them. The default is 1 GiB. */
     public long maxBytes() {
         return maxBytes;
     }
 
     /**
+     * Returns the most capacity of the buffers that it keeps alive. Each counts as at most a quarter of this, so that a few large
+     * pools always fit. The default is half the largest heap, which is the JVM's usual limit on direct buffers.
+     */
+    public long maxBufferBytes() {
+        return maxBufferBytes;
+    }
+
+    /**
      * Tells whether ranges with remote privileges are kept and merged like others. A key that a peer was given may then cover
-     * more of its buffer than was asked for, and stay valid after the release. The default is false.
+     * more of its buffer than was asked for, and stay valid after the release, as may a window. The default is false.
      */
     public boolean keepsRemoteAccess() {
         return keepsRemoteAccess;
@@ -38,7 +48,8 @@ public final class CacheOptions {
     /** Collects options. Their ranges are checked when the cache is created. */
     public static final class Builder {
         private int maxEntries = 1 << 14;
-        private long maxBytes = Runtime.getRuntime().maxMemory() / 4;
+        private long maxBytes = 1 << 30;
+        private long maxBufferBytes = Runtime.getRuntime().maxMemory() / 2;
         private boolean keepsRemoteAccess;
 
         private Builder() {}
@@ -52,6 +63,12 @@ public final class CacheOptions {
         /** Sets {@link CacheOptions#maxBytes}. */
         public Builder maxBytes(long bytes) {
             maxBytes = bytes;
+            return this;
+        }
+
+        /** Sets {@link CacheOptions#maxBufferBytes}. */
+        public Builder maxBufferBytes(long bytes) {
+            maxBufferBytes = bytes;
             return this;
         }
 

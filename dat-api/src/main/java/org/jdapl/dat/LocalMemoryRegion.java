@@ -8,7 +8,8 @@ import java.util.Set;
  * range, allocate nothing and need no privilege.
  *
  * <p>Closing it ({@code dat_lmr_free}) revokes all access: operations that still need it fail, and break their
- * connection. Buffers from {@link #view} stay safe to touch, but no longer show allocated or mapped memory.
+ * connection. Buffers from {@link #view} stay safe to touch, but no longer show allocated or mapped memory. But
+ * closing a region of a {@link RegistrationCache} releases one acquisition, and so must not be repeated.
  */
 public interface LocalMemoryRegion extends DatObject {
     /** Returns the zone that this region belongs to. */
@@ -23,7 +24,7 @@ public interface LocalMemoryRegion extends DatObject {
     /** Tells whether this is a read-only file or buffer, whose writing accessors throw. */
     boolean isReadOnly();
 
-    /** Returns what a peer needs to reach this region, as far as its privileges allow. For a cache's region, that is the registered part. */
+    /** Returns what a peer needs to reach this region, as far as its privileges allow. A cache's region has only the next form. */
     RemoteRegion remote();
 
     /** Returns that for a part of this region. Like a {@linkplain RemoteRegion#slice slice}, its key may cover more. */

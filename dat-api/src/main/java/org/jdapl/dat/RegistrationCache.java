@@ -41,7 +41,7 @@ public interface RegistrationCache extends DatObject {
 
     /**
      * Ends one acquisition, whose operations have completed. Several callers may have been given the same region, and each
-     * releases it once. Closing the region does the same, but is silent if there is nothing to release.
+     * releases it once. Closing the region does the same, so do one or the other: a surplus call takes another caller's hold.
      *
      * @throws DatException {@code INVALID_STATE} if it has been released as often as it was acquired
      */

@@ -57,7 +57,8 @@ final class Ranking {
                     !attributes.supports(Capability.OTHER_HOSTS),
                     attributes.numaDistance().orElse(Integer.MAX_VALUE)));
         } catch (DatException e) {
-            failures.add(e);
+            // A missing device is the usual reason, and the least telling.
+            failures.add(e.type() == ReturnType.PROVIDER_NOT_FOUND ? failures.size() : 0, e);
         }
     }
 }

@@ -9,6 +9,7 @@ import static org.jdapl.dat.Privilege.LOCAL_WRITE;
 import static org.jdapl.dat.Privilege.REMOTE_READ;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertSame;
+import static org.testng.Assert.assertThrows;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -25,6 +26,7 @@ import org.jdapl.dat.CacheOptions;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.Counters;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RegistrationCache;
@@ -87,7 +89,9 @@ public final class CacheModelTest extends OneProcessCase {
                 Range range = model.acquire(new Range(buffer, privileges, start, start + length, region));
                 assertSame(region, range.region, "step " + step);
                 assertEquals(region.privileges(), privileges);
-                assertEquals(region.remote(), region.remote(range.start, range.end - range.start), "step " + step);
+                assertEquals(region.remote(range.start, range.end - range.start).length(), range.end - range.start);
+                assertThrows(DatException.class, () -> region.remote(range.start - 1L, 1));
+                assertThrows(DatException.class, () -> region.remote(range.end, 1));
                 held.add(range);
                 seen.add(range);
             }
@@ -111,6 +115,7 @@ public final class CacheModelTest extends OneProcessCase {
         int end;
         int users = 1;
         boolean cached;
+        boolean counts;
 
         Range(int buffer, Set<Privilege> privileges, int start, int end, LocalMemoryRegion region) {
             this.buffer = buffer;
@@ -152,7 +157,7 @@ public final class CacheModelTest extends OneProcessCase {
                     && (options.keepsRemoteAccess() || !wanted.privileges.contains(REMOTE_READ));
             if (wanted.cached) {
                 for (Range other : overlaps) {
-                    count(CACHE_MERGES);
+                    count(end - start <= options.maxBytes() ? CACHE_MERGES : CACHE_EVICTIONS);
                     other.cached = false;
                 }
                 dropUncached();
@@ -161,8 +166,9 @@ public final class CacheModelTest extends OneProcessCase {
                     wanted.end = end;
                 }
             }
+            wanted.counts = wanted.cached;
             open.add(wanted);
-            evictWhile(() -> wanted.cached && isOverLimit());
+            evictWhile(this::isOverLimit);
             return wanted;
         }
 
@@ -194,7 +200,12 @@ public final class CacheModelTest extends OneProcessCase {
         }
 
         private boolean isOverLimit() {
-            return open.size() > options.maxEntries() || bytes() > options.maxBytes();
+            List<Range> counted = open.stream().filter(range -> range.counts).toList();
+            return counted.size() > options.maxEntries()
+                    || counted.stream()
+                                    .mapToLong(range -> range.end - range.start)
+                                    .sum()
+                            > options.maxBytes();
         }
 
         private void dropUncached() {

@@ -34,10 +34,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jdapl.dat.CacheOptions;
 import org.jdapl.dat.Capability;
+import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Counters;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.MemoryWindow;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RegistrationCache;
 import org.jdapl.dat.RemoteRegion;
@@ -90,8 +92,9 @@ public final class CacheTest extends OneProcessCase {
     @Test
     public void reusedAddressesNeverMoveStaleBytes() {
         near.connect(far);
-        RegistrationCache outgoing = near.zone().createRegistrationCache();
-        RegistrationCache incoming = far.zone().createRegistrationCache();
+        CacheOptions options = CacheOptions.builder().maxEntries(20).build();
+        RegistrationCache outgoing = near.zone().createRegistrationCache(options);
+        RegistrationCache incoming = far.zone().createRegistrationCache(options);
         Set<Long> addresses = new HashSet<>();
         int rounds = 1000;
         for (int round = 0; round < rounds; round++) {
@@ -106,14 +109,18 @@ public final class CacheTest extends OneProcessCase {
                 far.expectSuccess(RECEIVE, round, 2000);
             }
             assertEquals(target.slice(300, 2000), ByteBuffer.wrap(Contents.bytes(2000, round)), "round " + round);
-            outgoing.invalidate(source);
-            incoming.invalidate(target);
-            Buffers.free(source);
-            Buffers.free(target);
+            // Half are freed by force, and half are left to the collector with no word to the cache.
+            if (round % 2 == 0) {
+                outgoing.invalidate(source);
+                incoming.invalidate(target);
+                Buffers.free(source);
+                Buffers.free(target);
+            } else if (round % 200 == 99) {
+                System.gc();
+            }
         }
         assertTrue(addresses.size() < rounds, "no address was used again, so this shows nothing");
         assertEquals(outgoing.counters().get(CACHE_HITS), 0);
-        assertEquals(outgoing.counters().get(PINNED_BYTES), 0);
     }
 
     @Test
@@ -226,6 +233,32 @@ public final class CacheTest extends OneProcessCase {
     }
 
     @Test
+    public void smallRangesKeepOnlySoManyBuffersAliveButALargePoolStays() {
+        RegistrationCache cache = near.zone()
+                .createRegistrationCache(
+                        CacheOptions.builder().maxBufferBytes(40_000).build());
+        ByteBuffer pool = ByteBuffer.allocateDirect(100_000);
+        for (int i = 0; i < 50; i++) {
+            cache.release(cache.acquire(pool, 0, 1));
+            cache.release(cache.acquire(ByteBuffer.allocateDirect(1000), 0, 1));
+        }
+        assertEquals(cache.counters().get(CACHE_HITS), 49);
+        assertEquals(cache.counters().get(PINNED_BYTES), 1 + 30);
+    }
+
+    @Test
+    public void windowNeedsACacheThatKeepsRemoteAccess() {
+        require(Capability.MEMORY_WINDOWS);
+        near.connect(far);
+        LocalMemoryRegion region = far.zone().createRegistrationCache().acquire(ByteBuffer.allocateDirect(8), 0, 8);
+        MemoryWindow window = far.zone().createMemoryWindow();
+        assertRefused(
+                PRIVILEGES_VIOLATION,
+                () -> far.endpoint().postBind(window, region, 0, 8, Set.of(REMOTE_WRITE), 1, CompletionFlags.DEFAULT),
+                "keepsRemoteAccess");
+    }
+
+    @Test
     public void threadsShareACacheThatIsTooSmall() {
         RegistrationCache cache = near.zone()
                 .createRegistrationCache(CacheOptions.builder().maxEntries(4).build());
@@ -276,6 +309,7 @@ public final class CacheTest extends OneProcessCase {
         LocalMemoryRegion region = cache.acquire(buffer, 0, 100);
         cache.release(region);
         region.close();
+        assertRefused(INVALID_STATE, region::remote, "remote(offset, length)");
         assertRefused(INVALID_STATE, () -> cache.release(region), "released");
         assertRefused(INVALID_HANDLE, () -> cache.release(near.memory()), "not acquired");
         assertRefused(

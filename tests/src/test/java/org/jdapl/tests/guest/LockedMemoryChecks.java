@@ -52,7 +52,8 @@ public final class LockedMemoryChecks {
             assertRefused(INSUFFICIENT_RESOURCES, () -> cache.acquire(buffer, LIMIT, 5 * MIB), LIMIT, "ulimit -l");
             assertFalse(held.isClosed());
             // Merged with the one that is held, this would pass the limit.
-            assertEquals(cache.acquire(buffer, 4 * MIB, 2 * MIB).remote().length(), 2 * MIB);
+            cache.acquire(buffer, 4 * MIB, 2 * MIB);
+            assertEquals(cache.counters().get(PINNED_BYTES), 7 * MIB);
         }
     }
 

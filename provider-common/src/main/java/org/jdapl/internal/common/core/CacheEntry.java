@@ -20,6 +20,9 @@ final class CacheEntry {
     /** Whether a later acquisition can find it. If not, it is closed when its last user lets go. */
     boolean listed;
 
+    /** Whether it counts towards the limits, as it does if it has ever been listed. */
+    boolean counted;
+
     // Its neighbours among the idle ones
     @Nullable
     CacheEntry older;

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 final class CachedBuffer {
     final ByteBuffer buffer;
 
+    /** How many of its entries count towards the limits. */
+    int counted;
+
     /** In the order of their privileges, and then of their starts. */
     private CacheEntry[] listed = {};
 

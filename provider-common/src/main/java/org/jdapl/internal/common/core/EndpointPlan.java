@@ -19,6 +19,9 @@ record EndpointPlan(
 
     private static final int LEAST_SPARE_PLACES = 16;
 
+    /** A card may have less room for a deep queue than its attributes say. */
+    private static final int MOST_SPARE_PLACES = 256;
+
     /** With the control lock. */
     static EndpointPlan of(Zone zone, EndpointOptions options) {
         AdapterAttributes limits = zone.adapter.attributes;
@@ -70,7 +73,9 @@ record EndpointPlan(
         int depth = options.requestDepth();
         return receiving || isDatagram()
                 ? 0
-                : Math.min(Math.max(depth, LEAST_SPARE_PLACES), zone.adapter.attributes.maxQueueDepth() - depth);
+                : Math.min(
+                        Math.max(LEAST_SPARE_PLACES, Math.min(depth, MOST_SPARE_PLACES)),
+                        zone.adapter.attributes.maxQueueDepth() - depth);
     }
 
     int spareSegments(boolean receiving) {

@@ -85,13 +85,20 @@ final class Region extends Resource implements LocalMemoryRegion {
     @Override
     public RemoteRegion remote() {
         requireOpen();
+        if (cacheEntry != null) {
+            throw new DatException(
+                    ReturnType.INVALID_STATE,
+                    this
+                            + " is a cache's, and may cover more than was acquired; name the range, with remote(offset, length)");
+        }
         return remote;
     }
 
     @Override
     public RemoteRegion remote(long offset, long length) {
+        requireOpen();
         requireRegistered(offset, length);
-        return remote().slice(offset - first, length);
+        return remote.slice(offset - first, length);
     }
 
     @Override

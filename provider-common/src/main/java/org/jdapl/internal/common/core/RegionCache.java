@@ -39,6 +39,7 @@ final class RegionCache extends Resource implements RegistrationCache {
     // Changed with both locks
     private int entries;
     private long bytes;
+    private long bufferBytes;
 
     /** Guarded by the control lock. */
     private final Tally tally = new Tally();
@@ -48,6 +49,7 @@ final class RegionCache extends Resource implements RegistrationCache {
         super(Kind.REGISTRATION_CACHE, zone.control);
         Checks.range("maxEntries", options.maxEntries(), 0, Integer.MAX_VALUE);
         Checks.range("maxBytes", options.maxBytes(), 0, Long.MAX_VALUE);
+        Checks.range("maxBufferBytes", options.maxBufferBytes(), 0, Long.MAX_VALUE);
         this.zone = zone;
         this.options = options;
         zone.adapter.caches.add(this);
@@ -160,8 +162,7 @@ final class RegionCache extends Resource implements RegistrationCache {
             if (entry.owner.isEmpty()) {
                 buffers.remove(entry.owner.buffer);
             }
-            entries--;
-            bytes -= entry.end - entry.start;
+            account(entry, -1);
         });
     }
 
@@ -209,8 +210,10 @@ final class RegionCache extends Resource implements RegistrationCache {
             List<CacheEntry> overlaps = owner == null ? List.of() : owner.overlapping(bits, offset, end);
             int from = overlaps.isEmpty() ? offset : Math.min(offset, overlaps.get(0).start);
             int to = overlaps.isEmpty() ? end : Math.max(end, overlaps.get(overlaps.size() - 1).end);
+            boolean merges = keeps(bits, to - from);
+            count(merges ? Counter.CACHE_MERGES : Counter.CACHE_EVICTIONS, overlaps.size());
             overlaps.forEach(this::supersede);
-            if (to - from > length && keeps(bits, to - from)) {
+            if (merges && to - from > length) {
                 try {
                     return register(buffer, from, to, privileges, true);
                 } catch (DatException e) {
@@ -229,7 +232,7 @@ final class RegionCache extends Resource implements RegistrationCache {
     }
 
     private void supersede(CacheEntry entry) {
-        count(Counter.CACHE_MERGES, 1);
+
         lock.run(() -> unlist(entry));
         closeIfUnused(entry);
     }
@@ -250,9 +253,10 @@ final class RegionCache extends Resource implements RegistrationCache {
                     entry.listed = listed;
                     entry.owner.add(entry);
                     buffers.put(buffer, entry.owner);
-                    entries++;
-                    bytes += end - start;
+                    entry.counted = listed;
+                    account(entry, 1);
                 });
+                evictWhile(() -> exceedsLimitsWith(0, 0));
                 return entry.region;
             } catch (DatException e) {
                 // The limit on locked memory is the whole process's, so only the device can tell how much has to go.
@@ -282,8 +286,23 @@ final class RegionCache extends Resource implements RegistrationCache {
         }
     }
 
+    /** With both locks. */
+    private void account(CacheEntry entry, int sign) {
+        if (entry.counted) {
+            entries += sign;
+            bytes += (long) sign * (entry.end - entry.start);
+            int before = entry.owner.counted;
+            entry.owner.counted += sign;
+            if (before == 0 || entry.owner.counted == 0) {
+                bufferBytes += sign * Math.min(entry.owner.buffer.capacity(), options.maxBufferBytes() / 4);
+            }
+        }
+    }
+
     private boolean exceedsLimitsWith(int moreEntries, long moreBytes) {
-        return entries > options.maxEntries() - moreEntries || bytes > options.maxBytes() - moreBytes;
+        return entries > options.maxEntries() - moreEntries
+                || bytes > options.maxBytes() - moreBytes
+                || bufferBytes > options.maxBufferBytes();
     }
 
     /** Tells whether it evicted any. */

@@ -104,6 +104,12 @@ final class RequestWriter {
         }
         Checks.range("the length of a window", length, 1, MAX_WINDOW);
         region.requirePinned("a window");
+        if (region.cacheEntry != null && !region.cacheEntry.cache.options().keepsRemoteAccess()) {
+            throw new DatException(
+                    ReturnType.PRIVILEGES_VIOLATION,
+                    "a window on " + region
+                            + " would outlast its release from the cache; acquire it with remote privileges instead, or set keepsRemoteAccess");
+        }
         if (!region.isInOneChunk(offset, length)) {
             throw Checks.invalid("a window cannot cross a boundary between the chunks of " + region
                     + "; RemoteRegion.bytesInChunk tells where those are");

@@ -109,13 +109,18 @@ public final class RegistrationPolicy {
                     length + " bytes are " + count + " chunks, and a region has at most " + RemoteRegion.MAX_CHUNKS
                             + "; raise " + CHUNK_SIZE);
         }
-        return new Chunks(
-                address,
-                length,
-                chunkSize,
-                (int) count,
-                new Crew(bindsThreads),
-                (start, size) -> domain.register(start, size, privileges));
+        try {
+            return new Chunks(
+                    address,
+                    length,
+                    chunkSize,
+                    (int) count,
+                    new Crew(bindsThreads),
+                    (start, size) -> domain.register(start, size, privileges));
+        } catch (DatException e) {
+            throw new DatException(
+                    e.type(), "one of the " + count + " chunks of " + length + " bytes failed: " + e.getMessage(), e);
+        }
     }
 
     private static List<Method> readMethods(Settings settings, boolean onDemand) {
