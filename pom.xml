@@ -26,6 +26,7 @@
     <module>provider-scm</module>
     <module>provider-mcm</module>
     <module>provider-proxy</module>
+    <module>messaging</module>
     <module>jdapl</module>
     <module>tools</module>
     <module>tests</module>
@@ -52,6 +53,11 @@
       <dependency>
         <groupId>org.jdapl</groupId>
         <artifactId>jdapl-registry</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jdapl</groupId>
+        <artifactId>jdapl-messaging</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

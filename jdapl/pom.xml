@@ -9,12 +9,16 @@
   </parent>
 
   <artifactId>jdapl</artifactId>
-  <description>The one dependency of an application: the registry and the providers.</description>
+  <description>The one dependency of an application: the registry, the providers and messaging.</description>
 
   <dependencies>
     <dependency>
       <groupId>org.jdapl</groupId>
       <artifactId>jdapl-registry</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jdapl</groupId>
+      <artifactId>jdapl-messaging</artifactId>
     </dependency>
     <dependency>
       <groupId>org.jdapl</groupId>

@@ -4,6 +4,7 @@ import java.util.List;
 import org.jdapl.benchmarks.drivers.BesideProxy;
 import org.jdapl.benchmarks.drivers.FirstTransfer;
 import org.jdapl.benchmarks.drivers.IdleConnections;
+import org.jdapl.benchmarks.drivers.Messaging;
 import org.jdapl.benchmarks.drivers.PostCost;
 import org.jdapl.benchmarks.drivers.Repeated;
 import org.jdapl.tools.Main;
@@ -42,6 +43,10 @@ record Ours(Jdk jdk) {
                 Job.of(Words.of(
                         "env JDAPL_SPIN_MICROS=0 DAPL_MCM_ALWAYS_PROXY=1 JDAPL_PROXY_SOCKET=" + socket,
                         jdk.command("", BesideProxy.class, PERF + "--pair " + arguments))));
+    }
+
+    Measure messaging(String test, int size) {
+        return Measure.printed(NAME, Job.of(jdk.command("", Messaging.class, ENTRY + " " + test + " " + size)));
     }
 
     Measure heapBytes(String test) {

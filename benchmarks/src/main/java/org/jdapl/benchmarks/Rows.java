@@ -26,6 +26,7 @@ final class Rows {
         table.bandwidth();
         table.footprint();
         table.proxy();
+        table.messaging();
         table.add("verbs: a post and its completion", TIME, 8, ours -> ours.postCost(1), Peers.postCost(1), 1.5, 1);
         table.add("verbs: the same in batches of 16", TIME, 8, ours -> ours.postCost(16), Peers.postCost(16), 0.8, 0.5);
         return table.rows;
@@ -141,6 +142,25 @@ final class Rows {
                 ours -> ours.throughProxy(writes),
                 ours -> ours.perf("mean_ns", writes).named("the direct path"),
                 0.8,
+                NONE));
+    }
+
+    private void messaging() {
+        rows.add(new Row(
+                "messaging: 8 B, whole round trip",
+                TIME,
+                8,
+                ours -> ours.messaging("round-trip", 8),
+                ours -> ours.perf("send-lat", 8).named("a connection's half round trip"),
+                NONE,
+                NONE));
+        rows.add(new Row(
+                "messaging: bandwidth, 1 MiB",
+                BANDWIDTH,
+                1 << 20,
+                ours -> ours.messaging("stream", 1 << 20),
+                ours -> ours.perf("send-bw", 1 << 20).named("a connection"),
+                NONE,
                 NONE));
     }
 

@@ -39,6 +39,7 @@ public final class ArchitectureTest {
         Module api = new Module("dat-api", List.of("org.jdapl.dat", "org.jdapl.dat.spi"), List.of());
         Module text = new Module("registry/text", List.of("org.jdapl.internal.text"), List.of());
         Module registry = new Module("registry", List.of("org.jdapl.registry"), List.of(api, text));
+        Module messaging = new Module("messaging", List.of("org.jdapl.messaging"), List.of(api));
         Module common = new Module("provider-common", List.of("org.jdapl.internal.common.."), List.of(api));
         Module wire = new Module("provider-proxy/wire", List.of("org.jdapl.internal.proxy.wire"), List.of(api, common));
         Module client = new Module(
@@ -56,6 +57,7 @@ public final class ArchitectureTest {
                 tool("dtestsrq", api, registry, shared),
                 tool("dtestx", api, registry, shared),
                 tool("info", api, registry, shared, doctor),
+                tool("msg", api, registry, messaging, shared),
                 tool("perf", api, registry, shared),
                 tool("proxy", api, shared, text, wire, client, server, locality));
         Module main = new Module(
@@ -65,6 +67,7 @@ public final class ArchitectureTest {
         Stream<Module> others = Stream.of(
                 api,
                 registry,
+                messaging,
                 common,
                 new Module("provider-scif", List.of("org.jdapl.internal.scif"), List.of(api, common)),
                 new Module("provider-openib", List.of("org.jdapl.internal.openib"), List.of(api, common)),

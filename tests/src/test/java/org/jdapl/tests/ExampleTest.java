@@ -58,11 +58,24 @@ public final class ExampleTest {
             try (Example receiver = new Example("SendFile", "receive", ENTRY, copy.toString())) {
                 String[] place = receiver.nextLine().split(" ", -1);
                 try (Example sender = new Example("SendFile", "send", ENTRY, original.toString(), place[0], place[1])) {
-                    assertEquals(sender.succeeds(), List.of("offered " + verdict));
+                    assertEquals(sender.succeeds(), List.of("sent " + verdict));
                     assertEquals(receiver.succeeds(), List.of("received " + verdict));
                 }
             }
             assertEquals(Files.mismatch(original, copy), -1);
+        }
+    }
+
+    @Test
+    public void processesFindEachOtherAndReadTheirNeighbours() throws IOException, InterruptedException {
+        try (Example root = new Example("Ring", ENTRY, "3", "0")) {
+            String uri = root.nextLine();
+            try (Example first = new Example("Ring", ENTRY, "3", "1", uri);
+                    Example second = new Example("Ring", ENTRY, "3", "2", uri)) {
+                assertEquals(root.succeeds(), List.of("rank-0 read: hello from rank-1"));
+                assertEquals(first.succeeds(), List.of("rank-1 read: hello from rank-2"));
+                assertEquals(second.succeeds(), List.of("rank-2 read: hello from rank-0"));
+            }
         }
     }
 

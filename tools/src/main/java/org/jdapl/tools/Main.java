@@ -9,6 +9,7 @@ import org.jdapl.tools.dtestcm.DtestcmCommand;
 import org.jdapl.tools.dtestsrq.DtestsrqCommand;
 import org.jdapl.tools.dtestx.DtestxCommand;
 import org.jdapl.tools.info.InfoCommand;
+import org.jdapl.tools.msg.MsgCommand;
 import org.jdapl.tools.perf.PerfCommand;
 import org.jdapl.tools.proxy.ProxyCommand;
 import picocli.CommandLine;
@@ -30,6 +31,7 @@ import picocli.CommandLine.Spec;
             DtestsrqCommand.class,
             DtestxCommand.class,
             InfoCommand.class,
+            MsgCommand.class,
             PerfCommand.class,
             ProxyCommand.class
         })

@@ -6,7 +6,7 @@ import org.jdapl.internal.common.device.QueueLock;
 import org.jdapl.internal.common.device.Route;
 import org.jdapl.internal.common.device.WorkRequest;
 
-/** The sending end of a datagram channel. Queue pairs with different locks may share it, so it has its own. */
+/** The sending end of a datagram channel. All handles of an adapter that lead to one queue pair share it, so it has a lock of its own. */
 final class DatagramRoute implements Route, Link.User {
     /** Long enough for the peer's progress thread to get a CPU. */
     private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -16,6 +16,7 @@ final class DatagramRoute implements Route, Link.User {
     private final ScifDevice device;
     private final Link link;
     private final int id;
+    private final Target target;
     private final Channel channel;
     private final RingWriter ring;
     private final QueueLock lock = new QueueLock();
@@ -23,13 +24,27 @@ final class DatagramRoute implements Route, Link.User {
     /** Where the ring stood when the peer last failed to make room in time. */
     private long stalledAt = -1;
 
-    DatagramRoute(ScifDevice device, Link link, int queuePair) {
+    /** Guarded by the device. */
+    private int users;
+
+    record Target(Link link, int queuePair) {}
+
+    private DatagramRoute(ScifDevice device, Target target) {
         this.device = device;
-        this.link = link;
+        this.target = target;
+        link = target.link();
         id = link.newRouteId();
-        channel = Channel.offer(Channel.Kind.DATAGRAM, link, LinkMessage.openRoute(id, queuePair));
+        channel = Channel.offer(Channel.Kind.DATAGRAM, link, LinkMessage.openRoute(id, target.queuePair()));
         ring = channel.requestWriter();
         link.add(this);
+    }
+
+    /** With the device's monitor: returns the route to a queue pair, for the caller to close once. */
+    static DatagramRoute to(ScifDevice device, Link link, int queuePair) {
+        DatagramRoute route =
+                device.routes.computeIfAbsent(new Target(link, queuePair), target -> new DatagramRoute(device, target));
+        route.users++;
+        return route;
     }
 
     /** Sends a datagram, or drops it if the ring stays full. Returns false only if its memory could not be read. */
@@ -62,9 +77,12 @@ final class DatagramRoute implements Route, Link.User {
     @Override
     public void close() {
         synchronized (device) {
-            link.remove(this);
-            link.send(LinkMessage.closeRoute(id), null);
-            channel.unmap();
+            if (--users == 0) {
+                device.routes.remove(target);
+                link.remove(this);
+                link.send(LinkMessage.closeRoute(id), null);
+                channel.unmap();
+            }
         }
     }
 

@@ -79,6 +79,9 @@ final class ScifDevice implements Device {
     final RegionTable regions = new RegionTable();
     final Atomics atomics = new Atomics();
 
+    /** Guarded by its monitor. */
+    final Map<DatagramRoute.Target, DatagramRoute> routes = new HashMap<>();
+
     private final Directory directory;
     private final ProgressThread progress;
     private final Map<Integer, ScifPair> pairs = new HashMap<>();

@@ -86,7 +86,7 @@ record ScifDomain(ScifDevice device, int id) implements Domain {
         synchronized (device) {
             Link link = device.links.to(peer);
             return CompletableFuture.completedFuture(
-                    link == null ? () -> {} : new DatagramRoute(device, link, queuePair));
+                    link == null ? () -> {} : DatagramRoute.to(device, link, queuePair));
         }
     }
 

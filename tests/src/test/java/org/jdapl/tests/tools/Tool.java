@@ -3,6 +3,7 @@ package org.jdapl.tests.tools;
 import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -45,6 +46,14 @@ final class Tool extends ToolRun {
     @Override
     String err() {
         return read(err);
+    }
+
+    /** Gives it all of its standard input. */
+    Tool feed(String input) throws IOException {
+        try (OutputStream stream = process.getOutputStream()) {
+            stream.write(input.getBytes(StandardCharsets.UTF_8));
+        }
+        return this;
     }
 
     ProcessHandle handle() {

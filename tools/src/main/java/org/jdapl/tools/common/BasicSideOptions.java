@@ -11,7 +11,7 @@ import picocli.CommandLine.Spec;
 
 /** The options that say which side of a test this process is. A subclass adds how the client finds its server. */
 public abstract class BasicSideOptions {
-    protected static final String DEFAULT_ENTRY = "ofa-v2-scif0-m";
+    public static final String DEFAULT_ENTRY = "ofa-v2-scif0-m";
 
     static final String AS_SERVER = "--as-paired-server";
     static final String AS_CLIENT = "--as-paired-client";

@@ -1,0 +1,130 @@
+package org.jdapl.messaging;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a messenger can be reached. Immutable. Its text is the URI {@code ud://QPN.LID.PORT}, in decimal, followed by
+ * {@code /GID} where the fabric needs one.
+ */
+public final class Contact {
+    private static final String SCHEME = "ud://";
+    private static final int GID_BYTES = 16;
+    private static final long DEFAULT_SUBNET = 0xfe80L << 48;
+
+    private final int queuePair;
+    private final int lid;
+    private final int port;
+    private final byte[] gid;
+
+    private Contact(int queuePair, int lid, int port, byte[] gid) {
+        this.queuePair = queuePair;
+        this.lid = lid;
+        this.port = port;
+        this.gid = gid;
+    }
+
+    /**
+     * Reads a URI. White space around it is ignored.
+     *
+     * @throws DatException {@code INVALID_ADDRESS}, with the reason
+     */
+    public static Contact of(String uri) {
+        String text = uri.strip();
+        if (!text.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
+            throw malformed(text, "it does not start with " + SCHEME);
+        }
+        String[] halves = text.substring(SCHEME.length()).split("/", 2);
+        String[] numbers = halves[0].split("\\.", -1);
+        if (numbers.length != 3) {
+            throw malformed(
+                    text,
+                    "it needs three numbers, QPN.LID.PORT, and has " + (halves[0].isEmpty() ? 0 : numbers.length));
+        }
+        Contact contact = new Contact(
+                number(text, "QPN", numbers[0], 2, 0xff_ffff),
+                number(text, "LID", numbers[1], 0, 0xbfff),
+                number(text, "port", numbers[2], 1, 255),
+                halves.length == 1 ? new byte[GID_BYTES] : gid(text, halves[1]));
+        if (contact.lid == 0 && !contact.hasGid()) {
+            throw malformed(text, "with LID 0, as on RoCE, it needs a GID after a slash");
+        }
+        return contact;
+    }
+
+    /**
+     * Makes one from the address of a datagram endpoint and the number of its port. It keeps the GID only where the LID is not
+     * enough: on RoCE, and on subnets that are set up for routers.
+     */
+    public static Contact of(IaAddress endpoint, int port) {
+        MessengerOptions.inRange("the port", port, 1, 255);
+        boolean needsGid =
+                endpoint.lid() == 0 || ByteBuffer.wrap(endpoint.gid()).getLong() != DEFAULT_SUBNET;
+        return new Contact(endpoint.queuePair(), endpoint.lid(), port, needsGid ? endpoint.gid() : new byte[GID_BYTES]);
+    }
+
+    /** Returns the address of the messenger's endpoint. */
+    public IaAddress address() {
+        return IaAddress.ofFabric(lid, queuePair, gid, 0);
+    }
+
+    /** Returns the parts that a received datagram always shows, and that no other messenger has. */
+    IaAddress identity() {
+        return IaAddress.ofFabric(lid, queuePair, lid == 0 ? gid : new byte[GID_BYTES], 0);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Contact that && port == that.port && address().equals(that.address());
+    }
+
+    @Override
+    public int hashCode() {
+        return address().hashCode();
+    }
+
+    /** Returns the URI. */
+    @Override
+    public String toString() {
+        ByteBuffer groups = ByteBuffer.wrap(gid);
+        String suffix = IntStream.range(0, GID_BYTES / 2)
+                .mapToObj(i -> Integer.toHexString(groups.getChar(2 * i)))
+                .collect(Collectors.joining(":", "/", ""));
+        return SCHEME + queuePair + "." + lid + "." + port + (hasGid() ? suffix : "");
+    }
+
+    private boolean hasGid() {
+        return !Arrays.equals(gid, new byte[GID_BYTES]);
+    }
+
+    private static int number(String uri, String part, String digits, int least, int most) {
+        if (!digits.matches("[0-9]{1,9}") || Integer.parseInt(digits) < least || Integer.parseInt(digits) > most) {
+            throw malformed(uri, "its " + part + " must be a decimal number from " + least + " to " + most);
+        }
+        return Integer.parseInt(digits);
+    }
+
+    private static byte[] gid(String uri, String text) {
+        if (!text.matches("\\p{XDigit}{1,4}(:\\p{XDigit}{1,4}){7}")) {
+            throw malformed(
+                    uri, "its GID must be eight groups of up to four hexadecimal digits, with colons between them");
+        }
+        ByteBuffer bytes = ByteBuffer.allocate(GID_BYTES);
+        for (String group : text.split(":", -1)) {
+            bytes.putChar((char) Integer.parseInt(group, 16));
+        }
+        return bytes.array();
+    }
+
+    private static DatException malformed(String uri, String reason) {
+        String shown = uri.length() > 100 ? uri.substring(0, 100) + "..." : uri;
+        return new DatException(
+                ReturnType.INVALID_ADDRESS, "'" + shown.replaceAll("\\p{C}", "?") + "' is no contact: " + reason);
+    }
+}

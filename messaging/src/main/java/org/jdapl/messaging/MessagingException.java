@@ -1,0 +1,56 @@
+package org.jdapl.messaging;
+
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jspecify.annotations.Nullable;
+
+/** Why a send, a receive or a ping failed, or why a peer was lost. A send that failed may still have arrived. */
+public final class MessagingException extends DatException {
+    private static final long serialVersionUID = 1;
+
+    /** What happened. */
+    public enum Reason {
+        /** The peer table has no such name. */
+        UNKNOWN_PEER(ReturnType.INVALID_ADDRESS),
+        /** The peer has not answered for {@link MessengerOptions#peerTimeout}, or there is no path to it. */
+        PEER_UNREACHABLE(ReturnType.INVALID_ADDRESS),
+        /** The peer has closed, removed this messenger from its table, or turned it away. */
+        PEER_LEFT(ReturnType.ABORT),
+        /** A new messenger has taken the peer's name or contact, or the peer has forgotten this one. */
+        PEER_RESTARTED(ReturnType.ABORT),
+        /** This side has removed the peer, or changed its contact. */
+        PEER_REMOVED(ReturnType.ABORT),
+        /** The peer broke the protocol, or this side could not read a buffer that it was sending. */
+        BROKEN(ReturnType.INTERNAL_ERROR),
+        /** A ping got no answer in its time. */
+        TIMED_OUT(ReturnType.ABORT),
+        /** The message is above the peer's limit, or its heap had no room. */
+        TOO_LARGE(ReturnType.LENGTH_ERROR),
+        /** {@link MessengerOptions#maxPendingSends} are under way. */
+        TOO_MANY_SENDS(ReturnType.INSUFFICIENT_RESOURCES),
+        /** This messenger is closed, or its adapter is closed or has failed. */
+        CLOSED(ReturnType.INVALID_HANDLE);
+
+        private final ReturnType type;
+
+        Reason(ReturnType type) {
+            this.type = type;
+        }
+    }
+
+    private final Reason reason;
+
+    MessagingException(Reason reason, String message) {
+        this(reason, message, null);
+    }
+
+    MessagingException(Reason reason, String message, @Nullable Throwable cause) {
+        super(reason.type, message, cause);
+        this.reason = reason;
+    }
+
+    /** Returns what happened. */
+    public Reason reason() {
+        return reason;
+    }
+}

@@ -1,0 +1,125 @@
+package org.jdapl.messaging;
+
+import java.time.Duration;
+import java.util.Objects;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+
+/** The options of a {@link Messenger}. Immutable. */
+public final class MessengerOptions {
+    private final int maxMessageSize;
+    private final long maxUnexpectedBytes;
+    private final int maxPendingSends;
+    private final int maxPeers;
+    private final Duration peerTimeout;
+    private final PeerListener listener;
+
+    private MessengerOptions(Builder builder) {
+        maxMessageSize = builder.maxMessageSize;
+        maxUnexpectedBytes = builder.maxUnexpectedBytes;
+        maxPendingSends = builder.maxPendingSends;
+        maxPeers = builder.maxPeers;
+        peerTimeout = builder.peerTimeout;
+        listener = builder.listener;
+    }
+
+    /** Starts with the defaults. */
+    public static Builder builder() {
+        return new Builder();
+    }
+
+    /** Returns the longest message that it takes, from 4,096 bytes to {@link Messenger#MAX_MESSAGE_SIZE}. The default is 256 MiB. */
+    public int maxMessageSize() {
+        return maxMessageSize;
+    }
+
+    /**
+     * Returns how much it holds of messages that no receive has asked for. Each counts as its length and 128 bytes. One that does
+     * not fit waits at its sender, and so do that sender's later ones. The default is 16 MiB.
+     */
+    public long maxUnexpectedBytes() {
+        return maxUnexpectedBytes;
+    }
+
+    /** Returns how many sends can be under way. The default is 65,536. */
+    public int maxPendingSends() {
+        return maxPendingSends;
+    }
+
+    /** Returns the size of the peer table at which unknown callers are turned away. The default is 65,536. */
+    public int maxPeers() {
+        return maxPeers;
+    }
+
+    /** Returns how long a peer may leave it without an answer, from 100 ms to a day. The default is 10 s. */
+    public Duration peerTimeout() {
+        return peerTimeout;
+    }
+
+    /** Returns what hears of lost and learnt peers. The default does nothing. */
+    public PeerListener listener() {
+        return listener;
+    }
+
+    /** Collects options, and refuses a value that is out of range with {@code INVALID_PARAMETER}. */
+    public static final class Builder {
+        private int maxMessageSize = 256 << 20;
+        private long maxUnexpectedBytes = 16 << 20;
+        private int maxPendingSends = 1 << 16;
+        private int maxPeers = 1 << 16;
+        private Duration peerTimeout = Duration.ofSeconds(10);
+        private PeerListener listener = (peer, cause) -> {};
+
+        private Builder() {}
+
+        /** Sets {@link MessengerOptions#maxMessageSize}. */
+        public Builder maxMessageSize(int bytes) {
+            maxMessageSize = inRange("maxMessageSize", bytes, 4096, Messenger.MAX_MESSAGE_SIZE);
+            return this;
+        }
+
+        /** Sets {@link MessengerOptions#maxUnexpectedBytes}. */
+        public Builder maxUnexpectedBytes(long bytes) {
+            maxUnexpectedBytes = inRange("maxUnexpectedBytes", bytes, 0L, Long.MAX_VALUE);
+            return this;
+        }
+
+        /** Sets {@link MessengerOptions#maxPendingSends}. */
+        public Builder maxPendingSends(int sends) {
+            maxPendingSends = inRange("maxPendingSends", sends, 1, Integer.MAX_VALUE);
+            return this;
+        }
+
+        /** Sets {@link MessengerOptions#maxPeers}. */
+        public Builder maxPeers(int peers) {
+            maxPeers = inRange("maxPeers", peers, 0, Integer.MAX_VALUE);
+            return this;
+        }
+
+        /** Sets {@link MessengerOptions#peerTimeout}. */
+        public Builder peerTimeout(Duration timeout) {
+            peerTimeout = inRange("peerTimeout", timeout, Duration.ofMillis(100), Duration.ofDays(1));
+            return this;
+        }
+
+        /** Sets {@link MessengerOptions#listener}. */
+        public Builder listener(PeerListener listener) {
+            this.listener = Objects.requireNonNull(listener, "listener");
+            return this;
+        }
+
+        /** Returns the options. */
+        public MessengerOptions build() {
+            return new MessengerOptions(this);
+        }
+    }
+
+    static <T extends Comparable<? super T>> T inRange(String name, T value, T least, T most) {
+        if (value.compareTo(least) < 0 || value.compareTo(most) > 0) {
+            throw new DatException(
+                    ReturnType.INVALID_PARAMETER,
+                    name + " is " + value + ", but must be from " + least + " to " + most);
+        }
+        return value;
+    }
+}

@@ -1,0 +1,59 @@
+package org.jdapl.tools.msg;
+
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import org.jdapl.messaging.Messenger;
+import org.jdapl.messaging.MessengerOptions;
+import org.jdapl.tools.common.ErrorReport;
+import org.jdapl.tools.common.Failure;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Writes out what others send. */
+@Command(name = "listen", description = "Prints its URI on standard error, and writes each message to standard output.")
+final class ListenCommand implements Callable<Integer> {
+    /** The JDK copies what it writes from the heap into a native buffer of the same size. */
+    private static final int STEP = 1 << 20;
+
+    @Mixin
+    Session session = new Session();
+
+    @Option(
+            names = "--tag",
+            paramLabel = "N",
+            description = "The tag of the messages (default: 0). Others wait at their senders.")
+    int tag;
+
+    @Option(names = "--count", paramLabel = "N", description = "End after N messages.")
+    long count = Long.MAX_VALUE;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        ErrorReport.requireRange(session.command, "--count", count, 1, Long.MAX_VALUE);
+        FileOutputStream out = new FileOutputStream(FileDescriptor.out);
+        // With no room for unexpected messages, a send succeeds only if its message will be written.
+        session.run(
+                MessengerOptions.builder().maxUnexpectedBytes(0).maxMessageSize(Messenger.MAX_MESSAGE_SIZE),
+                messenger -> {
+                    session.command.commandLine().getErr().println(messenger.contact());
+                    for (long written = 0; written < count; written++) {
+                        write(Session.resultOf(messenger.receive(tag)).payload().array(), out);
+                    }
+                });
+        return ExitCode.OK;
+    }
+
+    private static void write(byte[] bytes, FileOutputStream out) {
+        try {
+            for (int done = 0; done < bytes.length; done += STEP) {
+                out.write(bytes, done, Math.min(STEP, bytes.length - done));
+            }
+        } catch (IOException e) {
+            throw new Failure("cannot write to standard output", e);
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package org.jdapl.tools.msg;
+
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.jdapl.messaging.Contact;
+import org.jdapl.messaging.MessengerOptions;
+import org.jdapl.tools.common.ErrorReport;
+import org.jdapl.tools.common.Text;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Asks a messenger for answers. */
+@Command(name = "ping", description = "Prints how long the messenger at a URI takes to answer.")
+final class PingCommand implements Callable<Integer> {
+    @Mixin
+    Session session = new Session();
+
+    @Parameters(paramLabel = "URI", description = "The contact of any messenger.")
+    String uri = "";
+
+    @Option(names = "--count", paramLabel = "N", description = "Ask N times, one after another (default: 1).")
+    long count = 1;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        ErrorReport.requireRange(session.command, "--count", count, 1, Long.MAX_VALUE);
+        Contact contact = session.contact(uri);
+        session.run(MessengerOptions.builder(), messenger -> {
+            messenger.setPeer(Session.PEER, contact);
+            for (long asked = 0; asked < count; asked++) {
+                Duration time = Session.resultOf(messenger.ping(Session.PEER, session.timeout()));
+                session.command
+                        .commandLine()
+                        .getOut()
+                        .println(Text.format("%s answered in %.1f us", contact, (double) time.toNanos() / 1e3));
+            }
+        });
+        return ExitCode.OK;
+    }
+}

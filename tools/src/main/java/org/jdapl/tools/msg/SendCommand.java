@@ -1,0 +1,60 @@
+package org.jdapl.tools.msg;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jdapl.messaging.Contact;
+import org.jdapl.messaging.Messenger;
+import org.jdapl.messaging.MessengerOptions;
+import org.jdapl.tools.common.Failure;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** Sends its input. */
+@Command(name = "send", description = "Sends standard input as one message, and waits until the listener has it.")
+final class SendCommand implements Callable<Integer> {
+    private static final int PIECE = 256 << 10;
+
+    @Mixin
+    Session session = new Session();
+
+    @Parameters(paramLabel = "URI", description = "What the listener printed.")
+    String uri = "";
+
+    @Option(names = "--tag", paramLabel = "N", description = "The tag of the message (default: 0).")
+    int tag;
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Contact contact = session.contact(uri);
+        session.run(MessengerOptions.builder(), messenger -> {
+            messenger.setPeer(Session.PEER, contact);
+            Session.resultOf(messenger.send(Session.PEER, tag, readInput()));
+        });
+        return ExitCode.OK;
+    }
+
+    private static ByteBuffer[] readInput() {
+        List<ByteBuffer> pieces = new ArrayList<>();
+        try {
+            for (byte[] piece = System.in.readNBytes(PIECE); piece.length > 0; piece = System.in.readNBytes(PIECE)) {
+                if (pieces.size() == Messenger.MAX_MESSAGE_SIZE / PIECE) {
+                    throw new Failure(
+                            "the input is longer than a message can be, " + Messenger.MAX_MESSAGE_SIZE + " bytes");
+                }
+                pieces.add(ByteBuffer.wrap(piece));
+            }
+        } catch (IOException e) {
+            throw new Failure("cannot read standard input", e);
+        } catch (OutOfMemoryError e) {
+            pieces.clear();
+            throw new Failure("the input does not fit the heap; raise that with JDAPL_JAVA_OPTS=-Xmx2g");
+        }
+        return pieces.toArray(ByteBuffer[]::new);
+    }
+}
