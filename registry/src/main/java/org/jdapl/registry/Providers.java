@@ -28,9 +28,13 @@ final class Providers {
     // ServiceLoader does not promise to get past an error, so a class loader that always fails must end the search.
     private static final int MAX_FAILURES = 100;
 
+    /** The JDK tells of EMFILE only in words. */
+    private static final String OUT_OF_DESCRIPTORS = "Too many open files";
+
     private final Map<String, Provider> byLibrary = new HashMap<>();
     private final Set<String> failures = new LinkedHashSet<>();
     private final Deque<Iterator<Provider>> unseen = new ArrayDeque<>();
+    private boolean shortOfDescriptors;
 
     /** Looks in the thread's class loader, then in ours: a pool's thread may have one that cannot see our jars. */
     Providers() {
@@ -69,6 +73,12 @@ final class Providers {
                 cause = e;
             }
         }
+        if (shortOfDescriptors) {
+            throw new DatException(
+                    ReturnType.INSUFFICIENT_RESOURCES,
+                    "cannot open " + chain.get(0) + ": " + OUT_OF_DESCRIPTORS
+                            + " to look for its provider; raise the limit with ulimit -n");
+        }
         String message = "cannot open " + String.join("; nor ", reasons);
         throw new DatException(
                 ReturnType.PROVIDER_NOT_FOUND, unseen.isEmpty() ? message + inventory() : message, cause);
@@ -87,6 +97,7 @@ final class Providers {
                 }
             } catch (ServiceConfigurationError | LinkageError | RuntimeException e) {
                 failures.add(describe(e));
+                shortOfDescriptors |= describe(e).contains(OUT_OF_DESCRIPTORS);
                 failed++;
             }
         }

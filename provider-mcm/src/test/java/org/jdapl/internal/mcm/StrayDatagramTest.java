@@ -79,7 +79,7 @@ public class StrayDatagramTest extends HandshakeFixture {
                         fabric.sent.get(random.nextInt(fabric.sent.size())).message();
                 byte[] bytes = fabric.format.encode(model);
                 bytes[3] = (byte) random.nextInt(9);
-                bytes[random.nextInt(144)] = (byte) random.nextInt();
+                bytes[random.nextInt(Math.min(144, bytes.length))] = (byte) random.nextInt();
                 int length = random.nextInt(10) == 0 ? random.nextInt(bytes.length) : bytes.length;
                 fabric.deliver(model.destination().manager().port(), Arrays.copyOf(bytes, length));
                 clock.settle();

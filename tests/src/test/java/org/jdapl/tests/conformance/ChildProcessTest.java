@@ -44,7 +44,7 @@ public final class ChildProcessTest extends OneProcessCase {
     @Test
     public void soItDoesWithFork() {
         PeerProcess process =
-                PeerProcess.start(entry, Map.of("JDK_JAVA_OPTIONS", "-Djdk.lang.Process.launchMechanism=FORK"));
+                PeerProcess.start(entry, Map.of(), List.of(), List.of("-Djdk.lang.Process.launchMechanism=FORK"));
         try {
             process.run(side -> exchangeWhileStartingChildren(side, side.sibling()));
         } finally {

@@ -4,12 +4,11 @@ import static org.jdapl.tests.support.Waiting.PATIENCE;
 
 import java.lang.reflect.Method;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.stream.Stream;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Capability;
-import org.jdapl.registry.Dat;
 import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.SharedAdapters;
 import org.jdapl.tests.support.Side;
@@ -40,28 +39,20 @@ public abstract class ConformanceCase implements IHookable, ITest {
     /** Returns the entries under test. */
     @DataProvider
     public static Object[] entries() {
-        return System.getProperty("jdapl.test.entries", "ofa-v2-scif0-m,ofa-v2-scif0,ofa-v2-scif0-u")
-                .trim()
-                .split("[,\\s]+");
+        return Entries.all();
     }
 
     /** Returns one entry for each device and locality, for cases in which the handshake plays no part. */
     @DataProvider
     public static Object[] devices() {
-        Map<String, Object> firsts = new LinkedHashMap<>();
-        for (Object entry : entries()) {
-            AdapterAttributes attributes = Dat.query((String) entry);
-            firsts.putIfAbsent(attributes.deviceName() + attributes.named().get("JDAPL_LOCALITY"), entry);
-        }
-        return firsts.values().toArray();
+        return Entries.onePerDevice();
     }
 
     /** Returns those of them that need no proxy. */
     @DataProvider
     public static Object[] ownDevices() {
-        return Arrays.stream(devices())
-                .filter(entry ->
-                        Dat.query((String) entry).named().get("JDAPL_LOCALITY").equals("HST"))
+        return Stream.of(devices())
+                .filter(entry -> !Entries.isProxied((String) entry))
                 .toArray();
     }
 

@@ -13,12 +13,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.Event;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.Operation;
+import org.jdapl.dat.RemoteRegion;
 import org.jdapl.registry.Dat;
 import org.jdapl.registry.Registry;
+import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Side;
 import org.jdapl.tests.support.SuiteRunner;
@@ -92,12 +96,21 @@ public final class LinkChecks {
 
             // Closing one open of an entry must not silence the others.
             ENTRIES.forEach(entry -> Dat.open(entry).close());
+            List<Background<Void>> streams = new ArrayList<>();
+            for (int i = 0; i < sides.size(); i += 2) {
+                streams.add(streamUntilBroken(sides.get(i), sides.get(i + 1)));
+            }
+
             ip("link", "set", "eth0", "down");
             for (Side side : sides) {
-                Events.expect(side.adapter().asyncDispatcher(), EventType.ADAPTER_CATASTROPHIC);
+                side.expectAsync(EventType.ADAPTER_CATASTROPHIC);
             }
             // The addresses come back in another order.
             ip("address", "flush", "dev", "eth0");
+            streams.forEach(Background::result);
+            sides.forEach(side -> side.endpoint().close());
+            sides.forEach(side -> Events.drain(side.adapter().asyncDispatcher())
+                    .forEach(event -> Events.assertType(event, EventType.ENDPOINT_BROKEN)));
             ip("link", "set", "eth0", "up");
             ip("address", "add", "2001:db8::1/64", "dev", "eth0", "nodad");
             awaitGid("2001:0db8:0000:0000:0000:0000:0000:0001");
@@ -110,6 +123,22 @@ public final class LinkChecks {
         } finally {
             sides.forEach(Side::close);
         }
+    }
+
+    private static Background<Void> streamUntilBroken(Side client, Side server) {
+        client.connect(server);
+        RemoteRegion target = server.memory().remote();
+        return Background.run(() -> {
+            Event event;
+            do {
+                client.endpoint().postRdmaWrite(client.memory(), 0, 8, target, 0, 1);
+                event = Events.next(client.events());
+            } while (event.type() == EventType.COMPLETION && event.status() == CompletionStatus.SUCCESS);
+            Events.assertType(
+                    event.type() == EventType.COMPLETION ? Events.next(client.events()) : event,
+                    EventType.BROKEN,
+                    EventType.DISCONNECTED);
+        });
     }
 
     private static void exchangeInPairs(List<Side> sides) {

@@ -9,16 +9,14 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertNotEquals;
 import static org.testng.Assert.assertTrue;
 
-import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Map;
 import org.jdapl.dat.CacheOptions;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.RegistrationCache;
+import org.jdapl.tests.support.Proc;
 import org.jdapl.tests.support.SharedAdapters;
 import org.jdapl.tests.support.Side;
 import org.jdapl.tests.support.SuiteRunner;
@@ -58,25 +56,18 @@ public final class LockedMemoryChecks {
     }
 
     @Test
-    public void chunksThatDoNotAllFitLeaveNothingLocked() throws IOException {
+    public void chunksThatDoNotAllFitLeaveNothingLocked() {
         try (InterfaceAdapter adapter =
                 SharedAdapters.open(ENTRY, Map.of("jdapl.chunk.threshold", "1M", "jdapl.chunk.size", "1M"))) {
             ProtectionZone zone = adapter.createProtectionZone();
-            String before = pinned();
+            String before = Proc.status("VmPin");
             assertRefused(INSUFFICIENT_RESOURCES, () -> zone.allocate(2L * LIMIT), LIMIT);
-            assertEquals(pinned(), before);
+            assertEquals(Proc.status("VmPin"), before);
             LocalMemoryRegion fits = zone.allocate(LIMIT / 2);
             assertTrue(fits.remote().chunkCount() >= 4);
-            assertNotEquals(pinned(), before);
+            assertNotEquals(Proc.status("VmPin"), before);
             fits.close();
-            assertEquals(pinned(), before);
+            assertEquals(Proc.status("VmPin"), before);
         }
-    }
-
-    private static String pinned() throws IOException {
-        return Files.readAllLines(Path.of("/proc/self/status")).stream()
-                .filter(line -> line.startsWith("VmPin"))
-                .findFirst()
-                .orElseThrow();
     }
 }

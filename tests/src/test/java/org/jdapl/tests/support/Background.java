@@ -83,6 +83,10 @@ public final class Background<T> {
         }
     }
 
+    public boolean isDone() {
+        return task.isDone();
+    }
+
     public void interrupt() {
         thread.interrupt();
     }

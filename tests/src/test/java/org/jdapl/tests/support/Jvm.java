@@ -4,6 +4,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Starts Java programs with the class path and the settings of the tests. */
 public final class Jvm {
@@ -20,7 +22,9 @@ public final class Jvm {
                 "-XX:+UseSerialGC",
                 "-XX:MaxDirectMemorySize=4g",
                 "-cp",
-                System.getProperty("java.class.path")));
+                Stream.of(System.getProperty("java.class.path").split(":", -1))
+                        .map(place -> Path.of(place).toAbsolutePath().toString())
+                        .collect(Collectors.joining(":"))));
         for (String name : System.getProperties().stringPropertyNames()) {
             if (SETTING.matcher(name).matches()) {
                 command.add("-D" + name + "=" + System.getProperty(name));

@@ -8,6 +8,7 @@ import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -22,9 +23,11 @@ public final class PeerProcess implements Peer {
     private final BlockingQueue<PeerMain.Answer> answers = new LinkedBlockingQueue<>();
     private boolean paused;
 
-    private PeerProcess(Map<String, String> environment) {
+    private PeerProcess(Map<String, String> environment, List<String> wrapper, List<String> jvmFlags) {
         ProcessBuilder command = Jvm.command(PeerMain.class.getName()).redirectError(ProcessBuilder.Redirect.INHERIT);
         command.environment().putAll(environment);
+        command.command().addAll(command.command().size() - 1, jvmFlags);
+        command.command().addAll(0, wrapper);
         try {
             process = command.start();
         } catch (IOException e) {
@@ -37,7 +40,7 @@ public final class PeerProcess implements Peer {
     /** Returns the JVM that the cases share, with a new side. It starts one only if the last has been killed. */
     public static synchronized PeerProcess shared(String entry) {
         if (shared == null || !shared.process.isAlive()) {
-            shared = new PeerProcess(Map.of());
+            shared = new PeerProcess(Map.of(), List.of(), List.of());
         }
         shared.execute(PeerMain.begin(entry));
         return shared;
@@ -45,8 +48,19 @@ public final class PeerProcess implements Peer {
 
     /** Starts a JVM with further environment variables. The caller kills it. */
     public static PeerProcess start(String entry, Map<String, String> environment) {
-        PeerProcess peer = new PeerProcess(environment);
-        peer.execute(PeerMain.begin(entry));
+        return start(entry, environment, List.of(), List.of());
+    }
+
+    /** Starts one with further flags, under a command such as {@code taskset -c 0}. */
+    public static PeerProcess start(
+            String entry, Map<String, String> environment, List<String> wrapper, List<String> jvmFlags) {
+        PeerProcess peer = new PeerProcess(environment, wrapper, jvmFlags);
+        try {
+            peer.execute(PeerMain.begin(entry));
+        } catch (AssertionError e) {
+            peer.kill();
+            throw e;
+        }
         return peer;
     }
 

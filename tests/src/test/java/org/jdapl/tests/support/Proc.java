@@ -45,6 +45,17 @@ public final class Proc {
                 .sum();
     }
 
+    /** Returns a field of this process's status. */
+    public static String status(String field) {
+        return read(Path.of("/proc/self/status"))
+                .lines()
+                .filter(line -> line.startsWith(field + ":"))
+                .findFirst()
+                .orElseThrow()
+                .substring(field.length() + 1)
+                .strip();
+    }
+
     public static boolean noneRuns(long pid, String prefix) {
         return threadsOf(pid, prefix).noneMatch(task -> state(task) == 'R');
     }

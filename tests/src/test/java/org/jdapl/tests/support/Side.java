@@ -181,6 +181,13 @@ public final class Side implements AutoCloseable {
         return servicePoint;
     }
 
+    /** Closes that service point and its dispatcher, and returns a new one. */
+    public PublicServicePoint renewServicePoint() {
+        servicePoint().dispatcher().close();
+        servicePoint = null;
+        return servicePoint();
+    }
+
     /** Listens on a qualifier that is free, so that several runs can share a host. */
     public PublicServicePoint listen(EventDispatcher requests) {
         return listen(requests, FIRST_QUALIFIER, LAST_QUALIFIER);

@@ -9,8 +9,11 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jdapl.tests.support.Effort;
+import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -23,9 +26,57 @@ public final class DeathTest {
 
     @DataProvider
     public Object[][] victims() {
-        return new Object[][] {
-            {"", true}, {"-u", false}, {"-u -p", false}, {"-u -c", false}, {"-w", true}, {"-W", true}, {"-D", false}
-        };
+        return victimsOf("", "-u", "-u -p", "-u -c", "-w", "-W", "-D");
+    }
+
+    @DataProvider
+    public Object[][] perfVictims() {
+        return Effort.CHOSEN != Effort.SOAK
+                ? victimsOf("write-lat", "send-bw --blocking")
+                : victimsOf(
+                        "send-lat",
+                        "write-lat",
+                        "read-lat",
+                        "atomic-lat",
+                        "send-bw",
+                        "write-bw",
+                        "read-bw",
+                        "connect",
+                        "send-lat --blocking",
+                        "read-bw --blocking",
+                        "send-lat --idle 10");
+    }
+
+    @DataProvider
+    public Object[][] dtestxVictims() {
+        return victimsOf("-b 1000000000", "-U 1000 -m");
+    }
+
+    /** A soak kills each side in each mode on each entry. Otherwise they take turns. */
+    private static Object[][] victimsOf(String... modes) {
+        List<Object[]> victims = new ArrayList<>();
+        for (int i = 0; i < modes.length; i++) {
+            if (Effort.CHOSEN != Effort.SOAK) {
+                victims.add(new Object[] {modes[i], i % 2 == 0});
+                continue;
+            }
+            for (String entry : Entries.all()) {
+                victims.add(new Object[] {modes[i] + " -P " + entry, true});
+                victims.add(new Object[] {modes[i] + " -P " + entry, false});
+            }
+        }
+        return victims.toArray(Object[][]::new);
+    }
+
+    /** Its modes have no endless form, so these are made to take seconds. */
+    @Test(dataProvider = "dtestxVictims")
+    public void dtestxFailsWhenItsPeerIsKilled(String mode, boolean killServer) throws IOException {
+        try (Tool server = new Tool("dtestx -v " + mode + ANYWHERE);
+                Tool client = new Tool("dtestx " + mode + server.clientArguments())) {
+            server.awaitOutput(Pattern.compile("Got CONNECTION_REQUEST"));
+            (killServer ? server : client).handle().destroyForcibly();
+            (killServer ? client : server).fails();
+        }
     }
 
     @Test(dataProvider = "victims")
@@ -53,14 +104,14 @@ public final class DeathTest {
         }
     }
 
-    @Test
-    public void perfFailsWhenItsPeerIsKilled() throws IOException {
-        try (Tool server = new Tool("perf" + ANYWHERE);
+    @Test(dataProvider = "perfVictims")
+    public void perfFailsWhenItsPeerIsKilled(String mode, boolean killServer) throws IOException {
+        try (Tool server = new Tool("perf --test " + mode + ANYWHERE);
                 Tool client = new Tool(
-                        "perf --test write-lat --warmup 0 --iterations 999999999999" + server.clientArguments())) {
+                        "perf --warmup 0 --iterations 999999999999 --test " + mode + server.clientArguments())) {
             client.awaitOutput(Pattern.compile("--warmup"));
-            server.handle().destroyForcibly();
-            client.fails();
+            (killServer ? server : client).handle().destroyForcibly();
+            (killServer ? client : server).fails();
             assertEquals(client.out(), "");
         }
     }

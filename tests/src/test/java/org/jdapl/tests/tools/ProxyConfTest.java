@@ -3,6 +3,13 @@ package org.jdapl.tests.tools;
 import static org.testng.Assert.assertEquals;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.util.HashSet;
+import java.util.Random;
+import java.util.Set;
+import org.jdapl.tests.support.Damage;
+import org.jdapl.tests.support.Effort;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -66,6 +73,26 @@ public final class ProxyConfTest {
             assertEquals(shipped.succeeds(), empty.succeeds());
             assertEquals(shipped.err(), "");
         }
+    }
+
+    @Test
+    public void damagedFileIsReadOrRefusedWithItsName() throws IOException {
+        byte[] good = "max_clients 7\nsocket_mode 0660 # all\nclient_max_pinned_mb = 64\nmcm_op_poll 1\nmcm_depth 5\n"
+                .getBytes(StandardCharsets.UTF_8);
+        Random random = new Random(1);
+        Set<Integer> outcomes = new HashSet<>();
+        try (ProxyRig rig = new ProxyRig()) {
+            for (int i = 0; i < Effort.of(0, 150, 5000); i++) {
+                Files.write(rig.options, Damage.to(good, random));
+                try (ToolThread run = check(rig)) {
+                    outcomes.add(run.awaitEnd());
+                    if (run.awaitEnd() != 0) {
+                        run.failsWith(rig.options.toString());
+                    }
+                }
+            }
+        }
+        assertEquals(outcomes, Set.of(0, 1));
     }
 
     @Test

@@ -2,6 +2,8 @@ package org.jdapl.internal.common.device;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Objects;
+import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
@@ -9,6 +11,8 @@ import org.jdapl.dat.spi.RegistryEntry;
 
 /** Finds the device that a registry entry names. */
 public final class DeviceDrivers {
+    private static List<DeviceDriver> drivers = List.of();
+
     private DeviceDrivers() {}
 
     /** Returns the device and port in field 7 of an entry. */
@@ -49,10 +53,21 @@ public final class DeviceDrivers {
         return names.isEmpty() ? "none" : String.join(", ", names);
     }
 
-    private static List<DeviceDriver> drivers() {
-        return ServiceLoader.load(DeviceDriver.class, DeviceDriver.class.getClassLoader()).stream()
-                .map(ServiceLoader.Provider::get)
-                .sorted(Comparator.comparingInt(DeviceDriver::priority).reversed())
-                .toList();
+    /** Searches once, since that takes a descriptor and some milliseconds. */
+    private static synchronized List<DeviceDriver> drivers() {
+        try {
+            if (drivers.isEmpty()) {
+                drivers = ServiceLoader.load(DeviceDriver.class, DeviceDriver.class.getClassLoader()).stream()
+                        .map(ServiceLoader.Provider::get)
+                        .sorted(Comparator.comparingInt(DeviceDriver::priority).reversed())
+                        .toList();
+            }
+            return drivers;
+        } catch (ServiceConfigurationError e) {
+            throw new DatException(
+                    ReturnType.PROVIDER_NOT_FOUND,
+                    "the device drivers do not load: " + Objects.requireNonNullElse(e.getCause(), e),
+                    e);
+        }
     }
 }

@@ -1,6 +1,7 @@
 package org.jdapl.internal.proxy.wire;
 
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertNotNull;
 import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -71,6 +73,35 @@ public final class CodecTest {
             byte[] cut = Arrays.copyOf(bytes, length);
             assertThrows(DatException.class, () -> codec.decode(cut));
         }
+    }
+
+    @Test
+    public void damagedMessageIsReadOrRefused() {
+        Random random = new Random(1);
+        List<byte[]> models = Stream.of(
+                        new CreateRegion(7, 8, Set.of(Privilege.values())),
+                        new CreateZone(),
+                        new Connect(
+                                new Owner(1, ServiceType.RELIABLE, 2, 3, CmAddress.NONE.queuePair()),
+                                IaAddress.of("127.0.0.1"),
+                                4,
+                                new byte[5]))
+                .map(message -> Codec.encode((Record) message))
+                .toList();
+        int refused = 0;
+        for (int i = 0; i < 30_000; i++) {
+            byte[] model = models.get(i % models.size());
+            byte[] bytes = Arrays.copyOf(model, model.length + (i % 10 == 0 ? random.nextInt(1000) : 0));
+            for (int changes = 1 + random.nextInt(3); changes > 0; changes--) {
+                bytes[random.nextInt(bytes.length)] = (byte) (random.nextBoolean() ? random.nextInt() : -1);
+            }
+            try {
+                assertNotNull(codec.decode(bytes));
+            } catch (DatException e) {
+                refused++;
+            }
+        }
+        assertTrue(refused > 10_000 && refused < 30_000, refused + " were refused");
     }
 
     private static String layoutOf(Class<?> type) {

@@ -1,0 +1,177 @@
+package org.jdapl.tests.faults;
+
+import static org.jdapl.dat.CompletionFlags.DEFAULT;
+import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.until;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertThrows;
+import static org.testng.Assert.assertTrue;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.Endpoint;
+import org.jdapl.dat.EventHandler;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.Effort;
+import org.jdapl.tests.support.MemoryKind;
+import org.jdapl.tests.support.Side;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+
+/** Threads post, poll, wait and touch memory while another closes what they use. */
+public final class CloseRaceFaults extends FaultCase {
+    private static final int LENGTH = 40_000;
+
+    /** What is closed. */
+    public enum Victim {
+        ENDPOINT,
+        REGION,
+        PEERS_REGION,
+        DISPATCHER,
+        ZONE,
+        ADAPTER
+    }
+
+    @DataProvider
+    public static Object[][] victims() {
+        return Stream.of(Effort.CHOSEN == Effort.EMULATED ? devices() : entries())
+                .flatMap(entry -> Stream.of(Victim.values()).map(victim -> new Object[] {entry, victim}))
+                .toArray(Object[][]::new);
+    }
+
+    @Test(dataProvider = "victims")
+    public void everyCallEndsAndEveryPostCompletesOnce(String entry, Victim victim) {
+        Random random = new Random(SEED);
+        for (int round = 0; round < Effort.of(6, 60, 1000); round++) {
+            try (Side near = victim == Victim.ADAPTER ? Side.open(entry) : newSide(entry, "near");
+                    Side far = newSide(entry, "far")) {
+                race(near, far, victim, MemoryKind.values()[round % 3], random);
+            }
+        }
+    }
+
+    @Test(dataProvider = "devices")
+    public void handlerThatThrowsOrClosesItsDispatcherLosesNoEvent(String entry) {
+        try (Side near = newSide(entry, "near");
+                Side far = newSide(entry, "far")) {
+            near.connect(far);
+            for (int cookie = 0; cookie < 10; cookie++) {
+                near.endpoint().postRdmaWrite(near.memory(), 0, 8, far.memory().remote(), 0, cookie);
+            }
+            near.receive(8, 10);
+            until("the writes have completed", () -> near.events().size() == 10);
+            List<Object> seen = new ArrayList<>();
+            EventHandler handler = event -> {
+                seen.add(event.type() == EventType.COMPLETION ? event.cookie() : event.type());
+                if (seen.size() == 5) {
+                    near.events().close();
+                } else if (seen.size() < 4) {
+                    throw new IllegalStateException("the application's own");
+                }
+            };
+            for (int i = 0; i < 3; i++) {
+                assertThrows(IllegalStateException.class, () -> near.events().poll(handler, 100));
+            }
+            near.events().poll(handler, 100);
+            assertEquals(seen.toString(), "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, DISCONNECTED]");
+        }
+    }
+
+    private static void race(Side near, Side far, Victim victim, MemoryKind kind, Random random) {
+        LocalMemoryRegion memory = near.useMemory(kind, LENGTH);
+        RemoteRegion remote = far.useTarget(kind, LENGTH).remote();
+        RemoteRegion ours = near.useTarget(kind, LENGTH).remote();
+        LocalMemoryRegion target = near.memory();
+        ByteBuffer view = target.view(0, LENGTH);
+        near.connect(far);
+        Endpoint endpoint = near.endpoint();
+        Ledger books = new Ledger();
+        Ledger peersBooks = new Ledger();
+        AtomicBoolean over = new AtomicBoolean();
+        List<Thread> threads = new CopyOnWriteArrayList<>();
+        List<Background<Void>> users = Stream.<Use>of(
+                        () -> {
+                            books.post(cookie -> endpoint.tryPostRdmaWrite(
+                                    memory, 0, 1 + cookie * 997 % LENGTH, remote, 0, cookie, DEFAULT));
+                            books.post(cookie -> endpoint.tryPostRdmaRead(
+                                    target, 0, 1 + cookie * 991 % LENGTH, remote, 0, cookie, DEFAULT));
+                            books.post(cookie -> endpoint.tryPostReceive(target, 0, LENGTH, cookie, DEFAULT));
+                        },
+                        () -> near.events().await(books, 8, PATIENCE),
+                        () -> {
+                            view.putLong(LENGTH - 8, view.getLong(0));
+                            target.put(0, memory, 100, 5000);
+                        },
+                        () -> {
+                            peersBooks.post(cookie -> far.endpoint()
+                                    .tryPostSend(far.memory(), 0, 1 + cookie * 983 % LENGTH, cookie, DEFAULT));
+                            peersBooks.post(cookie ->
+                                    far.endpoint().tryPostRdmaWrite(far.memory(), 0, LENGTH, ours, 0, cookie, DEFAULT));
+                            far.events().poll(peersBooks, 8);
+                        })
+                .map(use -> Background.<Void>call(() -> repeat(use, over, threads)))
+                .toList();
+
+        int warm = random.nextInt(30);
+        until("they are under way", () -> threads.size() == users.size() && books.successes() >= warm);
+        Background<Void> stall = random.nextInt(3) == 0
+                ? Stall.briefly(threads.get(random.nextInt(threads.size())))
+                : Background.run(() -> {});
+        switch (victim) {
+            case ENDPOINT -> endpoint.close();
+            case REGION -> target.close();
+            case PEERS_REGION -> far.memory().close();
+            case DISPATCHER -> near.events().close();
+            case ZONE -> near.zone().close();
+            case ADAPTER -> near.adapter().close();
+        }
+        if (random.nextInt(10) == 0) {
+            System.gc();
+        }
+        stall.result();
+        over.set(true);
+        endpoint.close();
+        far.endpoint().close();
+        // A closed dispatcher must end its wait unasked.
+        if (!near.events().isClosed()) {
+            near.events().wakeUp();
+        }
+        users.forEach(user -> user.result(PATIENCE.dividedBy(2)));
+        peersBooks.settle(far.events());
+        if (!near.events().isClosed()) {
+            books.settle(near.events());
+        }
+    }
+
+    private interface Use {
+        void once() throws InterruptedException;
+    }
+
+    private static Void repeat(Use use, AtomicBoolean over, List<Thread> threads) throws InterruptedException {
+        threads.add(Thread.currentThread());
+        while (!over.get()) {
+            try {
+                use.once();
+            } catch (DatException e) {
+                assertTrue(
+                        Set.of(ReturnType.INVALID_HANDLE, ReturnType.ABORT, ReturnType.INVALID_STATE)
+                                .contains(e.type()),
+                        e.toString());
+            }
+            // There are more threads than CPUs.
+            Thread.yield();
+        }
+        return null;
+    }
+}
