@@ -197,7 +197,7 @@ public final class BadByteFaults extends FaultCase {
         // A damaged sequence number looks like a peer that has stopped writing, so there need be no end.
         for (long start = System.nanoTime();
                 books.successes() < 12 && !books.hasEnded() && System.nanoTime() - start < 10_000_000;
-                Thread.yield()) {
+                Stall.giveWay()) {
             client.events().poll(books, 16);
             server.events().poll(peersBooks, 16);
         }

@@ -56,7 +56,7 @@ public final class CloseRaceFaults extends FaultCase {
         for (int round = 0; round < Effort.of(6, 60, 1000); round++) {
             try (Side near = victim == Victim.ADAPTER ? Side.open(entry) : newSide(entry, "near");
                     Side far = newSide(entry, "far")) {
-                race(near, far, victim, MemoryKind.values()[round % 3], random);
+                race(near, far, victim, List.of(MemoryKind.values()).get(round % 3), random);
             }
         }
     }
@@ -169,8 +169,7 @@ public final class CloseRaceFaults extends FaultCase {
                                 .contains(e.type()),
                         e.toString());
             }
-            // There are more threads than CPUs.
-            Thread.yield();
+            Stall.giveWay();
         }
         return null;
     }

@@ -39,4 +39,8 @@ final class Stall {
             throw new LinkageError("cannot stop a thread", e);
         }
     }
+
+/** For a loop that spins where there are more threads than CPUs. */
+@SuppressWarnings("ThreadPriorityCheck") // Only speed depends on it.
+static void giveWay() { Thread.yield(); }
 }
