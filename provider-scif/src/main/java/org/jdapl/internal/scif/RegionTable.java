@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** This adapter's regions and windows, and the keys that they get. */
 final class RegionTable {
+    /** What an application can count on. The other slots are the empty one and the handshake's. */
+    static final int MAX_KEYS = KeyTable.SLOTS - 16;
+
     /** Freed slots wait in line behind this many, so that a key comes again only after millions of regions. */
     private static final int RESTING_SLOTS = 1024;
 
@@ -67,7 +70,8 @@ final class RegionTable {
         if (old == null) {
             throw new DatException(
                     ReturnType.INSUFFICIENT_RESOURCES,
-                    "an adapter on scif0 has at most " + (KeyTable.SLOTS - 1) + " memory regions and windows");
+                    "an adapter on scif0 has room for " + MAX_KEYS
+                            + " memory regions and windows besides its own; close some");
         }
         return (old & -GENERATIONS) | ((old + 1) & (GENERATIONS - 1));
     }

@@ -65,9 +65,9 @@ final class ScifDevice implements Device {
                     Integer.MAX_VALUE,
                     MAX_QUEUE_PAIR - FIRST_QUEUE_PAIR,
                     Bell.MAX_QUEUES - OWN_QUEUES,
-                    KeyTable.SLOTS - 1,
+                    RegionTable.MAX_KEYS,
                     MAX_REGION,
-                    KeyTable.SLOTS - 1,
+                    RegionTable.MAX_KEYS,
                     Integer.MAX_VALUE,
                     MAX_DEPTH,
                     MAX_SEGMENTS));
@@ -137,8 +137,8 @@ final class ScifDevice implements Device {
         if (index == Bell.MAX_QUEUES) {
             throw new DatException(
                     ReturnType.INSUFFICIENT_RESOURCES,
-                    "an adapter on scif0 has at most " + Bell.MAX_QUEUES
-                            + " dispatchers, its own included; close some");
+                    "an adapter on scif0 has room for " + (Bell.MAX_QUEUES - OWN_QUEUES)
+                            + " dispatchers besides its own; close some");
         }
         ScifCompletionQueue queue = new ScifCompletionQueue(this, index, lock);
         queueIndexes.set(index);

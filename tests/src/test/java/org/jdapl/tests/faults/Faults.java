@@ -1,5 +1,6 @@
 package org.jdapl.tests.faults;
 
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jdapl.tests.support.SuiteRunner;
 
@@ -14,16 +15,18 @@ public final class Faults {
         "TruncationFaults",
         "SurroundingFaults",
         "ShortageFaults",
+        "LimitFaults",
         "LeakFaults"
     };
 
     private Faults() {}
 
     public static void main(String[] classes) {
-        // Only scif0 goes into containers.
+        // Only scif0 goes into containers, and only its limits are ours.
         boolean sharesMemory = FaultCase.sharedMemory().length > 0;
         String[] all = Stream.of(ALL)
-                .filter(name -> sharesMemory || !name.equals("SurroundingFaults"))
+                .filter(name -> sharesMemory
+                        || !Set.of("SurroundingFaults", "LimitFaults").contains(name))
                 .toArray(String[]::new);
         System.exit(SuiteRunner.run(Faults.class, classes.length == 0 ? all : classes));
     }

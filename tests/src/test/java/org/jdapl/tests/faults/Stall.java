@@ -40,7 +40,9 @@ final class Stall {
         }
     }
 
-/** For a loop that spins where there are more threads than CPUs. */
-@SuppressWarnings("ThreadPriorityCheck") // Only speed depends on it.
-static void giveWay() { Thread.yield(); }
+    /** For a loop that spins where there are more threads than CPUs. */
+    @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on it.
+    static void giveWay() {
+        Thread.yield();
+    }
 }
