@@ -62,7 +62,7 @@ public final class Contact {
      * Makes one from the address of a datagram endpoint and the number of its port. It keeps the GID only where the LID is not
      * enough: on RoCE, and on subnets that are set up for routers.
      */
-    public static Contact of(IaAddress endpoint, int port) {
+    static Contact of(IaAddress endpoint, int port) {
         MessengerOptions.inRange("the port", port, 1, 255);
         boolean needsGid =
                 endpoint.lid() == 0 || ByteBuffer.wrap(endpoint.gid()).getLong() != DEFAULT_SUBNET;
@@ -70,7 +70,7 @@ public final class Contact {
     }
 
     /** Returns the address of the messenger's endpoint. */
-    public IaAddress address() {
+    IaAddress address() {
         return IaAddress.ofFabric(lid, queuePair, gid, 0);
     }
 

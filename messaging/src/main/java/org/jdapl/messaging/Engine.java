@@ -11,6 +11,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.apache.logging.log4j.LogManager;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.messaging.MessagingException.Reason;
@@ -37,7 +39,7 @@ final class Engine implements Port.Listener {
             1,
             TimeUnit.SECONDS,
             new LinkedBlockingQueue<>(),
-            task -> daemon("messenger-route", task));
+            task -> new OwnThread("messenger-route", task));
 
     /** The time of this turn. */
     long now = System.nanoTime();
@@ -45,7 +47,7 @@ final class Engine implements Port.Listener {
     /** How many frames the links hold for their turn. */
     int heldFrames;
 
-    private final Thread thread = daemon("messenger", this::run);
+    private final Thread thread = new OwnThread("messenger", this::run);
     private final Queue<Command> commands = new ConcurrentLinkedQueue<>();
 
     /** Whether the thread is sure to look at the commands before it next waits. */
@@ -122,7 +124,8 @@ final class Engine implements Port.Listener {
                 new MessagingException(Reason.CLOSED, "the messenger " + hello.name() + " is closed");
         submit(() -> beginToClose(cause), unused -> {});
         boolean interrupted = false;
-        while (Thread.currentThread() != thread && thread.isAlive()) {
+        // Two that closed each other from their callbacks would wait for ever.
+        while (!(Thread.currentThread() instanceof OwnThread) && thread.isAlive()) {
             try {
                 thread.join();
             } catch (InterruptedException e) {
@@ -161,7 +164,11 @@ final class Engine implements Port.Listener {
             for (long wait = work(); !closing || (!links.isEmpty() && now - lingerEnd < 0); wait = work()) {
                 await(closing ? Math.min(wait, lingerEnd - now) : wait);
             }
-        } catch (RuntimeException | InterruptedException | Error e) {
+        } catch (RuntimeException | Error e) {
+            // A closed adapter is the application's own doing.
+            if (!(e instanceof DatException)) {
+                LogManager.getLogger("org.jdapl").error("the messenger {} has stopped", hello.name(), e);
+            }
             if (!closing) {
                 beginToClose(new MessagingException(
                         Reason.CLOSED, "the messenger " + hello.name() + " has stopped: " + e.getMessage(), e));
@@ -186,10 +193,14 @@ final class Engine implements Port.Listener {
         return mailbox.hasNews() ? 0 : wait;
     }
 
-    private void await(long nanos) throws InterruptedException {
+    private void await(long nanos) {
         alert.set(false);
         clockIsStale = true;
-        port.await(commands.isEmpty() ? nanos : 0);
+        try {
+            port.await(commands.isEmpty() ? nanos : 0);
+        } catch (InterruptedException ignored) {
+            // A callback has set the flag. Only close ends this thread.
+        }
         alert.lazySet(true);
     }
 
@@ -236,9 +247,10 @@ final class Engine implements Port.Listener {
         }
     }
 
-    private static Thread daemon(String name, Runnable body) {
-        Thread thread = new Thread(null, body, "jdapl-" + name, 0, false);
-        thread.setDaemon(true);
-        return thread;
+    private static final class OwnThread extends Thread {
+        OwnThread(String name, Runnable body) {
+            super(null, body, "jdapl-" + name, 0, false);
+            setDaemon(true);
+        }
     }
 }

@@ -13,8 +13,8 @@ enum Farewell {
             4,
             Reason.PEER_RESTARTED,
             "has given up on this messenger, or has taken another of the same name for its restart"),
-    NAME_TAKEN(5, Reason.PEER_LEFT, "has the same name as this messenger"),
-    TABLE_FULL(6, Reason.PEER_LEFT, "has as many peers as its maxPeers allows"),
+    NAME_TAKEN(5, Reason.REFUSED, "has the same name as this messenger"),
+    TABLE_FULL(6, Reason.REFUSED, "has as many peers as its maxPeers allows"),
     BROKEN(7, Reason.BROKEN, "has found a fault in the exchange");
 
     final int code;

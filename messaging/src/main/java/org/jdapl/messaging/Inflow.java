@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one link receives: frames, put in order and joined into messages. */
 final class Inflow {
-    /** The most frames that all links of a messenger hold for their turn. Others are dropped, and come again. */
+    /** The most frames that all links hold for their turn, of which blocked links get half. Others are dropped, and come again. */
     static final int MOST_HELD = 1024;
 
     private final Engine engine;
@@ -54,7 +54,7 @@ final class Inflow {
             engine.tally.add(MessengerCounter.DUPLICATES, 1);
         } else if (index == 0 && take(frame)) {
             takeHeld();
-        } else if (link.isOpen() && engine.heldFrames < MOST_HELD) {
+        } else if (link.isOpen() && engine.heldFrames < (blocked ? MOST_HELD / 2 : MOST_HELD)) {
             waiting = waiting.length == 0 ? new Packet[Outflow.WINDOW] : waiting;
             waiting[frame.number() & (Outflow.WINDOW - 1)] = frame.copy();
             held |= 1L << index;

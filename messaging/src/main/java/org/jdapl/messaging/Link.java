@@ -287,7 +287,12 @@ final class Link implements Mailbox.Source {
                 engine.links.makeReady(this);
                 return;
             }
-            writeNext();
+            try {
+                writeNext();
+            } catch (InternalError fault) {
+                engine.onUnreadable(this);
+                continue;
+            }
             engine.tally.add(MessengerCounter.DATAGRAMS_SENT, 1);
             engine.port.post(this, handle);
             if (state == State.LEAVING && goodbyesLeft == 0 && !goodbyeDue) {

@@ -179,5 +179,11 @@ final class Links {
                 watchSoon();
             }
         }
+        engine.peers.callUnlinked(awaited);
+    }
+
+    /** Finds out which peers have died while idle. */
+    void checkOnAll() {
+        byId.values().stream().filter(Link::isOpen).forEach(Link::checkOnPeer);
     }
 }

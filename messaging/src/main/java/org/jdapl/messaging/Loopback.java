@@ -45,8 +45,14 @@ final class Loopback implements Mailbox.Source {
             byte[] bytes = message.length <= limit ? Mailbox.tryAllocate(message.length) : null;
             if (bytes == null) {
                 engine.tally.add(MessengerCounter.MESSAGES_REFUSED, 1);
+            } else if (!message.copyTo(bytes)) {
+                engine.finish(
+                        queue.remove(),
+                        self.failure(
+                                MessagingException.Reason.BROKEN,
+                                "could not read a buffer of its message; was its file truncated?"));
+                continue;
             } else {
-                message.copyTo(bytes);
                 // A receive may have been cancelled since the look above.
                 Mailbox.Ticket ticket = engine.mailbox.admit(want);
                 if (ticket == null) {

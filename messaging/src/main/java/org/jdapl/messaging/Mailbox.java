@@ -129,6 +129,19 @@ final class Mailbox {
         }
     }
 
+    void discard(String peer) {
+        for (Box box : boxes.values()) {
+            box.messages().removeIf(message -> {
+                boolean fromPeer = message.want().sender().name.equals(peer);
+                if (fromPeer) {
+                    refund(message.want());
+                }
+                return fromPeer;
+            });
+        }
+        purge();
+    }
+
     void await(Source source, Want want) {
         blocked.put(source, want);
     }

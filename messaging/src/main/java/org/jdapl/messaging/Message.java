@@ -24,7 +24,7 @@ public final class Message {
         return tag;
     }
 
-    /** Returns a new buffer over its bytes, which are the caller's to keep or change. */
+    /** Returns a new buffer over the one array that holds exactly its bytes, which are the caller's to keep or change. */
     public ByteBuffer payload() {
         return ByteBuffer.wrap(bytes);
     }

@@ -14,11 +14,13 @@ public final class MessagingException extends DatException {
         UNKNOWN_PEER(ReturnType.INVALID_ADDRESS),
         /** The peer has not answered for {@link MessengerOptions#peerTimeout}, or there is no path to it. */
         PEER_UNREACHABLE(ReturnType.INVALID_ADDRESS),
-        /** The peer has closed, removed this messenger from its table, or turned it away. */
+        /** The peer has closed, or removed this messenger from its table. */
         PEER_LEFT(ReturnType.ABORT),
+        /** The peer has turned this messenger away: it has the same name, or its table is full. */
+        REFUSED(ReturnType.ABORT),
         /** A new messenger has taken the peer's name or contact, or the peer has forgotten this one. */
         PEER_RESTARTED(ReturnType.ABORT),
-        /** This side has removed the peer, or changed its contact. */
+        /** This side has removed the peer, or changed its contact or name. */
         PEER_REMOVED(ReturnType.ABORT),
         /** The peer broke the protocol, or this side could not read a buffer that it was sending. */
         BROKEN(ReturnType.INTERNAL_ERROR),
@@ -26,7 +28,7 @@ public final class MessagingException extends DatException {
         TIMED_OUT(ReturnType.ABORT),
         /** The message is above the peer's limit, or its heap had no room. */
         TOO_LARGE(ReturnType.LENGTH_ERROR),
-        /** {@link MessengerOptions#maxPendingSends} are under way. */
+        /** {@link MessengerOptions#maxPendingSends} are under way to that peer. */
         TOO_MANY_SENDS(ReturnType.INSUFFICIENT_RESOURCES),
         /** This messenger is closed, or its adapter is closed or has failed. */
         CLOSED(ReturnType.INVALID_HANDLE);

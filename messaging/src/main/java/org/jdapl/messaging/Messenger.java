@@ -5,7 +5,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Semaphore;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ReturnType;
@@ -25,12 +24,12 @@ public final class Messenger implements AutoCloseable {
     private final String name;
     private final MessengerOptions options;
     private final Engine engine;
-    private final Semaphore sends;
+    private final SendPermits sends;
 
     private Messenger(InterfaceAdapter adapter, String name, MessengerOptions options) {
         this.name = Names.checked(name);
         this.options = options;
-        sends = new Semaphore(options.maxPendingSends());
+        sends = new SendPermits(options.maxPendingSends());
         engine = new Engine(adapter, name, options);
         engine.start();
     }
@@ -67,7 +66,7 @@ public final class Messenger implements AutoCloseable {
 
     /**
      * Adds a peer, or gives it another contact, which fails its pending sends. The name need not be the peer's own. A contact has
-     * one name, so if it is in the table under another, it is renamed. It sends nothing.
+     * one name, so if it is in the table under another, it is renamed, and the receives for the old name fail. It sends nothing.
      *
      * @throws DatException {@code INVALID_PARAMETER} if just one of the two is this messenger's own
      */
@@ -89,7 +88,16 @@ public final class Messenger implements AutoCloseable {
         engine.change(() -> engine.peers.remove(peer));
     }
 
-    /** Returns the peer table as it is now, without this messenger. It waits for the messenger's thread. */
+    /** Drops the messages of a peer, in the table or not, that are held because no receive has asked for them. */
+    public void discardUnexpected(String peer) {
+        Objects.requireNonNull(peer, "peer");
+        engine.change(() -> engine.mailbox.discard(peer));
+    }
+
+    /**
+     * Returns the peer table, without this messenger. It waits for the messenger's thread, so do not call it on another
+     * messenger's. On its own it answers at once, ahead of earlier calls.
+     */
     public Map<String, Contact> peers() {
         return engine.ask(engine.peers::snapshot);
     }
@@ -97,17 +105,18 @@ public final class Messenger implements AutoCloseable {
     /**
      * Sends the bytes between the position and the limit of each buffer as one message. It does not block, and moves no
      * position. Leave the bytes alone until the future completes, as it does when the peer has the message. Cancelling it does not
-     * stop the send.
+     * stop the send. Later sends go on after one that fails as {@code TOO_MANY_SENDS} or {@code TOO_LARGE}.
      *
      * @throws DatException {@code LENGTH_ERROR} above {@link #MAX_MESSAGE_SIZE}
      */
     public CompletableFuture<Void> send(String peer, int tag, ByteBuffer... buffers) {
         Objects.requireNonNull(peer, "peer");
-        Outgoing message = new Outgoing(tag, buffers, sends);
-        if (!sends.tryAcquire()) {
+        Outgoing message = new Outgoing(tag, buffers, () -> sends.giveBack(peer));
+        if (!sends.tryTake(peer)) {
             return CompletableFuture.failedFuture(new MessagingException(
                     MessagingException.Reason.TOO_MANY_SENDS,
-                    this + " has " + options.maxPendingSends() + " sends under way (maxPendingSends); wait for some"));
+                    this + " has " + options.maxPendingSends() + " sends to " + peer
+                            + " under way (maxPendingSends); wait for some"));
         }
         engine.submit(() -> engine.peers.send(peer, message), message::complete);
         return message.future;
@@ -115,13 +124,17 @@ public final class Messenger implements AutoCloseable {
 
     /**
      * Takes the next message with a tag from any peer. Receives that match the same message are served in order. One that is
-     * cancelled or times out ({@link CompletableFuture#orTimeout}) loses no message; one that is only given up on still takes one.
+     * cancelled or times out ({@link CompletableFuture#orTimeout}) loses no message; one that is only given up on still takes one, as
+     * does one where only a dependent future has the timeout. A long message takes its receive when it begins to arrive.
      */
     public CompletableFuture<Message> receive(int tag) {
         return post(null, tag);
     }
 
-    /** Takes the next message with a tag from one peer, which need not be known yet. It fails if that peer is lost meanwhile. */
+    /**
+     * Takes the next message with a tag from one peer. It fails if that peer is lost meanwhile. For a name that is not in the table, such
+     * as that of a learnt peer which has left, it waits until one of that name calls.
+     */
     public CompletableFuture<Message> receive(String peer, int tag) {
         return post(Names.checked(peer), tag);
     }
@@ -134,14 +147,14 @@ public final class Messenger implements AutoCloseable {
         return ping.future;
     }
 
-    /** Returns each count, also once it is closed. It waits for the messenger's thread. */
+    /** Returns each count, also once it is closed. It waits as {@link #peers} does. */
     public Map<MessengerCounter, Long> counters() {
         return engine.ask(engine.tally::snapshot);
     }
 
     /**
      * Fails all that is pending, so wait for your sends first. It tells its peers, and waits up to a second for their answers,
-     * unless it is called on the messenger's thread. Closing twice does nothing.
+     * unless it is called on a messenger's thread. Closing twice does nothing.
      */
     @Override
     public void close() {

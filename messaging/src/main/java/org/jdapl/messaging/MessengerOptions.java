@@ -41,7 +41,7 @@ public final class MessengerOptions {
         return maxUnexpectedBytes;
     }
 
-    /** Returns how many sends can be under way. The default is 65,536. */
+    /** Returns how many sends to one peer can be under way. The default is 65,536. */
     public int maxPendingSends() {
         return maxPendingSends;
     }

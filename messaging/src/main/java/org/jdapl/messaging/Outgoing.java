@@ -3,7 +3,6 @@ package org.jdapl.messaging;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Semaphore;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.ProtectionZone;
@@ -22,7 +21,7 @@ final class Outgoing {
     @Nullable
     MessagingException failure;
 
-    private final Semaphore permits;
+    private final Runnable onEnd;
 
     /** None is empty. */
     private final ByteBuffer[] pieces;
@@ -30,10 +29,11 @@ final class Outgoing {
     private final int[] starts;
     private @Nullable LocalMemoryRegion[] regions = {};
 
-    /** @param permits gets one back at the end */
-    Outgoing(int tag, ByteBuffer[] buffers, Semaphore permits) {
+    private byte[][] scrap = {};
+
+    Outgoing(int tag, ByteBuffer[] buffers, Runnable onEnd) {
         this.tag = tag;
-        this.permits = permits;
+        this.onEnd = onEnd;
         ByteBuffer[] slices = new ByteBuffer[buffers.length];
         int[] offsets = new int[buffers.length];
         int count = 0;
@@ -70,7 +70,11 @@ final class Outgoing {
         }
     }
 
-    /** Adds a range to the packet that a port is writing, and returns how many bytes of it were not copied. */
+    /**
+     * Adds a range to the packet that a port is writing, and returns how many bytes of it were not copied.
+     *
+     * @throws InternalError if a piece is a mapping of a file that has been truncated
+     */
     int addTo(Port port, Packet packet, int offset, int size) {
         int found = Arrays.binarySearch(starts, offset);
         int uncopied = 0;
@@ -80,6 +84,7 @@ final class Outgoing {
             LocalMemoryRegion region = regions.length == 0 ? null : regions[i];
             if (region == null) {
                 packet.append(pieces[i], from, step);
+                raiseFaultOfCopy(pieces[i]);
             } else {
                 port.gather(region, from, step);
                 sendsNeeded = port.posted() + 1;
@@ -90,9 +95,16 @@ final class Outgoing {
         return uncopied;
     }
 
-    void copyTo(byte[] target) {
-        for (int i = 0; i < pieces.length; i++) {
-            pieces[i].get(0, target, starts[i], pieces[i].capacity());
+    /** Tells whether all of it could be read. */
+    boolean copyTo(byte[] target) {
+        try {
+            for (int i = 0; i < pieces.length; i++) {
+                pieces[i].get(0, target, starts[i], pieces[i].capacity());
+                raiseFaultOfCopy(pieces[i]);
+            }
+            return true;
+        } catch (InternalError fault) {
+            return false;
         }
     }
 
@@ -103,11 +115,22 @@ final class Outgoing {
                 region.close();
             }
         }
-        permits.release();
+        onEnd.run();
         if (outcome == null) {
             future.complete(null);
         } else {
             future.completeExceptionally(outcome);
+        }
+    }
+
+    /**
+     * The JVM abandons a copy from pages that are gone, and throws only at its next call into the VM, by when stale bytes would have been sent.
+     * An array whose dimensions the compiler cannot know takes such a call.
+     */
+    private void raiseFaultOfCopy(ByteBuffer source) {
+        if (source.isDirect()) {
+            int rows = scrap.length % 2 + 1;
+            scrap = new byte[rows][0];
         }
     }
 }

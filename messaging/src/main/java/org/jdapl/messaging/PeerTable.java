@@ -4,6 +4,8 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.apache.logging.log4j.LogManager;
@@ -49,13 +51,15 @@ final class PeerTable {
         if (peer == null) {
             peer = new Peer(name, contact);
         }
-        boolean renamed = !peer.name.equals(name);
+        String oldName = peer.name;
         drop(peer);
         peer.name = name;
         peer.contact = contact;
         peer.set = true;
         enter(peer);
-        if (renamed) {
+        engine.links.watchSoon();
+        if (!oldName.equals(name)) {
+            engine.mailbox.fail(oldName, peer.failure(Reason.PEER_REMOVED, "is no longer named " + oldName));
             engine.mailbox.rematch();
         }
     }
@@ -97,6 +101,11 @@ final class PeerTable {
         if (receive.peer() != null) {
             engine.links.watchSoon();
         }
+    }
+
+    /** Calls those of these peers that have no link, since only a link can show that one is dead. */
+    void callUnlinked(Set<String> names) {
+        names.stream().map(byName::get).filter(Objects::nonNull).forEach(this::linkOf);
     }
 
     /** Finds or learns the peer of a link whose other end has proved to be there. Returns null if it is turned away. */
@@ -145,6 +154,7 @@ final class PeerTable {
         Peer earlier = byName.get(name);
         if (name.equals(self.name) || (earlier == null && byName.size() >= engine.options.maxPeers())) {
             link.turnAway(name.equals(self.name) ? Farewell.NAME_TAKEN : Farewell.TABLE_FULL);
+            engine.links.checkOnAll();
             return null;
         }
         Peer peer = new Peer(name, contact);
@@ -194,7 +204,7 @@ final class PeerTable {
     private void tell(Consumer<PeerListener> news) {
         try {
             news.accept(engine.options.listener());
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             LogManager.getLogger("org.jdapl").error("the peer listener of the messenger {} failed", self.name, e);
         }
     }

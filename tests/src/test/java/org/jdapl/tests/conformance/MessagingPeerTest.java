@@ -12,9 +12,13 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
+import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,18 +26,22 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.messaging.Contact;
 import org.jdapl.messaging.Message;
+import org.jdapl.messaging.MessagingException;
 import org.jdapl.messaging.Messenger;
 import org.jdapl.messaging.MessengerCounter;
 import org.jdapl.messaging.MessengerOptions;
 import org.jdapl.tests.support.Relay;
+import org.jdapl.tests.support.Scratch;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -59,12 +67,7 @@ public final class MessagingPeerTest extends MessagingCase {
         exchange(b, a, 10);
         awaitNews("b learnt a");
         assertTrue(
-                a.contact()
-                        .toString()
-                        .matches(
-                                a.contact().address().lid() == 0
-                                        ? "ud://\\d+\\.0\\.\\d+/[0-9a-f:]+"
-                                        : "ud://\\d+\\.\\d+\\.\\d+.*"),
+                a.contact().toString().matches("ud://\\d+\\.(0\\.\\d+/[0-9a-f:]+|[1-9]\\d*\\.\\d+.*)"),
                 a.contact().toString());
     }
 
@@ -218,10 +221,102 @@ public final class MessagingPeerTest extends MessagingCase {
             if (name.equals("b")) {
                 result(send);
             } else {
-                assertFails(send, PEER_LEFT, name.equals("a") ? "same name" : "maxPeers");
+                assertFails(send, MessagingException.Reason.REFUSED, name.equals("a") ? "same name" : "maxPeers");
             }
         }
         assertEquals(a.peers().keySet(), Set.of("b"));
+    }
+
+    @Test
+    public void receiveFindsOutThatAPeerIsDeadWhichItHasNeverHeard() {
+        Messenger a = messenger("a", options -> options.peerTimeout(SHORT));
+        relay(a, messenger("b")).use((from, datagram) -> List.of());
+        assertFails(a.receive("b", 1), PEER_UNREACHABLE);
+    }
+
+    @Test
+    public void receiveForAFormerNameFails() {
+        Messenger a = messenger("a");
+        Messenger b = messenger("b");
+        introduce(a, b);
+        CompletableFuture<Message> receive = a.receive("b", 1);
+        a.setPeer("alias", b.contact());
+        assertFails(receive, PEER_REMOVED, "no longer named b");
+    }
+
+    @Test
+    public void slowPeerUsesUpOnlyItsOwnSends() {
+        Messenger a = messenger("a", options -> options.maxPendingSends(1));
+        Messenger healthy = messenger("c");
+        introduce(a, messenger("b", options -> options.maxUnexpectedBytes(0)));
+        introduce(a, healthy);
+        CompletableFuture<Void> stuck = a.send("b", 1);
+        exchange(a, healthy, 10);
+        assertFalse(stuck.isDone());
+    }
+
+    @Test
+    public void discardingStrayMessagesMakesRoom() {
+        Messenger a = messenger("a", options -> options.maxUnexpectedBytes(1200));
+        Messenger b = messenger("b");
+        Messenger c = messenger("c");
+        introduce(b, a);
+        introduce(c, a);
+        result(b.send("a", 999, bytes(900, 1)));
+        result(c.send("a", 1, bytes(5, 2)));
+        b.close();
+        CompletableFuture<Void> waiting = c.send("a", 1, bytes(500, 3));
+        a.discardUnexpected("b");
+        result(waiting);
+        assertGets(a.receive(1), "c", bytes(5, 2));
+        assertGets(a.receive(1), "c", bytes(500, 3));
+        assertEquals(count(a, MessengerCounter.UNEXPECTED_BYTES), 0);
+    }
+
+    @Test
+    public void truncatedFileFailsItsSendAndLeaksNoEarlierMessage() throws IOException {
+        Messenger a = messenger("a");
+        Messenger b = messenger("b");
+        introduce(a, b);
+        try (Scratch scratch = new Scratch();
+                FileChannel file = FileChannel.open(
+                        Files.write(scratch.directory().resolve("file"), new byte[42]),
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE)) {
+            ByteBuffer gone = file.map(FileChannel.MapMode.READ_ONLY, 0, 42);
+            file.truncate(0);
+            for (int round = 0; round < 5; round++) {
+                exchange(a, b, 42);
+                assertFails(a.send("b", 1, gone), MessagingException.Reason.BROKEN, "truncated");
+                assertFails(a.send("a", 1, gone), MessagingException.Reason.BROKEN, "truncated");
+                Waiting.until("the peer has heard", () -> b.peers().isEmpty());
+            }
+            assertEquals(count(b, MessengerCounter.MESSAGES_RECEIVED), 5);
+            assertEquals(count(a, MessengerCounter.MESSAGES_RECEIVED), 0);
+        }
+    }
+
+    @Test
+    public void callbacksMayInterruptAndCloseEachOther() {
+        Messenger a = messenger("a");
+        Messenger b = messenger("b");
+        introduce(a, b);
+        CompletableFuture<Void> interrupts =
+                b.receive(1).thenRun(() -> Thread.currentThread().interrupt());
+        result(a.send("b", 1));
+        Waiting.until("it has run", interrupts::isDone);
+        exchange(a, b, 10);
+
+        Phaser both = new Phaser(2);
+        List<CompletableFuture<Void>> closes = Stream.of(a, b)
+                .map(each -> each.receive(2).thenRun(() -> {
+                    both.arriveAndAwaitAdvance();
+                    (each == a ? b : a).close();
+                }))
+                .toList();
+        Stream.of(a, b).forEach(each -> each.send(each.name(), 2));
+        closes.forEach(close -> Waiting.until("it has closed the other", close::isDone));
+        assertFails(a.receive(1), MessagingException.Reason.CLOSED);
     }
 
     @Test

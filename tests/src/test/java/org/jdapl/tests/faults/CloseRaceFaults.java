@@ -45,7 +45,7 @@ public final class CloseRaceFaults extends FaultCase {
 
     @DataProvider
     public static Object[][] victims() {
-        return Stream.of(Effort.CHOSEN == Effort.EMULATED ? devices() : entries())
+        return Stream.of(entriesOrDevices())
                 .flatMap(entry -> Stream.of(Victim.values()).map(victim -> new Object[] {entry, victim}))
                 .toArray(Object[][]::new);
     }

@@ -32,6 +32,12 @@ public abstract class FaultCase implements IHookable {
         return Entries.onePerDevice();
     }
 
+    /** Returns all entries, but under emulation one for each device. */
+    @DataProvider
+    public static Object[] entriesOrDevices() {
+        return Effort.CHOSEN == Effort.EMULATED ? devices() : entries();
+    }
+
     /** Returns the entries on scif0, and so none in the guest. */
     @DataProvider
     public static Object[] sharedMemory() {

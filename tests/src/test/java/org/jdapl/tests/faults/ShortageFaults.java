@@ -69,7 +69,7 @@ public final class ShortageFaults extends FaultCase {
     }
 
     /** A real limit would kill the JVM at its next malloc, so the library's own mappings are refused instead. */
-    @Test(dataProvider = "entries")
+    @Test(dataProvider = "entriesOrDevices")
     public void memoryRunsOut(String entry) {
         inChild(
                 entry,

@@ -2,14 +2,18 @@ package org.jdapl.tests.support;
 
 import static org.testng.Assert.assertEquals;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
+import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.Privilege;
@@ -55,8 +59,8 @@ public final class Relay implements AutoCloseable {
                 postReceive(slot);
             }
             messengers[i] =
-                    side.zone().createAddressHandle(both.get(i).contact().address());
-            both.get(i).setPeer(both.get(1 - i).name(), Contact.of(endpoints[i].localAddress(), 1));
+                    side.zone().createAddressHandle(addressOf(both.get(i).contact()));
+            both.get(i).setPeer(both.get(1 - i).name(), contactOf(endpoints[i].localAddress()));
         }
         thread = Background.call(this::run);
     }
@@ -116,5 +120,18 @@ public final class Relay implements AutoCloseable {
 
     private void postReceive(int slot) {
         endpoints[slot / DEPTH].postReceive(inbox, (long) slot * slotBytes, slotBytes, slot);
+    }
+
+    private static IaAddress addressOf(Contact contact) {
+        String[] parts = contact.toString().substring("ud://".length()).split("[./:]", -1);
+        ByteBuffer gid = ByteBuffer.allocate(16);
+        Stream.of(parts).skip(3).forEach(group -> gid.putChar((char) Integer.parseInt(group, 16)));
+        return IaAddress.ofFabric(Integer.parseInt(parts[1]), Integer.parseInt(parts[0]), gid.array(), 0);
+    }
+
+    private static Contact contactOf(IaAddress endpoint) {
+        String groups = HexFormat.of().formatHex(endpoint.gid()).replaceAll("(....)(?!$)", "$1:");
+        return Contact.of("ud://" + endpoint.queuePair() + "." + endpoint.lid() + ".1"
+                + (endpoint.lid() == 0 ? "/" + groups : ""));
     }
 }

@@ -1,6 +1,7 @@
 package org.jdapl.internal.common.core;
 
 import org.jdapl.dat.AdapterAttributes;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.spi.Provider;
 import org.jdapl.dat.spi.RegistryEntry;
@@ -15,6 +16,7 @@ import org.jdapl.internal.common.handshake.HandshakeAttributes;
 import org.jdapl.internal.common.handshake.HandshakeContext;
 import org.jdapl.internal.common.handshake.Locality;
 import org.jdapl.internal.common.handshake.Scheduler;
+import org.jdapl.internal.common.os.Descriptor;
 import org.jdapl.internal.common.os.NativeLibraries;
 import org.jdapl.internal.common.os.Undo;
 
@@ -24,7 +26,11 @@ public abstract class HandshakeProvider implements Provider {
     public final InterfaceAdapter open(RegistryEntry entry) {
         // First, so that a machine where native calls fail gets the cause, whichever call a device would make first.
         NativeLibraries.requireNativeCalls();
-        return new Adapter(entry, this);
+        try {
+            return new Adapter(entry, this);
+        } catch (DatException e) {
+            throw Descriptor.blameShortage(e);
+        }
     }
 
     @Override

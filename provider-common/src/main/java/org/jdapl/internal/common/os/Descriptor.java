@@ -3,9 +3,13 @@ package org.jdapl.internal.common.os;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
 
 /** A file descriptor that is closed exactly once. None is inherited by child processes. */
 public final class Descriptor implements AutoCloseable {
+    private static final int ENOUGH_FOR_AN_OPEN = 16;
+
     private static final int F_DUPFD_CLOEXEC = 1030;
     private static final int F_SETFL = 4;
     private static final int SEEK_END = 2;
@@ -51,6 +55,27 @@ public final class Descriptor implements AutoCloseable {
         int open = number.getAndSet(-1);
         if (open >= 0) {
             Libc.get().close(open);
+        }
+    }
+
+    /** Libraries report a lack of descriptors as a missing device or interface, so a failure with few to spare is put down to that. */
+    public static DatException blameShortage(DatException failure) {
+        if (failure.type() == ReturnType.INSUFFICIENT_RESOURCES) {
+            return failure;
+        }
+        try (Undo probes = new Undo()) {
+            for (int spare = 0; spare < ENOUGH_FOR_AN_OPEN; spare++) {
+                probes.add(open(Path.of("/dev/null"), Libc.O_RDONLY)::close);
+            }
+            return failure;
+        } catch (DatException e) {
+            return e.type() != ReturnType.INSUFFICIENT_RESOURCES
+                    ? failure
+                    : new DatException(
+                            ReturnType.INSUFFICIENT_RESOURCES,
+                            "too many files are open (raise the limit with ulimit -n), which may be why "
+                                    + failure.getMessage(),
+                            failure);
         }
     }
 }
