@@ -7,7 +7,10 @@ public interface DatObject extends AutoCloseable {
     /** Tells whether this object has been closed, directly or along with an object that it depends on. */
     boolean isClosed();
 
-    /** Closes the objects that depend on this one, then this one, without waiting for a peer. May be repeated. */
+    /**
+     * Closes the objects that depend on this one, then this one. May be repeated. It needs no answer from a peer, but on shared memory gives
+     * one that is copying up to half a second to finish.
+     */
     @Override
     void close();
 

@@ -92,7 +92,7 @@ public interface Endpoint extends DatObject {
 
     /**
      * Ends the connection or the attempt abruptly, and flushes what is outstanding ({@code dat_ep_disconnect}). Both
-     * sides get {@link EventType#DISCONNECTED}. Does nothing if it has ended already, or on a datagram endpoint.
+     * sides get {@link EventType#DISCONNECTED}, this one once the peer has answered or been silent for some 3 s. Does nothing if it has ended already, or on a datagram endpoint.
      */
     void disconnect();
 

@@ -5,7 +5,8 @@ import java.util.Set;
 
 /**
  * Registered memory (C's LMR). Offsets count from its start. The accessors use the machine's byte order, check their
- * range, allocate nothing and need no privilege.
+ * range, allocate nothing and need no privilege. On a part of a mapped file that has been truncated they throw {@link InternalError}, perhaps after they
+ * have returned, as any mapped buffer does.
  *
  * <p>Closing it ({@code dat_lmr_free}) revokes all access: operations that still need it fail, and break their
  * connection. Buffers from {@link #view} stay safe to touch, but no longer show allocated or mapped memory. But

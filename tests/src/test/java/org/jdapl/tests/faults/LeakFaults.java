@@ -97,11 +97,13 @@ public final class LeakFaults extends FaultCase {
                     endpoints + " endpoints and " + 10 * endpoints + " regions",
                     many[0] / 1_000_000 + " ms and " + many[1] + " KiB of heap; a quarter as many, "
                             + few[0] / 1_000_000 + " ms and " + few[1] + " KiB");
-            if (Effort.CHOSEN == Effort.SOAK) {
-                assertTrue(
-                        many[0] < 6 * few[0] && many[1] < 5 * few[1],
-                        "four times as many cost far more than four times as much");
-            }
+            // Under emulation there are too few to stand out from the noise.
+            assertTrue(
+                    Effort.CHOSEN == Effort.EMULATED || many[1] < 5 * few[1],
+                    "four times as many hold far more than four times the heap");
+            assertTrue(
+                    Effort.CHOSEN != Effort.SOAK || many[0] < 6 * few[0],
+                    "four times as many take far more than four times as long");
         } finally {
             child.kill();
         }

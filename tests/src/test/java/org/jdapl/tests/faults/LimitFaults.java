@@ -1,16 +1,23 @@
 package org.jdapl.tests.faults;
 
 import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jdapl.dat.DatObject;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.os.MappingQuota;
 import org.jdapl.registry.Dat;
+import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.PeerProcess;
+import org.jdapl.tests.support.Scratch;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -41,6 +48,34 @@ public final class LimitFaults extends FaultCase {
     public void windowsReachTheirLimit(String entry) {
         try (InterfaceAdapter adapter = Dat.open(entry)) {
             assertLimit(adapter.attributes().maxWindows(), adapter.createProtectionZone()::createMemoryWindow);
+        }
+    }
+
+    @Test(dataProvider = "firstOfSharedMemory")
+    public void mappingsAreRefusedWhileTheJvmStillHasSome(String entry) {
+        PeerProcess child = PeerProcess.start(entry, Map.of());
+        try (Scratch scratch = new Scratch()) {
+            String file = scratch.file("page", 4096).toString();
+            child.run(side -> {
+                try (ProtectionZone zone = side.adapter().createProtectionZone()) {
+                    // Where the system allows more mappings than scif0 has keys, those run out first.
+                    assertRefused(
+                            ReturnType.INSUFFICIENT_RESOURCES,
+                            () -> {
+                                while (true) {
+                                    zone.map(Path.of(file));
+                                }
+                            },
+                            MappingQuota.systemLimit()
+                                            < side.adapter().attributes().maxRegions()
+                                    ? "vm.max_map_count"
+                                    : "");
+                    Background.run(System::gc).result();
+                }
+                assertEquals(side.zone().map(Path.of(file)).length(), 4096);
+            });
+        } finally {
+            child.kill();
         }
     }
 

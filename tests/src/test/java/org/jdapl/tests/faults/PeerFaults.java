@@ -19,6 +19,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.IntStream;
 import org.jdapl.dat.Capability;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EndpointState;
 import org.jdapl.dat.Event;
@@ -26,10 +27,12 @@ import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.registry.Dat;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Effort;
+import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.SharedAdapters;
@@ -123,10 +126,25 @@ public final class PeerFaults extends FaultCase {
             killed.set(true);
             peer.kill();
             thread.result();
-            survivor.adapter().createPublicServicePoint(peersQualifier, survivor.events());
+            if (Entries.isProxied(entry)) {
+                // The proxy holds it, until it has noticed the death.
+                until("the qualifier is free", () -> listensOn(peersQualifier, survivor));
+            } else {
+                assertTrue(listensOn(peersQualifier, survivor), "the dead peer's qualifier is still in use");
+            }
             return rounds.timedOut ? 0 : Math.max(0, rounds.endedAt - start);
         } finally {
             peer.kill();
+        }
+    }
+
+    private static boolean listensOn(long qualifier, Side side) {
+        try {
+            side.adapter().createPublicServicePoint(qualifier, side.events());
+            return true;
+        } catch (DatException e) {
+            assertEquals(e.type(), ReturnType.CONN_QUAL_IN_USE, e.getMessage());
+            return false;
         }
     }
 

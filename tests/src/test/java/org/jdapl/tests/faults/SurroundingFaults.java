@@ -7,6 +7,7 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.jdapl.dat.RemoteRegion;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Jvm;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.Proc;
 import org.jdapl.tests.support.Scratch;
@@ -85,6 +87,22 @@ public final class SurroundingFaults extends FaultCase {
             Map<String, String> shared =
                     Map.of("JDAPL_SCIF_DIR", scratch.directory().toString());
             assertPairWorks(start(words(AS_USER + 65534), shared), start(words(AS_USER + 65533), shared));
+        }
+    }
+
+    @Test
+    public void firstOpenWorksOnAnInterruptedThreadAndKeepsItsFlag() throws IOException {
+        ProcessBuilder command =
+                Jvm.command(InterruptedStart.class.getName()).redirectError(ProcessBuilder.Redirect.INHERIT);
+        command.command().add(ENTRY);
+        Process child = command.start();
+        try {
+            assertEquals(
+                    Background.call(child.inputReader(StandardCharsets.UTF_8)::readLine)
+                            .result(),
+                    ENTRY + " true");
+        } finally {
+            child.destroyForcibly();
         }
     }
 

@@ -54,6 +54,7 @@ final class World implements AutoCloseable {
         UNCONNECTED,
         CONNECTING,
         CONNECTED,
+        DISCONNECTING,
         DISCONNECTED,
         BROKEN,
         EACH_CLOSED_TWICE,
@@ -238,6 +239,11 @@ final class World implements AutoCloseable {
         }
         switch (state) {
             case UNCONNECTED, CONNECTING, CONNECTED -> {}
+            case DISCONNECTING -> {
+                // The peer has no receive for it.
+                near.send(8, 2);
+                near.endpoint().disconnectGracefully(Duration.ofDays(1));
+            }
             case DISCONNECTED, BROKEN -> {
                 if (state == State.BROKEN) {
                     near.endpoint().postRdmaWrite(near.memory(), 0, 8, far.forbiddenMemory(), 0, 2);

@@ -26,13 +26,19 @@ public final class Mapping {
 
     private final long address;
     private final long length;
+    private final Range range;
     private final Cleaner.Cleanable unmapper;
 
     private Mapping(long length, int protection, int flags, int fd, long offset) {
-        long start = reserve(length, protection, flags, fd, offset);
-        this.address = start;
+        MappingQuota.take();
+        try (Undo undo = new Undo()) {
+            undo.add(MappingQuota::giveBack);
+            address = reserve(length, protection, flags, fd, offset);
+            undo.commit();
+        }
         this.length = length;
-        this.unmapper = CLEANER.register(this, () -> Libc.get().munmap(start, length));
+        range = new Range(address, length);
+        unmapper = CLEANER.register(this, range::unmap);
     }
 
     /** Retired ranges wait for the collector, which a program that makes no garbage never runs. */
@@ -101,6 +107,8 @@ public final class Mapping {
         int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE;
         try {
             NativeLibraries.wide().mmap(address, length, PROT_READ_WRITE, flags, -1, 0);
+            // The kernel merges retired neighbours.
+            range.leaveQuota();
         } finally {
             Reference.reachabilityFence(this);
         }
@@ -113,4 +121,28 @@ public final class Mapping {
 
     /** The cleaner holds this mapping through this action for as long as a view lives. */
     private void keepAlive() {}
+
+    /** What outlives a mapping, for the cleaner. */
+    private static final class Range {
+        private final long start;
+        private final long bytes;
+        private boolean counted = true;
+
+        Range(long start, long bytes) {
+            this.start = start;
+            this.bytes = bytes;
+        }
+
+        void unmap() {
+            Libc.get().munmap(start, bytes);
+            leaveQuota();
+        }
+
+        synchronized void leaveQuota() {
+            if (counted) {
+                counted = false;
+                MappingQuota.giveBack();
+            }
+        }
+    }
 }

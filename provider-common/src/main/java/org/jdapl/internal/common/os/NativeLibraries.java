@@ -1,6 +1,7 @@
 package org.jdapl.internal.common.os;
 
 import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicReference;
 import jnr.ffi.LibraryLoader;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
@@ -12,6 +13,7 @@ public final class NativeLibraries {
 
     private static volatile @Nullable Libc libc;
     private static volatile Libc.@Nullable Wide wide;
+    private static volatile boolean stubLoaded;
 
     private NativeLibraries() {}
 
@@ -66,15 +68,30 @@ public final class NativeLibraries {
                     ReturnType.MODEL_NOT_SUPPORTED,
                     "jdapl runs on Linux on x86-64 or aarch64, not on " + system + " on " + architecture);
         }
-        try {
-            com.kenai.jffi.MemoryIO.getInstance().getDirectBufferAddress(ByteBuffer.allocateDirect(1));
-        } catch (LinkageError e) {
+        LinkageError failure = stubLoaded ? null : loadStub();
+        if (failure != null) {
             throw new DatException(
                     ReturnType.INTERNAL_ERROR,
                     "JNR-FFI cannot unpack and load its native stub in "
                             + System.getProperty("jffi.extract.dir", System.getProperty("java.io.tmpdir"))
                             + "; if that is read-only or noexec, name another directory with -Djffi.extract.dir",
-                    e);
+                    failure);
         }
+    }
+
+    /** JNR-FFI tries once in a JVM's life, and an interrupt fails that try, so it gets a thread that no one interrupts. */
+    private static @Nullable LinkageError loadStub() {
+        AtomicReference<@Nullable LinkageError> failure = new AtomicReference<>();
+        Thread loader = Threads.daemon("native-set-up", () -> {
+            try {
+                com.kenai.jffi.MemoryIO.getInstance().getDirectBufferAddress(ByteBuffer.allocateDirect(1));
+                stubLoaded = true;
+            } catch (LinkageError e) {
+                failure.set(e);
+            }
+        });
+        loader.start();
+        Threads.join(loader);
+        return failure.get();
     }
 }

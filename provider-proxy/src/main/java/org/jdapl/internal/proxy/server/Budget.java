@@ -1,15 +1,12 @@
 package org.jdapl.internal.proxy.server;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.os.Libc;
+import org.jdapl.internal.common.os.MappingQuota;
 
 /**
  * What all clients share of the proxy's process, whose JVM would die if that ran out. No client may hold more than is left, and no
@@ -17,7 +14,6 @@ import org.jdapl.internal.common.os.Libc;
  */
 final class Budget {
     private static final int SC_OPEN_MAX = 4;
-    private static final long USUAL_MAP_COUNT = 65_530;
     private static final int USER_FACTOR = 3;
 
     private final Map<Integer, Cost> byUser = new HashMap<>();
@@ -30,21 +26,13 @@ final class Budget {
     /** The rest is for the JVM, and for what devices take unseen. */
     static Budget ofThisProcess() {
         return new Budget(new Cost(
-                maxMapCount() / 4 * 3,
+                MappingQuota.systemLimit() / 4 * 3,
                 Libc.get().sysconf(SC_OPEN_MAX) / 4 * 3,
                 Runtime.getRuntime().maxMemory() / 2));
     }
 
     Account open(int user) {
         return new Account(user);
-    }
-
-    private static long maxMapCount() {
-        try (Stream<String> lines = Files.lines(Path.of("/proc/sys/vm/max_map_count"))) {
-            return lines.mapToLong(Long::parseLong).findFirst().orElse(USUAL_MAP_COUNT);
-        } catch (IOException hidden) {
-            return USUAL_MAP_COUNT;
-        }
     }
 
     /** One client's part. Any thread may use it, with any lock. */
