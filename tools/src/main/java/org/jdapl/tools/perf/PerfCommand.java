@@ -169,7 +169,7 @@ public final class PerfCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    private void measure(Timekeeper leader, List<Integer> chosen, String entry) throws InterruptedException {
+    private void measure(Timekeeper timekeeper, List<Integer> chosen, String entry) throws InterruptedException {
         Report report = new Report(command.commandLine().getOut(), json, chosen.size() > 1);
         boolean warned = false;
         double seconds = duration == null ? 1 : duration;
@@ -178,14 +178,14 @@ public final class PerfCommand implements Callable<Integer> {
                 int size = chosen.get(i);
                 String stage = test + ", " + size + " bytes (" + (i + 1) + " of " + chosen.size() + "): ";
                 progress.show(stage + "warming up");
-                if (!leader.warmUp(size, (long) (warmUp * NANOS_PER_SECOND)) && !warned) {
+                if (!timekeeper.warmUp(size, (long) (warmUp * NANOS_PER_SECOND)) && !warned) {
                     warned = true;
                     progress.clear();
                     ErrorReport.note(command, "the JIT compiler may not have settled; a longer --warmup would tell");
                 }
                 progress.show(stage + "measuring");
-                Result result = leader.measure(
-                        size, iterations == null ? leader.stepsIn(seconds * NANOS_PER_SECOND) : iterations);
+                Result result = timekeeper.measure(
+                        size, iterations == null ? timekeeper.stepsIn(seconds * NANOS_PER_SECOND) : iterations);
                 progress.clear();
                 report.print(result.fields(entry));
             }
