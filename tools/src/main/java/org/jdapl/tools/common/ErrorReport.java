@@ -17,7 +17,7 @@ public final class ErrorReport {
         if (failure instanceof Failure || failure instanceof DatException) {
             note(command.getCommandSpec(), String.valueOf(failure.getMessage()));
         } else {
-            failure.printStackTrace(command.getErr());
+            failure.printStackTrace(new TraceWriter(command.getErr()));
             command.getErr().flush();
         }
         return ExitCode.SOFTWARE;
@@ -35,7 +35,7 @@ public final class ErrorReport {
 
     /** Prints a line on standard error, under the command's name. */
     public static void note(CommandSpec command, String message) {
-        command.commandLine().getErr().println(command.qualifiedName() + ": " + Text.printable(message));
+        Text.printLine(command.commandLine().getErr(), command.qualifiedName() + ": " + message);
     }
 
     /** Refuses an option whose value lies outside a range, both ends included. */
@@ -43,6 +43,23 @@ public final class ErrorReport {
         if (value < least || value > most) {
             String limit = value < least ? "at least " + least : "at most " + most;
             throw new ParameterException(command.commandLine(), option + " must be " + limit + ", not " + value);
+        }
+    }
+
+    /** Escapes each line of a stack trace but for its indentation. A throwable hands over each with its whole message. */
+    private static final class TraceWriter extends PrintWriter {
+        TraceWriter(PrintWriter err) {
+            super(err);
+        }
+
+        @Override
+        public void println(Object line) {
+            String text = String.valueOf(line);
+            int indent = 0;
+            while (text.startsWith("\t", indent)) {
+                indent++;
+            }
+            println(text.substring(0, indent) + Text.printable(text.substring(indent)));
         }
     }
 }

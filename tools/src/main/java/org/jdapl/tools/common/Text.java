@@ -1,7 +1,9 @@
 package org.jdapl.tools.common;
 
+import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Locale;
 import org.jdapl.dat.Event;
 
@@ -9,20 +11,33 @@ import org.jdapl.dat.Event;
 public final class Text {
     private Text() {}
 
-    /** Escapes what could move the cursor, hide text or forge a line. Whatever a peer sent goes through here. */
+    /** Escapes what could move the cursor, hide text or forge a line. Doing so twice changes nothing more. */
     public static String printable(String text) {
         StringBuilder escaped = new StringBuilder(text.length());
-        for (int i = 0; i < text.length(); i++) {
-            char c = text.charAt(i);
-            if (c == '\n') {
+        for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
+            int codePoint = text.codePointAt(i);
+            if (codePoint == '\n') {
                 escaped.append("\\n");
-            } else if (Character.isISOControl(c) || Character.getType(c) == Character.FORMAT) {
-                escaped.append("\\u").append(HexFormat.of().toHexDigits(c));
+            } else if (needsEscape(codePoint)) {
+                for (char unit : Character.toChars(codePoint)) {
+                    escaped.append("\\u").append(HexFormat.of().toHexDigits(unit));
+                }
             } else {
-                escaped.append(c);
+                escaped.appendCodePoint(codePoint);
             }
         }
         return escaped.toString();
+    }
+
+    /** Prints a line, escaped. Any that may hold text from a peer, a proxy or a file goes through here. */
+    public static void printLine(PrintWriter out, String line) {
+        out.println(printable(line));
+    }
+
+    /** Prints lines likewise, and flushes them. */
+    public static void printLines(PrintWriter out, List<String> lines) {
+        lines.forEach(line -> printLine(out, line));
+        out.flush();
     }
 
     /** Decodes the UTF-8 that comes before the first NUL, or all of it if there is none. */
@@ -47,5 +62,14 @@ public final class Text {
     @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency of its own.
     public static String format(String format, Object... values) {
         return String.format(Locale.ROOT, format, values);
+    }
+
+    private static boolean needsEscape(int codePoint) {
+        int type = Character.getType(codePoint);
+        return type == Character.CONTROL
+                || type == Character.FORMAT
+                || type == Character.SURROGATE
+                || type == Character.LINE_SEPARATOR
+                || type == Character.PARAGRAPH_SEPARATOR;
     }
 }

@@ -5,7 +5,7 @@ import java.io.PrintWriter;
 /** Standard output in the manner of C's dtestcm and dtestsrq, whose lines start with a blank. */
 public record Transcript(PrintWriter out, boolean verbose) {
     public void say(String line) {
-        out.println(" " + line);
+        Text.printLine(out, " " + line);
     }
 
     public void trace(String line) {

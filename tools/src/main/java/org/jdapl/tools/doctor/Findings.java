@@ -55,7 +55,7 @@ final class Findings {
     }
 
     private void print(String level, String text) {
-        out.println(Text.format("%-8s %s", level, Text.printable(text)));
+        Text.printLine(out, Text.format("%-8s %s", level, text));
         out.flush();
     }
 }

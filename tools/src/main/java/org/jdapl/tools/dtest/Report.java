@@ -21,7 +21,7 @@ final class Report {
     }
 
     void say(String line) {
-        out.println(pid + " " + line);
+        Text.printLine(out, pid + " " + line);
     }
 
     void trace(String line) {
@@ -34,8 +34,7 @@ final class Report {
     void contents(String name, LocalMemoryRegion buffer, String suffix) {
         byte[] start = new byte[(int) Math.min(LONGEST_STRING, buffer.length())];
         buffer.get(0, start);
-        say(role + ": " + name + " buffer contains: "
-                + Text.printable(Text.beforeNul(start).stripTrailing()) + suffix);
+        say(role + ": " + name + " buffer contains: " + Text.beforeNul(start).stripTrailing() + suffix);
     }
 
     void pingPong(String kind, int rounds, int length, long nanos) {

@@ -2,6 +2,7 @@ package org.jdapl.tools.dtestx;
 
 import java.io.PrintWriter;
 import org.jdapl.dat.Counters;
+import org.jdapl.tools.common.Text;
 
 /** Standard output. Scripts read the verdicts, so those are as C prints them. */
 final class Report {
@@ -14,7 +15,7 @@ final class Report {
     }
 
     void say(String line) {
-        out.println(line);
+        Text.printLine(out, line);
     }
 
     void trace(String line) {

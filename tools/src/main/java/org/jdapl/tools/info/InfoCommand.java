@@ -1,6 +1,5 @@
 package org.jdapl.tools.info;
 
-import java.io.PrintWriter;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
@@ -56,7 +55,7 @@ public final class InfoCommand implements Callable<Integer> {
             if (names || json || entry != null) {
                 throw new ParameterException(command.commandLine(), "--generate takes no other option");
             }
-            print(GeneratedConf.of(new Machine().devices()));
+            Text.printLines(command.commandLine().getOut(), GeneratedConf.of(new Machine().devices()));
             return ExitCode.OK;
         }
         Registry registry = Registry.load();
@@ -78,11 +77,7 @@ public final class InfoCommand implements Callable<Integer> {
     }
 
     private void print(Supplier<Json> object, Supplier<List<String>> lines) {
-        print(json ? List.of(object.get().toString()) : lines.get());
-    }
-
-    private void print(List<String> lines) {
-        PrintWriter out = command.commandLine().getOut();
-        lines.forEach(line -> out.println(Text.printable(line)));
+        Text.printLines(
+                command.commandLine().getOut(), json ? List.of(object.get().toString()) : lines.get());
     }
 }

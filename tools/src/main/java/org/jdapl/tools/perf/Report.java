@@ -39,13 +39,13 @@ final class Report {
             out.println(object);
         } else if (sweep) {
             if (!headed) {
-                out.println(fields.get("test") + " on " + fields.get("entry"));
+                Text.printLine(out, fields.get("test") + " on " + fields.get("entry"));
                 printRow(name -> name);
                 headed = true;
             }
             printRow(name -> String.valueOf(fields.get(name)));
         } else {
-            fields.forEach((name, value) -> out.println(Text.format("%-18s %s", name, value)));
+            fields.forEach((name, value) -> Text.printLine(out, Text.format("%-18s %s", name, value)));
         }
     }
 

@@ -1,6 +1,5 @@
 package org.jdapl.tools.proxy;
 
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -105,8 +104,6 @@ public final class ProxyCommand implements Callable<Integer> {
     }
 
     private void print(List<String> lines) {
-        PrintWriter out = command.commandLine().getOut();
-        lines.forEach(line -> out.println(Text.printable(line)));
-        out.flush();
+        Text.printLines(command.commandLine().getOut(), lines);
     }
 }
