@@ -41,16 +41,6 @@ final class Ledger {
         Arrays.stream(Served.Kind.values()).forEach(kind -> counts.put(kind, new AtomicInteger()));
     }
 
-    static DatException invalid(String what) {
-        return new DatException(ReturnType.INVALID_PARAMETER, "the proxy refuses the request: " + what);
-    }
-
-    static void requireRange(String what, long value, long least, long most) {
-        if (value < least || value > most) {
-            throw invalid(what + " is " + value + ", and not from " + least + " to " + most);
-        }
-    }
-
     static Cost costOfQueue(int depth, int maxSegments) {
         return Cost.ofHeap(Rings.sizeFor(depth) * (PLACE_BYTES + SEGMENT_BYTES * maxSegments));
     }

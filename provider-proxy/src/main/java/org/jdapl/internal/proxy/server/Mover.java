@@ -83,7 +83,7 @@ final class Mover {
 
     /** With the control lock, like the six that follow: returns the queue for a work queue, until {@link #leave}. */
     CompletionQueue join(QueueShape shape) {
-        Ledger.requireRange("the place of a queue", shape.queue(), 0, Board.MAX_QUEUES - 1);
+        Refusals.requireRange("the place of a queue", shape.queue(), 0, Board.MAX_QUEUES - 1);
         Place place = places.computeIfAbsent(shape.queue(), index -> newPlace());
         place.users().incrementAndGet();
         if (shape.waitsForSolicited()) {
@@ -102,7 +102,7 @@ final class Mover {
         Place place = places.get(index);
         if (place != null) {
             if (place.users().get() > 0) {
-                throw Ledger.invalid("the queue is in use");
+                throw Refusals.invalid("the queue is in use");
             }
             places.remove(index);
             lock.run(() -> {

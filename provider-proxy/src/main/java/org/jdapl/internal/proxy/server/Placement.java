@@ -3,7 +3,6 @@ package org.jdapl.internal.proxy.server;
 import java.util.EnumSet;
 import java.util.ServiceLoader;
 import java.util.Set;
-import java.util.function.Supplier;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
@@ -68,7 +67,7 @@ final class Placement {
                 .orElseThrow(() -> new DatException(
                         ReturnType.PROVIDER_NOT_FOUND, "the proxy has no provider for the library " + wish.library()));
         boolean sameFabric = wish.reachesDevice()
-                && inProxy(() -> provider.locate(entry).driver().fabric(server.settings))
+                && Refusals.inProxy(() -> provider.locate(entry).driver().fabric(server.settings))
                         .equals(wish.fabric());
         locality = choose(wish, sameFabric, provider.hasLocalities(), server.options.proxyIn());
     }
@@ -92,17 +91,8 @@ final class Placement {
         return !hasLocalities || (wish.farFromDevice() && proxyIn) ? Locality.MXS : Locality.MSS;
     }
 
-    /** Says in a failure that it is the proxy's, since the client's machine may look quite different. */
-    static <T> T inProxy(Supplier<T> step) {
-        try {
-            return step.get();
-        } catch (DatException e) {
-            throw new DatException(e.type(), "in the proxy, " + e.getMessage(), e);
-        }
-    }
-
     Welcome describe() {
-        Detour.Description own = inProxy(() -> provider.describeHere(entry, server.settings));
+        Detour.Description own = Refusals.inProxy(() -> provider.describeHere(entry, server.settings));
         return welcome(own.device(), own.handshake());
     }
 

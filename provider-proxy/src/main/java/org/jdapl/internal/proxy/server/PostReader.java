@@ -3,9 +3,7 @@ package org.jdapl.internal.proxy.server;
 import java.util.Set;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.CompletionFlags;
-import org.jdapl.dat.DatException;
 import org.jdapl.dat.Operation;
-import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.WorkRequest;
@@ -25,11 +23,6 @@ final class PostReader {
         limits = zone.adapter.limits;
     }
 
-    /** Describes a post that no client of ours makes. */
-    static DatException forbidden(String what) {
-        return new DatException(ReturnType.INVALID_PARAMETER, "it posted " + what);
-    }
-
     void readReceive(long slot, WorkRequest receive, long cookie) {
         receive.begin(Operation.RECEIVE, cookie, CompletionFlags.DEFAULT);
         readSegments(slot, receive, true);
@@ -37,7 +30,7 @@ final class PostReader {
 
     void readRequest(long slot, WorkRequest request, ServedPair pair) {
         if (!Slot.getRequest(slot, request, 0) || !isOffered(request.operation(), pair.type)) {
-            throw forbidden("an operation that its pair does not have");
+            throw Refusals.forbidden("an operation that its pair does not have");
         }
         Operation operation = request.operation();
         if (operation == Operation.BIND || operation == Operation.UNBIND) {
@@ -49,13 +42,13 @@ final class PostReader {
                 && (request.segmentCount() != 1
                         || request.length() != Long.BYTES
                         || request.remoteAddress() % Long.BYTES != 0)) {
-            throw forbidden("an atomic operation on something other than an aligned word");
+            throw Refusals.forbidden("an atomic operation on something other than an aligned word");
         }
         if (pair.type == ServiceType.DATAGRAM) {
             if (request.length() > limits.mtu()
                     || !(ledger.find(Slot.subject(slot)) instanceof ServedRoute route)
                     || route.zone != zone) {
-                throw forbidden("a datagram that is too long, or has no route of its zone");
+                throw Refusals.forbidden("a datagram that is too long, or has no route of its zone");
             }
             route.lead(request);
         }
@@ -80,7 +73,7 @@ final class PostReader {
     private void readSegments(long slot, WorkRequest request, boolean written) {
         int count = Slot.segmentCount(slot);
         if (count < 0 || count > maxSegments) {
-            throw forbidden(count + " segments");
+            throw Refusals.forbidden(count + " segments");
         }
         long most = request.operation() == Operation.RECEIVE
                 ? zone.adapter.ports.device().attributes().maxTransferSize()
@@ -89,7 +82,7 @@ final class PostReader {
             long offset = Slot.segmentOffset(slot, i);
             long size = Slot.segmentSize(slot, i);
             if (size < 1 || size > most - request.length()) {
-                throw forbidden("a segment of " + size + " bytes");
+                throw Refusals.forbidden("a segment of " + size + " bytes");
             }
             Served named = ledger.find(Slot.segmentRegion(slot, i));
             if (named == null) {
@@ -100,7 +93,7 @@ final class PostReader {
                     && (region.takesLocalWrites || !written)) {
                 request.addSegment(region.registration, region.registration.address() + offset, size);
             } else {
-                throw forbidden("a segment outside the memory that it may use");
+                throw Refusals.forbidden("a segment outside the memory that it may use");
             }
         }
     }
@@ -112,7 +105,7 @@ final class PostReader {
             return;
         }
         if (!(ledger.find(id) instanceof ServedWindow window) || window.zone != zone) {
-            throw forbidden("a bind or an unbind with no window of its zone");
+            throw Refusals.forbidden("a bind or an unbind with no window of its zone");
         }
         if (request.operation() == Operation.UNBIND) {
             request.binding().set(window.window);
@@ -124,7 +117,7 @@ final class PostReader {
                 || region.zone != zone
                 || !region.takesLocalWrites
                 || !region.covers(request.remoteAddress() - region.registration.address(), length)) {
-            throw forbidden("a bind outside the memory that it may use");
+            throw Refusals.forbidden("a bind outside the memory that it may use");
         }
         request.binding().set(window.window, region.registration, length, Slot.boundPrivileges(slot));
         window.change(request, pair, region);

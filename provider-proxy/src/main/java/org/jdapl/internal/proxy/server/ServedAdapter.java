@@ -81,7 +81,7 @@ final class ServedAdapter {
                 resources.add(account.take(COST));
                 board = new Board(boardFile);
                 resources.add(board::unmap);
-                ports = Placement.inProxy(
+                ports = Refusals.inProxy(
                         () -> placement.provider.openHere(placement.entry, context, scheduler, placement.locality));
                 resources.add(ports.device()::close);
                 resources.add(ports.handshake()::close);
@@ -115,7 +115,7 @@ final class ServedAdapter {
     Envelope carryOut(Envelope request) {
         Function<Envelope, Envelope> handler = handlers.get(request.message().getClass());
         if (handler == null) {
-            throw Ledger.invalid("an adapter is open");
+            throw Refusals.invalid("an adapter is open");
         }
         synchronized (control) {
             // What was posted before the request takes effect before it.
@@ -139,7 +139,7 @@ final class ServedAdapter {
     void require(Capability capability) {
         if (!limits.capabilities().contains(capability)
                 && !ports.handshakeAttributes().capabilities().contains(capability)) {
-            throw Ledger.invalid("the adapter lacks the capability " + capability);
+            throw Refusals.invalid("the adapter lacks the capability " + capability);
         }
     }
 

@@ -37,14 +37,14 @@ final class ServedConnection extends Served implements ConnectionOwner {
         reliable = owner.type() == ServiceType.RELIABLE;
         pair = clientReceives && !reliable ? null : adapter.ledger.get(owner.pair(), ServedPair.class);
         if (pair != null && (pair.type != owner.type() || !pair.isFresh())) {
-            throw Ledger.invalid("the pair is of another kind, or has been used");
+            throw Refusals.invalid("the pair is of another kind, or has been used");
         }
         if (!reliable) {
             adapter.require(Capability.DATAGRAM_CONNECT);
         }
-        Ledger.requireRange("rdmaReadsIn", owner.rdmaReadsIn(), 0, adapter.limits.maxRdmaReads());
-        Ledger.requireRange("rdmaReadsOut", owner.rdmaReadsOut(), 0, adapter.limits.maxRdmaReads());
-        Switchboard.requireValid(owner.receiver());
+        Refusals.requireRange("rdmaReadsIn", owner.rdmaReadsIn(), 0, adapter.limits.maxRdmaReads());
+        Refusals.requireRange("rdmaReadsOut", owner.rdmaReadsOut(), 0, adapter.limits.maxRdmaReads());
+        Refusals.requireValid(owner.receiver());
         connection = start.apply(this);
         if (pair != null) {
             pair.connections.add(this);

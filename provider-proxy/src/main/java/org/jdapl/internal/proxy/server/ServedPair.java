@@ -59,7 +59,7 @@ final class ServedPair extends Served implements Mover.Source, QueuePair.Listene
         }
         pool = request.pool() == 0 ? null : adapter.ledger.get(request.pool(), ServedPool.class);
         if (pool != null && pool.zone != zone) {
-            throw Ledger.invalid("the pool is of another zone");
+            throw Refusals.invalid("the pool is of another zone");
         }
         QueueShape out = request.requests();
         QueueShape in = request.receives();
@@ -67,7 +67,7 @@ final class ServedPair extends Served implements Mover.Source, QueuePair.Listene
             undo.add(resources::close);
             resources.add(adapter.ledger.chargeQueue(COST.plus(checkedCost(out)).plus(checkedCost(in))));
             if (pool != null && in.maxSegments() < pool.maxSegments()) {
-                throw Ledger.invalid("the pair has fewer segments than its pool");
+                throw Refusals.invalid("the pair has fewer segments than its pool");
             }
             long bytes = Slots.bytes(out) + Slots.bytes(in);
             file = MemoryFiles.createWritable("pair", bytes);
@@ -78,7 +78,7 @@ final class ServedPair extends Served implements Mover.Source, QueuePair.Listene
             receives = new ServedQueue(this, join(in), in, memory.address() + Slots.bytes(out), true);
             spec = new QueuePairSpec(
                     type, requests, receives, pool == null ? null : pool.deviceQueue, QueuePairSpec.ENDPOINT_KEY, this);
-            pair = Placement.inProxy(() -> zone.domain.createQueuePair(spec));
+            pair = Refusals.inProxy(() -> zone.domain.createQueuePair(spec));
             undo.commit();
         }
         zone.members.add(this);
@@ -129,7 +129,7 @@ final class ServedPair extends Served implements Mover.Source, QueuePair.Listene
             receives.confirmPosts();
         }
         if (!transmits && requests.hasPosts()) {
-            throw PostReader.forbidden("a request to a pair that is not connected");
+            throw Refusals.forbidden("a request to a pair that is not connected");
         }
         boolean requested = requests.takePosts();
         if (requested) {
@@ -151,7 +151,7 @@ final class ServedPair extends Served implements Mover.Source, QueuePair.Listene
 
     void restart() {
         if (type != ServiceType.DATAGRAM || !stopped) {
-            throw Ledger.invalid("only a stopped datagram pair can be restarted");
+            throw Refusals.invalid("only a stopped datagram pair can be restarted");
         }
         zone.adapter.lock.run(() -> {
             requests.rewind();
@@ -187,8 +187,8 @@ final class ServedPair extends Served implements Mover.Source, QueuePair.Listene
 
     private Cost checkedCost(QueueShape shape) {
         DeviceAttributes limits = zone.adapter.limits;
-        Ledger.requireRange("the depth of a queue", shape.depth(), 1, limits.maxQueueDepth());
-        Ledger.requireRange(
+        Refusals.requireRange("the depth of a queue", shape.depth(), 1, limits.maxQueueDepth());
+        Refusals.requireRange(
                 "the segments of a queue",
                 shape.maxSegments(),
                 1,

@@ -45,8 +45,8 @@ final class ServedPool extends Served implements Mover.Source {
         ServedAdapter adapter = zone.adapter;
         adapter.require(Capability.SHARED_RECEIVE_QUEUES);
         mostDepth = adapter.limits.objects().sharedQueueDepth();
-        Ledger.requireRange("the depth of a pool", request.depth(), 1, mostDepth);
-        Ledger.requireRange(
+        Refusals.requireRange("the depth of a pool", request.depth(), 1, mostDepth);
+        Refusals.requireRange(
                 "the segments of a pool",
                 request.maxSegments(),
                 1,
@@ -63,7 +63,7 @@ final class ServedPool extends Served implements Mover.Source {
             resources.add(memory::unmap);
             slots = new Slots(memory.address(), mostDepth, request.maxSegments());
             pool = new Pool(request.depth(), request.maxSegments());
-            deviceQueue = Placement.inProxy(() -> zone.domain.createSharedQueue(pool));
+            deviceQueue = Refusals.inProxy(() -> zone.domain.createSharedQueue(pool));
             resources.add(deviceQueue::close);
             undo.commit();
         }
@@ -85,7 +85,7 @@ final class ServedPool extends Served implements Mover.Source {
         long before = taken;
         long posted = slots.posted();
         if (posted - taken < 0 || posted - taken > mostDepth) {
-            throw PostReader.forbidden("more receives than its pool holds");
+            throw Refusals.forbidden("more receives than its pool holds");
         }
         pool.lock().lock();
         try {
@@ -119,7 +119,7 @@ final class ServedPool extends Served implements Mover.Source {
     @Override
     void requireUnused() {
         if (users > 0) {
-            throw Ledger.invalid("the pool is in use");
+            throw Refusals.invalid("the pool is in use");
         }
     }
 

@@ -46,7 +46,7 @@ final class ServedQueue extends WorkQueue {
     boolean takePosts() {
         long count = slots.posted() - taken;
         if (count < 0 || count > (pool == null ? depth() - (posted() - finished()) : 0)) {
-            throw PostReader.forbidden("more than its queue holds");
+            throw Refusals.forbidden("more than its queue holds");
         }
         for (long left = count; left > 0; left--) {
             long slot = slots.slot(taken);

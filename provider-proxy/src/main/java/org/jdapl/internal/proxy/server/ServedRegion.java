@@ -21,7 +21,7 @@ final class ServedRegion extends Served {
         super(Kind.REGION, id);
         this.zone = zone;
         takesLocalWrites = request.privileges().contains(Privilege.LOCAL_WRITE);
-        Ledger.requireRange(
+        Refusals.requireRange(
                 "the length of a region",
                 request.length(),
                 1,
@@ -34,7 +34,7 @@ final class ServedRegion extends Served {
             RegionFile file = RegionFile.of(descriptor, request.length());
             // Not unmapped, since a device's library may yet copy into it for unfinished work.
             resources.add(file.mapping()::retire);
-            registration = Placement.inProxy(() -> zone.domain.adopt(file, request.privileges()));
+            registration = Refusals.inProxy(() -> zone.domain.adopt(file, request.privileges()));
             resources.add(() -> registration.close(file));
             zone.members.add(this);
             undo.commit();

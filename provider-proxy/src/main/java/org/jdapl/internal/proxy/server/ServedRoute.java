@@ -25,7 +25,7 @@ final class ServedRoute extends Served implements WorkRequest.Hold {
         super(Kind.ROUTE, id);
         this.zone = zone;
         zone.adapter.require(Capability.DATAGRAMS);
-        Switchboard.requireValid(peer);
+        Refusals.requireValid(peer);
         search = zone.domain.findRoute(peer.port(), peer.number());
         zone.members.add(this);
         search.whenComplete(
@@ -35,7 +35,7 @@ final class ServedRoute extends Served implements WorkRequest.Hold {
     /** With the queue lock: makes this the target of a datagram, until that has finished. */
     void lead(WorkRequest datagram) {
         if (closed || !search.isDone() || search.isCompletedExceptionally()) {
-            throw PostReader.forbidden("a datagram for a route that is closed or has not been found");
+            throw Refusals.forbidden("a datagram for a route that is closed or has not been found");
         }
         datagram.setRoute(search.join());
         datagram.setHold(this);
@@ -52,7 +52,7 @@ final class ServedRoute extends Served implements WorkRequest.Hold {
 
         zone.adapter.lock.run(() -> {
             if (sends > 0) {
-                throw Ledger.invalid("the route is in use");
+                throw Refusals.invalid("the route is in use");
             }
             closed = true;
         });

@@ -29,7 +29,7 @@ final class ServedWindow extends Served implements WorkRequest.Hold {
         super(Kind.WINDOW, id);
         this.zone = zone;
         zone.adapter.require(Capability.MEMORY_WINDOWS);
-        window = Placement.inProxy(zone.domain::createWindow);
+        window = Refusals.inProxy(zone.domain::createWindow);
         zone.windows.put(Window.indexOf(window.key()), this);
         zone.members.add(this);
     }
@@ -44,7 +44,7 @@ final class ServedWindow extends Served implements WorkRequest.Hold {
         if (subject == null
                 || Window.indexOf(request.remoteKey()) != Window.indexOf(window.key())
                 || (pair != through && isInUse())) {
-            throw PostReader.forbidden("a bind or an unbind that does not fit its window");
+            throw Refusals.forbidden("a bind or an unbind that does not fit its window");
         }
         changing.add(subject);
         request.setHold(this);

@@ -34,9 +34,9 @@ final class ServedZone extends Served {
             // The page stays, so that no later region has its address as well as its key.
             Mapping page = Mapping.anonymous(Mapping.pageSize());
             resources.add(page::unmap);
-            domain = Placement.inProxy(adapter.ports.device()::createDomain);
+            domain = Refusals.inProxy(adapter.ports.device()::createDomain);
             resources.add(domain::close);
-            closedMemory = Placement.inProxy(
+            closedMemory = Refusals.inProxy(
                     () -> domain.register(page.address(), Mapping.pageSize(), Set.of(Privilege.LOCAL_WRITE)));
             closedMemory.close(page);
             undo.commit();
@@ -47,7 +47,7 @@ final class ServedZone extends Served {
     @Override
     void requireUnused() {
         if (members.stream().anyMatch(member -> member.kind != Kind.ROUTE)) {
-            throw Ledger.invalid("the zone is in use");
+            throw Refusals.invalid("the zone is in use");
         }
     }
 

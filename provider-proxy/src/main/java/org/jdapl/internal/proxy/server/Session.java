@@ -105,7 +105,7 @@ final class Session {
             server.reports().forEach(line::send);
             return new Envelope(new Done(), null);
         }
-        throw Ledger.invalid("no adapter is open");
+        throw Refusals.invalid("no adapter is open");
     }
 
     private Envelope open(Placement placement) {

@@ -7,7 +7,6 @@ import org.jdapl.internal.common.handshake.Connection;
 import org.jdapl.internal.common.handshake.ConnectionOwner;
 import org.jdapl.internal.common.handshake.Handshake;
 import org.jdapl.internal.common.handshake.IncomingRequest;
-import org.jdapl.internal.common.handshake.QueuePairAddress;
 import org.jdapl.internal.proxy.wire.Notices.Requested;
 import org.jdapl.internal.proxy.wire.Replies.Created;
 import org.jdapl.internal.proxy.wire.Replies.Repeats;
@@ -22,7 +21,6 @@ import org.jdapl.internal.proxy.wire.Requests.Reject;
 
 /** Serves the handshake port to a client. All of it runs with the control lock. */
 final class Switchboard {
-    private static final int MAX_LID = 0xffff;
 
     private final ServedAdapter adapter;
     private final Handshake handshake;
@@ -32,13 +30,6 @@ final class Switchboard {
         this.adapter = adapter;
         handshake = adapter.ports.handshake();
         ledger = adapter.ledger;
-    }
-
-    static void requireValid(QueuePairAddress address) {
-        Ledger.requireRange("a LID", address.port().lid(), 0, MAX_LID);
-        if (!QueuePairAddress.isValid(address.number())) {
-            throw Ledger.invalid("no queue pair has the number " + address.number());
-        }
     }
 
     void serve() {
@@ -71,7 +62,7 @@ final class Switchboard {
     private Created accept(Accept accept) {
         ServedRequest accepted = ledger.get(accept.request(), ServedRequest.class);
         if (accepted.request.serviceType() != accept.owner().type()) {
-            throw Ledger.invalid("the request is for another kind of endpoint");
+            throw Refusals.invalid("the request is for another kind of endpoint");
         }
         Created created = begin(accept.owner(), owner -> accepted.request.accept(owner, checked(accept.privateData())));
         ledger.forget(accepted);
@@ -91,12 +82,12 @@ final class Switchboard {
     }
 
     private static long checked(long qualifier) {
-        Ledger.requireRange("a qualifier", qualifier, 0, Long.MAX_VALUE);
+        Refusals.requireRange("a qualifier", qualifier, 0, Long.MAX_VALUE);
         return qualifier;
     }
 
     private byte[] checked(byte[] privateData) {
-        Ledger.requireRange(
+        Refusals.requireRange(
                 "the size of private data",
                 privateData.length,
                 0,
