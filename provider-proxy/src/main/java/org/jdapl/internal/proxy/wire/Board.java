@@ -87,7 +87,7 @@ public final class Board {
         SharedBits.take(at(block) + MARKS, taker);
     }
 
-    public boolean isSolicited(int queue) {
+    private boolean isSolicited(int queue) {
         return RawMemory.getIntAcquire(at(queue) + SOLICITED) != 0;
     }
 

@@ -22,7 +22,7 @@ import org.jdapl.dat.ReturnType;
  */
 public final class Codec {
     /** Covers the messages, the board and the slots. */
-    public static final short VERSION = 1;
+    static final short VERSION = 1;
 
     public static final int MAX_BYTES = 4096;
 
@@ -53,7 +53,7 @@ public final class Codec {
     }
 
     /** Reads any bytes, and throws {@link DatException} unless they are a message. */
-    public Record decode(byte[] packet) {
+    Record decode(byte[] packet) {
         ByteBuffer bytes = ByteBuffer.wrap(packet);
         try {
             short version = bytes.getShort();
