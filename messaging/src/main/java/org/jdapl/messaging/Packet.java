@@ -44,8 +44,11 @@ final class Packet {
     private static final int AT_NUMBER = 44;
     private static final int AT_TAG = 48;
 
-    /** The limit, the MTU and the port come before the name. */
-    private static final int HELLO_BYTES = 7;
+    // In the body of a hello, which starts with the longest message that its sender takes
+    private static final int HELLO_AT_MTU = 4;
+    private static final int HELLO_AT_PORT = 6;
+    private static final int HELLO_AT_NAME_LENGTH = 7;
+    private static final int HELLO_AT_NAME = 8;
 
     private final ByteBuffer bytes;
     private int start;
@@ -147,16 +150,16 @@ final class Packet {
     @Nullable
     Hello hello() {
         int body = start + HEADER_BYTES;
-        int nameBytes = bodyLength() < HELLO_BYTES + 1 ? -1 : Byte.toUnsignedInt(bytes.get(body + HELLO_BYTES));
-        if (nameBytes < 0 || bodyLength() < HELLO_BYTES + 1 + nameBytes) {
+        int nameBytes = bodyLength() < HELLO_AT_NAME ? -1 : Byte.toUnsignedInt(bytes.get(body + HELLO_AT_NAME_LENGTH));
+        if (nameBytes < 0 || bodyLength() < HELLO_AT_NAME + nameBytes) {
             return null;
         }
         Hello hello = new Hello(
                 bytes.getInt(body),
-                bytes.getChar(body + 4),
-                Byte.toUnsignedInt(bytes.get(body + 6)),
+                bytes.getChar(body + HELLO_AT_MTU),
+                Byte.toUnsignedInt(bytes.get(body + HELLO_AT_PORT)),
                 StandardCharsets.UTF_8
-                        .decode(bytes.slice(body + HELLO_BYTES + 1, nameBytes))
+                        .decode(bytes.slice(body + HELLO_AT_NAME, nameBytes))
                         .toString());
         return hello.mtu() >= LEAST_MTU && hello.port() > 0 && Names.isValid(hello.name()) ? hello : null;
     }
@@ -205,7 +208,7 @@ final class Packet {
 
     void appendHello(Hello hello) {
         byte[] name = hello.name().getBytes(StandardCharsets.UTF_8);
-        ByteBuffer body = ByteBuffer.allocate(HELLO_BYTES + 1 + name.length)
+        ByteBuffer body = ByteBuffer.allocate(HELLO_AT_NAME + name.length)
                 .putInt(hello.maxMessageSize())
                 .putChar((char) hello.mtu())
                 .put((byte) hello.port())
