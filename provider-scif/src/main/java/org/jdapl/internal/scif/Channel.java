@@ -29,8 +29,8 @@ final class Channel {
     static final int CANNOT_SERVE = 3;
 
     private static final long REQUESTER_STOPPED = Doorbell.BYTES;
-    private static final long REQUESTER_TOKEN = 128;
-    private static final long VERDICT = REQUESTER_TOKEN + Doorbell.BYTES;
+    private static final long REQUESTER_DOORBELL = 128;
+    private static final long VERDICT = REQUESTER_DOORBELL + Doorbell.BYTES;
     private static final long DOMAIN = VERDICT + Integer.BYTES;
     private static final long COPYING = 256;
     private static final long SCRATCH = 264;
@@ -94,12 +94,12 @@ final class Channel {
         return new RingReader(base + RINGS + kind.requests.bytes(), kind.responses);
     }
 
-    long responderToken() {
+    long responderDoorbell() {
         return base;
     }
 
-    long requesterToken() {
-        return base + REQUESTER_TOKEN;
+    long requesterDoorbell() {
+        return base + REQUESTER_DOORBELL;
     }
 
     long scratch() {

@@ -38,7 +38,7 @@ final class DatagramPair implements ScifPair {
     @Override
     public void channelOffered(Link link, LinkMessage offer, @Nullable Descriptor file) {
         if (offer.type() == LinkMessage.OPEN_ROUTE) {
-            Channel channel = new Channel(Channel.Kind.DATAGRAM, Link.require(file));
+            Channel channel = new Channel(Channel.Kind.DATAGRAM, Link.requireFile(file));
             DatagramLane lane = new DatagramLane(
                     this, spec, link, offer.source(), channel, device.address().gid());
             lanes.add(lane);

@@ -59,7 +59,7 @@ final class DatagramRoute implements Route, Link.User {
                 return false;
             }
             ring.publish(Ring.marked(Ring.DATAGRAM, request), length, length, datagramKey, source);
-            link.ringIfAsked(channel.responderToken());
+            link.ringIfAsked(channel.responderDoorbell());
             return true;
         } finally {
             lock.unlock();
@@ -68,7 +68,7 @@ final class DatagramRoute implements Route, Link.User {
 
     @Override
     public void bellArrived() {
-        link.ringIfAsked(channel.responderToken());
+        link.ringIfAsked(channel.responderDoorbell());
     }
 
     @Override

@@ -81,7 +81,7 @@ final class Directory implements QualifierDirectory {
 
     private Optional<IaAddress> holderIn(LinkMessage message) {
         try {
-            Link.requireOurVersion(message);
+            message.requireOurVersion();
             return Optional.of(message.holderAddress()).filter(IaAddress::isFabric);
         } catch (DatException e) {
             device.context.log().warn("the holder of a qualifier is unusable: " + e.getMessage());

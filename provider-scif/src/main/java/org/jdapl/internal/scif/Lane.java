@@ -21,14 +21,14 @@ abstract class Lane {
     boolean cooling;
 
     private final Doorbell doorbell;
-    private final long peerToken;
+    private final long peerDoorbell;
 
     Lane(WorkQueue work, Link link, Channel channel, boolean requester) {
         queue = (ScifCompletionQueue) work.completionQueue().onDevice();
         this.link = link;
         this.channel = channel;
-        peerToken = requester ? channel.responderToken() : channel.requesterToken();
-        doorbell = new Doorbell(requester ? channel.requesterToken() : channel.responderToken(), peerToken);
+        peerDoorbell = requester ? channel.responderDoorbell() : channel.requesterDoorbell();
+        doorbell = new Doorbell(requester ? channel.requesterDoorbell() : channel.responderDoorbell(), peerDoorbell);
     }
 
     /** Does a bounded amount of what is due, and tells whether anything moved. */
@@ -50,20 +50,20 @@ abstract class Lane {
     /** Follows each step that the peer may be waiting for. */
     final void notifyPeer() {
         if (doorbell.stepped()) {
-            link.ring(peerToken);
+            link.ring(peerDoorbell);
         }
     }
 
     /** Makes sure that the peer hears of every step so far. */
     final void settleWithPeer() {
         if (doorbell.settle()) {
-            link.ring(peerToken);
+            link.ring(peerDoorbell);
         }
     }
 
     /** Does the same without the lock, for steps that were taken before the peer's bell was there. */
     final void ringIfAsked() {
-        link.ringIfAsked(peerToken);
+        link.ringIfAsked(peerDoorbell);
     }
 
     /** Gives back memory that has not been used since the last call, and tells whether some is left to give back later. */

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A socket to another adapter, and the memory of that adapter that has come over it. Its end is the only sign of a peer's
- * death. The device guards it, but for {@link #region}, {@link #ringIfAsked} and {@link #nudge}.
+ * death. The device guards it, but for {@link #region}, {@link #ring}, {@link #ringIfAsked} and {@link #nudge}.
  */
 final class Link {
     /** The peer of a link whose caller has not said who it is. */
@@ -53,21 +53,13 @@ final class Link {
         this.peer = peer;
     }
 
-    static Descriptor require(@Nullable Descriptor file) {
+    static Descriptor requireFile(@Nullable Descriptor file) {
         if (file == null) {
             throw new DatException(
                     ReturnType.INSUFFICIENT_RESOURCES,
                     "a peer's memory file did not arrive; this process may be out of descriptors (ulimit -n)");
         }
         return file;
-    }
-
-    static void requireOurVersion(LinkMessage message) {
-        if (message.version() != LinkMessage.VERSION) {
-            throw new DatException(
-                    ReturnType.MODEL_NOT_SUPPORTED,
-                    "it speaks version " + message.version() + " of scif0, and this library " + LinkMessage.VERSION);
-        }
     }
 
     FabricAddress peer() {
@@ -163,6 +155,7 @@ final class Link {
         device.links.closed(this);
     }
 
+    /** After a step and a fence: takes the token at an address, if there is one, and rings the peer's bell with it. */
     void ring(long tokenAddress) {
         Bell peerBell = bell;
         long token = peerBell == null ? 0 : Doorbell.take(tokenAddress);
@@ -215,12 +208,12 @@ final class Link {
     }
 
     private void handle(LinkMessage message, @Nullable Descriptor file) {
-        requireOurVersion(message);
+        message.requireOurVersion();
         if ((message.type() == LinkMessage.HELLO) != (bell == null)) {
             throw new DatException(ReturnType.INTERNAL_ERROR, "it did not introduce itself once, at the start");
         }
         switch (message.type()) {
-            case LinkMessage.HELLO -> meet(message.sender(), new Bell(require(file)));
+            case LinkMessage.HELLO -> meet(message.sender(), new Bell(requireFile(file)));
             case LinkMessage.CONNECT, LinkMessage.OPEN_ROUTE -> {
                 ScifPair pair = device.pair(message.targetQueuePair());
                 if (pair != null) {
@@ -260,7 +253,7 @@ final class Link {
 
     private void acceptGrant(LinkMessage grant, @Nullable Descriptor file) {
         try {
-            replaceRegion(grant.key(), new PeerRegion(grant, require(file)));
+            replaceRegion(grant.key(), new PeerRegion(grant, requireFile(file)));
         } catch (DatException e) {
             device.context.log().warn("RDMA to a region of " + peer + " stays on the slow path: " + e.getMessage());
         }

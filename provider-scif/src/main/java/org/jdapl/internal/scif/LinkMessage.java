@@ -3,7 +3,9 @@ package org.jdapl.internal.scif;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.Gid;
 
@@ -100,8 +102,13 @@ final class LinkMessage {
         return fields.array();
     }
 
-    int version() {
-        return fields.getInt(0);
+    void requireOurVersion() {
+        int version = fields.getInt(0);
+        if (version != VERSION) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED,
+                    "it speaks version " + version + " of scif0, and this library " + VERSION);
+        }
     }
 
     int type() {

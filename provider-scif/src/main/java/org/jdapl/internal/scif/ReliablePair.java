@@ -84,7 +84,7 @@ final class ReliablePair implements ScifPair, Link.User {
             return;
         }
         try {
-            offers.add(new Offer(link, offer.source(), new Channel(Channel.Kind.RELIABLE, Link.require(file))));
+            offers.add(new Offer(link, offer.source(), new Channel(Channel.Kind.RELIABLE, Link.requireFile(file))));
         } catch (DatException e) {
             listener.broken("the peer's channel is unusable: " + e.getMessage());
         }
