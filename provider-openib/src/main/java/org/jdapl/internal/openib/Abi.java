@@ -416,7 +416,10 @@ final class Abi {
         static final int OPCODE = 12;
         static final int BYTE_LEN = 20;
         static final int IMM_DATA = 24;
+
+        /** Read as {@link #IMM_DATA}. It is here so that the test shows the two to share a place. */
         static final int INVALIDATED_RKEY = IMM_DATA;
+
         static final int QP_NUM = 28;
         static final int SRC_QP = 32;
         static final int WC_FLAGS = 36;

@@ -49,8 +49,8 @@ final class CmaWire {
         byte[] data = reject.offer().privateData();
         int header = REJECT_HEADER.length;
         return reject.status() == CONSUMER_REJECT
-                        && Arrays.equals(Arrays.copyOf(data, header), REJECT_HEADER)
                         && data.length >= header
+                        && Arrays.equals(Arrays.copyOf(data, header), REJECT_HEADER)
                 ? Optional.of(Arrays.copyOfRange(data, header, data.length))
                 : Optional.empty();
     }

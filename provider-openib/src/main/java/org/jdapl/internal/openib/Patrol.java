@@ -5,24 +5,30 @@ import java.util.function.Supplier;
 import org.jdapl.internal.common.os.Poller;
 
 /**
- * Polls each completion queue a few times a second while there are connections, so that a failed operation breaks its
- * connection even if the application is not looking at that dispatcher.
+ * Polls each completion queue a few times a second while some queue pair needs that, so that a failed operation breaks its
+ * connection, and a shared queue's low watermark is noticed, even if the application is not looking at that dispatcher.
  */
 final class Patrol {
     private static final int PERIOD_MILLIS = 200;
 
     private final Poller poller;
     private final Supplier<List<VerbsCompletionQueue>> queues;
-    private int connections;
+    private int pairs;
 
     Patrol(Poller poller, Supplier<List<VerbsCompletionQueue>> queues) {
         this.poller = poller;
         this.queues = queues;
     }
 
-    synchronized void connectionMade() {
-        if (connections++ == 0) {
+    synchronized void pairJoined() {
+        if (pairs++ == 0) {
             poller.tick(PERIOD_MILLIS, this::walk);
+        }
+    }
+
+    synchronized void pairLeft() {
+        if (--pairs == 0) {
+            poller.stopTicking();
         }
     }
 
@@ -31,12 +37,6 @@ final class Patrol {
         List<VerbsCompletionQueue> all = queues.get();
         for (int i = 0; i < all.size(); i++) {
             all.get(i).catchUp();
-        }
-    }
-
-    synchronized void connectionEnded() {
-        if (--connections == 0) {
-            poller.stopTicking();
         }
     }
 }

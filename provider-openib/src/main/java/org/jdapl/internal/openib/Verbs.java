@@ -25,9 +25,8 @@ final class Verbs {
                     Ibverbs.class,
                     "libibverbs.so.1",
                     "install the packages libibverbs1 and ibverbs-providers (Debian, Ubuntu) or libibverbs (Red Hat, SUSE)");
-            // Only this way of starting a process copies the address space, which before Linux 5.12 could part a device
-            // from
-            // its pages. The guard costs each registration a system call.
+            // Only this way of starting a process copies the address space, which before Linux 5.12 could part a
+            // device from its pages. The guard costs each registration a system call.
             if ("fork".equalsIgnoreCase(System.getProperty("jdk.lang.Process.launchMechanism"))) {
                 library.ibv_fork_init();
             }

@@ -117,20 +117,7 @@ final class VerbsPair implements QueuePair {
         int result =
                 device.verbs.ibv_modify_qp(qp, attributesFor(Abi.IBV_QPS_ERR).array(), Abi.IBV_QP_STATE);
         sends.queue.lock().run(sends::stop);
-        long start = System.nanoTime();
-        while (receives.shared != null
-                && connected
-                && !lastReceiveReached
-                && System.nanoTime() - start < LAST_RECEIVE_NANOS) {
-            LockSupport.parkNanos(DRAIN_NAP_NANOS);
-        }
-        while (!(isDrained(sends) && isDrained(receives))) {
-            if (result != 0 || System.nanoTime() - start > DRAIN_NANOS) {
-                device.log.warn(device.port + " did not flush queue pair " + number);
-                break;
-            }
-            LockSupport.parkNanos(DRAIN_NAP_NANOS);
-        }
+        awaitFlush(result == 0);
         sends.queue.unseat(sends);
         receives.queue.unseat(receives);
         setPatrolled(false);
@@ -204,9 +191,9 @@ final class VerbsPair implements QueuePair {
 
     private void setPatrolled(boolean now) {
         if (now && !patrolled) {
-            device.patrol.connectionMade();
+            device.patrol.pairJoined();
         } else if (patrolled && !now) {
-            device.patrol.connectionEnded();
+            device.patrol.pairLeft();
         }
         patrolled = now;
     }
@@ -215,6 +202,28 @@ final class VerbsPair implements QueuePair {
     private synchronized void judge(String reason) {
         if (!sends.work.hasFailed() && !receives.work.hasFailed() && !judged.getAndSet(true)) {
             listener.broken(reason);
+        }
+    }
+
+    /**
+     * Waits until the device is done with all that it was given, or has had its time.
+     *
+     * @param flushing whether the device has taken the change to the error state
+     */
+    private void awaitFlush(boolean flushing) {
+        long start = System.nanoTime();
+        while (receives.shared != null
+                && connected
+                && !lastReceiveReached
+                && System.nanoTime() - start < LAST_RECEIVE_NANOS) {
+            LockSupport.parkNanos(DRAIN_NAP_NANOS);
+        }
+        while (!(isDrained(sends) && isDrained(receives))) {
+            if (!flushing || System.nanoTime() - start > DRAIN_NANOS) {
+                device.log.warn(device.port + " did not flush queue pair " + number);
+                break;
+            }
+            LockSupport.parkNanos(DRAIN_NAP_NANOS);
         }
     }
 

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jdapl.dat.DatException;
@@ -174,7 +175,7 @@ final class VerbsPort {
         try {
             int index = all.number(GID_SETTING, AUTOMATIC, 0, MAX_GID_INDEX);
             return whole.at(index).orElseThrow().index();
-        } catch (DatException | java.util.NoSuchElementException e) {
+        } catch (DatException | NoSuchElementException e) {
             throw all.invalid(GID_SETTING, "an index in the GID table of " + this + ", which is: " + whole);
         }
     }
