@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class ActiveSession extends Session {
     private final ConnectionOwner endpoint;
     private final byte[] privateData;
-    private @Nullable Paths paths;
+    private @Nullable OfferedAddresses addresses;
 
     /** A step of the TCP connect, which tells whether that is done. */
     private interface Dial {
@@ -83,11 +83,13 @@ final class ActiveSession extends Session {
 
     private void sendRequest() throws IOException {
         InetSocketAddress local = stream.local();
-        paths = Paths.of(site.context().device(), local, endpoint.queuePair().number());
+        addresses = OfferedAddresses.of(
+                site.context().device(), local, endpoint.queuePair().number());
         Offer offer = new Offer(site.negotiation().mtu(), endpoint.rdmaReadsIn());
         site.context().log().connection(() -> "sending REQ to " + peerName);
         // If this fails, the stream has ended, and the read says so.
-        stream.send(paths.message(Op.REQ, endpoint.serviceType(), local, offer, privateData)
+        stream.send(addresses
+                .message(Op.REQ, endpoint.serviceType(), local, offer, privateData)
                 .encode(CmMessage.HEADER_BYTES));
         stream.awaitInput(this::read);
     }
@@ -102,7 +104,7 @@ final class ActiveSession extends Session {
     }
 
     private void takeReply(Frame reply) {
-        Optional<String> failure = connectQueuePair(Objects.requireNonNull(paths), reply.message());
+        Optional<String> failure = connectQueuePair(Objects.requireNonNull(addresses), reply.message());
         if (failure.isPresent()) {
             end(EventType.UNREACHABLE, failure.get());
         } else if (stream.send(reply.readyToUse())) {

@@ -71,11 +71,12 @@ final class PassiveSession extends Session implements IncomingRequest {
 
     @Override
     public Connection accept(ConnectionOwner owner, byte[] privateData) {
-        Paths paths = Paths.of(site.context().device(), local, owner.queuePair().number())
-                .sharedWith(Paths.of(request().message()));
+        OfferedAddresses addresses = OfferedAddresses.of(
+                        site.context().device(), local, owner.queuePair().number())
+                .sharedWith(OfferedAddresses.of(request().message()));
         attach(owner);
         if (!isOver()) {
-            connectQueuePair(paths, request().message()).ifPresent(reason -> {
+            connectQueuePair(addresses, request().message()).ifPresent(reason -> {
                 failure = reason;
                 refuse();
             });
@@ -87,7 +88,8 @@ final class PassiveSession extends Session implements IncomingRequest {
         Offer offer = new Offer(site.negotiation().agreedMtu(request().message().offer()), owner.rdmaReadsIn());
         site.context().log().connection(() -> "sending REP to " + peerName);
         // If this fails, the stream has ended, and the read says so.
-        stream.send(paths.message(Op.REP, serviceType(), local, offer, privateData)
+        stream.send(addresses
+                .message(Op.REP, serviceType(), local, offer, privateData)
                 .encode(request().header().length));
         replied = true;
         after(CONFIRM_MILLIS, () -> fail("did not confirm the connection in " + CONFIRM_MILLIS + " ms"));

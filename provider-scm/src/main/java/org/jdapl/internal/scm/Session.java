@@ -106,9 +106,9 @@ abstract class Session implements Connection {
     }
 
     /** Connects the owner's queue pair to the sender of a request or a reply, or returns why it could not. */
-    final Optional<String> connectQueuePair(Paths own, CmMessage message) {
+    final Optional<String> connectQueuePair(OfferedAddresses own, CmMessage message) {
         ConnectionOwner endpoint = Objects.requireNonNull(owner);
-        Paths peer = Paths.of(message);
+        OfferedAddresses peer = OfferedAddresses.of(message);
         return site.negotiation()
                 .connect(
                         endpoint,

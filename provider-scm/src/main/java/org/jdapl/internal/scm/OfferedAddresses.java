@@ -16,12 +16,12 @@ import org.jdapl.internal.common.handshake.QueuePairAddress;
  * The two addresses that one side has for a queue pair. C uses only its first GID, which often does not route, so we name
  * the one that does in a field that C ignores and leaves empty. Both sides use that one if both have named it.
  */
-record Paths(QueuePairAddress first, Optional<QueuePairAddress> routable) {
+record OfferedAddresses(QueuePairAddress first, Optional<QueuePairAddress> routable) {
     /** "jd", and the version of this extension. */
     private static final int MARK = 0x6a_64_01;
 
     /** Returns this side's, as they are now. */
-    static Paths of(Device device, InetSocketAddress socket, int queuePair) {
+    static OfferedAddresses of(Device device, InetSocketAddress socket, int queuePair) {
         FabricAddress routable = device.address(socket.getAddress());
         FabricAddress first;
         try {
@@ -29,14 +29,14 @@ record Paths(QueuePairAddress first, Optional<QueuePairAddress> routable) {
         } catch (DatException firstSlotIsEmpty) {
             first = routable;
         }
-        return new Paths(
+        return new OfferedAddresses(
                 new QueuePairAddress(first, queuePair), Optional.of(new QueuePairAddress(routable, queuePair)));
     }
 
     /** Returns those of a message's sender. */
-    static Paths of(CmMessage message) {
+    static OfferedAddresses of(CmMessage message) {
         QueuePairAddress first = message.source().address().queuePair();
-        return new Paths(
+        return new OfferedAddresses(
                 first,
                 Optional.of(message.alternate())
                         .filter(alternate -> alternate.mark() == MARK)
@@ -44,8 +44,8 @@ record Paths(QueuePairAddress first, Optional<QueuePairAddress> routable) {
     }
 
     /** Drops the routable address unless the peer has one of the same family. */
-    Paths sharedWith(Paths peer) {
-        return new Paths(
+    OfferedAddresses sharedWith(OfferedAddresses peer) {
+        return new OfferedAddresses(
                 first,
                 routable.filter(own -> peer.routable
                         .filter(other -> isIpv4(other) == isIpv4(own))
@@ -53,7 +53,7 @@ record Paths(QueuePairAddress first, Optional<QueuePairAddress> routable) {
     }
 
     /** Returns the address that this side uses with a peer. */
-    QueuePairAddress chosenWith(Paths peer) {
+    QueuePairAddress chosenWith(OfferedAddresses peer) {
         return sharedWith(peer).routable.orElse(first);
     }
 
