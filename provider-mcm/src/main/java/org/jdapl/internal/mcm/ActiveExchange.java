@@ -17,8 +17,8 @@ final class ActiveExchange extends Exchange {
     private boolean replied;
 
     ActiveExchange(
-            Station station, int port, Party listener, IaAddress peerName, long qualifier, IntConsumer releasePort) {
-        super(station, station.newParty(station.address(), port), listener, peerName, qualifier);
+            Station station, int port, Party listener, IaAddress peerAddress, long qualifier, IntConsumer releasePort) {
+        super(station, station.newParty(station.address(), port), listener, peerAddress, qualifier);
         this.releasePort = releasePort;
     }
 

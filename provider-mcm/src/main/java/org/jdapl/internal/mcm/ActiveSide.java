@@ -27,11 +27,13 @@ final class ActiveSide {
     /**
      * Sends a request.
      *
-     * @param peerName the address as the application gave it
+     * @param peerAddress the address as the application gave it
      */
-    Connection connect(ConnectionOwner owner, Party listener, IaAddress peerName, long qualifier, byte[] privateData) {
+    Connection connect(
+            ConnectionOwner owner, Party listener, IaAddress peerAddress, long qualifier, byte[] privateData) {
         int port = freePort();
-        ActiveExchange exchange = new ActiveExchange(station, port, listener, peerName, qualifier, exchanges::remove);
+        ActiveExchange exchange =
+                new ActiveExchange(station, port, listener, peerAddress, qualifier, exchanges::remove);
         exchange.start(owner, privateData);
         exchanges.put(port, exchange);
         return exchange;

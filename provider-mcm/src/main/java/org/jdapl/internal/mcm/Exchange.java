@@ -29,7 +29,7 @@ abstract class Exchange implements Connection {
 
     final Station station;
     final Repeater repeater;
-    private final IaAddress peerName;
+    private final IaAddress peerAddress;
     private final long qualifier;
     private Party local;
     private Party peer;
@@ -40,11 +40,11 @@ abstract class Exchange implements Connection {
     /** Absent before an accept, and once the owner has left or heard of the end. */
     private @Nullable ConnectionOwner owner;
 
-    Exchange(Station station, Party local, Party peer, IaAddress peerName, long qualifier) {
+    Exchange(Station station, Party local, Party peer, IaAddress peerAddress, long qualifier) {
         this.station = station;
         this.local = local;
         this.peer = peer;
-        this.peerName = peerName;
+        this.peerAddress = peerAddress;
         this.qualifier = qualifier;
         repeater = new Repeater(station);
     }
@@ -123,7 +123,7 @@ abstract class Exchange implements Connection {
     }
 
     final String peerName() {
-        return Reasons.peer(peerName, qualifier);
+        return Reasons.peer(peerAddress, qualifier);
     }
 
     final boolean isOver() {
