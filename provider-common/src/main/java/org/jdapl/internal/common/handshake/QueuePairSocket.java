@@ -150,7 +150,7 @@ public final class QueuePairSocket implements DatagramSocket {
         });
     }
 
-    private final class Outlet implements RouteTable.Sender {
+    private final class Outlet implements RouteTable.SendQueue {
         @Override
         public void send(Route route, byte[] message) {
             if (unfinishedSends() < depth) {

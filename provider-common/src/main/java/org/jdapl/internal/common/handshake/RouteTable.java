@@ -17,7 +17,7 @@ final class RouteTable {
     private static final int MAX_WAITING = 8192;
 
     /** The socket's send queue. */
-    interface Sender {
+    interface SendQueue {
         void send(Route route, byte[] message);
 
         boolean isIdle();
@@ -29,16 +29,16 @@ final class RouteTable {
 
     private final HandshakeContext context;
     private final Domain domain;
-    private final Sender sender;
+    private final SendQueue sendQueue;
     private final int capacity;
     private final Map<Target, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
     private int waiting;
 
     /** With more routes than the queue has sends, the least recently used one has no send under way. */
-    RouteTable(HandshakeContext context, Domain domain, Sender sender, int queueDepth) {
+    RouteTable(HandshakeContext context, Domain domain, SendQueue sendQueue, int queueDepth) {
         this.context = context;
         this.domain = domain;
-        this.sender = sender;
+        this.sendQueue = sendQueue;
         capacity = 2 * queueDepth;
     }
 
@@ -46,7 +46,7 @@ final class RouteTable {
     void send(FabricAddress peer, int queuePair, byte[] message) {
         Target target = new Target(peer, queuePair);
         Entry entry = entries.get(target);
-        if (entry != null && entry.waiting().isEmpty() && isStale(entry) && sender.isIdle()) {
+        if (entry != null && entry.waiting().isEmpty() && isStale(entry) && sendQueue.isIdle()) {
             remove(target);
             entry = null;
         }
@@ -115,7 +115,7 @@ final class RouteTable {
             remove(target);
             return;
         }
-        entry.waiting().forEach(message -> sender.send(route, message));
+        entry.waiting().forEach(message -> sendQueue.send(route, message));
         waiting -= entry.waiting().size();
         entry.waiting().clear();
     }

@@ -15,18 +15,19 @@ public final class Errno {
     public static final int EACCES = 13;
     public static final int EFAULT = 14;
     public static final int ENODEV = 19;
-    public static final int ENOTDIR = 20;
-    public static final int EISDIR = 21;
-    public static final int EINVAL = 22;
     public static final int ENFILE = 23;
     public static final int EMFILE = 24;
-    public static final int ENOSPC = 28;
-    public static final int EROFS = 30;
     public static final int EPIPE = 32;
     public static final int EADDRINUSE = 98;
     public static final int ECONNRESET = 104;
-    public static final int ENOBUFS = 105;
     public static final int ECONNREFUSED = 111;
+
+    private static final int ENOTDIR = 20;
+    private static final int EISDIR = 21;
+    private static final int EINVAL = 22;
+    private static final int ENOSPC = 28;
+    private static final int EROFS = 30;
+    private static final int ENOBUFS = 105;
 
     private Errno() {}
 

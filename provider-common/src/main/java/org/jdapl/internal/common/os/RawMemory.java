@@ -194,8 +194,8 @@ public final class RawMemory {
         if (length == 0) {
             return;
         }
-        // Before Java 22 a fault in the JVM's fill is fatal and one in its copy is not, so the bytes are spread by
-        // copies.
+        // Before Java 22 a fault in the JVM's fill is fatal and one in its copy is not,
+        // so the bytes are spread by copies.
         putByte(address, value);
         for (long done = 1; done < length; ) {
             long step = Math.min(Math.min(done, 16 << 10), length - done);
@@ -210,7 +210,7 @@ public final class RawMemory {
     }
 
     /** Returns a buffer over native memory. The buffer does not keep the memory mapped. */
-    public static ByteBuffer wrap(long address, int length) {
+    static ByteBuffer wrap(long address, int length) {
         return MemoryIO.getInstance().newDirectByteBuffer(address, length);
     }
 
