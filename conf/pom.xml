@@ -11,6 +11,10 @@
   <artifactId>jdapl-conf</artifactId>
   <description>The shipped dat.conf and logging set-up.</description>
 
+  <properties>
+    <module.name>org.jdapl.conf</module.name>
+  </properties>
+
   <build>
     <resources>
       <resource>

@@ -10,4 +10,8 @@
 
   <artifactId>jdapl-dat-api</artifactId>
   <description>The public interfaces and value types of DAT 2.0.</description>
+
+  <properties>
+    <module.name>org.jdapl.dat</module.name>
+  </properties>
 </project>

@@ -11,6 +11,12 @@
   <artifactId>jdapl</artifactId>
   <description>The one dependency of an application: the registry, the providers and messaging.</description>
 
+  <properties>
+    <module.name>org.jdapl</module.name>
+    <!-- It has only a module descriptor. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jdapl</groupId>
@@ -19,6 +25,11 @@
     <dependency>
       <groupId>org.jdapl</groupId>
       <artifactId>jdapl-messaging</artifactId>
+    </dependency>
+    <dependency>
+      <!-- For its own libraries, which the module descriptor names. -->
+      <groupId>org.jdapl</groupId>
+      <artifactId>jdapl-provider-common</artifactId>
     </dependency>
     <dependency>
       <groupId>org.jdapl</groupId>
@@ -49,7 +60,6 @@
 
   <build>
     <resources>
-      <!-- The jar's only content. Maven warns of an empty one. -->
       <resource>
         <directory>${project.basedir}/..</directory>
         <targetPath>META-INF</targetPath>

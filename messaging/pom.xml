@@ -11,6 +11,10 @@
   <artifactId>jdapl-messaging</artifactId>
   <description>Reliable tagged messages over datagrams, to many peers with no connections.</description>
 
+  <properties>
+    <module.name>org.jdapl.messaging</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jdapl</groupId>

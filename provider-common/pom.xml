@@ -11,6 +11,10 @@
   <artifactId>jdapl-provider-common</artifactId>
   <description>DAT's rules, and the ports for devices and handshakes. Internal.</description>
 
+  <properties>
+    <module.name>org.jdapl.internal.common</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jdapl</groupId>

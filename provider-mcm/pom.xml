@@ -11,6 +11,10 @@
   <artifactId>jdapl-provider-mcm</artifactId>
   <description>The datagram handshake. Internal.</description>
 
+  <properties>
+    <module.name>org.jdapl.internal.mcm</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jdapl</groupId>

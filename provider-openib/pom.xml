@@ -12,6 +12,7 @@
   <description>The verbs device, and the handshake over rdma_cm. Internal.</description>
 
   <properties>
+    <module.name>org.jdapl.internal.openib</module.name>
     <!-- Structs are whole heap buffers from Verbs.struct, which this check cannot see. -->
     <errorprone.flags>-Xplugin:ErrorProne -Xep:ByteBufferBackingArray:OFF</errorprone.flags>
   </properties>

@@ -11,6 +11,10 @@
   <artifactId>jdapl-provider-proxy</artifactId>
   <description>The proxy, and its clients' side. Internal.</description>
 
+  <properties>
+    <module.name>org.jdapl.internal.proxy</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jdapl</groupId>

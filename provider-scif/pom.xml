@@ -11,6 +11,10 @@
   <artifactId>jdapl-provider-scif</artifactId>
   <description>The scif0 device: a software adapter over shared memory. Internal.</description>
 
+  <properties>
+    <module.name>org.jdapl.internal.scif</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jdapl</groupId>

@@ -11,6 +11,10 @@
   <artifactId>jdapl-provider-scm</artifactId>
   <description>The socket handshake. Internal.</description>
 
+  <properties>
+    <module.name>org.jdapl.internal.scm</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jdapl</groupId>

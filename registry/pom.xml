@@ -11,6 +11,10 @@
   <artifactId>jdapl-registry</artifactId>
   <description>Reads dat.conf and opens adapters by name.</description>
 
+  <properties>
+    <module.name>org.jdapl.registry</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jdapl</groupId>

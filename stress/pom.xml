@@ -11,6 +11,12 @@
   <artifactId>jdapl-stress</artifactId>
   <description>What tests/stress runs.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jdapl</groupId>

@@ -11,6 +11,10 @@
   <artifactId>jdapl-tools</artifactId>
   <description>The jdapl command.</description>
 
+  <properties>
+    <module.name>org.jdapl.tools</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.jdapl</groupId>

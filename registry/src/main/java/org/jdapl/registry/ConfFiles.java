@@ -15,6 +15,7 @@ import org.apache.commons.configuration2.EnvironmentConfiguration;
 import org.apache.commons.configuration2.MapConfiguration;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.text.ShippedFile;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,7 +29,6 @@ import org.jspecify.annotations.Nullable;
  */
 record ConfFiles(List<DatConf> files, @Nullable String namedBy, List<Problem> unreadable) {
     private static final List<String> OVERRIDES = List.of("jdapl.conf", "DAT_OVERRIDE");
-    private static final String SHIPPED = "org/jdapl/conf/dat.conf";
     private static final int MAX_MEBIBYTES = 16;
 
     /** Finds the files that this process's settings and this machine call for. */
@@ -103,14 +103,12 @@ record ConfFiles(List<DatConf> files, @Nullable String namedBy, List<Problem> un
     }
 
     private static DatConf shipped() {
-        try (InputStream in = ConfFiles.class.getResourceAsStream("/" + SHIPPED)) {
-            if (in == null) {
-                throw new IOException("the jdapl-conf jar is not on the class path");
-            }
-            return new DatConf("classpath:" + SHIPPED, in.readAllBytes());
+        ShippedFile file = new ShippedFile("dat.conf");
+        try (InputStream in = file.open()) {
+            return new DatConf(file.toString(), in.readNBytes(MAX_MEBIBYTES << 20));
         } catch (IOException e) {
             throw new DatException(
-                    ReturnType.INTERNAL_ERROR, "cannot read the shipped " + SHIPPED + ": " + e.getMessage(), e);
+                    ReturnType.PROVIDER_NOT_FOUND, "cannot read the shipped " + file + ": " + e.getMessage(), e);
         }
     }
 

@@ -63,7 +63,7 @@ public final class ArchitectureTest {
         Module main = new Module(
                 "tools",
                 List.of("org.jdapl.tools"),
-                Stream.concat(Stream.of(shared), commands.stream()).toList());
+                Stream.concat(Stream.of(shared, text), commands.stream()).toList());
         Stream<Module> others = Stream.of(
                 api,
                 registry,

@@ -1,6 +1,7 @@
 package org.jdapl.tools;
 
 import java.util.concurrent.Callable;
+import org.jdapl.internal.text.ShippedFile;
 import org.jdapl.tools.common.ErrorReport;
 import org.jdapl.tools.common.HelpOption;
 import org.jdapl.tools.doctor.DoctorCommand;
@@ -46,9 +47,13 @@ public final class Main implements Callable<Integer> {
     /** Runs a command, and exits with 0 for success, 1 for a failure or 2 for a wrong command line. */
     public static void main(String[] arguments) {
         // Log4j's core is slow to start, so nothing here touches it: it reads this if anything ever logs.
-        System.getProperties().putIfAbsent("log4j2.configurationFile", "classpath:org/jdapl/conf/log4j2.properties");
+        System.getProperties().putIfAbsent("log4j2.configurationFile", new ShippedFile("log4j2.properties").toString());
         // Spares picocli from loading the classes of converters that no option needs.
         System.getProperties().putIfAbsent("picocli.converters.excludes", "java\\.(sql|time)\\..*");
+        // JMX would add a tenth of a second to each run, so here it has to be asked for.
+        if (System.getenv("JDAPL_JMX") == null) {
+            System.getProperties().putIfAbsent("jdapl.jmx", "0");
+        }
         System.exit(commandLine().execute(arguments));
     }
 

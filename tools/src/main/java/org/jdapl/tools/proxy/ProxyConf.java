@@ -23,12 +23,13 @@ import org.apache.commons.configuration2.BaseConfiguration;
 import org.jdapl.internal.proxy.server.ProxyOptions;
 import org.jdapl.internal.text.NearestNames;
 import org.jdapl.internal.text.PlainText;
+import org.jdapl.internal.text.ShippedFile;
 import org.jdapl.tools.common.Failure;
 
 /** One {@code mpxyd.conf}: a name and a value on each line. As in C, the last line for a name counts. */
 final class ProxyConf extends BaseConfiguration {
     private static final Path SYSTEM = Path.of("/etc/mpxyd.conf");
-    private static final String SHIPPED = "org/jdapl/conf/mpxyd.conf";
+
     private static final int MAX_BYTES = 1 << 20;
     private static final int MIB_SHIFT = 20;
     private static final int LOG_CONNECTIONS = 2;
@@ -78,9 +79,8 @@ final class ProxyConf extends BaseConfiguration {
     static ProxyConf load(Optional<Path> given) {
         Optional<Path> file = given.or(() -> Optional.of(SYSTEM).filter(Files::exists));
         String source = file.map(Path::toString).orElse("the shipped mpxyd.conf");
-        try (InputStream in =
-                file.isPresent() ? new FileInputStream(source) : ProxyConf.class.getResourceAsStream("/" + SHIPPED)) {
-            byte[] content = in == null ? new byte[0] : in.readNBytes(MAX_BYTES + 1);
+        try (InputStream in = file.isPresent() ? new FileInputStream(source) : new ShippedFile("mpxyd.conf").open()) {
+            byte[] content = in.readNBytes(MAX_BYTES + 1);
             if (content.length > MAX_BYTES) {
                 throw new Failure(source + " is longer than " + MAX_BYTES + " bytes, and so is no mpxyd.conf");
             }

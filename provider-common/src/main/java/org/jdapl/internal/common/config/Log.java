@@ -1,48 +1,88 @@
 package org.jdapl.internal.common.config;
 
+import java.util.Locale;
 import java.util.ServiceLoader;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.IaAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Logging through Log4j. Log4j takes long to start and complains when it has no back end, so it is left alone until
- * there is something to log, and for good in an application that has no back end.
+ * What one adapter tells Log4j and Flight Recorder. Log4j takes long to start and complains when it has no back end, so it is left
+ * alone until there is something to log, and for good in an application that has no back end.
  */
 public final class Log {
-    /** Logs no connection steps. */
-    public static final Log QUIET = new Log("", false);
-
-    private static final int DEFAULT_MASK = 3;
+    // The bits of DAPL_DBG_TYPE
+    private static final int WARNINGS = 2;
     private static final int CONNECTIONS = 8;
+    private static final int FAILED_OPERATIONS = 0x80;
 
-    private final String prefix;
-    private final boolean connections;
+    /** Logs only warnings. */
+    public static final Log QUIET = new Log("", WARNINGS);
 
-    private Log(String prefix, boolean connections) {
-        this.prefix = prefix;
-        this.connections = connections;
+    private final String entry;
+    private final int mask;
+
+    private Log(String entry, int mask) {
+        this.entry = entry;
+        this.mask = mask;
     }
 
     /** Returns the log of one adapter, which names it in each line. */
     public static Log of(String entryName, Settings settings) {
-        int mask = settings.number("DAPL_DBG_TYPE", DEFAULT_MASK, 0, Integer.MAX_VALUE);
-        return new Log(entryName + ": ", (mask & CONNECTIONS) != 0);
+        return new Log(entryName, settings.number("DAPL_DBG_TYPE", QUIET.mask, 0, Integer.MAX_VALUE));
     }
 
-    /** Logs a step of a connection, if {@code DAPL_DBG_TYPE} asks for those. */
+    /** Logs a step of a connection. */
     public void connection(Supplier<String> message) {
-        if (connections && Backend.LOGGER != null) {
-            Backend.LOGGER.debug("{}{}", prefix, message.get());
+        if (wants(CONNECTIONS)) {
+            write(Level.DEBUG, message.get());
         }
+    }
+
+    /** Tells of an event that ends an attempt or a connection. */
+    public void outcome(Object endpoint, @Nullable IaAddress peer, EventType type, String reason) {
+        connection(() -> type + " on " + endpoint + " (peer " + peer + ")" + (reason.isEmpty() ? "" : ": " + reason));
+        if (FlightEvents.areWanted()) {
+            FlightEvents.Connection event = new FlightEvents.Connection();
+            event.entry = entry;
+            event.endpoint = endpoint.toString();
+            event.peer = String.valueOf(peer);
+            event.outcome = type.name();
+            event.reason = escape(reason);
+            event.commit();
+        }
+    }
+
+    public void registration(Object region, long bytes, boolean released) {
+        if (FlightEvents.areWanted()) {
+            FlightEvents.Registration event = new FlightEvents.Registration();
+            event.entry = entry;
+            event.region = region.toString();
+            event.bytes = bytes;
+            event.released = released;
+            event.commit();
+        }
+    }
+
+    /** Tells of a failure that the application also learns of, by an exception or an event. */
+    public void failure(Supplier<String> message) {
+        if (wants(FAILED_OPERATIONS)) {
+            write(Level.DEBUG, message.get());
+        }
+        record(message);
     }
 
     /** Logs trouble that no exception or event can report. */
     public void warn(String message) {
-        if (Backend.LOGGER != null) {
-            Backend.LOGGER.warn("{}{}", prefix, message);
+        if (wants(WARNINGS)) {
+            write(Level.WARN, message);
         }
+        record(() -> message);
     }
 
     /** Runs a task on a thread of the library, which must outlive a task that fails. */
@@ -54,6 +94,33 @@ public final class Log {
                 Backend.LOGGER.error(
                         "a task of {} failed", Thread.currentThread().getName(), e);
             }
+        }
+    }
+
+    /** Keeps text from a peer or a file from forging a line or steering a terminal. */
+    static String escape(String text) {
+        return Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]")
+                .matcher(text)
+                .replaceAll(found ->
+                        String.format(Locale.ROOT, "\\\\u%04x", found.group().codePointAt(0)));
+    }
+
+    private boolean wants(int bit) {
+        return (mask & bit) != 0;
+    }
+
+    private void write(Level level, String message) {
+        if (Backend.LOGGER != null) {
+            Backend.LOGGER.log(level, "{}", escape(entry.isEmpty() ? message : entry + ": " + message));
+        }
+    }
+
+    private void record(Supplier<String> message) {
+        if (FlightEvents.areWanted()) {
+            FlightEvents.Failure event = new FlightEvents.Failure();
+            event.entry = entry;
+            event.message = escape(message.get());
+            event.commit();
         }
     }
 

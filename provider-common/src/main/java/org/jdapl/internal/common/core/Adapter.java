@@ -57,6 +57,7 @@ final class Adapter extends Resource implements InterfaceAdapter {
 
     private final String name;
     private final Dispatcher async;
+    private final Runnable withdrawFromJmx;
     private long lastFreeQualifier;
 
     Adapter(RegistryEntry entry, HandshakeProvider provider) {
@@ -69,6 +70,8 @@ final class Adapter extends Resource implements InterfaceAdapter {
         spinNanos =
                 TimeUnit.MICROSECONDS.toNanos(settings.number("JDAPL_SPIN_MICROS", spinMicros, 0, Integer.MAX_VALUE));
 
+        boolean showsInJmx = settings.number("JDAPL_JMX", 1, 0, 1) == 1
+                && ModuleLayer.boot().findModule("java.management").isPresent();
         scheduler = new ControlThread(control);
         synchronized (control) {
             try (Undo undo = new Undo()) {
@@ -88,6 +91,7 @@ final class Adapter extends Resource implements InterfaceAdapter {
                 async = new Dispatcher(this, ASYNC_CAPACITY, false);
                 async.dependOn(this);
                 ProcessFence.prepare();
+                withdrawFromJmx = showsInJmx ? AdapterBean.publish(this) : () -> {};
                 undo.commit();
             }
         }
@@ -215,11 +219,13 @@ final class Adapter extends Resource implements InterfaceAdapter {
             steps.add(scheduler::stop);
             steps.add(device::close);
             steps.add(handshake::close);
+            steps.add(withdrawFromJmx);
         }
     }
 
     /** With the control lock: queues an asynchronous event. If those are not being taken, one more says that some are lost. */
     void reportAsync(EventType type, @Nullable Resource subject, String reason) {
+        log.failure(() -> type + (subject == null ? "" : " on " + subject) + ": " + reason);
         int room = async.capacity() - async.size();
         if (room > 0) {
             async.add(EventRecord.notice(type, subject, reason));

@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.core;
 
+import java.lang.annotation.Target;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
@@ -173,6 +174,9 @@ final class EndpointConnection implements ConnectionOwner, Connector {
     public void operationFailed(String reason) {
         if (failure.compareAndSet(null, reason)) {
             long wait = parts.requests.hasFailed() ? 0 : REFUSAL_NANOS;
+            // On the control thread, since this one has a queue lock.
+            adapter.scheduler.execute(
+                    () -> adapter.log.failure(() -> endpoint + " (peer " + remoteAddress + "): " + reason));
             adapter.scheduler.schedule(wait, () -> abandonFromAfar(EventType.BROKEN, reason));
         }
     }
@@ -290,7 +294,7 @@ final class EndpointConnection implements ConnectionOwner, Connector {
                 privateData,
                 reason);
         count(type);
-        adapter.log.connection(() -> event + " (peer " + remoteAddress + ")");
+        adapter.log.outcome(endpoint, remoteAddress, type, reason);
         // One step, so that whoever sees the new state also finds its event.
         events.lock.run(() -> {
             state = type.isTerminal() ? EndpointState.DISCONNECTED : EndpointState.CONNECTED;

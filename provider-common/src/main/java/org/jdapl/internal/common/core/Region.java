@@ -322,6 +322,7 @@ final class Region extends Resource implements LocalMemoryRegion {
     private void count(Counter counter, int sign) {
         ObjLongConsumer<Counter> tally = cacheEntry == null ? zone.adapter.tally::add : cacheEntry.cache::count;
         tally.accept(counter, 1);
+        zone.adapter.log.registration(this, registration.length(), sign < 0);
         tally.accept(Counter.PINNED_BYTES, registration.isOnDemand() ? 0 : sign * registration.length());
     }
 

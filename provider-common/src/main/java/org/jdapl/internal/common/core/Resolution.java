@@ -133,7 +133,7 @@ final class Resolution implements ConnectionOwner {
         }
         onEnd.accept(this);
         parts.endpoint.count(counter);
-        adapter.log.connection(() -> event + " (peer " + peer + ")");
+        adapter.log.outcome(parts.endpoint, peer, event.type(), event.reason());
         parts.plan.connectionEvents().add(event);
     }
 }

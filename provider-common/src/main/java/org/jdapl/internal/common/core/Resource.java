@@ -40,7 +40,7 @@ abstract class Resource implements DatObject {
 
     final Object control;
 
-    private final Kind kind;
+    final Kind kind;
     private final long serial = SERIALS.incrementAndGet();
     private final Set<Resource> dependents = new LinkedHashSet<>();
     private List<Resource> parents = List.of();

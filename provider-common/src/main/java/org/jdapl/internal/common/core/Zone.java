@@ -138,9 +138,14 @@ final class Zone extends Resource implements ProtectionZone {
         Collections.addAll(granted, privileges);
         synchronized (control) {
             requireOpen();
-            Region region = new Region(this, memory.apply(granted), granted, null);
-            region.dependOn(this);
-            return region;
+            try {
+                Region region = new Region(this, memory.apply(granted), granted, null);
+                region.dependOn(this);
+                return region;
+            } catch (DatException e) {
+                adapter.log.failure(() -> this + ": " + e.getMessage());
+                throw e;
+            }
         }
     }
 }

@@ -1,0 +1,58 @@
+package org.jdapl.internal.common.config;
+
+import jdk.jfr.Category;
+import jdk.jfr.DataAmount;
+import jdk.jfr.Description;
+import jdk.jfr.Event;
+import jdk.jfr.FlightRecorder;
+import jdk.jfr.Label;
+import jdk.jfr.Name;
+import jdk.jfr.StackTrace;
+
+/** The events for Flight Recorder, whose names and fields are public. Loading one starts the recorder, so ask {@link #areWanted} first. */
+final class FlightEvents {
+    private static final boolean IN_RUNTIME =
+            ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+
+    private FlightEvents() {}
+
+    static boolean areWanted() {
+        return IN_RUNTIME && FlightRecorder.isInitialized();
+    }
+
+    @Name("org.jdapl.Connection")
+    @Label("Connection")
+    @Description("A connection was made or has ended, or an attempt has")
+    @Category("jdapl")
+    @StackTrace(false)
+    static final class Connection extends Event {
+        String entry = "";
+        String endpoint = "";
+        String peer = "";
+        String outcome = "";
+        String reason = "";
+    }
+
+    @Name("org.jdapl.Registration")
+    @Label("Registration")
+    @Description("Memory was registered, or released")
+    @Category("jdapl")
+    static final class Registration extends Event {
+        String entry = "";
+        String region = "";
+
+        @DataAmount
+        long bytes;
+
+        boolean released;
+    }
+
+    @Name("org.jdapl.Error")
+    @Label("Error")
+    @Description("An operation or a registration failed, or the adapter had trouble")
+    @Category("jdapl")
+    static final class Failure extends Event {
+        String entry = "";
+        String message = "";
+    }
+}

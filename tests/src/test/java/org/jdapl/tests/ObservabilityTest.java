@@ -1,0 +1,126 @@
+package org.jdapl.tests;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertNotNull;
+import static org.testng.Assert.assertThrows;
+import static org.testng.Assert.assertTrue;
+
+import java.lang.management.ManagementFactory;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import javax.management.JMException;
+import javax.management.MBeanServer;
+import javax.management.ObjectName;
+import jdk.jfr.FlightRecorder;
+import jdk.jfr.Recording;
+import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordingFile;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.Operation;
+import org.jdapl.tests.support.Peer;
+import org.jdapl.tests.support.PeerProcess;
+import org.jdapl.tests.support.Side;
+import org.testng.annotations.Test;
+
+/** JMX and Flight Recorder, each in a JVM of its own. */
+public final class ObservabilityTest {
+    private static final String ENTRY = "ofa-v2-scif0-m";
+
+    @Test
+    public void jmxShowsEachOpenAdapter() {
+        inChild(Map.of(), side -> {
+            MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+            ObjectName own = adapters().iterator().next();
+            try (Side far = Side.open(ENTRY)) {
+                assertEquals(adapters().size(), 2);
+                side.connect(far);
+                far.receive(8, 1);
+                side.send(8, 2);
+                side.expectSuccess(Operation.SEND, 2, 8);
+                assertEquals(server.getAttribute(own, "Entry"), ENTRY);
+                assertEquals(server.getAttribute(own, "SendBytes"), 8L);
+                assertEquals(server.getAttribute(own, "OpenEndpoints"), 1L);
+                String objects = Arrays.toString((String[]) server.getAttribute(own, "Objects"));
+                assertTrue(
+                        objects.contains(side.endpoint() + ": CONNECTED, peer "
+                                + side.endpoint().remoteAddress().orElseThrow()),
+                        objects);
+                for (var attribute : server.getMBeanInfo(own).getAttributes()) {
+                    assertNotNull(server.getAttribute(own, attribute.getName()));
+                }
+            }
+            assertEquals(adapters(), Set.of(own));
+        });
+    }
+
+    @Test
+    public void jmxCanBeTurnedOffAndTheRecorderIsNeverStarted() {
+        inChild(Map.of("JDAPL_JMX", "0"), side -> {
+            side.memory();
+            side.connect(side.sibling());
+            assertFalse(FlightRecorder.isInitialized());
+            assertEquals(adapters(), Set.of());
+        });
+    }
+
+    @Test
+    public void recordingHasConnectionsRegistrationsAndErrors() {
+        inChild(Map.of(), side -> {
+            try (Recording recording = new Recording();
+                    Side far = Side.open(ENTRY)) {
+                recording.start();
+                side.zone().allocate(12_345).close();
+                assertThrows(DatException.class, () -> side.zone().allocate(-1));
+                side.connect(far);
+                side.endpoint().postRdmaWrite(side.memory(), 0, 8, far.forbiddenMemory(), 0, 1);
+                side.awaitEnd(EventType.BROKEN);
+                recording.stop();
+                Path file = side.newScratch().directory().resolve("recording.jfr");
+                recording.dump(file);
+
+                List<RecordedEvent> events = RecordingFile.readAllEvents(file);
+                assertEquals(valuesOf(events, "Registration", "bytes", 12_345, "released"), List.of(false, true));
+                assertEquals(
+                        valuesOf(events, "Connection", "endpoint", side.endpoint(), "outcome"),
+                        List.of("ESTABLISHED", "BROKEN"));
+                String errors =
+                        valuesOf(events, "Error", "entry", ENTRY, "message").toString();
+                assertTrue(
+                        errors.contains("allocate -1")
+                                && errors.contains(side.endpoint() + " (peer ")
+                                && errors.contains("REMOTE_ACCESS"),
+                        errors);
+            }
+        });
+    }
+
+    private static List<Object> valuesOf(
+            List<RecordedEvent> events, String type, String key, Object value, String field) {
+        return events.stream()
+                .filter(event -> event.getEventType().getName().equals("org.jdapl." + type))
+                .filter(event -> event.<Object>getValue(key).toString().equals(value.toString()))
+                .sorted(Comparator.comparing(RecordedEvent::getStartTime))
+                .map(event -> event.<Object>getValue(field))
+                .toList();
+    }
+
+    private static Set<ObjectName> adapters() throws JMException {
+        return ManagementFactory.getPlatformMBeanServer()
+                .queryNames(new ObjectName("org.jdapl:type=Adapter,entry=" + ENTRY + ",*"), null);
+    }
+
+    private static void inChild(Map<String, String> environment, Peer.Action action) {
+        PeerProcess child = PeerProcess.start(ENTRY, environment);
+        try {
+            child.run(action);
+        } finally {
+            child.kill();
+        }
+    }
+}
