@@ -6,11 +6,14 @@ import static org.testng.Assert.assertFalse;
 
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jdapl.dat.DatObject;
 import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.os.MappingQuota;
@@ -57,6 +60,7 @@ public final class LimitFaults extends FaultCase {
         try (Scratch scratch = new Scratch()) {
             String file = scratch.file("page", 4096).toString();
             child.run(side -> {
+                List<ByteBuffer> held = new ArrayList<>();
                 try (ProtectionZone zone = side.adapter().createProtectionZone()) {
                     // Where the system allows more mappings than scif0 has keys, those run out first.
                     assertRefused(
@@ -64,6 +68,8 @@ public final class LimitFaults extends FaultCase {
                             () -> {
                                 while (true) {
                                     zone.map(Path.of(file));
+                                    // Between two live ones, a closed one still counts for the kernel.
+                                    held.add(viewOfClosed(zone.map(Path.of(file))));
                                 }
                             },
                             MappingQuota.systemLimit()
@@ -72,6 +78,8 @@ public final class LimitFaults extends FaultCase {
                                     : "");
                     Background.run(System::gc).result();
                 }
+                assertEquals(held.get(0).get(0), 0);
+                held.clear();
                 assertEquals(side.zone().map(Path.of(file)).length(), 4096);
             });
         } finally {
@@ -95,5 +103,11 @@ public final class LimitFaults extends FaultCase {
                 limit);
         first.close();
         assertFalse(maker.get().isClosed());
+    }
+
+    private static ByteBuffer viewOfClosed(LocalMemoryRegion region) {
+        try (region) {
+            return region.view(0, 1);
+        }
     }
 }

@@ -89,7 +89,7 @@ public final class Log {
     public static void runLoggingFailure(Runnable task) {
         try {
             task.run();
-        } catch (RuntimeException | VirtualMachineError e) {
+        } catch (RuntimeException | Error e) {
             if (Backend.LOGGER != null) {
                 Backend.LOGGER.error(
                         "a task of {} failed", Thread.currentThread().getName(), e);

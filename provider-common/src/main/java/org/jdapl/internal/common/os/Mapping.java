@@ -107,8 +107,7 @@ public final class Mapping {
         int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE;
         try {
             NativeLibraries.wide().mmap(address, length, PROT_READ_WRITE, flags, -1, 0);
-            // The kernel merges retired neighbours.
-            range.leaveQuota();
+            range.leaveQuota(MappingQuota::retire);
         } finally {
             Reference.reachabilityFence(this);
         }
@@ -135,13 +134,13 @@ public final class Mapping {
 
         void unmap() {
             Libc.get().munmap(start, bytes);
-            leaveQuota();
+            leaveQuota(MappingQuota::giveBack);
         }
 
-        synchronized void leaveQuota() {
+        synchronized void leaveQuota(Runnable how) {
             if (counted) {
                 counted = false;
-                MappingQuota.giveBack();
+                how.run();
             }
         }
     }
