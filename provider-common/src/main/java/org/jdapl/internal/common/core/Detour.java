@@ -9,7 +9,7 @@ import org.jdapl.internal.common.handshake.HandshakeAttributes;
 import org.jdapl.internal.common.handshake.Locality;
 import org.jdapl.internal.common.handshake.Scheduler;
 
-/** The way to a proxy, which is found by {@link ServiceLoader} when an entry needs one. */
+/** The way to a proxy, which is found by {@link java.util.ServiceLoader} when an entry needs one. */
 public interface Detour {
     /** With the control lock: opens the ports that the proxy serves. */
     Ports open(
