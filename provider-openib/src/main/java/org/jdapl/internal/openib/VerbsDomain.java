@@ -40,7 +40,7 @@ final class VerbsDomain implements Domain {
 
     @Override
     public Allocation allocate(long length, Set<Privilege> privileges) {
-        Mapping mapping = Mapping.anonymous(length);
+        Mapping mapping = Mapping.anonymousRegion(length);
         try (Undo undo = new Undo()) {
             undo.add(mapping::unmap);
             Allocation allocation =

@@ -24,7 +24,7 @@ record ScifDomain(ScifDevice device, int id) implements Domain {
         int rights = RemoteRights.of(privileges);
         try (Undo undo = new Undo()) {
             RegionFile file = rights == 0 ? null : RegionFile.create(length);
-            Mapping mapping = file == null ? Mapping.anonymous(length) : file.mapping();
+            Mapping mapping = file == null ? Mapping.anonymousRegion(length) : file.mapping();
             undo.add(mapping::unmap);
             if (file != null) {
                 undo.add(file::revoke);

@@ -43,6 +43,8 @@ public final class ShortageFaults extends FaultCase {
     /** Enough for two adapters on any device. */
     private static final int MOST_STEPS = 100;
 
+    private static final int MAP_FIXED = 0x10;
+
     private static final Duration TIMEOUT = Duration.ofMillis(Effort.of(2000, 300, 300));
 
     @Test(dataProvider = "entries")
@@ -84,7 +86,7 @@ public final class ShortageFaults extends FaultCase {
                                     Libc.class.getClassLoader(),
                                     new Class<?>[] {Libc.Wide.class},
                                     (proxy, method, arguments) -> {
-                                        if (!arguments[0].equals(0L) || remaining.getAndDecrement() > 0) {
+                                        if (((int) arguments[3] & MAP_FIXED) != 0 || remaining.getAndDecrement() > 0) {
                                             return method.invoke(real, arguments);
                                         }
                                         // That of a limit on locked memory, which unlike ENOMEM is not tried again

@@ -56,7 +56,9 @@ abstract class Backing {
         RegistrationPolicy policy = zone.adapter.policy;
         if (policy.isChunked(length) && !zone.domain.sharesAllocations()) {
             return Mapped.of(
-                    Mapping.anonymous(length), false, address -> policy.pin(zone.domain, address, length, privileges));
+                    Mapping.anonymousRegion(length),
+                    false,
+                    address -> policy.pin(zone.domain, address, length, privileges));
         }
         Domain.Allocation allocation = zone.domain.allocate(length, privileges);
         return new Mapped(allocation.registration(), allocation.mapping(), false);
@@ -85,7 +87,7 @@ abstract class Backing {
             requireWithinLimit(zone, length);
             long lead = offset % Mapping.pageSize();
             return Mapped.of(
-                    Mapping.shared(file, offset - lead, lead + length, writable),
+                    Mapping.sharedRegion(file, offset - lead, lead + length, writable),
                     !writable,
                     address -> zone.adapter.policy.register(zone.domain, address + lead, length, privileges));
         }

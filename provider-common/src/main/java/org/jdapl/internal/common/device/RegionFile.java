@@ -35,7 +35,7 @@ public final class RegionFile {
 
     /** Maps one that another process has created. */
     public static RegionFile of(Descriptor descriptor, long length) {
-        return new RegionFile(descriptor, map(descriptor, length, true), length);
+        return new RegionFile(descriptor, MemoryFiles.mapRegion(descriptor, dataOffset() + length), length);
     }
 
     public static Mapping map(Descriptor file, long length, boolean writable) {

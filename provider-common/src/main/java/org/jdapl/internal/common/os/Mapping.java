@@ -29,11 +29,11 @@ public final class Mapping {
     private final Range range;
     private final Cleaner.Cleanable unmapper;
 
-    private Mapping(long length, int protection, int flags, int fd, long offset) {
+    private Mapping(long hint, long length, int protection, int flags, int fd, long offset) {
         MappingQuota.take();
         try (Undo undo = new Undo()) {
             undo.add(MappingQuota::giveBack);
-            address = reserve(length, protection, flags, fd, offset);
+            address = reserve(hint, length, protection, flags, fd, offset);
             undo.commit();
         }
         this.length = length;
@@ -42,9 +42,9 @@ public final class Mapping {
     }
 
     /** Retired ranges wait for the collector, which a program that makes no garbage never runs. */
-    private static long reserve(long length, int protection, int flags, int fd, long offset) {
+    private static long reserve(long hint, long length, int protection, int flags, int fd, long offset) {
         for (int attempt = 0; ; attempt++) {
-            long start = NativeLibraries.wide().mmap(0, length, protection, flags, fd, offset);
+            long start = NativeLibraries.wide().mmap(hint, length, protection, flags, fd, offset);
             if (start != -1) {
                 return start;
             }
@@ -68,12 +68,24 @@ public final class Mapping {
 
     /** Maps zeroed private memory. */
     public static Mapping anonymous(long length) {
-        return new Mapping(length, PROT_READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        return new Mapping(0, length, PROT_READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    }
+
+    /** Does the same for memory that will be retired. */
+    public static Mapping anonymousRegion(long length) {
+        return new Mapping(
+                RegionAddresses.suggest(length), length, PROT_READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     }
 
     /** Maps a part of a file that starts on a page. The descriptor may be closed afterwards. */
     public static Mapping shared(Descriptor file, long offset, long length, boolean writable) {
-        return new Mapping(length, writable ? PROT_READ_WRITE : PROT_READ, MAP_SHARED, file.number(), offset);
+        return new Mapping(0, length, protection(writable), MAP_SHARED, file.number(), offset);
+    }
+
+    /** Does the same for memory that will be retired. */
+    public static Mapping sharedRegion(Descriptor file, long offset, long length, boolean writable) {
+        return new Mapping(
+                RegionAddresses.suggest(length), length, protection(writable), MAP_SHARED, file.number(), offset);
     }
 
     public long address() {
@@ -116,6 +128,10 @@ public final class Mapping {
     /** Unmaps now. The caller has made sure that no thread can touch the range again. */
     public void unmap() {
         unmapper.clean();
+    }
+
+    private static int protection(boolean writable) {
+        return writable ? PROT_READ_WRITE : PROT_READ;
     }
 
     /** The cleaner holds this mapping through this action for as long as a view lives. */

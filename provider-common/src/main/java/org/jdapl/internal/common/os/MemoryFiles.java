@@ -51,12 +51,22 @@ public final class MemoryFiles {
 
     /** Maps a whole file, if it has the expected size and cannot shrink. */
     public static Mapping map(Descriptor file, long size, boolean writable) {
+        requireSealed(file, size);
+        return Mapping.shared(file, 0, size, writable);
+    }
+
+    /** Does the same for memory that will be retired. */
+    public static Mapping mapRegion(Descriptor file, long size) {
+        requireSealed(file, size);
+        return Mapping.sharedRegion(file, 0, size, true);
+    }
+
+    private static void requireSealed(Descriptor file, long size) {
         int seals = Libc.get().fcntl(file.number(), F_GET_SEALS, 0);
         if (seals < 0 || (seals & F_SEAL_SHRINK) == 0 || file.size() != size || !hasOrdinaryPages(file)) {
             throw new DatException(
                     ReturnType.INTERNAL_ERROR, "a peer sent something other than " + size + " bytes of sealed memory");
         }
-        return Mapping.shared(file, 0, size, writable);
     }
 
     /** A hole in a file of huge pages may find none to fill it, which is SIGBUS. */

@@ -8,6 +8,8 @@ import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Random;
 import org.testng.annotations.Test;
 
@@ -99,6 +101,22 @@ public class MappingTest {
                 mapping.retire();
             }
         }
+    }
+
+    @Test
+    public void retiredRegionsMergeWhateverComesAndGoesBesideThem() throws IOException {
+        long page = Mapping.pageSize();
+        List<Mapping> retired = new ArrayList<>();
+        int before = Files.readAllLines(Path.of("/proc/self/maps")).size();
+        for (int i = 0; i < 2000; i++) {
+            Mapping passing = Mapping.anonymous(7 * page);
+            retired.add(Mapping.anonymousRegion(5 * page));
+            retired.get(i).retire();
+            passing.unmap();
+        }
+        int growth = Files.readAllLines(Path.of("/proc/self/maps")).size() - before;
+        retired.forEach(Mapping::unmap);
+        assertTrue(growth < 50, growth + " more mappings");
     }
 
     @Test
