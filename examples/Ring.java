@@ -8,9 +8,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Endpoint;
-import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
@@ -97,13 +95,13 @@ public class Ring {
         EventDispatcher outgoing = adapter.createEventDispatcher(8);
         Endpoint toNext = zone.createEndpoint(outgoing);
         toNext.connect(IaAddress.fromBytes(address), card.getLong(), TIMEOUT);
-        expect(incoming, EventType.CONNECTION_REQUEST).request().accept(zone.createEndpoint(incoming));
-        expect(outgoing, EventType.ESTABLISHED);
+        incoming.expect(EventType.CONNECTION_REQUEST, TIMEOUT).request().accept(zone.createEndpoint(incoming));
+        outgoing.expect(EventType.ESTABLISHED, TIMEOUT);
 
         RemoteRegion theirs = RemoteRegion.unpack(card);
         LocalMemoryRegion copy = zone.allocate(theirs.length(), LOCAL_WRITE);
         toNext.postRdmaRead(copy, 0, copy.length(), theirs, 0, /* cookie= */ 0);
-        expect(outgoing, EventType.COMPLETION);
+        outgoing.expect(EventType.COMPLETION, TIMEOUT);
 
         // No one leaves before its memory has been read.
         result(messenger.send(message.sender(), DONE));
@@ -117,13 +115,5 @@ public class Ring {
 
     static <T> T result(CompletableFuture<T> future) {
         return future.orTimeout(TIMEOUT.toSeconds(), TimeUnit.SECONDS).join();
-    }
-
-    static Event expect(EventDispatcher events, EventType type) throws InterruptedException {
-        Event event = events.await(TIMEOUT).orElseThrow();
-        if (event.type() != type || (type == EventType.COMPLETION && event.status() != CompletionStatus.SUCCESS)) {
-            throw new IllegalStateException("expected " + type + ", but got " + event);
-        }
-        return event;
     }
 }

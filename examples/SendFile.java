@@ -12,9 +12,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.zip.CRC32C;
 import org.jdapl.dat.CompletionFlags;
-import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Endpoint;
-import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
@@ -69,12 +67,12 @@ public class SendFile {
         offer.view(0, (int) offer.length()).put(key).putLong(checksum.getValue());
 
         endpoint.connect(address, qualifier, Duration.ofSeconds(60));
-        expect(events, EventType.ESTABLISHED);
+        events.expect(EventType.ESTABLISHED, TIMEOUT);
         endpoint.postSend(offer, 0, offer.length(), /* cookie= */ 0, CompletionFlags.SUPPRESS);
         // Until its receipt, the receiver needs nothing more from this program, except that the region stays open.
-        expect(events, EventType.COMPLETION);
+        events.expect(EventType.COMPLETION, TIMEOUT);
         endpoint.disconnect();
-        expect(events, EventType.DISCONNECTED);
+        events.expect(EventType.DISCONNECTED, TIMEOUT);
         System.out.printf("sent %d bytes, checksum %08x%n", file.length(), checksum.getValue());
     }
 
@@ -83,18 +81,20 @@ public class SendFile {
         LocalMemoryRegion buffer = endpoint.zone().allocate(STEP, LOCAL_WRITE);
         try (FileChannel copy = FileChannel.open(path, CREATE_NEW, WRITE)) {
             endpoint.postReceive(buffer, 0, STEP, /* cookie= */ 0);
-            System.out.println(adapter.address() + " " + adapter.createPublicServicePoint(events).qualifier());
-            expect(events, EventType.CONNECTION_REQUEST).request().accept(endpoint);
-            expect(events, EventType.ESTABLISHED);
-            ByteBuffer offer = buffer.view(0, (int) expect(events, EventType.COMPLETION).length());
+            System.out.println(adapter.address() + " "
+                    + adapter.createPublicServicePoint(events).qualifier());
+            events.expect(EventType.CONNECTION_REQUEST, TIMEOUT).request().accept(endpoint);
+            events.expect(EventType.ESTABLISHED, TIMEOUT);
+            ByteBuffer offer = buffer.view(
+                    0, (int) events.expect(EventType.COMPLETION, TIMEOUT).length());
             RemoteRegion file = RemoteRegion.unpack(offer);
             long expected = offer.getLong();
 
             CRC32C checksum = new CRC32C();
             for (long done = 0; done < file.length(); ) {
-                int length = (int) Math.min(STEP, file.bytesInChunk(done));
+                int length = (int) Math.min(STEP, file.length() - done);
                 endpoint.postRdmaRead(buffer, 0, length, file, done, /* cookie= */ 0);
-                expect(events, EventType.COMPLETION);
+                events.expect(EventType.COMPLETION, TIMEOUT);
                 checksum.update(buffer.view(0, length));
                 for (ByteBuffer rest = buffer.view(0, length); rest.hasRemaining(); ) {
                     done += copy.write(rest);
@@ -105,17 +105,9 @@ public class SendFile {
             }
             endpoint.postSend(buffer, 0, 0, /* cookie= */ 0);
             // On a card the disconnect can overtake this send's acknowledgement, so its status does not matter.
-            events.await(TIMEOUT).orElseThrow();
-            expect(events, EventType.DISCONNECTED);
+            var unused = events.await(TIMEOUT).orElseThrow();
+            events.expect(EventType.DISCONNECTED, TIMEOUT);
             System.out.printf("received %d bytes, checksum %08x%n", file.length(), expected);
         }
-    }
-
-    static Event expect(EventDispatcher events, EventType type) throws InterruptedException {
-        Event event = events.await(TIMEOUT).orElseThrow();
-        if (event.type() != type || (type == EventType.COMPLETION && event.status() != CompletionStatus.SUCCESS)) {
-            throw new IllegalStateException("expected " + type + ", but got " + event);
-        }
-        return event;
     }
 }

@@ -30,7 +30,7 @@
     </dependency>
   </dependencies>
 
-  <!-- src/test/java/examples/Hello.java links to the example, so that it is compiled and linted here. -->
+  <!-- src/test/java/examples links to the examples, so that they are compiled and linted here. -->
   <build>
     <plugins>
       <plugin>

@@ -44,8 +44,8 @@ public final class CompletionFlags {
         this.bits = bits;
     }
 
-    /** Returns these flags together with others. */
-    public CompletionFlags and(CompletionFlags others) {
+    /** Returns these flags together with others, as C's {@code |} does. */
+    public CompletionFlags with(CompletionFlags others) {
         return COMBINATIONS[bits | others.bits];
     }
 

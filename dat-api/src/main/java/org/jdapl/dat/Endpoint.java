@@ -16,7 +16,8 @@ import java.util.Set;
  *
  * <p>A connection or an attempt ends with exactly one {@linkplain EventType#isTerminal terminal} event, which follows
  * all its completions on that dispatcher. Closing ({@code dat_ep_free}) disconnects abruptly, and queues those events
- * at once.
+ * at once. What is posted after the end is flushed at once, behind that event, so nothing that a peer does makes a post throw. Before the connection is
+ * made, and during this side's own disconnect, a request throws {@code INVALID_STATE}. An operation may have 0 bytes.
  *
  * <p>A {@linkplain ServiceType#DATAGRAM datagram} endpoint sends, by {@code postSendTo}, and receives from its creation.
  * Its connects and accepts only fetch address handles; any number can be under way, and each ends with one event. If one of its
@@ -149,6 +150,11 @@ public interface Endpoint extends DatObject {
         requireRequestTaken(tryPostSend(region, offset, length, cookie, flags));
     }
 
+    /** Sends segments as one message, with no flags. */
+    default void postSend(SegmentList segments, long cookie) {
+        postSend(segments, cookie, CompletionFlags.DEFAULT);
+    }
+
     /** Sends segments as one message. */
     default void postSend(SegmentList segments, long cookie, CompletionFlags flags) {
         requireRequestTaken(tryPostSend(segments, cookie, flags));
@@ -279,6 +285,11 @@ public interface Endpoint extends DatObject {
         requireRequestTaken(tryPostRdmaWrite(region, offset, length, target, targetOffset, cookie, flags));
     }
 
+    /** Writes segments, with no flags. */
+    default void postRdmaWrite(SegmentList segments, RemoteRegion target, long targetOffset, long cookie) {
+        postRdmaWrite(segments, target, targetOffset, cookie, CompletionFlags.DEFAULT);
+    }
+
     /** Writes segments into one range of the peer's memory. */
     default void postRdmaWrite(
             SegmentList segments, RemoteRegion target, long targetOffset, long cookie, CompletionFlags flags) {
@@ -364,6 +375,11 @@ public interface Endpoint extends DatObject {
             long cookie,
             CompletionFlags flags) {
         requireRequestTaken(tryPostRdmaRead(region, offset, length, source, sourceOffset, cookie, flags));
+    }
+
+    /** Fills segments, with no flags. */
+    default void postRdmaRead(SegmentList segments, RemoteRegion source, long sourceOffset, long cookie) {
+        postRdmaRead(segments, source, sourceOffset, cookie, CompletionFlags.DEFAULT);
     }
 
     /** Fills segments from one range of the peer's memory. */

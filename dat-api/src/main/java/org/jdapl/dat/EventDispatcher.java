@@ -1,6 +1,7 @@
 package org.jdapl.dat;
 
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -52,6 +53,25 @@ public interface EventDispatcher extends DatObject {
      * @return how many events were taken: 0 after the timeout or a {@link #wakeUp}
      */
     int await(EventHandler handler, int limit, Duration timeout) throws InterruptedException;
+
+    /**
+     * Waits for the next event and takes it, for a program that knows what must come.
+     *
+     * @throws DatException {@code ABORT}, describing the event, if it is of another type or a completion that failed; or
+     *     {@code TIMEOUT_EXPIRED} if there is none after the timeout or a {@link #wakeUp}
+     */
+    default Event expect(EventType type, Duration timeout) throws InterruptedException {
+        Objects.requireNonNull(type, "type");
+        Event event = await(timeout)
+                .orElseThrow(() ->
+                        new DatException(ReturnType.TIMEOUT_EXPIRED, this + " had no " + type + " within " + timeout));
+        if (event.type() != type || (type == EventType.COMPLETION && event.status() != CompletionStatus.SUCCESS)) {
+            throw new DatException(
+                    ReturnType.ABORT,
+                    "expected " + (type == EventType.COMPLETION ? "a successful " : "") + type + ", but got " + event);
+        }
+        return event;
+    }
 
     /** Returns how many events can be taken now. */
     int size();

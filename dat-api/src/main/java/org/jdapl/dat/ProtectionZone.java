@@ -12,7 +12,7 @@ public interface ProtectionZone extends DatObject {
     InterfaceAdapter adapter();
 
     /**
-     * Allocates and registers zeroed, page-aligned memory, which closing the region releases ({@code dat_lmr_create}).
+     * Allocates and registers at least a byte of zeroed, page-aligned memory, which closing the region releases ({@code dat_lmr_create}).
      * This is the fastest memory on every device.
      */
     LocalMemoryRegion allocate(long length, Privilege... privileges);

@@ -87,7 +87,7 @@ public final class RemoteRegion {
         return PackedKey.unpack(buffer);
     }
 
-    /** Decodes the triplet at the start of the bytes. What follows it, such as padding, is ignored. */
+    /** Decodes the triplet at the start of the bytes. What follows it, such as padding, is ignored. Any 16 bytes pass, a packed key's too. */
     public static RemoteRegion fromTriplet(byte[] bytes) {
         if (bytes.length < TRIPLET_BYTES) {
             throw invalid("a triplet has " + TRIPLET_BYTES + " bytes, not " + bytes.length);

@@ -2,7 +2,7 @@ package org.jdapl.dat;
 
 /** Why a call failed: the type part of C's {@code DAT_RETURN}. */
 public enum ReturnType {
-    /** The object was closed while the call was waiting on it. */
+    /** The object was closed while the call was waiting on it, or something else happened than the call expected. */
     ABORT,
     /** Something already listens on the connection qualifier. */
     CONN_QUAL_IN_USE,
@@ -31,5 +31,7 @@ public enum ReturnType {
     /** A dispatcher has no room for a software event. */
     QUEUE_FULL,
     /** Something listens on every connection qualifier. */
-    CONN_QUAL_UNAVAILABLE
+    CONN_QUAL_UNAVAILABLE,
+    /** An event that was expected did not come in time. */
+    TIMEOUT_EXPIRED
 }

@@ -2,7 +2,8 @@
  * DAT (uDAPL 2.0) for the JVM. Start from an {@link org.jdapl.dat.InterfaceAdapter}, which the registry opens by name.
  *
  * <p>Every object may be used from any thread. A call that is refused throws {@link org.jdapl.dat.DatException} and
- * changes nothing. Providers implement the interfaces here, and an application only {@link org.jdapl.dat.EventHandler}.
+ * changes nothing; so does an offset out of range. A null argument is a {@code NullPointerException}.
+ * Providers implement the interfaces here, and an application only {@link org.jdapl.dat.EventHandler}.
  * Later releases add default methods and enum constants, so give each switch a default.
  */
 @NullMarked

@@ -80,6 +80,27 @@ public final class ExampleTest {
     }
 
     @Test
+    public void storeKeepsWhatOtherProcessesPut() throws IOException, InterruptedException {
+        try (Example server = new Example("KeyValueStore", ENTRY, "serve")) {
+            String place = ENTRY + " " + server.nextLine();
+            // The two keys have one hash code.
+            assertEquals(outputOf("KeyValueStore", place + " put Aa first"), List.of("stored"));
+            assertEquals(outputOf("KeyValueStore", place + " get BB"), List.of("absent"));
+            assertEquals(outputOf("KeyValueStore", place + " put BB second"), List.of("stored"));
+            assertEquals(outputOf("KeyValueStore", place + " get BB"), List.of("second"));
+            assertEquals(outputOf("KeyValueStore", place + " get Aa"), List.of("first"));
+        }
+    }
+
+    @Test
+    public void portOfACProgramConnectsWritesAndFreesAll() throws IOException, InterruptedException {
+        try (Example server = new Example("PortedFromC", ENTRY)) {
+            assertEquals(outputOf("PortedFromC", ENTRY + " " + server.nextLine() + " hello"), List.of("sent"));
+            assertEquals(server.succeeds(), List.of("received: hello"));
+        }
+    }
+
+    @Test
     public void readmeQuotesTheExample() throws IOException {
         if (!Files.exists(README)) {
             throw new SkipException("there is no README.md");
@@ -89,6 +110,12 @@ public final class ExampleTest {
         assertTrue(
                 Collections.indexOfSubList(unindented(Files.readString(EXAMPLE)), unindented(block.group(1))) >= 0,
                 "the README's first java block is not an excerpt of " + EXAMPLE);
+    }
+
+    private static List<String> outputOf(String name, String arguments) throws IOException, InterruptedException {
+        try (Example example = new Example(name, arguments.split(" ", -1))) {
+            return example.succeeds();
+        }
     }
 
     private static List<String> unindented(String code) {

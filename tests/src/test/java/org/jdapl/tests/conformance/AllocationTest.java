@@ -48,7 +48,7 @@ public final class AllocationTest extends OneProcessCase {
         assertAllocatesNothing(() -> {
             far.receive(8, 1);
             near.send(8, 1);
-            near.endpoint().postRdmaWrite(memory, 0, 1000, remote, 8, 1, SUPPRESS.and(FENCE));
+            near.endpoint().postRdmaWrite(memory, 0, 1000, remote, 8, 1, SUPPRESS.with(FENCE));
             near.endpoint().postRdmaRead(memory, 2000, 8, remote, 0, 1);
             take(near, 2);
             take(far, 1);

@@ -314,9 +314,10 @@ public final class MessagingPeerTest extends MessagingCase {
                     (each == a ? b : a).close();
                 }))
                 .toList();
-        Stream.of(a, b).forEach(each -> each.send(each.name(), 2));
+        List<CompletableFuture<Void>> sends = List.of(a.send("a", 2), b.send("b", 2));
         closes.forEach(close -> Waiting.until("it has closed the other", close::isDone));
         assertFails(a.receive(1), MessagingException.Reason.CLOSED);
+        sends.forEach(MessagingCase::result);
     }
 
     @Test

@@ -202,7 +202,7 @@ public final class OrderingTest extends PeerCase {
                 side.endpoint().postReceive(side.memory(), size + 8, 8, 1);
             });
             near.endpoint().postRdmaRead(near.memory(), 0, size, remote, 0, 2);
-            near.endpoint().postRdmaWrite(near.memory(), size - 16, 8, remote, size, 3, FENCE.and(SUPPRESS));
+            near.endpoint().postRdmaWrite(near.memory(), size - 16, 8, remote, size, 3, FENCE.with(SUPPRESS));
             near.endpoint().postSend(near.memory(), size - 8, 8, 4, FENCE);
             near.expectSuccess(RDMA_READ, 2, size);
             near.expectSuccess(SEND, 4, 8);

@@ -12,12 +12,15 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
 import org.testng.annotations.Factory;
@@ -89,5 +92,19 @@ public final class SoftwareEventTest extends OneProcessCase {
         }
         posters.forEach(Background::result);
         Events.assertEmpty(events);
+    }
+
+    @Test
+    public void expectTakesOneEventAndSaysWhatCameInstead() throws InterruptedException {
+        near.connect(far);
+        EventDispatcher events = near.events();
+        assertRefused(ReturnType.TIMEOUT_EXPIRED, () -> events.expect(EventType.SOFTWARE, Duration.ZERO), "SOFTWARE");
+        events.postSoftwareEvent(41);
+        events.postSoftwareEvent(42);
+        assertRefused(ReturnType.ABORT, () -> events.expect(EventType.ESTABLISHED, PATIENCE), "ESTABLISHED", 41);
+        assertEquals(events.expect(EventType.SOFTWARE, PATIENCE).cookie(), 42);
+        near.receive(8, 1);
+        near.endpoint().disconnect();
+        assertRefused(ReturnType.ABORT, () -> events.expect(EventType.COMPLETION, PATIENCE), "FLUSHED");
     }
 }

@@ -78,9 +78,9 @@ final class Requests {
         boolean message =
                 operation == SEND || operation == SEND_WITH_INVALIDATE || operation == RDMA_WRITE_WITH_IMMEDIATE;
         return maybe(true, CompletionFlags.SUPPRESS, Feature.SUPPRESS)
-                .and(maybe(true, CompletionFlags.FENCE, Feature.FENCE))
-                .and(maybe(message, CompletionFlags.SOLICITED, Feature.SOLICITED))
-                .and(maybe(end.options.unsignalled(), CompletionFlags.UNSIGNALLED, Feature.UNSIGNALLED));
+                .with(maybe(true, CompletionFlags.FENCE, Feature.FENCE))
+                .with(maybe(message, CompletionFlags.SOLICITED, Feature.SOLICITED))
+                .with(maybe(end.options.unsignalled(), CompletionFlags.UNSIGNALLED, Feature.UNSIGNALLED));
     }
 
     /** Returns a write or a read. */

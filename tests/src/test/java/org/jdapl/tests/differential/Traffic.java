@@ -62,7 +62,7 @@ final class Traffic {
             return;
         }
         write.local = read.local;
-        write.flags = write.flags.and(CompletionFlags.FENCE);
+        write.flags = write.flags.with(CompletionFlags.FENCE);
         stage.post(end, read);
         stage.post(end, write);
         if (!write.target.name().equals("window")) {

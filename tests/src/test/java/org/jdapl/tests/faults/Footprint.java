@@ -29,6 +29,18 @@ record Footprint(long descriptors, long threads, long mappings, long nativeKib, 
                 (runtime.totalMemory() - runtime.freeMemory()) >> 10);
     }
 
+    /** Collects until that frees no more, since what waits for a cleaner goes only at a later collection. */
+    static Footprint settled() throws IOException, InterruptedException {
+        Footprint earlier;
+        Footprint later = now(true);
+        do {
+            earlier = later;
+            Thread.sleep(100);
+            later = now(true);
+        } while (later.heapKib < earlier.heapKib);
+        return later;
+    }
+
     Footprint minus(Footprint earlier) {
         return new Footprint(
                 descriptors - earlier.descriptors,

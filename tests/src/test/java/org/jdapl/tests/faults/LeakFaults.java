@@ -79,7 +79,14 @@ public final class LeakFaults extends FaultCase {
                 entry,
                 Map.of(),
                 List.of(),
-                List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch", "-XX:TieredStopAtLevel=1"));
+                // Or a collection would leave dead objects where they are, and count them as used.
+                List.of(
+                        "-Xms512m",
+                        "-Xmx512m",
+                        "-XX:+AlwaysPreTouch",
+                        "-XX:TieredStopAtLevel=1",
+                        "-XX:MarkSweepDeadRatio=0",
+                        "-XX:-UseTLAB"));
         try {
             long[] few = new long[2];
             long[] many = new long[2];
@@ -110,8 +117,8 @@ public final class LeakFaults extends FaultCase {
     }
 
     /** Returns the nanoseconds to create, use and close them, and the KiB of heap that they hold. */
-    private static long[] costOf(Side side, String entry, int endpoints) throws IOException {
-        Footprint before = Footprint.now(true);
+    private static long[] costOf(Side side, String entry, int endpoints) throws IOException, InterruptedException {
+        Footprint before = Footprint.settled();
         long start = System.nanoTime();
         Footprint full;
         try (Side client = new Side(side.adapter());

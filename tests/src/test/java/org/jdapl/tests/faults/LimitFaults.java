@@ -90,14 +90,14 @@ public final class LimitFaults extends FaultCase {
     private static void assertLimit(int limit, Supplier<DatObject> maker) {
         DatObject first = maker.get();
         for (int count = 1; count < limit; count++) {
-            maker.get();
+            assertFalse(maker.get().isClosed());
         }
         // What the handshake does not need of its share is the application's too.
         assertRefused(
                 ReturnType.INSUFFICIENT_RESOURCES,
                 () -> {
                     for (int more = 0; more < 16; more++) {
-                        maker.get();
+                        assertFalse(maker.get().isClosed());
                     }
                 },
                 limit);

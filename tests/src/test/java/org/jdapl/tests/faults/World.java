@@ -28,6 +28,7 @@ import org.jdapl.dat.EndpointState;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventHandler;
+import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.LocalMemoryRegion;
@@ -161,6 +162,7 @@ final class World implements AutoCloseable {
                 Long.MIN_VALUE);
         offer(int.class, 8, 0, 1, -1, Side.MEMORY + 1, Integer.MAX_VALUE, Integer.MIN_VALUE);
         offer(byte.class, (byte) 1);
+        offer(EventType.class, EventType.COMPLETION, EventType.SOFTWARE);
         offer(boolean.class, true, false);
         offer(byte[].class, new byte[16], new byte[0], new byte[1000]);
         offer(
@@ -194,7 +196,7 @@ final class World implements AutoCloseable {
                 CompletionFlags.DEFAULT,
                 CompletionFlags.SUPPRESS,
                 CompletionFlags.UNSIGNALLED,
-                CompletionFlags.FENCE.and(CompletionFlags.SOLICITED));
+                CompletionFlags.FENCE.with(CompletionFlags.SOLICITED));
         offer(
                 RemoteRegion.class,
                 far.useMemory(far.zone().allocate(Side.MEMORY, Privilege.values()))

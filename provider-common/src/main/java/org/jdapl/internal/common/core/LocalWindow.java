@@ -158,7 +158,7 @@ final class LocalWindow extends Resource implements MemoryWindow {
                         Operation.UNBIND,
                         0,
                         bind.isFenced()
-                                ? CompletionFlags.SUPPRESS.and(CompletionFlags.FENCE)
+                                ? CompletionFlags.SUPPRESS.with(CompletionFlags.FENCE)
                                 : CompletionFlags.SUPPRESS);
                 unbind.setImplied();
                 describeUnbind(unbind);
