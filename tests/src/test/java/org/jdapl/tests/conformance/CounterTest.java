@@ -4,18 +4,21 @@ import static org.jdapl.dat.CompletionFlags.SUPPRESS;
 import static org.jdapl.dat.Counter.BINDS;
 import static org.jdapl.dat.Counter.BROKEN_CONNECTIONS;
 import static org.jdapl.dat.Counter.CONNECTIONS;
+import static org.jdapl.dat.Counter.DEREGISTRATIONS;
 import static org.jdapl.dat.Counter.EVENTS;
 import static org.jdapl.dat.Counter.FAILED_ATTEMPTS;
 import static org.jdapl.dat.Counter.FAILED_OPERATIONS;
 import static org.jdapl.dat.Counter.FLUSHED_OPERATIONS;
 import static org.jdapl.dat.Counter.HANDSHAKE_DUPLICATES;
 import static org.jdapl.dat.Counter.HANDSHAKE_RETRIES;
+import static org.jdapl.dat.Counter.PINNED_BYTES;
 import static org.jdapl.dat.Counter.RDMA_READS;
 import static org.jdapl.dat.Counter.RDMA_READ_BYTES;
 import static org.jdapl.dat.Counter.RDMA_WRITES;
 import static org.jdapl.dat.Counter.RDMA_WRITE_BYTES;
 import static org.jdapl.dat.Counter.RECEIVES;
 import static org.jdapl.dat.Counter.RECEIVE_BYTES;
+import static org.jdapl.dat.Counter.REGISTRATIONS;
 import static org.jdapl.dat.Counter.SENDS;
 import static org.jdapl.dat.Counter.SEND_BYTES;
 import static org.jdapl.dat.Counter.SLEEPS;
@@ -59,6 +62,9 @@ public final class CounterTest extends OneProcessCase {
     /** These depend on timing. */
     private static final Set<Counter> UNSTEADY = Set.of(SLEEPS, HANDSHAKE_RETRIES, HANDSHAKE_DUPLICATES);
 
+    /** What an adapter counts when a side first uses its memory. */
+    private static final Map<Counter, Integer> ONE_REGION = Map.of(REGISTRATIONS, 1, PINNED_BYTES, Side.MEMORY);
+
     @Factory(dataProvider = "entries")
     public CounterTest(String entry) {
         super(entry);
@@ -92,7 +98,12 @@ public final class CounterTest extends OneProcessCase {
         assertCounts(near.events().counters(), requests, Map.of(EVENTS, 5));
         assertCounts(receives.counters(), received, Map.of(EVENTS, 1));
         assertCounts(endpoint.counters(), requests, received, Map.of(CONNECTIONS, 1));
-        assertCounts(near.adapter().counters().since(before), requests, received, Map.of(CONNECTIONS, 1, EVENTS, 6));
+        assertCounts(
+                near.adapter().counters().since(before),
+                requests,
+                received,
+                ONE_REGION,
+                Map.of(CONNECTIONS, 1, EVENTS, 6));
         assertCounts(
                 far.endpoint().counters(),
                 Map.of(SENDS, 1, SEND_BYTES, 7, RECEIVES, 3, RECEIVE_BYTES, 4021, CONNECTIONS, 1));
@@ -152,7 +163,7 @@ public final class CounterTest extends OneProcessCase {
         Map<Counter, Integer> connections = Map.of(FAILED_ATTEMPTS, 1, CONNECTIONS, 1, BROKEN_CONNECTIONS, 1);
         assertCounts(endpoint.counters(), operations, connections);
         assertCounts(near.events().counters(), operations, Map.of(EVENTS, 6));
-        assertCounts(near.adapter().counters().since(before), operations, connections, Map.of(EVENTS, 6));
+        assertCounts(near.adapter().counters().since(before), operations, connections, ONE_REGION, Map.of(EVENTS, 6));
     }
 
     @Test
@@ -168,9 +179,10 @@ public final class CounterTest extends OneProcessCase {
 
             own.endpoint().close();
             own.events().close();
-            assertCounts(adapter.counters(), sent, Map.of(CONNECTIONS, 1, EVENTS, 3));
+            assertCounts(adapter.counters(), sent, ONE_REGION, Map.of(CONNECTIONS, 1, EVENTS, 3));
             adapter.close();
-            assertCounts(adapter.counters(), sent, Map.of(CONNECTIONS, 1, EVENTS, 3));
+            Map<Counter, Integer> closedRegion = Map.of(REGISTRATIONS, 1, DEREGISTRATIONS, 1);
+            assertCounts(adapter.counters(), sent, closedRegion, Map.of(CONNECTIONS, 1, EVENTS, 3));
             assertCounts(own.endpoint().counters(), sent, Map.of(CONNECTIONS, 1));
             assertCounts(own.events().counters(), sent, Map.of(EVENTS, 3));
             assertCounts(atFirst, Map.of());
@@ -225,7 +237,10 @@ public final class CounterTest extends OneProcessCase {
             until("the rounds are over", () -> {
                 Counters now = adapter.counters();
                 Counters step = now.since(last[0]);
-                assertTrue(step.asMap().values().stream().allMatch(count -> count >= 0), step.toString());
+                for (Counter counter : Counter.values()) {
+                    // That one is a level, which falls as a region closes.
+                    assertTrue(counter == PINNED_BYTES || step.get(counter) >= 0, step.toString());
+                }
                 last[0] = now;
                 return done.get();
             });
@@ -238,6 +253,7 @@ public final class CounterTest extends OneProcessCase {
         done.set(true);
         reader.result();
         assertEquals(adapter.counters().since(before).get(FLUSHED_OPERATIONS), 10);
+        assertEquals(adapter.counters().since(before).get(PINNED_BYTES), 0);
     }
 
     /** Asserts these counts, and that all other steady ones are 0. */

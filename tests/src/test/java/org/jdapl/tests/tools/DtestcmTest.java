@@ -50,7 +50,13 @@ public final class DtestcmTest {
     public void aPairPassesWithTheDefaults() throws IOException {
         try (Tool pair = new Tool("dtestcm --pair")) {
             assertContains(pair.succeeds(), " ALL 1000 CONNECTED on Client!\n");
-            assertEquals(Pattern.compile(VERDICT).matcher(pair.out()).results().count(), 2, pair.out());
+            assertEquals(
+                    pair.out()
+                            .lines()
+                            .filter(line -> VERDICT.equals("\n" + line + "\n"))
+                            .count(),
+                    2,
+                    pair.out());
             assertEquals(pair.err(), "");
         }
     }
