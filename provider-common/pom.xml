@@ -12,7 +12,8 @@
   <description>DAT's rules, and the ports for devices and handshakes. Internal.</description>
 
   <properties>
-    <module.name>org.jdapl.internal.common</module.name>
+    <!-- Not an internal name: applications write it after enable-native-access. -->
+    <module.name>org.jdapl.provider</module.name>
   </properties>
 
   <dependencies>

@@ -57,8 +57,8 @@ public interface EventDispatcher extends DatObject {
     /**
      * Waits for the next event and takes it, for a program that knows what must come.
      *
-     * @throws DatException {@code ABORT}, describing the event, if it is of another type or a completion that failed; or
-     *     {@code TIMEOUT_EXPIRED} if there is none after the timeout or a {@link #wakeUp}
+     * @throws UnexpectedEventException with the event, if it is of another type or a completion that failed
+     * @throws DatException {@code TIMEOUT_EXPIRED} if there is none after the timeout or a {@link #wakeUp}
      */
     default Event expect(EventType type, Duration timeout) throws InterruptedException {
         Objects.requireNonNull(type, "type");
@@ -66,9 +66,7 @@ public interface EventDispatcher extends DatObject {
                 .orElseThrow(() ->
                         new DatException(ReturnType.TIMEOUT_EXPIRED, this + " had no " + type + " within " + timeout));
         if (event.type() != type || (type == EventType.COMPLETION && event.status() != CompletionStatus.SUCCESS)) {
-            throw new DatException(
-                    ReturnType.ABORT,
-                    "expected " + (type == EventType.COMPLETION ? "a successful " : "") + type + ", but got " + event);
+            throw new UnexpectedEventException(type, event);
         }
         return event;
     }

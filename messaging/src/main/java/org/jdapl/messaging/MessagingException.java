@@ -25,7 +25,7 @@ public final class MessagingException extends DatException {
         /** The peer broke the protocol, or this side could not read a buffer that it was sending. */
         BROKEN(ReturnType.INTERNAL_ERROR),
         /** A ping got no answer in its time. */
-        TIMED_OUT(ReturnType.ABORT),
+        TIMED_OUT(ReturnType.TIMEOUT_EXPIRED),
         /** The message is above the peer's limit, or its heap had no room. */
         TOO_LARGE(ReturnType.LENGTH_ERROR),
         /** {@link MessengerOptions#maxPendingSends} are under way to that peer. */

@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.management.JMException;
 import org.jdapl.tools.Main;
 import org.testng.annotations.Test;
 import picocli.CommandLine.Model.CommandSpec;
@@ -28,7 +29,7 @@ public final class ApiBaselineTest {
     private static final Pattern ABSTRACT_METHOD = Pattern.compile("(\\S+): public abstract .*\\)( throws .*)?");
 
     @Test
-    public void nothingIsBrokenAndAllIsRecorded() throws IOException {
+    public void nothingIsBrokenAndAllIsRecorded() throws IOException, JMException {
         Set<String> recorded = new TreeSet<>(Files.readAllLines(BASELINE));
         Set<String> current = surface();
         assertEquals(String.join("\n", breaks(recorded, current)), "", "programs of an earlier release would break");
@@ -70,7 +71,7 @@ public final class ApiBaselineTest {
         return Stream.concat(gone, demanded).toList();
     }
 
-    private static Set<String> surface() throws IOException {
+    private static Set<String> surface() throws IOException, JMException {
         Set<String> lines = new TreeSet<>();
         new ClassFileImporter()
                         .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -81,6 +82,7 @@ public final class ApiBaselineTest {
                         .forEach(type -> describe(type).forEach(line -> lines.add(type.getName() + ": " + line)));
         addCommand(Main.commandLine().getCommandSpec(), lines);
         SettingsTest.documented().keySet().forEach(name -> lines.add("setting: " + name));
+        OperatorNames.all().forEach(lines::add);
         return lines;
     }
 

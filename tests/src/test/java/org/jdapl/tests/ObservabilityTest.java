@@ -23,6 +23,7 @@ import jdk.jfr.consumer.RecordingFile;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.Operation;
+import org.jdapl.internal.common.config.Log;
 import org.jdapl.tests.support.Peer;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.Side;
@@ -96,6 +97,23 @@ public final class ObservabilityTest {
                                 && errors.contains(side.endpoint() + " (peer ")
                                 && errors.contains("REMOTE_ACCESS"),
                         errors);
+            }
+        });
+    }
+
+    @Test
+    public void recordingHasTheFaultOfAThread() {
+        inChild(Map.of(), side -> {
+            try (Recording recording = new Recording()) {
+                recording.start();
+                Log.runLoggingFailure(() -> {
+                    throw new IllegalStateException("first\nsecond");
+                });
+                Path file = side.newScratch().directory().resolve("recording.jfr");
+                recording.dump(file);
+                String errors = valuesOf(RecordingFile.readAllEvents(file), "Error", "entry", "", "message")
+                        .toString();
+                assertTrue(errors.contains("IllegalStateException: first\\" + "u000asecond"), errors);
             }
         });
     }

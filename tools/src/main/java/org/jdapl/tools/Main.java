@@ -18,6 +18,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
 /** The entry point of the {@code jdapl} command. */
@@ -44,6 +45,9 @@ public final class Main implements Callable<Integer> {
     @Mixin
     HelpOption help = new HelpOption();
 
+    @Option(names = "--version", description = "Print the version.")
+    boolean version;
+
     /** Runs a command, and exits with 0 for success, 1 for a failure or 2 for a wrong command line. */
     public static void main(String[] arguments) {
         // Log4j's core is slow to start, so nothing here touches it: it reads this if anything ever logs.
@@ -69,6 +73,12 @@ public final class Main implements Callable<Integer> {
 
     @Override
     public Integer call() {
+        if (version) {
+            command.commandLine()
+                    .getOut()
+                    .println("jdapl " + Main.class.getPackage().getImplementationVersion());
+            return ExitCode.OK;
+        }
         command.commandLine().usage(command.commandLine().getErr());
         return ExitCode.USAGE;
     }

@@ -11,16 +11,19 @@ import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.expectThrows;
 
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.UnexpectedEventException;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
 import org.testng.annotations.Factory;
@@ -105,6 +108,9 @@ public final class SoftwareEventTest extends OneProcessCase {
         assertEquals(events.expect(EventType.SOFTWARE, PATIENCE).cookie(), 42);
         near.receive(8, 1);
         near.endpoint().disconnect();
-        assertRefused(ReturnType.ABORT, () -> events.expect(EventType.COMPLETION, PATIENCE), "FLUSHED");
+        UnexpectedEventException failed =
+                expectThrows(UnexpectedEventException.class, () -> events.expect(EventType.COMPLETION, PATIENCE));
+        assertEquals(failed.event().status(), CompletionStatus.FLUSHED);
+        assertTrue(failed.getMessage().contains("FLUSHED"), failed.getMessage());
     }
 }

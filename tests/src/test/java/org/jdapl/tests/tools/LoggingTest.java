@@ -8,7 +8,7 @@ import org.testng.annotations.Test;
 public final class LoggingTest {
     @Test
     public void connectionStepsNameTheEntryTheEndpointAndThePeer() throws IOException {
-        try (Tool pair = new Tool("dtest --pair -b 64 -B 10", "-Ddapl.dbg.type=0xb")) {
+        try (Tool pair = new Tool("dtest --pair -b 64 -B 10", "-Ddapl.dbg.type=0xffffffff")) {
             pair.succeeds();
             pair.awaitOutput(Pattern.compile("ofa-v2-scif0-m: ESTABLISHED on endpoint \\d+ \\(peer ib:\\d+:"));
         }

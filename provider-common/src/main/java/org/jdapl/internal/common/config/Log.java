@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * alone until there is something to log, and for good in an application that has no back end.
  */
 public final class Log {
+    private static final String NAME = "org.jdapl";
+
     // The bits of DAPL_DBG_TYPE
     private static final int WARNINGS = 2;
     private static final int CONNECTIONS = 8;
@@ -34,7 +36,7 @@ public final class Log {
 
     /** Returns the log of one adapter, which names it in each line. */
     public static Log of(String entryName, Settings settings) {
-        return new Log(entryName, settings.number("DAPL_DBG_TYPE", QUIET.mask, 0, Integer.MAX_VALUE));
+        return new Log(entryName, settings.bits("DAPL_DBG_TYPE", QUIET.mask));
     }
 
     /** Logs a step of a connection. */
@@ -90,10 +92,13 @@ public final class Log {
         try {
             task.run();
         } catch (RuntimeException | Error e) {
+            String message = "a task of " + Thread.currentThread().getName() + " failed";
             if (Backend.LOGGER != null) {
-                Backend.LOGGER.error(
-                        "a task of {} failed", Thread.currentThread().getName(), e);
+                Backend.LOGGER.error(message, e);
+            } else {
+                System.getLogger(NAME).log(System.Logger.Level.ERROR, message, e);
             }
+            QUIET.record(() -> message + ": " + e);
         }
     }
 
@@ -129,7 +134,7 @@ public final class Log {
                 ServiceLoader.load(org.apache.logging.log4j.spi.Provider.class, Log.class.getClassLoader()).stream()
                                 .findAny()
                                 .isPresent()
-                        ? LogManager.getLogger("org.jdapl")
+                        ? LogManager.getLogger(NAME)
                         : null;
     }
 }

@@ -50,14 +50,23 @@ public final class Settings {
 
     /** Reads a number as C does: decimal, hexadecimal after {@code 0x}, or octal after {@code 0}. */
     public int number(String variable, int fallback, int least, int most) {
+        return (int) longNumber(variable, fallback, least, most);
+    }
+
+    /** Reads a mask of 32 bits, written as a {@link #number} is. */
+    public int bits(String variable, int fallback) {
+        return (int) longNumber(variable, fallback, 0, 0xffff_ffffL);
+    }
+
+    private long longNumber(String variable, long fallback, long least, long most) {
         Optional<String> text = text(variable);
         if (text.isEmpty()) {
             return fallback;
         }
         String expected = "a whole number from " + least + " to " + most;
-        int value;
+        long value;
         try {
-            value = Integer.decode(text.get());
+            value = Long.decode(text.get());
         } catch (NumberFormatException e) {
             throw invalid(variable, expected);
         }
