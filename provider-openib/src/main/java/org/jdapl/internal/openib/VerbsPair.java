@@ -35,14 +35,19 @@ final class VerbsPair implements QueuePair {
     private final ReceiveSide receives;
     private final int number;
     private final Undo resources = new Undo();
-    private final AtomicBoolean suspected = new AtomicBoolean();
-    private final AtomicBoolean judged = new AtomicBoolean();
+    private volatile Run run = new Run();
     private @Nullable Transitions transitions;
     private boolean connected;
     private volatile boolean wasInError;
     private volatile boolean stopped;
     private volatile boolean lastReceiveReached;
     private boolean patrolled;
+
+    /** From a start to its stop. A suspicion that the poller comes to late must not break the next run. */
+    private static final class Run {
+        final AtomicBoolean suspected = new AtomicBoolean();
+        boolean settled;
+    }
 
     VerbsPair(VerbsDevice device, long pd, QueuePairSpec spec) {
         this.device = device;
@@ -121,8 +126,11 @@ final class VerbsPair implements QueuePair {
         sends.queue.unseat(sends);
         receives.queue.unseat(receives);
         setPatrolled(false);
-        if (wasInError) {
-            judge(FOUND_IN_ERROR);
+        synchronized (this) {
+            if (wasInError) {
+                judge(run, FOUND_IN_ERROR);
+            }
+            run.settled = true;
         }
     }
 
@@ -130,8 +138,7 @@ final class VerbsPair implements QueuePair {
     public void restart() {
         modify(attributesFor(Abi.IBV_QPS_RESET), Abi.IBV_QP_STATE, "reset a queue pair on " + device.port);
         initialize();
-        suspected.set(false);
-        judged.set(false);
+        run = new Run();
         stopped = false;
         lastReceiveReached = false;
         start();
@@ -171,12 +178,13 @@ final class VerbsPair implements QueuePair {
 
     /** Reports a failure, unless it turns out that an operation's completion, in either queue, tells of it. */
     void suspect(String reason) {
-        if (!stopped && !suspected.getAndSet(true)) {
+        Run current = run;
+        if (!stopped && !current.suspected.getAndSet(true)) {
             device.poller.execute(() -> {
                 if (!stopped) {
                     sends.queue.catchUp();
                     receives.queue.catchUp();
-                    judge(reason);
+                    judge(current, reason);
                 }
             });
         }
@@ -199,8 +207,9 @@ final class VerbsPair implements QueuePair {
     }
 
     /** One at a time, so that the owner has heard of a failure by the time that a stop returns. */
-    private synchronized void judge(String reason) {
-        if (!sends.work.hasFailed() && !receives.work.hasFailed() && !judged.getAndSet(true)) {
+    private synchronized void judge(Run suspect, String reason) {
+        if (!suspect.settled && !sends.work.hasFailed() && !receives.work.hasFailed()) {
+            suspect.settled = true;
             listener.broken(reason);
         }
     }

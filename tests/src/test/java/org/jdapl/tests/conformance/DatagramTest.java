@@ -335,7 +335,8 @@ public final class DatagramTest extends OneProcessCase {
     public void endpointGoesOnUnderItsAddressAfterEachFailedReceive() {
         AddressHandle peer = Datagrams.pair(near, far);
         AddressHandle back = Datagrams.handle(far, near);
-        for (int round = 0; round < 2; round++) {
+        // Many, since word of one failure may reach the library after the restart.
+        for (int round = 0; round < 25; round++) {
             LocalMemoryRegion doomed = far.zone().allocate(4096, LOCAL_WRITE);
             far.endpoint().postReceive(doomed, 0, 4096, 1);
             far.receive(4096, 2);
