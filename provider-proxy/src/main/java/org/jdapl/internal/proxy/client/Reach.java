@@ -3,6 +3,7 @@ package org.jdapl.internal.proxy.client;
 import java.util.Collections;
 import java.util.Optional;
 import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.core.HandshakeProvider;
@@ -29,6 +30,10 @@ final class Reach {
                 far = Topology.HERE.distanceTo(port.name()).orElse(Topology.LOCAL) > Topology.LOCAL;
                 fabric = port.driver().fabric(settings);
             } catch (DatException outOfReach) {
+                // The proxy would refuse MSS as something that this process can never have.
+                if (wanted.isPresent() && outOfReach.type() == ReturnType.INSUFFICIENT_RESOURCES) {
+                    throw outOfReach;
+                }
                 reaches = false;
             }
         }

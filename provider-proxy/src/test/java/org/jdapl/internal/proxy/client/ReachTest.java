@@ -1,9 +1,28 @@
 package org.jdapl.internal.proxy.client;
 
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertSame;
+import static org.testng.Assert.expectThrows;
 
 import java.io.IOException;
+import java.lang.reflect.Proxy;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.spi.RegistryEntry;
+import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.core.HandshakeProvider;
+import org.jdapl.internal.common.device.DeviceAttributes;
+import org.jdapl.internal.common.device.DevicePort;
+import org.jdapl.internal.common.handshake.Handshake;
+import org.jdapl.internal.common.handshake.HandshakeAttributes;
+import org.jdapl.internal.common.handshake.HandshakeContext;
+import org.jdapl.internal.common.handshake.Locality;
 import org.jdapl.internal.common.os.Topology;
+import org.jdapl.internal.proxy.wire.Requests.Wish;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -22,5 +41,52 @@ public final class ReachTest {
                     "Max locked memory         " + soft + "              unlimited            bytes\n");
             assertEquals(Reach.mayLockMemory(new Topology(root.path())), enough);
         }
+    }
+
+    @Test
+    public void shortageIsTheAnswerToADemandForMss() {
+        DatException shortage = new DatException(ReturnType.INSUFFICIENT_RESOURCES, "no memory");
+        assertSame(expectThrows(DatException.class, () -> wishDespite(shortage, Optional.of(Locality.MSS))), shortage);
+    }
+
+    @Test
+    public void shortageLeavesTheProxyItsOtherLocalities() {
+        DatException shortage = new DatException(ReturnType.INSUFFICIENT_RESOURCES, "no memory");
+        assertFalse(wishDespite(shortage, Optional.empty()).reachesDevice());
+    }
+
+    @Test
+    public void missingDeviceIsLeftToTheProxy() {
+        DatException missing = new DatException(ReturnType.PROVIDER_NOT_FOUND, "no device");
+        assertFalse(wishDespite(missing, Optional.of(Locality.MSS)).reachesDevice());
+    }
+
+    private static Wish wishDespite(DatException failure, Optional<Locality> wanted) {
+        HandshakeProvider provider = new HandshakeProvider() {
+            @Override
+            public DevicePort locate(RegistryEntry entry) {
+                throw failure;
+            }
+
+            @Override
+            public Set<String> libraries() {
+                return Set.of("libfailing");
+            }
+
+            @Override
+            protected HandshakeAttributes describeHandshake(DeviceAttributes device) {
+                throw new UnsupportedOperationException();
+            }
+
+            @Override
+            protected Handshake createHandshake(HandshakeContext context) {
+                throw new UnsupportedOperationException();
+            }
+        };
+        RegistryEntry entry = (RegistryEntry) Proxy.newProxyInstance(
+                RegistryEntry.class.getClassLoader(),
+                new Class<?>[] {RegistryEntry.class},
+                (proxy, method, arguments) -> method.getName());
+        return Reach.wish(provider, entry, wanted, Settings.of(Map.of()));
     }
 }
