@@ -20,10 +20,12 @@ install_packages() {
     if ((${#missing[@]})) && command -v apt-get >/dev/null; then
         echo "$0: installing ${missing[*]}" >&2
         apt_get update || true
-        # One at a time, so that a package which this release lacks does not hold back the others.
-        for package in "${missing[@]}"; do
-            apt_get install -y --no-install-recommends "$package" || true
-        done
+        if ! apt_get install -y --no-install-recommends "${missing[@]}"; then
+            # One at a time, so that a package which this release lacks does not hold back the others.
+            for package in "${missing[@]}"; do
+                apt_get install -y --no-install-recommends "$package" || true
+            done
+        fi
         find_missing
     fi
 }

@@ -57,4 +57,24 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- For tests/run, which runs the conformance suite by itself. -->
+    <profile>
+      <id>no-conformance</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <excludes>
+                <exclude>**/conformance/**</exclude>
+                <exclude>**/*$*</exclude>
+              </excludes>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -11,7 +11,8 @@ add_proxied_entry() {
 start_proxy() {
     export JDAPL_PROXY_SOCKET=$scratch/proxy.sock
     cat >"$scratch/mpxyd.conf"
-    java -cp "$class_path" "$@" org.jdapl.tools.Main proxy --config "$scratch/mpxyd.conf" >"$scratch/proxy.log" 2>&1 &
+    java -ea --enable-native-access=ALL-UNNAMED -cp "$class_path" "$@" org.jdapl.tools.Main \
+        proxy --config "$scratch/mpxyd.conf" >"$scratch/proxy.log" 2>&1 &
     proxy=$!
     until grep -qs ready "$scratch/proxy.log"; do
         kill -0 "$proxy" 2>/dev/null || { cat "$scratch/proxy.log" >&2; return 1; }

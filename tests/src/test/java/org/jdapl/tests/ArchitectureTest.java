@@ -6,7 +6,9 @@ import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyP
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.GeneralCodingRules.ACCESS_STANDARD_STREAMS;
+import static org.testng.Assert.assertEquals;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
@@ -15,6 +17,8 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.Date;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.DataProvider;
@@ -23,6 +27,11 @@ import org.testng.annotations.Test;
 /** Which module may use which. */
 public final class ArchitectureTest {
     private static final String TOOLS_PACKAGES = "org.jdapl.tools..";
+    private static final String MEMORY_HANDLES = "org.jdapl.internal.common.os.MemoryHandles";
+
+    /** The JDK's methods that load a class by its name, or open its private members. */
+    private static final Set<String> DEEP_REFLECTION =
+            Set.of("forName", "loadClass", "findClass", "setAccessible", "trySetAccessible", "privateLookupIn");
 
     private JavaClasses product;
 
@@ -130,6 +139,26 @@ public final class ArchitectureTest {
                 .check(product);
     }
 
+    /** The code finds Unsafe by its name, which is no dependency that the rule above could see. */
+    @Test
+    public void onlyMemoryHandlesFindsClassesByNameOrBreaksIntoThem() {
+        Set<String> callers = product.stream()
+                .flatMap(type -> type.getAccessesFromSelf().stream())
+                .filter(access -> access.getTargetOwner().getPackageName().startsWith("java.lang")
+                        && DEEP_REFLECTION.contains(access.getName()))
+                .map(access -> outermost(access.getOriginOwner()))
+                .collect(Collectors.toSet());
+        assertEquals(callers, Set.of(MEMORY_HANDLES));
+    }
+
+    @Test
+    public void onlyRawMemoryUsesMemoryHandles() {
+        Set<String> users = product.get(MEMORY_HANDLES).getDirectDependenciesToSelf().stream()
+                .map(dependency -> outermost(dependency.getOriginClass()))
+                .collect(Collectors.toSet());
+        assertEquals(users, Set.of(MEMORY_HANDLES, "org.jdapl.internal.common.os.RawMemory"));
+    }
+
     @Test
     public void librariesPrintNothing() {
         noClasses()
@@ -171,6 +200,10 @@ public final class ArchitectureTest {
                 .dependOnClassesThat()
                 .belongToAnyOf(Clock.class, Instant.class, Date.class)
                 .check(product);
+    }
+
+    private static String outermost(JavaClass type) {
+        return type.getEnclosingClass().map(ArchitectureTest::outermost).orElse(type.getName());
     }
 
     private static Module tool(String name, Module... uses) {

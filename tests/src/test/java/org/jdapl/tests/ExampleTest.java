@@ -14,9 +14,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Jvm;
 import org.jdapl.tests.support.Scratch;
-import org.testng.SkipException;
 import org.testng.annotations.Test;
 
 /** The examples run as their reader would run them. */
@@ -66,7 +66,7 @@ public final class ExampleTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void processesFindEachOtherAndReadTheirNeighbours() throws IOException, InterruptedException {
         try (Example root = new Example("Ring", ENTRY, "3", "0")) {
             String uri = root.nextLine();
@@ -79,7 +79,7 @@ public final class ExampleTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void storeKeepsWhatOtherProcessesPut() throws IOException, InterruptedException {
         try (Example server = new Example("KeyValueStore", ENTRY, "serve")) {
             String place = ENTRY + " " + server.nextLine();
@@ -102,9 +102,6 @@ public final class ExampleTest {
 
     @Test
     public void readmeQuotesTheExample() throws IOException {
-        if (!Files.exists(README)) {
-            throw new SkipException("there is no README.md");
-        }
         Matcher block = JAVA_BLOCK.matcher(Files.readString(README));
         assertTrue(block.find(), "the README has no java block");
         assertTrue(

@@ -17,6 +17,7 @@ import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.SegmentList;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
@@ -39,7 +40,7 @@ public final class AllocationTest extends OneProcessCase {
         super(entry);
     }
 
-    @Test(dataProvider = "memoryKinds")
+    @Test(dataProvider = "memoryKinds", groups = Groups.SMOKE)
     public void postsAndWaitsAllocateNothing(MemoryKind kind) throws InterruptedException {
         require(Transfer.READ);
         near.connect(far);

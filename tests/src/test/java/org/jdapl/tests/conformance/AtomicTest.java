@@ -23,9 +23,9 @@ import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Contents;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Side;
-import org.testng.SkipException;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -39,7 +39,7 @@ public final class AtomicTest extends PeerCase {
         super(entry, placement);
     }
 
-    @Test(dataProvider = "memoryKinds")
+    @Test(dataProvider = "memoryKinds", groups = Groups.SMOKE)
     public void eachReturnsTheOldValueAndChangesOnlyItsWord(MemoryKind kind) {
         RemoteRegion remote = offerWord(kind, Privilege.REMOTE_ATOMIC);
         near.connect(peer);
@@ -89,7 +89,7 @@ public final class AtomicTest extends PeerCase {
         assertWordIs(START + 2L * each);
     }
 
-    @Test
+    @Test(groups = Groups.SMOKE)
     public void batchKeepsItsOrderAndAFenceWaitsForTheResult() {
         RemoteRegion remote = offerWord(MemoryKind.ALLOCATED, Privilege.REMOTE_ATOMIC);
         near.connect(peer);
@@ -165,9 +165,7 @@ public final class AtomicTest extends PeerCase {
 
     /** A region that peers may read can be written too, so that only the atomic privilege is missing. */
     private RemoteRegion offerWord(MemoryKind kind, Privilege privilege) {
-        if (!attributes().supports(Capability.ATOMICS)) {
-            throw new SkipException(entry + " declares no atomic operations");
-        }
+        require(Capability.ATOMICS);
         requireAsTarget(kind);
         Privilege other = privilege == Privilege.REMOTE_READ ? Privilege.REMOTE_WRITE : Privilege.LOCAL_WRITE;
         peer.run(side ->

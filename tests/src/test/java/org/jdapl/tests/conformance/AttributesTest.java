@@ -44,14 +44,17 @@ import org.jdapl.dat.SegmentList;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.registry.Dat;
+import org.jdapl.tests.support.Capabilities;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** An adapter does what its attributes say. */
+@Test(groups = {Groups.CM, Groups.SMOKE})
 public final class AttributesTest extends OneProcessCase {
     private static final Map<String, Capability> NAMED_CAPABILITIES = Map.of(
             "DAT_IB_RDMA_READ", Capability.RDMA_READ,
@@ -63,6 +66,11 @@ public final class AttributesTest extends OneProcessCase {
     @Factory(dataProvider = "entries")
     public AttributesTest(String entry) {
         super(entry);
+    }
+
+    @Test
+    public void capabilitiesAreThoseOfItsDeviceAndConnectionManager() {
+        Capabilities.assertAsExpected(attributes());
     }
 
     @Test

@@ -45,12 +45,14 @@ import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.tests.support.Contents;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** A refused call names its cause and changes nothing. */
+@Test(groups = Groups.CM)
 public final class BadInputTest extends OneProcessCase {
     @Factory(dataProvider = "entries")
     public BadInputTest(String entry) {

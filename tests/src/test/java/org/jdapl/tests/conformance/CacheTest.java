@@ -47,6 +47,7 @@ import org.jdapl.tests.support.Allocations;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Buffers;
 import org.jdapl.tests.support.Contents;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.SharedAdapters;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.Factory;
@@ -61,7 +62,7 @@ public final class CacheTest extends OneProcessCase {
         super(entry);
     }
 
-    @Test
+    @Test(groups = Groups.SMOKE)
     public void offsetsAreTheBuffersIndexesWhateverIsCached() {
         near.connect(far);
         RegistrationCache cache = near.zone().createRegistrationCache();
@@ -187,7 +188,7 @@ public final class CacheTest extends OneProcessCase {
         assertWriteRefused(cache.acquire(buffer, 0, 100, Set.of(REMOTE_READ)).remote(0, 100));
     }
 
-    @Test
+    @Test(groups = Groups.SMOKE)
     public void peersAccessEndsAtTheReleaseThoughAnotherHoldsTheSameRange() {
         require(Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
         RegistrationCache cache = far.zone().createRegistrationCache();

@@ -7,7 +7,6 @@ import static org.jdapl.dat.EventType.CONNECTION_REQUEST;
 import static org.jdapl.dat.EventType.ESTABLISHED;
 import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.tests.support.Waiting.PATIENCE;
-import static org.jdapl.tests.support.Waiting.QUIET;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertNull;
@@ -20,8 +19,10 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import org.jdapl.dat.Endpoint;
+import org.jdapl.dat.EndpointState;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.LocalMemoryRegion;
@@ -29,7 +30,10 @@ import org.jdapl.dat.NotificationObject;
 import org.jdapl.dat.PublicServicePoint;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
+import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.Signal;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -47,14 +51,15 @@ public final class CallbackTest extends OneProcessCase {
         NotificationObject notification = near.newNotificationObject(near.newDispatcher(1), near.events());
         BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
         notification.setCallback(ready -> seen.addAll(List.of(ready, Thread.currentThread())));
-        assertNull(take(seen, QUIET));
+        assertNotCalled(seen);
 
         far.send(8, 2);
         assertSame(take(seen, PATIENCE), near.events());
         Thread thread = (Thread) take(seen, PATIENCE);
         assertTrue(thread.isDaemon() && thread.getName().startsWith("jdapl"), thread.toString());
         near.events().postSoftwareEvent(3);
-        assertNull(take(seen, QUIET));
+        awaitSignals(notification);
+        assertNotCalled(seen);
         near.expectSuccess(RECEIVE, 1, 8);
     }
 
@@ -79,7 +84,8 @@ public final class CallbackTest extends OneProcessCase {
         notification.setCallback(ready -> seen.add("cancelled"));
         notification.setCallback(null);
         near.events().postSoftwareEvent(2);
-        assertNull(take(seen, QUIET));
+        awaitSignals(notification);
+        assertNotCalled(seen);
     }
 
     @Test
@@ -88,22 +94,27 @@ public final class CallbackTest extends OneProcessCase {
         near.newNotificationObject(near.events()).setCallback(seen::add);
         near.events().setEnabled(false);
         near.events().postSoftwareEvent(1);
-        assertNull(take(seen, QUIET));
+        assertNotCalled(seen);
         near.events().setEnabled(true);
         assertSame(take(seen, PATIENCE), near.events());
     }
 
-    @Test
+    @Test(groups = Groups.SMOKE)
     public void callbackThatSetsItselfAgainRunsAnEchoServer() {
         Endpoint server = far.endpoint();
         LocalMemoryRegion buffer = far.memory();
         PublicServicePoint listener = far.listen(far.events());
         NotificationObject notification = far.newNotificationObject(far.events());
+        AtomicBoolean stopped = new AtomicBoolean();
         notification.setCallback(new Consumer<>() {
             @Override
             public void accept(EventDispatcher ready) {
                 ready.poll(event -> echo(event, server, buffer), 1);
-                notification.setCallback(this);
+                if (server.state() == EndpointState.DISCONNECTED) {
+                    stopped.set(true);
+                } else {
+                    notification.setCallback(this);
+                }
             }
         });
         near.dial(listener);
@@ -115,6 +126,9 @@ public final class CallbackTest extends OneProcessCase {
             near.expectSuccess(RECEIVE, round, 8);
             assertEquals(near.memory().getLong(8), round);
         }
+        // Or the callback could set itself again while its object is being closed.
+        near.endpoint().disconnect();
+        until("the server has stopped", stopped::get);
     }
 
     @Test
@@ -166,7 +180,20 @@ public final class CallbackTest extends OneProcessCase {
         notification.setCallback(seen::add);
         notification.close();
         near.events().postSoftwareEvent(1);
-        assertNull(take(seen, QUIET));
+        assertNotCalled(seen);
+    }
+
+    private void assertNotCalled(BlockingQueue<Object> seen) {
+        Marker.pass(near, far);
+        assertNull(seen.poll());
+    }
+
+    /** The thread that runs the callback also raises the signal, so a callback that was due has run by the second. */
+    private static void awaitSignals(NotificationObject notification) {
+        for (int i = 0; i < 2; i++) {
+            notification.arm();
+            assertTrue(Signal.CHANNEL.await(notification, PATIENCE));
+        }
     }
 
     private static void echo(Event event, Endpoint server, LocalMemoryRegion buffer) {

@@ -29,6 +29,7 @@ import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.SharedAdapters;
 import org.jdapl.tests.support.Side;
@@ -37,6 +38,7 @@ import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Regions that are registered in chunks, which are made small here. */
+@Test(groups = Groups.SMOKE)
 public final class ChunkTest extends OneProcessCase {
     private static final int CHUNK = 64 << 10;
     private static final Map<String, String> SETTINGS =

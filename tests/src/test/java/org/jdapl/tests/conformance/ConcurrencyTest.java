@@ -43,12 +43,15 @@ import org.jdapl.dat.RequestBatch;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
+import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Objects that several threads use, and close, at once. */
+@Test(groups = Groups.CM)
 public final class ConcurrencyTest extends OneProcessCase {
     private static final int THREADS = 3;
     private static final int MESSAGES_EACH = 300;
@@ -173,7 +176,7 @@ public final class ConcurrencyTest extends OneProcessCase {
             Events.assertFlushed(near.awaitEnd(DISCONNECTED), RECEIVE, 1);
             far.expectEnd(DISCONNECTED);
         }
-        Events.expectNone(near.events());
+        Marker.assertComesFirst(near, far);
         Events.assertEmpty(far.events());
     }
 
@@ -306,7 +309,7 @@ public final class ConcurrencyTest extends OneProcessCase {
 
             if (caller.expect(ESTABLISHED, TIMED_OUT).type() == ESTABLISHED) {
                 answerer.expect(ESTABLISHED);
-                Events.expectNone(caller.events());
+                Marker.assertComesFirst(caller, answerer);
                 assertEquals(caller.endpoint().state(), EndpointState.CONNECTED);
             } else if (request.isPresent()) {
                 until("the accept has ended", () -> answerer.endpoint().state() == EndpointState.DISCONNECTED);

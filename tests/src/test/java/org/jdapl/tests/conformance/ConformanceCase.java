@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Capability;
 import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.Capabilities;
 import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.SharedAdapters;
@@ -16,7 +17,6 @@ import org.testng.IHookCallBack;
 import org.testng.IHookable;
 import org.testng.ITest;
 import org.testng.ITestResult;
-import org.testng.SkipException;
 import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.DataProvider;
 
@@ -118,11 +118,9 @@ public abstract class ConformanceCase implements IHookable, ITest {
         return Math.min(16 * MIB, largestSize() / 8);
     }
 
-    /** Skips the case if the adapter declares that it lacks a capability. */
+    /** Skips the case if the adapter lacks a capability, and is not expected to have it. */
     final void require(Capability capability) {
-        if (!attributes().supports(capability)) {
-            throw new SkipException(entry + " declares no capability for " + capability);
-        }
+        Capabilities.require(near, capability);
     }
 
     /** Skips the case if the adapter declares that peers cannot reach a kind of memory. */
@@ -134,8 +132,6 @@ public abstract class ConformanceCase implements IHookable, ITest {
 
     /** Skips the case if the adapter declares that it cannot do a transfer. */
     final void require(Transfer transfer) {
-        if (!transfer.isSupported(attributes())) {
-            throw new SkipException(entry + " declares no capability for " + transfer);
-        }
+        transfer.capability().ifPresent(this::require);
     }
 }

@@ -31,12 +31,14 @@ import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Connection attempts and their outcomes. */
+@Test(groups = {Groups.CM, Groups.SMOKE})
 public final class ConnectTest extends PeerCase {
     @Factory(dataProvider = "placements")
     public ConnectTest(String entry, Placement placement) {

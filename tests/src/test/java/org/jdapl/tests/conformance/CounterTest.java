@@ -53,11 +53,13 @@ import org.jdapl.dat.ServiceType;
 import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** What adapters, endpoints and dispatchers count. */
+@Test(groups = {Groups.CM, Groups.SMOKE})
 public final class CounterTest extends OneProcessCase {
     /** These depend on timing. */
     private static final Set<Counter> UNSTEADY = Set.of(SLEEPS, HANDSHAKE_RETRIES, HANDSHAKE_DUPLICATES);

@@ -40,11 +40,14 @@ import org.jdapl.tests.support.Capabilities;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
+import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Datagram endpoints that learn of each other by connect and accept. */
+@Test(groups = {Groups.CM, Groups.SMOKE})
 public final class DatagramResolutionTest extends OneProcessCase {
     @Factory(dataProvider = "entries")
     public DatagramResolutionTest(String entry) {
@@ -93,7 +96,7 @@ public final class DatagramResolutionTest extends OneProcessCase {
         near.endpoint().close();
         Events.assertEmpty(near.events());
         assertFalse(atNear.addressHandle().isClosed());
-        Events.expectNone(far.events());
+        Marker.assertComesFirst(far, near);
     }
 
     @Test
@@ -216,7 +219,7 @@ public final class DatagramResolutionTest extends OneProcessCase {
                 assertSame(accepted.endpoint(), listeners.get(accepted.privateData()[0] % 3));
             }
         }
-        Events.expectNone(near.events());
+        Marker.assertComesFirst(near, far);
         Events.assertEmpty(far.events());
     }
 

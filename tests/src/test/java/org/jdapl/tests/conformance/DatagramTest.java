@@ -45,12 +45,15 @@ import org.jdapl.tests.support.AsyncEvents;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
+import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Datagram endpoints that reach each other by address alone. */
+@Test(groups = Groups.SMOKE)
 public final class DatagramTest extends OneProcessCase {
     private static final int HEADER = DATAGRAM_HEADER_BYTES;
 
@@ -190,7 +193,7 @@ public final class DatagramTest extends OneProcessCase {
         Datagrams.send(near, peer, 8, 1);
         // Nothing reports a drop, but a later datagram to the same adapter shows that the first has got there.
         Datagrams.assertArrives(near, toWitness, witness, 8);
-        Events.expectNone(far.events());
+        Marker.assertComesFirst(far, near);
         Datagrams.assertArrives(near, peer, far, 100);
     }
 

@@ -24,6 +24,8 @@ import org.jdapl.dat.RemoteRegion;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
+import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.DataProvider;
@@ -31,6 +33,7 @@ import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** How connections end. */
+@Test(groups = Groups.CM)
 public final class DisconnectTest extends PeerCase {
     /** The calls that end a connection at once. */
     public enum Ending {
@@ -57,7 +60,7 @@ public final class DisconnectTest extends PeerCase {
         return Ending.values();
     }
 
-    @Test(dataProvider = "endings")
+    @Test(dataProvider = "endings", groups = Groups.SMOKE)
     public void activeSideFlushesBothEnds(Ending ending) {
         near.connect(peer);
         leaveSendsAndReceivesOutstanding();
@@ -66,7 +69,7 @@ public final class DisconnectTest extends PeerCase {
         peer.run(side -> side.expectEnd(DISCONNECTED));
     }
 
-    @Test(dataProvider = "endings")
+    @Test(dataProvider = "endings", groups = Groups.SMOKE)
     public void passiveSideFlushesBothEnds(Ending ending) {
         near.connect(peer);
         leaveSendsAndReceivesOutstanding();
@@ -86,7 +89,7 @@ public final class DisconnectTest extends PeerCase {
         assertAllFlushed();
     }
 
-    @Test
+    @Test(groups = Groups.SMOKE)
     public void closingAnAdapterDisconnectsItsPeers() {
         try (Side own = Side.open(entry)) {
             own.connect(peer);
@@ -96,7 +99,7 @@ public final class DisconnectTest extends PeerCase {
         peer.run(side -> Events.assertFlushed(side.awaitEnd(DISCONNECTED), RECEIVE, 1));
     }
 
-    @Test
+    @Test(groups = Groups.SMOKE)
     public void gracefulDisconnectLetsRequestsFinish() {
         long size = largeSize() / 4;
         near.connect(peer);
@@ -181,7 +184,7 @@ public final class DisconnectTest extends PeerCase {
             Events.assertEmpty(side.events());
         });
         near.endpoint().close();
-        Events.expectNone(near.events());
+        Marker.assertComesFirst(near, peer);
     }
 
     @Test(dataProvider = "transfers")

@@ -37,11 +37,13 @@ import org.jdapl.dat.NotificationObject;
 import org.jdapl.dat.PublicServicePoint;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Polling and waiting. */
+@Test(groups = Groups.SMOKE)
 public final class DispatcherTest extends OneProcessCase {
     private static final Duration FOREVER = Duration.ofSeconds(Long.MAX_VALUE);
     private static final EventHandler UNEXPECTED = event -> fail("unexpected " + event.type());

@@ -22,11 +22,13 @@ import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EndpointState;
 import org.jdapl.tests.support.Contents;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** What an endpoint says of itself, and connecting like another. */
+@Test(groups = Groups.CM)
 public final class EndpointQueryTest extends OneProcessCase {
     @Factory(dataProvider = "entries")
     public EndpointQueryTest(String entry) {

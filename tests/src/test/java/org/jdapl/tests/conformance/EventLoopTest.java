@@ -7,7 +7,6 @@ import static org.jdapl.dat.EventType.SOFTWARE;
 import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.tests.support.Waiting.PATIENCE;
-import static org.jdapl.tests.support.Waiting.QUIET;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertSame;
@@ -28,6 +27,8 @@ import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.NotificationObject;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
+import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.Refusals;
 import org.jdapl.tests.support.Signal;
 import org.testng.annotations.DataProvider;
@@ -52,7 +53,8 @@ public final class EventLoopTest extends OneProcessCase {
     public void signalIsReadableFromAnEventUntilTheNextArm(Signal signal) {
         NotificationObject notification = near.newNotificationObject(near.events());
         notification.arm();
-        assertFalse(signal.await(notification, QUIET));
+        Marker.pass(near, far);
+        assertFalse(signal.await(notification, Duration.ZERO));
 
         near.events().postSoftwareEvent(1);
         assertTrue(signal.await(notification, PATIENCE));
@@ -72,7 +74,7 @@ public final class EventLoopTest extends OneProcessCase {
         assertTrue(signal.await(notification, PATIENCE));
     }
 
-    @Test(dataProvider = "signals")
+    @Test(dataProvider = "signals", groups = Groups.SMOKE)
     public void everyKindOfEventEndsTheSleep(Signal signal) {
         EventDispatcher requests = near.servicePoint().dispatcher();
         NotificationObject notification = near.newNotificationObject(near.events(), requests);
@@ -99,7 +101,8 @@ public final class EventLoopTest extends OneProcessCase {
         near.events().setEnabled(false);
         notification.attach(near.events());
         near.events().postSoftwareEvent(2);
-        assertFalse(signal.await(notification, QUIET));
+        Marker.pass(near, far);
+        assertFalse(signal.await(notification, Duration.ZERO));
 
         near.events().setEnabled(true);
         assertTrue(signal.await(notification, PATIENCE));

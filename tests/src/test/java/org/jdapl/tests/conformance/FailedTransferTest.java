@@ -15,11 +15,15 @@ import static org.testng.Assert.assertNotEquals;
 import static org.testng.Assert.assertTrue;
 
 import java.nio.ByteBuffer;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.Privilege;
 import org.jdapl.tests.support.Contents;
+import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Scratch;
 import org.testng.annotations.DataProvider;
@@ -27,6 +31,7 @@ import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Messages that cannot be delivered. */
+@Test(groups = Groups.CM)
 public final class FailedTransferTest extends PeerCase {
     @Factory(dataProvider = "placements")
     public FailedTransferTest(String entry, Placement placement) {
@@ -38,7 +43,7 @@ public final class FailedTransferTest extends PeerCase {
         return new Object[] {1, 64, 100_000};
     }
 
-    @Test(dataProvider = "messageSizes")
+    @Test(dataProvider = "messageSizes", groups = Groups.SMOKE)
     public void messageLongerThanItsReceiveFailsAtBothEnds(int size) {
         near.connect(peer);
         useMemory(MemoryKind.ALLOCATED, size + 64L);
@@ -64,19 +69,27 @@ public final class FailedTransferTest extends PeerCase {
         });
     }
 
-    /** A card has pinned the pages and sends them, while scif0 finds them gone. Either way the process lives. */
-    @Test(dataProvider = "messageSizes")
+    /** A verbs device has pinned the pages and sends them. scif0 and the proxy's client copy them, and find them gone. */
+    @Test(dataProvider = "messageSizes", groups = Groups.SMOKE)
     public void sendFromATruncatedFileCompletes(int size) {
         near.connect(peer);
         useMemory(MemoryKind.ALLOCATED, size);
         Scratch scratch = near.newScratch();
-        LocalMemoryRegion region = near.zone().map(scratch.file("data", size));
+        LocalMemoryRegion region = near.zone().map(scratch.file("data", size), Privilege.LOCAL_WRITE);
+        Contents.write(region, 0, size, 3);
         peer.run(side -> side.receive(size, 1));
         scratch.file("data", 0);
         near.endpoint().postSend(region, 0, size, 2);
-        Event event = Events.next(near.events());
-        assertEquals(event.cookie(), 2);
-        assertTrue(event.status() == SUCCESS || event.status() == LOCAL_PROTECTION, event.toString());
+        if (isPinned()) {
+            near.expectSuccess(SEND, 2, size);
+            peer.run(side -> {
+                side.expectSuccess(RECEIVE, 1, size);
+                Contents.assertHolds(side.memory(), 0, size, 3);
+            });
+        } else {
+            near.expectFailure(SEND, 2, LOCAL_PROTECTION);
+            near.expectEnd(BROKEN);
+        }
     }
 
     @Test(dataProvider = "memoryKinds")
@@ -132,5 +145,9 @@ public final class FailedTransferTest extends PeerCase {
         near.expect(BROKEN);
         peer.run(side -> side.expect(BROKEN, DISCONNECTED));
         near.expectFailure(SEND, 1, LOCAL_PROTECTION);
+    }
+
+    private boolean isPinned() {
+        return attributes().supports(Capability.OTHER_HOSTS) && !Entries.isProxied(entry);
     }
 }

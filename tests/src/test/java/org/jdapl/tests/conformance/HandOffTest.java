@@ -29,11 +29,13 @@ import org.jdapl.dat.ReservedServicePoint;
 import org.jdapl.dat.ServicePoint;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Passing a request to another service point. */
+@Test(groups = Groups.CM)
 public final class HandOffTest extends OneProcessCase {
     @Factory(dataProvider = "entries")
     public HandOffTest(String entry) {

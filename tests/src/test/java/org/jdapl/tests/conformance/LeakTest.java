@@ -17,7 +17,8 @@ import java.util.function.Supplier;
 import org.jdapl.dat.NotificationObject;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.registry.Dat;
-import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
+import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Proc;
 import org.jdapl.tests.support.SharedAdapters;
@@ -27,6 +28,7 @@ import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Closing gives back threads, descriptors and shared mappings. */
+@Test(groups = Groups.CM)
 public final class LeakTest extends OneProcessCase {
     private static final int ROUNDS = 4;
 
@@ -127,7 +129,7 @@ public final class LeakTest extends OneProcessCase {
                 active.expectSuccess(RDMA_WRITE, cookie, 4096);
             }
         }
-        Events.expectNone(passive.events());
+        Marker.assertComesFirst(passive, active);
         Side rejected = active.sibling();
         rejected.dial(passive.servicePoint());
         passive.nextRequest().reject();

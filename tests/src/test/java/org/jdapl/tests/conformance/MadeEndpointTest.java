@@ -30,11 +30,13 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.PublicServicePoint;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Service points that make an endpoint for each request. */
+@Test(groups = Groups.CM)
 public final class MadeEndpointTest extends OneProcessCase {
     @Factory(dataProvider = "entries")
     public MadeEndpointTest(String entry) {

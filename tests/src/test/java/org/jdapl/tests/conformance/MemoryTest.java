@@ -27,6 +27,7 @@ import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.tests.support.Contents;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Scratch;
 import org.jdapl.tests.support.Side;
@@ -34,6 +35,7 @@ import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Regions and their accessors. */
+@Test(groups = Groups.SMOKE)
 public final class MemoryTest extends OneProcessCase {
     @Factory(dataProvider = "entries")
     public MemoryTest(String entry) {

@@ -28,6 +28,7 @@ import org.jdapl.messaging.Message;
 import org.jdapl.messaging.Messenger;
 import org.jdapl.messaging.MessengerCounter;
 import org.jdapl.registry.Dat;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
@@ -42,7 +43,7 @@ public final class MessageTest extends MessagingCase {
         super(entry);
     }
 
-    @Test
+    @Test(groups = Groups.SMOKE)
     public void everySizeAroundTheFramesArrivesAtAPeerAndAtOneself() {
         Messenger a = messenger("a");
         Messenger b = messenger("b");
@@ -98,7 +99,7 @@ public final class MessageTest extends MessagingCase {
         assertTrue(pieces.stream().allMatch(piece -> piece.position() == 0));
     }
 
-    @Test
+    @Test(groups = Groups.SMOKE)
     public void receivesMatchByTagAndSenderInTheirOrder() {
         Messenger a = messenger("a");
         Messenger b = messenger("b");

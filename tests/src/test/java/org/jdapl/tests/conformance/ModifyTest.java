@@ -40,11 +40,13 @@ import org.jdapl.dat.ServiceType;
 import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Changing an endpoint before it connects. */
+@Test(groups = {Groups.CM, Groups.SMOKE})
 public final class ModifyTest extends OneProcessCase {
     @Factory(dataProvider = "entries")
     public ModifyTest(String entry) {

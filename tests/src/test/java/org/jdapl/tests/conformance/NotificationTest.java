@@ -25,6 +25,7 @@ import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.NotificationObject;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Marker;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -77,6 +78,7 @@ public final class NotificationTest extends OneProcessCase {
         NotificationObject notification = near.newNotificationObject(near.events());
         Background<Optional<Event>> waiter =
                 Background.asleepIn(() -> near.events().await(2, LONG));
+        Marker.pass(near, far);
         assertEquals(notification.await(QUIET), Optional.empty());
         Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(LONG));
         near.events().wakeUp();

@@ -25,8 +25,11 @@ import org.jdapl.dat.SegmentList;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
+import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Peer;
+import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -37,7 +40,7 @@ public final class OrderingTest extends PeerCase {
         super(entry, placement);
     }
 
-    @Test
+    @Test(groups = Groups.SMOKE)
     public void sendWaitsForAReceiveAndHoldsBackLaterRequests() {
         near.connect(peer);
         RemoteRegion remote = peer.memory();
@@ -49,7 +52,7 @@ public final class OrderingTest extends PeerCase {
         Contents.write(near.memory(), 0, 128, 1);
         near.send(64, 1);
         near.endpoint().postRdmaWrite(near.memory(), 64, 64, remote, 64, 2);
-        Events.expectNone(near.events());
+        Marker.assertComesFirst(near, peer);
         peer.run(side -> {
             Contents.assertBlank(side.memory());
             side.receive(64, 3);
@@ -67,7 +70,7 @@ public final class OrderingTest extends PeerCase {
         Contents.write(near.memory(), 0, 500, 1);
         SegmentList segments = new SegmentList().add(near.memory(), 0, 500);
         near.endpoint().postRdmaWriteWithImmediate(segments, peer.memory(), 1000, 0x8102_0304, 1, DEFAULT);
-        Events.expectNone(near.events());
+        Marker.assertComesFirst(near, peer);
         peer.run(side -> {
             side.receive(16, 2);
             assertEquals(side.expectSuccess(RECEIVE_IMMEDIATE, 2, 500).immediateData(), 0x8102_0304);
@@ -80,8 +83,8 @@ public final class OrderingTest extends PeerCase {
     public void sendCompletesThoughTheReceiverNeverPolls() {
         near.connect(peer);
         peer.run(side -> side.receive(8, 1));
-        // Lets the receiver's library go to sleep.
-        Events.expectNone(near.events());
+        // Lets the receiver's library go to sleep, which a marker would prevent.
+        Events.expectNone(near.events(), Waiting.QUIET);
         near.send(8, 2);
         near.expectSuccess(SEND, 2, 8);
     }
@@ -146,7 +149,7 @@ public final class OrderingTest extends PeerCase {
         }
     }
 
-    @Test(dataProvider = "memoryKinds")
+    @Test(dataProvider = "memoryKinds", groups = Groups.SMOKE)
     public void mixedRequestsCompleteInTheOrderOfPosting(MemoryKind kind) {
         Transfer[] mix = Arrays.stream(Transfer.values())
                 .filter(transfer -> transfer.isSupported(attributes()))
@@ -189,7 +192,7 @@ public final class OrderingTest extends PeerCase {
         }
     }
 
-    @Test(dataProvider = "memoryKinds")
+    @Test(dataProvider = "memoryKinds", groups = Groups.SMOKE)
     public void fencedRequestForwardsWhatAnEarlierReadFetched(MemoryKind kind) {
         require(Transfer.READ);
         long size = largeSize() / 8;

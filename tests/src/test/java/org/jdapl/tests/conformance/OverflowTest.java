@@ -22,11 +22,13 @@ import org.jdapl.dat.PublicServicePoint;
 import org.jdapl.dat.RequestBatch;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** What does not fit a dispatcher is kept, or else reported. */
+@Test(groups = Groups.CM)
 public final class OverflowTest extends OneProcessCase {
     @Factory(dataProvider = "entries")
     public OverflowTest(String entry) {

@@ -29,6 +29,7 @@ import org.jdapl.dat.RemoteRegion;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.Side;
@@ -36,6 +37,7 @@ import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** A peer whose process is paused or killed. */
+@Test(groups = Groups.CM)
 public final class PeerProcessTest extends PeerCase {
     @Factory(dataProvider = "entries")
     public PeerProcessTest(String entry) {

@@ -25,6 +25,7 @@ import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.DataProvider;
@@ -32,6 +33,7 @@ import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** RDMA that crosses a peer's chunks is one operation to its application. The chunks here are one region under one key. */
+@Test(groups = Groups.SMOKE)
 public final class PiecesTest extends OneProcessCase {
     private static final int CHUNK = 4096;
     private static final int CHUNKS = 64;

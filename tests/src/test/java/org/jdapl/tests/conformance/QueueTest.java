@@ -30,11 +30,14 @@ import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
+import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Queue depths, suppressed completions and batches. */
+@Test(groups = Groups.SMOKE)
 public final class QueueTest extends OneProcessCase {
     private static final int DEPTH = 4;
 
@@ -163,7 +166,7 @@ public final class QueueTest extends OneProcessCase {
                 .rdmaRead(reused.clear().add(memory, 1200, 1).add(memory, 1201, 299), remote, 200, 7, FENCE);
         reused.clear();
         assertEquals(batch.size(), 7);
-        Events.expectNone(far.events());
+        Marker.assertComesFirst(far, near);
         assertEquals(batch.post(), 7);
         assertEquals(batch.size(), 0);
         near.expectSuccess(SEND, 1, 100);

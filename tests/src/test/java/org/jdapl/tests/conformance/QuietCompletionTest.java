@@ -14,7 +14,6 @@ import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
 import static org.jdapl.tests.support.Refusals.assertRefused;
 import static org.jdapl.tests.support.Waiting.PATIENCE;
-import static org.jdapl.tests.support.Waiting.QUIET;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 
@@ -24,7 +23,6 @@ import java.nio.channels.Selector;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Endpoint;
@@ -39,6 +37,8 @@ import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Capabilities;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
+import org.jdapl.tests.support.Marker;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -110,7 +110,7 @@ public final class QuietCompletionTest extends OneProcessCase {
         assertEquals(notification.poll(), Optional.empty());
     }
 
-    @Test(dataProvider = "commonKinds")
+    @Test(dataProvider = "commonKinds", groups = Groups.SMOKE)
     public void waitOnANotificationObjectSleepsThroughAQuietCompletion(Kind kind) {
         prepare(kind);
         NotificationObject notification = near.newNotificationObject(near.events());
@@ -220,7 +220,7 @@ public final class QuietCompletionTest extends OneProcessCase {
     /** Causes a quiet completion, and leaves it the time to wake somebody by mistake. */
     private void completeQuietly(Kind kind, long cookie) {
         complete(kind, cookie, false);
-        LockSupport.parkNanos(QUIET.toNanos());
+        Marker.pass(near, far);
     }
 
     private void complete(Kind kind, long cookie, boolean loud) {

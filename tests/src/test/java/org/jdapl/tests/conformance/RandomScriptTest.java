@@ -1,29 +1,33 @@
 package org.jdapl.tests.conformance;
 
-import java.util.Arrays;
+import java.util.stream.Stream;
 import org.jdapl.dat.Capability;
 import org.jdapl.tests.differential.Script;
 import org.jdapl.tests.support.Capabilities;
+import org.jdapl.tests.support.Entries;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.SharedAdapters;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** Random scripts must go on every entry as they do on scif0. The entries take the seeds in turn. */
+@Test(groups = Groups.SMOKE)
 public final class RandomScriptTest {
     @DataProvider
     public static Object[][] scripts() {
-        Object[] entries = ConformanceCase.entries();
-        return Arrays.stream(Script.seeds())
-                .mapToObj(seed -> new Object[] {entries[Math.floorMod(seed, entries.length)], seed})
+        return Stream.of(Script.assign(Entries.listed(), Script.seeds()))
+                .filter(script -> Entries.isChosen((String) script[0]))
                 .toArray(Object[][]::new);
     }
 
     @Test(dataProvider = "scripts")
     public void scriptGoesAsOnScif0(String entry, long seed) {
+        boolean windows;
         try (Side side = SharedAdapters.newSide(entry, "near")) {
-            Capabilities.require(side, Capability.MEMORY_WINDOWS);
+            Capabilities.require(side, Capability.ATOMICS, Capability.SHARED_RECEIVE_QUEUES);
+            windows = side.adapter().attributes().supports(Capability.MEMORY_WINDOWS);
         }
-        Script.run(entry, seed).assertSameAs(Script.run(Script.REFERENCE, seed));
+        Script.run(entry, seed, windows).assertSameAs(Script.run(Script.REFERENCE, seed, windows));
     }
 }

@@ -25,6 +25,7 @@ import org.jdapl.dat.SegmentList;
 import org.jdapl.tests.support.AsyncEvents;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.DataProvider;
@@ -56,7 +57,7 @@ public final class RemoteAccessTest extends PeerCase {
         return combinations(Mistake.values(), new Object[] {Transfer.WRITE, Transfer.READ});
     }
 
-    @Test(dataProvider = "mistakes")
+    @Test(dataProvider = "mistakes", groups = Groups.SMOKE)
     public void firstAccessIsRefused(Mistake mistake, Transfer transfer) {
         assertAccessFails(mistake, transfer, MemoryKind.ALLOCATED, 0);
     }

@@ -26,11 +26,13 @@ import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.ReservedServicePoint;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Listening for one request, for one endpoint. */
+@Test(groups = Groups.CM)
 public final class ReservedServicePointTest extends OneProcessCase {
     @Factory(dataProvider = "entries")
     public ReservedServicePointTest(String entry) {

@@ -37,12 +37,14 @@ import org.jdapl.dat.EventType;
 import org.jdapl.dat.PublicServicePoint;
 import org.jdapl.dat.RequestBatch;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Using an endpoint for one connection after another. */
+@Test(groups = Groups.CM)
 public final class ResetTest extends OneProcessCase {
     private static final int ROUNDS = 12;
 
@@ -69,7 +71,7 @@ public final class ResetTest extends OneProcessCase {
         return Ending.values();
     }
 
-    @Test(dataProvider = "endings")
+    @Test(dataProvider = "endings", groups = Groups.SMOKE)
     public void endpointIsAsGoodAsNewAfterEveryEnding(Ending ending) {
         Endpoint endpoint = near.useDepth(1);
         near.receive(8, 1);

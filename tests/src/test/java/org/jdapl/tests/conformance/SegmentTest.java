@@ -10,6 +10,7 @@ import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.tests.support.Contents;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
@@ -54,7 +55,7 @@ public final class SegmentTest extends PeerCase {
         }
     }
 
-    @Test(dataProvider = "memoryKinds")
+    @Test(dataProvider = "memoryKinds", groups = Groups.SMOKE)
     public void receiveScattersAcrossOtherBoundariesThanTheSendGathers(MemoryKind kind) {
         near.connect(peer);
         for (long bulk : new long[] {10, 70_000}) {

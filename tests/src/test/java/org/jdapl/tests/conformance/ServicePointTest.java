@@ -35,11 +35,13 @@ import org.jdapl.dat.PublicServicePoint;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Listeners and their requests. */
+@Test(groups = Groups.CM)
 public final class ServicePointTest extends OneProcessCase {
     @Factory(dataProvider = "entries")
     public ServicePointTest(String entry) {

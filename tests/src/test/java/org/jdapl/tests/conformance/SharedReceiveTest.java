@@ -22,7 +22,6 @@ import static org.jdapl.dat.ReturnType.INVALID_STATE;
 import static org.jdapl.dat.ReturnType.PRIVILEGES_VIOLATION;
 import static org.jdapl.dat.ReturnType.PROTECTION_VIOLATION;
 import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.QUIET;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
@@ -34,7 +33,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -55,6 +53,8 @@ import org.jdapl.tests.support.Capabilities;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
+import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.DataProvider;
@@ -91,7 +91,7 @@ public final class SharedReceiveTest extends OneProcessCase {
         return Ending.values();
     }
 
-    @Test
+    @Test(groups = Groups.SMOKE)
     public void endpointsDrawTheOldestReceiveAndReportOnTheirOwnDispatchers() {
         useQueue(8);
         List<Link> links = List.of(link(near.events()), link(near.events()), link(near.newDispatcher(8)));
@@ -171,7 +171,7 @@ public final class SharedReceiveTest extends OneProcessCase {
         useQueue(4);
         List<Link> links = List.of(link(near.events()), link(near.events()));
         links.forEach(link -> link.sender.send(8, 1));
-        Events.expectNone(near.events());
+        Marker.assertComesFirst(near, far);
         links.forEach(link -> Events.assertEmpty(link.sender.events()));
         Set<Endpoint> served = new HashSet<>();
         for (int cookie = 0; cookie < 2; cookie++) {
@@ -188,7 +188,7 @@ public final class SharedReceiveTest extends OneProcessCase {
         useQueue(4);
         Link link = link(near.events());
         link.sender.send(8, 1);
-        Events.expectNone(link.sender.events());
+        Marker.assertComesFirst(link.sender, near);
         post(0);
         link.sender.expectSuccess(SEND, 1, 8);
     }
@@ -303,7 +303,7 @@ public final class SharedReceiveTest extends OneProcessCase {
         assertRefused(INVALID_PARAMETER, () -> queue.setLowWatermark(9), 9, 8);
     }
 
-    @Test
+    @Test(groups = Groups.SMOKE)
     public void lowWatermarkOutlastsAResizeAndZeroTurnsItOff() {
         useQueue(4);
         Link link = link(near.events());
@@ -380,7 +380,7 @@ public final class SharedReceiveTest extends OneProcessCase {
         assertDelivers(survivor, 1);
     }
 
-    @Test
+    @Test(groups = Groups.SMOKE)
     public void datagramAndReliableEndpointsShareAQueue() {
         useQueue(4);
         Link link = link(near.events());
@@ -424,7 +424,7 @@ public final class SharedReceiveTest extends OneProcessCase {
             Datagrams.send(far, peer, 1, cookie);
             near.expectFailure(RECEIVE, cookie, LOCAL_LENGTH);
             AsyncEvents.expectBroken(near);
-            Events.expectNone(near.events());
+            Marker.assertComesFirst(near, far);
             for (Event late : Events.drain(near.adapter().asyncDispatcher())) {
                 assertFalse(
                         late.type() == EventType.ENDPOINT_BROKEN
@@ -566,7 +566,7 @@ public final class SharedReceiveTest extends OneProcessCase {
     }
 
     private void assertNoWatermarkEvent() {
-        LockSupport.parkNanos(QUIET.toNanos());
+        Marker.pass(near, far);
         Events.drain(near.adapter().asyncDispatcher()).forEach(event -> assertNotEquals(event.type(), LOW_WATERMARK));
     }
 }

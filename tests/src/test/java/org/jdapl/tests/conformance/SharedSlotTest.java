@@ -11,11 +11,13 @@ import java.util.stream.LongStream;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.EndpointOptions;
 import org.jdapl.dat.SharedReceiveQueue;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Shared receives that finish, and are taken, in another order than they were posted in. */
+@Test(groups = Groups.SMOKE)
 public final class SharedSlotTest extends OneProcessCase {
     @Factory(dataProvider = "entries")
     public SharedSlotTest(String entry) {

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
@@ -61,7 +62,7 @@ public final class SizeTest extends PeerCase {
         }
     }
 
-    @Test(dataProvider = "transfers")
+    @Test(dataProvider = "transfers", groups = Groups.SMOKE)
     public void longRunOfMixedSizesKeepsItsOrder(Transfer transfer) {
         require(transfer);
         Random random = new Random(7);

@@ -36,11 +36,13 @@ import org.jdapl.dat.SegmentList;
 import org.jdapl.tests.support.Capabilities;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Suppressed requests of every kind, and fences behind atomic operations. {@link QueueTest} has the plain transfers. */
+@Test(groups = Groups.SMOKE)
 public final class SuppressTest extends OneProcessCase {
     private static final int COUNT = 50;
 

@@ -2,6 +2,7 @@ package org.jdapl.tests.conformance;
 
 import static org.testng.Assert.assertEquals;
 
+import java.util.Optional;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.CompletionFlags;
@@ -27,12 +28,17 @@ public enum Transfer {
         this.operation = operation;
     }
 
-    boolean isSupported(AdapterAttributes attributes) {
+    /** Returns the capability that it needs, if any. */
+    Optional<Capability> capability() {
         return switch (this) {
-            case MESSAGE, WRITE -> true;
-            case WRITE_WITH_IMMEDIATE -> attributes.supports(Capability.IMMEDIATE_DATA);
-            case READ -> attributes.supports(Capability.RDMA_READ);
+            case MESSAGE, WRITE -> Optional.empty();
+            case WRITE_WITH_IMMEDIATE -> Optional.of(Capability.IMMEDIATE_DATA);
+            case READ -> Optional.of(Capability.RDMA_READ);
         };
+    }
+
+    boolean isSupported(AdapterAttributes attributes) {
+        return capability().map(attributes::supports).orElse(true);
     }
 
     /** Posts one range, through the method for a single range where there is one. */

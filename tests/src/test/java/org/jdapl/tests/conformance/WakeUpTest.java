@@ -22,6 +22,7 @@ import org.jdapl.dat.NotificationObject;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Peer;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.DataProvider;
@@ -29,6 +30,7 @@ import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Each kind of event wakes a thread that sleeps on its dispatcher, or on a notification object. */
+@Test(groups = {Groups.CM, Groups.SMOKE})
 public final class WakeUpTest extends PeerCase {
     /** What the thread sleeps on. */
     public enum Bed {

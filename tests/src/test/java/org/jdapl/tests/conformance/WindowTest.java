@@ -56,7 +56,8 @@ import org.jdapl.dat.SegmentList;
 import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.tests.support.Capabilities;
 import org.jdapl.tests.support.Contents;
-import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
+import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.DataProvider;
@@ -64,6 +65,7 @@ import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Memory windows. No case revokes one key twice, which can crash a kernel with Soft-RoCE. */
+@Test(groups = Groups.SMOKE)
 public final class WindowTest extends WindowCase {
     @Factory(dataProvider = "entries")
     public WindowTest(String entry) {
@@ -286,7 +288,7 @@ public final class WindowTest extends WindowCase {
         postBind(START, 5, DEFAULT);
         RemoteRegion remote = window.remote();
         near.send(0, 6);
-        Events.expectNone(near.events());
+        Marker.assertComesFirst(near, far);
         far.receive(0, 1);
         near.expectSuccess(SEND, 1, 0);
         expectDone(BIND, 2);
@@ -294,7 +296,7 @@ public final class WindowTest extends WindowCase {
         expectDone(BIND, 4);
         expectDone(BIND, 5);
         far.expectSuccess(RECEIVE, 1, 0);
-        Events.expectNone(near.events());
+        Marker.assertComesFirst(near, far);
         far.receive(0, 6);
         near.expectSuccess(SEND, 6, 0);
         far.expectSuccess(RECEIVE, 6, 0);
@@ -349,7 +351,7 @@ public final class WindowTest extends WindowCase {
         useWindow();
         RemoteRegion remote = bind(START);
         far.endpoint().postSendWithInvalidate(new SegmentList(), remote, 1, DEFAULT);
-        Events.expectNone(far.events());
+        Marker.assertComesFirst(far, near);
         assertEquals(window.region(), Optional.of(near.memory()));
         queue.postReceive(new SegmentList(), 2);
         assertEquals(near.expectSuccess(RECEIVE_INVALIDATE, 2, 0).invalidatedKey(), remote.key());

@@ -36,7 +36,7 @@ final class End {
                 .build();
         endpoint = party.side.zone().createEndpoint(options);
         inbox = shares ? party.sharedInbox : new Inbox(name, party, options.maxSegments(), endpoint::postReceive);
-        window = new Window(party.side.zone().createMemoryWindow());
+        window = new Window(party.hasWindows ? party.side.zone().createMemoryWindow() : null);
         party.ends.add(this);
         party.transcript.add(name + " is new: " + type + (shares ? ", with shared receives" : ""));
     }

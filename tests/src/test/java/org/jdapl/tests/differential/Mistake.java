@@ -31,7 +31,10 @@ enum Mistake {
     CONNECT_WHILE_CONNECTED;
 
     static void makeAny(Stage stage, End end) {
-        Mistake mistake = stage.rarestFirst(values()).get(0);
+        Mistake mistake = stage.rarestFirst(values()).stream()
+                .filter(kind -> end.party.hasWindows || kind != WINDOW_OVER_READ_ONLY_MEMORY)
+                .findFirst()
+                .orElseThrow();
         stage.transcript.add(mistake.toString());
         assertFalse(mistake.isTaken(stage, end), mistake + " was not refused");
         stage.transcript.cover(mistake);

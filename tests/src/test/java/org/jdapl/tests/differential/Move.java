@@ -58,6 +58,9 @@ enum Move {
     }
 
     private int weightFor(End end) {
+        if (!end.party.hasWindows && (this == BIND_WINDOW || this == UNBIND_WINDOW)) {
+            return 0;
+        }
         return end.isDatagram() ? datagram : end.is(EndpointState.CONNECTED) ? connected : unconnected;
     }
 }

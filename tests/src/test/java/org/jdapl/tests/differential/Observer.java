@@ -145,7 +145,7 @@ final class Observer {
             if (!end.endpoint.isClosed()) {
                 transcript.add(end + " is " + end.endpoint.state() + " with " + end.endpoint.outstandingRequests()
                         + " requests and " + end.endpoint.outstandingReceives() + " receives; its window allows "
-                        + end.window.handle.privileges());
+                        + end.window.grantedNow());
             }
         }
         SharedReceiveQueue shared = party.sharedQueue;

@@ -10,6 +10,7 @@ import org.jdapl.tests.support.Side;
 final class Party {
     final Side side;
     final Transcript transcript;
+    final boolean hasWindows;
     final Memory memory;
     final SharedReceiveQueue sharedQueue;
     final Inbox sharedInbox;
@@ -21,7 +22,8 @@ final class Party {
     private final String name;
     private long cookies;
 
-    Party(String name, Side side, Dice dice, Transcript transcript) {
+    Party(String name, Side side, boolean hasWindows, Dice dice, Transcript transcript) {
+        this.hasWindows = hasWindows;
         this.name = name;
         this.side = side;
         this.transcript = transcript;

@@ -1,8 +1,11 @@
 package org.jdapl.tests.differential;
 
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jdapl.tests.support.SharedAdapters;
 import org.jdapl.tests.support.Side;
 
@@ -32,17 +35,26 @@ public final class Script {
                 .toArray();
     }
 
-    /** Runs the script of a seed between two adapters of an entry. */
-    public static Transcript run(String entry, long seed) {
-        return run(entry, seed, (stage, step) -> {});
+    /** Pairs entries with seeds in turn, until each seed and each entry but the reference has been used. */
+    public static Object[][] assign(String[] entries, long[] seeds) {
+        List<String> others =
+                Stream.of(entries).filter(entry -> !entry.equals(REFERENCE)).toList();
+        return IntStream.range(0, others.isEmpty() ? 0 : Math.max(others.size(), seeds.length))
+                .mapToObj(i -> new Object[] {others.get(i % others.size()), seeds[i % seeds.length]})
+                .toArray(Object[][]::new);
+    }
+
+    /** Runs the script of a seed between two adapters of an entry, with or without the steps that need windows. */
+    public static Transcript run(String entry, long seed, boolean windows) {
+        return run(entry, seed, windows, (stage, step) -> {});
     }
 
     /** Does the same, and lets a meddler act after each step's calls. */
-    static Transcript run(String entry, long seed, ObjIntConsumer<Stage> meddler) {
+    static Transcript run(String entry, long seed, boolean windows, ObjIntConsumer<Stage> meddler) {
         Transcript transcript = new Transcript(entry, seed);
         try (Side first = SharedAdapters.newSide(entry, "first of a script");
                 Side second = SharedAdapters.newSide(entry, "second of a script")) {
-            Stage stage = new Stage(first, second, new Dice(seed), transcript);
+            Stage stage = new Stage(first, second, windows, new Dice(seed), transcript);
             for (int step = 0; step < STEPS; step++) {
                 Move move;
                 do {

@@ -5,6 +5,7 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -48,7 +49,7 @@ public final class ScriptTest {
                 EventType.LOW_WATERMARK));
 
         for (long seed : Script.parse(Script.DEFAULT_SEEDS)) {
-            missing.removeAll(Script.run(Script.REFERENCE, seed).covered());
+            missing.removeAll(Script.run(Script.REFERENCE, seed, true).covered());
         }
 
         assertEquals(missing.toString(), "[]");
@@ -74,9 +75,22 @@ public final class ScriptTest {
         assertEquals(Script.parse("7, 10-12"), new long[] {7, 10, 11, 12});
     }
 
+    @Test
+    public void scriptGoesTheSameWayTwice() {
+        Script.run(Script.REFERENCE, SEED, true).assertSameAs(Script.run(Script.REFERENCE, SEED, true));
+    }
+
+    @Test
+    public void everySeedIsUsedAndEveryEntryButTheReferenceGetsOne() {
+        String[] entries = {"a", Script.REFERENCE, "b", "c"};
+        assertEquals(Arrays.deepToString(Script.assign(entries, Script.parse("1-2"))), "[[a, 1], [b, 2], [c, 1]]");
+        assertEquals(
+                Arrays.deepToString(Script.assign(entries, Script.parse("1-4"))), "[[a, 1], [b, 2], [c, 3], [a, 4]]");
+    }
+
     private static void assertFound(String telltale, Consumer<Stage> fault) {
-        Transcript sound = Script.run(Script.REFERENCE, SEED);
-        Transcript faulty = Script.run(Script.REFERENCE, SEED, (stage, step) -> {
+        Transcript sound = Script.run(Script.REFERENCE, SEED, true);
+        Transcript faulty = Script.run(Script.REFERENCE, SEED, true, (stage, step) -> {
             if (step == STEP) {
                 fault.accept(stage);
             }

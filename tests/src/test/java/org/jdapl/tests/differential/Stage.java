@@ -26,10 +26,11 @@ final class Stage {
     private final List<Range> held = new ArrayList<>();
     private int pairs;
 
-    Stage(Side first, Side second, Dice dice, Transcript transcript) {
+    Stage(Side first, Side second, boolean windows, Dice dice, Transcript transcript) {
         this.dice = dice;
         this.transcript = transcript;
-        parties = List.of(new Party("a", first, dice, transcript), new Party("b", second, dice, transcript));
+        parties = List.of(
+                new Party("a", first, windows, dice, transcript), new Party("b", second, windows, dice, transcript));
         for (int i = 0; i < CONNECTIONS; i++) {
             addPair(ServiceType.RELIABLE);
         }

@@ -7,6 +7,7 @@ import org.jdapl.dat.RemoteRegion;
 
 /** A memory window, and where it is or was last bound. */
 final class Window {
+    /** Null in a script without windows. */
     final MemoryWindow handle;
 
     /** These three are of the latest bind, and null before the first. */
@@ -26,7 +27,11 @@ final class Window {
     }
 
     boolean isBound() {
-        return handle.region().isPresent();
+        return handle != null && handle.region().isPresent();
+    }
+
+    Set<Privilege> grantedNow() {
+        return handle == null ? Set.of() : handle.privileges();
     }
 
     boolean allows(Privilege privilege) {

@@ -32,6 +32,7 @@ import org.jdapl.registry.Dat;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Damage;
 import org.jdapl.tests.support.Effort;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Proc;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.DataProvider;
@@ -55,7 +56,7 @@ public final class BadByteFaults extends FaultCase {
                 .toArray();
     }
 
-    @Test
+    @Test(groups = Groups.SMOKE)
     public void damagedAddressIsReadOrRefused() {
         Random random = new Random(SEED);
         IaAddress address = IaAddress.ofFabric(5, 6, Contents.bytes(16, 1), 7);

@@ -24,12 +24,14 @@ import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Effort;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** Threads post, poll, wait and touch memory while another closes what they use. */
+@Test(groups = Groups.SMOKE)
 public final class CloseRaceFaults extends FaultCase {
     private static final int LENGTH = 40_000;
 

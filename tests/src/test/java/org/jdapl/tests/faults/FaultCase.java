@@ -46,6 +46,11 @@ public abstract class FaultCase implements IHookable {
                 .toArray();
     }
 
+    @DataProvider
+    public static Object[] firstOfSharedMemory() {
+        return Stream.of(sharedMemory()).limit(1).toArray();
+    }
+
     @Override
     public final void run(IHookCallBack body, ITestResult result) {
         Background.run(() -> body.runTestMethod(result)).result(PATIENCE.multipliedBy(Effort.of(10, 5, 60)));

@@ -19,10 +19,13 @@ import org.jdapl.dat.EventType;
 import org.jdapl.dat.PublicServicePoint;
 import org.jdapl.tests.support.Effort;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
+import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Test;
 
 /** Many connects at once. */
+@Test(groups = Groups.SMOKE)
 public final class FloodFaults extends FaultCase {
     private static final int CALLERS = Effort.of(40, 1000, 1000);
 
@@ -80,7 +83,7 @@ public final class FloodFaults extends FaultCase {
                         return patient.isEmpty() && accepting.isEmpty();
                     });
             assertEquals(established.get(), CALLERS / 2);
-            Events.expectNone(near.events());
+            Marker.assertComesFirst(near, far);
             Events.assertEmpty(far.events());
         }
     }

@@ -72,9 +72,15 @@ public final class LeakFaults extends FaultCase {
         });
     }
 
-    @Test(dataProvider = "devices")
+    /** Returns none under emulation, which has time for too few objects to stand out from the noise. */
+    @DataProvider
+    public static Object[] devicesUnlessEmulated() {
+        return Effort.CHOSEN == Effort.EMULATED ? new Object[0] : devices();
+    }
+
+    @Test(dataProvider = "devicesUnlessEmulated")
     public void manyObjectsCostNoMoreEachThanFew(String entry) {
-        int endpoints = Effort.of(40, 1000, 1000);
+        int endpoints = 1000;
         PeerProcess child = PeerProcess.start(
                 entry,
                 Map.of(),
@@ -104,13 +110,11 @@ public final class LeakFaults extends FaultCase {
                     endpoints + " endpoints and " + 10 * endpoints + " regions",
                     many[0] / 1_000_000 + " ms and " + many[1] + " KiB of heap; a quarter as many, "
                             + few[0] / 1_000_000 + " ms and " + few[1] + " KiB");
-            // Under emulation there are too few to stand out from the noise.
-            assertTrue(
-                    Effort.CHOSEN == Effort.EMULATED || many[1] < 5 * few[1],
-                    "four times as many hold far more than four times the heap");
-            assertTrue(
-                    Effort.CHOSEN != Effort.SOAK || many[0] < 6 * few[0],
-                    "four times as many take far more than four times as long");
+            assertTrue(many[1] < 5 * few[1], "four times as many hold far more than four times the heap");
+            // Only the soak has an idle machine.
+            if (Effort.CHOSEN == Effort.SOAK) {
+                assertTrue(many[0] < 6 * few[0], "four times as many take far more than four times as long");
+            }
         } finally {
             child.kill();
         }

@@ -10,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jdapl.dat.DatObject;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.LocalMemoryRegion;
@@ -21,16 +20,10 @@ import org.jdapl.registry.Dat;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.Scratch;
-import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** scif0's counts of objects, up to their limits and past them. {@code BadInputTest} does the same for sizes. */
 public final class LimitFaults extends FaultCase {
-    @DataProvider
-    public static Object[] firstOfSharedMemory() {
-        return Stream.of(sharedMemory()).limit(1).toArray();
-    }
-
     @Test(dataProvider = "sharedMemory")
     public void dispatchersReachTheirLimit(String entry) {
         try (InterfaceAdapter adapter = Dat.open(entry)) {

@@ -13,11 +13,13 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.tests.support.Effort;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** Every method of every object, in every state, with sensible and with senseless arguments. */
+@Test(groups = Groups.SMOKE)
 public final class MisuseFaults extends FaultCase {
     @DataProvider
     public static Object[][] states() {

@@ -33,6 +33,7 @@ import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Effort;
 import org.jdapl.tests.support.Entries;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.SharedAdapters;
@@ -41,6 +42,7 @@ import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.Test;
 
 /** A peer that is killed at a random moment, or stopped for long. */
+@Test(groups = Groups.SMOKE)
 public final class PeerFaults extends FaultCase {
     private static final int LENGTH = 100_000;
 

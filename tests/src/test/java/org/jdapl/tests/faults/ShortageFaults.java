@@ -33,6 +33,7 @@ import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.NativeLibraries;
 import org.jdapl.registry.Registry;
 import org.jdapl.tests.support.Effort;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Peer;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.Proc;
@@ -47,7 +48,7 @@ public final class ShortageFaults extends FaultCase {
 
     private static final Duration TIMEOUT = Duration.ofMillis(Effort.of(2000, 300, 300));
 
-    @Test(dataProvider = "entries")
+    @Test(dataProvider = "entries", groups = Groups.SMOKE)
     public void descriptorsRunOut(String entry) {
         inChild(
                 entry,

@@ -28,12 +28,11 @@ import org.jdapl.tests.support.Scratch;
 import org.jdapl.tests.support.Side;
 import org.testng.SkipException;
 import org.testng.annotations.DataProvider;
+import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** scif0 between processes in containers and other narrow places. */
 public final class SurroundingFaults extends FaultCase {
-    private static final String ENTRY = "ofa-v2-scif0-m";
-
     /** The one capability lets the user read a class path under /root. */
     private static final String AS_USER =
             "setpriv --clear-groups --inh-caps=+dac_read_search --ambient-caps=+dac_read_search --regid=65534 --reuid=";
@@ -44,6 +43,13 @@ public final class SurroundingFaults extends FaultCase {
             touch /dev/$name && mount --bind /mnt/$name /dev/$name
         done && exec "$@"
         """;
+
+    private final String entry;
+
+    @Factory(dataProvider = "firstOfSharedMemory")
+    public SurroundingFaults(String entry) {
+        this.entry = entry;
+    }
 
     @DataProvider
     public static Object[][] places() {
@@ -71,7 +77,7 @@ public final class SurroundingFaults extends FaultCase {
         requireRoot();
         assertPairWorks(start(words(AS_USER + 65534), Map.of()), start(words(AS_USER + 65534), Map.of()));
         PeerProcess stranger = start(words(AS_USER + 65534), Map.of());
-        try (Side root = newSide(ENTRY, "near")) {
+        try (Side root = newSide(entry, "near")) {
             String address = root.adapter().address().toString();
             long qualifier = root.servicePoint().qualifier();
             stranger.run(side -> {
@@ -94,13 +100,13 @@ public final class SurroundingFaults extends FaultCase {
     public void firstOpenWorksOnAnInterruptedThreadAndKeepsItsFlag() throws IOException {
         ProcessBuilder command =
                 Jvm.command(InterruptedStart.class.getName()).redirectError(ProcessBuilder.Redirect.INHERIT);
-        command.command().add(ENTRY);
+        command.command().add(entry);
         Process child = command.start();
         try {
             assertEquals(
                     Background.call(child.inputReader(StandardCharsets.UTF_8)::readLine)
                             .result(),
-                    ENTRY + " true");
+                    entry + " true");
         } finally {
             child.destroyForcibly();
         }
@@ -122,7 +128,7 @@ public final class SurroundingFaults extends FaultCase {
                     .toList();
             String refusal = expectThrows(
                             AssertionError.class,
-                            () -> PeerProcess.start(ENTRY, Map.of(), there, List.of(temporary))
+                            () -> PeerProcess.start(entry, Map.of(), there, List.of(temporary))
                                     .kill())
                     .getMessage();
             assertTrue(
@@ -131,7 +137,7 @@ public final class SurroundingFaults extends FaultCase {
                     refusal);
             assertPairWorks(
                     PeerProcess.start(
-                            ENTRY, Map.of(), there, List.of(temporary, "-Djffi.extract.dir=" + usable.directory())),
+                            entry, Map.of(), there, List.of(temporary, "-Djffi.extract.dir=" + usable.directory())),
                     start(List.of(), Map.of()));
         }
     }
@@ -175,8 +181,8 @@ public final class SurroundingFaults extends FaultCase {
         }
     }
 
-    private static PeerProcess start(List<String> wrapper, Map<String, String> environment) {
-        return PeerProcess.start(ENTRY, environment, wrapper, List.of("-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"));
+    private PeerProcess start(List<String> wrapper, Map<String, String> environment) {
+        return PeerProcess.start(entry, environment, wrapper, List.of("-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"));
     }
 
     private static List<String> withMount(String arguments) {

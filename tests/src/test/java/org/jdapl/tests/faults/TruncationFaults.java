@@ -13,6 +13,7 @@ import org.jdapl.dat.RemoteRegion;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Effort;
 import org.jdapl.tests.support.Entries;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Scratch;
 import org.jdapl.tests.support.Side;
@@ -20,6 +21,7 @@ import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** A mapped file is truncated in the middle of a stream of transfers. */
+@Test(groups = Groups.SMOKE)
 public final class TruncationFaults extends FaultCase {
     private static final int LENGTH = 1 << 20;
 

@@ -25,8 +25,8 @@ import org.jdapl.registry.Registry;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Side;
-import org.jdapl.tests.support.SuiteRunner;
 import org.jdapl.tests.support.Waiting;
+import org.testng.annotations.BeforeClass;
 import org.testng.annotations.Test;
 
 /** The choice of GID, and the link going down. It reconfigures {@code eth0}, so it runs only in the guest, and alone. */
@@ -35,9 +35,9 @@ public final class LinkChecks {
     private static final String IPV4_GID = "0000:0000:0000:0000:0000:ffff:c000:0201";
     private static final String GID_INDEX = "jdapl.gid.index";
 
-    public static void main(String[] unused) {
+    @BeforeClass
+    public void requireTheGuest() {
         assertTrue(Files.exists(Path.of("/run/job/script")), "this is not the guest");
-        System.exit(SuiteRunner.run(LinkChecks.class, "LinkChecks"));
     }
 
     @Test

@@ -19,7 +19,6 @@ import org.jdapl.dat.RegistrationCache;
 import org.jdapl.tests.support.Proc;
 import org.jdapl.tests.support.SharedAdapters;
 import org.jdapl.tests.support.Side;
-import org.jdapl.tests.support.SuiteRunner;
 import org.testng.annotations.Test;
 
 /** Registration at the limit on locked memory. It runs in the guest, as a user who may lock {@link #LIMIT}. */
@@ -27,10 +26,6 @@ public final class LockedMemoryChecks {
     private static final String ENTRY = "ofa-v2-rxe0-1s";
     private static final int MIB = 1 << 20;
     private static final int LIMIT = 8 * MIB;
-
-    public static void main(String[] unused) {
-        System.exit(SuiteRunner.run(LockedMemoryChecks.class, "LockedMemoryChecks"));
-    }
 
     @Test
     public void cacheEvictsAndTriesAgainUntilAllIsHeld() {

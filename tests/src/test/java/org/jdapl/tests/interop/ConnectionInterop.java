@@ -19,6 +19,7 @@ import java.util.Map;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.Operation;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.Peer;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.Side;
@@ -190,7 +191,7 @@ public final class ConnectionInterop {
 
     private static void survive(Side side, CPeer c) {
         side.receive(Side.MEMORY, COOKIE);
-        Events.expectNone(side.events());
+        Marker.assertComesFirst(side, side);
         c.kill();
         Events.assertFlushed(side.awaitEnd(DISCONNECTED), Operation.RECEIVE, COOKIE);
     }

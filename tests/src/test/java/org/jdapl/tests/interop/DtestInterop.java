@@ -2,14 +2,15 @@ package org.jdapl.tests.interop;
 
 import java.io.IOException;
 import java.util.List;
+import org.jdapl.tests.support.Groups;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** Our dtest against C's, in both roles. C's port and qualifier are fixed, so the pairs run one at a time. */
 public final class DtestInterop {
     private static final Sides SIDES = new Sides("dtest");
-    private static final List<String> MODES = List.of(
-            "-b 4096 -B 10",
+    private static final String PLAIN = "-b 4096 -B 10";
+    private static final List<String> OTHER_MODES = List.of(
             "-b 4096 -B 10 -p",
             "-b 4096 -B 10 -c",
             "-b 4096 -B 10 -u",
@@ -25,8 +26,23 @@ public final class DtestInterop {
     @DataProvider
     public Object[][] pairs() {
         return Transport.SHARED_WITH_C.stream()
-                .flatMap(transport -> MODES.stream().map(flags -> new Object[] {transport, flags}))
+                .flatMap(transport -> OTHER_MODES.stream().map(flags -> new Object[] {transport, flags}))
                 .toArray(Object[][]::new);
+    }
+
+    @DataProvider
+    public Object[] transports() {
+        return Transport.SHARED_WITH_C.toArray();
+    }
+
+    @Test(dataProvider = "transports", groups = Groups.SMOKE)
+    public void ourPlainClientAndCsServer(Transport transport) throws IOException, InterruptedException {
+        ourClientAndCsServer(transport, PLAIN);
+    }
+
+    @Test(dataProvider = "transports", groups = Groups.SMOKE)
+    public void ourPlainServerAndCsClient(Transport transport) throws IOException, InterruptedException {
+        ourServerAndCsClient(transport, PLAIN);
     }
 
     @Test(dataProvider = "pairs")

@@ -4,7 +4,6 @@ import static org.jdapl.dat.CompletionStatus.FLUSHED;
 import static org.jdapl.dat.EventType.COMPLETION;
 import static org.jdapl.dat.EventType.SOFTWARE;
 import static org.jdapl.tests.support.Waiting.PATIENCE;
-import static org.jdapl.tests.support.Waiting.QUIET;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.fail;
@@ -48,9 +47,9 @@ public final class Events {
         }
     }
 
-    /** Watches a dispatcher for a moment, in which nothing may come. */
-    public static void expectNone(EventDispatcher dispatcher) {
-        await(dispatcher, QUIET).ifPresent(event -> fail("unexpected " + describe(event)));
+    /** Watches a dispatcher for a while, in which nothing may come. {@link Marker} shows that nothing is on its way. */
+    public static void expectNone(EventDispatcher dispatcher, Duration pause) {
+        await(dispatcher, pause).ifPresent(event -> fail("unexpected " + describe(event)));
     }
 
     /** Takes the events that are queued now. */

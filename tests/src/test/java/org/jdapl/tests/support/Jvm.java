@@ -17,6 +17,8 @@ public final class Jvm {
     public static ProcessBuilder command(String program) {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-ea",
+                "--enable-native-access=ALL-UNNAMED",
                 "-XX:+DisplayVMOutputToStderr",
                 "-Xlog:disable",
                 "-XX:+UseSerialGC",

@@ -12,7 +12,7 @@ public final class Waiting {
     /** How long something that must happen may take. The property {@code jdapl.test.patience} gives it in seconds. */
     public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("jdapl.test.patience", 60));
 
-    /** How long to watch for something that must not happen. A slow machine can only make such a check pass. */
+    /** A short wait. Alone it cannot show that something does not happen, which is the job of {@link Marker}. */
     public static final Duration QUIET = Duration.ofMillis(40);
 
     private static final int SPINS = 200;

@@ -3,11 +3,13 @@ package org.jdapl.tests.tools;
 import static org.jdapl.tests.tools.Tool.ANYWHERE;
 
 import java.io.IOException;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Scratch;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** One wrong bit in a transfer of the client's fails the test, and the message names the byte. */
+@Test(groups = Groups.SLOW)
 public final class CorruptionTest {
     @DataProvider
     public Object[][] faults() {

@@ -14,11 +14,13 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jdapl.tests.support.Effort;
 import org.jdapl.tests.support.Entries;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** No process of a test outlives the others, or calls their death a success. */
+@Test(groups = Groups.SLOW)
 public final class DeathTest {
     private static final String ENDLESS = " -b 4096 -B 2000000000";
     private static final Pattern CONNECTED = Pattern.compile("CONNECTED!");

@@ -18,6 +18,7 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.spi.Provider;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.registry.Dat;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Jvm;
 import org.jdapl.tests.support.Scratch;
 import org.jdapl.tests.support.Waiting;
@@ -53,7 +54,7 @@ public final class DoctorTest {
         return new Object[][] {{"noexec", "is mounted noexec"}, {"ro", "cannot be written (Read-only file system)"}};
     }
 
-    @Test(dataProvider = "mounts")
+    @Test(dataProvider = "mounts", groups = Groups.SLOW)
     public void aUselessTemporaryDirectoryIsNamedAndTheFixWorks(String option, String cause) throws IOException {
         try (Scratch scratch = new Scratch()) {
             Path directory = scratch.directory();
@@ -80,7 +81,7 @@ public final class DoctorTest {
         };
     }
 
-    @Test(dataProvider = "faults")
+    @Test(dataProvider = "faults", groups = Groups.SLOW)
     public void oneWrongBitIsAProblem(String method, String transfer) throws IOException {
         try (Scratch scratch = new Scratch()) {
             Path directory = scratch.directory();

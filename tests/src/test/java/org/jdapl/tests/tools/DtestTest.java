@@ -8,6 +8,7 @@ import static org.testng.Assert.assertFalse;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jdapl.tests.support.Groups;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -18,17 +19,6 @@ public final class DtestTest {
     @DataProvider
     public Object[][] modes() {
         return new Object[][] {
-            {
-                "",
-                List.of(
-                        " SERVER: RDMA write buffer contains: client RDMA write data...\n",
-                        " CLIENT: RDMA write buffer contains: server RDMA write data...\n",
-                        " SERVER: RCV RDMA read buffer contains: client RDMA read data...\n",
-                        " CLIENT: RCV RDMA read buffer contains: server RDMA read data...\n",
-                        ": RDMA write (bi-direction): Total=",
-                        ", 2000 x 4194304, ",
-                        ": Message PingPong: (100 x 4194304) Total ")
-            },
             {"-p -b 1 -B 100000 -S 100000", List.of(": Message PingPong: (100 x 1)")},
             {"-c -t -v -b 4096 -B 10 -S 3", List.of(": CNO create:", ": connect:", ": RDMA read: ", "RDMA_READ")},
             {"-u -d 1 -b 20 -B 10", List.of("(uni-direction)", ", 10 x 20, ", "contains: client RDMA read dat\n")},
@@ -46,7 +36,21 @@ public final class DtestTest {
         };
     }
 
-    @Test(dataProvider = "modes")
+    @Test
+    public void aPairPassesWithTheDefaults() throws IOException {
+        aPairPasses(
+                "",
+                List.of(
+                        " SERVER: RDMA write buffer contains: client RDMA write data...\n",
+                        " CLIENT: RDMA write buffer contains: server RDMA write data...\n",
+                        " SERVER: RCV RDMA read buffer contains: client RDMA read data...\n",
+                        " CLIENT: RCV RDMA read buffer contains: server RDMA read data...\n",
+                        ": RDMA write (bi-direction): Total=",
+                        ", 2000 x 4194304, ",
+                        ": Message PingPong: (100 x 4194304) Total "));
+    }
+
+    @Test(dataProvider = "modes", groups = Groups.SLOW)
     public void aPairPasses(String flags, List<String> expected) throws IOException {
         try (Tool pair = new Tool("dtest --pair " + flags)) {
             String out = pair.succeeds();
@@ -85,7 +89,7 @@ public final class DtestTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void aSecondServerIsToldWhatIsTaken() throws IOException {
         try (Tool first = new Tool("dtest -b 64" + ANYWHERE);
                 Tool samePort = new Tool(

@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Waiting;
 import org.jdapl.tools.common.Ramp;
 import org.testng.annotations.DataProvider;
@@ -46,7 +47,7 @@ public final class DtestcmTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void aPairPassesWithTheDefaults() throws IOException {
         try (Tool pair = new Tool("dtestcm --pair")) {
             assertContains(pair.succeeds(), " ALL 1000 CONNECTED on Client!\n");
@@ -119,7 +120,7 @@ public final class DtestcmTest {
         return new Object[][] {{"-w", true}, {"-w -u -P ofa-v2-scif0-u", false}};
     }
 
-    @Test(dataProvider = "victims")
+    @Test(dataProvider = "victims", groups = Groups.SLOW)
     public void aSideFailsWhenItsPeerIsKilled(String mode, boolean killServer) throws IOException {
         String command = "dtestcm -c 100 -b 1 -d 1 -v " + mode;
         try (Tool server = new Tool(command + ANYWHERE);

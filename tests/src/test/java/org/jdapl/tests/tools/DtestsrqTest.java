@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
+import org.jdapl.tests.support.Groups;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -50,7 +51,7 @@ public final class DtestsrqTest {
         return new Object[][] {{""}, {"-u -P ofa-v2-scif0-u"}};
     }
 
-    @Test(dataProvider = "largestPairs")
+    @Test(dataProvider = "largestPairs", groups = Groups.SLOW)
     public void aPairPassesWithTheLargestCounts(String flags) throws IOException {
         try (Tool pair = new Tool("dtestsrq --pair -c 100 -B 100 " + flags)) {
             String out = pair.succeeds();
@@ -134,7 +135,7 @@ public final class DtestsrqTest {
         };
     }
 
-    @Test(dataProvider = "victims")
+    @Test(dataProvider = "victims", groups = Groups.SLOW)
     public void aSideFailsWhenItsPeerIsKilled(String mode, boolean killServer) throws IOException {
         String command = "dtestsrq -c 2 -t 2000000000 " + mode;
         try (Tool server = new Tool(command + " -p 0");

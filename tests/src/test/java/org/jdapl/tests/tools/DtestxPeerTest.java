@@ -33,6 +33,7 @@ import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.registry.Dat;
+import org.jdapl.tests.support.Groups;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -74,7 +75,7 @@ public final class DtestxPeerTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void aWrongOwnWordFails() throws IOException {
         try (Server server = new Server("", Guise.C)) {
             server.write("Server data", 0x1111);
@@ -124,7 +125,7 @@ public final class DtestxPeerTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void aDatagramPeerThatLeavesFailsTheTest() throws IOException {
         try (Server server = new Server("-U 1", Guise.C)) {
             server.socket.close();

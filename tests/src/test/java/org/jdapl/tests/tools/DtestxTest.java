@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.registry.Dat;
+import org.jdapl.tests.support.Groups;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -81,7 +82,7 @@ public final class DtestxTest {
         return new Object[][] {{"", RC_PASSED}, {"-U 2 -m", UD_PASSED}};
     }
 
-    @Test(dataProvider = "pairs")
+    @Test(dataProvider = "pairs", groups = Groups.SLOW)
     public void aPairOfProcessesPasses(String flags, String verdict) throws IOException {
         try (Tool pair = new Tool("dtestx --pair " + flags)) {
             String out = pair.succeeds();

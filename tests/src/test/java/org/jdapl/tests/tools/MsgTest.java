@@ -6,6 +6,7 @@ import static org.testng.Assert.assertTrue;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.jdapl.tests.support.Groups;
 import org.testng.annotations.Test;
 
 /** The three msg commands. */
@@ -30,7 +31,7 @@ public final class MsgTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void sendAndPingFailWhenTheListenerIsKilled() throws IOException {
         String uri;
         try (Tool listener = new Tool("msg listen")) {

@@ -8,6 +8,7 @@ import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
 import java.util.List;
+import org.jdapl.tests.support.Groups;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -31,7 +32,7 @@ public final class PerfTest {
         };
     }
 
-    @Test(dataProvider = "tests")
+    @Test(dataProvider = "tests", groups = Groups.SLOW)
     public void aPairPrintsOneObject(String test, int size, int iterations) throws IOException {
         try (Tool pair = new Tool(
                 "perf --pair --json --warmup 0.2 --test " + test + " --size " + size + " --iterations " + iterations)) {
@@ -52,7 +53,7 @@ public final class PerfTest {
         return new Object[] {"send-lat", "write-lat", "send-bw", "write-bw", "read-bw"};
     }
 
-    @Test(dataProvider = "verified")
+    @Test(dataProvider = "verified", groups = Groups.SLOW)
     public void aVerifiedSweepHasALineForEachSize(String test) throws IOException {
         try (Tool pair =
                 new Tool("perf --pair --json --warmup 0 --verify --iterations 300 --size 1..3,40K --test " + test)) {
@@ -80,7 +81,7 @@ public final class PerfTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void aSweepIsATable() throws IOException {
         try (Tool pair = new Tool("perf --pair --warmup 0 --iterations 10 --size 0..2 --idle 20")) {
             assertTrue(
@@ -89,7 +90,7 @@ public final class PerfTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void blockingSidesSleep() throws IOException {
         try (Tool pair =
                 new Tool("perf --pair --json --warmup 0 --iterations 1000 --blocking", "-Djdapl.spin.micros=0")) {
@@ -107,7 +108,7 @@ public final class PerfTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void aDtestClientIsTurnedAway() throws IOException {
         try (Tool server = new Tool("perf" + ANYWHERE);
                 Tool client = new Tool("dtest -b 64" + server.clientArguments())) {

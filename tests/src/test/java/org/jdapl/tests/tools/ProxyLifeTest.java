@@ -17,6 +17,7 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Localities;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.DataProvider;
@@ -69,7 +70,7 @@ public final class ProxyLifeTest {
         }
     }
 
-    @Test(dataProvider = "endings")
+    @Test(dataProvider = "endings", groups = Groups.SLOW)
     public void itsEndBreaksConnectionsAndClientsCanOpenAgain(String locality, boolean killed) throws IOException {
         try (ProxyRig rig = new ProxyRig().start();
                 InterfaceAdapter proxied = rig.openAs(locality);

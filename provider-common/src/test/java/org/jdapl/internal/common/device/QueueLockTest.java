@@ -2,22 +2,37 @@ package org.jdapl.internal.common.device;
 
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertNotEquals;
 import static org.testng.Assert.assertTrue;
 
 import java.util.List;
 import java.util.stream.Stream;
 import org.jdapl.internal.common.os.ProcessFence;
+import org.testng.SkipException;
 import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.Test;
 
 /** The lock excludes, however its favour comes and goes. */
 public final class QueueLockTest {
     private long count;
+    private long favouredEntries;
 
     @BeforeMethod
     public void prepare() {
         ProcessFence.prepare();
         ProcessFence.awaitPrepared();
+    }
+
+    /** Without it the other cases test only the spin lock. */
+    @Test
+    public void kernelGrantsTheFenceThatTheFavourNeeds() {
+        if (!ProcessFence.isAvailable()) {
+            assertNotEquals(System.getenv("CI"), "true", "membarrier is refused");
+            throw new SkipException("membarrier is refused");
+        }
+        QueueLock lock = new QueueLock(2, 1);
+        enter(lock, 2);
+        assertTrue(lock.favoursThisThread());
     }
 
     @Test
@@ -48,6 +63,7 @@ public final class QueueLockTest {
     public void noIncrementIsLost() throws InterruptedException {
         QueueLock lock = new QueueLock(2, 1);
         count = 0;
+        favouredEntries = 0;
         List<Thread> threads = Stream.generate(() -> new Thread(() -> enter(lock, 200_000)))
                 .limit(4)
                 .toList();
@@ -56,6 +72,7 @@ public final class QueueLockTest {
             thread.join();
         }
         assertEquals(count, 800_000);
+        assertEquals(favouredEntries > 0, ProcessFence.isAvailable(), "whether a thread was ever favoured");
     }
 
     private void enter(QueueLock lock, int times) {
@@ -66,6 +83,7 @@ public final class QueueLockTest {
             long before = count;
             Thread.onSpinWait();
             count = before + 1;
+            favouredEntries += lock.favoursThisThread() ? 1 : 0;
             lock.unlock();
         }
     }

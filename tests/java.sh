@@ -1,0 +1,13 @@
+# For scripts that run the suites without Maven.
+
+[[ -z ${JAVA_HOME:-} ]] || PATH=$JAVA_HOME/bin:$PATH
+[[ -f tests/target/classpath ]] || { echo "$0: the tests are not built. Run mvn package -DskipTests first." >&2; exit 2; }
+class_path=tests/target/test-classes:$(<tests/target/classpath)
+
+# Takes flags for the JVM, then --, then the tests to run. The largest transfer registers a direct buffer of 1 GiB.
+run_suites() {
+    local flags=()
+    while [[ $1 != -- ]]; do flags+=("$1") && shift; done
+    java -ea --enable-native-access=ALL-UNNAMED -XX:MaxDirectMemorySize=4g -cp "$class_path" "${flags[@]}" \
+        org.jdapl.tests.runner.Suites "${@:2}"
+}

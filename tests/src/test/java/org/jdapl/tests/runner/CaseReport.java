@@ -1,0 +1,59 @@
+package org.jdapl.tests.runner;
+
+import java.util.Arrays;
+import org.testng.IConfigurationListener;
+import org.testng.ITestListener;
+import org.testng.ITestResult;
+
+/** Prints a line for each case, from which {@code tests/run} adds up the slowest classes. */
+final class CaseReport implements ITestListener, IConfigurationListener {
+    private int passed;
+    private int failed;
+    private int skipped;
+
+    /** Returns how many cases have passed or failed. */
+    synchronized int completed() {
+        return passed + failed;
+    }
+
+    synchronized String totals() {
+        return passed + " passed, " + failed + " failed" + (skipped == 0 ? "" : ", " + skipped + " skipped");
+    }
+
+    @Override
+    public synchronized void onTestSuccess(ITestResult result) {
+        passed++;
+        print("pass", result, "");
+    }
+
+    @Override
+    public synchronized void onTestSkipped(ITestResult result) {
+        skipped++;
+        print("SKIP", result, ": " + result.getThrowable());
+    }
+
+    @Override
+    public synchronized void onTestFailure(ITestResult result) {
+        failed++;
+        print("FAIL", result, "");
+        result.getThrowable().printStackTrace(System.out);
+    }
+
+    @Override
+    public void onConfigurationFailure(ITestResult result) {
+        onTestFailure(result);
+    }
+
+    private static void print(String verdict, ITestResult result, String reason) {
+        System.out.printf(
+                "%s %6d ms %s.%s%s%s%n",
+                verdict,
+                result.getEndMillis() - result.getStartMillis(),
+                result.getTestClass().getRealClass().getSimpleName(),
+                result.getName(),
+                result.getParameters().length == 0
+                        ? ""
+                        : Arrays.toString(result.getParameters()).replace('\n', ' '),
+                reason);
+    }
+}

@@ -1,0 +1,101 @@
+package org.jdapl.tests.runner;
+
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jdapl.tests.support.Entries;
+import org.jdapl.tests.support.Groups;
+import org.testng.xml.XmlClass;
+import org.testng.xml.XmlInclude;
+import org.testng.xml.XmlPackage;
+import org.testng.xml.XmlSuite;
+import org.testng.xml.XmlTest;
+
+/**
+ * Some tests, and the entries to run them on. The text is {@code [KINDS:]TESTS}. The tests are a suite
+ * ({@code conformance}), a {@linkplain Groups group} of a suite ({@code conformance.cm}), a class ({@code ConnectTest})
+ * or a method ({@code ConnectTest.acceptConnectsBothEnds}). The {@linkplain Entries#kindOf kinds} have commas between
+ * them, as in {@code scm,mcm-mss:faults}.
+ *
+ * @param kinds empty for all entries
+ * @param part the group or the method, or empty for all
+ */
+record Selection(String text, Set<String> kinds, String whole, String part) {
+    private static final String ROOT = "org.jdapl.tests.";
+    private static final List<String> SUITES = List.of("conformance", "faults", "interop");
+
+    /** The package of a class, by the last word of its name. Surefire passes over classes with these endings. */
+    private static final Map<String, String> PACKAGES =
+            Map.of("Faults", "faults", "Interop", "interop", "Checks", "guest");
+
+    /** Throws IllegalArgumentException, with the cause, for a text that names something that does not exist. */
+    static Selection parse(String text) {
+        int colon = text.indexOf(':');
+        List<String> kinds =
+                colon < 0 ? List.of() : List.of(text.substring(0, colon).split(",", -1));
+        String[] names = text.substring(colon + 1).split("\\.", 2);
+        Selection selection = new Selection(text, Set.copyOf(kinds), names[0], names.length == 1 ? "" : names[1]);
+        for (String kind : kinds) {
+            selection.requireAmong("the kinds of entry", Entries.kinds(), kind);
+        }
+        List<String> parts = selection.isSuite() ? Groups.OF_SUITES : selection.methods();
+        if (names.length > 1) {
+            selection.requireAmong(selection.isSuite() ? "the groups" : "its methods", parts, selection.part);
+        }
+        return selection;
+    }
+
+    XmlSuite toXml() {
+        XmlSuite suite = new XmlSuite();
+        suite.setName(text);
+        suite.setVerbose(0);
+        XmlTest test = new XmlTest(suite);
+        test.setName(text);
+        List<String> parts = part.isEmpty() ? List.of() : List.of(part);
+        if (isSuite()) {
+            // Sorted, since the order of a directory differs between machines.
+            new XmlPackage(ROOT + whole)
+                    .getXmlClasses().stream()
+                            .sorted(Comparator.comparing(XmlClass::getName))
+                            .forEach(test.getXmlClasses()::add);
+            parts.forEach(test::addIncludedGroup);
+        } else {
+            XmlClass type = new XmlClass(testClass());
+            type.setIncludedMethods(parts.stream().map(XmlInclude::new).toList());
+            test.getXmlClasses().add(type);
+        }
+        return suite;
+    }
+
+    private boolean isSuite() {
+        return SUITES.contains(whole);
+    }
+
+    private List<String> methods() {
+        return Stream.of(testClass().getDeclaredMethods())
+                .filter(method -> Modifier.isPublic(method.getModifiers()) && !Modifier.isStatic(method.getModifiers()))
+                .map(Method::getName)
+                .sorted()
+                .toList();
+    }
+
+    private Class<?> testClass() {
+        String suite = PACKAGES.getOrDefault(whole.replaceAll(".*(?=[A-Z])", ""), "conformance");
+        try {
+            return Class.forName(ROOT + suite + "." + whole, false, Selection.class.getClassLoader());
+        } catch (ClassNotFoundException e) {
+            throw new IllegalArgumentException(
+                    text + ": '" + whole + "' is neither one of the suites " + SUITES + " nor a class of one", e);
+        }
+    }
+
+    private void requireAmong(String what, List<String> known, String name) {
+        if (!known.contains(name)) {
+            throw new IllegalArgumentException(text + ": '" + name + "' is not among " + what + ", which are " + known);
+        }
+    }
+}
