@@ -11,13 +11,13 @@ case_times() {
         awk '{ gsub(",", "", $1); print $1 * 1000, $2 }'
 }
 
-# Takes a name and a command, and returns its exit status. The terminal gets all but the lines of the cases that pass.
+# Takes a name and a command, and returns its exit status. Only the log has the cases that pass or are skipped.
 step() {
     local name=$1 start=$SECONDS status=0 verdict=passed
     printf '\n=== %s\n' "$name"
     mkdir -p $logs
     touch $logs/started
-    "${@:2}" 2>&1 </dev/null | tee "$logs/$name.log" | sed -u '/^pass  *[0-9]* ms /d' || status=$?
+    "${@:2}" 2>&1 </dev/null | tee "$logs/$name.log" | sed -u -E '/^(pass|SKIP) +[0-9]+ ms |^Picked up JAVA_TOOL_OPTIONS/d' || status=$?
     if ((status == 77)) && ${may_skip:-false}; then
         verdict='SKIPPED, since this machine cannot run it'
     elif ((status)); then

@@ -45,7 +45,7 @@ public final class ExampleTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void mappedFileReachesAnotherProcess() throws IOException, InterruptedException {
         try (Scratch scratch = new Scratch()) {
             byte[] contents = new byte[9_000_001];
@@ -92,7 +92,7 @@ public final class ExampleTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void portOfACProgramConnectsWritesAndFreesAll() throws IOException, InterruptedException {
         try (Example server = new Example("PortedFromC", ENTRY)) {
             assertEquals(outputOf("PortedFromC", ENTRY + " " + server.nextLine() + " hello"), List.of("sent"));

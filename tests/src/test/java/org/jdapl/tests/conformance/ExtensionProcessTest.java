@@ -26,13 +26,11 @@ import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.tests.support.Capabilities;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Datagrams;
-import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Side;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
 /** Datagrams, shared receives and windows between two processes. */
-@Test(groups = Groups.SMOKE)
 public final class ExtensionProcessTest extends PeerCase {
     @Factory(dataProvider = "entries")
     public ExtensionProcessTest(String entry) {

@@ -29,9 +29,14 @@ public abstract class PeerCase extends ConformanceCase {
         this.placement = placement;
     }
 
+    /** {@code jdapl.test.oneProcess} leaves out the second JVM, which an emulated machine is slow to start. */
     @DataProvider
     public static Object[][] placements() {
-        return combinations(entries(), Placement.values());
+        return combinations(
+                entries(),
+                Boolean.getBoolean("jdapl.test.oneProcess")
+                        ? new Object[] {Placement.ONE_PROCESS}
+                        : Placement.values());
     }
 
     @Override

@@ -1,14 +1,17 @@
 package org.jdapl.tests.runner;
 
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.Groups;
+import org.testng.annotations.Test;
 import org.testng.xml.XmlClass;
 import org.testng.xml.XmlInclude;
 import org.testng.xml.XmlPackage;
@@ -57,11 +60,10 @@ record Selection(String text, Set<String> kinds, String whole, String part) {
         test.setName(text);
         List<String> parts = part.isEmpty() ? List.of() : List.of(part);
         if (isSuite()) {
-            // Sorted, since the order of a directory differs between machines.
-            new XmlPackage(ROOT + whole)
-                    .getXmlClasses().stream()
-                            .sorted(Comparator.comparing(XmlClass::getName))
-                            .forEach(test.getXmlClasses()::add);
+            for (Class<?> type : classesOfSuite()) {
+                test.getXmlClasses()
+                        .add(new XmlClass(type.getName(), test.getXmlClasses().size(), true));
+            }
             parts.forEach(test::addIncludedGroup);
         } else {
             XmlClass type = new XmlClass(testClass());
@@ -75,6 +77,26 @@ record Selection(String text, Set<String> kinds, String whole, String part) {
         return SUITES.contains(whole);
     }
 
+    /**
+     * Sorted, since the order of a directory differs between machines. Classes with no case in the group are left out
+     * here, since TestNG is slow to do that under emulation.
+     */
+    private List<Class<?>> classesOfSuite() {
+        return new XmlPackage(ROOT + whole)
+                .getXmlClasses().stream()
+                        .<Class<?>>map(type -> load(type.getName()).orElseThrow())
+                        .filter(this::hasCases)
+                        .sorted(Comparator.comparing(Class::getName))
+                        .toList();
+    }
+
+    private boolean hasCases(Class<?> type) {
+        return Stream.<AnnotatedElement>concat(Stream.of(type), Stream.of(type.getMethods()))
+                .map(element -> element.getAnnotation(Test.class))
+                .anyMatch(test -> test != null
+                        && (part.isEmpty() || List.of(test.groups()).contains(part)));
+    }
+
     private List<String> methods() {
         return Stream.of(testClass().getDeclaredMethods())
                 .filter(method -> Modifier.isPublic(method.getModifiers()) && !Modifier.isStatic(method.getModifiers()))
@@ -85,11 +107,16 @@ record Selection(String text, Set<String> kinds, String whole, String part) {
 
     private Class<?> testClass() {
         String suite = PACKAGES.getOrDefault(whole.replaceAll(".*(?=[A-Z])", ""), "conformance");
+        return load(ROOT + suite + "." + whole)
+                .orElseThrow(() -> new IllegalArgumentException(
+                        text + ": '" + whole + "' is neither one of the suites " + SUITES + " nor a class of one"));
+    }
+
+    private static Optional<Class<?>> load(String name) {
         try {
-            return Class.forName(ROOT + suite + "." + whole, false, Selection.class.getClassLoader());
+            return Optional.of(Class.forName(name, false, Selection.class.getClassLoader()));
         } catch (ClassNotFoundException e) {
-            throw new IllegalArgumentException(
-                    text + ": '" + whole + "' is neither one of the suites " + SUITES + " nor a class of one", e);
+            return Optional.empty();
         }
     }
 

@@ -60,7 +60,7 @@ public final class DtestTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void aServerAndAClientPassAndTheClientOpensTheServersEntry() throws IOException {
         try (Tool server = new Tool("dtest -s -b 4096" + ANYWHERE);
                 Tool client = new Tool("dtest -b 4096 -P another" + server.clientArguments())) {
@@ -70,7 +70,7 @@ public final class DtestTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void differentSizesFailOnBothSides() throws IOException {
         try (Tool server = new Tool("dtest -b 4096" + ANYWHERE);
                 Tool client = new Tool("dtest -b 64" + server.clientArguments())) {

@@ -77,7 +77,7 @@ public final class DtestcmTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void theFiguresIncludeTheServersDelay() {
         try (ToolThread server = new ToolThread("dtestcm -c 1 -w -d 1" + ANYWHERE);
                 ToolThread client = clientOf(server, "-c 1 -w")) {

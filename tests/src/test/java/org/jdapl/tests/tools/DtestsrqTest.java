@@ -65,7 +65,7 @@ public final class DtestsrqTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void aClientWaitsForALateServerOnItsHost() {
         String qualifier;
         try (ToolThread earlier = server("")) {
@@ -117,7 +117,7 @@ public final class DtestsrqTest {
         };
     }
 
-    @Test(dataProvider = "disagreements")
+    @Test(dataProvider = "disagreements", groups = Groups.SLOW)
     public void differentFlagsFailOnBothSides(String serverFlags, String clientFlags, String explanation) {
         try (ToolThread server = server(serverFlags);
                 ToolThread client = clientOf(server, clientFlags)) {

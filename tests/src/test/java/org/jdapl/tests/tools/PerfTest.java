@@ -66,7 +66,7 @@ public final class PerfTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void registerNeedsNoPeerAndMeasuresOnlyHits() throws IOException {
         String test = "perf --json --warmup 0 --iterations 5000 --test register-cached --buffers 100 --size 1K,2K";
         try (Tool hits = new Tool(test);

@@ -22,6 +22,7 @@ import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Localities;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.Proc;
@@ -164,7 +165,7 @@ public final class ProxyClientsTest {
         }
     }
 
-    @Test(dataProvider = "proxied")
+    @Test(dataProvider = "proxied", groups = Groups.SLOW)
     public void stalledClientHoldsUpNoOtherAndDeadOneLeavesNothing(String locality) {
         PeerProcess peer = rig.startPeer(Localities.entry(ProxyRig.MCM, locality));
         try (InterfaceAdapter first = rig.openAs("MXS");

@@ -101,7 +101,7 @@ public final class ProxyLifeTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void clientWithinItsCapsCannotFillItsHeap() throws IOException {
         try (ProxyRig rig = new ProxyRig().start("-Xmx64m");
                 InterfaceAdapter greedy = rig.openAs("MFO")) {
@@ -117,7 +117,7 @@ public final class ProxyLifeTest {
         }
     }
 
-    @Test
+    @Test(groups = Groups.SLOW)
     public void itsDeathFlushesADatagramEndpoint() throws IOException {
         try (ProxyRig rig = new ProxyRig().start();
                 InterfaceAdapter adapter = rig.openAs("MFO")) {
