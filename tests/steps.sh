@@ -17,7 +17,9 @@ step() {
     printf '\n=== %s\n' "$name"
     mkdir -p $logs
     touch $logs/started
-    "${@:2}" 2>&1 </dev/null | tee "$logs/$name.log" | sed -u -E '/^(pass|SKIP) +[0-9]+ ms |^Picked up JAVA_TOOL_OPTIONS/d' || status=$?
+    # Debian's Maven resets the colour even in batch mode, which would spoil the next line.
+    "${@:2}" 2>&1 </dev/null | sed -u 's/\x1b\[0m//g' | tee "$logs/$name.log" |
+        sed -u -E '/^(pass|SKIP) +[0-9]+ ms |^Picked up JAVA_TOOL_OPTIONS/d' || status=$?
     if ((status == 77)) && ${may_skip:-false}; then
         verdict='SKIPPED, since this machine cannot run it'
     elif ((status)); then
