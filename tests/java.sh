@@ -4,6 +4,22 @@
 [[ -f tests/target/classpath ]] || { echo "$0: the tests are not built. Run mvn package -DskipTests first." >&2; exit 2; }
 class_path=tests/target/test-classes:$(<tests/target/classpath)
 
+# Sorts a script's arguments into $flags, which are for the JVM, and $selections. The script's first comment is its usage.
+read_arguments() {
+    local argument
+    flags=() selections=()
+    for argument; do
+        case $argument in
+            -D* | -X*) flags+=("$argument") ;;
+            -*) selections=() && break ;;
+            *) selections+=("$argument") ;;
+        esac
+    done
+    ((${#selections[@]} == 0)) || return 0
+    sed -n '1d; /^#/!q; s/^# \?//p' "tests/${0##*/}" >&2
+    exit 2
+}
+
 # Takes flags for the JVM, then --, then the tests to run. The largest transfer registers a direct buffer of 1 GiB.
 run_suites() {
     local flags=()

@@ -2,13 +2,26 @@
 
 logs=tests/logs
 step_lines=() failed_steps=() class_times=
+# Whether the exit status 77 means that a step is skipped, and not that it has failed.
+may_skip=false
+# Debian's Maven prints this even in batch mode.
+colour_reset='\x1b\[0m'
 
 # Prints the milliseconds and the class of each case that a step ran, with the suites' runner or with Maven.
 case_times() {
-    sed -nE 's/^(pass|FAIL|SKIP) +([0-9]+) ms ([A-Za-z0-9]+)\..*/\2 \3/p' "$logs/$1.log"
+    sed -nE "s/$colour_reset//g"'; s/^(pass|FAIL|SKIP) +([0-9]+) ms ([A-Za-z0-9]+)\..*/\2 \3/p' "$logs/$1.log"
     find ./*/target/surefire-reports -name 'TEST-*.xml' -newer "$logs/started" -exec cat {} + 2>/dev/null |
         sed -nE 's/.*<testcase .* classname="[a-z.]*([A-Za-z0-9]+)" time="([0-9.,]+)".*/\2 \1/p' |
         awk '{ gsub(",", "", $1); print $1 * 1000, $2 }'
+}
+
+# Takes a file and a command, and copies the output from that file. With a pipe, a process that the command left behind
+# would hold up the step. Run it in a subshell.
+run_with_log() {
+    local shell=$BASHPID
+    : >"$1"
+    tail -n +1 -f -s 0.1 --pid="$shell" "$1" &
+    "${@:2}" >>"$1" 2>&1 </dev/null
 }
 
 # Takes a name and a command, and returns its exit status. Only the log has the cases that pass or are skipped.
@@ -17,10 +30,9 @@ step() {
     printf '\n=== %s\n' "$name"
     mkdir -p $logs
     touch $logs/started
-    # Debian's Maven resets the colour even in batch mode, which would spoil the next line.
-    "${@:2}" 2>&1 </dev/null | sed -u 's/\x1b\[0m//g' | tee "$logs/$name.log" |
-        sed -u -E '/^(pass|SKIP) +[0-9]+ ms |^Picked up JAVA_TOOL_OPTIONS/d' || status=$?
-    if ((status == 77)) && ${may_skip:-false}; then
+    run_with_log "$logs/$name.log" "${@:2}" |
+        sed -u -E "s/$colour_reset//g; /^(pass|SKIP) +[0-9]+ ms |^Picked up JAVA_TOOL_OPTIONS/d" || status=$?
+    if ((status == 77)) && $may_skip; then
         verdict='SKIPPED, since this machine cannot run it'
     elif ((status)); then
         verdict="FAILED: see $logs/$name.log"

@@ -49,18 +49,20 @@ public final class CallbackTest extends OneProcessCase {
         near.connect(far);
         near.receive(8, 1);
         NotificationObject notification = near.newNotificationObject(near.newDispatcher(1), near.events());
+        assertMarkerCallsBackFirst(notification);
         BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
         notification.setCallback(ready -> seen.addAll(List.of(ready, Thread.currentThread())));
-        assertNotCalled(seen);
 
         far.send(8, 2);
         assertSame(take(seen, PATIENCE), near.events());
         Thread thread = (Thread) take(seen, PATIENCE);
         assertTrue(thread.isDaemon() && thread.getName().startsWith("jdapl"), thread.toString());
         near.events().postSoftwareEvent(3);
-        awaitSignals(notification);
-        assertNotCalled(seen);
+        Marker.pass(near, far);
         near.expectSuccess(RECEIVE, 1, 8);
+        Events.expectSoftware(near.events(), 3);
+        awaitTheCallbacksThread(notification);
+        assertNull(seen.poll());
     }
 
     @Test
@@ -84,17 +86,23 @@ public final class CallbackTest extends OneProcessCase {
         notification.setCallback(ready -> seen.add("cancelled"));
         notification.setCallback(null);
         near.events().postSoftwareEvent(2);
-        awaitSignals(notification);
-        assertNotCalled(seen);
+        Marker.pass(near, far);
+        Events.expectSoftware(near.events(), 2);
+        awaitTheCallbacksThread(notification);
+        assertNull(seen.poll());
     }
 
     @Test
     public void disabledDispatcherCallsBackOnlyOnEnabling() throws InterruptedException {
         BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
-        near.newNotificationObject(near.events()).setCallback(seen::add);
+        NotificationObject notification = near.newNotificationObject(near.events());
+        notification.setCallback(seen::add);
         near.events().setEnabled(false);
         near.events().postSoftwareEvent(1);
-        assertNotCalled(seen);
+        assertMarkerCallsBackFirst(notification);
+        notification.setCallback(seen::add);
+        Marker.pass(near, far);
+        assertNull(seen.poll());
         near.events().setEnabled(true);
         assertSame(take(seen, PATIENCE), near.events());
     }
@@ -177,22 +185,38 @@ public final class CallbackTest extends OneProcessCase {
     public void closeCancelsTheCallback() throws InterruptedException {
         NotificationObject notification = near.newNotificationObject(near.events());
         BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
+        Thread thread = assertMarkerCallsBackFirst(notification);
         notification.setCallback(seen::add);
         notification.close();
         near.events().postSoftwareEvent(1);
-        assertNotCalled(seen);
-    }
-
-    private void assertNotCalled(BlockingQueue<Object> seen) {
-        Marker.pass(near, far);
+        until("the callback's thread has ended", () -> !thread.isAlive());
         assertNull(seen.poll());
     }
 
-    /** The thread that runs the callback also raises the signal, so a callback that was due has run by the second. */
-    private static void awaitSignals(NotificationObject notification) {
-        for (int i = 0; i < 2; i++) {
+    /** Asserts that a new callback is called for nothing before the event of a new dispatcher, and returns its thread. */
+    private Thread assertMarkerCallsBackFirst(NotificationObject notification) throws InterruptedException {
+        try (EventDispatcher marker = near.newDispatcher(1)) {
+            BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
+            notification.attach(marker);
+            notification.setCallback(ready -> seen.addAll(List.of(ready, Thread.currentThread())));
+            Marker.pass(near, far);
+            assertNull(seen.poll());
+            marker.postSoftwareEvent(0);
+            assertSame(take(seen, PATIENCE), marker);
+            return (Thread) take(seen, PATIENCE);
+        }
+    }
+
+    /**
+     * If nothing is queued when a signal is armed, the callback's thread raises it, and then runs a callback that is due.
+     * So such a callback has run by the second signal.
+     */
+    private void awaitTheCallbacksThread(NotificationObject notification) {
+        for (int cookie = 0; cookie < 2; cookie++) {
             notification.arm();
+            near.events().postSoftwareEvent(cookie);
             assertTrue(Signal.CHANNEL.await(notification, PATIENCE));
+            Events.expectSoftware(near.events(), cookie);
         }
     }
 

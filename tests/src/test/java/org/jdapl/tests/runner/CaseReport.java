@@ -4,6 +4,7 @@ import java.util.Arrays;
 import org.testng.IConfigurationListener;
 import org.testng.ITestListener;
 import org.testng.ITestResult;
+import org.testng.SkipException;
 
 /** Prints a line for each case, from which {@code tests/run} adds up the slowest classes. */
 final class CaseReport implements ITestListener, IConfigurationListener {
@@ -16,6 +17,10 @@ final class CaseReport implements ITestListener, IConfigurationListener {
         return passed + failed;
     }
 
+    synchronized boolean hasFailure() {
+        return failed > 0;
+    }
+
     synchronized String totals() {
         return passed + " passed, " + failed + " failed" + (skipped == 0 ? "" : ", " + skipped + " skipped");
     }
@@ -26,17 +31,24 @@ final class CaseReport implements ITestListener, IConfigurationListener {
         print("pass", result, "");
     }
 
+    /** TestNG also skips a case whose data provider or set-up has thrown. Only a case that asks for it may be skipped. */
     @Override
     public synchronized void onTestSkipped(ITestResult result) {
-        skipped++;
-        print("SKIP", result, ": " + result.getThrowable());
+        if (result.getThrowable() instanceof SkipException reason) {
+            skipped++;
+            print("SKIP", result, ": " + reason.getMessage());
+        } else {
+            onTestFailure(result);
+        }
     }
 
     @Override
     public synchronized void onTestFailure(ITestResult result) {
         failed++;
         print("FAIL", result, "");
-        result.getThrowable().printStackTrace(System.out);
+        if (result.getThrowable() != null) {
+            result.getThrowable().printStackTrace(System.out);
+        }
     }
 
     @Override
@@ -44,7 +56,7 @@ final class CaseReport implements ITestListener, IConfigurationListener {
         onTestFailure(result);
     }
 
-    private static void print(String verdict, ITestResult result, String reason) {
+    private void print(String verdict, ITestResult result, String reason) {
         System.out.printf(
                 "%s %6d ms %s.%s%s%s%n",
                 verdict,

@@ -42,6 +42,9 @@ record Selection(String text, Set<String> kinds, String whole, String part) {
                 colon < 0 ? List.of() : List.of(text.substring(0, colon).split(",", -1));
         String[] names = text.substring(colon + 1).split("\\.", 2);
         Selection selection = new Selection(text, Set.copyOf(kinds), names[0], names.length == 1 ? "" : names[1]);
+        if (!kinds.isEmpty() && (names[0].equals("interop") || names[0].endsWith("Interop"))) {
+            throw new IllegalArgumentException(text + ": the interop tests choose their own entries");
+        }
         for (String kind : kinds) {
             selection.requireAmong("the kinds of entry", Entries.kinds(), kind);
         }
@@ -108,8 +111,8 @@ record Selection(String text, Set<String> kinds, String whole, String part) {
     private Class<?> testClass() {
         String suite = PACKAGES.getOrDefault(whole.replaceAll(".*(?=[A-Z])", ""), "conformance");
         return load(ROOT + suite + "." + whole)
-                .orElseThrow(() -> new IllegalArgumentException(
-                        text + ": '" + whole + "' is neither one of the suites " + SUITES + " nor a class of one"));
+                .orElseThrow(() -> new IllegalArgumentException(text + ": '" + whole + "' is neither one of the suites "
+                        + SUITES + " nor a class of one. Maven runs the other tests, with -Dtest=."));
     }
 
     private static Optional<Class<?>> load(String name) {

@@ -1,7 +1,8 @@
 package org.jdapl.tests.runner;
 
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jdapl.tests.differential.Script;
 import org.jdapl.tests.support.Entries;
 import org.testng.TestNG;
 
@@ -15,39 +16,41 @@ public final class Suites {
     private Suites() {}
 
     public static void main(String[] arguments) {
-        if (arguments.length == 0) {
-            System.err.println("name the tests to run, such as conformance, faults or scm:ConnectTest");
-            System.exit(USAGE_ERROR);
-        }
-        List<Selection> selections = new ArrayList<>();
+        System.exit(run(arguments));
+    }
+
+    /** Returns the exit status. */
+    private static int run(String[] arguments) {
+        List<Selection> selections;
         try {
-            for (String argument : arguments) {
-                selections.add(Selection.parse(argument));
-            }
+            selections = Stream.of(arguments).map(Selection::parse).toList();
         } catch (IllegalArgumentException e) {
             System.err.println(e.getMessage());
-            System.exit(USAGE_ERROR);
+            return USAGE_ERROR;
         }
         CaseReport report = new CaseReport();
-        boolean succeeded = true;
+        boolean succeeded = !selections.isEmpty();
         for (Selection selection : selections) {
+            int before = report.completed();
             succeeded &= run(selection, report);
+            if (report.completed() == before) {
+                System.out.println(
+                        "FAIL: " + selection.text() + " selects no case that can run on these entries. Some cases run"
+                                + " only on the first entry of each device, and random scripts only on other entries than "
+                                + Script.REFERENCE + ".");
+                succeeded = false;
+            }
         }
         System.out.println(report.totals());
-        System.exit(succeeded ? 0 : 1);
+        return succeeded && !report.hasFailure() ? 0 : 1;
     }
 
     private static boolean run(Selection selection, CaseReport report) {
-        int before = report.completed();
-        Entries.narrowTo(selection.kinds());
         TestNG runner = new TestNG(false);
         runner.setXmlSuites(List.of(selection.toXml()));
         runner.addListener(report);
+        Entries.narrowTo(selection.kinds());
         runner.run();
-        if (report.completed() == before) {
-            System.out.println("FAIL: " + selection.text() + " selects no case that can run on these entries");
-            return false;
-        }
         return !runner.hasFailure();
     }
 }
