@@ -306,6 +306,8 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
+                    <!-- What the Javadoc tool would refuse, for builds that end before it. -->
+                    <arg>-Xdoclint:all/protected,-missing</arg>
                     <arg>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=org.jdapl</arg>
                   </compilerArgs>
                 </configuration>

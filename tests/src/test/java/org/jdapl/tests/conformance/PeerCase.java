@@ -3,6 +3,7 @@ package org.jdapl.tests.conformance;
 import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.Operation.SEND;
 
+import java.util.EnumSet;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Peer;
@@ -12,6 +13,10 @@ import org.testng.annotations.DataProvider;
 
 /** Cases whose other end is a {@link Peer}, so that they run both in one process and across two. */
 public abstract class PeerCase extends ConformanceCase {
+    /** {@code jdapl.test.oneProcess} leaves out the second JVM, which an emulated machine is slow to start. */
+    static final Placement FARTHEST =
+            Boolean.getBoolean("jdapl.test.oneProcess") ? Placement.ONE_PROCESS : Placement.TWO_PROCESSES;
+
     private static final long MARKER = -1;
 
     Peer peer;
@@ -29,14 +34,10 @@ public abstract class PeerCase extends ConformanceCase {
         this.placement = placement;
     }
 
-    /** {@code jdapl.test.oneProcess} leaves out the second JVM, which an emulated machine is slow to start. */
     @DataProvider
     public static Object[][] placements() {
         return combinations(
-                entries(),
-                Boolean.getBoolean("jdapl.test.oneProcess")
-                        ? new Object[] {Placement.ONE_PROCESS}
-                        : Placement.values());
+                entries(), EnumSet.of(Placement.ONE_PROCESS, FARTHEST).toArray());
     }
 
     @Override

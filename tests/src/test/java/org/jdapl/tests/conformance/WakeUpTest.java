@@ -40,7 +40,7 @@ public final class WakeUpTest extends PeerCase {
 
     @Factory(dataProvider = "entries")
     public WakeUpTest(String entry) {
-        super(entry, Placement.TWO_PROCESSES);
+        super(entry, FARTHEST);
     }
 
     @DataProvider
