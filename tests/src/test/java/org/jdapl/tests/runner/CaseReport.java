@@ -2,12 +2,17 @@ package org.jdapl.tests.runner;
 
 import java.util.Arrays;
 import org.testng.IConfigurationListener;
+import org.testng.IInvokedMethod;
+import org.testng.IInvokedMethodListener;
 import org.testng.ITestListener;
 import org.testng.ITestResult;
 import org.testng.SkipException;
 
 /** Prints a line for each case, from which {@code tests/run} adds up the slowest classes. */
-final class CaseReport implements ITestListener, IConfigurationListener {
+final class CaseReport implements ITestListener, IConfigurationListener, IInvokedMethodListener {
+    /** A case that fails may first wait for a minute, so a fault that fails most of them would take hours to report. */
+    private static final int MAX_FAILURES = Integer.getInteger("jdapl.test.maxFailures", Integer.MAX_VALUE);
+
     private int passed;
     private int failed;
     private int skipped;
@@ -21,8 +26,19 @@ final class CaseReport implements ITestListener, IConfigurationListener {
         return failed > 0;
     }
 
+    synchronized boolean hasGivenUp() {
+        return hasFailure() && failed >= MAX_FAILURES;
+    }
+
     synchronized String totals() {
         return passed + " passed, " + failed + " failed" + (skipped == 0 ? "" : ", " + skipped + " skipped");
+    }
+
+    @Override
+    public synchronized void beforeInvocation(IInvokedMethod method, ITestResult result) {
+        if (method.isTestMethod() && hasGivenUp()) {
+            throw new SkipException(failed + " cases have failed already");
+        }
     }
 
     @Override

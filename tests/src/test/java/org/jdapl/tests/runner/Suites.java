@@ -33,6 +33,10 @@ public final class Suites {
         for (Selection selection : selections) {
             int before = report.completed();
             succeeded &= run(selection, report);
+            if (report.hasGivenUp()) {
+                System.out.println("The rest is skipped, since jdapl.test.maxFailures is reached.");
+                break;
+            }
             if (report.completed() == before) {
                 System.out.println(
                         "FAIL: " + selection.text() + " selects no case that can run on these entries. Some cases run"
