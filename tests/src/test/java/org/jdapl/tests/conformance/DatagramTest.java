@@ -88,6 +88,16 @@ public final class DatagramTest extends OneProcessCase {
         Datagrams.assertArrives(near, peer, far, 8);
     }
 
+    @Test
+    public void receiveWithNoRoomForTheHeaderIsRefused() {
+        AddressHandle peer = Datagrams.pair(near, far);
+        int length = DATAGRAM_HEADER_BYTES - 1;
+        SegmentList list = new SegmentList().add(far.memory(), 0, length);
+        assertRefused(LENGTH_ERROR, () -> far.receive(length, 1), DATAGRAM_HEADER_BYTES);
+        assertRefused(LENGTH_ERROR, () -> far.endpoint().postReceive(list, 1), DATAGRAM_HEADER_BYTES);
+        Datagrams.assertArrives(near, peer, far, 8);
+    }
+
     @Test(dataProvider = "memoryKinds")
     public void segmentsAreGatheredAndScatteredAcrossTheHeader(MemoryKind kind) {
         AddressHandle peer = Datagrams.pair(near, far);
