@@ -9,13 +9,14 @@ import org.testng.annotations.Test;
 /** Our dtest against C's, in both roles. C's port and qualifier are fixed, so the pairs run one at a time. */
 public final class DtestInterop {
     private static final Sides SIDES = new Sides("dtest");
-    private static final String PLAIN = "-b 4096 -B 10";
+    /** Only a C peer finds a wrong byte order of the immediate data of -w. */
+    private static final List<String> SMOKE_MODES = List.of("-b 4096 -B 10", "-b 4096 -B 10 -w");
+
     private static final List<String> OTHER_MODES = List.of(
             "-b 4096 -B 10 -p",
             "-b 4096 -B 10 -c",
             "-b 4096 -B 10 -u",
             "-b 4096 -B 10 -S 3 -t",
-            "-b 4096 -B 10 -w",
             "-b 4096 -B 10 -w -u",
             "-W -B 100",
             "-W -a -b 64 -B 10",
@@ -24,25 +25,19 @@ public final class DtestInterop {
     private static final String LISTENING = "Server is waiting for client connection";
 
     @DataProvider
-    public Object[][] pairs() {
-        return Transport.SHARED_WITH_C.stream()
-                .flatMap(transport -> OTHER_MODES.stream().map(flags -> new Object[] {transport, flags}))
-                .toArray(Object[][]::new);
+    public Object[][] smokePairs() {
+        return onEachTransport(SMOKE_MODES);
     }
 
     @DataProvider
-    public Object[] transports() {
-        return Transport.SHARED_WITH_C.toArray();
+    public Object[][] pairs() {
+        return onEachTransport(OTHER_MODES);
     }
 
-    @Test(dataProvider = "transports", groups = Groups.SMOKE)
-    public void ourPlainClientAndCsServer(Transport transport) throws IOException, InterruptedException {
-        ourClientAndCsServer(transport, PLAIN);
-    }
-
-    @Test(dataProvider = "transports", groups = Groups.SMOKE)
-    public void ourPlainServerAndCsClient(Transport transport) throws IOException, InterruptedException {
-        ourServerAndCsClient(transport, PLAIN);
+    @Test(dataProvider = "smokePairs", groups = Groups.SMOKE)
+    public void eitherSideMayBeOurs(Transport transport, String flags) throws IOException, InterruptedException {
+        ourClientAndCsServer(transport, flags);
+        ourServerAndCsClient(transport, flags);
     }
 
     @Test(dataProvider = "pairs")
@@ -63,6 +58,12 @@ public final class DtestInterop {
                 judge(server, DtestOutput.server(flags), client, DtestOutput.client(flags));
             }
         }
+    }
+
+    private static Object[][] onEachTransport(List<String> modes) {
+        return Transport.SHARED_WITH_C.stream()
+                .flatMap(transport -> modes.stream().map(flags -> new Object[] {transport, flags}))
+                .toArray(Object[][]::new);
     }
 
     private static void judge(Program ours, DtestOutput ourSide, Program c, DtestOutput cSide) {

@@ -3,7 +3,6 @@ package org.jdapl.tests.interop;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Semaphore;
-import org.jdapl.tests.support.Groups;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -23,7 +22,7 @@ public final class DtestxInterop {
         return Transport.SHARED_WITH_C.toArray();
     }
 
-    @Test(dataProvider = "sharedWithC", groups = Groups.SMOKE)
+    @Test(dataProvider = "sharedWithC")
     public void ourClientAndCsServer(Transport transport) throws IOException, InterruptedException {
         try (Turn turn = new Turn();
                 Program server = SIDES.c(transport, "-s")) {
@@ -37,7 +36,7 @@ public final class DtestxInterop {
         }
     }
 
-    @Test(dataProvider = "sharedWithC", groups = Groups.SMOKE)
+    @Test(dataProvider = "sharedWithC")
     public void ourServerAndCsClient(Transport transport) throws IOException, InterruptedException {
         try (Turn turn = new Turn();
                 Program server = SIDES.ours(transport, "-s")) {
