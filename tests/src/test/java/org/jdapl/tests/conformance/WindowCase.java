@@ -2,7 +2,6 @@ package org.jdapl.tests.conformance;
 
 import static org.jdapl.dat.Capability.MEMORY_WINDOWS;
 import static org.jdapl.dat.CompletionFlags.DEFAULT;
-import static org.jdapl.dat.CompletionFlags.SUPPRESS;
 import static org.jdapl.dat.CompletionStatus.REMOTE_ACCESS;
 import static org.jdapl.dat.CompletionStatus.SUCCESS;
 import static org.jdapl.dat.EventType.BROKEN;
@@ -11,6 +10,7 @@ import static org.jdapl.dat.Operation.BIND;
 import static org.jdapl.dat.Operation.RDMA_WRITE;
 import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.Operation.RECEIVE_INVALIDATE;
+import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.dat.Operation.SEND_WITH_INVALIDATE;
 import static org.jdapl.dat.Operation.UNBIND;
 import static org.jdapl.dat.Privilege.LOCAL_WRITE;
@@ -103,8 +103,10 @@ public abstract class WindowCase extends OneProcessCase {
         Contents.write(far.memory(), 0, SIZE, offset);
         far.endpoint().postRdmaWrite(far.memory(), 0, SIZE, remote, 0, 55);
         near.receive(0, 56);
-        far.endpoint().postSend(far.memory(), 0, 0, 57, SUPPRESS);
+        far.endpoint().postSend(far.memory(), 0, 0, 57, DEFAULT);
         far.expectSuccess(RDMA_WRITE, 55, SIZE);
+        // A send finishes after its receive, so a disconnect that follows could still flush it.
+        far.expectSuccess(SEND, 57, 0);
         near.expectSuccess(RECEIVE, 56, 0);
         Contents.assertHoldsOnly(near.memory(), offset, SIZE, offset);
         Contents.blank(near.memory());

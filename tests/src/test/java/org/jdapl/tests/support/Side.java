@@ -331,7 +331,8 @@ public final class Side implements AutoCloseable {
 
     /** Does as {@link #awaitEnd}, with no completion left to come. */
     public void expectEnd(EventType... types) {
-        assertEquals(awaitEnd(types), List.of(), "completions before the terminal event");
+        List<Event> completions = awaitEnd(types);
+        assertEquals(completions, List.of(), "completions before the terminal event: " + completions);
     }
 
     @Override
