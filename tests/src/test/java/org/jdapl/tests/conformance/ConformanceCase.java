@@ -76,7 +76,8 @@ public abstract class ConformanceCase implements IHookable, ITest {
     /** Creates the other end, and returns it for closing. */
     abstract AutoCloseable openOtherEnd();
 
-    @BeforeMethod
+    /** Without alwaysRun, TestNG leaves this out when a group is selected. */
+    @BeforeMethod(alwaysRun = true)
     public final void nameCase(Method method) {
         caseName = method.getName() + "[" + this + "]";
     }

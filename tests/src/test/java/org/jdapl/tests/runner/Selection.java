@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.Groups;
@@ -36,7 +37,7 @@ record Selection(String text, Set<String> kinds, String whole, String part) {
             Map.of("Faults", "faults", "Interop", "interop", "Checks", "guest");
 
     /** Throws IllegalArgumentException, with the cause, for a text that names something that does not exist. */
-    static Selection parse(String text) {
+    static Selection parse(String text, Supplier<List<String>> knownKinds) {
         int colon = text.indexOf(':');
         List<String> kinds =
                 colon < 0 ? List.of() : List.of(text.substring(0, colon).split(",", -1));
@@ -46,7 +47,7 @@ record Selection(String text, Set<String> kinds, String whole, String part) {
             throw new IllegalArgumentException(text + ": the interop tests choose their own entries");
         }
         for (String kind : kinds) {
-            selection.requireAmong("the kinds of entry", Entries.kinds(), kind);
+            selection.requireAmong("the kinds of entry", knownKinds.get(), kind);
         }
         List<String> parts = selection.isSuite() ? Groups.OF_SUITES : selection.methods();
         if (names.length > 1) {

@@ -1,6 +1,7 @@
 package org.jdapl.tests.runner;
 
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jdapl.tests.differential.Script;
 import org.jdapl.tests.support.Entries;
@@ -8,10 +9,12 @@ import org.testng.TestNG;
 
 /**
  * Runs tests without Maven, with a line for each case and a last line of totals. Each argument is a {@link Selection},
- * and they run one after another in this JVM.
+ * and they run one after another in this JVM. After {@code --check=KINDS} they are only checked for mistakes, as if the
+ * entries were of those kinds. That needs no device.
  */
 public final class Suites {
     private static final int USAGE_ERROR = 2;
+    private static final String CHECK = "--check=";
 
     private Suites() {}
 
@@ -21,13 +24,23 @@ public final class Suites {
 
     /** Returns the exit status. */
     private static int run(String[] arguments) {
+        boolean checkOnly = arguments.length > 0 && arguments[0].startsWith(CHECK);
+        Supplier<List<String>> kinds =
+                checkOnly ? () -> List.of(arguments[0].substring(CHECK.length()).split(",")) : Entries::kinds;
         List<Selection> selections;
         try {
-            selections = Stream.of(arguments).map(Selection::parse).toList();
+            selections = Stream.of(arguments)
+                    .skip(checkOnly ? 1 : 0)
+                    .map(text -> Selection.parse(text, kinds))
+                    .toList();
         } catch (IllegalArgumentException e) {
             System.err.println(e.getMessage());
             return USAGE_ERROR;
         }
+        return checkOnly ? 0 : run(selections);
+    }
+
+    private static int run(List<Selection> selections) {
         CaseReport report = new CaseReport();
         boolean succeeded = !selections.isEmpty();
         for (Selection selection : selections) {

@@ -8,9 +8,14 @@ import static org.testng.Assert.expectThrows;
 import java.io.IOException;
 import java.util.List;
 import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.Jvm;
+import org.testng.ITestResult;
+import org.testng.TestListenerAdapter;
+import org.testng.TestNG;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
+import org.testng.xml.XmlSuite;
 
 /** A run that tests less than it was asked to must not pass. */
 public final class SuitesTest {
@@ -27,9 +32,23 @@ public final class SuitesTest {
 
     @Test(dataProvider = "mistakes")
     public void mistakeIsNamed(String selection, String cause) {
-        String message = expectThrows(IllegalArgumentException.class, () -> Selection.parse(selection))
+        String message = expectThrows(IllegalArgumentException.class, () -> Selection.parse(selection, Entries::kinds))
                 .getMessage();
         assertTrue(message.contains(cause), message);
+    }
+
+    @Test
+    public void caseOfAGroupIsNamedWithItsEntry() {
+        XmlSuite suite = Selection.parse("conformance.smoke", Entries::kinds).toXml();
+        suite.getTests().get(0).getXmlClasses().removeIf(type -> !type.getName().endsWith(".SuppressTest"));
+        TestListenerAdapter results = new TestListenerAdapter();
+        TestNG runner = new TestNG(false);
+        runner.setXmlSuites(List.of(suite));
+        runner.addListener(results);
+        runner.run();
+        List<String> names =
+                results.getPassedTests().stream().map(ITestResult::getName).toList();
+        assertTrue(names.contains("suppressedDatagramsNeverUseUpTheQueue[ofa-v2-scif0-u]"), names.toString());
     }
 
     @DataProvider
