@@ -54,7 +54,7 @@ public final class Bench implements Callable<Integer> {
         for (Row row : guest ? Rows.inGuest() : Rows.onHost()) {
             String other = row.other() == null
                     ? ""
-                    : row.other().apply(new Ours(jdks.get(0))).name();
+                    : row.other().apply(new JdaplRunner(jdks.get(0))).name();
             if (only.matcher(row.label() + ", " + other).find()) {
                 lines.add(new Line(
                         row, other, jdks.stream().map(jdk -> new Samples()).toList()));
@@ -70,7 +70,9 @@ public final class Bench implements Callable<Integer> {
             for (Line line : lines) {
                 for (int i = 0; i < jdks.size(); i++) {
                     turn.sample(
-                            line.row(), new Ours(jdks.get(i)), line.samples().get(i));
+                            line.row(),
+                            new JdaplRunner(jdks.get(i)),
+                            line.samples().get(i));
                 }
             }
         }

@@ -25,7 +25,7 @@ final class Round {
         this.watchesDistance = watchesDistance;
     }
 
-    void sample(Row row, Ours jdapl, Samples samples) throws IOException, InterruptedException {
+    void sample(Row row, JdaplRunner jdapl, Samples samples) throws IOException, InterruptedException {
         Measure ours = row.ours().apply(jdapl);
         if (row.other() == null) {
             samples.ours.add(read(row, ours));
@@ -64,7 +64,7 @@ final class Round {
     }
 
     private static double distance() throws IOException, InterruptedException {
-        Measure ring = Peers.briefRing();
+        Measure ring = BaselineRunners.briefRing();
         return ring.reader().applyAsDouble(ring.job().run());
     }
 }

@@ -13,8 +13,8 @@ record Row(
         String label,
         Unit unit,
         int size,
-        Function<Ours, Measure> ours,
-        @Nullable Function<Ours, Measure> other,
+        Function<JdaplRunner, Measure> ours,
+        @Nullable Function<JdaplRunner, Measure> other,
         double must,
         double aim) {
     boolean misses(double value) {

@@ -27,8 +27,22 @@ final class Rows {
         table.footprint();
         table.proxy();
         table.messaging();
-        table.add("verbs: a post and its completion", TIME, 8, ours -> ours.postCost(1), Peers.postCost(1), 1.5, 1);
-        table.add("verbs: the same in batches of 16", TIME, 8, ours -> ours.postCost(16), Peers.postCost(16), 0.8, 0.5);
+        table.add(
+                "verbs: a post and its completion",
+                TIME,
+                8,
+                ours -> ours.postCost(1),
+                BaselineRunners.postCost(1),
+                1.5,
+                1);
+        table.add(
+                "verbs: the same in batches of 16",
+                TIME,
+                8,
+                ours -> ours.postCost(16),
+                BaselineRunners.postCost(16),
+                0.8,
+                0.5);
         return table.rows;
     }
 
@@ -36,7 +50,7 @@ final class Rows {
         Rows table = new Rows();
         for (GuestTest test : GuestTest.values()) {
             String label = test == GuestTest.CONNECT ? "guest: `dtestcm` connection" : "guest: `dtest` ping-pong";
-            table.add(label, TIME, 8, ours -> ours.inGuest(test), Peers.inGuest(test), 1.25, 1);
+            table.add(label, TIME, 8, ours -> ours.inGuest(test), BaselineRunners.inGuest(test), 1.25, 1);
         }
         return table.rows;
     }
@@ -44,12 +58,12 @@ final class Rows {
     private void latency() throws IOException {
         String label = "8 B send, half round trip";
         String plain = "--test send-lat --size 8";
-        Function<Ours, Measure> send = ours -> ours.perf("mean_ns", plain);
-        add(label, TIME, 8, send, Peers.ucx("ucp_am_lat", 8), 0.65, NONE);
-        add(label, TIME, 8, send, Peers.aeron("latency", 8), 1.25, 1);
-        add(label, TIME, 8, send, Peers.limit(LIMIT, "latency", 8), NONE, 1.2);
-        add(label, TIME, 8, send, Peers.libfabric(8), NONE, NONE);
-        add(label, TIME, 8, send, Peers.nio("latency", 8), NONE, NONE);
+        Function<JdaplRunner, Measure> send = ours -> ours.perf("mean_ns", plain);
+        add(label, TIME, 8, send, BaselineRunners.ucx("ucp_am_lat", 8), 0.65, NONE);
+        add(label, TIME, 8, send, BaselineRunners.aeron("latency", 8), 1.25, 1);
+        add(label, TIME, 8, send, BaselineRunners.limit(LIMIT, "latency", 8), NONE, 1.2);
+        add(label, TIME, 8, send, BaselineRunners.libfabric(8), NONE, NONE);
+        add(label, TIME, 8, send, BaselineRunners.nio("latency", 8), NONE, NONE);
         rows.add(new Row(
                 "its 99th percentile",
                 TIME,
@@ -72,10 +86,17 @@ final class Rows {
                 TIME,
                 8,
                 ours -> ours.perf("write-lat", 8),
-                Peers.ucx("ucp_put_lat", 8),
+                BaselineRunners.ucx("ucp_put_lat", 8),
                 1.2,
                 1);
-        add("wake-up from a sleeping wait", TIME, 8, Ours::wakeUp, Peers.limit("a bare futex", "futex", 0), 1.3, 1.1);
+        add(
+                "wake-up from a sleeping wait",
+                TIME,
+                8,
+                JdaplRunner::wakeUp,
+                BaselineRunners.limit("a bare futex", "futex", 0),
+                1.3,
+                1.1);
         for (String test : List.of("send-lat", "write-lat", "send-bw")) {
             rows.add(new Row(
                     "heap bytes in a whole pass of `" + test + "`",
@@ -91,8 +112,15 @@ final class Rows {
     private void rates() throws IOException {
         for (int size : List.of(8, 64)) {
             String label = size + " B sends a second";
-            add(label, RATE, size, ours -> ours.perf("send-bw", size), Peers.ucx("tag_bw", size), 3, NONE);
-            add(label, RATE, size, ours -> ours.perf("send-bw", size), Peers.aeron("stream", size), NONE, 1.5);
+            add(label, RATE, size, ours -> ours.perf("send-bw", size), BaselineRunners.ucx("tag_bw", size), 3, NONE);
+            add(
+                    label,
+                    RATE,
+                    size,
+                    ours -> ours.perf("send-bw", size),
+                    BaselineRunners.aeron("stream", size),
+                    NONE,
+                    1.5);
         }
     }
 
@@ -100,25 +128,39 @@ final class Rows {
         for (int size : LARGE) {
             String label = "send bandwidth, " + nameOf(size);
             double must = List.of(1.0, 1.2, 1.4).get(LARGE.indexOf(size));
-            add(label, BANDWIDTH, size, ours -> ours.perf("send-bw", size), Peers.ucx("tag_bw", size), must, NONE);
             add(
                     label,
                     BANDWIDTH,
                     size,
                     ours -> ours.perf("send-bw", size),
-                    Peers.limit(LIMIT, "stream", size),
+                    BaselineRunners.ucx("tag_bw", size),
+                    must,
+                    NONE);
+            add(
+                    label,
+                    BANDWIDTH,
+                    size,
+                    ours -> ours.perf("send-bw", size),
+                    BaselineRunners.limit(LIMIT, "stream", size),
                     NONE,
                     0.95);
         }
         for (int size : LARGE) {
             String label = "RDMA write bandwidth, " + nameOf(size);
-            add(label, BANDWIDTH, size, ours -> ours.perf("write-bw", size), Peers.ucx("ucp_put_bw", size), 0.95, NONE);
             add(
                     label,
                     BANDWIDTH,
                     size,
                     ours -> ours.perf("write-bw", size),
-                    Peers.limit("one `memcpy`", "copy", size),
+                    BaselineRunners.ucx("ucp_put_bw", size),
+                    0.95,
+                    NONE);
+            add(
+                    label,
+                    BANDWIDTH,
+                    size,
+                    ours -> ours.perf("write-bw", size),
+                    BaselineRunners.limit("one `memcpy`", "copy", size),
                     NONE,
                     1);
             add(
@@ -126,7 +168,7 @@ final class Rows {
                     BANDWIDTH,
                     size,
                     ours -> ours.perf("read-bw", size),
-                    Peers.ucx("ucp_get", size),
+                    BaselineRunners.ucx("ucp_get", size),
                     0.95,
                     NONE);
         }
@@ -165,7 +207,7 @@ final class Rows {
     }
 
     private void footprint() {
-        rows.add(new Row("CPU with 100 idle connections", Unit.PERCENT, 0, Ours::idleCpu, null, 1, NONE));
+        rows.add(new Row("CPU with 100 idle connections", Unit.PERCENT, 0, JdaplRunner::idleCpu, null, 1, NONE));
         rows.add(new Row(
                 "shared memory of an idle connection",
                 Unit.KIBIBYTES,
@@ -183,11 +225,23 @@ final class Rows {
                 256,
                 32));
         rows.add(new Row(
-                "JVM start to the first completed transfer", Unit.SECONDS, 0, Ours::firstTransfer, null, 1, 0.4));
+                "JVM start to the first completed transfer",
+                Unit.SECONDS,
+                0,
+                JdaplRunner::firstTransfer,
+                null,
+                1,
+                0.4));
     }
 
     private void add(
-            String label, Unit unit, int size, Function<Ours, Measure> ours, Measure peer, double must, double aim) {
+            String label,
+            Unit unit,
+            int size,
+            Function<JdaplRunner, Measure> ours,
+            Measure peer,
+            double must,
+            double aim) {
         rows.add(new Row(label, unit, size, ours, anyJdk -> peer, must, aim));
     }
 

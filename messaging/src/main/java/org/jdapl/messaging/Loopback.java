@@ -4,17 +4,17 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 
 /** A messenger's sends to itself, which are copies under the same rules as any other's. */
-final class Loopback implements Mailbox.Source {
-    private final Engine engine;
+final class Loopback implements TagMatcher.Source {
+    private final MessengerLoop engine;
     private final Peer self;
-    private final Queue<Outgoing> queue = new ArrayDeque<>();
+    private final Queue<PendingSend> queue = new ArrayDeque<>();
 
-    Loopback(Engine engine, Peer self) {
+    Loopback(MessengerLoop engine, Peer self) {
         this.engine = engine;
         this.self = self;
     }
 
-    void send(Outgoing message) {
+    void send(PendingSend message) {
         queue.add(message);
         if (queue.size() == 1) {
             deliver();
@@ -35,14 +35,14 @@ final class Loopback implements Mailbox.Source {
 
     private void deliver() {
         while (!queue.isEmpty()) {
-            Outgoing message = queue.element();
-            Mailbox.Want want = new Mailbox.Want(self, message.tag, message.length);
+            PendingSend message = queue.element();
+            TagMatcher.MatchRequest want = new TagMatcher.MatchRequest(self, message.tag, message.length);
             int limit = engine.options.maxMessageSize();
             if (message.length <= limit && !engine.mailbox.admits(want)) {
                 engine.mailbox.await(this, want);
                 return;
             }
-            byte[] bytes = message.length <= limit ? Mailbox.tryAllocate(message.length) : null;
+            byte[] bytes = message.length <= limit ? TagMatcher.tryAllocate(message.length) : null;
             if (bytes == null) {
                 engine.tally.add(MessengerCounter.MESSAGES_REFUSED, 1);
             } else if (!message.copyTo(bytes)) {
@@ -54,7 +54,7 @@ final class Loopback implements Mailbox.Source {
                 continue;
             } else {
                 // A receive may have been cancelled since the look above.
-                Mailbox.Ticket ticket = engine.mailbox.admit(want);
+                TagMatcher.Reservation ticket = engine.mailbox.admit(want);
                 if (ticket == null) {
                     continue;
                 }

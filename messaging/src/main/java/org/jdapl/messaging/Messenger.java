@@ -23,14 +23,14 @@ public final class Messenger implements AutoCloseable {
 
     private final String name;
     private final MessengerOptions options;
-    private final Engine engine;
+    private final MessengerLoop engine;
     private final SendPermits sends;
 
     private Messenger(InterfaceAdapter adapter, String name, MessengerOptions options) {
-        this.name = Names.checked(name);
+        this.name = MessengerNames.checked(name);
         this.options = options;
         sends = new SendPermits(options.maxPendingSends());
-        engine = new Engine(adapter, name, options);
+        engine = new MessengerLoop(adapter, name, options);
         engine.start();
     }
 
@@ -71,7 +71,7 @@ public final class Messenger implements AutoCloseable {
      * @throws DatException {@code INVALID_PARAMETER} if just one of the two is this messenger's own
      */
     public void setPeer(String peer, Contact contact) {
-        boolean ownName = Names.checked(peer).equals(name);
+        boolean ownName = MessengerNames.checked(peer).equals(name);
         if (ownName != contact.identity().equals(contact().identity())) {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,
@@ -111,7 +111,7 @@ public final class Messenger implements AutoCloseable {
      */
     public CompletableFuture<Void> send(String peer, int tag, ByteBuffer... buffers) {
         Objects.requireNonNull(peer, "peer");
-        Outgoing message = new Outgoing(tag, buffers, () -> sends.giveBack(peer));
+        PendingSend message = new PendingSend(tag, buffers, () -> sends.giveBack(peer));
         if (!sends.tryTake(peer)) {
             return CompletableFuture.failedFuture(new MessagingException(
                     MessagingException.Reason.TOO_MANY_SENDS,
@@ -136,13 +136,14 @@ public final class Messenger implements AutoCloseable {
      * as that of a learnt peer which has left, it waits until one of that name calls.
      */
     public CompletableFuture<Message> receive(String peer, int tag) {
-        return post(Names.checked(peer), tag);
+        return post(MessengerNames.checked(peer), tag);
     }
 
     /** Asks a peer for an answer, which its messenger gives however many messages wait. The result is how long that took. */
     public CompletableFuture<Duration> ping(String peer, Duration timeout) {
         Objects.requireNonNull(peer, "peer");
-        Ping ping = new Ping(MessengerOptions.inRange("the timeout", timeout, Duration.ofNanos(1), Duration.ofDays(1)));
+        PendingPing ping = new PendingPing(
+                MessengerOptions.inRange("the timeout", timeout, Duration.ofNanos(1), Duration.ofDays(1)));
         engine.submit(() -> engine.peers.ping(peer, ping), ping.future::completeExceptionally);
         return ping.future;
     }
@@ -167,7 +168,7 @@ public final class Messenger implements AutoCloseable {
     }
 
     private CompletableFuture<Message> post(@Nullable String peer, int tag) {
-        Mailbox.Receive receive = new Mailbox.Receive(peer, tag, new CompletableFuture<>());
+        TagMatcher.Receive receive = new TagMatcher.Receive(peer, tag, new CompletableFuture<>());
         engine.submit(() -> engine.peers.receive(receive), receive.future()::completeExceptionally);
         return receive.future();
     }

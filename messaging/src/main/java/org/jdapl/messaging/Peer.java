@@ -15,7 +15,7 @@ final class Peer {
 
     /** The link that carries its messages, or will once it is open. */
     @Nullable
-    Link link;
+    PeerSession link;
 
     Peer(String name, Contact contact) {
         this.name = name;

@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The peers by name, and what becomes of them when links open and end. */
 final class PeerTable {
-    private final Engine engine;
+    private final MessengerLoop engine;
     private final Peer self;
     private final Loopback loopback;
     private final Map<String, Peer> byName = new HashMap<>();
     private final Map<IaAddress, Peer> byIdentity = new HashMap<>();
 
-    PeerTable(Engine engine, Peer self) {
+    PeerTable(MessengerLoop engine, Peer self) {
         this.engine = engine;
         this.self = self;
         loopback = new Loopback(engine, self);
@@ -45,7 +45,7 @@ final class PeerTable {
             drop(named);
             endLink(
                     named,
-                    Farewell.REMOVED,
+                    CloseReason.REMOVED,
                     named.failure(Reason.PEER_REMOVED, "has been given the contact " + contact));
         }
         if (peer == null) {
@@ -69,12 +69,12 @@ final class PeerTable {
         if (peer != null) {
             MessagingException cause = peer.failure(Reason.PEER_REMOVED, "has been removed");
             drop(peer);
-            endLink(peer, Farewell.REMOVED, cause);
+            endLink(peer, CloseReason.REMOVED, cause);
             engine.mailbox.fail(name, cause);
         }
     }
 
-    void send(String name, Outgoing message) {
+    void send(String name, PendingSend message) {
         Peer peer = byName.get(name);
         if (peer != null) {
             linkOf(peer).send(message);
@@ -85,7 +85,7 @@ final class PeerTable {
         }
     }
 
-    void ping(String name, Ping ping) {
+    void ping(String name, PendingPing ping) {
         Peer peer = byName.get(name);
         if (peer != null) {
             linkOf(peer).ping(ping);
@@ -96,7 +96,7 @@ final class PeerTable {
         }
     }
 
-    void receive(Mailbox.Receive receive) {
+    void receive(TagMatcher.Receive receive) {
         engine.mailbox.post(receive);
         if (receive.peer() != null) {
             engine.links.watchSoon();
@@ -110,13 +110,13 @@ final class PeerTable {
 
     /** Finds or learns the peer of a link whose other end has proved to be there. Returns null if it is turned away. */
     @Nullable
-    Peer attach(Link link, Contact contact, String name) {
+    Peer attach(PeerSession link, Contact contact, String name) {
         Peer peer = link.hasPeer() ? link.peer() : at(contact);
         if (peer != null && peer.link != null && peer.link != link) {
             boolean wasSet = peer.set;
             lose(
                     peer,
-                    Farewell.GAVE_UP,
+                    CloseReason.GAVE_UP,
                     peer.failure(Reason.PEER_RESTARTED, "has restarted, or has forgotten this messenger"));
             peer = wasSet ? peer : null;
         }
@@ -129,7 +129,7 @@ final class PeerTable {
     }
 
     /** Ends a peer's link for a cause that the application has yet to hear of. */
-    void lose(Peer peer, Farewell farewell, MessagingException cause) {
+    void lose(Peer peer, CloseReason farewell, MessagingException cause) {
         if (!peer.set) {
             drop(peer);
         }
@@ -145,22 +145,25 @@ final class PeerTable {
     }
 
     void close(MessagingException cause) {
-        byName.values().forEach(peer -> endLink(peer, Farewell.CLOSED, cause));
+        byName.values().forEach(peer -> endLink(peer, CloseReason.CLOSED, cause));
         loopback.fail(cause);
         engine.mailbox.fail(null, cause);
     }
 
-    private @Nullable Peer learn(Link link, Contact contact, String name) {
+    private @Nullable Peer learn(PeerSession link, Contact contact, String name) {
         Peer earlier = byName.get(name);
         if (name.equals(self.name) || (earlier == null && byName.size() >= engine.options.maxPeers())) {
-            link.turnAway(name.equals(self.name) ? Farewell.NAME_TAKEN : Farewell.TABLE_FULL);
+            link.turnAway(name.equals(self.name) ? CloseReason.NAME_TAKEN : CloseReason.TABLE_FULL);
             engine.links.checkOnAll();
             return null;
         }
         Peer peer = new Peer(name, contact);
         if (earlier != null) {
             if (earlier.link != null) {
-                lose(earlier, Farewell.GAVE_UP, earlier.failure(Reason.PEER_RESTARTED, "has restarted at " + contact));
+                lose(
+                        earlier,
+                        CloseReason.GAVE_UP,
+                        earlier.failure(Reason.PEER_RESTARTED, "has restarted at " + contact));
             }
             drop(earlier);
             peer.set = earlier.set;
@@ -171,15 +174,15 @@ final class PeerTable {
         return peer;
     }
 
-    private Link linkOf(Peer peer) {
+    private PeerSession linkOf(Peer peer) {
         if (peer.link == null) {
             peer.link = engine.links.call(peer);
         }
         return peer.link;
     }
 
-    private static void endLink(Peer peer, Farewell farewell, MessagingException cause) {
-        Link link = peer.link;
+    private static void endLink(Peer peer, CloseReason farewell, MessagingException cause) {
+        PeerSession link = peer.link;
         peer.link = null;
         if (link != null) {
             link.end(farewell, cause);

@@ -15,7 +15,7 @@ import org.apache.commons.configuration2.EnvironmentConfiguration;
 import org.apache.commons.configuration2.MapConfiguration;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.internal.text.ShippedFile;
+import org.jdapl.internal.text.BundledConf;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -103,7 +103,7 @@ record ConfFiles(List<DatConf> files, @Nullable String namedBy, List<Problem> un
     }
 
     private static DatConf shipped() {
-        ShippedFile file = new ShippedFile("dat.conf");
+        BundledConf file = new BundledConf("dat.conf");
         try (InputStream in = file.open()) {
             return new DatConf(file.toString(), in.readNBytes(MAX_MEBIBYTES << 20));
         } catch (IOException e) {

@@ -6,22 +6,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.commons.configuration2.BaseConfiguration;
-import org.jdapl.internal.text.PlainText;
+import org.jdapl.internal.text.ConfText;
 
 /**
  * One {@code dat.conf}. As a configuration, its keys are the names that it lists, and a key's value is that name's
- * {@link Entry} or, if there are several, a collection of them.
+ * {@link ConfEntry} or, if there are several, a collection of them.
  */
 final class DatConf extends BaseConfiguration {
     private final String source;
-    private final List<Entry> entries = new ArrayList<>();
+    private final List<ConfEntry> entries = new ArrayList<>();
     private final List<Problem> problems = new ArrayList<>();
     private final Map<String, String> reasonsUnlisted = new HashMap<>();
 
     DatConf(String source, byte[] content) {
         this.source = source;
         int number = 0;
-        for (String line : PlainText.lines(content)) {
+        for (String line : ConfText.lines(content)) {
             read(line, ++number);
         }
     }
@@ -31,7 +31,7 @@ final class DatConf extends BaseConfiguration {
     }
 
     /** Returns the user-level default lines in order, those that repeat a key too. */
-    List<Entry> entries() {
+    List<ConfEntry> entries() {
         return entries;
     }
 
@@ -58,7 +58,7 @@ final class DatConf extends BaseConfiguration {
         }
     }
 
-    private void add(Entry entry) {
+    private void add(ConfEntry entry) {
         if (entry.isKernel()) {
             leaveOut(entry, "is for the kernel's DAT (field 2 begins with k); programs need u2.0");
         } else if (!entry.isDefault()) {
@@ -69,7 +69,7 @@ final class DatConf extends BaseConfiguration {
         }
     }
 
-    private void leaveOut(Entry entry, String reason) {
+    private void leaveOut(ConfEntry entry, String reason) {
         reasonsUnlisted.putIfAbsent(entry.name(), "its line, " + entry.source() + ", " + reason);
     }
 }

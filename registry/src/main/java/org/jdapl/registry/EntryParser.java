@@ -4,7 +4,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jdapl.internal.text.PlainText;
+import org.jdapl.internal.text.ConfText;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the eight fields of a line. It accepts the values that C accepts, so that one file serves both. */
@@ -29,11 +29,11 @@ final class EntryParser {
     }
 
     /** Returns the entry, or reports the first field from the left that is wrong. */
-    static Entry parse(List<String> fields, String source) throws BadFieldException {
+    static ConfEntry parse(List<String> fields, String source) throws BadFieldException {
         return new EntryParser(fields).entry(source);
     }
 
-    private Entry entry(String source) throws BadFieldException {
+    private ConfEntry entry(String source) throws BadFieldException {
         String name = field(1);
         if (name.getBytes(StandardCharsets.UTF_8).length > MAX_NAME_BYTES) {
             throw wrong(1, "at most " + MAX_NAME_BYTES + " bytes long");
@@ -53,7 +53,7 @@ final class EntryParser {
                     FIELDS.size() + 1,
                     fieldCount() + "; put double quotes around a value that has a space, as in \"scif0 1\"");
         }
-        return new Entry(
+        return new ConfEntry(
                 name,
                 version.group(1).equals("k"),
                 number(version.group(2)),
@@ -92,7 +92,7 @@ final class EntryParser {
     }
 
     private BadFieldException wrong(int number, String expected) {
-        String value = PlainText.quoted(fields.get(number - 1));
+        String value = ConfText.quoted(fields.get(number - 1));
         return new BadFieldException(
                 number, "the " + FIELDS.get(number - 1) + " field must be " + expected + ", not " + value);
     }

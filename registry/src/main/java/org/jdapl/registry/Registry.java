@@ -19,8 +19,8 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.spi.Provider;
 import org.jdapl.dat.spi.RegistryEntry;
-import org.jdapl.internal.text.NearestNames;
-import org.jdapl.internal.text.PlainText;
+import org.jdapl.internal.text.ConfText;
+import org.jdapl.internal.text.NameSuggestions;
 
 /**
  * The entries of {@code dat.conf} as they were when it was loaded. It is immutable and thread-safe. Loading and listing
@@ -37,7 +37,7 @@ public final class Registry {
         Map<String, RegistryEntry> byKey = new LinkedHashMap<>();
         Set<String> earlierNames = new HashSet<>();
         for (DatConf file : conf.files()) {
-            for (Entry entry : file.entries()) {
+            for (ConfEntry entry : file.entries()) {
                 if (!earlierNames.contains(entry.name())) {
                     byKey.putIfAbsent(entry.key(), entry);
                 }
@@ -114,7 +114,7 @@ public final class Registry {
      * then the device nearest to this process by NUMA node, then file order.
      */
     public List<String> ranked() {
-        return new Ranking(this).names();
+        return new EntryRanking(this).names();
     }
 
     /**
@@ -123,30 +123,30 @@ public final class Registry {
      * @throws DatException {@code PROVIDER_NOT_FOUND} if none does
      */
     public InterfaceAdapter openBest() {
-        return new Ranking(this).openBest();
+        return new EntryRanking(this).openBest();
     }
 
     private <T> T ask(String name, BiFunction<Provider, RegistryEntry, T> question) {
-        String wanted = PlainText.clean(Objects.requireNonNull(name, "name"));
-        List<Entry> lines = linesOf(wanted);
-        List<Entry> chain = lines.stream().filter(Entry::isDat20).toList();
+        String wanted = ConfText.clean(Objects.requireNonNull(name, "name"));
+        List<ConfEntry> lines = linesOf(wanted);
+        List<ConfEntry> chain = lines.stream().filter(ConfEntry::isDat20).toList();
         if (!chain.isEmpty()) {
-            return new Providers().askFirst(chain, question);
+            return new ProviderLoader().askFirst(chain, question);
         }
         throw new DatException(
                 ReturnType.PROVIDER_NOT_FOUND, lines.isEmpty() ? whyUnlisted(wanted) : wrongVersion(lines.get(0)));
     }
 
     /** Returns the name's lines in the first file that lists it. */
-    private List<Entry> linesOf(String name) {
+    private List<ConfEntry> linesOf(String name) {
         Object value = layers.getProperty(name);
         if (value instanceof Collection<?> several) {
-            return several.stream().map(Entry.class::cast).toList();
+            return several.stream().map(ConfEntry.class::cast).toList();
         }
-        return value == null ? List.of() : List.of((Entry) value);
+        return value == null ? List.of() : List.of((ConfEntry) value);
     }
 
-    private String wrongVersion(Entry entry) {
+    private String wrongVersion(ConfEntry entry) {
         return "cannot open " + entry + ": it is a DAT " + entry.version()
                 + " entry, and jdapl implements DAT 2.0 (u2.0 in field 2). " + suggestions(entry.name());
     }
@@ -159,7 +159,7 @@ public final class Registry {
             }
         }
         String only = conf.namedBy() == null ? "" : " (the only file read, since " + conf.namedBy() + " names it)";
-        String message = "no entry named " + PlainText.quoted(name) + " in " + String.join(" or ", sources()) + only
+        String message = "no entry named " + ConfText.quoted(name) + " in " + String.join(" or ", sources()) + only
                 + ". " + suggestions(name);
         List<Problem> problems = problems();
         return problems.isEmpty()
@@ -169,12 +169,12 @@ public final class Registry {
 
     private String suggestions(String name) {
         List<String> names = entries.stream()
-                .map(Entry.class::cast)
-                .filter(Entry::isDat20)
-                .map(Entry::name)
+                .map(ConfEntry.class::cast)
+                .filter(ConfEntry::isDat20)
+                .map(ConfEntry::name)
                 .toList();
         return names.isEmpty()
                 ? "There is no DAT 2.0 entry"
-                : "Nearest DAT 2.0 names: " + String.join(", ", NearestNames.to(name, names));
+                : "Nearest DAT 2.0 names: " + String.join(", ", NameSuggestions.to(name, names));
     }
 }

@@ -23,7 +23,8 @@ public class ParserTest {
                 registry("\n\t a#b  u01.2 threadsafe \"default\" C:\\dat\\x.dll v.1.2 \"q\\\"\\\\ 1\"\"p=1\"#c");
         assertEquals(
                 registry.entries(),
-                List.of(new Entry("a#b", false, 1, 2, true, true, "C:\\dat\\x.dll", "q\"\\ 1", "p=1", "test.conf:2")));
+                List.of(new ConfEntry(
+                        "a#b", false, 1, 2, true, true, "C:\\dat\\x.dll", "q\"\\ 1", "p=1", "test.conf:2")));
     }
 
     @Test

@@ -7,18 +7,18 @@ import java.util.Map;
 import java.util.Random;
 
 /** A well-formed file in C's syntax, with the entries that it was written from. */
-record RandomFile(List<String> lines, List<Entry> listed) {
+record RandomFile(List<String> lines, List<ConfEntry> listed) {
     private static final String ALPHABET = "abcXYZ019-_./:,=$#{}\\\" ";
 
     static RandomFile of(Random random) {
         List<String> lines = new ArrayList<>();
-        Map<List<?>, Entry> listed = new LinkedHashMap<>();
+        Map<List<?>, ConfEntry> listed = new LinkedHashMap<>();
         for (int count = 1 + random.nextInt(30); lines.size() < count; ) {
             if (random.nextInt(5) == 0) {
                 lines.add(random.nextBoolean() ? gap(random) : "#" + text(random));
                 continue;
             }
-            Entry entry = entry(random, "test.conf:" + (lines.size() + 1));
+            ConfEntry entry = entry(random, "test.conf:" + (lines.size() + 1));
             lines.add(write(entry, random));
             if (!entry.isKernel() && entry.isDefault()) {
                 listed.putIfAbsent(
@@ -32,8 +32,8 @@ record RandomFile(List<String> lines, List<Entry> listed) {
         return String.join("\n", lines) + "\n";
     }
 
-    private static Entry entry(Random random, String source) {
-        return new Entry(
+    private static ConfEntry entry(Random random, String source) {
+        return new ConfEntry(
                 random.nextBoolean() ? "often" + random.nextInt(2) : text(random),
                 random.nextInt(8) == 0,
                 1 + random.nextInt(2),
@@ -46,7 +46,7 @@ record RandomFile(List<String> lines, List<Entry> listed) {
                 source);
     }
 
-    private static String write(Entry entry, Random random) {
+    private static String write(ConfEntry entry, Random random) {
         StringBuilder line = new StringBuilder(random.nextBoolean() ? gap(random) : "");
         for (String field : List.of(
                 entry.name(),

@@ -5,7 +5,7 @@ import static org.jdapl.tests.support.Waiting.until;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jdapl.dat.NotificationObject;
 import org.jdapl.tests.support.Events;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -25,7 +25,7 @@ public final class CallbackFailureTest {
 
     @Test(dataProvider = "faults")
     public void callbackThatThrowsDoesNotStopLaterOnes(Runnable fault) {
-        try (Side side = Side.open("ofa-v2-scif0-m")) {
+        try (TestEndpoint side = TestEndpoint.open("ofa-v2-scif0-m")) {
             NotificationObject notification = side.newNotificationObject(side.events());
             AtomicBoolean calledAgain = new AtomicBoolean();
             notification.setCallback(first -> {

@@ -12,7 +12,7 @@ import org.jdapl.dat.RemoteRegion;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.PeerProcess;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -30,7 +30,7 @@ public final class LargeRegionTest {
 
     @Test(dataProvider = "kinds")
     public void isWrittenAndReadBackAcrossItsBoundaries(MemoryKind kind) {
-        try (Side near = Side.open(ENTRY);
+        try (TestEndpoint near = TestEndpoint.open(ENTRY);
                 PeerProcess peer = PeerProcess.shared(ENTRY)) {
             LocalMemoryRegion local = kind.create(near.zone(), LENGTH, Privilege.LOCAL_WRITE);
             RemoteRegion target = RemoteRegion.unpack(peer.<byte[]>ask(side -> {

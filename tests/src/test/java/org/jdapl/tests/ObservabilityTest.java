@@ -26,7 +26,7 @@ import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.tests.support.Peer;
 import org.jdapl.tests.support.PeerProcess;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Test;
 
 /** JMX and Flight Recorder, each in a JVM of its own. */
@@ -38,7 +38,7 @@ public final class ObservabilityTest {
         inChild(Map.of(), side -> {
             MBeanServer server = ManagementFactory.getPlatformMBeanServer();
             ObjectName own = adapters().iterator().next();
-            try (Side far = Side.open(ENTRY)) {
+            try (TestEndpoint far = TestEndpoint.open(ENTRY)) {
                 assertEquals(adapters().size(), 2);
                 side.connect(far);
                 far.receive(8, 1);
@@ -74,7 +74,7 @@ public final class ObservabilityTest {
     public void recordingHasConnectionsRegistrationsAndErrors() {
         inChild(Map.of(), side -> {
             try (Recording recording = new Recording();
-                    Side far = Side.open(ENTRY)) {
+                    TestEndpoint far = TestEndpoint.open(ENTRY)) {
                 recording.start();
                 side.zone().allocate(12_345).close();
                 assertThrows(DatException.class, () -> side.zone().allocate(-1));

@@ -31,7 +31,7 @@ import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.Scratch;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Test;
 
 /** What only scif0 has or does. */
@@ -42,14 +42,14 @@ public final class ScifTest {
     @Test
     public void processesMeetThroughADirectoryAndAKilledOneFreesItsQualifier() {
         try (Scratch scratch = new Scratch();
-                Side inside = openIn(scratch.directory())) {
+                TestEndpoint inside = openIn(scratch.directory())) {
             PeerProcess holder = PeerProcess.start(
                     ENTRY, Map.of("JDAPL_SCIF_DIR", scratch.directory().toString()));
             long qualifier;
             try {
                 qualifier = holder.qualifier();
                 inside.endpoint().connect(IaAddress.of("localhost"), qualifier, PATIENCE);
-                holder.run(Side::accept);
+                holder.run(TestEndpoint::accept);
                 inside.expect(ESTABLISHED);
                 Contents.write(inside.memory(), 0, 100, 1);
                 inside.send(100, 1);
@@ -68,7 +68,7 @@ public final class ScifTest {
             }
             inside.expectEnd(BROKEN, DISCONNECTED);
             inside.adapter().createPublicServicePoint(qualifier, inside.events());
-            try (Side newcomer = openIn(scratch.directory())) {
+            try (TestEndpoint newcomer = openIn(scratch.directory())) {
                 newcomer.endpoint().connect(IaAddress.of("localhost"), qualifier, PATIENCE);
                 Events.expect(inside.events(), CONNECTION_REQUEST).request().reject();
                 newcomer.expectEnd(PEER_REJECTED);
@@ -80,8 +80,8 @@ public final class ScifTest {
     public void directoriesDoNotSeeEachOther() {
         try (Scratch first = new Scratch();
                 Scratch second = new Scratch();
-                Side listener = openIn(first.directory());
-                Side outsider = openIn(second.directory())) {
+                TestEndpoint listener = openIn(first.directory());
+                TestEndpoint outsider = openIn(second.directory())) {
             long qualifier = listener.servicePoint().qualifier();
             outsider.endpoint().connect(IaAddress.of("localhost"), qualifier, PATIENCE);
             outsider.expectEnd(NON_PEER_REJECTED);
@@ -105,14 +105,14 @@ public final class ScifTest {
 
     @Test
     public void truncatedFileFailsATransferAndNotTheProcess() {
-        try (Side sender = Side.open(ENTRY);
-                Side receiver = Side.open(ENTRY)) {
+        try (TestEndpoint sender = TestEndpoint.open(ENTRY);
+                TestEndpoint receiver = TestEndpoint.open(ENTRY)) {
             Scratch scratch = sender.newScratch();
-            LocalMemoryRegion region = sender.zone().map(scratch.file("data", Side.MEMORY));
+            LocalMemoryRegion region = sender.zone().map(scratch.file("data", TestEndpoint.MEMORY));
             sender.connect(receiver);
-            receiver.receive(Side.MEMORY, 1);
+            receiver.receive(TestEndpoint.MEMORY, 1);
             scratch.file("data", 0);
-            sender.endpoint().postSend(region, 0, Side.MEMORY, 2);
+            sender.endpoint().postSend(region, 0, TestEndpoint.MEMORY, 2);
             sender.expectFailure(SEND, 2, LOCAL_PROTECTION);
             sender.expectEnd(BROKEN);
             Events.assertFlushed(receiver.awaitEnd(BROKEN, DISCONNECTED), RECEIVE, 1);
@@ -122,8 +122,8 @@ public final class ScifTest {
     @Test
     public void offsetsBeyondFourGibibytesWork() {
         long offset = (4L << 30) + 5;
-        try (Side writer = Side.open(ENTRY);
-                Side owner = Side.open(ENTRY)) {
+        try (TestEndpoint writer = TestEndpoint.open(ENTRY);
+                TestEndpoint owner = TestEndpoint.open(ENTRY)) {
             writer.connect(owner);
             for (MemoryKind kind : List.of(MemoryKind.ALLOCATED, MemoryKind.MAPPED)) {
                 // Nothing is pinned, so only the touched pages take memory.
@@ -139,10 +139,10 @@ public final class ScifTest {
         }
     }
 
-    private static Side openIn(Path directory) {
+    private static TestEndpoint openIn(Path directory) {
         String earlier = System.setProperty(DIRECTORY_PROPERTY, directory.toString());
         try {
-            return Side.open(ENTRY);
+            return TestEndpoint.open(ENTRY);
         } finally {
             System.getProperties().compute(DIRECTORY_PROPERTY, (name, ours) -> earlier);
         }

@@ -1,14 +1,14 @@
 package org.jdapl.tools;
 
 import java.util.concurrent.Callable;
-import org.jdapl.internal.text.ShippedFile;
-import org.jdapl.tools.common.ErrorReport;
-import org.jdapl.tools.common.HelpOption;
+import org.jdapl.internal.text.BundledConf;
+import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.cli.HelpOption;
 import org.jdapl.tools.doctor.DoctorCommand;
 import org.jdapl.tools.dtest.DtestCommand;
-import org.jdapl.tools.dtestcm.DtestcmCommand;
-import org.jdapl.tools.dtestsrq.DtestsrqCommand;
-import org.jdapl.tools.dtestx.DtestxCommand;
+import org.jdapl.tools.dtest.cm.DtestcmCommand;
+import org.jdapl.tools.dtest.ext.DtestxCommand;
+import org.jdapl.tools.dtest.srq.DtestsrqCommand;
 import org.jdapl.tools.info.InfoCommand;
 import org.jdapl.tools.msg.MsgCommand;
 import org.jdapl.tools.perf.PerfCommand;
@@ -51,7 +51,7 @@ public final class Main implements Callable<Integer> {
     /** Runs a command, and exits with 0 for success, 1 for a failure or 2 for a wrong command line. */
     public static void main(String[] arguments) {
         // Log4j's core is slow to start, so nothing here touches it: it reads this if anything ever logs.
-        System.getProperties().putIfAbsent("log4j2.configurationFile", new ShippedFile("log4j2.properties").toString());
+        System.getProperties().putIfAbsent("log4j2.configurationFile", new BundledConf("log4j2.properties").toString());
         // Spares picocli from loading the classes of converters that no option needs.
         System.getProperties().putIfAbsent("picocli.converters.excludes", "java\\.(sql|time)\\..*");
         // JMX would add a tenth of a second to each run, so here it has to be asked for.

@@ -14,7 +14,7 @@ import org.agrona.concurrent.SleepingMillisIdleStrategy;
 import org.agrona.concurrent.UnsafeBuffer;
 
 /** Aeron over shared memory, for messages of one fragment. The fifth argument is its directory, and the server hosts its driver. */
-public final class AeronIpc extends Transport {
+public final class AeronIpc extends PingPongTransport {
     /** With shorter terms, the sender waits for the sleeping driver to move its limit. */
     private static final String CHANNEL = "aeron:ipc?term-length=16m";
 

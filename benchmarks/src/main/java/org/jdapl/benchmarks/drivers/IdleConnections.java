@@ -21,12 +21,12 @@ public final class IdleConnections {
     private IdleConnections() {}
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        try (Loopback loopback = new Loopback(arguments[0])) {
+        try (TcpLoopback loopback = new TcpLoopback(arguments[0])) {
             LocalMemoryRegion memory = loopback.zone.allocate(Long.parseLong(arguments[1]), Privilege.LOCAL_WRITE);
             memory.fill(0, memory.length(), (byte) 1);
             long before = sharedKibibytes();
             for (int i = 0; i < CONNECTIONS; i++) {
-                Loopback.Connection connection = loopback.connect();
+                TcpLoopback.Connection connection = loopback.connect();
                 for (int left = Integer.parseInt(arguments[2]); left > 0; left--) {
                     loopback.transfer(connection.client(), connection.server(), memory);
                     loopback.transfer(connection.server(), connection.client(), memory);

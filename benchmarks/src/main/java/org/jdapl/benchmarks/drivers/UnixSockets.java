@@ -10,7 +10,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 
 /** NIO over a Unix socket, polled, which is the JDK's fastest way. The fifth argument is the socket's path. */
-public final class UnixSockets extends Transport {
+public final class UnixSockets extends PingPongTransport {
     private final ByteBuffer own = ByteBuffer.allocateDirect(1 << 20);
     private final SocketChannel channel;
 

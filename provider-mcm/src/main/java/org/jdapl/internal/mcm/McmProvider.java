@@ -1,14 +1,15 @@
 package org.jdapl.internal.mcm;
 
 import java.util.Set;
-import org.jdapl.internal.common.core.HandshakeProvider;
+import org.jdapl.internal.common.cm.CmAttributes;
+import org.jdapl.internal.common.cm.CmContext;
+import org.jdapl.internal.common.cm.ConnectionManager;
+import org.jdapl.internal.common.core.AbstractProvider;
 import org.jdapl.internal.common.device.DeviceAttributes;
-import org.jdapl.internal.common.handshake.Handshake;
-import org.jdapl.internal.common.handshake.HandshakeAttributes;
-import org.jdapl.internal.common.handshake.HandshakeContext;
+import org.jdapl.internal.mcm.wire.McmCodec;
 
 /** Serves the entries that name {@code libdaplomcm}: the datagram handshake in the mcm format. */
-public final class McmProvider extends HandshakeProvider {
+public final class McmProvider extends AbstractProvider {
     @Override
     public Set<String> libraries() {
         return Set.of("libdaplomcm");
@@ -20,12 +21,12 @@ public final class McmProvider extends HandshakeProvider {
     }
 
     @Override
-    protected Handshake createHandshake(HandshakeContext context) {
-        return DatagramHandshake.open(context, new McmFormat());
+    protected ConnectionManager createHandshake(CmContext context) {
+        return UdConnectionManager.open(context, new McmCodec());
     }
 
     @Override
-    protected HandshakeAttributes describeHandshake(DeviceAttributes device) {
-        return DatagramHandshake.describe(new McmFormat(), device);
+    protected CmAttributes describeHandshake(DeviceAttributes device) {
+        return UdConnectionManager.describe(new McmCodec(), device);
     }
 }

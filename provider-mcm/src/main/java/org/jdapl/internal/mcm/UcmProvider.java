@@ -1,26 +1,27 @@
 package org.jdapl.internal.mcm;
 
 import java.util.Set;
-import org.jdapl.internal.common.core.HandshakeProvider;
+import org.jdapl.internal.common.cm.CmAttributes;
+import org.jdapl.internal.common.cm.CmContext;
+import org.jdapl.internal.common.cm.ConnectionManager;
+import org.jdapl.internal.common.core.AbstractProvider;
 import org.jdapl.internal.common.device.DeviceAttributes;
-import org.jdapl.internal.common.handshake.Handshake;
-import org.jdapl.internal.common.handshake.HandshakeAttributes;
-import org.jdapl.internal.common.handshake.HandshakeContext;
+import org.jdapl.internal.mcm.wire.UcmCodec;
 
 /** Serves the entries that name {@code libdaploucm}: the datagram handshake in the ucm format. */
-public final class UcmProvider extends HandshakeProvider {
+public final class UcmProvider extends AbstractProvider {
     @Override
     public Set<String> libraries() {
         return Set.of("libdaploucm");
     }
 
     @Override
-    protected Handshake createHandshake(HandshakeContext context) {
-        return DatagramHandshake.open(context, new UcmFormat());
+    protected ConnectionManager createHandshake(CmContext context) {
+        return UdConnectionManager.open(context, new UcmCodec());
     }
 
     @Override
-    protected HandshakeAttributes describeHandshake(DeviceAttributes device) {
-        return DatagramHandshake.describe(new UcmFormat(), device);
+    protected CmAttributes describeHandshake(DeviceAttributes device) {
+        return UdConnectionManager.describe(new UcmCodec(), device);
     }
 }

@@ -11,7 +11,7 @@ import org.jdapl.internal.common.device.FabricAddress;
 import org.testng.annotations.Test;
 
 /** A RoCE port that gets a better address while it is open. */
-public class AddressChangeTest extends HandshakeFixture {
+public class AddressChangeTest extends CmFixture {
     private static final FabricAddress NEW = FakeDevice.roce(3, 1024).address();
 
     private FakeDevice moving;

@@ -19,18 +19,20 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.cm.ConnParams;
+import org.jdapl.internal.common.cm.Locality;
+import org.jdapl.internal.common.cm.QueuePairAddress;
+import org.jdapl.internal.common.cm.wire.CmOp;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.QueuePair;
-import org.jdapl.internal.common.handshake.Locality;
-import org.jdapl.internal.common.handshake.Offer;
-import org.jdapl.internal.common.handshake.Op;
-import org.jdapl.internal.common.handshake.QueuePairAddress;
+import org.jdapl.internal.mcm.wire.CmPeer;
+import org.jdapl.internal.mcm.wire.UdCmMessage;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** Setting up, on a fabric that loses nothing unless a test says so. */
-public class ConnectTest extends HandshakeFixture {
+public class ConnectTest extends CmFixture {
     @Test
     public void mtuThatIsNoPowerOfTwoIsRefused() {
         DatException refusal = expectThrows(DatException.class, () -> open(Map.of("DAPL_IB_MTU", "1000")));
@@ -41,7 +43,7 @@ public class ConnectTest extends HandshakeFixture {
     public void connectsInThreeMessagesAndLeavesNoTimer() {
         connect();
         assertBoth(ESTABLISHED);
-        assertEquals(fabric.ops(), List.of(Op.REQ, Op.REP, Op.RTU));
+        assertEquals(fabric.ops(), List.of(CmOp.REQ, CmOp.REP, CmOp.RTU));
         assertEquals(requests.get(0).privateData(), QUESTION);
         assertEquals(requests.get(0).remoteAddress(), client.address());
         assertEquals(active.data, ANSWER);
@@ -56,18 +58,19 @@ public class ConnectTest extends HandshakeFixture {
         passive.readsIn = 8;
         passive.readsOut = 1;
         connect();
-        assertEquals(active.terms, new QueuePair.Terms(portOf(client), portOf(server), 22, 1024, 2, 8));
-        assertEquals(passive.terms, new QueuePair.Terms(portOf(server), portOf(client), 11, 1024, 8, 1));
+        assertEquals(active.terms, new QueuePair.ConnectParams(portOf(client), portOf(server), 22, 1024, 2, 8));
+        assertEquals(passive.terms, new QueuePair.ConnectParams(portOf(server), portOf(client), 11, 1024, 8, 1));
     }
 
     @Test
     public void lowersTheMtuBySettingAndAssumesCsWhenNoneIsStated() {
         DeviceAttributes device = FakeDevice.roce(1, 4096).attributes();
-        assertEquals(Tuning.of(Settings.of(Map.of()), device).negotiation().agreedMtu(Offer.NONE), 2048);
         assertEquals(
-                Tuning.of(Settings.of(Map.of("DAPL_IB_MTU", "4096")), device)
+                UdCmSettings.of(Settings.of(Map.of()), device).negotiation().agreedMtu(ConnParams.NONE), 2048);
+        assertEquals(
+                UdCmSettings.of(Settings.of(Map.of("DAPL_IB_MTU", "4096")), device)
                         .negotiation()
-                        .agreedMtu(Offer.NONE),
+                        .agreedMtu(ConnParams.NONE),
                 4096);
         open(Map.of("DAPL_IB_MTU", "512"));
         connect();
@@ -78,16 +81,16 @@ public class ConnectTest extends HandshakeFixture {
     public void repliesToTheManagerAndConnectsToTheEndpoint() {
         QueuePairAddress elsewhere =
                 new QueuePairAddress(FakeDevice.roce(9, 1024).address(), 99);
-        Party proxied = new Party(
+        CmPeer proxied = new CmPeer(
                 QueuePairAddress.of(client.address()), 5, 1, elsewhere, 98, ServiceType.RELIABLE, Locality.MSS);
-        Party service = Party.of(QueuePairAddress.of(server.address()), (int) QUALIFIER, Party.NO_ID);
-        fabric.inject(new Message(Op.REQ, proxied, service, Offer.NONE, QUESTION, 0));
+        CmPeer service = CmPeer.of(QueuePairAddress.of(server.address()), (int) QUALIFIER, CmPeer.NO_ID);
+        fabric.inject(new UdCmMessage(CmOp.REQ, proxied, service, ConnParams.NONE, QUESTION, 0));
         assertEquals(new QueuePairAddress(passive.terms.peer(), passive.terms.peerQueuePair()), elsewhere);
         assertEquals(passive.terms.duty(), QueuePair.Duty.TRANSMIT);
         assertEquals(
                 new QueuePairAddress(passive.receivingTerms.peer(), passive.receivingTerms.peerQueuePair()),
                 proxied.transmitterAddress());
-        assertEquals(fabric.ops(), List.of(Op.REP, Op.REJ_CM), "the manager got the reply, and answered it");
+        assertEquals(fabric.ops(), List.of(CmOp.REP, CmOp.REJ_CM), "the manager got the reply, and answered it");
     }
 
     @Test
@@ -155,7 +158,7 @@ public class ConnectTest extends HandshakeFixture {
         holdRequests();
         connect();
         if (goodbyeLost) {
-            fabric.once(Op.REJ_CM);
+            fabric.once(CmOp.REJ_CM);
         }
         active.connection.abandon();
         clock.settle();
@@ -208,7 +211,7 @@ public class ConnectTest extends HandshakeFixture {
     @Test
     public void anIpAddressNeedsADirectory() {
         assertEquals(
-                DatagramHandshake.describe(format(), FakeDevice.roce(1, 4096).attributes())
+                UdConnectionManager.describe(format(), FakeDevice.roce(1, 4096).attributes())
                         .capabilities(),
                 Set.of(Capability.EXACT_PRIVATE_DATA, Capability.DATAGRAM_CONNECT));
         DatException e = expectThrows(DatException.class, () -> connect(IaAddress.of("127.0.0.1"), QUALIFIER));

@@ -7,20 +7,20 @@ import static org.testng.Assert.assertEquals;
 
 import java.util.List;
 import java.util.Map;
-import org.jdapl.internal.common.handshake.Op;
+import org.jdapl.internal.common.cm.wire.CmOp;
 import org.testng.annotations.Test;
 
 /** Ending a connection. */
-public class DisconnectTest extends HandshakeFixture {
+public class DisconnectTest extends CmFixture {
     @Test
     public void confirmsOnlyAfterTheOwnerHasStopped() {
         connect();
-        passive.onEvent = () -> assertEquals(fabric.times(Op.DREP), List.of());
+        passive.onEvent = () -> assertEquals(fabric.times(CmOp.DREP), List.of());
         active.connection.disconnect();
         assertBoth(ESTABLISHED);
         clock.settle();
         assertBoth(ESTABLISHED, DISCONNECTED);
-        assertEquals(fabric.ops(), List.of(Op.REQ, Op.REP, Op.RTU, Op.DREQ, Op.DREP));
+        assertEquals(fabric.ops(), List.of(CmOp.REQ, CmOp.REP, CmOp.RTU, CmOp.DREQ, CmOp.DREP));
         assertMentions(active.reason, server.address(), QUALIFIER);
         assertMentions(passive.reason, client.address(), QUALIFIER);
         assertIdle();
@@ -29,7 +29,7 @@ public class DisconnectTest extends HandshakeFixture {
     @Test
     public void crossedRequestsNeedNoConfirmation() {
         connect();
-        fabric.loseAll(Op.DREP);
+        fabric.loseAll(CmOp.DREP);
         active.connection.disconnect();
         passive.connection.disconnect();
         clock.settle();
@@ -39,7 +39,7 @@ public class DisconnectTest extends HandshakeFixture {
 
     @Test
     public void aDisconnectStandsInForALostRtu() {
-        fabric.loseAll(Op.RTU);
+        fabric.loseAll(CmOp.RTU);
         active.onEvent = () -> {
             active.onEvent = () -> {};
             active.connection.disconnect();
@@ -51,7 +51,7 @@ public class DisconnectTest extends HandshakeFixture {
 
     @Test
     public void anOwnerThatLeavesWhileItHearsGetsNoMore() {
-        fabric.loseAll(Op.RTU);
+        fabric.loseAll(CmOp.RTU);
         passive.onEvent = () -> passive.connection.abandon();
         connect();
         active.connection.disconnect();
@@ -70,7 +70,7 @@ public class DisconnectTest extends HandshakeFixture {
         assertEvents(active, ESTABLISHED);
         clock.advance(1);
         assertEvents(active, ESTABLISHED, DISCONNECTED);
-        assertEquals(fabric.times(Op.DREQ), List.of(0L, 100L, 300L, 700L, 1500L));
+        assertEquals(fabric.times(CmOp.DREQ), List.of(0L, 100L, 300L, 700L, 1500L));
         assertMentions(active.reason, "did not confirm", server.address(), QUALIFIER);
         assertIdle();
     }
@@ -79,10 +79,10 @@ public class DisconnectTest extends HandshakeFixture {
     public void settingsChangeTheRetries() {
         open(Map.of("DAPL_UCM_DREP_TIME", "200", "DAPL_UCM_DREQ_RETRY", "1"));
         connect();
-        fabric.loseAll(Op.DREQ);
+        fabric.loseAll(CmOp.DREQ);
         passive.connection.disconnect();
         clock.advance(HOUR);
-        assertEquals(fabric.times(Op.DREQ), List.of(0L, 200L));
+        assertEquals(fabric.times(CmOp.DREQ), List.of(0L, 200L));
     }
 
     @Test
@@ -99,7 +99,7 @@ public class DisconnectTest extends HandshakeFixture {
     @Test
     public void anAbandonedConnectionRepeatsItsGoodbye() {
         connect();
-        fabric.once(Op.DREQ);
+        fabric.once(CmOp.DREQ);
         passive.connection.abandon();
         clock.advance(100);
         assertEvents(passive, ESTABLISHED);
@@ -109,7 +109,7 @@ public class DisconnectTest extends HandshakeFixture {
 
     @Test
     public void anAbandonedAcceptDisconnectsAPeerThatHasTheReply() {
-        fabric.loseAll(Op.RTU);
+        fabric.loseAll(CmOp.RTU);
         connect();
         passive.connection.abandon();
         clock.settle();
@@ -120,7 +120,7 @@ public class DisconnectTest extends HandshakeFixture {
 
     @Test
     public void anAbandonedAcceptRefusesAPeerThatLacksTheReply() {
-        fabric.loseAll(Op.REP);
+        fabric.loseAll(CmOp.REP);
         connect();
         passive.connection.abandon();
         clock.settle();

@@ -4,14 +4,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jdapl.dat.Capability;
+import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.CompletionQueue;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceAttributes;
-import org.jdapl.internal.common.device.Domain;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.QualifierDirectory;
-import org.jdapl.internal.common.device.QueueLock;
 
 /** The little of a device that a handshake asks for. */
 record FakeDevice(
@@ -60,7 +60,7 @@ record FakeDevice(
     }
 
     @Override
-    public Domain createDomain() {
+    public ProtectionDomain createProtectionDomain() {
         throw new UnsupportedOperationException();
     }
 

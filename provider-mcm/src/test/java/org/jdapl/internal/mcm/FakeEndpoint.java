@@ -7,12 +7,12 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.cm.CmConnection;
+import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.device.QueuePair;
-import org.jdapl.internal.common.handshake.Connection;
-import org.jdapl.internal.common.handshake.ConnectionOwner;
 
 /** Records what a handshake tells an endpoint. */
-final class FakeEndpoint implements ConnectionOwner {
+final class FakeEndpoint implements CmEndpoint {
     final int number;
     final List<EventType> events = new ArrayList<>();
     ServiceType type = ServiceType.RELIABLE;
@@ -20,9 +20,9 @@ final class FakeEndpoint implements ConnectionOwner {
     int readsOut = 4;
     boolean connectable = true;
     Runnable onEvent = () -> {};
-    Connection connection;
-    QueuePair.Terms terms;
-    QueuePair.Terms receivingTerms;
+    CmConnection connection;
+    QueuePair.ConnectParams terms;
+    QueuePair.ConnectParams receivingTerms;
     boolean split;
     byte[] data;
     String reason;
@@ -68,7 +68,7 @@ final class FakeEndpoint implements ConnectionOwner {
     }
 
     @Override
-    public void connectQueuePair(QueuePair.Terms agreed) {
+    public void connectQueuePair(QueuePair.ConnectParams agreed) {
         if (agreed.duty() == QueuePair.Duty.RECEIVE) {
             receivingTerms = agreed;
             return;

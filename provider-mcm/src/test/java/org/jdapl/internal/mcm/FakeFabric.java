@@ -10,33 +10,35 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.cm.CmContext;
+import org.jdapl.internal.common.cm.wire.CmOp;
+import org.jdapl.internal.common.cm.wire.CmSocket;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.FabricAddress;
-import org.jdapl.internal.common.handshake.DatagramSocket;
-import org.jdapl.internal.common.handshake.HandshakeContext;
-import org.jdapl.internal.common.handshake.Op;
+import org.jdapl.internal.mcm.wire.CmCodec;
+import org.jdapl.internal.mcm.wire.UdCmMessage;
 
 /** Carries datagrams between handshakes in memory, and loses, doubles or delays them as a test says. */
 final class FakeFabric {
     static final int MANAGER_QUEUE_PAIR = 7;
 
-    final Format format;
+    final CmCodec format;
     final VirtualClock clock = new VirtualClock();
     final List<byte[]> datagrams = new ArrayList<>();
     final List<Sent> sent = new ArrayList<>();
     final List<FabricAddress> forgotten = new ArrayList<>();
 
     /** Gives the delay in milliseconds of each copy of a message that arrives. */
-    Function<Message, List<Integer>> fate = message -> List.of(0);
+    Function<UdCmMessage, List<Integer>> fate = message -> List.of(0);
 
     boolean routable = true;
 
     private final Map<FabricAddress, Consumer<byte[]>> receivers = new HashMap<>();
 
-    record Sent(long millis, Message message) {}
+    record Sent(long millis, UdCmMessage message) {}
 
-    FakeFabric(Format format) {
+    FakeFabric(CmCodec format) {
         this.format = format;
     }
 
@@ -46,9 +48,9 @@ final class FakeFabric {
         device.current().set(address);
     }
 
-    DatagramHandshake open(FakeDevice device, Map<String, String> settings) {
-        return new DatagramHandshake(
-                new HandshakeContext(null, device, clock, Settings.of(settings), Log.of("test", Settings.of(Map.of()))),
+    UdConnectionManager open(FakeDevice device, Map<String, String> settings) {
+        return new UdConnectionManager(
+                new CmContext(null, device, clock, Settings.of(settings), Log.of("test", Settings.of(Map.of()))),
                 format,
                 (depth, receiver) -> {
                     receivers.put(device.address(), receiver);
@@ -58,31 +60,31 @@ final class FakeFabric {
     }
 
     /** Gives the next message of a kind these delays, and lets all others through. */
-    void once(Op op, Integer... delays) {
+    void once(CmOp op, Integer... delays) {
         AtomicBoolean pending = new AtomicBoolean(true);
         fate = message -> message.op() == op && pending.getAndSet(false) ? List.of(delays) : List.of(0);
     }
 
-    void loseAll(Op... ops) {
+    void loseAll(CmOp... ops) {
         fate = message -> List.of(ops).contains(message.op()) ? List.of() : List.of(0);
     }
 
-    List<Op> ops() {
+    List<CmOp> ops() {
         return sent.stream().map(entry -> entry.message().op()).toList();
     }
 
-    List<Long> times(Op op) {
+    List<Long> times(CmOp op) {
         return sent.stream()
                 .filter(entry -> entry.message().op() == op)
                 .map(Sent::millis)
                 .toList();
     }
 
-    Message first(Op op) {
+    UdCmMessage first(CmOp op) {
         return sent.get(ops().indexOf(op)).message();
     }
 
-    void inject(Message message) {
+    void inject(UdCmMessage message) {
         deliver(message.destination().manager().port(), format.encode(message));
         clock.settle();
     }
@@ -95,7 +97,7 @@ final class FakeFabric {
         });
     }
 
-    private final class Socket implements DatagramSocket {
+    private final class Socket implements CmSocket {
         private final FabricAddress address;
 
         Socket(FabricAddress address) {
@@ -112,7 +114,7 @@ final class FakeFabric {
             if (!routable) {
                 throw new DatException(ReturnType.INVALID_ADDRESS, "no route");
             }
-            Message message = format.decode(datagram).orElseThrow(AssertionError::new);
+            UdCmMessage message = format.decode(datagram).orElseThrow(AssertionError::new);
             datagrams.add(datagram);
             sent.add(new Sent(clock.millis(), message));
             if (queuePair == MANAGER_QUEUE_PAIR) {

@@ -18,18 +18,19 @@ import java.util.SplittableRandom;
 import java.util.function.Function;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.ServiceType;
-import org.jdapl.internal.common.handshake.Op;
+import org.jdapl.internal.common.cm.wire.CmOp;
+import org.jdapl.internal.mcm.wire.UdCmMessage;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** Lost, doubled and reordered datagrams. */
-public class LossTest extends HandshakeFixture {
+public class LossTest extends CmFixture {
     private static final int SEEDS = 500;
 
     @DataProvider
     public Object[][] faults() {
         List<Object[]> faults = new ArrayList<>();
-        for (Op op : List.of(Op.REQ, Op.REP, Op.RTU, Op.DREQ, Op.DREP)) {
+        for (CmOp op : List.of(CmOp.REQ, CmOp.REP, CmOp.RTU, CmOp.DREQ, CmOp.DREP)) {
             for (List<Integer> delays :
                     List.<List<Integer>>of(List.of(), List.of(0, 0), List.of(150), List.of(0, 5000))) {
                 faults.add(new Object[] {op, delays});
@@ -39,7 +40,7 @@ public class LossTest extends HandshakeFixture {
     }
 
     @Test(dataProvider = "faults")
-    public void oneFaultCostsAtMostOneWait(Op op, List<Integer> delays) {
+    public void oneFaultCostsAtMostOneWait(CmOp op, List<Integer> delays) {
         fabric.once(op, delays.toArray(Integer[]::new));
         connect();
         clock.advance(100);
@@ -55,17 +56,17 @@ public class LossTest extends HandshakeFixture {
 
     @Test
     public void retriesAndDuplicatesAreCounted() {
-        fabric.once(Op.REP);
+        fabric.once(CmOp.REP);
         connect();
         clock.advance(HOUR);
         assertBoth(ESTABLISHED);
-        assertEquals(client.retries(), fabric.times(Op.REQ).size() - 1);
-        assertEquals(client.retries(), 1);
+        assertEquals(client.retransmissions(), fabric.times(CmOp.REQ).size() - 1);
+        assertEquals(client.retransmissions(), 1);
         // The reply's timer and the second request each resend the reply, so the peer is ready twice.
-        assertEquals(fabric.times(Op.RTU).size(), 2);
+        assertEquals(fabric.times(CmOp.RTU).size(), 2);
         assertEquals(server.duplicates(), 2);
         assertEquals(client.duplicates(), 1);
-        assertEquals(server.retries(), fabric.times(Op.REP).size() - 1);
+        assertEquals(server.retransmissions(), fabric.times(CmOp.REP).size() - 1);
     }
 
     @Test
@@ -74,19 +75,19 @@ public class LossTest extends HandshakeFixture {
             endpoint.type = ServiceType.DATAGRAM;
             endpoint.onEvent = () -> endpoint.connection.abandon();
         }
-        fabric.once(Op.RTU);
+        fabric.once(CmOp.RTU);
         connect();
         clock.advance(HOUR);
         assertBoth(ESTABLISHED);
         assertEquals(requests.get(0).serviceType(), ServiceType.DATAGRAM);
-        assertEquals(fabric.ops(), List.of(Op.REQ, Op.REP, Op.RTU, Op.REP, Op.RTU));
+        assertEquals(fabric.ops(), List.of(CmOp.REQ, CmOp.REP, CmOp.RTU, CmOp.REP, CmOp.RTU));
         assertIdle();
     }
 
     @Test
     public void aLostRejectIsRepeatedWithoutASecondRequest() {
         policy = request -> request.reject(ANSWER);
-        fabric.once(Op.REJ_USER);
+        fabric.once(CmOp.REJ_USER);
         connect();
         clock.advance(100);
         assertEvents(active, PEER_REJECTED);
@@ -99,7 +100,7 @@ public class LossTest extends HandshakeFixture {
         holdRequests();
         connect();
         clock.advance(210_000);
-        fabric.once(Op.REJ_USER);
+        fabric.once(CmOp.REJ_USER);
         requests.get(0).reject(ANSWER);
         clock.advance(10_000);
         assertEvents(active, PEER_REJECTED);
@@ -111,7 +112,7 @@ public class LossTest extends HandshakeFixture {
         listener.close();
         connect();
         server.listen(QUALIFIER, requests::add);
-        fabric.inject(fabric.first(Op.REQ));
+        fabric.inject(fabric.first(CmOp.REQ));
         assertEquals(requests, List.of());
     }
 
@@ -130,7 +131,7 @@ public class LossTest extends HandshakeFixture {
         holdRequests();
         connect();
         assertEquals(
-                fabric.first(Op.REQ).source().port(),
+                fabric.first(CmOp.REQ).source().port(),
                 old.get(0).message().source().port());
         old.forEach(entry -> fabric.inject(entry.message()));
         accept(requests.get(1));
@@ -149,7 +150,7 @@ public class LossTest extends HandshakeFixture {
         assertEvents(active);
         clock.advance(1);
         assertEvents(active, UNREACHABLE);
-        assertEquals(fabric.times(Op.REQ), List.of(0L, 50L, 150L, 350L));
+        assertEquals(fabric.times(CmOp.REQ), List.of(0L, 50L, 150L, 350L));
         assertMentions(active.reason, "750 ms", server.address(), QUALIFIER);
         assertIdle();
     }
@@ -157,10 +158,10 @@ public class LossTest extends HandshakeFixture {
     @Test
     public void repliesBackOffAndThenEndBothSides() {
         open(Map.of("DAPL_UCM_RTU_TIME", "30", "DAPL_UCM_RETRY", "3"));
-        fabric.loseAll(Op.RTU);
+        fabric.loseAll(CmOp.RTU);
         connect();
         clock.advance(210);
-        assertEquals(fabric.times(Op.REP), List.of(0L, 30L, 90L));
+        assertEquals(fabric.times(CmOp.REP), List.of(0L, 30L, 90L));
         assertEvents(passive, ACCEPT_COMPLETION_ERROR);
         assertEvents(active, ESTABLISHED, DISCONNECTED);
         assertIdle();
@@ -198,9 +199,11 @@ public class LossTest extends HandshakeFixture {
             FakeEndpoint other = leaver.equals(active) ? passive : active;
             List<EventType> heard = List.copyOf(leaver.events);
             // The goodbye has few retries, so it gets through in the end; all else may be lost any number of times.
-            Function<Message, List<Integer>> storm = fabric.fate;
+            Function<UdCmMessage, List<Integer>> storm = fabric.fate;
             fabric.fate = message ->
-                    message.op() == Op.DREQ && fabric.times(Op.DREQ).size() == 5 ? List.of(0) : storm.apply(message);
+                    message.op() == CmOp.DREQ && fabric.times(CmOp.DREQ).size() == 5
+                            ? List.of(0)
+                            : storm.apply(message);
             leaver.connection.abandon();
             clock.advance(HOUR);
             assertEquals(leaver.events, heard, "seed " + seed);

@@ -21,14 +21,15 @@ import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.cm.wire.CmOp;
 import org.jdapl.internal.common.device.Gid;
 import org.jdapl.internal.common.device.QualifierDirectory;
-import org.jdapl.internal.common.handshake.Op;
+import org.jdapl.internal.mcm.wire.UcmCodec;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** On a device like scif0, which has a directory of qualifiers and reports a peer's death. */
-public class OneHostTest extends HandshakeFixture {
+public class OneHostTest extends CmFixture {
     private static final IaAddress LOCALHOST = IaAddress.of("127.0.0.1");
 
     private static final class Directory implements QualifierDirectory {
@@ -58,17 +59,17 @@ public class OneHostTest extends HandshakeFixture {
 
     @Test
     public void aListenerOfTheOtherFormatIsRefusedAtOnce() {
-        DatagramHandshake ucm = new FakeFabric(new UcmFormat()).open(FakeDevice.scif(3, directory), Map.of());
+        UdConnectionManager ucm = new FakeFabric(new UcmCodec()).open(FakeDevice.scif(3, directory), Map.of());
         ucm.listen(QUALIFIER + 1, requests::add);
         connect(LOCALHOST, QUALIFIER + 1);
         assertEvents(active, NON_PEER_REJECTED);
         assertMentions(active.reason, "does not use the MCM provider");
-        assertFalse(new UcmFormat().owns(server.address()));
+        assertFalse(new UcmCodec().owns(server.address()));
     }
 
     @Test
     public void aLocalAddressAndAQualifierAreEnough() {
-        assertTrue(DatagramHandshake.describe(
+        assertTrue(UdConnectionManager.describe(
                         format(), FakeDevice.scif(1, directory).attributes())
                 .capabilities()
                 .contains(Capability.HOST_ADDRESSING));
@@ -127,7 +128,7 @@ public class OneHostTest extends HandshakeFixture {
         holdRequests();
         connect();
         clock.advance(HOUR);
-        fabric.loseAll(Op.RTU);
+        fabric.loseAll(CmOp.RTU);
         accept(requests.get(0));
         clock.advance(HOUR);
         fabric.loseAll();
@@ -146,7 +147,7 @@ public class OneHostTest extends HandshakeFixture {
         assertEvents(active, UNREACHABLE);
         assertMentions(active.reason, server.address(), QUALIFIER);
         assertEquals(fabric.forgotten, List.of(portOf(client), portOf(server)));
-        assertEquals(fabric.ops(), List.of(Op.REQ));
+        assertEquals(fabric.ops(), List.of(CmOp.REQ));
         assertIdle();
     }
 
@@ -174,7 +175,7 @@ public class OneHostTest extends HandshakeFixture {
     @Test
     public void aDisconnectDoesNotWaitForALostPeer() {
         connect();
-        fabric.loseAll(Op.DREQ);
+        fabric.loseAll(CmOp.DREQ);
         active.connection.disconnect();
         client.peerLost(portOf(server));
         server.peerLost(portOf(client));
@@ -182,7 +183,7 @@ public class OneHostTest extends HandshakeFixture {
         assertEvents(passive, ESTABLISHED);
         clock.settle();
         assertBoth(ESTABLISHED, DISCONNECTED);
-        assertEquals(fabric.times(Op.DREQ).size(), 1);
+        assertEquals(fabric.times(CmOp.DREQ).size(), 1);
         assertIdle();
     }
 }

@@ -9,17 +9,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.jdapl.dat.EventType;
-import org.jdapl.internal.common.handshake.IncomingRequest;
-import org.jdapl.internal.common.handshake.Offer;
-import org.jdapl.internal.common.handshake.Op;
-import org.jdapl.internal.common.handshake.QueuePairAddress;
+import org.jdapl.internal.common.cm.CmRequest;
+import org.jdapl.internal.common.cm.ConnParams;
+import org.jdapl.internal.common.cm.QueuePairAddress;
+import org.jdapl.internal.common.cm.wire.CmOp;
+import org.jdapl.internal.mcm.wire.CmPeer;
+import org.jdapl.internal.mcm.wire.UdCmMessage;
 import org.testng.annotations.Test;
 
 /** Datagrams that no well-behaved peer sends, and too many of those that it does. */
-public class StrayDatagramTest extends HandshakeFixture {
-    private Message request(int id, QueuePairAddress to) {
-        Party source = Party.of(QueuePairAddress.of(client.address()), 9, id).withEndpoint(1);
-        return new Message(Op.REQ, source, Party.of(to, (int) QUALIFIER, Party.NO_ID), Offer.NONE, QUESTION, 0);
+public class StrayDatagramTest extends CmFixture {
+    private UdCmMessage request(int id, QueuePairAddress to) {
+        CmPeer source = CmPeer.of(QueuePairAddress.of(client.address()), 9, id).withEndpoint(1);
+        return new UdCmMessage(
+                CmOp.REQ, source, CmPeer.of(to, (int) QUALIFIER, CmPeer.NO_ID), ConnParams.NONE, QUESTION, 0);
     }
 
     private void sendRequest(int id) {
@@ -39,24 +42,25 @@ public class StrayDatagramTest extends HandshakeFixture {
     @Test
     public void tellsPeersApartByGidAlone() {
         connect();
-        Message rtu = fabric.first(Op.RTU);
+        UdCmMessage rtu = fabric.first(CmOp.RTU);
         QueuePairAddress third =
                 new QueuePairAddress(FakeDevice.roce(3, 1024).address(), FakeFabric.MANAGER_QUEUE_PAIR);
-        for (Message model : List.of(rtu, fabric.first(Op.REP))) {
-            Party twin = Party.of(third, model.source().port(), model.source().id());
-            fabric.inject(new Message(Op.DREQ, twin, model.destination(), Offer.NONE, Message.NO_DATA, 0));
+        for (UdCmMessage model : List.of(rtu, fabric.first(CmOp.REP))) {
+            CmPeer twin = CmPeer.of(third, model.source().port(), model.source().id());
+            fabric.inject(
+                    new UdCmMessage(CmOp.DREQ, twin, model.destination(), ConnParams.NONE, UdCmMessage.NO_DATA, 0));
         }
         assertBoth(ESTABLISHED);
-        assertEquals(fabric.times(Op.DREP).size(), 2);
+        assertEquals(fabric.times(CmOp.DREP).size(), 2);
     }
 
     @Test
     public void aReadyMessageCannotStandInForTheAccept() {
         holdRequests();
         connect();
-        Message request = fabric.first(Op.REQ);
-        fabric.inject(
-                new Message(Op.RTU, request.source(), request.destination(), request.offer(), Message.NO_DATA, 0));
+        UdCmMessage request = fabric.first(CmOp.REQ);
+        fabric.inject(new UdCmMessage(
+                CmOp.RTU, request.source(), request.destination(), request.offer(), UdCmMessage.NO_DATA, 0));
         accept(requests.get(0));
         clock.settle();
         assertBoth(ESTABLISHED);
@@ -72,10 +76,10 @@ public class StrayDatagramTest extends HandshakeFixture {
                     request.accept(new FakeEndpoint(1), ANSWER);
                 }
             };
-            fabric.once(List.of(Op.REQ, Op.REP, Op.RTU, Op.DREQ).get(random.nextInt(4)));
+            fabric.once(List.of(CmOp.REQ, CmOp.REP, CmOp.RTU, CmOp.DREQ).get(random.nextInt(4)));
             connect();
             for (int i = 0; i < 50; i++) {
-                Message model =
+                UdCmMessage model =
                         fabric.sent.get(random.nextInt(fabric.sent.size())).message();
                 byte[] bytes = fabric.format.encode(model);
                 bytes[3] = (byte) random.nextInt(9);
@@ -93,11 +97,11 @@ public class StrayDatagramTest extends HandshakeFixture {
     @Test
     public void holdsABoundedNumberOfUnansweredRequests() {
         holdRequests();
-        int oneTooMany = PassiveSide.MAX_UNANSWERED + 1;
+        int oneTooMany = PassiveConnections.MAX_UNANSWERED + 1;
         for (int id = 1; id <= oneTooMany; id++) {
             sendRequest(id);
         }
-        assertEquals(requests.size(), PassiveSide.MAX_UNANSWERED);
+        assertEquals(requests.size(), PassiveConnections.MAX_UNANSWERED);
         requests.get(0).refuse();
         sendRequest(oneTooMany);
         assertEquals(requests.size(), oneTooMany);
@@ -105,8 +109,8 @@ public class StrayDatagramTest extends HandshakeFixture {
 
     @Test
     public void remembersABoundedNumberOfAnswers() {
-        policy = IncomingRequest::refuse;
-        int oneTooMany = Refusals.CAPACITY + 1;
+        policy = CmRequest::refuse;
+        int oneTooMany = TimeWaitTable.CAPACITY + 1;
         for (int id = 1; id <= oneTooMany; id++) {
             sendRequest(id);
         }
@@ -119,7 +123,7 @@ public class StrayDatagramTest extends HandshakeFixture {
     @Test
     public void remembersAnAnswerForTheWaitTimeAfterItWasLastGiven() {
         open(Map.of("DAPL_UCM_WAIT_TIME", "1000"));
-        policy = IncomingRequest::refuse;
+        policy = CmRequest::refuse;
         for (int i = 0; i < 3; i++) {
             clock.advance(999);
             sendRequest(1);

@@ -1,9 +1,12 @@
 package org.jdapl.internal.mcm;
 
+import org.jdapl.internal.mcm.wire.CmCodec;
+import org.jdapl.internal.mcm.wire.UcmCodec;
+
 /** The same faults with the ucm format. */
 public class UcmLossTest extends LossTest {
     @Override
-    Format format() {
-        return new UcmFormat();
+    CmCodec format() {
+        return new UcmCodec();
     }
 }

@@ -14,13 +14,15 @@ import java.util.List;
 import java.util.Map;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ServiceType;
-import org.jdapl.internal.common.handshake.IncomingRequest;
-import org.jdapl.internal.common.handshake.Op;
+import org.jdapl.internal.common.cm.CmRequest;
+import org.jdapl.internal.common.cm.wire.CmOp;
+import org.jdapl.internal.mcm.wire.CmCodec;
+import org.jdapl.internal.mcm.wire.UcmCodec;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /** The bytes of a whole ucm exchange, written out from the layout of C's message. The ids are random. */
-public class UcmTest extends HandshakeFixture {
+public class UcmTest extends CmFixture {
     private static final String GID_A = "fe80000000000000 0000000000000001";
     private static final String GID_P = "fe80000000000000 0000000000000002";
     private static final String ENDPOINT_A = "0000 0000 0000000b" + GID_A + "00000002";
@@ -36,8 +38,8 @@ public class UcmTest extends HandshakeFixture {
                     + "0a00 0000 00000000" + "00".repeat(16) + "00000004" + ALTERNATES + "010203";
 
     @Override
-    Format format() {
-        return new UcmFormat();
+    CmCodec format() {
+        return new UcmCodec();
     }
 
     private static byte[] bytes(String text) {
@@ -52,7 +54,7 @@ public class UcmTest extends HandshakeFixture {
         fabric.deliver(portOf(server), datagram);
     }
 
-    private String idIn(Op op) {
+    private String idIn(CmOp op) {
         return HexFormat.of().toHexDigits(fabric.first(op).source().id());
     }
 
@@ -68,8 +70,8 @@ public class UcmTest extends HandshakeFixture {
         passive.connection.disconnect();
         clock.settle();
         assertBoth(ESTABLISHED, DISCONNECTED);
-        String a = idIn(Op.REQ);
-        String p = idIn(Op.REP);
+        String a = idIn(CmOp.REQ);
+        String p = idIn(CmOp.REP);
         String listener = "0a00 0000 00000000" + GID_P + "00000004";
         assertSent(
                 0,
@@ -114,8 +116,8 @@ public class UcmTest extends HandshakeFixture {
                 "0009 0003",
                 FROM_P,
                 "0003 0000",
-                idIn(Op.REJ_USER),
-                idIn(Op.REQ),
+                idIn(CmOp.REJ_USER),
+                idIn(CmOp.REQ),
                 "00".repeat(8),
                 port,
                 ENDPOINT_A,
@@ -134,7 +136,7 @@ public class UcmTest extends HandshakeFixture {
 
     @Test
     public void theRefusalOfCIsUnderstoodThoughItsTypeIsWrong() {
-        fabric.loseAll(Op.REQ);
+        fabric.loseAll(CmOp.REQ);
         connect();
         String asked = "0a00 0000 00000000" + GID_P + "00000004";
         fabric.deliver(
@@ -145,7 +147,7 @@ public class UcmTest extends HandshakeFixture {
 
     @Test
     public void resendsAreCounted() {
-        fabric.loseAll(Op.REQ);
+        fabric.loseAll(CmOp.REQ);
         connect();
         clock.advance(300);
         assertEquals(
@@ -170,10 +172,10 @@ public class UcmTest extends HandshakeFixture {
 
     @Test
     public void aDatagramEndpointIsOfferedAndRefusedWithItsType() {
-        policy = IncomingRequest::refuse;
+        policy = CmRequest::refuse;
         deliver(fromC(63, "04"));
         assertEquals(requests.get(0).serviceType(), ServiceType.DATAGRAM);
-        assertEquals(fabric.ops(), List.of(Op.REJ_CM));
+        assertEquals(fabric.ops(), List.of(CmOp.REJ_CM));
         assertEquals(fabric.datagrams.get(0)[63], 4);
     }
 
@@ -226,9 +228,9 @@ public class UcmTest extends HandshakeFixture {
     @Test
     public void aLargeJobRepeatsLessOften() {
         open(Map.of("DAPL_NETWORK_NODES", "33"));
-        fabric.loseAll(Op.REQ);
+        fabric.loseAll(CmOp.REQ);
         connect();
         clock.advance(16_000);
-        assertEquals(fabric.times(Op.REQ), List.of(0L, 16_000L));
+        assertEquals(fabric.times(CmOp.REQ), List.of(0L, 16_000L));
     }
 }

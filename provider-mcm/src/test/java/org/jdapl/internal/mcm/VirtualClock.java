@@ -3,7 +3,7 @@ package org.jdapl.internal.mcm;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.concurrent.TimeUnit;
-import org.jdapl.internal.common.handshake.Scheduler;
+import org.jdapl.internal.common.cm.Scheduler;
 
 /** A scheduler whose time passes only when a test says so. */
 final class VirtualClock implements Scheduler {

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceAttributes;
@@ -15,7 +16,9 @@ import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.device.DeviceDriver;
 import org.jdapl.internal.common.device.DeviceDrivers;
 import org.jdapl.internal.common.os.Errno;
-import org.jdapl.internal.common.os.RawMemory;
+import org.jdapl.internal.openib.ffi.LibIbverbs;
+import org.jdapl.internal.openib.ffi.VerbsLibrary;
+import org.jdapl.internal.openib.port.VerbsContext;
 
 /** Opens the devices that libibverbs lists. It is asked last, and so claims every name. */
 public final class VerbsDriver implements DeviceDriver {
@@ -47,27 +50,27 @@ public final class VerbsDriver implements DeviceDriver {
 
     @Override
     public DeviceAttributes describe(String name, int port, Settings settings) {
-        try (OpenPort open = new OpenPort(name, port, settings)) {
+        try (VerbsContext open = new VerbsContext(name, port, settings)) {
             return open.attributes;
         }
     }
 
     /** Returns the kernel's directory for a device. */
-    static Path kernelDirectory(String name) {
+    public static Path kernelDirectory(String name) {
         return KERNEL_DEVICES.resolve(name);
     }
 
     /** Returns a new {@code ibv_context}. */
-    static long openContext(String name) {
+    public static long openContext(String name) {
         return withDevices(devices -> {
             Long device = devices.get(name);
             if (device == null) {
                 throw missing(name);
             }
-            long context = Verbs.library().ibv_open_device(device);
+            long context = VerbsLibrary.library().ibv_open_device(device);
             if (context == 0) {
                 int errno = Errno.last();
-                DatException failure = Verbs.failure(errno, "open the device " + name);
+                DatException failure = VerbsLibrary.failure(errno, "open the device " + name);
                 throw errno == Errno.EACCES || errno == Errno.EPERM || errno == Errno.ENOENT
                         ? new DatException(
                                 ReturnType.PRIVILEGES_VIOLATION,
@@ -93,7 +96,7 @@ public final class VerbsDriver implements DeviceDriver {
     }
 
     private static <T> T withDevices(Function<Map<String, Long>, T> action) {
-        Ibverbs verbs = Verbs.library();
+        LibIbverbs verbs = VerbsLibrary.library();
         int[] count = {0};
         // Null means a kernel without RDMA, which has no devices.
         long list = verbs.ibv_get_device_list(count);

@@ -11,25 +11,35 @@ import java.util.function.IntFunction;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.CompletionQueue;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceContext;
-import org.jdapl.internal.common.device.Domain;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.QualifierDirectory;
-import org.jdapl.internal.common.device.QueueLock;
 import org.jdapl.internal.common.device.QueuePair;
-import org.jdapl.internal.common.os.Descriptor;
-import org.jdapl.internal.common.os.Poller;
-import org.jdapl.internal.common.os.Undo;
+import org.jdapl.internal.common.io.EpollLoop;
+import org.jdapl.internal.common.os.FileDescriptor;
+import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.scif.control.PeerSockets;
+import org.jdapl.internal.scif.control.ScifQualifierDirectory;
+import org.jdapl.internal.scif.control.SocketNamespace;
+import org.jdapl.internal.scif.memory.AtomicExecutor;
+import org.jdapl.internal.scif.memory.RegionTable;
+import org.jdapl.internal.scif.queue.ScifAddressHandle;
+import org.jdapl.internal.scif.queue.ScifCompletionQueue;
+import org.jdapl.internal.scif.queue.ScifProgressAgent;
+import org.jdapl.internal.scif.queue.ScifQueuePair;
+import org.jdapl.internal.scif.shm.DoorbellPage;
 import org.jspecify.annotations.Nullable;
 
 /** One open {@code scif0} adapter. */
-final class ScifDevice implements Device {
-    static final int MTU = 4096;
-    static final long MAX_TRANSFER = 1L << 31;
+public final class ScifDevice implements Device {
+    public static final int MTU = 4096;
+    public static final long MAX_TRANSFER = 1L << 31;
 
     private static final int MAX_QUEUE_PAIR = 0xff_ffff;
     private static final int FIRST_QUEUE_PAIR = 2;
@@ -64,7 +74,7 @@ final class ScifDevice implements Device {
             new DeviceAttributes.ObjectLimits(
                     Integer.MAX_VALUE,
                     MAX_QUEUE_PAIR - FIRST_QUEUE_PAIR,
-                    Bell.MAX_QUEUES - OWN_QUEUES,
+                    DoorbellPage.MAX_QUEUES - OWN_QUEUES,
                     RegionTable.MAX_KEYS,
                     MAX_REGION,
                     RegionTable.MAX_KEYS,
@@ -72,21 +82,21 @@ final class ScifDevice implements Device {
                     MAX_DEPTH,
                     MAX_SEGMENTS));
 
-    final DeviceContext context;
-    final Bell bell;
-    final Poller poller;
-    final Links links;
-    final RegionTable regions = new RegionTable();
-    final Atomics atomics = new Atomics();
+    public final DeviceContext context;
+    public final DoorbellPage bell;
+    public final EpollLoop poller;
+    public final PeerSockets links;
+    public final RegionTable regions = new RegionTable();
+    public final AtomicExecutor atomics = new AtomicExecutor();
 
     /** Guarded by its monitor. */
-    final Map<DatagramRoute.Target, DatagramRoute> routes = new HashMap<>();
+    public final Map<ScifAddressHandle.Target, ScifAddressHandle> routes = new HashMap<>();
 
-    private final Directory directory;
-    private final ProgressThread progress;
-    private final Map<Integer, ScifPair> pairs = new HashMap<>();
+    private final ScifQualifierDirectory directory;
+    private final ScifProgressAgent progress;
+    private final Map<Integer, ScifQueuePair> pairs = new HashMap<>();
     private final BitSet queueIndexes = new BitSet();
-    private final Undo resources = new Undo();
+    private final Rollback resources = new Rollback();
     private volatile ScifCompletionQueue[] queues = {};
     private int lastDomain;
 
@@ -95,24 +105,24 @@ final class ScifDevice implements Device {
 
     ScifDevice(DeviceContext context) {
         this.context = context;
-        try (Undo undo = new Undo()) {
-            undo.add(resources::close);
-            Rendezvous rendezvous = new Rendezvous(context.settings());
-            Descriptor bellFile = Bell.createFile();
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(resources::close);
+            SocketNamespace rendezvous = new SocketNamespace(context.settings());
+            FileDescriptor bellFile = DoorbellPage.createFile();
             resources.add(bellFile::close);
-            bell = new Bell(bellFile);
+            bell = new DoorbellPage(bellFile);
             resources.add(bell::unmap);
-            poller = new Poller("scif0-sockets");
+            poller = new EpollLoop("scif0-sockets");
             resources.add(poller::close);
             synchronized (this) {
-                links = new Links(this, rendezvous, bellFile);
+                links = new PeerSockets(this, rendezvous, bellFile);
             }
             resources.add(links::close);
-            directory = new Directory(this, rendezvous);
+            directory = new ScifQualifierDirectory(this, rendezvous);
             resources.add(directory::close);
-            progress = new ProgressThread(this);
+            progress = new ScifProgressAgent(this);
             resources.add(progress::stop);
-            undo.commit();
+            rollback.commit();
         }
     }
 
@@ -127,17 +137,17 @@ final class ScifDevice implements Device {
     }
 
     @Override
-    public synchronized Domain createDomain() {
-        return new ScifDomain(this, ++lastDomain);
+    public synchronized ProtectionDomain createProtectionDomain() {
+        return new ScifProtectionDomain(this, ++lastDomain);
     }
 
     @Override
     public synchronized CompletionQueue createCompletionQueue(QueueLock lock) {
         int index = queueIndexes.nextClearBit(0);
-        if (index == Bell.MAX_QUEUES) {
+        if (index == DoorbellPage.MAX_QUEUES) {
             throw new DatException(
                     ReturnType.INSUFFICIENT_RESOURCES,
-                    "an adapter on scif0 has room for " + (Bell.MAX_QUEUES - OWN_QUEUES)
+                    "an adapter on scif0 has room for " + (DoorbellPage.MAX_QUEUES - OWN_QUEUES)
                             + " dispatchers besides its own; close some");
         }
         ScifCompletionQueue queue = new ScifCompletionQueue(this, index, lock);
@@ -158,36 +168,36 @@ final class ScifDevice implements Device {
         resources.close();
     }
 
-    ScifCompletionQueue[] queues() {
+    public ScifCompletionQueue[] queues() {
         return queues;
     }
 
-    synchronized void remove(ScifCompletionQueue queue) {
+    public synchronized void remove(ScifCompletionQueue queue) {
         queueIndexes.clear(queue.index);
         queues = Arrays.stream(queues).filter(other -> other != queue).toArray(ScifCompletionQueue[]::new);
     }
 
-    synchronized QueuePair addPair(IntFunction<ScifPair> constructor) {
+    synchronized QueuePair addPair(IntFunction<ScifQueuePair> constructor) {
         do {
             lastQueuePair = lastQueuePair == MAX_QUEUE_PAIR ? FIRST_QUEUE_PAIR : lastQueuePair + 1;
         } while (pairs.containsKey(lastQueuePair));
-        ScifPair pair = constructor.apply(lastQueuePair);
+        ScifQueuePair pair = constructor.apply(lastQueuePair);
         pairs.put(lastQueuePair, pair);
         return pair;
     }
 
-    synchronized void removePair(int number) {
+    public synchronized void removePair(int number) {
         pairs.remove(number);
     }
 
-    synchronized @Nullable ScifPair pair(int number) {
+    public synchronized @Nullable ScifQueuePair pair(int number) {
         return pairs.get(number);
     }
 
     /** Returns once no thread can still be using what was put out of the data path's reach before this call. */
-    void awaitDataPath() {
+    public void awaitDataPath() {
         for (ScifCompletionQueue queue : queues) {
-            queue.lock().passThrough();
+            queue.lock().awaitCurrentHolder();
         }
     }
 }

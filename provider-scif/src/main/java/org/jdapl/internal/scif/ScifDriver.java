@@ -7,6 +7,7 @@ import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.device.DeviceDriver;
 import org.jdapl.internal.common.device.DeviceDrivers;
+import org.jdapl.internal.scif.control.SocketNamespace;
 
 /** Opens {@code scif0}. */
 public final class ScifDriver implements DeviceDriver {
@@ -41,7 +42,7 @@ public final class ScifDriver implements DeviceDriver {
 
     @Override
     public String fabric(Settings settings) {
-        return Rendezvous.identify(settings);
+        return SocketNamespace.identify(settings);
     }
 
     private static void requireExists(String name, int port) {

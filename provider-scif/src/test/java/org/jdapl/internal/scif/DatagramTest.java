@@ -4,7 +4,7 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertNull;
 
 import java.util.Random;
-import org.jdapl.internal.common.handshake.DatagramSocket;
+import org.jdapl.internal.common.cm.wire.CmSocket;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.Test;
@@ -30,8 +30,8 @@ public class DatagramTest {
 
     @Test
     public void everySizeUpToTheMtuArrives() throws InterruptedException {
-        DatagramSocket from = sender.socket(KEY);
-        DatagramSocket to = receiver.socket(KEY);
+        CmSocket from = sender.socket(KEY);
+        CmSocket to = receiver.socket(KEY);
         Random random = new Random(3);
         for (int length = 0; length <= ScifDevice.MTU; length += length < 200 ? 1 : 487) {
             byte[] data = new byte[length];
@@ -43,7 +43,7 @@ public class DatagramTest {
 
     @Test
     public void datagramWithAnotherKeyIsDropped() throws InterruptedException {
-        DatagramSocket to = receiver.socket(KEY);
+        CmSocket to = receiver.socket(KEY);
         sender.socket(KEY + 1).send(receiver.device.address(), to.queuePair(), new byte[] {1});
         sender.socket(KEY).send(receiver.device.address(), to.queuePair(), new byte[] {2});
         sender.close();
@@ -54,8 +54,8 @@ public class DatagramTest {
 
     @Test
     public void socketOutlivesADatagramThatIsTooLong() throws InterruptedException {
-        DatagramSocket from = sender.socket(KEY);
-        DatagramSocket to = receiver.socket(KEY, 16);
+        CmSocket from = sender.socket(KEY);
+        CmSocket to = receiver.socket(KEY, 16);
         from.send(receiver.device.address(), to.queuePair(), new byte[17]);
         from.send(receiver.device.address(), to.queuePair(), new byte[] {5});
         assertEquals((byte[]) receiver.next(), new byte[] {5});

@@ -8,15 +8,15 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.jdapl.dat.EventType;
+import org.jdapl.internal.common.cm.CmContext;
+import org.jdapl.internal.common.cm.Scheduler;
+import org.jdapl.internal.common.cm.wire.CmSocket;
+import org.jdapl.internal.common.cm.wire.UdSocket;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.device.FabricAddress;
-import org.jdapl.internal.common.handshake.DatagramSocket;
-import org.jdapl.internal.common.handshake.HandshakeContext;
-import org.jdapl.internal.common.handshake.QueuePairSocket;
-import org.jdapl.internal.common.handshake.Scheduler;
 
 /** An open device, whose tasks the test runs. */
 final class Node implements Device.Listener, Scheduler {
@@ -24,15 +24,15 @@ final class Node implements Device.Listener, Scheduler {
     final BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
     final Settings settings = Settings.of(Map.of());
     final Device device = new ScifDriver().open("scif0", 1, new DeviceContext(settings, Log.QUIET, this));
-    final List<DatagramSocket> sockets = new ArrayList<>();
+    final List<CmSocket> sockets = new ArrayList<>();
 
-    DatagramSocket socket(int key) {
+    CmSocket socket(int key) {
         return socket(key, ScifDevice.MTU);
     }
 
-    DatagramSocket socket(int key, int maxMessage) {
-        HandshakeContext context = new HandshakeContext(null, device, this, settings, Log.QUIET);
-        sockets.add(new QueuePairSocket(context, key, maxMessage, 8, heard::add));
+    CmSocket socket(int key, int maxMessage) {
+        CmContext context = new CmContext(null, device, this, settings, Log.QUIET);
+        sockets.add(new UdSocket(context, key, maxMessage, 8, heard::add));
         return sockets.get(sockets.size() - 1);
     }
 
@@ -48,7 +48,7 @@ final class Node implements Device.Listener, Scheduler {
     }
 
     void close() {
-        sockets.forEach(DatagramSocket::close);
+        sockets.forEach(CmSocket::close);
         sockets.clear();
         device.close();
     }

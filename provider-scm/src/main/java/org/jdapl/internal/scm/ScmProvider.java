@@ -2,28 +2,28 @@ package org.jdapl.internal.scm;
 
 import java.util.Set;
 import org.jdapl.dat.Capability;
-import org.jdapl.internal.common.core.HandshakeProvider;
+import org.jdapl.internal.common.cm.CmAttributes;
+import org.jdapl.internal.common.cm.CmContext;
+import org.jdapl.internal.common.cm.ConnectionManager;
+import org.jdapl.internal.common.cm.wire.CmMessage;
+import org.jdapl.internal.common.core.AbstractProvider;
 import org.jdapl.internal.common.device.DeviceAttributes;
-import org.jdapl.internal.common.handshake.CmMessage;
-import org.jdapl.internal.common.handshake.Handshake;
-import org.jdapl.internal.common.handshake.HandshakeAttributes;
-import org.jdapl.internal.common.handshake.HandshakeContext;
 
 /** Serves the entries that name {@code libdaploscm}: the socket handshake. */
-public final class ScmProvider extends HandshakeProvider {
+public final class ScmProvider extends AbstractProvider {
     @Override
     public Set<String> libraries() {
         return Set.of("libdaploscm");
     }
 
     @Override
-    protected Handshake createHandshake(HandshakeContext context) {
-        return new SocketHandshake(context);
+    protected ConnectionManager createHandshake(CmContext context) {
+        return new ScmConnectionManager(context);
     }
 
     @Override
-    protected HandshakeAttributes describeHandshake(DeviceAttributes device) {
-        return new HandshakeAttributes(
+    protected CmAttributes describeHandshake(DeviceAttributes device) {
+        return new CmAttributes(
                 "SCM",
                 CmMessage.MAX_PRIVATE_DATA,
                 Set.of(

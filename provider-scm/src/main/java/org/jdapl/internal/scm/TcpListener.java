@@ -14,15 +14,15 @@ import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.cm.CmRequest;
+import org.jdapl.internal.common.cm.ConnectionManager;
+import org.jdapl.internal.common.cm.LocalAddresses;
+import org.jdapl.internal.common.cm.Reasons;
 import org.jdapl.internal.common.config.Log;
-import org.jdapl.internal.common.handshake.Handshake;
-import org.jdapl.internal.common.handshake.IncomingRequest;
-import org.jdapl.internal.common.handshake.Reasons;
-import org.jdapl.internal.common.handshake.ThisHost;
-import org.jdapl.internal.common.os.Undo;
+import org.jdapl.internal.common.os.Rollback;
 
 /** The listening socket of one qualifier, and the callers whose requests have not yet come whole. */
-final class TcpListener implements Handshake.Listener {
+final class TcpListener implements ConnectionManager.Listener {
     /** A further caller takes the place of the one that has been silent for longest. */
     static final int MAX_SILENT_CALLERS = 512;
 
@@ -33,28 +33,28 @@ final class TcpListener implements Handshake.Listener {
     private static final long RETRY_MILLIS = 100;
     private static final int FIRST_UNPRIVILEGED_PORT = 1024;
 
-    private final Site site;
+    private final ScmContext site;
     private final long qualifier;
-    private final Consumer<IncomingRequest> requests;
+    private final Consumer<CmRequest> requests;
     private final ServerSocketChannel socket;
-    private final Set<PassiveSession> silent = new LinkedHashSet<>();
+    private final Set<PassiveScmConnection> silent = new LinkedHashSet<>();
     private boolean failing;
 
-    TcpListener(Site site, InetSocketAddress address, long qualifier, Consumer<IncomingRequest> requests) {
+    TcpListener(ScmContext site, InetSocketAddress address, long qualifier, Consumer<CmRequest> requests) {
         this.site = site;
         this.qualifier = qualifier;
         this.requests = requests;
-        try (Undo undo = new Undo()) {
+        try (Rollback rollback = new Rollback()) {
             socket = ServerSocketChannel.open(StandardProtocolFamily.INET);
-            undo.add(() -> site.watcher().discard(socket));
+            rollback.add(() -> site.watcher().discard(socket));
             socket.setOption(StandardSocketOptions.SO_REUSEADDR, true);
             socket.bind(address, BACKLOG).configureBlocking(false);
             awaitCallers();
-            undo.commit();
+            rollback.commit();
         } catch (BindException e) {
             throw explain(e, address, qualifier);
         } catch (IOException e) {
-            throw SocketHandshake.noSocket("listen on qualifier " + qualifier, e);
+            throw ScmConnectionManager.noSocket("listen on qualifier " + qualifier, e);
         }
     }
 
@@ -63,11 +63,11 @@ final class TcpListener implements Handshake.Listener {
     }
 
     /** Hears that a caller is silent no more. */
-    void forget(PassiveSession caller) {
+    void forget(PassiveScmConnection caller) {
         silent.remove(caller);
     }
 
-    void deliver(PassiveSession request) {
+    void deliver(PassiveScmConnection request) {
         if (socket.isOpen()) {
             requests.accept(request);
         } else {
@@ -87,7 +87,7 @@ final class TcpListener implements Handshake.Listener {
         String subject = "the qualifier " + qualifier + " (TCP port " + address.getPort() + " of "
                 + address.getAddress().getHostAddress() + ")";
         if (!cause.contains("in use")) {
-            if (cause.contains("assign") || !ThisHost.has(address.getAddress())) {
+            if (cause.contains("assign") || !LocalAddresses.has(address.getAddress())) {
                 return new DatException(
                         ReturnType.INVALID_ADDRESS,
                         subject + " cannot be used, because this host does not have that address now; check that its"
@@ -130,8 +130,8 @@ final class TcpListener implements Handshake.Listener {
     }
 
     private void greet(SocketChannel caller) throws IOException {
-        Stream stream = new Stream(site.watcher(), caller);
-        PassiveSession session = new PassiveSession(
+        TcpStream stream = new TcpStream(site.watcher(), caller);
+        PassiveScmConnection session = new PassiveScmConnection(
                 site, stream, this, stream.local(), IaAddress.of(stream.remote().getAddress()));
         silent.add(session);
         Log.runLoggingFailure(session::start);
@@ -146,7 +146,7 @@ final class TcpListener implements Handshake.Listener {
             failing = true;
             site.context().log().warn("qualifier " + qualifier + " cannot take callers for now: " + failure);
         }
-        silent.stream().findFirst().ifPresent(PassiveSession::evict);
+        silent.stream().findFirst().ifPresent(PassiveScmConnection::evict);
         site.after(RETRY_MILLIS, this::takeCallers);
     }
 }

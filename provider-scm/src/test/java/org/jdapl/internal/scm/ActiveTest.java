@@ -170,7 +170,7 @@ public class ActiveTest extends ScriptedPeerCase {
     public void aSilentPeerHoldsUpADisconnectOnlyBriefly() throws IOException {
         establish();
         connection.disconnect();
-        turns.pass(Session.DISCONNECT_MILLIS - 1);
+        turns.pass(ScmConnection.DISCONNECT_MILLIS - 1);
         expectEvents(ESTABLISHED);
         turns.pass(1);
         expectEvents(ESTABLISHED, DISCONNECTED);

@@ -19,8 +19,8 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServiceType;
-import org.jdapl.internal.common.handshake.Handshake;
-import org.jdapl.internal.common.handshake.IncomingRequest;
+import org.jdapl.internal.common.cm.CmRequest;
+import org.jdapl.internal.common.cm.ConnectionManager;
 import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -29,8 +29,8 @@ import org.testng.annotations.Test;
 public class PassiveTest extends ScriptedPeerCase {
     private static final String NO_ALTERNATE = "00".repeat(28);
 
-    private final List<IncomingRequest> requests = new ArrayList<>();
-    private Handshake.Listener listener;
+    private final List<CmRequest> requests = new ArrayList<>();
+    private ConnectionManager.Listener listener;
     private long qualifier;
 
     @BeforeMethod
@@ -50,7 +50,7 @@ public class PassiveTest extends ScriptedPeerCase {
         return peer;
     }
 
-    private IncomingRequest ask(byte[] request) throws IOException {
+    private CmRequest ask(byte[] request) throws IOException {
         call();
         send(request);
         turns.until(() -> !requests.isEmpty());
@@ -151,7 +151,7 @@ public class PassiveTest extends ScriptedPeerCase {
 
     @Test
     public void aLateAcceptFails() throws IOException {
-        IncomingRequest request = ask(fromC(9, 1, ""));
+        CmRequest request = ask(fromC(9, 1, ""));
         peer.close();
         turns.next();
         request.accept(owner, new byte[0]);
@@ -170,7 +170,7 @@ public class PassiveTest extends ScriptedPeerCase {
     @Test
     public void theWaitForAConfirmationEnds() throws IOException {
         accept(fromC(9, 1, ""));
-        turns.pass(PassiveSession.CONFIRM_MILLIS);
+        turns.pass(PassiveScmConnection.CONFIRM_MILLIS);
         expectEvents(ACCEPT_COMPLETION_ERROR);
     }
 
@@ -200,8 +200,8 @@ public class PassiveTest extends ScriptedPeerCase {
     public void aSilentCallerHoldsUpNobodyAndIsDropped() throws IOException {
         Socket silent = call();
         trickle(hex("0009"));
-        IncomingRequest later = ask(fromC(9, 1, ""));
-        turns.pass(PassiveSession.REQUEST_MILLIS);
+        CmRequest later = ask(fromC(9, 1, ""));
+        turns.pass(PassiveScmConnection.REQUEST_MILLIS);
         assertEquals(silent.getInputStream().read(), -1);
         later.accept(owner, hex("616263"));
         expect(reply(NO_ALTERNATE));

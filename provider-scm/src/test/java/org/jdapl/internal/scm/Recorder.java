@@ -8,15 +8,15 @@ import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jdapl.dat.EventType;
+import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.device.QueuePair;
-import org.jdapl.internal.common.handshake.ConnectionOwner;
 
 /** An endpoint that keeps what it hears. Its queue pair has the number 0x12. */
-final class Recorder implements ConnectionOwner {
+final class Recorder implements CmEndpoint {
     final List<EventType> events = new ArrayList<>();
-    Consumer<QueuePair.Terms> onConnect = agreed -> {};
+    Consumer<QueuePair.ConnectParams> onConnect = agreed -> {};
     Runnable onEnd = () -> {};
-    QueuePair.Terms terms;
+    QueuePair.ConnectParams terms;
     byte[] data;
     String reason;
 
@@ -45,7 +45,7 @@ final class Recorder implements ConnectionOwner {
     }
 
     @Override
-    public void connectQueuePair(QueuePair.Terms agreed) {
+    public void connectQueuePair(QueuePair.ConnectParams agreed) {
         onConnect.accept(agreed);
         terms = agreed;
     }

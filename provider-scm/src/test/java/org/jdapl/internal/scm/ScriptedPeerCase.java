@@ -17,6 +17,8 @@ import java.util.Set;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.cm.CmConnection;
+import org.jdapl.internal.common.cm.CmContext;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.Device;
@@ -24,8 +26,6 @@ import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.Gid;
 import org.jdapl.internal.common.device.QueuePair;
-import org.jdapl.internal.common.handshake.Connection;
-import org.jdapl.internal.common.handshake.HandshakeContext;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeMethod;
 
@@ -41,9 +41,9 @@ abstract class ScriptedPeerCase {
     static final int ALTERNATE = 92;
 
     Turns turns;
-    SocketHandshake handshake;
+    ScmConnectionManager handshake;
     Recorder owner;
-    Connection connection;
+    CmConnection connection;
     Socket peer;
     boolean hasFirstGid;
     private final List<Closeable> sockets = new ArrayList<>();
@@ -75,8 +75,8 @@ abstract class ScriptedPeerCase {
                                 Set.of(),
                                 new DeviceAttributes.Identity("fake", "0", 0, new Gid(0, 0), false),
                                 new DeviceAttributes.ObjectLimits(1, 1, 1, 1, 1, 0, 0, 0, 0))));
-        handshake = new SocketHandshake(
-                new HandshakeContext(null, device, turns, Settings.of(Map.of("DAPL_SCM_NETDEV", "lo")), Log.QUIET));
+        handshake = new ScmConnectionManager(
+                new CmContext(null, device, turns, Settings.of(Map.of("DAPL_SCM_NETDEV", "lo")), Log.QUIET));
     }
 
     @AfterMethod
@@ -118,8 +118,8 @@ abstract class ScriptedPeerCase {
         return ByteBuffer.wrap(message.clone()).put(offset, hex(patch)).array();
     }
 
-    static QueuePair.Terms terms(String own, String other, int mtu, int readsOut) {
-        return new QueuePair.Terms(port(own), port(other), 0x34, mtu, 4, readsOut);
+    static QueuePair.ConnectParams terms(String own, String other, int mtu, int readsOut) {
+        return new QueuePair.ConnectParams(port(own), port(other), 0x34, mtu, 4, readsOut);
     }
 
     static long qualifierOf(ServerSocket server) {

@@ -10,7 +10,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import org.jdapl.internal.common.handshake.Scheduler;
+import org.jdapl.internal.common.cm.Scheduler;
 
 /** A scheduler that runs on the test's thread, with a clock that only the test moves. */
 final class Turns implements Scheduler {

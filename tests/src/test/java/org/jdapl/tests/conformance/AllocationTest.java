@@ -19,7 +19,7 @@ import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -117,7 +117,7 @@ public final class AllocationTest extends OneProcessCase {
         });
     }
 
-    private static void take(Side side, int count) throws InterruptedException {
+    private static void take(TestEndpoint side, int count) throws InterruptedException {
         for (int left = count; left > 0; ) {
             int taken = side.events().await(CHECK, left, PATIENCE);
             assertTrue(taken > 0, "no event came");

@@ -25,7 +25,7 @@ import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -63,8 +63,8 @@ public final class AtomicTest extends PeerCase {
     public void additionsOfTwoConnectionsNeverSeeTheSameValue(MemoryKind kind) {
         int each = 100;
         RemoteRegion remote = offerWord(kind, Privilege.REMOTE_ATOMIC);
-        List<Side> adders = List.of(near.sibling(), near.sibling());
-        for (Side adder : adders) {
+        List<TestEndpoint> adders = List.of(near.sibling(), near.sibling());
+        for (TestEndpoint adder : adders) {
             peer.run(side -> side.useDepth(1));
             adder.useDepth(each);
             adder.connect(peer);

@@ -13,7 +13,7 @@ import org.jdapl.dat.DatObject;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.tests.support.Events;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -26,7 +26,7 @@ public final class AttachmentTest extends OneProcessCase {
 
     @Test
     public void everyObjectKeepsItsOwnAlsoOnceClosed() {
-        try (Side own = Side.open(entry)) {
+        try (TestEndpoint own = TestEndpoint.open(entry)) {
             List<DatObject> all = oneOfEach(own);
             for (DatObject object : all) {
                 assertNull(object.attachment(), object.toString());
@@ -62,7 +62,7 @@ public final class AttachmentTest extends OneProcessCase {
         assertSame(Events.next(near.events()).endpoint().attachment(), session);
     }
 
-    private List<DatObject> oneOfEach(Side side) {
+    private List<DatObject> oneOfEach(TestEndpoint side) {
         List<DatObject> all = new ArrayList<>(List.of(
                 side.adapter(),
                 side.adapter().asyncDispatcher(),

@@ -49,7 +49,7 @@ import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -125,7 +125,7 @@ public final class AttributesTest extends OneProcessCase {
         require(Transfer.READ);
         int segments = attributes().maxSegments();
         int reads = attributes().maxRdmaReads();
-        for (Side side : List.of(near, far)) {
+        for (TestEndpoint side : List.of(near, far)) {
             side.useEndpoint(options -> options.maxSegments(segments)
                     .rdmaReadsIn(reads)
                     .rdmaReadsOut(reads)
@@ -249,7 +249,7 @@ public final class AttributesTest extends OneProcessCase {
         int mtu = attributes().mtu();
         AddressHandle peer =
                 near.zone().createAddressHandle(far.useEndpoint(datagram).localAddress());
-        far.receive(Side.MEMORY, 1);
+        far.receive(TestEndpoint.MEMORY, 1);
         Endpoint sender = near.useEndpoint(datagram);
         assertRefused(LENGTH_ERROR, () -> sender.postSendTo(peer, near.memory(), 0, mtu + 1L, 2), mtu);
         sender.postSendTo(peer, near.memory(), 0, mtu, 2);

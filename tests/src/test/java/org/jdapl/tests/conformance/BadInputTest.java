@@ -46,7 +46,7 @@ import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Groups;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -225,7 +225,7 @@ public final class BadInputTest extends OneProcessCase {
 
     @Test
     public void refusedAnswerLeavesTheRequestOpen() {
-        Side connected = far.sibling();
+        TestEndpoint connected = far.sibling();
         near.sibling().connect(connected);
         Endpoint closed = far.sibling().endpoint();
         closed.close();
@@ -291,9 +291,15 @@ public final class BadInputTest extends OneProcessCase {
 
     private void assertBadRangesRefused(RangeUse use) {
         LocalMemoryRegion memory = near.memory();
-        for (long[] range :
-                new long[][] {{Side.MEMORY - 7, 8}, {-1, 8}, {0, -1}, {Long.MAX_VALUE, 8}, {Side.MEMORY + 1, 0}}) {
-            assertRefused(INVALID_PARAMETER, () -> use.on(memory, range[0], range[1]), range[0], range[1], Side.MEMORY);
+        for (long[] range : new long[][] {
+            {TestEndpoint.MEMORY - 7, 8}, {-1, 8}, {0, -1}, {Long.MAX_VALUE, 8}, {TestEndpoint.MEMORY + 1, 0}
+        }) {
+            assertRefused(
+                    INVALID_PARAMETER,
+                    () -> use.on(memory, range[0], range[1]),
+                    range[0],
+                    range[1],
+                    TestEndpoint.MEMORY);
         }
         LocalMemoryRegion closed = near.zone().allocate(8, LOCAL_WRITE);
         closed.close();

@@ -32,8 +32,8 @@ import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Marker;
-import org.jdapl.tests.support.Side;
 import org.jdapl.tests.support.Signal;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -141,7 +141,7 @@ public final class CallbackTest extends OneProcessCase {
 
     @Test
     public void callbackMayCloseItsAdapter() throws InterruptedException {
-        try (Side own = Side.open(entry)) {
+        try (TestEndpoint own = TestEndpoint.open(entry)) {
             BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
             own.events().postSoftwareEvent(1);
             own.newNotificationObject(own.events()).setCallback(ready -> {

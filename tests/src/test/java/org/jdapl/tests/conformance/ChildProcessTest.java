@@ -21,7 +21,7 @@ import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.PeerProcess;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -79,9 +79,9 @@ public final class ChildProcessTest extends OneProcessCase {
         assertFalse(checked.isEmpty());
     }
 
-    private static void exchangeWhileStartingChildren(Side client, Side server) {
-        client.useMemory(MemoryKind.REGISTERED, Side.MEMORY);
-        server.useTarget(MemoryKind.REGISTERED, Side.MEMORY);
+    private static void exchangeWhileStartingChildren(TestEndpoint client, TestEndpoint server) {
+        client.useMemory(MemoryKind.REGISTERED, TestEndpoint.MEMORY);
+        server.useTarget(MemoryKind.REGISTERED, TestEndpoint.MEMORY);
         client.connect(server);
         AtomicInteger started = new AtomicInteger();
         Background<Void> starter = Background.call(() -> {
@@ -99,7 +99,7 @@ public final class ChildProcessTest extends OneProcessCase {
             return null;
         });
         for (int round = 0, after = 0; after < 3; round++, after += started.get() == CHILDREN ? 1 : 0) {
-            Contents.write(client.memory(), 0, Side.MEMORY, round);
+            Contents.write(client.memory(), 0, TestEndpoint.MEMORY, round);
             server.receive(100, round);
             client.endpoint()
                     .postRdmaWrite(client.memory(), 100, 5000, server.memory().remote(), 100, round);

@@ -32,7 +32,7 @@ import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.SharedAdapters;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -52,8 +52,8 @@ public final class ChunkTest extends OneProcessCase {
     @Test(dataProvider = "memoryKinds")
     public void rdmaCrossesTheChunksOfBothSides(MemoryKind kind) {
         long length = 10L * CHUNK;
-        try (Side client = chunked("client", kind, length);
-                Side server = chunked("server", kind, length)) {
+        try (TestEndpoint client = chunked("client", kind, length);
+                TestEndpoint server = chunked("server", kind, length)) {
             client.useEndpoint(options -> options.maxSegments(1));
             client.connect(server);
             RemoteRegion target = RemoteRegion.unpack(server.memory().remote().pack());
@@ -80,7 +80,7 @@ public final class ChunkTest extends OneProcessCase {
     @Test
     public void rdmaTakesMoreChunksThanADeviceHasSegmentsButAMessageDoesNot() {
         long length = (attributes().maxSegments() + 2L) * CHUNK;
-        try (Side client = chunked("client", MemoryKind.REGISTERED, length)) {
+        try (TestEndpoint client = chunked("client", MemoryKind.REGISTERED, length)) {
             far.useMemory(MemoryKind.ALLOCATED, length);
             client.connect(far);
             Contents.write(client.memory(), 0, length, 1);
@@ -100,8 +100,8 @@ public final class ChunkTest extends OneProcessCase {
 
     @Test(dataProvider = "sharedOrNot")
     public void messageCrossesChunksWithAllItsSegments(boolean shared) {
-        try (Side client = chunked("client", MemoryKind.REGISTERED, 6L * CHUNK);
-                Side server = chunked("server", MemoryKind.MAPPED, 6L * CHUNK)) {
+        try (TestEndpoint client = chunked("client", MemoryKind.REGISTERED, 6L * CHUNK);
+                TestEndpoint server = chunked("server", MemoryKind.MAPPED, 6L * CHUNK)) {
             client.useEndpoint(options -> options.maxSegments(2));
             if (shared) {
                 SharedReceiveQueue queue = server.zone().createSharedReceiveQueue(1, 1);
@@ -134,8 +134,8 @@ public final class ChunkTest extends OneProcessCase {
 
     @Test
     public void datagramAndItsHeaderCrossAChunk() {
-        try (Side client = chunked("client", MemoryKind.REGISTERED, 3L * CHUNK);
-                Side server = chunked("server", MemoryKind.REGISTERED, 3L * CHUNK)) {
+        try (TestEndpoint client = chunked("client", MemoryKind.REGISTERED, 3L * CHUNK);
+                TestEndpoint server = chunked("server", MemoryKind.REGISTERED, 3L * CHUNK)) {
             AddressHandle peer = Datagrams.pair(client, server);
             long from = secondBoundary(client) - 10;
             long to = secondBoundary(server) - 30;
@@ -151,7 +151,7 @@ public final class ChunkTest extends OneProcessCase {
     @Test
     public void windowLiesInOneChunk() {
         require(Capability.MEMORY_WINDOWS);
-        try (Side server = chunked("server", MemoryKind.REGISTERED, 3L * CHUNK)) {
+        try (TestEndpoint server = chunked("server", MemoryKind.REGISTERED, 3L * CHUNK)) {
             near.connect(server);
             MemoryWindow window = server.zone().createMemoryWindow();
             long boundary = secondBoundary(server);
@@ -171,11 +171,11 @@ public final class ChunkTest extends OneProcessCase {
 
     @Test
     public void closingRevokesEveryChunk() {
-        try (Side server = chunked("server", MemoryKind.REGISTERED, 3L * CHUNK)) {
+        try (TestEndpoint server = chunked("server", MemoryKind.REGISTERED, 3L * CHUNK)) {
             RemoteRegion target = server.memory().remote();
             server.memory().close();
             for (long offset = 0; offset < target.length(); offset += target.bytesInChunk(offset)) {
-                Side client = near.sibling();
+                TestEndpoint client = near.sibling();
                 server.useEndpoint(server.zone().createEndpoint(server.newDispatcher(4)));
                 client.connect(server);
                 client.endpoint().postRdmaWrite(client.memory(), 0, 1, target, offset, 1);
@@ -184,13 +184,13 @@ public final class ChunkTest extends OneProcessCase {
         }
     }
 
-    private Side chunked(String role, MemoryKind kind, long length) {
-        Side side = SharedAdapters.newSide(entry, "chunked " + role, SETTINGS);
+    private TestEndpoint chunked(String role, MemoryKind kind, long length) {
+        TestEndpoint side = SharedAdapters.newSide(entry, "chunked " + role, SETTINGS);
         side.useMemory(kind, length);
         return side;
     }
 
-    private static long secondBoundary(Side side) {
+    private static long secondBoundary(TestEndpoint side) {
         return side.memory().remote().bytesInChunk(0) + CHUNK;
     }
 }

@@ -46,7 +46,7 @@ import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.MemoryKind;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -140,7 +140,7 @@ public final class ConcurrencyTest extends OneProcessCase {
         }
         tasks.add(() ->
                 LongStream.range(0, total).forEach(slot -> far.endpoint().postReceive(target, 8 * slot, 8, slot)));
-        for (Side side : List.of(near, far)) {
+        for (TestEndpoint side : List.of(near, far)) {
             Runnable poller = pollerOfEachCookieOnce(side.events(), total);
             tasks.addAll(List.of(poller, poller));
         }
@@ -156,8 +156,8 @@ public final class ConcurrencyTest extends OneProcessCase {
     public void pingPongsOnSeparateEndpointsLoseNoWakeUp() {
         List<Runnable> tasks = new ArrayList<>();
         for (int pair = 0; pair < 2; pair++) {
-            Side client = near.sibling();
-            Side server = far.sibling();
+            TestEndpoint client = near.sibling();
+            TestEndpoint server = far.sibling();
             client.connect(server);
             tasks.add(() -> pingPong(client, true));
             tasks.add(() -> pingPong(server, false));
@@ -188,7 +188,7 @@ public final class ConcurrencyTest extends OneProcessCase {
             near.dial(far.servicePoint());
             ConnectionRequest request = far.nextRequest();
             together(List.of(() -> request.accept(passive), near.endpoint()::disconnect));
-            for (Side side : List.of(near, far)) {
+            for (TestEndpoint side : List.of(near, far)) {
                 until("it has ended", () -> side.endpoint().state() == EndpointState.DISCONNECTED);
                 List<EventType> types = Events.drain(side.events()).stream()
                         .map(Event::type)
@@ -266,7 +266,7 @@ public final class ConcurrencyTest extends OneProcessCase {
 
     @Test
     public void adapterClosesUnderThreadsThatUseIt() {
-        try (Side own = Side.open(entry)) {
+        try (TestEndpoint own = TestEndpoint.open(entry)) {
             own.connect(far);
             RemoteRegion remote = far.memory().remote();
             LocalMemoryRegion memory = own.memory();
@@ -296,8 +296,8 @@ public final class ConcurrencyTest extends OneProcessCase {
         near.connect(far);
         long handshake = System.nanoTime() - start;
         for (int round = 1; round <= 12; round++) {
-            Side caller = near.sibling();
-            Side answerer = far.sibling();
+            TestEndpoint caller = near.sibling();
+            TestEndpoint answerer = far.sibling();
             PublicServicePoint listener = answerer.servicePoint();
             Duration timeout = Duration.ofNanos(handshake * round / 12);
             caller.endpoint().connect(far.adapter().address(), listener.qualifier(), timeout);
@@ -330,7 +330,7 @@ public final class ConcurrencyTest extends OneProcessCase {
     }
 
     /** Pauses for random times, so that messages arrive at every stage of the other side's going to sleep. */
-    private static void pingPong(Side side, boolean serves) {
+    private static void pingPong(TestEndpoint side, boolean serves) {
         Random random = new Random(serves ? 1 : 2);
         for (int turn = 0; turn < 400; turn++) {
             if (serves == (turn % 2 == 0)) {

@@ -12,7 +12,7 @@ import org.jdapl.tests.support.Capabilities;
 import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.SharedAdapters;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.IHookCallBack;
 import org.testng.IHookable;
 import org.testng.ITest;
@@ -28,7 +28,7 @@ public abstract class ConformanceCase implements IHookable, ITest {
     static final long MIB = 1 << 20;
 
     final String entry;
-    Side near;
+    TestEndpoint near;
 
     private String caseName;
 
@@ -90,7 +90,7 @@ public abstract class ConformanceCase implements IHookable, ITest {
     @Override
     public final void run(IHookCallBack body, ITestResult result) {
         Background.call(() -> {
-                    try (Side side = SharedAdapters.newSide(entry, "near");
+                    try (TestEndpoint side = SharedAdapters.newSide(entry, "near");
                             AutoCloseable unused = openOtherEnd()) {
                         near = side;
                         body.runTestMethod(result);

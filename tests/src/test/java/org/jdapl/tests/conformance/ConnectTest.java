@@ -32,7 +32,7 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -165,7 +165,7 @@ public final class ConnectTest extends PeerCase {
             assertRefused(INVALID_ADDRESS, () -> near.endpoint().connect(host, qualifier, PATIENCE), host);
             near.dial(peer);
         }
-        peer.run(Side::accept);
+        peer.run(TestEndpoint::accept);
         near.expect(ESTABLISHED);
     }
 
@@ -230,7 +230,7 @@ public final class ConnectTest extends PeerCase {
         Events.assertEmpty(near.events());
     }
 
-    private static void assertAcceptFails(Side side, ConnectionRequest request) {
+    private static void assertAcceptFails(TestEndpoint side, ConnectionRequest request) {
         side.useDepth(4);
         side.receive(8, 2);
         request.accept(side.endpoint());
@@ -241,7 +241,7 @@ public final class ConnectTest extends PeerCase {
         return Contents.bytes(Math.min(size, attributes().maxPrivateDataSize()), seed);
     }
 
-    private static void assertPrivateData(Side side, byte[] actual, byte[] sent) {
+    private static void assertPrivateData(TestEndpoint side, byte[] actual, byte[] sent) {
         boolean exact = side.adapter().attributes().supports(Capability.EXACT_PRIVATE_DATA);
         assertEquals(actual, exact ? sent : Arrays.copyOf(sent, Math.max(sent.length, actual.length)));
     }

@@ -54,7 +54,7 @@ import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -65,7 +65,7 @@ public final class CounterTest extends OneProcessCase {
     private static final Set<Counter> UNSTEADY = Set.of(SLEEPS, HANDSHAKE_RETRIES, HANDSHAKE_DUPLICATES);
 
     /** What an adapter counts when a side first uses its memory. */
-    private static final Map<Counter, Integer> ONE_REGION = Map.of(REGISTRATIONS, 1, PINNED_BYTES, Side.MEMORY);
+    private static final Map<Counter, Integer> ONE_REGION = Map.of(REGISTRATIONS, 1, PINNED_BYTES, TestEndpoint.MEMORY);
 
     @Factory(dataProvider = "entries")
     public CounterTest(String entry) {
@@ -170,7 +170,7 @@ public final class CounterTest extends OneProcessCase {
 
     @Test
     public void countsOutliveTheirObjectsAndSnapshotsStayAsTheyWere() {
-        try (Side own = Side.open(entry)) {
+        try (TestEndpoint own = TestEndpoint.open(entry)) {
             InterfaceAdapter adapter = own.adapter();
             Counters atFirst = adapter.counters();
             own.connect(far);
@@ -248,7 +248,7 @@ public final class CounterTest extends OneProcessCase {
             });
         });
         for (int round = 0; round < 10; round++) {
-            try (Side side = new Side(adapter)) {
+            try (TestEndpoint side = new TestEndpoint(adapter)) {
                 side.receive(8, round);
             }
         }

@@ -42,7 +42,7 @@ import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Marker;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -89,7 +89,7 @@ public final class DatagramResolutionTest extends OneProcessCase {
         assertSame(atNear.addressHandle().zone(), near.zone());
         assertTrue(
                 Datagrams.assertArrives(near, atNear.addressHandle(), far, 100).isFrom(atFar.addressHandle()));
-        for (Side side : List.of(near, far)) {
+        for (TestEndpoint side : List.of(near, far)) {
             assertEquals(side.endpoint().state(), EndpointState.UNCONNECTED);
             assertEquals(side.endpoint().counters().get(Counter.CONNECTIONS), 1);
         }

@@ -48,7 +48,7 @@ import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.MemoryKind;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -166,12 +166,12 @@ public final class DatagramTest extends OneProcessCase {
     public void oneEndpointServesManyPeersOfBothAdaptersAndItself() {
         int count = 12;
         Endpoint server = Datagrams.use(far, options -> options.receiveDepth(count));
-        Map<IaAddress, Side> clients = new HashMap<>();
+        Map<IaAddress, TestEndpoint> clients = new HashMap<>();
         for (int i = 0; i < count; i++) {
             far.endpoint().postReceive(far.memory(), 100L * i, 100, i);
         }
         for (int i = 0; i < count; i++) {
-            Side client = i % 3 == 0 ? far.sibling() : near.sibling();
+            TestEndpoint client = i % 3 == 0 ? far.sibling() : near.sibling();
             clients.put(Datagrams.use(client).localAddress(), client);
             client.receive(100, 1);
             Datagrams.send(
@@ -183,7 +183,7 @@ public final class DatagramTest extends OneProcessCase {
         assertEquals(clients.size(), count);
         for (int i = 0; i < count; i++) {
             IaAddress sender = far.expectSuccess(RECEIVE, i, HEADER + 20).sender();
-            Side client = clients.remove(sender);
+            TestEndpoint client = clients.remove(sender);
             server.postSendTo(far.zone().createAddressHandle(sender), far.memory(), 100L * i + HEADER, 20, 0, SUPPRESS);
             assertEquals(client.expectSuccess(RECEIVE, 1, HEADER + 20).sender(), server.localAddress());
             Contents.assertHolds(client.memory(), HEADER, 20, sender.queuePair());
@@ -196,7 +196,7 @@ public final class DatagramTest extends OneProcessCase {
 
     @Test
     public void datagramThatFindsNoReceiveIsDropped() {
-        Side witness = far.sibling();
+        TestEndpoint witness = far.sibling();
         AddressHandle toWitness = Datagrams.pair(near, witness);
         Datagrams.use(far);
         AddressHandle peer = Datagrams.handle(near, far);
@@ -233,7 +233,7 @@ public final class DatagramTest extends OneProcessCase {
 
     @Test
     public void batchReachesSeveralPeersAndKeepsWhatDoesNotFit() {
-        List<Side> receivers = List.of(far, far.sibling());
+        List<TestEndpoint> receivers = List.of(far, far.sibling());
         Datagrams.use(near, options -> options.requestDepth(4));
         receivers.forEach(Datagrams::use);
         List<AddressHandle> peers =
@@ -241,7 +241,7 @@ public final class DatagramTest extends OneProcessCase {
         Contents.write(near.memory(), 0, 100, 0);
         RequestBatch batch = near.endpoint().createBatch();
         for (int i = 0; i < 6; i += 2) {
-            for (Side receiver : receivers) {
+            for (TestEndpoint receiver : receivers) {
                 receiver.endpoint().postReceive(receiver.memory(), 100L * i, 100, i);
             }
             batch.sendTo(peers.get(0), near.memory(), i, 20, i, DEFAULT)
@@ -254,7 +254,7 @@ public final class DatagramTest extends OneProcessCase {
         LongStream.range(0, 4).forEach(cookie -> near.expectSuccess(SEND, cookie, 20));
         assertEquals(batch.post(), 2);
         for (int i = 0; i < 6; i++) {
-            Side receiver = receivers.get(i % 2);
+            TestEndpoint receiver = receivers.get(i % 2);
             int cookie = i - i % 2;
             receiver.expectSuccess(RECEIVE, cookie, HEADER + 20);
             Contents.assertHolds(receiver.memory(), 100 * cookie + HEADER, 20, i);
@@ -396,7 +396,7 @@ public final class DatagramTest extends OneProcessCase {
         assertRefused(INVALID_HANDLE, post::run, "datagram");
     }
 
-    private static void expectBroken(Side side) {
+    private static void expectBroken(TestEndpoint side) {
         AsyncEvents.expectBroken(side);
         assertEquals(side.endpoint().state(), EndpointState.UNCONNECTED);
     }

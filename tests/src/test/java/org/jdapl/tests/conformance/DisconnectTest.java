@@ -27,7 +27,7 @@ import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.MemoryKind;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -41,7 +41,7 @@ public final class DisconnectTest extends PeerCase {
         CLOSE_ENDPOINT,
         CLOSE_ZONE;
 
-        void apply(Side side) {
+        void apply(TestEndpoint side) {
             switch (this) {
                 case DISCONNECT -> side.endpoint().disconnect();
                 case CLOSE_ENDPOINT -> side.endpoint().close();
@@ -91,7 +91,7 @@ public final class DisconnectTest extends PeerCase {
 
     @Test(groups = Groups.SMOKE)
     public void closingAnAdapterDisconnectsItsPeers() {
-        try (Side own = Side.open(entry)) {
+        try (TestEndpoint own = TestEndpoint.open(entry)) {
             own.connect(peer);
             peer.run(side -> side.receive(8, 1));
             own.adapter().close();
@@ -249,7 +249,7 @@ public final class DisconnectTest extends PeerCase {
         near.receive(8, 11);
         near.endpoint().postSend(near.memory(), 0, 8, 2, SUPPRESS);
         near.receive(8, 12);
-        near.send(Side.MEMORY, 3);
+        near.send(TestEndpoint.MEMORY, 3);
     }
 
     private void assertAllFlushed() {

@@ -38,7 +38,7 @@ import org.jdapl.dat.PublicServicePoint;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -167,7 +167,7 @@ public final class DispatcherTest extends OneProcessCase {
 
     @Test
     public void handlerMayCloseItsAdapter() {
-        try (Side own = Side.open(entry)) {
+        try (TestEndpoint own = TestEndpoint.open(entry)) {
             near = own;
             queueCompletions(3);
             assertEquals(own.events().poll(event -> own.adapter().close(), 3), 3);
@@ -354,7 +354,7 @@ public final class DispatcherTest extends OneProcessCase {
 
     @Test
     public void closingTheAdapterAbortsItsWaits() {
-        try (Side own = Side.open(entry)) {
+        try (TestEndpoint own = TestEndpoint.open(entry)) {
             EventDispatcher async = own.adapter().asyncDispatcher();
             NotificationObject notification = own.newNotificationObject();
             List<Background<?>> waiters = List.of(

@@ -23,7 +23,7 @@ import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EndpointState;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Groups;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -84,7 +84,7 @@ public final class EndpointQueryTest extends OneProcessCase {
 
     @Test
     public void connectLikeReachesTheSameServicePointWithItsOwnData() {
-        Side original = near.sibling();
+        TestEndpoint original = near.sibling();
         original.connect(far);
         near.endpoint().connectLike(original.endpoint(), PATIENCE, Contents.bytes(56, 1));
         original.endpoint().close();
@@ -103,7 +103,7 @@ public final class EndpointQueryTest extends OneProcessCase {
 
     @Test
     public void connectLikeNeedsAnEndpointThatHasConnected() {
-        Side original = near.sibling();
+        TestEndpoint original = near.sibling();
         Endpoint model = original.endpoint();
         Endpoint copy = near.endpoint();
         byte[] none = new byte[0];

@@ -26,7 +26,7 @@ import org.jdapl.dat.SegmentList;
 import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.tests.support.Capabilities;
 import org.jdapl.tests.support.Datagrams;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -110,7 +110,7 @@ public final class ExtensionAllocationTest extends OneProcessCase {
         });
     }
 
-    private static void take(Side side, int count, EventHandler check) throws InterruptedException {
+    private static void take(TestEndpoint side, int count, EventHandler check) throws InterruptedException {
         for (int left = count; left > 0; ) {
             int taken = side.events().await(check, left, PATIENCE);
             assertTrue(taken > 0, "no event came");

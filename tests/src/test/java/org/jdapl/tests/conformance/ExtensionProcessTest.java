@@ -26,7 +26,7 @@ import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.tests.support.Capabilities;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Datagrams;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -68,7 +68,7 @@ public final class ExtensionProcessTest extends PeerCase {
         near.connect(peer);
         RemoteRegion remote = RemoteRegion.fromTriplet(peer.ask(side -> {
             MemoryWindow window = side.zone().createMemoryWindow();
-            side.useMemory(side.zone().allocate(Side.MEMORY, LOCAL_WRITE));
+            side.useMemory(side.zone().allocate(TestEndpoint.MEMORY, LOCAL_WRITE));
             side.receive(0, 1);
             side.endpoint().postBind(window, side.memory(), 100, 5000, Set.of(REMOTE_WRITE), 2, DEFAULT);
             side.expectSuccess(BIND, 2, 0);

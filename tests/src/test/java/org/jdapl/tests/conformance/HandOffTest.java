@@ -30,7 +30,7 @@ import org.jdapl.dat.ServicePoint;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -73,7 +73,7 @@ public final class HandOffTest extends OneProcessCase {
 
     @Test
     public void eachServicePointTakesBackItsEndpointAndGivesTheNextItsOwn() {
-        Side first = far.sibling();
+        TestEndpoint first = far.sibling();
         ConnectionRequest reserved = near.requestAt(first.reserve());
         ConnectionRequest tentative = handOff(reserved, far.listenAndMakeEndpoints(options -> options));
         Endpoint made = tentative.endpoint().orElseThrow();

@@ -15,7 +15,7 @@ public final class LargestTransferTest extends PeerCase {
     @Test(dataProvider = "memoryKinds")
     public void largestTransfersArriveIntact(MemoryKind kind) {
         near.connect(peer);
-        Sweep sweep = new Sweep(this, kind, kind, Math.min(1024 * MIB, largestSize()));
+        TransferMatrix sweep = new TransferMatrix(this, kind, kind, Math.min(1024 * MIB, largestSize()));
         for (Transfer transfer : List.of(Transfer.MESSAGE, Transfer.WRITE, Transfer.READ)) {
             require(transfer);
             sweep.pass(transfer, 1);

@@ -22,8 +22,8 @@ import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Proc;
 import org.jdapl.tests.support.SharedAdapters;
-import org.jdapl.tests.support.Side;
 import org.jdapl.tests.support.Signal;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -41,8 +41,8 @@ public final class LeakTest extends OneProcessCase {
     public void closedAdaptersLeaveNothingBehind() {
         SharedAdapters.closeAll();
         assertNoGrowth(() -> {
-            try (Side active = Side.open(entry);
-                    Side passive = Side.open(entry)) {
+            try (TestEndpoint active = TestEndpoint.open(entry);
+                    TestEndpoint passive = TestEndpoint.open(entry)) {
                 exercise(active, passive);
                 active.adapter().close();
                 passive.adapter().close();
@@ -53,8 +53,8 @@ public final class LeakTest extends OneProcessCase {
     @Test
     public void closedConnectionsLeaveNothingBehindInAnOpenAdapter() {
         assertNoGrowth(() -> {
-            try (Side active = near.sibling();
-                    Side passive = far.sibling()) {
+            try (TestEndpoint active = near.sibling();
+                    TestEndpoint passive = far.sibling()) {
                 exercise(active, passive);
             }
         });
@@ -67,8 +67,8 @@ public final class LeakTest extends OneProcessCase {
         Set<Thread> started = new HashSet<>();
         // A new thread is a daemon by default if its parent is one, as the thread of a case is.
         Thread parent = new Thread(() -> {
-            try (Side active = Side.open(entry);
-                    Side passive = Side.open(entry)) {
+            try (TestEndpoint active = TestEndpoint.open(entry);
+                    TestEndpoint passive = TestEndpoint.open(entry)) {
                 exercise(active, passive);
                 started.addAll(Thread.getAllStackTraces().keySet());
             }
@@ -110,7 +110,7 @@ public final class LeakTest extends OneProcessCase {
             near.connect(far);
             assertConnectionWorks();
             near.endpoint().disconnect();
-            for (Side side : List.of(near, far)) {
+            for (TestEndpoint side : List.of(near, far)) {
                 side.expectEnd(DISCONNECTED);
                 side.endpoint().reset();
             }
@@ -119,7 +119,7 @@ public final class LeakTest extends OneProcessCase {
     }
 
     /** Leaves a connection that has moved data, an open request and a rejected attempt. */
-    private static void exercise(Side active, Side passive) {
+    private static void exercise(TestEndpoint active, TestEndpoint passive) {
         active.connect(passive);
         for (MemoryKind kind : MemoryKind.values()) {
             RemoteRegion remote = passive.useTarget(kind, 4096).remote();
@@ -130,7 +130,7 @@ public final class LeakTest extends OneProcessCase {
             }
         }
         Marker.assertComesFirst(passive, active);
-        Side rejected = active.sibling();
+        TestEndpoint rejected = active.sibling();
         rejected.dial(passive.servicePoint());
         passive.nextRequest().reject();
         rejected.expectEnd(PEER_REJECTED);

@@ -46,7 +46,7 @@ import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Proc;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -75,7 +75,7 @@ public final class LifetimeTest extends OneProcessCase {
 
     @Test
     public void closedAdapterClosesEverythingAndAllOfItRefusesUse() {
-        try (Side own = Side.open(entry)) {
+        try (TestEndpoint own = TestEndpoint.open(entry)) {
             InterfaceAdapter adapter = own.adapter();
             own.connect(far);
             near.dial(own.servicePoint());
@@ -114,7 +114,7 @@ public final class LifetimeTest extends OneProcessCase {
         near.connect(far);
         ProtectionZone zone = near.zone();
         LocalMemoryRegion region = near.memory();
-        Side other = near.sibling();
+        TestEndpoint other = near.sibling();
         zone.close();
         assertTrue(near.endpoint().isClosed());
         assertTrue(region.isClosed());
@@ -175,7 +175,7 @@ public final class LifetimeTest extends OneProcessCase {
 
     @Test
     public void gracefulCloseNamesWhatIsStillOpen() {
-        try (Side own = Side.open(entry)) {
+        try (TestEndpoint own = TestEndpoint.open(entry)) {
             InterfaceAdapter adapter = own.adapter();
             NotificationObject notification = own.newNotificationObject();
             own.connect(far);

@@ -31,7 +31,7 @@ import org.jdapl.dat.PublicServicePoint;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -46,7 +46,7 @@ public final class MadeEndpointTest extends OneProcessCase {
     @Test
     public void eachRequestHasANewEndpointWithTheGivenOptions() {
         PublicServicePoint listener = far.listenAndMakeEndpoints(options -> options.receiveDepth(3));
-        Side second = near.sibling();
+        TestEndpoint second = near.sibling();
         ConnectionRequest request = near.requestAt(listener);
         ConnectionRequest other = second.requestAt(listener);
         Endpoint made = far.useEndpoint(request.endpoint().orElseThrow());
@@ -70,7 +70,7 @@ public final class MadeEndpointTest extends OneProcessCase {
 
     @Test
     public void modifiedEndpointOutlivesTheZoneAndTheServicePointThatMadeIt() {
-        Side maker = far.sibling();
+        TestEndpoint maker = far.sibling();
         PublicServicePoint listener = maker.listenAndMakeEndpoints(options -> options);
         ConnectionRequest request = near.requestAt(listener);
         Endpoint made = far.useEndpoint(request.endpoint().orElseThrow());
@@ -126,7 +126,7 @@ public final class MadeEndpointTest extends OneProcessCase {
 
     @Test
     public void requestsThatNobodyTakesLeaveNoEndpointBehind() {
-        try (Side own = Side.open(entry)) {
+        try (TestEndpoint own = TestEndpoint.open(entry)) {
             PublicServicePoint listener = own.listenAndMakeEndpoints(options -> options);
             listener.dispatcher().resize(1);
             near.dial(listener);

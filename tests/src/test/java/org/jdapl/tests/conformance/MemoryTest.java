@@ -30,7 +30,7 @@ import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Scratch;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -132,7 +132,8 @@ public final class MemoryTest extends OneProcessCase {
         assertRefused(INVALID_PARAMETER, () -> region.fill(1, 96, (byte) 0), 96);
         assertRefused(INVALID_PARAMETER, () -> region.fill(0, -1, (byte) 0), -1);
         assertRefused(INVALID_PARAMETER, () -> region.view(0, -1), -1);
-        assertRefused(INVALID_PARAMETER, () -> region.put(0, far.memory(), Side.MEMORY - 1, 2), Side.MEMORY);
+        assertRefused(
+                INVALID_PARAMETER, () -> region.put(0, far.memory(), TestEndpoint.MEMORY - 1, 2), TestEndpoint.MEMORY);
         assertRefused(INVALID_PARAMETER, () -> region.put(0, new byte[10], 5, 6), 10);
         assertRefused(INVALID_PARAMETER, () -> region.get(0, new byte[10], -1, 6), -1);
         Contents.assertBlank(region);

@@ -26,7 +26,7 @@ import org.jdapl.messaging.Messenger;
 import org.jdapl.messaging.MessengerCounter;
 import org.jdapl.messaging.MessengerOptions;
 import org.jdapl.messaging.PeerListener;
-import org.jdapl.tests.support.Relay;
+import org.jdapl.tests.support.LossyRelay;
 import org.jdapl.tests.support.SharedAdapters;
 import org.jdapl.tests.support.Waiting;
 
@@ -81,9 +81,9 @@ public abstract class MessagingCase extends ConformanceCase {
                         .build()));
     }
 
-    final Relay relay(Messenger first, Messenger second) {
+    final LossyRelay relay(Messenger first, Messenger second) {
         // It closes last, so that goodbyes get through.
-        Relay relay = new Relay(SharedAdapters.newSide(entry, "relay"), first, second);
+        LossyRelay relay = new LossyRelay(SharedAdapters.newSide(entry, "relay"), first, second);
         open.addLast(relay);
         return relay;
     }

@@ -23,7 +23,7 @@ import org.jdapl.messaging.Message;
 import org.jdapl.messaging.MessagingException;
 import org.jdapl.messaging.Messenger;
 import org.jdapl.tests.support.Contents;
-import org.jdapl.tests.support.Relay;
+import org.jdapl.tests.support.LossyRelay;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
@@ -47,7 +47,7 @@ public final class MessagingFaultTest extends MessagingCase {
     public void tenThousandMessagesArriveOnceWholeAndInOrder() {
         int each = Integer.getInteger("jdapl.test.messages", 10_000) / 2;
         List<Messenger> both = List.of(messenger("a", options -> options.maxUnexpectedBytes(100_000)), messenger("b"));
-        relay(both.get(0), both.get(1)).use(Relay.unreliable(1));
+        relay(both.get(0), both.get(1)).use(LossyRelay.unreliable(1));
         int mtu = attributes().mtu();
         int[] sizes = new Random(2)
                 .ints(each, 0, 1000)
@@ -88,7 +88,7 @@ public final class MessagingFaultTest extends MessagingCase {
     public void oneLostDatagramIsAllThatIsSentAgain(int lost) {
         Messenger a = messenger("a");
         Messenger b = messenger("b");
-        Relay relay = relay(a, b);
+        LossyRelay relay = relay(a, b);
         settle(a, b);
         AtomicInteger parts = new AtomicInteger();
         relay.use((from, datagram) ->
@@ -101,7 +101,7 @@ public final class MessagingFaultTest extends MessagingCase {
     public void probesOfASilentPeerBackOff() {
         Messenger a = messenger("a");
         Messenger b = messenger("b");
-        Relay relay = relay(a, b);
+        LossyRelay relay = relay(a, b);
         settle(a, b);
         AtomicInteger probes = new AtomicInteger();
         relay.use((from, datagram) -> probes.addAndGet(1 - from) < 0 ? List.of(datagram) : List.of());
@@ -115,7 +115,7 @@ public final class MessagingFaultTest extends MessagingCase {
         Messenger a = messenger("a");
         Messenger b = messenger("b");
         List<String> seen = new CopyOnWriteArrayList<>();
-        Relay relay = relay(a, b);
+        LossyRelay relay = relay(a, b);
         relay.use((from, datagram) ->
                 from == 1 || seen.add(HexFormat.of().formatHex(datagram)) ? List.of(datagram) : List.of());
         result(a.send("b", 0x01020304, ByteBuffer.wrap(new byte[] {9, 8})));
@@ -139,7 +139,7 @@ public final class MessagingFaultTest extends MessagingCase {
     public void datagramsThatAreNotOursAreCountedAndDropped() {
         Messenger a = messenger("a");
         Messenger b = messenger("b");
-        Relay relay = relay(a, b);
+        LossyRelay relay = relay(a, b);
         byte[] genuine = nextMessageFrame(relay, a, b);
         List<byte[]> foreign = new ArrayList<>(List.of(
                 new byte[0],
@@ -162,7 +162,7 @@ public final class MessagingFaultTest extends MessagingCase {
     public void announcedLengthAboveTheLimitAllocatesNothing() {
         Messenger a = messenger("a");
         Messenger b = messenger("b", options -> options.maxUnexpectedBytes(Long.MAX_VALUE));
-        Relay relay = relay(a, b);
+        LossyRelay relay = relay(a, b);
         byte[] genuine = nextMessageFrame(relay, a, b);
         long held = count(b, UNEXPECTED_BYTES);
         int number = 0;
@@ -184,7 +184,7 @@ public final class MessagingFaultTest extends MessagingCase {
     public void damagedDatagramsNeverStopAMessenger() {
         Messenger a = messenger("a");
         Messenger b = messenger("b", options -> options.maxMessageSize(1 << 20));
-        Relay relay = relay(a, b);
+        LossyRelay relay = relay(a, b);
         List<byte[]> genuine = new CopyOnWriteArrayList<>();
         relay.use((from, datagram) -> from == 1 || genuine.add(datagram) ? List.of(datagram) : List.of());
         exchange(a, b, 10);
@@ -207,7 +207,7 @@ public final class MessagingFaultTest extends MessagingCase {
     }
 
     /** Sends an empty message, and returns its datagram. */
-    private static byte[] nextMessageFrame(Relay relay, Messenger a, Messenger b) {
+    private static byte[] nextMessageFrame(LossyRelay relay, Messenger a, Messenger b) {
         CompletableFuture<byte[]> frame = new CompletableFuture<>();
         relay.use((from, datagram) -> {
             if (datagram[KIND] == MESSAGE) {

@@ -40,7 +40,7 @@ import org.jdapl.messaging.MessagingException;
 import org.jdapl.messaging.Messenger;
 import org.jdapl.messaging.MessengerCounter;
 import org.jdapl.messaging.MessengerOptions;
-import org.jdapl.tests.support.Relay;
+import org.jdapl.tests.support.LossyRelay;
 import org.jdapl.tests.support.Scratch;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.Factory;
@@ -145,7 +145,7 @@ public final class MessagingPeerTest extends MessagingCase {
     public void peerThatFallsSilentFailsItsReceiveAndFreesItsHalfMessage() {
         Messenger a = messenger("a", options -> options.peerTimeout(PATIENCE.dividedBy(20)));
         Messenger b = messenger("b");
-        Relay relay = relay(a, b);
+        LossyRelay relay = relay(a, b);
         settle(a, b);
         AtomicInteger parts = new AtomicInteger();
         relay.use(
@@ -167,7 +167,7 @@ public final class MessagingPeerTest extends MessagingCase {
     public void peerThatRestartsElsewhereIsNew() {
         Messenger a = messenger("a");
         Messenger old = messenger("b", options -> options.maxUnexpectedBytes(0));
-        Relay relay = relay(a, old);
+        LossyRelay relay = relay(a, old);
         exchange(old, a, 10);
         CompletableFuture<Void> pending = a.send("b", 1);
         settle(a, old);
@@ -186,7 +186,7 @@ public final class MessagingPeerTest extends MessagingCase {
     public void peerThatRestartsAtTheSameContactIsNewAndThePastChangesNothing() {
         Messenger a = messenger("a");
         Messenger b = messenger("b", options -> options.maxUnexpectedBytes(0));
-        Relay relay = relay(a, b);
+        LossyRelay relay = relay(a, b);
         List<byte[]> past = new CopyOnWriteArrayList<>();
         relay.use((from, datagram) -> from == 0 || past.add(datagram) ? List.of(datagram) : List.of());
         exchange(b, a, 10);

@@ -41,7 +41,7 @@ import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -119,7 +119,7 @@ public final class ModifyTest extends OneProcessCase {
 
     @Test
     public void newZoneDecidesWhatTheEndpointAndItsPeerReach() {
-        Side old = far.sibling();
+        TestEndpoint old = far.sibling();
         Endpoint endpoint = far.useEndpoint(old.zone().createEndpoint(far.events()));
         endpoint.modify(far.zone(), endpoint.options());
         assertSame(endpoint.zone(), far.zone());
@@ -217,7 +217,7 @@ public final class ModifyTest extends OneProcessCase {
         assertRefused(INVALID_STATE, () -> modify(near, options -> options), state);
     }
 
-    private static void modify(Side side, UnaryOperator<EndpointOptions.Builder> change) {
+    private static void modify(TestEndpoint side, UnaryOperator<EndpointOptions.Builder> change) {
         side.endpoint()
                 .modify(change.apply(side.endpoint().options().toBuilder()).build());
     }

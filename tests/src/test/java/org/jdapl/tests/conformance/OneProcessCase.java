@@ -10,11 +10,11 @@ import org.jdapl.dat.ServicePoint;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.SharedAdapters;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 
 /** Cases that hold both ends, each on an adapter of its own. */
 public abstract class OneProcessCase extends ConformanceCase {
-    Side far;
+    TestEndpoint far;
 
     OneProcessCase(String entry) {
         super(entry);
@@ -40,7 +40,7 @@ public abstract class OneProcessCase extends ConformanceCase {
 
     /** Asserts that a new endpoint's request is refused, and not by the listening application. */
     final void assertTurnedAway(ServicePoint listener) {
-        Side caller = near.sibling();
+        TestEndpoint caller = near.sibling();
         caller.dial(listener);
         caller.expectEnd(NON_PEER_REJECTED);
     }

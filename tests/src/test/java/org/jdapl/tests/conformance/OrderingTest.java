@@ -223,7 +223,7 @@ public final class OrderingTest extends PeerCase {
         peer.run(side -> side.useEndpoint(options -> options.rdmaReadsIn(1)));
         near.connect(peer);
         long[] sizes = LongStream.range(3000, 3016).toArray();
-        new Sweep(this, MemoryKind.REGISTERED, MemoryKind.REGISTERED, sizes).pass(Transfer.READ, sizes.length);
+        new TransferMatrix(this, MemoryKind.REGISTERED, MemoryKind.REGISTERED, sizes).pass(Transfer.READ, sizes.length);
     }
 
     @Test

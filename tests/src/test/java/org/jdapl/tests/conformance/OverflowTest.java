@@ -23,7 +23,7 @@ import org.jdapl.dat.RequestBatch;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -88,7 +88,7 @@ public final class OverflowTest extends OneProcessCase {
 
     @Test
     public void asyncDispatcherReportsItsOwnOverflowAndLivesOn() {
-        try (Side own = Side.open(entry)) {
+        try (TestEndpoint own = TestEndpoint.open(entry)) {
             EventDispatcher async = own.adapter().asyncDispatcher();
             EventDispatcher full = fullDispatcher(own);
             PublicServicePoint listener = own.listen(full);
@@ -108,7 +108,7 @@ public final class OverflowTest extends OneProcessCase {
         }
     }
 
-    private static EventDispatcher fullDispatcher(Side side) {
+    private static EventDispatcher fullDispatcher(TestEndpoint side) {
         EventDispatcher full = side.newDispatcher(1);
         full.postSoftwareEvent(0);
         return full;

@@ -32,7 +32,7 @@ import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.PeerProcess;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -102,16 +102,16 @@ public final class PeerProcessTest extends PeerCase {
     /** One death serves several checks, because a new JVM is slow to start on an emulated machine. */
     @Test
     public void deathOfThePeerEndsAllThatInvolvedIt() {
-        Side idle = connectSibling();
+        TestEndpoint idle = connectSibling();
         idle.receive(8, 1);
-        Side sending = connectSibling();
+        TestEndpoint sending = connectSibling();
         sending.send(8, 2);
-        Side writing = connectSibling();
+        TestEndpoint writing = connectSibling();
         RemoteRegion remote = peer.memory();
         long qualifier = peer.qualifier();
-        Side asking = near.sibling();
+        TestEndpoint asking = near.sibling();
         asking.endpoint().connect(peer.address(), qualifier, PATIENCE);
-        peer.run(Side::nextRequest);
+        peer.run(TestEndpoint::nextRequest);
         Background<Event> writer = Background.call(() -> writeUntilFailure(writing, remote));
         NotificationObject notification = near.newNotificationObject(sending.events());
         Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(PATIENCE));
@@ -131,13 +131,13 @@ public final class PeerProcessTest extends PeerCase {
         }
         asking.endpoint().close();
         asking.expectEnd(DISCONNECTED, NON_PEER_REJECTED, UNREACHABLE, BROKEN, TIMED_OUT);
-        Side successor = near.sibling();
+        TestEndpoint successor = near.sibling();
         near.dial(near.adapter().createPublicServicePoint(qualifier, successor.events()));
         Events.expect(successor.events(), CONNECTION_REQUEST).request().accept(successor.endpoint());
         near.expect(ESTABLISHED);
     }
 
-    private static Event writeUntilFailure(Side side, RemoteRegion remote) {
+    private static Event writeUntilFailure(TestEndpoint side, RemoteRegion remote) {
         Event event;
         do {
             side.endpoint().postRdmaWrite(side.memory(), 0, 8, remote, 0, 4);
@@ -146,8 +146,8 @@ public final class PeerProcessTest extends PeerCase {
         return event.type() == COMPLETION ? Events.next(side.events()) : event;
     }
 
-    private Side connectSibling() {
-        Side sibling = near.sibling();
+    private TestEndpoint connectSibling() {
+        TestEndpoint sibling = near.sibling();
         peer.run(side -> side.useDepth(4));
         sibling.connect(peer);
         return sibling;

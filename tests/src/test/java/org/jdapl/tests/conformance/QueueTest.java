@@ -32,7 +32,7 @@ import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Marker;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -134,8 +134,8 @@ public final class QueueTest extends OneProcessCase {
     public void answeredSuppressedSendsLeaveRoom() {
         near.connect(far);
         for (int round = 0; round < 100; round++) {
-            for (Side sender : List.of(near, far)) {
-                Side receiver = sender.equals(near) ? far : near;
+            for (TestEndpoint sender : List.of(near, far)) {
+                TestEndpoint receiver = sender.equals(near) ? far : near;
                 receiver.receive(8, round);
                 sender.endpoint().postSend(sender.memory(), 8, 8, -1, SUPPRESS);
                 receiver.expectSuccess(RECEIVE, round, 8);
@@ -229,7 +229,7 @@ public final class QueueTest extends OneProcessCase {
         near.useDepth(2);
         near.connect(far);
         near.send(8, 1);
-        assertRefused(INVALID_PARAMETER, () -> near.send(Side.MEMORY + 1, 0));
+        assertRefused(INVALID_PARAMETER, () -> near.send(TestEndpoint.MEMORY + 1, 0));
         near.send(8, 2);
         assertRefused(INSUFFICIENT_RESOURCES, () -> near.send(8, 0));
         assertRefused(INSUFFICIENT_RESOURCES, () -> near.send(8, 0));

@@ -7,7 +7,7 @@ import org.jdapl.tests.support.Capabilities;
 import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.SharedAdapters;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -24,7 +24,7 @@ public final class RandomScriptTest {
     @Test(dataProvider = "scripts")
     public void scriptGoesAsOnScif0(String entry, long seed) {
         boolean windows;
-        try (Side side = SharedAdapters.newSide(entry, "near")) {
+        try (TestEndpoint side = SharedAdapters.newSide(entry, "near")) {
             Capabilities.require(side, Capability.ATOMICS, Capability.SHARED_RECEIVE_QUEUES);
             windows = side.adapter().attributes().supports(Capability.MEMORY_WINDOWS);
         }

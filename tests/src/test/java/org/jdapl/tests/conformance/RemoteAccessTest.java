@@ -27,7 +27,7 @@ import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -171,7 +171,7 @@ public final class RemoteAccessTest extends PeerCase {
     }
 
     /** Closes the region and makes another, which may well get its address and its slot in a table of keys. */
-    private static void replaceRegion(Side side, MemoryKind kind) {
+    private static void replaceRegion(TestEndpoint side, MemoryKind kind) {
         ByteBuffer sameMemory = side.memory().view(0, LENGTH);
         side.memory().close();
         if (kind == MemoryKind.REGISTERED) {

@@ -27,7 +27,7 @@ import org.jdapl.dat.ReservedServicePoint;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -155,7 +155,7 @@ public final class ReservedServicePointTest extends OneProcessCase {
     public void secondServicePointCannotTakeOverTheQualifier() {
         ReservedServicePoint first = far.reserve();
         long qualifier = first.qualifier();
-        Side rival = far.sibling();
+        TestEndpoint rival = far.sibling();
         assertRefused(
                 CONN_QUAL_IN_USE,
                 () -> far.adapter().createReservedServicePoint(qualifier, rival.events(), rival.endpoint()),

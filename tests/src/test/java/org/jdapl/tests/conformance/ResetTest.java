@@ -38,7 +38,7 @@ import org.jdapl.dat.PublicServicePoint;
 import org.jdapl.dat.RequestBatch;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -92,8 +92,8 @@ public final class ResetTest extends OneProcessCase {
     @Test
     public void twoEndpointsSwapRolesRoundAfterRoundAndNoOldMessageArrives() {
         for (int round = 0; round < ROUNDS; round++) {
-            Side active = round % 2 == 0 ? near : far;
-            Side passive = round % 2 == 0 ? far : near;
+            TestEndpoint active = round % 2 == 0 ? near : far;
+            TestEndpoint passive = round % 2 == 0 ? far : near;
             far.receive(64, round);
             active.connect(passive);
             near.memory().putLong(0, round);
@@ -123,7 +123,7 @@ public final class ResetTest extends OneProcessCase {
         near.receive(8, 2);
         near.receive(8, 0);
         assertFalse(endpoint.tryPostReceive(near.memory(), 0, 8, 3));
-        Side second = far.sibling();
+        TestEndpoint second = far.sibling();
         near.dial(second.servicePoint());
         second.accept();
         second.send(8, 0);
@@ -165,7 +165,7 @@ public final class ResetTest extends OneProcessCase {
     @Test
     public void deadlinesOfTheLastConnectionDoNotTouchTheNext() {
         Duration deadline = Duration.ofMillis(200);
-        Side first = far.sibling();
+        TestEndpoint first = far.sibling();
         near.connect(first);
         near.send(8, 1);
         near.endpoint().disconnectGracefully(deadline);
@@ -222,7 +222,7 @@ public final class ResetTest extends OneProcessCase {
     }
 
     /** Returns the terminal event that is due. */
-    private EventType bringAbout(Ending ending, Side peer) {
+    private EventType bringAbout(Ending ending, TestEndpoint peer) {
         Endpoint endpoint = near.endpoint();
         return switch (ending) {
             case GRACEFUL_DISCONNECT -> {

@@ -12,7 +12,7 @@ import org.jdapl.dat.SegmentList;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -98,7 +98,7 @@ public final class SegmentTest extends PeerCase {
         }
         near.endpoint().postSend(segments, 1, DEFAULT);
         peer.run(side -> {
-            side.receive(Side.MEMORY, 2);
+            side.receive(TestEndpoint.MEMORY, 2);
             side.expectSuccess(RECEIVE, 2, 3000);
             Contents.assertHoldsOnly(side.memory(), 0, 3000, 0);
         });

@@ -36,7 +36,7 @@ import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -126,7 +126,7 @@ public final class ServicePointTest extends OneProcessCase {
 
     @Test
     public void closingTheAdapterRejectsItsOpenRequests() {
-        try (Side listener = Side.open(entry)) {
+        try (TestEndpoint listener = TestEndpoint.open(entry)) {
             near.dial(listener.servicePoint());
             ConnectionRequest request = listener.nextRequest();
             listener.adapter().close();
@@ -139,7 +139,7 @@ public final class ServicePointTest extends OneProcessCase {
     public void closedAdapterCannotBeReached() {
         IaAddress address;
         long qualifier;
-        try (Side gone = Side.open(entry)) {
+        try (TestEndpoint gone = TestEndpoint.open(entry)) {
             address = gone.adapter().address();
             qualifier = gone.servicePoint().qualifier();
         }
@@ -173,7 +173,7 @@ public final class ServicePointTest extends OneProcessCase {
     @Test
     public void simultaneousRequestsEachReachTheirOwnEndpoint() {
         int count = 12;
-        List<Side> callers = Stream.generate(near::sibling).limit(count).toList();
+        List<TestEndpoint> callers = Stream.generate(near::sibling).limit(count).toList();
         for (int i = 0; i < count; i++) {
             callers.get(i).receive(8, 0);
             callers.get(i)
@@ -184,7 +184,7 @@ public final class ServicePointTest extends OneProcessCase {
                 new ArrayList<>(Stream.generate(far::nextRequest).limit(count).toList());
         Collections.reverse(requests);
         for (ConnectionRequest request : requests) {
-            Side answerer = far.sibling();
+            TestEndpoint answerer = far.sibling();
             request.accept(answerer.endpoint());
             answerer.expect(ESTABLISHED);
             Contents.write(answerer.memory(), 0, 8, request.privateData()[0]);

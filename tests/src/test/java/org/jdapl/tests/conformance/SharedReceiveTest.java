@@ -56,7 +56,7 @@ import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.MemoryKind;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -73,7 +73,7 @@ public final class SharedReceiveTest extends OneProcessCase {
     }
 
     /** A connection into the queue. */
-    private record Link(Side sender, Endpoint receiver) {
+    private record Link(TestEndpoint sender, Endpoint receiver) {
         EventDispatcher events() {
             return receiver.options().receiveDispatcher();
         }
@@ -148,7 +148,7 @@ public final class SharedReceiveTest extends OneProcessCase {
         useQueue(4);
         List<Link> links = List.of(link(near.events()), link(near.events()));
         for (int cookie = 0; cookie < 2; cookie++) {
-            Side sender = links.get(cookie).sender;
+            TestEndpoint sender = links.get(cookie).sender;
             post(cookie);
             Contents.write(sender.memory(), 0, 1000, cookie);
             Transfer.WRITE_WITH_IMMEDIATE.post(
@@ -500,7 +500,8 @@ public final class SharedReceiveTest extends OneProcessCase {
         SegmentList three =
                 new SegmentList().add(memory, 0, 1).add(memory, 1, 1).add(memory, 2, 1);
         assertRefused(INVALID_PARAMETER, () -> queue.postReceive(three, 1), "segments", 3, queue.maxSegments());
-        assertRefused(INVALID_PARAMETER, () -> queue.postReceive(memory, Side.MEMORY - 7, 8, 1), Side.MEMORY);
+        assertRefused(
+                INVALID_PARAMETER, () -> queue.postReceive(memory, TestEndpoint.MEMORY - 7, 8, 1), TestEndpoint.MEMORY);
         assertRefused(PRIVILEGES_VIOLATION, () -> queue.postReceive(zone.allocate(8), 0, 8, 1), LOCAL_WRITE);
         assertRefused(
                 PROTECTION_VIOLATION, () -> queue.postReceive(near.sibling().memory(), 0, 8, 1), "zone");
@@ -524,13 +525,13 @@ public final class SharedReceiveTest extends OneProcessCase {
     }
 
     private Link connectCurrentEndpoint() {
-        Side sender = far.sibling();
+        TestEndpoint sender = far.sibling();
         sender.connect(near);
         return new Link(sender, near.endpoint());
     }
 
     private static long offset(long cookie) {
-        return cookie * SLOT % Side.MEMORY;
+        return cookie * SLOT % TestEndpoint.MEMORY;
     }
 
     private void post(long cookie) {

@@ -12,7 +12,7 @@ import org.jdapl.dat.Capability;
 import org.jdapl.dat.EndpointOptions;
 import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.tests.support.Groups;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -36,7 +36,7 @@ public final class SharedSlotTest extends OneProcessCase {
 
         second.deliver(0);
         second.take(0);
-        Side writer = first.sender();
+        TestEndpoint writer = first.sender();
         Transfer.WRITE_WITH_IMMEDIATE.post(
                 writer.endpoint(), writer.memory(), 0, 8, far.memory().remote(), 1);
         Transfer.WRITE_WITH_IMMEDIATE.expectAtTarget(first.receiver(), 1, 8);
@@ -73,7 +73,7 @@ public final class SharedSlotTest extends OneProcessCase {
         LongStream.range(0, 20).forEach(cookie -> assertEquals(far.memory().getLong(8 * cookie), cookie));
     }
 
-    private record Link(Side sender, Side receiver) {
+    private record Link(TestEndpoint sender, TestEndpoint receiver) {
         void deliver(long cookie) {
             int queued = receiver.events().size();
             sender.memory().putLong(0, cookie);

@@ -45,7 +45,7 @@ public final class SizeTest extends PeerCase {
                 .filter(size -> size < largeSize() / 2)
                 .toArray();
         connectWithDepth(sizes.length);
-        Sweep sweep = new Sweep(this, nearKind, peerKind, sizes);
+        TransferMatrix sweep = new TransferMatrix(this, nearKind, peerKind, sizes);
         sweep.pass(transfer, 1);
         sweep.pass(transfer, sizes.length);
     }
@@ -56,7 +56,7 @@ public final class SizeTest extends PeerCase {
         require(transfer);
         near.connect(peer);
         for (long size : new long[] {0, 1, 100, 40_000, largeSize() / 3}) {
-            Sweep sweep = new Sweep(this, MemoryKind.ALLOCATED, MemoryKind.ALLOCATED, size);
+            TransferMatrix sweep = new TransferMatrix(this, MemoryKind.ALLOCATED, MemoryKind.ALLOCATED, size);
             sweep.pass(transfer, 1);
             sweep.pass(transfer, 1);
         }
@@ -71,6 +71,6 @@ public final class SizeTest extends PeerCase {
                 .map(i -> random.nextInt(i % 50 == 0 ? (int) (largeSize() / 32) : 300))
                 .toArray();
         connectWithDepth(sizes.length);
-        new Sweep(this, MemoryKind.ALLOCATED, MemoryKind.ALLOCATED, sizes).pass(transfer, sizes.length);
+        new TransferMatrix(this, MemoryKind.ALLOCATED, MemoryKind.ALLOCATED, sizes).pass(transfer, sizes.length);
     }
 }

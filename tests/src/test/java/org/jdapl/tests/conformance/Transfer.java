@@ -13,7 +13,7 @@ import org.jdapl.dat.Operation;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.SegmentList;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 
 /** The four kinds of request behind one signature, so that a case can run for each. */
 public enum Transfer {
@@ -93,7 +93,7 @@ public enum Transfer {
     }
 
     /** At the target, posts the receive that this transfer uses up, if it does. */
-    void prepareTarget(Side target, long offset, long length, long cookie) {
+    void prepareTarget(TestEndpoint target, long offset, long length, long cookie) {
         if (this == MESSAGE) {
             target.endpoint().postReceive(target.memory(), offset, length, cookie);
         } else if (this == WRITE_WITH_IMMEDIATE) {
@@ -102,7 +102,7 @@ public enum Transfer {
     }
 
     /** At the target, takes the event that this transfer causes, if it does. */
-    void expectAtTarget(Side target, long cookie, long length) {
+    void expectAtTarget(TestEndpoint target, long cookie, long length) {
         if (this == MESSAGE) {
             target.expectSuccess(Operation.RECEIVE, cookie, length);
         } else if (this == WRITE_WITH_IMMEDIATE) {

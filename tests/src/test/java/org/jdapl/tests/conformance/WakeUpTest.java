@@ -24,7 +24,7 @@ import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Peer;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -33,7 +33,7 @@ import org.testng.annotations.Test;
 @Test(groups = {Groups.CM, Groups.SMOKE})
 public final class WakeUpTest extends PeerCase {
     /** What the thread sleeps on. */
-    public enum Bed {
+    public enum WaitTarget {
         DISPATCHER,
         NOTIFICATION_OBJECT
     }
@@ -45,11 +45,11 @@ public final class WakeUpTest extends PeerCase {
 
     @DataProvider
     public static Object[] beds() {
-        return Bed.values();
+        return WaitTarget.values();
     }
 
     @Test(dataProvider = "beds")
-    public void messagesWake(Bed bed) {
+    public void messagesWake(WaitTarget bed) {
         near.connect(peer);
         for (int cookie = 0; cookie < 3; cookie++) {
             near.receive(8, cookie);
@@ -59,14 +59,14 @@ public final class WakeUpTest extends PeerCase {
     }
 
     @Test(dataProvider = "beds")
-    public void sendThatFindsItsReceiveWakes(Bed bed) {
+    public void sendThatFindsItsReceiveWakes(WaitTarget bed) {
         near.connect(peer);
         near.send(8, 1);
         Events.assertCompletion(wokenBy(bed, () -> peer.run(side -> side.receive(8, 2))), SEND, 1, SUCCESS, 8);
     }
 
     @Test(dataProvider = "beds")
-    public void requestsOfAnotherThreadWake(Bed bed) {
+    public void requestsOfAnotherThreadWake(WaitTarget bed) {
         near.connect(peer);
         RemoteRegion remote = peer.memory();
         for (Transfer transfer : Transfer.values()) {
@@ -78,7 +78,7 @@ public final class WakeUpTest extends PeerCase {
     }
 
     @Test(dataProvider = "beds")
-    public void immediateDataWakes(Bed bed) {
+    public void immediateDataWakes(WaitTarget bed) {
         require(Transfer.WRITE_WITH_IMMEDIATE);
         near.connect(peer);
         near.receive(0, 1);
@@ -89,7 +89,7 @@ public final class WakeUpTest extends PeerCase {
     }
 
     @Test(dataProvider = "beds")
-    public void connectionRequestWakes(Bed bed) {
+    public void connectionRequestWakes(WaitTarget bed) {
         String address = near.adapter().address().toString();
         long qualifier = near.listen(near.events()).qualifier();
         Peer.Action connect = side -> side.endpoint().connect(IaAddress.of(address), qualifier, PATIENCE);
@@ -99,26 +99,26 @@ public final class WakeUpTest extends PeerCase {
     }
 
     @Test(dataProvider = "beds")
-    public void acceptAndDisconnectWake(Bed bed) {
+    public void acceptAndDisconnectWake(WaitTarget bed) {
         near.dial(peer);
-        Events.assertType(wokenBy(bed, () -> peer.run(Side::accept)), ESTABLISHED);
+        Events.assertType(wokenBy(bed, () -> peer.run(TestEndpoint::accept)), ESTABLISHED);
         Events.assertType(wokenBy(bed, () -> peer.run(side -> side.endpoint().disconnect())), DISCONNECTED);
     }
 
     @Test(dataProvider = "beds")
-    public void rejectWakes(Bed bed) {
+    public void rejectWakes(WaitTarget bed) {
         near.dial(peer);
         Events.assertType(wokenBy(bed, () -> peer.run(side -> side.nextRequest().reject())), PEER_REJECTED);
     }
 
     @Test(dataProvider = "beds")
-    public void timeoutOfAConnectWakes(Bed bed) {
+    public void timeoutOfAConnectWakes(WaitTarget bed) {
         Runnable connect = () -> near.endpoint().connect(peer.address(), peer.qualifier(), QUIET);
         Events.assertType(wokenBy(bed, connect), TIMED_OUT);
     }
 
     @Test(dataProvider = "beds")
-    public void flushWakes(Bed bed) {
+    public void flushWakes(WaitTarget bed) {
         near.useEndpoint(options -> options.connectionDispatcher(near.newDispatcher(4)));
         near.connect(peer);
         near.receive(8, 1);
@@ -127,11 +127,11 @@ public final class WakeUpTest extends PeerCase {
         Events.assertCompletion(wokenBy(bed, () -> near.send(8, 2)), SEND, 2, FLUSHED, 0);
     }
 
-    private Event wokenBy(Bed bed, Runnable cause) {
+    private Event wokenBy(WaitTarget bed, Runnable cause) {
         // Longer than the test waits, so that the last look of a wait that times out cannot hide a lost wake-up.
         Duration timeout = PATIENCE.multipliedBy(2);
         EventDispatcher events = near.events();
-        NotificationObject notification = bed == Bed.DISPATCHER ? null : near.newNotificationObject(events);
+        NotificationObject notification = bed == WaitTarget.DISPATCHER ? null : near.newNotificationObject(events);
         Background<Optional<Event>> sleeper = Background.asleepIn(() -> notification == null
                 ? events.await(timeout)
                 : notification.await(timeout).flatMap(EventDispatcher::poll));

@@ -32,7 +32,7 @@ import org.jdapl.dat.SegmentList;
 import org.jdapl.tests.support.Capabilities;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.MemoryKind;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 
 /** Cases in which the near side binds a window over memory that has no remote privilege, and the far side uses it. */
 public abstract class WindowCase extends OneProcessCase {
@@ -54,7 +54,7 @@ public abstract class WindowCase extends OneProcessCase {
     final void useWindow(MemoryKind kind) {
         Capabilities.require(near, MEMORY_WINDOWS);
         requireAsTarget(kind);
-        near.useMemory(kind.create(near.zone(), Side.MEMORY, LOCAL_WRITE));
+        near.useMemory(kind.create(near.zone(), TestEndpoint.MEMORY, LOCAL_WRITE));
         window = near.zone().createMemoryWindow();
         near.connect(far);
     }

@@ -59,7 +59,7 @@ import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.MemoryKind;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -135,14 +135,14 @@ public final class WindowTest extends WindowCase {
     @Test
     public void windowGrantsNoMoreThanItsOwnPrivileges() {
         useWindow();
-        near.useMemory(MemoryKind.ALLOCATED, Side.MEMORY);
+        near.useMemory(MemoryKind.ALLOCATED, TestEndpoint.MEMORY);
         assertNotWritable(bind(START, Set.of(REMOTE_READ)));
     }
 
     @Test(dataProvider = "revocations")
     public void revokedKeyIsRefusedThoughItWasInUse(Revocation revocation) {
         useWindow();
-        ByteBuffer buffer = ByteBuffer.allocateDirect(Side.MEMORY);
+        ByteBuffer buffer = ByteBuffer.allocateDirect(TestEndpoint.MEMORY);
         if (revocation == Revocation.CLOSE_REGION) {
             requireAsTarget(MemoryKind.REGISTERED);
             near.useMemory(near.zone().register(buffer, LOCAL_WRITE));
@@ -184,7 +184,7 @@ public final class WindowTest extends WindowCase {
                 },
                 () -> {
                     near.memory().close();
-                    near.useMemory(near.zone().allocate(Side.MEMORY, LOCAL_WRITE));
+                    near.useMemory(near.zone().allocate(TestEndpoint.MEMORY, LOCAL_WRITE));
                 },
                 () -> endConnection(far.endpoint()::disconnect),
                 () -> endConnection(near.endpoint()::close));
@@ -205,7 +205,7 @@ public final class WindowTest extends WindowCase {
         RemoteRegion stale = bind(START);
         assertWritable(stale, START);
         near.endpoint().disconnect();
-        for (Side side : List.of(near, far)) {
+        for (TestEndpoint side : List.of(near, far)) {
             side.expectEnd(DISCONNECTED);
             side.endpoint().reset();
         }
@@ -247,7 +247,7 @@ public final class WindowTest extends WindowCase {
     @Test
     public void accessPastTheEndOfTheRegionIsRefused() {
         useWindow();
-        RemoteRegion remote = bind(Side.MEMORY - SIZE);
+        RemoteRegion remote = bind(TestEndpoint.MEMORY - SIZE);
         assertRefused(LENGTH_ERROR, () -> far.endpoint().postRdmaWrite(far.memory(), 0, SIZE, remote, 1, 1), SIZE);
         assertNotWritable(RemoteRegion.of(remote.address() + 1, SIZE, remote.key()));
     }
@@ -363,7 +363,8 @@ public final class WindowTest extends WindowCase {
     @Test
     public void keyOfARegionCannotBeInvalidated() {
         useWindow();
-        RemoteRegion region = near.useMemory(MemoryKind.ALLOCATED, Side.MEMORY).remote();
+        RemoteRegion region =
+                near.useMemory(MemoryKind.ALLOCATED, TestEndpoint.MEMORY).remote();
         assertCannotInvalidate(region);
         reconnect();
         assertWritable(region, 0);
@@ -492,7 +493,8 @@ public final class WindowTest extends WindowCase {
         useWindow();
         RemoteRegion remote = bind(START);
         LocalMemoryRegion memory = near.memory();
-        for (long[] range : new long[][] {{0, 0}, {0, -1}, {-1, 8}, {Side.MEMORY - 7, 8}, {Long.MAX_VALUE, 8}}) {
+        for (long[] range :
+                new long[][] {{0, 0}, {0, -1}, {-1, 8}, {TestEndpoint.MEMORY - 7, 8}, {Long.MAX_VALUE, 8}}) {
             assertRefused(
                     INVALID_PARAMETER,
                     () -> near.endpoint().postBind(window, memory, range[0], range[1], READ_AND_WRITE, 1, DEFAULT));

@@ -16,7 +16,7 @@ final class Area {
     private final String name;
     private final BitSet claimed = new BitSet();
 
-    Area(String name, LocalMemoryRegion region, Dice dice) {
+    Area(String name, LocalMemoryRegion region, SeededRandom dice) {
         this.name = name;
         this.region = region;
         remote = region.remote();
@@ -29,7 +29,7 @@ final class Area {
     }
 
     /** Claims free bytes within a range: as many as are wanted, or fewer if it is crowded. */
-    Range claim(Range within, int wanted, Dice dice) {
+    Range claim(Range within, int wanted, SeededRandom dice) {
         for (int size = Math.min(wanted, within.length()); ; size -= (size + 3) / 4) {
             Range range = new Range(this, within.offset() + dice.between(0, within.length() - size), size);
             if (tryClaim(range)) {
@@ -39,7 +39,7 @@ final class Area {
     }
 
     /** Claims an aligned word within a range, unless the one that it picks is taken. */
-    Optional<Range> claimWord(Range within, Dice dice) {
+    Optional<Range> claimWord(Range within, SeededRandom dice) {
         int first = (within.offset() + Long.BYTES - 1) / Long.BYTES;
         int last = (within.offset() + within.length()) / Long.BYTES - 1;
         return first > last

@@ -3,17 +3,17 @@ package org.jdapl.tests.differential;
 import static org.jdapl.tests.support.Waiting.PATIENCE;
 
 import org.jdapl.dat.EndpointState;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 
 /** Steps that make and end connections. */
 final class Connections {
     private Connections() {}
 
     /** Connects, after a reset of both ends. Now and then the listener rejects. */
-    static void connect(Stage stage, End end) {
+    static void connect(ScriptFixture stage, End end) {
         reset(stage, end);
         reset(stage, end.peer);
-        Side listener = end.peer.party.side;
+        TestEndpoint listener = end.peer.party.side;
         stage.transcript.add(end + " connects");
         end.endpoint.connect(
                 listener.adapter().address(), listener.servicePoint().qualifier(), PATIENCE);
@@ -25,7 +25,7 @@ final class Connections {
         }
     }
 
-    static void reset(Stage stage, End end) {
+    static void reset(ScriptFixture stage, End end) {
         if (end.is(EndpointState.DISCONNECTED)) {
             stage.transcript.cover(Feature.RESET);
         }
@@ -33,7 +33,7 @@ final class Connections {
     }
 
     /** Disconnects gracefully with requests under way, or abruptly with none or with some that cannot start. */
-    static void disconnect(Stage stage, End end) {
+    static void disconnect(ScriptFixture stage, End end) {
         stage.expectEnd(end);
         if (stage.dice.oneIn(2)) {
             stage.postEitherWay(end, Traffic.some(stage, end, stage.dice.between(0, end.options.requestDepth())));
@@ -48,7 +48,7 @@ final class Connections {
     }
 
     /** Closes a pair of endpoints that are not connected, and makes another with other options. */
-    static void replace(Stage stage, End end) {
+    static void replace(ScriptFixture stage, End end) {
         stage.transcript.call(end + " closes", end.endpoint::close);
         stage.transcript.call(end.peer + " closes", end.peer.endpoint::close);
         stage.addPair(end.options.serviceType());

@@ -18,8 +18,8 @@ final class DatagramTraffic {
     private DatagramTraffic() {}
 
     /** Sends datagrams. One that is dropped is followed by one that arrives, since nothing reports a drop. */
-    static void send(Stage stage, End end) {
-        Dice dice = stage.dice;
+    static void send(ScriptFixture stage, End end) {
+        SeededRandom dice = stage.dice;
         Inbox inbox = end.peer.inbox;
         Requests requests = new Requests(stage, end);
         List<Request> datagrams = new ArrayList<>();
@@ -40,7 +40,7 @@ final class DatagramTraffic {
     }
 
     /** Sends a datagram that is too long for a shared receive, which fails, and restarts its endpoint. */
-    static void overrunSharedReceive(Stage stage, End end) {
+    static void overrunSharedReceive(ScriptFixture stage, End end) {
         Inbox inbox = end.peer.inbox;
         Requests requests = new Requests(stage, end);
         if (!end.peer.sharesReceives() || !requests.provideReceive()) {
@@ -58,7 +58,7 @@ final class DatagramTraffic {
     }
 
     /** Sends to an endpoint that never has a receive, since a later receive might yet catch the datagram. */
-    static void sendInVain(Stage stage, End end) {
+    static void sendInVain(ScriptFixture stage, End end) {
         Endpoint deaf = Datagrams.use(end.peer.party.side);
         try (AddressHandle peer = end.party.side.zone().createAddressHandle(deaf.localAddress())) {
             Request datagram = new Requests(stage, end).withMemory(SEND, stage.dice.between(0, MTU));

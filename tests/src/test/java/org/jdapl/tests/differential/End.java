@@ -19,7 +19,7 @@ final class End {
     private final String name;
     private AddressHandle wayToPeer;
 
-    End(Party party, int number, ServiceType type, Dice dice) {
+    End(Party party, int number, ServiceType type, SeededRandom dice) {
         this.party = party;
         name = party.toString() + number;
         boolean shares = dice.oneIn(3);

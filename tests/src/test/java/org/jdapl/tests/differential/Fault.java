@@ -39,8 +39,8 @@ enum Fault {
     private static final int TRIES = 3;
 
     /** Posts a faulty request among valid ones, in one batch, so that no post races with the connection's end. */
-    static void commitAny(Stage stage, End end) {
-        Dice dice = stage.dice;
+    static void commitAny(ScriptFixture stage, End end) {
+        SeededRandom dice = stage.dice;
         int others = dice.between(0, end.options.requestDepth() - 1);
         int before = dice.between(0, others);
         List<Request> requests = new ArrayList<>(Traffic.some(stage, end, before));
@@ -67,14 +67,14 @@ enum Fault {
     }
 
     /** Returns nothing if things are not right for this fault. */
-    private Optional<Request> request(Stage stage, End end) {
+    private Optional<Request> request(ScriptFixture stage, End end) {
         return switch (this) {
             case MESSAGE_TOO_LONG, RECEIVE_INTO_A_CLOSED_REGION -> message(stage, end);
             default -> access(stage, end);
         };
     }
 
-    private Optional<Request> access(Stage stage, End end) {
+    private Optional<Request> access(ScriptFixture stage, End end) {
         Requests requests = new Requests(stage, end);
         Operation operation = stage.dice.among(
                 end.canRead()
@@ -98,7 +98,7 @@ enum Fault {
     }
 
     /** Returns an address and a key that the owner must refuse, or null. */
-    private RemoteRegion forbiddenPlace(Dice dice, End owner, Request request, int length) {
+    private RemoteRegion forbiddenPlace(SeededRandom dice, End owner, Request request, int length) {
         Memory memory = owner.party.memory;
         RemoteRegion open = dice.among(memory.open).remote;
         Window window = owner.window;
@@ -130,7 +130,7 @@ enum Fault {
         return place == null || place.length() < length ? null : place;
     }
 
-    private Optional<Request> message(Stage stage, End end) {
+    private Optional<Request> message(ScriptFixture stage, End end) {
         Requests requests = new Requests(stage, end);
         Inbox inbox = end.peer.inbox;
         if (this == RECEIVE_INTO_A_CLOSED_REGION ? !postDoomedReceive(end.peer) : !requests.provideReceive()) {

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 
 /** The areas of one party, fit and unfit for use. */
 final class Memory {
@@ -27,10 +27,10 @@ final class Memory {
     final Area ofAnotherZone;
     final Area closed;
 
-    private final Side side;
-    private final Dice dice;
+    private final TestEndpoint side;
+    private final SeededRandom dice;
 
-    Memory(Side side, Dice dice) {
+    Memory(TestEndpoint side, SeededRandom dice) {
         this.side = side;
         this.dice = dice;
         ProtectionZone zone = side.zone();

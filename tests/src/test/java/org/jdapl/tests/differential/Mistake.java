@@ -30,7 +30,7 @@ enum Mistake {
     RESET_WHILE_CONNECTED,
     CONNECT_WHILE_CONNECTED;
 
-    static void makeAny(Stage stage, End end) {
+    static void makeAny(ScriptFixture stage, End end) {
         Mistake mistake = stage.rarestFirst(values()).stream()
                 .filter(kind -> end.party.hasWindows || kind != WINDOW_OVER_READ_ONLY_MEMORY)
                 .findFirst()
@@ -40,7 +40,7 @@ enum Mistake {
         stage.transcript.cover(mistake);
     }
 
-    private boolean isTaken(Stage stage, End end) {
+    private boolean isTaken(ScriptFixture stage, End end) {
         Memory memory = end.party.memory;
         Range word = new Range(memory.local, 0, Long.BYTES);
         Range readOnly = new Range(memory.readOnly, 0, Long.BYTES);

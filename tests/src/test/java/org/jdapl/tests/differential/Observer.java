@@ -25,7 +25,7 @@ final class Observer {
     /** On an emulated machine, looks without a pause would keep the adapters' threads from running. */
     private static final long PAUSE_NANOS = 2_000_000;
 
-    private final Stage stage;
+    private final ScriptFixture stage;
     private final Transcript transcript;
 
     /** The API orders the events of one queue, but not those of different ones. */
@@ -33,7 +33,7 @@ final class Observer {
 
     private final Set<End> ended = new HashSet<>();
 
-    Observer(Stage stage) {
+    Observer(ScriptFixture stage) {
         this.stage = stage;
         transcript = stage.transcript;
     }

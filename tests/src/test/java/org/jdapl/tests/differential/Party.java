@@ -4,11 +4,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.SharedReceiveQueue;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 
 /** One adapter's share of a script: its memory, its shared receive queue and its endpoints. */
 final class Party {
-    final Side side;
+    final TestEndpoint side;
     final Transcript transcript;
     final boolean hasWindows;
     final Memory memory;
@@ -22,7 +22,7 @@ final class Party {
     private final String name;
     private long cookies;
 
-    Party(String name, Side side, boolean hasWindows, Dice dice, Transcript transcript) {
+    Party(String name, TestEndpoint side, boolean hasWindows, SeededRandom dice, Transcript transcript) {
         this.hasWindows = hasWindows;
         this.name = name;
         this.side = side;

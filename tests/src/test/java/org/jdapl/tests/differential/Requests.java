@@ -19,12 +19,12 @@ import org.jdapl.dat.Privilege;
 
 /** Makes valid requests for one endpoint, whose memory overlaps that of no other operation. */
 final class Requests {
-    private final Stage stage;
-    private final Dice dice;
+    private final ScriptFixture stage;
+    private final SeededRandom dice;
     private final End end;
     private final Window window;
 
-    Requests(Stage stage, End end) {
+    Requests(ScriptFixture stage, End end) {
         this.stage = stage;
         this.end = end;
         dice = stage.dice;

@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jdapl.tests.support.SharedAdapters;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 
 /**
  * A sequence of steps, valid and invalid, that a seed decides. Each step is chosen from those that the state allows, so
@@ -50,15 +50,15 @@ public final class Script {
     }
 
     /** Does the same, and lets a meddler act after each step's calls. */
-    static Transcript run(String entry, long seed, boolean windows, ObjIntConsumer<Stage> meddler) {
+    static Transcript run(String entry, long seed, boolean windows, ObjIntConsumer<ScriptFixture> meddler) {
         Transcript transcript = new Transcript(entry, seed);
-        try (Side first = SharedAdapters.newSide(entry, "first of a script");
-                Side second = SharedAdapters.newSide(entry, "second of a script")) {
-            Stage stage = new Stage(first, second, windows, new Dice(seed), transcript);
+        try (TestEndpoint first = SharedAdapters.newSide(entry, "first of a script");
+                TestEndpoint second = SharedAdapters.newSide(entry, "second of a script")) {
+            ScriptFixture stage = new ScriptFixture(first, second, windows, new SeededRandom(seed), transcript);
             for (int step = 0; step < STEPS; step++) {
-                Move move;
+                ScriptStep move;
                 do {
-                    move = Move.makeAny(stage);
+                    move = ScriptStep.makeAny(stage);
                 } while (transcript.isStepEmpty());
                 transcript.cover(move);
                 meddler.accept(stage, step);

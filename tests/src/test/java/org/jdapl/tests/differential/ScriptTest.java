@@ -24,7 +24,7 @@ public final class ScriptTest {
     @Test
     public void defaultSeedsReachEveryKindOfOperationAndError() {
         List<Object> missing = new ArrayList<>();
-        Stream.<Object[]>of(Move.values(), Mistake.values(), Fault.values(), Feature.values(), Operation.values())
+        Stream.<Object[]>of(ScriptStep.values(), Mistake.values(), Fault.values(), Feature.values(), Operation.values())
                 .forEach(kinds -> missing.addAll(List.of(kinds)));
         missing.addAll(List.of(
                 CompletionStatus.FLUSHED,
@@ -88,7 +88,7 @@ public final class ScriptTest {
                 Arrays.deepToString(Script.assign(entries, Script.parse("1-4"))), "[[a, 1], [b, 2], [c, 3], [a, 4]]");
     }
 
-    private static void assertFound(String telltale, Consumer<Stage> fault) {
+    private static void assertFound(String telltale, Consumer<ScriptFixture> fault) {
         Transcript sound = Script.run(Script.REFERENCE, SEED, true);
         Transcript faulty = Script.run(Script.REFERENCE, SEED, true, (stage, step) -> {
             if (step == STEP) {

@@ -16,7 +16,7 @@ final class Traffic {
     private Traffic() {}
 
     /** Posts as many requests as fit, or fewer, at one end or at both. */
-    static void burst(Stage stage, End end) {
+    static void burst(ScriptFixture stage, End end) {
         List<End> senders = stage.dice.oneIn(3) ? List.of(end, end.peer) : List.of(end);
         // All are made first, since making one looks at state that posting one changes.
         List<List<Request>> bursts = senders.stream()
@@ -27,12 +27,12 @@ final class Traffic {
         }
     }
 
-    static List<Request> some(Stage stage, End end, int count) {
+    static List<Request> some(ScriptFixture stage, End end, int count) {
         return Stream.generate(new Requests(stage, end)::any).limit(count).toList();
     }
 
     /** Posts more than fits. None is suppressed, since that would free its place at a time of the device's choice. */
-    static void overfill(Stage stage, End end) {
+    static void overfill(ScriptFixture stage, End end) {
         List<Request> requests = Stream.generate(new Requests(stage, end)::oneSided)
                 .limit(end.options.requestDepth() + 2L)
                 .toList();
@@ -51,7 +51,7 @@ final class Traffic {
     }
 
     /** Reads, passes on what was read behind a fence, and reads that back. */
-    static void relay(Stage stage, End end) {
+    static void relay(ScriptFixture stage, End end) {
         if (!end.canRead() || end.options.requestDepth() < 3) {
             return;
         }
@@ -73,7 +73,7 @@ final class Traffic {
     }
 
     /** Posts a send that has to wait, with requests behind it, and only then its receive. */
-    static void sendEarly(Stage stage, End end) {
+    static void sendEarly(ScriptFixture stage, End end) {
         Inbox inbox = end.peer.inbox;
         if (inbox.hasSpare()) {
             return;
@@ -85,7 +85,7 @@ final class Traffic {
     }
 
     /** Posts a send of at most a length to a peer that has no receive, and requests behind it. */
-    static void stall(Stage stage, End end, int length) {
+    static void stall(ScriptFixture stage, End end, int length) {
         Requests requests = new Requests(stage, end);
         List<Request> stalled = new ArrayList<>(List.of(requests.withMemory(SEND, length)));
         for (int left = stage.dice.between(0, end.options.requestDepth()); left > 0; left--) {
@@ -104,7 +104,7 @@ final class Traffic {
     }
 
     /** Posts requests with no connection: they are refused before one, and flushed after one. */
-    static void postUnconnected(Stage stage, End end) {
+    static void postUnconnected(ScriptFixture stage, End end) {
         Requests requests = new Requests(stage, end);
         stage.postEitherWay(end, List.of(requests.withMemory(SEND, stage.dice.length()), requests.oneSided()));
     }

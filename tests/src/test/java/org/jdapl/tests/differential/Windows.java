@@ -16,8 +16,8 @@ import org.jdapl.dat.Privilege;
 final class Windows {
     private Windows() {}
 
-    static void bind(Stage stage, End end) {
-        Dice dice = stage.dice;
+    static void bind(ScriptFixture stage, End end) {
+        SeededRandom dice = stage.dice;
         Area area = dice.oneIn(2) ? end.party.memory.local : end.party.memory.anyWritable();
         int length = Math.min(dice.length(), area.length);
         Range range = new Range(area, dice.between(0, area.length - length), length);
@@ -32,7 +32,7 @@ final class Windows {
         }
     }
 
-    static void unbind(Stage stage, End end) {
+    static void unbind(ScriptFixture stage, End end) {
         long cookie = end.party.nextCookie();
         CompletionFlags flags = new Requests(stage, end).flags(UNBIND);
         stage.transcript.attempt(
@@ -41,7 +41,7 @@ final class Windows {
     }
 
     /** Posts a bind, and tells whether it was taken. */
-    static boolean post(Stage stage, End end, Window window, Range range, Set<Privilege> privileges) {
+    static boolean post(ScriptFixture stage, End end, Window window, Range range, Set<Privilege> privileges) {
         long cookie = end.party.nextCookie();
         CompletionFlags flags = new Requests(stage, end).flags(BIND);
         return stage.transcript.attempt(

@@ -29,12 +29,12 @@ import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.messaging.Contact;
 import org.jdapl.registry.Dat;
+import org.jdapl.tests.support.ByteFuzzer;
 import org.jdapl.tests.support.Contents;
-import org.jdapl.tests.support.Damage;
-import org.jdapl.tests.support.Effort;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Proc;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
+import org.jdapl.tests.support.TestScale;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -61,16 +61,16 @@ public final class BadByteFaults extends FaultCase {
         Random random = new Random(SEED);
         IaAddress address = IaAddress.ofFabric(5, 6, Contents.bytes(16, 1), 7);
         int refusals = 0;
-        for (int i = 0; i < Effort.of(500, 20_000, 2_000_000); i++) {
+        for (int i = 0; i < TestScale.of(500, 20_000, 2_000_000); i++) {
             // The prefix stays, since any other text would be looked up as a host.
             String text = "ib:"
                     + new String(
-                            Damage.to(address.toString().substring(3).getBytes(StandardCharsets.UTF_8), random),
+                            ByteFuzzer.to(address.toString().substring(3).getBytes(StandardCharsets.UTF_8), random),
                             StandardCharsets.UTF_8);
             String uri = new String(
-                    Damage.to("ud://17.0.1/0:0:0:0:0:ffff:c000:201".getBytes(StandardCharsets.UTF_8), random),
+                    ByteFuzzer.to("ud://17.0.1/0:0:0:0:0:ffff:c000:201".getBytes(StandardCharsets.UTF_8), random),
                     StandardCharsets.UTF_8);
-            byte[] bytes = Damage.to(address.toBytes(), random);
+            byte[] bytes = ByteFuzzer.to(address.toBytes(), random);
             for (Runnable parser : List.<Runnable>of(
                     () -> assertEquals(IaAddress.of(IaAddress.of(text).toString()), IaAddress.of(text)),
                     () -> assertEquals(IaAddress.of(IaAddress.fromBytes(bytes).toString()), IaAddress.fromBytes(bytes)),
@@ -89,14 +89,14 @@ public final class BadByteFaults extends FaultCase {
     @Test(dataProvider = "socketEntries")
     public void damagedSocketHandshakeEndsInOneEvent(String entry) throws IOException {
         Random random = new Random(SEED);
-        try (Side near = newSide(entry, "near");
-                Side far = newSide(entry, "far");
+        try (TestEndpoint near = newSide(entry, "near");
+                TestEndpoint far = newSide(entry, "far");
                 ServerSocket impostor =
                         new ServerSocket(0, 1, far.adapter().address().host())) {
             PublicServicePoint listener = far.servicePoint();
-            for (int round = 0; round < Effort.of(10, 150, 5000); round++) {
-                try (Side caller = near.sibling();
-                        Side answerer = far.sibling()) {
+            for (int round = 0; round < TestScale.of(10, 150, 5000); round++) {
+                try (TestEndpoint caller = near.sibling();
+                        TestEndpoint answerer = far.sibling()) {
                     // It stands between the two, and damages the request or the reply.
                     caller.endpoint().connect(far.adapter().address(), impostor.getLocalPort() - 1000L, PATIENCE);
                     try (Socket front = impostor.accept();
@@ -120,10 +120,10 @@ public final class BadByteFaults extends FaultCase {
                                         }
                                     },
                                     10);
-                    for (Side side : List.of(caller, answerer)) {
+                    for (TestEndpoint side : List.of(caller, answerer)) {
                         if (side.endpoint().state() != EndpointState.UNCONNECTED) {
                             until("it has ended", () -> side.endpoint().state() == EndpointState.DISCONNECTED);
-                            new Ledger().settle(side.events());
+                            new CompletionTracker().settle(side.events());
                         }
                     }
                     if (round % 2 == 0) {
@@ -141,14 +141,14 @@ public final class BadByteFaults extends FaultCase {
             throws IOException, ReflectiveOperationException {
         Random random = new Random(SEED);
         int broken = 0;
-        int rounds = Effort.of(0, 60, 2000);
-        try (Side near = Side.open(entry);
-                Side far = Side.open(entry);
+        int rounds = TestScale.of(0, 60, 2000);
+        try (TestEndpoint near = TestEndpoint.open(entry);
+                TestEndpoint far = TestEndpoint.open(entry);
                 RandomAccessFile memory = new RandomAccessFile("/proc/self/mem", "rw")) {
             assertWorks(near, far);
             for (int round = 0; round < rounds; round++) {
-                try (Side client = new Side(near.adapter());
-                        Side server = new Side(far.adapter())) {
+                try (TestEndpoint client = new TestEndpoint(near.adapter());
+                        TestEndpoint server = new TestEndpoint(far.adapter())) {
                     broken += scribble(client, server, memory, random) ? 1 : 0;
                 }
             }
@@ -158,14 +158,14 @@ public final class BadByteFaults extends FaultCase {
     }
 
     /** Tells whether the connection broke. Requests wait behind a send that has no receive, so they are damaged before they are read. */
-    private static boolean scribble(Side client, Side server, RandomAccessFile memory, Random random)
+    private static boolean scribble(TestEndpoint client, TestEndpoint server, RandomAccessFile memory, Random random)
             throws IOException, ReflectiveOperationException {
         List<ByteBuffer> guarded = List.of(guardedMemory(client), guardedMemory(server));
         Set<String> earlier = Set.copyOf(channels());
         client.connect(server);
         RemoteRegion target = server.memory().remote();
-        Ledger books = new Ledger();
-        Ledger peersBooks = new Ledger();
+        CompletionTracker books = new CompletionTracker();
+        CompletionTracker peersBooks = new CompletionTracker();
         Endpoint sender = client.endpoint();
         for (int i = 0; i < 3; i++) {
             int length = 1 + random.nextInt(i == 0 ? 200 : AREA);
@@ -214,7 +214,7 @@ public final class BadByteFaults extends FaultCase {
         return broken;
     }
 
-    private static ByteBuffer guardedMemory(Side side) {
+    private static ByteBuffer guardedMemory(TestEndpoint side) {
         ByteBuffer buffer = ByteBuffer.allocateDirect(2 * GUARD + AREA);
         side.useMemory(side.zone().register(buffer.slice(GUARD, AREA), Privilege.values()));
         return buffer;
@@ -231,7 +231,7 @@ public final class BadByteFaults extends FaultCase {
                 .toList();
     }
 
-    private static Object controlLockOf(Side side) throws ReflectiveOperationException {
+    private static Object controlLockOf(TestEndpoint side) throws ReflectiveOperationException {
         Field control = side.adapter().getClass().getSuperclass().getDeclaredField("control");
         control.setAccessible(true);
         return control.get(side.adapter());
@@ -239,7 +239,7 @@ public final class BadByteFaults extends FaultCase {
 
     /** Leaves each 16 bytes that could be a GID of this machine alone, so that no packet goes to a stranger. */
     private static byte[] damagedOutsideGids(byte[] message, Random random) {
-        byte[] damaged = Damage.to(message, random);
+        byte[] damaged = ByteFuzzer.to(message, random);
         for (int at = 0; at + 16 <= message.length; at++) {
             long high = ByteBuffer.wrap(message).getLong(at);
             if (high == 0xfe80L << 48 || (high == 0 && ByteBuffer.wrap(message).getInt(at + 8) == 0xffff)) {

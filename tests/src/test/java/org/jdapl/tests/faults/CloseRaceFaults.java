@@ -23,10 +23,10 @@ import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.tests.support.Background;
-import org.jdapl.tests.support.Effort;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
+import org.jdapl.tests.support.TestScale;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -55,9 +55,9 @@ public final class CloseRaceFaults extends FaultCase {
     @Test(dataProvider = "victims")
     public void everyCallEndsAndEveryPostCompletesOnce(String entry, Victim victim) {
         Random random = new Random(SEED);
-        for (int round = 0; round < Effort.of(6, 60, 1000); round++) {
-            try (Side near = victim == Victim.ADAPTER ? Side.open(entry) : newSide(entry, "near");
-                    Side far = newSide(entry, "far")) {
+        for (int round = 0; round < TestScale.of(6, 60, 1000); round++) {
+            try (TestEndpoint near = victim == Victim.ADAPTER ? TestEndpoint.open(entry) : newSide(entry, "near");
+                    TestEndpoint far = newSide(entry, "far")) {
                 race(near, far, victim, List.of(MemoryKind.values()).get(round % 3), random);
             }
         }
@@ -65,8 +65,8 @@ public final class CloseRaceFaults extends FaultCase {
 
     @Test(dataProvider = "devices")
     public void handlerThatThrowsOrClosesItsDispatcherLosesNoEvent(String entry) {
-        try (Side near = newSide(entry, "near");
-                Side far = newSide(entry, "far")) {
+        try (TestEndpoint near = newSide(entry, "near");
+                TestEndpoint far = newSide(entry, "far")) {
             near.connect(far);
             for (int cookie = 0; cookie < 10; cookie++) {
                 near.endpoint().postRdmaWrite(near.memory(), 0, 8, far.memory().remote(), 0, cookie);
@@ -90,7 +90,7 @@ public final class CloseRaceFaults extends FaultCase {
         }
     }
 
-    private static void race(Side near, Side far, Victim victim, MemoryKind kind, Random random) {
+    private static void race(TestEndpoint near, TestEndpoint far, Victim victim, MemoryKind kind, Random random) {
         LocalMemoryRegion memory = near.useMemory(kind, LENGTH);
         RemoteRegion remote = far.useTarget(kind, LENGTH).remote();
         RemoteRegion ours = near.useTarget(kind, LENGTH).remote();
@@ -98,8 +98,8 @@ public final class CloseRaceFaults extends FaultCase {
         ByteBuffer view = target.view(0, LENGTH);
         near.connect(far);
         Endpoint endpoint = near.endpoint();
-        Ledger books = new Ledger();
-        Ledger peersBooks = new Ledger();
+        CompletionTracker books = new CompletionTracker();
+        CompletionTracker peersBooks = new CompletionTracker();
         AtomicBoolean over = new AtomicBoolean();
         List<Thread> threads = new CopyOnWriteArrayList<>();
         List<Background<Void>> users = Stream.<Use>of(

@@ -8,11 +8,11 @@ import org.jdapl.dat.Operation;
 import org.jdapl.registry.Dat;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Contents;
-import org.jdapl.tests.support.Effort;
 import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.Peer;
 import org.jdapl.tests.support.SharedAdapters;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
+import org.jdapl.tests.support.TestScale;
 import org.testng.IHookCallBack;
 import org.testng.IHookable;
 import org.testng.ITestResult;
@@ -35,7 +35,7 @@ public abstract class FaultCase implements IHookable {
     /** Returns all entries, but under emulation one for each device. */
     @DataProvider
     public static Object[] entriesOrDevices() {
-        return Effort.CHOSEN == Effort.EMULATED ? devices() : entries();
+        return TestScale.CHOSEN == TestScale.EMULATED ? devices() : entries();
     }
 
     /** Returns the entries on scif0, and so none in the guest. */
@@ -53,7 +53,7 @@ public abstract class FaultCase implements IHookable {
 
     @Override
     public final void run(IHookCallBack body, ITestResult result) {
-        Background.run(() -> body.runTestMethod(result)).result(PATIENCE.multipliedBy(Effort.of(10, 5, 60)));
+        Background.run(() -> body.runTestMethod(result)).result(PATIENCE.multipliedBy(TestScale.of(10, 5, 60)));
     }
 
     /** Prints a measurement, which tests/soak collects. */
@@ -61,20 +61,20 @@ public abstract class FaultCase implements IHookable {
         System.out.println("figure: " + entry + ": " + what + ": " + value);
     }
 
-    static Side newSide(String entry, String role) {
+    static TestEndpoint newSide(String entry, String role) {
         return SharedAdapters.newSide(entry, role);
     }
 
     /** Connects two new endpoints, moves checked bytes by a write and a message, and closes both. */
-    static void assertWorks(Side first, Side second) {
-        try (Side client = new Side(first.adapter());
-                Side server = new Side(second.adapter())) {
+    static void assertWorks(TestEndpoint first, TestEndpoint second) {
+        try (TestEndpoint client = new TestEndpoint(first.adapter());
+                TestEndpoint server = new TestEndpoint(second.adapter())) {
             client.connect(server);
             assertMoves(client, Peer.of(server));
         }
     }
 
-    static void assertMoves(Side client, Peer server) {
+    static void assertMoves(TestEndpoint client, Peer server) {
         server.run(side -> side.receive(100, 1));
         Contents.write(client.memory(), 0, 5000, 7);
         client.endpoint().postRdmaWrite(client.memory(), 100, 4900, server.memory(), 100, 2);

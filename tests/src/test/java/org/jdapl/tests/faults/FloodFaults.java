@@ -17,22 +17,22 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.PublicServicePoint;
-import org.jdapl.tests.support.Effort;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Marker;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
+import org.jdapl.tests.support.TestScale;
 import org.testng.annotations.Test;
 
 /** Many connects at once. */
 @Test(groups = Groups.SMOKE)
 public final class FloodFaults extends FaultCase {
-    private static final int CALLERS = Effort.of(40, 1000, 1000);
+    private static final int CALLERS = TestScale.of(40, 1000, 1000);
 
     @Test(dataProvider = "entries")
     public void slowListenerGivesEachCallerOneResult(String entry) {
-        try (Side near = newSide(entry, "near");
-                Side far = newSide(entry, "far")) {
+        try (TestEndpoint near = newSide(entry, "near");
+                TestEndpoint far = newSide(entry, "far")) {
             PublicServicePoint listener = far.listen(far.newDispatcher(CALLERS));
             Map<Endpoint, Boolean> patient = new HashMap<>();
             for (int i = 0; i < CALLERS; i++) {
@@ -91,8 +91,8 @@ public final class FloodFaults extends FaultCase {
     @Test(dataProvider = "entries")
     public void fullRequestQueueRejectsTheSurplusAndLivesOn(String entry) {
         int room = 10;
-        try (Side near = newSide(entry, "near");
-                Side far = newSide(entry, "far")) {
+        try (TestEndpoint near = newSide(entry, "near");
+                TestEndpoint far = newSide(entry, "far")) {
             PublicServicePoint listener = far.listen(far.newDispatcher(room));
             for (int i = 0; i < CALLERS; i++) {
                 near.useDepth(1);

@@ -16,10 +16,10 @@ import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
-import org.jdapl.tests.support.Effort;
 import org.jdapl.tests.support.Peer;
 import org.jdapl.tests.support.PeerProcess;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
+import org.jdapl.tests.support.TestScale;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -41,16 +41,16 @@ public final class LeakFaults extends FaultCase {
     public static Object[][] heaps() {
         return Stream.of(entries())
                 .flatMap(entry -> Stream.of(true, false)
-                        .filter(collects -> collects || Effort.CHOSEN != Effort.EMULATED)
+                        .filter(collects -> collects || TestScale.CHOSEN != TestScale.EMULATED)
                         .map(collects -> new Object[] {entry, collects}))
                 .toArray(Object[][]::new);
     }
 
     @Test(dataProvider = "heaps")
     public void connectionsLeaveNothing(String entry, boolean collects) {
-        int cycles = Effort.of(30, 600, 10_000);
+        int cycles = TestScale.of(30, 600, 10_000);
         assertFlat(entry, cycles + " connections", collects, side -> {
-            try (Side other = newSide(entry, "far")) {
+            try (TestEndpoint other = newSide(entry, "far")) {
                 for (int i = 0; i < cycles / 10; i++) {
                     assertWorks(side, other);
                 }
@@ -60,10 +60,10 @@ public final class LeakFaults extends FaultCase {
 
     @Test(dataProvider = "devices")
     public void transfersLeaveNothing(String entry) {
-        int transfers = Effort.of(3000, 3_000_000, 100_000_000);
+        int transfers = TestScale.of(3000, 3_000_000, 100_000_000);
         assertFlat(entry, transfers + " transfers", true, side -> {
-            try (Side client = new Side(side.adapter());
-                    Side server = newSide(entry, "far")) {
+            try (TestEndpoint client = new TestEndpoint(side.adapter());
+                    TestEndpoint server = newSide(entry, "far")) {
                 client.useDepth(64);
                 server.useDepth(64);
                 client.connect(server);
@@ -75,7 +75,7 @@ public final class LeakFaults extends FaultCase {
     /** Returns none under emulation, which has time for too few objects to stand out from the noise. */
     @DataProvider
     public static Object[] devicesUnlessEmulated() {
-        return Effort.CHOSEN == Effort.EMULATED ? new Object[0] : devices();
+        return TestScale.CHOSEN == TestScale.EMULATED ? new Object[0] : devices();
     }
 
     @Test(dataProvider = "devicesUnlessEmulated")
@@ -98,7 +98,7 @@ public final class LeakFaults extends FaultCase {
             long[] many = new long[2];
             Arrays.fill(few, Long.MAX_VALUE);
             Arrays.fill(many, Long.MAX_VALUE);
-            for (int round = 0; round < Effort.of(1, 1, 5); round++) {
+            for (int round = 0; round < TestScale.of(1, 1, 5); round++) {
                 for (long[] best : List.of(few, many)) {
                     int count = best == few ? endpoints / 4 : endpoints;
                     long[] cost = child.ask(side -> costOf(side, entry, count));
@@ -112,7 +112,7 @@ public final class LeakFaults extends FaultCase {
                             + few[0] / 1_000_000 + " ms and " + few[1] + " KiB");
             assertTrue(many[1] < 5 * few[1], "four times as many hold far more than four times the heap");
             // Only the soak has an idle machine.
-            if (Effort.CHOSEN == Effort.SOAK) {
+            if (TestScale.CHOSEN == TestScale.SOAK) {
                 assertTrue(many[0] < 6 * few[0], "four times as many take far more than four times as long");
             }
         } finally {
@@ -121,12 +121,13 @@ public final class LeakFaults extends FaultCase {
     }
 
     /** Returns the nanoseconds to create, use and close them, and the KiB of heap that they hold. */
-    private static long[] costOf(Side side, String entry, int endpoints) throws IOException, InterruptedException {
+    private static long[] costOf(TestEndpoint side, String entry, int endpoints)
+            throws IOException, InterruptedException {
         Footprint before = Footprint.settled();
         long start = System.nanoTime();
         Footprint full;
-        try (Side client = new Side(side.adapter());
-                Side server = newSide(entry, "far")) {
+        try (TestEndpoint client = new TestEndpoint(side.adapter());
+                TestEndpoint server = newSide(entry, "far")) {
             for (int i = 0; i < endpoints / 2; i++) {
                 client.useDepth(16);
                 server.useDepth(16);
@@ -150,7 +151,7 @@ public final class LeakFaults extends FaultCase {
         return new long[] {System.nanoTime() - start, full.minus(before).heapKib()};
     }
 
-    private static void stream(Side client, Side server, int transfers) {
+    private static void stream(TestEndpoint client, TestEndpoint server, int transfers) {
         RemoteRegion target = server.memory().remote();
         LocalMemoryRegion source = client.memory();
         int[] received = {0};

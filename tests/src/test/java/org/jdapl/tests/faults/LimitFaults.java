@@ -15,7 +15,7 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.internal.common.os.MappingQuota;
+import org.jdapl.internal.common.buffer.MappingQuota;
 import org.jdapl.registry.Dat;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.PeerProcess;

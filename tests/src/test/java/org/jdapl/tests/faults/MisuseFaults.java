@@ -12,9 +12,9 @@ import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.tests.support.Effort;
 import org.jdapl.tests.support.Groups;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
+import org.jdapl.tests.support.TestScale;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -23,16 +23,16 @@ import org.testng.annotations.Test;
 public final class MisuseFaults extends FaultCase {
     @DataProvider
     public static Object[][] states() {
-        return Stream.of(Effort.CHOSEN == Effort.SOAK ? entries() : devices())
-                .flatMap(entry -> Stream.of(World.State.values()).map(state -> new Object[] {entry, state}))
+        return Stream.of(TestScale.CHOSEN == TestScale.SOAK ? entries() : devices())
+                .flatMap(entry -> Stream.of(ObjectFixture.State.values()).map(state -> new Object[] {entry, state}))
                 .toArray(Object[][]::new);
     }
 
     @Test(dataProvider = "states")
-    public void callReturnsOrIsRefusedAndTheAdapterLivesOn(String entry, World.State state)
+    public void callReturnsOrIsRefusedAndTheAdapterLivesOn(String entry, ObjectFixture.State state)
             throws IllegalAccessException {
         Random random = new Random(SEED);
-        World world = new World(entry, state);
+        ObjectFixture world = new ObjectFixture(entry, state);
         int refusals = 0;
         int returns = 0;
         try {
@@ -40,7 +40,7 @@ public final class MisuseFaults extends FaultCase {
                 for (Method method :
                         methodsOf(List.copyOf(world.objects.values()).get(index), state)) {
                     for (int attempt = 0;
-                            attempt < (method.getParameterCount() == 0 ? 1 : Effort.of(2, 8, 100));
+                            attempt < (method.getParameterCount() == 0 ? 1 : TestScale.of(2, 8, 100));
                             attempt++) {
                         boolean returned = call(
                                 world, List.copyOf(world.objects.keySet()).get(index), method, random, attempt == 0);
@@ -48,7 +48,7 @@ public final class MisuseFaults extends FaultCase {
                         refusals += returned ? 0 : 1;
                         if (world.hasChanged()) {
                             world.close();
-                            world = new World(entry, state);
+                            world = new ObjectFixture(entry, state);
                         }
                     }
                 }
@@ -57,24 +57,24 @@ public final class MisuseFaults extends FaultCase {
             world.close();
         }
         assertTrue(returns > 50 && refusals > 50, returns + " returns and " + refusals + " refusals");
-        try (Side near = newSide(entry, "near");
-                Side far = newSide(entry, "far")) {
+        try (TestEndpoint near = newSide(entry, "near");
+                TestEndpoint far = newSide(entry, "far")) {
             assertWorks(near, far);
         }
     }
 
     /** The adapter is shared, so it is closed only where it is the world's own. */
-    private static List<Method> methodsOf(Class<?> type, World.State state) {
+    private static List<Method> methodsOf(Class<?> type, ObjectFixture.State state) {
         return Stream.of(type.getMethods())
                 .filter(method -> type != InterfaceAdapter.class
-                        || state == World.State.ADAPTER_CLOSED
+                        || state == ObjectFixture.State.ADAPTER_CLOSED
                         || !method.getName().equals("close"))
                 .sorted(Comparator.comparing(Method::toString))
                 .toList();
     }
 
     /** Tells whether it returned. */
-    private static boolean call(World world, Object target, Method method, Random random, boolean sensible)
+    private static boolean call(ObjectFixture world, Object target, Method method, Random random, boolean sensible)
             throws IllegalAccessException {
         Object[] arguments = Stream.of(method.getParameterTypes())
                 .map(type -> world.valueOf(type, random, sensible))

@@ -31,13 +31,13 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.registry.Dat;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Contents;
-import org.jdapl.tests.support.Effort;
 import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.SharedAdapters;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
+import org.jdapl.tests.support.TestScale;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.Test;
 
@@ -55,9 +55,9 @@ public final class PeerFaults extends FaultCase {
         long slowest = 0;
         Set<String> moments = new TreeSet<>();
         int first = Math.floorMod(entry.hashCode(), 2);
-        for (int round = first; round < first + Effort.of(1, 4, 60); round++) {
+        for (int round = first; round < first + TestScale.of(1, 4, 60); round++) {
             // So that an accept towards a dead caller is given up in seconds.
-            try (Side survivor = SharedAdapters.newSide(entry, "survivor", Map.of("dapl.ucm.retry", "6"))) {
+            try (TestEndpoint survivor = SharedAdapters.newSide(entry, "survivor", Map.of("dapl.ucm.retry", "6"))) {
                 slowest = Math.max(slowest, kill(entry, survivor, round % 2 == 0, random, moments));
             }
         }
@@ -65,7 +65,7 @@ public final class PeerFaults extends FaultCase {
                 entry,
                 "longest wait for the news of a kill",
                 TimeUnit.NANOSECONDS.toMillis(slowest) + " ms, in the states " + moments);
-        if (Effort.CHOSEN == Effort.SOAK && Dat.query(entry).supports(Capability.PEER_DEATH_DETECTION)) {
+        if (TestScale.CHOSEN == TestScale.SOAK && Dat.query(entry).supports(Capability.PEER_DEATH_DETECTION)) {
             assertTrue(slowest < TimeUnit.SECONDS.toNanos(1), slowest + " ns");
         }
     }
@@ -73,7 +73,7 @@ public final class PeerFaults extends FaultCase {
     @Test(dataProvider = "sharedMemory")
     public void peerThatIsStoppedLosesNothing(String entry) throws InterruptedException {
         int count = 12;
-        try (Side near = newSide(entry, "near");
+        try (TestEndpoint near = newSide(entry, "near");
                 PeerProcess peer = PeerProcess.shared(entry)) {
             near.useMemory(MemoryKind.ALLOCATED, (long) count * LENGTH);
             Contents.write(near.memory(), 0, (long) count * LENGTH, 1);
@@ -92,9 +92,9 @@ public final class PeerFaults extends FaultCase {
                         .postRdmaWrite(near.memory(), (2L * i + 1) * LENGTH, LENGTH, target, (2L * i + 1) * LENGTH, i);
                 near.endpoint().postSend(near.memory(), 2L * i * LENGTH, LENGTH, i);
             }
-            Side caller = near.sibling();
+            TestEndpoint caller = near.sibling();
             caller.endpoint().connect(address, qualifier, PATIENCE);
-            assertEquals(near.events().await(Duration.ofMillis(Effort.of(500, 500, 30_000))), Optional.empty());
+            assertEquals(near.events().await(Duration.ofMillis(TestScale.of(500, 500, 30_000))), Optional.empty());
             peer.resume();
             peer.run(side -> {
                 IntStream.range(0, count / 2).forEach(i -> side.expectSuccess(Operation.RECEIVE, i, LENGTH));
@@ -111,7 +111,7 @@ public final class PeerFaults extends FaultCase {
     }
 
     /** Returns how long after the kill a connection that had been established ended. */
-    private static long kill(String entry, Side survivor, boolean listens, Random random, Set<String> moments) {
+    private static long kill(String entry, TestEndpoint survivor, boolean listens, Random random, Set<String> moments) {
         PeerProcess peer = PeerProcess.start(entry, Map.of());
         try {
             long peersQualifier = peer.qualifier();
@@ -140,7 +140,7 @@ public final class PeerFaults extends FaultCase {
         }
     }
 
-    private static boolean listensOn(long qualifier, Side side) {
+    private static boolean listensOn(long qualifier, TestEndpoint side) {
         try {
             side.adapter().createPublicServicePoint(qualifier, side.events());
             return true;
@@ -158,12 +158,12 @@ public final class PeerFaults extends FaultCase {
         volatile long endedAt;
         volatile boolean timedOut;
 
-        private final Side side;
+        private final TestEndpoint side;
         private final boolean listens;
         private final IaAddress address;
         private final long qualifier;
 
-        Rounds(Side side, boolean listens, String address, long qualifier) {
+        Rounds(TestEndpoint side, boolean listens, String address, long qualifier) {
             this.side = side;
             this.listens = listens;
             this.address = IaAddress.of(address);
@@ -199,7 +199,7 @@ public final class PeerFaults extends FaultCase {
         }
 
         private void exchange(Endpoint endpoint) throws InterruptedException {
-            Ledger books = new Ledger();
+            CompletionTracker books = new CompletionTracker();
             timedOut = false;
             while (!books.hasEnded()) {
                 books.post(cookie -> endpoint.tryPostReceive(side.memory(), 0, LENGTH, cookie, DEFAULT));

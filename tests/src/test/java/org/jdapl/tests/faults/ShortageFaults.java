@@ -32,11 +32,11 @@ import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.NativeLibraries;
 import org.jdapl.registry.Registry;
-import org.jdapl.tests.support.Effort;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Peer;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.Proc;
+import org.jdapl.tests.support.TestScale;
 import org.testng.annotations.Test;
 
 /** Descriptors or memory run out at each step of an open and a connect, in a JVM of its own. */
@@ -46,7 +46,7 @@ public final class ShortageFaults extends FaultCase {
 
     private static final int MAP_FIXED = 0x10;
 
-    private static final Duration TIMEOUT = Duration.ofMillis(Effort.of(2000, 300, 300));
+    private static final Duration TIMEOUT = Duration.ofMillis(TestScale.of(2000, 300, 300));
 
     @Test(dataProvider = "entries", groups = Groups.SMOKE)
     public void descriptorsRunOut(String entry) {
@@ -109,7 +109,10 @@ public final class ShortageFaults extends FaultCase {
                 entry,
                 Map.of(),
                 List.of("prlimit", "--nofile=300"),
-                List.of("-XX:TieredStopAtLevel=1", "-XX:-UseContainerSupport", "-Djdapl.test.effort=" + Effort.CHOSEN));
+                List.of(
+                        "-XX:TieredStopAtLevel=1",
+                        "-XX:-UseContainerSupport",
+                        "-Djdapl.test.effort=" + TestScale.CHOSEN));
         try {
             child.run(action);
         } finally {

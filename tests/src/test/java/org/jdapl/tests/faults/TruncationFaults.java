@@ -11,12 +11,12 @@ import org.jdapl.dat.Capability;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.tests.support.Background;
-import org.jdapl.tests.support.Effort;
 import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.Scratch;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
+import org.jdapl.tests.support.TestScale;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -48,11 +48,11 @@ public final class TruncationFaults extends FaultCase {
     @Test(dataProvider = "roles")
     public void transfersFailOrGoOnInPinnedPages(String entry, Role role) {
         Random random = new Random(SEED);
-        for (int round = 0; round < Effort.of(1, 8, 300); round++) {
-            try (Side near = newSide(entry, "near");
-                    Side far = newSide(entry, "far")) {
+        for (int round = 0; round < TestScale.of(1, 8, 300); round++) {
+            try (TestEndpoint near = newSide(entry, "near");
+                    TestEndpoint far = newSide(entry, "far")) {
                 boolean atPeer = role == Role.RECEIVED_INTO || role.name().endsWith("PEER");
-                Side owner = atPeer ? far : near;
+                TestEndpoint owner = atPeer ? far : near;
                 Scratch scratch = owner.newScratch();
                 near.useMemory(MemoryKind.ALLOCATED, LENGTH);
                 far.useMemory(MemoryKind.ALLOCATED, LENGTH);
@@ -63,8 +63,8 @@ public final class TruncationFaults extends FaultCase {
                                         ? Privilege.values()
                                         : new Privilege[] {Privilege.LOCAL_WRITE}));
                 near.connect(far);
-                Ledger books = new Ledger();
-                Ledger peersBooks = new Ledger();
+                CompletionTracker books = new CompletionTracker();
+                CompletionTracker peersBooks = new CompletionTracker();
                 AtomicInteger enough = new AtomicInteger(Integer.MAX_VALUE);
                 Background<Void> stream = Background.run(() -> until("it ends", () -> {
                     peersBooks.post(cookie -> far.endpoint().tryPostReceive(far.memory(), 0, LENGTH, cookie, DEFAULT));
@@ -88,8 +88,8 @@ public final class TruncationFaults extends FaultCase {
         }
     }
 
-    private static boolean post(Role role, Side near, RemoteRegion remote, long cookie) {
-        int length = Effort.of(LENGTH / 16, LENGTH, LENGTH);
+    private static boolean post(Role role, TestEndpoint near, RemoteRegion remote, long cookie) {
+        int length = TestScale.of(LENGTH / 16, LENGTH, LENGTH);
         return switch (role) {
             case SENT, RECEIVED_INTO -> near.endpoint().tryPostSend(near.memory(), 0, length, cookie, DEFAULT);
             case WRITTEN_FROM, WRITTEN_BY_PEER ->

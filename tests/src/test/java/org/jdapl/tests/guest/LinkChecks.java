@@ -24,7 +24,7 @@ import org.jdapl.registry.Dat;
 import org.jdapl.registry.Registry;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.Test;
@@ -45,8 +45,8 @@ public final class LinkChecks {
         System.setProperty(GID_INDEX, "0");
         try {
             for (String entry : ENTRIES) {
-                try (Side client = Side.open(entry);
-                        Side server = Side.open(entry)) {
+                try (TestEndpoint client = TestEndpoint.open(entry);
+                        TestEndpoint server = TestEndpoint.open(entry)) {
                     assertTrue(gidOf(client).startsWith("fe80:"), gidOf(client));
                     exchange(client, server);
                 }
@@ -73,7 +73,7 @@ public final class LinkChecks {
                 Files.createTempFile("jdapl", ".conf"),
                 "u u2.0 nonthreadsafe default libdaploucm.so.2 dapl.2.0 \"rxe1 1\" \"\"");
         try (InterfaceAdapter adapter = Registry.load(conf).open("u");
-                Side side = new Side(adapter)) {
+                TestEndpoint side = new TestEndpoint(adapter)) {
             byte[] gid = adapter.address().gid();
             gid[gid.length - 1] = 2;
             side.endpoint()
@@ -84,11 +84,11 @@ public final class LinkChecks {
 
     @Test(priority = 1)
     public void openAdaptersFindTheirGidAgainAfterTheLinkReturns() throws Exception {
-        List<Side> sides = new ArrayList<>();
+        List<TestEndpoint> sides = new ArrayList<>();
         try {
             for (String entry : ENTRIES) {
-                sides.add(Side.open(entry));
-                sides.add(Side.open(entry));
+                sides.add(TestEndpoint.open(entry));
+                sides.add(TestEndpoint.open(entry));
             }
             assertEquals(gidOf(sides.get(0)), IPV4_GID);
             int oldIndex = awaitGid(IPV4_GID);
@@ -102,7 +102,7 @@ public final class LinkChecks {
             }
 
             ip("link", "set", "eth0", "down");
-            for (Side side : sides) {
+            for (TestEndpoint side : sides) {
                 side.expectAsync(EventType.ADAPTER_CATASTROPHIC);
             }
             // The addresses come back in another order.
@@ -121,11 +121,11 @@ public final class LinkChecks {
             // Neither the port's return nor its new addresses are errors.
             sides.forEach(side -> Events.assertEmpty(side.adapter().asyncDispatcher()));
         } finally {
-            sides.forEach(Side::close);
+            sides.forEach(TestEndpoint::close);
         }
     }
 
-    private static Background<Void> streamUntilBroken(Side client, Side server) {
+    private static Background<Void> streamUntilBroken(TestEndpoint client, TestEndpoint server) {
         client.connect(server);
         RemoteRegion target = server.memory().remote();
         return Background.run(() -> {
@@ -141,16 +141,16 @@ public final class LinkChecks {
         });
     }
 
-    private static void exchangeInPairs(List<Side> sides) {
+    private static void exchangeInPairs(List<TestEndpoint> sides) {
         for (int i = 0; i < sides.size(); i += 2) {
-            try (Side client = new Side(sides.get(i).adapter());
-                    Side server = new Side(sides.get(i + 1).adapter())) {
+            try (TestEndpoint client = new TestEndpoint(sides.get(i).adapter());
+                    TestEndpoint server = new TestEndpoint(sides.get(i + 1).adapter())) {
                 exchange(client, server);
             }
         }
     }
 
-    private static void exchange(Side client, Side server) {
+    private static void exchange(TestEndpoint client, TestEndpoint server) {
         client.connect(server);
         server.receive(8, 1);
         client.memory().putLong(0, 42);
@@ -160,7 +160,7 @@ public final class LinkChecks {
         assertEquals(server.memory().getLong(0), 42);
     }
 
-    private static String gidOf(Side side) {
+    private static String gidOf(TestEndpoint side) {
         return side.adapter().attributes().named().get("DAT_IB_GID");
     }
 

@@ -18,7 +18,7 @@ import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.RegistrationCache;
 import org.jdapl.tests.support.Proc;
 import org.jdapl.tests.support.SharedAdapters;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Test;
 
 /** Registration at the limit on locked memory. It runs in the guest, as a user who may lock {@link #LIMIT}. */
@@ -29,7 +29,7 @@ public final class LockedMemoryChecks {
 
     @Test
     public void cacheEvictsAndTriesAgainUntilAllIsHeld() {
-        try (Side side = Side.open(ENTRY)) {
+        try (TestEndpoint side = TestEndpoint.open(ENTRY)) {
             RegistrationCache cache = side.zone()
                     .createRegistrationCache(
                             CacheOptions.builder().maxBytes(Long.MAX_VALUE).build());

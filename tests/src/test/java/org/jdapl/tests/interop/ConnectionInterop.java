@@ -22,7 +22,7 @@ import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Marker;
 import org.jdapl.tests.support.Peer;
 import org.jdapl.tests.support.PeerProcess;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -43,7 +43,7 @@ public final class ConnectionInterop {
     }
 
     public void cAcceptsAndWeDisconnect(Transport transport) throws IOException, InterruptedException {
-        try (Side side = transport.newSide();
+        try (TestEndpoint side = transport.newSide();
                 CPeer c = CPeer.listening(transport, "accept")) {
             connect(Peer.of(side), c);
             disconnect(side, c);
@@ -51,7 +51,7 @@ public final class ConnectionInterop {
     }
 
     public void weAcceptAndDisconnect(Transport transport) throws IOException, InterruptedException {
-        try (Side side = transport.newSide();
+        try (TestEndpoint side = transport.newSide();
                 CPeer c = CPeer.connecting(transport, side.servicePoint().qualifier(), PATIENCE)) {
             accept(Peer.of(side), c);
             disconnect(side, c);
@@ -59,7 +59,7 @@ public final class ConnectionInterop {
     }
 
     public void cRejectsWithPrivateData(Transport transport) throws IOException, InterruptedException {
-        try (Side side = transport.newSide();
+        try (TestEndpoint side = transport.newSide();
                 CPeer c = CPeer.listening(transport, "reject")) {
             dial(side, c.qualifier(), PATIENCE);
             c.expect(CONNECTION_REQUEST, TEXT);
@@ -68,7 +68,7 @@ public final class ConnectionInterop {
     }
 
     public void weRejectWithPrivateData(Transport transport) throws IOException, InterruptedException {
-        try (Side side = transport.newSide();
+        try (TestEndpoint side = transport.newSide();
                 CPeer c = CPeer.connecting(transport, side.servicePoint().qualifier(), PATIENCE)) {
             requestOfC(side).reject(bytes(TEXT));
             c.expectEnd(PEER_REJECTED, TEXT);
@@ -76,7 +76,7 @@ public final class ConnectionInterop {
     }
 
     public void weFindNoListener(Transport transport) throws IOException, InterruptedException {
-        try (Side side = transport.newSide();
+        try (TestEndpoint side = transport.newSide();
                 CPeer c = CPeer.listening(transport, "accept")) {
             long qualifier = c.qualifier();
             c.kill();
@@ -86,7 +86,7 @@ public final class ConnectionInterop {
     }
 
     public void cFindsNoListener(Transport transport) throws IOException, InterruptedException {
-        try (Side side = transport.newSide()) {
+        try (TestEndpoint side = transport.newSide()) {
             long qualifier = side.servicePoint().qualifier();
             side.servicePoint().close();
             try (CPeer c = CPeer.connecting(transport, qualifier, PATIENCE)) {
@@ -96,7 +96,7 @@ public final class ConnectionInterop {
     }
 
     public void weTimeOut(Transport transport) throws IOException, InterruptedException {
-        try (Side side = transport.newSide();
+        try (TestEndpoint side = transport.newSide();
                 CPeer c = CPeer.listening(transport, "ignore")) {
             long qualifier = c.qualifier();
             long start = System.nanoTime();
@@ -108,7 +108,7 @@ public final class ConnectionInterop {
     }
 
     public void cTimesOutAndOurLateAcceptFails(Transport transport) throws IOException, InterruptedException {
-        try (Side side = transport.newSide();
+        try (TestEndpoint side = transport.newSide();
                 CPeer c = CPeer.connecting(transport, side.servicePoint().qualifier(), SHORT_TIMEOUT)) {
             ConnectionRequest request = requestOfC(side);
             c.expectEnd(TIMED_OUT, "");
@@ -118,7 +118,7 @@ public final class ConnectionInterop {
     }
 
     public void cServerDies(Transport transport) throws IOException, InterruptedException {
-        try (Side side = transport.newSide();
+        try (TestEndpoint side = transport.newSide();
                 CPeer c = CPeer.listening(transport, "accept")) {
             connect(Peer.of(side), c);
             survive(side, c);
@@ -126,7 +126,7 @@ public final class ConnectionInterop {
     }
 
     public void cClientDies(Transport transport) throws IOException, InterruptedException {
-        try (Side side = transport.newSide();
+        try (TestEndpoint side = transport.newSide();
                 CPeer c = CPeer.connecting(transport, side.servicePoint().qualifier(), PATIENCE)) {
             accept(Peer.of(side), c);
             survive(side, c);
@@ -172,7 +172,7 @@ public final class ConnectionInterop {
     private static void tradeMessages(Peer ours, CPeer c) throws InterruptedException {
         ours.run(side -> {
             byte[] message = new byte[bytes(CPeer.TEXT).length];
-            side.receive(Side.MEMORY, COOKIE);
+            side.receive(TestEndpoint.MEMORY, COOKIE);
             side.expectSuccess(Operation.RECEIVE, COOKIE, message.length);
             side.memory().get(0, message);
             assertFromC(message);
@@ -183,25 +183,25 @@ public final class ConnectionInterop {
         c.expectMessage(TEXT);
     }
 
-    private static void disconnect(Side side, CPeer c) throws InterruptedException {
+    private static void disconnect(TestEndpoint side, CPeer c) throws InterruptedException {
         side.endpoint().disconnect();
         side.expectEnd(DISCONNECTED);
         c.expectEnd(DISCONNECTED, "");
     }
 
-    private static void survive(Side side, CPeer c) {
-        side.receive(Side.MEMORY, COOKIE);
+    private static void survive(TestEndpoint side, CPeer c) {
+        side.receive(TestEndpoint.MEMORY, COOKIE);
         Marker.assertComesFirst(side, side);
         c.kill();
         Events.assertFlushed(side.awaitEnd(DISCONNECTED), Operation.RECEIVE, COOKIE);
     }
 
     /** C's listener has opened the same entry, so it has our address. */
-    private static void dial(Side side, long qualifier, Duration timeout) {
+    private static void dial(TestEndpoint side, long qualifier, Duration timeout) {
         side.endpoint().connect(side.adapter().address(), qualifier, timeout, bytes(TEXT));
     }
 
-    private static ConnectionRequest requestOfC(Side side) {
+    private static ConnectionRequest requestOfC(TestEndpoint side) {
         ConnectionRequest request = side.nextRequest();
         assertFromC(request.privateData());
         return request;

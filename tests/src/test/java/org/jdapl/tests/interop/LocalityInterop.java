@@ -2,7 +2,7 @@ package org.jdapl.tests.interop;
 
 import org.jdapl.tests.support.Localities;
 import org.jdapl.tests.support.SharedAdapters;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -15,14 +15,14 @@ public final class LocalityInterop {
 
     @Test(dataProvider = "pairs")
     public void movesCheckedData(String active, String passive) {
-        try (Side first = newSide(active, "active");
-                Side second = newSide(passive, "passive")) {
+        try (TestEndpoint first = newSide(active, "active");
+                TestEndpoint second = newSide(passive, "passive")) {
             Localities.assertMoveData(first, second);
         }
     }
 
-    private static Side newSide(String locality, String role) {
-        Side side = SharedAdapters.newSide(Localities.entry(Transport.MCM.entry(), locality), role);
+    private static TestEndpoint newSide(String locality, String role) {
+        TestEndpoint side = SharedAdapters.newSide(Localities.entry(Transport.MCM.entry(), locality), role);
         Localities.assertHas(side.adapter(), locality);
         return side;
     }

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import org.jdapl.tests.support.SharedAdapters;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 
 /** A provider, and its entry on the verbs device. */
 public enum Transport {
@@ -18,7 +18,7 @@ public enum Transport {
 
     /** Returns this host's IP address on the device's network. */
     static String host() {
-        try (Side side = SCM.newSide()) {
+        try (TestEndpoint side = SCM.newSide()) {
             return side.adapter().address().host().getHostAddress();
         }
     }
@@ -28,7 +28,7 @@ public enum Transport {
         return Objects.requireNonNull(System.getProperty(property), "the property " + property + " must name an entry");
     }
 
-    Side newSide() {
+    TestEndpoint newSide() {
         return SharedAdapters.newSide(entry(), "interop");
     }
 }

@@ -11,7 +11,7 @@ public final class AsyncEvents {
     private AsyncEvents() {}
 
     /** Waits for the next event of a type. */
-    public static Event expect(Side side, EventType type) {
+    public static Event expect(TestEndpoint side, EventType type) {
         Event event;
         do {
             event = Events.next(side.adapter().asyncDispatcher());
@@ -20,7 +20,7 @@ public final class AsyncEvents {
     }
 
     /** Waits until the side's current endpoint is reported as broken, with a reason. */
-    public static void expectBroken(Side side) {
+    public static void expectBroken(TestEndpoint side) {
         Event event;
         do {
             event = expect(side, ENDPOINT_BROKEN);

@@ -39,7 +39,7 @@ public final class Capabilities {
     private Capabilities() {}
 
     /** Skips the case if the side's adapter lacks one of the capabilities, and is not expected to have it. */
-    public static void require(Side side, Capability... needed) {
+    public static void require(TestEndpoint side, Capability... needed) {
         require(side.adapter().attributes(), needed);
     }
 

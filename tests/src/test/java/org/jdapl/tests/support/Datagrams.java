@@ -17,37 +17,37 @@ public final class Datagrams {
     private Datagrams() {}
 
     /** Makes a new datagram endpoint the side's current one, or skips the case if its adapter has none. */
-    public static Endpoint use(Side side) {
+    public static Endpoint use(TestEndpoint side) {
         return use(side, options -> options);
     }
 
     /** Does the same, with further options. */
-    public static Endpoint use(Side side, UnaryOperator<EndpointOptions.Builder> more) {
+    public static Endpoint use(TestEndpoint side, UnaryOperator<EndpointOptions.Builder> more) {
         Capabilities.require(side, DATAGRAMS);
         return side.useEndpoint(options -> more.apply(options.serviceType(DATAGRAM)));
     }
 
     /** Gives both sides a new datagram endpoint, and returns the way from one to the other. */
-    public static AddressHandle pair(Side sender, Side receiver) {
+    public static AddressHandle pair(TestEndpoint sender, TestEndpoint receiver) {
         use(sender);
         use(receiver);
         return handle(sender, receiver);
     }
 
     /** Returns the way from one side to the other. */
-    public static AddressHandle handle(Side sender, Side receiver) {
+    public static AddressHandle handle(TestEndpoint sender, TestEndpoint receiver) {
         return sender.zone().createAddressHandle(receiver.endpoint().localAddress());
     }
 
     /** Sends seeded contents, with the seed as the cookie, and waits until they have left. */
-    public static void send(Side sender, AddressHandle peer, int size, long seed) {
+    public static void send(TestEndpoint sender, AddressHandle peer, int size, long seed) {
         Contents.write(sender.memory(), 0, size, seed);
         sender.endpoint().postSendTo(peer, sender.memory(), 0, size, seed);
         sender.expectSuccess(SEND, seed, size);
     }
 
     /** Asserts that a datagram gets through, with no other event before it, and returns the receiver's event. */
-    public static Event assertArrives(Side sender, AddressHandle peer, Side receiver, int size) {
+    public static Event assertArrives(TestEndpoint sender, AddressHandle peer, TestEndpoint receiver, int size) {
         long seed = 77L + size;
         Contents.blank(receiver.memory());
         receiver.receive(DATAGRAM_HEADER_BYTES + size, 771);

@@ -40,7 +40,7 @@ public final class Localities {
     }
 
     /** Connects two sides, moves checked data in every way and both directions, and disconnects. */
-    public static void assertMoveData(Side active, Side passive) {
+    public static void assertMoveData(TestEndpoint active, TestEndpoint passive) {
         ConnectionRequest request = active.requestAt(passive.servicePoint());
         assertEquals(request.remoteAddress(), active.adapter().address());
         request.accept(passive.endpoint());
@@ -56,7 +56,7 @@ public final class Localities {
         Datagrams.assertArrives(active, Datagrams.pair(active, passive), passive, 500);
     }
 
-    private static void assertTransfers(Side from, Side to, MemoryKind kind) {
+    private static void assertTransfers(TestEndpoint from, TestEndpoint to, MemoryKind kind) {
         LocalMemoryRegion source = from.useMemory(kind, SIZE);
         LocalMemoryRegion target = to.zone().allocate(SIZE, Privilege.values());
         Endpoint endpoint = from.endpoint();

@@ -31,20 +31,21 @@ public final class Marker {
     private static final long COOKIE = 0x6d61_726b;
 
     /** The far end of each marker that is under way, by the peer's side. */
-    private static final Map<Side, Side> FAR_ENDS = new ConcurrentHashMap<>();
+    private static final Map<TestEndpoint, TestEndpoint> FAR_ENDS = new ConcurrentHashMap<>();
 
     private Marker() {}
 
     /** Asserts that a side gets no event before those of a marker between it and another side. */
-    public static void assertComesFirst(Side side, Side other) {
+    public static void assertComesFirst(TestEndpoint side, TestEndpoint other) {
         assertComesFirst(side, Peer.of(other));
     }
 
-    public static void assertComesFirst(Side side, Peer peer) {
+    public static void assertComesFirst(TestEndpoint side, Peer peer) {
         boolean verbs = side.adapter().attributes().supports(Capability.OTHER_HOSTS);
         Events.expectNone(side.events(), verbs ? PAUSE_ON_VERBS : Waiting.QUIET);
-        long qualifier = peer.ask(far ->
-                FAR_ENDS.computeIfAbsent(far, Side::sibling).servicePoint().qualifier());
+        long qualifier = peer.ask(far -> FAR_ENDS.computeIfAbsent(far, TestEndpoint::sibling)
+                .servicePoint()
+                .qualifier());
         try (LocalMemoryRegion memory = side.zone().allocate(LENGTH, Privilege.LOCAL_WRITE);
                 Endpoint endpoint = side.zone().createEndpoint(side.events())) {
             endpoint.postReceive(memory, 0, LENGTH, COOKIE);
@@ -61,23 +62,23 @@ public final class Marker {
     }
 
     /** Sends a marker between the adapters of two sides, and touches the dispatchers of neither. */
-    public static void pass(Side side, Side other) {
-        try (Side bystander = new Side(side.adapter())) {
+    public static void pass(TestEndpoint side, TestEndpoint other) {
+        try (TestEndpoint bystander = new TestEndpoint(side.adapter())) {
             assertComesFirst(bystander, other);
         }
     }
 
-    private static void sendAndPostReceive(Side farEnd) {
+    private static void sendAndPostReceive(TestEndpoint farEnd) {
         farEnd.receive(LENGTH, COOKIE);
         farEnd.send(LENGTH, COOKIE);
         farEnd.expectSuccess(Operation.SEND, COOKIE, LENGTH);
     }
 
-    private static void expectSuccess(Side side, Endpoint marker, Operation operation) {
+    private static void expectSuccess(TestEndpoint side, Endpoint marker, Operation operation) {
         Events.assertCompletion(expect(side, marker, COMPLETION), operation, COOKIE, CompletionStatus.SUCCESS, LENGTH);
     }
 
-    private static Event expect(Side side, Endpoint marker, EventType type) {
+    private static Event expect(TestEndpoint side, Endpoint marker, EventType type) {
         Event event = Events.expect(side.events(), type);
         assertSame(event.endpoint(), marker, "this came before the marker: " + event);
         return event;

@@ -12,8 +12,8 @@ public final class MarkerTest {
 
     @Test
     public void eventThatComesAfterThePauseIsFound() {
-        try (Side near = Side.open(ENTRY);
-                Side far = Side.open(ENTRY)) {
+        try (TestEndpoint near = TestEndpoint.open(ENTRY);
+                TestEndpoint far = TestEndpoint.open(ENTRY)) {
             near.connect(far);
             near.receive(8, 1);
             Marker.assertComesFirst(near, far);
@@ -26,7 +26,7 @@ public final class MarkerTest {
     }
 
     /** Returns a peer that sends only when it is first asked for its part in a marker. */
-    private static Peer lateSender(Side side) {
+    private static Peer lateSender(TestEndpoint side) {
         return new Peer() {
             private boolean sent;
 

@@ -11,16 +11,16 @@ import org.jdapl.dat.RemoteRegion;
 public interface Peer extends AutoCloseable {
     /** A step that has a serializable result. */
     interface Query<T> extends Serializable {
-        T on(Side side) throws Exception;
+        T on(TestEndpoint side) throws Exception;
     }
 
     /** A step that has none. */
     interface Action extends Serializable {
-        void on(Side side) throws Exception;
+        void on(TestEndpoint side) throws Exception;
     }
 
     /** Returns a peer in this process. */
-    static Peer of(Side side) {
+    static Peer of(TestEndpoint side) {
         return new Peer() {
             @Override
             public <T> T ask(Query<T> query) {

@@ -12,7 +12,7 @@ import java.io.Serializable;
 
 /** The program of a {@link PeerProcess}. It answers commands until its standard input ends. */
 public final class PeerMain {
-    private static Side side;
+    private static TestEndpoint side;
 
     private PeerMain() {}
 

@@ -94,7 +94,7 @@ public final class PeerProcess implements Peer {
             if (paused) {
                 resume();
             }
-            run(Side::close);
+            run(TestEndpoint::close);
         }
     }
 

@@ -13,15 +13,15 @@ public final class SharedAdapters {
     private SharedAdapters() {}
 
     /** Returns a new side on the adapter that an entry has for a role. Each role has an adapter of its own. */
-    public static Side newSide(String entry, String role) {
+    public static TestEndpoint newSide(String entry, String role) {
         return newSide(entry, role, Map.of());
     }
 
     /** Does the same for a role whose adapter is opened with some system properties. */
-    public static synchronized Side newSide(String entry, String role, Map<String, String> settings) {
+    public static synchronized TestEndpoint newSide(String entry, String role, Map<String, String> settings) {
         InterfaceAdapter adapter = OPEN.computeIfAbsent(List.of(entry, role), key -> open(entry, settings));
         Events.drain(adapter.asyncDispatcher());
-        return new Side(adapter);
+        return new TestEndpoint(adapter);
     }
 
     /** Opens an adapter, for the caller to close, with system properties that are set only meanwhile. */

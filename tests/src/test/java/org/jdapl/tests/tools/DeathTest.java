@@ -12,9 +12,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.jdapl.tests.support.Effort;
 import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.Groups;
+import org.jdapl.tests.support.TestScale;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -33,7 +33,7 @@ public final class DeathTest {
 
     @DataProvider
     public Object[][] perfVictims() {
-        return Effort.CHOSEN != Effort.SOAK
+        return TestScale.CHOSEN != TestScale.SOAK
                 ? victimsOf("write-lat", "send-bw --blocking")
                 : victimsOf(
                         "send-lat",
@@ -58,7 +58,7 @@ public final class DeathTest {
     private static Object[][] victimsOf(String... modes) {
         List<Object[]> victims = new ArrayList<>();
         for (int i = 0; i < modes.length; i++) {
-            if (Effort.CHOSEN != Effort.SOAK) {
+            if (TestScale.CHOSEN != TestScale.SOAK) {
                 victims.add(new Object[] {modes[i], i % 2 == 0});
                 continue;
             }

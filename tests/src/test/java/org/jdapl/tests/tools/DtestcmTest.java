@@ -18,7 +18,7 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Waiting;
-import org.jdapl.tools.common.Ramp;
+import org.jdapl.tools.dtest.common.PrivateDataPattern;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -105,7 +105,7 @@ public final class DtestcmTest {
             MatchResult place = server.place();
             try (Socket record = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(place.group(1)))) {
                 assertEquals(record.getInputStream().readNBytes(128).length, 128);
-                byte[] ramp = Ramp.REQUEST.bytes();
+                byte[] ramp = PrivateDataPattern.REQUEST.bytes();
                 ramp[47] = 0;
                 adapter.createProtectionZone()
                         .createEndpoint(adapter.createEventDispatcher(1))

@@ -26,7 +26,7 @@ import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Localities;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.Proc;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
@@ -63,7 +63,7 @@ public final class ProxyClientsTest {
                 InterfaceAdapter second = rig.openAs(passive)) {
             Localities.assertHas(first, active);
             Localities.assertHas(second, passive);
-            Localities.assertMoveData(new Side(first), new Side(second));
+            Localities.assertMoveData(new TestEndpoint(first), new TestEndpoint(second));
         }
     }
 
@@ -71,8 +71,8 @@ public final class ProxyClientsTest {
     public void hostNameLeadsToAListenerBehindTheProxy() {
         try (InterfaceAdapter first = rig.openAs("HST");
                 InterfaceAdapter second = rig.openAs("MSS")) {
-            Side active = new Side(first);
-            Side passive = new Side(second);
+            TestEndpoint active = new TestEndpoint(first);
+            TestEndpoint passive = new TestEndpoint(second);
             active.endpoint()
                     .connect(IaAddress.of("localhost"), passive.servicePoint().qualifier(), Waiting.PATIENCE);
             passive.accept();
@@ -97,8 +97,8 @@ public final class ProxyClientsTest {
     public void withMssTheEndpointHasTheClientsLidAndTheHandshakeTheProxys() {
         try (InterfaceAdapter first = rig.openAs("MSS");
                 InterfaceAdapter second = rig.openAs("HST")) {
-            Side side = new Side(first);
-            side.connect(new Side(second));
+            TestEndpoint side = new TestEndpoint(first);
+            side.connect(new TestEndpoint(second));
             int own = Datagrams.use(side).localAddress().lid();
             assertNotEquals(own, first.address().lid());
             rig.proxy.awaitOutput(Pattern.compile(
@@ -153,8 +153,8 @@ public final class ProxyClientsTest {
     public void statusCountsWhatAClientHasMoved() {
         try (InterfaceAdapter first = rig.openAs("MXS");
                 InterfaceAdapter second = rig.openAs("HST")) {
-            Side active = new Side(first);
-            Side passive = new Side(second);
+            TestEndpoint active = new TestEndpoint(first);
+            TestEndpoint passive = new TestEndpoint(second);
             active.connect(passive);
             passive.receive(100, 1);
             active.send(100, 2);
@@ -170,14 +170,14 @@ public final class ProxyClientsTest {
         PeerProcess peer = rig.startPeer(Localities.entry(ProxyRig.MCM, locality));
         try (InterfaceAdapter first = rig.openAs("MXS");
                 InterfaceAdapter second = rig.openAs("MFO")) {
-            Side side = new Side(first);
+            TestEndpoint side = new TestEndpoint(first);
             side.connect(peer);
             long qualifier = peer.qualifier();
             String address = peer.address().toString();
             peer.run(other -> other.receive(8, 1));
             side.receive(8, 1);
             peer.pause();
-            Localities.assertMoveData(side.sibling(), new Side(second));
+            Localities.assertMoveData(side.sibling(), new TestEndpoint(second));
             Tool.assertContains(rig.status(""), address);
             peer.kill();
             Events.assertFlushed(side.awaitEnd(EventType.BROKEN, EventType.DISCONNECTED), Operation.RECEIVE, 1);
@@ -193,7 +193,7 @@ public final class ProxyClientsTest {
     public void idleProxySleeps() {
         try (InterfaceAdapter first = rig.openAs("MSS");
                 InterfaceAdapter second = rig.openAs("MFO")) {
-            new Side(first).connect(new Side(second));
+            new TestEndpoint(first).connect(new TestEndpoint(second));
             // The JVM has timers of its own, so this looks at the proxy's threads alone.
             Waiting.until("none of its threads wakes for a while", () -> {
                 long before = Proc.switchesOf(rig.proxy.handle().pid(), "jdapl");

@@ -8,8 +8,8 @@ import java.nio.file.Files;
 import java.util.HashSet;
 import java.util.Random;
 import java.util.Set;
-import org.jdapl.tests.support.Damage;
-import org.jdapl.tests.support.Effort;
+import org.jdapl.tests.support.ByteFuzzer;
+import org.jdapl.tests.support.TestScale;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -82,8 +82,8 @@ public final class ProxyConfTest {
         Random random = new Random(1);
         Set<Integer> outcomes = new HashSet<>();
         try (ProxyRig rig = new ProxyRig()) {
-            for (int i = 0; i < Effort.of(0, 150, 5000); i++) {
-                Files.write(rig.options, Damage.to(good, random));
+            for (int i = 0; i < TestScale.of(0, 150, 5000); i++) {
+                Files.write(rig.options, ByteFuzzer.to(good, random));
                 try (ToolThread run = check(rig)) {
                     outcomes.add(run.awaitEnd());
                     if (run.awaitEnd() != 0) {

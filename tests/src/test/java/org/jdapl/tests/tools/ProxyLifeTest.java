@@ -19,7 +19,7 @@ import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Localities;
-import org.jdapl.tests.support.Side;
+import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -75,12 +75,12 @@ public final class ProxyLifeTest {
         try (ProxyRig rig = new ProxyRig().start();
                 InterfaceAdapter proxied = rig.openAs(locality);
                 InterfaceAdapter direct = rig.openAs("HST")) {
-            Side side = new Side(proxied);
-            Side peer = new Side(direct);
+            TestEndpoint side = new TestEndpoint(proxied);
+            TestEndpoint peer = new TestEndpoint(direct);
             side.connect(peer);
             Contents.write(side.memory(), 0, 100, 1);
             side.send(100, 1);
-            Side asking = side.sibling();
+            TestEndpoint asking = side.sibling();
             asking.requestAt(peer.servicePoint());
             if (killed) {
                 rig.proxy.handle().destroyForcibly();
@@ -96,7 +96,7 @@ public final class ProxyLifeTest {
             Contents.assertHolds(side.memory(), 0, 100, 1);
             assertRefused(ReturnType.ABORT, () -> side.zone().allocate(8), "the proxy");
             try (InterfaceAdapter again = rig.start().openAs(locality)) {
-                Localities.assertMoveData(new Side(again), new Side(direct));
+                Localities.assertMoveData(new TestEndpoint(again), new TestEndpoint(direct));
             }
         }
     }
@@ -105,14 +105,14 @@ public final class ProxyLifeTest {
     public void clientWithinItsCapsCannotFillItsHeap() throws IOException {
         try (ProxyRig rig = new ProxyRig().start("-Xmx64m");
                 InterfaceAdapter greedy = rig.openAs("MFO")) {
-            Side side = new Side(greedy);
+            TestEndpoint side = new TestEndpoint(greedy);
             assertRefused(
                     ReturnType.INSUFFICIENT_RESOURCES,
                     () -> IntStream.range(0, 1000).forEach(i -> side.useDepth(1024)),
                     "the proxy's heap");
             try (InterfaceAdapter first = rig.openAs("MSS");
                     InterfaceAdapter second = rig.openAs("MFO")) {
-                Localities.assertMoveData(new Side(first), new Side(second));
+                Localities.assertMoveData(new TestEndpoint(first), new TestEndpoint(second));
             }
         }
     }
@@ -121,7 +121,7 @@ public final class ProxyLifeTest {
     public void itsDeathFlushesADatagramEndpoint() throws IOException {
         try (ProxyRig rig = new ProxyRig().start();
                 InterfaceAdapter adapter = rig.openAs("MFO")) {
-            Side side = new Side(adapter);
+            TestEndpoint side = new TestEndpoint(adapter);
             Datagrams.use(side);
             side.receive(100, 1);
             rig.proxy.handle().destroyForcibly();

@@ -3,8 +3,8 @@ package org.jdapl.tools.doctor;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.jdapl.registry.Registry;
-import org.jdapl.tools.common.ErrorReport;
-import org.jdapl.tools.common.HelpOption;
+import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.cli.HelpOption;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -39,8 +39,8 @@ public final class DoctorCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         ErrorReport.requireRange(command, "--timeout", timeout, 1, Integer.MAX_VALUE);
-        Findings findings = new Findings(command.commandLine().getOut());
-        Examination examination = new Examination(new Machine(), findings, Duration.ofSeconds(timeout));
+        CheckReport findings = new CheckReport(command.commandLine().getOut());
+        CheckRunner examination = new CheckRunner(new HostInfo(), findings, Duration.ofSeconds(timeout));
         if (entry == null) {
             examination.ofEverything(Registry::load);
         } else {

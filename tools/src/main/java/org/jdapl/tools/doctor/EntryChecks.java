@@ -11,8 +11,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.registry.Registry;
-import org.jdapl.tools.doctor.Target.State;
-import org.jdapl.tools.doctor.Trial.Setback;
+import org.jdapl.tools.doctor.EntryDevice.State;
+import org.jdapl.tools.doctor.LoopbackCheck.CheckFailure;
 
 /** Tries the entries whose devices are here, and sums up the others. */
 final class EntryChecks {
@@ -21,19 +21,19 @@ final class EntryChecks {
     private static final Pattern SETTING = Pattern.compile("\\bJ?DAPL_[A-Z_]+");
 
     private final Registry registry;
-    private final Findings findings;
+    private final CheckReport findings;
     private final Duration deadline;
 
-    EntryChecks(Registry registry, Findings findings, Duration deadline) {
+    EntryChecks(Registry registry, CheckReport findings, Duration deadline) {
         this.registry = registry;
         this.findings = findings;
         this.deadline = deadline;
     }
 
-    void checkAll(List<Target> targets, List<RdmaDevice> devices) throws InterruptedException {
-        List<Target> present = having(State.PRESENT, targets);
+    void checkAll(List<EntryDevice> targets, List<RdmaDevice> devices) throws InterruptedException {
+        List<EntryDevice> present = having(State.PRESENT, targets);
         tryEach(present);
-        sumUp(having(State.ABSENT, targets), "for devices, ports or interfaces that are not here", Target::word);
+        sumUp(having(State.ABSENT, targets), "for devices, ports or interfaces that are not here", EntryDevice::word);
         sumUp(
                 having(State.PORT_DOWN, targets),
                 "for ports that are not active",
@@ -46,7 +46,7 @@ final class EntryChecks {
         for (RdmaDevice device : devices) {
             if (device.kind() != RdmaDevice.Kind.OTHER
                     && targets.stream()
-                            .map(Target::device)
+                            .map(EntryDevice::device)
                             .noneMatch(named -> named != null && named.name().equals(device.name()))) {
                 findings.warning(device.name(), "no entry names this device", "add some to dat.conf; " + GENERATE);
             }
@@ -56,7 +56,7 @@ final class EntryChecks {
         }
     }
 
-    void checkOne(Target target) throws InterruptedException {
+    void checkOne(EntryDevice target) throws InterruptedException {
         if (target.isCma() && target.state() == State.ABSENT) {
             // Not opened, because the word may be a host's name.
             findings.problem(
@@ -69,7 +69,7 @@ final class EntryChecks {
     }
 
     /** Returns whether there was anything to say. */
-    private boolean explainUntried(Target target, boolean serious) {
+    private boolean explainUntried(EntryDevice target, boolean serious) {
         String name = target.entry().name();
         if (target.state() == State.NO_ADDRESS) {
             findings.fault(
@@ -90,18 +90,19 @@ final class EntryChecks {
         return true;
     }
 
-    private void tryEach(List<Target> targets) throws InterruptedException {
+    private void tryEach(List<EntryDevice> targets) throws InterruptedException {
         // One cause often stops many entries, and is told once.
-        Map<Setback, List<Target>> failed = new LinkedHashMap<>();
-        for (Target target : targets) {
+        Map<CheckFailure, List<EntryDevice>> failed = new LinkedHashMap<>();
+        for (EntryDevice target : targets) {
             String name = target.entry().name();
-            new Trial(() -> registry.open(name), deadline)
+            new LoopbackCheck(() -> registry.open(name), deadline)
                     .run()
                     .ifPresentOrElse(
                             setback -> failed.computeIfAbsent(setback, first -> new ArrayList<>())
                                     .add(target),
                             () -> findings.ok(
-                                    name, "connected; sent, wrote and read " + Trial.BYTES + " checked bytes each"));
+                                    name,
+                                    "connected; sent, wrote and read " + LoopbackCheck.BYTES + " checked bytes each"));
         }
         failed.forEach((setback, stopped) -> findings.problem(
                 stopped.stream().map(target -> target.entry().name()).collect(Collectors.joining(", ")),
@@ -109,14 +110,14 @@ final class EntryChecks {
                 fix(setback, stopped.get(0))));
     }
 
-    private static String fix(Setback setback, Target target) {
+    private static String fix(CheckFailure setback, EntryDevice target) {
         String reason = setback.reason();
         Matcher setting = SETTING.matcher(reason);
         if (setback.type() == ReturnType.INVALID_PARAMETER && setting.find()) {
             return "correct " + setting.group() + ", or unset it";
         }
         if (reason.contains("ulimit -l")) {
-            return MachineChecks.RAISE_LIMIT;
+            return HostChecks.RAISE_LIMIT;
         }
         return switch (setback.step()) {
             case OPEN -> howToOpen(setback, target);
@@ -131,7 +132,7 @@ final class EntryChecks {
         };
     }
 
-    private static String howToOpen(Setback setback, Target target) {
+    private static String howToOpen(CheckFailure setback, EntryDevice target) {
         if (setback.type() == null) {
             return "see what the driver says in dmesg";
         }
@@ -140,19 +141,19 @@ final class EntryChecks {
         return lineMayBeWrong ? advice + "; or " + correct(target) : advice;
     }
 
-    private static String correct(Target target) {
+    private static String correct(EntryDevice target) {
         return "correct " + target.entry().source() + " (" + GENERATE + ")";
     }
 
-    private void sumUp(List<Target> targets, String why, Function<Target, String> label) {
+    private void sumUp(List<EntryDevice> targets, String why, Function<EntryDevice, String> label) {
         if (!targets.isEmpty()) {
             findings.skipped(
-                    Findings.count(targets.size(), "entry", "entries") + " " + why,
+                    CheckReport.count(targets.size(), "entry", "entries") + " " + why,
                     targets.stream().map(label).distinct().collect(Collectors.joining(", ")));
         }
     }
 
-    private static List<Target> having(State state, List<Target> targets) {
+    private static List<EntryDevice> having(State state, List<EntryDevice> targets) {
         return targets.stream().filter(target -> target.state() == state).toList();
     }
 }

@@ -5,9 +5,9 @@ import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
-import org.jdapl.tools.common.ErrorReport;
-import org.jdapl.tools.common.Meeting;
-import org.jdapl.tools.common.SideOptions;
+import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.pair.OutOfBandOptions;
+import org.jdapl.tools.pair.OutOfBandSync;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -27,10 +27,10 @@ public final class DtestCommand implements Callable<Integer> {
     CommandSpec command;
 
     @Mixin
-    SideOptions side = new SideOptions();
+    OutOfBandOptions side = new OutOfBandOptions();
 
     @Mixin
-    Flags flags = new Flags();
+    DtestOptions flags = new DtestOptions();
 
     @Override
     public Integer call() throws InterruptedException {
@@ -40,10 +40,10 @@ public final class DtestCommand implements Callable<Integer> {
 
     private int runSide() throws InterruptedException {
         Role role = side.isServer() ? Role.SERVER : Role.CLIENT;
-        Report report = new Report(command.commandLine().getOut(), role, flags.verbose);
+        DtestReport report = new DtestReport(command.commandLine().getOut(), role, flags.verbose);
         flags.warn(command);
         int status = ExitCode.OK;
-        try (Meeting meeting = new Meeting(side, report::say)) {
+        try (OutOfBandSync meeting = new OutOfBandSync(side, report::say)) {
             test(meeting, role, report);
         } catch (RuntimeException e) {
             status = ErrorReport.failure(command.commandLine(), e);
@@ -52,15 +52,15 @@ public final class DtestCommand implements Callable<Integer> {
         return status;
     }
 
-    private void test(Meeting meeting, Role role, Report report) throws InterruptedException {
+    private void test(OutOfBandSync meeting, Role role, DtestReport report) throws InterruptedException {
         String entry = meeting.entry();
         report.say(role == Role.SERVER ? "Running as server - " + entry + " v2" : "Running as " + entry + " client v2");
-        Timings timings = new Timings();
+        SetupTimings timings = new SetupTimings();
         try (InterfaceAdapter adapter = timings.create("open", () -> Dat.open(entry))) {
             report.say("Local Address " + adapter.address());
             adapter.attributes().named().forEach((name, value) -> report.trace(name + " = " + value));
-            Resources resources = new Resources(adapter, flags, timings);
-            Link link = new Link(resources, meeting, flags, role, report);
+            DtestResources resources = new DtestResources(adapter, flags, timings);
+            DtestConnection link = new DtestConnection(resources, meeting, flags, role, report);
             if (flags.writePingPong) {
                 new WritePingPong(link, flags, role, report).run();
             } else {
@@ -75,14 +75,15 @@ public final class DtestCommand implements Callable<Integer> {
         }
     }
 
-    private void stream(Link link, AdapterAttributes adapter, Role role, Report report) throws InterruptedException {
-        Writes writes = new Writes(link, flags, role, report);
+    private void stream(DtestConnection link, AdapterAttributes adapter, Role role, DtestReport report)
+            throws InterruptedException {
+        WritePhase writes = new WritePhase(link, flags, role, report);
         if (flags.writeOnly && adapter.supports(Capability.IMMEDIATE_DATA)) {
             writes.endingWithImmediate();
         } else if (flags.writeOnly || !adapter.supports(Capability.RDMA_READ)) {
             writes.endingWithTriplet();
         } else {
-            Reads reads = new Reads(link, flags, role, report);
+            ReadPhase reads = new ReadPhase(link, flags, role, report);
             MessagePingPong messages = new MessagePingPong(link, flags, role, report);
             writes.endingWithTriplet(reads::offer);
             reads.run();

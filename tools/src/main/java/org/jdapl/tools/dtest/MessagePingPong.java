@@ -1,6 +1,6 @@
 package org.jdapl.tools.dtest;
 
-import org.jdapl.tools.common.Contents;
+import org.jdapl.tools.pair.DataPattern;
 
 /**
  * The 100 messages each way that end the default mode. C defines only their first byte. Ours go on with the round and
@@ -13,12 +13,12 @@ final class MessagePingPong {
     private static final long SEED = 45_248;
     private static final String WHAT = "a message";
 
-    private final Link link;
+    private final DtestConnection link;
     private final Role role;
-    private final Report report;
+    private final DtestReport report;
     private final int size;
 
-    MessagePingPong(Link link, Flags flags, Role role, Report report) {
+    MessagePingPong(DtestConnection link, DtestOptions flags, Role role, DtestReport report) {
         this.link = link;
         this.role = role;
         this.report = report;
@@ -28,16 +28,16 @@ final class MessagePingPong {
     /** Only one message is ever under way, so all the receives share the target. */
     void postReceives() {
         clearTarget();
-        for (int i = 0; i < Resources.MESSAGES; i++) {
+        for (int i = 0; i < DtestResources.MESSAGES; i++) {
             link.postMessageReceive();
         }
     }
 
     void run() throws InterruptedException {
-        Contents.fillRandom(link.source, size, SEED);
+        DataPattern.fillRandom(link.source, size, SEED);
         link.source.putByte(MARK, role.messageMark);
         long start = 0;
-        for (int round = 1; round <= Resources.MESSAGES; round++) {
+        for (int round = 1; round <= DtestResources.MESSAGES; round++) {
             if (role == Role.CLIENT) {
                 send(round);
             }
@@ -52,7 +52,7 @@ final class MessagePingPong {
                 send(round);
             }
         }
-        report.pingPong("Message", Resources.MESSAGES, size, System.nanoTime() - start);
+        report.pingPong("Message", DtestResources.MESSAGES, size, System.nanoTime() - start);
     }
 
     private void send(int round) {
@@ -63,10 +63,10 @@ final class MessagePingPong {
     }
 
     private void check(int round) {
-        Contents.requireByte(WHAT, role.peer().messageMark, link.target, MARK);
+        DataPattern.requireByte(WHAT, role.peer().messageMark, link.target, MARK);
         if (link.peerIsJdapl() && size > ROUND) {
-            Contents.requireByte(WHAT, (byte) round, link.target, ROUND);
-            Contents.requireEqual(WHAT, link.source, link.target, BODY, size - BODY);
+            DataPattern.requireByte(WHAT, (byte) round, link.target, ROUND);
+            DataPattern.requireEqual(WHAT, link.source, link.target, BODY, size - BODY);
         }
     }
 

@@ -19,7 +19,7 @@ enum Role {
         return this == SERVER ? CLIENT : SERVER;
     }
 
-    boolean writes(Flags flags) {
+    boolean writes(DtestOptions flags) {
         return this == CLIENT || !flags.oneWay;
     }
 }

@@ -2,7 +2,7 @@ package org.jdapl.tools.dtest;
 
 import java.util.List;
 import org.jdapl.dat.CompletionFlags;
-import org.jdapl.tools.common.Contents;
+import org.jdapl.tools.pair.DataPattern;
 
 /**
  * {@code -W} and {@code -D}: each side spins until the last byte of the peer's write shows the round.
@@ -17,12 +17,12 @@ final class WritePingPong {
 
     private static final String WHAT = "a write of the ping-pong";
 
-    private final Link link;
-    private final Flags flags;
+    private final DtestConnection link;
+    private final DtestOptions flags;
     private final Role role;
-    private final Report report;
+    private final DtestReport report;
 
-    WritePingPong(Link link, Flags flags, Role role, Report report) {
+    WritePingPong(DtestConnection link, DtestOptions flags, Role role, DtestReport report) {
         this.link = link;
         this.flags = flags;
         this.role = role;
@@ -54,14 +54,14 @@ final class WritePingPong {
             if (pattern < FILLERS.length) {
                 link.source.fill(0, length - 1, FILLERS[pattern]);
             } else {
-                Contents.fillRandom(link.source, length - 1, round);
+                DataPattern.fillRandom(link.source, length - 1, round);
             }
         }
         link.source.putByte(length - 1, (byte) round);
         link.write(length);
         awaitRound(length, round);
         if (flags.dataCheck || round == flags.burst) {
-            Contents.requireEqual(WHAT, link.source, link.target, 0, length);
+            DataPattern.requireEqual(WHAT, link.source, link.target, 0, length);
         }
         if (round == flags.burst && nextLength > 0) {
             resetRound(nextLength);
@@ -74,11 +74,11 @@ final class WritePingPong {
         if (flags.dataCheck) {
             int pattern = (round - 1) % PATTERNS;
             if (pattern < FILLERS.length) {
-                Image.of(FILLERS[pattern]).check(WHAT, link.target, length - 1);
+                BufferPattern.of(FILLERS[pattern]).check(WHAT, link.target, length - 1);
             }
             link.source.put(0, link.target, 0, length - 1);
         } else if (round == flags.burst) {
-            Contents.requireEqual(WHAT, link.source, link.target, 0, length);
+            DataPattern.requireEqual(WHAT, link.source, link.target, 0, length);
         }
         if (round < flags.burst) {
             link.write(length);
@@ -99,7 +99,7 @@ final class WritePingPong {
     private void awaitRound(int length, int round) throws InterruptedException {
         byte seen = link.awaitChange(length - 1, (byte) (round - 1));
         if (seen != (byte) round) {
-            throw Contents.wrongByte(WHAT, length - 1, (byte) round, seen);
+            throw DataPattern.wrongByte(WHAT, length - 1, (byte) round, seen);
         }
     }
 }

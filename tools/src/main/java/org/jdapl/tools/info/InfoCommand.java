@@ -6,11 +6,11 @@ import java.util.function.Supplier;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.registry.Registry;
-import org.jdapl.tools.common.ErrorReport;
-import org.jdapl.tools.common.HelpOption;
-import org.jdapl.tools.common.Json;
-import org.jdapl.tools.common.Text;
-import org.jdapl.tools.doctor.Machine;
+import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.cli.HelpOption;
+import org.jdapl.tools.cli.Json;
+import org.jdapl.tools.cli.Text;
+import org.jdapl.tools.doctor.HostInfo;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -55,14 +55,14 @@ public final class InfoCommand implements Callable<Integer> {
             if (names || json || entry != null) {
                 throw new ParameterException(command.commandLine(), "--generate takes no other option");
             }
-            Text.printLines(command.commandLine().getOut(), GeneratedConf.of(new Machine().devices()));
+            Text.printLines(command.commandLine().getOut(), ConfGenerator.of(new HostInfo().devices()));
             return ExitCode.OK;
         }
         Registry registry = Registry.load();
         registry.problems().forEach(problem -> ErrorReport.note(command, problem.toString()));
         if (entry != null) {
             try (InterfaceAdapter adapter = registry.open(entry)) {
-                AttributeSheet sheet = new AttributeSheet(adapter);
+                AttributesReport sheet = new AttributesReport(adapter);
                 print(sheet::json, sheet::lines);
             }
         } else if (names) {
@@ -70,7 +70,7 @@ public final class InfoCommand implements Callable<Integer> {
                     registry.entries().stream().map(RegistryEntry::name).toList();
             print(() -> new Json().put("names", all), () -> all);
         } else {
-            Listing listing = new Listing(registry);
+            EntryListing listing = new EntryListing(registry);
             print(listing::json, listing::lines);
         }
         return ExitCode.OK;

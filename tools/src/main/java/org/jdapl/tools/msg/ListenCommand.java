@@ -6,8 +6,8 @@ import java.io.IOException;
 import java.util.concurrent.Callable;
 import org.jdapl.messaging.Messenger;
 import org.jdapl.messaging.MessengerOptions;
-import org.jdapl.tools.common.ErrorReport;
-import org.jdapl.tools.common.Failure;
+import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.cli.ErrorReport;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -20,7 +20,7 @@ final class ListenCommand implements Callable<Integer> {
     private static final int STEP = 1 << 20;
 
     @Mixin
-    Session session = new Session();
+    MsgOptions session = new MsgOptions();
 
     @Option(
             names = "--tag",
@@ -41,7 +41,11 @@ final class ListenCommand implements Callable<Integer> {
                 messenger -> {
                     session.command.commandLine().getErr().println(messenger.contact());
                     for (long written = 0; written < count; written++) {
-                        write(Session.resultOf(messenger.receive(tag)).payload().array(), out);
+                        write(
+                                MsgOptions.resultOf(messenger.receive(tag))
+                                        .payload()
+                                        .array(),
+                                out);
                     }
                 });
         return ExitCode.OK;
@@ -53,7 +57,7 @@ final class ListenCommand implements Callable<Integer> {
                 out.write(bytes, done, Math.min(STEP, bytes.length - done));
             }
         } catch (IOException e) {
-            throw new Failure("cannot write to standard output", e);
+            throw new CommandException("cannot write to standard output", e);
         }
     }
 }

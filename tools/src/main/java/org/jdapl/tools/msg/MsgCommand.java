@@ -1,7 +1,7 @@
 package org.jdapl.tools.msg;
 
 import java.util.concurrent.Callable;
-import org.jdapl.tools.common.HelpOption;
+import org.jdapl.tools.cli.HelpOption;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;

@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.jdapl.messaging.Contact;
 import org.jdapl.messaging.MessengerOptions;
-import org.jdapl.tools.common.ErrorReport;
-import org.jdapl.tools.common.Text;
+import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.cli.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -16,7 +16,7 @@ import picocli.CommandLine.Parameters;
 @Command(name = "ping", description = "Prints how long the messenger at a URI takes to answer.")
 final class PingCommand implements Callable<Integer> {
     @Mixin
-    Session session = new Session();
+    MsgOptions session = new MsgOptions();
 
     @Parameters(paramLabel = "URI", description = "The contact of any messenger.")
     String uri = "";
@@ -29,9 +29,9 @@ final class PingCommand implements Callable<Integer> {
         ErrorReport.requireRange(session.command, "--count", count, 1, Long.MAX_VALUE);
         Contact contact = session.contact(uri);
         session.run(MessengerOptions.builder(), messenger -> {
-            messenger.setPeer(Session.PEER, contact);
+            messenger.setPeer(MsgOptions.PEER, contact);
             for (long asked = 0; asked < count; asked++) {
-                Duration time = Session.resultOf(messenger.ping(Session.PEER, session.timeout()));
+                Duration time = MsgOptions.resultOf(messenger.ping(MsgOptions.PEER, session.timeout()));
                 session.command
                         .commandLine()
                         .getOut()

@@ -8,7 +8,7 @@ import java.util.concurrent.Callable;
 import org.jdapl.messaging.Contact;
 import org.jdapl.messaging.Messenger;
 import org.jdapl.messaging.MessengerOptions;
-import org.jdapl.tools.common.Failure;
+import org.jdapl.tools.cli.CommandException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -21,7 +21,7 @@ final class SendCommand implements Callable<Integer> {
     private static final int PIECE = 256 << 10;
 
     @Mixin
-    Session session = new Session();
+    MsgOptions session = new MsgOptions();
 
     @Parameters(paramLabel = "URI", description = "What the listener printed.")
     String uri = "";
@@ -33,8 +33,8 @@ final class SendCommand implements Callable<Integer> {
     public Integer call() throws InterruptedException {
         Contact contact = session.contact(uri);
         session.run(MessengerOptions.builder(), messenger -> {
-            messenger.setPeer(Session.PEER, contact);
-            Session.resultOf(messenger.send(Session.PEER, tag, readInput()));
+            messenger.setPeer(MsgOptions.PEER, contact);
+            MsgOptions.resultOf(messenger.send(MsgOptions.PEER, tag, readInput()));
         });
         return ExitCode.OK;
     }
@@ -44,16 +44,16 @@ final class SendCommand implements Callable<Integer> {
         try {
             for (byte[] piece = System.in.readNBytes(PIECE); piece.length > 0; piece = System.in.readNBytes(PIECE)) {
                 if (pieces.size() == Messenger.MAX_MESSAGE_SIZE / PIECE) {
-                    throw new Failure(
+                    throw new CommandException(
                             "the input is longer than a message can be, " + Messenger.MAX_MESSAGE_SIZE + " bytes");
                 }
                 pieces.add(ByteBuffer.wrap(piece));
             }
         } catch (IOException e) {
-            throw new Failure("cannot read standard input", e);
+            throw new CommandException("cannot read standard input", e);
         } catch (OutOfMemoryError e) {
             pieces.clear();
-            throw new Failure("the input does not fit the heap; raise that with JDAPL_JAVA_OPTS=-Xmx2g");
+            throw new CommandException("the input does not fit the heap; raise that with JDAPL_JAVA_OPTS=-Xmx2g");
         }
         return pieces.toArray(ByteBuffer[]::new);
     }

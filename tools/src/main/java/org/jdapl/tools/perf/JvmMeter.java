@@ -31,12 +31,12 @@ final class JvmMeter {
     }
 
     /** Returns the usage since the start, of the threads that are alive now. */
-    Usage stop() {
+    JvmUsage stop() {
         long bytes = threads.getCurrentThreadAllocatedBytes() - ownAtStart;
         for (Map.Entry<Long, Long> other : otherThreads().entrySet()) {
             bytes += other.getValue() - othersAtStart.getOrDefault(other.getKey(), 0L);
         }
-        return new Usage(bytes, sleeps.getAsLong() - sleepsAtStart);
+        return new JvmUsage(bytes, sleeps.getAsLong() - sleepsAtStart);
     }
 
     long compilationMillis() {

@@ -5,10 +5,11 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
-import org.jdapl.tools.common.ErrorReport;
-import org.jdapl.tools.common.HelpOption;
-import org.jdapl.tools.common.Meeting;
-import org.jdapl.tools.common.SideOptions;
+import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.cli.HelpOption;
+import org.jdapl.tools.pair.OutOfBandOptions;
+import org.jdapl.tools.pair.OutOfBandSync;
+import org.jdapl.tools.perf.workload.PerfConnection;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -37,7 +38,7 @@ public final class PerfCommand implements Callable<Integer> {
     CommandSpec command;
 
     @Mixin
-    SideOptions side = new SideOptions();
+    OutOfBandOptions side = new OutOfBandOptions();
 
     @Option(
             names = "--test",
@@ -119,11 +120,11 @@ public final class PerfCommand implements Callable<Integer> {
                     test + " takes no other --size than " + test.usualSize);
             ErrorReport.requireRange(command, "--size", size, test.leastSize(), test.largestSize());
         }
-        ErrorReport.requireRange(command, "--idle", idle, 0, Plan.MAX_IDLE);
+        ErrorReport.requireRange(command, "--idle", idle, 0, PerfConfig.MAX_IDLE);
         require(
                 !blocking || test != TestKind.WRITE_LAT,
                 "write-lat cannot be --blocking, since a write raises no event at its target");
-        Plan plan = new Plan(test, chosen.largest(), idle, blocking, verify);
+        PerfConfig plan = new PerfConfig(test, chosen.largest(), idle, blocking, verify);
         if (iterations != null) {
             ErrorReport.requireRange(command, "--iterations", iterations, 1, Long.MAX_VALUE);
             require(duration == null, "give --iterations or --duration, not both");
@@ -138,29 +139,30 @@ public final class PerfCommand implements Callable<Integer> {
     }
 
     /** It takes {@code --pair}, so that one command line serves for every test. */
-    private int runSolo(Plan plan, Sizes chosen) throws InterruptedException {
+    private int runSolo(PerfConfig plan, Sizes chosen) throws InterruptedException {
         require(
                 side.isServer() && idle == 0 && !blocking && !verify,
                 test + " has no peer, and so takes no -h, --idle, --blocking or --verify");
         int count = buffers == null ? 1 : buffers;
         ErrorReport.requireRange(command, "--buffers", count, 1, MAX_BUFFERS);
         try (InterfaceAdapter adapter = Dat.open(side.entry())) {
-            measure(new Registering(adapter, plan, count), chosen.values(), adapter.name());
+            measure(new RegistrationBenchmark(adapter, plan, count), chosen.values(), adapter.name());
         }
         return ExitCode.OK;
     }
 
-    private int runSide(Plan plan, Sizes chosen) throws InterruptedException {
+    private int runSide(PerfConfig plan, Sizes chosen) throws InterruptedException {
         // Progress goes to standard error, which leaves standard output to the result.
-        try (Meeting meeting = new Meeting(side, command.commandLine().getErr()::println);
+        try (OutOfBandSync meeting =
+                        new OutOfBandSync(side, command.commandLine().getErr()::println);
                 InterfaceAdapter adapter = Dat.open(meeting.entry())) {
             if (side.isServer()) {
-                Channel channel = Channel.accept(adapter, meeting);
-                new Follower(channel).serve();
+                PerfConnection channel = PerfConnection.accept(adapter, meeting);
+                new PerfServer(channel).serve();
                 channel.part();
             } else {
-                Channel channel = Channel.connect(adapter, meeting, plan);
-                Leader leader = new Leader(channel);
+                PerfConnection channel = PerfConnection.connect(adapter, meeting, plan);
+                PerfClient leader = new PerfClient(channel);
                 measure(leader, chosen.values(), adapter.name());
                 leader.dismiss();
                 channel.part();
@@ -169,8 +171,8 @@ public final class PerfCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
-    private void measure(Timekeeper timekeeper, List<Integer> chosen, String entry) throws InterruptedException {
-        Report report = new Report(command.commandLine().getOut(), json, chosen.size() > 1);
+    private void measure(BenchmarkRunner timekeeper, List<Integer> chosen, String entry) throws InterruptedException {
+        PerfReport report = new PerfReport(command.commandLine().getOut(), json, chosen.size() > 1);
         boolean warned = false;
         double seconds = duration == null ? 1 : duration;
         try (ProgressLine progress = new ProgressLine(command.commandLine().getErr())) {

@@ -10,12 +10,12 @@ import org.HdrHistogram.Histogram;
 final class Result {
     private static final double NANOS_PER_SECOND = 1e9;
 
-    private final Plan plan;
+    private final PerfConfig plan;
     private final int size;
     private final long steps;
     private final Map<String, BigDecimal> figures = new LinkedHashMap<>();
 
-    Result(Plan plan, int size, long steps, long nanos, Usage usage, Histogram stepNanos) {
+    Result(PerfConfig plan, int size, long steps, long nanos, JvmUsage usage, Histogram stepNanos) {
         this.plan = plan;
         this.size = size;
         this.steps = steps;

@@ -1,9 +1,19 @@
 package org.jdapl.tools.perf;
 
-import org.jdapl.tools.common.Failure;
+import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.perf.workload.AtomicLatency;
+import org.jdapl.tools.perf.workload.ConnectRate;
+import org.jdapl.tools.perf.workload.PerfConnection;
+import org.jdapl.tools.perf.workload.ReadBandwidth;
+import org.jdapl.tools.perf.workload.ReadLatency;
+import org.jdapl.tools.perf.workload.SendBandwidth;
+import org.jdapl.tools.perf.workload.SendLatency;
+import org.jdapl.tools.perf.workload.Workload;
+import org.jdapl.tools.perf.workload.WriteBandwidth;
+import org.jdapl.tools.perf.workload.WriteLatency;
 
 /** The tests. */
-enum TestKind {
+public enum TestKind {
     SEND_LAT("send-lat", 1, 8),
     WRITE_LAT("write-lat", 2, 8),
     READ_LAT("read-lat", 5, 8),
@@ -15,7 +25,7 @@ enum TestKind {
     REGISTER("register", 9, 1 << 20),
     REGISTER_CACHED("register-cached", 10, 1 << 20);
 
-    /** What stands for it in a {@link Greeting}. */
+    /** What stands for it in a {@link PerfPrivateData}. */
     final byte code;
 
     final int usualSize;
@@ -28,7 +38,7 @@ enum TestKind {
         this.usualSize = usualSize;
     }
 
-    boolean isRoundTrip() {
+    public boolean isRoundTrip() {
         return this == SEND_LAT || this == WRITE_LAT;
     }
 
@@ -37,7 +47,7 @@ enum TestKind {
         return this == REGISTER || this == REGISTER_CACHED;
     }
 
-    boolean reads() {
+    public boolean reads() {
         return this == READ_LAT || this == READ_BW;
     }
 
@@ -59,7 +69,7 @@ enum TestKind {
         return this == ATOMIC_LAT || this == CONNECT ? usualSize : Integer.MAX_VALUE;
     }
 
-    Workload workload(Channel channel) {
+    Workload workload(PerfConnection channel) {
         return switch (this) {
             case SEND_LAT -> new SendLatency(channel);
             case WRITE_LAT -> new WriteLatency(channel);
@@ -68,8 +78,8 @@ enum TestKind {
             case SEND_BW -> new SendBandwidth(channel);
             case WRITE_BW -> new WriteBandwidth(channel);
             case READ_BW -> new ReadBandwidth(channel);
-            case CONNECT -> new Connecting(channel);
-            case REGISTER, REGISTER_CACHED -> throw new Failure(this + " has no server");
+            case CONNECT -> new ConnectRate(channel);
+            case REGISTER, REGISTER_CACHED -> throw new CommandException(this + " has no server");
         };
     }
 

@@ -5,11 +5,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import org.jdapl.internal.proxy.client.ProxyStatus;
-import org.jdapl.internal.proxy.server.ProxyOptions;
 import org.jdapl.internal.proxy.server.ProxyServer;
-import org.jdapl.tools.common.ErrorReport;
-import org.jdapl.tools.common.HelpOption;
-import org.jdapl.tools.common.Text;
+import org.jdapl.internal.proxy.server.quota.ProxyOptions;
+import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.cli.HelpOption;
+import org.jdapl.tools.cli.Text;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -59,7 +59,8 @@ public final class ProxyCommand implements Callable<Integer> {
         ProxyConf conf = ProxyConf.load(Optional.ofNullable(config));
         ProxyOptions options = conf.options();
         if (status) {
-            StatusSheet sheet = new StatusSheet(ProxyStatus.ask(options.access().socket()));
+            StatusReport sheet =
+                    new StatusReport(ProxyStatus.ask(options.access().socket()));
             print(json ? List.of(sheet.json().toString()) : sheet.lines());
             return ExitCode.OK;
         }

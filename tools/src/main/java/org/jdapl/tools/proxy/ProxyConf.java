@@ -20,11 +20,11 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.configuration2.BaseConfiguration;
-import org.jdapl.internal.proxy.server.ProxyOptions;
-import org.jdapl.internal.text.NearestNames;
-import org.jdapl.internal.text.PlainText;
-import org.jdapl.internal.text.ShippedFile;
-import org.jdapl.tools.common.Failure;
+import org.jdapl.internal.proxy.server.quota.ProxyOptions;
+import org.jdapl.internal.text.BundledConf;
+import org.jdapl.internal.text.ConfText;
+import org.jdapl.internal.text.NameSuggestions;
+import org.jdapl.tools.cli.CommandException;
 
 /** One {@code mpxyd.conf}: a name and a value on each line. As in C, the last line for a name counts. */
 final class ProxyConf extends BaseConfiguration {
@@ -59,7 +59,7 @@ final class ProxyConf extends BaseConfiguration {
             }
         }
         List<String> faults = new ArrayList<>();
-        List<String> lines = PlainText.lines(content);
+        List<String> lines = ConfText.lines(content);
         for (int i = 0; i < lines.size(); i++) {
             String text = COMMENT.matcher(lines.get(i)).replaceFirst("").strip();
             String place = source + ":" + (i + 1) + ": ";
@@ -68,7 +68,7 @@ final class ProxyConf extends BaseConfiguration {
             }
         }
         if (!faults.isEmpty()) {
-            throw new Failure(String.join("; ", faults.subList(0, Math.min(faults.size(), 10))));
+            throw new CommandException(String.join("; ", faults.subList(0, Math.min(faults.size(), 10))));
         }
         if (!withoutEffect.isEmpty()) {
             notices.add(
@@ -79,14 +79,14 @@ final class ProxyConf extends BaseConfiguration {
     static ProxyConf load(Optional<Path> given) {
         Optional<Path> file = given.or(() -> Optional.of(SYSTEM).filter(Files::exists));
         String source = file.map(Path::toString).orElse("the shipped mpxyd.conf");
-        try (InputStream in = file.isPresent() ? new FileInputStream(source) : new ShippedFile("mpxyd.conf").open()) {
+        try (InputStream in = file.isPresent() ? new FileInputStream(source) : new BundledConf("mpxyd.conf").open()) {
             byte[] content = in.readNBytes(MAX_BYTES + 1);
             if (content.length > MAX_BYTES) {
-                throw new Failure(source + " is longer than " + MAX_BYTES + " bytes, and so is no mpxyd.conf");
+                throw new CommandException(source + " is longer than " + MAX_BYTES + " bytes, and so is no mpxyd.conf");
             }
             return new ProxyConf(source, content);
         } catch (IOException e) {
-            throw new Failure("cannot read the options", e);
+            throw new CommandException("cannot read the options", e);
         }
     }
 
@@ -131,7 +131,7 @@ final class ProxyConf extends BaseConfiguration {
     private Optional<String> read(String text, String place) {
         Matcher line = LINE.matcher(text);
         if (!line.matches()) {
-            return Optional.of(PlainText.quoted(text) + " is not a name and a value");
+            return Optional.of(ConfText.quoted(text) + " is not a name and a value");
         }
         String name = line.group(1).toLowerCase(Locale.ROOT);
         Optional<ProxyOption> option = ProxyOption.named(name);
@@ -140,7 +140,7 @@ final class ProxyConf extends BaseConfiguration {
             value.ifPresent(valid -> setProperty(name, valid));
             return value.isPresent()
                     ? Optional.empty()
-                    : Optional.of(name + " is " + PlainText.quoted(line.group(3)) + ", but must be "
+                    : Optional.of(name + " is " + ConfText.quoted(line.group(3)) + ", but must be "
                             + option.get().expected());
         }
         if (ProxyOption.OF_C_ALONE.contains(name)) {
@@ -150,8 +150,8 @@ final class ProxyConf extends BaseConfiguration {
                     .map(ProxyOption::toString)
                     .toList();
             notices.add(
-                    place + "there is no option " + PlainText.quoted(name) + ", so the line is ignored; the nearest is "
-                            + NearestNames.to(name, known).get(0));
+                    place + "there is no option " + ConfText.quoted(name) + ", so the line is ignored; the nearest is "
+                            + NameSuggestions.to(name, known).get(0));
         }
         return Optional.empty();
     }
@@ -160,7 +160,7 @@ final class ProxyConf extends BaseConfiguration {
         try {
             return Path.of(text).toAbsolutePath();
         } catch (InvalidPathException e) {
-            throw new Failure(source + ": socket_path is no path: " + e.getMessage());
+            throw new CommandException(source + ": socket_path is no path: " + e.getMessage());
         }
     }
 

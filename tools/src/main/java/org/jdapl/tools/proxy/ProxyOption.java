@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import org.jdapl.tools.common.Text;
+import org.jdapl.tools.cli.Text;
 import org.jspecify.annotations.Nullable;
 
 /** The options of {@code mpxyd.conf} that have an effect. Each has its constant's name in lower case. */

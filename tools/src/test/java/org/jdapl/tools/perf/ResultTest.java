@@ -29,9 +29,10 @@ public class ResultTest {
         Histogram steps = new Histogram(3);
         steps.recordValueWithCount(200, 90);
         steps.recordValueWithCount(600, 10);
-        Result result = new Result(new Plan(test, 8, 0, false, false), 8, 100, 25_000, new Usage(50, 20), steps);
+        Result result =
+                new Result(new PerfConfig(test, 8, 0, false, false), 8, 100, 25_000, new JvmUsage(50, 20), steps);
         StringWriter text = new StringWriter();
-        new Report(new PrintWriter(text), json, false).print(result.fields("e"));
+        new PerfReport(new PrintWriter(text), json, false).print(result.fields("e"));
         return text.toString();
     }
 }

@@ -1,5 +1,7 @@
 package org.jdapl.internal.common.device;
 
+import org.jdapl.internal.common.concurrent.QueueLock;
+
 /** Where the device's work for some work queues is driven from, and waited for. */
 public interface CompletionQueue {
     QueueLock lock();
@@ -33,7 +35,7 @@ public interface CompletionQueue {
      * With the lock: while on, a thread of the device makes progress promptly, though no one polls or sleeps here. Calls
      * nest.
      */
-    void watch(boolean on);
+    void requestAsyncProgress(boolean on);
 
     /** Frees it. No queue pair uses it and no thread sleeps on it. */
     void close();

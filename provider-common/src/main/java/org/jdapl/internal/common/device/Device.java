@@ -3,6 +3,7 @@ package org.jdapl.internal.common.device;
 import java.net.InetAddress;
 import java.util.Optional;
 import org.jdapl.dat.EventType;
+import org.jdapl.internal.common.concurrent.QueueLock;
 
 /** One open port of a device. */
 public interface Device {
@@ -21,7 +22,7 @@ public interface Device {
         return address();
     }
 
-    Domain createDomain();
+    ProtectionDomain createProtectionDomain();
 
     CompletionQueue createCompletionQueue(QueueLock lock);
 

@@ -37,9 +37,9 @@ public record DeviceAttributes(
             int regions,
             long regionLength,
             int windows,
-            int sharedQueues,
-            int sharedQueueDepth,
-            int sharedQueueSegments) {}
+            int srqs,
+            int srqDepth,
+            int srqSegments) {}
 
     /** Returns those of this port as a proxy offers it. */
     public DeviceAttributes narrowed(long transferSize, Set<Capability> offered, ObjectLimits limits) {

@@ -25,7 +25,7 @@ public record Gid(long high, long low) {
                 : new Gid(0, lowHalfOfIpv4(ByteBuffer.wrap(bytes).getInt()));
     }
 
-    static long lowHalfOfIpv4(int address) {
+    public static long lowHalfOfIpv4(int address) {
         return (IPV4_MAPPED << Integer.SIZE) | Integer.toUnsignedLong(address);
     }
 

@@ -9,13 +9,13 @@ public interface QueuePair {
 
     int number();
 
-    /** Returns another number only for a {@link SplitPair}. */
+    /** Returns another number only for a {@link SplitQueuePair}. */
     default int transmitterNumber() {
         return number();
     }
 
     /** Ties a reliable queue pair to its peer and makes it ready to send and receive, without waiting for the peer. */
-    void connect(Terms terms);
+    void connect(ConnectParams terms);
 
     /** With the request queue's lock: starts the requests posted since the last call. They may finish at once. */
     void submitRequests();
@@ -47,7 +47,7 @@ public interface QueuePair {
      * @param local the address that the peer was given for this side
      * @param mtu in bytes
      */
-    record Terms(
+    record ConnectParams(
             FabricAddress local,
             FabricAddress peer,
             int peerQueuePair,
@@ -55,7 +55,7 @@ public interface QueuePair {
             int rdmaReadsIn,
             int rdmaReadsOut,
             Duty duty) {
-        public Terms(
+        public ConnectParams(
                 FabricAddress local,
                 FabricAddress peer,
                 int peerQueuePair,

@@ -3,27 +3,29 @@ package org.jdapl.internal.common.device;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.device.work.WorkQueue;
+import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a queue pair is made of.
  *
  * @param receives with a shared queue, it holds only the receive that the device has moved there
- * @param datagramKey the Q_Key that a datagram queue pair sends and accepts
+ * @param qKey the Q_Key that a datagram queue pair sends and accepts
  */
 public record QueuePairSpec(
         ServiceType type,
         WorkQueue requests,
         WorkQueue receives,
-        @Nullable SharedQueue shared,
-        int datagramKey,
+        @Nullable DeviceSrq srq,
+        int qKey,
         QueuePair.Listener listener) {
     /** The Q_Key of C DAPL's datagram endpoints. */
-    public static final int ENDPOINT_KEY = 0x7865_4321;
+    public static final int ENDPOINT_Q_KEY = 0x7865_4321;
 
     /** Returns that of a queue pair which only transmits. */
     public QueuePairSpec withoutReceives() {
-        return new QueuePairSpec(type, requests, new Unused(requests.completionQueue()), null, datagramKey, listener);
+        return new QueuePairSpec(type, requests, new Unused(requests.completionQueue()), null, qKey, listener);
     }
 
     private static final class Unused extends WorkQueue {

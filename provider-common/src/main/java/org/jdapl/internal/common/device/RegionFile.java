@@ -3,19 +3,19 @@ package org.jdapl.internal.common.device;
 import java.lang.invoke.VarHandle;
 import java.util.Set;
 import org.jdapl.dat.Privilege;
-import org.jdapl.internal.common.os.Descriptor;
-import org.jdapl.internal.common.os.Mapping;
-import org.jdapl.internal.common.os.MemoryFiles;
-import org.jdapl.internal.common.os.RawMemory;
-import org.jdapl.internal.common.os.Undo;
+import org.jdapl.internal.common.buffer.Mapping;
+import org.jdapl.internal.common.buffer.Memfd;
+import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.os.FileDescriptor;
+import org.jdapl.internal.common.os.Rollback;
 
 /** The memory file of a region that other processes map: one page whose first word is 1 while the region is open, then the data. */
 public final class RegionFile {
-    private final Descriptor descriptor;
+    private final FileDescriptor descriptor;
     private final Mapping mapping;
     private final long length;
 
-    private RegionFile(Descriptor descriptor, Mapping mapping, long length) {
+    private RegionFile(FileDescriptor descriptor, Mapping mapping, long length) {
         this.descriptor = descriptor;
         this.mapping = mapping;
         this.length = length;
@@ -23,23 +23,23 @@ public final class RegionFile {
 
     /** Creates one, which the caller must {@link #seal} before any peer gets it. */
     public static RegionFile create(long length) {
-        try (Undo undo = new Undo()) {
-            Descriptor descriptor = MemoryFiles.create("region", dataOffset() + length);
-            undo.add(descriptor::close);
+        try (Rollback rollback = new Rollback()) {
+            FileDescriptor descriptor = Memfd.create("region", dataOffset() + length);
+            rollback.add(descriptor::close);
             RegionFile file = of(descriptor, length);
             RawMemory.putIntRelease(file.mapping.address(), 1);
-            undo.commit();
+            rollback.commit();
             return file;
         }
     }
 
     /** Maps one that another process has created. */
-    public static RegionFile of(Descriptor descriptor, long length) {
-        return new RegionFile(descriptor, MemoryFiles.mapRegion(descriptor, dataOffset() + length), length);
+    public static RegionFile of(FileDescriptor descriptor, long length) {
+        return new RegionFile(descriptor, Memfd.mapRegion(descriptor, dataOffset() + length), length);
     }
 
-    public static Mapping map(Descriptor file, long length, boolean writable) {
-        return MemoryFiles.map(file, dataOffset() + length, writable);
+    public static Mapping map(FileDescriptor file, long length, boolean writable) {
+        return Memfd.map(file, dataOffset() + length, writable);
     }
 
     public static long dataOffset() {
@@ -53,7 +53,7 @@ public final class RegionFile {
 
     /** Keeps those who map it from now on from writing, if peers may only read. */
     public void seal(Set<Privilege> privileges) {
-        MemoryFiles.finishSealing(
+        Memfd.finishSealing(
                 descriptor,
                 privileges.contains(Privilege.REMOTE_READ)
                         && !privileges.contains(Privilege.REMOTE_WRITE)
@@ -65,7 +65,7 @@ public final class RegionFile {
         return new RegionFile(descriptor.duplicate(), mapping, length);
     }
 
-    public Descriptor descriptor() {
+    public FileDescriptor descriptor() {
         return descriptor;
     }
 

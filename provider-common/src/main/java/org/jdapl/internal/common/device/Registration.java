@@ -8,12 +8,12 @@ public abstract class Registration {
     private final long address;
     private final long length;
     private volatile boolean revoked;
-    private @Nullable Twin twin;
+    private @Nullable ProxyRegistration proxyRegistration;
 
     /** The same memory as a proxy knows it. */
-    public interface Twin {
+    public interface ProxyRegistration {
         /** Tells whether the proxy works on a copy, which peers therefore cannot be given access to. */
-        boolean isStaged();
+        boolean usesBounceBuffer();
 
         /** Runs before the registration's own release, and does not throw. */
         void close();
@@ -49,13 +49,13 @@ public abstract class Registration {
         return false;
     }
 
-    public final @Nullable Twin twin() {
-        return twin;
+    public final @Nullable ProxyRegistration proxyRegistration() {
+        return proxyRegistration;
     }
 
     /** Called once, before any other thread knows this registration. */
-    public final void setTwin(Twin twin) {
-        this.twin = twin;
+    public final void setProxyRegistration(ProxyRegistration twin) {
+        this.proxyRegistration = twin;
     }
 
     /** Tells whether {@link #close} has begun. Work that needs this memory must then fail. */
@@ -70,8 +70,8 @@ public abstract class Registration {
      */
     public final void close(Object memory) {
         revoked = true;
-        if (twin != null) {
-            twin.close();
+        if (proxyRegistration != null) {
+            proxyRegistration.close();
         }
         release(memory);
     }

@@ -46,7 +46,7 @@ public final class NativeLibraries {
         return loaded;
     }
 
-    static Libc.Wide wide() {
+    public static Libc.Wide wide() {
         Libc.Wide loaded = wide;
         if (loaded == null) {
             loaded = loadLibc(Libc.Wide.class);

@@ -9,21 +9,26 @@ import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.cm.Scheduler;
+import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.device.CompletionQueue;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceContext;
-import org.jdapl.internal.common.device.Domain;
 import org.jdapl.internal.common.device.FabricAddress;
-import org.jdapl.internal.common.device.QueueLock;
-import org.jdapl.internal.common.handshake.Scheduler;
-import org.jdapl.internal.common.os.Undo;
-import org.jdapl.internal.proxy.wire.Board;
+import org.jdapl.internal.common.device.ProtectionDomain;
+import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.proxy.client.memory.ProxyAddressHandle;
+import org.jdapl.internal.proxy.client.queue.ProxyCompletionQueue;
+import org.jdapl.internal.proxy.client.queue.ProxyProgressAgent;
+import org.jdapl.internal.proxy.client.queue.ProxyQueuePair;
+import org.jdapl.internal.proxy.client.rpc.ProxyRpcClient;
 import org.jdapl.internal.proxy.wire.Notices.DeviceFailed;
 import org.jdapl.internal.proxy.wire.Notices.PairBroken;
 import org.jdapl.internal.proxy.wire.Notices.PeerLeft;
 import org.jdapl.internal.proxy.wire.Notices.RouteSought;
+import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
 import org.jdapl.internal.proxy.wire.Replies.Addresses;
 import org.jdapl.internal.proxy.wire.Replies.Created;
 import org.jdapl.internal.proxy.wire.Replies.Welcome;
@@ -32,16 +37,16 @@ import org.jdapl.internal.proxy.wire.Requests.CreateZone;
 import org.jspecify.annotations.Nullable;
 
 /** A device that the proxy holds. With MSS a port of this process does the receiving, and all that datagrams need. */
-final class ProxyDevice implements Device {
-    final ProxyLink link;
-    final Board board;
-    final int segmentBytes;
+public final class ProxyDevice implements Device {
+    public final ProxyRpcClient link;
+    public final ProxyDoorbellPage board;
+    public final int segmentBytes;
     final Log log;
-    final ProgressThread progress;
-    final Map<Integer, ProxyPair> pairs = new ConcurrentHashMap<>();
+    public final ProxyProgressAgent progress;
+    public final Map<Integer, ProxyQueuePair> pairs = new ConcurrentHashMap<>();
 
     /** Those that are being sought. Guarded by the control lock. */
-    final Map<Integer, ProxyRoute> searches = new HashMap<>();
+    final Map<Integer, ProxyAddressHandle> searches = new HashMap<>();
 
     private final DeviceAttributes attributes;
     private final @Nullable Device local;
@@ -51,8 +56,8 @@ final class ProxyDevice implements Device {
     private FabricAddress lastAddress;
 
     ProxyDevice(
-            ProxyLink link,
-            Board board,
+            ProxyRpcClient link,
+            ProxyDoorbellPage board,
             Welcome welcome,
             @Nullable Device local,
             DeviceContext context,
@@ -70,7 +75,7 @@ final class ProxyDevice implements Device {
         link.on(PairBroken.class, notice -> withPair(notice.pair(), pair -> pair.listener.broken(notice.reason())));
         link.on(PeerLeft.class, notice -> withPair(notice.pair(), pair -> pair.listener.peerLeft(notice.orderly())));
         link.on(RouteSought.class, notice -> scheduler.execute(() -> endSearch(notice.route(), notice.failure())));
-        progress = new ProgressThread(board);
+        progress = new ProxyProgressAgent(board);
     }
 
     @Override
@@ -92,15 +97,15 @@ final class ProxyDevice implements Device {
     }
 
     @Override
-    public Domain createDomain() {
-        try (Undo undo = new Undo()) {
-            Domain own = local == null ? null : local.createDomain();
+    public ProtectionDomain createProtectionDomain() {
+        try (Rollback rollback = new Rollback()) {
+            ProtectionDomain own = local == null ? null : local.createProtectionDomain();
             if (own != null) {
-                undo.add(own::close);
+                rollback.add(own::close);
             }
-            Domain domain = new ProxyDomain(
+            ProtectionDomain domain = new ProxyProtectionDomain(
                     this, link.call(new CreateZone(), Created.class).id(), own);
-            undo.commit();
+            rollback.commit();
             return domain;
         }
     }
@@ -108,10 +113,10 @@ final class ProxyDevice implements Device {
     @Override
     public CompletionQueue createCompletionQueue(QueueLock lock) {
         int index = queueIndexes.nextClearBit(0);
-        if (index == Board.MAX_QUEUES) {
+        if (index == ProxyDoorbellPage.MAX_QUEUES) {
             throw new DatException(
                     ReturnType.INSUFFICIENT_RESOURCES,
-                    "an adapter that goes through a proxy has at most " + Board.MAX_QUEUES
+                    "an adapter that goes through a proxy has at most " + ProxyDoorbellPage.MAX_QUEUES
                             + " dispatchers, its own included; close some");
         }
         ProxyCompletionQueue queue =
@@ -131,7 +136,7 @@ final class ProxyDevice implements Device {
         }
     }
 
-    void remove(ProxyCompletionQueue queue) {
+    public void remove(ProxyCompletionQueue queue) {
         progress.remove(queue);
         queueIndexes.clear(queue.index);
     }
@@ -144,15 +149,15 @@ final class ProxyDevice implements Device {
     }
 
     private void endSearch(int id, String failure) {
-        ProxyRoute route = searches.remove(id);
+        ProxyAddressHandle route = searches.remove(id);
         if (route != null) {
             route.sought(failure);
         }
     }
 
     /** What had finished before a notice is reported before it. */
-    private void withPair(int id, Consumer<ProxyPair> action) {
-        ProxyPair pair = pairs.get(id);
+    private void withPair(int id, Consumer<ProxyQueuePair> action) {
+        ProxyQueuePair pair = pairs.get(id);
         if (pair != null) {
             pair.catchUp();
             action.accept(pair);

@@ -7,6 +7,7 @@ import java.util.Optional;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.os.NativeLibraries;
+import org.jdapl.internal.proxy.client.rpc.ProxyRpcClient;
 import org.jdapl.internal.proxy.wire.Notices.ClientReport;
 import org.jdapl.internal.proxy.wire.Replies.Done;
 import org.jdapl.internal.proxy.wire.Requests.AskStatus;
@@ -18,7 +19,8 @@ public record ProxyStatus(Path socket, List<ClientReport> clients) {
     public static ProxyStatus ask(Optional<Path> socket) {
         NativeLibraries.requireNativeCalls();
         Settings settings = Settings.current();
-        try (ProxyLink link = new ProxyLink(SocketPath.chosen(settings).or(() -> socket), settings, Log.QUIET)) {
+        try (ProxyRpcClient link =
+                new ProxyRpcClient(SocketPath.chosen(settings).or(() -> socket), settings, Log.QUIET)) {
             List<ClientReport> clients = new ArrayList<>();
             link.on(ClientReport.class, clients::add);
             link.call(new AskStatus(), Done.class);

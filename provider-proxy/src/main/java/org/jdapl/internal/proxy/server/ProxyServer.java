@@ -12,11 +12,13 @@ import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.config.Settings;
-import org.jdapl.internal.common.os.Descriptor;
+import org.jdapl.internal.common.io.EpollLoop;
+import org.jdapl.internal.common.io.SeqpacketSocket;
+import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.NativeLibraries;
-import org.jdapl.internal.common.os.PacketSocket;
-import org.jdapl.internal.common.os.Poller;
-import org.jdapl.internal.common.os.Undo;
+import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.proxy.server.quota.ProcessQuota;
+import org.jdapl.internal.proxy.server.quota.ProxyOptions;
 import org.jdapl.internal.proxy.wire.Codec;
 import org.jdapl.internal.proxy.wire.Notices.ClientReport;
 import org.jdapl.internal.proxy.wire.Replies.Refused;
@@ -29,15 +31,15 @@ public final class ProxyServer implements AutoCloseable {
     /** A user's connections beyond its clients, such as those that ask for the status. */
     private static final int SPARE_CALLERS = 64;
 
-    final ProxyOptions options;
-    final Settings settings;
+    public final ProxyOptions options;
+    public final Settings settings;
     final Consumer<String> journal;
-    final Budget budget;
+    final ProcessQuota budget;
 
-    private final Door door;
-    private final Poller poller;
-    private final Set<Session> sessions = ConcurrentHashMap.newKeySet();
-    private final Set<Session> clients = ConcurrentHashMap.newKeySet();
+    private final ListenSocket door;
+    private final EpollLoop poller;
+    private final Set<ClientSession> sessions = ConcurrentHashMap.newKeySet();
+    private final Set<ClientSession> clients = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean closed = new AtomicBoolean();
 
     /**
@@ -49,15 +51,15 @@ public final class ProxyServer implements AutoCloseable {
         NativeLibraries.requireNativeCalls();
         this.options = options;
         this.journal = journal;
-        budget = Budget.ofThisProcess();
+        budget = ProcessQuota.ofThisProcess();
         settings = Settings.current().withDefaults(options.settings());
-        try (Undo undo = new Undo()) {
-            door = new Door(SocketPath.chosen(settings).or(options.access()::socket), options.access());
-            undo.add(door::close);
-            poller = new Poller("proxy-door");
-            undo.add(poller::close);
+        try (Rollback rollback = new Rollback()) {
+            door = new ListenSocket(SocketPath.chosen(settings).or(options.access()::socket), options.access());
+            rollback.add(door::close);
+            poller = new EpollLoop("proxy-door");
+            rollback.add(poller::close);
             poller.add(door.socket.number(), this::admitOne);
-            undo.commit();
+            rollback.commit();
         }
     }
 
@@ -70,9 +72,9 @@ public final class ProxyServer implements AutoCloseable {
     public void close() {
         if (!closed.getAndSet(true)) {
             poller.close();
-            List<Session> all = List.copyOf(sessions);
+            List<ClientSession> all = List.copyOf(sessions);
             all.forEach(session -> session.dismiss("it is stopping"));
-            all.forEach(Session::awaitEnd);
+            all.forEach(ClientSession::awaitEnd);
             door.close();
         }
     }
@@ -85,7 +87,7 @@ public final class ProxyServer implements AutoCloseable {
     }
 
     /** Counts a session among its user's clients, if there is room, and returns what takes that back. */
-    synchronized Runnable enrol(Session session) {
+    synchronized Runnable enrol(ClientSession session) {
         if (count(clients, session.caller) >= options.caps().clients()) {
             throw new DatException(
                     ReturnType.INSUFFICIENT_RESOURCES,
@@ -96,31 +98,31 @@ public final class ProxyServer implements AutoCloseable {
         return () -> clients.remove(session);
     }
 
-    void forget(Session session) {
+    void forget(ClientSession session) {
         clients.remove(session);
         sessions.remove(session);
     }
 
-    private static long count(Set<Session> among, PacketSocket.Credentials caller) {
+    private static long count(Set<ClientSession> among, SeqpacketSocket.Credentials caller) {
         return among.stream()
                 .filter(other -> other.caller.user() == caller.user())
                 .count();
     }
 
     private void admitOne() {
-        int fd = PacketSocket.accept(door.socket);
+        int fd = SeqpacketSocket.accept(door.socket);
         if (fd < 0) {
             // If descriptors have run out the caller stays queued, and epoll would report it again at once.
             LockSupport.parkNanos(RETRY_NANOS);
             return;
         }
-        PacketSocket socket = new PacketSocket(new Descriptor(fd), Codec.MAX_BYTES);
+        SeqpacketSocket socket = new SeqpacketSocket(new FileDescriptor(fd), Codec.MAX_BYTES);
         try {
-            PacketSocket.Credentials caller = socket.peer();
+            SeqpacketSocket.Credentials caller = socket.peer();
             if (count(sessions, caller) >= (long) options.caps().clients() + SPARE_CALLERS) {
                 throw new DatException(ReturnType.INSUFFICIENT_RESOURCES, "this user has too many connections");
             }
-            Session session = new Session(this, socket, caller);
+            ClientSession session = new ClientSession(this, socket, caller);
             sessions.add(session);
             session.start();
         } catch (DatException e) {

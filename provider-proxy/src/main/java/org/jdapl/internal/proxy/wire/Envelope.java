@@ -2,24 +2,24 @@ package org.jdapl.internal.proxy.wire;
 
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.internal.common.os.Descriptor;
-import org.jdapl.internal.common.os.PacketSocket;
-import org.jdapl.internal.common.os.Undo;
+import org.jdapl.internal.common.io.SeqpacketSocket;
+import org.jdapl.internal.common.os.FileDescriptor;
+import org.jdapl.internal.common.os.Rollback;
 import org.jspecify.annotations.Nullable;
 
 /** A message, and the file that goes with it, which the taker closes. */
-public record Envelope(Record message, @Nullable Descriptor file) implements AutoCloseable {
+public record Envelope(Record message, @Nullable FileDescriptor file) implements AutoCloseable {
     /** Takes over a packet's file, also if it throws. */
-    public static Envelope open(PacketSocket.Packet packet, Codec codec) {
-        try (Undo undo = new Undo()) {
-            undo.add(packet::close);
+    public static Envelope open(SeqpacketSocket.Packet packet, Codec codec) {
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(packet::close);
             Envelope envelope = new Envelope(codec.decode(packet.bytes()), packet.file());
-            undo.commit();
+            rollback.commit();
             return envelope;
         }
     }
 
-    public Descriptor requireFile() {
+    public FileDescriptor requireFile() {
         if (file == null) {
             throw new DatException(
                     ReturnType.INSUFFICIENT_RESOURCES,

@@ -3,8 +3,8 @@ package org.jdapl.internal.proxy.wire;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.device.QueuePair;
-import org.jdapl.internal.common.handshake.Locality;
 
 /** What a proxy says unasked. Most stand for the calls of the two ports that have the same names. */
 @SuppressWarnings("ArrayRecordComponent") // Messages are never compared.
@@ -25,7 +25,7 @@ public final class Notices {
 
     public record Requested(int listener, int request, IaAddress address, ServiceType type, byte[] privateData) {}
 
-    public record Agreed(int connection, QueuePair.Terms terms) {}
+    public record Agreed(int connection, QueuePair.ConnectParams terms) {}
 
     /** Asks for {@link Requests.Ready}. */
     public record AwaitingReady(int connection) {}

@@ -2,7 +2,7 @@ package org.jdapl.internal.proxy.wire;
 
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.internal.common.core.Detour;
+import org.jdapl.internal.common.core.ProxyConnector;
 import org.jdapl.internal.common.device.FabricAddress;
 
 /** What a proxy answers. */
@@ -14,7 +14,7 @@ public final class Replies {
     public record Refused(ReturnType type, String reason) {}
 
     /** Says what an adapter can do, and into how many bytes its client should cut staged RDMA. */
-    public record Welcome(Detour.Description ports, int segmentBytes) {}
+    public record Welcome(ProxyConnector.Description ports, int segmentBytes) {}
 
     public record Addresses(FabricAddress port, IaAddress adapter) {}
 

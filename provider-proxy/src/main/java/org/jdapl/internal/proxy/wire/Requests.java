@@ -4,8 +4,8 @@ import java.util.Set;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ServiceType;
-import org.jdapl.internal.common.handshake.Locality;
-import org.jdapl.internal.common.handshake.QueuePairAddress;
+import org.jdapl.internal.common.cm.Locality;
+import org.jdapl.internal.common.cm.QueuePairAddress;
 
 /** What a client asks. Objects are named by the ids that the proxy gave them, and 0 names none. */
 @SuppressWarnings("ArrayRecordComponent") // Messages are never compared.

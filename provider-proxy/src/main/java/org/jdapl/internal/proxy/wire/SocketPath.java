@@ -5,8 +5,8 @@ import java.util.Optional;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.io.SeqpacketSocket;
 import org.jdapl.internal.common.os.Libc;
-import org.jdapl.internal.common.os.PacketSocket;
 
 /** Where a proxy listens, and where its clients look. */
 public final class SocketPath {
@@ -29,11 +29,11 @@ public final class SocketPath {
     }
 
     public static byte[] address(Path path) {
-        byte[] address = PacketSocket.address(path.toString());
-        if (!PacketSocket.fits(address)) {
+        byte[] address = SeqpacketSocket.address(path.toString());
+        if (!SeqpacketSocket.fits(address)) {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,
-                    "the proxy's socket, " + path + ", has a path of more than " + PacketSocket.MAX_PATH_BYTES
+                    "the proxy's socket, " + path + ", has a path of more than " + SeqpacketSocket.MAX_PATH_BYTES
                             + " bytes; choose a shorter one");
         }
         return address;

@@ -22,21 +22,22 @@ import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.buffer.Mapping;
+import org.jdapl.internal.common.buffer.Memfd;
+import org.jdapl.internal.common.cm.Locality;
+import org.jdapl.internal.common.cm.wire.CmAddress;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.RegionFile;
-import org.jdapl.internal.common.device.WorkRequest;
-import org.jdapl.internal.common.handshake.CmAddress;
-import org.jdapl.internal.common.handshake.Locality;
-import org.jdapl.internal.common.os.Descriptor;
-import org.jdapl.internal.common.os.Mapping;
-import org.jdapl.internal.common.os.MemoryFiles;
-import org.jdapl.internal.common.os.Undo;
-import org.jdapl.internal.proxy.wire.Board;
+import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.common.os.FileDescriptor;
+import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.proxy.client.rpc.ProxyRpcClient;
 import org.jdapl.internal.proxy.wire.Envelope;
 import org.jdapl.internal.proxy.wire.Notices.Established;
 import org.jdapl.internal.proxy.wire.Notices.Requested;
 import org.jdapl.internal.proxy.wire.Notices.RouteSought;
+import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
 import org.jdapl.internal.proxy.wire.Replies.Addresses;
 import org.jdapl.internal.proxy.wire.Replies.Created;
 import org.jdapl.internal.proxy.wire.Requests.Accept;
@@ -50,8 +51,8 @@ import org.jdapl.internal.proxy.wire.Requests.Open;
 import org.jdapl.internal.proxy.wire.Requests.Owner;
 import org.jdapl.internal.proxy.wire.Requests.QueueShape;
 import org.jdapl.internal.proxy.wire.Requests.Wish;
-import org.jdapl.internal.proxy.wire.Slot;
-import org.jdapl.internal.proxy.wire.Slots;
+import org.jdapl.internal.proxy.wire.SlotRing;
+import org.jdapl.internal.proxy.wire.WorkSlot;
 
 /** A client that speaks the protocol itself, and so can say what the library never would. It has a zone and a region. */
 final class RawClient implements AutoCloseable {
@@ -63,8 +64,8 @@ final class RawClient implements AutoCloseable {
     private static final AtomicInteger NEXT_QUALIFIER =
             new AtomicInteger(ThreadLocalRandom.current().nextInt(32_000, 60_000));
 
-    final ProxyLink link;
-    final Board board;
+    final ProxyRpcClient link;
+    final ProxyDoorbellPage board;
     final int zone;
     final int region;
     final CompletableFuture<String> loss = new CompletableFuture<>();
@@ -72,18 +73,18 @@ final class RawClient implements AutoCloseable {
     private final BlockingQueue<Record> notices = new LinkedBlockingQueue<>();
 
     /** A queue pair, and its two queues. */
-    record Pair(int id, int number, Slots requests, Slots receives, Mapping memory) {}
+    record Pair(int id, int number, SlotRing requests, SlotRing receives, Mapping memory) {}
 
     private final List<Pair> pairs = new ArrayList<>();
 
     RawClient(Path socket) {
-        link = new ProxyLink(Optional.of(socket), Settings.of(Map.of()), Log.QUIET);
-        try (Undo undo = new Undo()) {
-            undo.add(link::close);
+        link = new ProxyRpcClient(Optional.of(socket), Settings.of(Map.of()), Log.QUIET);
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(link::close);
             try (Envelope reply = link.exchange(new Open(WISH), null)) {
-                board = new Board(reply.requireFile());
+                board = new ProxyDoorbellPage(reply.requireFile());
             }
-            undo.commit();
+            rollback.commit();
         }
         Stream.of(Requested.class, Established.class, RouteSought.class).forEach(kind -> link.on(kind, notices::add));
         link.start(loss::complete);
@@ -97,7 +98,7 @@ final class RawClient implements AutoCloseable {
 
     Created newRegion(int inZone, Set<Privilege> privileges) {
         RegionFile file = RegionFile.create(LENGTH);
-        try (Descriptor pages = file.descriptor();
+        try (FileDescriptor pages = file.descriptor();
                 Envelope reply = link.exchange(new CreateRegion(inZone, LENGTH, privileges), pages)) {
             return (Created) reply.message();
         }
@@ -106,12 +107,12 @@ final class RawClient implements AutoCloseable {
     Pair newPair(ServiceType type) {
         try (Envelope reply = link.exchange(new CreatePair(zone, type, SHAPE, SHAPE, 0), null)) {
             Created created = (Created) reply.message();
-            Mapping memory = MemoryFiles.map(reply.requireFile(), 2 * Slots.bytes(SHAPE), true);
+            Mapping memory = Memfd.map(reply.requireFile(), 2 * SlotRing.bytes(SHAPE), true);
             Pair pair = new Pair(
                     created.id(),
                     created.number(),
-                    new Slots(memory.address(), SHAPE.depth(), SHAPE.maxSegments()),
-                    new Slots(memory.address() + Slots.bytes(SHAPE), SHAPE.depth(), SHAPE.maxSegments()),
+                    new SlotRing(memory.address(), SHAPE.depth(), SHAPE.maxSegments()),
+                    new SlotRing(memory.address() + SlotRing.bytes(SHAPE), SHAPE.depth(), SHAPE.maxSegments()),
                     memory);
             pairs.add(pair);
             return pair;
@@ -140,30 +141,30 @@ final class RawClient implements AutoCloseable {
     }
 
     /** Fills the next slot with an operation on the first word of the region, and returns that slot. */
-    long prepare(Slots queue, Operation operation, long remoteAddress, int key) {
+    long prepare(SlotRing queue, Operation operation, long remoteAddress, int key) {
         WorkRequest request = new WorkRequest(1);
         request.begin(operation, 0, CompletionFlags.DEFAULT);
         request.setRemote(remoteAddress, key, 0);
         long slot = queue.slot(queue.posted());
-        Slot.setRequest(slot, request, 0);
-        Slot.setSegmentCount(slot, 1);
-        Slot.setSegment(slot, 0, region, 0, Long.BYTES);
+        WorkSlot.setRequest(slot, request, 0);
+        WorkSlot.setSegmentCount(slot, 1);
+        WorkSlot.setSegment(slot, 0, region, 0, Long.BYTES);
         return slot;
     }
 
-    void post(Pair pair, Slots queue, long count) {
+    void post(Pair pair, SlotRing queue, long count) {
         queue.setPosted(queue.posted() + count);
         board.announcePosts(pair.id());
     }
 
     /** Waits for the result of the last post. */
-    static CompletionStatus resultOf(Slots queue) {
+    static CompletionStatus resultOf(SlotRing queue) {
         long start = System.nanoTime();
         while (queue.finished() < queue.posted()) {
             assertTrue(System.nanoTime() - start < TimeUnit.SECONDS.toNanos(60), "no result came");
             LockSupport.parkNanos(100_000);
         }
-        return Slot.status(queue.slot(queue.posted() - 1));
+        return WorkSlot.status(queue.slot(queue.posted() - 1));
     }
 
     @Override

@@ -1,0 +1,38 @@
+package org.jdapl.messaging;
+
+import java.nio.charset.StandardCharsets;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+
+/** The names of messengers. They go into logs and messages as they are, so they hold nothing that would need escaping. */
+final class MessengerNames {
+    static final int MAX_BYTES = 128;
+
+    private MessengerNames() {}
+
+    static boolean isValid(String name) {
+        for (int i = 0; i < name.length(); i += Character.charCount(name.codePointAt(i))) {
+            int type = Character.getType(name.codePointAt(i));
+            if (type == Character.CONTROL
+                    || type == Character.FORMAT
+                    || type == Character.SURROGATE
+                    || type == Character.LINE_SEPARATOR
+                    || type == Character.PARAGRAPH_SEPARATOR) {
+                return false;
+            }
+        }
+        return !name.isEmpty()
+                && (3 * name.length() <= MAX_BYTES || name.getBytes(StandardCharsets.UTF_8).length <= MAX_BYTES);
+    }
+
+    static String checked(String name) {
+        if (!isValid(name)) {
+            throw new DatException(
+                    ReturnType.INVALID_PARAMETER,
+                    "a messenger's name has 1 to " + MAX_BYTES
+                            + " bytes of UTF-8 and no control characters, unlike this one of " + name.length()
+                            + " characters");
+        }
+        return name;
+    }
+}

@@ -1,0 +1,21 @@
+package org.jdapl.messaging;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/** A ping that has not been answered. */
+final class PendingPing {
+    final CompletableFuture<Duration> future = new CompletableFuture<>();
+    final Duration timeout;
+    final long deadline;
+
+    // Its first probe
+    boolean sent;
+    int stamp;
+    long sentAt;
+
+    PendingPing(Duration timeout) {
+        this.timeout = timeout;
+        deadline = System.nanoTime() + timeout.toNanos();
+    }
+}

@@ -1,0 +1,81 @@
+package org.jdapl.internal.common.buffer;
+
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.common.os.FileDescriptor;
+import org.jdapl.internal.common.os.Libc;
+import org.jdapl.internal.common.os.Rollback;
+
+/** Memory files whose size is sealed, so that no process can take pages from under another. */
+public final class Memfd {
+    private static final int MFD_CLOEXEC_AND_ALLOW_SEALING = 3;
+    private static final int F_ADD_SEALS = 1033;
+    private static final int F_GET_SEALS = 1034;
+    private static final int F_SEAL_SEAL = 1;
+    private static final int F_SEAL_SHRINK = 2;
+    private static final int F_SEAL_GROW = 4;
+    private static final int F_SEAL_FUTURE_WRITE = 0x10;
+
+    private static final long TMPFS_MAGIC = 0x0102_1994;
+    private static final int STATFS_WORDS = 16;
+
+    private Memfd() {}
+
+    public static FileDescriptor create(String purpose, long size) {
+        String action = "create " + size + " bytes of shared memory";
+        FileDescriptor file = new FileDescriptor(Errno.check(
+                Libc.get().memfd_create(FileDescriptor.cString("jdapl-" + purpose), MFD_CLOEXEC_AND_ALLOW_SEALING),
+                action));
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(file::close);
+            Errno.check(Libc.get().ftruncate(file.number(), size), action);
+            Errno.check(Libc.get().fcntl(file.number(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW), action);
+            rollback.commit();
+            return file;
+        }
+    }
+
+    /** Creates a file that peers write too. */
+    public static FileDescriptor createWritable(String purpose, long size) {
+        FileDescriptor file = create(purpose, size);
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(file::close);
+            finishSealing(file, false);
+            rollback.commit();
+            return file;
+        }
+    }
+
+    /** Keeps peers from adding seals of their own and, if asked, from writing. Mappings that exist stay writable. */
+    public static void finishSealing(FileDescriptor file, boolean readOnly) {
+        int seals = F_SEAL_SEAL | (readOnly ? F_SEAL_FUTURE_WRITE : 0);
+        Errno.check(Libc.get().fcntl(file.number(), F_ADD_SEALS, seals), "seal shared memory (this needs Linux 5.1)");
+    }
+
+    /** Maps a whole file, if it has the expected size and cannot shrink. */
+    public static Mapping map(FileDescriptor file, long size, boolean writable) {
+        requireSealed(file, size);
+        return Mapping.shared(file, 0, size, writable);
+    }
+
+    /** Does the same for memory that will be retired. */
+    public static Mapping mapRegion(FileDescriptor file, long size) {
+        requireSealed(file, size);
+        return Mapping.sharedRegion(file, 0, size, true);
+    }
+
+    private static void requireSealed(FileDescriptor file, long size) {
+        int seals = Libc.get().fcntl(file.number(), F_GET_SEALS, 0);
+        if (seals < 0 || (seals & F_SEAL_SHRINK) == 0 || file.size() != size || !hasOrdinaryPages(file)) {
+            throw new DatException(
+                    ReturnType.INTERNAL_ERROR, "a peer sent something other than " + size + " bytes of sealed memory");
+        }
+    }
+
+    /** A hole in a file of huge pages may find none to fill it, which is SIGBUS. */
+    private static boolean hasOrdinaryPages(FileDescriptor file) {
+        long[] fileSystem = new long[STATFS_WORDS];
+        return Libc.get().fstatfs(file.number(), fileSystem) == 0 && fileSystem[0] == TMPFS_MAGIC;
+    }
+}

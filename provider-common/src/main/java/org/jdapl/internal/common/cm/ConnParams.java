@@ -1,0 +1,32 @@
+package org.jdapl.internal.common.cm;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What the sender of a request or a reply can do. Messages have a byte for each number.
+ *
+ * @param mtu in bytes, or 0 if it is not stated
+ */
+public record ConnParams(int mtu, int rdmaReadsIn) {
+    public static final ConnParams NONE = new ConnParams(0, 0);
+
+    public static final int MAX_READS = 0xff;
+
+    private static final List<Integer> MTU_BY_CODE = List.of(0, 256, 512, 1024, 2048, 4096);
+
+    /** Returns nothing if the code is that of no MTU. */
+    public static Optional<ConnParams> decode(byte mtuCode, byte reads) {
+        return mtuCode < 0 || mtuCode >= MTU_BY_CODE.size()
+                ? Optional.empty()
+                : Optional.of(new ConnParams(MTU_BY_CODE.get(mtuCode), Byte.toUnsignedInt(reads)));
+    }
+
+    public byte mtuCode() {
+        return (byte) MTU_BY_CODE.indexOf(mtu);
+    }
+
+    public byte readsCode() {
+        return (byte) Math.min(rdmaReadsIn, MAX_READS);
+    }
+}

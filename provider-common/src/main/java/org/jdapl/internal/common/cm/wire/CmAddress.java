@@ -1,0 +1,91 @@
+package org.jdapl.internal.common.cm.wire;
+
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.cm.QueuePairAddress;
+import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.Gid;
+
+/**
+ * The 28 bytes that name a queue pair in the messages of C's scm, ucm and mcm providers ({@code dcm_addr}).
+ *
+ * @param family that of the socket address which these bytes overlay; 0 for an endpoint
+ * @param scope the last four bytes, big-endian: three that are the provider's, then the type of the queue pair
+ */
+public record CmAddress(int family, QueuePairAddress queuePair, int scope) {
+    public static final CmAddress NONE =
+            new CmAddress(0, new QueuePairAddress(new FabricAddress(0, Gid.UNKNOWN), 0), 0);
+
+    private static final int LID = 2;
+    private static final int QUEUE_PAIR = 4;
+    private static final int GID = 8;
+    private static final int SCOPE = 24;
+
+    private static final int AF_INET = 2;
+    private static final int AF_INET6 = 10;
+    private static final int TYPE_MASK = 0xff;
+    private static final int RELIABLE = 2;
+    private static final int DATAGRAM = 4;
+
+    /** Returns the address of an endpoint. */
+    public static CmAddress of(QueuePairAddress queuePair, ServiceType type) {
+        return new CmAddress(0, queuePair, type == ServiceType.DATAGRAM ? DATAGRAM : RELIABLE);
+    }
+
+    /** Returns the {@code sockaddr_in} of an IPv4 socket, whose port and host lie over the LID and the number. */
+    public static CmAddress of(InetSocketAddress socket) {
+        int host = ByteBuffer.wrap(socket.getAddress().getAddress()).getInt();
+        return new CmAddress(AF_INET, new QueuePairAddress(new FabricAddress(socket.getPort(), Gid.UNKNOWN), host), 0);
+    }
+
+    public static CmAddress read(ByteBuffer bytes, int at) {
+        FabricAddress port = new FabricAddress(
+                Short.toUnsignedInt(bytes.getShort(at + LID)),
+                new Gid(bytes.getLong(at + GID), bytes.getLong(at + GID + Long.BYTES)));
+        return new CmAddress(
+                Short.toUnsignedInt(Short.reverseBytes(bytes.getShort(at))),
+                new QueuePairAddress(port, bytes.getInt(at + QUEUE_PAIR)),
+                bytes.getInt(at + SCOPE));
+    }
+
+    /** Returns the provider's three bytes of an adapter's address. */
+    public static int markOf(IaAddress adapter) {
+        return adapter.scope() >>> Byte.SIZE;
+    }
+
+    public void write(ByteBuffer bytes, int at) {
+        bytes.putShort(at, Short.reverseBytes((short) family))
+                .putShort(at + LID, (short) port().lid())
+                .putInt(at + QUEUE_PAIR, queuePair.number())
+                .put(at + GID, port().gid().toBytes())
+                .putInt(at + SCOPE, scope);
+    }
+
+    public FabricAddress port() {
+        return queuePair.port();
+    }
+
+    public ServiceType type() {
+        return (scope & TYPE_MASK) == DATAGRAM ? ServiceType.DATAGRAM : ServiceType.RELIABLE;
+    }
+
+    /** Returns the provider's three bytes. */
+    public int mark() {
+        return scope >>> Byte.SIZE;
+    }
+
+    public CmAddress withMark(int mark) {
+        return new CmAddress(family, queuePair, (mark << Byte.SIZE) | (scope & TYPE_MASK));
+    }
+
+    /** Returns this with the family that it has as the address of an adapter. */
+    public CmAddress withAdapterFamily() {
+        return new CmAddress(AF_INET6, queuePair, scope);
+    }
+
+    public IaAddress toAdapterAddress() {
+        return IaAddress.ofFabric(port().lid(), queuePair.number(), port().gid().toBytes(), scope);
+    }
+}

@@ -1,0 +1,330 @@
+package org.jdapl.internal.common.core;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jdapl.dat.AdapterAttributes;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.Counter;
+import org.jdapl.dat.Counters;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.Endpoint;
+import org.jdapl.dat.EndpointOptions;
+import org.jdapl.dat.EndpointState;
+import org.jdapl.dat.EventDispatcher;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.NotificationObject;
+import org.jdapl.dat.ProtectionZone;
+import org.jdapl.dat.PublicServicePoint;
+import org.jdapl.dat.ReservedServicePoint;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.ServiceType;
+import org.jdapl.dat.spi.RegistryEntry;
+import org.jdapl.internal.common.cm.ConnectionManager;
+import org.jdapl.internal.common.concurrent.Membarrier;
+import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.core.base.Checks;
+import org.jdapl.internal.common.core.base.ControlThread;
+import org.jdapl.internal.common.core.base.CounterSet;
+import org.jdapl.internal.common.core.base.Resource;
+import org.jdapl.internal.common.core.endpoint.AbstractServicePoint;
+import org.jdapl.internal.common.core.endpoint.DatEp;
+import org.jdapl.internal.common.core.endpoint.DatPsp;
+import org.jdapl.internal.common.core.endpoint.DatRsp;
+import org.jdapl.internal.common.core.endpoint.EndpointConfig;
+import org.jdapl.internal.common.core.event.DatCno;
+import org.jdapl.internal.common.core.event.DatEvd;
+import org.jdapl.internal.common.core.event.MutableEvent;
+import org.jdapl.internal.common.core.memory.LruRegistrationCache;
+import org.jdapl.internal.common.core.memory.RegistrationPolicy;
+import org.jdapl.internal.common.device.Device;
+import org.jdapl.internal.common.device.DeviceContext;
+import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.os.Rollback;
+import org.jspecify.annotations.Nullable;
+
+/** An open entry: one device, one handshake, and the root of all lifetimes. */
+public final class DatIa extends Resource implements InterfaceAdapter {
+    private static final int ASYNC_CAPACITY = 1024;
+    private static final int DEFAULT_SPIN_MICROS = 50;
+
+    public final Log log;
+    public final ControlThread scheduler;
+    public final Device device;
+    public final ConnectionManager handshake;
+    public final AdapterAttributes attributes;
+    public final RegistrationPolicy policy;
+    public final long spinNanos;
+
+    /** The open ones. Guarded by the control lock. */
+    public final Set<LruRegistrationCache> caches = new HashSet<>();
+
+    /** Its connections and regions, and the counts of dispatchers and caches that are closed. Guarded by the control lock. */
+    public final CounterSet tally = new CounterSet();
+
+    private final String name;
+    private final DatEvd async;
+    private final Runnable withdrawFromJmx;
+    private long lastFreeQualifier;
+
+    DatIa(RegistryEntry entry, AbstractProvider provider) {
+        super(Kind.ADAPTER, new Object());
+        name = entry.name();
+        Settings settings = Settings.current();
+        log = Log.of(name, settings);
+        // With one CPU, spinning only keeps the peer from answering.
+        int spinMicros = Runtime.getRuntime().availableProcessors() > 1 ? DEFAULT_SPIN_MICROS : 0;
+        spinNanos =
+                TimeUnit.MICROSECONDS.toNanos(settings.number("JDAPL_SPIN_MICROS", spinMicros, 0, Integer.MAX_VALUE));
+
+        boolean showsInJmx = settings.number("JDAPL_JMX", 1, 0, 1) == 1
+                && ModuleLayer.boot().findModule("java.management").isPresent();
+        scheduler = new ControlThread(control);
+        synchronized (control) {
+            try (Rollback rollback = new Rollback()) {
+                rollback.add(scheduler::stop);
+                Transport ports =
+                        provider.openPorts(entry, new DeviceContext(settings, log, new DeviceEvents()), scheduler);
+                device = ports.device();
+                rollback.add(device::close);
+                handshake = ports.handshake();
+                rollback.add(handshake::close);
+                IaAttributes described = new IaAttributes(
+                        new ProxyConnector.Description(
+                                device.attributes(), ports.handshakeAttributes(), ports.locality()),
+                        device.address().gid(),
+                        settings);
+                attributes = described;
+                policy = described.policy;
+                async = new DatEvd(this, ASYNC_CAPACITY, false);
+                async.dependOn(this);
+                Membarrier.prepare();
+                withdrawFromJmx = showsInJmx ? AdapterMBean.publish(this) : () -> {};
+                rollback.commit();
+            }
+        }
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public IaAddress address() {
+        synchronized (control) {
+            requireOpen();
+            return handshake.address();
+        }
+    }
+
+    @Override
+    public AdapterAttributes attributes() {
+        requireOpen();
+        return attributes;
+    }
+
+    @Override
+    public EventDispatcher asyncDispatcher() {
+        requireOpen();
+        return async;
+    }
+
+    @Override
+    public ProtectionZone createProtectionZone() {
+        return create(() -> new DatPz(this));
+    }
+
+    @Override
+    public EventDispatcher createEventDispatcher(int capacity) {
+        return create(() -> {
+            checkCapacity(capacity);
+            return new DatEvd(this, capacity, true);
+        });
+    }
+
+    @Override
+    public NotificationObject createNotificationObject() {
+        return create(() -> new DatCno(this));
+    }
+
+    @Override
+    public PublicServicePoint createPublicServicePoint(long qualifier, EventDispatcher requests) {
+        return listen(requests, dispatcher -> new DatPsp(this, Checks.qualifier(qualifier), dispatcher, null));
+    }
+
+    @Override
+    public PublicServicePoint createPublicServicePoint(EventDispatcher requests) {
+        return listen(requests, dispatcher -> listenOnFreeQualifier(dispatcher, null));
+    }
+
+    @Override
+    public PublicServicePoint createPublicServicePoint(
+            long qualifier, EventDispatcher requests, ProtectionZone zone, EndpointOptions options) {
+        return listen(
+                requests,
+                dispatcher -> new DatPsp(this, Checks.qualifier(qualifier), dispatcher, planOf(zone, options)));
+    }
+
+    @Override
+    public PublicServicePoint createPublicServicePoint(
+            EventDispatcher requests, ProtectionZone zone, EndpointOptions options) {
+        return listen(requests, dispatcher -> listenOnFreeQualifier(dispatcher, planOf(zone, options)));
+    }
+
+    @Override
+    public ReservedServicePoint createReservedServicePoint(
+            long qualifier, EventDispatcher requests, Endpoint endpoint) {
+        return listen(requests, dispatcher -> {
+            DatEp ours = sibling(endpoint, DatEp.class);
+            requireReliable(ours.options());
+            ours.requireState("be reserved", EndpointState.UNCONNECTED);
+            return new DatRsp(this, Checks.qualifier(qualifier), dispatcher, ours);
+        });
+    }
+
+    @Override
+    public Counters counters() {
+        synchronized (control) {
+            CounterSet sum = new CounterSet();
+            tally.addTo(sum);
+            dependents(DatEvd.class).forEach(dispatcher -> dispatcher.addCountsTo(sum));
+            caches.forEach(cache -> cache.addHitsTo(sum));
+            sum.add(Counter.HANDSHAKE_RETRIES, handshake.retransmissions());
+            sum.add(Counter.HANDSHAKE_DUPLICATES, handshake.duplicates());
+            return sum.snapshot();
+        }
+    }
+
+    @Override
+    public void closeGracefully() {
+        synchronized (control) {
+            List<String> open = dependents(Resource.class)
+                    .filter(child -> child != async)
+                    .map(Resource::toString)
+                    .toList();
+            if (!open.isEmpty()) {
+                throw new DatException(
+                        ReturnType.INVALID_STATE,
+                        this + " cannot close gracefully while these are open: " + String.join(", ", open));
+            }
+            closeNow();
+        }
+        scheduler.join();
+    }
+
+    @Override
+    public void close() {
+        closeNow();
+        scheduler.join();
+    }
+
+    @Override
+    public void release() {
+        try (Rollback steps = new Rollback()) {
+            steps.add(Membarrier::awaitPrepared);
+            steps.add(scheduler::stop);
+            steps.add(device::close);
+            steps.add(handshake::close);
+            steps.add(withdrawFromJmx);
+        }
+    }
+
+    /** With the control lock: queues an asynchronous event. If those are not being taken, one more says that some are lost. */
+    public void reportAsync(EventType type, @Nullable Resource subject, String reason) {
+        log.failure(() -> type + (subject == null ? "" : " on " + subject) + ": " + reason);
+        int room = async.capacity() - async.size();
+        if (room > 0) {
+            async.add(MutableEvent.notice(type, subject, reason));
+            return;
+        }
+        String loss = "the asynchronous dispatcher is full, and misses " + type + ": " + reason;
+        async.countOverflow();
+        log.warn(loss);
+        if (room == 0) {
+            async.add(MutableEvent.notice(EventType.DISPATCHER_OVERFLOW, async, loss));
+        }
+    }
+
+    public void require(Capability capability) {
+        if (!attributes.supports(capability)) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED,
+                    this + ", the " + attributes.providerName() + " provider on " + attributes.deviceName()
+                            + ", lacks the capability " + capability);
+        }
+    }
+
+    public int spareSegments(int segments, int mostSegments) {
+        return policy.spareSegments(segments, mostSegments, attributes.maxTransferSize());
+    }
+
+    public void checkCapacity(int capacity) {
+        Checks.range("the capacity of a dispatcher", capacity, 1, attributes.maxDispatcherCapacity());
+    }
+
+    /** With the control lock. */
+    public AbstractServicePoint servicePointOn(long qualifier) {
+        return dependents(AbstractServicePoint.class)
+                .filter(servicePoint -> servicePoint.qualifier() == qualifier)
+                .findAny()
+                .orElseThrow(() -> Checks.invalid(this + " has no service point on qualifier " + qualifier));
+    }
+
+    private <T extends AbstractServicePoint> T listen(EventDispatcher requests, Function<DatEvd, T> constructor) {
+        synchronized (control) {
+            requireOpen();
+            return constructor.apply(sibling(requests, DatEvd.class));
+        }
+    }
+
+    private DatPsp listenOnFreeQualifier(DatEvd dispatcher, @Nullable EndpointConfig plan) {
+        DatPsp servicePoint = DatPsp.onNextFree(this, lastFreeQualifier, dispatcher, plan);
+        lastFreeQualifier = servicePoint.qualifier();
+        return servicePoint;
+    }
+
+    private EndpointConfig planOf(ProtectionZone zone, EndpointOptions options) {
+        requireReliable(options);
+        return EndpointConfig.of(sibling(zone, DatPz.class), options);
+    }
+
+    private static void requireReliable(EndpointOptions options) {
+        if (options.serviceType() != ServiceType.RELIABLE) {
+            throw Checks.invalid(
+                    "a service point can supply only a reliable endpoint; one datagram endpoint can accept any number of requests");
+        }
+    }
+
+    private <T extends Resource> T create(Supplier<T> constructor) {
+        synchronized (control) {
+            requireOpen();
+            T child = constructor.get();
+            child.dependOn(this);
+            return child;
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "adapter " + name;
+    }
+
+    private final class DeviceEvents implements Device.Listener {
+        @Override
+        public void peerLost(FabricAddress peer) {
+            scheduler.execute(() -> handshake.peerLost(peer));
+        }
+
+        @Override
+        public void failed(EventType type, String reason) {
+            scheduler.execute(() -> reportAsync(type, null, reason));
+        }
+    }
+}

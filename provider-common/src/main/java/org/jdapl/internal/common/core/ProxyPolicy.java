@@ -1,0 +1,81 @@
+package org.jdapl.internal.common.core;
+
+import java.util.Locale;
+import java.util.Optional;
+import java.util.ServiceLoader;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.spi.RegistryEntry;
+import org.jdapl.internal.common.cm.Locality;
+import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.core.base.Checks;
+
+/**
+ * Whether an entry goes through a proxy.
+ *
+ * @param locality the one that was asked for, if any
+ */
+record ProxyPolicy(boolean proxied, Optional<Locality> locality) {
+    private static final String WORD = "proxy";
+
+    static ProxyPolicy of(RegistryEntry entry, Settings settings) {
+        boolean proxied = isOn(settings, "DAPL_MCM_ALWAYS_PROXY");
+        Optional<Locality> locality = Optional.empty();
+        String field = entry.platformParameters().toLowerCase(Locale.ROOT).replaceAll("\\s*=\\s*", "=");
+        for (String word : field.split("[\\s,]+", -1)) {
+            if (word.startsWith(WORD)) {
+                proxied = true;
+                locality = word.equals(WORD) ? locality : Optional.of(localityIn(word, entry));
+            }
+        }
+        return isOn(settings, "DAPL_MCM_MFO")
+                ? new ProxyPolicy(true, Optional.of(Locality.MFO))
+                : new ProxyPolicy(proxied, locality);
+    }
+
+    /**
+     * Takes one of two ways.
+     *
+     * @param mayFallBack whether a proxy may stand in for a device that is out of reach
+     */
+    <T> T choose(boolean mayFallBack, Supplier<T> direct, Function<ProxyConnector, T> indirect) {
+        if (proxied) {
+            return indirect.apply(findDetour());
+        }
+        try {
+            return direct.get();
+        } catch (DatException failure) {
+            if (mayFallBack && failure.type() != ReturnType.INVALID_PARAMETER) {
+                try {
+                    return indirect.apply(findDetour());
+                } catch (DatException alsoFailed) {
+                    failure.addSuppressed(alsoFailed);
+                }
+            }
+            throw failure;
+        }
+    }
+
+    private static boolean isOn(Settings settings, String name) {
+        return settings.number(name, 0, 0, Integer.MAX_VALUE) != 0;
+    }
+
+    private static Locality localityIn(String word, RegistryEntry entry) {
+        return Stream.of(Locality.MSS, Locality.MXS, Locality.MFO)
+                .filter(locality -> word.equalsIgnoreCase(WORD + "=" + locality))
+                .findAny()
+                .orElseThrow(() -> Checks.invalid("field 8 is \"" + entry.platformParameters()
+                        + "\", but must be proxy, proxy=mss, proxy=mxs or proxy=mfo"));
+    }
+
+    private static ProxyConnector findDetour() {
+        return ServiceLoader.load(ProxyConnector.class, ProxyConnector.class.getClassLoader())
+                .findFirst()
+                .orElseThrow(() -> new DatException(
+                        ReturnType.PROVIDER_NOT_FOUND,
+                        "an entry that goes through a proxy needs jdapl-provider-proxy on the class path"));
+    }
+}

@@ -1,0 +1,49 @@
+package org.jdapl.internal.common.core.base;
+
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.core.DatIa;
+
+/** Checks of arguments that several objects take. */
+public final class Checks {
+    /** A century, which no clock arithmetic overflows on. */
+    private static final long FOREVER_SECONDS = 100 * 365 * 86_400L;
+
+    private Checks() {}
+
+    public static long nanos(Duration timeout) {
+        if (timeout.isNegative()) {
+            throw invalid("the timeout " + timeout + " is negative");
+        }
+        return timeout.toSeconds() >= FOREVER_SECONDS ? TimeUnit.SECONDS.toNanos(FOREVER_SECONDS) : timeout.toNanos();
+    }
+
+    public static void range(String what, long value, long least, long most) {
+        if (value < least || value > most) {
+            throw invalid(what + " is " + value + ", but must be from " + least + " to " + most);
+        }
+    }
+
+    public static long qualifier(long qualifier) {
+        if (qualifier <= 0) {
+            throw invalid("the connection qualifier is " + qualifier + ", but must be positive");
+        }
+        return qualifier;
+    }
+
+    /** Returns a copy, so that the caller may reuse its array. */
+    public static byte[] privateData(byte[] data, DatIa adapter) {
+        int most = adapter.attributes.maxPrivateDataSize();
+        if (data.length > most) {
+            throw invalid(data.length + " bytes of private data are more than the " + most
+                    + " that this provider carries; send the rest once connected");
+        }
+        return data.clone();
+    }
+
+    public static DatException invalid(String message) {
+        return new DatException(ReturnType.INVALID_PARAMETER, message);
+    }
+}

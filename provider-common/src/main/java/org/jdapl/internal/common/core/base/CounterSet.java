@@ -1,0 +1,32 @@
+package org.jdapl.internal.common.core.base;
+
+import java.util.EnumMap;
+import java.util.Map;
+import org.jdapl.dat.Counter;
+import org.jdapl.dat.Counters;
+
+/** Counts that are being kept or added up. Its owner's lock guards it. */
+@SuppressWarnings("EnumOrdinal")
+public final class CounterSet {
+    private static final Counter[] COUNTERS = Counter.values();
+
+    private final long[] values = new long[COUNTERS.length];
+
+    public void add(Counter counter, long amount) {
+        values[counter.ordinal()] += amount;
+    }
+
+    public void addTo(CounterSet sum) {
+        for (int i = 0; i < values.length; i++) {
+            sum.values[i] += values[i];
+        }
+    }
+
+    public Counters snapshot() {
+        Map<Counter, Long> counted = new EnumMap<>(Counter.class);
+        for (Counter counter : COUNTERS) {
+            counted.put(counter, values[counter.ordinal()]);
+        }
+        return Counters.of(counted);
+    }
+}

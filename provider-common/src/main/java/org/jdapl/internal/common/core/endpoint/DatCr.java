@@ -1,0 +1,139 @@
+package org.jdapl.internal.common.core.endpoint;
+
+import java.util.List;
+import java.util.Optional;
+import org.jdapl.dat.ConnectionRequest;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.Endpoint;
+import org.jdapl.dat.EndpointState;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.ServicePoint;
+import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.cm.CmRequest;
+import org.jdapl.internal.common.core.DatIa;
+import org.jdapl.internal.common.core.base.Checks;
+import org.jdapl.internal.common.core.base.Resource;
+import org.jspecify.annotations.Nullable;
+
+/** A connection request, which closes when it is answered or handed off. */
+public final class DatCr extends Resource implements ConnectionRequest {
+    private final DatIa adapter;
+    private final AbstractServicePoint servicePoint;
+    private final CmRequest incoming;
+    private final IaAddress remoteAddress;
+    private final byte[] privateData;
+    private final ServiceType serviceType;
+    private final @Nullable DatEp supplied;
+    private boolean answered;
+
+    /** With the control lock. */
+    DatCr(DatIa adapter, AbstractServicePoint servicePoint, CmRequest incoming, @Nullable DatEp supplied) {
+        super(Kind.CONNECTION_REQUEST, adapter.control);
+        this.adapter = adapter;
+        this.servicePoint = servicePoint;
+        this.incoming = incoming;
+        this.supplied = supplied;
+        remoteAddress = incoming.remoteAddress();
+        privateData = incoming.privateData();
+        serviceType = incoming.serviceType();
+        dependOn(supplied == null ? List.of(adapter) : List.of(adapter, supplied));
+    }
+
+    @Override
+    public ServicePoint servicePoint() {
+        return servicePoint;
+    }
+
+    @Override
+    public IaAddress remoteAddress() {
+        return remoteAddress;
+    }
+
+    @Override
+    public byte[] privateData() {
+        return privateData.clone();
+    }
+
+    @Override
+    public ServiceType serviceType() {
+        return serviceType;
+    }
+
+    @Override
+    public Optional<Endpoint> endpoint() {
+        return Optional.ofNullable(supplied);
+    }
+
+    @Override
+    public void accept(byte[] data) {
+        requireOpen();
+        accept(
+                endpoint()
+                        .orElseThrow(() -> new DatException(
+                                ReturnType.INVALID_STATE, this + " came with no endpoint; pass one to accept")),
+                data);
+    }
+
+    @Override
+    public void accept(Endpoint endpoint, byte[] data) {
+        answer(() -> {
+            DatEp ours = sibling(endpoint, DatEp.class);
+            byte[] reply = Checks.privateData(data, adapter);
+            if (supplied != null && ours != supplied) {
+                throw Checks.invalid(this + " came with " + supplied + ", and takes no other");
+            }
+            if (ours.options().serviceType() != serviceType) {
+                throw new DatException(
+                        ReturnType.INVALID_HANDLE,
+                        this + " is from a " + serviceType + " endpoint, and " + ours + " is "
+                                + ours.options().serviceType());
+            }
+            if (supplied == null) {
+                ours.requireState("accept a request", EndpointState.UNCONNECTED);
+            }
+            ours.parts().connector.accept(incoming, reply);
+        });
+    }
+
+    @Override
+    public void reject(byte[] data) {
+        answer(() -> incoming.reject(Checks.privateData(data, adapter)));
+    }
+
+    @Override
+    public void handOff(long qualifier) {
+        answer(() -> adapter.servicePointOn(qualifier).take(incoming));
+    }
+
+    @Override
+    public void close() {
+        synchronized (control) {
+            if (!isClosed()) {
+                reject();
+            }
+        }
+    }
+
+    /** Refuses a request that the application never saw, or whose adapter is closing, and frees an endpoint that still waits. */
+    @Override
+    public void release() {
+        if (!answered) {
+            incoming.refuse();
+        }
+        if (supplied != null && supplied.state() == EndpointState.TENTATIVE_CONNECTION_PENDING) {
+            supplied.closeNow();
+        } else if (supplied != null && supplied.state() == EndpointState.PASSIVE_CONNECTION_PENDING) {
+            supplied.parts().connector.setState(EndpointState.UNCONNECTED);
+        }
+    }
+
+    private void answer(Runnable reply) {
+        synchronized (control) {
+            requireOpen();
+            reply.run();
+            answered = true;
+            closeNow();
+        }
+    }
+}

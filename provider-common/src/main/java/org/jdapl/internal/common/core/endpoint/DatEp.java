@@ -1,0 +1,432 @@
+package org.jdapl.internal.common.core.endpoint;
+
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jdapl.dat.AddressHandle;
+import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.Counter;
+import org.jdapl.dat.Counters;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.Endpoint;
+import org.jdapl.dat.EndpointOptions;
+import org.jdapl.dat.EndpointState;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.MemoryWindow;
+import org.jdapl.dat.Operation;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.ProtectionZone;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.RequestBatch;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.SegmentList;
+import org.jdapl.internal.common.cm.QueuePairAddress;
+import org.jdapl.internal.common.core.DatIa;
+import org.jdapl.internal.common.core.DatPz;
+import org.jdapl.internal.common.core.base.Checks;
+import org.jdapl.internal.common.core.base.CounterSet;
+import org.jdapl.internal.common.core.base.Resource;
+import org.jdapl.internal.common.core.queue.BufferedRequestBatch;
+import org.jdapl.internal.common.core.queue.PostingQueue;
+import org.jdapl.internal.common.os.Rollback;
+
+/** An endpoint: what lasts while resets and modifies replace its parts. */
+public final class DatEp extends Resource implements Endpoint {
+    /** Its connections, and the operations of parts that are gone. Guarded by the control lock. */
+    final CounterSet tally = new CounterSet();
+
+    private final DatIa adapter;
+
+    /** Replaced with the control lock. */
+    private volatile EndpointResources parts;
+
+    /** With the control lock. */
+    public DatEp(EndpointConfig plan) {
+        super(Kind.ENDPOINT, plan.zone().control);
+        adapter = plan.zone().adapter;
+        parts = new EndpointResources(this, plan);
+        dependOn(plan.parents());
+    }
+
+    @Override
+    public ProtectionZone zone() {
+        return parts.plan.zone();
+    }
+
+    @Override
+    public EndpointOptions options() {
+        return parts.plan.options();
+    }
+
+    @Override
+    public EndpointState state() {
+        EndpointResources current = parts;
+        EndpointState state = current.connector.state();
+        // Parts that have been replaced say that they are disconnected.
+        return current == parts ? state : state();
+    }
+
+    @Override
+    public Optional<IaAddress> remoteAddress() {
+        return parts.connector.remoteAddress();
+    }
+
+    @Override
+    public OptionalLong remoteQualifier() {
+        return parts.connector.target().stream()
+                .mapToLong(EndpointStateMachine.Target::qualifier)
+                .findAny();
+    }
+
+    @Override
+    public IaAddress localAddress() {
+        synchronized (control) {
+            requireOpen();
+            return parts.plan.isDatagram()
+                    ? new QueuePairAddress(adapter.device.address(), parts.pair.number()).toDatagramAddress()
+                    : adapter.address();
+        }
+    }
+
+    @Override
+    public int outstandingRequests() {
+        requireOpen();
+        return parts.requests.outstanding();
+    }
+
+    @Override
+    public int outstandingReceives() {
+        requireOpen();
+        return parts.receives.outstanding();
+    }
+
+    @Override
+    public Counters counters() {
+        synchronized (control) {
+            CounterSet sum = new CounterSet();
+            tally.addTo(sum);
+            if (!isClosed()) {
+                parts.requests.addCountsTo(sum);
+                parts.receives.addCountsTo(sum);
+            }
+            return sum.snapshot();
+        }
+    }
+
+    @Override
+    public void modify(ProtectionZone zone, EndpointOptions options) {
+        synchronized (control) {
+            requireOpen();
+            EndpointConfig plan = EndpointConfig.of(sibling(zone, DatPz.class), options);
+            if (plan.isDatagram() || parts.plan.isDatagram()) {
+                throw Checks.invalid(
+                        "only a reliable endpoint can be modified, and only into one; create a new one instead");
+            }
+            EndpointState state = requireState(
+                    "be modified",
+                    EndpointState.UNCONNECTED,
+                    EndpointState.RESERVED,
+                    EndpointState.PASSIVE_CONNECTION_PENDING,
+                    EndpointState.TENTATIVE_CONNECTION_PENDING);
+            EndpointResources next = new EndpointResources(this, plan);
+            try (Rollback rollback = new Rollback()) {
+                rollback.add(next::close);
+                parts.receives.handOver(next.receives);
+                rollback.commit();
+            }
+            next.connector.setState(state);
+            replaceParts(next);
+        }
+    }
+
+    @Override
+    public void reset() {
+        synchronized (control) {
+            requireOpen();
+            if (requireState("be reset", EndpointState.DISCONNECTED, EndpointState.UNCONNECTED)
+                    == EndpointState.DISCONNECTED) {
+                replaceParts(new EndpointResources(this, parts.plan));
+            }
+        }
+    }
+
+    @Override
+    public void connect(IaAddress address, long qualifier, Duration timeout, byte[] privateData) {
+        synchronized (control) {
+            requireOpen();
+            EndpointStateMachine.Target target =
+                    new EndpointStateMachine.Target(Objects.requireNonNull(address, "address"), qualifier);
+            Checks.qualifier(qualifier);
+            if (Checks.nanos(timeout) == 0) {
+                throw Checks.invalid("the timeout of a connect must be more than zero");
+            }
+            byte[] data = Checks.privateData(privateData, adapter);
+            requireState("connect", EndpointState.UNCONNECTED);
+            parts.connector.connect(target, timeout, data);
+        }
+    }
+
+    @Override
+    public void connectLike(Endpoint connected, Duration timeout, byte[] privateData) {
+        synchronized (control) {
+            requireOpen();
+            DatEp model = sibling(connected, DatEp.class);
+            model.requireState("be the model of a connect", EndpointState.CONNECTED);
+            EndpointStateMachine.Target target = model.parts
+                    .connector
+                    .target()
+                    .orElseThrow(() -> new DatException(
+                            ReturnType.INVALID_STATE,
+                            model + " has accepted its connection, so its peer has no qualifier to connect to"));
+            connect(target.address(), target.qualifier(), timeout, privateData);
+        }
+    }
+
+    @Override
+    public void disconnect() {
+        synchronized (control) {
+            requireOpen();
+            parts.connector.disconnect();
+        }
+    }
+
+    @Override
+    public void disconnectGracefully(Duration timeout) {
+        synchronized (control) {
+            requireOpen();
+            parts.connector.disconnectGracefully(Checks.nanos(timeout));
+        }
+    }
+
+    @Override
+    public boolean tryPostReceive(
+            LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
+        return parts.receives.postReceive(region, offset, length, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostReceive(SegmentList segments, long cookie, CompletionFlags flags) {
+        return parts.receives.post(Operation.RECEIVE, segments, null, 0, 0, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostSendTo(
+            AddressHandle peer,
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            long cookie,
+            CompletionFlags flags) {
+        return parts.requests.postDatagram(peer, region, offset, length, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostSendTo(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags) {
+        return parts.requests.postDatagram(peer, segments, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostSendWithInvalidate(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion window,
+            long cookie,
+            CompletionFlags flags) {
+        return parts.requests.post(Operation.SEND_WITH_INVALIDATE, region, offset, length, window, 0, 0, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostSendWithInvalidate(
+            SegmentList segments, RemoteRegion window, long cookie, CompletionFlags flags) {
+        return parts.requests.post(Operation.SEND_WITH_INVALIDATE, segments, window, 0, 0, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostBind(
+            MemoryWindow window,
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            Set<Privilege> privileges,
+            long cookie,
+            CompletionFlags flags) {
+        return afterInvalidations().postBind(window, region, offset, length, privileges, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostUnbind(MemoryWindow window, long cookie, CompletionFlags flags) {
+        return afterInvalidations().postUnbind(window, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostSend(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
+        return parts.requests.postSend(region, offset, length, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostSend(SegmentList segments, long cookie, CompletionFlags flags) {
+        return parts.requests.post(Operation.SEND, segments, null, 0, 0, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostRdmaWrite(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion target,
+            long targetOffset,
+            long cookie,
+            CompletionFlags flags) {
+        return parts.requests.post(
+                Operation.RDMA_WRITE, region, offset, length, target, targetOffset, 0, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostRdmaWrite(
+            SegmentList segments, RemoteRegion target, long targetOffset, long cookie, CompletionFlags flags) {
+        return parts.requests.post(Operation.RDMA_WRITE, segments, target, targetOffset, 0, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostRdmaWriteWithImmediate(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion target,
+            long targetOffset,
+            int immediateData,
+            long cookie,
+            CompletionFlags flags) {
+        return parts.requests.post(
+                Operation.RDMA_WRITE_WITH_IMMEDIATE,
+                region,
+                offset,
+                length,
+                target,
+                targetOffset,
+                immediateData,
+                cookie,
+                flags);
+    }
+
+    @Override
+    public boolean tryPostRdmaWriteWithImmediate(
+            SegmentList segments,
+            RemoteRegion target,
+            long targetOffset,
+            int immediateData,
+            long cookie,
+            CompletionFlags flags) {
+        return parts.requests.post(
+                Operation.RDMA_WRITE_WITH_IMMEDIATE, segments, target, targetOffset, immediateData, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostRdmaRead(
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            RemoteRegion source,
+            long sourceOffset,
+            long cookie,
+            CompletionFlags flags) {
+        return parts.requests.post(Operation.RDMA_READ, region, offset, length, source, sourceOffset, 0, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostRdmaRead(
+            SegmentList segments, RemoteRegion source, long sourceOffset, long cookie, CompletionFlags flags) {
+        return parts.requests.post(Operation.RDMA_READ, segments, source, sourceOffset, 0, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostFetchAndAdd(
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long addend,
+            long cookie,
+            CompletionFlags flags) {
+        return parts.requests.postAtomic(
+                Operation.FETCH_AND_ADD, result, resultOffset, target, targetOffset, addend, 0, cookie, flags);
+    }
+
+    @Override
+    public boolean tryPostCompareAndSwap(
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long expected,
+            long replacement,
+            long cookie,
+            CompletionFlags flags) {
+        return parts.requests.postAtomic(
+                Operation.COMPARE_AND_SWAP,
+                result,
+                resultOffset,
+                target,
+                targetOffset,
+                expected,
+                replacement,
+                cookie,
+                flags);
+    }
+
+    @Override
+    public RequestBatch createBatch() {
+        requireOpen();
+        return new BufferedRequestBatch(parts);
+    }
+
+    @Override
+    public void release() {
+        parts.close();
+    }
+
+    public EndpointResources parts() {
+        return parts;
+    }
+
+    /** With the control lock: counts the outcome of a connection or an attempt. */
+    void count(Counter counter) {
+        tally.add(counter, 1);
+        adapter.tally.add(counter, 1);
+    }
+
+    /** With the control lock: returns the state, if it is one of these. */
+    public EndpointState requireState(String action, EndpointState... allowed) {
+        EndpointState state = state();
+        List<String> names = Arrays.stream(allowed).map(EndpointState::name).toList();
+        if (!names.contains(state.name())) {
+            throw new DatException(
+                    ReturnType.INVALID_STATE,
+                    this + " is " + state + ", and can " + action + " only when it is " + String.join(" or ", names)
+                            + (state == EndpointState.DISCONNECTED && allowed[0] == EndpointState.UNCONNECTED
+                                    ? "; reset it first"
+                                    : ""));
+        }
+        return state;
+    }
+
+    /** Returns the request queue, once it is known which keys the peer has revoked: a device may refuse to revoke one twice. */
+    private PostingQueue afterInvalidations() {
+        EndpointResources current = parts;
+        current.receives.outstanding();
+        return current.requests;
+    }
+
+    private void replaceParts(EndpointResources next) {
+        EndpointResources old = parts;
+        parts = next;
+        dependOn(next.plan.parents());
+        old.close();
+    }
+}

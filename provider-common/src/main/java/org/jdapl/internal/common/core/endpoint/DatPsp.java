@@ -1,0 +1,62 @@
+package org.jdapl.internal.common.core.endpoint;
+
+import java.util.List;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.EndpointState;
+import org.jdapl.dat.PublicServicePoint;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.core.DatIa;
+import org.jdapl.internal.common.core.event.DatEvd;
+import org.jspecify.annotations.Nullable;
+
+/** A public service point, which makes an endpoint for each request if it has a plan for one. */
+public final class DatPsp extends AbstractServicePoint implements PublicServicePoint {
+    private static final int FIRST_FREE_QUALIFIER = 1024;
+
+    /** The last one that every handshake has a port of its own for. */
+    private static final int LAST_FREE_QUALIFIER = 64_535;
+
+    private final @Nullable EndpointConfig plan;
+
+    public DatPsp(DatIa adapter, long qualifier, DatEvd dispatcher, @Nullable EndpointConfig plan) {
+        super(adapter, qualifier, dispatcher, plan == null ? List.of() : plan.parents());
+        this.plan = plan;
+    }
+
+    /** Listens on the first free qualifier after one, going round. */
+    public static DatPsp onNextFree(DatIa adapter, long previous, DatEvd dispatcher, @Nullable EndpointConfig plan) {
+        long qualifier = previous;
+        for (int tried = FIRST_FREE_QUALIFIER; tried <= LAST_FREE_QUALIFIER; tried++) {
+            qualifier = qualifier < FIRST_FREE_QUALIFIER || qualifier >= LAST_FREE_QUALIFIER
+                    ? FIRST_FREE_QUALIFIER
+                    : qualifier + 1;
+            try {
+                return new DatPsp(adapter, qualifier, dispatcher, plan);
+            } catch (DatException e) {
+                if (e.type() != ReturnType.CONN_QUAL_IN_USE) {
+                    throw e;
+                }
+            }
+        }
+        throw new DatException(
+                ReturnType.CONN_QUAL_UNAVAILABLE,
+                "all qualifiers from " + FIRST_FREE_QUALIFIER + " to " + LAST_FREE_QUALIFIER + " are in use");
+    }
+
+    @Override
+    boolean takes(ServiceType type) {
+        return plan == null || type == ServiceType.RELIABLE;
+    }
+
+    @Override
+    @Nullable
+    DatEp supplyEndpoint() {
+        if (plan == null) {
+            return null;
+        }
+        DatEp endpoint = new DatEp(plan);
+        endpoint.parts().connector.setState(EndpointState.TENTATIVE_CONNECTION_PENDING);
+        return endpoint;
+    }
+}

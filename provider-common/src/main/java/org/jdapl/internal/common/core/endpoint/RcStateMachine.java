@@ -1,0 +1,319 @@
+package org.jdapl.internal.common.core.endpoint;
+
+import java.lang.annotation.Target;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jdapl.dat.Counter;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.EndpointState;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.cm.CmConnection;
+import org.jdapl.internal.common.cm.CmEndpoint;
+import org.jdapl.internal.common.cm.CmRequest;
+import org.jdapl.internal.common.cm.Scheduler;
+import org.jdapl.internal.common.core.DatIa;
+import org.jdapl.internal.common.core.base.Checks;
+import org.jdapl.internal.common.core.event.DatEvd;
+import org.jdapl.internal.common.core.event.MutableEvent;
+import org.jdapl.internal.common.core.queue.PostingQueue;
+import org.jdapl.internal.common.device.QueuePair;
+import org.jspecify.annotations.Nullable;
+
+/** The state machine of a reliable endpoint, for one connection. All of it runs with the control lock, but for the reports of failure. */
+final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
+    private static final byte[] NO_DATA = {};
+
+    /**
+     * How long a side that has refused a request leaves it to the peer to end the connection. Word from here could overtake
+     * the device's refusal, and the request would then be flushed with no cause.
+     */
+    private static final long REFUSAL_NANOS = 200_000_000;
+
+    private final DatEp endpoint;
+    private final EndpointResources parts;
+    private final DatIa adapter;
+    private final DatEvd events;
+    private final AtomicReference<@Nullable String> failure = new AtomicReference<>();
+    private volatile EndpointState state = EndpointState.UNCONNECTED;
+    private volatile @Nullable IaAddress remoteAddress;
+    private volatile @Nullable Target target;
+    private @Nullable CmConnection connection;
+    private Scheduler.@Nullable Timer deadline;
+    private boolean readsAllowed;
+    private boolean bindsAllowed;
+    private boolean draining;
+
+    RcStateMachine(EndpointResources parts) {
+        this.parts = parts;
+        endpoint = parts.endpoint;
+        adapter = parts.plan.zone().adapter;
+        events = parts.plan.connectionEvents();
+    }
+
+    @Override
+    public EndpointState state() {
+        return state;
+    }
+
+    @Override
+    public void setState(EndpointState next) {
+        state = next;
+    }
+
+    @Override
+    public Optional<IaAddress> remoteAddress() {
+        return Optional.ofNullable(remoteAddress);
+    }
+
+    @Override
+    public Optional<Target> target() {
+        return Optional.ofNullable(target);
+    }
+
+    @Override
+    public void connect(Target listener, Duration timeout, byte[] privateData) {
+        connection = adapter.handshake.connect(this, listener.address(), listener.qualifier(), privateData);
+        target = listener;
+        remoteAddress = listener.address();
+        state = EndpointState.ACTIVE_CONNECTION_PENDING;
+        deadline = adapter.scheduler.schedule(
+                Checks.nanos(timeout), () -> abandon(EventType.TIMED_OUT, listener.silence(timeout)));
+    }
+
+    @Override
+    public void accept(CmRequest request, byte[] privateData) {
+        connection = request.accept(this, privateData);
+        remoteAddress = request.remoteAddress();
+        state = EndpointState.COMPLETION_PENDING;
+    }
+
+    @Override
+    public void disconnect() {
+        switch (state) {
+            case UNCONNECTED, RESERVED, PASSIVE_CONNECTION_PENDING, TENTATIVE_CONNECTION_PENDING ->
+                throw new DatException(
+                        ReturnType.INVALID_STATE, endpoint + " is " + state + ", so there is nothing to disconnect");
+            case ACTIVE_CONNECTION_PENDING, COMPLETION_PENDING ->
+                abandon(EventType.DISCONNECTED, "this side gave up the attempt");
+            case CONNECTED -> tellPeer();
+            case DISCONNECT_PENDING -> stopDraining();
+            case DISCONNECTED -> {}
+        }
+    }
+
+    @Override
+    public void disconnectGracefully(long nanos) {
+        if (state == EndpointState.CONNECTED) {
+            state = EndpointState.DISCONNECT_PENDING;
+            draining = true;
+            parts.requests.dispatcher.watch(true);
+            deadline = adapter.scheduler.schedule(nanos, this::stopDraining);
+            parts.requests.drain(() -> adapter.scheduler.execute(this::stopDraining));
+        } else if (state != EndpointState.DISCONNECT_PENDING) {
+            disconnect();
+        }
+    }
+
+    @Override
+    public void close() {
+        if (connection == null) {
+            parts.pair.stop();
+            state = EndpointState.DISCONNECTED;
+        } else {
+            abandon(EventType.DISCONNECTED, "this side closed the endpoint");
+        }
+    }
+
+    @Override
+    public QueuePair queuePair() {
+        return parts.pair;
+    }
+
+    @Override
+    public void split() {
+        parts.split();
+    }
+
+    @Override
+    public int rdmaReadsIn() {
+        return parts.plan.options().rdmaReadsIn();
+    }
+
+    @Override
+    public int rdmaReadsOut() {
+        return parts.plan.options().rdmaReadsOut();
+    }
+
+    @Override
+    public void connectQueuePair(QueuePair.ConnectParams terms) {
+        parts.pair.connect(terms);
+        readsAllowed = terms.rdmaReadsOut() > 0;
+        bindsAllowed = terms.duty() == QueuePair.Duty.BOTH;
+    }
+
+    @Override
+    public void established(byte[] privateData) {
+        if (state != EndpointState.ACTIVE_CONNECTION_PENDING && state != EndpointState.COMPLETION_PENDING) {
+            return;
+        }
+        cancelWaits();
+        parts.requests.open(readsAllowed, bindsAllowed);
+        announce(EventType.ESTABLISHED, privateData, "");
+        parts.requests.releaseEarlyCompletions();
+        parts.receives.releaseEarlyCompletions();
+    }
+
+    @Override
+    public void ended(EventType type, byte[] privateData, String reason) {
+        if (state != EndpointState.DISCONNECTED) {
+            parts.pair.stop();
+            finish(asSeenHere(type), privateData, reason);
+        }
+    }
+
+    @Override
+    public void operationFailed(String reason) {
+        if (failure.compareAndSet(null, reason)) {
+            long wait = parts.requests.hasFailed() ? 0 : REFUSAL_NANOS;
+            // On the control thread, since this one has a queue lock.
+            adapter.scheduler.execute(
+                    () -> adapter.log.failure(() -> endpoint + " (peer " + remoteAddress + "): " + reason));
+            adapter.scheduler.schedule(wait, () -> abandonFromAfar(EventType.BROKEN, reason));
+        }
+    }
+
+    @Override
+    public void broken(String reason) {
+        adapter.scheduler.execute(() -> {
+            if (!endpoint.isClosed()) {
+                adapter.reportAsync(EventType.ENDPOINT_BROKEN, endpoint, reason);
+            }
+        });
+        operationFailed(reason);
+    }
+
+    @Override
+    public void peerLeft(boolean orderly) {
+        if (orderly) {
+            // A peer that stopped its queue pair had connected it, though its last word may still be on the way.
+            adapter.scheduler.execute(() -> {
+                if (state == EndpointState.COMPLETION_PENDING) {
+                    established(NO_DATA);
+                }
+            });
+        }
+        adapter.scheduler.execute(() -> abandonFromAfar(
+                orderly ? EventType.DISCONNECTED : EventType.BROKEN,
+                "the peer at " + remoteAddress
+                        + (orderly ? " has closed its adapter" : " went away without disconnecting")));
+    }
+
+    private void stopDraining() {
+        if (draining) {
+            tellPeer();
+        }
+    }
+
+    private void tellPeer() {
+        cancelWaits();
+        state = EndpointState.DISCONNECT_PENDING;
+        parts.pair.stop();
+        parts.requests.flush(PostingQueue.Mode.REFUSING);
+        parts.receives.flush(PostingQueue.Mode.FLUSHING);
+        Objects.requireNonNull(connection).disconnect();
+    }
+
+    /** Ends the connection for a cause on this side. */
+    private void abandon(EventType type, String reason) {
+        if (stopAndAbandon()) {
+            finish(type, NO_DATA, reason);
+        }
+    }
+
+    /** Ends the connection for a cause that the device has reported. */
+    private void abandonFromAfar(EventType type, String reason) {
+        if (stopAndAbandon()) {
+            finish(asSeenHere(type), NO_DATA, reason);
+        }
+    }
+
+    private boolean stopAndAbandon() {
+        if (connection == null) {
+            return false;
+        }
+        parts.pair.stop();
+        connection.abandon();
+        return true;
+    }
+
+    /** The handshake's last message may be slower than data, and data shows that the connection was made. */
+    private EventType asSeenHere(EventType type) {
+        if (state == EndpointState.COMPLETION_PENDING
+                && (failure.get() != null || parts.receives.hasEarlyCompletions())) {
+            established(NO_DATA);
+        }
+        return state == EndpointState.COMPLETION_PENDING ? EventType.ACCEPT_COMPLETION_ERROR : type;
+    }
+
+    private void finish(EventType type, byte[] privateData, String reason) {
+        connection = null;
+        cancelWaits();
+        if (parts.receives.hasEarlyCompletions()) {
+            established(NO_DATA);
+        }
+        // A post that races with a close must not put a completion behind the terminal event.
+        PostingQueue.Mode afterwards = endpoint.isClosed() ? PostingQueue.Mode.CLOSED : PostingQueue.Mode.FLUSHING;
+        parts.requests.flush(afterwards);
+        parts.receives.flush(afterwards);
+        parts.plan.zone().windows.revokeThrough(parts.requests);
+        // A side whose operation failed hears that, even if the peer's disconnect came first.
+        String failed = failure.get();
+        if (failed != null && type == EventType.DISCONNECTED) {
+            announce(EventType.BROKEN, NO_DATA, failed);
+        } else {
+            announce(type, privateData, reason);
+        }
+    }
+
+    private void cancelWaits() {
+        if (deadline != null) {
+            deadline.cancel();
+            deadline = null;
+        }
+        if (draining) {
+            draining = false;
+            parts.requests.dispatcher.watch(false);
+        }
+    }
+
+    private void announce(EventType type, byte[] privateData, String reason) {
+        MutableEvent event = MutableEvent.connection(
+                type,
+                endpoint,
+                remoteAddress,
+                target().stream().mapToLong(Target::qualifier).findAny(),
+                privateData,
+                reason);
+        count(type);
+        adapter.log.outcome(endpoint, remoteAddress, type, reason);
+        // One step, so that whoever sees the new state also finds its event.
+        events.lock.run(() -> {
+            state = type.isTerminal() ? EndpointState.DISCONNECTED : EndpointState.CONNECTED;
+            events.append(true).set(event);
+        });
+    }
+
+    private void count(EventType outcome) {
+        if (outcome == EventType.ESTABLISHED) {
+            endpoint.count(Counter.CONNECTIONS);
+        } else if (state == EndpointState.ACTIVE_CONNECTION_PENDING || state == EndpointState.COMPLETION_PENDING) {
+            endpoint.count(Counter.FAILED_ATTEMPTS);
+        } else if (outcome == EventType.BROKEN) {
+            endpoint.count(Counter.BROKEN_CONNECTIONS);
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package org.jdapl.internal.common.core.endpoint;
+
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.EndpointState;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.internal.common.cm.CmRequest;
+import org.jdapl.internal.common.core.DatIa;
+import org.jdapl.internal.common.core.queue.PostingQueue;
+
+/** The connects and accepts of a datagram endpoint, which only fetch address handles, and its recovery from failures. */
+final class UdStateMachine implements EndpointStateMachine {
+    private final EndpointResources parts;
+    private final DatIa adapter;
+    private final Set<UdResolution> resolutions = new LinkedHashSet<>();
+    private final AtomicBoolean recovering = new AtomicBoolean();
+    private volatile EndpointState state = EndpointState.UNCONNECTED;
+
+    UdStateMachine(EndpointResources parts) {
+        this.parts = parts;
+        adapter = parts.plan.zone().adapter;
+    }
+
+    @Override
+    public EndpointState state() {
+        return state;
+    }
+
+    @Override
+    public void setState(EndpointState next) {
+        throw new IllegalStateException("a datagram endpoint is never held for a request");
+    }
+
+    @Override
+    public Optional<IaAddress> remoteAddress() {
+        return Optional.empty();
+    }
+
+    @Override
+    public Optional<Target> target() {
+        return Optional.empty();
+    }
+
+    @Override
+    public void connect(Target target, Duration timeout, byte[] privateData) {
+        adapter.require(Capability.DATAGRAM_CONNECT);
+        UdResolution resolution = new UdResolution(parts, target.address(), resolutions::remove);
+        resolution.connect(target, timeout, privateData);
+        resolutions.add(resolution);
+    }
+
+    @Override
+    public void accept(CmRequest request, byte[] privateData) {
+        UdResolution resolution = new UdResolution(parts, request.remoteAddress(), resolutions::remove);
+        resolution.accept(request, privateData);
+        resolutions.add(resolution);
+    }
+
+    @Override
+    public void disconnect() {}
+
+    @Override
+    public void disconnectGracefully(long nanos) {}
+
+    @Override
+    public void close() {
+        parts.pair.stop();
+        state = EndpointState.DISCONNECTED;
+        List.copyOf(resolutions)
+                .forEach(resolution -> resolution.abandon(EventType.DISCONNECTED, "this side closed the endpoint"));
+    }
+
+    @Override
+    public void operationFailed(String reason) {
+        if (!recovering.getAndSet(true)) {
+            adapter.scheduler.execute(() -> recover(reason));
+        }
+    }
+
+    @Override
+    public void broken(String reason) {
+        operationFailed(reason);
+    }
+
+    @Override
+    public void peerLeft(boolean orderly) {}
+
+    /** Its other peers know it by its number, and have done nothing wrong, so it goes on under that. */
+    private void recover(String reason) {
+        if (parts.endpoint.isClosed()) {
+            return;
+        }
+        parts.pair.stop();
+        List<PostingQueue> queues = List.of(parts.requests, parts.receives);
+        queues.forEach(PostingQueue::flushForRestart);
+        String outcome = "";
+        try {
+            recovering.set(false);
+            parts.pair.restart();
+            queues.forEach(PostingQueue::resume);
+        } catch (DatException e) {
+            outcome = "; it now flushes every post, since it could not be restarted: " + e.getMessage();
+            state = EndpointState.DISCONNECTED;
+            queues.forEach(queue -> queue.flush(PostingQueue.Mode.FLUSHING));
+        }
+        adapter.reportAsync(EventType.ENDPOINT_BROKEN, parts.endpoint, reason + outcome);
+    }
+}

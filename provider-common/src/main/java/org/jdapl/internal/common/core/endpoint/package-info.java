@@ -1,0 +1,5 @@
+/** Internal. */
+@NullMarked
+package org.jdapl.internal.common.core.endpoint;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,355 @@
+package org.jdapl.internal.common.core.event;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jdapl.dat.AddressHandle;
+import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.ConnectionRequest;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.Endpoint;
+import org.jdapl.dat.Event;
+import org.jdapl.dat.EventDispatcher;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.Operation;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.SharedReceiveQueue;
+import org.jdapl.internal.common.cm.QueuePairAddress;
+import org.jdapl.internal.common.core.base.Resource;
+import org.jdapl.internal.common.core.endpoint.DatCr;
+import org.jdapl.internal.common.core.endpoint.DatEp;
+import org.jdapl.internal.common.core.queue.CompletingQueue;
+import org.jdapl.internal.common.core.queue.DatSrq;
+import org.jdapl.internal.common.core.queue.UdAddressHandle;
+import org.jdapl.internal.common.device.work.DatagramSource;
+import org.jdapl.internal.common.os.VarHandles;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One event: a reused slot of a queue, which a handler may borrow, or a copy that no one changes. Enums are kept as ordinals, since
+ * storing a reference costs a collector's barrier.
+ */
+@SuppressWarnings("EnumOrdinal")
+public final class MutableEvent implements Event {
+    private static final EventType[] TYPES = EventType.values();
+    private static final Operation[] OPERATIONS = Operation.values();
+    private static final CompletionStatus[] STATUSES = CompletionStatus.values();
+    private static final int COMPLETION = EventType.COMPLETION.ordinal();
+    private static final int SOFTWARE = EventType.SOFTWARE.ordinal();
+    private static final byte[] NO_DATA = {};
+    private static final VarHandle LENT = VarHandles.handle(MethodHandles.lookup(), "lent", boolean.class);
+
+    private int type;
+    private int operation;
+    private int status;
+    private int immediateData;
+    private long cookie;
+    private long length;
+    private boolean hasSender;
+    private volatile boolean lent;
+    private @Nullable DatagramSource sender;
+    private @Nullable CompletingQueue source;
+    private @Nullable Details details;
+
+    /**
+     * What events carry that are neither completions nor the application's.
+     *
+     * @param subject a request, an address handle, a shared receive queue or a dispatcher
+     */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared, and its data is never changed.
+    private record Details(
+            @Nullable DatEp endpoint,
+            @Nullable Resource subject,
+            @Nullable IaAddress peer,
+            OptionalLong qualifier,
+            byte[] privateData,
+            String reason) {}
+
+    public static MutableEvent notice(EventType type, @Nullable Resource subject, String reason) {
+        return of(
+                type,
+                new Details(
+                        subject instanceof DatEp endpoint ? endpoint : null,
+                        subject,
+                        null,
+                        OptionalLong.empty(),
+                        NO_DATA,
+                        reason));
+    }
+
+    public static MutableEvent connection(
+            EventType type,
+            DatEp endpoint,
+            @Nullable IaAddress peer,
+            OptionalLong qualifier,
+            byte[] privateData,
+            String reason) {
+        return of(type, new Details(endpoint, null, peer, qualifier, privateData, reason));
+    }
+
+    public static MutableEvent resolved(
+            EventType type,
+            DatEp endpoint,
+            IaAddress peer,
+            OptionalLong qualifier,
+            byte[] privateData,
+            UdAddressHandle handle) {
+        return of(type, new Details(endpoint, handle, peer, qualifier, privateData, ""));
+    }
+
+    public static MutableEvent of(DatCr request) {
+        return of(
+                EventType.CONNECTION_REQUEST,
+                new Details(null, request, request.remoteAddress(), OptionalLong.empty(), request.privateData(), ""));
+    }
+
+    private static MutableEvent of(EventType type, Details details) {
+        MutableEvent event = new MutableEvent();
+        event.type = type.ordinal();
+        event.details = details;
+        return event;
+    }
+
+    public void setCompletion(
+            CompletingQueue source,
+            long cookie,
+            Operation operation,
+            CompletionStatus status,
+            long length,
+            int immediateData) {
+        type = COMPLETION;
+        this.operation = operation.ordinal();
+        this.status = status.ordinal();
+        this.immediateData = immediateData;
+        this.cookie = cookie;
+        this.length = length;
+        hasSender = false;
+        setReferences(source, null);
+    }
+
+    public void setSender(DatagramSource from) {
+        if (sender == null) {
+            sender = new DatagramSource();
+        }
+        sender.set(from);
+        hasSender = true;
+    }
+
+    void setSoftware(long cookie) {
+        type = SOFTWARE;
+        this.cookie = cookie;
+        hasSender = false;
+        setReferences(null, null);
+    }
+
+    public void set(MutableEvent other) {
+        type = other.type;
+        operation = other.operation;
+        status = other.status;
+        immediateData = other.immediateData;
+        cookie = other.cookie;
+        length = other.length;
+        hasSender = false;
+        if (other.hasSender) {
+            setSender(other.requireSender());
+        }
+        setReferences(other.source, other.details);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // It only spares a store.
+    private void setReferences(@Nullable CompletingQueue newSource, @Nullable Details newDetails) {
+        if (source != newSource) {
+            source = newSource;
+        }
+        if (details != newDetails) {
+            details = newDetails;
+        }
+    }
+
+    /** With the queue lock: gives a completion's place in its work queue back. */
+    void markTaken() {
+        if (source != null) {
+            source.eventTaken();
+        }
+    }
+
+    /** With the queue lock: keeps the queue from reusing it while a handler runs. */
+    void lend() {
+        LENT.set(this, true);
+    }
+
+    void giveBack() {
+        LENT.setRelease(this, false);
+    }
+
+    boolean isLent() {
+        return lent;
+    }
+
+    <T extends Resource> Optional<T> subject(Class<T> kind) {
+        return Optional.ofNullable(details)
+                .map(Details::subject)
+                .filter(kind::isInstance)
+                .map(kind::cast);
+    }
+
+    @Override
+    public EventType type() {
+        return TYPES[type];
+    }
+
+    @Override
+    public Endpoint endpoint() {
+        Endpoint endpoint = endpointIfAny();
+        if (endpoint == null) {
+            throw lacks("endpoint");
+        }
+        return endpoint;
+    }
+
+    @Override
+    public long cookie() {
+        if (type != SOFTWARE) {
+            requireCompletion("cookie");
+        }
+        return cookie;
+    }
+
+    @Override
+    public Operation operation() {
+        requireCompletion("operation");
+        return OPERATIONS[operation];
+    }
+
+    @Override
+    public CompletionStatus status() {
+        requireCompletion("status");
+        return STATUSES[status];
+    }
+
+    @Override
+    public long length() {
+        requireCompletion("length");
+        return length;
+    }
+
+    @Override
+    public int immediateData() {
+        return valueOf(Operation.RECEIVE_IMMEDIATE, "immediate data");
+    }
+
+    @Override
+    public int invalidatedKey() {
+        return valueOf(Operation.RECEIVE_INVALIDATE, "invalidated key");
+    }
+
+    @Override
+    public IaAddress sender() {
+        DatagramSource from = requireSender();
+        return new QueuePairAddress(from.port(), from.queuePair()).toDatagramAddress();
+    }
+
+    @Override
+    public boolean isFrom(AddressHandle peer) {
+        DatagramSource from = requireSender();
+        QueuePairAddress target =
+                peer instanceof UdAddressHandle ours ? ours.target : QueuePairAddress.of(peer.address());
+        return from.is(target.port(), target.number());
+    }
+
+    @Override
+    public AddressHandle addressHandle() {
+        return subject(UdAddressHandle.class).orElseThrow(() -> lacks("address handle"));
+    }
+
+    @Override
+    public IaAddress remoteAddress() {
+        return Optional.ofNullable(details).map(Details::peer).orElseThrow(() -> lacks("remote address"));
+    }
+
+    @Override
+    public OptionalLong remoteQualifier() {
+        return details == null ? OptionalLong.empty() : details.qualifier();
+    }
+
+    @Override
+    public SharedReceiveQueue sharedReceiveQueue() {
+        return subject(DatSrq.class).orElseThrow(() -> lacks("shared receive queue"));
+    }
+
+    @Override
+    public Optional<EventDispatcher> overflowedDispatcher() {
+        if (type() != EventType.DISPATCHER_OVERFLOW) {
+            throw lacks("dispatcher");
+        }
+        return subject(DatEvd.class).map(EventDispatcher.class::cast);
+    }
+
+    @Override
+    public ConnectionRequest request() {
+        return subject(DatCr.class).orElseThrow(() -> lacks("connection request"));
+    }
+
+    @Override
+    public byte[] privateData() {
+        return details == null ? new byte[0] : details.privateData().clone();
+    }
+
+    @Override
+    public String reason() {
+        return details == null ? "" : details.reason();
+    }
+
+    @Override
+    public MutableEvent copy() {
+        MutableEvent copy = new MutableEvent();
+        copy.set(this);
+        return copy;
+    }
+
+    @Override
+    public String toString() {
+        Endpoint endpoint = endpointIfAny();
+        if (type == COMPLETION) {
+            return "COMPLETION of " + operation() + " on " + endpoint + ": " + status() + ", " + length
+                    + " bytes, cookie " + cookie;
+        }
+        if (type == SOFTWARE) {
+            return "SOFTWARE with cookie " + cookie;
+        }
+        return type() + (endpoint == null ? "" : " on " + endpoint) + (reason().isEmpty() ? "" : ": " + reason());
+    }
+
+    private @Nullable Endpoint endpointIfAny() {
+        if (source != null) {
+            return source.endpoint;
+        }
+        return details == null ? null : details.endpoint();
+    }
+
+    private int valueOf(Operation carrier, String field) {
+        if (type != COMPLETION || operation != carrier.ordinal()) {
+            throw lacks(field);
+        }
+        return immediateData;
+    }
+
+    private DatagramSource requireSender() {
+        if (!hasSender || sender == null) {
+            throw lacks("sender");
+        }
+        return sender;
+    }
+
+    private void requireCompletion(String field) {
+        if (type != COMPLETION) {
+            throw lacks(field);
+        }
+    }
+
+    private DatException lacks(String field) {
+        return new DatException(ReturnType.INVALID_STATE, "this event has no " + field + ": " + this);
+    }
+}

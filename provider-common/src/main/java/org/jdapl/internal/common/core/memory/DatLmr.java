@@ -1,0 +1,377 @@
+package org.jdapl.internal.common.core.memory;
+
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.util.Collections;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.ObjLongConsumer;
+import org.jdapl.dat.Counter;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.ProtectionZone;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.core.DatPz;
+import org.jdapl.internal.common.core.base.Checks;
+import org.jdapl.internal.common.core.base.Resource;
+import org.jdapl.internal.common.device.Registration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A local memory region. Each accessor holds the backing until it is done, so one that races with a close touches memory
+ * that is still there.
+ */
+public final class DatLmr extends Resource implements LocalMemoryRegion {
+    public final DatPz zone;
+    public final Registration registration;
+    public final long address;
+    final long length;
+    public final boolean takesLocalWrites;
+
+    /** Whether it is pinned, and in one piece. */
+    public final boolean isPlain;
+
+    public final @Nullable CacheEntry cacheEntry;
+
+    // The offsets between which it is registered: all of it, unless it is a cache's
+    private final long first;
+    private final long end;
+
+    private final boolean readOnly;
+    private final Set<Privilege> privileges;
+    private final RemoteRegion remote;
+    private volatile @Nullable RegionMemory backing;
+
+    /** With the control lock. */
+    public DatLmr(DatPz zone, RegionMemory backing, Set<Privilege> privileges, @Nullable CacheEntry cacheEntry) {
+        super(Kind.MEMORY_REGION, zone.control);
+        this.zone = zone;
+        this.backing = backing;
+        this.privileges = Collections.unmodifiableSet(privileges);
+        registration = backing.registration;
+        this.cacheEntry = cacheEntry;
+        address = backing.address;
+        length = backing.length;
+        first = registration.address() - address;
+        end = first + registration.length();
+        isPlain = !registration.isOnDemand() && !(registration instanceof ChunkedRegistration);
+        readOnly = backing.readOnly;
+        takesLocalWrites = privileges.contains(Privilege.LOCAL_WRITE);
+        remote = registration.remote();
+        count(Counter.REGISTRATIONS, 1);
+    }
+
+    @Override
+    public ProtectionZone zone() {
+        return zone;
+    }
+
+    @Override
+    public long length() {
+        return length;
+    }
+
+    @Override
+    public Set<Privilege> privileges() {
+        return privileges;
+    }
+
+    @Override
+    public boolean isReadOnly() {
+        return readOnly;
+    }
+
+    @Override
+    public RemoteRegion remote() {
+        requireOpen();
+        if (cacheEntry != null) {
+            throw new DatException(
+                    ReturnType.INVALID_STATE,
+                    this
+                            + " is a cache's, and may cover more than was acquired; name the range, with remote(offset, length)");
+        }
+        return remote;
+    }
+
+    @Override
+    public RemoteRegion remote(long offset, long length) {
+        requireOpen();
+        requireRegistered(offset, length);
+        return remote.slice(offset - first, length);
+    }
+
+    @Override
+    public ByteBuffer view(long offset, int length) {
+        return toRead(offset, length).view(offset, length);
+    }
+
+    @Override
+    public byte getByte(long offset) {
+        RegionMemory held = toRead(offset, Byte.BYTES);
+        try {
+            return RawMemory.getByte(address + offset);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void putByte(long offset, byte value) {
+        RegionMemory held = toWrite(offset, Byte.BYTES);
+        try {
+            RawMemory.putByte(address + offset, value);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public int getInt(long offset) {
+        RegionMemory held = toRead(offset, Integer.BYTES);
+        try {
+            return RawMemory.getInt(address + offset);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void putInt(long offset, int value) {
+        RegionMemory held = toWrite(offset, Integer.BYTES);
+        try {
+            RawMemory.putInt(address + offset, value);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public long getLong(long offset) {
+        RegionMemory held = toRead(offset, Long.BYTES);
+        try {
+            return RawMemory.getLong(address + offset);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void putLong(long offset, long value) {
+        RegionMemory held = toWrite(offset, Long.BYTES);
+        try {
+            RawMemory.putLong(address + offset, value);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public byte getByteAcquire(long offset) {
+        RegionMemory held = toRead(offset, Byte.BYTES);
+        try {
+            return RawMemory.getByteAcquire(address + offset);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void putByteRelease(long offset, byte value) {
+        RegionMemory held = toWrite(offset, Byte.BYTES);
+        try {
+            RawMemory.putByteRelease(address + offset, value);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public int getIntAcquire(long offset) {
+        RegionMemory held = toRead(offset, Integer.BYTES);
+        try {
+            return RawMemory.getIntAcquire(aligned(offset, Integer.BYTES));
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void putIntRelease(long offset, int value) {
+        RegionMemory held = toWrite(offset, Integer.BYTES);
+        try {
+            RawMemory.putIntRelease(aligned(offset, Integer.BYTES), value);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public long getLongAcquire(long offset) {
+        RegionMemory held = toRead(offset, Long.BYTES);
+        try {
+            return RawMemory.getLongAcquire(aligned(offset, Long.BYTES));
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void putLongRelease(long offset, long value) {
+        RegionMemory held = toWrite(offset, Long.BYTES);
+        try {
+            RawMemory.putLongRelease(aligned(offset, Long.BYTES), value);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void get(long offset, byte[] target, int targetOffset, int length) {
+        requireInArray(target, targetOffset, length);
+        RegionMemory held = toRead(offset, length);
+        try {
+            RawMemory.copy(address + offset, target, targetOffset, length);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void put(long offset, byte[] source, int sourceOffset, int length) {
+        requireInArray(source, sourceOffset, length);
+        RegionMemory held = toWrite(offset, length);
+        try {
+            RawMemory.copy(source, sourceOffset, address + offset, length);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void put(long offset, LocalMemoryRegion source, long sourceOffset, long length) {
+        if (!(Objects.requireNonNull(source) instanceof DatLmr from)) {
+            throw new DatException(ReturnType.INVALID_HANDLE, source + " belongs to another provider than " + this);
+        }
+        RegionMemory heldSource = from.toRead(sourceOffset, length);
+        RegionMemory held = toWrite(offset, length);
+        try {
+            RawMemory.copy(from.address + sourceOffset, address + offset, length);
+        } finally {
+            Reference.reachabilityFence(heldSource);
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void fill(long offset, long length, byte value) {
+        RegionMemory held = toWrite(offset, length);
+        try {
+            RawMemory.fill(address + offset, length, value);
+        } finally {
+            Reference.reachabilityFence(held);
+        }
+    }
+
+    @Override
+    public void close() {
+        if (cacheEntry == null) {
+            closeNow();
+        } else {
+            cacheEntry.cache.tryRelease(cacheEntry);
+        }
+    }
+
+    @Override
+    public void release() {
+        RegionMemory held = Objects.requireNonNull(backing);
+        if (cacheEntry != null) {
+            cacheEntry.cache.forget(cacheEntry);
+        }
+        count(Counter.DEREGISTRATIONS, -1);
+        zone.windows.revokeOn(this);
+        registration.close(held);
+        backing = null;
+        held.release();
+    }
+
+    public void requireRegistered(long offset, long size) {
+        if (offset < first || size < 0 || offset > end - size) {
+            throw unregistered(offset, size);
+        }
+    }
+
+    public void requirePinned(String use) {
+        if (registration.isOnDemand()) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED,
+                    this + " is paged on demand, and so cannot serve for " + use
+                            + "; use memory from ProtectionZone.allocate");
+        }
+    }
+
+    /** Returns what the device knows of a registered offset. */
+    public Registration registrationAt(long offset) {
+        return registration instanceof ChunkedRegistration chunks ? chunks.at(address + offset) : registration;
+    }
+
+    public boolean isInOneChunk(long offset, long size) {
+        return registrationAt(offset) == registrationAt(offset + size - 1);
+    }
+
+    private void count(Counter counter, int sign) {
+        ObjLongConsumer<Counter> tally = cacheEntry == null ? zone.adapter.tally::add : cacheEntry.cache::count;
+        tally.accept(counter, 1);
+        zone.adapter.log.registration(this, registration.length(), sign < 0);
+        tally.accept(Counter.PINNED_BYTES, registration.isOnDemand() ? 0 : sign * registration.length());
+    }
+
+    private DatException unregistered(long offset, long size) {
+        return cacheEntry == null
+                ? outside(offset, size)
+                : Checks.invalid(size + " bytes at offset " + offset + " lie outside what was acquired of " + this
+                        + ", from " + first + " to " + end + "; its offsets are its buffer's indexes");
+    }
+
+    private void requireInside(long offset, long size) {
+        if ((offset | size) < 0 || offset > length - size) {
+            throw outside(offset, size);
+        }
+    }
+
+    private DatException outside(long offset, long size) {
+        return Checks.invalid(size + " bytes at offset " + offset + " lie outside " + this + ", which has " + length);
+    }
+
+    private RegionMemory toRead(long offset, long size) {
+        RegionMemory held = backing;
+        if (held == null) {
+            throw closedFailure();
+        }
+        requireInside(offset, size);
+        return held;
+    }
+
+    private RegionMemory toWrite(long offset, long size) {
+        RegionMemory held = toRead(offset, size);
+        if (readOnly) {
+            throw new DatException(ReturnType.PRIVILEGES_VIOLATION, this + " is read-only");
+        }
+        return held;
+    }
+
+    private long aligned(long offset, int size) {
+        if (((address + offset) & (size - 1)) != 0) {
+            throw Checks.invalid("offset " + offset + " of " + this + " is not aligned to " + size + " bytes");
+        }
+        return address + offset;
+    }
+
+    private static void requireInArray(byte[] array, int offset, int size) {
+        if ((offset | size) < 0 || offset > array.length - size) {
+            throw Checks.invalid(size + " bytes at offset " + offset + " lie outside an array of " + array.length);
+        }
+    }
+}

@@ -1,0 +1,343 @@
+package org.jdapl.internal.common.core.memory;
+
+import java.nio.ByteBuffer;
+import java.util.EnumSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import org.jdapl.dat.CacheOptions;
+import org.jdapl.dat.Counter;
+import org.jdapl.dat.Counters;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.ProtectionZone;
+import org.jdapl.dat.RegistrationCache;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.concurrent.QueueLock;
+import org.jdapl.internal.common.core.DatPz;
+import org.jdapl.internal.common.core.base.Checks;
+import org.jdapl.internal.common.core.base.CounterSet;
+import org.jdapl.internal.common.core.base.Resource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A registration cache. A hit and most releases take only its own lock. All that makes or closes a region takes the control
+ * lock first, and holds the other only around changes to the tables.
+ */
+public final class LruRegistrationCache extends Resource implements RegistrationCache {
+    private static final Set<Privilege> TO_SEND = Set.of();
+    private static final Set<Privilege> TO_RECEIVE = Set.of(Privilege.LOCAL_WRITE);
+    private static final int LOCAL_WRITE = CacheEntry.bitsOf(TO_RECEIVE);
+
+    final DatPz zone;
+
+    private final CacheOptions options;
+    private final QueueLock lock = new QueueLock();
+    private final IdentityHashMap<ByteBuffer, BufferEntries> buffers = new IdentityHashMap<>();
+    private final LruList idle = new LruList();
+    private long hits;
+
+    // Changed with both locks
+    private int entries;
+    private long bytes;
+    private long bufferBytes;
+
+    /** Guarded by the control lock. */
+    private final CounterSet tally = new CounterSet();
+
+    /** With the control lock. */
+    public LruRegistrationCache(DatPz zone, CacheOptions options) {
+        super(Kind.REGISTRATION_CACHE, zone.control);
+        Checks.range("maxEntries", options.maxEntries(), 0, Integer.MAX_VALUE);
+        Checks.range("maxBytes", options.maxBytes(), 0, Long.MAX_VALUE);
+        Checks.range("maxBufferBytes", options.maxBufferBytes(), 0, Long.MAX_VALUE);
+        this.zone = zone;
+        this.options = options;
+        zone.adapter.caches.add(this);
+    }
+
+    @Override
+    public ProtectionZone zone() {
+        return zone;
+    }
+
+    @Override
+    public CacheOptions options() {
+        return options;
+    }
+
+    @Override
+    public LocalMemoryRegion acquire(ByteBuffer buffer, int offset, int length) {
+        boolean readOnly = buffer.isReadOnly();
+        DatLmr region = hit(buffer, readOnly ? 0 : LOCAL_WRITE, offset, length);
+        return region != null ? region : miss(buffer, offset, length, readOnly ? TO_SEND : TO_RECEIVE);
+    }
+
+    @Override
+    public LocalMemoryRegion acquire(ByteBuffer buffer, int offset, int length, Set<Privilege> privileges) {
+        DatLmr region = hit(Objects.requireNonNull(buffer, "buffer"), CacheEntry.bitsOf(privileges), offset, length);
+        return region != null ? region : miss(buffer, offset, length, privileges);
+    }
+
+    @Override
+    public void release(LocalMemoryRegion region) {
+        CacheEntry entry = Objects.requireNonNull(region, "region") instanceof DatLmr ours ? ours.cacheEntry : null;
+        if (entry == null || entry.cache != this) {
+            throw new DatException(ReturnType.INVALID_HANDLE, region + " was not acquired from " + this);
+        }
+        if (!tryRelease(entry)) {
+            throw new DatException(ReturnType.INVALID_STATE, region + " has been released as often as it was acquired");
+        }
+    }
+
+    @Override
+    public void invalidate(ByteBuffer buffer) {
+        synchronized (control) {
+            // Only a holder of the control lock changes the tables, so it may read them without the other.
+            BufferEntries owner = buffers.get(Objects.requireNonNull(buffer, "buffer"));
+            if (owner != null) {
+                List<CacheEntry> all = owner.all();
+                lock.run(() -> all.forEach(this::unlist));
+                all.forEach(entry -> entry.region.closeNow());
+            }
+        }
+    }
+
+    @Override
+    public void clear() {
+        synchronized (control) {
+            requireOpen();
+            evictWhile(() -> true);
+        }
+    }
+
+    @Override
+    public Counters counters() {
+        synchronized (control) {
+            CounterSet sum = new CounterSet();
+            tally.addTo(sum);
+            addHitsTo(sum);
+            return sum.snapshot();
+        }
+    }
+
+    /** Tells whether it had a user. */
+    boolean tryRelease(CacheEntry entry) {
+        boolean surplus;
+        lock.lock();
+        try {
+            if (entry.users == 0) {
+                return false;
+            }
+            if (--entry.users > 0) {
+                return true;
+            }
+            if (entry.listed) {
+                idle.add(entry);
+            }
+            surplus = !entry.listed || exceedsLimitsWith(0, 0);
+        } finally {
+            lock.unlock();
+        }
+        if (surplus) {
+            trim(entry);
+        }
+        return true;
+    }
+
+    /** With the control lock, like the three that follow: counts here and in the adapter. */
+    void count(Counter counter, long amount) {
+        tally.add(counter, amount);
+        zone.adapter.tally.add(counter, amount);
+    }
+
+    public void addHitsTo(CounterSet sum) {
+        lock.run(() -> sum.add(Counter.CACHE_HITS, hits));
+    }
+
+    /** Hears that an entry's region is closing. */
+    void forget(CacheEntry entry) {
+        lock.run(() -> {
+            unlist(entry);
+            entry.owner.remove(entry);
+            if (entry.owner.isEmpty()) {
+                buffers.remove(entry.owner.buffer);
+            }
+            account(entry, -1);
+        });
+    }
+
+    @Override
+    public void release() {
+        zone.adapter.caches.remove(this);
+        addHitsTo(zone.adapter.tally);
+    }
+
+    private @Nullable DatLmr hit(ByteBuffer buffer, int privileges, int offset, int length) {
+        lock.lock();
+        try {
+            BufferEntries owner = buffers.get(buffer);
+            CacheEntry entry = owner == null ? null : owner.find(privileges, offset, length);
+            if (entry == null) {
+                return null;
+            }
+            if (entry.users++ == 0) {
+                idle.remove(entry);
+            }
+            hits++;
+            return entry.region;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private DatLmr miss(ByteBuffer buffer, int offset, int length, Set<Privilege> asked) {
+        Set<Privilege> privileges = EnumSet.noneOf(Privilege.class);
+        privileges.addAll(asked);
+        int bits = CacheEntry.bitsOf(privileges);
+        synchronized (control) {
+            requireOpen();
+            RegionMemory.requireRegistrable(buffer, offset, length, privileges);
+            DatLmr latest = hit(buffer, bits, offset, length);
+            if (latest != null) {
+                return latest;
+            }
+            count(Counter.CACHE_MISSES, 1);
+            int end = offset + length;
+            if (!keeps(bits, length)) {
+                return register(buffer, offset, end, privileges, false);
+            }
+            BufferEntries owner = buffers.get(buffer);
+            List<CacheEntry> overlaps = owner == null ? List.of() : owner.overlapping(bits, offset, end);
+            int from = overlaps.isEmpty() ? offset : Math.min(offset, overlaps.get(0).start);
+            int to = overlaps.isEmpty() ? end : Math.max(end, overlaps.get(overlaps.size() - 1).end);
+            boolean merges = keeps(bits, to - from);
+            count(merges ? Counter.CACHE_MERGES : Counter.CACHE_EVICTIONS, overlaps.size());
+            overlaps.forEach(this::supersede);
+            if (merges && to - from > length) {
+                try {
+                    return register(buffer, from, to, privileges, true);
+                } catch (DatException e) {
+                    zone.adapter.log.connection(
+                            () -> "registering a range without its neighbours, since " + e.getMessage());
+                }
+            }
+            return register(buffer, offset, end, privileges, true);
+        }
+    }
+
+    private boolean keeps(int privileges, int length) {
+        return zone.adapter.policy.caches()
+                && length <= options.maxBytes()
+                && ((privileges & ~LOCAL_WRITE) == 0 || options.keepsRemoteAccess());
+    }
+
+    private void supersede(CacheEntry entry) {
+
+        lock.run(() -> unlist(entry));
+        closeIfUnused(entry);
+    }
+
+    private DatLmr register(ByteBuffer buffer, int start, int end, Set<Privilege> privileges, boolean listed) {
+        if (listed) {
+            evictWhile(() -> exceedsLimitsWith(1, end - start));
+        }
+        while (true) {
+            try {
+                CacheEntry entry = new CacheEntry(
+                        this,
+                        Objects.requireNonNullElseGet(buffers.get(buffer), () -> new BufferEntries(buffer)),
+                        privileges,
+                        start,
+                        end);
+                lock.run(() -> {
+                    entry.listed = listed;
+                    entry.owner.add(entry);
+                    buffers.put(buffer, entry.owner);
+                    entry.counted = listed;
+                    account(entry, 1);
+                });
+                evictWhile(() -> exceedsLimitsWith(0, 0));
+                return entry.region;
+            } catch (DatException e) {
+                // The limit on locked memory is the whole process's, so only the device can tell how much has to go.
+                long goal = bytes - (end - start);
+                if (e.type() != ReturnType.INSUFFICIENT_RESOURCES || !evictWhile(() -> bytes > goal)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private void trim(CacheEntry released) {
+        synchronized (control) {
+            if (!released.listed) {
+                closeIfUnused(released);
+            }
+            evictWhile(() -> exceedsLimitsWith(0, 0));
+        }
+    }
+
+    private void closeIfUnused(CacheEntry unlisted) {
+        lock.lock();
+        boolean unused = unlisted.users == 0;
+        lock.unlock();
+        if (unused) {
+            unlisted.region.closeNow();
+        }
+    }
+
+    /** With both locks. */
+    private void account(CacheEntry entry, int sign) {
+        if (entry.counted) {
+            entries += sign;
+            bytes += (long) sign * (entry.end - entry.start);
+            int before = entry.owner.counted;
+            entry.owner.counted += sign;
+            if (before == 0 || entry.owner.counted == 0) {
+                bufferBytes += sign * Math.min(entry.owner.buffer.capacity(), options.maxBufferBytes() / 4);
+            }
+        }
+    }
+
+    private boolean exceedsLimitsWith(int moreEntries, long moreBytes) {
+        return entries > options.maxEntries() - moreEntries
+                || bytes > options.maxBytes() - moreBytes
+                || bufferBytes > options.maxBufferBytes();
+    }
+
+    /** Tells whether it evicted any. */
+    private boolean evictWhile(BooleanSupplier needed) {
+        boolean any = false;
+        while (needed.getAsBoolean()) {
+            lock.lock();
+            CacheEntry victim = idle.oldest();
+            if (victim != null) {
+                unlist(victim);
+            }
+            lock.unlock();
+            if (victim == null) {
+                break;
+            }
+            victim.region.closeNow();
+            count(Counter.CACHE_EVICTIONS, 1);
+            any = true;
+        }
+        return any;
+    }
+
+    /** With both locks: puts an entry out of the reach of hits. */
+    private void unlist(CacheEntry entry) {
+        if (entry.listed) {
+            if (entry.users == 0) {
+                idle.remove(entry);
+            }
+            entry.owner.remove(entry);
+            entry.listed = false;
+            entry.owner.add(entry);
+        }
+    }
+}

@@ -1,0 +1,57 @@
+package org.jdapl.internal.common.core.memory;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import org.jdapl.internal.common.os.Threads;
+import org.jdapl.internal.common.os.Topology;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Shares numbered jobs among a thread for each CPU, which lives only for that.
+ *
+ * @param bound whether each thread keeps to a CPU of its own
+ */
+record ParallelRegistrar(boolean bound) {
+    /** Does every job though some fail, then throws the first failure. */
+    void run(int jobs, IntConsumer job) {
+        int[] cpus = bound ? Topology.HERE.allowedCpus().stream().toArray() : new int[0];
+        int members = Math.min(jobs, Runtime.getRuntime().availableProcessors());
+        AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+        List<Thread> threads = new ArrayList<>();
+        for (int i = 0; i < members; i++) {
+            int member = i;
+            Runnable share = () -> IntStream.range(jobs * member / members, jobs * (member + 1) / members)
+                    .forEach(index -> attempt(job, index, failure));
+            Thread thread = Threads.daemon("chunks", () -> {
+                if (cpus.length > 0) {
+                    Topology.bindThisThread(cpus[member * cpus.length / members]);
+                }
+                share.run();
+            });
+            try {
+                thread.start();
+                threads.add(thread);
+            } catch (OutOfMemoryError noThread) {
+                share.run();
+            }
+        }
+        threads.forEach(Threads::join);
+        if (failure.get() instanceof Error error) {
+            throw error;
+        }
+        if (failure.get() instanceof RuntimeException exception) {
+            throw exception;
+        }
+    }
+
+    private static void attempt(IntConsumer job, int index, AtomicReference<@Nullable Throwable> failure) {
+        try {
+            job.accept(index);
+        } catch (RuntimeException | Error e) {
+            failure.compareAndSet(null, e);
+        }
+    }
+}

@@ -1,0 +1,147 @@
+package org.jdapl.internal.common.core.memory;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.device.ProtectionDomain;
+import org.jdapl.internal.common.device.Registration;
+
+/** An adapter's way of registering memory, from its settings and from what its device can do. */
+public final class RegistrationPolicy {
+    private static final String METHODS = "JDAPL_REG_METHODS";
+    private static final String ODP_MAX_SIZE = "JDAPL_ODP_MAX_SIZE";
+    private static final String CHUNK_SIZE = "JDAPL_CHUNK_SIZE";
+
+    /** The largest page. */
+    private static final long LEAST_CHUNK = 64 << 10;
+
+    private enum Method {
+        CACHE,
+        ODP,
+        DIRECT
+    }
+
+    /** Those that the device has, in the order that was asked for. */
+    private final List<Method> methods;
+
+    private final boolean implicit;
+    private final long odpMaxSize;
+    private final boolean prefetch;
+    private final boolean chunks;
+    private final long threshold;
+    private final long chunkSize;
+    private final boolean bindsThreads;
+
+    /** @param chunks false through a proxy, which registers each region whole */
+    public RegistrationPolicy(Settings settings, Set<Capability> device, boolean chunks) {
+        this.chunks = chunks;
+        methods = readMethods(settings, device.contains(Capability.ON_DEMAND_PAGING));
+        implicit = device.contains(Capability.IMPLICIT_ON_DEMAND_PAGING)
+                && settings.number("JDAPL_ODP_IMPLICIT", 1, 0, 1) == 1;
+        odpMaxSize = settings.bytes(ODP_MAX_SIZE, 256 << 20);
+        prefetch = settings.number("JDAPL_ODP_PREFETCH", 0, 0, 1) == 1;
+        threshold = settings.bytes("JDAPL_CHUNK_THRESHOLD", 4L << 30);
+        chunkSize = settings.bytes(CHUNK_SIZE, 2L << 30);
+        bindsThreads = settings.number("JDAPL_CHUNK_BIND", 0, 0, 1) == 1;
+        if (chunkSize < LEAST_CHUNK || Long.bitCount(chunkSize) != 1) {
+            throw settings.invalid(CHUNK_SIZE, "a power of two, from 64K");
+        }
+    }
+
+    /** Names the method that is in force. */
+    public String method() {
+        return methods.get(0) == Method.ODP
+                ? (implicit ? "odp-implicit" : "odp-explicit")
+                : methods.get(0).name().toLowerCase(Locale.ROOT);
+    }
+
+    /** Tells whether a cache keeps what has been released. */
+    public boolean caches() {
+        return methods.get(0) != Method.DIRECT;
+    }
+
+    public boolean isChunked(long length) {
+        return chunks && length > threshold;
+    }
+
+    /** Returns how many segments an operation may need beyond the application's, since each chunk takes one. */
+    public int spareSegments(int segments, int mostSegments, long transferSize) {
+        return chunks ? (int) Math.min(mostSegments - segments, segments + (transferSize - 1) / chunkSize) : 0;
+    }
+
+    /** Registers a buffer or a mapped file by the first method that takes it. */
+    public Registration register(ProtectionDomain domain, long address, long length, Set<Privilege> privileges) {
+        if (methods.get(0) == Method.ODP) {
+            // One key for the whole process is not for peers.
+            if (implicit && privileges.stream().allMatch(Privilege.LOCAL_WRITE::equals)) {
+                return domain.registerImplicitly(address, length, privileges, prefetch);
+            }
+            if (length <= odpMaxSize && !privileges.contains(Privilege.REMOTE_ATOMIC)) {
+                return domain.registerOnDemand(address, length, privileges, prefetch);
+            }
+            if (methods.size() == 1) {
+                throw new DatException(
+                        ReturnType.MODEL_NOT_SUPPORTED,
+                        "cannot page " + length + " bytes with " + privileges
+                                + " on demand, which takes no REMOTE_ATOMIC and at most " + odpMaxSize + " ("
+                                + ODP_MAX_SIZE + "); add direct to " + METHODS);
+            }
+        }
+        return pin(domain, address, length, privileges);
+    }
+
+    /** Registers memory that stays in RAM, in chunks if it is large. */
+    public Registration pin(ProtectionDomain domain, long address, long length, Set<Privilege> privileges) {
+        long count = (address + length - 1) / chunkSize - address / chunkSize + 1;
+        if (!isChunked(length) || count == 1) {
+            return domain.register(address, length, privileges);
+        }
+        if (count > RemoteRegion.MAX_CHUNKS) {
+            throw new DatException(
+                    ReturnType.INVALID_PARAMETER,
+                    length + " bytes are " + count + " chunks, and a region has at most " + RemoteRegion.MAX_CHUNKS
+                            + "; raise " + CHUNK_SIZE);
+        }
+        try {
+            return new ChunkedRegistration(
+                    address,
+                    length,
+                    chunkSize,
+                    (int) count,
+                    new ParallelRegistrar(bindsThreads),
+                    (start, size) -> domain.register(start, size, privileges));
+        } catch (DatException e) {
+            throw new DatException(
+                    e.type(), "one of the " + count + " chunks of " + length + " bytes failed: " + e.getMessage(), e);
+        }
+    }
+
+    private static List<Method> readMethods(Settings settings, boolean onDemand) {
+        Set<Method> methods = new LinkedHashSet<>();
+        for (String word : settings.text(METHODS).orElse("cache,odp,direct").split(",", -1)) {
+            methods.add(
+                    switch (word.strip().toLowerCase(Locale.ROOT)) {
+                        case "cache", "rcache" -> Method.CACHE;
+                        case "odp", "on-demand" -> Method.ODP;
+                        case "direct" -> Method.DIRECT;
+                        default ->
+                            throw settings.invalid(METHODS, "some of cache, odp and direct, with commas between them");
+                    });
+        }
+        if (!onDemand) {
+            methods.remove(Method.ODP);
+        }
+        if (methods.isEmpty()) {
+            throw settings.invalid(
+                    METHODS, "a list with cache or direct in it, since this adapter has no on-demand paging");
+        }
+        return List.copyOf(methods);
+    }
+}

@@ -1,0 +1,5 @@
+/** Internal. */
+@NullMarked
+package org.jdapl.internal.common.core.memory;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,493 @@
+package org.jdapl.internal.common.core.queue;
+
+import java.util.Set;
+import org.jdapl.dat.AddressHandle;
+import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.MemoryWindow;
+import org.jdapl.dat.Operation;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.SegmentList;
+import org.jdapl.internal.common.core.base.Checks;
+import org.jdapl.internal.common.core.endpoint.EndpointResources;
+import org.jdapl.internal.common.core.memory.DatLmr;
+import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jspecify.annotations.Nullable;
+
+/** The requests or the receives of an endpoint: the half that takes posts. Each post returns false if there is no room. */
+public final class PostingQueue extends CompletingQueue {
+    /** What happens to a post. */
+    public enum Mode {
+        OPEN,
+        REFUSING,
+        FLUSHING,
+        CLOSED
+    }
+
+    private final WorkRequestBuilder writer;
+    private Mode mode;
+    private boolean readsAllowed;
+    private boolean bindsAllowed = true;
+    private @Nullable WorkRequest uncut;
+
+    public PostingQueue(EndpointResources parts, boolean receiving) {
+        super(parts, receiving);
+        writer = parts.writer;
+        mode = (receiving ? shared == null : parts.plan.isDatagram()) ? Mode.OPEN : Mode.REFUSING;
+    }
+
+    // The two commonest posts have methods of their own, so that the JIT compiles each for its operation alone.
+
+    public boolean postSend(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
+        lock.lock();
+        try {
+            WorkRequest request = next(Operation.SEND);
+            if (request == null) {
+                return false;
+            }
+            writer.begin(request, Operation.SEND, cookie, flags, region, offset, length);
+            commit();
+            submitRequests();
+            return true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public boolean postReceive(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
+        lock.lock();
+        try {
+            WorkRequest receive = next(Operation.RECEIVE);
+            if (receive == null) {
+                return false;
+            }
+            writer.begin(receive, Operation.RECEIVE, cookie, flags, region, offset, length);
+            writer.requireRoomForHeader(receive);
+            commit();
+            submitReceives();
+            return true;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public boolean post(
+            Operation operation,
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            @Nullable RemoteRegion remote,
+            long remoteOffset,
+            int immediateData,
+            long cookie,
+            CompletionFlags flags) {
+        lock.lock();
+        try {
+            WorkRequest request = next(operation);
+            if (request == null) {
+                return false;
+            }
+            writer.begin(request, operation, cookie, flags, region, offset, length);
+            writer.setRemote(request, remote, remoteOffset, immediateData);
+            return request.isUnsplit() ? submitInPieces(request) : submitNext();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public boolean post(
+            Operation operation,
+            SegmentList segments,
+            @Nullable RemoteRegion remote,
+            long remoteOffset,
+            int immediateData,
+            long cookie,
+            CompletionFlags flags) {
+        lock.lock();
+        try {
+            WorkRequest request = next(operation);
+            if (request == null) {
+                return false;
+            }
+            writer.begin(request, operation, cookie, flags);
+            writer.addLocal(request, segments);
+            writer.setRemote(request, remote, remoteOffset, immediateData);
+            return request.isUnsplit() ? submitInPieces(request) : submitNext();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public boolean postAtomic(
+            Operation operation,
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long operand,
+            long replacement,
+            long cookie,
+            CompletionFlags flags) {
+        lock.lock();
+        try {
+            WorkRequest request = next(operation);
+            if (request == null) {
+                return false;
+            }
+            writer.begin(request, operation, cookie, flags);
+            writer.setAtomic(request, result, resultOffset, target, targetOffset, operand, replacement);
+            return submitNext();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public boolean postDatagram(
+            AddressHandle peer,
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            long cookie,
+            CompletionFlags flags) {
+        UdAddressHandle handle = writer.checked(peer);
+        lock.lock();
+        try {
+            WorkRequest request = next(Operation.SEND);
+            if (request == null) {
+                return false;
+            }
+            writer.beginDatagram(request, cookie, flags);
+            writer.addLocal(request, region, offset, length);
+            handle.lead(request);
+            return submitNext();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public boolean postDatagram(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags) {
+        UdAddressHandle handle = writer.checked(peer);
+        lock.lock();
+        try {
+            WorkRequest request = next(Operation.SEND);
+            if (request == null) {
+                return false;
+            }
+            writer.beginDatagram(request, cookie, flags);
+            writer.addLocal(request, segments);
+            handle.lead(request);
+            return submitNext();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public boolean postBind(
+            MemoryWindow window,
+            LocalMemoryRegion memory,
+            long offset,
+            long length,
+            Set<Privilege> privileges,
+            long cookie,
+            CompletionFlags flags) {
+        DatRmr ours = writer.checked(window);
+        DatLmr region = writer.checkedForWindow(memory, offset, length);
+        int granted = DatRmr.remoteBits(privileges);
+        lock.lock();
+        try {
+            requireAllowed(Operation.BIND);
+            // A window serves only the queue pair that bound it, and here the peer's accesses come to another.
+            if (!bindsAllowed) {
+                throw new DatException(
+                        ReturnType.MODEL_NOT_SUPPORTED,
+                        endpoint
+                                + " can bind no window, since its peer has the locality MSS; give that side's entry proxy=mxs");
+            }
+            // Only a post with this lock can bind it here, so this is the most that it needs.
+            int places = ours.isBoundThrough(this) ? 2 : 1;
+            if (places > depth()) {
+                throw Checks.invalid(ours + " is bound, and rebinding takes a requestDepth of 2; unbind it first");
+            }
+            if (room(places) < places) {
+                return false;
+            }
+            WorkRequest bind = get(posted() + places - 1);
+            writer.begin(bind, Operation.BIND, cookie, flags);
+            ours.bind(
+                    this, mode == Mode.OPEN, places == 2 ? get(posted()) : null, bind, region, offset, length, granted);
+            if (places == 2) {
+                commit();
+            }
+            return submitNext();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public boolean postUnbind(MemoryWindow window, long cookie, CompletionFlags flags) {
+        DatRmr ours = writer.checked(window);
+        lock.lock();
+        try {
+            WorkRequest request = next(Operation.UNBIND);
+            if (request == null) {
+                return false;
+            }
+            writer.begin(request, Operation.UNBIND, cookie, flags);
+            ours.unbind(this, request);
+            return submitNext();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /**
+     * Posts as many as fit of some requests that a writer has checked, and returns how many.
+     *
+     * @param peers for a datagram endpoint, where each request goes
+     */
+    int post(WorkRequest[] batch, @Nullable UdAddressHandle[] peers, int first, int count) {
+        lock.lock();
+        try {
+            requireAllowed(Operation.SEND);
+            int taken = Math.min(count, room(count));
+            if (stage(batch, peers, first, taken)) {
+                for (int i = 0; i < taken; i++) {
+                    commit();
+                }
+            } else {
+                taken = commitInPieces(batch, first, taken);
+            }
+            if (taken > 0) {
+                submit();
+            }
+            return taken;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns how many are not known to have finished, after a look at the device. */
+    public int outstanding() {
+        lock.lock();
+        try {
+            if (mode != Mode.CLOSED) {
+                completionQueue().progress();
+                if (!receiving && unfinished() > 0) {
+                    parts.pair.reportAllRequests();
+                }
+            }
+            return unfinished();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public void open(boolean withReads, boolean withBinds) {
+        lock.run(() -> {
+            mode = Mode.OPEN;
+            readsAllowed = withReads;
+            bindsAllowed = withBinds;
+        });
+    }
+
+    /** Refuses new requests, and runs an action, with the queue lock, when the last one has finished. */
+    public void drain(Runnable action) {
+        lock.run(() -> {
+            mode = Mode.REFUSING;
+            parts.pair.reportAllRequests();
+            whenDrained(action);
+        });
+    }
+
+    /** Flushes what the stopped queue pair left, and deals with later posts in the given way. */
+    public void flush(Mode next) {
+        lock.run(() -> {
+            mode = next;
+            whenDrained(null);
+            queueEarlyCompletions();
+            flush();
+        });
+    }
+
+    /** Flushes for a queue pair that is about to be restarted. Later posts wait for {@link #resume}. */
+    public void flushForRestart() {
+        lock.run(this::reset);
+    }
+
+    public void resume() {
+        lock.run(this::submit);
+    }
+
+    /**
+     * Hands the receives of an endpoint that has never been connected to a queue that no other thread knows yet, and
+     * takes no more. It throws, with nothing changed, if they do not fit.
+     */
+    public void handOver(PostingQueue successor) {
+        lock.run(() -> {
+            for (long number = finished(); number < posted(); number++) {
+                if (successor.shared != null
+                        || successor.free() == 0
+                        || successor.parts.plan.zone() != parts.plan.zone()
+                        || get(number).rangeCount() > successor.parts.plan.maxSegments(true)
+                        || get(number).segmentCount() > successor.maxSegments()) {
+                    successor.forgetUnfinished();
+                    throw new DatException(
+                            ReturnType.INVALID_STATE,
+                            "the " + unfinished() + " receives posted to " + endpoint
+                                    + " do not fit the new zone, receiveDepth, maxSegments or shared receive queue");
+                }
+                successor.get(successor.posted()).copyFrom(get(number));
+                successor.commit();
+            }
+            forgetUnfinished();
+            mode = Mode.CLOSED;
+        });
+        successor.resume();
+    }
+
+    /** Returns the slot for one more operation, or null if there is no room. */
+    private @Nullable WorkRequest next(Operation operation) {
+        requireAllowed(operation);
+        return room(1) == 0 ? null : get(posted());
+    }
+
+    private boolean submitNext() {
+        commit();
+        submit();
+        return true;
+    }
+
+    private boolean submitInPieces(WorkRequest request) {
+        if (uncut == null) {
+            uncut = writer.newRequest();
+        }
+        // It is in the slot that its first piece needs.
+        uncut.copyFrom(request);
+        boolean fits = commitInPieces(uncut);
+        submit();
+        return fits;
+    }
+
+    private int commitInPieces(WorkRequest[] batch, int first, int count) {
+        int taken = 0;
+        while (taken < count && commitInPieces(batch[first + taken])) {
+            taken++;
+        }
+        return taken;
+    }
+
+    private boolean commitInPieces(WorkRequest whole) {
+        int count = whole.isUnsplit() ? writer.cutter.count(whole) : 1;
+        if (!hasRoomForPieces(count) && mode == Mode.OPEN) {
+            parts.pair.reportAllRequests();
+        }
+        if (!hasRoomForPieces(count)) {
+            return false;
+        }
+        useSpareSlots();
+        countImpliedPieces(count - 1);
+        for (long done = 0; count > 0; count--) {
+            if (whole.isUnsplit()) {
+                done = writer.cutter.cut(whole, done, get(posted()));
+            } else {
+                get(posted()).copyFrom(whole);
+            }
+            commit();
+        }
+        return true;
+    }
+
+    /** Copies requests into the free slots, and tells whether they can stay as they are. If one is refused, none holds anything. */
+    private boolean stage(WorkRequest[] batch, @Nullable UdAddressHandle[] peers, int first, int count) {
+        try {
+            boolean uncutAmongThem = false;
+            for (int i = 0; i < count; i++) {
+                WorkRequest request = get(posted() + i);
+                request.copyFrom(batch[first + i]);
+                requireAllowed(request.operation());
+                requireMemoryOpen(request);
+                UdAddressHandle peer = peers[first + i];
+                if (peer != null) {
+                    peer.lead(request);
+                }
+                uncutAmongThem |= request.isUnsplit();
+            }
+            return !uncutAmongThem;
+        } catch (DatException refused) {
+            for (int i = 0; i < count; i++) {
+                get(posted() + i).releaseResource(false);
+            }
+            throw refused;
+        }
+    }
+
+    private int room(int wanted) {
+        if (free() < wanted && !receiving && mode == Mode.OPEN) {
+            parts.pair.reportAllRequests();
+        }
+        return free();
+    }
+
+    private void submit() {
+        if (receiving) {
+            submitReceives();
+        } else {
+            submitRequests();
+        }
+    }
+
+    private void submitRequests() {
+        if (mode == Mode.OPEN) {
+            parts.pair.submitRequests();
+        } else {
+            flush();
+        }
+    }
+
+    private void submitReceives() {
+        if (mode == Mode.OPEN) {
+            parts.pair.submitReceives();
+        } else {
+            flush();
+        }
+    }
+
+    private void requireAllowed(Operation operation) {
+        if (mode != Mode.OPEN
+                ? mode != Mode.FLUSHING || shared != null
+                : WorkRequest.fetches(operation) && !readsAllowed) {
+            throw refusal();
+        }
+    }
+
+    private DatException refusal() {
+        if (endpoint.isClosed()) {
+            return endpoint.closedFailure();
+        }
+        if (mode == Mode.OPEN && parts.plan.isDatagram()) {
+            return writer.notReliable();
+        }
+        String why;
+        if (mode == Mode.CLOSED) {
+            why = " was reset or modified during this post";
+        } else if (shared != null) {
+            why = " takes its receives from " + shared + "; post them there";
+        } else if (mode == Mode.OPEN) {
+            why = " can post no RDMA read or atomic operation: its rdmaReadsOut or its peer's rdmaReadsIn is 0";
+        } else {
+            why = " is " + endpoint.state() + ", and takes requests only when it is CONNECTED";
+        }
+        return new DatException(ReturnType.INVALID_STATE, endpoint + why);
+    }
+
+    private static void requireMemoryOpen(WorkRequest request) {
+        if (request.usesRevokedMemory()) {
+            throw new DatException(
+                    ReturnType.INVALID_HANDLE,
+                    "the memory region of the batch's request with cookie " + request.cookie() + " is closed");
+        }
+    }
+}

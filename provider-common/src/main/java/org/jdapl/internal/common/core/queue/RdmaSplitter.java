@@ -1,0 +1,85 @@
+package org.jdapl.internal.common.core.queue;
+
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.Operation;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.device.work.Segment;
+import org.jdapl.internal.common.device.work.WorkRequest;
+
+/**
+ * Cuts an RDMA transfer that is more than one request to a device: it has one key, and only so many segments.
+ *
+ * @param maxSegments the device's, for this queue
+ * @param maxPieces the most that the queue holds
+ */
+record RdmaSplitter(int maxSegments, int maxPieces) {
+    /** Refuses a send or a receive whose chunks are too many, since a message cannot be cut. */
+    void requireSegmentsFit(WorkRequest request) {
+        if (request.segmentCount() > maxSegments && !isRdma(request.operation())) {
+            throw new DatException(
+                    ReturnType.LENGTH_ERROR,
+                    "the memory of this " + request.operation() + " lies in more than " + maxSegments
+                            + " chunks, the most that the device takes for a message; use RDMA or less memory, or raise JDAPL_CHUNK_SIZE");
+        }
+    }
+
+    /** Marks a request that has to be cut, or refuses it if its pieces could never fit. */
+    void markIfNeeded(WorkRequest request, RemoteRegion target, long offset) {
+        if (request.segmentCount() > maxSegments || request.length() > target.bytesInChunk(offset)) {
+            request.setUnsplit(target);
+            if (count(request) > maxPieces) {
+                throw new DatException(
+                        ReturnType.LENGTH_ERROR,
+                        "this transfer of " + request.length()
+                                + " bytes crosses so many chunks that it needs more than the " + maxPieces
+                                + " places of its queue; raise requestDepth or JDAPL_CHUNK_SIZE, or transfer less at once");
+            }
+        }
+    }
+
+    /** Returns the number of pieces, but stops counting at one too many. */
+    int count(WorkRequest whole) {
+        int count = 0;
+        for (long done = 0; done < whole.length() && count <= maxPieces; done = endOfPiece(whole, done)) {
+            count++;
+        }
+        return count;
+    }
+
+    /** Writes the piece that starts at an offset in the whole, and returns its end. */
+    long cut(WorkRequest whole, long from, WorkRequest piece) {
+        long to = endOfPiece(whole, from);
+        piece.beginPiece(whole, to == whole.length());
+        long start = 0;
+        for (int i = 0; start < to; i++) {
+            Segment segment = whole.segment(i);
+            long skip = Math.max(0, from - start);
+            piece.addSegment(
+                    segment.registration(), segment.address() + skip, Math.min(segment.size(), to - start) - skip);
+            start += segment.size();
+        }
+        piece.setRemote(
+                whole.remoteAddress() + from, whole.target().keyAt(targetOffset(whole, from)), whole.immediateData());
+        return to;
+    }
+
+    private long endOfPiece(WorkRequest whole, long from) {
+        long end = 0;
+        for (int i = 0, taken = 0; i < whole.segmentCount() && taken < maxSegments; i++) {
+            end += whole.segment(i).size();
+            taken += end > from ? 1 : 0;
+        }
+        return Math.min(end, from + whole.target().bytesInChunk(targetOffset(whole, from)));
+    }
+
+    private static long targetOffset(WorkRequest whole, long from) {
+        return whole.remoteAddress() - whole.target().address() + from;
+    }
+
+    private static boolean isRdma(Operation operation) {
+        return operation == Operation.RDMA_WRITE
+                || operation == Operation.RDMA_WRITE_WITH_IMMEDIATE
+                || operation == Operation.RDMA_READ;
+    }
+}

@@ -1,0 +1,328 @@
+package org.jdapl.internal.common.core.queue;
+
+import java.util.Objects;
+import org.jdapl.dat.AdapterAttributes;
+import org.jdapl.dat.AddressHandle;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.Endpoint;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.MemoryWindow;
+import org.jdapl.dat.Operation;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.SegmentList;
+import org.jdapl.internal.common.core.DatPz;
+import org.jdapl.internal.common.core.base.Checks;
+import org.jdapl.internal.common.core.base.Resource;
+import org.jdapl.internal.common.core.endpoint.DatEp;
+import org.jdapl.internal.common.core.endpoint.EndpointConfig;
+import org.jdapl.internal.common.core.memory.ChunkedRegistration;
+import org.jdapl.internal.common.core.memory.DatLmr;
+import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the arguments of the posts to one endpoint or shared receive queue, and writes them into a work request. */
+public final class WorkRequestBuilder {
+    /** The limit of mlx5, which no attribute tells. */
+    private static final long MAX_WINDOW = 1L << 31;
+
+    final RdmaSplitter cutter;
+
+    private final Resource owner;
+    private final DatPz zone;
+    private final int maxSegments;
+    private final long maxTransferSize;
+    private final long maxReceiveSize;
+    private final boolean datagrams;
+    private final boolean unsignalledAllowed;
+
+    public WorkRequestBuilder(DatEp owner, EndpointConfig plan) {
+        this(
+                owner,
+                plan.zone(),
+                plan.maxSegments(false),
+                new RdmaSplitter(
+                        plan.maxSegments(false) + plan.spareSegments(false),
+                        plan.depth(false) + plan.sparePlaces(false)),
+                plan.isDatagram(),
+                plan.options().unsignalled());
+    }
+
+    WorkRequestBuilder(DatSrq owner, DatPz zone, int maxSegments, int deviceSegments) {
+        this(owner, zone, maxSegments, new RdmaSplitter(deviceSegments, 1), false, false);
+    }
+
+    private WorkRequestBuilder(
+            Resource owner,
+            DatPz zone,
+            int maxSegments,
+            RdmaSplitter cutter,
+            boolean datagrams,
+            boolean unsignalledAllowed) {
+        this.cutter = cutter;
+        this.owner = owner;
+        this.zone = zone;
+        this.maxSegments = maxSegments;
+        this.datagrams = datagrams;
+        this.unsignalledAllowed = unsignalledAllowed;
+        AdapterAttributes limits = zone.adapter.attributes;
+        maxTransferSize = datagrams ? limits.mtu() : limits.maxTransferSize();
+        maxReceiveSize = maxTransferSize + (datagrams ? Endpoint.DATAGRAM_HEADER_BYTES : 0);
+    }
+
+    WorkRequest newRequest() {
+        return new WorkRequest(maxSegments);
+    }
+
+    /** Starts any operation but a datagram's send. */
+    void begin(WorkRequest request, Operation operation, long cookie, CompletionFlags flags) {
+        requireSuited(operation);
+        requireSuited(operation, flags);
+        request.begin(operation, cookie, flags);
+    }
+
+    void beginDatagram(WorkRequest request, long cookie, CompletionFlags flags) {
+        requireSuited(Operation.SEND, flags);
+        request.begin(Operation.SEND, cookie, flags);
+    }
+
+    UdAddressHandle checked(AddressHandle peer) {
+        if (!datagrams) {
+            throw new DatException(
+                    ReturnType.INVALID_HANDLE,
+                    owner + " is reliable; only a datagram endpoint sends to an address handle");
+        }
+        UdAddressHandle handle = zone.sibling(peer, UdAddressHandle.class);
+        requireOurs(handle, handle.zone);
+        return handle;
+    }
+
+    DatRmr checked(MemoryWindow window) {
+        DatRmr ours = zone.sibling(window, DatRmr.class);
+        requireOurs(ours, ours.zone);
+        return ours;
+    }
+
+    DatLmr checkedForWindow(LocalMemoryRegion memory, long offset, long length) {
+        DatLmr region = zone.sibling(memory, DatLmr.class);
+        requireOurs(region, region.zone);
+        region.requireRegistered(offset, length);
+        if (length == 0) {
+            throw Checks.invalid("a window cannot be bound to 0 bytes; post an unbind instead");
+        }
+        Checks.range("the length of a window", length, 1, MAX_WINDOW);
+        region.requirePinned("a window");
+        if (region.cacheEntry != null && !region.cacheEntry.cache.options().keepsRemoteAccess()) {
+            throw new DatException(
+                    ReturnType.PRIVILEGES_VIOLATION,
+                    "a window on " + region
+                            + " would outlast its release from the cache; acquire it with remote privileges instead, or set keepsRemoteAccess");
+        }
+        if (!region.isInOneChunk(offset, length)) {
+            throw Checks.invalid("a window cannot cross a boundary between the chunks of " + region
+                    + "; RemoteRegion.bytesInChunk tells where those are");
+        }
+        Registration.ProxyRegistration twin = region.registration.proxyRegistration();
+        if (twin != null && twin.usesBounceBuffer()) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED,
+                    region
+                            + " cannot have a window: through a proxy, peers reach only memory from ProtectionZone.allocate");
+        }
+        // Linux pins such memory for writing, whatever the window allows.
+        if (!region.takesLocalWrites) {
+            throw new DatException(
+                    ReturnType.PRIVILEGES_VIOLATION, region + " needs the privilege LOCAL_WRITE to have a window");
+        }
+        return region;
+    }
+
+    DatException notReliable() {
+        return new DatException(
+                ReturnType.INVALID_HANDLE, owner + " is a datagram endpoint, whose only request is postSendTo");
+    }
+
+    /** Starts an operation on one piece of memory. The checks come first, since their fences would make the JIT reload the rest. */
+    void begin(
+            WorkRequest request,
+            Operation operation,
+            long cookie,
+            CompletionFlags flags,
+            LocalMemoryRegion memory,
+            long offset,
+            long length) {
+        requireSuited(operation);
+        requireSuited(operation, flags);
+        DatLmr region = checked(memory, offset, length, operation);
+        long taken = fitted(operation, 0, length);
+        request.begin(operation, cookie, flags);
+        add(request, region, offset, taken);
+    }
+
+    void addLocal(WorkRequest request, LocalMemoryRegion memory, long offset, long length) {
+        DatLmr region = checked(memory, offset, length, request.operation());
+        add(request, region, offset, fitted(request.operation(), request.length(), length));
+    }
+
+    void addLocal(WorkRequest request, SegmentList segments) {
+        int count = segments.size();
+        if (count > maxSegments) {
+            throw Checks.invalid(
+                    count + " segments are more than the " + maxSegments + " of " + owner + "; raise its maxSegments");
+        }
+        for (int i = 0; i < count; i++) {
+            addLocal(request, segments.region(i), segments.offset(i), segments.length(i));
+        }
+        cutter.requireSegmentsFit(request);
+    }
+
+    /** Follows the local memory, whose length it needs. A send has no remote region, and a datagram's skips this. */
+    void setRemote(WorkRequest request, @Nullable RemoteRegion remote, long offset, int immediateData) {
+        Operation operation = request.operation();
+        if (operation == Operation.SEND || operation == Operation.RECEIVE) {
+            requireRoomForHeader(request);
+            return;
+        }
+        Objects.requireNonNull(remote, "remote region");
+        if (operation == Operation.SEND_WITH_INVALIDATE) {
+            zone.adapter.require(Capability.MEMORY_WINDOWS);
+            request.setRemote(0, remote.key(), 0);
+            return;
+        }
+        if (offset < 0 || offset > remote.length() - request.length()) {
+            throw new DatException(
+                    ReturnType.LENGTH_ERROR,
+                    request.length() + " bytes at offset " + offset + " lie outside the " + remote);
+        }
+        request.setRemote(remote.address() + offset, remote.keyAt(offset), immediateData);
+        cutter.markIfNeeded(request, remote, offset);
+    }
+
+    void requireRoomForHeader(WorkRequest receive) {
+        if (datagrams && receive.length() < Endpoint.DATAGRAM_HEADER_BYTES) {
+            throw new DatException(
+                    ReturnType.LENGTH_ERROR,
+                    "a receive of " + receive.length() + " bytes has no room for the " + Endpoint.DATAGRAM_HEADER_BYTES
+                            + " that come in front of a datagram");
+        }
+    }
+
+    void setAtomic(
+            WorkRequest request,
+            LocalMemoryRegion result,
+            long resultOffset,
+            RemoteRegion target,
+            long targetOffset,
+            long operand,
+            long replacement) {
+        zone.adapter.require(Capability.ATOMICS);
+        DatLmr region = checked(result, resultOffset, Long.BYTES, request.operation());
+        region.requirePinned("the result of an atomic operation");
+        if (!region.isInOneChunk(resultOffset, Long.BYTES)) {
+            throw Checks.invalid("the result of an atomic operation cannot cross a boundary between the chunks of "
+                    + region + "; align it to 8 bytes");
+        }
+        add(request, region, resultOffset, Long.BYTES);
+        setRemote(request, target, targetOffset, 0);
+        request.setRemote(request.remoteAddress(), target.atomicKey().orElse(request.remoteKey()), 0);
+        if (request.remoteAddress() % Long.BYTES != 0) {
+            throw Checks.invalid("an atomic operation needs a word that is aligned to 8 bytes, and offset "
+                    + targetOffset + " of the " + target + " is not");
+        }
+        request.setOperands(operand, replacement);
+    }
+
+    private void add(WorkRequest request, DatLmr region, long offset, long length) {
+        if (region.isPlain) {
+            request.addSegment(region.registration, region.address + offset, length);
+        } else {
+            addUnusual(request, region, offset, length);
+        }
+    }
+
+    private void addUnusual(WorkRequest request, DatLmr region, long offset, long length) {
+        if (request.operation() == Operation.RECEIVE && (datagrams || owner instanceof DatSrq)) {
+            region.requirePinned("a datagram's or a shared receive");
+        }
+        if (region.registration instanceof ChunkedRegistration chunks) {
+            chunks.addTo(request, region.address + offset, length);
+            cutter.requireSegmentsFit(request);
+        } else {
+            request.addSegment(region.registration, region.address + offset, length);
+        }
+    }
+
+    private DatLmr checked(LocalMemoryRegion memory, long offset, long length, Operation operation) {
+        if (!(memory instanceof DatLmr region) || region.zone != zone) {
+            throw foreign(memory);
+        }
+        region.requireOpen();
+        region.requireRegistered(offset, length);
+        if ((operation == Operation.RECEIVE || WorkRequest.fetches(operation)) && !region.takesLocalWrites) {
+            throw new DatException(
+                    ReturnType.PRIVILEGES_VIOLATION,
+                    region + " needs the privilege LOCAL_WRITE to be the target of " + operation);
+        }
+        return region;
+    }
+
+    /** Returns how much of a piece an operation takes, after the bytes that it has. */
+    private long fitted(Operation operation, long before, long length) {
+        if (operation == Operation.RECEIVE) {
+            // No message can reach the rest of a longer receive.
+            return Math.min(length, maxReceiveSize - before);
+        }
+        if (length > maxTransferSize - before) {
+            throw tooLong(before + length);
+        }
+        return length;
+    }
+
+    private void requireSuited(Operation operation) {
+        if (operation != Operation.RECEIVE && datagrams) {
+            throw notReliable();
+        }
+    }
+
+    private void requireSuited(Operation operation, CompletionFlags flags) {
+        if (flags != CompletionFlags.DEFAULT && (flags != CompletionFlags.SUPPRESS || operation == Operation.RECEIVE)) {
+            requireRareFlagsSuited(operation, flags);
+        }
+    }
+
+    private void requireRareFlagsSuited(Operation operation, CompletionFlags flags) {
+        boolean message = operation == Operation.SEND
+                || operation == Operation.SEND_WITH_INVALIDATE
+                || operation == Operation.RDMA_WRITE_WITH_IMMEDIATE;
+        if ((flags.isSolicited() && !message)
+                || (operation == Operation.RECEIVE && flags != CompletionFlags.UNSIGNALLED)) {
+            throw Checks.invalid(operation + " cannot have the flags " + flags);
+        }
+        if (flags.isUnsignalled() && !unsignalledAllowed) {
+            throw Checks.invalid("the flag UNSIGNALLED needs the option unsignalled, which " + owner + " lacks");
+        }
+    }
+
+    private void requireOurs(Resource object, DatPz its) {
+        if (its != zone) {
+            throw zone.foreign(object, its);
+        }
+    }
+
+    private DatException foreign(LocalMemoryRegion memory) {
+        DatLmr region = zone.sibling(memory, DatLmr.class);
+        return zone.foreign(region, region.zone);
+    }
+
+    private DatException tooLong(long length) {
+        return new DatException(
+                ReturnType.LENGTH_ERROR,
+                length + " bytes are more than the " + maxTransferSize
+                        + (datagrams
+                                ? " that fit a datagram on this device"
+                                : " that this device moves in one operation"));
+    }
+}

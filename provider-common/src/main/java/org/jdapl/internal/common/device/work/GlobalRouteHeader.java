@@ -1,0 +1,56 @@
+package org.jdapl.internal.common.device.work;
+
+import java.nio.ByteBuffer;
+import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.device.QueuePair;
+
+/**
+ * The 40 bytes in front of a received datagram, in native memory of its own. They are InfiniBand's global route header,
+ * which has the layout of IPv6's, or on RoCE v2 over IPv4 an IPv4 header in the second half. Not thread-safe.
+ */
+public final class GlobalRouteHeader {
+    private static final int VERSION_SHIFT = 4;
+    private static final int IPV6 = 6;
+    private static final int SOURCE = 8;
+    private static final int TARGET = 24;
+    private static final int IPV4_HEADER = 20;
+    private static final int IPV4_SOURCE = IPV4_HEADER + 12;
+    private static final byte IPV4_WITHOUT_OPTIONS = 0x45;
+    private static final int WORD = 0xffff;
+
+    private final ByteBuffer bytes = ByteBuffer.allocateDirect(QueuePair.DATAGRAM_HEADER_BYTES);
+    private final long address = RawMemory.addressOf(bytes);
+
+    public long address() {
+        return address;
+    }
+
+    /** Fills in the version and the two GIDs. */
+    public void write(Gid source, Gid target) {
+        bytes.put(0, (byte) (IPV6 << VERSION_SHIFT))
+                .put(SOURCE, source.toBytes())
+                .put(TARGET, target.toBytes());
+    }
+
+    /** Describes the sender, whose GID is in this header. */
+    public void readSource(DatagramSource sender, int queuePair, int lid) {
+        if (isIpv4()) {
+            sender.set(queuePair, lid, 0, Gid.lowHalfOfIpv4(bytes.getInt(IPV4_SOURCE)));
+        } else {
+            sender.set(queuePair, lid, bytes.getLong(SOURCE), bytes.getLong(SOURCE + Long.BYTES));
+        }
+    }
+
+    /** The first half is undefined then, and may look like IPv6 by chance; the checksum decides. */
+    private boolean isIpv4() {
+        if (bytes.get(IPV4_HEADER) != IPV4_WITHOUT_OPTIONS) {
+            return false;
+        }
+        int sum = 0;
+        for (int at = IPV4_HEADER; at < QueuePair.DATAGRAM_HEADER_BYTES; at += Short.BYTES) {
+            sum += Short.toUnsignedInt(bytes.getShort(at));
+        }
+        return bytes.get(0) >> VERSION_SHIFT != IPV6 || sum % WORD == 0;
+    }
+}

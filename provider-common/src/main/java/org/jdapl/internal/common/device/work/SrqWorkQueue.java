@@ -1,0 +1,121 @@
+package org.jdapl.internal.common.device.work;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import org.jdapl.internal.common.concurrent.QueueLock;
+import org.jdapl.internal.common.device.Registration;
+
+/**
+ * The receives of a shared queue, in numbered slots. The owner, a subclass, posts. The device takes them in order, and
+ * moves each to the queue of the pair that uses it. All methods need the lock, which may be taken with a queue lock.
+ */
+public abstract class SrqWorkQueue {
+    public static final int NONE = -1;
+
+    private final QueueLock lock = new QueueLock();
+    private final int maxSegments;
+    private final int spareSegments;
+    private final BitSet posted = new BitSet();
+    private WorkRequest[] slots = {};
+    private int[] free = {};
+    private int freeCount;
+
+    /** A ring of the slots that the device has yet to take. */
+    private int[] ready = {};
+
+    private int readyHead;
+    private int readyCount;
+
+    /** @param spareSegments as in a {@link WorkQueue} */
+    protected SrqWorkQueue(int depth, int maxSegments, int spareSegments) {
+        this.maxSegments = maxSegments;
+        this.spareSegments = spareSegments;
+        ensureCapacity(depth);
+    }
+
+    public final QueueLock lock() {
+        return lock;
+    }
+
+    public final int maxSegments() {
+        return maxSegments + spareSegments;
+    }
+
+    /** Returns the largest depth that it has had. */
+    public final int slotCount() {
+        return slots.length;
+    }
+
+    /** Returns how many are posted and have not been moved. */
+    public final int available() {
+        return slots.length - freeCount;
+    }
+
+    public final WorkRequest get(int slot) {
+        return slots[slot];
+    }
+
+    /** Takes the oldest slot that the device does not have, or returns {@link #NONE}. */
+    public final int take() {
+        if (readyCount == 0) {
+            return NONE;
+        }
+        int slot = ready[readyHead];
+        readyHead = (readyHead + 1) % ready.length;
+        readyCount--;
+        return slot;
+    }
+
+    /** Lines up a slot again that was taken, but got no message. */
+    public final void putBack(int slot) {
+        ready[(readyHead + readyCount++) % ready.length] = slot;
+    }
+
+    /** With the queue's lock too: posts a taken receive to a queue that has none unfinished, and frees its slot. */
+    public final void moveTo(int slot, WorkQueue receives) {
+        receives.get(receives.posted()).copyFrom(slots[slot]);
+        receives.commit();
+        posted.clear(slot);
+        free[freeCount++] = slot;
+        onMoved();
+    }
+
+    public final boolean uses(Registration memory) {
+        return posted.stream().anyMatch(slot -> slots[slot].uses(memory));
+    }
+
+    /** Returns a free slot for the owner to fill. */
+    protected final WorkRequest next() {
+        return slots[free[freeCount - 1]];
+    }
+
+    /** Posts the slot that {@link #next} gave. */
+    protected final void commit() {
+        int slot = free[--freeCount];
+        posted.set(slot);
+        putBack(slot);
+    }
+
+    protected final void ensureCapacity(int depth) {
+        int old = slots.length;
+        if (depth <= old) {
+            return;
+        }
+        int[] longer = new int[depth];
+        Arrays.setAll(longer, i -> i < readyCount ? ready[(readyHead + i) % old] : 0);
+        ready = longer;
+        readyHead = 0;
+        slots = Arrays.copyOf(slots, depth);
+        free = Arrays.copyOf(free, depth);
+        for (int slot = depth - 1; slot >= old; slot--) {
+            slots[slot] = new WorkRequest(maxSegments);
+            free[freeCount++] = slot;
+        }
+        // So that no post has to grow the set.
+        posted.set(depth);
+        posted.clear(depth);
+    }
+
+    /** Follows each move. It must not block. */
+    protected abstract void onMoved();
+}

@@ -1,0 +1,290 @@
+package org.jdapl.internal.common.device.work;
+
+import java.util.Arrays;
+import java.util.Objects;
+import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.Operation;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.internal.common.device.DeviceAddressHandle;
+import org.jdapl.internal.common.device.Registration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One posted operation. It is a reused slot of a {@link WorkQueue}, which a device only reads. It serves as its own first
+ * segment, which saves each step of the data path a load.
+ */
+public final class WorkRequest extends Segment {
+    private static final int SUPPRESSED = 1;
+    private static final int FENCED = 2;
+    private static final int SOLICITED = 4;
+    private static final int UNSIGNALLED = 8;
+    private static final int IMPLIED = 16;
+    private static final int UNSPLIT = 32;
+    private static final int PIECE = 64;
+
+    private Segment[] segments;
+    private Operation operation = Operation.RECEIVE;
+    private long cookie;
+    private int flagBits;
+    private int segmentCount;
+    private long length;
+    private long remoteAddress;
+    private int remoteKey;
+    private int immediateData;
+    private long operand;
+    private long replacement;
+    private @Nullable DeviceAddressHandle addressHandle;
+    private @Nullable WindowBinding binding;
+    private @Nullable ResourceRef resourceRef;
+    private @Nullable RemoteRegion target;
+
+    /** Something that must last until a request has finished. Only the owner of the queue deals with it. */
+    public interface ResourceRef {
+        /** With the queue lock: hears that the request has finished. */
+        void release(boolean succeeded);
+    }
+
+    public WorkRequest(int maxSegments) {
+        segments = new Segment[maxSegments];
+        segments[0] = this;
+        for (int i = 1; i < maxSegments; i++) {
+            segments[i] = new Segment();
+        }
+    }
+
+    public static boolean isAtomic(Operation operation) {
+        return operation == Operation.FETCH_AND_ADD || operation == Operation.COMPARE_AND_SWAP;
+    }
+
+    /** Tells whether an operation brings bytes back from the peer. */
+    public static boolean fetches(Operation operation) {
+        return operation == Operation.RDMA_READ || isAtomic(operation);
+    }
+
+    /** Starts afresh, with no segments. */
+    public void begin(Operation operation, long cookie, CompletionFlags flags) {
+        begin(
+                operation,
+                cookie,
+                flags == CompletionFlags.DEFAULT ? 0 : flags == CompletionFlags.SUPPRESS ? SUPPRESSED : bitsOf(flags));
+    }
+
+    private void begin(Operation operation, long cookie, int marks) {
+        if (this.operation != operation) {
+            this.operation = operation;
+        }
+        this.cookie = cookie;
+        this.flagBits = marks;
+        segmentCount = 0;
+        length = 0;
+    }
+
+    /** Appends local memory. An empty piece is left out, since verbs can take a length of 0 for 2 GiB. */
+    public void addSegment(Registration registration, long address, long length) {
+        if (length > 0) {
+            (segmentCount == 0 ? this : reserve(segmentCount)).set(registration, address, length);
+            segmentCount++;
+            this.length += length;
+        }
+    }
+
+    public void setRemote(long address, int key, int immediateData) {
+        remoteAddress = address;
+        remoteKey = key;
+        this.immediateData = immediateData;
+    }
+
+    public void setOperands(long operand, long replacement) {
+        this.operand = operand;
+        this.replacement = replacement;
+    }
+
+    public void setAddressHandle(DeviceAddressHandle route) {
+        this.addressHandle = route;
+    }
+
+    /** Copies all but what a datagram or a bind has of its own. */
+    public void copyFrom(WorkRequest other) {
+        begin(other.operation, other.cookie, other.flagBits);
+        segmentCount = other.segmentCount;
+        length = other.length;
+        if (segmentCount > 0) {
+            set(other);
+        }
+        for (int i = 1; i < segmentCount; i++) {
+            reserve(i).set(other.segments[i]);
+        }
+        if (operation != Operation.SEND) {
+            setRemote(other.remoteAddress, other.remoteKey, other.immediateData);
+            setOperands(other.operand, other.replacement);
+            if (isUnsplit()) {
+                target = other.target;
+            }
+        }
+    }
+
+    public Operation operation() {
+        return operation;
+    }
+
+    public long cookie() {
+        return cookie;
+    }
+
+    /** Tells whether success needs no prompt report. A device reports it in the end, along with later work. */
+    public boolean isSuppressed() {
+        return (flagBits & SUPPRESSED) != 0;
+    }
+
+    public boolean isFenced() {
+        return (flagBits & FENCED) != 0;
+    }
+
+    public int segmentCount() {
+        return segmentCount;
+    }
+
+    public Segment segment(int index) {
+        return index == 0 ? this : segments[index];
+    }
+
+    /** Returns the number of segments, less those that only go on where the last one's registration ends. */
+    public int rangeCount() {
+        int ranges = segmentCount;
+        for (int i = 1; i < segmentCount; i++) {
+            long end = segments[i - 1].address() + segments[i - 1].size();
+            ranges -= segments[i].address() == end && segments[i].registration().address() == end ? 1 : 0;
+        }
+        return ranges;
+    }
+
+    public boolean uses(Registration memory) {
+        for (int i = 0; i < segmentCount; i++) {
+            if (segments[i].registration() == memory) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    public boolean usesRevokedMemory() {
+        boolean revoked = segmentCount > 0 && registration().isRevoked();
+        for (int i = 1; i < segmentCount; i++) {
+            revoked |= segments[i].registration().isRevoked();
+        }
+        return revoked;
+    }
+
+    /** Returns the bytes in all segments. */
+    public long length() {
+        return length;
+    }
+
+    public long remoteAddress() {
+        return remoteAddress;
+    }
+
+    public int remoteKey() {
+        return remoteKey;
+    }
+
+    public int immediateData() {
+        return immediateData;
+    }
+
+    /** Returns the addend of a fetch-and-add, or the expected value of a compare-and-swap. */
+    public long operand() {
+        return operand;
+    }
+
+    public long replacement() {
+        return replacement;
+    }
+
+    /** Returns the target of a datagram. */
+    public DeviceAddressHandle addressHandle() {
+        return Objects.requireNonNull(addressHandle);
+    }
+
+    /** Tells whether the peer's queue should hear of it as {@linkplain WorkQueue#solicited solicited}. */
+    public boolean isSolicited() {
+        return (flagBits & SOLICITED) != 0;
+    }
+
+    public boolean isUnsignalled() {
+        return (flagBits & UNSIGNALLED) != 0;
+    }
+
+    /** Marks a step of the next request, which has no event of its own. */
+    public void setImplied() {
+        flagBits |= IMPLIED;
+    }
+
+    public boolean isImplied() {
+        return (flagBits & IMPLIED) != 0;
+    }
+
+    /** Marks an RDMA transfer that a device can take only in pieces. */
+    public void setUnsplit(RemoteRegion target) {
+        this.target = target;
+        flagBits |= UNSPLIT;
+    }
+
+    public boolean isUnsplit() {
+        return (flagBits & UNSPLIT) != 0;
+    }
+
+    /** Returns the peer's memory, of one that is uncut. */
+    public RemoteRegion target() {
+        return Objects.requireNonNull(target);
+    }
+
+    /** Starts a piece of a transfer, with no segments. The last stands for the whole. */
+    public void beginPiece(WorkRequest whole, boolean last) {
+        begin(
+                last || whole.operation == Operation.RDMA_READ ? whole.operation : Operation.RDMA_WRITE,
+                whole.cookie,
+                PIECE | (last ? whole.flagBits & ~UNSPLIT : (whole.flagBits & FENCED) | SUPPRESSED | IMPLIED));
+    }
+
+    public boolean isPiece() {
+        return (flagBits & PIECE) != 0;
+    }
+
+    public WindowBinding binding() {
+        if (binding == null) {
+            binding = new WindowBinding();
+        }
+        return binding;
+    }
+
+    public void setResourceRef(ResourceRef hold) {
+        this.resourceRef = hold;
+    }
+
+    /** Lets go of the hold, if there is one. */
+    public void releaseResource(boolean succeeded) {
+        ResourceRef held = resourceRef;
+        if (held != null) {
+            resourceRef = null;
+            held.release(succeeded);
+        }
+    }
+
+    /** Only a request that crosses chunks has more segments than its application named, so those are made when first needed. */
+    private Segment reserve(int index) {
+        if (index == segments.length) {
+            Segment[] fewer = segments;
+            segments = new Segment[2 * index];
+            Arrays.setAll(segments, i -> i < index ? fewer[i] : new Segment());
+        }
+        return segments[index];
+    }
+
+    private static int bitsOf(CompletionFlags flags) {
+        return (flags.isSuppressed() ? SUPPRESSED : 0)
+                | (flags.isFenced() ? FENCED : 0)
+                | (flags.isSolicited() ? SOLICITED : 0)
+                | (flags.isUnsignalled() ? UNSIGNALLED : 0);
+    }
+}

@@ -1,0 +1,82 @@
+package org.jdapl.internal.common.os;
+
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+
+/** A file descriptor that is closed exactly once. None is inherited by child processes. */
+public final class FileDescriptor implements AutoCloseable {
+    private static final int ENOUGH_FOR_AN_OPEN = 16;
+
+    private static final int F_DUPFD_CLOEXEC = 1030;
+    private static final int F_SETFL = 4;
+    private static final int SEEK_END = 2;
+
+    private final AtomicInteger number;
+
+    /** Takes ownership of an open descriptor. */
+    public FileDescriptor(int number) {
+        this.number = new AtomicInteger(number);
+    }
+
+    public static FileDescriptor open(Path path, int flags) {
+        byte[] name = cString(path.toAbsolutePath().toString());
+        return new FileDescriptor(Errno.check(Libc.get().open(name, flags | Libc.O_CLOEXEC, 0), "open " + path));
+    }
+
+    /** Makes reads of a descriptor that another library owns return at once. */
+    public static void makeNonBlocking(int number) {
+        Errno.check(Libc.get().fcntl(number, F_SETFL, Libc.O_NONBLOCK), "make a descriptor non-blocking");
+    }
+
+    /** Encodes a name as the JDK encodes file names, with a closing NUL. */
+    public static byte[] cString(String name) {
+        return (name + '\0').getBytes(Charset.forName(System.getProperty("native.encoding", "UTF-8")));
+    }
+
+    /** Returns the number, or -1 once closed, which system calls refuse. */
+    public int number() {
+        return number.get();
+    }
+
+    /** Returns the size of the file, or -1 if it has none. */
+    public long size() {
+        return Libc.get().lseek(number(), 0, SEEK_END);
+    }
+
+    public FileDescriptor duplicate() {
+        return new FileDescriptor(
+                Errno.check(Libc.get().fcntl(number(), F_DUPFD_CLOEXEC, 0), "duplicate a descriptor"));
+    }
+
+    @Override
+    public void close() {
+        int open = number.getAndSet(-1);
+        if (open >= 0) {
+            Libc.get().close(open);
+        }
+    }
+
+    /** Libraries report a lack of descriptors as a missing device or interface, so a failure with few to spare is put down to that. */
+    public static DatException explainIfOutOfDescriptors(DatException failure) {
+        if (failure.type() == ReturnType.INSUFFICIENT_RESOURCES) {
+            return failure;
+        }
+        try (Rollback probes = new Rollback()) {
+            for (int spare = 0; spare < ENOUGH_FOR_AN_OPEN; spare++) {
+                probes.add(open(Path.of("/dev/null"), Libc.O_RDONLY)::close);
+            }
+            return failure;
+        } catch (DatException e) {
+            return e.type() != ReturnType.INSUFFICIENT_RESOURCES
+                    ? failure
+                    : new DatException(
+                            ReturnType.INSUFFICIENT_RESOURCES,
+                            "too many files are open (raise the limit with ulimit -n), which may be why "
+                                    + failure.getMessage(),
+                            failure);
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package org.jdapl.internal.common.os;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+
+/** Finds the handles of fields. */
+public final class VarHandles {
+    private VarHandles() {}
+
+    /** Returns that of a field of the class that made the look-up. */
+    public static VarHandle handle(MethodHandles.Lookup lookup, String name, Class<?> type) {
+        return handle(lookup, lookup.lookupClass(), name, type);
+    }
+
+    public static VarHandle handle(MethodHandles.Lookup lookup, Class<?> owner, String name, Class<?> type) {
+        try {
+            return lookup.findVarHandle(owner, name, type);
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(owner.getName() + " has lost its field " + name, e);
+        }
+    }
+}

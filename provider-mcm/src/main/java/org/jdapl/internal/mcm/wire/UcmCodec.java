@@ -1,0 +1,125 @@
+package org.jdapl.internal.mcm.wire;
+
+import java.util.Arrays;
+import java.util.Optional;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.cm.Locality;
+import org.jdapl.internal.common.cm.QueuePairAddress;
+import org.jdapl.internal.common.cm.wire.CmAddress;
+import org.jdapl.internal.common.cm.wire.CmMessage;
+import org.jdapl.internal.common.cm.wire.CmOp;
+
+/** How C's ucm provider fills a {@link CmMessage}, which has one address for each side. */
+public final class UcmCodec implements CmCodec {
+    private static final int QUEUE_KEY = 0x78654321;
+
+    @Override
+    public String name() {
+        return "UCM";
+    }
+
+    @Override
+    public int queueKey() {
+        return QUEUE_KEY;
+    }
+
+    @Override
+    public int maxMessageBytes() {
+        return CmMessage.HEADER_BYTES + CmMessage.MAX_PRIVATE_DATA;
+    }
+
+    @Override
+    public int maxPrivateData() {
+        return CmMessage.MAX_PRIVATE_DATA;
+    }
+
+    @Override
+    public IaAddress address(QueuePairAddress manager, Locality locality) {
+        return CmAddress.of(manager, ServiceType.DATAGRAM).toAdapterAddress();
+    }
+
+    @Override
+    public boolean owns(IaAddress adapter) {
+        return CmAddress.markOf(adapter) == 0;
+    }
+
+    @Override
+    public boolean hasPortZero() {
+        return false;
+    }
+
+    /** C's ids are its ports and count from 1 in each process, so a successor repeats them. Ours start at random. */
+    @Override
+    public boolean isSurelyNew(UdCmMessage request) {
+        return request.resends() == 0
+                && request.source().id() == request.source().port();
+    }
+
+    /** C's active side ignores the depth in the reply, and goes by its own. */
+    @Override
+    public int readsTakenForGranted(UdCmMessage request) {
+        return request.offer().rdmaReadsIn();
+    }
+
+    @Override
+    public byte[] encode(UdCmMessage message) {
+        CmPeer source = message.source();
+        CmPeer destination = message.destination();
+        CmAddress from = CmAddress.of(source.receiver(), source.type());
+        CmAddress to = CmAddress.of(destination.receiver(), destination.type());
+        int destinationId = destination.id();
+        if (message.op() == CmOp.REQ) {
+            to = portOf(destination, ServiceType.DATAGRAM).withAdapterFamily();
+        } else if (message.op() == CmOp.REJ_USER || message.op() == CmOp.REJ_CM) {
+            // C picks its event by this type, so it must be that of the endpoint which asked.
+            from = portOf(source, destination.type());
+            if (source.id() == CmPeer.NO_ID) {
+                from = from.withAdapterFamily();
+                destinationId = CmPeer.NO_ID;
+            }
+        }
+        return new CmMessage(
+                        message.op(),
+                        new CmMessage.End(source.port(), source.manager().number(), source.id(), from),
+                        new CmMessage.End(
+                                destination.port(), destination.manager().number(), destinationId, to),
+                        message.offer(),
+                        message.resends(),
+                        CmAddress.NONE,
+                        message.privateData())
+                .encode(CmMessage.HEADER_BYTES);
+    }
+
+    @Override
+    public Optional<UdCmMessage> decode(byte[] datagram) {
+        if (datagram.length < CmMessage.HEADER_BYTES || datagram.length > maxMessageBytes()) {
+            return Optional.empty();
+        }
+        // C leaves the request's size in messages that have no data.
+        int dataEnd = CmMessage.opOf(datagram).filter(CmOp::carriesPrivateData).isPresent()
+                ? Math.min(CmMessage.HEADER_BYTES + CmMessage.dataSize(datagram), datagram.length)
+                : CmMessage.HEADER_BYTES;
+        return CmMessage.decode(datagram, Arrays.copyOfRange(datagram, CmMessage.HEADER_BYTES, dataEnd))
+                .filter(message ->
+                        QueuePairAddress.isValid(message.destination().cmQpNumber()))
+                .map(message -> new UdCmMessage(
+                        message.op(),
+                        partyOf(message.source()),
+                        partyOf(message.destination()),
+                        message.params(),
+                        message.privateData(),
+                        message.retransmissions()));
+    }
+
+    private static CmAddress portOf(CmPeer party, ServiceType type) {
+        return CmAddress.of(new QueuePairAddress(party.manager().port(), 0), type);
+    }
+
+    private static CmPeer partyOf(CmMessage.End end) {
+        CmAddress address = end.address();
+        return CmPeer.of(new QueuePairAddress(address.port(), end.cmQpNumber()), end.port(), end.id())
+                .withEndpoint(address.queuePair().number())
+                .withType(address.type());
+    }
+}

@@ -1,0 +1,5 @@
+/** Internal. */
+@NullMarked
+package org.jdapl.internal.mcm.wire;
+
+import org.jspecify.annotations.NullMarked;

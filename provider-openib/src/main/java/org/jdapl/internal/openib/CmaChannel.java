@@ -1,9 +1,0 @@
-package org.jdapl.internal.openib;
-
-/** Where the ids of one adapter come from. */
-interface CmaChannel {
-    CmaId createId();
-
-    /** Frees it, with every id that is left. */
-    void close();
-}

@@ -1,0 +1,180 @@
+package org.jdapl.internal.openib;
+
+import java.nio.ByteBuffer;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.buffer.Mapping;
+import org.jdapl.internal.common.device.DeviceAddressHandle;
+import org.jdapl.internal.common.device.DeviceSrq;
+import org.jdapl.internal.common.device.DeviceWindow;
+import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.ProtectionDomain;
+import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.device.RegionFile;
+import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.SrqWorkQueue;
+import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.openib.ffi.VerbsAbi;
+import org.jdapl.internal.openib.ffi.VerbsLibrary;
+import org.jdapl.internal.openib.port.OnDemandPaging;
+import org.jdapl.internal.openib.queue.VerbsAddressHandle;
+import org.jdapl.internal.openib.queue.VerbsQueuePair;
+import org.jdapl.internal.openib.queue.VerbsRegion;
+import org.jdapl.internal.openib.queue.VerbsSrq;
+import org.jdapl.internal.openib.queue.VerbsWindow;
+
+/** An {@code ibv_pd}. */
+final class VerbsProtectionDomain implements ProtectionDomain {
+    /** C's {@code SIZE_MAX}. */
+    private static final long WHOLE_ADDRESS_SPACE = -1;
+
+    private final VerbsDevice device;
+    private final long pd;
+    private final AddressHandleResolver finders = new AddressHandleResolver();
+
+    /** The {@code ibv_mr} for the whole address space, or 0 until one is needed. Guarded by the control lock. */
+    private long implicit;
+
+    VerbsProtectionDomain(VerbsDevice device) {
+        this.device = device;
+        pd = VerbsLibrary.created(
+                device.verbs.ibv_alloc_pd(device.context), "create a protection domain on " + device.port);
+    }
+
+    @Override
+    public Allocation allocate(long length, Set<Privilege> privileges) {
+        Mapping mapping = Mapping.anonymousRegion(length);
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(mapping::unmap);
+            Allocation allocation =
+                    new Allocation(mapping, register(mapping.address(), length, privileges, VerbsRegion.Kind.OWN));
+            rollback.commit();
+            return allocation;
+        }
+    }
+
+    @Override
+    public Registration register(long address, long length, Set<Privilege> privileges) {
+        return register(address, length, privileges, VerbsRegion.Kind.FOREIGN);
+    }
+
+    @Override
+    public Registration adopt(RegionFile file, Set<Privilege> privileges) {
+        return register(file.data(), file.length(), privileges, VerbsRegion.Kind.OWN);
+    }
+
+    @Override
+    public Registration registerOnDemand(long address, long length, Set<Privilege> privileges, boolean prefetch) {
+        return prefetched(register(address, length, privileges, VerbsRegion.Kind.ON_DEMAND), privileges, prefetch);
+    }
+
+    @Override
+    public Registration registerImplicitly(long address, long length, Set<Privilege> privileges, boolean prefetch) {
+        if (implicit == 0) {
+            implicit = VerbsLibrary.created(
+                    device.verbs.ibv_reg_mr(
+                            pd,
+                            0,
+                            WHOLE_ADDRESS_SPACE,
+                            VerbsAbi.IBV_ACCESS_ON_DEMAND | VerbsAbi.IBV_ACCESS_LOCAL_WRITE),
+                    "register the address space with " + device.port + " (JDAPL_ODP_IMPLICIT=0 does without)");
+        }
+        return prefetched(
+                new VerbsRegion(device, implicit, address, length, VerbsRegion.Kind.IMPLICIT), privileges, prefetch);
+    }
+
+    private Registration prefetched(VerbsRegion region, Set<Privilege> privileges, boolean prefetch) {
+        if (prefetch) {
+            OnDemandPaging.prefetch(
+                    device.context,
+                    pd,
+                    region,
+                    privileges.contains(Privilege.LOCAL_WRITE) || privileges.contains(Privilege.REMOTE_WRITE));
+        }
+        return region;
+    }
+
+    private VerbsRegion register(long address, long length, Set<Privilege> privileges, VerbsRegion.Kind kind) {
+        int access = 0;
+        for (Privilege privilege : privileges) {
+            access |= switch (privilege) {
+                case LOCAL_WRITE -> VerbsAbi.IBV_ACCESS_LOCAL_WRITE;
+                case REMOTE_READ -> VerbsAbi.IBV_ACCESS_REMOTE_READ;
+                // Verbs grants peers no more than the owner has.
+                case REMOTE_WRITE -> VerbsAbi.IBV_ACCESS_REMOTE_WRITE | VerbsAbi.IBV_ACCESS_LOCAL_WRITE;
+                case REMOTE_ATOMIC -> VerbsAbi.IBV_ACCESS_REMOTE_ATOMIC | VerbsAbi.IBV_ACCESS_LOCAL_WRITE;
+            };
+        }
+        if (kind == VerbsRegion.Kind.ON_DEMAND) {
+            access |= VerbsAbi.IBV_ACCESS_ON_DEMAND;
+        } else if (privileges.contains(Privilege.LOCAL_WRITE)
+                && device.attributes().capabilities().contains(Capability.MEMORY_WINDOWS)) {
+            access |= VerbsAbi.IBV_ACCESS_MW_BIND;
+        }
+        long mr = device.verbs.ibv_reg_mr(pd, address, length, access);
+        if (mr == 0) {
+            throw registrationFailure(Errno.last(), length);
+        }
+        return new VerbsRegion(device, mr, address, length, kind);
+    }
+
+    @Override
+    public QueuePair createQueuePair(QueuePairSpec spec) {
+        return new VerbsQueuePair(device, pd, spec);
+    }
+
+    @Override
+    public DeviceSrq createSrq(SrqWorkQueue pool) {
+        return new VerbsSrq(device, pd, pool);
+    }
+
+    @Override
+    public DeviceWindow createWindow() {
+        long mw = VerbsLibrary.created(device.functions.allocateWindow(pd), "create a memory window on " + device.port);
+        return new VerbsWindow(device, mw);
+    }
+
+    @Override
+    public CompletableFuture<DeviceAddressHandle> resolveAddressHandle(FabricAddress peer, int queuePair) {
+        int portChanges = device.port.changes();
+        ByteBuffer path = VerbsLibrary.struct(VerbsAbi.AhAttr.SIZE);
+        device.port.writePath(path, 0, null, peer);
+        return finders.find(() -> createRoute(path, peer, queuePair, portChanges));
+    }
+
+    private DeviceAddressHandle createRoute(ByteBuffer path, FabricAddress peer, int queuePair, int portChanges) {
+        long handle = device.verbs.ibv_create_ah(pd, path.array());
+        if (handle == 0) {
+            throw new DatException(
+                    ReturnType.INVALID_ADDRESS,
+                    VerbsLibrary.failure(Errno.last(), "find a path from " + device.port + " to " + peer)
+                            .getMessage());
+        }
+        return new VerbsAddressHandle(device, handle, queuePair, portChanges);
+    }
+
+    @Override
+    public void close() {
+        finders.close();
+        if (implicit != 0) {
+            device.freed(device.verbs.ibv_dereg_mr(implicit), "the region of the address space");
+        }
+        device.freed(device.verbs.ibv_dealloc_pd(pd), "a protection domain");
+    }
+
+    private DatException registrationFailure(int errno, long length) {
+        DatException failure = VerbsLibrary.failure(errno, "register " + length + " bytes with " + device.port);
+        return errno != Errno.EFAULT
+                ? failure
+                : new DatException(
+                        ReturnType.INVALID_PARAMETER,
+                        failure.getMessage()
+                                + "; Linux lets a device write a mapped file only on tmpfs or hugetlbfs, and read only the part that exists");
+    }
+}

@@ -1,0 +1,98 @@
+package org.jdapl.internal.openib.cma;
+
+import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
+
+/** Finds the IP address that field 7 of a cma entry names. It looks up no name but this host's own. */
+final class CmaLocalAddress {
+    private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
+    private static final Pattern NUMERIC = Pattern.compile(OCTET + "(\\." + OCTET + "){3}");
+
+    private CmaLocalAddress() {}
+
+    /** Reads the first word: an interface, a numeric address or this host's name. As in C, the port word has no effect. */
+    static IaAddress addressOf(String field) {
+        String word = field.strip().split("\\s+", -1)[0];
+        try {
+            NetworkInterface named = NetworkInterface.getByName(word);
+            // The JDK does not list an interface that has no address.
+            if (named != null || interfaceNames().anyMatch(word::equals)) {
+                return Optional.ofNullable(named)
+                        .flatMap(CmaLocalAddress::primaryAddress)
+                        .orElseThrow(() -> notFound("the network interface " + word
+                                + " has no IPv4 address; give it one with 'ip address add ADDRESS/BITS dev " + word
+                                + "'"));
+            }
+            if (NUMERIC.matcher(word).matches()) {
+                return IaAddress.of(word);
+            }
+            if (word.equalsIgnoreCase(
+                    Files.readString(Path.of("/proc/sys/kernel/hostname")).strip())) {
+                return ownAddress(word);
+            }
+        } catch (IOException e) {
+            throw new DatException(
+                    ReturnType.PROVIDER_NOT_FOUND, "cannot find the address of '" + word + "': " + e.getMessage(), e);
+        }
+        throw notFound("there is no network interface '" + word
+                + "'; field 7 of a cma entry names an interface, as in \"ib0 0\","
+                + " an IPv4 address of this host, or this host's name");
+    }
+
+    /** Describes an entry that cannot be used here, with the interfaces that exist. */
+    static DatException notFound(String problem) {
+        String existing;
+        try {
+            existing = NetworkInterface.networkInterfaces()
+                    .flatMap(
+                            each -> primaryAddress(each).map(address -> each.getName() + " (" + address + ")").stream())
+                    .sorted()
+                    .collect(Collectors.joining(", "));
+        } catch (SocketException noneIsConfigured) {
+            existing = "";
+        }
+        return new DatException(
+                ReturnType.PROVIDER_NOT_FOUND,
+                problem + "; the interfaces with an IPv4 address are " + (existing.isEmpty() ? "none" : existing));
+    }
+
+    /** The JDK lists an interface's addresses newest first. */
+    private static Optional<IaAddress> primaryAddress(NetworkInterface device) {
+        return device.inetAddresses()
+                .filter(Inet4Address.class::isInstance)
+                .reduce((newer, older) -> older)
+                .map(IaAddress::of);
+    }
+
+    private static IaAddress ownAddress(String hostName) throws UnknownHostException {
+        return Arrays.stream(InetAddress.getAllByName(hostName))
+                .filter(Inet4Address.class::isInstance)
+                .min(Comparator.comparing(InetAddress::isLoopbackAddress))
+                .map(IaAddress::of)
+                .orElseThrow(() ->
+                        notFound("this host's name, " + hostName + ", has no IPv4 address; name an interface instead"));
+    }
+
+    /** Unlike /sys/class/net, this file always shows the process's own network namespace. */
+    private static Stream<String> interfaceNames() throws IOException {
+        return Files.readAllLines(Path.of("/proc/net/dev"), StandardCharsets.ISO_8859_1).stream()
+                .filter(line -> line.indexOf(':') >= 0)
+                .map(line -> line.substring(0, line.indexOf(':')).strip());
+    }
+}

@@ -1,0 +1,87 @@
+package org.jdapl.internal.openib.cma;
+
+import java.util.List;
+import java.util.Set;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.spi.RegistryEntry;
+import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.cm.CmAttributes;
+import org.jdapl.internal.common.cm.CmContext;
+import org.jdapl.internal.common.cm.ConnectionManager;
+import org.jdapl.internal.common.core.AbstractProvider;
+import org.jdapl.internal.common.device.DeviceAttributes;
+import org.jdapl.internal.common.device.DevicePort;
+import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.openib.VerbsDevice;
+import org.jdapl.internal.openib.VerbsDriver;
+import org.jdapl.internal.openib.ffi.LibRdmacm;
+import org.jdapl.internal.openib.ffi.RdmacmAbi;
+import org.jdapl.internal.openib.ffi.RdmacmLibrary;
+import org.jdapl.internal.openib.ffi.VerbsLibrary;
+
+/** Serves the entries that name {@code libdaplofa}: rdma_cm, on the verbs device behind an IP address. */
+public final class CmaProvider extends AbstractProvider {
+    @Override
+    public Set<String> libraries() {
+        return Set.of("libdaplofa");
+    }
+
+    @Override
+    public DevicePort locate(RegistryEntry entry) {
+        IaAddress local = CmaLocalAddress.addressOf(entry.adapterParameters());
+        LibRdmacm library = RdmacmLibrary.get();
+        // With no device librdmacm fails just as it does with no rdma_ucm, so that is ruled out first.
+        if (new VerbsDriver().deviceNames().isEmpty()) {
+            throw noDevice(entry, local);
+        }
+        String name;
+        int port;
+        try (Rollback probe = new Rollback()) {
+            long channel = RdmacmLibrary.createChannel();
+            probe.add(() -> library.rdma_destroy_event_channel(channel));
+            long id = RdmacmLibrary.createId(channel);
+            probe.add(() -> library.rdma_destroy_id(id));
+            if (library.rdma_bind_addr(id, RdmacmLibrary.socketAddress(local, 0)) != 0) {
+                int errno = Errno.last();
+                throw switch (errno) {
+                    case Errno.ENODEV, Errno.ENOENT -> noDevice(entry, local);
+                    case RdmacmAbi.EADDRNOTAVAIL -> CmaLocalAddress.notFound(local + " is not an address of this host");
+                    default -> Errno.failure(errno, "bind an rdma_cm id to " + local);
+                };
+            }
+            long verbs = RawMemory.getLong(id + RdmacmAbi.Id.VERBS);
+            // The loopback and wildcard addresses bind, but to no device.
+            if (verbs == 0) {
+                throw noDevice(entry, local);
+            }
+            name = VerbsLibrary.library().ibv_get_device_name(RawMemory.getLong(verbs + RdmacmAbi.Context.DEVICE));
+            port = Byte.toUnsignedInt(RawMemory.getByte(id + RdmacmAbi.Id.PORT_NUM));
+        }
+        return new DevicePort(new VerbsDriver(), name, port);
+    }
+
+    @Override
+    protected CmAttributes describeHandshake(DeviceAttributes device) {
+        return new CmAttributes(
+                "CMA", CmaWire.MAX_PRIVATE_DATA, Set.of(Capability.HOST_ADDRESSING, Capability.PEER_DEATH_DETECTION));
+    }
+
+    @Override
+    protected ConnectionManager createHandshake(CmContext context) {
+        IaAddress local = CmaLocalAddress.addressOf(context.entry().adapterParameters());
+        CmaSettings settings = CmaSettings.of(context.settings());
+        CmaChannel channel = new RdmacmChannel((VerbsDevice) context.device(), local, settings, context.scheduler());
+        return new CmaConnectionManager(channel, local, settings, context.scheduler(), context.log());
+    }
+
+    private static DatException noDevice(RegistryEntry entry, IaAddress local) {
+        List<String> devices = new VerbsDriver().deviceNames();
+        return CmaLocalAddress.notFound("no RDMA device is behind \"" + entry.adapterParameters() + "\" (" + local
+                + "); name the interface of an InfiniBand or RoCE port that is up, or add Soft-RoCE with"
+                + " 'rdma link add rxe0 type rxe netdev INTERFACE'; the RDMA devices here are "
+                + (devices.isEmpty() ? "none" : String.join(", ", devices)));
+    }
+}

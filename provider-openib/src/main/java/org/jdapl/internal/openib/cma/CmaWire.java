@@ -1,0 +1,57 @@
+package org.jdapl.internal.openib.cma;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Optional;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+
+/** What C DAPL's cma adds to rdma_cm on the wire. */
+final class CmaWire {
+    /** What an InfiniBand request has room for. */
+    static final int MAX_PRIVATE_DATA = 56;
+
+    /** InfiniBand's reason for a reject by whoever holds the port, be that an application or its kernel. */
+    static final int CONSUMER_REJECT = 28;
+
+    /** InfiniBand's reason for a reject when nobody holds the port. */
+    static final int INVALID_SERVICE_ID = 8;
+
+    static final byte[] NO_DATA = {};
+
+    private static final int HIGHEST_PORT = 0xffff;
+    private static final int FIRST_FOLDED_PORT = 33534;
+    private static final int FOLDED_PORTS = 32001;
+
+    /** The versions of DAT and of the provider, both 2.0. */
+    private static final byte[] REJECT_HEADER = {2, 0, 2, 0};
+
+    private CmaWire() {}
+
+    static int portOf(long qualifier) {
+        if (qualifier == 0) {
+            throw new DatException(
+                    ReturnType.INVALID_PARAMETER, "cma has no qualifier 0, as rdma_cm takes that to mean any port");
+        }
+        return (int) (qualifier <= HIGHEST_PORT ? qualifier : FIRST_FOLDED_PORT + qualifier % FOLDED_PORTS);
+    }
+
+    /** Returns the private data of an application's reject. */
+    static byte[] rejection(byte[] privateData) {
+        return ByteBuffer.allocate(REJECT_HEADER.length + privateData.length)
+                .put(REJECT_HEADER)
+                .put(privateData)
+                .array();
+    }
+
+    /** Returns the application's data in a reject, or nothing if a provider or a kernel made it. */
+    static Optional<byte[]> applicationData(CmaEvent reject) {
+        byte[] data = reject.offer().privateData();
+        int header = REJECT_HEADER.length;
+        return reject.status() == CONSUMER_REJECT
+                        && data.length >= header
+                        && Arrays.equals(Arrays.copyOf(data, header), REJECT_HEADER)
+                ? Optional.of(Arrays.copyOfRange(data, header, data.length))
+                : Optional.empty();
+    }
+}

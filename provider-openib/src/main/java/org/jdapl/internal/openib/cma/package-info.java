@@ -1,0 +1,5 @@
+/** Internal. */
+@NullMarked
+package org.jdapl.internal.openib.cma;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Internal. */
+@NullMarked
+package org.jdapl.internal.openib.ffi;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,42 @@
+package org.jdapl.internal.openib.port;
+
+import java.util.Optional;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.device.Gid;
+
+/** The setting that keeps a process to the InfiniBand ports of one subnet. */
+final class SubnetFilter {
+    private static final String SETTING = "JDAPL_SUBNET_PREFIX";
+
+    private SubnetFilter() {}
+
+    /** Refuses a port of another subnet. RoCE has none, and always passes. */
+    static void require(Settings settings, String port, boolean roce, Gid gid) {
+        Optional<String> text = settings.text(SETTING);
+        if (text.isPresent() && parse(text.get(), settings) != gid.high() && !roce) {
+            throw new DatException(
+                    ReturnType.PROVIDER_NOT_FOUND,
+                    port + " has the GID " + gid + ", which is not in the subnet " + text.get() + " that " + SETTING
+                            + " asks for");
+        }
+    }
+
+    /** Takes the forms of a GID's first half and of OpenSM's configuration. */
+    private static long parse(String text, Settings settings) {
+        if (text.matches("(?i)0x\\p{XDigit}{16}")) {
+            return Long.parseUnsignedLong(text.substring(2), 16);
+        }
+        if (!text.matches("\\p{XDigit}{1,4}((:\\p{XDigit}{1,4}){3}|(:\\p{XDigit}{1,4}){0,3}::)")) {
+            throw settings.invalid(
+                    SETTING, "the first half of a GID, such as fe80:0:0:0, fe80:: or 0xfe80000000000000");
+        }
+        String[] groups = text.replace("::", "").split(":", -1);
+        long prefix = 0;
+        for (int i = 0; i < groups.length; i++) {
+            prefix |= Long.parseLong(groups[i], 16) << (Long.SIZE - Short.SIZE * (i + 1));
+        }
+        return prefix;
+    }
+}

@@ -1,0 +1,134 @@
+package org.jdapl.internal.openib.port;
+
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Set;
+import org.jdapl.dat.Capability;
+import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.device.DeviceAttributes;
+import org.jdapl.internal.common.device.DeviceDrivers;
+import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.openib.VerbsDriver;
+import org.jdapl.internal.openib.ffi.VerbsAbi;
+import org.jdapl.internal.openib.ffi.VerbsLibrary;
+import org.jdapl.internal.openib.queue.VerbsSendQueue;
+
+/** An {@code ibv_context}, one port of it, and what the device says of itself. It has no thread. */
+public final class VerbsContext implements AutoCloseable {
+    public static final int MAX_SEGMENTS = 32;
+
+    private static final int MAX_READS = 255;
+    private static final int MAX_DISPATCHER_CAPACITY = 1 << 22;
+    private static final long MAX_TRANSFER = 1L << 31;
+    private static final int FIRMWARE_BYTES = 64;
+    /** Older kernels give 0. */
+    private static final Set<Integer> SOFT_ROCE_VENDORS = Set.of(0xff_ffff, 0);
+
+    public final long context;
+    public final VerbsSettings settings;
+    public final VerbsPort port;
+    public final int maxCompletions;
+    public final int ackDelay;
+    public final boolean softRoce;
+    public final DeviceAttributes attributes;
+
+    private final ByteBuffer limits = VerbsLibrary.struct(VerbsAbi.DeviceAttr.SIZE);
+
+    public VerbsContext(String name, int portNumber, Settings all) {
+        settings = VerbsSettings.of(all);
+        context = VerbsDriver.openContext(name);
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(this::close);
+            VerbsLibrary.check(
+                    VerbsLibrary.library().ibv_query_device(context, limits.array()), "query the device " + name);
+            int ports = Byte.toUnsignedInt(limits.get(VerbsAbi.DeviceAttr.PHYS_PORT_CNT));
+            if (portNumber < 1 || portNumber > ports) {
+                throw DeviceDrivers.noSuchPort(name, portNumber, ports);
+            }
+            port = new VerbsPort(name, context, portNumber, settings, all);
+            SubnetFilter.require(all, port.toString(), port.roce, port.address().gid());
+            maxCompletions = limits.getInt(VerbsAbi.DeviceAttr.MAX_CQE);
+            softRoce = SOFT_ROCE_VENDORS.contains(limits.getInt(VerbsAbi.DeviceAttr.VENDOR_ID));
+            ackDelay = limits.get(VerbsAbi.DeviceAttr.LOCAL_CA_ACK_DELAY);
+            attributes = describe(name);
+            rollback.commit();
+        }
+    }
+
+    @Override
+    public void close() {
+        VerbsLibrary.library().ibv_close_device(context);
+    }
+
+    private DeviceAttributes describe(String name) {
+        int depth = Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_WR), maxCompletions) - VerbsSendQueue.SPARE_SLOTS;
+        int reads = Math.min(
+                limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_RD_ATOM),
+                limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_INIT_RD_ATOM));
+        DeviceAttributes.ObjectLimits objects = objectLimits();
+        Set<Capability> capabilities = EnumSet.of(
+                Capability.RDMA_READ,
+                Capability.IMMEDIATE_DATA,
+                Capability.DATAGRAMS,
+                Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
+        if (limits.getInt(VerbsAbi.DeviceAttr.ATOMIC_CAP) != VerbsAbi.IBV_ATOMIC_NONE) {
+            capabilities.add(Capability.ATOMICS);
+        }
+        capabilities.addAll(OnDemandPaging.query(context));
+        if (objects.srqs() > 0) {
+            capabilities.add(Capability.SHARED_RECEIVE_QUEUES);
+        }
+        if (objects.windows() > 0) {
+            capabilities.add(Capability.MEMORY_WINDOWS);
+        }
+        return new DeviceAttributes(
+                name,
+                port.number,
+                Math.min(depth, settings.maxQueueDepth()),
+                Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_SGE), MAX_SEGMENTS),
+                Math.min(port.maxMessage, MAX_TRANSFER),
+                Math.min(reads, MAX_READS),
+                MAX_DISPATCHER_CAPACITY,
+                port.mtu,
+                capabilities,
+                identity(),
+                objects);
+    }
+
+    private DeviceAttributes.Identity identity() {
+        String firmware =
+                new String(limits.array(), VerbsAbi.DeviceAttr.FW_VER, FIRMWARE_BYTES, StandardCharsets.US_ASCII);
+        return new DeviceAttributes.Identity(
+                String.format(
+                        Locale.ROOT,
+                        "vendor 0x%x part %d version 0x%x",
+                        limits.getInt(VerbsAbi.DeviceAttr.VENDOR_ID),
+                        limits.getInt(VerbsAbi.DeviceAttr.VENDOR_PART_ID),
+                        limits.getInt(VerbsAbi.DeviceAttr.HW_VER)),
+                firmware.replaceAll("(?s)\0.*", ""),
+                ByteBuffer.wrap(limits.array()).getLong(VerbsAbi.DeviceAttr.NODE_GUID),
+                port.address().gid(),
+                false);
+    }
+
+    private DeviceAttributes.ObjectLimits objectLimits() {
+        int windowKinds = VerbsAbi.IBV_DEVICE_MEM_WINDOW_TYPE_2A | VerbsAbi.IBV_DEVICE_MEM_WINDOW_TYPE_2B;
+        boolean windows = (limits.getInt(VerbsAbi.DeviceAttr.DEVICE_CAP_FLAGS) & windowKinds) != 0;
+        // It is unsigned, and all ones on most devices.
+        long regionLength = limits.getLong(VerbsAbi.DeviceAttr.MAX_MR_SIZE);
+        return new DeviceAttributes.ObjectLimits(
+                limits.getInt(VerbsAbi.DeviceAttr.MAX_PD),
+                limits.getInt(VerbsAbi.DeviceAttr.MAX_QP),
+                limits.getInt(VerbsAbi.DeviceAttr.MAX_CQ),
+                limits.getInt(VerbsAbi.DeviceAttr.MAX_MR),
+                regionLength < 0 ? Long.MAX_VALUE : regionLength,
+                windows ? limits.getInt(VerbsAbi.DeviceAttr.MAX_MW) : 0,
+                limits.getInt(VerbsAbi.DeviceAttr.MAX_SRQ),
+                Math.min(
+                        Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_SRQ_WR), maxCompletions),
+                        settings.maxQueueDepth()),
+                Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_SRQ_SGE), MAX_SEGMENTS));
+    }
+}

@@ -1,0 +1,227 @@
+package org.jdapl.internal.openib.port;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.openib.VerbsDriver;
+import org.jdapl.internal.openib.ffi.LibIbverbs;
+import org.jdapl.internal.openib.ffi.VerbsAbi;
+import org.jdapl.internal.openib.ffi.VerbsLibrary;
+import org.jspecify.annotations.Nullable;
+
+/** A port's addresses, which can change while it is open, and the paths from it to peers. */
+public final class VerbsPort {
+    private static final String GID_SETTING = "JDAPL_GID_INDEX";
+    private static final int MAX_GID_INDEX = 255;
+    private static final int AUTOMATIC = -1;
+
+    /** The table has gaps where addresses were removed, but may have a thousand slots, each a system call. */
+    private static final int LONGEST_GAP = 16;
+
+    public final int number;
+    public final int partitionIndex;
+    final int mtu;
+    final long maxMessage;
+    public final boolean roce;
+
+    private final LibIbverbs verbs = VerbsLibrary.library();
+    private final String device;
+    private final long context;
+    private final VerbsSettings settings;
+
+    private final int gidSlots;
+    private final int chosenIndex;
+    private int lid;
+    private int changes;
+    private @Nullable GidTable table;
+
+    VerbsPort(String device, long context, int number, VerbsSettings settings, Settings all) {
+        this.device = device;
+        this.context = context;
+        this.number = number;
+        this.settings = settings;
+        ByteBuffer attributes = query();
+        roce = attributes.get(VerbsAbi.PortAttr.LINK_LAYER) == VerbsAbi.IBV_LINK_LAYER_ETHERNET;
+        if (attributes.getInt(VerbsAbi.PortAttr.STATE) != VerbsAbi.IBV_PORT_ACTIVE) {
+            throw new DatException(
+                    ReturnType.PROVIDER_NOT_FOUND,
+                    this + " is not active; check its cable, and that "
+                            + (roce
+                                    ? "its network interface is up (ip link set NAME up)"
+                                    : "a subnet manager such as opensm is running"));
+        }
+        mtu = 256 << (attributes.getInt(VerbsAbi.PortAttr.ACTIVE_MTU) - VerbsAbi.IBV_MTU_256);
+        maxMessage = Integer.toUnsignedLong(attributes.getInt(VerbsAbi.PortAttr.MAX_MSG_SZ));
+        gidSlots = Math.min(attributes.getInt(VerbsAbi.PortAttr.GID_TBL_LEN), MAX_GID_INDEX + 1);
+        partitionIndex = findPartition(Short.toUnsignedInt(attributes.getShort(VerbsAbi.PortAttr.PKEY_TBL_LEN)), all);
+        chosenIndex = readChosenIndex(all);
+    }
+
+    /** Has the addresses looked up again at their next use. */
+    public synchronized void changed() {
+        table = null;
+        changes++;
+    }
+
+    /** Returns how often the addresses have changed. */
+    public synchronized int changes() {
+        return changes;
+    }
+
+    /** Returns the address that is most likely to route. */
+    public synchronized FabricAddress address() {
+        return addressOf(choose(gids -> gids.best(gid -> true)));
+    }
+
+    public synchronized FabricAddress address(InetAddress local) {
+        return addressOf(choose(gids -> gids.routable(Gid.of(local))));
+    }
+
+    public synchronized FabricAddress firstAddress() {
+        return addressOf(choose(gids -> gids.at(0)));
+    }
+
+    /**
+     * Writes a {@code struct ibv_ah_attr}.
+     *
+     * @param local the GID that the peer was given, or null for the best one of the peer's family
+     */
+    public synchronized void writePath(ByteBuffer struct, int at, @Nullable Gid local, FabricAddress peer) {
+        struct.putShort(at + VerbsAbi.AhAttr.DLID, (short) peer.lid())
+                .put(at + VerbsAbi.AhAttr.SL, (byte) settings.serviceLevel())
+                .put(at + VerbsAbi.AhAttr.PORT_NUM, (byte) number);
+        if (!roce && !(settings.globalRouting() && !peer.gid().equals(Gid.UNKNOWN))) {
+            return;
+        }
+        if (peer.gid().equals(Gid.UNKNOWN)) {
+            throw new DatException(
+                    ReturnType.INVALID_ADDRESS,
+                    this + " is RoCE, which needs the peer's GID, and this address has only a LID");
+        }
+        GidTable.Entry source = choose(gids -> local != null
+                ? gids.find(local)
+                : gids.best(gid -> gid.isIpv4() == peer.gid().isIpv4()).flatMap(entry -> gids.find(entry.gid())));
+        if (source.gid().isIpv4() != peer.gid().isIpv4()) {
+            throw new DatException(
+                    ReturnType.INVALID_ADDRESS,
+                    "the peer's GID " + peer.gid() + " and GID " + source.index() + " of " + this + ", " + source.gid()
+                            + ", are of different IP versions; choose matching ones with " + GID_SETTING);
+        }
+        struct.put(at + VerbsAbi.AhAttr.IS_GLOBAL, (byte) 1)
+                .put(at + VerbsAbi.AhAttr.DGID, peer.gid().toBytes())
+                .put(at + VerbsAbi.AhAttr.SGID_INDEX, (byte) source.index())
+                .put(at + VerbsAbi.AhAttr.HOP_LIMIT, (byte) settings.hopLimit())
+                .put(at + VerbsAbi.AhAttr.TRAFFIC_CLASS, (byte) settings.trafficClass());
+    }
+
+    @Override
+    public String toString() {
+        return "port " + number + " of " + device;
+    }
+
+    private FabricAddress addressOf(GidTable.Entry entry) {
+        return new FabricAddress(lid, entry.gid());
+    }
+
+    /** The event that tells of a change may still be on its way, so the choice is checked against the device. */
+    private GidTable.Entry choose(Function<GidTable, Optional<GidTable.Entry>> choice) {
+        Function<GidTable, Optional<GidTable.Entry>> rule =
+                chosenIndex == AUTOMATIC ? choice : gids -> gids.at(chosenIndex);
+        Optional<GidTable.Entry> known = Optional.ofNullable(table)
+                .flatMap(rule)
+                .filter(entry -> entry.gid().equals(queryGid(entry.index())));
+        if (known.isPresent()) {
+            return known.get();
+        }
+        GidTable fresh = readTable(chosenIndex);
+        return rule.apply(fresh)
+                .orElseThrow(() -> new DatException(
+                        ReturnType.INVALID_ADDRESS,
+                        this
+                                + " has no suitable GID; give its network interface an IP address of the peer's version. Its table is: "
+                                + fresh));
+    }
+
+    private GidTable readTable(int atLeastThrough) {
+        lid = Short.toUnsignedInt(query().getShort(VerbsAbi.PortAttr.LID));
+        List<GidTable.Entry> entries = new ArrayList<>();
+        for (int index = 0, lastUsed = 0;
+                index < gidSlots && (index <= atLeastThrough || index - lastUsed <= LONGEST_GAP);
+                index++) {
+            Gid gid = queryGid(index);
+            // An unused InfiniBand slot still has the subnet's prefix.
+            if (gid.low() != 0) {
+                entries.add(new GidTable.Entry(index, gid, roce && isRoceV2(index)));
+                lastUsed = index;
+            }
+        }
+        table = new GidTable(entries, roce);
+        return table;
+    }
+
+    private int readChosenIndex(Settings all) {
+        Optional<String> text = all.text(GID_SETTING);
+        if (text.isEmpty()) {
+            return AUTOMATIC;
+        }
+        GidTable whole = readTable(MAX_GID_INDEX);
+        try {
+            int index = all.number(GID_SETTING, AUTOMATIC, 0, MAX_GID_INDEX);
+            return whole.at(index).orElseThrow().index();
+        } catch (DatException | NoSuchElementException e) {
+            throw all.invalid(GID_SETTING, "an index in the GID table of " + this + ", which is: " + whole);
+        }
+    }
+
+    private int findPartition(int slots, Settings all) {
+        if (settings.partitionKey() == 0) {
+            return 0;
+        }
+        List<String> present = new ArrayList<>();
+        byte[] bytes = new byte[Short.BYTES];
+        for (int index = 0; index < slots && verbs.ibv_query_pkey(context, number, index, bytes) == 0; index++) {
+            int key = Short.toUnsignedInt(ByteBuffer.wrap(bytes).getShort());
+            if (key == settings.partitionKey()) {
+                return index;
+            }
+            if (key != 0) {
+                present.add("0x" + Integer.toHexString(key));
+            }
+        }
+        throw all.invalid("DAPL_IB_PKEY", "0 or a partition key of " + this + ": " + String.join(", ", present));
+    }
+
+    private ByteBuffer query() {
+        // Later releases of the library write a longer struct.
+        ByteBuffer attributes = VerbsLibrary.struct(2 * VerbsAbi.PortAttr.SIZE);
+        VerbsLibrary.check(verbs.ibv_query_port(context, number, attributes.array()), "query " + this);
+        return attributes;
+    }
+
+    private Gid queryGid(int index) {
+        byte[] gid = new byte[Gid.BYTES];
+        return verbs.ibv_query_gid(context, number, index, gid) == 0 ? Gid.of(gid) : Gid.UNKNOWN;
+    }
+
+    /** Older releases of the library have no call for this. */
+    private boolean isRoceV2(int index) {
+        try {
+            return Files.readString(VerbsDriver.kernelDirectory(device)
+                            .resolve("ports/" + number + "/gid_attrs/types/" + index))
+                    .contains("v2");
+        } catch (IOException unknown) {
+            return false;
+        }
+    }
+}

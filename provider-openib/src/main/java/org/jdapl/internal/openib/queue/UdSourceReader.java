@@ -1,0 +1,49 @@
+package org.jdapl.internal.openib.queue;
+
+import org.jdapl.internal.common.buffer.FaultTolerantCopy;
+import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.device.work.DatagramSource;
+import org.jdapl.internal.common.device.work.GlobalRouteHeader;
+import org.jdapl.internal.common.device.work.Segment;
+import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.openib.ffi.VerbsAbi;
+
+/** Finds out where a datagram came from. Guarded by the queue lock, which keeps a region from being unmapped. */
+final class UdSourceReader {
+    private final GlobalRouteHeader header = new GlobalRouteHeader();
+    private final FaultTolerantCopy guard = new FaultTolerantCopy();
+    private final boolean roce;
+
+    UdSourceReader(boolean roce) {
+        this.roce = roce;
+    }
+
+    /** Describes the sender of a receive, given its {@code ibv_wc}. */
+    void read(long completion, WorkRequest receive, DatagramSource sender) {
+        int queuePair = RawMemory.getInt(completion + VerbsAbi.Wc.SRC_QP);
+        // RoCE has no LIDs, and some devices put the UDP port there.
+        int lid = roce
+                ? 0
+                : Byte.toUnsignedInt(RawMemory.getByte(completion + VerbsAbi.Wc.SLID))
+                        | (Byte.toUnsignedInt(RawMemory.getByte(completion + VerbsAbi.Wc.SLID + 1)) << Byte.SIZE);
+        if ((RawMemory.getInt(completion + VerbsAbi.Wc.WC_FLAGS) & VerbsAbi.IBV_WC_GRH) != 0 && gatherHeader(receive)) {
+            header.readSource(sender, queuePair, lid);
+        } else {
+            sender.set(queuePair, lid, 0, 0);
+        }
+    }
+
+    private boolean gatherHeader(WorkRequest receive) {
+        long copied = 0;
+        for (int i = 0; i < receive.segmentCount() && copied < QueuePair.DATAGRAM_HEADER_BYTES; i++) {
+            Segment segment = receive.segment(i);
+            long step = Math.min(segment.size(), QueuePair.DATAGRAM_HEADER_BYTES - copied);
+            if (segment.registration().isRevoked() || !guard.copy(segment.address(), header.address() + copied, step)) {
+                return false;
+            }
+            copied += step;
+        }
+        return copied == QueuePair.DATAGRAM_HEADER_BYTES;
+    }
+}

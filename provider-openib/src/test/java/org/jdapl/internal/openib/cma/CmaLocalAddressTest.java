@@ -1,0 +1,37 @@
+package org.jdapl.internal.openib.cma;
+
+import static org.jdapl.dat.ReturnType.PROVIDER_NOT_FOUND;
+import static org.jdapl.internal.openib.cma.CmaConnectionManagerTest.assertRefused;
+import static org.testng.Assert.assertEquals;
+
+import org.jdapl.dat.IaAddress;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+
+/** Field 7 of a cma entry. */
+public class CmaLocalAddressTest {
+    @DataProvider
+    public Object[] loopback() {
+        return new Object[] {"lo 0", "lo", " lo\t1 ", "127.0.0.1 0"};
+    }
+
+    @Test(dataProvider = "loopback")
+    public void firstWordIsAnInterfaceOrAnAddress(String field) {
+        assertEquals(CmaLocalAddress.addressOf(field), IaAddress.of("127.0.0.1"));
+    }
+
+    /** The JDK would read the last as an address, and ask the resolver about the one before it. */
+    @DataProvider
+    public Object[] unknown() {
+        return new Object[] {"", "jdapl-none0", "127.0.0.256", "127.1"};
+    }
+
+    @Test(dataProvider = "unknown")
+    public void otherWordsAreRefusedWithTheInterfacesThatExist(String word) {
+        assertRefused(
+                PROVIDER_NOT_FOUND,
+                "there is no network interface '" + word + "'",
+                () -> CmaLocalAddress.addressOf(word));
+        assertRefused(PROVIDER_NOT_FOUND, "lo (127.0.0.1)", () -> CmaLocalAddress.addressOf(word));
+    }
+}

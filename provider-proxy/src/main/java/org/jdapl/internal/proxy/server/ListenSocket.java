@@ -1,0 +1,150 @@
+package org.jdapl.internal.proxy.server;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.nio.file.attribute.UserPrincipalNotFoundException;
+import java.util.Optional;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.io.SeqpacketSocket;
+import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.common.os.FileDescriptor;
+import org.jdapl.internal.common.os.Libc;
+import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.proxy.server.quota.ProxyOptions;
+import org.jdapl.internal.proxy.wire.SocketPath;
+
+/** The proxy's socket file, and the lock beside it that keeps a second proxy away. */
+final class ListenSocket {
+    private static final int LOCK_EX_AND_NB = 6;
+    private static final int O_CREAT = 0x40;
+    private static final int S_IFMT = 0xf000;
+    private static final int S_IFSOCK = 0xc000;
+
+    /** What the host's root is in a user namespace. */
+    private static final int UNMAPPED_USER = 65_534;
+
+    final Path path;
+    final FileDescriptor socket;
+
+    private final Rollback resources = new Rollback();
+
+    ListenSocket(Optional<Path> chosen, ProxyOptions.Access access) {
+        path = chosen.orElseGet(SocketPath::own);
+        byte[] address = SocketPath.address(path);
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(resources::close);
+            makeDirectory();
+            requireNoOtherFile();
+            lock();
+            removeLeftover(address);
+            socket = SeqpacketSocket.create();
+            resources.add(socket::close);
+            Errno.check(Libc.get().bind(socket.number(), address, address.length), "create the socket " + path);
+            resources.add(this::unlink);
+            // No one can connect before it listens.
+            restrict(access);
+            Errno.check(Libc.get().listen(socket.number(), access.backlog()), "listen on " + path);
+            rollback.commit();
+        } catch (AccessDeniedException e) {
+            throw new DatException(
+                    ReturnType.PRIVILEGES_VIOLATION,
+                    "cannot create the socket " + path + ": this user may not change " + e.getFile(),
+                    e);
+        } catch (UserPrincipalNotFoundException e) {
+            throw new DatException(
+                    ReturnType.INVALID_PARAMETER,
+                    "socket_group is " + access.group().orElse("") + ", but there is no such group",
+                    e);
+        } catch (IOException e) {
+            throw new DatException(
+                    ReturnType.INVALID_PARAMETER, "cannot set up the socket " + path + ": " + e.getMessage(), e);
+        }
+    }
+
+    void close() {
+        resources.close();
+    }
+
+    private void makeDirectory() throws IOException {
+        Path directory = path.getParent();
+        if (directory == null) {
+            throw new IOException("it is a directory");
+        }
+        if (!Files.isDirectory(directory)) {
+            Files.createDirectories(
+                    directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
+        }
+        // Its owner could put another socket in place of ours.
+        if (!isTrusted(directory) || !isTrusted(directory, LinkOption.NOFOLLOW_LINKS)) {
+            throw new IOException(
+                    directory + " is another user's; remove it, or choose another place with " + SocketPath.SETTING);
+        }
+    }
+
+    private static boolean isTrusted(Path file, LinkOption... options) throws IOException {
+        int owner = (int) Files.getAttribute(file, "unix:uid", options);
+        return owner == Libc.get().geteuid() || owner == 0 || (owner == UNMAPPED_USER && isInUserNamespace());
+    }
+
+    /** Only the first namespace maps every user. A kernel without namespaces has no map. */
+    private static boolean isInUserNamespace() throws IOException {
+        Path map = Path.of("/proc/self/uid_map");
+        return Files.exists(map) && !Files.readString(map).strip().matches("0\\s+0\\s+4294967295");
+    }
+
+    /** The file stays when the proxy ends: removing it would let two later ones lock different files. */
+    private void lock() {
+        String name = path + ".lock";
+        FileDescriptor file = new FileDescriptor(Errno.check(
+                Libc.get().open(FileDescriptor.cString(name), O_CREAT | Libc.O_RDWR | Libc.O_CLOEXEC, 0600),
+                "create " + name));
+        resources.add(file::close);
+        if (Libc.get().flock(file.number(), LOCK_EX_AND_NB) < 0) {
+            throw alreadyRunning();
+        }
+    }
+
+    private void requireNoOtherFile() throws IOException {
+        if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)
+                && ((int) Files.getAttribute(path, "unix:mode", LinkOption.NOFOLLOW_LINKS) & S_IFMT) != S_IFSOCK) {
+            throw new IOException("a file that is no socket has that name");
+        }
+    }
+
+    private void removeLeftover(byte[] address) throws IOException {
+        if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
+
+            if (!SeqpacketSocket.isDead(address)) {
+                throw alreadyRunning();
+            }
+            Files.delete(path);
+        }
+    }
+
+    private void restrict(ProxyOptions.Access access) throws IOException {
+        PosixFileAttributeView file = Files.getFileAttributeView(path, PosixFileAttributeView.class);
+        if (access.group().isPresent()) {
+            file.setGroup(path.getFileSystem()
+                    .getUserPrincipalLookupService()
+                    .lookupPrincipalByGroupName(access.group().get()));
+        }
+        file.setPermissions(access.mode());
+    }
+
+    /** A file that is left is removed by the next proxy. */
+    private void unlink() {
+        boolean unused = path.toFile().delete();
+    }
+
+    private DatException alreadyRunning() {
+        return new DatException(
+                ReturnType.INVALID_STATE,
+                "a proxy is already running at " + path + "; 'jdapl proxy --status' shows its clients");
+    }
+}

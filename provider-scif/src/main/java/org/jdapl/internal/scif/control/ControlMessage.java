@@ -1,0 +1,154 @@
+package org.jdapl.internal.scif.control;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.Gid;
+
+/**
+ * What adapters tell each other over a socket: 48 bytes in the machine's order, some with a memory file.
+ *
+ * <pre>
+ * 0 version | 4 type | 8, 12, 16 three numbers | 20 a body of 28 bytes
+ * </pre>
+ *
+ * The version covers the layouts of the memory files too.
+ */
+public final class ControlMessage {
+    static final int VERSION = 1;
+    public static final int BYTES = 48;
+
+    /** The first message each way: LID; GID; the sender's bell. */
+    static final int HELLO = 1;
+
+    /** Source and target queue pair; the channel for the source's requests. */
+    public static final int CONNECT = 2;
+
+    /** Route number and target queue pair; the route's channel. */
+    public static final int OPEN_ROUTE = 3;
+
+    /** Route number. */
+    static final int CLOSE_ROUTE = 4;
+
+    /** Key, domain and rights; address and length; the region's file. */
+    static final int GRANT = 5;
+
+    /** Key. */
+    static final int REVOKE = 6;
+
+    /** The only message on a qualifier's socket: the address of the adapter that listens. */
+    static final int HOLDER = 7;
+
+    private static final int TYPE = 4;
+    private static final int FIRST = 8;
+    private static final int SECOND = 12;
+    private static final int THIRD = 16;
+    private static final int BODY = 20;
+
+    private final ByteBuffer fields;
+
+    ControlMessage(byte[] bytes) {
+        fields = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
+    }
+
+    private ControlMessage(int type, int first, int second, int third) {
+        this(new byte[BYTES]);
+        fields.putInt(0, VERSION)
+                .putInt(TYPE, type)
+                .putInt(FIRST, first)
+                .putInt(SECOND, second)
+                .putInt(THIRD, third);
+    }
+
+    public static ControlMessage hello(FabricAddress sender) {
+        ControlMessage message = new ControlMessage(HELLO, sender.lid(), 0, 0);
+        message.fields.put(BODY, sender.gid().toBytes());
+        return message;
+    }
+
+    public static ControlMessage connect(int sourceQueuePair, int targetQueuePair) {
+        return new ControlMessage(CONNECT, sourceQueuePair, targetQueuePair, 0);
+    }
+
+    public static ControlMessage openRoute(int route, int targetQueuePair) {
+        return new ControlMessage(OPEN_ROUTE, route, targetQueuePair, 0);
+    }
+
+    public static ControlMessage closeRoute(int route) {
+        return new ControlMessage(CLOSE_ROUTE, route, 0, 0);
+    }
+
+    public static ControlMessage grant(int key, int domainId, int rights, long address, long length) {
+        ControlMessage message = new ControlMessage(GRANT, key, domainId, rights);
+        message.fields.putLong(BODY, address).putLong(BODY + Long.BYTES, length);
+        return message;
+    }
+
+    public static ControlMessage revoke(int key) {
+        return new ControlMessage(REVOKE, key, 0, 0);
+    }
+
+    static ControlMessage holder(IaAddress address) {
+        ControlMessage message = new ControlMessage(HOLDER, 0, 0, 0);
+        message.fields.put(BODY, address.toBytes());
+        return message;
+    }
+
+    public byte[] bytes() {
+        return fields.array();
+    }
+
+    void requireOurVersion() {
+        int version = fields.getInt(0);
+        if (version != VERSION) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED,
+                    "it speaks version " + version + " of scif0, and this library " + VERSION);
+        }
+    }
+
+    public int type() {
+        return fields.getInt(TYPE);
+    }
+
+    FabricAddress sender() {
+        return new FabricAddress(fields.getInt(FIRST), Gid.of(Arrays.copyOfRange(bytes(), BODY, BODY + Gid.BYTES)));
+    }
+
+    /** Returns the source queue pair, or the route number. */
+    public int source() {
+        return fields.getInt(FIRST);
+    }
+
+    int targetQueuePair() {
+        return fields.getInt(SECOND);
+    }
+
+    public int key() {
+        return fields.getInt(FIRST);
+    }
+
+    public int domainId() {
+        return fields.getInt(SECOND);
+    }
+
+    public int rights() {
+        return fields.getInt(THIRD);
+    }
+
+    public long regionAddress() {
+        return fields.getLong(BODY);
+    }
+
+    public long regionLength() {
+        return fields.getLong(BODY + Long.BYTES);
+    }
+
+    IaAddress holderAddress() {
+        return IaAddress.fromBytes(Arrays.copyOfRange(bytes(), BODY, BYTES));
+    }
+}

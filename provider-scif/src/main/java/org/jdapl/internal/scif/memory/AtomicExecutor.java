@@ -1,0 +1,48 @@
+package org.jdapl.internal.scif.memory;
+
+import java.nio.ByteBuffer;
+import org.jdapl.internal.common.buffer.FaultTolerantCopy;
+import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.concurrent.QueueLock;
+import org.jdapl.internal.scif.shm.Ring;
+
+/** Carries out atomic operations on the words of one adapter's regions. */
+public final class AtomicExecutor {
+    private final QueueLock lock = new QueueLock();
+    private final FaultTolerantCopy guard = new FaultTolerantCopy();
+    private final ByteBuffer copy = ByteBuffer.allocateDirect(2 * Long.BYTES).alignedSlice(Long.BYTES);
+    private final long copyAddress = RawMemory.addressOf(copy);
+
+    /** Changes an aligned word of memory that cannot fault, and returns its old value. */
+    public static long apply(int kind, long word, long operand, long replacement) {
+        while (true) {
+            long old = RawMemory.getLongAcquire(word);
+            if (kind == Ring.COMPARE_AND_SWAP && old != operand) {
+                return old;
+            }
+            if (RawMemory.compareAndSetLong(word, old, kind == Ring.COMPARE_AND_SWAP ? replacement : old + operand)) {
+                return old;
+            }
+        }
+    }
+
+    /** Changes a word of a region, stores its old value at an address, and tells whether the memory was there. */
+    public boolean serve(int kind, ScifRegion region, long word, long operand, long replacement, long result) {
+        if (!region.mayFault) {
+            RawMemory.putLong(result, apply(kind, word, operand, replacement));
+            return true;
+        }
+        // The JVM does not survive a fault in a compare-and-set. No peer maps such memory, so a lock does as well.
+        lock.lock();
+        try {
+            if (!guard.copy(word, copyAddress, Long.BYTES)) {
+                return false;
+            }
+            long old = apply(kind, copyAddress, operand, replacement);
+            RawMemory.putLong(result, old);
+            return old == RawMemory.getLong(copyAddress) || guard.copy(copyAddress, word, Long.BYTES);
+        } finally {
+            lock.unlock();
+        }
+    }
+}

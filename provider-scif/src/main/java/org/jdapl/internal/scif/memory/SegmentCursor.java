@@ -1,0 +1,98 @@
+package org.jdapl.internal.scif.memory;
+
+import org.jdapl.internal.common.buffer.FaultTolerantCopy;
+import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.device.work.Segment;
+import org.jdapl.internal.common.device.work.WorkRequest;
+
+/** A place in the local memory of one work request. Its copies fail if that memory is closed or gone. */
+public final class SegmentCursor {
+    private final FaultTolerantCopy guard = new FaultTolerantCopy();
+    private int index;
+    private long offset;
+    private long done;
+
+    /** Returns the bytes passed since the last {@link #rewind}. */
+    public long done() {
+        return done;
+    }
+
+    public void rewind() {
+        index = 0;
+        offset = 0;
+        done = 0;
+    }
+
+    /** Copies the next bytes of the request, which has that many, to an address. */
+    public boolean gather(WorkRequest request, long target, long length) {
+        return walk(request, target, length, true);
+    }
+
+    /** Copies bytes from an address into the request, which has room for them. */
+    public boolean scatter(WorkRequest request, long source, long length) {
+        return walk(request, source, length, false);
+    }
+
+    /** Copies a whole small message out of a request, without moving. */
+    public boolean gatherAll(WorkRequest request, long target) {
+        if (request.segmentCount() == 1) {
+            Segment only = request.segment(0);
+            return copy((ScifRegion) only.registration(), only.address(), target, only.size(), true);
+        }
+        return rewound(gather(request, target, request.length()));
+    }
+
+    /** Copies a whole small message into a request, without moving. */
+    public boolean scatterAll(WorkRequest request, long source, long length) {
+        if (request.segmentCount() == 1) {
+            Segment only = request.segment(0);
+            return copy((ScifRegion) only.registration(), only.address(), source, length, false);
+        }
+        return rewound(scatter(request, source, length));
+    }
+
+    /** Copies between a place in a region and memory of the device's own. */
+    public boolean copy(ScifRegion region, long place, long other, long length, boolean outward) {
+        long source = outward ? place : other;
+        long target = outward ? other : place;
+        if (region.isRevoked()) {
+            return false;
+        }
+        if (region.mayFault) {
+            return guard.copy(source, target, length);
+        }
+        RawMemory.copy(source, target, length);
+        return true;
+    }
+
+    /**
+     * Returns how many bytes at the end of an RDMA write are stored last, and at once, since applications spin on them:
+     * an aligned word, or else a byte.
+     */
+    public static int tailOf(long endAddress, long available) {
+        return available >= Long.BYTES && endAddress % Long.BYTES == 0 ? Long.BYTES : 1;
+    }
+
+    private boolean rewound(boolean result) {
+        rewind();
+        return result;
+    }
+
+    private boolean walk(WorkRequest request, long other, long length, boolean outward) {
+        for (long copied = 0; copied < length; ) {
+            Segment segment = request.segment(index);
+            long step = Math.min(length - copied, segment.size() - offset);
+            if (!copy((ScifRegion) segment.registration(), segment.address() + offset, other + copied, step, outward)) {
+                return false;
+            }
+            copied += step;
+            offset += step;
+            if (offset == segment.size()) {
+                index++;
+                offset = 0;
+            }
+        }
+        done += length;
+        return true;
+    }
+}

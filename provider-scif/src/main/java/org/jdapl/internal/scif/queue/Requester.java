@@ -1,0 +1,431 @@
+package org.jdapl.internal.scif.queue;
+
+import java.lang.invoke.VarHandle;
+import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.Operation;
+import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.concurrent.RingMath;
+import org.jdapl.internal.common.device.work.WorkQueue;
+import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.scif.control.PeerSocket;
+import org.jdapl.internal.scif.memory.AtomicExecutor;
+import org.jdapl.internal.scif.memory.ScifWindow;
+import org.jdapl.internal.scif.memory.SegmentCursor;
+import org.jdapl.internal.scif.shm.AccessFlags;
+import org.jdapl.internal.scif.shm.PeerMapping;
+import org.jdapl.internal.scif.shm.Ring;
+import org.jdapl.internal.scif.shm.RingReader;
+import org.jdapl.internal.scif.shm.RingWriter;
+import org.jdapl.internal.scif.shm.SharedChannel;
+
+/**
+ * Carries out the requests of a reliable queue pair, strictly in order. RDMA on a region that the peer has shared is one
+ * copy. All else goes through the ring, and so does any access that looks wrong: the owner judges it, as on hardware.
+ */
+final class Requester extends ChannelEnd {
+    /** The bytes that one call copies, so that the lock is never held for long. */
+    private static final long BUDGET = 4 << 20;
+
+    /** After this many polls with no answer, some tens of microseconds, the peer's application is taken to be away. */
+    private static final int POLLS_BEFORE_NUDGE = 2048;
+
+    private static final int POLLS_PER_HELP = 16;
+
+    private final RcQueuePair pair;
+    private final WorkQueue requests;
+    private final RingWriter ring;
+    private final RingReader responses;
+    private final SegmentCursor outgoing = new SegmentCursor();
+    private final SegmentCursor incoming = new SegmentCursor();
+
+    /** For each unfinished request, the ring's position after its last slot. */
+    private final long[] endPositions;
+
+    /** How many requests have been handed over whole. */
+    private long started;
+
+    /** How many must be reported promptly. Others do not justify reading the line that the peer keeps writing. */
+    private long wanted;
+
+    /** The number after that of the last read in the ring. */
+    private long readsEnd;
+
+    private long budget;
+    private boolean direct;
+    private boolean dataSent;
+    private boolean localFault;
+    private int idlePolls;
+    private boolean nudged;
+
+    Requester(RcQueuePair pair, WorkQueue requests, PeerSocket link, SharedChannel channel) {
+        super(requests, link, channel, true);
+        this.pair = pair;
+        this.requests = requests;
+        ring = channel.requestWriter();
+        responses = channel.responseReader();
+        endPositions = new long[RingMath.sizeFor(requests.capacity())];
+    }
+
+    void submit() {
+        if (!trySendAtOnce()) {
+            transmit();
+        }
+        if (requests.finished() < requests.posted()) {
+            queue.heat(this);
+        }
+    }
+
+    void reportAll() {
+        wanted = requests.posted();
+        if (progress()) {
+            queue.heat(this);
+        }
+    }
+
+    /** Reports what the peer has answered, and starts nothing. */
+    void finish() {
+        settle(channel.verdict());
+        channel.setRequesterStopped();
+    }
+
+    @Override
+    boolean progress() {
+        if (requests.finished() == requests.posted()) {
+            return false;
+        }
+        int verdict = channel.verdict();
+        if (verdict == SharedChannel.SERVING && !awaitsPeer()) {
+            return false;
+        }
+        boolean moved = settle(verdict);
+        moved |= verdict == SharedChannel.SERVING && transmit();
+        if (moved) {
+            active = true;
+            idlePolls = 0;
+            nudged = false;
+        } else if (++idlePolls == POLLS_BEFORE_NUDGE) {
+            nudgePeer();
+        } else if (idlePolls % POLLS_PER_HELP == 0) {
+            pair.helpResponder();
+        }
+        return moved;
+    }
+
+    /** Other threads may ask, and get a hint. */
+    @Override
+    boolean isMidTransfer() {
+        return started < requests.posted() || readsEnd > requests.finished();
+    }
+
+    @Override
+    void cooled() {
+        if (awaitsPeer()) {
+            nudgePeer();
+        }
+    }
+
+    @Override
+    boolean trim() {
+        return ring.trim();
+    }
+
+    private boolean awaitsPeer() {
+        return wanted > requests.finished() || started < requests.posted();
+    }
+
+    private void nudgePeer() {
+        if (!nudged) {
+            nudged = link.nudge();
+        }
+    }
+
+    private boolean settle(int verdict) {
+        if (requests.hasFailed()) {
+            return false;
+        }
+        boolean moved = reap();
+        if (verdict == SharedChannel.SERVING
+                || verdict == SharedChannel.STOPPED
+                || requests.finished() == requests.posted()) {
+            return moved;
+        }
+        requests.fail(
+                verdict == SharedChannel.ACCESS_REFUSED
+                        ? CompletionStatus.REMOTE_ACCESS
+                        : CompletionStatus.REMOTE_RESPONDER);
+        return true;
+    }
+
+    private boolean reap() {
+        long before = requests.finished() + responses.position();
+        long acknowledged = requests.finished() < started ? ring.readConsumed() : 0;
+        while (requests.finished() < started && !requests.hasFailed()) {
+            WorkRequest request = requests.get(requests.finished());
+            if (WorkRequest.fetches(request.operation()) && !takeResponse(request)) {
+                break;
+            }
+            if (acknowledged < endPositions[(int) requests.finished() & (endPositions.length - 1)]) {
+                break;
+            }
+            incoming.rewind();
+            requests.finishRequest();
+        }
+        return requests.finished() + responses.position() != before;
+    }
+
+    /** Takes what has come of a read's data, and tells whether that is all of it. */
+    private boolean takeResponse(WorkRequest read) {
+        for (int slots = 0; incoming.done() < read.length(); slots++) {
+            long header = responses.peek();
+            if (header == 0 || slots == responses.slotCount()) {
+                return false;
+            }
+            int length = Ring.chunkLength(header);
+            if (Ring.kind(header) != Ring.RESPONSE
+                    || length > Math.min(Ring.MAX_CHUNK, read.length() - incoming.done())) {
+                requests.fail(CompletionStatus.BAD_RESPONSE);
+                return false;
+            }
+            if (!incoming.scatter(read, responses.chunk(length), length)) {
+                requests.fail(CompletionStatus.LOCAL_PROTECTION);
+                return false;
+            }
+            responses.release(length);
+            notifyPeer();
+        }
+        return true;
+    }
+
+    /** Spares the commonest post, a short send with nothing ahead of it, the accounts of {@link #transmit}. */
+    private boolean trySendAtOnce() {
+        WorkRequest request = requests.get(started);
+        if (started + 1 == requests.posted()
+                && request.operation() == Operation.SEND
+                && request.length() <= Ring.MAX_SHORT
+                && !request.isFenced()
+                && !localFault
+                && !requests.hasFailed()
+                && sendShort(request)) {
+            started++;
+            return true;
+        }
+        return false;
+    }
+
+    private boolean transmit() {
+        long before = started + ring.position() + requests.finished();
+        budget = BUDGET;
+        while (started < requests.posted() && !requests.hasFailed() && advance(requests.get(started))) {
+            started++;
+        }
+        return budget < BUDGET || started + ring.position() + requests.finished() != before;
+    }
+
+    /** Moves the next request on, and tells whether it has been handed over whole. */
+    private boolean advance(WorkRequest request) {
+        if (localFault) {
+            return failLocally();
+        }
+        if (request.isFenced() && readsEnd > requests.finished()) {
+            return false;
+        }
+        if (request.operation() != Operation.SEND) {
+            return advanceOther(request);
+        }
+        if (request.length() > Ring.MAX_SHORT) {
+            return sendChunks(request, Ring.marked(Ring.SEND, request)) && awaitAnswer(request);
+        }
+        return sendShort(request);
+    }
+
+    private boolean sendShort(WorkRequest request) {
+        if (!ring.hasSlot()) {
+            return false;
+        }
+        if (!outgoing.gatherAll(request, ring.shortBytes())) {
+            return failLocally();
+        }
+        ring.publishShort(Ring.marked(Ring.SHORT_SEND, request), (int) request.length());
+        expectAnswer(request);
+        notifyPeer();
+        return true;
+    }
+
+    private boolean advanceOther(WorkRequest request) {
+        Operation operation = request.operation();
+        if (operation == Operation.BIND || operation == Operation.UNBIND) {
+            return changeWindow(request);
+        }
+        if (operation == Operation.SEND_WITH_INVALIDATE) {
+            return sendChunks(request, Ring.marked(Ring.SEND_WITH_INVALIDATE, request)) && awaitAnswer(request);
+        }
+        return advanceRdma(request);
+    }
+
+    private boolean changeWindow(WorkRequest request) {
+        if (!isOldest()) {
+            return false;
+        }
+        if (request.binding().window() instanceof ScifWindow window && !window.apply(request, pair)) {
+            requests.fail(CompletionStatus.BIND_FAILED);
+            return false;
+        }
+        requests.finishRequest();
+        return true;
+    }
+
+    private boolean advanceRdma(WorkRequest request) {
+        boolean reading = WorkRequest.fetches(request.operation());
+        if (!dataSent) {
+            PeerMapping region = link.region(request.remoteKey());
+            boolean reachable = region != null
+                    && region.allows(
+                            request.remoteKey(),
+                            channel.responderDomain(),
+                            AccessFlags.neededBy(request.operation()),
+                            request.remoteAddress(),
+                            request.length());
+            if (outgoing.done() == 0) {
+                direct = reachable;
+            }
+            if (direct) {
+                dataSent = (region != null && reachable) ? copyDirectly(request, region, reading) : loseRegion();
+            } else {
+                dataSent = reading ? askForData(request) : sendChunks(request, Ring.WRITE);
+            }
+            if (!dataSent) {
+                return false;
+            }
+        }
+        if (request.operation() == Operation.RDMA_WRITE_WITH_IMMEDIATE) {
+            if (!ring.hasSlot()) {
+                return false;
+            }
+            ring.publish(Ring.marked(Ring.IMMEDIATE, request), 0, request.length(), 0, request.immediateData());
+            notifyPeer();
+        } else if (direct) {
+            startAfresh();
+            requests.finishRequest();
+            return true;
+        }
+        return awaitAnswer(request);
+    }
+
+    private boolean copyDirectly(WorkRequest request, PeerMapping region, boolean reading) {
+        // Earlier requests take effect first, and none at all once the peer has stopped.
+        if (!isOldest() || budget <= 0) {
+            return false;
+        }
+        try {
+            return channel.beginCopy() && copyStep(request, region, reading);
+        } finally {
+            channel.endCopy();
+        }
+    }
+
+    private boolean copyStep(WorkRequest request, PeerMapping region, boolean reading) {
+        long place = region.local(request.remoteAddress()) + outgoing.done();
+        long remaining = request.length() - outgoing.done();
+        // The last step is never so short that it would split the tail.
+        long step = remaining <= budget + Long.BYTES ? remaining : budget;
+        budget -= step;
+        boolean copied;
+        if (WorkRequest.isAtomic(request.operation())) {
+            RawMemory.putLong(
+                    channel.scratch(),
+                    AtomicExecutor.apply(kindOf(request), place, request.operand(), request.replacement()));
+            copied = outgoing.scatter(request, channel.scratch(), Long.BYTES);
+        } else if (reading) {
+            copied = outgoing.scatter(request, place, step);
+            VarHandle.acquireFence();
+        } else {
+            int tail = step < remaining || step == 0
+                    ? 0
+                    : SegmentCursor.tailOf(
+                            place + step,
+                            request.segment(request.segmentCount() - 1).size());
+            copied = outgoing.gather(request, place, step - tail);
+            VarHandle.releaseFence();
+            copied = copied && outgoing.gather(request, place + step - tail, tail);
+        }
+        if (!copied) {
+            return failLocally();
+        }
+        return region.isOpen() ? step == remaining : loseRegion();
+    }
+
+    private boolean askForData(WorkRequest read) {
+        if (!ring.hasSlot()) {
+            return false;
+        }
+        ring.setOperands(read.operand(), read.replacement());
+        ring.publish(kindOf(read), 0, read.length(), read.remoteAddress(), read.remoteKey());
+        notifyPeer();
+        readsEnd = started + 1;
+        wanted = Math.max(wanted, readsEnd);
+        return true;
+    }
+
+    private static int kindOf(WorkRequest fetch) {
+        if (fetch.operation() == Operation.RDMA_READ) {
+            return Ring.READ;
+        }
+        return fetch.operation() == Operation.FETCH_AND_ADD ? Ring.FETCH_AND_ADD : Ring.COMPARE_AND_SWAP;
+    }
+
+    private boolean sendChunks(WorkRequest request, int kind) {
+        queue.needsTrim();
+        do {
+            int length = (int) Math.min(Ring.MAX_CHUNK, request.length() - outgoing.done());
+            if (budget <= 0 || !ring.hasRoom(length)) {
+                return false;
+            }
+            if (!outgoing.gather(request, ring.chunk(length), length)) {
+                return failLocally();
+            }
+            ring.publish(kind, length, request.length(), request.remoteAddress(), request.remoteKey());
+            notifyPeer();
+            budget -= length;
+        } while (outgoing.done() < request.length());
+        return true;
+    }
+
+    private boolean awaitAnswer(WorkRequest request) {
+        expectAnswer(request);
+        startAfresh();
+        return true;
+    }
+
+    private void expectAnswer(WorkRequest request) {
+        endPositions[(int) started & (endPositions.length - 1)] = ring.position();
+        if (!request.isSuppressed() && wanted <= started) {
+            wanted = started + 1;
+        }
+    }
+
+    private void startAfresh() {
+        outgoing.rewind();
+        dataSent = false;
+    }
+
+    private boolean isOldest() {
+        if (requests.finished() < started) {
+            reap();
+        }
+        return requests.finished() == started && !requests.hasFailed();
+    }
+
+    /** Completions keep their order, so the failure waits for the requests before it. */
+    private boolean failLocally() {
+        localFault = true;
+        if (isOldest()) {
+            requests.fail(CompletionStatus.LOCAL_PROTECTION);
+        }
+        return false;
+    }
+
+    private boolean loseRegion() {
+        requests.fail(CompletionStatus.REMOTE_ACCESS);
+        return false;
+    }
+}

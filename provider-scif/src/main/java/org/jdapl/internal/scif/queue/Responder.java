@@ -1,0 +1,391 @@
+package org.jdapl.internal.scif.queue;
+
+import java.lang.invoke.VarHandle;
+import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.Operation;
+import org.jdapl.internal.common.device.work.WorkQueue;
+import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.scif.ScifDevice;
+import org.jdapl.internal.scif.control.PeerSocket;
+import org.jdapl.internal.scif.memory.RegionTable;
+import org.jdapl.internal.scif.memory.ScifRegion;
+import org.jdapl.internal.scif.memory.ScifWindow;
+import org.jdapl.internal.scif.memory.SegmentCursor;
+import org.jdapl.internal.scif.shm.AccessFlags;
+import org.jdapl.internal.scif.shm.Ring;
+import org.jdapl.internal.scif.shm.RingReader;
+import org.jdapl.internal.scif.shm.RingWriter;
+import org.jdapl.internal.scif.shm.SharedChannel;
+import org.jspecify.annotations.Nullable;
+
+/** Serves the requests that a reliable queue pair's peer puts in the ring, and trusts nothing that it reads there. */
+final class Responder extends ChannelEnd {
+    private static final int POLLS_PER_HELP = 16;
+    private static final int CHUNKS_PER_CALL = 16;
+    private static final int NONE = 0;
+
+    /** In a long look, so that a writer with a full queue need not wait for its end. */
+    private static final int MESSAGES_PER_ACKNOWLEDGEMENT = 32;
+
+    private final RcQueuePair pair;
+    private final WorkQueue receives;
+    private final RingReader ring;
+    private final RingWriter responses;
+    private final SegmentCursor cursor = new SegmentCursor();
+    private final PollThrottle pacer = new PollThrottle();
+    private final RegionTable regions;
+    private final @Nullable ScifSrq shared;
+    private final int domainId;
+
+    // The operation that is part way, as its first slot described it
+    private int kind = NONE;
+    private long total;
+    private long address;
+    private int key;
+    private long done;
+    private @Nullable ScifWindow window;
+
+    private int lastSharedKey;
+    private int idlePolls;
+    private boolean starved;
+    private boolean halted;
+
+    /** Whether it is in its shared queue's line for a receive. Guarded by the lock of that queue's pool. */
+    boolean inLine;
+
+    Responder(RcQueuePair pair, WorkQueue receives, PeerSocket link, SharedChannel channel) {
+        super(receives, link, channel, false);
+        this.pair = pair;
+        this.receives = receives;
+        ring = channel.requestReader();
+        responses = channel.responseWriter();
+        regions = pair.domain.device().regions;
+        domainId = pair.domain.id();
+        shared = pair.shared;
+        channel.setResponderDomain(domainId);
+    }
+
+    /** An application with events still to take is about to poll, and serving a batch then costs far less for each message. */
+    void receivesPosted() {
+        if (starved) {
+            queue.heat(this);
+            if (!receives.hasUntakenEvents() || queue.isAwaited()) {
+                starved = false;
+                progress();
+            }
+        }
+    }
+
+    /** Takes what has already come, as hardware would have, and serves no more. */
+    void finish() {
+        long end = ring.position() + ring.slotCount();
+        while (ring.position() < end && kind != Ring.READ && progress()) {
+            Thread.onSpinWait();
+        }
+        halted = true;
+        channel.setVerdict(SharedChannel.STOPPED);
+        if (shared != null) {
+            shared.forget(this);
+        }
+    }
+
+    /** Does as {@link #progress}, for a caller that will soon come again. */
+    boolean poll() {
+        return !pacer.isResting() && progress();
+    }
+
+    @Override
+    boolean progress() {
+        long header = ring.peek();
+        if (header == 0) {
+            pacer.caughtUp(0);
+            if (++idlePolls % POLLS_PER_HELP == 0) {
+                pair.helpRequester();
+            }
+            return false;
+        }
+        long start = ring.position();
+        boolean moved = false;
+        int allowance = ring.slotCount();
+        while (header != 0 && allowance > 0 && !halted) {
+            if (Ring.kind(header) == Ring.SHORT_SEND && kind == NONE) {
+                if (!receiveShort(header)) {
+                    break;
+                }
+                allowance--;
+                if ((ring.position() & (MESSAGES_PER_ACKNOWLEDGEMENT - 1)) == 0) {
+                    ring.acknowledge();
+                }
+                if (pacer.isStreaming()) {
+                    ring.prefetch();
+                }
+            } else {
+                if (!serve(header)) {
+                    break;
+                }
+                allowance -= ring.slotCount() / CHUNKS_PER_CALL;
+            }
+            moved = true;
+            header = ring.peek();
+        }
+        if (moved) {
+            active = true;
+            ring.acknowledge();
+            notifyPeer();
+        }
+        if (header == 0) {
+            pacer.caughtUp((int) (ring.position() - start));
+        }
+        return moved;
+    }
+
+    @Override
+    boolean isMidTransfer() {
+        return kind != NONE;
+    }
+
+    @Override
+    void cooled() {
+        pair.handOverRequester();
+    }
+
+    @Override
+    boolean trim() {
+        return responses.trim();
+    }
+
+    // Each of the following tells whether it has changed anything.
+
+    private boolean receiveShort(long header) {
+        int length = Ring.chunkLength(header);
+        if (length > Ring.MAX_SHORT) {
+            return rejectGarbage();
+        }
+        if (!hasReceive()) {
+            return false;
+        }
+        WorkRequest receive = receives.get(receives.finished());
+        if (length > receive.length()) {
+            return failReceive(CompletionStatus.LOCAL_LENGTH);
+        }
+        if (!cursor.scatterAll(receive, ring.shortBytes(), length)) {
+            return failReceive(CompletionStatus.LOCAL_PROTECTION);
+        }
+        ring.passShort(length);
+        finishReceive(header, Operation.RECEIVE, length, 0);
+        return true;
+    }
+
+    private boolean serve(long header) {
+        int slotKind = Ring.kind(header);
+        int length = Ring.chunkLength(header);
+        if (kind == NONE) {
+            if ((slotKind == Ring.SEND || slotKind == Ring.SEND_WITH_INVALIDATE || slotKind == Ring.IMMEDIATE)
+                    && !hasReceive()) {
+                return false;
+            }
+            kind = slotKind;
+            total = ring.total();
+            address = ring.address();
+            key = ring.tag();
+            done = 0;
+            window = slotKind == Ring.SEND || slotKind == Ring.IMMEDIATE ? null : regions.findWindow(key);
+        }
+        if (slotKind != kind
+                || total < 0
+                || total > ScifDevice.MAX_TRANSFER
+                || length > Math.min(Ring.MAX_CHUNK, total - done)) {
+            return rejectGarbage();
+        }
+        ScifWindow held = window;
+        if (held == null) {
+            return serveChunk(header, length);
+        }
+        // So that no byte moves once an unbind has completed.
+        held.lock.lock();
+        try {
+            return serveChunk(header, length);
+        } finally {
+            held.lock.unlock();
+        }
+    }
+
+    private boolean serveChunk(long header, int length) {
+        return switch (kind) {
+            case Ring.SEND, Ring.SEND_WITH_INVALIDATE -> receiveChunk(header, length);
+            case Ring.WRITE -> writeChunk(length);
+            case Ring.READ -> readChunk();
+            case Ring.FETCH_AND_ADD, Ring.COMPARE_AND_SWAP -> changeWord();
+            case Ring.IMMEDIATE -> receiveImmediate(header);
+            default -> rejectGarbage();
+        };
+    }
+
+    private boolean receiveChunk(long header, int length) {
+        WorkRequest receive = receives.get(receives.finished());
+        if (total > receive.length()) {
+            return failReceive(CompletionStatus.LOCAL_LENGTH);
+        }
+        if (!cursor.scatter(receive, ring.chunk(length), length)) {
+            return failReceive(CompletionStatus.LOCAL_PROTECTION);
+        }
+        boolean invalidates = kind == Ring.SEND_WITH_INVALIDATE;
+        if (invalidates && done + length == total && (window == null || !window.invalidate(key, pair))) {
+            return failReceive(CompletionStatus.REMOTE_RESPONDER);
+        }
+        if (pass(length)) {
+            cursor.rewind();
+            finishReceive(header, invalidates ? Operation.RECEIVE_INVALIDATE : Operation.RECEIVE, total, key);
+        }
+        return true;
+    }
+
+    private boolean receiveImmediate(long header) {
+        kind = NONE;
+        ring.release(0);
+        finishReceive(header, Operation.RECEIVE_IMMEDIATE, total, key);
+        return true;
+    }
+
+    private boolean writeChunk(int length) {
+        // As on hardware, an access to no bytes needs no key.
+        if (total > 0) {
+            ScifRegion region = authorize(AccessFlags.WRITE);
+            if (region == null) {
+                return refuseAccess("write");
+            }
+            long place = address + done;
+            long source = ring.chunk(length);
+            int body = done + length < total ? length : length - SegmentCursor.tailOf(place + length, length);
+            boolean copied = cursor.copy(region, place, source, body, false);
+            VarHandle.releaseFence();
+            if (!copied || !cursor.copy(region, place + body, source + body, length - body, false)) {
+                return loseMemory();
+            }
+        }
+        pass(length);
+        return true;
+    }
+
+    private boolean readChunk() {
+        if (total > 0) {
+            ScifRegion region = authorize(AccessFlags.READ);
+            if (region == null) {
+                return refuseAccess("read");
+            }
+            int length = (int) Math.min(Ring.MAX_CHUNK, total - done);
+            if (!responses.hasRoom(length)) {
+                return false;
+            }
+            if (!cursor.copy(region, address + done, responses.chunk(length), length, true)) {
+                return loseMemory();
+            }
+            queue.needsTrim();
+            responses.publish(Ring.RESPONSE, length, total, 0, 0);
+            done += length;
+        }
+        if (done == total) {
+            kind = NONE;
+            ring.release(0);
+        }
+        return true;
+    }
+
+    private boolean changeWord() {
+        if (total != Long.BYTES || address % Long.BYTES != 0) {
+            return rejectGarbage();
+        }
+        ScifRegion region = authorize(AccessFlags.ATOMIC);
+        if (region == null) {
+            return refuseAccess("change");
+        }
+        if (!responses.hasRoom(Long.BYTES)) {
+            return false;
+        }
+        if (!pair.domain
+                .device()
+                .atomics
+                .serve(kind, region, address, ring.operand(), ring.replacement(), responses.chunk(Long.BYTES))) {
+            return loseMemory();
+        }
+        responses.publish(Ring.RESPONSE, Long.BYTES, total, 0, 0);
+        kind = NONE;
+        ring.release(0);
+        return true;
+    }
+
+    /** Passes a chunk, and tells whether it was the operation's last. */
+    private boolean pass(int length) {
+        ring.release(length);
+        done += length;
+        if (done == total) {
+            kind = NONE;
+        }
+        return kind == NONE;
+    }
+
+    /** Checks the whole range for each chunk: the first is refused before it lands, and a close stops the rest. */
+    private @Nullable ScifRegion authorize(int right) {
+        if (window != null) {
+            return window.authorize(key, pair, right, address, total);
+        }
+        ScifRegion region = regions.find(key);
+        if (region == null || !region.allows(domainId, right, address, total)) {
+            return null;
+        }
+        if (region.isShareable() && lastSharedKey != key) {
+            lastSharedKey = key;
+            pair.domain.device().poller.execute(() -> region.share(link));
+        }
+        return region;
+    }
+
+    private boolean hasReceive() {
+        starved = receives.finished() == receives.posted() && (shared == null || !shared.supply(receives, this));
+        return !starved;
+    }
+
+    private void finishReceive(long header, Operation operation, long length, int value) {
+        receives.finishReceive(operation, length, value);
+        if (Ring.isSolicited(header)) {
+            receives.solicited();
+        }
+    }
+
+    private boolean failReceive(CompletionStatus status) {
+        halt(SharedChannel.CANNOT_SERVE);
+        receives.fail(status);
+        return true;
+    }
+
+    private boolean refuseAccess(String access) {
+        return breakOff(
+                SharedChannel.ACCESS_REFUSED,
+                "the peer tried to " + access + " " + total + " bytes at 0x" + Long.toHexString(address)
+                        + " with key 0x" + Integer.toHexString(key)
+                        + ", which no region of this zone or window of this endpoint allows");
+    }
+
+    private boolean loseMemory() {
+        return breakOff(
+                SharedChannel.ACCESS_REFUSED,
+                "a region was closed, or its file truncated, while the peer was using it");
+    }
+
+    private boolean rejectGarbage() {
+        return breakOff(SharedChannel.CANNOT_SERVE, "the peer wrote a malformed request");
+    }
+
+    private boolean breakOff(int verdict, String reason) {
+        halt(verdict);
+        pair.listener.broken(reason);
+        return true;
+    }
+
+    private void halt(int verdict) {
+        halted = true;
+        kind = NONE;
+        ring.acknowledge();
+        channel.setVerdict(verdict);
+    }
+}

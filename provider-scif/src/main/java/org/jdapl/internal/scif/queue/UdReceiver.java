@@ -1,0 +1,105 @@
+package org.jdapl.internal.scif.queue;
+
+import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.Operation;
+import org.jdapl.internal.common.cm.QueuePairAddress;
+import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.device.work.GlobalRouteHeader;
+import org.jdapl.internal.common.device.work.WorkQueue;
+import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.scif.ScifDevice;
+import org.jdapl.internal.scif.control.PeerSocket;
+import org.jdapl.internal.scif.memory.SegmentCursor;
+import org.jdapl.internal.scif.shm.Ring;
+import org.jdapl.internal.scif.shm.RingReader;
+import org.jdapl.internal.scif.shm.SharedChannel;
+import org.jspecify.annotations.Nullable;
+
+/** The receiving end of a datagram channel. */
+public final class UdReceiver extends ChannelEnd {
+    private final UdQueuePair pair;
+    private final WorkQueue receives;
+    private final int datagramKey;
+    private final int routeId;
+    private final RingReader ring;
+    private final SegmentCursor cursor = new SegmentCursor();
+    private final GlobalRouteHeader routeHeader = new GlobalRouteHeader();
+    private final @Nullable ScifSrq shared;
+    private final FabricAddress peer;
+    private boolean halted;
+
+    UdReceiver(UdQueuePair pair, QueuePairSpec spec, PeerSocket link, int routeId, SharedChannel channel, Gid ownGid) {
+        super(spec.receives(), link, channel, false);
+        this.pair = pair;
+        this.routeId = routeId;
+        receives = spec.receives();
+        datagramKey = spec.qKey();
+        ring = channel.requestReader();
+        shared = (ScifSrq) spec.srq();
+        peer = link.peer();
+        routeHeader.write(peer.gid(), ownGid);
+    }
+
+    @Override
+    boolean progress() {
+        long start = ring.position();
+        for (long header = ring.peek();
+                header != 0 && !halted && ring.position() - start < ring.slotCount();
+                header = ring.peek()) {
+            int length = Ring.chunkLength(header);
+            halted = Ring.kind(header) != Ring.DATAGRAM || length > ScifDevice.MTU;
+            if (!halted) {
+                if ((int) ring.address() == datagramKey && !receives.hasFailed() && !pair.isStopped() && hasReceive()) {
+                    deliver(receives.get(receives.finished()), header);
+                }
+                ring.release(length);
+                active = true;
+            }
+        }
+        return ring.position() != start;
+    }
+
+    /** With the device's monitor: delivers what has come, and frees the lane. */
+    public void close() {
+        queue.remove(this, this::progress);
+        link.removeRoute(routeId);
+        pair.forget(this);
+        channel.unmap();
+    }
+
+    private boolean hasReceive() {
+        return receives.finished() < receives.posted() || (shared != null && shared.supply(receives, null));
+    }
+
+    private void deliver(WorkRequest receive, long header) {
+        int length = Ring.chunkLength(header);
+        int withHeader = QueuePair.DATAGRAM_HEADER_BYTES + length;
+        if (withHeader > receive.length()) {
+            // A shared receive is this endpoint's by now, and would be of no use to the others.
+            if (shared != null) {
+                receives.fail(CompletionStatus.LOCAL_LENGTH);
+            }
+            return;
+        }
+        cursor.rewind();
+        if (!cursor.scatter(receive, routeHeader.address(), QueuePair.DATAGRAM_HEADER_BYTES)
+                || !cursor.scatter(receive, ring.chunk(length), length)) {
+            receives.fail(CompletionStatus.LOCAL_PROTECTION);
+            return;
+        }
+        int source = ring.tag();
+        receives.datagramSource()
+                .set(
+                        QueuePairAddress.isValid(source) ? source : 0,
+                        peer.lid(),
+                        peer.gid().high(),
+                        peer.gid().low());
+        receives.finishReceive(Operation.RECEIVE, withHeader, 0);
+        if (Ring.isSolicited(header)) {
+            receives.solicited();
+        }
+    }
+}

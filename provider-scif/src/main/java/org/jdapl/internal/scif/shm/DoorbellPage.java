@@ -1,0 +1,140 @@
+package org.jdapl.internal.scif.shm;
+
+import java.lang.invoke.VarHandle;
+import java.util.function.IntConsumer;
+import org.jdapl.internal.common.buffer.Mapping;
+import org.jdapl.internal.common.buffer.Memfd;
+import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.concurrent.Futex;
+import org.jdapl.internal.common.concurrent.SharedBitSet;
+import org.jdapl.internal.common.os.FileDescriptor;
+
+/**
+ * The memory through which peers get an adapter's attention. Every peer can write all of it, so it holds only hints.
+ *
+ * <pre>
+ * 0                        state of the progress thread (a futex)
+ * 1024 * (1 + queue):  +0  1 while an application thread sleeps on the queue (a futex)
+ *                      +4  1 while the progress thread wants to hear of the queue at once
+ *                    +128  the lanes that have been rung, as {@link SharedBitSet}
+ * </pre>
+ *
+ * A token names a queue and a lane. Their owner leaves it in a channel, and the peer takes it and rings.
+ */
+public final class DoorbellPage {
+    public static final int MAX_QUEUES = 8192;
+
+    // States of the progress thread
+    public static final int NUDGED = 0;
+    public static final int BUSY = 1;
+    public static final int DOZING = 2;
+    public static final int ASLEEP = 3;
+
+    private static final long QUEUE_BYTES = 1024;
+    private static final long BYTES = QUEUE_BYTES * (1 + MAX_QUEUES);
+    private static final long WATCHED = 4;
+    private static final long RUNG = 128;
+    private static final long PRESENT = 1L << 62;
+    private static final long URGENT = 1L << 61;
+
+    private final Mapping mapping;
+    private final long base;
+
+    public DoorbellPage(FileDescriptor file) {
+        this(Memfd.map(file, BYTES, true), 0);
+    }
+
+    DoorbellPage(Mapping mapping, long offset) {
+        this.mapping = mapping;
+        base = mapping.address() + offset;
+    }
+
+    public static FileDescriptor createFile() {
+        return Memfd.createWritable("bell", BYTES);
+    }
+
+    /** Returns a token. An urgent one wakes the progress thread even between two ticks. */
+    public static long token(int queue, int lane, boolean urgent) {
+        return PRESENT | (urgent ? URGENT : 0) | ((long) queue << Integer.SIZE) | lane;
+    }
+
+    /** Marks a lane, and wakes the thread that should see to it. */
+    public void ring(long token) {
+        long queue = queue((int) (token >>> Integer.SIZE) & (MAX_QUEUES - 1));
+        SharedBitSet.set(queue + RUNG, (int) token);
+        if (wakeSleeper(queue)) {
+            return;
+        }
+        if ((token & URGENT) != 0 || RawMemory.getIntAcquire(queue + WATCHED) != 0) {
+            nudge();
+        } else {
+            startTicking();
+        }
+    }
+
+    /** Has the progress thread look at every queue now. */
+    public void nudge() {
+        if (swapProgressState(NUDGED) >= DOZING) {
+            Futex.wake(base);
+        }
+    }
+
+    /** Has the progress thread look at every queue soon, and see what the caller has stored. */
+    public void startTicking() {
+        VarHandle.fullFence();
+        if (RawMemory.getIntAcquire(base) == ASLEEP) {
+            nudge();
+        }
+    }
+
+    public int swapProgressState(int state) {
+        int old;
+        do {
+            old = RawMemory.getIntAcquire(base);
+        } while (!RawMemory.compareAndSetInt(base, old, state));
+        return old;
+    }
+
+    public long progressFutex() {
+        return base;
+    }
+
+    /** Returns the address of a queue's part, which is also that of its futex. */
+    public long queue(int index) {
+        return base + QUEUE_BYTES * (1 + index);
+    }
+
+    public static void setSleeping(long queue, boolean sleeping) {
+        RawMemory.putIntRelease(queue, sleeping ? 1 : 0);
+        VarHandle.fullFence();
+    }
+
+    public static boolean isSleeping(long queue) {
+        return RawMemory.getIntAcquire(queue) == 1;
+    }
+
+    static boolean wakeSleeper(long queue) {
+        boolean sleeping = isSleeping(queue) && RawMemory.compareAndSetInt(queue, 1, 0);
+        if (sleeping) {
+            Futex.wake(queue);
+        }
+        return sleeping;
+    }
+
+    public static void setWatched(long queue, boolean watched) {
+        RawMemory.putIntRelease(queue + WATCHED, watched ? 1 : 0);
+    }
+
+    public static boolean wasRung(long queue) {
+        return SharedBitSet.any(queue + RUNG);
+    }
+
+    /** Clears the marks of the lanes that have been rung, and hands over each. */
+    public static void takeRung(long queue, IntConsumer taker) {
+        SharedBitSet.drain(queue + RUNG, taker);
+    }
+
+    public void unmap() {
+        mapping.unmap();
+    }
+}

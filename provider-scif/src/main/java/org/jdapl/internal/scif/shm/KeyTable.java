@@ -1,0 +1,50 @@
+package org.jdapl.internal.scif.shm;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Values by region key, for one writer at a time and readers that neither lock nor allocate. A key's upper 20 bits are
+ * its slot, and its lower 12 tell the slot's successive users apart; the reader compares the whole key.
+ */
+public final class KeyTable<T> {
+    public static final int GENERATION_BITS = 12;
+    public static final int SLOTS = 1 << (Integer.SIZE - GENERATION_BITS);
+
+    private volatile AtomicReferenceArray<@Nullable T> slots = new AtomicReferenceArray<>(0);
+
+    public @Nullable T get(int key) {
+        AtomicReferenceArray<@Nullable T> current = slots;
+        int slot = key >>> GENERATION_BITS;
+        return slot < current.length() ? current.get(slot) : null;
+    }
+
+    /** Returns what the slot held. */
+    public @Nullable T set(int key, @Nullable T value) {
+        int slot = key >>> GENERATION_BITS;
+        if (slot >= slots.length()) {
+            AtomicReferenceArray<@Nullable T> larger = new AtomicReferenceArray<>(Math.min(SLOTS, 2 * slot + 16));
+            for (int i = 0; i < slots.length(); i++) {
+                larger.set(i, slots.get(i));
+            }
+            slots = larger;
+        }
+        return slots.getAndSet(slot, value);
+    }
+
+    /** Empties the table, and returns what it held. */
+    public List<T> clear() {
+        AtomicReferenceArray<@Nullable T> old = slots;
+        slots = new AtomicReferenceArray<>(0);
+        List<T> values = new ArrayList<>();
+        for (int i = 0; i < old.length(); i++) {
+            T value = old.get(i);
+            if (value != null) {
+                values.add(value);
+            }
+        }
+        return values;
+    }
+}

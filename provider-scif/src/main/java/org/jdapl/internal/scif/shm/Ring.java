@@ -1,0 +1,149 @@
+package org.jdapl.internal.scif.shm;
+
+import org.jdapl.internal.common.device.work.WorkRequest;
+
+/**
+ * One end of a ring with one writer and one reader: a counter, slots, and a bulk area for chunks that fit no slot.
+ *
+ * <pre>
+ * counter (128 bytes): how many slots the reader is done with
+ * slot:   0  header, written last: sequence number (32 bits), chunk length (24), kind (7), solicited (1)
+ *         8  a SHORT_SEND's bytes; for the other kinds, the length of the whole operation
+ *        16  remote address; for a datagram, its Q_Key
+ *        24  remote or invalidated key, immediate data, or a datagram's source queue pair
+ *        32  the chunk, if it fits; for an atomic operation, its operand and its replacement
+ * </pre>
+ *
+ * A small message thus shares a cache line with the word that announces it. A short send takes only the bytes that it
+ * needs, in steps of 16, so a stream moves several in each line; other slots take 128. A header may therefore fall on the
+ * bytes of an old message, and the writer clears its place ahead of time. Both ends work out where a slot or a bulk chunk
+ * lies from the lengths before it, so no offset that a peer wrote is ever used.
+ */
+public abstract class Ring {
+    /** A whole message of at most {@link #MAX_SHORT} bytes. */
+    public static final int SHORT_SEND = 1;
+
+    public static final int SEND = 2;
+    public static final int WRITE = 3;
+    public static final int READ = 4;
+    public static final int IMMEDIATE = 5;
+    public static final int RESPONSE = 6;
+    public static final int DATAGRAM = 7;
+    public static final int FETCH_AND_ADD = 8;
+    public static final int COMPARE_AND_SWAP = 9;
+    public static final int SEND_WITH_INVALIDATE = 10;
+
+    /** Added to the kind of a message that is solicited. */
+    static final int SOLICITED = 0x80;
+
+    public static final int MAX_CHUNK = 32 << 10;
+    static final int SLOT_BYTES = 128;
+    public static final int MAX_SHORT = SLOT_BYTES - Long.BYTES;
+
+    protected static final int SHORT_BYTES = 8;
+    protected static final int TOTAL = 8;
+    protected static final int ADDRESS = 16;
+    protected static final int TAG = 24;
+    protected static final int OPERAND = 32;
+    protected static final int REPLACEMENT = 40;
+
+    protected static final int SLOT_STEP = 16;
+    protected static final int LINE = 64;
+
+    /** Slots are kept free for this many bytes, so that the writer can clear ahead. */
+    protected static final int RESERVE = 1024;
+
+    private static final int INLINE = 32;
+
+    protected final long counter;
+    /** The most slots that can be under way. */
+    protected final int slotCount;
+
+    protected final int slotBytes;
+    protected final int bulkBytes;
+    protected final long bulk;
+
+    private final long slots;
+
+    /** The slots that this end has passed. */
+    protected long position;
+
+    /** Their bytes. */
+    protected long slotPosition;
+
+    /** The bulk bytes that this end has passed, padding included. */
+    protected long bulkPosition;
+
+    /** The sizes of a ring, both powers of two. The last slot may run past its area, so one more follows. */
+    record Shape(int slots, int bulkBytes) {
+        long bytes() {
+            return SLOT_BYTES * (2L + slots) + bulkBytes;
+        }
+    }
+
+    Ring(long base, Shape shape) {
+        counter = base;
+        slotBytes = SLOT_BYTES * shape.slots();
+        slotCount = (slotBytes - RESERVE) / SLOT_BYTES;
+        bulkBytes = shape.bulkBytes();
+        slots = base + SLOT_BYTES;
+        bulk = slots + slotBytes + SLOT_BYTES;
+    }
+
+    public static int kind(long header) {
+        return (int) (header >>> 56) & ~SOLICITED;
+    }
+
+    public static boolean isSolicited(long header) {
+        return header < 0;
+    }
+
+    /** Returns a kind with the mark that a request asks for. */
+    public static int marked(int kind, WorkRequest request) {
+        return request.isSolicited() ? kind | SOLICITED : kind;
+    }
+
+    public static int chunkLength(long header) {
+        return (int) (header >>> Integer.SIZE) & 0xff_ffff;
+    }
+
+    public final long position() {
+        return position;
+    }
+
+    /** Returns where the bytes of a short send lie. */
+    public final long shortBytes() {
+        return slot() + SHORT_BYTES;
+    }
+
+    /** Returns where the current slot's chunk lies, given its length of at most {@link #MAX_CHUNK}. */
+    public final long chunk(int length) {
+        return length <= SLOT_BYTES - INLINE ? slot() + INLINE : bulk + (bulkStart(length) & (bulkBytes - 1));
+    }
+
+    protected final long slot() {
+        return slotAt(slotPosition);
+    }
+
+    protected final long slotAt(long bytePosition) {
+        return slots + (bytePosition & (slotBytes - 1));
+    }
+
+    protected static int shortSlotBytes(int length) {
+        return (SHORT_BYTES + length + SLOT_STEP - 1) & -SLOT_STEP;
+    }
+
+    protected final long header(int kind, int length) {
+        return ((long) kind << 56) | ((long) length << Integer.SIZE) | ((position + 1) & 0xffff_ffffL);
+    }
+
+    protected final long bulkPositionAfter(int length) {
+        return length <= SLOT_BYTES - INLINE ? bulkPosition : bulkStart(length) + ((length + LINE - 1) & -LINE);
+    }
+
+    /** A chunk that would wrap starts at the beginning instead. */
+    private long bulkStart(int length) {
+        long toEnd = bulkBytes - (bulkPosition & (bulkBytes - 1));
+        return length <= toEnd ? bulkPosition : bulkPosition + toEnd;
+    }
+}

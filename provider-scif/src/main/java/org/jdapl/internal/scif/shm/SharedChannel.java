@@ -1,0 +1,157 @@
+package org.jdapl.internal.scif.shm;
+
+import java.lang.invoke.VarHandle;
+import org.jdapl.internal.common.buffer.Mapping;
+import org.jdapl.internal.common.buffer.Memfd;
+import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.os.FileDescriptor;
+import org.jdapl.internal.scif.control.ControlMessage;
+import org.jdapl.internal.scif.control.PeerSocket;
+
+/**
+ * The memory file for one direction of traffic. The requester creates it and writes requests; the responder reads them,
+ * which is their acknowledgement, and writes the data of reads.
+ *
+ * <pre>
+ *   0  the responder's {@link ChannelDoorbell}
+ *  16  1 once the requester has stopped
+ * 128  the requester's doorbell
+ * 144  the responder's verdict: 0 while it serves
+ * 148  the responder's protection domain
+ * 256  1 while the requester copies straight to or from the responder's regions
+ * 264  a word of scratch for the requester
+ * 384  the ring of requests, then that of responses
+ * </pre>
+ */
+public final class SharedChannel {
+    // Verdicts. Those of failure are about the oldest request that is not acknowledged.
+    public static final int SERVING = 0;
+    public static final int STOPPED = 1;
+    public static final int ACCESS_REFUSED = 2;
+    public static final int CANNOT_SERVE = 3;
+
+    private static final long REQUESTER_STOPPED = ChannelDoorbell.BYTES;
+    private static final long REQUESTER_DOORBELL = 128;
+    private static final long VERDICT = REQUESTER_DOORBELL + ChannelDoorbell.BYTES;
+    private static final long DOMAIN = VERDICT + Integer.BYTES;
+    private static final long COPYING = 256;
+    private static final long SCRATCH = 264;
+    private static final long RINGS = 384;
+
+    /** The two kinds of channel. */
+    @SuppressWarnings("ImmutableEnumChecker") // A shape is a record of two ints.
+    public enum Kind {
+        RELIABLE(new Ring.Shape(256, 8 * Ring.MAX_CHUNK), new Ring.Shape(64, 8 * Ring.MAX_CHUNK)),
+        DATAGRAM(new Ring.Shape(2048, 16 * Ring.MAX_CHUNK), new Ring.Shape(0, 0));
+
+        private final Ring.Shape requests;
+        private final Ring.Shape responses;
+
+        Kind(Ring.Shape requests, Ring.Shape responses) {
+            this.requests = requests;
+            this.responses = responses;
+        }
+
+        private long bytes() {
+            return RINGS + requests.bytes() + responses.bytes();
+        }
+    }
+
+    private final Kind kind;
+    private final Mapping mapping;
+    private final long base;
+
+    public SharedChannel(Kind kind, FileDescriptor file) {
+        this(kind, Memfd.map(file, kind.bytes(), true), 0);
+    }
+
+    SharedChannel(Kind kind, Mapping mapping, long offset) {
+        this.kind = kind;
+        this.mapping = mapping;
+        base = mapping.address() + offset;
+    }
+
+    /** Creates a channel, and sends it to the peer with a message. */
+    public static SharedChannel offer(Kind kind, PeerSocket link, ControlMessage message) {
+        try (FileDescriptor file = Memfd.createWritable("channel", kind.bytes())) {
+            SharedChannel channel = new SharedChannel(kind, file);
+            link.send(message, file);
+            return channel;
+        }
+    }
+
+    public RingWriter requestWriter() {
+        return new RingWriter(base + RINGS, kind.requests);
+    }
+
+    public RingReader requestReader() {
+        return new RingReader(base + RINGS, kind.requests);
+    }
+
+    public RingWriter responseWriter() {
+        return new RingWriter(base + RINGS + kind.requests.bytes(), kind.responses);
+    }
+
+    public RingReader responseReader() {
+        return new RingReader(base + RINGS + kind.requests.bytes(), kind.responses);
+    }
+
+    public long responderDoorbell() {
+        return base;
+    }
+
+    public long requesterDoorbell() {
+        return base + REQUESTER_DOORBELL;
+    }
+
+    public long scratch() {
+        return base + SCRATCH;
+    }
+
+    public int verdict() {
+        return RawMemory.getIntAcquire(base + VERDICT);
+    }
+
+    /** Only the first verdict counts. */
+    public void setVerdict(int verdict) {
+        RawMemory.compareAndSetInt(base + VERDICT, SERVING, verdict);
+    }
+
+    public int responderDomain() {
+        return RawMemory.getInt(base + DOMAIN);
+    }
+
+    public void setResponderDomain(int id) {
+        RawMemory.putIntRelease(base + DOMAIN, id);
+    }
+
+    /**
+     * Starts a direct copy, unless there is a verdict. Each side writes its word before it reads the other's, so a
+     * responder that stops either prevents the copy or sees it under way. Call {@link #endCopy} in both cases.
+     */
+    public boolean beginCopy() {
+        RawMemory.putIntRelease(base + COPYING, 1);
+        VarHandle.fullFence();
+        return verdict() == SERVING;
+    }
+
+    public void endCopy() {
+        RawMemory.putIntRelease(base + COPYING, 0);
+    }
+
+    public boolean isCopying() {
+        return RawMemory.getIntAcquire(base + COPYING) != 0;
+    }
+
+    public boolean hasRequesterStopped() {
+        return RawMemory.getIntAcquire(base + REQUESTER_STOPPED) != 0;
+    }
+
+    public void setRequesterStopped() {
+        RawMemory.putIntRelease(base + REQUESTER_STOPPED, 1);
+    }
+
+    public void unmap() {
+        mapping.unmap();
+    }
+}

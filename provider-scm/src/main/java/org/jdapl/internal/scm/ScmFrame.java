@@ -1,0 +1,61 @@
+package org.jdapl.internal.scm;
+
+import java.net.ProtocolException;
+import java.util.Arrays;
+import java.util.Optional;
+import org.jdapl.internal.common.cm.wire.CmMessage;
+import org.jdapl.internal.common.cm.wire.CmOp;
+
+/** A message as it was cut from the stream, with the bytes of its header. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
+record ScmFrame(CmMessage message, byte[] header) {
+    private static final int VERSION_WITH_SHORT_HEADER = 8;
+    private static final int OLD_HEADER_BYTES = 150;
+
+    /** Takes a reply or a reject, or returns nothing if more must come. */
+    static Optional<ScmFrame> takeAnswer(TcpStream stream) throws ProtocolException {
+        return take(stream, false);
+    }
+
+    /** Takes a request, or returns nothing if more must come. */
+    static Optional<ScmFrame> takeRequest(TcpStream stream) throws ProtocolException {
+        return take(stream, true);
+    }
+
+    /** Returns the active side's last word on this reply, which is only the start of a header. */
+    byte[] readyToUse() {
+        return Arrays.copyOf(CmMessage.echo(header, CmOp.RTU, ScmConnection.NO_DATA), CmMessage.PREFIX_BYTES);
+    }
+
+    private static Optional<ScmFrame> take(TcpStream stream, boolean request) throws ProtocolException {
+        byte[] bytes = stream.unread();
+        if (bytes.length < CmMessage.PREFIX_BYTES) {
+            return Optional.empty();
+        }
+        require(CmMessage.opOf(bytes).filter(op -> (op == CmOp.REQ) == request).isPresent(), "version or operation");
+        int headerBytes =
+                CmMessage.version(bytes) < VERSION_WITH_SHORT_HEADER ? OLD_HEADER_BYTES : CmMessage.HEADER_BYTES;
+        if (bytes.length < headerBytes) {
+            return Optional.empty();
+        }
+        int dataSize = CmMessage.dataSize(bytes);
+        require(dataSize <= CmMessage.MAX_PRIVATE_DATA, "size of private data");
+        // Nothing follows a request. If there is more, it is C's second attempt: an old header that claims to be new.
+        int dataStart = request && bytes.length > headerBytes + dataSize ? OLD_HEADER_BYTES : headerBytes;
+        int end = dataStart + dataSize;
+        if (bytes.length < end) {
+            return Optional.empty();
+        }
+        require(!request || bytes.length == end, "length");
+        Optional<CmMessage> message = CmMessage.decode(bytes, Arrays.copyOfRange(bytes, dataStart, end));
+        require(message.isPresent(), "MTU or queue pair number");
+        stream.skip(end);
+        return Optional.of(new ScmFrame(message.get(), Arrays.copyOf(bytes, headerBytes)));
+    }
+
+    private static void require(boolean valid, String field) throws ProtocolException {
+        if (!valid) {
+            throw new ProtocolException("sent a message whose " + field + " is not valid for the scm provider");
+        }
+    }
+}

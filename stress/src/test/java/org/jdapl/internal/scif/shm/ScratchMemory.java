@@ -1,0 +1,27 @@
+package org.jdapl.internal.scif.shm;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jdapl.internal.common.buffer.Mapping;
+import org.jdapl.internal.common.buffer.RawMemory;
+
+/** Zeroed native memory for one trial. A plot is handed out again long after its trial has ended. */
+final class ScratchMemory {
+    private static final int BYTES = 4096;
+    private static final int COUNT = 1 << 15;
+    static final Mapping LAND = Mapping.anonymous((long) COUNT * BYTES);
+    private static final AtomicInteger NEXT = new AtomicInteger();
+
+    private ScratchMemory() {}
+
+    static long nextOffset() {
+        long offset = (long) (NEXT.getAndIncrement() & (COUNT - 1)) * BYTES;
+        for (int at = 0; at < BYTES; at += Long.BYTES) {
+            RawMemory.putLong(LAND.address() + offset + at, 0);
+        }
+        return offset;
+    }
+
+    static long nextAddress() {
+        return LAND.address() + nextOffset();
+    }
+}

@@ -1,0 +1,21 @@
+package org.jdapl.tests.support;
+
+import java.util.Locale;
+
+/** How long the tests of faults run, from the property {@code jdapl.test.effort}. */
+public enum TestScale {
+    EMULATED,
+    QUICK,
+    SOAK;
+
+    public static final TestScale CHOSEN =
+            valueOf(System.getProperty("jdapl.test.effort", "quick").toUpperCase(Locale.ROOT));
+
+    public static int of(int emulated, int quick, int soak) {
+        return switch (CHOSEN) {
+            case EMULATED -> emulated;
+            case QUICK -> quick;
+            case SOAK -> soak;
+        };
+    }
+}

@@ -1,0 +1,5 @@
+/** Internal. */
+@NullMarked
+package org.jdapl.tools.cli;
+
+import org.jspecify.annotations.NullMarked;

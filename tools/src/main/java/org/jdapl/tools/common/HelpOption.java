@@ -1,9 +1,0 @@
-package org.jdapl.tools.common;
-
-import picocli.CommandLine.Option;
-
-/** Help has no short name, because {@code -h} is the host in C's programs. */
-public final class HelpOption {
-    @Option(names = "--help", usageHelp = true, description = "Print this help.")
-    boolean requested;
-}

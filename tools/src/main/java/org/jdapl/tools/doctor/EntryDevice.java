@@ -1,0 +1,110 @@
+package org.jdapl.tools.doctor;
+
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jdapl.dat.spi.RegistryEntry;
+import org.jdapl.tools.doctor.RdmaDevice.Port;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What an entry names on this machine, worked out without opening it or looking up a host.
+ *
+ * @param device the RDMA device, with only the port that the entry names, or null if it names none that is here
+ */
+record EntryDevice(
+        RegistryEntry entry, State state, @Nullable RdmaDevice device) {
+    private static final Pattern OVER_RDMA_CM = Pattern.compile("(^|/)libdaplofa\\b[^/]*$");
+    private static final Pattern OVER_DEVICE = Pattern.compile("(^|/)libdaplo[sum]cm\\b[^/]*$");
+    private static final Pattern DEVICE_AND_PORT =
+            Pattern.compile("(\\S+)\\s+(0[xX]\\p{XDigit}{1,4}|0[0-7]{0,5}|[1-9]\\d{0,4})");
+
+    /** Whether an entry is worth trying, or why not. */
+    enum State {
+        PRESENT,
+        ABSENT,
+        PORT_DOWN,
+        NO_ADDRESS,
+        HOST_NAME,
+        OTHER_VERSION
+    }
+
+    static EntryDevice of(RegistryEntry entry, HostInfo machine, List<RdmaDevice> devices) {
+        if (!isDat20(entry)) {
+            return new EntryDevice(entry, State.OTHER_VERSION, null);
+        }
+        if (isCma(entry)) {
+            return ofInterface(entry, machine, devices);
+        }
+        Matcher named = DEVICE_AND_PORT.matcher(entry.adapterParameters().strip());
+        if (!OVER_DEVICE.matcher(entry.library()).find()
+                || !named.matches()
+                || named.group(1).equals("scif0")) {
+            // Only its provider can judge it.
+            return new EntryDevice(entry, State.PRESENT, null);
+        }
+        int number = Integer.decode(named.group(2));
+        return find(
+                entry,
+                devices.stream()
+                        .filter(device -> device.name().equals(named.group(1)))
+                        .toList(),
+                port -> port.number() == number);
+    }
+
+    static boolean isDat20(RegistryEntry entry) {
+        return entry.majorVersion() == 2 && entry.minorVersion() == 0;
+    }
+
+    boolean isCma() {
+        return isCma(entry);
+    }
+
+    /** Returns the first word of field 7: a device, or for cma an interface, an address or a host. */
+    String word() {
+        return wordOf(entry);
+    }
+
+    private static boolean isCma(RegistryEntry entry) {
+        return OVER_RDMA_CM.matcher(entry.library()).find();
+    }
+
+    private static String wordOf(RegistryEntry entry) {
+        return entry.adapterParameters().strip().split("\\s+", -1)[0];
+    }
+
+    private static EntryDevice ofInterface(RegistryEntry entry, HostInfo machine, List<RdmaDevice> devices) {
+        String word = wordOf(entry);
+        // An alias such as ib0:1 belongs where ib0 does.
+        EntryDevice named = find(entry, devices, port -> port.interfaces().contains(word.replaceFirst(":.*", "")));
+        if (named.state == State.PRESENT && machine.addressesOf(word).isEmpty()) {
+            return new EntryDevice(entry, State.NO_ADDRESS, named.device);
+        }
+        if (named.state != State.ABSENT) {
+            return named;
+        }
+        if (word.equalsIgnoreCase(machine.hostName())) {
+            return new EntryDevice(entry, State.HOST_NAME, null);
+        }
+        return find(
+                entry,
+                devices,
+                port -> port.interfaces().stream()
+                        .anyMatch(name -> machine.addressesOf(name).contains(word)));
+    }
+
+    private static EntryDevice find(RegistryEntry entry, List<RdmaDevice> devices, Predicate<Port> wanted) {
+        for (RdmaDevice device : devices) {
+            for (Port port : device.ports()) {
+                if (wanted.test(port)) {
+                    return new EntryDevice(
+                            entry,
+                            port.isActive() ? State.PRESENT : State.PORT_DOWN,
+                            new RdmaDevice(device.name(), device.kind(), device.node(), List.of(port)));
+                }
+            }
+        }
+        return new EntryDevice(entry, State.ABSENT, null);
+    }
+}

@@ -1,0 +1,187 @@
+package org.jdapl.tools.doctor;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.Collectors;
+import org.jdapl.tools.doctor.RdmaDevice.Gid;
+import org.jdapl.tools.doctor.RdmaDevice.Kind;
+import org.jdapl.tools.doctor.RdmaDevice.Port;
+
+/** Checks what verbs need of a machine: libraries, device files, ports, GIDs, rdma_cm and locked memory. */
+final class HostChecks {
+    static final String RAISE_LIMIT = "'ulimit -l unlimited' in a shell (after '* - memlock unlimited' in"
+            + " /etc/security/limits.conf and a new login), LimitMEMLOCK=infinity in a systemd unit, or '--ulimit memlock=-1' for Docker";
+
+    private static final String VERBS_LIBRARY = "libibverbs.so.1";
+    private static final String VERBS_PACKAGES =
+            "libibverbs1 and ibverbs-providers (Debian, Ubuntu) or libibverbs (Red Hat, SUSE)";
+    private static final String CM_LIBRARY = "librdmacm.so.1";
+    private static final String CM_NODE = "/dev/infiniband/rdma_cm";
+    private static final long AMPLE_LOCKED_MEMORY = 1L << 30;
+
+    private final HostInfo machine;
+    private final CheckReport findings;
+
+    HostChecks(HostInfo machine, CheckReport findings) {
+        this.machine = machine;
+        this.findings = findings;
+    }
+
+    /** Checks these devices, and with {@code cma} also what only that handshake needs. */
+    void run(List<RdmaDevice> devices, boolean cma) {
+        if (devices.isEmpty()) {
+            findings.ok("devices", "the kernel has no RDMA device; scif0 needs none");
+            if (machine.library(VERBS_LIBRARY).isEmpty()) {
+                findings.skipped(VERBS_LIBRARY, "not installed; an RDMA device would need " + VERBS_PACKAGES);
+            }
+            return;
+        }
+        checkVerbsLibrary();
+        // A spare port without a cable is usual.
+        boolean anyActive =
+                devices.stream().flatMap(device -> device.ports().stream()).anyMatch(Port::isActive);
+        for (RdmaDevice device : devices) {
+            if (device.kind() == Kind.OTHER) {
+                findings.skipped(device.name(), "not InfiniBand, RoCE or iWARP, so DAT cannot use it");
+                continue;
+            }
+            checkNode(device);
+            device.ports().forEach(port -> checkPort(device, port, anyActive));
+        }
+        if (cma) {
+            checkRdmaCm();
+        }
+        checkLockedMemory();
+    }
+
+    private void checkVerbsLibrary() {
+        if (checkLibrary(VERBS_LIBRARY, VERBS_PACKAGES, true) && !machine.hasVerbsDrivers()) {
+            findings.warning(VERBS_LIBRARY, "/etc/libibverbs.d lists no driver", "install " + VERBS_PACKAGES);
+        }
+    }
+
+    private boolean checkLibrary(String file, String packages, boolean essential) {
+        Optional<String> path = machine.library(file);
+        path.ifPresentOrElse(
+                found -> findings.ok(file, found),
+                () -> findings.fault(essential, file, "not installed", "install " + packages));
+        return path.isPresent();
+    }
+
+    private void checkNode(RdmaDevice device) {
+        String node = device.node();
+        if (node == null) {
+            findings.problem(device.name(), "the kernel does not offer it to programs", "modprobe ib_uverbs");
+        } else {
+            checkAccess(device.name(), node, true);
+        }
+    }
+
+    /** These are warnings, since only cma entries need them, and each of those fails by itself. */
+    private void checkRdmaCm() {
+        checkLibrary(
+                CM_LIBRARY, "librdmacm1 (Debian, Ubuntu, SUSE) or librdmacm (Red Hat), which cma entries need", false);
+        if (machine.has(CM_NODE) || machine.has("/sys/class/misc/rdma_cm")) {
+            checkAccess("rdma_cm", CM_NODE, false);
+        } else {
+            findings.warning(
+                    "rdma_cm",
+                    "the kernel does not offer it to programs, and cma entries need it",
+                    "modprobe rdma_ucm");
+        }
+    }
+
+    private void checkAccess(String subject, String node, boolean essential) {
+        if (!machine.has(node)) {
+            findings.fault(
+                    essential,
+                    subject,
+                    node + " is missing",
+                    "for Docker, add '--device /dev/infiniband'; on a host, install rdma-core and run 'udevadm trigger'");
+        } else if (!machine.mayOpen(node)) {
+            findings.fault(
+                    essential,
+                    subject,
+                    "this user may not read and write " + node,
+                    "as root, 'chmod a+rw " + node + "', which the udev rules of the package rdma-core do at each boot;"
+                            + " for Docker, add '--device /dev/infiniband'");
+        } else {
+            findings.ok(subject, node + " opens");
+        }
+    }
+
+    private void checkPort(RdmaDevice device, Port port, boolean anyActive) {
+        String subject = device.nameOf(port);
+        String transport = device.transportOf(port);
+        if (!port.isActive()) {
+            findings.fault(
+                    !anyActive,
+                    subject,
+                    transport + ", " + port.state() + " (" + port.physicalState() + ")",
+                    howToActivate(device, port));
+            return;
+        }
+        String interfaces = port.interfaces().isEmpty() ? "" : ", on " + String.join(" and ", port.interfaces());
+        findings.ok(subject, transport + ", ACTIVE, " + port.rate() + interfaces);
+        if (device.kind() != Kind.IWARP) {
+            checkGids(subject + " GIDs", port);
+        }
+    }
+
+    private static String howToActivate(RdmaDevice device, Port port) {
+        if (port.ethernet()) {
+            return "'ip link set " + interfaceOf(port) + " up', and check its cable";
+        }
+        return switch (port.physicalState()) {
+            case "LinkUp" -> "the link is up but not configured: start a subnet manager, such as opensm, on the fabric";
+            case "Disabled" ->
+                "check its cable, and enable it: 'ibportstate -C " + device.name() + " -P " + port.number() + " -D 0 "
+                        + port.number() + " enable'";
+            default -> "check its cable, and the port at the other end";
+        };
+    }
+
+    private void checkGids(String subject, Port port) {
+        String table = port.gids().stream()
+                .map(gid -> gid.index() + " = " + gid.address().getHostAddress()
+                        + (port.ethernet() ? (gid.isRoceV2() ? " (RoCE v2)" : " (RoCE v1)") : ""))
+                .collect(Collectors.joining(", "));
+        String addAddress = "'ip address add ADDRESS/PREFIX dev " + interfaceOf(port) + "'";
+        if (port.gids().isEmpty()) {
+            findings.problem(subject, "none", port.ethernet() ? addAddress : "restart the subnet manager");
+        } else if (port.ethernet()
+                && port.gids().stream().allMatch(gid -> gid.address().isLinkLocalAddress())) {
+            findings.warning(
+                    subject,
+                    "only link-local ones, which reach no IPv4 peer and cross no router: " + table,
+                    addAddress);
+        } else if (port.ethernet() && port.gids().stream().noneMatch(Gid::isRoceV2)) {
+            findings.warning(
+                    subject,
+                    "only RoCE v1, which crosses no router: " + table,
+                    "keep peers on one Ethernet segment, with JDAPL_GID_INDEX at a v1 GID, or enable RoCE v2 in the driver");
+        } else {
+            findings.ok(subject, table);
+        }
+    }
+
+    private static String interfaceOf(Port port) {
+        return port.interfaces().isEmpty() ? "INTERFACE" : port.interfaces().get(0);
+    }
+
+    private void checkLockedMemory() {
+        String subject = "locked memory";
+        OptionalLong limit = machine.lockedMemoryLimit();
+        if (limit.isEmpty()) {
+            findings.ok(subject, "no limit");
+        } else if (limit.getAsLong() >= AMPLE_LOCKED_MEMORY) {
+            findings.ok(subject, "up to " + limit.getAsLong() + " bytes");
+        } else {
+            findings.warning(
+                    subject,
+                    "all registered memory and queues must fit in " + limit.getAsLong() + " bytes",
+                    RAISE_LIMIT);
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package org.jdapl.tools.doctor;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** JNR-FFI unpacks a native stub from its jar, into a directory that must allow both writing and executing. */
+final class JffiCheck {
+    private static final String SUBJECT = "JNR-FFI's stub";
+    private static final String SETTING = "jffi.extract.dir";
+
+    private JffiCheck() {}
+
+    static void run(HostInfo machine, CheckReport findings) {
+        if (System.getProperty("jffi.boot.library.path") != null
+                || machine.library("libjffi-1.2.so").isPresent()) {
+            findings.skipped(SUBJECT, "an installed copy is tried before the one in the jar");
+            return;
+        }
+        String chosen = System.getProperty(SETTING);
+        String directory = chosen != null ? chosen : System.getProperty("java.io.tmpdir");
+        Optional<String> obstacle = obstacleIn(directory);
+        if (obstacle.isEmpty()) {
+            findings.ok(SUBJECT, "can be unpacked and run in " + directory);
+            return;
+        }
+        String cause = directory + " " + obstacle.get();
+        if (chosen != null) {
+            findings.problem(SUBJECT, cause + ", and " + SETTING + " names it", fix());
+        } else if (obstacleIn(".").isEmpty()) {
+            findings.warning(
+                    SUBJECT, cause + ", so it falls back on the working directory, and may fail in another", fix());
+        } else {
+            findings.problem(SUBJECT, cause + ", and the working directory is of no use either", fix());
+        }
+    }
+
+    private static String fix() {
+        String option = "-D" + SETTING + "="
+                + Stream.of(System.getenv("XDG_RUNTIME_DIR"), "/var/tmp", "/dev/shm", System.getProperty("user.home"))
+                        .filter(directory ->
+                                directory != null && obstacleIn(directory).isEmpty())
+                        .findFirst()
+                        .orElse("DIRECTORY");
+        return "give java " + option
+                + " (for bin/jdapl, in JDAPL_JAVA_OPTS); any directory will do that is writable and not noexec";
+    }
+
+    private static Optional<String> obstacleIn(String directory) {
+        try {
+            Path probe = Files.createTempFile(
+                    new File(directory).toPath(),
+                    "jdapl-doctor",
+                    null,
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            try {
+                // An empty file fits even on a full disk.
+                Files.write(probe, new byte[1]);
+                return Files.isExecutable(probe) ? Optional.empty() : Optional.of("is mounted noexec");
+            } finally {
+                Files.delete(probe);
+            }
+        } catch (NoSuchFileException e) {
+            return Optional.of("does not exist");
+        } catch (AccessDeniedException e) {
+            return Optional.of("is read-only for this user");
+        } catch (IOException e) {
+            return Optional.of("cannot be written ("
+                    + (e instanceof FileSystemException f ? f.getReason() : e.getMessage()) + ")");
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package org.jdapl.tools.dtest.cm;
+
+import org.jdapl.dat.ServiceType;
+import org.jdapl.tools.cli.ErrorReport;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+
+/** C's flags, with C's defaults. */
+final class DtestcmOptions {
+    private static final int DEFAULT_CONNECTIONS = 1000;
+    private static final int DEFAULT_BURST = 100;
+
+    @Option(
+            names = "-c",
+            order = 10,
+            paramLabel = "N",
+            description = "Connections (default: " + DEFAULT_CONNECTIONS + ").")
+    int connections = DEFAULT_CONNECTIONS;
+
+    @Option(
+            names = "-b",
+            order = 11,
+            paramLabel = "N",
+            description = "Connects under way at a time (default: " + DEFAULT_BURST + ").")
+    int givenBurst = DEFAULT_BURST;
+
+    @Option(names = "-m", order = 12, description = "Spread each burst over as many consecutive qualifiers.")
+    boolean manyListeners;
+
+    @Option(names = "-u", order = 13, description = "Resolve the addresses of datagram (UD) endpoints.")
+    boolean datagrams;
+
+    @Option(names = "-w", order = 14, description = "Wait for events instead of polling.")
+    boolean waiting;
+
+    @Option(names = "-d", order = 15, paramLabel = "N", description = "The server waits N seconds before each accept.")
+    int delaySeconds;
+
+    @Option(names = "-v", order = 16, description = "Trace each step.")
+    boolean verbose;
+
+    int burst() {
+        return Math.min(givenBurst, connections);
+    }
+
+    int qualifiers() {
+        return manyListeners ? burst() : 1;
+    }
+
+    ServiceType serviceType() {
+        return datagrams ? ServiceType.DATAGRAM : ServiceType.RELIABLE;
+    }
+
+    void validate(CommandSpec command) {
+        ErrorReport.requireRange(command, "-c", connections, 1, Integer.MAX_VALUE);
+        ErrorReport.requireRange(command, "-b", givenBurst, 1, Integer.MAX_VALUE);
+        ErrorReport.requireRange(command, "-d", delaySeconds, 0, Integer.MAX_VALUE);
+    }
+}

@@ -1,0 +1,27 @@
+package org.jdapl.tools.dtest.common;
+
+import java.nio.ByteBuffer;
+import org.jdapl.tools.cli.CommandException;
+
+/** The private data of C's dtestx and dtestsrq: the number of the endpoint that is to accept, big-endian. */
+public final class EndpointIndex {
+    private EndpointIndex() {}
+
+    public static byte[] toPrivateData(int index) {
+        return ByteBuffer.allocate(Integer.BYTES).putInt(index).array();
+    }
+
+    /** Returns the index at the start of the peer's private data, and fails unless it is below a count. */
+    public static int in(byte[] privateData, int count) {
+        if (privateData.length < Integer.BYTES) {
+            throw new CommandException("the peer sent " + privateData.length + " bytes of private data, not "
+                    + Integer.BYTES + "; is it another program?");
+        }
+        int index = ByteBuffer.wrap(privateData).getInt();
+        if (index < 0 || index >= count) {
+            throw new CommandException("the peer names connection " + index + ", and ours end at " + (count - 1)
+                    + "; is it the same program, with the same flags?");
+        }
+        return index;
+    }
+}

@@ -1,0 +1,37 @@
+package org.jdapl.tools.dtest.common;
+
+import java.nio.ByteBuffer;
+import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.pair.DataPattern;
+
+/** The private data of C's dtest and dtestcm: 48 bytes that count upwards. */
+public enum PrivateDataPattern {
+    REQUEST(1),
+    ACCEPT(2);
+
+    private static final int BYTES = 48;
+
+    private final int first;
+
+    PrivateDataPattern(int first) {
+        this.first = first;
+    }
+
+    public byte[] bytes() {
+        byte[] ramp = new byte[BYTES];
+        for (int i = 0; i < BYTES; i++) {
+            ramp[i] = (byte) (first + i);
+        }
+        return ramp;
+    }
+
+    /** Fails unless the data starts with this ramp. Some providers pad it. */
+    public void check(byte[] privateData) {
+        if (privateData.length < BYTES) {
+            throw new CommandException("the peer sent " + privateData.length + " bytes of private data, not " + BYTES
+                    + "; is it another program?");
+        }
+        DataPattern.requireEqual(
+                "the peer's private data", ByteBuffer.wrap(bytes()), ByteBuffer.wrap(privateData, 0, BYTES), 0);
+    }
+}

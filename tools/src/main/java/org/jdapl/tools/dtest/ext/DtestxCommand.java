@@ -1,0 +1,109 @@
+package org.jdapl.tools.dtest.ext;
+
+import java.util.concurrent.Callable;
+import org.jdapl.dat.AdapterAttributes;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.registry.Dat;
+import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.pair.OutOfBandOptions;
+import org.jdapl.tools.pair.OutOfBandSync;
+import org.jdapl.tools.pair.Requirements;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Spec;
+
+/** Runs one side of dtestx from its opening to its verdict. */
+@Command(
+        name = "dtestx",
+        sortOptions = false,
+        abbreviateSynopsis = true,
+        resourceBundle = "org.jdapl.tools.dtest.ext.help",
+        description = "Checks immediate data and atomic operations, or datagrams. The peer may be C's dtestx.",
+        footer = "%nGive both sides the same size and mode.")
+public final class DtestxCommand implements Callable<Integer> {
+    static final int QUALIFIER = 31_112;
+
+    @Spec
+    @SuppressWarnings("NullAway.Init") // picocli sets it.
+    CommandSpec command;
+
+    @Mixin
+    OutOfBandOptions side = new OutOfBandOptions();
+
+    @Mixin
+    DtestxOptions flags = new DtestxOptions();
+
+    @Override
+    public Integer call() throws InterruptedException {
+        Mode mode = flags.mode(command, side.isServer());
+        DtestxReport report = new DtestxReport(command.commandLine().getOut(), flags.verbose);
+        side.setUsualQualifier(QUALIFIER);
+        return flags.query ? query(side.entry(), report) : side.run(() -> runSide(mode, report));
+    }
+
+    private static int query(String entry, DtestxReport report) {
+        AdapterAttributes attributes = Dat.query(entry);
+        report.say(
+                " Open_Query: " + entry + " num_attrs = " + attributes.named().size());
+        int number = 0;
+        for (var named : attributes.named().entrySet()) {
+            report.say(" Open_Query: Provider Specific Attribute[" + number++ + "] " + named.getKey() + "="
+                    + named.getValue());
+        }
+        // Only an open adapter has an address.
+        try (InterfaceAdapter adapter = Dat.open(entry)) {
+            report.say("Local Address " + adapter.address());
+        }
+        return ExitCode.OK;
+    }
+
+    private int runSide(Mode mode, DtestxReport report) throws InterruptedException {
+        int status = ExitCode.OK;
+        try (OutOfBandSync meeting = new OutOfBandSync(side, report::say)) {
+            test(meeting, mode, report);
+        } catch (RuntimeException e) {
+            status = ErrorReport.failure(command.commandLine(), e);
+        }
+        report.verdict(mode, status == ExitCode.OK);
+        return status;
+    }
+
+    private void test(OutOfBandSync meeting, Mode mode, DtestxReport report) throws InterruptedException {
+        DtestxRole role = side.isServer() ? DtestxRole.SERVER : DtestxRole.CLIENT;
+        try (InterfaceAdapter adapter = Dat.open(meeting.ownEntry())) {
+            report.say("Running as " + role.word + " - " + adapter.name() + (mode.datagrams() ? " UD " : " RC ")
+                    + mode.endpoints() + " endpoint(s) v2");
+            report.say("Local Address " + adapter.address());
+            adapter.attributes().named().forEach((name, value) -> report.trace(name + " = " + value));
+            requireSupport(adapter, mode);
+            if (!mode.datagrams()) {
+                WarmUp.run(adapter);
+            }
+            try (DtestxResources resources = new DtestxResources(adapter, mode)) {
+                if (mode.datagrams()) {
+                    new UdTest(resources, meeting, role, report).run();
+                } else {
+                    new RcTest(resources, meeting, role, report).run();
+                }
+                if (flags.counters) {
+                    resources.printCounters(report);
+                }
+            }
+            adapter.closeGracefully();
+        }
+    }
+
+    private static void requireSupport(InterfaceAdapter adapter, Mode mode) {
+        Requirements.requireConnects(adapter, mode.serviceType());
+        if (!mode.datagrams()) {
+            Requirements.requireTransfer(adapter, "-b", mode.size());
+            if (!adapter.attributes().supports(Capability.IMMEDIATE_DATA)) {
+                throw new CommandException(adapter.name() + " has no RDMA write with immediate data");
+            }
+        }
+    }
+}

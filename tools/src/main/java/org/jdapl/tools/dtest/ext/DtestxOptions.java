@@ -1,0 +1,64 @@
+package org.jdapl.tools.dtest.ext;
+
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.tools.cli.ErrorReport;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+
+/** C's flags, with C's defaults. */
+final class DtestxOptions {
+    static final int DEFAULT_SIZE = 256;
+
+    private static final int DEFAULT_ENDPOINTS = 4;
+    private static final int MOST_ENDPOINTS = 1000;
+
+    @Option(names = "-c", order = 10, description = "Be the client, as -h alone does too.")
+    boolean client;
+
+    @Option(
+            names = "-b",
+            order = 11,
+            paramLabel = "N",
+            description = "Bytes in the write, or up to the MTU in a datagram (default: " + DEFAULT_SIZE + ").")
+    int size = DEFAULT_SIZE;
+
+    @Option(names = "-u", order = 12, description = "Test datagrams (UD), with " + DEFAULT_ENDPOINTS + " endpoints.")
+    boolean datagrams;
+
+    @Option(names = "-U", order = 13, paramLabel = "N", description = "As -u, with N endpoints.")
+    @Nullable
+    Integer endpoints;
+
+    @Option(names = "-m", order = 14, description = "With -u or -U: use all the endpoints, not just the first.")
+    boolean spread;
+
+    @Option(names = "-p", order = 15, description = "Print the counters at the end.")
+    boolean counters;
+
+    @Option(names = "-q", order = 16, description = "Only print the entry's attributes and address.")
+    boolean query;
+
+    @Option(names = "-v", order = 17, description = "Trace each step.")
+    boolean verbose;
+
+    @Option(names = "--help", order = 18, usageHelp = true, description = "Print this help.")
+    boolean help;
+
+    /** Returns what the flags ask for, or refuses them. */
+    Mode mode(CommandSpec command, boolean server) {
+        if (client && server) {
+            throw new ParameterException(command.commandLine(), "-c needs -h HOST");
+        }
+        ErrorReport.requireRange(command, "-b", size, RemoteRegion.TRIPLET_BYTES, Integer.MAX_VALUE);
+        if (endpoints != null) {
+            ErrorReport.requireRange(command, "-U", endpoints, 1, MOST_ENDPOINTS);
+            return new Mode(size, endpoints, spread);
+        }
+        if (spread && !datagrams) {
+            throw new ParameterException(command.commandLine(), "-m needs -u or -U");
+        }
+        return new Mode(size, datagrams ? DEFAULT_ENDPOINTS : 0, spread);
+    }
+}

@@ -1,0 +1,174 @@
+package org.jdapl.tools.dtest.ext;
+
+import static org.jdapl.dat.RemoteRegion.TRIPLET_BYTES;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.Endpoint;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.Operation;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.SegmentList;
+import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.cli.Text;
+import org.jdapl.tools.pair.DataPattern;
+import org.jspecify.annotations.Nullable;
+
+/** One side's steps on a reliable connection, each with its checks. The "word" is the first 8 bytes of a target. */
+final class RcSteps {
+    /** For the triplet, the immediate data, and the five messages of {@link StepBarrier.ByMessages}. */
+    private static final int RECEIVES = 7;
+
+    private static final int ADDITIONS = 2;
+
+    // The places in the scratch memory.
+    private static final int INCOMING = 0;
+    private static final int OUTGOING = TRIPLET_BYTES;
+    private static final int FETCHED = 2 * TRIPLET_BYTES;
+
+    final Endpoint endpoint;
+
+    private final Mode mode;
+    private final DtestxRole role;
+    private final DtestxWaits waits;
+    private final DtestxReport report;
+    private final LocalMemoryRegion source;
+    private final LocalMemoryRegion target;
+    private final LocalMemoryRegion expected;
+    private final LocalMemoryRegion scratch;
+    private @Nullable RemoteRegion peerTarget;
+
+    RcSteps(DtestxResources resources, DtestxRole role, DtestxWaits waits, DtestxReport report) {
+        this.mode = resources.mode;
+        this.role = role;
+        this.waits = waits;
+        this.report = report;
+        target = resources.zone.allocate(
+                mode.size(), Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE, Privilege.REMOTE_ATOMIC);
+        source = writeOf(role, resources);
+        expected = writeOf(role.peer(), resources);
+        scratch = resources.zone.allocate(FETCHED + Long.BYTES, Privilege.LOCAL_WRITE);
+        endpoint = resources.newEndpoint(RECEIVES);
+        postReceives();
+    }
+
+    /** Makes the endpoint ready for another attempt to connect. */
+    void reset() {
+        endpoint.options().receiveDispatcher().poll(flushed -> {}, RECEIVES);
+        endpoint.reset();
+        postReceives();
+    }
+
+    void sendTriplet() {
+        scratch.put(OUTGOING, target.remote().toTriplet());
+        endpoint.postSend(scratch, OUTGOING, TRIPLET_BYTES, 0, CompletionFlags.SUPPRESS);
+        report.trace("Sent the triplet of a " + target.remote());
+    }
+
+    void awaitTriplet() throws InterruptedException {
+        waits.receive(Operation.RECEIVE, TRIPLET_BYTES);
+        peerTarget = Triplets.read(scratch, INCOMING, mode);
+        report.trace("Received the triplet of a " + peerTarget);
+    }
+
+    void write() throws InterruptedException {
+        endpoint.postRdmaWriteWithImmediate(
+                new SegmentList().add(source, 0, mode.size()),
+                peerTarget(),
+                0,
+                role.immediate,
+                0,
+                CompletionFlags.DEFAULT);
+        waits.request(Operation.RDMA_WRITE_WITH_IMMEDIATE, mode.size());
+    }
+
+    /**
+     * Checks the peer's write, and then sets the word for its compare-and-swap.
+     *
+     * @param whole whether all of the write is defined; C sends leftover memory after its text
+     */
+    void awaitWrite(boolean whole) throws InterruptedException {
+        int immediate = waits.receive(Operation.RECEIVE_IMMEDIATE, mode.size()).immediateData();
+        require("the immediate", role.peer().immediate, immediate);
+        byte[] text = new byte[textOf(role.peer()).length];
+        DataPattern.requireEqual("the peer's RDMA write", expected, target, 0, whole ? mode.size() : text.length);
+        target.get(0, text);
+        target.putLongRelease(0, role.swap.ownWord());
+        report.say(Text.format("%s received immed_data=0x%x", role.word, immediate));
+        report.say(role.word + " rdma buffer contains: " + Text.beforeNul(text));
+    }
+
+    void swap() throws InterruptedException {
+        endpoint.postCompareAndSwap(
+                scratch, FETCHED, peerTarget(), 0, role.swap.expected(), role.swap.replacement(), 0);
+        awaitFetched(Operation.COMPARE_AND_SWAP, role.peer().swap.ownWord());
+    }
+
+    /** Checks the outcome of the peer's compare-and-swap, and then sets the word for its additions. */
+    void checkSwap() {
+        requireWord(Operation.COMPARE_AND_SWAP, role.peer().swap.appliedTo(role.swap.ownWord()));
+        target.putLongRelease(0, role.sum.ownWord());
+    }
+
+    void add() throws InterruptedException {
+        for (int done = 0; done < ADDITIONS; done++) {
+            endpoint.postFetchAndAdd(scratch, FETCHED, peerTarget(), 0, role.sum.addend(), 0);
+            awaitFetched(Operation.FETCH_AND_ADD, role.peer().sum.ownWord() + done * role.sum.addend());
+        }
+    }
+
+    void checkSum() {
+        requireWord(
+                Operation.FETCH_AND_ADD,
+                role.sum.ownWord() + ADDITIONS * role.peer().sum.addend());
+    }
+
+    void sendEmptyMessage() {
+        endpoint.postSend(scratch, OUTGOING, 0, 0, CompletionFlags.SUPPRESS);
+    }
+
+    private void postReceives() {
+        for (int i = 0; i < RECEIVES; i++) {
+            endpoint.postReceive(scratch, INCOMING, TRIPLET_BYTES, i);
+        }
+    }
+
+    private RemoteRegion peerTarget() {
+        return Objects.requireNonNull(peerTarget);
+    }
+
+    private void awaitFetched(Operation operation, long value) throws InterruptedException {
+        waits.request(operation, Long.BYTES);
+        long fetched = scratch.getLong(FETCHED);
+        require("what a " + operation + " fetched", value, fetched);
+        report.say(Text.format("%s got original data = 0x%x", role.word, fetched));
+    }
+
+    private void requireWord(Operation operation, long value) {
+        long word = target.getLongAcquire(0);
+        require("the word after the peer's " + operation, value, word);
+        report.say(Text.format("%s final result (on %s) = 0x%x", role.peer().word, role.word, word));
+    }
+
+    private static void require(String what, long expected, long actual) {
+        if (actual != expected) {
+            throw new CommandException(Text.format("wrong data in %s: 0x%x, not 0x%x", what, actual, expected));
+        }
+    }
+
+    private LocalMemoryRegion writeOf(DtestxRole writer, DtestxResources resources) {
+        LocalMemoryRegion region = resources.zone.allocate(mode.size());
+        DataPattern.fillRandom(region, mode.size(), writer.immediate);
+        region.put(0, textOf(writer));
+        return region;
+    }
+
+    /** Returns a side's text and its NUL, as far as they fit. */
+    private byte[] textOf(DtestxRole writer) {
+        byte[] text = writer.text.getBytes(StandardCharsets.US_ASCII);
+        return Arrays.copyOf(text, Math.min(text.length + 1, mode.size()));
+    }
+}

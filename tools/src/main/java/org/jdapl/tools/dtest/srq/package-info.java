@@ -1,0 +1,5 @@
+/** Internal. */
+@NullMarked
+package org.jdapl.tools.dtest.srq;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,76 @@
+package org.jdapl.tools.msg;
+
+import java.time.Duration;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.messaging.Contact;
+import org.jdapl.messaging.Messenger;
+import org.jdapl.messaging.MessengerOptions;
+import org.jdapl.registry.Dat;
+import org.jdapl.tools.cli.HelpOption;
+import org.jdapl.tools.pair.RoleOptions;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The options that all three commands have, and the messenger that they open. */
+final class MsgOptions {
+    /** What the messenger at a URI is called here. */
+    static final String PEER = "listener";
+
+    @Spec(Spec.Target.MIXEE)
+    @SuppressWarnings("NullAway.Init") // picocli sets it.
+    CommandSpec command;
+
+    @Option(names = "-P", paramLabel = "NAME", description = "The dat.conf entry (default: ${DEFAULT-VALUE}).")
+    String entry = RoleOptions.DEFAULT_ENTRY;
+
+    @Option(
+            names = "--timeout",
+            paramLabel = "SECONDS",
+            description = "How long a peer may be silent (default: ${DEFAULT-VALUE}).")
+    double seconds = 10;
+
+    @Mixin
+    HelpOption help = new HelpOption();
+
+    interface Work {
+        void with(Messenger messenger) throws InterruptedException;
+    }
+
+    Duration timeout() {
+        if (!(seconds >= 0.1 && seconds <= Duration.ofDays(1).toSeconds())) {
+            throw new ParameterException(command.commandLine(), "--timeout must be from 0.1 to 86400 seconds");
+        }
+        return Duration.ofNanos((long) (seconds * 1e9));
+    }
+
+    Contact contact(String uri) {
+        try {
+            return Contact.of(uri);
+        } catch (DatException e) {
+            throw new ParameterException(command.commandLine(), e.getMessage(), e);
+        }
+    }
+
+    void run(MessengerOptions.Builder options, Work work) throws InterruptedException {
+        options.peerTimeout(timeout());
+        try (InterfaceAdapter adapter = Dat.open(entry);
+                Messenger messenger = Messenger.open(adapter, "msg-" + UUID.randomUUID(), options.build())) {
+            work.with(messenger);
+        }
+    }
+
+    static <T> T resultOf(CompletableFuture<T> future) throws InterruptedException {
+        try {
+            return future.get();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof DatException known ? known : new IllegalStateException(e);
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package org.jdapl.tools.pair;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.SplittableRandom;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.cli.Text;
+
+/** Makes test data, and compares it. */
+public final class DataPattern {
+    private static final long NO_ZERO_BYTE = 0x0101_0101_0101_0101L;
+
+    private DataPattern() {}
+
+    /** Fills the start of a region with bytes that follow from the seed. None is 0, so cleared memory never matches. */
+    public static void fillRandom(LocalMemoryRegion region, int length, long seed) {
+        fillRandom(region.view(0, length), seed);
+    }
+
+    /** Fills a buffer likewise, from its position, which stays, to its limit. */
+    public static void fillRandom(ByteBuffer buffer, long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
+        ByteBuffer bytes = buffer.slice().order(ByteOrder.LITTLE_ENDIAN);
+        while (bytes.remaining() >= Long.BYTES) {
+            bytes.putLong(random.nextLong() | NO_ZERO_BYTE);
+        }
+        while (bytes.hasRemaining()) {
+            bytes.put((byte) (random.nextLong() | NO_ZERO_BYTE));
+        }
+    }
+
+    /** Fails unless two regions hold the same bytes in a range. */
+    public static void requireEqual(
+            String what, LocalMemoryRegion expected, LocalMemoryRegion actual, int offset, int length) {
+        requireEqual(what, expected.view(offset, length), actual.view(offset, length), offset);
+    }
+
+    /**
+     * Fails unless two buffers of one size, both at position 0, hold the same bytes.
+     *
+     * @param offset where in the transfer the buffers start
+     */
+    public static void requireEqual(String what, ByteBuffer expected, ByteBuffer actual, long offset) {
+        int at = expected.mismatch(actual);
+        if (at >= 0) {
+            throw wrongByte(what, offset + at, expected.get(at), actual.get(at));
+        }
+    }
+
+    /** Fails unless a region holds this byte. */
+    public static void requireByte(String what, byte expected, LocalMemoryRegion actual, long offset) {
+        byte found = actual.getByte(offset);
+        if (found != expected) {
+            throw wrongByte(what, offset, expected, found);
+        }
+    }
+
+    public static CommandException wrongByte(String what, long offset, byte expected, byte actual) {
+        return new CommandException(
+                Text.format("wrong data in %s: byte %d is 0x%02x, not 0x%02x", what, offset, actual, expected));
+    }
+}

@@ -1,0 +1,58 @@
+package org.jdapl.tools.pair;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.EventDispatcher;
+import org.jdapl.dat.PublicServicePoint;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.tools.cli.CommandException;
+
+/** Opens the service points of a test's server. */
+public final class Listeners {
+    // Above the kernel's ephemeral ports, also where scm adds 1000, and clear of C's qualifiers.
+    private static final int FIRST_FREE_QUALIFIER = 62_001;
+    private static final int FREE_QUALIFIERS = 2000;
+    private static final int ATTEMPTS = 50;
+
+    private Listeners() {}
+
+    /** Listens on a qualifier, or for 0 on any. */
+    public static PublicServicePoint open(EventDispatcher requests, int wanted) {
+        return open(requests, wanted, 1);
+    }
+
+    /**
+     * Listens on consecutive qualifiers until the dispatcher is closed, and returns the first service point.
+     *
+     * @param wanted the first, or 0 for any
+     */
+    public static PublicServicePoint open(EventDispatcher requests, int wanted, int count) {
+        boolean any = wanted == 0;
+        if (any && count > FREE_QUALIFIERS) {
+            throw new CommandException(
+                    "cannot pick " + count + " free qualifiers in a row; give the first with --qualifier");
+        }
+        for (int attempt = 1; ; attempt++) {
+            int first = any
+                    ? FIRST_FREE_QUALIFIER + ThreadLocalRandom.current().nextInt(FREE_QUALIFIERS - count + 1)
+                    : wanted;
+            List<PublicServicePoint> opened = new ArrayList<>();
+            try {
+                for (long offset = 0; offset < count; offset++) {
+                    opened.add(requests.adapter().createPublicServicePoint(first + offset, requests));
+                }
+                return opened.get(0);
+            } catch (DatException e) {
+                opened.forEach(PublicServicePoint::close);
+                if (e.type() != ReturnType.CONN_QUAL_IN_USE) {
+                    throw e;
+                }
+                if (!any || attempt == ATTEMPTS) {
+                    throw new CommandException(e.getMessage() + " (--qualifier sets another)");
+                }
+            }
+        }
+    }
+}

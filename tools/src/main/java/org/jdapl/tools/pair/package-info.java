@@ -1,0 +1,5 @@
+/** Internal. */
+@NullMarked
+package org.jdapl.tools.pair;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,91 @@
+package org.jdapl.tools.perf;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Random;
+import org.jdapl.dat.CacheOptions;
+import org.jdapl.dat.Counter;
+import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.ProtectionZone;
+import org.jdapl.dat.RegistrationCache;
+import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.perf.workload.Workload;
+import org.jspecify.annotations.Nullable;
+
+/** Registers buffers and lets go of them, or acquires and releases them where a cache holds them all. It takes them in a shuffled order. */
+final class RegistrationBenchmark extends BenchmarkRunner {
+    private final ProtectionZone zone;
+    private final @Nullable RegistrationCache cache;
+    private final ByteBuffer[] buffers;
+    private final JvmMeter meter = new JvmMeter(() -> 0);
+    private int size;
+    private int next;
+
+    RegistrationBenchmark(InterfaceAdapter adapter, PerfConfig plan, int count) {
+        super(plan);
+        zone = adapter.createProtectionZone();
+        cache = plan.test() == TestKind.REGISTER
+                ? null
+                : zone.createRegistrationCache(CacheOptions.builder()
+                        .maxEntries(count)
+                        .maxBytes(Long.MAX_VALUE)
+                        .build());
+        buffers = new ByteBuffer[count];
+        try {
+            Arrays.setAll(buffers, i -> ByteBuffer.allocateDirect(plan.largestSize()));
+        } catch (OutOfMemoryError e) {
+            throw new CommandException(count + " buffers of " + plan.largestSize()
+                    + " bytes do not fit; lower --buffers or --size, or raise -XX:MaxDirectMemorySize");
+        }
+        Collections.shuffle(Arrays.asList(buffers), new Random(1));
+    }
+
+    @Override
+    Outcome pass(int size, long steps, boolean timeEachStep) {
+        if (size != this.size) {
+            useSize(size);
+        }
+        meter.start();
+        long start = System.nanoTime();
+        // In short chunks, for the reason that Workload gives.
+        for (long left = steps; left > 0; left -= Workload.CHUNK) {
+            runChunk((int) Math.min(left, Workload.CHUNK), timeEachStep);
+        }
+        long nanos = System.nanoTime() - start;
+        return new Outcome(nanos, meter.stop(), meter.compilationMillis());
+    }
+
+    private void useSize(int newSize) {
+        size = newSize;
+        for (ByteBuffer buffer : buffers) {
+            buffer.limit(size);
+        }
+        if (cache != null) {
+            cache.clear();
+            runChunk(buffers.length, false);
+            long held = cache.counters().get(Counter.REGISTRATIONS)
+                    - cache.counters().get(Counter.DEREGISTRATIONS);
+            if (held < buffers.length) {
+                throw new CommandException(
+                        "the cache holds " + held + " of the " + buffers.length
+                                + " buffers, so this would measure misses; see JDAPL_REG_METHODS and the limit on locked memory");
+            }
+        }
+    }
+
+    private void runChunk(int count, boolean timeEachStep) {
+        long before = timeEachStep ? System.nanoTime() : 0;
+        for (int i = 0; i < count; i++) {
+            ByteBuffer buffer = buffers[next];
+            next = next + 1 == buffers.length ? 0 : next + 1;
+            if (cache == null) {
+                zone.register(buffer, Privilege.LOCAL_WRITE).close();
+            } else {
+                cache.release(cache.acquire(buffer, 0, size));
+            }
+            before = timeEachStep ? stepEnded(before) : 0;
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Internal. */
+@NullMarked
+package org.jdapl.tools.perf.workload;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,145 @@
+package org.jdapl.tools.doctor;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.function.Supplier;
+import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.registry.Registry;
+import org.testng.annotations.AfterMethod;
+import org.testng.annotations.BeforeMethod;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Test;
+
+public final class CheckRunnerTest {
+    private static final String SCIF = line("scif", "mcm", "scif0 1");
+
+    private FakeHost machine;
+
+    @BeforeMethod
+    public void makeMachine() throws IOException {
+        machine = new FakeHost();
+    }
+
+    @AfterMethod
+    public void deleteMachine() {
+        machine.close();
+    }
+
+    @Test
+    public void absentDevicesTakeOneLine() throws InterruptedException {
+        String conf = SCIF
+                + line("a", "scm", "mlx4_0 1")
+                + line("b", "ucm", "mlx4_0 2")
+                + line("c", "fa", "ib0 0")
+                + line("old", "scm", "mlx4_0 1").replace("u2.0", "u1.2");
+        expect(
+                examine(conf, null),
+                "scif: connected",
+                "3 entries for devices, ports or interfaces that are not here: mlx4_0, ib0\n",
+                "1 entry for other versions",
+                "Healthy: 0 problems, 0 warnings");
+    }
+
+    @Test
+    public void aMalformedLineIsAProblemUnlessAnotherEntryIsAskedFor() throws InterruptedException {
+        String conf = SCIF + line("bad", "scm", "scif0 1").replace("nonthreadsafe", "sometimes");
+        expect(examine(conf, null), "dat.conf:2: field 3", "Not healthy: 1 problem,");
+        expect(examine(conf, "scif"), "dat.conf:2: field 3", "Healthy: 0 problems, 1 warning");
+        expect(examine(conf, "bad"), "its line is malformed", "Not healthy");
+    }
+
+    @Test
+    public void aFileWithNothingUsableIsAProblem() throws InterruptedException {
+        machine.iwarp();
+        expect(
+                examine(line("a", "scm", "mlx4_0 1"), null),
+                "none can be used",
+                "cxgb4_0: no entry names",
+                "--generate",
+                "Not healthy");
+    }
+
+    @Test
+    public void oneEntryFailsIfItIsUnusable() throws InterruptedException {
+        String conf =
+                line("port", "mcm", "scif0 9") + line("far", "fa", "far.invalid 0") + line("own", "fa", "node1 0");
+        expect(examine(conf, "port"), "no port 9", "Not healthy");
+        expect(examine(conf, "prot"), "no entry named", "Not healthy");
+        expect(examine(conf, "far"), "'far.invalid' is no interface", "Not healthy");
+        expect(examine(conf, "own"), "looks up no host", "Not healthy");
+    }
+
+    @DataProvider
+    public Object[][] targets() {
+        return new Object[][] {
+            {"scm", "mlx5_0 1", EntryDevice.State.PORT_DOWN},
+            {"ucm", "mlx5_0 0x2", EntryDevice.State.PRESENT},
+            {"mcm", "mlx5_0 3", EntryDevice.State.ABSENT},
+            {"fa", "ib0 0", EntryDevice.State.PORT_DOWN},
+            {"fa", "ib1 0", EntryDevice.State.NO_ADDRESS},
+            {"fa", "eth2 0", EntryDevice.State.PRESENT},
+            {"fa", "192.0.2.1 0", EntryDevice.State.PRESENT},
+            {"fa", "192.0.2.2 0", EntryDevice.State.ABSENT},
+            {"fa", "far.invalid 0", EntryDevice.State.ABSENT},
+            {"fa", "node1 0", EntryDevice.State.HOST_NAME},
+        };
+    }
+
+    @Test(dataProvider = "targets")
+    public void anEntryIsMatchedToItsPort(String library, String parameters, EntryDevice.State state) {
+        machine.infiniBand().roce().addresses.put("eth2", List.of("192.0.2.1"));
+        Registry registry = registry(line("name", library, parameters));
+        assertEquals(
+                EntryDevice.of(registry.entries().get(0), machine, machine.devices())
+                        .state(),
+                state);
+    }
+
+    @Test(timeOut = 60_000)
+    public void aDriverThatNeverReturnsMeetsTheDeadline() throws InterruptedException {
+        Semaphore driver = new Semaphore(0);
+        Supplier<InterfaceAdapter> stuck = () -> {
+            driver.acquireUninterruptibly();
+            throw new IllegalStateException("too late");
+        };
+        LoopbackCheck.CheckFailure setback =
+                new LoopbackCheck(stuck, Duration.ofSeconds(1)).run().orElseThrow();
+        driver.release();
+        assertEquals(setback.step(), LoopbackCheck.Step.OPEN);
+        expect(setback.reason(), "not done after 1 s");
+    }
+
+    private String examine(String conf, String entry) throws InterruptedException {
+        StringWriter out = new StringWriter();
+        CheckReport findings = new CheckReport(new PrintWriter(out, true));
+        CheckRunner examination = new CheckRunner(machine, findings, Duration.ofMinutes(1));
+        if (entry == null) {
+            examination.ofEverything(() -> registry(conf));
+        } else {
+            examination.ofEntry(() -> registry(conf), entry);
+        }
+        findings.conclude();
+        return out.toString();
+    }
+
+    private Registry registry(String conf) {
+        return Registry.load(machine.write("dat.conf", conf).file("dat.conf"));
+    }
+
+    private static String line(String name, String library, String parameters) {
+        return name + " u2.0 nonthreadsafe default libdaplo" + library + ".so.2 dapl.2.0 \"" + parameters + "\" \"\"\n";
+    }
+
+    private static void expect(String text, String... parts) {
+        for (String part : parts) {
+            assertTrue(text.contains(part), part + " is not in:\n" + text);
+        }
+    }
+}
