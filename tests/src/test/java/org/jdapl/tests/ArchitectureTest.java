@@ -27,7 +27,7 @@ import org.testng.annotations.Test;
 /** Which module may use which. */
 public final class ArchitectureTest {
     private static final String TOOLS_PACKAGES = "org.jdapl.tools..";
-    private static final String MEMORY_HANDLES = "org.jdapl.internal.common.os.MemoryHandles";
+    private static final String MEMORY_HANDLES = "org.jdapl.internal.common.buffer.MemoryHandles";
 
     /** The JDK's methods that load a class by its name, or open its private members. */
     private static final Set<String> DEEP_REFLECTION =
@@ -52,22 +52,22 @@ public final class ArchitectureTest {
         Module common = new Module("provider-common", List.of("org.jdapl.internal.common.."), List.of(api));
         Module wire = new Module("provider-proxy/wire", List.of("org.jdapl.internal.proxy.wire"), List.of(api, common));
         Module client = new Module(
-                "provider-proxy/client", List.of("org.jdapl.internal.proxy.client"), List.of(api, common, wire));
+                "provider-proxy/client", List.of("org.jdapl.internal.proxy.client.."), List.of(api, common, wire));
         Module server = new Module(
-                "provider-proxy/server", List.of("org.jdapl.internal.proxy.server"), List.of(api, common, wire));
-        Module locality =
-                new Module("provider-common/handshake", List.of("org.jdapl.internal.common.handshake"), List.of());
-        Module shared = tool("common", api);
+                "provider-proxy/server", List.of("org.jdapl.internal.proxy.server.."), List.of(api, common, wire));
+        Module locality = new Module(
+                "provider-common/cm",
+                List.of("org.jdapl.internal.common.cm", "org.jdapl.internal.common.config"),
+                List.of());
+        Module shared = new Module(
+                "tools/shared", List.of("org.jdapl.tools.cli", "org.jdapl.tools.pair"), List.of(api, locality));
         Module doctor = tool("doctor", api, registry, shared);
         List<Module> commands = List.of(
                 doctor,
                 tool("dtest", api, registry, shared),
-                tool("dtestcm", api, registry, shared),
-                tool("dtestsrq", api, registry, shared),
-                tool("dtestx", api, registry, shared),
                 tool("info", api, registry, shared, doctor),
                 tool("msg", api, registry, messaging, shared),
-                tool("perf", api, registry, shared),
+                tool("perf", api, registry, shared, locality),
                 tool("proxy", api, shared, text, wire, client, server, locality));
         Module main = new Module(
                 "tools",
@@ -78,10 +78,10 @@ public final class ArchitectureTest {
                 registry,
                 messaging,
                 common,
-                new Module("provider-scif", List.of("org.jdapl.internal.scif"), List.of(api, common)),
-                new Module("provider-openib", List.of("org.jdapl.internal.openib"), List.of(api, common)),
+                new Module("provider-scif", List.of("org.jdapl.internal.scif.."), List.of(api, common)),
+                new Module("provider-openib", List.of("org.jdapl.internal.openib.."), List.of(api, common)),
                 new Module("provider-scm", List.of("org.jdapl.internal.scm"), List.of(api, common)),
-                new Module("provider-mcm", List.of("org.jdapl.internal.mcm"), List.of(api, common)),
+                new Module("provider-mcm", List.of("org.jdapl.internal.mcm.."), List.of(api, common)),
                 text,
                 wire,
                 client,
@@ -129,10 +129,10 @@ public final class ArchitectureTest {
     }
 
     @Test
-    public void onlyTheOperatingSystemLayerUsesUnsafe() {
+    public void onlyTheBufferPackageUsesUnsafe() {
         noClasses()
                 .that()
-                .resideOutsideOfPackage("org.jdapl.internal.common.os")
+                .resideOutsideOfPackage("org.jdapl.internal.common.buffer")
                 .should()
                 .dependOnClassesThat()
                 .haveFullyQualifiedName("sun.misc.Unsafe")
@@ -156,7 +156,7 @@ public final class ArchitectureTest {
         Set<String> users = product.get(MEMORY_HANDLES).getDirectDependenciesToSelf().stream()
                 .map(dependency -> outermost(dependency.getOriginClass()))
                 .collect(Collectors.toSet());
-        assertEquals(users, Set.of(MEMORY_HANDLES, "org.jdapl.internal.common.os.RawMemory"));
+        assertEquals(users, Set.of(MEMORY_HANDLES, "org.jdapl.internal.common.buffer.RawMemory"));
     }
 
     @Test
@@ -207,7 +207,7 @@ public final class ArchitectureTest {
     }
 
     private static Module tool(String name, Module... uses) {
-        return new Module("tools/" + name, List.of("org.jdapl.tools." + name), List.of(uses));
+        return new Module("tools/" + name, List.of("org.jdapl.tools." + name + ".."), List.of(uses));
     }
 
     private static String[] packagesOf(Stream<Module> modules) {

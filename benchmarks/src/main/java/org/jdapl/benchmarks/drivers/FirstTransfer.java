@@ -9,8 +9,8 @@ public final class FirstTransfer {
     private FirstTransfer() {}
 
     public static void main(String[] arguments) throws InterruptedException {
-        try (TcpLoopback loopback = new TcpLoopback(arguments[0])) {
-            TcpLoopback.Connection connection = loopback.connect();
+        try (LoopbackAdapter loopback = new LoopbackAdapter(arguments[0])) {
+            LoopbackAdapter.Connection connection = loopback.connect();
             loopback.transfer(
                     connection.client(), connection.server(), loopback.zone.allocate(8, Privilege.LOCAL_WRITE));
             System.out.println(ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now()));

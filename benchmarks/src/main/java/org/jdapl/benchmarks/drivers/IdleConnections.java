@@ -21,12 +21,12 @@ public final class IdleConnections {
     private IdleConnections() {}
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        try (TcpLoopback loopback = new TcpLoopback(arguments[0])) {
+        try (LoopbackAdapter loopback = new LoopbackAdapter(arguments[0])) {
             LocalMemoryRegion memory = loopback.zone.allocate(Long.parseLong(arguments[1]), Privilege.LOCAL_WRITE);
             memory.fill(0, memory.length(), (byte) 1);
             long before = sharedKibibytes();
             for (int i = 0; i < CONNECTIONS; i++) {
-                TcpLoopback.Connection connection = loopback.connect();
+                LoopbackAdapter.Connection connection = loopback.connect();
                 for (int left = Integer.parseInt(arguments[2]); left > 0; left--) {
                     loopback.transfer(connection.client(), connection.server(), memory);
                     loopback.transfer(connection.server(), connection.client(), memory);

@@ -21,7 +21,7 @@ public final class PostCost implements EventHandler {
     private final int batchSize;
     private long done;
 
-    private PostCost(TcpLoopback loopback, int batchSize) throws InterruptedException {
+    private PostCost(LoopbackAdapter loopback, int batchSize) throws InterruptedException {
         this.batchSize = batchSize;
         events = loopback.events;
         endpoint = loopback.connect().client();
@@ -30,7 +30,7 @@ public final class PostCost implements EventHandler {
     }
 
     public static void main(String[] arguments) throws InterruptedException {
-        try (TcpLoopback loopback = new TcpLoopback(arguments[0])) {
+        try (LoopbackAdapter loopback = new LoopbackAdapter(arguments[0])) {
             PostCost cost = new PostCost(loopback, Integer.parseInt(arguments[1]));
             long count = Long.parseLong(arguments[2]);
             for (int i = 0; i < WARM_UP_PASSES; i++) {

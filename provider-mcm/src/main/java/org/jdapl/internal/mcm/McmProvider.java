@@ -21,12 +21,12 @@ public final class McmProvider extends AbstractProvider {
     }
 
     @Override
-    protected ConnectionManager createHandshake(CmContext context) {
+    protected ConnectionManager createCm(CmContext context) {
         return UdConnectionManager.open(context, new McmCodec());
     }
 
     @Override
-    protected CmAttributes describeHandshake(DeviceAttributes device) {
+    protected CmAttributes describeCm(DeviceAttributes device) {
         return UdConnectionManager.describe(new McmCodec(), device);
     }
 }

@@ -16,12 +16,12 @@ public final class UcmProvider extends AbstractProvider {
     }
 
     @Override
-    protected ConnectionManager createHandshake(CmContext context) {
+    protected ConnectionManager createCm(CmContext context) {
         return UdConnectionManager.open(context, new UcmCodec());
     }
 
     @Override
-    protected CmAttributes describeHandshake(DeviceAttributes device) {
+    protected CmAttributes describeCm(DeviceAttributes device) {
         return UdConnectionManager.describe(new UcmCodec(), device);
     }
 }

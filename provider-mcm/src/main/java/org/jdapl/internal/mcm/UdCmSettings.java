@@ -1,7 +1,9 @@
 package org.jdapl.internal.mcm;
 
+import java.util.Map;
 import org.jdapl.dat.Capability;
 import org.jdapl.internal.common.cm.Negotiation;
+import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.DeviceAttributes;
 
@@ -19,48 +21,34 @@ record UdCmSettings(
         int rememberMillis,
         int queueDepth,
         Negotiation negotiation) {
-    private static final Defaults USUAL = new Defaults(100, 100, 12, 500);
-    private static final Defaults LARGE_JOB = new Defaults(16_000, 400, 10, 5000);
-    private static final int DISCONNECT_RESENDS = 4;
-    private static final int MAX_RETRIES = 1000;
-    private static final int REMEMBER_MILLIS = 60_000;
-    private static final int MAX_QUEUE_DEPTH = 65_536;
-    private static final int NODES = 32;
-    private static final int PROCESSES_PER_NODE = 32;
-    private static final int LARGEST_USUAL_JOB = 1024;
+    /** C DAPL's defaults for a job of very many processes. */
+    private static final Map<String, String> LARGE_JOB = Map.of(
+            Setting.DAPL_UCM_REP_TIME.name(), "16000",
+            Setting.DAPL_UCM_RTU_TIME.name(), "16000",
+            Setting.DAPL_UCM_DREP_TIME.name(), "400",
+            Setting.DAPL_UCM_RETRY.name(), "10",
+            Setting.DAPL_UCM_QP_SIZE.name(), "5000");
 
-    private record Defaults(int setUpMillis, int disconnectMillis, int transmissions, int queueDepth) {}
-
-    static UdCmSettings of(Settings settings, DeviceAttributes device) {
-        Defaults defaults = isLargeJob(settings) ? LARGE_JOB : USUAL;
-        int transmissions = settings.number("DAPL_UCM_RETRY", defaults.transmissions(), 1, MAX_RETRIES);
-        RetransmitPolicy request = backoff(settings, "DAPL_UCM_REP_TIME", defaults.setUpMillis(), transmissions);
-        RetransmitPolicy reply = backoff(settings, "DAPL_UCM_RTU_TIME", defaults.setUpMillis(), transmissions);
-        int disconnectResends = settings.number("DAPL_UCM_DREQ_RETRY", DISCONNECT_RESENDS, 0, MAX_RETRIES);
+    static UdCmSettings of(Settings given, DeviceAttributes device) {
+        Settings settings = isLargeJob(given) ? given.withDefaults(LARGE_JOB) : given;
+        int transmissions = settings.number(Setting.DAPL_UCM_RETRY);
+        RetransmitPolicy request = RetransmitPolicy.doubling(settings.number(Setting.DAPL_UCM_REP_TIME), transmissions);
+        RetransmitPolicy reply = RetransmitPolicy.doubling(settings.number(Setting.DAPL_UCM_RTU_TIME), transmissions);
+        int disconnectRetransmissions = settings.number(Setting.DAPL_UCM_DREQ_RETRY);
         // Where the device reports a peer's death, a silent peer is only slow.
-        boolean patient = device.capabilities().contains(Capability.PEER_DEATH_DETECTION);
+        boolean neverGivesUp = device.capabilities().contains(Capability.PEER_DEATH_DETECTION);
         return new UdCmSettings(
-                patient ? request.endless() : request,
-                patient ? reply.endless() : reply,
-                backoff(settings, "DAPL_UCM_DREP_TIME", defaults.disconnectMillis(), 1 + disconnectResends),
-                settings.number("DAPL_UCM_WAIT_TIME", REMEMBER_MILLIS, 0, Integer.MAX_VALUE),
-                settings.number("DAPL_UCM_QP_SIZE", defaults.queueDepth(), 1, MAX_QUEUE_DEPTH),
+                neverGivesUp ? request.endless() : request,
+                neverGivesUp ? reply.endless() : reply,
+                RetransmitPolicy.doubling(settings.number(Setting.DAPL_UCM_DREP_TIME), 1 + disconnectRetransmissions),
+                settings.number(Setting.DAPL_UCM_WAIT_TIME),
+                settings.number(Setting.DAPL_UCM_QP_SIZE),
                 Negotiation.of(settings, device));
     }
 
     private static boolean isLargeJob(Settings settings) {
-        long grid = (long) count(settings, "DAPL_NETWORK_NODES", NODES)
-                * count(settings, "DAPL_NETWORK_PPN", PROCESSES_PER_NODE);
-        int processes = count(settings, "DAPL_NETWORK_PROCESS_NUM", (int) Math.min(grid, Integer.MAX_VALUE));
-        // The spelling is C's.
-        return processes > count(settings, "DAPL_NETWORK_TRESHOLD", LARGEST_USUAL_JOB);
-    }
-
-    private static int count(Settings settings, String name, int fallback) {
-        return settings.number(name, fallback, 0, Integer.MAX_VALUE);
-    }
-
-    private static RetransmitPolicy backoff(Settings settings, String firstWait, int usualMillis, int transmissions) {
-        return RetransmitPolicy.doubling(settings.number(firstWait, usualMillis, 1, Integer.MAX_VALUE), transmissions);
+        long product = (long) settings.number(Setting.DAPL_NETWORK_NODES) * settings.number(Setting.DAPL_NETWORK_PPN);
+        int processes = settings.number(Setting.DAPL_NETWORK_PROCESS_NUM, (int) Math.min(product, Integer.MAX_VALUE));
+        return processes > settings.number(Setting.DAPL_NETWORK_TRESHOLD);
     }
 }

@@ -7,7 +7,7 @@ import static org.testng.Assert.assertNotEquals;
 
 import java.util.Map;
 import org.jdapl.dat.IaAddress;
-import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.address.FabricAddress;
 import org.testng.annotations.Test;
 
 /** A RoCE port that gets a better address while it is open. */

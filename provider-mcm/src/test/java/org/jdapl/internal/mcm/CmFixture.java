@@ -11,7 +11,7 @@ import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.cm.ConnectionManager;
-import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.mcm.wire.CmCodec;
 import org.jdapl.internal.mcm.wire.McmCodec;
 import org.testng.annotations.BeforeMethod;

@@ -5,13 +5,13 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jdapl.dat.Capability;
 import org.jdapl.internal.common.concurrent.QueueLock;
-import org.jdapl.internal.common.device.CompletionQueue;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceAttributes;
-import org.jdapl.internal.common.device.FabricAddress;
-import org.jdapl.internal.common.device.Gid;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.QualifierDirectory;
+import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.device.address.Gid;
+import org.jdapl.internal.common.device.work.CompletionQueue;
 
 /** The little of a device that a handshake asks for. */
 record FakeDevice(

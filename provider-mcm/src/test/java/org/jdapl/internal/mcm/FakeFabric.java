@@ -15,7 +15,7 @@ import org.jdapl.internal.common.cm.wire.CmOp;
 import org.jdapl.internal.common.cm.wire.CmSocket;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Settings;
-import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.mcm.wire.CmCodec;
 import org.jdapl.internal.mcm.wire.UdCmMessage;
 

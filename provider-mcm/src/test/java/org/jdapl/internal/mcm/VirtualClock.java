@@ -20,6 +20,11 @@ final class VirtualClock implements Scheduler {
     }
 
     @Override
+    public boolean holdsControlLock() {
+        return true;
+    }
+
+    @Override
     public Timer schedule(long nanos, Runnable action) {
         Task task = new Task(now + nanos, scheduled++, action);
         tasks.add(task);

@@ -7,7 +7,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import org.jdapl.internal.common.device.DeviceAddressHandle;
+import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.common.os.Threads;
 
 /**

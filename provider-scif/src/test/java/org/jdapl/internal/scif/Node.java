@@ -16,14 +16,15 @@ import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceContext;
-import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.address.FabricAddress;
 
 /** An open device, whose tasks the test runs. */
 final class Node implements Device.Listener, Scheduler {
     final BlockingQueue<Object> heard = new LinkedBlockingQueue<>();
     final BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
     final Settings settings = Settings.of(Map.of());
-    final Device device = new ScifDriver().open("scif0", 1, new DeviceContext(settings, Log.QUIET, this));
+    final Device device =
+            new ScifDriver().open("scif0", 1, new DeviceContext(settings, Log.QUIET, this, this::holdsControlLock));
     final List<CmSocket> sockets = new ArrayList<>();
 
     CmSocket socket(int key) {
@@ -66,6 +67,11 @@ final class Node implements Device.Listener, Scheduler {
     @Override
     public void execute(Runnable task) {
         tasks.add(task);
+    }
+
+    @Override
+    public boolean holdsControlLock() {
+        return true;
     }
 
     @Override

@@ -4,13 +4,13 @@ import java.net.InetSocketAddress;
 import java.util.Optional;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.cm.CmAddress;
 import org.jdapl.internal.common.cm.ConnParams;
 import org.jdapl.internal.common.cm.QueuePairAddress;
-import org.jdapl.internal.common.cm.wire.CmAddress;
 import org.jdapl.internal.common.cm.wire.CmMessage;
 import org.jdapl.internal.common.cm.wire.CmOp;
 import org.jdapl.internal.common.device.Device;
-import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.address.FabricAddress;
 
 /**
  * The two addresses that one side has for a queue pair. C uses only its first GID, which often does not route, so we name

@@ -15,6 +15,7 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.LocalAddresses;
+import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 
 /**
@@ -23,7 +24,7 @@ import org.jdapl.internal.common.config.Settings;
  * @param confined whether the device reaches only this host, and no setting has named a network interface
  */
 record ScmAddressing(IaAddress address, boolean confined) {
-    private static final String SETTING = "DAPL_SCM_NETDEV";
+    private static final Setting SETTING = Setting.DAPL_SCM_NETDEV;
     private static final IaAddress LOOPBACK = IaAddress.of("127.0.0.1");
     private static final int PORT_OFFSET = 1000;
     private static final int PORT_MASK = 0xffff;

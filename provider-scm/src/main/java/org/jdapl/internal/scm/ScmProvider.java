@@ -17,12 +17,12 @@ public final class ScmProvider extends AbstractProvider {
     }
 
     @Override
-    protected ConnectionManager createHandshake(CmContext context) {
+    protected ConnectionManager createCm(CmContext context) {
         return new ScmConnectionManager(context);
     }
 
     @Override
-    protected CmAttributes describeHandshake(DeviceAttributes device) {
+    protected CmAttributes describeCm(DeviceAttributes device) {
         return new CmAttributes(
                 "SCM",
                 CmMessage.MAX_PRIVATE_DATA,

@@ -23,9 +23,9 @@ import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceAttributes;
-import org.jdapl.internal.common.device.FabricAddress;
-import org.jdapl.internal.common.device.Gid;
 import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.device.address.Gid;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeMethod;
 

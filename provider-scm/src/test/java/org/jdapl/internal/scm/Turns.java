@@ -24,6 +24,11 @@ final class Turns implements Scheduler {
     }
 
     @Override
+    public boolean holdsControlLock() {
+        return true;
+    }
+
+    @Override
     public Timer schedule(long nanos, Runnable task) {
         assertNull(timers.put(task, now + nanos), "a task is scheduled twice");
         return () -> timers.remove(task);

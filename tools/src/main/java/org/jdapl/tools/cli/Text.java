@@ -2,31 +2,18 @@ package org.jdapl.tools.cli;
 
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import org.jdapl.dat.Event;
+import org.jdapl.internal.common.config.Escaping;
 
 /** Text for a terminal. */
 public final class Text {
     private Text() {}
 
-    /** Escapes what could move the cursor, hide text or forge a line. Doing so twice changes nothing more. */
+    /** Escapes what could move the cursor, hide text or forge a line. A line feed is shown as a backslash and an n. */
     public static String printable(String text) {
-        StringBuilder escaped = new StringBuilder(text.length());
-        for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
-            int codePoint = text.codePointAt(i);
-            if (codePoint == '\n') {
-                escaped.append("\\n");
-            } else if (needsEscape(codePoint)) {
-                for (char unit : Character.toChars(codePoint)) {
-                    escaped.append("\\u").append(HexFormat.of().toHexDigits(unit));
-                }
-            } else {
-                escaped.appendCodePoint(codePoint);
-            }
-        }
-        return escaped.toString();
+        return Escaping.escape(text.replace("\n", "\\n"));
     }
 
     /** Prints a line, escaped. Any that may hold text from a peer, a proxy or a file goes through here. */
@@ -62,14 +49,5 @@ public final class Text {
     @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency of its own.
     public static String format(String format, Object... values) {
         return String.format(Locale.ROOT, format, values);
-    }
-
-    private static boolean needsEscape(int codePoint) {
-        int type = Character.getType(codePoint);
-        return type == Character.CONTROL
-                || type == Character.FORMAT
-                || type == Character.SURROGATE
-                || type == Character.LINE_SEPARATOR
-                || type == Character.PARAGRAPH_SEPARATOR;
     }
 }

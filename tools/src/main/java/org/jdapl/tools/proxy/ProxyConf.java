@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.configuration2.BaseConfiguration;
+import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.proxy.server.quota.ProxyOptions;
 import org.jdapl.internal.text.BundledConf;
 import org.jdapl.internal.text.ConfText;
@@ -36,15 +37,15 @@ final class ProxyConf extends BaseConfiguration {
     private static final Pattern COMMENT = Pattern.compile("(^| )#.*");
     private static final Pattern LINE = Pattern.compile("([A-Za-z]\\w*)(?: *[=:] *| +|$)(\"?)(.*)\\2");
 
-    private static final Map<ProxyOption, String> SETTINGS = Map.of(
+    private static final Map<ProxyOption, Setting> SETTINGS = Map.of(
             ProxyOption.MCM_DEPTH,
-            "DAPL_UCM_QP_SIZE",
+            Setting.DAPL_UCM_QP_SIZE,
             ProxyOption.MCM_REQ_TIMEOUT_MS,
-            "DAPL_UCM_REP_TIME",
+            Setting.DAPL_UCM_REP_TIME,
             ProxyOption.MCM_REP_TIMEOUT_MS,
-            "DAPL_UCM_RTU_TIME",
+            Setting.DAPL_UCM_RTU_TIME,
             ProxyOption.MCM_RETRY_COUNT,
-            "DAPL_UCM_RETRY");
+            Setting.DAPL_UCM_RETRY);
 
     private final String source;
     private final Set<String> withoutEffect = new LinkedHashSet<>();
@@ -104,9 +105,9 @@ final class ProxyConf extends BaseConfiguration {
 
     ProxyOptions options() {
         Map<String, String> settings = new HashMap<>();
-        SETTINGS.forEach((option, setting) -> text(option).ifPresent(value -> settings.put(setting, value)));
+        SETTINGS.forEach((option, setting) -> text(option).ifPresent(value -> settings.put(setting.name(), value)));
         if ((number(ProxyOption.LOG_LEVEL) & LOG_CONNECTIONS) != 0) {
-            settings.put("DAPL_DBG_TYPE", "0xb");
+            settings.put(Setting.DAPL_DBG_TYPE.name(), "0xb");
         }
         return new ProxyOptions(
                 new ProxyOptions.Access(

@@ -3,7 +3,7 @@ package org.jdapl.internal.common.buffer;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
-import java.util.concurrent.locks.LockSupport;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Libc;
@@ -59,7 +59,7 @@ public final class Mapping {
                 throw Errno.failure(errno, "map " + length + " bytes");
             }
             System.gc();
-            LockSupport.parkNanos(CLEANER_NANOS << attempt);
+            Backoff.park(CLEANER_NANOS << attempt);
         }
     }
 

@@ -4,10 +4,10 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.os.Backoff;
 
 /** Keeps the library from using up the process's mappings, since a JVM that cannot get one for itself dies. */
 public final class MappingQuota {
@@ -45,7 +45,7 @@ public final class MappingQuota {
         }
         if (hasRetired()) {
             System.gc();
-            LockSupport.parkNanos(CLEANER_NANOS);
+            Backoff.park(CLEANER_NANOS);
         }
         if (!tryTake()) {
             throw new DatException(

@@ -4,8 +4,8 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServiceType;
-import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.device.address.FabricAddress;
 
 /** An endpoint, as its handshake sees it. */
 public interface CmEndpoint {

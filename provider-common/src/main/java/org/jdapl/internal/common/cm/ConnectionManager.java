@@ -3,7 +3,7 @@ package org.jdapl.internal.common.cm;
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
-import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.address.FabricAddress;
 
 /** The connection manager of one adapter. */
 public interface ConnectionManager {

@@ -1,10 +1,11 @@
 package org.jdapl.internal.common.cm;
 
 import java.util.Optional;
+import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.DeviceAttributes;
-import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.device.address.FabricAddress;
 
 /**
  * How C's scm, ucm and mcm providers get from a peer's offer to the terms of a connection.
@@ -13,18 +14,17 @@ import org.jdapl.internal.common.device.QueuePair;
  * @param assumedMtu that of a peer which states none
  */
 public record Negotiation(int mtu, int assumedMtu) {
-    private static final int MIN_MTU = 256;
+
     private static final int MAX_MTU = 4096;
     private static final int C_DEFAULT_MTU = 2048;
-    private static final String MTU_SETTING = "DAPL_IB_MTU";
 
     public static Negotiation of(Settings settings, DeviceAttributes device) {
-        int most = settings.number(MTU_SETTING, MAX_MTU, MIN_MTU, MAX_MTU);
+        int most = settings.number(Setting.DAPL_IB_MTU, MAX_MTU);
         if (Integer.bitCount(most) != 1) {
-            throw settings.invalid(MTU_SETTING, "256, 512, 1024, 2048 or 4096");
+            throw settings.invalid(Setting.DAPL_IB_MTU, "256, 512, 1024, 2048 or 4096");
         }
         int mtu = Math.min(device.mtu(), most);
-        return new Negotiation(mtu, settings.text(MTU_SETTING).isPresent() ? mtu : C_DEFAULT_MTU);
+        return new Negotiation(mtu, settings.text(Setting.DAPL_IB_MTU).isPresent() ? mtu : C_DEFAULT_MTU);
     }
 
     /** Returns the MTU of a connection with a peer that made this offer. */

@@ -2,8 +2,7 @@ package org.jdapl.internal.common.cm;
 
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServiceType;
-import org.jdapl.internal.common.cm.wire.CmAddress;
-import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.address.FabricAddress;
 
 /** A queue pair on the fabric. */
 public record QueuePairAddress(FabricAddress port, int number) {

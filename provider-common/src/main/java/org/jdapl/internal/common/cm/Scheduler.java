@@ -8,6 +8,9 @@ public interface Scheduler {
     /** Runs a task after a time on the monotonic clock. */
     Timer schedule(long nanos, Runnable task);
 
+    /** Tells whether the current thread holds the control lock. This is for {@code assert} statements. */
+    boolean holdsControlLock();
+
     /** A task that has been scheduled. */
     interface Timer {
         /** With the control lock: makes sure that the task does not run, if it has not yet. */

@@ -4,6 +4,7 @@ import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.NativeLibraries;
 
@@ -21,6 +22,7 @@ public final class Futex {
 
     /** Sleeps while the word holds a value, for at most the given time. It may return early. One thread at a time. */
     public void await(long word, int value, long nanos) {
+        Backoff.assertMaySleep();
         timespec.putLong(0, nanos / NANOS_PER_SECOND).putLong(Long.BYTES, nanos % NANOS_PER_SECOND);
         try {
             Libc.get().syscall(SYS_FUTEX, word, FUTEX_WAIT, value, timespecAddress);

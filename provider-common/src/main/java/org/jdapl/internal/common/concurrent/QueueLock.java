@@ -2,44 +2,53 @@ package org.jdapl.internal.common.concurrent;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.common.os.Threads;
 import org.jdapl.internal.common.os.VarHandles;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The data path's lock. It is not reentrant, and is never held around a handler or a sleep. Hold one completion queue's at
- * a time, but for {@link #tryLock}.
+ * A biased spin lock whose bias is revoked with {@code membarrier}. It guards the data path. The lock is not reentrant,
+ * and its holder must neither sleep nor call an application's handler. A thread that holds the lock of one completion
+ * queue may take that of another only with {@link #tryLock}.
  *
- * <p>An atomic instruction waits for all earlier stores, which in a stream is a cache miss for each message. So a thread
- * that has had the lock to itself for long gets a seat, and then enters with a plain store: it marks its seat as taken,
- * and looks whether the seat is still the favoured one. Any other thread takes the spin lock, ends the favour, runs a
- * {@link Membarrier}, and waits until the seat is free. One of the two then sees the other's store.
+ * <p>An atomic instruction waits for all earlier stores, which costs a stream of messages one cache miss each. So once
+ * a thread has acquired the lock often enough in a row, the lock is biased to that thread. The thread then acquires it
+ * with a plain store: it marks its bias slot as held, and checks that the lock is still biased to that slot. Any other
+ * thread takes the spin lock, revokes the bias, runs a {@link Membarrier}, and waits until the slot is free. This is
+ * Dekker's pattern with an asymmetric fence, so at least one of the two threads sees the other's store.
  */
 public final class QueueLock {
-    private static final int FIRST_STREAK = 1024;
+    private static final int FIRST_BIAS_THRESHOLD = 1024;
 
-    /** How much longer a streak must be after each time that an application's threads have met. */
-    private static final int SETBACK = 8;
+    /** The factor by which the bias threshold grows each time that an application's thread revokes the bias. */
+    private static final int REVOCATION_PENALTY = 8;
 
-    private static final long LONGEST_STREAK = 1L << 50;
-    private static final VarHandle TAKEN =
-            VarHandles.handle(MethodHandles.lookup(), BiasSlot.class, "taken", boolean.class);
-    private static final BiasSlot NO_SEAT = new BiasSlot(null);
+    private static final long MAX_BIAS_THRESHOLD = 1L << 50;
+    private static final VarHandle HELD =
+            VarHandles.handle(MethodHandles.lookup(), BiasSlot.class, "held", boolean.class);
+    private static final BiasSlot UNBIASED = new BiasSlot(null);
 
     private final SpinLock spin = new SpinLock();
 
-    /** A seat keeps its owner, who may come late to mark it. They are made now, since the data path allocates nothing. */
-    private final BiasSlot seats = new BiasSlot(new BiasSlot(new BiasSlot(null)));
+    /**
+     * A slot keeps its owner while that thread lives, because the owner may still write to it after a revocation. The
+     * slots are made in advance, since the data path allocates nothing.
+     */
+    private final BiasSlot slots = new BiasSlot(new BiasSlot(new BiasSlot(null)));
 
-    private final int setback;
-    private volatile BiasSlot favoured = NO_SEAT;
+    private final int revocationPenalty;
+    private volatile BiasSlot bias = UNBIASED;
 
-    // Changed with the spin lock, once no seat is taken
-    private BiasSlot lastFavoured = NO_SEAT;
+    // The next five change only under the spin lock, and while no bias slot is held.
+    private BiasSlot lastBias = UNBIASED;
     private boolean spinLocked;
     private @Nullable Thread lastHolder;
-    private long streak;
-    private long streakNeeded;
+    private long consecutiveAcquires;
+    private long biasThreshold;
+
+    /** Recorded only while assertions are on. */
+    private @Nullable Thread holder;
 
     private static final class BiasSlot {
         final @Nullable BiasSlot next;
@@ -47,7 +56,7 @@ public final class QueueLock {
         @Nullable
         Thread owner;
 
-        boolean taken;
+        boolean held;
 
         BiasSlot(@Nullable BiasSlot next) {
             this.next = next;
@@ -55,54 +64,53 @@ public final class QueueLock {
     }
 
     public QueueLock() {
-        this(FIRST_STREAK, SETBACK);
+        this(FIRST_BIAS_THRESHOLD, REVOCATION_PENALTY);
     }
 
-    /** For tests, which need the favour to come and go all the time. */
-    QueueLock(int streakNeeded, int setback) {
-        this.streakNeeded = streakNeeded;
-        this.setback = setback;
+    /** For tests, which need the bias to be granted and revoked all the time. */
+    QueueLock(int biasThreshold, int revocationPenalty) {
+        this.biasThreshold = biasThreshold;
+        this.revocationPenalty = revocationPenalty;
     }
 
     public void lock() {
-        if (!trySeat()) {
+        if (!tryBiased()) {
             lockSlowly(true);
         }
+        assert recordAcquire() : "a queue lock is not reentrant";
     }
 
-    /** Fails while the lock is held, waited for, or favours another thread. */
+    /** Fails while the lock is held, is waited for, or is biased to another thread. */
     public boolean tryLock() {
-        BiasSlot seat = favoured;
-        if (seat != NO_SEAT) {
-            return seat.owner == Thread.currentThread() && !seat.taken && trySeat();
-        }
-        // The caller may itself be in a seat that has just lost the favour, and then the spin lock is held.
-        if (!spin.tryLock()) {
-            return false;
-        }
-        if (favoured != NO_SEAT) {
-            spin.unlock();
-            return false;
-        }
-        spinLocked = true;
-        return true;
+        boolean acquired = tryAcquire();
+        assert !acquired || recordAcquire();
+        return acquired;
     }
 
     public void unlock() {
+        assert recordRelease() : "the current thread does not hold this queue lock";
         if (spinLocked) {
             unlockSlowly();
         } else {
-            TAKEN.setRelease(lastFavoured, false);
+            HELD.setRelease(lastBias, false);
         }
     }
 
-    /** Waits until whoever holds the lock now has let go. Later holders see what the caller did before. */
+    /** For {@code assert} statements only, since the holder is not recorded while assertions are off. */
+    public boolean isHeldByCurrentThread() {
+        return holder == Thread.currentThread();
+    }
+
+    /**
+     * Waits until the thread that holds the lock now has released it, like an RCU grace period. Later holders see all
+     * that the caller did before this call.
+     */
     public void awaitCurrentHolder() {
         lockForControl();
         unlock();
     }
 
-    /** Runs a task of the control path with the lock. */
+    /** Runs a task of the control path under the lock. A revocation that this causes carries no penalty. */
     public void run(Runnable task) {
         lockForControl();
         try {
@@ -113,70 +121,105 @@ public final class QueueLock {
     }
 
     boolean isBiasedToCurrentThread() {
-        return favoured.owner == Thread.currentThread();
+        return bias.owner == Thread.currentThread();
     }
 
-    private boolean trySeat() {
-        BiasSlot seat = favoured;
-        if (seat.owner != Thread.currentThread()) {
+    private boolean tryAcquire() {
+        BiasSlot slot = bias;
+        if (slot != UNBIASED) {
+            return slot.owner == Thread.currentThread() && !slot.held && tryBiased();
+        }
+        // The caller may itself hold a slot whose bias is being revoked. The revoking thread then has the spin lock.
+        if (!spin.tryAcquire()) {
             return false;
         }
-        // Opaque, so that the compiler keeps it ahead of the load. The process fence does that for the CPU.
-        TAKEN.setOpaque(seat, true);
-        if (favoured == seat) {
+        if (bias != UNBIASED) {
+            spin.release();
+            return false;
+        }
+        spinLocked = true;
+        return true;
+    }
+
+    private boolean tryBiased() {
+        BiasSlot slot = bias;
+        if (slot.owner != Thread.currentThread()) {
+            return false;
+        }
+        // The store is opaque so that the compiler keeps it ahead of the load. The membarrier does that for the CPU.
+        HELD.setOpaque(slot, true);
+        if (bias == slot) {
             return true;
         }
-        TAKEN.setRelease(seat, false);
+        HELD.setRelease(slot, false);
         return false;
     }
 
     private void lockForControl() {
-        if (!trySeat()) {
+        if (!tryBiased()) {
             lockSlowly(false);
         }
+        assert recordAcquire() : "a queue lock is not reentrant";
     }
 
     private void lockSlowly(boolean dataPath) {
-        spin.lock();
-        BiasSlot seat = favoured;
-        if (seat != NO_SEAT) {
-            favoured = NO_SEAT;
+        assert !isHeldByCurrentThread() : "a queue lock is not reentrant";
+        spin.acquire();
+        BiasSlot slot = bias;
+        if (slot != UNBIASED) {
+            bias = UNBIASED;
             Membarrier.run();
-            for (long attempt = 0; (boolean) TAKEN.getAcquire(seat); attempt++) {
-                // A virtual thread that paused would lose its carrier, and keep the spin lock meanwhile.
+            for (long attempt = 0; (boolean) HELD.getAcquire(slot); attempt++) {
+                // A virtual thread only spins. If it parked, it would lose its carrier while it has the spin lock.
                 SpinLock.pause(Threads.isCurrentVirtual() ? 0 : attempt);
             }
             if (dataPath && !Threads.isOurs(Thread.currentThread())) {
-                streakNeeded = Math.min(LONGEST_STREAK, streakNeeded * setback);
+                biasThreshold = Math.min(MAX_BIAS_THRESHOLD, biasThreshold * revocationPenalty);
             }
         }
         spinLocked = true;
     }
 
     private void unlockSlowly() {
-        Thread holder = Thread.currentThread();
-        if (holder != lastHolder) {
-            lastHolder = holder;
-            streak = 0;
+        Thread current = Thread.currentThread();
+        if (current != lastHolder) {
+            lastHolder = current;
+            consecutiveAcquires = 0;
         }
-        if (++streak >= streakNeeded) {
-            streak = 0;
-            favour(holder);
+        if (++consecutiveAcquires >= biasThreshold) {
+            consecutiveAcquires = 0;
+            biasTo(current);
         }
         spinLocked = false;
-        spin.unlock();
+        spin.release();
     }
 
-    /** Not a virtual thread, which may lose its carrier while seated to one that spins for the seat. */
-    private void favour(Thread thread) {
-        BiasSlot seat = seats;
-        while (seat != null && seat.owner != null && seat.owner != thread && seat.owner.isAlive()) {
-            seat = seat.next;
+    /** A virtual thread gets no bias: while it holds its slot, it could lose its carrier to one that spins for it. */
+    private void biasTo(Thread thread) {
+        BiasSlot slot = slots;
+        while (slot != null && slot.owner != null && slot.owner != thread && slot.owner.isAlive()) {
+            slot = slot.next;
         }
-        if (seat != null && Membarrier.isAvailable() && !Threads.isOurs(thread) && !Threads.isCurrentVirtual()) {
-            seat.owner = thread;
-            lastFavoured = seat;
-            favoured = seat;
+        if (slot != null && Membarrier.isAvailable() && !Threads.isOurs(thread) && !Threads.isCurrentVirtual()) {
+            slot.owner = thread;
+            lastBias = slot;
+            bias = slot;
         }
+    }
+
+    private boolean recordAcquire() {
+        if (holder != null) {
+            return false;
+        }
+        holder = Thread.currentThread();
+        return HeldLocks.acquired();
+    }
+
+    private boolean recordRelease() {
+        if (!isHeldByCurrentThread()) {
+            return false;
+        }
+        holder = null;
+        return HeldLocks.released();
     }
 }

@@ -3,35 +3,60 @@ package org.jdapl.internal.common.concurrent;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
+import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.common.os.VarHandles;
+import org.jspecify.annotations.Nullable;
 
-/** One compare-and-set to take, one plain store to release, and no allocation. */
-final class SpinLock {
+/**
+ * A test-and-test-and-set spin lock. Acquiring it costs one compare-and-set, releasing it costs one store, and neither
+ * allocates. The lock is not reentrant, and its holder must not sleep.
+ */
+public final class SpinLock {
     private static final int SPINS = 200;
     private static final int YIELDS = 20;
-    private static final long NAP_NANOS = 20_000;
+    private static final long PARK_NANOS = 20_000;
     private static final VarHandle HELD = VarHandles.handle(MethodHandles.lookup(), "held", int.class);
     private static final VarHandle WAITERS = VarHandles.handle(MethodHandles.lookup(), "waiters", int.class);
 
     private volatile int held;
     private volatile int waiters;
 
-    void lock() {
-        if (!tryLock()) {
-            lockContended();
+    /** Recorded only while assertions are on. */
+    private @Nullable Thread holder;
+
+    public void lock() {
+        assert !isHeldByCurrentThread() : "a spin lock is not reentrant";
+        acquire();
+        assert recordAcquire();
+    }
+
+    public void unlock() {
+        assert recordRelease() : "the current thread does not hold this spin lock";
+        release();
+    }
+
+    /** For {@code assert} statements only, since the holder is not recorded while assertions are off. */
+    public boolean isHeldByCurrentThread() {
+        return holder == Thread.currentThread();
+    }
+
+    /** Acquires the lock without recording the holder, for {@link QueueLock}, which keeps its own record. */
+    void acquire() {
+        if (!tryAcquire()) {
+            acquireContended();
         }
     }
 
-    /** Gives way to waiting threads, or a spinning poller would starve those that post. */
-    boolean tryLock() {
+    /** Fails while other threads wait, because a thread that polls in a loop would otherwise starve those that post. */
+    boolean tryAcquire() {
         return waiters == 0 && HELD.compareAndSet(this, 0, 1);
     }
 
-    void unlock() {
+    void release() {
         HELD.setRelease(this, 0);
     }
 
-    /** Lets a moment pass, which grows with the attempts. */
+    /** Backs off after a failed attempt: first by spinning, then by yielding, and in the end by parking. */
     @SuppressWarnings("ThreadPriorityCheck") // The holder may be waiting for this CPU.
     static void pause(long attempt) {
         if (attempt < SPINS) {
@@ -39,12 +64,12 @@ final class SpinLock {
         } else if (attempt < SPINS + YIELDS) {
             Thread.yield();
         } else {
-            LockSupport.parkNanos(NAP_NANOS);
+            LockSupport.parkNanos(PARK_NANOS);
         }
     }
 
-    private void lockContended() {
-        // Earlier waiters get a head start, but only so long: one of them may have lost its CPU.
+    private void acquireContended() {
+        // Earlier waiters go first, but only for a while, because one of them may have lost its CPU.
         for (int spin = 0; spin < SPINS && waiters != 0; spin++) {
             Thread.onSpinWait();
         }
@@ -53,5 +78,18 @@ final class SpinLock {
             pause(attempt);
         }
         WAITERS.getAndAdd(this, -1);
+    }
+
+    private boolean recordAcquire() {
+        holder = Thread.currentThread();
+        return HeldLocks.acquired();
+    }
+
+    private boolean recordRelease() {
+        if (!isHeldByCurrentThread()) {
+            return false;
+        }
+        holder = null;
+        return HeldLocks.released();
     }
 }

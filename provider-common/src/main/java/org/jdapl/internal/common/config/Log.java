@@ -1,9 +1,7 @@
 package org.jdapl.internal.common.config;
 
-import java.util.Locale;
 import java.util.ServiceLoader;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.Logger;
@@ -36,7 +34,7 @@ public final class Log {
 
     /** Returns the log of one adapter, which names it in each line. */
     public static Log of(String entryName, Settings settings) {
-        return new Log(entryName, settings.bits("DAPL_DBG_TYPE", QUIET.mask));
+        return new Log(entryName, settings.number(Setting.DAPL_DBG_TYPE));
     }
 
     /** Logs a step of a connection. */
@@ -55,7 +53,7 @@ public final class Log {
             event.endpoint = endpoint.toString();
             event.peer = String.valueOf(peer);
             event.outcome = type.name();
-            event.reason = escape(reason);
+            event.reason = Escaping.escape(reason);
             event.commit();
         }
     }
@@ -102,21 +100,13 @@ public final class Log {
         }
     }
 
-    /** Keeps text from a peer or a file from forging a line or steering a terminal. */
-    static String escape(String text) {
-        return Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]")
-                .matcher(text)
-                .replaceAll(found ->
-                        String.format(Locale.ROOT, "\\\\u%04x", found.group().codePointAt(0)));
-    }
-
     private boolean wants(int bit) {
         return (mask & bit) != 0;
     }
 
     private void write(Level level, String message) {
         if (Backend.LOGGER != null) {
-            Backend.LOGGER.log(level, "{}", escape(entry.isEmpty() ? message : entry + ": " + message));
+            Backend.LOGGER.log(level, "{}", Escaping.escape(entry.isEmpty() ? message : entry + ": " + message));
         }
     }
 
@@ -124,7 +114,7 @@ public final class Log {
         if (FlightEvents.areWanted()) {
             FlightEvents.Failure event = new FlightEvents.Failure();
             event.entry = entry;
-            event.message = escape(message.get());
+            event.message = Escaping.escape(message.get());
             event.commit();
         }
     }

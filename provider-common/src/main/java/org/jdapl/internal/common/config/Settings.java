@@ -1,11 +1,8 @@
 package org.jdapl.internal.common.config;
 
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.commons.configuration2.Configuration;
 import org.apache.commons.configuration2.MapConfiguration;
 import org.jdapl.dat.DatException;
@@ -13,8 +10,8 @@ import org.jdapl.dat.ReturnType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The settings of one open. Each is named by its environment variable, such as {@code DAPL_UCM_RETRY}; the system
- * property of the same name in lower case with dots, {@code dapl.ucm.retry}, comes first. An empty value is no value.
+ * The values of each {@link Setting} for one open of an adapter. A system property, such as {@code dapl.ucm.retry},
+ * takes precedence over the environment variable, such as {@code DAPL_UCM_RETRY}. An empty value counts as unset.
  */
 public final class Settings {
     private final Configuration properties;
@@ -25,7 +22,7 @@ public final class Settings {
         this.variables = variables;
     }
 
-    /** Returns the settings of this process. Not SystemConfiguration: that one starts a search for logging back ends. */
+    /** Returns the settings of this process. SystemConfiguration is avoided because it searches for logging back ends. */
     public static Settings current() {
         return new Settings(new MapConfiguration(System.getProperties()), new MapConfiguration(System.getenv()));
     }
@@ -38,67 +35,63 @@ public final class Settings {
     /** Returns these settings, with some more that count where there is neither a property nor a variable. */
     public Settings withDefaults(Map<String, String> defaults) {
         Map<String, Object> merged = new HashMap<>(defaults);
-        variables.getKeys().forEachRemaining(name -> merged.put(name, variables.getProperty(name)));
+        variables
+                .getKeys()
+                .forEachRemaining(
+                        name -> nonBlank(variables.getProperty(name)).ifPresent(value -> merged.put(name, value)));
         return new Settings(properties, new MapConfiguration(merged));
     }
 
-    public Optional<String> text(String variable) {
-        Object property =
-                properties.getProperty(variable.toLowerCase(Locale.ROOT).replace('_', '.'));
-        return nonBlank(property).or(() -> nonBlank(variables.getProperty(variable)));
+    /** Returns a setting's value as it was typed, without the white space around it. */
+    public Optional<String> text(Setting setting) {
+        return nonBlank(properties.getProperty(setting.property()))
+                .or(() -> nonBlank(variables.getProperty(setting.name())));
     }
 
-    /** Reads a number as C does: decimal, hexadecimal after {@code 0x}, or octal after {@code 0}. */
-    public int number(String variable, int fallback, int least, int most) {
-        return (int) longNumber(variable, fallback, least, most);
+    /** Reads a number that has a default in the table. A value of 32 bits may come back negative. */
+    public int number(Setting setting) {
+        return number(setting, (int) setting.defaultValue().orElseThrow());
     }
 
-    /** Reads a mask of 32 bits, written as a {@link #number} is. */
-    public int bits(String variable, int fallback) {
-        return (int) longNumber(variable, fallback, 0, 0xffff_ffffL);
-    }
-
-    private long longNumber(String variable, long fallback, long least, long most) {
-        Optional<String> text = text(variable);
+    /** Reads a number whose default depends on the machine or on other settings. */
+    public int number(Setting setting, int defaultValue) {
+        assert setting.type() == Setting.Type.NUMBER;
+        Optional<String> text = text(setting);
         if (text.isEmpty()) {
-            return fallback;
+            return defaultValue;
         }
-        String expected = "a whole number from " + least + " to " + most;
+        String expected = "a whole number from " + setting.min() + " to " + setting.max();
         long value;
         try {
             value = Long.decode(text.get());
         } catch (NumberFormatException e) {
-            throw invalid(variable, expected);
+            throw invalid(setting, expected);
         }
-        if (value < least || value > most) {
-            throw invalid(variable, expected);
+        if (value < setting.min() || value > setting.max()) {
+            throw invalid(setting, expected);
         }
-        return value;
+        return (int) value;
     }
 
-    /** Reads a decimal number of bytes, which may end in K, M, G or T for a power of 1024. */
-    public long bytes(String variable, long fallback) {
-        Optional<String> text = text(variable);
-        if (text.isEmpty()) {
-            return fallback;
-        }
-        Matcher size = Pattern.compile("(\\d{1,18}) ?(?:([KMGT])I?)?B?")
-                .matcher(text.get().toUpperCase(Locale.ROOT));
-        if (size.matches()) {
-            int shift = size.group(2) == null ? 0 : 10 * (1 + "KMGT".indexOf(size.group(2)));
-            long count = Long.parseLong(size.group(1));
-            if (count <= Long.MAX_VALUE >> shift) {
-                return count << shift;
-            }
-        }
-        throw invalid(variable, "a number of bytes, such as 65536, 64K or 2G");
+    /** Reads a number that switches something on unless it is 0. */
+    public boolean isOn(Setting setting) {
+        return number(setting) != 0;
+    }
+
+    /** Reads a size in bytes. */
+    public long bytes(Setting setting) {
+        assert setting.type() == Setting.Type.SIZE;
+        return text(setting)
+                .map(text -> ByteSizes.parse(text)
+                        .orElseThrow(() -> invalid(setting, "a number of bytes, such as 65536, 64K or 2G")))
+                .orElse(setting.defaultValue().orElseThrow());
     }
 
     /** Describes a setting whose value is not understood. */
-    public DatException invalid(String variable, String expected) {
+    public DatException invalid(Setting setting, String expected) {
         return new DatException(
                 ReturnType.INVALID_PARAMETER,
-                "the setting " + variable + " is '" + text(variable).orElse("") + "', but must be " + expected);
+                "the setting " + setting + " is '" + text(setting).orElse("") + "', but must be " + expected);
     }
 
     private static Optional<String> nonBlank(@Nullable Object value) {

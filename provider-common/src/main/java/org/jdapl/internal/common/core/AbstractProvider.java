@@ -40,27 +40,27 @@ public abstract class AbstractProvider implements Provider {
         ProxyPolicy routing = ProxyPolicy.of(entry, settings);
         ProxyConnector.Description ports = routing.choose(
                 hasLocalities(),
-                () -> describeHere(entry, settings),
+                () -> describeLocally(entry, settings),
                 proxy -> proxy.describe(this, entry, routing.locality(), settings));
         return new IaAttributes(ports, ports.device().identity().gid(), settings);
     }
 
     /** Describes the ports that this process would have by itself. */
-    public final ProxyConnector.Description describeHere(RegistryEntry entry, Settings settings) {
+    public final ProxyConnector.Description describeLocally(RegistryEntry entry, Settings settings) {
         DeviceAttributes device = locate(entry).describe(settings);
-        return new ProxyConnector.Description(device, describeHandshake(device), Locality.HST);
+        return new ProxyConnector.Description(device, describeCm(device), Locality.HST);
     }
 
     /** With the control lock: opens the ports in this process, which is a proxy unless the locality is HST. */
-    public final Transport openHere(
+    public final Transport openLocally(
             RegistryEntry entry, DeviceContext context, Scheduler scheduler, Locality locality) {
         try (Rollback rollback = new Rollback()) {
             Device device = locate(entry).open(context);
             rollback.add(device::close);
-            ConnectionManager handshake = createHandshake(
-                    new CmContext(entry, device, scheduler, context.settings(), context.log(), locality));
+            ConnectionManager handshake =
+                    createCm(new CmContext(entry, device, scheduler, context.settings(), context.log(), locality));
             rollback.commit();
-            return new Transport(device, handshake, describeHandshake(device.attributes()), locality);
+            return new Transport(device, handshake, describeCm(device.attributes()), locality);
         }
     }
 
@@ -74,16 +74,16 @@ public abstract class AbstractProvider implements Provider {
         return false;
     }
 
-    protected abstract CmAttributes describeHandshake(DeviceAttributes device);
+    protected abstract CmAttributes describeCm(DeviceAttributes device);
 
     /** Called with the control lock. */
-    protected abstract ConnectionManager createHandshake(CmContext context);
+    protected abstract ConnectionManager createCm(CmContext context);
 
-    final Transport openPorts(RegistryEntry entry, DeviceContext context, Scheduler scheduler) {
+    final Transport openTransport(RegistryEntry entry, DeviceContext context, Scheduler scheduler) {
         ProxyPolicy routing = ProxyPolicy.of(entry, context.settings());
         return routing.choose(
                 hasLocalities(),
-                () -> openHere(entry, context, scheduler, Locality.HST),
+                () -> openLocally(entry, context, scheduler, Locality.HST),
                 proxy -> proxy.open(this, entry, routing.locality(), context, scheduler));
     }
 }

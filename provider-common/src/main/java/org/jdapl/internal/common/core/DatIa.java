@@ -28,6 +28,7 @@ import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.internal.common.cm.ConnectionManager;
 import org.jdapl.internal.common.concurrent.Membarrier;
 import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.ControlThread;
@@ -45,14 +46,13 @@ import org.jdapl.internal.common.core.memory.LruRegistrationCache;
 import org.jdapl.internal.common.core.memory.RegistrationPolicy;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceContext;
-import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.os.Rollback;
 import org.jspecify.annotations.Nullable;
 
 /** An open entry: one device, one handshake, and the root of all lifetimes. */
 public final class DatIa extends Resource implements InterfaceAdapter {
     private static final int ASYNC_CAPACITY = 1024;
-    private static final int DEFAULT_SPIN_MICROS = 50;
 
     public final Log log;
     public final ControlThread scheduler;
@@ -79,25 +79,27 @@ public final class DatIa extends Resource implements InterfaceAdapter {
         Settings settings = Settings.current();
         log = Log.of(name, settings);
         // With one CPU, spinning only keeps the peer from answering.
-        int spinMicros = Runtime.getRuntime().availableProcessors() > 1 ? DEFAULT_SPIN_MICROS : 0;
-        spinNanos =
-                TimeUnit.MICROSECONDS.toNanos(settings.number("JDAPL_SPIN_MICROS", spinMicros, 0, Integer.MAX_VALUE));
+        int spinMicros = Runtime.getRuntime().availableProcessors() > 1
+                ? settings.number(Setting.JDAPL_SPIN_MICROS)
+                : settings.number(Setting.JDAPL_SPIN_MICROS, 0);
+        spinNanos = TimeUnit.MICROSECONDS.toNanos(spinMicros);
 
-        boolean showsInJmx = settings.number("JDAPL_JMX", 1, 0, 1) == 1
+        boolean showsInJmx = settings.isOn(Setting.JDAPL_JMX)
                 && ModuleLayer.boot().findModule("java.management").isPresent();
         scheduler = new ControlThread(control);
         synchronized (control) {
             try (Rollback rollback = new Rollback()) {
                 rollback.add(scheduler::stop);
-                Transport ports =
-                        provider.openPorts(entry, new DeviceContext(settings, log, new DeviceEvents()), scheduler);
+                Transport ports = provider.openTransport(
+                        entry,
+                        new DeviceContext(settings, log, new DeviceEvents(), scheduler::holdsControlLock),
+                        scheduler);
                 device = ports.device();
                 rollback.add(device::close);
-                handshake = ports.handshake();
+                handshake = ports.cm();
                 rollback.add(handshake::close);
                 IaAttributes described = new IaAttributes(
-                        new ProxyConnector.Description(
-                                device.attributes(), ports.handshakeAttributes(), ports.locality()),
+                        new ProxyConnector.Description(device.attributes(), ports.cmAttributes(), ports.locality()),
                         device.address().gid(),
                         settings);
                 attributes = described;

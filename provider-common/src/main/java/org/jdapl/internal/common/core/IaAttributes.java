@@ -14,7 +14,7 @@ import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.core.memory.RegistrationPolicy;
 import org.jdapl.internal.common.device.DeviceAttributes;
-import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.device.address.Gid;
 import org.jdapl.internal.common.os.Topology;
 
 /** What a device and a handshake can do together. */
@@ -30,7 +30,7 @@ final class IaAttributes implements AdapterAttributes {
     /** Describes a port whose GID may be unknown. */
     IaAttributes(ProxyConnector.Description ports, Gid gid, Settings settings) {
         device = ports.device();
-        CmAttributes handshake = ports.handshake();
+        CmAttributes handshake = ports.cm();
         providerName = handshake.name();
         maxPrivateData = handshake.maxPrivateData();
         capabilities.addAll(device.capabilities());

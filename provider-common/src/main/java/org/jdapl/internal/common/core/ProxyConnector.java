@@ -23,5 +23,5 @@ public interface ProxyConnector {
     Description describe(AbstractProvider provider, RegistryEntry entry, Optional<Locality> wanted, Settings settings);
 
     /** What ports can do. */
-    record Description(DeviceAttributes device, CmAttributes handshake, Locality locality) {}
+    record Description(DeviceAttributes device, CmAttributes cm, Locality locality) {}
 }

@@ -10,6 +10,7 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.internal.common.cm.Locality;
+import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.core.base.Checks;
 
@@ -22,7 +23,7 @@ record ProxyPolicy(boolean proxied, Optional<Locality> locality) {
     private static final String WORD = "proxy";
 
     static ProxyPolicy of(RegistryEntry entry, Settings settings) {
-        boolean proxied = isOn(settings, "DAPL_MCM_ALWAYS_PROXY");
+        boolean proxied = settings.isOn(Setting.DAPL_MCM_ALWAYS_PROXY);
         Optional<Locality> locality = Optional.empty();
         String field = entry.platformParameters().toLowerCase(Locale.ROOT).replaceAll("\\s*=\\s*", "=");
         for (String word : field.split("[\\s,]+", -1)) {
@@ -31,7 +32,7 @@ record ProxyPolicy(boolean proxied, Optional<Locality> locality) {
                 locality = word.equals(WORD) ? locality : Optional.of(localityIn(word, entry));
             }
         }
-        return isOn(settings, "DAPL_MCM_MFO")
+        return settings.isOn(Setting.DAPL_MCM_MFO)
                 ? new ProxyPolicy(true, Optional.of(Locality.MFO))
                 : new ProxyPolicy(proxied, locality);
     }
@@ -57,10 +58,6 @@ record ProxyPolicy(boolean proxied, Optional<Locality> locality) {
             }
             throw failure;
         }
-    }
-
-    private static boolean isOn(Settings settings, String name) {
-        return settings.number(name, 0, 0, Integer.MAX_VALUE) != 0;
     }
 
     private static Locality localityIn(String word, RegistryEntry entry) {

@@ -4,7 +4,15 @@ import org.jdapl.internal.common.cm.CmAttributes;
 import org.jdapl.internal.common.cm.ConnectionManager;
 import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.device.Device;
+import org.jdapl.internal.common.os.Rollback;
 
-/** What an adapter stands on. The handshake is closed before the device. */
-public record Transport(
-        Device device, ConnectionManager handshake, CmAttributes handshakeAttributes, Locality locality) {}
+/** The device and the connection manager of one open adapter, in an application or in the proxy. */
+public record Transport(Device device, ConnectionManager cm, CmAttributes cmAttributes, Locality locality) {
+    /** Closes the connection manager and then the device, even if the first of those throws. */
+    public void close() {
+        try (Rollback steps = new Rollback()) {
+            steps.add(device::close);
+            steps.add(cm::close);
+        }
+    }
+}

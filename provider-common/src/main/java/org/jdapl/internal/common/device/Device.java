@@ -4,6 +4,8 @@ import java.net.InetAddress;
 import java.util.Optional;
 import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.concurrent.QueueLock;
+import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.device.work.CompletionQueue;
 
 /** One open port of a device. */
 public interface Device {

@@ -2,6 +2,7 @@ package org.jdapl.internal.common.device;
 
 import java.util.Set;
 import org.jdapl.dat.Capability;
+import org.jdapl.internal.common.device.address.Gid;
 
 /**
  * The limits of a port. The methods of the same names in {@link org.jdapl.dat.AdapterAttributes} explain them.

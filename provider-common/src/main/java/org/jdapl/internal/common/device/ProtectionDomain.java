@@ -4,6 +4,10 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Privilege;
 import org.jdapl.internal.common.buffer.Mapping;
+import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.device.work.DeviceAddressHandle;
+import org.jdapl.internal.common.device.work.DeviceWindow;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.SrqWorkQueue;
 
 /** A protection domain: its queue pairs, and their peers, can use its memory and no other. */

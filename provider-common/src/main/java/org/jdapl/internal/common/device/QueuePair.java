@@ -1,6 +1,7 @@
 package org.jdapl.internal.common.device;
 
 import org.jdapl.dat.Endpoint;
+import org.jdapl.internal.common.device.address.FabricAddress;
 
 /** Carries out the work of two queues. */
 public interface QueuePair {

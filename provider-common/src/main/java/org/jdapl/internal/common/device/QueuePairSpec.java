@@ -3,6 +3,7 @@ package org.jdapl.internal.common.device;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jspecify.annotations.Nullable;

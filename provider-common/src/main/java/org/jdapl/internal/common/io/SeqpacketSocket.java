@@ -4,6 +4,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Libc;
@@ -153,6 +154,7 @@ public final class SeqpacketSocket implements AutoCloseable {
 
     /** Waits until there may be something to receive, for so many milliseconds, or for ever if that is negative. */
     public void awaitInput(int millis) {
+        Backoff.assertMaySleep();
         Libc.get().poll(new int[] {number(), POLLIN}, 1, millis);
     }
 

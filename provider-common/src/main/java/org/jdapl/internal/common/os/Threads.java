@@ -1,5 +1,7 @@
 package org.jdapl.internal.common.os;
 
+import java.util.concurrent.TimeUnit;
+
 /** The library's threads: named daemons. */
 public final class Threads {
     private Threads() {}
@@ -20,8 +22,9 @@ public final class Threads {
         return Thread.currentThread().getClass().getName().equals("java.lang.VirtualThread");
     }
 
-    /** Waits for a thread that has been told to end. An interrupt is kept for the caller's caller. */
+    /** Waits for a thread that has been told to end. An interrupt does not end the wait, and is not lost. */
     public static void join(Thread thread) {
+        Backoff.assertMaySleep();
         boolean interrupted = false;
         while (thread.isAlive() && thread != Thread.currentThread()) {
             try {
@@ -33,6 +36,27 @@ public final class Threads {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /**
+     * Waits at most the given time for a thread to end, and returns false if that thread is another one that still runs.
+     * An interrupt may end the wait early, and is not lost.
+     */
+    public static boolean join(Thread thread, long nanos) {
+        Backoff.assertMaySleep();
+        if (thread == Thread.currentThread()) {
+            return true;
+        }
+        boolean interrupted = Thread.interrupted();
+        try {
+            TimeUnit.NANOSECONDS.timedJoin(thread, nanos);
+        } catch (InterruptedException e) {
+            interrupted = true;
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+        return !thread.isAlive();
     }
 
     private static final class Daemon extends Thread {

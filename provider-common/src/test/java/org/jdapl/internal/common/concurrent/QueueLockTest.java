@@ -14,7 +14,7 @@ import org.testng.annotations.Test;
 /** The lock excludes, however its favour comes and goes. */
 public final class QueueLockTest {
     private long count;
-    private long favouredEntries;
+    private long biasedEntries;
 
     @BeforeMethod
     public void prepare() {
@@ -24,7 +24,7 @@ public final class QueueLockTest {
 
     /** Without it the other cases test only the spin lock. */
     @Test
-    public void kernelGrantsTheFenceThatTheFavourNeeds() {
+    public void kernelGrantsTheBarrierThatTheBiasNeeds() {
         if (!Membarrier.isAvailable()) {
             assertNotEquals(System.getenv("CI"), "true", "membarrier is refused");
             throw new SkipException("membarrier is refused");
@@ -35,7 +35,7 @@ public final class QueueLockTest {
     }
 
     @Test
-    public void loneThreadIsFavouredAndStillCannotEnterTwice() {
+    public void loneThreadGetsTheBiasAndStillCannotEnterTwice() {
         QueueLock lock = new QueueLock(3, 1);
         for (int i = 0; i < 6; i++) {
             assertEquals(lock.isBiasedToCurrentThread(), i >= 3 && Membarrier.isAvailable());
@@ -46,7 +46,7 @@ public final class QueueLockTest {
     }
 
     @Test
-    public void meetingAnotherThreadMakesTheFavourHarderToWin() throws InterruptedException {
+    public void revocationRaisesTheBiasThreshold() throws InterruptedException {
         QueueLock lock = new QueueLock(2, 10);
         enter(lock, 2);
         Thread other = new Thread(() -> enter(lock, 1));
@@ -62,7 +62,7 @@ public final class QueueLockTest {
     public void noIncrementIsLost() throws InterruptedException {
         QueueLock lock = new QueueLock(2, 1);
         count = 0;
-        favouredEntries = 0;
+        biasedEntries = 0;
         List<Thread> threads = Stream.generate(() -> new Thread(() -> enter(lock, 200_000)))
                 .limit(4)
                 .toList();
@@ -71,7 +71,7 @@ public final class QueueLockTest {
             thread.join();
         }
         assertEquals(count, 800_000);
-        assertEquals(favouredEntries > 0, Membarrier.isAvailable(), "whether a thread was ever favoured");
+        assertEquals(biasedEntries > 0, Membarrier.isAvailable(), "whether a thread was ever favoured");
     }
 
     private void enter(QueueLock lock, int times) {
@@ -82,7 +82,7 @@ public final class QueueLockTest {
             long before = count;
             Thread.onSpinWait();
             count = before + 1;
-            favouredEntries += lock.isBiasedToCurrentThread() ? 1 : 0;
+            biasedEntries += lock.isBiasedToCurrentThread() ? 1 : 0;
             lock.unlock();
         }
     }

@@ -5,12 +5,12 @@ import java.util.Arrays;
 import java.util.Optional;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.cm.CmAddress;
 import org.jdapl.internal.common.cm.ConnParams;
 import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.cm.QueuePairAddress;
-import org.jdapl.internal.common.cm.wire.CmAddress;
 import org.jdapl.internal.common.cm.wire.CmOp;
-import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.address.FabricAddress;
 
 /** The 256-byte message of C's mcm provider, which has two addresses for each side. Numbers are big-endian. */
 public final class McmCodec implements CmCodec {

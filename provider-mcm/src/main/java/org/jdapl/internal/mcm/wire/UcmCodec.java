@@ -4,9 +4,9 @@ import java.util.Arrays;
 import java.util.Optional;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.cm.CmAddress;
 import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.cm.QueuePairAddress;
-import org.jdapl.internal.common.cm.wire.CmAddress;
 import org.jdapl.internal.common.cm.wire.CmMessage;
 import org.jdapl.internal.common.cm.wire.CmOp;
 

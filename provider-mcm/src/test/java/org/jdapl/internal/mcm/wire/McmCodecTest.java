@@ -14,8 +14,8 @@ import org.jdapl.internal.common.cm.ConnParams;
 import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.cm.wire.CmOp;
-import org.jdapl.internal.common.device.FabricAddress;
-import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.device.address.Gid;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 

@@ -64,13 +64,13 @@ public final class CmaProvider extends AbstractProvider {
     }
 
     @Override
-    protected CmAttributes describeHandshake(DeviceAttributes device) {
+    protected CmAttributes describeCm(DeviceAttributes device) {
         return new CmAttributes(
                 "CMA", CmaWire.MAX_PRIVATE_DATA, Set.of(Capability.HOST_ADDRESSING, Capability.PEER_DEATH_DETECTION));
     }
 
     @Override
-    protected ConnectionManager createHandshake(CmContext context) {
+    protected ConnectionManager createCm(CmContext context) {
         IaAddress local = CmaLocalAddress.addressOf(context.entry().adapterParameters());
         CmaSettings settings = CmaSettings.of(context.settings());
         CmaChannel channel = new RdmacmChannel((VerbsDevice) context.device(), local, settings, context.scheduler());

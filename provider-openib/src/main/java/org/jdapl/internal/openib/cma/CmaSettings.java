@@ -1,6 +1,7 @@
 package org.jdapl.internal.openib.cma;
 
 import java.util.OptionalInt;
+import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.openib.port.VerbsSettings;
 
@@ -13,19 +14,17 @@ import org.jdapl.internal.openib.port.VerbsSettings;
 record CmaSettings(RetryPolicy address, RetryPolicy route, int typeOfService, OptionalInt ackTimer) {
     /** How long one try at a look-up may take, and how many tries there are in all. */
     record RetryPolicy(int millis, int tries) {
-        private static RetryPolicy of(Settings settings, String timeout, String count) {
-            return new RetryPolicy(
-                    settings.number(timeout, 4000, 1, Integer.MAX_VALUE),
-                    settings.number(count, 15, 0, Integer.MAX_VALUE));
+        private static RetryPolicy of(Settings settings, Setting timeout, Setting count) {
+            return new RetryPolicy(settings.number(timeout), settings.number(count));
         }
     }
 
     static CmaSettings of(Settings settings) {
         return new CmaSettings(
-                RetryPolicy.of(settings, "DAPL_CM_ARP_TIMEOUT_MS", "DAPL_CM_ARP_RETRY_COUNT"),
-                RetryPolicy.of(settings, "DAPL_CM_ROUTE_TIMEOUT_MS", "DAPL_CM_ROUTE_RETRY_COUNT"),
-                settings.number("DAPL_CM_TOS", 0, 0, 255),
-                settings.text("DAPL_ACK_TIMER").isPresent()
+                RetryPolicy.of(settings, Setting.DAPL_CM_ARP_TIMEOUT_MS, Setting.DAPL_CM_ARP_RETRY_COUNT),
+                RetryPolicy.of(settings, Setting.DAPL_CM_ROUTE_TIMEOUT_MS, Setting.DAPL_CM_ROUTE_RETRY_COUNT),
+                settings.number(Setting.DAPL_CM_TOS),
+                settings.text(Setting.DAPL_ACK_TIMER).isPresent()
                         ? OptionalInt.of(VerbsSettings.of(settings).ackTimer())
                         : OptionalInt.empty());
     }

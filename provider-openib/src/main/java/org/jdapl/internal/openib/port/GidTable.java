@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.device.address.Gid;
 
 /** The GIDs of a port at one moment, and the choice among them. */
 record GidTable(List<Entry> entries, boolean roce) {

@@ -3,12 +3,13 @@ package org.jdapl.internal.openib.port;
 import java.util.Optional;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
-import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.device.address.Gid;
 
 /** The setting that keeps a process to the InfiniBand ports of one subnet. */
 final class SubnetFilter {
-    private static final String SETTING = "JDAPL_SUBNET_PREFIX";
+    private static final Setting SETTING = Setting.JDAPL_SUBNET_PREFIX;
 
     private SubnetFilter() {}
 

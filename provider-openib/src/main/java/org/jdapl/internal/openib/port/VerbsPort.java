@@ -11,9 +11,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
-import org.jdapl.internal.common.device.FabricAddress;
-import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.device.address.Gid;
 import org.jdapl.internal.openib.VerbsDriver;
 import org.jdapl.internal.openib.ffi.LibIbverbs;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
@@ -22,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A port's addresses, which can change while it is open, and the paths from it to peers. */
 public final class VerbsPort {
-    private static final String GID_SETTING = "JDAPL_GID_INDEX";
-    private static final int MAX_GID_INDEX = 255;
+
+    private static final int MAX_GID_INDEX = (int) Setting.JDAPL_GID_INDEX.max();
     private static final int AUTOMATIC = -1;
 
     /** The table has gaps where addresses were removed, but may have a thousand slots, each a system call. */
@@ -116,7 +117,7 @@ public final class VerbsPort {
             throw new DatException(
                     ReturnType.INVALID_ADDRESS,
                     "the peer's GID " + peer.gid() + " and GID " + source.index() + " of " + this + ", " + source.gid()
-                            + ", are of different IP versions; choose matching ones with " + GID_SETTING);
+                            + ", are of different IP versions; choose matching ones with " + Setting.JDAPL_GID_INDEX);
         }
         struct.put(at + VerbsAbi.AhAttr.IS_GLOBAL, (byte) 1)
                 .put(at + VerbsAbi.AhAttr.DGID, peer.gid().toBytes())
@@ -171,16 +172,16 @@ public final class VerbsPort {
     }
 
     private int readChosenIndex(Settings all) {
-        Optional<String> text = all.text(GID_SETTING);
+        Optional<String> text = all.text(Setting.JDAPL_GID_INDEX);
         if (text.isEmpty()) {
             return AUTOMATIC;
         }
         GidTable whole = readTable(MAX_GID_INDEX);
         try {
-            int index = all.number(GID_SETTING, AUTOMATIC, 0, MAX_GID_INDEX);
+            int index = all.number(Setting.JDAPL_GID_INDEX, AUTOMATIC);
             return whole.at(index).orElseThrow().index();
         } catch (DatException | NoSuchElementException e) {
-            throw all.invalid(GID_SETTING, "an index in the GID table of " + this + ", which is: " + whole);
+            throw all.invalid(Setting.JDAPL_GID_INDEX, "an index in the GID table of " + this + ", which is: " + whole);
         }
     }
 
@@ -199,7 +200,7 @@ public final class VerbsPort {
                 present.add("0x" + Integer.toHexString(key));
             }
         }
-        throw all.invalid("DAPL_IB_PKEY", "0 or a partition key of " + this + ": " + String.join(", ", present));
+        throw all.invalid(Setting.DAPL_IB_PKEY, "0 or a partition key of " + this + ": " + String.join(", ", present));
     }
 
     private ByteBuffer query() {

@@ -1,5 +1,6 @@
 package org.jdapl.internal.openib.port;
 
+import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 
 /** The settings of a verbs device, under C DAPL's names. */
@@ -18,17 +19,16 @@ public record VerbsSettings(
 
     public static VerbsSettings of(Settings settings) {
         return new VerbsSettings(
-                settings.number("DAPL_MAX_INLINE", 64, 0, 4096),
-                settings.number("DAPL_WR_MAX", 1 << 16, 1, Integer.MAX_VALUE),
-                settings.number("DAPL_IB_PKEY", 0, 0, 0xffff),
-                settings.number("DAPL_IB_SL", 0, 0, 15),
-                settings.number("DAPL_ACK_TIMER", 20, 0, 31),
-                // C has 7, which Soft-RoCE takes to mean for ever.
-                settings.number("DAPL_ACK_RETRY", 6, 0, 7),
-                settings.number("DAPL_RNR_TIMER", 12, 0, 31),
-                settings.number("DAPL_RNR_RETRY", 7, 0, 7),
-                settings.number("DAPL_GLOBAL_ROUTING", 0, 0, Integer.MAX_VALUE) != 0,
-                settings.number("DAPL_HOP_LIMIT", 255, 0, 255),
-                settings.number("DAPL_TCLASS", 0, 0, 255));
+                settings.number(Setting.DAPL_MAX_INLINE),
+                settings.number(Setting.DAPL_WR_MAX),
+                settings.number(Setting.DAPL_IB_PKEY),
+                settings.number(Setting.DAPL_IB_SL),
+                settings.number(Setting.DAPL_ACK_TIMER),
+                settings.number(Setting.DAPL_ACK_RETRY),
+                settings.number(Setting.DAPL_RNR_TIMER),
+                settings.number(Setting.DAPL_RNR_RETRY),
+                settings.isOn(Setting.DAPL_GLOBAL_ROUTING),
+                settings.number(Setting.DAPL_HOP_LIMIT),
+                settings.number(Setting.DAPL_TCLASS));
     }
 }

@@ -1,6 +1,6 @@
 package org.jdapl.internal.openib.queue;
 
-import org.jdapl.internal.common.device.DeviceAddressHandle;
+import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.openib.VerbsDevice;
 
 /** An {@code ibv_ah}, and the queue pair behind it. */

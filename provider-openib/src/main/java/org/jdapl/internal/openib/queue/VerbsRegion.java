@@ -1,7 +1,7 @@
 package org.jdapl.internal.openib.queue;
 
 import org.jdapl.internal.common.buffer.RawMemory;
-import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.openib.VerbsDevice;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 

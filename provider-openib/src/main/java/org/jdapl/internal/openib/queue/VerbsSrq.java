@@ -6,7 +6,7 @@ import java.util.Map;
 import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.DeviceSrq;
-import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.SrqWorkQueue;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.os.Rollback;

@@ -2,7 +2,7 @@ package org.jdapl.internal.openib.queue;
 
 import org.jdapl.dat.Privilege;
 import org.jdapl.internal.common.buffer.RawMemory;
-import org.jdapl.internal.common.device.DeviceWindow;
+import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.common.device.work.WindowBinding;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.openib.VerbsDevice;

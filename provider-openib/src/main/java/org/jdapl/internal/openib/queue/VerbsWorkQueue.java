@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
-import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jspecify.annotations.Nullable;

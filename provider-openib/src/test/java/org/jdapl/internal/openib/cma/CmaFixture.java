@@ -270,6 +270,11 @@ abstract class CmaFixture {
         }
 
         @Override
+        public boolean holdsControlLock() {
+            return true;
+        }
+
+        @Override
         public Timer schedule(long nanos, Runnable task) {
             timers.put(task, nanos);
             return () -> timers.remove(task);

@@ -6,7 +6,7 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
-import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.device.address.Gid;
 import org.testng.annotations.Test;
 
 public class GidTableTest {

@@ -9,7 +9,7 @@ import java.util.Map;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.config.Settings;
-import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.device.address.Gid;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 

@@ -51,7 +51,7 @@ public final class SocketProxyConnector implements ProxyConnector {
                 device.proxyLost(reason);
                 handshake.proxyLost(reason);
             });
-            return new Transport(device, handshake, welcome.ports().handshake(), locality);
+            return new Transport(device, handshake, welcome.ports().cm(), locality);
         }
     }
 

@@ -94,8 +94,8 @@ public final class LocalitySelector {
     }
 
     Welcome describe() {
-        ProxyConnector.Description own = RequestChecks.inProxy(() -> provider.describeHere(entry, server.settings));
-        return welcome(own.device(), own.handshake());
+        ProxyConnector.Description own = RequestChecks.inProxy(() -> provider.describeLocally(entry, server.settings));
+        return welcome(own.device(), own.cm());
     }
 
     public Welcome welcome(DeviceAttributes device, CmAttributes handshake) {

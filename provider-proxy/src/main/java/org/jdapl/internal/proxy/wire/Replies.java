@@ -3,7 +3,7 @@ package org.jdapl.internal.proxy.wire;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.core.ProxyConnector;
-import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.address.FabricAddress;
 
 /** What a proxy answers. */
 public final class Replies {

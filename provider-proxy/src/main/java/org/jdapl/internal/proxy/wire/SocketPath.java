@@ -4,13 +4,14 @@ import java.nio.file.Path;
 import java.util.Optional;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.io.SeqpacketSocket;
 import org.jdapl.internal.common.os.Libc;
 
 /** Where a proxy listens, and where its clients look. */
 public final class SocketPath {
-    public static final String SETTING = "JDAPL_PROXY_SOCKET";
+    public static final Setting SETTING = Setting.JDAPL_PROXY_SOCKET;
 
     /** That of root's proxy, and of the service. */
     public static final Path SYSTEM = Path.of("/run/jdapl/proxy.sock");

@@ -6,7 +6,7 @@ import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.Privilege;
 import org.jdapl.internal.common.buffer.RawMemory;
-import org.jdapl.internal.common.device.work.DatagramSource;
+import org.jdapl.internal.common.device.address.DatagramSource;
 import org.jdapl.internal.common.device.work.WindowBinding;
 import org.jdapl.internal.common.device.work.WorkRequest;
 

@@ -74,12 +74,12 @@ public final class DeviceProbeTest {
             }
 
             @Override
-            protected CmAttributes describeHandshake(DeviceAttributes device) {
+            protected CmAttributes describeCm(DeviceAttributes device) {
                 throw new UnsupportedOperationException();
             }
 
             @Override
-            protected ConnectionManager createHandshake(CmContext context) {
+            protected ConnectionManager createCm(CmContext context) {
                 throw new UnsupportedOperationException();
             }
         };

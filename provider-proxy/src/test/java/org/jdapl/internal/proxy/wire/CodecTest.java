@@ -21,7 +21,7 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ServiceType;
-import org.jdapl.internal.common.cm.wire.CmAddress;
+import org.jdapl.internal.common.cm.CmAddress;
 import org.jdapl.internal.proxy.wire.Requests.Connect;
 import org.jdapl.internal.proxy.wire.Requests.CreateRegion;
 import org.jdapl.internal.proxy.wire.Requests.CreateZone;

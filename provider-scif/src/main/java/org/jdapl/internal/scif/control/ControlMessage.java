@@ -6,8 +6,8 @@ import java.util.Arrays;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.internal.common.device.FabricAddress;
-import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.device.address.Gid;
 
 /**
  * What adapters tell each other over a socket: 48 bytes in the machine's order, some with a memory file.

@@ -12,6 +12,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.io.SeqpacketSocket;
 import org.jdapl.internal.common.os.Errno;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * JDAPL_SCIF_DIR}, open to whoever can enter that directory.
  */
 public final class SocketNamespace {
-    private static final String SETTING = "JDAPL_SCIF_DIR";
+    private static final Setting SETTING = Setting.JDAPL_SCIF_DIR;
     private static final String PREFIX = "jdapl-scif0-";
 
     private static final int LOCK_EX = 2;

@@ -6,7 +6,7 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.IntFunction;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.internal.common.device.DeviceWindow;
+import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.scif.shm.KeyTable;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package org.jdapl.internal.scif.memory;
 import java.util.HashSet;
 import java.util.Set;
 import org.jdapl.internal.common.device.RegionFile;
-import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.scif.ScifDevice;
 import org.jdapl.internal.scif.ScifProtectionDomain;
 import org.jdapl.internal.scif.control.ControlMessage;

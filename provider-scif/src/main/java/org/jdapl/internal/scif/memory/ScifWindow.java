@@ -2,7 +2,7 @@ package org.jdapl.internal.scif.memory;
 
 import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.concurrent.QueueLock;
-import org.jdapl.internal.common.device.DeviceWindow;
+import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.common.device.work.WindowBinding;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.scif.ScifDevice;

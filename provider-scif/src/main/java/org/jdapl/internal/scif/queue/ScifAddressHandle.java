@@ -3,7 +3,7 @@ package org.jdapl.internal.scif.queue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jdapl.internal.common.concurrent.QueueLock;
-import org.jdapl.internal.common.device.DeviceAddressHandle;
+import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.scif.ScifDevice;
 import org.jdapl.internal.scif.control.ControlMessage;

@@ -8,7 +8,7 @@ import java.util.function.IntConsumer;
 import org.jdapl.internal.common.concurrent.Futex;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.concurrent.SharedBitSet;
-import org.jdapl.internal.common.device.CompletionQueue;
+import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jdapl.internal.scif.ScifDevice;
 import org.jdapl.internal.scif.shm.DoorbellPage;
 import org.jspecify.annotations.Nullable;

@@ -5,6 +5,7 @@ import java.util.function.IntConsumer;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.Memfd;
 import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.concurrent.DoorbellBlock;
 import org.jdapl.internal.common.concurrent.Futex;
 import org.jdapl.internal.common.concurrent.SharedBitSet;
 import org.jdapl.internal.common.os.FileDescriptor;
@@ -30,10 +31,8 @@ public final class DoorbellPage {
     public static final int DOZING = 2;
     public static final int ASLEEP = 3;
 
-    private static final long QUEUE_BYTES = 1024;
-    private static final long BYTES = QUEUE_BYTES * (1 + MAX_QUEUES);
-    private static final long WATCHED = 4;
-    private static final long RUNG = 128;
+    private static final long BYTES = DoorbellBlock.BYTES * (1 + MAX_QUEUES);
+
     private static final long PRESENT = 1L << 62;
     private static final long URGENT = 1L << 61;
 
@@ -61,11 +60,11 @@ public final class DoorbellPage {
     /** Marks a lane, and wakes the thread that should see to it. */
     public void ring(long token) {
         long queue = queue((int) (token >>> Integer.SIZE) & (MAX_QUEUES - 1));
-        SharedBitSet.set(queue + RUNG, (int) token);
+        DoorbellBlock.setPending(queue, (int) token);
         if (wakeSleeper(queue)) {
             return;
         }
-        if ((token & URGENT) != 0 || RawMemory.getIntAcquire(queue + WATCHED) != 0) {
+        if ((token & URGENT) != 0 || DoorbellBlock.wantsAsyncProgress(queue)) {
             nudge();
         } else {
             startTicking();
@@ -101,37 +100,32 @@ public final class DoorbellPage {
 
     /** Returns the address of a queue's part, which is also that of its futex. */
     public long queue(int index) {
-        return base + QUEUE_BYTES * (1 + index);
+        return base + DoorbellBlock.BYTES * (1 + index);
     }
 
     public static void setSleeping(long queue, boolean sleeping) {
-        RawMemory.putIntRelease(queue, sleeping ? 1 : 0);
-        VarHandle.fullFence();
+        DoorbellBlock.setState(queue, sleeping ? DoorbellBlock.ASLEEP : DoorbellBlock.AWAKE);
     }
 
     public static boolean isSleeping(long queue) {
-        return RawMemory.getIntAcquire(queue) == 1;
+        return DoorbellBlock.state(queue) == DoorbellBlock.ASLEEP;
     }
 
     static boolean wakeSleeper(long queue) {
-        boolean sleeping = isSleeping(queue) && RawMemory.compareAndSetInt(queue, 1, 0);
-        if (sleeping) {
-            Futex.wake(queue);
-        }
-        return sleeping;
+        return DoorbellBlock.wakeIfAsleep(queue);
     }
 
     public static void setWatched(long queue, boolean watched) {
-        RawMemory.putIntRelease(queue + WATCHED, watched ? 1 : 0);
+        DoorbellBlock.requestAsyncProgress(queue, watched);
     }
 
     public static boolean wasRung(long queue) {
-        return SharedBitSet.any(queue + RUNG);
+        return DoorbellBlock.hasPending(queue);
     }
 
     /** Clears the marks of the lanes that have been rung, and hands over each. */
     public static void takeRung(long queue, IntConsumer taker) {
-        SharedBitSet.drain(queue + RUNG, taker);
+        DoorbellBlock.drainPending(queue, taker);
     }
 
     public void unmap() {

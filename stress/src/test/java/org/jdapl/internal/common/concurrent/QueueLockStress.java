@@ -49,7 +49,7 @@ public final class QueueLockStress {
             id = {"5"},
             expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "Two threads held the lock.")
-    public static class SeatExcludesOtherThreads {
+    public static class BiasExcludesOtherThreads {
         private final Guarded guarded = new Guarded();
 
         @Actor

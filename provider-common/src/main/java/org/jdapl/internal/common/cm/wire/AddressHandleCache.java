@@ -8,9 +8,9 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jdapl.internal.common.cm.CmContext;
-import org.jdapl.internal.common.device.DeviceAddressHandle;
-import org.jdapl.internal.common.device.FabricAddress;
 import org.jdapl.internal.common.device.ProtectionDomain;
+import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 
 /** A socket's routes, and the datagrams that wait for one to be found. It is used with the control lock. */
 final class AddressHandleCache {

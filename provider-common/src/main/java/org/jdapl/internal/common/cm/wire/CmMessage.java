@@ -2,6 +2,7 @@ package org.jdapl.internal.common.cm.wire;
 
 import java.nio.ByteBuffer;
 import java.util.Optional;
+import org.jdapl.internal.common.cm.CmAddress;
 import org.jdapl.internal.common.cm.ConnParams;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 

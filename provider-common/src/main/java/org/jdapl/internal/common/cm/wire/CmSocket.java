@@ -1,6 +1,6 @@
 package org.jdapl.internal.common.cm.wire;
 
-import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.address.FabricAddress;
 
 /** Unreliable datagrams for a handshake. It is used with the control lock. */
 public interface CmSocket {

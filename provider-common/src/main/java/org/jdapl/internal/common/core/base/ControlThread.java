@@ -39,6 +39,11 @@ public final class ControlThread implements Scheduler {
         };
     }
 
+    @Override
+    public boolean holdsControlLock() {
+        return Thread.holdsLock(control);
+    }
+
     /** With the control lock: runs no task from now on. */
     public void stop() {
         stopped = true;

@@ -23,7 +23,7 @@ import org.jdapl.internal.common.core.base.CounterSet;
 import org.jdapl.internal.common.core.base.Resource;
 import org.jdapl.internal.common.core.endpoint.DatCr;
 import org.jdapl.internal.common.core.queue.CompletingQueue;
-import org.jdapl.internal.common.device.CompletionQueue;
+import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jspecify.annotations.Nullable;
 
 /** An event dispatcher: a queue of events in front of one of the device's completion queues. */

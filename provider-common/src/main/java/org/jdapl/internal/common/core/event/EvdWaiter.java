@@ -6,7 +6,7 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.concurrent.InterruptHook;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.core.base.Resource;
-import org.jdapl.internal.common.device.CompletionQueue;
+import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jdapl.internal.common.os.Threads;
 import org.jspecify.annotations.Nullable;
 

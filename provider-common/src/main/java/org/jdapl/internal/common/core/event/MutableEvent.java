@@ -23,7 +23,7 @@ import org.jdapl.internal.common.core.endpoint.DatEp;
 import org.jdapl.internal.common.core.queue.CompletingQueue;
 import org.jdapl.internal.common.core.queue.DatSrq;
 import org.jdapl.internal.common.core.queue.UdAddressHandle;
-import org.jdapl.internal.common.device.work.DatagramSource;
+import org.jdapl.internal.common.device.address.DatagramSource;
 import org.jdapl.internal.common.os.VarHandles;
 import org.jspecify.annotations.Nullable;
 

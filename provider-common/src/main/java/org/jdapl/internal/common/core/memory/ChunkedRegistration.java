@@ -3,7 +3,7 @@ package org.jdapl.internal.common.core.memory;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jdapl.dat.RemoteRegion;
-import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.common.os.Rollback;
 

@@ -17,7 +17,7 @@ import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.core.DatPz;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.Resource;
-import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -15,7 +15,7 @@ import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.core.DatPz;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.device.ProtectionDomain;
-import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.Rollback;

@@ -9,15 +9,13 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.ProtectionDomain;
-import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.Registration;
 
 /** An adapter's way of registering memory, from its settings and from what its device can do. */
 public final class RegistrationPolicy {
-    private static final String METHODS = "JDAPL_REG_METHODS";
-    private static final String ODP_MAX_SIZE = "JDAPL_ODP_MAX_SIZE";
-    private static final String CHUNK_SIZE = "JDAPL_CHUNK_SIZE";
 
     /** The largest page. */
     private static final long LEAST_CHUNK = 64 << 10;
@@ -43,15 +41,14 @@ public final class RegistrationPolicy {
     public RegistrationPolicy(Settings settings, Set<Capability> device, boolean chunks) {
         this.chunks = chunks;
         methods = readMethods(settings, device.contains(Capability.ON_DEMAND_PAGING));
-        implicit = device.contains(Capability.IMPLICIT_ON_DEMAND_PAGING)
-                && settings.number("JDAPL_ODP_IMPLICIT", 1, 0, 1) == 1;
-        odpMaxSize = settings.bytes(ODP_MAX_SIZE, 256 << 20);
-        prefetch = settings.number("JDAPL_ODP_PREFETCH", 0, 0, 1) == 1;
-        threshold = settings.bytes("JDAPL_CHUNK_THRESHOLD", 4L << 30);
-        chunkSize = settings.bytes(CHUNK_SIZE, 2L << 30);
-        bindsThreads = settings.number("JDAPL_CHUNK_BIND", 0, 0, 1) == 1;
+        implicit = device.contains(Capability.IMPLICIT_ON_DEMAND_PAGING) && settings.isOn(Setting.JDAPL_ODP_IMPLICIT);
+        odpMaxSize = settings.bytes(Setting.JDAPL_ODP_MAX_SIZE);
+        prefetch = settings.isOn(Setting.JDAPL_ODP_PREFETCH);
+        threshold = settings.bytes(Setting.JDAPL_CHUNK_THRESHOLD);
+        chunkSize = settings.bytes(Setting.JDAPL_CHUNK_SIZE);
+        bindsThreads = settings.isOn(Setting.JDAPL_CHUNK_BIND);
         if (chunkSize < LEAST_CHUNK || Long.bitCount(chunkSize) != 1) {
-            throw settings.invalid(CHUNK_SIZE, "a power of two, from 64K");
+            throw settings.invalid(Setting.JDAPL_CHUNK_SIZE, "a power of two, from 64K");
         }
     }
 
@@ -91,7 +88,7 @@ public final class RegistrationPolicy {
                         ReturnType.MODEL_NOT_SUPPORTED,
                         "cannot page " + length + " bytes with " + privileges
                                 + " on demand, which takes no REMOTE_ATOMIC and at most " + odpMaxSize + " ("
-                                + ODP_MAX_SIZE + "); add direct to " + METHODS);
+                                + Setting.JDAPL_ODP_MAX_SIZE + "); add direct to " + Setting.JDAPL_REG_METHODS);
             }
         }
         return pin(domain, address, length, privileges);
@@ -107,7 +104,7 @@ public final class RegistrationPolicy {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,
                     length + " bytes are " + count + " chunks, and a region has at most " + RemoteRegion.MAX_CHUNKS
-                            + "; raise " + CHUNK_SIZE);
+                            + "; raise " + Setting.JDAPL_CHUNK_SIZE);
         }
         try {
             return new ChunkedRegistration(
@@ -125,14 +122,18 @@ public final class RegistrationPolicy {
 
     private static List<Method> readMethods(Settings settings, boolean onDemand) {
         Set<Method> methods = new LinkedHashSet<>();
-        for (String word : settings.text(METHODS).orElse("cache,odp,direct").split(",", -1)) {
+        for (String word : settings.text(Setting.JDAPL_REG_METHODS)
+                .orElse("cache,odp,direct")
+                .split(",", -1)) {
             methods.add(
                     switch (word.strip().toLowerCase(Locale.ROOT)) {
                         case "cache", "rcache" -> Method.CACHE;
                         case "odp", "on-demand" -> Method.ODP;
                         case "direct" -> Method.DIRECT;
                         default ->
-                            throw settings.invalid(METHODS, "some of cache, odp and direct, with commas between them");
+                            throw settings.invalid(
+                                    Setting.JDAPL_REG_METHODS,
+                                    "some of cache, odp and direct, with commas between them");
                     });
         }
         if (!onDemand) {
@@ -140,7 +141,8 @@ public final class RegistrationPolicy {
         }
         if (methods.isEmpty()) {
             throw settings.invalid(
-                    METHODS, "a list with cache or direct in it, since this adapter has no on-demand paging");
+                    Setting.JDAPL_REG_METHODS,
+                    "a list with cache or direct in it, since this adapter has no on-demand paging");
         }
         return List.copyOf(methods);
     }

@@ -13,7 +13,7 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.core.DatPz;
 import org.jdapl.internal.common.core.base.Resource;
-import org.jdapl.internal.common.device.DeviceAddressHandle;
+import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.common.device.work.WorkRequest;
 
 /** An address handle. Its route is freed when it is closed and the last send that uses it has finished. */

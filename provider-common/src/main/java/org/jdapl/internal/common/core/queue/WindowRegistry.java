@@ -2,7 +2,7 @@ package org.jdapl.internal.common.core.queue;
 
 import org.jdapl.internal.common.concurrent.ConcurrentIntMap;
 import org.jdapl.internal.common.core.memory.DatLmr;
-import org.jdapl.internal.common.device.DeviceWindow;
+import org.jdapl.internal.common.device.work.DeviceWindow;
 
 /** The windows of a zone. Changed with the control lock. */
 public final class WindowRegistry {

@@ -20,7 +20,7 @@ import org.jdapl.internal.common.core.endpoint.DatEp;
 import org.jdapl.internal.common.core.endpoint.EndpointConfig;
 import org.jdapl.internal.common.core.memory.ChunkedRegistration;
 import org.jdapl.internal.common.core.memory.DatLmr;
-import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package org.jdapl.internal.common.device.work;
 
-import org.jdapl.internal.common.device.Registration;
 import org.jspecify.annotations.Nullable;
 
 /** One piece of the local memory of a {@link WorkRequest}. It is never empty. */

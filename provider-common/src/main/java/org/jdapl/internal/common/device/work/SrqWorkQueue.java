@@ -3,7 +3,6 @@ package org.jdapl.internal.common.device.work;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.jdapl.internal.common.concurrent.QueueLock;
-import org.jdapl.internal.common.device.Registration;
 
 /**
  * The receives of a shared queue, in numbered slots. The owner, a subclass, posts. The device takes them in order, and

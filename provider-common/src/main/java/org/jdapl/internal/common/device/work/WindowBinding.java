@@ -2,8 +2,6 @@ package org.jdapl.internal.common.device.work;
 
 import java.util.Objects;
 import org.jdapl.dat.Privilege;
-import org.jdapl.internal.common.device.DeviceWindow;
-import org.jdapl.internal.common.device.Registration;
 import org.jspecify.annotations.Nullable;
 
 /** What a bind or an unbind is about. Its key is the request's remote key. Reused, like its {@link WorkRequest}. */

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.concurrent.RingMath;
-import org.jdapl.internal.common.device.CompletionQueue;
+import org.jdapl.internal.common.device.address.DatagramSource;
 
 /**
  * The requests or the receives of one queue pair. They are numbered from 0 and finish in order. The owner, a subclass,

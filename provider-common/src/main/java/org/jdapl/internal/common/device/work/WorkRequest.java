@@ -5,8 +5,6 @@ import java.util.Objects;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.RemoteRegion;
-import org.jdapl.internal.common.device.DeviceAddressHandle;
-import org.jdapl.internal.common.device.Registration;
 import org.jspecify.annotations.Nullable;
 
 /**

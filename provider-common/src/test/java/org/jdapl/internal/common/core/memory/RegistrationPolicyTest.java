@@ -22,7 +22,7 @@ import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.ProtectionDomain;
-import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.os.Topology;
 import org.testng.Assert.ThrowingRunnable;
 import org.testng.annotations.DataProvider;

@@ -1,7 +1,7 @@
 package org.jdapl.internal.proxy.client.memory;
 
 import org.jdapl.internal.common.buffer.FaultTolerantCopy;
-import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.Segment;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.proxy.wire.WorkSlot;

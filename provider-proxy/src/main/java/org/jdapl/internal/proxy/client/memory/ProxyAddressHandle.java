@@ -3,7 +3,7 @@ package org.jdapl.internal.proxy.client.memory;
 import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.internal.common.device.DeviceAddressHandle;
+import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.proxy.client.rpc.ProxyRpc;
 import org.jdapl.internal.proxy.wire.Requests.Free;
 

@@ -2,7 +2,7 @@ package org.jdapl.internal.proxy.client.memory;
 
 import java.util.Objects;
 import org.jdapl.internal.common.device.RegionFile;
-import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.proxy.wire.Requests.Free;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package org.jdapl.internal.proxy.client.memory;
 
-import org.jdapl.internal.common.device.DeviceWindow;
+import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.proxy.client.ProxyDevice;
 import org.jdapl.internal.proxy.wire.Requests.Free;
 

@@ -6,7 +6,7 @@ import java.util.Objects;
 import java.util.function.IntConsumer;
 import org.jdapl.internal.common.concurrent.Futex;
 import org.jdapl.internal.common.concurrent.QueueLock;
-import org.jdapl.internal.common.device.CompletionQueue;
+import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.proxy.client.ProxyDevice;
 import org.jdapl.internal.proxy.wire.DoorbellIndex;

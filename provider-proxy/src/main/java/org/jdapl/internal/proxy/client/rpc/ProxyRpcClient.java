@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.io.SeqpacketSocket;
 import org.jdapl.internal.common.os.Errno;
@@ -30,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 /** A client's socket to the proxy. Until it is started, each caller reads for itself. */
 public final class ProxyRpcClient implements ProxyRpc, AutoCloseable {
     private static final Codec CODEC = new Codec(Replies.class, Notices.class);
-    private static final int DEFAULT_PATIENCE_MILLIS = 60_000;
 
     public final Path path;
 
@@ -53,7 +53,7 @@ public final class ProxyRpcClient implements ProxyRpc, AutoCloseable {
 
     public ProxyRpcClient(Optional<Path> chosen, Settings settings, Log log) {
         this.log = log;
-        patienceMillis = settings.number("JDAPL_PROXY_TIMEOUT_MS", DEFAULT_PATIENCE_MILLIS, 1, Integer.MAX_VALUE);
+        patienceMillis = settings.number(Setting.JDAPL_PROXY_TIMEOUT_MS);
         path = chosen.orElseGet(ProxyRpcClient::defaultPath);
         try (Rollback rollback = new Rollback()) {
             FileDescriptor descriptor = SeqpacketSocket.create();

@@ -16,7 +16,7 @@ import org.jdapl.internal.common.core.base.ControlThread;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceContext;
-import org.jdapl.internal.common.device.FabricAddress;
+import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.io.SeqpacketSocket;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Rollback;
@@ -78,8 +78,9 @@ public final class ClientAdapter {
         this.line = line;
         entry = placement.entry.name();
         ledger = new ResourceTable(server.options.caps(), account, lock);
-        DeviceContext context = new DeviceContext(server.settings, Log.of(entry, server.settings), new DeviceEvents());
         scheduler = new ControlThread(control);
+        DeviceContext context = new DeviceContext(
+                server.settings, Log.of(entry, server.settings), new DeviceEvents(), scheduler::holdsControlLock);
         synchronized (control) {
             try (Rollback rollback = new Rollback()) {
                 rollback.add(resources::close);
@@ -88,12 +89,11 @@ public final class ClientAdapter {
                 board = new ProxyDoorbellPage(boardFile);
                 resources.add(board::unmap);
                 ports = RequestChecks.inProxy(
-                        () -> placement.provider.openHere(placement.entry, context, scheduler, placement.locality));
-                resources.add(ports.device()::close);
-                resources.add(ports.handshake()::close);
-                welcome = placement.welcome(ports.device().attributes(), ports.handshakeAttributes());
+                        () -> placement.provider.openLocally(placement.entry, context, scheduler, placement.locality));
+                resources.add(ports::close);
+                welcome = placement.welcome(ports.device().attributes(), ports.cmAttributes());
                 limits = welcome.ports().device();
-                firstAddress = ports.handshake().address();
+                firstAddress = ports.cm().address();
                 mover = new ForwardingAgent(ports.device(), board, lock, ledger, server.options.spins(), dismissal);
                 resources.add(mover::freeQueues);
                 resources.add(ledger::freeAll);
@@ -144,7 +144,7 @@ public final class ClientAdapter {
 
     void require(Capability capability) {
         if (!limits.capabilities().contains(capability)
-                && !ports.handshakeAttributes().capabilities().contains(capability)) {
+                && !ports.cmAttributes().capabilities().contains(capability)) {
             throw RequestChecks.invalid("the adapter lacks the capability " + capability);
         }
     }
@@ -166,8 +166,7 @@ public final class ClientAdapter {
     private void serveDevice() {
         answer(
                 AskAddresses.class,
-                request -> new Addresses(
-                        ports.device().address(), ports.handshake().address()));
+                request -> new Addresses(ports.device().address(), ports.cm().address()));
         answer(
                 CreateZone.class,
                 request -> new Created(
@@ -221,7 +220,7 @@ public final class ClientAdapter {
     private final class DeviceEvents implements Device.Listener {
         @Override
         public void peerLost(FabricAddress peer) {
-            scheduler.execute(() -> ports.handshake().peerLost(peer));
+            scheduler.execute(() -> ports.cm().peerLost(peer));
         }
 
         @Override

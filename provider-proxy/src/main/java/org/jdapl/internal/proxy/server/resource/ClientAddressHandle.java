@@ -5,7 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jdapl.dat.Capability;
 import org.jdapl.internal.common.cm.QueuePairAddress;
-import org.jdapl.internal.common.device.DeviceAddressHandle;
+import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.wire.Notices.RouteSought;

@@ -7,7 +7,7 @@ import org.jdapl.dat.Privilege;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.concurrent.ConcurrentIntMap;
 import org.jdapl.internal.common.device.ProtectionDomain;
-import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 

@@ -3,7 +3,7 @@ package org.jdapl.internal.proxy.server.resource;
 import org.jdapl.dat.Privilege;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.device.RegionFile;
-import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;

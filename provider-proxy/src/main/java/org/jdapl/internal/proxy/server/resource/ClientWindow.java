@@ -4,7 +4,7 @@ import java.util.ArrayDeque;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.jdapl.dat.Capability;
-import org.jdapl.internal.common.device.DeviceWindow;
+import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.wire.Replies.Created;

@@ -29,7 +29,7 @@ final class CmService {
 
     CmService(ClientAdapter adapter) {
         this.adapter = adapter;
-        handshake = adapter.ports.handshake();
+        handshake = adapter.ports.cm();
         ledger = adapter.ledger;
     }
 
@@ -94,7 +94,7 @@ final class CmService {
                 "the size of private data",
                 privateData.length,
                 0,
-                adapter.ports.handshakeAttributes().maxPrivateData());
+                adapter.ports.cmAttributes().maxPrivateData());
         return privateData;
     }
 

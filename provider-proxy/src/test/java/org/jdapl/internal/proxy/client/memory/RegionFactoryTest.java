@@ -19,7 +19,7 @@ import org.jdapl.internal.common.buffer.Memfd;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.RegionFile;
-import org.jdapl.internal.common.device.Registration;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.proxy.client.rpc.ProxyRpc;
 import org.jdapl.internal.proxy.wire.Envelope;

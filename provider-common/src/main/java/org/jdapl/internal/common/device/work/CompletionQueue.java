@@ -1,4 +1,4 @@
-package org.jdapl.internal.common.device;
+package org.jdapl.internal.common.device.work;
 
 import org.jdapl.internal.common.concurrent.QueueLock;
 

@@ -1,9 +1,8 @@
-package org.jdapl.internal.common.device.work;
+package org.jdapl.internal.common.device.address;
 
 import java.nio.ByteBuffer;
+import org.jdapl.dat.Endpoint;
 import org.jdapl.internal.common.buffer.RawMemory;
-import org.jdapl.internal.common.device.Gid;
-import org.jdapl.internal.common.device.QueuePair;
 
 /**
  * The 40 bytes in front of a received datagram, in native memory of its own. They are InfiniBand's global route header,
@@ -19,7 +18,7 @@ public final class GlobalRouteHeader {
     private static final byte IPV4_WITHOUT_OPTIONS = 0x45;
     private static final int WORD = 0xffff;
 
-    private final ByteBuffer bytes = ByteBuffer.allocateDirect(QueuePair.DATAGRAM_HEADER_BYTES);
+    private final ByteBuffer bytes = ByteBuffer.allocateDirect(Endpoint.DATAGRAM_HEADER_BYTES);
     private final long address = RawMemory.addressOf(bytes);
 
     public long address() {
@@ -48,7 +47,7 @@ public final class GlobalRouteHeader {
             return false;
         }
         int sum = 0;
-        for (int at = IPV4_HEADER; at < QueuePair.DATAGRAM_HEADER_BYTES; at += Short.BYTES) {
+        for (int at = IPV4_HEADER; at < Endpoint.DATAGRAM_HEADER_BYTES; at += Short.BYTES) {
             sum += Short.toUnsignedInt(bytes.getShort(at));
         }
         return bytes.get(0) >> VERSION_SHIFT != IPV6 || sum % WORD == 0;

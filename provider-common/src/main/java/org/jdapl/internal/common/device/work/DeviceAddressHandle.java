@@ -1,4 +1,4 @@
-package org.jdapl.internal.common.device;
+package org.jdapl.internal.common.device.work;
 
 /** Where datagrams go: an address handle and a queue pair number. */
 public interface DeviceAddressHandle {

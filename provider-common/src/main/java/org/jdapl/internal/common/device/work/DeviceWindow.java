@@ -1,4 +1,4 @@
-package org.jdapl.internal.common.device;
+package org.jdapl.internal.common.device.work;
 
 /**
  * A device's memory window, which only the peer of the queue pair that bound it can use. The low byte of its key is the

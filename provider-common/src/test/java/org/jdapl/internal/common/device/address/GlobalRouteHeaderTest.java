@@ -1,4 +1,4 @@
-package org.jdapl.internal.common.device.work;
+package org.jdapl.internal.common.device.address;
 
 import static org.testng.Assert.assertEquals;
 
@@ -6,7 +6,6 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.HexFormat;
 import org.jdapl.internal.common.buffer.RawMemory;
-import org.jdapl.internal.common.device.Gid;
 import org.testng.annotations.Test;
 
 /** Finding a datagram's sender in each kind of route header. */

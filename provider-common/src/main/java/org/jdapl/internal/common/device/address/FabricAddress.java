@@ -1,4 +1,4 @@
-package org.jdapl.internal.common.device;
+package org.jdapl.internal.common.device.address;
 
 import org.jdapl.dat.IaAddress;
 

@@ -13,7 +13,7 @@ import org.jdapl.dat.ProtectionZone;
 import org.jdapl.registry.Dat;
 
 /** An adapter that connects to itself, with all events on one dispatcher. */
-final class TcpLoopback implements AutoCloseable {
+final class LoopbackAdapter implements AutoCloseable {
     static final int DEPTH = 64;
 
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
@@ -26,7 +26,7 @@ final class TcpLoopback implements AutoCloseable {
 
     record Connection(Endpoint client, Endpoint server) {}
 
-    TcpLoopback(String entry) {
+    LoopbackAdapter(String entry) {
         adapter = Dat.open(entry);
         zone = adapter.createProtectionZone();
         events = adapter.createEventDispatcher(DEPTH);

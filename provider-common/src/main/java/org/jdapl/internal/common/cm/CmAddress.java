@@ -1,12 +1,11 @@
-package org.jdapl.internal.common.cm.wire;
+package org.jdapl.internal.common.cm;
 
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServiceType;
-import org.jdapl.internal.common.cm.QueuePairAddress;
-import org.jdapl.internal.common.device.FabricAddress;
-import org.jdapl.internal.common.device.Gid;
+import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.device.address.Gid;
 
 /**
  * The 28 bytes that name a queue pair in the messages of C's scm, ucm and mcm providers ({@code dcm_addr}).

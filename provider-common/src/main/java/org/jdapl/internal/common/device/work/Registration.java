@@ -1,4 +1,4 @@
-package org.jdapl.internal.common.device;
+package org.jdapl.internal.common.device.work;
 
 import org.jdapl.dat.RemoteRegion;
 import org.jspecify.annotations.Nullable;

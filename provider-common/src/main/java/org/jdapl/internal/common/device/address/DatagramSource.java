@@ -1,7 +1,4 @@
-package org.jdapl.internal.common.device.work;
-
-import org.jdapl.internal.common.device.FabricAddress;
-import org.jdapl.internal.common.device.Gid;
+package org.jdapl.internal.common.device.address;
 
 /** Where a received datagram came from. Reused, so that reporting one allocates nothing. */
 public final class DatagramSource {

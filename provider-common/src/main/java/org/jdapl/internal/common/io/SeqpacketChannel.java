@@ -1,0 +1,94 @@
+package org.jdapl.internal.common.io;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.jdapl.dat.DatException;
+import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.common.os.FileDescriptor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends on a {@link SeqpacketSocket} without waiting for the peer. Packets for which the socket has no room wait in a
+ * backlog, and the {@link EpollLoop} calls the socket's handler once there is room again. That handler must call {@link
+ * #flush}. This class is not thread-safe, so its owner guards it.
+ */
+public final class SeqpacketChannel {
+    private final SeqpacketSocket socket;
+    private final EpollLoop loop;
+    private final boolean readsDuringBacklog;
+    private final Consumer<DatException> onFailure;
+    private final Queue<SeqpacketSocket.Packet> backlog = new ArrayDeque<>();
+
+    /**
+     * Takes over a socket, which the owner adds to the loop.
+     *
+     * @param readsDuringBacklog false to stop reporting input while there is a backlog, as back pressure on the peer
+     * @param onFailure is told, inside {@link #send} or {@link #flush}, why a packet was lost. Packets to a peer that has
+     *     closed its socket are dropped silently, since the reader sees that end
+     */
+    public SeqpacketChannel(
+            SeqpacketSocket socket, EpollLoop loop, boolean readsDuringBacklog, Consumer<DatException> onFailure) {
+        this.socket = socket;
+        this.loop = loop;
+        this.readsDuringBacklog = readsDuringBacklog;
+        this.onFailure = onFailure;
+    }
+
+    /** Returns the number of packets that wait for room. */
+    public int backlog() {
+        return backlog.size();
+    }
+
+    /** Sends a packet or queues it. The caller keeps its file, which is duplicated if the packet must wait. */
+    public void send(byte[] bytes, @Nullable FileDescriptor file) {
+        if (!backlog.isEmpty() || !trySend(bytes, file)) {
+            enqueue(new SeqpacketSocket.Packet(bytes, file == null ? null : file.duplicate()));
+        }
+    }
+
+    /** Sends a packet or queues it, and takes over its file. This needs no further descriptor. */
+    public void send(SeqpacketSocket.Packet packet) {
+        if (backlog.isEmpty() && trySend(packet.bytes(), packet.file())) {
+            packet.close();
+        } else {
+            enqueue(packet);
+        }
+    }
+
+    /** Sends as much of the backlog as the socket has room for, and tells whether the backlog is empty now. */
+    public boolean flush() {
+        while (!backlog.isEmpty()
+                && trySend(backlog.element().bytes(), backlog.element().file())) {
+            backlog.remove().close();
+            if (backlog.isEmpty()) {
+                loop.select(socket.number(), true, false);
+            }
+        }
+        return backlog.isEmpty();
+    }
+
+    /** Drops the backlog, removes the socket from the loop, and closes it. */
+    public void close() {
+        backlog.forEach(SeqpacketSocket.Packet::close);
+        backlog.clear();
+        loop.remove(socket.number());
+        socket.close();
+    }
+
+    private void enqueue(SeqpacketSocket.Packet packet) {
+        backlog.add(packet);
+        if (backlog.size() == 1) {
+            loop.select(socket.number(), readsDuringBacklog, true);
+        }
+    }
+
+    /** Returns false if the socket is full. Otherwise the packet is either sent or lost. */
+    private boolean trySend(byte[] bytes, @Nullable FileDescriptor file) {
+        int errno = socket.send(bytes, file);
+        if (errno != 0 && errno != Errno.EAGAIN && errno != Errno.EPIPE && errno != Errno.ECONNRESET) {
+            onFailure.accept(Errno.failure(errno, "send to it"));
+        }
+        return errno != Errno.EAGAIN;
+    }
+}
