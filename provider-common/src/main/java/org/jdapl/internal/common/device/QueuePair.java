@@ -25,6 +25,12 @@ public interface QueuePair {
     void submitReceives();
 
     /**
+     * Waits until the receives submitted so far can take a datagram, on a device where that takes time. The caller holds no
+     * queue lock, and this call may race with {@link #close}.
+     */
+    default void awaitReceivesPosted() {}
+
+    /**
      * With the request queue's lock: the caller needs to hear of all requests posted so far, suppressed ones too. The
      * device reports those that have finished now, and the others as its completion queue progresses.
      */
