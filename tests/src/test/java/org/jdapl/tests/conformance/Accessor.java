@@ -3,7 +3,7 @@ package org.jdapl.tests.conformance;
 import org.jdapl.dat.LocalMemoryRegion;
 
 /** Each way to reach the bytes of a region, for rules that hold for all of them. None covers more than 8 bytes. */
-enum Accessor {
+public enum Accessor {
     VIEW,
     GET_BYTE,
     GET_INT,
@@ -22,11 +22,11 @@ enum Accessor {
     PUT_REGION,
     PUT_FILL;
 
-    boolean writes() {
+    public boolean writes() {
         return name().startsWith("PUT");
     }
 
-    void use(LocalMemoryRegion region, long offset) {
+    public void use(LocalMemoryRegion region, long offset) {
         switch (this) {
             case VIEW -> region.view(offset, 8);
             case GET_BYTE -> region.getByte(offset);

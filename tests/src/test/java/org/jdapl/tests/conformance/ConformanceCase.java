@@ -25,14 +25,14 @@ import org.testng.annotations.DataProvider;
  * the case, so that a failure there fails that case and skips no other.
  */
 public abstract class ConformanceCase implements IHookable, ITest {
-    static final long MIB = 1 << 20;
+    protected static final long MIB = 1 << 20;
 
-    final String entry;
-    TestEndpoint near;
+    protected final String entry;
+    protected TestEndpoint near;
 
     private String caseName;
 
-    ConformanceCase(String entry) {
+    protected ConformanceCase(String entry) {
         this.entry = entry;
     }
 
@@ -56,6 +56,14 @@ public abstract class ConformanceCase implements IHookable, ITest {
                 .toArray();
     }
 
+    /** Returns the entries whose device is scif0. */
+    @DataProvider
+    public static Object[] scifEntries() {
+        return Arrays.stream(entries())
+                .filter(entry -> entry.toString().contains("scif0"))
+                .toArray();
+    }
+
     @DataProvider
     public static Object[] memoryKinds() {
         return MemoryKind.values();
@@ -67,14 +75,14 @@ public abstract class ConformanceCase implements IHookable, ITest {
     }
 
     /** Returns each value of one list paired with each of another. */
-    static Object[][] combinations(Object[] firsts, Object[] seconds) {
+    protected static Object[][] combinations(Object[] firsts, Object[] seconds) {
         return Arrays.stream(firsts)
                 .flatMap(first -> Arrays.stream(seconds).map(second -> new Object[] {first, second}))
                 .toArray(Object[][]::new);
     }
 
     /** Creates the other end, and returns it for closing. */
-    abstract AutoCloseable openOtherEnd();
+    protected abstract AutoCloseable openOtherEnd();
 
     /** Without alwaysRun, TestNG leaves this out when a group is selected. */
     @BeforeMethod(alwaysRun = true)
@@ -105,34 +113,34 @@ public abstract class ConformanceCase implements IHookable, ITest {
         return entry;
     }
 
-    final AdapterAttributes attributes() {
+    protected final AdapterAttributes attributes() {
         return near.adapter().attributes();
     }
 
     /** Returns the adapter's largest transfer, or {@code jdapl.test.largest}, which an emulated machine needs. */
-    final long largestSize() {
+    protected final long largestSize() {
         return Math.min(attributes().maxTransferSize(), Long.getLong("jdapl.test.largest", Long.MAX_VALUE));
     }
 
     /** Returns a size that no device moves in one step, and that is far more than the ring of scif0. */
-    final long largeSize() {
+    protected final long largeSize() {
         return Math.min(16 * MIB, largestSize() / 8);
     }
 
     /** Skips the case if the adapter lacks a capability, and is not expected to have it. */
-    final void require(Capability capability) {
+    protected final void require(Capability capability) {
         Capabilities.require(near, capability);
     }
 
     /** Skips the case if the adapter declares that peers cannot reach a kind of memory. */
-    final void requireAsTarget(MemoryKind kind) {
+    protected final void requireAsTarget(MemoryKind kind) {
         if (kind != MemoryKind.ALLOCATED) {
             require(Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
         }
     }
 
     /** Skips the case if the adapter declares that it cannot do a transfer. */
-    final void require(Transfer transfer) {
+    protected final void require(Transfer transfer) {
         transfer.capability().ifPresent(this::require);
     }
 }

@@ -7,14 +7,14 @@ import org.jdapl.dat.SegmentList;
 import org.jdapl.tests.support.Contents;
 
 /** Ranges in a region, with guard bytes before, between and after them. Their contents are one run of the stream. */
-final class Layout implements Serializable {
+public final class Layout implements Serializable {
     private static final long serialVersionUID = 1;
 
     private final long[] sizes;
     private final long[] offsets;
     private final int guard;
 
-    Layout(int guard, long... sizes) {
+    public Layout(int guard, long... sizes) {
         this.guard = guard;
         this.sizes = sizes.clone();
         offsets = new long[sizes.length + 1];
@@ -24,29 +24,29 @@ final class Layout implements Serializable {
         }
     }
 
-    int count() {
+    public int count() {
         return sizes.length;
     }
 
-    long size(int range) {
+    public long size(int range) {
         return sizes[range];
     }
 
-    long offset(int range) {
+    public long offset(int range) {
         return offsets[range];
     }
 
     /** Returns the bytes in all ranges. */
-    long payload() {
+    public long payload() {
         return Arrays.stream(sizes).sum();
     }
 
     /** Returns the length of a region that holds the ranges and their guards. */
-    long length() {
+    public long length() {
         return offsets[sizes.length];
     }
 
-    SegmentList segments(LocalMemoryRegion region) {
+    public SegmentList segments(LocalMemoryRegion region) {
         SegmentList segments = new SegmentList();
         for (int i = 0; i < sizes.length; i++) {
             segments.add(region, offsets[i], sizes[i]);
@@ -54,7 +54,7 @@ final class Layout implements Serializable {
         return segments;
     }
 
-    void write(LocalMemoryRegion region, long seed) {
+    public void write(LocalMemoryRegion region, long seed) {
         long position = seed;
         for (int i = 0; i < sizes.length; i++) {
             Contents.write(region, offsets[i], sizes[i], position);
@@ -63,7 +63,7 @@ final class Layout implements Serializable {
     }
 
     /** Asserts the contents of the ranges, and that the guards are blank. */
-    void assertHolds(LocalMemoryRegion region, long seed) {
+    public void assertHolds(LocalMemoryRegion region, long seed) {
         Contents.assertBlank(region, 0, guard);
         long position = seed;
         for (int i = 0; i < sizes.length; i++) {

@@ -14,20 +14,20 @@ import org.jdapl.tests.support.TestEndpoint;
 
 /** Cases that hold both ends, each on an adapter of its own. */
 public abstract class OneProcessCase extends ConformanceCase {
-    TestEndpoint far;
+    protected TestEndpoint far;
 
-    OneProcessCase(String entry) {
+    protected OneProcessCase(String entry) {
         super(entry);
     }
 
     @Override
-    final AutoCloseable openOtherEnd() {
+    protected final AutoCloseable openOtherEnd() {
         far = SharedAdapters.newSide(entry, "far");
         return far;
     }
 
     /** Connects if need be, and queues completions with the cookies 0, 1 and so on at the near side. */
-    final void queueCompletions(int count) {
+    protected final void queueCompletions(int count) {
         if (near.endpoint().state() == EndpointState.UNCONNECTED) {
             near.connect(far);
         }
@@ -39,14 +39,14 @@ public abstract class OneProcessCase extends ConformanceCase {
     }
 
     /** Asserts that a new endpoint's request is refused, and not by the listening application. */
-    final void assertTurnedAway(ServicePoint listener) {
+    protected final void assertTurnedAway(ServicePoint listener) {
         TestEndpoint caller = near.sibling();
         caller.dial(listener);
         caller.expectEnd(NON_PEER_REJECTED);
     }
 
     /** Asserts that nothing is queued or outstanding, and that a message gets from the near side to the far one. */
-    final void assertConnectionWorks() {
+    protected final void assertConnectionWorks() {
         Contents.write(near.memory(), 0, 100, 77);
         far.receive(100, 771);
         near.send(100, 772);

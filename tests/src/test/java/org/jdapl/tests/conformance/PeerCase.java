@@ -14,12 +14,12 @@ import org.testng.annotations.DataProvider;
 /** Cases whose other end is a {@link Peer}, so that they run both in one process and across two. */
 public abstract class PeerCase extends ConformanceCase {
     /** {@code jdapl.test.oneProcess} leaves out the second JVM, which an emulated machine is slow to start. */
-    static final Placement FARTHEST =
+    protected static final Placement FARTHEST =
             Boolean.getBoolean("jdapl.test.oneProcess") ? Placement.ONE_PROCESS : Placement.TWO_PROCESSES;
 
     private static final long MARKER = -1;
 
-    Peer peer;
+    protected Peer peer;
 
     private final Placement placement;
 
@@ -29,7 +29,7 @@ public abstract class PeerCase extends ConformanceCase {
         TWO_PROCESSES
     }
 
-    PeerCase(String entry, Placement placement) {
+    protected PeerCase(String entry, Placement placement) {
         super(entry);
         this.placement = placement;
     }
@@ -41,7 +41,7 @@ public abstract class PeerCase extends ConformanceCase {
     }
 
     @Override
-    final AutoCloseable openOtherEnd() {
+    protected final AutoCloseable openOtherEnd() {
         peer = placement == Placement.ONE_PROCESS
                 ? Peer.of(SharedAdapters.newSide(entry, "far"))
                 : PeerProcess.shared(entry);
@@ -54,28 +54,28 @@ public abstract class PeerCase extends ConformanceCase {
     }
 
     /** Gives both sides new blank regions, and returns the peer's. */
-    final RemoteRegion useMemory(MemoryKind kind, long length) {
+    protected final RemoteRegion useMemory(MemoryKind kind, long length) {
         near.useMemory(kind, length);
         peer.run(side -> side.useMemory(kind, length));
         return peer.memory();
     }
 
     /** Does the same for RDMA from the near side. */
-    final RemoteRegion useMemoryAndTarget(MemoryKind kind, long length) {
+    protected final RemoteRegion useMemoryAndTarget(MemoryKind kind, long length) {
         near.useMemory(kind, length);
         peer.run(side -> side.useTarget(kind, length));
         return peer.memory();
     }
 
     /** Connects two new endpoints with this depth. */
-    final void connectWithDepth(int depth) {
+    protected final void connectWithDepth(int depth) {
         near.useDepth(depth);
         peer.run(side -> side.useDepth(depth));
         near.connect(peer);
     }
 
     /** Sends an empty message, after which the peer is sure to have earlier writes, then has it check something. */
-    final void checkAfterWrites(Peer.Action check) {
+    protected final void checkAfterWrites(Peer.Action check) {
         near.send(0, MARKER);
         peer.run(side -> {
             side.receive(0, MARKER);

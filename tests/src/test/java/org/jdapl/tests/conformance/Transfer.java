@@ -22,14 +22,18 @@ public enum Transfer {
     WRITE_WITH_IMMEDIATE(Operation.RDMA_WRITE_WITH_IMMEDIATE),
     READ(Operation.RDMA_READ);
 
-    final Operation operation;
+    private final Operation operation;
 
     Transfer(Operation operation) {
         this.operation = operation;
     }
 
+    public Operation operation() {
+        return operation;
+    }
+
     /** Returns the capability that it needs, if any. */
-    Optional<Capability> capability() {
+    public Optional<Capability> capability() {
         return switch (this) {
             case MESSAGE, WRITE -> Optional.empty();
             case WRITE_WITH_IMMEDIATE -> Optional.of(Capability.IMMEDIATE_DATA);
@@ -37,12 +41,13 @@ public enum Transfer {
         };
     }
 
-    boolean isSupported(AdapterAttributes attributes) {
+    public boolean isSupported(AdapterAttributes attributes) {
         return capability().map(attributes::supports).orElse(true);
     }
 
     /** Posts one range, through the method for a single range where there is one. */
-    void post(Endpoint endpoint, LocalMemoryRegion region, long offset, long length, RemoteRegion remote, long cookie) {
+    public void post(
+            Endpoint endpoint, LocalMemoryRegion region, long offset, long length, RemoteRegion remote, long cookie) {
         switch (this) {
             case MESSAGE -> endpoint.postSend(region, offset, length, cookie);
             case WRITE -> endpoint.postRdmaWrite(region, offset, length, remote, 0, cookie);
@@ -59,7 +64,7 @@ public enum Transfer {
     }
 
     /** Posts segments. The immediate data is the complement of the cookie. */
-    void post(
+    public void post(
             Endpoint endpoint,
             SegmentList segments,
             RemoteRegion remote,
@@ -76,7 +81,7 @@ public enum Transfer {
     }
 
     /** Adds to a batch what {@code post} would post. */
-    void add(
+    public void add(
             RequestBatch batch,
             SegmentList segments,
             RemoteRegion remote,
@@ -93,7 +98,7 @@ public enum Transfer {
     }
 
     /** At the target, posts the receive that this transfer uses up, if it does. */
-    void prepareTarget(TestEndpoint target, long offset, long length, long cookie) {
+    public void prepareTarget(TestEndpoint target, long offset, long length, long cookie) {
         if (this == MESSAGE) {
             target.endpoint().postReceive(target.memory(), offset, length, cookie);
         } else if (this == WRITE_WITH_IMMEDIATE) {
@@ -102,7 +107,7 @@ public enum Transfer {
     }
 
     /** At the target, takes the event that this transfer causes, if it does. */
-    void expectAtTarget(TestEndpoint target, long cookie, long length) {
+    public void expectAtTarget(TestEndpoint target, long cookie, long length) {
         if (this == MESSAGE) {
             target.expectSuccess(Operation.RECEIVE, cookie, length);
         } else if (this == WRITE_WITH_IMMEDIATE) {

@@ -5,7 +5,7 @@ import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.TestEndpoint;
 
 /** Moves ranges of given sizes between two sides, at differing alignments, and checks every byte and event. */
-final class TransferMatrix {
+public final class TransferMatrix {
     private final PeerCase test;
     private final Layout here;
     private final Layout there;
@@ -14,7 +14,7 @@ final class TransferMatrix {
     private long passes;
 
     /** Gives both sides new regions. Their endpoints need a depth of the number of sizes. */
-    TransferMatrix(PeerCase test, MemoryKind nearKind, MemoryKind peerKind, long... sizes) {
+    public TransferMatrix(PeerCase test, MemoryKind nearKind, MemoryKind peerKind, long... sizes) {
         this.test = test;
         here = new Layout(64, sizes);
         there = new Layout(67, sizes);
@@ -23,7 +23,7 @@ final class TransferMatrix {
     }
 
     /** Moves new contents through all ranges, with at most {@code window} requests outstanding. */
-    void pass(Transfer transfer, int window) {
+    public void pass(Transfer transfer, int window) {
         TestEndpoint near = test.near;
         if (transfer != Transfer.MESSAGE && peerKind.asTarget(near.zone()) != peerKind) {
             test.peer.run(side -> side.memory().close());
@@ -47,7 +47,7 @@ final class TransferMatrix {
                 RemoteRegion range = remote.slice(there.offset(posted), there.size(posted));
                 transfer.post(near.endpoint(), near.memory(), here.offset(posted), here.size(posted), range, posted);
             }
-            near.expectSuccess(transfer.operation, completed, here.size(completed));
+            near.expectSuccess(transfer.operation(), completed, here.size(completed));
         }
         test.peer.run(side -> {
             for (int i = 0; i < target.count(); i++) {

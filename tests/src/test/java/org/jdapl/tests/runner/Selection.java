@@ -6,7 +6,6 @@ import java.lang.reflect.Modifier;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -86,12 +85,16 @@ record Selection(String text, Set<String> kinds, String whole, String part) {
      * here, since TestNG is slow to do that under emulation.
      */
     private List<Class<?>> classesOfSuite() {
-        return new XmlPackage(ROOT + whole)
-                .getXmlClasses().stream()
-                        .<Class<?>>map(type -> load(type.getName()).orElseThrow())
-                        .filter(this::hasCases)
-                        .sorted(Comparator.comparing(Class::getName))
-                        .toList();
+        return classNames(whole)
+                .<Class<?>>map(Selection::load)
+                .filter(this::hasCases)
+                .sorted(Comparator.comparing(Class::getSimpleName))
+                .toList();
+    }
+
+    /** Returns the full names of the classes in a package of tests and in its subpackages. */
+    private static Stream<String> classNames(String suite) {
+        return new XmlPackage(ROOT + suite + ".*").getXmlClasses().stream().map(XmlClass::getName);
     }
 
     private boolean hasCases(Class<?> type) {
@@ -111,16 +114,19 @@ record Selection(String text, Set<String> kinds, String whole, String part) {
 
     private Class<?> testClass() {
         String suite = PACKAGES.getOrDefault(whole.replaceAll(".*(?=[A-Z])", ""), "conformance");
-        return load(ROOT + suite + "." + whole)
+        return classNames(suite)
+                .filter(name -> name.endsWith("." + whole))
+                .findFirst()
+                .<Class<?>>map(Selection::load)
                 .orElseThrow(() -> new IllegalArgumentException(text + ": '" + whole + "' is neither one of the suites "
                         + SUITES + " nor a class of one. Maven runs the other tests, with -Dtest=."));
     }
 
-    private static Optional<Class<?>> load(String name) {
+    private static Class<?> load(String name) {
         try {
-            return Optional.of(Class.forName(name, false, Selection.class.getClassLoader()));
+            return Class.forName(name, false, Selection.class.getClassLoader());
         } catch (ClassNotFoundException e) {
-            return Optional.empty();
+            throw new IllegalStateException(name + " is on the class path, but cannot be loaded", e);
         }
     }
 

@@ -1,0 +1,232 @@
+package org.jdapl.tests.conformance.event;
+
+import static org.jdapl.dat.CompletionStatus.SUCCESS;
+import static org.jdapl.dat.Operation.RDMA_WRITE;
+import static org.jdapl.dat.Operation.RECEIVE;
+import static org.jdapl.dat.ReturnType.ABORT;
+import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.QUIET;
+import static org.jdapl.tests.support.Waiting.until;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertSame;
+import static org.testng.Assert.assertThrows;
+import static org.testng.Assert.assertTrue;
+
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jdapl.dat.Event;
+import org.jdapl.dat.EventDispatcher;
+import org.jdapl.dat.NotificationObject;
+import org.jdapl.tests.conformance.OneProcessCase;
+import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Marker;
+import org.testng.annotations.Factory;
+import org.testng.annotations.Test;
+
+/** Waiting for several dispatchers at once. */
+public final class NotificationTest extends OneProcessCase {
+    private static final Duration LONG = Duration.ofDays(1);
+
+    @Factory(dataProvider = "entries")
+    public NotificationTest(String entry) {
+        super(entry);
+    }
+
+    @Test
+    public void waitTimesOutWhileThereIsNoEvent() throws InterruptedException {
+        NotificationObject notification = near.newNotificationObject(near.events());
+        assertSame(notification.adapter(), near.adapter());
+        assertEquals(notification.await(Duration.ZERO), Optional.empty());
+        long start = System.nanoTime();
+        assertEquals(notification.await(QUIET), Optional.empty());
+        assertTrue(System.nanoTime() - start >= QUIET.toNanos(), "it timed out early");
+    }
+
+    @Test
+    public void dispatcherIsReturnedUntilItsEventIsTaken() throws InterruptedException {
+        queueCompletions(1);
+        NotificationObject notification = near.newNotificationObject(near.newDispatcher(1), near.events());
+        assertEquals(notification.await(Duration.ZERO), Optional.of(near.events()));
+        assertEquals(notification.await(Duration.ZERO), Optional.of(near.events()));
+        near.expectSuccess(RDMA_WRITE, 0, 8);
+        assertEquals(notification.await(Duration.ZERO), Optional.empty());
+    }
+
+    @Test
+    public void dispatchersWithEventsTakeTurns() throws InterruptedException {
+        queueCompletions(1);
+        EventDispatcher requests = near.servicePoint().dispatcher();
+        far.sibling().dial(near.servicePoint());
+        until("the request is queued", () -> requests.size() == 1);
+        NotificationObject notification = near.newNotificationObject(near.events(), near.newDispatcher(1), requests);
+        for (int round = 0; round < 3; round++) {
+            assertEquals(
+                    new HashSet<>(List.of(notification.await(PATIENCE), notification.await(PATIENCE))),
+                    Set.of(Optional.of(near.events()), Optional.of(requests)));
+        }
+    }
+
+    @Test
+    public void dispatcherWithAWaiterOfItsOwnIsPassedOver() throws InterruptedException {
+        queueCompletions(1);
+        NotificationObject notification = near.newNotificationObject(near.events());
+        Background<Optional<Event>> waiter =
+                Background.asleepIn(() -> near.events().await(2, LONG));
+        Marker.pass(near, far);
+        assertEquals(notification.await(QUIET), Optional.empty());
+        Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(LONG));
+        near.events().wakeUp();
+        assertEquals(waiter.result(), Optional.empty());
+        assertEquals(sleeper.result(), Optional.of(near.events()));
+    }
+
+    @Test
+    public void attachingMovesADispatcherAndDetachingFreesIt() throws InterruptedException {
+        queueCompletions(1);
+        NotificationObject first = near.newNotificationObject(near.events());
+        NotificationObject second = near.newNotificationObject(near.events());
+        assertEquals(first.await(Duration.ZERO), Optional.empty());
+        first.detach(near.events());
+        assertEquals(second.await(Duration.ZERO), Optional.of(near.events()));
+        second.detach(near.events());
+        assertEquals(second.await(Duration.ZERO), Optional.empty());
+    }
+
+    @Test
+    public void dispatcherAttachedDuringAWaitWakesIt() {
+        near.connect(far);
+        near.receive(8, 1);
+        NotificationObject notification = near.newNotificationObject();
+        Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(LONG));
+        notification.attach(near.events());
+        far.send(8, 2);
+        assertEquals(sleeper.result(), Optional.of(near.events()));
+    }
+
+    @Test
+    public void closedDispatcherIsNoLongerReturned() throws InterruptedException {
+        queueCompletions(1);
+        NotificationObject notification = near.newNotificationObject(near.events());
+        near.events().close();
+        assertEquals(notification.await(Duration.ZERO), Optional.empty());
+    }
+
+    @Test
+    public void wakeUpEndsTheCurrentWaitOrTheNextThatFindsNothing() throws InterruptedException {
+        NotificationObject notification = near.newNotificationObject(near.events());
+        Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(LONG));
+        notification.wakeUp();
+        assertEquals(sleeper.result(), Optional.empty());
+        queueCompletions(1);
+        notification.wakeUp();
+        assertEquals(notification.await(PATIENCE), Optional.of(near.events()));
+        near.expectSuccess(RDMA_WRITE, 0, 8);
+        assertEquals(Background.call(() -> notification.await(LONG)).result(), Optional.empty());
+    }
+
+    @Test
+    public void interruptEndsAWait() {
+        NotificationObject notification = near.newNotificationObject(near.events());
+        Background<Boolean> sleeper = Background.asleepIn(() -> {
+            assertThrows(InterruptedException.class, () -> notification.await(LONG));
+            return Thread.interrupted();
+        });
+        sleeper.interrupt();
+        assertFalse(sleeper.result(), "the interrupt status after the exception");
+    }
+
+    @Test
+    public void closeAbortsAWaitAndLeavesTheDispatchersOpen() {
+        near.connect(far);
+        NotificationObject notification = near.newNotificationObject(near.events());
+        Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(LONG));
+        notification.close();
+        assertRefused(ABORT, sleeper::result, "closed");
+        assertConnectionWorks();
+    }
+
+    @Test
+    public void pollReturnsReadyDispatchersInTurnAndTakesNothing() {
+        EventDispatcher other = near.newDispatcher(1);
+        NotificationObject notification = near.newNotificationObject(near.events(), other);
+        near.connect(far);
+        near.receive(8, 1);
+        assertEquals(notification.poll(), Optional.empty());
+        far.send(8, 2);
+        until("it is ready", () -> notification.poll().equals(Optional.of(near.events())));
+        other.postSoftwareEvent(3);
+
+        assertEquals(notification.poll(), Optional.of(other));
+        assertEquals(notification.poll(), Optional.of(near.events()));
+        near.expectSuccess(RECEIVE, 1, 8);
+        Events.expectSoftware(other, 3);
+        assertEquals(notification.poll(), Optional.empty());
+    }
+
+    @Test
+    public void disabledDispatcherWakesItsOwnWaiterButTheObjectOnlyOnEnabling() {
+        EventDispatcher events = near.events();
+        NotificationObject notification = near.newNotificationObject(events);
+        near.connect(far);
+        assertTrue(events.isEnabled());
+        events.setEnabled(false);
+        assertFalse(events.isEnabled());
+        assertReceiveWakes(() -> events.await(LONG));
+
+        queueCompletions(1);
+        assertEquals(notification.poll(), Optional.empty());
+        Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(LONG));
+        events.setEnabled(true);
+        assertEquals(sleeper.result(), Optional.of(events));
+    }
+
+    @Test
+    public void completionsWakeWhereverTheDispatcherIsAttachedNow() {
+        EventDispatcher events = near.events();
+        near.connect(far);
+        assertEquals(events.notificationObject(), Optional.empty());
+        for (int round = 0; round < 2; round++) {
+            NotificationObject notification = near.newNotificationObject(events);
+            assertEquals(events.notificationObject(), Optional.of(notification));
+            assertReceiveWakes(() -> notification.await(LONG).flatMap(EventDispatcher::poll));
+        }
+        NotificationObject last = events.notificationObject().orElseThrow();
+        last.arm();
+        last.detach(events);
+        assertEquals(events.notificationObject(), Optional.empty());
+        assertReceiveWakes(() -> events.await(LONG));
+        last.attach(events);
+        last.close();
+        assertEquals(events.notificationObject(), Optional.empty());
+        assertReceiveWakes(() -> events.await(LONG));
+    }
+
+    @Test
+    public void closingTheLastDispatcherEndsAWait() {
+        EventDispatcher other = near.newDispatcher(1);
+        NotificationObject notification = near.newNotificationObject(near.events(), other);
+        Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(LONG));
+        near.events().close();
+        other.postSoftwareEvent(1);
+        assertEquals(sleeper.result(), Optional.of(other));
+        Events.expectSoftware(other, 1);
+
+        sleeper = Background.asleepIn(() -> notification.await(LONG));
+        other.close();
+        assertEquals(sleeper.result(), Optional.empty());
+    }
+
+    private void assertReceiveWakes(Callable<Optional<Event>> wait) {
+        near.receive(8, 1);
+        Background<Optional<Event>> sleeper = Background.asleepIn(wait);
+        far.send(8, 2);
+        Events.assertCompletion(sleeper.result().orElseThrow(), RECEIVE, 1, SUCCESS, 8);
+    }
+}

@@ -1,0 +1,117 @@
+package org.jdapl.tests.conformance.event;
+
+import static org.jdapl.dat.CompletionFlags.DEFAULT;
+import static org.jdapl.dat.CompletionStatus.SUCCESS;
+import static org.jdapl.dat.Counter.OVERFLOWS;
+import static org.jdapl.dat.EventType.DISCONNECTED;
+import static org.jdapl.dat.EventType.DISPATCHER_OVERFLOW;
+import static org.jdapl.dat.EventType.ESTABLISHED;
+import static org.jdapl.dat.Operation.RECEIVE;
+import static org.jdapl.dat.ReturnType.INVALID_STATE;
+import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.until;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
+
+import java.util.Optional;
+import org.jdapl.dat.Counters;
+import org.jdapl.dat.Event;
+import org.jdapl.dat.EventDispatcher;
+import org.jdapl.dat.PublicServicePoint;
+import org.jdapl.dat.RequestBatch;
+import org.jdapl.tests.conformance.OneProcessCase;
+import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.Groups;
+import org.jdapl.tests.support.TestEndpoint;
+import org.testng.annotations.Factory;
+import org.testng.annotations.Test;
+
+/** What does not fit a dispatcher is kept, or else reported. */
+@Test(groups = Groups.CM)
+public final class OverflowTest extends OneProcessCase {
+    @Factory(dataProvider = "entries")
+    public OverflowTest(String entry) {
+        super(entry);
+    }
+
+    @Test
+    public void dispatcherThatFillsDuringAWaitLosesNothingAndStaysUsable() {
+        EventDispatcher tiny = near.newDispatcher(2);
+        near.useEndpoint(options -> options.receiveDispatcher(tiny));
+        near.connect(far);
+        RequestBatch burst = far.endpoint().createBatch();
+        for (int cookie = 0; cookie < 16; cookie++) {
+            near.receive(8, cookie);
+            burst.send(far.memory(), 0, 8, cookie, DEFAULT);
+        }
+        Background<Optional<Event>> waiter = Background.asleepIn(() -> tiny.await(2, PATIENCE.multipliedBy(2)));
+        assertEquals(burst.post(), 16);
+
+        assertEquals(waiter.result().orElseThrow().cookie(), 0);
+        until("the rest is queued", () -> tiny.size() == 15);
+        for (int cookie = 1; cookie < 16; cookie++) {
+            Events.assertCompletion(Events.next(tiny), RECEIVE, cookie, SUCCESS, 8);
+        }
+        assertEquals(tiny.counters().get(OVERFLOWS), 0);
+    }
+
+    @Test
+    public void fullDispatcherStillGetsConnectionEvents() {
+        EventDispatcher full = fullDispatcher(near);
+        near.useEndpoint(options -> options.connectionDispatcher(full));
+        near.dial(far.servicePoint());
+        far.accept();
+        until("it is connected", () -> full.size() == 2);
+        far.endpoint().disconnect();
+        until("it is disconnected", () -> full.size() == 3);
+
+        Events.expectSoftware(full, 0);
+        near.expect(ESTABLISHED);
+        near.expect(DISCONNECTED);
+    }
+
+    @Test
+    public void requestThatDoesNotFitIsCountedAndItsDispatcherNamed() {
+        Counters before = far.adapter().counters();
+        EventDispatcher full = fullDispatcher(far);
+        assertTurnedAway(far.listen(full));
+
+        Event overflow = far.expectAsync(DISPATCHER_OVERFLOW);
+        assertEquals(overflow.overflowedDispatcher(), Optional.of(full));
+        assertFalse(overflow.reason().isBlank());
+        assertRefused(INVALID_STATE, overflow::endpoint, DISPATCHER_OVERFLOW);
+        assertEquals(full.counters().get(OVERFLOWS), 1);
+        assertEquals(far.adapter().counters().since(before).get(OVERFLOWS), 1);
+        assertEquals(full.size(), 1);
+    }
+
+    @Test
+    public void asyncDispatcherReportsItsOwnOverflowAndLivesOn() {
+        try (TestEndpoint own = TestEndpoint.open(entry)) {
+            EventDispatcher async = own.adapter().asyncDispatcher();
+            EventDispatcher full = fullDispatcher(own);
+            PublicServicePoint listener = own.listen(full);
+            async.resize(1);
+            for (int round = 1; round <= 2; round++) {
+                async.postSoftwareEvent(round);
+                assertTurnedAway(listener);
+                assertTurnedAway(listener);
+                assertEquals(async.counters().get(OVERFLOWS), 2L * round);
+
+                Events.expectSoftware(async, round);
+                assertEquals(Events.expect(async, DISPATCHER_OVERFLOW).overflowedDispatcher(), Optional.of(async));
+                Events.assertEmpty(async);
+            }
+            assertTurnedAway(listener);
+            assertEquals(Events.expect(async, DISPATCHER_OVERFLOW).overflowedDispatcher(), Optional.of(full));
+        }
+    }
+
+    private static EventDispatcher fullDispatcher(TestEndpoint side) {
+        EventDispatcher full = side.newDispatcher(1);
+        full.postSoftwareEvent(0);
+        return full;
+    }
+}
