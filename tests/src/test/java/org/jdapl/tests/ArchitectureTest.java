@@ -61,7 +61,12 @@ public final class ArchitectureTest {
                 List.of());
         Module shared = new Module(
                 "tools/shared", List.of("org.jdapl.tools.cli", "org.jdapl.tools.pair"), List.of(api, locality));
-        Module doctor = tool("doctor", api, registry, shared);
+        Module doctor = tool(
+                "doctor",
+                api,
+                registry,
+                shared,
+                new Module("tools/dtest/common", List.of("org.jdapl.tools.dtest.common"), List.of()));
         List<Module> commands = List.of(
                 doctor,
                 tool("dtest", api, registry, shared),

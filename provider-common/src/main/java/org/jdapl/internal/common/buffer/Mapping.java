@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.buffer;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
@@ -12,8 +13,9 @@ import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.common.os.Threads;
 
 /**
- * A range of address space. Memory that only the library touches is {@linkplain #unmap unmapped} at once. Memory that
- * an application has seen is {@linkplain #replaceWithAnonymousPages retired}, since it may still hold a view.
+ * A range of address space from {@code mmap}. Memory that only the library touches is {@linkplain #unmap unmapped} at
+ * once. A region, of which the application may still hold a view, is {@linkplain #replaceWithAnonymousPages replaced
+ * with anonymous pages} instead, and is unmapped once the collector finds no view of it.
  */
 public final class Mapping {
     private static final int PROT_READ = 1;
@@ -36,9 +38,9 @@ public final class Mapping {
     private final Cleaner.Cleanable unmapper;
 
     private Mapping(long hint, long length, int protection, int flags, int fd, long offset) {
-        MappingQuota.take();
+        MappingQuota.acquire();
         try (Rollback rollback = new Rollback()) {
-            rollback.add(MappingQuota::giveBack);
+            rollback.add(MappingQuota::release);
             address = reserve(hint, length, protection, flags, fd, offset);
             rollback.commit();
         }
@@ -47,7 +49,10 @@ public final class Mapping {
         unmapper = CLEANER.register(this, range::unmap);
     }
 
-    /** Retired ranges wait for the collector, which a program that makes no garbage never runs. */
+    /**
+     * Runs the collector if address space is short, because closed regions wait for it, and a program that makes no
+     * garbage never runs it.
+     */
     private static long reserve(long hint, long length, int protection, int flags, int fd, long offset) {
         for (int attempt = 0; ; attempt++) {
             long start = NativeLibraries.wide().mmap(hint, length, protection, flags, fd, offset);
@@ -77,7 +82,7 @@ public final class Mapping {
         return new Mapping(0, length, PROT_READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     }
 
-    /** Does the same for memory that will be retired. */
+    /** Maps zeroed private memory for a region, at an address from {@link MmapHints}. */
     public static Mapping anonymousRegion(long length) {
         return new Mapping(MmapHints.suggest(length), length, PROT_READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     }
@@ -87,7 +92,7 @@ public final class Mapping {
         return new Mapping(0, length, protection(writable), MAP_SHARED, file.number(), offset);
     }
 
-    /** Does the same for memory that will be retired. */
+    /** Maps a part of a file for a region, at an address from {@link MmapHints}. */
     public static Mapping sharedRegion(FileDescriptor file, long offset, long length, boolean writable) {
         return new Mapping(MmapHints.suggest(length), length, protection(writable), MAP_SHARED, file.number(), offset);
     }
@@ -108,7 +113,7 @@ public final class Mapping {
         Libc.get().madvise(address, length, MADV_REMOVE);
     }
 
-    /** Does the same for the whole pages in a range. */
+    /** Discards the whole pages in a range, as {@link #discardPages()} does for a mapping. */
     public static void discardPages(long start, long bytes) {
         long page = pageSize();
         long first = (start + page - 1) & -page;
@@ -116,14 +121,14 @@ public final class Mapping {
     }
 
     /**
-     * Lets go of the memory or file, and puts untouched private pages in its place, so that late accesses are harmless.
-     * If the kernel refuses, the old pages stay until the collector unmaps the range, which is as safe.
+     * Releases the memory or file and maps untouched private pages in its place, so that late accesses are harmless. If
+     * the kernel refuses, the old pages stay until the collector unmaps the range, which is just as safe.
      */
     public void replaceWithAnonymousPages() {
         int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE;
         try {
             NativeLibraries.wide().mmap(address, length, PROT_READ_WRITE, flags, -1, 0);
-            range.leaveQuota(MappingQuota::retire);
+            range.leaveQuota(MappingQuota::recordClosedRegion);
         } finally {
             Reference.reachabilityFence(this);
         }
@@ -141,10 +146,12 @@ public final class Mapping {
     /** The cleaner holds this mapping through this action for as long as a view lives. */
     private void keepAlive() {}
 
-    /** What outlives a mapping, for the cleaner. */
+    /** The state that the cleaner needs once the mapping is unreachable. */
     private static final class Range {
         private final long start;
         private final long bytes;
+
+        @GuardedBy("this")
         private boolean counted = true;
 
         Range(long start, long bytes) {
@@ -154,7 +161,7 @@ public final class Mapping {
 
         void unmap() {
             Libc.get().munmap(start, bytes);
-            leaveQuota(MappingQuota::giveBack);
+            leaveQuota(MappingQuota::release);
         }
 
         synchronized void leaveQuota(Runnable how) {

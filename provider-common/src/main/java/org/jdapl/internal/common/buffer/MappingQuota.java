@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.buffer;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -9,20 +10,26 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.os.Backoff;
 
-/** Keeps the library from using up the process's mappings, since a JVM that cannot get one for itself dies. */
+/**
+ * Keeps the library from using up the process's mappings ({@code vm.max_map_count}), because a JVM dies if it cannot
+ * map memory for itself.
+ */
 public final class MappingQuota {
     private static final long USUAL_LIMIT = 65_530;
 
-    /** Up to so many, the system's limit is not worth reading. */
+    /** Below this many mappings, the system's limit is not worth reading. */
     private static final int FEW = 1000;
 
     private static final long CLEANER_NANOS = 100_000_000;
 
-    private static long taken;
+    @GuardedBy("MappingQuota.class")
+    private static long live;
 
-    /** At least as many as the kernel has for retired ranges. */
-    private static long others;
+    /** An upper bound on the mappings that closed regions still occupy. */
+    @GuardedBy("MappingQuota.class")
+    private static long closedRegions;
 
+    @GuardedBy("MappingQuota.class")
     private static long systemLimit;
 
     private MappingQuota() {}
@@ -39,49 +46,49 @@ public final class MappingQuota {
         return systemLimit;
     }
 
-    static void take() {
-        if (tryTake()) {
+    static void acquire() {
+        if (tryAcquire()) {
             return;
         }
-        if (hasRetired()) {
+        if (hasManyClosedRegions()) {
             System.gc();
             Backoff.park(CLEANER_NANOS);
         }
-        if (!tryTake()) {
+        if (!tryAcquire()) {
             throw new DatException(
                     ReturnType.INSUFFICIENT_RESOURCES,
-                    "this process has " + most() + " mappings, and the rest of the " + systemLimit()
+                    "this process has " + quota() + " mappings, and the rest of the " + systemLimit()
                             + " are for the JVM; close some regions, use fewer and larger ones, or raise vm.max_map_count");
         }
     }
 
-    static synchronized void giveBack() {
-        taken--;
+    static synchronized void release() {
+        live--;
     }
 
-    /** Notes a range that stays mapped until the collector finds it. */
-    static synchronized void retire() {
-        taken--;
-        others++;
+    /** Records that a region has closed, though its range stays mapped until the collector finds it. */
+    static synchronized void recordClosedRegion() {
+        live--;
+        closedRegions++;
     }
 
-    private static synchronized boolean tryTake() {
-        if (taken + others >= FEW && taken + others >= most()) {
-            // The kernel merges retired neighbours, and the collector unmaps them, so most are gone.
-            others = taken < most() ? Math.max(0, countAll() - taken) : others;
-            if (taken + others >= most()) {
+    private static synchronized boolean tryAcquire() {
+        if (live + closedRegions >= FEW && live + closedRegions >= quota()) {
+            // The kernel merges neighbouring closed regions, and the collector unmaps them, so most are gone.
+            closedRegions = live < quota() ? Math.max(0, countAll() - live) : closedRegions;
+            if (live + closedRegions >= quota()) {
                 return false;
             }
         }
-        taken++;
+        live++;
         return true;
     }
 
-    private static synchronized boolean hasRetired() {
-        return others > FEW;
+    private static synchronized boolean hasManyClosedRegions() {
+        return closedRegions > FEW;
     }
 
-    private static long most() {
+    private static long quota() {
         return systemLimit() / 8 * 7;
     }
 

@@ -7,7 +7,10 @@ import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.Rollback;
 
-/** Memory files whose size is sealed, so that no process can take pages from under another. */
+/**
+ * Memory files from {@code memfd_create} whose size is sealed, so that no process can truncate a file that another has
+ * mapped.
+ */
 public final class Memfd {
     private static final int MFD_CLOEXEC_AND_ALLOW_SEALING = 3;
     private static final int F_ADD_SEALS = 1033;
@@ -47,7 +50,10 @@ public final class Memfd {
         }
     }
 
-    /** Keeps peers from adding seals of their own and, if asked, from writing. Mappings that exist stay writable. */
+    /**
+     * Keeps peers from adding seals of their own and, if asked, from writing. Mappings that already exist stay
+     * writable.
+     */
     public static void finishSealing(FileDescriptor file, boolean readOnly) {
         int seals = F_SEAL_SEAL | (readOnly ? F_SEAL_FUTURE_WRITE : 0);
         Errno.check(Libc.get().fcntl(file.number(), F_ADD_SEALS, seals), "seal shared memory (this needs Linux 5.1)");
@@ -59,7 +65,7 @@ public final class Memfd {
         return Mapping.shared(file, 0, size, writable);
     }
 
-    /** Does the same for memory that will be retired. */
+    /** Maps a whole file as {@link #map} does, as the writable memory of a region. */
     public static Mapping mapRegion(FileDescriptor file, long size) {
         requireSealed(file, size);
         return Mapping.sharedRegion(file, 0, size, true);
@@ -73,7 +79,9 @@ public final class Memfd {
         }
     }
 
-    /** A hole in a file of huge pages may find none to fill it, which is SIGBUS. */
+    /**
+     * Touching a hole in a file of huge pages raises SIGBUS if no huge page is free, so such files are not accepted.
+     */
     private static boolean hasOrdinaryPages(FileDescriptor file) {
         long[] fileSystem = new long[STATFS_WORDS];
         return Libc.get().fstatfs(file.number(), fileSystem) == 0 && fileSystem[0] == TMPFS_MAGIC;

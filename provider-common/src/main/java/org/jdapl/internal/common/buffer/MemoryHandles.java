@@ -9,8 +9,8 @@ import java.lang.reflect.Field;
 import java.util.Locale;
 
 /**
- * The primitives behind {@link RawMemory}, which no one JDK interface gives without a warning on every version. They
- * are found by reflection and held as constants, which the JIT turns into plain loads and stores.
+ * The primitives behind {@link RawMemory}. No one JDK interface offers them without a warning on every Java version, so
+ * they are found by reflection. They are held as constants, which the JIT compiler turns into plain loads and stores.
  */
 abstract class MemoryHandles {
     static MemoryHandles forThisRuntime() {
@@ -47,7 +47,7 @@ abstract class MemoryHandles {
         return MethodHandles.publicLookup().unreflect(owner.getMethod(name, parameters));
     }
 
-    /** Up to Java 21, {@code sun.misc.Unsafe} is silent and the fastest way. */
+    /** Up to Java 21, {@code sun.misc.Unsafe} prints no warning and is the fastest way. */
     private static final class Unsafe extends MemoryHandles {
         private final Class<?> type = Class.forName("sun.misc.Unsafe");
         private final Object instance;
@@ -111,7 +111,7 @@ abstract class MemoryHandles {
         }
     }
 
-    /** From Java 22, {@code java.lang.foreign} does it, on one segment that spans the address space. */
+    /** From Java 22, {@code java.lang.foreign} gives access through one segment that spans the address space. */
     private static final class Foreign extends MemoryHandles {
         private final Class<?> segment = Class.forName("java.lang.foreign.MemorySegment");
         private final Class<?> layout = Class.forName("java.lang.foreign.ValueLayout");

@@ -1,17 +1,23 @@
 package org.jdapl.internal.common.buffer;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.concurrent.ThreadLocalRandom;
 
 /**
- * Suggests where to map regions: end to end, away from all else. The kernel then merges those that are retired, however long the collector
- * stays away. Among other mappings they would have gaps between them, and each stretch would count as a mapping.
+ * Suggests addresses for regions that lie end to end, away from all other mappings. The kernel can then merge the
+ * anonymous pages of closed regions into one mapping, however long the collector takes to unmap them. Scattered among
+ * other mappings, each closed region would count against {@code vm.max_map_count}.
  */
 final class MmapHints {
     private static final long SPAN = 1L << 43;
 
-    /** Far below where Linux puts mappings by itself. Where an address is taken or does not exist, it picks another. */
+    /**
+     * This is far below where Linux places mappings by itself. If a suggested address is taken or does not exist, Linux
+     * picks another.
+     */
     private static final long START = 2 * SPAN + (ThreadLocalRandom.current().nextLong(SPAN) & -(1L << 21));
 
+    @GuardedBy("MmapHints.class")
     private static long used;
 
     private MmapHints() {}

@@ -42,7 +42,7 @@ public final class RawMemory {
         }
     }
 
-    /** The JVM reaches no safepoint inside one copy, so long ones go in steps. */
+    /** The JVM reaches no safepoint inside one copy, so a long copy is made in steps of this size. */
     private static final long STEP = 1 << 20;
 
     private static final boolean ARM = NativeLibraries.isArm();
@@ -130,7 +130,7 @@ public final class RawMemory {
         putLong(address, value);
     }
 
-    /** A full fence as well, like the next. */
+    /** Like {@link #compareAndSetLong}, this is also a full fence. */
     public static boolean compareAndSetInt(long address, int expected, int value) {
         try {
             return fenced((boolean) SWAP_INT.invokeExact(address, expected, value));

@@ -5,7 +5,10 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
-/** Values by number, for one writer at a time and readers that neither lock nor allocate. A change copies one chain. */
+/**
+ * A hash map with {@code int} keys, for one writer at a time and for readers that neither lock nor allocate. Its chains
+ * are copied on write.
+ */
 public final class ConcurrentIntMap<T> {
     private static final int GOLDEN_RATIO = 0x9e37_79b9;
 
@@ -16,7 +19,7 @@ public final class ConcurrentIntMap<T> {
 
     public @Nullable T get(int key) {
         AtomicReferenceArray<@Nullable Entry<T>> table = chains;
-        for (Entry<T> entry = table.get(placeOf(key, table)); entry != null; entry = entry.next()) {
+        for (Entry<T> entry = table.get(bucketOf(key, table)); entry != null; entry = entry.next()) {
             if (entry.key() == key) {
                 return entry.value();
             }
@@ -30,10 +33,10 @@ public final class ConcurrentIntMap<T> {
     }
 
     public void put(int key, T value) {
-        int place = placeOf(key, chains);
+        int bucket = bucketOf(key, chains);
         if (get(key) != null) {
-            // In one store, so that no reader misses the key.
-            chains.set(place, new Entry<>(key, value, without(key, chains.get(place))));
+            // The entry is replaced in one store, so that no reader misses the key.
+            chains.set(bucket, new Entry<>(key, value, without(key, chains.get(bucket))));
             return;
         }
         if (++size > chains.length()) {
@@ -46,8 +49,8 @@ public final class ConcurrentIntMap<T> {
 
     public void remove(int key) {
         if (get(key) != null) {
-            int place = placeOf(key, chains);
-            chains.set(place, without(key, chains.get(place)));
+            int bucket = bucketOf(key, chains);
+            chains.set(bucket, without(key, chains.get(bucket)));
             size--;
         }
     }
@@ -65,8 +68,8 @@ public final class ConcurrentIntMap<T> {
     private List<Entry<T>> entries() {
         AtomicReferenceArray<@Nullable Entry<T>> table = chains;
         List<Entry<T>> all = new ArrayList<>();
-        for (int place = 0; place < table.length(); place++) {
-            for (Entry<T> entry = table.get(place); entry != null; entry = entry.next()) {
+        for (int bucket = 0; bucket < table.length(); bucket++) {
+            for (Entry<T> entry = table.get(bucket); entry != null; entry = entry.next()) {
                 all.add(entry);
             }
         }
@@ -74,11 +77,11 @@ public final class ConcurrentIntMap<T> {
     }
 
     private void prepend(AtomicReferenceArray<@Nullable Entry<T>> table, int key, T value) {
-        int place = placeOf(key, table);
-        table.set(place, new Entry<>(key, value, table.get(place)));
+        int bucket = bucketOf(key, table);
+        table.set(bucket, new Entry<>(key, value, table.get(bucket)));
     }
 
-    private static int placeOf(int key, AtomicReferenceArray<?> table) {
+    private static int bucketOf(int key, AtomicReferenceArray<?> table) {
         return (key * GOLDEN_RATIO) >>> Integer.numberOfLeadingZeros(table.length() - 1);
     }
 }

@@ -8,7 +8,9 @@ import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.NativeLibraries;
 
-/** Sleeping on a 32-bit word, which may be shared with other processes. Neither call allocates. */
+/**
+ * Sleeps on a 32-bit word, which may be shared with other processes, and wakes such sleepers. Neither call allocates.
+ */
 public final class Futex {
     private static final int TIMESPEC_BYTES = 16;
     private static final long SYS_FUTEX = NativeLibraries.isArm() ? 98 : 202;
@@ -20,7 +22,10 @@ public final class Futex {
             ByteBuffer.allocateDirect(TIMESPEC_BYTES).order(ByteOrder.nativeOrder());
     private final long timespecAddress = RawMemory.addressOf(timespec);
 
-    /** Sleeps while the word holds a value, for at most the given time. It may return early. One thread at a time. */
+    /**
+     * Sleeps while the word holds a value, for at most the given time. It may return early. Only one thread at a time
+     * may use an instance.
+     */
     public void await(long word, int value, long nanos) {
         Backoff.assertMaySleep();
         timespec.putLong(0, nanos / NANOS_PER_SECOND).putLong(Long.BYTES, nanos % NANOS_PER_SECOND);

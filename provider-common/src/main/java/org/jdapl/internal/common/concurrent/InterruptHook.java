@@ -8,7 +8,7 @@ import java.util.Set;
 
 /**
  * Runs an action when a thread is interrupted inside a native call. A selector's {@code begin} and {@code end} are the
- * only public way to hear of an interrupt without being closed by it; nothing else of the selector is used.
+ * only public way to be told of an interrupt without being closed by it, and no other part of the selector is used.
  */
 public final class InterruptHook extends AbstractSelector {
     private final Runnable action;

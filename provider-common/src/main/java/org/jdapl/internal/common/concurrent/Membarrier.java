@@ -1,33 +1,38 @@
 package org.jdapl.internal.common.concurrent;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.NativeLibraries;
 import org.jdapl.internal.common.os.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A full fence on every thread of this process, run by one of them. It costs microseconds, and lets code that seldom meets
- * another thread do without a fence of its own.
+ * Linux's {@code membarrier}: one thread runs a full fence on every thread of this process. The call costs
+ * microseconds, and in return code that seldom meets another thread needs no fence of its own.
  */
 public final class Membarrier {
     private static final long SYS_MEMBARRIER = NativeLibraries.isArm() ? 283 : 324;
     private static final long PRIVATE_EXPEDITED = 8;
     private static final long REGISTER_PRIVATE_EXPEDITED = 16;
 
+    @GuardedBy("Membarrier.class")
     private static @Nullable Thread registrar;
+
     private static volatile boolean available;
 
     private Membarrier() {}
 
-    /** Asks the kernel for it, once. That takes some milliseconds, so a thread of its own waits for the answer. */
+    /**
+     * Registers this process with the kernel, once. That takes some milliseconds, so it runs on a thread of its own.
+     */
     public static synchronized void prepare() {
         if (registrar == null) {
-            registrar = Threads.daemon("fence-set-up", () -> available = membarrier(REGISTER_PRIVATE_EXPEDITED));
+            registrar = Threads.daemon("membarrier-set-up", () -> available = membarrier(REGISTER_PRIVATE_EXPEDITED));
             registrar.start();
         }
     }
 
-    /** Waits until that thread has ended. */
+    /** Waits until the thread that {@link #prepare} started has ended. */
     public static synchronized void awaitPrepared() {
         if (registrar != null) {
             Threads.join(registrar);
@@ -38,10 +43,11 @@ public final class Membarrier {
         return available;
     }
 
-    /** Runs it, given that it has been available. */
+    /** Runs the fence. {@link #isAvailable} must have been true at some time before. */
     public static void run() {
         if (!membarrier(PRIVATE_EXPEDITED)) {
-            // A filter has come to forbid the call. This stops every thread at a safepoint, which is a fence too.
+            // A seccomp filter now forbids the call. Taking all stack traces stops every thread at a safepoint, which
+            // is a fence too.
             available = false;
             Thread.getAllStackTraces();
         }

@@ -4,18 +4,18 @@ import java.util.function.IntConsumer;
 import org.jdapl.internal.common.buffer.RawMemory;
 
 /**
- * 4,096 marks in shared memory, which one side sets and the other takes. A summary word says which words have any, so
- * looking costs one load. Setting and taking are full fences.
+ * A set of 4,096 bits in shared memory, which producers set and one consumer drains. A summary word says which words
+ * are not zero, so a check for any bit costs one load. Setting and draining are full fences.
  */
 public final class SharedBitSet {
     public static final int COUNT = Long.SIZE * Long.SIZE;
 
-    /** The words, which do not share a line with the summary at offset 0. */
+    /** The offset of the words, which do not share a cache line with the summary at offset 0. */
     private static final long WORDS = 128;
 
     private SharedBitSet() {}
 
-    /** Sets the mark of a number, modulo the count. */
+    /** Sets the bit of a number, modulo {@link #COUNT}. */
     public static void set(long bits, int number) {
         int bit = number & (COUNT - 1);
         setBit(bits + WORDS + (long) Long.BYTES * (bit / Long.SIZE), bit % Long.SIZE);
@@ -26,17 +26,19 @@ public final class SharedBitSet {
         return RawMemory.getLongAcquire(bits) != 0;
     }
 
-    /** Clears the marks, and hands over each. */
-    public static void drain(long bits, IntConsumer taker) {
-        for (long words = takeWord(bits); words != 0; words &= words - 1) {
+    /** Clears all bits, and passes the number of each that was set to the handler. */
+    public static void drain(long bits, IntConsumer handler) {
+        for (long words = drainWord(bits); words != 0; words &= words - 1) {
             int word = Long.numberOfTrailingZeros(words);
-            for (long marks = takeWord(bits + WORDS + (long) Long.BYTES * word); marks != 0; marks &= marks - 1) {
-                taker.accept(word * Long.SIZE + Long.numberOfTrailingZeros(marks));
+            for (long setBits = drainWord(bits + WORDS + (long) Long.BYTES * word);
+                    setBits != 0;
+                    setBits &= setBits - 1) {
+                handler.accept(word * Long.SIZE + Long.numberOfTrailingZeros(setBits));
             }
         }
     }
 
-    private static long takeWord(long word) {
+    private static long drainWord(long word) {
         long value;
         do {
             value = RawMemory.getLongAcquire(word);

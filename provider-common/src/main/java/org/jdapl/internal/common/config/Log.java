@@ -10,8 +10,9 @@ import org.jdapl.dat.IaAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one adapter tells Log4j and Flight Recorder. Log4j takes long to start and complains when it has no back end, so it is left
- * alone until there is something to log, and for good in an application that has no back end.
+ * Reports one adapter's events to Log4j and Flight Recorder. Log4j takes long to start and complains when it has no
+ * back end. So this class starts Log4j only when there is something to log, and never in an application that has no
+ * back end.
  */
 public final class Log {
     private static final String NAME = "org.jdapl";
@@ -44,7 +45,7 @@ public final class Log {
         }
     }
 
-    /** Tells of an event that ends an attempt or a connection. */
+    /** Reports the event that ends a connection attempt or a connection. */
     public void outcome(Object endpoint, @Nullable IaAddress peer, EventType type, String reason) {
         connection(() -> type + " on " + endpoint + " (peer " + peer + ")" + (reason.isEmpty() ? "" : ": " + reason));
         if (FlightEvents.areWanted()) {
@@ -69,7 +70,7 @@ public final class Log {
         }
     }
 
-    /** Tells of a failure that the application also learns of, by an exception or an event. */
+    /** Reports a failure that the application also learns of, by an exception or an event. */
     public void failure(Supplier<String> message) {
         if (wants(FAILED_OPERATIONS)) {
             write(Level.DEBUG, message.get());
@@ -85,7 +86,7 @@ public final class Log {
         record(() -> message);
     }
 
-    /** Runs a task on a thread of the library, which must outlive a task that fails. */
+    /** Runs a task on a thread of the library, and logs what the task throws so that the thread survives. */
     public static void runLoggingFailure(Runnable task) {
         try {
             task.run();

@@ -1,4 +1,7 @@
-/** Internal: settings and logging. */
+/**
+ * Settings, logging and Flight Recorder events, with the rules for sizes and for escaping that the commands share. It
+ * uses no other package of the providers. Start with {@code Setting}, the table of all settings.
+ */
 @NullMarked
 package org.jdapl.internal.common.config;
 

@@ -11,7 +11,7 @@ import org.jdapl.internal.common.device.work.CompletionQueue;
 public interface Device {
     DeviceAttributes attributes();
 
-    /** Returns where peers reach this port now. */
+    /** Returns the address at which peers reach this port now. */
     FabricAddress address();
 
     /** Returns the address that goes with a local IP address, where the fabric has such a thing. */
@@ -28,19 +28,25 @@ public interface Device {
 
     CompletionQueue createCompletionQueue(QueueLock lock);
 
-    /** Returns the host-wide directory of qualifiers, which only a device whose fabric is one host has. */
+    /** Returns the host-wide directory of qualifiers. Only a device whose fabric is one host has a directory. */
     default Optional<QualifierDirectory> directory() {
         return Optional.empty();
     }
 
     void close();
 
-    /** Hears from any thread, which may hold a queue lock, so it must not block. */
+    /**
+     * Is told of a device's asynchronous events. It may be called on any thread, even under a queue lock, so it must
+     * not block.
+     */
     interface Listener {
-        /** An adapter that this one has dealt with, or tried to, is not there. Its last datagrams were reported first. */
+        /**
+         * Reports that a peer adapter is gone or was never there. The last datagrams from that adapter have been
+         * reported first.
+         */
         void peerLost(FabricAddress peer);
 
-        /** Something went wrong that belongs to no queue pair. */
+        /** Reports a failure that belongs to no queue pair. */
         void failed(EventType type, String reason);
     }
 }

@@ -23,14 +23,14 @@ public record DeviceAttributes(
         ObjectLimits objects) {
 
     /**
-     * What a device is.
+     * The identity of a device.
      *
-     * @param gid unknown if each opening has its own
-     * @param oneHost whether its fabric is this host, and so has a {@link QualifierDirectory}
+     * @param gid unknown if each open of the device gets a GID of its own
+     * @param oneHost whether the fabric is this host only, in which case the device has a {@link QualifierDirectory}
      */
     public record Identity(String hardware, String firmwareVersion, long nodeGuid, Gid gid, boolean oneHost) {}
 
-    /** How many objects it can have, and how large. */
+    /** How many objects of each kind the device can have, and how large they can be. */
     public record ObjectLimits(
             int zones,
             int queuePairs,
@@ -42,7 +42,7 @@ public record DeviceAttributes(
             int srqDepth,
             int srqSegments) {}
 
-    /** Returns those of this port as a proxy offers it. */
+    /** Returns these attributes with the lower limits that a proxy imposes. */
     public DeviceAttributes narrowed(long transferSize, Set<Capability> offered, ObjectLimits limits) {
         return new DeviceAttributes(
                 name,

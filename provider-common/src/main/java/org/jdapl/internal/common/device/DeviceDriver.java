@@ -6,10 +6,10 @@ import org.jdapl.internal.common.config.Settings;
 
 /** Opens one kind of device. Drivers are found by {@link ServiceLoader}. */
 public interface DeviceDriver {
-    /** Drivers are asked in descending order of this. */
+    /** Drivers are asked in descending order of priority. */
     int priority();
 
-    /** Tells whether a name is this driver's to open or to refuse. */
+    /** Tells whether a device name belongs to this driver. No other driver is then asked, even if the open fails. */
     boolean claims(String name);
 
     /** Returns the devices that exist, for messages. It never fails. */
@@ -21,7 +21,9 @@ public interface DeviceDriver {
     /** Returns the attributes that {@link #open} would give, or fails as it would. It starts no thread. */
     DeviceAttributes describe(String name, int port, Settings settings);
 
-    /** Names what a port of this process would be attached to, if processes of one host can differ in that. */
+    /**
+     * Names the fabric that a port of this process would join, where processes of one host can be on different fabrics.
+     */
     default String fabric(Settings settings) {
         return "";
     }

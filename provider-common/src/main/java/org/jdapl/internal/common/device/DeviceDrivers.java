@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.device;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
@@ -11,6 +12,8 @@ import org.jdapl.dat.spi.RegistryEntry;
 
 /** Finds the device that a registry entry names. */
 public final class DeviceDrivers {
+
+    @GuardedBy("DeviceDrivers.class")
     private static List<DeviceDriver> drivers = List.of();
 
     private DeviceDrivers() {}
@@ -53,7 +56,7 @@ public final class DeviceDrivers {
         return names.isEmpty() ? "none" : String.join(", ", names);
     }
 
-    /** Searches once, since that takes a descriptor and some milliseconds. */
+    /** Searches the class path only once, because a search takes a descriptor and some milliseconds. */
     private static synchronized List<DeviceDriver> drivers() {
         try {
             if (drivers.isEmpty()) {

@@ -2,7 +2,7 @@ package org.jdapl.internal.common.device;
 
 import org.jdapl.internal.common.config.Settings;
 
-/** A port that an entry names, and the driver to ask for it. It may turn out not to exist. */
+/** The device port that an entry names, and the driver that opens it. The port may turn out not to exist. */
 public record DevicePort(DeviceDriver driver, String name, int number) {
     public Device open(DeviceContext context) {
         return driver.open(name, number, context);

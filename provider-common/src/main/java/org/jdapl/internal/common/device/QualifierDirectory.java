@@ -5,23 +5,25 @@ import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 
-/** Says which adapter of this host listens on which port, so that a host name and a qualifier are an address. */
+/**
+ * Records which adapter of this host listens on which port, so that a host name and a qualifier are enough to connect.
+ */
 public interface QualifierDirectory {
     /**
-     * Takes a port for the whole host, until the claim or the process ends.
+     * Claims a port for the whole host, until the claim is released or the process ends.
      *
-     * @param address what those who look the port up are told
+     * @param address the answer to a look-up of that port
      * @throws DatException {@code CONN_QUAL_IN_USE}
      */
     Claim claim(int port, IaAddress address);
 
     /**
-     * Asks who has a port, without waiting. The answer comes once, on any thread, possibly this one, and is empty if no
-     * one has. A paused holder answers late.
+     * Looks up the adapter that listens on a port, without waiting. The answer comes once, on any thread, possibly the
+     * caller's, and is empty if no adapter listens. A stopped process answers late.
      */
     void lookUp(int port, Consumer<Optional<IaAddress>> answer);
 
-    /** The hold on one port. */
+    /** An adapter's ownership of one port. */
     interface Claim {
         void release();
     }

@@ -3,25 +3,31 @@ package org.jdapl.internal.common.device;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.internal.common.device.address.FabricAddress;
 
-/** Carries out the work of two queues. */
+/** A queue pair (QP): the device's object that carries out the work in a request queue and a receive queue. */
 public interface QueuePair {
     /** The room for the global route header in front of each received datagram. */
     int DATAGRAM_HEADER_BYTES = Endpoint.DATAGRAM_HEADER_BYTES;
 
     int number();
 
-    /** Returns another number only for a {@link SplitQueuePair}. */
+    /**
+     * Returns the number of the queue pair that transmits. Only in a {@link SplitQueuePair} does it differ from
+     * {@link #number}.
+     */
     default int transmitterNumber() {
         return number();
     }
 
-    /** Ties a reliable queue pair to its peer and makes it ready to send and receive, without waiting for the peer. */
-    void connect(ConnectParams terms);
+    /** Connects an RC queue pair to its peer and makes it ready to send and receive, without waiting for the peer. */
+    void connect(ConnectParams params);
 
-    /** With the request queue's lock: starts the requests posted since the last call. They may finish at once. */
+    /**
+     * Starts the requests posted since the last call, which may finish at once. The caller holds the request queue's
+     * lock.
+     */
     void submitRequests();
 
-    /** With the receive queue's lock: takes the receives posted since the last call. */
+    /** Hands the device the receives posted since the last call. The caller holds the receive queue's lock. */
     void submitReceives();
 
     /**
@@ -31,25 +37,26 @@ public interface QueuePair {
     default void awaitReceivesPosted() {}
 
     /**
-     * With the request queue's lock: the caller needs to hear of all requests posted so far, suppressed ones too. The
-     * device reports those that have finished now, and the others as its completion queue progresses.
+     * Asks for a report of every request posted so far, suppressed ones included. The device reports finished requests
+     * now, and the others as its completion queue progresses. The caller holds the request queue's lock.
      */
     void reportAllRequests();
 
     /**
-     * Reports the work that has finished, and gives up the rest, which the caller flushes. Afterwards the device touches
-     * neither the queues nor their memory, serves no peer, and ignores submissions. May be repeated.
+     * Reports the work that has finished, and abandons the rest, which the caller flushes. Afterwards the device
+     * touches neither the queues nor their memory, serves no peer, and ignores submissions. A second call does nothing.
      */
     void stop();
 
-    /** Makes a stopped datagram queue pair, whose queues have been flushed, as good as new under the same number. */
+    /** Resets a stopped UD queue pair, whose queues have been flushed, so that it works again under the same number. */
     void restart();
 
     /** Frees a stopped queue pair. */
     void close();
 
     /**
-     * What a handshake has agreed on.
+     * The parameters of a connection, as the connection managers have negotiated them. The order of the components is
+     * part of the proxy's wire format.
      *
      * @param local the address that the peer was given for this side
      * @param mtu in bytes
@@ -73,20 +80,26 @@ public interface QueuePair {
         }
     }
 
-    /** What a reliable queue pair does on its connection. One that only receives leaves its request queue alone. */
+    /**
+     * The directions that an RC queue pair serves on its connection. A queue pair that only receives ignores its
+     * request queue. The names of the constants are part of the proxy's wire format.
+     */
     enum Duty {
         BOTH,
         TRANSMIT,
         RECEIVE
     }
 
-    /** Hears from any thread, which may hold a queue lock, so it must not block. */
+    /**
+     * Is told of a queue pair's asynchronous events. It may be called on any thread, even under a queue lock, so it
+     * must not block.
+     */
     interface Listener {
-        /** The queue pair has failed outside its own work, say because the peer used a wrong key. */
+        /** Reports a QP error that no local work request caused, such as a peer's access with a wrong key. */
         void broken(String reason);
 
         /**
-         * The peer's adapter is gone. Not every device can tell.
+         * Reports that the peer's adapter is gone. Not every device can tell.
          *
          * @param orderly whether the peer had stopped its queue pair first
          */

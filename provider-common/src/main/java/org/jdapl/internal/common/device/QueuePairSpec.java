@@ -9,10 +9,10 @@ import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a queue pair is made of.
+ * The attributes with which a queue pair is created.
  *
- * @param receives with a shared queue, it holds only the receive that the device has moved there
- * @param qKey the Q_Key that a datagram queue pair sends and accepts
+ * @param receives with an SRQ, this queue holds only the receive that the device has moved there
+ * @param qKey the Q_Key that a UD queue pair sends and accepts
  */
 public record QueuePairSpec(
         ServiceType type,
@@ -24,7 +24,7 @@ public record QueuePairSpec(
     /** The Q_Key of C DAPL's datagram endpoints. */
     public static final int ENDPOINT_Q_KEY = 0x7865_4321;
 
-    /** Returns that of a queue pair which only transmits. */
+    /** Returns these attributes for a queue pair that only transmits. */
     public QueuePairSpec withoutReceives() {
         return new QueuePairSpec(type, requests, new Unused(requests.completionQueue()), null, qKey, listener);
     }

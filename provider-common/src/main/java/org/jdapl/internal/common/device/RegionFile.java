@@ -9,7 +9,10 @@ import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Rollback;
 
-/** The memory file of a region that other processes map: one page whose first word is 1 while the region is open, then the data. */
+/**
+ * The memory file of a region that other processes map. Its first page starts with a word that is 1 while the region is
+ * open, and the data follows that page.
+ */
 public final class RegionFile {
     private final FileDescriptor descriptor;
     private final Mapping mapping;
@@ -21,7 +24,7 @@ public final class RegionFile {
         this.length = length;
     }
 
-    /** Creates one, which the caller must {@link #seal} before any peer gets it. */
+    /** Creates a file, which the caller must {@link #seal} before any peer gets it. */
     public static RegionFile create(long length) {
         try (Rollback rollback = new Rollback()) {
             FileDescriptor descriptor = Memfd.create("region", dataOffset() + length);
@@ -33,7 +36,7 @@ public final class RegionFile {
         }
     }
 
-    /** Maps one that another process has created. */
+    /** Maps a file that another process has created. */
     public static RegionFile of(FileDescriptor descriptor, long length) {
         return new RegionFile(descriptor, Memfd.mapRegion(descriptor, dataOffset() + length), length);
     }
@@ -51,7 +54,7 @@ public final class RegionFile {
         return RawMemory.getIntAcquire(file) == 1;
     }
 
-    /** Keeps those who map it from now on from writing, if peers may only read. */
+    /** Seals the file. If peers may only read the region, no later mapping of the file can be writable. */
     public void seal(Set<Privilege> privileges) {
         Memfd.finishSealing(
                 descriptor,

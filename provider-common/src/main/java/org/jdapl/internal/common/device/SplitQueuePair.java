@@ -1,11 +1,13 @@
 package org.jdapl.internal.common.device;
 
 /**
- * Two reliable queue pairs that act as one: the first receives and serves the peer's RDMA, and the second transmits. Each is
- * connected by itself, to the opposite one of the peer's.
+ * Two RC queue pairs that act as one. The first receives and serves the peer's RDMA, and the second transmits. Each is
+ * connected separately, to the peer's queue pair of the opposite direction.
  */
 public record SplitQueuePair(QueuePair receiver, QueuePair transmitter) implements QueuePair {
-    /** Takes the requests from a queue pair that has never been connected, and gives them to a new one of a domain. */
+    /**
+     * Splits a queue pair that has never been connected, by giving its request queue to a new queue pair in the domain.
+     */
     public static SplitQueuePair of(QueuePair receiver, QueuePairSpec spec, ProtectionDomain domain) {
         return new SplitQueuePair(receiver, domain.createQueuePair(spec.withoutReceives()));
     }
@@ -21,8 +23,8 @@ public record SplitQueuePair(QueuePair receiver, QueuePair transmitter) implemen
     }
 
     @Override
-    public void connect(ConnectParams terms) {
-        (terms.duty() == Duty.RECEIVE ? receiver : transmitter).connect(terms);
+    public void connect(ConnectParams params) {
+        (params.duty() == Duty.RECEIVE ? receiver : transmitter).connect(params);
     }
 
     @Override

@@ -1,11 +1,12 @@
 /**
- * Internal: the device port. A device moves bytes, and knows nothing of DAT's rules.
+ * The device SPI, which {@code scif0}, verbs and the proxy client implement. A device transfers data, and knows nothing
+ * of DAT's rules. The SPI is for contributors to jdapl, and may change in any release. This package uses
+ * {@code device.work} and the packages below that. Start with {@code Device} and {@code QueuePair}.
  *
- * <p>As with hardware, the caller writes {@link org.jdapl.internal.common.device.work.WorkRequest}s into a {@link
- * org.jdapl.internal.common.device.work.WorkQueue} and tells the queue pair, which reports to that queue as they finish. A
- * completion queue and the work queues that use it share one {@link org.jdapl.internal.common.concurrent.QueueLock}. A
- * method is called with that lock only where it says so. The caller closes children before parents, closes each object
- * once, and has checked all arguments.
+ * <p>As with hardware, the caller writes work requests into a {@code WorkQueue} and tells the queue pair, which reports
+ * to that queue as they finish. A completion queue and the work queues that use it share one {@code QueueLock}. A
+ * method is called under that lock only where its comment says so. The caller has checked all arguments, closes
+ * children before their parents, and closes each object once.
  */
 @NullMarked
 package org.jdapl.internal.common.device;

@@ -9,6 +9,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Libc;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A thread that sleeps in epoll, and runs the handlers of ready descriptors and the tasks given to it. A handler may be
- * called when its descriptor has nothing, and once more after it was removed, so descriptors must not block.
+ * called when its descriptor is not ready, and once more after it was removed, so the descriptors must be non-blocking.
  */
 public final class EpollLoop implements Executor, AutoCloseable {
     private static final int EPOLL_CTL_ADD = 1;
@@ -38,10 +39,10 @@ public final class EpollLoop implements Executor, AutoCloseable {
     private final FileDescriptor epoll;
     private final EventFd wakeUp;
     private final Thread thread;
-    private volatile @Nullable Tick schedulePeriodic;
+    private volatile @Nullable PeriodicTask periodic;
     private volatile boolean closed;
 
-    private record Tick(int millis, Runnable task) {}
+    private record PeriodicTask(int millis, Runnable task) {}
 
     public EpollLoop(String threadName) {
         try (Rollback rollback = new Rollback()) {
@@ -63,7 +64,7 @@ public final class EpollLoop implements Executor, AutoCloseable {
         Errno.check(control(EPOLL_CTL_ADD, fd, EPOLLIN), "watch a descriptor");
     }
 
-    /** Chooses what the handler of a descriptor is called for. */
+    /** Chooses the conditions for which the handler of a descriptor is called. */
     public void select(int fd, boolean readable, boolean writable) {
         control(EPOLL_CTL_MOD, fd, (readable ? EPOLLIN : 0) | (writable ? EPOLLOUT : 0));
     }
@@ -75,14 +76,14 @@ public final class EpollLoop implements Executor, AutoCloseable {
         }
     }
 
-    /** Runs a task about so often, in place of any other that does. */
+    /** Runs a task at about the given interval. There is one periodic task, so this replaces any earlier one. */
     public void schedulePeriodic(int millis, Runnable task) {
-        schedulePeriodic = new Tick(millis, task);
+        periodic = new PeriodicTask(millis, task);
         wakeUp.signal();
     }
 
     public void cancelPeriodic() {
-        schedulePeriodic = null;
+        periodic = null;
     }
 
     @Override
@@ -114,13 +115,15 @@ public final class EpollLoop implements Executor, AutoCloseable {
     private void run() {
         byte[] events = new byte[BATCH * EVENT_BYTES];
         ByteBuffer fields = ByteBuffer.wrap(events).order(ByteOrder.nativeOrder());
-        long lastTick = System.nanoTime();
+        long lastPeriodicRun = System.nanoTime();
         while (!closed) {
-            Tick current = schedulePeriodic;
-            if (current != null && System.nanoTime() - lastTick >= TimeUnit.MILLISECONDS.toNanos(current.millis())) {
-                lastTick = System.nanoTime();
+            PeriodicTask current = periodic;
+            if (current != null
+                    && System.nanoTime() - lastPeriodicRun >= TimeUnit.MILLISECONDS.toNanos(current.millis())) {
+                lastPeriodicRun = System.nanoTime();
                 Log.runLoggingFailure(current.task());
             }
+            Backoff.assertMaySleep();
             int ready = Libc.get().epoll_wait(epoll.number(), events, BATCH, current == null ? -1 : current.millis());
             for (int i = 0; i < ready; i++) {
                 Runnable handler = handlers.get(fields.getInt(i * EVENT_BYTES + DATA));

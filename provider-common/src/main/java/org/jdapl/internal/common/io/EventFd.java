@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.io;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Libc;
@@ -10,6 +11,8 @@ public final class EventFd implements AutoCloseable {
 
     private final FileDescriptor descriptor = new FileDescriptor(
             Errno.check(Libc.get().eventfd(0, Libc.O_CLOEXEC | Libc.O_NONBLOCK), "create an eventfd"));
+
+    @GuardedBy("this")
     private final byte[] count = new byte[Long.BYTES];
 
     public int number() {

@@ -10,7 +10,10 @@ import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Libc;
 import org.jspecify.annotations.Nullable;
 
-/** A non-blocking Unix socket that keeps its packets apart, each with at most one file. Sends and receives may overlap. */
+/**
+ * A non-blocking {@code SOCK_SEQPACKET} Unix socket, each of whose packets can carry one file descriptor. One thread
+ * may send while another receives.
+ */
 public final class SeqpacketSocket implements AutoCloseable {
     /** The longest path of a socket file. */
     public static final int MAX_PATH_BYTES = 107;
@@ -46,7 +49,7 @@ public final class SeqpacketSocket implements AutoCloseable {
     private final ByteBuffer incoming;
     private boolean ended;
 
-    /** Some bytes, and the file that came with them, which the taker closes. */
+    /** The bytes of a packet, and the descriptor that came with them, which the receiver must close. */
     @SuppressWarnings("ArrayRecordComponent") // Packets are never compared.
     public record Packet(byte[] bytes, @Nullable FileDescriptor file) implements AutoCloseable {
         @Override
@@ -57,10 +60,12 @@ public final class SeqpacketSocket implements AutoCloseable {
         }
     }
 
-    /** Who is at the other end, as this process's namespaces number them. A process that they do not show is 0. */
+    /**
+     * The peer's process and user, as this process's namespaces number them. A process outside those namespaces is 0.
+     */
     public record Credentials(int process, int user) {}
 
-    /** Takes a connected socket. Longer packets than the given are cut. */
+    /** Takes over a connected socket. Received packets that are longer than {@code maxBytes} are truncated. */
     public SeqpacketSocket(FileDescriptor descriptor, int maxBytes) {
         this.descriptor = descriptor;
         outgoing = newScratch(maxBytes);
@@ -90,12 +95,15 @@ public final class SeqpacketSocket implements AutoCloseable {
         return Libc.get().connect(socket.number(), address, address.length) < 0 ? Errno.last() : 0;
     }
 
-    /** Returns the next caller's descriptor, or -1 with the error in {@link Errno}. */
+    /** Returns the descriptor of the next connection, or -1 with the error in {@link Errno}. */
     public static int accept(FileDescriptor listener) {
         return Libc.get().accept4(listener.number(), 0, 0, FLAGS);
     }
 
-    /** A probe of the wrong socket type is refused by a dead file only, and a live listener never notices it. */
+    /**
+     * Tells whether a socket file has no listener. The probe is a socket of the wrong type, so only a dead file refuses
+     * the connection, and a live listener never notices it.
+     */
     public static boolean isDead(byte[] address) {
         try (FileDescriptor probe = create(SOCK_DGRAM)) {
             return connect(probe, address) == Errno.ECONNREFUSED;
@@ -152,7 +160,7 @@ public final class SeqpacketSocket implements AutoCloseable {
         return packet;
     }
 
-    /** Waits until there may be something to receive, for so many milliseconds, or for ever if that is negative. */
+    /** Waits until there may be something to receive. A negative timeout means no limit. */
     public void awaitInput(int millis) {
         Backoff.assertMaySleep();
         Libc.get().poll(new int[] {number(), POLLIN}, 1, millis);

@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 
-/** A file descriptor that is closed exactly once. None is inherited by child processes. */
+/** A file descriptor that is closed exactly once, and that child processes do not inherit. */
 public final class FileDescriptor implements AutoCloseable {
     private static final int ENOUGH_FOR_AN_OPEN = 16;
 
@@ -59,7 +59,10 @@ public final class FileDescriptor implements AutoCloseable {
         }
     }
 
-    /** Libraries report a lack of descriptors as a missing device or interface, so a failure with few to spare is put down to that. */
+    /**
+     * Native libraries report a lack of descriptors as a missing device or interface. So if few descriptors are free,
+     * this method returns the failure with that likely cause added.
+     */
     public static DatException explainIfOutOfDescriptors(DatException failure) {
         if (failure.type() == ReturnType.INSUFFICIENT_RESOURCES) {
             return failure;

@@ -7,7 +7,7 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jspecify.annotations.Nullable;
 
-/** Loads native libraries so that a failure keeps its cause, and can be tried again. */
+/** Loads native libraries. A failed load is reported with its cause, and can be tried again. */
 public final class NativeLibraries {
     private static final String LIBC = "libc.so.6";
 
@@ -79,7 +79,10 @@ public final class NativeLibraries {
         }
     }
 
-    /** JNR-FFI tries once in a JVM's life, and an interrupt fails that try, so it gets a thread that no one interrupts. */
+    /**
+     * JNR-FFI tries to load its stub once in a JVM's life, and an interrupt fails that attempt. So the attempt runs on
+     * a thread that nothing interrupts.
+     */
     private static @Nullable LinkageError loadStub() {
         AtomicReference<@Nullable LinkageError> failure = new AtomicReference<>();
         Thread loader = Threads.daemon("native-set-up", () -> {

@@ -3,7 +3,7 @@ package org.jdapl.internal.common.os;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** Takes back the steps of a set-up, last step first. A step that throws does not stop the others. */
+/** Undoes the steps of a set-up in reverse order when it is closed. A step that throws does not stop the others. */
 public final class Rollback implements AutoCloseable {
     private final Deque<Runnable> steps = new ArrayDeque<>();
 
@@ -11,7 +11,7 @@ public final class Rollback implements AutoCloseable {
         steps.push(step);
     }
 
-    /** Declares the set-up a success, so that nothing is taken back. */
+    /** Marks the set-up as complete, so that {@link #close} undoes nothing. */
     public void commit() {
         steps.clear();
     }

@@ -2,7 +2,7 @@ package org.jdapl.internal.common.os;
 
 import java.util.concurrent.TimeUnit;
 
-/** The library's threads: named daemons. */
+/** Creates and joins the library's threads, which are daemons whose names start with {@code jdapl-}. */
 public final class Threads {
     private Threads() {}
 

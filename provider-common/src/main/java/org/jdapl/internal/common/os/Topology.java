@@ -29,7 +29,7 @@ public record Topology(Path root) {
         return numbers("proc/self/status", "Cpus_allowed_list:\\s*");
     }
 
-    /** Returns the distance from an RDMA device's node to the nearest of those CPUs. */
+    /** Returns the NUMA distance from an RDMA device to the nearest CPU that this process may use. */
     public OptionalInt distanceTo(String device) {
         Optional<String> home = find("sys/class/infiniband/" + device + "/device/numa_node", "^(\\d{1,6})");
         if (home.isEmpty()) {
@@ -60,7 +60,7 @@ public record Topology(Path root) {
         }
     }
 
-    /** Keeps the calling thread on one CPU. If the kernel refuses, it runs where it did. */
+    /** Pins the calling thread to one CPU. If the kernel refuses, the thread's affinity stays as it was. */
     public static void bindThisThread(int cpu) {
         BitSet only = new BitSet();
         only.set(cpu);

@@ -3,11 +3,11 @@ package org.jdapl.internal.common.os;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 
-/** Finds the handles of fields. */
+/** Finds the {@link VarHandle}s of fields. */
 public final class VarHandles {
     private VarHandles() {}
 
-    /** Returns that of a field of the class that made the look-up. */
+    /** Returns the handle of a field of the class that made the look-up. */
     public static VarHandle handle(MethodHandles.Lookup lookup, String name, Class<?> type) {
         return handle(lookup, lookup.lookupClass(), name, type);
     }

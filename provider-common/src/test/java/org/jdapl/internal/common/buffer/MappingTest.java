@@ -94,7 +94,7 @@ public class MappingTest {
     }
 
     @Test
-    public void retiredRangesDoNotUseUpTheAddressSpace() {
+    public void closedRegionsDoNotUseUpTheAddressSpace() {
         long terabyte = 1L << 40;
         try (FileDescriptor file = new FileDescriptor(Libc.get().memfd_create(FileDescriptor.cString("sparse"), 0))) {
             assertEquals(Libc.get().ftruncate(file.number(), terabyte), 0);
@@ -107,18 +107,18 @@ public class MappingTest {
     }
 
     @Test
-    public void retiredRegionsMergeWhateverComesAndGoesBesideThem() throws IOException {
+    public void closedRegionsMergeWhateverComesAndGoesBesideThem() throws IOException {
         long page = Mapping.pageSize();
-        List<Mapping> retired = new ArrayList<>();
+        List<Mapping> closed = new ArrayList<>();
         int before = Files.readAllLines(Path.of("/proc/self/maps")).size();
         for (int i = 0; i < 2000; i++) {
             Mapping passing = Mapping.anonymous(7 * page);
-            retired.add(Mapping.anonymousRegion(5 * page));
-            retired.get(i).replaceWithAnonymousPages();
+            closed.add(Mapping.anonymousRegion(5 * page));
+            closed.get(i).replaceWithAnonymousPages();
             passing.unmap();
         }
         int growth = Files.readAllLines(Path.of("/proc/self/maps")).size() - before;
-        retired.forEach(Mapping::unmap);
+        closed.forEach(Mapping::unmap);
         assertTrue(growth < 50, growth + " more mappings");
     }
 

@@ -11,7 +11,7 @@ import org.testng.SkipException;
 import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.Test;
 
-/** The lock excludes, however its favour comes and goes. */
+/** The lock excludes, however its bias comes and goes. */
 public final class QueueLockTest {
     private long count;
     private long biasedEntries;
@@ -71,7 +71,7 @@ public final class QueueLockTest {
             thread.join();
         }
         assertEquals(count, 800_000);
-        assertEquals(biasedEntries > 0, Membarrier.isAvailable(), "whether a thread was ever favoured");
+        assertEquals(biasedEntries > 0, Membarrier.isAvailable(), "whether a thread was ever given the bias");
     }
 
     private void enter(QueueLock lock, int times) {

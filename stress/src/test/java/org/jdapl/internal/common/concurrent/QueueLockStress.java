@@ -10,20 +10,20 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.I_Result;
 
-/** The lock excludes while its favour is won and lost. */
+/** The lock excludes while its bias is won and lost. */
 public final class QueueLockStress {
     static {
         Membarrier.prepare();
         Membarrier.awaitPrepared();
         if (!Membarrier.isAvailable()) {
-            throw new IllegalStateException("this kernel refuses membarrier, so no thread would be favoured");
+            throw new IllegalStateException("this kernel refuses membarrier, so no thread would get the bias");
         }
     }
 
     private QueueLockStress() {}
 
     static class Guarded {
-        /** Each holder wins the favour as it leaves. */
+        /** Each holder gets the bias as it leaves. */
         final QueueLock lock = new QueueLock(1, 1);
 
         int count;

@@ -1,13 +1,13 @@
 package org.jdapl.internal.common.device.address;
 
-/** Where a received datagram came from. Reused, so that reporting one allocates nothing. */
+/** The source of a received datagram. The object is reused, so that reporting a datagram allocates nothing. */
 public final class DatagramSource {
     private int queuePair;
     private int lid;
     private long gidHigh;
     private long gidLow;
 
-    /** Sets all parts. The GID is zero if the datagram had no route header. */
+    /** Sets all parts. The GID is zero if the datagram had no global route header. */
     public void set(int queuePair, int lid, long gidHigh, long gidLow) {
         this.queuePair = queuePair;
         this.lid = lid;
@@ -39,7 +39,7 @@ public final class DatagramSource {
         return new FabricAddress(lid, new Gid(gidHigh, gidLow));
     }
 
-    /** Compares by the parts that both have. */
+    /** Tells whether the source is a given queue pair. The GIDs are compared only if both are known. */
     public boolean is(FabricAddress port, int number) {
         Gid gid = port.gid();
         return number == queuePair

@@ -5,8 +5,9 @@ import org.jdapl.dat.Endpoint;
 import org.jdapl.internal.common.buffer.RawMemory;
 
 /**
- * The 40 bytes in front of a received datagram, in native memory of its own. They are InfiniBand's global route header,
- * which has the layout of IPv6's, or on RoCE v2 over IPv4 an IPv4 header in the second half. Not thread-safe.
+ * The 40 bytes in front of a received datagram, in native memory of their own. They are InfiniBand's global route
+ * header (GRH), which has the layout of an IPv6 header. On RoCE v2 over IPv4, their second half is an IPv4 header
+ * instead. This class is not thread-safe.
  */
 public final class GlobalRouteHeader {
     private static final int VERSION_SHIFT = 4;
@@ -32,16 +33,16 @@ public final class GlobalRouteHeader {
                 .put(TARGET, target.toBytes());
     }
 
-    /** Describes the sender, whose GID is in this header. */
-    public void readSource(DatagramSource sender, int queuePair, int lid) {
+    /** Fills in a datagram's source, whose GID is in this header. */
+    public void readSource(DatagramSource source, int queuePair, int lid) {
         if (isIpv4()) {
-            sender.set(queuePair, lid, 0, Gid.lowHalfOfIpv4(bytes.getInt(IPV4_SOURCE)));
+            source.set(queuePair, lid, 0, Gid.lowHalfOfIpv4(bytes.getInt(IPV4_SOURCE)));
         } else {
-            sender.set(queuePair, lid, bytes.getLong(SOURCE), bytes.getLong(SOURCE + Long.BYTES));
+            source.set(queuePair, lid, bytes.getLong(SOURCE), bytes.getLong(SOURCE + Long.BYTES));
         }
     }
 
-    /** The first half is undefined then, and may look like IPv6 by chance; the checksum decides. */
+    /** Before an IPv4 header the first half is undefined, and may look like IPv6 by chance, so the checksum decides. */
     private boolean isIpv4() {
         if (bytes.get(IPV4_HEADER) != IPV4_WITHOUT_OPTIONS) {
             return false;

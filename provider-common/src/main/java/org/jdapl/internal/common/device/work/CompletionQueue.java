@@ -2,41 +2,45 @@ package org.jdapl.internal.common.device.work;
 
 import org.jdapl.internal.common.concurrent.QueueLock;
 
-/** Where the device's work for some work queues is driven from, and waited for. */
+/**
+ * A completion queue (CQ), through which callers drive and wait for the device's work on some work queues. The caller
+ * holds {@link #lock} for {@link #progress}, {@link #arm}, {@link #wake} and {@link #requestAsyncProgress}, and does
+ * not hold it for the other methods.
+ */
 public interface CompletionQueue {
     QueueLock lock();
 
-    /** Returns the queue of the device in this process, which this one may wrap. */
+    /** Returns the CQ of the device in this process, which this CQ may wrap. */
     default CompletionQueue onDevice() {
         return this;
     }
 
     /**
-     * With the lock: does what is due and reports finished work to its queues, without blocking.
+     * Does the work that is due and reports finished work to its queues, without blocking.
      *
-     * @return whether anything moved, in which case more may be due
+     * @return whether there was any progress, in which case more work may be due
      */
     boolean progress();
 
     /**
-     * With the lock: prepares for one thread to {@link #sleep}, and catches up on what came meanwhile.
+     * Prepares for one thread to {@link #sleep}, and then makes progress on whatever arrived meanwhile.
      *
-     * @return false if something moved, so that the caller should look again rather than sleep
+     * @return false if there was progress, so that the caller should check for events again rather than sleep
      */
     boolean arm();
 
-    /** Sleeps until there may be progress to make since {@link #arm}, a {@link #wake}, or the timeout. */
+    /** Sleeps until there may be new work since {@link #arm}, until a {@link #wake}, or until the timeout. */
     void sleep(long nanos);
 
-    /** With the lock: ends the sleep that follows the last {@link #arm}, whether it has begun or not. */
+    /** Ends the sleep that follows the last {@link #arm}, whether that sleep has begun or not. */
     void wake();
 
     /**
-     * With the lock: while on, a thread of the device makes progress promptly, though no one polls or sleeps here. Calls
-     * nest.
+     * Switches asynchronous progress on or off. While it is on, a thread of the device makes progress promptly, even if
+     * no thread polls or sleeps here. Calls nest.
      */
     void requestAsyncProgress(boolean on);
 
-    /** Frees it. No queue pair uses it and no thread sleeps on it. */
+    /** Frees the CQ. No queue pair may use it any more, and no thread may sleep on it. */
     void close();
 }

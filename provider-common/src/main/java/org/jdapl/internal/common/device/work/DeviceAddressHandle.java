@@ -1,12 +1,14 @@
 package org.jdapl.internal.common.device.work;
 
-/** Where datagrams go: an address handle and a queue pair number. */
+/** The destination of datagrams: an address handle (AH) and a queue pair number. */
 public interface DeviceAddressHandle {
-    /** Tells whether this port's addresses have changed since the route was made, so that it needs making again. */
+    /**
+     * Tells whether this port's addresses have changed since the handle was created, so that a new handle is needed.
+     */
     default boolean isStale() {
         return false;
     }
 
-    /** Frees it. No send that uses it may be unfinished. */
+    /** Frees the handle. Every send that uses it must have finished. */
     void close();
 }

@@ -1,17 +1,18 @@
 package org.jdapl.internal.common.device.work;
 
 /**
- * A device's memory window, which only the peer of the queue pair that bound it can use. The low byte of its key is the
- * caller's to choose at each bind. The caller unbinds it between binds, and closes it before that queue pair or region.
+ * A device's memory window, which only the peer of the queue pair that bound it can use. The caller chooses the low
+ * byte of the key at each bind. The caller also unbinds the window between binds, and closes it before it closes that
+ * queue pair or the region.
  */
 public interface DeviceWindow {
     /** The bits of a key that each bind changes. */
     int TAG_BITS = 8;
 
-    /** Returns one of its keys. */
+    /** Returns a key of this window. All its keys differ only in the low byte. */
     int key();
 
-    /** Revokes its key and frees it. A bind or unbind that has not been carried out fails. */
+    /** Revokes the key and frees the window. A bind or unbind that has not been carried out fails. */
     void close();
 
     static int indexOf(int key) {

@@ -3,16 +3,18 @@ package org.jdapl.internal.common.device.work;
 import org.jdapl.dat.RemoteRegion;
 import org.jspecify.annotations.Nullable;
 
-/** Memory that a device may use. */
+/** Memory that is registered with a device, which verbs calls a memory region (MR). */
 public abstract class Registration {
     private final long address;
     private final long length;
     private volatile boolean revoked;
     private @Nullable ProxyRegistration proxyRegistration;
 
-    /** The same memory as a proxy knows it. */
+    /** The registration of the same memory in a proxy. */
     public interface ProxyRegistration {
-        /** Tells whether the proxy works on a copy, which peers therefore cannot be given access to. */
+        /**
+         * Tells whether the proxy works on a copy in a bounce buffer. Peers then cannot be given access to the memory.
+         */
         boolean usesBounceBuffer();
 
         /** Runs before the registration's own release, and does not throw. */
@@ -34,17 +36,17 @@ public abstract class Registration {
 
     public abstract int remoteKey();
 
-    /** Returns the address by which peers name its first byte. */
+    /** Returns the address by which peers name the first byte. */
     public long remoteAddress() {
         return address;
     }
 
-    /** Returns what a peer needs. */
+    /** Returns the address, length and key that a peer needs for RDMA. */
     public RemoteRegion remote() {
         return RemoteRegion.of(remoteAddress(), length, remoteKey());
     }
 
-    /** Tells whether its pages are not pinned, so that the device asks for them when it needs them. */
+    /** Tells whether the pages are not pinned, so that the device faults them in when it needs them. */
     public boolean isOnDemand() {
         return false;
     }
@@ -54,8 +56,8 @@ public abstract class Registration {
     }
 
     /** Called once, before any other thread knows this registration. */
-    public final void setProxyRegistration(ProxyRegistration twin) {
-        this.proxyRegistration = twin;
+    public final void setProxyRegistration(ProxyRegistration proxyRegistration) {
+        this.proxyRegistration = proxyRegistration;
     }
 
     /** Tells whether {@link #close} has begun. Work that needs this memory must then fail. */
@@ -64,9 +66,10 @@ public abstract class Registration {
     }
 
     /**
-     * Revokes the keys. When it returns, no peer reaches the memory that the caller sees.
+     * Revokes the keys. When this returns, no peer reaches the memory that the caller sees.
      *
-     * @param memory what keeps the memory mapped, for a device whose library may yet copy into it for unfinished work
+     * @param memory the object that keeps the memory mapped. A device holds on to it if its library may still copy into
+     *     the memory for unfinished work
      */
     public final void close(Object memory) {
         revoked = true;

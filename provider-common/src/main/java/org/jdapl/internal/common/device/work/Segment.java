@@ -2,7 +2,7 @@ package org.jdapl.internal.common.device.work;
 
 import org.jspecify.annotations.Nullable;
 
-/** One piece of the local memory of a {@link WorkRequest}. It is never empty. */
+/** One scatter/gather element of a {@link WorkRequest}. A segment is never empty. */
 public sealed class Segment permits WorkRequest {
     private @Nullable Registration registration;
     private long address;
@@ -28,7 +28,7 @@ public sealed class Segment permits WorkRequest {
     }
 
     final void set(Registration registration, long address, long size) {
-        // Storing a reference costs a collector's barrier, and it is usually the same one.
+        // Storing a reference costs a GC write barrier, and the reference is usually unchanged.
         if (this.registration != registration) {
             this.registration = registration;
         }

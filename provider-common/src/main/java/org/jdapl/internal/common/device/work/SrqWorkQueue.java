@@ -5,8 +5,9 @@ import java.util.BitSet;
 import org.jdapl.internal.common.concurrent.QueueLock;
 
 /**
- * The receives of a shared queue, in numbered slots. The owner, a subclass, posts. The device takes them in order, and
- * moves each to the queue of the pair that uses it. All methods need the lock, which may be taken with a queue lock.
+ * The receives of a shared receive queue (SRQ), in numbered slots. The owner, which is a subclass, posts them. The
+ * device takes them in order, and moves each to the receive queue of the queue pair that uses it. {@link #lock} guards
+ * the slots, and may be taken while a completion queue's lock is held.
  */
 public abstract class SrqWorkQueue {
     public static final int NONE = -1;
@@ -25,7 +26,11 @@ public abstract class SrqWorkQueue {
     private int readyHead;
     private int readyCount;
 
-    /** @param spareSegments as in a {@link WorkQueue} */
+    /**
+     * Creates an empty queue.
+     *
+     * @param spareSegments as in a {@link WorkQueue}
+     */
     protected SrqWorkQueue(int depth, int maxSegments, int spareSegments) {
         this.maxSegments = maxSegments;
         this.spareSegments = spareSegments;
@@ -40,12 +45,12 @@ public abstract class SrqWorkQueue {
         return maxSegments + spareSegments;
     }
 
-    /** Returns the largest depth that it has had. */
+    /** Returns the largest depth that this queue has had. */
     public final int slotCount() {
         return slots.length;
     }
 
-    /** Returns how many are posted and have not been moved. */
+    /** Returns how many receives are posted and have not been moved. */
     public final int available() {
         return slots.length - freeCount;
     }
@@ -56,6 +61,7 @@ public abstract class SrqWorkQueue {
 
     /** Takes the oldest slot that the device does not have, or returns {@link #NONE}. */
     public final int take() {
+        assert lock.isHeldByCurrentThread();
         if (readyCount == 0) {
             return NONE;
         }
@@ -65,13 +71,18 @@ public abstract class SrqWorkQueue {
         return slot;
     }
 
-    /** Lines up a slot again that was taken, but got no message. */
+    /** Returns a slot that the device took, but that got no message, to the end of the queue. */
     public final void putBack(int slot) {
+        assert lock.isHeldByCurrentThread();
         ready[(readyHead + readyCount++) % ready.length] = slot;
     }
 
-    /** With the queue's lock too: posts a taken receive to a queue that has none unfinished, and frees its slot. */
+    /**
+     * Posts a taken receive to a queue that has no unfinished receive, and frees its slot. The caller holds that
+     * queue's lock too.
+     */
     public final void moveTo(int slot, WorkQueue receives) {
+        assert lock.isHeldByCurrentThread();
         receives.get(receives.posted()).copyFrom(slots[slot]);
         receives.commit();
         posted.clear(slot);
@@ -80,16 +91,19 @@ public abstract class SrqWorkQueue {
     }
 
     public final boolean uses(Registration memory) {
+        assert lock.isHeldByCurrentThread();
         return posted.stream().anyMatch(slot -> slots[slot].uses(memory));
     }
 
     /** Returns a free slot for the owner to fill. */
     protected final WorkRequest next() {
+        assert lock.isHeldByCurrentThread();
         return slots[free[freeCount - 1]];
     }
 
     /** Posts the slot that {@link #next} gave. */
     protected final void commit() {
+        assert lock.isHeldByCurrentThread();
         int slot = free[--freeCount];
         posted.set(slot);
         putBack(slot);
@@ -110,11 +124,11 @@ public abstract class SrqWorkQueue {
             slots[slot] = new WorkRequest(maxSegments);
             free[freeCount++] = slot;
         }
-        // So that no post has to grow the set.
+        // This grows the set now, so that no post has to.
         posted.set(depth);
         posted.clear(depth);
     }
 
-    /** Follows each move. It must not block. */
+    /** Is called after each move, under the lock, and must not block. */
     protected abstract void onMoved();
 }

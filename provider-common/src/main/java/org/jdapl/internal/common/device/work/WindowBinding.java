@@ -4,7 +4,10 @@ import java.util.Objects;
 import org.jdapl.dat.Privilege;
 import org.jspecify.annotations.Nullable;
 
-/** What a bind or an unbind is about. Its key is the request's remote key. Reused, like its {@link WorkRequest}. */
+/**
+ * The arguments of a bind or an unbind of a memory window. The key is the request's remote key. A binding is reused,
+ * like its {@link WorkRequest}.
+ */
 public final class WindowBinding {
     private @Nullable DeviceWindow window;
     private @Nullable Registration memory;
@@ -27,7 +30,7 @@ public final class WindowBinding {
         this.privileges = privileges;
     }
 
-    /** Describes an unbind. One without a window only completes. */
+    /** Describes an unbind. Without a window, the request completes and does nothing else. */
     public void set(@Nullable DeviceWindow window) {
         this.window = window;
         memory = null;

@@ -7,8 +7,9 @@ import org.jdapl.internal.common.concurrent.RingMath;
 import org.jdapl.internal.common.device.address.DatagramSource;
 
 /**
- * The requests or the receives of one queue pair. They are numbered from 0 and finish in order. The owner, a subclass,
- * posts; the device reads and reports. Both hold the lock of the completion queue.
+ * The send queue or the receive queue of one queue pair. Its work requests are numbered from 0 and finish in order. The
+ * owner, which is a subclass, posts them, and the device reads and reports them. The completion queue's lock guards the
+ * queue.
  */
 public abstract class WorkQueue {
     private final CompletionQueue completionQueue;
@@ -25,13 +26,16 @@ public abstract class WorkQueue {
         this(completionQueue, depth, 0, maxSegments, 0);
     }
 
-    /** Creates one with spare places and segments, for transfers that cross chunks. They cost the heap nothing until then. */
+    /**
+     * Creates a queue with spare slots and segments, for transfers that cross chunks. The spares take no heap until
+     * such a transfer is posted.
+     */
     protected WorkQueue(
-            CompletionQueue completionQueue, int depth, int sparePlaces, int maxSegments, int spareSegments) {
+            CompletionQueue completionQueue, int depth, int spareSlots, int maxSegments, int spareSegments) {
         this.completionQueue = completionQueue;
         this.depth = depth;
         this.maxSegments = maxSegments + spareSegments;
-        capacity = depth + sparePlaces;
+        capacity = depth + spareSlots;
         slots = new WorkRequest[RingMath.sizeFor(depth)];
         Arrays.setAll(slots, slot -> new WorkRequest(maxSegments));
     }
@@ -40,12 +44,14 @@ public abstract class WorkQueue {
         return completionQueue;
     }
 
-    /** Returns the most that are posted and unfinished as a rule. */
+    /** Returns how many requests the application may have outstanding. */
     public final int depth() {
         return depth;
     }
 
-    /** Returns the most that can be, which a device must have room for. For receives it is the depth. */
+    /**
+     * Returns the depth plus the spare slots, for which a device must have room. A receive queue has no spare slots.
+     */
     public final int capacity() {
         return capacity;
     }
@@ -54,17 +60,19 @@ public abstract class WorkQueue {
         return maxSegments;
     }
 
-    /** Returns how many have ever been posted. */
+    /** Returns how many requests have ever been posted. */
     public final long posted() {
         return posted;
     }
 
-    /** Returns how many have ever finished, which is the number of the oldest unfinished one. */
+    /** Returns how many requests have ever finished, which is also the number of the oldest unfinished request. */
     public final long finished() {
         return finished;
     }
 
-    /** Tells whether one has failed. The device then starts no more, and its further reports are ignored. */
+    /**
+     * Tells whether a request has failed. The device then starts no more requests, and its further reports are ignored.
+     */
     public final boolean hasFailed() {
         return failed;
     }
@@ -75,23 +83,25 @@ public abstract class WorkQueue {
 
     /** Reports that the oldest unfinished request has succeeded. */
     public final void finishRequest() {
+        assert isLocked();
+
         if (!failed) {
             WorkRequest request = get(finished++);
             report(request, request.operation(), CompletionStatus.SUCCESS, request.length(), 0);
         }
     }
 
-    /** Returns where the device describes a datagram's sender, before it reports the receive. */
+    /** Returns the object in which the device describes a datagram's source, before it reports the receive. */
     public final DatagramSource datagramSource() {
         return datagramSource;
     }
 
-    /** Tells whether the application has yet to take the events of some that have finished. */
+    /** Tells whether the application has yet to take the events of some finished requests. */
     public boolean hasUntakenEvents() {
         return false;
     }
 
-    /** Tells whether the owner needs to hear which messages were solicited. */
+    /** Tells whether the owner needs to know which messages were solicited. */
     public boolean waitsForSolicited() {
         return false;
     }
@@ -105,13 +115,16 @@ public abstract class WorkQueue {
      * @param immediateData or the key that the message invalidated
      */
     public final void finishReceive(Operation operation, long length, int immediateData) {
+        assert isLocked();
         if (!failed) {
             report(get(finished++), operation, CompletionStatus.SUCCESS, length, immediateData);
         }
     }
 
-    /** Reports that the oldest unfinished one has failed, which is the end of the queue pair. */
+    /** Reports that the oldest unfinished request has failed, which puts the queue pair in the error state. */
     public final void fail(CompletionStatus status) {
+        assert isLocked();
+
         if (!failed) {
             failed = true;
             Operation operation = get(finished).operation();
@@ -122,11 +135,14 @@ public abstract class WorkQueue {
 
     /** Posts the slot that {@code get(posted())} gave and the owner has filled. */
     protected final void commit() {
+
         posted++;
     }
 
-    /** Makes slots for its whole capacity. */
+    /** Creates slots for the queue's whole capacity. */
     protected final void useSpareSlots() {
+        assert isLocked();
+
         if (slots.length < capacity) {
             WorkRequest[] more = new WorkRequest[RingMath.sizeFor(capacity)];
             for (long number = finished; number < finished + more.length; number++) {
@@ -137,20 +153,24 @@ public abstract class WorkQueue {
         }
     }
 
-    /** Flushes what is unfinished. The queue pair has been stopped. */
+    /** Completes the unfinished requests as flushed. The queue pair has been stopped. */
     protected final void flush() {
+        assert isLocked();
+
         while (finished < posted) {
             WorkRequest request = get(finished++);
             report(request, request.operation(), CompletionStatus.FLUSHED, 0, 0);
         }
     }
 
-    /** Drops what is unfinished with no report, since another queue has taken it over. */
+    /** Drops the unfinished requests with no report, because another queue has taken them over. */
     protected final void forgetUnfinished() {
+        assert isLocked();
+
         finished = posted;
     }
 
-    /** Flushes, and forgets a failure, for a queue pair that is about to be restarted. */
+    /** Flushes the queue and clears its failure, for a queue pair that is about to be restarted. */
     protected final void reset() {
         flush();
         failed = false;
@@ -159,6 +179,10 @@ public abstract class WorkQueue {
     protected abstract void report(
             WorkRequest request, Operation operation, CompletionStatus status, long length, int immediateData);
 
-    /** Follows the report of a failure. It must not block. */
+    /** Is called after the report of a failure, under the lock, and must not block. */
     protected abstract void onFailure(Operation operation, CompletionStatus status);
+
+    private boolean isLocked() {
+        return completionQueue.lock().isHeldByCurrentThread();
+    }
 }

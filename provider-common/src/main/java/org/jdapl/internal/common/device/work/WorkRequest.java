@@ -8,8 +8,8 @@ import org.jdapl.dat.RemoteRegion;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One posted operation. It is a reused slot of a {@link WorkQueue}, which a device only reads. It serves as its own first
- * segment, which saves each step of the data path a load.
+ * A work request (WR): one posted operation, in a reused slot of a {@link WorkQueue}. A device only reads it. The
+ * request is also its own first segment, which saves each step of the data path a load.
  */
 public final class WorkRequest extends Segment {
     private static final int SUPPRESSED = 1;
@@ -36,9 +36,9 @@ public final class WorkRequest extends Segment {
     private @Nullable ResourceRef resourceRef;
     private @Nullable RemoteRegion target;
 
-    /** Something that must last until a request has finished. Only the owner of the queue deals with it. */
+    /** A reference that keeps a resource alive until the request has finished. Only the owner of the queue uses it. */
     public interface ResourceRef {
-        /** With the queue lock: hears that the request has finished. */
+        /** Is called under the queue lock when the request has finished. */
         void release(boolean succeeded);
     }
 
@@ -59,7 +59,7 @@ public final class WorkRequest extends Segment {
         return operation == Operation.RDMA_READ || isAtomic(operation);
     }
 
-    /** Starts afresh, with no segments. */
+    /** Starts a new request in this slot, with no segments. */
     public void begin(Operation operation, long cookie, CompletionFlags flags) {
         begin(
                 operation,
@@ -67,17 +67,17 @@ public final class WorkRequest extends Segment {
                 flags == CompletionFlags.DEFAULT ? 0 : flags == CompletionFlags.SUPPRESS ? SUPPRESSED : bitsOf(flags));
     }
 
-    private void begin(Operation operation, long cookie, int marks) {
+    private void begin(Operation operation, long cookie, int flagBits) {
         if (this.operation != operation) {
             this.operation = operation;
         }
         this.cookie = cookie;
-        this.flagBits = marks;
+        this.flagBits = flagBits;
         segmentCount = 0;
         length = 0;
     }
 
-    /** Appends local memory. An empty piece is left out, since verbs can take a length of 0 for 2 GiB. */
+    /** Appends local memory. An empty range is left out, because verbs can take a length of 0 to mean 2 GiB. */
     public void addSegment(Registration registration, long address, long length) {
         if (length > 0) {
             (segmentCount == 0 ? this : reserve(segmentCount)).set(registration, address, length);
@@ -97,11 +97,11 @@ public final class WorkRequest extends Segment {
         this.replacement = replacement;
     }
 
-    public void setAddressHandle(DeviceAddressHandle route) {
-        this.addressHandle = route;
+    public void setAddressHandle(DeviceAddressHandle addressHandle) {
+        this.addressHandle = addressHandle;
     }
 
-    /** Copies all but what a datagram or a bind has of its own. */
+    /** Copies another request, except for its address handle, window binding and resource reference. */
     public void copyFrom(WorkRequest other) {
         begin(other.operation, other.cookie, other.flagBits);
         segmentCount = other.segmentCount;
@@ -129,7 +129,7 @@ public final class WorkRequest extends Segment {
         return cookie;
     }
 
-    /** Tells whether success needs no prompt report. A device reports it in the end, along with later work. */
+    /** Tells whether a success needs no prompt report. A device reports it eventually, along with later work. */
     public boolean isSuppressed() {
         return (flagBits & SUPPRESSED) != 0;
     }
@@ -146,7 +146,10 @@ public final class WorkRequest extends Segment {
         return index == 0 ? this : segments[index];
     }
 
-    /** Returns the number of segments, less those that only go on where the last one's registration ends. */
+    /**
+     * Returns the number of ranges that the application gave. A segment that only continues a range in the next chunk
+     * is not counted.
+     */
     public int rangeCount() {
         int ranges = segmentCount;
         for (int i = 1; i < segmentCount; i++) {
@@ -204,7 +207,7 @@ public final class WorkRequest extends Segment {
         return Objects.requireNonNull(addressHandle);
     }
 
-    /** Tells whether the peer's queue should hear of it as {@linkplain WorkQueue#solicited solicited}. */
+    /** Tells whether the peer's queue should be told that the message is {@linkplain WorkQueue#solicited solicited}. */
     public boolean isSolicited() {
         return (flagBits & SOLICITED) != 0;
     }
@@ -213,7 +216,7 @@ public final class WorkRequest extends Segment {
         return (flagBits & UNSIGNALLED) != 0;
     }
 
-    /** Marks a step of the next request, which has no event of its own. */
+    /** Marks this request as a part of the next one, so that it has no event of its own. */
     public void setImplied() {
         flagBits |= IMPLIED;
     }
@@ -222,7 +225,7 @@ public final class WorkRequest extends Segment {
         return (flagBits & IMPLIED) != 0;
     }
 
-    /** Marks an RDMA transfer that a device can take only in pieces. */
+    /** Marks an RDMA transfer that must be split at the peer's chunks before a device can take it. */
     public void setUnsplit(RemoteRegion target) {
         this.target = target;
         flagBits |= UNSPLIT;
@@ -232,12 +235,12 @@ public final class WorkRequest extends Segment {
         return (flagBits & UNSPLIT) != 0;
     }
 
-    /** Returns the peer's memory, of one that is uncut. */
+    /** Returns the peer's memory. Only a request that {@linkplain #isUnsplit has yet to be split} has it. */
     public RemoteRegion target() {
         return Objects.requireNonNull(target);
     }
 
-    /** Starts a piece of a transfer, with no segments. The last stands for the whole. */
+    /** Starts one piece of a split transfer, with no segments. The last piece completes the whole transfer. */
     public void beginPiece(WorkRequest whole, boolean last) {
         begin(
                 last || whole.operation == Operation.RDMA_READ ? whole.operation : Operation.RDMA_WRITE,
@@ -256,20 +259,23 @@ public final class WorkRequest extends Segment {
         return binding;
     }
 
-    public void setResourceRef(ResourceRef hold) {
-        this.resourceRef = hold;
+    public void setResourceRef(ResourceRef resourceRef) {
+        this.resourceRef = resourceRef;
     }
 
-    /** Lets go of the hold, if there is one. */
+    /** Releases the resource reference, if there is one. */
     public void releaseResource(boolean succeeded) {
-        ResourceRef held = resourceRef;
-        if (held != null) {
+        ResourceRef ref = resourceRef;
+        if (ref != null) {
             resourceRef = null;
-            held.release(succeeded);
+            ref.release(succeeded);
         }
     }
 
-    /** Only a request that crosses chunks has more segments than its application named, so those are made when first needed. */
+    /**
+     * Only a request that crosses chunks has more segments than the application gave, so those are created when first
+     * needed.
+     */
     private Segment reserve(int index) {
         if (index == segments.length) {
             Segment[] fewer = segments;

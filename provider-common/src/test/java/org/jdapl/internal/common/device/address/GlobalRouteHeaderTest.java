@@ -48,8 +48,8 @@ public final class GlobalRouteHeaderTest {
     }
 
     private static Gid senderIn(GlobalRouteHeader header) {
-        DatagramSource sender = new DatagramSource();
-        header.readSource(sender, 1, 0);
-        return sender.port().gid();
+        DatagramSource source = new DatagramSource();
+        header.readSource(source, 1, 0);
+        return source.port().gid();
     }
 }
