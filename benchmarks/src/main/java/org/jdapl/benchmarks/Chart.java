@@ -57,7 +57,7 @@ final class Chart {
     }
 
     private static List<Double> speeds(Line line) {
-        return line.samples().get(0).judged().stream()
+        return line.samples().get(0).ratios().stream()
                 .map(ratio -> line.row().unit().moreIsBetter() ? ratio : 1 / ratio)
                 .toList();
     }

@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
  * @param awaited a command that succeeds once the server is ready, or empty if the client waits by itself
  */
 record Job(List<String> client, List<String> server, List<String> awaited) {
-    private static final long PATIENCE_SECONDS = 600;
+    private static final long TIMEOUT_SECONDS = 600;
 
     /** What the client printed, and when it was started, in nanoseconds of the day's clock. */
     record Output(String text, long started) {
@@ -52,7 +52,7 @@ record Job(List<String> client, List<String> server, List<String> awaited) {
             long started = ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now());
             running.add(0, start(client, clientLog));
             for (Process process : running) {
-                if (!process.waitFor(PATIENCE_SECONDS, TimeUnit.SECONDS) || process.exitValue() != 0) {
+                if (!process.waitFor(TIMEOUT_SECONDS, TimeUnit.SECONDS) || process.exitValue() != 0) {
                     throw new IOException(String.join(" ", client) + " failed:\n" + Files.readString(clientLog)
                             + Files.readString(serverLog));
                 }

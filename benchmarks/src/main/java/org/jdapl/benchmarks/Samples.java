@@ -10,7 +10,7 @@ final class Samples {
     final List<Double> others = new ArrayList<>();
 
     /** Returns ours divided by the other's within each round, or else ours. */
-    List<Double> judged() {
+    List<Double> ratios() {
         return others.isEmpty()
                 ? ours
                 : IntStream.range(0, ours.size())

@@ -1,6 +1,5 @@
 package org.jdapl.benchmarks;
 
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -11,7 +10,7 @@ final class Table {
     private Table() {}
 
     static String of(List<Line> lines, List<Jdk> jdks) {
-        List<String> head = new ArrayList<>(List.of("Measure", "jdapl", "Beside", "Must", "Aim"));
+        List<String> head = new ArrayList<>(List.of("Measure", "jdapl", "Beside"));
         jdks.forEach(jdk -> head.add("On " + jdk.version()));
         StringBuilder text =
                 new StringBuilder(join(head)).append("|---".repeat(head.size())).append("|\n");
@@ -26,31 +25,17 @@ final class Table {
                     repeated ? "" : row.unit().show(Samples.median(first.ours)),
                     row.other() == null
                             ? ""
-                            : line.otherName() + ", " + row.unit().show(Samples.median(first.others)),
-                    target(row, row.must()),
-                    target(row, row.aim())));
-            line.samples().forEach(samples -> cells.add(verdict(row, samples.judged())));
+                            : line.otherName() + ", " + row.unit().show(Samples.median(first.others))));
+            line.samples().forEach(samples -> cells.add(summary(samples.ratios())));
             text.append(join(cells));
         }
         return text.toString();
     }
 
-    private static String target(Row row, double value) {
-        return Double.isNaN(value)
-                ? ""
-                : (row.unit().moreIsBetter() ? "≥ " : "≤ ")
-                        + BigDecimal.valueOf(value).stripTrailingZeros().toPlainString();
-    }
-
-    private static String verdict(Row row, List<Double> values) {
+    private static String summary(List<Double> values) {
         double median = Samples.median(values);
         return String.format(
-                Locale.ROOT,
-                "%.2f (%.2f to %.2f)%s",
-                median,
-                Collections.min(values),
-                Collections.max(values),
-                row.misses(median) ? " **missed**" : "");
+                Locale.ROOT, "%.2f (%.2f to %.2f)", median, Collections.min(values), Collections.max(values));
     }
 
     private static String join(List<String> cells) {
