@@ -165,7 +165,6 @@ public abstract class WorkQueue {
 
     /** Drops the unfinished requests with no report, because another queue has taken them over. */
     protected final void forgetUnfinished() {
-        assert isLocked();
 
         finished = posted;
     }
