@@ -3,19 +3,19 @@ package org.jdapl.messaging;
 import java.util.Arrays;
 import org.jdapl.messaging.MessagingException.Reason;
 
-/** Why a link ends, as a goodbye tells the peer. */
+/** Why a session ends, as a CLOSE packet tells the peer. */
 enum CloseReason {
     CLOSED(1, Reason.PEER_LEFT, "has closed"),
     REMOVED(2, Reason.PEER_LEFT, "has removed this messenger from its table"),
-    /** Its goodbye acknowledges nothing. */
-    UNKNOWN_LINK(3, Reason.PEER_RESTARTED, "has restarted, or has given up on this messenger"),
+    /** The sender has no such session, so its CLOSE packet carries no ACK. */
+    UNKNOWN_SESSION(3, Reason.PEER_RESTARTED, "has restarted, or has given up on this messenger"),
     GAVE_UP(
             4,
             Reason.PEER_RESTARTED,
-            "has given up on this messenger, or has taken another of the same name for its restart"),
+            "has given up on this messenger, or has replaced it with another messenger of the same name"),
     NAME_TAKEN(5, Reason.REFUSED, "has the same name as this messenger"),
     TABLE_FULL(6, Reason.REFUSED, "has as many peers as its maxPeers allows"),
-    BROKEN(7, Reason.BROKEN, "has found a fault in the exchange");
+    BROKEN(7, Reason.BROKEN, "has ended the session after a protocol error or an unreadable buffer");
 
     final int code;
     final Reason reason;
@@ -27,10 +27,10 @@ enum CloseReason {
         this.text = text;
     }
 
-    /** A later release may have more. */
+    /** Treats an unknown code as {@link #CLOSED}, because a later release may add codes. */
     static CloseReason of(int code) {
         return Arrays.stream(values())
-                .filter(farewell -> farewell.code == code)
+                .filter(closeReason -> closeReason.code == code)
                 .findFirst()
                 .orElse(CLOSED);
     }

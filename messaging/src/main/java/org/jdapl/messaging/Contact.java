@@ -10,8 +10,8 @@ import org.jdapl.dat.ReturnType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a messenger can be reached. Immutable. Its text is the URI {@code ud://QPN.LID.PORT}, in decimal, followed by
- * {@code /GID} where the fabric needs one.
+ * The address at which a messenger can be reached. A contact is immutable. Its text form is the URI
+ * {@code ud://QPN.LID.PORT}, in decimal, followed by {@code /GID} if the fabric needs a GID.
  */
 public final class Contact {
     private static final String SCHEME = "ud://";
@@ -31,7 +31,7 @@ public final class Contact {
     }
 
     /**
-     * Reads a URI. White space around it is ignored.
+     * Parses a URI, ignoring white space around it.
      *
      * @throws DatException {@code INVALID_ADDRESS}, with the reason
      */
@@ -59,8 +59,8 @@ public final class Contact {
     }
 
     /**
-     * Makes one from the address of a datagram endpoint and the number of its port. It keeps the GID only where the LID is not
-     * enough: on RoCE, and on subnets that are set up for routers.
+     * Creates a contact from a UD endpoint's address and port number. The GID is kept only where the LID is not enough:
+     * on RoCE, and on subnets that are set up for routers.
      */
     static Contact of(IaAddress endpoint, int port) {
         MessengerOptions.inRange("the port", port, 1, 255);
@@ -74,7 +74,7 @@ public final class Contact {
         return IaAddress.ofFabric(lid, queuePair, gid, 0);
     }
 
-    /** Returns the parts that a received datagram always shows, and that no other messenger has. */
+    /** Returns the parts of the address that every received datagram shows, and that identify one messenger. */
     IaAddress identity() {
         return IaAddress.ofFabric(lid, queuePair, lid == 0 ? gid : new byte[GID_BYTES], 0);
     }
@@ -103,9 +103,9 @@ public final class Contact {
         return !Arrays.equals(gid, new byte[GID_BYTES]);
     }
 
-    private static int number(String uri, String part, String digits, int least, int most) {
-        if (!digits.matches("[0-9]{1,9}") || Integer.parseInt(digits) < least || Integer.parseInt(digits) > most) {
-            throw malformed(uri, "its " + part + " must be a decimal number from " + least + " to " + most);
+    private static int number(String uri, String part, String digits, int min, int max) {
+        if (!digits.matches("[0-9]{1,9}") || Integer.parseInt(digits) < min || Integer.parseInt(digits) > max) {
+            throw malformed(uri, "its " + part + " must be a decimal number from " + min + " to " + max);
         }
         return Integer.parseInt(digits);
     }
@@ -125,6 +125,6 @@ public final class Contact {
     private static DatException malformed(String uri, String reason) {
         String shown = uri.length() > 100 ? uri.substring(0, 100) + "..." : uri;
         return new DatException(
-                ReturnType.INVALID_ADDRESS, "'" + shown.replaceAll("\\p{C}", "?") + "' is no contact: " + reason);
+                ReturnType.INVALID_ADDRESS, "'" + shown.replaceAll("\\p{C}", "?") + "' is not a contact: " + reason);
     }
 }

@@ -4,48 +4,51 @@ import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.DatException;
 import org.jspecify.annotations.Nullable;
 
-/** The address handle of a link. Another thread makes it, since on RoCE that can take a second. */
+/** The address handle of a session. A resolver thread creates it, because on RoCE that can take a second. */
 final class LazyAddressHandle {
-    private final MessengerLoop engine;
-    private final PeerSession link;
+    private final MessengerLoop loop;
+    private final PeerSession session;
     private @Nullable AddressHandle handle;
-    private boolean sought;
+    private boolean requested;
     private boolean closed;
 
-    LazyAddressHandle(MessengerLoop engine, PeerSession link) {
-        this.engine = engine;
-        this.link = link;
+    LazyAddressHandle(MessengerLoop loop, PeerSession session) {
+        this.loop = loop;
+        this.session = session;
     }
 
-    /** Returns null until it has been found, and the link is then made ready. */
+    /** Returns null until the handle has been created. The session is then scheduled to transmit. */
     @Nullable
     AddressHandle handle() {
-        if (!sought) {
-            sought = true;
-            engine.finders.execute(this::find);
+        assert loop.isLoopThread();
+        if (!requested) {
+            requested = true;
+            loop.resolvers.execute(this::resolve);
         }
         return handle;
     }
 
     void close() {
+        assert loop.isLoopThread();
         closed = true;
         if (handle != null) {
             handle.close();
         }
     }
 
-    private void find() {
+    private void resolve() {
+        assert !loop.isLoopThread();
         try {
-            AddressHandle found = engine.port.zone.createAddressHandle(link.contact.address());
-            engine.inform(() -> {
-                handle = found;
+            AddressHandle resolved = loop.transport.zone().createAddressHandle(session.contact.address());
+            loop.submitEvenIfClosing(() -> {
+                handle = resolved;
                 if (closed) {
-                    found.close();
+                    resolved.close();
                 }
-                engine.links.makeReady(link);
+                loop.sessions.makeReady(session);
             });
         } catch (DatException e) {
-            engine.inform(() -> link.onNoRoute(e));
+            loop.submitEvenIfClosing(() -> session.onResolveFailure(e));
         }
     }
 }

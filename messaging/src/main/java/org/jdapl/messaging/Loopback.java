@@ -3,14 +3,25 @@ package org.jdapl.messaging;
 import java.util.ArrayDeque;
 import java.util.Queue;
 
-/** A messenger's sends to itself, which are copies under the same rules as any other's. */
+/** Delivers a messenger's sends to itself by copying them. The limits for messages from other peers apply here too. */
 final class Loopback implements TagMatcher.Source {
-    private final MessengerLoop engine;
+    private final TagMatcher matcher;
+    private final SendCompletions completions;
+    private final MessengerCounters counters;
+    private final int maxMessageSize;
     private final Peer self;
     private final Queue<PendingSend> queue = new ArrayDeque<>();
 
-    Loopback(MessengerLoop engine, Peer self) {
-        this.engine = engine;
+    Loopback(
+            TagMatcher matcher,
+            SendCompletions completions,
+            MessengerCounters counters,
+            int maxMessageSize,
+            Peer self) {
+        this.matcher = matcher;
+        this.completions = completions;
+        this.counters = counters;
+        this.maxMessageSize = maxMessageSize;
         this.self = self;
     }
 
@@ -27,40 +38,39 @@ final class Loopback implements TagMatcher.Source {
     }
 
     void fail(MessagingException cause) {
-        engine.mailbox.forget(this);
+        matcher.forget(this);
         while (!queue.isEmpty()) {
-            engine.finish(queue.remove(), cause);
+            completions.add(queue.remove(), cause);
         }
     }
 
     private void deliver() {
         while (!queue.isEmpty()) {
             PendingSend message = queue.element();
-            TagMatcher.MatchRequest want = new TagMatcher.MatchRequest(self, message.tag, message.length);
-            int limit = engine.options.maxMessageSize();
-            if (message.length <= limit && !engine.mailbox.admits(want)) {
-                engine.mailbox.await(this, want);
+            TagMatcher.MatchRequest request = new TagMatcher.MatchRequest(self, message.tag, message.length);
+            if (message.length <= maxMessageSize && !matcher.admits(request)) {
+                matcher.await(this, request);
                 return;
             }
-            byte[] bytes = message.length <= limit ? TagMatcher.tryAllocate(message.length) : null;
+            byte[] bytes = message.length <= maxMessageSize ? TagMatcher.tryAllocate(message.length) : null;
             if (bytes == null) {
-                engine.tally.add(MessengerCounter.MESSAGES_REFUSED, 1);
+                counters.add(MessengerCounter.MESSAGES_REFUSED, 1);
             } else if (!message.copyTo(bytes)) {
-                engine.finish(
+                completions.add(
                         queue.remove(),
                         self.failure(
                                 MessagingException.Reason.BROKEN,
-                                "could not read a buffer of its message; was its file truncated?"));
+                                "could not read a send buffer; was its file truncated?"));
                 continue;
             } else {
-                // A receive may have been cancelled since the look above.
-                TagMatcher.Reservation ticket = engine.mailbox.admit(want);
-                if (ticket == null) {
+                // The matching receive may have been cancelled since the check above.
+                TagMatcher.Reservation reservation = matcher.admit(request);
+                if (reservation == null) {
                     continue;
                 }
-                engine.mailbox.deliver(ticket, bytes);
+                matcher.deliver(reservation, bytes);
             }
-            engine.finish(queue.remove(), bytes == null ? self.tooLarge(message.length, limit) : null);
+            completions.add(queue.remove(), bytes == null ? self.tooLarge(message.length, maxMessageSize) : null);
         }
     }
 }

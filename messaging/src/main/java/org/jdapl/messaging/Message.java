@@ -14,17 +14,20 @@ public final class Message {
         this.bytes = bytes;
     }
 
-    /** Returns the name of its sender in the peer table, to which a reply can be sent. */
+    /** Returns the sender's name in the peer table. A reply can be sent to this name. */
     public String sender() {
         return sender;
     }
 
-    /** Returns the tag that it was sent with. */
+    /** Returns the tag that the message was sent with. */
     public int tag() {
         return tag;
     }
 
-    /** Returns a new buffer over the one array that holds exactly its bytes, which are the caller's to keep or change. */
+    /**
+     * Returns a new buffer over the message's bytes. All calls wrap the same array, which holds exactly those bytes.
+     * The caller may keep or change them.
+     */
     public ByteBuffer payload() {
         return ByteBuffer.wrap(bytes);
     }

@@ -16,19 +16,19 @@ public final class MessagingException extends DatException {
         PEER_UNREACHABLE(ReturnType.INVALID_ADDRESS),
         /** The peer has closed, or removed this messenger from its table. */
         PEER_LEFT(ReturnType.ABORT),
-        /** The peer has turned this messenger away: it has the same name, or its table is full. */
+        /** The peer has rejected this messenger, because both have the same name or the peer's table is full. */
         REFUSED(ReturnType.ABORT),
-        /** A new messenger has taken the peer's name or contact, or the peer has forgotten this one. */
+        /** A new messenger has taken the peer's name or contact, or the peer has forgotten this messenger. */
         PEER_RESTARTED(ReturnType.ABORT),
         /** This side has removed the peer, or changed its contact or name. */
         PEER_REMOVED(ReturnType.ABORT),
         /** The peer broke the protocol, or this side could not read a buffer that it was sending. */
         BROKEN(ReturnType.INTERNAL_ERROR),
-        /** A ping got no answer in its time. */
+        /** A ping got no answer before its timeout. */
         TIMED_OUT(ReturnType.TIMEOUT_EXPIRED),
-        /** The message is above the peer's limit, or its heap had no room. */
+        /** The message is longer than the peer's limit, or the peer's heap had no room for it. */
         TOO_LARGE(ReturnType.LENGTH_ERROR),
-        /** {@link MessengerOptions#maxPendingSends} are under way to that peer. */
+        /** The peer already has {@link MessengerOptions#maxPendingSends} sends pending. */
         TOO_MANY_SENDS(ReturnType.INSUFFICIENT_RESOURCES),
         /** This messenger is closed, or its adapter is closed or has failed. */
         CLOSED(ReturnType.INVALID_HANDLE);

@@ -11,27 +11,28 @@ import org.jdapl.dat.ReturnType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends tagged messages to any number of peers over one datagram endpoint. Each peer gets them exactly once and in order.
+ * Sends tagged messages to any number of peers over one datagram (UD) endpoint. Each peer receives its messages exactly
+ * once and in order.
  *
- * <p>It is thread-safe, and calls take effect in the order in which they were made. Its futures fail with a {@link
- * MessagingException}. They complete on the messenger's own thread, so what depends on one must not block: no messages move
- * meanwhile. Closing the adapter closes the messenger.
+ * <p>A messenger is thread-safe, and calls take effect in the order in which they were made. Its futures fail with a
+ * {@link MessagingException}. They complete on the messenger's own thread, so a dependent action must not block: no
+ * messages are sent or received while it runs. Closing the adapter closes the messenger.
  */
 public final class Messenger implements AutoCloseable {
-    /** The longest message that any messenger takes: 1 GiB. */
+    /** The longest message that any messenger accepts: 1 GiB. */
     public static final int MAX_MESSAGE_SIZE = 1 << 30;
 
     private final String name;
     private final MessengerOptions options;
-    private final MessengerLoop engine;
-    private final SendPermits sends;
+    private final MessengerLoop loop;
+    private final SendPermits sendPermits;
 
     private Messenger(InterfaceAdapter adapter, String name, MessengerOptions options) {
         this.name = MessengerNames.checked(name);
         this.options = options;
-        sends = new SendPermits(options.maxPendingSends());
-        engine = new MessengerLoop(adapter, name, options);
-        engine.start();
+        sendPermits = new SendPermits(options.maxPendingSends());
+        loop = new MessengerLoop(adapter, name, options);
+        loop.start();
     }
 
     /** Opens a messenger with default options. */
@@ -42,33 +43,36 @@ public final class Messenger implements AutoCloseable {
     /**
      * Opens a messenger on an adapter that has {@link org.jdapl.dat.Capability#DATAGRAMS}.
      *
-     * @param name by which peers learn it: 1 to 128 bytes of UTF-8, with no control characters. No two that share a peer may
-     *     have one name at a time, since that peer would take each for a restart of the other.
+     * @param name the name under which peers learn this messenger: 1 to 128 bytes of UTF-8, with no control characters.
+     *     Messengers that share a peer must have different names, or that peer would treat each as a restart of the
+     *     other.
      */
     public static Messenger open(InterfaceAdapter adapter, String name, MessengerOptions options) {
         return new Messenger(adapter, name, options);
     }
 
-    /** Returns its name, under which it can send to itself. */
+    /** Returns this messenger's name. A messenger can send to itself under this name. */
     public String name() {
         return name;
     }
 
-    /** Returns the options that it was opened with. */
+    /** Returns the options that this messenger was opened with. */
     public MessengerOptions options() {
         return options;
     }
 
-    /** Returns where peers reach it. */
+    /** Returns the contact at which peers reach this messenger. */
     public Contact contact() {
-        return engine.contact;
+        return loop.contact;
     }
 
     /**
-     * Adds a peer, or gives it another contact, which fails its pending sends. The name need not be the peer's own. A contact has
-     * one name, so if it is in the table under another, it is renamed, and the receives for the old name fail. It sends nothing.
+     * Adds a peer, or changes its contact. A change of contact fails the peer's pending sends. The name need not be the
+     * one that the peer gave itself. A contact has only one name: if it is already in the table, it is renamed, and the
+     * receives for the old name fail. This call sends nothing to the new contact.
      *
-     * @throws DatException {@code INVALID_PARAMETER} if just one of the two is this messenger's own
+     * @throws DatException {@code INVALID_PARAMETER} if either the name or the contact is this messenger's own, but not
+     *     both
      */
     public void setPeer(String peer, Contact contact) {
         boolean ownName = MessengerNames.checked(peer).equals(name);
@@ -78,88 +82,99 @@ public final class Messenger implements AutoCloseable {
                     "cannot set " + peer + " to " + contact + ": this messenger is " + this);
         }
         if (!ownName) {
-            engine.change(() -> engine.peers.set(peer, contact));
+            loop.submitOrThrow(() -> loop.peers.set(peer, contact));
         }
     }
 
-    /** Forgets a peer, if it is there, and tells it so. Its sends and pings, and the receives that name it, fail. */
+    /**
+     * Removes a peer, if it is in the table, and notifies it. Sends and pings to the peer fail, and so do receives that
+     * name it.
+     */
     public void removePeer(String peer) {
         Objects.requireNonNull(peer, "peer");
-        engine.change(() -> engine.peers.remove(peer));
+        loop.submitOrThrow(() -> loop.peers.remove(peer));
     }
 
-    /** Drops the messages of a peer, in the table or not, that are held because no receive has asked for them. */
+    /**
+     * Drops a peer's unexpected messages: those that have arrived but match no receive. The peer need not be in the
+     * table.
+     */
     public void discardUnexpected(String peer) {
         Objects.requireNonNull(peer, "peer");
-        engine.change(() -> engine.mailbox.discard(peer));
+        loop.submitOrThrow(() -> loop.matcher.discard(peer));
     }
 
     /**
-     * Returns the peer table, without this messenger. It waits for the messenger's thread, so do not call it on another
-     * messenger's. On its own it answers at once, ahead of earlier calls.
+     * Returns the peer table, without this messenger. The call waits for this messenger's thread, so do not make it on
+     * another messenger's thread. On this messenger's own thread it returns at once, ahead of earlier calls.
      */
     public Map<String, Contact> peers() {
-        return engine.ask(engine.peers::snapshot);
+        return loop.query(loop.peers::snapshot);
     }
 
     /**
-     * Sends the bytes between the position and the limit of each buffer as one message. It does not block, and moves no
-     * position. Leave the bytes alone until the future completes, as it does when the peer has the message. Cancelling it does not
-     * stop the send. Later sends go on after one that fails as {@code TOO_MANY_SENDS} or {@code TOO_LARGE}.
+     * Sends the bytes between the position and the limit of each buffer as one message. The call does not block, and
+     * does not change the buffers' positions. Do not modify the bytes until the future completes, which happens when
+     * the peer has the whole message. Cancelling the future does not stop the send. A send that fails as
+     * {@code TOO_MANY_SENDS} or {@code TOO_LARGE} does not affect later sends.
      *
-     * @throws DatException {@code LENGTH_ERROR} above {@link #MAX_MESSAGE_SIZE}
+     * @throws DatException {@code LENGTH_ERROR} if the message is longer than {@link #MAX_MESSAGE_SIZE}
      */
     public CompletableFuture<Void> send(String peer, int tag, ByteBuffer... buffers) {
         Objects.requireNonNull(peer, "peer");
-        PendingSend message = new PendingSend(tag, buffers, () -> sends.giveBack(peer));
-        if (!sends.tryTake(peer)) {
+        PendingSend message = new PendingSend(tag, buffers, () -> sendPermits.release(peer));
+        if (!sendPermits.tryAcquire(peer)) {
             return CompletableFuture.failedFuture(new MessagingException(
                     MessagingException.Reason.TOO_MANY_SENDS,
                     this + " has " + options.maxPendingSends() + " sends to " + peer
-                            + " under way (maxPendingSends); wait for some"));
+                            + " pending (maxPendingSends); wait for some to complete"));
         }
-        engine.submit(() -> engine.peers.send(peer, message), message::complete);
+        loop.submit(() -> loop.peers.send(peer, message), message::complete);
         return message.future;
     }
 
     /**
-     * Takes the next message with a tag from any peer. Receives that match the same message are served in order. One that is
-     * cancelled or times out ({@link CompletableFuture#orTimeout}) loses no message; one that is only given up on still takes one, as
-     * does one where only a dependent future has the timeout. A long message takes its receive when it begins to arrive.
+     * Receives the next message with a tag from any peer. Receives that match the same message are served in order.
+     *
+     * <p>Cancelling the future, or letting it time out by {@link CompletableFuture#orTimeout}, loses no message. If the
+     * caller merely stops waiting, or puts the timeout on a dependent future, the receive stays posted and still takes
+     * a message. A message longer than one datagram is matched to a receive when its transfer starts.
      */
     public CompletableFuture<Message> receive(int tag) {
         return post(null, tag);
     }
 
     /**
-     * Takes the next message with a tag from one peer. It fails if that peer is lost meanwhile. For a name that is not in the table, such
-     * as that of a learnt peer which has left, it waits until one of that name calls.
+     * Receives the next message with a tag from one peer. The receive fails if that peer is lost first. If the name is
+     * not in the table, for example because a learnt peer has left, the receive waits for a peer of that name to make
+     * contact.
      */
     public CompletableFuture<Message> receive(String peer, int tag) {
         return post(MessengerNames.checked(peer), tag);
     }
 
-    /** Asks a peer for an answer, which its messenger gives however many messages wait. The result is how long that took. */
+    /** Measures the round-trip time to a peer. The peer's messenger answers however many messages are waiting. */
     public CompletableFuture<Duration> ping(String peer, Duration timeout) {
         Objects.requireNonNull(peer, "peer");
         PendingPing ping = new PendingPing(
                 MessengerOptions.inRange("the timeout", timeout, Duration.ofNanos(1), Duration.ofDays(1)));
-        engine.submit(() -> engine.peers.ping(peer, ping), ping.future::completeExceptionally);
+        loop.submit(() -> loop.peers.ping(peer, ping), ping.future::completeExceptionally);
         return ping.future;
     }
 
-    /** Returns each count, also once it is closed. It waits as {@link #peers} does. */
+    /** Returns all counters, even after the messenger is closed. The call waits as {@link #peers} does. */
     public Map<MessengerCounter, Long> counters() {
-        return engine.ask(engine.tally::snapshot);
+        return loop.query(loop.counters::snapshot);
     }
 
     /**
-     * Fails all that is pending, so wait for your sends first. It tells its peers, and waits up to a second for their answers,
-     * unless it is called on a messenger's thread. Closing twice does nothing.
+     * Closes this messenger and fails all pending operations, so wait for your sends first. The call notifies the peers
+     * and waits up to a second for their replies, unless it is made on a messenger's thread. A second close does
+     * nothing.
      */
     @Override
     public void close() {
-        engine.close();
+        loop.close();
     }
 
     @Override
@@ -169,7 +184,7 @@ public final class Messenger implements AutoCloseable {
 
     private CompletableFuture<Message> post(@Nullable String peer, int tag) {
         TagMatcher.Receive receive = new TagMatcher.Receive(peer, tag, new CompletableFuture<>());
-        engine.submit(() -> engine.peers.receive(receive), receive.future()::completeExceptionally);
+        loop.submit(() -> loop.peers.receive(receive), receive.future()::completeExceptionally);
         return receive.future();
     }
 }

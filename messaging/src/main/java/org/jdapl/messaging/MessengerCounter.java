@@ -8,17 +8,17 @@ public enum MessengerCounter {
     MESSAGES_RECEIVED,
     /** Announced messages that were refused for their length. */
     MESSAGES_REFUSED,
-    /** The bytes now charged against {@link MessengerOptions#maxUnexpectedBytes}. This one can fall. */
+    /** The bytes now charged against {@link MessengerOptions#maxUnexpectedBytes}. This value can decrease. */
     UNEXPECTED_BYTES,
     /** Datagrams of every kind that were sent. */
     DATAGRAMS_SENT,
-    /** Datagrams with a message or a part of one that were sent again. */
+    /** Retransmitted datagrams that carry a message or a fragment of one. */
     DATAGRAMS_RESENT,
-    /** Such datagrams that came again. */
+    /** Received duplicates of datagrams that carry a message or a fragment of one. */
     DUPLICATES,
-    /** Datagrams that were dropped as not ours: of another protocol or version, or malformed. */
+    /** Datagrams that were dropped because they were malformed, or of another protocol or version. */
     FOREIGN_DATAGRAMS,
-    /** Bytes that the device took straight from the application's buffers. */
+    /** Bytes that the device read directly from the application's buffers. */
     UNCOPIED_BYTES,
     /** Peers that were reported as lost. */
     PEERS_LOST

@@ -4,7 +4,7 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** A messenger's counts. */
+/** The values of a messenger's counters. */
 @SuppressWarnings("EnumOrdinal")
 final class MessengerCounters {
     private final long[] values = new long[MessengerCounter.values().length];

@@ -1,6 +1,5 @@
 package org.jdapl.messaging;
 
-import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -18,43 +17,42 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.messaging.MessagingException.Reason;
 import org.jspecify.annotations.Nullable;
 
-/** A messenger's thread, which owns all its state. Other threads hand it commands. */
+/**
+ * A messenger's event loop. One thread owns all the messenger's state, so there are no locks. Other threads queue
+ * commands by the {@code submit} methods, {@link #query} and {@link #close}.
+ */
 final class MessengerLoop implements UdTransport.Listener {
     private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final int COMMANDS_PER_TURN = 256;
-    private static final int FINDERS = 4;
+    private static final int COMMANDS_PER_CYCLE = 256;
+    private static final int RESOLVER_THREADS = 4;
 
     final MessengerOptions options;
     final long peerTimeout;
-    final MessengerCounters tally = new MessengerCounters();
-    final UdTransport port;
+    final MessengerCounters counters = new MessengerCounters();
+    final SendCompletions completions = new SendCompletions(counters);
+    final ReorderQuota reorderQuota = new ReorderQuota();
+    final UdTransport transport;
     final Contact contact;
-    final PacketFlyweight.Hello hello;
-    final TagMatcher mailbox;
+    final PacketFlyweight.OpenParams openParams;
+    final TagMatcher matcher;
     final PeerTable peers;
-    final SessionTable links = new SessionTable(this);
-    final ThreadPoolExecutor finders = new ThreadPoolExecutor(
-            FINDERS,
-            FINDERS,
+    final SessionTable sessions = new SessionTable(this);
+    final ThreadPoolExecutor resolvers = new ThreadPoolExecutor(
+            RESOLVER_THREADS,
+            RESOLVER_THREADS,
             1,
             TimeUnit.SECONDS,
             new LinkedBlockingQueue<>(),
-            task -> new OwnThread("messenger-route", task));
+            task -> new MessengerThread("messenger-resolver", task));
 
-    /** The time of this turn. */
+    /** The time of the current cycle of the loop. */
     long now = System.nanoTime();
 
-    /** How many frames the links hold for their turn. */
-    int heldFrames;
-
-    private final Thread thread = new OwnThread("messenger", this::run);
+    private final Thread thread = new MessengerThread("messenger", this::run);
     private final Queue<Command> commands = new ConcurrentLinkedQueue<>();
 
-    /** Whether the thread is sure to look at the commands before it next waits. */
-    private final AtomicBoolean alert = new AtomicBoolean();
-
-    /** Sends that have ended, in order, whose memory the device may still need. */
-    private final Queue<PendingSend> finished = new ArrayDeque<>();
+    /** Whether the loop will check the command queue before it next waits, and so needs no wake-up. */
+    private final AtomicBoolean awake = new AtomicBoolean();
 
     private volatile @Nullable MessagingException closed;
     private volatile boolean ended;
@@ -69,30 +67,39 @@ final class MessengerLoop implements UdTransport.Listener {
         this.options = options;
         peerTimeout = options.peerTimeout().toNanos();
         int portNumber = adapter.attributes().port();
-        port = new UdTransport(adapter, this);
-        contact = Contact.of(port.address(), portNumber);
-        hello = new PacketFlyweight.Hello(options.maxMessageSize(), port.mtu, portNumber, name);
-        mailbox = new TagMatcher(options.maxUnexpectedBytes(), tally);
+        transport = new UdTransport(adapter, this, thread);
+        contact = Contact.of(transport.address(), portNumber);
+        openParams = new PacketFlyweight.OpenParams(options.maxMessageSize(), transport.mtu, portNumber, name);
+        matcher = new TagMatcher(options.maxUnexpectedBytes(), counters);
         peers = new PeerTable(this, new Peer(name, contact));
-        finders.allowCoreThreadTimeOut(true);
+        resolvers.allowCoreThreadTimeOut(true);
     }
 
     void start() {
         thread.start();
     }
 
-    /** On any thread, like the four that follow. */
+    boolean isLoopThread() {
+        return Thread.currentThread() == thread;
+    }
+
+    /** Tells whether the caller may read the loop's state, which no longer changes once the loop has ended. */
+    boolean mayReadState() {
+        return isLoopThread() || ended;
+    }
+
+    /** Queues an action for the loop. Once the messenger is closed, {@code abort} runs instead. */
     void submit(Runnable action, Consumer<MessagingException> abort) {
         commands.add(new Command(action, abort));
         if (ended) {
             abortCommands();
-        } else if (Thread.currentThread() != thread && !alert.getAndSet(true)) {
-            port.wakeUp();
+        } else if (!isLoopThread() && !awake.getAndSet(true)) {
+            transport.wakeUp();
         }
     }
 
-    /** Submits what has no future, and so throws if the messenger is closed. */
-    void change(Runnable action) {
+    /** Queues an action that has no future to fail, and therefore throws if the messenger is closed. */
+    void submitOrThrow(Runnable action) {
         MessagingException cause = closed;
         if (cause != null) {
             throw new MessagingException(Reason.CLOSED, cause.getMessage(), cause.getCause());
@@ -100,8 +107,8 @@ final class MessengerLoop implements UdTransport.Listener {
         submit(action, unused -> {});
     }
 
-    /** Submits what matters while it closes too. */
-    void inform(Runnable action) {
+    /** Queues an action that must also run while the messenger is closing. */
+    void submitEvenIfClosing(Runnable action) {
         submit(action, unused -> {
             if (!ended) {
                 action.run();
@@ -109,23 +116,26 @@ final class MessengerLoop implements UdTransport.Listener {
         });
     }
 
-    /** Reads its state, which stays as it is once the thread has ended. */
-    <T> T ask(Supplier<T> question) {
-        if (Thread.currentThread() == thread) {
-            return question.get();
+    /**
+     * Reads the loop's state and waits for the result. After the loop has ended, the state no longer changes and any
+     * thread may read it.
+     */
+    <T> T query(Supplier<T> query) {
+        if (isLoopThread()) {
+            return query.get();
         }
-        CompletableFuture<T> answer = new CompletableFuture<>();
-        submit(() -> answer.complete(question.get()), unused -> answer.complete(question.get()));
-        return answer.join();
+        CompletableFuture<T> result = new CompletableFuture<>();
+        submit(() -> result.complete(query.get()), unused -> result.complete(query.get()));
+        return result.join();
     }
 
     void close() {
         MessagingException cause =
-                new MessagingException(Reason.CLOSED, "the messenger " + hello.name() + " is closed");
+                new MessagingException(Reason.CLOSED, "the messenger " + openParams.name() + " is closed");
         submit(() -> beginToClose(cause), unused -> {});
         boolean interrupted = false;
-        // Two that closed each other from their callbacks would wait for ever.
-        while (!(Thread.currentThread() instanceof OwnThread) && thread.isAlive()) {
+        // Messenger threads do not wait, or two messengers that close each other from callbacks would deadlock.
+        while (!(Thread.currentThread() instanceof MessengerThread) && thread.isAlive()) {
             try {
                 thread.join();
             } catch (InterruptedException e) {
@@ -138,70 +148,67 @@ final class MessengerLoop implements UdTransport.Listener {
     }
 
     boolean isClosing() {
+        assert isLoopThread();
         return closing;
-    }
-
-    /** Completes a send, as soon as the device is done with its memory. */
-    void finish(PendingSend message, @Nullable MessagingException failure) {
-        message.failure = failure;
-        finished.add(message);
     }
 
     @Override
     public void onDatagram(PacketFlyweight packet, Event event) {
+        assert isLoopThread();
         readClock();
-        links.onDatagram(packet, event);
+        sessions.onDatagram(packet, event);
     }
 
     @Override
-    public void onUnreadable(PeerSession link) {
+    public void onUnreadable(PeerSession session) {
+        assert isLoopThread();
         readClock();
-        link.breakOff("was given up, since a buffer of a message for it could not be read; was its file truncated?");
+        session.abort("was disconnected because a send buffer could not be read; was its file truncated?");
     }
 
     private void run() {
         try {
-            for (long wait = work(); !closing || (!links.isEmpty() && now - lingerEnd < 0); wait = work()) {
+            for (long wait = work(); !closing || (!sessions.isEmpty() && now - lingerEnd < 0); wait = work()) {
                 await(closing ? Math.min(wait, lingerEnd - now) : wait);
             }
         } catch (RuntimeException | Error e) {
-            // A closed adapter is the application's own doing.
+            // A DatException is not logged: it usually means that the application has closed the adapter.
             if (!(e instanceof DatException)) {
-                LogManager.getLogger("org.jdapl").error("the messenger {} has stopped", hello.name(), e);
+                LogManager.getLogger("org.jdapl").error("the messenger {} has stopped", openParams.name(), e);
             }
             if (!closing) {
                 beginToClose(new MessagingException(
-                        Reason.CLOSED, "the messenger " + hello.name() + " has stopped: " + e.getMessage(), e));
+                        Reason.CLOSED, "the messenger " + openParams.name() + " has stopped: " + e.getMessage(), e));
             }
         } finally {
-            finders.shutdownNow();
-            port.close();
-            completeSends(Long.MAX_VALUE);
+            resolvers.shutdownNow();
+            transport.close();
+            completions.completeUpTo(Long.MAX_VALUE);
             ended = true;
             abortCommands();
         }
     }
 
-    /** Returns how long it may then wait. */
+    /** Runs one cycle, and returns how many nanoseconds the loop may then wait. */
     private long work() {
         readClock();
-        completeSends(port.completed());
+        completions.completeUpTo(transport.completed());
         runCommands();
-        mailbox.resumeBlocked();
-        long wait = links.work();
-        completeSends(port.completed());
-        return mailbox.hasNews() ? 0 : wait;
+        matcher.resumeBlocked();
+        long wait = sessions.work();
+        completions.completeUpTo(transport.completed());
+        return matcher.mayResumeBlocked() ? 0 : wait;
     }
 
     private void await(long nanos) {
-        alert.set(false);
+        awake.set(false);
         clockIsStale = true;
         try {
-            port.await(commands.isEmpty() ? nanos : 0);
+            transport.await(commands.isEmpty() ? nanos : 0);
         } catch (InterruptedException ignored) {
-            // A callback has set the flag. Only close ends this thread.
+            // A callback has interrupted this thread. Only close() ends the loop.
         }
-        alert.lazySet(true);
+        awake.lazySet(true);
     }
 
     private void readClock() {
@@ -212,7 +219,7 @@ final class MessengerLoop implements UdTransport.Listener {
     }
 
     private void runCommands() {
-        for (int i = 0; i < COMMANDS_PER_TURN; i++) {
+        for (int i = 0; i < COMMANDS_PER_CYCLE; i++) {
             Command command = commands.poll();
             if (command == null) {
                 return;
@@ -225,20 +232,13 @@ final class MessengerLoop implements UdTransport.Listener {
         }
     }
 
-    private void completeSends(long sendsCompleted) {
-        while (!finished.isEmpty() && finished.element().sendsNeeded <= sendsCompleted) {
-            PendingSend message = finished.remove();
-            tally.add(MessengerCounter.MESSAGES_SENT, message.failure == null ? 1 : 0);
-            message.complete(message.failure);
-        }
-    }
-
     private void beginToClose(MessagingException cause) {
+        assert isLoopThread();
         closed = cause;
         closing = true;
         lingerEnd = now + LINGER_NANOS;
         peers.close(cause);
-        links.dropPending();
+        sessions.discardOpening();
     }
 
     private void abortCommands() {
@@ -247,8 +247,8 @@ final class MessengerLoop implements UdTransport.Listener {
         }
     }
 
-    private static final class OwnThread extends Thread {
-        OwnThread(String name, Runnable body) {
+    private static final class MessengerThread extends Thread {
+        MessengerThread(String name, Runnable body) {
             super(null, body, "jdapl-" + name, 0, false);
             setDaemon(true);
         }

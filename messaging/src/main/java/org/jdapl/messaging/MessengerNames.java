@@ -4,7 +4,10 @@ import java.nio.charset.StandardCharsets;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 
-/** The names of messengers. They go into logs and messages as they are, so they hold nothing that would need escaping. */
+/**
+ * Validates the names of messengers. Names appear unescaped in logs and exceptions, so control characters are not
+ * allowed.
+ */
 final class MessengerNames {
     static final int MAX_BYTES = 128;
 

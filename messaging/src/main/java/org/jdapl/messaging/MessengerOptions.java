@@ -28,40 +28,44 @@ public final class MessengerOptions {
         return new Builder();
     }
 
-    /** Returns the longest message that it takes, from 4,096 bytes to {@link Messenger#MAX_MESSAGE_SIZE}. The default is 256 MiB. */
+    /**
+     * Returns the length of the longest message that the messenger accepts, from 4,096 bytes to
+     * {@link Messenger#MAX_MESSAGE_SIZE}. The default is 256 MiB.
+     */
     public int maxMessageSize() {
         return maxMessageSize;
     }
 
     /**
-     * Returns how much it holds of messages that no receive has asked for. Each counts as its length and 128 bytes. One that does
-     * not fit waits at its sender, and so do that sender's later ones. The default is 16 MiB.
+     * Returns the limit on unexpected messages: those that have arrived but match no receive. Each counts as its length
+     * plus 128 bytes. A message that does not fit waits at its sender, and so do that sender's later messages. The
+     * default is 16 MiB.
      */
     public long maxUnexpectedBytes() {
         return maxUnexpectedBytes;
     }
 
-    /** Returns how many sends to one peer can be under way. The default is 65,536. */
+    /** Returns how many sends to one peer can be pending. The default is 65,536. */
     public int maxPendingSends() {
         return maxPendingSends;
     }
 
-    /** Returns the size of the peer table at which unknown callers are turned away. The default is 65,536. */
+    /** Returns the size of the peer table at which unknown peers are rejected. The default is 65,536. */
     public int maxPeers() {
         return maxPeers;
     }
 
-    /** Returns how long a peer may leave it without an answer, from 100 ms to a day. The default is 10 s. */
+    /** Returns how long a peer may fail to answer before it is lost, from 100 ms to a day. The default is 10 s. */
     public Duration peerTimeout() {
         return peerTimeout;
     }
 
-    /** Returns what hears of lost and learnt peers. The default does nothing. */
+    /** Returns the listener for lost and learnt peers. The default listener does nothing. */
     public PeerListener listener() {
         return listener;
     }
 
-    /** Collects options, and refuses a value that is out of range with {@code INVALID_PARAMETER}. */
+    /** Collects options. A value that is out of range throws {@code INVALID_PARAMETER}. */
     public static final class Builder {
         private int maxMessageSize = 256 << 20;
         private long maxUnexpectedBytes = 16 << 20;
@@ -114,11 +118,10 @@ public final class MessengerOptions {
         }
     }
 
-    static <T extends Comparable<? super T>> T inRange(String name, T value, T least, T most) {
-        if (value.compareTo(least) < 0 || value.compareTo(most) > 0) {
+    static <T extends Comparable<? super T>> T inRange(String name, T value, T min, T max) {
+        if (value.compareTo(min) < 0 || value.compareTo(max) > 0) {
             throw new DatException(
-                    ReturnType.INVALID_PARAMETER,
-                    name + " is " + value + ", but must be from " + least + " to " + most);
+                    ReturnType.INVALID_PARAMETER, name + " is " + value + ", but must be from " + min + " to " + max);
         }
         return value;
     }

@@ -4,29 +4,32 @@ import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
 
-/** A reusable view of one datagram. This class owns the format, which docs/messaging.md describes. All numbers are big-endian. */
+/**
+ * A reusable view of one datagram. This class owns the wire format, which docs/messaging.md describes. All numbers are
+ * big-endian.
+ */
 final class PacketFlyweight {
     static final int HEADER_BYTES = 52;
 
-    /** The smallest that InfiniBand has. */
-    static final int LEAST_MTU = 256;
+    /** The smallest MTU of InfiniBand. */
+    static final int MIN_MTU = 256;
 
-    // Kinds. The last three are frames: they are numbered, and sent until they are acknowledged.
-    static final int HELLO = 1;
-    static final int GOODBYE = 2;
+    // Packet kinds. The last three are frames, which are numbered and are retransmitted until they are acknowledged.
+    static final int OPEN = 1;
+    static final int CLOSE = 2;
     static final int ACK = 3;
-    static final int PROBE = 4;
+    static final int ACK_REQUEST = 4;
     static final int MESSAGE = 5;
     static final int ANNOUNCE = 6;
-    static final int PART = 7;
+    static final int FRAGMENT = 7;
 
-    /** A hello or a goodbye that needs no answer. */
-    static final int LAST_WORD = 1;
+    /** Flag: this OPEN or CLOSE needs no reply. */
+    static final int NO_REPLY = 1;
 
-    /** The next frame waits for a receive or for room. */
+    /** Flag: the next frame is waiting for a matching receive, or for room among the unexpected messages. */
     static final int BLOCKED = 2;
 
-    /** The last acknowledged frame is an announcement that was refused. */
+    /** Flag: the last acknowledged frame announced a message that the receiver refuses. */
     static final int REFUSED = 4;
 
     private static final int MAGIC = 0x6a64_5544;
@@ -37,25 +40,25 @@ final class PacketFlyweight {
     private static final int AT_FLAGS = 6;
     private static final int AT_SOURCE = 8;
     private static final int AT_TARGET = 16;
-    private static final int AT_HELD = 24;
-    private static final int AT_EXPECTED = 32;
-    private static final int AT_ECHO = 36;
-    private static final int AT_STAMP = 40;
+    private static final int AT_SACK_BITMAP = 24;
+    private static final int AT_CUMULATIVE_ACK = 32;
+    private static final int AT_ECHOED_TX_SEQ = 36;
+    private static final int AT_TX_SEQ = 40;
     private static final int AT_NUMBER = 44;
     private static final int AT_TAG = 48;
 
-    // In the body of a hello, which starts with the longest message that its sender takes
-    private static final int HELLO_AT_MTU = 4;
-    private static final int HELLO_AT_PORT = 6;
-    private static final int HELLO_AT_NAME_LENGTH = 7;
-    private static final int HELLO_AT_NAME = 8;
+    // Offsets in the body of an OPEN, which starts with the sender's maxMessageSize.
+    private static final int OPEN_AT_MTU = 4;
+    private static final int OPEN_AT_PORT = 6;
+    private static final int OPEN_AT_NAME_LENGTH = 7;
+    private static final int OPEN_AT_NAME = 8;
 
     private final ByteBuffer bytes;
     private int start;
     private int length;
 
-    /** What a hello says of its sender. */
-    record Hello(int maxMessageSize, int mtu, int port, String name) {}
+    /** The body of an OPEN, which describes its sender. */
+    record OpenParams(int maxMessageSize, int mtu, int port, String name) {}
 
     PacketFlyweight(ByteBuffer bytes) {
         this.bytes = bytes;
@@ -71,15 +74,15 @@ final class PacketFlyweight {
         return new PacketFlyweight(ByteBuffer.allocate(length).put(0, bytes, start, length)).at(0, length);
     }
 
-    /** Tells whether the other readers may be called. */
-    boolean isOurs() {
+    /** Tells whether the header is well formed. The other accessors may be called only if it is. */
+    boolean isValid() {
         return length >= HEADER_BYTES
                 && bytes.getInt(start) == MAGIC
                 && bytes.get(start + AT_VERSION) == VERSION
-                && kind() >= HELLO
-                && kind() <= PART
+                && kind() >= OPEN
+                && kind() <= FRAGMENT
                 && source() != 0
-                && (target() != 0 || kind() == HELLO)
+                && (target() != 0 || kind() == OPEN)
                 && (kind() != ANNOUNCE || bodyLength() >= Long.BYTES);
     }
 
@@ -91,41 +94,47 @@ final class PacketFlyweight {
         return (bytes.get(start + AT_FLAGS) & flag) != 0;
     }
 
-    /** Returns the sender's id for the link. */
+    /** Returns the sender's id for the session. */
     long source() {
         return bytes.getLong(start + AT_SOURCE);
     }
 
-    /** Returns the receiver's, which is 0 in a first hello. */
+    /** Returns the receiver's id for the session, which is 0 in the first OPEN. */
     long target() {
         return bytes.getLong(start + AT_TARGET);
     }
 
-    /** Returns the number of the first frame that the sender has not taken. */
-    int expected() {
-        return bytes.getInt(start + AT_EXPECTED);
+    /** Returns the cumulative ACK: the number of the first frame that this packet's sender has not consumed. */
+    int cumulativeAck() {
+        return bytes.getInt(start + AT_CUMULATIVE_ACK);
     }
 
-    /** Returns a bit for each frame from that one on that the sender holds. */
-    long held() {
-        return bytes.getLong(start + AT_HELD);
+    /**
+     * Returns the selective ACK (SACK) bitmap. Bit n is set if this packet's sender has buffered frame
+     * {@code cumulativeAck() + n}.
+     */
+    long sackBitmap() {
+        return bytes.getLong(start + AT_SACK_BITMAP);
     }
 
-    /** Returns the highest stamp that the sender has seen. */
-    int echo() {
-        return bytes.getInt(start + AT_ECHO);
+    /** Returns the highest transmit sequence number that this packet's sender has received. */
+    int echoedTxSeq() {
+        return bytes.getInt(start + AT_ECHOED_TX_SEQ);
     }
 
-    /** Returns the count of frames and probes sent so far, repeats too. */
-    int stamp() {
-        return bytes.getInt(start + AT_STAMP);
+    /**
+     * Returns the transmit sequence number, which counts the frames and ACK requests sent so far. Unlike a frame's
+     * number, it is new in each retransmission.
+     */
+    int txSeq() {
+        return bytes.getInt(start + AT_TX_SEQ);
     }
 
     int number() {
         return bytes.getInt(start + AT_NUMBER);
     }
 
-    /** Returns a message's tag, or the cause of a goodbye. */
+    /** Returns a message's tag, or the reason code of a CLOSE. */
     int tag() {
         return bytes.getInt(start + AT_TAG);
     }
@@ -146,22 +155,24 @@ final class PacketFlyweight {
         return bytes.getLong(start + HEADER_BYTES);
     }
 
-    /** Returns null if it is malformed. */
+    /** Returns the body of an OPEN, or null if the body is malformed. */
     @Nullable
-    Hello hello() {
+    OpenParams openParams() {
         int body = start + HEADER_BYTES;
-        int nameBytes = bodyLength() < HELLO_AT_NAME ? -1 : Byte.toUnsignedInt(bytes.get(body + HELLO_AT_NAME_LENGTH));
-        if (nameBytes < 0 || bodyLength() < HELLO_AT_NAME + nameBytes) {
+        int nameBytes = bodyLength() < OPEN_AT_NAME ? -1 : Byte.toUnsignedInt(bytes.get(body + OPEN_AT_NAME_LENGTH));
+        if (nameBytes < 0 || bodyLength() < OPEN_AT_NAME + nameBytes) {
             return null;
         }
-        Hello hello = new Hello(
+        OpenParams openParams = new OpenParams(
                 bytes.getInt(body),
-                bytes.getChar(body + HELLO_AT_MTU),
-                Byte.toUnsignedInt(bytes.get(body + HELLO_AT_PORT)),
+                bytes.getChar(body + OPEN_AT_MTU),
+                Byte.toUnsignedInt(bytes.get(body + OPEN_AT_PORT)),
                 StandardCharsets.UTF_8
-                        .decode(bytes.slice(body + HELLO_AT_NAME, nameBytes))
+                        .decode(bytes.slice(body + OPEN_AT_NAME, nameBytes))
                         .toString());
-        return hello.mtu() >= LEAST_MTU && hello.port() > 0 && MessengerNames.isValid(hello.name()) ? hello : null;
+        return openParams.mtu() >= MIN_MTU && openParams.port() > 0 && MessengerNames.isValid(openParams.name())
+                ? openParams
+                : null;
     }
 
     /** Writes a header whose other fields are 0. */
@@ -171,7 +182,7 @@ final class PacketFlyweight {
                 .putInt(start + AT_VERSION, VERSION << 24 | kind << 16)
                 .putLong(start + AT_SOURCE, source)
                 .putLong(start + AT_TARGET, target);
-        return setReceipt(0, 0, 0).setFrame(0, 0).setTag(0);
+        return setAck(0, 0, 0).setFrame(0, 0).setTag(0);
     }
 
     PacketFlyweight addFlags(int flags) {
@@ -179,15 +190,15 @@ final class PacketFlyweight {
         return this;
     }
 
-    PacketFlyweight setReceipt(int expected, long held, int echo) {
-        bytes.putInt(start + AT_EXPECTED, expected)
-                .putLong(start + AT_HELD, held)
-                .putInt(start + AT_ECHO, echo);
+    PacketFlyweight setAck(int cumulativeAck, long sackBitmap, int echoedTxSeq) {
+        bytes.putInt(start + AT_CUMULATIVE_ACK, cumulativeAck)
+                .putLong(start + AT_SACK_BITMAP, sackBitmap)
+                .putInt(start + AT_ECHOED_TX_SEQ, echoedTxSeq);
         return this;
     }
 
-    PacketFlyweight setFrame(int number, int stamp) {
-        bytes.putInt(start + AT_NUMBER, number).putInt(start + AT_STAMP, stamp);
+    PacketFlyweight setFrame(int number, int txSeq) {
+        bytes.putInt(start + AT_NUMBER, number).putInt(start + AT_TX_SEQ, txSeq);
         return this;
     }
 
@@ -206,12 +217,12 @@ final class PacketFlyweight {
         length += Long.BYTES;
     }
 
-    void appendHello(Hello hello) {
-        byte[] name = hello.name().getBytes(StandardCharsets.UTF_8);
-        ByteBuffer body = ByteBuffer.allocate(HELLO_AT_NAME + name.length)
-                .putInt(hello.maxMessageSize())
-                .putChar((char) hello.mtu())
-                .put((byte) hello.port())
+    void appendOpenParams(OpenParams openParams) {
+        byte[] name = openParams.name().getBytes(StandardCharsets.UTF_8);
+        ByteBuffer body = ByteBuffer.allocate(OPEN_AT_NAME + name.length)
+                .putInt(openParams.maxMessageSize())
+                .putChar((char) openParams.mtu())
+                .put((byte) openParams.port())
                 .put((byte) name.length)
                 .put(name);
         append(body, 0, body.capacity());

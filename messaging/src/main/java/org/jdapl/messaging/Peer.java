@@ -7,15 +7,18 @@ final class Peer {
     String name;
     Contact contact;
 
-    /** Whether the application put it there. One that was only learnt leaves the table when it is lost. */
-    boolean set;
+    /**
+     * Whether the application added this peer by {@code setPeer}. A peer that was only learnt leaves the table when it
+     * is lost.
+     */
+    boolean configured;
 
-    /** Whether it has been reported as lost, and not been heard from since. */
+    /** Whether this peer has been reported as lost, and has had no session established since. */
     boolean lost;
 
-    /** The link that carries its messages, or will once it is open. */
+    /** The session that carries this peer's messages, or will once it is established. */
     @Nullable
-    PeerSession link;
+    PeerSession session;
 
     Peer(String name, Contact contact) {
         this.name = name;

@@ -1,14 +1,15 @@
 package org.jdapl.messaging;
 
-/** Hears of changes among a messenger's peers, on the messenger's thread. It must not block. */
+/** Receives changes among a messenger's peers. Its methods run on the messenger's thread, and must not block. */
 @FunctionalInterface
 public interface PeerListener {
     /**
-     * Hears, once, that a peer has left, restarted or stopped answering. Its sends and pings, and the receives that name it,
-     * have failed. A peer that was learnt is now out of the table; one that was set stays, and can be tried again.
+     * Called once when a peer has left, restarted or stopped answering. Sends and pings to the peer have failed, and so
+     * have receives that name it. A learnt peer is now out of the table. A peer that was added by
+     * {@link Messenger#setPeer} stays, and can be tried again.
      */
     void onLost(String peer, MessagingException cause);
 
-    /** Hears that a peer has entered the table by calling this messenger, or has come back at another contact. */
+    /** Called when a peer has entered the table by contacting this messenger, or has come back at another contact. */
     default void onLearnt(String peer, Contact contact) {}
 }

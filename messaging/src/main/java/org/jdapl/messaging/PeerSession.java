@@ -10,92 +10,99 @@ import org.jdapl.dat.DatException;
 import org.jdapl.messaging.MessagingException.Reason;
 import org.jspecify.annotations.Nullable;
 
-/** One lifetime of the exchange with a peer. Both sides give it an id, and its frames are numbered from 0. */
+/**
+ * A session with one peer, from the OPEN exchange to the CLOSE. Each side gives the session an id, and numbers its
+ * frames from 0.
+ */
 final class PeerSession implements TagMatcher.Source {
-    /** A peer is not lost with fewer probes than this, so that a pause of this process does not count against it. */
-    private static final int LEAST_PROBES = 12;
+    /**
+     * A peer is lost only after this many unanswered retries, so that a pause of this process does not count against
+     * the peer.
+     */
+    private static final int MIN_RETRIES = 12;
 
-    /** The longest wait between probes is the peer's timeout divided by this. */
-    private static final int PROBES_PER_TIMEOUT = 32;
+    /** The longest retry interval is {@code peerTimeout} divided by this number. */
+    private static final int RETRIES_PER_TIMEOUT = 32;
 
-    private static final int GOODBYES = 8;
+    private static final int CLOSE_RETRIES = 8;
 
     private enum State {
-        PENDING,
-        OPEN,
-        LEAVING,
-        GONE
+        OPENING,
+        ESTABLISHED,
+        CLOSING,
+        CLOSED
     }
 
     final long id;
     final Contact contact;
 
-    // Whether it is in those lists of Links
+    // Whether SessionTable has this session in its ready queue, and in its timer list.
     boolean ready;
     boolean timed;
 
-    private final MessengerLoop engine;
-    private final LazyAddressHandle route;
-    private final RtoEstimator pace;
-    private final SendWindow outflow;
-    private final ReceiveWindow inflow;
+    private final MessengerLoop loop;
+    private final LazyAddressHandle addressHandle;
+    private final RtoEstimator rto;
+    private final SendWindow sendWindow;
+    private final ReceiveWindow receiveWindow;
     private final List<PendingPing> pings = new ArrayList<>(0);
 
-    private State state = State.PENDING;
+    private State state = State.OPENING;
     private @Nullable Peer peer;
     private long remoteId;
-    private int remoteLimit;
+    private int remoteMaxMessageSize;
 
-    // What it owes the peer
-    private boolean helloDue;
-    private boolean receiptDue;
-    private boolean probeDue;
-    private boolean goodbyeDue;
-    private long greeted;
-    private long disownedId;
-    private long disownedRemoteId;
-    private CloseReason farewell = CloseReason.CLOSED;
-    private int goodbyesLeft;
+    // The packets that are due to be sent, and the values that they will carry.
+    private boolean openDue;
+    private boolean ackDue;
+    private boolean ackRequestDue;
+    private boolean closeDue;
+    private long requesterId;
+    private long unknownSessionId;
+    private long unknownSessionRemoteId;
+    private CloseReason closeReason = CloseReason.CLOSED;
+    private int closeRetriesLeft;
 
-    /** Whether it is waiting for an answer. */
-    private boolean asking;
+    /** Whether this side is waiting for a reply, and so runs the retry timer. */
+    private boolean awaitingReply;
 
-    private long heardAt;
-    private long probeAt;
-    private int unansweredProbes;
+    private long lastReplyAt;
+    private long retryAt;
+    private int unansweredRetries;
 
-    private int stamp;
-    private int probeStamp;
-    private int echo;
-    private long stampedAt;
+    private int txSeq;
+    private int ackRequestTxSeq;
+    private int echoedTxSeq;
+    private long lastTransmitAt;
 
-    PeerSession(MessengerLoop engine, long id, Contact contact) {
-        this.engine = engine;
+    PeerSession(MessengerLoop loop, long id, Contact contact) {
+        this.loop = loop;
         this.id = id;
         this.contact = contact;
-        route = new LazyAddressHandle(engine, this);
-        pace = new RtoEstimator(engine.peerTimeout / PROBES_PER_TIMEOUT);
-        outflow = new SendWindow(engine);
-        inflow = new ReceiveWindow(engine, this);
-        heardAt = engine.now;
-        engine.links.wakeBy(this, heardAt + engine.peerTimeout);
+        addressHandle = new LazyAddressHandle(loop, this);
+        rto = new RtoEstimator(loop.peerTimeout / RETRIES_PER_TIMEOUT);
+        sendWindow = new SendWindow(loop.transport, loop.completions, loop.counters);
+        receiveWindow =
+                new ReceiveWindow(this, loop.matcher, loop.reorderQuota, loop.counters, loop.options.maxMessageSize());
+        lastReplyAt = loop.now;
+        loop.sessions.scheduleTick(this, lastReplyAt + loop.peerTimeout);
     }
 
-    boolean isPending() {
-        return state == State.PENDING;
+    boolean isOpening() {
+        return state == State.OPENING;
     }
 
-    boolean isOpen() {
-        return state == State.OPEN;
+    boolean isEstablished() {
+        return state == State.ESTABLISHED;
     }
 
-    /** Tells whether it has been opened with this id of the other side. */
-    boolean isWith(long source) {
+    /** Tells whether this session was established with the given id on the other side. */
+    boolean hasRemoteId(long source) {
         return remoteId == source;
     }
 
-    boolean isMidway() {
-        return inflow.isMidway();
+    boolean hasPartialState() {
+        return receiveWindow.hasPartialState();
     }
 
     boolean hasPeer() {
@@ -107,345 +114,348 @@ final class PeerSession implements TagMatcher.Source {
     }
 
     MessagingException tooLarge(int length) {
-        return peer().tooLarge(length, remoteLimit);
+        return peer().tooLarge(length, remoteMaxMessageSize);
     }
 
-    /** Begins to greet a peer, until it answers. */
-    void call(Peer callee) {
-        peer = callee;
-        helloDue = true;
-        ask();
-        engine.links.makeReady(this);
+    /** Starts to send OPEN to a peer, and retransmits it until the peer replies. */
+    void connect(Peer target) {
+        peer = target;
+        openDue = true;
+        startAwaitingReply();
+        loop.sessions.makeReady(this);
     }
 
-    /** Answers a hello, which may be one of the past. */
-    void greet(long source) {
-        greeted = source;
-        helloDue = true;
-        heardAt = asking ? heardAt : engine.now;
-        engine.links.makeReady(this);
+    /** Replies to an OPEN. That packet may be stale, so the session is not yet established. */
+    void replyToOpen(long source) {
+        requesterId = source;
+        openDue = true;
+        lastReplyAt = awaitingReply ? lastReplyAt : loop.now;
+        loop.sessions.makeReady(this);
     }
 
-    /** Tells the other side that a link which it believes in is not here. */
-    void disown(long unknownId, long source) {
-        disownedId = unknownId;
-        disownedRemoteId = source;
-        engine.links.makeReady(this);
+    /** Tells the other side that the session which its packet named does not exist here. */
+    void reportUnknownSession(long unknownId, long source) {
+        unknownSessionId = unknownId;
+        unknownSessionRemoteId = source;
+        loop.sessions.makeReady(this);
     }
 
-    void open(PacketFlyweight packet, PacketFlyweight.Hello hello, Contact whole) {
-        state = State.OPEN;
+    void establish(PacketFlyweight packet, PacketFlyweight.OpenParams openParams, Contact fullContact) {
+        state = State.ESTABLISHED;
         remoteId = packet.source();
-        remoteLimit = hello.maxMessageSize();
-        helloDue = !packet.has(PacketFlyweight.LAST_WORD);
-        outflow.open(Math.min(hello.mtu(), engine.port.mtu));
-        peer = engine.peers.attach(this, whole, hello.name());
-        if (isOpen()) {
-            probeDue = !pings.isEmpty();
-            pace.reset();
-            heard();
-            engine.links.watchSoon();
-            engine.links.makeReady(this);
+        remoteMaxMessageSize = openParams.maxMessageSize();
+        openDue = !packet.has(PacketFlyweight.NO_REPLY);
+        sendWindow.open(Math.min(openParams.mtu(), loop.transport.mtu));
+        peer = loop.peers.attach(this, fullContact, openParams.name());
+        if (isEstablished()) {
+            ackRequestDue = !pings.isEmpty();
+            rto.reset();
+            onReply();
+            loop.sessions.scheduleLivenessCheck();
+            loop.sessions.makeReady(this);
         }
     }
 
     void send(PendingSend message) {
-        outflow.add(message);
-        engine.links.makeReady(this);
+        sendWindow.add(message);
+        loop.sessions.makeReady(this);
     }
 
     void ping(PendingPing ping) {
         pings.add(ping);
-        probeDue = true;
-        engine.links.wakeBy(this, ping.deadline);
-        engine.links.makeReady(this);
+        ackRequestDue = true;
+        loop.sessions.scheduleTick(this, ping.deadline);
+        loop.sessions.makeReady(this);
     }
 
-    void checkOnPeer() {
-        if (!asking && engine.now - heardAt >= engine.peerTimeout / 8) {
-            probeDue = true;
-            engine.links.makeReady(this);
+    void checkAlive() {
+        if (!awaitingReply && loop.now - lastReplyAt >= loop.peerTimeout / 8) {
+            ackRequestDue = true;
+            loop.sessions.makeReady(this);
         }
     }
 
     @Override
     public void resume() {
-        inflow.resume();
-        receiptDue = true;
-        engine.links.makeReady(this);
+        receiveWindow.resume();
+        ackDue = true;
+        loop.sessions.makeReady(this);
     }
 
     void onPacket(PacketFlyweight packet) {
         int kind = packet.kind();
-        if (kind == PacketFlyweight.GOODBYE) {
-            onGoodbye(packet);
-        } else if (state == State.LEAVING) {
-            goodbyeDue = true;
-        } else if (kind == PacketFlyweight.HELLO) {
-            helloDue |= !packet.has(PacketFlyweight.LAST_WORD);
-        } else if (outflow.isAhead(packet) || packet.echo() - stamp > 0) {
-            engine.tally.add(MessengerCounter.FOREIGN_DATAGRAMS, 1);
+        if (kind == PacketFlyweight.CLOSE) {
+            onClose(packet);
+        } else if (state == State.CLOSING) {
+            closeDue = true;
+        } else if (kind == PacketFlyweight.OPEN) {
+            openDue |= !packet.has(PacketFlyweight.NO_REPLY);
+        } else if (sendWindow.acknowledgesUnsent(packet) || packet.echoedTxSeq() - txSeq > 0) {
+            loop.counters.add(MessengerCounter.FOREIGN_DATAGRAMS, 1);
         } else {
-            onReceipt(packet);
+            onAck(packet);
             if (kind != PacketFlyweight.ACK) {
-                receiptDue = true;
-                inflow.saw(packet.stamp());
+                ackDue = true;
+                receiveWindow.onTxSeq(packet.txSeq());
             }
             if (kind >= PacketFlyweight.MESSAGE) {
-                inflow.onFrame(packet);
-                if (inflow.isMidway()) {
-                    engine.links.watchSoon();
+                receiveWindow.onFrame(packet);
+                if (receiveWindow.hasPartialState()) {
+                    loop.sessions.scheduleLivenessCheck();
                 }
             }
         }
-        engine.links.makeReady(this);
+        loop.sessions.makeReady(this);
     }
 
-    void onNoRoute(DatException cause) {
-        if (peer == null || state == State.LEAVING || state == State.GONE) {
+    void onResolveFailure(DatException cause) {
+        assert loop.isLoopThread();
+        if (peer == null || state == State.CLOSING || state == State.CLOSED) {
             discard();
         } else {
-            engine.peers.lose(
+            loop.peers.lose(
                     peer,
                     CloseReason.GAVE_UP,
                     peer.failure(Reason.PEER_UNREACHABLE, "cannot be reached: " + cause.getMessage()));
         }
     }
 
-    void breakOff(String fault) {
-        if (isOpen()) {
-            engine.peers.lose(peer(), CloseReason.BROKEN, peer().failure(Reason.BROKEN, fault));
+    void abort(String fault) {
+        if (isEstablished()) {
+            loop.peers.lose(peer(), CloseReason.BROKEN, peer().failure(Reason.BROKEN, fault));
         }
     }
 
-    /** Fails all that is under way, and tells the peer. */
+    /** Fails all pending operations, and notifies the peer. */
     void end(CloseReason why, MessagingException cause) {
-        if (isOpen()) {
-            turnAway(why);
+        if (isEstablished()) {
+            beginClose(why);
         } else {
             discard();
         }
-        engine.mailbox.forget(this);
-        inflow.abandon();
-        outflow.fail(cause);
+        loop.matcher.forget(this);
+        receiveWindow.abandon();
+        sendWindow.fail(cause);
         pings.forEach(ping -> ping.future.completeExceptionally(cause));
         pings.clear();
     }
 
-    void turnAway(CloseReason why) {
-        state = State.LEAVING;
-        farewell = why;
-        goodbyeDue = true;
-        goodbyesLeft = why == CloseReason.GAVE_UP ? 0 : GOODBYES;
-        pace.reset();
-        probeAt = engine.now + pace.patience();
-        engine.links.wakeBy(this, probeAt);
-        engine.links.makeReady(this);
+    void beginClose(CloseReason why) {
+        state = State.CLOSING;
+        closeReason = why;
+        closeDue = true;
+        closeRetriesLeft = why == CloseReason.GAVE_UP ? 0 : CLOSE_RETRIES;
+        rto.reset();
+        retryAt = loop.now + rto.timeoutNanos();
+        loop.sessions.scheduleTick(this, retryAt);
+        loop.sessions.makeReady(this);
     }
 
     void discard() {
-        state = State.GONE;
-        engine.links.remove(this);
-        route.close();
+        state = State.CLOSED;
+        loop.sessions.remove(this);
+        addressHandle.close();
     }
 
-    /** Does what time has made due. */
+    /** Handles expired timers. */
     void tick() {
-        if (state == State.LEAVING) {
-            tickWhileLeaving();
-        } else if (state != State.GONE) {
+        if (state == State.CLOSING) {
+            tickWhileClosing();
+        } else if (state != State.CLOSED) {
             expirePings();
-            long silence = engine.now - heardAt;
-            if (asking && silence >= engine.peerTimeout && unansweredProbes >= LEAST_PROBES) {
-                engine.peers.lose(
+            long silence = loop.now - lastReplyAt;
+            if (awaitingReply && silence >= loop.peerTimeout && unansweredRetries >= MIN_RETRIES) {
+                loop.peers.lose(
                         peer(),
                         CloseReason.GAVE_UP,
                         peer().failure(
                                         Reason.PEER_UNREACHABLE,
                                         "has not answered for " + TimeUnit.NANOSECONDS.toMillis(silence) + " ms"));
-            } else if (asking) {
-                if (isProbeTime()) {
-                    unansweredProbes++;
-                    helloDue |= isPending();
-                    probeDue = true;
-                    // Whom it greeted last may be of the past, and a first hello is always answered.
-                    greeted = 0;
+            } else if (awaitingReply) {
+                if (pollRetryTimer()) {
+                    unansweredRetries++;
+                    openDue |= isOpening();
+                    ackRequestDue = true;
+                    // The last OPEN that was answered may have been stale. An OPEN with target 0 always gets a reply.
+                    requesterId = 0;
                 }
-            } else if (isPending() && silence >= engine.peerTimeout) {
+            } else if (isOpening() && silence >= loop.peerTimeout) {
                 discard();
-            } else if (isPending()) {
-                engine.links.wakeBy(this, heardAt + engine.peerTimeout);
+            } else if (isOpening()) {
+                loop.sessions.scheduleTick(this, lastReplyAt + loop.peerTimeout);
             }
         }
     }
 
-    /** Sends what is due, as far as the port has room. */
+    /** Sends the packets that are due, while the transport has room. */
     void transmit() {
-        AddressHandle handle = state == State.GONE || !hasWork() ? null : route.handle();
-        while (handle != null && state != State.GONE && hasWork()) {
-            if (!engine.port.hasRoom()) {
-                engine.links.makeReady(this);
+        AddressHandle handle = state == State.CLOSED || !hasWork() ? null : addressHandle.handle();
+        while (handle != null && state != State.CLOSED && hasWork()) {
+            if (!loop.transport.hasRoom()) {
+                loop.sessions.makeReady(this);
                 return;
             }
             try {
                 writeNext();
             } catch (InternalError fault) {
-                engine.onUnreadable(this);
+                loop.onUnreadable(this);
                 continue;
             }
-            engine.tally.add(MessengerCounter.DATAGRAMS_SENT, 1);
-            engine.port.post(this, handle);
-            if (state == State.LEAVING && goodbyesLeft == 0 && !goodbyeDue) {
+            loop.counters.add(MessengerCounter.DATAGRAMS_SENT, 1);
+            loop.transport.post(this, handle);
+            if (state == State.CLOSING && closeRetriesLeft == 0 && !closeDue) {
                 discard();
             }
         }
     }
 
-    /** Starts a datagram that carries a receipt. */
+    /** Starts a packet with a piggybacked ACK. */
     PacketFlyweight begin(int kind) {
-        PacketFlyweight packet = engine.port.begin(kind, id, remoteId);
-        inflow.writeReceipt(packet);
-        receiptDue = false;
+        PacketFlyweight packet = loop.transport.begin(kind, id, remoteId);
+        receiveWindow.writeAck(packet);
+        ackDue = false;
         return packet;
     }
 
     private boolean hasWork() {
         return switch (state) {
-            case PENDING -> helloDue || disownedId != 0;
-            case OPEN -> helloDue || receiptDue || probeDue || outflow.hasFrame();
-            case LEAVING -> goodbyeDue;
-            case GONE -> false;
+            case OPENING -> openDue || unknownSessionId != 0;
+            case ESTABLISHED -> openDue || ackDue || ackRequestDue || sendWindow.hasFrame();
+            case CLOSING -> closeDue;
+            case CLOSED -> false;
         };
     }
 
     private void writeNext() {
-        if (state == State.LEAVING) {
-            goodbyeDue = false;
-            begin(PacketFlyweight.GOODBYE)
-                    .setTag(farewell.code)
-                    .addFlags(goodbyesLeft == 0 ? PacketFlyweight.LAST_WORD : 0);
-        } else if (helloDue) {
-            helloDue = false;
-            engine.port
-                    .begin(PacketFlyweight.HELLO, id, isOpen() ? remoteId : greeted)
-                    .addFlags(isOpen() ? PacketFlyweight.LAST_WORD : 0)
-                    .appendHello(engine.hello);
-        } else if (isPending()) {
-            engine.port
-                    .begin(PacketFlyweight.GOODBYE, disownedId, disownedRemoteId)
-                    .setTag(CloseReason.UNKNOWN_LINK.code)
-                    .addFlags(PacketFlyweight.LAST_WORD);
-            disownedId = 0;
-        } else if (outflow.hasFrame()) {
-            outflow.writeFrame(this, nextStamp());
-        } else if (probeDue) {
-            writeProbe();
+        if (state == State.CLOSING) {
+            closeDue = false;
+            begin(PacketFlyweight.CLOSE)
+                    .setTag(closeReason.code)
+                    .addFlags(closeRetriesLeft == 0 ? PacketFlyweight.NO_REPLY : 0);
+        } else if (openDue) {
+            openDue = false;
+            loop.transport
+                    .begin(PacketFlyweight.OPEN, id, isEstablished() ? remoteId : requesterId)
+                    .addFlags(isEstablished() ? PacketFlyweight.NO_REPLY : 0)
+                    .appendOpenParams(loop.openParams);
+        } else if (isOpening()) {
+            loop.transport
+                    .begin(PacketFlyweight.CLOSE, unknownSessionId, unknownSessionRemoteId)
+                    .setTag(CloseReason.UNKNOWN_SESSION.code)
+                    .addFlags(PacketFlyweight.NO_REPLY);
+            unknownSessionId = 0;
+        } else if (sendWindow.hasFrame()) {
+            sendWindow.writeFrame(this, nextTxSeq());
+        } else if (ackRequestDue) {
+            writeAckRequest();
         } else {
             begin(PacketFlyweight.ACK);
         }
     }
 
-    private void writeProbe() {
-        probeDue = false;
-        probeStamp = nextStamp();
-        begin(PacketFlyweight.PROBE).setFrame(0, probeStamp);
+    private void writeAckRequest() {
+        ackRequestDue = false;
+        ackRequestTxSeq = nextTxSeq();
+        begin(PacketFlyweight.ACK_REQUEST).setFrame(0, ackRequestTxSeq);
         for (int i = 0; i < pings.size(); i++) {
             PendingPing ping = pings.get(i);
             if (!ping.sent) {
                 ping.sent = true;
-                ping.stamp = probeStamp;
+                ping.txSeq = ackRequestTxSeq;
                 ping.sentAt = System.nanoTime();
             }
         }
     }
 
-    private int nextStamp() {
-        stampedAt = engine.now;
-        if (!asking) {
-            ask();
+    private int nextTxSeq() {
+        lastTransmitAt = loop.now;
+        if (!awaitingReply) {
+            startAwaitingReply();
         }
-        return ++stamp;
+        return ++txSeq;
     }
 
-    private void ask() {
-        asking = true;
-        heardAt = engine.now;
-        unansweredProbes = 0;
-        probeAt = engine.now + pace.patience();
-        engine.links.wakeBy(this, probeAt);
+    private void startAwaitingReply() {
+        awaitingReply = true;
+        lastReplyAt = loop.now;
+        unansweredRetries = 0;
+        retryAt = loop.now + rto.timeoutNanos();
+        loop.sessions.scheduleTick(this, retryAt);
     }
 
-    private void heard() {
-        heardAt = engine.now;
-        asking = false;
-        if (outflow.hasUnacknowledged() || !pings.isEmpty()) {
-            ask();
+    private void onReply() {
+        lastReplyAt = loop.now;
+        awaitingReply = false;
+        if (sendWindow.hasUnacknowledged() || !pings.isEmpty()) {
+            startAwaitingReply();
         }
     }
 
-    private void onReceipt(PacketFlyweight packet) {
-        if (packet.echo() - echo < 0) {
+    private void onAck(PacketFlyweight packet) {
+        if (packet.echoedTxSeq() - echoedTxSeq < 0) {
             return;
         }
-        boolean fresh = packet.echo() != echo;
-        if (fresh && packet.echo() == stamp) {
-            pace.measured(engine.now - stampedAt);
+        boolean fresh = packet.echoedTxSeq() != echoedTxSeq;
+        if (fresh && packet.echoedTxSeq() == txSeq) {
+            rto.addSample(loop.now - lastTransmitAt);
         }
-        echo = packet.echo();
-        boolean progress = outflow.onReceipt(this, packet, probeStamp);
+        echoedTxSeq = packet.echoedTxSeq();
+        boolean progress = sendWindow.onAck(this, packet, ackRequestTxSeq);
         if (!pings.isEmpty()) {
-            answerPings();
+            completePings();
         }
-        if (progress || (fresh && !outflow.isBlocked())) {
-            pace.reset();
+        if (progress || (fresh && !sendWindow.isBlocked())) {
+            rto.reset();
         }
-        // A peer that answers probes but never gets a frame is as good as lost. So is one that talks but does not
-        // listen.
-        if (progress || !asking || (fresh && (outflow.isBlocked() || !outflow.hasUnacknowledged()))) {
-            heard();
+        // Only progress restarts the peer's timeout. A peer that answers ACK requests but never receives a frame counts
+        // as lost, and so does a peer that sends but receives nothing.
+        if (progress || !awaitingReply || (fresh && (sendWindow.isBlocked() || !sendWindow.hasUnacknowledged()))) {
+            onReply();
         }
     }
 
-    private void onGoodbye(PacketFlyweight packet) {
+    private void onClose(PacketFlyweight packet) {
         CloseReason why = CloseReason.of(packet.tag());
-        if (isOpen()) {
-            if (why != CloseReason.UNKNOWN_LINK) {
-                outflow.onReceipt(this, packet, probeStamp);
+        if (isEstablished()) {
+            if (why != CloseReason.UNKNOWN_SESSION) {
+                sendWindow.onAck(this, packet, ackRequestTxSeq);
             }
-            engine.peers.lose(peer(), why, peer().failure(why.reason, why.text));
+            loop.peers.lose(peer(), why, peer().failure(why.reason, why.text));
         }
-        goodbyesLeft = 0;
-        goodbyeDue = true;
-        if (packet.has(PacketFlyweight.LAST_WORD)) {
+        closeRetriesLeft = 0;
+        closeDue = true;
+        if (packet.has(PacketFlyweight.NO_REPLY)) {
             discard();
         }
     }
 
-    private void tickWhileLeaving() {
-        if (isProbeTime()) {
-            goodbyeDue = true;
-            if (goodbyesLeft-- == 0) {
+    private void tickWhileClosing() {
+        if (pollRetryTimer()) {
+            closeDue = true;
+            if (closeRetriesLeft-- == 0) {
                 discard();
             }
         }
     }
 
-    /** If it is, this also gives the link a turn, and sets the next time. */
-    private boolean isProbeTime() {
-        boolean due = engine.now - probeAt >= 0;
+    /**
+     * Tells whether the retry timer has expired. If so, this backs off, restarts the timer and schedules a transmit.
+     */
+    private boolean pollRetryTimer() {
+        boolean due = loop.now - retryAt >= 0;
         if (due) {
-            pace.backOff();
-            probeAt = engine.now + pace.patience();
-            engine.links.makeReady(this);
+            rto.backOff();
+            retryAt = loop.now + rto.timeoutNanos();
+            loop.sessions.makeReady(this);
         }
-        engine.links.wakeBy(this, probeAt);
+        loop.sessions.scheduleTick(this, retryAt);
         return due;
     }
 
-    private void answerPings() {
+    private void completePings() {
         long now = System.nanoTime();
         pings.removeIf(ping -> {
-            if (ping.sent && echo - ping.stamp >= 0) {
+            if (ping.sent && echoedTxSeq - ping.txSeq >= 0) {
                 ping.future.complete(Duration.ofNanos(now - ping.sentAt));
             }
             return ping.future.isDone();
@@ -455,11 +465,11 @@ final class PeerSession implements TagMatcher.Source {
     private void expirePings() {
         if (!pings.isEmpty()) {
             pings.removeIf(ping -> {
-                if (engine.now - ping.deadline >= 0) {
+                if (loop.now - ping.deadline >= 0) {
                     ping.future.completeExceptionally(peer().failure(
                                     Reason.TIMED_OUT, "has not answered a ping in " + ping.timeout.toMillis() + " ms"));
                 } else {
-                    engine.links.wakeBy(this, ping.deadline);
+                    loop.sessions.scheduleTick(this, ping.deadline);
                 }
                 return ping.future.isDone();
             });

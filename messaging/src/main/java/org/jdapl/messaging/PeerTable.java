@@ -13,21 +13,24 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.messaging.MessagingException.Reason;
 import org.jspecify.annotations.Nullable;
 
-/** The peers by name, and what becomes of them when links open and end. */
+/**
+ * The peers by name and by address. This class decides what happens to a peer when its session is established or ends.
+ */
 final class PeerTable {
-    private final MessengerLoop engine;
+    private final MessengerLoop loop;
     private final Peer self;
     private final Loopback loopback;
     private final Map<String, Peer> byName = new HashMap<>();
     private final Map<IaAddress, Peer> byIdentity = new HashMap<>();
 
-    PeerTable(MessengerLoop engine, Peer self) {
-        this.engine = engine;
+    PeerTable(MessengerLoop loop, Peer self) {
+        this.loop = loop;
         this.self = self;
-        loopback = new Loopback(engine, self);
+        loopback = new Loopback(loop.matcher, loop.completions, loop.counters, loop.options.maxMessageSize(), self);
     }
 
     Map<String, Contact> snapshot() {
+        assert loop.mayReadState();
         Map<String, Contact> contacts = new TreeMap<>();
         byName.forEach((name, peer) -> contacts.put(name, peer.contact));
         return Collections.unmodifiableMap(contacts);
@@ -39,11 +42,12 @@ final class PeerTable {
     }
 
     void set(String name, Contact contact) {
+        assert loop.isLoopThread();
         Peer named = byName.get(name);
         Peer peer = at(contact);
         if (named != null && named != peer) {
-            drop(named);
-            endLink(
+            unindex(named);
+            endSession(
                     named,
                     CloseReason.REMOVED,
                     named.failure(Reason.PEER_REMOVED, "has been given the contact " + contact));
@@ -52,32 +56,34 @@ final class PeerTable {
             peer = new Peer(name, contact);
         }
         String oldName = peer.name;
-        drop(peer);
+        unindex(peer);
         peer.name = name;
         peer.contact = contact;
-        peer.set = true;
-        enter(peer);
-        engine.links.watchSoon();
+        peer.configured = true;
+        index(peer);
+        loop.sessions.scheduleLivenessCheck();
         if (!oldName.equals(name)) {
-            engine.mailbox.fail(oldName, peer.failure(Reason.PEER_REMOVED, "is no longer named " + oldName));
-            engine.mailbox.rematch();
+            loop.matcher.fail(oldName, peer.failure(Reason.PEER_REMOVED, "is no longer named " + oldName));
+            loop.matcher.rematch();
         }
     }
 
     void remove(String name) {
+        assert loop.isLoopThread();
         Peer peer = byName.get(name);
         if (peer != null) {
             MessagingException cause = peer.failure(Reason.PEER_REMOVED, "has been removed");
-            drop(peer);
-            endLink(peer, CloseReason.REMOVED, cause);
-            engine.mailbox.fail(name, cause);
+            unindex(peer);
+            endSession(peer, CloseReason.REMOVED, cause);
+            loop.matcher.fail(name, cause);
         }
     }
 
     void send(String name, PendingSend message) {
+        assert loop.isLoopThread();
         Peer peer = byName.get(name);
         if (peer != null) {
-            linkOf(peer).send(message);
+            sessionOf(peer).send(message);
         } else if (name.equals(self.name)) {
             loopback.send(message);
         } else {
@@ -86,9 +92,10 @@ final class PeerTable {
     }
 
     void ping(String name, PendingPing ping) {
+        assert loop.isLoopThread();
         Peer peer = byName.get(name);
         if (peer != null) {
-            linkOf(peer).ping(ping);
+            sessionOf(peer).ping(ping);
         } else if (name.equals(self.name)) {
             ping.future.complete(Duration.ZERO);
         } else {
@@ -97,104 +104,108 @@ final class PeerTable {
     }
 
     void receive(TagMatcher.Receive receive) {
-        engine.mailbox.post(receive);
+        assert loop.isLoopThread();
+        loop.matcher.post(receive);
         if (receive.peer() != null) {
-            engine.links.watchSoon();
+            loop.sessions.scheduleLivenessCheck();
         }
     }
 
-    /** Calls those of these peers that have no link, since only a link can show that one is dead. */
-    void callUnlinked(Set<String> names) {
-        names.stream().map(byName::get).filter(Objects::nonNull).forEach(this::linkOf);
+    /** Opens a session with each named peer that has none, because only a session can detect that a peer is dead. */
+    void connectAwaited(Set<String> names) {
+        names.stream().map(byName::get).filter(Objects::nonNull).forEach(this::sessionOf);
     }
 
-    /** Finds or learns the peer of a link whose other end has proved to be there. Returns null if it is turned away. */
+    /** Finds or learns the peer of a session that has just been established. Returns null if the peer is rejected. */
     @Nullable
-    Peer attach(PeerSession link, Contact contact, String name) {
-        Peer peer = link.hasPeer() ? link.peer() : at(contact);
-        if (peer != null && peer.link != null && peer.link != link) {
-            boolean wasSet = peer.set;
+    Peer attach(PeerSession session, Contact contact, String name) {
+        assert loop.isLoopThread();
+        Peer peer = session.hasPeer() ? session.peer() : at(contact);
+        if (peer != null && peer.session != null && peer.session != session) {
+            boolean wasConfigured = peer.configured;
             lose(
                     peer,
                     CloseReason.GAVE_UP,
                     peer.failure(Reason.PEER_RESTARTED, "has restarted, or has forgotten this messenger"));
-            peer = wasSet ? peer : null;
+            peer = wasConfigured ? peer : null;
         }
         if (peer == null) {
-            return learn(link, contact, name);
+            return learn(session, contact, name);
         }
         peer.lost = false;
-        peer.link = link;
+        peer.session = session;
         return peer;
     }
 
-    /** Ends a peer's link for a cause that the application has yet to hear of. */
-    void lose(Peer peer, CloseReason farewell, MessagingException cause) {
-        if (!peer.set) {
-            drop(peer);
+    /** Ends a peer's session, and reports the loss to the application unless it has been reported already. */
+    void lose(Peer peer, CloseReason closeReason, MessagingException cause) {
+        assert loop.isLoopThread();
+        if (!peer.configured) {
+            unindex(peer);
         }
-        boolean known = peer.lost;
+        boolean alreadyReported = peer.lost;
         peer.lost = true;
-        // Counted first, so that whoever sees a send fail also sees this.
-        engine.tally.add(MessengerCounter.PEERS_LOST, known ? 0 : 1);
-        endLink(peer, farewell, cause);
-        engine.mailbox.fail(peer.name, cause);
-        if (!known) {
-            tell(listener -> listener.onLost(peer.name, cause));
+        // The loss is counted first, so that a thread which sees a send fail also sees the count.
+        loop.counters.add(MessengerCounter.PEERS_LOST, alreadyReported ? 0 : 1);
+        endSession(peer, closeReason, cause);
+        loop.matcher.fail(peer.name, cause);
+        if (!alreadyReported) {
+            notifyListener(listener -> listener.onLost(peer.name, cause));
         }
     }
 
     void close(MessagingException cause) {
-        byName.values().forEach(peer -> endLink(peer, CloseReason.CLOSED, cause));
+        assert loop.isLoopThread();
+        byName.values().forEach(peer -> endSession(peer, CloseReason.CLOSED, cause));
         loopback.fail(cause);
-        engine.mailbox.fail(null, cause);
+        loop.matcher.fail(null, cause);
     }
 
-    private @Nullable Peer learn(PeerSession link, Contact contact, String name) {
+    private @Nullable Peer learn(PeerSession session, Contact contact, String name) {
         Peer earlier = byName.get(name);
-        if (name.equals(self.name) || (earlier == null && byName.size() >= engine.options.maxPeers())) {
-            link.turnAway(name.equals(self.name) ? CloseReason.NAME_TAKEN : CloseReason.TABLE_FULL);
-            engine.links.checkOnAll();
+        if (name.equals(self.name) || (earlier == null && byName.size() >= loop.options.maxPeers())) {
+            session.beginClose(name.equals(self.name) ? CloseReason.NAME_TAKEN : CloseReason.TABLE_FULL);
+            loop.sessions.checkAllAlive();
             return null;
         }
         Peer peer = new Peer(name, contact);
         if (earlier != null) {
-            if (earlier.link != null) {
+            if (earlier.session != null) {
                 lose(
                         earlier,
                         CloseReason.GAVE_UP,
                         earlier.failure(Reason.PEER_RESTARTED, "has restarted at " + contact));
             }
-            drop(earlier);
-            peer.set = earlier.set;
+            unindex(earlier);
+            peer.configured = earlier.configured;
         }
-        peer.link = link;
-        enter(peer);
-        tell(listener -> listener.onLearnt(name, contact));
+        peer.session = session;
+        index(peer);
+        notifyListener(listener -> listener.onLearnt(name, contact));
         return peer;
     }
 
-    private PeerSession linkOf(Peer peer) {
-        if (peer.link == null) {
-            peer.link = engine.links.call(peer);
+    private PeerSession sessionOf(Peer peer) {
+        if (peer.session == null) {
+            peer.session = loop.sessions.connect(peer);
         }
-        return peer.link;
+        return peer.session;
     }
 
-    private static void endLink(Peer peer, CloseReason farewell, MessagingException cause) {
-        PeerSession link = peer.link;
-        peer.link = null;
-        if (link != null) {
-            link.end(farewell, cause);
+    private static void endSession(Peer peer, CloseReason closeReason, MessagingException cause) {
+        PeerSession session = peer.session;
+        peer.session = null;
+        if (session != null) {
+            session.end(closeReason, cause);
         }
     }
 
-    private void enter(Peer peer) {
+    private void index(Peer peer) {
         byName.put(peer.name, peer);
         byIdentity.put(peer.contact.identity(), peer);
     }
 
-    private void drop(Peer peer) {
+    private void unindex(Peer peer) {
         byName.remove(peer.name, peer);
         byIdentity.remove(peer.contact.identity(), peer);
     }
@@ -204,9 +215,9 @@ final class PeerTable {
                 Reason.UNKNOWN_PEER, self.name + " has no peer named " + name + "; give its contact to setPeer");
     }
 
-    private void tell(Consumer<PeerListener> news) {
+    private void notifyListener(Consumer<PeerListener> notification) {
         try {
-            news.accept(engine.options.listener());
+            notification.accept(loop.options.listener());
         } catch (RuntimeException | Error e) {
             LogManager.getLogger("org.jdapl").error("the peer listener of the messenger {} failed", self.name, e);
         }

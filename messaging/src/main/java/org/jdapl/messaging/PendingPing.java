@@ -9,9 +9,9 @@ final class PendingPing {
     final Duration timeout;
     final long deadline;
 
-    // Its first probe
+    // These fields describe the first ACK request that was sent for this ping.
     boolean sent;
-    int stamp;
+    int txSeq;
     long sentAt;
 
     PendingPing(Duration timeout) {

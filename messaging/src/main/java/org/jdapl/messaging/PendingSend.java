@@ -15,33 +15,33 @@ final class PendingSend {
     final int length;
     final CompletableFuture<Void> future = new CompletableFuture<>();
 
-    /** How many of the port's sends must have completed before the device is done with the application's memory. */
+    /** How many of the transport's sends must complete before the device has finished with the application's memory. */
     long sendsNeeded;
 
     @Nullable
     MessagingException failure;
 
-    private final Runnable onEnd;
+    private final Runnable onComplete;
 
-    /** None is empty. */
-    private final ByteBuffer[] pieces;
+    /** The non-empty buffers of the message. */
+    private final ByteBuffer[] slices;
 
     private final int[] starts;
     private @Nullable LocalMemoryRegion[] regions = {};
 
-    private byte[][] scrap = {};
+    private byte[][] faultTrigger = {};
 
-    PendingSend(int tag, ByteBuffer[] buffers, Runnable onEnd) {
+    PendingSend(int tag, ByteBuffer[] buffers, Runnable onComplete) {
         this.tag = tag;
-        this.onEnd = onEnd;
-        ByteBuffer[] slices = new ByteBuffer[buffers.length];
+        this.onComplete = onComplete;
+        ByteBuffer[] nonEmpty = new ByteBuffer[buffers.length];
         int[] offsets = new int[buffers.length];
         int count = 0;
         long total = 0;
         for (ByteBuffer buffer : buffers) {
             ByteBuffer slice = buffer.slice();
             if (slice.hasRemaining()) {
-                slices[count] = slice;
+                nonEmpty[count] = slice;
                 offsets[count++] = (int) total;
                 total += slice.remaining();
             }
@@ -52,17 +52,20 @@ final class PendingSend {
                     "a message has at most " + Messenger.MAX_MESSAGE_SIZE + " bytes, not " + total);
         }
         length = (int) total;
-        pieces = count == buffers.length ? slices : Arrays.copyOf(slices, count);
+        slices = count == buffers.length ? nonEmpty : Arrays.copyOf(nonEmpty, count);
         starts = count == buffers.length ? offsets : Arrays.copyOf(offsets, count);
     }
 
-    /** Registers the direct pieces that fill a frame. Shorter ones cost less to copy, and one that cannot be registered is copied too. */
+    /**
+     * Registers each direct buffer that fills at least one frame. Shorter buffers are cheaper to copy. A buffer that
+     * cannot be registered is copied too.
+     */
     void register(ProtectionZone zone, int frameBytes) {
-        regions = new LocalMemoryRegion[pieces.length];
-        for (int i = 0; i < pieces.length; i++) {
-            if (pieces[i].isDirect() && pieces[i].capacity() >= frameBytes) {
+        regions = new LocalMemoryRegion[slices.length];
+        for (int i = 0; i < slices.length; i++) {
+            if (slices[i].isDirect() && slices[i].capacity() >= frameBytes) {
                 try {
-                    regions[i] = zone.register(pieces[i]);
+                    regions[i] = zone.register(slices[i]);
                 } catch (DatException e) {
                     regions[i] = null;
                 }
@@ -71,23 +74,24 @@ final class PendingSend {
     }
 
     /**
-     * Adds a range to the packet that a port is writing, and returns how many bytes of it were not copied.
+     * Adds a range of the message to the packet that the transport is building, and returns how many bytes were added
+     * without a copy.
      *
-     * @throws InternalError if a piece is a mapping of a file that has been truncated
+     * @throws InternalError if a buffer maps a file that has been truncated
      */
-    int addTo(UdTransport port, PacketFlyweight packet, int offset, int size) {
+    int addTo(UdTransport transport, PacketFlyweight packet, int offset, int size) {
         int found = Arrays.binarySearch(starts, offset);
         int uncopied = 0;
         for (int i = found < 0 ? -found - 2 : found, done = 0; done < size; i++) {
             int from = offset + done - starts[i];
-            int step = Math.min(size - done, pieces[i].capacity() - from);
+            int step = Math.min(size - done, slices[i].capacity() - from);
             LocalMemoryRegion region = regions.length == 0 ? null : regions[i];
             if (region == null) {
-                packet.append(pieces[i], from, step);
-                raiseFaultOfCopy(pieces[i]);
+                packet.append(slices[i], from, step);
+                raiseFaultOfCopy(slices[i]);
             } else {
-                port.gather(region, from, step);
-                sendsNeeded = port.posted() + 1;
+                transport.gather(region, from, step);
+                sendsNeeded = transport.posted() + 1;
                 uncopied += step;
             }
             done += step;
@@ -95,12 +99,12 @@ final class PendingSend {
         return uncopied;
     }
 
-    /** Tells whether all of it could be read. */
+    /** Copies the message into an array. Returns false if a buffer could not be read. */
     boolean copyTo(byte[] target) {
         try {
-            for (int i = 0; i < pieces.length; i++) {
-                pieces[i].get(0, target, starts[i], pieces[i].capacity());
-                raiseFaultOfCopy(pieces[i]);
+            for (int i = 0; i < slices.length; i++) {
+                slices[i].get(0, target, starts[i], slices[i].capacity());
+                raiseFaultOfCopy(slices[i]);
             }
             return true;
         } catch (InternalError fault) {
@@ -108,14 +112,14 @@ final class PendingSend {
         }
     }
 
-    /** Gives the buffers back to the application. Called once. */
+    /** Returns the buffers to the application and completes the future. This method is called once. */
     void complete(@Nullable MessagingException outcome) {
         for (LocalMemoryRegion region : regions) {
             if (region != null) {
                 region.close();
             }
         }
-        onEnd.run();
+        onComplete.run();
         if (outcome == null) {
             future.complete(null);
         } else {
@@ -124,13 +128,14 @@ final class PendingSend {
     }
 
     /**
-     * The JVM abandons a copy from pages that are gone, and throws only at its next call into the VM, by when stale bytes would have been sent.
-     * An array whose dimensions the compiler cannot know takes such a call.
+     * Forces a pending memory fault to be thrown now. When a copy hits the pages of a truncated file, the JVM abandons
+     * the copy and throws only at the next call into the VM. By then stale bytes would have been sent. Allocating an
+     * array whose dimensions the compiler cannot know makes such a call.
      */
     private void raiseFaultOfCopy(ByteBuffer source) {
         if (source.isDirect()) {
-            int rows = scrap.length % 2 + 1;
-            scrap = new byte[rows][0];
+            int rows = faultTrigger.length % 2 + 1;
+            faultTrigger = new byte[rows][0];
         }
     }
 }

@@ -3,149 +3,159 @@ package org.jdapl.messaging;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What one link receives: frames, put in order and joined into messages. */
+/** The receiving half of a session. It puts frames in order, and reassembles messages from their fragments. */
 final class ReceiveWindow {
-    /** The most frames that all links hold for their turn, of which blocked links get half. Others are dropped, and come again. */
-    static final int MOST_HELD = 1024;
+    private final PeerSession session;
+    private final TagMatcher matcher;
+    private final ReorderQuota quota;
+    private final MessengerCounters counters;
+    private final int maxMessageSize;
 
-    private final MessengerLoop engine;
-    private final PeerSession link;
+    /** The frames that cannot be consumed yet, indexed by the low bits of their numbers. */
+    private @Nullable PacketFlyweight[] reorderBuffer = {};
 
-    /** The frames that wait, at their numbers' low bits. */
-    private @Nullable PacketFlyweight[] waiting = {};
-
-    /** Bit n stands for the frame expected + n. */
-    private long held;
+    /** Bit n is set if the reorder buffer has frame {@code expected + n}. */
+    private long sackBitmap;
 
     private int expected;
-    private int echo;
+    private int highestTxSeq;
     private boolean blocked;
     private boolean refused;
 
-    // The long message that is under way
-    private TagMatcher.@Nullable Reservation ticket;
+    // These fields describe the message that is being reassembled.
+    private TagMatcher.@Nullable Reservation reservation;
     private byte[] message = TagMatcher.NO_BYTES;
     private int filled;
 
-    ReceiveWindow(MessengerLoop engine, PeerSession link) {
-        this.engine = engine;
-        this.link = link;
+    ReceiveWindow(
+            PeerSession session,
+            TagMatcher matcher,
+            ReorderQuota quota,
+            MessengerCounters counters,
+            int maxMessageSize) {
+        this.session = session;
+        this.matcher = matcher;
+        this.quota = quota;
+        this.counters = counters;
+        this.maxMessageSize = maxMessageSize;
     }
 
-    /** Tells whether it keeps anything for the peer's sake. */
-    boolean isMidway() {
-        return ticket != null || held != 0 || blocked;
+    /**
+     * Tells whether this window holds a partial message or buffered frames, or is blocked. A dead peer would leave such
+     * state for ever.
+     */
+    boolean hasPartialState() {
+        return reservation != null || sackBitmap != 0 || blocked;
     }
 
-    void writeReceipt(PacketFlyweight packet) {
-        packet.setReceipt(expected, held, echo)
+    void writeAck(PacketFlyweight packet) {
+        packet.setAck(expected, sackBitmap, highestTxSeq)
                 .addFlags((blocked ? PacketFlyweight.BLOCKED : 0) | (refused ? PacketFlyweight.REFUSED : 0));
     }
 
-    void saw(int stamp) {
-        echo = stamp - echo > 0 ? stamp : echo;
+    void onTxSeq(int txSeq) {
+        highestTxSeq = txSeq - highestTxSeq > 0 ? txSeq : highestTxSeq;
     }
 
     void onFrame(PacketFlyweight frame) {
         int index = frame.number() - expected;
-        if (index >= SendWindow.WINDOW) {
-            engine.tally.add(MessengerCounter.FOREIGN_DATAGRAMS, 1);
-        } else if (index < 0 || (held & (1L << index)) != 0) {
-            engine.tally.add(MessengerCounter.DUPLICATES, 1);
-        } else if (index == 0 && take(frame)) {
-            takeHeld();
-        } else if (link.isOpen() && engine.heldFrames < (blocked ? MOST_HELD / 2 : MOST_HELD)) {
-            waiting = waiting.length == 0 ? new PacketFlyweight[SendWindow.WINDOW] : waiting;
-            waiting[frame.number() & (SendWindow.WINDOW - 1)] = frame.copy();
-            held |= 1L << index;
-            engine.heldFrames++;
+        if (index >= SendWindow.MAX_WINDOW) {
+            counters.add(MessengerCounter.FOREIGN_DATAGRAMS, 1);
+        } else if (index < 0 || (sackBitmap & (1L << index)) != 0) {
+            counters.add(MessengerCounter.DUPLICATES, 1);
+        } else if (index == 0 && consume(frame)) {
+            drainReorderBuffer();
+        } else if (session.isEstablished() && quota.tryAcquire(blocked)) {
+            reorderBuffer = reorderBuffer.length == 0 ? new PacketFlyweight[SendWindow.MAX_WINDOW] : reorderBuffer;
+            reorderBuffer[frame.number() & (SendWindow.MAX_WINDOW - 1)] = frame.copy();
+            sackBitmap |= 1L << index;
         }
     }
 
-    /** Tries the frame that was blocked again. If that was dropped, the next receipt asks for it. */
+    /** Retries the frame that was blocked. If that frame was dropped, the next ACK makes the sender retransmit it. */
     void resume() {
         blocked = false;
-        takeHeld();
+        drainReorderBuffer();
     }
 
     void abandon() {
-        engine.heldFrames -= Long.bitCount(held);
-        held = 0;
-        waiting = new PacketFlyweight[0];
+        quota.release(Long.bitCount(sackBitmap));
+        sackBitmap = 0;
+        reorderBuffer = new PacketFlyweight[0];
         blocked = false;
         message = TagMatcher.NO_BYTES;
-        if (ticket != null) {
-            engine.mailbox.cancel(ticket);
-            ticket = null;
+        if (reservation != null) {
+            matcher.cancel(reservation);
+            reservation = null;
         }
     }
 
-    private void takeHeld() {
-        while ((held & 1) != 0) {
-            int slot = expected & (SendWindow.WINDOW - 1);
-            if (!take(Objects.requireNonNull(waiting[slot]))) {
+    private void drainReorderBuffer() {
+        while ((sackBitmap & 1) != 0) {
+            int slot = expected & (SendWindow.MAX_WINDOW - 1);
+            if (!consume(Objects.requireNonNull(reorderBuffer[slot]))) {
                 return;
             }
-            waiting[slot] = null;
-            engine.heldFrames--;
+            reorderBuffer[slot] = null;
+            quota.release(1);
         }
     }
 
-    /** Takes the expected frame, unless it has to wait or breaks the link. */
-    private boolean take(PacketFlyweight frame) {
-        boolean part = frame.kind() == PacketFlyweight.PART;
-        if (part != (ticket != null) || (part && frame.bodyLength() > message.length - filled)) {
-            link.breakOff("sent a frame that does not fit its message");
+    /** Consumes the expected frame. Returns false if the frame has to wait, or if it breaks the protocol. */
+    private boolean consume(PacketFlyweight frame) {
+        boolean fragment = frame.kind() == PacketFlyweight.FRAGMENT;
+        if (fragment != (reservation != null) || (fragment && frame.bodyLength() > message.length - filled)) {
+            session.abort("sent a frame that does not fit its message");
             return false;
         }
-        if (!part && !begin(frame)) {
+        if (!fragment && !beginMessage(frame)) {
             return false;
         }
-        refused = !part && ticket == null;
+        refused = !fragment && reservation == null;
         expected++;
-        held >>>= 1;
-        TagMatcher.Reservation current = ticket;
+        sackBitmap >>>= 1;
+        TagMatcher.Reservation current = reservation;
         if (current != null && frame.kind() != PacketFlyweight.ANNOUNCE) {
             frame.copyBodyTo(message, filled);
             filled += frame.bodyLength();
             if (filled == message.length) {
                 byte[] whole = message;
-                ticket = null;
+                reservation = null;
                 message = TagMatcher.NO_BYTES;
-                engine.mailbox.deliver(current, whole);
+                matcher.deliver(current, whole);
             }
         }
         return true;
     }
 
-    private boolean begin(PacketFlyweight frame) {
+    private boolean beginMessage(PacketFlyweight frame) {
         long length = frame.kind() == PacketFlyweight.ANNOUNCE ? frame.announcedLength() : frame.bodyLength();
-        if (frame.kind() == PacketFlyweight.ANNOUNCE && (length < 1 || length > engine.options.maxMessageSize())) {
+        if (frame.kind() == PacketFlyweight.ANNOUNCE && (length < 1 || length > maxMessageSize)) {
             return refuse();
         }
-        TagMatcher.MatchRequest want = new TagMatcher.MatchRequest(link.peer(), frame.tag(), (int) length);
-        TagMatcher.Reservation admitted = engine.mailbox.admit(want);
+        TagMatcher.MatchRequest request = new TagMatcher.MatchRequest(session.peer(), frame.tag(), (int) length);
+        TagMatcher.Reservation admitted = matcher.admit(request);
         blocked = admitted == null;
         if (admitted == null) {
-            engine.mailbox.await(link, want);
+            matcher.await(session, request);
             return false;
         }
-        byte[] room = frame.kind() == PacketFlyweight.ANNOUNCE
+        byte[] buffer = frame.kind() == PacketFlyweight.ANNOUNCE
                 ? TagMatcher.tryAllocate((int) length)
                 : new byte[(int) length];
-        if (room == null) {
-            engine.mailbox.cancel(admitted);
+        if (buffer == null) {
+            matcher.cancel(admitted);
             return refuse();
         }
-        ticket = admitted;
-        message = room;
+        reservation = admitted;
+        message = buffer;
         filled = 0;
         return true;
     }
 
     private boolean refuse() {
         blocked = false;
-        engine.tally.add(MessengerCounter.MESSAGES_REFUSED, 1);
+        counters.add(MessengerCounter.MESSAGES_REFUSED, 1);
         return true;
     }
 }

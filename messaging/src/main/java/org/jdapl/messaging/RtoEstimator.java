@@ -2,33 +2,36 @@ package org.jdapl.messaging;
 
 import java.util.concurrent.TimeUnit;
 
-/** How long to wait for a peer's answer: TCP's estimate from the round trips so far, doubled at each silence. */
+/** Estimates the retransmission timeout (RTO) from round-trip samples as TCP does, with exponential back-off. */
 final class RtoEstimator {
-    private static final long LEAST_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
-    private static final long FIRST_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
-    private static final int MOST_DOUBLINGS = 16;
+    private static final long MIN_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+    private static final long INITIAL_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final int MAX_DOUBLINGS = 16;
 
-    private final long mostNanos;
-    private long mean = -1;
-    private long deviation;
+    private final long maxNanos;
+    private long smoothedRtt = -1;
+    private long rttVariation;
     private int doublings;
 
-    RtoEstimator(long mostNanos) {
-        this.mostNanos = mostNanos;
+    RtoEstimator(long maxNanos) {
+        this.maxNanos = maxNanos;
     }
 
-    void measured(long nanos) {
-        long sample = Math.min(nanos, mostNanos);
-        deviation = mean < 0 ? sample / 2 : deviation + (Math.abs(sample - mean) - deviation) / 4;
-        mean = mean < 0 ? sample : mean + (sample - mean) / 8;
+    void addSample(long nanos) {
+        long sample = Math.min(nanos, maxNanos);
+        rttVariation =
+                smoothedRtt < 0 ? sample / 2 : rttVariation + (Math.abs(sample - smoothedRtt) - rttVariation) / 4;
+        smoothedRtt = smoothedRtt < 0 ? sample : smoothedRtt + (sample - smoothedRtt) / 8;
     }
 
-    long patience() {
-        return Math.min(mostNanos, (mean < 0 ? FIRST_NANOS : Math.max(LEAST_NANOS, mean + 4 * deviation)) << doublings);
+    long timeoutNanos() {
+        return Math.min(
+                maxNanos,
+                (smoothedRtt < 0 ? INITIAL_NANOS : Math.max(MIN_NANOS, smoothedRtt + 4 * rttVariation)) << doublings);
     }
 
     void backOff() {
-        doublings = Math.min(doublings + 1, MOST_DOUBLINGS);
+        doublings = Math.min(doublings + 1, MAX_DOUBLINGS);
     }
 
     void reset() {

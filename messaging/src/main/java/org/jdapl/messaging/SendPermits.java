@@ -3,24 +3,27 @@ package org.jdapl.messaging;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Counts the sends under way by their peer's name, so that a slow peer holds up only its own. Thread-safe. */
+/**
+ * Counts the pending sends for each peer name, so that a slow peer delays only its own sends. This class is
+ * thread-safe.
+ */
 final class SendPermits {
-    private final int most;
+    private final int limit;
     private final Map<String, Integer> taken = new ConcurrentHashMap<>();
 
-    SendPermits(int most) {
-        this.most = most;
+    SendPermits(int limit) {
+        this.limit = limit;
     }
 
-    boolean tryTake(String peer) {
-        if (taken.merge(peer, 1, Integer::sum) <= most) {
+    boolean tryAcquire(String peer) {
+        if (taken.merge(peer, 1, Integer::sum) <= limit) {
             return true;
         }
-        giveBack(peer);
+        release(peer);
         return false;
     }
 
-    void giveBack(String peer) {
+    void release(String peer) {
         taken.computeIfPresent(peer, (unused, count) -> count == 1 ? null : count - 1);
     }
 }

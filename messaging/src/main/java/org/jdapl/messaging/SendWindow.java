@@ -5,48 +5,52 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one link sends: messages cut into numbered frames, of which a window may be unacknowledged. A frame is sent again
- * only when the peer lacks it and has seen something that was sent later.
+ * The sending half of a session: a sliding window with selective acknowledgements (SACK). Messages are split into
+ * numbered frames. A frame is retransmitted only if the peer lacks it and has received a packet that was sent later.
  */
 final class SendWindow {
-    /** As many as a receipt has bits. */
-    static final int WINDOW = Long.SIZE;
+    /** The largest window has one frame for each bit of the SACK bitmap. */
+    static final int MAX_WINDOW = Long.SIZE;
 
-    private static final int LEAST_WINDOW = 8;
+    private static final int MIN_WINDOW = 8;
 
-    /** By how many datagrams a frame may be overtaken before it counts as lost. */
-    private static final int REORDERING = 3;
+    /** A frame counts as lost once a packet that was sent this many packets later has arrived. */
+    private static final int REORDER_THRESHOLD = 3;
 
-    /** In place of an offset. */
+    /** The offset that marks a frame as the announcement of a long message. */
     private static final int ANNOUNCEMENT = -1;
 
-    private final MessengerLoop engine;
+    private final UdTransport transport;
+    private final SendCompletions completions;
+    private final MessengerCounters counters;
 
-    /** Those with frames yet to be made. */
+    /** The messages that have not been completely split into frames. */
     private final ArrayDeque<PendingSend> queue = new ArrayDeque<>(1);
 
-    // Of each unacknowledged frame, at its number's low bits
-    private final @Nullable PendingSend[] messages = new PendingSend[WINDOW];
-    private final int[] offsets = new int[WINDOW];
-    private final int[] stamps = new int[WINDOW];
+    // These arrays describe the unacknowledged frames, and are indexed by the low bits of the frame number.
+    private final @Nullable PendingSend[] messages = new PendingSend[MAX_WINDOW];
+    private final int[] offsets = new int[MAX_WINDOW];
+    private final int[] txSeqs = new int[MAX_WINDOW];
 
-    // Bit n stands for the frame oldest + n.
-    private long held;
+    // In both bitmaps, bit n stands for frame oldest + n.
+    private long sacked;
     private long lost;
 
     private int oldest;
     private int next;
-    private int window = 2 * LEAST_WINDOW;
+    private int window = 2 * MIN_WINDOW;
     private int frameBytes;
 
-    /** The offset of the next part of the first queued message, once that has been announced. */
-    private int framed = ANNOUNCEMENT;
+    /** The offset of the first queued message's next fragment, once that message has been announced. */
+    private int nextOffset = ANNOUNCEMENT;
 
     private boolean announcing;
     private boolean blocked;
 
-    SendWindow(MessengerLoop engine) {
-        this.engine = engine;
+    SendWindow(UdTransport transport, SendCompletions completions, MessengerCounters counters) {
+        this.transport = transport;
+        this.completions = completions;
+        this.counters = counters;
     }
 
     void open(int mtu) {
@@ -69,125 +73,127 @@ final class SendWindow {
         return !blocked && (lost != 0 || (!queue.isEmpty() && !announcing && next - oldest < window));
     }
 
-    /** Writes the frame that is due. */
-    void writeFrame(PeerSession link, int stamp) {
+    /** Writes the oldest lost frame, or else the next new frame. */
+    void writeFrame(PeerSession session, int txSeq) {
         int number = lost == 0 ? makeFrame() : takeLost();
-        int slot = number & (WINDOW - 1);
+        int slot = number & (MAX_WINDOW - 1);
         PendingSend message = Objects.requireNonNull(messages[slot]);
         int offset = offsets[slot];
         int kind = offset == ANNOUNCEMENT
                 ? PacketFlyweight.ANNOUNCE
-                : message.length > frameBytes ? PacketFlyweight.PART : PacketFlyweight.MESSAGE;
-        PacketFlyweight packet = link.begin(kind).setFrame(number, stamp).setTag(message.tag);
-        stamps[slot] = stamp;
+                : message.length > frameBytes ? PacketFlyweight.FRAGMENT : PacketFlyweight.MESSAGE;
+        PacketFlyweight packet = session.begin(kind).setFrame(number, txSeq).setTag(message.tag);
+        txSeqs[slot] = txSeq;
         if (offset == ANNOUNCEMENT) {
             packet.appendAnnouncedLength(message.length);
         } else {
-            engine.tally.add(
+            counters.add(
                     MessengerCounter.UNCOPIED_BYTES,
-                    message.addTo(engine.port, packet, offset, Math.min(frameBytes, message.length - offset)));
+                    message.addTo(transport, packet, offset, Math.min(frameBytes, message.length - offset)));
         }
     }
 
-    /** Tells whether a receipt speaks of frames that were never sent. */
-    boolean isAhead(PacketFlyweight receipt) {
-        return receipt.expected() - next > 0;
+    /** Tells whether an ACK covers frames that were never sent. */
+    boolean acknowledgesUnsent(PacketFlyweight ack) {
+        return ack.cumulativeAck() - next > 0;
     }
 
     /**
-     * Takes a receipt, and tells whether it shows progress.
+     * Processes an ACK, and tells whether it shows progress.
      *
-     * @param probe the stamp of the last probe, which nothing older is still on its way behind
+     * @param ackRequestTxSeq the transmit sequence number of the last ACK request. Once the peer has received that
+     *     request, no older packet is still in flight
      */
-    boolean onReceipt(PeerSession link, PacketFlyweight receipt, int probe) {
-        int count = receipt.expected() - oldest;
+    boolean onAck(PeerSession session, PacketFlyweight ack, int ackRequestTxSeq) {
+        int count = ack.cumulativeAck() - oldest;
         if (count < 0 || count > next - oldest) {
             return false;
         }
         for (int left = count; left > 0; left--) {
-            acknowledgeOldest(link, left == 1 && receipt.has(PacketFlyweight.REFUSED));
+            acknowledgeOldest(session, left == 1 && ack.has(PacketFlyweight.REFUSED));
         }
-        long before = count == WINDOW ? 0 : held >>> count;
-        held = before | receipt.held();
-        lost = count == WINDOW ? 0 : (lost >>> count) & ~held;
-        window = Math.min(WINDOW, window + count);
+        long before = count == MAX_WINDOW ? 0 : sacked >>> count;
+        sacked = before | ack.sackBitmap();
+        lost = count == MAX_WINDOW ? 0 : (lost >>> count) & ~sacked;
+        window = Math.min(MAX_WINDOW, window + count);
         boolean wasBlocked = blocked;
-        blocked = receipt.has(PacketFlyweight.BLOCKED) && hasUnacknowledged();
+        blocked = ack.has(PacketFlyweight.BLOCKED) && hasUnacknowledged();
         if (!blocked) {
-            findLosses(receipt.echo(), probe, wasBlocked);
+            findLosses(ack.echoedTxSeq(), ackRequestTxSeq, wasBlocked);
         }
-        return count > 0 || held != before;
+        return count > 0 || sacked != before;
     }
 
     void fail(MessagingException cause) {
         for (; oldest != next; oldest++) {
-            int slot = oldest & (WINDOW - 1);
+            int slot = oldest & (MAX_WINDOW - 1);
             PendingSend message = Objects.requireNonNull(messages[slot]);
             messages[slot] = null;
             if (isLastFrame(message, offsets[slot])) {
-                engine.finish(message, cause);
+                completions.add(message, cause);
             }
         }
         lost = 0;
         while (!queue.isEmpty()) {
-            engine.finish(queue.remove(), cause);
+            completions.add(queue.remove(), cause);
         }
     }
 
     private int makeFrame() {
         PendingSend message = queue.element();
-        int offset = message.length <= frameBytes ? 0 : framed;
+        int offset = message.length <= frameBytes ? 0 : nextOffset;
         if (isLastFrame(message, offset)) {
             queue.remove();
-            framed = ANNOUNCEMENT;
+            nextOffset = ANNOUNCEMENT;
         } else {
             announcing = offset == ANNOUNCEMENT;
-            framed = announcing ? 0 : offset + frameBytes;
+            nextOffset = announcing ? 0 : offset + frameBytes;
         }
-        messages[next & (WINDOW - 1)] = message;
-        offsets[next & (WINDOW - 1)] = offset;
+        messages[next & (MAX_WINDOW - 1)] = message;
+        offsets[next & (MAX_WINDOW - 1)] = offset;
         return next++;
     }
 
     private int takeLost() {
         int index = Long.numberOfTrailingZeros(lost);
         lost &= lost - 1;
-        engine.tally.add(MessengerCounter.DATAGRAMS_RESENT, 1);
+        counters.add(MessengerCounter.DATAGRAMS_RESENT, 1);
         return oldest + index;
     }
 
-    private void acknowledgeOldest(PeerSession link, boolean refused) {
-        int slot = oldest++ & (WINDOW - 1);
+    private void acknowledgeOldest(PeerSession session, boolean refused) {
+        int slot = oldest++ & (MAX_WINDOW - 1);
         PendingSend message = Objects.requireNonNull(messages[slot]);
         messages[slot] = null;
         if (isLastFrame(message, offsets[slot])) {
-            engine.finish(message, null);
+            completions.add(message, null);
         } else if (offsets[slot] == ANNOUNCEMENT) {
             announcing = false;
             if (refused) {
-                framed = ANNOUNCEMENT;
-                engine.finish(queue.remove(), link.tooLarge(message.length));
-            } else if (engine.port.gathers) {
-                message.register(engine.port.zone, frameBytes);
+                nextOffset = ANNOUNCEMENT;
+                completions.add(queue.remove(), session.tooLarge(message.length));
+            } else if (transport.gathers) {
+                message.register(transport.zone(), frameBytes);
             }
         }
     }
 
-    /** A peer that was blocked may have dropped any frame that it has seen. */
-    private void findLosses(int echo, int probe, boolean wasBlocked) {
-        boolean foundByProbe = false;
+    /** Marks lost frames for retransmission. A peer that was blocked may have dropped any frame that it received. */
+    private void findLosses(int echoedTxSeq, int ackRequestTxSeq, boolean wasBlocked) {
+        boolean foundByAckRequest = false;
         for (int index = 0; index < next - oldest; index++) {
-            int stamp = stamps[(oldest + index) & (WINDOW - 1)];
+            int txSeq = txSeqs[(oldest + index) & (MAX_WINDOW - 1)];
             long bit = 1L << index;
-            boolean probed = echo - probe >= 0 && probe - stamp > 0;
-            if (((held | lost) & bit) == 0 && (probed || echo - stamp >= (wasBlocked ? 0 : REORDERING))) {
+            boolean beforeAckRequest = echoedTxSeq - ackRequestTxSeq >= 0 && ackRequestTxSeq - txSeq > 0;
+            if (((sacked | lost) & bit) == 0
+                    && (beforeAckRequest || echoedTxSeq - txSeq >= (wasBlocked ? 0 : REORDER_THRESHOLD))) {
                 lost |= bit;
-                foundByProbe |= probed;
+                foundByAckRequest |= beforeAckRequest;
             }
         }
-        // A loss that nothing but a probe showed is likely that of a whole burst, at a receiver that is overrun.
-        if (foundByProbe) {
-            window = Math.max(LEAST_WINDOW, window / 2);
+        // If only an ACK request revealed the loss, the receiver was probably overrun and dropped a whole burst.
+        if (foundByAckRequest) {
+            window = Math.max(MIN_WINDOW, window / 2);
         }
     }
 

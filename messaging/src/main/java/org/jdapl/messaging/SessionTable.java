@@ -13,177 +13,187 @@ import org.jdapl.dat.IaAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
- * All links, and the greeting that opens one. A link opens only when a hello names its own new id, so no datagram of the past
- * can open or disturb one.
+ * All sessions, their timers, and the three-way OPEN exchange that establishes a session. A session is established only
+ * by an OPEN that carries the session's new random id, so a stale datagram can neither establish nor disturb one.
  */
 final class SessionTable {
-    /** The most links that only strangers have asked for, and that are not open. */
-    private static final int MOST_UNPROVEN = 4096;
+    /** Unknown peers can create half-open sessions only up to this number. */
+    private static final int MAX_HALF_OPEN = 4096;
 
-    private final MessengerLoop engine;
+    private final MessengerLoop loop;
     private final Map<Long, PeerSession> byId = new HashMap<>();
 
-    /** The one link for each contact that is not yet open, whichever side began. */
-    private final Map<IaAddress, PeerSession> pending = new HashMap<>();
+    /** The half-open sessions. A contact has at most one, whichever side began it. */
+    private final Map<IaAddress, PeerSession> opening = new HashMap<>();
 
     private final ArrayDeque<PeerSession> ready = new ArrayDeque<>();
     private final List<PeerSession> timed = new ArrayList<>();
     private final SplittableRandom ids =
             new SplittableRandom(ThreadLocalRandom.current().nextLong() ^ System.nanoTime());
 
-    /** That of the last datagram, which spares a stream the map and its garbage. */
-    private @Nullable PeerSession recent;
+    /**
+     * The session of the last datagram. Caching it saves a map lookup, and a boxed key, for each datagram of a stream.
+     */
+    private @Nullable PeerSession lastSession;
 
     private long nextTick;
-    private boolean watching;
-    private long nextWatch;
+    private boolean livenessCheckScheduled;
+    private long nextLivenessCheck;
 
-    SessionTable(MessengerLoop engine) {
-        this.engine = engine;
+    SessionTable(MessengerLoop loop) {
+        this.loop = loop;
     }
 
     boolean isEmpty() {
         return byId.isEmpty();
     }
 
-    /** Returns a link for a peer that has none. */
-    PeerSession call(Peer peer) {
-        PeerSession link = pendingFor(peer.contact);
-        link.call(peer);
-        return link;
+    /** Starts to open a session with a peer that has none. */
+    PeerSession connect(Peer peer) {
+        assert loop.isLoopThread();
+        PeerSession session = openingSessionFor(peer.contact);
+        session.connect(peer);
+        return session;
     }
 
     void onDatagram(PacketFlyweight packet, Event event) {
-        PacketFlyweight.Hello hello = packet.isOurs() && packet.kind() == PacketFlyweight.HELLO ? packet.hello() : null;
-        if (!packet.isOurs() || (packet.kind() == PacketFlyweight.HELLO && hello == null)) {
-            engine.tally.add(MessengerCounter.FOREIGN_DATAGRAMS, 1);
+        assert loop.isLoopThread();
+        PacketFlyweight.OpenParams openParams =
+                packet.isValid() && packet.kind() == PacketFlyweight.OPEN ? packet.openParams() : null;
+        if (!packet.isValid() || (packet.kind() == PacketFlyweight.OPEN && openParams == null)) {
+            loop.counters.add(MessengerCounter.FOREIGN_DATAGRAMS, 1);
             return;
         }
-        PeerSession link = recent != null && recent.id == packet.target() ? recent : byId.get(packet.target());
-        recent = link;
-        if (link != null && link.isWith(packet.source())) {
-            link.onPacket(packet);
-        } else if (link != null && link.isPending()) {
-            if (hello != null) {
-                pending.remove(link.contact.identity());
-                link.open(packet, hello, Contact.of(link.contact.address(), hello.port()));
-            } else if (packet.kind() != PacketFlyweight.GOODBYE) {
-                link.greet(packet.source());
+        PeerSession session =
+                lastSession != null && lastSession.id == packet.target() ? lastSession : byId.get(packet.target());
+        lastSession = session;
+        if (session != null && session.hasRemoteId(packet.source())) {
+            session.onPacket(packet);
+        } else if (session != null && session.isOpening()) {
+            if (openParams != null) {
+                opening.remove(session.contact.identity());
+                session.establish(packet, openParams, Contact.of(session.contact.address(), openParams.port()));
+            } else if (packet.kind() != PacketFlyweight.CLOSE) {
+                session.replyToOpen(packet.source());
             }
-        } else if (packet.kind() != PacketFlyweight.GOODBYE && !engine.isClosing()) {
-            onStranger(packet, Contact.of(event.sender(), 1));
+        } else if (packet.kind() != PacketFlyweight.CLOSE && !loop.isClosing()) {
+            onUnknownSession(packet, Contact.of(event.sender(), 1));
         }
     }
 
-    void remove(PeerSession link) {
-        pending.remove(link.contact.identity(), link);
-        byId.remove(link.id);
-        recent = null;
+    void remove(PeerSession session) {
+        assert loop.isLoopThread();
+        opening.remove(session.contact.identity(), session);
+        byId.remove(session.id);
+        lastSession = null;
     }
 
-    /** Drops those that no peer has. */
-    void dropPending() {
-        List.copyOf(pending.values()).forEach(PeerSession::discard);
+    /** Discards the half-open sessions that remain once every peer's session has ended. */
+    void discardOpening() {
+        List.copyOf(opening.values()).forEach(PeerSession::discard);
     }
 
-    /** Gives a link a turn at the port. */
-    void makeReady(PeerSession link) {
-        if (!link.ready) {
-            link.ready = true;
-            ready.add(link);
+    /** Queues a session to transmit. */
+    void makeReady(PeerSession session) {
+        assert loop.isLoopThread();
+        if (!session.ready) {
+            session.ready = true;
+            ready.add(session);
         }
     }
 
-    /** Has a link's {@code tick} called, by a time at the latest. */
-    void wakeBy(PeerSession link, long time) {
+    /** Schedules a call of the session's {@code tick}, at the given time or earlier. */
+    void scheduleTick(PeerSession session, long time) {
+        assert loop.isLoopThread();
         if (timed.isEmpty() || time - nextTick < 0) {
             nextTick = time;
         }
-        if (!link.timed) {
-            link.timed = true;
-            timed.add(link);
+        if (!session.timed) {
+            session.timed = true;
+            timed.add(session);
         }
     }
 
-    /** Begins to look, now and then, whether the peers that this side waits for are still there. */
-    void watchSoon() {
-        if (!watching) {
-            watching = true;
-            nextWatch = engine.now + engine.peerTimeout / 4;
+    /** Schedules a check that the peers which this side is waiting for are still alive. */
+    void scheduleLivenessCheck() {
+        if (!livenessCheckScheduled) {
+            livenessCheckScheduled = true;
+            nextLivenessCheck = loop.now + loop.peerTimeout / 4;
         }
     }
 
-    /** Does what is due, and returns how long the messenger may then wait for the device. */
+    /** Runs timers and transmits. Returns how many nanoseconds the loop may then wait for the device. */
     long work() {
-        if (watching && engine.now - nextWatch >= 0) {
-            watch();
+        assert loop.isLoopThread();
+        if (livenessCheckScheduled && loop.now - nextLivenessCheck >= 0) {
+            checkLiveness();
         }
-        if (!timed.isEmpty() && engine.now - nextTick >= 0) {
+        if (!timed.isEmpty() && loop.now - nextTick >= 0) {
             tick();
         }
-        for (int turns = ready.size(); turns > 0 && engine.port.hasRoom(); turns--) {
-            PeerSession link = ready.remove();
-            link.ready = false;
-            link.transmit();
+        for (int remaining = ready.size(); remaining > 0 && loop.transport.hasRoom(); remaining--) {
+            PeerSession session = ready.remove();
+            session.ready = false;
+            session.transmit();
         }
-        if (!ready.isEmpty() && engine.port.hasRoom()) {
+        if (!ready.isEmpty() && loop.transport.hasRoom()) {
             return 0;
         }
         return Math.min(
-                timed.isEmpty() ? Long.MAX_VALUE : nextTick - engine.now,
-                watching ? nextWatch - engine.now : Long.MAX_VALUE);
+                timed.isEmpty() ? Long.MAX_VALUE : nextTick - loop.now,
+                livenessCheckScheduled ? nextLivenessCheck - loop.now : Long.MAX_VALUE);
     }
 
-    private void onStranger(PacketFlyweight packet, Contact sender) {
-        Peer peer = engine.peers.at(sender);
-        PeerSession known = peer == null ? null : peer.link;
-        if (packet.target() == 0 && known != null && known.isWith(packet.source())) {
+    private void onUnknownSession(PacketFlyweight packet, Contact sender) {
+        Peer peer = loop.peers.at(sender);
+        PeerSession known = peer == null ? null : peer.session;
+        if (packet.target() == 0 && known != null && known.hasRemoteId(packet.source())) {
             known.onPacket(packet);
-        } else if (pending.size() < MOST_UNPROVEN || pending.containsKey(sender.identity())) {
-            PeerSession link = pendingFor(sender);
+        } else if (opening.size() < MAX_HALF_OPEN || opening.containsKey(sender.identity())) {
+            PeerSession session = openingSessionFor(sender);
             if (packet.target() == 0) {
-                link.greet(packet.source());
+                session.replyToOpen(packet.source());
             } else {
-                link.disown(packet.target(), packet.source());
+                session.reportUnknownSession(packet.target(), packet.source());
             }
         }
     }
 
-    private PeerSession pendingFor(Contact contact) {
-        return pending.computeIfAbsent(contact.identity(), unused -> {
-            // Odd, since 0 stands for none.
-            PeerSession link = new PeerSession(engine, ids.nextLong() | 1, contact);
-            byId.put(link.id, link);
-            return link;
+    private PeerSession openingSessionFor(Contact contact) {
+        return opening.computeIfAbsent(contact.identity(), unused -> {
+            // Ids are odd, because 0 means no session.
+            PeerSession session = new PeerSession(loop, ids.nextLong() | 1, contact);
+            byId.put(session.id, session);
+            return session;
         });
     }
 
-    /** Those that need more ticks ask for them again. */
+    /** Ticks every session in the timer list. A session that needs another tick schedules it. */
     private void tick() {
         int count = timed.size();
-        nextTick = engine.now + engine.peerTimeout;
+        nextTick = loop.now + loop.peerTimeout;
         for (int i = 0; i < count; i++) {
-            PeerSession link = timed.get(i);
-            link.timed = false;
-            link.tick();
+            PeerSession session = timed.get(i);
+            session.timed = false;
+            session.tick();
         }
         timed.subList(0, count).clear();
     }
 
-    private void watch() {
-        watching = false;
-        Set<String> awaited = engine.mailbox.awaitedPeers();
-        for (PeerSession link : byId.values()) {
-            if (link.isOpen() && (link.isMidway() || awaited.contains(link.peer().name))) {
-                link.checkOnPeer();
-                watchSoon();
+    private void checkLiveness() {
+        livenessCheckScheduled = false;
+        Set<String> awaited = loop.matcher.awaitedPeers();
+        for (PeerSession session : byId.values()) {
+            if (session.isEstablished() && (session.hasPartialState() || awaited.contains(session.peer().name))) {
+                session.checkAlive();
+                scheduleLivenessCheck();
             }
         }
-        engine.peers.callUnlinked(awaited);
+        loop.peers.connectAwaited(awaited);
     }
 
-    /** Finds out which peers have died while idle. */
-    void checkOnAll() {
-        byId.values().stream().filter(PeerSession::isOpen).forEach(PeerSession::checkOnPeer);
+    /** Sends an ACK request on each idle session, to find the peers that have died. */
+    void checkAllAlive() {
+        byId.values().stream().filter(PeerSession::isEstablished).forEach(PeerSession::checkAlive);
     }
 }

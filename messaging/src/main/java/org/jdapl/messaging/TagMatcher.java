@@ -12,61 +12,69 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Matches messages with receives. A message is let in only if a receive wants it, or there is room among the unexpected ones. */
+/**
+ * Matches messages with receives by tag and sender. A message is admitted only if a posted receive matches it, or if
+ * there is room for it among the unexpected messages.
+ */
 final class TagMatcher {
     static final byte[] NO_BYTES = {};
 
-    /** What the objects around a message's bytes are charged as. */
+    /** The bytes that each unexpected message is charged for the objects that hold it. */
     private static final int OVERHEAD = 128;
 
-    private static final int LEAST_PURGE = 64;
+    private static final int MIN_PURGE_INTERVAL = 64;
 
     private final long capacity;
-    private final MessengerCounters tally;
-    private final Map<Integer, TagQueue> boxes = new HashMap<>();
+    private final MessengerCounters counters;
+    private final Map<Integer, TagQueue> queues = new HashMap<>();
     private final Map<Source, MatchRequest> blocked = new LinkedHashMap<>();
     private boolean changed;
-    private int postsUntilPurge = LEAST_PURGE;
+    private int postsUntilPurge = MIN_PURGE_INTERVAL;
 
-    /** A receive, from any peer if that is null. */
+    /** A posted receive. If {@code peer} is null, any sender matches. */
     record Receive(@Nullable String peer, int tag, CompletableFuture<Message> future) {
-        boolean wants(Peer sender) {
+        boolean matches(Peer sender) {
             return peer == null || peer.equals(sender.name);
         }
     }
 
-    /** A message that asks to come in. */
+    /** An incoming message that has yet to be admitted. */
     record MatchRequest(Peer sender, int tag, int length) {
         long charge() {
             return (long) length + OVERHEAD;
         }
     }
 
-    /** Leave to come in: a receive that is set aside for it, or else room. */
-    record Reservation(MatchRequest want, @Nullable Receive receive) {}
+    /**
+     * The admission of a message. It reserves a matching receive or, if {@code receive} is null, room among the
+     * unexpected messages.
+     */
+    record Reservation(MatchRequest request, @Nullable Receive receive) {}
 
-    /** Where messages come from. */
+    /** A source of messages: a session, or the loopback. */
     interface Source {
-        /** Hears that a message which had to wait would now be let in. */
+        /** Called when a message that had to wait can now be admitted. */
         void resume();
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Unexpected(MatchRequest want, byte[] bytes) {}
+    private record Unexpected(MatchRequest request, byte[] bytes) {}
 
-    /** What waits under one tag. */
+    /** The posted receives and the unexpected messages of one tag. */
     private record TagQueue(ArrayDeque<Receive> receives, ArrayDeque<Unexpected> messages) {
         boolean isEmpty() {
             return receives.isEmpty() && messages.isEmpty();
         }
     }
 
-    TagMatcher(long capacity, MessengerCounters tally) {
+    TagMatcher(long capacity, MessengerCounters counters) {
         this.capacity = capacity;
-        this.tally = tally;
+        this.counters = counters;
     }
 
-    /** Returns null if the heap has no room, which a peer must not be able to turn into this messenger's end. */
+    /**
+     * Returns null if the heap has no room, so that a peer cannot stop this messenger by announcing a large message.
+     */
     static byte @Nullable [] tryAllocate(int length) {
         try {
             return new byte[length];
@@ -77,64 +85,65 @@ final class TagMatcher {
 
     void post(Receive receive) {
         if (!serveFromUnexpected(receive)) {
-            boxOf(receive.tag()).receives().add(receive);
+            queueOf(receive.tag()).receives().add(receive);
             if (--postsUntilPurge == 0) {
                 purge();
             }
         }
     }
 
-    boolean admits(MatchRequest want) {
-        return want.charge() <= capacity - tally.get(MessengerCounter.UNEXPECTED_BYTES)
-                || findReceive(want, false) != null;
+    boolean admits(MatchRequest request) {
+        return request.charge() <= capacity - counters.get(MessengerCounter.UNEXPECTED_BYTES)
+                || findReceive(request, false) != null;
     }
 
     /** Returns null if the message has to wait. */
     @Nullable
-    Reservation admit(MatchRequest want) {
-        Receive receive = findReceive(want, true);
+    Reservation admit(MatchRequest request) {
+        Receive receive = findReceive(request, true);
         if (receive == null) {
-            if (!admits(want)) {
+            if (!admits(request)) {
                 return null;
             }
-            tally.add(MessengerCounter.UNEXPECTED_BYTES, want.charge());
+            counters.add(MessengerCounter.UNEXPECTED_BYTES, request.charge());
         }
-        return new Reservation(want, receive);
+        return new Reservation(request, receive);
     }
 
-    void deliver(Reservation ticket, byte[] bytes) {
-        MatchRequest want = ticket.want();
-        tally.add(MessengerCounter.MESSAGES_RECEIVED, 1);
-        Receive receive = ticket.receive();
+    void deliver(Reservation reservation, byte[] bytes) {
+        MatchRequest request = reservation.request();
+        counters.add(MessengerCounter.MESSAGES_RECEIVED, 1);
+        Receive receive = reservation.receive();
         if (receive == null) {
-            refund(want);
-            receive = findReceive(want, true);
+            refund(request);
+            receive = findReceive(request, true);
         }
-        for (; receive != null; receive = findReceive(want, true)) {
-            if (receive.future().complete(new Message(want.sender().name, want.tag(), bytes))) {
+        for (; receive != null; receive = findReceive(request, true)) {
+            if (receive.future().complete(new Message(request.sender().name, request.tag(), bytes))) {
                 return;
             }
         }
-        // If its receive was cancelled meanwhile, this passes the cap, since the peer cannot take it back.
-        tally.add(MessengerCounter.UNEXPECTED_BYTES, want.charge());
-        boxOf(want.tag()).messages().add(new Unexpected(want, bytes));
+        // If the reserved receive was cancelled, the message is kept even above the limit, because the peer cannot take
+        // it back.
+        counters.add(MessengerCounter.UNEXPECTED_BYTES, request.charge());
+        queueOf(request.tag()).messages().add(new Unexpected(request, bytes));
     }
 
-    void cancel(Reservation ticket) {
-        Receive receive = ticket.receive();
+    void cancel(Reservation reservation) {
+        Receive receive = reservation.receive();
         if (receive == null) {
-            refund(ticket.want());
+            refund(reservation.request());
         } else if (!serveFromUnexpected(receive)) {
-            boxOf(receive.tag()).receives().addFirst(receive);
+            queueOf(receive.tag()).receives().addFirst(receive);
         }
     }
 
     void discard(String peer) {
-        for (TagQueue box : boxes.values()) {
-            box.messages().removeIf(message -> {
-                boolean fromPeer = message.want().sender().name.equals(peer);
+        for (TagQueue queue : queues.values()) {
+            queue.messages().removeIf(message -> {
+                boolean fromPeer = message.request().sender().name.equals(peer);
                 if (fromPeer) {
-                    refund(message.want());
+                    refund(message.request());
                 }
                 return fromPeer;
             });
@@ -142,25 +151,27 @@ final class TagMatcher {
         purge();
     }
 
-    void await(Source source, MatchRequest want) {
-        blocked.put(source, want);
+    void await(Source source, MatchRequest request) {
+        blocked.put(source, request);
     }
 
     void forget(Source source) {
         blocked.remove(source);
     }
 
-    boolean hasNews() {
+    boolean mayResumeBlocked() {
         return changed && !blocked.isEmpty();
     }
 
-    /** Lets blocked sources try again, from the one that has waited longest. */
+    /**
+     * Resumes the blocked sources whose messages can now be admitted, starting with the source that has waited longest.
+     */
     void resumeBlocked() {
         while (changed && !blocked.isEmpty()) {
             changed = false;
             for (Source source : List.copyOf(blocked.keySet())) {
-                MatchRequest want = blocked.get(source);
-                if (want != null && admits(want)) {
+                MatchRequest request = blocked.get(source);
+                if (request != null && admits(request)) {
                     blocked.remove(source);
                     source.resume();
                 }
@@ -169,13 +180,13 @@ final class TagMatcher {
         changed = false;
     }
 
-    /** Has blocked sources tried again, since a peer's name has changed. */
+    /** Matches receives and blocked sources again, after a peer's name has changed. */
     void rematch() {
         changed = true;
-        for (TagQueue box : List.copyOf(boxes.values())) {
-            List.copyOf(box.receives()).stream()
+        for (TagQueue queue : List.copyOf(queues.values())) {
+            List.copyOf(queue.receives()).stream()
                     .filter(this::serveFromUnexpected)
-                    .forEach(box.receives()::remove);
+                    .forEach(queue.receives()::remove);
         }
     }
 
@@ -187,7 +198,7 @@ final class TagMatcher {
                 .collect(Collectors.toSet());
     }
 
-    /** Fails the receives that name a peer, or all if that is null. */
+    /** Fails the receives that name a peer, or all receives if {@code peer} is null. */
     void fail(@Nullable String peer, MessagingException cause) {
         receives()
                 .filter(receive -> peer == null || peer.equals(receive.peer()))
@@ -197,22 +208,22 @@ final class TagMatcher {
     }
 
     private Stream<Receive> receives() {
-        return boxes.values().stream().flatMap(box -> box.receives().stream());
+        return queues.values().stream().flatMap(queue -> queue.receives().stream());
     }
 
-    /** Tells whether the receive has ended. */
+    /** Completes a receive with an unexpected message if one matches. Returns whether the receive is done. */
     private boolean serveFromUnexpected(Receive receive) {
         changed = true;
-        TagQueue box = boxes.get(receive.tag());
-        if (box != null) {
-            for (Iterator<Unexpected> messages = box.messages().iterator(); messages.hasNext(); ) {
+        TagQueue queue = queues.get(receive.tag());
+        if (queue != null) {
+            for (Iterator<Unexpected> messages = queue.messages().iterator(); messages.hasNext(); ) {
                 Unexpected message = messages.next();
-                if (receive.wants(message.want().sender())) {
+                if (receive.matches(message.request().sender())) {
                     if (receive.future()
-                            .complete(new Message(message.want().sender().name, receive.tag(), message.bytes()))) {
+                            .complete(new Message(message.request().sender().name, receive.tag(), message.bytes()))) {
                         messages.remove();
-                        refund(message.want());
-                        dropIfEmpty(receive.tag(), box);
+                        refund(message.request());
+                        dropIfEmpty(receive.tag(), queue);
                     }
                     break;
                 }
@@ -221,48 +232,48 @@ final class TagMatcher {
         return receive.future().isDone();
     }
 
-    private @Nullable Receive findReceive(MatchRequest want, boolean take) {
-        TagQueue box = boxes.get(want.tag());
-        if (box == null) {
+    private @Nullable Receive findReceive(MatchRequest request, boolean take) {
+        TagQueue queue = queues.get(request.tag());
+        if (queue == null) {
             return null;
         }
-        for (Iterator<Receive> receives = box.receives().iterator(); receives.hasNext(); ) {
+        for (Iterator<Receive> receives = queue.receives().iterator(); receives.hasNext(); ) {
             Receive receive = receives.next();
             if (receive.future().isDone()) {
                 receives.remove();
-            } else if (receive.wants(want.sender())) {
+            } else if (receive.matches(request.sender())) {
                 if (take) {
                     receives.remove();
-                    dropIfEmpty(want.tag(), box);
+                    dropIfEmpty(request.tag(), queue);
                 }
                 return receive;
             }
         }
-        dropIfEmpty(want.tag(), box);
+        dropIfEmpty(request.tag(), queue);
         return null;
     }
 
-    /** Drops receives that were cancelled, seldom enough that it costs each post a constant. */
+    /** Drops cancelled receives. Posts trigger this rarely enough that its amortized cost is constant. */
     private void purge() {
-        boxes.values()
-                .forEach(box ->
-                        box.receives().removeIf(receive -> receive.future().isDone()));
-        boxes.values().removeIf(TagQueue::isEmpty);
-        postsUntilPurge = LEAST_PURGE + boxes.size() + (int) receives().count();
+        queues.values()
+                .forEach(queue ->
+                        queue.receives().removeIf(receive -> receive.future().isDone()));
+        queues.values().removeIf(TagQueue::isEmpty);
+        postsUntilPurge = MIN_PURGE_INTERVAL + queues.size() + (int) receives().count();
     }
 
-    private void refund(MatchRequest want) {
-        tally.add(MessengerCounter.UNEXPECTED_BYTES, -want.charge());
+    private void refund(MatchRequest request) {
+        counters.add(MessengerCounter.UNEXPECTED_BYTES, -request.charge());
         changed = true;
     }
 
-    private TagQueue boxOf(int tag) {
-        return boxes.computeIfAbsent(tag, unused -> new TagQueue(new ArrayDeque<>(1), new ArrayDeque<>(1)));
+    private TagQueue queueOf(int tag) {
+        return queues.computeIfAbsent(tag, unused -> new TagQueue(new ArrayDeque<>(1), new ArrayDeque<>(1)));
     }
 
-    private void dropIfEmpty(int tag, TagQueue box) {
-        if (box.isEmpty()) {
-            boxes.remove(tag);
+    private void dropIfEmpty(int tag, TagQueue queue) {
+        if (queue.isEmpty()) {
+            queues.remove(tag);
         }
     }
 }

@@ -24,56 +24,61 @@ import org.jdapl.dat.SegmentList;
 import org.jdapl.dat.ServiceType;
 import org.jspecify.annotations.Nullable;
 
-/** A messenger's one endpoint, with its buffers. All but {@link #wakeUp} and {@link #zone} is for the messenger's thread. */
+/** A messenger's UD endpoint and its buffers. Only the messenger's thread sends and polls. */
 final class UdTransport implements EventHandler {
-    /** A frame's header, the end of one registered piece, the copied ones after it, and the start of the next. */
+    /**
+     * A frame needs up to four segments: its header, the end of one registered buffer, the copied buffers after that,
+     * and the start of the next registered buffer.
+     */
     private static final int SEGMENTS = 4;
 
     private static final int SENDS = 128;
     private static final int RECEIVES = 512;
     private static final int EVENTS_PER_POLL = 64;
 
-    /** Waits of 2<sup>n</sup> ns, made now so that waiting allocates nothing. */
+    /** Timeouts of 2<sup>n</sup> ns. They are created in advance, so that waiting allocates nothing. */
     private static final Duration[] WAITS = IntStream.range(0, Long.SIZE - 1)
             .mapToObj(n -> Duration.ofNanos(1L << n))
             .toArray(Duration[]::new);
 
-    final ProtectionZone zone;
     final int mtu;
 
     /** Whether a frame can be gathered from the application's memory. */
     final boolean gathers;
 
     private final Listener listener;
+    private final Thread owner;
+    private final ProtectionZone zone;
     private final EventDispatcher events;
     private final Endpoint endpoint;
     private final int receiveBytes;
-    private final LocalMemoryRegion inbox;
-    private final LocalMemoryRegion outbox;
+    private final LocalMemoryRegion receiveBuffers;
+    private final LocalMemoryRegion sendBuffers;
     private final PacketFlyweight incoming;
     private final PacketFlyweight outgoing;
     private final SegmentList segments = new SegmentList();
 
-    /** The link of each send that is under way. */
+    /** The session of each outstanding send. */
     private final @Nullable PeerSession[] senders;
 
     private long posted;
     private long completed;
 
-    /** How much of the packet that is being written is in the segments already. */
+    /** How many bytes of the packet under construction are already in the segment list. */
     private int listed;
 
     interface Listener {
-        /** Both views last for this call only. */
+        /** Handles a received datagram. Both arguments are valid only during this call. */
         void onDatagram(PacketFlyweight packet, Event event);
 
-        /** Hears that the device could not read what a link was sending. */
-        void onUnreadable(PeerSession link);
+        /** Called when the device could not read a buffer that a session was sending. */
+        void onUnreadable(PeerSession session);
     }
 
-    UdTransport(InterfaceAdapter adapter, Listener listener) {
+    UdTransport(InterfaceAdapter adapter, Listener listener, Thread owner) {
         AdapterAttributes limits = adapter.attributes();
         this.listener = listener;
+        this.owner = owner;
         mtu = limits.mtu();
         gathers = limits.maxSegments() >= SEGMENTS;
         receiveBytes = Endpoint.DATAGRAM_HEADER_BYTES + mtu;
@@ -90,10 +95,10 @@ final class UdTransport implements EventHandler {
                     .receiveDepth(receives)
                     .maxSegments(gathers ? SEGMENTS : 1)
                     .build());
-            inbox = zone.allocate((long) receives * receiveBytes, Privilege.LOCAL_WRITE);
-            outbox = zone.allocate((long) senders.length * mtu);
-            incoming = new PacketFlyweight(inbox.view(0, (int) inbox.length()));
-            outgoing = new PacketFlyweight(outbox.view(0, (int) outbox.length()));
+            receiveBuffers = zone.allocate((long) receives * receiveBytes, Privilege.LOCAL_WRITE);
+            sendBuffers = zone.allocate((long) senders.length * mtu);
+            incoming = new PacketFlyweight(receiveBuffers.view(0, (int) receiveBuffers.length()));
+            outgoing = new PacketFlyweight(sendBuffers.view(0, (int) sendBuffers.length()));
             for (int slot = 0; slot < receives; slot++) {
                 postReceive(slot);
             }
@@ -110,45 +115,57 @@ final class UdTransport implements EventHandler {
         return endpoint.localAddress();
     }
 
+    ProtectionZone zone() {
+        return zone;
+    }
+
     boolean hasRoom() {
+        assert Thread.currentThread() == owner;
         return posted - completed < senders.length;
     }
 
     /** Returns how many sends have been posted, which is the number of the next. */
     long posted() {
+        assert Thread.currentThread() == owner;
         return posted;
     }
 
-    /** Returns how many no longer need their memory. */
+    /** Returns how many sends have completed, and so no longer need their memory. */
     long completed() {
+        assert Thread.currentThread() == owner;
         return completed;
     }
 
-    /** Starts a datagram, for which there is room. */
+    /** Starts a datagram. The caller has checked {@link #hasRoom}. */
     PacketFlyweight begin(int kind, long source, long target) {
+        assert Thread.currentThread() == owner;
         segments.clear();
         listed = 0;
         return outgoing.begin(slotOffset(), kind, source, target);
     }
 
-    /** Adds registered memory to it, after what has been written. */
+    /** Appends registered memory to the datagram, after the bytes written so far. */
     void gather(LocalMemoryRegion region, int offset, int size) {
+        assert Thread.currentThread() == owner;
         listWritten();
         segments.add(region, offset, size);
     }
 
     void post(PeerSession sender, AddressHandle peer) {
+        assert Thread.currentThread() == owner;
         listWritten();
         endpoint.postSendTo(peer, segments, posted, CompletionFlags.DEFAULT);
         senders[(int) (posted++ % senders.length)] = sender;
     }
 
-    /** Hands the listener what has come, after a wait of at most this long. */
+    /** Waits at most {@code nanos} for completions, and passes them to the listener. */
     void await(long nanos) throws InterruptedException {
+        assert Thread.currentThread() == owner;
         if (nanos <= 0) {
             events.poll(this, EVENTS_PER_POLL);
         } else {
-            // Rounded down, but for the short ones, which would otherwise end in a flurry of shorter ones.
+            // The timeout is rounded down to a power of two, but has a floor, or a wait would end in a series of ever
+            // shorter waits.
             events.await(this, EVENTS_PER_POLL, WAITS[Math.max(18, Long.SIZE - 1 - Long.numberOfLeadingZeros(nanos))]);
         }
     }
@@ -158,14 +175,16 @@ final class UdTransport implements EventHandler {
     }
 
     void close() {
+        assert Thread.currentThread() == owner;
         zone.close();
         events.close();
     }
 
     @Override
     public void onEvent(Event event) {
+        assert Thread.currentThread() == owner;
         CompletionStatus status = event.status();
-        // After a failure the endpoint flushes what it has, and goes on. The protocol makes up for what is lost.
+        // After a failure the endpoint flushes its queues and stays usable. Retransmission recovers the lost datagrams.
         if (status != CompletionStatus.SUCCESS && endpoint.state() == EndpointState.DISCONNECTED) {
             throw new DatException(ReturnType.INVALID_STATE, "its endpoint is closed or has failed");
         }
@@ -187,12 +206,12 @@ final class UdTransport implements EventHandler {
     }
 
     private void postReceive(int slot) {
-        endpoint.postReceive(inbox, (long) slot * receiveBytes, receiveBytes, slot);
+        endpoint.postReceive(receiveBuffers, (long) slot * receiveBytes, receiveBytes, slot);
     }
 
     private void listWritten() {
         if (outgoing.length() > listed) {
-            segments.add(outbox, (long) slotOffset() + listed, (long) outgoing.length() - listed);
+            segments.add(sendBuffers, (long) slotOffset() + listed, (long) outgoing.length() - listed);
             listed = outgoing.length();
         }
     }
