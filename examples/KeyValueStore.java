@@ -70,7 +70,7 @@ public class KeyValueStore {
         }
     }
 
-    /** A place in the table, and also the message of a put: a checksum, two lengths, the key and the value. */
+    /** A slot of the table, which is also the message of a put: a checksum, two lengths, the key and the value. */
     record Slot(String key, String value) {
         static final Slot FREE = new Slot("", "");
 
@@ -82,7 +82,7 @@ public class KeyValueStore {
             return bytes.putInt(0, checksum(bytes.array())).array();
         }
 
-        /** Returns nothing if the bytes are torn or nonsense. */
+        /** Returns nothing if the bytes are torn or malformed. */
         static Optional<Slot> decode(LocalMemoryRegion region, long offset) {
             // Check and use one copy, which nobody else can change.
             byte[] bytes = new byte[SLOT_BYTES];
@@ -142,7 +142,7 @@ public class KeyValueStore {
             if (event.type() == EventType.CONNECTION_REQUEST) {
                 accept(event.request());
             } else if (event.type().isTerminal()) {
-                // Every connection ends with one such event, however its client went.
+                // Every connection ends with one such event, however its client left.
                 release(event.endpoint());
             } else if (event.type() == EventType.COMPLETION
                     && event.status() == CompletionStatus.SUCCESS
@@ -165,7 +165,7 @@ public class KeyValueStore {
                 endpoint.postReceive(buffer, 0, SLOT_BYTES, /* cookie= */ 0);
                 request.accept(table.remote().pack());
             } catch (DatException e) {
-                // A shortage costs only this client: closing its request rejects it.
+                // Running out of resources affects only this client. Closing its request rejects it.
                 System.err.println("refused a client: " + e.getMessage());
                 request.close();
                 release(endpoint);

@@ -35,7 +35,7 @@ public class Ring {
     // The tags
     private static final int JOIN = 1;
     private static final int NEIGHBOUR = 2;
-    private static final int CARD = 3;
+    private static final int ENDPOINT_INFO = 3;
     private static final int DONE = 4;
 
     public static void main(String[] args) throws InterruptedException {
@@ -61,7 +61,7 @@ public class Ring {
         }
     }
 
-    /** Rank 0 learns the others from their messages, and tells each where the one before it is. */
+    /** Rank 0 learns the other ranks from their messages, and sends each rank the contact of the previous rank. */
     static void introduceAll(Messenger root, int size) {
         for (int joined = 1; joined < size; joined++) {
             result(root.receive(JOIN));
@@ -75,35 +75,35 @@ public class Ring {
     static String readNext(InterfaceAdapter adapter, Messenger messenger, String previous) throws InterruptedException {
         ProtectionZone zone = adapter.createProtectionZone();
         byte[] greeting = ("hello from " + messenger.name()).getBytes(UTF_8);
-        LocalMemoryRegion shown = zone.allocate(greeting.length, REMOTE_READ);
-        shown.put(0, greeting);
+        LocalMemoryRegion exposed = zone.allocate(greeting.length, REMOTE_READ);
+        exposed.put(0, greeting);
 
-        // A card says where to connect and what to read.
+        // The message says where to connect and what to read.
         EventDispatcher incoming = adapter.createEventDispatcher(8);
         long qualifier = adapter.createPublicServicePoint(incoming).qualifier();
         result(messenger.send(
                 previous,
-                CARD,
+                ENDPOINT_INFO,
                 ByteBuffer.wrap(adapter.address().toBytes()),
                 ByteBuffer.allocate(Long.BYTES).putLong(0, qualifier),
-                ByteBuffer.wrap(shown.remote().pack())));
-        Message message = result(messenger.receive(CARD));
-        ByteBuffer card = message.payload();
+                ByteBuffer.wrap(exposed.remote().pack())));
+        Message message = result(messenger.receive(ENDPOINT_INFO));
+        ByteBuffer info = message.payload();
         byte[] address = new byte[IaAddress.BYTES];
-        card.get(address);
+        info.get(address);
 
         EventDispatcher outgoing = adapter.createEventDispatcher(8);
         Endpoint toNext = zone.createEndpoint(outgoing);
-        toNext.connect(IaAddress.fromBytes(address), card.getLong(), TIMEOUT);
+        toNext.connect(IaAddress.fromBytes(address), info.getLong(), TIMEOUT);
         incoming.expect(EventType.CONNECTION_REQUEST, TIMEOUT).request().accept(zone.createEndpoint(incoming));
         outgoing.expect(EventType.ESTABLISHED, TIMEOUT);
 
-        RemoteRegion theirs = RemoteRegion.unpack(card);
+        RemoteRegion theirs = RemoteRegion.unpack(info);
         LocalMemoryRegion copy = zone.allocate(theirs.length(), LOCAL_WRITE);
         toNext.postRdmaRead(copy, 0, copy.length(), theirs, 0, /* cookie= */ 0);
         outgoing.expect(EventType.COMPLETION, TIMEOUT);
 
-        // No one leaves before its memory has been read.
+        // A process exits only after its memory has been read.
         result(messenger.send(message.sender(), DONE));
         result(messenger.receive(DONE));
         return UTF_8.decode(copy.view(0, (int) copy.length())).toString();

@@ -60,16 +60,16 @@ public class SendFile {
         for (long done = 0; done < file.length(); done += STEP) {
             checksum.update(file.view(done, (int) Math.min(STEP, file.length() - done)));
         }
-        LocalMemoryRegion receipt = zone.allocate(Long.BYTES, LOCAL_WRITE);
-        endpoint.postReceive(receipt, 0, Long.BYTES, /* cookie= */ 0);
+        LocalMemoryRegion ack = zone.allocate(Long.BYTES, LOCAL_WRITE);
+        endpoint.postReceive(ack, 0, Long.BYTES, /* cookie= */ 0);
         byte[] key = file.remote().pack();
-        LocalMemoryRegion offer = zone.allocate(key.length + (long) Long.BYTES);
-        offer.view(0, (int) offer.length()).put(key).putLong(checksum.getValue());
+        LocalMemoryRegion fileInfo = zone.allocate(key.length + (long) Long.BYTES);
+        fileInfo.view(0, (int) fileInfo.length()).put(key).putLong(checksum.getValue());
 
         endpoint.connect(address, qualifier, Duration.ofSeconds(60));
         events.expect(EventType.ESTABLISHED, TIMEOUT);
-        endpoint.postSend(offer, 0, offer.length(), /* cookie= */ 0, CompletionFlags.SUPPRESS);
-        // Until its receipt, the receiver needs nothing more from this program, except that the region stays open.
+        endpoint.postSend(fileInfo, 0, fileInfo.length(), /* cookie= */ 0, CompletionFlags.SUPPRESS);
+        // Until it sends its acknowledgement, the receiver needs only that the region stays open.
         events.expect(EventType.COMPLETION, TIMEOUT);
         endpoint.disconnect();
         events.expect(EventType.DISCONNECTED, TIMEOUT);
@@ -85,10 +85,10 @@ public class SendFile {
                     + adapter.createPublicServicePoint(events).qualifier());
             events.expect(EventType.CONNECTION_REQUEST, TIMEOUT).request().accept(endpoint);
             events.expect(EventType.ESTABLISHED, TIMEOUT);
-            ByteBuffer offer = buffer.view(
+            ByteBuffer fileInfo = buffer.view(
                     0, (int) events.expect(EventType.COMPLETION, TIMEOUT).length());
-            RemoteRegion file = RemoteRegion.unpack(offer);
-            long expected = offer.getLong();
+            RemoteRegion file = RemoteRegion.unpack(fileInfo);
+            long expected = fileInfo.getLong();
 
             CRC32C checksum = new CRC32C();
             for (long done = 0; done < file.length(); ) {

@@ -1,4 +1,6 @@
-/** All of jdapl. Its other jars are automatic modules, which cannot say what they need, so this one does. */
+/**
+ * All of jdapl. The other jars are automatic modules, which cannot declare dependencies, so this module declares them.
+ */
 @SuppressWarnings({"requires-automatic", "requires-transitive-automatic"})
 module org.jdapl {
     requires transitive org.jdapl.dat;

@@ -14,7 +14,7 @@ public interface AdapterAttributes {
     /** Returns the port of the device, counted from 1. */
     int port();
 
-    /** Returns the name of the way in which connections are set up, such as {@code MCM}. */
+    /** Returns the name of the connection manager, such as {@code MCM}. */
     String providerName();
 
     /** Returns the largest request or receive depth of an endpoint. */
@@ -26,13 +26,13 @@ public interface AdapterAttributes {
     /** Returns the most bytes in one send, RDMA write or RDMA read. */
     long maxTransferSize();
 
-    /** Returns the most RDMA reads that an endpoint can have under way in each direction. */
+    /** Returns the most RDMA reads that an endpoint can have outstanding in each direction. */
     int maxRdmaReads();
 
     /** Returns the largest capacity of an event dispatcher. */
     int maxDispatcherCapacity();
 
-    /** Returns the most bytes of private data in a connect, accept or reject. Every provider takes 56. */
+    /** Returns the most bytes of private data in a connect, accept or reject. Every provider accepts at least 56. */
     int maxPrivateDataSize();
 
     /** Returns the payload of one packet, in bytes. */
@@ -41,28 +41,28 @@ public interface AdapterAttributes {
     /** Returns the device's vendor and model, as the device reports them. */
     String hardware();
 
-    /** Returns the version of the device's firmware, which is empty for one that has none. */
+    /** Returns the version of the device's firmware, which is empty for a device that has none. */
     String firmwareVersion();
 
-    /** Returns the most protection zones. */
+    /** Returns the maximum number of protection zones. */
     int maxZones();
 
-    /** Returns the most endpoints. */
+    /** Returns the maximum number of endpoints. */
     int maxEndpoints();
 
-    /** Returns the most dispatchers. */
+    /** Returns the maximum number of dispatchers. */
     int maxDispatchers();
 
-    /** Returns the most memory regions. */
+    /** Returns the maximum number of memory regions. */
     int maxRegions();
 
     /** Returns the most bytes in one memory region. */
     long maxRegionLength();
 
-    /** Returns the most memory windows, or 0 without that capability. */
+    /** Returns the maximum number of memory windows, or 0 if the adapter has no windows. */
     int maxWindows();
 
-    /** Returns the most shared receive queues, or 0 without that capability. */
+    /** Returns the maximum number of shared receive queues, or 0 if the adapter has none. */
     int maxSharedReceiveQueues();
 
     /** Returns the largest depth of a shared receive queue. */
@@ -77,7 +77,9 @@ public interface AdapterAttributes {
      */
     OptionalInt numaDistance();
 
-    /** Tells whether the adapter has a capability. Using one that it lacks gives {@code MODEL_NOT_SUPPORTED}. */
+    /**
+     * Tells whether the adapter has a capability. Using a capability that it lacks gives {@code MODEL_NOT_SUPPORTED}.
+     */
     boolean supports(Capability capability);
 
     /** Returns C's named attributes, such as {@code DAT_IB_GID}, in a fixed order. */

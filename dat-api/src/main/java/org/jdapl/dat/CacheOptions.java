@@ -1,6 +1,9 @@
 package org.jdapl.dat;
 
-/** The options of a {@link RegistrationCache}. Immutable. Acquired ranges are never evicted, and so may pass the limits. */
+/**
+ * The options of a {@link RegistrationCache}. Immutable. Acquired ranges are never evicted, and so may exceed the
+ * limits.
+ */
 public final class CacheOptions {
     private final int maxEntries;
     private final long maxBytes;
@@ -19,19 +22,20 @@ public final class CacheOptions {
         return new Builder();
     }
 
-    /** Returns the most registrations. The default is 16,384. */
+    /** Returns the maximum number of cached registrations. The default is 16,384. */
     public int maxEntries() {
         return maxEntries;
     }
 
-    /** Returns the most bytes in them. The default is 1 GiB. */
+    /** Returns the maximum total size of the cached registrations. The default is 1 GiB. */
     public long maxBytes() {
         return maxBytes;
     }
 
     /**
-     * Returns the most capacity of the buffers that it keeps alive. Each counts as at most a quarter of this, so that a few large
-     * pools always fit. The default is half the largest heap, which is the JVM's usual limit on direct buffers.
+     * Returns the maximum total capacity of the buffers that the cache keeps alive. Each buffer counts as at most a
+     * quarter of this limit, so that a few large buffer pools always fit. The default is half the maximum heap size;
+     * the maximum heap size is the JVM's usual limit on direct buffers.
      */
     public long maxBufferBytes() {
         return maxBufferBytes;

@@ -6,11 +6,14 @@ public enum Capability {
     RDMA_READ,
     /** RDMA writes with immediate data. */
     IMMEDIATE_DATA,
-    /** Peers see private data at the size that was sent. Without this it may be padded with zeros. */
+    /** Peers see private data at the size that was sent. Without this capability, the data may be padded with zeros. */
     EXACT_PRIVATE_DATA,
-    /** A host name or IP address is enough to connect. Without this, pass on {@link InterfaceAdapter#address}. */
+    /**
+     * A host name or IP address is enough to connect. Without this capability, give peers
+     * {@link InterfaceAdapter#address}.
+     */
     HOST_ADDRESSING,
-    /** An idle connection ends when the peer's process dies. Without this, the next transfer fails. */
+    /** An idle connection ends when the peer's process dies. Without this capability, the next transfer fails. */
     PEER_DEATH_DETECTION,
     /** Fetch-and-add and compare-and-swap. */
     ATOMICS,
@@ -28,6 +31,6 @@ public enum Capability {
     OTHER_HOSTS,
     /** The device can use memory that is not pinned. The setting {@code JDAPL_REG_METHODS} decides whether it does. */
     ON_DEMAND_PAGING,
-    /** It can do so with one registration for the whole process. */
+    /** On-demand paging works with one registration for the whole process. */
     IMPLICIT_ON_DEMAND_PAGING
 }

@@ -20,9 +20,10 @@ public final class CompletionFlags {
     public static final CompletionFlags DEFAULT = COMBINATIONS[0];
 
     /**
-     * The request has an event only if it fails. Its memory is free again once a later request of the endpoint has
-     * completed, or the peer has answered it. It counts against the depth only while it is under way, so a full queue
-     * empties with no poll: repeat a {@code tryPost}, or ask for the event of one request in each depth and wait for that.
+     * The request has an event only if it fails. Its memory can be reused once a later request of the endpoint has
+     * completed, or the peer has answered the request. The request counts against the queue's depth only until it
+     * finishes, so a full queue drains without polling. To wait for room, either retry a {@code tryPost}, or leave one
+     * request in every {@code requestDepth} unsuppressed and wait for its event.
      */
     public static final CompletionFlags SUPPRESS = COMBINATIONS[SUPPRESS_BIT];
 

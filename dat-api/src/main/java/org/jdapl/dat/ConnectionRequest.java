@@ -3,11 +3,11 @@ package org.jdapl.dat;
 import java.util.Optional;
 
 /**
- * A peer's wish to connect (C's CR). Answer it once, from any thread; that closes it. Closing it unanswered rejects it.
- * An answer that throws leaves it open.
+ * A peer's request to connect (C's CR). Answer it once, from any thread. The answer closes the request, unless the call
+ * throws. Closing an unanswered request rejects it.
  */
 public interface ConnectionRequest extends DatObject {
-    /** Returns the service point that it came to. */
+    /** Returns the service point at which the request arrived. */
     ServicePoint servicePoint();
 
     /** Returns the address of the peer's adapter ({@code dat_cr_query}). */
@@ -16,18 +16,21 @@ public interface ConnectionRequest extends DatObject {
     /** Returns a copy of the peer's private data, also after the request is closed ({@code dat_cr_query}). */
     byte[] privateData();
 
-    /** Returns the kind of the peer's endpoint. It can be accepted only onto one of the same kind. */
+    /** Returns the service type of the peer's endpoint. Only an endpoint of the same type can accept the request. */
     ServiceType serviceType();
 
-    /** Returns the endpoint that came with it: that of a reserved service point, or one that the service point made. */
+    /**
+     * Returns the endpoint that came with the request: a reserved service point's, or one that the service point
+     * created.
+     */
     Optional<Endpoint> endpoint();
 
-    /** Accepts onto the endpoint that came with it, with no private data. */
+    /** Accepts onto the endpoint that came with the request, with no private data. */
     default void accept() {
         accept(new byte[0]);
     }
 
-    /** Accepts onto the endpoint that came with it ({@code dat_cr_accept} with no endpoint). */
+    /** Accepts onto the endpoint that came with the request ({@code dat_cr_accept} with no endpoint). */
     void accept(byte[] privateData);
 
     /** Accepts, with no private data. */
@@ -37,8 +40,8 @@ public interface ConnectionRequest extends DatObject {
 
     /**
      * Accepts onto an unconnected endpoint of the same adapter ({@code dat_cr_accept}). The endpoint then gets
-     * {@link EventType#ESTABLISHED}, or a datagram one {@link EventType#REQUESTER_RESOLVED}, or a terminal event. A request
-     * that came with an endpoint takes no other.
+     * {@link EventType#ESTABLISHED}, or {@link EventType#REQUESTER_RESOLVED} if it is a datagram endpoint, or a
+     * terminal event. A request that came with an endpoint cannot be accepted onto another.
      */
     void accept(Endpoint endpoint, byte[] privateData);
 
@@ -54,11 +57,12 @@ public interface ConnectionRequest extends DatObject {
     void reject(byte[] privateData);
 
     /**
-     * Passes it to the service point of this adapter that has a qualifier, where it arrives as a new request ({@code
-     * dat_cr_handoff}). The peer notices nothing. An endpoint that came with it fares as in a reject.
+     * Passes the request to this adapter's service point on the given qualifier, where it arrives as a new request
+     * ({@code dat_cr_handoff}). The peer notices nothing. An endpoint that came with the request is treated as in a
+     * reject.
      *
-     * @throws DatException {@code INVALID_PARAMETER} if there is no such service point, {@code INVALID_STATE} if that one
-     *     takes no such request, or {@code QUEUE_FULL}
+     * @throws DatException {@code INVALID_PARAMETER} if there is no such service point, {@code INVALID_STATE} if that
+     *     service point does not take such a request, or {@code QUEUE_FULL}
      */
     void handOff(long qualifier);
 }

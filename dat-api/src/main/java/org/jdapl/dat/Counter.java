@@ -1,12 +1,15 @@
 package org.jdapl.dat;
 
-/** Something that adapters, endpoints, dispatchers or registration caches count. Operations count when they have finished, suppressed ones too. */
+/**
+ * Something that adapters, endpoints, dispatchers or registration caches count. Operations count when they have
+ * finished, even if their events are suppressed.
+ */
 public enum Counter {
-    /** Sends that succeeded, datagrams among them. */
+    /** Sends that succeeded, including datagrams. */
     SENDS,
     /** The bytes of those sends. */
     SEND_BYTES,
-    /** Receives that succeeded, those that immediate data used among them. */
+    /** Receives that succeeded, including receives that immediate data consumed. */
     RECEIVES,
     /** The lengths in the events of those receives. */
     RECEIVE_BYTES,
@@ -38,21 +41,27 @@ public enum Counter {
     SLEEPS,
     /** Connection requests and asynchronous events that did not fit a dispatcher. Not on an endpoint. */
     OVERFLOWS,
-    /** Messages that a datagram handshake sent again. Only on an adapter. */
+    /** Messages that a datagram connection manager (ucm or mcm) retransmitted. Only on an adapter. */
     HANDSHAKE_RETRIES,
-    /** Messages that a datagram handshake got again. Only on an adapter. */
+    /** Duplicate messages that a datagram connection manager (ucm or mcm) received. Only on an adapter. */
     HANDSHAKE_DUPLICATES,
-    /** Regions that were created. This and the rest are only on an adapter and on a registration cache. */
+    /**
+     * Regions that were created. This counter and the following ones are only on an adapter and on a registration
+     * cache.
+     */
     REGISTRATIONS,
     /** Regions that were closed. */
     DEREGISTRATIONS,
-    /** The bytes now in open regions that are not paged on demand. A card keeps those in RAM. This one can fall. */
+    /**
+     * The bytes now in open regions that are not paged on demand. A card keeps those bytes in RAM. This value can
+     * decrease.
+     */
     PINNED_BYTES,
     /** Acquisitions that a cached registration served. */
     CACHE_HITS,
     /** Acquisitions that needed a registration. */
     CACHE_MISSES,
-    /** Cached registrations that gave way to one that overlaps them. */
+    /** Cached registrations that were replaced by an overlapping registration. */
     CACHE_MERGES,
     /** Cached registrations that were dropped to make room, or by {@link RegistrationCache#clear}. */
     CACHE_EVICTIONS

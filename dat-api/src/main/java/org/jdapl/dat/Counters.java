@@ -16,7 +16,7 @@ public final class Counters {
         }
     }
 
-    /** Builds a snapshot, as a provider does. What the map lacks is 0. */
+    /** Builds a snapshot, as a provider does. A counter that the map lacks is 0. */
     public static Counters of(Map<Counter, Long> values) {
         return new Counters(values);
     }
@@ -26,7 +26,9 @@ public final class Counters {
         return values.getOrDefault(Objects.requireNonNull(counter, "counter"), 0L);
     }
 
-    /** Returns what was counted after an earlier snapshot. It stands in for C's reset, and disturbs no other reader. */
+    /**
+     * Returns what was counted after an earlier snapshot. This replaces C's reset, and does not affect other readers.
+     */
     public Counters since(Counters earlier) {
         Counters difference = new Counters(values);
         difference.values.replaceAll((counter, value) -> value - earlier.get(counter));

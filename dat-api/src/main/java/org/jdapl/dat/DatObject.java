@@ -8,16 +8,17 @@ public interface DatObject extends AutoCloseable {
     boolean isClosed();
 
     /**
-     * Closes the objects that depend on this one, then this one. May be repeated. It needs no answer from a peer, but on shared memory gives
-     * one that is copying up to half a second to finish.
+     * Closes the objects that depend on this object, and then this object. A second close does nothing. Closing needs
+     * no answer from a peer, but on shared memory it waits up to half a second for a peer that is in the middle of a
+     * copy.
      */
     @Override
     void close();
 
-    /** Keeps any object of the application's with this one ({@code dat_set_consumer_context}). Also once it is closed. */
+    /** Attaches any application object to this object ({@code dat_set_consumer_context}), even after a close. */
     void setAttachment(@Nullable Object attachment);
 
-    /** Returns the attachment, which starts as null ({@code dat_get_consumer_context}). Also once it is closed. */
+    /** Returns the attachment, which starts as null ({@code dat_get_consumer_context}), even after a close. */
     @Nullable
     Object attachment();
 }

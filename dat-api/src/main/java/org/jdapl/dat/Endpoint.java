@@ -6,44 +6,53 @@ import java.util.OptionalLong;
 import java.util.Set;
 
 /**
- * One end of a reliable connection, or a sender and receiver of datagrams (C's EP). No method waits for the peer, and all may be called from a handler.
+ * One end of a reliable connection, or a sender and receiver of datagrams (C's EP). No method waits for the peer, and
+ * all may be called from a handler.
  *
  * <p>Requests (sends, RDMA and atomic operations) complete in the order of posting, and so do receives. The memory of
- * an operation belongs to the adapter until then; its cookie comes back untouched in its event. An operation that fails
- * breaks the connection and flushes the rest. A send waits, with all requests behind it, until the peer has posted a
- * receive. Posting allocates nothing. On a full queue, {@code post...} throws {@code INSUFFICIENT_RESOURCES} and
- * {@code tryPost...} returns false.
+ * an operation belongs to the adapter until the operation completes. Its cookie is returned unchanged in its event. An
+ * operation that fails breaks the connection and flushes the rest. A send waits, with all requests behind it, until the
+ * peer has posted a receive. Posting allocates nothing. On a full queue, {@code post...} throws
+ * {@code INSUFFICIENT_RESOURCES} and {@code tryPost...} returns false.
  *
  * <p>A connection or an attempt ends with exactly one {@linkplain EventType#isTerminal terminal} event, which follows
  * all its completions on that dispatcher. Closing ({@code dat_ep_free}) disconnects abruptly, and queues those events
- * at once. What is posted after the end is flushed at once, behind that event, so nothing that a peer does makes a post throw. Before the connection is
- * made, and during this side's own disconnect, a request throws {@code INVALID_STATE}. An operation may have 0 bytes.
+ * at once. An operation that is posted after the connection has ended is flushed at once, behind the terminal event, so
+ * nothing that a peer does makes a post throw. Before the connection is made, and during this side's own disconnect, a
+ * request throws {@code INVALID_STATE}. An operation may have 0 bytes.
  *
- * <p>A {@linkplain ServiceType#DATAGRAM datagram} endpoint sends, by {@code postSendTo}, and receives from its creation.
- * Its connects and accepts only fetch address handles; any number can be under way, and each ends with one event. If one of its
- * operations fails, the outstanding ones are flushed, {@link EventType#ENDPOINT_BROKEN} tells of it, and it goes on under the same address.
- * A datagram that is too long for the next receive is lost, and may fail that receive with {@link CompletionStatus#LOCAL_LENGTH}.
+ * <p>A {@linkplain ServiceType#DATAGRAM datagram} endpoint sends, by {@code postSendTo}, and receives from its
+ * creation. Its connects and accepts only fetch address handles; any number can be pending, and each ends with one
+ * event. If one of its operations fails, the outstanding operations are flushed, {@link EventType#ENDPOINT_BROKEN}
+ * reports the failure, and the endpoint stays usable at the same address. A datagram that is too long for the next
+ * receive is lost, and may fail that receive with {@link CompletionStatus#LOCAL_LENGTH}.
  */
 public interface Endpoint extends DatObject {
-    /** The bytes in front of each received datagram, for the fabric's route header. A receive needs room for them. */
+    /**
+     * The bytes in front of each received datagram, for the global route header (GRH). A receive needs room for these
+     * bytes.
+     */
     int DATAGRAM_HEADER_BYTES = 40;
 
     /** Returns the zone that this endpoint belongs to. */
     ProtectionZone zone();
 
-    /** Returns the options that it was created with, or last modified to ({@code dat_ep_query}). */
+    /** Returns the options that this endpoint was created with, or last modified to ({@code dat_ep_query}). */
     EndpointOptions options();
 
     /** Returns its state ({@code dat_ep_get_status}). A closed endpoint is disconnected. */
     EndpointState state();
 
-    /** Returns the address of the peer's adapter, from the connect or accept on ({@code dat_ep_query}). */
+    /** Returns the address of the peer's adapter, once a connect or accept has begun ({@code dat_ep_query}). */
     Optional<IaAddress> remoteAddress();
 
     /** Returns the qualifier that it connected to, if it is the side that connected ({@code dat_ep_query}). */
     OptionalLong remoteQualifier();
 
-    /** Returns its adapter's address, or for a datagram endpoint its own, at which peers can send to it. */
+    /**
+     * Returns the adapter's address. A datagram endpoint returns its own address instead, at which peers can send to
+     * it.
+     */
     IaAddress localAddress();
 
     /** Returns how many requests are not known to have finished: 0 is C's idle ({@code dat_ep_get_status}). */
@@ -52,7 +61,7 @@ public interface Endpoint extends DatObject {
     /** Returns how many receives it holds that have not finished ({@code dat_ep_get_status}, {@code dat_ep_recv_query}). */
     int outstandingReceives();
 
-    /** Returns its counts since it was created. Also once it is closed. */
+    /** Returns this endpoint's counters since its creation, even after it is closed. */
     Counters counters();
 
     /** Changes its options, and keeps its zone. */
@@ -88,19 +97,20 @@ public interface Endpoint extends DatObject {
      */
     void connect(IaAddress address, long qualifier, Duration timeout, byte[] privateData);
 
-    /** Starts to connect to where another endpoint, which is connected, has connected ({@code dat_ep_dup_connect}). */
+    /** Starts to connect to the same service point as another, connected endpoint ({@code dat_ep_dup_connect}). */
     void connectLike(Endpoint connected, Duration timeout, byte[] privateData);
 
     /**
      * Ends the connection or the attempt abruptly, and flushes what is outstanding ({@code dat_ep_disconnect}). Both
-     * sides get {@link EventType#DISCONNECTED}, this one once the peer has answered or been silent for some 3 s. Does nothing if it has ended already, or on a datagram endpoint.
+     * sides get {@link EventType#DISCONNECTED}. This side gets the event once the peer has answered, or has been silent
+     * for about 3 s. The call does nothing if the connection has already ended, or on a datagram endpoint.
      */
     void disconnect();
 
     /**
      * Lets the outstanding requests finish, then disconnects ({@code dat_ep_disconnect} with the graceful flag).
      *
-     * @param timeout after which it turns abrupt
+     * @param timeout after which the disconnect becomes abrupt
      */
     void disconnectGracefully(Duration timeout);
 
@@ -166,7 +176,10 @@ public interface Endpoint extends DatObject {
     /** Posts a gathered send unless the queue is full. */
     boolean tryPostSend(SegmentList segments, long cookie, CompletionFlags flags);
 
-    /** Sends a datagram of at most the MTU ({@code dat_ib_post_send_ud}). Its completion says only that it has left. */
+    /**
+     * Sends a datagram of at most the MTU ({@code dat_ib_post_send_ud}). The completion does not mean that the datagram
+     * has arrived.
+     */
     default void postSendTo(AddressHandle peer, LocalMemoryRegion region, long offset, long length, long cookie) {
         postSendTo(peer, region, offset, length, cookie, CompletionFlags.DEFAULT);
     }
@@ -195,9 +208,10 @@ public interface Endpoint extends DatObject {
     boolean tryPostSendTo(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags);
 
     /**
-     * Sends a message that also unbinds a window which the peer has bound on this connection ({@code
-     * dat_ep_post_send_with_invalidate}). Any other key, or one that is no longer bound, breaks the connection.
-     * So agree who revokes a key: the owner must not unbind or rebind the window while this message may be on its way.
+     * Sends a message that also unbinds a window which the peer has bound on this connection
+     * ({@code dat_ep_post_send_with_invalidate}). Any other key, or a key that is no longer bound, breaks the
+     * connection. The two sides must therefore agree on which of them revokes a key: the owner must not unbind or
+     * rebind the window while this message may be on its way.
      */
     default void postSendWithInvalidate(
             LocalMemoryRegion region,
@@ -228,12 +242,13 @@ public interface Endpoint extends DatObject {
 
     /**
      * Opens a part of a region to this endpoint's peer, under a new key that {@link MemoryWindow#remote} gives at once
-     * ({@code dat_rmr_bind}). Later requests start after it. A window that is bound loses its old key first, which takes
-     * a second place in the queue. One that is bound through another endpoint must be unbound there.
+     * ({@code dat_rmr_bind}). Later requests start after the bind. A window that is already bound loses its old key
+     * first, which takes a second slot in the queue. A window that is bound through another endpoint must first be
+     * unbound through that endpoint.
      *
-     * @param region has the privilege {@link Privilege#LOCAL_WRITE}, and needs no remote one
+     * @param region must have the privilege {@link Privilege#LOCAL_WRITE}, and needs no remote privilege
      * @param length from 1 to 2 GiB
-     * @param privileges remote ones
+     * @param privileges the remote privileges that the peer gets
      */
     default void postBind(
             MemoryWindow window,
@@ -403,10 +418,11 @@ public interface Endpoint extends DatObject {
             SegmentList segments, RemoteRegion source, long sourceOffset, long cookie, CompletionFlags flags);
 
     /**
-     * Adds to a 64-bit word of the peer's, and stores its old value in 8 local bytes ({@code dat_ib_post_fetch_and_add}).
-     * Both are in the machine's byte order. The word's address must be a multiple of 8, and its region needs {@link
-     * Privilege#REMOTE_ATOMIC}. It is atomic among the atomic operations that reach the word through the peer's adapter, but not
-     * with the peer's own accesses. For the read limits and for a fence it counts as an RDMA read.
+     * Adds to a 64-bit word of the peer's, and stores its old value in 8 local bytes
+     * ({@code dat_ib_post_fetch_and_add}). Both values are in the machine's byte order. The word's address must be a
+     * multiple of 8, and its region needs {@link Privilege#REMOTE_ATOMIC}. The operation is atomic with respect to
+     * other atomic operations that reach the word through the peer's adapter, but not with respect to the peer's own
+     * accesses. For the read limits and for a fence it counts as an RDMA read.
      */
     default void postFetchAndAdd(
             LocalMemoryRegion result,

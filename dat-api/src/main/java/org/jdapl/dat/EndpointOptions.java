@@ -80,12 +80,12 @@ public final class EndpointOptions {
         return connectionDispatcher;
     }
 
-    /** Returns how many requests can be outstanding. One counts until its event, if it has one, is taken. */
+    /** Returns how many requests can be outstanding. A request counts until its event, if it has one, is taken. */
     public int requestDepth() {
         return requestDepth;
     }
 
-    /** Returns how many receives can be outstanding. One counts until its event is taken. */
+    /** Returns how many receives can be outstanding. A receive counts until its event is taken. */
     public int receiveDepth() {
         return receiveDepth;
     }
@@ -100,7 +100,7 @@ public final class EndpointOptions {
         return rdmaReadsIn;
     }
 
-    /** Returns how many of its own RDMA reads are under way at a time. Further ones wait their turn. */
+    /** Returns how many of this endpoint's RDMA reads can be in flight at a time. Further reads wait in the queue. */
     public int rdmaReadsOut() {
         return rdmaReadsOut;
     }
@@ -110,20 +110,24 @@ public final class EndpointOptions {
         return serviceType;
     }
 
-    /** Returns the queue that it takes its receives from, if it has none of its own ({@code dat_ep_create_with_srq}). */
+    /**
+     * Returns the queue that the endpoint takes its receives from, if it has none of its own
+     * ({@code dat_ep_create_with_srq}).
+     */
     public Optional<SharedReceiveQueue> sharedReceiveQueue() {
         return Optional.ofNullable(sharedReceiveQueue);
     }
 
     /**
-     * Tells whether a successful receive ends a wait, or triggers a notification object, only if its message was sent with
-     * {@link CompletionFlags#SOLICITED}. On verbs, one that closely follows such a message may do so too.
+     * Tells whether a successful receive ends a wait, or triggers a notification object, only if its message was sent
+     * with {@link CompletionFlags#SOLICITED}. On verbs, a message that closely follows a solicited message may do so
+     * too.
      */
     public boolean solicitedWait() {
         return solicitedWait;
     }
 
-    /** Tells whether its posts may have the flag {@link CompletionFlags#UNSIGNALLED}. */
+    /** Tells whether the endpoint's posts may have the flag {@link CompletionFlags#UNSIGNALLED}. */
     public boolean unsignalled() {
         return unsignalled;
     }

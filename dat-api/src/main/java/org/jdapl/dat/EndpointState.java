@@ -1,22 +1,25 @@
 package org.jdapl.dat;
 
-/** Where an endpoint is in its life. It changes when the event that reports the change is queued. */
+/** The connection state of an endpoint. The state changes when the event that reports the change is queued. */
 public enum EndpointState {
-    /** New or reset: it can post receives, connect, or be given to an accept. An open datagram endpoint stays so. */
+    /**
+     * The endpoint is new or reset. It can post receives, connect, or accept. An open datagram endpoint stays in this
+     * state.
+     */
     UNCONNECTED,
-    /** A reserved service point waits for a request for it. */
+    /** A reserved service point is waiting for a request for the endpoint. */
     RESERVED,
-    /** The request to its reserved service point has come, and awaits an answer. */
+    /** A request has arrived at the endpoint's reserved service point, and awaits an answer. */
     PASSIVE_CONNECTION_PENDING,
-    /** A public service point made it for a request, which awaits an answer. */
+    /** A public service point created the endpoint for a request, which awaits an answer. */
     TENTATIVE_CONNECTION_PENDING,
-    /** It has asked for a connection. */
+    /** The endpoint has asked for a connection. */
     ACTIVE_CONNECTION_PENDING,
-    /** It has accepted a request, and waits for the peer to confirm. */
+    /** The endpoint has accepted a request, and waits for the peer to confirm. */
     COMPLETION_PENDING,
-    /** It can post requests. */
+    /** The endpoint is connected, and can post requests. */
     CONNECTED,
-    /** It is disconnecting, and refuses new requests. */
+    /** The endpoint is disconnecting, and refuses new requests. */
     DISCONNECT_PENDING,
     /** The connection, or the attempt, has ended. Whatever is posted is flushed at once. */
     DISCONNECTED

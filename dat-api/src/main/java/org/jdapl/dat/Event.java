@@ -5,7 +5,7 @@ import java.util.OptionalLong;
 
 /**
  * Something that happened (C's {@code DAT_EVENT}). Its {@link #type} says which accessors apply; the others throw
- * {@code INVALID_STATE}. An event that a method returns is immutable. One that a handler gets is a reused view.
+ * {@code INVALID_STATE}. An event that a method returns is immutable. An event that a handler gets is a reused view.
  */
 public interface Event {
     /** Returns what happened. */
@@ -23,7 +23,10 @@ public interface Event {
     /** Returns how an operation ended. */
     CompletionStatus status();
 
-    /** Returns the bytes that a completed operation moved, or 0 if it failed. A received datagram's include its header. */
+    /**
+     * Returns the bytes that a completed operation moved, or 0 if it failed. The length of a received datagram includes
+     * its header.
+     */
     long length();
 
     /** Returns the value that came with a completed {@link Operation#RECEIVE_IMMEDIATE}. */
@@ -33,8 +36,9 @@ public interface Event {
     int invalidatedKey();
 
     /**
-     * Returns the address of the endpoint that sent a received datagram, from which {@link
-     * ProtectionZone#createAddressHandle} makes the way back. It allocates; {@link #isFrom} does not.
+     * Returns the address of the endpoint that sent a received datagram, from which
+     * {@link ProtectionZone#createAddressHandle} creates a handle for the reply. This method allocates; {@link #isFrom}
+     * does not.
      */
     IaAddress sender();
 
@@ -53,7 +57,10 @@ public interface Event {
     /** Returns the queue of a {@link EventType#LOW_WATERMARK}. */
     SharedReceiveQueue sharedReceiveQueue();
 
-    /** Returns the dispatcher of a {@link EventType#DISPATCHER_OVERFLOW}, unless it was the device that overran. */
+    /**
+     * Returns the dispatcher of a {@link EventType#DISPATCHER_OVERFLOW}, or empty if the device's completion queue
+     * overran.
+     */
     Optional<EventDispatcher> overflowedDispatcher();
 
     /** Returns the request of a {@link EventType#CONNECTION_REQUEST}. */
@@ -62,7 +69,7 @@ public interface Event {
     /** Returns a copy of what the peer sent with its request, accept or reject. For other events it is empty. */
     byte[] privateData();
 
-    /** Returns the cause of a terminal or asynchronous event, in words for people. For other events it is empty. */
+    /** Returns the cause of a terminal or asynchronous event, as readable text. For other events it is empty. */
     String reason();
 
     /** Returns an immutable event with the same contents. */

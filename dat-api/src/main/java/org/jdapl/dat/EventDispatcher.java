@@ -5,11 +5,11 @@ import java.util.Objects;
 import java.util.Optional;
 
 /**
- * A queue of events (C's EVD). Any number of threads may poll it, or one may wait on it: while that one waits, other
+ * A queue of events (C's EVD). Any number of threads may poll it, or one may wait on it: while a thread waits, other
  * waits and polls fail with {@code INVALID_STATE}. A wait spins briefly, then sleeps in the kernel.
  *
- * <p>Closing it ({@code dat_evd_free}) closes the endpoints and service points that use it, refuses the connection requests still in it, and ends a wait with
- * {@code ABORT}.
+ * <p>Closing it ({@code dat_evd_free}) closes the endpoints and service points that use it, rejects the connection
+ * requests still in it, and ends a wait with {@code ABORT}.
  */
 public interface EventDispatcher extends DatObject {
     /** Returns the adapter that this dispatcher belongs to ({@code dat_evd_query}). */
@@ -40,7 +40,7 @@ public interface EventDispatcher extends DatObject {
 
     /**
      * Waits until {@code threshold} events are queued, then takes the first ({@code dat_evd_wait}). After the timeout
-     * or a {@link #wakeUp} it takes none. A zero timeout looks once; one of a century or more never ends.
+     * or a {@link #wakeUp} it takes none. A zero timeout polls once. A timeout of a century or more never expires.
      *
      * <p>Unsignalled and unsolicited completions end no wait, though a wait that begins with one queued takes it. While
      * an endpoint can queue such completions here, a threshold above 1 is {@code INVALID_STATE}.
@@ -74,7 +74,7 @@ public interface EventDispatcher extends DatObject {
     /** Returns how many events can be taken now. */
     int size();
 
-    /** Ends the current wait, or else the next one that finds too few events, as a timeout would. Never throws. */
+    /** Ends the current wait, or else the next wait that finds too few events, as a timeout would. Never throws. */
     void wakeUp();
 
     /**
@@ -106,21 +106,25 @@ public interface EventDispatcher extends DatObject {
      */
     void setWaitable(boolean waitable);
 
-    /** Tells whether waits are allowed, as they are at first. */
+    /** Tells whether waits are allowed, which is the default. */
     boolean isWaitable();
 
     /**
-     * Lets its events trigger its notification object, or stops that ({@code dat_evd_enable}, {@code dat_evd_disable}).
-     * Waits and polls are not affected. Events that came meanwhile trigger it on enabling.
+     * Sets whether this dispatcher's events trigger its notification object ({@code dat_evd_enable},
+     * {@code dat_evd_disable}). Waits and polls are not affected. Events that arrived while the dispatcher was disabled
+     * trigger the notification object when the dispatcher is enabled.
      */
     void setEnabled(boolean enabled);
 
-    /** Tells whether it triggers its notification object, as it does at first. */
+    /** Tells whether this dispatcher triggers its notification object, which is the default. */
     boolean isEnabled();
 
-    /** Returns the notification object that it is attached to ({@code dat_evd_query}). */
+    /** Returns the notification object that this dispatcher is attached to ({@code dat_evd_query}). */
     Optional<NotificationObject> notificationObject();
 
-    /** Returns its counts, with those of the operations that complete on it. Also once it is closed. */
+    /**
+     * Returns this dispatcher's counters, including those of the operations that complete on it, even after it is
+     * closed.
+     */
     Counters counters();
 }

@@ -30,7 +30,7 @@ public enum EventType {
     ADAPTER_CATASTROPHIC(false),
     /** Asynchronous: a shared receive queue has fallen below its low watermark. */
     LOW_WATERMARK(false),
-    /** The application posted it, with a cookie. */
+    /** The application posted this event, with a cookie. */
     SOFTWARE(false),
     /** A connect of a datagram endpoint was accepted. The event has the address handle, and the data of the accept. */
     LISTENER_RESOLVED(false),

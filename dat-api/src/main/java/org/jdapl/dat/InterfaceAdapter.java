@@ -40,10 +40,11 @@ public interface InterfaceAdapter extends DatObject {
     PublicServicePoint createPublicServicePoint(EventDispatcher requests);
 
     /**
-     * Listens, and makes an endpoint for each request ({@code dat_psp_create} with the provider flag). It can be modified
-     * and can post receives before the accept. The service point closes with the zone and with what the options name.
+     * Listens, and makes an endpoint for each request ({@code dat_psp_create} with the provider flag). That endpoint
+     * can be modified and can post receives before the accept. The service point closes when the zone closes, or any
+     * object that the options name.
      *
-     * @param options of a reliable endpoint; requests of datagram endpoints are refused
+     * @param options of a reliable endpoint; requests of datagram endpoints are rejected
      */
     PublicServicePoint createPublicServicePoint(
             long qualifier, EventDispatcher requests, ProtectionZone zone, EndpointOptions options);
@@ -54,7 +55,7 @@ public interface InterfaceAdapter extends DatObject {
     /** Listens for one request, for an unconnected reliable endpoint, which becomes reserved ({@code dat_rsp_create}). */
     ReservedServicePoint createReservedServicePoint(long qualifier, EventDispatcher requests, Endpoint endpoint);
 
-    /** Returns the counts of all that it has held since it was opened. Also once it is closed. */
+    /** Returns the counters of all objects that this adapter has had since it was opened, even after it is closed. */
     Counters counters();
 
     /**

@@ -5,12 +5,12 @@ import java.util.Set;
 
 /**
  * Registered memory (C's LMR). Offsets count from its start. The accessors use the machine's byte order, check their
- * range, allocate nothing and need no privilege. On a part of a mapped file that has been truncated they throw {@link InternalError}, perhaps after they
- * have returned, as any mapped buffer does.
+ * range, allocate nothing and need no privilege. On a part of a mapped file that has been truncated they throw
+ * {@link InternalError}, perhaps after they have returned, as any mapped buffer does.
  *
  * <p>Closing it ({@code dat_lmr_free}) revokes all access: operations that still need it fail, and break their
- * connection. Buffers from {@link #view} stay safe to touch, but no longer show allocated or mapped memory. But
- * closing a region of a {@link RegistrationCache} releases one acquisition, and so must not be repeated.
+ * connection. Buffers from {@link #view} stay safe to touch, but no longer show allocated or mapped memory. Closing a
+ * region of a {@link RegistrationCache} releases one acquisition, and so must not be repeated.
  */
 public interface LocalMemoryRegion extends DatObject {
     /** Returns the zone that this region belongs to. */
@@ -19,16 +19,22 @@ public interface LocalMemoryRegion extends DatObject {
     /** Returns the size in bytes. */
     long length();
 
-    /** Returns the privileges that it was created with. */
+    /** Returns the privileges that this region was created with. */
     Set<Privilege> privileges();
 
     /** Tells whether this is a read-only file or buffer, whose writing accessors throw. */
     boolean isReadOnly();
 
-    /** Returns what a peer needs to reach this region, as far as its privileges allow. A cache's region has only the next form. */
+    /**
+     * Returns what a peer needs to reach this region, as far as its privileges allow. For a cache's region, use
+     * {@link #remote(long, long)} instead.
+     */
     RemoteRegion remote();
 
-    /** Returns that for a part of this region. Like a {@linkplain RemoteRegion#slice slice}, its key may cover more. */
+    /**
+     * Returns what a peer needs to reach a part of this region. Like a {@linkplain RemoteRegion#slice slice}, its key
+     * may cover more.
+     */
     RemoteRegion remote(long offset, long length);
 
     /** Returns a buffer over a part of the region. Like every new buffer, it is big-endian until told otherwise. */

@@ -7,15 +7,15 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells when one of several dispatchers is ready (C's CNO): to a waiting thread, a callback, epoll or a {@link
- * java.nio.channels.Selector}. A dispatcher is ready while it is enabled, has an event that would end a wait, and has no
- * waiter of its own. Nothing here takes an event.
+ * Tells when one of several dispatchers is ready (C's CNO): to a waiting thread, a callback, epoll or a
+ * {@link java.nio.channels.Selector}. A dispatcher is ready while it is enabled, has an event that would end a wait,
+ * and has no waiter of its own. No method of this interface takes an event.
  *
  * <p>An event loop registers {@link #channel} or {@link #fileDescriptor} once. In each round it calls {@link #arm},
  * selects, and polls the dispatchers.
  *
- * <p>Closing it ({@code dat_cno_free}) detaches the dispatchers, leaves them open, closes the descriptor and the channel,
- * and ends a wait with {@code ABORT}.
+ * <p>Closing it ({@code dat_cno_free}) detaches the dispatchers, leaves them open, closes the descriptor and the
+ * channel, and ends a wait with {@code ABORT}.
  */
 public interface NotificationObject extends DatObject {
     /** Returns the adapter that this object belongs to ({@code dat_cno_query}). */
@@ -37,14 +37,15 @@ public interface NotificationObject extends DatObject {
      */
     Optional<EventDispatcher> await(Duration timeout) throws InterruptedException;
 
-    /** Ends a current wait, or else the next one that finds no event, as a timeout would. */
+    /** Ends a current wait, or else the next wait that finds no event, as a timeout would. */
     void wakeUp();
 
     /**
-     * Has a thread of this object call back once, as soon as a dispatcher is ready, which may be at once ({@code
-     * dat_cno_modify_agent}). The callback may call any method, and may set itself again. What it throws is logged.
+     * Sets a callback that a thread of this object calls once, as soon as a dispatcher is ready, which may be at once
+     * ({@code dat_cno_modify_agent}). The callback may call any method, and may set itself again. What it throws is
+     * logged.
      *
-     * @param callback replaces one that has not been called; null only cancels
+     * @param callback replaces a callback that has not been called; null only cancels
      */
     void setCallback(@Nullable Consumer<EventDispatcher> callback);
 

@@ -1,13 +1,13 @@
 package org.jdapl.dat;
 
-/** What may be done to a memory region. It can always be the source of a send or an RDMA write. */
+/** What may be done to a memory region. Every region can be the source of a send or an RDMA write. */
 public enum Privilege {
-    /** Receives and RDMA reads may land in it. */
+    /** Receives and RDMA reads may write into the region. */
     LOCAL_WRITE,
-    /** Peers may read it. */
+    /** Peers may read the region. */
     REMOTE_READ,
-    /** Peers may write it. */
+    /** Peers may write the region. */
     REMOTE_WRITE,
-    /** Peers may use atomic operations on it. It counts as a write privilege. */
+    /** Peers may use atomic operations on the region. This counts as a write privilege. */
     REMOTE_ATOMIC
 }

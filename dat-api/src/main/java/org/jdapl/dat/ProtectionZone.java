@@ -4,8 +4,8 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 
 /**
- * A group of endpoints and the memory regions that they, and their peers, may use (C's PZ). Closing it closes them all
- * ({@code dat_pz_free}).
+ * A group of endpoints and the memory regions that they, and their peers, may use (C's PZ, and a protection domain in
+ * verbs). Closing it closes them all ({@code dat_pz_free}).
  */
 public interface ProtectionZone extends DatObject {
     /** Returns the adapter that this zone belongs to ({@code dat_pz_query}). */
@@ -50,7 +50,7 @@ public interface ProtectionZone extends DatObject {
     Endpoint createEndpoint(EndpointOptions options);
 
     /**
-     * Creates receives for several endpoints of this zone to share ({@code dat_srq_create}).
+     * Creates a receive queue for several endpoints of this zone to share ({@code dat_srq_create}).
      *
      * @see EndpointOptions.Builder#sharedReceiveQueue
      */
@@ -60,10 +60,11 @@ public interface ProtectionZone extends DatObject {
     MemoryWindow createMemoryWindow();
 
     /**
-     * Finds the way to a datagram endpoint, given its {@link Endpoint#localAddress} or an {@link Event#sender}. It asks
-     * nothing of the peer, but on RoCE waits for the network to find its host: about a second if that is gone.
+     * Creates an address handle for a datagram endpoint, given its {@link Endpoint#localAddress} or an
+     * {@link Event#sender}. The peer's process takes no part. On RoCE the call waits for the kernel to resolve the
+     * host's Ethernet address, which takes about a second if the host is down.
      *
-     * @throws DatException {@code INVALID_ADDRESS} if it is not a fabric address, or there is no path
+     * @throws DatException {@code INVALID_ADDRESS} if the address is not a fabric address, or there is no path
      */
     AddressHandle createAddressHandle(IaAddress endpoint);
 }

@@ -21,38 +21,46 @@ public interface RegistrationCache extends DatObject {
     /** Returns the zone of its regions. */
     ProtectionZone zone();
 
-    /** Returns the options that it was created with. */
+    /** Returns the options that this cache was created with. */
     CacheOptions options();
 
     /** Acquires a range for sending and, unless the buffer is read-only, for receiving. Peers get no access. */
     LocalMemoryRegion acquire(ByteBuffer buffer, int offset, int length);
 
     /**
-     * Returns a region in which a range of a direct buffer is registered, with exactly these privileges. The buffer's position
-     * and limit play no part. A hit allocates nothing and makes no native call.
+     * Returns a region in which a range of a direct buffer is registered, with exactly these privileges. The buffer's
+     * position and limit play no part. A hit allocates nothing and makes no native call.
      *
-     * <p><b>The region's offsets are the buffer's indexes</b>, so post with the offset that was given here; a post outside the
-     * range may be refused. For a peer, use {@link LocalMemoryRegion#remote(long, long)}. A range with a remote privilege gets a
-     * registration of its own, which ends at its release, unless {@link CacheOptions#keepsRemoteAccess} is set.
+     * <p><b>The region's offsets are the buffer's indexes</b>, so post with the offset that was given here; a post
+     * outside the range may be refused. For a peer, use {@link LocalMemoryRegion#remote(long, long)}. A range with a
+     * remote privilege gets a registration of its own, which ends at its release, unless
+     * {@link CacheOptions#keepsRemoteAccess} is set.
      *
-     * @throws DatException {@code INSUFFICIENT_RESOURCES} if it cannot be registered even with all released ranges evicted
+     * @throws DatException {@code INSUFFICIENT_RESOURCES} if the range cannot be registered even with all released
+     *     ranges evicted
      */
     LocalMemoryRegion acquire(ByteBuffer buffer, int offset, int length, Set<Privilege> privileges);
 
     /**
-     * Ends one acquisition, whose operations have completed. Several callers may have been given the same region, and each
-     * releases it once. Closing the region does the same, so do one or the other: a surplus call takes another caller's hold.
+     * Ends one acquisition, whose operations have completed. Several callers may have been given the same region, and
+     * each releases it once. Closing the region does the same, so do one or the other: an extra call releases another
+     * caller's acquisition.
      *
-     * @throws DatException {@code INVALID_STATE} if it has been released as often as it was acquired
+     * @throws DatException {@code INVALID_STATE} if the region has been released as often as it was acquired
      */
     void release(LocalMemoryRegion region);
 
-    /** Closes all regions of a buffer, acquired ones too, and lets go of it. Call this before freeing a buffer by force. */
+    /**
+     * Closes all regions of a buffer, even acquired regions, and drops the reference to the buffer. Call this before
+     * freeing a buffer by force.
+     */
     void invalidate(ByteBuffer buffer);
 
-    /** Evicts all that is not acquired. */
+    /** Evicts every entry that is not acquired. */
     void clear();
 
-    /** Returns its hits, misses, merges, evictions, registrations and pinned bytes. Also once it is closed. */
+    /**
+     * Returns this cache's hits, misses, merges, evictions, registrations and pinned bytes, even after it is closed.
+     */
     Counters counters();
 }

@@ -6,10 +6,11 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Memory of a peer, as the target of RDMA writes and the source of RDMA reads. Immutable. Hand one to a peer with {@link
- * #pack}, or to a C program with {@link #toTriplet}.
+ * Memory of a peer, as the target of RDMA writes and the source of RDMA reads. Immutable. Hand one to a peer with
+ * {@link #pack}, or to a C program with {@link #toTriplet}.
  *
- * <p>A very large region is registered in chunks, each with a key of its own. Posts deal with that.
+ * <p>A very large region is registered in chunks, each with a key of its own. A post handles the chunk boundaries
+ * itself.
  */
 public final class RemoteRegion {
     /** The size of DAT's RMR triplet: a 64-bit address, a 32-bit length and a 32-bit key, in network order. */
@@ -25,7 +26,7 @@ public final class RemoteRegion {
     private final long length;
     private final int firstKey;
 
-    /** 0 if there is one key. */
+    /** The binary logarithm of the chunk size, or 0 if there is one key. */
     private final int chunkShift;
 
     private final int[] keys;
@@ -82,7 +83,9 @@ public final class RemoteRegion {
         return region;
     }
 
-    /** Decodes a packed key that is a part of a message, at the buffer's position, and moves that past it. */
+    /**
+     * Decodes a packed key that is a part of a message, at the buffer's position, and moves the position past the key.
+     */
     public static RemoteRegion unpack(ByteBuffer buffer) {
         return PackedKey.unpack(buffer);
     }
@@ -120,7 +123,10 @@ public final class RemoteRegion {
                 .array();
     }
 
-    /** Returns a part of this region. That guards against mistakes only: a key still covers its whole chunk or region. */
+    /**
+     * Returns a part of this region. Slicing guards against mistakes only: a key still covers its whole chunk or
+     * region.
+     */
     public RemoteRegion slice(long offset, long length) {
         requireInside(offset, length);
         int[] kept = Arrays.copyOfRange(keys, chunkAt(offset), chunkAt(offset + Math.max(0, length - 1)) + 1);

@@ -2,7 +2,7 @@ package org.jdapl.dat;
 
 /** Why a call failed: the type part of C's {@code DAT_RETURN}. */
 public enum ReturnType {
-    /** The object was closed while the call was waiting on it, or something else happened than the call expected. */
+    /** The object was closed while the call was waiting on it, or an event other than the expected one arrived. */
     ABORT,
     /** Something already listens on the connection qualifier. */
     CONN_QUAL_IN_USE,

@@ -7,9 +7,9 @@ public interface ServicePoint extends DatObject {
     /** Returns the adapter that listens ({@code dat_psp_query}). */
     InterfaceAdapter adapter();
 
-    /** Returns the qualifier that it listens on. */
+    /** Returns the qualifier that this service point listens on. */
     long qualifier();
 
-    /** Returns the dispatcher that gets its requests. */
+    /** Returns the dispatcher that gets the connection requests. */
     EventDispatcher dispatcher();
 }

@@ -1,12 +1,13 @@
 package org.jdapl.dat;
 
-/** What kind of endpoint one is. */
+/** The transport service of an endpoint. */
 public enum ServiceType {
     /** One peer, no loss, in order (RC). */
     RELIABLE,
     /**
-     * Any number of peers, and messages of at most the {@linkplain AdapterAttributes#mtu MTU}, which may be lost (UD). One
-     * that finds no receive, or one that is too short, is dropped. It has sends and receives only.
+     * Any number of peers, and messages of at most the {@linkplain AdapterAttributes#mtu MTU}, which may be lost (UD).
+     * A datagram is dropped if no receive is posted, or if the receive is too short. The only operations are sends and
+     * receives.
      */
     DATAGRAM
 }

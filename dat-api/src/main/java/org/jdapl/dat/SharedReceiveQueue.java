@@ -1,8 +1,9 @@
 package org.jdapl.dat;
 
 /**
- * Receives that several endpoints draw on, oldest first (C's SRQ). A completion goes to the receive dispatcher of the
- * endpoint that got the message, and names it. The end of a connection flushes at most the one receive that it was filling.
+ * A receive queue that several endpoints share (C's SRQ). Each message takes the oldest receive. A completion goes to
+ * the receive dispatcher of the endpoint that got the message, and names that endpoint. The end of a connection flushes
+ * at most the one receive that it was filling.
  *
  * <p>Closing it ({@code dat_srq_free}) closes those endpoints. Its unused receives have no events.
  */
@@ -19,7 +20,7 @@ public interface SharedReceiveQueue extends DatObject {
     /** Returns how many receives count against the depth: each does until its event is taken, or its endpoint closed. */
     int outstanding();
 
-    /** Returns how many receives no message is known to have used. */
+    /** Returns how many receives are still available, as far as the library knows. */
     int available();
 
     /** Queues memory for the next message to any of the endpoints ({@code dat_srq_post_recv}). */

@@ -1,6 +1,6 @@
 package org.jdapl.dat;
 
-/** {@link EventDispatcher#expect} took another event than the one it waited for. Its type is {@code ABORT}. */
+/** {@link EventDispatcher#expect} took an event other than the expected one. The exception's type is {@code ABORT}. */
 public final class UnexpectedEventException extends DatException {
     private static final long serialVersionUID = 1;
 
@@ -14,7 +14,10 @@ public final class UnexpectedEventException extends DatException {
         this.event = event;
     }
 
-    /** Returns what came instead, so that a request can still be answered or a reject's private data read. It is not serialized. */
+    /**
+     * Returns the event that arrived instead, so that a request can still be answered or a reject's private data read.
+     * The event is not serialized.
+     */
     public Event event() {
         return event;
     }

@@ -1,6 +1,6 @@
 package org.jdapl.registry;
 
-/** Why a line is malformed. It becomes a {@link Problem} once the file and line are added. */
+/** Reports a malformed line. {@link #at} adds the file and line number to make a {@link Problem}. */
 final class BadFieldException extends Exception {
     private static final long serialVersionUID = 1;
 

@@ -2,7 +2,7 @@ package org.jdapl.registry;
 
 import org.jdapl.dat.spi.RegistryEntry;
 
-/** A well-formed line. */
+/** A well-formed line of {@code dat.conf}. */
 record ConfEntry(
         String name,
         boolean isKernel,
@@ -16,7 +16,7 @@ record ConfEntry(
         String source)
         implements RegistryEntry {
 
-    /** What C tells entries apart by. */
+    /** Returns the key by which C's registry distinguishes entries. */
     String key() {
         return version() + (isThreadSafe ? " threadsafe " : " nonthreadsafe ") + name;
     }

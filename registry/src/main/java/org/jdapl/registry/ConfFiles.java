@@ -96,7 +96,7 @@ record ConfFiles(List<DatConf> files, @Nullable String namedBy, List<Problem> un
         try (InputStream in = Files.newInputStream(file)) {
             byte[] content = in.readNBytes(MAX_MEBIBYTES << 20);
             if (in.read() >= 0) {
-                throw new IOException("it is larger than " + MAX_MEBIBYTES + " MiB, so it is no dat.conf");
+                throw new IOException("it is larger than " + MAX_MEBIBYTES + " MiB, which is the limit for a dat.conf");
             }
             return new DatConf(file.toString(), content);
         }

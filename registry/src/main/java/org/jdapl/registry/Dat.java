@@ -4,7 +4,7 @@ import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
 
-/** The way into DAT for an application that knows the name of its adapter. */
+/** Shortcuts for opening an adapter from this machine's registry. */
 public final class Dat {
     private Dat() {}
 

@@ -9,8 +9,8 @@ import org.apache.commons.configuration2.BaseConfiguration;
 import org.jdapl.internal.text.ConfText;
 
 /**
- * One {@code dat.conf}. As a configuration, its keys are the names that it lists, and a key's value is that name's
- * {@link ConfEntry} or, if there are several, a collection of them.
+ * One parsed {@code dat.conf}. As a configuration, it maps each listed name to its {@link ConfEntry}, or to a
+ * collection of entries if the name has several lines.
  */
 final class DatConf extends BaseConfiguration {
     private final String source;
@@ -30,7 +30,7 @@ final class DatConf extends BaseConfiguration {
         return source;
     }
 
-    /** Returns the user-level default lines in order, those that repeat a key too. */
+    /** Returns the user-level default lines in file order, including lines with a duplicate key. */
     List<ConfEntry> entries() {
         return entries;
     }
@@ -39,7 +39,7 @@ final class DatConf extends BaseConfiguration {
         return problems;
     }
 
-    /** Says why a line that begins with this name was left out, if one was. */
+    /** Returns the reason why a line with this name was left out, if there is such a line. */
     Optional<String> whyUnlisted(String name) {
         return Optional.ofNullable(reasonsUnlisted.get(name));
     }

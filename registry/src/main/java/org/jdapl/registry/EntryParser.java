@@ -79,7 +79,7 @@ final class EntryParser {
         return fields.get(number - 1);
     }
 
-    /** Reads a keyword or its negation. C ignores whatever follows either. */
+    /** Reads a keyword or its negation. As in C, any characters after the keyword are ignored. */
     private boolean choice(int number, String keyword) throws BadFieldException {
         if (!field(number).startsWith(keyword) && !field(number).startsWith("non" + keyword)) {
             throw wrong(number, keyword + " or non" + keyword + ", in lower case");

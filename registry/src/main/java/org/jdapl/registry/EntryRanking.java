@@ -51,13 +51,13 @@ final class EntryRanking {
     private void consider(String name) {
         try {
             AdapterAttributes attributes = registry.query(name);
-            // Where other devices have a node, one without is a software device.
+            // A device with no NUMA node comes last: if other devices have a node, this one is a software device.
             candidates.add(new Candidate(
                     name,
                     !attributes.supports(Capability.OTHER_HOSTS),
                     attributes.numaDistance().orElse(Integer.MAX_VALUE)));
         } catch (DatException e) {
-            // A missing device is the usual reason, and the least telling.
+            // A missing device is the most common failure and the least informative, so it goes last.
             failures.add(e.type() == ReturnType.PROVIDER_NOT_FOUND ? failures.size() : 0, e);
         }
     }

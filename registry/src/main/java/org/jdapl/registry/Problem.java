@@ -8,9 +8,9 @@ public interface Problem {
     /** Returns the line, counted from 1, or 0 if the system's file could not be read at all. */
     int line();
 
-    /** Returns the field, counted from 1, or 0 if the fault is in none. */
+    /** Returns the field, counted from 1, or 0 if the problem is not in one field. */
     int field();
 
-    /** Returns what is wrong, without the place. */
+    /** Returns what is wrong, without the file, line and field. */
     String message();
 }

@@ -21,28 +21,31 @@ import org.jdapl.dat.spi.Provider;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jspecify.annotations.Nullable;
 
-/** One search of the class path for providers, which goes only as far as it has to. */
+/** A lazy search of the class path for providers. It stops at the first provider of the wanted library. */
 final class ProviderLoader {
     private static final Pattern DIRECTORY_OR_SUFFIX =
             Pattern.compile("^.*[/\\\\]|([-.]\\d[\\d.]*)?(\\.(so|dll|dylib|a)\\b.*)?$");
     // ServiceLoader does not promise to get past an error, so a class loader that always fails must end the search.
     private static final int MAX_FAILURES = 100;
 
-    /** The JDK tells of EMFILE only in words. */
+    /** The JDK reports EMFILE only in an exception's message. */
     private static final String OUT_OF_DESCRIPTORS = "Too many open files";
 
     private final Map<String, Provider> byLibrary = new HashMap<>();
     private final Set<String> failures = new LinkedHashSet<>();
-    private final Deque<Iterator<Provider>> unseen = new ArrayDeque<>();
-    private boolean shortOfDescriptors;
+    private final Deque<Iterator<Provider>> remainingLoaders = new ArrayDeque<>();
+    private boolean outOfDescriptors;
 
-    /** Looks in the thread's class loader, then in ours: a pool's thread may have one that cannot see our jars. */
+    /**
+     * Searches the thread's context class loader and then this class's, because a pooled thread's loader may not see
+     * jdapl's jars.
+     */
     ProviderLoader() {
         ClassLoader context = Thread.currentThread().getContextClassLoader();
         ClassLoader own = ProviderLoader.class.getClassLoader();
-        unseen.add(ServiceLoader.load(Provider.class, context).iterator());
+        remainingLoaders.add(ServiceLoader.load(Provider.class, context).iterator());
         if (!Objects.equals(context, own)) {
-            unseen.add(ServiceLoader.load(Provider.class, own).iterator());
+            remainingLoaders.add(ServiceLoader.load(Provider.class, own).iterator());
         }
     }
 
@@ -51,8 +54,8 @@ final class ProviderLoader {
         return DIRECTORY_OR_SUFFIX.matcher(library).replaceAll("");
     }
 
-    /** Asks about the first of these lines whose library loads. As in C, a missing device ends the search. */
-    <T> T askFirst(List<ConfEntry> chain, BiFunction<Provider, RegistryEntry, T> question) {
+    /** Calls the provider of the first line whose library loads. As in C, a missing device ends the search. */
+    <T> T callFirst(List<ConfEntry> chain, BiFunction<Provider, RegistryEntry, T> call) {
         List<String> reasons = new ArrayList<>();
         LinkageError cause = null;
         for (ConfEntry entry : chain) {
@@ -62,7 +65,7 @@ final class ProviderLoader {
                 continue;
             }
             try {
-                return question.apply(provider, entry);
+                return call.apply(provider, entry);
             } catch (DatException e) {
                 throw new DatException(e.type(), "cannot open " + entry + ": " + e.getMessage(), e);
             } catch (RuntimeException e) {
@@ -73,7 +76,7 @@ final class ProviderLoader {
                 cause = e;
             }
         }
-        if (shortOfDescriptors) {
+        if (outOfDescriptors) {
             throw new DatException(
                     ReturnType.INSUFFICIENT_RESOURCES,
                     "cannot open " + chain.get(0) + ": " + OUT_OF_DESCRIPTORS
@@ -81,30 +84,32 @@ final class ProviderLoader {
         }
         String message = "cannot open " + String.join("; nor ", reasons);
         throw new DatException(
-                ReturnType.PROVIDER_NOT_FOUND, unseen.isEmpty() ? message + inventory() : message, cause);
+                ReturnType.PROVIDER_NOT_FOUND,
+                remainingLoaders.isEmpty() ? message + describeProviders() : message,
+                cause);
     }
 
     private @Nullable Provider find(String library) {
         int failed = 0;
-        while (!byLibrary.containsKey(library) && !unseen.isEmpty()) {
+        while (!byLibrary.containsKey(library) && !remainingLoaders.isEmpty()) {
             try {
-                if (failed < MAX_FAILURES && unseen.element().hasNext()) {
-                    Provider provider = unseen.element().next();
+                if (failed < MAX_FAILURES && remainingLoaders.element().hasNext()) {
+                    Provider provider = remainingLoaders.element().next();
                     provider.libraries().forEach(name -> byLibrary.putIfAbsent(Objects.requireNonNull(name), provider));
                 } else {
-                    unseen.remove();
+                    remainingLoaders.remove();
                     failed = 0;
                 }
             } catch (ServiceConfigurationError | LinkageError | RuntimeException e) {
                 failures.add(describe(e));
-                shortOfDescriptors |= describe(e).contains(OUT_OF_DESCRIPTORS);
+                outOfDescriptors |= describe(e).contains(OUT_OF_DESCRIPTORS);
                 failed++;
             }
         }
         return byLibrary.get(library);
     }
 
-    private String inventory() {
+    private String describeProviders() {
         String available = byLibrary.isEmpty()
                 ? ". No provider is on the class path; depend on org.jdapl:jdapl"
                 : ". Available libraries: " + String.join(", ", new TreeSet<>(byLibrary.keySet()));

@@ -76,49 +76,52 @@ public final class Registry {
         return entries;
     }
 
-    /** Returns the malformed lines, in file order. Each costs only itself. */
+    /** Returns the malformed lines, in file order. A malformed line does not affect the other lines. */
     public List<Problem> problems() {
         List<Problem> problems = new ArrayList<>(conf.unreadable());
         conf.files().forEach(file -> problems.addAll(file.problems()));
         return List.copyOf(problems);
     }
 
-    /** Returns the files that were read, in order. The shipped one is {@code classpath:org/jdapl/conf/dat.conf}. */
+    /** Returns the files that were read, in order. The shipped file is {@code classpath:org/jdapl/conf/dat.conf}. */
     public List<String> sources() {
         return conf.files().stream().map(DatConf::source).toList();
     }
 
     /**
      * Opens a new adapter ({@code dat_ia_open}), from the first {@code u2.0} line of this name whose library has a
-     * provider. Lines marked {@code threadsafe} and {@code nonthreadsafe} serve alike.
+     * provider. Lines marked {@code threadsafe} and {@code nonthreadsafe} are treated alike.
      *
-     * @throws DatException {@code PROVIDER_NOT_FOUND}, saying which, if the name is unknown, its line is malformed,
+     * @throws DatException {@code PROVIDER_NOT_FOUND}, with the cause, if the name is unknown, its line is malformed,
      *     turned off or for another version of DAT, or its library, device or port is missing
      */
     public InterfaceAdapter open(String name) {
-        return ask(name, Provider::open);
+        return callProvider(name, Provider::open);
     }
 
     /**
-     * Returns an entry's attributes without opening an adapter: it starts no thread and leaves nothing to close ({@code
-     * dat_ib_open_query}). Named attributes that each open adapter has afresh, such as the GID on {@code scif0}, are absent.
+     * Returns an entry's attributes without opening an adapter: it starts no thread and leaves nothing to close
+     * ({@code dat_ib_open_query}). Named attributes that differ for each open adapter, such as the GID on
+     * {@code scif0}, are absent.
      *
      * @throws DatException as {@link #open} does
      */
     public AdapterAttributes query(String name) {
-        return ask(name, Provider::query);
+        return callProvider(name, Provider::query);
     }
 
     /**
-     * Returns the names that {@link #query} finds usable, the best first: those that reach other hosts before those that do not,
-     * then the device nearest to this process by NUMA node, then file order.
+     * Returns the names that {@link #query} finds usable, the best first. Entries that reach other hosts come before
+     * entries that do not. Within each group, the device nearest to this process by NUMA distance comes first, and file
+     * order breaks ties.
      */
     public List<String> ranked() {
         return new EntryRanking(this).names();
     }
 
     /**
-     * Opens the first of {@link #ranked} that opens. Peers need the same handshake, so this suits hosts that share a dat.conf.
+     * Opens the first of {@link #ranked} that opens. Peers must use the same connection manager, so this suits hosts
+     * that share a dat.conf.
      *
      * @throws DatException {@code PROVIDER_NOT_FOUND} if none does
      */
@@ -126,12 +129,12 @@ public final class Registry {
         return new EntryRanking(this).openBest();
     }
 
-    private <T> T ask(String name, BiFunction<Provider, RegistryEntry, T> question) {
+    private <T> T callProvider(String name, BiFunction<Provider, RegistryEntry, T> call) {
         String wanted = ConfText.clean(Objects.requireNonNull(name, "name"));
         List<ConfEntry> lines = linesOf(wanted);
         List<ConfEntry> chain = lines.stream().filter(ConfEntry::isDat20).toList();
         if (!chain.isEmpty()) {
-            return new ProviderLoader().askFirst(chain, question);
+            return new ProviderLoader().callFirst(chain, call);
         }
         throw new DatException(
                 ReturnType.PROVIDER_NOT_FOUND, lines.isEmpty() ? whyUnlisted(wanted) : wrongVersion(lines.get(0)));

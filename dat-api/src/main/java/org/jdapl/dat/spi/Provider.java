@@ -10,7 +10,10 @@ import org.jdapl.dat.InterfaceAdapter;
  * {@link java.util.ServiceLoader} when an entry is opened, so a constructor must be cheap and load no native code.
  */
 public interface Provider {
-    /** Returns the library names that it stands for, with no directory or suffix, such as {@code libdaplomcm}. */
+    /**
+     * Returns the library names that this provider implements, with no directory or suffix, such as
+     * {@code libdaplomcm}.
+     */
     Set<String> libraries();
 
     /**
@@ -20,7 +23,10 @@ public interface Provider {
      */
     InterfaceAdapter open(RegistryEntry entry);
 
-    /** Returns the attributes that {@link #open} would give, and keeps nothing open. A provider may know a cheaper way. */
+    /**
+     * Returns the attributes that {@link #open} would give, and keeps nothing open. A provider may override this with a
+     * cheaper query.
+     */
     default AdapterAttributes query(RegistryEntry entry) {
         try (InterfaceAdapter adapter = open(entry)) {
             return adapter.attributes();

@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Undoes what editors, word processors, web pages and terminals do to a text file. */
+/**
+ * Decodes a configuration file, and undoes the changes that editors, word processors, web pages and terminals make to
+ * text.
+ */
 public final class ConfText {
     private static final Pattern LINE_END = Pattern.compile("\r{0,2}\n|\r");
     private static final Pattern COLOUR_CODE = Pattern.compile("\\e\\[[0-9;]*[mK]");
@@ -30,7 +33,7 @@ public final class ConfText {
         return lines;
     }
 
-    /** Replaces look-alikes by the ASCII that was meant, and drops what cannot be seen. */
+    /** Replaces typographic spaces, quotes and dashes by their ASCII forms, and drops invisible characters. */
     public static String clean(String text) {
         if (isPrintableAscii(text)) {
             return text;
@@ -52,7 +55,7 @@ public final class ConfText {
         return Normalizer.normalize(plain, Normalizer.Form.NFC);
     }
 
-    /** Returns a user's value as a message shows it. */
+    /** Quotes a user's value for an error message, and truncates it if it is long. */
     public static String quoted(String value) {
         return '"' + (value.length() > MAX_QUOTED_LENGTH ? value.substring(0, MAX_QUOTED_LENGTH) + "..." : value) + '"';
     }

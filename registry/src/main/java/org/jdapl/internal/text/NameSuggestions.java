@@ -6,13 +6,16 @@ import java.util.Locale;
 import java.util.Map;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
-/** Finds what a misspelt name may have meant. */
+/** Suggests corrections for a misspelt name. */
 public final class NameSuggestions {
     private static final int MAX_SUGGESTIONS = 3;
 
     private NameSuggestions() {}
 
-    /** Returns the few names that are the fewest edits away, case aside; the nearest first, then in the given order. */
+    /**
+     * Returns the few names with the smallest edit distance, ignoring case. The nearest comes first, and ties keep the
+     * given order.
+     */
     public static List<String> to(String wanted, List<String> names) {
         String folded = wanted.toLowerCase(Locale.ROOT);
         Map<String, Integer> edits = new LinkedHashMap<>();

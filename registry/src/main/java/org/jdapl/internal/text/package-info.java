@@ -1,4 +1,7 @@
-/** Internal: reading the text files that people write. */
+/**
+ * Reads configuration files that people edit, for the registry and the tools. This package is internal, and uses no
+ * other package of jdapl. Start at {@code ConfText}.
+ */
 @NullMarked
 package org.jdapl.internal.text;
 
