@@ -22,7 +22,7 @@ read_arguments() {
 
 # Takes flags for the JVM, then --, then the tests to run. The largest transfer registers a direct buffer of 1 GiB.
 run_suites() {
-    local flags=()
+    local flags=(${assertion_log:+"-Djdapl.test.assertionLog=$assertion_log"})
     while [[ $1 != -- ]]; do flags+=("$1") && shift; done
     java -ea --enable-native-access=ALL-UNNAMED -XX:MaxDirectMemorySize=4g -cp "$class_path" "${flags[@]}" \
         org.jdapl.tests.runner.Suites "${@:2}"

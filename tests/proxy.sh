@@ -7,12 +7,15 @@ add_proxied_entry() {
     echo "$line" >>"$DAT_OVERRIDE"
 }
 
-# Starts one with the options on standard input. Arguments go to its JVM.
+# Starts a proxy with the options on standard input. Arguments go to its JVM. The proxy shares $assertion_log with the
+# suites, so that an assertion which fails in the proxy fails the case that is running.
 start_proxy() {
     export JDAPL_PROXY_SOCKET=$scratch/proxy.sock
     cat >"$scratch/mpxyd.conf"
-    java -ea --enable-native-access=ALL-UNNAMED -cp "$class_path" "$@" org.jdapl.tools.Main \
-        proxy --config "$scratch/mpxyd.conf" >"$scratch/proxy.log" 2>&1 &
+    assertion_log=$scratch/assertions.log
+    : >"$assertion_log"
+    java -ea --enable-native-access=ALL-UNNAMED "-Djdapl.test.assertionLog=$assertion_log" -cp "$class_path" "$@" \
+        org.jdapl.tools.Main proxy --config "$scratch/mpxyd.conf" >"$scratch/proxy.log" 2>&1 &
     proxy=$!
     until grep -qs ready "$scratch/proxy.log"; do
         kill -0 "$proxy" 2>/dev/null || { cat "$scratch/proxy.log" >&2; return 1; }
@@ -20,7 +23,7 @@ start_proxy() {
     done
 }
 
-# Fails unless it has lasted, stops cleanly, and has had nothing to complain of.
+# Fails unless the proxy is still running, stops cleanly, and has logged nothing but its clients' arrivals and departures.
 stop_proxy() {
     local status=0
     kill "$proxy" || status=1

@@ -1,9 +1,11 @@
 package org.jdapl.tests;
 
 import static org.jdapl.tests.support.Waiting.until;
+import static org.testng.Assert.assertEquals;
 
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jdapl.dat.NotificationObject;
+import org.jdapl.tests.support.AssertionLog;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
@@ -13,28 +15,33 @@ import org.testng.annotations.Test;
 public final class CallbackFailureTest {
     @DataProvider
     public static Object[] faults() {
-        return new Runnable[] {
-            () -> {
-                throw new IllegalStateException("a test throws this on purpose");
-            },
-            () -> {
-                throw new AssertionError("a test throws this on purpose");
-            }
+        return new Throwable[] {
+            new IllegalStateException("a test throws this on purpose"),
+            new AssertionError("a test throws this on purpose")
         };
     }
 
     @Test(dataProvider = "faults")
-    public void callbackThatThrowsDoesNotStopLaterOnes(Runnable fault) {
+    public void callbackThatThrowsDoesNotStopLaterOnes(Throwable fault) {
         try (TestEndpoint side = TestEndpoint.open("ofa-v2-scif0-m")) {
             NotificationObject notification = side.newNotificationObject(side.events());
             AtomicBoolean calledAgain = new AtomicBoolean();
             notification.setCallback(first -> {
                 notification.setCallback(second -> calledAgain.set(true));
-                fault.run();
+                if (fault instanceof Error error) {
+                    throw error;
+                }
+                throw (RuntimeException) fault;
             });
             side.events().postSoftwareEvent(1);
             until("the next callback has run", calledAgain::get);
             Events.expectSoftware(side.events(), 1);
         }
+        String recorded = AssertionLog.take();
+        assertEquals(recorded.contains("on purpose"), fault instanceof AssertionError, recorded);
+        assertEquals(
+                recorded.lines().filter(line -> line.startsWith("Thread ")).count(),
+                fault instanceof AssertionError ? 1L : 0L,
+                recorded);
     }
 }

@@ -5,21 +5,26 @@ import static org.testng.Assert.assertEquals;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
+import org.jdapl.tests.support.AssertionLog;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Jvm;
+import org.jdapl.tests.support.Scratch;
 
 /** A program of {@code examples/}, run from its source. */
 final class Example implements AutoCloseable {
+    private final Scratch scratch = new Scratch();
+    private final Path errors = scratch.directory().resolve("errors");
     private final Process process;
     private final BufferedReader output;
 
     Example(String name, String... arguments) throws IOException {
         ProcessBuilder command = Jvm.command(
                         Path.of("..", "examples", name + ".java").toString())
-                .redirectError(ProcessBuilder.Redirect.INHERIT);
+                .redirectError(errors.toFile());
         command.command().addAll(List.of(arguments));
         process = command.start();
         output = process.inputReader(StandardCharsets.UTF_8);
@@ -37,7 +42,12 @@ final class Example implements AutoCloseable {
     }
 
     @Override
-    public void close() {
-        process.destroyForcibly();
+    public void close() throws IOException {
+        try (scratch) {
+            process.destroyForcibly().onExit().join();
+            String printed = new String(Files.readAllBytes(errors), StandardCharsets.UTF_8);
+            System.err.print(printed);
+            AssertionLog.scan(printed);
+        }
     }
 }

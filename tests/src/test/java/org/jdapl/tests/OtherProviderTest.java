@@ -38,6 +38,7 @@ public final class OtherProviderTest {
             Process hello = new ProcessBuilder(
                             Path.of(System.getProperty("java.home"), "bin", "java")
                                     .toString(),
+                            "-ea",
                             "-Djdapl.conf=" + conf,
                             "-cp",
                             jar + ":" + classPath(".*(dat-api|registry|/commons-).*"),

@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jdapl.tests.support.AssertionLog;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tools.Main;
 
@@ -124,6 +125,7 @@ final class Program implements AutoCloseable {
     @Override
     public void close() {
         kill();
+        AssertionLog.scan(output());
     }
 
     @Override

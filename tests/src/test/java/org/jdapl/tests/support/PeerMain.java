@@ -28,6 +28,7 @@ public final class PeerMain {
         DataInputStream commands = new DataInputStream(System.in);
         DataOutputStream answers = new DataOutputStream(System.out);
         System.setOut(System.err);
+        AssertionLog.recordUncaughtFailures();
         while (true) {
             Command command;
             try {

@@ -18,6 +18,7 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.spi.Provider;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.registry.Dat;
+import org.jdapl.tests.support.AssertionLog;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Jvm;
 import org.jdapl.tests.support.Scratch;
@@ -128,6 +129,7 @@ public final class DoctorTest {
             line.addAll(0, List.of("unshare", "-rm", "sh", "-ec", setUp + "\nexec \"$@\"", "sh"));
             int actual = statusOf(builder.redirectErrorStream(true).redirectOutput(output.toFile()));
             String report = Files.readString(output);
+            AssertionLog.scan(report);
             assertEquals(actual, status, report);
             return report;
         }

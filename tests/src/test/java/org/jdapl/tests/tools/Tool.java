@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jdapl.tests.support.AssertionLog;
 import org.jdapl.tests.support.Jvm;
 import org.jdapl.tests.support.Scratch;
 import org.jdapl.tools.Main;
@@ -74,6 +75,7 @@ final class Tool extends ToolRun {
     @Override
     public void close() {
         process.destroyForcibly().onExit().join();
+        AssertionLog.scan(err());
         scratch.close();
     }
 
