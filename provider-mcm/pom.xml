@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>jdapl-provider-mcm</artifactId>
-  <description>The datagram handshake. Internal.</description>
+  <description>The connection manager over UD queue pairs (ucm and mcm). Internal.</description>
 
   <properties>
     <module.name>org.jdapl.internal.mcm</module.name>

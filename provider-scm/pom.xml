@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>jdapl-provider-scm</artifactId>
-  <description>The socket handshake. Internal.</description>
+  <description>The connection manager over TCP sockets (scm). Internal.</description>
 
   <properties>
     <module.name>org.jdapl.internal.scm</module.name>

@@ -4,6 +4,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
@@ -12,50 +13,50 @@ import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.mcm.wire.CmPeer;
 import org.jdapl.internal.mcm.wire.UdCmMessage;
 
-/** The exchanges that an adapter has started, each on a port of its own. */
+/** The connections that an adapter has started, each on a port of its own. */
 final class ActiveConnections {
     private static final int HIGHEST_PORT = 0xffff;
 
-    private final UdCmContext station;
-    private final PassiveConnections listeners;
-    private final Map<Integer, ActiveUdCmConnection> exchanges = new HashMap<>();
+    private final UdCmContext context;
+    private final IntPredicate hasListener;
+    private final Map<Integer, ActiveUdCmConnection> connections = new HashMap<>();
     private int nextPort = HIGHEST_PORT;
 
-    ActiveConnections(UdCmContext station, PassiveConnections listeners) {
-        this.station = station;
-        this.listeners = listeners;
+    ActiveConnections(UdCmContext context, IntPredicate hasListener) {
+        this.context = context;
+        this.hasListener = hasListener;
     }
 
     /**
-     * Sends a request.
+     * Starts a connection by sending a REQ.
      *
      * @param peerAddress the address as the application gave it
      */
     CmConnection connect(CmEndpoint owner, CmPeer listener, IaAddress peerAddress, long qualifier, byte[] privateData) {
         int port = freePort();
-        ActiveUdCmConnection exchange =
-                new ActiveUdCmConnection(station, port, listener, peerAddress, qualifier, exchanges::remove);
-        exchange.start(owner, privateData);
-        exchanges.put(port, exchange);
-        return exchange;
+        ActiveUdCmConnection connection =
+                new ActiveUdCmConnection(context, port, listener, peerAddress, qualifier, connections::remove);
+        connection.start(owner, privateData);
+        connections.put(port, connection);
+        return connection;
     }
 
     Optional<UdCmConnection> find(UdCmMessage message) {
         return Optional.<UdCmConnection>ofNullable(
-                        exchanges.get(message.destination().port()))
-                .filter(exchange -> exchange.matches(message));
+                        connections.get(message.destination().port()))
+                .filter(connection -> connection.matches(message));
     }
 
-    Collection<ActiveUdCmConnection> exchanges() {
-        return exchanges.values();
+    Collection<ActiveUdCmConnection> connections() {
+        return connections.values();
     }
 
-    /** Goes round the ports, so that each rests for as long as possible. */
+    /** Allocates ports round-robin, so that a port is reused as late as possible. */
     private int freePort() {
         for (int tried = 0; tried < HIGHEST_PORT; tried++) {
             int port = nextPort;
             nextPort = port == 1 ? HIGHEST_PORT : port - 1;
-            if (!exchanges.containsKey(port) && !listeners.listensOn(port)) {
+            if (!connections.containsKey(port) && !hasListener.test(port)) {
                 return port;
             }
         }

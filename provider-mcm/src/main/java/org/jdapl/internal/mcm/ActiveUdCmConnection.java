@@ -12,25 +12,25 @@ import org.jdapl.internal.common.cm.wire.CmOp;
 import org.jdapl.internal.mcm.wire.CmPeer;
 import org.jdapl.internal.mcm.wire.UdCmMessage;
 
-/** The side that connects: it repeats its request until a reply or a reject comes. */
+/** The side that connects. It retransmits its REQ until a REP or a reject arrives, and confirms a REP with an RTU. */
 final class ActiveUdCmConnection extends UdCmConnection {
     private final IntConsumer releasePort;
-    private byte[] requestData = UdCmMessage.NO_DATA;
+    private byte[] requestData = NO_DATA;
     private boolean replied;
 
     ActiveUdCmConnection(
-            UdCmContext station,
+            UdCmContext context,
             int port,
             CmPeer listener,
             IaAddress peerAddress,
             long qualifier,
             IntConsumer releasePort) {
-        super(station, station.newParty(station.address(), port), listener, peerAddress, qualifier);
+        super(context, context.newLocalPeer(context.address(), port), listener, peerAddress, qualifier);
         this.releasePort = releasePort;
     }
 
     void start(CmEndpoint owner, byte[] privateData) {
-        attach(owner, station.tuning().negotiation().mtu());
+        attach(owner, context().negotiation().mtu());
         requestData = privateData;
         request();
     }
@@ -41,11 +41,12 @@ final class ActiveUdCmConnection extends UdCmConnection {
                 && message.source().locality() == Locality.MSS
                 && local().type() == ServiceType.RELIABLE
                 && !local().isSplit()) {
+            // An MSS listener rejects a peer that does not have a queue pair for each direction.
             requestWithTwoQueuePairs();
             return;
         }
         switch (message.op()) {
-            case REP -> takeReply(message);
+            case REP -> onReply(message);
             case REJ_USER -> end(EventType.PEER_REJECTED, message.privateData(), peerName() + " rejected the request");
             case REJ_CM ->
                 end(
@@ -66,18 +67,18 @@ final class ActiveUdCmConnection extends UdCmConnection {
 
     @Override
     void abandonSetUp() {
-        // Once is enough: a reply to a forgotten attempt gets the same answer.
-        retire();
+        // The reject is not retransmitted, because a REP for an unknown connection is also answered with a reject.
+        close();
         send(CmOp.REJ_CM);
     }
 
     @Override
-    void unregister() {
+    protected void onEnd() {
         releasePort.accept(local().port());
     }
 
     private void request() {
-        repeater.start(message(CmOp.REQ, requestData), station.tuning().request(), this::failSetUp);
+        sendUntilAnswered(message(CmOp.REQ, requestData), context().settings().request(), this::failSetUp);
     }
 
     private void requestWithTwoQueuePairs() {
@@ -89,13 +90,13 @@ final class ActiveUdCmConnection extends UdCmConnection {
         }
     }
 
-    private void takeReply(UdCmMessage reply) {
+    private void onReply(UdCmMessage reply) {
         if (replied) {
-            station.countDuplicate();
+            context().countDuplicate();
             return;
         }
         replied = true;
-        repeater.stop();
+        cancelTimer();
         Optional<String> failure = connectQueuePair(reply, 0);
         if (failure.isPresent()) {
             end(EventType.UNREACHABLE, failure.get());

@@ -8,7 +8,7 @@ import org.jdapl.internal.common.core.AbstractProvider;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.mcm.wire.McmCodec;
 
-/** Serves the entries that name {@code libdaplomcm}: the datagram handshake in the mcm format. */
+/** Serves the entries that name {@code libdaplomcm} with the UD connection manager and the mcm format. */
 public final class McmProvider extends AbstractProvider {
     @Override
     public Set<String> libraries() {

@@ -19,22 +19,22 @@ import org.jdapl.internal.common.cm.wire.CmOp;
 import org.jdapl.internal.mcm.wire.CmPeer;
 import org.jdapl.internal.mcm.wire.UdCmMessage;
 
-/** The listeners of an adapter, and the exchanges that requests to them have started. */
-final class PassiveConnections {
-    /** Further requests are dropped until some are answered. Their senders repeat them. */
+/** An adapter's listeners, and the connections that requests to those listeners have started. */
+final class PassiveConnections implements PassiveUdCmConnection.Table {
+    /** The most requests that may wait for an answer. Further REQs are dropped, and their senders retransmit them. */
     static final int MAX_UNANSWERED = 16_384;
 
-    private final UdCmContext station;
-    private final TimeWaitTable refusals;
+    private final UdCmContext context;
+    private final TimeWaitTable timeWait;
     private final Map<Integer, Service> services = new HashMap<>();
-    private final Map<RequestKey, PassiveUdCmConnection> exchanges = new HashMap<>();
-    private final Set<PassiveUdCmConnection> unanswered = new HashSet<>();
+    private final Map<RequestKey, PassiveUdCmConnection> connections = new HashMap<>();
+    private final Set<RequestKey> unanswered = new HashSet<>();
 
     private record Service(long qualifier, Consumer<CmRequest> requests) {}
 
-    PassiveConnections(UdCmContext station, LongSupplier clock) {
-        this.station = station;
-        refusals = new TimeWaitTable(clock, station.tuning().rememberMillis());
+    PassiveConnections(UdCmContext context, LongSupplier clock) {
+        this.context = context;
+        timeWait = new TimeWaitTable(clock, context.settings().timeWaitMillis());
     }
 
     ConnectionManager.Listener listen(int port, long qualifier, Consumer<CmRequest> requests) {
@@ -48,7 +48,10 @@ final class PassiveConnections {
                                     ? ""
                                     : ", which has the same low 16 bits as " + qualifier));
         }
-        return () -> services.remove(port, service);
+        return () -> {
+            assert context.holdsControlLock();
+            services.remove(port, service);
+        };
     }
 
     boolean listensOn(int port) {
@@ -56,63 +59,64 @@ final class PassiveConnections {
     }
 
     Optional<UdCmConnection> find(UdCmMessage message) {
-        return Optional.<UdCmConnection>ofNullable(exchanges.get(RequestKey.of(message)))
-                .filter(exchange -> exchange.matches(message));
+        return Optional.<UdCmConnection>ofNullable(connections.get(RequestKey.of(message)))
+                .filter(connection -> connection.matches(message));
     }
 
-    Collection<PassiveUdCmConnection> exchanges() {
-        return exchanges.values();
+    Collection<PassiveUdCmConnection> connections() {
+        return connections.values();
     }
 
-    /** Takes a request, which may be a duplicate. */
+    /** Handles a REQ, which may be a duplicate. */
     void request(UdCmMessage request) {
         CmPeer source = request.source();
-        if (station.locality() == Locality.MSS && source.type() == ServiceType.RELIABLE && !source.isSplit()) {
-            // The sender sees the locality, and asks again with two queue pairs.
-            station.answer(request, CmOp.REJ_CM, CmPeer.NO_ID, UdCmMessage.NO_DATA);
+        if (context.locality() == Locality.MSS && source.type() == ServiceType.RELIABLE && !source.isSplit()) {
+            // The sender sees the locality in the reject, and asks again with two queue pairs.
+            context.answer(request, CmOp.REJ_CM, CmPeer.NO_ID, UdCmMessage.NO_DATA);
             return;
         }
         RequestKey key = RequestKey.of(request);
-        PassiveUdCmConnection known = exchanges.get(key);
+        PassiveUdCmConnection known = connections.get(key);
         if (known != null) {
-            station.countDuplicate();
+            context.countDuplicate();
             known.receive(request);
             return;
         }
-        Optional<TimeWaitTable.Refusal> earlier =
-                station.isSurelyNew(request) ? Optional.empty() : refusals.recall(key);
+        Optional<TimeWaitTable.Reject> earlier = context.isSurelyNew(request) ? Optional.empty() : timeWait.get(key);
         Service service = services.get(key.listenerPort());
-        earlier.ifPresent(refusal -> station.countDuplicate());
+        earlier.ifPresent(reject -> context.countDuplicate());
         if (earlier.isPresent() || service == null) {
-            TimeWaitTable.Refusal refusal = earlier.orElse(TimeWaitTable.Refusal.NO_LISTENER);
-            refusals.remember(key, refusal);
-            station.answer(request, refusal.op(), refusal.id(), refusal.privateData());
+            TimeWaitTable.Reject reject = earlier.orElse(TimeWaitTable.Reject.NO_LISTENER);
+            timeWait.put(key, reject);
+            context.answer(request, reject.op(), reject.id(), reject.privateData());
         } else if (unanswered.size() < MAX_UNANSWERED) {
-            PassiveUdCmConnection exchange = new PassiveUdCmConnection(station, this, request, service.qualifier());
-            exchanges.put(key, exchange);
-            deliver(exchange, service);
+            PassiveUdCmConnection connection = new PassiveUdCmConnection(context, this, request, service.qualifier());
+            connections.put(key, connection);
+            deliver(key, connection, service);
         }
     }
 
-    void answered(PassiveUdCmConnection exchange) {
-        unanswered.remove(exchange);
+    @Override
+    public void accepted(RequestKey key) {
+        unanswered.remove(key);
     }
 
-    void finished(PassiveUdCmConnection exchange, UdCmMessage request, TimeWaitTable.Refusal forDuplicates) {
-        answered(exchange);
-        RequestKey key = RequestKey.of(request);
-        exchanges.remove(key);
-        refusals.remember(key, forDuplicates);
+    @Override
+    public void ended(RequestKey key, TimeWaitTable.Reject forDuplicates) {
+        unanswered.remove(key);
+        connections.remove(key);
+        timeWait.put(key, forDuplicates);
     }
 
-    private void deliver(PassiveUdCmConnection exchange, Service service) {
-        unanswered.add(exchange);
+    private void deliver(RequestKey key, PassiveUdCmConnection connection, Service service) {
+        unanswered.add(key);
         try {
-            service.requests().accept(exchange);
+            service.requests().accept(connection);
         } catch (RuntimeException e) {
-            station.log().warn("the request of " + exchange.peerName() + " was not delivered: " + Reasons.describe(e));
-            if (unanswered.contains(exchange)) {
-                exchange.refuse();
+            context.log()
+                    .warn("the request of " + connection.peerName() + " was not delivered: " + Reasons.describe(e));
+            if (unanswered.contains(key)) {
+                connection.refuse();
             }
         }
     }

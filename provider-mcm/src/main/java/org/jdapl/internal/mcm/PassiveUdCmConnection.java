@@ -1,6 +1,5 @@
 package org.jdapl.internal.mcm;
 
-import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.CmConnection;
@@ -10,34 +9,40 @@ import org.jdapl.internal.common.cm.wire.CmOp;
 import org.jdapl.internal.mcm.wire.UdCmMessage;
 import org.jspecify.annotations.Nullable;
 
-/** The side that listens: it waits for the application's answer, then repeats its reply until the peer is ready. */
+/** The side that listens. It waits for the application's answer, and then retransmits its REP until the RTU arrives. */
 final class PassiveUdCmConnection extends UdCmConnection implements CmRequest {
-    private final PassiveConnections side;
+    private final Table table;
     private final UdCmMessage request;
-    private CmOp refusal = CmOp.REJ_CM;
-    private byte[] refusalData = UdCmMessage.NO_DATA;
+    private CmOp rejectOp = CmOp.REJ_CM;
+    private byte[] rejectData = NO_DATA;
     private @Nullable UdCmMessage reply;
 
-    /** Why the set-up failed, kept for an accept that comes later. */
-    private String failure = "";
+    /** The table that holds the connection. */
+    interface Table {
+        /** Records that the application has accepted the request. */
+        void accepted(RequestKey key);
 
-    PassiveUdCmConnection(UdCmContext station, PassiveConnections side, UdCmMessage request, long qualifier) {
+        /** Removes the connection, and keeps the reject with which duplicates of its REQ are answered. */
+        void ended(RequestKey key, TimeWaitTable.Reject forDuplicates);
+    }
+
+    PassiveUdCmConnection(UdCmContext context, Table table, UdCmMessage request, long qualifier) {
         super(
-                station,
-                station.newParty(
-                                station.addressIn(request),
+                context,
+                context.newLocalPeer(
+                                context.addressIn(request),
                                 request.destination().port())
                         .withType(request.source().type()),
                 request.source(),
-                station.adapterOf(request.source()),
+                context.adapterOf(request.source()),
                 qualifier);
-        this.side = side;
+        this.table = table;
         this.request = request;
     }
 
     @Override
     public IaAddress remoteAddress() {
-        return station.adapterOf(request.source());
+        return context().adapterOf(request.source());
     }
 
     @Override
@@ -52,24 +57,17 @@ final class PassiveUdCmConnection extends UdCmConnection implements CmRequest {
 
     @Override
     public CmConnection accept(CmEndpoint owner, byte[] privateData) {
+        assert holdsControlLock();
         if (request.source().isSplit()) {
             owner.split();
         }
-        attach(owner, station.tuning().negotiation().agreedMtu(request.offer()));
-        if (!isOver()) {
-            connectQueuePair(request, station.readsTakenForGranted(request)).ifPresent(reason -> {
-                failure = reason;
-                refuse();
-            });
-        }
-        if (isOver()) {
-            repeater.soon(() -> end(EventType.ACCEPT_COMPLETION_ERROR, failure));
-        } else {
-            side.answered(this);
+        attach(owner, context().negotiation().agreedMtu(request.params()));
+        if (tryAccept(() -> connectQueuePair(request, context().readsAssumedByPeer(request)), this::refuse)) {
+            table.accepted(RequestKey.of(request));
             UdCmMessage answer = message(CmOp.REP, privateData.clone());
             whenConnected(() -> {
                 reply = answer;
-                repeater.start(answer, station.tuning().reply(), this::failSetUp);
+                sendUntilAnswered(answer, context().settings().reply(), this::failSetUp);
             });
         }
         return this;
@@ -77,56 +75,52 @@ final class PassiveUdCmConnection extends UdCmConnection implements CmRequest {
 
     @Override
     public void reject(byte[] privateData) {
-        decline(CmOp.REJ_USER, privateData.clone());
+        sendReject(CmOp.REJ_USER, privateData.clone());
     }
 
     @Override
     public void refuse() {
-        decline(CmOp.REJ_CM, UdCmMessage.NO_DATA);
+        sendReject(CmOp.REJ_CM, NO_DATA);
     }
 
     @Override
     void receiveDuringSetUp(UdCmMessage message) {
         CmOp op = message.op();
         if (op == CmOp.REQ && reply != null) {
-            station.countRetry();
-            station.send(reply);
+            context().countRetransmission();
+            context().send(reply);
         } else if ((op == CmOp.RTU || op == CmOp.DREQ) && reply != null) {
             // Only a peer that was connected disconnects, so a DREQ stands in for a lost RTU.
-            establish(UdCmMessage.NO_DATA);
+            establish(NO_DATA);
         } else if (op == CmOp.REJ_CM || op == CmOp.DREQ) {
-            fail(peerName() + " gave up before the connection was established");
+            failRequest(peerName() + " gave up before the connection was established");
         }
     }
 
     @Override
     void failSetUp(String cause) {
-        fail(peerName() + " asked for a connection, but cannot be reached: " + cause);
+        failRequest(peerName() + " asked for a connection, but cannot be reached: " + cause);
         send(CmOp.REJ_CM);
     }
 
     @Override
     void abandonSetUp() {
-        // The peer may have the reply, and be connected.
+        // The peer may have received the REP, and so be connected.
         startDisconnect();
     }
 
     @Override
-    void unregister() {
-        side.finished(this, request, new TimeWaitTable.Refusal(refusal, local().id(), refusalData));
+    protected void onEnd() {
+        table.ended(RequestKey.of(request), new TimeWaitTable.Reject(rejectOp, local().id(), rejectData));
     }
 
-    private void decline(CmOp op, byte[] privateData) {
-        if (!isOver()) {
-            refusal = op;
-            refusalData = privateData;
-            retire();
-            station.send(message(op, privateData));
+    private void sendReject(CmOp op, byte[] privateData) {
+        assert holdsControlLock();
+        if (!hasEnded()) {
+            rejectOp = op;
+            rejectData = privateData;
+            close();
+            context().send(message(op, privateData));
         }
-    }
-
-    private void fail(String reason) {
-        failure = reason;
-        end(EventType.ACCEPT_COMPLETION_ERROR, reason);
     }
 }

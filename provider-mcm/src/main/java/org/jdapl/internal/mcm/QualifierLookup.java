@@ -8,14 +8,19 @@ import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.cm.CmConnection;
 import org.jdapl.internal.common.cm.CmEndpoint;
+import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.mcm.wire.CmCodec;
 import org.jdapl.internal.mcm.wire.UdCmMessage;
 import org.jspecify.annotations.Nullable;
 
-/** An attempt to reach an IP address of this host, which first asks the directory who listens on the port. */
+/**
+ * A connection attempt to an IP address of this host, which first asks the qualifier directory for the adapter that
+ * listens.
+ */
 final class QualifierLookup implements CmConnection {
+    private final Scheduler scheduler;
     private final CmEndpoint owner;
-    private final CmCodec format;
+    private final CmCodec codec;
     private final String peerName;
     private final Function<IaAddress, CmConnection> connector;
     private @Nullable CmConnection attempt;
@@ -24,17 +29,24 @@ final class QualifierLookup implements CmConnection {
     /**
      * Prepares an attempt.
      *
-     * @param connector sends the request to the adapter that was found
+     * @param connector sends the REQ to the adapter that was found
      */
-    QualifierLookup(CmEndpoint owner, CmCodec format, String peerName, Function<IaAddress, CmConnection> connector) {
+    QualifierLookup(
+            Scheduler scheduler,
+            CmEndpoint owner,
+            CmCodec codec,
+            String peerName,
+            Function<IaAddress, CmConnection> connector) {
+        this.scheduler = scheduler;
         this.owner = owner;
-        this.format = format;
+        this.codec = codec;
         this.peerName = peerName;
         this.connector = connector;
     }
 
-    /** Goes on with the directory's answer. */
+    /** Continues with the directory's answer. */
     void found(Optional<IaAddress> holder) {
+        assert scheduler.holdsControlLock();
         if (abandoned) {
             return;
         }
@@ -42,11 +54,11 @@ final class QualifierLookup implements CmConnection {
             owner.ended(EventType.NON_PEER_REJECTED, UdCmMessage.NO_DATA, "nothing listens at " + peerName);
             return;
         }
-        if (!format.owns(holder.get())) {
+        if (!codec.owns(holder.get())) {
             owner.ended(
                     EventType.NON_PEER_REJECTED,
                     UdCmMessage.NO_DATA,
-                    "the listener at " + peerName + " does not use the " + format.name()
+                    "the listener at " + peerName + " does not use the " + codec.name()
                             + " provider; open the same entry on both sides");
             return;
         }
@@ -59,11 +71,13 @@ final class QualifierLookup implements CmConnection {
 
     @Override
     public void disconnect() {
+        assert scheduler.holdsControlLock();
         Objects.requireNonNull(attempt).disconnect();
     }
 
     @Override
     public void abandon() {
+        assert scheduler.holdsControlLock();
         abandoned = true;
         if (attempt != null) {
             attempt.abandon();

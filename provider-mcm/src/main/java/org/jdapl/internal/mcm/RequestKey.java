@@ -4,14 +4,14 @@ import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.mcm.wire.CmPeer;
 import org.jdapl.internal.mcm.wire.UdCmMessage;
 
-/** What a request has in common with its duplicates, and with all that its sender says later about that connection. */
-record RequestKey(QueuePairAddress manager, int port, int id, int listenerPort) {
+/**
+ * Identifies a connection on the passive side. A REQ shares its key with its duplicates and with its sender's later
+ * messages.
+ */
+record RequestKey(QueuePairAddress cmQp, int port, int id, int listenerPort) {
     static RequestKey of(UdCmMessage message) {
         CmPeer source = message.source();
         return new RequestKey(
-                source.manager(),
-                source.port(),
-                source.id(),
-                message.destination().port());
+                source.cmQp(), source.port(), source.id(), message.destination().port());
     }
 }

@@ -1,19 +1,19 @@
 package org.jdapl.internal.mcm;
 
 /**
- * When to send a message again, and when to stop waiting for its answer.
+ * Exponential back-off for retransmissions, with an overall timeout.
  *
  * @param firstMillis the wait after the first transmission
- * @param patienceMillis the whole wait
+ * @param timeoutMillis the sum of all waits
  */
-record RetransmitPolicy(long firstMillis, long patienceMillis) {
-    /** Waits stop growing here, so that a peer is asked again while it still remembers its answer. */
+record RetransmitPolicy(long firstMillis, long timeoutMillis) {
+    /** The cap on a wait, so that a retransmission arrives while the peer still remembers its answer. */
     private static final long LONGEST_MILLIS = 10_000;
 
-    /** More than this would overflow, and this many already last for weeks. */
+    /** More doublings would overflow, and this many already last for weeks. */
     private static final int MAX_DOUBLINGS = 31;
 
-    /** Returns one that lasts as long as the given number of waits, each twice the one before. */
+    /** Returns a policy whose timeout is the sum of the given number of waits, each twice as long as the last. */
     static RetransmitPolicy doubling(int firstMillis, int transmissions) {
         return new RetransmitPolicy(firstMillis, firstMillis * ((1L << Math.min(transmissions, MAX_DOUBLINGS)) - 1));
     }
@@ -22,9 +22,9 @@ record RetransmitPolicy(long firstMillis, long patienceMillis) {
         return new RetransmitPolicy(firstMillis, Long.MAX_VALUE);
     }
 
-    /** Returns the next wait, given the sum of those so far. */
+    /** Returns the next wait, given the sum of the waits so far. */
     long nextMillis(long waitedMillis) {
         long doubled = Math.min(waitedMillis + firstMillis, Math.max(firstMillis, LONGEST_MILLIS));
-        return Math.min(doubled, patienceMillis - waitedMillis);
+        return Math.min(doubled, timeoutMillis - waitedMillis);
     }
 }

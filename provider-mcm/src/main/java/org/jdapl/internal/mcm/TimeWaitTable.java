@@ -11,45 +11,45 @@ import org.jdapl.internal.mcm.wire.CmPeer;
 import org.jdapl.internal.mcm.wire.UdCmMessage;
 
 /**
- * The answers for duplicates of requests that are over. They are dropped by age when the memory is next used, so that an
- * idle adapter needs no timer.
+ * Remembers how to answer duplicate REQs of connections that have ended, like TCP's TIME_WAIT state. Entries expire
+ * lazily, when the table is next used, so that an idle adapter needs no timer.
  */
 final class TimeWaitTable {
     static final int CAPACITY = 8192;
 
     private final Map<RequestKey, Entry> oldestFirst = new LinkedHashMap<>();
     private final LongSupplier clock;
-    private final long lifeNanos;
+    private final long lifetimeNanos;
 
-    /** A reject, and the id that this side had. */
-    @SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
-    record Refusal(CmOp op, int id, byte[] privateData) {
-        static final Refusal NO_LISTENER = new Refusal(CmOp.REJ_CM, CmPeer.NO_ID, UdCmMessage.NO_DATA);
+    /** A reject, with the id that this side had in the connection. */
+    @SuppressWarnings("ArrayRecordComponent") // Rejects are never compared, and their data is never changed.
+    record Reject(CmOp op, int id, byte[] privateData) {
+        static final Reject NO_LISTENER = new Reject(CmOp.REJ_CM, CmPeer.NO_ID, UdCmMessage.NO_DATA);
     }
 
-    private record Entry(Refusal refusal, long since) {}
+    private record Entry(Reject reject, long since) {}
 
-    TimeWaitTable(LongSupplier clock, int lifeMillis) {
+    TimeWaitTable(LongSupplier clock, int lifetimeMillis) {
         this.clock = clock;
-        lifeNanos = TimeUnit.MILLISECONDS.toNanos(lifeMillis);
+        lifetimeNanos = TimeUnit.MILLISECONDS.toNanos(lifetimeMillis);
     }
 
-    /** Keeps an answer, or keeps it for longer. */
-    void remember(RequestKey key, Refusal refusal) {
+    /** Adds an entry, or restarts its lifetime. */
+    void put(RequestKey key, Reject reject) {
         oldestFirst.remove(key);
-        oldestFirst.put(key, new Entry(refusal, clock.getAsLong()));
+        oldestFirst.put(key, new Entry(reject, clock.getAsLong()));
         trim();
     }
 
-    Optional<Refusal> recall(RequestKey key) {
+    Optional<Reject> get(RequestKey key) {
         trim();
-        return Optional.ofNullable(oldestFirst.get(key)).map(Entry::refusal);
+        return Optional.ofNullable(oldestFirst.get(key)).map(Entry::reject);
     }
 
     private void trim() {
         long now = clock.getAsLong();
         for (Iterator<Entry> entries = oldestFirst.values().iterator(); entries.hasNext(); ) {
-            if (now - entries.next().since() < lifeNanos && oldestFirst.size() <= CAPACITY) {
+            if (now - entries.next().since() < lifetimeNanos && oldestFirst.size() <= CAPACITY) {
                 return;
             }
             entries.remove();

@@ -8,7 +8,7 @@ import org.jdapl.internal.common.core.AbstractProvider;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.mcm.wire.UcmCodec;
 
-/** Serves the entries that name {@code libdaploucm}: the datagram handshake in the ucm format. */
+/** Serves the entries that name {@code libdaploucm} with the UD connection manager and the ucm format. */
 public final class UcmProvider extends AbstractProvider {
     @Override
     public Set<String> libraries() {

@@ -8,44 +8,53 @@ import java.util.function.Predicate;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.cm.CmContext;
 import org.jdapl.internal.common.cm.Locality;
+import org.jdapl.internal.common.cm.Negotiation;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.cm.Reasons;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.cm.wire.CmOp;
 import org.jdapl.internal.common.cm.wire.CmSocket;
 import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.mcm.wire.CmCodec;
 import org.jdapl.internal.mcm.wire.CmPeer;
 import org.jdapl.internal.mcm.wire.UdCmMessage;
 
-/** An adapter's place on the fabric, through which all of its exchanges send. */
+/** What the connections of one adapter share: the socket, the codec, the settings and the counters. */
 final class UdCmContext {
     private static final int MAX_ADDRESSES = 16;
 
-    private final CmContext context;
-    private final UdCmSettings tuning;
-    private final CmCodec format;
+    private final Device device;
+    private final Scheduler scheduler;
+    private final Log log;
+    private final Locality locality;
+    private final UdCmSettings settings;
+    private final CmCodec codec;
     private final CmSocket socket;
 
-    /** The addresses that peers may have been given, newest first. A RoCE port's changes with its IP address. */
+    /** The addresses that peers may have been given, newest first. A RoCE port's GID changes with its IP address. */
     private final Deque<QueuePairAddress> addresses = new ArrayDeque<>();
 
     // A later process can have the same address and ports, so ids must not start at the same number.
     private int lastId = ThreadLocalRandom.current().nextInt();
 
-    private long retries;
+    private long retransmissions;
     private long duplicates;
 
-    UdCmContext(CmContext context, UdCmSettings tuning, CmCodec format, CmSocket socket) {
-        this.context = context;
-        this.tuning = tuning;
-        this.format = format;
+    UdCmContext(CmContext adapter, UdCmSettings settings, CmCodec codec, CmSocket socket) {
+        device = adapter.device();
+        scheduler = adapter.scheduler();
+        log = adapter.log();
+        locality = adapter.locality();
+        this.settings = settings;
+        this.codec = codec;
         this.socket = socket;
     }
 
-    /** Returns where peers reach it now. */
+    /** Returns the address at which peers reach this CM now. */
     QueuePairAddress address() {
-        QueuePairAddress current = new QueuePairAddress(context.device().address(), socket.queuePair());
+        assert holdsControlLock();
+        QueuePairAddress current = new QueuePairAddress(device.address(), socket.queuePair());
         addresses.remove(current);
         addresses.addFirst(current);
         if (addresses.size() > MAX_ADDRESSES) {
@@ -56,95 +65,104 @@ final class UdCmContext {
 
     /** Returns the address by which the sender of a message knows this side, and from which it expects the answer. */
     QueuePairAddress addressIn(UdCmMessage message) {
-        return recognise(message).orElseThrow();
+        return findOwnAddress(message).orElseThrow();
     }
 
     boolean isSurelyNew(UdCmMessage request) {
-        return format.isSurelyNew(request);
+        return codec.isSurelyNew(request);
     }
 
-    int readsTakenForGranted(UdCmMessage request) {
-        return Math.min(
-                format.readsTakenForGranted(request),
-                context.device().attributes().maxRdmaReads());
+    int readsAssumedByPeer(UdCmMessage request) {
+        return Math.min(codec.readsAssumedByPeer(request), device.attributes().maxRdmaReads());
     }
 
-    long retries() {
-        return retries;
+    long retransmissions() {
+        return retransmissions;
     }
 
     long duplicates() {
         return duplicates;
     }
 
-    void countRetry() {
-        retries++;
+    void countRetransmission() {
+        assert holdsControlLock();
+        retransmissions++;
     }
 
     void countDuplicate() {
+        assert holdsControlLock();
         duplicates++;
     }
 
     Locality locality() {
-        return context.locality();
+        return locality;
     }
 
-    UdCmSettings tuning() {
-        return tuning;
+    UdCmSettings settings() {
+        return settings;
+    }
+
+    Negotiation negotiation() {
+        return settings.negotiation();
+    }
+
+    boolean holdsControlLock() {
+        return scheduler.holdsControlLock();
     }
 
     Scheduler scheduler() {
-        return context.scheduler();
+        return scheduler;
     }
 
     Log log() {
-        return context.log();
+        return log;
     }
 
-    IaAddress adapterOf(CmPeer party) {
-        return format.address(party.manager(), party.locality());
+    IaAddress adapterOf(CmPeer peer) {
+        return codec.address(peer.cmQp(), peer.locality());
     }
 
     /** Returns this side of a new connection. */
-    CmPeer newParty(QueuePairAddress address, int port) {
+    CmPeer newLocalPeer(QueuePairAddress address, int port) {
         do {
             lastId++;
         } while (lastId == CmPeer.NO_ID);
-        return CmPeer.of(address, port, lastId).withLocality(locality());
+        return CmPeer.of(address, port, lastId).withLocality(locality);
     }
 
-    /** Sends a message, which may get lost. If there is no way to the peer at all, it returns why. */
+    /** Sends a message, which may get lost. If the peer cannot be reached at all, this method returns the cause. */
     Optional<String> send(UdCmMessage message) {
-        QueuePairAddress peer = message.destination().manager();
-        log().connection(() -> "sending " + summary(message));
+        assert holdsControlLock();
+        QueuePairAddress peer = message.destination().cmQp();
+        log.connection(() -> "sending " + summary(message));
         try {
-            socket.send(peer.port(), peer.number(), format.encode(message));
+            socket.send(peer.port(), peer.number(), codec.encode(message));
             return Optional.empty();
         } catch (RuntimeException e) {
-            log().connection(() -> "could not send " + summary(message) + ": " + Reasons.describe(e));
+            log.connection(() -> "could not send " + summary(message) + ": " + Reasons.describe(e));
             return Optional.of(Reasons.describe(e));
         }
     }
 
-    /** Answers a message for which there is no exchange. */
+    /** Answers a message that belongs to no connection. */
     void answer(UdCmMessage message, CmOp op, int id, byte[] privateData) {
         send(message.answer(
                 op,
-                CmPeer.of(addressIn(message), message.destination().port(), id).withLocality(locality()),
+                CmPeer.of(addressIn(message), message.destination().port(), id).withLocality(locality),
                 privateData));
     }
 
     /** Returns the message in a datagram, unless it is malformed or meant for another adapter. */
     Optional<UdCmMessage> read(byte[] datagram) {
         Optional<UdCmMessage> message =
-                format.decode(datagram).filter(decoded -> recognise(decoded).isPresent());
-        log().connection(() -> message.map(valid -> "received " + summary(valid))
-                .orElse("dropped " + datagram.length + " bytes that are no message for this adapter"));
+                codec.decode(datagram).filter(decoded -> findOwnAddress(decoded).isPresent());
+        log.connection(() -> message.map(valid -> "received " + summary(valid))
+                .orElse("dropped " + datagram.length + " bytes that are not a message for this adapter"));
         return message;
     }
 
-    private Optional<QueuePairAddress> recognise(UdCmMessage message) {
-        Predicate<QueuePairAddress> named = message.destination().manager()::matches;
+    private Optional<QueuePairAddress> findOwnAddress(UdCmMessage message) {
+        Predicate<QueuePairAddress> named = message.destination().cmQp()::matches;
         return addresses.stream()
                 .filter(named)
                 .findFirst()
@@ -155,12 +173,12 @@ final class UdCmContext {
         return message.op() + " from " + summary(message.source()) + " to " + summary(message.destination());
     }
 
-    private String summary(CmPeer party) {
-        String handshake = party.locality() + " " + adapterOf(party) + " port " + party.port() + " id "
-                + Integer.toHexString(party.id());
-        QueuePairAddress endpoint = party.receiver();
+    private String summary(CmPeer peer) {
+        String cm = peer.locality() + " " + adapterOf(peer) + " port " + peer.port() + " id "
+                + Integer.toHexString(peer.id());
+        QueuePairAddress endpoint = peer.receiver();
         return endpoint.number() == 0
-                ? handshake
-                : handshake + " (endpoint at " + endpoint.port() + " QPN " + endpoint.number() + ")";
+                ? cm
+                : cm + " (endpoint at " + endpoint.port() + " QPN " + endpoint.number() + ")";
     }
 }

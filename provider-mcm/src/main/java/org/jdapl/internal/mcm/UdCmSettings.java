@@ -8,17 +8,17 @@ import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.DeviceAttributes;
 
 /**
- * The settings of a handshake, under C's names. The first waits are shorter than C's, so that a lost datagram costs
- * little, and there are more of them, so that a silent peer has the same 410 s to answer a request or a reply. A job
- * of very many processes gets C's values for that case, which keep repeats from swamping a busy listener.
+ * The settings of the CM, under C's names. The first waits are shorter than C's, so that a lost datagram costs little.
+ * There are more waits, so that a silent peer still has C's 410 s to answer a REQ or a REP. A job of very many
+ * processes gets C's values for that case, which keep retransmissions from swamping a busy listener.
  *
- * @param rememberMillis how long the answer to a request is kept for its duplicates
+ * @param timeWaitMillis how long the answer to a REQ is kept for its duplicates
  */
 record UdCmSettings(
         RetransmitPolicy request,
         RetransmitPolicy reply,
         RetransmitPolicy disconnect,
-        int rememberMillis,
+        int timeWaitMillis,
         int queueDepth,
         Negotiation negotiation) {
     /** C DAPL's defaults for a job of very many processes. */
@@ -36,10 +36,10 @@ record UdCmSettings(
         RetransmitPolicy reply = RetransmitPolicy.doubling(settings.number(Setting.DAPL_UCM_RTU_TIME), transmissions);
         int disconnectRetransmissions = settings.number(Setting.DAPL_UCM_DREQ_RETRY);
         // Where the device reports a peer's death, a silent peer is only slow.
-        boolean neverGivesUp = device.capabilities().contains(Capability.PEER_DEATH_DETECTION);
+        boolean retriesForever = device.capabilities().contains(Capability.PEER_DEATH_DETECTION);
         return new UdCmSettings(
-                neverGivesUp ? request.endless() : request,
-                neverGivesUp ? reply.endless() : reply,
+                retriesForever ? request.endless() : request,
+                retriesForever ? reply.endless() : reply,
                 RetransmitPolicy.doubling(settings.number(Setting.DAPL_UCM_DREP_TIME), 1 + disconnectRetransmissions),
                 settings.number(Setting.DAPL_UCM_WAIT_TIME),
                 settings.number(Setting.DAPL_UCM_QP_SIZE),

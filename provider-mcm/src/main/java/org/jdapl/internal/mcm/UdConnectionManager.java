@@ -33,77 +33,83 @@ import org.jdapl.internal.mcm.wire.CmCodec;
 import org.jdapl.internal.mcm.wire.CmPeer;
 import org.jdapl.internal.mcm.wire.UdCmMessage;
 
-/** The handshake over unreliable datagrams: it resolves addresses, and hands each message to its exchange. */
+/**
+ * The connection manager over unreliable datagrams. It resolves addresses, and passes each message to its connection.
+ */
 final class UdConnectionManager implements ConnectionManager {
     private static final int PORT_MASK = 0xffff;
 
-    private final CmCodec format;
+    private final CmCodec codec;
     private final Optional<QualifierDirectory> directory;
     private final CmSocket socket;
-    private final UdCmContext station;
+    private final UdCmContext context;
     private final PassiveConnections passive;
     private final ActiveConnections active;
 
-    /** Opens the socket, which hands datagrams to the receiver from the scheduler. */
+    /** Opens the socket, which passes datagrams to the receiver in tasks of the scheduler. */
     interface SocketOpener {
         CmSocket open(int depth, Consumer<byte[]> receiver);
     }
 
     /**
-     * Opens a handshake on any socket.
+     * Opens a CM on any socket.
      *
-     * @param clock the scheduler's, in nanoseconds
+     * @param clock the scheduler's clock, in nanoseconds
      */
-    UdConnectionManager(CmContext context, CmCodec format, SocketOpener sockets, LongSupplier clock) {
-        this.format = format;
-        directory = context.device().directory();
-        UdCmSettings tuning =
-                UdCmSettings.of(context.settings(), context.device().attributes());
+    UdConnectionManager(CmContext adapter, CmCodec codec, SocketOpener sockets, LongSupplier clock) {
+        assert adapter.scheduler().holdsControlLock();
+        this.codec = codec;
+        directory = adapter.device().directory();
+        UdCmSettings settings =
+                UdCmSettings.of(adapter.settings(), adapter.device().attributes());
         try (Rollback rollback = new Rollback()) {
-            socket = sockets.open(tuning.queueDepth(), this::receive);
+            socket = sockets.open(settings.queueDepth(), this::receive);
             rollback.add(socket::close);
-            station = new UdCmContext(context, tuning, format, socket);
+            context = new UdCmContext(adapter, settings, codec, socket);
             rollback.commit();
         }
-        passive = new PassiveConnections(station, clock);
-        active = new ActiveConnections(station, passive);
+        passive = new PassiveConnections(context, clock);
+        active = new ActiveConnections(context, passive::listensOn);
     }
 
-    /** Opens a handshake on a UD queue pair of the adapter's device. */
-    static ConnectionManager open(CmContext context, CmCodec format) {
+    /** Opens a CM on a UD queue pair of the adapter's device. */
+    static ConnectionManager open(CmContext adapter, CmCodec codec) {
         return new UdConnectionManager(
-                context,
-                format,
-                (depth, receiver) ->
-                        new UdSocket(context, format.queueKey(), format.maxMessageBytes(), depth, receiver),
+                adapter,
+                codec,
+                (depth, receiver) -> new UdSocket(adapter, codec.qKey(), codec.maxMessageBytes(), depth, receiver),
                 System::nanoTime);
     }
 
-    static CmAttributes describe(CmCodec format, DeviceAttributes device) {
+    static CmAttributes describe(CmCodec codec, DeviceAttributes device) {
         Set<Capability> capabilities = EnumSet.of(Capability.EXACT_PRIVATE_DATA, Capability.DATAGRAM_CONNECT);
         if (device.identity().oneHost()) {
             capabilities.add(Capability.HOST_ADDRESSING);
         }
-        return new CmAttributes(format.name(), format.maxPrivateData(), capabilities);
+        return new CmAttributes(codec.name(), codec.maxPrivateData(), capabilities);
     }
 
     @Override
     public long retransmissions() {
-        return station.retries();
+        assert context.holdsControlLock();
+        return context.retransmissions();
     }
 
     @Override
     public long duplicates() {
-        return station.duplicates();
+        assert context.holdsControlLock();
+        return context.duplicates();
     }
 
     @Override
     public IaAddress address() {
-        return format.address(station.address(), station.locality());
+        assert context.holdsControlLock();
+        return codec.address(context.address(), context.locality());
     }
 
     @Override
     public Listener listen(long qualifier, Consumer<CmRequest> requests) {
+        assert context.holdsControlLock();
         int port = portOf(qualifier);
         Listener listener = passive.listen(port, qualifier, requests);
         if (directory.isEmpty()) {
@@ -122,6 +128,7 @@ final class UdConnectionManager implements ConnectionManager {
 
     @Override
     public CmConnection connect(CmEndpoint owner, IaAddress address, long qualifier, byte[] privateData) {
+        assert context.holdsControlLock();
         int port = portOf(qualifier);
         byte[] data = privateData.clone();
         Function<IaAddress, CmConnection> connector = adapter -> active.connect(
@@ -129,29 +136,32 @@ final class UdConnectionManager implements ConnectionManager {
         if (address.isFabric()) {
             return connector.apply(address);
         }
-        QualifierLookup lookUp = new QualifierLookup(owner, format, Reasons.peer(address, qualifier), connector);
-        directoryFor(address).lookUp(port, holder -> station.scheduler().execute(() -> lookUp.found(holder)));
+        QualifierLookup lookUp =
+                new QualifierLookup(context.scheduler(), owner, codec, Reasons.peer(address, qualifier), connector);
+        directoryFor(address).lookUp(port, holder -> context.scheduler().execute(() -> lookUp.found(holder)));
         return lookUp;
     }
 
     @Override
     public void peerLost(FabricAddress peer) {
-        exchanges().forEach(exchange -> exchange.peerLost(peer));
+        assert context.holdsControlLock();
+        connections().forEach(connection -> connection.peerLost(peer));
         socket.forget(peer);
     }
 
     @Override
     public void close() {
-        exchanges().forEach(UdCmConnection::retire);
+        assert context.holdsControlLock();
+        connections().forEach(UdCmConnection::close);
         socket.close();
     }
 
     private int portOf(long qualifier) {
         int port = (int) (qualifier & PORT_MASK);
-        if (port == 0 && !format.hasPortZero()) {
+        if (port == 0 && !codec.hasPortZero()) {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,
-                    "the " + format.name() + " provider has no qualifier " + qualifier
+                    "the " + codec.name() + " provider has no qualifier " + qualifier
                             + ": its low 16 bits must not all be 0");
         }
         return port;
@@ -162,7 +172,7 @@ final class UdConnectionManager implements ConnectionManager {
         if (directory.isEmpty()) {
             throw new DatException(
                     ReturnType.INVALID_ADDRESS,
-                    "the " + format.name() + " provider cannot reach the IP address " + host + " on this device; use "
+                    "the " + codec.name() + " provider cannot reach the IP address " + host + " on this device; use "
                             + fabricAddress + ", or an scm or cma entry");
         }
         if (!LocalAddresses.has(host.host())) {
@@ -174,15 +184,16 @@ final class UdConnectionManager implements ConnectionManager {
         return directory.get();
     }
 
-    /** Returns a copy, since exchanges leave their tables as they end. */
-    private List<UdCmConnection> exchanges() {
-        List<UdCmConnection> all = new ArrayList<>(active.exchanges());
-        all.addAll(passive.exchanges());
+    /** Returns a copy, because connections leave their tables as they end. */
+    private List<UdCmConnection> connections() {
+        List<UdCmConnection> all = new ArrayList<>(active.connections());
+        all.addAll(passive.connections());
         return all;
     }
 
     private void receive(byte[] datagram) {
-        station.read(datagram).ifPresent(this::dispatch);
+        assert context.holdsControlLock();
+        context.read(datagram).ifPresent(this::dispatch);
     }
 
     private void dispatch(UdCmMessage message) {
@@ -192,17 +203,17 @@ final class UdConnectionManager implements ConnectionManager {
         }
         passive.find(message)
                 .or(() -> active.find(message))
-                .ifPresentOrElse(exchange -> exchange.receive(message), () -> answerStray(message));
+                .ifPresentOrElse(connection -> connection.receive(message), () -> answerStray(message));
     }
 
-    /** Spares the peer its retries for a connection that this side has forgotten. */
+    /** Answers a message for an unknown connection, so that the peer stops retransmitting it. */
     private void answerStray(UdCmMessage message) {
         if (message.op() == CmOp.DREQ) {
-            station.answer(message, CmOp.DREP, message.destination().id(), UdCmMessage.NO_DATA);
+            context.answer(message, CmOp.DREP, message.destination().id(), UdCmMessage.NO_DATA);
         } else if (message.op() == CmOp.REP) {
-            // A resolution is forgotten as soon as it has succeeded, and its RTU may have been lost.
+            // A datagram endpoint's connection is forgotten once it is established, and its RTU may have been lost.
             CmOp answer = message.source().type() == ServiceType.DATAGRAM ? CmOp.RTU : CmOp.REJ_CM;
-            station.answer(message, answer, message.destination().id(), UdCmMessage.NO_DATA);
+            context.answer(message, answer, message.destination().id(), UdCmMessage.NO_DATA);
         }
     }
 }

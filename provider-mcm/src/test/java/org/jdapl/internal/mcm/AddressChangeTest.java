@@ -28,18 +28,18 @@ public class AddressChangeTest extends CmFixture {
         assertEquals(portOf(server), NEW);
         connect();
         assertBoth(ESTABLISHED);
-        assertEquals(passive.terms.local(), NEW);
+        assertEquals(passive.params.local(), NEW);
     }
 
     @Test
-    public void aCallerOfTheOldAddressIsAnsweredFromIt() {
+    public void aRequestToTheOldAddressIsAnsweredFromIt() {
         IaAddress old = server.address();
         fabric.move(moving, NEW);
         assertNotEquals(server.address(), old);
         connect(old, QUALIFIER);
         active.connection.disconnect();
-        clock.settle();
+        clock.runDueTasks();
         assertBoth(ESTABLISHED, DISCONNECTED);
-        assertEquals(passive.terms.local(), FabricAddress.of(old));
+        assertEquals(passive.params.local(), FabricAddress.of(old));
     }
 }

@@ -43,7 +43,7 @@ abstract class CmFixture {
     }
 
     void open(FakeDevice clientDevice, FakeDevice serverDevice, Map<String, String> settings) {
-        fabric = new FakeFabric(format());
+        fabric = new FakeFabric(codec());
         clock = fabric.clock;
         client = fabric.open(clientDevice, settings);
         server = fabric.open(serverDevice, settings);
@@ -57,7 +57,7 @@ abstract class CmFixture {
         });
     }
 
-    CmCodec format() {
+    CmCodec codec() {
         return new McmCodec();
     }
 
@@ -77,11 +77,11 @@ abstract class CmFixture {
     void connect(IaAddress address, long qualifier) {
         active.connection = client.connect(active, address, qualifier, QUESTION);
         assertEvents(active);
-        clock.settle();
+        clock.runDueTasks();
     }
 
-    static FabricAddress portOf(ConnectionManager handshake) {
-        return FabricAddress.of(handshake.address());
+    static FabricAddress portOf(ConnectionManager cm) {
+        return FabricAddress.of(cm.address());
     }
 
     static void assertEvents(FakeEndpoint endpoint, EventType... expected) {

@@ -35,8 +35,8 @@ import org.testng.annotations.Test;
 public class ConnectTest extends CmFixture {
     @Test
     public void mtuThatIsNoPowerOfTwoIsRefused() {
-        DatException refusal = expectThrows(DatException.class, () -> open(Map.of("DAPL_IB_MTU", "1000")));
-        assertTrue(refusal.getMessage().contains("DAPL_IB_MTU is '1000'"), refusal.getMessage());
+        DatException failure = expectThrows(DatException.class, () -> open(Map.of("DAPL_IB_MTU", "1000")));
+        assertTrue(failure.getMessage().contains("DAPL_IB_MTU is '1000'"), failure.getMessage());
     }
 
     @Test
@@ -58,8 +58,8 @@ public class ConnectTest extends CmFixture {
         passive.readsIn = 8;
         passive.readsOut = 1;
         connect();
-        assertEquals(active.terms, new QueuePair.ConnectParams(portOf(client), portOf(server), 22, 1024, 2, 8));
-        assertEquals(passive.terms, new QueuePair.ConnectParams(portOf(server), portOf(client), 11, 1024, 8, 1));
+        assertEquals(active.params, new QueuePair.ConnectParams(portOf(client), portOf(server), 22, 1024, 2, 8));
+        assertEquals(passive.params, new QueuePair.ConnectParams(portOf(server), portOf(client), 11, 1024, 8, 1));
     }
 
     @Test
@@ -74,23 +74,23 @@ public class ConnectTest extends CmFixture {
                 4096);
         open(Map.of("DAPL_IB_MTU", "512"));
         connect();
-        assertEquals(active.terms.mtu(), 512);
+        assertEquals(active.params.mtu(), 512);
     }
 
     @Test
-    public void repliesToTheManagerAndConnectsToTheEndpoint() {
+    public void repliesToTheCmQpAndConnectsToTheEndpoint() {
         QueuePairAddress elsewhere =
                 new QueuePairAddress(FakeDevice.roce(9, 1024).address(), 99);
         CmPeer proxied = new CmPeer(
                 QueuePairAddress.of(client.address()), 5, 1, elsewhere, 98, ServiceType.RELIABLE, Locality.MSS);
         CmPeer service = CmPeer.of(QueuePairAddress.of(server.address()), (int) QUALIFIER, CmPeer.NO_ID);
         fabric.inject(new UdCmMessage(CmOp.REQ, proxied, service, ConnParams.NONE, QUESTION, 0));
-        assertEquals(new QueuePairAddress(passive.terms.peer(), passive.terms.peerQueuePair()), elsewhere);
-        assertEquals(passive.terms.duty(), QueuePair.Duty.TRANSMIT);
+        assertEquals(new QueuePairAddress(passive.params.peer(), passive.params.peerQueuePair()), elsewhere);
+        assertEquals(passive.params.duty(), QueuePair.Duty.TRANSMIT);
         assertEquals(
-                new QueuePairAddress(passive.receivingTerms.peer(), passive.receivingTerms.peerQueuePair()),
+                new QueuePairAddress(passive.receivingParams.peer(), passive.receivingParams.peerQueuePair()),
                 proxied.transmitterAddress());
-        assertEquals(fabric.ops(), List.of(CmOp.REP, CmOp.REJ_CM), "the manager got the reply, and answered it");
+        assertEquals(fabric.ops(), List.of(CmOp.REP, CmOp.REJ_CM), "the peer's CM got the reply, and answered it");
     }
 
     @Test
@@ -98,13 +98,13 @@ public class ConnectTest extends CmFixture {
         client = server;
         connect();
         active.connection.disconnect();
-        clock.settle();
+        clock.runDueTasks();
         assertBoth(ESTABLISHED, DISCONNECTED);
     }
 
     @Test
     public void rejectCarriesItsData() {
-        byte[] most = new byte[format().maxPrivateData()];
+        byte[] most = new byte[codec().maxPrivateData()];
         new Random(1).nextBytes(most);
         policy = request -> request.reject(most);
         connect();
@@ -130,7 +130,7 @@ public class ConnectTest extends CmFixture {
         connect();
         listener.close();
         accept(requests.get(0));
-        clock.settle();
+        clock.runDueTasks();
         assertBoth(ESTABLISHED);
 
         active = new FakeEndpoint(12);
@@ -149,21 +149,21 @@ public class ConnectTest extends CmFixture {
     }
 
     @DataProvider
-    public Object[][] goodbyeLost() {
+    public Object[][] rejectLost() {
         return new Object[][] {{false}, {true}};
     }
 
-    @Test(dataProvider = "goodbyeLost")
-    public void aLateAcceptFailsAtOnce(boolean goodbyeLost) {
+    @Test(dataProvider = "rejectLost")
+    public void aLateAcceptFailsAtOnce(boolean rejectLost) {
         holdRequests();
         connect();
-        if (goodbyeLost) {
+        if (rejectLost) {
             fabric.once(CmOp.REJ_CM);
         }
         active.connection.abandon();
-        clock.settle();
+        clock.runDueTasks();
         accept(requests.get(0));
-        clock.settle();
+        clock.runDueTasks();
         assertEvents(active);
         assertEvents(passive, ACCEPT_COMPLETION_ERROR);
         assertMentions(passive.reason, "gave up", client.address(), QUALIFIER);
@@ -171,7 +171,7 @@ public class ConnectTest extends CmFixture {
     }
 
     @Test
-    public void aFailedAcceptThatIsAbandonedHearsNothing() {
+    public void aFailedAcceptThatIsAbandonedIsNotReported() {
         passive.connectable = false;
         policy = request -> request.accept(passive, ANSWER).abandon();
         connect();
@@ -211,12 +211,25 @@ public class ConnectTest extends CmFixture {
     @Test
     public void anIpAddressNeedsADirectory() {
         assertEquals(
-                UdConnectionManager.describe(format(), FakeDevice.roce(1, 4096).attributes())
+                UdConnectionManager.describe(codec(), FakeDevice.roce(1, 4096).attributes())
                         .capabilities(),
                 Set.of(Capability.EXACT_PRIVATE_DATA, Capability.DATAGRAM_CONNECT));
         DatException e = expectThrows(DatException.class, () -> connect(IaAddress.of("127.0.0.1"), QUALIFIER));
         assertEquals(e.type(), ReturnType.INVALID_ADDRESS);
         assertMentions(e.getMessage(), "127.0.0.1", "ib:LID");
+    }
+
+    @Test
+    public void aCallWithoutTheControlLockFailsAnAssertion() {
+        holdRequests();
+        connect();
+        clock.locked = false;
+        expectThrows(AssertionError.class, client::address);
+        expectThrows(AssertionError.class, () -> client.listen(1, policy));
+        expectThrows(AssertionError.class, () -> requests.get(0).accept(passive, ANSWER));
+        expectThrows(AssertionError.class, requests.get(0)::refuse);
+        expectThrows(AssertionError.class, listener::close);
+        expectThrows(AssertionError.class, client::close);
     }
 
     @Test

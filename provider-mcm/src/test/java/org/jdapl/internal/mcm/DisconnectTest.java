@@ -18,7 +18,7 @@ public class DisconnectTest extends CmFixture {
         passive.onEvent = () -> assertEquals(fabric.times(CmOp.DREP), List.of());
         active.connection.disconnect();
         assertBoth(ESTABLISHED);
-        clock.settle();
+        clock.runDueTasks();
         assertBoth(ESTABLISHED, DISCONNECTED);
         assertEquals(fabric.ops(), List.of(CmOp.REQ, CmOp.REP, CmOp.RTU, CmOp.DREQ, CmOp.DREP));
         assertMentions(active.reason, server.address(), QUALIFIER);
@@ -32,7 +32,7 @@ public class DisconnectTest extends CmFixture {
         fabric.loseAll(CmOp.DREP);
         active.connection.disconnect();
         passive.connection.disconnect();
-        clock.settle();
+        clock.runDueTasks();
         assertBoth(ESTABLISHED, DISCONNECTED);
         assertIdle();
     }
@@ -50,12 +50,12 @@ public class DisconnectTest extends CmFixture {
     }
 
     @Test
-    public void anOwnerThatLeavesWhileItHearsGetsNoMore() {
+    public void anOwnerThatAbandonsDuringAnEventGetsNoMore() {
         fabric.loseAll(CmOp.RTU);
         passive.onEvent = () -> passive.connection.abandon();
         connect();
         active.connection.disconnect();
-        clock.settle();
+        clock.runDueTasks();
         assertEvents(passive, ESTABLISHED);
         assertEvents(active, ESTABLISHED, DISCONNECTED);
         assertIdle();
@@ -86,18 +86,18 @@ public class DisconnectTest extends CmFixture {
     }
 
     @Test
-    public void anAbandonedConnectionSaysGoodbyeBeforeItsAdapterCloses() {
+    public void anAbandonedConnectionSendsItsDreqBeforeItsAdapterCloses() {
         connect();
         active.connection.abandon();
         client.close();
-        clock.settle();
+        clock.runDueTasks();
         assertEvents(active, ESTABLISHED);
         assertEvents(passive, ESTABLISHED, DISCONNECTED);
         assertIdle();
     }
 
     @Test
-    public void anAbandonedConnectionRepeatsItsGoodbye() {
+    public void anAbandonedConnectionRetransmitsItsDreq() {
         connect();
         fabric.once(CmOp.DREQ);
         passive.connection.abandon();
@@ -112,7 +112,7 @@ public class DisconnectTest extends CmFixture {
         fabric.loseAll(CmOp.RTU);
         connect();
         passive.connection.abandon();
-        clock.settle();
+        clock.runDueTasks();
         assertEvents(active, ESTABLISHED, DISCONNECTED);
         assertEvents(passive);
         assertIdle();
@@ -123,7 +123,7 @@ public class DisconnectTest extends CmFixture {
         fabric.loseAll(CmOp.REP);
         connect();
         passive.connection.abandon();
-        clock.settle();
+        clock.runDueTasks();
         assertEvents(active, NON_PEER_REJECTED);
         assertIdle();
     }

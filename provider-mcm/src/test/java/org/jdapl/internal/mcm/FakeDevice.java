@@ -13,14 +13,14 @@ import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.device.address.Gid;
 import org.jdapl.internal.common.device.work.CompletionQueue;
 
-/** The little of a device that a handshake asks for. */
+/** The few parts of a device that a CM uses. */
 record FakeDevice(
         AtomicReference<FabricAddress> current,
         int mtu,
         Set<Capability> capabilities,
         Optional<QualifierDirectory> directory)
         implements Device {
-    /** Returns a port as RoCE has them: no LID, and no word of a peer's death. */
+    /** Returns a port like RoCE's, which has no LID and does not detect a peer's death. */
     static FakeDevice roce(int host, int mtu) {
         return new FakeDevice(
                 new AtomicReference<>(new FabricAddress(0, new Gid(0xfe80L << 48, host))),

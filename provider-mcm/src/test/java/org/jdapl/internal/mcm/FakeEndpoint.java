@@ -11,7 +11,7 @@ import org.jdapl.internal.common.cm.CmConnection;
 import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.device.QueuePair;
 
-/** Records what a handshake tells an endpoint. */
+/** Records what a CM tells an endpoint. */
 final class FakeEndpoint implements CmEndpoint {
     final int number;
     final List<EventType> events = new ArrayList<>();
@@ -21,8 +21,8 @@ final class FakeEndpoint implements CmEndpoint {
     boolean connectable = true;
     Runnable onEvent = () -> {};
     CmConnection connection;
-    QueuePair.ConnectParams terms;
-    QueuePair.ConnectParams receivingTerms;
+    QueuePair.ConnectParams params;
+    QueuePair.ConnectParams receivingParams;
     boolean split;
     byte[] data;
     String reason;
@@ -36,7 +36,7 @@ final class FakeEndpoint implements CmEndpoint {
         return (QueuePair) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {QueuePair.class}, (proxy, method, arguments) -> {
                     if (!method.getName().equals("number")) {
-                        throw new AssertionError("a handshake called QueuePair." + method.getName());
+                        throw new AssertionError("a CM called QueuePair." + method.getName());
                     }
                     return number;
                 });
@@ -70,16 +70,16 @@ final class FakeEndpoint implements CmEndpoint {
     @Override
     public void connectQueuePair(QueuePair.ConnectParams agreed) {
         if (agreed.duty() == QueuePair.Duty.RECEIVE) {
-            receivingTerms = agreed;
+            receivingParams = agreed;
             return;
         }
-        if (terms != null) {
+        if (params != null) {
             throw new AssertionError("connected twice");
         }
         if (!connectable) {
             throw new DatException(ReturnType.INSUFFICIENT_RESOURCES, "out of descriptors");
         }
-        terms = agreed;
+        params = agreed;
     }
 
     @Override

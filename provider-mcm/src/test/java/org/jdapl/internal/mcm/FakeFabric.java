@@ -19,18 +19,18 @@ import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.mcm.wire.CmCodec;
 import org.jdapl.internal.mcm.wire.UdCmMessage;
 
-/** Carries datagrams between handshakes in memory, and loses, doubles or delays them as a test says. */
+/** Carries datagrams between CMs in memory, and loses, duplicates or delays them as a test says. */
 final class FakeFabric {
-    static final int MANAGER_QUEUE_PAIR = 7;
+    static final int CM_QP_NUMBER = 7;
 
-    final CmCodec format;
+    final CmCodec codec;
     final VirtualClock clock = new VirtualClock();
     final List<byte[]> datagrams = new ArrayList<>();
     final List<Sent> sent = new ArrayList<>();
     final List<FabricAddress> forgotten = new ArrayList<>();
 
     /** Gives the delay in milliseconds of each copy of a message that arrives. */
-    Function<UdCmMessage, List<Integer>> fate = message -> List.of(0);
+    Function<UdCmMessage, List<Integer>> delaysOf = message -> List.of(0);
 
     boolean routable = true;
 
@@ -38,8 +38,8 @@ final class FakeFabric {
 
     record Sent(long millis, UdCmMessage message) {}
 
-    FakeFabric(CmCodec format) {
-        this.format = format;
+    FakeFabric(CmCodec codec) {
+        this.codec = codec;
     }
 
     /** Gives a device a new address, and lets datagrams for the old one still arrive. */
@@ -51,7 +51,7 @@ final class FakeFabric {
     UdConnectionManager open(FakeDevice device, Map<String, String> settings) {
         return new UdConnectionManager(
                 new CmContext(null, device, clock, Settings.of(settings), Log.of("test", Settings.of(Map.of()))),
-                format,
+                codec,
                 (depth, receiver) -> {
                     receivers.put(device.address(), receiver);
                     return new Socket(device.address());
@@ -62,11 +62,11 @@ final class FakeFabric {
     /** Gives the next message of a kind these delays, and lets all others through. */
     void once(CmOp op, Integer... delays) {
         AtomicBoolean pending = new AtomicBoolean(true);
-        fate = message -> message.op() == op && pending.getAndSet(false) ? List.of(delays) : List.of(0);
+        delaysOf = message -> message.op() == op && pending.getAndSet(false) ? List.of(delays) : List.of(0);
     }
 
     void loseAll(CmOp... ops) {
-        fate = message -> List.of(ops).contains(message.op()) ? List.of() : List.of(0);
+        delaysOf = message -> List.of(ops).contains(message.op()) ? List.of() : List.of(0);
     }
 
     List<CmOp> ops() {
@@ -85,8 +85,8 @@ final class FakeFabric {
     }
 
     void inject(UdCmMessage message) {
-        deliver(message.destination().manager().port(), format.encode(message));
-        clock.settle();
+        deliver(message.destination().cmQp().port(), codec.encode(message));
+        clock.runDueTasks();
     }
 
     void deliver(FabricAddress to, byte[] datagram) {
@@ -106,7 +106,7 @@ final class FakeFabric {
 
         @Override
         public int queuePair() {
-            return MANAGER_QUEUE_PAIR;
+            return CM_QP_NUMBER;
         }
 
         @Override
@@ -114,11 +114,11 @@ final class FakeFabric {
             if (!routable) {
                 throw new DatException(ReturnType.INVALID_ADDRESS, "no route");
             }
-            UdCmMessage message = format.decode(datagram).orElseThrow(AssertionError::new);
+            UdCmMessage message = codec.decode(datagram).orElseThrow(AssertionError::new);
             datagrams.add(datagram);
             sent.add(new Sent(clock.millis(), message));
-            if (queuePair == MANAGER_QUEUE_PAIR) {
-                for (int delay : fate.apply(message)) {
+            if (queuePair == CM_QP_NUMBER) {
+                for (int delay : delaysOf.apply(message)) {
                     clock.schedule(TimeUnit.MILLISECONDS.toNanos(delay), () -> deliver(peer, datagram));
                 }
             }

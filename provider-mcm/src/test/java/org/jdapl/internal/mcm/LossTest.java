@@ -23,7 +23,7 @@ import org.jdapl.internal.mcm.wire.UdCmMessage;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
-/** Lost, doubled and reordered datagrams. */
+/** Lost, duplicated and reordered datagrams. */
 public class LossTest extends CmFixture {
     private static final int SEEDS = 500;
 
@@ -55,14 +55,14 @@ public class LossTest extends CmFixture {
     }
 
     @Test
-    public void retriesAndDuplicatesAreCounted() {
+    public void retransmissionsAndDuplicatesAreCounted() {
         fabric.once(CmOp.REP);
         connect();
         clock.advance(HOUR);
         assertBoth(ESTABLISHED);
         assertEquals(client.retransmissions(), fabric.times(CmOp.REQ).size() - 1);
         assertEquals(client.retransmissions(), 1);
-        // The reply's timer and the second request each resend the reply, so the peer is ready twice.
+        // The reply's timer and the second request each retransmit the reply, so the peer sends two RTUs.
         assertEquals(fabric.times(CmOp.RTU).size(), 2);
         assertEquals(server.duplicates(), 2);
         assertEquals(client.duplicates(), 1);
@@ -85,7 +85,7 @@ public class LossTest extends CmFixture {
     }
 
     @Test
-    public void aLostRejectIsRepeatedWithoutASecondRequest() {
+    public void aLostRejectIsRetransmittedWithoutASecondRequest() {
         policy = request -> request.reject(ANSWER);
         fabric.once(CmOp.REJ_USER);
         connect();
@@ -108,7 +108,7 @@ public class LossTest extends CmFixture {
     }
 
     @Test
-    public void aDuplicateFindsNoListenerThatStartedAfterTheRefusal() {
+    public void aDuplicateFindsNoListenerThatStartedAfterTheReject() {
         listener.close();
         connect();
         server.listen(QUALIFIER, requests::add);
@@ -120,7 +120,7 @@ public class LossTest extends CmFixture {
     public void aReusedPortIsANewConnectionThatOldMessagesLeaveAlone() {
         connect();
         active.connection.disconnect();
-        clock.settle();
+        clock.runDueTasks();
         List<FakeFabric.Sent> old = List.copyOf(fabric.sent);
         fabric.sent.clear();
 
@@ -135,7 +135,7 @@ public class LossTest extends CmFixture {
                 old.get(0).message().source().port());
         old.forEach(entry -> fabric.inject(entry.message()));
         accept(requests.get(1));
-        clock.settle();
+        clock.runDueTasks();
         old.forEach(entry -> fabric.inject(entry.message()));
         assertBoth(ESTABLISHED);
         assertEquals(requests.size(), 2);
@@ -167,16 +167,17 @@ public class LossTest extends CmFixture {
         assertIdle();
     }
 
-    private void startStorm(int seed) {
+    private void openLossyFabric(int seed) {
         openDefault();
         SplittableRandom random = new SplittableRandom(seed);
-        fabric.fate = message -> random.ints(random.nextInt(4), 0, 400).boxed().toList();
+        fabric.delaysOf =
+                message -> random.ints(random.nextInt(4), 0, 400).boxed().toList();
     }
 
     @Test
-    public void connectsOnceThroughAStorm() {
+    public void connectsOnceOnALossyFabric() {
         for (int seed = 0; seed < SEEDS; seed++) {
-            startStorm(seed);
+            openLossyFabric(seed);
             connect();
             clock.advance(HOUR);
             assertEquals(
@@ -189,24 +190,24 @@ public class LossTest extends CmFixture {
     }
 
     @Test
-    public void endsOnceWheneverOneSideLeavesInAStorm() {
+    public void endsOnceWheneverOneSideLeavesOnALossyFabric() {
         Set<List<EventType>> outcomes = new HashSet<>();
         for (int seed = 0; seed < SEEDS; seed++) {
-            startStorm(seed);
+            openLossyFabric(seed);
             connect();
             clock.advance(seed % 25 * 40L);
             FakeEndpoint leaver = seed % 2 == 0 || passive.connection == null ? active : passive;
             FakeEndpoint other = leaver.equals(active) ? passive : active;
-            List<EventType> heard = List.copyOf(leaver.events);
-            // The goodbye has few retries, so it gets through in the end; all else may be lost any number of times.
-            Function<UdCmMessage, List<Integer>> storm = fabric.fate;
-            fabric.fate = message ->
+            List<EventType> eventsBefore = List.copyOf(leaver.events);
+            // A DREQ has few retransmissions, so its last one gets through. Other messages may always be lost.
+            Function<UdCmMessage, List<Integer>> lossy = fabric.delaysOf;
+            fabric.delaysOf = message ->
                     message.op() == CmOp.DREQ && fabric.times(CmOp.DREQ).size() == 5
                             ? List.of(0)
-                            : storm.apply(message);
+                            : lossy.apply(message);
             leaver.connection.abandon();
             clock.advance(HOUR);
-            assertEquals(leaver.events, heard, "seed " + seed);
+            assertEquals(leaver.events, eventsBefore, "seed " + seed);
             assertEquals(other.events.isEmpty(), other.connection == null, "seed " + seed);
             assertTrue(requests.size() <= 1, "seed " + seed);
             assertIdle();

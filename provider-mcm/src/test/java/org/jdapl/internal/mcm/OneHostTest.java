@@ -58,7 +58,7 @@ public class OneHostTest extends CmFixture {
     }
 
     @Test
-    public void aListenerOfTheOtherFormatIsRefusedAtOnce() {
+    public void aListenerOfTheOtherFormatFailsTheConnectAtOnce() {
         UdConnectionManager ucm = new FakeFabric(new UcmCodec()).open(FakeDevice.scif(3, directory), Map.of());
         ucm.listen(QUALIFIER + 1, requests::add);
         connect(LOCALHOST, QUALIFIER + 1);
@@ -70,18 +70,18 @@ public class OneHostTest extends CmFixture {
     @Test
     public void aLocalAddressAndAQualifierAreEnough() {
         assertTrue(UdConnectionManager.describe(
-                        format(), FakeDevice.scif(1, directory).attributes())
+                        codec(), FakeDevice.scif(1, directory).attributes())
                 .capabilities()
                 .contains(Capability.HOST_ADDRESSING));
         connect(LOCALHOST, QUALIFIER);
         active.connection.disconnect();
-        clock.settle();
+        clock.runDueTasks();
         assertBoth(ESTABLISHED, DISCONNECTED);
         assertMentions(active.reason, LOCALHOST, QUALIFIER);
     }
 
     @Test
-    public void noHolderIsARefusal() {
+    public void noHolderIsANonPeerReject() {
         listener.close();
         connect(LOCALHOST, QUALIFIER);
         assertEvents(active, NON_PEER_REJECTED);
@@ -92,7 +92,7 @@ public class OneHostTest extends CmFixture {
     @Test
     public void anAttemptAbandonedDuringTheLookUpSendsNothing() {
         client.connect(active, LOCALHOST, QUALIFIER, QUESTION).abandon();
-        clock.settle();
+        clock.runDueTasks();
         assertEvents(active);
         assertEquals(fabric.ops(), List.of());
     }
@@ -106,7 +106,7 @@ public class OneHostTest extends CmFixture {
         listener.close();
         client.listen(QUALIFIER, policy);
         connect(LOCALHOST, QUALIFIER);
-        assertEquals(active.terms.peer(), portOf(client));
+        assertEquals(active.params.peer(), portOf(client));
     }
 
     @Test
@@ -118,9 +118,9 @@ public class OneHostTest extends CmFixture {
 
     @Test
     public void anAddressMayLackItsGid() {
-        connect(IaAddress.ofFabric(2, FakeFabric.MANAGER_QUEUE_PAIR, new byte[Gid.BYTES], 0), QUALIFIER);
+        connect(IaAddress.ofFabric(2, FakeFabric.CM_QP_NUMBER, new byte[Gid.BYTES], 0), QUALIFIER);
         assertBoth(ESTABLISHED);
-        assertEquals(active.terms.peer(), portOf(server));
+        assertEquals(active.params.peer(), portOf(server));
     }
 
     @Test
@@ -166,7 +166,7 @@ public class OneHostTest extends CmFixture {
             Collections.reverse(steps);
         }
         steps.forEach(Runnable::run);
-        clock.settle();
+        clock.runDueTasks();
         assertEvents(passive, ACCEPT_COMPLETION_ERROR);
         assertMentions(passive.reason, client.address(), QUALIFIER);
         assertIdle();
@@ -181,7 +181,7 @@ public class OneHostTest extends CmFixture {
         server.peerLost(portOf(client));
         passive.connection.disconnect();
         assertEvents(passive, ESTABLISHED);
-        clock.settle();
+        clock.runDueTasks();
         assertBoth(ESTABLISHED, DISCONNECTED);
         assertEquals(fabric.times(CmOp.DREQ).size(), 1);
         assertIdle();

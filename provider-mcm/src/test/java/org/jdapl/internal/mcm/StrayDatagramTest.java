@@ -31,9 +31,9 @@ public class StrayDatagramTest extends CmFixture {
 
     @Test
     public void dropsRequestsForAnotherAdapter() {
-        QueuePairAddress otherPort = new QueuePairAddress(portOf(client), FakeFabric.MANAGER_QUEUE_PAIR);
+        QueuePairAddress otherPort = new QueuePairAddress(portOf(client), FakeFabric.CM_QP_NUMBER);
         for (QueuePairAddress to : List.of(otherPort, new QueuePairAddress(portOf(server), 8))) {
-            fabric.deliver(portOf(server), fabric.format.encode(request(1, to)));
+            fabric.deliver(portOf(server), fabric.codec.encode(request(1, to)));
         }
         assertEquals(requests, List.of());
         assertEquals(fabric.ops(), List.of());
@@ -43,26 +43,26 @@ public class StrayDatagramTest extends CmFixture {
     public void tellsPeersApartByGidAlone() {
         connect();
         UdCmMessage rtu = fabric.first(CmOp.RTU);
-        QueuePairAddress third =
-                new QueuePairAddress(FakeDevice.roce(3, 1024).address(), FakeFabric.MANAGER_QUEUE_PAIR);
+        QueuePairAddress third = new QueuePairAddress(FakeDevice.roce(3, 1024).address(), FakeFabric.CM_QP_NUMBER);
         for (UdCmMessage model : List.of(rtu, fabric.first(CmOp.REP))) {
-            CmPeer twin = CmPeer.of(third, model.source().port(), model.source().id());
+            CmPeer impostor =
+                    CmPeer.of(third, model.source().port(), model.source().id());
             fabric.inject(
-                    new UdCmMessage(CmOp.DREQ, twin, model.destination(), ConnParams.NONE, UdCmMessage.NO_DATA, 0));
+                    new UdCmMessage(CmOp.DREQ, impostor, model.destination(), ConnParams.NONE, UdCmMessage.NO_DATA, 0));
         }
         assertBoth(ESTABLISHED);
         assertEquals(fabric.times(CmOp.DREP).size(), 2);
     }
 
     @Test
-    public void aReadyMessageCannotStandInForTheAccept() {
+    public void anRtuCannotStandInForTheAccept() {
         holdRequests();
         connect();
         UdCmMessage request = fabric.first(CmOp.REQ);
         fabric.inject(new UdCmMessage(
-                CmOp.RTU, request.source(), request.destination(), request.offer(), UdCmMessage.NO_DATA, 0));
+                CmOp.RTU, request.source(), request.destination(), request.params(), UdCmMessage.NO_DATA, 0));
         accept(requests.get(0));
-        clock.settle();
+        clock.runDueTasks();
         assertBoth(ESTABLISHED);
     }
 
@@ -81,12 +81,12 @@ public class StrayDatagramTest extends CmFixture {
             for (int i = 0; i < 50; i++) {
                 UdCmMessage model =
                         fabric.sent.get(random.nextInt(fabric.sent.size())).message();
-                byte[] bytes = fabric.format.encode(model);
+                byte[] bytes = fabric.codec.encode(model);
                 bytes[3] = (byte) random.nextInt(9);
                 bytes[random.nextInt(Math.min(144, bytes.length))] = (byte) random.nextInt();
                 int length = random.nextInt(10) == 0 ? random.nextInt(bytes.length) : bytes.length;
-                fabric.deliver(model.destination().manager().port(), Arrays.copyOf(bytes, length));
-                clock.settle();
+                fabric.deliver(model.destination().cmQp().port(), Arrays.copyOf(bytes, length));
+                clock.runDueTasks();
             }
             clock.advance(HOUR);
             assertIdle();

@@ -6,7 +6,7 @@ import org.jdapl.internal.mcm.wire.UcmCodec;
 /** The same faults with the ucm format. */
 public class UcmLossTest extends LossTest {
     @Override
-    CmCodec format() {
+    CmCodec codec() {
         return new UcmCodec();
     }
 }

@@ -6,7 +6,7 @@ import org.jdapl.internal.mcm.wire.UcmCodec;
 /** The same datagrams with the ucm format. */
 public class UcmStrayDatagramTest extends StrayDatagramTest {
     @Override
-    CmCodec format() {
+    CmCodec codec() {
         return new UcmCodec();
     }
 }

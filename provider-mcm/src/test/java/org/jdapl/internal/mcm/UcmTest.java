@@ -38,7 +38,7 @@ public class UcmTest extends CmFixture {
                     + "0a00 0000 00000000" + "00".repeat(16) + "00000004" + ALTERNATES + "010203";
 
     @Override
-    CmCodec format() {
+    CmCodec codec() {
         return new UcmCodec();
     }
 
@@ -68,7 +68,7 @@ public class UcmTest extends CmFixture {
     public void connectsAndDisconnectsWithTheBytesOfC() {
         connect();
         passive.connection.disconnect();
-        clock.settle();
+        clock.runDueTasks();
         assertBoth(ESTABLISHED, DISCONNECTED);
         String a = idIn(CmOp.REQ);
         String p = idIn(CmOp.REP);
@@ -126,7 +126,7 @@ public class UcmTest extends CmFixture {
     }
 
     @Test
-    public void noListenerIsSaidWithNoIdsAndTheCallersType() {
+    public void noListenerIsReportedWithNoIdsAndTheRequestersType() {
         listener.close();
         connect();
         assertEvents(active, NON_PEER_REJECTED);
@@ -135,7 +135,7 @@ public class UcmTest extends CmFixture {
     }
 
     @Test
-    public void theRefusalOfCIsUnderstoodThoughItsTypeIsWrong() {
+    public void theCmRejectOfCIsUnderstoodThoughItsTypeIsWrong() {
         fabric.loseAll(CmOp.REQ);
         connect();
         String asked = "0a00 0000 00000000" + GID_P + "00000004";
@@ -146,7 +146,7 @@ public class UcmTest extends CmFixture {
     }
 
     @Test
-    public void resendsAreCounted() {
+    public void retransmissionsAreCounted() {
         fabric.loseAll(CmOp.REQ);
         connect();
         clock.advance(300);
@@ -157,7 +157,7 @@ public class UcmTest extends CmFixture {
     @Test
     public void servesAsManyReadsAsCWillStart() {
         deliver(bytes(FROM_C));
-        assertEquals(passive.terms.rdmaReadsIn(), 9);
+        assertEquals(passive.params.rdmaReadsIn(), 9);
     }
 
     @Test
@@ -165,7 +165,7 @@ public class UcmTest extends CmFixture {
         policy = request -> request.reject(ANSWER);
         deliver(bytes(FROM_C));
         deliver(fromC(31, "01"));
-        assertEquals(requests.size(), 1, "a resend is a duplicate");
+        assertEquals(requests.size(), 1, "a retransmission is a duplicate");
         deliver(bytes(FROM_C));
         assertEquals(requests.size(), 2);
     }
@@ -193,7 +193,7 @@ public class UcmTest extends CmFixture {
 
     @Test(dataProvider = "sizes")
     public void aStaleSizeOrAnotherVersionIsTolerated(byte[] datagram, int size) {
-        assertEquals(format().decode(datagram).orElseThrow().privateData(), Arrays.copyOf(QUESTION, size));
+        assertEquals(codec().decode(datagram).orElseThrow().privateData(), Arrays.copyOf(QUESTION, size));
     }
 
     @DataProvider
@@ -226,7 +226,7 @@ public class UcmTest extends CmFixture {
     }
 
     @Test
-    public void aLargeJobRepeatsLessOften() {
+    public void aLargeJobRetransmitsLessOften() {
         open(Map.of("DAPL_NETWORK_NODES", "33"));
         fabric.loseAll(CmOp.REQ);
         connect();

@@ -9,6 +9,7 @@ import org.jdapl.internal.common.cm.Scheduler;
 final class VirtualClock implements Scheduler {
     private final PriorityQueue<Task> tasks =
             new PriorityQueue<>(Comparator.comparingLong(Task::due).thenComparingLong(Task::order));
+    boolean locked = true;
     private long now;
     private long scheduled;
 
@@ -21,7 +22,7 @@ final class VirtualClock implements Scheduler {
 
     @Override
     public boolean holdsControlLock() {
-        return true;
+        return locked;
     }
 
     @Override
@@ -44,7 +45,7 @@ final class VirtualClock implements Scheduler {
     }
 
     /** Runs what is due now. */
-    void settle() {
+    void runDueTasks() {
         advance(0);
     }
 

@@ -13,14 +13,15 @@ import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.address.FabricAddress;
 
 /**
- * The two addresses that one side has for a queue pair. C uses only its first GID, which often does not route, so we name
- * the one that does in a field that C ignores and leaves empty. Both sides use that one if both have named it.
+ * The two addresses that one side has for a queue pair. C uses only the port's first GID, which is often not routable.
+ * jdapl therefore also sends a routable GID, in a field that C leaves empty and ignores. If both sides have sent a
+ * routable GID, both use it.
  */
 record GidSelection(QueuePairAddress first, Optional<QueuePairAddress> routable) {
-    /** "jd", and the version of this extension. */
-    private static final int MARK = 0x6a_64_01;
+    /** The provider tag of this extension: the letters "jd" and a version. */
+    private static final int TAG = 0x6a_64_01;
 
-    /** Returns this side's, as they are now. */
+    /** Returns this side's current addresses. */
     static GidSelection of(Device device, InetSocketAddress socket, int queuePair) {
         FabricAddress routable = device.address(socket.getAddress());
         FabricAddress first;
@@ -33,17 +34,17 @@ record GidSelection(QueuePairAddress first, Optional<QueuePairAddress> routable)
                 new QueuePairAddress(first, queuePair), Optional.of(new QueuePairAddress(routable, queuePair)));
     }
 
-    /** Returns those of a message's sender. */
+    /** Returns the addresses of a message's sender. */
     static GidSelection of(CmMessage message) {
         QueuePairAddress first = message.source().address().queuePair();
         return new GidSelection(
                 first,
                 Optional.of(message.alternate())
-                        .filter(alternate -> alternate.mark() == MARK)
+                        .filter(alternate -> alternate.providerTag() == TAG)
                         .map(alternate -> new QueuePairAddress(alternate.port(), first.number())));
     }
 
-    /** Drops the routable address unless the peer has one of the same family. */
+    /** Drops the routable address, unless the peer has a routable address of the same IP version. */
     GidSelection sharedWith(GidSelection peer) {
         return new GidSelection(
                 first,
@@ -57,15 +58,16 @@ record GidSelection(QueuePairAddress first, Optional<QueuePairAddress> routable)
         return sharedWith(peer).routable.orElse(first);
     }
 
-    /** Returns a request or a reply from this side, whose end of the TCP connection is given. */
-    CmMessage message(CmOp op, ServiceType type, InetSocketAddress socket, ConnParams offer, byte[] privateData) {
+    /** Returns a REQ or a REP from this side, given the local end of the TCP connection. */
+    CmMessage message(CmOp op, ServiceType type, InetSocketAddress socket, ConnParams params, byte[] privateData) {
         return new CmMessage(
                 op,
                 CmMessage.End.of(CmAddress.of(first, type)),
                 CmMessage.End.of(CmAddress.of(socket)),
-                offer,
+                params,
                 0,
-                routable.map(own -> CmAddress.of(own, type).withMark(MARK)).orElse(CmAddress.NONE),
+                routable.map(own -> CmAddress.of(own, type).withProviderTag(TAG))
+                        .orElse(CmAddress.NONE),
                 privateData);
     }
 

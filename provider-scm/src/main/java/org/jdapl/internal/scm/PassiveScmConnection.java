@@ -4,7 +4,6 @@ import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.util.Objects;
 import java.util.Optional;
-import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.CmConnection;
@@ -16,48 +15,59 @@ import org.jdapl.internal.common.cm.wire.CmMessage;
 import org.jdapl.internal.common.cm.wire.CmOp;
 import org.jspecify.annotations.Nullable;
 
-/** The side that listens: it reads a request, waits for the application's answer, and then for the peer to confirm. */
+/** The side that listens. It reads a REQ, waits for the application's answer, sends the REP, and waits for the RTU. */
 final class PassiveScmConnection extends ScmConnection implements CmRequest {
-    /** How long a caller may take to send its request. */
-    static final long REQUEST_MILLIS = 10_000;
+    /** How long a peer may take to send its REQ. */
+    static final long REQUEST_TIMEOUT_MILLIS = 10_000;
 
-    /** How long it may take to confirm a reply: as long as C's datagram handshakes wait. */
-    static final long CONFIRM_MILLIS = 410_000;
+    /** How long a peer may take to confirm the REP. C's ucm and mcm providers wait as long. */
+    static final long RTU_TIMEOUT_MILLIS = 410_000;
 
-    private final TcpListener listener;
+    private final Acceptor acceptor;
     private final InetSocketAddress local;
-    private final IaAddress caller;
+    private final IaAddress peerAddress;
     private @Nullable ScmFrame request;
     private boolean replied;
 
-    /** Why the set-up failed, kept for an accept that comes later. */
-    private String failure = "";
+    /** Keeps track of a connection until its REQ has arrived. */
+    interface Acceptor {
+        /** Takes a connection whose REQ is complete, and has it answered. */
+        void requestArrived(PassiveScmConnection connection);
+
+        /** Forgets a connection whose set-up has failed. */
+        void setUpFailed(PassiveScmConnection connection);
+    }
 
     PassiveScmConnection(
-            ScmContext site, TcpStream stream, TcpListener listener, InetSocketAddress local, IaAddress caller) {
-        super(site, stream, Reasons.peer(caller, listener.qualifier()));
-        this.listener = listener;
+            ScmContext context,
+            TcpStream stream,
+            Acceptor acceptor,
+            long qualifier,
+            InetSocketAddress local,
+            IaAddress peerAddress) {
+        super(context, stream, Reasons.peer(peerAddress, qualifier));
+        this.acceptor = acceptor;
         this.local = local;
-        this.caller = caller;
+        this.peerAddress = peerAddress;
     }
 
     void start() {
-        site.sessions().add(this);
-        after(REQUEST_MILLIS, () -> fail("sent no whole request in " + REQUEST_MILLIS + " ms"));
+        context().add(this);
+        setTimer(REQUEST_TIMEOUT_MILLIS, () -> fail("sent no complete request in " + REQUEST_TIMEOUT_MILLIS + " ms"));
         read();
     }
 
-    /** Gives up on a caller whose request has still not come, to make room for others. */
+    /** Drops a peer whose REQ has still not arrived, to make room for others. */
     void evict() {
         read();
         if (request == null) {
-            fail("sent no whole request before others needed its place");
+            fail("sent no complete request before others needed its place");
         }
     }
 
     @Override
     public IaAddress remoteAddress() {
-        return caller;
+        return peerAddress;
     }
 
     @Override
@@ -72,50 +82,44 @@ final class PassiveScmConnection extends ScmConnection implements CmRequest {
 
     @Override
     public CmConnection accept(CmEndpoint owner, byte[] privateData) {
+        assert holdsControlLock();
         GidSelection addresses = GidSelection.of(
-                        site.context().device(), local, owner.queuePair().number())
+                        context().device(), local, owner.queuePair().number())
                 .sharedWith(GidSelection.of(request().message()));
         attach(owner);
-        if (!isOver()) {
-            connectQueuePair(addresses, request().message()).ifPresent(reason -> {
-                failure = reason;
-                refuse();
-            });
-        }
-        if (isOver()) {
-            endSoon(EventType.ACCEPT_COMPLETION_ERROR, failure);
+        if (!tryAccept(() -> connectQueuePair(addresses, request().message()), this::refuse)) {
             return this;
         }
-        ConnParams offer =
-                new ConnParams(site.negotiation().agreedMtu(request().message().params()), owner.rdmaReadsIn());
-        site.context().log().connection(() -> "sending REP to " + peerName);
-        // If this fails, the stream has ended, and the read says so.
-        stream.send(addresses
-                .message(CmOp.REP, serviceType(), local, offer, privateData)
-                .encode(request().header().length));
+        ConnParams params = new ConnParams(
+                context().negotiation().agreedMtu(request().message().params()), owner.rdmaReadsIn());
+        send(
+                CmOp.REP,
+                addresses
+                        .message(CmOp.REP, serviceType(), local, params, privateData)
+                        .encode(request().header().length));
         replied = true;
-        after(CONFIRM_MILLIS, () -> fail("did not confirm the connection in " + CONFIRM_MILLIS + " ms"));
+        setTimer(RTU_TIMEOUT_MILLIS, () -> fail("did not confirm the connection in " + RTU_TIMEOUT_MILLIS + " ms"));
         return this;
     }
 
     @Override
     public void reject(byte[] privateData) {
-        decline(CmOp.REJ_USER, privateData);
+        sendReject(CmOp.REJ_USER, privateData);
     }
 
     @Override
     public void refuse() {
-        decline(CmOp.REJ_CM, NO_DATA);
+        sendReject(CmOp.REJ_CM, NO_DATA);
     }
 
     @Override
     void advanceSetUp() {
         if (request == null) {
             readRequest();
-        } else if (replied && stream.available() >= CmMessage.PREFIX_BYTES && isConfirmed()) {
-            stream.skip(CmMessage.PREFIX_BYTES);
+        } else if (replied && stream().available() >= CmMessage.PREFIX_BYTES && startsWithRtu()) {
+            stream().skip(CmMessage.PREFIX_BYTES);
             establish(NO_DATA);
-        } else if (stream.hasEnded() || stream.available() >= (replied ? CmMessage.PREFIX_BYTES : 1)) {
+        } else if (stream().hasEnded() || stream().available() >= (replied ? CmMessage.PREFIX_BYTES : 1)) {
             fail("gave up before the connection was established");
         }
     }
@@ -125,39 +129,38 @@ final class PassiveScmConnection extends ScmConnection implements CmRequest {
         return replied;
     }
 
-    private boolean isConfirmed() {
-        return CmMessage.opOf(stream.unread()).equals(Optional.of(CmOp.RTU));
+    private boolean startsWithRtu() {
+        return CmMessage.opOf(stream().unread()).equals(Optional.of(CmOp.RTU));
     }
 
     private void readRequest() {
         try {
-            request = ScmFrame.takeRequest(stream).orElse(null);
+            request = ScmFrame.takeRequest(stream()).orElse(null);
         } catch (ProtocolException e) {
             fail(Reasons.describe(e));
             return;
         }
         if (request != null) {
-            stopTimer();
-            listener.forget(this);
-            listener.deliver(this);
-        } else if (stream.hasEnded()) {
-            fail("hung up before it had sent a request");
+            cancelTimer();
+            acceptor.requestArrived(this);
+        } else if (stream().hasEnded()) {
+            fail("closed the socket before it had sent a request");
         }
     }
 
-    /** Always says so before it closes: after a bare close C tries again, with a request that is hard to read. */
-    private void decline(CmOp op, byte[] privateData) {
-        if (!isOver()) {
-            site.context().log().connection(() -> "sending " + op + " to " + peerName);
-            stream.send(CmMessage.echo(request().header(), op, privateData));
-            retire();
+    /** Sends a reject before closing. After a bare close, C would try again with a request that is hard to parse. */
+    private void sendReject(CmOp op, byte[] privateData) {
+        assert holdsControlLock();
+        if (!hasEnded()) {
+            send(op, CmMessage.echo(request().header(), op, privateData));
+            close();
         }
     }
 
-    private void fail(String deed) {
-        failure = peerName + " " + deed;
-        listener.forget(this);
-        end(EventType.ACCEPT_COMPLETION_ERROR, failure);
+    private void fail(String whatThePeerDid) {
+        assert holdsControlLock();
+        acceptor.setUpFailed(this);
+        failRequest(peerName() + " " + whatThePeerDid);
     }
 
     private ScmFrame request() {

@@ -19,11 +19,11 @@ import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 
 /**
- * Where an adapter listens, and which sockets addresses and qualifiers stand for.
+ * Maps addresses and qualifiers to the TCP sockets on which an adapter listens and to which it connects.
  *
- * @param confined whether the device reaches only this host, and no setting has named a network interface
+ * @param loopbackOnly whether the device reaches only this host, and no setting names a network interface
  */
-record ScmAddressing(IaAddress address, boolean confined) {
+record ScmAddressing(IaAddress address, boolean loopbackOnly) {
     private static final Setting SETTING = Setting.DAPL_SCM_NETDEV;
     private static final IaAddress LOOPBACK = IaAddress.of("127.0.0.1");
     private static final int PORT_OFFSET = 1000;
@@ -31,7 +31,10 @@ record ScmAddressing(IaAddress address, boolean confined) {
 
     /** A network interface that has an IPv4 address. */
     record Interface(String name, IaAddress address) {
-        /** C takes an IP-over-InfiniBand interface only if there is no other, and loopback never. */
+        /**
+         * Returns the preference, lowest first. C uses an IP-over-InfiniBand interface only if there is no other, and
+         * never uses loopback.
+         */
         int rank() {
             if (address.host().isLoopbackAddress()) {
                 return 2;
@@ -64,7 +67,7 @@ record ScmAddressing(IaAddress address, boolean confined) {
                                 + all.stream().map(Interface::name).distinct().toList()));
     }
 
-    /** Returns this host's, in the kernel's order. */
+    /** Returns this host's interfaces in the kernel's order. */
     static List<Interface> interfaces() {
         List<Interface> found = new ArrayList<>();
         try {
@@ -100,7 +103,7 @@ record ScmAddressing(IaAddress address, boolean confined) {
                     "the SCM provider cannot reach the fabric address " + peer
                             + "; use the listener's host name or IP address, or a ucm or mcm entry");
         }
-        if (!confined) {
+        if (!loopbackOnly) {
             return new InetSocketAddress(peer.host(), portOf(qualifier));
         }
         if (!LocalAddresses.has(peer.host())) {

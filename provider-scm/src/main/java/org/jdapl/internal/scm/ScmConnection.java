@@ -1,189 +1,127 @@
 package org.jdapl.internal.scm;
 
-import java.util.Objects;
 import java.util.Optional;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.ServiceType;
-import org.jdapl.internal.common.cm.CmConnection;
-import org.jdapl.internal.common.cm.CmEndpoint;
-import org.jdapl.internal.common.cm.Scheduler;
+import org.jdapl.internal.common.cm.AbstractCmConnection;
 import org.jdapl.internal.common.cm.wire.CmMessage;
-import org.jspecify.annotations.Nullable;
+import org.jdapl.internal.common.cm.wire.CmOp;
 
 /**
- * The TCP side of one connection. A subclass sets it up; from then on both sides behave alike. The state always changes
- * before the owner hears, because the owner may call back.
+ * The TCP side of one connection. A subclass does the set-up, after which both sides behave alike: a side disconnects by
+ * sending a marker, and confirms a disconnect by closing its socket.
  */
-abstract class ScmConnection implements CmConnection {
-    static final byte[] NO_DATA = {};
-
-    /** How long a silent peer holds up a disconnect. */
-    static final long DISCONNECT_MILLIS = 3000;
+abstract class ScmConnection extends AbstractCmConnection {
+    /** How long a disconnect waits for the peer to close its socket. */
+    static final long DISCONNECT_TIMEOUT_MILLIS = 3000;
 
     private static final byte[] DISCONNECT_MARKER = {0, 0, (byte) 0xde, (byte) 0xad};
 
-    private enum State {
-        SETTING_UP,
-        CONNECTED,
-        DISCONNECTING,
-        OVER
-    }
+    private final ScmContext context;
+    private final TcpStream stream;
+    private boolean peerDisconnected;
 
-    final ScmContext site;
-    final TcpStream stream;
-    final String peerName;
-    private State state = State.SETTING_UP;
-    private Scheduler.@Nullable Timer timer;
-
-    /** Absent before an accept, and once the owner has left or heard of the end. */
-    private @Nullable CmEndpoint owner;
-
-    ScmConnection(ScmContext site, TcpStream stream, String peerName) {
-        this.site = site;
+    ScmConnection(ScmContext context, TcpStream stream, String peerName) {
+        super(context.scheduler(), context.log(), peerName);
+        this.context = context;
         this.stream = stream;
-        this.peerName = peerName;
     }
 
-    /** Goes on with what the stream holds, or with its end. */
+    /** Continues the set-up with the bytes that have arrived, or with the end of the stream. */
     abstract void advanceSetUp();
 
-    /** Tells whether the peer may already take the connection for established. */
+    /** Tells whether the peer may regard the connection as established, although this side is still setting up. */
     abstract boolean peerMayBeConnected();
+
+    /** Returns the service type, which both endpoints share. */
+    abstract ServiceType serviceType();
+
+    final ScmContext context() {
+        return context;
+    }
+
+    final TcpStream stream() {
+        return stream;
+    }
 
     /** Handles what the peer has sent, and waits for more. */
     final void read() {
-        if (state == State.OVER) {
+        assert holdsControlLock();
+        if (hasEnded()) {
             return;
         }
         stream.fill();
-        if (state == State.SETTING_UP) {
+        if (state() == State.SETTING_UP) {
             advanceSetUp();
         }
-        if (state == State.CONNECTED && (stream.available() > 0 || stream.hasEnded())) {
-            answerDisconnect();
-        } else if (state == State.DISCONNECTING) {
+        if (state() == State.CONNECTED && (stream.available() > 0 || stream.hasEnded())) {
+            peerDisconnected = true;
+            end(EventType.DISCONNECTED, peerName() + " disconnected, or its process has ended");
+        } else if (state() == State.DISCONNECTING) {
             // C sends its marker before it stops its queue pair, so only the end of the stream counts.
             stream.skip(stream.available());
             if (stream.hasEnded()) {
-                end(EventType.DISCONNECTED, "this side disconnected from " + peerName);
+                end(EventType.DISCONNECTED, "this side disconnected from " + peerName());
             }
         }
-        if (state != State.OVER) {
+        if (!hasEnded()) {
             stream.awaitInput(this::read);
         }
     }
 
-    @Override
-    public final void disconnect() {
-        if (state == State.CONNECTED) {
-            state = State.DISCONNECTING;
-            stream.send(DISCONNECT_MARKER);
-            stream.endOutput();
-            after(
-                    DISCONNECT_MILLIS,
-                    () -> end(
-                            EventType.DISCONNECTED,
-                            peerName + " did not confirm the disconnect in " + DISCONNECT_MILLIS + " ms"));
-        }
+    /** Sends a message. If the write fails, the stream has ended, and the next read reports that. */
+    final void send(CmOp op, byte[] message) {
+        context.log().connection(() -> "sending " + op + " to " + peerName());
+        stream.send(message);
     }
 
-    @Override
-    public final void abandon() {
-        boolean reliable = owner == null || owner.serviceType() == ServiceType.RELIABLE;
-        owner = null;
-        if (reliable && (state == State.CONNECTED || (state == State.SETTING_UP && peerMayBeConnected()))) {
-            stream.send(DISCONNECT_MARKER);
-        }
-        retire();
-    }
-
-    final boolean isOver() {
-        return state == State.OVER;
-    }
-
-    final void attach(CmEndpoint endpoint) {
-        owner = endpoint;
-    }
-
-    /** Connects the owner's queue pair to the sender of a request or a reply, or returns why it could not. */
+    /** Connects the owner's queue pair to the sender of a REQ or a REP, or returns why that failed. */
     final Optional<String> connectQueuePair(GidSelection own, CmMessage message) {
-        CmEndpoint endpoint = Objects.requireNonNull(owner);
         GidSelection peer = GidSelection.of(message);
-        return site.negotiation()
+        return context.negotiation()
                 .connect(
-                        endpoint,
+                        owner(),
                         own.chosenWith(peer).port(),
                         peer.chosenWith(own),
                         message.params(),
-                        endpoint.rdmaReadsIn())
-                .map(cause -> "with " + peerName + ", " + cause);
+                        owner().rdmaReadsIn())
+                .map(cause -> "with " + peerName() + ", " + cause);
     }
 
-    final void establish(byte[] privateData) {
-        state = State.CONNECTED;
-        stopTimer();
-        site.context().log().connection(() -> "connected to " + peerName);
-        Objects.requireNonNull(owner).established(privateData);
+    @Override
+    protected final void onDisconnect() {
+        stream.send(DISCONNECT_MARKER);
+        stream.endOutput();
+        setTimer(
+                DISCONNECT_TIMEOUT_MILLIS,
+                () -> end(
+                        EventType.DISCONNECTED,
+                        peerName() + " did not confirm the disconnect in " + DISCONNECT_TIMEOUT_MILLIS + " ms"));
     }
 
-    /** Sets the one timer. */
-    final void after(long millis, Runnable task) {
-        stopTimer();
-        timer = site.after(millis, task);
-    }
-
-    final void stopTimer() {
-        if (timer != null) {
-            timer.cancel();
-            timer = null;
-        }
-    }
-
-    /** Closes the socket. */
-    final void retire() {
-        leave();
-        stream.close();
-    }
-
-    final void end(EventType type, String reason) {
-        end(type, NO_DATA, reason);
-    }
-
-    /** Retires, and tells the owner if it has not heard yet. */
-    final void end(EventType type, byte[] privateData, String reason) {
-        retire();
-        tellOwner(type, privateData, reason);
-    }
-
-    /** Retires now, and tells the owner once the current call has returned. */
-    final void endSoon(EventType type, String reason) {
-        retire();
-        after(0, () -> end(type, reason));
-    }
-
-    /** The peer takes the close for word that this side's queue pair has stopped, so the owner hears first. */
-    private void answerDisconnect() {
-        leave();
-        try {
-            tellOwner(EventType.DISCONNECTED, NO_DATA, peerName + " disconnected, or its process has ended");
-        } finally {
+    @Override
+    protected final void onAbandon() {
+        if (serviceType() == ServiceType.RELIABLE
+                && (state() == State.CONNECTED || (state() == State.SETTING_UP && peerMayBeConnected()))) {
             stream.send(DISCONNECT_MARKER);
+        }
+        close();
+    }
+
+    @Override
+    protected final void onEnd() {
+        context.remove(this);
+        if (!peerDisconnected) {
             stream.close();
         }
     }
 
-    private void leave() {
-        state = State.OVER;
-        stopTimer();
-        site.sessions().remove(this);
-    }
-
-    private void tellOwner(EventType type, byte[] privateData, String reason) {
-        CmEndpoint endpoint = owner;
-        owner = null;
-        site.context().log().connection(() -> type + ": " + reason);
-        if (endpoint != null) {
-            endpoint.ended(type, privateData, reason);
+    /** The peer takes the close to mean that this side's queue pair has stopped, so the owner is notified first. */
+    @Override
+    protected final void afterEnd(State previous) {
+        if (peerDisconnected) {
+            stream.send(DISCONNECT_MARKER);
+            stream.close();
         }
     }
 }

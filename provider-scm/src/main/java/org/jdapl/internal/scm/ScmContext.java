@@ -1,18 +1,43 @@
 package org.jdapl.internal.scm;
 
+import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import org.jdapl.internal.common.cm.CmContext;
+import org.jdapl.internal.common.cm.AbstractCmConnection;
 import org.jdapl.internal.common.cm.Negotiation;
 import org.jdapl.internal.common.cm.Scheduler;
+import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.device.Device;
 
 /**
- * What the sockets of one adapter share.
+ * What the listeners and connections of one adapter share.
  *
- * @param sessions those that are not over
+ * @param connections the connections that have not ended
  */
-record ScmContext(CmContext context, Negotiation negotiation, SelectorLoop watcher, Set<ScmConnection> sessions) {
-    Scheduler.Timer after(long millis, Runnable task) {
-        return context.scheduler().schedule(TimeUnit.MILLISECONDS.toNanos(millis), task);
+record ScmContext(
+        Device device,
+        Scheduler scheduler,
+        Log log,
+        Negotiation negotiation,
+        SelectorLoop selectorLoop,
+        Set<AbstractCmConnection> connections) {
+    boolean holdsControlLock() {
+        return scheduler.holdsControlLock();
+    }
+
+    void add(AbstractCmConnection connection) {
+        assert holdsControlLock();
+        connections.add(connection);
+    }
+
+    void remove(AbstractCmConnection connection) {
+        assert holdsControlLock();
+        connections.remove(connection);
+    }
+
+    /** Closes the connections that are left, and stops the selector loop. */
+    void close() {
+        assert holdsControlLock();
+        List.copyOf(connections).forEach(AbstractCmConnection::close);
+        selectorLoop.close();
     }
 }

@@ -6,25 +6,25 @@ import java.util.Optional;
 import org.jdapl.internal.common.cm.wire.CmMessage;
 import org.jdapl.internal.common.cm.wire.CmOp;
 
-/** A message as it was cut from the stream, with the bytes of its header. */
-@SuppressWarnings("ArrayRecordComponent") // Never compared, and never changed.
+/** A message that was read from the stream, with the raw bytes of its header. */
+@SuppressWarnings("ArrayRecordComponent") // Frames are never compared, and a header is never changed.
 record ScmFrame(CmMessage message, byte[] header) {
     private static final int VERSION_WITH_SHORT_HEADER = 8;
     private static final int OLD_HEADER_BYTES = 150;
 
-    /** Takes a reply or a reject, or returns nothing if more must come. */
+    /** Consumes a REP or a reject, or returns nothing if the message is incomplete. */
     static Optional<ScmFrame> takeAnswer(TcpStream stream) throws ProtocolException {
         return take(stream, false);
     }
 
-    /** Takes a request, or returns nothing if more must come. */
+    /** Consumes a REQ, or returns nothing if the message is incomplete. */
     static Optional<ScmFrame> takeRequest(TcpStream stream) throws ProtocolException {
         return take(stream, true);
     }
 
-    /** Returns the active side's last word on this reply, which is only the start of a header. */
+    /** Returns the RTU that confirms this REP. An RTU is only the prefix of a header. */
     byte[] readyToUse() {
-        return Arrays.copyOf(CmMessage.echo(header, CmOp.RTU, ScmConnection.NO_DATA), CmMessage.PREFIX_BYTES);
+        return Arrays.copyOf(CmMessage.echo(header, CmOp.RTU, new byte[0]), CmMessage.PREFIX_BYTES);
     }
 
     private static Optional<ScmFrame> take(TcpStream stream, boolean request) throws ProtocolException {
@@ -40,7 +40,7 @@ record ScmFrame(CmMessage message, byte[] header) {
         }
         int dataSize = CmMessage.dataSize(bytes);
         require(dataSize <= CmMessage.MAX_PRIVATE_DATA, "size of private data");
-        // Nothing follows a request. If there is more, it is C's second attempt: an old header that claims to be new.
+        // Nothing follows a REQ. Extra bytes mean C's second attempt, which has an old header with a new version.
         int dataStart = request && bytes.length > headerBytes + dataSize ? OLD_HEADER_BYTES : headerBytes;
         int end = dataStart + dataSize;
         if (bytes.length < end) {

@@ -9,7 +9,7 @@ import org.jdapl.internal.common.cm.wire.CmMessage;
 import org.jdapl.internal.common.core.AbstractProvider;
 import org.jdapl.internal.common.device.DeviceAttributes;
 
-/** Serves the entries that name {@code libdaploscm}: the socket handshake. */
+/** Serves the entries that name {@code libdaploscm} with the socket connection manager. */
 public final class ScmProvider extends AbstractProvider {
     @Override
     public Set<String> libraries() {

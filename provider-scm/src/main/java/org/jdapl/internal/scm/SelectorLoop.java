@@ -11,37 +11,37 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jdapl.internal.common.cm.Scheduler;
-import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.concurrent.AgentRunner;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.common.os.Threads;
 
 /**
- * The thread that sleeps until one of an adapter's sockets is ready, and hands that news to the scheduler. It never takes
- * the control lock, so those who hold it may wait for this thread.
+ * The thread that sleeps until one of an adapter's sockets is ready, and then passes the socket's task to the
+ * scheduler. This thread never takes the control lock, so a thread that holds the lock may wait for it.
  */
 final class SelectorLoop {
     private static final long PAUSE_AFTER_FAILURE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Scheduler scheduler;
     private final Selector selector;
-    private final Thread thread;
-    private final Queue<CompletableFuture<Boolean>> sweeps = new ConcurrentLinkedQueue<>();
-    private volatile boolean closing;
+    private final AgentRunner runner;
+
+    /** Each future is completed after a selection that began after the future was added. */
+    private final Queue<CompletableFuture<Boolean>> barriers = new ConcurrentLinkedQueue<>();
 
     SelectorLoop(Scheduler scheduler) throws IOException {
         this.scheduler = scheduler;
         selector = Selector.open();
-        thread = Threads.daemon("scm", this::run);
+        runner = new AgentRunner("scm", this::select, selector::wakeup);
         try (Rollback rollback = new Rollback()) {
             rollback.add(() -> closeQuietly(selector));
-            thread.start();
+            runner.start();
             rollback.commit();
         }
     }
 
-    static void closeQuietly(Closeable resource) {
+    private static void closeQuietly(Closeable resource) {
         try {
             resource.close();
         } catch (IOException expected) {
@@ -49,63 +49,58 @@ final class SelectorLoop {
         }
     }
 
-    /** Has the scheduler run a task once when a socket is ready for an operation. The socket may be closed by then. */
+    /** Has the scheduler run a task once, when a socket is ready for an operation. The socket may be closed by then. */
     void await(SelectableChannel socket, int operation, Runnable task) throws IOException {
         socket.register(selector, operation, task);
         selector.wakeup();
     }
 
-    /** Closes a socket. The kernel learns of it soon: the JDK leaves a watched one to the next selection. */
+    /** Closes a socket. The JDK closes the descriptor of a registered socket only during the next selection. */
     void discard(SelectableChannel socket) {
-        boolean watched = socket.isRegistered();
+        boolean registered = socket.isRegistered();
         closeQuietly(socket);
-        if (watched) {
+        if (registered) {
             selector.wakeup();
         }
     }
 
     /** Waits until the kernel has closed the sockets that were discarded. */
-    void sweep() {
+    void awaitDiscarded() {
+        Backoff.assertMaySleep();
         CompletableFuture<Boolean> done = new CompletableFuture<>();
-        sweeps.add(done);
+        barriers.add(done);
         selector.wakeup();
         done.join();
     }
 
     void close() {
-        closing = true;
-        selector.wakeup();
-        Threads.join(thread);
+        runner.stop();
         closeQuietly(selector);
     }
 
-    private void run() {
-        while (!closing) {
-            Log.runLoggingFailure(this::select);
-        }
-    }
-
     private void select() {
-        CompletableFuture<Boolean> sweep = sweeps.poll();
+
+        Backoff.assertMaySleep();
+        CompletableFuture<Boolean> barrier = barriers.poll();
         try {
             // A selection would not sleep while this thread is marked as interrupted.
             Thread.interrupted();
-            if (sweep == null) {
-                selector.select(this::report);
+            if (barrier == null) {
+                selector.select(this::dispatch);
             } else {
-                selector.selectNow(this::report);
+                selector.selectNow(this::dispatch);
             }
         } catch (IOException e) {
-            LockSupport.parkNanos(PAUSE_AFTER_FAILURE_NANOS);
+            Backoff.park(PAUSE_AFTER_FAILURE_NANOS);
             throw new UncheckedIOException(e);
         } finally {
-            if (sweep != null) {
-                sweep.complete(true);
+            if (barrier != null) {
+                barrier.complete(true);
             }
         }
     }
 
-    private void report(SelectionKey key) {
+    private void dispatch(SelectionKey key) {
         try {
             key.interestOps(0);
             scheduler.execute((Runnable) key.attachment());

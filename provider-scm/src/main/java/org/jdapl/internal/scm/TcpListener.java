@@ -10,6 +10,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
@@ -21,67 +22,69 @@ import org.jdapl.internal.common.cm.Reasons;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.os.Rollback;
 
-/** The listening socket of one qualifier, and the callers whose requests have not yet come whole. */
-final class TcpListener implements ConnectionManager.Listener {
-    /** A further caller takes the place of the one that has been silent for longest. */
-    static final int MAX_SILENT_CALLERS = 512;
+/** The listening socket of one qualifier, and the pending connections, whose REQs have not yet arrived in full. */
+final class TcpListener implements ConnectionManager.Listener, PassiveScmConnection.Acceptor {
+    /** The most pending connections. A further connection evicts the oldest. */
+    static final int MAX_PENDING = 512;
 
-    /** The kernel lowers this to its own limit. */
+    /** The kernel lowers this value to its own limit. */
     private static final int BACKLOG = 4096;
 
-    private static final int CALLERS_PER_TURN = 16;
-    private static final long RETRY_MILLIS = 100;
+    private static final int ACCEPTS_PER_TASK = 16;
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
     private static final int FIRST_UNPRIVILEGED_PORT = 1024;
 
-    private final ScmContext site;
+    private final ScmContext context;
     private final long qualifier;
     private final Consumer<CmRequest> requests;
     private final ServerSocketChannel socket;
-    private final Set<PassiveScmConnection> silent = new LinkedHashSet<>();
+    private final Set<PassiveScmConnection> pending = new LinkedHashSet<>();
     private boolean failing;
 
-    TcpListener(ScmContext site, InetSocketAddress address, long qualifier, Consumer<CmRequest> requests) {
-        this.site = site;
+    TcpListener(ScmContext context, InetSocketAddress address, long qualifier, Consumer<CmRequest> requests) {
+        this.context = context;
         this.qualifier = qualifier;
         this.requests = requests;
         try (Rollback rollback = new Rollback()) {
             socket = ServerSocketChannel.open(StandardProtocolFamily.INET);
-            rollback.add(() -> site.watcher().discard(socket));
+            rollback.add(() -> context.selectorLoop().discard(socket));
             socket.setOption(StandardSocketOptions.SO_REUSEADDR, true);
             socket.bind(address, BACKLOG).configureBlocking(false);
-            awaitCallers();
+            awaitConnections();
             rollback.commit();
         } catch (BindException e) {
             throw explain(e, address, qualifier);
         } catch (IOException e) {
-            throw ScmConnectionManager.noSocket("listen on qualifier " + qualifier, e);
-        }
-    }
-
-    long qualifier() {
-        return qualifier;
-    }
-
-    /** Hears that a caller is silent no more. */
-    void forget(PassiveScmConnection caller) {
-        silent.remove(caller);
-    }
-
-    void deliver(PassiveScmConnection request) {
-        if (socket.isOpen()) {
-            requests.accept(request);
-        } else {
-            request.refuse();
+            throw TcpStream.noSocket("listen on qualifier " + qualifier, e);
         }
     }
 
     @Override
-    public void close() {
-        site.watcher().discard(socket);
-        site.watcher().sweep();
+    public void requestArrived(PassiveScmConnection connection) {
+        assert context.holdsControlLock();
+        pending.remove(connection);
+        if (socket.isOpen()) {
+            requests.accept(connection);
+        } else {
+            connection.refuse();
+        }
     }
 
-    /** The JDK has one exception for three errors, whose texts follow the locale. */
+    @Override
+    public void setUpFailed(PassiveScmConnection connection) {
+        assert context.holdsControlLock();
+        pending.remove(connection);
+    }
+
+    @Override
+    public void close() {
+        assert context.holdsControlLock();
+        context.selectorLoop().discard(socket);
+        // The port must be free for another listener when this method returns.
+        context.selectorLoop().awaitDiscarded();
+    }
+
+    /** The JDK throws the same exception for three errors, and its text depends on the locale. */
     private static DatException explain(BindException failure, InetSocketAddress address, long qualifier) {
         String cause = Reasons.describe(failure);
         String subject = "the qualifier " + qualifier + " (TCP port " + address.getPort() + " of "
@@ -104,49 +107,58 @@ final class TcpListener implements ConnectionManager.Listener {
         return new DatException(ReturnType.CONN_QUAL_IN_USE, subject + " is in use on this host", failure);
     }
 
-    private void awaitCallers() throws IOException {
-        site.watcher().await(socket, SelectionKey.OP_ACCEPT, this::takeCallers);
+    private void awaitConnections() throws IOException {
+        context.selectorLoop().await(socket, SelectionKey.OP_ACCEPT, this::acceptConnections);
     }
 
-    private void takeCallers() {
+    private void acceptConnections() {
+        assert context.holdsControlLock();
         if (!socket.isOpen()) {
             return;
         }
         try {
-            for (int i = 0; i < CALLERS_PER_TURN && socket.isOpen(); i++) {
-                SocketChannel caller = socket.accept();
-                if (caller == null) {
+            for (int i = 0; i < ACCEPTS_PER_TASK && socket.isOpen(); i++) {
+                SocketChannel accepted = socket.accept();
+                if (accepted == null) {
                     break;
                 }
                 failing = false;
-                greet(caller);
+                startConnection(accepted);
             }
             if (socket.isOpen()) {
-                awaitCallers();
+                awaitConnections();
             }
         } catch (IOException e) {
             backOff(e);
         }
     }
 
-    private void greet(SocketChannel caller) throws IOException {
-        TcpStream stream = new TcpStream(site.watcher(), caller);
-        PassiveScmConnection session = new PassiveScmConnection(
-                site, stream, this, stream.local(), IaAddress.of(stream.remote().getAddress()));
-        silent.add(session);
-        Log.runLoggingFailure(session::start);
-        if (silent.size() > MAX_SILENT_CALLERS) {
-            silent.iterator().next().evict();
+    private void startConnection(SocketChannel accepted) throws IOException {
+        TcpStream stream = new TcpStream(context.selectorLoop(), accepted);
+        PassiveScmConnection connection = new PassiveScmConnection(
+                context,
+                stream,
+                this,
+                qualifier,
+                stream.local(),
+                IaAddress.of(stream.remote().getAddress()));
+        pending.add(connection);
+        Log.runLoggingFailure(connection::start);
+        if (pending.size() > MAX_PENDING) {
+            pending.iterator().next().evict();
         }
     }
 
-    /** The process is out of descriptors, most likely. Callers wait in the kernel meanwhile. */
+    /**
+     * Retries a failed accept later. The process is most likely out of descriptors, and peers wait in the backlog
+     * meanwhile.
+     */
     private void backOff(IOException failure) {
         if (!failing) {
             failing = true;
-            site.context().log().warn("qualifier " + qualifier + " cannot take callers for now: " + failure);
+            context.log().warn("qualifier " + qualifier + " cannot accept connections for now: " + failure);
         }
-        silent.stream().findFirst().ifPresent(PassiveScmConnection::evict);
-        site.after(RETRY_MILLIS, this::takeCallers);
+        pending.stream().findFirst().ifPresent(PassiveScmConnection::evict);
+        context.scheduler().schedule(RETRY_NANOS, this::acceptConnections);
     }
 }

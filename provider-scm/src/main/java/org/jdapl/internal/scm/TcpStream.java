@@ -7,43 +7,55 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.util.Arrays;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.cm.Reasons;
 import org.jdapl.internal.common.os.Rollback;
 
-/** One TCP connection that never blocks, and the bytes that have come from it but are not yet used. */
+/** A non-blocking TCP connection with a buffer for the input that has not been consumed yet. */
 final class TcpStream {
-    /** More than any message. What does not fit stays with the kernel. */
+    /** The buffer is larger than any message. Input that does not fit stays in the kernel. */
     private static final int CAPACITY = 256;
 
-    private final SelectorLoop watcher;
+    private final SelectorLoop selectorLoop;
     private final SocketChannel socket;
     private final ByteBuffer input = ByteBuffer.allocate(CAPACITY);
     private boolean ended;
 
-    /** Takes over a socket, which it closes if it throws. */
-    TcpStream(SelectorLoop watcher, SocketChannel socket) throws IOException {
-        this.watcher = watcher;
+    /** Takes ownership of a socket, and closes the socket if this constructor throws. */
+    TcpStream(SelectorLoop selectorLoop, SocketChannel socket) throws IOException {
+        this.selectorLoop = selectorLoop;
         this.socket = socket;
         try (Rollback rollback = new Rollback()) {
             rollback.add(this::close);
             socket.configureBlocking(false);
             socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
-            // The port that the kernel picks for a caller may be one on which somebody wants to listen later.
+            // A listener may later want the ephemeral port that the kernel picks for this socket.
             socket.setOption(StandardSocketOptions.SO_REUSEADDR, true);
             rollback.commit();
         }
     }
 
-    /** Starts to connect. The task runs when {@link #finishConnect} has news, unless this returns true. */
+    /** Returns the exception for a socket or a selector that could not be opened. */
+    static DatException noSocket(String action, IOException failure) {
+        return new DatException(
+                ReturnType.INSUFFICIENT_RESOURCES,
+                "cannot " + action + ": " + Reasons.describe(failure)
+                        + ". Each scm connection keeps a descriptor; see their limit with ulimit -n",
+                failure);
+    }
+
+    /** Starts to connect, and continues like {@link #finishConnect}. */
     boolean connect(InetSocketAddress target, Runnable task) throws IOException {
         return socket.connect(target) || finishConnect(task);
     }
 
-    /** Tells whether it is connected. If not, the task runs when there is news. */
+    /** Tells whether the socket is connected. If it is not, the task runs once the connect has succeeded or failed. */
     boolean finishConnect(Runnable task) throws IOException {
         if (socket.finishConnect()) {
             return true;
         }
-        watcher.await(socket, SelectionKey.OP_CONNECT, task);
+        selectorLoop.await(socket, SelectionKey.OP_CONNECT, task);
         return false;
     }
 
@@ -58,13 +70,13 @@ final class TcpStream {
     /** Runs a task once, when there is more to read or the stream has ended. */
     void awaitInput(Runnable task) {
         try {
-            watcher.await(socket, SelectionKey.OP_READ, task);
+            selectorLoop.await(socket, SelectionKey.OP_READ, task);
         } catch (IOException e) {
             throw new IllegalStateException("a closed socket has no input", e);
         }
     }
 
-    /** Reads what has come. A reset is an end like any other. */
+    /** Reads the available input into the buffer. A reset counts as the end of the stream. */
     void fill() {
         try {
             ended = ended || socket.read(input) < 0;
@@ -77,7 +89,7 @@ final class TcpStream {
         return ended;
     }
 
-    /** Returns a copy of the bytes that are not yet used. */
+    /** Returns a copy of the bytes that have not been consumed. */
     byte[] unread() {
         return Arrays.copyOf(input.array(), input.position());
     }
@@ -90,7 +102,10 @@ final class TcpStream {
         input.flip().position(count).compact();
     }
 
-    /** Writes with one call, as C needs, and tells whether that worked. All that is ever sent fits a socket's buffer. */
+    /**
+     * Writes the bytes with one call, as C requires, and tells whether that worked. Everything that a connection ever
+     * sends fits into the send buffer of its socket.
+     */
     boolean send(byte[] bytes) {
         try {
             return socket.write(ByteBuffer.wrap(bytes)) == bytes.length;
@@ -99,7 +114,7 @@ final class TcpStream {
         }
     }
 
-    /** Lets the peer read the end of the stream, while this side can still read. */
+    /** Half-closes the socket: the peer reads the end of the stream, and this side can still read. */
     void endOutput() {
         try {
             socket.shutdownOutput();
@@ -109,6 +124,6 @@ final class TcpStream {
     }
 
     void close() {
-        watcher.discard(socket);
+        selectorLoop.discard(socket);
     }
 }

@@ -24,16 +24,16 @@ import org.testng.annotations.Test;
 public class ActiveTest extends ScriptedPeerCase {
     private byte[] request;
 
-    private void dial() throws IOException {
+    private void connectToPeer() throws IOException {
         ServerSocket server = closeLater(new ServerSocket(0, 1, LOOPBACK));
-        connection = handshake.connect(owner, IaAddress.of(LOOPBACK), qualifierOf(server), hex("616263"));
+        connection = cm.connect(owner, IaAddress.of(LOOPBACK), qualifierOf(server), hex("616263"));
         peer = prepare(server.accept());
-        turns.until(() -> unreadByPeer() > 0);
+        scheduler.until(() -> unreadByPeer() > 0);
         request = peer.getInputStream().readNBytes(151);
     }
 
     private void establish(byte[] reply) throws IOException {
-        dial();
+        connectToPeer();
         send(reply);
         expectEvents(ESTABLISHED);
         assertEquals(owner.data, hex("78797a"));
@@ -56,26 +56,26 @@ public class ActiveTest extends ScriptedPeerCase {
     public void speaksAsCAndUsesTheFirstGidWithIt() throws IOException {
         establish();
         assertEquals(request, fromUs(1, 3, peer.getPort(), alternate(0x12, OWN_ROUTABLE)));
-        assertEquals(owner.terms, terms(OWN_FIRST, PEER_FIRST, 512, 2));
-        assertEquals(turns.timers(), 0);
+        assertEquals(owner.params, params(OWN_FIRST, PEER_FIRST, 512, 2));
+        assertEquals(scheduler.timers(), 0);
     }
 
     @Test
     public void usesTheRoutableGidIfTheReplyDoes() throws IOException {
         establish(patched(fromC(9, 2, ""), ALTERNATE, alternate(0x34, PEER_ROUTABLE)));
-        assertEquals(owner.terms, terms(OWN_ROUTABLE, PEER_ROUTABLE, 512, 2));
+        assertEquals(owner.params, params(OWN_ROUTABLE, PEER_ROUTABLE, 512, 2));
     }
 
     @Test
     public void namesTheRoutableGidFirstIfThereIsNoOther() throws IOException {
         hasFirstGid = false;
-        dial();
+        connectToPeer();
         assertEquals(Arrays.copyOfRange(request, 44, 60), hex(OWN_ROUTABLE));
     }
 
     @Test
     public void readsAReplyByteByByte() throws IOException {
-        dial();
+        connectToPeer();
         trickle(fromC(9, 2, ""));
         expectEvents(ESTABLISHED);
         assertEquals(owner.data, hex("78797a"));
@@ -91,12 +91,12 @@ public class ActiveTest extends ScriptedPeerCase {
             throws IOException {
         establish(fromC(version, 2, padding));
         expect(hex("%04x0005".formatted(version)));
-        assertEquals(owner.terms, terms(OWN_FIRST, PEER_FIRST, mtu, reads));
+        assertEquals(owner.params, params(OWN_FIRST, PEER_FIRST, mtu, reads));
     }
 
     @Test
     public void anEchoWithDataIsTheApplicationsReject() throws IOException {
-        dial();
+        connectToPeer();
         send(patched(request, 2, "0003"));
         expectEvents(PEER_REJECTED);
         assertEquals(owner.data, hex("616263"));
@@ -104,21 +104,21 @@ public class ActiveTest extends ScriptedPeerCase {
     }
 
     @DataProvider
-    public Object[][] refusals() {
+    public Object[][] badAnswers() {
         return new Object[][] {
             {fromC(9, 4, ""), "could not take"},
             {fromC(9, 1, ""), "operation"},
             {fromC(5, 2, "0000"), "version"},
             {patched(fromC(9, 2, ""), 16, "0045"), "private data"},
             {patched(fromC(9, 2, ""), 32, "06"), "MTU"},
-            {Arrays.copyOf(fromC(9, 2, ""), 150), "hung up"},
-            {new byte[0], "hung up"}
+            {Arrays.copyOf(fromC(9, 2, ""), 150), "closed the socket"},
+            {new byte[0], "closed the socket"}
         };
     }
 
-    @Test(dataProvider = "refusals")
-    public void anyOtherAnswerIsARefusal(byte[] answer, String cause) throws IOException {
-        dial();
+    @Test(dataProvider = "badAnswers")
+    public void anyOtherAnswerIsANonPeerReject(byte[] answer, String cause) throws IOException {
+        connectToPeer();
         send(answer);
         peer.close();
         expectEvents(NON_PEER_REJECTED);
@@ -130,7 +130,7 @@ public class ActiveTest extends ScriptedPeerCase {
         // A socket that is bound but does not listen keeps others off the port.
         Socket holder = closeLater(new Socket());
         holder.bind(new InetSocketAddress(LOOPBACK, 0));
-        handshake.connect(owner, IaAddress.of(LOOPBACK), holder.getLocalPort() - 1000L, new byte[0]);
+        cm.connect(owner, IaAddress.of(LOOPBACK), holder.getLocalPort() - 1000L, new byte[0]);
         assertEquals(owner.events, List.of());
         expectEvents(NON_PEER_REJECTED);
     }
@@ -138,7 +138,7 @@ public class ActiveTest extends ScriptedPeerCase {
     @Test
     public void aQueuePairThatFailsIsNotConfirmed() throws IOException {
         breakQueuePair();
-        dial();
+        connectToPeer();
         send(fromC(9, 2, ""));
         expectEvents(UNREACHABLE);
         assertTrue(owner.reason.contains("no such GID"), owner.reason);
@@ -147,7 +147,7 @@ public class ActiveTest extends ScriptedPeerCase {
 
     @Test
     public void abandoningAnAttemptJustCloses() throws IOException {
-        dial();
+        connectToPeer();
         connection.abandon();
         expectEndOfStream();
         expectEvents();
@@ -163,16 +163,16 @@ public class ActiveTest extends ScriptedPeerCase {
         expectEvents(ESTABLISHED);
         peer.close();
         expectEvents(ESTABLISHED, DISCONNECTED);
-        assertEquals(turns.timers(), 0);
+        assertEquals(scheduler.timers(), 0);
     }
 
     @Test
     public void aSilentPeerHoldsUpADisconnectOnlyBriefly() throws IOException {
         establish();
         connection.disconnect();
-        turns.pass(ScmConnection.DISCONNECT_MILLIS - 1);
+        scheduler.advance(ScmConnection.DISCONNECT_TIMEOUT_MILLIS - 1);
         expectEvents(ESTABLISHED);
-        turns.pass(1);
+        scheduler.advance(1);
         expectEvents(ESTABLISHED, DISCONNECTED);
     }
 
@@ -188,7 +188,7 @@ public class ActiveTest extends ScriptedPeerCase {
 
     @Test
     public void aMarkerRightBehindTheReplyIsNotLost() throws IOException {
-        dial();
+        connectToPeer();
         send(hex(HexFormat.of().formatHex(fromC(9, 2, "")) + MARKER));
         expectEvents(ESTABLISHED, DISCONNECTED);
     }

@@ -25,7 +25,7 @@ import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
-/** Listening to scripted callers. */
+/** Listening to scripted peers. */
 public class PassiveTest extends ScriptedPeerCase {
     private static final String NO_ALTERNATE = "00".repeat(28);
 
@@ -39,27 +39,27 @@ public class PassiveTest extends ScriptedPeerCase {
         try (ServerSocket free = new ServerSocket(0, 1, LOOPBACK)) {
             qualifier = qualifierOf(free);
         }
-        listener = handshake.listen(qualifier, requests::add);
+        listener = cm.listen(qualifier, requests::add);
         closeLater((Closeable) () -> listener.close());
     }
 
-    /** Returns once the handshake has taken the call. */
-    private Socket call() throws IOException {
+    /** Returns once the CM has accepted the TCP connection. */
+    private Socket openPeerSocket() throws IOException {
         peer = prepare(new Socket(LOOPBACK, (int) qualifier + 1000));
-        turns.next();
+        scheduler.next();
         return peer;
     }
 
-    private CmRequest ask(byte[] request) throws IOException {
-        call();
+    private CmRequest deliverRequest(byte[] request) throws IOException {
+        openPeerSocket();
         send(request);
-        turns.until(() -> !requests.isEmpty());
+        scheduler.until(() -> !requests.isEmpty());
         assertEquals(requests.get(0).privateData(), hex("78797a"));
         return requests.remove(0);
     }
 
     private void accept(byte[] request) throws IOException {
-        connection = ask(request).accept(owner, hex("616263"));
+        connection = deliverRequest(request).accept(owner, hex("616263"));
         assertEquals(owner.events, List.of());
     }
 
@@ -67,7 +67,7 @@ public class PassiveTest extends ScriptedPeerCase {
         return fromUs(2, 2, peer.getPort(), alternate);
     }
 
-    private static byte[] refusalOf(byte[] request) {
+    private static byte[] cmRejectOf(byte[] request) {
         return Arrays.copyOf(patched(patched(request, 2, "0004"), 16, "0000"), 148);
     }
 
@@ -75,10 +75,10 @@ public class PassiveTest extends ScriptedPeerCase {
     public void answersAsC() throws IOException {
         accept(fromC(9, 1, ""));
         expect(reply(NO_ALTERNATE));
-        assertEquals(owner.terms, terms(OWN_FIRST, PEER_FIRST, 512, 2));
+        assertEquals(owner.params, params(OWN_FIRST, PEER_FIRST, 512, 2));
         trickle(hex(RTU));
         expectEvents(ESTABLISHED);
-        assertEquals(turns.timers(), 0);
+        assertEquals(scheduler.timers(), 0);
     }
 
     @DataProvider
@@ -96,13 +96,13 @@ public class PassiveTest extends ScriptedPeerCase {
         accept(patched(fromC(9, 1, ""), ALTERNATE, offered));
         expect(reply(routable ? alternate(0x12, OWN_ROUTABLE) : NO_ALTERNATE));
         assertEquals(
-                owner.terms,
-                routable ? terms(OWN_ROUTABLE, PEER_ROUTABLE, 512, 2) : terms(OWN_FIRST, PEER_FIRST, 512, 2));
+                owner.params,
+                routable ? params(OWN_ROUTABLE, PEER_ROUTABLE, 512, 2) : params(OWN_FIRST, PEER_FIRST, 512, 2));
     }
 
     @Test
     public void readsARequestByteByByte() throws IOException {
-        call();
+        openPeerSocket();
         trickle(fromC(9, 1, ""));
         assertEquals(requests.get(0).privateData(), hex("78797a"));
         assertEquals(requests.get(0).remoteAddress(), IaAddress.of(LOOPBACK));
@@ -125,20 +125,20 @@ public class PassiveTest extends ScriptedPeerCase {
 
     @Test
     public void rejectsWithAnEcho() throws IOException {
-        ask(fromC(9, 1, "")).reject(hex("07"));
+        deliverRequest(fromC(9, 1, "")).reject(hex("07"));
         expect(Arrays.copyOf(patched(patched(fromC(9, 3, ""), 16, "0001"), 148, "07"), 149));
         expectEndOfStream();
     }
 
     @Test
-    public void refusalOfADatagramEndpointKeepsItsType() throws IOException {
+    public void aCmRejectOfADatagramEndpointKeepsItsType() throws IOException {
         byte[] request = patched(fromC(9, 1, ""), 63, "04");
-        call();
+        openPeerSocket();
         send(request);
-        turns.next();
+        scheduler.next();
         assertEquals(requests.get(0).serviceType(), ServiceType.DATAGRAM);
         requests.get(0).refuse();
-        expect(refusalOf(request));
+        expect(cmRejectOf(request));
     }
 
     @Test
@@ -146,18 +146,18 @@ public class PassiveTest extends ScriptedPeerCase {
         breakQueuePair();
         accept(fromC(9, 1, ""));
         expectEvents(ACCEPT_COMPLETION_ERROR);
-        expect(refusalOf(fromC(9, 1, "")));
+        expect(cmRejectOf(fromC(9, 1, "")));
     }
 
     @Test
     public void aLateAcceptFails() throws IOException {
-        CmRequest request = ask(fromC(9, 1, ""));
+        CmRequest request = deliverRequest(fromC(9, 1, ""));
         peer.close();
-        turns.next();
+        scheduler.next();
         request.accept(owner, new byte[0]);
         assertEquals(owner.events, List.of());
         expectEvents(ACCEPT_COMPLETION_ERROR);
-        assertNull(owner.terms);
+        assertNull(owner.params);
     }
 
     @Test
@@ -170,7 +170,7 @@ public class PassiveTest extends ScriptedPeerCase {
     @Test
     public void theWaitForAConfirmationEnds() throws IOException {
         accept(fromC(9, 1, ""));
-        turns.pass(PassiveScmConnection.CONFIRM_MILLIS);
+        scheduler.advance(PassiveScmConnection.RTU_TIMEOUT_MILLIS);
         expectEvents(ACCEPT_COMPLETION_ERROR);
     }
 
@@ -188,55 +188,54 @@ public class PassiveTest extends ScriptedPeerCase {
 
     @Test(dataProvider = "garbage")
     public void hangsUpOnGarbageAtOnce(byte[] bytes) throws IOException {
-        call();
+        openPeerSocket();
         send(bytes);
-        turns.next();
+        scheduler.next();
         expectEndOfStream();
         assertEquals(requests, List.of());
-        assertEquals(turns.timers(), 0);
+        assertEquals(scheduler.timers(), 0);
     }
 
     @Test
-    public void aSilentCallerHoldsUpNobodyAndIsDropped() throws IOException {
-        Socket silent = call();
+    public void aSilentPeerHoldsUpNobodyAndIsDropped() throws IOException {
+        Socket silent = openPeerSocket();
         trickle(hex("0009"));
-        CmRequest later = ask(fromC(9, 1, ""));
-        turns.pass(PassiveScmConnection.REQUEST_MILLIS);
+        CmRequest later = deliverRequest(fromC(9, 1, ""));
+        scheduler.advance(PassiveScmConnection.REQUEST_TIMEOUT_MILLIS);
         assertEquals(silent.getInputStream().read(), -1);
         later.accept(owner, hex("616263"));
         expect(reply(NO_ALTERNATE));
     }
 
     @Test
-    public void silentCallersAreFewAndTheOldestGoesFirst() throws IOException {
-        Socket oldest = call();
-        for (int i = 0; i < TcpListener.MAX_SILENT_CALLERS; i++) {
-            call();
+    public void pendingConnectionsAreLimitedAndTheOldestGoesFirst() throws IOException {
+        Socket oldest = openPeerSocket();
+        for (int i = 0; i < TcpListener.MAX_PENDING; i++) {
+            openPeerSocket();
         }
         assertEquals(oldest.getInputStream().read(), -1);
-        assertEquals(turns.timers(), TcpListener.MAX_SILENT_CALLERS);
+        assertEquals(scheduler.timers(), TcpListener.MAX_PENDING);
         accept(fromC(9, 1, ""));
         expect(reply(NO_ALTERNATE));
     }
 
     @Test
     public void aRequestThatComesAfterTheListenerClosedIsRefused() throws IOException {
-        call();
+        openPeerSocket();
         listener.close();
         send(fromC(9, 1, ""));
-        turns.next();
-        expect(refusalOf(fromC(9, 1, "")));
+        scheduler.next();
+        expect(cmRejectOf(fromC(9, 1, "")));
     }
 
     @Test
     public void aQualifierIsInUseExactlyUntilItsListenerCloses() throws IOException {
         accept(fromC(9, 1, ""));
         for (int round = 0; round < 200; round++) {
-            DatException refusal =
-                    expectThrows(DatException.class, () -> handshake.listen(qualifier + 65_536, requests::add));
-            assertEquals(refusal.type(), ReturnType.CONN_QUAL_IN_USE);
+            DatException failure = expectThrows(DatException.class, () -> cm.listen(qualifier + 65_536, requests::add));
+            assertEquals(failure.type(), ReturnType.CONN_QUAL_IN_USE);
             listener.close();
-            listener = handshake.listen(qualifier, requests::add);
+            listener = cm.listen(qualifier, requests::add);
         }
     }
 }

@@ -29,7 +29,7 @@ import org.jdapl.internal.common.device.address.Gid;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeMethod;
 
-/** A handshake on a port like Soft-RoCE's, and plain sockets on loopback that play C's part. */
+/** A CM on a port like Soft-RoCE's, and plain sockets on loopback that play C's part. */
 abstract class ScriptedPeerCase {
     static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
     static final String OWN_FIRST = "fe800000 00000000 505400ff fe123456";
@@ -40,20 +40,20 @@ abstract class ScriptedPeerCase {
     static final String RTU = "00090005";
     static final int ALTERNATE = 92;
 
-    Turns turns;
-    ScmConnectionManager handshake;
-    Recorder owner;
+    ManualScheduler scheduler;
+    ScmConnectionManager cm;
+    RecordingEndpoint owner;
     CmConnection connection;
     Socket peer;
     boolean hasFirstGid;
     private final List<Closeable> sockets = new ArrayList<>();
 
     @BeforeMethod
-    public void openHandshake() {
-        turns = new Turns();
-        owner = new Recorder();
+    public void openCm() {
+        scheduler = new ManualScheduler();
+        owner = new RecordingEndpoint();
         hasFirstGid = true;
-        Device device = Recorder.stub(
+        Device device = RecordingEndpoint.stub(
                 Device.class,
                 Map.of(
                         "directory",
@@ -75,8 +75,8 @@ abstract class ScriptedPeerCase {
                                 Set.of(),
                                 new DeviceAttributes.Identity("fake", "0", 0, new Gid(0, 0), false),
                                 new DeviceAttributes.ObjectLimits(1, 1, 1, 1, 1, 0, 0, 0, 0))));
-        handshake = new ScmConnectionManager(
-                new CmContext(null, device, turns, Settings.of(Map.of("DAPL_SCM_NETDEV", "lo")), Log.QUIET));
+        cm = new ScmConnectionManager(
+                new CmContext(null, device, scheduler, Settings.of(Map.of("DAPL_SCM_NETDEV", "lo")), Log.QUIET));
     }
 
     @AfterMethod
@@ -85,7 +85,7 @@ abstract class ScriptedPeerCase {
             socket.close();
         }
         sockets.clear();
-        handshake.close();
+        cm.close();
     }
 
     static byte[] hex(String text) {
@@ -118,7 +118,7 @@ abstract class ScriptedPeerCase {
         return ByteBuffer.wrap(message.clone()).put(offset, hex(patch)).array();
     }
 
-    static QueuePair.ConnectParams terms(String own, String other, int mtu, int readsOut) {
+    static QueuePair.ConnectParams params(String own, String other, int mtu, int readsOut) {
         return new QueuePair.ConnectParams(port(own), port(other), 0x34, mtu, 4, readsOut);
     }
 
@@ -141,11 +141,11 @@ abstract class ScriptedPeerCase {
         peer.getOutputStream().write(bytes);
     }
 
-    /** Has the handshake read each byte by itself. */
+    /** Has the CM read each byte by itself. */
     void trickle(byte[] bytes) throws IOException {
         for (byte one : bytes) {
             peer.getOutputStream().write(one);
-            turns.next();
+            scheduler.next();
         }
     }
 
@@ -160,7 +160,7 @@ abstract class ScriptedPeerCase {
     }
 
     void expectEvents(EventType... expected) {
-        turns.until(() -> owner.events.size() >= expected.length);
+        scheduler.until(() -> owner.events.size() >= expected.length);
         assertEquals(owner.events, List.of(expected));
     }
 

@@ -10,8 +10,9 @@ import org.jdapl.internal.common.device.address.Gid;
 /**
  * The 28 bytes that name a queue pair in the messages of C's scm, ucm and mcm providers ({@code dcm_addr}).
  *
- * @param family that of the socket address which these bytes overlay; 0 for an endpoint
- * @param scope the last four bytes, big-endian: three that are the provider's, then the type of the queue pair
+ * @param family the family of the socket address that these bytes overlay, or 0 for an endpoint
+ * @param scope the last four bytes, big-endian: a three-byte tag whose meaning is up to the provider, and then the type
+ *     of the queue pair
  */
 public record CmAddress(int family, QueuePairAddress queuePair, int scope) {
     public static final CmAddress NONE =
@@ -33,7 +34,7 @@ public record CmAddress(int family, QueuePairAddress queuePair, int scope) {
         return new CmAddress(0, queuePair, type == ServiceType.DATAGRAM ? DATAGRAM : RELIABLE);
     }
 
-    /** Returns the {@code sockaddr_in} of an IPv4 socket, whose port and host lie over the LID and the number. */
+    /** Returns the {@code sockaddr_in} of an IPv4 socket, whose port and host overlay the LID and the QP number. */
     public static CmAddress of(InetSocketAddress socket) {
         int host = ByteBuffer.wrap(socket.getAddress().getAddress()).getInt();
         return new CmAddress(AF_INET, new QueuePairAddress(new FabricAddress(socket.getPort(), Gid.UNKNOWN), host), 0);
@@ -49,8 +50,8 @@ public record CmAddress(int family, QueuePairAddress queuePair, int scope) {
                 bytes.getInt(at + SCOPE));
     }
 
-    /** Returns the provider's three bytes of an adapter's address. */
-    public static int markOf(IaAddress adapter) {
+    /** Returns the provider's tag in the scope of an adapter's address. */
+    public static int providerTagOf(IaAddress adapter) {
         return adapter.scope() >>> Byte.SIZE;
     }
 
@@ -70,16 +71,16 @@ public record CmAddress(int family, QueuePairAddress queuePair, int scope) {
         return (scope & TYPE_MASK) == DATAGRAM ? ServiceType.DATAGRAM : ServiceType.RELIABLE;
     }
 
-    /** Returns the provider's three bytes. */
-    public int mark() {
+    /** Returns the provider's tag, which is the first three bytes of the scope. */
+    public int providerTag() {
         return scope >>> Byte.SIZE;
     }
 
-    public CmAddress withMark(int mark) {
+    public CmAddress withProviderTag(int mark) {
         return new CmAddress(family, queuePair, (mark << Byte.SIZE) | (scope & TYPE_MASK));
     }
 
-    /** Returns this with the family that it has as the address of an adapter. */
+    /** Returns a copy with the family that C gives to the address of an adapter. */
     public CmAddress withAdapterFamily() {
         return new CmAddress(AF_INET6, queuePair, scope);
     }

@@ -4,10 +4,10 @@ import java.util.Set;
 import org.jdapl.dat.Capability;
 
 /**
- * What a handshake can do on a device.
+ * What a connection manager can do on a device.
  *
- * @param name the one that C gives it, such as {@code MCM}
- * @param maxPrivateData in a connect, accept or reject; the handshake's caller checks it
- * @param capabilities what it adds to those of the device
+ * @param name the name that C DAPL uses, such as {@code MCM}
+ * @param maxPrivateData the most bytes in a connect, accept or reject. The caller of the CM checks this limit
+ * @param capabilities the capabilities that the CM adds to the device's
  */
 public record CmAttributes(String name, int maxPrivateData, Set<Capability> capabilities) {}

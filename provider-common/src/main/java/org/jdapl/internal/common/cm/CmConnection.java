@@ -1,13 +1,19 @@
 package org.jdapl.internal.common.cm;
 
-/** A connection or an attempt, as its owner sees it. The owner has stopped its queue pair before it calls. */
+/**
+ * A connection or a connection attempt, as its owner sees it. The owner stops its queue pair before it calls either
+ * method, and holds the control lock.
+ */
 public interface CmConnection {
     /**
-     * Ends an established connection. {@link CmEndpoint#ended} follows, after this call has returned, once the peer
-     * has stopped its queue pair or a short wait for that has run out.
+     * Ends an established connection. {@link CmEndpoint#ended} is called after this call has returned, once the peer
+     * has stopped its queue pair or a short timeout has passed.
      */
     void disconnect();
 
-    /** Ends it in any state, and tells the peer if it can. The owner hears no more. Never called after {@code ended}. */
+    /**
+     * Ends the connection in any state, and tells the peer if possible. The owner gets no further calls. The owner
+     * never calls this method after {@link CmEndpoint#ended}.
+     */
     void abandon();
 }

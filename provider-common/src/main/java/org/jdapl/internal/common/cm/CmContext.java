@@ -5,7 +5,7 @@ import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.Device;
 
-/** What an adapter gives its handshake. */
+/** What an adapter provides to its connection manager. */
 public record CmContext(
         RegistryEntry entry, Device device, Scheduler scheduler, Settings settings, Log log, Locality locality) {
     public CmContext(RegistryEntry entry, Device device, Scheduler scheduler, Settings settings, Log log) {

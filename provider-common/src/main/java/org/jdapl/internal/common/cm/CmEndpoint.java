@@ -7,60 +7,74 @@ import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.address.FabricAddress;
 
-/** An endpoint, as its handshake sees it. */
+/**
+ * An endpoint, as the connection manager sees it. The CM calls it the owner of a connection, and calls every method
+ * with the control lock.
+ */
 public interface CmEndpoint {
-    /** Returns the queue pair, which the handshake connects. */
+    /** Returns the queue pair that the CM connects. */
     QueuePair queuePair();
 
-    /** Returns where it receives, given the port of the handshake. Only with the locality MSS is that another port. */
-    default QueuePairAddress receiver(FabricAddress handshake) {
-        return new QueuePairAddress(handshake, queuePair().number());
+    /** Returns the address of the QP that receives. That QP is on the CM's port, unless the locality is MSS. */
+    default QueuePairAddress receiver(FabricAddress cmPort) {
+        return new QueuePairAddress(cmPort, queuePair().number());
     }
 
-    /** Returns the number of the queue pair that transmits, which is on the port of the handshake. */
+    /** Returns the number of the QP that transmits, which is always on the CM's port. */
     default int transmitter() {
         return queuePair().transmitterNumber();
     }
 
-    /** Gives a reliable owner a queue pair for each direction, unless it has two. Each is then connected with its duty. */
+    /**
+     * Gives a reliable endpoint a QP for each direction, unless it already has two. The CM then connects each QP with
+     * its own {@link QueuePair.Duty}.
+     */
     default void split() {
         throw new DatException(ReturnType.MODEL_NOT_SUPPORTED, "this endpoint cannot have two queue pairs");
     }
 
-    /** Runs a task, with the control lock, once the queue pairs are connected as agreed. Only with MSS does that take time. */
+    /**
+     * Runs a task with the control lock once the QPs are connected as agreed. The task runs at once, unless the
+     * locality is MSS.
+     */
     default void whenConnected(Runnable task) {
         task.run();
     }
 
     /**
-     * Returns its kind. A datagram owner only learns the peer's queue pair, and abandons the connection once that is
-     * established, which the peer is not told.
+     * Returns the service type. A datagram endpoint only learns the address of the peer's QP. It abandons the
+     * connection once the connection is established, and the peer is not told.
      */
     default ServiceType serviceType() {
         return ServiceType.RELIABLE;
     }
 
-    /** Returns how many RDMA reads it serves at a time. */
+    /** Returns how many RDMA reads the endpoint serves at a time. */
     int rdmaReadsIn();
 
-    /** Returns how many RDMA reads it wants to have under way. */
+    /** Returns how many RDMA reads the endpoint wants to have outstanding. */
     int rdmaReadsOut();
 
-    /** Connects the queue pair on agreed terms. Use this rather than the queue pair's own method, so that the owner learns them. */
-    void connectQueuePair(QueuePair.ConnectParams terms);
+    /**
+     * Connects the QP with the negotiated parameters. The CM calls this method rather than the QP's own, so that the
+     * endpoint learns the parameters.
+     */
+    void connectQueuePair(QueuePair.ConnectParams params);
 
     /**
-     * Hears, at most once, that both sides are connected.
+     * Reports that both sides are connected. The CM calls this method at most once.
      *
-     * @param privateData that of the accept on the active side, and empty on the passive
+     * @param privateData the accept's private data on the active side, and empty on the passive side
      */
     void established(byte[] privateData);
 
     /**
-     * Hears, once, that it is over. The queue pair is stopped when this returns, so confirm a disconnect afterwards.
+     * Reports, once, that the connection or the attempt has ended. The endpoint stops its QP before this method
+     * returns, so the CM must confirm a disconnect only afterwards.
      *
-     * @param type a terminal one. On the passive side, any before {@code established} becomes an accept error
-     * @param privateData that of a reject, or empty
+     * @param type a terminal event type. On the passive side, any end before {@link #established} becomes an accept
+     *     error
+     * @param privateData the private data of a reject, and otherwise empty
      */
     void ended(EventType type, byte[] privateData, String reason);
 }

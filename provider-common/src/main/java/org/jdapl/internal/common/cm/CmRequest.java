@@ -3,26 +3,29 @@ package org.jdapl.internal.common.cm;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServiceType;
 
-/** A peer's request, which gets exactly one of the three answers, possibly while it is being delivered. */
+/**
+ * A peer's connection request. The receiver calls exactly one of {@link #accept}, {@link #reject} and {@link #refuse},
+ * with the control lock, and may do so while the request is being delivered.
+ */
 public interface CmRequest {
     IaAddress remoteAddress();
 
     byte[] privateData();
 
-    /** Returns the kind of the peer's endpoint. The caller accepts only onto that kind. */
+    /** Returns the service type of the peer's endpoint. Only an endpoint of that type may accept the request. */
     default ServiceType serviceType() {
         return ServiceType.RELIABLE;
     }
 
     /**
-     * Connects the owner's queue pair and replies. It throws with the request still unanswered, or the owner hears the
-     * outcome after this call has returned, also if the peer has given up.
+     * Connects the owner's queue pair and replies. If this method throws, the request is still unanswered. Otherwise
+     * the owner is notified of the outcome after this call has returned, even if the peer has already given up.
      */
     CmConnection accept(CmEndpoint owner, byte[] privateData);
 
-    /** Answers that the application said no. */
+    /** Rejects the request on behalf of the application, which the peer sees as {@code PEER_REJECTED}. */
     void reject(byte[] privateData);
 
-    /** Answers that the provider could not take the request. */
+    /** Rejects a request that the provider could not take, which the peer sees as {@code NON_PEER_REJECTED}. */
     void refuse();
 }

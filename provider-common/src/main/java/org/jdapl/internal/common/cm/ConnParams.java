@@ -4,9 +4,10 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What the sender of a request or a reply can do. Messages have a byte for each number.
+ * The limits that a REQ or a REP states for its sender. Each limit takes one byte on the wire.
  *
- * @param mtu in bytes, or 0 if it is not stated
+ * @param mtu the MTU in bytes, or 0 if the sender states none
+ * @param rdmaReadsIn how many RDMA reads the sender serves at a time
  */
 public record ConnParams(int mtu, int rdmaReadsIn) {
     public static final ConnParams NONE = new ConnParams(0, 0);
@@ -15,7 +16,7 @@ public record ConnParams(int mtu, int rdmaReadsIn) {
 
     private static final List<Integer> MTU_BY_CODE = List.of(0, 256, 512, 1024, 2048, 4096);
 
-    /** Returns nothing if the code is that of no MTU. */
+    /** Decodes the two bytes, or returns nothing if the MTU code is invalid. */
     public static Optional<ConnParams> decode(byte mtuCode, byte reads) {
         return mtuCode < 0 || mtuCode >= MTU_BY_CODE.size()
                 ? Optional.empty()

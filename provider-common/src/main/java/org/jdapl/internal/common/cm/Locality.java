@@ -2,15 +2,18 @@ package org.jdapl.internal.common.cm;
 
 import java.util.Arrays;
 
-/** Where an adapter's handshake and queue pairs are. The names and codes are those of C's mcm provider. */
+/**
+ * Whether an adapter's CM and queue pairs are in the process or in a proxy. The names and codes are those of C's mcm
+ * provider.
+ */
 public enum Locality {
-    /** All in the process. */
+    /** Everything is in the process. */
     HST(1),
-    /** The process receives for itself, and a proxy does the rest. */
+    /** The process receives for itself, and a proxy runs the CM and transmits. */
     MSS(2),
-    /** All in a proxy, though the process could open the device. */
+    /** Everything is in a proxy, although the process could open the device. */
     MXS(3),
-    /** All in a proxy, since the process cannot use the device. */
+    /** Everything is in a proxy, because the process cannot use the device. */
     MFO(4);
 
     private final int code;
@@ -19,7 +22,7 @@ public enum Locality {
         this.code = code;
     }
 
-    /** Takes an unknown code for a host's. */
+    /** Returns the locality with the given code, or {@link #HST} if the code is unknown. */
     public static Locality of(int code) {
         return Arrays.stream(values())
                 .filter(locality -> locality.code == code)

@@ -4,7 +4,7 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.address.FabricAddress;
 
-/** A queue pair on the fabric. */
+/** The address of a queue pair on the fabric. */
 public record QueuePairAddress(FabricAddress port, int number) {
     private static final int MAX_NUMBER = 0xff_ffff;
 
@@ -12,17 +12,17 @@ public record QueuePairAddress(FabricAddress port, int number) {
         return new QueuePairAddress(FabricAddress.of(address), address.queuePair());
     }
 
-    /** Tells whether a queue pair can have this number, or any of several that are joined by a bitwise or. */
+    /** Tells whether a QP number fits in 24 bits. To check several numbers at once, pass their bitwise or. */
     public static boolean isValid(int number) {
         return (number & ~MAX_NUMBER) == 0;
     }
 
-    /** Tells whether two addresses can be the same queue pair, although one may lack its GID. */
+    /** Tells whether two addresses can name the same queue pair. Either address may lack its GID. */
     public boolean matches(QueuePairAddress other) {
         return number == other.number && port.matches(other.port);
     }
 
-    /** Returns this as the address of a datagram endpoint. */
+    /** Returns the DAT address of the datagram endpoint that has this queue pair. */
     public IaAddress toDatagramAddress() {
         return CmAddress.of(this, ServiceType.DATAGRAM).toAdapterAddress();
     }

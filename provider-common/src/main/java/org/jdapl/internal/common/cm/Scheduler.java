@@ -1,11 +1,13 @@
 package org.jdapl.internal.common.cm;
 
-/** Runs tasks one at a time, in order, with the adapter's control lock. Tasks for a closed adapter are dropped. */
+/**
+ * Runs tasks one at a time and in order, holding the adapter's control lock. Tasks for a closed adapter are dropped.
+ */
 public interface Scheduler {
-    /** Runs a task soon. Any thread may call this, with any lock. */
+    /** Runs a task soon. Any thread may call this method, whichever locks it holds. */
     void execute(Runnable task);
 
-    /** Runs a task after a time on the monotonic clock. */
+    /** Runs a task after a delay, measured on the monotonic clock. */
     Timer schedule(long nanos, Runnable task);
 
     /** Tells whether the current thread holds the control lock. This is for {@code assert} statements. */
@@ -13,7 +15,7 @@ public interface Scheduler {
 
     /** A task that has been scheduled. */
     interface Timer {
-        /** With the control lock: makes sure that the task does not run, if it has not yet. */
+        /** Keeps the task from running, if it has not run yet. The caller holds the control lock. */
         void cancel();
     }
 }

@@ -5,22 +5,22 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 
-/** How a kind of provider lays out messages and adapter addresses. */
+/** Encodes and decodes one provider's messages and adapter addresses. */
 public interface CmCodec {
     /** Returns the name that C gives the provider. */
     String name();
 
     /** Returns the Q_Key of the datagrams. */
-    int queueKey();
+    int qKey();
 
     int maxMessageBytes();
 
     int maxPrivateData();
 
-    /** Returns the adapter address at which applications reach a handshake. */
-    IaAddress address(QueuePairAddress manager, Locality locality);
+    /** Returns the adapter address at which applications reach a CM. */
+    IaAddress address(QueuePairAddress cmQp, Locality locality);
 
-    /** Tells whether an address that {@code address} of some format gave is of this format. */
+    /** Tells whether an adapter's address came from this codec rather than from another. */
     boolean owns(IaAddress adapter);
 
     /** Tells whether a qualifier may stand for port 0. */
@@ -28,18 +28,18 @@ public interface CmCodec {
         return true;
     }
 
-    /** Tells whether a request is new, although one with the same numbers may have been answered before. */
+    /** Tells whether a REQ is certainly new, even if a REQ with the same key has been answered before. */
     default boolean isSurelyNew(UdCmMessage request) {
         return false;
     }
 
-    /** Returns how many RDMA reads the sender of a request may start at a time, whatever the reply allows. */
-    default int readsTakenForGranted(UdCmMessage request) {
+    /** Returns how many RDMA reads the sender of a REQ may have outstanding, whatever the REP allows. */
+    default int readsAssumedByPeer(UdCmMessage request) {
         return 0;
     }
 
     byte[] encode(UdCmMessage message);
 
-    /** Reads any bytes without throwing. It returns nothing unless they are a valid message. */
+    /** Decodes a datagram, or returns nothing if it is not a valid message. No input makes this method throw. */
     Optional<UdCmMessage> decode(byte[] datagram);
 }

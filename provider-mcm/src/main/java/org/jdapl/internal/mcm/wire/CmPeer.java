@@ -7,16 +7,16 @@ import org.jdapl.internal.common.cm.QueuePairAddress;
 /**
  * One side of a connection, as messages name it.
  *
- * @param manager the queue pair of its handshake, by which messages are addressed and matched
- * @param port the listener's port, or one that the active side has picked
- * @param id tells connections apart that use the same port one after another
+ * @param cmQp the UD queue pair of that side's CM, by which messages are addressed and matched
+ * @param port the listener's port, or a port that the active side has picked
+ * @param id distinguishes connections that use the same port one after another
  * @param receiver the endpoint's queue pair that receives, to which the other side connects
- * @param transmitter the number of the endpoint's queue pair that transmits, which is where the manager is
- * @param type that of the endpoint
- * @param locality that of its adapter
+ * @param transmitter the number of the endpoint's queue pair that transmits, which is on the same device port as the CM
+ * @param type the endpoint's service type
+ * @param locality the adapter's locality
  */
 public record CmPeer(
-        QueuePairAddress manager,
+        QueuePairAddress cmQp,
         int port,
         int id,
         QueuePairAddress receiver,
@@ -26,35 +26,34 @@ public record CmPeer(
     /** Stands for an id that is not known yet. */
     public static final int NO_ID = 0;
 
-    /** Returns a side that has no endpoint, or none that is known yet. */
-    public static CmPeer of(QueuePairAddress manager, int port, int id) {
-        return new CmPeer(
-                manager, port, id, new QueuePairAddress(manager.port(), 0), 0, ServiceType.RELIABLE, Locality.HST);
+    /** Returns a side whose endpoint does not exist or is not known yet. */
+    public static CmPeer of(QueuePairAddress cmQp, int port, int id) {
+        return new CmPeer(cmQp, port, id, new QueuePairAddress(cmQp.port(), 0), 0, ServiceType.RELIABLE, Locality.HST);
     }
 
-    /** Returns this side with an endpoint that has one queue pair, on the manager's port. */
+    /** Returns a copy with an endpoint that has one queue pair, on the CM's device port. */
     public CmPeer withEndpoint(int queuePair) {
-        return withEndpoint(new QueuePairAddress(manager.port(), queuePair), queuePair);
+        return withEndpoint(new QueuePairAddress(cmQp.port(), queuePair), queuePair);
     }
 
     public CmPeer withEndpoint(QueuePairAddress receiving, int transmitting) {
-        return new CmPeer(manager, port, id, receiving, transmitting, type, locality);
+        return new CmPeer(cmQp, port, id, receiving, transmitting, type, locality);
     }
 
     public CmPeer withLocality(Locality other) {
-        return new CmPeer(manager, port, id, receiver, transmitter, type, other);
+        return new CmPeer(cmQp, port, id, receiver, transmitter, type, other);
     }
 
     public QueuePairAddress transmitterAddress() {
-        return new QueuePairAddress(manager.port(), transmitter);
+        return new QueuePairAddress(cmQp.port(), transmitter);
     }
 
-    /** Tells whether it has a queue pair for each direction, which its peer then needs too. */
+    /** Tells whether the endpoint has a queue pair for each direction, in which case its peer also needs two. */
     public boolean isSplit() {
         return type == ServiceType.RELIABLE && !receiver.matches(transmitterAddress());
     }
 
     public CmPeer withType(ServiceType other) {
-        return new CmPeer(manager, port, id, receiver, transmitter, other, locality);
+        return new CmPeer(cmQp, port, id, receiver, transmitter, other, locality);
     }
 }

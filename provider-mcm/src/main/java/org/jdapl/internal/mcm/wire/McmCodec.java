@@ -14,7 +14,7 @@ import org.jdapl.internal.common.device.address.FabricAddress;
 
 /** The 256-byte message of C's mcm provider, which has two addresses for each side. Numbers are big-endian. */
 public final class McmCodec implements CmCodec {
-    private static final int QUEUE_KEY = 0x78655322;
+    private static final int Q_KEY = 0x78655322;
     private static final int BYTES = 256;
     private static final int MAX_PRIVATE_DATA = 64;
     private static final short CURRENT_VERSION = 1;
@@ -30,11 +30,11 @@ public final class McmCodec implements CmCodec {
     private static final Offsets SOURCE = new Offsets(4, 8, 18, 32, 60);
     private static final Offsets DESTINATION = new Offsets(6, 12, 22, 88, 116);
 
-    /** An address is marked with the device's port, the locality and the service level, a byte each. */
+    /** The provider tag of an address has one byte each for the device's port, the locality and the service level. */
     private static final int LOCALITY_MASK = 0xff00;
 
-    /** Where the fields of one side are. */
-    private record Offsets(int port, int managerQueuePair, int id, int addr1, int addr2) {}
+    /** The offsets of one side's fields. */
+    private record Offsets(int port, int cmQpNumber, int id, int addr1, int addr2) {}
 
     @Override
     public String name() {
@@ -42,8 +42,8 @@ public final class McmCodec implements CmCodec {
     }
 
     @Override
-    public int queueKey() {
-        return QUEUE_KEY;
+    public int qKey() {
+        return Q_KEY;
     }
 
     @Override
@@ -57,15 +57,15 @@ public final class McmCodec implements CmCodec {
     }
 
     @Override
-    public IaAddress address(QueuePairAddress manager, Locality locality) {
-        return CmAddress.of(manager, ServiceType.DATAGRAM)
-                .withMark(markOf(locality))
+    public IaAddress address(QueuePairAddress cmQp, Locality locality) {
+        return CmAddress.of(cmQp, ServiceType.DATAGRAM)
+                .withProviderTag(tagOf(locality))
                 .toAdapterAddress();
     }
 
     @Override
     public boolean owns(IaAddress adapter) {
-        return (CmAddress.markOf(adapter) & LOCALITY_MASK) != 0;
+        return (CmAddress.providerTagOf(adapter) & LOCALITY_MASK) != 0;
     }
 
     @Override
@@ -74,12 +74,12 @@ public final class McmCodec implements CmCodec {
                 .putShort(VERSION, CURRENT_VERSION)
                 .putShort(OP, message.op().code())
                 .putShort(DATA_SIZE, (short) message.privateData().length)
-                .put(READS_IN, message.offer().readsCode())
-                .put(MTU, message.offer().mtuCode())
+                .put(READS_IN, message.params().readsCode())
+                .put(MTU, message.params().mtuCode())
                 .put(SEGMENT_SIZE, LOG2_SEGMENT_BYTES)
                 .put(DATA, message.privateData());
-        putParty(bytes, SOURCE, message.source());
-        putParty(bytes, DESTINATION, message.destination());
+        putPeer(bytes, SOURCE, message.source());
+        putPeer(bytes, DESTINATION, message.destination());
         return bytes.array();
     }
 
@@ -90,53 +90,54 @@ public final class McmCodec implements CmCodec {
             return Optional.empty();
         }
         Optional<CmOp> op = CmOp.of(bytes.getShort(OP));
-        Optional<ConnParams> offer = ConnParams.decode(bytes.get(MTU), bytes.get(READS_IN));
-        if (op.isEmpty() || offer.isEmpty()) {
+        Optional<ConnParams> params = ConnParams.decode(bytes.get(MTU), bytes.get(READS_IN));
+        if (op.isEmpty() || params.isEmpty()) {
             return Optional.empty();
         }
         // C leaves the request's size in messages that have no data.
         int dataSize = op.get().carriesPrivateData() ? Short.toUnsignedInt(bytes.getShort(DATA_SIZE)) : 0;
-        CmPeer source = getParty(bytes, SOURCE);
+        CmPeer source = getPeer(bytes, SOURCE);
         if (dataSize > MAX_PRIVATE_DATA || !hasValidQueuePairs(source)) {
             return Optional.empty();
         }
         byte[] data = Arrays.copyOfRange(datagram, DATA, DATA + dataSize);
-        return Optional.of(new UdCmMessage(op.get(), source, getParty(bytes, DESTINATION), offer.get(), data, 0));
+        return Optional.of(new UdCmMessage(op.get(), source, getPeer(bytes, DESTINATION), params.get(), data, 0));
     }
 
-    private static boolean hasValidQueuePairs(CmPeer party) {
-        return QueuePairAddress.isValid(
-                party.manager().number() | party.receiver().number() | party.transmitter());
+    private static boolean hasValidQueuePairs(CmPeer peer) {
+        return QueuePairAddress.isValid(peer.cmQp().number() | peer.receiver().number() | peer.transmitter());
     }
 
-    private static void putParty(ByteBuffer bytes, Offsets at, CmPeer party) {
-        bytes.putShort(at.port(), (short) party.port())
-                .putInt(at.managerQueuePair(), party.manager().number())
-                .putInt(at.id(), party.id());
-        putAddress(bytes, at.addr1(), party.receiver(), party);
-        putAddress(bytes, at.addr2(), party.transmitterAddress(), party);
+    private static void putPeer(ByteBuffer bytes, Offsets at, CmPeer peer) {
+        bytes.putShort(at.port(), (short) peer.port())
+                .putInt(at.cmQpNumber(), peer.cmQp().number())
+                .putInt(at.id(), peer.id());
+        putAddress(bytes, at.addr1(), peer.receiver(), peer);
+        putAddress(bytes, at.addr2(), peer.transmitterAddress(), peer);
     }
 
-    private static CmPeer getParty(ByteBuffer bytes, Offsets at) {
+    private static CmPeer getPeer(ByteBuffer bytes, Offsets at) {
         CmAddress addr1 = CmAddress.read(bytes, at.addr1());
         CmAddress addr2 = CmAddress.read(bytes, at.addr2());
         // A C process on a host leaves addr2 out of its rejects.
-        FabricAddress managerPort = addr2.port().equals(CmAddress.NONE.port()) ? addr1.port() : addr2.port();
+        FabricAddress cmPort = addr2.port().equals(CmAddress.NONE.port()) ? addr1.port() : addr2.port();
         return new CmPeer(
-                new QueuePairAddress(managerPort, bytes.getInt(at.managerQueuePair())),
+                new QueuePairAddress(cmPort, bytes.getInt(at.cmQpNumber())),
                 Short.toUnsignedInt(bytes.getShort(at.port())),
                 bytes.getInt(at.id()),
                 addr1.queuePair(),
                 addr2.queuePair().number(),
                 addr1.type(),
-                Locality.of((addr1.mark() & LOCALITY_MASK) >>> Byte.SIZE));
+                Locality.of((addr1.providerTag() & LOCALITY_MASK) >>> Byte.SIZE));
     }
 
-    private static void putAddress(ByteBuffer bytes, int at, QueuePairAddress address, CmPeer party) {
-        CmAddress.of(address, party.type()).withMark(markOf(party.locality())).write(bytes, at);
+    private static void putAddress(ByteBuffer bytes, int at, QueuePairAddress address, CmPeer peer) {
+        CmAddress.of(address, peer.type())
+                .withProviderTag(tagOf(peer.locality()))
+                .write(bytes, at);
     }
 
-    private static int markOf(Locality locality) {
+    private static int tagOf(Locality locality) {
         return locality.code() << Byte.SIZE;
     }
 }

@@ -10,9 +10,9 @@ import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.cm.wire.CmMessage;
 import org.jdapl.internal.common.cm.wire.CmOp;
 
-/** How C's ucm provider fills a {@link CmMessage}, which has one address for each side. */
+/** The format of C's ucm provider: a {@link CmMessage}, which has one address for each side. */
 public final class UcmCodec implements CmCodec {
-    private static final int QUEUE_KEY = 0x78654321;
+    private static final int Q_KEY = 0x78654321;
 
     @Override
     public String name() {
@@ -20,8 +20,8 @@ public final class UcmCodec implements CmCodec {
     }
 
     @Override
-    public int queueKey() {
-        return QUEUE_KEY;
+    public int qKey() {
+        return Q_KEY;
     }
 
     @Override
@@ -35,13 +35,13 @@ public final class UcmCodec implements CmCodec {
     }
 
     @Override
-    public IaAddress address(QueuePairAddress manager, Locality locality) {
-        return CmAddress.of(manager, ServiceType.DATAGRAM).toAdapterAddress();
+    public IaAddress address(QueuePairAddress cmQp, Locality locality) {
+        return CmAddress.of(cmQp, ServiceType.DATAGRAM).toAdapterAddress();
     }
 
     @Override
     public boolean owns(IaAddress adapter) {
-        return CmAddress.markOf(adapter) == 0;
+        return CmAddress.providerTagOf(adapter) == 0;
     }
 
     @Override
@@ -49,17 +49,20 @@ public final class UcmCodec implements CmCodec {
         return false;
     }
 
-    /** C's ids are its ports and count from 1 in each process, so a successor repeats them. Ours start at random. */
+    /**
+     * C uses its ports as ids, and counts them from 1 in each process, so a later process reuses them. jdapl's ids
+     * start at a random number.
+     */
     @Override
     public boolean isSurelyNew(UdCmMessage request) {
-        return request.resends() == 0
+        return request.retransmissions() == 0
                 && request.source().id() == request.source().port();
     }
 
-    /** C's active side ignores the depth in the reply, and goes by its own. */
+    /** C's active side ignores the read depth in the REP, and uses its own. */
     @Override
-    public int readsTakenForGranted(UdCmMessage request) {
-        return request.offer().rdmaReadsIn();
+    public int readsAssumedByPeer(UdCmMessage request) {
+        return request.params().rdmaReadsIn();
     }
 
     @Override
@@ -72,7 +75,7 @@ public final class UcmCodec implements CmCodec {
         if (message.op() == CmOp.REQ) {
             to = portOf(destination, ServiceType.DATAGRAM).withAdapterFamily();
         } else if (message.op() == CmOp.REJ_USER || message.op() == CmOp.REJ_CM) {
-            // C picks its event by this type, so it must be that of the endpoint which asked.
+            // C picks its event by this type, so the type must be the requesting endpoint's.
             from = portOf(source, destination.type());
             if (source.id() == CmPeer.NO_ID) {
                 from = from.withAdapterFamily();
@@ -81,11 +84,10 @@ public final class UcmCodec implements CmCodec {
         }
         return new CmMessage(
                         message.op(),
-                        new CmMessage.End(source.port(), source.manager().number(), source.id(), from),
-                        new CmMessage.End(
-                                destination.port(), destination.manager().number(), destinationId, to),
-                        message.offer(),
-                        message.resends(),
+                        new CmMessage.End(source.port(), source.cmQp().number(), source.id(), from),
+                        new CmMessage.End(destination.port(), destination.cmQp().number(), destinationId, to),
+                        message.params(),
+                        message.retransmissions(),
                         CmAddress.NONE,
                         message.privateData())
                 .encode(CmMessage.HEADER_BYTES);
@@ -105,18 +107,18 @@ public final class UcmCodec implements CmCodec {
                         QueuePairAddress.isValid(message.destination().cmQpNumber()))
                 .map(message -> new UdCmMessage(
                         message.op(),
-                        partyOf(message.source()),
-                        partyOf(message.destination()),
+                        peerOf(message.source()),
+                        peerOf(message.destination()),
                         message.params(),
                         message.privateData(),
                         message.retransmissions()));
     }
 
-    private static CmAddress portOf(CmPeer party, ServiceType type) {
-        return CmAddress.of(new QueuePairAddress(party.manager().port(), 0), type);
+    private static CmAddress portOf(CmPeer peer, ServiceType type) {
+        return CmAddress.of(new QueuePairAddress(peer.cmQp().port(), 0), type);
     }
 
-    private static CmPeer partyOf(CmMessage.End end) {
+    private static CmPeer peerOf(CmMessage.End end) {
         CmAddress address = end.address();
         return CmPeer.of(new QueuePairAddress(address.port(), end.cmQpNumber()), end.port(), end.id())
                 .withEndpoint(address.queuePair().number())

@@ -4,13 +4,13 @@ import org.jdapl.internal.common.cm.ConnParams;
 import org.jdapl.internal.common.cm.wire.CmOp;
 
 /**
- * A message of the handshake, in no particular format.
+ * A CM message, independent of its format.
  *
- * @param resends how often it has been sent before, for formats that say so
+ * @param retransmissions how often the message has been sent before, in formats that carry the count
  */
 @SuppressWarnings("ArrayRecordComponent") // Messages are never compared, and their data is never changed.
 public record UdCmMessage(
-        CmOp op, CmPeer source, CmPeer destination, ConnParams offer, byte[] privateData, int resends) {
+        CmOp op, CmPeer source, CmPeer destination, ConnParams params, byte[] privateData, int retransmissions) {
     public static final byte[] NO_DATA = {};
 
     /** Returns an answer that needs no connection on this side. */
@@ -18,7 +18,7 @@ public record UdCmMessage(
         return new UdCmMessage(answer, from.withType(source.type()), source, ConnParams.NONE, data, 0);
     }
 
-    public UdCmMessage resent() {
-        return new UdCmMessage(op, source, destination, offer, privateData, resends + 1);
+    public UdCmMessage retransmitted() {
+        return new UdCmMessage(op, source, destination, params, privateData, retransmissions + 1);
     }
 }

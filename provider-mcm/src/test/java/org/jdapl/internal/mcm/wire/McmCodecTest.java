@@ -36,7 +36,7 @@ public class McmCodecTest {
     private static final CmPeer DESTINATION =
             CmPeer.of(at(0xb, 0x202), 65_535, 0x01020304).withEndpoint(0x34);
 
-    private final McmCodec format = new McmCodec();
+    private final McmCodec codec = new McmCodec();
 
     private static QueuePairAddress at(int lid, int queuePair) {
         return new QueuePairAddress(new FabricAddress(lid, new Gid(0xfe80L << 48, lid * 0x11L)), queuePair);
@@ -53,16 +53,16 @@ public class McmCodecTest {
     @Test
     public void encodesEveryFieldInItsPlace() {
         UdCmMessage reply = new UdCmMessage(CmOp.REP, SOURCE, DESTINATION, new ConnParams(1024, 4), hex("616263"), 0);
-        assertEquals(format.encode(reply), hex(REPLY));
+        assertEquals(codec.encode(reply), hex(REPLY));
     }
 
     @Test
     public void decodesEveryField() {
-        UdCmMessage reply = format.decode(hex(REPLY)).orElseThrow();
+        UdCmMessage reply = codec.decode(hex(REPLY)).orElseThrow();
         assertEquals(reply.op(), CmOp.REP);
         assertEquals(reply.source(), SOURCE);
         assertEquals(reply.destination(), DESTINATION);
-        assertEquals(reply.offer(), new ConnParams(1024, 4));
+        assertEquals(reply.params(), new ConnParams(1024, 4));
         assertEquals(reply.privateData(), hex("616263"));
     }
 
@@ -70,7 +70,7 @@ public class McmCodecTest {
     public void numbersOperationsAsC() {
         List<String> names = new ArrayList<>();
         for (int code = 1; code <= 7; code++) {
-            names.add(format.decode(replyWith(3, "0" + code)).orElseThrow().op().name());
+            names.add(codec.decode(replyWith(3, "0" + code)).orElseThrow().op().name());
         }
         assertEquals(String.join(" ", names), "REQ REP REJ_USER REJ_CM RTU DREQ DREP");
     }
@@ -78,32 +78,32 @@ public class McmCodecTest {
     @Test
     public void givesAHostDatagramAddress() {
         assertEquals(
-                format.address(at(0xa, 0x101), Locality.HST).toBytes(), hex("0a00 000a 00000101" + GID_A + "00010004"));
+                codec.address(at(0xa, 0x101), Locality.HST).toBytes(), hex("0a00 000a 00000101" + GID_A + "00010004"));
     }
 
     @Test
     public void carriesTheLocalityInByte25OfEachAddress() {
         Map.of(Locality.HST, 1, Locality.MSS, 2, Locality.MXS, 3, Locality.MFO, 4)
                 .forEach((locality, code) -> {
-                    assertEquals(format.address(at(0xa, 0x101), locality).toBytes()[25], code.byteValue());
+                    assertEquals(codec.address(at(0xa, 0x101), locality).toBytes()[25], code.byteValue());
                     CmPeer source = SOURCE.withLocality(locality);
-                    byte[] bytes = format.encode(
+                    byte[] bytes = codec.encode(
                             new UdCmMessage(CmOp.REQ, source, DESTINATION, ConnParams.NONE, UdCmMessage.NO_DATA, 0));
                     assertEquals(List.of(bytes[32 + 25], bytes[60 + 25]), List.of(code.byteValue(), code.byteValue()));
-                    assertEquals(format.decode(bytes).orElseThrow().source(), source);
+                    assertEquals(codec.decode(bytes).orElseThrow().source(), source);
                 });
     }
 
     @Test
     public void ignoresTheDataSizeOfMessagesWithoutData() {
-        assertEquals(format.decode(replyWith(3, "05")).orElseThrow().privateData().length, 0);
+        assertEquals(codec.decode(replyWith(3, "05")).orElseThrow().privateData().length, 0);
     }
 
     @Test
     public void takesAddr1WhenAddr2IsEmpty() {
         CmPeer source =
-                format.decode(replyWith(60, "00".repeat(28))).orElseThrow().source();
-        assertEquals(source.manager(), at(0xc, 0x101));
+                codec.decode(replyWith(60, "00".repeat(28))).orElseThrow().source();
+        assertEquals(source.cmQp(), at(0xc, 0x101));
     }
 
     @DataProvider
@@ -125,6 +125,6 @@ public class McmCodecTest {
 
     @Test(dataProvider = "malformed")
     public void refusesMalformedBytes(String fault, byte[] datagram) {
-        assertTrue(format.decode(datagram).isEmpty(), fault);
+        assertTrue(codec.decode(datagram).isEmpty(), fault);
     }
 }

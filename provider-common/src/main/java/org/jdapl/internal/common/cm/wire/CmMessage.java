@@ -7,9 +7,9 @@ import org.jdapl.internal.common.cm.ConnParams;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 
 /**
- * The message of C's scm and ucm providers: a header, whose numbers are big-endian, and then private data.
+ * The message of C's scm and ucm providers: a header, whose numbers are big-endian, followed by private data.
  *
- * @param retransmissions how often it has been sent before
+ * @param retransmissions how often the message has been sent before
  * @param alternate C's {@code saddr_alt}, which C leaves empty and ignores
  */
 @SuppressWarnings("ArrayRecordComponent") // Messages are never compared, and their data is never changed.
@@ -45,9 +45,9 @@ public record CmMessage(
     private static final Offsets DESTINATION = new Offsets(6, 12, 24, 64);
 
     /**
-     * One side. Only ucm uses more than the address.
+     * The source or the destination of a message. The scm provider uses only the address.
      *
-     * @param cmQpNumber the number of the queue pair of its handshake
+     * @param cmQpNumber the number of the UD queue pair on which that side's CM receives
      */
     public record End(int port, int cmQpNumber, int id, CmAddress address) {
         public static End of(CmAddress address) {
@@ -76,7 +76,7 @@ public record CmMessage(
         return Short.toUnsignedInt(ByteBuffer.wrap(prefix).getShort(VERSION));
     }
 
-    /** Returns nothing if the version is too old or the operation is unknown. */
+    /** Returns the operation in a header's prefix, or nothing if the version is too old or the operation is unknown. */
     public static Optional<CmOp> opOf(byte[] prefix) {
         return version(prefix) < OLDEST_VERSION
                 ? Optional.empty()
@@ -88,7 +88,7 @@ public record CmMessage(
         return Short.toUnsignedInt(ByteBuffer.wrap(header).getShort(DATA_SIZE));
     }
 
-    /** Returns a peer's header with another operation and other data. */
+    /** Returns a copy of a peer's header with the given operation, followed by the given private data. */
     public static byte[] echo(byte[] header, CmOp op, byte[] privateData) {
         return ByteBuffer.allocate(header.length + privateData.length)
                 .put(header)
@@ -98,17 +98,17 @@ public record CmMessage(
                 .array();
     }
 
-    /** Reads a header of at least {@link #HEADER_BYTES}. It returns nothing unless that and the data are valid. */
+    /** Decodes a header of at least {@link #HEADER_BYTES}, or returns nothing if the header or the data is invalid. */
     public static Optional<CmMessage> decode(byte[] header, byte[] privateData) {
         ByteBuffer bytes = ByteBuffer.wrap(header);
         int version = version(header);
         Optional<CmOp> op = opOf(header);
-        Optional<ConnParams> offer = ConnParams.decode(
+        Optional<ConnParams> params = ConnParams.decode(
                 version < VERSION_WITH_MTU ? 0 : bytes.get(MTU),
                 version < VERSION_WITH_READS ? (byte) ConnParams.MAX_READS : bytes.get(READS_IN));
         End source = SOURCE.read(bytes);
         if (op.isEmpty()
-                || offer.isEmpty()
+                || params.isEmpty()
                 || privateData.length > MAX_PRIVATE_DATA
                 || !QueuePairAddress.isValid(
                         source.cmQpNumber() | source.address().queuePair().number())) {
@@ -118,13 +118,13 @@ public record CmMessage(
                 op.get(),
                 source,
                 DESTINATION.read(bytes),
-                offer.get(),
+                params.get(),
                 Byte.toUnsignedInt(bytes.get(RETRANSMISSIONS)),
                 CmAddress.read(bytes, ALTERNATE),
                 privateData));
     }
 
-    /** Returns the bytes, with the header padded to a size. */
+    /** Encodes the message, with the header padded to the given size. */
     public byte[] encode(int headerBytes) {
         ByteBuffer bytes = ByteBuffer.allocate(headerBytes + privateData.length)
                 .putShort(VERSION, CURRENT_VERSION)

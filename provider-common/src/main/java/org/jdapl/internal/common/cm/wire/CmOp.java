@@ -3,21 +3,21 @@ package org.jdapl.internal.common.cm.wire;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** What a message of C's scm, ucm and mcm providers says, by C's names. */
+/** The type of a message of C's scm, ucm and mcm providers. The names are C's, and follow the InfiniBand CM. */
 public enum CmOp {
-    /** The active side asks for a connection. */
+    /** Request: the active side asks for a connection. */
     REQ(1),
-    /** The passive side has accepted. */
+    /** Reply: the passive side has accepted. */
     REP(2),
-    /** The listening application says no. */
+    /** The listening application rejects the request. */
     REJ_USER(3),
-    /** The sender cannot go on with this connection, or knows nothing of it. */
+    /** The sender's CM cannot continue with this connection, or does not know it. */
     REJ_CM(4),
-    /** The active side is ready. */
+    /** Ready to use: the active side has connected its queue pair. */
     RTU(5),
-    /** The sender has stopped its queue pair and asks the other to. */
+    /** Disconnect request: the sender has stopped its queue pair, and asks the peer to stop too. */
     DREQ(6),
-    /** The other has stopped too. */
+    /** Disconnect reply: the receiver of a DREQ has stopped its queue pair. */
     DREP(7);
 
     private final short code;

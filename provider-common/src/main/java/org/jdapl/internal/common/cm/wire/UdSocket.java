@@ -4,7 +4,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.CompletionStatus;
@@ -13,7 +12,9 @@ import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.cm.CmContext;
+import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.concurrent.QueueLock;
+import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
@@ -23,40 +24,47 @@ import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Rollback;
 
-/** A {@link CmSocket} over a UD queue pair of any device. */
+/**
+ * A {@link CmSocket} over a UD queue pair of any device. A queue lock guards the two work queues, and the control lock
+ * guards the rest.
+ */
 public final class UdSocket implements CmSocket {
-    /** Received datagrams that may wait for the scheduler. A flood beyond this is dropped. */
+    /** The most received datagrams that may wait for the scheduler. Further ones are dropped. */
     private static final int MAX_WAITING = 8192;
 
-    private static final long CLOSE_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final long CLOSE_TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
-    private final CmContext context;
+    private final Scheduler scheduler;
+    private final Log log;
     private final Consumer<byte[]> receiver;
     private final int slotBytes;
     private final int depth;
     private final QueueLock lock = new QueueLock();
     private final AtomicInteger waiting = new AtomicInteger();
     private final Rollback resources = new Rollback();
-    private final AddressHandleCache routes;
+    private final AddressHandleCache handles;
     private final ProtectionDomain domain;
     private final Registration memory;
     private final Sends sends;
     private final Receives receives;
-    private final QueuePair pair;
+    private final QueuePair qp;
     private boolean closed;
 
     /**
      * Opens a socket.
      *
-     * @param key the Q_Key
+     * @param qKey the Q_Key of the datagrams
      * @param maxMessage the largest datagram, in bytes
-     * @param depth how many can be queued each way
-     * @param receiver gets each datagram, without its route header, from the scheduler
+     * @param depth how many datagrams can be queued in each direction
+     * @param receiver gets each datagram, without its global route header, in a task of the scheduler
      */
-    public UdSocket(CmContext context, int key, int maxMessage, int depth, Consumer<byte[]> receiver) {
-        this.context = context;
+    public UdSocket(CmContext context, int qKey, int maxMessage, int depth, Consumer<byte[]> receiver) {
+        scheduler = context.scheduler();
+        log = context.log();
+        assert scheduler.holdsControlLock();
         this.receiver = receiver;
         this.depth = Math.min(depth, context.device().attributes().maxQueueDepth());
         slotBytes = QueuePair.DATAGRAM_HEADER_BYTES + maxMessage;
@@ -69,16 +77,16 @@ public final class UdSocket implements CmSocket {
             memory = allocation.registration();
             resources.add(allocation.mapping()::unmap);
             resources.add(() -> memory.close(allocation.mapping()));
-            routes = new AddressHandleCache(context, domain, new Transmitter(), this.depth);
-            resources.add(routes::close);
+            handles = new AddressHandleCache(scheduler, log, domain, new Transmitter(), this.depth);
+            resources.add(handles::close);
             CompletionQueue queue = context.device().createCompletionQueue(lock);
             resources.add(queue::close);
             sends = new Sends(queue);
             receives = new Receives(queue);
-            pair = domain.createQueuePair(
-                    new QueuePairSpec(ServiceType.DATAGRAM, sends, receives, null, key, new Failures()));
-            resources.add(pair::close);
-            resources.add(pair::stop);
+            qp = domain.createQueuePair(
+                    new QueuePairSpec(ServiceType.DATAGRAM, sends, receives, null, qKey, new ErrorListener()));
+            resources.add(qp::close);
+            resources.add(qp::stop);
             lock.run(() -> {
                 receives.fill();
                 queue.requestAsyncProgress(true);
@@ -89,30 +97,30 @@ public final class UdSocket implements CmSocket {
 
     @Override
     public int queuePair() {
-        return pair.number();
+        return qp.number();
     }
 
     @Override
     public void send(FabricAddress peer, int queuePair, byte[] message) {
+        assert scheduler.holdsControlLock();
         Objects.checkIndex(message.length, slotBytes - QueuePair.DATAGRAM_HEADER_BYTES + 1);
         if (!closed) {
-            routes.send(peer, queuePair, message);
+            handles.send(peer, queuePair, message);
         }
     }
 
     @Override
     public void forget(FabricAddress peer) {
-        routes.forget(peer);
+        assert scheduler.holdsControlLock();
+        handles.forget(peer);
     }
 
     @Override
     public void close() {
+        assert scheduler.holdsControlLock();
         closed = true;
-        // The last datagrams say goodbye to peers; let them leave the device.
-        long start = System.nanoTime();
-        while ((routes.flush() || unfinishedSends() > 0) && System.nanoTime() - start < CLOSE_NANOS) {
-            LockSupport.parkNanos(CLOSE_NANOS / 1000);
-        }
+        // The last datagrams are DREQs and rejects that peers wait for, so give them time to leave the device.
+        Backoff.until(() -> !handles.flush() && unfinishedSends() == 0, CLOSE_TIMEOUT_NANOS);
         resources.close();
     }
 
@@ -129,36 +137,43 @@ public final class UdSocket implements CmSocket {
     }
 
     private void deliver(byte[] message) {
+        assert scheduler.holdsControlLock();
         waiting.decrementAndGet();
         if (!closed) {
-            lock.run(pair::submitReceives);
+            lock.run(qp::submitReceives);
             receiver.accept(message);
         }
     }
 
-    /** A send on a link that is down, or a datagram that is too long, is the end of a queue pair but not of the socket. */
-    private void recover(String trouble) {
-        context.scheduler().execute(() -> {
-            if (!closed) {
-                context.log().connection(() -> "restarting the queue pair for connection requests: " + trouble);
-                pair.stop();
-                lock.run(() -> {
-                    sends.clear();
-                    receives.clear();
-                });
-                pair.restart();
-                lock.run(receives::fill);
-            }
-        });
+    /**
+     * Restarts the QP after an error. A send on a link that is down, or a datagram that is too long, puts the QP into
+     * the error state, and the socket must outlive that.
+     */
+    private void recover(String cause) {
+        scheduler.execute(() -> restart(cause));
+    }
+
+    private void restart(String cause) {
+        assert scheduler.holdsControlLock();
+        if (!closed) {
+            log.connection(() -> "restarting the queue pair for connection requests: " + cause);
+            qp.stop();
+            lock.run(() -> {
+                sends.clear();
+                receives.clear();
+            });
+            qp.restart();
+            lock.run(receives::fill);
+        }
     }
 
     private final class Transmitter implements AddressHandleCache.SendQueue {
         @Override
-        public void send(DeviceAddressHandle route, byte[] message) {
+        public void send(DeviceAddressHandle handle, byte[] message) {
             if (unfinishedSends() < depth) {
                 lock.run(() -> {
-                    sends.post(route, message);
-                    pair.submitRequests();
+                    sends.post(handle, message);
+                    qp.submitRequests();
                 });
             }
         }
@@ -175,16 +190,18 @@ public final class UdSocket implements CmSocket {
         }
 
         void clear() {
+            assert lock.isHeldByCurrentThread();
             reset();
         }
 
-        void post(DeviceAddressHandle route, byte[] message) {
+        void post(DeviceAddressHandle handle, byte[] message) {
+            assert lock.isHeldByCurrentThread();
             long slot = memory.address() + (depth() + posted() % depth()) * slotBytes;
             RawMemory.copy(message, 0, slot, message.length);
             WorkRequest request = get(posted());
             request.begin(Operation.SEND, 0, CompletionFlags.DEFAULT);
             request.addSegment(memory, slot, message.length);
-            request.setAddressHandle(route);
+            request.setAddressHandle(handle);
             commit();
         }
 
@@ -204,17 +221,20 @@ public final class UdSocket implements CmSocket {
         }
 
         void clear() {
+            assert lock.isHeldByCurrentThread();
             reset();
         }
 
         void fill() {
+            assert lock.isHeldByCurrentThread();
             while (posted() - finished() < depth()) {
                 post();
             }
-            pair.submitReceives();
+            qp.submitReceives();
         }
 
         private void post() {
+            assert lock.isHeldByCurrentThread();
             WorkRequest request = get(posted());
             request.begin(Operation.RECEIVE, 0, CompletionFlags.DEFAULT);
             request.addSegment(memory, memory.address() + posted() % depth() * slotBytes, slotBytes);
@@ -229,7 +249,7 @@ public final class UdSocket implements CmSocket {
                 RawMemory.copy(
                         request.segment(0).address() + QueuePair.DATAGRAM_HEADER_BYTES, message, 0, message.length);
                 waiting.incrementAndGet();
-                context.scheduler().execute(() -> deliver(message));
+                scheduler.execute(() -> deliver(message));
             }
             if (status == CompletionStatus.SUCCESS) {
                 post();
@@ -242,7 +262,7 @@ public final class UdSocket implements CmSocket {
         }
     }
 
-    private final class Failures implements QueuePair.Listener {
+    private final class ErrorListener implements QueuePair.Listener {
         @Override
         public void broken(String reason) {
             recover(reason);

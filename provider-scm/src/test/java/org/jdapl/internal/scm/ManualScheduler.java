@@ -13,7 +13,7 @@ import java.util.function.BooleanSupplier;
 import org.jdapl.internal.common.cm.Scheduler;
 
 /** A scheduler that runs on the test's thread, with a clock that only the test moves. */
-final class Turns implements Scheduler {
+final class ManualScheduler implements Scheduler {
     private final BlockingQueue<Runnable> ready = new LinkedBlockingQueue<>();
     private final Map<Runnable, Long> timers = new LinkedHashMap<>();
     private long now;
@@ -34,7 +34,7 @@ final class Turns implements Scheduler {
         return () -> timers.remove(task);
     }
 
-    /** Waits for one socket to be ready, and lets the handshake see to it. */
+    /** Waits for one socket to be ready, and runs the CM's task for it. */
     void next() {
         try {
             Objects.requireNonNull(ready.poll(20, TimeUnit.SECONDS), "no socket became ready")
@@ -45,12 +45,12 @@ final class Turns implements Scheduler {
     }
 
     void until(BooleanSupplier done) {
-        for (pass(0); !done.getAsBoolean(); pass(0)) {
+        for (advance(0); !done.getAsBoolean(); advance(0)) {
             next();
         }
     }
 
-    void pass(long millis) {
+    void advance(long millis) {
         now += TimeUnit.MILLISECONDS.toNanos(millis);
         for (Runnable task : List.copyOf(timers.keySet())) {
             if (timers.getOrDefault(task, Long.MAX_VALUE) <= now) {

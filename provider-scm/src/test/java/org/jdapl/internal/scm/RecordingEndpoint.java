@@ -11,12 +11,12 @@ import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.device.QueuePair;
 
-/** An endpoint that keeps what it hears. Its queue pair has the number 0x12. */
-final class Recorder implements CmEndpoint {
+/** An endpoint that records its events. Its queue pair has the number 0x12. */
+final class RecordingEndpoint implements CmEndpoint {
     final List<EventType> events = new ArrayList<>();
     Consumer<QueuePair.ConnectParams> onConnect = agreed -> {};
     Runnable onEnd = () -> {};
-    QueuePair.ConnectParams terms;
+    QueuePair.ConnectParams params;
     byte[] data;
     String reason;
 
@@ -47,7 +47,7 @@ final class Recorder implements CmEndpoint {
     @Override
     public void connectQueuePair(QueuePair.ConnectParams agreed) {
         onConnect.accept(agreed);
-        terms = agreed;
+        params = agreed;
     }
 
     @Override
