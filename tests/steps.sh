@@ -26,19 +26,19 @@ run_with_log() {
 
 # Takes a name and a command, and returns its exit status. Only the log has the cases that pass or are skipped.
 step() {
-    local name=$1 start=$SECONDS status=0 verdict=passed
+    local name=$1 start=$SECONDS status=0 outcome=passed
     printf '\n=== %s\n' "$name"
     mkdir -p $logs
     touch $logs/started
     run_with_log "$logs/$name.log" "${@:2}" |
         sed -u -E "s/$colour_reset//g; /^(pass|SKIP) +[0-9]+ ms |^Picked up JAVA_TOOL_OPTIONS/d" || status=$?
     if ((status == 77)) && $may_skip; then
-        verdict='SKIPPED, since this machine cannot run it'
+        outcome='SKIPPED, since this machine cannot run it'
     elif ((status)); then
-        verdict="FAILED: see $logs/$name.log"
+        outcome="FAILED: see $logs/$name.log"
         failed_steps+=("$name")
     fi
-    step_lines+=("$(printf '%6d s  %-12s %s' $((SECONDS - start)) "$name" "$verdict")")
+    step_lines+=("$(printf '%6d s  %-12s %s' $((SECONDS - start)) "$name" "$outcome")")
     class_times+=$(case_times "$name" |
         awk -v step="$name" '{ ms[$2] += $1 } END { for (c in ms) printf "%6.0f s  %s (%s)\n", ms[c] / 1000, c, step }' ||
         true)$'\n'

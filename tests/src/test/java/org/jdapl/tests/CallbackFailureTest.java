@@ -11,7 +11,10 @@ import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
-/** Not a conformance case, since it starts Log4j, which takes an emulated machine many seconds. */
+/**
+ * A callback that throws. This is not a conformance case, since it starts Log4j, which takes an emulated machine many
+ * seconds.
+ */
 public final class CallbackFailureTest {
     @DataProvider
     public static Object[] faults() {
@@ -23,8 +26,8 @@ public final class CallbackFailureTest {
 
     @Test(dataProvider = "faults")
     public void callbackThatThrowsDoesNotStopLaterOnes(Throwable fault) {
-        try (TestEndpoint side = TestEndpoint.open("ofa-v2-scif0-m")) {
-            NotificationObject notification = side.newNotificationObject(side.events());
+        try (TestEndpoint testEndpoint = TestEndpoint.open("ofa-v2-scif0-m")) {
+            NotificationObject notification = testEndpoint.newNotificationObject(testEndpoint.events());
             AtomicBoolean calledAgain = new AtomicBoolean();
             notification.setCallback(first -> {
                 notification.setCallback(second -> calledAgain.set(true));
@@ -33,9 +36,9 @@ public final class CallbackFailureTest {
                 }
                 throw (RuntimeException) fault;
             });
-            side.events().postSoftwareEvent(1);
+            testEndpoint.events().postSoftwareEvent(1);
             until("the next callback has run", calledAgain::get);
-            Events.expectSoftware(side.events(), 1);
+            Events.expectSoftware(testEndpoint.events(), 1);
         }
         String recorded = AssertionLog.take();
         assertEquals(recorded.contains("on purpose"), fault instanceof AssertionError, recorded);

@@ -1,6 +1,6 @@
 package org.jdapl.tests;
 
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
 
 import java.nio.ByteBuffer;

@@ -34,7 +34,7 @@ final class Example implements AutoCloseable {
         return Objects.requireNonNull(Background.call(output::readLine).result(), "it ended early");
     }
 
-    /** Waits for it to end with success, and returns the rest of its lines. */
+    /** Waits for the program to end with success, and returns the rest of its lines. */
     List<String> succeeds() throws InterruptedException {
         List<String> lines = Background.call(() -> output.lines().toList()).result();
         assertEquals(process.waitFor(), 0, lines.toString());

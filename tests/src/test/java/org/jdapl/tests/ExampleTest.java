@@ -1,6 +1,6 @@
 package org.jdapl.tests;
 
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
@@ -32,11 +32,11 @@ public final class ExampleTest {
             Path output = scratch.directory().resolve("output");
             ProcessBuilder command =
                     Jvm.command(EXAMPLE.toString()).redirectErrorStream(true).redirectOutput(output.toFile());
-            // Its qualifier is fixed, and this keeps it apart from other runs.
+            // The example's qualifier is fixed, and this directory keeps it apart from other runs.
             command.environment().put("JDAPL_SCIF_DIR", scratch.directory().toString());
             Process example = command.start();
             try {
-                assertTrue(example.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS), "it did not end");
+                assertTrue(example.waitFor(TIMEOUT.toSeconds(), TimeUnit.SECONDS), "it did not end");
             } finally {
                 example.destroyForcibly();
             }
@@ -54,12 +54,12 @@ public final class ExampleTest {
             Path copy = scratch.directory().resolve("copy");
             CRC32C checksum = new CRC32C();
             checksum.update(contents);
-            String verdict = String.format("9000001 bytes, checksum %08x", checksum.getValue());
+            String summary = String.format("9000001 bytes, checksum %08x", checksum.getValue());
             try (Example receiver = new Example("SendFile", "receive", ENTRY, copy.toString())) {
                 String[] place = receiver.nextLine().split(" ", -1);
                 try (Example sender = new Example("SendFile", "send", ENTRY, original.toString(), place[0], place[1])) {
-                    assertEquals(sender.succeeds(), List.of("sent " + verdict));
-                    assertEquals(receiver.succeeds(), List.of("received " + verdict));
+                    assertEquals(sender.succeeds(), List.of("sent " + summary));
+                    assertEquals(receiver.succeeds(), List.of("received " + summary));
                 }
             }
             assertEquals(Files.mismatch(original, copy), -1);

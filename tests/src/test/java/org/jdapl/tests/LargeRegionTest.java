@@ -30,31 +30,31 @@ public final class LargeRegionTest {
 
     @Test(dataProvider = "kinds")
     public void isWrittenAndReadBackAcrossItsBoundaries(MemoryKind kind) {
-        try (TestEndpoint near = TestEndpoint.open(ENTRY);
+        try (TestEndpoint local = TestEndpoint.open(ENTRY);
                 PeerProcess peer = PeerProcess.shared(ENTRY)) {
-            LocalMemoryRegion local = kind.create(near.zone(), LENGTH, Privilege.LOCAL_WRITE);
-            RemoteRegion target = RemoteRegion.unpack(peer.<byte[]>ask(side -> {
-                LocalMemoryRegion region = kind.create(side.zone(), LENGTH, Privilege.values());
-                side.zone().setAttachment(region);
+            LocalMemoryRegion source = kind.create(local.zone(), LENGTH, Privilege.LOCAL_WRITE);
+            RemoteRegion target = RemoteRegion.unpack(peer.<byte[]>ask(testEndpoint -> {
+                LocalMemoryRegion region = kind.create(testEndpoint.zone(), LENGTH, Privilege.values());
+                testEndpoint.zone().setAttachment(region);
                 return region.remote().pack();
             }));
             assertEquals(target.chunkCount() >= 3, kind == MemoryKind.MAPPED, target.toString());
-            near.connect(peer);
-            List<Long> sources = spansAroundBoundaries(local.remote());
+            local.connect(peer);
+            List<Long> sources = spansAroundBoundaries(source.remote());
             List<Long> targets = spansAroundBoundaries(target);
             for (int i = 0; i < Math.max(sources.size(), targets.size()); i++) {
                 long from = sources.get(i % sources.size());
                 long to = targets.get(i % targets.size());
                 int seed = i;
-                Contents.write(local, from, SPAN, seed);
-                near.endpoint().postRdmaWrite(local, from, SPAN, target, to, 1);
-                near.expectSuccess(RDMA_WRITE, 1, SPAN);
-                peer.run(side ->
-                        Contents.assertHolds((LocalMemoryRegion) side.zone().attachment(), to, SPAN, seed));
-                local.fill(from, SPAN, Contents.BLANK);
-                near.endpoint().postRdmaRead(local, from, SPAN, target, to, 2);
-                near.expectSuccess(RDMA_READ, 2, SPAN);
-                Contents.assertHolds(local, from, SPAN, seed);
+                Contents.write(source, from, SPAN, seed);
+                local.endpoint().postRdmaWrite(source, from, SPAN, target, to, 1);
+                local.expectSuccess(RDMA_WRITE, 1, SPAN);
+                peer.run(remote ->
+                        Contents.assertHolds((LocalMemoryRegion) remote.zone().attachment(), to, SPAN, seed));
+                source.fill(from, SPAN, Contents.BLANK);
+                local.endpoint().postRdmaRead(source, from, SPAN, target, to, 2);
+                local.expectSuccess(RDMA_READ, 2, SPAN);
+                Contents.assertHolds(source, from, SPAN, seed);
             }
         }
     }

@@ -35,22 +35,22 @@ public final class ObservabilityTest {
 
     @Test
     public void jmxShowsEachOpenAdapter() {
-        inChild(Map.of(), side -> {
+        inChild(Map.of(), testEndpoint -> {
             MBeanServer server = ManagementFactory.getPlatformMBeanServer();
             ObjectName own = adapters().iterator().next();
-            try (TestEndpoint far = TestEndpoint.open(ENTRY)) {
+            try (TestEndpoint remote = TestEndpoint.open(ENTRY)) {
                 assertEquals(adapters().size(), 2);
-                side.connect(far);
-                far.receive(8, 1);
-                side.send(8, 2);
-                side.expectSuccess(Operation.SEND, 2, 8);
+                testEndpoint.connect(remote);
+                remote.receive(8, 1);
+                testEndpoint.send(8, 2);
+                testEndpoint.expectSuccess(Operation.SEND, 2, 8);
                 assertEquals(server.getAttribute(own, "Entry"), ENTRY);
                 assertEquals(server.getAttribute(own, "SendBytes"), 8L);
                 assertEquals(server.getAttribute(own, "OpenEndpoints"), 1L);
                 String objects = Arrays.toString((String[]) server.getAttribute(own, "Objects"));
                 assertTrue(
-                        objects.contains(side.endpoint() + ": CONNECTED, peer "
-                                + side.endpoint().remoteAddress().orElseThrow()),
+                        objects.contains(testEndpoint.endpoint() + ": CONNECTED, peer "
+                                + testEndpoint.endpoint().remoteAddress().orElseThrow()),
                         objects);
                 for (var attribute : server.getMBeanInfo(own).getAttributes()) {
                     assertNotNull(server.getAttribute(own, attribute.getName()));
@@ -62,9 +62,9 @@ public final class ObservabilityTest {
 
     @Test
     public void jmxCanBeTurnedOffAndTheRecorderIsNeverStarted() {
-        inChild(Map.of("JDAPL_JMX", "0"), side -> {
-            side.memory();
-            side.connect(side.sibling());
+        inChild(Map.of("JDAPL_JMX", "0"), testEndpoint -> {
+            testEndpoint.memory();
+            testEndpoint.connect(testEndpoint.sibling());
             assertFalse(FlightRecorder.isInitialized());
             assertEquals(adapters(), Set.of());
         });
@@ -72,29 +72,29 @@ public final class ObservabilityTest {
 
     @Test
     public void recordingHasConnectionsRegistrationsAndErrors() {
-        inChild(Map.of(), side -> {
+        inChild(Map.of(), testEndpoint -> {
             try (Recording recording = new Recording();
-                    TestEndpoint far = TestEndpoint.open(ENTRY)) {
+                    TestEndpoint remote = TestEndpoint.open(ENTRY)) {
                 recording.start();
-                side.zone().allocate(12_345).close();
-                assertThrows(DatException.class, () -> side.zone().allocate(-1));
-                side.connect(far);
-                side.endpoint().postRdmaWrite(side.memory(), 0, 8, far.forbiddenMemory(), 0, 1);
-                side.awaitEnd(EventType.BROKEN);
+                testEndpoint.zone().allocate(12_345).close();
+                assertThrows(DatException.class, () -> testEndpoint.zone().allocate(-1));
+                testEndpoint.connect(remote);
+                testEndpoint.endpoint().postRdmaWrite(testEndpoint.memory(), 0, 8, remote.forbiddenMemory(), 0, 1);
+                testEndpoint.awaitEnd(EventType.BROKEN);
                 recording.stop();
-                Path file = side.newScratch().directory().resolve("recording.jfr");
+                Path file = testEndpoint.newScratch().directory().resolve("recording.jfr");
                 recording.dump(file);
 
                 List<RecordedEvent> events = RecordingFile.readAllEvents(file);
                 assertEquals(valuesOf(events, "Registration", "bytes", 12_345, "released"), List.of(false, true));
                 assertEquals(
-                        valuesOf(events, "Connection", "endpoint", side.endpoint(), "outcome"),
+                        valuesOf(events, "Connection", "endpoint", testEndpoint.endpoint(), "outcome"),
                         List.of("ESTABLISHED", "BROKEN"));
                 String errors =
                         valuesOf(events, "Error", "entry", ENTRY, "message").toString();
                 assertTrue(
                         errors.contains("allocate -1")
-                                && errors.contains(side.endpoint() + " (peer ")
+                                && errors.contains(testEndpoint.endpoint() + " (peer ")
                                 && errors.contains("REMOTE_ACCESS"),
                         errors);
             }
@@ -103,13 +103,13 @@ public final class ObservabilityTest {
 
     @Test
     public void recordingHasTheFaultOfAThread() {
-        inChild(Map.of(), side -> {
+        inChild(Map.of(), testEndpoint -> {
             try (Recording recording = new Recording()) {
                 recording.start();
                 Log.runLoggingFailure(() -> {
                     throw new IllegalStateException("first\nsecond");
                 });
-                Path file = side.newScratch().directory().resolve("recording.jfr");
+                Path file = testEndpoint.newScratch().directory().resolve("recording.jfr");
                 recording.dump(file);
                 String errors = valuesOf(RecordingFile.readAllEvents(file), "Error", "entry", "", "message")
                         .toString();

@@ -28,7 +28,7 @@ final class OperatorNames {
     private OperatorNames() {}
 
     static Stream<String> all() throws IOException, JMException {
-        // Read and not loaded, since loading an event would start the recorder in this JVM.
+        // The class files are read and not loaded, since loading an event would start the recorder in this JVM.
         JavaClasses classes =
                 new ClassFileImporter().importPackages("org.jdapl.internal.common.config", "org.jdapl.tools.proxy");
         return Stream.of(modules(), jmxAttributes(), flightFields(classes), proxyOptions(classes))

@@ -2,7 +2,7 @@ package org.jdapl.tests;
 
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.LENGTH_ERROR;
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
 
 import java.nio.ByteBuffer;

@@ -13,8 +13,8 @@ import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.dat.Privilege.REMOTE_WRITE;
 import static org.jdapl.dat.ReturnType.CONN_QUAL_IN_USE;
 import static org.jdapl.dat.ReturnType.PROVIDER_NOT_FOUND;
-import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 
 import java.io.IOException;
@@ -48,15 +48,15 @@ public final class ScifTest {
             long qualifier;
             try {
                 qualifier = holder.qualifier();
-                inside.endpoint().connect(IaAddress.of("localhost"), qualifier, PATIENCE);
+                inside.endpoint().connect(IaAddress.of("localhost"), qualifier, TIMEOUT);
                 holder.run(TestEndpoint::accept);
                 inside.expect(ESTABLISHED);
                 Contents.write(inside.memory(), 0, 100, 1);
                 inside.send(100, 1);
-                holder.run(side -> {
-                    side.receive(100, 2);
-                    side.expectSuccess(RECEIVE, 2, 100);
-                    Contents.assertHoldsOnly(side.memory(), 0, 100, 1);
+                holder.run(remote -> {
+                    remote.receive(100, 2);
+                    remote.expectSuccess(RECEIVE, 2, 100);
+                    Contents.assertHoldsOnly(remote.memory(), 0, 100, 1);
                 });
                 inside.expectSuccess(SEND, 1, 100);
                 assertRefused(
@@ -69,7 +69,7 @@ public final class ScifTest {
             inside.expectEnd(BROKEN, DISCONNECTED);
             inside.adapter().createPublicServicePoint(qualifier, inside.events());
             try (TestEndpoint newcomer = openIn(scratch.directory())) {
-                newcomer.endpoint().connect(IaAddress.of("localhost"), qualifier, PATIENCE);
+                newcomer.endpoint().connect(IaAddress.of("localhost"), qualifier, TIMEOUT);
                 Events.expect(inside.events(), CONNECTION_REQUEST).request().reject();
                 newcomer.expectEnd(PEER_REJECTED);
             }
@@ -83,7 +83,7 @@ public final class ScifTest {
                 TestEndpoint listener = openIn(first.directory());
                 TestEndpoint outsider = openIn(second.directory())) {
             long qualifier = listener.servicePoint().qualifier();
-            outsider.endpoint().connect(IaAddress.of("localhost"), qualifier, PATIENCE);
+            outsider.endpoint().connect(IaAddress.of("localhost"), qualifier, TIMEOUT);
             outsider.expectEnd(NON_PEER_REJECTED);
             assertEquals(
                     outsider.adapter()

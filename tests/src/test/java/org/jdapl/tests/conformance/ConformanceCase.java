@@ -1,6 +1,6 @@
 package org.jdapl.tests.conformance;
 
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -21,14 +21,14 @@ import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.DataProvider;
 
 /**
- * What all cases share: the entry under test, a new side for each case, and a deadline. Setting up counts as a part of
- * the case, so that a failure there fails that case and skips no other.
+ * What all cases share: the entry under test, a new {@link TestEndpoint} for each case, and a deadline. Setting up
+ * counts as a part of the case, so that a failure there fails that case and skips no other.
  */
 public abstract class ConformanceCase implements IHookable, ITest {
     protected static final long MIB = 1 << 20;
 
     protected final String entry;
-    protected TestEndpoint near;
+    protected TestEndpoint local;
 
     private String caseName;
 
@@ -42,13 +42,13 @@ public abstract class ConformanceCase implements IHookable, ITest {
         return Entries.all();
     }
 
-    /** Returns one entry for each device and locality, for cases in which the handshake plays no part. */
+    /** Returns one entry for each device and locality, for cases in which the connection manager plays no part. */
     @DataProvider
     public static Object[] devices() {
         return Entries.onePerDevice();
     }
 
-    /** Returns those of them that need no proxy. */
+    /** Returns one entry for each device that is used without the proxy. */
     @DataProvider
     public static Object[] ownDevices() {
         return Stream.of(devices())
@@ -98,14 +98,14 @@ public abstract class ConformanceCase implements IHookable, ITest {
     @Override
     public final void run(IHookCallBack body, ITestResult result) {
         Background.call(() -> {
-                    try (TestEndpoint side = SharedAdapters.newSide(entry, "near");
+                    try (TestEndpoint testEndpoint = SharedAdapters.newTestEndpoint(entry, "local");
                             AutoCloseable unused = openOtherEnd()) {
-                        near = side;
+                        local = testEndpoint;
                         body.runTestMethod(result);
                     }
                     return null;
                 })
-                .result(PATIENCE.multipliedBy(5));
+                .result(TIMEOUT.multipliedBy(5));
     }
 
     @Override
@@ -114,7 +114,7 @@ public abstract class ConformanceCase implements IHookable, ITest {
     }
 
     protected final AdapterAttributes attributes() {
-        return near.adapter().attributes();
+        return local.adapter().attributes();
     }
 
     /** Returns the adapter's largest transfer, or {@code jdapl.test.largest}, which an emulated machine needs. */
@@ -129,7 +129,7 @@ public abstract class ConformanceCase implements IHookable, ITest {
 
     /** Skips the case if the adapter lacks a capability, and is not expected to have it. */
     protected final void require(Capability capability) {
-        Capabilities.require(near, capability);
+        Capabilities.require(local, capability);
     }
 
     /** Skips the case if the adapter declares that peers cannot reach a kind of memory. */

@@ -14,7 +14,7 @@ import org.jdapl.tests.support.TestEndpoint;
 
 /** Cases that hold both ends, each on an adapter of its own. */
 public abstract class OneProcessCase extends ConformanceCase {
-    protected TestEndpoint far;
+    protected TestEndpoint remote;
 
     protected OneProcessCase(String entry) {
         super(entry);
@@ -22,37 +22,37 @@ public abstract class OneProcessCase extends ConformanceCase {
 
     @Override
     protected final AutoCloseable openOtherEnd() {
-        far = SharedAdapters.newSide(entry, "far");
-        return far;
+        remote = SharedAdapters.newTestEndpoint(entry, "remote");
+        return remote;
     }
 
-    /** Connects if need be, and queues completions with the cookies 0, 1 and so on at the near side. */
+    /** Connects if need be, and queues completions with the cookies 0, 1 and so on at the local side. */
     protected final void queueCompletions(int count) {
-        if (near.endpoint().state() == EndpointState.UNCONNECTED) {
-            near.connect(far);
+        if (local.endpoint().state() == EndpointState.UNCONNECTED) {
+            local.connect(remote);
         }
-        int expected = near.events().size() + count;
+        int expected = local.events().size() + count;
         for (int cookie = 0; cookie < count; cookie++) {
-            near.endpoint().postRdmaWrite(near.memory(), 0, 8, far.memory().remote(), 0, cookie);
+            local.endpoint().postRdmaWrite(local.memory(), 0, 8, remote.memory().remote(), 0, cookie);
         }
-        until(expected + " events are queued", () -> near.events().size() == expected);
+        until(expected + " events are queued", () -> local.events().size() == expected);
     }
 
     /** Asserts that a new endpoint's request is refused, and not by the listening application. */
-    protected final void assertTurnedAway(ServicePoint listener) {
-        TestEndpoint caller = near.sibling();
-        caller.dial(listener);
-        caller.expectEnd(NON_PEER_REJECTED);
+    protected final void assertRequestRejected(ServicePoint listener) {
+        TestEndpoint client = local.sibling();
+        client.startConnect(listener);
+        client.expectEnd(NON_PEER_REJECTED);
     }
 
-    /** Asserts that nothing is queued or outstanding, and that a message gets from the near side to the far one. */
+    /** Asserts that nothing is queued or outstanding, and that a message gets from the local side to the far one. */
     protected final void assertConnectionWorks() {
-        Contents.write(near.memory(), 0, 100, 77);
-        far.receive(100, 771);
-        near.send(100, 772);
-        near.expectSuccess(SEND, 772, 100);
-        far.expectSuccess(RECEIVE, 771, 100);
-        Contents.assertHolds(far.memory(), 0, 100, 77);
-        Events.assertEmpty(near.events());
+        Contents.write(local.memory(), 0, 100, 77);
+        remote.receive(100, 771);
+        local.send(100, 772);
+        local.expectSuccess(SEND, 772, 100);
+        remote.expectSuccess(RECEIVE, 771, 100);
+        Contents.assertHolds(remote.memory(), 0, 100, 77);
+        Events.assertEmpty(local.events());
     }
 }

@@ -14,7 +14,7 @@ import org.testng.annotations.DataProvider;
 /** Cases whose other end is a {@link Peer}, so that they run both in one process and across two. */
 public abstract class PeerCase extends ConformanceCase {
     /** {@code jdapl.test.oneProcess} leaves out the second JVM, which an emulated machine is slow to start. */
-    protected static final Placement FARTHEST =
+    protected static final Placement PEER_PLACEMENT =
             Boolean.getBoolean("jdapl.test.oneProcess") ? Placement.ONE_PROCESS : Placement.TWO_PROCESSES;
 
     private static final long MARKER = -1;
@@ -37,13 +37,13 @@ public abstract class PeerCase extends ConformanceCase {
     @DataProvider
     public static Object[][] placements() {
         return combinations(
-                entries(), EnumSet.of(Placement.ONE_PROCESS, FARTHEST).toArray());
+                entries(), EnumSet.of(Placement.ONE_PROCESS, PEER_PLACEMENT).toArray());
     }
 
     @Override
     protected final AutoCloseable openOtherEnd() {
         peer = placement == Placement.ONE_PROCESS
-                ? Peer.of(SharedAdapters.newSide(entry, "far"))
+                ? Peer.of(SharedAdapters.newTestEndpoint(entry, "remote"))
                 : PeerProcess.shared(entry);
         return peer;
     }
@@ -55,33 +55,33 @@ public abstract class PeerCase extends ConformanceCase {
 
     /** Gives both sides new blank regions, and returns the peer's. */
     protected final RemoteRegion useMemory(MemoryKind kind, long length) {
-        near.useMemory(kind, length);
-        peer.run(side -> side.useMemory(kind, length));
+        local.useMemory(kind, length);
+        peer.run(remote -> remote.useMemory(kind, length));
         return peer.memory();
     }
 
-    /** Does the same for RDMA from the near side. */
+    /** Gives both sides new blank regions, of which the peer's can be the target of RDMA, and returns the peer's. */
     protected final RemoteRegion useMemoryAndTarget(MemoryKind kind, long length) {
-        near.useMemory(kind, length);
-        peer.run(side -> side.useTarget(kind, length));
+        local.useMemory(kind, length);
+        peer.run(remote -> remote.useTarget(kind, length));
         return peer.memory();
     }
 
     /** Connects two new endpoints with this depth. */
     protected final void connectWithDepth(int depth) {
-        near.useDepth(depth);
-        peer.run(side -> side.useDepth(depth));
-        near.connect(peer);
+        local.useDepth(depth);
+        peer.run(remote -> remote.useDepth(depth));
+        local.connect(peer);
     }
 
     /** Sends an empty message, after which the peer is sure to have earlier writes, then has it check something. */
     protected final void checkAfterWrites(Peer.Action check) {
-        near.send(0, MARKER);
-        peer.run(side -> {
-            side.receive(0, MARKER);
-            side.expectSuccess(RECEIVE, MARKER, 0);
-            check.on(side);
+        local.send(0, MARKER);
+        peer.run(remote -> {
+            remote.receive(0, MARKER);
+            remote.expectSuccess(RECEIVE, MARKER, 0);
+            check.on(remote);
         });
-        near.expectSuccess(SEND, MARKER, 0);
+        local.expectSuccess(SEND, MARKER, 0);
     }
 }

@@ -32,7 +32,7 @@ public enum Transfer {
         return operation;
     }
 
-    /** Returns the capability that it needs, if any. */
+    /** Returns the capability that this transfer needs, if any. */
     public Optional<Capability> capability() {
         return switch (this) {
             case MESSAGE, WRITE -> Optional.empty();

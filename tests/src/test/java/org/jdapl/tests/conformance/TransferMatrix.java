@@ -10,61 +10,61 @@ public final class TransferMatrix {
     private final Layout here;
     private final Layout there;
     private MemoryKind peerKind;
-    private RemoteRegion remote;
+    private RemoteRegion remoteRegion;
     private long passes;
 
     /** Gives both sides new regions. Their endpoints need a depth of the number of sizes. */
-    public TransferMatrix(PeerCase test, MemoryKind nearKind, MemoryKind peerKind, long... sizes) {
+    public TransferMatrix(PeerCase test, MemoryKind localKind, MemoryKind peerKind, long... sizes) {
         this.test = test;
         here = new Layout(64, sizes);
         there = new Layout(67, sizes);
-        test.near.useMemory(nearKind, here.length());
+        test.local.useMemory(localKind, here.length());
         usePeerMemory(peerKind);
     }
 
     /** Moves new contents through all ranges, with at most {@code window} requests outstanding. */
     public void pass(Transfer transfer, int window) {
-        TestEndpoint near = test.near;
-        if (transfer != Transfer.MESSAGE && peerKind.asTarget(near.zone()) != peerKind) {
-            test.peer.run(side -> side.memory().close());
-            usePeerMemory(peerKind.asTarget(near.zone()));
+        TestEndpoint local = test.local;
+        if (transfer != Transfer.MESSAGE && peerKind.asTarget(local.zone()) != peerKind) {
+            test.peer.run(remote -> remote.memory().close());
+            usePeerMemory(peerKind.asTarget(local.zone()));
         }
         Layout target = there;
         long seed = ++passes * 1009;
         if (transfer != Transfer.READ) {
-            here.write(near.memory(), seed);
+            here.write(local.memory(), seed);
         }
-        test.peer.run(side -> {
+        test.peer.run(remote -> {
             if (transfer == Transfer.READ) {
-                target.write(side.memory(), seed);
+                target.write(remote.memory(), seed);
             }
             for (int i = 0; i < target.count(); i++) {
-                transfer.prepareTarget(side, target.offset(i), target.size(i), i);
+                transfer.prepareTarget(remote, target.offset(i), target.size(i), i);
             }
         });
         for (int posted = 0, completed = 0; completed < here.count(); completed++) {
             for (; posted < Math.min(here.count(), completed + window); posted++) {
-                RemoteRegion range = remote.slice(there.offset(posted), there.size(posted));
-                transfer.post(near.endpoint(), near.memory(), here.offset(posted), here.size(posted), range, posted);
+                RemoteRegion range = remoteRegion.slice(there.offset(posted), there.size(posted));
+                transfer.post(local.endpoint(), local.memory(), here.offset(posted), here.size(posted), range, posted);
             }
-            near.expectSuccess(transfer.operation(), completed, here.size(completed));
+            local.expectSuccess(transfer.operation(), completed, here.size(completed));
         }
-        test.peer.run(side -> {
+        test.peer.run(remote -> {
             for (int i = 0; i < target.count(); i++) {
-                transfer.expectAtTarget(side, i, target.size(i));
+                transfer.expectAtTarget(remote, i, target.size(i));
             }
         });
         if (transfer == Transfer.READ) {
-            here.assertHolds(near.memory(), seed);
+            here.assertHolds(local.memory(), seed);
         } else {
-            test.checkAfterWrites(side -> target.assertHolds(side.memory(), seed));
+            test.checkAfterWrites(remote -> target.assertHolds(remote.memory(), seed));
         }
     }
 
     private void usePeerMemory(MemoryKind kind) {
         long length = there.length();
-        test.peer.run(side -> side.useMemory(kind, length));
+        test.peer.run(remote -> remote.useMemory(kind, length));
         peerKind = kind;
-        remote = test.peer.memory();
+        remoteRegion = test.peer.memory();
     }
 }

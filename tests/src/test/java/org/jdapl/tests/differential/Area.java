@@ -7,7 +7,9 @@ import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.tests.support.Contents;
 
-/** A region with seeded contents. It keeps operations apart, since those that overlap have no one outcome. */
+/**
+ * A region with seeded contents. The area keeps operations apart, since the outcome of overlapping ones is not defined.
+ */
 final class Area {
     final LocalMemoryRegion region;
     final RemoteRegion remote;
@@ -16,12 +18,12 @@ final class Area {
     private final String name;
     private final BitSet claimed = new BitSet();
 
-    Area(String name, LocalMemoryRegion region, SeededRandom dice) {
+    Area(String name, LocalMemoryRegion region, SeededRandom random) {
         this.name = name;
         this.region = region;
         remote = region.remote();
         length = (int) region.length();
-        Contents.write(region, 0, length, dice.word());
+        Contents.write(region, 0, length, random.word());
     }
 
     Range whole() {
@@ -29,9 +31,9 @@ final class Area {
     }
 
     /** Claims free bytes within a range: as many as are wanted, or fewer if it is crowded. */
-    Range claim(Range within, int wanted, SeededRandom dice) {
+    Range claim(Range within, int wanted, SeededRandom random) {
         for (int size = Math.min(wanted, within.length()); ; size -= (size + 3) / 4) {
-            Range range = new Range(this, within.offset() + dice.between(0, within.length() - size), size);
+            Range range = new Range(this, within.offset() + random.between(0, within.length() - size), size);
             if (tryClaim(range)) {
                 return range;
             }
@@ -39,12 +41,12 @@ final class Area {
     }
 
     /** Claims an aligned word within a range, unless the one that it picks is taken. */
-    Optional<Range> claimWord(Range within, SeededRandom dice) {
+    Optional<Range> claimWord(Range within, SeededRandom random) {
         int first = (within.offset() + Long.BYTES - 1) / Long.BYTES;
         int last = (within.offset() + within.length()) / Long.BYTES - 1;
         return first > last
                 ? Optional.empty()
-                : Optional.of(new Range(this, Long.BYTES * dice.between(first, last), Long.BYTES))
+                : Optional.of(new Range(this, Long.BYTES * random.between(first, last), Long.BYTES))
                         .filter(this::tryClaim);
     }
 

@@ -1,6 +1,6 @@
 package org.jdapl.tests.differential;
 
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 
 import org.jdapl.dat.EndpointState;
 import org.jdapl.tests.support.TestEndpoint;
@@ -10,47 +10,48 @@ final class Connections {
     private Connections() {}
 
     /** Connects, after a reset of both ends. Now and then the listener rejects. */
-    static void connect(ScriptFixture stage, End end) {
-        reset(stage, end);
-        reset(stage, end.peer);
-        TestEndpoint listener = end.peer.party.side;
-        stage.transcript.add(end + " connects");
+    static void connect(ScriptFixture fixture, End end) {
+        reset(fixture, end);
+        reset(fixture, end.peer);
+        TestEndpoint listener = end.peer.party.testEndpoint;
+        fixture.transcript.add(end + " connects");
         end.endpoint.connect(
-                listener.adapter().address(), listener.servicePoint().qualifier(), PATIENCE);
-        if (stage.dice.oneIn(10)) {
+                listener.adapter().address(), listener.servicePoint().qualifier(), TIMEOUT);
+        if (fixture.random.oneIn(10)) {
             listener.nextRequest().reject();
-            stage.ending.add(end);
+            fixture.ending.add(end);
         } else {
             listener.nextRequest().accept(end.peer.endpoint);
         }
     }
 
-    static void reset(ScriptFixture stage, End end) {
+    static void reset(ScriptFixture fixture, End end) {
         if (end.is(EndpointState.DISCONNECTED)) {
-            stage.transcript.cover(Feature.RESET);
+            fixture.transcript.cover(Feature.RESET);
         }
-        stage.transcript.call(end + " resets", end.endpoint::reset);
+        fixture.transcript.call(end + " resets", end.endpoint::reset);
     }
 
     /** Disconnects gracefully with requests under way, or abruptly with none or with some that cannot start. */
-    static void disconnect(ScriptFixture stage, End end) {
-        stage.expectEnd(end);
-        if (stage.dice.oneIn(2)) {
-            stage.postEitherWay(end, Traffic.some(stage, end, stage.dice.between(0, end.options.requestDepth())));
-            stage.transcript.call(end + " disconnects gracefully", () -> end.endpoint.disconnectGracefully(PATIENCE));
-            stage.transcript.cover(Feature.GRACEFUL_DISCONNECT);
+    static void disconnect(ScriptFixture fixture, End end) {
+        fixture.expectEnd(end);
+        if (fixture.random.oneIn(2)) {
+            fixture.postEitherWay(
+                    end, Traffic.some(fixture, end, fixture.random.between(0, end.options.requestDepth())));
+            fixture.transcript.call(end + " disconnects gracefully", () -> end.endpoint.disconnectGracefully(TIMEOUT));
+            fixture.transcript.cover(Feature.GRACEFUL_DISCONNECT);
             return;
         }
         if (!end.peer.inbox.hasSpare()) {
-            Traffic.stall(stage, end, stage.dice.length());
+            Traffic.stall(fixture, end, fixture.random.length());
         }
-        stage.transcript.call(end + " disconnects", end.endpoint::disconnect);
+        fixture.transcript.call(end + " disconnects", end.endpoint::disconnect);
     }
 
     /** Closes a pair of endpoints that are not connected, and makes another with other options. */
-    static void replace(ScriptFixture stage, End end) {
-        stage.transcript.call(end + " closes", end.endpoint::close);
-        stage.transcript.call(end.peer + " closes", end.peer.endpoint::close);
-        stage.addPair(end.options.serviceType());
+    static void replace(ScriptFixture fixture, End end) {
+        fixture.transcript.call(end + " closes", end.endpoint::close);
+        fixture.transcript.call(end.peer + " closes", end.peer.endpoint::close);
+        fixture.addPair(end.options.serviceType());
     }
 }

@@ -17,54 +17,56 @@ final class DatagramTraffic {
 
     private DatagramTraffic() {}
 
-    /** Sends datagrams. One that is dropped is followed by one that arrives, since nothing reports a drop. */
-    static void send(ScriptFixture stage, End end) {
-        SeededRandom dice = stage.dice;
+    /**
+     * Sends datagrams. A datagram that is dropped is followed by another that arrives, since nothing reports a drop.
+     */
+    static void send(ScriptFixture fixture, End end) {
+        SeededRandom random = fixture.random;
         Inbox inbox = end.peer.inbox;
-        Requests requests = new Requests(stage, end);
+        Requests requests = new Requests(fixture, end);
         List<Request> datagrams = new ArrayList<>();
-        int places = dice.between(2, end.options.requestDepth());
+        int places = random.between(2, end.options.requestDepth());
         while (datagrams.size() + 2 <= places && requests.provideReceive() && inbox.spareLength() >= HEADER) {
             int room = inbox.promise() - HEADER;
-            if (room < MTU && !end.peer.sharesReceives() && dice.oneIn(3)) {
-                Request tooLong = requests.withMemory(SEND, dice.between(room + 1, MTU));
+            if (room < MTU && !end.peer.sharesReceives() && random.oneIn(3)) {
+                Request tooLong = requests.withMemory(SEND, random.between(room + 1, MTU));
                 if (Range.lengthOf(tooLong.local) > room) {
-                    stage.transcript.cover(Feature.DATAGRAM_TOO_LONG_FOR_ITS_RECEIVE);
+                    fixture.transcript.cover(Feature.DATAGRAM_TOO_LONG_FOR_ITS_RECEIVE);
                     datagrams.add(tooLong);
                 }
             }
-            datagrams.add(requests.withMemory(SEND, Math.min(MTU, dice.oneIn(3) ? room : dice.between(0, room))));
+            datagrams.add(requests.withMemory(SEND, Math.min(MTU, random.oneIn(3) ? room : random.between(0, room))));
         }
-        datagrams.forEach(datagram -> datagram.destination = end.wayToPeer());
-        stage.postEitherWay(end, datagrams);
+        datagrams.forEach(datagram -> datagram.destination = end.addressHandle());
+        fixture.postEitherWay(end, datagrams);
     }
 
     /** Sends a datagram that is too long for a shared receive, which fails, and restarts its endpoint. */
-    static void overrunSharedReceive(ScriptFixture stage, End end) {
+    static void overrunSharedReceive(ScriptFixture fixture, End end) {
         Inbox inbox = end.peer.inbox;
-        Requests requests = new Requests(stage, end);
+        Requests requests = new Requests(fixture, end);
         if (!end.peer.sharesReceives() || !requests.provideReceive()) {
             return;
         }
         int room = inbox.spareLength() - HEADER;
-        Request datagram = requests.withMemory(SEND, Math.min(MTU, Math.max(0, room + stage.dice.between(1, 8))));
+        Request datagram = requests.withMemory(SEND, Math.min(MTU, Math.max(0, room + fixture.random.between(1, 8))));
         if (Range.lengthOf(datagram.local) > room) {
-            datagram.destination = end.wayToPeer();
-            stage.post(end, datagram);
+            datagram.destination = end.addressHandle();
+            fixture.post(end, datagram);
             inbox.promise();
-            stage.breaking.add(end.peer);
-            stage.transcript.cover(Feature.DATAGRAM_TOO_LONG_FOR_A_SHARED_RECEIVE);
+            fixture.breaking.add(end.peer);
+            fixture.transcript.cover(Feature.DATAGRAM_TOO_LONG_FOR_A_SHARED_RECEIVE);
         }
     }
 
     /** Sends to an endpoint that never has a receive, since a later receive might yet catch the datagram. */
-    static void sendInVain(ScriptFixture stage, End end) {
-        Endpoint deaf = Datagrams.use(end.peer.party.side);
-        try (AddressHandle peer = end.party.side.zone().createAddressHandle(deaf.localAddress())) {
-            Request datagram = new Requests(stage, end).withMemory(SEND, stage.dice.between(0, MTU));
+    static void sendWithoutReceive(ScriptFixture fixture, End end) {
+        Endpoint withoutReceives = Datagrams.use(end.peer.party.testEndpoint);
+        try (AddressHandle peer = end.party.testEndpoint.zone().createAddressHandle(withoutReceives.localAddress())) {
+            Request datagram = new Requests(fixture, end).withMemory(SEND, fixture.random.between(0, MTU));
             datagram.destination = peer;
-            stage.post(end, datagram);
-            stage.transcript.cover(Feature.DATAGRAM_WITH_NO_RECEIVE);
+            fixture.post(end, datagram);
+            fixture.transcript.cover(Feature.DATAGRAM_WITH_NO_RECEIVE);
         }
     }
 }

@@ -17,26 +17,26 @@ final class End {
     End peer;
 
     private final String name;
-    private AddressHandle wayToPeer;
+    private AddressHandle addressHandle;
 
-    End(Party party, int number, ServiceType type, SeededRandom dice) {
+    End(Party party, int number, ServiceType type, SeededRandom random) {
         this.party = party;
         name = party.toString() + number;
-        boolean shares = dice.oneIn(3);
-        options = EndpointOptions.builder(party.side.events())
+        boolean shares = random.oneIn(3);
+        options = EndpointOptions.builder(party.testEndpoint.events())
                 .serviceType(type)
-                .requestDepth(dice.between(2, 8))
-                .receiveDepth(dice.between(1, 6))
-                .maxSegments(dice.between(1, 4))
-                .rdmaReadsIn(dice.oneIn(12) ? 0 : dice.between(1, 4))
-                .rdmaReadsOut(dice.oneIn(12) ? 0 : dice.between(1, 4))
-                .unsignalled(dice.oneIn(2))
-                .solicitedWait(dice.oneIn(4))
+                .requestDepth(random.between(2, 8))
+                .receiveDepth(random.between(1, 6))
+                .maxSegments(random.between(1, 4))
+                .rdmaReadsIn(random.oneIn(12) ? 0 : random.between(1, 4))
+                .rdmaReadsOut(random.oneIn(12) ? 0 : random.between(1, 4))
+                .unsignalled(random.oneIn(2))
+                .solicitedWait(random.oneIn(4))
                 .sharedReceiveQueue(shares ? party.sharedQueue : null)
                 .build();
-        endpoint = party.side.zone().createEndpoint(options);
+        endpoint = party.testEndpoint.zone().createEndpoint(options);
         inbox = shares ? party.sharedInbox : new Inbox(name, party, options.maxSegments(), endpoint::postReceive);
-        window = new Window(party.hasWindows ? party.side.zone().createMemoryWindow() : null);
+        window = new Window(party.hasWindows ? party.testEndpoint.zone().createMemoryWindow() : null);
         party.ends.add(this);
         party.transcript.add(name + " is new: " + type + (shares ? ", with shared receives" : ""));
     }
@@ -58,11 +58,11 @@ final class End {
     }
 
     /** Returns where a datagram endpoint sends to. */
-    AddressHandle wayToPeer() {
-        if (wayToPeer == null) {
-            wayToPeer = party.side.zone().createAddressHandle(peer.endpoint.localAddress());
+    AddressHandle addressHandle() {
+        if (addressHandle == null) {
+            addressHandle = party.testEndpoint.zone().createAddressHandle(peer.endpoint.localAddress());
         }
-        return wayToPeer;
+        return addressHandle;
     }
 
     @Override

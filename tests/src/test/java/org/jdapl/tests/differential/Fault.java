@@ -39,50 +39,51 @@ enum Fault {
     private static final int TRIES = 3;
 
     /** Posts a faulty request among valid ones, in one batch, so that no post races with the connection's end. */
-    static void commitAny(ScriptFixture stage, End end) {
-        SeededRandom dice = stage.dice;
-        int others = dice.between(0, end.options.requestDepth() - 1);
-        int before = dice.between(0, others);
-        List<Request> requests = new ArrayList<>(Traffic.some(stage, end, before));
+    static void commitAny(ScriptFixture fixture, End end) {
+        SeededRandom random = fixture.random;
+        int others = random.between(0, end.options.requestDepth() - 1);
+        int before = random.between(0, others);
+        List<Request> requests = new ArrayList<>(Traffic.some(fixture, end, before));
         Deque<Fault> candidates = new ArrayDeque<>();
         Fault fault;
         Optional<Request> faulty;
         do {
             if (candidates.isEmpty()) {
-                stage.rarestFirst(values()).forEach(kind -> candidates.addAll(Collections.nCopies(TRIES, kind)));
+                fixture.rarestFirst(values()).forEach(kind -> candidates.addAll(Collections.nCopies(TRIES, kind)));
             }
             fault = candidates.remove();
-            faulty = fault.request(stage, end);
+            faulty = fault.request(fixture, end);
         } while (faulty.isEmpty());
         requests.add(faulty.get());
-        requests.addAll(Traffic.some(stage, end, others - before));
+        requests.addAll(Traffic.some(fixture, end, others - before));
 
-        stage.transcript.add(fault + " in request " + faulty.get().cookie);
-        stage.transcript.cover(fault);
-        stage.postAsBatch(end, requests);
-        stage.expectEnd(end);
+        fixture.transcript.add(fault + " in request " + faulty.get().cookie);
+        fixture.transcript.cover(fault);
+        fixture.postAsBatch(end, requests);
+        fixture.expectEnd(end);
         if (faulty.get().operation != SEND) {
-            stage.breaking.add(end.peer);
+            fixture.breaking.add(end.peer);
         }
     }
 
     /** Returns nothing if things are not right for this fault. */
-    private Optional<Request> request(ScriptFixture stage, End end) {
+    private Optional<Request> request(ScriptFixture fixture, End end) {
         return switch (this) {
-            case MESSAGE_TOO_LONG, RECEIVE_INTO_A_CLOSED_REGION -> message(stage, end);
-            default -> access(stage, end);
+            case MESSAGE_TOO_LONG, RECEIVE_INTO_A_CLOSED_REGION -> message(fixture, end);
+            default -> access(fixture, end);
         };
     }
 
-    private Optional<Request> access(ScriptFixture stage, End end) {
-        Requests requests = new Requests(stage, end);
-        Operation operation = stage.dice.among(
+    private Optional<Request> access(ScriptFixture fixture, End end) {
+        Requests requests = new Requests(fixture, end);
+        Operation operation = fixture.random.among(
                 end.canRead()
                         ? List.of(RDMA_WRITE, RDMA_WRITE_WITH_IMMEDIATE, RDMA_READ, FETCH_AND_ADD, COMPARE_AND_SWAP)
                         : List.of(RDMA_WRITE, RDMA_WRITE_WITH_IMMEDIATE));
-        Request request = requests.withMemory(operation, stage.dice.oneIn(2) ? Long.BYTES : stage.dice.length());
+        Request request =
+                requests.withMemory(operation, fixture.random.oneIn(2) ? Long.BYTES : fixture.random.length());
         int length = Range.lengthOf(request.local);
-        RemoteRegion place = length == 0 ? null : forbiddenPlace(stage.dice, end.peer, request, length);
+        RemoteRegion place = length == 0 ? null : forbiddenPlace(fixture.random, end.peer, request, length);
         if (place == null || (request.isAtomic() && place.address() % Long.BYTES != 0)) {
             return Optional.empty();
         }
@@ -98,9 +99,9 @@ enum Fault {
     }
 
     /** Returns an address and a key that the owner must refuse, or null. */
-    private RemoteRegion forbiddenPlace(SeededRandom dice, End owner, Request request, int length) {
+    private RemoteRegion forbiddenPlace(SeededRandom random, End owner, Request request, int length) {
         Memory memory = owner.party.memory;
-        RemoteRegion open = dice.among(memory.open).remote;
+        RemoteRegion open = random.among(memory.open).remote;
         Window window = owner.window;
         int overhang = request.isAtomic() ? Long.BYTES : 1;
         Privilege needed =
@@ -114,10 +115,11 @@ enum Fault {
                         RemoteRegion.of(open.address() + open.length() - length + overhang, length, open.key());
                     case RANGE_BEFORE_THE_REGION -> RemoteRegion.of(open.address() - overhang, length, open.key());
                     case REGION_WITHOUT_THE_PRIVILEGE ->
-                        needed == REMOTE_READ || dice.oneIn(2) ? memory.local.remote : memory.readOnly.remote;
+                        needed == REMOTE_READ || random.oneIn(2) ? memory.local.remote : memory.readOnly.remote;
                     case WINDOW_WITHOUT_THE_PRIVILEGE ->
                         window.isBound() && !window.privileges.contains(needed) ? window.remote : null;
-                    case REVOKED_WINDOW_KEY -> window.isBound() && !window.doomed ? window.earlier : window.remote;
+                    case REVOKED_WINDOW_KEY ->
+                        window.isBound() && !window.beingInvalidated ? window.earlier : window.remote;
                     case WINDOW_OF_ANOTHER_CONNECTION ->
                         owner.party.ends.stream()
                                 .filter(other -> other != owner && other.window.allows(needed))
@@ -130,16 +132,18 @@ enum Fault {
         return place == null || place.length() < length ? null : place;
     }
 
-    private Optional<Request> message(ScriptFixture stage, End end) {
-        Requests requests = new Requests(stage, end);
+    private Optional<Request> message(ScriptFixture fixture, End end) {
+        Requests requests = new Requests(fixture, end);
         Inbox inbox = end.peer.inbox;
-        if (this == RECEIVE_INTO_A_CLOSED_REGION ? !postDoomedReceive(end.peer) : !requests.provideReceive()) {
+        if (this == RECEIVE_INTO_A_CLOSED_REGION
+                ? !postReceiveIntoClosedRegion(end.peer)
+                : !requests.provideReceive()) {
             return Optional.empty();
         }
         int room = inbox.spareLength();
         Request request;
         if (this == MESSAGE_TOO_LONG) {
-            request = requests.withMemory(SEND, room + (stage.dice.oneIn(2) ? 1 : stage.dice.between(1, 3000)));
+            request = requests.withMemory(SEND, room + (fixture.random.oneIn(2) ? 1 : fixture.random.between(1, 3000)));
             if (Range.lengthOf(request.local) <= room) {
                 return Optional.empty();
             }
@@ -151,11 +155,11 @@ enum Fault {
         return Optional.of(request);
     }
 
-    private static boolean postDoomedReceive(End receiver) {
+    private static boolean postReceiveIntoClosedRegion(End receiver) {
         if (receiver.inbox.hasSpare()) {
             return false;
         }
-        Area area = receiver.party.memory.newArea("doomed");
+        Area area = receiver.party.memory.newArea("closing");
         boolean taken = receiver.inbox.post(List.of(area.whole()), CompletionFlags.DEFAULT);
         area.region.close();
         return taken;

@@ -21,7 +21,7 @@ final class Inbox {
     private final Poster poster;
     private final List<Receive> receives = new ArrayList<>();
 
-    /** How many of the oldest are meant for the messages of this step. */
+    /** How many of the oldest receives are reserved for the messages of this step. */
     private int promised;
 
     Inbox(String name, Party party, int maxSegments, Poster poster) {
@@ -31,7 +31,7 @@ final class Inbox {
         this.poster = poster;
     }
 
-    /** Posts a receive of at most a length, and tells whether it was taken. */
+    /** Posts a receive of at most a length, and tells whether the queue accepted it. */
     boolean post(int length, CompletionFlags flags) {
         List<Range> ranges = party.memory.claim(length, maxSegments);
         boolean taken = post(ranges, flags);

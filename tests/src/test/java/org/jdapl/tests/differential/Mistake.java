@@ -5,7 +5,7 @@ import static org.jdapl.dat.Operation.RDMA_READ;
 import static org.jdapl.dat.Operation.RDMA_WRITE;
 import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.dat.Privilege.REMOTE_READ;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertFalse;
 
 import java.util.Collections;
@@ -30,22 +30,22 @@ enum Mistake {
     RESET_WHILE_CONNECTED,
     CONNECT_WHILE_CONNECTED;
 
-    static void makeAny(ScriptFixture stage, End end) {
-        Mistake mistake = stage.rarestFirst(values()).stream()
+    static void makeAny(ScriptFixture fixture, End end) {
+        Mistake mistake = fixture.rarestFirst(values()).stream()
                 .filter(kind -> end.party.hasWindows || kind != WINDOW_OVER_READ_ONLY_MEMORY)
                 .findFirst()
                 .orElseThrow();
-        stage.transcript.add(mistake.toString());
-        assertFalse(mistake.isTaken(stage, end), mistake + " was not refused");
-        stage.transcript.cover(mistake);
+        fixture.transcript.add(mistake.toString());
+        assertFalse(mistake.isTaken(fixture, end), mistake + " was not refused");
+        fixture.transcript.cover(mistake);
     }
 
-    private boolean isTaken(ScriptFixture stage, End end) {
+    private boolean isTaken(ScriptFixture fixture, End end) {
         Memory memory = end.party.memory;
         Range word = new Range(memory.local, 0, Long.BYTES);
         Range readOnly = new Range(memory.readOnly, 0, Long.BYTES);
         Area remote = end.peer.party.memory.open.get(0);
-        Requests requests = new Requests(stage, end);
+        Requests requests = new Requests(fixture, end);
         Request request =
                 switch (this) {
                     case READ_INTO_READ_ONLY_MEMORY -> requests.withMemory(RDMA_READ, Long.BYTES);
@@ -62,30 +62,30 @@ enum Mistake {
             case READ_INTO_READ_ONLY_MEMORY -> request.local = List.of(readOnly);
             case TOO_MANY_SEGMENTS -> request.local = Collections.nCopies(end.options.maxSegments() + 1, word);
             case RANGE_PAST_THE_REMOTE_REGION -> request.target = Target.of(new Range(remote, remote.length - 7, 8));
-            case MISALIGNED_ATOMIC -> request.target = Target.of(new Range(remote, stage.dice.between(1, 7), 8));
+            case MISALIGNED_ATOMIC -> request.target = Target.of(new Range(remote, fixture.random.between(1, 7), 8));
             case SOLICITED_WRITE -> request.flags = CompletionFlags.SOLICITED;
             case DATAGRAM_OVER_A_CONNECTION ->
                 request.destination = end.party.ends.stream()
                         .filter(End::isDatagram)
                         .findFirst()
                         .orElseThrow()
-                        .wayToPeer();
+                        .addressHandle();
             case RECEIVE_INTO_READ_ONLY_MEMORY -> {
                 return end.inbox.post(List.of(readOnly), CompletionFlags.DEFAULT);
             }
             case WINDOW_OVER_READ_ONLY_MEMORY -> {
-                return Windows.post(stage, end, end.window, readOnly, Set.of(REMOTE_READ));
+                return Windows.post(fixture, end, end.window, readOnly, Set.of(REMOTE_READ));
             }
             case RESET_WHILE_CONNECTED -> {
-                return stage.transcript.call(end + " resets", end.endpoint::reset);
+                return fixture.transcript.call(end + " resets", end.endpoint::reset);
             }
             case CONNECT_WHILE_CONNECTED -> {
-                ServicePoint listener = end.peer.party.side.servicePoint();
-                return stage.transcript.call(
+                ServicePoint listener = end.peer.party.testEndpoint.servicePoint();
+                return fixture.transcript.call(
                         end + " connects",
-                        () -> end.endpoint.connect(listener.adapter().address(), listener.qualifier(), PATIENCE));
+                        () -> end.endpoint.connect(listener.adapter().address(), listener.qualifier(), TIMEOUT));
             }
         }
-        return stage.dice.oneIn(3) ? stage.postAsBatch(end, List.of(request)) > 0 : stage.post(end, request);
+        return fixture.random.oneIn(3) ? fixture.postAsBatch(end, List.of(request)) > 0 : fixture.post(end, request);
     }
 }

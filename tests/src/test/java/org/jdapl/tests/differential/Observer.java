@@ -22,10 +22,10 @@ import org.jdapl.tests.support.Waiting;
 
 /** Waits until a step has had all its effects, and writes them down. */
 final class Observer {
-    /** On an emulated machine, looks without a pause would keep the adapters' threads from running. */
+    /** On an emulated machine, polling without a pause would keep the adapters' threads from running. */
     private static final long PAUSE_NANOS = 2_000_000;
 
-    private final ScriptFixture stage;
+    private final ScriptFixture fixture;
     private final Transcript transcript;
 
     /** The API orders the events of one queue, but not those of different ones. */
@@ -33,34 +33,34 @@ final class Observer {
 
     private final Set<End> ended = new HashSet<>();
 
-    Observer(ScriptFixture stage) {
-        this.stage = stage;
-        transcript = stage.transcript;
+    Observer(ScriptFixture fixture) {
+        this.fixture = fixture;
+        transcript = fixture.transcript;
     }
 
-    void settle() {
+    void awaitQuiescence() {
         try {
             Waiting.until("the step has had its effects", () -> {
-                boolean settled = hasSettled();
-                if (!settled) {
+                boolean quiescent = isQuiescent();
+                if (!quiescent) {
                     LockSupport.parkNanos(PAUSE_NANOS);
                 }
-                return settled;
+                return quiescent;
             });
-            stage.parties.forEach(this::takeEvents);
+            fixture.parties.forEach(this::takeEvents);
         } finally {
             eventsByQueue.forEach((queue, events) -> events.forEach(event -> transcript.add(queue + ": " + event)));
-            stage.parties.forEach(this::noteState);
+            fixture.parties.forEach(this::noteState);
         }
     }
 
-    private boolean hasSettled() {
-        stage.parties.forEach(this::takeEvents);
-        if (!ended.containsAll(stage.ending) || !stage.breaking.isEmpty()) {
+    private boolean isQuiescent() {
+        fixture.parties.forEach(this::takeEvents);
+        if (!ended.containsAll(fixture.ending) || !fixture.breaking.isEmpty()) {
             return false;
         }
-        return stage.ends().stream().allMatch(this::isIdle)
-                && stage.parties.stream()
+        return fixture.ends().stream().allMatch(this::isIdle)
+                && fixture.parties.stream()
                         .noneMatch(party -> party.watermarkSet && party.sharedQueue.lowWatermark() == 0);
     }
 
@@ -68,13 +68,13 @@ final class Observer {
         return switch (end.endpoint.state()) {
             case DISCONNECTED -> true;
             case CONNECTED, UNCONNECTED ->
-                end.endpoint.outstandingRequests() == 0 && (!stage.ending.isEmpty() || !end.inbox.awaitsMessages());
+                end.endpoint.outstandingRequests() == 0 && (!fixture.ending.isEmpty() || !end.inbox.awaitsMessages());
             default -> false;
         };
     }
 
     private void takeEvents(Party party) {
-        for (Event event : Events.drain(party.side.events())) {
+        for (Event event : Events.drain(party.testEndpoint.events())) {
             transcript.cover(event.type());
             End end = party.endOf(event.endpoint());
             if (event.type() == EventType.COMPLETION) {
@@ -86,11 +86,11 @@ final class Observer {
                 }
             }
         }
-        for (Event event : Events.drain(party.side.adapter().asyncDispatcher())) {
+        for (Event event : Events.drain(party.testEndpoint.adapter().asyncDispatcher())) {
             transcript.cover(event.type());
             if (event.type() == EventType.ENDPOINT_BROKEN) {
                 End end = party.endOf(event.endpoint());
-                stage.breaking.remove(end);
+                fixture.breaking.remove(end);
                 note(end + " asynchronous", event.type().toString());
             } else {
                 party.watermarkSet &= event.type() != EventType.LOW_WATERMARK;

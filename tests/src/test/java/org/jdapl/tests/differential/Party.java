@@ -8,7 +8,7 @@ import org.jdapl.tests.support.TestEndpoint;
 
 /** One adapter's share of a script: its memory, its shared receive queue and its endpoints. */
 final class Party {
-    final TestEndpoint side;
+    final TestEndpoint testEndpoint;
     final Transcript transcript;
     final boolean hasWindows;
     final Memory memory;
@@ -22,13 +22,13 @@ final class Party {
     private final String name;
     private long cookies;
 
-    Party(String name, TestEndpoint side, boolean hasWindows, SeededRandom dice, Transcript transcript) {
+    Party(String name, TestEndpoint testEndpoint, boolean hasWindows, SeededRandom random, Transcript transcript) {
         this.hasWindows = hasWindows;
         this.name = name;
-        this.side = side;
+        this.testEndpoint = testEndpoint;
         this.transcript = transcript;
-        memory = new Memory(side, dice);
-        sharedQueue = side.zone().createSharedReceiveQueue(dice.between(2, 6), dice.between(1, 3));
+        memory = new Memory(testEndpoint, random);
+        sharedQueue = testEndpoint.zone().createSharedReceiveQueue(random.between(2, 6), random.between(1, 3));
         sharedInbox = new Inbox(
                 name + "'s shared queue",
                 this,

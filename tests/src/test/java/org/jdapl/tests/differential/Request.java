@@ -20,10 +20,10 @@ final class Request {
     List<Range> local = List.of();
     CompletionFlags flags = CompletionFlags.DEFAULT;
 
-    /** Null for a plain send. */
+    /** The target is null for a plain send. */
     Target target;
 
-    /** Null unless it is a datagram. */
+    /** The destination is null unless the request is a datagram. */
     AddressHandle destination;
 
     /** The immediate data, the addend or the expected value. */
@@ -38,7 +38,7 @@ final class Request {
         return operation == FETCH_AND_ADD || operation == COMPARE_AND_SWAP;
     }
 
-    /** Posts it unless the queue is full. A single segment goes without a list. */
+    /** Posts the request unless the queue is full. A single segment goes without a list. */
     boolean tryPost(Endpoint endpoint) {
         SegmentList list = Range.segmentsOf(local);
         if (local.size() == 1) {

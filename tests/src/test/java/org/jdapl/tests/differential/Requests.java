@@ -19,32 +19,32 @@ import org.jdapl.dat.Privilege;
 
 /** Makes valid requests for one endpoint, whose memory overlaps that of no other operation. */
 final class Requests {
-    private final ScriptFixture stage;
-    private final SeededRandom dice;
+    private final ScriptFixture fixture;
+    private final SeededRandom random;
     private final End end;
     private final Window window;
 
-    Requests(ScriptFixture stage, End end) {
-        this.stage = stage;
+    Requests(ScriptFixture fixture, End end) {
+        this.fixture = fixture;
         this.end = end;
-        dice = stage.dice;
+        random = fixture.random;
         window = end.peer.window;
     }
 
     /** Returns a request of any kind. If it needs a receive, the peer has one for it. */
     Request any() {
-        if (dice.oneIn(2) || !provideReceive()) {
+        if (random.oneIn(2) || !provideReceive()) {
             return oneSided();
         }
         int room = end.peer.inbox.promise();
-        if (dice.oneIn(3)) {
+        if (random.oneIn(3)) {
             return transfer(RDMA_WRITE_WITH_IMMEDIATE, REMOTE_WRITE);
         }
-        int length = dice.oneIn(3) ? room : dice.between(0, room);
-        if (window.doomed || !window.isBound() || !dice.oneIn(3)) {
+        int length = random.oneIn(3) ? room : random.between(0, room);
+        if (window.beingInvalidated || !window.isBound() || !random.oneIn(3)) {
             return withMemory(SEND, length);
         }
-        window.doomed = true;
+        window.beingInvalidated = true;
         Request request = withMemory(SEND_WITH_INVALIDATE, length);
         request.target = Target.through(window, window.range);
         return request;
@@ -52,25 +52,25 @@ final class Requests {
 
     /** Returns a request that needs no receive. */
     Request oneSided() {
-        if (!end.canRead() || dice.oneIn(3)) {
+        if (!end.canRead() || random.oneIn(3)) {
             return transfer(RDMA_WRITE, REMOTE_WRITE);
         }
-        return dice.oneIn(2) ? transfer(RDMA_READ, REMOTE_READ) : atomic();
+        return random.oneIn(2) ? transfer(RDMA_READ, REMOTE_READ) : atomic();
     }
 
-    /** Sees to it that the peer has a spare receive, unless its queue is full. */
+    /** Makes sure that the peer has a spare receive, unless its queue is full. */
     boolean provideReceive() {
-        return end.peer.inbox.hasSpare() || end.peer.inbox.post(dice.length(), CompletionFlags.DEFAULT);
+        return end.peer.inbox.hasSpare() || end.peer.inbox.post(random.length(), CompletionFlags.DEFAULT);
     }
 
     /** Returns a request with flags and at most a length of local memory, but no target. */
     Request withMemory(Operation operation, int length) {
         Request request = new Request(operation, end.party.nextCookie());
-        request.operand = dice.word();
+        request.operand = random.word();
         request.flags = flags(operation);
         request.local =
                 request.isAtomic() ? List.of(word()) : end.party.memory.claim(length, end.options.maxSegments());
-        request.local.forEach(stage::holdForStep);
+        request.local.forEach(fixture::holdForStep);
         return request;
     }
 
@@ -85,35 +85,37 @@ final class Requests {
 
     /** Returns a write or a read. */
     Request transfer(Operation operation, Privilege privilege) {
-        boolean windowed = window.allows(privilege) && dice.oneIn(2);
+        boolean windowed = window.allows(privilege) && random.oneIn(2);
         Range within = reach(windowed);
-        Range remote = within.area().claim(within, dice.length(), dice);
+        Range remote = within.area().claim(within, random.length(), random);
         return aim(withMemory(operation, remote.length()), remote, windowed);
     }
 
     private Request atomic() {
-        boolean windowed = window.allows(REMOTE_ATOMIC) && dice.oneIn(2);
+        boolean windowed = window.allows(REMOTE_ATOMIC) && random.oneIn(2);
         Range within = reach(windowed);
-        Range remote = within.area().claimWord(within, dice).orElse(null);
+        Range remote = within.area().claimWord(within, random).orElse(null);
         if (remote == null) {
             return oneSided();
         }
-        Request request = withMemory(dice.oneIn(2) ? FETCH_AND_ADD : COMPARE_AND_SWAP, Long.BYTES);
-        if (dice.oneIn(2)) {
+        Request request = withMemory(random.oneIn(2) ? FETCH_AND_ADD : COMPARE_AND_SWAP, Long.BYTES);
+        if (random.oneIn(2)) {
             request.operand = remote.area().region.getLong(remote.offset());
         }
         return aim(request, remote, windowed);
     }
 
     private Range reach(boolean windowed) {
-        return windowed ? window.range : dice.among(end.peer.party.memory.open).whole();
+        return windowed
+                ? window.range
+                : random.among(end.peer.party.memory.open).whole();
     }
 
     private Request aim(Request request, Range remote, boolean windowed) {
-        stage.holdForStep(remote);
+        fixture.holdForStep(remote);
         request.target = windowed ? Target.through(window, remote) : Target.of(remote);
         if (windowed) {
-            stage.transcript.cover(Feature.THROUGH_A_WINDOW);
+            fixture.transcript.cover(Feature.THROUGH_A_WINDOW);
         }
         return request;
     }
@@ -122,16 +124,16 @@ final class Requests {
         Optional<Range> word;
         do {
             Area area = end.party.memory.anyWritable();
-            word = area.claimWord(area.whole(), dice);
+            word = area.claimWord(area.whole(), random);
         } while (word.isEmpty());
         return word.get();
     }
 
     private CompletionFlags maybe(boolean allowed, CompletionFlags flag, Feature feature) {
-        if (!allowed || !dice.oneIn(4)) {
+        if (!allowed || !random.oneIn(4)) {
             return CompletionFlags.DEFAULT;
         }
-        stage.transcript.cover(feature);
+        fixture.transcript.cover(feature);
         return flag;
     }
 }

@@ -11,7 +11,8 @@ import org.jdapl.tests.support.TestEndpoint;
 
 /**
  * A sequence of steps, valid and invalid, that a seed decides. Each step is chosen from those that the state allows, so
- * two devices get the same steps for as long as they answer alike. It has one outcome, since each step is left to settle.
+ * two devices get the same steps for as long as they answer alike. A script has only one outcome, since each step runs
+ * until nothing more happens.
  */
 public final class Script {
     /** The entry that others are compared with. */
@@ -46,27 +47,27 @@ public final class Script {
 
     /** Runs the script of a seed between two adapters of an entry, with or without the steps that need windows. */
     public static Transcript run(String entry, long seed, boolean windows) {
-        return run(entry, seed, windows, (stage, step) -> {});
+        return run(entry, seed, windows, (fixture, step) -> {});
     }
 
-    /** Does the same, and lets a meddler act after each step's calls. */
-    static Transcript run(String entry, long seed, boolean windows, ObjIntConsumer<ScriptFixture> meddler) {
+    /** Runs the script of a seed, and calls a fault injector after each step's calls. */
+    static Transcript run(String entry, long seed, boolean windows, ObjIntConsumer<ScriptFixture> faultInjector) {
         Transcript transcript = new Transcript(entry, seed);
-        try (TestEndpoint first = SharedAdapters.newSide(entry, "first of a script");
-                TestEndpoint second = SharedAdapters.newSide(entry, "second of a script")) {
-            ScriptFixture stage = new ScriptFixture(first, second, windows, new SeededRandom(seed), transcript);
+        try (TestEndpoint first = SharedAdapters.newTestEndpoint(entry, "first of a script");
+                TestEndpoint second = SharedAdapters.newTestEndpoint(entry, "second of a script")) {
+            ScriptFixture fixture = new ScriptFixture(first, second, windows, new SeededRandom(seed), transcript);
             for (int step = 0; step < STEPS; step++) {
-                ScriptStep move;
+                ScriptStep kind;
                 do {
-                    move = ScriptStep.makeAny(stage);
+                    kind = ScriptStep.makeAny(fixture);
                 } while (transcript.isStepEmpty());
-                transcript.cover(move);
-                meddler.accept(stage, step);
-                new Observer(stage).settle();
-                stage.endStep();
+                transcript.cover(kind);
+                faultInjector.accept(fixture, step);
+                new Observer(fixture).awaitQuiescence();
+                fixture.endStep();
             }
         } catch (AssertionError | RuntimeException e) {
-            throw new AssertionError(e.getMessage() + ", with " + transcript.whereabouts(), e);
+            throw new AssertionError(e.getMessage() + ", with " + transcript.describeStep(), e);
         }
         return transcript;
     }

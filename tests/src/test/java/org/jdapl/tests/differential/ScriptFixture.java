@@ -13,7 +13,7 @@ import org.jdapl.tests.support.TestEndpoint;
 final class ScriptFixture {
     private static final int CONNECTIONS = 2;
 
-    final SeededRandom dice;
+    final SeededRandom random;
     final Transcript transcript;
     final List<Party> parties;
 
@@ -26,11 +26,13 @@ final class ScriptFixture {
     private final List<Range> held = new ArrayList<>();
     private int pairs;
 
-    ScriptFixture(TestEndpoint first, TestEndpoint second, boolean windows, SeededRandom dice, Transcript transcript) {
-        this.dice = dice;
+    ScriptFixture(
+            TestEndpoint first, TestEndpoint second, boolean windows, SeededRandom random, Transcript transcript) {
+        this.random = random;
         this.transcript = transcript;
         parties = List.of(
-                new Party("a", first, windows, dice, transcript), new Party("b", second, windows, dice, transcript));
+                new Party("a", first, windows, random, transcript),
+                new Party("b", second, windows, random, transcript));
         for (int i = 0; i < CONNECTIONS; i++) {
             addPair(ServiceType.RELIABLE);
         }
@@ -38,8 +40,8 @@ final class ScriptFixture {
     }
 
     void addPair(ServiceType type) {
-        End first = new End(parties.get(0), pairs, type, dice);
-        End second = new End(parties.get(1), pairs++, type, dice);
+        End first = new End(parties.get(0), pairs, type, random);
+        End second = new End(parties.get(1), pairs++, type, random);
         first.peer = second;
         second.peer = first;
     }
@@ -50,7 +52,7 @@ final class ScriptFixture {
 
     /** Returns some kinds in a random order, but with those first that have not come up yet. */
     <T> List<T> rarestFirst(T[] kinds) {
-        List<T> order = dice.shuffled(List.of(kinds));
+        List<T> order = random.shuffled(List.of(kinds));
         order.sort(Comparator.comparing(transcript.covered()::contains));
         return order;
     }
@@ -65,7 +67,7 @@ final class ScriptFixture {
         ending.add(end.peer);
     }
 
-    /** Posts one request, and tells whether it was taken. */
+    /** Posts one request, and tells whether the queue accepted it. */
     boolean post(End end, Request request) {
         cover(request);
         return transcript.attempt(end + " posts " + request, () -> request.tryPost(end.endpoint));
@@ -85,7 +87,7 @@ final class ScriptFixture {
     }
 
     void postEitherWay(End end, List<Request> requests) {
-        if (dice.oneIn(3)) {
+        if (random.oneIn(3)) {
             postAsBatch(end, requests);
         } else {
             requests.forEach(request -> post(end, request));
@@ -98,7 +100,7 @@ final class ScriptFixture {
         ending.clear();
         for (End end : ends()) {
             end.inbox.forgetPromises();
-            end.window.doomed = false;
+            end.window.beingInvalidated = false;
         }
         parties.forEach(party -> party.ends.removeIf(end -> end.endpoint.isClosed()));
         transcript.endStep();

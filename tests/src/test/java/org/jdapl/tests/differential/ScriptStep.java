@@ -26,9 +26,9 @@ enum ScriptStep {
     REPLACE(Connections::replace, 0, 3, 1),
     SEND_DATAGRAMS(DatagramTraffic::send, 0, 0, 10),
     OVERRUN_SHARED_RECEIVE(DatagramTraffic::overrunSharedReceive, 0, 0, 3),
-    SEND_IN_VAIN(DatagramTraffic::sendInVain, 0, 0, 1);
+    SEND_IN_VAIN(DatagramTraffic::sendWithoutReceive, 0, 0, 1);
 
-    @SuppressWarnings("ImmutableEnumChecker") // All are references to static methods.
+    @SuppressWarnings("ImmutableEnumChecker") // All actions are references to static methods.
     private final BiConsumer<ScriptFixture, End> action;
 
     private final int connected;
@@ -42,19 +42,19 @@ enum ScriptStep {
         this.datagram = datagram;
     }
 
-    /** Picks an endpoint and makes a move with it. Some moves do nothing unless things are right for them. */
-    static ScriptStep makeAny(ScriptFixture stage) {
-        boolean datagrams = stage.dice.oneIn(7);
-        End end = stage.dice.among(stage.ends().stream()
+    /** Picks an endpoint and takes a step with it. Some steps do nothing unless things are right for them. */
+    static ScriptStep makeAny(ScriptFixture fixture) {
+        boolean datagrams = fixture.random.oneIn(7);
+        End end = fixture.random.among(fixture.ends().stream()
                 .filter(candidate -> candidate.isDatagram() == datagrams)
                 .toList());
-        List<ScriptStep> lots = new ArrayList<>();
-        for (ScriptStep move : values()) {
-            lots.addAll(Collections.nCopies(move.weightFor(end), move));
+        List<ScriptStep> candidates = new ArrayList<>();
+        for (ScriptStep step : values()) {
+            candidates.addAll(Collections.nCopies(step.weightFor(end), step));
         }
-        ScriptStep move = stage.dice.among(lots);
-        move.action.accept(stage, end);
-        return move;
+        ScriptStep step = fixture.random.among(candidates);
+        step.action.accept(fixture, end);
+        return step;
     }
 
     private int weightFor(End end) {

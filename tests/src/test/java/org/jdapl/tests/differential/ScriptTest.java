@@ -57,8 +57,8 @@ public final class ScriptTest {
 
     @Test
     public void oneWrongBitOfMemoryIsFound() {
-        assertFound("checksums", stage -> {
-            LocalMemoryRegion region = stage.parties.get(1).memory.readOnly.region;
+        assertFound("checksums", fixture -> {
+            LocalMemoryRegion region = fixture.parties.get(1).memory.readOnly.region;
             region.putByte(100, (byte) (region.getByte(100) ^ 1));
         });
     }
@@ -67,7 +67,12 @@ public final class ScriptTest {
     public void oneEventTooManyIsFound() {
         assertFound(
                 "SOFTWARE",
-                stage -> stage.parties.get(0).side.adapter().asyncDispatcher().postSoftwareEvent(1));
+                fixture -> fixture.parties
+                        .get(0)
+                        .testEndpoint
+                        .adapter()
+                        .asyncDispatcher()
+                        .postSoftwareEvent(1));
     }
 
     @Test
@@ -88,11 +93,11 @@ public final class ScriptTest {
                 Arrays.deepToString(Script.assign(entries, Script.parse("1-4"))), "[[a, 1], [b, 2], [c, 3], [a, 4]]");
     }
 
-    private static void assertFound(String telltale, Consumer<ScriptFixture> fault) {
+    private static void assertFound(String expectedText, Consumer<ScriptFixture> fault) {
         Transcript sound = Script.run(Script.REFERENCE, SEED, true);
-        Transcript faulty = Script.run(Script.REFERENCE, SEED, true, (stage, step) -> {
+        Transcript faulty = Script.run(Script.REFERENCE, SEED, true, (fixture, step) -> {
             if (step == STEP) {
-                fault.accept(stage);
+                fault.accept(fixture);
             }
         });
 
@@ -100,6 +105,6 @@ public final class ScriptTest {
                 .getMessage();
 
         assertTrue(report.startsWith("seed " + SEED + " differs at step " + STEP + "\n"), report);
-        assertTrue(report.lines().anyMatch(line -> line.startsWith("  ! ") && line.contains(telltale)), report);
+        assertTrue(report.lines().anyMatch(line -> line.startsWith("  ! ") && line.contains(expectedText)), report);
     }
 }

@@ -5,15 +5,15 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 
-/** All the chance in a script. The same seed gives the same throws on every JVM. */
+/** The only source of randomness in a script. The same seed gives the same values on every JVM. */
 final class SeededRandom {
-    /** Around the limits at which devices change their ways: inline data, packets and chunks. */
+    /** These lengths are around the limits at which devices change their method: inline data, packets and chunks. */
     private static final List<Integer> EDGES = List.of(0, 1, 8, 63, 64, 65, 1023, 1024, 1025, 4096, 4097);
 
     private final Random random;
 
     SeededRandom(long seed) {
-        // The first throws of neighbouring seeds are alike unless the seeds are spread.
+        // The first values of neighbouring seeds are alike unless the seeds are spread.
         random = new Random(seed * 0x9e37_79b9_7f4a_7c15L);
     }
 

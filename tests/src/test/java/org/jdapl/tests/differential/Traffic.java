@@ -16,46 +16,48 @@ final class Traffic {
     private Traffic() {}
 
     /** Posts as many requests as fit, or fewer, at one end or at both. */
-    static void burst(ScriptFixture stage, End end) {
-        List<End> senders = stage.dice.oneIn(3) ? List.of(end, end.peer) : List.of(end);
-        // All are made first, since making one looks at state that posting one changes.
+    static void burst(ScriptFixture fixture, End end) {
+        List<End> senders = fixture.random.oneIn(3) ? List.of(end, end.peer) : List.of(end);
+        // All requests are made first, since making a request reads state that posting changes.
         List<List<Request>> bursts = senders.stream()
-                .map(sender -> some(stage, sender, stage.dice.between(1, sender.options.requestDepth())))
+                .map(sender -> some(fixture, sender, fixture.random.between(1, sender.options.requestDepth())))
                 .toList();
         for (int i = 0; i < senders.size(); i++) {
-            stage.postEitherWay(senders.get(i), bursts.get(i));
+            fixture.postEitherWay(senders.get(i), bursts.get(i));
         }
     }
 
-    static List<Request> some(ScriptFixture stage, End end, int count) {
-        return Stream.generate(new Requests(stage, end)::any).limit(count).toList();
+    static List<Request> some(ScriptFixture fixture, End end, int count) {
+        return Stream.generate(new Requests(fixture, end)::any).limit(count).toList();
     }
 
-    /** Posts more than fits. None is suppressed, since that would free its place at a time of the device's choice. */
-    static void overfill(ScriptFixture stage, End end) {
-        List<Request> requests = Stream.generate(new Requests(stage, end)::oneSided)
+    /**
+     * Posts more than fits. No request is suppressed, since that would free its place at a time of the device's choice.
+     */
+    static void overfill(ScriptFixture fixture, End end) {
+        List<Request> requests = Stream.generate(new Requests(fixture, end)::oneSided)
                 .limit(end.options.requestDepth() + 2L)
                 .toList();
         requests.forEach(request -> request.flags = CompletionFlags.DEFAULT);
-        if (stage.dice.oneIn(2)) {
-            if (stage.postAsBatch(end, requests) < requests.size()) {
-                stage.transcript.cover(Feature.PART_OF_A_BATCH);
+        if (fixture.random.oneIn(2)) {
+            if (fixture.postAsBatch(end, requests) < requests.size()) {
+                fixture.transcript.cover(Feature.PART_OF_A_BATCH);
             }
             return;
         }
         for (Request request : requests) {
-            if (!stage.post(end, request)) {
-                stage.transcript.cover(Feature.FULL_QUEUE);
+            if (!fixture.post(end, request)) {
+                fixture.transcript.cover(Feature.FULL_QUEUE);
             }
         }
     }
 
     /** Reads, passes on what was read behind a fence, and reads that back. */
-    static void relay(ScriptFixture stage, End end) {
+    static void relay(ScriptFixture fixture, End end) {
         if (!end.canRead() || end.options.requestDepth() < 3) {
             return;
         }
-        Requests requests = new Requests(stage, end);
+        Requests requests = new Requests(fixture, end);
         Request write = requests.transfer(RDMA_WRITE, REMOTE_WRITE);
         Request read = requests.transfer(RDMA_READ, REMOTE_READ);
         if (Range.lengthOf(read.local) > Range.lengthOf(write.local)) {
@@ -63,32 +65,32 @@ final class Traffic {
         }
         write.local = read.local;
         write.flags = write.flags.with(CompletionFlags.FENCE);
-        stage.post(end, read);
-        stage.post(end, write);
+        fixture.post(end, read);
+        fixture.post(end, write);
         if (!write.target.name().equals("window")) {
             Request check = requests.withMemory(RDMA_READ, Range.lengthOf(write.local));
             check.target = write.target;
-            stage.post(end, check);
+            fixture.post(end, check);
         }
     }
 
     /** Posts a send that has to wait, with requests behind it, and only then its receive. */
-    static void sendEarly(ScriptFixture stage, End end) {
+    static void sendEarly(ScriptFixture fixture, End end) {
         Inbox inbox = end.peer.inbox;
         if (inbox.hasSpare()) {
             return;
         }
-        List<Range> room = end.peer.party.memory.claim(stage.dice.length(), inbox.maxSegments);
-        stall(stage, end, Range.lengthOf(room));
+        List<Range> room = end.peer.party.memory.claim(fixture.random.length(), inbox.maxSegments);
+        stall(fixture, end, Range.lengthOf(room));
         inbox.post(room, CompletionFlags.DEFAULT);
         inbox.promise();
     }
 
     /** Posts a send of at most a length to a peer that has no receive, and requests behind it. */
-    static void stall(ScriptFixture stage, End end, int length) {
-        Requests requests = new Requests(stage, end);
+    static void stall(ScriptFixture fixture, End end, int length) {
+        Requests requests = new Requests(fixture, end);
         List<Request> stalled = new ArrayList<>(List.of(requests.withMemory(SEND, length)));
-        for (int left = stage.dice.between(0, end.options.requestDepth()); left > 0; left--) {
+        for (int left = fixture.random.between(0, end.options.requestDepth()); left > 0; left--) {
             stalled.add(requests.oneSided());
         }
         // When Soft-RoCE resends a fenced request, it waits for ever for the reads that follow it.
@@ -100,12 +102,12 @@ final class Traffic {
                 request.flags = CompletionFlags.DEFAULT;
             }
         }
-        stalled.forEach(request -> stage.post(end, request));
+        stalled.forEach(request -> fixture.post(end, request));
     }
 
     /** Posts requests with no connection: they are refused before one, and flushed after one. */
-    static void postUnconnected(ScriptFixture stage, End end) {
-        Requests requests = new Requests(stage, end);
-        stage.postEitherWay(end, List.of(requests.withMemory(SEND, stage.dice.length()), requests.oneSided()));
+    static void postUnconnected(ScriptFixture fixture, End end) {
+        Requests requests = new Requests(fixture, end);
+        fixture.postEitherWay(end, List.of(requests.withMemory(SEND, fixture.random.length()), requests.oneSided()));
     }
 }

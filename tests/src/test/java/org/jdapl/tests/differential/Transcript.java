@@ -45,7 +45,9 @@ public final class Transcript {
         lines.add(line);
     }
 
-    /** Notes a call and its outcome, and tells whether it was taken. The call returns false for a full queue. */
+    /**
+     * Notes a call and its outcome, and tells whether the queue accepted it. The call returns false for a full queue.
+     */
     boolean attempt(String what, BooleanSupplier call) {
         try {
             boolean taken = call.getAsBoolean();
@@ -76,7 +78,7 @@ public final class Transcript {
     }
 
     /** Describes the step that is under way. */
-    String whereabouts() {
+    String describeStep() {
         return "seed " + seed + ", step " + steps.size() + ", on " + entry + ":\n  " + String.join("\n  ", lines);
     }
 

@@ -7,20 +7,20 @@ import org.jdapl.dat.RemoteRegion;
 
 /** A memory window, and where it is or was last bound. */
 final class Window {
-    /** Null in a script without windows. */
+    /** The handle is null in a script without windows. */
     final MemoryWindow handle;
 
-    /** These three are of the latest bind, and null before the first. */
+    /** These three fields describe the latest bind, and null before the first. */
     Range range;
 
     RemoteRegion remote;
     Set<Privilege> privileges;
 
-    /** What the bind before that gave, or null. */
+    /** The remote region of the bind before the latest, or null. */
     RemoteRegion earlier;
 
-    /** Whether a message of this step invalidates it. */
-    boolean doomed;
+    /** Whether a message of this step invalidates the window. */
+    boolean beingInvalidated;
 
     Window(MemoryWindow handle) {
         this.handle = handle;
@@ -35,7 +35,7 @@ final class Window {
     }
 
     boolean allows(Privilege privilege) {
-        return !doomed && isBound() && privileges.contains(privilege);
+        return !beingInvalidated && isBound() && privileges.contains(privilege);
     }
 
     void bound(Range to, Set<Privilege> granted) {

@@ -16,35 +16,35 @@ import org.jdapl.dat.Privilege;
 final class Windows {
     private Windows() {}
 
-    static void bind(ScriptFixture stage, End end) {
-        SeededRandom dice = stage.dice;
-        Area area = dice.oneIn(2) ? end.party.memory.local : end.party.memory.anyWritable();
-        int length = Math.min(dice.length(), area.length);
-        Range range = new Range(area, dice.between(0, area.length - length), length);
+    static void bind(ScriptFixture fixture, End end) {
+        SeededRandom random = fixture.random;
+        Area area = random.oneIn(2) ? end.party.memory.local : end.party.memory.anyWritable();
+        int length = Math.min(random.length(), area.length);
+        Range range = new Range(area, random.between(0, area.length - length), length);
         Set<Privilege> privileges = EnumSet.of(REMOTE_READ, REMOTE_WRITE, REMOTE_ATOMIC);
-        privileges.removeIf(privilege -> dice.oneIn(4));
+        privileges.removeIf(privilege -> random.oneIn(4));
         boolean rebinds = end.window.isBound();
-        if (post(stage, end, end.window, range, privileges) && end.is(EndpointState.CONNECTED)) {
+        if (post(fixture, end, end.window, range, privileges) && end.is(EndpointState.CONNECTED)) {
             end.window.bound(range, privileges);
             if (rebinds) {
-                stage.transcript.cover(Feature.REBIND);
+                fixture.transcript.cover(Feature.REBIND);
             }
         }
     }
 
-    static void unbind(ScriptFixture stage, End end) {
+    static void unbind(ScriptFixture fixture, End end) {
         long cookie = end.party.nextCookie();
-        CompletionFlags flags = new Requests(stage, end).flags(UNBIND);
-        stage.transcript.attempt(
+        CompletionFlags flags = new Requests(fixture, end).flags(UNBIND);
+        fixture.transcript.attempt(
                 end + " posts UNBIND " + cookie + " " + flags,
                 () -> end.endpoint.tryPostUnbind(end.window.handle, cookie, flags));
     }
 
-    /** Posts a bind, and tells whether it was taken. */
-    static boolean post(ScriptFixture stage, End end, Window window, Range range, Set<Privilege> privileges) {
+    /** Posts a bind, and tells whether the queue accepted it. */
+    static boolean post(ScriptFixture fixture, End end, Window window, Range range, Set<Privilege> privileges) {
         long cookie = end.party.nextCookie();
-        CompletionFlags flags = new Requests(stage, end).flags(BIND);
-        return stage.transcript.attempt(
+        CompletionFlags flags = new Requests(fixture, end).flags(BIND);
+        return fixture.transcript.attempt(
                 end + " posts BIND " + cookie + " " + range + " " + privileges + " " + flags,
                 () -> end.endpoint.tryPostBind(
                         window.handle, range.area().region, range.offset(), range.length(), privileges, cookie, flags));

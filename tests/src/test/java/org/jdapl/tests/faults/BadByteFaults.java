@@ -1,7 +1,7 @@
 package org.jdapl.tests.faults;
 
 import static org.jdapl.dat.CompletionFlags.DEFAULT;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
@@ -60,17 +60,17 @@ public final class BadByteFaults extends FaultCase {
     public void damagedAddressIsReadOrRefused() {
         Random random = new Random(SEED);
         IaAddress address = IaAddress.ofFabric(5, 6, Contents.bytes(16, 1), 7);
-        int refusals = 0;
+        int exceptions = 0;
         for (int i = 0; i < TestScale.of(500, 20_000, 2_000_000); i++) {
             // The prefix stays, since any other text would be looked up as a host.
             String text = "ib:"
                     + new String(
-                            ByteFuzzer.to(address.toString().substring(3).getBytes(StandardCharsets.UTF_8), random),
+                            ByteFuzzer.mutate(address.toString().substring(3).getBytes(StandardCharsets.UTF_8), random),
                             StandardCharsets.UTF_8);
             String uri = new String(
-                    ByteFuzzer.to("ud://17.0.1/0:0:0:0:0:ffff:c000:201".getBytes(StandardCharsets.UTF_8), random),
+                    ByteFuzzer.mutate("ud://17.0.1/0:0:0:0:0:ffff:c000:201".getBytes(StandardCharsets.UTF_8), random),
                     StandardCharsets.UTF_8);
-            byte[] bytes = ByteFuzzer.to(address.toBytes(), random);
+            byte[] bytes = ByteFuzzer.mutate(address.toBytes(), random);
             for (Runnable parser : List.<Runnable>of(
                     () -> assertEquals(IaAddress.of(IaAddress.of(text).toString()), IaAddress.of(text)),
                     () -> assertEquals(IaAddress.of(IaAddress.fromBytes(bytes).toString()), IaAddress.fromBytes(bytes)),
@@ -79,33 +79,36 @@ public final class BadByteFaults extends FaultCase {
                 try {
                     parser.run();
                 } catch (DatException e) {
-                    refusals++;
+                    exceptions++;
                 }
             }
         }
-        assertTrue(refusals > 100, refusals + " refusals");
+        assertTrue(exceptions > 100, exceptions + " exceptions");
     }
 
     @Test(dataProvider = "socketEntries")
-    public void damagedSocketHandshakeEndsInOneEvent(String entry) throws IOException {
+    public void damagedScmMessageEndsInOneEvent(String entry) throws IOException {
         Random random = new Random(SEED);
-        try (TestEndpoint near = newSide(entry, "near");
-                TestEndpoint far = newSide(entry, "far");
-                ServerSocket impostor =
-                        new ServerSocket(0, 1, far.adapter().address().host())) {
-            PublicServicePoint listener = far.servicePoint();
+        try (TestEndpoint local = newTestEndpoint(entry, "local");
+                TestEndpoint remote = newTestEndpoint(entry, "remote");
+                ServerSocket manInTheMiddle =
+                        new ServerSocket(0, 1, remote.adapter().address().host())) {
+            PublicServicePoint listener = remote.servicePoint();
             for (int round = 0; round < TestScale.of(10, 150, 5000); round++) {
-                try (TestEndpoint caller = near.sibling();
-                        TestEndpoint answerer = far.sibling()) {
-                    // It stands between the two, and damages the request or the reply.
-                    caller.endpoint().connect(far.adapter().address(), impostor.getLocalPort() - 1000L, PATIENCE);
-                    try (Socket front = impostor.accept();
-                            Socket back = new Socket(impostor.getInetAddress(), (int) listener.qualifier() + 1000)) {
+                try (TestEndpoint requester = local.sibling();
+                        TestEndpoint answerer = remote.sibling()) {
+                    // The test relays between the two adapters, and damages the request or the reply.
+                    requester
+                            .endpoint()
+                            .connect(remote.adapter().address(), manInTheMiddle.getLocalPort() - 1000L, TIMEOUT);
+                    try (Socket front = manInTheMiddle.accept();
+                            Socket back =
+                                    new Socket(manInTheMiddle.getInetAddress(), (int) listener.qualifier() + 1000)) {
                         byte[] request = readSome(front);
                         boolean damagesRequest = round % 2 == 0;
                         back.getOutputStream().write(damagesRequest ? damagedOutsideGids(request, random) : request);
                         if (!damagesRequest) {
-                            far.nextRequest().accept(answerer.endpoint());
+                            remote.nextRequest().accept(answerer.endpoint());
                             front.getOutputStream().write(damagedOutsideGids(readSome(back), random));
                         }
                     }
@@ -120,19 +123,19 @@ public final class BadByteFaults extends FaultCase {
                                         }
                                     },
                                     10);
-                    for (TestEndpoint side : List.of(caller, answerer)) {
-                        if (side.endpoint().state() != EndpointState.UNCONNECTED) {
-                            until("it has ended", () -> side.endpoint().state() == EndpointState.DISCONNECTED);
-                            new CompletionTracker().settle(side.events());
+                    for (TestEndpoint testEndpoint : List.of(requester, answerer)) {
+                        if (testEndpoint.endpoint().state() != EndpointState.UNCONNECTED) {
+                            until("it has ended", () -> testEndpoint.endpoint().state() == EndpointState.DISCONNECTED);
+                            new CompletionTracker().assertAllCompleted(testEndpoint.events());
                         }
                     }
                     if (round % 2 == 0) {
                         // A request that is still on its way must not be taken for the next round's.
-                        listener = far.renewServicePoint();
+                        listener = remote.renewServicePoint();
                     }
                 }
             }
-            assertWorks(near, far);
+            assertWorks(local, remote);
         }
     }
 
@@ -142,17 +145,17 @@ public final class BadByteFaults extends FaultCase {
         Random random = new Random(SEED);
         int broken = 0;
         int rounds = TestScale.of(0, 60, 2000);
-        try (TestEndpoint near = TestEndpoint.open(entry);
-                TestEndpoint far = TestEndpoint.open(entry);
+        try (TestEndpoint local = TestEndpoint.open(entry);
+                TestEndpoint remote = TestEndpoint.open(entry);
                 RandomAccessFile memory = new RandomAccessFile("/proc/self/mem", "rw")) {
-            assertWorks(near, far);
+            assertWorks(local, remote);
             for (int round = 0; round < rounds; round++) {
-                try (TestEndpoint client = new TestEndpoint(near.adapter());
-                        TestEndpoint server = new TestEndpoint(far.adapter())) {
+                try (TestEndpoint client = new TestEndpoint(local.adapter());
+                        TestEndpoint server = new TestEndpoint(remote.adapter())) {
                     broken += scribble(client, server, memory, random) ? 1 : 0;
                 }
             }
-            assertWorks(near, far);
+            assertWorks(local, remote);
         }
         assertTrue(broken > rounds / 10, "only " + broken + " connections broke");
     }
@@ -164,17 +167,17 @@ public final class BadByteFaults extends FaultCase {
         Set<String> earlier = Set.copyOf(channels());
         client.connect(server);
         RemoteRegion target = server.memory().remote();
-        CompletionTracker books = new CompletionTracker();
-        CompletionTracker peersBooks = new CompletionTracker();
+        CompletionTracker tracker = new CompletionTracker();
+        CompletionTracker peersTracker = new CompletionTracker();
         Endpoint sender = client.endpoint();
         for (int i = 0; i < 3; i++) {
             int length = 1 + random.nextInt(i == 0 ? 200 : AREA);
-            books.post(cookie -> sender.tryPostSend(client.memory(), 0, length, cookie, DEFAULT));
-            books.post(cookie ->
+            tracker.post(cookie -> sender.tryPostSend(client.memory(), 0, length, cookie, DEFAULT));
+            tracker.post(cookie ->
                     sender.tryPostRdmaWrite(client.memory(), 0, length, target, AREA - length, cookie, DEFAULT));
-            books.post(cookie ->
+            tracker.post(cookie ->
                     sender.tryPostRdmaRead(client.memory(), AREA - length, length, target, 0, cookie, DEFAULT));
-            books.post(cookie ->
+            tracker.post(cookie ->
                     sender.tryPostFetchAndAdd(client.memory(), 0, target, -target.address() & 7, 1, cookie, DEFAULT));
         }
         // With both control locks no channel is unmapped meanwhile, so the writes cannot land in other memory.
@@ -193,20 +196,20 @@ public final class BadByteFaults extends FaultCase {
             }
         }
         for (int i = 0; i < 3; i++) {
-            peersBooks.post(cookie -> server.endpoint().tryPostReceive(server.memory(), 0, AREA, cookie, DEFAULT));
+            peersTracker.post(cookie -> server.endpoint().tryPostReceive(server.memory(), 0, AREA, cookie, DEFAULT));
         }
         // A damaged sequence number looks like a peer that has stopped writing, so there need be no end.
         for (long start = System.nanoTime();
-                books.successes() < 12 && !books.hasEnded() && System.nanoTime() - start < 10_000_000;
+                tracker.successes() < 12 && !tracker.hasEnded() && System.nanoTime() - start < 10_000_000;
                 Stall.giveWay()) {
-            client.events().poll(books, 16);
-            server.events().poll(peersBooks, 16);
+            client.events().poll(tracker, 16);
+            server.events().poll(peersTracker, 16);
         }
-        boolean broken = books.successes() < 12;
+        boolean broken = tracker.successes() < 12;
         sender.close();
         server.endpoint().close();
-        books.settle(client.events());
-        peersBooks.settle(server.events());
+        tracker.assertAllCompleted(client.events());
+        peersTracker.assertAllCompleted(server.events());
         for (ByteBuffer buffer : guarded) {
             assertEquals(buffer.slice(0, GUARD), ByteBuffer.allocate(GUARD));
             assertEquals(buffer.slice(GUARD + AREA, GUARD), ByteBuffer.allocate(GUARD));
@@ -214,9 +217,9 @@ public final class BadByteFaults extends FaultCase {
         return broken;
     }
 
-    private static ByteBuffer guardedMemory(TestEndpoint side) {
+    private static ByteBuffer guardedMemory(TestEndpoint testEndpoint) {
         ByteBuffer buffer = ByteBuffer.allocateDirect(2 * GUARD + AREA);
-        side.useMemory(side.zone().register(buffer.slice(GUARD, AREA), Privilege.values()));
+        testEndpoint.useMemory(testEndpoint.zone().register(buffer.slice(GUARD, AREA), Privilege.values()));
         return buffer;
     }
 
@@ -231,15 +234,15 @@ public final class BadByteFaults extends FaultCase {
                 .toList();
     }
 
-    private static Object controlLockOf(TestEndpoint side) throws ReflectiveOperationException {
-        Field control = side.adapter().getClass().getSuperclass().getDeclaredField("control");
+    private static Object controlLockOf(TestEndpoint testEndpoint) throws ReflectiveOperationException {
+        Field control = testEndpoint.adapter().getClass().getSuperclass().getDeclaredField("control");
         control.setAccessible(true);
-        return control.get(side.adapter());
+        return control.get(testEndpoint.adapter());
     }
 
-    /** Leaves each 16 bytes that could be a GID of this machine alone, so that no packet goes to a stranger. */
+    /** Leaves each 16 bytes that could be a GID of this machine alone, so that no packet goes to another host. */
     private static byte[] damagedOutsideGids(byte[] message, Random random) {
-        byte[] damaged = ByteFuzzer.to(message, random);
+        byte[] damaged = ByteFuzzer.mutate(message, random);
         for (int at = 0; at + 16 <= message.length; at++) {
             long high = ByteBuffer.wrap(message).getLong(at);
             if (high == 0xfe80L << 48 || (high == 0 && ByteBuffer.wrap(message).getInt(at + 8) == 0xffff)) {
@@ -252,7 +255,7 @@ public final class BadByteFaults extends FaultCase {
 
     private static byte[] readSome(Socket socket) throws IOException {
         byte[] bytes = new byte[1000];
-        socket.setSoTimeout((int) PATIENCE.toMillis());
+        socket.setSoTimeout((int) TIMEOUT.toMillis());
         return Arrays.copyOf(bytes, socket.getInputStream().read(bytes));
     }
 }

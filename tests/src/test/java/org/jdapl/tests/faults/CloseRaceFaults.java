@@ -1,7 +1,7 @@
 package org.jdapl.tests.faults;
 
 import static org.jdapl.dat.CompletionFlags.DEFAULT;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertThrows;
@@ -56,87 +56,89 @@ public final class CloseRaceFaults extends FaultCase {
     public void everyCallEndsAndEveryPostCompletesOnce(String entry, Victim victim) {
         Random random = new Random(SEED);
         for (int round = 0; round < TestScale.of(6, 60, 1000); round++) {
-            try (TestEndpoint near = victim == Victim.ADAPTER ? TestEndpoint.open(entry) : newSide(entry, "near");
-                    TestEndpoint far = newSide(entry, "far")) {
-                race(near, far, victim, List.of(MemoryKind.values()).get(round % 3), random);
+            try (TestEndpoint local =
+                            victim == Victim.ADAPTER ? TestEndpoint.open(entry) : newTestEndpoint(entry, "local");
+                    TestEndpoint remote = newTestEndpoint(entry, "remote")) {
+                race(local, remote, victim, List.of(MemoryKind.values()).get(round % 3), random);
             }
         }
     }
 
     @Test(dataProvider = "devices")
     public void handlerThatThrowsOrClosesItsDispatcherLosesNoEvent(String entry) {
-        try (TestEndpoint near = newSide(entry, "near");
-                TestEndpoint far = newSide(entry, "far")) {
-            near.connect(far);
+        try (TestEndpoint local = newTestEndpoint(entry, "local");
+                TestEndpoint remote = newTestEndpoint(entry, "remote")) {
+            local.connect(remote);
             for (int cookie = 0; cookie < 10; cookie++) {
-                near.endpoint().postRdmaWrite(near.memory(), 0, 8, far.memory().remote(), 0, cookie);
+                local.endpoint()
+                        .postRdmaWrite(local.memory(), 0, 8, remote.memory().remote(), 0, cookie);
             }
-            near.receive(8, 10);
-            until("the writes have completed", () -> near.events().size() == 10);
+            local.receive(8, 10);
+            until("the writes have completed", () -> local.events().size() == 10);
             List<Object> seen = new ArrayList<>();
             EventHandler handler = event -> {
                 seen.add(event.type() == EventType.COMPLETION ? event.cookie() : event.type());
                 if (seen.size() == 5) {
-                    near.events().close();
+                    local.events().close();
                 } else if (seen.size() < 4) {
                     throw new IllegalStateException("the application's own");
                 }
             };
             for (int i = 0; i < 3; i++) {
-                assertThrows(IllegalStateException.class, () -> near.events().poll(handler, 100));
+                assertThrows(IllegalStateException.class, () -> local.events().poll(handler, 100));
             }
-            near.events().poll(handler, 100);
+            local.events().poll(handler, 100);
             assertEquals(seen.toString(), "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, DISCONNECTED]");
         }
     }
 
-    private static void race(TestEndpoint near, TestEndpoint far, Victim victim, MemoryKind kind, Random random) {
-        LocalMemoryRegion memory = near.useMemory(kind, LENGTH);
-        RemoteRegion remote = far.useTarget(kind, LENGTH).remote();
-        RemoteRegion ours = near.useTarget(kind, LENGTH).remote();
-        LocalMemoryRegion target = near.memory();
+    private static void race(TestEndpoint local, TestEndpoint remote, Victim victim, MemoryKind kind, Random random) {
+        LocalMemoryRegion memory = local.useMemory(kind, LENGTH);
+        RemoteRegion remoteRegion = remote.useTarget(kind, LENGTH).remote();
+        RemoteRegion ours = local.useTarget(kind, LENGTH).remote();
+        LocalMemoryRegion target = local.memory();
         ByteBuffer view = target.view(0, LENGTH);
-        near.connect(far);
-        Endpoint endpoint = near.endpoint();
-        CompletionTracker books = new CompletionTracker();
-        CompletionTracker peersBooks = new CompletionTracker();
+        local.connect(remote);
+        Endpoint endpoint = local.endpoint();
+        CompletionTracker tracker = new CompletionTracker();
+        CompletionTracker peersTracker = new CompletionTracker();
         AtomicBoolean over = new AtomicBoolean();
         List<Thread> threads = new CopyOnWriteArrayList<>();
         List<Background<Void>> users = Stream.<Use>of(
                         () -> {
-                            books.post(cookie -> endpoint.tryPostRdmaWrite(
-                                    memory, 0, 1 + cookie * 997 % LENGTH, remote, 0, cookie, DEFAULT));
-                            books.post(cookie -> endpoint.tryPostRdmaRead(
-                                    target, 0, 1 + cookie * 991 % LENGTH, remote, 0, cookie, DEFAULT));
-                            books.post(cookie -> endpoint.tryPostReceive(target, 0, LENGTH, cookie, DEFAULT));
+                            tracker.post(cookie -> endpoint.tryPostRdmaWrite(
+                                    memory, 0, 1 + cookie * 997 % LENGTH, remoteRegion, 0, cookie, DEFAULT));
+                            tracker.post(cookie -> endpoint.tryPostRdmaRead(
+                                    target, 0, 1 + cookie * 991 % LENGTH, remoteRegion, 0, cookie, DEFAULT));
+                            tracker.post(cookie -> endpoint.tryPostReceive(target, 0, LENGTH, cookie, DEFAULT));
                         },
-                        () -> near.events().await(books, 8, PATIENCE),
+                        () -> local.events().await(tracker, 8, TIMEOUT),
                         () -> {
                             view.putLong(LENGTH - 8, view.getLong(0));
                             target.put(0, memory, 100, 5000);
                         },
                         () -> {
-                            peersBooks.post(cookie -> far.endpoint()
-                                    .tryPostSend(far.memory(), 0, 1 + cookie * 983 % LENGTH, cookie, DEFAULT));
-                            peersBooks.post(cookie ->
-                                    far.endpoint().tryPostRdmaWrite(far.memory(), 0, LENGTH, ours, 0, cookie, DEFAULT));
-                            far.events().poll(peersBooks, 8);
+                            peersTracker.post(cookie -> remote.endpoint()
+                                    .tryPostSend(remote.memory(), 0, 1 + cookie * 983 % LENGTH, cookie, DEFAULT));
+                            peersTracker.post(cookie -> remote.endpoint()
+                                    .tryPostRdmaWrite(remote.memory(), 0, LENGTH, ours, 0, cookie, DEFAULT));
+                            remote.events().poll(peersTracker, 8);
                         })
                 .map(use -> Background.<Void>call(() -> repeat(use, over, threads)))
                 .toList();
 
         int warm = random.nextInt(30);
-        until("they are under way", () -> threads.size() == users.size() && books.successes() >= warm);
+        until("they are under way", () -> threads.size() == users.size() && tracker.successes() >= warm);
         Background<Void> stall = random.nextInt(3) == 0
                 ? Stall.briefly(threads.get(random.nextInt(threads.size())))
                 : Background.run(() -> {});
         switch (victim) {
             case ENDPOINT -> endpoint.close();
             case REGION -> target.close();
-            case PEERS_REGION -> far.memory().close();
-            case DISPATCHER -> near.events().close();
-            case ZONE -> near.zone().close();
-            case ADAPTER -> near.adapter().close();
+            case PEERS_REGION -> remote.memory().close();
+            case DISPATCHER -> local.events().close();
+            case ZONE -> local.zone().close();
+            case ADAPTER -> local.adapter().close();
         }
         if (random.nextInt(10) == 0) {
             System.gc();
@@ -144,15 +146,15 @@ public final class CloseRaceFaults extends FaultCase {
         stall.result();
         over.set(true);
         endpoint.close();
-        far.endpoint().close();
+        remote.endpoint().close();
         // A closed dispatcher must end its wait unasked.
-        if (!near.events().isClosed()) {
-            near.events().wakeUp();
+        if (!local.events().isClosed()) {
+            local.events().wakeUp();
         }
-        users.forEach(user -> user.result(PATIENCE.dividedBy(2)));
-        peersBooks.settle(far.events());
-        if (!near.events().isClosed()) {
-            books.settle(near.events());
+        users.forEach(user -> user.result(TIMEOUT.dividedBy(2)));
+        peersTracker.assertAllCompleted(remote.events());
+        if (!local.events().isClosed()) {
+            tracker.assertAllCompleted(local.events());
         }
     }
 

@@ -51,8 +51,8 @@ final class CompletionTracker implements EventHandler {
         return connectionEvents.stream().anyMatch(EventType::isTerminal);
     }
 
-    /** Takes the last events of an endpoint that has ended, and checks the books. */
-    void settle(EventDispatcher events) {
+    /** Takes the last events of an endpoint that has ended, and asserts that every posted operation has completed. */
+    void assertAllCompleted(EventDispatcher events) {
         events.poll(this, Integer.MAX_VALUE);
         for (int cookie = 0; cookie < Math.min(MOST, cookies.get()); cookie++) {
             if (balances.get(cookie) != 0) {

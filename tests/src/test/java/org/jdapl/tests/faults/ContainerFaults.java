@@ -1,6 +1,6 @@
 package org.jdapl.tests.faults;
 
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertNotEquals;
 import static org.testng.Assert.assertTrue;
@@ -31,7 +31,7 @@ import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
-/** scif0 between processes in containers and other narrow places. */
+/** scif0 between processes in containers and other restricted environments. */
 public final class ContainerFaults extends FaultCase {
     /** The one capability lets the user read a class path under /root. */
     private static final String AS_USER =
@@ -76,17 +76,17 @@ public final class ContainerFaults extends FaultCase {
     public void userOtherThanRootWorksAndAnotherIsRefusedUnlessADirectoryLetsItIn() throws IOException {
         requireRoot();
         assertPairWorks(start(words(AS_USER + 65534), Map.of()), start(words(AS_USER + 65534), Map.of()));
-        PeerProcess stranger = start(words(AS_USER + 65534), Map.of());
-        try (TestEndpoint root = newSide(entry, "near")) {
+        PeerProcess otherUser = start(words(AS_USER + 65534), Map.of());
+        try (TestEndpoint root = newTestEndpoint(entry, "local")) {
             String address = root.adapter().address().toString();
             long qualifier = root.servicePoint().qualifier();
-            stranger.run(side -> {
-                side.endpoint().connect(IaAddress.of(address), qualifier, PATIENCE);
-                side.expectEnd(EventType.UNREACHABLE, EventType.NON_PEER_REJECTED);
+            otherUser.run(remote -> {
+                remote.endpoint().connect(IaAddress.of(address), qualifier, TIMEOUT);
+                remote.expectEnd(EventType.UNREACHABLE, EventType.NON_PEER_REJECTED);
             });
             Events.assertEmpty(root.servicePoint().dispatcher());
         } finally {
-            stranger.kill();
+            otherUser.kill();
         }
         try (Scratch scratch = new Scratch()) {
             Files.setPosixFilePermissions(scratch.directory(), PosixFilePermissions.fromString("rwxrwxrwx"));
@@ -126,15 +126,15 @@ public final class ContainerFaults extends FaultCase {
             // The stub is also tried in the working directory.
             List<String> there = Stream.concat(wrapper.stream(), words("env -C " + useless.directory()).stream())
                     .toList();
-            String refusal = expectThrows(
+            String message = expectThrows(
                             AssertionError.class,
                             () -> PeerProcess.start(entry, Map.of(), there, List.of(temporary))
                                     .kill())
                     .getMessage();
             assertTrue(
-                    refusal.contains("-Djffi.extract.dir")
-                            && refusal.contains(useless.directory().toString()),
-                    refusal);
+                    message.contains("-Djffi.extract.dir")
+                            && message.contains(useless.directory().toString()),
+                    message);
             assertPairWorks(
                     PeerProcess.start(
                             entry, Map.of(), there, List.of(temporary, "-Djffi.extract.dir=" + usable.directory())),
@@ -145,38 +145,38 @@ public final class ContainerFaults extends FaultCase {
     private static void assertPairWorks(PeerProcess client, PeerProcess server) {
         try {
             long qualifier = server.qualifier();
-            byte[] key = server.ask(side -> side.memory().remote().pack());
-            client.run(side -> side.endpoint().connect(IaAddress.of("127.0.0.1"), qualifier, PATIENCE));
-            server.run(side -> {
-                side.accept();
-                Background.run(() -> pingPong(side, false));
+            byte[] key = server.ask(remote -> remote.memory().remote().pack());
+            client.run(remote -> remote.endpoint().connect(IaAddress.of("127.0.0.1"), qualifier, TIMEOUT));
+            server.run(remote -> {
+                remote.accept();
+                Background.run(() -> pingPong(remote, false));
             });
-            client.run(side -> {
-                side.expect(EventType.ESTABLISHED);
-                pingPong(side, true);
-                // Only the later ones go through a mapping of the peer's memory.
+            client.run(remote -> {
+                remote.expect(EventType.ESTABLISHED);
+                pingPong(remote, true);
+                // Only the later transfers go through a mapping of the peer's memory.
                 for (int seed = 0; seed < 20; seed++) {
-                    Contents.write(side.memory(), 100, 5000, seed);
-                    side.endpoint().postRdmaWrite(side.memory(), 100, 5000, RemoteRegion.unpack(key), 100, 1);
-                    side.expectSuccess(Operation.RDMA_WRITE, 1, 5000);
+                    Contents.write(remote.memory(), 100, 5000, seed);
+                    remote.endpoint().postRdmaWrite(remote.memory(), 100, 5000, RemoteRegion.unpack(key), 100, 1);
+                    remote.expectSuccess(Operation.RDMA_WRITE, 1, 5000);
                 }
             });
-            server.run(side -> Contents.assertHolds(side.memory(), 100, 5000, 19));
+            server.run(remote -> Contents.assertHolds(remote.memory(), 100, 5000, 19));
         } finally {
             client.kill();
             server.kill();
         }
     }
 
-    private static void pingPong(TestEndpoint side, boolean leads) {
+    private static void pingPong(TestEndpoint testEndpoint, boolean leads) {
         for (int turn = 0; turn < 2000; turn++) {
             if (leads == (turn % 2 == 0)) {
-                side.memory().putLong(0, turn);
-                side.endpoint().postSend(side.memory(), 0, 8, turn, CompletionFlags.SUPPRESS);
+                testEndpoint.memory().putLong(0, turn);
+                testEndpoint.endpoint().postSend(testEndpoint.memory(), 0, 8, turn, CompletionFlags.SUPPRESS);
             } else {
-                side.endpoint().postReceive(side.memory(), 8, 8, turn);
-                side.expectSuccess(Operation.RECEIVE, turn, 8);
-                assertEquals(side.memory().getLong(8), turn);
+                testEndpoint.endpoint().postReceive(testEndpoint.memory(), 8, 8, turn);
+                testEndpoint.expectSuccess(Operation.RECEIVE, turn, 8);
+                assertEquals(testEndpoint.memory().getLong(8), turn);
             }
         }
     }

@@ -1,6 +1,6 @@
 package org.jdapl.tests.faults;
 
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 
 import java.util.stream.Stream;
 import org.jdapl.dat.Capability;
@@ -53,7 +53,7 @@ public abstract class FaultCase implements IHookable {
 
     @Override
     public final void run(IHookCallBack body, ITestResult result) {
-        Background.run(() -> body.runTestMethod(result)).result(PATIENCE.multipliedBy(TestScale.of(10, 5, 60)));
+        Background.run(() -> body.runTestMethod(result)).result(TIMEOUT.multipliedBy(TestScale.of(10, 5, 60)));
     }
 
     /** Prints a measurement, which tests/soak collects. */
@@ -61,8 +61,8 @@ public abstract class FaultCase implements IHookable {
         System.out.println("figure: " + entry + ": " + what + ": " + value);
     }
 
-    static TestEndpoint newSide(String entry, String role) {
-        return SharedAdapters.newSide(entry, role);
+    static TestEndpoint newTestEndpoint(String entry, String role) {
+        return SharedAdapters.newTestEndpoint(entry, role);
     }
 
     /** Connects two new endpoints, moves checked bytes by a write and a message, and closes both. */
@@ -75,15 +75,15 @@ public abstract class FaultCase implements IHookable {
     }
 
     static void assertMoves(TestEndpoint client, Peer server) {
-        server.run(side -> side.receive(100, 1));
+        server.run(remote -> remote.receive(100, 1));
         Contents.write(client.memory(), 0, 5000, 7);
         client.endpoint().postRdmaWrite(client.memory(), 100, 4900, server.memory(), 100, 2);
         client.send(100, 3);
         client.expectSuccess(Operation.RDMA_WRITE, 2, 4900);
         client.expectSuccess(Operation.SEND, 3, 100);
-        server.run(side -> {
-            side.expectSuccess(Operation.RECEIVE, 1, 100);
-            Contents.assertHoldsOnly(side.memory(), 0, 5000, 7);
+        server.run(remote -> {
+            remote.expectSuccess(Operation.RECEIVE, 1, 100);
+            Contents.assertHoldsOnly(remote.memory(), 0, 5000, 7);
         });
     }
 }

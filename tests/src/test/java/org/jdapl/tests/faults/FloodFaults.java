@@ -3,7 +3,7 @@ package org.jdapl.tests.faults;
 import static org.jdapl.dat.EventType.ESTABLISHED;
 import static org.jdapl.dat.EventType.NON_PEER_REJECTED;
 import static org.jdapl.dat.EventType.TIMED_OUT;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
@@ -30,46 +30,47 @@ public final class FloodFaults extends FaultCase {
     private static final int CALLERS = TestScale.of(40, 1000, 1000);
 
     @Test(dataProvider = "entries")
-    public void slowListenerGivesEachCallerOneResult(String entry) {
-        try (TestEndpoint near = newSide(entry, "near");
-                TestEndpoint far = newSide(entry, "far")) {
-            PublicServicePoint listener = far.listen(far.newDispatcher(CALLERS));
-            Map<Endpoint, Boolean> patient = new HashMap<>();
+    public void slowListenerGivesEachClientOneResult(String entry) {
+        try (TestEndpoint local = newTestEndpoint(entry, "local");
+                TestEndpoint remote = newTestEndpoint(entry, "remote")) {
+            PublicServicePoint listener = remote.listen(remote.newDispatcher(CALLERS));
+            Map<Endpoint, Boolean> hasLongTimeout = new HashMap<>();
             for (int i = 0; i < CALLERS; i++) {
-                Endpoint caller = near.useDepth(1);
-                patient.put(caller, i % 2 == 0);
-                caller.connect(
-                        far.adapter().address(),
+                Endpoint client = local.useDepth(1);
+                hasLongTimeout.put(client, i % 2 == 0);
+                client.connect(
+                        remote.adapter().address(),
                         listener.qualifier(),
-                        i % 2 == 0 ? PATIENCE.multipliedBy(2) : Duration.ofMillis(1 + i / 5));
+                        i % 2 == 0 ? TIMEOUT.multipliedBy(2) : Duration.ofMillis(1 + i / 5));
             }
-            // Each is closed at once, so a second event would name a freed endpoint.
+            // Each endpoint is closed at once, so a second event would name a freed endpoint.
             for (int i = 0; i < CALLERS / 2; i++) {
-                Endpoint impatient = Events.expect(near.events(), TIMED_OUT).endpoint();
-                assertEquals(patient.remove(impatient), Boolean.FALSE);
-                impatient.close();
+                Endpoint timedOut = Events.expect(local.events(), TIMED_OUT).endpoint();
+                assertEquals(hasLongTimeout.remove(timedOut), Boolean.FALSE);
+                timedOut.close();
             }
 
             Set<Endpoint> accepting = new HashSet<>();
             AtomicInteger established = new AtomicInteger();
             until(
-                    () -> patient.size() + " callers and " + (CALLERS / 2 - established.get()) + " accepts are done",
+                    () -> hasLongTimeout.size() + " callers and " + (CALLERS / 2 - established.get())
+                            + " accepts are done",
                     () -> {
                         listener.dispatcher()
                                 .poll(
                                         event -> {
-                                            accepting.add(far.useDepth(1));
-                                            event.request().accept(far.endpoint());
+                                            accepting.add(remote.useDepth(1));
+                                            event.request().accept(remote.endpoint());
                                         },
                                         10);
-                        near.events()
+                        local.events()
                                 .poll(
                                         event -> {
                                             assertEquals(event.type(), ESTABLISHED, event.toString());
-                                            assertEquals(patient.remove(event.endpoint()), Boolean.TRUE);
+                                            assertEquals(hasLongTimeout.remove(event.endpoint()), Boolean.TRUE);
                                         },
                                         CALLERS);
-                        far.events()
+                        remote.events()
                                 .poll(
                                         event -> {
                                             assertTrue(accepting.remove(event.endpoint()), "a second result: " + event);
@@ -80,37 +81,37 @@ public final class FloodFaults extends FaultCase {
                                             }
                                         },
                                         CALLERS);
-                        return patient.isEmpty() && accepting.isEmpty();
+                        return hasLongTimeout.isEmpty() && accepting.isEmpty();
                     });
             assertEquals(established.get(), CALLERS / 2);
-            Marker.assertComesFirst(near, far);
-            Events.assertEmpty(far.events());
+            Marker.assertComesFirst(local, remote);
+            Events.assertEmpty(remote.events());
         }
     }
 
     @Test(dataProvider = "entries")
     public void fullRequestQueueRejectsTheSurplusAndLivesOn(String entry) {
         int room = 10;
-        try (TestEndpoint near = newSide(entry, "near");
-                TestEndpoint far = newSide(entry, "far")) {
-            PublicServicePoint listener = far.listen(far.newDispatcher(room));
+        try (TestEndpoint local = newTestEndpoint(entry, "local");
+                TestEndpoint remote = newTestEndpoint(entry, "remote")) {
+            PublicServicePoint listener = remote.listen(remote.newDispatcher(room));
             for (int i = 0; i < CALLERS; i++) {
-                near.useDepth(1);
-                near.dial(listener);
+                local.useDepth(1);
+                local.startConnect(listener);
             }
             for (int i = room; i < CALLERS; i++) {
-                Events.expect(near.events(), NON_PEER_REJECTED).endpoint().close();
+                Events.expect(local.events(), NON_PEER_REJECTED).endpoint().close();
             }
             for (int i = 0; i <= room; i++) {
                 if (i == room) {
-                    near.useDepth(1);
-                    near.dial(listener);
+                    local.useDepth(1);
+                    local.startConnect(listener);
                 }
                 Events.expect(listener.dispatcher(), EventType.CONNECTION_REQUEST)
                         .request()
-                        .accept(far.useDepth(1));
-                Events.expect(near.events(), ESTABLISHED);
-                far.expect(ESTABLISHED);
+                        .accept(remote.useDepth(1));
+                Events.expect(local.events(), ESTABLISHED);
+                remote.expect(ESTABLISHED);
             }
             Events.assertEmpty(listener.dispatcher());
         }

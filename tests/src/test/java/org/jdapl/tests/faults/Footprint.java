@@ -29,8 +29,8 @@ record Footprint(long descriptors, long threads, long mappings, long nativeKib, 
                 (runtime.totalMemory() - runtime.freeMemory()) >> 10);
     }
 
-    /** Collects until that frees no more, since what waits for a cleaner goes only at a later collection. */
-    static Footprint settled() throws IOException, InterruptedException {
+    /** Collects garbage until that frees no more, since what waits for a cleaner goes only at a later collection. */
+    static Footprint afterCollection() throws IOException, InterruptedException {
         Footprint earlier;
         Footprint later = now(true);
         do {

@@ -33,7 +33,7 @@ public final class LeakFaults extends FaultCase {
 
     private static final List<String> SMALL_HEAP = List.of("-Xms32m", "-Xmx32m");
 
-    /** Its young generation holds all that a run allocates. */
+    /** With these flags the young generation holds all that a run allocates. */
     private static final List<String> IDLE_COLLECTOR =
             List.of("-Xms2g", "-Xmx2g", "-Xmn1900m", "-XX:SurvivorRatio=1000", "-XX:MetaspaceSize=256m");
 
@@ -49,10 +49,10 @@ public final class LeakFaults extends FaultCase {
     @Test(dataProvider = "heaps")
     public void connectionsLeaveNothing(String entry, boolean collects) {
         int cycles = TestScale.of(30, 600, 10_000);
-        assertFlat(entry, cycles + " connections", collects, side -> {
-            try (TestEndpoint other = newSide(entry, "far")) {
+        assertFlat(entry, cycles + " connections", collects, testEndpoint -> {
+            try (TestEndpoint other = newTestEndpoint(entry, "remote")) {
                 for (int i = 0; i < cycles / 10; i++) {
-                    assertWorks(side, other);
+                    assertWorks(testEndpoint, other);
                 }
             }
         });
@@ -61,9 +61,9 @@ public final class LeakFaults extends FaultCase {
     @Test(dataProvider = "devices")
     public void transfersLeaveNothing(String entry) {
         int transfers = TestScale.of(3000, 3_000_000, 100_000_000);
-        assertFlat(entry, transfers + " transfers", true, side -> {
-            try (TestEndpoint client = new TestEndpoint(side.adapter());
-                    TestEndpoint server = newSide(entry, "far")) {
+        assertFlat(entry, transfers + " transfers", true, testEndpoint -> {
+            try (TestEndpoint client = new TestEndpoint(testEndpoint.adapter());
+                    TestEndpoint server = newTestEndpoint(entry, "remote")) {
                 client.useDepth(64);
                 server.useDepth(64);
                 client.connect(server);
@@ -85,7 +85,7 @@ public final class LeakFaults extends FaultCase {
                 entry,
                 Map.of(),
                 List.of(),
-                // Or a collection would leave dead objects where they are, and count them as used.
+                // Otherwise a collection would leave dead objects where they are, and count them as used.
                 List.of(
                         "-Xms512m",
                         "-Xmx512m",
@@ -101,7 +101,7 @@ public final class LeakFaults extends FaultCase {
             for (int round = 0; round < TestScale.of(1, 1, 5); round++) {
                 for (long[] best : List.of(few, many)) {
                     int count = best == few ? endpoints / 4 : endpoints;
-                    long[] cost = child.ask(side -> costOf(side, entry, count));
+                    long[] cost = child.ask(remote -> costOf(remote, entry, count));
                     Arrays.setAll(best, i -> Math.min(best[i], cost[i]));
                 }
             }
@@ -120,14 +120,14 @@ public final class LeakFaults extends FaultCase {
         }
     }
 
-    /** Returns the nanoseconds to create, use and close them, and the KiB of heap that they hold. */
-    private static long[] costOf(TestEndpoint side, String entry, int endpoints)
+    /** Returns the nanoseconds to create, use and close the objects, and the KiB of heap that they hold. */
+    private static long[] costOf(TestEndpoint testEndpoint, String entry, int endpoints)
             throws IOException, InterruptedException {
-        Footprint before = Footprint.settled();
+        Footprint before = Footprint.afterCollection();
         long start = System.nanoTime();
         Footprint full;
-        try (TestEndpoint client = new TestEndpoint(side.adapter());
-                TestEndpoint server = newSide(entry, "far")) {
+        try (TestEndpoint client = new TestEndpoint(testEndpoint.adapter());
+                TestEndpoint server = newTestEndpoint(entry, "remote")) {
             for (int i = 0; i < endpoints / 2; i++) {
                 client.useDepth(16);
                 server.useDepth(16);
@@ -181,16 +181,16 @@ public final class LeakFaults extends FaultCase {
         PeerProcess child = PeerProcess.start(entry, Map.of(), List.of(), flags);
         try {
             child.run(tenth);
-            Footprint before = child.ask(side -> Footprint.now(collects));
-            long collections = child.ask(side -> collections());
+            Footprint before = child.ask(remote -> Footprint.now(collects));
+            long collections = child.ask(remote -> collections());
             for (int i = 0; i < 10; i++) {
                 child.run(tenth);
             }
-            long meanwhile = child.ask(side -> collections()) - collections;
+            long meanwhile = child.ask(remote -> collections()) - collections;
             Footprint[] growth = new Footprint[1];
             // What the peer's side frees, it frees a moment later.
             Waiting.until(() -> "this is flat: " + growth[0], () -> {
-                growth[0] = child.ask(side -> Footprint.now(collects)).minus(before);
+                growth[0] = child.ask(remote -> Footprint.now(collects)).minus(before);
                 return growth[0].descriptors() <= 0
                         && growth[0].threads() <= 0
                         && growth[0].mappings() <= MAPPINGS_SLACK

@@ -1,6 +1,6 @@
 package org.jdapl.tests.faults;
 
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 
@@ -52,28 +52,28 @@ public final class LimitFaults extends FaultCase {
         PeerProcess child = PeerProcess.start(entry, Map.of());
         try (Scratch scratch = new Scratch()) {
             String file = scratch.file("page", 4096).toString();
-            child.run(side -> {
+            child.run(remote -> {
                 List<ByteBuffer> held = new ArrayList<>();
-                try (ProtectionZone zone = side.adapter().createProtectionZone()) {
+                try (ProtectionZone zone = remote.adapter().createProtectionZone()) {
                     // Where the system allows more mappings than scif0 has keys, those run out first.
                     assertRefused(
                             ReturnType.INSUFFICIENT_RESOURCES,
                             () -> {
                                 while (true) {
                                     zone.map(Path.of(file));
-                                    // Between two live ones, a closed one still counts for the kernel.
+                                    // Between two live regions, a closed one still counts for the kernel.
                                     held.add(viewOfClosed(zone.map(Path.of(file))));
                                 }
                             },
                             MappingQuota.systemLimit()
-                                            < side.adapter().attributes().maxRegions()
+                                            < remote.adapter().attributes().maxRegions()
                                     ? "vm.max_map_count"
                                     : "");
                     Background.run(System::gc).result();
                 }
                 assertEquals(held.get(0).get(0), 0);
                 held.clear();
-                assertEquals(side.zone().map(Path.of(file)).length(), 4096);
+                assertEquals(remote.zone().map(Path.of(file)).length(), 4096);
             });
         } finally {
             child.kill();
@@ -85,7 +85,7 @@ public final class LimitFaults extends FaultCase {
         for (int count = 1; count < limit; count++) {
             assertFalse(maker.get().isClosed());
         }
-        // What the handshake does not need of its share is the application's too.
+        // What the connection manager does not need of its share is the application's too.
         assertRefused(
                 ReturnType.INSUFFICIENT_RESOURCES,
                 () -> {

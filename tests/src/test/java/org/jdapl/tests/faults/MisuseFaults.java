@@ -32,38 +32,42 @@ public final class MisuseFaults extends FaultCase {
     public void callReturnsOrIsRefusedAndTheAdapterLivesOn(String entry, ObjectFixture.State state)
             throws IllegalAccessException {
         Random random = new Random(SEED);
-        ObjectFixture world = new ObjectFixture(entry, state);
-        int refusals = 0;
+        ObjectFixture fixture = new ObjectFixture(entry, state);
+        int exceptions = 0;
         int returns = 0;
         try {
-            for (int index = 0; index < world.objects.size(); index++) {
+            for (int index = 0; index < fixture.objects.size(); index++) {
                 for (Method method :
-                        methodsOf(List.copyOf(world.objects.values()).get(index), state)) {
+                        methodsOf(List.copyOf(fixture.objects.values()).get(index), state)) {
                     for (int attempt = 0;
                             attempt < (method.getParameterCount() == 0 ? 1 : TestScale.of(2, 8, 100));
                             attempt++) {
                         boolean returned = call(
-                                world, List.copyOf(world.objects.keySet()).get(index), method, random, attempt == 0);
+                                fixture,
+                                List.copyOf(fixture.objects.keySet()).get(index),
+                                method,
+                                random,
+                                attempt == 0);
                         returns += returned ? 1 : 0;
-                        refusals += returned ? 0 : 1;
-                        if (world.hasChanged()) {
-                            world.close();
-                            world = new ObjectFixture(entry, state);
+                        exceptions += returned ? 0 : 1;
+                        if (fixture.hasChanged()) {
+                            fixture.close();
+                            fixture = new ObjectFixture(entry, state);
                         }
                     }
                 }
             }
         } finally {
-            world.close();
+            fixture.close();
         }
-        assertTrue(returns > 50 && refusals > 50, returns + " returns and " + refusals + " refusals");
-        try (TestEndpoint near = newSide(entry, "near");
-                TestEndpoint far = newSide(entry, "far")) {
-            assertWorks(near, far);
+        assertTrue(returns > 50 && exceptions > 50, returns + " returns and " + exceptions + " exceptions");
+        try (TestEndpoint local = newTestEndpoint(entry, "local");
+                TestEndpoint remote = newTestEndpoint(entry, "remote")) {
+            assertWorks(local, remote);
         }
     }
 
-    /** The adapter is shared, so it is closed only where it is the world's own. */
+    /** The adapter is shared, so it is closed only where the fixture has its own. */
     private static List<Method> methodsOf(Class<?> type, ObjectFixture.State state) {
         return Stream.of(type.getMethods())
                 .filter(method -> type != InterfaceAdapter.class
@@ -73,27 +77,27 @@ public final class MisuseFaults extends FaultCase {
                 .toList();
     }
 
-    /** Tells whether it returned. */
-    private static boolean call(ObjectFixture world, Object target, Method method, Random random, boolean sensible)
+    /** Calls a method, and tells whether it returned without an exception. */
+    private static boolean call(ObjectFixture fixture, Object target, Method method, Random random, boolean sensible)
             throws IllegalAccessException {
         Object[] arguments = Stream.of(method.getParameterTypes())
-                .map(type -> world.valueOf(type, random, sensible))
+                .map(type -> fixture.valueOf(type, random, sensible))
                 .toArray();
         if (method.getName().equals("allocate") && arguments[0].equals(1L << 31)) {
-            // A card would pin it all.
+            // An RDMA card would pin all of that memory.
             arguments[0] = 1L << 50;
         }
         try {
-            world.own(method.invoke(target, arguments));
+            fixture.own(method.invoke(target, arguments));
             return true;
         } catch (InvocationTargetException e) {
             boolean gaveNull = Stream.of(arguments)
                     .anyMatch(argument -> argument == null
                             || (argument instanceof Object[] array
                                     && Arrays.asList(array).contains(null)));
-            if ((e.getCause() instanceof DatException refusal
-                            && refusal.type() != ReturnType.INTERNAL_ERROR
-                            && !refusal.getMessage().isBlank())
+            if ((e.getCause() instanceof DatException exception
+                            && exception.type() != ReturnType.INTERNAL_ERROR
+                            && !exception.getMessage().isBlank())
                     || (e.getCause() instanceof NullPointerException && gaveNull)) {
                 return false;
             }

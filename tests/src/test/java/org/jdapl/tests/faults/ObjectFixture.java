@@ -50,7 +50,7 @@ import org.jdapl.tests.support.Waiting;
 
 /** One object of every kind, in some state, and values of every type that their methods take. */
 final class ObjectFixture implements AutoCloseable {
-    /** What has happened to it. */
+    /** What has happened to the fixture's objects. */
     enum State {
         UNCONNECTED,
         CONNECTING,
@@ -66,14 +66,14 @@ final class ObjectFixture implements AutoCloseable {
 
     final Map<Object, Class<?>> objects = new LinkedHashMap<>();
 
-    private final TestEndpoint near;
-    private final TestEndpoint far;
+    private final TestEndpoint local;
+    private final TestEndpoint remote;
     private final Map<Class<?>, List<Object>> values = new HashMap<>();
     private final String fingerprint;
 
     ObjectFixture(String entry, State state) {
-        near = state == State.ADAPTER_CLOSED ? TestEndpoint.open(entry) : FaultCase.newSide(entry, "near");
-        far = FaultCase.newSide(entry, "far");
+        local = state == State.ADAPTER_CLOSED ? TestEndpoint.open(entry) : FaultCase.newTestEndpoint(entry, "local");
+        remote = FaultCase.newTestEndpoint(entry, "remote");
         populate();
         enter(state);
         fingerprint = fingerprint();
@@ -93,7 +93,7 @@ final class ObjectFixture implements AutoCloseable {
         if (result instanceof DatObject object
                 && !objects.containsKey(object)
                 && !(object instanceof InterfaceAdapter)) {
-            near.own(object);
+            local.own(object);
         }
     }
 
@@ -103,33 +103,33 @@ final class ObjectFixture implements AutoCloseable {
 
     @Override
     public void close() {
-        near.close();
-        far.close();
+        local.close();
+        remote.close();
     }
 
     private void populate() {
-        ProtectionZone zone = near.zone();
-        AdapterAttributes attributes = near.adapter().attributes();
-        add(InterfaceAdapter.class, near.adapter());
+        ProtectionZone zone = local.zone();
+        AdapterAttributes attributes = local.adapter().attributes();
+        add(InterfaceAdapter.class, local.adapter());
         add(ProtectionZone.class, zone);
-        add(EventDispatcher.class, near.events());
-        add(Endpoint.class, near.endpoint());
-        add(RequestBatch.class, near.endpoint().createBatch());
-        add(LocalMemoryRegion.class, near.memory());
+        add(EventDispatcher.class, local.events());
+        add(Endpoint.class, local.endpoint());
+        add(RequestBatch.class, local.endpoint().createBatch());
+        add(LocalMemoryRegion.class, local.memory());
         ByteBuffer buffer = ByteBuffer.allocateDirect(64);
         RegistrationCache cache = zone.createRegistrationCache();
         add(RegistrationCache.class, cache);
         add(LocalMemoryRegion.class, cache.acquire(buffer, 8, 32));
-        add(NotificationObject.class, near.newNotificationObject(near.events()));
-        add(PublicServicePoint.class, near.servicePoint());
-        add(ConnectionRequest.class, near.own(far.sibling().requestAt(near.servicePoint())));
+        add(NotificationObject.class, local.newNotificationObject(local.events()));
+        add(PublicServicePoint.class, local.servicePoint());
+        add(ConnectionRequest.class, local.own(remote.sibling().requestAt(local.servicePoint())));
         add(SharedReceiveQueue.class, zone.createSharedReceiveQueue(4, 2));
-        Endpoint datagrams = zone.createEndpoint(EndpointOptions.builder(near.events())
+        Endpoint datagrams = zone.createEndpoint(EndpointOptions.builder(local.events())
                 .serviceType(ServiceType.DATAGRAM)
                 .build());
         add(Endpoint.class, datagrams);
         add(AddressHandle.class, zone.createAddressHandle(datagrams.localAddress()));
-        TestEndpoint reserving = near.sibling();
+        TestEndpoint reserving = local.sibling();
         add(ReservedServicePoint.class, reserving.reserve());
         offer(MemoryWindow.class, (Object) null);
         if (attributes.supports(Capability.MEMORY_WINDOWS)) {
@@ -139,16 +139,16 @@ final class ObjectFixture implements AutoCloseable {
 
         LocalMemoryRegion closed = zone.allocate(8);
         closed.close();
-        Scratch scratch = near.newScratch();
+        Scratch scratch = local.newScratch();
         offer(
                 LocalMemoryRegion.class,
                 closed,
-                far.memory(),
+                remote.memory(),
                 reserving.memory(),
                 zone.map(scratch.file("read-only", 64)));
-        offer(Endpoint.class, far.endpoint(), reserving.endpoint());
-        offer(EventDispatcher.class, far.events(), near.adapter().asyncDispatcher());
-        offer(ProtectionZone.class, far.zone(), reserving.zone());
+        offer(Endpoint.class, remote.endpoint(), reserving.endpoint());
+        offer(EventDispatcher.class, remote.events(), local.adapter().asyncDispatcher());
+        offer(ProtectionZone.class, remote.zone(), reserving.zone());
         offer(
                 long.class,
                 8L,
@@ -199,29 +199,29 @@ final class ObjectFixture implements AutoCloseable {
                 CompletionFlags.FENCE.with(CompletionFlags.SOLICITED));
         offer(
                 RemoteRegion.class,
-                far.useMemory(far.zone().allocate(TestEndpoint.MEMORY, Privilege.values()))
+                remote.useMemory(remote.zone().allocate(TestEndpoint.MEMORY, Privilege.values()))
                         .remote(),
                 RemoteRegion.of(0, 0, 0),
                 RemoteRegion.of(-8, Long.MAX_VALUE, -1),
                 RemoteRegion.ofChunks(4090, 100, 4096, 1, 2));
         offer(
                 IaAddress.class,
-                far.adapter().address(),
+                remote.adapter().address(),
                 datagrams.localAddress(),
                 IaAddress.ofFabric(0, 0, new byte[16], 0),
                 IaAddress.of("127.0.0.1"));
         offer(
                 SegmentList.class,
-                new SegmentList().add(near.memory(), 0, 64),
+                new SegmentList().add(local.memory(), 0, 64),
                 new SegmentList(),
                 new SegmentList().add(closed, 0, 1),
-                new SegmentList().add(near.memory(), 0, 8).add(near.memory(), Long.MAX_VALUE, 8));
+                new SegmentList().add(local.memory(), 0, 8).add(local.memory(), Long.MAX_VALUE, 8));
         offer(
                 EndpointOptions.class,
-                near.endpoint().options(),
+                local.endpoint().options(),
                 datagrams.options(),
-                far.endpoint().options(),
-                EndpointOptions.builder(near.events())
+                remote.endpoint().options(),
+                EndpointOptions.builder(local.events())
                         .requestDepth(Integer.MAX_VALUE)
                         .build());
         offer(
@@ -234,25 +234,25 @@ final class ObjectFixture implements AutoCloseable {
 
     private void enter(State state) {
         if (state == State.CONNECTING) {
-            far.own(near.requestAt(far.servicePoint()));
+            remote.own(local.requestAt(remote.servicePoint()));
         } else if (state != State.UNCONNECTED) {
-            near.connect(far);
-            near.receive(8, 1);
+            local.connect(remote);
+            local.receive(8, 1);
         }
         switch (state) {
             case UNCONNECTED, CONNECTING, CONNECTED -> {}
             case DISCONNECTING -> {
-                // The peer has no receive for it.
-                near.send(8, 2);
-                near.endpoint().disconnectGracefully(Duration.ofDays(1));
+                // The peer has no receive for this send.
+                local.send(8, 2);
+                local.endpoint().disconnectGracefully(Duration.ofDays(1));
             }
             case DISCONNECTED, BROKEN -> {
                 if (state == State.BROKEN) {
-                    near.endpoint().postRdmaWrite(near.memory(), 0, 8, far.forbiddenMemory(), 0, 2);
+                    local.endpoint().postRdmaWrite(local.memory(), 0, 8, remote.forbiddenMemory(), 0, 2);
                 } else {
-                    far.endpoint().disconnect();
+                    remote.endpoint().disconnect();
                 }
-                Waiting.until("it has ended", () -> near.endpoint().state() == EndpointState.DISCONNECTED);
+                Waiting.until("it has ended", () -> local.endpoint().state() == EndpointState.DISCONNECTED);
             }
             case EACH_CLOSED_TWICE -> {
                 List<Object> childrenFirst = new ArrayList<>(objects.keySet()).subList(1, objects.size());
@@ -265,9 +265,9 @@ final class ObjectFixture implements AutoCloseable {
                             object.close();
                         });
             }
-            case ZONE_CLOSED -> near.zone().close();
-            case DISPATCHER_CLOSED -> near.events().close();
-            case ADAPTER_CLOSED -> near.adapter().close();
+            case ZONE_CLOSED -> local.zone().close();
+            case DISPATCHER_CLOSED -> local.events().close();
+            case ADAPTER_CLOSED -> local.adapter().close();
         }
     }
 

@@ -1,7 +1,7 @@
 package org.jdapl.tests.faults;
 
 import static org.jdapl.dat.CompletionFlags.DEFAULT;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
@@ -46,7 +46,10 @@ import org.testng.annotations.Test;
 public final class PeerFaults extends FaultCase {
     private static final int LENGTH = 100_000;
 
-    /** A caller cannot tell a dead listener from a slow one on every handshake, so its timeout is all that is promised. */
+    /**
+     * Not every connection manager lets a client tell a dead listener from a slow one, so its timeout is all that is
+     * promised.
+     */
     private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(5);
 
     @Test(dataProvider = "entries")
@@ -56,8 +59,9 @@ public final class PeerFaults extends FaultCase {
         Set<String> moments = new TreeSet<>();
         int first = Math.floorMod(entry.hashCode(), 2);
         for (int round = first; round < first + TestScale.of(1, 4, 60); round++) {
-            // So that an accept towards a dead caller is given up in seconds.
-            try (TestEndpoint survivor = SharedAdapters.newSide(entry, "survivor", Map.of("dapl.ucm.retry", "6"))) {
+            // With these settings, an accept towards a dead client is given up in seconds.
+            try (TestEndpoint survivor =
+                    SharedAdapters.newTestEndpoint(entry, "survivor", Map.of("dapl.ucm.retry", "6"))) {
                 slowest = Math.max(slowest, kill(entry, survivor, round % 2 == 0, random, moments));
             }
         }
@@ -73,39 +77,39 @@ public final class PeerFaults extends FaultCase {
     @Test(dataProvider = "sharedMemory")
     public void peerThatIsStoppedLosesNothing(String entry) throws InterruptedException {
         int count = 12;
-        try (TestEndpoint near = newSide(entry, "near");
+        try (TestEndpoint local = newTestEndpoint(entry, "local");
                 PeerProcess peer = PeerProcess.shared(entry)) {
-            near.useMemory(MemoryKind.ALLOCATED, (long) count * LENGTH);
-            Contents.write(near.memory(), 0, (long) count * LENGTH, 1);
-            near.connect(peer);
-            peer.run(side -> {
-                side.useMemory(MemoryKind.REGISTERED, (long) count * LENGTH);
+            local.useMemory(MemoryKind.ALLOCATED, (long) count * LENGTH);
+            Contents.write(local.memory(), 0, (long) count * LENGTH, 1);
+            local.connect(peer);
+            peer.run(remote -> {
+                remote.useMemory(MemoryKind.REGISTERED, (long) count * LENGTH);
                 IntStream.range(0, count / 2)
-                        .forEach(i -> side.endpoint().postReceive(side.memory(), 2L * i * LENGTH, LENGTH, i));
+                        .forEach(i -> remote.endpoint().postReceive(remote.memory(), 2L * i * LENGTH, LENGTH, i));
             });
             RemoteRegion target = peer.memory();
             IaAddress address = peer.address();
             long qualifier = peer.qualifier();
             peer.pause();
             for (int i = 0; i < count / 2; i++) {
-                near.endpoint()
-                        .postRdmaWrite(near.memory(), (2L * i + 1) * LENGTH, LENGTH, target, (2L * i + 1) * LENGTH, i);
-                near.endpoint().postSend(near.memory(), 2L * i * LENGTH, LENGTH, i);
+                local.endpoint()
+                        .postRdmaWrite(local.memory(), (2L * i + 1) * LENGTH, LENGTH, target, (2L * i + 1) * LENGTH, i);
+                local.endpoint().postSend(local.memory(), 2L * i * LENGTH, LENGTH, i);
             }
-            TestEndpoint caller = near.sibling();
-            caller.endpoint().connect(address, qualifier, PATIENCE);
-            assertEquals(near.events().await(Duration.ofMillis(TestScale.of(500, 500, 30_000))), Optional.empty());
+            TestEndpoint client = local.sibling();
+            client.endpoint().connect(address, qualifier, TIMEOUT);
+            assertEquals(local.events().await(Duration.ofMillis(TestScale.of(500, 500, 30_000))), Optional.empty());
             peer.resume();
-            peer.run(side -> {
-                IntStream.range(0, count / 2).forEach(i -> side.expectSuccess(Operation.RECEIVE, i, LENGTH));
-                Contents.assertHolds(side.memory(), 0, (long) count * LENGTH, 1);
-                side.useDepth(1);
-                side.accept();
+            peer.run(remote -> {
+                IntStream.range(0, count / 2).forEach(i -> remote.expectSuccess(Operation.RECEIVE, i, LENGTH));
+                Contents.assertHolds(remote.memory(), 0, (long) count * LENGTH, 1);
+                remote.useDepth(1);
+                remote.accept();
             });
-            caller.expect(EventType.ESTABLISHED);
+            client.expect(EventType.ESTABLISHED);
             for (int i = 0; i < count / 2; i++) {
-                near.expectSuccess(Operation.RDMA_WRITE, i, LENGTH);
-                near.expectSuccess(Operation.SEND, i, LENGTH);
+                local.expectSuccess(Operation.RDMA_WRITE, i, LENGTH);
+                local.expectSuccess(Operation.SEND, i, LENGTH);
             }
         }
     }
@@ -117,7 +121,8 @@ public final class PeerFaults extends FaultCase {
             long peersQualifier = peer.qualifier();
             String address = (listens ? survivor.adapter().address() : peer.address()).toString();
             long qualifier = listens ? survivor.servicePoint().qualifier() : peersQualifier;
-            peer.run(side -> Background.call(() -> new Rounds(side, !listens, address, qualifier).run(() -> false)));
+            peer.run(
+                    remote -> Background.call(() -> new Rounds(remote, !listens, address, qualifier).run(() -> false)));
             Rounds rounds = new Rounds(survivor, listens, address, qualifier);
             AtomicBoolean killed = new AtomicBoolean();
             Background<Void> thread = Background.call(() -> rounds.run(killed::get));
@@ -129,7 +134,7 @@ public final class PeerFaults extends FaultCase {
             peer.kill();
             thread.result();
             if (Entries.isProxied(entry)) {
-                // The proxy holds it, until it has noticed the death.
+                // The proxy holds the qualifier until it has noticed the death.
                 until("the qualifier is free", () -> listensOn(peersQualifier, survivor));
             } else {
                 assertTrue(listensOn(peersQualifier, survivor), "the dead peer's qualifier is still in use");
@@ -140,9 +145,9 @@ public final class PeerFaults extends FaultCase {
         }
     }
 
-    private static boolean listensOn(long qualifier, TestEndpoint side) {
+    private static boolean listensOn(long qualifier, TestEndpoint testEndpoint) {
         try {
-            side.adapter().createPublicServicePoint(qualifier, side.events());
+            testEndpoint.adapter().createPublicServicePoint(qualifier, testEndpoint.events());
             return true;
         } catch (DatException e) {
             assertEquals(e.type(), ReturnType.CONN_QUAL_IN_USE, e.getMessage());
@@ -150,7 +155,10 @@ public final class PeerFaults extends FaultCase {
         }
     }
 
-    /** Connects, transfers and disconnects, again and again, and checks the books of each connection. */
+    /**
+     * Connects, transfers and disconnects, again and again, and checks that each operation of each connection completes
+     * once.
+     */
     private static final class Rounds {
         final AtomicInteger count = new AtomicInteger();
         volatile Endpoint current;
@@ -158,24 +166,24 @@ public final class PeerFaults extends FaultCase {
         volatile long endedAt;
         volatile boolean timedOut;
 
-        private final TestEndpoint side;
+        private final TestEndpoint testEndpoint;
         private final boolean listens;
         private final IaAddress address;
         private final long qualifier;
 
-        Rounds(TestEndpoint side, boolean listens, String address, long qualifier) {
-            this.side = side;
+        Rounds(TestEndpoint testEndpoint, boolean listens, String address, long qualifier) {
+            this.testEndpoint = testEndpoint;
             this.listens = listens;
             this.address = IaAddress.of(address);
             this.qualifier = qualifier;
-            side.useMemory(MemoryKind.ALLOCATED, LENGTH);
-            current = side.endpoint();
+            testEndpoint.useMemory(MemoryKind.ALLOCATED, LENGTH);
+            current = testEndpoint.endpoint();
         }
 
         Void run(BooleanSupplier over) throws InterruptedException {
             while (!over.getAsBoolean()) {
                 long start = System.nanoTime();
-                try (Endpoint endpoint = side.zone().createEndpoint(side.events())) {
+                try (Endpoint endpoint = testEndpoint.zone().createEndpoint(testEndpoint.events())) {
                     current = endpoint;
                     if (begin(endpoint)) {
                         exchange(endpoint);
@@ -193,32 +201,33 @@ public final class PeerFaults extends FaultCase {
                 endpoint.connect(address, qualifier, CONNECT_TIMEOUT);
                 return true;
             }
-            Optional<Event> request = side.servicePoint().dispatcher().await(Waiting.QUIET);
+            Optional<Event> request = testEndpoint.servicePoint().dispatcher().await(Waiting.QUIET);
             request.ifPresent(event -> event.request().accept(endpoint));
             return request.isPresent();
         }
 
         private void exchange(Endpoint endpoint) throws InterruptedException {
-            CompletionTracker books = new CompletionTracker();
+            CompletionTracker tracker = new CompletionTracker();
             timedOut = false;
-            while (!books.hasEnded()) {
-                books.post(cookie -> endpoint.tryPostReceive(side.memory(), 0, LENGTH, cookie, DEFAULT));
-                if (endpoint.state() == EndpointState.CONNECTED && !listens && books.successes() > 20) {
+            while (!tracker.hasEnded()) {
+                tracker.post(cookie -> endpoint.tryPostReceive(testEndpoint.memory(), 0, LENGTH, cookie, DEFAULT));
+                if (endpoint.state() == EndpointState.CONNECTED && !listens && tracker.successes() > 20) {
                     endpoint.disconnect();
                 } else if (endpoint.state() == EndpointState.CONNECTED) {
-                    books.post(cookie ->
-                            endpoint.tryPostSend(side.memory(), 0, 1 + cookie * 9973 % LENGTH, cookie, DEFAULT));
+                    tracker.post(cookie -> endpoint.tryPostSend(
+                            testEndpoint.memory(), 0, 1 + cookie * 9973 % LENGTH, cookie, DEFAULT));
                 }
-                side.events()
+                testEndpoint
+                        .events()
                         .await(
                                 event -> {
                                     timedOut |= event.type() == EventType.TIMED_OUT;
-                                    books.onEvent(event);
+                                    tracker.onEvent(event);
                                 },
                                 16,
                                 Duration.ofMillis(1));
             }
-            books.settle(side.events());
+            tracker.assertAllCompleted(testEndpoint.events());
         }
     }
 }

@@ -1,6 +1,6 @@
 package org.jdapl.tests.faults;
 
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertTrue;
 
@@ -46,25 +46,25 @@ public final class ShortageFaults extends FaultCase {
 
     private static final int MAP_FIXED = 0x10;
 
-    private static final Duration TIMEOUT = Duration.ofMillis(TestScale.of(2000, 300, 300));
+    private static final Duration CONNECT_TIMEOUT = Duration.ofMillis(TestScale.of(2000, 300, 300));
 
     @Test(dataProvider = "entries", groups = Groups.SMOKE)
     public void descriptorsRunOut(String entry) {
         inChild(
                 entry,
-                side -> atEachStep(entry, left -> {
-                    List<FileInputStream> hoard = new ArrayList<>();
+                testEndpoint -> atEachStep(entry, left -> {
+                    List<FileInputStream> openFiles = new ArrayList<>();
                     try {
                         while (true) {
-                            hoard.add(new FileInputStream("/dev/null"));
+                            openFiles.add(new FileInputStream("/dev/null"));
                         }
                     } catch (IOException expected) {
                         for (int i = 0; i < left; i++) {
-                            hoard.remove(hoard.size() - 1).close();
+                            openFiles.remove(openFiles.size() - 1).close();
                         }
                     }
                     return () -> {
-                        for (FileInputStream file : hoard) {
+                        for (FileInputStream file : openFiles) {
                             file.close();
                         }
                     };
@@ -76,7 +76,7 @@ public final class ShortageFaults extends FaultCase {
     public void memoryRunsOut(String entry) {
         inChild(
                 entry,
-                side -> atEachStep(entry, left -> {
+                testEndpoint -> atEachStep(entry, left -> {
                     Field binding = NativeLibraries.class.getDeclaredField("wide");
                     binding.setAccessible(true);
                     Object real = binding.get(null);
@@ -90,8 +90,8 @@ public final class ShortageFaults extends FaultCase {
                                         if (((int) arguments[3] & MAP_FIXED) != 0 || remaining.getAndDecrement() > 0) {
                                             return method.invoke(real, arguments);
                                         }
-                                        // That of a limit on locked memory, which unlike ENOMEM is not tried again
-                                        // after a collection.
+                                        // This is the errno of a limit on locked memory, which unlike ENOMEM is not
+                                        // retried after a collection.
                                         jnr.ffi.Runtime.getSystemRuntime().setLastError(Errno.EAGAIN);
                                         return -1L;
                                     }));
@@ -100,7 +100,7 @@ public final class ShortageFaults extends FaultCase {
     }
 
     private interface Shortage {
-        /** Leaves only so much, until what it returns is closed. */
+        /** Leaves only so much of the resource, until the returned object is closed. */
         AutoCloseable leave(int left) throws Exception;
     }
 
@@ -166,19 +166,19 @@ public final class ShortageFaults extends FaultCase {
         }
     }
 
-    /** Each failure must be a refusal that says what ran out, or an event that ends the connection. */
+    /** Each failure must be an exception that says what ran out, or an event that ends the connection. */
     private static boolean tryToConnect(Registry registry, String entry) throws InterruptedException {
         try (InterfaceAdapter first = registry.open(entry);
                 InterfaceAdapter second = registry.open(entry)) {
-            EventDispatcher callers = first.createEventDispatcher(8);
+            EventDispatcher clientEvents = first.createEventDispatcher(8);
             EventDispatcher answerers = second.createEventDispatcher(8);
-            Endpoint caller = first.createProtectionZone().createEndpoint(callers);
+            Endpoint client = first.createProtectionZone().createEndpoint(clientEvents);
             Endpoint answerer = second.createProtectionZone().createEndpoint(answerers);
-            LocalMemoryRegion source = caller.zone().allocate(8);
+            LocalMemoryRegion source = client.zone().allocate(8);
             RemoteRegion target =
                     answerer.zone().allocate(8, Privilege.REMOTE_WRITE).remote();
-            caller.connect(
-                    second.address(), second.createPublicServicePoint(answerers).qualifier(), TIMEOUT);
+            client.connect(
+                    second.address(), second.createPublicServicePoint(answerers).qualifier(), CONNECT_TIMEOUT);
             until("the attempt has a result", () -> {
                 answerers.poll(
                         event -> {
@@ -187,13 +187,13 @@ public final class ShortageFaults extends FaultCase {
                             }
                         },
                         1);
-                return callers.size() > 0;
+                return clientEvents.size() > 0;
             });
-            if (callers.poll().orElseThrow().type() != EventType.ESTABLISHED) {
+            if (clientEvents.poll().orElseThrow().type() != EventType.ESTABLISHED) {
                 return false;
             }
-            caller.postRdmaWrite(source, 0, 8, target, 0, 1);
-            Event event = callers.await(PATIENCE).orElseThrow(() -> new AssertionError("the write hangs"));
+            client.postRdmaWrite(source, 0, 8, target, 0, 1);
+            Event event = clientEvents.await(TIMEOUT).orElseThrow(() -> new AssertionError("the write hangs"));
             return event.type() == EventType.COMPLETION && event.status() == CompletionStatus.SUCCESS;
         } catch (DatException e) {
             if (e.type() != ReturnType.INSUFFICIENT_RESOURCES) {

@@ -29,7 +29,7 @@ final class Stall {
 
     private static void hold(Thread thread, CompletableFuture<Void> stopped) {
         try {
-            // Looked up first, since the thread may be stopped with a lock that the look-up needs.
+            // The methods are looked up first, since the thread may be stopped with a lock that the look-up needs.
             Method resume = Thread.class.getMethod("resume");
             Thread.class.getMethod("suspend").invoke(thread);
             stopped.complete(null);
@@ -41,7 +41,7 @@ final class Stall {
     }
 
     /** For a loop that spins where there are more threads than CPUs. */
-    @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on it.
+    @SuppressWarnings("ThreadPriorityCheck") // Only the speed of the test depends on the yield.
     static void giveWay() {
         Thread.yield();
     }

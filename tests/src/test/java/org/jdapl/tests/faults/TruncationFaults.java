@@ -49,54 +49,56 @@ public final class TruncationFaults extends FaultCase {
     public void transfersFailOrGoOnInPinnedPages(String entry, Role role) {
         Random random = new Random(SEED);
         for (int round = 0; round < TestScale.of(1, 8, 300); round++) {
-            try (TestEndpoint near = newSide(entry, "near");
-                    TestEndpoint far = newSide(entry, "far")) {
+            try (TestEndpoint local = newTestEndpoint(entry, "local");
+                    TestEndpoint remote = newTestEndpoint(entry, "remote")) {
                 boolean atPeer = role == Role.RECEIVED_INTO || role.name().endsWith("PEER");
-                TestEndpoint owner = atPeer ? far : near;
+                TestEndpoint owner = atPeer ? remote : local;
                 Scratch scratch = owner.newScratch();
-                near.useMemory(MemoryKind.ALLOCATED, LENGTH);
-                far.useMemory(MemoryKind.ALLOCATED, LENGTH);
+                local.useMemory(MemoryKind.ALLOCATED, LENGTH);
+                remote.useMemory(MemoryKind.ALLOCATED, LENGTH);
                 owner.useMemory(owner.zone()
                         .map(
                                 scratch.file("data", LENGTH),
                                 role.name().endsWith("PEER")
                                         ? Privilege.values()
                                         : new Privilege[] {Privilege.LOCAL_WRITE}));
-                near.connect(far);
-                CompletionTracker books = new CompletionTracker();
-                CompletionTracker peersBooks = new CompletionTracker();
+                local.connect(remote);
+                CompletionTracker tracker = new CompletionTracker();
+                CompletionTracker peersTracker = new CompletionTracker();
                 AtomicInteger enough = new AtomicInteger(Integer.MAX_VALUE);
                 Background<Void> stream = Background.run(() -> until("it ends", () -> {
-                    peersBooks.post(cookie -> far.endpoint().tryPostReceive(far.memory(), 0, LENGTH, cookie, DEFAULT));
-                    books.post(cookie -> post(role, near, far.memory().remote(), cookie));
-                    near.events().poll(books, 2);
-                    far.events().poll(peersBooks, 2);
-                    return books.hasEnded() || books.successes() > enough.get();
+                    peersTracker.post(
+                            cookie -> remote.endpoint().tryPostReceive(remote.memory(), 0, LENGTH, cookie, DEFAULT));
+                    tracker.post(cookie -> post(role, local, remote.memory().remote(), cookie));
+                    local.events().poll(tracker, 2);
+                    remote.events().poll(peersTracker, 2);
+                    return tracker.hasEnded() || tracker.successes() > enough.get();
                 }));
-                until("it is under way", () -> books.successes() > 0);
+                until("it is under way", () -> tracker.successes() > 0);
                 scratch.file("data", role == Role.CHANGED_BY_PEER ? 0 : random.nextInt(LENGTH / 2));
-                enough.set(books.successes() + 40);
+                enough.set(tracker.successes() + 40);
                 stream.result();
                 assertTrue(
-                        books.hasEnded() || near.adapter().attributes().supports(Capability.OTHER_HOSTS),
+                        tracker.hasEnded() || local.adapter().attributes().supports(Capability.OTHER_HOSTS),
                         "it did not notice");
-                near.endpoint().close();
-                far.endpoint().close();
-                books.settle(near.events());
-                peersBooks.settle(far.events());
+                local.endpoint().close();
+                remote.endpoint().close();
+                tracker.assertAllCompleted(local.events());
+                peersTracker.assertAllCompleted(remote.events());
             }
         }
     }
 
-    private static boolean post(Role role, TestEndpoint near, RemoteRegion remote, long cookie) {
+    private static boolean post(Role role, TestEndpoint local, RemoteRegion target, long cookie) {
         int length = TestScale.of(LENGTH / 16, LENGTH, LENGTH);
         return switch (role) {
-            case SENT, RECEIVED_INTO -> near.endpoint().tryPostSend(near.memory(), 0, length, cookie, DEFAULT);
+            case SENT, RECEIVED_INTO -> local.endpoint().tryPostSend(local.memory(), 0, length, cookie, DEFAULT);
             case WRITTEN_FROM, WRITTEN_BY_PEER ->
-                near.endpoint().tryPostRdmaWrite(near.memory(), 0, length, remote, 0, cookie, DEFAULT);
+                local.endpoint().tryPostRdmaWrite(local.memory(), 0, length, target, 0, cookie, DEFAULT);
             case READ_INTO, READ_BY_PEER ->
-                near.endpoint().tryPostRdmaRead(near.memory(), 0, length, remote, 0, cookie, DEFAULT);
-            case CHANGED_BY_PEER -> near.endpoint().tryPostFetchAndAdd(near.memory(), 0, remote, 0, 1, cookie, DEFAULT);
+                local.endpoint().tryPostRdmaRead(local.memory(), 0, length, target, 0, cookie, DEFAULT);
+            case CHANGED_BY_PEER ->
+                local.endpoint().tryPostFetchAndAdd(local.memory(), 0, target, 0, 1, cookie, DEFAULT);
         };
     }
 }

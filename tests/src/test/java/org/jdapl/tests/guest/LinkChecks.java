@@ -59,11 +59,11 @@ public final class LinkChecks {
     /** Unlike {@code eth0}, this interface asks its network for addresses, and no one answers. */
     @Test(priority = 2)
     public void connectToASilentHostKeepsTryingUntilItsTimeout() throws Exception {
-        ip("link", "add", "near0", "type", "veth", "peer", "name", "far0");
-        ip("address", "add", "198.51.100.1/24", "dev", "near0");
-        ip("link", "set", "far0", "up");
-        ip("link", "set", "near0", "up");
-        run("rdma", "link", "add", "rxe1", "type", "rxe", "netdev", "near0");
+        ip("link", "add", "veth0", "type", "veth", "peer", "name", "veth1");
+        ip("address", "add", "198.51.100.1/24", "dev", "veth0");
+        ip("link", "set", "veth1", "up");
+        ip("link", "set", "veth0", "up");
+        run("rdma", "link", "add", "rxe1", "type", "rxe", "netdev", "veth0");
         Path state = Path.of("/sys/class/infiniband/rxe1/ports/1");
         Waiting.until(
                 "rxe1 is ready",
@@ -73,55 +73,58 @@ public final class LinkChecks {
                 Files.createTempFile("jdapl", ".conf"),
                 "u u2.0 nonthreadsafe default libdaploucm.so.2 dapl.2.0 \"rxe1 1\" \"\"");
         try (InterfaceAdapter adapter = Registry.load(conf).open("u");
-                TestEndpoint side = new TestEndpoint(adapter)) {
+                TestEndpoint testEndpoint = new TestEndpoint(adapter)) {
             byte[] gid = adapter.address().gid();
             gid[gid.length - 1] = 2;
-            side.endpoint()
+            testEndpoint
+                    .endpoint()
                     .connect(IaAddress.ofFabric(0, 17, gid, adapter.address().scope()), 1000, Duration.ofSeconds(3));
-            side.expectEnd(EventType.TIMED_OUT);
+            testEndpoint.expectEnd(EventType.TIMED_OUT);
         }
     }
 
     @Test(priority = 1)
     public void openAdaptersFindTheirGidAgainAfterTheLinkReturns() throws Exception {
-        List<TestEndpoint> sides = new ArrayList<>();
+        List<TestEndpoint> testEndpoints = new ArrayList<>();
         try {
             for (String entry : ENTRIES) {
-                sides.add(TestEndpoint.open(entry));
-                sides.add(TestEndpoint.open(entry));
+                testEndpoints.add(TestEndpoint.open(entry));
+                testEndpoints.add(TestEndpoint.open(entry));
             }
-            assertEquals(gidOf(sides.get(0)), IPV4_GID);
+            assertEquals(gidOf(testEndpoints.get(0)), IPV4_GID);
             int oldIndex = awaitGid(IPV4_GID);
-            exchangeInPairs(sides);
+            exchangeInPairs(testEndpoints);
 
             // Closing one open of an entry must not silence the others.
             ENTRIES.forEach(entry -> Dat.open(entry).close());
             List<Background<Void>> streams = new ArrayList<>();
-            for (int i = 0; i < sides.size(); i += 2) {
-                streams.add(streamUntilBroken(sides.get(i), sides.get(i + 1)));
+            for (int i = 0; i < testEndpoints.size(); i += 2) {
+                streams.add(streamUntilBroken(testEndpoints.get(i), testEndpoints.get(i + 1)));
             }
 
             ip("link", "set", "eth0", "down");
-            for (TestEndpoint side : sides) {
-                side.expectAsync(EventType.ADAPTER_CATASTROPHIC);
+            for (TestEndpoint testEndpoint : testEndpoints) {
+                testEndpoint.expectAsync(EventType.ADAPTER_CATASTROPHIC);
             }
             // The addresses come back in another order.
             ip("address", "flush", "dev", "eth0");
             streams.forEach(Background::result);
-            sides.forEach(side -> side.endpoint().close());
-            sides.forEach(side -> Events.drain(side.adapter().asyncDispatcher())
-                    .forEach(event -> Events.assertType(event, EventType.ENDPOINT_BROKEN)));
+            testEndpoints.forEach(testEndpoint -> testEndpoint.endpoint().close());
+            testEndpoints.forEach(
+                    testEndpoint -> Events.drain(testEndpoint.adapter().asyncDispatcher())
+                            .forEach(event -> Events.assertType(event, EventType.ENDPOINT_BROKEN)));
             ip("link", "set", "eth0", "up");
             ip("address", "add", "2001:db8::1/64", "dev", "eth0", "nodad");
             awaitGid("2001:0db8:0000:0000:0000:0000:0000:0001");
             ip("address", "add", "192.0.2.1/24", "dev", "eth0");
             assertNotEquals(awaitGid(IPV4_GID), oldIndex);
 
-            exchangeInPairs(sides);
+            exchangeInPairs(testEndpoints);
             // Neither the port's return nor its new addresses are errors.
-            sides.forEach(side -> Events.assertEmpty(side.adapter().asyncDispatcher()));
+            testEndpoints.forEach(
+                    testEndpoint -> Events.assertEmpty(testEndpoint.adapter().asyncDispatcher()));
         } finally {
-            sides.forEach(TestEndpoint::close);
+            testEndpoints.forEach(TestEndpoint::close);
         }
     }
 
@@ -141,10 +144,11 @@ public final class LinkChecks {
         });
     }
 
-    private static void exchangeInPairs(List<TestEndpoint> sides) {
-        for (int i = 0; i < sides.size(); i += 2) {
-            try (TestEndpoint client = new TestEndpoint(sides.get(i).adapter());
-                    TestEndpoint server = new TestEndpoint(sides.get(i + 1).adapter())) {
+    private static void exchangeInPairs(List<TestEndpoint> testEndpoints) {
+        for (int i = 0; i < testEndpoints.size(); i += 2) {
+            try (TestEndpoint client = new TestEndpoint(testEndpoints.get(i).adapter());
+                    TestEndpoint server =
+                            new TestEndpoint(testEndpoints.get(i + 1).adapter())) {
                 exchange(client, server);
             }
         }
@@ -160,8 +164,8 @@ public final class LinkChecks {
         assertEquals(server.memory().getLong(0), 42);
     }
 
-    private static String gidOf(TestEndpoint side) {
-        return side.adapter().attributes().named().get("DAT_IB_GID");
+    private static String gidOf(TestEndpoint testEndpoint) {
+        return testEndpoint.adapter().attributes().named().get("DAT_IB_GID");
     }
 
     /** Waits until the kernel lists a GID, and returns its index. */

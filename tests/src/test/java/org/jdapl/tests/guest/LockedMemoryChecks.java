@@ -3,7 +3,7 @@ package org.jdapl.tests.guest;
 import static org.jdapl.dat.Counter.CACHE_EVICTIONS;
 import static org.jdapl.dat.Counter.PINNED_BYTES;
 import static org.jdapl.dat.ReturnType.INSUFFICIENT_RESOURCES;
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertNotEquals;
@@ -29,8 +29,9 @@ public final class LockedMemoryChecks {
 
     @Test
     public void cacheEvictsAndTriesAgainUntilAllIsHeld() {
-        try (TestEndpoint side = TestEndpoint.open(ENTRY)) {
-            RegistrationCache cache = side.zone()
+        try (TestEndpoint testEndpoint = TestEndpoint.open(ENTRY)) {
+            RegistrationCache cache = testEndpoint
+                    .zone()
                     .createRegistrationCache(
                             CacheOptions.builder().maxBytes(Long.MAX_VALUE).build());
             ByteBuffer buffer = ByteBuffer.allocateDirect(4 * LIMIT);
@@ -44,7 +45,7 @@ public final class LockedMemoryChecks {
             LocalMemoryRegion held = cache.acquire(buffer, 0, 5 * MIB);
             assertRefused(INSUFFICIENT_RESOURCES, () -> cache.acquire(buffer, LIMIT, 5 * MIB), LIMIT, "ulimit -l");
             assertFalse(held.isClosed());
-            // Merged with the one that is held, this would pass the limit.
+            // Merged with the registration that is held, this range would pass the limit.
             cache.acquire(buffer, 4 * MIB, 2 * MIB);
             assertEquals(cache.counters().get(PINNED_BYTES), 7 * MIB);
         }

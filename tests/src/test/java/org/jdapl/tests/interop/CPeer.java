@@ -11,9 +11,11 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jdapl.dat.EventType;
 
-/** A process of {@code dat-peer.c}. Closing kills it. */
+/** A process of {@code dat-peer.c}. Closing this object kills the process. */
 final class CPeer implements AutoCloseable {
-    /** Its private data and its message. With the NUL it fills cma's request, the smallest of the limits. */
+    /**
+     * The C program's private data and its message. With the NUL it fills cma's request, the smallest of the limits.
+     */
     static final String TEXT = "from C: abcdefghijklmnopqrstuvwxyz 0123456789 ABCDEFGHI";
 
     private static final String SEEN = "^saw (.*)\\n";
@@ -40,12 +42,12 @@ final class CPeer implements AutoCloseable {
                 transport, "connect", Transport.host(), Long.toString(qualifier), Long.toString(timeout.toMillis()));
     }
 
-    /** Waits until it listens. */
+    /** Waits until the program listens, and returns its qualifier. */
     long qualifier() throws InterruptedException {
         return Long.parseLong(program.await("^listening (\\d+)\\n").group(1));
     }
 
-    /** Waits for the next thing that it sees, which must be this event with this private data. */
+    /** Waits for the next event that the program reports, which must be this event with this private data. */
     void expect(EventType type, String text) throws InterruptedException {
         expectLine(type.name(), text);
     }

@@ -7,7 +7,7 @@ import static org.jdapl.dat.EventType.ESTABLISHED;
 import static org.jdapl.dat.EventType.NON_PEER_REJECTED;
 import static org.jdapl.dat.EventType.PEER_REJECTED;
 import static org.jdapl.dat.EventType.TIMED_OUT;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
@@ -29,7 +29,7 @@ import org.testng.annotations.Test;
 /** How connections with a C program begin, fail and end, and the event that each side gets. */
 @Test(dataProvider = "transports")
 public final class ConnectionInterop {
-    /** As long as C's. */
+    /** This text is as long as C's. */
     private static final String TEXT = "from jdapl: ZYXWVUTSRQPONMLKJIHGFEDCBA 9876543210 zyxwv";
 
     /** Long enough for the request to arrive first, also on an emulated machine. */
@@ -43,93 +43,97 @@ public final class ConnectionInterop {
     }
 
     public void cAcceptsAndWeDisconnect(Transport transport) throws IOException, InterruptedException {
-        try (TestEndpoint side = transport.newSide();
+        try (TestEndpoint testEndpoint = transport.newTestEndpoint();
                 CPeer c = CPeer.listening(transport, "accept")) {
-            connect(Peer.of(side), c);
-            disconnect(side, c);
+            connect(Peer.of(testEndpoint), c);
+            disconnect(testEndpoint, c);
         }
     }
 
     public void weAcceptAndDisconnect(Transport transport) throws IOException, InterruptedException {
-        try (TestEndpoint side = transport.newSide();
-                CPeer c = CPeer.connecting(transport, side.servicePoint().qualifier(), PATIENCE)) {
-            accept(Peer.of(side), c);
-            disconnect(side, c);
+        try (TestEndpoint testEndpoint = transport.newTestEndpoint();
+                CPeer c =
+                        CPeer.connecting(transport, testEndpoint.servicePoint().qualifier(), TIMEOUT)) {
+            accept(Peer.of(testEndpoint), c);
+            disconnect(testEndpoint, c);
         }
     }
 
     public void cRejectsWithPrivateData(Transport transport) throws IOException, InterruptedException {
-        try (TestEndpoint side = transport.newSide();
+        try (TestEndpoint testEndpoint = transport.newTestEndpoint();
                 CPeer c = CPeer.listening(transport, "reject")) {
-            dial(side, c.qualifier(), PATIENCE);
+            startConnect(testEndpoint, c.qualifier(), TIMEOUT);
             c.expect(CONNECTION_REQUEST, TEXT);
-            assertFromC(side.expect(PEER_REJECTED).privateData());
+            assertFromC(testEndpoint.expect(PEER_REJECTED).privateData());
         }
     }
 
     public void weRejectWithPrivateData(Transport transport) throws IOException, InterruptedException {
-        try (TestEndpoint side = transport.newSide();
-                CPeer c = CPeer.connecting(transport, side.servicePoint().qualifier(), PATIENCE)) {
-            requestOfC(side).reject(bytes(TEXT));
+        try (TestEndpoint testEndpoint = transport.newTestEndpoint();
+                CPeer c =
+                        CPeer.connecting(transport, testEndpoint.servicePoint().qualifier(), TIMEOUT)) {
+            requestOfC(testEndpoint).reject(bytes(TEXT));
             c.expectEnd(PEER_REJECTED, TEXT);
         }
     }
 
     public void weFindNoListener(Transport transport) throws IOException, InterruptedException {
-        try (TestEndpoint side = transport.newSide();
+        try (TestEndpoint testEndpoint = transport.newTestEndpoint();
                 CPeer c = CPeer.listening(transport, "accept")) {
             long qualifier = c.qualifier();
             c.kill();
-            dial(side, qualifier, PATIENCE);
-            side.expectEnd(NON_PEER_REJECTED);
+            startConnect(testEndpoint, qualifier, TIMEOUT);
+            testEndpoint.expectEnd(NON_PEER_REJECTED);
         }
     }
 
     public void cFindsNoListener(Transport transport) throws IOException, InterruptedException {
-        try (TestEndpoint side = transport.newSide()) {
-            long qualifier = side.servicePoint().qualifier();
-            side.servicePoint().close();
-            try (CPeer c = CPeer.connecting(transport, qualifier, PATIENCE)) {
+        try (TestEndpoint testEndpoint = transport.newTestEndpoint()) {
+            long qualifier = testEndpoint.servicePoint().qualifier();
+            testEndpoint.servicePoint().close();
+            try (CPeer c = CPeer.connecting(transport, qualifier, TIMEOUT)) {
                 c.expectEnd(NON_PEER_REJECTED, "");
             }
         }
     }
 
     public void weTimeOut(Transport transport) throws IOException, InterruptedException {
-        try (TestEndpoint side = transport.newSide();
+        try (TestEndpoint testEndpoint = transport.newTestEndpoint();
                 CPeer c = CPeer.listening(transport, "ignore")) {
             long qualifier = c.qualifier();
             long start = System.nanoTime();
-            dial(side, qualifier, SHORT_TIMEOUT);
+            startConnect(testEndpoint, qualifier, SHORT_TIMEOUT);
             c.expect(CONNECTION_REQUEST, TEXT);
-            side.expectEnd(TIMED_OUT);
+            testEndpoint.expectEnd(TIMED_OUT);
             assertTrue(System.nanoTime() - start >= SHORT_TIMEOUT.toNanos(), "it timed out early");
         }
     }
 
     public void cTimesOutAndOurLateAcceptFails(Transport transport) throws IOException, InterruptedException {
-        try (TestEndpoint side = transport.newSide();
-                CPeer c = CPeer.connecting(transport, side.servicePoint().qualifier(), SHORT_TIMEOUT)) {
-            ConnectionRequest request = requestOfC(side);
+        try (TestEndpoint testEndpoint = transport.newTestEndpoint();
+                CPeer c =
+                        CPeer.connecting(transport, testEndpoint.servicePoint().qualifier(), SHORT_TIMEOUT)) {
+            ConnectionRequest request = requestOfC(testEndpoint);
             c.expectEnd(TIMED_OUT, "");
-            request.accept(side.endpoint());
-            side.expectEnd(ACCEPT_COMPLETION_ERROR);
+            request.accept(testEndpoint.endpoint());
+            testEndpoint.expectEnd(ACCEPT_COMPLETION_ERROR);
         }
     }
 
     public void cServerDies(Transport transport) throws IOException, InterruptedException {
-        try (TestEndpoint side = transport.newSide();
+        try (TestEndpoint testEndpoint = transport.newTestEndpoint();
                 CPeer c = CPeer.listening(transport, "accept")) {
-            connect(Peer.of(side), c);
-            survive(side, c);
+            connect(Peer.of(testEndpoint), c);
+            survive(testEndpoint, c);
         }
     }
 
     public void cClientDies(Transport transport) throws IOException, InterruptedException {
-        try (TestEndpoint side = transport.newSide();
-                CPeer c = CPeer.connecting(transport, side.servicePoint().qualifier(), PATIENCE)) {
-            accept(Peer.of(side), c);
-            survive(side, c);
+        try (TestEndpoint testEndpoint = transport.newTestEndpoint();
+                CPeer c =
+                        CPeer.connecting(transport, testEndpoint.servicePoint().qualifier(), TIMEOUT)) {
+            accept(Peer.of(testEndpoint), c);
+            survive(testEndpoint, c);
         }
     }
 
@@ -137,9 +141,9 @@ public final class ConnectionInterop {
     public void weDieAsClientAndAsServer(Transport transport) throws IOException, InterruptedException {
         PeerProcess ours = PeerProcess.start(transport.entry(), Map.of());
         try (CPeer server = CPeer.listening(transport, "accept");
-                CPeer client = CPeer.connecting(transport, ours.qualifier(), PATIENCE)) {
+                CPeer client = CPeer.connecting(transport, ours.qualifier(), TIMEOUT)) {
             accept(ours, client);
-            ours.run(side -> side.useEndpoint(options -> options));
+            ours.run(remote -> remote.useEndpoint(options -> options));
             connect(ours, server);
             ours.kill();
             server.expectEnd(DISCONNECTED, "");
@@ -151,9 +155,9 @@ public final class ConnectionInterop {
 
     private static void connect(Peer ours, CPeer c) throws InterruptedException {
         long qualifier = c.qualifier();
-        ours.run(side -> {
-            dial(side, qualifier, PATIENCE);
-            assertFromC(side.expect(ESTABLISHED).privateData());
+        ours.run(remote -> {
+            startConnect(remote, qualifier, TIMEOUT);
+            assertFromC(remote.expect(ESTABLISHED).privateData());
         });
         c.expect(CONNECTION_REQUEST, TEXT);
         c.expect(ESTABLISHED, "");
@@ -161,48 +165,48 @@ public final class ConnectionInterop {
     }
 
     private static void accept(Peer ours, CPeer c) throws InterruptedException {
-        ours.run(side -> {
-            requestOfC(side).accept(side.endpoint(), bytes(TEXT));
-            side.expect(ESTABLISHED);
+        ours.run(remote -> {
+            requestOfC(remote).accept(remote.endpoint(), bytes(TEXT));
+            remote.expect(ESTABLISHED);
         });
         c.expect(ESTABLISHED, TEXT);
         tradeMessages(ours, c);
     }
 
     private static void tradeMessages(Peer ours, CPeer c) throws InterruptedException {
-        ours.run(side -> {
+        ours.run(remote -> {
             byte[] message = new byte[bytes(CPeer.TEXT).length];
-            side.receive(TestEndpoint.MEMORY, COOKIE);
-            side.expectSuccess(Operation.RECEIVE, COOKIE, message.length);
-            side.memory().get(0, message);
+            remote.receive(TestEndpoint.MEMORY, COOKIE);
+            remote.expectSuccess(Operation.RECEIVE, COOKIE, message.length);
+            remote.memory().get(0, message);
             assertFromC(message);
-            side.memory().put(0, bytes(TEXT));
-            side.send(bytes(TEXT).length, COOKIE);
-            side.expectSuccess(Operation.SEND, COOKIE, bytes(TEXT).length);
+            remote.memory().put(0, bytes(TEXT));
+            remote.send(bytes(TEXT).length, COOKIE);
+            remote.expectSuccess(Operation.SEND, COOKIE, bytes(TEXT).length);
         });
         c.expectMessage(TEXT);
     }
 
-    private static void disconnect(TestEndpoint side, CPeer c) throws InterruptedException {
-        side.endpoint().disconnect();
-        side.expectEnd(DISCONNECTED);
+    private static void disconnect(TestEndpoint testEndpoint, CPeer c) throws InterruptedException {
+        testEndpoint.endpoint().disconnect();
+        testEndpoint.expectEnd(DISCONNECTED);
         c.expectEnd(DISCONNECTED, "");
     }
 
-    private static void survive(TestEndpoint side, CPeer c) {
-        side.receive(TestEndpoint.MEMORY, COOKIE);
-        Marker.assertComesFirst(side, side);
+    private static void survive(TestEndpoint testEndpoint, CPeer c) {
+        testEndpoint.receive(TestEndpoint.MEMORY, COOKIE);
+        Marker.assertComesFirst(testEndpoint, testEndpoint);
         c.kill();
-        Events.assertFlushed(side.awaitEnd(DISCONNECTED), Operation.RECEIVE, COOKIE);
+        Events.assertFlushed(testEndpoint.awaitEnd(DISCONNECTED), Operation.RECEIVE, COOKIE);
     }
 
     /** C's listener has opened the same entry, so it has our address. */
-    private static void dial(TestEndpoint side, long qualifier, Duration timeout) {
-        side.endpoint().connect(side.adapter().address(), qualifier, timeout, bytes(TEXT));
+    private static void startConnect(TestEndpoint testEndpoint, long qualifier, Duration timeout) {
+        testEndpoint.endpoint().connect(testEndpoint.adapter().address(), qualifier, timeout, bytes(TEXT));
     }
 
-    private static ConnectionRequest requestOfC(TestEndpoint side) {
-        ConnectionRequest request = side.nextRequest();
+    private static ConnectionRequest requestOfC(TestEndpoint testEndpoint) {
+        ConnectionRequest request = testEndpoint.nextRequest();
         assertFromC(request.privateData());
         return request;
     }

@@ -45,7 +45,7 @@ public final class DtestInterop {
         try (Program server = startC(transport, flags + " -s")) {
             server.await(LISTENING);
             try (Program client = SIDES.ours(transport, flags + " -h " + Transport.host())) {
-                judge(client, DtestOutput.client(flags), server, DtestOutput.server(flags));
+                assertBothPass(client, DtestOutput.client(flags), server, DtestOutput.server(flags));
             }
         }
     }
@@ -55,7 +55,7 @@ public final class DtestInterop {
         try (Program server = SIDES.ours(transport, flags + " -s")) {
             server.await(LISTENING);
             try (Program client = startC(transport, flags + " -h " + Transport.host())) {
-                judge(server, DtestOutput.server(flags), client, DtestOutput.client(flags));
+                assertBothPass(server, DtestOutput.server(flags), client, DtestOutput.client(flags));
             }
         }
     }
@@ -66,7 +66,7 @@ public final class DtestInterop {
                 .toArray(Object[][]::new);
     }
 
-    private static void judge(Program ours, DtestOutput ourSide, Program c, DtestOutput cSide) {
+    private static void assertBothPass(Program ours, DtestOutput ourSide, Program c, DtestOutput cSide) {
         Sides.succeed(ours, c);
         ourSide.check(ours);
         cSide.check(c);
@@ -74,7 +74,7 @@ public final class DtestInterop {
     }
 
     private static Program startC(Transport transport, String flags) throws IOException {
-        // Only its trace shows what C found in the messages.
+        // Only the trace shows what C found in the messages.
         return SIDES.c(transport, DtestOutput.server(flags).tradesMessages() ? flags + " -v" : flags);
     }
 }

@@ -5,7 +5,7 @@ import java.util.List;
 
 /** What one side of dtest, ours or C's, prints when the right data has reached it. */
 final class DtestOutput {
-    static final String VERDICT = "DAPL Test Complete\\. (\\w+)";
+    static final String RESULT = "DAPL Test Complete\\. (\\w+)";
 
     private static final int MESSAGES = 100;
 
@@ -39,7 +39,7 @@ final class DtestOutput {
                 pingPongLengths().stream()
                         .map(length -> burst() + " x " + length)
                         .toList());
-        side.assertFinds(VERDICT, List.of("PASSED"));
+        side.assertFinds(RESULT, List.of("PASSED"));
     }
 
     /** Checks the strings that this side found in its buffers. The output may hold the other side's too. */

@@ -24,7 +24,7 @@ public final class DtestcmInterop {
         try (Program server = SIDES.c(transport, flags)) {
             server.await("Conn server waiting for client");
             try (Program client = SIDES.ours(transport, flags + " -h " + Transport.host())) {
-                judge(client, server, count);
+                assertBothPass(client, server, count);
             }
         }
     }
@@ -35,7 +35,7 @@ public final class DtestcmInterop {
         try (Program server = SIDES.ours(transport, flags)) {
             server.await(Sides.PLACE);
             try (Program client = SIDES.c(transport, flags + " -h " + Transport.host())) {
-                judge(client, server, count);
+                assertBothPass(client, server, count);
             }
         }
     }
@@ -51,13 +51,13 @@ public final class DtestcmInterop {
     public void ourClientAndOurServer(Transport transport, String mode) throws InterruptedException {
         String flags = "-c 10 -b 5 -w " + mode;
         try (Program server = SIDES.ours(transport, flags + " --port 0 -p 0")) {
-            try (Program client = SIDES.ours(transport, flags + Sides.wayTo(server))) {
-                judge(client, server, 10);
+            try (Program client = SIDES.ours(transport, flags + Sides.clientFlagsFor(server))) {
+                assertBothPass(client, server, 10);
             }
         }
     }
 
-    private static void judge(Program client, Program server, int count) {
+    private static void assertBothPass(Program client, Program server, int count) {
         Sides.succeed(client, server);
         client.assertFinds("^ ALL (.*)$", List.of(count + " CONNECTED on Client!"));
         server.assertFinds("^ ALL (.*)$", List.of(count + " CONNECTED on Server!"));

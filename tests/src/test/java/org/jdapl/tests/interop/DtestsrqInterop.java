@@ -1,6 +1,6 @@
 package org.jdapl.tests.interop;
 
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 
 import java.io.IOException;
 import java.util.List;
@@ -30,7 +30,7 @@ public final class DtestsrqInterop {
         try (Program server = SIDES.c(transport, flags)) {
             server.await(READY);
             try (Program client = startOurs(transport, flags + " -h " + Transport.host())) {
-                judge(client, server, name);
+                assertBothPass(client, server, name);
             }
         }
     }
@@ -41,7 +41,7 @@ public final class DtestsrqInterop {
         try (Program server = startOurs(transport, flags)) {
             server.await(READY);
             try (Program client = SIDES.c(transport, flags + " -h " + Transport.host())) {
-                judge(client, server, name);
+                assertBothPass(client, server, name);
             }
         }
     }
@@ -62,7 +62,7 @@ public final class DtestsrqInterop {
         try (Program server = startOurs(transport, flags + " -p 0")) {
             MatchResult place = server.await("Local Address (\\S+).*\\n " + READY);
             try (Program client = startOurs(transport, flags + " -h " + place.group(1) + " -p " + place.group(2))) {
-                judge(client, server, name);
+                assertBothPass(client, server, name);
             }
         }
     }
@@ -74,7 +74,7 @@ public final class DtestsrqInterop {
         }
     }
 
-    private static void judge(Program client, Program server, String name) {
+    private static void assertBothPass(Program client, Program server, String name) {
         Sides.succeed(client, server);
         for (Program side : List.of(client, server)) {
             side.assertFinds("^ DAPL (.*)$", List.of(name + " Test Complete."));
@@ -82,6 +82,6 @@ public final class DtestsrqInterop {
     }
 
     private static Program startOurs(Transport transport, String flags) {
-        return SIDES.ours(transport, flags + " --timeout " + PATIENCE.toSeconds());
+        return SIDES.ours(transport, flags + " --timeout " + TIMEOUT.toSeconds());
     }
 }

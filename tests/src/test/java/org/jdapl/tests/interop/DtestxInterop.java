@@ -10,11 +10,14 @@ import org.testng.annotations.Test;
 public final class DtestxInterop {
     private static final Sides SIDES = new Sides("dtestx");
     private static final String CONNECTED = "^Connected!";
-    private static final String VERDICTS = "^ (.*) test (?:- )?PASSED$";
-    private static final List<String> RELIABLE_VERDICTS =
+    private static final String RESULTS = "^ (.*) test (?:- )?PASSED$";
+    private static final List<String> RELIABLE_RESULTS =
             List.of("RDMA_WRITE_WITH_IMMEDIATE_DATA", "CMP_SWAP", "FETCH_ADD", "IB extension test - immed/atomic");
 
-    /** C's TCP port is fixed, but a pair needs it only until it has connected. Then it sleeps beside the next. */
+    /**
+     * C's TCP port is fixed, but a pair needs it only until it has connected. Then the pair sleeps while the next one
+     * starts.
+     */
     private final Semaphore recordPort = new Semaphore(1);
 
     @DataProvider(parallel = true)
@@ -30,7 +33,7 @@ public final class DtestxInterop {
             try (Program client = SIDES.ours(transport, "-h " + Transport.host())) {
                 client.await(CONNECTED);
                 turn.close();
-                judge(client, server);
+                assertBothPass(client, server);
                 server.assertFinds("rdma buffer \\S+ contains: (.*)", List.of("Client written data"));
             }
         }
@@ -44,7 +47,7 @@ public final class DtestxInterop {
             try (Program client = SIDES.c(transport, "-h " + Transport.host())) {
                 server.await(CONNECTED);
                 turn.close();
-                judge(server, client);
+                assertBothPass(server, client);
                 client.assertFinds("rdma buffer \\S+ contains: (.*)", List.of("Server data"));
             }
         }
@@ -58,19 +61,19 @@ public final class DtestxInterop {
             {Transport.SCM, "-U 2 -m -b 65536", datagrams},
             {Transport.UCM, "-u -m", datagrams},
             {Transport.MCM, "-U 2 -b 65536", datagrams},
-            {Transport.UCM, "-b 4096", RELIABLE_VERDICTS},
-            {Transport.MCM, "-b 4096", RELIABLE_VERDICTS},
+            {Transport.UCM, "-b 4096", RELIABLE_RESULTS},
+            {Transport.MCM, "-b 4096", RELIABLE_RESULTS},
         };
     }
 
     @Test(dataProvider = "betweenOurselves")
-    public void ourClientAndOurServer(Transport transport, String flags, List<String> verdicts)
+    public void ourClientAndOurServer(Transport transport, String flags, List<String> results)
             throws InterruptedException {
         try (Program server = SIDES.ours(transport, flags + " --port 0 --qualifier 0")) {
-            try (Program client = SIDES.ours(transport, flags + " -c" + Sides.wayTo(server))) {
+            try (Program client = SIDES.ours(transport, flags + " -c" + Sides.clientFlagsFor(server))) {
                 Sides.succeed(client, server);
                 for (Program side : List.of(client, server)) {
-                    side.assertFinds(VERDICTS, verdicts);
+                    side.assertFinds(RESULTS, results);
                 }
             }
         }
@@ -83,10 +86,10 @@ public final class DtestxInterop {
         }
     }
 
-    private static void judge(Program ours, Program c) {
+    private static void assertBothPass(Program ours, Program c) {
         Sides.succeed(ours, c);
-        ours.assertFinds(VERDICTS, RELIABLE_VERDICTS);
-        c.assertFinds(VERDICTS, RELIABLE_VERDICTS);
+        ours.assertFinds(RESULTS, RELIABLE_RESULTS);
+        c.assertFinds(RESULTS, RELIABLE_RESULTS);
     }
 
     /** A pair's hold on the port. */

@@ -15,15 +15,16 @@ public final class LocalityInterop {
 
     @Test(dataProvider = "pairs")
     public void movesCheckedData(String active, String passive) {
-        try (TestEndpoint first = newSide(active, "active");
-                TestEndpoint second = newSide(passive, "passive")) {
+        try (TestEndpoint first = newTestEndpoint(active, "active");
+                TestEndpoint second = newTestEndpoint(passive, "passive")) {
             Localities.assertMoveData(first, second);
         }
     }
 
-    private static TestEndpoint newSide(String locality, String role) {
-        TestEndpoint side = SharedAdapters.newSide(Localities.entry(Transport.MCM.entry(), locality), role);
-        Localities.assertHas(side.adapter(), locality);
-        return side;
+    private static TestEndpoint newTestEndpoint(String locality, String role) {
+        TestEndpoint testEndpoint =
+                SharedAdapters.newTestEndpoint(Localities.entry(Transport.MCM.entry(), locality), role);
+        Localities.assertHas(testEndpoint.adapter(), locality);
+        return testEndpoint;
     }
 }

@@ -26,10 +26,10 @@ public final class PairInterop {
         List<String> command = new ArrayList<>(Jvm.command(Main.class.getName()).command());
         command.addAll(List.of(("dtest --pair -P " + transport.entry() + " " + FLAGS).split(" ", -1)));
         try (Program pair = Program.start(command)) {
-            pair.succeedsWithin(Waiting.PATIENCE.multipliedBy(JVMS));
+            pair.succeedsWithin(Waiting.TIMEOUT.multipliedBy(JVMS));
             DtestOutput.server(FLAGS).checkBuffers(pair);
             DtestOutput.client(FLAGS).checkBuffers(pair);
-            pair.assertFinds(DtestOutput.VERDICT, List.of("PASSED", "PASSED"));
+            pair.assertFinds(DtestOutput.RESULT, List.of("PASSED", "PASSED"));
         }
     }
 }

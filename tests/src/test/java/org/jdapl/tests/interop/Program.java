@@ -1,6 +1,6 @@
 package org.jdapl.tests.interop;
 
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
@@ -40,7 +40,7 @@ final class Program implements AutoCloseable {
         Program program = new Program(command);
         Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
         program.killer = () -> {
-            // Through the handle, which leaves the pipe open to be emptied.
+            // The process is killed through its handle, which leaves the pipe open to be emptied.
             process.toHandle().destroyForcibly();
             process.onExit().join();
         };
@@ -62,10 +62,10 @@ final class Program implements AutoCloseable {
         return program;
     }
 
-    /** Waits until it has printed a match. */
+    /** Waits until the command has printed a match. */
     synchronized MatchResult await(String regex) throws InterruptedException {
         Pattern pattern = Pattern.compile(regex, Pattern.MULTILINE);
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        long deadline = System.nanoTime() + TIMEOUT.toNanos();
         while (true) {
             Matcher found = pattern.matcher(output());
             if (found.find()) {
@@ -79,7 +79,7 @@ final class Program implements AutoCloseable {
 
     /** Waits for the exit status 0. */
     void succeeds() {
-        succeedsWithin(PATIENCE);
+        succeedsWithin(TIMEOUT);
     }
 
     void succeedsWithin(Duration limit) {
@@ -88,7 +88,7 @@ final class Program implements AutoCloseable {
 
     /** Waits for the exit status 1, and an explanation. */
     void failsWith(String explanation) {
-        endsWith(1, PATIENCE);
+        endsWith(1, TIMEOUT);
         assertTrue(output().contains(explanation), "'" + explanation + "' is missing from " + this);
     }
 
@@ -102,7 +102,7 @@ final class Program implements AutoCloseable {
         assertEquals(exitStatus, expected, "the exit status of " + this);
     }
 
-    /** Returns the first group of each match in what it has printed so far. */
+    /** Returns the first group of each match in what the command has printed so far. */
     List<String> findAll(String regex) {
         return Pattern.compile(regex, Pattern.MULTILINE)
                 .matcher(output())

@@ -28,7 +28,7 @@ record Sides(String program) {
     }
 
     /** Waits until our server listens, and returns the flags that lead our client to it. */
-    static String wayTo(Program server) throws InterruptedException {
+    static String clientFlagsFor(Program server) throws InterruptedException {
         MatchResult place = server.await(PLACE);
         return " -h 127.0.0.1 --port " + place.group(1) + " --qualifier " + place.group(2);
     }

@@ -13,13 +13,13 @@ public enum Transport {
     UCM,
     MCM;
 
-    /** Those in which C works on RoCE. */
+    /** The providers with which C works on RoCE. */
     static final List<Transport> SHARED_WITH_C = List.of(SCM, CMA);
 
     /** Returns this host's IP address on the device's network. */
     static String host() {
-        try (TestEndpoint side = SCM.newSide()) {
-            return side.adapter().address().host().getHostAddress();
+        try (TestEndpoint testEndpoint = SCM.newTestEndpoint()) {
+            return testEndpoint.adapter().address().host().getHostAddress();
         }
     }
 
@@ -28,7 +28,7 @@ public enum Transport {
         return Objects.requireNonNull(System.getProperty(property), "the property " + property + " must name an entry");
     }
 
-    TestEndpoint newSide() {
-        return SharedAdapters.newSide(entry(), "interop");
+    TestEndpoint newTestEndpoint() {
+        return SharedAdapters.newTestEndpoint(entry(), "interop");
     }
 }

@@ -72,10 +72,10 @@ final class CaseReport implements ITestListener, IConfigurationListener, IInvoke
         onTestFailure(result);
     }
 
-    private void print(String verdict, ITestResult result, String reason) {
+    private void print(String outcome, ITestResult result, String reason) {
         System.out.printf(
                 "%s %6d ms %s.%s%s%s%n",
-                verdict,
+                outcome,
                 result.getEndMillis() - result.getStartMillis(),
                 result.getTestClass().getRealClass().getSimpleName(),
                 result.getName(),

@@ -81,8 +81,8 @@ record Selection(String text, Set<String> kinds, String whole, String part) {
     }
 
     /**
-     * Sorted, since the order of a directory differs between machines. Classes with no case in the group are left out
-     * here, since TestNG is slow to do that under emulation.
+     * The classes are sorted, since the order of a directory differs between machines. Classes with no case in the
+     * group are left out here, since TestNG is slow to do that under emulation.
      */
     private List<Class<?>> classesOfSuite() {
         return classNames(whole)

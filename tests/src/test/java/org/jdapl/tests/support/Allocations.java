@@ -11,7 +11,7 @@ import java.util.List;
 public final class Allocations {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
-    // More than one lap of any queue or ring.
+    // A round is more than one lap of any queue or ring.
     private static final int STEPS = 300;
 
     private static final int WARM_UP_ROUNDS = 10;

@@ -19,13 +19,13 @@ public final class AssertionEventFactory implements LogEventFactory {
     public LogEvent createEvent(
             String logger,
             Marker marker,
-            String caller,
+            String loggerClass,
             Level level,
             Message message,
             List<Property> properties,
             Throwable failure) {
         AssertionLog.record(failure);
         return DefaultLogEventFactory.getInstance()
-                .createEvent(logger, marker, caller, level, message, properties, failure);
+                .createEvent(logger, marker, loggerClass, level, message, properties, failure);
     }
 }

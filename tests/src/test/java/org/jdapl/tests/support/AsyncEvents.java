@@ -11,20 +11,20 @@ public final class AsyncEvents {
     private AsyncEvents() {}
 
     /** Waits for the next event of a type. */
-    public static Event expect(TestEndpoint side, EventType type) {
+    public static Event expect(TestEndpoint testEndpoint, EventType type) {
         Event event;
         do {
-            event = Events.next(side.adapter().asyncDispatcher());
+            event = Events.next(testEndpoint.adapter().asyncDispatcher());
         } while (event.type() != type);
         return event;
     }
 
-    /** Waits until the side's current endpoint is reported as broken, with a reason. */
-    public static void expectBroken(TestEndpoint side) {
+    /** Waits until the current endpoint is reported as broken, with a reason. */
+    public static void expectBroken(TestEndpoint testEndpoint) {
         Event event;
         do {
-            event = expect(side, ENDPOINT_BROKEN);
-        } while (!event.endpoint().equals(side.endpoint()));
+            event = expect(testEndpoint, ENDPOINT_BROKEN);
+        } while (!event.endpoint().equals(testEndpoint.endpoint()));
         assertFalse(event.reason().isBlank());
     }
 }

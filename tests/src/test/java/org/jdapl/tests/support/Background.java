@@ -1,6 +1,6 @@
 package org.jdapl.tests.support;
 
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.fail;
 
@@ -40,7 +40,7 @@ public final class Background<T> {
         return background;
     }
 
-    /** Starts a task that has none. */
+    /** Starts a task that has no result. */
     public static Background<Void> run(Runnable body) {
         return call(() -> {
             body.run();
@@ -66,7 +66,7 @@ public final class Background<T> {
 
     /** Waits for the result, or throws what the task threw. */
     public T result() {
-        return result(PATIENCE);
+        return result(TIMEOUT);
     }
 
     /** Waits for the result. After the limit it fails with the place where the task is stuck. */

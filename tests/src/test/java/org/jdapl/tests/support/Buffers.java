@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
 public final class Buffers {
     private Buffers() {}
 
-    /** Frees one by force. */
+    /** Frees a direct buffer by force. */
     public static void free(ByteBuffer direct) {
         callUnsafe("invokeCleaner", new Class<?>[] {ByteBuffer.class}, direct);
     }

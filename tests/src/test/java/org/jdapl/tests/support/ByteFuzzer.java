@@ -8,7 +8,7 @@ public final class ByteFuzzer {
     private ByteFuzzer() {}
 
     /** Returns a copy that is cut short, made longer, or changed in a few bytes or in all. */
-    public static byte[] to(byte[] message, Random random) {
+    public static byte[] mutate(byte[] message, Random random) {
         int kind = random.nextInt(10);
         byte[] damaged = Arrays.copyOf(
                 message,

@@ -38,9 +38,9 @@ public final class Capabilities {
 
     private Capabilities() {}
 
-    /** Skips the case if the side's adapter lacks one of the capabilities, and is not expected to have it. */
-    public static void require(TestEndpoint side, Capability... needed) {
-        require(side.adapter().attributes(), needed);
+    /** Skips the case if the test endpoint's adapter lacks one of the capabilities, and is not expected to have it. */
+    public static void require(TestEndpoint testEndpoint, Capability... needed) {
+        require(testEndpoint.adapter().attributes(), needed);
     }
 
     static void require(AdapterAttributes attributes, Capability... needed) {

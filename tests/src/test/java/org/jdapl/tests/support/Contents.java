@@ -13,7 +13,7 @@ import org.jdapl.dat.LocalMemoryRegion;
 public final class Contents {
     public static final byte BLANK = 0x5a;
 
-    // A prime, so that a chunk in the wrong place does not match by the period.
+    // The period is a prime, so that a chunk in the wrong place does not match by the period.
     private static final int PERIOD = 65_521;
     private static final byte[] TWO_PERIODS = twoPeriods();
     private static final byte[] BLANKS = new byte[PERIOD];

@@ -12,19 +12,19 @@ import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EndpointOptions;
 import org.jdapl.dat.Event;
 
-/** Moves datagrams between the current endpoints of sides. */
+/** Moves datagrams between the current endpoints of {@link TestEndpoint}s. */
 public final class Datagrams {
     private Datagrams() {}
 
-    /** Makes a new datagram endpoint the side's current one, or skips the case if its adapter has none. */
-    public static Endpoint use(TestEndpoint side) {
-        return use(side, options -> options);
+    /** Makes a new datagram endpoint the current one, or skips the case if its adapter has none. */
+    public static Endpoint use(TestEndpoint testEndpoint) {
+        return use(testEndpoint, options -> options);
     }
 
-    /** Does the same, with further options. */
-    public static Endpoint use(TestEndpoint side, UnaryOperator<EndpointOptions.Builder> more) {
-        Capabilities.require(side, DATAGRAMS);
-        return side.useEndpoint(options -> more.apply(options.serviceType(DATAGRAM)));
+    /** Makes a new datagram endpoint with further options the current one. */
+    public static Endpoint use(TestEndpoint testEndpoint, UnaryOperator<EndpointOptions.Builder> more) {
+        Capabilities.require(testEndpoint, DATAGRAMS);
+        return testEndpoint.useEndpoint(options -> more.apply(options.serviceType(DATAGRAM)));
     }
 
     /** Gives both sides a new datagram endpoint, and returns the way from one to the other. */

@@ -18,7 +18,7 @@ public final class Entries {
         chosenKinds = kinds;
     }
 
-    /** Returns all that the property lists, chosen or not. */
+    /** Returns all entries that the property lists, chosen or not. */
     public static String[] listed() {
         return System.getProperty("jdapl.test.entries", "ofa-v2-scif0-m,ofa-v2-scif0,ofa-v2-scif0-u")
                 .trim()
@@ -29,7 +29,10 @@ public final class Entries {
         return Stream.of(listed()).filter(Entries::isChosen).toArray(String[]::new);
     }
 
-    /** Returns the first that is listed for each device and locality, if it is chosen. So shards do not repeat its cases. */
+    /**
+     * Returns the first entry that is listed for each device and locality, if it is chosen. So shards do not repeat its
+     * cases.
+     */
     public static String[] onePerDevice() {
         Set<String> seen = new HashSet<>();
         return Stream.of(listed())
@@ -45,12 +48,15 @@ public final class Entries {
         return !localityOf(entry).equals("HST");
     }
 
-    /** Returns the kinds of all that are listed. */
+    /** Returns the kinds of all listed entries. */
     public static List<String> kinds() {
         return Stream.of(listed()).map(Entries::kindOf).distinct().toList();
     }
 
-    /** Returns its connection manager, and its locality if it goes through the proxy: {@code scm}, or {@code mcm-mss}. */
+    /**
+     * Returns an entry's connection manager, and its locality if it goes through the proxy: {@code scm}, or {@code
+     * mcm-mss}.
+     */
     public static String kindOf(String entry) {
         String manager = Dat.query(entry).providerName();
         return (isProxied(entry) ? manager + "-" + localityOf(entry) : manager).toLowerCase(Locale.ROOT);

@@ -3,7 +3,7 @@ package org.jdapl.tests.support;
 import static org.jdapl.dat.CompletionStatus.FLUSHED;
 import static org.jdapl.dat.EventType.COMPLETION;
 import static org.jdapl.dat.EventType.SOFTWARE;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.fail;
@@ -26,10 +26,10 @@ public final class Events {
     /** Waits for the next event, whatever it is. */
     public static Event next(EventDispatcher dispatcher) {
         long start = System.nanoTime();
-        Event event = await(dispatcher, PATIENCE)
-                .orElseThrow(() -> new AssertionError("no event came in " + PATIENCE.toSeconds() + " s"));
-        // The last look of a wait that times out would hide a lost wake-up.
-        assertTrue(System.nanoTime() - start < PATIENCE.toNanos(), "only the timeout ended the wait for an event");
+        Event event = await(dispatcher, TIMEOUT)
+                .orElseThrow(() -> new AssertionError("no event came in " + TIMEOUT.toSeconds() + " s"));
+        // The last poll of a wait that times out would hide a lost wake-up.
+        assertTrue(System.nanoTime() - start < TIMEOUT.toNanos(), "only the timeout ended the wait for an event");
         return event;
     }
 

@@ -13,7 +13,7 @@ public final class Groups {
     /** Maven's tests that the quick tier leaves to a shard, mostly because they start several JVMs. */
     public static final String SLOW = "slow";
 
-    /** Those that the suites outside Maven have. */
+    /** The groups of the suites that run outside Maven. */
     public static final List<String> OF_SUITES = List.of(CM, SMOKE);
 
     private Groups() {}

@@ -18,7 +18,7 @@ import org.jdapl.dat.SegmentList;
 public final class Localities {
     private static final List<String> ALL = List.of("HST", "MSS", "MXS", "MFO");
 
-    /** More than two pieces of a staged transfer. */
+    /** A transfer of this size takes more than two bounce buffers. */
     private static final int SIZE = 300_000;
 
     private Localities() {}

@@ -27,7 +27,7 @@ import org.jdapl.messaging.Messenger;
 public final class LossyRelay implements AutoCloseable {
     private static final int DEPTH = 512;
 
-    private final TestEndpoint side;
+    private final TestEndpoint testEndpoint;
     private final int slotBytes;
     private final LocalMemoryRegion inbox;
     private final Endpoint[] endpoints = new Endpoint[2];
@@ -45,21 +45,23 @@ public final class LossyRelay implements AutoCloseable {
     }
 
     /** Enters each messenger in the other's table, under its own name. */
-    public LossyRelay(TestEndpoint side, Messenger first, Messenger second) {
-        this.side = side;
-        slotBytes = Endpoint.DATAGRAM_HEADER_BYTES + side.adapter().attributes().mtu();
-        inbox = side.zone().allocate(2L * DEPTH * slotBytes, Privilege.LOCAL_WRITE);
-        outbox = side.zone().allocate(slotBytes);
-        sends = side.newDispatcher(4);
+    public LossyRelay(TestEndpoint testEndpoint, Messenger first, Messenger second) {
+        this.testEndpoint = testEndpoint;
+        slotBytes = Endpoint.DATAGRAM_HEADER_BYTES
+                + testEndpoint.adapter().attributes().mtu();
+        inbox = testEndpoint.zone().allocate(2L * DEPTH * slotBytes, Privilege.LOCAL_WRITE);
+        outbox = testEndpoint.zone().allocate(slotBytes);
+        sends = testEndpoint.newDispatcher(4);
         List<Messenger> both = List.of(first, second);
         for (int i = 0; i < 2; i++) {
-            endpoints[i] =
-                    Datagrams.use(side, options -> options.receiveDepth(DEPTH).requestDispatcher(sends));
+            endpoints[i] = Datagrams.use(
+                    testEndpoint, options -> options.receiveDepth(DEPTH).requestDispatcher(sends));
             for (int slot = i * DEPTH; slot < (i + 1) * DEPTH; slot++) {
                 postReceive(slot);
             }
-            messengers[i] =
-                    side.zone().createAddressHandle(addressOf(both.get(i).contact()));
+            messengers[i] = testEndpoint
+                    .zone()
+                    .createAddressHandle(addressOf(both.get(i).contact()));
             both.get(i).setPeer(both.get(1 - i).name(), contactOf(endpoints[i].localAddress()));
         }
         thread = Background.call(this::run);
@@ -97,14 +99,14 @@ public final class LossyRelay implements AutoCloseable {
     @Override
     public void close() {
         stopped = true;
-        side.events().wakeUp();
+        testEndpoint.events().wakeUp();
         thread.result();
-        side.close();
+        testEndpoint.close();
     }
 
     private Void run() throws InterruptedException {
         while (!stopped) {
-            side.events().await(this::forward, DEPTH, Waiting.PATIENCE);
+            testEndpoint.events().await(this::forward, DEPTH, Waiting.TIMEOUT);
         }
         return null;
     }

@@ -3,7 +3,7 @@ package org.jdapl.tests.support;
 import static org.jdapl.dat.EventType.COMPLETION;
 import static org.jdapl.dat.EventType.DISCONNECTED;
 import static org.jdapl.dat.EventType.ESTABLISHED;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertSame;
 
 import java.time.Duration;
@@ -24,62 +24,64 @@ import org.jdapl.dat.Privilege;
  * adapters, so an event that was already on its way arrives first.
  */
 public final class Marker {
-    /** Longer than the 200 ms after which the verbs device polls a completion queue unasked. */
+    /** The pause is longer than the 200 ms between the verbs device's periodic polls of a completion queue. */
     private static final Duration PAUSE_ON_VERBS = Duration.ofMillis(250);
 
     private static final int LENGTH = 8;
     private static final long COOKIE = 0x6d61_726b;
 
-    /** The far end of each marker that is under way, by the peer's side. */
-    private static final Map<TestEndpoint, TestEndpoint> FAR_ENDS = new ConcurrentHashMap<>();
+    /** The remote end of each marker that is under way, by the peer's test endpoint. */
+    private static final Map<TestEndpoint, TestEndpoint> REMOTE_ENDS = new ConcurrentHashMap<>();
 
     private Marker() {}
 
     /** Asserts that a side gets no event before those of a marker between it and another side. */
-    public static void assertComesFirst(TestEndpoint side, TestEndpoint other) {
-        assertComesFirst(side, Peer.of(other));
+    public static void assertComesFirst(TestEndpoint testEndpoint, TestEndpoint other) {
+        assertComesFirst(testEndpoint, Peer.of(other));
     }
 
-    public static void assertComesFirst(TestEndpoint side, Peer peer) {
-        boolean verbs = side.adapter().attributes().supports(Capability.OTHER_HOSTS);
-        Events.expectNone(side.events(), verbs ? PAUSE_ON_VERBS : Waiting.QUIET);
-        long qualifier = peer.ask(far -> FAR_ENDS.computeIfAbsent(far, TestEndpoint::sibling)
+    public static void assertComesFirst(TestEndpoint testEndpoint, Peer peer) {
+        boolean verbs = testEndpoint.adapter().attributes().supports(Capability.OTHER_HOSTS);
+        Events.expectNone(testEndpoint.events(), verbs ? PAUSE_ON_VERBS : Waiting.QUIET);
+        long qualifier = peer.ask(remote -> REMOTE_ENDS
+                .computeIfAbsent(remote, TestEndpoint::sibling)
                 .servicePoint()
                 .qualifier());
-        try (LocalMemoryRegion memory = side.zone().allocate(LENGTH, Privilege.LOCAL_WRITE);
-                Endpoint endpoint = side.zone().createEndpoint(side.events())) {
+        try (LocalMemoryRegion memory = testEndpoint.zone().allocate(LENGTH, Privilege.LOCAL_WRITE);
+                Endpoint endpoint = testEndpoint.zone().createEndpoint(testEndpoint.events())) {
             endpoint.postReceive(memory, 0, LENGTH, COOKIE);
-            endpoint.connect(peer.address(), qualifier, PATIENCE);
-            peer.run(far -> FAR_ENDS.get(far).accept());
-            expect(side, endpoint, ESTABLISHED);
-            peer.run(far -> sendAndPostReceive(FAR_ENDS.get(far)));
-            expectSuccess(side, endpoint, Operation.RECEIVE);
+            endpoint.connect(peer.address(), qualifier, TIMEOUT);
+            peer.run(remote -> REMOTE_ENDS.get(remote).accept());
+            expect(testEndpoint, endpoint, ESTABLISHED);
+            peer.run(remote -> sendAndPostReceive(REMOTE_ENDS.get(remote)));
+            expectSuccess(testEndpoint, endpoint, Operation.RECEIVE);
             endpoint.postSend(memory, 0, LENGTH, COOKIE);
-            expectSuccess(side, endpoint, Operation.SEND);
-            peer.run(far -> FAR_ENDS.remove(far).close());
-            expect(side, endpoint, DISCONNECTED);
+            expectSuccess(testEndpoint, endpoint, Operation.SEND);
+            peer.run(remote -> REMOTE_ENDS.remove(remote).close());
+            expect(testEndpoint, endpoint, DISCONNECTED);
         }
     }
 
     /** Sends a marker between the adapters of two sides, and touches the dispatchers of neither. */
-    public static void pass(TestEndpoint side, TestEndpoint other) {
-        try (TestEndpoint bystander = new TestEndpoint(side.adapter())) {
+    public static void pass(TestEndpoint testEndpoint, TestEndpoint other) {
+        try (TestEndpoint bystander = new TestEndpoint(testEndpoint.adapter())) {
             assertComesFirst(bystander, other);
         }
     }
 
-    private static void sendAndPostReceive(TestEndpoint farEnd) {
-        farEnd.receive(LENGTH, COOKIE);
-        farEnd.send(LENGTH, COOKIE);
-        farEnd.expectSuccess(Operation.SEND, COOKIE, LENGTH);
+    private static void sendAndPostReceive(TestEndpoint remoteEnd) {
+        remoteEnd.receive(LENGTH, COOKIE);
+        remoteEnd.send(LENGTH, COOKIE);
+        remoteEnd.expectSuccess(Operation.SEND, COOKIE, LENGTH);
     }
 
-    private static void expectSuccess(TestEndpoint side, Endpoint marker, Operation operation) {
-        Events.assertCompletion(expect(side, marker, COMPLETION), operation, COOKIE, CompletionStatus.SUCCESS, LENGTH);
+    private static void expectSuccess(TestEndpoint testEndpoint, Endpoint marker, Operation operation) {
+        Events.assertCompletion(
+                expect(testEndpoint, marker, COMPLETION), operation, COOKIE, CompletionStatus.SUCCESS, LENGTH);
     }
 
-    private static Event expect(TestEndpoint side, Endpoint marker, EventType type) {
-        Event event = Events.expect(side.events(), type);
+    private static Event expect(TestEndpoint testEndpoint, Endpoint marker, EventType type) {
+        Event event = Events.expect(testEndpoint.events(), type);
         assertSame(event.endpoint(), marker, "this came before the marker: " + event);
         return event;
     }

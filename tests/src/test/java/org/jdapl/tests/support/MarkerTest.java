@@ -12,13 +12,13 @@ public final class MarkerTest {
 
     @Test
     public void eventThatComesAfterThePauseIsFound() {
-        try (TestEndpoint near = TestEndpoint.open(ENTRY);
-                TestEndpoint far = TestEndpoint.open(ENTRY)) {
-            near.connect(far);
-            near.receive(8, 1);
-            Marker.assertComesFirst(near, far);
+        try (TestEndpoint local = TestEndpoint.open(ENTRY);
+                TestEndpoint remote = TestEndpoint.open(ENTRY)) {
+            local.connect(remote);
+            local.receive(8, 1);
+            Marker.assertComesFirst(local, remote);
 
-            String report = expectThrows(AssertionError.class, () -> Marker.assertComesFirst(near, lateSender(far)))
+            String report = expectThrows(AssertionError.class, () -> Marker.assertComesFirst(local, lateSender(remote)))
                     .getMessage();
 
             assertTrue(report.contains("RECEIVE 1 SUCCESS"), report);
@@ -26,7 +26,7 @@ public final class MarkerTest {
     }
 
     /** Returns a peer that sends only when it is first asked for its part in a marker. */
-    private static Peer lateSender(TestEndpoint side) {
+    private static Peer lateSender(TestEndpoint testEndpoint) {
         return new Peer() {
             private boolean sent;
 
@@ -34,10 +34,10 @@ public final class MarkerTest {
             public <T> T ask(Query<T> query) {
                 if (!sent) {
                     sent = true;
-                    side.send(8, 2);
-                    side.expectSuccess(Operation.SEND, 2, 8);
+                    testEndpoint.send(8, 2);
+                    testEndpoint.expectSuccess(Operation.SEND, 2, 8);
                 }
-                return Peer.of(side).ask(query);
+                return Peer.of(testEndpoint).ask(query);
             }
 
             @Override

@@ -11,21 +11,21 @@ import org.jdapl.dat.RemoteRegion;
 public interface Peer extends AutoCloseable {
     /** A step that has a serializable result. */
     interface Query<T> extends Serializable {
-        T on(TestEndpoint side) throws Exception;
+        T on(TestEndpoint testEndpoint) throws Exception;
     }
 
-    /** A step that has none. */
+    /** A step that has no result. */
     interface Action extends Serializable {
-        void on(TestEndpoint side) throws Exception;
+        void on(TestEndpoint testEndpoint) throws Exception;
     }
 
     /** Returns a peer in this process. */
-    static Peer of(TestEndpoint side) {
+    static Peer of(TestEndpoint testEndpoint) {
         return new Peer() {
             @Override
             public <T> T ask(Query<T> query) {
                 try {
-                    return query.on(side);
+                    return query.on(testEndpoint);
                 } catch (Exception e) {
                     throw Background.unchecked(e);
                 }
@@ -33,7 +33,7 @@ public interface Peer extends AutoCloseable {
 
             @Override
             public void close() {
-                side.close();
+                testEndpoint.close();
             }
         };
     }
@@ -43,24 +43,26 @@ public interface Peer extends AutoCloseable {
 
     /** Has the peer take a step, and waits until it has. */
     default void run(Action action) {
-        ask(side -> {
-            action.on(side);
+        ask(testEndpoint -> {
+            action.on(testEndpoint);
             return null;
         });
     }
 
     default IaAddress address() {
-        return IaAddress.fromBytes(ask(side -> side.adapter().address().toBytes()));
+        return IaAddress.fromBytes(
+                ask(testEndpoint -> testEndpoint.adapter().address().toBytes()));
     }
 
     /** Returns the qualifier of the peer's service point. */
     default long qualifier() {
-        return ask(side -> side.servicePoint().qualifier());
+        return ask(testEndpoint -> testEndpoint.servicePoint().qualifier());
     }
 
     /** Returns the peer's current region. */
     default RemoteRegion memory() {
-        return RemoteRegion.fromTriplet(ask(side -> side.memory().remote().toTriplet()));
+        return RemoteRegion.fromTriplet(
+                ask(testEndpoint -> testEndpoint.memory().remote().toTriplet()));
     }
 
     @Override

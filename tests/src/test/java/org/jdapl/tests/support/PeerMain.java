@@ -12,7 +12,7 @@ import java.io.Serializable;
 
 /** The program of a {@link PeerProcess}. It answers commands until its standard input ends. */
 public final class PeerMain {
-    private static TestEndpoint side;
+    private static TestEndpoint testEndpoint;
 
     private PeerMain() {}
 
@@ -42,13 +42,13 @@ public final class PeerMain {
 
     static Command begin(String entry) {
         return () -> {
-            side = SharedAdapters.newSide(entry, "peer");
+            testEndpoint = SharedAdapters.newTestEndpoint(entry, "peer");
             return null;
         };
     }
 
     static Command step(Peer.Query<?> query) {
-        return () -> query.on(side);
+        return () -> query.on(testEndpoint);
     }
 
     /** Writes a whole message or, if it cannot be serialized, nothing. */

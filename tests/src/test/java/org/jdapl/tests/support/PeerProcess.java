@@ -1,6 +1,6 @@
 package org.jdapl.tests.support;
 
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 
@@ -14,7 +14,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 
-/** A peer in a child JVM. Closing it closes its side and leaves the JVM to the next case. */
+/** A peer in a child JVM. Closing the peer closes its test endpoint and leaves the JVM to the next case. */
 public final class PeerProcess implements Peer {
     private static PeerProcess shared;
 
@@ -37,7 +37,10 @@ public final class PeerProcess implements Peer {
         Background.run(this::readAnswers);
     }
 
-    /** Returns the JVM that the cases share, with a new side. It starts one only if the last has been killed. */
+    /**
+     * Returns the JVM that the cases share, with a new test endpoint. A new JVM is started only if the last has been
+     * killed.
+     */
     public static synchronized PeerProcess shared(String entry) {
         if (shared == null || !shared.process.isAlive()) {
             shared = new PeerProcess(Map.of(), List.of(), List.of());
@@ -51,7 +54,7 @@ public final class PeerProcess implements Peer {
         return start(entry, environment, List.of(), List.of());
     }
 
-    /** Starts one with further flags, under a command such as {@code taskset -c 0}. */
+    /** Starts a JVM with further flags, under a command such as {@code taskset -c 0}. */
     public static PeerProcess start(
             String entry, Map<String, String> environment, List<String> wrapper, List<String> jvmFlags) {
         PeerProcess peer = new PeerProcess(environment, wrapper, jvmFlags);
@@ -70,7 +73,7 @@ public final class PeerProcess implements Peer {
         return (T) execute(PeerMain.step(query));
     }
 
-    /** Stops all its threads, as a debugger would. */
+    /** Stops all of the peer's threads, as a debugger would. */
     public void pause() {
         paused = true;
         signal("STOP");
@@ -82,7 +85,7 @@ public final class PeerProcess implements Peer {
         paused = false;
     }
 
-    /** Ends it with no chance to clean up. */
+    /** Ends the peer with no chance to clean up. */
     public void kill() {
         process.destroyForcibly();
         until("the peer has died", () -> !process.isAlive());
@@ -102,8 +105,8 @@ public final class PeerProcess implements Peer {
         PeerMain.Answer answer;
         try {
             PeerMain.write(commands, command);
-            // Longer than the peer's own deadlines, whose failures say more.
-            answer = answers.poll(2 * PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            // This wait is longer than the peer's own deadlines, whose failures say more.
+            answer = answers.poll(2 * TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         } catch (IOException | InterruptedException e) {
             kill();
             throw new AssertionError("could not command the peer", e);

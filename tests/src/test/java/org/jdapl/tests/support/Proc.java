@@ -19,7 +19,7 @@ public final class Proc {
             try {
                 targets.add(Files.readSymbolicLink(descriptor).toString());
             } catch (IOException expected) {
-                // It was closed since the listing, as the listing's own descriptor always is.
+                // The descriptor has been closed since the listing, as the listing's own descriptor always is.
             }
         }
         return targets;
@@ -65,7 +65,7 @@ public final class Proc {
                 .filter(task -> read(task.resolve("comm")).startsWith(prefix));
     }
 
-    /** Returns nothing of a thread that is gone. */
+    /** Returns an empty text for a thread that is gone. */
     private static String read(Path file) {
         try {
             return Files.readString(file);

@@ -12,13 +12,13 @@ public final class SharedAdapters {
 
     private SharedAdapters() {}
 
-    /** Returns a new side on the adapter that an entry has for a role. Each role has an adapter of its own. */
-    public static TestEndpoint newSide(String entry, String role) {
-        return newSide(entry, role, Map.of());
+    /** Returns a new test endpoint on the adapter that an entry has for a role. Each role has an adapter of its own. */
+    public static TestEndpoint newTestEndpoint(String entry, String role) {
+        return newTestEndpoint(entry, role, Map.of());
     }
 
-    /** Does the same for a role whose adapter is opened with some system properties. */
-    public static synchronized TestEndpoint newSide(String entry, String role, Map<String, String> settings) {
+    /** Returns a new test endpoint for a role whose adapter is opened with some system properties. */
+    public static synchronized TestEndpoint newTestEndpoint(String entry, String role, Map<String, String> settings) {
         InterfaceAdapter adapter = OPEN.computeIfAbsent(List.of(entry, role), key -> open(entry, settings));
         Events.drain(adapter.asyncDispatcher());
         return new TestEndpoint(adapter);

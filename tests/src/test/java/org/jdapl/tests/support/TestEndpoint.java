@@ -9,7 +9,7 @@ import static org.jdapl.dat.Privilege.LOCAL_WRITE;
 import static org.jdapl.dat.Privilege.REMOTE_READ;
 import static org.jdapl.dat.Privilege.REMOTE_WRITE;
 import static org.jdapl.dat.ReturnType.CONN_QUAL_IN_USE;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertSame;
@@ -45,7 +45,7 @@ import org.jdapl.registry.Dat;
 
 /**
  * What one end of a test needs: a zone, a dispatcher and, made on first use, an endpoint, a region and a service point.
- * Closing it closes all of that.
+ * Closing the test endpoint closes all of those.
  */
 public final class TestEndpoint implements AutoCloseable {
     /** The length of {@link #memory} unless a case asks for another. */
@@ -53,7 +53,7 @@ public final class TestEndpoint implements AutoCloseable {
 
     private static final int CAPACITY = 256;
 
-    // Above dtest's port and below the kernel's ephemeral ones, also after the socket handshake has added 1000.
+    // The qualifiers are above dtest's port and below the kernel's ephemeral ones, also after scm has added 1000.
     private static final int FIRST_QUALIFIER = 16_000;
     private static final int LAST_QUALIFIER = 31_000;
     private static final int QUALIFIER_TRIES = 100;
@@ -66,18 +66,18 @@ public final class TestEndpoint implements AutoCloseable {
     private LocalMemoryRegion memory;
     private PublicServicePoint servicePoint;
 
-    /** Creates a side on an adapter that outlives it. */
+    /** Creates a test endpoint on an adapter that outlives it. */
     public TestEndpoint(InterfaceAdapter adapter) {
         this.adapter = adapter;
         zone = own(adapter.createProtectionZone());
         events = newDispatcher(CAPACITY);
     }
 
-    /** Creates a side with an adapter of its own. */
+    /** Creates a test endpoint with an adapter of its own. */
     public static TestEndpoint open(String entry) {
-        TestEndpoint side = new TestEndpoint(Dat.open(entry));
-        side.cleanUps.addLast(side.adapter::close);
-        return side;
+        TestEndpoint testEndpoint = new TestEndpoint(Dat.open(entry));
+        testEndpoint.cleanUps.addLast(testEndpoint.adapter::close);
+        return testEndpoint;
     }
 
     public InterfaceAdapter adapter() {
@@ -92,20 +92,20 @@ public final class TestEndpoint implements AutoCloseable {
         return events;
     }
 
-    /** Has an object closed along with this side. */
+    /** Has an object closed along with this test endpoint. */
     public <T extends DatObject> T own(T object) {
         cleanUps.addFirst(object::close);
         return object;
     }
 
-    /** Creates another side on the same adapter, which closes along with this one. */
+    /** Creates another test endpoint on the same adapter, which closes along with this one. */
     public TestEndpoint sibling() {
         TestEndpoint sibling = new TestEndpoint(adapter);
         cleanUps.addFirst(sibling::close);
         return sibling;
     }
 
-    /** Creates a directory that is deleted along with this side. */
+    /** Creates a directory that is deleted along with this test endpoint. */
     public Scratch newScratch() {
         Scratch scratch = new Scratch();
         cleanUps.addLast(scratch::close);
@@ -156,7 +156,7 @@ public final class TestEndpoint implements AutoCloseable {
                         : kind.create(zone, length, LOCAL_WRITE));
     }
 
-    /** Does the same with memory that peers can reach, which is of the given kind if possible. */
+    /** Makes a new blank region that peers can reach the current one. The region is of the given kind if possible. */
     public LocalMemoryRegion useTarget(MemoryKind kind, long length) {
         return useMemory(kind.asTarget(zone), length);
     }
@@ -207,7 +207,7 @@ public final class TestEndpoint implements AutoCloseable {
                 qualifier -> adapter.createReservedServicePoint(qualifier, requests, endpoint()));
     }
 
-    /** Listens, with a dispatcher of its own, at a service point that makes endpoints for this side. */
+    /** Listens, with a dispatcher of its own, at a service point that makes endpoints in this test endpoint's zone. */
     public PublicServicePoint listenAndMakeEndpoints(UnaryOperator<EndpointOptions.Builder> options) {
         EventDispatcher requests = newDispatcher(CAPACITY);
         EndpointOptions made = options.apply(EndpointOptions.builder(events)).build();
@@ -242,31 +242,31 @@ public final class TestEndpoint implements AutoCloseable {
     }
 
     /** Starts to connect to a service point. */
-    public void dial(ServicePoint listener) {
-        endpoint().connect(listener.adapter().address(), listener.qualifier(), PATIENCE);
+    public void startConnect(ServicePoint listener) {
+        endpoint().connect(listener.adapter().address(), listener.qualifier(), TIMEOUT);
     }
 
     /** Starts to connect to a service point of this process, and takes the request there. */
     public ConnectionRequest requestAt(ServicePoint listener) {
-        dial(listener);
+        startConnect(listener);
         return own(Events.expect(listener.dispatcher(), CONNECTION_REQUEST).request());
     }
 
     /** Starts to connect to a peer's service point. */
-    public void dial(Peer peer) {
-        endpoint().connect(peer.address(), peer.qualifier(), PATIENCE);
+    public void startConnect(Peer peer) {
+        endpoint().connect(peer.address(), peer.qualifier(), TIMEOUT);
     }
 
     /** Connects the current endpoints of two sides. */
     public void connect(TestEndpoint listener) {
-        dial(listener.servicePoint());
+        startConnect(listener.servicePoint());
         listener.accept();
         expect(ESTABLISHED);
     }
 
     /** Connects the current endpoints of this side and a peer. */
     public void connect(Peer peer) {
-        dial(peer);
+        startConnect(peer);
         peer.run(TestEndpoint::accept);
         expect(ESTABLISHED);
     }
@@ -329,7 +329,7 @@ public final class TestEndpoint implements AutoCloseable {
         return completions;
     }
 
-    /** Does as {@link #awaitEnd}, with no completion left to come. */
+    /** Waits for a terminal event as {@link #awaitEnd} does, and asserts that no completion comes before it. */
     public void expectEnd(EventType... types) {
         List<Event> completions = awaitEnd(types);
         assertEquals(completions, List.of(), "completions before the terminal event: " + completions);

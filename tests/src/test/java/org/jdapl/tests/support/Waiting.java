@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 /** The deadlines of the tests. */
 public final class Waiting {
     /** How long something that must happen may take. The property {@code jdapl.test.patience} gives it in seconds. */
-    public static final Duration PATIENCE = Duration.ofSeconds(Long.getLong("jdapl.test.patience", 60));
+    public static final Duration TIMEOUT = Duration.ofSeconds(Long.getLong("jdapl.test.patience", 60));
 
     /** A short wait. Alone it cannot show that something does not happen, which is the job of {@link Marker}. */
     public static final Duration QUIET = Duration.ofMillis(40);
@@ -20,17 +20,17 @@ public final class Waiting {
 
     private Waiting() {}
 
-    /** Looks at a condition until it holds. */
+    /** Polls a condition until it holds. */
     public static void until(String what, BooleanSupplier condition) {
         until(() -> what, condition);
     }
 
-    /** Looks at a condition until it holds, and describes it only if it never does. */
+    /** Polls a condition until it holds, and describes it only if it never does. */
     public static void until(Supplier<String> what, BooleanSupplier condition) {
         long start = System.nanoTime();
         for (long looks = 0; !condition.getAsBoolean(); looks++) {
-            if (System.nanoTime() - start > PATIENCE.toNanos()) {
-                fail("waited " + PATIENCE.toSeconds() + " s in vain until " + what.get());
+            if (System.nanoTime() - start > TIMEOUT.toNanos()) {
+                fail("waited " + TIMEOUT.toSeconds() + " s in vain until " + what.get());
             }
             if (looks > SPINS) {
                 LockSupport.parkNanos(PAUSE_NANOS);

@@ -48,7 +48,7 @@ public final class CLikePeerTest {
                 ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
                 Tool client = new Tool("dtest -h 127.0.0.1 -B 3 -b " + SIZE + " --qualifier " + QUALIFIER + " --port "
                         + listener.getLocalPort())) {
-            listener.setSoTimeout((int) Waiting.PATIENCE.toMillis());
+            listener.setSoTimeout((int) Waiting.TIMEOUT.toMillis());
             try (Socket socket = listener.accept()) {
                 socket.getOutputStream().write(record(adapter));
                 client.awaitOutput(Pattern.compile("Local Address"));
@@ -75,7 +75,7 @@ public final class CLikePeerTest {
         sendTriplet();
         assertEquals(contents(target), image("client RDMA write data...\0"));
 
-        // At once, which is too early for a client that prepares its text only now.
+        // The server reads at once, which is too early for a client that prepares its text only now.
         endpoint.postRdmaRead(source, 0, SIZE, offered, 0, 0);
         complete(requests, SIZE);
         assertEquals(contents(source), image("client RDMA read data...\0\0"));
@@ -114,12 +114,12 @@ public final class CLikePeerTest {
         adapter.createPublicServicePoint(QUALIFIER, connections);
         ConnectionRequest request =
                 expect(connections, EventType.CONNECTION_REQUEST).request();
-        byte[] ramp = request.privateData();
-        assertEquals(ramp.length, 48);
-        for (int i = 0; i < ramp.length; i++) {
-            assertEquals(ramp[i]++, i + 1);
+        byte[] pattern = request.privateData();
+        assertEquals(pattern.length, 48);
+        for (int i = 0; i < pattern.length; i++) {
+            assertEquals(pattern[i]++, i + 1);
         }
-        request.accept(endpoint, ramp);
+        request.accept(endpoint, pattern);
         expect(connections, EventType.ESTABLISHED);
         return connections;
     }

@@ -97,7 +97,7 @@ public final class CorruptingProvider implements Provider {
                 corrupt(memory);
                 return null;
             }
-            // In a copy, so that the sender's own data stays right.
+            // The byte is changed in a copy, so that the sender's own data stays right.
             LocalMemoryRegion copy = endpoint.zone().allocate(memory.length());
             copy.put(0, memory, 0, memory.length());
             corrupt(copy);

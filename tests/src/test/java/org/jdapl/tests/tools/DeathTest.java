@@ -70,7 +70,7 @@ public final class DeathTest {
         return victims.toArray(Object[][]::new);
     }
 
-    /** Its modes have no endless form, so these are made to take seconds. */
+    /** The modes of dtestx have no endless form, so these runs are made to take seconds. */
     @Test(dataProvider = "dtestxVictims")
     public void dtestxFailsWhenItsPeerIsKilled(String mode, boolean killServer) throws IOException {
         try (Tool server = new Tool("dtestx -v " + mode + ANYWHERE);

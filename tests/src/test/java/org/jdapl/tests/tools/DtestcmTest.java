@@ -24,7 +24,7 @@ import org.testng.annotations.Test;
 
 /** Our dtestcm against itself. */
 public final class DtestcmTest {
-    private static final String VERDICT = "\n DAPL Connection Test Complete.\n";
+    private static final String RESULT = "\n DAPL Connection Test Complete.\n";
     private static final Pattern REQUEST = Pattern.compile("Request on qualifier (\\d+)\\R");
 
     @DataProvider
@@ -39,8 +39,8 @@ public final class DtestcmTest {
     public void aServerAndAClientPass(String flags) {
         try (ToolThread server = new ToolThread("dtestcm -c 20 " + flags + ANYWHERE);
                 ToolThread client = clientOf(server, "-c 20 " + flags)) {
-            assertContains(client.succeeds(), "\n ALL 20 CONNECTED on Client!" + VERDICT);
-            assertContains(server.succeeds(), "\n ALL 20 CONNECTED on Server!" + VERDICT);
+            assertContains(client.succeeds(), "\n ALL 20 CONNECTED on Client!" + RESULT);
+            assertContains(server.succeeds(), "\n ALL 20 CONNECTED on Server!" + RESULT);
             assertContains(server.out(), flags.contains("-u ") ? "20 UD connections" : "20 RC connections");
             assertContains(client.out(), ", Num=20\n");
             assertEquals(server.err() + client.err(), "");
@@ -54,7 +54,7 @@ public final class DtestcmTest {
             assertEquals(
                     pair.out()
                             .lines()
-                            .filter(line -> VERDICT.equals("\n" + line + "\n"))
+                            .filter(line -> RESULT.equals("\n" + line + "\n"))
                             .count(),
                     2,
                     pair.out());
@@ -99,17 +99,17 @@ public final class DtestcmTest {
     }
 
     @Test
-    public void aWrongRampFailsTheServer() throws IOException {
+    public void wrongPrivateDataFailsTheServer() throws IOException {
         try (ToolThread server = new ToolThread("dtestcm -c 1" + ANYWHERE);
                 InterfaceAdapter adapter = Dat.open("ofa-v2-scif0-m")) {
             MatchResult place = server.place();
             try (Socket record = new Socket(InetAddress.getLoopbackAddress(), Integer.parseInt(place.group(1)))) {
                 assertEquals(record.getInputStream().readNBytes(128).length, 128);
-                byte[] ramp = PrivateDataPattern.REQUEST.bytes();
-                ramp[47] = 0;
+                byte[] pattern = PrivateDataPattern.REQUEST.bytes();
+                pattern[47] = 0;
                 adapter.createProtectionZone()
                         .createEndpoint(adapter.createEventDispatcher(1))
-                        .connect(IaAddress.of("127.0.0.1"), Long.parseLong(place.group(2)), Waiting.PATIENCE, ramp);
+                        .connect(IaAddress.of("127.0.0.1"), Long.parseLong(place.group(2)), Waiting.TIMEOUT, pattern);
                 server.failsWith("wrong data in the peer's private data: byte 47");
             }
         }
@@ -129,7 +129,7 @@ public final class DtestcmTest {
             (killServer ? server : client).handle().destroyForcibly();
             Tool survivor = killServer ? client : server;
             survivor.fails();
-            assertFalse(survivor.out().contains(VERDICT), survivor.out());
+            assertFalse(survivor.out().contains(RESULT), survivor.out());
         }
     }
 

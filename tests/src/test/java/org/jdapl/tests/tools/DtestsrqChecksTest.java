@@ -1,6 +1,6 @@
 package org.jdapl.tests.tools;
 
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 
 import java.util.HexFormat;
@@ -33,7 +33,7 @@ public final class DtestsrqChecksTest {
             assertEquals(
                     client.options()
                             .receiveDispatcher()
-                            .await(PATIENCE)
+                            .await(TIMEOUT)
                             .orElseThrow()
                             .length(),
                     SIZE);
@@ -83,13 +83,13 @@ public final class DtestsrqChecksTest {
     private static Endpoint connect(InterfaceAdapter adapter, ToolThread server, String index) {
         long qualifier = Long.parseLong(server.awaitOutput(DtestsrqTest.READY).group(4));
         Endpoint client = adapter.createProtectionZone().createEndpoint(adapter.createEventDispatcher(4));
-        client.connect(IaAddress.of("127.0.0.1"), qualifier, PATIENCE, HEX.parseHex(index));
+        client.connect(IaAddress.of("127.0.0.1"), qualifier, TIMEOUT, HEX.parseHex(index));
         return client;
     }
 
     private static void send(Endpoint client, String message) throws InterruptedException {
         EventDispatcher events = client.options().connectionDispatcher();
-        assertEquals(events.await(PATIENCE).orElseThrow().type(), EventType.ESTABLISHED);
+        assertEquals(events.await(TIMEOUT).orElseThrow().type(), EventType.ESTABLISHED);
         LocalMemoryRegion memory = client.zone().allocate(SIZE);
         memory.put(0, HEX.parseHex(message.replace(" ", "")));
         client.postSend(memory, 0, SIZE, 0, CompletionFlags.SUPPRESS);

@@ -16,7 +16,7 @@ import org.testng.annotations.Test;
 
 /** Our dtestsrq against itself. */
 public final class DtestsrqTest {
-    /** Its groups are the address, the queue pair number and LID if it has them, and the qualifier. */
+    /** The groups are the address, the queue pair number and LID if it has them, and the qualifier. */
     static final Pattern READY = Pattern.compile(
             "Local Address (\\S+)(?: flowinfo\\(QPN\\)=(\\w+), port\\(LID\\)=(\\w+))?\\R server ready on port (\\d+)\\R");
 

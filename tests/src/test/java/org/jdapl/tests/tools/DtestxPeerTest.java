@@ -2,7 +2,7 @@ package org.jdapl.tests.tools;
 
 import static org.jdapl.dat.RemoteRegion.TRIPLET_BYTES;
 import static org.jdapl.tests.support.Events.expect;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.tools.Tool.ANYWHERE;
 import static org.jdapl.tests.tools.Tool.assertContains;
 import static org.testng.Assert.assertEquals;
@@ -43,8 +43,8 @@ public final class DtestxPeerTest {
     private static final int QUALIFIER = 45_302;
     private static final int RECORD_BYTES = 128;
 
-    /** Which program the scripted server passes for. */
-    public enum Guise {
+    /** Which program the scripted server imitates. */
+    public enum ServerKind {
         C,
         JDAPL
     }
@@ -52,15 +52,16 @@ public final class DtestxPeerTest {
     @DataProvider
     public Object[][] wrongWrites() {
         return new Object[][] {
-            {Guise.C, "Server data", 0x1110, "wrong data in the immediate: 0x1110, not 0x1111"},
-            {Guise.C, "Server date", 0x1111, "wrong data in the peer's RDMA write: byte 10 is"},
-            {Guise.JDAPL, "Server data", 0x1111, "wrong data in the peer's RDMA write: byte 12 is"},
+            {ServerKind.C, "Server data", 0x1110, "wrong data in the immediate: 0x1110, not 0x1111"},
+            {ServerKind.C, "Server date", 0x1111, "wrong data in the peer's RDMA write: byte 10 is"},
+            {ServerKind.JDAPL, "Server data", 0x1111, "wrong data in the peer's RDMA write: byte 12 is"},
         };
     }
 
     @Test(dataProvider = "wrongWrites")
-    public void aWrongWriteFails(Guise guise, String text, int immediate, String explanation) throws IOException {
-        try (Server server = new Server("", guise)) {
+    public void aWrongWriteFails(ServerKind serverKind, String text, int immediate, String explanation)
+            throws IOException {
+        try (Server server = new Server("", serverKind)) {
             server.write(text, immediate);
             assertContains(server.client.fails(), explanation);
         }
@@ -68,16 +69,16 @@ public final class DtestxPeerTest {
 
     @Test
     public void aWrongFetchedWordFails() throws IOException {
-        try (Server server = new Server("", Guise.C)) {
+        try (Server server = new Server("", ServerKind.C)) {
             server.write("Server data", 0x1111);
-            // It never sets its word, which keeps the start of the client's text.
+            // The scripted server never sets its word, which keeps the start of the client's text.
             assertContains(server.client.fails(), "wrong data in what a COMPARE_AND_SWAP fetched: 0x");
         }
     }
 
     @Test(groups = Groups.SLOW)
     public void aWrongOwnWordFails() throws IOException {
-        try (Server server = new Server("", Guise.C)) {
+        try (Server server = new Server("", ServerKind.C)) {
             server.write("Server data", 0x1111);
             completes(server.receives);
             server.target.putLong(0, 0x12345);
@@ -88,7 +89,7 @@ public final class DtestxPeerTest {
 
     @Test
     public void aPeerThatLeavesBetweenStepsFailsTheTest() throws IOException {
-        try (Server server = new Server("", Guise.C)) {
+        try (Server server = new Server("", ServerKind.C)) {
             server.write("Server data", 0x1111);
             server.client.awaitOutput(Pattern.compile("IMMEDIATE_DATA test - PASSED"));
             server.adapter.close();
@@ -110,7 +111,7 @@ public final class DtestxPeerTest {
 
     @Test
     public void datagramsAreBareTripletsForC() throws IOException {
-        try (Server server = new Server("-U 1", Guise.C)) {
+        try (Server server = new Server("-U 1", ServerKind.C)) {
             server.sendDatagram(TRIPLET_BYTES);
             assertEquals(completes(server.receives).length(), Endpoint.DATAGRAM_HEADER_BYTES + TRIPLET_BYTES);
             assertContains(server.client.succeeds(), "UD test PASSED");
@@ -119,7 +120,7 @@ public final class DtestxPeerTest {
 
     @Test
     public void aWrongDatagramFails() throws IOException {
-        try (Server server = new Server("-U 1", Guise.JDAPL)) {
+        try (Server server = new Server("-U 1", ServerKind.JDAPL)) {
             server.sendDatagram(SIZE);
             assertContains(server.client.fails(), "wrong data in a datagram: byte 16 is 0x00");
         }
@@ -127,7 +128,7 @@ public final class DtestxPeerTest {
 
     @Test(groups = Groups.SLOW)
     public void aDatagramPeerThatLeavesFailsTheTest() throws IOException {
-        try (Server server = new Server("-U 1", Guise.C)) {
+        try (Server server = new Server("-U 1", ServerKind.C)) {
             server.socket.close();
             assertContains(server.client.fails(), "the peer has exited");
         }
@@ -156,11 +157,11 @@ public final class DtestxPeerTest {
         final byte[] privateData;
         RemoteRegion clientTarget;
 
-        Server(String flags, Guise guise) throws IOException {
+        Server(String flags, ServerKind serverKind) throws IOException {
             try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
                 client = new ToolThread("dtestx -v " + flags + " -h 127.0.0.1 --qualifier " + QUALIFIER + " --port "
                         + listener.getLocalPort());
-                listener.setSoTimeout((int) PATIENCE.toMillis());
+                listener.setSoTimeout((int) TIMEOUT.toMillis());
                 socket = listener.accept();
             }
             String record = "0000:00000000:00000000:0100007f:" + adapter.name();
@@ -171,8 +172,8 @@ public final class DtestxPeerTest {
             ConnectionRequest request =
                     expect(connections, EventType.CONNECTION_REQUEST).request();
             clientAddress = request.remoteAddress();
-            // The client's own greeting, sent back, is that of a jdapl with the same flags.
-            privateData = guise == Guise.C ? Arrays.copyOf(request.privateData(), 4) : request.privateData();
+            // The client's own private data, sent back, is that of a jdapl with the same flags.
+            privateData = serverKind == ServerKind.C ? Arrays.copyOf(request.privateData(), 4) : request.privateData();
             assertEquals(ByteBuffer.wrap(privateData).getInt(), 0);
             boolean reliable = request.serviceType() == ServiceType.RELIABLE;
             endpoint = zone.createEndpoint(EndpointOptions.builder(connections)
@@ -204,7 +205,7 @@ public final class DtestxPeerTest {
         void sendDatagram(int length) {
             String qualifier = client.awaitOutput(Pattern.compile("Client listens on qualifier (\\d+)\\R"))
                     .group(1);
-            endpoint.connect(clientAddress, Long.parseLong(qualifier), PATIENCE, privateData);
+            endpoint.connect(clientAddress, Long.parseLong(qualifier), TIMEOUT, privateData);
             AddressHandle handle =
                     expect(connections, EventType.LISTENER_RESOLVED).addressHandle();
             endpoint.postSendTo(handle, source, 0, length, 0);

@@ -44,7 +44,7 @@ public final class DtestxTest {
             assertContains(server.succeeds(), "Client final result (on Server) = 0x98765\n");
             assertContains(client.succeeds(), "Server final result (on Client) = 0x300\n");
             assertContains(client.succeeds(), "Running as Client - " + entry + " RC");
-            // The rehearsal's operations do not count.
+            // The warm-up's operations do not count.
             client.awaitOutput(Pattern.compile(" IA Cntrs: .*RDMA_WRITES=1,.*ATOMICS=3,"));
         }
     }
@@ -83,10 +83,10 @@ public final class DtestxTest {
     }
 
     @Test(dataProvider = "pairs", groups = Groups.SLOW)
-    public void aPairOfProcessesPasses(String flags, String verdict) throws IOException {
+    public void aPairOfProcessesPasses(String flags, String result) throws IOException {
         try (Tool pair = new Tool("dtestx --pair " + flags)) {
             String out = pair.succeeds();
-            assertEquals(out.split(verdict, -1).length - 1, 2, out);
+            assertEquals(out.split(result, -1).length - 1, 2, out);
             assertEquals(pair.err(), "");
         }
     }

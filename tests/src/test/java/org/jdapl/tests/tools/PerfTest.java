@@ -109,7 +109,7 @@ public final class PerfTest {
     }
 
     @Test(groups = Groups.SLOW)
-    public void aDtestClientIsTurnedAway() throws IOException {
+    public void aDtestClientIsRejected() throws IOException {
         try (Tool server = new Tool("perf" + ANYWHERE);
                 Tool client = new Tool("dtest -b 64" + server.clientArguments())) {
             server.failsWith("not this version of jdapl perf");

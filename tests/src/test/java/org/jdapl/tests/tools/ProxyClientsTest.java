@@ -1,6 +1,6 @@
 package org.jdapl.tests.tools;
 
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertNotEquals;
 
@@ -74,7 +74,7 @@ public final class ProxyClientsTest {
             TestEndpoint active = new TestEndpoint(first);
             TestEndpoint passive = new TestEndpoint(second);
             active.endpoint()
-                    .connect(IaAddress.of("localhost"), passive.servicePoint().qualifier(), Waiting.PATIENCE);
+                    .connect(IaAddress.of("localhost"), passive.servicePoint().qualifier(), Waiting.TIMEOUT);
             passive.accept();
             active.expect(EventType.ESTABLISHED);
             MemoryWindow window = active.zone().createMemoryWindow();
@@ -94,12 +94,12 @@ public final class ProxyClientsTest {
     }
 
     @Test
-    public void withMssTheEndpointHasTheClientsLidAndTheHandshakeTheProxys() {
+    public void withMssTheEndpointHasTheClientsLidAndTheCmTheProxys() {
         try (InterfaceAdapter first = rig.openAs("MSS");
                 InterfaceAdapter second = rig.openAs("HST")) {
-            TestEndpoint side = new TestEndpoint(first);
-            side.connect(new TestEndpoint(second));
-            int own = Datagrams.use(side).localAddress().lid();
+            TestEndpoint testEndpoint = new TestEndpoint(first);
+            testEndpoint.connect(new TestEndpoint(second));
+            int own = Datagrams.use(testEndpoint).localAddress().lid();
             assertNotEquals(own, first.address().lid());
             rig.proxy.awaitOutput(Pattern.compile(
                     "REQ from MSS " + Pattern.quote(first.address().toString()) + " .*endpoint at LID " + own + " "));
@@ -119,7 +119,7 @@ public final class ProxyClientsTest {
     }
 
     @Test
-    public void otherHandshakesAreProxiedBothWays() {
+    public void otherConnectionManagersAreProxiedBothWays() {
         try (InterfaceAdapter adapter = rig.open("scm")) {
             assertEquals(adapter.attributes().named().get("JDAPL_LOCALITY"), "MXS");
         }
@@ -170,20 +170,22 @@ public final class ProxyClientsTest {
         PeerProcess peer = rig.startPeer(Localities.entry(ProxyRig.MCM, locality));
         try (InterfaceAdapter first = rig.openAs("MXS");
                 InterfaceAdapter second = rig.openAs("MFO")) {
-            TestEndpoint side = new TestEndpoint(first);
-            side.connect(peer);
+            TestEndpoint testEndpoint = new TestEndpoint(first);
+            testEndpoint.connect(peer);
             long qualifier = peer.qualifier();
             String address = peer.address().toString();
             peer.run(other -> other.receive(8, 1));
-            side.receive(8, 1);
+            testEndpoint.receive(8, 1);
             peer.pause();
-            Localities.assertMoveData(side.sibling(), new TestEndpoint(second));
+            Localities.assertMoveData(testEndpoint.sibling(), new TestEndpoint(second));
             Tool.assertContains(rig.status(""), address);
             peer.kill();
-            Events.assertFlushed(side.awaitEnd(EventType.BROKEN, EventType.DISCONNECTED), Operation.RECEIVE, 1);
+            Events.assertFlushed(testEndpoint.awaitEnd(EventType.BROKEN, EventType.DISCONNECTED), Operation.RECEIVE, 1);
             Waiting.until("the proxy has forgotten it", () -> !rig.status("").contains(address));
             assertEquals(
-                    first.createPublicServicePoint(qualifier, side.events()).qualifier(), qualifier);
+                    first.createPublicServicePoint(qualifier, testEndpoint.events())
+                            .qualifier(),
+                    qualifier);
         } finally {
             peer.kill();
         }

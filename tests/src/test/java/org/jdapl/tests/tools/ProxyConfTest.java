@@ -83,7 +83,7 @@ public final class ProxyConfTest {
         Set<Integer> outcomes = new HashSet<>();
         try (ProxyRig rig = new ProxyRig()) {
             for (int i = 0; i < TestScale.of(0, 150, 5000); i++) {
-                Files.write(rig.options, ByteFuzzer.to(good, random));
+                Files.write(rig.options, ByteFuzzer.mutate(good, random));
                 try (ToolThread run = check(rig)) {
                     outcomes.add(run.awaitEnd());
                     if (run.awaitEnd() != 0) {

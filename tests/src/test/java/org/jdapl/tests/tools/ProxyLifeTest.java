@@ -1,6 +1,6 @@
 package org.jdapl.tests.tools;
 
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 
@@ -75,12 +75,12 @@ public final class ProxyLifeTest {
         try (ProxyRig rig = new ProxyRig().start();
                 InterfaceAdapter proxied = rig.openAs(locality);
                 InterfaceAdapter direct = rig.openAs("HST")) {
-            TestEndpoint side = new TestEndpoint(proxied);
+            TestEndpoint testEndpoint = new TestEndpoint(proxied);
             TestEndpoint peer = new TestEndpoint(direct);
-            side.connect(peer);
-            Contents.write(side.memory(), 0, 100, 1);
-            side.send(100, 1);
-            TestEndpoint asking = side.sibling();
+            testEndpoint.connect(peer);
+            Contents.write(testEndpoint.memory(), 0, 100, 1);
+            testEndpoint.send(100, 1);
+            TestEndpoint asking = testEndpoint.sibling();
             asking.requestAt(peer.servicePoint());
             if (killed) {
                 rig.proxy.handle().destroyForcibly();
@@ -88,13 +88,13 @@ public final class ProxyLifeTest {
                 rig.proxy.handle().destroy();
             }
             rig.proxy.awaitEnd();
-            Events.assertFlushed(side.awaitEnd(EventType.BROKEN), Operation.SEND, 1);
+            Events.assertFlushed(testEndpoint.awaitEnd(EventType.BROKEN), Operation.SEND, 1);
             asking.expectEnd(EventType.UNREACHABLE);
             peer.expectEnd(EventType.BROKEN, EventType.DISCONNECTED);
             Tool.assertContains(
-                    side.expectAsync(EventType.ADAPTER_CATASTROPHIC).reason(), "the proxy at " + rig.socket);
-            Contents.assertHolds(side.memory(), 0, 100, 1);
-            assertRefused(ReturnType.ABORT, () -> side.zone().allocate(8), "the proxy");
+                    testEndpoint.expectAsync(EventType.ADAPTER_CATASTROPHIC).reason(), "the proxy at " + rig.socket);
+            Contents.assertHolds(testEndpoint.memory(), 0, 100, 1);
+            assertRefused(ReturnType.ABORT, () -> testEndpoint.zone().allocate(8), "the proxy");
             try (InterfaceAdapter again = rig.start().openAs(locality)) {
                 Localities.assertMoveData(new TestEndpoint(again), new TestEndpoint(direct));
             }
@@ -105,10 +105,10 @@ public final class ProxyLifeTest {
     public void clientWithinItsCapsCannotFillItsHeap() throws IOException {
         try (ProxyRig rig = new ProxyRig().start("-Xmx64m");
                 InterfaceAdapter greedy = rig.openAs("MFO")) {
-            TestEndpoint side = new TestEndpoint(greedy);
+            TestEndpoint testEndpoint = new TestEndpoint(greedy);
             assertRefused(
                     ReturnType.INSUFFICIENT_RESOURCES,
-                    () -> IntStream.range(0, 1000).forEach(i -> side.useDepth(1024)),
+                    () -> IntStream.range(0, 1000).forEach(i -> testEndpoint.useDepth(1024)),
                     "the proxy's heap");
             try (InterfaceAdapter first = rig.openAs("MSS");
                     InterfaceAdapter second = rig.openAs("MFO")) {
@@ -121,11 +121,11 @@ public final class ProxyLifeTest {
     public void itsDeathFlushesADatagramEndpoint() throws IOException {
         try (ProxyRig rig = new ProxyRig().start();
                 InterfaceAdapter adapter = rig.openAs("MFO")) {
-            TestEndpoint side = new TestEndpoint(adapter);
-            Datagrams.use(side);
-            side.receive(100, 1);
+            TestEndpoint testEndpoint = new TestEndpoint(adapter);
+            Datagrams.use(testEndpoint);
+            testEndpoint.receive(100, 1);
             rig.proxy.handle().destroyForcibly();
-            side.expectFailure(Operation.RECEIVE, 1, CompletionStatus.FLUSHED);
+            testEndpoint.expectFailure(Operation.RECEIVE, 1, CompletionStatus.FLUSHED);
         }
     }
 

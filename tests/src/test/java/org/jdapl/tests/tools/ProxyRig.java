@@ -78,8 +78,8 @@ final class ProxyRig implements AutoCloseable {
         scratch.close();
     }
 
-    private static String line(String name, String handshake, String device, String platform) {
-        return name + " u2.0 nonthreadsafe default libdaplo" + handshake + ".so.2 dapl.2.0 \"" + device + " 1\" \""
-                + platform + "\"";
+    private static String line(String name, String connectionManager, String device, String platform) {
+        return name + " u2.0 nonthreadsafe default libdaplo" + connectionManager + ".so.2 dapl.2.0 \"" + device
+                + " 1\" \"" + platform + "\"";
     }
 }

@@ -16,9 +16,9 @@ import org.jdapl.tests.support.Jvm;
 import org.jdapl.tests.support.Scratch;
 import org.jdapl.tools.Main;
 
-/** The jdapl command in a JVM of its own. Closing kills it. */
+/** The jdapl command in a JVM of its own. Closing this object kills the process. */
 final class Tool extends ToolRun {
-    /** For a server: meet wherever there is room. */
+    /** These flags let a server choose a free port and a free qualifier. */
     static final String ANYWHERE = " --port 0 --qualifier 0";
 
     private final Scratch scratch = new Scratch();
@@ -49,7 +49,7 @@ final class Tool extends ToolRun {
         return read(err);
     }
 
-    /** Gives it all of its standard input. */
+    /** Gives the command all of its standard input. */
     Tool feed(String input) throws IOException {
         try (OutputStream stream = process.getOutputStream()) {
             stream.write(input.getBytes(StandardCharsets.UTF_8));

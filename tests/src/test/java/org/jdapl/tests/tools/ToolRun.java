@@ -19,7 +19,7 @@ abstract class ToolRun implements AutoCloseable {
 
     abstract boolean hasEnded();
 
-    /** Returns the exit status, once it has ended. */
+    /** Returns the exit status, once the command has ended. */
     abstract int status();
 
     @Override
@@ -61,7 +61,7 @@ abstract class ToolRun implements AutoCloseable {
         Tool.assertContains(fails(), explanation);
     }
 
-    /** Waits until it has refused its command line. */
+    /** Waits until the command has refused its command line. */
     void refuses(String explanation) {
         endsWith(2);
         Tool.assertContains(err(), explanation);

@@ -28,7 +28,7 @@ final class ToolThread extends ToolRun {
         });
     }
 
-    /** Also checks that it printed no verdict of dtestcm or dtestsrq, which have one only for success. */
+    /** Also checks that the command printed no result line of dtestcm or dtestsrq, which have one only for success. */
     @Override
     String fails() {
         String errors = super.fails();

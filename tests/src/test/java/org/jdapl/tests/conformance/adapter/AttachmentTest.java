@@ -48,43 +48,43 @@ public final class AttachmentTest extends OneProcessCase {
     @Test
     public void eventsLeadToItAfterAModifyAndAReset() {
         Object session = new Object();
-        Endpoint endpoint = near.endpoint();
+        Endpoint endpoint = local.endpoint();
         endpoint.setAttachment(session);
         endpoint.modify(endpoint.options());
-        far.servicePoint().setAttachment("service");
-        ConnectionRequest request = near.requestAt(far.servicePoint());
+        remote.servicePoint().setAttachment("service");
+        ConnectionRequest request = local.requestAt(remote.servicePoint());
         assertEquals(request.servicePoint().attachment(), "service");
         request.reject();
-        assertSame(Events.next(near.events()).endpoint().attachment(), session);
+        assertSame(Events.next(local.events()).endpoint().attachment(), session);
 
         endpoint.reset();
-        near.receive(8, 1);
+        local.receive(8, 1);
         endpoint.close();
-        assertSame(Events.next(near.events()).endpoint().attachment(), session);
+        assertSame(Events.next(local.events()).endpoint().attachment(), session);
     }
 
-    private List<DatObject> oneOfEach(TestEndpoint side) {
+    private List<DatObject> oneOfEach(TestEndpoint testEndpoint) {
         List<DatObject> all = new ArrayList<>(List.of(
-                side.adapter(),
-                side.adapter().asyncDispatcher(),
-                side.zone(),
-                side.events(),
-                side.endpoint(),
-                side.memory(),
-                side.servicePoint(),
-                side.reserve(),
-                side.newNotificationObject(),
-                near.requestAt(side.servicePoint())));
+                testEndpoint.adapter(),
+                testEndpoint.adapter().asyncDispatcher(),
+                testEndpoint.zone(),
+                testEndpoint.events(),
+                testEndpoint.endpoint(),
+                testEndpoint.memory(),
+                testEndpoint.servicePoint(),
+                testEndpoint.reserve(),
+                testEndpoint.newNotificationObject(),
+                local.requestAt(testEndpoint.servicePoint())));
         if (attributes().supports(Capability.SHARED_RECEIVE_QUEUES)) {
-            all.add(side.zone().createSharedReceiveQueue(1, 1));
+            all.add(testEndpoint.zone().createSharedReceiveQueue(1, 1));
         }
         if (attributes().supports(Capability.MEMORY_WINDOWS)) {
-            all.add(side.zone().createMemoryWindow());
+            all.add(testEndpoint.zone().createMemoryWindow());
         }
         if (attributes().supports(Capability.DATAGRAMS)) {
-            Endpoint datagram = side.useEndpoint(options -> options.serviceType(ServiceType.DATAGRAM));
+            Endpoint datagram = testEndpoint.useEndpoint(options -> options.serviceType(ServiceType.DATAGRAM));
             all.add(datagram);
-            all.add(side.zone().createAddressHandle(datagram.localAddress()));
+            all.add(testEndpoint.zone().createAddressHandle(datagram.localAddress()));
         }
         return all;
     }

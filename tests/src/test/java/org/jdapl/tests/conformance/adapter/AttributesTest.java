@@ -14,7 +14,7 @@ import static org.jdapl.dat.Privilege.REMOTE_WRITE;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.LENGTH_ERROR;
 import static org.jdapl.dat.ReturnType.MODEL_NOT_SUPPORTED;
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
@@ -93,7 +93,7 @@ public final class AttributesTest extends OneProcessCase {
         assertMatches(named.get("DAT_IB_NODE_GUID"), "\\p{XDigit}{4}(:\\p{XDigit}{4}){3}");
         assertMatches(named.get("DAT_IB_GID"), "\\p{XDigit}{4}(:\\p{XDigit}{4}){7}");
 
-        assertEquals(List.copyOf(far.adapter().attributes().named().keySet()), List.copyOf(named.keySet()));
+        assertEquals(List.copyOf(remote.adapter().attributes().named().keySet()), List.copyOf(named.keySet()));
         assertThrows(UnsupportedOperationException.class, named::clear);
         assertFalse(attributes.hardware().isBlank());
     }
@@ -110,7 +110,7 @@ public final class AttributesTest extends OneProcessCase {
             assertEquals(queried.supports(capability), attributes().supports(capability), capability.name());
         }
         Map<String, String> common = new HashMap<>(attributes().named());
-        common.entrySet().retainAll(far.adapter().attributes().named().entrySet());
+        common.entrySet().retainAll(remote.adapter().attributes().named().entrySet());
         assertEquals(queried.named(), common);
     }
 
@@ -127,28 +127,28 @@ public final class AttributesTest extends OneProcessCase {
         require(Transfer.READ);
         int segments = attributes().maxSegments();
         int reads = attributes().maxRdmaReads();
-        for (TestEndpoint side : List.of(near, far)) {
-            side.useEndpoint(options -> options.maxSegments(segments)
+        for (TestEndpoint testEndpoint : List.of(local, remote)) {
+            testEndpoint.useEndpoint(options -> options.maxSegments(segments)
                     .rdmaReadsIn(reads)
                     .rdmaReadsOut(reads)
                     .requestDepth(reads));
         }
-        near.connect(far);
-        Contents.write(far.memory(), 0, segments, 1);
+        local.connect(remote);
+        Contents.write(remote.memory(), 0, segments, 1);
         SegmentList bytes = new SegmentList();
-        IntStream.range(0, segments).forEach(i -> bytes.add(near.memory(), i, 1));
-        RequestBatch batch = near.endpoint().createBatch();
+        IntStream.range(0, segments).forEach(i -> bytes.add(local.memory(), i, 1));
+        RequestBatch batch = local.endpoint().createBatch();
         IntStream.range(0, reads)
-                .forEach(i -> batch.rdmaRead(bytes, far.memory().remote(), 0, i, DEFAULT));
+                .forEach(i -> batch.rdmaRead(bytes, remote.memory().remote(), 0, i, DEFAULT));
 
         assertEquals(batch.post(), reads);
-        IntStream.range(0, reads).forEach(i -> near.expectSuccess(RDMA_READ, i, segments));
-        Contents.assertHoldsOnly(near.memory(), 0, segments, 1);
+        IntStream.range(0, reads).forEach(i -> local.expectSuccess(RDMA_READ, i, segments));
+        Contents.assertHoldsOnly(local.memory(), 0, segments, 1);
     }
 
     @Test
     public void largestDispatcherCanBeCreated() {
-        EventDispatcher largest = near.newDispatcher(attributes().maxDispatcherCapacity());
+        EventDispatcher largest = local.newDispatcher(attributes().maxDispatcherCapacity());
         assertEquals(largest.capacity(), attributes().maxDispatcherCapacity());
         largest.postSoftwareEvent(1);
         Events.expectSoftware(largest, 1);
@@ -159,7 +159,7 @@ public final class AttributesTest extends OneProcessCase {
         long limit = attributes().maxRegionLength();
         assertTrue(limit >= attributes().maxTransferSize(), "maxRegionLength is " + limit);
         if (limit < Long.MAX_VALUE) {
-            assertRefused(INVALID_PARAMETER, () -> near.zone().allocate(limit + 1), limit);
+            assertRefused(INVALID_PARAMETER, () -> local.zone().allocate(limit + 1), limit);
         }
     }
 
@@ -168,7 +168,7 @@ public final class AttributesTest extends OneProcessCase {
     public void numbersOfObjectsAreAtLeastThoseThatExist() {
         int count = 8;
         for (int i = 0; i < count; i++) {
-            near.sibling().receive(8, 1);
+            local.sibling().receive(8, 1);
         }
         AdapterAttributes limits = attributes();
         IntStream.of(limits.maxZones(), limits.maxEndpoints(), limits.maxDispatchers(), limits.maxRegions())
@@ -182,23 +182,23 @@ public final class AttributesTest extends OneProcessCase {
         boolean supported = attributes().supports(Capability.SHARED_RECEIVE_QUEUES);
         assertEquals(attributes().maxSharedReceiveQueues() > 0, supported);
         if (!supported) {
-            assertRefused(MODEL_NOT_SUPPORTED, () -> far.zone().createSharedReceiveQueue(1, 1));
+            assertRefused(MODEL_NOT_SUPPORTED, () -> remote.zone().createSharedReceiveQueue(1, 1));
             return;
         }
-        assertRefused(INVALID_PARAMETER, () -> far.zone().createSharedReceiveQueue(depth + 1, 1), depth);
-        assertRefused(INVALID_PARAMETER, () -> far.zone().createSharedReceiveQueue(1, segments + 1), segments);
-        assertEquals(far.zone().createSharedReceiveQueue(depth, 1).depth(), depth);
+        assertRefused(INVALID_PARAMETER, () -> remote.zone().createSharedReceiveQueue(depth + 1, 1), depth);
+        assertRefused(INVALID_PARAMETER, () -> remote.zone().createSharedReceiveQueue(1, segments + 1), segments);
+        assertEquals(remote.zone().createSharedReceiveQueue(depth, 1).depth(), depth);
 
-        SharedReceiveQueue widest = far.zone().createSharedReceiveQueue(1, segments);
+        SharedReceiveQueue widest = remote.zone().createSharedReceiveQueue(1, segments);
         SegmentList bytes = new SegmentList();
-        IntStream.range(0, segments).forEach(i -> bytes.add(far.memory(), i, 1));
+        IntStream.range(0, segments).forEach(i -> bytes.add(remote.memory(), i, 1));
         widest.postReceive(bytes, 1);
-        far.useEndpoint(options -> options.sharedReceiveQueue(widest));
-        near.connect(far);
-        Contents.write(near.memory(), 0, segments, 1);
-        near.send(segments, 2);
-        far.expectSuccess(RECEIVE, 1, segments);
-        Contents.assertHoldsOnly(far.memory(), 0, segments, 1);
+        remote.useEndpoint(options -> options.sharedReceiveQueue(widest));
+        local.connect(remote);
+        Contents.write(local.memory(), 0, segments, 1);
+        local.send(segments, 2);
+        remote.expectSuccess(RECEIVE, 1, segments);
+        Contents.assertHoldsOnly(remote.memory(), 0, segments, 1);
     }
 
     @Test
@@ -206,37 +206,37 @@ public final class AttributesTest extends OneProcessCase {
         boolean supported = attributes().supports(Capability.MEMORY_WINDOWS);
         assertEquals(attributes().maxWindows() > 0, supported);
         if (!supported) {
-            assertRefused(MODEL_NOT_SUPPORTED, far.zone()::createMemoryWindow);
+            assertRefused(MODEL_NOT_SUPPORTED, remote.zone()::createMemoryWindow);
             return;
         }
-        MemoryWindow window = far.zone().createMemoryWindow();
-        far.useMemory(far.zone().allocate(100, LOCAL_WRITE));
-        near.connect(far);
-        far.endpoint().postBind(window, far.memory(), 10, 8, Set.of(REMOTE_WRITE), 1, DEFAULT);
-        assertEquals(Events.next(far.events()).status(), SUCCESS);
-        Contents.write(near.memory(), 0, 8, 1);
-        near.endpoint().postRdmaWrite(near.memory(), 0, 8, window.remote(), 0, 2);
-        near.expectSuccess(RDMA_WRITE, 2, 8);
-        Contents.assertHoldsOnly(far.memory(), 10, 8, 1);
+        MemoryWindow window = remote.zone().createMemoryWindow();
+        remote.useMemory(remote.zone().allocate(100, LOCAL_WRITE));
+        local.connect(remote);
+        remote.endpoint().postBind(window, remote.memory(), 10, 8, Set.of(REMOTE_WRITE), 1, DEFAULT);
+        assertEquals(Events.next(remote.events()).status(), SUCCESS);
+        Contents.write(local.memory(), 0, 8, 1);
+        local.endpoint().postRdmaWrite(local.memory(), 0, 8, window.remote(), 0, 2);
+        local.expectSuccess(RDMA_WRITE, 2, 8);
+        Contents.assertHoldsOnly(remote.memory(), 10, 8, 1);
     }
 
     @Test
     public void registeredMemoryTakesRemotePrivilegesOrThatIsNotAdvertised() {
         if (attributes().supports(Capability.REMOTE_ACCESS_TO_ANY_MEMORY)) {
             assertEquals(
-                    MemoryKind.REGISTERED.create(far.zone(), 8, REMOTE_WRITE).privileges(), Set.of(REMOTE_WRITE));
+                    MemoryKind.REGISTERED.create(remote.zone(), 8, REMOTE_WRITE).privileges(), Set.of(REMOTE_WRITE));
             return;
         }
         for (MemoryKind kind : List.of(MemoryKind.REGISTERED, MemoryKind.MAPPED)) {
-            assertRefused(MODEL_NOT_SUPPORTED, () -> kind.create(far.zone(), 8, REMOTE_WRITE), "allocate");
+            assertRefused(MODEL_NOT_SUPPORTED, () -> kind.create(remote.zone(), 8, REMOTE_WRITE), "allocate");
         }
         if (attributes().supports(Capability.MEMORY_WINDOWS)) {
-            MemoryWindow window = far.zone().createMemoryWindow();
-            far.useMemory(MemoryKind.REGISTERED, 100);
-            near.connect(far);
+            MemoryWindow window = remote.zone().createMemoryWindow();
+            remote.useMemory(MemoryKind.REGISTERED, 100);
+            local.connect(remote);
             assertRefused(
                     MODEL_NOT_SUPPORTED,
-                    () -> far.endpoint().postBind(window, far.memory(), 10, 8, Set.of(REMOTE_WRITE), 1, DEFAULT),
+                    () -> remote.endpoint().postBind(window, remote.memory(), 10, 8, Set.of(REMOTE_WRITE), 1, DEFAULT),
                     "allocate");
         }
     }
@@ -245,32 +245,32 @@ public final class AttributesTest extends OneProcessCase {
     public void datagramOfTheMtuArrivesOrNoneIsAdvertised() {
         UnaryOperator<EndpointOptions.Builder> datagram = options -> options.serviceType(ServiceType.DATAGRAM);
         if (!attributes().supports(Capability.DATAGRAMS)) {
-            assertRefused(MODEL_NOT_SUPPORTED, () -> near.useEndpoint(datagram));
+            assertRefused(MODEL_NOT_SUPPORTED, () -> local.useEndpoint(datagram));
             return;
         }
         int mtu = attributes().mtu();
         AddressHandle peer =
-                near.zone().createAddressHandle(far.useEndpoint(datagram).localAddress());
-        far.receive(TestEndpoint.MEMORY, 1);
-        Endpoint sender = near.useEndpoint(datagram);
-        assertRefused(LENGTH_ERROR, () -> sender.postSendTo(peer, near.memory(), 0, mtu + 1L, 2), mtu);
-        sender.postSendTo(peer, near.memory(), 0, mtu, 2);
-        far.expectSuccess(RECEIVE, 1, (long) mtu + Endpoint.DATAGRAM_HEADER_BYTES);
+                local.zone().createAddressHandle(remote.useEndpoint(datagram).localAddress());
+        remote.receive(TestEndpoint.MEMORY, 1);
+        Endpoint sender = local.useEndpoint(datagram);
+        assertRefused(LENGTH_ERROR, () -> sender.postSendTo(peer, local.memory(), 0, mtu + 1L, 2), mtu);
+        sender.postSendTo(peer, local.memory(), 0, mtu, 2);
+        remote.expectSuccess(RECEIVE, 1, (long) mtu + Endpoint.DATAGRAM_HEADER_BYTES);
     }
 
     /** No attribute lists the flags, since every adapter has them all. */
     @Test
     public void everyCompletionFlagIsTaken() {
-        near.useEndpoint(options -> options.unsignalled(true));
-        near.connect(far);
+        local.useEndpoint(options -> options.unsignalled(true));
+        local.connect(remote);
         List<CompletionFlags> flags = List.of(SUPPRESS, FENCE, SOLICITED, UNSIGNALLED);
         for (int i = 0; i < flags.size(); i++) {
-            far.receive(8, i);
-            near.endpoint().postSend(near.memory(), 0, 8, i, flags.get(i));
-            far.expectSuccess(RECEIVE, i, 8);
+            remote.receive(8, i);
+            local.endpoint().postSend(local.memory(), 0, 8, i, flags.get(i));
+            remote.expectSuccess(RECEIVE, i, 8);
         }
-        until("all but the suppressed one are queued", () -> near.events().size() == 3);
-        assertEquals(Events.drain(near.events()).stream().map(Event::cookie).toList(), List.of(1L, 2L, 3L));
+        until("all but the suppressed one are queued", () -> local.events().size() == 3);
+        assertEquals(Events.drain(local.events()).stream().map(Event::cookie).toList(), List.of(1L, 2L, 3L));
     }
 
     private static void assertMatches(String value, String pattern) {

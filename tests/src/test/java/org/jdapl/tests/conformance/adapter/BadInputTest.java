@@ -14,9 +14,9 @@ import static org.jdapl.dat.ReturnType.LENGTH_ERROR;
 import static org.jdapl.dat.ReturnType.MODEL_NOT_SUPPORTED;
 import static org.jdapl.dat.ReturnType.PRIVILEGES_VIOLATION;
 import static org.jdapl.dat.ReturnType.PROTECTION_VIOLATION;
-import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.jdapl.tests.support.Waiting.QUIET;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
@@ -65,51 +65,51 @@ public final class BadInputTest extends OneProcessCase {
     @Test
     public void fileOfAnotherFileSystemIsNotMapped() {
         Path inRuntimeImage = FileSystems.getFileSystem(URI.create("jrt:/")).getPath("/etc/passwd");
-        DatException refusal =
-                expectThrows(DatException.class, () -> near.zone().map(inRuntimeImage));
-        assertEquals(refusal.type(), INVALID_PARAMETER);
+        DatException exception =
+                expectThrows(DatException.class, () -> local.zone().map(inRuntimeImage));
+        assertEquals(exception.type(), INVALID_PARAMETER);
     }
 
     @Test(dataProvider = "transfers")
     public void requestWithBadMemoryIsRefused(Transfer transfer) {
         require(transfer);
-        near.useDepth(1);
-        near.connect(far);
-        RemoteRegion remote = far.memory().remote();
-        RequestBatch batch = near.endpoint().createBatch();
-        assertBadListsRefused(list -> transfer.post(near.endpoint(), list, remote, 0, 1, DEFAULT));
-        assertBadListsRefused(list -> transfer.add(batch, list, remote, 0, 1, DEFAULT));
+        local.useDepth(1);
+        local.connect(remote);
+        RemoteRegion target = remote.memory().remote();
+        RequestBatch batch = local.endpoint().createBatch();
+        assertBadListsRefused(list -> transfer.post(local.endpoint(), list, target, 0, 1, DEFAULT));
+        assertBadListsRefused(list -> transfer.add(batch, list, target, 0, 1, DEFAULT));
         assertBadRangesRefused(
-                (region, offset, length) -> transfer.post(near.endpoint(), region, offset, length, remote, 1));
+                (region, offset, length) -> transfer.post(local.endpoint(), region, offset, length, target, 1));
         assertEquals(batch.size(), 0);
         assertConnectionWorks();
     }
 
     @Test
     public void receiveWithBadMemoryIsRefused() {
-        near.useDepth(1);
-        near.connect(far);
-        assertBadListsRefused(list -> near.endpoint().postReceive(list, 1));
-        assertBadRangesRefused((region, offset, length) -> near.endpoint().postReceive(region, offset, length, 1));
-        near.receive(8, 2);
-        far.send(8, 3);
-        near.expectSuccess(RECEIVE, 2, 8);
+        local.useDepth(1);
+        local.connect(remote);
+        assertBadListsRefused(list -> local.endpoint().postReceive(list, 1));
+        assertBadRangesRefused((region, offset, length) -> local.endpoint().postReceive(region, offset, length, 1));
+        local.receive(8, 2);
+        remote.send(8, 3);
+        local.expectSuccess(RECEIVE, 2, 8);
     }
 
     @Test
     public void landingInMemoryNeedsLocalWrite() {
-        near.connect(far);
-        LocalMemoryRegion source = near.zone().allocate(8, REMOTE_READ);
-        SegmentList list = new SegmentList().add(near.memory(), 0, 8).add(source, 0, 8);
-        assertRefused(PRIVILEGES_VIOLATION, () -> near.endpoint().postReceive(source, 0, 8, 1), LOCAL_WRITE);
-        assertRefused(PRIVILEGES_VIOLATION, () -> near.endpoint().postReceive(list, 1), LOCAL_WRITE);
+        local.connect(remote);
+        LocalMemoryRegion source = local.zone().allocate(8, REMOTE_READ);
+        SegmentList list = new SegmentList().add(local.memory(), 0, 8).add(source, 0, 8);
+        assertRefused(PRIVILEGES_VIOLATION, () -> local.endpoint().postReceive(source, 0, 8, 1), LOCAL_WRITE);
+        assertRefused(PRIVILEGES_VIOLATION, () -> local.endpoint().postReceive(list, 1), LOCAL_WRITE);
         require(Transfer.READ);
-        RemoteRegion remote = far.memory().remote();
+        RemoteRegion target = remote.memory().remote();
         assertRefused(
-                PRIVILEGES_VIOLATION, () -> near.endpoint().postRdmaRead(source, 0, 8, remote, 0, 1), LOCAL_WRITE);
+                PRIVILEGES_VIOLATION, () -> local.endpoint().postRdmaRead(source, 0, 8, target, 0, 1), LOCAL_WRITE);
         assertRefused(
                 PRIVILEGES_VIOLATION,
-                () -> near.endpoint().createBatch().rdmaRead(list, remote, 0, 1, DEFAULT),
+                () -> local.endpoint().createBatch().rdmaRead(list, target, 0, 1, DEFAULT),
                 LOCAL_WRITE);
         assertConnectionWorks();
     }
@@ -122,20 +122,20 @@ public final class BadInputTest extends OneProcessCase {
     @Test(dataProvider = "rdmaTransfers")
     public void rangeOutsideTheRemoteRegionIsRefused(Transfer transfer) {
         require(transfer);
-        near.connect(far);
-        RemoteRegion remote = far.memory().remote().slice(0, 100);
-        Contents.write(near.memory(), 0, 200, 1);
-        SegmentList list = new SegmentList().add(near.memory(), 0, 4).add(near.memory(), 4, 4);
+        local.connect(remote);
+        RemoteRegion target = remote.memory().remote().slice(0, 100);
+        Contents.write(local.memory(), 0, 200, 1);
+        SegmentList list = new SegmentList().add(local.memory(), 0, 4).add(local.memory(), 4, 4);
         for (long offset : new long[] {93, -1, Long.MAX_VALUE}) {
             assertRefused(
-                    LENGTH_ERROR, () -> transfer.post(near.endpoint(), list, remote, offset, 1, DEFAULT), offset, 100);
+                    LENGTH_ERROR, () -> transfer.post(local.endpoint(), list, target, offset, 1, DEFAULT), offset, 100);
             assertRefused(
                     LENGTH_ERROR,
-                    () -> transfer.add(near.endpoint().createBatch(), list, remote, offset, 1, DEFAULT),
+                    () -> transfer.add(local.endpoint().createBatch(), list, target, offset, 1, DEFAULT),
                     offset);
         }
-        assertRefused(LENGTH_ERROR, () -> transfer.post(near.endpoint(), near.memory(), 0, 101, remote, 1), 101, 100);
-        Contents.assertBlank(far.memory());
+        assertRefused(LENGTH_ERROR, () -> transfer.post(local.endpoint(), local.memory(), 0, 101, target, 1), 101, 100);
+        Contents.assertBlank(remote.memory());
         assertConnectionWorks();
     }
 
@@ -144,29 +144,29 @@ public final class BadInputTest extends OneProcessCase {
         require(transfer);
         long limit = attributes().maxTransferSize();
         int segments = attributes().maxSegments();
-        near.useEndpoint(options -> options.maxSegments(segments));
-        near.connect(far);
+        local.useEndpoint(options -> options.maxSegments(segments));
+        local.connect(remote);
         // The segments repeat one region, whose pages are never touched.
-        LocalMemoryRegion part = near.zone().allocate(limit / segments + 1, LOCAL_WRITE);
+        LocalMemoryRegion part = local.zone().allocate(limit / segments + 1, LOCAL_WRITE);
         SegmentList list = new SegmentList();
         IntStream.range(0, segments).forEach(i -> list.add(part, 0, part.length()));
-        RemoteRegion remote = RemoteRegion.of(
-                far.memory().remote().address(),
+        RemoteRegion target = RemoteRegion.of(
+                remote.memory().remote().address(),
                 2 * limit,
-                far.memory().remote().key());
-        assertRefused(LENGTH_ERROR, () -> transfer.post(near.endpoint(), list, remote, 0, 1, DEFAULT), limit);
+                remote.memory().remote().key());
+        assertRefused(LENGTH_ERROR, () -> transfer.post(local.endpoint(), list, target, 0, 1, DEFAULT), limit);
         assertConnectionWorks();
     }
 
     @Test(dataProvider = "transfers")
     public void transferWorksOrIsRefusedAsTheAdapterDeclares(Transfer transfer) {
-        near.connect(far);
-        Runnable post = () ->
-                transfer.post(near.endpoint(), near.memory(), 0, 8, far.memory().remote(), 1);
+        local.connect(remote);
+        Runnable post = () -> transfer.post(
+                local.endpoint(), local.memory(), 0, 8, remote.memory().remote(), 1);
         if (transfer.isSupported(attributes())) {
-            transfer.prepareTarget(far, 0, 8, 1);
+            transfer.prepareTarget(remote, 0, 8, 1);
             post.run();
-            near.expectSuccess(transfer.operation(), 1, 8);
+            local.expectSuccess(transfer.operation(), 1, 8);
         } else {
             assertRefused(MODEL_NOT_SUPPORTED, post::run);
             assertConnectionWorks();
@@ -176,75 +176,78 @@ public final class BadInputTest extends OneProcessCase {
     @Test
     public void endpointWithNoReadsOutCannotRead() {
         require(Transfer.READ);
-        near.useEndpoint(options -> options.rdmaReadsOut(0));
-        near.connect(far);
-        DatException refusal = expectThrows(
+        local.useEndpoint(options -> options.rdmaReadsOut(0));
+        local.connect(remote);
+        DatException exception = expectThrows(
                 DatException.class,
-                () -> near.endpoint()
-                        .postRdmaRead(near.memory(), 0, 8, far.memory().remote(), 0, 1));
-        assertTrue(refusal.getMessage().contains("rdmaReadsOut"), refusal.getMessage());
+                () -> local.endpoint()
+                        .postRdmaRead(local.memory(), 0, 8, remote.memory().remote(), 0, 1));
+        assertTrue(exception.getMessage().contains("rdmaReadsOut"), exception.getMessage());
         assertConnectionWorks();
     }
 
     @Test
     public void callsInTheWrongStateAreRefused() {
-        Endpoint endpoint = near.endpoint();
+        Endpoint endpoint = local.endpoint();
         assertRequestsRefused(EndpointState.UNCONNECTED);
         assertRefused(INVALID_STATE, endpoint::disconnect, EndpointState.UNCONNECTED);
-        assertRefused(INVALID_STATE, () -> endpoint.disconnectGracefully(PATIENCE), EndpointState.UNCONNECTED);
-        near.dial(far.servicePoint());
+        assertRefused(INVALID_STATE, () -> endpoint.disconnectGracefully(TIMEOUT), EndpointState.UNCONNECTED);
+        local.startConnect(remote.servicePoint());
         assertRequestsRefused(EndpointState.ACTIVE_CONNECTION_PENDING);
-        assertRefused(INVALID_STATE, () -> near.dial(far.servicePoint()), EndpointState.ACTIVE_CONNECTION_PENDING);
-        far.accept();
-        near.expect(ESTABLISHED);
-        assertRefused(INVALID_STATE, () -> near.dial(far.servicePoint()), EndpointState.CONNECTED);
+        assertRefused(
+                INVALID_STATE,
+                () -> local.startConnect(remote.servicePoint()),
+                EndpointState.ACTIVE_CONNECTION_PENDING);
+        remote.accept();
+        local.expect(ESTABLISHED);
+        assertRefused(INVALID_STATE, () -> local.startConnect(remote.servicePoint()), EndpointState.CONNECTED);
         assertConnectionWorks();
         endpoint.disconnect();
-        near.expectEnd(DISCONNECTED);
-        assertRefused(INVALID_STATE, () -> near.dial(far.servicePoint()), EndpointState.DISCONNECTED);
+        local.expectEnd(DISCONNECTED);
+        assertRefused(INVALID_STATE, () -> local.startConnect(remote.servicePoint()), EndpointState.DISCONNECTED);
     }
 
     @Test
     public void refusedConnectLeavesTheEndpointUnconnected() {
-        Endpoint endpoint = near.endpoint();
-        IaAddress address = far.adapter().address();
-        long qualifier = far.servicePoint().qualifier();
+        Endpoint endpoint = local.endpoint();
+        IaAddress address = remote.adapter().address();
+        long qualifier = remote.servicePoint().qualifier();
         int limit = attributes().maxPrivateDataSize();
         assertRefused(
                 INVALID_PARAMETER,
-                () -> endpoint.connect(address, qualifier, PATIENCE, new byte[limit + 1]),
+                () -> endpoint.connect(address, qualifier, TIMEOUT, new byte[limit + 1]),
                 "private data",
                 limit,
                 limit + 1);
         assertRefused(INVALID_PARAMETER, () -> endpoint.connect(address, qualifier, Duration.ZERO), "timeout");
         assertRefused(INVALID_PARAMETER, () -> endpoint.connect(address, qualifier, Duration.ofSeconds(-1)), "timeout");
-        assertRefused(INVALID_PARAMETER, () -> endpoint.connect(address, 0, PATIENCE), "qualifier");
+        assertRefused(INVALID_PARAMETER, () -> endpoint.connect(address, 0, TIMEOUT), "qualifier");
         assertEquals(endpoint.state(), EndpointState.UNCONNECTED);
         assertEquals(endpoint.remoteAddress(), Optional.empty());
         endpoint.connect(address, qualifier, Duration.ofSeconds(Long.MAX_VALUE));
-        far.accept();
-        near.expect(ESTABLISHED);
+        remote.accept();
+        local.expect(ESTABLISHED);
     }
 
     @Test
     public void refusedAnswerLeavesTheRequestOpen() {
-        TestEndpoint connected = far.sibling();
-        near.sibling().connect(connected);
-        Endpoint closed = far.sibling().endpoint();
+        TestEndpoint connected = remote.sibling();
+        local.sibling().connect(connected);
+        Endpoint closed = remote.sibling().endpoint();
         closed.close();
-        near.dial(far.servicePoint());
-        ConnectionRequest request = far.nextRequest();
+        local.startConnect(remote.servicePoint());
+        ConnectionRequest request = remote.nextRequest();
         int limit = attributes().maxPrivateDataSize();
         assertRefused(
-                INVALID_PARAMETER, () -> request.accept(far.endpoint(), new byte[limit + 1]), "private data", limit);
+                INVALID_PARAMETER, () -> request.accept(remote.endpoint(), new byte[limit + 1]), "private data", limit);
         assertRefused(INVALID_PARAMETER, () -> request.reject(new byte[limit + 1]), "private data", limit);
         assertRefused(INVALID_STATE, () -> request.accept(connected.endpoint()), EndpointState.CONNECTED);
         assertRefused(INVALID_HANDLE, () -> request.accept(closed), "closed");
-        assertRefused(INVALID_HANDLE, () -> request.accept(near.sibling().endpoint()), "adapter");
+        assertRefused(INVALID_HANDLE, () -> request.accept(local.sibling().endpoint()), "adapter");
         assertFalse(request.isClosed());
-        request.accept(far.endpoint());
-        far.expect(ESTABLISHED);
-        near.expect(ESTABLISHED);
+        request.accept(remote.endpoint());
+        remote.expect(ESTABLISHED);
+        local.expect(ESTABLISHED);
         assertConnectionWorks();
     }
 
@@ -261,30 +264,30 @@ public final class BadInputTest extends OneProcessCase {
     @Test
     public void dispatcherArgumentsOutOfRangeAreRefused() {
         int tooMany = attributes().maxDispatcherCapacity() + 1;
-        assertRefused(INVALID_PARAMETER, () -> near.newDispatcher(0), "capacity", 0);
-        assertRefused(INVALID_PARAMETER, () -> near.newDispatcher(tooMany), "capacity", tooMany);
+        assertRefused(INVALID_PARAMETER, () -> local.newDispatcher(0), "capacity", 0);
+        assertRefused(INVALID_PARAMETER, () -> local.newDispatcher(tooMany), "capacity", tooMany);
         queueCompletions(1);
-        EventDispatcher events = near.events();
+        EventDispatcher events = local.events();
         int aboveCapacity = events.capacity() + 1;
         assertRefused(INVALID_PARAMETER, () -> events.await(0, QUIET), "threshold", 0);
         assertRefused(INVALID_PARAMETER, () -> events.await(aboveCapacity, QUIET), "threshold", aboveCapacity);
         assertRefused(INVALID_PARAMETER, () -> events.poll(event -> {}, 0), "limit", 0);
         assertRefused(INVALID_PARAMETER, () -> events.await(event -> {}, 0, QUIET), "limit", 0);
-        assertRefused(INVALID_PARAMETER, () -> near.adapter().createPublicServicePoint(0, events), "qualifier");
-        near.expectSuccess(RDMA_WRITE, 0, 8);
+        assertRefused(INVALID_PARAMETER, () -> local.adapter().createPublicServicePoint(0, events), "qualifier");
+        local.expectSuccess(RDMA_WRITE, 0, 8);
     }
 
     @Test
     public void dispatcherThatIsClosedOrOfAnotherAdapterIsRefused() {
-        EventDispatcher closed = near.newDispatcher(1);
+        EventDispatcher closed = local.newDispatcher(1);
         closed.close();
-        Map.of("closed", closed, "adapter", far.events()).forEach((cause, events) -> {
-            assertRefused(INVALID_HANDLE, () -> near.useEndpoint(options -> options.requestDispatcher(events)), cause);
-            assertRefused(INVALID_HANDLE, () -> near.useEndpoint(options -> options.receiveDispatcher(events)), cause);
+        Map.of("closed", closed, "adapter", remote.events()).forEach((cause, events) -> {
+            assertRefused(INVALID_HANDLE, () -> local.useEndpoint(options -> options.requestDispatcher(events)), cause);
+            assertRefused(INVALID_HANDLE, () -> local.useEndpoint(options -> options.receiveDispatcher(events)), cause);
             assertRefused(
-                    INVALID_HANDLE, () -> near.useEndpoint(options -> options.connectionDispatcher(events)), cause);
-            assertRefused(INVALID_HANDLE, () -> near.listen(events), cause);
-            assertRefused(INVALID_HANDLE, () -> near.newNotificationObject(events), cause);
+                    INVALID_HANDLE, () -> local.useEndpoint(options -> options.connectionDispatcher(events)), cause);
+            assertRefused(INVALID_HANDLE, () -> local.listen(events), cause);
+            assertRefused(INVALID_HANDLE, () -> local.newNotificationObject(events), cause);
         });
     }
 
@@ -293,7 +296,7 @@ public final class BadInputTest extends OneProcessCase {
     }
 
     private void assertBadRangesRefused(RangeUse use) {
-        LocalMemoryRegion memory = near.memory();
+        LocalMemoryRegion memory = local.memory();
         for (long[] range : new long[][] {
             {TestEndpoint.MEMORY - 7, 8}, {-1, 8}, {0, -1}, {Long.MAX_VALUE, 8}, {TestEndpoint.MEMORY + 1, 0}
         }) {
@@ -304,17 +307,17 @@ public final class BadInputTest extends OneProcessCase {
                     range[1],
                     TestEndpoint.MEMORY);
         }
-        LocalMemoryRegion closed = near.zone().allocate(8, LOCAL_WRITE);
+        LocalMemoryRegion closed = local.zone().allocate(8, LOCAL_WRITE);
         closed.close();
         assertRefused(INVALID_HANDLE, () -> use.on(closed, 0, 8), "closed");
-        assertRefused(PROTECTION_VIOLATION, () -> use.on(near.sibling().memory(), 0, 8), "zone");
-        assertRefused(INVALID_HANDLE, () -> use.on(far.memory(), 0, 8), "adapter");
+        assertRefused(PROTECTION_VIOLATION, () -> use.on(local.sibling().memory(), 0, 8), "zone");
+        assertRefused(INVALID_HANDLE, () -> use.on(remote.memory(), 0, 8), "adapter");
     }
 
     private void assertBadListsRefused(Consumer<SegmentList> use) {
         assertBadRangesRefused((region, offset, length) ->
-                use.accept(new SegmentList().add(near.memory(), 0, 8).add(region, offset, length)));
-        SegmentList five = new Layout(1, 1, 1, 1, 1, 1).segments(near.memory());
+                use.accept(new SegmentList().add(local.memory(), 0, 8).add(region, offset, length)));
+        SegmentList five = new Layout(1, 1, 1, 1, 1, 1).segments(local.memory());
         assertRefused(INVALID_PARAMETER, () -> use.accept(five), "segments", 5, 4);
     }
 
@@ -324,11 +327,11 @@ public final class BadInputTest extends OneProcessCase {
                 assertRefused(
                         INVALID_STATE,
                         () -> transfer.post(
-                                near.endpoint(),
-                                near.memory(),
+                                local.endpoint(),
+                                local.memory(),
                                 0,
                                 8,
-                                far.memory().remote(),
+                                remote.memory().remote(),
                                 1),
                         state);
             }
@@ -339,7 +342,7 @@ public final class BadInputTest extends OneProcessCase {
             String name, BiFunction<EndpointOptions.Builder, Integer, EndpointOptions.Builder> setter, int... values) {
         for (int value : values) {
             assertRefused(
-                    INVALID_PARAMETER, () -> near.useEndpoint(options -> setter.apply(options, value)), name, value);
+                    INVALID_PARAMETER, () -> local.useEndpoint(options -> setter.apply(options, value)), name, value);
         }
     }
 }

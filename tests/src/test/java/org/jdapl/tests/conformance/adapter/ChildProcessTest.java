@@ -38,27 +38,27 @@ public final class ChildProcessTest extends OneProcessCase {
 
     @Test
     public void trafficGoesOnAndChildrenGetNoDescriptor() {
-        exchangeWhileStartingChildren(near, far);
+        exchangeWhileStartingChildren(local, remote);
     }
 
-    /** Unlike the JDK's usual way, this one copies the address space. */
+    /** Unlike the JDK's usual way to start a process, fork copies the address space. */
     @Test
     public void soItDoesWithFork() {
         PeerProcess process =
                 PeerProcess.start(entry, Map.of(), List.of(), List.of("-Djdk.lang.Process.launchMechanism=FORK"));
         try {
-            process.run(side -> exchangeWhileStartingChildren(side, side.sibling()));
+            process.run(testEndpoint -> exchangeWhileStartingChildren(testEndpoint, testEndpoint.sibling()));
         } finally {
             process.kill();
         }
     }
 
-    /** The JDK closes all descriptors in its children, but native code that starts one relies on this flag. */
+    /** The JDK closes all descriptors in its children, but native code that starts a child relies on this flag. */
     @Test
     public void descriptorsCloseOnExec() throws IOException {
-        near.connect(far);
+        local.connect(remote);
         assertConnectionWorks();
-        near.newNotificationObject(near.events()).fileDescriptor();
+        local.newNotificationObject(local.events()).fileDescriptor();
         List<String> checked = new ArrayList<>();
         try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
             for (Path descriptor : descriptors.toList()) {
@@ -73,7 +73,7 @@ public final class ChildProcessTest extends OneProcessCase {
                                 target);
                     }
                 } catch (NoSuchFileException expected) {
-                    // It was closed since the listing.
+                    // The descriptor has been closed since the listing.
                 }
             }
         }
@@ -89,7 +89,7 @@ public final class ChildProcessTest extends OneProcessCase {
             try {
                 for (; started.get() < CHILDREN; started.incrementAndGet()) {
                     Process child = new ProcessBuilder("ls", "/proc/self/fd").start();
-                    // The fourth is that of the listing.
+                    // The fourth descriptor is that of the listing itself.
                     assertEquals(
                             new String(child.getInputStream().readAllBytes(), StandardCharsets.UTF_8), "0\n1\n2\n3\n");
                     assertEquals(child.waitFor(), 0);

@@ -11,8 +11,8 @@ import static org.jdapl.dat.EventType.TIMED_OUT;
 import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.Privilege.REMOTE_WRITE;
 import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
-import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
@@ -65,14 +65,14 @@ public final class ConcurrencyTest extends OneProcessCase {
 
     @Test
     public void batchThatThreadsShareNeverMixesTwoRequests() {
-        near.connect(far);
+        local.connect(remote);
         int large = 1 << 16;
-        RemoteRegion source = far.useMemory(MemoryKind.ALLOCATED, large).remote();
-        LocalMemoryRegion roomy = near.useMemory(MemoryKind.ALLOCATED, large);
-        LocalMemoryRegion guarded = near.useMemory(MemoryKind.ALLOCATED, large);
+        RemoteRegion source = remote.useMemory(MemoryKind.ALLOCATED, large).remote();
+        LocalMemoryRegion roomy = local.useMemory(MemoryKind.ALLOCATED, large);
+        LocalMemoryRegion guarded = local.useMemory(MemoryKind.ALLOCATED, large);
         guarded.fill(0, large, (byte) 1);
-        far.memory().fill(0, large, (byte) 2);
-        RequestBatch batch = near.endpoint().createBatch();
+        remote.memory().fill(0, large, (byte) 2);
+        RequestBatch batch = local.endpoint().createBatch();
         AtomicInteger completed = new AtomicInteger();
         Background<Void> refiller = Background.run(() -> {
             for (long round = 0; completed.get() < MESSAGES_EACH; round++) {
@@ -87,7 +87,7 @@ public final class ConcurrencyTest extends OneProcessCase {
             until("enough reads have completed", () -> {
                 batch.post();
                 return completed.addAndGet(
-                                near.events().poll(event -> assertEquals(event.length(), event.cookie()), 16))
+                                local.events().poll(event -> assertEquals(event.length(), event.cookie()), 16))
                         >= MESSAGES_EACH;
             });
         } finally {
@@ -100,17 +100,17 @@ public final class ConcurrencyTest extends OneProcessCase {
     @Test
     public void peerStopsWritingBeforeCloseReturns() {
         long length = Math.min(4 << 20, largestSize() / 64);
-        far.useMemory(MemoryKind.ALLOCATED, length).fill(0, length, (byte) 1);
+        remote.useMemory(MemoryKind.ALLOCATED, length).fill(0, length, (byte) 1);
         for (int race = 0; race < RACES; race++) {
-            LocalMemoryRegion target = near.useMemory(MemoryKind.ALLOCATED, length);
-            Endpoint writer = far.useDepth(2);
-            Endpoint closer = near.useDepth(2);
-            near.connect(far);
+            LocalMemoryRegion target = local.useMemory(MemoryKind.ALLOCATED, length);
+            Endpoint writer = remote.useDepth(2);
+            Endpoint closer = local.useDepth(2);
+            local.connect(remote);
             AtomicInteger written = new AtomicInteger();
-            RemoteRegion remote = target.remote();
+            RemoteRegion remoteRegion = target.remote();
             Background<Void> stream = Background.run(() -> until("the connection ends", () -> {
-                writer.tryPostRdmaWrite(far.memory(), 0, length, remote, 0, 0, DEFAULT);
-                written.addAndGet(far.events().poll(event -> {}, 2));
+                writer.tryPostRdmaWrite(remote.memory(), 0, length, remoteRegion, 0, 0, DEFAULT);
+                written.addAndGet(remote.events().poll(event -> {}, 2));
                 return writer.state() == EndpointState.DISCONNECTED;
             }));
             // On scif0, only the later writes are the peer's own copies.
@@ -119,30 +119,30 @@ public final class ConcurrencyTest extends OneProcessCase {
             target.putByteRelease(length - 1, (byte) 7);
             stream.result();
             assertEquals(target.getByteAcquire(length - 1), 7);
-            far.events().poll(event -> {}, Integer.MAX_VALUE);
-            near.events().poll(event -> {}, Integer.MAX_VALUE);
+            remote.events().poll(event -> {}, Integer.MAX_VALUE);
+            local.events().poll(event -> {}, Integer.MAX_VALUE);
         }
     }
 
     @Test
     public void threadsShareAnEndpointAndItsDispatchers() {
         int total = THREADS * MESSAGES_EACH;
-        far.useDepth(total);
-        near.connect(far);
-        LocalMemoryRegion source = near.useMemory(MemoryKind.ALLOCATED, 8L * total);
-        LocalMemoryRegion target = far.useMemory(MemoryKind.ALLOCATED, 8L * total);
+        remote.useDepth(total);
+        local.connect(remote);
+        LocalMemoryRegion source = local.useMemory(MemoryKind.ALLOCATED, 8L * total);
+        LocalMemoryRegion target = remote.useMemory(MemoryKind.ALLOCATED, 8L * total);
         List<Runnable> tasks = new ArrayList<>();
         for (int thread = 0; thread < THREADS; thread++) {
             long first = (long) thread * MESSAGES_EACH;
             tasks.add(() -> LongStream.range(first, first + MESSAGES_EACH).forEach(number -> {
                 source.putLong(8 * number, number);
-                until("there is room", () -> near.endpoint().tryPostSend(source, 8 * number, 8, number, DEFAULT));
+                until("there is room", () -> local.endpoint().tryPostSend(source, 8 * number, 8, number, DEFAULT));
             }));
         }
         tasks.add(() ->
-                LongStream.range(0, total).forEach(slot -> far.endpoint().postReceive(target, 8 * slot, 8, slot)));
-        for (TestEndpoint side : List.of(near, far)) {
-            Runnable poller = pollerOfEachCookieOnce(side.events(), total);
+                LongStream.range(0, total).forEach(slot -> remote.endpoint().postReceive(target, 8 * slot, 8, slot)));
+        for (TestEndpoint testEndpoint : List.of(local, remote)) {
+            Runnable poller = pollerOfEachCookieOnce(testEndpoint.events(), total);
             tasks.addAll(List.of(poller, poller));
         }
         together(tasks);
@@ -157,8 +157,8 @@ public final class ConcurrencyTest extends OneProcessCase {
     public void pingPongsOnSeparateEndpointsLoseNoWakeUp() {
         List<Runnable> tasks = new ArrayList<>();
         for (int pair = 0; pair < 2; pair++) {
-            TestEndpoint client = near.sibling();
-            TestEndpoint server = far.sibling();
+            TestEndpoint client = local.sibling();
+            TestEndpoint server = remote.sibling();
             client.connect(server);
             tasks.add(() -> pingPong(client, true));
             tasks.add(() -> pingPong(server, false));
@@ -169,29 +169,30 @@ public final class ConcurrencyTest extends OneProcessCase {
     @Test
     public void simultaneousDisconnectsGiveOneTerminalEventEach() {
         for (int race = 0; race < RACES; race++) {
-            near.useDepth(1);
-            far.useDepth(1);
-            near.connect(far);
-            near.receive(8, 1);
-            together(List.of(near.endpoint()::disconnect, far.endpoint()::disconnect, near.endpoint()::disconnect));
-            Events.assertFlushed(near.awaitEnd(DISCONNECTED), RECEIVE, 1);
-            far.expectEnd(DISCONNECTED);
+            local.useDepth(1);
+            remote.useDepth(1);
+            local.connect(remote);
+            local.receive(8, 1);
+            together(
+                    List.of(local.endpoint()::disconnect, remote.endpoint()::disconnect, local.endpoint()::disconnect));
+            Events.assertFlushed(local.awaitEnd(DISCONNECTED), RECEIVE, 1);
+            remote.expectEnd(DISCONNECTED);
         }
-        Marker.assertComesFirst(near, far);
-        Events.assertEmpty(far.events());
+        Marker.assertComesFirst(local, remote);
+        Events.assertEmpty(remote.events());
     }
 
     @Test
     public void acceptRacingWithAnAbandonedAttemptEndsBothSides() {
         for (int race = 0; race < RACES; race++) {
-            near.useDepth(1);
-            Endpoint passive = far.useDepth(1);
-            near.dial(far.servicePoint());
-            ConnectionRequest request = far.nextRequest();
-            together(List.of(() -> request.accept(passive), near.endpoint()::disconnect));
-            for (TestEndpoint side : List.of(near, far)) {
-                until("it has ended", () -> side.endpoint().state() == EndpointState.DISCONNECTED);
-                List<EventType> types = Events.drain(side.events()).stream()
+            local.useDepth(1);
+            Endpoint passive = remote.useDepth(1);
+            local.startConnect(remote.servicePoint());
+            ConnectionRequest request = remote.nextRequest();
+            together(List.of(() -> request.accept(passive), local.endpoint()::disconnect));
+            for (TestEndpoint testEndpoint : List.of(local, remote)) {
+                until("it has ended", () -> testEndpoint.endpoint().state() == EndpointState.DISCONNECTED);
+                List<EventType> types = Events.drain(testEndpoint.events()).stream()
                         .map(Event::type)
                         .dropWhile(ESTABLISHED::equals)
                         .toList();
@@ -202,15 +203,15 @@ public final class ConcurrencyTest extends OneProcessCase {
 
     @Test
     public void everyPostThatRacesWithCloseIsRefusedOrCompletes() {
-        RemoteRegion remote = far.memory().remote();
-        LocalMemoryRegion memory = near.memory();
+        RemoteRegion remoteRegion = remote.memory().remote();
+        LocalMemoryRegion memory = local.memory();
         for (int race = 0; race < RACES; race++) {
-            Endpoint endpoint = near.useDepth(64);
-            far.useDepth(1);
-            near.connect(far);
+            Endpoint endpoint = local.useDepth(64);
+            remote.useDepth(1);
+            local.connect(remote);
             AtomicInteger posted = new AtomicInteger();
             Runnable poster = () -> repeatUntilClosed(() -> {
-                if (endpoint.tryPostRdmaWrite(memory, 0, 4096, remote, 0, 1, DEFAULT)) {
+                if (endpoint.tryPostRdmaWrite(memory, 0, 4096, remoteRegion, 0, 1, DEFAULT)) {
                     posted.incrementAndGet();
                 }
             });
@@ -218,23 +219,23 @@ public final class ConcurrencyTest extends OneProcessCase {
                 until("posting has begun", () -> posted.get() > 2);
                 endpoint.close();
             }));
-            assertEquals(near.awaitEnd(DISCONNECTED).size(), posted.get());
-            far.expectEnd(DISCONNECTED);
+            assertEquals(local.awaitEnd(DISCONNECTED).size(), posted.get());
+            remote.expectEnd(DISCONNECTED);
         }
     }
 
     @Test(dataProvider = "memoryKinds")
     public void accessThatRacesWithCloseIsRefusedOrHarmless(MemoryKind kind) {
         for (int race = 0; race < RACES; race++) {
-            LocalMemoryRegion region = near.useMemory(kind, MIB / 4);
+            LocalMemoryRegion region = local.useMemory(kind, MIB / 4);
             AtomicInteger fills = new AtomicInteger();
             together(List.of(
                     () -> repeatUntilClosed(() -> region.fill(0, MIB / 4, (byte) fills.incrementAndGet())), () -> {
                         until("filling has begun", () -> fills.get() > 1);
                         region.close();
-                        near.useMemory(kind, MIB / 4);
+                        local.useMemory(kind, MIB / 4);
                     }));
-            Contents.assertBlank(near.memory());
+            Contents.assertBlank(local.memory());
         }
     }
 
@@ -242,17 +243,17 @@ public final class ConcurrencyTest extends OneProcessCase {
     public void closingARegionStopsAPeerThatIsWritingIt(MemoryKind kind) {
         requireAsTarget(kind);
         int size = (int) (largeSize() / 16);
-        near.connect(far);
-        near.useMemory(kind, size).fill(0, size, (byte) 1);
-        LocalMemoryRegion target = far.useMemory(kind, size);
+        local.connect(remote);
+        local.useMemory(kind, size).fill(0, size, (byte) 1);
+        LocalMemoryRegion target = remote.useMemory(kind, size);
         ByteBuffer view = target.view(0, size);
-        RemoteRegion remote = target.remote();
+        RemoteRegion remoteRegion = target.remote();
         AtomicInteger writes = new AtomicInteger();
         Background<CompletionStatus> writer = Background.call(() -> {
             while (true) {
-                near.endpoint().postRdmaWrite(near.memory(), 0, size, remote, 0, writes.incrementAndGet());
+                local.endpoint().postRdmaWrite(local.memory(), 0, size, remoteRegion, 0, writes.incrementAndGet());
                 CompletionStatus status =
-                        Events.expect(near.events(), COMPLETION).status();
+                        Events.expect(local.events(), COMPLETION).status();
                 if (status != SUCCESS) {
                     return status;
                 }
@@ -268,8 +269,8 @@ public final class ConcurrencyTest extends OneProcessCase {
     @Test
     public void adapterClosesUnderThreadsThatUseIt() {
         try (TestEndpoint own = TestEndpoint.open(entry)) {
-            own.connect(far);
-            RemoteRegion remote = far.memory().remote();
+            own.connect(remote);
+            RemoteRegion remoteRegion = remote.memory().remote();
             LocalMemoryRegion memory = own.memory();
             AtomicInteger completions = new AtomicInteger();
             Runnable closer = () -> {
@@ -278,7 +279,7 @@ public final class ConcurrencyTest extends OneProcessCase {
             };
             together(List.of(
                     () -> repeatUntilClosed(
-                            () -> own.endpoint().tryPostRdmaWrite(memory, 0, 64, remote, 0, 1, DEFAULT)),
+                            () -> own.endpoint().tryPostRdmaWrite(memory, 0, 64, remoteRegion, 0, 1, DEFAULT)),
                     () -> repeatUntilClosed(
                             () -> completions.addAndGet(own.events().poll(event -> {}, 8))),
                     () -> repeatUntilClosed(
@@ -287,34 +288,34 @@ public final class ConcurrencyTest extends OneProcessCase {
                             () -> own.zone().createEndpoint(own.events()).close()),
                     closer,
                     closer));
-            far.expectEnd(DISCONNECTED);
+            remote.expectEnd(DISCONNECTED);
         }
     }
 
     @Test
     public void acceptRacingWithTheTimeoutGivesOneOutcome() {
         long start = System.nanoTime();
-        near.connect(far);
-        long handshake = System.nanoTime() - start;
+        local.connect(remote);
+        long connectNanos = System.nanoTime() - start;
         for (int round = 1; round <= 12; round++) {
-            TestEndpoint caller = near.sibling();
-            TestEndpoint answerer = far.sibling();
+            TestEndpoint requester = local.sibling();
+            TestEndpoint answerer = remote.sibling();
             PublicServicePoint listener = answerer.servicePoint();
-            Duration timeout = Duration.ofNanos(handshake * round / 12);
-            caller.endpoint().connect(far.adapter().address(), listener.qualifier(), timeout);
+            Duration timeout = Duration.ofNanos(connectNanos * round / 12);
+            requester.endpoint().connect(remote.adapter().address(), listener.qualifier(), timeout);
             until(
                     "it asks or gives up",
-                    () -> listener.dispatcher().size() + caller.events().size() > 0);
+                    () -> listener.dispatcher().size() + requester.events().size() > 0);
             Optional<Event> request = listener.dispatcher().poll();
             request.ifPresent(event -> event.request().accept(answerer.endpoint()));
 
-            if (caller.expect(ESTABLISHED, TIMED_OUT).type() == ESTABLISHED) {
+            if (requester.expect(ESTABLISHED, TIMED_OUT).type() == ESTABLISHED) {
                 answerer.expect(ESTABLISHED);
-                Marker.assertComesFirst(caller, answerer);
-                assertEquals(caller.endpoint().state(), EndpointState.CONNECTED);
+                Marker.assertComesFirst(requester, answerer);
+                assertEquals(requester.endpoint().state(), EndpointState.CONNECTED);
             } else if (request.isPresent()) {
                 until("the accept has ended", () -> answerer.endpoint().state() == EndpointState.DISCONNECTED);
-                Events.assertEmpty(caller.events());
+                Events.assertEmpty(requester.events());
             }
         }
     }
@@ -331,16 +332,16 @@ public final class ConcurrencyTest extends OneProcessCase {
     }
 
     /** Pauses for random times, so that messages arrive at every stage of the other side's going to sleep. */
-    private static void pingPong(TestEndpoint side, boolean serves) {
+    private static void pingPong(TestEndpoint testEndpoint, boolean serves) {
         Random random = new Random(serves ? 1 : 2);
         for (int turn = 0; turn < 400; turn++) {
             if (serves == (turn % 2 == 0)) {
                 LockSupport.parkNanos(random.nextInt(200_000) - 50_000L);
-                side.endpoint().postSend(side.memory(), 8, 8, turn, SUPPRESS);
+                testEndpoint.endpoint().postSend(testEndpoint.memory(), 8, 8, turn, SUPPRESS);
             } else {
-                side.receive(8, turn);
+                testEndpoint.receive(8, turn);
 
-                side.expectSuccess(RECEIVE, turn, 8);
+                testEndpoint.expectSuccess(RECEIVE, turn, 8);
             }
         }
     }
@@ -364,6 +365,6 @@ public final class ConcurrencyTest extends OneProcessCase {
                     return null;
                 }))
                 .toList();
-        running.forEach(task -> task.result(PATIENCE.multipliedBy(2)));
+        running.forEach(task -> task.result(TIMEOUT.multipliedBy(2)));
     }
 }

@@ -63,7 +63,7 @@ import org.testng.annotations.Test;
 /** What adapters, endpoints and dispatchers count. */
 @Test(groups = {Groups.CM, Groups.SMOKE})
 public final class CounterTest extends OneProcessCase {
-    /** These depend on timing. */
+    /** These counters depend on timing. */
     private static final Set<Counter> UNSTEADY = Set.of(SLEEPS, HANDSHAKE_RETRIES, HANDSHAKE_DUPLICATES);
 
     /** What an adapter counts when a side first uses its memory. */
@@ -78,38 +78,38 @@ public final class CounterTest extends OneProcessCase {
     public void operationsCountOnTheirEndpointTheirDispatcherAndTheAdapter() {
         require(Transfer.READ);
         require(Transfer.WRITE_WITH_IMMEDIATE);
-        Counters before = near.adapter().counters();
-        EventDispatcher receives = near.newDispatcher(4);
-        Endpoint endpoint = near.useEndpoint(options -> options.receiveDispatcher(receives));
+        Counters before = local.adapter().counters();
+        EventDispatcher receives = local.newDispatcher(4);
+        Endpoint endpoint = local.useEndpoint(options -> options.receiveDispatcher(receives));
         assertCounts(endpoint.counters(), Map.of());
-        near.connect(far);
-        RemoteRegion remote = far.memory().remote();
-        LongStream.range(0, 3).forEach(cookie -> far.receive(100, cookie));
-        endpoint.postSend(near.memory(), 0, 1, 0, SUPPRESS);
-        Transfer.MESSAGE.post(endpoint, near.memory(), 0, 20, remote, 1);
-        Transfer.WRITE.post(endpoint, near.memory(), 0, 300, remote, 2);
-        Transfer.WRITE_WITH_IMMEDIATE.post(endpoint, near.memory(), 0, 4000, remote, 3);
-        Transfer.READ.post(endpoint, near.memory(), 0, 50, remote, 4);
-        until("the requests have finished", () -> near.events().size() == 4);
-        near.receive(100, 5);
-        far.send(7, 0);
+        local.connect(remote);
+        RemoteRegion target = remote.memory().remote();
+        LongStream.range(0, 3).forEach(cookie -> remote.receive(100, cookie));
+        endpoint.postSend(local.memory(), 0, 1, 0, SUPPRESS);
+        Transfer.MESSAGE.post(endpoint, local.memory(), 0, 20, target, 1);
+        Transfer.WRITE.post(endpoint, local.memory(), 0, 300, target, 2);
+        Transfer.WRITE_WITH_IMMEDIATE.post(endpoint, local.memory(), 0, 4000, target, 3);
+        Transfer.READ.post(endpoint, local.memory(), 0, 50, target, 4);
+        until("the requests have finished", () -> local.events().size() == 4);
+        local.receive(100, 5);
+        remote.send(7, 0);
         until("the receive has finished", () -> receives.size() == 1);
-        until("the far side has finished", () -> far.events().size() == 4);
+        until("the remote side has finished", () -> remote.events().size() == 4);
 
         Map<Counter, Integer> requests = Map.of(
                 SENDS, 2, SEND_BYTES, 21, RDMA_WRITES, 2, RDMA_WRITE_BYTES, 4300, RDMA_READS, 1, RDMA_READ_BYTES, 50);
         Map<Counter, Integer> received = Map.of(RECEIVES, 1, RECEIVE_BYTES, 7);
-        assertCounts(near.events().counters(), requests, Map.of(EVENTS, 5));
+        assertCounts(local.events().counters(), requests, Map.of(EVENTS, 5));
         assertCounts(receives.counters(), received, Map.of(EVENTS, 1));
         assertCounts(endpoint.counters(), requests, received, Map.of(CONNECTIONS, 1));
         assertCounts(
-                near.adapter().counters().since(before),
+                local.adapter().counters().since(before),
                 requests,
                 received,
                 ONE_REGION,
                 Map.of(CONNECTIONS, 1, EVENTS, 6));
         assertCounts(
-                far.endpoint().counters(),
+                remote.endpoint().counters(),
                 Map.of(SENDS, 1, SEND_BYTES, 7, RECEIVES, 3, RECEIVE_BYTES, 4021, CONNECTIONS, 1));
     }
 
@@ -117,15 +117,15 @@ public final class CounterTest extends OneProcessCase {
     public void atomicsAndBindsCount() {
         require(Capability.ATOMICS);
         require(Capability.MEMORY_WINDOWS);
-        near.connect(far);
-        Endpoint endpoint = near.endpoint();
-        RemoteRegion word = far.zone().allocate(8, REMOTE_ATOMIC).remote();
-        MemoryWindow window = near.zone().createMemoryWindow();
-        endpoint.postFetchAndAdd(near.memory(), 0, word, 0, 1, 0, SUPPRESS);
-        endpoint.postBind(window, near.memory(), 0, 8, Set.of(REMOTE_READ), 0, SUPPRESS);
+        local.connect(remote);
+        Endpoint endpoint = local.endpoint();
+        RemoteRegion word = remote.zone().allocate(8, REMOTE_ATOMIC).remote();
+        MemoryWindow window = local.zone().createMemoryWindow();
+        endpoint.postFetchAndAdd(local.memory(), 0, word, 0, 1, 0, SUPPRESS);
+        endpoint.postBind(window, local.memory(), 0, 8, Set.of(REMOTE_READ), 0, SUPPRESS);
         endpoint.postUnbind(window, 0, SUPPRESS);
-        endpoint.postCompareAndSwap(near.memory(), 0, word, 0, 1, 2, 1);
-        near.expectSuccess(COMPARE_AND_SWAP, 1, 8);
+        endpoint.postCompareAndSwap(local.memory(), 0, word, 0, 1, 2, 1);
+        local.expectSuccess(COMPARE_AND_SWAP, 1, 8);
         assertCounts(endpoint.counters(), Map.of(Counter.ATOMICS, 2, BINDS, 2, CONNECTIONS, 1));
     }
 
@@ -133,41 +133,41 @@ public final class CounterTest extends OneProcessCase {
     public void datagramsAndSharedReceivesCount() {
         require(Capability.DATAGRAMS);
         require(Capability.SHARED_RECEIVE_QUEUES);
-        SharedReceiveQueue shared = far.zone().createSharedReceiveQueue(1, 1);
-        far.useEndpoint(options -> options.sharedReceiveQueue(shared));
-        shared.postReceive(far.memory(), 0, 100, 1);
-        Endpoint datagram = near.useEndpoint(options -> options.serviceType(ServiceType.DATAGRAM));
-        near.receive(100, 2);
-        datagram.postSendTo(near.zone().createAddressHandle(datagram.localAddress()), near.memory(), 200, 10, 3);
-        until("the datagram has come back", () -> near.events().size() == 2);
+        SharedReceiveQueue shared = remote.zone().createSharedReceiveQueue(1, 1);
+        remote.useEndpoint(options -> options.sharedReceiveQueue(shared));
+        shared.postReceive(remote.memory(), 0, 100, 1);
+        Endpoint datagram = local.useEndpoint(options -> options.serviceType(ServiceType.DATAGRAM));
+        local.receive(100, 2);
+        datagram.postSendTo(local.zone().createAddressHandle(datagram.localAddress()), local.memory(), 200, 10, 3);
+        until("the datagram has come back", () -> local.events().size() == 2);
         assertCounts(datagram.counters(), Map.of(SENDS, 1, SEND_BYTES, 10, RECEIVES, 1, RECEIVE_BYTES, 50));
-        Events.drain(near.events());
+        Events.drain(local.events());
 
-        near.useDepth(1);
-        near.connect(far);
-        near.send(9, 0);
-        far.expectSuccess(RECEIVE, 1, 9);
-        assertCounts(far.endpoint().counters(), Map.of(RECEIVES, 1, RECEIVE_BYTES, 9, CONNECTIONS, 1));
+        local.useDepth(1);
+        local.connect(remote);
+        local.send(9, 0);
+        remote.expectSuccess(RECEIVE, 1, 9);
+        assertCounts(remote.endpoint().counters(), Map.of(RECEIVES, 1, RECEIVE_BYTES, 9, CONNECTIONS, 1));
     }
 
     @Test
     public void failuresCountAcrossResetsAndAddNoBytes() {
-        Counters before = near.adapter().counters();
-        Endpoint endpoint = near.endpoint();
-        near.requestAt(far.servicePoint()).reject();
-        near.expectEnd(PEER_REJECTED);
+        Counters before = local.adapter().counters();
+        Endpoint endpoint = local.endpoint();
+        local.requestAt(remote.servicePoint()).reject();
+        local.expectEnd(PEER_REJECTED);
         endpoint.reset();
-        near.receive(8, 1);
-        near.connect(far);
-        endpoint.postRdmaWrite(near.memory(), 0, 8, far.forbiddenMemory(), 0, 2);
-        near.awaitEnd(BROKEN);
-        near.send(8, 3);
+        local.receive(8, 1);
+        local.connect(remote);
+        endpoint.postRdmaWrite(local.memory(), 0, 8, remote.forbiddenMemory(), 0, 2);
+        local.awaitEnd(BROKEN);
+        local.send(8, 3);
 
         Map<Counter, Integer> operations = Map.of(FAILED_OPERATIONS, 1, FLUSHED_OPERATIONS, 2);
         Map<Counter, Integer> connections = Map.of(FAILED_ATTEMPTS, 1, CONNECTIONS, 1, BROKEN_CONNECTIONS, 1);
         assertCounts(endpoint.counters(), operations, connections);
-        assertCounts(near.events().counters(), operations, Map.of(EVENTS, 6));
-        assertCounts(near.adapter().counters().since(before), operations, connections, ONE_REGION, Map.of(EVENTS, 6));
+        assertCounts(local.events().counters(), operations, Map.of(EVENTS, 6));
+        assertCounts(local.adapter().counters().since(before), operations, connections, ONE_REGION, Map.of(EVENTS, 6));
     }
 
     @Test
@@ -175,8 +175,8 @@ public final class CounterTest extends OneProcessCase {
         try (TestEndpoint own = TestEndpoint.open(entry)) {
             InterfaceAdapter adapter = own.adapter();
             Counters atFirst = adapter.counters();
-            own.connect(far);
-            far.receive(8, 1);
+            own.connect(remote);
+            remote.receive(8, 1);
             own.send(8, 2);
             own.expectSuccess(SEND, 2, 8);
             Map<Counter, Integer> sent = Map.of(SENDS, 1, SEND_BYTES, 8);
@@ -195,45 +195,45 @@ public final class CounterTest extends OneProcessCase {
 
     @Test
     public void onlyAWaitThatFindsNothingSleeps() {
-        Counters before = near.adapter().counters();
-        near.events().postSoftwareEvent(1);
-        Events.expectSoftware(near.events(), 1);
-        assertEquals(near.events().counters().get(SLEEPS), 0);
+        Counters before = local.adapter().counters();
+        local.events().postSoftwareEvent(1);
+        Events.expectSoftware(local.events(), 1);
+        assertEquals(local.events().counters().get(SLEEPS), 0);
 
-        Background<Event> waiter = Background.asleepIn(() -> Events.next(near.events()));
-        near.events().postSoftwareEvent(2);
+        Background<Event> waiter = Background.asleepIn(() -> Events.next(local.events()));
+        local.events().postSoftwareEvent(2);
         waiter.result();
-        long sleeps = near.events().counters().get(SLEEPS);
+        long sleeps = local.events().counters().get(SLEEPS);
         assertTrue(sleeps > 0, "no sleep was counted");
-        assertEquals(near.adapter().counters().since(before).get(SLEEPS), sleeps);
-        assertCounts(near.events().counters(), Map.of(EVENTS, 2));
+        assertEquals(local.adapter().counters().since(before).get(SLEEPS), sleeps);
+        assertCounts(local.events().counters(), Map.of(EVENTS, 2));
     }
 
     @Test
-    public void onlyADatagramHandshakeRepeatsAnUnansweredRequest() {
-        Counters callerBefore = near.adapter().counters();
-        Counters listenerBefore = far.adapter().counters();
-        ConnectionRequest request = near.requestAt(far.servicePoint());
+    public void onlyADatagramCmRetransmitsAnUnansweredRequest() {
+        Counters clientBefore = local.adapter().counters();
+        Counters listenerBefore = remote.adapter().counters();
+        ConnectionRequest request = local.requestAt(remote.servicePoint());
         if (Set.of("UCM", "MCM").contains(attributes().providerName())) {
             until(
                     "it is repeated",
-                    () -> near.adapter().counters().since(callerBefore).get(HANDSHAKE_RETRIES) > 0);
+                    () -> local.adapter().counters().since(clientBefore).get(HANDSHAKE_RETRIES) > 0);
             until(
-                    "the repeat is known as one",
-                    () -> far.adapter().counters().since(listenerBefore).get(HANDSHAKE_DUPLICATES) > 0);
+                    "the retransmission is counted as a duplicate",
+                    () -> remote.adapter().counters().since(listenerBefore).get(HANDSHAKE_DUPLICATES) > 0);
         } else {
-            assertEquals(near.adapter().counters().get(HANDSHAKE_RETRIES), 0);
-            assertEquals(far.adapter().counters().get(HANDSHAKE_DUPLICATES), 0);
+            assertEquals(local.adapter().counters().get(HANDSHAKE_RETRIES), 0);
+            assertEquals(remote.adapter().counters().get(HANDSHAKE_DUPLICATES), 0);
         }
-        request.accept(far.endpoint());
-        near.expect(ESTABLISHED);
-        assertEquals(near.endpoint().counters().get(HANDSHAKE_RETRIES), 0);
-        assertEquals(far.servicePoint().dispatcher().counters().get(EVENTS), 1);
+        request.accept(remote.endpoint());
+        local.expect(ESTABLISHED);
+        assertEquals(local.endpoint().counters().get(HANDSHAKE_RETRIES), 0);
+        assertEquals(remote.servicePoint().dispatcher().counters().get(EVENTS), 1);
     }
 
     @Test
     public void adapterCountsNeverFallWhileEndpointsComeAndGo() {
-        InterfaceAdapter adapter = near.adapter();
+        InterfaceAdapter adapter = local.adapter();
         Counters before = adapter.counters();
         AtomicBoolean done = new AtomicBoolean();
         Background<Void> reader = Background.run(() -> {
@@ -242,7 +242,7 @@ public final class CounterTest extends OneProcessCase {
                 Counters now = adapter.counters();
                 Counters step = now.since(last[0]);
                 for (Counter counter : Counter.values()) {
-                    // That one is a level, which falls as a region closes.
+                    // That counter is a gauge, which falls as a region closes.
                     assertTrue(counter == PINNED_BYTES || step.get(counter) >= 0, step.toString());
                 }
                 last[0] = now;
@@ -250,8 +250,8 @@ public final class CounterTest extends OneProcessCase {
             });
         });
         for (int round = 0; round < 10; round++) {
-            try (TestEndpoint side = new TestEndpoint(adapter)) {
-                side.receive(8, round);
+            try (TestEndpoint testEndpoint = new TestEndpoint(adapter)) {
+                testEndpoint.receive(8, round);
             }
         }
         done.set(true);
@@ -260,7 +260,7 @@ public final class CounterTest extends OneProcessCase {
         assertEquals(adapter.counters().since(before).get(PINNED_BYTES), 0);
     }
 
-    /** Asserts these counts, and that all other steady ones are 0. */
+    /** Asserts these counts, and that all other counters that do not depend on timing are 0. */
     @SafeVarargs
     private static void assertCounts(Counters actual, Map<Counter, Integer>... parts) {
         Map<Counter, Long> expected = new EnumMap<>(Counter.class);

@@ -3,7 +3,7 @@ package org.jdapl.tests.conformance.adapter;
 import static org.jdapl.dat.EventType.DISCONNECTED;
 import static org.jdapl.dat.EventType.PEER_REJECTED;
 import static org.jdapl.dat.Operation.RDMA_WRITE;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
@@ -54,8 +54,8 @@ public final class LeakTest extends OneProcessCase {
     @Test
     public void closedConnectionsLeaveNothingBehindInAnOpenAdapter() {
         assertNoGrowth(() -> {
-            try (TestEndpoint active = near.sibling();
-                    TestEndpoint passive = far.sibling()) {
+            try (TestEndpoint active = local.sibling();
+                    TestEndpoint passive = remote.sibling()) {
                 exercise(active, passive);
             }
         });
@@ -76,7 +76,7 @@ public final class LeakTest extends OneProcessCase {
         });
         parent.setDaemon(false);
         parent.start();
-        parent.join(PATIENCE.toMillis());
+        parent.join(TIMEOUT.toMillis());
         assertTrue(started.remove(parent), "the adapters were not exercised");
         started.removeAll(before);
         for (Thread thread : started) {
@@ -87,17 +87,17 @@ public final class LeakTest extends OneProcessCase {
 
     @Test
     public void closedNotificationObjectsLeaveNothingBehind() {
-        near.events().postSoftwareEvent(1);
+        local.events().postSoftwareEvent(1);
         assertNoGrowth(() -> {
-            try (NotificationObject notification = near.newNotificationObject(near.events())) {
+            try (NotificationObject notification = local.newNotificationObject(local.events())) {
                 AtomicBoolean called = new AtomicBoolean();
                 notification.setCallback(ready -> called.set(true));
                 until("it has called back", called::get);
                 notification.arm();
                 for (Signal signal : Signal.values()) {
-                    assertTrue(signal.await(notification, PATIENCE));
+                    assertTrue(signal.await(notification, TIMEOUT));
                 }
-                notification.detach(near.events());
+                notification.detach(local.events());
                 notification.setCallback(ready -> {});
                 notification.arm();
             }
@@ -107,13 +107,13 @@ public final class LeakTest extends OneProcessCase {
     @Test
     public void resetsModifiesAndQueriesLeaveNothingBehind() {
         assertNoGrowth(() -> {
-            near.endpoint().modify(near.endpoint().options());
-            near.connect(far);
+            local.endpoint().modify(local.endpoint().options());
+            local.connect(remote);
             assertConnectionWorks();
-            near.endpoint().disconnect();
-            for (TestEndpoint side : List.of(near, far)) {
-                side.expectEnd(DISCONNECTED);
-                side.endpoint().reset();
+            local.endpoint().disconnect();
+            for (TestEndpoint testEndpoint : List.of(local, remote)) {
+                testEndpoint.expectEnd(DISCONNECTED);
+                testEndpoint.endpoint().reset();
             }
             assertEquals(Dat.query(entry).deviceName(), attributes().deviceName());
         });
@@ -123,19 +123,19 @@ public final class LeakTest extends OneProcessCase {
     private static void exercise(TestEndpoint active, TestEndpoint passive) {
         active.connect(passive);
         for (MemoryKind kind : MemoryKind.values()) {
-            RemoteRegion remote = passive.useTarget(kind, 4096).remote();
+            RemoteRegion target = passive.useTarget(kind, 4096).remote();
             active.useMemory(kind, 4096);
             for (int cookie = 0; cookie < 2; cookie++) {
-                active.endpoint().postRdmaWrite(active.memory(), 0, 4096, remote, 0, cookie);
+                active.endpoint().postRdmaWrite(active.memory(), 0, 4096, target, 0, cookie);
                 active.expectSuccess(RDMA_WRITE, cookie, 4096);
             }
         }
         Marker.assertComesFirst(passive, active);
         TestEndpoint rejected = active.sibling();
-        rejected.dial(passive.servicePoint());
+        rejected.startConnect(passive.servicePoint());
         passive.nextRequest().reject();
         rejected.expectEnd(PEER_REJECTED);
-        active.sibling().dial(passive.servicePoint());
+        active.sibling().startConnect(passive.servicePoint());
         passive.nextRequest();
     }
 

@@ -10,8 +10,8 @@ import static org.jdapl.dat.Privilege.REMOTE_READ;
 import static org.jdapl.dat.Privilege.REMOTE_WRITE;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
-import static org.jdapl.tests.support.Refusals.assertAllRefusedAsClosed;
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertAllRefusedAsClosed;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
@@ -62,12 +62,12 @@ public final class LifetimeTest extends OneProcessCase {
 
     @Test
     public void adapterDescribesItself() {
-        InterfaceAdapter adapter = near.adapter();
+        InterfaceAdapter adapter = local.adapter();
         AdapterAttributes attributes = attributes();
         assertEquals(adapter.name(), entry);
         assertEquals(IaAddress.of(adapter.address().toString()), adapter.address());
-        assertSame(near.zone().adapter(), adapter);
-        assertSame(near.endpoint().zone(), near.zone());
+        assertSame(local.zone().adapter(), adapter);
+        assertSame(local.endpoint().zone(), local.zone());
         assertSame(adapter.asyncDispatcher().adapter(), adapter);
         assertEquals(attributes.named().get("DAT_IB_DEVICE_NAME"), attributes.deviceName());
         assertEquals(attributes.named().get("DAT_IB_PROVIDER_NAME"), attributes.providerName());
@@ -80,8 +80,8 @@ public final class LifetimeTest extends OneProcessCase {
     public void closedAdapterClosesEverythingAndAllOfItRefusesUse() {
         try (TestEndpoint own = TestEndpoint.open(entry)) {
             InterfaceAdapter adapter = own.adapter();
-            own.connect(far);
-            near.dial(own.servicePoint());
+            own.connect(remote);
+            local.startConnect(own.servicePoint());
             ConnectionRequest request = own.nextRequest();
             NotificationObject notification = own.newNotificationObject(own.events());
             List<DatObject> all = List.of(
@@ -114,35 +114,35 @@ public final class LifetimeTest extends OneProcessCase {
 
     @Test
     public void closedZoneClosesItsEndpointsAndRegionsOnly() {
-        near.connect(far);
-        ProtectionZone zone = near.zone();
-        LocalMemoryRegion region = near.memory();
-        TestEndpoint other = near.sibling();
+        local.connect(remote);
+        ProtectionZone zone = local.zone();
+        LocalMemoryRegion region = local.memory();
+        TestEndpoint other = local.sibling();
         zone.close();
-        assertTrue(near.endpoint().isClosed());
+        assertTrue(local.endpoint().isClosed());
         assertTrue(region.isClosed());
-        near.expectEnd(DISCONNECTED);
+        local.expectEnd(DISCONNECTED);
         assertAllRefusedAsClosed(
                 () -> zone.allocate(8),
                 () -> zone.register(ByteBuffer.allocateDirect(8)),
-                () -> zone.map(near.newScratch().file("data", 8)),
-                () -> zone.createEndpoint(near.events()));
-        other.connect(far.sibling());
+                () -> zone.map(local.newScratch().file("data", 8)),
+                () -> zone.createEndpoint(local.events()));
+        other.connect(remote.sibling());
     }
 
     @Test
     public void closedDispatcherClosesItsEndpointsAndServicePointsOnly() {
-        EventDispatcher receives = near.newDispatcher(4);
-        PublicServicePoint listener = near.listen(receives);
-        near.useEndpoint(options -> options.receiveDispatcher(receives));
-        near.connect(far);
-        near.receive(8, 1);
+        EventDispatcher receives = local.newDispatcher(4);
+        PublicServicePoint listener = local.listen(receives);
+        local.useEndpoint(options -> options.receiveDispatcher(receives));
+        local.connect(remote);
+        local.receive(8, 1);
         receives.close();
-        assertTrue(near.endpoint().isClosed());
+        assertTrue(local.endpoint().isClosed());
         assertTrue(listener.isClosed());
-        assertFalse(near.memory().isClosed());
-        near.expectEnd(DISCONNECTED);
-        far.expectEnd(DISCONNECTED);
+        assertFalse(local.memory().isClosed());
+        local.expectEnd(DISCONNECTED);
+        remote.expectEnd(DISCONNECTED);
         assertAllRefusedAsClosed(
                 receives::poll,
                 () -> receives.poll(event -> {}, 1),
@@ -152,19 +152,20 @@ public final class LifetimeTest extends OneProcessCase {
 
     @Test
     public void closedEndpointIsDisconnectedAndRefusesUse() {
-        Endpoint endpoint = near.endpoint();
-        near.receive(8, 1);
+        Endpoint endpoint = local.endpoint();
+        local.receive(8, 1);
         endpoint.close();
         endpoint.close();
         assertEquals(endpoint.state(), EndpointState.DISCONNECTED);
         // There was neither a connection nor an attempt, so no terminal event is due.
-        near.expectFailure(RECEIVE, 1, FLUSHED);
-        Events.assertEmpty(near.events());
+        local.expectFailure(RECEIVE, 1, FLUSHED);
+        Events.assertEmpty(local.events());
         assertAllRefusedAsClosed(
-                () -> near.dial(far.servicePoint()),
-                () -> near.receive(8, 1),
-                () -> near.send(8, 1),
-                () -> endpoint.postRdmaWrite(near.memory(), 0, 8, far.memory().remote(), 0, 1));
+                () -> local.startConnect(remote.servicePoint()),
+                () -> local.receive(8, 1),
+                () -> local.send(8, 1),
+                () -> endpoint.postRdmaWrite(
+                        local.memory(), 0, 8, remote.memory().remote(), 0, 1));
     }
 
     @Test
@@ -181,7 +182,7 @@ public final class LifetimeTest extends OneProcessCase {
         try (TestEndpoint own = TestEndpoint.open(entry)) {
             InterfaceAdapter adapter = own.adapter();
             NotificationObject notification = own.newNotificationObject();
-            own.connect(far);
+            own.connect(remote);
             assertRefused(INVALID_STATE, adapter::closeGracefully, "zone", "dispatcher", "notification");
             assertEquals(own.endpoint().state(), EndpointState.CONNECTED);
             assertRefused(INVALID_PARAMETER, () -> own.useDepth(0));
@@ -196,24 +197,24 @@ public final class LifetimeTest extends OneProcessCase {
 
     @Test(dataProvider = "memoryKinds")
     public void closedRegionRefusesUseButItsViewsStaySafe(MemoryKind kind) {
-        LocalMemoryRegion region = near.useMemory(kind, 100_000);
+        LocalMemoryRegion region = local.useMemory(kind, 100_000);
         ByteBuffer view = region.view(0, 100_000);
         region.close();
         region.close();
         for (Accessor accessor : Accessor.values()) {
             assertAllRefusedAsClosed(() -> accessor.use(region, 0));
         }
-        assertAllRefusedAsClosed(() -> far.memory().put(0, region, 0, 8));
+        assertAllRefusedAsClosed(() -> remote.memory().put(0, region, 0, 8));
         assertEquals(view.get(99_999) == Contents.BLANK, kind == MemoryKind.REGISTERED, "the view shows the old bytes");
-        LocalMemoryRegion successor = near.useMemory(kind, 100_000);
+        LocalMemoryRegion successor = local.useMemory(kind, 100_000);
         view.put(new byte[100_000]);
         Contents.assertBlank(successor);
     }
 
     @Test
     public void closedRegionReleasesItsFile() throws IOException {
-        Path file = near.newScratch().file("data", 100);
-        LocalMemoryRegion region = near.zone().map(file, LOCAL_WRITE);
+        Path file = local.newScratch().file("data", 100);
+        LocalMemoryRegion region = local.zone().map(file, LOCAL_WRITE);
         ByteBuffer view = region.view(0, 100);
         assertTrue(Proc.sharedMappings().toString().contains(file.toString()));
         region.close();
@@ -225,27 +226,27 @@ public final class LifetimeTest extends OneProcessCase {
 
     @Test
     public void collectorTakesNoMemoryThatIsStillInUse() {
-        near.connect(far);
+        local.connect(remote);
         List<ByteBuffer> viewsOfForgottenRegions = new ArrayList<>();
         List<RemoteRegion> forgottenButOpen = new ArrayList<>();
         for (MemoryKind kind : MemoryKind.values()) {
-            try (LocalMemoryRegion region = kind.create(far.zone(), MIB, LOCAL_WRITE)) {
+            try (LocalMemoryRegion region = kind.create(remote.zone(), MIB, LOCAL_WRITE)) {
                 viewsOfForgottenRegions.add(region.view(0, (int) MIB).slice(4096, 60_000));
             }
-            forgottenButOpen.add(kind.asTarget(far.zone())
-                    .create(far.zone(), MIB, REMOTE_READ, REMOTE_WRITE)
+            forgottenButOpen.add(kind.asTarget(remote.zone())
+                    .create(remote.zone(), MIB, REMOTE_READ, REMOTE_WRITE)
                     .remote());
         }
         collectGarbage();
-        LocalMemoryRegion bystander = far.useMemory(MemoryKind.REGISTERED, MIB);
+        LocalMemoryRegion bystander = remote.useMemory(MemoryKind.REGISTERED, MIB);
         viewsOfForgottenRegions.forEach(view -> view.put(new byte[60_000]));
         require(Transfer.READ);
-        for (RemoteRegion remote : forgottenButOpen) {
-            Contents.write(near.memory(), 0, 4000, remote.key());
-            near.endpoint().postRdmaWrite(near.memory(), 0, 4000, remote, MIB - 4000, 1, SUPPRESS);
-            near.endpoint().postRdmaRead(near.memory(), 4000, 4000, remote, MIB - 4000, 2);
-            near.expectSuccess(RDMA_READ, 2, 4000);
-            Contents.assertHolds(near.memory(), 4000, 4000, remote.key());
+        for (RemoteRegion target : forgottenButOpen) {
+            Contents.write(local.memory(), 0, 4000, target.key());
+            local.endpoint().postRdmaWrite(local.memory(), 0, 4000, target, MIB - 4000, 1, SUPPRESS);
+            local.endpoint().postRdmaRead(local.memory(), 4000, 4000, target, MIB - 4000, 2);
+            local.expectSuccess(RDMA_READ, 2, 4000);
+            Contents.assertHolds(local.memory(), 4000, 4000, target.key());
         }
         Contents.assertBlank(bystander);
     }
@@ -261,10 +262,10 @@ public final class LifetimeTest extends OneProcessCase {
 
     private WeakReference<ByteBuffer> registerAndClose() {
         ByteBuffer buffer = ByteBuffer.allocateDirect(4096);
-        near.zone()
+        local.zone()
                 .register(
                         buffer,
-                        MemoryKind.REGISTERED.asTarget(near.zone()) == MemoryKind.REGISTERED
+                        MemoryKind.REGISTERED.asTarget(local.zone()) == MemoryKind.REGISTERED
                                 ? REMOTE_WRITE
                                 : LOCAL_WRITE)
                 .close();

@@ -11,8 +11,8 @@ import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.dat.ReturnType.CONN_QUAL_IN_USE;
 import static org.jdapl.dat.ReturnType.INVALID_ADDRESS;
-import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertSame;
@@ -55,27 +55,27 @@ public final class ConnectTest extends PeerCase {
     @Test
     public void acceptConnectsBothEnds() {
         IaAddress address = peer.address();
-        String own = near.adapter().address().toString();
-        assertEquals(near.endpoint().state(), EndpointState.UNCONNECTED);
-        assertEquals(near.endpoint().remoteAddress(), Optional.empty());
-        near.dial(peer);
-        assertEquals(near.endpoint().state(), EndpointState.ACTIVE_CONNECTION_PENDING);
-        assertEquals(near.endpoint().remoteAddress(), Optional.of(address));
-        peer.run(side -> {
-            ConnectionRequest request = side.nextRequest();
-            assertSame(request.servicePoint(), side.servicePoint());
+        String own = local.adapter().address().toString();
+        assertEquals(local.endpoint().state(), EndpointState.UNCONNECTED);
+        assertEquals(local.endpoint().remoteAddress(), Optional.empty());
+        local.startConnect(peer);
+        assertEquals(local.endpoint().state(), EndpointState.ACTIVE_CONNECTION_PENDING);
+        assertEquals(local.endpoint().remoteAddress(), Optional.of(address));
+        peer.run(remote -> {
+            ConnectionRequest request = remote.nextRequest();
+            assertSame(request.servicePoint(), remote.servicePoint());
             assertEquals(request.remoteAddress(), IaAddress.of(own));
-            request.accept(side.endpoint());
+            request.accept(remote.endpoint());
             assertTrue(request.isClosed());
-            assertEquals(side.endpoint().remoteAddress(), Optional.of(IaAddress.of(own)));
-            assertEquals(side.expect(ESTABLISHED).privateData(), new byte[0]);
-            assertEquals(side.endpoint().state(), EndpointState.CONNECTED);
+            assertEquals(remote.endpoint().remoteAddress(), Optional.of(IaAddress.of(own)));
+            assertEquals(remote.expect(ESTABLISHED).privateData(), new byte[0]);
+            assertEquals(remote.endpoint().state(), EndpointState.CONNECTED);
         });
-        until("it is connected, with its event unread", () -> near.endpoint().state() == EndpointState.CONNECTED);
-        Event established = near.events().poll().orElseThrow();
+        until("it is connected, with its event unread", () -> local.endpoint().state() == EndpointState.CONNECTED);
+        Event established = local.events().poll().orElseThrow();
         Events.assertType(established, ESTABLISHED);
         assertEquals(established.reason(), "");
-        assertEquals(near.endpoint().remoteAddress(), Optional.of(address));
+        assertEquals(local.endpoint().remoteAddress(), Optional.of(address));
     }
 
     @Test(dataProvider = "privateDataSizes")
@@ -83,66 +83,66 @@ public final class ConnectTest extends PeerCase {
         byte[] question = privateData(size, 1);
         byte[] answer = privateData(size, 2);
         byte[] reused = question.clone();
-        near.endpoint().connect(peer.address(), peer.qualifier(), PATIENCE, reused);
+        local.endpoint().connect(peer.address(), peer.qualifier(), TIMEOUT, reused);
         Arrays.fill(reused, (byte) 0);
-        peer.run(side -> {
-            Event event = Events.expect(side.servicePoint().dispatcher(), CONNECTION_REQUEST);
-            assertPrivateData(side, event.privateData(), question);
+        peer.run(remote -> {
+            Event event = Events.expect(remote.servicePoint().dispatcher(), CONNECTION_REQUEST);
+            assertPrivateData(remote, event.privateData(), question);
             Arrays.fill(event.request().privateData(), (byte) 0);
-            event.request().accept(side.endpoint(), answer);
-            assertPrivateData(side, event.request().privateData(), question);
+            event.request().accept(remote.endpoint(), answer);
+            assertPrivateData(remote, event.request().privateData(), question);
         });
-        Event established = near.expect(ESTABLISHED);
+        Event established = local.expect(ESTABLISHED);
         Arrays.fill(established.privateData(), (byte) 0);
-        assertPrivateData(near, established.privateData(), answer);
+        assertPrivateData(local, established.privateData(), answer);
     }
 
     @Test(dataProvider = "privateDataSizes")
     public void rejectCarriesPrivateData(int size) {
         byte[] answer = privateData(size, 3);
-        near.dial(peer);
-        peer.run(side -> {
-            ConnectionRequest request = side.nextRequest();
+        local.startConnect(peer);
+        peer.run(remote -> {
+            ConnectionRequest request = remote.nextRequest();
             request.reject(answer);
             assertTrue(request.isClosed());
         });
-        assertPrivateData(near, near.expect(PEER_REJECTED).privateData(), answer);
+        assertPrivateData(local, local.expect(PEER_REJECTED).privateData(), answer);
     }
 
     @Test
     public void closingARequestRejectsItAndFlushesEarlyReceives() {
-        near.receive(8, 1);
-        near.receive(8, 2);
-        near.dial(peer);
-        peer.run(side -> side.nextRequest().close());
-        Events.assertFlushed(near.awaitEnd(PEER_REJECTED), RECEIVE, 1, 2);
+        local.receive(8, 1);
+        local.receive(8, 2);
+        local.startConnect(peer);
+        peer.run(remote -> remote.nextRequest().close());
+        Events.assertFlushed(local.awaitEnd(PEER_REJECTED), RECEIVE, 1, 2);
     }
 
     @Test
     public void qualifierWithNoListenerRejects() {
         long qualifier = peer.qualifier();
-        peer.run(side -> side.servicePoint().close());
-        near.receive(8, 1);
-        near.endpoint().connect(peer.address(), qualifier, PATIENCE);
-        Events.assertFlushed(near.awaitEnd(NON_PEER_REJECTED), RECEIVE, 1);
+        peer.run(remote -> remote.servicePoint().close());
+        local.receive(8, 1);
+        local.endpoint().connect(peer.address(), qualifier, TIMEOUT);
+        Events.assertFlushed(local.awaitEnd(NON_PEER_REJECTED), RECEIVE, 1);
     }
 
     @Test
     public void unansweredRequestTimesOutAndALateAcceptFails() {
         // The request has to get there before the timeout, however slow the machine is.
         long start = System.nanoTime();
-        near.connect(peer);
+        local.connect(peer);
         Duration timeout =
                 Duration.ofNanos(System.nanoTime() - start).multipliedBy(3).plusMillis(200);
-        near.useDepth(4);
-        near.receive(8, 1);
+        local.useDepth(4);
+        local.receive(8, 1);
         start = System.nanoTime();
-        near.endpoint().connect(peer.address(), peer.qualifier(), timeout);
-        Events.assertFlushed(near.awaitEnd(TIMED_OUT), RECEIVE, 1);
+        local.endpoint().connect(peer.address(), peer.qualifier(), timeout);
+        Events.assertFlushed(local.awaitEnd(TIMED_OUT), RECEIVE, 1);
         assertTrue(System.nanoTime() - start >= timeout.toNanos(), "it timed out early");
-        peer.run(side -> assertAcceptFails(side, side.nextRequest()));
-        peer.run(side -> Events.assertEmpty(side.servicePoint().dispatcher()));
-        Events.assertEmpty(near.events());
+        peer.run(remote -> assertAcceptFails(remote, remote.nextRequest()));
+        peer.run(remote -> Events.assertEmpty(remote.servicePoint().dispatcher()));
+        Events.assertEmpty(local.events());
     }
 
     @Test
@@ -161,28 +161,28 @@ public final class ConnectTest extends PeerCase {
         IaAddress host = IaAddress.of(own.isFabric() ? "localhost" : own.host().getHostAddress());
         long qualifier = peer.qualifier();
         if (attributes().supports(Capability.HOST_ADDRESSING)) {
-            near.endpoint().connect(host, qualifier, PATIENCE);
+            local.endpoint().connect(host, qualifier, TIMEOUT);
         } else {
-            assertRefused(INVALID_ADDRESS, () -> near.endpoint().connect(host, qualifier, PATIENCE), host);
-            near.dial(peer);
+            assertRefused(INVALID_ADDRESS, () -> local.endpoint().connect(host, qualifier, TIMEOUT), host);
+            local.startConnect(peer);
         }
         peer.run(TestEndpoint::accept);
-        near.expect(ESTABLISHED);
+        local.expect(ESTABLISHED);
     }
 
     @Test
     public void qualifierBelongsToTheHostOrElseToTheAdapter() {
         long qualifier = peer.qualifier();
-        EventDispatcher requests = near.newDispatcher(4);
+        EventDispatcher requests = local.newDispatcher(4);
         if (attributes().supports(Capability.HOST_ADDRESSING)) {
             assertRefused(
-                    CONN_QUAL_IN_USE, () -> near.adapter().createPublicServicePoint(qualifier, requests), qualifier);
-            peer.run(side -> side.servicePoint().close());
-            near.dial(near.adapter().createPublicServicePoint(qualifier, requests));
+                    CONN_QUAL_IN_USE, () -> local.adapter().createPublicServicePoint(qualifier, requests), qualifier);
+            peer.run(remote -> remote.servicePoint().close());
+            local.startConnect(local.adapter().createPublicServicePoint(qualifier, requests));
             Events.expect(requests, CONNECTION_REQUEST).request().close();
         } else {
-            near.adapter().createPublicServicePoint(qualifier, requests);
-            near.connect(peer);
+            local.adapter().createPublicServicePoint(qualifier, requests);
+            local.connect(peer);
             Events.assertEmpty(requests);
         }
     }
@@ -190,60 +190,60 @@ public final class ConnectTest extends PeerCase {
     @Test
     public void establishedComesBeforeTheFirstCompletion() {
         for (int round = 0; round < 5; round++) {
-            near.useDepth(4);
-            near.dial(peer);
-            peer.run(side -> {
-                side.useDepth(4);
-                side.receive(8, 1);
-                side.nextRequest().accept(side.endpoint());
+            local.useDepth(4);
+            local.startConnect(peer);
+            peer.run(remote -> {
+                remote.useDepth(4);
+                remote.receive(8, 1);
+                remote.nextRequest().accept(remote.endpoint());
             });
-            near.expect(ESTABLISHED);
-            near.send(8, 2);
-            near.expectSuccess(SEND, 2, 8);
-            peer.run(side -> {
-                side.expect(ESTABLISHED);
-                side.expectSuccess(RECEIVE, 1, 8);
+            local.expect(ESTABLISHED);
+            local.send(8, 2);
+            local.expectSuccess(SEND, 2, 8);
+            peer.run(remote -> {
+                remote.expect(ESTABLISHED);
+                remote.expectSuccess(RECEIVE, 1, 8);
             });
         }
     }
 
     @Test
     public void passiveSideMaySendFirst() {
-        near.receive(8, 1);
-        near.dial(peer);
-        peer.run(side -> {
-            side.accept();
-            side.send(8, 2);
-            side.expectSuccess(SEND, 2, 8);
+        local.receive(8, 1);
+        local.startConnect(peer);
+        peer.run(remote -> {
+            remote.accept();
+            remote.send(8, 2);
+            remote.expectSuccess(SEND, 2, 8);
         });
-        near.expect(ESTABLISHED);
-        near.expectSuccess(RECEIVE, 1, 8);
+        local.expect(ESTABLISHED);
+        local.expectSuccess(RECEIVE, 1, 8);
     }
 
     private void assertAbandons(Consumer<Endpoint> abandon) {
-        near.receive(8, 1);
-        near.dial(peer);
-        peer.run(side -> until(
-                "the request is there", () -> side.servicePoint().dispatcher().size() == 1));
-        abandon.accept(near.endpoint());
-        Events.assertFlushed(near.awaitEnd(DISCONNECTED), RECEIVE, 1);
-        peer.run(side -> assertAcceptFails(side, side.nextRequest()));
-        Events.assertEmpty(near.events());
+        local.receive(8, 1);
+        local.startConnect(peer);
+        peer.run(remote -> until(
+                "the request is there", () -> remote.servicePoint().dispatcher().size() == 1));
+        abandon.accept(local.endpoint());
+        Events.assertFlushed(local.awaitEnd(DISCONNECTED), RECEIVE, 1);
+        peer.run(remote -> assertAcceptFails(remote, remote.nextRequest()));
+        Events.assertEmpty(local.events());
     }
 
-    private static void assertAcceptFails(TestEndpoint side, ConnectionRequest request) {
-        side.useDepth(4);
-        side.receive(8, 2);
-        request.accept(side.endpoint());
-        Events.assertFlushed(side.awaitEnd(ACCEPT_COMPLETION_ERROR), RECEIVE, 2);
+    private static void assertAcceptFails(TestEndpoint testEndpoint, ConnectionRequest request) {
+        testEndpoint.useDepth(4);
+        testEndpoint.receive(8, 2);
+        request.accept(testEndpoint.endpoint());
+        Events.assertFlushed(testEndpoint.awaitEnd(ACCEPT_COMPLETION_ERROR), RECEIVE, 2);
     }
 
     private byte[] privateData(int size, long seed) {
         return Contents.bytes(Math.min(size, attributes().maxPrivateDataSize()), seed);
     }
 
-    private static void assertPrivateData(TestEndpoint side, byte[] actual, byte[] sent) {
-        boolean exact = side.adapter().attributes().supports(Capability.EXACT_PRIVATE_DATA);
+    private static void assertPrivateData(TestEndpoint testEndpoint, byte[] actual, byte[] sent) {
+        boolean exact = testEndpoint.adapter().attributes().supports(Capability.EXACT_PRIVATE_DATA);
         assertEquals(actual, exact ? sent : Arrays.copyOf(sent, Math.max(sent.length, actual.length)));
     }
 }

@@ -8,9 +8,9 @@ import static org.jdapl.dat.EventType.DISCONNECTED;
 import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
-import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.jdapl.tests.support.Waiting.QUIET;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
@@ -43,11 +43,11 @@ public final class DisconnectTest extends PeerCase {
         CLOSE_ENDPOINT,
         CLOSE_ZONE;
 
-        void apply(TestEndpoint side) {
+        void apply(TestEndpoint testEndpoint) {
             switch (this) {
-                case DISCONNECT -> side.endpoint().disconnect();
-                case CLOSE_ENDPOINT -> side.endpoint().close();
-                case CLOSE_ZONE -> side.zone().close();
+                case DISCONNECT -> testEndpoint.endpoint().disconnect();
+                case CLOSE_ENDPOINT -> testEndpoint.endpoint().close();
+                case CLOSE_ZONE -> testEndpoint.zone().close();
             }
         }
     }
@@ -64,30 +64,30 @@ public final class DisconnectTest extends PeerCase {
 
     @Test(dataProvider = "endings", groups = Groups.SMOKE)
     public void activeSideFlushesBothEnds(Ending ending) {
-        near.connect(peer);
+        local.connect(peer);
         leaveSendsAndReceivesOutstanding();
-        ending.apply(near);
+        ending.apply(local);
         assertAllFlushed();
-        peer.run(side -> side.expectEnd(DISCONNECTED));
+        peer.run(remote -> remote.expectEnd(DISCONNECTED));
     }
 
     @Test(dataProvider = "endings", groups = Groups.SMOKE)
     public void passiveSideFlushesBothEnds(Ending ending) {
-        near.connect(peer);
+        local.connect(peer);
         leaveSendsAndReceivesOutstanding();
-        peer.run(side -> {
-            ending.apply(side);
-            side.expectEnd(DISCONNECTED);
+        peer.run(remote -> {
+            ending.apply(remote);
+            remote.expectEnd(DISCONNECTED);
         });
         assertAllFlushed();
     }
 
     @Test
     public void closeQueuesItsEventsAtOnce() {
-        near.connect(peer);
+        local.connect(peer);
         leaveSendsAndReceivesOutstanding();
-        near.endpoint().close();
-        assertEquals(near.events().size(), 6);
+        local.endpoint().close();
+        assertEquals(local.events().size(), 6);
         assertAllFlushed();
     }
 
@@ -95,167 +95,167 @@ public final class DisconnectTest extends PeerCase {
     public void closingAnAdapterDisconnectsItsPeers() {
         try (TestEndpoint own = TestEndpoint.open(entry)) {
             own.connect(peer);
-            peer.run(side -> side.receive(8, 1));
+            peer.run(remote -> remote.receive(8, 1));
             own.adapter().close();
         }
-        peer.run(side -> Events.assertFlushed(side.awaitEnd(DISCONNECTED), RECEIVE, 1));
+        peer.run(remote -> Events.assertFlushed(remote.awaitEnd(DISCONNECTED), RECEIVE, 1));
     }
 
     @Test(groups = Groups.SMOKE)
     public void gracefulDisconnectLetsRequestsFinish() {
         long size = largeSize() / 4;
-        near.connect(peer);
+        local.connect(peer);
         useMemory(MemoryKind.ALLOCATED, size + 8);
-        Contents.write(near.memory(), 0, size + 8, 1);
-        near.send(size, 1);
-        near.endpoint().postSend(near.memory(), size, 8, 2, SUPPRESS);
-        near.receive(0, 3);
-        near.endpoint().disconnectGracefully(PATIENCE.multipliedBy(2));
-        assertEquals(near.endpoint().state(), EndpointState.DISCONNECT_PENDING);
-        assertRefused(INVALID_STATE, () -> near.send(1, 4), "disconnect");
-        peer.run(side -> {
-            side.receive(size, 1);
-            side.endpoint().postReceive(side.memory(), size, 8, 2);
-            side.expectSuccess(RECEIVE, 1, size);
-            side.expectSuccess(RECEIVE, 2, 8);
-            side.expectEnd(DISCONNECTED);
-            Contents.assertHolds(side.memory(), 0, size + 8, 1);
+        Contents.write(local.memory(), 0, size + 8, 1);
+        local.send(size, 1);
+        local.endpoint().postSend(local.memory(), size, 8, 2, SUPPRESS);
+        local.receive(0, 3);
+        local.endpoint().disconnectGracefully(TIMEOUT.multipliedBy(2));
+        assertEquals(local.endpoint().state(), EndpointState.DISCONNECT_PENDING);
+        assertRefused(INVALID_STATE, () -> local.send(1, 4), "disconnect");
+        peer.run(remote -> {
+            remote.receive(size, 1);
+            remote.endpoint().postReceive(remote.memory(), size, 8, 2);
+            remote.expectSuccess(RECEIVE, 1, size);
+            remote.expectSuccess(RECEIVE, 2, 8);
+            remote.expectEnd(DISCONNECTED);
+            Contents.assertHolds(remote.memory(), 0, size + 8, 1);
         });
-        near.expectSuccess(SEND, 1, size);
-        near.expectFailure(RECEIVE, 3, FLUSHED);
-        near.expectEnd(DISCONNECTED);
+        local.expectSuccess(SEND, 1, size);
+        local.expectFailure(RECEIVE, 3, FLUSHED);
+        local.expectEnd(DISCONNECTED);
     }
 
     @Test
     public void gracefulDisconnectWithNothingOutstandingDoesNotWaitForItsDeadline() {
-        near.connect(peer);
-        near.endpoint().disconnectGracefully(Duration.ofDays(1));
-        peer.run(side -> side.expectEnd(DISCONNECTED));
-        near.expectEnd(DISCONNECTED);
+        local.connect(peer);
+        local.endpoint().disconnectGracefully(Duration.ofDays(1));
+        peer.run(remote -> remote.expectEnd(DISCONNECTED));
+        local.expectEnd(DISCONNECTED);
     }
 
     @Test
     public void gracefulDisconnectTurnsAbruptAtItsDeadline() {
-        near.connect(peer);
+        local.connect(peer);
         leaveSendsAndReceivesOutstanding();
         long start = System.nanoTime();
-        near.endpoint().disconnectGracefully(QUIET);
+        local.endpoint().disconnectGracefully(QUIET);
         assertAllFlushed();
         assertTrue(System.nanoTime() - start >= QUIET.toNanos(), "it gave up early");
-        peer.run(side -> side.expectEnd(DISCONNECTED));
+        peer.run(remote -> remote.expectEnd(DISCONNECTED));
     }
 
     @Test(dataProvider = "endings")
     public void abruptEndCutsAGracefulOneShort(Ending ending) {
-        near.connect(peer);
+        local.connect(peer);
         leaveSendsAndReceivesOutstanding();
-        near.endpoint().disconnectGracefully(Duration.ofDays(1));
-        ending.apply(near);
+        local.endpoint().disconnectGracefully(Duration.ofDays(1));
+        ending.apply(local);
         assertAllFlushed();
-        peer.run(side -> side.expectEnd(DISCONNECTED));
+        peer.run(remote -> remote.expectEnd(DISCONNECTED));
     }
 
     @Test
     public void messagesThatCompletedReachThePeerBeforeItsTerminalEvent() {
-        near.connect(peer);
-        peer.run(side -> LongStream.range(0, 10).forEach(cookie -> side.receive(8, cookie)));
+        local.connect(peer);
+        peer.run(remote -> LongStream.range(0, 10).forEach(cookie -> remote.receive(8, cookie)));
         for (int cookie = 0; cookie < 8; cookie++) {
-            near.send(8, cookie);
-            near.expectSuccess(SEND, cookie, 8);
+            local.send(8, cookie);
+            local.expectSuccess(SEND, cookie, 8);
         }
-        near.endpoint().close();
-        peer.run(side -> {
-            until("it has ended", () -> side.endpoint().state() == EndpointState.DISCONNECTED);
-            LongStream.range(0, 8).forEach(cookie -> side.expectSuccess(RECEIVE, cookie, 8));
-            Events.assertFlushed(side.awaitEnd(DISCONNECTED), RECEIVE, 8, 9);
+        local.endpoint().close();
+        peer.run(remote -> {
+            until("it has ended", () -> remote.endpoint().state() == EndpointState.DISCONNECTED);
+            LongStream.range(0, 8).forEach(cookie -> remote.expectSuccess(RECEIVE, cookie, 8));
+            Events.assertFlushed(remote.awaitEnd(DISCONNECTED), RECEIVE, 8, 9);
         });
     }
 
     @Test
     public void furtherDisconnectsAndClosesAddNoEvent() {
-        near.connect(peer);
-        near.endpoint().disconnect();
-        near.endpoint().disconnect();
-        near.expectEnd(DISCONNECTED);
-        near.endpoint().disconnect();
-        near.endpoint().disconnectGracefully(Duration.ofMillis(1));
-        peer.run(side -> {
-            side.expectEnd(DISCONNECTED);
-            side.endpoint().disconnect();
-            side.endpoint().close();
-            Events.assertEmpty(side.events());
+        local.connect(peer);
+        local.endpoint().disconnect();
+        local.endpoint().disconnect();
+        local.expectEnd(DISCONNECTED);
+        local.endpoint().disconnect();
+        local.endpoint().disconnectGracefully(Duration.ofMillis(1));
+        peer.run(remote -> {
+            remote.expectEnd(DISCONNECTED);
+            remote.endpoint().disconnect();
+            remote.endpoint().close();
+            Events.assertEmpty(remote.events());
         });
-        near.endpoint().close();
-        Marker.assertComesFirst(near, peer);
+        local.endpoint().close();
+        Marker.assertComesFirst(local, peer);
     }
 
     @Test(dataProvider = "transfers")
     public void postAfterTheEndIsFlushedAtOnce(Transfer transfer) {
         require(transfer);
-        near.connect(peer);
-        RemoteRegion remote = peer.memory();
-        near.endpoint().disconnect();
-        near.expectEnd(DISCONNECTED);
-        Contents.write(near.memory(), 0, 8, 1);
-        transfer.post(near.endpoint(), near.memory(), 0, 8, remote, 1);
-        Events.assertCompletion(near.events().poll().orElseThrow(), transfer.operation(), 1, FLUSHED, 0);
-        near.receive(8, 2);
-        Events.assertCompletion(near.events().poll().orElseThrow(), RECEIVE, 2, FLUSHED, 0);
-        peer.run(side -> Contents.assertBlank(side.memory()));
+        local.connect(peer);
+        RemoteRegion remoteRegion = peer.memory();
+        local.endpoint().disconnect();
+        local.expectEnd(DISCONNECTED);
+        Contents.write(local.memory(), 0, 8, 1);
+        transfer.post(local.endpoint(), local.memory(), 0, 8, remoteRegion, 1);
+        Events.assertCompletion(local.events().poll().orElseThrow(), transfer.operation(), 1, FLUSHED, 0);
+        local.receive(8, 2);
+        Events.assertCompletion(local.events().poll().orElseThrow(), RECEIVE, 2, FLUSHED, 0);
+        peer.run(remote -> Contents.assertBlank(remote.memory()));
     }
 
     @Test(dataProvider = "memoryKinds")
     public void peerStopsWritingBeforeAnOrderlyDisconnectIsReported(MemoryKind kind) {
         requireAsTarget(kind);
         long size = largeSize() / 16;
-        near.connect(peer);
+        local.connect(peer);
         useMemory(kind, size);
-        byte[] target = near.memory().remote().toTriplet();
-        Background<Void> writer = Background.run(() -> peer.run(side -> {
-            side.memory().fill(0, size, (byte) 1);
+        byte[] target = local.memory().remote().toTriplet();
+        Background<Void> writer = Background.run(() -> peer.run(remote -> {
+            remote.memory().fill(0, size, (byte) 1);
             Event event;
             do {
-                side.endpoint().postRdmaWrite(side.memory(), 0, size, RemoteRegion.fromTriplet(target), 0, 1);
-                event = Events.next(side.events());
+                remote.endpoint().postRdmaWrite(remote.memory(), 0, size, RemoteRegion.fromTriplet(target), 0, 1);
+                event = Events.next(remote.events());
             } while (event.type() == COMPLETION && event.status() == SUCCESS);
         }));
         for (int writes = 0; writes < 3; writes++) {
-            near.memory().putByteRelease(0, (byte) 0);
-            until("the peer writes", () -> near.memory().getByteAcquire(0) == 1);
+            local.memory().putByteRelease(0, (byte) 0);
+            until("the peer writes", () -> local.memory().getByteAcquire(0) == 1);
         }
-        near.endpoint().disconnect();
-        near.expectEnd(DISCONNECTED);
-        near.memory().putByte(size - 1, Contents.BLANK);
-        near.memory().fill(0, size - 1, Contents.BLANK);
+        local.endpoint().disconnect();
+        local.expectEnd(DISCONNECTED);
+        local.memory().putByte(size - 1, Contents.BLANK);
+        local.memory().fill(0, size - 1, Contents.BLANK);
         writer.result();
-        Contents.assertBlank(near.memory());
+        Contents.assertBlank(local.memory());
     }
 
     @Test
     public void disconnectFlushesIntoADispatcherThatIsFull() {
-        near.connect(peer);
-        near.events().resize(1);
-        near.events().postSoftwareEvent(0);
-        near.receive(8, 1);
-        near.receive(8, 2);
-        near.endpoint().disconnect();
+        local.connect(peer);
+        local.events().resize(1);
+        local.events().postSoftwareEvent(0);
+        local.receive(8, 1);
+        local.receive(8, 2);
+        local.endpoint().disconnect();
 
-        until("all its events are queued", () -> near.events().size() == 4);
-        Events.expectSoftware(near.events(), 0);
-        Events.assertFlushed(near.awaitEnd(DISCONNECTED), RECEIVE, 1, 2);
+        until("all its events are queued", () -> local.events().size() == 4);
+        Events.expectSoftware(local.events(), 0);
+        Events.assertFlushed(local.awaitEnd(DISCONNECTED), RECEIVE, 1, 2);
     }
 
     /** The sends stay outstanding because the peer posts no receive. */
     private void leaveSendsAndReceivesOutstanding() {
-        near.send(8, 1);
-        near.receive(8, 11);
-        near.endpoint().postSend(near.memory(), 0, 8, 2, SUPPRESS);
-        near.receive(8, 12);
-        near.send(TestEndpoint.MEMORY, 3);
+        local.send(8, 1);
+        local.receive(8, 11);
+        local.endpoint().postSend(local.memory(), 0, 8, 2, SUPPRESS);
+        local.receive(8, 12);
+        local.send(TestEndpoint.MEMORY, 3);
     }
 
     private void assertAllFlushed() {
-        List<Event> completions = near.awaitEnd(DISCONNECTED);
+        List<Event> completions = local.awaitEnd(DISCONNECTED);
         Events.assertFlushed(completions, SEND, 1, 2, 3);
         Events.assertFlushed(completions, RECEIVE, 11, 12);
     }

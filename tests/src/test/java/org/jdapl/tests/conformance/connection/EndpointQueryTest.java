@@ -9,8 +9,8 @@ import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
-import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 
@@ -38,95 +38,97 @@ public final class EndpointQueryTest extends OneProcessCase {
 
     @Test
     public void addressesAndQualifierDescribeTheConnection() {
-        assertEquals(near.endpoint().localAddress(), near.adapter().address());
-        assertEquals(near.endpoint().remoteQualifier(), OptionalLong.empty());
-        near.dial(far.servicePoint());
-        far.accept();
+        assertEquals(local.endpoint().localAddress(), local.adapter().address());
+        assertEquals(local.endpoint().remoteQualifier(), OptionalLong.empty());
+        local.startConnect(remote.servicePoint());
+        remote.accept();
 
-        assertEquals(near.expect(ESTABLISHED).remoteAddress(), far.endpoint().localAddress());
         assertEquals(
-                near.endpoint().remoteQualifier(),
-                OptionalLong.of(far.servicePoint().qualifier()));
-        assertEquals(far.endpoint().remoteQualifier(), OptionalLong.empty());
-        assertEquals(far.endpoint().remoteAddress(), Optional.of(near.endpoint().localAddress()));
+                local.expect(ESTABLISHED).remoteAddress(), remote.endpoint().localAddress());
+        assertEquals(
+                local.endpoint().remoteQualifier(),
+                OptionalLong.of(remote.servicePoint().qualifier()));
+        assertEquals(remote.endpoint().remoteQualifier(), OptionalLong.empty());
+        assertEquals(
+                remote.endpoint().remoteAddress(), Optional.of(local.endpoint().localAddress()));
     }
 
     @Test
     public void outstandingCountsAreZeroExactlyWhenIdleThoughNobodyPolls() {
-        Endpoint endpoint = near.endpoint();
+        Endpoint endpoint = local.endpoint();
         assertOutstanding(0, 0);
-        near.receive(8, 1);
-        near.receive(8, 2);
-        near.connect(far);
-        LongStream.range(3, 6).forEach(cookie -> near.send(8, cookie));
+        local.receive(8, 1);
+        local.receive(8, 2);
+        local.connect(remote);
+        LongStream.range(3, 6).forEach(cookie -> local.send(8, cookie));
         assertOutstanding(3, 2);
 
-        far.receive(8, 0);
-        far.send(8, 0);
+        remote.receive(8, 0);
+        remote.send(8, 0);
         until("a request has finished", () -> endpoint.outstandingRequests() == 2);
         until("a receive has finished", () -> endpoint.outstandingReceives() == 1);
         endpoint.disconnect();
         until("it has ended", () -> endpoint.state() == EndpointState.DISCONNECTED);
         assertOutstanding(0, 0);
-        assertEquals(near.awaitEnd(DISCONNECTED).size(), 5);
+        assertEquals(local.awaitEnd(DISCONNECTED).size(), 5);
     }
 
     @Test
     public void completionShowsThatEarlierSuppressedRequestsHaveFinished() {
-        near.connect(far);
-        near.endpoint().postSend(near.memory(), 0, 8, 1, SUPPRESS);
-        near.send(8, 2);
+        local.connect(remote);
+        local.endpoint().postSend(local.memory(), 0, 8, 1, SUPPRESS);
+        local.send(8, 2);
         assertOutstanding(2, 0);
-        far.receive(8, 0);
-        far.receive(8, 0);
-        near.expectSuccess(SEND, 2, 8);
+        remote.receive(8, 0);
+        remote.receive(8, 0);
+        local.expectSuccess(SEND, 2, 8);
         assertOutstanding(0, 0);
     }
 
     @Test
     public void connectLikeReachesTheSameServicePointWithItsOwnData() {
-        TestEndpoint original = near.sibling();
-        original.connect(far);
-        near.endpoint().connectLike(original.endpoint(), PATIENCE, Contents.bytes(56, 1));
+        TestEndpoint original = local.sibling();
+        original.connect(remote);
+        local.endpoint().connectLike(original.endpoint(), TIMEOUT, Contents.bytes(56, 1));
         original.endpoint().close();
-        far.expectEnd(DISCONNECTED);
+        remote.expectEnd(DISCONNECTED);
 
-        ConnectionRequest request = far.nextRequest();
+        ConnectionRequest request = remote.nextRequest();
         assertEquals(request.privateData(), Contents.bytes(56, 1));
-        request.accept(far.useDepth(4));
-        far.expect(ESTABLISHED);
-        near.expect(ESTABLISHED);
+        request.accept(remote.useDepth(4));
+        remote.expect(ESTABLISHED);
+        local.expect(ESTABLISHED);
         assertEquals(
-                near.endpoint().remoteQualifier(),
-                OptionalLong.of(far.servicePoint().qualifier()));
+                local.endpoint().remoteQualifier(),
+                OptionalLong.of(remote.servicePoint().qualifier()));
         assertConnectionWorks();
     }
 
     @Test
     public void connectLikeNeedsAnEndpointThatHasConnected() {
-        TestEndpoint original = near.sibling();
+        TestEndpoint original = local.sibling();
         Endpoint model = original.endpoint();
-        Endpoint copy = near.endpoint();
+        Endpoint copy = local.endpoint();
         byte[] none = new byte[0];
-        assertRefused(INVALID_STATE, () -> copy.connectLike(model, PATIENCE, none), UNCONNECTED);
-        original.connect(far);
+        assertRefused(INVALID_STATE, () -> copy.connectLike(model, TIMEOUT, none), UNCONNECTED);
+        original.connect(remote);
 
-        assertRefused(INVALID_STATE, () -> model.connectLike(model, PATIENCE, none), CONNECTED);
+        assertRefused(INVALID_STATE, () -> model.connectLike(model, TIMEOUT, none), CONNECTED);
         assertRefused(INVALID_PARAMETER, () -> copy.connectLike(model, Duration.ZERO, none), "timeout");
-        assertRefused(INVALID_PARAMETER, () -> copy.connectLike(model, PATIENCE, new byte[1000]), "private data");
-        Endpoint farCopy = far.sibling().endpoint();
-        assertRefused(INVALID_HANDLE, () -> farCopy.connectLike(model, PATIENCE, none), "adapter");
-        assertRefused(INVALID_STATE, () -> farCopy.connectLike(far.endpoint(), PATIENCE, none));
+        assertRefused(INVALID_PARAMETER, () -> copy.connectLike(model, TIMEOUT, new byte[1000]), "private data");
+        Endpoint remoteCopy = remote.sibling().endpoint();
+        assertRefused(INVALID_HANDLE, () -> remoteCopy.connectLike(model, TIMEOUT, none), "adapter");
+        assertRefused(INVALID_STATE, () -> remoteCopy.connectLike(remote.endpoint(), TIMEOUT, none));
         model.disconnect();
         original.expectEnd(DISCONNECTED);
-        assertRefused(INVALID_STATE, () -> copy.connectLike(model, PATIENCE, none), EndpointState.DISCONNECTED);
+        assertRefused(INVALID_STATE, () -> copy.connectLike(model, TIMEOUT, none), EndpointState.DISCONNECTED);
         model.close();
-        assertRefused(INVALID_HANDLE, () -> copy.connectLike(model, PATIENCE, none), "closed");
+        assertRefused(INVALID_HANDLE, () -> copy.connectLike(model, TIMEOUT, none), "closed");
         assertEquals(copy.state(), UNCONNECTED);
     }
 
     private void assertOutstanding(int requests, int receives) {
-        assertEquals(near.endpoint().outstandingRequests(), requests, "requests");
-        assertEquals(near.endpoint().outstandingReceives(), receives, "receives");
+        assertEquals(local.endpoint().outstandingRequests(), requests, "requests");
+        assertEquals(local.endpoint().outstandingReceives(), receives, "receives");
     }
 }

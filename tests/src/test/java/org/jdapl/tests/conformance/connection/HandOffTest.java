@@ -13,8 +13,8 @@ import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
 import static org.jdapl.dat.ReturnType.QUEUE_FULL;
-import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertSame;
 import static org.testng.Assert.assertTrue;
@@ -45,10 +45,10 @@ public final class HandOffTest extends OneProcessCase {
 
     @Test
     public void requestArrivesAnewWithItsDataAndThePeerNoticesNothing() {
-        PublicServicePoint first = far.servicePoint();
-        PublicServicePoint second = far.listen(far.newDispatcher(1));
-        near.endpoint().connect(far.adapter().address(), first.qualifier(), PATIENCE, Contents.bytes(56, 1));
-        ConnectionRequest original = far.nextRequest();
+        PublicServicePoint first = remote.servicePoint();
+        PublicServicePoint second = remote.listen(remote.newDispatcher(1));
+        local.endpoint().connect(remote.adapter().address(), first.qualifier(), TIMEOUT, Contents.bytes(56, 1));
+        ConnectionRequest original = remote.nextRequest();
         ConnectionRequest passed = handOff(original, second);
 
         assertTrue(original.isClosed());
@@ -57,86 +57,87 @@ public final class HandOffTest extends OneProcessCase {
         first.close();
         assertSame(passed.servicePoint(), second);
         assertEquals(passed.privateData(), Contents.bytes(56, 1));
-        assertEquals(passed.remoteAddress(), near.adapter().address());
+        assertEquals(passed.remoteAddress(), local.adapter().address());
 
-        passed.accept(far.endpoint());
-        far.expect(ESTABLISHED);
-        near.expect(ESTABLISHED);
-        assertEquals(near.endpoint().remoteQualifier(), OptionalLong.of(first.qualifier()));
+        passed.accept(remote.endpoint());
+        remote.expect(ESTABLISHED);
+        local.expect(ESTABLISHED);
+        assertEquals(local.endpoint().remoteQualifier(), OptionalLong.of(first.qualifier()));
         assertConnectionWorks();
     }
 
     @Test
     public void requestMayReturnToItsOwnServicePointAndBeRejected() {
-        handOff(near.requestAt(far.servicePoint()), far.servicePoint()).reject(new byte[] {9});
-        assertEquals(near.expect(PEER_REJECTED).privateData()[0], 9);
+        handOff(local.requestAt(remote.servicePoint()), remote.servicePoint()).reject(new byte[] {9});
+        assertEquals(local.expect(PEER_REJECTED).privateData()[0], 9);
     }
 
     @Test
     public void eachServicePointTakesBackItsEndpointAndGivesTheNextItsOwn() {
-        TestEndpoint first = far.sibling();
-        ConnectionRequest reserved = near.requestAt(first.reserve());
-        ConnectionRequest tentative = handOff(reserved, far.listenAndMakeEndpoints(options -> options));
+        TestEndpoint first = remote.sibling();
+        ConnectionRequest reserved = local.requestAt(first.reserve());
+        ConnectionRequest tentative = handOff(reserved, remote.listenAndMakeEndpoints(options -> options));
         Endpoint made = tentative.endpoint().orElseThrow();
         assertEquals(first.endpoint().state(), UNCONNECTED);
         assertEquals(made.state(), TENTATIVE_CONNECTION_PENDING);
 
-        ConnectionRequest plain = handOff(tentative, far.servicePoint());
+        ConnectionRequest plain = handOff(tentative, remote.servicePoint());
         assertTrue(made.isClosed());
         assertEquals(plain.endpoint(), Optional.empty());
-        ConnectionRequest last = handOff(plain, far.reserve());
-        assertEquals(far.endpoint().state(), PASSIVE_CONNECTION_PENDING);
+        ConnectionRequest last = handOff(plain, remote.reserve());
+        assertEquals(remote.endpoint().state(), PASSIVE_CONNECTION_PENDING);
         last.accept();
-        far.expect(ESTABLISHED);
-        near.expect(ESTABLISHED);
+        remote.expect(ESTABLISHED);
+        local.expect(ESTABLISHED);
         assertConnectionWorks();
     }
 
     @Test
     public void refusedHandOffLeavesTheRequestAndItsEndpoint() {
-        PublicServicePoint closed = far.listen(far.events());
-        PublicServicePoint full = far.listen(far.newDispatcher(1));
+        PublicServicePoint closed = remote.listen(remote.events());
+        PublicServicePoint full = remote.listen(remote.newDispatcher(1));
         full.dispatcher().postSoftwareEvent(1);
-        ReservedServicePoint usedUp = far.sibling().reserve();
-        near.sibling().requestAt(usedUp);
-        ConnectionRequest request = near.requestAt(far.reserve());
-        long foreign = near.servicePoint().qualifier();
+        ReservedServicePoint usedUp = remote.sibling().reserve();
+        local.sibling().requestAt(usedUp);
+        ConnectionRequest request = local.requestAt(remote.reserve());
+        long foreign = local.servicePoint().qualifier();
         closed.close();
 
         assertRefused(INVALID_PARAMETER, () -> request.handOff(closed.qualifier()), closed.qualifier());
         assertRefused(INVALID_PARAMETER, () -> request.handOff(0));
-        // Where each adapter has qualifiers of its own, this one may by chance be the far side's too.
+        // Where each adapter has qualifiers of its own, this qualifier may by chance be the remote side's too.
         if (attributes().supports(Capability.HOST_ADDRESSING)) {
             assertRefused(INVALID_PARAMETER, () -> request.handOff(foreign), foreign);
         }
         assertRefused(INVALID_STATE, () -> request.handOff(usedUp.qualifier()));
         assertRefused(QUEUE_FULL, () -> request.handOff(full.qualifier()));
 
-        assertEquals(far.endpoint().state(), PASSIVE_CONNECTION_PENDING);
+        assertEquals(remote.endpoint().state(), PASSIVE_CONNECTION_PENDING);
         request.accept();
-        far.expect(ESTABLISHED);
-        near.expect(ESTABLISHED);
+        remote.expect(ESTABLISHED);
+        local.expect(ESTABLISHED);
     }
 
     @Test
     public void acceptFailsIfThePeerLeftAfterTheHandOff() {
-        ConnectionRequest passed = handOff(near.requestAt(far.servicePoint()), far.listen(far.newDispatcher(1)));
-        near.endpoint().disconnect();
-        near.expectEnd(DISCONNECTED);
-        passed.accept(far.endpoint());
-        far.expectEnd(ACCEPT_COMPLETION_ERROR);
+        ConnectionRequest passed =
+                handOff(local.requestAt(remote.servicePoint()), remote.listen(remote.newDispatcher(1)));
+        local.endpoint().disconnect();
+        local.expectEnd(DISCONNECTED);
+        passed.accept(remote.endpoint());
+        remote.expectEnd(ACCEPT_COMPLETION_ERROR);
     }
 
     @Test
     public void closingTheNewDispatcherRejectsTheRequest() {
-        PublicServicePoint second = far.listen(far.newDispatcher(1));
-        near.requestAt(far.servicePoint()).handOff(second.qualifier());
+        PublicServicePoint second = remote.listen(remote.newDispatcher(1));
+        local.requestAt(remote.servicePoint()).handOff(second.qualifier());
         second.dispatcher().close();
-        near.expectEnd(PEER_REJECTED, NON_PEER_REJECTED);
+        local.expectEnd(PEER_REJECTED, NON_PEER_REJECTED);
     }
 
     private ConnectionRequest handOff(ConnectionRequest request, ServicePoint target) {
         request.handOff(target.qualifier());
-        return far.own(Events.expect(target.dispatcher(), CONNECTION_REQUEST).request());
+        return remote.own(Events.expect(target.dispatcher(), CONNECTION_REQUEST).request());
     }
 }

@@ -9,7 +9,7 @@ import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
@@ -46,40 +46,40 @@ public final class MadeEndpointTest extends OneProcessCase {
 
     @Test
     public void eachRequestHasANewEndpointWithTheGivenOptions() {
-        PublicServicePoint listener = far.listenAndMakeEndpoints(options -> options.receiveDepth(3));
-        TestEndpoint second = near.sibling();
-        ConnectionRequest request = near.requestAt(listener);
+        PublicServicePoint listener = remote.listenAndMakeEndpoints(options -> options.receiveDepth(3));
+        TestEndpoint second = local.sibling();
+        ConnectionRequest request = local.requestAt(listener);
         ConnectionRequest other = second.requestAt(listener);
-        Endpoint made = far.useEndpoint(request.endpoint().orElseThrow());
+        Endpoint made = remote.useEndpoint(request.endpoint().orElseThrow());
 
         assertNotSame(other.endpoint().orElseThrow(), made);
         assertEquals(made.state(), TENTATIVE_CONNECTION_PENDING);
-        assertSame(made.zone(), far.zone());
+        assertSame(made.zone(), remote.zone());
         assertEquals(made.options().receiveDepth(), 3);
-        far.receive(8, 1);
+        remote.receive(8, 1);
         request.accept();
-        far.expect(ESTABLISHED);
-        near.expect(ESTABLISHED);
-        near.send(8, 2);
-        far.expectSuccess(RECEIVE, 1, 8);
+        remote.expect(ESTABLISHED);
+        local.expect(ESTABLISHED);
+        local.send(8, 2);
+        remote.expectSuccess(RECEIVE, 1, 8);
 
-        far.useEndpoint(other.endpoint().orElseThrow());
-        other.accept(far.endpoint());
-        far.expect(ESTABLISHED);
+        remote.useEndpoint(other.endpoint().orElseThrow());
+        other.accept(remote.endpoint());
+        remote.expect(ESTABLISHED);
         second.expect(ESTABLISHED);
     }
 
     @Test
     public void modifiedEndpointOutlivesTheZoneAndTheServicePointThatMadeIt() {
-        TestEndpoint maker = far.sibling();
+        TestEndpoint maker = remote.sibling();
         PublicServicePoint listener = maker.listenAndMakeEndpoints(options -> options);
-        ConnectionRequest request = near.requestAt(listener);
-        Endpoint made = far.useEndpoint(request.endpoint().orElseThrow());
-        made.modify(far.zone(), EndpointOptions.builder(far.events()).build());
+        ConnectionRequest request = local.requestAt(listener);
+        Endpoint made = remote.useEndpoint(request.endpoint().orElseThrow());
+        made.modify(remote.zone(), EndpointOptions.builder(remote.events()).build());
         assertEquals(made.state(), TENTATIVE_CONNECTION_PENDING);
         request.accept();
-        far.expect(ESTABLISHED);
-        near.expect(ESTABLISHED);
+        remote.expect(ESTABLISHED);
+        local.expect(ESTABLISHED);
 
         maker.close();
         assertTrue(listener.isClosed());
@@ -88,41 +88,41 @@ public final class MadeEndpointTest extends OneProcessCase {
 
     @Test
     public void rejectClosesTheEndpointAndFlushesItsReceives() {
-        ConnectionRequest request = near.requestAt(far.listenAndMakeEndpoints(options -> options));
-        Endpoint made = far.useEndpoint(request.endpoint().orElseThrow());
-        far.receive(8, 1);
+        ConnectionRequest request = local.requestAt(remote.listenAndMakeEndpoints(options -> options));
+        Endpoint made = remote.useEndpoint(request.endpoint().orElseThrow());
+        remote.receive(8, 1);
         request.reject();
 
         assertTrue(made.isClosed());
-        far.expectFailure(RECEIVE, 1, FLUSHED);
-        Events.assertEmpty(far.events());
-        near.expectEnd(PEER_REJECTED);
+        remote.expectFailure(RECEIVE, 1, FLUSHED);
+        Events.assertEmpty(remote.events());
+        local.expectEnd(PEER_REJECTED);
     }
 
     @Test
     public void closingTheEndpointEndsItsRequestButNotTheListening() {
-        PublicServicePoint listener = far.listenAndMakeEndpoints(options -> options);
-        ConnectionRequest request = near.requestAt(listener);
+        PublicServicePoint listener = remote.listenAndMakeEndpoints(options -> options);
+        ConnectionRequest request = local.requestAt(listener);
         request.endpoint().orElseThrow().close();
         assertRefused(INVALID_HANDLE, request::accept, "closed");
-        near.expectEnd(PEER_REJECTED, NON_PEER_REJECTED);
+        local.expectEnd(PEER_REJECTED, NON_PEER_REJECTED);
 
-        near.useDepth(1);
-        near.requestAt(listener).accept();
-        near.expect(ESTABLISHED);
+        local.useDepth(1);
+        local.requestAt(listener).accept();
+        local.expect(ESTABLISHED);
     }
 
     @Test
     public void servicePointClosesWithItsZoneAndWithWhatItsOptionsName() {
-        EventDispatcher receives = far.newDispatcher(1);
-        PublicServicePoint first = far.listenAndMakeEndpoints(options -> options.receiveDispatcher(receives));
-        PublicServicePoint second = far.listenAndMakeEndpoints(options -> options);
+        EventDispatcher receives = remote.newDispatcher(1);
+        PublicServicePoint first = remote.listenAndMakeEndpoints(options -> options.receiveDispatcher(receives));
+        PublicServicePoint second = remote.listenAndMakeEndpoints(options -> options);
         receives.close();
         assertTrue(first.isClosed());
         assertFalse(second.isClosed());
-        far.zone().close();
+        remote.zone().close();
         assertTrue(second.isClosed());
-        assertTurnedAway(second);
+        assertRequestRejected(second);
     }
 
     @Test
@@ -130,11 +130,11 @@ public final class MadeEndpointTest extends OneProcessCase {
         try (TestEndpoint own = TestEndpoint.open(entry)) {
             PublicServicePoint listener = own.listenAndMakeEndpoints(options -> options);
             listener.dispatcher().resize(1);
-            near.dial(listener);
+            local.startConnect(listener);
             until("the request is queued", () -> listener.dispatcher().size() == 1);
-            assertTurnedAway(listener);
+            assertRequestRejected(listener);
             listener.dispatcher().close();
-            near.expectEnd(PEER_REJECTED, NON_PEER_REJECTED);
+            local.expectEnd(PEER_REJECTED, NON_PEER_REJECTED);
 
             DatException stillOpen = expectThrows(DatException.class, own.adapter()::closeGracefully);
             assertFalse(stillOpen.getMessage().contains("endpoint"), stillOpen.getMessage());
@@ -143,44 +143,44 @@ public final class MadeEndpointTest extends OneProcessCase {
 
     @Test
     public void unfitOptionsAreRefusedBeforeItListens() {
-        InterfaceAdapter adapter = far.adapter();
-        long qualifier = far.servicePoint().qualifier();
-        far.servicePoint().close();
-        EndpointOptions fit = EndpointOptions.builder(far.events()).build();
+        InterfaceAdapter adapter = remote.adapter();
+        long qualifier = remote.servicePoint().qualifier();
+        remote.servicePoint().close();
+        EndpointOptions fit = EndpointOptions.builder(remote.events()).build();
         EndpointOptions shallow = fit.toBuilder().receiveDepth(0).build();
         EndpointOptions datagram =
                 fit.toBuilder().serviceType(ServiceType.DATAGRAM).build();
-        EndpointOptions foreign = EndpointOptions.builder(near.events()).build();
+        EndpointOptions foreign = EndpointOptions.builder(local.events()).build();
 
         Consumer<EndpointOptions> listen =
-                options -> adapter.createPublicServicePoint(qualifier, far.events(), far.zone(), options);
+                options -> adapter.createPublicServicePoint(qualifier, remote.events(), remote.zone(), options);
         assertRefused(INVALID_PARAMETER, () -> listen.accept(shallow), "receiveDepth");
         assertRefused(INVALID_PARAMETER, () -> listen.accept(datagram));
         assertRefused(INVALID_HANDLE, () -> listen.accept(foreign), "adapter");
         assertRefused(
-                INVALID_HANDLE, () -> adapter.createPublicServicePoint(far.events(), near.zone(), fit), "adapter");
-        assertTrue(near.requestAt(adapter.createPublicServicePoint(qualifier, far.events(), far.zone(), fit))
+                INVALID_HANDLE, () -> adapter.createPublicServicePoint(remote.events(), local.zone(), fit), "adapter");
+        assertTrue(local.requestAt(adapter.createPublicServicePoint(qualifier, remote.events(), remote.zone(), fit))
                 .endpoint()
                 .isPresent());
     }
 
     @Test
     public void requestOfAnOrdinaryServicePointNeedsAnEndpoint() {
-        ConnectionRequest request = near.requestAt(far.servicePoint());
+        ConnectionRequest request = local.requestAt(remote.servicePoint());
         assertEquals(request.endpoint(), Optional.empty());
         assertEquals(request.serviceType(), ServiceType.RELIABLE);
         assertRefused(INVALID_STATE, request::accept, "endpoint");
-        request.accept(far.endpoint());
-        far.expect(ESTABLISHED);
+        request.accept(remote.endpoint());
+        remote.expect(ESTABLISHED);
     }
 
     @Test
     public void requestOfADatagramEndpointIsRefused() {
         require(Capability.DATAGRAM_CONNECT);
-        PublicServicePoint listener = far.listenAndMakeEndpoints(options -> options);
-        near.useEndpoint(options -> options.serviceType(ServiceType.DATAGRAM));
-        near.dial(listener);
-        near.expect(NON_PEER_REJECTED);
+        PublicServicePoint listener = remote.listenAndMakeEndpoints(options -> options);
+        local.useEndpoint(options -> options.serviceType(ServiceType.DATAGRAM));
+        local.startConnect(listener);
+        local.expect(NON_PEER_REJECTED);
         Events.assertEmpty(listener.dispatcher());
     }
 }

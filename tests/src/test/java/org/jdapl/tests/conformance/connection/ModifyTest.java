@@ -16,7 +16,7 @@ import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
 import static org.jdapl.dat.ReturnType.PROTECTION_VIOLATION;
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertSame;
@@ -57,145 +57,147 @@ public final class ModifyTest extends OneProcessCase {
 
     @Test
     public void receivesStayPostedAndCompleteOnTheNewDispatcher() {
-        EventDispatcher old = far.newDispatcher(4);
-        far.useEndpoint(options -> options.receiveDispatcher(old).receiveDepth(2));
-        far.receive(8, 1);
-        far.endpoint().postReceive(new SegmentList().add(far.memory(), 100, 3).add(far.memory(), 200, 5), 2);
+        EventDispatcher old = remote.newDispatcher(4);
+        remote.useEndpoint(options -> options.receiveDispatcher(old).receiveDepth(2));
+        remote.receive(8, 1);
+        remote.endpoint()
+                .postReceive(new SegmentList().add(remote.memory(), 100, 3).add(remote.memory(), 200, 5), 2);
         modify(
-                far,
-                options ->
-                        options.receiveDispatcher(far.events()).receiveDepth(3).maxSegments(2));
-        assertEquals(far.endpoint().outstandingReceives(), 2);
+                remote,
+                options -> options.receiveDispatcher(remote.events())
+                        .receiveDepth(3)
+                        .maxSegments(2));
+        assertEquals(remote.endpoint().outstandingReceives(), 2);
         Events.assertEmpty(old);
         old.close();
-        far.receive(8, 3);
-        assertFalse(far.endpoint().tryPostReceive(far.memory(), 0, 8, 4));
+        remote.receive(8, 3);
+        assertFalse(remote.endpoint().tryPostReceive(remote.memory(), 0, 8, 4));
 
-        near.connect(far);
-        Contents.write(near.memory(), 0, 8, 1);
+        local.connect(remote);
+        Contents.write(local.memory(), 0, 8, 1);
         for (int cookie = 1; cookie <= 3; cookie++) {
-            near.send(8, 0);
-            far.expectSuccess(RECEIVE, cookie, 8);
+            local.send(8, 0);
+            remote.expectSuccess(RECEIVE, cookie, 8);
         }
-        Contents.assertHolds(far.memory(), 100, 3, 1);
-        Contents.assertHolds(far.memory(), 200, 5, 4);
+        Contents.assertHolds(remote.memory(), 100, 3, 1);
+        Contents.assertHolds(remote.memory(), 200, 5, 4);
     }
 
     @Test
     public void newDispatchersAndLimitsGovernRequests() {
-        near.useEndpoint(options -> options.requestDepth(1).maxSegments(1));
-        EventDispatcher requests = near.newDispatcher(4);
-        EventDispatcher connections = near.newDispatcher(4);
+        local.useEndpoint(options -> options.requestDepth(1).maxSegments(1));
+        EventDispatcher requests = local.newDispatcher(4);
+        EventDispatcher connections = local.newDispatcher(4);
         modify(
-                near,
+                local,
                 options -> options.requestDepth(40)
                         .maxSegments(2)
                         .rdmaReadsOut(0)
                         .requestDispatcher(requests)
                         .connectionDispatcher(connections));
-        assertEquals(near.endpoint().options().requestDepth(), 40);
-        near.connect(far);
+        assertEquals(local.endpoint().options().requestDepth(), 40);
+        local.connect(remote);
 
-        RemoteRegion remote = far.memory().remote();
-        assertThrows(DatException.class, () -> near.endpoint().postRdmaRead(near.memory(), 0, 8, remote, 0, 0));
-        SegmentList two = new SegmentList().add(near.memory(), 0, 4).add(near.memory(), 8, 4);
-        LongStream.range(0, 40).forEach(cookie -> near.endpoint().postRdmaWrite(two, remote, 0, cookie, DEFAULT));
-        assertFalse(near.endpoint().tryPostRdmaWrite(two, remote, 0, 40, DEFAULT));
+        RemoteRegion target = remote.memory().remote();
+        assertThrows(DatException.class, () -> local.endpoint().postRdmaRead(local.memory(), 0, 8, target, 0, 0));
+        SegmentList two = new SegmentList().add(local.memory(), 0, 4).add(local.memory(), 8, 4);
+        LongStream.range(0, 40).forEach(cookie -> local.endpoint().postRdmaWrite(two, target, 0, cookie, DEFAULT));
+        assertFalse(local.endpoint().tryPostRdmaWrite(two, target, 0, 40, DEFAULT));
         for (int cookie = 0; cookie < 40; cookie++) {
             Events.assertCompletion(Events.next(requests), RDMA_WRITE, cookie, SUCCESS, 8);
         }
-        Events.assertEmpty(near.events());
+        Events.assertEmpty(local.events());
         connections.close();
-        assertTrue(near.endpoint().isClosed());
+        assertTrue(local.endpoint().isClosed());
     }
 
     @Test
     public void newLimitOfIncomingReadsReachesThePeer() {
         require(Transfer.READ);
-        far.useEndpoint(options -> options.rdmaReadsIn(0));
-        modify(far, options -> options.rdmaReadsIn(1));
-        near.connect(far);
-        near.endpoint().postRdmaRead(near.memory(), 0, 8, far.memory().remote(), 0, 1);
-        near.expectSuccess(RDMA_READ, 1, 8);
+        remote.useEndpoint(options -> options.rdmaReadsIn(0));
+        modify(remote, options -> options.rdmaReadsIn(1));
+        local.connect(remote);
+        local.endpoint().postRdmaRead(local.memory(), 0, 8, remote.memory().remote(), 0, 1);
+        local.expectSuccess(RDMA_READ, 1, 8);
     }
 
     @Test
     public void newZoneDecidesWhatTheEndpointAndItsPeerReach() {
-        TestEndpoint old = far.sibling();
-        Endpoint endpoint = far.useEndpoint(old.zone().createEndpoint(far.events()));
-        endpoint.modify(far.zone(), endpoint.options());
-        assertSame(endpoint.zone(), far.zone());
+        TestEndpoint old = remote.sibling();
+        Endpoint endpoint = remote.useEndpoint(old.zone().createEndpoint(remote.events()));
+        endpoint.modify(remote.zone(), endpoint.options());
+        assertSame(endpoint.zone(), remote.zone());
         assertRefused(PROTECTION_VIOLATION, () -> endpoint.postReceive(old.memory(), 0, 8, 1), "zone");
-        near.connect(far);
+        local.connect(remote);
         assertConnectionWorks();
 
-        near.endpoint().postRdmaWrite(near.memory(), 0, 8, far.memory().remote(), 0, 1);
-        near.expectSuccess(RDMA_WRITE, 1, 8);
-        near.endpoint().postRdmaWrite(near.memory(), 0, 8, old.memory().remote(), 0, 2);
-        near.expectFailure(RDMA_WRITE, 2, REMOTE_ACCESS);
-        far.awaitEnd(BROKEN, DISCONNECTED);
+        local.endpoint().postRdmaWrite(local.memory(), 0, 8, remote.memory().remote(), 0, 1);
+        local.expectSuccess(RDMA_WRITE, 1, 8);
+        local.endpoint().postRdmaWrite(local.memory(), 0, 8, old.memory().remote(), 0, 2);
+        local.expectFailure(RDMA_WRITE, 2, REMOTE_ACCESS);
+        remote.awaitEnd(BROKEN, DISCONNECTED);
         old.zone().close();
         assertFalse(endpoint.isClosed());
-        far.zone().close();
+        remote.zone().close();
         assertTrue(endpoint.isClosed());
     }
 
     @Test
     public void refusedModifyChangesNothing() {
-        Endpoint endpoint = far.endpoint();
+        Endpoint endpoint = remote.endpoint();
         EndpointOptions before = endpoint.options();
-        EventDispatcher closed = far.newDispatcher(1);
+        EventDispatcher closed = remote.newDispatcher(1);
         closed.close();
-        far.receive(8, 1);
-        endpoint.postReceive(new SegmentList().add(far.memory(), 0, 4).add(far.memory(), 4, 4), 2);
+        remote.receive(8, 1);
+        endpoint.postReceive(new SegmentList().add(remote.memory(), 0, 4).add(remote.memory(), 4, 4), 2);
 
-        assertRefused(INVALID_STATE, () -> modify(far, options -> options.receiveDepth(1)), "receive");
-        assertRefused(INVALID_STATE, () -> modify(far, options -> options.maxSegments(1)), "receive");
-        assertRefused(INVALID_STATE, () -> endpoint.modify(far.sibling().zone(), before), "zone");
-        assertRefused(INVALID_PARAMETER, () -> modify(far, options -> options.requestDepth(0)), "requestDepth");
-        assertRefused(INVALID_PARAMETER, () -> modify(far, options -> options.serviceType(ServiceType.DATAGRAM)));
-        assertRefused(INVALID_HANDLE, () -> modify(far, options -> options.requestDispatcher(closed)), "closed");
-        assertRefused(INVALID_HANDLE, () -> endpoint.modify(near.zone(), before), "adapter");
+        assertRefused(INVALID_STATE, () -> modify(remote, options -> options.receiveDepth(1)), "receive");
+        assertRefused(INVALID_STATE, () -> modify(remote, options -> options.maxSegments(1)), "receive");
+        assertRefused(INVALID_STATE, () -> endpoint.modify(remote.sibling().zone(), before), "zone");
+        assertRefused(INVALID_PARAMETER, () -> modify(remote, options -> options.requestDepth(0)), "requestDepth");
+        assertRefused(INVALID_PARAMETER, () -> modify(remote, options -> options.serviceType(ServiceType.DATAGRAM)));
+        assertRefused(INVALID_HANDLE, () -> modify(remote, options -> options.requestDispatcher(closed)), "closed");
+        assertRefused(INVALID_HANDLE, () -> endpoint.modify(local.zone(), before), "adapter");
 
         assertSame(endpoint.options(), before);
-        assertSame(endpoint.zone(), far.zone());
-        near.connect(far);
+        assertSame(endpoint.zone(), remote.zone());
+        local.connect(remote);
         for (int cookie = 1; cookie <= 2; cookie++) {
-            near.send(8, 0);
-            far.expectSuccess(RECEIVE, cookie, 8);
+            local.send(8, 0);
+            remote.expectSuccess(RECEIVE, cookie, 8);
         }
     }
 
     @Test
     public void modifyIsAllowedUntilItConnectsOrAcceptsAndAgainAfterAReset() {
-        ReservedServicePoint listener = far.reserve();
-        modify(far, options -> options.receiveDepth(2));
-        assertEquals(far.endpoint().state(), RESERVED);
-        ConnectionRequest request = near.requestAt(listener);
+        ReservedServicePoint listener = remote.reserve();
+        modify(remote, options -> options.receiveDepth(2));
+        assertEquals(remote.endpoint().state(), RESERVED);
+        ConnectionRequest request = local.requestAt(listener);
         assertModifyRefused(ACTIVE_CONNECTION_PENDING);
-        modify(far, options -> options.receiveDepth(3));
+        modify(remote, options -> options.receiveDepth(3));
         request.accept();
-        far.expect(ESTABLISHED);
-        near.expect(ESTABLISHED);
+        remote.expect(ESTABLISHED);
+        local.expect(ESTABLISHED);
         assertModifyRefused(CONNECTED);
         assertConnectionWorks();
 
-        near.endpoint().disconnect();
-        near.expectEnd(DISCONNECTED);
+        local.endpoint().disconnect();
+        local.expectEnd(DISCONNECTED);
         assertModifyRefused(EndpointState.DISCONNECTED);
-        near.endpoint().reset();
-        modify(near, options -> options.receiveDepth(1));
-        near.receive(8, 1);
-        assertFalse(near.endpoint().tryPostReceive(near.memory(), 0, 8, 2));
-        near.endpoint().close();
-        assertRefused(INVALID_HANDLE, () -> modify(near, options -> options), "closed");
+        local.endpoint().reset();
+        modify(local, options -> options.receiveDepth(1));
+        local.receive(8, 1);
+        assertFalse(local.endpoint().tryPostReceive(local.memory(), 0, 8, 2));
+        local.endpoint().close();
+        assertRefused(INVALID_HANDLE, () -> modify(local, options -> options), "closed");
     }
 
     @Test
     public void batchFromBeforeAModifyIsRefused() {
-        RequestBatch batch = near.endpoint().createBatch().send(near.memory(), 0, 8, 1, DEFAULT);
-        modify(near, options -> options.maxSegments(1));
-        near.connect(far);
+        RequestBatch batch = local.endpoint().createBatch().send(local.memory(), 0, 8, 1, DEFAULT);
+        modify(local, options -> options.maxSegments(1));
+        local.connect(remote);
         assertRefused(INVALID_STATE, batch::post, "modif");
         assertConnectionWorks();
     }
@@ -203,24 +205,26 @@ public final class ModifyTest extends OneProcessCase {
     @Test
     public void endpointMayJoinASharedReceiveQueueUnlessItHasReceives() {
         require(Capability.SHARED_RECEIVE_QUEUES);
-        SharedReceiveQueue shared = far.zone().createSharedReceiveQueue(1, 1);
-        far.receive(8, 1);
-        assertRefused(INVALID_STATE, () -> modify(far, options -> options.sharedReceiveQueue(shared)), "receive");
+        SharedReceiveQueue shared = remote.zone().createSharedReceiveQueue(1, 1);
+        remote.receive(8, 1);
+        assertRefused(INVALID_STATE, () -> modify(remote, options -> options.sharedReceiveQueue(shared)), "receive");
 
-        far.useDepth(1);
-        modify(far, options -> options.sharedReceiveQueue(shared));
-        shared.postReceive(far.memory(), 0, 8, 2);
-        near.connect(far);
-        near.send(8, 0);
-        far.expectSuccess(RECEIVE, 2, 8);
+        remote.useDepth(1);
+        modify(remote, options -> options.sharedReceiveQueue(shared));
+        shared.postReceive(remote.memory(), 0, 8, 2);
+        local.connect(remote);
+        local.send(8, 0);
+        remote.expectSuccess(RECEIVE, 2, 8);
     }
 
     private void assertModifyRefused(EndpointState state) {
-        assertRefused(INVALID_STATE, () -> modify(near, options -> options), state);
+        assertRefused(INVALID_STATE, () -> modify(local, options -> options), state);
     }
 
-    private static void modify(TestEndpoint side, UnaryOperator<EndpointOptions.Builder> change) {
-        side.endpoint()
-                .modify(change.apply(side.endpoint().options().toBuilder()).build());
+    private static void modify(TestEndpoint testEndpoint, UnaryOperator<EndpointOptions.Builder> change) {
+        testEndpoint
+                .endpoint()
+                .modify(change.apply(testEndpoint.endpoint().options().toBuilder())
+                        .build());
     }
 }

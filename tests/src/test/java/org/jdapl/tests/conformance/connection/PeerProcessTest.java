@@ -12,8 +12,8 @@ import static org.jdapl.dat.EventType.UNREACHABLE;
 import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
-import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertNotEquals;
 
@@ -47,57 +47,57 @@ public final class PeerProcessTest extends PeerCase {
 
     @Test
     public void acceptIsPendingUntilAPausedPeerConfirms() {
-        String address = near.adapter().address().toString();
-        long qualifier = near.servicePoint().qualifier();
-        peer.run(side -> side.endpoint().connect(IaAddress.of(address), qualifier, PATIENCE));
-        ConnectionRequest request = near.nextRequest();
+        String address = local.adapter().address().toString();
+        long qualifier = local.servicePoint().qualifier();
+        peer.run(remote -> remote.endpoint().connect(IaAddress.of(address), qualifier, TIMEOUT));
+        ConnectionRequest request = local.nextRequest();
         process().pause();
-        request.accept(near.endpoint());
+        request.accept(local.endpoint());
         if (attributes().named().get("JDAPL_LOCALITY").matches("MXS|MFO")) {
-            // Its proxy confirms for it.
-            near.expect(ESTABLISHED);
+            // The peer's proxy confirms the connection on its behalf.
+            local.expect(ESTABLISHED);
             process().resume();
         } else {
-            assertEquals(near.endpoint().state(), EndpointState.COMPLETION_PENDING);
-            assertRefused(INVALID_STATE, () -> near.send(1, 1), "pending");
+            assertEquals(local.endpoint().state(), EndpointState.COMPLETION_PENDING);
+            assertRefused(INVALID_STATE, () -> local.send(1, 1), "pending");
             process().resume();
-            near.expect(ESTABLISHED);
+            local.expect(ESTABLISHED);
         }
-        peer.run(side -> side.expect(ESTABLISHED));
+        peer.run(remote -> remote.expect(ESTABLISHED));
     }
 
     @Test
     public void pausedPeerIsOnlySlow() {
         long size = largeSize();
-        near.connect(peer);
+        local.connect(peer);
         useMemory(MemoryKind.ALLOCATED, size);
-        Contents.write(near.memory(), 0, size, 1);
-        peer.run(side -> side.receive(size, 1));
+        Contents.write(local.memory(), 0, size, 1);
+        peer.run(remote -> remote.receive(size, 1));
         process().pause();
-        near.send(size, 2);
-        near.send(0, 3);
+        local.send(size, 2);
+        local.send(0, 3);
         process().resume();
-        peer.run(side -> {
-            side.expectSuccess(RECEIVE, 1, size);
-            Contents.assertHolds(side.memory(), 0, size, 1);
-            side.receive(0, 4);
+        peer.run(remote -> {
+            remote.expectSuccess(RECEIVE, 1, size);
+            Contents.assertHolds(remote.memory(), 0, size, 1);
+            remote.receive(0, 4);
         });
-        near.expectSuccess(SEND, 2, size);
-        near.expectSuccess(SEND, 3, 0);
+        local.expectSuccess(SEND, 2, size);
+        local.expectSuccess(SEND, 3, 0);
     }
 
     @Test
     public void disconnectAndCloseDoNotWaitForAPausedPeer() {
-        near.connect(peer);
+        local.connect(peer);
         process().pause();
-        near.send(8, 1);
-        near.endpoint().disconnect();
-        near.endpoint().close();
-        near.memory().close();
-        assertEquals(near.events().size(), 2);
-        Events.assertFlushed(near.awaitEnd(DISCONNECTED), SEND, 1);
+        local.send(8, 1);
+        local.endpoint().disconnect();
+        local.endpoint().close();
+        local.memory().close();
+        assertEquals(local.events().size(), 2);
+        Events.assertFlushed(local.awaitEnd(DISCONNECTED), SEND, 1);
         process().resume();
-        peer.run(side -> side.expectEnd(DISCONNECTED));
+        peer.run(remote -> remote.expectEnd(DISCONNECTED));
     }
 
     /** One death serves several checks, because a new JVM is slow to start on an emulated machine. */
@@ -108,14 +108,14 @@ public final class PeerProcessTest extends PeerCase {
         TestEndpoint sending = connectSibling();
         sending.send(8, 2);
         TestEndpoint writing = connectSibling();
-        RemoteRegion remote = peer.memory();
+        RemoteRegion target = peer.memory();
         long qualifier = peer.qualifier();
-        TestEndpoint asking = near.sibling();
-        asking.endpoint().connect(peer.address(), qualifier, PATIENCE);
+        TestEndpoint asking = local.sibling();
+        asking.endpoint().connect(peer.address(), qualifier, TIMEOUT);
         peer.run(TestEndpoint::nextRequest);
-        Background<Event> writer = Background.call(() -> writeUntilFailure(writing, remote));
-        NotificationObject notification = near.newNotificationObject(sending.events());
-        Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(PATIENCE));
+        Background<Event> writer = Background.call(() -> writeUntilFailure(writing, target));
+        NotificationObject notification = local.newNotificationObject(sending.events());
+        Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(TIMEOUT));
 
         process().kill();
 
@@ -132,24 +132,24 @@ public final class PeerProcessTest extends PeerCase {
         }
         asking.endpoint().close();
         asking.expectEnd(DISCONNECTED, NON_PEER_REJECTED, UNREACHABLE, BROKEN, TIMED_OUT);
-        TestEndpoint successor = near.sibling();
-        near.dial(near.adapter().createPublicServicePoint(qualifier, successor.events()));
+        TestEndpoint successor = local.sibling();
+        local.startConnect(local.adapter().createPublicServicePoint(qualifier, successor.events()));
         Events.expect(successor.events(), CONNECTION_REQUEST).request().accept(successor.endpoint());
-        near.expect(ESTABLISHED);
+        local.expect(ESTABLISHED);
     }
 
-    private static Event writeUntilFailure(TestEndpoint side, RemoteRegion remote) {
+    private static Event writeUntilFailure(TestEndpoint testEndpoint, RemoteRegion target) {
         Event event;
         do {
-            side.endpoint().postRdmaWrite(side.memory(), 0, 8, remote, 0, 4);
-            event = Events.next(side.events());
+            testEndpoint.endpoint().postRdmaWrite(testEndpoint.memory(), 0, 8, target, 0, 4);
+            event = Events.next(testEndpoint.events());
         } while (event.type() == COMPLETION && event.status() == SUCCESS);
-        return event.type() == COMPLETION ? Events.next(side.events()) : event;
+        return event.type() == COMPLETION ? Events.next(testEndpoint.events()) : event;
     }
 
     private TestEndpoint connectSibling() {
-        TestEndpoint sibling = near.sibling();
-        peer.run(side -> side.useDepth(4));
+        TestEndpoint sibling = local.sibling();
+        peer.run(remote -> remote.useDepth(4));
         sibling.connect(peer);
         return sibling;
     }

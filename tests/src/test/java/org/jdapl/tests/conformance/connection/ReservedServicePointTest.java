@@ -13,7 +13,7 @@ import static org.jdapl.dat.ReturnType.CONN_QUAL_IN_USE;
 import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertSame;
@@ -42,164 +42,166 @@ public final class ReservedServicePointTest extends OneProcessCase {
 
     @Test
     public void requestComesWithTheReservedEndpointAndConnectsIt() {
-        Endpoint endpoint = far.endpoint();
-        far.receive(8, 1);
-        ReservedServicePoint listener = far.reserve();
+        Endpoint endpoint = remote.endpoint();
+        remote.receive(8, 1);
+        ReservedServicePoint listener = remote.reserve();
         assertSame(listener.endpoint(), endpoint);
-        assertSame(listener.adapter(), far.adapter());
+        assertSame(listener.adapter(), remote.adapter());
         assertEquals(endpoint.state(), RESERVED);
 
-        ConnectionRequest request = near.requestAt(listener);
+        ConnectionRequest request = local.requestAt(listener);
         assertEquals(endpoint.state(), PASSIVE_CONNECTION_PENDING);
         assertSame(request.servicePoint(), listener);
         assertEquals(request.endpoint(), Optional.of(endpoint));
         request.accept(new byte[] {7});
-        far.expect(ESTABLISHED);
-        assertEquals(near.expect(ESTABLISHED).privateData()[0], 7);
+        remote.expect(ESTABLISHED);
+        assertEquals(local.expect(ESTABLISHED).privateData()[0], 7);
 
         listener.close();
-        near.send(8, 2);
-        far.expectSuccess(RECEIVE, 1, 8);
+        local.send(8, 2);
+        remote.expectSuccess(RECEIVE, 1, 8);
     }
 
     @Test
     public void laterRequestsAreRefusedAlsoAfterAReject() {
-        ReservedServicePoint listener = far.reserve();
-        ConnectionRequest request = near.requestAt(listener);
-        assertTurnedAway(listener);
+        ReservedServicePoint listener = remote.reserve();
+        ConnectionRequest request = local.requestAt(listener);
+        assertRequestRejected(listener);
         request.reject();
-        near.expectEnd(PEER_REJECTED);
-        assertTurnedAway(listener);
+        local.expectEnd(PEER_REJECTED);
+        assertRequestRejected(listener);
         Events.assertEmpty(listener.dispatcher());
     }
 
     @Test
     public void rejectFreesTheEndpointAndKeepsItsReceives() {
-        far.receive(8, 1);
-        ReservedServicePoint listener = far.reserve();
-        near.requestAt(listener).reject();
-        near.expectEnd(PEER_REJECTED);
-        assertEquals(far.endpoint().state(), UNCONNECTED);
+        remote.receive(8, 1);
+        ReservedServicePoint listener = remote.reserve();
+        local.requestAt(listener).reject();
+        local.expectEnd(PEER_REJECTED);
+        assertEquals(remote.endpoint().state(), UNCONNECTED);
 
-        // The first service point has no more claim on it.
-        ReservedServicePoint second = far.reserve();
+        // The first service point has no more claim on the endpoint.
+        ReservedServicePoint second = remote.reserve();
         listener.close();
-        assertEquals(far.endpoint().state(), RESERVED);
-        near.useDepth(4);
-        near.requestAt(second).accept(far.endpoint());
-        far.expect(ESTABLISHED);
-        near.expect(ESTABLISHED);
-        near.send(8, 2);
-        far.expectSuccess(RECEIVE, 1, 8);
+        assertEquals(remote.endpoint().state(), RESERVED);
+        local.useDepth(4);
+        local.requestAt(second).accept(remote.endpoint());
+        remote.expect(ESTABLISHED);
+        local.expect(ESTABLISHED);
+        local.send(8, 2);
+        remote.expectSuccess(RECEIVE, 1, 8);
     }
 
     @Test
     public void closingBeforeARequestFreesTheEndpointAndTheQualifier() {
-        ReservedServicePoint listener = far.reserve();
+        ReservedServicePoint listener = remote.reserve();
         listener.close();
-        assertEquals(far.endpoint().state(), UNCONNECTED);
-        assertTurnedAway(listener);
+        assertEquals(remote.endpoint().state(), UNCONNECTED);
+        assertRequestRejected(listener);
 
-        near.requestAt(far.adapter().createPublicServicePoint(listener.qualifier(), listener.dispatcher()))
-                .accept(far.endpoint());
-        far.expect(ESTABLISHED);
+        local.requestAt(remote.adapter().createPublicServicePoint(listener.qualifier(), listener.dispatcher()))
+                .accept(remote.endpoint());
+        remote.expect(ESTABLISHED);
     }
 
     @Test
     public void requestOutlivesItsServicePoint() {
-        ReservedServicePoint listener = far.reserve();
-        ConnectionRequest request = near.requestAt(listener);
+        ReservedServicePoint listener = remote.reserve();
+        ConnectionRequest request = local.requestAt(listener);
         listener.close();
-        assertEquals(far.endpoint().state(), PASSIVE_CONNECTION_PENDING);
+        assertEquals(remote.endpoint().state(), PASSIVE_CONNECTION_PENDING);
         request.accept();
-        far.expect(ESTABLISHED);
-        near.expect(ESTABLISHED);
+        remote.expect(ESTABLISHED);
+        local.expect(ESTABLISHED);
         assertConnectionWorks();
     }
 
     @Test
     public void closingTheEndpointClosesTheServicePointAndItsRequest() {
-        ReservedServicePoint listener = far.reserve();
-        ConnectionRequest request = near.requestAt(listener);
-        far.endpoint().close();
+        ReservedServicePoint listener = remote.reserve();
+        ConnectionRequest request = local.requestAt(listener);
+        remote.endpoint().close();
         assertTrue(listener.isClosed());
         assertRefused(INVALID_HANDLE, request::accept, "closed");
-        near.expectEnd(PEER_REJECTED, NON_PEER_REJECTED);
+        local.expectEnd(PEER_REJECTED, NON_PEER_REJECTED);
     }
 
     @Test
     public void closingTheDispatcherOfAQueuedRequestFreesTheEndpoint() {
-        ReservedServicePoint listener = far.reserve();
-        near.dial(listener);
+        ReservedServicePoint listener = remote.reserve();
+        local.startConnect(listener);
         until("the request is queued", () -> listener.dispatcher().size() == 1);
         listener.dispatcher().close();
         assertTrue(listener.isClosed());
-        assertEquals(far.endpoint().state(), UNCONNECTED);
-        near.expectEnd(PEER_REJECTED, NON_PEER_REJECTED);
+        assertEquals(remote.endpoint().state(), UNCONNECTED);
+        local.expectEnd(PEER_REJECTED, NON_PEER_REJECTED);
     }
 
     @Test
     public void requestThatDoesNotFitLeavesTheReservation() {
-        ReservedServicePoint listener = far.reserve();
+        ReservedServicePoint listener = remote.reserve();
         listener.dispatcher().resize(1);
         listener.dispatcher().postSoftwareEvent(1);
-        assertTurnedAway(listener);
-        far.expectAsync(DISPATCHER_OVERFLOW);
-        assertEquals(far.endpoint().state(), RESERVED);
+        assertRequestRejected(listener);
+        remote.expectAsync(DISPATCHER_OVERFLOW);
+        assertEquals(remote.endpoint().state(), RESERVED);
 
         Events.expectSoftware(listener.dispatcher(), 1);
-        near.requestAt(listener).accept();
-        far.expect(ESTABLISHED);
+        local.requestAt(listener).accept();
+        remote.expect(ESTABLISHED);
     }
 
     @Test
     public void secondServicePointCannotTakeOverTheQualifier() {
-        ReservedServicePoint first = far.reserve();
+        ReservedServicePoint first = remote.reserve();
         long qualifier = first.qualifier();
-        TestEndpoint rival = far.sibling();
+        TestEndpoint rival = remote.sibling();
         assertRefused(
                 CONN_QUAL_IN_USE,
-                () -> far.adapter().createReservedServicePoint(qualifier, rival.events(), rival.endpoint()),
+                () -> remote.adapter().createReservedServicePoint(qualifier, rival.events(), rival.endpoint()),
                 qualifier);
         assertRefused(
-                CONN_QUAL_IN_USE, () -> far.adapter().createPublicServicePoint(qualifier, rival.events()), qualifier);
+                CONN_QUAL_IN_USE,
+                () -> remote.adapter().createPublicServicePoint(qualifier, rival.events()),
+                qualifier);
 
         assertEquals(rival.endpoint().state(), UNCONNECTED);
-        assertEquals(near.requestAt(first).endpoint(), Optional.of(far.endpoint()));
+        assertEquals(local.requestAt(first).endpoint(), Optional.of(remote.endpoint()));
     }
 
     @Test
     public void reservedEndpointAndItsRequestServeNothingElse() {
-        ReservedServicePoint listener = far.reserve();
-        assertRefused(INVALID_STATE, far::reserve, RESERVED);
-        assertRefused(INVALID_STATE, () -> far.dial(near.servicePoint()), RESERVED);
-        assertRefused(INVALID_STATE, far.endpoint()::reset, RESERVED);
-        ConnectionRequest stranger = near.sibling().requestAt(far.servicePoint());
-        assertRefused(INVALID_STATE, () -> stranger.accept(far.endpoint()), RESERVED);
+        ReservedServicePoint listener = remote.reserve();
+        assertRefused(INVALID_STATE, remote::reserve, RESERVED);
+        assertRefused(INVALID_STATE, () -> remote.startConnect(local.servicePoint()), RESERVED);
+        assertRefused(INVALID_STATE, remote.endpoint()::reset, RESERVED);
+        ConnectionRequest otherRequest = local.sibling().requestAt(remote.servicePoint());
+        assertRefused(INVALID_STATE, () -> otherRequest.accept(remote.endpoint()), RESERVED);
 
-        ConnectionRequest request = near.requestAt(listener);
-        assertRefused(INVALID_STATE, () -> stranger.accept(far.endpoint()), PASSIVE_CONNECTION_PENDING);
-        assertRefused(INVALID_STATE, () -> far.send(8, 1), PASSIVE_CONNECTION_PENDING);
-        assertRefused(INVALID_PARAMETER, () -> request.accept(far.sibling().endpoint()), "endpoint");
+        ConnectionRequest request = local.requestAt(listener);
+        assertRefused(INVALID_STATE, () -> otherRequest.accept(remote.endpoint()), PASSIVE_CONNECTION_PENDING);
+        assertRefused(INVALID_STATE, () -> remote.send(8, 1), PASSIVE_CONNECTION_PENDING);
+        assertRefused(INVALID_PARAMETER, () -> request.accept(remote.sibling().endpoint()), "endpoint");
         request.accept();
-        far.expect(ESTABLISHED);
+        remote.expect(ESTABLISHED);
     }
 
     @Test
     public void unfitEndpointIsNotReserved() {
         assertRefused(
                 INVALID_PARAMETER,
-                () -> far.adapter().createReservedServicePoint(0, far.events(), far.endpoint()),
+                () -> remote.adapter().createReservedServicePoint(0, remote.events(), remote.endpoint()),
                 "qualifier");
-        assertEquals(far.endpoint().state(), UNCONNECTED);
-        near.connect(far);
-        assertRefused(INVALID_STATE, far::reserve, CONNECTED);
-        far.endpoint().close();
-        assertRefused(INVALID_HANDLE, far::reserve, "closed");
-        far.useEndpoint(near.sibling().endpoint());
-        assertRefused(INVALID_HANDLE, far::reserve, "adapter");
+        assertEquals(remote.endpoint().state(), UNCONNECTED);
+        local.connect(remote);
+        assertRefused(INVALID_STATE, remote::reserve, CONNECTED);
+        remote.endpoint().close();
+        assertRefused(INVALID_HANDLE, remote::reserve, "closed");
+        remote.useEndpoint(local.sibling().endpoint());
+        assertRefused(INVALID_HANDLE, remote::reserve, "adapter");
         require(Capability.DATAGRAMS);
-        far.useEndpoint(options -> options.serviceType(ServiceType.DATAGRAM));
-        assertRefused(INVALID_PARAMETER, far::reserve, "datagram");
+        remote.useEndpoint(options -> options.serviceType(ServiceType.DATAGRAM));
+        assertRefused(INVALID_PARAMETER, remote::reserve, "datagram");
     }
 }

@@ -11,8 +11,8 @@ import static org.jdapl.dat.Operation.RDMA_WRITE;
 import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.ReturnType.CONN_QUAL_IN_USE;
 import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
-import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
@@ -51,18 +51,20 @@ public final class ServicePointTest extends OneProcessCase {
 
     @Test
     public void qualifierIsInUseUntilItsServicePointCloses() {
-        PublicServicePoint first = far.listen(far.events());
+        PublicServicePoint first = remote.listen(remote.events());
         long qualifier = first.qualifier();
-        assertSame(first.adapter(), far.adapter());
-        assertSame(first.dispatcher(), far.events());
+        assertSame(first.adapter(), remote.adapter());
+        assertSame(first.dispatcher(), remote.events());
         assertRefused(
-                CONN_QUAL_IN_USE, () -> far.adapter().createPublicServicePoint(qualifier, far.events()), qualifier);
+                CONN_QUAL_IN_USE,
+                () -> remote.adapter().createPublicServicePoint(qualifier, remote.events()),
+                qualifier);
         first.close();
-        PublicServicePoint second = far.adapter().createPublicServicePoint(qualifier, far.events());
+        PublicServicePoint second = remote.adapter().createPublicServicePoint(qualifier, remote.events());
         first.close();
-        near.dial(second);
+        local.startConnect(second);
         assertSame(
-                far.own(Events.expect(far.events(), CONNECTION_REQUEST).request())
+                remote.own(Events.expect(remote.events(), CONNECTION_REQUEST).request())
                         .servicePoint(),
                 second);
     }
@@ -70,70 +72,73 @@ public final class ServicePointTest extends OneProcessCase {
     @Test
     public void qualifierBeyondSixteenBitsWorks() {
         long base = 1L << 32;
-        PublicServicePoint listener = far.listen(far.events(), base + 10_000, base + 30_000);
+        PublicServicePoint listener = remote.listen(remote.events(), base + 10_000, base + 30_000);
         assertTrue(listener.qualifier() > base);
-        near.dial(listener);
-        Events.expect(far.events(), CONNECTION_REQUEST).request().accept(far.endpoint());
-        near.expect(ESTABLISHED);
+        local.startConnect(listener);
+        Events.expect(remote.events(), CONNECTION_REQUEST).request().accept(remote.endpoint());
+        local.expect(ESTABLISHED);
     }
 
     @Test
     public void queuedRequestOutlivesItsServicePoint() {
-        EventDispatcher requests = far.servicePoint().dispatcher();
-        near.dial(far.servicePoint());
+        EventDispatcher requests = remote.servicePoint().dispatcher();
+        local.startConnect(remote.servicePoint());
         until("the request is queued", () -> requests.size() == 1);
-        far.servicePoint().close();
-        Events.expect(requests, CONNECTION_REQUEST).request().accept(far.endpoint());
-        far.expect(ESTABLISHED);
-        near.expect(ESTABLISHED);
+        remote.servicePoint().close();
+        Events.expect(requests, CONNECTION_REQUEST).request().accept(remote.endpoint());
+        remote.expect(ESTABLISHED);
+        local.expect(ESTABLISHED);
         assertConnectionWorks();
     }
 
     @Test
     public void connectionOutlivesItsServicePointWhoseQualifierIsFree() {
-        near.connect(far);
-        long qualifier = far.servicePoint().qualifier();
-        far.servicePoint().close();
+        local.connect(remote);
+        long qualifier = remote.servicePoint().qualifier();
+        remote.servicePoint().close();
         assertEquals(
-                far.adapter().createPublicServicePoint(qualifier, far.events()).qualifier(), qualifier);
+                remote.adapter()
+                        .createPublicServicePoint(qualifier, remote.events())
+                        .qualifier(),
+                qualifier);
         assertConnectionWorks();
     }
 
     @Test
     public void fullDispatcherRefusesRequestsUntilItHasRoom() {
-        EventDispatcher requests = far.newDispatcher(2);
-        PublicServicePoint listener = far.listen(requests);
-        near.sibling().dial(listener);
-        near.sibling().dial(listener);
+        EventDispatcher requests = remote.newDispatcher(2);
+        PublicServicePoint listener = remote.listen(requests);
+        local.sibling().startConnect(listener);
+        local.sibling().startConnect(listener);
         until("the dispatcher is full", () -> requests.size() == 2);
-        near.dial(listener);
-        near.expectEnd(NON_PEER_REJECTED);
-        assertFalse(far.expectAsync(DISPATCHER_OVERFLOW).reason().isBlank());
+        local.startConnect(listener);
+        local.expectEnd(NON_PEER_REJECTED);
+        assertFalse(remote.expectAsync(DISPATCHER_OVERFLOW).reason().isBlank());
         Events.drain(requests).forEach(event -> event.request().close());
-        near.useDepth(4);
-        near.dial(listener);
-        Events.expect(requests, CONNECTION_REQUEST).request().accept(far.endpoint());
-        near.expect(ESTABLISHED);
+        local.useDepth(4);
+        local.startConnect(listener);
+        Events.expect(requests, CONNECTION_REQUEST).request().accept(remote.endpoint());
+        local.expect(ESTABLISHED);
     }
 
     @Test
     public void closingTheDispatcherRejectsRequestsThatNobodyTook() {
-        EventDispatcher requests = far.servicePoint().dispatcher();
-        near.dial(far.servicePoint());
+        EventDispatcher requests = remote.servicePoint().dispatcher();
+        local.startConnect(remote.servicePoint());
         until("the request is queued", () -> requests.size() == 1);
         requests.close();
-        near.expectEnd(PEER_REJECTED, NON_PEER_REJECTED);
+        local.expectEnd(PEER_REJECTED, NON_PEER_REJECTED);
     }
 
     @Test
     public void closingTheAdapterRejectsItsOpenRequests() {
         try (TestEndpoint listener = TestEndpoint.open(entry)) {
-            near.dial(listener.servicePoint());
+            local.startConnect(listener.servicePoint());
             ConnectionRequest request = listener.nextRequest();
             listener.adapter().close();
             assertTrue(request.isClosed());
         }
-        near.expectEnd(PEER_REJECTED, NON_PEER_REJECTED);
+        local.expectEnd(PEER_REJECTED, NON_PEER_REJECTED);
     }
 
     @Test
@@ -144,70 +149,73 @@ public final class ServicePointTest extends OneProcessCase {
             address = gone.adapter().address();
             qualifier = gone.servicePoint().qualifier();
         }
-        near.endpoint().connect(address, qualifier, Duration.ofMillis(200));
-        near.expectEnd(UNREACHABLE, NON_PEER_REJECTED, TIMED_OUT);
+        local.endpoint().connect(address, qualifier, Duration.ofMillis(200));
+        local.expectEnd(UNREACHABLE, NON_PEER_REJECTED, TIMED_OUT);
     }
 
     @Test
     public void requestIsAnsweredOnceFromAnyThread() {
-        near.dial(far.servicePoint());
-        ConnectionRequest request = far.nextRequest();
-        Endpoint endpoint = far.endpoint();
+        local.startConnect(remote.servicePoint());
+        ConnectionRequest request = remote.nextRequest();
+        Endpoint endpoint = remote.endpoint();
         Background.run(() -> request.accept(endpoint)).result();
         assertRefused(INVALID_HANDLE, request::reject, "closed");
-        assertRefused(INVALID_HANDLE, () -> request.accept(far.sibling().endpoint()), "closed");
+        assertRefused(INVALID_HANDLE, () -> request.accept(remote.sibling().endpoint()), "closed");
         request.close();
-        far.expect(ESTABLISHED);
-        near.expect(ESTABLISHED);
+        remote.expect(ESTABLISHED);
+        local.expect(ESTABLISHED);
         assertConnectionWorks();
     }
 
     @Test
     public void adapterConnectsToItself() {
-        far = near.sibling();
-        near.connect(far);
+        remote = local.sibling();
+        local.connect(remote);
         assertConnectionWorks();
         queueCompletions(3);
-        LongStream.range(0, 3).forEach(cookie -> near.expectSuccess(RDMA_WRITE, cookie, 8));
+        LongStream.range(0, 3).forEach(cookie -> local.expectSuccess(RDMA_WRITE, cookie, 8));
     }
 
     @Test
     public void simultaneousRequestsEachReachTheirOwnEndpoint() {
         int count = 12;
-        List<TestEndpoint> callers = Stream.generate(near::sibling).limit(count).toList();
+        List<TestEndpoint> clients =
+                Stream.generate(local::sibling).limit(count).toList();
         for (int i = 0; i < count; i++) {
-            callers.get(i).receive(8, 0);
-            callers.get(i)
+            clients.get(i).receive(8, 0);
+            clients.get(i)
                     .endpoint()
-                    .connect(far.adapter().address(), far.servicePoint().qualifier(), PATIENCE, new byte[] {(byte) i});
+                    .connect(
+                            remote.adapter().address(), remote.servicePoint().qualifier(), TIMEOUT, new byte[] {(byte) i
+                            });
         }
-        List<ConnectionRequest> requests =
-                new ArrayList<>(Stream.generate(far::nextRequest).limit(count).toList());
+        List<ConnectionRequest> requests = new ArrayList<>(
+                Stream.generate(remote::nextRequest).limit(count).toList());
         Collections.reverse(requests);
         for (ConnectionRequest request : requests) {
-            TestEndpoint answerer = far.sibling();
+            TestEndpoint answerer = remote.sibling();
             request.accept(answerer.endpoint());
             answerer.expect(ESTABLISHED);
             Contents.write(answerer.memory(), 0, 8, request.privateData()[0]);
             answerer.send(8, 0);
         }
         for (int i = 0; i < count; i++) {
-            callers.get(i).expect(ESTABLISHED);
-            callers.get(i).expectSuccess(RECEIVE, 0, 8);
-            Contents.assertHolds(callers.get(i).memory(), 0, 8, i);
+            clients.get(i).expect(ESTABLISHED);
+            clients.get(i).expectSuccess(RECEIVE, 0, 8);
+            Contents.assertHolds(clients.get(i).memory(), 0, 8, i);
         }
-        Events.assertEmpty(far.servicePoint().dispatcher());
+        Events.assertEmpty(remote.servicePoint().dispatcher());
     }
 
     @Test
     public void anyQualifierIsOneThatIsFree() {
-        PublicServicePoint first = far.adapter().createPublicServicePoint(far.newDispatcher(1));
-        PublicServicePoint making = far.adapter()
+        PublicServicePoint first = remote.adapter().createPublicServicePoint(remote.newDispatcher(1));
+        PublicServicePoint making = remote.adapter()
                 .createPublicServicePoint(
-                        far.newDispatcher(1),
-                        far.zone(),
-                        EndpointOptions.builder(far.events()).build());
-        PublicServicePoint elsewhere = near.adapter().createPublicServicePoint(near.newDispatcher(1));
+                        remote.newDispatcher(1),
+                        remote.zone(),
+                        EndpointOptions.builder(remote.events()).build());
+        PublicServicePoint elsewhere = local.adapter().createPublicServicePoint(local.newDispatcher(1));
         assertNotEquals(making.qualifier(), first.qualifier());
 
         for (PublicServicePoint listener : List.of(first, making, elsewhere)) {
@@ -216,7 +224,7 @@ public final class ServicePointTest extends OneProcessCase {
             assertRefused(
                     CONN_QUAL_IN_USE,
                     () -> listener.adapter().createPublicServicePoint(qualifier, listener.dispatcher()));
-            ConnectionRequest request = near.sibling().requestAt(listener);
+            ConnectionRequest request = local.sibling().requestAt(listener);
             assertSame(request.servicePoint(), listener);
             assertEquals(request.endpoint().isPresent(), listener == making);
         }
@@ -224,9 +232,9 @@ public final class ServicePointTest extends OneProcessCase {
 
     @Test
     public void searchForAnyQualifierEndsAtAnErrorThatNoOtherWouldCure() {
-        EventDispatcher closed = far.newDispatcher(1);
+        EventDispatcher closed = remote.newDispatcher(1);
         closed.close();
-        assertRefused(INVALID_HANDLE, () -> far.adapter().createPublicServicePoint(closed), "closed");
-        assertRefused(INVALID_HANDLE, () -> far.adapter().createPublicServicePoint(near.events()), "adapter");
+        assertRefused(INVALID_HANDLE, () -> remote.adapter().createPublicServicePoint(closed), "closed");
+        assertRefused(INVALID_HANDLE, () -> remote.adapter().createPublicServicePoint(local.events()), "adapter");
     }
 }

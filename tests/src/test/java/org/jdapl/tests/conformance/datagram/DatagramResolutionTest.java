@@ -15,9 +15,9 @@ import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
 import static org.jdapl.dat.ReturnType.MODEL_NOT_SUPPORTED;
 import static org.jdapl.dat.ServiceType.DATAGRAM;
 import static org.jdapl.dat.ServiceType.RELIABLE;
-import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.jdapl.tests.support.Waiting.QUIET;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertSame;
@@ -57,12 +57,12 @@ public final class DatagramResolutionTest extends OneProcessCase {
 
     @Test
     public void connectWorksOrIsRefusedAsTheAdapterDeclares() {
-        AddressHandle peer = Datagrams.pair(near, far);
+        AddressHandle peer = Datagrams.pair(local, remote);
         if (attributes().supports(DATAGRAM_CONNECT)) {
             assertResolves();
         } else {
-            assertRefused(MODEL_NOT_SUPPORTED, () -> near.dial(far.servicePoint()), "datagram");
-            Datagrams.assertArrives(near, peer, far, 8);
+            assertRefused(MODEL_NOT_SUPPORTED, () -> local.startConnect(remote.servicePoint()), "datagram");
+            Datagrams.assertArrives(local, peer, remote, 8);
         }
     }
 
@@ -72,54 +72,54 @@ public final class DatagramResolutionTest extends OneProcessCase {
         byte[] question = Contents.bytes(attributes().maxPrivateDataSize(), 1);
         byte[] answer = Contents.bytes(33, 2);
         connect(question);
-        ConnectionRequest request = far.nextRequest();
+        ConnectionRequest request = remote.nextRequest();
         assertEquals(request.serviceType(), DATAGRAM);
         assertEquals(request.privateData(), question);
-        assertEquals(near.endpoint().state(), EndpointState.UNCONNECTED);
-        request.accept(far.endpoint(), answer);
+        assertEquals(local.endpoint().state(), EndpointState.UNCONNECTED);
+        request.accept(remote.endpoint(), answer);
         assertTrue(request.isClosed());
-        Event atNear = near.expect(LISTENER_RESOLVED);
-        Event atFar = far.expect(REQUESTER_RESOLVED);
-        assertEquals(atNear.privateData(), answer);
-        assertEquals(atFar.privateData(), question);
+        Event atLocal = local.expect(LISTENER_RESOLVED);
+        Event atRemote = remote.expect(REQUESTER_RESOLVED);
+        assertEquals(atLocal.privateData(), answer);
+        assertEquals(atRemote.privateData(), question);
         assertEquals(
-                atNear.remoteQualifier(), OptionalLong.of(far.servicePoint().qualifier()));
-        assertEquals(atFar.remoteQualifier(), OptionalLong.empty());
-        assertEquals(atNear.addressHandle().address(), far.endpoint().localAddress());
-        assertEquals(atFar.addressHandle().address(), near.endpoint().localAddress());
-        assertSame(atNear.addressHandle().zone(), near.zone());
-        assertTrue(
-                Datagrams.assertArrives(near, atNear.addressHandle(), far, 100).isFrom(atFar.addressHandle()));
-        for (TestEndpoint side : List.of(near, far)) {
-            assertEquals(side.endpoint().state(), EndpointState.UNCONNECTED);
-            assertEquals(side.endpoint().counters().get(Counter.CONNECTIONS), 1);
+                atLocal.remoteQualifier(), OptionalLong.of(remote.servicePoint().qualifier()));
+        assertEquals(atRemote.remoteQualifier(), OptionalLong.empty());
+        assertEquals(atLocal.addressHandle().address(), remote.endpoint().localAddress());
+        assertEquals(atRemote.addressHandle().address(), local.endpoint().localAddress());
+        assertSame(atLocal.addressHandle().zone(), local.zone());
+        assertTrue(Datagrams.assertArrives(local, atLocal.addressHandle(), remote, 100)
+                .isFrom(atRemote.addressHandle()));
+        for (TestEndpoint testEndpoint : List.of(local, remote)) {
+            assertEquals(testEndpoint.endpoint().state(), EndpointState.UNCONNECTED);
+            assertEquals(testEndpoint.endpoint().counters().get(Counter.CONNECTIONS), 1);
         }
-        near.endpoint().close();
-        Events.assertEmpty(near.events());
-        assertFalse(atNear.addressHandle().isClosed());
-        Marker.assertComesFirst(far, near);
+        local.endpoint().close();
+        Events.assertEmpty(local.events());
+        assertFalse(atLocal.addressHandle().isClosed());
+        Marker.assertComesFirst(remote, local);
     }
 
     @Test
     public void rejectEndsOnlyTheAttempt() {
         useEndpoints();
-        near.receive(100, 1);
-        near.dial(far.servicePoint());
-        far.nextRequest().reject(Contents.bytes(20, 1));
+        local.receive(100, 1);
+        local.startConnect(remote.servicePoint());
+        remote.nextRequest().reject(Contents.bytes(20, 1));
         assertEquals(expectFailedAttempt(PEER_REJECTED).privateData(), Contents.bytes(20, 1));
-        assertEquals(near.endpoint().outstandingReceives(), 1);
-        Datagrams.send(far, Datagrams.handle(far, near), 8, 2);
-        near.expectSuccess(RECEIVE, 1, DATAGRAM_HEADER_BYTES + 8);
+        assertEquals(local.endpoint().outstandingReceives(), 1);
+        Datagrams.send(remote, Datagrams.handle(remote, local), 8, 2);
+        local.expectSuccess(RECEIVE, 1, DATAGRAM_HEADER_BYTES + 8);
         assertResolves();
     }
 
     @Test
     public void qualifierWithNoListenerRejects() {
         useEndpoints();
-        PublicServicePoint gone = far.listen(far.events());
+        PublicServicePoint gone = remote.listen(remote.events());
         long qualifier = gone.qualifier();
         gone.close();
-        near.endpoint().connect(far.adapter().address(), qualifier, PATIENCE);
+        local.endpoint().connect(remote.adapter().address(), qualifier, TIMEOUT);
         expectFailedAttempt(NON_PEER_REJECTED);
         assertResolves();
     }
@@ -127,61 +127,61 @@ public final class DatagramResolutionTest extends OneProcessCase {
     @Test
     public void unansweredAttemptTimesOutAndLeavesAnotherUnderWay() {
         useEndpoints();
-        near.dial(far.servicePoint());
-        ConnectionRequest patient = far.nextRequest();
-        long silent = far.listen(far.newDispatcher(4)).qualifier();
+        local.startConnect(remote.servicePoint());
+        ConnectionRequest pending = remote.nextRequest();
+        long silent = remote.listen(remote.newDispatcher(4)).qualifier();
         long start = System.nanoTime();
-        near.endpoint().connect(far.adapter().address(), silent, QUIET);
+        local.endpoint().connect(remote.adapter().address(), silent, QUIET);
         expectFailedAttempt(TIMED_OUT);
         assertTrue(System.nanoTime() - start >= QUIET.toNanos(), "it timed out early");
-        patient.accept(far.endpoint());
+        pending.accept(remote.endpoint());
         assertHandlesWork();
     }
 
     @Test
     public void acceptFailsOnceTheRequesterIsClosed() {
         useEndpoints();
-        near.dial(far.servicePoint());
-        ConnectionRequest request = far.nextRequest();
-        near.endpoint().close();
-        near.expect(DISCONNECTED);
-        request.accept(far.endpoint());
-        far.expect(ACCEPT_COMPLETION_ERROR);
-        Datagrams.use(near);
+        local.startConnect(remote.servicePoint());
+        ConnectionRequest request = remote.nextRequest();
+        local.endpoint().close();
+        local.expect(DISCONNECTED);
+        request.accept(remote.endpoint());
+        remote.expect(ACCEPT_COMPLETION_ERROR);
+        Datagrams.use(local);
         assertResolves();
     }
 
     @Test
     public void datagramRequestIsNotAcceptedOntoAReliableEndpoint() {
         useEndpoints();
-        near.dial(far.servicePoint());
-        ConnectionRequest request = far.nextRequest();
-        Endpoint reliable = far.zone().createEndpoint(far.events());
+        local.startConnect(remote.servicePoint());
+        ConnectionRequest request = remote.nextRequest();
+        Endpoint reliable = remote.zone().createEndpoint(remote.events());
         assertRefused(INVALID_HANDLE, () -> request.accept(reliable), "datagram");
         assertEquals(reliable.state(), EndpointState.UNCONNECTED);
-        request.accept(far.endpoint());
+        request.accept(remote.endpoint());
         assertHandlesWork();
     }
 
     @Test
     public void reliableRequestIsNotAcceptedOntoADatagramEndpoint() {
-        Endpoint datagrams = Datagrams.use(far);
-        near.dial(far.servicePoint());
-        ConnectionRequest request = far.nextRequest();
+        Endpoint datagrams = Datagrams.use(remote);
+        local.startConnect(remote.servicePoint());
+        ConnectionRequest request = remote.nextRequest();
         assertEquals(request.serviceType(), RELIABLE);
         assertRefused(INVALID_HANDLE, () -> request.accept(datagrams), "datagram");
-        request.accept(far.useDepth(4));
-        far.expect(ESTABLISHED);
-        near.expect(ESTABLISHED);
+        request.accept(remote.useDepth(4));
+        remote.expect(ESTABLISHED);
+        local.expect(ESTABLISHED);
     }
 
     @Test
     public void servicePointThatMakesEndpointsRefusesDatagramRequests() {
         useEndpoints();
-        EndpointOptions reliable = EndpointOptions.builder(far.events()).build();
-        near.dial(far.adapter().createPublicServicePoint(far.events(), far.zone(), reliable));
+        EndpointOptions reliable = EndpointOptions.builder(remote.events()).build();
+        local.startConnect(remote.adapter().createPublicServicePoint(remote.events(), remote.zone(), reliable));
         expectFailedAttempt(NON_PEER_REJECTED);
-        Events.assertEmpty(far.events());
+        Events.assertEmpty(remote.events());
     }
 
     @Test
@@ -193,10 +193,10 @@ public final class DatagramResolutionTest extends OneProcessCase {
         }
         ConnectionRequest[] requests = new ConnectionRequest[count];
         for (int i = 0; i < count; i++) {
-            ConnectionRequest request = far.nextRequest();
+            ConnectionRequest request = remote.nextRequest();
             requests[request.privateData()[0]] = request;
         }
-        List<Endpoint> listeners = List.of(far.endpoint(), Datagrams.use(far));
+        List<Endpoint> listeners = List.of(remote.endpoint(), Datagrams.use(remote));
         for (int i = count - 1; i >= 0; i--) {
             if (i % 3 == 2) {
                 requests[i].reject(new byte[] {(byte) i});
@@ -207,7 +207,7 @@ public final class DatagramResolutionTest extends OneProcessCase {
         Set<Integer> answered = new HashSet<>();
         Set<Integer> confirmed = new HashSet<>();
         for (int i = 0; i < count; i++) {
-            Event event = near.expect(LISTENER_RESOLVED, PEER_REJECTED);
+            Event event = local.expect(LISTENER_RESOLVED, PEER_REJECTED);
             int attempt = event.privateData()[0];
             assertTrue(answered.add(attempt), "a second event for attempt " + attempt);
             assertEquals(event.type() == PEER_REJECTED, attempt % 3 == 2);
@@ -215,43 +215,44 @@ public final class DatagramResolutionTest extends OneProcessCase {
                 assertEquals(
                         event.addressHandle().address(),
                         listeners.get(attempt % 3).localAddress());
-                Event accepted = Events.expect(far.events(), REQUESTER_RESOLVED);
+                Event accepted = Events.expect(remote.events(), REQUESTER_RESOLVED);
                 assertTrue(confirmed.add((int) accepted.privateData()[0]));
                 assertSame(accepted.endpoint(), listeners.get(accepted.privateData()[0] % 3));
             }
         }
-        Marker.assertComesFirst(near, far);
-        Events.assertEmpty(far.events());
+        Marker.assertComesFirst(local, remote);
+        Events.assertEmpty(remote.events());
     }
 
     private void useEndpoints() {
-        Capabilities.require(near, DATAGRAM_CONNECT);
-        Datagrams.use(near);
-        Datagrams.use(far);
+        Capabilities.require(local, DATAGRAM_CONNECT);
+        Datagrams.use(local);
+        Datagrams.use(remote);
     }
 
     private void connect(byte[] privateData) {
-        near.endpoint().connect(far.adapter().address(), far.servicePoint().qualifier(), PATIENCE, privateData);
+        local.endpoint()
+                .connect(remote.adapter().address(), remote.servicePoint().qualifier(), TIMEOUT, privateData);
     }
 
     private Event expectFailedAttempt(EventType type) {
-        Event event = near.expect(type);
+        Event event = local.expect(type);
         assertFalse(event.reason().isBlank());
-        assertEquals(near.endpoint().state(), EndpointState.UNCONNECTED);
-        assertEquals(near.endpoint().counters().get(Counter.FAILED_ATTEMPTS), 1);
+        assertEquals(local.endpoint().state(), EndpointState.UNCONNECTED);
+        assertEquals(local.endpoint().counters().get(Counter.FAILED_ATTEMPTS), 1);
         return event;
     }
 
     private void assertResolves() {
-        near.dial(far.servicePoint());
-        far.nextRequest().accept(far.endpoint());
+        local.startConnect(remote.servicePoint());
+        remote.nextRequest().accept(remote.endpoint());
         assertHandlesWork();
     }
 
     private void assertHandlesWork() {
-        AddressHandle toFar = near.expect(LISTENER_RESOLVED).addressHandle();
-        AddressHandle toNear = far.expect(REQUESTER_RESOLVED).addressHandle();
-        assertTrue(Datagrams.assertArrives(near, toFar, far, 100).isFrom(toNear));
-        assertTrue(Datagrams.assertArrives(far, toNear, near, 100).isFrom(toFar));
+        AddressHandle toRemote = local.expect(LISTENER_RESOLVED).addressHandle();
+        AddressHandle toLocal = remote.expect(REQUESTER_RESOLVED).addressHandle();
+        assertTrue(Datagrams.assertArrives(local, toRemote, remote, 100).isFrom(toLocal));
+        assertTrue(Datagrams.assertArrives(remote, toLocal, local, 100).isFrom(toRemote));
     }
 }

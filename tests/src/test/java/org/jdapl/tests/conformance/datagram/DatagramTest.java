@@ -17,7 +17,7 @@ import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
 import static org.jdapl.dat.ReturnType.LENGTH_ERROR;
 import static org.jdapl.dat.ReturnType.PROTECTION_VIOLATION;
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
@@ -66,92 +66,92 @@ public final class DatagramTest extends OneProcessCase {
 
     @Test
     public void datagramOfAnySizeUpToTheMtuLandsBehindItsHeader() {
-        AddressHandle peer = Datagrams.pair(near, far);
+        AddressHandle peer = Datagrams.pair(local, remote);
         int mtu = attributes().mtu();
         for (int size : new int[] {0, 1, 7, 64, 65, 257, mtu - 1, mtu}) {
-            Datagrams.assertArrives(near, peer, far, size);
+            Datagrams.assertArrives(local, peer, remote, size);
         }
-        assertSame(peer.zone(), near.zone());
-        assertEquals(peer.address(), far.endpoint().localAddress());
-        assertEquals(near.endpoint().state(), EndpointState.UNCONNECTED);
-        assertEquals(near.endpoint().counters().get(Counter.SENDS), 8);
-        assertEquals(far.endpoint().counters().get(Counter.RECEIVES), 8);
+        assertSame(peer.zone(), local.zone());
+        assertEquals(peer.address(), remote.endpoint().localAddress());
+        assertEquals(local.endpoint().state(), EndpointState.UNCONNECTED);
+        assertEquals(local.endpoint().counters().get(Counter.SENDS), 8);
+        assertEquals(remote.endpoint().counters().get(Counter.RECEIVES), 8);
     }
 
     @Test
     public void datagramAboveTheMtuIsRefused() {
-        AddressHandle peer = Datagrams.pair(near, far);
+        AddressHandle peer = Datagrams.pair(local, remote);
         int mtu = attributes().mtu();
-        LocalMemoryRegion memory = near.useMemory(MemoryKind.ALLOCATED, mtu + 1L);
+        LocalMemoryRegion memory = local.useMemory(MemoryKind.ALLOCATED, mtu + 1L);
         SegmentList list = new SegmentList().add(memory, 0, mtu).add(memory, 0, 1);
-        assertRefused(LENGTH_ERROR, () -> near.endpoint().postSendTo(peer, memory, 0, mtu + 1L, 1), mtu);
-        assertRefused(LENGTH_ERROR, () -> near.endpoint().postSendTo(peer, list, 1, DEFAULT), mtu);
-        assertRefused(LENGTH_ERROR, () -> near.endpoint().createBatch().sendTo(peer, list, 1, DEFAULT), mtu);
-        Datagrams.assertArrives(near, peer, far, 8);
+        assertRefused(LENGTH_ERROR, () -> local.endpoint().postSendTo(peer, memory, 0, mtu + 1L, 1), mtu);
+        assertRefused(LENGTH_ERROR, () -> local.endpoint().postSendTo(peer, list, 1, DEFAULT), mtu);
+        assertRefused(LENGTH_ERROR, () -> local.endpoint().createBatch().sendTo(peer, list, 1, DEFAULT), mtu);
+        Datagrams.assertArrives(local, peer, remote, 8);
     }
 
     @Test
     public void receiveWithNoRoomForTheHeaderIsRefused() {
-        AddressHandle peer = Datagrams.pair(near, far);
+        AddressHandle peer = Datagrams.pair(local, remote);
         int length = DATAGRAM_HEADER_BYTES - 1;
-        SegmentList list = new SegmentList().add(far.memory(), 0, length);
-        assertRefused(LENGTH_ERROR, () -> far.receive(length, 1), DATAGRAM_HEADER_BYTES);
-        assertRefused(LENGTH_ERROR, () -> far.endpoint().postReceive(list, 1), DATAGRAM_HEADER_BYTES);
-        Datagrams.assertArrives(near, peer, far, 8);
+        SegmentList list = new SegmentList().add(remote.memory(), 0, length);
+        assertRefused(LENGTH_ERROR, () -> remote.receive(length, 1), DATAGRAM_HEADER_BYTES);
+        assertRefused(LENGTH_ERROR, () -> remote.endpoint().postReceive(list, 1), DATAGRAM_HEADER_BYTES);
+        Datagrams.assertArrives(local, peer, remote, 8);
     }
 
     @Test(dataProvider = "memoryKinds")
     public void segmentsAreGatheredAndScatteredAcrossTheHeader(MemoryKind kind) {
-        AddressHandle peer = Datagrams.pair(near, far);
-        LocalMemoryRegion source = near.useMemory(kind, 4096);
-        LocalMemoryRegion target = far.useMemory(kind, 4096);
+        AddressHandle peer = Datagrams.pair(local, remote);
+        LocalMemoryRegion source = local.useMemory(kind, 4096);
+        LocalMemoryRegion target = remote.useMemory(kind, 4096);
         Contents.write(source, 1000, 200, 1);
         Contents.write(source, 3, 300, 201);
-        far.endpoint()
+        remote.endpoint()
                 .postReceive(
                         new SegmentList()
                                 .add(target, 0, 30)
                                 .add(target, 100, 110)
                                 .add(target, 1001, 900),
                         1);
-        near.endpoint()
+        local.endpoint()
                 .postSendTo(peer, new SegmentList().add(source, 1000, 200).add(source, 3, 300), 2, DEFAULT);
-        near.expectSuccess(SEND, 2, 500);
-        Event event = far.expectSuccess(RECEIVE, 1, HEADER + 500);
+        local.expectSuccess(SEND, 2, 500);
+        Event event = remote.expectSuccess(RECEIVE, 1, HEADER + 500);
         Contents.assertBlank(target, 30, 70);
         Contents.assertHolds(target, 110, 100, 1);
         Contents.assertBlank(target, 210, 791);
         Contents.assertHolds(target, 1001, 400, 101);
         Contents.assertBlank(target, 1401, 1000);
-        Datagrams.assertArrives(far, far.zone().createAddressHandle(event.sender()), near, 8);
+        Datagrams.assertArrives(remote, remote.zone().createAddressHandle(event.sender()), local, 8);
     }
 
     @Test
     public void replyGoesToTheSenderEvenAfterTheReceiveIsOverwritten() {
-        AddressHandle peer = Datagrams.pair(near, far);
-        Event request = Datagrams.assertArrives(near, peer, far, 100);
-        Contents.blank(far.memory());
-        assertEquals(request.sender(), near.endpoint().localAddress());
+        AddressHandle peer = Datagrams.pair(local, remote);
+        Event request = Datagrams.assertArrives(local, peer, remote, 100);
+        Contents.blank(remote.memory());
+        assertEquals(request.sender(), local.endpoint().localAddress());
         AddressHandle back =
-                far.zone().createAddressHandle(IaAddress.of(request.sender().toString()));
+                remote.zone().createAddressHandle(IaAddress.of(request.sender().toString()));
         assertTrue(request.isFrom(back));
-        assertTrue(Datagrams.assertArrives(far, back, near, 50).isFrom(peer));
+        assertTrue(Datagrams.assertArrives(remote, back, local, 50).isFrom(peer));
     }
 
     @Test
     public void handlerTellsSendersApartAndItsCopiesKeepThem() {
-        AddressHandle peer = Datagrams.pair(near, far);
+        AddressHandle peer = Datagrams.pair(local, remote);
         List<AddressHandle> senders = new ArrayList<>();
         for (int i = 0; i < 2; i++) {
-            Datagrams.use(near);
-            senders.add(Datagrams.handle(far, near));
-            far.receive(HEADER + 8, i);
-            Datagrams.send(near, peer, 8, i);
+            Datagrams.use(local);
+            senders.add(Datagrams.handle(remote, local));
+            remote.receive(HEADER + 8, i);
+            Datagrams.send(local, peer, 8, i);
             int count = i + 1;
-            until("it has arrived", () -> far.events().size() == count);
+            until("it has arrived", () -> remote.events().size() == count);
         }
         List<Event> copies = new ArrayList<>();
-        far.events()
+        remote.events()
                 .poll(
                         event -> {
                             assertTrue(event.isFrom(senders.get(copies.size())));
@@ -167,93 +167,95 @@ public final class DatagramTest extends OneProcessCase {
     @Test
     public void oneEndpointServesManyPeersOfBothAdaptersAndItself() {
         int count = 12;
-        Endpoint server = Datagrams.use(far, options -> options.receiveDepth(count));
+        Endpoint server = Datagrams.use(remote, options -> options.receiveDepth(count));
         Map<IaAddress, TestEndpoint> clients = new HashMap<>();
         for (int i = 0; i < count; i++) {
-            far.endpoint().postReceive(far.memory(), 100L * i, 100, i);
+            remote.endpoint().postReceive(remote.memory(), 100L * i, 100, i);
         }
         for (int i = 0; i < count; i++) {
-            TestEndpoint client = i % 3 == 0 ? far.sibling() : near.sibling();
+            TestEndpoint client = i % 3 == 0 ? remote.sibling() : local.sibling();
             clients.put(Datagrams.use(client).localAddress(), client);
             client.receive(100, 1);
             Datagrams.send(
                     client,
-                    Datagrams.handle(client, far),
+                    Datagrams.handle(client, remote),
                     20,
                     client.endpoint().localAddress().queuePair());
         }
         assertEquals(clients.size(), count);
         for (int i = 0; i < count; i++) {
-            IaAddress sender = far.expectSuccess(RECEIVE, i, HEADER + 20).sender();
+            IaAddress sender = remote.expectSuccess(RECEIVE, i, HEADER + 20).sender();
             TestEndpoint client = clients.remove(sender);
-            server.postSendTo(far.zone().createAddressHandle(sender), far.memory(), 100L * i + HEADER, 20, 0, SUPPRESS);
+            server.postSendTo(
+                    remote.zone().createAddressHandle(sender), remote.memory(), 100L * i + HEADER, 20, 0, SUPPRESS);
             assertEquals(client.expectSuccess(RECEIVE, 1, HEADER + 20).sender(), server.localAddress());
             Contents.assertHolds(client.memory(), HEADER, 20, sender.queuePair());
         }
-        AddressHandle itself = Datagrams.handle(far, far);
-        far.receive(100, 99);
-        server.postSendTo(itself, far.memory(), 200, 8, 0, SUPPRESS);
-        assertTrue(far.expectSuccess(RECEIVE, 99, HEADER + 8).isFrom(itself));
+        AddressHandle itself = Datagrams.handle(remote, remote);
+        remote.receive(100, 99);
+        server.postSendTo(itself, remote.memory(), 200, 8, 0, SUPPRESS);
+        assertTrue(remote.expectSuccess(RECEIVE, 99, HEADER + 8).isFrom(itself));
     }
 
     @Test
     public void datagramThatFindsNoReceiveIsDropped() {
-        TestEndpoint witness = far.sibling();
-        AddressHandle toWitness = Datagrams.pair(near, witness);
-        Datagrams.use(far);
-        AddressHandle peer = Datagrams.handle(near, far);
-        Datagrams.send(near, peer, 8, 1);
+        TestEndpoint witness = remote.sibling();
+        AddressHandle toWitness = Datagrams.pair(local, witness);
+        Datagrams.use(remote);
+        AddressHandle peer = Datagrams.handle(local, remote);
+        Datagrams.send(local, peer, 8, 1);
         // Nothing reports a drop, but a later datagram to the same adapter shows that the first has got there.
-        Datagrams.assertArrives(near, toWitness, witness, 8);
-        Marker.assertComesFirst(far, near);
-        Datagrams.assertArrives(near, peer, far, 100);
+        Datagrams.assertArrives(local, toWitness, witness, 8);
+        Marker.assertComesFirst(remote, local);
+        Datagrams.assertArrives(local, peer, remote, 100);
     }
 
     @Test
     public void datagramTooLongForItsReceiveIsDroppedAndLeavesItPosted() {
-        AddressHandle peer = Datagrams.pair(near, far);
-        far.receive(HEADER + 99, 1);
-        Datagrams.send(near, peer, 100, 1);
-        Datagrams.send(near, peer, 99, 2);
-        far.expectSuccess(RECEIVE, 1, HEADER + 99);
-        Contents.assertHolds(far.memory(), HEADER, 99, 2);
-        Contents.assertBlank(far.memory(), HEADER + 99, 100);
+        AddressHandle peer = Datagrams.pair(local, remote);
+        remote.receive(HEADER + 99, 1);
+        Datagrams.send(local, peer, 100, 1);
+        Datagrams.send(local, peer, 99, 2);
+        remote.expectSuccess(RECEIVE, 1, HEADER + 99);
+        Contents.assertHolds(remote.memory(), HEADER, 99, 2);
+        Contents.assertBlank(remote.memory(), HEADER + 99, 100);
     }
 
     @Test
     public void sendsToAClosedEndpointSucceedAndHoldNothingUp() {
-        AddressHandle gone = Datagrams.pair(near, far);
-        Datagrams.assertArrives(near, gone, far, 8);
-        Endpoint old = far.endpoint();
-        Datagrams.use(far);
+        AddressHandle gone = Datagrams.pair(local, remote);
+        Datagrams.assertArrives(local, gone, remote, 8);
+        Endpoint old = remote.endpoint();
+        Datagrams.use(remote);
         old.close();
         for (int i = 0; i < 40; i++) {
-            Datagrams.send(near, gone, 500, i);
+            Datagrams.send(local, gone, 500, i);
         }
-        Datagrams.assertArrives(near, Datagrams.handle(near, far), far, 8);
+        Datagrams.assertArrives(local, Datagrams.handle(local, remote), remote, 8);
     }
 
     @Test
     public void batchReachesSeveralPeersAndKeepsWhatDoesNotFit() {
-        List<TestEndpoint> receivers = List.of(far, far.sibling());
-        Datagrams.use(near, options -> options.requestDepth(4));
+        List<TestEndpoint> receivers = List.of(remote, remote.sibling());
+        Datagrams.use(local, options -> options.requestDepth(4));
         receivers.forEach(Datagrams::use);
-        List<AddressHandle> peers =
-                receivers.stream().map(side -> Datagrams.handle(near, side)).toList();
-        Contents.write(near.memory(), 0, 100, 0);
-        RequestBatch batch = near.endpoint().createBatch();
+        List<AddressHandle> peers = receivers.stream()
+                .map(testEndpoint -> Datagrams.handle(local, testEndpoint))
+                .toList();
+        Contents.write(local.memory(), 0, 100, 0);
+        RequestBatch batch = local.endpoint().createBatch();
         for (int i = 0; i < 6; i += 2) {
             for (TestEndpoint receiver : receivers) {
                 receiver.endpoint().postReceive(receiver.memory(), 100L * i, 100, i);
             }
-            batch.sendTo(peers.get(0), near.memory(), i, 20, i, DEFAULT)
-                    .sendTo(peers.get(1), new SegmentList().add(near.memory(), i + 1L, 20), i + 1L, DEFAULT);
+            batch.sendTo(peers.get(0), local.memory(), i, 20, i, DEFAULT)
+                    .sendTo(peers.get(1), new SegmentList().add(local.memory(), i + 1L, 20), i + 1L, DEFAULT);
         }
         assertEquals(batch.post(), 4);
-        assertFalse(near.endpoint().tryPostSendTo(peers.get(0), near.memory(), 0, 8, 9, DEFAULT));
+        assertFalse(local.endpoint().tryPostSendTo(peers.get(0), local.memory(), 0, 8, 9, DEFAULT));
         assertRefused(
-                INSUFFICIENT_RESOURCES, () -> near.endpoint().postSendTo(peers.get(0), near.memory(), 0, 8, 9), 4);
-        LongStream.range(0, 4).forEach(cookie -> near.expectSuccess(SEND, cookie, 20));
+                INSUFFICIENT_RESOURCES, () -> local.endpoint().postSendTo(peers.get(0), local.memory(), 0, 8, 9), 4);
+        LongStream.range(0, 4).forEach(cookie -> local.expectSuccess(SEND, cookie, 20));
         assertEquals(batch.post(), 2);
         for (int i = 0; i < 6; i++) {
             TestEndpoint receiver = receivers.get(i % 2);
@@ -265,82 +267,82 @@ public final class DatagramTest extends OneProcessCase {
 
     @Test
     public void sendsUnderWayOutlastTheirHandle() {
-        AddressHandle peer = Datagrams.pair(near, far);
-        RequestBatch batch = near.endpoint().createBatch();
+        AddressHandle peer = Datagrams.pair(local, remote);
+        RequestBatch batch = local.endpoint().createBatch();
         for (int cookie = 0; cookie < 16; cookie++) {
-            far.receive(HEADER + 500, cookie);
-            batch.sendTo(peer, near.memory(), 0, 500, cookie, cookie < 8 ? DEFAULT : SUPPRESS);
+            remote.receive(HEADER + 500, cookie);
+            batch.sendTo(peer, local.memory(), 0, 500, cookie, cookie < 8 ? DEFAULT : SUPPRESS);
         }
         assertEquals(batch.post(), 16);
         peer.close();
-        // This one may take the place of the closed one in the device.
-        Datagrams.handle(near, near);
-        LongStream.range(0, 8).forEach(cookie -> near.expectSuccess(SEND, cookie, 500));
-        LongStream.range(0, 16).forEach(cookie -> far.expectSuccess(RECEIVE, cookie, HEADER + 500));
-        assertRefused(INVALID_HANDLE, () -> near.endpoint().postSendTo(peer, near.memory(), 0, 8, 1), "closed");
+        // The new endpoint may take the place of the closed one in the device.
+        Datagrams.handle(local, local);
+        LongStream.range(0, 8).forEach(cookie -> local.expectSuccess(SEND, cookie, 500));
+        LongStream.range(0, 16).forEach(cookie -> remote.expectSuccess(RECEIVE, cookie, HEADER + 500));
+        assertRefused(INVALID_HANDLE, () -> local.endpoint().postSendTo(peer, local.memory(), 0, 8, 1), "closed");
     }
 
     @Test
     public void batchRefusesAHandleThatWasClosedWhileItWaited() {
-        AddressHandle peer = Datagrams.pair(near, far);
-        RequestBatch batch = near.endpoint().createBatch().sendTo(peer, near.memory(), 0, 8, 1, DEFAULT);
+        AddressHandle peer = Datagrams.pair(local, remote);
+        RequestBatch batch = local.endpoint().createBatch().sendTo(peer, local.memory(), 0, 8, 1, DEFAULT);
         peer.close();
         assertRefused(INVALID_HANDLE, batch::post, "closed");
-        Datagrams.assertArrives(near, Datagrams.handle(near, far), far, 100);
+        Datagrams.assertArrives(local, Datagrams.handle(local, remote), remote, 100);
     }
 
     @Test
     public void handleServesEveryEndpointOfItsZoneAndClosesWithIt() {
-        AddressHandle peer = Datagrams.pair(near, far);
-        near.endpoint().close();
-        Datagrams.use(near);
-        Datagrams.assertArrives(near, peer, far, 8);
-        AddressHandle ofOtherZone = Datagrams.handle(near.sibling(), far);
-        AddressHandle ofOtherAdapter = Datagrams.handle(far, far);
-        Endpoint endpoint = near.endpoint();
-        assertRefused(PROTECTION_VIOLATION, () -> endpoint.postSendTo(ofOtherZone, near.memory(), 0, 8, 1), "zone");
-        assertRefused(INVALID_HANDLE, () -> endpoint.postSendTo(ofOtherAdapter, near.memory(), 0, 8, 1), "adapter");
-        assertRefused(INVALID_ADDRESS, () -> near.zone().createAddressHandle(IaAddress.of("127.0.0.1")), "127.0.0.1");
-        near.zone().close();
+        AddressHandle peer = Datagrams.pair(local, remote);
+        local.endpoint().close();
+        Datagrams.use(local);
+        Datagrams.assertArrives(local, peer, remote, 8);
+        AddressHandle ofOtherZone = Datagrams.handle(local.sibling(), remote);
+        AddressHandle ofOtherAdapter = Datagrams.handle(remote, remote);
+        Endpoint endpoint = local.endpoint();
+        assertRefused(PROTECTION_VIOLATION, () -> endpoint.postSendTo(ofOtherZone, local.memory(), 0, 8, 1), "zone");
+        assertRefused(INVALID_HANDLE, () -> endpoint.postSendTo(ofOtherAdapter, local.memory(), 0, 8, 1), "adapter");
+        assertRefused(INVALID_ADDRESS, () -> local.zone().createAddressHandle(IaAddress.of("127.0.0.1")), "127.0.0.1");
+        local.zone().close();
         assertTrue(peer.isClosed());
-        assertRefused(INVALID_HANDLE, () -> Datagrams.handle(near, far), "closed");
+        assertRefused(INVALID_HANDLE, () -> Datagrams.handle(local, remote), "closed");
     }
 
     @Test
     public void datagramEndpointRefusesTheOperationsOfAConnection() {
-        AddressHandle peer = Datagrams.pair(near, far);
-        Endpoint endpoint = near.endpoint();
-        LocalMemoryRegion memory = near.memory();
-        RemoteRegion remote = far.memory().remote();
+        AddressHandle peer = Datagrams.pair(local, remote);
+        Endpoint endpoint = local.endpoint();
+        LocalMemoryRegion memory = local.memory();
+        RemoteRegion remoteRegion = remote.memory().remote();
         SegmentList list = new SegmentList().add(memory, 0, 8);
         for (Transfer transfer : Transfer.values()) {
-            assertWrongKind(() -> transfer.post(endpoint, memory, 0, 8, remote, 1));
-            assertWrongKind(() -> transfer.add(endpoint.createBatch(), list, remote, 0, 1, DEFAULT));
+            assertWrongKind(() -> transfer.post(endpoint, memory, 0, 8, remoteRegion, 1));
+            assertWrongKind(() -> transfer.add(endpoint.createBatch(), list, remoteRegion, 0, 1, DEFAULT));
         }
-        assertWrongKind(() -> endpoint.postFetchAndAdd(memory, 0, remote, 0, 1, 1));
-        assertWrongKind(() -> endpoint.postCompareAndSwap(memory, 0, remote, 0, 1, 2, 1));
-        assertWrongKind(() -> endpoint.postSendWithInvalidate(list, remote, 1, DEFAULT));
+        assertWrongKind(() -> endpoint.postFetchAndAdd(memory, 0, remoteRegion, 0, 1, 1));
+        assertWrongKind(() -> endpoint.postCompareAndSwap(memory, 0, remoteRegion, 0, 1, 2, 1));
+        assertWrongKind(() -> endpoint.postSendWithInvalidate(list, remoteRegion, 1, DEFAULT));
         if (attributes().supports(MEMORY_WINDOWS)) {
-            MemoryWindow window = near.zone().createMemoryWindow();
+            MemoryWindow window = local.zone().createMemoryWindow();
             assertWrongKind(() -> endpoint.postBind(window, memory, 0, 8, Set.of(REMOTE_READ), 1, DEFAULT));
             assertWrongKind(() -> endpoint.postUnbind(window, 1, DEFAULT));
         }
         endpoint.disconnect();
         endpoint.reset();
-        Datagrams.assertArrives(near, peer, far, 8);
+        Datagrams.assertArrives(local, peer, remote, 8);
     }
 
     @Test
     public void reliableEndpointRefusesDatagramsAndItsEventsHaveNoSender() {
-        AddressHandle peer = Datagrams.pair(near, far);
-        Endpoint endpoint = near.useDepth(4);
-        far.useDepth(4);
-        near.connect(far);
-        assertWrongKind(() -> endpoint.postSendTo(peer, near.memory(), 0, 8, 1));
-        assertWrongKind(() -> endpoint.createBatch().sendTo(peer, near.memory(), 0, 8, 1, DEFAULT));
-        near.receive(8, 1);
-        far.send(8, 2);
-        Event event = near.expectSuccess(RECEIVE, 1, 8);
+        AddressHandle peer = Datagrams.pair(local, remote);
+        Endpoint endpoint = local.useDepth(4);
+        remote.useDepth(4);
+        local.connect(remote);
+        assertWrongKind(() -> endpoint.postSendTo(peer, local.memory(), 0, 8, 1));
+        assertWrongKind(() -> endpoint.createBatch().sendTo(peer, local.memory(), 0, 8, 1, DEFAULT));
+        local.receive(8, 1);
+        remote.send(8, 2);
+        Event event = local.expectSuccess(RECEIVE, 1, 8);
         assertRefused(INVALID_STATE, event::sender);
         assertRefused(INVALID_STATE, () -> event.isFrom(peer));
         assertRefused(INVALID_STATE, event::addressHandle);
@@ -348,58 +350,58 @@ public final class DatagramTest extends OneProcessCase {
 
     @Test
     public void endpointGoesOnUnderItsAddressAfterEachFailedReceive() {
-        AddressHandle peer = Datagrams.pair(near, far);
-        AddressHandle back = Datagrams.handle(far, near);
-        // Many, since word of one failure may reach the library after the restart.
+        AddressHandle peer = Datagrams.pair(local, remote);
+        AddressHandle back = Datagrams.handle(remote, local);
+        // There are many failures, since the device may report one to the library after the restart.
         for (int round = 0; round < 25; round++) {
-            LocalMemoryRegion doomed = far.zone().allocate(4096, LOCAL_WRITE);
-            far.endpoint().postReceive(doomed, 0, 4096, 1);
-            far.receive(4096, 2);
-            doomed.close();
-            Datagrams.send(near, peer, 500, 3);
-            far.expectFailure(RECEIVE, 1, LOCAL_PROTECTION);
-            far.expectFailure(RECEIVE, 2, FLUSHED);
-            expectBroken(far);
-            assertEquals(far.endpoint().localAddress(), peer.address());
-            Datagrams.assertArrives(near, peer, far, 100);
-            Datagrams.assertArrives(far, back, near, 100);
+            LocalMemoryRegion closing = remote.zone().allocate(4096, LOCAL_WRITE);
+            remote.endpoint().postReceive(closing, 0, 4096, 1);
+            remote.receive(4096, 2);
+            closing.close();
+            Datagrams.send(local, peer, 500, 3);
+            remote.expectFailure(RECEIVE, 1, LOCAL_PROTECTION);
+            remote.expectFailure(RECEIVE, 2, FLUSHED);
+            expectBroken(remote);
+            assertEquals(remote.endpoint().localAddress(), peer.address());
+            Datagrams.assertArrives(local, peer, remote, 100);
+            Datagrams.assertArrives(remote, back, local, 100);
         }
     }
 
     @Test
     public void batchWithClosedMemorySendsNothing() {
-        AddressHandle peer = Datagrams.pair(near, far);
-        LocalMemoryRegion doomed = near.zone().allocate(4096);
-        RequestBatch batch = near.endpoint()
+        AddressHandle peer = Datagrams.pair(local, remote);
+        LocalMemoryRegion closing = local.zone().allocate(4096);
+        RequestBatch batch = local.endpoint()
                 .createBatch()
-                .sendTo(peer, doomed, 0, attributes().mtu(), 1, SUPPRESS)
-                .sendTo(peer, near.memory(), 0, 8, 2, DEFAULT);
-        doomed.close();
+                .sendTo(peer, closing, 0, attributes().mtu(), 1, SUPPRESS)
+                .sendTo(peer, local.memory(), 0, 8, 2, DEFAULT);
+        closing.close();
         assertRefused(INVALID_HANDLE, batch::post, "closed");
-        assertEquals(near.endpoint().outstandingRequests(), 0);
-        Datagrams.assertArrives(near, peer, far, 100);
-        Datagrams.assertArrives(far, Datagrams.handle(far, near), near, 100);
+        assertEquals(local.endpoint().outstandingRequests(), 0);
+        Datagrams.assertArrives(local, peer, remote, 100);
+        Datagrams.assertArrives(remote, Datagrams.handle(remote, local), local, 100);
     }
 
     @Test
     public void closingFlushesTheReceives() {
-        AddressHandle peer = Datagrams.pair(near, far);
-        near.receive(100, 1);
-        near.receive(100, 2);
-        near.endpoint().close();
-        List<Event> events = Events.drain(near.events());
+        AddressHandle peer = Datagrams.pair(local, remote);
+        local.receive(100, 1);
+        local.receive(100, 2);
+        local.endpoint().close();
+        List<Event> events = Events.drain(local.events());
         events.forEach(event -> Events.assertType(event, COMPLETION));
         Events.assertFlushed(events, RECEIVE, 1, 2);
-        assertEquals(near.endpoint().state(), EndpointState.DISCONNECTED);
-        assertRefused(INVALID_HANDLE, () -> near.endpoint().postSendTo(peer, near.memory(), 0, 8, 1), "closed");
+        assertEquals(local.endpoint().state(), EndpointState.DISCONNECTED);
+        assertRefused(INVALID_HANDLE, () -> local.endpoint().postSendTo(peer, local.memory(), 0, 8, 1), "closed");
     }
 
     private static void assertWrongKind(Runnable post) {
         assertRefused(INVALID_HANDLE, post::run, "datagram");
     }
 
-    private static void expectBroken(TestEndpoint side) {
-        AsyncEvents.expectBroken(side);
-        assertEquals(side.endpoint().state(), EndpointState.UNCONNECTED);
+    private static void expectBroken(TestEndpoint testEndpoint) {
+        AsyncEvents.expectBroken(testEndpoint);
+        assertEquals(testEndpoint.endpoint().state(), EndpointState.UNCONNECTED);
     }
 }

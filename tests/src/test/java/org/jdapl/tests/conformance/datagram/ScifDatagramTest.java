@@ -21,18 +21,18 @@ public final class ScifDatagramTest extends OneProcessCase {
     public void burstThatHasItsReceivesArrivesWhole() {
         int count = 1000;
         int size = attributes().mtu();
-        Datagrams.use(near);
-        Datagrams.use(far, options -> options.receiveDepth(count));
-        AddressHandle peer = Datagrams.handle(near, far);
+        Datagrams.use(local);
+        Datagrams.use(remote, options -> options.receiveDepth(count));
+        AddressHandle peer = Datagrams.handle(local, remote);
         for (int i = 0; i < count; i++) {
-            far.receive(Endpoint.DATAGRAM_HEADER_BYTES + size, i);
+            remote.receive(Endpoint.DATAGRAM_HEADER_BYTES + size, i);
         }
         for (int i = 0; i < count; i++) {
-            near.endpoint().postSendTo(peer, near.memory(), 0, size, i);
-            near.expectSuccess(SEND, i, size);
+            local.endpoint().postSendTo(peer, local.memory(), 0, size, i);
+            local.expectSuccess(SEND, i, size);
         }
         for (int i = 0; i < count; i++) {
-            far.expectSuccess(RECEIVE, i, Endpoint.DATAGRAM_HEADER_BYTES + size);
+            remote.expectSuccess(RECEIVE, i, Endpoint.DATAGRAM_HEADER_BYTES + size);
         }
     }
 }

@@ -6,7 +6,7 @@ import static org.jdapl.dat.EventType.COMPLETION;
 import static org.jdapl.dat.EventType.CONNECTION_REQUEST;
 import static org.jdapl.dat.EventType.ESTABLISHED;
 import static org.jdapl.dat.Operation.RECEIVE;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertNull;
@@ -47,48 +47,48 @@ public final class CallbackTest extends OneProcessCase {
 
     @Test
     public void callbackRunsOnceOnALibraryThreadAndTakesNothing() throws InterruptedException {
-        near.connect(far);
-        near.receive(8, 1);
-        NotificationObject notification = near.newNotificationObject(near.newDispatcher(1), near.events());
+        local.connect(remote);
+        local.receive(8, 1);
+        NotificationObject notification = local.newNotificationObject(local.newDispatcher(1), local.events());
         assertMarkerCallsBackFirst(notification);
         BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
         notification.setCallback(ready -> seen.addAll(List.of(ready, Thread.currentThread())));
 
-        far.send(8, 2);
-        assertSame(take(seen, PATIENCE), near.events());
-        Thread thread = (Thread) take(seen, PATIENCE);
+        remote.send(8, 2);
+        assertSame(take(seen, TIMEOUT), local.events());
+        Thread thread = (Thread) take(seen, TIMEOUT);
         assertTrue(thread.isDaemon() && thread.getName().startsWith("jdapl"), thread.toString());
-        near.events().postSoftwareEvent(3);
-        Marker.pass(near, far);
-        near.expectSuccess(RECEIVE, 1, 8);
-        Events.expectSoftware(near.events(), 3);
+        local.events().postSoftwareEvent(3);
+        Marker.pass(local, remote);
+        local.expectSuccess(RECEIVE, 1, 8);
+        Events.expectSoftware(local.events(), 3);
         awaitTheCallbacksThread(notification);
         assertNull(seen.poll());
     }
 
     @Test
     public void eventThatIsQueuedAlreadyCallsBack() throws InterruptedException {
-        near.events().postSoftwareEvent(1);
+        local.events().postSoftwareEvent(1);
         BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
-        near.newNotificationObject(near.events()).setCallback(seen::add);
-        assertSame(take(seen, PATIENCE), near.events());
+        local.newNotificationObject(local.events()).setCallback(seen::add);
+        assertSame(take(seen, TIMEOUT), local.events());
     }
 
     @Test
     public void laterCallbackReplacesAnEarlierOneAndNullCancels() throws InterruptedException {
-        NotificationObject notification = near.newNotificationObject(near.events());
+        NotificationObject notification = local.newNotificationObject(local.events());
         BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
         notification.setCallback(ready -> seen.add("replaced"));
         notification.setCallback(ready -> seen.add("latest"));
-        near.events().postSoftwareEvent(1);
-        assertEquals(take(seen, PATIENCE), "latest");
-        Events.expectSoftware(near.events(), 1);
+        local.events().postSoftwareEvent(1);
+        assertEquals(take(seen, TIMEOUT), "latest");
+        Events.expectSoftware(local.events(), 1);
 
         notification.setCallback(ready -> seen.add("cancelled"));
         notification.setCallback(null);
-        near.events().postSoftwareEvent(2);
-        Marker.pass(near, far);
-        Events.expectSoftware(near.events(), 2);
+        local.events().postSoftwareEvent(2);
+        Marker.pass(local, remote);
+        Events.expectSoftware(local.events(), 2);
         awaitTheCallbacksThread(notification);
         assertNull(seen.poll());
     }
@@ -96,24 +96,24 @@ public final class CallbackTest extends OneProcessCase {
     @Test
     public void disabledDispatcherCallsBackOnlyOnEnabling() throws InterruptedException {
         BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
-        NotificationObject notification = near.newNotificationObject(near.events());
+        NotificationObject notification = local.newNotificationObject(local.events());
         notification.setCallback(seen::add);
-        near.events().setEnabled(false);
-        near.events().postSoftwareEvent(1);
+        local.events().setEnabled(false);
+        local.events().postSoftwareEvent(1);
         assertMarkerCallsBackFirst(notification);
         notification.setCallback(seen::add);
-        Marker.pass(near, far);
+        Marker.pass(local, remote);
         assertNull(seen.poll());
-        near.events().setEnabled(true);
-        assertSame(take(seen, PATIENCE), near.events());
+        local.events().setEnabled(true);
+        assertSame(take(seen, TIMEOUT), local.events());
     }
 
     @Test(groups = Groups.SMOKE)
     public void callbackThatSetsItselfAgainRunsAnEchoServer() {
-        Endpoint server = far.endpoint();
-        LocalMemoryRegion buffer = far.memory();
-        PublicServicePoint listener = far.listen(far.events());
-        NotificationObject notification = far.newNotificationObject(far.events());
+        Endpoint server = remote.endpoint();
+        LocalMemoryRegion buffer = remote.memory();
+        PublicServicePoint listener = remote.listen(remote.events());
+        NotificationObject notification = remote.newNotificationObject(remote.events());
         AtomicBoolean stopped = new AtomicBoolean();
         notification.setCallback(new Consumer<>() {
             @Override
@@ -126,17 +126,17 @@ public final class CallbackTest extends OneProcessCase {
                 }
             }
         });
-        near.dial(listener);
-        near.expect(ESTABLISHED);
+        local.startConnect(listener);
+        local.expect(ESTABLISHED);
         for (int round = 0; round < 50; round++) {
-            near.memory().putLong(0, round);
-            near.endpoint().postReceive(near.memory(), 8, 8, round);
-            near.endpoint().postSend(near.memory(), 0, 8, 0, SUPPRESS);
-            near.expectSuccess(RECEIVE, round, 8);
-            assertEquals(near.memory().getLong(8), round);
+            local.memory().putLong(0, round);
+            local.endpoint().postReceive(local.memory(), 8, 8, round);
+            local.endpoint().postSend(local.memory(), 0, 8, 0, SUPPRESS);
+            local.expectSuccess(RECEIVE, round, 8);
+            assertEquals(local.memory().getLong(8), round);
         }
-        // Or the callback could set itself again while its object is being closed.
-        near.endpoint().disconnect();
+        // Otherwise the callback could set itself again while its object is being closed.
+        local.endpoint().disconnect();
         until("the server has stopped", stopped::get);
     }
 
@@ -149,7 +149,7 @@ public final class CallbackTest extends OneProcessCase {
                 own.adapter().close();
                 seen.add(Thread.currentThread());
             });
-            Thread thread = (Thread) take(seen, PATIENCE);
+            Thread thread = (Thread) take(seen, TIMEOUT);
             assertTrue(own.adapter().isClosed());
             until("its thread has ended", () -> !thread.isAlive());
         }
@@ -157,54 +157,54 @@ public final class CallbackTest extends OneProcessCase {
 
     @Test
     public void slowCallbackHoldsUpNoConnectionAndMayUseTheAdapterWhileItsObjectCloses() throws InterruptedException {
-        NotificationObject notification = near.newNotificationObject(near.events());
+        NotificationObject notification = local.newNotificationObject(local.events());
         BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
         Semaphore goOn = new Semaphore(0);
-        near.events().postSoftwareEvent(1);
+        local.events().postSoftwareEvent(1);
         notification.setCallback(ready -> {
             seen.add("begun");
             goOn.acquireUninterruptibly();
-            near.adapter().createProtectionZone().close();
+            local.adapter().createProtectionZone().close();
             seen.add("ended");
         });
         Background<Void> closer;
         try {
-            assertEquals(take(seen, PATIENCE), "begun");
-            Events.expectSoftware(near.events(), 1);
-            near.connect(far);
+            assertEquals(take(seen, TIMEOUT), "begun");
+            Events.expectSoftware(local.events(), 1);
+            local.connect(remote);
             assertConnectionWorks();
             closer = Background.run(notification::close);
             until("it is closed", notification::isClosed);
         } finally {
             goOn.release();
         }
-        assertEquals(take(seen, PATIENCE), "ended");
+        assertEquals(take(seen, TIMEOUT), "ended");
         closer.result();
     }
 
     @Test
     public void closeCancelsTheCallback() throws InterruptedException {
-        NotificationObject notification = near.newNotificationObject(near.events());
+        NotificationObject notification = local.newNotificationObject(local.events());
         BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
         Thread thread = assertMarkerCallsBackFirst(notification);
         notification.setCallback(seen::add);
         notification.close();
-        near.events().postSoftwareEvent(1);
+        local.events().postSoftwareEvent(1);
         until("the callback's thread has ended", () -> !thread.isAlive());
         assertNull(seen.poll());
     }
 
     /** Asserts that a new callback is called for nothing before the event of a new dispatcher, and returns its thread. */
     private Thread assertMarkerCallsBackFirst(NotificationObject notification) throws InterruptedException {
-        try (EventDispatcher marker = near.newDispatcher(1)) {
+        try (EventDispatcher marker = local.newDispatcher(1)) {
             BlockingQueue<Object> seen = new LinkedBlockingQueue<>();
             notification.attach(marker);
             notification.setCallback(ready -> seen.addAll(List.of(ready, Thread.currentThread())));
-            Marker.pass(near, far);
+            Marker.pass(local, remote);
             assertNull(seen.poll());
             marker.postSoftwareEvent(0);
-            assertSame(take(seen, PATIENCE), marker);
-            return (Thread) take(seen, PATIENCE);
+            assertSame(take(seen, TIMEOUT), marker);
+            return (Thread) take(seen, TIMEOUT);
         }
     }
 
@@ -215,9 +215,9 @@ public final class CallbackTest extends OneProcessCase {
     private void awaitTheCallbacksThread(NotificationObject notification) {
         for (int cookie = 0; cookie < 2; cookie++) {
             notification.arm();
-            near.events().postSoftwareEvent(cookie);
-            assertTrue(Signal.CHANNEL.await(notification, PATIENCE));
-            Events.expectSoftware(near.events(), cookie);
+            local.events().postSoftwareEvent(cookie);
+            assertTrue(Signal.CHANNEL.await(notification, TIMEOUT));
+            Events.expectSoftware(local.events(), cookie);
         }
     }
 

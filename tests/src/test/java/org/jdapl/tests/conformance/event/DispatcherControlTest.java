@@ -7,7 +7,7 @@ import static org.jdapl.dat.Operation.RDMA_WRITE;
 import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
@@ -20,8 +20,8 @@ import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.tests.conformance.OneProcessCase;
 import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.DatAssertions;
 import org.jdapl.tests.support.Events;
-import org.jdapl.tests.support.Refusals;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -36,32 +36,32 @@ public final class DispatcherControlTest extends OneProcessCase {
 
     @Test
     public void resizeKeepsQueuedEventsOfEveryKindAndLaterCompletions() {
-        EventDispatcher events = near.events();
-        near.dial(far.servicePoint());
-        far.accept();
+        EventDispatcher events = local.events();
+        local.startConnect(remote.servicePoint());
+        remote.accept();
         until("it is connected", () -> events.size() == 1);
-        near.receive(8, 9);
+        local.receive(8, 9);
         queueCompletions(2);
         events.postSoftwareEvent(5);
-        far.sibling().dial(near.listen(events));
+        remote.sibling().startConnect(local.listen(events));
         until("the request is queued", () -> events.size() == 5);
 
         for (int capacity : new int[] {257, 5000, 5, 5}) {
             events.resize(capacity);
             assertEquals(events.capacity(), capacity);
         }
-        far.send(8, 0);
-        near.expect(ESTABLISHED);
-        near.expectSuccess(RDMA_WRITE, 0, 8);
-        near.expectSuccess(RDMA_WRITE, 1, 8);
+        remote.send(8, 0);
+        local.expect(ESTABLISHED);
+        local.expectSuccess(RDMA_WRITE, 0, 8);
+        local.expectSuccess(RDMA_WRITE, 1, 8);
         Events.expectSoftware(events, 5);
         Events.expect(events, CONNECTION_REQUEST).request().reject();
-        near.expectSuccess(RECEIVE, 9, 8);
+        local.expectSuccess(RECEIVE, 9, 8);
     }
 
     @Test
     public void resizeMovesTheLimitAndKeepsTheOrderOfAQueueThatHasWrapped() throws InterruptedException {
-        EventDispatcher events = near.newDispatcher(4);
+        EventDispatcher events = local.newDispatcher(4);
         LongStream.range(0, 4).forEach(events::postSoftwareEvent);
         Events.expectSoftware(events, 0, 1, 2);
         LongStream.range(4, 7).forEach(events::postSoftwareEvent);
@@ -81,22 +81,22 @@ public final class DispatcherControlTest extends OneProcessCase {
     @Test
     public void resizingUnderTrafficLosesNoCompletion() {
         int count = 200;
-        near.useDepth(count);
-        far.useDepth(count);
-        near.connect(far);
-        LongStream.range(0, count).forEach(cookie -> near.receive(8, cookie));
+        local.useDepth(count);
+        remote.useDepth(count);
+        local.connect(remote);
+        LongStream.range(0, count).forEach(cookie -> local.receive(8, cookie));
         Background<Void> sender =
-                Background.run(() -> LongStream.range(0, count).forEach(i -> far.send(8, i)));
+                Background.run(() -> LongStream.range(0, count).forEach(i -> remote.send(8, i)));
         for (int cookie = 0; cookie < count; cookie++) {
-            near.events().resize(cookie % 2 == 0 ? count : 10 * count);
-            near.expectSuccess(RECEIVE, cookie, 8);
+            local.events().resize(cookie % 2 == 0 ? count : 10 * count);
+            local.expectSuccess(RECEIVE, cookie, 8);
         }
         sender.result();
     }
 
     @Test
     public void refusedResizeChangesNothing() {
-        EventDispatcher events = near.newDispatcher(4);
+        EventDispatcher events = local.newDispatcher(4);
         int tooMany = attributes().maxDispatcherCapacity() + 1;
         events.postSoftwareEvent(1);
         events.postSoftwareEvent(2);
@@ -114,8 +114,8 @@ public final class DispatcherControlTest extends OneProcessCase {
 
     @Test
     public void unwaitableEndsAWaitForCompletionsAndRefusesNewOnesButNotPolls() {
-        EventDispatcher events = near.events();
-        near.connect(far);
+        EventDispatcher events = local.events();
+        local.connect(remote);
         assertTrue(events.isWaitable());
         Background<Optional<Event>> waiter = Background.asleepIn(() -> events.await(LONG));
         events.setWaitable(false);
@@ -132,7 +132,7 @@ public final class DispatcherControlTest extends OneProcessCase {
 
     @Test
     public void briefUnwaitableEndsTheCurrentWaitAndNoLaterOne() {
-        EventDispatcher events = near.events();
+        EventDispatcher events = local.events();
         Background<Optional<Event>> waiter = Background.asleepIn(() -> events.await(LONG));
         events.setWaitable(false);
         events.setWaitable(true);
@@ -145,9 +145,9 @@ public final class DispatcherControlTest extends OneProcessCase {
 
     @Test
     public void closedDispatcherRefusesControl() {
-        EventDispatcher events = near.events();
+        EventDispatcher events = local.events();
         events.close();
-        Refusals.assertAllRefusedAsClosed(
+        DatAssertions.assertAllRefusedAsClosed(
                 () -> events.resize(8),
                 () -> events.setWaitable(false),
                 () -> events.setEnabled(false),

@@ -11,9 +11,9 @@ import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.dat.ReturnType.ABORT;
 import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
-import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.jdapl.tests.support.Waiting.QUIET;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
@@ -56,8 +56,8 @@ public final class DispatcherTest extends OneProcessCase {
 
     @Test
     public void emptyDispatcherIsAnOrdinaryResult() throws InterruptedException {
-        EventDispatcher events = near.newDispatcher(5);
-        assertSame(events.adapter(), near.adapter());
+        EventDispatcher events = local.newDispatcher(5);
+        assertSame(events.adapter(), local.adapter());
         assertEquals(events.capacity(), 5);
         assertEquals(events.size(), 0);
         assertEquals(events.poll(), Optional.empty());
@@ -71,11 +71,11 @@ public final class DispatcherTest extends OneProcessCase {
         queueCompletions(7);
         List<Long> cookies = new ArrayList<>();
         EventHandler collect = event -> cookies.add(event.cookie());
-        assertEquals(near.events().poll(collect, 2), 2);
-        assertEquals(near.events().size(), 5);
-        collect.onEvent(near.events().await(Duration.ZERO).orElseThrow());
-        assertEquals(near.events().await(collect, 2, PATIENCE), 2);
-        assertEquals(near.events().poll(collect, Integer.MAX_VALUE), 2);
+        assertEquals(local.events().poll(collect, 2), 2);
+        assertEquals(local.events().size(), 5);
+        collect.onEvent(local.events().await(Duration.ZERO).orElseThrow());
+        assertEquals(local.events().await(collect, 2, TIMEOUT), 2);
+        assertEquals(local.events().poll(collect, Integer.MAX_VALUE), 2);
         assertEquals(cookies, List.of(0L, 1L, 2L, 3L, 4L, 5L, 6L));
     }
 
@@ -83,32 +83,32 @@ public final class DispatcherTest extends OneProcessCase {
     public void returnedAndCopiedEventsKeepTheirContents() {
         queueCompletions(4);
         List<Event> kept = new ArrayList<>();
-        kept.add(near.events().poll().orElseThrow());
-        near.events().poll(event -> kept.add(event.copy()), 3);
+        kept.add(local.events().poll().orElseThrow());
+        local.events().poll(event -> kept.add(event.copy()), 3);
         queueCompletions(8);
-        near.events().poll(event -> {}, 8);
+        local.events().poll(event -> {}, 8);
         for (int cookie = 0; cookie < 4; cookie++) {
             Events.assertCompletion(kept.get(cookie), RDMA_WRITE, cookie, SUCCESS, 8);
-            assertSame(kept.get(cookie).endpoint(), near.endpoint());
+            assertSame(kept.get(cookie).endpoint(), local.endpoint());
         }
     }
 
     @Test
     public void accessorsThatDoNotApplyThrow() {
         queueCompletions(1);
-        Event completion = Events.next(near.events());
+        Event completion = Events.next(local.events());
         assertRefused(INVALID_STATE, completion::request, COMPLETION);
         assertRefused(INVALID_STATE, completion::immediateData);
         assertEquals(completion.privateData(), new byte[0]);
         assertEquals(completion.reason(), "");
-        near.endpoint().disconnect();
-        Event end = near.expect(DISCONNECTED);
+        local.endpoint().disconnect();
+        Event end = local.expect(DISCONNECTED);
         assertRefused(INVALID_STATE, end::cookie, DISCONNECTED);
         assertRefused(INVALID_STATE, end::operation, DISCONNECTED);
         assertRefused(INVALID_STATE, end::status, DISCONNECTED);
         assertRefused(INVALID_STATE, end::length, DISCONNECTED);
-        near.sibling().dial(far.servicePoint());
-        Event request = Events.expect(far.servicePoint().dispatcher(), CONNECTION_REQUEST);
+        local.sibling().startConnect(remote.servicePoint());
+        Event request = Events.expect(remote.servicePoint().dispatcher(), CONNECTION_REQUEST);
         assertRefused(INVALID_STATE, request::endpoint, CONNECTION_REQUEST);
         request.request().close();
     }
@@ -122,12 +122,14 @@ public final class DispatcherTest extends OneProcessCase {
                 throw failure;
             }
         };
-        assertSame(expectThrows(IllegalStateException.class, () -> near.events().poll(handler, 4)), failure);
-        near.expectSuccess(RDMA_WRITE, 2, 8);
-        near.expectSuccess(RDMA_WRITE, 3, 8);
+        assertSame(
+                expectThrows(IllegalStateException.class, () -> local.events().poll(handler, 4)), failure);
+        local.expectSuccess(RDMA_WRITE, 2, 8);
+        local.expectSuccess(RDMA_WRITE, 3, 8);
         queueCompletions(3);
-        assertSame(expectThrows(IllegalStateException.class, () -> near.events().await(handler, 4, PATIENCE)), failure);
-        near.expectSuccess(RDMA_WRITE, 2, 8);
+        assertSame(
+                expectThrows(IllegalStateException.class, () -> local.events().await(handler, 4, TIMEOUT)), failure);
+        local.expectSuccess(RDMA_WRITE, 2, 8);
     }
 
     @Test
@@ -136,13 +138,13 @@ public final class DispatcherTest extends OneProcessCase {
         EventHandler nesting = outer -> {
             long cookie = outer.cookie();
             cookies.add(cookie);
-            near.events().poll(inner -> cookies.add(inner.cookie()), 1);
+            local.events().poll(inner -> cookies.add(inner.cookie()), 1);
             assertEquals(outer.cookie(), cookie, "the outer view after the inner poll");
         };
         queueCompletions(4);
-        assertEquals(near.events().poll(nesting, 4), 2);
+        assertEquals(local.events().poll(nesting, 4), 2);
         queueCompletions(2);
-        assertEquals(near.events().await(nesting, 4, PATIENCE), 1);
+        assertEquals(local.events().await(nesting, 4, TIMEOUT), 1);
         assertEquals(cookies, List.of(0L, 1L, 2L, 3L, 0L, 1L));
     }
 
@@ -154,88 +156,89 @@ public final class DispatcherTest extends OneProcessCase {
             event.endpoint().close();
             types.add(event.type());
         };
-        until("the terminal event is handled", () -> near.events().poll(closing, 16) == 0);
+        until("the terminal event is handled", () -> local.events().poll(closing, 16) == 0);
         assertEquals(types, List.of(COMPLETION, COMPLETION, COMPLETION, DISCONNECTED));
     }
 
     @Test
     public void handlerMayCloseItsDispatcherAndThePollUnderWayLosesNoEvent() {
         queueCompletions(3);
-        assertEquals(near.events().poll(event -> near.events().close(), 3), 3);
-        assertRefused(INVALID_HANDLE, near.events()::poll, "closed");
-        assertTrue(near.endpoint().isClosed());
+        assertEquals(local.events().poll(event -> local.events().close(), 3), 3);
+        assertRefused(INVALID_HANDLE, local.events()::poll, "closed");
+        assertTrue(local.endpoint().isClosed());
     }
 
     @Test
     public void handlerMayCloseItsAdapter() {
         try (TestEndpoint own = TestEndpoint.open(entry)) {
-            near = own;
+            local = own;
             queueCompletions(3);
             assertEquals(own.events().poll(event -> own.adapter().close(), 3), 3);
             assertTrue(own.events().isClosed());
-            far.expectEnd(DISCONNECTED);
+            remote.expectEnd(DISCONNECTED);
         }
     }
 
     @Test
     public void handlersAloneCanRunAConnection() {
-        List<String> story = new ArrayList<>();
+        List<String> eventLog = new ArrayList<>();
         EventHandler server = event -> {
-            story.add(
+            eventLog.add(
                     event.type() == COMPLETION
                             ? event.operation() + " " + event.status()
                             : event.type().name());
             if (event.type() == CONNECTION_REQUEST) {
-                event.request().accept(far.endpoint());
+                event.request().accept(remote.endpoint());
             } else if (event.type() == ESTABLISHED) {
-                far.receive(8, 1);
+                remote.receive(8, 1);
             }
         };
         EventHandler client = event -> {
             if (event.type() == ESTABLISHED) {
-                near.send(8, 2);
+                local.send(8, 2);
             } else {
                 event.endpoint().disconnect();
             }
         };
-        near.dial(far.listen(far.events()));
-        until(() -> "the story ends: " + story, () -> {
-            near.events().poll(client, 4);
-            far.events().poll(server, 4);
-            return story.contains("DISCONNECTED");
+        local.startConnect(remote.listen(remote.events()));
+        until(() -> "the connection ends: " + eventLog, () -> {
+            local.events().poll(client, 4);
+            remote.events().poll(server, 4);
+            return eventLog.contains("DISCONNECTED");
         });
-        assertEquals(story, List.of("CONNECTION_REQUEST", "ESTABLISHED", "RECEIVE SUCCESS", "DISCONNECTED"));
+        assertEquals(eventLog, List.of("CONNECTION_REQUEST", "ESTABLISHED", "RECEIVE SUCCESS", "DISCONNECTED"));
     }
 
     @Test
     public void eachKindOfEventGoesToItsOwnDispatcher() {
-        EventDispatcher receives = near.newDispatcher(4);
-        EventDispatcher connections = near.newDispatcher(4);
-        near.useEndpoint(options -> options.receiveDispatcher(receives).connectionDispatcher(connections));
-        near.connect(far);
+        EventDispatcher receives = local.newDispatcher(4);
+        EventDispatcher connections = local.newDispatcher(4);
+        local.useEndpoint(options -> options.receiveDispatcher(receives).connectionDispatcher(connections));
+        local.connect(remote);
         assertConnectionWorks();
-        near.receive(8, 1);
-        near.receive(8, 2);
-        far.send(8, 3);
+        local.receive(8, 1);
+        local.receive(8, 2);
+        remote.send(8, 3);
         Events.assertCompletion(Events.next(receives), RECEIVE, 1, SUCCESS, 8);
-        near.send(8, 4);
-        far.endpoint().disconnect();
+        local.send(8, 4);
+        remote.endpoint().disconnect();
         Events.expect(connections, DISCONNECTED);
         Events.assertFlushed(Events.drain(receives), RECEIVE, 2);
-        Events.assertFlushed(Events.drain(near.events()), SEND, 4);
+        Events.assertFlushed(Events.drain(local.events()), SEND, 4);
     }
 
     @Test
     public void completionsBeyondTheCapacityAreNotDropped() {
-        EventDispatcher tiny = near.newDispatcher(1);
+        EventDispatcher tiny = local.newDispatcher(1);
         List<Endpoint> endpoints = new ArrayList<>();
         for (int i = 0; i < 3; i++) {
             endpoints.add(
-                    near.useEndpoint(options -> options.requestDispatcher(tiny).requestDepth(50)));
-            far.useDepth(1);
-            near.connect(far);
+                    local.useEndpoint(options -> options.requestDispatcher(tiny).requestDepth(50)));
+            remote.useDepth(1);
+            local.connect(remote);
             for (int cookie = 0; cookie < 50; cookie++) {
-                near.endpoint().postRdmaWrite(near.memory(), 0, 8, far.memory().remote(), 0, cookie);
+                local.endpoint()
+                        .postRdmaWrite(local.memory(), 0, 8, remote.memory().remote(), 0, cookie);
             }
         }
         until("all are queued", () -> tiny.size() == 150);
@@ -250,23 +253,23 @@ public final class DispatcherTest extends OneProcessCase {
     public void waitBelowItsThresholdTimesOutAndTakesNothing() throws InterruptedException {
         queueCompletions(2);
         long start = System.nanoTime();
-        assertEquals(near.events().await(3, QUIET), Optional.empty());
+        assertEquals(local.events().await(3, QUIET), Optional.empty());
         assertTrue(System.nanoTime() - start >= QUIET.toNanos(), "it timed out early");
-        assertEquals(near.events().await(2, Duration.ZERO).orElseThrow().cookie(), 0);
-        assertEquals(near.events().size(), 1);
+        assertEquals(local.events().await(2, Duration.ZERO).orElseThrow().cookie(), 0);
+        assertEquals(local.events().size(), 1);
     }
 
     @Test
     public void waitEndsWhenItsThresholdIsReached() {
-        near.connect(far);
-        LongStream.range(0, 3).forEach(cookie -> near.receive(8, cookie));
+        local.connect(remote);
+        LongStream.range(0, 3).forEach(cookie -> local.receive(8, cookie));
         Background<Integer> waiter = Background.asleepIn(() -> {
-            assertEquals(near.events().await(3, FOREVER).orElseThrow().cookie(), 0);
-            return near.events().size();
+            assertEquals(local.events().await(3, FOREVER).orElseThrow().cookie(), 0);
+            return local.events().size();
         });
         for (int cookie = 0; cookie < 3; cookie++) {
-            far.send(8, cookie);
-            far.expectSuccess(SEND, cookie, 8);
+            remote.send(8, cookie);
+            remote.expectSuccess(SEND, cookie, 8);
         }
         assertEquals(waiter.result(), 2);
     }
@@ -275,32 +278,32 @@ public final class DispatcherTest extends OneProcessCase {
     public void wakeUpEndsTheCurrentWait() {
         queueCompletions(1);
         Background<Optional<Event>> waiter =
-                Background.asleepIn(() -> near.events().await(2, FOREVER));
-        near.events().wakeUp();
+                Background.asleepIn(() -> local.events().await(2, FOREVER));
+        local.events().wakeUp();
         assertEquals(waiter.result(), Optional.empty());
-        near.expectSuccess(RDMA_WRITE, 0, 8);
-        Background<Integer> next = Background.asleepIn(() -> near.events().await(UNEXPECTED, 1, FOREVER));
-        near.events().wakeUp();
+        local.expectSuccess(RDMA_WRITE, 0, 8);
+        Background<Integer> next = Background.asleepIn(() -> local.events().await(UNEXPECTED, 1, FOREVER));
+        local.events().wakeUp();
         assertEquals(next.result(), 0);
     }
 
     @Test
     public void earlyWakeUpEndsOneWaitThatFindsTooFewEvents() throws InterruptedException {
         queueCompletions(1);
-        near.events().wakeUp();
-        near.events().wakeUp();
-        near.expectSuccess(RDMA_WRITE, 0, 8);
-        assertEquals(Background.call(() -> near.events().await(FOREVER)).result(), Optional.empty());
+        local.events().wakeUp();
+        local.events().wakeUp();
+        local.expectSuccess(RDMA_WRITE, 0, 8);
+        assertEquals(Background.call(() -> local.events().await(FOREVER)).result(), Optional.empty());
         long start = System.nanoTime();
-        assertEquals(near.events().await(QUIET), Optional.empty());
+        assertEquals(local.events().await(QUIET), Optional.empty());
         assertTrue(System.nanoTime() - start >= QUIET.toNanos(), "the wake-up ended a second wait");
     }
 
     @Test
     public void interruptEndsAWaitAndLeavesTheDispatcherUsable() {
-        near.connect(far);
+        local.connect(remote);
         Background<Boolean> waiter = Background.asleepIn(() -> {
-            assertThrows(InterruptedException.class, () -> near.events().await(FOREVER));
+            assertThrows(InterruptedException.class, () -> local.events().await(FOREVER));
             return Thread.interrupted();
         });
         waiter.interrupt();
@@ -311,45 +314,45 @@ public final class DispatcherTest extends OneProcessCase {
     @Test
     public void interruptedThreadDoesNotStartToWait() {
         Thread.currentThread().interrupt();
-        assertThrows(InterruptedException.class, () -> near.events().await(UNEXPECTED, 1, PATIENCE));
+        assertThrows(InterruptedException.class, () -> local.events().await(UNEXPECTED, 1, TIMEOUT));
         assertFalse(Thread.interrupted());
     }
 
     @Test
     public void interruptedThreadCanStillConnectAndPost() {
-        PublicServicePoint listener = far.servicePoint();
+        PublicServicePoint listener = remote.servicePoint();
         Thread.currentThread().interrupt();
-        near.dial(listener);
+        local.startConnect(listener);
         assertTrue(Thread.interrupted());
-        far.accept();
-        near.expect(ESTABLISHED);
-        far.receive(8, 1);
+        remote.accept();
+        local.expect(ESTABLISHED);
+        remote.receive(8, 1);
         Thread.currentThread().interrupt();
-        near.send(8, 2);
+        local.send(8, 2);
         assertTrue(Thread.interrupted());
-        far.expectSuccess(RECEIVE, 1, 8);
+        remote.expectSuccess(RECEIVE, 1, 8);
     }
 
     @Test
     public void waiterShutsOutOtherWaitsAndPolls() {
-        EventDispatcher events = near.events();
-        near.connect(far);
+        EventDispatcher events = local.events();
+        local.connect(remote);
         Background<Optional<Event>> waiter = Background.asleepIn(() -> events.await(FOREVER));
         assertRefused(INVALID_STATE, () -> events.await(Duration.ZERO), "wait");
         assertRefused(INVALID_STATE, () -> events.await(UNEXPECTED, 1, QUIET), "wait");
         assertRefused(INVALID_STATE, events::poll, "wait");
         assertRefused(INVALID_STATE, () -> events.poll(UNEXPECTED, 1), "wait");
-        far.endpoint().disconnect();
+        remote.endpoint().disconnect();
         Events.assertType(waiter.result().orElseThrow(), DISCONNECTED);
         Events.assertEmpty(events);
     }
 
     @Test
     public void closeAbortsAWait() {
-        near.connect(far);
+        local.connect(remote);
         Background<Optional<Event>> waiter =
-                Background.asleepIn(() -> near.events().await(FOREVER));
-        near.events().close();
+                Background.asleepIn(() -> local.events().await(FOREVER));
+        local.events().close();
         assertRefused(ABORT, waiter::result, "closed");
     }
 

@@ -6,7 +6,7 @@ import static org.jdapl.dat.EventType.ESTABLISHED;
 import static org.jdapl.dat.EventType.SOFTWARE;
 import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.Operation.SEND;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertSame;
@@ -27,10 +27,10 @@ import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.NotificationObject;
 import org.jdapl.tests.conformance.OneProcessCase;
 import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.DatAssertions;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Marker;
-import org.jdapl.tests.support.Refusals;
 import org.jdapl.tests.support.Signal;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
@@ -52,16 +52,16 @@ public final class EventLoopTest extends OneProcessCase {
 
     @Test(dataProvider = "signals")
     public void signalIsReadableFromAnEventUntilTheNextArm(Signal signal) {
-        NotificationObject notification = near.newNotificationObject(near.events());
+        NotificationObject notification = local.newNotificationObject(local.events());
         notification.arm();
-        Marker.pass(near, far);
+        Marker.pass(local, remote);
         assertFalse(signal.await(notification, Duration.ZERO));
 
-        near.events().postSoftwareEvent(1);
-        assertTrue(signal.await(notification, PATIENCE));
+        local.events().postSoftwareEvent(1);
+        assertTrue(signal.await(notification, TIMEOUT));
         notification.arm();
-        assertTrue(signal.await(notification, PATIENCE), "the event is still queued");
-        Events.expectSoftware(near.events(), 1);
+        assertTrue(signal.await(notification, TIMEOUT), "the event is still queued");
+        Events.expectSoftware(local.events(), 1);
         assertTrue(signal.await(notification, Duration.ZERO), "only arming clears it");
         notification.arm();
         assertFalse(signal.await(notification, Duration.ZERO));
@@ -69,66 +69,66 @@ public final class EventLoopTest extends OneProcessCase {
 
     @Test(dataProvider = "signals")
     public void signalThatIsFetchedAfterItsEventIsReadable(Signal signal) {
-        NotificationObject notification = near.newNotificationObject(near.events());
+        NotificationObject notification = local.newNotificationObject(local.events());
         notification.arm();
-        near.events().postSoftwareEvent(1);
-        assertTrue(signal.await(notification, PATIENCE));
+        local.events().postSoftwareEvent(1);
+        assertTrue(signal.await(notification, TIMEOUT));
     }
 
     @Test(dataProvider = "signals", groups = Groups.SMOKE)
     public void everyKindOfEventEndsTheSleep(Signal signal) {
-        EventDispatcher requests = near.servicePoint().dispatcher();
-        NotificationObject notification = near.newNotificationObject(near.events(), requests);
+        EventDispatcher requests = local.servicePoint().dispatcher();
+        NotificationObject notification = local.newNotificationObject(local.events(), requests);
 
-        Event request = wokenBy(signal, notification, () -> far.dial(near.servicePoint()));
-        Events.assertType(wokenBy(signal, notification, () -> request.request().accept(near.endpoint())), ESTABLISHED);
-        far.expect(ESTABLISHED);
-        near.receive(8, 1);
-        Events.assertCompletion(wokenBy(signal, notification, () -> far.send(8, 0)), RECEIVE, 1, SUCCESS, 8);
-        near.send(8, 2);
-        Events.assertCompletion(wokenBy(signal, notification, () -> far.receive(8, 0)), SEND, 2, SUCCESS, 8);
-        Events.assertType(wokenBy(signal, notification, () -> near.events().postSoftwareEvent(3)), SOFTWARE);
-        Events.assertType(wokenBy(signal, notification, far.endpoint()::disconnect), DISCONNECTED);
+        Event request = wokenBy(signal, notification, () -> remote.startConnect(local.servicePoint()));
+        Events.assertType(wokenBy(signal, notification, () -> request.request().accept(local.endpoint())), ESTABLISHED);
+        remote.expect(ESTABLISHED);
+        local.receive(8, 1);
+        Events.assertCompletion(wokenBy(signal, notification, () -> remote.send(8, 0)), RECEIVE, 1, SUCCESS, 8);
+        local.send(8, 2);
+        Events.assertCompletion(wokenBy(signal, notification, () -> remote.receive(8, 0)), SEND, 2, SUCCESS, 8);
+        Events.assertType(wokenBy(signal, notification, () -> local.events().postSoftwareEvent(3)), SOFTWARE);
+        Events.assertType(wokenBy(signal, notification, remote.endpoint()::disconnect), DISCONNECTED);
     }
 
     @Test(dataProvider = "signals")
     public void armedSignalFollowsAttachingAndEnabling(Signal signal) {
-        near.connect(far);
-        EventDispatcher other = near.newDispatcher(1);
-        NotificationObject notification = near.newNotificationObject(other);
+        local.connect(remote);
+        EventDispatcher other = local.newDispatcher(1);
+        NotificationObject notification = local.newNotificationObject(other);
         notification.arm();
         notification.detach(other);
         other.postSoftwareEvent(1);
-        near.events().setEnabled(false);
-        notification.attach(near.events());
-        near.events().postSoftwareEvent(2);
-        Marker.pass(near, far);
+        local.events().setEnabled(false);
+        notification.attach(local.events());
+        local.events().postSoftwareEvent(2);
+        Marker.pass(local, remote);
         assertFalse(signal.await(notification, Duration.ZERO));
 
-        near.events().setEnabled(true);
-        assertTrue(signal.await(notification, PATIENCE));
-        Events.expectSoftware(near.events(), 2);
-        notification.detach(near.events());
-        near.receive(8, 3);
+        local.events().setEnabled(true);
+        assertTrue(signal.await(notification, TIMEOUT));
+        Events.expectSoftware(local.events(), 2);
+        notification.detach(local.events());
+        local.receive(8, 3);
         notification.arm();
-        notification.attach(near.events());
-        far.send(8, 0);
-        assertTrue(signal.await(notification, PATIENCE));
-        near.expectSuccess(RECEIVE, 3, 8);
+        notification.attach(local.events());
+        remote.send(8, 0);
+        assertTrue(signal.await(notification, TIMEOUT));
+        local.expectSuccess(RECEIVE, 3, 8);
     }
 
     /** An interrupt closes any channel of the JDK that its thread then reads or writes. */
     @Test
     public void interruptedThreadDoesNotBreakTheChannel() {
-        NotificationObject notification = near.newNotificationObject(near.events());
+        NotificationObject notification = local.newNotificationObject(local.events());
         SelectableChannel channel = notification.channel();
         for (int cookie = 0; cookie < 2; cookie++) {
             Thread.currentThread().interrupt();
             notification.arm();
-            near.events().postSoftwareEvent(cookie);
+            local.events().postSoftwareEvent(cookie);
             assertTrue(Thread.interrupted());
-            assertTrue(Signal.CHANNEL.await(notification, PATIENCE));
-            Events.expectSoftware(near.events(), cookie);
+            assertTrue(Signal.CHANNEL.await(notification, TIMEOUT));
+            Events.expectSoftware(local.events(), cookie);
         }
         notification.arm();
         assertFalse(Signal.CHANNEL.await(notification, Duration.ZERO));
@@ -137,24 +137,26 @@ public final class EventLoopTest extends OneProcessCase {
 
     @Test
     public void descriptorAndChannelStayTheSameAndSignalTogether() {
-        NotificationObject notification = near.newNotificationObject(near.events());
+        NotificationObject notification = local.newNotificationObject(local.events());
         int descriptor = notification.fileDescriptor();
         SelectableChannel channel = notification.channel();
         assertFalse(channel.isBlocking());
         notification.arm();
-        near.events().postSoftwareEvent(1);
+        local.events().postSoftwareEvent(1);
 
-        assertTrue(Signal.DESCRIPTOR.await(notification, PATIENCE));
-        assertTrue(Signal.CHANNEL.await(notification, PATIENCE));
+        assertTrue(Signal.DESCRIPTOR.await(notification, TIMEOUT));
+        assertTrue(Signal.CHANNEL.await(notification, TIMEOUT));
         assertEquals(notification.fileDescriptor(), descriptor);
         assertSame(notification.channel(), channel);
     }
 
-    /** A byte goes round: over the socket to the loop, over the connection to the far side, and back the same way. */
+    /**
+     * A byte goes round: over the socket to the loop, over the connection to the remote side, and back the same way.
+     */
     @Test
     public void oneSelectorRelaysBetweenASocketAndAConnection() throws IOException {
-        near.connect(far);
-        NotificationObject notification = near.newNotificationObject(near.events());
+        local.connect(remote);
+        NotificationObject notification = local.newNotificationObject(local.events());
         try (ServerSocketChannel listener =
                         ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
                 SocketChannel client = SocketChannel.open(listener.getLocalAddress());
@@ -170,20 +172,20 @@ public final class EventLoopTest extends OneProcessCase {
 
     @Test
     public void closeCancelsTheKeyAndRefusesUse() throws IOException {
-        NotificationObject notification = near.newNotificationObject(near.events());
+        NotificationObject notification = local.newNotificationObject(local.events());
         SelectableChannel channel = notification.channel();
         try (Selector selector = Selector.open()) {
             SelectionKey key = channel.register(selector, SelectionKey.OP_READ);
             notification.arm();
             notification.close();
-            near.events().postSoftwareEvent(1);
+            local.events().postSoftwareEvent(1);
 
             assertFalse(channel.isOpen());
             assertFalse(key.isValid());
             assertEquals(selector.selectNow(), 0);
         }
-        Events.expectSoftware(near.events(), 1);
-        Refusals.assertAllRefusedAsClosed(
+        Events.expectSoftware(local.events(), 1);
+        DatAssertions.assertAllRefusedAsClosed(
                 notification::arm,
                 notification::channel,
                 notification::fileDescriptor,
@@ -193,11 +195,11 @@ public final class EventLoopTest extends OneProcessCase {
 
     private Void driveBothEnds(SocketChannel client) throws IOException {
         for (int round = 0; round < ROUNDS; round++) {
-            far.receive(1, round);
+            remote.receive(1, round);
             client.write(ByteBuffer.wrap(new byte[] {(byte) round}));
-            far.expectSuccess(RECEIVE, round, 1);
-            far.send(1, round);
-            far.expectSuccess(SEND, round, 1);
+            remote.expectSuccess(RECEIVE, round, 1);
+            remote.send(1, round);
+            remote.expectSuccess(SEND, round, 1);
             ByteBuffer answer = ByteBuffer.allocate(1);
             client.read(answer);
             assertEquals(answer.get(0), (byte) round);
@@ -206,17 +208,17 @@ public final class EventLoopTest extends OneProcessCase {
     }
 
     private void relay(Selector selector, SocketChannel socket, NotificationObject notification) throws IOException {
-        ByteBuffer outbound = near.memory().view(0, 1);
-        ByteBuffer inbound = near.memory().view(1, 1);
+        ByteBuffer outbound = local.memory().view(0, 1);
+        ByteBuffer inbound = local.memory().view(1, 1);
         for (int answered = 0; answered < ROUNDS; ) {
             notification.arm();
             selector.selectedKeys().clear();
-            assertTrue(selector.select(PATIENCE.toMillis()) > 0, "nothing woke the loop in round " + answered);
+            assertTrue(selector.select(TIMEOUT.toMillis()) > 0, "nothing woke the loop in round " + answered);
             if (socket.read(outbound.clear()) == 1) {
-                near.endpoint().postReceive(near.memory(), 1, 1, 0);
-                near.send(1, 0);
+                local.endpoint().postReceive(local.memory(), 1, 1, 0);
+                local.send(1, 0);
             }
-            for (Event event : Events.drain(near.events())) {
+            for (Event event : Events.drain(local.events())) {
                 assertEquals(event.status(), SUCCESS);
                 if (event.operation() == RECEIVE) {
                     answered += socket.write(inbound.clear());
@@ -227,7 +229,7 @@ public final class EventLoopTest extends OneProcessCase {
 
     private static Event wokenBy(Signal signal, NotificationObject notification, Runnable cause) {
         notification.arm();
-        Background<Boolean> sleeper = Background.asleepIn(() -> signal.await(notification, PATIENCE));
+        Background<Boolean> sleeper = Background.asleepIn(() -> signal.await(notification, TIMEOUT));
         cause.run();
         assertTrue(sleeper.result(), "the signal stayed unreadable");
         return notification.poll().orElseThrow().poll().orElseThrow();

@@ -4,9 +4,9 @@ import static org.jdapl.dat.CompletionStatus.SUCCESS;
 import static org.jdapl.dat.Operation.RDMA_WRITE;
 import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.ReturnType.ABORT;
-import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.jdapl.tests.support.Waiting.QUIET;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
@@ -41,8 +41,8 @@ public final class NotificationTest extends OneProcessCase {
 
     @Test
     public void waitTimesOutWhileThereIsNoEvent() throws InterruptedException {
-        NotificationObject notification = near.newNotificationObject(near.events());
-        assertSame(notification.adapter(), near.adapter());
+        NotificationObject notification = local.newNotificationObject(local.events());
+        assertSame(notification.adapter(), local.adapter());
         assertEquals(notification.await(Duration.ZERO), Optional.empty());
         long start = System.nanoTime();
         assertEquals(notification.await(QUIET), Optional.empty());
@@ -52,88 +52,88 @@ public final class NotificationTest extends OneProcessCase {
     @Test
     public void dispatcherIsReturnedUntilItsEventIsTaken() throws InterruptedException {
         queueCompletions(1);
-        NotificationObject notification = near.newNotificationObject(near.newDispatcher(1), near.events());
-        assertEquals(notification.await(Duration.ZERO), Optional.of(near.events()));
-        assertEquals(notification.await(Duration.ZERO), Optional.of(near.events()));
-        near.expectSuccess(RDMA_WRITE, 0, 8);
+        NotificationObject notification = local.newNotificationObject(local.newDispatcher(1), local.events());
+        assertEquals(notification.await(Duration.ZERO), Optional.of(local.events()));
+        assertEquals(notification.await(Duration.ZERO), Optional.of(local.events()));
+        local.expectSuccess(RDMA_WRITE, 0, 8);
         assertEquals(notification.await(Duration.ZERO), Optional.empty());
     }
 
     @Test
     public void dispatchersWithEventsTakeTurns() throws InterruptedException {
         queueCompletions(1);
-        EventDispatcher requests = near.servicePoint().dispatcher();
-        far.sibling().dial(near.servicePoint());
+        EventDispatcher requests = local.servicePoint().dispatcher();
+        remote.sibling().startConnect(local.servicePoint());
         until("the request is queued", () -> requests.size() == 1);
-        NotificationObject notification = near.newNotificationObject(near.events(), near.newDispatcher(1), requests);
+        NotificationObject notification = local.newNotificationObject(local.events(), local.newDispatcher(1), requests);
         for (int round = 0; round < 3; round++) {
             assertEquals(
-                    new HashSet<>(List.of(notification.await(PATIENCE), notification.await(PATIENCE))),
-                    Set.of(Optional.of(near.events()), Optional.of(requests)));
+                    new HashSet<>(List.of(notification.await(TIMEOUT), notification.await(TIMEOUT))),
+                    Set.of(Optional.of(local.events()), Optional.of(requests)));
         }
     }
 
     @Test
     public void dispatcherWithAWaiterOfItsOwnIsPassedOver() throws InterruptedException {
         queueCompletions(1);
-        NotificationObject notification = near.newNotificationObject(near.events());
+        NotificationObject notification = local.newNotificationObject(local.events());
         Background<Optional<Event>> waiter =
-                Background.asleepIn(() -> near.events().await(2, LONG));
-        Marker.pass(near, far);
+                Background.asleepIn(() -> local.events().await(2, LONG));
+        Marker.pass(local, remote);
         assertEquals(notification.await(QUIET), Optional.empty());
         Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(LONG));
-        near.events().wakeUp();
+        local.events().wakeUp();
         assertEquals(waiter.result(), Optional.empty());
-        assertEquals(sleeper.result(), Optional.of(near.events()));
+        assertEquals(sleeper.result(), Optional.of(local.events()));
     }
 
     @Test
     public void attachingMovesADispatcherAndDetachingFreesIt() throws InterruptedException {
         queueCompletions(1);
-        NotificationObject first = near.newNotificationObject(near.events());
-        NotificationObject second = near.newNotificationObject(near.events());
+        NotificationObject first = local.newNotificationObject(local.events());
+        NotificationObject second = local.newNotificationObject(local.events());
         assertEquals(first.await(Duration.ZERO), Optional.empty());
-        first.detach(near.events());
-        assertEquals(second.await(Duration.ZERO), Optional.of(near.events()));
-        second.detach(near.events());
+        first.detach(local.events());
+        assertEquals(second.await(Duration.ZERO), Optional.of(local.events()));
+        second.detach(local.events());
         assertEquals(second.await(Duration.ZERO), Optional.empty());
     }
 
     @Test
     public void dispatcherAttachedDuringAWaitWakesIt() {
-        near.connect(far);
-        near.receive(8, 1);
-        NotificationObject notification = near.newNotificationObject();
+        local.connect(remote);
+        local.receive(8, 1);
+        NotificationObject notification = local.newNotificationObject();
         Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(LONG));
-        notification.attach(near.events());
-        far.send(8, 2);
-        assertEquals(sleeper.result(), Optional.of(near.events()));
+        notification.attach(local.events());
+        remote.send(8, 2);
+        assertEquals(sleeper.result(), Optional.of(local.events()));
     }
 
     @Test
     public void closedDispatcherIsNoLongerReturned() throws InterruptedException {
         queueCompletions(1);
-        NotificationObject notification = near.newNotificationObject(near.events());
-        near.events().close();
+        NotificationObject notification = local.newNotificationObject(local.events());
+        local.events().close();
         assertEquals(notification.await(Duration.ZERO), Optional.empty());
     }
 
     @Test
     public void wakeUpEndsTheCurrentWaitOrTheNextThatFindsNothing() throws InterruptedException {
-        NotificationObject notification = near.newNotificationObject(near.events());
+        NotificationObject notification = local.newNotificationObject(local.events());
         Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(LONG));
         notification.wakeUp();
         assertEquals(sleeper.result(), Optional.empty());
         queueCompletions(1);
         notification.wakeUp();
-        assertEquals(notification.await(PATIENCE), Optional.of(near.events()));
-        near.expectSuccess(RDMA_WRITE, 0, 8);
+        assertEquals(notification.await(TIMEOUT), Optional.of(local.events()));
+        local.expectSuccess(RDMA_WRITE, 0, 8);
         assertEquals(Background.call(() -> notification.await(LONG)).result(), Optional.empty());
     }
 
     @Test
     public void interruptEndsAWait() {
-        NotificationObject notification = near.newNotificationObject(near.events());
+        NotificationObject notification = local.newNotificationObject(local.events());
         Background<Boolean> sleeper = Background.asleepIn(() -> {
             assertThrows(InterruptedException.class, () -> notification.await(LONG));
             return Thread.interrupted();
@@ -144,8 +144,8 @@ public final class NotificationTest extends OneProcessCase {
 
     @Test
     public void closeAbortsAWaitAndLeavesTheDispatchersOpen() {
-        near.connect(far);
-        NotificationObject notification = near.newNotificationObject(near.events());
+        local.connect(remote);
+        NotificationObject notification = local.newNotificationObject(local.events());
         Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(LONG));
         notification.close();
         assertRefused(ABORT, sleeper::result, "closed");
@@ -154,27 +154,27 @@ public final class NotificationTest extends OneProcessCase {
 
     @Test
     public void pollReturnsReadyDispatchersInTurnAndTakesNothing() {
-        EventDispatcher other = near.newDispatcher(1);
-        NotificationObject notification = near.newNotificationObject(near.events(), other);
-        near.connect(far);
-        near.receive(8, 1);
+        EventDispatcher other = local.newDispatcher(1);
+        NotificationObject notification = local.newNotificationObject(local.events(), other);
+        local.connect(remote);
+        local.receive(8, 1);
         assertEquals(notification.poll(), Optional.empty());
-        far.send(8, 2);
-        until("it is ready", () -> notification.poll().equals(Optional.of(near.events())));
+        remote.send(8, 2);
+        until("it is ready", () -> notification.poll().equals(Optional.of(local.events())));
         other.postSoftwareEvent(3);
 
         assertEquals(notification.poll(), Optional.of(other));
-        assertEquals(notification.poll(), Optional.of(near.events()));
-        near.expectSuccess(RECEIVE, 1, 8);
+        assertEquals(notification.poll(), Optional.of(local.events()));
+        local.expectSuccess(RECEIVE, 1, 8);
         Events.expectSoftware(other, 3);
         assertEquals(notification.poll(), Optional.empty());
     }
 
     @Test
     public void disabledDispatcherWakesItsOwnWaiterButTheObjectOnlyOnEnabling() {
-        EventDispatcher events = near.events();
-        NotificationObject notification = near.newNotificationObject(events);
-        near.connect(far);
+        EventDispatcher events = local.events();
+        NotificationObject notification = local.newNotificationObject(events);
+        local.connect(remote);
         assertTrue(events.isEnabled());
         events.setEnabled(false);
         assertFalse(events.isEnabled());
@@ -189,11 +189,11 @@ public final class NotificationTest extends OneProcessCase {
 
     @Test
     public void completionsWakeWhereverTheDispatcherIsAttachedNow() {
-        EventDispatcher events = near.events();
-        near.connect(far);
+        EventDispatcher events = local.events();
+        local.connect(remote);
         assertEquals(events.notificationObject(), Optional.empty());
         for (int round = 0; round < 2; round++) {
-            NotificationObject notification = near.newNotificationObject(events);
+            NotificationObject notification = local.newNotificationObject(events);
             assertEquals(events.notificationObject(), Optional.of(notification));
             assertReceiveWakes(() -> notification.await(LONG).flatMap(EventDispatcher::poll));
         }
@@ -210,10 +210,10 @@ public final class NotificationTest extends OneProcessCase {
 
     @Test
     public void closingTheLastDispatcherEndsAWait() {
-        EventDispatcher other = near.newDispatcher(1);
-        NotificationObject notification = near.newNotificationObject(near.events(), other);
+        EventDispatcher other = local.newDispatcher(1);
+        NotificationObject notification = local.newNotificationObject(local.events(), other);
         Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(LONG));
-        near.events().close();
+        local.events().close();
         other.postSoftwareEvent(1);
         assertEquals(sleeper.result(), Optional.of(other));
         Events.expectSoftware(other, 1);
@@ -224,9 +224,9 @@ public final class NotificationTest extends OneProcessCase {
     }
 
     private void assertReceiveWakes(Callable<Optional<Event>> wait) {
-        near.receive(8, 1);
+        local.receive(8, 1);
         Background<Optional<Event>> sleeper = Background.asleepIn(wait);
-        far.send(8, 2);
+        remote.send(8, 2);
         Events.assertCompletion(sleeper.result().orElseThrow(), RECEIVE, 1, SUCCESS, 8);
     }
 }

@@ -8,8 +8,8 @@ import static org.jdapl.dat.EventType.DISPATCHER_OVERFLOW;
 import static org.jdapl.dat.EventType.ESTABLISHED;
 import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
-import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
@@ -38,15 +38,15 @@ public final class OverflowTest extends OneProcessCase {
 
     @Test
     public void dispatcherThatFillsDuringAWaitLosesNothingAndStaysUsable() {
-        EventDispatcher tiny = near.newDispatcher(2);
-        near.useEndpoint(options -> options.receiveDispatcher(tiny));
-        near.connect(far);
-        RequestBatch burst = far.endpoint().createBatch();
+        EventDispatcher tiny = local.newDispatcher(2);
+        local.useEndpoint(options -> options.receiveDispatcher(tiny));
+        local.connect(remote);
+        RequestBatch burst = remote.endpoint().createBatch();
         for (int cookie = 0; cookie < 16; cookie++) {
-            near.receive(8, cookie);
-            burst.send(far.memory(), 0, 8, cookie, DEFAULT);
+            local.receive(8, cookie);
+            burst.send(remote.memory(), 0, 8, cookie, DEFAULT);
         }
-        Background<Optional<Event>> waiter = Background.asleepIn(() -> tiny.await(2, PATIENCE.multipliedBy(2)));
+        Background<Optional<Event>> waiter = Background.asleepIn(() -> tiny.await(2, TIMEOUT.multipliedBy(2)));
         assertEquals(burst.post(), 16);
 
         assertEquals(waiter.result().orElseThrow().cookie(), 0);
@@ -59,31 +59,31 @@ public final class OverflowTest extends OneProcessCase {
 
     @Test
     public void fullDispatcherStillGetsConnectionEvents() {
-        EventDispatcher full = fullDispatcher(near);
-        near.useEndpoint(options -> options.connectionDispatcher(full));
-        near.dial(far.servicePoint());
-        far.accept();
+        EventDispatcher full = fullDispatcher(local);
+        local.useEndpoint(options -> options.connectionDispatcher(full));
+        local.startConnect(remote.servicePoint());
+        remote.accept();
         until("it is connected", () -> full.size() == 2);
-        far.endpoint().disconnect();
+        remote.endpoint().disconnect();
         until("it is disconnected", () -> full.size() == 3);
 
         Events.expectSoftware(full, 0);
-        near.expect(ESTABLISHED);
-        near.expect(DISCONNECTED);
+        local.expect(ESTABLISHED);
+        local.expect(DISCONNECTED);
     }
 
     @Test
     public void requestThatDoesNotFitIsCountedAndItsDispatcherNamed() {
-        Counters before = far.adapter().counters();
-        EventDispatcher full = fullDispatcher(far);
-        assertTurnedAway(far.listen(full));
+        Counters before = remote.adapter().counters();
+        EventDispatcher full = fullDispatcher(remote);
+        assertRequestRejected(remote.listen(full));
 
-        Event overflow = far.expectAsync(DISPATCHER_OVERFLOW);
+        Event overflow = remote.expectAsync(DISPATCHER_OVERFLOW);
         assertEquals(overflow.overflowedDispatcher(), Optional.of(full));
         assertFalse(overflow.reason().isBlank());
         assertRefused(INVALID_STATE, overflow::endpoint, DISPATCHER_OVERFLOW);
         assertEquals(full.counters().get(OVERFLOWS), 1);
-        assertEquals(far.adapter().counters().since(before).get(OVERFLOWS), 1);
+        assertEquals(remote.adapter().counters().since(before).get(OVERFLOWS), 1);
         assertEquals(full.size(), 1);
     }
 
@@ -96,21 +96,21 @@ public final class OverflowTest extends OneProcessCase {
             async.resize(1);
             for (int round = 1; round <= 2; round++) {
                 async.postSoftwareEvent(round);
-                assertTurnedAway(listener);
-                assertTurnedAway(listener);
+                assertRequestRejected(listener);
+                assertRequestRejected(listener);
                 assertEquals(async.counters().get(OVERFLOWS), 2L * round);
 
                 Events.expectSoftware(async, round);
                 assertEquals(Events.expect(async, DISPATCHER_OVERFLOW).overflowedDispatcher(), Optional.of(async));
                 Events.assertEmpty(async);
             }
-            assertTurnedAway(listener);
+            assertRequestRejected(listener);
             assertEquals(Events.expect(async, DISPATCHER_OVERFLOW).overflowedDispatcher(), Optional.of(full));
         }
     }
 
-    private static EventDispatcher fullDispatcher(TestEndpoint side) {
-        EventDispatcher full = side.newDispatcher(1);
+    private static EventDispatcher fullDispatcher(TestEndpoint testEndpoint) {
+        EventDispatcher full = testEndpoint.newDispatcher(1);
         full.postSoftwareEvent(0);
         return full;
     }

@@ -12,8 +12,8 @@ import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
-import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 
@@ -45,9 +45,9 @@ import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
-/** Unsolicited and unsignalled completions, which are queued at the near side but wake nobody. */
+/** Unsolicited and unsignalled completions, which are queued at the local side but wake nobody. */
 public final class QuietCompletionTest extends OneProcessCase {
-    private AddressHandle toNear;
+    private AddressHandle toLocal;
 
     @Factory(dataProvider = "entries")
     public QuietCompletionTest(String entry) {
@@ -75,110 +75,110 @@ public final class QuietCompletionTest extends OneProcessCase {
     }
 
     @Test(dataProvider = "kinds")
-    public void waitEndsOnlyWithALoudCompletionAndTakesTheOldest(Kind kind) {
+    public void waitEndsOnlyWithANotifyingCompletionAndTakesTheOldest(Kind kind) {
         prepare(kind);
         Background<Optional<Event>> ignoring =
-                Background.asleepIn(() -> near.events().await(PATIENCE));
+                Background.asleepIn(() -> local.events().await(TIMEOUT));
         completeQuietly(kind, 1);
-        near.events().wakeUp();
+        local.events().wakeUp();
         assertEquals(ignoring.result(), Optional.empty());
-        assertEquals(Events.next(near.events()).cookie(), 1);
+        assertEquals(Events.next(local.events()).cookie(), 1);
 
-        Background<Event> waiter = Background.asleepIn(() -> Events.next(near.events()));
+        Background<Event> waiter = Background.asleepIn(() -> Events.next(local.events()));
         completeQuietly(kind, 2);
         complete(kind, 3, true);
         assertEquals(waiter.result().cookie(), 2);
-        assertEquals(Events.next(near.events()).cookie(), 3);
+        assertEquals(Events.next(local.events()).cookie(), 3);
     }
 
     @Test(dataProvider = "commonKinds")
-    public void notificationObjectIsTriggeredOnlyByALoudCompletion(Kind kind) throws IOException {
+    public void notificationObjectIsTriggeredOnlyByANotifyingCompletion(Kind kind) throws IOException {
         prepare(kind);
-        NotificationObject notification = near.newNotificationObject(near.events());
+        NotificationObject notification = local.newNotificationObject(local.events());
         try (Selector selector = Selector.open()) {
             notification.channel().register(selector, SelectionKey.OP_READ);
             notification.arm();
             completeQuietly(kind, 1);
-            until("its event is queued", () -> near.events().size() == 1);
+            until("its event is queued", () -> local.events().size() == 1);
             assertEquals(selector.selectNow(), 0);
             assertEquals(notification.poll(), Optional.empty());
             complete(kind, 2, true);
-            assertEquals(selector.select(PATIENCE.toMillis()), 1);
+            assertEquals(selector.select(TIMEOUT.toMillis()), 1);
         }
-        assertEquals(notification.poll(), Optional.of(near.events()));
-        assertEquals(Events.next(near.events()).cookie(), 1);
-        assertEquals(notification.poll(), Optional.of(near.events()));
-        assertEquals(Events.next(near.events()).cookie(), 2);
+        assertEquals(notification.poll(), Optional.of(local.events()));
+        assertEquals(Events.next(local.events()).cookie(), 1);
+        assertEquals(notification.poll(), Optional.of(local.events()));
+        assertEquals(Events.next(local.events()).cookie(), 2);
         assertEquals(notification.poll(), Optional.empty());
     }
 
     @Test(dataProvider = "commonKinds", groups = Groups.SMOKE)
     public void waitOnANotificationObjectSleepsThroughAQuietCompletion(Kind kind) {
         prepare(kind);
-        NotificationObject notification = near.newNotificationObject(near.events());
-        Background<Optional<EventDispatcher>> ignoring = Background.asleepIn(() -> notification.await(PATIENCE));
+        NotificationObject notification = local.newNotificationObject(local.events());
+        Background<Optional<EventDispatcher>> ignoring = Background.asleepIn(() -> notification.await(TIMEOUT));
         completeQuietly(kind, 1);
         notification.wakeUp();
         assertEquals(ignoring.result(), Optional.empty());
-        Background<Optional<EventDispatcher>> waiter = Background.asleepIn(() -> notification.await(PATIENCE));
+        Background<Optional<EventDispatcher>> waiter = Background.asleepIn(() -> notification.await(TIMEOUT));
         complete(kind, 2, true);
-        assertEquals(waiter.result(PATIENCE.dividedBy(2)), Optional.of(near.events()));
+        assertEquals(waiter.result(TIMEOUT.dividedBy(2)), Optional.of(local.events()));
     }
 
     @Test
     public void failedReceiveEndsAWaitThoughUnsolicitedAndUnsignalled() {
-        EventDispatcher receives = near.newDispatcher(4);
-        near.useEndpoint(options ->
+        EventDispatcher receives = local.newDispatcher(4);
+        local.useEndpoint(options ->
                 options.receiveDispatcher(receives).solicitedWait(true).unsignalled(true));
-        near.connect(far);
-        near.endpoint().postReceive(near.memory(), 0, 8, 1, UNSIGNALLED);
+        local.connect(remote);
+        local.endpoint().postReceive(local.memory(), 0, 8, 1, UNSIGNALLED);
         Background<Event> waiter = Background.asleepIn(() -> Events.next(receives));
-        far.send(9, 2);
+        remote.send(9, 2);
         Events.assertCompletion(waiter.result(), RECEIVE, 1, LOCAL_LENGTH, 0);
     }
 
     @Test
     public void otherEndpointOfTheDispatcherStillEndsAWait() {
         prepare(Kind.UNSOLICITED_MESSAGE);
-        near.useDepth(4);
-        far.useDepth(4);
-        near.connect(far);
-        near.receive(8, 1);
-        Background<Event> waiter = Background.asleepIn(() -> Events.next(near.events()));
-        far.send(8, 2);
+        local.useDepth(4);
+        remote.useDepth(4);
+        local.connect(remote);
+        local.receive(8, 1);
+        Background<Event> waiter = Background.asleepIn(() -> Events.next(local.events()));
+        remote.send(8, 2);
         Events.assertCompletion(waiter.result(), RECEIVE, 1, SUCCESS, 8);
     }
 
     @Test
     public void ownRequestEndsAWaitOfAnEndpointThatWaitsForSolicitedMessages() {
         prepare(Kind.UNSOLICITED_MESSAGE);
-        near.send(8, 1);
-        Background<Event> waiter = Background.asleepIn(() -> Events.next(near.events()));
-        far.receive(8, 2);
+        local.send(8, 1);
+        Background<Event> waiter = Background.asleepIn(() -> Events.next(local.events()));
+        remote.receive(8, 2);
         Events.assertCompletion(waiter.result(), SEND, 1, SUCCESS, 8);
     }
 
     @Test
     public void thresholdIsRefusedWhileAnEndpointCanQueueQuietCompletions() throws InterruptedException {
-        EventDispatcher receives = near.newDispatcher(4);
-        near.useEndpoint(options -> options.receiveDispatcher(receives).solicitedWait(true));
+        EventDispatcher receives = local.newDispatcher(4);
+        local.useEndpoint(options -> options.receiveDispatcher(receives).solicitedWait(true));
         assertRefused(INVALID_STATE, () -> receives.await(2, Duration.ZERO), "threshold");
-        assertEquals(near.events().await(2, Duration.ZERO), Optional.empty());
-        near.endpoint().close();
+        assertEquals(local.events().await(2, Duration.ZERO), Optional.empty());
+        local.endpoint().close();
         assertEquals(receives.await(2, Duration.ZERO), Optional.empty());
-        Endpoint endpoint = near.useEndpoint(options -> options.unsignalled(true));
-        assertRefused(INVALID_STATE, () -> near.events().await(2, Duration.ZERO), "threshold");
+        Endpoint endpoint = local.useEndpoint(options -> options.unsignalled(true));
+        assertRefused(INVALID_STATE, () -> local.events().await(2, Duration.ZERO), "threshold");
         endpoint.modify(endpoint.options().toBuilder().unsignalled(false).build());
-        assertEquals(near.events().await(2, Duration.ZERO), Optional.empty());
+        assertEquals(local.events().await(2, Duration.ZERO), Optional.empty());
     }
 
     @Test
     public void flagsThatDoNotApplyAreRefused() {
-        near.connect(far);
-        Endpoint endpoint = near.endpoint();
-        LocalMemoryRegion memory = near.memory();
+        local.connect(remote);
+        Endpoint endpoint = local.endpoint();
+        LocalMemoryRegion memory = local.memory();
         SegmentList list = new SegmentList().add(memory, 0, 8);
-        RemoteRegion remote = far.memory().remote();
+        RemoteRegion target = remote.memory().remote();
         for (CompletionFlags flags : List.of(SUPPRESS, FENCE, SOLICITED, UNSIGNALLED)) {
             assertRefused(INVALID_PARAMETER, () -> endpoint.postReceive(memory, 0, 8, 1, flags), flags);
             assertRefused(INVALID_PARAMETER, () -> endpoint.postReceive(list, 1, flags), flags);
@@ -186,10 +186,10 @@ public final class QuietCompletionTest extends OneProcessCase {
         for (Transfer transfer : Transfer.values()) {
             require(transfer);
             assertRefused(
-                    INVALID_PARAMETER, () -> transfer.post(endpoint, list, remote, 0, 1, UNSIGNALLED), UNSIGNALLED);
+                    INVALID_PARAMETER, () -> transfer.post(endpoint, list, target, 0, 1, UNSIGNALLED), UNSIGNALLED);
             assertRefused(
                     INVALID_PARAMETER,
-                    () -> transfer.add(endpoint.createBatch(), list, remote, 0, 1, UNSIGNALLED),
+                    () -> transfer.add(endpoint.createBatch(), list, target, 0, 1, UNSIGNALLED),
                     UNSIGNALLED);
         }
         assertEquals(endpoint.outstandingReceives(), 0);
@@ -198,56 +198,56 @@ public final class QuietCompletionTest extends OneProcessCase {
 
     private void prepare(Kind kind) {
         switch (kind) {
-            case UNSIGNALLED_RECEIVE, UNSIGNALLED_REQUEST -> near.useEndpoint(options -> options.unsignalled(true));
-            case UNSOLICITED_MESSAGE -> near.useEndpoint(options -> options.solicitedWait(true));
+            case UNSIGNALLED_RECEIVE, UNSIGNALLED_REQUEST -> local.useEndpoint(options -> options.unsignalled(true));
+            case UNSOLICITED_MESSAGE -> local.useEndpoint(options -> options.solicitedWait(true));
             case UNSOLICITED_IMMEDIATE -> {
                 require(Transfer.WRITE_WITH_IMMEDIATE);
-                near.useEndpoint(options -> options.solicitedWait(true));
+                local.useEndpoint(options -> options.solicitedWait(true));
             }
             case UNSOLICITED_SHARED_RECEIVE -> {
-                Capabilities.require(near, SHARED_RECEIVE_QUEUES);
-                SharedReceiveQueue queue = near.zone().createSharedReceiveQueue(4, 1);
-                near.useEndpoint(options -> options.solicitedWait(true).sharedReceiveQueue(queue));
+                Capabilities.require(local, SHARED_RECEIVE_QUEUES);
+                SharedReceiveQueue queue = local.zone().createSharedReceiveQueue(4, 1);
+                local.useEndpoint(options -> options.solicitedWait(true).sharedReceiveQueue(queue));
             }
             case UNSOLICITED_DATAGRAM -> {
-                Datagrams.use(near, options -> options.solicitedWait(true));
-                Datagrams.use(far);
-                toNear = Datagrams.handle(far, near);
+                Datagrams.use(local, options -> options.solicitedWait(true));
+                Datagrams.use(remote);
+                toLocal = Datagrams.handle(remote, local);
                 return;
             }
         }
-        near.connect(far);
+        local.connect(remote);
     }
 
     /** Causes a quiet completion, and leaves it the time to wake somebody by mistake. */
     private void completeQuietly(Kind kind, long cookie) {
         complete(kind, cookie, false);
-        Marker.pass(near, far);
+        Marker.pass(local, remote);
     }
 
-    private void complete(Kind kind, long cookie, boolean loud) {
-        CompletionFlags own = loud ? DEFAULT : UNSIGNALLED;
+    private void complete(Kind kind, long cookie, boolean notifying) {
+        CompletionFlags own = notifying ? DEFAULT : UNSIGNALLED;
         if (kind == Kind.UNSIGNALLED_REQUEST) {
-            far.receive(8, cookie);
-            near.endpoint().postSend(near.memory(), 0, 8, cookie, own);
-            far.expectSuccess(RECEIVE, cookie, 8);
+            remote.receive(8, cookie);
+            local.endpoint().postSend(local.memory(), 0, 8, cookie, own);
+            remote.expectSuccess(RECEIVE, cookie, 8);
             return;
         }
-        SegmentList room = new SegmentList().add(near.memory(), 0, 100);
+        SegmentList room = new SegmentList().add(local.memory(), 0, 100);
         switch (kind) {
             case UNSOLICITED_SHARED_RECEIVE ->
-                near.endpoint().options().sharedReceiveQueue().orElseThrow().postReceive(room, cookie);
-            case UNSIGNALLED_RECEIVE -> near.endpoint().postReceive(room, cookie, own);
-            default -> near.endpoint().postReceive(room, cookie);
+                local.endpoint().options().sharedReceiveQueue().orElseThrow().postReceive(room, cookie);
+            case UNSIGNALLED_RECEIVE -> local.endpoint().postReceive(room, cookie, own);
+            default -> local.endpoint().postReceive(room, cookie);
         }
-        SegmentList data = new SegmentList().add(far.memory(), 0, 8);
-        CompletionFlags sent = loud && kind != Kind.UNSIGNALLED_RECEIVE ? SOLICITED : DEFAULT;
+        SegmentList data = new SegmentList().add(remote.memory(), 0, 8);
+        CompletionFlags sent = notifying && kind != Kind.UNSIGNALLED_RECEIVE ? SOLICITED : DEFAULT;
         Transfer transfer = kind == Kind.UNSOLICITED_IMMEDIATE ? Transfer.WRITE_WITH_IMMEDIATE : Transfer.MESSAGE;
         if (kind == Kind.UNSOLICITED_DATAGRAM) {
-            far.endpoint().postSendTo(toNear, data, cookie, sent);
+            remote.endpoint().postSendTo(toLocal, data, cookie, sent);
         } else {
-            transfer.post(far.endpoint(), data, near.memory().remote(), 0, cookie, sent);
+            transfer.post(remote.endpoint(), data, local.memory().remote(), 0, cookie, sent);
         }
-        far.expectSuccess(transfer.operation(), cookie, 8);
+        remote.expectSuccess(transfer.operation(), cookie, 8);
     }
 }

@@ -5,8 +5,8 @@ import static org.jdapl.dat.EventType.SOFTWARE;
 import static org.jdapl.dat.Operation.RDMA_WRITE;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
 import static org.jdapl.dat.ReturnType.QUEUE_FULL;
-import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
@@ -39,14 +39,14 @@ public final class SoftwareEventTest extends OneProcessCase {
 
     @Test
     public void softwareEventsKeepTheirCookiesAndTheirPlaceAmongOthers() {
-        near.connect(far);
-        near.events().postSoftwareEvent(Long.MIN_VALUE);
+        local.connect(remote);
+        local.events().postSoftwareEvent(Long.MIN_VALUE);
         queueCompletions(1);
-        near.events().postSoftwareEvent(-1);
+        local.events().postSoftwareEvent(-1);
 
-        Event first = Events.next(near.events());
-        near.expectSuccess(RDMA_WRITE, 0, 8);
-        Events.expectSoftware(near.events(), -1);
+        Event first = Events.next(local.events());
+        local.expectSuccess(RDMA_WRITE, 0, 8);
+        Events.expectSoftware(local.events(), -1);
         assertEquals(first.type(), SOFTWARE);
         assertEquals(first.cookie(), Long.MIN_VALUE);
         assertEquals(first.reason(), "");
@@ -57,7 +57,7 @@ public final class SoftwareEventTest extends OneProcessCase {
 
     @Test
     public void fullDispatcherRefusesThemUntilItHasRoom() {
-        EventDispatcher events = near.newDispatcher(2);
+        EventDispatcher events = local.newDispatcher(2);
         events.postSoftwareEvent(1);
         assertTrue(events.tryPostSoftwareEvent(2));
         assertFalse(events.tryPostSoftwareEvent(3));
@@ -72,19 +72,19 @@ public final class SoftwareEventTest extends OneProcessCase {
 
     @Test
     public void softwareEventWakesAThreadThatWaitsForCompletions() {
-        near.connect(far);
-        near.receive(8, 1);
+        local.connect(remote);
+        local.receive(8, 1);
         Background<Optional<Event>> waiter =
-                Background.asleepIn(() -> near.events().await(2, PATIENCE.multipliedBy(2)));
-        near.events().postSoftwareEvent(7);
-        near.events().postSoftwareEvent(8);
+                Background.asleepIn(() -> local.events().await(2, TIMEOUT.multipliedBy(2)));
+        local.events().postSoftwareEvent(7);
+        local.events().postSoftwareEvent(8);
         assertEquals(waiter.result().orElseThrow().cookie(), 7);
     }
 
     @Test
     public void eventsOfSeveralThreadsArriveOnceAndInEachThreadsOrder() {
         int each = 300;
-        EventDispatcher events = near.newDispatcher(16);
+        EventDispatcher events = local.newDispatcher(16);
         List<Background<Void>> posters = IntStream.range(0, 3)
                 .mapToObj(poster -> Background.run(() -> LongStream.range(0, each)
                         .forEach(i -> until("there is room", () -> events.tryPostSoftwareEvent(i * 3 + poster)))))
@@ -100,17 +100,17 @@ public final class SoftwareEventTest extends OneProcessCase {
 
     @Test
     public void expectTakesOneEventAndSaysWhatCameInstead() throws InterruptedException {
-        near.connect(far);
-        EventDispatcher events = near.events();
+        local.connect(remote);
+        EventDispatcher events = local.events();
         assertRefused(ReturnType.TIMEOUT_EXPIRED, () -> events.expect(EventType.SOFTWARE, Duration.ZERO), "SOFTWARE");
         events.postSoftwareEvent(41);
         events.postSoftwareEvent(42);
-        assertRefused(ReturnType.ABORT, () -> events.expect(EventType.ESTABLISHED, PATIENCE), "ESTABLISHED", 41);
-        assertEquals(events.expect(EventType.SOFTWARE, PATIENCE).cookie(), 42);
-        near.receive(8, 1);
-        near.endpoint().disconnect();
+        assertRefused(ReturnType.ABORT, () -> events.expect(EventType.ESTABLISHED, TIMEOUT), "ESTABLISHED", 41);
+        assertEquals(events.expect(EventType.SOFTWARE, TIMEOUT).cookie(), 42);
+        local.receive(8, 1);
+        local.endpoint().disconnect();
         UnexpectedEventException failed =
-                expectThrows(UnexpectedEventException.class, () -> events.expect(EventType.COMPLETION, PATIENCE));
+                expectThrows(UnexpectedEventException.class, () -> events.expect(EventType.COMPLETION, TIMEOUT));
         assertEquals(failed.event().status(), CompletionStatus.FLUSHED);
         assertTrue(failed.getMessage().contains("FLUSHED"), failed.getMessage());
     }

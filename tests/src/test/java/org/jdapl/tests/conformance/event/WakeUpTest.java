@@ -10,8 +10,8 @@ import static org.jdapl.dat.EventType.TIMED_OUT;
 import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.Operation.RECEIVE_IMMEDIATE;
 import static org.jdapl.dat.Operation.SEND;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
 import static org.jdapl.tests.support.Waiting.QUIET;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 
 import java.time.Duration;
 import java.util.Optional;
@@ -42,98 +42,108 @@ public final class WakeUpTest extends PeerCase {
 
     @Factory(dataProvider = "entries")
     public WakeUpTest(String entry) {
-        super(entry, FARTHEST);
+        super(entry, PEER_PLACEMENT);
     }
 
     @DataProvider
-    public static Object[] beds() {
+    public static Object[] waitTargets() {
         return WaitTarget.values();
     }
 
     @Test(dataProvider = "beds")
-    public void messagesWake(WaitTarget bed) {
-        near.connect(peer);
+    public void messagesWake(WaitTarget waitTarget) {
+        local.connect(peer);
         for (int cookie = 0; cookie < 3; cookie++) {
-            near.receive(8, cookie);
-            Event event = wokenBy(bed, () -> peer.run(side -> side.send(8, 0)));
+            local.receive(8, cookie);
+            Event event = wokenBy(waitTarget, () -> peer.run(remote -> remote.send(8, 0)));
             Events.assertCompletion(event, RECEIVE, cookie, SUCCESS, 8);
         }
     }
 
     @Test(dataProvider = "beds")
-    public void sendThatFindsItsReceiveWakes(WaitTarget bed) {
-        near.connect(peer);
-        near.send(8, 1);
-        Events.assertCompletion(wokenBy(bed, () -> peer.run(side -> side.receive(8, 2))), SEND, 1, SUCCESS, 8);
+    public void sendThatFindsItsReceiveWakes(WaitTarget waitTarget) {
+        local.connect(peer);
+        local.send(8, 1);
+        Events.assertCompletion(
+                wokenBy(waitTarget, () -> peer.run(remote -> remote.receive(8, 2))), SEND, 1, SUCCESS, 8);
     }
 
     @Test(dataProvider = "beds")
-    public void requestsOfAnotherThreadWake(WaitTarget bed) {
-        near.connect(peer);
-        RemoteRegion remote = peer.memory();
+    public void requestsOfAnotherThreadWake(WaitTarget waitTarget) {
+        local.connect(peer);
+        RemoteRegion remoteRegion = peer.memory();
         for (Transfer transfer : Transfer.values()) {
             require(transfer);
-            peer.run(side -> transfer.prepareTarget(side, 0, 8, 1));
-            Event event = wokenBy(bed, () -> transfer.post(near.endpoint(), near.memory(), 0, 8, remote, 1));
+            peer.run(remote -> transfer.prepareTarget(remote, 0, 8, 1));
+            Event event =
+                    wokenBy(waitTarget, () -> transfer.post(local.endpoint(), local.memory(), 0, 8, remoteRegion, 1));
             Events.assertCompletion(event, transfer.operation(), 1, SUCCESS, 8);
         }
     }
 
     @Test(dataProvider = "beds")
-    public void immediateDataWakes(WaitTarget bed) {
+    public void immediateDataWakes(WaitTarget waitTarget) {
         require(Transfer.WRITE_WITH_IMMEDIATE);
-        near.connect(peer);
-        near.receive(0, 1);
-        byte[] target = near.memory().remote().toTriplet();
-        Peer.Action write = side -> Transfer.WRITE_WITH_IMMEDIATE.post(
-                side.endpoint(), side.memory(), 0, 8, RemoteRegion.fromTriplet(target), 2);
-        Events.assertCompletion(wokenBy(bed, () -> peer.run(write)), RECEIVE_IMMEDIATE, 1, SUCCESS, 8);
+        local.connect(peer);
+        local.receive(0, 1);
+        byte[] target = local.memory().remote().toTriplet();
+        Peer.Action write = testEndpoint -> Transfer.WRITE_WITH_IMMEDIATE.post(
+                testEndpoint.endpoint(), testEndpoint.memory(), 0, 8, RemoteRegion.fromTriplet(target), 2);
+        Events.assertCompletion(wokenBy(waitTarget, () -> peer.run(write)), RECEIVE_IMMEDIATE, 1, SUCCESS, 8);
     }
 
     @Test(dataProvider = "beds")
-    public void connectionRequestWakes(WaitTarget bed) {
-        String address = near.adapter().address().toString();
-        long qualifier = near.listen(near.events()).qualifier();
-        Peer.Action connect = side -> side.endpoint().connect(IaAddress.of(address), qualifier, PATIENCE);
-        Event event = wokenBy(bed, () -> peer.run(connect));
+    public void connectionRequestWakes(WaitTarget waitTarget) {
+        String address = local.adapter().address().toString();
+        long qualifier = local.listen(local.events()).qualifier();
+        Peer.Action connect =
+                testEndpoint -> testEndpoint.endpoint().connect(IaAddress.of(address), qualifier, TIMEOUT);
+        Event event = wokenBy(waitTarget, () -> peer.run(connect));
         Events.assertType(event, CONNECTION_REQUEST);
         event.request().close();
     }
 
     @Test(dataProvider = "beds")
-    public void acceptAndDisconnectWake(WaitTarget bed) {
-        near.dial(peer);
-        Events.assertType(wokenBy(bed, () -> peer.run(TestEndpoint::accept)), ESTABLISHED);
-        Events.assertType(wokenBy(bed, () -> peer.run(side -> side.endpoint().disconnect())), DISCONNECTED);
+    public void acceptAndDisconnectWake(WaitTarget waitTarget) {
+        local.startConnect(peer);
+        Events.assertType(wokenBy(waitTarget, () -> peer.run(TestEndpoint::accept)), ESTABLISHED);
+        Events.assertType(
+                wokenBy(waitTarget, () -> peer.run(remote -> remote.endpoint().disconnect())), DISCONNECTED);
     }
 
     @Test(dataProvider = "beds")
-    public void rejectWakes(WaitTarget bed) {
-        near.dial(peer);
-        Events.assertType(wokenBy(bed, () -> peer.run(side -> side.nextRequest().reject())), PEER_REJECTED);
+    public void rejectWakes(WaitTarget waitTarget) {
+        local.startConnect(peer);
+        Events.assertType(
+                wokenBy(
+                        waitTarget,
+                        () -> peer.run(remote -> remote.nextRequest().reject())),
+                PEER_REJECTED);
     }
 
     @Test(dataProvider = "beds")
-    public void timeoutOfAConnectWakes(WaitTarget bed) {
-        Runnable connect = () -> near.endpoint().connect(peer.address(), peer.qualifier(), QUIET);
-        Events.assertType(wokenBy(bed, connect), TIMED_OUT);
+    public void timeoutOfAConnectWakes(WaitTarget waitTarget) {
+        Runnable connect = () -> local.endpoint().connect(peer.address(), peer.qualifier(), QUIET);
+        Events.assertType(wokenBy(waitTarget, connect), TIMED_OUT);
     }
 
     @Test(dataProvider = "beds")
-    public void flushWakes(WaitTarget bed) {
-        near.useEndpoint(options -> options.connectionDispatcher(near.newDispatcher(4)));
-        near.connect(peer);
-        near.receive(8, 1);
-        Events.assertCompletion(wokenBy(bed, near.endpoint()::disconnect), RECEIVE, 1, FLUSHED, 0);
-        near.expect(DISCONNECTED);
-        Events.assertCompletion(wokenBy(bed, () -> near.send(8, 2)), SEND, 2, FLUSHED, 0);
+    public void flushWakes(WaitTarget waitTarget) {
+        local.useEndpoint(options -> options.connectionDispatcher(local.newDispatcher(4)));
+        local.connect(peer);
+        local.receive(8, 1);
+        Events.assertCompletion(wokenBy(waitTarget, local.endpoint()::disconnect), RECEIVE, 1, FLUSHED, 0);
+        local.expect(DISCONNECTED);
+        Events.assertCompletion(wokenBy(waitTarget, () -> local.send(8, 2)), SEND, 2, FLUSHED, 0);
     }
 
-    private Event wokenBy(WaitTarget bed, Runnable cause) {
-        // Longer than the test waits, so that the last look of a wait that times out cannot hide a lost wake-up.
-        Duration timeout = PATIENCE.multipliedBy(2);
-        EventDispatcher events = near.events();
-        NotificationObject notification = bed == WaitTarget.DISPATCHER ? null : near.newNotificationObject(events);
+    private Event wokenBy(WaitTarget waitTarget, Runnable cause) {
+        // This is longer than the test waits, so that the last poll of a wait that times out cannot hide a lost
+        // wake-up.
+        Duration timeout = TIMEOUT.multipliedBy(2);
+        EventDispatcher events = local.events();
+        NotificationObject notification =
+                waitTarget == WaitTarget.DISPATCHER ? null : local.newNotificationObject(events);
         Background<Optional<Event>> sleeper = Background.asleepIn(() -> notification == null
                 ? events.await(timeout)
                 : notification.await(timeout).flatMap(EventDispatcher::poll));

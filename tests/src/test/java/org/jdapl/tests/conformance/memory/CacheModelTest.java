@@ -35,7 +35,7 @@ import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
-/** Seeded calls do the same to a cache and to a plain list of ranges. */
+/** A model-based test: seeded calls must have the same effect on a cache and on a plain list of ranges. */
 public final class CacheModelTest extends OneProcessCase {
     private static final int CAPACITY = 2000;
     private static final int STEPS = 400;
@@ -58,7 +58,7 @@ public final class CacheModelTest extends OneProcessCase {
                 .maxBytes(seed % 4 == 3 ? 500 : 4000)
                 .keepsRemoteAccess(seed % 2 == 0)
                 .build();
-        RegistrationCache cache = near.zone().createRegistrationCache(options);
+        RegistrationCache cache = local.zone().createRegistrationCache(options);
         Model model = new Model(options);
         List<ByteBuffer> buffers = Stream.generate(() -> ByteBuffer.allocateDirect(CAPACITY))
                 .limit(2)
@@ -82,7 +82,7 @@ public final class CacheModelTest extends OneProcessCase {
                 cache.release(range.region);
                 model.release(range);
             } else {
-                // On a grid, so that ranges often just touch.
+                // The offsets are on a grid, so that ranges often just touch.
                 int length = 50 * (1 + random.nextInt(random.nextInt(8) == 0 ? 12 : 4));
                 int start = 50 * random.nextInt((CAPACITY - length) / 50 + 1);
                 Set<Privilege> privileges = kinds.get(random.nextInt(kinds.size()));
@@ -128,7 +128,7 @@ public final class CacheModelTest extends OneProcessCase {
     }
 
     private static final class Model {
-        /** In the order of their last releases. */
+        /** The entries are in the order of their last releases. */
         final List<Range> open = new ArrayList<>();
 
         final Map<Counter, Long> counts = new EnumMap<>(Counter.class);

@@ -17,7 +17,7 @@ import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
 import static org.jdapl.dat.ReturnType.PRIVILEGES_VIOLATION;
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertNotEquals;
 import static org.testng.Assert.assertSame;
@@ -65,8 +65,8 @@ public final class CacheTest extends OneProcessCase {
 
     @Test(groups = Groups.SMOKE)
     public void offsetsAreTheBuffersIndexesWhateverIsCached() {
-        near.connect(far);
-        RegistrationCache cache = near.zone().createRegistrationCache();
+        local.connect(remote);
+        RegistrationCache cache = local.zone().createRegistrationCache();
         ByteBuffer buffer = ByteBuffer.allocateDirect(10_000)
                 .put(Contents.bytes(10_000, 0))
                 .position(7)
@@ -85,18 +85,18 @@ public final class CacheTest extends OneProcessCase {
                         .toList(),
                 List.of(1L, 4L, 1L, 1102L));
         LocalMemoryRegion middle = cache.acquire(buffer, 4000, 10);
-        assertRefused(INVALID_PARAMETER, () -> near.endpoint().postSend(middle, 0, 10, 1), "acquired", 4000);
-        assertRefused(INVALID_PARAMETER, () -> near.endpoint().postSend(middle, Long.MIN_VALUE, 10, 1), "acquired");
-        assertRefused(INVALID_PARAMETER, () -> near.endpoint().postSend(middle, 5095, 10, 1), "acquired", 5100);
+        assertRefused(INVALID_PARAMETER, () -> local.endpoint().postSend(middle, 0, 10, 1), "acquired", 4000);
+        assertRefused(INVALID_PARAMETER, () -> local.endpoint().postSend(middle, Long.MIN_VALUE, 10, 1), "acquired");
+        assertRefused(INVALID_PARAMETER, () -> local.endpoint().postSend(middle, 5095, 10, 1), "acquired", 5100);
     }
 
     /** The buffers are large, so that the C library may give their pages back and later map others in their place. */
     @Test
     public void reusedAddressesNeverMoveStaleBytes() {
-        near.connect(far);
+        local.connect(remote);
         CacheOptions options = CacheOptions.builder().maxEntries(20).build();
-        RegistrationCache outgoing = near.zone().createRegistrationCache(options);
-        RegistrationCache incoming = far.zone().createRegistrationCache(options);
+        RegistrationCache outgoing = local.zone().createRegistrationCache(options);
+        RegistrationCache incoming = remote.zone().createRegistrationCache(options);
         Set<Long> addresses = new HashSet<>();
         int rounds = 1000;
         for (int round = 0; round < rounds; round++) {
@@ -105,13 +105,13 @@ public final class CacheTest extends OneProcessCase {
             try (LocalMemoryRegion from = outgoing.acquire(source, 100, 2000);
                     LocalMemoryRegion to = incoming.acquire(target, 300, 2000)) {
                 addresses.add(Buffers.addressOf(source));
-                far.endpoint().postReceive(to, 300, 2000, round);
-                near.endpoint().postSend(from, 100, 2000, round);
-                near.expectSuccess(SEND, round, 2000);
-                far.expectSuccess(RECEIVE, round, 2000);
+                remote.endpoint().postReceive(to, 300, 2000, round);
+                local.endpoint().postSend(from, 100, 2000, round);
+                local.expectSuccess(SEND, round, 2000);
+                remote.expectSuccess(RECEIVE, round, 2000);
             }
             assertEquals(target.slice(300, 2000), ByteBuffer.wrap(Contents.bytes(2000, round)), "round " + round);
-            // Half are freed by force, and half are left to the collector with no word to the cache.
+            // Half are freed by force, and half are left to the collector without telling the cache.
             if (round % 2 == 0) {
                 outgoing.invalidate(source);
                 incoming.invalidate(target);
@@ -127,7 +127,7 @@ public final class CacheTest extends OneProcessCase {
 
     @Test
     public void twoBuffersOverOneAddressShareNothing() {
-        RegistrationCache cache = near.zone().createRegistrationCache();
+        RegistrationCache cache = local.zone().createRegistrationCache();
         ByteBuffer buffer = ByteBuffer.allocateDirect(100);
         assertNotEquals(cache.acquire(buffer.duplicate(), 0, 100), cache.acquire(buffer, 0, 100));
         assertEquals(cache.counters().get(CACHE_HITS), 0);
@@ -135,8 +135,8 @@ public final class CacheTest extends OneProcessCase {
 
     @Test
     public void heldRegionOutlivesAMerge() {
-        near.connect(far);
-        RegistrationCache cache = near.zone().createRegistrationCache();
+        local.connect(remote);
+        RegistrationCache cache = local.zone().createRegistrationCache();
         ByteBuffer buffer = ByteBuffer.allocateDirect(300).put(Contents.bytes(300, 0));
         LocalMemoryRegion first = cache.acquire(buffer, 0, 200);
         LocalMemoryRegion merged = cache.acquire(buffer, 100, 200);
@@ -149,7 +149,7 @@ public final class CacheTest extends OneProcessCase {
 
     @Test
     public void hitAllocatesNothing() throws InterruptedException {
-        RegistrationCache cache = near.zone().createRegistrationCache();
+        RegistrationCache cache = local.zone().createRegistrationCache();
         ByteBuffer buffer = ByteBuffer.allocateDirect(1000);
         Set<Privilege> none = Set.of();
         Allocations.assertAllocatesNothing(() -> {
@@ -164,14 +164,14 @@ public final class CacheTest extends OneProcessCase {
     @Test
     public void peerGetsNoMoreRangeThanWasAskedFor() {
         require(Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
-        RegistrationCache cache = far.zone().createRegistrationCache();
+        RegistrationCache cache = remote.zone().createRegistrationCache();
         ByteBuffer buffer = ByteBuffer.allocateDirect(1000);
         cache.acquire(buffer, 0, 1000, WRITABLE);
         RemoteRegion part = cache.acquire(buffer, 100, 50, WRITABLE).remote(100, 50);
-        near.connect(far);
-        Contents.write(near.memory(), 0, 51, 1);
-        near.endpoint().postRdmaWrite(near.memory(), 0, 50, part, 0, 1);
-        near.expectSuccess(RDMA_WRITE, 1, 50);
+        local.connect(remote);
+        Contents.write(local.memory(), 0, 51, 1);
+        local.endpoint().postRdmaWrite(local.memory(), 0, 50, part, 0, 1);
+        local.expectSuccess(RDMA_WRITE, 1, 50);
         assertEquals(buffer.slice(100, 50), ByteBuffer.wrap(Contents.bytes(50, 1)));
         assertWriteRefused(RemoteRegion.of(part.address(), 51, part.key()));
         assertEquals(buffer.get(150), 0);
@@ -180,51 +180,51 @@ public final class CacheTest extends OneProcessCase {
     @Test
     public void peerGetsNoMorePrivilegeThanWasAskedFor() {
         require(Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
-        RegistrationCache cache = far.zone()
+        RegistrationCache cache = remote.zone()
                 .createRegistrationCache(
                         CacheOptions.builder().keepsRemoteAccess(true).build());
         ByteBuffer buffer = ByteBuffer.allocateDirect(100);
         cache.release(cache.acquire(buffer, 0, 100, Set.of(LOCAL_WRITE, REMOTE_READ, REMOTE_WRITE)));
-        near.connect(far);
+        local.connect(remote);
         assertWriteRefused(cache.acquire(buffer, 0, 100, Set.of(REMOTE_READ)).remote(0, 100));
     }
 
     @Test(groups = Groups.SMOKE)
     public void peersAccessEndsAtTheReleaseThoughAnotherHoldsTheSameRange() {
         require(Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
-        RegistrationCache cache = far.zone().createRegistrationCache();
+        RegistrationCache cache = remote.zone().createRegistrationCache();
         ByteBuffer buffer = ByteBuffer.allocateDirect(100);
         cache.acquire(buffer, 0, 100, WRITABLE);
         LocalMemoryRegion region = cache.acquire(buffer, 0, 100, WRITABLE);
-        RemoteRegion remote = region.remote(0, 100);
+        RemoteRegion remoteRegion = region.remote(0, 100);
         cache.release(region);
-        near.connect(far);
-        assertWriteRefused(remote);
+        local.connect(remote);
+        assertWriteRefused(remoteRegion);
     }
 
     @Test
     public void applicationMayKeepRemoteAccess() {
         require(Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
-        RegistrationCache cache = far.zone()
+        RegistrationCache cache = remote.zone()
                 .createRegistrationCache(
                         CacheOptions.builder().keepsRemoteAccess(true).build());
         ByteBuffer buffer = ByteBuffer.allocateDirect(1000);
         cache.release(cache.acquire(buffer, 10, 900, WRITABLE));
-        RemoteRegion remote;
+        RemoteRegion remoteRegion;
         try (LocalMemoryRegion region = cache.acquire(buffer, 100, 50, WRITABLE)) {
-            remote = region.remote(100, 50);
+            remoteRegion = region.remote(100, 50);
         }
-        near.connect(far);
-        Contents.write(near.memory(), 0, 50, 1);
-        near.endpoint().postRdmaWrite(near.memory(), 0, 50, remote, 0, 1);
-        near.expectSuccess(RDMA_WRITE, 1, 50);
+        local.connect(remote);
+        Contents.write(local.memory(), 0, 50, 1);
+        local.endpoint().postRdmaWrite(local.memory(), 0, 50, remoteRegion, 0, 1);
+        local.expectSuccess(RDMA_WRITE, 1, 50);
         assertEquals(buffer.slice(100, 50), ByteBuffer.wrap(Contents.bytes(50, 1)));
         assertEquals(cache.counters().get(CACHE_HITS), 1);
     }
 
     @Test
     public void evictedBufferCanBeCollected() {
-        RegistrationCache cache = near.zone()
+        RegistrationCache cache = local.zone()
                 .createRegistrationCache(CacheOptions.builder().maxEntries(1).build());
         WeakReference<ByteBuffer> first = useNewBuffer(cache);
         useNewBuffer(cache);
@@ -236,7 +236,7 @@ public final class CacheTest extends OneProcessCase {
 
     @Test
     public void smallRangesKeepOnlySoManyBuffersAliveButALargePoolStays() {
-        RegistrationCache cache = near.zone()
+        RegistrationCache cache = local.zone()
                 .createRegistrationCache(
                         CacheOptions.builder().maxBufferBytes(40_000).build());
         ByteBuffer pool = ByteBuffer.allocateDirect(100_000);
@@ -251,18 +251,19 @@ public final class CacheTest extends OneProcessCase {
     @Test
     public void windowNeedsACacheThatKeepsRemoteAccess() {
         require(Capability.MEMORY_WINDOWS);
-        near.connect(far);
-        LocalMemoryRegion region = far.zone().createRegistrationCache().acquire(ByteBuffer.allocateDirect(8), 0, 8);
-        MemoryWindow window = far.zone().createMemoryWindow();
+        local.connect(remote);
+        LocalMemoryRegion region = remote.zone().createRegistrationCache().acquire(ByteBuffer.allocateDirect(8), 0, 8);
+        MemoryWindow window = remote.zone().createMemoryWindow();
         assertRefused(
                 PRIVILEGES_VIOLATION,
-                () -> far.endpoint().postBind(window, region, 0, 8, Set.of(REMOTE_WRITE), 1, CompletionFlags.DEFAULT),
+                () -> remote.endpoint()
+                        .postBind(window, region, 0, 8, Set.of(REMOTE_WRITE), 1, CompletionFlags.DEFAULT),
                 "keepsRemoteAccess");
     }
 
     @Test
     public void threadsShareACacheThatIsTooSmall() {
-        RegistrationCache cache = near.zone()
+        RegistrationCache cache = local.zone()
                 .createRegistrationCache(CacheOptions.builder().maxEntries(4).build());
         ByteBuffer buffer = ByteBuffer.allocateDirect(1000);
         List<Background<Void>> threads = IntStream.range(0, 3)
@@ -286,17 +287,17 @@ public final class CacheTest extends OneProcessCase {
 
     @Test
     public void adapterCountsForItsCachesAndRegions() {
-        Counters before = near.adapter().counters();
-        RegistrationCache cache = near.zone().createRegistrationCache();
+        Counters before = local.adapter().counters();
+        RegistrationCache cache = local.zone().createRegistrationCache();
         ByteBuffer buffer = ByteBuffer.allocateDirect(100);
-        near.zone().allocate(1000);
+        local.zone().allocate(1000);
         cache.acquire(buffer, 0, 100).close();
         cache.acquire(buffer, 0, 100).close();
-        assertEquals(near.adapter().counters().since(before).get(CACHE_HITS), 1);
-        assertEquals(near.adapter().counters().since(before).get(PINNED_BYTES), 1100);
+        assertEquals(local.adapter().counters().since(before).get(CACHE_HITS), 1);
+        assertEquals(local.adapter().counters().since(before).get(PINNED_BYTES), 1100);
         cache.clear();
         cache.close();
-        Counters counters = near.adapter().counters().since(before);
+        Counters counters = local.adapter().counters().since(before);
         assertEquals(
                 Stream.of(CACHE_HITS, CACHE_MISSES, CACHE_EVICTIONS, REGISTRATIONS, DEREGISTRATIONS, PINNED_BYTES)
                         .map(counters::get)
@@ -306,16 +307,16 @@ public final class CacheTest extends OneProcessCase {
 
     @Test
     public void mistakesAreRefusedAndCostNoEntry() {
-        RegistrationCache cache = near.zone().createRegistrationCache();
+        RegistrationCache cache = local.zone().createRegistrationCache();
         ByteBuffer buffer = ByteBuffer.allocateDirect(100);
         LocalMemoryRegion region = cache.acquire(buffer, 0, 100);
         cache.release(region);
         region.close();
         assertRefused(INVALID_STATE, region::remote, "remote(offset, length)");
         assertRefused(INVALID_STATE, () -> cache.release(region), "released");
-        assertRefused(INVALID_HANDLE, () -> cache.release(near.memory()), "not acquired");
+        assertRefused(INVALID_HANDLE, () -> cache.release(local.memory()), "not acquired");
         assertRefused(
-                INVALID_HANDLE, () -> near.zone().createRegistrationCache().release(region), "not acquired");
+                INVALID_HANDLE, () -> local.zone().createRegistrationCache().release(region), "not acquired");
         assertRefused(INVALID_PARAMETER, () -> cache.acquire(ByteBuffer.allocate(8), 0, 8), "heap");
         for (int[] range :
                 new int[][] {{-1, 8}, {0, 0}, {8, -1}, {93, 8}, {Integer.MAX_VALUE, 8}, {8, Integer.MAX_VALUE}}) {
@@ -326,13 +327,13 @@ public final class CacheTest extends OneProcessCase {
         assertEquals(cache.acquire(readOnly, 0, 8).privileges(), Set.of());
         assertRefused(
                 INVALID_PARAMETER,
-                () -> near.zone()
+                () -> local.zone()
                         .createRegistrationCache(
                                 CacheOptions.builder().maxBytes(-1).build()),
                 "maxBytes");
         assertSame(cache.acquire(buffer, 1, 2), region);
 
-        near.zone().close();
+        local.zone().close();
         assertTrue(cache.isClosed() && region.isClosed());
         cache.release(region);
         cache.invalidate(buffer);
@@ -364,15 +365,15 @@ public final class CacheTest extends OneProcessCase {
     }
 
     private void assertSends(LocalMemoryRegion region, int offset, int length, long seed) {
-        far.receive(length, 1);
-        near.endpoint().postSend(region, offset, length, 2);
-        near.expectSuccess(SEND, 2, length);
-        far.expectSuccess(RECEIVE, 1, length);
-        Contents.assertHolds(far.memory(), 0, length, seed);
+        remote.receive(length, 1);
+        local.endpoint().postSend(region, offset, length, 2);
+        local.expectSuccess(SEND, 2, length);
+        remote.expectSuccess(RECEIVE, 1, length);
+        Contents.assertHolds(remote.memory(), 0, length, seed);
     }
 
     private void assertWriteRefused(RemoteRegion target) {
-        near.endpoint().postRdmaWrite(near.memory(), 0, target.length(), target, 0, 9);
-        near.expectFailure(RDMA_WRITE, 9, CompletionStatus.REMOTE_ACCESS);
+        local.endpoint().postRdmaWrite(local.memory(), 0, target.length(), target, 0, 9);
+        local.expectFailure(RDMA_WRITE, 9, CompletionStatus.REMOTE_ACCESS);
     }
 }

@@ -9,7 +9,7 @@ import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.dat.Privilege.REMOTE_WRITE;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.LENGTH_ERROR;
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
@@ -82,15 +82,15 @@ public final class ChunkTest extends OneProcessCase {
     public void rdmaTakesMoreChunksThanADeviceHasSegmentsButAMessageDoesNot() {
         long length = (attributes().maxSegments() + 2L) * CHUNK;
         try (TestEndpoint client = chunked("client", MemoryKind.REGISTERED, length)) {
-            far.useMemory(MemoryKind.ALLOCATED, length);
-            client.connect(far);
+            remote.useMemory(MemoryKind.ALLOCATED, length);
+            client.connect(remote);
             Contents.write(client.memory(), 0, length, 1);
             assertRefused(LENGTH_ERROR, () -> client.send(length, 1), "JDAPL_CHUNK_SIZE");
             assertRefused(LENGTH_ERROR, () -> client.receive(length, 1), "JDAPL_CHUNK_SIZE");
             client.endpoint()
-                    .postRdmaWrite(client.memory(), 0, length, far.memory().remote(), 0, 2);
+                    .postRdmaWrite(client.memory(), 0, length, remote.memory().remote(), 0, 2);
             client.expectSuccess(RDMA_WRITE, 2, length);
-            Contents.assertHolds(far.memory(), 0, length, 1);
+            Contents.assertHolds(remote.memory(), 0, length, 1);
         }
     }
 
@@ -153,7 +153,7 @@ public final class ChunkTest extends OneProcessCase {
     public void windowLiesInOneChunk() {
         require(Capability.MEMORY_WINDOWS);
         try (TestEndpoint server = chunked("server", MemoryKind.REGISTERED, 3L * CHUNK)) {
-            near.connect(server);
+            local.connect(server);
             MemoryWindow window = server.zone().createMemoryWindow();
             long boundary = secondBoundary(server);
             assertRefused(
@@ -163,9 +163,9 @@ public final class ChunkTest extends OneProcessCase {
                     "chunks");
             server.endpoint().postBind(window, server.memory(), boundary + 8, 100, Set.of(REMOTE_WRITE), 1, DEFAULT);
             assertEquals(Events.next(server.events()).operation(), BIND);
-            Contents.write(near.memory(), 0, 100, 1);
-            near.endpoint().postRdmaWrite(near.memory(), 0, 100, window.remote(), 0, 2);
-            near.expectSuccess(RDMA_WRITE, 2, 100);
+            Contents.write(local.memory(), 0, 100, 1);
+            local.endpoint().postRdmaWrite(local.memory(), 0, 100, window.remote(), 0, 2);
+            local.expectSuccess(RDMA_WRITE, 2, 100);
             Contents.assertHoldsOnly(server.memory(), boundary + 8, 100, 1);
         }
     }
@@ -176,7 +176,7 @@ public final class ChunkTest extends OneProcessCase {
             RemoteRegion target = server.memory().remote();
             server.memory().close();
             for (long offset = 0; offset < target.length(); offset += target.bytesInChunk(offset)) {
-                TestEndpoint client = near.sibling();
+                TestEndpoint client = local.sibling();
                 server.useEndpoint(server.zone().createEndpoint(server.newDispatcher(4)));
                 client.connect(server);
                 client.endpoint().postRdmaWrite(client.memory(), 0, 1, target, offset, 1);
@@ -186,12 +186,12 @@ public final class ChunkTest extends OneProcessCase {
     }
 
     private TestEndpoint chunked(String role, MemoryKind kind, long length) {
-        TestEndpoint side = SharedAdapters.newSide(entry, "chunked " + role, SETTINGS);
-        side.useMemory(kind, length);
-        return side;
+        TestEndpoint testEndpoint = SharedAdapters.newTestEndpoint(entry, "chunked " + role, SETTINGS);
+        testEndpoint.useMemory(kind, length);
+        return testEndpoint;
     }
 
-    private static long secondBoundary(TestEndpoint side) {
-        return side.memory().remote().bytesInChunk(0) + CHUNK;
+    private static long secondBoundary(TestEndpoint testEndpoint) {
+        return testEndpoint.memory().remote().bytesInChunk(0) + CHUNK;
     }
 }

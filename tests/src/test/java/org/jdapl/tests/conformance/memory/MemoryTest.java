@@ -9,7 +9,7 @@ import static org.jdapl.dat.Privilege.REMOTE_WRITE;
 import static org.jdapl.dat.ReturnType.INSUFFICIENT_RESOURCES;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.PRIVILEGES_VIOLATION;
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertSame;
@@ -48,8 +48,8 @@ public final class MemoryTest extends OneProcessCase {
     @Test(dataProvider = "memoryKinds")
     public void regionDescribesItself(MemoryKind kind) {
         requireAsTarget(kind);
-        LocalMemoryRegion region = kind.create(near.zone(), 5000, LOCAL_WRITE, REMOTE_READ);
-        assertSame(region.zone(), near.zone());
+        LocalMemoryRegion region = kind.create(local.zone(), 5000, LOCAL_WRITE, REMOTE_READ);
+        assertSame(region.zone(), local.zone());
         assertEquals(region.length(), 5000);
         assertEquals(region.remote().length(), 5000);
         assertEquals(region.privileges(), Set.of(LOCAL_WRITE, REMOTE_READ));
@@ -59,7 +59,7 @@ public final class MemoryTest extends OneProcessCase {
     @Test
     public void allocatedMemoryIsZeroedAlignedAndWritableWithNoPrivilege() {
         for (Privilege[] privileges : new Privilege[][] {{}, {}, {REMOTE_READ}, {REMOTE_WRITE}, {REMOTE_WRITE}}) {
-            try (LocalMemoryRegion region = near.zone().allocate(10_001, privileges)) {
+            try (LocalMemoryRegion region = local.zone().allocate(10_001, privileges)) {
                 assertEquals(region.view(0, 10_001), ByteBuffer.allocate(10_001));
                 assertEquals(region.view(0, 1).alignmentOffset(0, 4096), 0);
                 assertFalse(region.isReadOnly());
@@ -70,7 +70,7 @@ public final class MemoryTest extends OneProcessCase {
 
     @Test(dataProvider = "memoryKinds")
     public void accessorsAndViewsShowTheSameBytes(MemoryKind kind) {
-        LocalMemoryRegion region = near.useMemory(kind, 100);
+        LocalMemoryRegion region = local.useMemory(kind, 100);
         ByteBuffer view = region.view(8, 92);
         assertEquals(view.order(), ByteOrder.BIG_ENDIAN);
         assertEquals(view.remaining(), 92);
@@ -98,15 +98,15 @@ public final class MemoryTest extends OneProcessCase {
 
     @Test(dataProvider = "memoryKinds")
     public void bulkCopiesMoveExactlyTheirRange(MemoryKind kind) {
-        LocalMemoryRegion region = near.useMemory(kind, 300);
+        LocalMemoryRegion region = local.useMemory(kind, 300);
         region.put(10, Contents.bytes(100, 1), 20, 50);
         Contents.assertHoldsOnly(region, 10, 50, 21);
         byte[] target = new byte[52];
         region.get(10, target, 1, 50);
         assertEquals(
                 target, ByteBuffer.allocate(52).put(1, Contents.bytes(50, 21)).array());
-        far.memory().put(7, region, 10, 50);
-        Contents.assertHoldsOnly(far.memory(), 7, 50, 21);
+        remote.memory().put(7, region, 10, 50);
+        Contents.assertHoldsOnly(remote.memory(), 7, 50, 21);
         region.fill(11, 49, Contents.BLANK);
         Contents.assertHoldsOnly(region, 10, 1, 21);
     }
@@ -114,7 +114,7 @@ public final class MemoryTest extends OneProcessCase {
     @Test(dataProvider = "memoryKinds")
     public void copyWithinARegionMayOverlap(MemoryKind kind) {
         long size = largeSize() / 4;
-        LocalMemoryRegion region = near.useMemory(kind, size + 3);
+        LocalMemoryRegion region = local.useMemory(kind, size + 3);
         Contents.write(region, 0, size, 1);
         region.put(3, region, 0, size);
         Contents.assertHolds(region, 3, size, 1);
@@ -124,7 +124,7 @@ public final class MemoryTest extends OneProcessCase {
 
     @Test(dataProvider = "memoryKinds")
     public void accessOutsideTheRegionIsRefused(MemoryKind kind) {
-        LocalMemoryRegion region = near.useMemory(kind, 96);
+        LocalMemoryRegion region = local.useMemory(kind, 96);
         for (long offset : new long[] {-8, 96, Long.MAX_VALUE - 7, Long.MIN_VALUE}) {
             for (Accessor accessor : Accessor.values()) {
                 assertRefused(INVALID_PARAMETER, () -> accessor.use(region, offset), offset, 96);
@@ -136,7 +136,9 @@ public final class MemoryTest extends OneProcessCase {
         assertRefused(INVALID_PARAMETER, () -> region.fill(0, -1, (byte) 0), -1);
         assertRefused(INVALID_PARAMETER, () -> region.view(0, -1), -1);
         assertRefused(
-                INVALID_PARAMETER, () -> region.put(0, far.memory(), TestEndpoint.MEMORY - 1, 2), TestEndpoint.MEMORY);
+                INVALID_PARAMETER,
+                () -> region.put(0, remote.memory(), TestEndpoint.MEMORY - 1, 2),
+                TestEndpoint.MEMORY);
         assertRefused(INVALID_PARAMETER, () -> region.put(0, new byte[10], 5, 6), 10);
         assertRefused(INVALID_PARAMETER, () -> region.get(0, new byte[10], -1, 6), -1);
         Contents.assertBlank(region);
@@ -144,7 +146,7 @@ public final class MemoryTest extends OneProcessCase {
 
     @Test
     public void misalignedOrderedAccessIsRefused() {
-        LocalMemoryRegion region = near.memory();
+        LocalMemoryRegion region = local.memory();
         assertRefused(INVALID_PARAMETER, () -> region.getIntAcquire(2), 4);
         assertRefused(INVALID_PARAMETER, () -> region.putIntRelease(2, 0), 4);
         assertRefused(INVALID_PARAMETER, () -> region.getLongAcquire(4), 8);
@@ -156,28 +158,28 @@ public final class MemoryTest extends OneProcessCase {
     public void registerCoversABufferFromPositionToLimit() {
         requireAsTarget(MemoryKind.REGISTERED);
         ByteBuffer buffer = ByteBuffer.allocateDirect(100).position(13).limit(63);
-        LocalMemoryRegion region = near.zone().register(buffer, REMOTE_WRITE);
+        LocalMemoryRegion region = local.zone().register(buffer, REMOTE_WRITE);
         assertEquals(List.of(buffer.position(), buffer.limit()), List.of(13, 63));
         assertEquals(region.length(), 50);
         buffer.clear();
-        near.connect(far);
-        Contents.write(far.memory(), 0, 50, 1);
-        far.endpoint().postRdmaWrite(far.memory(), 0, 50, region.remote(), 0, 1);
-        far.expectSuccess(RDMA_WRITE, 1, 50);
+        local.connect(remote);
+        Contents.write(remote.memory(), 0, 50, 1);
+        remote.endpoint().postRdmaWrite(remote.memory(), 0, 50, region.remote(), 0, 1);
+        remote.expectSuccess(RDMA_WRITE, 1, 50);
         assertConnectionWorks();
         assertEquals(buffer, ByteBuffer.allocate(100).put(13, Contents.bytes(50, 1)));
     }
 
     @Test
     public void changesToAPartOfAFileReachIt() throws IOException {
-        Path file = near.newScratch().file("data", 10_000);
-        near.connect(far);
-        try (LocalMemoryRegion region = near.zone().map(file, 4099, 100, LOCAL_WRITE)) {
+        Path file = local.newScratch().file("data", 10_000);
+        local.connect(remote);
+        try (LocalMemoryRegion region = local.zone().map(file, 4099, 100, LOCAL_WRITE)) {
             assertEquals(region.length(), 100);
-            near.endpoint().postReceive(region, 0, 100, 1);
-            Contents.write(far.memory(), 0, 100, 1);
-            far.send(100, 2);
-            near.expectSuccess(RECEIVE, 1, 100);
+            local.endpoint().postReceive(region, 0, 100, 1);
+            Contents.write(remote.memory(), 0, 100, 1);
+            remote.send(100, 2);
+            local.expectSuccess(RECEIVE, 1, 100);
         }
         assertEquals(
                 Files.readAllBytes(file),
@@ -186,24 +188,24 @@ public final class MemoryTest extends OneProcessCase {
 
     @Test
     public void fileWithNoWritePrivilegeIsReadOnly() throws IOException {
-        Path file = Files.write(near.newScratch().directory().resolve("data"), Contents.bytes(5000, 1));
+        Path file = Files.write(local.newScratch().directory().resolve("data"), Contents.bytes(5000, 1));
         assertTrue(file.toFile().setReadOnly());
-        assertReadOnlyButUsable(near.zone().map(file, readableIfPossible()));
+        assertReadOnlyButUsable(local.zone().map(file, readableIfPossible()));
     }
 
     @Test
     public void readOnlyBufferStaysReadOnly() {
         ByteBuffer buffer =
                 ByteBuffer.allocateDirect(5000).put(0, Contents.bytes(5000, 1)).asReadOnlyBuffer();
-        assertRefused(PRIVILEGES_VIOLATION, () -> near.zone().register(buffer, LOCAL_WRITE), "read-only");
-        assertRefused(PRIVILEGES_VIOLATION, () -> near.zone().register(buffer, REMOTE_WRITE), "read-only");
-        assertReadOnlyButUsable(near.zone().register(buffer, readableIfPossible()));
+        assertRefused(PRIVILEGES_VIOLATION, () -> local.zone().register(buffer, LOCAL_WRITE), "read-only");
+        assertRefused(PRIVILEGES_VIOLATION, () -> local.zone().register(buffer, REMOTE_WRITE), "read-only");
+        assertReadOnlyButUsable(local.zone().register(buffer, readableIfPossible()));
     }
 
     @Test
     public void unusableMemoryIsRefused() {
-        ProtectionZone zone = near.zone();
-        Scratch scratch = near.newScratch();
+        ProtectionZone zone = local.zone();
+        Scratch scratch = local.newScratch();
         Path file = scratch.file("data", 100);
         assertRefused(INVALID_PARAMETER, () -> zone.register(ByteBuffer.allocate(8)), "direct");
         assertRefused(
@@ -240,14 +242,14 @@ public final class MemoryTest extends OneProcessCase {
                 accessor.use(region, 0);
             }
         }
-        near.connect(far);
-        far.receive(1000, 1);
-        near.endpoint().postSend(region, 0, 1000, 2);
-        far.expectSuccess(RECEIVE, 1, 1000);
+        local.connect(remote);
+        remote.receive(1000, 1);
+        local.endpoint().postSend(region, 0, 1000, 2);
+        remote.expectSuccess(RECEIVE, 1, 1000);
         require(Transfer.READ);
         requireAsTarget(MemoryKind.MAPPED);
-        far.endpoint().postRdmaRead(far.memory(), 1000, 4000, region.remote(), 1000, 3);
-        far.expectSuccess(RDMA_READ, 3, 4000);
-        Contents.assertHoldsOnly(far.memory(), 0, 5000, 1);
+        remote.endpoint().postRdmaRead(remote.memory(), 1000, 4000, region.remote(), 1000, 3);
+        remote.expectSuccess(RDMA_READ, 3, 4000);
+        Contents.assertHoldsOnly(remote.memory(), 0, 5000, 1);
     }
 }

@@ -29,28 +29,28 @@ public final class ScifWindowTest extends WindowCase {
     @Test(dataProvider = "overhangs")
     public void accessOutsideTheWindowButInsideItsRegionIsRefused(int shift, Transfer transfer) {
         useWindow();
-        RemoteRegion remote = bind(START);
-        assertWritable(remote, START);
-        RemoteRegion shifted = RemoteRegion.of(remote.address() + shift, SIZE, remote.key());
-        transfer.post(far.endpoint(), far.memory(), 0, SIZE, shifted, 1);
+        RemoteRegion target = bind(START);
+        assertWritable(target, START);
+        RemoteRegion shifted = RemoteRegion.of(target.address() + shift, SIZE, target.key());
+        transfer.post(remote.endpoint(), remote.memory(), 0, SIZE, shifted, 1);
         expectRefusedAccess(transfer.operation(), 1);
     }
 
     @Test
     public void atomicOperationOnTheWordAfterTheWindowIsRefused() {
         useWindow();
-        RemoteRegion remote = bind(START, Set.of(REMOTE_ATOMIC));
-        RemoteRegion after = RemoteRegion.of(remote.address() + SIZE, 8, remote.key());
-        far.endpoint().postFetchAndAdd(far.memory(), 0, after, 0, 1, 1);
+        RemoteRegion target = bind(START, Set.of(REMOTE_ATOMIC));
+        RemoteRegion after = RemoteRegion.of(target.address() + SIZE, 8, target.key());
+        remote.endpoint().postFetchAndAdd(remote.memory(), 0, after, 0, 1, 1);
         expectRefusedAccess(FETCH_AND_ADD, 1);
     }
 
     @Test
     public void keyCannotBeInvalidatedTwice() {
         useWindow();
-        RemoteRegion remote = bind(START);
-        invalidate(remote);
-        assertCannotInvalidate(remote);
+        RemoteRegion target = bind(START);
+        invalidate(target);
+        assertCannotInvalidate(target);
     }
 
     @Test
@@ -64,13 +64,13 @@ public final class ScifWindowTest extends WindowCase {
     @Test
     public void keyOfAnotherConnectionCannotBeInvalidated() {
         useWindow();
-        RemoteRegion remote = bind(START);
-        Endpoint owner = near.endpoint();
-        Endpoint user = far.endpoint();
+        RemoteRegion target = bind(START);
+        Endpoint owner = local.endpoint();
+        Endpoint user = remote.endpoint();
         reconnect();
-        assertCannotInvalidate(remote);
-        near.useEndpoint(owner);
-        far.useEndpoint(user);
-        assertWritable(remote, START);
+        assertCannotInvalidate(target);
+        local.useEndpoint(owner);
+        remote.useEndpoint(user);
+        assertWritable(target, START);
     }
 }

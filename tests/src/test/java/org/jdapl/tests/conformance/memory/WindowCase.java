@@ -35,7 +35,9 @@ import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.TestEndpoint;
 
-/** Cases in which the near side binds a window over memory that has no remote privilege, and the far side uses it. */
+/**
+ * Cases in which the local side binds a window over memory that has no remote privilege, and the remote side uses it.
+ */
 public abstract class WindowCase extends OneProcessCase {
     static final int START = 1024;
     static final int SIZE = 512;
@@ -53,22 +55,22 @@ public abstract class WindowCase extends OneProcessCase {
     }
 
     final void useWindow(MemoryKind kind) {
-        Capabilities.require(near, MEMORY_WINDOWS);
+        Capabilities.require(local, MEMORY_WINDOWS);
         requireAsTarget(kind);
-        near.useMemory(kind.create(near.zone(), TestEndpoint.MEMORY, LOCAL_WRITE));
-        window = near.zone().createMemoryWindow();
-        near.connect(far);
+        local.useMemory(kind.create(local.zone(), TestEndpoint.MEMORY, LOCAL_WRITE));
+        window = local.zone().createMemoryWindow();
+        local.connect(remote);
     }
 
     /** Connects new endpoints. */
     final void reconnect() {
-        near.useDepth(16);
-        far.useDepth(16);
-        near.connect(far);
+        local.useDepth(16);
+        remote.useDepth(16);
+        local.connect(remote);
     }
 
     final void postBind(long offset, long cookie, CompletionFlags flags) {
-        near.endpoint().postBind(window, near.memory(), offset, SIZE, READ_AND_WRITE, cookie, flags);
+        local.endpoint().postBind(window, local.memory(), offset, SIZE, READ_AND_WRITE, cookie, flags);
     }
 
     /** Binds for reading and writing, and waits until that is done. */
@@ -77,64 +79,64 @@ public abstract class WindowCase extends OneProcessCase {
     }
 
     final RemoteRegion bind(long offset, Set<Privilege> privileges) {
-        near.endpoint().postBind(window, near.memory(), offset, SIZE, privileges, 51, DEFAULT);
+        local.endpoint().postBind(window, local.memory(), offset, SIZE, privileges, 51, DEFAULT);
         expectDone(BIND, 51);
         return window.remote();
     }
 
     final void unbind() {
-        near.endpoint().postUnbind(window, 52, DEFAULT);
+        local.endpoint().postUnbind(window, 52, DEFAULT);
         expectDone(UNBIND, 52);
     }
 
     final void expectDone(Operation operation, long cookie) {
-        near.expectSuccess(operation, cookie, 0);
+        local.expectSuccess(operation, cookie, 0);
     }
 
-    /** Has the far side revoke a key with a message. */
-    final void invalidate(RemoteRegion remote) {
-        near.receive(0, 53);
-        far.endpoint().postSendWithInvalidate(new SegmentList(), remote, 54, DEFAULT);
-        far.expectSuccess(SEND_WITH_INVALIDATE, 54, 0);
-        assertEquals(near.expectSuccess(RECEIVE_INVALIDATE, 53, 0).invalidatedKey(), remote.key());
+    /** Has the remote side revoke a key with a message. */
+    final void invalidate(RemoteRegion target) {
+        local.receive(0, 53);
+        remote.endpoint().postSendWithInvalidate(new SegmentList(), target, 54, DEFAULT);
+        remote.expectSuccess(SEND_WITH_INVALIDATE, 54, 0);
+        assertEquals(local.expectSuccess(RECEIVE_INVALIDATE, 53, 0).invalidatedKey(), target.key());
     }
 
     /** Asserts that a write through a key fills the window at an offset and nothing else, then blanks the memory. */
-    final void assertWritable(RemoteRegion remote, long offset) {
-        Contents.write(far.memory(), 0, SIZE, offset);
-        far.endpoint().postRdmaWrite(far.memory(), 0, SIZE, remote, 0, 55);
-        near.receive(0, 56);
-        far.endpoint().postSend(far.memory(), 0, 0, 57, DEFAULT);
-        far.expectSuccess(RDMA_WRITE, 55, SIZE);
+    final void assertWritable(RemoteRegion target, long offset) {
+        Contents.write(remote.memory(), 0, SIZE, offset);
+        remote.endpoint().postRdmaWrite(remote.memory(), 0, SIZE, target, 0, 55);
+        local.receive(0, 56);
+        remote.endpoint().postSend(remote.memory(), 0, 0, 57, DEFAULT);
+        remote.expectSuccess(RDMA_WRITE, 55, SIZE);
         // A send finishes after its receive, so a disconnect that follows could still flush it.
-        far.expectSuccess(SEND, 57, 0);
-        near.expectSuccess(RECEIVE, 56, 0);
-        Contents.assertHoldsOnly(near.memory(), offset, SIZE, offset);
-        Contents.blank(near.memory());
+        remote.expectSuccess(SEND, 57, 0);
+        local.expectSuccess(RECEIVE, 56, 0);
+        Contents.assertHoldsOnly(local.memory(), offset, SIZE, offset);
+        Contents.blank(local.memory());
     }
 
     /** Asserts that a write through a key breaks the connection and touches nothing. */
-    final void assertNotWritable(RemoteRegion remote) {
-        Contents.write(far.memory(), 0, remote.length(), 1);
-        far.endpoint().postRdmaWrite(far.memory(), 0, remote.length(), remote, 0, 58);
+    final void assertNotWritable(RemoteRegion target) {
+        Contents.write(remote.memory(), 0, target.length(), 1);
+        remote.endpoint().postRdmaWrite(remote.memory(), 0, target.length(), target, 0, 58);
         expectRefusedAccess(RDMA_WRITE, 58);
     }
 
     final void expectRefusedAccess(Operation operation, long cookie) {
-        far.expectFailure(operation, cookie, REMOTE_ACCESS);
-        far.expectEnd(BROKEN);
-        near.expectEnd(BROKEN, DISCONNECTED);
-        Contents.assertBlank(near.memory());
+        remote.expectFailure(operation, cookie, REMOTE_ACCESS);
+        remote.expectEnd(BROKEN);
+        local.expectEnd(BROKEN, DISCONNECTED);
+        Contents.assertBlank(local.memory());
     }
 
     /** Asserts that a message which tries to revoke a key is not delivered, and breaks the connection. */
-    final void assertCannotInvalidate(RemoteRegion remote) {
-        near.receive(0, 59);
-        far.endpoint().postSendWithInvalidate(new SegmentList(), remote, 60, DEFAULT);
-        List<Event> receives = near.awaitEnd(BROKEN, DISCONNECTED);
+    final void assertCannotInvalidate(RemoteRegion target) {
+        local.receive(0, 59);
+        remote.endpoint().postSendWithInvalidate(new SegmentList(), target, 60, DEFAULT);
+        List<Event> receives = local.awaitEnd(BROKEN, DISCONNECTED);
         assertEquals(receives.size(), 1);
         assertNotEquals(receives.get(0).status(), SUCCESS);
-        assertEquals(far.awaitEnd(BROKEN, DISCONNECTED).size(), 1);
+        assertEquals(remote.awaitEnd(BROKEN, DISCONNECTED).size(), 1);
     }
 
     final void assertUnbound() {

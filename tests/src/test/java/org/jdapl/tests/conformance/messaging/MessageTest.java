@@ -8,7 +8,7 @@ import static org.jdapl.messaging.MessengerCounter.MESSAGES_RECEIVED;
 import static org.jdapl.messaging.MessengerCounter.MESSAGES_REFUSED;
 import static org.jdapl.messaging.MessengerCounter.UNCOPIED_BYTES;
 import static org.jdapl.messaging.MessengerCounter.UNEXPECTED_BYTES;
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
@@ -91,9 +91,9 @@ public final class MessageTest extends MessagingCase {
             pieces.add(random.nextInt(4) == 0 ? piece : direct(piece).asReadOnlyBuffer());
             direct += pieces.get(pieces.size() - 1).isDirect() && size >= mtu - HEADER ? size : 0;
         }
-        long pinned = near.adapter().counters().get(Counter.PINNED_BYTES);
+        long pinned = local.adapter().counters().get(Counter.PINNED_BYTES);
         result(a.send("b", 1, pieces.toArray(ByteBuffer[]::new)));
-        assertEquals(near.adapter().counters().get(Counter.PINNED_BYTES), pinned);
+        assertEquals(local.adapter().counters().get(Counter.PINNED_BYTES), pinned);
         assertGets(b.receive(1), "a", whole);
         assertTrue(direct > 0 && count(a, UNCOPIED_BYTES) >= direct, direct + " " + a.counters());
         assertTrue(pieces.stream().allMatch(piece -> piece.position() == 0));
@@ -151,7 +151,7 @@ public final class MessageTest extends MessagingCase {
                 .mapToObj(i -> sender.send(name, 1, bytes(i == 100 ? 50_000 : 100, i)))
                 .toList();
         result(sends.get(9));
-        settle(sender, receiver);
+        pingBothWays(sender, receiver);
         assertFalse(sends.get(10).isDone());
         assertEquals(count(receiver, UNEXPECTED_BYTES), cap);
 
@@ -201,7 +201,7 @@ public final class MessageTest extends MessagingCase {
         a.close();
         a.close();
         for (CompletableFuture<?> future :
-                List.of(second, third, receive, a.send("b", 1), a.receive(1), a.ping("b", Waiting.PATIENCE))) {
+                List.of(second, third, receive, a.send("b", 1), a.receive(1), a.ping("b", Waiting.TIMEOUT))) {
             assertFails(future, CLOSED, "closed");
         }
         assertRefused(ReturnType.INVALID_HANDLE, () -> a.removePeer("b"), "closed");
@@ -219,7 +219,7 @@ public final class MessageTest extends MessagingCase {
         result(a.send("b", 1, bytes(9000, 1)));
         assertGets(a.receive(2), "b", bytes(9000, 1));
         result(served);
-        awaitNews("b learnt a", "a lost b PEER_LEFT");
+        awaitNotifications("b learnt a", "a lost b PEER_LEFT");
     }
 
     @Test

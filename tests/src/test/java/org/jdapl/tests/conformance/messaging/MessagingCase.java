@@ -33,8 +33,8 @@ import org.jdapl.tests.support.Waiting;
 
 /** Cases with messengers, which close with the case. */
 public abstract class MessagingCase extends ConformanceCase {
-    /** What the listeners have heard, such as {@code a lost b PEER_LEFT}. */
-    final List<String> news = new CopyOnWriteArrayList<>();
+    /** What the peer listeners have been told, such as {@code a lost b PEER_LEFT}. */
+    final List<String> notifications = new CopyOnWriteArrayList<>();
 
     private final Deque<AutoCloseable> open = new ArrayDeque<>();
 
@@ -44,7 +44,7 @@ public abstract class MessagingCase extends ConformanceCase {
 
     @Override
     protected final AutoCloseable openOtherEnd() {
-        news.clear();
+        notifications.clear();
         return () -> {
             while (!open.isEmpty()) {
                 open.pop().close();
@@ -56,35 +56,35 @@ public abstract class MessagingCase extends ConformanceCase {
         return messenger(name, options -> options);
     }
 
-    /** The one named {@code a} has an adapter of its own, and all others share a second. */
+    /** The messenger named {@code a} has an adapter of its own, and all others share a second. */
     final Messenger messenger(String name, UnaryOperator<MessengerOptions.Builder> options) {
         require(Capability.DATAGRAMS);
         PeerListener listener = new PeerListener() {
             @Override
             public void onLost(String peer, MessagingException cause) {
-                news.add(name + " lost " + peer + " " + cause.reason());
+                notifications.add(name + " lost " + peer + " " + cause.reason());
             }
 
             @Override
             public void onLearnt(String peer, Contact contact) {
-                news.add(name + " learnt " + peer);
+                notifications.add(name + " learnt " + peer);
             }
         };
         InterfaceAdapter adapter = name.equals("a")
-                ? near.adapter()
-                : own(SharedAdapters.newSide(entry, "far")).adapter();
+                ? local.adapter()
+                : own(SharedAdapters.newTestEndpoint(entry, "remote")).adapter();
         return own(Messenger.open(
                 adapter,
                 name,
                 options.apply(MessengerOptions.builder()
-                                .peerTimeout(Waiting.PATIENCE)
+                                .peerTimeout(Waiting.TIMEOUT)
                                 .listener(listener))
                         .build()));
     }
 
     final LossyRelay relay(Messenger first, Messenger second) {
-        // It closes last, so that goodbyes get through.
-        LossyRelay relay = new LossyRelay(SharedAdapters.newSide(entry, "relay"), first, second);
+        // The relay closes last, so that the messengers' close packets get through.
+        LossyRelay relay = new LossyRelay(SharedAdapters.newTestEndpoint(entry, "relay"), first, second);
         open.addLast(relay);
         return relay;
     }
@@ -94,15 +94,17 @@ public abstract class MessagingCase extends ConformanceCase {
         return object;
     }
 
-    final void awaitNews(String... expected) {
+    final void awaitNotifications(String... expected) {
         Waiting.until(
-                () -> "the news, " + news + ", are " + Arrays.toString(expected), () -> news.size() >= expected.length);
+                () -> "the notifications, " + notifications + ", are " + Arrays.toString(expected),
+                () -> notifications.size() >= expected.length);
         assertEquals(
-                news.stream().sorted().toList(), Stream.of(expected).sorted().toList());
+                notifications.stream().sorted().toList(),
+                Stream.of(expected).sorted().toList());
     }
 
-    static void introduce(Messenger caller, Messenger callee) {
-        caller.setPeer(callee.name(), Contact.of(callee.contact().toString()));
+    static void introduce(Messenger client, Messenger server) {
+        client.setPeer(server.name(), Contact.of(server.contact().toString()));
     }
 
     static ByteBuffer bytes(int length, long seed) {
@@ -119,7 +121,7 @@ public abstract class MessagingCase extends ConformanceCase {
 
     static <T> T result(CompletableFuture<T> future) {
         try {
-            return future.get(Waiting.PATIENCE.toSeconds(), TimeUnit.SECONDS);
+            return future.get(Waiting.TIMEOUT.toSeconds(), TimeUnit.SECONDS);
         } catch (ExecutionException | InterruptedException | TimeoutException e) {
             throw new AssertionError("no result: " + e, e);
         }
@@ -147,10 +149,10 @@ public abstract class MessagingCase extends ConformanceCase {
         assertGets(receive, sender.name(), bytes(length, 77));
     }
 
-    /** Returns once each has dealt with all that the other had sent it. */
-    static void settle(Messenger first, Messenger second) {
-        result(first.ping(second.name(), Waiting.PATIENCE));
-        result(second.ping(first.name(), Waiting.PATIENCE));
+    /** Returns once each messenger has dealt with all that the other had sent it. */
+    static void pingBothWays(Messenger first, Messenger second) {
+        result(first.ping(second.name(), Waiting.TIMEOUT));
+        result(second.ping(first.name(), Waiting.TIMEOUT));
     }
 
     static long count(Messenger messenger, MessengerCounter counter) {

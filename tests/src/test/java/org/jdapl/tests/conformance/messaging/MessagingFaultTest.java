@@ -29,9 +29,9 @@ import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
-/** Messaging over a network that loses, repeats, reorders and makes up datagrams. */
+/** Messaging over a network that loses, duplicates, reorders and forges datagrams. */
 public final class MessagingFaultTest extends MessagingCase {
-    // Of the format, which this test also pins
+    // These are offsets and packet kinds of the wire format, which this test also pins.
     private static final int KIND = 5;
     private static final int HEADER = 52;
     private static final int MESSAGE = 5;
@@ -76,7 +76,7 @@ public final class MessagingFaultTest extends MessagingCase {
                     count(messenger, DATAGRAMS_RESENT) > each / 10 && count(messenger, DUPLICATES) > 0,
                     messenger.counters().toString());
         }
-        assertEquals(news, List.of());
+        assertEquals(notifications, List.of());
     }
 
     @DataProvider
@@ -89,7 +89,7 @@ public final class MessagingFaultTest extends MessagingCase {
         Messenger a = messenger("a");
         Messenger b = messenger("b");
         LossyRelay relay = relay(a, b);
-        settle(a, b);
+        pingBothWays(a, b);
         AtomicInteger parts = new AtomicInteger();
         relay.use((from, datagram) ->
                 datagram[KIND] == PART && parts.incrementAndGet() == lost ? List.of() : List.of(datagram));
@@ -98,16 +98,16 @@ public final class MessagingFaultTest extends MessagingCase {
     }
 
     @Test
-    public void probesOfASilentPeerBackOff() {
+    public void ackRequestsToASilentPeerBackOff() {
         Messenger a = messenger("a");
         Messenger b = messenger("b");
         LossyRelay relay = relay(a, b);
-        settle(a, b);
-        AtomicInteger probes = new AtomicInteger();
-        relay.use((from, datagram) -> probes.addAndGet(1 - from) < 0 ? List.of(datagram) : List.of());
+        pingBothWays(a, b);
+        AtomicInteger ackRequests = new AtomicInteger();
+        relay.use((from, datagram) -> ackRequests.addAndGet(1 - from) < 0 ? List.of(datagram) : List.of());
         assertFails(a.ping("b", Duration.ofMillis(500)), MessagingException.Reason.TIMED_OUT);
-        // From at least 2 ms, and doubling
-        assertTrue(probes.get() <= 14, probes + " probes");
+        // The retransmission timeout starts at 2 ms or more, and doubles.
+        assertTrue(ackRequests.get() <= 14, ackRequests + " ACK requests");
     }
 
     @Test
@@ -179,7 +179,7 @@ public final class MessagingFaultTest extends MessagingCase {
         assertEquals(count(b, UNEXPECTED_BYTES), held);
     }
 
-    /** Damage that a checksum would stop can break a link or make up a message, but the messenger goes on. */
+    /** Damage that a checksum would stop can break a session or forge a message, but the messenger goes on. */
     @Test
     public void damagedDatagramsNeverStopAMessenger() {
         Messenger a = messenger("a");

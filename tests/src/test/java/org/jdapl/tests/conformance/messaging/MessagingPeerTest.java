@@ -6,8 +6,8 @@ import static org.jdapl.messaging.MessagingException.Reason.PEER_RESTARTED;
 import static org.jdapl.messaging.MessagingException.Reason.PEER_UNREACHABLE;
 import static org.jdapl.messaging.MessagingException.Reason.TIMED_OUT;
 import static org.jdapl.messaging.MessagingException.Reason.UNKNOWN_PEER;
-import static org.jdapl.tests.support.Refusals.assertRefused;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
@@ -60,12 +60,12 @@ public final class MessagingPeerTest extends MessagingCase {
         Messenger a = messenger("a");
         Messenger b = messenger("b");
         assertFails(a.send("b", 1), UNKNOWN_PEER, "setPeer");
-        assertFails(a.ping("b", PATIENCE), UNKNOWN_PEER);
+        assertFails(a.ping("b", TIMEOUT), UNKNOWN_PEER);
         introduce(a, b);
         exchange(a, b, 10);
         assertEquals(b.peers(), Map.of("a", a.contact()));
         exchange(b, a, 10);
-        awaitNews("b learnt a");
+        awaitNotifications("b learnt a");
         assertTrue(
                 a.contact().toString().matches("ud://\\d+\\.(0\\.\\d+/[0-9a-f:]+|[1-9]\\d*\\.\\d+.*)"),
                 a.contact().toString());
@@ -92,18 +92,18 @@ public final class MessagingPeerTest extends MessagingCase {
         Messenger c = messenger("c", options -> options.maxUnexpectedBytes(0));
         a.setPeer("x", b.contact());
         CompletableFuture<Void> toB = a.send("x", 1);
-        awaitNews("b learnt a");
+        awaitNotifications("b learnt a");
         a.setPeer("x", c.contact());
         assertFails(toB, PEER_REMOVED, c.contact());
         CompletableFuture<Void> toC = a.send("x", 1);
         CompletableFuture<Message> fromC = a.receive("x", 1);
-        awaitNews("b learnt a", "b lost a PEER_LEFT", "c learnt a");
+        awaitNotifications("b learnt a", "b lost a PEER_LEFT", "c learnt a");
         a.removePeer("x");
         a.removePeer("x");
         assertFails(toC, PEER_REMOVED);
         assertFails(fromC, PEER_REMOVED);
         assertEquals(a.peers(), Map.of());
-        awaitNews("b learnt a", "b lost a PEER_LEFT", "c learnt a", "c lost a PEER_LEFT");
+        awaitNotifications("b learnt a", "b lost a PEER_LEFT", "c learnt a", "c lost a PEER_LEFT");
     }
 
     @Test
@@ -115,14 +115,14 @@ public final class MessagingPeerTest extends MessagingCase {
         CompletableFuture<Void> send = a.send("b", 1);
         CompletableFuture<Message> fromB = a.receive("b", 2);
         CompletableFuture<Message> fromAny = a.receive(2);
-        settle(a, b);
+        pingBothWays(a, b);
         b.close();
         assertFails(send, PEER_LEFT, "closed");
         assertFails(fromB, PEER_LEFT);
         assertGets(a.receive("b", 1), "b", bytes(5, 1));
         assertFalse(fromAny.isDone());
         assertEquals(a.peers(), Map.of());
-        awaitNews("a learnt b", "a lost b PEER_LEFT");
+        awaitNotifications("a learnt b", "a lost b PEER_LEFT");
     }
 
     /** The peer is silent from the start, so that a slow machine cannot make the short timeout strike early. */
@@ -138,15 +138,15 @@ public final class MessagingPeerTest extends MessagingCase {
             assertTrue(i == 0 || System.nanoTime() - start >= SHORT.toNanos());
         }
         assertEquals(a.peers().keySet(), Set.of("b"));
-        awaitNews("a lost b PEER_UNREACHABLE");
+        awaitNotifications("a lost b PEER_UNREACHABLE");
     }
 
     @Test
     public void peerThatFallsSilentFailsItsReceiveAndFreesItsHalfMessage() {
-        Messenger a = messenger("a", options -> options.peerTimeout(PATIENCE.dividedBy(20)));
+        Messenger a = messenger("a", options -> options.peerTimeout(TIMEOUT.dividedBy(20)));
         Messenger b = messenger("b");
         LossyRelay relay = relay(a, b);
-        settle(a, b);
+        pingBothWays(a, b);
         AtomicInteger parts = new AtomicInteger();
         relay.use(
                 (from, datagram) -> parts.addAndGet(datagram.length > 200 ? 1 : 0) < 3 ? List.of(datagram) : List.of());
@@ -160,7 +160,7 @@ public final class MessagingPeerTest extends MessagingCase {
         relay.use((from, datagram) -> List.of(datagram));
         assertFails(send, PEER_RESTARTED);
         exchange(b, a, 10_000);
-        awaitNews("a lost b PEER_UNREACHABLE", "b lost a PEER_RESTARTED");
+        awaitNotifications("a lost b PEER_UNREACHABLE", "b lost a PEER_RESTARTED");
     }
 
     @Test
@@ -170,16 +170,16 @@ public final class MessagingPeerTest extends MessagingCase {
         LossyRelay relay = relay(a, old);
         exchange(old, a, 10);
         CompletableFuture<Void> pending = a.send("b", 1);
-        settle(a, old);
+        pingBothWays(a, old);
         relay.use((from, datagram) -> List.of());
 
-        Messenger reborn = messenger("b");
-        introduce(reborn, a);
-        exchange(reborn, a, 10);
-        assertFails(pending, PEER_RESTARTED, reborn.contact());
-        exchange(a, reborn, 10);
-        assertEquals(a.peers(), Map.of("b", reborn.contact()));
-        awaitNews("a lost b PEER_RESTARTED", "a learnt b");
+        Messenger restarted = messenger("b");
+        introduce(restarted, a);
+        exchange(restarted, a, 10);
+        assertFails(pending, PEER_RESTARTED, restarted.contact());
+        exchange(a, restarted, 10);
+        assertEquals(a.peers(), Map.of("b", restarted.contact()));
+        awaitNotifications("a lost b PEER_RESTARTED", "a learnt b");
     }
 
     @Test
@@ -191,9 +191,10 @@ public final class MessagingPeerTest extends MessagingCase {
         relay.use((from, datagram) -> from == 0 || past.add(datagram) ? List.of(datagram) : List.of());
         exchange(b, a, 10);
         CompletableFuture<Void> pending = a.send("b", 1);
-        settle(a, b);
+        pingBothWays(a, b);
 
-        // Unheard, it forgets all, which to its peer is the same as a new process with the old queue pair's number.
+        // The messenger forgets its session without the peer hearing of that, which to its peer is the same as a new
+        // process with the old queue pair's number.
         Contact contact = b.peers().get("a");
         long oldLink = ByteBuffer.wrap(past.get(0)).getLong(8);
         relay.use((from, datagram) ->
@@ -204,20 +205,20 @@ public final class MessagingPeerTest extends MessagingCase {
         assertFails(pending, PEER_RESTARTED);
 
         past.forEach(datagram -> relay.inject(0, datagram));
-        settle(a, b);
+        pingBothWays(a, b);
         exchange(b, a, 30);
         exchange(a, b, 30);
         assertEquals(count(a, MessengerCounter.MESSAGES_RECEIVED), 3);
-        awaitNews("a lost b PEER_RESTARTED");
+        awaitNotifications("a lost b PEER_RESTARTED");
     }
 
     @Test
-    public void callerIsTurnedAwayForItsNameOrAFullTable() {
+    public void connectingPeerIsRejectedForItsNameOrAFullTable() {
         Messenger a = messenger("a", options -> options.maxPeers(1));
         for (String name : List.of("a", "b", "c")) {
-            Messenger caller = messenger(name);
-            caller.setPeer("hub", a.contact());
-            CompletableFuture<Void> send = caller.send("hub", 1);
+            Messenger client = messenger(name);
+            client.setPeer("hub", a.contact());
+            CompletableFuture<Void> send = client.send("hub", 1);
             if (name.equals("b")) {
                 result(send);
             } else {
@@ -324,9 +325,9 @@ public final class MessagingPeerTest extends MessagingCase {
     public void allToAllNeedsOneEndpointEach() {
         int count = Integer.getInteger("jdapl.test.messengers", 200);
         AtomicInteger endpoints = new AtomicInteger();
-        InterfaceAdapter adapter = countingEndpoints(InterfaceAdapter.class, near.adapter(), endpoints);
+        InterfaceAdapter adapter = countingEndpoints(InterfaceAdapter.class, local.adapter(), endpoints);
         MessengerOptions options =
-                MessengerOptions.builder().peerTimeout(PATIENCE).build();
+                MessengerOptions.builder().peerTimeout(TIMEOUT).build();
         List<Messenger> all = IntStream.range(0, count)
                 .mapToObj(i -> own(Messenger.open(adapter, Integer.toString(i), options)))
                 .toList();

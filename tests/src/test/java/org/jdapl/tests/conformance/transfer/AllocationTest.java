@@ -6,7 +6,7 @@ import static org.jdapl.dat.CompletionFlags.SUPPRESS;
 import static org.jdapl.dat.CompletionStatus.SUCCESS;
 import static org.jdapl.dat.EventType.SOFTWARE;
 import static org.jdapl.tests.support.Allocations.assertAllocatesNothing;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.fail;
@@ -45,56 +45,57 @@ public final class AllocationTest extends OneProcessCase {
     @Test(dataProvider = "memoryKinds", groups = Groups.SMOKE)
     public void postsAndWaitsAllocateNothing(MemoryKind kind) throws InterruptedException {
         require(Transfer.READ);
-        near.connect(far);
-        LocalMemoryRegion memory = near.useMemory(kind, 4096);
-        RemoteRegion remote = far.useTarget(kind, 4096).remote();
+        local.connect(remote);
+        LocalMemoryRegion memory = local.useMemory(kind, 4096);
+        RemoteRegion target = remote.useTarget(kind, 4096).remote();
         assertAllocatesNothing(() -> {
-            far.receive(8, 1);
-            near.send(8, 1);
-            near.endpoint().postRdmaWrite(memory, 0, 1000, remote, 8, 1, SUPPRESS.with(FENCE));
-            near.endpoint().postRdmaRead(memory, 2000, 8, remote, 0, 1);
-            take(near, 2);
-            take(far, 1);
+            remote.receive(8, 1);
+            local.send(8, 1);
+            local.endpoint().postRdmaWrite(memory, 0, 1000, target, 8, 1, SUPPRESS.with(FENCE));
+            local.endpoint().postRdmaRead(memory, 2000, 8, target, 0, 1);
+            take(local, 2);
+            take(remote, 1);
         });
     }
 
     @Test
     public void listsAndBatchesAllocateNothing() throws InterruptedException {
         require(Transfer.WRITE_WITH_IMMEDIATE);
-        near.connect(far);
-        RemoteRegion remote = far.memory().remote();
+        local.connect(remote);
+        RemoteRegion target = remote.memory().remote();
         SegmentList list = new SegmentList();
-        RequestBatch batch = near.endpoint().createBatch();
+        RequestBatch batch = local.endpoint().createBatch();
         assertAllocatesNothing(() -> {
-            far.endpoint().postReceive(list.clear().add(far.memory(), 0, 10).add(far.memory(), 20, 990), 1);
-            far.receive(0, 1);
-            list.clear().add(near.memory(), 0, 500).add(near.memory(), 600, 500);
-            near.endpoint().postSend(list, 1, DEFAULT);
-            batch.rdmaWrite(list, remote, 2000, 1, SUPPRESS)
-                    .rdmaWriteWithImmediate(list, remote, 4000, 7, 1, DEFAULT)
+            remote.endpoint()
+                    .postReceive(list.clear().add(remote.memory(), 0, 10).add(remote.memory(), 20, 990), 1);
+            remote.receive(0, 1);
+            list.clear().add(local.memory(), 0, 500).add(local.memory(), 600, 500);
+            local.endpoint().postSend(list, 1, DEFAULT);
+            batch.rdmaWrite(list, target, 2000, 1, SUPPRESS)
+                    .rdmaWriteWithImmediate(list, target, 4000, 7, 1, DEFAULT)
                     .post();
-            take(near, 2);
-            take(far, 2);
+            take(local, 2);
+            take(remote, 2);
         });
     }
 
     @Test
     public void emptyPollsFullQueuesAndSleepsAllocateNothing() throws InterruptedException {
-        near.useDepth(1);
-        near.connect(far);
-        near.receive(8, 1);
-        near.send(8, 1);
+        local.useDepth(1);
+        local.connect(remote);
+        local.receive(8, 1);
+        local.send(8, 1);
         Duration moment = Duration.ofNanos(300_000);
         assertAllocatesNothing(() -> {
-            assertFalse(near.endpoint().tryPostReceive(near.memory(), 0, 8, 1));
-            assertFalse(near.endpoint().tryPostSend(near.memory(), 0, 8, 1, DEFAULT));
-            assertTrue(near.events().poll(CHECK, 1) + near.events().await(CHECK, 1, moment) == 0);
+            assertFalse(local.endpoint().tryPostReceive(local.memory(), 0, 8, 1));
+            assertFalse(local.endpoint().tryPostSend(local.memory(), 0, 8, 1, DEFAULT));
+            assertTrue(local.events().poll(CHECK, 1) + local.events().await(CHECK, 1, moment) == 0);
         });
     }
 
     @Test(dataProvider = "memoryKinds")
     public void accessorsAllocateNothing(MemoryKind kind) throws InterruptedException {
-        LocalMemoryRegion memory = near.useMemory(kind, 4096);
+        LocalMemoryRegion memory = local.useMemory(kind, 4096);
         byte[] bytes = new byte[100];
         assertAllocatesNothing(() -> {
             memory.putByte(0, memory.getByteAcquire(1));
@@ -114,14 +115,14 @@ public final class AllocationTest extends OneProcessCase {
     public void softwareEventsAllocateNothing() throws InterruptedException {
         EventHandler check = event -> assertTrue(event.type() == SOFTWARE && event.cookie() == 1);
         assertAllocatesNothing(() -> {
-            near.events().postSoftwareEvent(1);
-            assertTrue(near.events().poll(check, 1) == 1);
+            local.events().postSoftwareEvent(1);
+            assertTrue(local.events().poll(check, 1) == 1);
         });
     }
 
-    private static void take(TestEndpoint side, int count) throws InterruptedException {
+    private static void take(TestEndpoint testEndpoint, int count) throws InterruptedException {
         for (int left = count; left > 0; ) {
-            int taken = side.events().await(CHECK, left, PATIENCE);
+            int taken = testEndpoint.events().await(CHECK, left, TIMEOUT);
             assertTrue(taken > 0, "no event came");
             left -= taken;
         }

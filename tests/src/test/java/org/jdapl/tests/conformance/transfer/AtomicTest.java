@@ -5,7 +5,7 @@ import static org.jdapl.dat.CompletionFlags.FENCE;
 import static org.jdapl.dat.CompletionFlags.SUPPRESS;
 import static org.jdapl.dat.Operation.COMPARE_AND_SWAP;
 import static org.jdapl.dat.Operation.FETCH_AND_ADD;
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
 
 import java.nio.ByteBuffer;
@@ -42,31 +42,31 @@ public final class AtomicTest extends PeerCase {
 
     @Test(dataProvider = "memoryKinds", groups = Groups.SMOKE)
     public void eachReturnsTheOldValueAndChangesOnlyItsWord(MemoryKind kind) {
-        RemoteRegion remote = offerWord(kind, Privilege.REMOTE_ATOMIC);
-        near.connect(peer);
+        RemoteRegion target = offerWord(kind, Privilege.REMOTE_ATOMIC);
+        local.connect(peer);
         long value = START;
-        // Often enough for scif0 to go from the owner's help to its own access.
+        // This is often enough for scif0 to switch from asking the region's owner to accessing the word directly.
         for (int round = 0; round < 20; round++) {
-            near.endpoint().postFetchAndAdd(near.memory(), 3, remote, WORD, -5, 1);
+            local.endpoint().postFetchAndAdd(local.memory(), 3, target, WORD, -5, 1);
             assertFetched(FETCH_AND_ADD, value);
             value -= 5;
-            near.endpoint().postCompareAndSwap(near.memory(), 3, remote, WORD, value + 1, 0, 1);
+            local.endpoint().postCompareAndSwap(local.memory(), 3, target, WORD, value + 1, 0, 1);
             assertFetched(COMPARE_AND_SWAP, value);
-            near.endpoint().postCompareAndSwap(near.memory(), 3, remote, WORD, value, ~value, 1);
+            local.endpoint().postCompareAndSwap(local.memory(), 3, target, WORD, value, ~value, 1);
             assertFetched(COMPARE_AND_SWAP, value);
             value = ~value;
         }
         assertWordIs(value);
-        Contents.assertBlank(near.memory(), 11, 64);
+        Contents.assertBlank(local.memory(), 11, 64);
     }
 
     @Test(dataProvider = "memoryKinds")
     public void additionsOfTwoConnectionsNeverSeeTheSameValue(MemoryKind kind) {
         int each = 100;
-        RemoteRegion remote = offerWord(kind, Privilege.REMOTE_ATOMIC);
-        List<TestEndpoint> adders = List.of(near.sibling(), near.sibling());
+        RemoteRegion target = offerWord(kind, Privilege.REMOTE_ATOMIC);
+        List<TestEndpoint> adders = List.of(local.sibling(), local.sibling());
         for (TestEndpoint adder : adders) {
-            peer.run(side -> side.useDepth(1));
+            peer.run(remote -> remote.useDepth(1));
             adder.useDepth(each);
             adder.connect(peer);
         }
@@ -75,7 +75,7 @@ public final class AtomicTest extends PeerCase {
                     for (int i = 0; i < each; i++) {
                         adder.endpoint()
                                 .postFetchAndAdd(
-                                        adder.memory(), 8L * i, remote, WORD, 1, i, i + 1 < each ? SUPPRESS : DEFAULT);
+                                        adder.memory(), 8L * i, target, WORD, 1, i, i + 1 < each ? SUPPRESS : DEFAULT);
                     }
                     adder.expectSuccess(FETCH_AND_ADD, each - 1, 8);
                 }))
@@ -92,75 +92,75 @@ public final class AtomicTest extends PeerCase {
 
     @Test(groups = Groups.SMOKE)
     public void batchKeepsItsOrderAndAFenceWaitsForTheResult() {
-        RemoteRegion remote = offerWord(MemoryKind.ALLOCATED, Privilege.REMOTE_ATOMIC);
-        near.connect(peer);
-        peer.run(side -> side.endpoint().postReceive(side.memory(), 0, 8, 9));
-        RequestBatch batch = near.endpoint()
+        RemoteRegion target = offerWord(MemoryKind.ALLOCATED, Privilege.REMOTE_ATOMIC);
+        local.connect(peer);
+        peer.run(remote -> remote.endpoint().postReceive(remote.memory(), 0, 8, 9));
+        RequestBatch batch = local.endpoint()
                 .createBatch()
-                .fetchAndAdd(near.memory(), 0, remote, WORD, 1, 1, SUPPRESS)
-                .compareAndSwap(near.memory(), 8, remote, WORD, START + 1, 77, 2, SUPPRESS)
-                .send(near.memory(), 8, 8, 3, FENCE);
+                .fetchAndAdd(local.memory(), 0, target, WORD, 1, 1, SUPPRESS)
+                .compareAndSwap(local.memory(), 8, target, WORD, START + 1, 77, 2, SUPPRESS)
+                .send(local.memory(), 8, 8, 3, FENCE);
         assertEquals(batch.post(), 3);
-        near.expectSuccess(Operation.SEND, 3, 8);
-        peer.run(side -> {
-            side.expectSuccess(Operation.RECEIVE, 9, 8);
-            assertEquals(side.memory().getLong(0), START + 1);
-            assertEquals(side.memory().getLong(WORD), 77);
+        local.expectSuccess(Operation.SEND, 3, 8);
+        peer.run(remote -> {
+            remote.expectSuccess(Operation.RECEIVE, 9, 8);
+            assertEquals(remote.memory().getLong(0), START + 1);
+            assertEquals(remote.memory().getLong(WORD), 77);
         });
     }
 
     @Test(dataProvider = "memoryKinds")
     public void writePrivilegeIsNotEnough(MemoryKind kind) {
-        RemoteRegion remote = offerWord(kind, Privilege.REMOTE_READ);
-        near.connect(peer);
+        RemoteRegion target = offerWord(kind, Privilege.REMOTE_READ);
+        local.connect(peer);
         for (int round = 0; round < 5; round++) {
-            near.endpoint().postRdmaRead(near.memory(), 3, 8, remote, WORD, 1);
+            local.endpoint().postRdmaRead(local.memory(), 3, 8, target, WORD, 1);
             assertFetched(Operation.RDMA_READ, START);
         }
-        near.endpoint().postFetchAndAdd(near.memory(), 0, remote, WORD, 1, 2);
-        near.expectFailure(FETCH_AND_ADD, 2, CompletionStatus.REMOTE_ACCESS);
-        near.expectEnd(EventType.BROKEN);
+        local.endpoint().postFetchAndAdd(local.memory(), 0, target, WORD, 1, 2);
+        local.expectFailure(FETCH_AND_ADD, 2, CompletionStatus.REMOTE_ACCESS);
+        local.expectEnd(EventType.BROKEN);
         assertWordIs(START);
     }
 
     @Test
     public void badArgumentsAreRefusedAndChangeNothing() {
-        RemoteRegion remote = offerWord(MemoryKind.ALLOCATED, Privilege.REMOTE_ATOMIC);
-        near.connect(peer);
-        Endpoint endpoint = near.endpoint();
-        LocalMemoryRegion memory = near.memory();
+        RemoteRegion target = offerWord(MemoryKind.ALLOCATED, Privilege.REMOTE_ATOMIC);
+        local.connect(peer);
+        Endpoint endpoint = local.endpoint();
+        LocalMemoryRegion memory = local.memory();
         assertRefused(
                 ReturnType.INVALID_PARAMETER,
-                () -> endpoint.postFetchAndAdd(memory, 0, remote, WORD + 4, 1, 1),
+                () -> endpoint.postFetchAndAdd(memory, 0, target, WORD + 4, 1, 1),
                 "aligned");
         assertRefused(
                 ReturnType.INVALID_PARAMETER,
-                () -> endpoint.postFetchAndAdd(memory, memory.length() - 7, remote, WORD, 1, 1),
+                () -> endpoint.postFetchAndAdd(memory, memory.length() - 7, target, WORD, 1, 1),
                 "outside");
         assertRefused(
                 ReturnType.LENGTH_ERROR,
-                () -> endpoint.postCompareAndSwap(memory, 0, remote, remote.length(), 0, 1, 1),
+                () -> endpoint.postCompareAndSwap(memory, 0, target, target.length(), 0, 1, 1),
                 "outside");
         assertRefused(
                 ReturnType.PRIVILEGES_VIOLATION,
-                () -> endpoint.postFetchAndAdd(near.zone().allocate(8), 0, remote, WORD, 1, 1),
+                () -> endpoint.postFetchAndAdd(local.zone().allocate(8), 0, target, WORD, 1, 1),
                 "LOCAL_WRITE");
         assertRefused(
                 ReturnType.PRIVILEGES_VIOLATION,
-                () -> near.zone().register(ByteBuffer.allocateDirect(8).asReadOnlyBuffer(), Privilege.REMOTE_ATOMIC),
+                () -> local.zone().register(ByteBuffer.allocateDirect(8).asReadOnlyBuffer(), Privilege.REMOTE_ATOMIC),
                 "read-only");
-        endpoint.postFetchAndAdd(memory, 3, remote, WORD, 1, 1);
+        endpoint.postFetchAndAdd(memory, 3, target, WORD, 1, 1);
         assertFetched(FETCH_AND_ADD, START);
     }
 
     @Test
     public void endpointThatMayNotReadMayNotFetch() {
-        RemoteRegion remote = offerWord(MemoryKind.ALLOCATED, Privilege.REMOTE_ATOMIC);
-        Endpoint endpoint = near.useEndpoint(options -> options.rdmaReadsOut(0));
-        near.connect(peer);
+        RemoteRegion target = offerWord(MemoryKind.ALLOCATED, Privilege.REMOTE_ATOMIC);
+        Endpoint endpoint = local.useEndpoint(options -> options.rdmaReadsOut(0));
+        local.connect(peer);
         assertRefused(
                 ReturnType.INVALID_STATE,
-                () -> endpoint.postFetchAndAdd(near.memory(), 0, remote, WORD, 1, 1),
+                () -> endpoint.postFetchAndAdd(local.memory(), 0, target, WORD, 1, 1),
                 "rdmaReadsOut");
     }
 
@@ -169,21 +169,21 @@ public final class AtomicTest extends PeerCase {
         require(Capability.ATOMICS);
         requireAsTarget(kind);
         Privilege other = privilege == Privilege.REMOTE_READ ? Privilege.REMOTE_WRITE : Privilege.LOCAL_WRITE;
-        peer.run(side ->
-                side.useMemory(kind.create(side.zone(), 64, privilege, other)).putLong(WORD, START));
+        peer.run(remote -> remote.useMemory(kind.create(remote.zone(), 64, privilege, other))
+                .putLong(WORD, START));
         return peer.memory();
     }
 
     private void assertFetched(Operation operation, long expected) {
-        near.expectSuccess(operation, 1, 8);
-        assertEquals(near.memory().getLong(3), expected);
+        local.expectSuccess(operation, 1, 8);
+        assertEquals(local.memory().getLong(3), expected);
     }
 
     private void assertWordIs(long expected) {
-        peer.run(side -> {
-            assertEquals(side.memory().getLongAcquire(WORD), expected);
-            Contents.assertBlank(side.memory(), 0, WORD);
-            Contents.assertBlank(side.memory(), WORD + 8, 40);
+        peer.run(remote -> {
+            assertEquals(remote.memory().getLongAcquire(WORD), expected);
+            Contents.assertBlank(remote.memory(), 0, WORD);
+            Contents.assertBlank(remote.memory(), WORD + 8, 40);
         });
     }
 }

@@ -10,7 +10,7 @@ import static org.jdapl.dat.CompletionStatus.SUCCESS;
 import static org.jdapl.dat.Privilege.REMOTE_READ;
 import static org.jdapl.dat.Privilege.REMOTE_WRITE;
 import static org.jdapl.tests.support.Allocations.assertAllocatesNothing;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.fail;
@@ -46,51 +46,51 @@ public final class ExtensionAllocationTest extends OneProcessCase {
 
     @Test
     public void datagramsAllocateNothing() throws InterruptedException {
-        AddressHandle peer = Datagrams.pair(near, far);
-        AddressHandle back = Datagrams.handle(far, near);
+        AddressHandle peer = Datagrams.pair(local, remote);
+        AddressHandle back = Datagrams.handle(remote, local);
         EventHandler checkSender = event -> assertTrue(event.isFrom(back));
-        SegmentList list = new SegmentList().add(near.memory(), 0, 200).add(near.memory(), 300, 200);
-        RequestBatch batch = near.endpoint().createBatch();
+        SegmentList list = new SegmentList().add(local.memory(), 0, 200).add(local.memory(), 300, 200);
+        RequestBatch batch = local.endpoint().createBatch();
         assertAllocatesNothing(() -> {
-            far.receive(1000, 1);
-            far.receive(1000, 1);
-            near.endpoint().postSendTo(peer, near.memory(), 0, 8, 1, SUPPRESS);
+            remote.receive(1000, 1);
+            remote.receive(1000, 1);
+            local.endpoint().postSendTo(peer, local.memory(), 0, 8, 1, SUPPRESS);
             batch.sendTo(peer, list, 1, SOLICITED).post();
-            take(near, 1, CHECK);
-            take(far, 2, checkSender);
+            take(local, 1, CHECK);
+            take(remote, 2, checkSender);
         });
     }
 
     @Test
     public void sharedReceivesAndUnsignalledRequestsAllocateNothing() throws InterruptedException {
-        Capabilities.require(near, SHARED_RECEIVE_QUEUES);
-        SharedReceiveQueue queue = far.zone().createSharedReceiveQueue(2, 2);
-        far.useEndpoint(options -> options.sharedReceiveQueue(queue).solicitedWait(true));
-        near.useEndpoint(options -> options.unsignalled(true));
-        near.connect(far);
-        SegmentList list = new SegmentList().add(far.memory(), 0, 4).add(far.memory(), 8, 996);
+        Capabilities.require(local, SHARED_RECEIVE_QUEUES);
+        SharedReceiveQueue queue = remote.zone().createSharedReceiveQueue(2, 2);
+        remote.useEndpoint(options -> options.sharedReceiveQueue(queue).solicitedWait(true));
+        local.useEndpoint(options -> options.unsignalled(true));
+        local.connect(remote);
+        SegmentList list = new SegmentList().add(remote.memory(), 0, 4).add(remote.memory(), 8, 996);
         assertAllocatesNothing(() -> {
-            queue.postReceive(far.memory(), 2000, 8, 1);
+            queue.postReceive(remote.memory(), 2000, 8, 1);
             queue.postReceive(list, 1);
             assertFalse(queue.tryPostReceive(list, 1));
-            near.endpoint().postSend(near.memory(), 0, 8, 1, UNSIGNALLED);
-            near.endpoint().postSend(near.memory(), 0, 1000, 1, SOLICITED);
-            take(near, 2, CHECK);
-            take(far, 2, CHECK);
+            local.endpoint().postSend(local.memory(), 0, 8, 1, UNSIGNALLED);
+            local.endpoint().postSend(local.memory(), 0, 1000, 1, SOLICITED);
+            take(local, 2, CHECK);
+            take(remote, 2, CHECK);
         });
     }
 
     @Test
     public void bindsAndInvalidationsAllocateNothing() throws InterruptedException {
-        Capabilities.require(near, MEMORY_WINDOWS);
-        near.connect(far);
-        MemoryWindow window = near.zone().createMemoryWindow();
+        Capabilities.require(local, MEMORY_WINDOWS);
+        local.connect(remote);
+        MemoryWindow window = local.zone().createMemoryWindow();
         Set<Privilege> privileges = Set.of(REMOTE_READ, REMOTE_WRITE);
         Runnable bindThrice = () -> {
-            near.endpoint().postBind(window, near.memory(), 0, 8, privileges, 1, SUPPRESS);
-            near.endpoint().postUnbind(window, 1, SUPPRESS);
-            near.endpoint().postBind(window, near.memory(), 8, 8, privileges, 1, SUPPRESS);
-            near.endpoint().postBind(window, near.memory(), 16, 8, privileges, 1, DEFAULT);
+            local.endpoint().postBind(window, local.memory(), 0, 8, privileges, 1, SUPPRESS);
+            local.endpoint().postUnbind(window, 1, SUPPRESS);
+            local.endpoint().postBind(window, local.memory(), 8, 8, privileges, 1, SUPPRESS);
+            local.endpoint().postBind(window, local.memory(), 16, 8, privileges, 1, DEFAULT);
         };
         SegmentList empty = new SegmentList();
         // Asking a window for its key makes an object, so the keys of one cycle are collected beforehand.
@@ -98,22 +98,22 @@ public final class ExtensionAllocationTest extends OneProcessCase {
         int[] step = {0};
         assertAllocatesNothing(() -> {
             bindThrice.run();
-            take(near, 1, CHECK);
+            take(local, 1, CHECK);
             int index = step[0]++ % keys.length;
             if (keys[index] == null) {
                 keys[index] = window.remote();
             }
-            near.receive(0, 1);
-            far.endpoint().postRdmaWrite(far.memory(), 0, 8, keys[index], 0, 1, SUPPRESS);
-            far.endpoint().postSendWithInvalidate(empty, keys[index], 1, DEFAULT);
-            take(far, 1, CHECK);
-            take(near, 1, CHECK);
+            local.receive(0, 1);
+            remote.endpoint().postRdmaWrite(remote.memory(), 0, 8, keys[index], 0, 1, SUPPRESS);
+            remote.endpoint().postSendWithInvalidate(empty, keys[index], 1, DEFAULT);
+            take(remote, 1, CHECK);
+            take(local, 1, CHECK);
         });
     }
 
-    private static void take(TestEndpoint side, int count, EventHandler check) throws InterruptedException {
+    private static void take(TestEndpoint testEndpoint, int count, EventHandler check) throws InterruptedException {
         for (int left = count; left > 0; ) {
-            int taken = side.events().await(check, left, PATIENCE);
+            int taken = testEndpoint.events().await(check, left, TIMEOUT);
             assertTrue(taken > 0, "no event came");
             left -= taken;
         }

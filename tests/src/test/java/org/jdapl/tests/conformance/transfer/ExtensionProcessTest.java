@@ -40,50 +40,51 @@ public final class ExtensionProcessTest extends PeerCase {
 
     @Test
     public void peerEchoesADatagramFromItsSharedQueueToTheSender() {
-        Capabilities.require(near, SHARED_RECEIVE_QUEUES);
-        Datagrams.use(near);
-        String address = peer.ask(side -> {
-            SharedReceiveQueue queue = side.zone().createSharedReceiveQueue(1, 1);
-            queue.postReceive(side.memory(), 0, 1000, 1);
-            return Datagrams.use(side, options -> options.sharedReceiveQueue(queue))
+        Capabilities.require(local, SHARED_RECEIVE_QUEUES);
+        Datagrams.use(local);
+        String address = peer.ask(remote -> {
+            SharedReceiveQueue queue = remote.zone().createSharedReceiveQueue(1, 1);
+            queue.postReceive(remote.memory(), 0, 1000, 1);
+            return Datagrams.use(remote, options -> options.sharedReceiveQueue(queue))
                     .localAddress()
                     .toString();
         });
-        AddressHandle handle = near.zone().createAddressHandle(IaAddress.of(address));
-        near.endpoint().postReceive(near.memory(), 1000, 1000, 2);
-        Datagrams.send(near, handle, 500, 3);
-        peer.run(side -> {
-            IaAddress sender =
-                    side.expectSuccess(RECEIVE, 1, DATAGRAM_HEADER_BYTES + 500).sender();
-            side.endpoint()
-                    .postSendTo(side.zone().createAddressHandle(sender), side.memory(), DATAGRAM_HEADER_BYTES, 500, 4);
-            side.expectSuccess(SEND, 4, 500);
+        AddressHandle handle = local.zone().createAddressHandle(IaAddress.of(address));
+        local.endpoint().postReceive(local.memory(), 1000, 1000, 2);
+        Datagrams.send(local, handle, 500, 3);
+        peer.run(remote -> {
+            IaAddress sender = remote.expectSuccess(RECEIVE, 1, DATAGRAM_HEADER_BYTES + 500)
+                    .sender();
+            remote.endpoint()
+                    .postSendTo(
+                            remote.zone().createAddressHandle(sender), remote.memory(), DATAGRAM_HEADER_BYTES, 500, 4);
+            remote.expectSuccess(SEND, 4, 500);
         });
-        assertTrue(near.expectSuccess(RECEIVE, 2, DATAGRAM_HEADER_BYTES + 500).isFrom(handle));
-        Contents.assertHolds(near.memory(), 1000 + DATAGRAM_HEADER_BYTES, 500, 3);
+        assertTrue(local.expectSuccess(RECEIVE, 2, DATAGRAM_HEADER_BYTES + 500).isFrom(handle));
+        Contents.assertHolds(local.memory(), 1000 + DATAGRAM_HEADER_BYTES, 500, 3);
     }
 
     @Test
     public void windowOfThePeerIsWritableUntilItIsInvalidated() {
-        Capabilities.require(near, MEMORY_WINDOWS);
-        near.connect(peer);
-        RemoteRegion remote = RemoteRegion.fromTriplet(peer.ask(side -> {
-            MemoryWindow window = side.zone().createMemoryWindow();
-            side.useMemory(side.zone().allocate(TestEndpoint.MEMORY, LOCAL_WRITE));
-            side.receive(0, 1);
-            side.endpoint().postBind(window, side.memory(), 100, 5000, Set.of(REMOTE_WRITE), 2, DEFAULT);
-            side.expectSuccess(BIND, 2, 0);
+        Capabilities.require(local, MEMORY_WINDOWS);
+        local.connect(peer);
+        RemoteRegion target = RemoteRegion.fromTriplet(peer.ask(remote -> {
+            MemoryWindow window = remote.zone().createMemoryWindow();
+            remote.useMemory(remote.zone().allocate(TestEndpoint.MEMORY, LOCAL_WRITE));
+            remote.receive(0, 1);
+            remote.endpoint().postBind(window, remote.memory(), 100, 5000, Set.of(REMOTE_WRITE), 2, DEFAULT);
+            remote.expectSuccess(BIND, 2, 0);
             return window.remote().toTriplet();
         }));
-        Contents.write(near.memory(), 0, 5001, 1);
-        near.endpoint().postRdmaWrite(near.memory(), 0, 5000, remote, 0, 3, SUPPRESS);
-        near.endpoint().postSendWithInvalidate(new SegmentList(), remote, 4, DEFAULT);
-        near.endpoint().postRdmaWrite(near.memory(), 1, 5000, remote, 0, 5);
-        near.expectSuccess(SEND_WITH_INVALIDATE, 4, 0);
-        near.expectFailure(RDMA_WRITE, 5, REMOTE_ACCESS);
-        peer.run(side -> {
-            side.expectSuccess(RECEIVE_INVALIDATE, 1, 0);
-            Contents.assertHoldsOnly(side.memory(), 100, 5000, 1);
+        Contents.write(local.memory(), 0, 5001, 1);
+        local.endpoint().postRdmaWrite(local.memory(), 0, 5000, target, 0, 3, SUPPRESS);
+        local.endpoint().postSendWithInvalidate(new SegmentList(), target, 4, DEFAULT);
+        local.endpoint().postRdmaWrite(local.memory(), 1, 5000, target, 0, 5);
+        local.expectSuccess(SEND_WITH_INVALIDATE, 4, 0);
+        local.expectFailure(RDMA_WRITE, 5, REMOTE_ACCESS);
+        peer.run(remote -> {
+            remote.expectSuccess(RECEIVE_INVALIDATE, 1, 0);
+            Contents.assertHoldsOnly(remote.memory(), 100, 5000, 1);
         });
     }
 }

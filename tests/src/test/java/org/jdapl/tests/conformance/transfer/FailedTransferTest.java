@@ -46,86 +46,86 @@ public final class FailedTransferTest extends PeerCase {
 
     @Test(dataProvider = "messageSizes", groups = Groups.SMOKE)
     public void messageLongerThanItsReceiveFailsAtBothEnds(int size) {
-        near.connect(peer);
+        local.connect(peer);
         useMemory(MemoryKind.ALLOCATED, size + 64L);
-        Contents.write(near.memory(), 0, size, 1);
-        peer.run(side -> {
-            side.receive(size - 1L, 1);
-            side.receive(size, 2);
+        Contents.write(local.memory(), 0, size, 1);
+        peer.run(remote -> {
+            remote.receive(size - 1L, 1);
+            remote.receive(size, 2);
         });
-        // In one step, or the connection could end before the second is posted.
-        near.endpoint()
+        // Both requests are posted in one call, or the connection could end before the second is posted.
+        local.endpoint()
                 .createBatch()
-                .send(near.memory(), 0, size, 3, CompletionFlags.DEFAULT)
-                .send(near.memory(), 0, size, 4, CompletionFlags.DEFAULT)
+                .send(local.memory(), 0, size, 3, CompletionFlags.DEFAULT)
+                .send(local.memory(), 0, size, 4, CompletionFlags.DEFAULT)
                 .post();
-        near.expectFailure(SEND, 3, REMOTE_RESPONDER);
-        near.expectFailure(SEND, 4, FLUSHED);
-        near.expectEnd(BROKEN, DISCONNECTED);
-        peer.run(side -> {
-            side.expectFailure(RECEIVE, 1, LOCAL_LENGTH);
-            side.expectFailure(RECEIVE, 2, FLUSHED);
-            side.expectEnd(BROKEN);
-            Contents.assertBlank(side.memory(), size - 1L, 65);
+        local.expectFailure(SEND, 3, REMOTE_RESPONDER);
+        local.expectFailure(SEND, 4, FLUSHED);
+        local.expectEnd(BROKEN, DISCONNECTED);
+        peer.run(remote -> {
+            remote.expectFailure(RECEIVE, 1, LOCAL_LENGTH);
+            remote.expectFailure(RECEIVE, 2, FLUSHED);
+            remote.expectEnd(BROKEN);
+            Contents.assertBlank(remote.memory(), size - 1L, 65);
         });
     }
 
     /** A verbs device has pinned the pages and sends them. scif0 and the proxy's client copy them, and find them gone. */
     @Test(dataProvider = "messageSizes", groups = Groups.SMOKE)
     public void sendFromATruncatedFileCompletes(int size) {
-        near.connect(peer);
+        local.connect(peer);
         useMemory(MemoryKind.ALLOCATED, size);
-        Scratch scratch = near.newScratch();
-        LocalMemoryRegion region = near.zone().map(scratch.file("data", size), Privilege.LOCAL_WRITE);
+        Scratch scratch = local.newScratch();
+        LocalMemoryRegion region = local.zone().map(scratch.file("data", size), Privilege.LOCAL_WRITE);
         Contents.write(region, 0, size, 3);
-        peer.run(side -> side.receive(size, 1));
+        peer.run(remote -> remote.receive(size, 1));
         scratch.file("data", 0);
-        near.endpoint().postSend(region, 0, size, 2);
+        local.endpoint().postSend(region, 0, size, 2);
         if (isPinned()) {
-            near.expectSuccess(SEND, 2, size);
-            peer.run(side -> {
-                side.expectSuccess(RECEIVE, 1, size);
-                Contents.assertHolds(side.memory(), 0, size, 3);
+            local.expectSuccess(SEND, 2, size);
+            peer.run(remote -> {
+                remote.expectSuccess(RECEIVE, 1, size);
+                Contents.assertHolds(remote.memory(), 0, size, 3);
             });
         } else {
-            near.expectFailure(SEND, 2, LOCAL_PROTECTION);
-            near.expectEnd(BROKEN);
+            local.expectFailure(SEND, 2, LOCAL_PROTECTION);
+            local.expectEnd(BROKEN);
         }
     }
 
     @Test(dataProvider = "memoryKinds")
     public void receiveIntoAClosedRegionFails(MemoryKind kind) {
-        near.connect(peer);
-        LocalMemoryRegion region = near.useMemory(kind, 4096);
+        local.connect(peer);
+        LocalMemoryRegion region = local.useMemory(kind, 4096);
         ByteBuffer view = region.view(0, 4096);
-        near.receive(4096, 1);
+        local.receive(4096, 1);
         region.close();
         byte before = view.get(0);
-        peer.run(side -> {
-            side.memory().fill(0, 4096, (byte) 1);
-            side.send(4096, 2);
+        peer.run(remote -> {
+            remote.memory().fill(0, 4096, (byte) 1);
+            remote.send(4096, 2);
         });
-        near.expectFailure(RECEIVE, 1, LOCAL_PROTECTION);
-        near.expectEnd(BROKEN);
+        local.expectFailure(RECEIVE, 1, LOCAL_PROTECTION);
+        local.expectEnd(BROKEN);
         assertEquals(view.get(0), before);
-        peer.run(side ->
-                assertNotEquals(side.awaitEnd(BROKEN, DISCONNECTED).get(0).status(), SUCCESS));
+        peer.run(remote ->
+                assertNotEquals(remote.awaitEnd(BROKEN, DISCONNECTED).get(0).status(), SUCCESS));
     }
 
     @Test(dataProvider = "memoryKinds")
     public void waitingSendFromAClosedRegionFails(MemoryKind kind) {
         long size = largeSize();
-        near.connect(peer);
+        local.connect(peer);
         useMemory(kind, size);
-        near.send(size, 1);
-        near.memory().close();
-        peer.run(side -> side.receive(size, 2));
-        near.expectFailure(SEND, 1, LOCAL_PROTECTION);
-        near.expectEnd(BROKEN);
-        // Its own terminal event may have come before the receive was posted.
-        peer.run(side -> {
-            until("both its events are queued", () -> side.events().size() == 2);
-            for (Event event : Events.drain(side.events())) {
+        local.send(size, 1);
+        local.memory().close();
+        peer.run(remote -> remote.receive(size, 2));
+        local.expectFailure(SEND, 1, LOCAL_PROTECTION);
+        local.expectEnd(BROKEN);
+        // The peer's own terminal event may have come before the receive was posted.
+        peer.run(remote -> {
+            until("both its events are queued", () -> remote.events().size() == 2);
+            for (Event event : Events.drain(remote.events())) {
                 assertTrue(event.type().isTerminal() || event.status() != SUCCESS, "a part passed for the message");
             }
         });
@@ -133,19 +133,19 @@ public final class FailedTransferTest extends PeerCase {
 
     @Test
     public void failureEndsBothSidesThoughNeitherLooksAtItsCompletions() {
-        near.useEndpoint(options -> options.connectionDispatcher(near.newDispatcher(2)));
-        peer.run(side -> side.useEndpoint(options -> options.connectionDispatcher(side.newDispatcher(2))));
-        near.connect(peer);
+        local.useEndpoint(options -> options.connectionDispatcher(local.newDispatcher(2)));
+        peer.run(remote -> remote.useEndpoint(options -> options.connectionDispatcher(remote.newDispatcher(2))));
+        local.connect(peer);
         long size = largeSize();
         useMemory(MemoryKind.ALLOCATED, size);
         // The peer has no part in this failure, so it must be told.
-        near.send(size, 1);
-        near.memory().close();
-        peer.run(side -> side.receive(size, 2));
+        local.send(size, 1);
+        local.memory().close();
+        peer.run(remote -> remote.receive(size, 2));
 
-        near.expect(BROKEN);
-        peer.run(side -> side.expect(BROKEN, DISCONNECTED));
-        near.expectFailure(SEND, 1, LOCAL_PROTECTION);
+        local.expect(BROKEN);
+        peer.run(remote -> remote.expect(BROKEN, DISCONNECTED));
+        local.expectFailure(SEND, 1, LOCAL_PROTECTION);
     }
 
     private boolean isPinned() {

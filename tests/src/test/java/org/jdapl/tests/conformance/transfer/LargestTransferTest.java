@@ -17,11 +17,11 @@ public final class LargestTransferTest extends PeerCase {
 
     @Test(dataProvider = "memoryKinds")
     public void largestTransfersArriveIntact(MemoryKind kind) {
-        near.connect(peer);
-        TransferMatrix sweep = new TransferMatrix(this, kind, kind, Math.min(1024 * MIB, largestSize()));
+        local.connect(peer);
+        TransferMatrix matrix = new TransferMatrix(this, kind, kind, Math.min(1024 * MIB, largestSize()));
         for (Transfer transfer : List.of(Transfer.MESSAGE, Transfer.WRITE, Transfer.READ)) {
             require(transfer);
-            sweep.pass(transfer, 1);
+            matrix.pass(transfer, 1);
         }
     }
 }

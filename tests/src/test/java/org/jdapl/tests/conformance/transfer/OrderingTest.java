@@ -45,110 +45,112 @@ public final class OrderingTest extends PeerCase {
 
     @Test(groups = Groups.SMOKE)
     public void sendWaitsForAReceiveAndHoldsBackLaterRequests() {
-        near.connect(peer);
-        RemoteRegion remote = peer.memory();
-        // Earlier accesses open any short cut by which a write could overtake.
+        local.connect(peer);
+        RemoteRegion target = peer.memory();
+        // Earlier accesses enable any direct path by which a write could overtake.
         for (int i = 0; i < 3; i++) {
-            near.endpoint().postRdmaWrite(near.memory(), 0, 8, remote, 0, 0);
-            near.expectSuccess(RDMA_WRITE, 0, 8);
+            local.endpoint().postRdmaWrite(local.memory(), 0, 8, target, 0, 0);
+            local.expectSuccess(RDMA_WRITE, 0, 8);
         }
-        Contents.write(near.memory(), 0, 128, 1);
-        near.send(64, 1);
-        near.endpoint().postRdmaWrite(near.memory(), 64, 64, remote, 64, 2);
-        Marker.assertComesFirst(near, peer);
-        peer.run(side -> {
-            Contents.assertBlank(side.memory());
-            side.receive(64, 3);
-            side.expectSuccess(RECEIVE, 3, 64);
+        Contents.write(local.memory(), 0, 128, 1);
+        local.send(64, 1);
+        local.endpoint().postRdmaWrite(local.memory(), 64, 64, target, 64, 2);
+        Marker.assertComesFirst(local, peer);
+        peer.run(remote -> {
+            Contents.assertBlank(remote.memory());
+            remote.receive(64, 3);
+            remote.expectSuccess(RECEIVE, 3, 64);
         });
-        near.expectSuccess(SEND, 1, 64);
-        near.expectSuccess(RDMA_WRITE, 2, 64);
-        checkAfterWrites(side -> Contents.assertHoldsOnly(side.memory(), 0, 128, 1));
+        local.expectSuccess(SEND, 1, 64);
+        local.expectSuccess(RDMA_WRITE, 2, 64);
+        checkAfterWrites(remote -> Contents.assertHoldsOnly(remote.memory(), 0, 128, 1));
     }
 
     @Test
     public void writeWithImmediateWaitsForAReceiveAndLeavesItsMemoryAlone() {
         require(Transfer.WRITE_WITH_IMMEDIATE);
-        near.connect(peer);
-        Contents.write(near.memory(), 0, 500, 1);
-        SegmentList segments = new SegmentList().add(near.memory(), 0, 500);
-        near.endpoint().postRdmaWriteWithImmediate(segments, peer.memory(), 1000, 0x8102_0304, 1, DEFAULT);
-        Marker.assertComesFirst(near, peer);
-        peer.run(side -> {
-            side.receive(16, 2);
-            assertEquals(side.expectSuccess(RECEIVE_IMMEDIATE, 2, 500).immediateData(), 0x8102_0304);
-            Contents.assertHoldsOnly(side.memory(), 1000, 500, 1);
+        local.connect(peer);
+        Contents.write(local.memory(), 0, 500, 1);
+        SegmentList segments = new SegmentList().add(local.memory(), 0, 500);
+        local.endpoint().postRdmaWriteWithImmediate(segments, peer.memory(), 1000, 0x8102_0304, 1, DEFAULT);
+        Marker.assertComesFirst(local, peer);
+        peer.run(remote -> {
+            remote.receive(16, 2);
+            assertEquals(remote.expectSuccess(RECEIVE_IMMEDIATE, 2, 500).immediateData(), 0x8102_0304);
+            Contents.assertHoldsOnly(remote.memory(), 1000, 500, 1);
         });
-        near.expectSuccess(RDMA_WRITE_WITH_IMMEDIATE, 1, 500);
+        local.expectSuccess(RDMA_WRITE_WITH_IMMEDIATE, 1, 500);
     }
 
     @Test
     public void sendCompletesThoughTheReceiverNeverPolls() {
-        near.connect(peer);
-        peer.run(side -> side.receive(8, 1));
+        local.connect(peer);
+        peer.run(remote -> remote.receive(8, 1));
         // Lets the receiver's library go to sleep, which a marker would prevent.
-        Events.expectNone(near.events(), Waiting.QUIET);
-        near.send(8, 2);
-        near.expectSuccess(SEND, 2, 8);
+        Events.expectNone(local.events(), Waiting.QUIET);
+        local.send(8, 2);
+        local.expectSuccess(SEND, 2, 8);
     }
 
     @Test(dataProvider = "memoryKinds")
     public void largeSendAndWriteFinishWhileNeitherApplicationCallsTheLibrary(MemoryKind kind) {
         int size = (int) largeSize();
-        near.connect(peer);
-        RemoteRegion remote = useMemoryAndTarget(kind, size + 1L);
-        Contents.write(near.memory(), 0, size + 1L, 1);
-        peer.run(side -> side.receive(size, 1));
-        near.send(size, 2);
-        near.endpoint().postRdmaWrite(near.memory(), size, 1, remote, size, 3);
-        peer.run(side -> {
-            ByteBuffer flag = side.memory().view(size, 1);
+        local.connect(peer);
+        RemoteRegion target = useMemoryAndTarget(kind, size + 1L);
+        Contents.write(local.memory(), 0, size + 1L, 1);
+        peer.run(remote -> remote.receive(size, 1));
+        local.send(size, 2);
+        local.endpoint().postRdmaWrite(local.memory(), size, 1, target, size, 3);
+        peer.run(remote -> {
+            ByteBuffer flag = remote.memory().view(size, 1);
             until("the write behind the send has landed", () -> {
                 VarHandle.acquireFence();
                 return flag.get(0) != Contents.BLANK;
             });
-            Contents.assertHolds(side.memory(), 0, size + 1L, 1);
-            side.expectSuccess(RECEIVE, 1, size);
+            Contents.assertHolds(remote.memory(), 0, size + 1L, 1);
+            remote.expectSuccess(RECEIVE, 1, size);
         });
-        near.expectSuccess(SEND, 2, size);
-        near.expectSuccess(RDMA_WRITE, 3, 1);
+        local.expectSuccess(SEND, 2, size);
+        local.expectSuccess(RDMA_WRITE, 3, 1);
     }
 
-    /** A device that cuts the write into pieces must not wait to hear of the small ones before it. */
+    /** A device that cuts the write into pieces must not wait for the completions of the small writes before it. */
     @Test(dataProvider = "memoryKinds")
     public void largeWriteBehindSuppressedOnesLandsThoughNoOnePolls(MemoryKind kind) {
         int small = 40;
         long size = largeSize() / 2;
         connectWithDepth(4 * small);
-        RemoteRegion remote = useMemoryAndTarget(kind, size + small);
-        near.memory().fill(0, size + small, (byte) 1);
+        RemoteRegion target = useMemoryAndTarget(kind, size + small);
+        local.memory().fill(0, size + small, (byte) 1);
         for (int i = 0; i < small; i++) {
-            near.endpoint().postRdmaWrite(near.memory(), i, 1, remote, i, i, SUPPRESS);
+            local.endpoint().postRdmaWrite(local.memory(), i, 1, target, i, i, SUPPRESS);
         }
-        peer.run(side -> until("the small ones have landed", () -> side.memory().getByteAcquire(small - 1L) == 1));
-        near.endpoint().postRdmaWrite(near.memory(), small, size, remote, small, small, SUPPRESS);
-        peer.run(side -> until("the large one has landed", () -> side.memory().getByteAcquire(size + small - 1) == 1));
-        Events.assertEmpty(near.events());
+        peer.run(remote ->
+                until("the small ones have landed", () -> remote.memory().getByteAcquire(small - 1L) == 1));
+        local.endpoint().postRdmaWrite(local.memory(), small, size, target, small, small, SUPPRESS);
+        peer.run(remote ->
+                until("the large one has landed", () -> remote.memory().getByteAcquire(size + small - 1) == 1));
+        Events.assertEmpty(local.events());
     }
 
     @Test(dataProvider = "memoryKinds")
     public void writtenDataIsInPlaceBeforeALaterSendArrives(MemoryKind kind) {
         long size = largeSize() / 8;
-        near.connect(peer);
-        RemoteRegion remote = useMemoryAndTarget(kind, size);
+        local.connect(peer);
+        RemoteRegion target = useMemoryAndTarget(kind, size);
         for (int round = 0; round < 3; round++) {
             long seed = round;
-            Contents.write(near.memory(), 0, size, seed);
-            peer.run(side -> side.receive(0, 1));
-            Background<Void> reader = Background.run(() -> peer.run(side -> {
-                side.expectSuccess(RECEIVE, 1, 0);
-                Contents.assertHolds(side.memory(), size - 64, 64, seed + size - 64);
-                Contents.assertHolds(side.memory(), 0, size, seed);
+            Contents.write(local.memory(), 0, size, seed);
+            peer.run(remote -> remote.receive(0, 1));
+            Background<Void> reader = Background.run(() -> peer.run(remote -> {
+                remote.expectSuccess(RECEIVE, 1, 0);
+                Contents.assertHolds(remote.memory(), size - 64, 64, seed + size - 64);
+                Contents.assertHolds(remote.memory(), 0, size, seed);
             }));
-            near.endpoint().postRdmaWrite(near.memory(), 0, size, remote, 0, 2, SUPPRESS);
-            near.send(0, 3);
+            local.endpoint().postRdmaWrite(local.memory(), 0, size, target, 0, 2, SUPPRESS);
+            local.send(0, 3);
             reader.result();
-            near.expectSuccess(SEND, 3, 0);
+            local.expectSuccess(SEND, 3, 0);
         }
     }
 
@@ -159,39 +161,39 @@ public final class OrderingTest extends PeerCase {
                 .toArray(Transfer[]::new);
         int count = 40;
         connectWithDepth(count);
-        RemoteRegion remote = useMemoryAndTarget(kind, 40_000);
+        RemoteRegion target = useMemoryAndTarget(kind, 40_000);
         Random random = new Random(3);
         Transfer[] transfers =
                 random.ints(count, 0, mix.length).mapToObj(i -> mix[i]).toArray(Transfer[]::new);
         long[] sizes = random.longs(count, 0, 3).map(i -> i == 0 ? 40_000 : 8).toArray();
         for (int i = 0; i < count; i++) {
-            transfers[i].post(near.endpoint(), near.memory(), 0, sizes[i], remote, i);
+            transfers[i].post(local.endpoint(), local.memory(), 0, sizes[i], target, i);
         }
-        peer.run(side -> {
+        peer.run(remote -> {
             for (int i = 0; i < count; i++) {
-                transfers[i].prepareTarget(side, 0, sizes[i], i);
+                transfers[i].prepareTarget(remote, 0, sizes[i], i);
             }
             for (int i = 0; i < count; i++) {
-                transfers[i].expectAtTarget(side, i, sizes[i]);
+                transfers[i].expectAtTarget(remote, i, sizes[i]);
             }
         });
         for (int i = 0; i < count; i++) {
-            near.expectSuccess(transfers[i].operation(), i, sizes[i]);
+            local.expectSuccess(transfers[i].operation(), i, sizes[i]);
         }
-        peer.run(side -> Events.assertEmpty(side.events()));
+        peer.run(remote -> Events.assertEmpty(remote.events()));
     }
 
     @Test(dataProvider = "memoryKinds")
     public void readSeesAnEarlierWrite(MemoryKind kind) {
         require(Transfer.READ);
-        near.connect(peer);
-        RemoteRegion remote = useMemoryAndTarget(kind, 8000);
+        local.connect(peer);
+        RemoteRegion target = useMemoryAndTarget(kind, 8000);
         for (int seed = 0; seed < 3; seed++) {
-            Contents.write(near.memory(), 0, 4000, seed);
-            near.endpoint().postRdmaWrite(near.memory(), 0, 4000, remote, 0, 1, SUPPRESS);
-            near.endpoint().postRdmaRead(near.memory(), 4000, 4000, remote, 0, 2);
-            near.expectSuccess(RDMA_READ, 2, 4000);
-            Contents.assertHolds(near.memory(), 4000, 4000, seed);
+            Contents.write(local.memory(), 0, 4000, seed);
+            local.endpoint().postRdmaWrite(local.memory(), 0, 4000, target, 0, 1, SUPPRESS);
+            local.endpoint().postRdmaRead(local.memory(), 4000, 4000, target, 0, 2);
+            local.expectSuccess(RDMA_READ, 2, 4000);
+            Contents.assertHolds(local.memory(), 4000, 4000, seed);
         }
     }
 
@@ -199,22 +201,22 @@ public final class OrderingTest extends PeerCase {
     public void fencedRequestForwardsWhatAnEarlierReadFetched(MemoryKind kind) {
         require(Transfer.READ);
         long size = largeSize() / 8;
-        near.connect(peer);
-        RemoteRegion remote = useMemoryAndTarget(kind, size + 16);
+        local.connect(peer);
+        RemoteRegion target = useMemoryAndTarget(kind, size + 16);
         for (int round = 0; round < 3; round++) {
             long seed = 100L * round;
-            peer.run(side -> {
-                Contents.write(side.memory(), 0, size, seed);
-                side.endpoint().postReceive(side.memory(), size + 8, 8, 1);
+            peer.run(remote -> {
+                Contents.write(remote.memory(), 0, size, seed);
+                remote.endpoint().postReceive(remote.memory(), size + 8, 8, 1);
             });
-            near.endpoint().postRdmaRead(near.memory(), 0, size, remote, 0, 2);
-            near.endpoint().postRdmaWrite(near.memory(), size - 16, 8, remote, size, 3, FENCE.with(SUPPRESS));
-            near.endpoint().postSend(near.memory(), size - 8, 8, 4, FENCE);
-            near.expectSuccess(RDMA_READ, 2, size);
-            near.expectSuccess(SEND, 4, 8);
-            peer.run(side -> {
-                side.expectSuccess(RECEIVE, 1, 8);
-                Contents.assertHolds(side.memory(), size, 16, seed + size - 16);
+            local.endpoint().postRdmaRead(local.memory(), 0, size, target, 0, 2);
+            local.endpoint().postRdmaWrite(local.memory(), size - 16, 8, target, size, 3, FENCE.with(SUPPRESS));
+            local.endpoint().postSend(local.memory(), size - 8, 8, 4, FENCE);
+            local.expectSuccess(RDMA_READ, 2, size);
+            local.expectSuccess(SEND, 4, 8);
+            peer.run(remote -> {
+                remote.expectSuccess(RECEIVE, 1, 8);
+                Contents.assertHolds(remote.memory(), size, 16, seed + size - 16);
             });
         }
     }
@@ -222,9 +224,9 @@ public final class OrderingTest extends PeerCase {
     @Test
     public void readsBeyondTheLimitWaitTheirTurn() {
         require(Transfer.READ);
-        near.useEndpoint(options -> options.rdmaReadsOut(2));
-        peer.run(side -> side.useEndpoint(options -> options.rdmaReadsIn(1)));
-        near.connect(peer);
+        local.useEndpoint(options -> options.rdmaReadsOut(2));
+        peer.run(remote -> remote.useEndpoint(options -> options.rdmaReadsIn(1)));
+        local.connect(peer);
         long[] sizes = LongStream.range(3000, 3016).toArray();
         new TransferMatrix(this, MemoryKind.REGISTERED, MemoryKind.REGISTERED, sizes).pass(Transfer.READ, sizes.length);
     }
@@ -232,34 +234,34 @@ public final class OrderingTest extends PeerCase {
     @Test
     public void largeSendsCrossWithoutDeadlock() {
         long size = largeSize() / 2;
-        near.connect(peer);
+        local.connect(peer);
         useMemory(MemoryKind.ALLOCATED, 2 * size);
-        Peer.Action exchange = side -> {
-            Contents.write(side.memory(), 0, size, 1);
-            side.endpoint().postReceive(side.memory(), size, size, 1);
-            side.send(size, 2);
+        Peer.Action exchange = testEndpoint -> {
+            Contents.write(testEndpoint.memory(), 0, size, 1);
+            testEndpoint.endpoint().postReceive(testEndpoint.memory(), size, size, 1);
+            testEndpoint.send(size, 2);
         };
-        Peer.Action check = side -> {
+        Peer.Action check = testEndpoint -> {
             for (int i = 0; i < 2; i++) {
-                assertEquals(Events.expect(side.events(), COMPLETION).status(), SUCCESS);
+                assertEquals(Events.expect(testEndpoint.events(), COMPLETION).status(), SUCCESS);
             }
-            Contents.assertHolds(side.memory(), size, size, 1);
+            Contents.assertHolds(testEndpoint.memory(), size, size, 1);
         };
-        List<Peer> both = List.of(peer, Peer.of(near));
+        List<Peer> both = List.of(peer, Peer.of(local));
         both.forEach(end -> end.run(exchange));
         both.forEach(end -> end.run(check));
     }
 
     @Test
     public void cookiesComeBackUntouched() {
-        near.connect(peer);
+        local.connect(peer);
         for (long cookie : new long[] {0, -1, -1, Long.MIN_VALUE, Long.MAX_VALUE, 0x0123_4567_89ab_cdefL}) {
-            near.send(1, cookie);
-            peer.run(side -> {
-                side.receive(1, ~cookie);
-                side.expectSuccess(RECEIVE, ~cookie, 1);
+            local.send(1, cookie);
+            peer.run(remote -> {
+                remote.receive(1, ~cookie);
+                remote.expectSuccess(RECEIVE, ~cookie, 1);
             });
-            near.expectSuccess(SEND, cookie, 1);
+            local.expectSuccess(SEND, cookie, 1);
         }
     }
 }

@@ -14,7 +14,7 @@ import static org.jdapl.dat.ReturnType.INSUFFICIENT_RESOURCES;
 import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
@@ -50,94 +50,94 @@ public final class QueueTest extends OneProcessCase {
 
     @Test
     public void receiveCountsUntilItsEventIsTaken() {
-        Endpoint endpoint = near.useDepth(DEPTH);
-        LongStream.range(0, DEPTH).forEach(cookie -> near.receive(8, cookie));
-        assertRefused(INSUFFICIENT_RESOURCES, () -> near.receive(8, 9), "receive", DEPTH);
-        near.connect(far);
-        far.send(8, 0);
-        until("its event is queued", () -> near.events().size() == 1);
+        Endpoint endpoint = local.useDepth(DEPTH);
+        LongStream.range(0, DEPTH).forEach(cookie -> local.receive(8, cookie));
+        assertRefused(INSUFFICIENT_RESOURCES, () -> local.receive(8, 9), "receive", DEPTH);
+        local.connect(remote);
+        remote.send(8, 0);
+        until("its event is queued", () -> local.events().size() == 1);
         assertFalse(endpoint.tryPostReceive(new SegmentList(), 9));
-        near.expectSuccess(RECEIVE, 0, 8);
-        assertTrue(endpoint.tryPostReceive(near.memory(), 0, 8, 4));
-        assertFalse(endpoint.tryPostReceive(near.memory(), 0, 8, 9));
+        local.expectSuccess(RECEIVE, 0, 8);
+        assertTrue(endpoint.tryPostReceive(local.memory(), 0, 8, 4));
+        assertFalse(endpoint.tryPostReceive(local.memory(), 0, 8, 9));
         endpoint.disconnect();
-        Events.assertFlushed(near.awaitEnd(DISCONNECTED), RECEIVE, 1, 2, 3, 4);
+        Events.assertFlushed(local.awaitEnd(DISCONNECTED), RECEIVE, 1, 2, 3, 4);
     }
 
     @Test(dataProvider = "transfers")
     public void requestCountsUntilItsEventIsTaken(Transfer transfer) {
         require(transfer);
-        near.useDepth(DEPTH);
+        local.useDepth(DEPTH);
         queueCompletions(DEPTH);
-        RemoteRegion remote = far.memory().remote();
-        transfer.prepareTarget(far, 0, 8, DEPTH);
-        assertFalse(near.endpoint().tryPostSend(near.memory(), 0, 8, 9, DEFAULT));
+        RemoteRegion target = remote.memory().remote();
+        transfer.prepareTarget(remote, 0, 8, DEPTH);
+        assertFalse(local.endpoint().tryPostSend(local.memory(), 0, 8, 9, DEFAULT));
         assertRefused(
                 INSUFFICIENT_RESOURCES,
-                () -> transfer.post(near.endpoint(), near.memory(), 0, 8, remote, 9),
+                () -> transfer.post(local.endpoint(), local.memory(), 0, 8, target, 9),
                 "request",
                 DEPTH);
-        near.expectSuccess(RDMA_WRITE, 0, 8);
-        transfer.post(near.endpoint(), near.memory(), 0, 8, remote, DEPTH);
-        LongStream.range(1, DEPTH).forEach(cookie -> near.expectSuccess(RDMA_WRITE, cookie, 8));
-        near.expectSuccess(transfer.operation(), DEPTH, 8);
+        local.expectSuccess(RDMA_WRITE, 0, 8);
+        transfer.post(local.endpoint(), local.memory(), 0, 8, target, DEPTH);
+        LongStream.range(1, DEPTH).forEach(cookie -> local.expectSuccess(RDMA_WRITE, cookie, 8));
+        local.expectSuccess(transfer.operation(), DEPTH, 8);
     }
 
     @Test
     public void handlerCanReuseTheSlotOfItsEvent() {
-        near.useDepth(1);
+        local.useDepth(1);
         queueCompletions(1);
-        RemoteRegion remote = far.memory().remote();
-        near.events().poll(event -> near.endpoint().postRdmaWrite(near.memory(), 0, 8, remote, 0, 1), 1);
-        near.expectSuccess(RDMA_WRITE, 1, 8);
+        RemoteRegion target = remote.memory().remote();
+        local.events().poll(event -> local.endpoint().postRdmaWrite(local.memory(), 0, 8, target, 0, 1), 1);
+        local.expectSuccess(RDMA_WRITE, 1, 8);
     }
 
     @Test
     public void deepestQueuesCanBeCreated() {
         int depth = attributes().maxQueueDepth();
-        assertEquals(near.useDepth(depth).options().requestDepth(), depth);
-        near.connect(far);
+        assertEquals(local.useDepth(depth).options().requestDepth(), depth);
+        local.connect(remote);
         assertConnectionWorks();
     }
 
     @Test
     public void waitingSuppressedSendsFillTheQueue() {
-        near.useDepth(DEPTH);
-        near.connect(far);
+        local.useDepth(DEPTH);
+        local.connect(remote);
         for (int cookie = 0; cookie < DEPTH; cookie++) {
-            near.endpoint().postSend(near.memory(), 0, 8, cookie, SUPPRESS);
+            local.endpoint().postSend(local.memory(), 0, 8, cookie, SUPPRESS);
         }
-        assertFalse(near.endpoint().tryPostSend(near.memory(), 0, 8, 9, SUPPRESS));
-        near.endpoint().disconnect();
-        Events.assertFlushed(near.awaitEnd(DISCONNECTED), SEND, 0, 1, 2, 3);
+        assertFalse(local.endpoint().tryPostSend(local.memory(), 0, 8, 9, SUPPRESS));
+        local.endpoint().disconnect();
+        Events.assertFlushed(local.awaitEnd(DISCONNECTED), SEND, 0, 1, 2, 3);
     }
 
     @Test(dataProvider = "transfers")
     public void suppressedRequestsNeverUseUpTheQueue(Transfer transfer) {
         require(transfer);
         int count = 25 * DEPTH;
-        near.useDepth(DEPTH);
-        far.useDepth(count + 1);
-        near.connect(far);
-        LongStream.rangeClosed(0, count).forEach(cookie -> transfer.prepareTarget(far, 0, 8, cookie));
-        SegmentList segments = new SegmentList().add(near.memory(), 0, 8);
-        RequestBatch batch = near.endpoint().createBatch();
+        local.useDepth(DEPTH);
+        remote.useDepth(count + 1);
+        local.connect(remote);
+        LongStream.rangeClosed(0, count).forEach(cookie -> transfer.prepareTarget(remote, 0, 8, cookie));
+        SegmentList segments = new SegmentList().add(local.memory(), 0, 8);
+        RequestBatch batch = local.endpoint().createBatch();
         for (int cookie = 0; cookie <= count; cookie++) {
-            transfer.add(batch, segments, far.memory().remote(), 0, cookie, cookie < count ? SUPPRESS : DEFAULT);
+            transfer.add(batch, segments, remote.memory().remote(), 0, cookie, cookie < count ? SUPPRESS : DEFAULT);
             until("request " + cookie + " finds room, with no poll", () -> batch.post() == 1);
         }
-        near.expectSuccess(transfer.operation(), count, 8);
-        LongStream.rangeClosed(0, count).forEach(cookie -> transfer.expectAtTarget(far, cookie, 8));
-        near.endpoint().disconnect();
-        near.expectEnd(DISCONNECTED);
+        local.expectSuccess(transfer.operation(), count, 8);
+        LongStream.rangeClosed(0, count).forEach(cookie -> transfer.expectAtTarget(remote, cookie, 8));
+        local.endpoint().disconnect();
+        local.expectEnd(DISCONNECTED);
     }
 
     @Test
     public void answeredSuppressedSendsLeaveRoom() {
-        near.connect(far);
+        local.connect(remote);
         for (int round = 0; round < 100; round++) {
-            for (TestEndpoint sender : List.of(near, far)) {
-                TestEndpoint receiver = sender.equals(near) ? far : near;
+            for (TestEndpoint sender : List.of(local, remote)) {
+                TestEndpoint receiver = sender.equals(local) ? remote : local;
                 receiver.receive(8, round);
                 sender.endpoint().postSend(sender.memory(), 8, 8, -1, SUPPRESS);
                 receiver.expectSuccess(RECEIVE, round, 8);
@@ -149,45 +149,45 @@ public final class QueueTest extends OneProcessCase {
     public void batchCarriesOutEachKindOfRequestInOrder() {
         require(Transfer.READ);
         require(Transfer.WRITE_WITH_IMMEDIATE);
-        near.connect(far);
-        LocalMemoryRegion memory = near.memory();
-        RemoteRegion remote = far.memory().remote();
+        local.connect(remote);
+        LocalMemoryRegion memory = local.memory();
+        RemoteRegion target = remote.memory().remote();
         Contents.write(memory, 0, 500, 1);
-        far.receive(100, 1);
-        far.endpoint().postReceive(far.memory(), 100, 100, 2);
-        far.receive(0, 3);
+        remote.receive(100, 1);
+        remote.endpoint().postReceive(remote.memory(), 100, 100, 2);
+        remote.receive(0, 3);
         SegmentList reused = new SegmentList();
-        RequestBatch batch = near.endpoint()
+        RequestBatch batch = local.endpoint()
                 .createBatch()
                 .send(memory, 0, 100, 1, DEFAULT)
                 .send(reused.add(memory, 100, 40).add(memory, 140, 60), 2, SUPPRESS)
-                .rdmaWrite(memory, 200, 100, remote, 200, 3, DEFAULT)
-                .rdmaWrite(reused.clear().add(memory, 300, 100), remote, 300, 4, DEFAULT)
-                .rdmaWriteWithImmediate(reused.clear().add(memory, 400, 100), remote, 400, 42, 5, DEFAULT)
-                .rdmaRead(memory, 1000, 200, remote, 0, 6, DEFAULT)
-                .rdmaRead(reused.clear().add(memory, 1200, 1).add(memory, 1201, 299), remote, 200, 7, FENCE);
+                .rdmaWrite(memory, 200, 100, target, 200, 3, DEFAULT)
+                .rdmaWrite(reused.clear().add(memory, 300, 100), target, 300, 4, DEFAULT)
+                .rdmaWriteWithImmediate(reused.clear().add(memory, 400, 100), target, 400, 42, 5, DEFAULT)
+                .rdmaRead(memory, 1000, 200, target, 0, 6, DEFAULT)
+                .rdmaRead(reused.clear().add(memory, 1200, 1).add(memory, 1201, 299), target, 200, 7, FENCE);
         reused.clear();
         assertEquals(batch.size(), 7);
-        Marker.assertComesFirst(far, near);
+        Marker.assertComesFirst(remote, local);
         assertEquals(batch.post(), 7);
         assertEquals(batch.size(), 0);
-        near.expectSuccess(SEND, 1, 100);
-        near.expectSuccess(RDMA_WRITE, 3, 100);
-        near.expectSuccess(RDMA_WRITE, 4, 100);
-        near.expectSuccess(RDMA_WRITE_WITH_IMMEDIATE, 5, 100);
-        near.expectSuccess(RDMA_READ, 6, 200);
-        near.expectSuccess(RDMA_READ, 7, 300);
-        far.expectSuccess(RECEIVE, 1, 100);
-        far.expectSuccess(RECEIVE, 2, 100);
-        assertEquals(far.expectSuccess(RECEIVE_IMMEDIATE, 3, 100).immediateData(), 42);
-        Contents.assertHoldsOnly(far.memory(), 0, 500, 1);
+        local.expectSuccess(SEND, 1, 100);
+        local.expectSuccess(RDMA_WRITE, 3, 100);
+        local.expectSuccess(RDMA_WRITE, 4, 100);
+        local.expectSuccess(RDMA_WRITE_WITH_IMMEDIATE, 5, 100);
+        local.expectSuccess(RDMA_READ, 6, 200);
+        local.expectSuccess(RDMA_READ, 7, 300);
+        remote.expectSuccess(RECEIVE, 1, 100);
+        remote.expectSuccess(RECEIVE, 2, 100);
+        assertEquals(remote.expectSuccess(RECEIVE_IMMEDIATE, 3, 100).immediateData(), 42);
+        Contents.assertHoldsOnly(remote.memory(), 0, 500, 1);
         Contents.assertHolds(memory, 1000, 500, 1);
     }
 
     @Test
     public void batchKeepsWhatTheQueueHasNoRoomFor() {
-        near.useDepth(DEPTH);
-        near.connect(far);
+        local.useDepth(DEPTH);
+        local.connect(remote);
         int count = 10 * DEPTH + 1;
         RequestBatch batch = batchOfWrites(count);
         for (int done = 0; done < count; ) {
@@ -196,14 +196,14 @@ public final class QueueTest extends OneProcessCase {
             assertEquals(batch.post(), 0);
             assertEquals(batch.size(), count - done - expected);
             for (int i = 0; i < expected; i++) {
-                near.expectSuccess(RDMA_WRITE, done++, 8);
+                local.expectSuccess(RDMA_WRITE, done++, 8);
             }
         }
     }
 
     @Test
     public void clearedBatchPostsNothing() {
-        near.connect(far);
+        local.connect(remote);
         RequestBatch batch = batchOfWrites(3);
         batch.clear();
         assertEquals(batch.size(), 0);
@@ -213,39 +213,39 @@ public final class QueueTest extends OneProcessCase {
 
     @Test
     public void batchFollowsTheStateOfItsEndpoint() {
-        near.connect(far);
+        local.connect(remote);
         RequestBatch batch = batchOfWrites(2);
-        near.endpoint().disconnect();
-        near.expectEnd(DISCONNECTED);
+        local.endpoint().disconnect();
+        local.expectEnd(DISCONNECTED);
         assertEquals(batch.post(), 2);
-        Events.assertFlushed(Events.drain(near.events()), RDMA_WRITE, 0, 1);
-        batch.send(near.memory(), 0, 8, 1, DEFAULT);
-        near.endpoint().close();
+        Events.assertFlushed(Events.drain(local.events()), RDMA_WRITE, 0, 1);
+        batch.send(local.memory(), 0, 8, 1, DEFAULT);
+        local.endpoint().close();
         assertRefused(INVALID_HANDLE, batch::post, "closed");
-        near.useDepth(DEPTH);
+        local.useDepth(DEPTH);
         assertRefused(INVALID_STATE, () -> batchOfWrites(1).post(), EndpointState.UNCONNECTED);
     }
 
     @Test
     public void refusedPostLeavesTheOutstandingOnesTheirPlaces() {
-        near.useDepth(2);
-        near.connect(far);
-        near.send(8, 1);
-        assertRefused(INVALID_PARAMETER, () -> near.send(TestEndpoint.MEMORY + 1, 0));
-        near.send(8, 2);
-        assertRefused(INSUFFICIENT_RESOURCES, () -> near.send(8, 0));
-        assertRefused(INSUFFICIENT_RESOURCES, () -> near.send(8, 0));
+        local.useDepth(2);
+        local.connect(remote);
+        local.send(8, 1);
+        assertRefused(INVALID_PARAMETER, () -> local.send(TestEndpoint.MEMORY + 1, 0));
+        local.send(8, 2);
+        assertRefused(INSUFFICIENT_RESOURCES, () -> local.send(8, 0));
+        assertRefused(INSUFFICIENT_RESOURCES, () -> local.send(8, 0));
 
         for (int cookie = 1; cookie <= 2; cookie++) {
-            far.receive(8, 0);
-            near.expectSuccess(SEND, cookie, 8);
+            remote.receive(8, 0);
+            local.expectSuccess(SEND, cookie, 8);
         }
     }
 
     private RequestBatch batchOfWrites(int count) {
-        RequestBatch batch = near.endpoint().createBatch();
+        RequestBatch batch = local.endpoint().createBatch();
         for (int cookie = 0; cookie < count; cookie++) {
-            batch.rdmaWrite(near.memory(), 0, 8, far.memory().remote(), 0, cookie, DEFAULT);
+            batch.rdmaWrite(local.memory(), 0, 8, remote.memory().remote(), 0, cookie, DEFAULT);
         }
         return batch;
     }

@@ -24,9 +24,9 @@ public final class RandomScriptTest {
     @Test(dataProvider = "scripts")
     public void scriptGoesAsOnScif0(String entry, long seed) {
         boolean windows;
-        try (TestEndpoint side = SharedAdapters.newSide(entry, "near")) {
-            Capabilities.require(side, Capability.ATOMICS, Capability.SHARED_RECEIVE_QUEUES);
-            windows = side.adapter().attributes().supports(Capability.MEMORY_WINDOWS);
+        try (TestEndpoint testEndpoint = SharedAdapters.newTestEndpoint(entry, "local")) {
+            Capabilities.require(testEndpoint, Capability.ATOMICS, Capability.SHARED_RECEIVE_QUEUES);
+            windows = testEndpoint.adapter().attributes().supports(Capability.MEMORY_WINDOWS);
         }
         Script.run(entry, seed, windows).assertSameAs(Script.run(Script.REFERENCE, seed, windows));
     }

@@ -82,39 +82,40 @@ public final class RemoteAccessTest extends PeerCase {
     @Test
     public void shortWriteWithImmediateThatIsRefusedOnlyFlushesTheReceive() {
         require(Transfer.WRITE_WITH_IMMEDIATE);
-        near.connect(peer);
-        peer.run(side -> side.receive(0, 1));
+        local.connect(peer);
+        peer.run(remote -> remote.receive(0, 1));
 
-        Transfer.WRITE_WITH_IMMEDIATE.post(near.endpoint(), near.memory(), 0, 8, forge(Mistake.KEY, peer.memory()), 2);
+        Transfer.WRITE_WITH_IMMEDIATE.post(
+                local.endpoint(), local.memory(), 0, 8, forge(Mistake.KEY, peer.memory()), 2);
 
-        near.expectFailure(Transfer.WRITE_WITH_IMMEDIATE.operation(), 2, REMOTE_ACCESS);
-        peer.run(side -> {
-            Events.assertFlushed(side.awaitEnd(BROKEN), RECEIVE, 1);
-            AsyncEvents.expectBroken(side);
+        local.expectFailure(Transfer.WRITE_WITH_IMMEDIATE.operation(), 2, REMOTE_ACCESS);
+        peer.run(remote -> {
+            Events.assertFlushed(remote.awaitEnd(BROKEN), RECEIVE, 1);
+            AsyncEvents.expectBroken(remote);
         });
     }
 
     @Test
     public void regionWithNoRemotePrivilegeIsOutOfReach() {
-        near.connect(peer);
-        peer.run(side -> side.useMemory(side.zone().allocate(LENGTH, LOCAL_WRITE)));
-        Contents.write(near.memory(), 0, SIZE, 1);
-        near.endpoint().postRdmaWrite(near.memory(), 0, SIZE, peer.memory(), 0, 1, SUPPRESS);
-        near.expectFailure(RDMA_WRITE, 1, REMOTE_ACCESS);
-        near.expectEnd(BROKEN);
-        peer.run(side -> Contents.assertBlank(side.memory()));
+        local.connect(peer);
+        peer.run(remote -> remote.useMemory(remote.zone().allocate(LENGTH, LOCAL_WRITE)));
+        Contents.write(local.memory(), 0, SIZE, 1);
+        local.endpoint().postRdmaWrite(local.memory(), 0, SIZE, peer.memory(), 0, 1, SUPPRESS);
+        local.expectFailure(RDMA_WRITE, 1, REMOTE_ACCESS);
+        local.expectEnd(BROKEN);
+        peer.run(remote -> Contents.assertBlank(remote.memory()));
     }
 
     @Test
     public void ownerHearsOfAWrongKeyOnItsAsyncDispatcher() {
-        near.connect(peer);
-        near.endpoint().postRdmaWrite(near.memory(), 0, SIZE, forge(Mistake.KEY, peer.memory()), 0, 1);
-        peer.run(side -> {
+        local.connect(peer);
+        local.endpoint().postRdmaWrite(local.memory(), 0, SIZE, forge(Mistake.KEY, peer.memory()), 0, 1);
+        peer.run(remote -> {
             Event event;
             // The adapter is shared, so a late event of an earlier case may come first.
             do {
-                event = Events.expect(side.adapter().asyncDispatcher(), ENDPOINT_BROKEN);
-            } while (!event.endpoint().equals(side.endpoint()));
+                event = Events.expect(remote.adapter().asyncDispatcher(), ENDPOINT_BROKEN);
+            } while (!event.endpoint().equals(remote.endpoint()));
             assertFalse(event.reason().isBlank());
         });
     }
@@ -126,62 +127,62 @@ public final class RemoteAccessTest extends PeerCase {
         Privilege other = reading ? REMOTE_WRITE : REMOTE_READ;
         Privilege[] privileges =
                 mistake == Mistake.PRIVILEGE ? new Privilege[] {LOCAL_WRITE, other} : Privilege.values();
-        peer.run(side -> side.useMemory(kind.create(side.zone(), LENGTH, privileges)));
-        RemoteRegion remote = peer.memory();
-        near.connect(peer);
+        peer.run(remote -> remote.useMemory(kind.create(remote.zone(), LENGTH, privileges)));
+        RemoteRegion target = peer.memory();
+        local.connect(peer);
         Transfer allowed = mistake != Mistake.PRIVILEGE ? transfer : reading ? Transfer.WRITE : Transfer.READ;
         for (int i = 0; i < earlierAccesses; i++) {
             require(allowed);
-            allowed.post(near.endpoint(), near.memory(), 0, SIZE, remote, 0);
-            near.expectSuccess(allowed.operation(), 0, SIZE);
+            allowed.post(local.endpoint(), local.memory(), 0, SIZE, target, 0);
+            local.expectSuccess(allowed.operation(), 0, SIZE);
         }
-        checkAfterWrites(side -> Contents.write(side.memory(), 0, LENGTH, 1));
+        checkAfterWrites(remote -> Contents.write(remote.memory(), 0, LENGTH, 1));
         if (mistake == Mistake.ZONE) {
             reconnectToAnotherZone();
         } else if (mistake == Mistake.CLOSED_REGION) {
-            peer.run(side -> replaceRegion(side, kind));
+            peer.run(remote -> replaceRegion(remote, kind));
         }
-        peer.run(side -> transfer.prepareTarget(side, 0, 0, 0));
+        peer.run(remote -> transfer.prepareTarget(remote, 0, 0, 0));
 
-        // In one step, or the connection could end before the second is posted.
-        RequestBatch batch = near.endpoint().createBatch();
+        // Both requests are posted in one call, or the connection could end before the second is posted.
+        RequestBatch batch = local.endpoint().createBatch();
         transfer.add(
                 batch,
-                new SegmentList().add(near.memory(), 0, SIZE),
-                forge(mistake, remote),
+                new SegmentList().add(local.memory(), 0, SIZE),
+                forge(mistake, target),
                 0,
                 1,
                 CompletionFlags.DEFAULT);
-        batch.rdmaWrite(near.memory(), 0, SIZE, remote, 0, 2, CompletionFlags.DEFAULT)
+        batch.rdmaWrite(local.memory(), 0, SIZE, target, 0, 2, CompletionFlags.DEFAULT)
                 .post();
 
-        near.expectFailure(transfer.operation(), 1, REMOTE_ACCESS);
-        near.expectFailure(RDMA_WRITE, 2, FLUSHED);
-        near.expectEnd(BROKEN);
-        Contents.assertBlank(near.memory());
-        peer.run(side -> {
-            side.awaitEnd(BROKEN, DISCONNECTED).forEach(receive -> assertNotEquals(receive.status(), SUCCESS));
-            Contents.assertHolds(side.memory(), 0, LENGTH, 1);
+        local.expectFailure(transfer.operation(), 1, REMOTE_ACCESS);
+        local.expectFailure(RDMA_WRITE, 2, FLUSHED);
+        local.expectEnd(BROKEN);
+        Contents.assertBlank(local.memory());
+        peer.run(remote -> {
+            remote.awaitEnd(BROKEN, DISCONNECTED).forEach(receive -> assertNotEquals(receive.status(), SUCCESS));
+            Contents.assertHolds(remote.memory(), 0, LENGTH, 1);
         });
     }
 
     /** Leaves the first connection up, along with whatever it has learnt of the region. */
     private void reconnectToAnotherZone() {
-        near.useDepth(4);
-        peer.run(side -> side.useEndpoint(side.sibling().zone().createEndpoint(side.events())));
-        near.connect(peer);
+        local.useDepth(4);
+        peer.run(remote -> remote.useEndpoint(remote.sibling().zone().createEndpoint(remote.events())));
+        local.connect(peer);
     }
 
     /** Closes the region and makes another, which may well get its address and its slot in a table of keys. */
-    private static void replaceRegion(TestEndpoint side, MemoryKind kind) {
-        ByteBuffer sameMemory = side.memory().view(0, LENGTH);
-        side.memory().close();
+    private static void replaceRegion(TestEndpoint testEndpoint, MemoryKind kind) {
+        ByteBuffer sameMemory = testEndpoint.memory().view(0, LENGTH);
+        testEndpoint.memory().close();
         if (kind == MemoryKind.REGISTERED) {
-            side.useMemory(side.zone().register(sameMemory, Privilege.values()));
+            testEndpoint.useMemory(testEndpoint.zone().register(sameMemory, Privilege.values()));
         } else {
-            side.useMemory(kind, LENGTH);
+            testEndpoint.useMemory(kind, LENGTH);
         }
-        Contents.write(side.memory(), 0, LENGTH, 1);
+        Contents.write(testEndpoint.memory(), 0, LENGTH, 1);
     }
 
     private static RemoteRegion forge(Mistake mistake, RemoteRegion real) {

@@ -21,7 +21,7 @@ import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.INVALID_STATE;
 import static org.jdapl.dat.ReturnType.PRIVILEGES_VIOLATION;
 import static org.jdapl.dat.ReturnType.PROTECTION_VIOLATION;
-import static org.jdapl.tests.support.Refusals.assertRefused;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
@@ -63,7 +63,10 @@ import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
-/** Shared receive queues. The queue is at the near side, and the receive with the cookie n has the n-th slot of its memory. */
+/**
+ * Shared receive queues. The queue is at the local side, and the receive with the cookie n has the n-th slot of its
+ * memory.
+ */
 public final class SharedReceiveTest extends OneProcessCase {
     private static final int SLOT = 64;
 
@@ -96,27 +99,27 @@ public final class SharedReceiveTest extends OneProcessCase {
     @Test(groups = Groups.SMOKE)
     public void endpointsDrawTheOldestReceiveAndReportOnTheirOwnDispatchers() {
         useQueue(8);
-        List<Link> links = List.of(link(near.events()), link(near.events()), link(near.newDispatcher(8)));
+        List<Link> links = List.of(link(local.events()), link(local.events()), link(local.newDispatcher(8)));
         LongStream.range(0, 8).forEach(this::post);
         for (int cookie = 0; cookie < 40; cookie++) {
             assertDelivers(links.get(cookie * cookie % 7 % 3), cookie);
             post(cookie + 8L);
         }
-        assertSame(queue.zone(), near.zone());
+        assertSame(queue.zone(), local.zone());
         assertEquals(links.get(0).receiver.options().sharedReceiveQueue(), Optional.of(queue));
     }
 
     @Test
     public void eventThatIsLeftQueuedHoldsOnlyItsOwnPlace() {
         useQueue(2);
-        Link slow = link(near.newDispatcher(4));
-        Link fast = link(near.newDispatcher(4));
+        Link slow = link(local.newDispatcher(4));
+        Link fast = link(local.newDispatcher(4));
         post(0);
         send(slow, 0);
         until("its event is queued", () -> slow.events().size() == 1);
         for (int cookie = 1; cookie < 20; cookie++) {
             post(cookie);
-            assertFalse(queue.tryPostReceive(near.memory(), 0, SLOT, -1));
+            assertFalse(queue.tryPostReceive(local.memory(), 0, SLOT, -1));
             assertDelivers(fast, cookie);
         }
         expectMessage(slow, 0);
@@ -126,18 +129,18 @@ public final class SharedReceiveTest extends OneProcessCase {
     @Test
     public void receiveCountsUntilItsEventIsTaken() {
         useQueue(3);
-        Link link = link(near.events());
+        Link link = link(local.events());
         LongStream.range(0, 3).forEach(this::post);
         assertCounts(3, 3);
         assertRefused(INSUFFICIENT_RESOURCES, () -> post(3), 3);
         send(link, 0);
-        until("its event is queued", () -> near.events().size() == 1);
+        until("its event is queued", () -> local.events().size() == 1);
         assertCounts(3, 2);
         assertFalse(queue.tryPostReceive(new SegmentList(), 3));
-        assertEquals(near.events().poll(event -> post(3), 1), 1);
+        assertEquals(local.events().poll(event -> post(3), 1), 1);
         assertCounts(3, 3);
         send(link, 1);
-        until("its event is queued", () -> near.events().size() == 1);
+        until("its event is queued", () -> local.events().size() == 1);
         link.receiver.close();
         assertCounts(2, 2);
         expectMessage(link, 1);
@@ -148,7 +151,7 @@ public final class SharedReceiveTest extends OneProcessCase {
     public void immediateDataComesWithItsEndpoint() {
         require(Transfer.WRITE_WITH_IMMEDIATE);
         useQueue(4);
-        List<Link> links = List.of(link(near.events()), link(near.events()));
+        List<Link> links = List.of(link(local.events()), link(local.events()));
         for (int cookie = 0; cookie < 2; cookie++) {
             TestEndpoint sender = links.get(cookie).sender;
             post(cookie);
@@ -158,26 +161,26 @@ public final class SharedReceiveTest extends OneProcessCase {
                     sender.memory(),
                     0,
                     1000,
-                    near.memory().remote().slice(4000, 1000),
+                    local.memory().remote().slice(4000, 1000),
                     cookie);
-            Event event = Events.next(near.events());
+            Event event = Events.next(local.events());
             Events.assertCompletion(event, RECEIVE_IMMEDIATE, cookie, SUCCESS, 1000);
             assertEquals(event.immediateData(), ~cookie);
             assertSame(event.endpoint(), links.get(cookie).receiver);
-            Contents.assertHoldsOnly(near.memory(), 4000, 1000, cookie);
+            Contents.assertHoldsOnly(local.memory(), 4000, 1000, cookie);
         }
     }
 
     @Test
     public void sendsWaitForLaterPostsAndWakeASleeper() {
         useQueue(4);
-        List<Link> links = List.of(link(near.events()), link(near.events()));
+        List<Link> links = List.of(link(local.events()), link(local.events()));
         links.forEach(link -> link.sender.send(8, 1));
-        Marker.assertComesFirst(near, far);
+        Marker.assertComesFirst(local, remote);
         links.forEach(link -> Events.assertEmpty(link.sender.events()));
         Set<Endpoint> served = new HashSet<>();
         for (int cookie = 0; cookie < 2; cookie++) {
-            Background<Event> waiter = Background.asleepIn(() -> Events.next(near.events()));
+            Background<Event> waiter = Background.asleepIn(() -> Events.next(local.events()));
             post(cookie);
             Events.assertCompletion(waiter.result(), RECEIVE, cookie, SUCCESS, 8);
             assertTrue(served.add(waiter.result().endpoint()));
@@ -188,9 +191,9 @@ public final class SharedReceiveTest extends OneProcessCase {
     @Test
     public void waitingSendCompletesThoughTheReceiverOnlyPosts() {
         useQueue(4);
-        Link link = link(near.events());
+        Link link = link(local.events());
         link.sender.send(8, 1);
-        Marker.assertComesFirst(link.sender, near);
+        Marker.assertComesFirst(link.sender, local);
         post(0);
         link.sender.expectSuccess(SEND, 1, 8);
     }
@@ -199,21 +202,21 @@ public final class SharedReceiveTest extends OneProcessCase {
     public void largeMessagesOfTwoSendersDoNotMix() {
         useQueue(2);
         long size = largeSize() / 2;
-        near.useMemory(MemoryKind.ALLOCATED, 2 * size);
-        List<Link> links = List.of(link(near.newDispatcher(4)), link(near.newDispatcher(4)));
+        local.useMemory(MemoryKind.ALLOCATED, 2 * size);
+        List<Link> links = List.of(link(local.newDispatcher(4)), link(local.newDispatcher(4)));
         for (int i = 0; i < 2; i++) {
             Contents.write(links.get(i).sender.useMemory(MemoryKind.ALLOCATED, size), 0, size, 1000L * i);
             queue.postReceive(
                     new SegmentList()
-                            .add(near.memory(), i * size, 1001)
-                            .add(near.memory(), i * size + 1001, size - 1001),
+                            .add(local.memory(), i * size, 1001)
+                            .add(local.memory(), i * size + 1001, size - 1001),
                     i);
         }
         links.forEach(link -> link.sender.send(size, 1));
         for (int i = 0; i < 2; i++) {
             Event event = Events.next(links.get(i).events());
             Events.assertCompletion(event, RECEIVE, event.cookie(), SUCCESS, size);
-            Contents.assertHolds(near.memory(), event.cookie() * size, size, 1000L * i);
+            Contents.assertHolds(local.memory(), event.cookie() * size, size, 1000L * i);
             links.get(i).sender.expectSuccess(SEND, 1, size);
         }
     }
@@ -223,14 +226,14 @@ public final class SharedReceiveTest extends OneProcessCase {
         int count = 200;
         useQueue(8);
         LongStream.range(0, 8).forEach(this::post);
-        List<Background<Void>> threads = Stream.of(link(near.newDispatcher(8)), link(near.newDispatcher(8)))
+        List<Background<Void>> threads = Stream.of(link(local.newDispatcher(8)), link(local.newDispatcher(8)))
                 .map(link -> Background.run(() -> {
                     for (int i = 0; i < count; i++) {
                         long seed = 1000L * link.receiver.hashCode() + i;
                         send(link, seed);
                         Event event = Events.next(link.events());
                         assertSame(event.endpoint(), link.receiver);
-                        Contents.assertHolds(near.memory(), offset(event.cookie()), SLOT, seed);
+                        Contents.assertHolds(local.memory(), offset(event.cookie()), SLOT, seed);
                         post(event.cookie());
                     }
                 }))
@@ -242,7 +245,7 @@ public final class SharedReceiveTest extends OneProcessCase {
     @Test
     public void resizeKeepsTheReceivesInOrder() {
         useQueue(4);
-        Link link = link(near.events());
+        Link link = link(local.events());
         LongStream.range(0, 4).forEach(this::post);
         assertDelivers(link, 0);
         post(4);
@@ -251,14 +254,14 @@ public final class SharedReceiveTest extends OneProcessCase {
         queue.resize(depth);
         assertEquals(queue.depth(), depth);
         LongStream.rangeClosed(5, depth).forEach(this::post);
-        assertFalse(queue.tryPostReceive(near.memory(), 0, SLOT, -1));
+        assertFalse(queue.tryPostReceive(local.memory(), 0, SLOT, -1));
         expectMessage(link, 1);
         RequestBatch batch = link.sender.endpoint().createBatch();
         LongStream.range(2, depth).forEach(cookie -> batch.send(link.sender.memory(), 0, 8, cookie, SUPPRESS));
         until("all are posted", () -> batch.post() >= 0 && batch.size() == 0);
-        LongStream.range(2, depth).forEach(cookie -> near.expectSuccess(RECEIVE, cookie, 8));
+        LongStream.range(2, depth).forEach(cookie -> local.expectSuccess(RECEIVE, cookie, 8));
         queue.resize(1);
-        assertFalse(queue.tryPostReceive(near.memory(), 0, SLOT, -1));
+        assertFalse(queue.tryPostReceive(local.memory(), 0, SLOT, -1));
         assertDelivers(link, depth);
         post(0);
         assertDelivers(link, 0);
@@ -279,7 +282,7 @@ public final class SharedReceiveTest extends OneProcessCase {
     @Test
     public void lowWatermarkIsReportedOnceWithNoPollOfTheReceives() {
         useQueue(8);
-        Link link = link(near.events());
+        Link link = link(local.events());
         LongStream.range(0, 6).forEach(this::post);
         queue.setLowWatermark(4);
         send(link, 0);
@@ -308,7 +311,7 @@ public final class SharedReceiveTest extends OneProcessCase {
     @Test(groups = Groups.SMOKE)
     public void lowWatermarkOutlastsAResizeAndZeroTurnsItOff() {
         useQueue(4);
-        Link link = link(near.events());
+        Link link = link(local.events());
         LongStream.range(0, 4).forEach(this::post);
         queue.setLowWatermark(4);
         queue.resize(100);
@@ -323,8 +326,8 @@ public final class SharedReceiveTest extends OneProcessCase {
     @Test(dataProvider = "endings")
     public void endOfOneConnectionLeavesTheReceivesToTheOthers(Ending ending) {
         useQueue(4);
-        Link survivor = link(near.newDispatcher(4));
-        Link ended = link(near.events());
+        Link survivor = link(local.newDispatcher(4));
+        Link ended = link(local.events());
         LongStream.range(0, 4).forEach(this::post);
         assertDelivers(ended, 0);
         switch (ending) {
@@ -332,7 +335,7 @@ public final class SharedReceiveTest extends OneProcessCase {
             case DISCONNECT -> ended.receiver.disconnect();
             case PEER_DISCONNECT -> ended.sender.endpoint().disconnect();
         }
-        near.expectEnd(DISCONNECTED);
+        local.expectEnd(DISCONNECTED);
         assertCounts(3, 3);
         assertDelivers(survivor, 1);
         if (ending != Ending.CLOSE) {
@@ -345,13 +348,13 @@ public final class SharedReceiveTest extends OneProcessCase {
     @Test
     public void messageTooLongBreaksOneConnectionAndUsesOneReceive() {
         useQueue(4);
-        Link survivor = link(near.newDispatcher(4));
-        Link broken = link(near.events());
-        queue.postReceive(near.memory(), 4000, 8, 0);
+        Link survivor = link(local.newDispatcher(4));
+        Link broken = link(local.events());
+        queue.postReceive(local.memory(), 4000, 8, 0);
         post(1);
         broken.sender.send(9, 1);
-        near.expectFailure(RECEIVE, 0, LOCAL_LENGTH);
-        near.expectEnd(BROKEN);
+        local.expectFailure(RECEIVE, 0, LOCAL_LENGTH);
+        local.expectEnd(BROKEN);
         broken.sender.expectFailure(SEND, 1, REMOTE_RESPONDER);
         assertCounts(1, 1);
         assertDelivers(survivor, 1);
@@ -361,16 +364,16 @@ public final class SharedReceiveTest extends OneProcessCase {
     public void disconnectInTheMiddleOfAMessageLosesNoReceive() {
         useQueue(2);
         long size = largeSize();
-        near.useMemory(MemoryKind.ALLOCATED, size);
-        Link survivor = link(near.newDispatcher(4));
-        Link ended = link(near.events());
-        queue.postReceive(near.memory(), 0, size, 0);
+        local.useMemory(MemoryKind.ALLOCATED, size);
+        Link survivor = link(local.newDispatcher(4));
+        Link ended = link(local.events());
+        queue.postReceive(local.memory(), 0, size, 0);
         post(1);
         ended.sender.useMemory(MemoryKind.ALLOCATED, size).putByte(0, (byte) 1);
         ended.sender.send(size, 1);
-        until("the message has begun to land", () -> near.memory().getByteAcquire(0) == 1);
+        until("the message has begun to land", () -> local.memory().getByteAcquire(0) == 1);
         ended.receiver.disconnect();
-        List<Event> completions = near.awaitEnd(DISCONNECTED);
+        List<Event> completions = local.awaitEnd(DISCONNECTED);
         if (completions.isEmpty() && attributes().deviceName().startsWith("rxe")) {
             // Soft-RoCE drops the receive that it was filling, with no completion: see flush_recv_queue in its source.
             assertCounts(2, 2);
@@ -385,17 +388,17 @@ public final class SharedReceiveTest extends OneProcessCase {
     @Test(groups = Groups.SMOKE)
     public void datagramAndReliableEndpointsShareAQueue() {
         useQueue(4);
-        Link link = link(near.events());
-        Datagrams.use(far);
+        Link link = link(local.events());
+        Datagrams.use(remote);
         LongStream.range(0, 3).forEach(this::post);
         for (int cookie = 0; cookie < 2; cookie++) {
-            Datagrams.use(near, options -> options.sharedReceiveQueue(queue));
-            Datagrams.send(far, Datagrams.handle(far, near), 20, cookie);
-            Event event = near.expectSuccess(RECEIVE, cookie, DATAGRAM_HEADER_BYTES + 20);
-            assertEquals(event.sender(), far.endpoint().localAddress());
-            Contents.assertHolds(near.memory(), offset(cookie) + DATAGRAM_HEADER_BYTES, 20, cookie);
+            Datagrams.use(local, options -> options.sharedReceiveQueue(queue));
+            Datagrams.send(remote, Datagrams.handle(remote, local), 20, cookie);
+            Event event = local.expectSuccess(RECEIVE, cookie, DATAGRAM_HEADER_BYTES + 20);
+            assertEquals(event.sender(), remote.endpoint().localAddress());
+            Contents.assertHolds(local.memory(), offset(cookie) + DATAGRAM_HEADER_BYTES, 20, cookie);
         }
-        near.endpoint().close();
+        local.endpoint().close();
         assertCounts(1, 1);
         assertDelivers(link, 2);
     }
@@ -403,31 +406,31 @@ public final class SharedReceiveTest extends OneProcessCase {
     @Test
     public void datagramThatIsTooLongFailsOnlyItsReceive() {
         useQueue(2);
-        Datagrams.use(near, options -> options.sharedReceiveQueue(queue));
-        Datagrams.use(far);
-        AddressHandle peer = Datagrams.handle(far, near);
-        queue.postReceive(near.memory(), 0, DATAGRAM_HEADER_BYTES + 19, 0);
+        Datagrams.use(local, options -> options.sharedReceiveQueue(queue));
+        Datagrams.use(remote);
+        AddressHandle peer = Datagrams.handle(remote, local);
+        queue.postReceive(local.memory(), 0, DATAGRAM_HEADER_BYTES + 19, 0);
         post(1);
-        Datagrams.send(far, peer, 20, 0);
-        near.expectFailure(RECEIVE, 0, LOCAL_LENGTH);
-        AsyncEvents.expectBroken(near);
-        Datagrams.send(far, peer, 20, 1);
-        near.expectSuccess(RECEIVE, 1, DATAGRAM_HEADER_BYTES + 20);
+        Datagrams.send(remote, peer, 20, 0);
+        local.expectFailure(RECEIVE, 0, LOCAL_LENGTH);
+        AsyncEvents.expectBroken(local);
+        Datagrams.send(remote, peer, 20, 1);
+        local.expectSuccess(RECEIVE, 1, DATAGRAM_HEADER_BYTES + 20);
     }
 
     @Test
     public void datagramEndpointIsReportedBrokenOnceForEachFailure() {
         useQueue(1);
-        Endpoint receiver = Datagrams.use(near, options -> options.sharedReceiveQueue(queue));
-        Datagrams.use(far);
-        AddressHandle peer = Datagrams.handle(far, near);
+        Endpoint receiver = Datagrams.use(local, options -> options.sharedReceiveQueue(queue));
+        Datagrams.use(remote);
+        AddressHandle peer = Datagrams.handle(remote, local);
         for (int cookie = 0; cookie < 10; cookie++) {
-            queue.postReceive(near.memory(), 0, DATAGRAM_HEADER_BYTES, cookie);
-            Datagrams.send(far, peer, 1, cookie);
-            near.expectFailure(RECEIVE, cookie, LOCAL_LENGTH);
-            AsyncEvents.expectBroken(near);
-            Marker.assertComesFirst(near, far);
-            for (Event late : Events.drain(near.adapter().asyncDispatcher())) {
+            queue.postReceive(local.memory(), 0, DATAGRAM_HEADER_BYTES, cookie);
+            Datagrams.send(remote, peer, 1, cookie);
+            local.expectFailure(RECEIVE, cookie, LOCAL_LENGTH);
+            AsyncEvents.expectBroken(local);
+            Marker.assertComesFirst(local, remote);
+            for (Event late : Events.drain(local.adapter().asyncDispatcher())) {
                 assertFalse(
                         late.type() == EventType.ENDPOINT_BROKEN
                                 && late.endpoint().equals(receiver),
@@ -439,66 +442,66 @@ public final class SharedReceiveTest extends OneProcessCase {
     @Test
     public void failedReceiveOfADatagramEndpointLeavesTheOthers() {
         useQueue(4);
-        Datagrams.use(near, options -> options.sharedReceiveQueue(queue));
-        Datagrams.use(far);
-        AddressHandle peer = Datagrams.handle(far, near);
-        LocalMemoryRegion doomed = near.zone().allocate(4096, LOCAL_WRITE);
-        queue.postReceive(doomed, 0, 4096, 0);
+        Datagrams.use(local, options -> options.sharedReceiveQueue(queue));
+        Datagrams.use(remote);
+        AddressHandle peer = Datagrams.handle(remote, local);
+        LocalMemoryRegion closing = local.zone().allocate(4096, LOCAL_WRITE);
+        queue.postReceive(closing, 0, 4096, 0);
         post(1);
-        doomed.close();
-        Datagrams.send(far, peer, 20, 0);
-        near.expectFailure(RECEIVE, 0, LOCAL_PROTECTION);
-        AsyncEvents.expectBroken(near);
+        closing.close();
+        Datagrams.send(remote, peer, 20, 0);
+        local.expectFailure(RECEIVE, 0, LOCAL_PROTECTION);
+        AsyncEvents.expectBroken(local);
         assertCounts(1, 1);
-        Datagrams.send(far, peer, 20, 1);
-        near.expectSuccess(RECEIVE, 1, DATAGRAM_HEADER_BYTES + 20);
+        Datagrams.send(remote, peer, 20, 1);
+        local.expectSuccess(RECEIVE, 1, DATAGRAM_HEADER_BYTES + 20);
     }
 
     @Test
     public void closingTheQueueClosesItsEndpointsAndReportsNoUnusedReceive() {
         useQueue(4);
-        Link link = link(near.events());
+        Link link = link(local.events());
         LongStream.range(0, 4).forEach(this::post);
         send(link, 0);
-        until("its event is queued", () -> near.events().size() == 1);
+        until("its event is queued", () -> local.events().size() == 1);
         queue.close();
         queue.close();
         assertTrue(link.receiver.isClosed());
         expectMessage(link, 0);
-        near.expectEnd(DISCONNECTED);
+        local.expectEnd(DISCONNECTED);
         link.sender.expectEnd(DISCONNECTED);
         assertRefused(INVALID_HANDLE, () -> post(0), "closed");
         assertRefused(INVALID_HANDLE, () -> queue.resize(8), "closed");
         assertRefused(INVALID_HANDLE, () -> queue.setLowWatermark(1), "closed");
-        assertRefused(INVALID_HANDLE, () -> near.useEndpoint(options -> options.sharedReceiveQueue(queue)), "closed");
+        assertRefused(INVALID_HANDLE, () -> local.useEndpoint(options -> options.sharedReceiveQueue(queue)), "closed");
     }
 
     @Test
     public void queueOutlivesADispatcherAndClosesWithItsZone() {
         useQueue(2);
-        Link link = link(near.newDispatcher(4));
+        Link link = link(local.newDispatcher(4));
         LongStream.range(0, 2).forEach(this::post);
         send(link, 0);
         until("its event is queued", () -> link.events().size() == 1);
         link.events().close();
-        near.expect(DISCONNECTED);
+        local.expect(DISCONNECTED);
         assertCounts(1, 1);
-        assertDelivers(link(near.events()), 1);
-        near.zone().close();
+        assertDelivers(link(local.events()), 1);
+        local.zone().close();
         assertTrue(queue.isClosed());
     }
 
     @Test
     public void badArgumentsAreRefused() {
         useQueue(4);
-        ProtectionZone zone = near.zone();
+        ProtectionZone zone = local.zone();
         int tooDeep = attributes().maxSharedReceiveDepth() + 1;
         int tooMany = attributes().maxSharedReceiveSegments() + 1;
         assertRefused(INVALID_PARAMETER, () -> zone.createSharedReceiveQueue(0, 1), "depth", 0);
         assertRefused(INVALID_PARAMETER, () -> zone.createSharedReceiveQueue(tooDeep, 1), "depth", tooDeep);
         assertRefused(INVALID_PARAMETER, () -> zone.createSharedReceiveQueue(1, 0), "segments", 0);
         assertRefused(INVALID_PARAMETER, () -> zone.createSharedReceiveQueue(1, tooMany), "segments", tooMany);
-        LocalMemoryRegion memory = near.memory();
+        LocalMemoryRegion memory = local.memory();
         SegmentList three =
                 new SegmentList().add(memory, 0, 1).add(memory, 1, 1).add(memory, 2, 1);
         assertRefused(INVALID_PARAMETER, () -> queue.postReceive(three, 1), "segments", 3, queue.maxSegments());
@@ -506,30 +509,30 @@ public final class SharedReceiveTest extends OneProcessCase {
                 INVALID_PARAMETER, () -> queue.postReceive(memory, TestEndpoint.MEMORY - 7, 8, 1), TestEndpoint.MEMORY);
         assertRefused(PRIVILEGES_VIOLATION, () -> queue.postReceive(zone.allocate(8), 0, 8, 1), LOCAL_WRITE);
         assertRefused(
-                PROTECTION_VIOLATION, () -> queue.postReceive(near.sibling().memory(), 0, 8, 1), "zone");
-        assertRefused(INVALID_HANDLE, () -> queue.postReceive(far.memory(), 0, 8, 1), "adapter");
+                PROTECTION_VIOLATION, () -> queue.postReceive(local.sibling().memory(), 0, 8, 1), "zone");
+        assertRefused(INVALID_HANDLE, () -> queue.postReceive(remote.memory(), 0, 8, 1), "adapter");
         UnaryOperator<EndpointOptions.Builder> shared = options -> options.sharedReceiveQueue(queue);
-        assertRefused(PROTECTION_VIOLATION, () -> near.sibling().useEndpoint(shared), "zone");
-        assertRefused(INVALID_HANDLE, () -> far.useEndpoint(shared), "adapter");
-        near.useEndpoint(shared);
-        assertRefused(INVALID_STATE, () -> near.receive(8, 1), "shared");
+        assertRefused(PROTECTION_VIOLATION, () -> local.sibling().useEndpoint(shared), "zone");
+        assertRefused(INVALID_HANDLE, () -> remote.useEndpoint(shared), "adapter");
+        local.useEndpoint(shared);
+        assertRefused(INVALID_STATE, () -> local.receive(8, 1), "shared");
         assertCounts(0, 0);
     }
 
     private void useQueue(int depth) {
-        Capabilities.require(near, SHARED_RECEIVE_QUEUES);
-        queue = near.zone().createSharedReceiveQueue(depth, 2);
+        Capabilities.require(local, SHARED_RECEIVE_QUEUES);
+        queue = local.zone().createSharedReceiveQueue(depth, 2);
     }
 
     private Link link(EventDispatcher receives) {
-        near.useEndpoint(options -> options.sharedReceiveQueue(queue).receiveDispatcher(receives));
+        local.useEndpoint(options -> options.sharedReceiveQueue(queue).receiveDispatcher(receives));
         return connectCurrentEndpoint();
     }
 
     private Link connectCurrentEndpoint() {
-        TestEndpoint sender = far.sibling();
-        sender.connect(near);
-        return new Link(sender, near.endpoint());
+        TestEndpoint sender = remote.sibling();
+        sender.connect(local);
+        return new Link(sender, local.endpoint());
     }
 
     private static long offset(long cookie) {
@@ -537,7 +540,7 @@ public final class SharedReceiveTest extends OneProcessCase {
     }
 
     private void post(long cookie) {
-        queue.postReceive(near.memory(), offset(cookie), SLOT, cookie);
+        queue.postReceive(local.memory(), offset(cookie), SLOT, cookie);
     }
 
     private static void send(Link link, long seed) {
@@ -550,7 +553,7 @@ public final class SharedReceiveTest extends OneProcessCase {
         Event event = Events.next(link.events());
         Events.assertCompletion(event, RECEIVE, cookie, SUCCESS, SLOT);
         assertSame(event.endpoint(), link.receiver);
-        Contents.assertHolds(near.memory(), offset(cookie), SLOT, cookie);
+        Contents.assertHolds(local.memory(), offset(cookie), SLOT, cookie);
     }
 
     private void assertDelivers(Link link, long cookie) {
@@ -564,12 +567,12 @@ public final class SharedReceiveTest extends OneProcessCase {
     }
 
     private void expectWatermarkEvent() {
-        assertSame(AsyncEvents.expect(near, LOW_WATERMARK).sharedReceiveQueue(), queue);
+        assertSame(AsyncEvents.expect(local, LOW_WATERMARK).sharedReceiveQueue(), queue);
         assertEquals(queue.lowWatermark(), 0);
     }
 
     private void assertNoWatermarkEvent() {
-        Marker.pass(near, far);
-        Events.drain(near.adapter().asyncDispatcher()).forEach(event -> assertNotEquals(event.type(), LOW_WATERMARK));
+        Marker.pass(local, remote);
+        Events.drain(local.adapter().asyncDispatcher()).forEach(event -> assertNotEquals(event.type(), LOW_WATERMARK));
     }
 }

@@ -30,7 +30,7 @@ public final class SharedSlotTest extends OneProcessCase {
     public void completionNamesItsEndpointAndKeepsImmediateData() {
         require(Capability.SHARED_RECEIVE_QUEUES);
         require(Transfer.WRITE_WITH_IMMEDIATE);
-        SharedReceiveQueue shared = far.zone().createSharedReceiveQueue(2, 1);
+        SharedReceiveQueue shared = remote.zone().createSharedReceiveQueue(2, 1);
         Link first = link(shared);
         Link second = link(shared);
         post(shared, 0);
@@ -40,39 +40,39 @@ public final class SharedSlotTest extends OneProcessCase {
         second.take(0);
         TestEndpoint writer = first.sender();
         Transfer.WRITE_WITH_IMMEDIATE.post(
-                writer.endpoint(), writer.memory(), 0, 8, far.memory().remote(), 1);
+                writer.endpoint(), writer.memory(), 0, 8, remote.memory().remote(), 1);
         Transfer.WRITE_WITH_IMMEDIATE.expectAtTarget(first.receiver(), 1, 8);
     }
 
     @Test
     public void untakenEventKeepsItsSlotWhileTheOtherIsReused() {
         require(Capability.SHARED_RECEIVE_QUEUES);
-        SharedReceiveQueue shared = far.zone().createSharedReceiveQueue(2, 1);
+        SharedReceiveQueue shared = remote.zone().createSharedReceiveQueue(2, 1);
         Link slow = link(shared);
         Link quick = link(shared);
         post(shared, 0);
         slow.deliver(0);
         for (int cookie = 1; cookie < 6; cookie++) {
             post(shared, cookie);
-            assertFalse(shared.tryPostReceive(far.memory(), 0, 8, -1));
+            assertFalse(shared.tryPostReceive(remote.memory(), 0, 8, -1));
             quick.deliver(cookie);
             quick.take(cookie);
         }
         slow.take(0);
-        LongStream.range(0, 6).forEach(cookie -> assertEquals(far.memory().getLong(8 * cookie), cookie));
+        LongStream.range(0, 6).forEach(cookie -> assertEquals(remote.memory().getLong(8 * cookie), cookie));
     }
 
     @Test
     public void resizeAddsSlots() {
         require(Capability.SHARED_RECEIVE_QUEUES);
-        SharedReceiveQueue shared = far.zone().createSharedReceiveQueue(1, 1);
+        SharedReceiveQueue shared = remote.zone().createSharedReceiveQueue(1, 1);
         Link link = link(shared);
         post(shared, 0);
         shared.resize(20);
         IntStream.range(1, 20).forEach(cookie -> post(shared, cookie));
         IntStream.range(0, 20).forEach(link::deliver);
         IntStream.range(0, 20).forEach(link::take);
-        LongStream.range(0, 20).forEach(cookie -> assertEquals(far.memory().getLong(8 * cookie), cookie));
+        LongStream.range(0, 20).forEach(cookie -> assertEquals(remote.memory().getLong(8 * cookie), cookie));
     }
 
     private record Link(TestEndpoint sender, TestEndpoint receiver) {
@@ -91,16 +91,16 @@ public final class SharedSlotTest extends OneProcessCase {
 
     /** Connects to an endpoint of the queue that has a dispatcher of its own. */
     private Link link(SharedReceiveQueue shared) {
-        Link link = new Link(near.sibling(), far.sibling());
+        Link link = new Link(local.sibling(), remote.sibling());
         EndpointOptions options = EndpointOptions.builder(link.receiver().events())
                 .sharedReceiveQueue(shared)
                 .build();
-        link.receiver().useEndpoint(far.zone().createEndpoint(options));
+        link.receiver().useEndpoint(remote.zone().createEndpoint(options));
         link.sender().connect(link.receiver());
         return link;
     }
 
     private void post(SharedReceiveQueue shared, long cookie) {
-        shared.postReceive(far.memory(), 8 * cookie, 8, cookie);
+        shared.postReceive(remote.memory(), 8 * cookie, 8, cookie);
     }
 }

@@ -38,7 +38,7 @@ public final class SizeTest extends PeerCase {
     }
 
     @Test(dataProvider = "transfersOnMemory")
-    public void everySizeArrivesIntact(Transfer transfer, MemoryKind nearKind, MemoryKind peerKind) {
+    public void everySizeArrivesIntact(Transfer transfer, MemoryKind localKind, MemoryKind peerKind) {
         require(transfer);
         LongStream aroundBoundaries =
                 Arrays.stream(BOUNDARIES).flatMap(size -> LongStream.of(size - 1, size, size + 1));
@@ -48,20 +48,20 @@ public final class SizeTest extends PeerCase {
                 .filter(size -> size < largeSize() / 2)
                 .toArray();
         connectWithDepth(sizes.length);
-        TransferMatrix sweep = new TransferMatrix(this, nearKind, peerKind, sizes);
-        sweep.pass(transfer, 1);
-        sweep.pass(transfer, sizes.length);
+        TransferMatrix matrix = new TransferMatrix(this, localKind, peerKind, sizes);
+        matrix.pass(transfer, 1);
+        matrix.pass(transfer, sizes.length);
     }
 
     /** A device may treat the first access to a region in another way than later ones. */
     @Test(dataProvider = "transfers")
     public void firstAndLaterAccessesToARegionAgree(Transfer transfer) {
         require(transfer);
-        near.connect(peer);
+        local.connect(peer);
         for (long size : new long[] {0, 1, 100, 40_000, largeSize() / 3}) {
-            TransferMatrix sweep = new TransferMatrix(this, MemoryKind.ALLOCATED, MemoryKind.ALLOCATED, size);
-            sweep.pass(transfer, 1);
-            sweep.pass(transfer, 1);
+            TransferMatrix matrix = new TransferMatrix(this, MemoryKind.ALLOCATED, MemoryKind.ALLOCATED, size);
+            matrix.pass(transfer, 1);
+            matrix.pass(transfer, 1);
         }
     }
 
@@ -69,7 +69,7 @@ public final class SizeTest extends PeerCase {
     public void longRunOfMixedSizesKeepsItsOrder(Transfer transfer) {
         require(transfer);
         Random random = new Random(7);
-        // More than the 256 slots of a scif0 ring, twice over.
+        // The count is more than the 256 slots of a scif0 ring, twice over.
         long[] sizes = LongStream.range(0, 600)
                 .map(i -> random.nextInt(i % 50 == 0 ? (int) (largeSize() / 32) : 300))
                 .toArray();

@@ -18,7 +18,7 @@ import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.dat.Privilege.LOCAL_WRITE;
 import static org.jdapl.dat.Privilege.REMOTE_ATOMIC;
 import static org.jdapl.dat.Privilege.REMOTE_READ;
-import static org.jdapl.tests.support.Waiting.PATIENCE;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 
@@ -59,98 +59,98 @@ public final class SuppressTest extends OneProcessCase {
 
     @Test(dataProvider = "depths")
     public void suppressedDatagramsNeverUseUpTheQueue(int depth) {
-        Endpoint endpoint = Datagrams.use(near, options -> options.requestDepth(depth));
-        Datagrams.use(far, options -> options.receiveDepth(COUNT));
-        AddressHandle peer = Datagrams.handle(near, far);
-        LongStream.range(0, COUNT).forEach(cookie -> far.receive(DATAGRAM_HEADER_BYTES + COUNT, cookie));
-        postAll(cookie -> endpoint.tryPostSendTo(peer, near.memory(), 0, cookie, cookie, SUPPRESS));
+        Endpoint endpoint = Datagrams.use(local, options -> options.requestDepth(depth));
+        Datagrams.use(remote, options -> options.receiveDepth(COUNT));
+        AddressHandle peer = Datagrams.handle(local, remote);
+        LongStream.range(0, COUNT).forEach(cookie -> remote.receive(DATAGRAM_HEADER_BYTES + COUNT, cookie));
+        postAll(cookie -> endpoint.tryPostSendTo(peer, local.memory(), 0, cookie, cookie, SUPPRESS));
         LongStream.range(0, COUNT)
-                .forEach(cookie -> far.expectSuccess(RECEIVE, cookie, DATAGRAM_HEADER_BYTES + cookie));
-        Events.assertEmpty(near.events());
+                .forEach(cookie -> remote.expectSuccess(RECEIVE, cookie, DATAGRAM_HEADER_BYTES + cookie));
+        Events.assertEmpty(local.events());
     }
 
     @Test(dataProvider = "depths")
     public void suppressedAtomicOperationsNeverUseUpTheQueue(int depth) {
-        Capabilities.require(near, ATOMICS);
-        Endpoint endpoint = near.useDepth(depth);
-        near.connect(far);
-        LocalMemoryRegion word = far.zone().allocate(8, LOCAL_WRITE, REMOTE_ATOMIC);
+        Capabilities.require(local, ATOMICS);
+        Endpoint endpoint = local.useDepth(depth);
+        local.connect(remote);
+        LocalMemoryRegion word = remote.zone().allocate(8, LOCAL_WRITE, REMOTE_ATOMIC);
         postAll(cookie -> cookie % 2 == 0
-                ? endpoint.tryPostFetchAndAdd(near.memory(), 0, word.remote(), 0, 1, cookie, SUPPRESS)
+                ? endpoint.tryPostFetchAndAdd(local.memory(), 0, word.remote(), 0, 1, cookie, SUPPRESS)
                 : endpoint.tryPostCompareAndSwap(
-                        near.memory(), 0, word.remote(), 0, cookie, cookie + 1, cookie, SUPPRESS));
-        endpoint.disconnectGracefully(PATIENCE);
-        near.expectEnd(DISCONNECTED);
+                        local.memory(), 0, word.remote(), 0, cookie, cookie + 1, cookie, SUPPRESS));
+        endpoint.disconnectGracefully(TIMEOUT);
+        local.expectEnd(DISCONNECTED);
         assertEquals(word.getLongAcquire(0), COUNT);
         assertEquals(endpoint.counters().get(Counter.ATOMICS), COUNT);
     }
 
     @Test
     public void suppressedBindsAndUnbindsNeverUseUpTheQueue() {
-        Capabilities.require(near, MEMORY_WINDOWS);
-        MemoryWindow window = near.zone().createMemoryWindow();
+        Capabilities.require(local, MEMORY_WINDOWS);
+        MemoryWindow window = local.zone().createMemoryWindow();
         for (int depth : new int[] {2, 3, 8}) {
-            Endpoint endpoint = near.useDepth(depth);
-            far.useDepth(1);
-            near.connect(far);
+            Endpoint endpoint = local.useDepth(depth);
+            remote.useDepth(1);
+            local.connect(remote);
             postAll(cookie -> cookie % 4 == 3
                     ? endpoint.tryPostUnbind(window, cookie, SUPPRESS)
-                    : endpoint.tryPostBind(window, near.memory(), 0, 8, Set.of(REMOTE_READ), cookie, SUPPRESS));
-            endpoint.disconnectGracefully(PATIENCE);
-            near.expectEnd(DISCONNECTED);
-            far.expectEnd(DISCONNECTED);
+                    : endpoint.tryPostBind(window, local.memory(), 0, 8, Set.of(REMOTE_READ), cookie, SUPPRESS));
+            endpoint.disconnectGracefully(TIMEOUT);
+            local.expectEnd(DISCONNECTED);
+            remote.expectEnd(DISCONNECTED);
             assertEquals(endpoint.counters().get(Counter.BINDS), COUNT);
         }
     }
 
     @Test
     public void suppressedSendWithInvalidateHasAnEventOnlyAtThePeer() {
-        Capabilities.require(near, MEMORY_WINDOWS);
-        near.useDepth(1);
-        near.connect(far);
-        MemoryWindow window = far.zone().createMemoryWindow();
+        Capabilities.require(local, MEMORY_WINDOWS);
+        local.useDepth(1);
+        local.connect(remote);
+        MemoryWindow window = remote.zone().createMemoryWindow();
         for (int cookie = 0; cookie < 5; cookie++) {
-            far.endpoint().postBind(window, far.memory(), 0, 8, Set.of(REMOTE_READ), cookie, DEFAULT);
-            far.expectSuccess(BIND, cookie, 0);
-            far.receive(0, cookie);
+            remote.endpoint().postBind(window, remote.memory(), 0, 8, Set.of(REMOTE_READ), cookie, DEFAULT);
+            remote.expectSuccess(BIND, cookie, 0);
+            remote.receive(0, cookie);
             until(
                     "it finds room",
-                    () -> near.endpoint().tryPostSendWithInvalidate(new SegmentList(), window.remote(), 1, SUPPRESS));
-            far.expectSuccess(RECEIVE_INVALIDATE, cookie, 0);
+                    () -> local.endpoint().tryPostSendWithInvalidate(new SegmentList(), window.remote(), 1, SUPPRESS));
+            remote.expectSuccess(RECEIVE_INVALIDATE, cookie, 0);
         }
-        near.endpoint().disconnectGracefully(PATIENCE);
-        near.expectEnd(DISCONNECTED);
+        local.endpoint().disconnectGracefully(TIMEOUT);
+        local.expectEnd(DISCONNECTED);
     }
 
     @Test
     public void onlyTheSuppressedRequestThatFailsAndThoseBehindItHaveEvents() {
-        near.connect(far);
-        RemoteRegion remote = far.memory().remote();
-        RemoteRegion wrong = RemoteRegion.of(remote.address(), 8, remote.key() ^ 0x55);
-        RequestBatch batch = near.endpoint().createBatch();
+        local.connect(remote);
+        RemoteRegion target = remote.memory().remote();
+        RemoteRegion wrong = RemoteRegion.of(target.address(), 8, target.key() ^ 0x55);
+        RequestBatch batch = local.endpoint().createBatch();
         for (int cookie = 0; cookie < 4; cookie++) {
-            batch.rdmaWrite(near.memory(), 0, 8, cookie == 2 ? wrong : remote, 0, cookie, SUPPRESS);
+            batch.rdmaWrite(local.memory(), 0, 8, cookie == 2 ? wrong : target, 0, cookie, SUPPRESS);
         }
         assertEquals(batch.post(), 4);
-        near.expectFailure(RDMA_WRITE, 2, REMOTE_ACCESS);
-        near.expectFailure(RDMA_WRITE, 3, FLUSHED);
-        near.expectEnd(BROKEN);
+        local.expectFailure(RDMA_WRITE, 2, REMOTE_ACCESS);
+        local.expectFailure(RDMA_WRITE, 3, FLUSHED);
+        local.expectEnd(BROKEN);
     }
 
     @Test
     public void fencedSendForwardsWhatASuppressedAtomicOperationFetched() {
-        Capabilities.require(near, ATOMICS);
-        near.connect(far);
-        LocalMemoryRegion word = far.zone().allocate(8, LOCAL_WRITE, REMOTE_ATOMIC);
-        RequestBatch batch = near.endpoint().createBatch();
+        Capabilities.require(local, ATOMICS);
+        local.connect(remote);
+        LocalMemoryRegion word = remote.zone().allocate(8, LOCAL_WRITE, REMOTE_ATOMIC);
+        RequestBatch batch = local.endpoint().createBatch();
         for (int round = 0; round < 10; round++) {
-            far.receive(8, round);
-            batch.fetchAndAdd(near.memory(), 0, word.remote(), 0, 3, -1, SUPPRESS)
-                    .send(near.memory(), 0, 8, round, FENCE)
+            remote.receive(8, round);
+            batch.fetchAndAdd(local.memory(), 0, word.remote(), 0, 3, -1, SUPPRESS)
+                    .send(local.memory(), 0, 8, round, FENCE)
                     .post();
-            far.expectSuccess(RECEIVE, round, 8);
-            near.expectSuccess(SEND, round, 8);
-            assertEquals(far.memory().getLong(0), 3L * round);
+            remote.expectSuccess(RECEIVE, round, 8);
+            local.expectSuccess(SEND, round, 8);
+            assertEquals(remote.memory().getLong(0), 3L * round);
         }
     }
 
