@@ -11,8 +11,8 @@ import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.common.os.Threads;
 
 /**
- * Threads on which address handles are made. On RoCE the kernel asks the network for the peer's Ethernet address first, and
- * waits a second for a host that is gone. The threads end when they have been idle for a moment.
+ * Creates address handles on background threads. On RoCE the kernel first resolves the peer's Ethernet address, and waits
+ * a second for a host that is gone. A thread ends after a second without work.
  */
 final class AddressHandleResolver {
     private static final int THREADS = 8;
@@ -25,11 +25,11 @@ final class AddressHandleResolver {
         executor.allowCoreThreadTimeOut(true);
     }
 
-    CompletableFuture<DeviceAddressHandle> find(Supplier<DeviceAddressHandle> search) {
-        return CompletableFuture.supplyAsync(search, executor);
+    CompletableFuture<DeviceAddressHandle> resolve(Supplier<DeviceAddressHandle> creation) {
+        return CompletableFuture.supplyAsync(creation, executor);
     }
 
-    /** Drops the searches that have not begun, and waits for the others. */
+    /** Drops the tasks that have not begun, and waits for the others. */
     void close() {
         executor.shutdownNow();
         threads.forEach(Threads::join);
@@ -37,7 +37,7 @@ final class AddressHandleResolver {
 
     private Thread newThread(Runnable body) {
         threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
-        Thread thread = Threads.daemon("verbs-routes", body);
+        Thread thread = Threads.daemon("verbs-resolver", body);
         threads.add(thread);
         return thread;
     }

@@ -20,10 +20,13 @@ import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.SrqWorkQueue;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.openib.ffi.LibIbverbs;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
 import org.jdapl.internal.openib.port.OnDemandPaging;
+import org.jdapl.internal.openib.port.VerbsPort;
 import org.jdapl.internal.openib.queue.VerbsAddressHandle;
+import org.jdapl.internal.openib.queue.VerbsDeviceContext;
 import org.jdapl.internal.openib.queue.VerbsQueuePair;
 import org.jdapl.internal.openib.queue.VerbsRegion;
 import org.jdapl.internal.openib.queue.VerbsSrq;
@@ -34,17 +37,20 @@ final class VerbsProtectionDomain implements ProtectionDomain {
     /** C's {@code SIZE_MAX}. */
     private static final long WHOLE_ADDRESS_SPACE = -1;
 
-    private final VerbsDevice device;
+    private final LibIbverbs verbs = VerbsLibrary.get();
+    private final VerbsDeviceContext device;
+    private final VerbsPort port;
     private final long pd;
-    private final AddressHandleResolver finders = new AddressHandleResolver();
+    private final AddressHandleResolver resolver = new AddressHandleResolver();
 
-    /** The {@code ibv_mr} for the whole address space, or 0 until one is needed. Guarded by the control lock. */
-    private long implicit;
+    /** The {@code ibv_mr} for the whole address space, or 0 until one is needed.  */
+    private long implicitMr;
 
-    VerbsProtectionDomain(VerbsDevice device) {
+    VerbsProtectionDomain(VerbsDeviceContext device) {
         this.device = device;
-        pd = VerbsLibrary.created(
-                device.verbs.ibv_alloc_pd(device.context), "create a protection domain on " + device.port);
+        port = device.port();
+        pd = VerbsLibrary.checkPointer(
+                verbs.ibv_alloc_pd(device.ibvContext()), "create a protection domain on " + port);
     }
 
     @Override
@@ -76,25 +82,28 @@ final class VerbsProtectionDomain implements ProtectionDomain {
 
     @Override
     public Registration registerImplicitly(long address, long length, Set<Privilege> privileges, boolean prefetch) {
-        if (implicit == 0) {
-            implicit = VerbsLibrary.created(
-                    device.verbs.ibv_reg_mr(
+        assert device.holdsControlLock();
+        if (implicitMr == 0) {
+            implicitMr = VerbsLibrary.checkPointer(
+                    verbs.ibv_reg_mr(
                             pd,
                             0,
                             WHOLE_ADDRESS_SPACE,
                             VerbsAbi.IBV_ACCESS_ON_DEMAND | VerbsAbi.IBV_ACCESS_LOCAL_WRITE),
-                    "register the address space with " + device.port + " (JDAPL_ODP_IMPLICIT=0 does without)");
+                    "register the address space with " + port + " (JDAPL_ODP_IMPLICIT=0 does without)");
         }
         return prefetched(
-                new VerbsRegion(device, implicit, address, length, VerbsRegion.Kind.IMPLICIT), privileges, prefetch);
+                new VerbsRegion(device, implicitMr, address, length, VerbsRegion.Kind.IMPLICIT), privileges, prefetch);
     }
 
     private Registration prefetched(VerbsRegion region, Set<Privilege> privileges, boolean prefetch) {
         if (prefetch) {
             OnDemandPaging.prefetch(
-                    device.context,
+                    device.ibvContext(),
                     pd,
-                    region,
+                    region.lkey(),
+                    region.address(),
+                    region.length(),
                     privileges.contains(Privilege.LOCAL_WRITE) || privileges.contains(Privilege.REMOTE_WRITE));
         }
         return region;
@@ -106,7 +115,7 @@ final class VerbsProtectionDomain implements ProtectionDomain {
             access |= switch (privilege) {
                 case LOCAL_WRITE -> VerbsAbi.IBV_ACCESS_LOCAL_WRITE;
                 case REMOTE_READ -> VerbsAbi.IBV_ACCESS_REMOTE_READ;
-                // Verbs grants peers no more than the owner has.
+                // Verbs allows remote writes and atomics only together with local writes.
                 case REMOTE_WRITE -> VerbsAbi.IBV_ACCESS_REMOTE_WRITE | VerbsAbi.IBV_ACCESS_LOCAL_WRITE;
                 case REMOTE_ATOMIC -> VerbsAbi.IBV_ACCESS_REMOTE_ATOMIC | VerbsAbi.IBV_ACCESS_LOCAL_WRITE;
             };
@@ -117,7 +126,7 @@ final class VerbsProtectionDomain implements ProtectionDomain {
                 && device.attributes().capabilities().contains(Capability.MEMORY_WINDOWS)) {
             access |= VerbsAbi.IBV_ACCESS_MW_BIND;
         }
-        long mr = device.verbs.ibv_reg_mr(pd, address, length, access);
+        long mr = verbs.ibv_reg_mr(pd, address, length, access);
         if (mr == 0) {
             throw registrationFailure(Errno.last(), length);
         }
@@ -130,30 +139,31 @@ final class VerbsProtectionDomain implements ProtectionDomain {
     }
 
     @Override
-    public DeviceSrq createSrq(SrqWorkQueue pool) {
-        return new VerbsSrq(device, pd, pool);
+    public DeviceSrq createSrq(SrqWorkQueue work) {
+        return new VerbsSrq(device, pd, work);
     }
 
     @Override
     public DeviceWindow createWindow() {
-        long mw = VerbsLibrary.created(device.functions.allocateWindow(pd), "create a memory window on " + device.port);
+        long mw = VerbsLibrary.checkPointer(device.ops().allocateWindow(pd), "create a memory window on " + port);
         return new VerbsWindow(device, mw);
     }
 
     @Override
     public CompletableFuture<DeviceAddressHandle> resolveAddressHandle(FabricAddress peer, int queuePair) {
-        int portChanges = device.port.changes();
+        int portChanges = port.changes();
         ByteBuffer path = VerbsLibrary.struct(VerbsAbi.AhAttr.SIZE);
-        device.port.writePath(path, 0, null, peer);
-        return finders.find(() -> createRoute(path, peer, queuePair, portChanges));
+        port.writeAhAttr(path, 0, null, peer);
+        return resolver.resolve(() -> createAddressHandle(path, peer, queuePair, portChanges));
     }
 
-    private DeviceAddressHandle createRoute(ByteBuffer path, FabricAddress peer, int queuePair, int portChanges) {
-        long handle = device.verbs.ibv_create_ah(pd, path.array());
+    private DeviceAddressHandle createAddressHandle(
+            ByteBuffer path, FabricAddress peer, int queuePair, int portChanges) {
+        long handle = verbs.ibv_create_ah(pd, path.array());
         if (handle == 0) {
             throw new DatException(
                     ReturnType.INVALID_ADDRESS,
-                    VerbsLibrary.failure(Errno.last(), "find a path from " + device.port + " to " + peer)
+                    VerbsLibrary.failure(Errno.last(), "find a path from " + port + " to " + peer)
                             .getMessage());
         }
         return new VerbsAddressHandle(device, handle, queuePair, portChanges);
@@ -161,15 +171,16 @@ final class VerbsProtectionDomain implements ProtectionDomain {
 
     @Override
     public void close() {
-        finders.close();
-        if (implicit != 0) {
-            device.freed(device.verbs.ibv_dereg_mr(implicit), "the region of the address space");
+        assert device.holdsControlLock();
+        resolver.close();
+        if (implicitMr != 0) {
+            device.warnIfNotFreed(verbs.ibv_dereg_mr(implicitMr), "the region of the address space");
         }
-        device.freed(device.verbs.ibv_dealloc_pd(pd), "a protection domain");
+        device.warnIfNotFreed(verbs.ibv_dealloc_pd(pd), "a protection domain");
     }
 
     private DatException registrationFailure(int errno, long length) {
-        DatException failure = VerbsLibrary.failure(errno, "register " + length + " bytes with " + device.port);
+        DatException failure = VerbsLibrary.failure(errno, "register " + length + " bytes with " + port);
         return errno != Errno.EFAULT
                 ? failure
                 : new DatException(

@@ -21,6 +21,7 @@ import org.jdapl.internal.openib.ffi.LibRdmacm;
 import org.jdapl.internal.openib.ffi.RdmacmAbi;
 import org.jdapl.internal.openib.ffi.RdmacmLibrary;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
+import org.jdapl.internal.openib.port.DeviceList;
 
 /** Serves the entries that name {@code libdaplofa}: rdma_cm, on the verbs device behind an IP address. */
 public final class CmaProvider extends AbstractProvider {
@@ -34,7 +35,7 @@ public final class CmaProvider extends AbstractProvider {
         IaAddress local = CmaLocalAddress.addressOf(entry.adapterParameters());
         LibRdmacm library = RdmacmLibrary.get();
         // With no device librdmacm fails just as it does with no rdma_ucm, so that is ruled out first.
-        if (new VerbsDriver().deviceNames().isEmpty()) {
+        if (DeviceList.names().isEmpty()) {
             throw noDevice(entry, local);
         }
         String name;
@@ -57,7 +58,7 @@ public final class CmaProvider extends AbstractProvider {
             if (verbs == 0) {
                 throw noDevice(entry, local);
             }
-            name = VerbsLibrary.library().ibv_get_device_name(RawMemory.getLong(verbs + RdmacmAbi.Context.DEVICE));
+            name = VerbsLibrary.get().ibv_get_device_name(RawMemory.getLong(verbs + RdmacmAbi.Context.DEVICE));
             port = Byte.toUnsignedInt(RawMemory.getByte(id + RdmacmAbi.Id.PORT_NUM));
         }
         return new DevicePort(new VerbsDriver(), name, port);
@@ -73,12 +74,13 @@ public final class CmaProvider extends AbstractProvider {
     protected ConnectionManager createCm(CmContext context) {
         IaAddress local = CmaLocalAddress.addressOf(context.entry().adapterParameters());
         CmaSettings settings = CmaSettings.of(context.settings());
-        CmaChannel channel = new RdmacmChannel((VerbsDevice) context.device(), local, settings, context.scheduler());
+        CmaChannel channel =
+                new RdmacmChannel(((VerbsDevice) context.device()).context(), local, settings, context.scheduler());
         return new CmaConnectionManager(channel, local, settings, context.scheduler(), context.log());
     }
 
     private static DatException noDevice(RegistryEntry entry, IaAddress local) {
-        List<String> devices = new VerbsDriver().deviceNames();
+        List<String> devices = DeviceList.names();
         return CmaLocalAddress.notFound("no RDMA device is behind \"" + entry.adapterParameters() + "\" (" + local
                 + "); name the interface of an InfiniBand or RoCE port that is up, or add Soft-RoCE with"
                 + " 'rdma link add rxe0 type rxe netdev INTERFACE'; the RDMA devices here are "

@@ -12,11 +12,11 @@ import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.openib.VerbsDevice;
 import org.jdapl.internal.openib.ffi.LibRdmacm;
 import org.jdapl.internal.openib.ffi.RdmacmAbi;
 import org.jdapl.internal.openib.ffi.RdmacmLibrary;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
+import org.jdapl.internal.openib.queue.VerbsDeviceContext;
 
 /**
  * An {@code rdma_event_channel}, read on the device's poller. Reading and acknowledging an event is one step, under the lock
@@ -30,7 +30,7 @@ final class RdmacmChannel implements CmaChannel {
     private static final byte RETRIES = 7;
 
     final LibRdmacm library = RdmacmLibrary.get();
-    final VerbsDevice device;
+    final VerbsDeviceContext device;
     final IaAddress local;
     final CmaSettings settings;
 
@@ -41,7 +41,7 @@ final class RdmacmChannel implements CmaChannel {
     private final ByteBuffer outgoingData = ByteBuffer.allocateDirect(MAX_PRIVATE_DATA);
     private boolean closed;
 
-    RdmacmChannel(VerbsDevice device, IaAddress local, CmaSettings settings, Scheduler scheduler) {
+    RdmacmChannel(VerbsDeviceContext device, IaAddress local, CmaSettings settings, Scheduler scheduler) {
         this.device = device;
         this.local = local;
         this.settings = settings;
@@ -51,7 +51,7 @@ final class RdmacmChannel implements CmaChannel {
         try (Rollback rollback = new Rollback()) {
             rollback.add(this::close);
             FileDescriptor.makeNonBlocking(fd);
-            device.poller.add(fd, this::takeEvent);
+            device.eventLoop().add(fd, this::takeEvent);
             rollback.commit();
         }
     }
@@ -64,14 +64,14 @@ final class RdmacmChannel implements CmaChannel {
     @Override
     public synchronized void close() {
         closed = true;
-        device.poller.remove(fd);
+        device.eventLoop().remove(fd);
         List.copyOf(ids.values()).forEach(this::destroy);
         library.rdma_destroy_event_channel(channel);
     }
 
     synchronized void destroy(RdmacmId id) {
         if (ids.remove(id.address, id)) {
-            device.freed(library.rdma_destroy_id(id.address) == 0 ? 0 : Errno.last(), "an rdma_cm id");
+            device.warnIfNotFreed(library.rdma_destroy_id(id.address) == 0 ? 0 : Errno.last(), "an rdma_cm id");
         }
     }
 

@@ -34,7 +34,7 @@ final class RdmacmId implements CmaId {
     }
 
     void deliver(CmaEvent event) {
-        channel.device.log.connection(() -> "rdma_cm id " + Long.toHexString(address) + ": " + event.description());
+        channel.device.log().connection(() -> "rdma_cm id " + Long.toHexString(address) + ": " + event.description());
         handler.accept(event);
     }
 
@@ -87,7 +87,7 @@ final class RdmacmId implements CmaId {
     @Override
     public void connectQueuePair(CmEndpoint owner, CmaConnParams own, CmaConnParams peers) {
         applyAckTimer();
-        ((VerbsQueuePair) owner.queuePair()).connectWith((state, attributes) -> fill(state, attributes, own));
+        ((VerbsQueuePair) owner.queuePair()).setAttributeSource((state, attributes) -> fill(state, attributes, own));
         // The path comes from the kernel, so these addresses serve messages only.
         owner.connectQueuePair(new QueuePair.ConnectParams(
                 new FabricAddress(0, Gid.of(channel.local.host())),
@@ -131,7 +131,7 @@ final class RdmacmId implements CmaId {
     private int fill(int state, ByteBuffer attributes, CmaConnParams own) {
         int[] mask = {0};
         Errno.check(library.rdma_init_qp_attr(address, attributes.array(), mask), "get the path from rdma_cm");
-        VerbsSettings settings = channel.device.settings;
+        VerbsSettings settings = channel.device.settings();
         if (state == VerbsAbi.IBV_QPS_RTR) {
             // The kernel's own RNR timer would hold a send that finds no receive for 655 ms.
             attributes

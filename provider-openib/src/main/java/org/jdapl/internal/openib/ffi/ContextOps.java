@@ -6,7 +6,10 @@ import com.kenai.jffi.Invoker;
 import com.kenai.jffi.Type;
 import org.jdapl.internal.common.buffer.RawMemory;
 
-/** The verbs of the data path and of windows. They have no symbols: C inlines them, as jumps through a table in the device's context. */
+/**
+ * Calls the verbs of the data path and of memory windows. The library exports no symbols for these verbs, because C
+ * inlines them as calls through the {@code ibv_context_ops} table of the device's context.
+ */
 public final class ContextOps {
     private static final Invoker INVOKER = Invoker.getInstance();
     private static final CallContext THREE_WORDS = CallContext.getCallContext(
@@ -33,28 +36,28 @@ public final class ContextOps {
         freeWindow = RawMemory.getLong(context + VerbsAbi.Context.DEALLOC_MW);
     }
 
-    public int postSend(long qp, long first, long refusedOut) {
-        return call(postSend, qp, first, refusedOut);
+    public int postSend(long qp, long first, long badWrOut) {
+        return call(postSend, qp, first, badWrOut);
     }
 
-    public int postReceive(long qp, long first, long refusedOut) {
-        return call(postReceive, qp, first, refusedOut);
+    public int postReceive(long qp, long first, long badWrOut) {
+        return call(postReceive, qp, first, badWrOut);
     }
 
     public int poll(long cq, int limit, long completions) {
         return call(poll, cq, limit, completions);
     }
 
-    public int postSharedReceive(long srq, long first, long refusedOut) {
-        return call(postSharedReceive, srq, first, refusedOut);
+    public int postSharedReceive(long srq, long first, long badWrOut) {
+        return call(postSharedReceive, srq, first, badWrOut);
     }
 
-    /** Asks for an event at the next completion, or the next that is solicited or failed. */
+    /** Arms a CQ to raise an event at its next completion, or only at the next solicited or failed completion. */
     public int requestNotification(long cq, boolean solicitedOnly) {
         return call(requestNotification, cq, solicitedOnly ? 1 : 0, 0);
     }
 
-    /** Returns an {@code ibv_mw}, or 0 and sets errno. */
+    /** Returns a new {@code ibv_mw}. After a failure the result is 0, and errno is set. */
     public long allocateWindow(long pd) {
         return INVOKER.invokeL2(TWO_WORDS_WITH_ERRNO, allocateWindow, pd, VerbsAbi.IBV_MW_TYPE_2);
     }

@@ -4,8 +4,8 @@ import jnr.ffi.annotations.In;
 import jnr.ffi.annotations.Out;
 
 /**
- * The functions of librdmacm, under C's names. Structs are byte arrays laid out by {@link RdmacmAbi}. A failure returns -1 or
- * null, and sets errno. Public only so that JNR can implement it.
+ * The functions of librdmacm, under C's names. Structs are byte arrays laid out by {@link RdmacmAbi}. A function that
+ * fails returns -1 or null, and sets errno. JNR implements this interface.
  */
 public interface LibRdmacm {
     long rdma_create_event_channel();

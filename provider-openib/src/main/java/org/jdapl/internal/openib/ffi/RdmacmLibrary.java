@@ -1,5 +1,6 @@
 package org.jdapl.internal.openib.ffi;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,10 +11,11 @@ import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.NativeLibraries;
 import org.jspecify.annotations.Nullable;
 
-/** Loads librdmacm, and helps to call it. */
+/** Loads librdmacm, and wraps the calls that create its objects. */
 public final class RdmacmLibrary {
     private static final String NODE = "/dev/infiniband/rdma_cm";
 
+    @GuardedBy("RdmacmLibrary.class")
     private static @Nullable LibRdmacm library;
 
     private RdmacmLibrary() {}
@@ -35,7 +37,7 @@ public final class RdmacmLibrary {
             return channel;
         }
         int reported = Errno.last();
-        // When it may not open the node, the library tries another path, and reports that one as missing.
+        // If the library may not open the node, it tries another path and reports that path as missing.
         int errno = reported == Errno.ENOENT && Files.exists(Path.of(NODE)) ? Errno.EACCES : reported;
         DatException failure = Errno.failure(errno, "open " + NODE);
         throw switch (errno) {

@@ -1,8 +1,8 @@
 package org.jdapl.internal.openib.ffi;
 
 /**
- * The constants, sizes and offsets of libibverbs that we rely on. But for two, they are the same on x86-64 and aarch64. A test checks
- * each one against the system's headers, by its name and its {@link CSymbol} annotation.
+ * The constants, sizes and offsets of libibverbs that we rely on. All but two are the same on x86-64 and aarch64. A test
+ * checks each value against the system's headers, by its name and its {@link CSymbol} annotation.
  */
 public final class VerbsAbi {
     public static final int IBV_ACCESS_LOCAL_WRITE = 1;
@@ -128,9 +128,9 @@ public final class VerbsAbi {
         private Context() {}
     }
 
-    /** It grows at its front, so only the distances to its last member stay the same. */
+    /** {@code struct verbs_context} grows at its front, so only the distances to its last member are stable. */
     public static final class ExtendedContext {
-        // These two are 8 more on aarch64, whose mutex is longer.
+        // ABI_COMPAT and PLAIN_SIZE are 8 more on aarch64, where a mutex is longer.
 
         @CSymbol("offsetof(struct ibv_context, abi_compat) - 8 * ARM")
         public static final int ABI_COMPAT = 320;
@@ -161,7 +161,7 @@ public final class VerbsAbi {
         @CSymbol("odp_caps.per_transport_caps.ud_odp_caps")
         public static final int ODP_DATAGRAM = 256;
 
-        /** The first member that we have no use for. */
+        /** The first member that we do not need, and so the size that we ask the driver to fill. */
         @CSymbol("completion_timestamp_mask")
         public static final int AFTER_ODP = 264;
 
@@ -417,7 +417,7 @@ public final class VerbsAbi {
         public static final int BYTE_LEN = 20;
         public static final int IMM_DATA = 24;
 
-        /** Read as {@link #IMM_DATA}. It is here so that the test shows the two to share a place. */
+        /** The code reads this member as {@link #IMM_DATA}. The constant lets the test check that the two overlap. */
         static final int INVALIDATED_RKEY = IMM_DATA;
 
         public static final int QP_NUM = 28;

@@ -1,5 +1,6 @@
 package org.jdapl.internal.openib.ffi;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -13,41 +14,42 @@ import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.NativeLibraries;
 import org.jspecify.annotations.Nullable;
 
-/** Loads libibverbs, and helps to call it. */
+/** Loads libibverbs, and turns the results of its functions into exceptions. */
 public final class VerbsLibrary {
-    private static @Nullable LibIbverbs library;
+    @GuardedBy("VerbsLibrary.class")
+    private static @Nullable LibIbverbs get;
 
     private VerbsLibrary() {}
 
-    public static synchronized LibIbverbs library() {
-        if (library == null) {
-            library = NativeLibraries.load(
+    public static synchronized LibIbverbs get() {
+        if (get == null) {
+            get = NativeLibraries.load(
                     LibIbverbs.class,
                     "libibverbs.so.1",
                     "install the packages libibverbs1 and ibverbs-providers (Debian, Ubuntu) or libibverbs (Red Hat, SUSE)");
-            // Only this way of starting a process copies the address space, which before Linux 5.12 could part a
-            // device from its pages. The guard costs each registration a system call.
+            // Only this launch mechanism copies the address space. Before Linux 5.12, copy-on-write could then leave
+            // the device with the child's pages. The protection costs each registration a system call.
             if ("fork".equalsIgnoreCase(System.getProperty("jdk.lang.Process.launchMechanism"))) {
-                library.ibv_fork_init();
+                get.ibv_fork_init();
             }
         }
-        return library;
+        return get;
     }
 
-    /** Returns a zeroed struct, whose {@code array()} a function takes. */
+    /** Returns a zeroed struct. Pass its {@code array()} to a C function. */
     public static ByteBuffer struct(int size) {
         return ByteBuffer.allocate(size).order(ByteOrder.nativeOrder());
     }
 
-    /** Returns the pointer that the last call gave, or throws if it is null. */
-    public static long created(long pointer, String action) {
+    /** Returns the pointer that the last C function returned, or throws for errno if the pointer is null. */
+    public static long checkPointer(long pointer, String action) {
         if (pointer == 0) {
             throw failure(Errno.last(), action);
         }
         return pointer;
     }
 
-    /** Throws unless a function returned 0. Some return -1 and set errno, rather than return it. */
+    /** Throws unless a function returned 0. Most functions return the error number, but some return -1 and set errno. */
     public static void check(int result, String action) {
         if (result != 0) {
             throw failure(result < 0 ? Errno.last() : result, action);
@@ -55,11 +57,11 @@ public final class VerbsLibrary {
     }
 
     /** Tells whether reading an event failed because the device was removed. Its descriptors are then always ready. */
-    public static boolean isGone(int errno) {
+    public static boolean isDeviceRemoved(int errno) {
         return errno == Errno.EIO;
     }
 
-    /** Whatever a device creates is pinned, so running out of memory usually means the locked-memory limit. */
+    /** Describes a failed verb. The objects of a device are pinned, so ENOMEM usually means the locked-memory limit. */
     public static DatException failure(int errno, String action) {
         DatException failure = Errno.failure(errno, action);
         String limit = errno == Errno.ENOMEM || errno == Errno.EPERM ? lockedMemoryLimit() : null;
@@ -73,7 +75,7 @@ public final class VerbsLibrary {
                         + " LimitMEMLOCK=infinity in a systemd unit, or '--ulimit memlock=-1' for Docker");
     }
 
-    /** Returns null if there is none. */
+    /** Returns the limit on locked memory in bytes, or null if there is no limit. */
     private static @Nullable String lockedMemoryLimit() {
         try {
             Matcher limit = Pattern.compile("Max locked memory +(\\d+)")

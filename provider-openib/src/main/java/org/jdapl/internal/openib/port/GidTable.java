@@ -7,7 +7,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jdapl.internal.common.device.address.Gid;
 
-/** The GIDs of a port at one moment, and the choice among them. */
+/** A snapshot of a port's GID table, and the rules for choosing a source GID from it. */
 record GidTable(List<Entry> entries, boolean roce) {
     private static final Comparator<Entry> PREFERENCE = Comparator.comparing((Entry entry) -> !entry.roceV2())
             .thenComparing(entry -> !entry.gid().isIpv4())
@@ -21,7 +21,7 @@ record GidTable(List<Entry> entries, boolean roce) {
         return entries.stream().filter(entry -> entry.index() == index).findFirst();
     }
 
-    /** Returns the entry that is most likely to route, among those that pass a test. InfiniBand uses its first. */
+    /** Returns the entry that is most likely to route, among those that pass a test. On InfiniBand that is the lowest index. */
     Optional<Entry> best(Predicate<Gid> test) {
         return entries.stream()
                 .filter(entry -> test.test(entry.gid()))
@@ -29,8 +29,8 @@ record GidTable(List<Entry> entries, boolean roce) {
     }
 
     /**
-     * Returns the entry to offer as routable: the wanted one if it is there. The two versions of RoCE cannot talk, and an
-     * offer does not say which it is, so a port without version 2 offers only its first.
+     * Returns the entry to give a peer as routable, preferring the wanted GID. RoCE v1 and v2 cannot talk to each other,
+     * and a CM message does not carry the version, so a port without RoCE v2 gives only GID 0.
      */
     Optional<Entry> routable(Gid wanted) {
         return best(wanted::equals)
@@ -40,8 +40,8 @@ record GidTable(List<Entry> entries, boolean roce) {
     }
 
     /**
-     * Returns the entry for a GID that a peer was given. One GID can be listed for two versions of RoCE; if it is GID 0,
-     * the peer may be C DAPL, which knows no other.
+     * Returns the entry for a GID that a peer was given. The table can list a GID for both versions of RoCE. Index 0
+     * is then preferred, because the peer may be C DAPL, which uses no other index.
      */
     Optional<Entry> find(Gid gid) {
         return at(0).filter(first -> first.gid().equals(gid)).or(() -> best(gid::equals));

@@ -11,11 +11,13 @@ import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.os.NativeLibraries;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
-import org.jdapl.internal.openib.queue.VerbsRegion;
 
-/** The two verbs of on-demand paging. C inlines them, as jumps through an optional table in front of the device's context. */
+/**
+ * Calls the two verbs of on-demand paging. C inlines them as calls through {@code struct verbs_context}, an optional
+ * table in front of the device's context.
+ */
 public final class OnDemandPaging {
-    /** What {@code abi_compat} holds if that table is there. */
+    /** The value of {@code abi_compat} if the table is present. */
     private static final long EXTENDED = -1;
 
     private static final int RELIABLE_OPERATIONS = VerbsAbi.IBV_ODP_SUPPORT_SEND
@@ -23,7 +25,7 @@ public final class OnDemandPaging {
             | VerbsAbi.IBV_ODP_SUPPORT_WRITE
             | VerbsAbi.IBV_ODP_SUPPORT_READ;
 
-    /** A segment's length has 32 bits. */
+    /** A prefetch is split into steps because the length of an {@code ibv_sge} has 32 bits. */
     private static final long PREFETCH_STEP = 1 << 30;
 
     private OnDemandPaging() {}
@@ -50,8 +52,8 @@ public final class OnDemandPaging {
         }
     }
 
-    /** A device counts only if it has every operation that is allowed on such memory. */
-    public static Set<Capability> capabilitiesOf(long general, int reliable, int datagram) {
+    /** A device has the capability only if it supports every operation that the API allows on such memory. */
+    static Set<Capability> capabilitiesOf(long general, int reliable, int datagram) {
         if ((general & VerbsAbi.IBV_ODP_SUPPORT) == 0
                 || (reliable & RELIABLE_OPERATIONS) != RELIABLE_OPERATIONS
                 || (datagram & VerbsAbi.IBV_ODP_SUPPORT_SEND) == 0) {
@@ -62,17 +64,20 @@ public final class OnDemandPaging {
                 : Set.of(Capability.ON_DEMAND_PAGING, Capability.IMPLICIT_ON_DEMAND_PAGING);
     }
 
-    /** Has the device fetch a region's pages in the background ({@code ibv_advise_mr}). If it will not, they come at their first use. */
-    public static void prefetch(long context, long pd, VerbsRegion region, boolean toWrite) {
+    /**
+     * Asks the device to fetch the pages of a region in the background ({@code ibv_advise_mr}). A failure is
+     * ignored, because the device then fetches each page at its first use.
+     */
+    public static void prefetch(long context, long pd, int lkey, long address, long length, boolean toWrite) {
         long function = extension(context, VerbsAbi.ExtendedContext.ADVISE_MR);
         int advice = toWrite ? VerbsAbi.IBV_ADVISE_MR_ADVICE_PREFETCH_WRITE : VerbsAbi.IBV_ADVISE_MR_ADVICE_PREFETCH;
         Mapping segment = Mapping.anonymous(VerbsAbi.Sge.SIZE);
         try {
             long at = segment.address();
-            for (long done = 0; function != 0 && done < region.length(); done += PREFETCH_STEP) {
-                RawMemory.putLong(at + VerbsAbi.Sge.ADDR, region.address() + done);
-                RawMemory.putInt(at + VerbsAbi.Sge.LENGTH, (int) Math.min(PREFETCH_STEP, region.length() - done));
-                RawMemory.putInt(at + VerbsAbi.Sge.LKEY, region.localKey);
+            for (long done = 0; function != 0 && done < length; done += PREFETCH_STEP) {
+                RawMemory.putLong(at + VerbsAbi.Sge.ADDR, address + done);
+                RawMemory.putInt(at + VerbsAbi.Sge.LENGTH, (int) Math.min(PREFETCH_STEP, length - done));
+                RawMemory.putInt(at + VerbsAbi.Sge.LKEY, lkey);
                 Invoker.getInstance().invokeL5(callOf(5), function, pd, advice, 0, at, 1);
             }
         } finally {
@@ -80,7 +85,7 @@ public final class OnDemandPaging {
         }
     }
 
-    /** Returns the function that lies at a distance in front of a context, or 0 if the library or the driver has none. */
+    /** Returns the function that lies at a distance in front of a context, or 0 if the library or the driver lacks it. */
     private static long extension(long context, int distance) {
         int excess = NativeLibraries.isArm() ? 8 : 0;
         boolean present = RawMemory.getLong(context + VerbsAbi.ExtendedContext.ABI_COMPAT + excess) == EXTENDED

@@ -7,13 +7,13 @@ import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.address.Gid;
 
-/** The setting that keeps a process to the InfiniBand ports of one subnet. */
+/** Applies the setting that restricts a process to the InfiniBand ports of one subnet. */
 final class SubnetFilter {
     private static final Setting SETTING = Setting.JDAPL_SUBNET_PREFIX;
 
     private SubnetFilter() {}
 
-    /** Refuses a port of another subnet. RoCE has none, and always passes. */
+    /** Throws for a port of another subnet. A RoCE port has no subnet prefix, and always passes. */
     static void require(Settings settings, String port, boolean roce, Gid gid) {
         Optional<String> text = settings.text(SETTING);
         if (text.isPresent() && parse(text.get(), settings) != gid.high() && !roce) {
@@ -24,7 +24,7 @@ final class SubnetFilter {
         }
     }
 
-    /** Takes the forms of a GID's first half and of OpenSM's configuration. */
+    /** Parses a prefix that is written as the first half of a GID, or as in OpenSM's configuration. */
     private static long parse(String text, Settings settings) {
         if (text.matches("(?i)0x\\p{XDigit}{16}")) {
             return Long.parseUnsignedLong(text.substring(2), 16);

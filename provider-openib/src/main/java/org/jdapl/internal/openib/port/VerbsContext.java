@@ -10,46 +10,51 @@ import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceDrivers;
 import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.openib.VerbsDriver;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
-import org.jdapl.internal.openib.queue.VerbsSendQueue;
 
-/** An {@code ibv_context}, one port of it, and what the device says of itself. It has no thread. */
+/** An {@code ibv_context}, with one of its ports and the limits that the device reports. */
 public final class VerbsContext implements AutoCloseable {
     public static final int MAX_SEGMENTS = 32;
+
+    /**
+     * The slots of each send queue that the application cannot use. They are for the provider's own marker requests: one
+     * while the QP runs, and one when the QP stops.
+     */
+    public static final int SPARE_SEND_SLOTS = 2;
 
     private static final int MAX_READS = 255;
     private static final int MAX_DISPATCHER_CAPACITY = 1 << 22;
     private static final long MAX_TRANSFER = 1L << 31;
     private static final int FIRMWARE_BYTES = 64;
-    /** Older kernels give 0. */
+
+    /** Older kernels report the vendor of Soft-RoCE as 0. */
     private static final Set<Integer> SOFT_ROCE_VENDORS = Set.of(0xff_ffff, 0);
 
-    public final long context;
-    public final VerbsSettings settings;
-    public final VerbsPort port;
-    public final int maxCompletions;
-    public final int ackDelay;
-    public final boolean softRoce;
-    public final DeviceAttributes attributes;
-
+    private final long context;
+    private final VerbsSettings settings;
+    private final VerbsPort port;
+    private final int maxCqEntries;
+    private final int ackDelay;
+    private final boolean softRoce;
+    private final DeviceAttributes attributes;
     private final ByteBuffer limits = VerbsLibrary.struct(VerbsAbi.DeviceAttr.SIZE);
 
-    public VerbsContext(String name, int portNumber, Settings all) {
-        settings = VerbsSettings.of(all);
-        context = VerbsDriver.openContext(name);
+    public VerbsContext(String name, int portNumber, Settings allSettings) {
+        settings = VerbsSettings.of(allSettings);
+        context = DeviceList.openContext(name);
         try (Rollback rollback = new Rollback()) {
             rollback.add(this::close);
             VerbsLibrary.check(
-                    VerbsLibrary.library().ibv_query_device(context, limits.array()), "query the device " + name);
+                    VerbsLibrary.get().ibv_query_device(context, limits.array()), "query the device " + name);
             int ports = Byte.toUnsignedInt(limits.get(VerbsAbi.DeviceAttr.PHYS_PORT_CNT));
             if (portNumber < 1 || portNumber > ports) {
                 throw DeviceDrivers.noSuchPort(name, portNumber, ports);
             }
-            port = new VerbsPort(name, context, portNumber, settings, all);
-            SubnetFilter.require(all, port.toString(), port.roce, port.address().gid());
-            maxCompletions = limits.getInt(VerbsAbi.DeviceAttr.MAX_CQE);
+            port = new VerbsPort(name, context, portNumber, settings, allSettings);
+            SubnetFilter.require(
+                    allSettings, port.toString(), port.isRoce(), port.address().gid());
+            maxCqEntries = limits.getInt(VerbsAbi.DeviceAttr.MAX_CQE);
             softRoce = SOFT_ROCE_VENDORS.contains(limits.getInt(VerbsAbi.DeviceAttr.VENDOR_ID));
             ackDelay = limits.get(VerbsAbi.DeviceAttr.LOCAL_CA_ACK_DELAY);
             attributes = describe(name);
@@ -57,13 +62,43 @@ public final class VerbsContext implements AutoCloseable {
         }
     }
 
+    /** Returns the address of the {@code ibv_context}. */
+    public long ibvContext() {
+        return context;
+    }
+
+    public VerbsSettings settings() {
+        return settings;
+    }
+
+    public VerbsPort port() {
+        return port;
+    }
+
+    public DeviceAttributes attributes() {
+        return attributes;
+    }
+
+    public int maxCqEntries() {
+        return maxCqEntries;
+    }
+
+    /** Returns the device's {@code local_ca_ack_delay}, as an exponent like that of a QP's ACK timeout. */
+    public int ackDelay() {
+        return ackDelay;
+    }
+
+    public boolean isSoftRoce() {
+        return softRoce;
+    }
+
     @Override
     public void close() {
-        VerbsLibrary.library().ibv_close_device(context);
+        VerbsLibrary.get().ibv_close_device(context);
     }
 
     private DeviceAttributes describe(String name) {
-        int depth = Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_WR), maxCompletions) - VerbsSendQueue.SPARE_SLOTS;
+        int depth = Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_WR), maxCqEntries) - SPARE_SEND_SLOTS;
         int reads = Math.min(
                 limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_RD_ATOM),
                 limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_INIT_RD_ATOM));
@@ -85,13 +120,13 @@ public final class VerbsContext implements AutoCloseable {
         }
         return new DeviceAttributes(
                 name,
-                port.number,
+                port.number(),
                 Math.min(depth, settings.maxQueueDepth()),
                 Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_SGE), MAX_SEGMENTS),
-                Math.min(port.maxMessage, MAX_TRANSFER),
+                Math.min(port.maxMessage(), MAX_TRANSFER),
                 Math.min(reads, MAX_READS),
                 MAX_DISPATCHER_CAPACITY,
-                port.mtu,
+                port.mtu(),
                 capabilities,
                 identity(),
                 objects);
@@ -116,7 +151,7 @@ public final class VerbsContext implements AutoCloseable {
     private DeviceAttributes.ObjectLimits objectLimits() {
         int windowKinds = VerbsAbi.IBV_DEVICE_MEM_WINDOW_TYPE_2A | VerbsAbi.IBV_DEVICE_MEM_WINDOW_TYPE_2B;
         boolean windows = (limits.getInt(VerbsAbi.DeviceAttr.DEVICE_CAP_FLAGS) & windowKinds) != 0;
-        // It is unsigned, and all ones on most devices.
+        // The limit is unsigned, and all ones on most devices.
         long regionLength = limits.getLong(VerbsAbi.DeviceAttr.MAX_MR_SIZE);
         return new DeviceAttributes.ObjectLimits(
                 limits.getInt(VerbsAbi.DeviceAttr.MAX_PD),
@@ -127,7 +162,7 @@ public final class VerbsContext implements AutoCloseable {
                 windows ? limits.getInt(VerbsAbi.DeviceAttr.MAX_MW) : 0,
                 limits.getInt(VerbsAbi.DeviceAttr.MAX_SRQ),
                 Math.min(
-                        Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_SRQ_WR), maxCompletions),
+                        Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_SRQ_WR), maxCqEntries),
                         settings.maxQueueDepth()),
                 Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_SRQ_SGE), MAX_SEGMENTS));
     }

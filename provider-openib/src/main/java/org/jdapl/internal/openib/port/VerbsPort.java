@@ -1,5 +1,6 @@
 package org.jdapl.internal.openib.port;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
@@ -15,7 +16,6 @@ import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.device.address.Gid;
-import org.jdapl.internal.openib.VerbsDriver;
 import org.jdapl.internal.openib.ffi.LibIbverbs;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
@@ -23,31 +23,37 @@ import org.jspecify.annotations.Nullable;
 
 /** A port's addresses, which can change while it is open, and the paths from it to peers. */
 public final class VerbsPort {
-
     private static final int MAX_GID_INDEX = (int) Setting.JDAPL_GID_INDEX.max();
     private static final int AUTOMATIC = -1;
 
-    /** The table has gaps where addresses were removed, but may have a thousand slots, each a system call. */
+    /**
+     * The scan of the GID table ends after this many unused slots. The table has gaps where addresses were removed, but it
+     * may have a thousand slots, and reading each costs a system call.
+     */
     private static final int LONGEST_GAP = 16;
 
-    public final int number;
-    public final int partitionIndex;
-    final int mtu;
-    final long maxMessage;
-    public final boolean roce;
-
-    private final LibIbverbs verbs = VerbsLibrary.library();
+    private final int number;
+    private final int pkeyIndex;
+    private final int mtu;
+    private final long maxMessage;
+    private final boolean roce;
+    private final LibIbverbs verbs = VerbsLibrary.get();
     private final String device;
     private final long context;
     private final VerbsSettings settings;
-
     private final int gidSlots;
     private final int chosenIndex;
+
+    @GuardedBy("this")
     private int lid;
+
+    @GuardedBy("this")
     private int changes;
+
+    @GuardedBy("this")
     private @Nullable GidTable table;
 
-    VerbsPort(String device, long context, int number, VerbsSettings settings, Settings all) {
+    VerbsPort(String device, long context, int number, VerbsSettings settings, Settings allSettings) {
         this.device = device;
         this.context = context;
         this.number = number;
@@ -65,12 +71,33 @@ public final class VerbsPort {
         mtu = 256 << (attributes.getInt(VerbsAbi.PortAttr.ACTIVE_MTU) - VerbsAbi.IBV_MTU_256);
         maxMessage = Integer.toUnsignedLong(attributes.getInt(VerbsAbi.PortAttr.MAX_MSG_SZ));
         gidSlots = Math.min(attributes.getInt(VerbsAbi.PortAttr.GID_TBL_LEN), MAX_GID_INDEX + 1);
-        partitionIndex = findPartition(Short.toUnsignedInt(attributes.getShort(VerbsAbi.PortAttr.PKEY_TBL_LEN)), all);
-        chosenIndex = readChosenIndex(all);
+        pkeyIndex =
+                findPkeyIndex(Short.toUnsignedInt(attributes.getShort(VerbsAbi.PortAttr.PKEY_TBL_LEN)), allSettings);
+        chosenIndex = readChosenIndex(allSettings);
     }
 
-    /** Has the addresses looked up again at their next use. */
-    public synchronized void changed() {
+    public int number() {
+        return number;
+    }
+
+    public int pkeyIndex() {
+        return pkeyIndex;
+    }
+
+    public boolean isRoce() {
+        return roce;
+    }
+
+    int mtu() {
+        return mtu;
+    }
+
+    long maxMessage() {
+        return maxMessage;
+    }
+
+    /** Drops the cached LID and GIDs, so that their next use reads them again. */
+    public synchronized void invalidateAddresses() {
         table = null;
         changes++;
     }
@@ -96,9 +123,9 @@ public final class VerbsPort {
     /**
      * Writes a {@code struct ibv_ah_attr}.
      *
-     * @param local the GID that the peer was given, or null for the best one of the peer's family
+     * @param local the GID that the peer was given, or null for the best GID of the peer's IP version
      */
-    public synchronized void writePath(ByteBuffer struct, int at, @Nullable Gid local, FabricAddress peer) {
+    public synchronized void writeAhAttr(ByteBuffer struct, int at, @Nullable Gid local, FabricAddress peer) {
         struct.putShort(at + VerbsAbi.AhAttr.DLID, (short) peer.lid())
                 .put(at + VerbsAbi.AhAttr.SL, (byte) settings.serviceLevel())
                 .put(at + VerbsAbi.AhAttr.PORT_NUM, (byte) number);
@@ -135,7 +162,8 @@ public final class VerbsPort {
         return new FabricAddress(lid, entry.gid());
     }
 
-    /** The event that tells of a change may still be on its way, so the choice is checked against the device. */
+    /** Checks a cached entry against the device, because the event that reports a change may still be on its way. */
+    @GuardedBy("this")
     private GidTable.Entry choose(Function<GidTable, Optional<GidTable.Entry>> choice) {
         Function<GidTable, Optional<GidTable.Entry>> rule =
                 chosenIndex == AUTOMATIC ? choice : gids -> gids.at(chosenIndex);
@@ -154,6 +182,7 @@ public final class VerbsPort {
                                 + fresh));
     }
 
+    @GuardedBy("this")
     private GidTable readTable(int atLeastThrough) {
         lid = Short.toUnsignedInt(query().getShort(VerbsAbi.PortAttr.LID));
         List<GidTable.Entry> entries = new ArrayList<>();
@@ -171,21 +200,22 @@ public final class VerbsPort {
         return table;
     }
 
-    private int readChosenIndex(Settings all) {
-        Optional<String> text = all.text(Setting.JDAPL_GID_INDEX);
+    private synchronized int readChosenIndex(Settings allSettings) {
+        Optional<String> text = allSettings.text(Setting.JDAPL_GID_INDEX);
         if (text.isEmpty()) {
             return AUTOMATIC;
         }
         GidTable whole = readTable(MAX_GID_INDEX);
         try {
-            int index = all.number(Setting.JDAPL_GID_INDEX, AUTOMATIC);
+            int index = allSettings.number(Setting.JDAPL_GID_INDEX, AUTOMATIC);
             return whole.at(index).orElseThrow().index();
         } catch (DatException | NoSuchElementException e) {
-            throw all.invalid(Setting.JDAPL_GID_INDEX, "an index in the GID table of " + this + ", which is: " + whole);
+            throw allSettings.invalid(
+                    Setting.JDAPL_GID_INDEX, "an index in the GID table of " + this + ", which is: " + whole);
         }
     }
 
-    private int findPartition(int slots, Settings all) {
+    private int findPkeyIndex(int slots, Settings allSettings) {
         if (settings.partitionKey() == 0) {
             return 0;
         }
@@ -200,7 +230,8 @@ public final class VerbsPort {
                 present.add("0x" + Integer.toHexString(key));
             }
         }
-        throw all.invalid(Setting.DAPL_IB_PKEY, "0 or a partition key of " + this + ": " + String.join(", ", present));
+        throw allSettings.invalid(
+                Setting.DAPL_IB_PKEY, "0 or a partition key of " + this + ": " + String.join(", ", present));
     }
 
     private ByteBuffer query() {
@@ -215,11 +246,11 @@ public final class VerbsPort {
         return verbs.ibv_query_gid(context, number, index, gid) == 0 ? Gid.of(gid) : Gid.UNKNOWN;
     }
 
-    /** Older releases of the library have no call for this. */
+    /** Reads the type of a GID from sysfs, because older releases of the library have no function for it. */
     private boolean isRoceV2(int index) {
         try {
-            return Files.readString(VerbsDriver.kernelDirectory(device)
-                            .resolve("ports/" + number + "/gid_attrs/types/" + index))
+            return Files.readString(
+                            DeviceList.kernelDirectory(device).resolve("ports/" + number + "/gid_attrs/types/" + index))
                     .contains("v2");
         } catch (IOException unknown) {
             return false;

@@ -1,42 +1,46 @@
 package org.jdapl.internal.openib.queue;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jdapl.internal.common.io.EpollLoop;
 
 /**
- * Polls each completion queue a few times a second while some queue pair needs that, so that a failed operation breaks its
- * connection, and a shared queue's low watermark is noticed, even if the application is not looking at that dispatcher.
+ * Polls every completion queue of a device a few times a second, for as long as some QP needs that. A failed operation
+ * then breaks its connection, and an SRQ's low watermark is noticed, even if the application does not poll that EVD.
  */
-public final class CqPollTimer {
+final class CqPollTimer {
     private static final int PERIOD_MILLIS = 200;
 
-    private final EpollLoop poller;
+    private final EpollLoop eventLoop;
     private final Supplier<List<VerbsCompletionQueue>> queues;
-    private int pairs;
 
-    public CqPollTimer(EpollLoop poller, Supplier<List<VerbsCompletionQueue>> queues) {
-        this.poller = poller;
+    /** The number of QPs that need the periodic poll. */
+    @GuardedBy("this")
+    private int users;
+
+    CqPollTimer(EpollLoop eventLoop, Supplier<List<VerbsCompletionQueue>> queues) {
+        this.eventLoop = eventLoop;
         this.queues = queues;
     }
 
-    synchronized void pairJoined() {
-        if (pairs++ == 0) {
-            poller.schedulePeriodic(PERIOD_MILLIS, this::walk);
+    synchronized void addUser() {
+        if (users++ == 0) {
+            eventLoop.schedulePeriodic(PERIOD_MILLIS, this::pollAll);
         }
     }
 
-    synchronized void pairLeft() {
-        if (--pairs == 0) {
-            poller.cancelPeriodic();
+    synchronized void removeUser() {
+        if (--users == 0) {
+            eventLoop.cancelPeriodic();
         }
     }
 
-    private void walk() {
-        // By index, since an iterator would be garbage in a process that makes none.
+    private void pollAll() {
+        // The loop uses an index, because an iterator would be garbage in a process that otherwise makes none.
         List<VerbsCompletionQueue> all = queues.get();
         for (int i = 0; i < all.size(); i++) {
-            all.get(i).catchUp();
+            all.get(i).lockAndProgress();
         }
     }
 }

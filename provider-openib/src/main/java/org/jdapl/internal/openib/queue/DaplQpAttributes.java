@@ -2,28 +2,28 @@ package org.jdapl.internal.openib.queue;
 
 import java.nio.ByteBuffer;
 import org.jdapl.internal.common.device.QueuePair;
-import org.jdapl.internal.openib.VerbsDevice;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.port.VerbsSettings;
 
-/** The attributes that C DAPL's scm and ucm give a connection. Its peers rely on them, as none is exchanged. */
-record DaplQpAttributes(VerbsDevice device, QueuePair.ConnectParams terms) implements QpAttributes {
-    static final int FIRST_PACKET = 1;
+/** The QP attributes that C DAPL's scm and ucm use. The CM messages do not carry them, so a C peer assumes them. */
+record DaplQpAttributes(VerbsDeviceContext device, QueuePair.ConnectParams params) implements QpAttributes {
+    static final int FIRST_PSN = 1;
 
     @Override
     public int fill(int state, ByteBuffer attributes) {
-        VerbsSettings settings = device.settings;
+        VerbsSettings settings = device.settings();
         if (state == VerbsAbi.IBV_QPS_RTR) {
-            device.port.writePath(
-                    attributes, VerbsAbi.QpAttr.AH_ATTR, terms.local().gid(), terms.peer());
+            device.port()
+                    .writeAhAttr(
+                            attributes, VerbsAbi.QpAttr.AH_ATTR, params.local().gid(), params.peer());
             attributes
                     .putInt(
                             VerbsAbi.QpAttr.PATH_MTU,
-                            VerbsAbi.IBV_MTU_256 + Integer.numberOfTrailingZeros(terms.mtu() / 256))
-                    .putInt(VerbsAbi.QpAttr.DEST_QP_NUM, terms.peerQueuePair())
-                    .putInt(VerbsAbi.QpAttr.RQ_PSN, FIRST_PACKET)
+                            VerbsAbi.IBV_MTU_256 + Integer.numberOfTrailingZeros(params.mtu() / 256))
+                    .putInt(VerbsAbi.QpAttr.DEST_QP_NUM, params.peerQueuePair())
+                    .putInt(VerbsAbi.QpAttr.RQ_PSN, FIRST_PSN)
                     .put(VerbsAbi.QpAttr.MAX_DEST_RD_ATOMIC, (byte)
-                            Math.min(terms.rdmaReadsIn(), device.attributes().maxRdmaReads()))
+                            Math.min(params.rdmaReadsIn(), device.attributes().maxRdmaReads()))
                     .put(VerbsAbi.QpAttr.MIN_RNR_TIMER, (byte) settings.rnrTimer());
             return VerbsAbi.IBV_QP_STATE
                     | VerbsAbi.IBV_QP_AV
@@ -35,11 +35,11 @@ record DaplQpAttributes(VerbsDevice device, QueuePair.ConnectParams terms) imple
         }
         if (state == VerbsAbi.IBV_QPS_RTS) {
             attributes
-                    .putInt(VerbsAbi.QpAttr.SQ_PSN, FIRST_PACKET)
-                    .put(VerbsAbi.QpAttr.TIMEOUT, (byte) Math.max(settings.ackTimer(), device.ackDelay))
+                    .putInt(VerbsAbi.QpAttr.SQ_PSN, FIRST_PSN)
+                    .put(VerbsAbi.QpAttr.TIMEOUT, (byte) Math.max(settings.ackTimer(), device.ackDelay()))
                     .put(VerbsAbi.QpAttr.RETRY_CNT, (byte) settings.ackRetries())
                     .put(VerbsAbi.QpAttr.RNR_RETRY, (byte) settings.rnrRetries())
-                    .put(VerbsAbi.QpAttr.MAX_RD_ATOMIC, (byte) terms.rdmaReadsOut());
+                    .put(VerbsAbi.QpAttr.MAX_RD_ATOMIC, (byte) params.rdmaReadsOut());
             return VerbsAbi.IBV_QP_STATE
                     | VerbsAbi.IBV_QP_SQ_PSN
                     | VerbsAbi.IBV_QP_TIMEOUT

@@ -4,16 +4,22 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One {@code ibv_cq}, and the room that sides have reserved in it. Changed with both locks. */
+/**
+ * One {@code ibv_cq}, and the entries that work queues have reserved in it. {@link VerbsCompletionQueue} changes the
+ * reservations while it holds both the control lock and the queue lock, so either lock is enough to read them.
+ */
 final class HardwareCq {
     final long cq;
     final int entries;
 
-    /** A completion does not say whether it was solicited, so those who care get a queue whose events say that. */
+    /**
+     * Whether this CQ is armed for solicited completions only. A work completion does not say whether it was solicited, so
+     * the work queues that need to know share a CQ whose events mean exactly that.
+     */
     final boolean solicitedOnly;
 
-    /** How many sides draw on each shared queue. All of them together need its room once. */
-    private final Map<VerbsSrq, Integer> sharers = new HashMap<>();
+    /** How many receive queues use each SRQ. They share one reservation of the SRQ's size. */
+    private final Map<VerbsSrq, Integer> srqUsers = new HashMap<>();
 
     private int reserved;
 
@@ -27,19 +33,19 @@ final class HardwareCq {
         return reserved;
     }
 
-    boolean hasRoom(int needed, @Nullable VerbsSrq shared) {
-        return sharers.containsKey(shared) || entries - reserved >= needed;
+    boolean hasRoom(int needed, @Nullable VerbsSrq srq) {
+        return srqUsers.containsKey(srq) || entries - reserved >= needed;
     }
 
-    void reserve(int needed, @Nullable VerbsSrq shared) {
-        if (shared == null || sharers.merge(shared, 1, Integer::sum) == 1) {
+    void reserve(int needed, @Nullable VerbsSrq srq) {
+        if (srq == null || srqUsers.merge(srq, 1, Integer::sum) == 1) {
             reserved += needed;
         }
     }
 
-    void release(int needed, @Nullable VerbsSrq shared) {
-        if (shared == null || sharers.merge(shared, -1, Integer::sum) == 0) {
-            sharers.remove(shared);
+    void release(int needed, @Nullable VerbsSrq srq) {
+        if (srq == null || srqUsers.merge(srq, -1, Integer::sum) == 0) {
+            srqUsers.remove(srq);
             reserved -= needed;
         }
     }

@@ -2,8 +2,12 @@ package org.jdapl.internal.openib.queue;
 
 import java.nio.ByteBuffer;
 
-/** Gives the attributes that take a reliable queue pair to a state. */
+/** Supplies the attributes for each state transition of an RC QP. */
 public interface QpAttributes {
-    /** Fills a {@code struct ibv_qp_attr}, whose state is set, and returns the mask of what it holds. */
+    /**
+     * Fills in a {@code struct ibv_qp_attr} whose state is already set.
+     *
+     * @return the mask for {@code ibv_modify_qp}, or 0 to skip this transition
+     */
     int fill(int state, ByteBuffer attributes);
 }

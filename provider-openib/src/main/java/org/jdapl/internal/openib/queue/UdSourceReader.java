@@ -2,6 +2,7 @@ package org.jdapl.internal.openib.queue;
 
 import org.jdapl.internal.common.buffer.FaultTolerantCopy;
 import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.address.DatagramSource;
 import org.jdapl.internal.common.device.address.GlobalRouteHeader;
@@ -9,18 +10,22 @@ import org.jdapl.internal.common.device.work.Segment;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 
-/** Finds out where a datagram came from. Guarded by the queue lock, which keeps a region from being unmapped. */
+/** Reads the source address of a datagram from its work completion and its global route header. */
 final class UdSourceReader {
     private final GlobalRouteHeader header = new GlobalRouteHeader();
-    private final FaultTolerantCopy guard = new FaultTolerantCopy();
+    private final FaultTolerantCopy copier = new FaultTolerantCopy();
+    private final QueueLock lock;
     private final boolean roce;
 
-    UdSourceReader(boolean roce) {
+    UdSourceReader(QueueLock lock, boolean roce) {
+        this.lock = lock;
         this.roce = roce;
     }
 
-    /** Describes the sender of a receive, given its {@code ibv_wc}. */
-    void read(long completion, WorkRequest receive, DatagramSource sender) {
+    /** Fills in the source of a receive, given the address of its {@code ibv_wc}. */
+    void read(long completion, WorkRequest receive, DatagramSource source) {
+        // The queue lock keeps the receive's memory from being unmapped.
+        assert lock.isHeldByCurrentThread();
         int queuePair = RawMemory.getInt(completion + VerbsAbi.Wc.SRC_QP);
         // RoCE has no LIDs, and some devices put the UDP port there.
         int lid = roce
@@ -28,9 +33,9 @@ final class UdSourceReader {
                 : Byte.toUnsignedInt(RawMemory.getByte(completion + VerbsAbi.Wc.SLID))
                         | (Byte.toUnsignedInt(RawMemory.getByte(completion + VerbsAbi.Wc.SLID + 1)) << Byte.SIZE);
         if ((RawMemory.getInt(completion + VerbsAbi.Wc.WC_FLAGS) & VerbsAbi.IBV_WC_GRH) != 0 && gatherHeader(receive)) {
-            header.readSource(sender, queuePair, lid);
+            header.readSource(source, queuePair, lid);
         } else {
-            sender.set(queuePair, lid, 0, 0);
+            source.set(queuePair, lid, 0, 0);
         }
     }
 
@@ -39,7 +44,8 @@ final class UdSourceReader {
         for (int i = 0; i < receive.segmentCount() && copied < QueuePair.DATAGRAM_HEADER_BYTES; i++) {
             Segment segment = receive.segment(i);
             long step = Math.min(segment.size(), QueuePair.DATAGRAM_HEADER_BYTES - copied);
-            if (segment.registration().isRevoked() || !guard.copy(segment.address(), header.address() + copied, step)) {
+            if (segment.registration().isRevoked()
+                    || !copier.copy(segment.address(), header.address() + copied, step)) {
                 return false;
             }
             copied += step;

@@ -9,15 +9,16 @@ import org.jdapl.internal.common.concurrent.ConcurrentIntMap;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jdapl.internal.common.device.work.Registration;
-import org.jdapl.internal.openib.VerbsDevice;
+import org.jdapl.internal.common.io.EpollLoop;
 import org.jdapl.internal.openib.ffi.ContextOps;
+import org.jdapl.internal.openib.ffi.LibIbverbs;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code ibv_cq}s behind one dispatcher. Each side of a queue pair reserves room for all that it can have under way,
- * so none can overrun. Not every device can resize one, so when room runs out a larger one is added.
+ * The {@code ibv_cq}s behind one EVD. Each work queue reserves an entry for every request that it can have outstanding, so
+ * no CQ can overrun. Not every device can resize a CQ, so a larger CQ is added when the entries run out.
  */
 public final class VerbsCompletionQueue implements CompletionQueue {
     private static final int BATCH = 16;
@@ -25,38 +26,53 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     private static final int FIRST_ENTRIES = 255;
     private static final int GROWTH = 4;
 
-    /** The room of one side. */
+    /**
+     * The entries that one work queue has reserved.
+     *
+     * @param slot the index by which the ids of its work requests name the work queue
+     */
     record Reservation(
             int slot,
-            HardwareCq queue,
+            HardwareCq hardwareCq,
             int entries,
-            @Nullable VerbsSrq shared) {}
+            @Nullable VerbsSrq srq) {}
 
-    private final VerbsDevice device;
-    private final ContextOps functions;
+    private final LibIbverbs verbs = VerbsLibrary.get();
+    private final VerbsDeviceContext device;
+    private final QueueRegistry registry;
+    private final EpollLoop eventLoop;
+    private final ContextOps ops;
     private final QueueLock lock;
     private final CompletionChannel channel;
-    private final WorkRequestList chain;
+    private final WorkRequestList wrList;
     private final ByteBuffer completions = ByteBuffer.allocateDirect(BATCH * VerbsAbi.Wc.SIZE);
     private final long completionsAddress = RawMemory.addressOf(completions);
+
+    /** The slots that are reserved. Only the control path uses this set. */
     private final BitSet slots = new BitSet();
 
-    /** The sides that draw on a shared queue, by the number of their queue pair. */
-    private final ConcurrentIntMap<VerbsReceiveQueue> sharers = new ConcurrentIntMap<>();
+    /** The receive queues that use an SRQ, by their QP number. */
+    private final ConcurrentIntMap<VerbsReceiveQueue> srqReceivers = new ConcurrentIntMap<>();
 
-    private @Nullable VerbsWorkQueue[] sides = new VerbsWorkQueue[4];
-    private HardwareCq[] hardware = {};
-    private int watchers;
+    private @Nullable VerbsWorkQueue[] workQueues = new VerbsWorkQueue[4];
+    private HardwareCq[] hardwareCqs = {};
+    private int asyncProgressRequests;
+
+    /** Whether {@link #sleep} saw an event that has not been taken. The sleeper sets this hint without the lock. */
     private boolean eventPending;
+
     private boolean failed;
     private boolean closed;
 
-    public VerbsCompletionQueue(VerbsDevice device, QueueLock lock) {
+    public VerbsCompletionQueue(VerbsDeviceContext device, QueueLock lock) {
         this.device = device;
         this.lock = lock;
-        functions = device.functions;
-        chain = new WorkRequestList();
-        channel = new CompletionChannel(device);
+        registry = device.queues();
+        eventLoop = device.eventLoop();
+        ops = device.ops();
+        wrList = new WorkRequestList();
+        channel = new CompletionChannel(device, lock);
+        registry.addCompletionQueue(this);
     }
 
     @Override
@@ -66,9 +82,10 @@ public final class VerbsCompletionQueue implements CompletionQueue {
 
     @Override
     public boolean progress() {
+        assert lock.isHeldByCurrentThread();
         boolean moved = false;
         boolean maybeSolicited = false;
-        for (HardwareCq queue : hardware) {
+        for (HardwareCq queue : hardwareCqs) {
             if (queue.reserved() > 0) {
                 boolean found = drain(queue.cq);
                 moved |= found;
@@ -86,20 +103,21 @@ public final class VerbsCompletionQueue implements CompletionQueue {
 
     @Override
     public boolean arm() {
+        assert lock.isHeldByCurrentThread();
         if (eventPending) {
             eventPending = false;
             takeEvent(false);
         }
-        for (HardwareCq queue : hardware) {
-            functions.requestNotification(queue.cq, queue.solicitedOnly);
+        for (HardwareCq queue : hardwareCqs) {
+            ops.requestNotification(queue.cq, queue.solicitedOnly);
         }
-        // What came before the request raises no event.
+        // A completion that arrived before the CQ was armed raises no event.
         return !progress();
     }
 
     @Override
     public void sleep(long nanos) {
-        // The event is left for the next sleep, so that taking it does not delay this completion.
+        // The next arm takes the event, so that the system call does not delay this completion.
         if (channel.sleep(nanos)) {
             eventPending = true;
         }
@@ -107,40 +125,45 @@ public final class VerbsCompletionQueue implements CompletionQueue {
 
     @Override
     public void wake() {
+        assert lock.isHeldByCurrentThread();
         channel.wake();
     }
 
     @Override
     public void requestAsyncProgress(boolean on) {
-        watchers += on ? 1 : -1;
-        if (on && watchers == 1) {
-            device.poller.add(channel.fd, this::onEvent);
-            armUntilQuiet();
-        } else if (watchers == 0) {
-            device.poller.remove(channel.fd);
+        assert lock.isHeldByCurrentThread();
+        asyncProgressRequests += on ? 1 : -1;
+        if (on && asyncProgressRequests == 1) {
+            eventLoop.add(channel.fd(), this::onEvent);
+            armAndDrain();
+        } else if (asyncProgressRequests == 0) {
+            eventLoop.remove(channel.fd());
         }
     }
 
     @Override
     public void close() {
+        assert device.holdsControlLock();
         lock.run(() -> closed = true);
-        device.remove(this);
-        device.poller.remove(channel.fd);
-        for (HardwareCq queue : hardware) {
-            device.freed(device.verbs.ibv_destroy_cq(queue.cq), "a completion queue");
+        registry.removeCompletionQueue(this);
+        eventLoop.remove(channel.fd());
+        for (HardwareCq queue : hardwareCqs) {
+            device.warnIfNotFreed(verbs.ibv_destroy_cq(queue.cq), "a completion queue");
         }
         channel.close();
-        chain.free();
+        wrList.free();
     }
 
-    /** With the lock: returns the chain, empty. */
-    WorkRequestList chain() {
-        chain.clear();
-        return chain;
+    /** Clears and returns the list in which the work queues of this completion queue build their posts. */
+    WorkRequestList emptyWrList() {
+        assert lock.isHeldByCurrentThread();
+        wrList.clear();
+        return wrList;
     }
 
-    /** Without the lock: makes progress for an application that may not be polling. */
-    void catchUp() {
+    /** Makes progress for an application that may not be polling. */
+    void lockAndProgress() {
+        assert !lock.isHeldByCurrentThread();
         lock.lock();
         try {
             if (!closed) {
@@ -152,79 +175,89 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     }
 
     /**
-     * Without the lock: deals with memory whose keys have been revoked. The library copies with no key for an inline send,
-     * which has ended once we have the lock, and for a small message that came inside its completion, as on mlx5. Those
-     * that have come are copied now, and the memory is kept for those that still may.
+     * Protects the memory of a deregistered region from the two copies that libibverbs makes without checking a key. The
+     * copy for an inline send has ended once this method has the lock. The other copy is scatter-to-CQE, as on mlx5, where
+     * a poll copies a small message out of its completion. So this method polls the completions that have arrived, and
+     * keeps the memory mapped for the requests that are still outstanding.
      */
-    void settle(Registration region, Object memory) {
+    void regionClosed(Registration region, Object memory) {
+        assert !lock.isHeldByCurrentThread();
         lock.run(() -> {
             long calls = 1
-                    + Arrays.stream(hardware).mapToLong(HardwareCq::reserved).sum() / ((long) BATCH * BATCHES_PER_CALL);
+                    + Arrays.stream(hardwareCqs).mapToLong(HardwareCq::reserved).sum()
+                            / ((long) BATCH * BATCHES_PER_CALL);
             while (calls > 0 && progress()) {
                 calls--;
             }
-            for (VerbsWorkQueue side : sides) {
-                if (side != null) {
-                    side.keepIfNeeded(region, memory);
+            for (VerbsWorkQueue workQueue : workQueues) {
+                if (workQueue != null) {
+                    workQueue.retainIfInUse(region, memory);
                 }
             }
         });
     }
 
-    /** With the control lock, like the three that follow. */
-    Reservation reserve(int entries, boolean solicitedOnly, @Nullable VerbsSrq shared) {
-        HardwareCq queue = Arrays.stream(hardware)
-                .filter(other -> other.solicitedOnly == solicitedOnly && other.hasRoom(entries, shared))
+    /** Reserves a slot and entries for a work queue, adding a CQ if none has room. */
+    Reservation reserve(int entries, boolean solicitedOnly, @Nullable VerbsSrq srq) {
+        assert device.holdsControlLock();
+        HardwareCq queue = Arrays.stream(hardwareCqs)
+                .filter(other -> other.solicitedOnly == solicitedOnly && other.hasRoom(entries, srq))
                 .findFirst()
                 .orElseGet(() -> grow(entries, solicitedOnly));
         int slot = slots.nextClearBit(0);
         slots.set(slot);
-        lock.run(() -> queue.reserve(entries, shared));
-        return new Reservation(slot, queue, entries, shared);
+        lock.run(() -> queue.reserve(entries, srq));
+        return new Reservation(slot, queue, entries, srq);
     }
 
-    /** Starts to hand a side its completions. */
-    void seat(VerbsWorkQueue side) {
+    /** Starts a work queue, and passes its completions to it from now on. */
+    void attach(VerbsWorkQueue workQueue) {
+        assert device.holdsControlLock();
         lock.run(() -> {
-            int slot = side.seat.slot();
-            sides = slot < sides.length ? sides : Arrays.copyOf(sides, 2 * slot);
-            sides[slot] = side;
-            if (side instanceof VerbsReceiveQueue receives && receives.shared != null) {
-                sharers.put(side.pair.number(), receives);
+            int slot = workQueue.slot();
+            workQueues = slot < workQueues.length ? workQueues : Arrays.copyOf(workQueues, 2 * slot);
+            workQueues[slot] = workQueue;
+            if (workQueue instanceof VerbsReceiveQueue receives && receives.srq != null) {
+                srqReceivers.put(workQueue.qpNumber(), receives);
             }
-            side.start();
+            workQueue.start();
         });
     }
 
-    void unseat(VerbsWorkQueue side) {
+    void detach(VerbsWorkQueue workQueue) {
+        assert device.holdsControlLock();
         lock.run(() -> {
-            sides[side.seat.slot()] = null;
-            sharers.remove(side.pair.number());
+            workQueues[workQueue.slot()] = null;
+            srqReceivers.remove(workQueue.qpNumber());
         });
     }
 
-    /** Follows the end of the queue pair, so that no completion of its can be taken for the seat's next holder's. */
-    void release(Reservation seat) {
+    /**
+     * Frees the reservation of a QP that has been destroyed. The CQ is drained first, so that the next holder of the slot
+     * gets no completion of that QP.
+     */
+    void release(Reservation reservation) {
+        assert device.holdsControlLock();
         lock.run(() -> {
-            drain(seat.queue().cq);
-            seat.queue().release(seat.entries(), seat.shared());
+            drain(reservation.hardwareCq().cq);
+            reservation.hardwareCq().release(reservation.entries(), reservation.srq());
         });
-        slots.clear(seat.slot());
+        slots.clear(reservation.slot());
     }
 
     private HardwareCq grow(int needed, boolean solicitedOnly) {
-        long last = hardware.length == 0 ? 0 : hardware[hardware.length - 1].entries;
+        long last = hardwareCqs.length == 0 ? 0 : hardwareCqs[hardwareCqs.length - 1].entries;
         int entries =
-                (int) Math.min(device.maxCompletions, Math.max(FIRST_ENTRIES, Math.max(2L * needed, GROWTH * last)));
-        long cq = VerbsLibrary.created(
-                device.verbs.ibv_create_cq(device.context, entries, 0, channel.address, 0),
-                "create a completion queue of " + entries + " entries on " + device.port);
+                (int) Math.min(device.maxCqEntries(), Math.max(FIRST_ENTRIES, Math.max(2L * needed, GROWTH * last)));
+        long cq = VerbsLibrary.checkPointer(
+                verbs.ibv_create_cq(device.ibvContext(), entries, 0, channel.address(), 0),
+                "create a completion queue of " + entries + " entries on " + device.port());
         HardwareCq queue = new HardwareCq(cq, entries, solicitedOnly);
         lock.run(() -> {
-            hardware = Arrays.copyOf(hardware, hardware.length + 1);
-            hardware[hardware.length - 1] = queue;
+            hardwareCqs = Arrays.copyOf(hardwareCqs, hardwareCqs.length + 1);
+            hardwareCqs[hardwareCqs.length - 1] = queue;
             // A thread may be asleep on the channel already.
-            functions.requestNotification(cq, solicitedOnly);
+            ops.requestNotification(cq, solicitedOnly);
         });
         return queue;
     }
@@ -233,22 +266,22 @@ public final class VerbsCompletionQueue implements CompletionQueue {
         lock.run(() -> {
             if (!closed) {
                 takeEvent(false);
-                armUntilQuiet();
+                armAndDrain();
             }
         });
     }
 
     /**
-     * Takes an event, if there is one, and tells that. A queue for solicited events is armed again at once, and what has
-     * come up to then counts as solicited, since some of it may have raised no event.
+     * Takes one CQ event, and tells whether there was one. A solicited-only CQ is armed again at once. The completions
+     * that arrived before then count as solicited, because a solicited completion among them may have raised no event.
      *
-     * @param rearm whether other queues need that too, because the caller will not arm them, and a thread may be asleep
+     * @param rearm whether to arm an ordinary CQ again too, because the caller will not and a thread may be asleep
      */
     private boolean takeEvent(boolean rearm) {
         long cq = channel.takeEvent();
-        for (HardwareCq queue : hardware) {
+        for (HardwareCq queue : hardwareCqs) {
             if (queue.cq == cq && (queue.solicitedOnly || rearm)) {
-                functions.requestNotification(cq, queue.solicitedOnly);
+                ops.requestNotification(cq, queue.solicitedOnly);
                 drain(cq);
                 if (queue.solicitedOnly) {
                     reportSolicited();
@@ -259,9 +292,9 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     }
 
     private void reportSolicited() {
-        for (VerbsWorkQueue side : sides) {
-            if (side != null && side.work.waitsForSolicited()) {
-                side.work.solicited();
+        for (VerbsWorkQueue workQueue : workQueues) {
+            if (workQueue != null && workQueue.work.waitsForSolicited()) {
+                workQueue.work.solicited();
                 return;
             }
         }
@@ -270,38 +303,38 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     private void dispatch(long completion) {
         long id = RawMemory.getLong(completion + VerbsAbi.Wc.WR_ID);
         int status = RawMemory.getInt(completion + VerbsAbi.Wc.STATUS);
-        if (VerbsSrq.isItsId(id)) {
-            dispatchShared(id, status, completion);
+        if (VerbsSrq.isSrqId(id)) {
+            dispatchFromSrq(id, status, completion);
             return;
         }
         int slot = VerbsWorkQueue.slotOf(id);
-        VerbsWorkQueue side = slot < sides.length ? sides[slot] : null;
-        if (side != null) {
-            side.complete(id, status, completion);
+        VerbsWorkQueue workQueue = slot < workQueues.length ? workQueues[slot] : null;
+        if (workQueue != null) {
+            workQueue.complete(id, status, completion);
         }
     }
 
-    private void dispatchShared(long id, int status, long completion) {
-        VerbsSrq source = device.sharedQueues.get(VerbsSrq.numberIn(id));
-        VerbsReceiveQueue side = sharers.get(RawMemory.getInt(completion + VerbsAbi.Wc.QP_NUM));
-        if (source != null && side != null) {
-            side.completeShared(source, id, status, completion);
+    private void dispatchFromSrq(long id, int status, long completion) {
+        VerbsSrq source = registry.srq(VerbsSrq.numberIn(id));
+        VerbsReceiveQueue workQueue = srqReceivers.get(RawMemory.getInt(completion + VerbsAbi.Wc.QP_NUM));
+        if (source != null && workQueue != null) {
+            workQueue.completeFromSrq(source, id, status, completion);
         } else if (source != null) {
-            source.completed(id, null);
+            source.complete(id, null);
         }
     }
 
-    private void armUntilQuiet() {
+    private void armAndDrain() {
         if (!arm()) {
-            // A call polls only so much, and what it leaves raises no event.
-            device.poller.execute(this::pollLeftovers);
+            // One call polls a limited number of completions, and the rest raise no event.
+            eventLoop.execute(this::pollRemaining);
         }
     }
 
-    private void pollLeftovers() {
+    private void pollRemaining() {
         lock.run(() -> {
             if (!closed && progress()) {
-                device.poller.execute(this::pollLeftovers);
+                eventLoop.execute(this::pollRemaining);
             }
         });
     }
@@ -310,7 +343,7 @@ public final class VerbsCompletionQueue implements CompletionQueue {
         int total = 0;
         int count;
         do {
-            count = functions.poll(cq, BATCH, completionsAddress);
+            count = ops.poll(cq, BATCH, completionsAddress);
             for (int i = 0; i < count; i++) {
                 dispatch(completionsAddress + (long) i * VerbsAbi.Wc.SIZE);
             }
@@ -318,7 +351,7 @@ public final class VerbsCompletionQueue implements CompletionQueue {
         } while (count == BATCH && total < BATCH * BATCHES_PER_CALL);
         if (count < 0 && !failed) {
             failed = true;
-            device.fail(EventType.ADAPTER_CATASTROPHIC, "a completion queue cannot be polled");
+            device.reportFailure(EventType.ADAPTER_CATASTROPHIC, "a completion queue cannot be polled");
         }
         return total > 0;
     }

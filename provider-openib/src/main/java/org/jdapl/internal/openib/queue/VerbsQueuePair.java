@@ -1,76 +1,108 @@
 package org.jdapl.internal.openib.queue;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.openib.VerbsDevice;
 import org.jdapl.internal.openib.ffi.ContextOps;
+import org.jdapl.internal.openib.ffi.LibIbverbs;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
+import org.jdapl.internal.openib.port.VerbsPort;
 import org.jspecify.annotations.Nullable;
 
-/** An {@code ibv_qp}, RC or UD. */
+/**
+ * An {@code ibv_qp}, RC or UD. This class drives the QP's state transitions and reports its errors, and the two work
+ * queues post its requests.
+ */
 public final class VerbsQueuePair implements QueuePair {
     /** A device flushes within microseconds, unless it has failed. */
-    private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(5);
+    private static final long FLUSH_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-    private static final long DRAIN_NAP_NANOS = 20_000;
-
-    /** How long to wait for word that it takes no more shared receives, which older Soft-RoCE never gives. */
-    private static final long LAST_RECEIVE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    /** How long a QP on an SRQ waits for {@code IBV_EVENT_QP_LAST_WQE_REACHED}, which older Soft-RoCE never raises. */
+    private static final long LAST_WQE_TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private static final String FOUND_IN_ERROR =
             "the device put the queue pair in the error state, as it does when the peer uses a wrong key";
 
-    final ContextOps functions;
+    final ContextOps ops;
     final long qp;
 
-    private final VerbsDevice device;
+    private final LibIbverbs verbs = VerbsLibrary.get();
+    private final VerbsDeviceContext device;
+    private final VerbsPort port;
     private final QueuePairSpec spec;
     private final Listener listener;
     private final VerbsSendQueue sends;
     private final VerbsReceiveQueue receives;
     private final int number;
     private final Rollback resources = new Rollback();
-    private volatile Generation run = new Generation();
-    private @Nullable QpAttributes transitions;
+    private volatile Generation generation = new Generation();
+    private @Nullable QpAttributes attributeSource;
     private boolean connected;
     private volatile boolean wasInError;
     private volatile boolean stopped;
-    private volatile boolean lastReceiveReached;
-    private boolean patrolled;
+    private volatile boolean lastWqeReached;
+    private boolean polledPeriodically;
 
-    /** From a start to its stop. A suspicion that the poller comes to late must not break the next run. */
-    private static final class Generation {
-        final AtomicBoolean suspected = new AtomicBoolean();
-        boolean settled;
+    /**
+     * The time from a start of the QP to its stop. Errors belong to a generation, so that a report that the event loop
+     * handles late cannot break the QP after a restart.
+     */
+    private final class Generation {
+        private final AtomicBoolean errorReported = new AtomicBoolean();
+
+        @GuardedBy("this")
+        private boolean ended;
+
+        /** Tells whether the caller is the first to report an error. */
+        boolean claimErrorReport() {
+            return !errorReported.getAndSet(true);
+        }
+
+        /** Tells the listener that the QP is broken, unless a failed work request has already shown that. */
+        synchronized void confirmError(String reason) {
+            if (!ended && !sends.hasFailed() && !receives.hasFailed()) {
+                ended = true;
+                listener.broken(reason);
+            }
+        }
+
+        /** The monitor makes sure that the listener has heard of any error by the time that a stop returns. */
+        synchronized void end() {
+            if (wasInError) {
+                confirmError(FOUND_IN_ERROR);
+            }
+            ended = true;
+        }
     }
 
-    public VerbsQueuePair(VerbsDevice device, long pd, QueuePairSpec spec) {
+    public VerbsQueuePair(VerbsDeviceContext device, long pd, QueuePairSpec spec) {
         this.device = device;
-        functions = device.functions;
         this.spec = spec;
+        ops = device.ops();
+        port = device.port();
         listener = spec.listener();
         try (Rollback rollback = new Rollback()) {
             rollback.add(resources::close);
-            sends = new VerbsSendQueue(this, spec, device.softRoce);
-            resources.add(() -> sends.queue.release(sends.seat));
-            receives = new VerbsReceiveQueue(this, spec, device.port.roce);
-            resources.add(() -> receives.queue.release(receives.seat));
+            sends = new VerbsSendQueue(this, spec, device.isSoftRoce());
+            resources.add(sends::releaseReservation);
+            receives = new VerbsReceiveQueue(this, spec, port.isRoce());
+            resources.add(receives::releaseReservation);
             qp = create(pd);
-            resources.add(() -> device.freed(device.verbs.ibv_destroy_qp(qp), "a queue pair"));
+            resources.add(() -> device.warnIfNotFreed(verbs.ibv_destroy_qp(qp), "a queue pair"));
             number = RawMemory.getInt(qp + VerbsAbi.Qp.QP_NUM);
             initialize();
             start();
-            device.pairs.put(qp, this);
-            resources.add(() -> device.pairs.remove(qp));
+            device.queues().addQueuePair(qp, this);
+            resources.add(() -> device.queues().removeQueuePair(qp));
             rollback.commit();
         }
     }
@@ -80,23 +112,25 @@ public final class VerbsQueuePair implements QueuePair {
         return number;
     }
 
-    /** Has {@link #connect} take its attributes from elsewhere, and ignore its terms. */
-    public void connectWith(QpAttributes source) {
-        transitions = source;
+    /** Makes {@link #connect} take the QP attributes from this source, instead of deriving them from its parameters. */
+    public void setAttributeSource(QpAttributes source) {
+        assert device.holdsControlLock();
+        attributeSource = source;
     }
 
     @Override
-    public void connect(ConnectParams terms) {
-        QpAttributes source = transitions != null ? transitions : new DaplQpAttributes(device, terms);
+    public void connect(ConnectParams params) {
+        assert device.holdsControlLock();
+        QpAttributes source = attributeSource != null ? attributeSource : new DaplQpAttributes(device, params);
         for (int state : new int[] {VerbsAbi.IBV_QPS_INIT, VerbsAbi.IBV_QPS_RTR, VerbsAbi.IBV_QPS_RTS}) {
             ByteBuffer attributes = attributesFor(state);
             int mask = source.fill(state, attributes);
             if (mask != 0) {
-                modify(attributes, mask, "connect a queue pair of " + device.port + " to " + terms.peer());
+                modify(attributes, mask, "connect a queue pair of " + port + " to " + params.peer());
             }
         }
         connected = true;
-        setPatrolled(true);
+        setPolledPeriodically(true);
     }
 
     @Override
@@ -116,142 +150,123 @@ public final class VerbsQueuePair implements QueuePair {
 
     @Override
     public void stop() {
+        assert device.holdsControlLock();
         if (stopped) {
             return;
         }
         wasInError = connected && isInError();
         stopped = true;
-        // First, so that no post follows the flush unseen.
-        receives.queue.lock().run(receives::stop);
-        int result = device.verbs.ibv_modify_qp(
-                qp, attributesFor(VerbsAbi.IBV_QPS_ERR).array(), VerbsAbi.IBV_QP_STATE);
-        sends.queue.lock().run(sends::stop);
+        // The receive queue stops first, so that no receive is posted unnoticed after the flush.
+        receives.lockAndStop();
+        int result = verbs.ibv_modify_qp(qp, attributesFor(VerbsAbi.IBV_QPS_ERR).array(), VerbsAbi.IBV_QP_STATE);
+        sends.lockAndStop();
         awaitFlush(result == 0);
-        sends.queue.unseat(sends);
-        receives.queue.unseat(receives);
-        setPatrolled(false);
-        synchronized (this) {
-            if (wasInError) {
-                judge(run, FOUND_IN_ERROR);
-            }
-            run.settled = true;
-        }
+        sends.detach();
+        receives.detach();
+        setPolledPeriodically(false);
+        generation.end();
     }
 
     @Override
     public void restart() {
-        modify(attributesFor(VerbsAbi.IBV_QPS_RESET), VerbsAbi.IBV_QP_STATE, "reset a queue pair on " + device.port);
+        assert device.holdsControlLock();
+        modify(attributesFor(VerbsAbi.IBV_QPS_RESET), VerbsAbi.IBV_QP_STATE, "reset a queue pair on " + port);
         initialize();
-        run = new Generation();
+        generation = new Generation();
         stopped = false;
-        lastReceiveReached = false;
+        lastWqeReached = false;
         start();
     }
 
     @Override
     public void close() {
         resources.close();
-        sends.dropKeptMemory();
-        receives.dropKeptMemory();
+        sends.dropRetainedMemory();
+        receives.dropRetainedMemory();
     }
 
-    /** Tells whether a flush is our own doing. */
-    boolean wasStoppedWhileSound() {
+    /** Tells whether {@link #stop}, and not an error, caused the flush. */
+    boolean wasStoppedWithoutError() {
         return stopped && !wasInError;
     }
 
-    /** Hears that it is in the error state, and has completed its last shared receive. */
-    public void lastReceiveReached() {
-        lastReceiveReached = true;
-        // With no receives of its own to flush, nothing else may show the error. But no peer can break a datagram
-        // queue pair unseen, and one that was stopped may hear this only after its restart.
+    /** Handles the event that the QP is in the error state and has completed its last receive from an SRQ. */
+    void onLastWqeReached() {
+        lastWqeReached = true;
+        // A QP on an SRQ has no receives to flush, so this event may be the only sign of the error. A UD QP ignores the
+        // event: no peer can break it unnoticed, and the event of a stop may arrive only after the restart.
         if (spec.type() == ServiceType.RELIABLE) {
-            suspect(FOUND_IN_ERROR);
+            reportError(FOUND_IN_ERROR);
         }
     }
 
-    /** With a queue lock: hears that the device has begun to flush. */
-    void flushing() {
-        suspect(FOUND_IN_ERROR);
+    /** Handles a completion which shows that the device is flushing the QP. */
+    void onFlush() {
+        assert holdsQueueLock();
+        reportError(FOUND_IN_ERROR);
     }
 
-    /** With a queue lock: hears that the device would not take a post. */
-    void refused(int errno) {
-        suspect(VerbsLibrary.failure(Math.abs(errno), "post to " + device.port).getMessage());
+    void onPostFailed(int errno) {
+        assert holdsQueueLock();
+        reportError(VerbsLibrary.failure(Math.abs(errno), "post to " + port).getMessage());
     }
 
-    /** Reports a failure, unless it turns out that an operation's completion, in either queue, tells of it. */
-    public void suspect(String reason) {
-        Generation current = run;
-        if (!stopped && !current.suspected.getAndSet(true)) {
-            device.poller.execute(() -> {
+    /**
+     * Reports a QP error from any thread. The event loop polls both completion queues before it confirms the error, because
+     * a failed work request in either of them gives the better reason.
+     */
+    void reportError(String reason) {
+        Generation current = generation;
+        if (!stopped && current.claimErrorReport()) {
+            device.eventLoop().execute(() -> {
                 if (!stopped) {
-                    sends.queue.catchUp();
-                    receives.queue.catchUp();
-                    judge(current, reason);
+                    sends.lockAndProgress();
+                    receives.lockAndProgress();
+                    current.confirmError(reason);
                 }
             });
         }
     }
 
+    private boolean holdsQueueLock() {
+        return sends.holdsLock() || receives.holdsLock();
+    }
+
     private void start() {
-        sends.queue.seat(sends);
-        receives.queue.seat(receives);
-        // A low watermark is noticed by polling.
-        setPatrolled(spec.type() == ServiceType.DATAGRAM && receives.shared != null);
+        sends.attach();
+        receives.attach();
+        // A UD QP is never connected, but only polling notices the low watermark of its SRQ.
+        setPolledPeriodically(spec.type() == ServiceType.DATAGRAM && receives.srq != null);
     }
 
-    private void setPatrolled(boolean now) {
-        if (now && !patrolled) {
-            device.patrol.pairJoined();
-        } else if (patrolled && !now) {
-            device.patrol.pairLeft();
+    private void setPolledPeriodically(boolean polled) {
+        if (polled && !polledPeriodically) {
+            device.pollTimer().addUser();
+        } else if (polledPeriodically && !polled) {
+            device.pollTimer().removeUser();
         }
-        patrolled = now;
-    }
-
-    /** One at a time, so that the owner has heard of a failure by the time that a stop returns. */
-    private synchronized void judge(Generation suspect, String reason) {
-        if (!suspect.settled && !sends.work.hasFailed() && !receives.work.hasFailed()) {
-            suspect.settled = true;
-            listener.broken(reason);
-        }
+        polledPeriodically = polled;
     }
 
     /**
-     * Waits until the device is done with all that it was given, or has had its time.
+     * Waits until the device has completed all requests, or the timeout has passed. The caller holds the control lock all
+     * that time, so the event loop must never need that lock.
      *
-     * @param flushing whether the device has taken the change to the error state
+     * @param flushing whether the transition to the error state succeeded. If not, there is no flush to wait for
      */
     private void awaitFlush(boolean flushing) {
         long start = System.nanoTime();
-        while (receives.shared != null
-                && connected
-                && !lastReceiveReached
-                && System.nanoTime() - start < LAST_RECEIVE_NANOS) {
-            LockSupport.parkNanos(DRAIN_NAP_NANOS);
+        if (receives.srq != null && connected) {
+            Backoff.until(() -> lastWqeReached, LAST_WQE_TIMEOUT_NANOS);
         }
-        while (!(isDrained(sends) && isDrained(receives))) {
-            if (!flushing || System.nanoTime() - start > DRAIN_NANOS) {
-                device.log.warn(device.port + " did not flush queue pair " + number);
-                break;
-            }
-            LockSupport.parkNanos(DRAIN_NAP_NANOS);
-        }
-    }
-
-    private static boolean isDrained(VerbsWorkQueue side) {
-        side.queue.lock().lock();
-        try {
-            side.queue.progress();
-            return side.isDrained();
-        } finally {
-            side.queue.lock().unlock();
+        long timeout = flushing ? FLUSH_TIMEOUT_NANOS - (System.nanoTime() - start) : 0;
+        if (!Backoff.until(() -> sends.lockAndDrain() && receives.lockAndDrain(), timeout)) {
+            device.log().warn(port + " did not flush queue pair " + number);
         }
     }
 
     private long create(long pd) {
-        int inline = device.settings.maxInline();
+        int inline = device.settings().maxInline();
         long created = tryCreate(pd, inline);
         if (created == 0 && inline > 0) {
             // Not every device can inline that much, least of all in a deep queue.
@@ -262,7 +277,7 @@ public final class VerbsQueuePair implements QueuePair {
             throw VerbsLibrary.failure(
                     Errno.last(),
                     "create a queue pair for " + spec.requests().depth() + " requests and "
-                            + spec.receives().depth() + " receives on " + device.port);
+                            + spec.receives().depth() + " receives on " + port);
         }
         sends.setMaxInline(inline);
         return created;
@@ -270,27 +285,27 @@ public final class VerbsQueuePair implements QueuePair {
 
     private long tryCreate(long pd, int inline) {
         ByteBuffer attributes = VerbsLibrary.struct(VerbsAbi.QpInitAttr.SIZE)
-                .putLong(VerbsAbi.QpInitAttr.SEND_CQ, sends.seat.queue().cq)
-                .putLong(VerbsAbi.QpInitAttr.RECV_CQ, receives.seat.queue().cq)
-                .putInt(VerbsAbi.QpInitAttr.MAX_SEND_WR, sends.seat.entries())
-                .putLong(VerbsAbi.QpInitAttr.SRQ, receives.shared == null ? 0 : receives.shared.srq)
-                .putInt(VerbsAbi.QpInitAttr.MAX_RECV_WR, receives.shared == null ? receives.seat.entries() : 0)
+                .putLong(VerbsAbi.QpInitAttr.SEND_CQ, sends.cq())
+                .putLong(VerbsAbi.QpInitAttr.RECV_CQ, receives.cq())
+                .putInt(VerbsAbi.QpInitAttr.MAX_SEND_WR, sends.entries())
+                .putLong(VerbsAbi.QpInitAttr.SRQ, receives.srq == null ? 0 : receives.srq.address())
+                .putInt(VerbsAbi.QpInitAttr.MAX_RECV_WR, receives.srq == null ? receives.entries() : 0)
                 .putInt(VerbsAbi.QpInitAttr.MAX_SEND_SGE, spec.requests().maxSegments())
                 .putInt(
                         VerbsAbi.QpInitAttr.MAX_RECV_SGE,
-                        receives.shared == null ? spec.receives().maxSegments() : 0)
+                        receives.srq == null ? spec.receives().maxSegments() : 0)
                 .putInt(VerbsAbi.QpInitAttr.MAX_INLINE_DATA, inline)
                 .putInt(
                         VerbsAbi.QpInitAttr.QP_TYPE,
                         spec.type() == ServiceType.RELIABLE ? VerbsAbi.IBV_QPT_RC : VerbsAbi.IBV_QPT_UD);
-        return device.verbs.ibv_create_qp(pd, attributes.array());
+        return verbs.ibv_create_qp(pd, attributes.array());
     }
 
     private void initialize() {
-        String action = "set up a queue pair on " + device.port;
+        String action = "set up a queue pair on " + port;
         ByteBuffer attributes = attributesFor(VerbsAbi.IBV_QPS_INIT)
-                .putShort(VerbsAbi.QpAttr.PKEY_INDEX, (short) device.port.partitionIndex)
-                .put(VerbsAbi.QpAttr.PORT_NUM, (byte) device.port.number);
+                .putShort(VerbsAbi.QpAttr.PKEY_INDEX, (short) port.pkeyIndex())
+                .put(VerbsAbi.QpAttr.PORT_NUM, (byte) port.number());
         int mask = VerbsAbi.IBV_QP_STATE | VerbsAbi.IBV_QP_PKEY_INDEX | VerbsAbi.IBV_QP_PORT;
         if (spec.type() == ServiceType.RELIABLE) {
             int access = VerbsAbi.IBV_ACCESS_LOCAL_WRITE
@@ -306,21 +321,20 @@ public final class VerbsQueuePair implements QueuePair {
         modify(attributes.putInt(VerbsAbi.QpAttr.QKEY, spec.qKey()), mask | VerbsAbi.IBV_QP_QKEY, action);
         modify(attributesFor(VerbsAbi.IBV_QPS_RTR), VerbsAbi.IBV_QP_STATE, action);
         modify(
-                attributesFor(VerbsAbi.IBV_QPS_RTS).putInt(VerbsAbi.QpAttr.SQ_PSN, DaplQpAttributes.FIRST_PACKET),
+                attributesFor(VerbsAbi.IBV_QPS_RTS).putInt(VerbsAbi.QpAttr.SQ_PSN, DaplQpAttributes.FIRST_PSN),
                 VerbsAbi.IBV_QP_STATE | VerbsAbi.IBV_QP_SQ_PSN,
                 action);
     }
 
     private boolean isInError() {
         ByteBuffer attributes = VerbsLibrary.struct(VerbsAbi.QpAttr.SIZE);
-        return device.verbs.ibv_query_qp(
-                                qp, attributes.array(), VerbsAbi.IBV_QP_STATE, new byte[VerbsAbi.QpInitAttr.SIZE])
+        return verbs.ibv_query_qp(qp, attributes.array(), VerbsAbi.IBV_QP_STATE, new byte[VerbsAbi.QpInitAttr.SIZE])
                         == 0
                 && attributes.getInt(VerbsAbi.QpAttr.QP_STATE) == VerbsAbi.IBV_QPS_ERR;
     }
 
     private void modify(ByteBuffer attributes, int mask, String action) {
-        VerbsLibrary.check(device.verbs.ibv_modify_qp(qp, attributes.array(), mask), action);
+        VerbsLibrary.check(verbs.ibv_modify_qp(qp, attributes.array(), mask), action);
     }
 
     private static ByteBuffer attributesFor(int state) {

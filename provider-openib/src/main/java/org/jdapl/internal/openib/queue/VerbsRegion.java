@@ -2,38 +2,47 @@ package org.jdapl.internal.openib.queue;
 
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.work.Registration;
-import org.jdapl.internal.openib.VerbsDevice;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
+import org.jdapl.internal.openib.ffi.VerbsLibrary;
 
 /** An {@code ibv_mr}. */
 public final class VerbsRegion extends Registration {
     public enum Kind {
+        /** Pinned memory that the library allocated. */
         OWN,
+        /** Pinned memory of the application, which may be a mapped file. */
         FOREIGN,
+        /** Memory that the device pages on demand. */
         ON_DEMAND,
-        /** A part of the domain's region for the whole address space. */
+        /** A part of the protection domain's region for the whole address space. */
         IMPLICIT
     }
 
-    public final int localKey;
+    final int lkey;
     final long mr;
 
-    /** Whether the verbs library may copy from it. A truncated file would be SIGBUS there, and only allocated memory is known to be no file. */
+    /**
+     * Whether libibverbs may copy from this region for an inline send. A copy from a truncated file would raise SIGBUS,
+     * and only allocated memory is known not to be a file.
+     */
     final boolean inlineable;
 
-    private final VerbsDevice device;
-
+    private final VerbsDeviceContext device;
     private final Kind kind;
     private final int remoteKey;
 
-    public VerbsRegion(VerbsDevice device, long mr, long address, long length, Kind kind) {
+    public VerbsRegion(VerbsDeviceContext device, long mr, long address, long length, Kind kind) {
         super(address, length);
         this.kind = kind;
         inlineable = kind == Kind.OWN;
         this.device = device;
         this.mr = mr;
-        localKey = RawMemory.getInt(mr + VerbsAbi.Mr.LKEY);
+        lkey = RawMemory.getInt(mr + VerbsAbi.Mr.LKEY);
         remoteKey = RawMemory.getInt(mr + VerbsAbi.Mr.RKEY);
+    }
+
+    public int lkey() {
+        return lkey;
     }
 
     @Override
@@ -49,9 +58,8 @@ public final class VerbsRegion extends Registration {
     @Override
     protected void release(Object memory) {
         if (kind != Kind.IMPLICIT) {
-            device.freed(device.verbs.ibv_dereg_mr(mr), "a memory region");
+            device.warnIfNotFreed(VerbsLibrary.get().ibv_dereg_mr(mr), "a memory region");
         }
-        device.queues().forEach(queue -> queue.settle(this, memory));
-        device.sharedQueues.values().forEach(queue -> queue.keepIfNeeded(this, memory));
+        device.queues().regionClosed(this, memory);
     }
 }

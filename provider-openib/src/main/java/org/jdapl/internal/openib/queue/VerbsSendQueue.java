@@ -8,41 +8,43 @@ import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
+import org.jdapl.internal.openib.port.VerbsContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The send queue of a queue pair. A suppressed request is not signalled, so only a later completion shows that it is done.
- * One in half a queue is signalled all the same; and where nothing later is coming, a marker follows: a signalled write of
- * no bytes, which needs no key and which the peer never notices.
+ * The send queue of a QP, with selective signaling. A suppressed request is posted unsignaled, so only a later completion
+ * shows that it is done. At least one request in every half queue depth is signaled, so that the queue cannot fill up.
+ * If the owner needs a report and no signaled request is outstanding, this class posts a <em>marker</em>: a signaled RDMA
+ * write of zero bytes, which needs no key and which the peer does not notice.
  */
-public final class VerbsSendQueue extends VerbsWorkQueue {
-    /** For one marker while the queue pair runs, and one when it stops. */
-    public static final int SPARE_SLOTS = 2;
-
+final class VerbsSendQueue extends VerbsWorkQueue {
     private final int signalInterval;
     private final boolean datagrams;
-    private final int datagramKey;
-    /** Soft-RoCE binds without waiting for earlier requests, and again if it resends those, which fails. */
+    private final int qKey;
+
+    /** Soft-RoCE executes a bind before earlier requests are acknowledged. If it retransmits those, it binds again and fails. */
     private final boolean bindsMustWait;
 
     private int maxInline;
-    /** The number after that of the last submitted request that goes to the peer. */
+
+    /** The number that follows the last submitted request that goes to the peer. */
     private long transfersEnd;
 
-    /** How many requests the completions that are on their way will account for. */
-    private long signalled;
+    /** The value that {@code completed} reaches once all signaled requests and markers have completed. */
+    private long signaled;
 
-    /** How many the owner needs to hear of. */
-    private long wanted;
+    /** The owner needs a report of all requests with a lower number than this, including suppressed requests. */
+    private long reportUpTo;
 
+    /** The number of outstanding markers. */
     private int markers;
 
-    VerbsSendQueue(VerbsQueuePair pair, QueuePairSpec spec, boolean softRoce) {
-        super(pair, spec.requests(), spec.requests().capacity() + SPARE_SLOTS, null);
+    VerbsSendQueue(VerbsQueuePair queuePair, QueuePairSpec spec, boolean softRoce) {
+        super(queuePair, spec.requests(), spec.requests().capacity() + VerbsContext.SPARE_SEND_SLOTS, null);
         datagrams = spec.type() == ServiceType.DATAGRAM;
-        datagramKey = spec.qKey();
+        qKey = spec.qKey();
         bindsMustWait = softRoce;
-        // A datagram queue pair cannot carry a marker.
+        // A UD QP cannot carry a marker, so all its requests are signaled.
         signalInterval = datagrams ? 1 : Math.max(1, work.depth() / 2);
     }
 
@@ -51,6 +53,7 @@ public final class VerbsSendQueue extends VerbsWorkQueue {
     }
 
     void submit() {
+        assert lock.isHeldByCurrentThread();
         while (!stopped && submitted < work.posted() && !work.hasFailed()) {
             if (!needsWindow(work.get(submitted))) {
                 submitTransfers();
@@ -61,21 +64,23 @@ public final class VerbsSendQueue extends VerbsWorkQueue {
     }
 
     void reportAll() {
-        queue.progress();
-        wanted = work.posted();
-        markIfNeeded();
+        assert lock.isHeldByCurrentThread();
+        completionQueue.progress();
+        reportUpTo = work.posted();
+        postMarkerIfNeeded();
     }
 
     @Override
     void start() {
         super.start();
-        signalled = submitted;
+        signaled = submitted;
     }
 
-    /** The first flushed request, which may be the marker, shows that those before it succeeded. */
+    /** Posts a last marker, because the first flushed request shows that all earlier unsignaled requests succeeded. */
     @Override
     void stop() {
-        if (!stopped && signalled < submitted) {
+        assert lock.isHeldByCurrentThread();
+        if (!stopped && signaled < submitted) {
             postMarker();
         }
         super.stop();
@@ -83,78 +88,83 @@ public final class VerbsSendQueue extends VerbsWorkQueue {
 
     @Override
     boolean isDrained() {
-        return markers == 0 && accounted >= Math.min(signalled, submitted);
+        assert lock.isHeldByCurrentThread();
+        return markers == 0 && completed >= Math.min(signaled, submitted);
     }
 
     @Override
     void complete(long id, int status, long completion) {
-        if (id == idOf(accounted) && status == VerbsAbi.IBV_WC_SUCCESS && accounted < submitted) {
-            if (work.finished() == accounted++) {
+        assert lock.isHeldByCurrentThread();
+        if (id == idOf(completed) && status == VerbsAbi.IBV_WC_SUCCESS && completed < submitted) {
+            if (work.finished() == completed++) {
                 work.finishRequest();
             }
         } else {
-            accountUpTo(id, status);
+            completeUpTo(id, status);
         }
         if (submitted < work.posted()) {
             submit();
         }
-        if (wanted > accounted) {
-            markIfNeeded();
+        if (reportUpTo > completed) {
+            postMarkerIfNeeded();
         }
     }
 
-    private void accountUpTo(long id, int status) {
-        // Those in between were not signalled, and succeeded. A completion of the past adds nothing.
-        long number = accounted + ((int) id - (int) accounted);
+    private void completeUpTo(long id, int status) {
+        // The requests before this completion were unsignaled, and succeeded. A stale completion changes nothing.
+        long number = completed + ((int) id - (int) completed);
         boolean marker = (id & MARKER) != 0;
-        boolean current = number >= accounted && number < submitted + (marker ? 1 : 0);
+        boolean current = number >= completed && number < submitted + (marker ? 1 : 0);
         long succeeded = marker || status != VerbsAbi.IBV_WC_SUCCESS ? number : number + 1;
-        while (current && accounted < succeeded) {
-            if (work.finished() == accounted++) {
+        while (current && completed < succeeded) {
+            if (work.finished() == completed++) {
                 work.finishRequest();
             }
         }
         if (marker) {
             markers--;
             if (status != VerbsAbi.IBV_WC_SUCCESS) {
-                pair.flushing();
+                queuePair.onFlush();
             }
         } else if (current && status != VerbsAbi.IBV_WC_SUCCESS) {
-            failed(status);
+            completeWithError(status);
         }
     }
 
     private void submitTransfers() {
-        WorkRequestList chain = queue.chain();
+        WorkRequestList wrList = completionQueue.emptyWrList();
         long next = submitted;
         do {
-            append(chain, next++);
-        } while (next < work.posted() && !chain.isFull() && !needsWindow(work.get(next)));
-        if (post(chain)) {
+            append(wrList, next++);
+        } while (next < work.posted() && !wrList.isFull() && !needsWindow(work.get(next)));
+        if (post(wrList)) {
             submitted = next;
             transfersEnd = next;
         }
     }
 
-    /** Tells whether it could. If it has to wait for earlier requests, their completions bring us back. */
+    /**
+     * Submits a bind or an unbind, and returns false if the queue cannot go on for now. If the request must wait for earlier
+     * requests, their completions call {@link #submit} again.
+     */
     private boolean submitWindowChange(WorkRequest request) {
         VerbsWindow window = Objects.requireNonNull(windowOf(request));
         boolean closed = window.isClosed();
-        if (closed ? accounted < submitted : bindsMustWait && (accounted < transfersEnd || markers > 0)) {
-            wanted = Math.max(wanted, submitted);
-            markIfNeeded();
+        if (closed ? completed < submitted : bindsMustWait && (completed < transfersEnd || markers > 0)) {
+            reportUpTo = Math.max(reportUpTo, submitted);
+            postMarkerIfNeeded();
             return false;
         }
         if (closed) {
-            // After a flush it is not the oldest, and the owner flushes it too.
+            // After a flush this request is not the oldest unfinished request, and the owner flushes it too.
             if (work.finished() == submitted) {
                 work.fail(CompletionStatus.BIND_FAILED);
             }
             return false;
         }
-        WorkRequestList chain = queue.chain();
-        append(chain, submitted);
-        if (post(chain)) {
+        WorkRequestList wrList = completionQueue.emptyWrList();
+        append(wrList, submitted);
+        if (post(wrList)) {
             submitted++;
             if (request.operation() == Operation.BIND) {
                 window.boundAs(request.remoteKey());
@@ -177,17 +187,16 @@ public final class VerbsSendQueue extends VerbsWorkQueue {
                 : null;
     }
 
-    private void append(WorkRequestList chain, long number) {
+    private void append(WorkRequestList wrList, long number) {
         WorkRequest request = work.get(number);
-        long wr = chain.append(idOf(number), request);
+        long wr = wrList.append(idOf(number), request);
         Operation operation = request.operation();
         int flags = (request.isFenced() && !datagrams ? VerbsAbi.IBV_SEND_FENCE : 0)
                 | (request.isSolicited() ? VerbsAbi.IBV_SEND_SOLICITED : 0);
-        // Until the owner hears of a bind or an unbind, it must take the window to be in use.
-
-        if (!request.isSuppressed() || changesWindow(operation) || number + 1 - signalled >= signalInterval) {
+        // A bind or an unbind is always signaled, because the owner treats the window as in use until it completes.
+        if (!request.isSuppressed() || changesWindow(operation) || number + 1 - signaled >= signalInterval) {
             flags |= VerbsAbi.IBV_SEND_SIGNALED;
-            signalled = number + 1;
+            signaled = number + 1;
         }
         if (request.length() <= maxInline && mayInline(request)) {
             flags |= VerbsAbi.IBV_SEND_INLINE;
@@ -200,15 +209,15 @@ public final class VerbsSendQueue extends VerbsWorkQueue {
         }
     }
 
-    /** Kept apart, so that the JIT finds the rest small enough to inline. */
+    /** This is a separate method so that {@link #append} stays small enough for the JIT to inline. */
     private void writeTarget(long wr, WorkRequest request) {
         Operation operation = request.operation();
         RawMemory.putInt(wr + VerbsAbi.SendWr.OPCODE, opcodeOf(operation));
         if (datagrams) {
-            VerbsAddressHandle route = (VerbsAddressHandle) request.addressHandle();
-            RawMemory.putLong(wr + VerbsAbi.SendWr.AH, route.handle());
-            RawMemory.putInt(wr + VerbsAbi.SendWr.REMOTE_QPN, route.queuePair());
-            RawMemory.putInt(wr + VerbsAbi.SendWr.REMOTE_QKEY, datagramKey);
+            VerbsAddressHandle addressHandle = (VerbsAddressHandle) request.addressHandle();
+            RawMemory.putLong(wr + VerbsAbi.SendWr.AH, addressHandle.handle());
+            RawMemory.putInt(wr + VerbsAbi.SendWr.REMOTE_QPN, addressHandle.queuePair());
+            RawMemory.putInt(wr + VerbsAbi.SendWr.REMOTE_QKEY, qKey);
         } else if (changesWindow(operation)) {
             writeWindowChange(wr, request);
         } else if (operation == Operation.SEND_WITH_INVALIDATE) {
@@ -229,7 +238,7 @@ public final class VerbsSendQueue extends VerbsWorkQueue {
     private static void writeWindowChange(long wr, WorkRequest request) {
         VerbsWindow window = windowOf(request);
         if (window == null) {
-            writeNothing(wr);
+            writeEmptyRdmaWrite(wr);
         } else if (request.operation() == Operation.BIND) {
             window.writeBind(wr, request);
         } else {
@@ -237,14 +246,14 @@ public final class VerbsSendQueue extends VerbsWorkQueue {
         }
     }
 
-    private static void writeNothing(long wr) {
+    private static void writeEmptyRdmaWrite(long wr) {
         RawMemory.putInt(wr + VerbsAbi.SendWr.OPCODE, VerbsAbi.IBV_WR_RDMA_WRITE);
         RawMemory.putLong(wr + VerbsAbi.SendWr.REMOTE_ADDR, 0);
         RawMemory.putInt(wr + VerbsAbi.SendWr.RKEY, 0);
     }
 
     private static boolean mayInline(WorkRequest request) {
-        // Inline bytes are copied now, which is too early for what a fence waits for.
+        // Inline data is copied at once, before the RDMA reads that a fence waits for have written it.
         boolean allowed = request.length() > 0
                 && !WorkRequest.fetches(request.operation())
                 && !request.isFenced()
@@ -271,32 +280,32 @@ public final class VerbsSendQueue extends VerbsWorkQueue {
         };
     }
 
-    private void markIfNeeded() {
+    private void postMarkerIfNeeded() {
         if (!stopped
                 && markers == 0
-                && signalled <= accounted
-                && accounted < Math.min(wanted, submitted)
+                && signaled <= completed
+                && completed < Math.min(reportUpTo, submitted)
                 && !work.hasFailed()) {
             postMarker();
         }
     }
 
     private void postMarker() {
-        WorkRequestList chain = queue.chain();
-        long wr = chain.append(idOf(submitted) | MARKER, null);
-        writeNothing(wr);
+        WorkRequestList wrList = completionQueue.emptyWrList();
+        long wr = wrList.append(idOf(submitted) | MARKER, null);
+        writeEmptyRdmaWrite(wr);
         RawMemory.putInt(wr + VerbsAbi.SendWr.SEND_FLAGS, VerbsAbi.IBV_SEND_SIGNALED);
-        if (post(chain)) {
+        if (post(wrList)) {
             markers++;
-            signalled = submitted;
+            signaled = submitted;
         }
     }
 
-    private boolean post(WorkRequestList chain) {
-        int error = pair.functions.postSend(pair.qp, chain.first(), chain.refusedOut());
+    private boolean post(WorkRequestList wrList) {
+        int error = ops.postSend(queuePair.qp, wrList.first(), wrList.badWrOut());
         if (error != 0) {
             stopped = true;
-            pair.refused(error);
+            queuePair.onPostFailed(error);
         }
         return error == 0;
     }

@@ -10,58 +10,61 @@ import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.SrqWorkQueue;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.openib.VerbsDevice;
+import org.jdapl.internal.openib.ffi.ContextOps;
+import org.jdapl.internal.openib.ffi.LibIbverbs;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An {@code ibv_srq}, guarded by its pool's lock. Few devices can resize one, so it is made with room to grow, and receives
- * beyond that wait in the pool until others have completed. A work request's id is negative: this queue's number in the
- * upper half, and the pool's slot in the lower.
+ * An {@code ibv_srq}, guarded by the lock of its {@link SrqWorkQueue}. Few devices can resize an SRQ, so it is created with
+ * room to grow, and further receives wait in the work queue until others have completed.
+ *
+ * <p>The id of a work request has the SRQ's number, which is negative, in its upper half, and the slot of the work queue
+ * in its lower half.
  */
 public final class VerbsSrq implements DeviceSrq {
     private static final int GROWTH = 4;
-    private static final int LEAST_ENTRIES = 1024;
+    private static final int MIN_ENTRIES = 1024;
 
-    final long srq;
-    final int entries;
-
-    private final VerbsDevice device;
-    private final SrqWorkQueue pool;
+    private final LibIbverbs verbs = VerbsLibrary.get();
+    private final VerbsDeviceContext device;
+    private final ContextOps ops;
+    private final SrqWorkQueue work;
     private final QueueLock lock;
-    private final WorkRequestList chain;
+    private final WorkRequestList wrList;
+    private final long srq;
+    private final int entries;
     private final int number;
-    private final Map<Registration, Object> kept = new HashMap<>();
-    private int inDevice;
+    private final Map<Registration, Object> retainedMemory = new HashMap<>();
+
+    /** The number of receives that the device holds. */
+    private int submitted;
+
     private boolean stopped;
 
-    public VerbsSrq(VerbsDevice device, long pd, SrqWorkQueue pool) {
+    public VerbsSrq(VerbsDeviceContext device, long pd, SrqWorkQueue work) {
         this.device = device;
-        this.pool = pool;
-        lock = pool.lock();
-        entries =
-                Math.min(device.attributes().objects().srqDepth(), Math.max(LEAST_ENTRIES, GROWTH * pool.slotCount()));
+        ops = device.ops();
+        this.work = work;
+        lock = work.lock();
+        entries = Math.min(device.attributes().objects().srqDepth(), Math.max(MIN_ENTRIES, GROWTH * work.slotCount()));
         ByteBuffer attributes = VerbsLibrary.struct(VerbsAbi.SrqInitAttr.SIZE)
                 .putInt(VerbsAbi.SrqInitAttr.MAX_WR, entries)
-                .putInt(VerbsAbi.SrqInitAttr.MAX_SGE, pool.maxSegments());
+                .putInt(VerbsAbi.SrqInitAttr.MAX_SGE, work.maxSegments());
         try (Rollback rollback = new Rollback()) {
-            chain = new WorkRequestList();
-            rollback.add(chain::free);
-            srq = VerbsLibrary.created(
-                    device.verbs.ibv_create_srq(pd, attributes.array()),
-                    "create a shared receive queue of " + entries + " entries on " + device.port);
+            wrList = new WorkRequestList();
+            rollback.add(wrList::free);
+            srq = VerbsLibrary.checkPointer(
+                    verbs.ibv_create_srq(pd, attributes.array()),
+                    "create a shared receive queue of " + entries + " entries on " + device.port());
             rollback.commit();
         }
-        int free = Integer.MIN_VALUE;
-        while (device.sharedQueues.get(free) != null) {
-            free++;
-        }
-        number = free;
-        device.sharedQueues.put(number, this);
+        number = device.queues().unusedSrqNumber();
+        device.queues().addSrq(number, this);
     }
 
-    static boolean isItsId(long id) {
+    static boolean isSrqId(long id) {
         return id < 0;
     }
 
@@ -69,64 +72,74 @@ public final class VerbsSrq implements DeviceSrq {
         return (int) (id >> Integer.SIZE);
     }
 
+    /** Returns the address of the {@code ibv_srq}. */
+    long address() {
+        return srq;
+    }
+
+    int entries() {
+        return entries;
+    }
+
     @Override
     public void submit() {
         lock.lock();
         try {
-            feed();
+            postToDevice();
         } finally {
             lock.unlock();
         }
     }
 
     /**
-     * With a queue lock: accounts for a completion.
+     * Handles the completion of a receive. The caller holds the lock of the CQ that it was polled from.
      *
-     * @param receives where its receive goes, or null to use that again
+     * @param receives the work queue that the receive moves to, or null to post the receive again
      */
-    void completed(long id, @Nullable WorkQueue receives) {
+    void complete(long id, @Nullable WorkQueue receives) {
         lock.lock();
         try {
-            inDevice--;
+            submitted--;
             if (receives == null) {
-                pool.putBack((int) id);
+                work.putBack((int) id);
             } else {
-                pool.moveTo((int) id, receives);
+                work.moveTo((int) id, receives);
             }
-            feed();
+            postToDevice();
         } finally {
             lock.unlock();
         }
     }
 
-    /** Keeps closed memory mapped if a receive names some. See {@link VerbsCompletionQueue#settle}. */
-    void keepIfNeeded(Registration closed, Object memory) {
+    /** Keeps a closed region mapped while a receive uses it. See {@link VerbsCompletionQueue#regionClosed}. */
+    void retainIfInUse(Registration closed, Object memory) {
         lock.run(() -> {
-            kept.put(closed, memory);
-            kept.keySet().removeIf(region -> !pool.uses(region));
+            retainedMemory.put(closed, memory);
+            retainedMemory.keySet().removeIf(region -> !work.uses(region));
         });
     }
 
     @Override
     public void close() {
         lock.run(() -> stopped = true);
-        device.sharedQueues.remove(number);
-        device.freed(device.verbs.ibv_destroy_srq(srq), "a shared receive queue");
-        chain.free();
-        kept.clear();
+        device.queues().removeSrq(number);
+        device.warnIfNotFreed(verbs.ibv_destroy_srq(srq), "a shared receive queue");
+        wrList.free();
+        retainedMemory.clear();
     }
 
-    private void feed() {
-        while (!stopped && inDevice < Math.min(entries, pool.available())) {
-            chain.clear();
-            for (; inDevice < Math.min(entries, pool.available()) && !chain.isFull(); inDevice++) {
-                int slot = pool.take();
-                chain.append(((long) number << Integer.SIZE) | slot, pool.get(slot));
+    private void postToDevice() {
+        assert lock.isHeldByCurrentThread();
+        while (!stopped && submitted < Math.min(entries, work.available())) {
+            wrList.clear();
+            for (; submitted < Math.min(entries, work.available()) && !wrList.isFull(); submitted++) {
+                int slot = work.take();
+                wrList.append(((long) number << Integer.SIZE) | slot, work.get(slot));
             }
-            int error = device.functions.postSharedReceive(srq, chain.first(), chain.refusedOut());
+            int error = ops.postSharedReceive(srq, wrList.first(), wrList.badWrOut());
             if (error != 0) {
                 stopped = true;
-                device.fail(
+                device.reportFailure(
                         EventType.ADAPTER_CATASTROPHIC,
                         VerbsLibrary.failure(Math.abs(error), "post to a shared receive queue")
                                 .getMessage());

@@ -5,17 +5,16 @@ import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.common.device.work.WindowBinding;
 import org.jdapl.internal.common.device.work.WorkRequest;
-import org.jdapl.internal.openib.VerbsDevice;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 
 /** An {@code ibv_mw} of type 2, which work requests bind and invalidate. */
 public final class VerbsWindow implements DeviceWindow {
-    private final VerbsDevice device;
+    private final VerbsDeviceContext device;
     private final long mw;
     private final int key;
     private volatile boolean closed;
 
-    public VerbsWindow(VerbsDevice device, long mw) {
+    public VerbsWindow(VerbsDeviceContext device, long mw) {
         this.device = device;
         this.mw = mw;
         key = RawMemory.getInt(mw + VerbsAbi.Mw.RKEY);
@@ -26,12 +25,12 @@ public final class VerbsWindow implements DeviceWindow {
         return key;
     }
 
-    /** If not, its struct lasts until the caller lets go of its queue lock. */
+    /** If this returns false, the {@code ibv_mw} stays valid until the caller releases its queue lock. */
     boolean isClosed() {
         return closed;
     }
 
-    /** Follows the posting of a bind. The next one names the window by the key in its struct. */
+    /** Records the key of a bind that has been posted, because the next bind names the window by the key in its struct. */
     void boundAs(int newKey) {
         RawMemory.putInt(mw + VerbsAbi.Mw.RKEY, newKey);
     }
@@ -39,18 +38,18 @@ public final class VerbsWindow implements DeviceWindow {
     @Override
     public void close() {
         closed = true;
-        // A post that is under way reads the struct.
-        device.queues().forEach(queue -> queue.lock().awaitCurrentHolder());
-        device.freed(device.functions.freeWindow(mw), "a memory window");
+        // A post that is under way may still read the struct.
+        device.queues().awaitGracePeriod();
+        device.warnIfNotFreed(device.ops().freeWindow(mw), "a memory window");
     }
 
-    /** Writes what a bind adds to an {@code ibv_send_wr}. */
+    /** Writes the members of an {@code ibv_send_wr} that belong to a bind. */
     void writeBind(long wr, WorkRequest bind) {
         WindowBinding binding = bind.binding();
         int access = (binding.grants(Privilege.REMOTE_READ) ? VerbsAbi.IBV_ACCESS_REMOTE_READ : 0)
                 | (binding.grants(Privilege.REMOTE_WRITE) ? VerbsAbi.IBV_ACCESS_REMOTE_WRITE : 0)
                 | (binding.grants(Privilege.REMOTE_ATOMIC) ? VerbsAbi.IBV_ACCESS_REMOTE_ATOMIC : 0);
-        // Soft-RoCE refuses a bind with anything left in this field.
+        // Soft-RoCE fails a bind if an earlier request has left a value in this member.
         RawMemory.putInt(wr + VerbsAbi.SendWr.IMM_DATA, 0);
         RawMemory.putLong(wr + VerbsAbi.SendWr.BIND_MW, mw);
         RawMemory.putInt(wr + VerbsAbi.SendWr.BIND_RKEY, bind.remoteKey());

@@ -4,14 +4,22 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
+import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.WorkQueue;
+import org.jdapl.internal.openib.ffi.ContextOps;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The send or the receive queue of a queue pair, guarded by its completion queue's lock. A work request's id is the side's
- * slot in that queue (31 bits, the first of them 0), a mark for the device's own requests (1), and the low bits of its number (32).
+ * The send queue or the receive queue of a QP, guarded by the lock of its completion queue. The id of a work request is:
+ *
+ * <pre>
+ * bit 63       0, which tells it from the id of an SRQ's receive
+ * bits 62..33  the slot of this work queue in its completion queue
+ * bit 32       1 for a marker request (see {@link VerbsSendQueue})
+ * bits 31..0   the low bits of the request's number in the {@link WorkQueue}
+ * </pre>
  */
 abstract sealed class VerbsWorkQueue permits VerbsSendQueue, VerbsReceiveQueue {
     protected static final long MARKER = 1L << Integer.SIZE;
@@ -19,92 +27,158 @@ abstract sealed class VerbsWorkQueue permits VerbsSendQueue, VerbsReceiveQueue {
     private static final int SLOT_SHIFT = Integer.SIZE + 1;
 
     final WorkQueue work;
-    final VerbsCompletionQueue queue;
-    final VerbsCompletionQueue.Reservation seat;
+    final VerbsCompletionQueue completionQueue;
+    final VerbsQueuePair queuePair;
+    protected final ContextOps ops;
+    protected final QueueLock lock;
 
-    final VerbsQueuePair pair;
-
-    /** How many have been given to the device. */
+    /** The number of requests that have been posted to the device. */
     protected long submitted;
 
-    /** How many the device has accounted for, flushed ones included. */
-    protected long accounted;
+    /** The number of requests that the device has completed, including those that it flushed. */
+    protected long completed;
 
     protected boolean stopped;
 
+    private final VerbsCompletionQueue.Reservation reservation;
     private final long firstId;
-    private final List<Object> kept = new ArrayList<>(0);
+    private final List<Object> retainedMemory = new ArrayList<>(0);
 
-    VerbsWorkQueue(VerbsQueuePair pair, WorkQueue work, int entries, @Nullable VerbsSrq shared) {
-        this.pair = pair;
+    VerbsWorkQueue(VerbsQueuePair queuePair, WorkQueue work, int entries, @Nullable VerbsSrq srq) {
+        this.queuePair = queuePair;
+        ops = queuePair.ops;
         this.work = work;
-        queue = (VerbsCompletionQueue) work.completionQueue().onDevice();
-        seat = queue.reserve(shared == null ? entries : shared.entries, work.waitsForSolicited(), shared);
-        firstId = (long) seat.slot() << SLOT_SHIFT;
+        completionQueue = (VerbsCompletionQueue) work.completionQueue().onDevice();
+        lock = completionQueue.lock();
+        reservation = completionQueue.reserve(srq == null ? entries : srq.entries(), work.waitsForSolicited(), srq);
+        firstId = (long) reservation.slot() << SLOT_SHIFT;
     }
 
     static int slotOf(long id) {
         return (int) (id >>> SLOT_SHIFT);
     }
 
-    /** Takes an {@code ibv_wc}. */
+    final int qpNumber() {
+        return queuePair.number();
+    }
+
+    /** Returns the address of the {@code ibv_cq} on which this queue's requests complete. */
+    final long cq() {
+        return reservation.hardwareCq().cq;
+    }
+
+    /** Returns the number of CQ entries that are reserved for this queue. */
+    final int entries() {
+        return reservation.entries();
+    }
+
+    final int slot() {
+        return reservation.slot();
+    }
+
+    /** Handles a work completion, given the address of its {@code ibv_wc}. */
     abstract void complete(long id, int status, long completion);
 
-    /** Begins with the oldest unfinished request. The device holds none. */
+    /** Starts to receive completions from the completion queue. */
+    final void attach() {
+        completionQueue.attach(this);
+    }
+
+    final void detach() {
+        completionQueue.detach(this);
+    }
+
+    /** Gives back the entries in the completion queue. The {@code ibv_qp} must have been destroyed. */
+    final void releaseReservation() {
+        completionQueue.release(reservation);
+    }
+
+    /** This is for {@code assert} statements. */
+    final boolean holdsLock() {
+        return lock.isHeldByCurrentThread();
+    }
+
+    final boolean hasFailed() {
+        return work.hasFailed();
+    }
+
+    final void lockAndProgress() {
+        completionQueue.lockAndProgress();
+    }
+
+    final void lockAndStop() {
+        lock.run(this::stop);
+    }
+
+    /** Polls the completion queue once, and tells whether the device has completed all that it was given. */
+    final boolean lockAndDrain() {
+        lock.lock();
+        try {
+            completionQueue.progress();
+            return isDrained();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Starts from the oldest unfinished request. The device must hold no request of this queue. */
     void start() {
+        assert lock.isHeldByCurrentThread();
         submitted = work.finished();
-        accounted = submitted;
+        completed = submitted;
         stopped = false;
     }
 
-    /** Submits no more. The queue pair is in the error state. */
+    /** Stops posting to the device, because the QP is being flushed. */
     void stop() {
+        assert lock.isHeldByCurrentThread();
         stopped = true;
     }
 
-    /** Keeps closed memory mapped if unfinished work names some. */
-    void keepIfNeeded(Registration closed, Object memory) {
+    /** Keeps a closed region mapped if an unfinished request uses it. See {@link VerbsCompletionQueue#regionClosed}. */
+    void retainIfInUse(Registration closed, Object memory) {
+        assert lock.isHeldByCurrentThread();
         for (long number = work.finished(); number < submitted; number++) {
             if (work.get(number).uses(closed)) {
-                kept.add(memory);
+                retainedMemory.add(memory);
                 return;
             }
         }
     }
 
-    /** Lets go of closed memory, once no completion of this side can be polled. */
-    void dropKeptMemory() {
-        kept.clear();
+    /** Releases the memory of closed regions. Call this once no completion of this queue can be polled any more. */
+    void dropRetainedMemory() {
+        retainedMemory.clear();
     }
 
-    /** Tells whether the device is done with all that it was given. */
     boolean isDrained() {
-        return accounted == submitted;
+        assert lock.isHeldByCurrentThread();
+        return completed == submitted;
     }
 
     protected final long idOf(long number) {
         return firstId | (number & 0xffff_ffffL);
     }
 
-    /** Deals with the oldest request not accounted for, which did not succeed. Flushed ones are the owner's to report. */
-    protected final void failed(int status) {
-        boolean first = work.finished() == accounted && !work.hasFailed();
+    /** Completes the oldest outstanding request, which failed. The owner of the work queue reports flushed requests. */
+    protected final void completeWithError(int status) {
+        boolean first = work.finished() == completed && !work.hasFailed();
         boolean flushed = status == VerbsAbi.IBV_WC_WR_FLUSH_ERR;
-        // Devices differ in what they call these two, so we go by what we know.
-        if (first && work.get(accounted).usesRevokedMemory() && !(flushed && pair.wasStoppedWhileSound())) {
+        // Devices differ in the status that they give for a revoked key and for a receive that is too short.
+        if (first && work.get(completed).usesRevokedMemory() && !(flushed && queuePair.wasStoppedWithoutError())) {
             work.fail(CompletionStatus.LOCAL_PROTECTION);
         } else if (first && status == VerbsAbi.IBV_WC_LOC_QP_OP_ERR && this instanceof VerbsReceiveQueue) {
             work.fail(CompletionStatus.LOCAL_LENGTH);
         } else if (flushed) {
-            pair.flushing();
+            queuePair.onFlush();
         } else if (first) {
             work.fail(
-                    work.get(accounted).operation() == Operation.BIND
-                                    || work.get(accounted).operation() == Operation.UNBIND
+                    work.get(completed).operation() == Operation.BIND
+                                    || work.get(completed).operation() == Operation.UNBIND
                             ? CompletionStatus.BIND_FAILED
                             : translate(status));
         }
-        accounted++;
+        completed++;
     }
 
     private static CompletionStatus translate(int status) {

@@ -9,12 +9,11 @@ import org.jdapl.internal.openib.port.VerbsContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reused native memory in which work requests are linked up, to be posted in one call. A receive request is the start of
- * a send request, so one layout serves both. Guarded by the queue lock.
+ * A linked list of work requests in reused native memory, which one call posts. An {@code ibv_recv_wr} is a prefix of an
+ * {@code ibv_send_wr}, so one layout serves both. The CQ or SRQ that owns the list uses it only under its lock.
  */
 final class WorkRequestList {
-    static final int MAX_LENGTH = 32;
-
+    private static final int MAX_LENGTH = 32;
     private static final int REQUEST_BYTES = VerbsAbi.SendWr.SIZE + VerbsContext.MAX_SEGMENTS * VerbsAbi.Sge.SIZE;
 
     private final Mapping memory = Mapping.anonymous((long) MAX_LENGTH * REQUEST_BYTES + Long.BYTES);
@@ -25,8 +24,8 @@ final class WorkRequestList {
         return first;
     }
 
-    /** Returns where the device may say which request it refused. */
-    long refusedOut() {
+    /** Returns the address to pass as {@code bad_wr}. */
+    long badWrOut() {
         return first + (long) MAX_LENGTH * REQUEST_BYTES;
     }
 
@@ -38,7 +37,7 @@ final class WorkRequestList {
         length = 0;
     }
 
-    /** Appends a request with the local memory of another, if any, and returns its address. */
+    /** Appends a work request with the segments of {@code local}, or with none, and returns its address. */
     long append(long id, @Nullable WorkRequest local) {
         long request = first + (long) length * REQUEST_BYTES;
         if (length++ > 0) {
@@ -51,7 +50,7 @@ final class WorkRequestList {
         RawMemory.putLong(request + VerbsAbi.SendWr.SG_LIST, segments);
         RawMemory.putInt(request + VerbsAbi.SendWr.NUM_SGE, count);
         if (local != null && count > 0) {
-            // A loop would cost the usual single segment more than its stores.
+            // The first segment is written outside the loop, whose set-up costs more than the usual single segment.
             write(segments, local);
             for (int i = 1; i < count; i++) {
                 write(segments + (long) i * VerbsAbi.Sge.SIZE, local.segment(i));
@@ -67,7 +66,7 @@ final class WorkRequestList {
     private static void write(long sge, Segment segment) {
         long address = segment.address();
         int size = (int) segment.size();
-        int key = ((VerbsRegion) segment.registration()).localKey;
+        int key = ((VerbsRegion) segment.registration()).lkey;
         RawMemory.putLong(sge + VerbsAbi.Sge.ADDR, address);
         RawMemory.putInt(sge + VerbsAbi.Sge.LENGTH, size);
         RawMemory.putInt(sge + VerbsAbi.Sge.LKEY, key);

@@ -31,7 +31,7 @@ public class AbiTest {
             #endif
             """;
 
-    private record Verdict(int status, String output) {}
+    private record CompilerResult(int status, String output) {}
 
     @DataProvider
     public Object[] compilers() {
@@ -47,15 +47,15 @@ public class AbiTest {
         assertTrue(
                 probe.toString().contains("offsetof(struct ibv_send_wr, wr.rdma.rkey)"),
                 "the probe covers the structs");
-        Verdict verdict = compile(compiler, probe.toString());
-        assertEquals(verdict.status(), 0, verdict.output());
+        CompilerResult result = compile(compiler, probe.toString());
+        assertEquals(result.status(), 0, result.output());
     }
 
     @Test(dataProvider = "compilers")
     public void wrongOffsetIsCaught(String compiler) throws Exception {
-        Verdict verdict = compile(compiler, claim("offsetof(struct ibv_mr, rkey)", VerbsAbi.Mr.LKEY));
-        assertNotEquals(verdict.status(), 0);
-        assertTrue(verdict.output().contains("static assertion failed"), verdict.output());
+        CompilerResult result = compile(compiler, claim("offsetof(struct ibv_mr, rkey)", VerbsAbi.Mr.LKEY));
+        assertNotEquals(result.status(), 0);
+        assertTrue(result.output().contains("static assertion failed"), result.output());
     }
 
     @Test
@@ -93,7 +93,7 @@ public class AbiTest {
         return "_Static_assert(" + expression + " == " + value + ", \"" + expression + " is not " + value + "\");\n";
     }
 
-    private static Verdict compile(String compiler, String claims) throws IOException, InterruptedException {
+    private static CompilerResult compile(String compiler, String claims) throws IOException, InterruptedException {
         if (!Files.isExecutable(Path.of("/usr/bin", compiler))
                 || !Files.exists(Path.of("/usr/include/rdma/rdma_cma.h"))) {
             String missing = compiler + " or rdma-core's headers are not installed";
@@ -107,6 +107,6 @@ public class AbiTest {
             source.write((HEADERS + claims).getBytes(StandardCharsets.UTF_8));
         }
         String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
-        return new Verdict(process.waitFor(), output);
+        return new CompilerResult(process.waitFor(), output);
     }
 }

@@ -1,10 +1,9 @@
-package org.jdapl.internal.openib;
+package org.jdapl.internal.openib.port;
 
 import static org.testng.Assert.assertEquals;
 
 import java.util.Set;
 import org.jdapl.dat.Capability;
-import org.jdapl.internal.openib.port.OnDemandPaging;
 import org.testng.annotations.Test;
 
 public final class OnDemandPagingTest {
