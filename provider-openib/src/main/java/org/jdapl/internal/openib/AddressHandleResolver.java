@@ -11,8 +11,8 @@ import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.common.os.Threads;
 
 /**
- * Creates address handles on background threads. On RoCE the kernel first resolves the peer's Ethernet address, and waits
- * a second for a host that is gone. A thread ends after a second without work.
+ * Creates address handles on background threads. On RoCE the kernel first resolves the peer's Ethernet address, and
+ * waits a second for a host that is gone. A thread ends after a second without work.
  */
 final class AddressHandleResolver {
     private static final int THREADS = 8;

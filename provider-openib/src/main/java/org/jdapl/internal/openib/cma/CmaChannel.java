@@ -1,9 +1,9 @@
 package org.jdapl.internal.openib.cma;
 
-/** Where the ids of one adapter come from. */
+/** An event channel of rdma_cm, which creates the ids of one adapter. Callers hold the control lock. */
 interface CmaChannel {
     CmaId createId();
 
-    /** Frees it, with every id that is left. */
+    /** Frees the channel, and every id that is left. */
     void close();
 }

@@ -12,7 +12,7 @@ import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.os.Rollback;
 
-/** The handshake of C DAPL's cma: the kernel's rdma_cm makes the connections. */
+/** The connection manager of C DAPL's cma, in which the kernel's rdma_cm sets up the connections. */
 final class CmaConnectionManager implements ConnectionManager {
     private final CmaChannel channel;
     private final IaAddress address;
@@ -35,8 +35,9 @@ final class CmaConnectionManager implements ConnectionManager {
 
     @Override
     public Listener listen(long qualifier, Consumer<CmRequest> requests) {
+        assert scheduler.holdsControlLock();
         int port = CmaWire.portOf(qualifier);
-        Port listener = new Port(channel.createId(), name(address, qualifier), requests);
+        IdListener listener = new IdListener(channel.createId(), name(address, qualifier), requests);
         try (Rollback rollback = new Rollback()) {
             rollback.add(listener::close);
             listener.id.onEvent(listener::onEvent);
@@ -53,6 +54,7 @@ final class CmaConnectionManager implements ConnectionManager {
 
     @Override
     public CmConnection connect(CmEndpoint owner, IaAddress peer, long qualifier, byte[] privateData) {
+        assert scheduler.holdsControlLock();
         if (peer.isFabric()) {
             throw new DatException(
                     ReturnType.INVALID_ADDRESS,
@@ -62,13 +64,14 @@ final class CmaConnectionManager implements ConnectionManager {
         // The loopback interface has no RDMA device, so "this host" can only mean the adapter's own address.
         boolean thisHost = peer.host().isLoopbackAddress() || peer.host().isAnyLocalAddress();
         CmaConnection connection =
-                new CmaConnection(channel.createId(), scheduler, owner, privateData, name(peer, qualifier));
+                new CmaConnection(channel.createId(), scheduler, log, owner, privateData, name(peer, qualifier));
         connection.connect(new CmaConnection.Target(thisHost ? address : peer, port, settings));
         return connection;
     }
 
     @Override
     public void close() {
+        assert scheduler.holdsControlLock();
         channel.close();
     }
 
@@ -76,14 +79,14 @@ final class CmaConnectionManager implements ConnectionManager {
         return "qualifier " + qualifier + " at " + host;
     }
 
-    /** A listening id. Those of its requests hold no port, so closing it frees the qualifier while they live. */
-    private final class Port implements Listener {
+    /** A listening id. The ids of its requests hold no port, so a close frees the qualifier even while they exist. */
+    private final class IdListener implements Listener {
         private final CmaId id;
         private final String name;
         private final Consumer<CmRequest> requests;
         private boolean closed;
 
-        Port(CmaId id, String name, Consumer<CmRequest> requests) {
+        IdListener(CmaId id, String name, Consumer<CmRequest> requests) {
             this.id = id;
             this.name = name;
             this.requests = requests;
@@ -91,14 +94,16 @@ final class CmaConnectionManager implements ConnectionManager {
 
         @Override
         public void close() {
+            assert scheduler.holdsControlLock();
             closed = true;
             id.destroy();
         }
 
         private void onEvent(CmaEvent event) {
-            CmaId caller = event.request();
-            if (caller != null) {
-                CmaRequest request = new CmaRequest(caller, event.offer(), scheduler);
+            assert scheduler.holdsControlLock();
+            CmaId requestId = event.requestId();
+            if (requestId != null) {
+                CmaRequest request = new CmaRequest(requestId, event.params(), scheduler, log);
                 if (closed) {
                     request.refuse();
                 } else {

@@ -6,17 +6,19 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.cm.CmEndpoint;
 
 /**
- * An {@code rdma_cm_id} that has no queue pair of its own. It is used with the control lock. No call waits for a peer, and one
+ * An {@code rdma_cm_id} with no QP attached. Callers hold the control lock. No method waits for a peer, and a method
  * that fails throws a {@link DatException}.
  */
 interface CmaId {
-    /** Says who hears its events, with the control lock. Those that were read before {@link #destroy} still arrive. */
+    /**
+     * Sets the handler, which runs under the control lock. Events that were read before {@link #destroy} still arrive.
+     */
     void onEvent(Consumer<CmaEvent> handler);
 
     /** Returns the address that a request came from. */
     IaAddress peer();
 
-    /** Listens on a port of the adapter's address, and tells whether that was free. */
+    /** Listens on a port of the adapter's address, and tells whether the port was free. */
     boolean listen(int port);
 
     void resolveAddress(IaAddress peer, int port, int timeoutMillis);
@@ -24,21 +26,21 @@ interface CmaId {
     void resolveRoute(int timeoutMillis);
 
     /** Makes the owner's queue pair ready to send, on the path that the kernel has agreed with the peer. */
-    void connectQueuePair(CmEndpoint owner, CmaConnParams own, CmaConnParams peers);
+    void connectQueuePair(CmEndpoint owner, CmaConnParams ownParams, CmaConnParams peerParams);
 
-    void connect(CmaConnParams offer);
+    void connect(CmaConnParams params);
 
-    void accept(CmaConnParams offer);
+    void accept(CmaConnParams params);
 
     /** Confirms the peer's accept. No event follows. */
     void establish();
 
-    /** Does not fail: the peer may have given up already. */
+    /** Rejects a request. A failure is ignored, because the peer may have given up already. */
     void reject(byte[] privateData);
 
     /** Starts a disconnect, or answers the peer's, and tells whether there was a connection to end. */
     boolean disconnect();
 
-    /** Frees it. The kernel rejects or disconnects a peer that has not been told, with no private data. */
+    /** Frees the id. The kernel rejects or disconnects a peer that has not been told, with no private data. */
     void destroy();
 }

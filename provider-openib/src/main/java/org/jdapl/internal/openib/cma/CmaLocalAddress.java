@@ -19,14 +19,16 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 
-/** Finds the IP address that field 7 of a cma entry names. It looks up no name but this host's own. */
+/** Finds the IP address that field 7 of a cma entry names. The only name that it resolves is this host's own. */
 final class CmaLocalAddress {
     private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
     private static final Pattern NUMERIC = Pattern.compile(OCTET + "(\\." + OCTET + "){3}");
 
     private CmaLocalAddress() {}
 
-    /** Reads the first word: an interface, a numeric address or this host's name. As in C, the port word has no effect. */
+    /**
+     * Reads the first word: an interface, a numeric address or this host's name. As in C, the port word has no effect.
+     */
     static IaAddress addressOf(String field) {
         String word = field.strip().split("\\s+", -1)[0];
         try {

@@ -22,6 +22,7 @@ import org.jdapl.internal.openib.ffi.RdmacmAbi;
 import org.jdapl.internal.openib.ffi.RdmacmLibrary;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
 import org.jdapl.internal.openib.port.DeviceList;
+import org.jdapl.internal.openib.queue.VerbsDeviceContext;
 
 /** Serves the entries that name {@code libdaplofa}: rdma_cm, on the verbs device behind an IP address. */
 public final class CmaProvider extends AbstractProvider {
@@ -34,7 +35,7 @@ public final class CmaProvider extends AbstractProvider {
     public DevicePort locate(RegistryEntry entry) {
         IaAddress local = CmaLocalAddress.addressOf(entry.adapterParameters());
         LibRdmacm library = RdmacmLibrary.get();
-        // With no device librdmacm fails just as it does with no rdma_ucm, so that is ruled out first.
+        // librdmacm fails in the same way with no device as with no rdma_ucm, so check for a device first.
         if (DeviceList.names().isEmpty()) {
             throw noDevice(entry, local);
         }
@@ -74,8 +75,8 @@ public final class CmaProvider extends AbstractProvider {
     protected ConnectionManager createCm(CmContext context) {
         IaAddress local = CmaLocalAddress.addressOf(context.entry().adapterParameters());
         CmaSettings settings = CmaSettings.of(context.settings());
-        CmaChannel channel =
-                new RdmacmChannel(((VerbsDevice) context.device()).context(), local, settings, context.scheduler());
+        VerbsDeviceContext device = ((VerbsDevice) context.device()).context();
+        CmaChannel channel = new RdmacmChannel(device, local, settings, context.scheduler());
         return new CmaConnectionManager(channel, local, settings, context.scheduler(), context.log());
     }
 

@@ -5,20 +5,25 @@ import org.jdapl.internal.common.cm.CmConnection;
 import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.cm.Scheduler;
+import org.jdapl.internal.common.config.Log;
 import org.jspecify.annotations.Nullable;
 
-/** A peer's request that has not been answered. While it waits, the kernel asks the peer for more time. */
+/** A peer's request that has not been answered. Until the answer, the kernel asks the peer for more time. */
 final class CmaRequest implements CmRequest {
     private final CmaId id;
-    private final CmaConnParams offer;
+    private final CmaConnParams params;
     private final Scheduler scheduler;
+    private final Log log;
     private final IaAddress remoteAddress;
+
+    /** The event that ended the request before it was answered, if there was one. */
     private @Nullable CmaEvent withdrawal;
 
-    CmaRequest(CmaId id, CmaConnParams offer, Scheduler scheduler) {
+    CmaRequest(CmaId id, CmaConnParams params, Scheduler scheduler, Log log) {
         this.id = id;
-        this.offer = offer;
+        this.params = params;
         this.scheduler = scheduler;
+        this.log = log;
         remoteAddress = id.peer();
         id.onEvent(event -> withdrawal = event);
     }
@@ -30,14 +35,16 @@ final class CmaRequest implements CmRequest {
 
     @Override
     public byte[] privateData() {
-        return offer.privateData();
+        return params.privateData();
     }
 
     @Override
     public CmConnection accept(CmEndpoint owner, byte[] privateData) {
-        CmaConnection connection = new CmaConnection(id, scheduler, owner, privateData, "the peer at " + remoteAddress);
+        assert scheduler.holdsControlLock();
+        CmaConnection connection =
+                new CmaConnection(id, scheduler, log, owner, privateData, "the peer at " + remoteAddress);
         if (withdrawal == null) {
-            connection.accept(offer);
+            connection.accept(params);
         } else {
             connection.failAccept(withdrawal.description());
         }
@@ -46,12 +53,14 @@ final class CmaRequest implements CmRequest {
 
     @Override
     public void reject(byte[] privateData) {
+        assert scheduler.holdsControlLock();
         id.reject(CmaWire.rejection(privateData));
         id.destroy();
     }
 
     @Override
     public void refuse() {
+        assert scheduler.holdsControlLock();
         id.reject(CmaWire.NO_DATA);
         id.destroy();
     }

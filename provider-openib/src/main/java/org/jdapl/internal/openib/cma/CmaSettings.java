@@ -8,12 +8,12 @@ import org.jdapl.internal.openib.port.VerbsSettings;
 /**
  * The settings of cma, under C DAPL's names and with its defaults.
  *
- * @param typeOfService 0 leaves it to the kernel
- * @param ackTimer empty leaves it to the kernel, which derives it from the path
+ * @param typeOfService 0 for the kernel's default
+ * @param ackTimer empty for the value that the kernel derives from the path
  */
 record CmaSettings(RetryPolicy address, RetryPolicy route, int typeOfService, OptionalInt ackTimer) {
-    /** How long one try at a look-up may take, and how many tries there are in all. */
-    record RetryPolicy(int millis, int tries) {
+    /** The timeout of one attempt to resolve an address or a route, and the total number of attempts. */
+    record RetryPolicy(int timeoutMillis, int tries) {
         private static RetryPolicy of(Settings settings, Setting timeout, Setting count) {
             return new RetryPolicy(settings.number(timeout), settings.number(count));
         }

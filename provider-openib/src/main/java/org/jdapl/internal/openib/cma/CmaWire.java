@@ -8,10 +8,10 @@ import org.jdapl.dat.ReturnType;
 
 /** What C DAPL's cma adds to rdma_cm on the wire. */
 final class CmaWire {
-    /** What an InfiniBand request has room for. */
+    /** The room that rdma_cm leaves in InfiniBand's connection request. */
     static final int MAX_PRIVATE_DATA = 56;
 
-    /** InfiniBand's reason for a reject by whoever holds the port, be that an application or its kernel. */
+    /** InfiniBand's reason for a reject by the holder of the port, which may be an application or its kernel. */
     static final int CONSUMER_REJECT = 28;
 
     /** InfiniBand's reason for a reject when nobody holds the port. */
@@ -44,9 +44,9 @@ final class CmaWire {
                 .array();
     }
 
-    /** Returns the application's data in a reject, or nothing if a provider or a kernel made it. */
+    /** Returns the application's data in a reject, or nothing if the reject came from a provider or a kernel. */
     static Optional<byte[]> applicationData(CmaEvent reject) {
-        byte[] data = reject.offer().privateData();
+        byte[] data = reject.params().privateData();
         int header = REJECT_HEADER.length;
         return reject.status() == CONSUMER_REJECT
                         && data.length >= header

@@ -1,5 +1,6 @@
 package org.jdapl.internal.openib.cma;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -19,26 +20,32 @@ import org.jdapl.internal.openib.ffi.VerbsLibrary;
 import org.jdapl.internal.openib.queue.VerbsDeviceContext;
 
 /**
- * An {@code rdma_event_channel}, read on the device's poller. Reading and acknowledging an event is one step, under the lock
- * that destroying an id takes. So a destroy never waits for an acknowledgement, and an address in an event is that of a live
- * id, though malloc reuses them.
+ * An {@code rdma_event_channel}, which the device's event loop reads. An event is read and acknowledged in one step,
+ * under the monitor that a destroy also takes. So {@code rdma_destroy_id} never waits for an acknowledgement, and the
+ * address in an event is that of a live id, even though malloc reuses addresses.
  */
 final class RdmacmChannel implements CmaChannel {
     private static final int MAX_PRIVATE_DATA = 255;
 
-    /** What C asks of its peer. Each side of ours sets its own queue pair's counts from its own settings. */
+    /**
+     * The retry counts that C DAPL asks its peer to use. A jdapl peer takes the counts from its own settings instead.
+     */
     private static final byte RETRIES = 7;
 
-    final LibRdmacm library = RdmacmLibrary.get();
-    final VerbsDeviceContext device;
-    final IaAddress local;
-    final CmaSettings settings;
-
+    private final LibRdmacm library = RdmacmLibrary.get();
+    private final VerbsDeviceContext device;
+    private final IaAddress local;
+    private final CmaSettings settings;
     private final Scheduler scheduler;
     private final long channel;
     private final int fd;
-    private final Map<Long, RdmacmId> ids = new HashMap<>();
+
     private final ByteBuffer outgoingData = ByteBuffer.allocateDirect(MAX_PRIVATE_DATA);
+
+    @GuardedBy("this")
+    private final Map<Long, RdmacmId> ids = new HashMap<>();
+
+    @GuardedBy("this")
     private boolean closed;
 
     RdmacmChannel(VerbsDeviceContext device, IaAddress local, CmaSettings settings, Scheduler scheduler) {
@@ -58,11 +65,13 @@ final class RdmacmChannel implements CmaChannel {
 
     @Override
     public synchronized CmaId createId() {
+        assert scheduler.holdsControlLock();
         return adopt(RdmacmLibrary.createId(channel));
     }
 
     @Override
     public synchronized void close() {
+        assert scheduler.holdsControlLock();
         closed = true;
         device.eventLoop().remove(fd);
         List.copyOf(ids.values()).forEach(this::destroy);
@@ -70,23 +79,25 @@ final class RdmacmChannel implements CmaChannel {
     }
 
     synchronized void destroy(RdmacmId id) {
-        if (ids.remove(id.address, id)) {
-            device.warnIfNotFreed(library.rdma_destroy_id(id.address) == 0 ? 0 : Errno.last(), "an rdma_cm id");
+        assert scheduler.holdsControlLock();
+        if (ids.remove(id.address(), id)) {
+            device.warnIfNotFreed(library.rdma_destroy_id(id.address()) == 0 ? 0 : Errno.last(), "an rdma_cm id");
         }
     }
 
-    /** With the control lock: returns a {@code struct rdma_conn_param}, which is valid until the next call. */
-    byte[] parameters(CmaConnParams offer) {
-        outgoingData.put(0, offer.privateData());
+    /** Returns a {@code struct rdma_conn_param}, which is valid until the next call. */
+    byte[] parameters(CmaConnParams params) {
+        assert scheduler.holdsControlLock();
+        outgoingData.put(0, params.privateData());
         return VerbsLibrary.struct(RdmacmAbi.ConnParam.SIZE)
                 .putLong(RdmacmAbi.ConnParam.PRIVATE_DATA, RawMemory.addressOf(outgoingData))
-                .put(RdmacmAbi.ConnParam.PRIVATE_DATA_LEN, (byte) offer.privateData().length)
-                .put(RdmacmAbi.ConnParam.RESPONDER_RESOURCES, (byte) offer.readsIn())
-                .put(RdmacmAbi.ConnParam.INITIATOR_DEPTH, (byte) offer.readsOut())
+                .put(RdmacmAbi.ConnParam.PRIVATE_DATA_LEN, (byte) params.privateData().length)
+                .put(RdmacmAbi.ConnParam.RESPONDER_RESOURCES, (byte) params.readsIn())
+                .put(RdmacmAbi.ConnParam.INITIATOR_DEPTH, (byte) params.readsOut())
                 .put(RdmacmAbi.ConnParam.FLOW_CONTROL, (byte) 1)
                 .put(RdmacmAbi.ConnParam.RETRY_COUNT, RETRIES)
                 .put(RdmacmAbi.ConnParam.RNR_RETRY_COUNT, RETRIES)
-                .putInt(RdmacmAbi.ConnParam.QP_NUM, offer.queuePair())
+                .putInt(RdmacmAbi.ConnParam.QP_NUM, params.queuePair())
                 .array();
     }
 
@@ -107,13 +118,17 @@ final class RdmacmChannel implements CmaChannel {
         return Byte.toUnsignedInt(RawMemory.getByte(address));
     }
 
+    @GuardedBy("this")
     private RdmacmId adopt(long address) {
-        RdmacmId id = new RdmacmId(this, address);
+        RdmacmId id = new RdmacmId(this, address, device, local, settings);
         ids.put(address, id);
         return id;
     }
 
-    /** One at a time, so that a flood of requests holds up neither the lock nor the poller, which calls again. */
+    /**
+     * Takes only one event, so that a flood of requests holds up neither the monitor nor the event loop, which calls
+     * again.
+     */
     private synchronized void takeEvent() {
         long[] taken = {0};
         if (closed || library.rdma_get_cm_event(channel, taken) != 0) {
@@ -125,11 +140,11 @@ final class RdmacmChannel implements CmaChannel {
             int status = RawMemory.getInt(event + RdmacmAbi.CmEvent.STATUS);
             long subject = RawMemory.getLong(event + RdmacmAbi.CmEvent.ID);
             RdmacmId request = type == RdmacmAbi.RDMA_CM_EVENT_CONNECT_REQUEST ? adopt(subject) : null;
-            RdmacmId addressee = Objects.requireNonNull(
+            RdmacmId target = Objects.requireNonNull(
                     ids.get(request == null ? subject : RawMemory.getLong(event + RdmacmAbi.CmEvent.LISTEN_ID)));
             CmaEvent copy = new CmaEvent(
                     type, status, readParameters(event + RdmacmAbi.CmEvent.CONN), request, describe(type, status));
-            scheduler.execute(() -> addressee.deliver(copy));
+            scheduler.execute(() -> target.deliver(copy));
         } finally {
             library.rdma_ack_cm_event(event);
         }

@@ -4,8 +4,9 @@ import jnr.ffi.annotations.In;
 import jnr.ffi.annotations.Out;
 
 /**
- * The exported functions of libibverbs, under C's names. Structs are byte arrays laid out by {@link VerbsAbi}. A function that
- * returns a pointer sets errno; most that return an int return the error number. JNR implements this interface.
+ * The exported functions of libibverbs, under C's names. Structs are byte arrays laid out by {@link VerbsAbi}. A
+ * function that returns a pointer sets errno; most that return an int return the error number. JNR implements this
+ * interface.
  */
 public interface LibIbverbs {
     long ibv_get_device_list(@Out int[] count);

@@ -1,8 +1,8 @@
 package org.jdapl.internal.openib.ffi;
 
 /**
- * The constants, sizes and offsets of libibverbs that we rely on. All but two are the same on x86-64 and aarch64. A test
- * checks each value against the system's headers, by its name and its {@link CSymbol} annotation.
+ * The constants, sizes and offsets of libibverbs that we rely on. All but two are the same on x86-64 and aarch64. A
+ * test checks each value against the system's headers, by its name and its {@link CSymbol} annotation.
  */
 public final class VerbsAbi {
     public static final int IBV_ACCESS_LOCAL_WRITE = 1;

@@ -49,7 +49,9 @@ public final class VerbsLibrary {
         return pointer;
     }
 
-    /** Throws unless a function returned 0. Most functions return the error number, but some return -1 and set errno. */
+    /**
+     * Throws unless a function returned 0. Most functions return the error number, but some return -1 and set errno.
+     */
     public static void check(int result, String action) {
         if (result != 0) {
             throw failure(result < 0 ? Errno.last() : result, action);

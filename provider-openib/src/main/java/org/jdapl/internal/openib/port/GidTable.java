@@ -21,7 +21,10 @@ record GidTable(List<Entry> entries, boolean roce) {
         return entries.stream().filter(entry -> entry.index() == index).findFirst();
     }
 
-    /** Returns the entry that is most likely to route, among those that pass a test. On InfiniBand that is the lowest index. */
+    /**
+     * Returns the entry that is most likely to route, among those that pass a test. On InfiniBand that is the lowest
+     * index.
+     */
     Optional<Entry> best(Predicate<Gid> test) {
         return entries.stream()
                 .filter(entry -> test.test(entry.gid()))
@@ -29,8 +32,8 @@ record GidTable(List<Entry> entries, boolean roce) {
     }
 
     /**
-     * Returns the entry to give a peer as routable, preferring the wanted GID. RoCE v1 and v2 cannot talk to each other,
-     * and a CM message does not carry the version, so a port without RoCE v2 gives only GID 0.
+     * Returns the entry to give a peer as routable, preferring the wanted GID. RoCE v1 and v2 cannot talk to each
+     * other, and a CM message does not carry the version, so a port without RoCE v2 gives only GID 0.
      */
     Optional<Entry> routable(Gid wanted) {
         return best(wanted::equals)

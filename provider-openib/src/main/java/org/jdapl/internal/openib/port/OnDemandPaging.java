@@ -85,7 +85,9 @@ public final class OnDemandPaging {
         }
     }
 
-    /** Returns the function that lies at a distance in front of a context, or 0 if the library or the driver lacks it. */
+    /**
+     * Returns the function that lies at a distance in front of a context, or 0 if the library or the driver lacks it.
+     */
     private static long extension(long context, int distance) {
         int excess = NativeLibraries.isArm() ? 8 : 0;
         boolean present = RawMemory.getLong(context + VerbsAbi.ExtendedContext.ABI_COMPAT + excess) == EXTENDED

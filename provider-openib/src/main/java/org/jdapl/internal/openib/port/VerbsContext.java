@@ -18,8 +18,8 @@ public final class VerbsContext implements AutoCloseable {
     public static final int MAX_SEGMENTS = 32;
 
     /**
-     * The slots of each send queue that the application cannot use. They are for the provider's own marker requests: one
-     * while the QP runs, and one when the QP stops.
+     * The slots of each send queue that the application cannot use. They are for the provider's own marker requests:
+     * one while the QP runs, and one when the QP stops.
      */
     public static final int SPARE_SEND_SLOTS = 2;
 

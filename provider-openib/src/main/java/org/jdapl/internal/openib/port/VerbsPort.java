@@ -27,8 +27,8 @@ public final class VerbsPort {
     private static final int AUTOMATIC = -1;
 
     /**
-     * The scan of the GID table ends after this many unused slots. The table has gaps where addresses were removed, but it
-     * may have a thousand slots, and reading each costs a system call.
+     * The scan of the GID table ends after this many unused slots. The table has gaps where addresses were removed, but
+     * it may have a thousand slots, and reading each costs a system call.
      */
     private static final int LONGEST_GAP = 16;
 
@@ -158,6 +158,7 @@ public final class VerbsPort {
         return "port " + number + " of " + device;
     }
 
+    @GuardedBy("this")
     private FabricAddress addressOf(GidTable.Entry entry) {
         return new FabricAddress(lid, entry.gid());
     }

@@ -13,8 +13,8 @@ final class HardwareCq {
     final int entries;
 
     /**
-     * Whether this CQ is armed for solicited completions only. A work completion does not say whether it was solicited, so
-     * the work queues that need to know share a CQ whose events mean exactly that.
+     * Whether this CQ is armed for solicited completions only. A work completion does not say whether it was solicited,
+     * so the work queues that need to know share a CQ whose events mean exactly that.
      */
     final boolean solicitedOnly;
 

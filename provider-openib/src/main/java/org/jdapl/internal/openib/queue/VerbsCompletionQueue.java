@@ -17,8 +17,8 @@ import org.jdapl.internal.openib.ffi.VerbsLibrary;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The {@code ibv_cq}s behind one EVD. Each work queue reserves an entry for every request that it can have outstanding, so
- * no CQ can overrun. Not every device can resize a CQ, so a larger CQ is added when the entries run out.
+ * The {@code ibv_cq}s behind one EVD. Each work queue reserves an entry for every request that it can have outstanding,
+ * so no CQ can overrun. Not every device can resize a CQ, so a larger CQ is added when the entries run out.
  */
 public final class VerbsCompletionQueue implements CompletionQueue {
     private static final int BATCH = 16;
@@ -175,10 +175,10 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     }
 
     /**
-     * Protects the memory of a deregistered region from the two copies that libibverbs makes without checking a key. The
-     * copy for an inline send has ended once this method has the lock. The other copy is scatter-to-CQE, as on mlx5, where
-     * a poll copies a small message out of its completion. So this method polls the completions that have arrived, and
-     * keeps the memory mapped for the requests that are still outstanding.
+     * Protects the memory of a deregistered region from the two copies that libibverbs makes without checking a key.
+     * The copy for an inline send has ended once this method has the lock. The other copy is scatter-to-CQE, as on
+     * mlx5, where a poll copies a small message out of its completion. So this method polls the completions that have
+     * arrived, and keeps the memory mapped for the requests that are still outstanding.
      */
     void regionClosed(Registration region, Object memory) {
         assert !lock.isHeldByCurrentThread();
@@ -233,8 +233,8 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     }
 
     /**
-     * Frees the reservation of a QP that has been destroyed. The CQ is drained first, so that the next holder of the slot
-     * gets no completion of that QP.
+     * Frees the reservation of a QP that has been destroyed. The CQ is drained first, so that the next holder of the
+     * slot gets no completion of that QP.
      */
     void release(Reservation reservation) {
         assert device.holdsControlLock();

@@ -212,8 +212,8 @@ public final class VerbsQueuePair implements QueuePair {
     }
 
     /**
-     * Reports a QP error from any thread. The event loop polls both completion queues before it confirms the error, because
-     * a failed work request in either of them gives the better reason.
+     * Reports a QP error from any thread. The event loop polls both completion queues before it confirms the error,
+     * because a failed work request in either of them gives the better reason.
      */
     void reportError(String reason) {
         Generation current = generation;
@@ -249,8 +249,8 @@ public final class VerbsQueuePair implements QueuePair {
     }
 
     /**
-     * Waits until the device has completed all requests, or the timeout has passed. The caller holds the control lock all
-     * that time, so the event loop must never need that lock.
+     * Waits until the device has completed all requests, or the timeout has passed. The caller holds the control lock
+     * all that time, so the event loop must never need that lock.
      *
      * @param flushing whether the transition to the error state succeeded. If not, there is no flush to wait for
      */

@@ -12,17 +12,20 @@ import org.jdapl.internal.openib.port.VerbsContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The send queue of a QP, with selective signaling. A suppressed request is posted unsignaled, so only a later completion
- * shows that it is done. At least one request in every half queue depth is signaled, so that the queue cannot fill up.
- * If the owner needs a report and no signaled request is outstanding, this class posts a <em>marker</em>: a signaled RDMA
- * write of zero bytes, which needs no key and which the peer does not notice.
+ * The send queue of a QP, with selective signaling. A suppressed request is posted unsignaled, so only a later
+ * completion shows that it is done. At least one request in every half queue depth is signaled, so that the queue
+ * cannot fill up. If the owner needs a report and no signaled request is outstanding, this class posts a
+ * <em>marker</em>: a signaled RDMA write of zero bytes, which needs no key and which the peer does not notice.
  */
 final class VerbsSendQueue extends VerbsWorkQueue {
     private final int signalInterval;
     private final boolean datagrams;
     private final int qKey;
 
-    /** Soft-RoCE executes a bind before earlier requests are acknowledged. If it retransmits those, it binds again and fails. */
+    /**
+     * Soft-RoCE executes a bind before earlier requests are acknowledged. If it retransmits those, it binds again and
+     * fails.
+     */
     private final boolean bindsMustWait;
 
     private int maxInline;
@@ -144,8 +147,8 @@ final class VerbsSendQueue extends VerbsWorkQueue {
     }
 
     /**
-     * Submits a bind or an unbind, and returns false if the queue cannot go on for now. If the request must wait for earlier
-     * requests, their completions call {@link #submit} again.
+     * Submits a bind or an unbind, and returns false if the queue cannot go on for now. If the request must wait for
+     * earlier requests, their completions call {@link #submit} again.
      */
     private boolean submitWindowChange(WorkRequest request) {
         VerbsWindow window = Objects.requireNonNull(windowOf(request));

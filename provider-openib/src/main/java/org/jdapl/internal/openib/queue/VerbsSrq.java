@@ -17,11 +17,11 @@ import org.jdapl.internal.openib.ffi.VerbsLibrary;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An {@code ibv_srq}, guarded by the lock of its {@link SrqWorkQueue}. Few devices can resize an SRQ, so it is created with
- * room to grow, and further receives wait in the work queue until others have completed.
+ * An {@code ibv_srq}, guarded by the lock of its {@link SrqWorkQueue}. Few devices can resize an SRQ, so it is created
+ * with room to grow, and further receives wait in the work queue until others have completed.
  *
- * <p>The id of a work request has the SRQ's number, which is negative, in its upper half, and the slot of the work queue
- * in its lower half.
+ * <p>The id of a work request has the SRQ's number, which is negative, in its upper half, and the slot of the work
+ * queue in its lower half.
  */
 public final class VerbsSrq implements DeviceSrq {
     private static final int GROWTH = 4;

@@ -30,7 +30,9 @@ public final class VerbsWindow implements DeviceWindow {
         return closed;
     }
 
-    /** Records the key of a bind that has been posted, because the next bind names the window by the key in its struct. */
+    /**
+     * Records the key of a bind that has been posted, because the next bind names the window by the key in its struct.
+     */
     void boundAs(int newKey) {
         RawMemory.putInt(mw + VerbsAbi.Mw.RKEY, newKey);
     }

@@ -9,8 +9,8 @@ import org.jdapl.internal.openib.port.VerbsContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A linked list of work requests in reused native memory, which one call posts. An {@code ibv_recv_wr} is a prefix of an
- * {@code ibv_send_wr}, so one layout serves both. The CQ or SRQ that owns the list uses it only under its lock.
+ * A linked list of work requests in reused native memory, which one call posts. An {@code ibv_recv_wr} is a prefix of
+ * an {@code ibv_send_wr}, so one layout serves both. The CQ or SRQ that owns the list uses it only under its lock.
  */
 final class WorkRequestList {
     private static final int MAX_LENGTH = 32;

@@ -15,6 +15,7 @@ import static org.testng.Assert.expectThrows;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
@@ -27,6 +28,8 @@ import org.testng.annotations.Test;
 
 /** The calls that cma makes to librdmacm, and their order. */
 public class CmaConnectionManagerTest extends CmaFixture {
+    private static final long DISCONNECT_NANOS = TimeUnit.MILLISECONDS.toNanos(CmaConnection.DISCONNECT_MILLIS);
+
     @Test
     public void activeSideConnectsItsQueuePairBeforeItConfirms() {
         request();
@@ -82,7 +85,7 @@ public class CmaConnectionManagerTest extends CmaFixture {
     }
 
     @Test
-    public void lookUpsThatTimeOutAreTriedAsOftenAsTheSettingsSay() {
+    public void resolutionsThatTimeOutAreTriedAsOftenAsTheSettingsSay() {
         open(Map.of(
                 "DAPL_CM_ARP_TIMEOUT_MS", "10",
                 "DAPL_CM_ARP_RETRY_COUNT", "2",
@@ -105,20 +108,20 @@ public class CmaConnectionManagerTest extends CmaFixture {
 
     @Test(dataProvider = "activeCalls")
     public void callThatFailsEndsTheAttemptWithItsCause(String call) {
-        refused.add(call);
+        failingCalls.add(call);
         establish();
-        pass(0);
-        assertEquals(owner.heard, List.of(EventType.UNREACHABLE));
+        advanceTime(0);
+        assertEquals(owner.events, List.of(EventType.UNREACHABLE));
         assertTrue(owner.reason.endsWith("cannot " + call), owner.reason);
         assertTrue(id.destroyed);
     }
 
     @Test
     public void acceptThatTheKernelRefusesFailsAfterTheCall() {
-        refused.add("connectQueuePair");
+        failingCalls.add("connectQueuePair");
         incoming(4, 4).accept(owner, CmaWire.NO_DATA);
         assertCalls("listen 5000", "connectQueuePair in=4 out=2");
-        pass(0);
+        advanceTime(0);
         assertCalls("ACCEPT_COMPLETION_ERROR []", "destroy");
     }
 
@@ -135,19 +138,19 @@ public class CmaConnectionManagerTest extends CmaFixture {
         CmConnection connection = establish();
         journal.clear();
         connection.disconnect();
-        pass(CmaConnection.DISCONNECT_NANOS - 1);
+        advanceTime(DISCONNECT_NANOS - 1);
         assertCalls("disconnect");
-        pass(CmaConnection.DISCONNECT_NANOS);
+        advanceTime(DISCONNECT_NANOS);
         assertCalls("DISCONNECTED []", "disconnect", "destroy");
     }
 
     @Test
     public void disconnectThatTheKernelRefusesEndsAfterTheCall() {
-        refused.add("disconnect");
+        failingCalls.add("disconnect");
         establish().disconnect();
-        assertEquals(owner.heard, List.of(EventType.ESTABLISHED));
-        pass(0);
-        assertEquals(owner.heard, List.of(EventType.ESTABLISHED, EventType.DISCONNECTED));
+        assertEquals(owner.events, List.of(EventType.ESTABLISHED));
+        advanceTime(0);
+        assertEquals(owner.events, List.of(EventType.ESTABLISHED, EventType.DISCONNECTED));
     }
 
     @Test
@@ -155,22 +158,22 @@ public class CmaConnectionManagerTest extends CmaFixture {
         establish().abandon();
         assertEquals(journal.get(journal.size() - 1), "disconnect");
         assertFalse(id.destroyed);
-        pass(CmaConnection.DISCONNECT_NANOS);
+        advanceTime(DISCONNECT_NANOS);
         assertTrue(id.destroyed);
     }
 
     @Test
     public void requestThatWasQueuedForAClosedListenerIsRefused() {
-        handshake.listen(5000, requests::add).close();
-        call(id, 4, 4);
+        cm.listen(5000, requests::add).close();
+        injectRequest(id, 4, 4);
         assertCalls("listen 5000", "destroy", "reject []", "destroy");
         assertEquals(requests, List.of());
     }
 
     @Test
     public void portInUseFreesTheId() {
-        refused.add("listen");
-        assertRefused(ReturnType.CONN_QUAL_IN_USE, "qualifier 5000", () -> handshake.listen(5000, requests::add));
+        failingCalls.add("listen");
+        assertFails(ReturnType.CONN_QUAL_IN_USE, "qualifier 5000", () -> cm.listen(5000, requests::add));
         assertTrue(id.destroyed);
     }
 
@@ -185,35 +188,32 @@ public class CmaConnectionManagerTest extends CmaFixture {
 
     @Test
     public void loopbackMeansTheAdaptersOwnAddress() {
-        handshake.connect(owner, IaAddress.of("127.0.0.1"), 5000, CmaWire.NO_DATA);
+        cm.connect(owner, IaAddress.of("127.0.0.1"), 5000, CmaWire.NO_DATA);
         assertCalls("resolveAddress 192.0.2.1:5000 4000");
     }
 
     @Test
     public void badArgumentsChangeNothing() {
         IaAddress fabric = IaAddress.ofFabric(1, 2, new byte[16], 0);
-        assertRefused(
-                ReturnType.INVALID_ADDRESS,
-                fabric.toString(),
-                () -> handshake.connect(owner, fabric, 5000, CmaWire.NO_DATA));
-        assertRefused(
-                ReturnType.INVALID_PARAMETER, "qualifier 0", () -> handshake.connect(owner, PEER, 0, CmaWire.NO_DATA));
-        assertRefused(ReturnType.INVALID_PARAMETER, "qualifier 0", () -> handshake.listen(0, requests::add));
+        assertFails(
+                ReturnType.INVALID_ADDRESS, fabric.toString(), () -> cm.connect(owner, fabric, 5000, CmaWire.NO_DATA));
+        assertFails(ReturnType.INVALID_PARAMETER, "qualifier 0", () -> cm.connect(owner, PEER, 0, CmaWire.NO_DATA));
+        assertFails(ReturnType.INVALID_PARAMETER, "qualifier 0", () -> cm.listen(0, requests::add));
         assertCalls();
     }
 
     @Test
     public void badSettingIsNamed() {
-        assertRefused(ReturnType.INVALID_PARAMETER, "DAPL_CM_TOS", () -> open(Map.of("DAPL_CM_TOS", "256")));
+        assertFails(ReturnType.INVALID_PARAMETER, "DAPL_CM_TOS", () -> open(Map.of("DAPL_CM_TOS", "256")));
     }
 
     private void assertCalls(String... expected) {
         assertEquals(calls(), List.of(expected));
     }
 
-    static void assertRefused(ReturnType type, String naming, Runnable action) {
-        DatException refusal = expectThrows(DatException.class, action::run);
-        assertEquals(refusal.type(), type);
-        assertTrue(refusal.getMessage().contains(naming), refusal.getMessage());
+    static void assertFails(ReturnType type, String naming, Runnable action) {
+        DatException failure = expectThrows(DatException.class, action::run);
+        assertEquals(failure.type(), type);
+        assertTrue(failure.getMessage().contains(naming), failure.getMessage());
     }
 }

@@ -64,7 +64,7 @@ public class CmaEveryEventTest extends CmaFixture {
             CmRequest request = incoming(4, 4);
             id.inject(type);
             request.accept(owner, CmaWire.NO_DATA);
-            assertEquals(owner.heard, List.of(), "the owner hears nothing inside its own call");
+            assertEquals(owner.events, List.of(), "the owner hears nothing inside its own call");
             assertOnlyOutcome(List.of(ACCEPT_COMPLETION_ERROR), type);
         }
     }
@@ -81,7 +81,7 @@ public class CmaEveryEventTest extends CmaFixture {
     public void whileAFailureIsAboutToBeReported() {
         assertEnds(
                 () -> {
-                    refused.add("resolveAddress");
+                    failingCalls.add("resolveAddress");
                     connect();
                 },
                 NO_STEP,
@@ -117,7 +117,7 @@ public class CmaEveryEventTest extends CmaFixture {
                 this::establish,
                 () -> incoming(4, 4).accept(owner, CmaWire.NO_DATA),
                 () -> {
-                    refused.add("resolveAddress");
+                    failingCalls.add("resolveAddress");
                     return connect();
                 },
                 () -> {
@@ -129,7 +129,7 @@ public class CmaEveryEventTest extends CmaFixture {
             for (int type : TYPES) {
                 reset();
                 CmConnection connection = state.get();
-                owner.heard.clear();
+                owner.events.clear();
                 connection.abandon();
                 id.inject(type);
                 assertOnlyOutcome(List.of(), type);
@@ -142,7 +142,7 @@ public class CmaEveryEventTest extends CmaFixture {
             if (type != nextStep) {
                 reset();
                 state.run();
-                owner.heard.clear();
+                owner.events.clear();
                 id.inject(type);
                 assertOnlyOutcome(List.of(outcome.apply(type)), type);
                 assertFalse(owner.reason.isBlank());
@@ -152,12 +152,12 @@ public class CmaEveryEventTest extends CmaFixture {
 
     /** Neither events that were queued behind it nor timers add to it, or touch the destroyed id. */
     private void assertOnlyOutcome(List<EventType> expected, int type) {
-        pass(0);
-        assertEquals(owner.heard, expected, "after event " + type);
+        advanceTime(0);
+        assertEquals(owner.events, expected, "after event " + type);
         assertTrue(id.destroyed, "the id is freed after event " + type);
         journal.clear();
         Arrays.stream(TYPES).forEach(id::inject);
-        pass(Long.MAX_VALUE - 1);
+        advanceTime(Long.MAX_VALUE - 1);
         assertEquals(calls(), List.of(), "after event " + type);
     }
 

@@ -23,7 +23,9 @@ import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.openib.ffi.RdmacmAbi;
 import org.testng.annotations.BeforeMethod;
 
-/** A cma handshake over a fake librdmacm. Ids and the owner write what they are told to one journal, in order. */
+/**
+ * The cma connection manager over a fake librdmacm. The ids and the owner record their calls in one journal, in order.
+ */
 abstract class CmaFixture {
     static final IaAddress LOCAL = IaAddress.of("192.0.2.1");
     static final IaAddress PEER = IaAddress.of("192.0.2.2");
@@ -31,10 +33,10 @@ abstract class CmaFixture {
     final List<String> journal = new ArrayList<>();
     final List<CmRequest> requests = new ArrayList<>();
 
-    /** The calls, by name, that the library refuses. */
-    final Set<String> refused = new HashSet<>();
+    /** The calls, by name, that fail in the library. */
+    final Set<String> failingCalls = new HashSet<>();
 
-    CmaConnectionManager handshake;
+    CmaConnectionManager cm;
     Owner owner;
 
     /** The newest id. */
@@ -50,10 +52,10 @@ abstract class CmaFixture {
     void open(Map<String, String> settings) {
         journal.clear();
         requests.clear();
-        refused.clear();
+        failingCalls.clear();
         timers.clear();
         owner = new Owner();
-        handshake = new CmaConnectionManager(
+        cm = new CmaConnectionManager(
                 new FakeChannel(), LOCAL, CmaSettings.of(Settings.of(settings)), new Timers(), Log.QUIET);
     }
 
@@ -65,7 +67,7 @@ abstract class CmaFixture {
     }
 
     /** Fires the timers that were set for at most this long. */
-    void pass(long nanos) {
+    void advanceTime(long nanos) {
         for (Runnable task : List.copyOf(timers.keySet())) {
             if (timers.getOrDefault(task, Long.MAX_VALUE) <= nanos) {
                 timers.remove(task);
@@ -75,7 +77,7 @@ abstract class CmaFixture {
     }
 
     CmConnection connect() {
-        return handshake.connect(owner, PEER, 5000, new byte[] {1});
+        return cm.connect(owner, PEER, 5000, new byte[] {1});
     }
 
     /** Connects, as far as the request. */
@@ -94,12 +96,12 @@ abstract class CmaFixture {
 
     /** Listens, and returns a request that allows so many reads. */
     CmRequest incoming(int readsIn, int readsOut) {
-        handshake.listen(5000, requests::add);
-        call(id, readsIn, readsOut);
+        cm.listen(5000, requests::add);
+        injectRequest(id, readsIn, readsOut);
         return requests.get(0);
     }
 
-    void call(FakeId listener, int readsIn, int readsOut) {
+    void injectRequest(FakeId listener, int readsIn, int readsOut) {
         id = new FakeId();
         listener.inject(new CmaEvent(
                 RdmacmAbi.RDMA_CM_EVENT_CONNECT_REQUEST,
@@ -117,9 +119,9 @@ abstract class CmaFixture {
         return "[" + HexFormat.of().formatHex(data) + "]";
     }
 
-    private static String text(CmaConnParams offer) {
-        return "qp=" + offer.queuePair() + " in=" + offer.readsIn() + " out=" + offer.readsOut() + " "
-                + hex(offer.privateData());
+    private static String text(CmaConnParams params) {
+        return "qp=" + params.queuePair() + " in=" + params.readsIn() + " out=" + params.readsOut() + " "
+                + hex(params.privateData());
     }
 
     final class FakeId implements CmaId {
@@ -161,18 +163,18 @@ abstract class CmaFixture {
         }
 
         @Override
-        public void connectQueuePair(CmEndpoint owner, CmaConnParams own, CmaConnParams peers) {
-            require("connectQueuePair", " in=" + own.readsIn() + " out=" + own.readsOut());
+        public void connectQueuePair(CmEndpoint owner, CmaConnParams ownParams, CmaConnParams peerParams) {
+            require("connectQueuePair", " in=" + ownParams.readsIn() + " out=" + ownParams.readsOut());
         }
 
         @Override
-        public void connect(CmaConnParams offer) {
-            require("connect", " " + text(offer));
+        public void connect(CmaConnParams params) {
+            require("connect", " " + text(params));
         }
 
         @Override
-        public void accept(CmaConnParams offer) {
-            require("accept", " " + text(offer));
+        public void accept(CmaConnParams params) {
+            require("accept", " " + text(params));
         }
 
         @Override
@@ -201,7 +203,7 @@ abstract class CmaFixture {
                 throw new AssertionError(name + " on a destroyed id would use freed memory");
             }
             journal.add(name + arguments);
-            return !refused.contains(name);
+            return !failingCalls.contains(name);
         }
 
         private void require(String name, String arguments) {
@@ -213,13 +215,15 @@ abstract class CmaFixture {
 
     /** An endpoint with queue pair 7, which serves 4 reads and wants 2. */
     final class Owner implements CmEndpoint {
-        final List<EventType> heard = new ArrayList<>();
+        final List<EventType> events = new ArrayList<>();
         String reason = "";
 
         @Override
         public QueuePair queuePair() {
             return (QueuePair) Proxy.newProxyInstance(
-                    QueuePair.class.getClassLoader(), new Class<?>[] {QueuePair.class}, (pair, number, none) -> 7);
+                    QueuePair.class.getClassLoader(),
+                    new Class<?>[] {QueuePair.class},
+                    (proxy, method, arguments) -> 7);
         }
 
         @Override
@@ -233,7 +237,7 @@ abstract class CmaFixture {
         }
 
         @Override
-        public void connectQueuePair(QueuePair.ConnectParams terms) {
+        public void connectQueuePair(QueuePair.ConnectParams params) {
             throw new AssertionError("only the id knows the path");
         }
 
@@ -244,7 +248,7 @@ abstract class CmaFixture {
 
         @Override
         public void ended(EventType type, byte[] privateData, String reason) {
-            heard.add(type);
+            events.add(type);
             journal.add(type + " " + hex(privateData));
             this.reason = reason;
         }

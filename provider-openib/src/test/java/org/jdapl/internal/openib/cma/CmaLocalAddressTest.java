@@ -1,7 +1,7 @@
 package org.jdapl.internal.openib.cma;
 
 import static org.jdapl.dat.ReturnType.PROVIDER_NOT_FOUND;
-import static org.jdapl.internal.openib.cma.CmaConnectionManagerTest.assertRefused;
+import static org.jdapl.internal.openib.cma.CmaConnectionManagerTest.assertFails;
 import static org.testng.Assert.assertEquals;
 
 import org.jdapl.dat.IaAddress;
@@ -28,10 +28,10 @@ public class CmaLocalAddressTest {
 
     @Test(dataProvider = "unknown")
     public void otherWordsAreRefusedWithTheInterfacesThatExist(String word) {
-        assertRefused(
+        assertFails(
                 PROVIDER_NOT_FOUND,
                 "there is no network interface '" + word + "'",
                 () -> CmaLocalAddress.addressOf(word));
-        assertRefused(PROVIDER_NOT_FOUND, "lo (127.0.0.1)", () -> CmaLocalAddress.addressOf(word));
+        assertFails(PROVIDER_NOT_FOUND, "lo (127.0.0.1)", () -> CmaLocalAddress.addressOf(word));
     }
 }

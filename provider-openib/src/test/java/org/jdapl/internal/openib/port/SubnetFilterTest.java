@@ -35,12 +35,12 @@ public final class SubnetFilterTest {
         if (passes) {
             SubnetFilter.require(settings, "port 1", false, OURS);
         } else {
-            DatException refusal =
+            DatException failure =
                     expectThrows(DatException.class, () -> SubnetFilter.require(settings, "port 1", false, OURS));
-            assertEquals(refusal.type(), ReturnType.PROVIDER_NOT_FOUND);
+            assertEquals(failure.type(), ReturnType.PROVIDER_NOT_FOUND);
             assertTrue(
-                    refusal.getMessage().contains(OURS + ", which is not in the subnet " + prefix),
-                    refusal.getMessage());
+                    failure.getMessage().contains(OURS + ", which is not in the subnet " + prefix),
+                    failure.getMessage());
         }
     }
 
