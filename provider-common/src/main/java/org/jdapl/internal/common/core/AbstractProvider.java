@@ -37,12 +37,12 @@ public abstract class AbstractProvider implements Provider {
     public final AdapterAttributes query(RegistryEntry entry) {
         NativeLibraries.requireNativeCalls();
         Settings settings = Settings.current();
-        ProxyPolicy routing = ProxyPolicy.of(entry, settings);
-        ProxyConnector.Description ports = routing.choose(
+        ProxyPolicy policy = ProxyPolicy.of(entry, settings);
+        ProxyConnector.Description description = policy.choose(
                 hasLocalities(),
                 () -> describeLocally(entry, settings),
-                proxy -> proxy.describe(this, entry, routing.locality(), settings));
-        return new IaAttributes(ports, ports.device().identity().gid(), settings);
+                proxy -> proxy.describe(this, entry, policy.locality(), settings));
+        return new IaAttributes(description, description.device().identity().gid(), settings);
     }
 
     /** Describes the ports that this process would have by itself. */
@@ -57,10 +57,10 @@ public abstract class AbstractProvider implements Provider {
         try (Rollback rollback = new Rollback()) {
             Device device = locate(entry).open(context);
             rollback.add(device::close);
-            ConnectionManager handshake =
+            ConnectionManager cm =
                     createCm(new CmContext(entry, device, scheduler, context.settings(), context.log(), locality));
             rollback.commit();
-            return new Transport(device, handshake, describeCm(device.attributes()), locality);
+            return new Transport(device, cm, describeCm(device.attributes()), locality);
         }
     }
 
@@ -80,10 +80,10 @@ public abstract class AbstractProvider implements Provider {
     protected abstract ConnectionManager createCm(CmContext context);
 
     final Transport openTransport(RegistryEntry entry, DeviceContext context, Scheduler scheduler) {
-        ProxyPolicy routing = ProxyPolicy.of(entry, context.settings());
-        return routing.choose(
+        ProxyPolicy policy = ProxyPolicy.of(entry, context.settings());
+        return policy.choose(
                 hasLocalities(),
                 () -> openLocally(entry, context, scheduler, Locality.HST),
-                proxy -> proxy.open(this, entry, routing.locality(), context, scheduler));
+                proxy -> proxy.open(this, entry, policy.locality(), context, scheduler));
     }
 }

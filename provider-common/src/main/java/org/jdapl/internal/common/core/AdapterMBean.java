@@ -33,7 +33,7 @@ import org.jdapl.internal.common.core.memory.DatLmr;
 
 /** An open adapter as JMX shows it. Each count is an attribute of its own, which is what monitoring tools can plot. */
 final class AdapterMBean implements DynamicMBean {
-    private static final int MOST_DESCRIBED = 1000;
+    private static final int MAX_DESCRIBED = 1000;
     private static final AtomicLong SERIALS = new AtomicLong();
 
     private final DatIa adapter;
@@ -59,14 +59,11 @@ final class AdapterMBean implements DynamicMBean {
         add(
                 "Objects",
                 String[].class,
-                () -> objects()
-                        .limit(MOST_DESCRIBED)
-                        .map(AdapterMBean::describe)
-                        .toArray(String[]::new));
+                () -> objects().limit(MAX_DESCRIBED).map(AdapterMBean::describe).toArray(String[]::new));
     }
 
     /** Shows an adapter, and returns what withdraws it. */
-    static Runnable publish(DatIa adapter) {
+    static Runnable register(DatIa adapter) {
         try {
             String entry = adapter.name().matches("[\\w.-]+") ? adapter.name() : ObjectName.quote(adapter.name());
             MBeanServer server = ManagementFactory.getPlatformMBeanServer();
@@ -76,7 +73,7 @@ final class AdapterMBean implements DynamicMBean {
                 // Another class loader's copy of this library may have the name.
                 if (!server.isRegistered(name)) {
                     server.registerMBean(new AdapterMBean(adapter), name);
-                    return () -> withdraw(server, name, adapter.log);
+                    return () -> unregister(server, name, adapter.log);
                 }
             }
         } catch (JMException | SecurityException e) {
@@ -159,7 +156,7 @@ final class AdapterMBean implements DynamicMBean {
         return object instanceof EventDispatcher events ? object + ": " + events.counters() : object.toString();
     }
 
-    private static void withdraw(MBeanServer server, ObjectName name, Log log) {
+    private static void unregister(MBeanServer server, ObjectName name, Log log) {
         try {
             server.unregisterMBean(name);
         } catch (JMException e) {

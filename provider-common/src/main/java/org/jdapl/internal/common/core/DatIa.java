@@ -57,7 +57,7 @@ public final class DatIa extends Resource implements InterfaceAdapter {
     public final Log log;
     public final ControlThread scheduler;
     public final Device device;
-    public final ConnectionManager handshake;
+    public final ConnectionManager cm;
     public final AdapterAttributes attributes;
     public final RegistrationPolicy policy;
     public final long spinNanos;
@@ -66,11 +66,11 @@ public final class DatIa extends Resource implements InterfaceAdapter {
     public final Set<LruRegistrationCache> caches = new HashSet<>();
 
     /** Its connections and regions, and the counts of dispatchers and caches that are closed. Guarded by the control lock. */
-    public final CounterSet tally = new CounterSet();
+    public final CounterSet counters = new CounterSet();
 
     private final String name;
-    private final DatEvd async;
-    private final Runnable withdrawFromJmx;
+    private final DatEvd asyncEvd;
+    private final Runnable unregisterMBean;
     private long lastFreeQualifier;
 
     DatIa(RegistryEntry entry, AbstractProvider provider) {
@@ -84,30 +84,31 @@ public final class DatIa extends Resource implements InterfaceAdapter {
                 : settings.number(Setting.JDAPL_SPIN_MICROS, 0);
         spinNanos = TimeUnit.MICROSECONDS.toNanos(spinMicros);
 
-        boolean showsInJmx = settings.isOn(Setting.JDAPL_JMX)
+        boolean usesJmx = settings.isOn(Setting.JDAPL_JMX)
                 && ModuleLayer.boot().findModule("java.management").isPresent();
         scheduler = new ControlThread(control);
         synchronized (control) {
             try (Rollback rollback = new Rollback()) {
                 rollback.add(scheduler::stop);
-                Transport ports = provider.openTransport(
+                Transport transport = provider.openTransport(
                         entry,
                         new DeviceContext(settings, log, new DeviceEvents(), scheduler::holdsControlLock),
                         scheduler);
-                device = ports.device();
+                device = transport.device();
                 rollback.add(device::close);
-                handshake = ports.cm();
-                rollback.add(handshake::close);
+                cm = transport.cm();
+                rollback.add(cm::close);
                 IaAttributes described = new IaAttributes(
-                        new ProxyConnector.Description(device.attributes(), ports.cmAttributes(), ports.locality()),
+                        new ProxyConnector.Description(
+                                device.attributes(), transport.cmAttributes(), transport.locality()),
                         device.address().gid(),
                         settings);
                 attributes = described;
                 policy = described.policy;
-                async = new DatEvd(this, ASYNC_CAPACITY, false);
-                async.dependOn(this);
+                asyncEvd = new DatEvd(this, ASYNC_CAPACITY, false);
+                asyncEvd.dependOn(this);
                 Membarrier.prepare();
-                withdrawFromJmx = showsInJmx ? AdapterMBean.publish(this) : () -> {};
+                unregisterMBean = usesJmx ? AdapterMBean.register(this) : () -> {};
                 rollback.commit();
             }
         }
@@ -122,7 +123,7 @@ public final class DatIa extends Resource implements InterfaceAdapter {
     public IaAddress address() {
         synchronized (control) {
             requireOpen();
-            return handshake.address();
+            return cm.address();
         }
     }
 
@@ -135,7 +136,7 @@ public final class DatIa extends Resource implements InterfaceAdapter {
     @Override
     public EventDispatcher asyncDispatcher() {
         requireOpen();
-        return async;
+        return asyncEvd;
     }
 
     @Override
@@ -171,13 +172,13 @@ public final class DatIa extends Resource implements InterfaceAdapter {
             long qualifier, EventDispatcher requests, ProtectionZone zone, EndpointOptions options) {
         return listen(
                 requests,
-                dispatcher -> new DatPsp(this, Checks.qualifier(qualifier), dispatcher, planOf(zone, options)));
+                dispatcher -> new DatPsp(this, Checks.qualifier(qualifier), dispatcher, configOf(zone, options)));
     }
 
     @Override
     public PublicServicePoint createPublicServicePoint(
             EventDispatcher requests, ProtectionZone zone, EndpointOptions options) {
-        return listen(requests, dispatcher -> listenOnFreeQualifier(dispatcher, planOf(zone, options)));
+        return listen(requests, dispatcher -> listenOnFreeQualifier(dispatcher, configOf(zone, options)));
     }
 
     @Override
@@ -195,11 +196,11 @@ public final class DatIa extends Resource implements InterfaceAdapter {
     public Counters counters() {
         synchronized (control) {
             CounterSet sum = new CounterSet();
-            tally.addTo(sum);
+            counters.addTo(sum);
             dependents(DatEvd.class).forEach(dispatcher -> dispatcher.addCountsTo(sum));
             caches.forEach(cache -> cache.addHitsTo(sum));
-            sum.add(Counter.HANDSHAKE_RETRIES, handshake.retransmissions());
-            sum.add(Counter.HANDSHAKE_DUPLICATES, handshake.duplicates());
+            sum.add(Counter.HANDSHAKE_RETRIES, cm.retransmissions());
+            sum.add(Counter.HANDSHAKE_DUPLICATES, cm.duplicates());
             return sum.snapshot();
         }
     }
@@ -208,7 +209,7 @@ public final class DatIa extends Resource implements InterfaceAdapter {
     public void closeGracefully() {
         synchronized (control) {
             List<String> open = dependents(Resource.class)
-                    .filter(child -> child != async)
+                    .filter(child -> child != asyncEvd)
                     .map(Resource::toString)
                     .toList();
             if (!open.isEmpty()) {
@@ -233,24 +234,24 @@ public final class DatIa extends Resource implements InterfaceAdapter {
             steps.add(Membarrier::awaitPrepared);
             steps.add(scheduler::stop);
             steps.add(device::close);
-            steps.add(handshake::close);
-            steps.add(withdrawFromJmx);
+            steps.add(cm::close);
+            steps.add(unregisterMBean);
         }
     }
 
     /** With the control lock: queues an asynchronous event. If those are not being taken, one more says that some are lost. */
     public void reportAsync(EventType type, @Nullable Resource subject, String reason) {
         log.failure(() -> type + (subject == null ? "" : " on " + subject) + ": " + reason);
-        int room = async.capacity() - async.size();
+        int room = asyncEvd.capacity() - asyncEvd.size();
         if (room > 0) {
-            async.add(MutableEvent.notice(type, subject, reason));
+            asyncEvd.add(MutableEvent.async(type, subject, reason));
             return;
         }
         String loss = "the asynchronous dispatcher is full, and misses " + type + ": " + reason;
-        async.countOverflow();
+        asyncEvd.countOverflow();
         log.warn(loss);
         if (room == 0) {
-            async.add(MutableEvent.notice(EventType.DISPATCHER_OVERFLOW, async, loss));
+            asyncEvd.add(MutableEvent.async(EventType.DISPATCHER_OVERFLOW, asyncEvd, loss));
         }
     }
 
@@ -263,8 +264,8 @@ public final class DatIa extends Resource implements InterfaceAdapter {
         }
     }
 
-    public int spareSegments(int segments, int mostSegments) {
-        return policy.spareSegments(segments, mostSegments, attributes.maxTransferSize());
+    public int spareSegments(int segments, int deviceMaxSegments) {
+        return policy.spareSegments(segments, deviceMaxSegments, attributes.maxTransferSize());
     }
 
     public void checkCapacity(int capacity) {
@@ -286,13 +287,13 @@ public final class DatIa extends Resource implements InterfaceAdapter {
         }
     }
 
-    private DatPsp listenOnFreeQualifier(DatEvd dispatcher, @Nullable EndpointConfig plan) {
-        DatPsp servicePoint = DatPsp.onNextFree(this, lastFreeQualifier, dispatcher, plan);
+    private DatPsp listenOnFreeQualifier(DatEvd dispatcher, @Nullable EndpointConfig config) {
+        DatPsp servicePoint = DatPsp.onNextFree(this, lastFreeQualifier, dispatcher, config);
         lastFreeQualifier = servicePoint.qualifier();
         return servicePoint;
     }
 
-    private EndpointConfig planOf(ProtectionZone zone, EndpointOptions options) {
+    private EndpointConfig configOf(ProtectionZone zone, EndpointOptions options) {
         requireReliable(options);
         return EndpointConfig.of(sibling(zone, DatPz.class), options);
     }
@@ -321,7 +322,7 @@ public final class DatIa extends Resource implements InterfaceAdapter {
     private final class DeviceEvents implements Device.Listener {
         @Override
         public void peerLost(FabricAddress peer) {
-            scheduler.execute(() -> handshake.peerLost(peer));
+            scheduler.execute(() -> cm.peerLost(peer));
         }
 
         @Override

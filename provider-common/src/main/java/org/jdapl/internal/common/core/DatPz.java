@@ -118,7 +118,7 @@ public final class DatPz extends Resource implements ProtectionZone {
             }
             return new UdAddressHandle(this, QueuePairAddress.of(endpoint));
         });
-        handle.awaitRoute();
+        handle.awaitResolved();
         return handle;
     }
 
@@ -130,7 +130,7 @@ public final class DatPz extends Resource implements ProtectionZone {
 
     @Override
     public void release() {
-        List.copyOf(lingeringHandles).forEach(UdAddressHandle::freeRoute);
+        List.copyOf(lingeringHandles).forEach(UdAddressHandle::closeDeviceHandle);
         domain.close();
     }
 

@@ -28,24 +28,24 @@ final class IaAttributes implements AdapterAttributes {
     private final Map<String, String> named = new LinkedHashMap<>();
 
     /** Describes a port whose GID may be unknown. */
-    IaAttributes(ProxyConnector.Description ports, Gid gid, Settings settings) {
-        device = ports.device();
-        CmAttributes handshake = ports.cm();
-        providerName = handshake.name();
-        maxPrivateData = handshake.maxPrivateData();
+    IaAttributes(ProxyConnector.Description description, Gid gid, Settings settings) {
+        device = description.device();
+        CmAttributes cm = description.cm();
+        providerName = cm.name();
+        maxPrivateData = cm.maxPrivateData();
         capabilities.addAll(device.capabilities());
-        capabilities.addAll(handshake.capabilities());
+        capabilities.addAll(cm.capabilities());
         if (!device.identity().oneHost()) {
             capabilities.add(Capability.OTHER_HOSTS);
         }
-        policy = new RegistrationPolicy(settings, capabilities, ports.locality() == Locality.HST);
+        policy = new RegistrationPolicy(settings, capabilities, description.locality() == Locality.HST);
         named.put("DAT_IB_PROVIDER_NAME", providerName);
         named.put("DAT_IB_DEVICE_NAME", device.name());
         named.put("DAT_IB_PORT_NUMBER", Integer.toString(device.port()));
         // A port in any other state is refused.
         named.put("DAT_IB_PORT_STATUS", "ACTIVE");
-        named.put("DAT_IB_CONNECTIVITY_MODE", ports.locality() == Locality.HST ? "DIRECT" : "PROXY");
-        named.put("JDAPL_LOCALITY", ports.locality().name());
+        named.put("DAT_IB_CONNECTIVITY_MODE", description.locality() == Locality.HST ? "DIRECT" : "PROXY");
+        named.put("JDAPL_LOCALITY", description.locality().name());
         named.put("JDAPL_REG_METHOD", policy.method());
         named.put(
                 "DAT_IB_NODE_GUID",

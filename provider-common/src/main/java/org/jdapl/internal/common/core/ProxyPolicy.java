@@ -44,14 +44,14 @@ record ProxyPolicy(boolean proxied, Optional<Locality> locality) {
      */
     <T> T choose(boolean mayFallBack, Supplier<T> direct, Function<ProxyConnector, T> indirect) {
         if (proxied) {
-            return indirect.apply(findDetour());
+            return indirect.apply(findConnector());
         }
         try {
             return direct.get();
         } catch (DatException failure) {
             if (mayFallBack && failure.type() != ReturnType.INVALID_PARAMETER) {
                 try {
-                    return indirect.apply(findDetour());
+                    return indirect.apply(findConnector());
                 } catch (DatException alsoFailed) {
                     failure.addSuppressed(alsoFailed);
                 }
@@ -68,7 +68,7 @@ record ProxyPolicy(boolean proxied, Optional<Locality> locality) {
                         + "\", but must be proxy, proxy=mss, proxy=mxs or proxy=mfo"));
     }
 
-    private static ProxyConnector findDetour() {
+    private static ProxyConnector findConnector() {
         return ServiceLoader.load(ProxyConnector.class, ProxyConnector.class.getClassLoader())
                 .findFirst()
                 .orElseThrow(() -> new DatException(

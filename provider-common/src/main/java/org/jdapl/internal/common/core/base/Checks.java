@@ -20,9 +20,9 @@ public final class Checks {
         return timeout.toSeconds() >= FOREVER_SECONDS ? TimeUnit.SECONDS.toNanos(FOREVER_SECONDS) : timeout.toNanos();
     }
 
-    public static void range(String what, long value, long least, long most) {
-        if (value < least || value > most) {
-            throw invalid(what + " is " + value + ", but must be from " + least + " to " + most);
+    public static void range(String what, long value, long min, long max) {
+        if (value < min || value > max) {
+            throw invalid(what + " is " + value + ", but must be from " + min + " to " + max);
         }
     }
 
@@ -35,9 +35,9 @@ public final class Checks {
 
     /** Returns a copy, so that the caller may reuse its array. */
     public static byte[] privateData(byte[] data, DatIa adapter) {
-        int most = adapter.attributes.maxPrivateDataSize();
-        if (data.length > most) {
-            throw invalid(data.length + " bytes of private data are more than the " + most
+        int max = adapter.attributes.maxPrivateDataSize();
+        if (data.length > max) {
+            throw invalid(data.length + " bytes of private data are more than the " + max
                     + " that this provider carries; send the rest once connected");
         }
         return data.clone();

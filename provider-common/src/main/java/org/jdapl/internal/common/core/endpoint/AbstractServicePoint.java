@@ -31,14 +31,14 @@ public abstract class AbstractServicePoint extends Resource implements ServicePo
         this.adapter = adapter;
         this.qualifier = qualifier;
         this.dispatcher = dispatcher;
-        listener = adapter.handshake.listen(qualifier, this::onRequest);
+        listener = adapter.cm.listen(qualifier, this::onRequest);
         List<Resource> parents = new ArrayList<>(List.of(adapter, dispatcher));
         parents.addAll(others);
         dependOn(parents);
     }
 
     /** Tells whether it takes a request of this kind now. */
-    abstract boolean takes(ServiceType type);
+    abstract boolean accepts(ServiceType type);
 
     /** Returns the endpoint that comes with a request, if one does, in the state that it then has. */
     abstract @Nullable DatEp supplyEndpoint();
@@ -64,8 +64,8 @@ public abstract class AbstractServicePoint extends Resource implements ServicePo
     }
 
     /** Queues a request, or throws with nothing changed. */
-    final void take(CmRequest incoming) {
-        if (!takes(incoming.serviceType())) {
+    final void enqueue(CmRequest incoming) {
+        if (!accepts(incoming.serviceType())) {
             throw new DatException(
                     ReturnType.INVALID_STATE,
                     this + " has had its one request, or has no endpoint for a " + incoming.serviceType() + " one");
@@ -79,7 +79,7 @@ public abstract class AbstractServicePoint extends Resource implements ServicePo
 
     private void onRequest(CmRequest incoming) {
         try {
-            take(incoming);
+            enqueue(incoming);
         } catch (DatException e) {
             incoming.refuse();
             String reason = "a request from " + incoming.remoteAddress() + " for qualifier " + qualifier

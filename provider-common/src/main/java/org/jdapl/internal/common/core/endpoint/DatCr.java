@@ -92,7 +92,7 @@ public final class DatCr extends Resource implements ConnectionRequest {
             if (supplied == null) {
                 ours.requireState("accept a request", EndpointState.UNCONNECTED);
             }
-            ours.parts().connector.accept(incoming, reply);
+            ours.resources().stateMachine.accept(incoming, reply);
         });
     }
 
@@ -103,7 +103,7 @@ public final class DatCr extends Resource implements ConnectionRequest {
 
     @Override
     public void handOff(long qualifier) {
-        answer(() -> adapter.servicePointOn(qualifier).take(incoming));
+        answer(() -> adapter.servicePointOn(qualifier).enqueue(incoming));
     }
 
     @Override
@@ -124,7 +124,7 @@ public final class DatCr extends Resource implements ConnectionRequest {
         if (supplied != null && supplied.state() == EndpointState.TENTATIVE_CONNECTION_PENDING) {
             supplied.closeNow();
         } else if (supplied != null && supplied.state() == EndpointState.PASSIVE_CONNECTION_PENDING) {
-            supplied.parts().connector.setState(EndpointState.UNCONNECTED);
+            supplied.resources().stateMachine.setState(EndpointState.UNCONNECTED);
         }
     }
 

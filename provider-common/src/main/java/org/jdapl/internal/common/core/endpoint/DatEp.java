@@ -38,47 +38,47 @@ import org.jdapl.internal.common.os.Rollback;
 /** An endpoint: what lasts while resets and modifies replace its parts. */
 public final class DatEp extends Resource implements Endpoint {
     /** Its connections, and the operations of parts that are gone. Guarded by the control lock. */
-    final CounterSet tally = new CounterSet();
+    final CounterSet counters = new CounterSet();
 
     private final DatIa adapter;
 
     /** Replaced with the control lock. */
-    private volatile EndpointResources parts;
+    private volatile EndpointResources resources;
 
     /** With the control lock. */
-    public DatEp(EndpointConfig plan) {
-        super(Kind.ENDPOINT, plan.zone().control);
-        adapter = plan.zone().adapter;
-        parts = new EndpointResources(this, plan);
-        dependOn(plan.parents());
+    public DatEp(EndpointConfig config) {
+        super(Kind.ENDPOINT, config.zone().control);
+        adapter = config.zone().adapter;
+        resources = new EndpointResources(this, config);
+        dependOn(config.parents());
     }
 
     @Override
     public ProtectionZone zone() {
-        return parts.plan.zone();
+        return resources.config.zone();
     }
 
     @Override
     public EndpointOptions options() {
-        return parts.plan.options();
+        return resources.config.options();
     }
 
     @Override
     public EndpointState state() {
-        EndpointResources current = parts;
-        EndpointState state = current.connector.state();
+        EndpointResources current = resources;
+        EndpointState state = current.stateMachine.state();
         // Parts that have been replaced say that they are disconnected.
-        return current == parts ? state : state();
+        return current == resources ? state : state();
     }
 
     @Override
     public Optional<IaAddress> remoteAddress() {
-        return parts.connector.remoteAddress();
+        return resources.stateMachine.remoteAddress();
     }
 
     @Override
     public OptionalLong remoteQualifier() {
-        return parts.connector.target().stream()
+        return resources.stateMachine.target().stream()
                 .mapToLong(EndpointStateMachine.Target::qualifier)
                 .findAny();
     }
@@ -87,8 +87,8 @@ public final class DatEp extends Resource implements Endpoint {
     public IaAddress localAddress() {
         synchronized (control) {
             requireOpen();
-            return parts.plan.isDatagram()
-                    ? new QueuePairAddress(adapter.device.address(), parts.pair.number()).toDatagramAddress()
+            return resources.config.isDatagram()
+                    ? new QueuePairAddress(adapter.device.address(), resources.queuePair.number()).toDatagramAddress()
                     : adapter.address();
         }
     }
@@ -96,23 +96,23 @@ public final class DatEp extends Resource implements Endpoint {
     @Override
     public int outstandingRequests() {
         requireOpen();
-        return parts.requests.outstanding();
+        return resources.requests.outstanding();
     }
 
     @Override
     public int outstandingReceives() {
         requireOpen();
-        return parts.receives.outstanding();
+        return resources.receives.outstanding();
     }
 
     @Override
     public Counters counters() {
         synchronized (control) {
             CounterSet sum = new CounterSet();
-            tally.addTo(sum);
+            counters.addTo(sum);
             if (!isClosed()) {
-                parts.requests.addCountsTo(sum);
-                parts.receives.addCountsTo(sum);
+                resources.requests.addCountsTo(sum);
+                resources.receives.addCountsTo(sum);
             }
             return sum.snapshot();
         }
@@ -122,8 +122,8 @@ public final class DatEp extends Resource implements Endpoint {
     public void modify(ProtectionZone zone, EndpointOptions options) {
         synchronized (control) {
             requireOpen();
-            EndpointConfig plan = EndpointConfig.of(sibling(zone, DatPz.class), options);
-            if (plan.isDatagram() || parts.plan.isDatagram()) {
+            EndpointConfig config = EndpointConfig.of(sibling(zone, DatPz.class), options);
+            if (config.isDatagram() || resources.config.isDatagram()) {
                 throw Checks.invalid(
                         "only a reliable endpoint can be modified, and only into one; create a new one instead");
             }
@@ -133,14 +133,14 @@ public final class DatEp extends Resource implements Endpoint {
                     EndpointState.RESERVED,
                     EndpointState.PASSIVE_CONNECTION_PENDING,
                     EndpointState.TENTATIVE_CONNECTION_PENDING);
-            EndpointResources next = new EndpointResources(this, plan);
+            EndpointResources next = new EndpointResources(this, config);
             try (Rollback rollback = new Rollback()) {
                 rollback.add(next::close);
-                parts.receives.handOver(next.receives);
+                resources.receives.handOver(next.receives);
                 rollback.commit();
             }
-            next.connector.setState(state);
-            replaceParts(next);
+            next.stateMachine.setState(state);
+            replaceResources(next);
         }
     }
 
@@ -150,7 +150,7 @@ public final class DatEp extends Resource implements Endpoint {
             requireOpen();
             if (requireState("be reset", EndpointState.DISCONNECTED, EndpointState.UNCONNECTED)
                     == EndpointState.DISCONNECTED) {
-                replaceParts(new EndpointResources(this, parts.plan));
+                replaceResources(new EndpointResources(this, resources.config));
             }
         }
     }
@@ -167,7 +167,7 @@ public final class DatEp extends Resource implements Endpoint {
             }
             byte[] data = Checks.privateData(privateData, adapter);
             requireState("connect", EndpointState.UNCONNECTED);
-            parts.connector.connect(target, timeout, data);
+            resources.stateMachine.connect(target, timeout, data);
         }
     }
 
@@ -177,8 +177,8 @@ public final class DatEp extends Resource implements Endpoint {
             requireOpen();
             DatEp model = sibling(connected, DatEp.class);
             model.requireState("be the model of a connect", EndpointState.CONNECTED);
-            EndpointStateMachine.Target target = model.parts
-                    .connector
+            EndpointStateMachine.Target target = model.resources
+                    .stateMachine
                     .target()
                     .orElseThrow(() -> new DatException(
                             ReturnType.INVALID_STATE,
@@ -191,7 +191,7 @@ public final class DatEp extends Resource implements Endpoint {
     public void disconnect() {
         synchronized (control) {
             requireOpen();
-            parts.connector.disconnect();
+            resources.stateMachine.disconnect();
         }
     }
 
@@ -199,19 +199,19 @@ public final class DatEp extends Resource implements Endpoint {
     public void disconnectGracefully(Duration timeout) {
         synchronized (control) {
             requireOpen();
-            parts.connector.disconnectGracefully(Checks.nanos(timeout));
+            resources.stateMachine.disconnectGracefully(Checks.nanos(timeout));
         }
     }
 
     @Override
     public boolean tryPostReceive(
             LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        return parts.receives.postReceive(region, offset, length, cookie, flags);
+        return resources.receives.postReceive(region, offset, length, cookie, flags);
     }
 
     @Override
     public boolean tryPostReceive(SegmentList segments, long cookie, CompletionFlags flags) {
-        return parts.receives.post(Operation.RECEIVE, segments, null, 0, 0, cookie, flags);
+        return resources.receives.post(Operation.RECEIVE, segments, null, 0, 0, cookie, flags);
     }
 
     @Override
@@ -222,12 +222,12 @@ public final class DatEp extends Resource implements Endpoint {
             long length,
             long cookie,
             CompletionFlags flags) {
-        return parts.requests.postDatagram(peer, region, offset, length, cookie, flags);
+        return resources.requests.postDatagram(peer, region, offset, length, cookie, flags);
     }
 
     @Override
     public boolean tryPostSendTo(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags) {
-        return parts.requests.postDatagram(peer, segments, cookie, flags);
+        return resources.requests.postDatagram(peer, segments, cookie, flags);
     }
 
     @Override
@@ -238,13 +238,14 @@ public final class DatEp extends Resource implements Endpoint {
             RemoteRegion window,
             long cookie,
             CompletionFlags flags) {
-        return parts.requests.post(Operation.SEND_WITH_INVALIDATE, region, offset, length, window, 0, 0, cookie, flags);
+        return resources.requests.post(
+                Operation.SEND_WITH_INVALIDATE, region, offset, length, window, 0, 0, cookie, flags);
     }
 
     @Override
     public boolean tryPostSendWithInvalidate(
             SegmentList segments, RemoteRegion window, long cookie, CompletionFlags flags) {
-        return parts.requests.post(Operation.SEND_WITH_INVALIDATE, segments, window, 0, 0, cookie, flags);
+        return resources.requests.post(Operation.SEND_WITH_INVALIDATE, segments, window, 0, 0, cookie, flags);
     }
 
     @Override
@@ -256,22 +257,22 @@ public final class DatEp extends Resource implements Endpoint {
             Set<Privilege> privileges,
             long cookie,
             CompletionFlags flags) {
-        return afterInvalidations().postBind(window, region, offset, length, privileges, cookie, flags);
+        return requestQueueAfterInvalidations().postBind(window, region, offset, length, privileges, cookie, flags);
     }
 
     @Override
     public boolean tryPostUnbind(MemoryWindow window, long cookie, CompletionFlags flags) {
-        return afterInvalidations().postUnbind(window, cookie, flags);
+        return requestQueueAfterInvalidations().postUnbind(window, cookie, flags);
     }
 
     @Override
     public boolean tryPostSend(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        return parts.requests.postSend(region, offset, length, cookie, flags);
+        return resources.requests.postSend(region, offset, length, cookie, flags);
     }
 
     @Override
     public boolean tryPostSend(SegmentList segments, long cookie, CompletionFlags flags) {
-        return parts.requests.post(Operation.SEND, segments, null, 0, 0, cookie, flags);
+        return resources.requests.post(Operation.SEND, segments, null, 0, 0, cookie, flags);
     }
 
     @Override
@@ -283,14 +284,14 @@ public final class DatEp extends Resource implements Endpoint {
             long targetOffset,
             long cookie,
             CompletionFlags flags) {
-        return parts.requests.post(
+        return resources.requests.post(
                 Operation.RDMA_WRITE, region, offset, length, target, targetOffset, 0, cookie, flags);
     }
 
     @Override
     public boolean tryPostRdmaWrite(
             SegmentList segments, RemoteRegion target, long targetOffset, long cookie, CompletionFlags flags) {
-        return parts.requests.post(Operation.RDMA_WRITE, segments, target, targetOffset, 0, cookie, flags);
+        return resources.requests.post(Operation.RDMA_WRITE, segments, target, targetOffset, 0, cookie, flags);
     }
 
     @Override
@@ -303,7 +304,7 @@ public final class DatEp extends Resource implements Endpoint {
             int immediateData,
             long cookie,
             CompletionFlags flags) {
-        return parts.requests.post(
+        return resources.requests.post(
                 Operation.RDMA_WRITE_WITH_IMMEDIATE,
                 region,
                 offset,
@@ -323,7 +324,7 @@ public final class DatEp extends Resource implements Endpoint {
             int immediateData,
             long cookie,
             CompletionFlags flags) {
-        return parts.requests.post(
+        return resources.requests.post(
                 Operation.RDMA_WRITE_WITH_IMMEDIATE, segments, target, targetOffset, immediateData, cookie, flags);
     }
 
@@ -336,13 +337,14 @@ public final class DatEp extends Resource implements Endpoint {
             long sourceOffset,
             long cookie,
             CompletionFlags flags) {
-        return parts.requests.post(Operation.RDMA_READ, region, offset, length, source, sourceOffset, 0, cookie, flags);
+        return resources.requests.post(
+                Operation.RDMA_READ, region, offset, length, source, sourceOffset, 0, cookie, flags);
     }
 
     @Override
     public boolean tryPostRdmaRead(
             SegmentList segments, RemoteRegion source, long sourceOffset, long cookie, CompletionFlags flags) {
-        return parts.requests.post(Operation.RDMA_READ, segments, source, sourceOffset, 0, cookie, flags);
+        return resources.requests.post(Operation.RDMA_READ, segments, source, sourceOffset, 0, cookie, flags);
     }
 
     @Override
@@ -354,7 +356,7 @@ public final class DatEp extends Resource implements Endpoint {
             long addend,
             long cookie,
             CompletionFlags flags) {
-        return parts.requests.postAtomic(
+        return resources.requests.postAtomic(
                 Operation.FETCH_AND_ADD, result, resultOffset, target, targetOffset, addend, 0, cookie, flags);
     }
 
@@ -368,7 +370,7 @@ public final class DatEp extends Resource implements Endpoint {
             long replacement,
             long cookie,
             CompletionFlags flags) {
-        return parts.requests.postAtomic(
+        return resources.requests.postAtomic(
                 Operation.COMPARE_AND_SWAP,
                 result,
                 resultOffset,
@@ -383,22 +385,22 @@ public final class DatEp extends Resource implements Endpoint {
     @Override
     public RequestBatch createBatch() {
         requireOpen();
-        return new BufferedRequestBatch(parts);
+        return new BufferedRequestBatch(resources);
     }
 
     @Override
     public void release() {
-        parts.close();
+        resources.close();
     }
 
-    public EndpointResources parts() {
-        return parts;
+    public EndpointResources resources() {
+        return resources;
     }
 
     /** With the control lock: counts the outcome of a connection or an attempt. */
     void count(Counter counter) {
-        tally.add(counter, 1);
-        adapter.tally.add(counter, 1);
+        counters.add(counter, 1);
+        adapter.counters.add(counter, 1);
     }
 
     /** With the control lock: returns the state, if it is one of these. */
@@ -417,16 +419,16 @@ public final class DatEp extends Resource implements Endpoint {
     }
 
     /** Returns the request queue, once it is known which keys the peer has revoked: a device may refuse to revoke one twice. */
-    private PostingQueue afterInvalidations() {
-        EndpointResources current = parts;
+    private PostingQueue requestQueueAfterInvalidations() {
+        EndpointResources current = resources;
         current.receives.outstanding();
         return current.requests;
     }
 
-    private void replaceParts(EndpointResources next) {
-        EndpointResources old = parts;
-        parts = next;
-        dependOn(next.plan.parents());
+    private void replaceResources(EndpointResources next) {
+        EndpointResources old = resources;
+        resources = next;
+        dependOn(next.config.parents());
         old.close();
     }
 }

@@ -17,22 +17,22 @@ public final class DatPsp extends AbstractServicePoint implements PublicServiceP
     /** The last one that every handshake has a port of its own for. */
     private static final int LAST_FREE_QUALIFIER = 64_535;
 
-    private final @Nullable EndpointConfig plan;
+    private final @Nullable EndpointConfig config;
 
-    public DatPsp(DatIa adapter, long qualifier, DatEvd dispatcher, @Nullable EndpointConfig plan) {
-        super(adapter, qualifier, dispatcher, plan == null ? List.of() : plan.parents());
-        this.plan = plan;
+    public DatPsp(DatIa adapter, long qualifier, DatEvd dispatcher, @Nullable EndpointConfig config) {
+        super(adapter, qualifier, dispatcher, config == null ? List.of() : config.parents());
+        this.config = config;
     }
 
     /** Listens on the first free qualifier after one, going round. */
-    public static DatPsp onNextFree(DatIa adapter, long previous, DatEvd dispatcher, @Nullable EndpointConfig plan) {
+    public static DatPsp onNextFree(DatIa adapter, long previous, DatEvd dispatcher, @Nullable EndpointConfig config) {
         long qualifier = previous;
         for (int tried = FIRST_FREE_QUALIFIER; tried <= LAST_FREE_QUALIFIER; tried++) {
             qualifier = qualifier < FIRST_FREE_QUALIFIER || qualifier >= LAST_FREE_QUALIFIER
                     ? FIRST_FREE_QUALIFIER
                     : qualifier + 1;
             try {
-                return new DatPsp(adapter, qualifier, dispatcher, plan);
+                return new DatPsp(adapter, qualifier, dispatcher, config);
             } catch (DatException e) {
                 if (e.type() != ReturnType.CONN_QUAL_IN_USE) {
                     throw e;
@@ -45,18 +45,18 @@ public final class DatPsp extends AbstractServicePoint implements PublicServiceP
     }
 
     @Override
-    boolean takes(ServiceType type) {
-        return plan == null || type == ServiceType.RELIABLE;
+    boolean accepts(ServiceType type) {
+        return config == null || type == ServiceType.RELIABLE;
     }
 
     @Override
     @Nullable
     DatEp supplyEndpoint() {
-        if (plan == null) {
+        if (config == null) {
             return null;
         }
-        DatEp endpoint = new DatEp(plan);
-        endpoint.parts().connector.setState(EndpointState.TENTATIVE_CONNECTION_PENDING);
+        DatEp endpoint = new DatEp(config);
+        endpoint.resources().stateMachine.setState(EndpointState.TENTATIVE_CONNECTION_PENDING);
         return endpoint;
     }
 }

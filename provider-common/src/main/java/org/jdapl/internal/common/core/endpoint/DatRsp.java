@@ -16,7 +16,7 @@ public final class DatRsp extends AbstractServicePoint implements ReservedServic
     public DatRsp(DatIa adapter, long qualifier, DatEvd dispatcher, DatEp endpoint) {
         super(adapter, qualifier, dispatcher, List.of(endpoint));
         this.endpoint = endpoint;
-        endpoint.parts().connector.setState(EndpointState.RESERVED);
+        endpoint.resources().stateMachine.setState(EndpointState.RESERVED);
     }
 
     @Override
@@ -25,21 +25,21 @@ public final class DatRsp extends AbstractServicePoint implements ReservedServic
     }
 
     @Override
-    boolean takes(ServiceType type) {
+    boolean accepts(ServiceType type) {
         return !used && type == ServiceType.RELIABLE;
     }
 
     @Override
     DatEp supplyEndpoint() {
         used = true;
-        endpoint.parts().connector.setState(EndpointState.PASSIVE_CONNECTION_PENDING);
+        endpoint.resources().stateMachine.setState(EndpointState.PASSIVE_CONNECTION_PENDING);
         return endpoint;
     }
 
     @Override
     public void release() {
         if (!used) {
-            endpoint.parts().connector.setState(EndpointState.UNCONNECTED);
+            endpoint.resources().stateMachine.setState(EndpointState.UNCONNECTED);
         }
         super.release();
     }

@@ -20,7 +20,7 @@ public record EndpointConfig(
         DatEvd requestEvents,
         DatEvd receiveEvents,
         DatEvd connectionEvents,
-        @Nullable DatSrq shared) {
+        @Nullable DatSrq srq) {
 
     private static final int LEAST_SPARE_PLACES = 16;
 
@@ -38,11 +38,11 @@ public record EndpointConfig(
         if (options.serviceType() == ServiceType.DATAGRAM) {
             zone.adapter.require(Capability.DATAGRAMS);
         }
-        DatSrq shared = options.sharedReceiveQueue()
+        DatSrq srq = options.sharedReceiveQueue()
                 .map(queue -> zone.sibling(queue, DatSrq.class))
                 .orElse(null);
-        if (shared != null && shared.zone != zone) {
-            throw zone.foreign(shared, shared.zone);
+        if (srq != null && srq.zone != zone) {
+            throw zone.foreign(srq, srq.zone);
         }
         return new EndpointConfig(
                 zone,
@@ -50,7 +50,7 @@ public record EndpointConfig(
                 zone.sibling(options.requestDispatcher(), DatEvd.class),
                 zone.sibling(options.receiveDispatcher(), DatEvd.class),
                 zone.sibling(options.connectionDispatcher(), DatEvd.class),
-                shared);
+                srq);
     }
 
     public boolean isDatagram() {
@@ -66,11 +66,11 @@ public record EndpointConfig(
         if (!receiving) {
             return options.requestDepth();
         }
-        return shared == null ? options.receiveDepth() : 1;
+        return srq == null ? options.receiveDepth() : 1;
     }
 
     public int maxSegments(boolean receiving) {
-        return receiving && shared != null ? shared.maxSegments() : options.maxSegments();
+        return receiving && srq != null ? srq.maxSegments() : options.maxSegments();
     }
 
     /** Returns the places for further pieces of transfers: enough for each request to cross one boundary of the peer's chunks. */
@@ -84,7 +84,7 @@ public record EndpointConfig(
     }
 
     public int spareSegments(boolean receiving) {
-        return receiving && shared != null
+        return receiving && srq != null
                 ? 0
                 : zone.adapter.spareSegments(options.maxSegments(), zone.adapter.attributes.maxSegments());
     }
@@ -92,8 +92,8 @@ public record EndpointConfig(
     /** Returns what such an endpoint closes with. */
     List<Resource> parents() {
         List<Resource> parents = new ArrayList<>(List.of(zone, requestEvents, receiveEvents, connectionEvents));
-        if (shared != null) {
-            parents.add(shared);
+        if (srq != null) {
+            parents.add(srq);
         }
         return parents;
     }

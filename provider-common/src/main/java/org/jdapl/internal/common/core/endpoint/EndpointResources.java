@@ -15,54 +15,54 @@ import org.jdapl.internal.common.device.SplitQueuePair;
 public final class EndpointResources {
 
     public final DatEp endpoint;
-    public final EndpointConfig plan;
-    public final WorkRequestBuilder writer;
+    public final EndpointConfig config;
+    public final WorkRequestBuilder builder;
     public final PostingQueue requests;
     public final PostingQueue receives;
-    public final EndpointStateMachine connector;
+    public final EndpointStateMachine stateMachine;
 
     /** Replaced, with the control lock, only by one that contains it and before any request is taken. */
-    public QueuePair pair;
+    public QueuePair queuePair;
 
     private final QueuePairSpec spec;
 
     /** With the control lock. */
-    EndpointResources(DatEp endpoint, EndpointConfig plan) {
+    EndpointResources(DatEp endpoint, EndpointConfig config) {
         this.endpoint = endpoint;
-        this.plan = plan;
-        writer = new WorkRequestBuilder(endpoint, plan);
+        this.config = config;
+        builder = new WorkRequestBuilder(endpoint, config);
         requests = new PostingQueue(this, false);
         receives = new PostingQueue(this, true);
-        connector = plan.isDatagram() ? new UdStateMachine(this) : new RcStateMachine(this);
-        DatSrq shared = plan.shared();
+        stateMachine = config.isDatagram() ? new UdStateMachine(this) : new RcStateMachine(this);
+        DatSrq srq = config.srq();
         spec = new QueuePairSpec(
-                plan.options().serviceType(),
+                config.options().serviceType(),
                 requests,
                 receives,
-                shared == null ? null : shared.deviceQueue,
+                srq == null ? null : srq.deviceSrq,
                 QueuePairSpec.ENDPOINT_Q_KEY,
-                connector);
-        pair = plan.zone().domain.createQueuePair(spec);
+                stateMachine);
+        queuePair = config.zone().domain.createQueuePair(spec);
         requests.dispatcher.addSource(requests);
         receives.dispatcher.addSource(receives);
     }
 
     /** With the control lock. */
     void split() {
-        if (!(pair instanceof SplitQueuePair)) {
-            pair = SplitQueuePair.of(pair, spec, plan.zone().domain);
+        if (!(queuePair instanceof SplitQueuePair)) {
+            queuePair = SplitQueuePair.of(queuePair, spec, config.zone().domain);
         }
     }
 
     /** With the control lock: ends what is under way, and frees them. Their counts pass to the endpoint. */
     void close() {
-        connector.close();
+        stateMachine.close();
         for (PostingQueue queue : List.of(requests, receives)) {
             queue.flush(PostingQueue.Mode.CLOSED);
             queue.retire();
-            queue.addCountsTo(endpoint.tally);
+            queue.addCountsTo(endpoint.counters);
             queue.dispatcher.removeSource(queue);
         }
-        pair.close();
+        queuePair.close();
     }
 }

@@ -11,7 +11,7 @@ import org.jdapl.internal.common.device.QueuePair;
 public interface EndpointStateMachine extends QueuePair.Listener {
     /** Where a connect goes. */
     record Target(IaAddress address, long qualifier) {
-        String silence(Duration timeout) {
+        String timeoutReason(Duration timeout) {
             return "qualifier " + qualifier + " at " + address + " did not answer within " + timeout;
         }
     }

@@ -31,12 +31,12 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
      * How long a side that has refused a request leaves it to the peer to end the connection. Word from here could overtake
      * the device's refusal, and the request would then be flushed with no cause.
      */
-    private static final long REFUSAL_NANOS = 200_000_000;
+    private static final long NAK_GRACE_NANOS = 200_000_000;
 
     private final DatEp endpoint;
-    private final EndpointResources parts;
+    private final EndpointResources resources;
     private final DatIa adapter;
-    private final DatEvd events;
+    private final DatEvd connectionEvd;
     private final AtomicReference<@Nullable String> failure = new AtomicReference<>();
     private volatile EndpointState state = EndpointState.UNCONNECTED;
     private volatile @Nullable IaAddress remoteAddress;
@@ -47,11 +47,11 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     private boolean bindsAllowed;
     private boolean draining;
 
-    RcStateMachine(EndpointResources parts) {
-        this.parts = parts;
-        endpoint = parts.endpoint;
-        adapter = parts.plan.zone().adapter;
-        events = parts.plan.connectionEvents();
+    RcStateMachine(EndpointResources resources) {
+        this.resources = resources;
+        endpoint = resources.endpoint;
+        adapter = resources.config.zone().adapter;
+        connectionEvd = resources.config.connectionEvents();
     }
 
     @Override
@@ -76,12 +76,12 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
 
     @Override
     public void connect(Target listener, Duration timeout, byte[] privateData) {
-        connection = adapter.handshake.connect(this, listener.address(), listener.qualifier(), privateData);
+        connection = adapter.cm.connect(this, listener.address(), listener.qualifier(), privateData);
         target = listener;
         remoteAddress = listener.address();
         state = EndpointState.ACTIVE_CONNECTION_PENDING;
         deadline = adapter.scheduler.schedule(
-                Checks.nanos(timeout), () -> abandon(EventType.TIMED_OUT, listener.silence(timeout)));
+                Checks.nanos(timeout), () -> abandon(EventType.TIMED_OUT, listener.timeoutReason(timeout)));
     }
 
     @Override
@@ -99,7 +99,7 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
                         ReturnType.INVALID_STATE, endpoint + " is " + state + ", so there is nothing to disconnect");
             case ACTIVE_CONNECTION_PENDING, COMPLETION_PENDING ->
                 abandon(EventType.DISCONNECTED, "this side gave up the attempt");
-            case CONNECTED -> tellPeer();
+            case CONNECTED -> sendDisconnect();
             case DISCONNECT_PENDING -> stopDraining();
             case DISCONNECTED -> {}
         }
@@ -110,9 +110,9 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
         if (state == EndpointState.CONNECTED) {
             state = EndpointState.DISCONNECT_PENDING;
             draining = true;
-            parts.requests.dispatcher.watch(true);
+            resources.requests.dispatcher.requestAsyncProgress(true);
             deadline = adapter.scheduler.schedule(nanos, this::stopDraining);
-            parts.requests.drain(() -> adapter.scheduler.execute(this::stopDraining));
+            resources.requests.drain(() -> adapter.scheduler.execute(this::stopDraining));
         } else if (state != EndpointState.DISCONNECT_PENDING) {
             disconnect();
         }
@@ -121,7 +121,7 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     @Override
     public void close() {
         if (connection == null) {
-            parts.pair.stop();
+            resources.queuePair.stop();
             state = EndpointState.DISCONNECTED;
         } else {
             abandon(EventType.DISCONNECTED, "this side closed the endpoint");
@@ -130,29 +130,29 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
 
     @Override
     public QueuePair queuePair() {
-        return parts.pair;
+        return resources.queuePair;
     }
 
     @Override
     public void split() {
-        parts.split();
+        resources.split();
     }
 
     @Override
     public int rdmaReadsIn() {
-        return parts.plan.options().rdmaReadsIn();
+        return resources.config.options().rdmaReadsIn();
     }
 
     @Override
     public int rdmaReadsOut() {
-        return parts.plan.options().rdmaReadsOut();
+        return resources.config.options().rdmaReadsOut();
     }
 
     @Override
-    public void connectQueuePair(QueuePair.ConnectParams terms) {
-        parts.pair.connect(terms);
-        readsAllowed = terms.rdmaReadsOut() > 0;
-        bindsAllowed = terms.duty() == QueuePair.Duty.BOTH;
+    public void connectQueuePair(QueuePair.ConnectParams params) {
+        resources.queuePair.connect(params);
+        readsAllowed = params.rdmaReadsOut() > 0;
+        bindsAllowed = params.duty() == QueuePair.Duty.BOTH;
     }
 
     @Override
@@ -161,28 +161,28 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
             return;
         }
         cancelWaits();
-        parts.requests.open(readsAllowed, bindsAllowed);
-        announce(EventType.ESTABLISHED, privateData, "");
-        parts.requests.releaseEarlyCompletions();
-        parts.receives.releaseEarlyCompletions();
+        resources.requests.open(readsAllowed, bindsAllowed);
+        postEvent(EventType.ESTABLISHED, privateData, "");
+        resources.requests.releaseEarlyCompletions();
+        resources.receives.releaseEarlyCompletions();
     }
 
     @Override
     public void ended(EventType type, byte[] privateData, String reason) {
         if (state != EndpointState.DISCONNECTED) {
-            parts.pair.stop();
-            finish(asSeenHere(type), privateData, reason);
+            resources.queuePair.stop();
+            finish(resolveOutcome(type), privateData, reason);
         }
     }
 
     @Override
     public void operationFailed(String reason) {
         if (failure.compareAndSet(null, reason)) {
-            long wait = parts.requests.hasFailed() ? 0 : REFUSAL_NANOS;
+            long wait = resources.requests.hasFailed() ? 0 : NAK_GRACE_NANOS;
             // On the control thread, since this one has a queue lock.
             adapter.scheduler.execute(
                     () -> adapter.log.failure(() -> endpoint + " (peer " + remoteAddress + "): " + reason));
-            adapter.scheduler.schedule(wait, () -> abandonFromAfar(EventType.BROKEN, reason));
+            adapter.scheduler.schedule(wait, () -> abandonOnDeviceReport(EventType.BROKEN, reason));
         }
     }
 
@@ -206,7 +206,7 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
                 }
             });
         }
-        adapter.scheduler.execute(() -> abandonFromAfar(
+        adapter.scheduler.execute(() -> abandonOnDeviceReport(
                 orderly ? EventType.DISCONNECTED : EventType.BROKEN,
                 "the peer at " + remoteAddress
                         + (orderly ? " has closed its adapter" : " went away without disconnecting")));
@@ -214,16 +214,16 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
 
     private void stopDraining() {
         if (draining) {
-            tellPeer();
+            sendDisconnect();
         }
     }
 
-    private void tellPeer() {
+    private void sendDisconnect() {
         cancelWaits();
         state = EndpointState.DISCONNECT_PENDING;
-        parts.pair.stop();
-        parts.requests.flush(PostingQueue.Mode.REFUSING);
-        parts.receives.flush(PostingQueue.Mode.FLUSHING);
+        resources.queuePair.stop();
+        resources.requests.flush(PostingQueue.Mode.REJECTING);
+        resources.receives.flush(PostingQueue.Mode.FLUSHING);
         Objects.requireNonNull(connection).disconnect();
     }
 
@@ -235,9 +235,9 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     }
 
     /** Ends the connection for a cause that the device has reported. */
-    private void abandonFromAfar(EventType type, String reason) {
+    private void abandonOnDeviceReport(EventType type, String reason) {
         if (stopAndAbandon()) {
-            finish(asSeenHere(type), NO_DATA, reason);
+            finish(resolveOutcome(type), NO_DATA, reason);
         }
     }
 
@@ -245,15 +245,15 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
         if (connection == null) {
             return false;
         }
-        parts.pair.stop();
+        resources.queuePair.stop();
         connection.abandon();
         return true;
     }
 
     /** The handshake's last message may be slower than data, and data shows that the connection was made. */
-    private EventType asSeenHere(EventType type) {
+    private EventType resolveOutcome(EventType type) {
         if (state == EndpointState.COMPLETION_PENDING
-                && (failure.get() != null || parts.receives.hasEarlyCompletions())) {
+                && (failure.get() != null || resources.receives.hasEarlyCompletions())) {
             established(NO_DATA);
         }
         return state == EndpointState.COMPLETION_PENDING ? EventType.ACCEPT_COMPLETION_ERROR : type;
@@ -262,20 +262,20 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     private void finish(EventType type, byte[] privateData, String reason) {
         connection = null;
         cancelWaits();
-        if (parts.receives.hasEarlyCompletions()) {
+        if (resources.receives.hasEarlyCompletions()) {
             established(NO_DATA);
         }
         // A post that races with a close must not put a completion behind the terminal event.
         PostingQueue.Mode afterwards = endpoint.isClosed() ? PostingQueue.Mode.CLOSED : PostingQueue.Mode.FLUSHING;
-        parts.requests.flush(afterwards);
-        parts.receives.flush(afterwards);
-        parts.plan.zone().windows.revokeThrough(parts.requests);
+        resources.requests.flush(afterwards);
+        resources.receives.flush(afterwards);
+        resources.config.zone().windows.revokeThrough(resources.requests);
         // A side whose operation failed hears that, even if the peer's disconnect came first.
         String failed = failure.get();
         if (failed != null && type == EventType.DISCONNECTED) {
-            announce(EventType.BROKEN, NO_DATA, failed);
+            postEvent(EventType.BROKEN, NO_DATA, failed);
         } else {
-            announce(type, privateData, reason);
+            postEvent(type, privateData, reason);
         }
     }
 
@@ -286,11 +286,11 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
         }
         if (draining) {
             draining = false;
-            parts.requests.dispatcher.watch(false);
+            resources.requests.dispatcher.requestAsyncProgress(false);
         }
     }
 
-    private void announce(EventType type, byte[] privateData, String reason) {
+    private void postEvent(EventType type, byte[] privateData, String reason) {
         MutableEvent event = MutableEvent.connection(
                 type,
                 endpoint,
@@ -301,9 +301,9 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
         count(type);
         adapter.log.outcome(endpoint, remoteAddress, type, reason);
         // One step, so that whoever sees the new state also finds its event.
-        events.lock.run(() -> {
+        connectionEvd.lock.run(() -> {
             state = type.isTerminal() ? EndpointState.DISCONNECTED : EndpointState.CONNECTED;
-            events.append(true).set(event);
+            connectionEvd.append(true).set(event);
         });
     }
 

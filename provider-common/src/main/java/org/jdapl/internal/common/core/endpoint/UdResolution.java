@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One connect or accept of a datagram endpoint. It ends with one event. All of it runs with the control lock. */
 final class UdResolution implements CmEndpoint {
-    private final EndpointResources parts;
+    private final EndpointResources resources;
     private final DatIa adapter;
     private final IaAddress peer;
     private final Consumer<UdResolution> onEnd;
@@ -34,20 +34,20 @@ final class UdResolution implements CmEndpoint {
     private byte @Nullable [] requestData;
 
     private OptionalLong qualifier = OptionalLong.empty();
-    private boolean over;
+    private boolean finished;
 
-    UdResolution(EndpointResources parts, IaAddress peer, Consumer<UdResolution> onEnd) {
-        this.parts = parts;
+    UdResolution(EndpointResources resources, IaAddress peer, Consumer<UdResolution> onEnd) {
+        this.resources = resources;
         this.peer = peer;
         this.onEnd = onEnd;
-        adapter = parts.plan.zone().adapter;
+        adapter = resources.config.zone().adapter;
     }
 
     void connect(EndpointStateMachine.Target target, Duration timeout, byte[] privateData) {
         qualifier = OptionalLong.of(target.qualifier());
-        connection = adapter.handshake.connect(this, target.address(), target.qualifier(), privateData);
+        connection = adapter.cm.connect(this, target.address(), target.qualifier(), privateData);
         deadline = adapter.scheduler.schedule(
-                Checks.nanos(timeout), () -> abandon(EventType.TIMED_OUT, target.silence(timeout)));
+                Checks.nanos(timeout), () -> abandon(EventType.TIMED_OUT, target.timeoutReason(timeout)));
     }
 
     void accept(CmRequest request, byte[] privateData) {
@@ -56,13 +56,13 @@ final class UdResolution implements CmEndpoint {
     }
 
     void abandon(EventType type, String reason) {
-        leaveHandshake();
+        abandonCmConnection();
         fail(type, new byte[0], reason);
     }
 
     @Override
     public QueuePair queuePair() {
-        return parts.pair;
+        return resources.queuePair;
     }
 
     @Override
@@ -81,16 +81,17 @@ final class UdResolution implements CmEndpoint {
     }
 
     @Override
-    public void connectQueuePair(QueuePair.ConnectParams terms) {
-        handle = new UdAddressHandle(parts.plan.zone(), new QueuePairAddress(terms.peer(), terms.peerQueuePair()));
+    public void connectQueuePair(QueuePair.ConnectParams params) {
+        handle = new UdAddressHandle(
+                resources.config.zone(), new QueuePairAddress(params.peer(), params.peerQueuePair()));
     }
 
     @Override
     public void established(byte[] privateData) {
-        leaveHandshake();
+        abandonCmConnection();
         UdAddressHandle found = Objects.requireNonNull(handle);
-        found.whenFound(
-                () -> announce(found, privateData),
+        found.whenResolved(
+                () -> succeed(found, privateData),
                 failure -> ended(EventType.UNREACHABLE, new byte[0], failure.getMessage()));
     }
 
@@ -100,30 +101,35 @@ final class UdResolution implements CmEndpoint {
         fail(requestData == null ? type : EventType.ACCEPT_COMPLETION_ERROR, privateData, reason);
     }
 
-    private void announce(UdAddressHandle found, byte[] replyData) {
-        if (!over) {
+    private void succeed(UdAddressHandle found, byte[] replyData) {
+        if (!finished) {
             finish(
                     requestData == null
                             ? MutableEvent.resolved(
-                                    EventType.LISTENER_RESOLVED, parts.endpoint, peer, qualifier, replyData, found)
+                                    EventType.LISTENER_RESOLVED, resources.endpoint, peer, qualifier, replyData, found)
                             : MutableEvent.resolved(
-                                    EventType.REQUESTER_RESOLVED, parts.endpoint, peer, qualifier, requestData, found),
+                                    EventType.REQUESTER_RESOLVED,
+                                    resources.endpoint,
+                                    peer,
+                                    qualifier,
+                                    requestData,
+                                    found),
                     Counter.CONNECTIONS);
         }
     }
 
     private void fail(EventType type, byte[] privateData, String reason) {
-        if (!over) {
+        if (!finished) {
             if (handle != null) {
                 handle.closeNow();
             }
             finish(
-                    MutableEvent.connection(type, parts.endpoint, peer, qualifier, privateData, reason),
+                    MutableEvent.connection(type, resources.endpoint, peer, qualifier, privateData, reason),
                     Counter.FAILED_ATTEMPTS);
         }
     }
 
-    private void leaveHandshake() {
+    private void abandonCmConnection() {
         if (connection != null) {
             connection.abandon();
             connection = null;
@@ -131,13 +137,13 @@ final class UdResolution implements CmEndpoint {
     }
 
     private void finish(MutableEvent event, Counter counter) {
-        over = true;
+        finished = true;
         if (deadline != null) {
             deadline.cancel();
         }
         onEnd.accept(this);
-        parts.endpoint.count(counter);
-        adapter.log.outcome(parts.endpoint, peer, event.type(), event.reason());
-        parts.plan.connectionEvents().add(event);
+        resources.endpoint.count(counter);
+        adapter.log.outcome(resources.endpoint, peer, event.type(), event.reason());
+        resources.config.connectionEvents().add(event);
     }
 }

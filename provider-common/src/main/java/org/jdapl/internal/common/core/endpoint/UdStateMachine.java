@@ -17,15 +17,15 @@ import org.jdapl.internal.common.core.queue.PostingQueue;
 
 /** The connects and accepts of a datagram endpoint, which only fetch address handles, and its recovery from failures. */
 final class UdStateMachine implements EndpointStateMachine {
-    private final EndpointResources parts;
+    private final EndpointResources resources;
     private final DatIa adapter;
     private final Set<UdResolution> resolutions = new LinkedHashSet<>();
     private final AtomicBoolean recovering = new AtomicBoolean();
     private volatile EndpointState state = EndpointState.UNCONNECTED;
 
-    UdStateMachine(EndpointResources parts) {
-        this.parts = parts;
-        adapter = parts.plan.zone().adapter;
+    UdStateMachine(EndpointResources resources) {
+        this.resources = resources;
+        adapter = resources.config.zone().adapter;
     }
 
     @Override
@@ -51,14 +51,14 @@ final class UdStateMachine implements EndpointStateMachine {
     @Override
     public void connect(Target target, Duration timeout, byte[] privateData) {
         adapter.require(Capability.DATAGRAM_CONNECT);
-        UdResolution resolution = new UdResolution(parts, target.address(), resolutions::remove);
+        UdResolution resolution = new UdResolution(resources, target.address(), resolutions::remove);
         resolution.connect(target, timeout, privateData);
         resolutions.add(resolution);
     }
 
     @Override
     public void accept(CmRequest request, byte[] privateData) {
-        UdResolution resolution = new UdResolution(parts, request.remoteAddress(), resolutions::remove);
+        UdResolution resolution = new UdResolution(resources, request.remoteAddress(), resolutions::remove);
         resolution.accept(request, privateData);
         resolutions.add(resolution);
     }
@@ -71,7 +71,7 @@ final class UdStateMachine implements EndpointStateMachine {
 
     @Override
     public void close() {
-        parts.pair.stop();
+        resources.queuePair.stop();
         state = EndpointState.DISCONNECTED;
         List.copyOf(resolutions)
                 .forEach(resolution -> resolution.abandon(EventType.DISCONNECTED, "this side closed the endpoint"));
@@ -94,22 +94,22 @@ final class UdStateMachine implements EndpointStateMachine {
 
     /** Its other peers know it by its number, and have done nothing wrong, so it goes on under that. */
     private void recover(String reason) {
-        if (parts.endpoint.isClosed()) {
+        if (resources.endpoint.isClosed()) {
             return;
         }
-        parts.pair.stop();
-        List<PostingQueue> queues = List.of(parts.requests, parts.receives);
+        resources.queuePair.stop();
+        List<PostingQueue> queues = List.of(resources.requests, resources.receives);
         queues.forEach(PostingQueue::flushForRestart);
         String outcome = "";
         try {
             recovering.set(false);
-            parts.pair.restart();
+            resources.queuePair.restart();
             queues.forEach(PostingQueue::resume);
         } catch (DatException e) {
             outcome = "; it now flushes every post, since it could not be restarted: " + e.getMessage();
             state = EndpointState.DISCONNECTED;
             queues.forEach(queue -> queue.flush(PostingQueue.Mode.FLUSHING));
         }
-        adapter.reportAsync(EventType.ENDPOINT_BROKEN, parts.endpoint, reason + outcome);
+        adapter.reportAsync(EventType.ENDPOINT_BROKEN, resources.endpoint, reason + outcome);
     }
 }

@@ -23,18 +23,18 @@ import org.jspecify.annotations.Nullable;
 /** A notification object. Its waiters spin on the dispatchers, then leave them to the device's thread and sleep. */
 public final class DatCno extends Resource implements NotificationObject {
     private final DatIa adapter;
-    private final Object signals = new Object();
+    private final Object signalMonitor = new Object();
     private final AtomicInteger sleepers = new AtomicInteger();
     private final AtomicBoolean wakeUpPending = new AtomicBoolean();
     private final AtomicLong signalCount = new AtomicLong();
-    private final NotificationAgent trigger = new NotificationAgent(this);
+    private final NotificationAgent agent = new NotificationAgent(this);
     private volatile List<DatEvd> attached = List.of();
 
     /** How often the last dispatcher has been closed, which ends the waits of that moment. */
-    private volatile int desertions;
+    private volatile int lastEvdClosures;
 
     /** Where the next search starts. A race on it costs only fairness. */
-    private int turn;
+    private int nextIndex;
 
     public DatCno(DatIa adapter) {
         super(Kind.NOTIFICATION_OBJECT, adapter.control);
@@ -51,11 +51,11 @@ public final class DatCno extends Resource implements NotificationObject {
         synchronized (control) {
             requireOpen();
             DatEvd added = sibling(dispatcher, DatEvd.class);
-            DatCno previous = added.notifier();
+            DatCno previous = added.cno();
             if (previous != null) {
                 previous.remove(added);
             }
-            added.setNotifier(this);
+            added.setCno(this);
             attached = Stream.concat(attached.stream(), Stream.of(added)).toList();
             signal();
         }
@@ -65,7 +65,7 @@ public final class DatCno extends Resource implements NotificationObject {
     public void detach(EventDispatcher dispatcher) {
         synchronized (control) {
             requireOpen();
-            if (Objects.requireNonNull(dispatcher) instanceof DatEvd ours && ours.notifier() == this) {
+            if (Objects.requireNonNull(dispatcher) instanceof DatEvd ours && ours.cno() == this) {
                 remove(ours);
             }
         }
@@ -81,7 +81,7 @@ public final class DatCno extends Resource implements NotificationObject {
     public Optional<EventDispatcher> await(Duration timeout) throws InterruptedException {
         long nanos = Checks.nanos(timeout);
         requireOpen();
-        int desertionsBefore = desertions;
+        int closuresBefore = lastEvdClosures;
         long start = System.nanoTime();
         while (true) {
             if (Thread.interrupted()) {
@@ -95,11 +95,11 @@ public final class DatCno extends Resource implements NotificationObject {
                 throw abortFailure();
             }
             long waited = System.nanoTime() - start;
-            if (wakeUpPending.getAndSet(false) || waited >= nanos || desertions != desertionsBefore) {
+            if (wakeUpPending.getAndSet(false) || waited >= nanos || lastEvdClosures != closuresBefore) {
                 return Optional.empty();
             }
             if (waited >= adapter.spinNanos) {
-                sleep(nanos - waited, () -> wakeUpPending.get() || desertions != desertionsBefore);
+                sleep(nanos - waited, () -> wakeUpPending.get() || lastEvdClosures != closuresBefore);
             }
         }
     }
@@ -112,28 +112,28 @@ public final class DatCno extends Resource implements NotificationObject {
 
     @Override
     public void setCallback(@Nullable Consumer<EventDispatcher> callback) {
-        trigger.setCallback(callback);
+        agent.setCallback(callback);
     }
 
     @Override
     public void arm() {
-        trigger.arm();
+        agent.arm();
     }
 
     @Override
     public int fileDescriptor() {
-        return trigger.fileDescriptor();
+        return agent.fileDescriptor();
     }
 
     @Override
     public SelectableChannel channel() {
-        return trigger.channel();
+        return agent.channel();
     }
 
     @Override
     public void release() {
         attached.forEach(this::remove);
-        trigger.close();
+        agent.close();
         signal();
     }
 
@@ -142,7 +142,7 @@ public final class DatCno extends Resource implements NotificationObject {
     void dispatcherClosed(DatEvd dispatcher) {
         remove(dispatcher);
         if (attached.isEmpty()) {
-            desertions++;
+            lastEvdClosures++;
             signal();
         }
     }
@@ -158,16 +158,16 @@ public final class DatCno extends Resource implements NotificationObject {
     }
 
     private void remove(DatEvd dispatcher) {
-        dispatcher.setNotifier(null);
+        dispatcher.setCno(null);
         attached = attached.stream().filter(other -> other != dispatcher).toList();
     }
 
     /** Makes sleeping waiters look again. The caller may hold any lock. */
     void signal() {
         if (sleepers.get() > 0) {
-            synchronized (signals) {
+            synchronized (signalMonitor) {
                 signalCount.incrementAndGet();
-                signals.notifyAll();
+                signalMonitor.notifyAll();
             }
         }
     }
@@ -176,11 +176,11 @@ public final class DatCno extends Resource implements NotificationObject {
     @Nullable
     DatEvd findReady() {
         List<DatEvd> candidates = attached;
-        int first = turn;
+        int first = nextIndex;
         for (int i = 0; i < candidates.size(); i++) {
             int index = (first + i) % candidates.size();
             if (candidates.get(index).isReady()) {
-                turn = index + 1;
+                nextIndex = index + 1;
                 return candidates.get(index);
             }
         }
@@ -193,18 +193,18 @@ public final class DatCno extends Resource implements NotificationObject {
         long seen = signalCount.get();
         List<DatEvd> watched = attached;
         try {
-            watched.forEach(dispatcher -> dispatcher.watch(true));
+            watched.forEach(dispatcher -> dispatcher.requestAsyncProgress(true));
             // What happened before this thread counted as a sleeper sent no signal.
             if (isClosed() || otherCause.getAsBoolean() || isAnyReady()) {
                 return;
             }
-            synchronized (signals) {
+            synchronized (signalMonitor) {
                 if (signalCount.get() == seen) {
-                    TimeUnit.NANOSECONDS.timedWait(signals, nanos);
+                    TimeUnit.NANOSECONDS.timedWait(signalMonitor, nanos);
                 }
             }
         } finally {
-            watched.forEach(dispatcher -> dispatcher.watch(false));
+            watched.forEach(dispatcher -> dispatcher.requestAsyncProgress(false));
             sleepers.decrementAndGet();
         }
     }

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** An event dispatcher: a queue of events in front of one of the device's completion queues. */
 public final class DatEvd extends Resource implements EventDispatcher {
     public final QueueLock lock = new QueueLock();
-    public final CompletionQueue completions;
+    public final CompletionQueue completionQueue;
 
     private final DatIa adapter;
 
@@ -41,16 +41,16 @@ public final class DatEvd extends Resource implements EventDispatcher {
     /** The work queues that report here, and the counts of those that did. Guarded by the control lock. */
     private final Set<CompletingQueue> sources = new HashSet<>();
 
-    private final CounterSet tally = new CounterSet();
+    private final CounterSet counters = new CounterSet();
 
     // Changed with the queue lock
     private volatile int capacity;
     private volatile boolean waitable = true;
     private volatile boolean enabled = true;
-    private int quietSources;
+    private int unsignalledSources;
 
     /** Changed with both locks. */
-    private @Nullable DatCno notifier;
+    private @Nullable DatCno cno;
 
     public DatEvd(DatIa adapter, int capacity, boolean closeable) {
         super(Kind.EVENT_DISPATCHER, adapter.control);
@@ -58,8 +58,8 @@ public final class DatEvd extends Resource implements EventDispatcher {
         this.capacity = capacity;
         this.closeable = closeable;
         events = new EventQueue(closeable ? capacity : 1);
-        completions = adapter.device.createCompletionQueue(lock);
-        waiter = new EvdWaiter(this, completions, events, adapter.spinNanos);
+        completionQueue = adapter.device.createCompletionQueue(lock);
+        waiter = new EvdWaiter(this, completionQueue, events, adapter.spinNanos);
     }
 
     @Override
@@ -77,7 +77,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
         lock.lock();
         try {
             requireAvailable();
-            return catchUp(1) > 0 ? Optional.of(take().copy()) : Optional.empty();
+            return progress(1) > 0 ? Optional.of(take().copy()) : Optional.empty();
         } finally {
             lock.unlock();
         }
@@ -90,7 +90,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
         lock.lock();
         try {
             requireAvailable();
-            if (catchUp(limit) == 0) {
+            if (progress(limit) == 0) {
                 return 0;
             }
             first = lend();
@@ -106,7 +106,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
         lock.lock();
         try {
             Checks.range("the threshold", threshold, 1, capacity);
-            if (threshold > 1 && quietSources > 0) {
+            if (threshold > 1 && unsignalledSources > 0) {
                 throw new DatException(
                         ReturnType.INVALID_STATE,
                         "the threshold must be 1, since an endpoint of " + this
@@ -140,7 +140,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
         lock.lock();
         try {
             requireOpen();
-            return catchUp(Integer.MAX_VALUE);
+            return progress(Integer.MAX_VALUE);
         } finally {
             lock.unlock();
         }
@@ -162,7 +162,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
         lock.lock();
         try {
             requireOpen();
-            if (catchUp(capacity) >= capacity) {
+            if (progress(capacity) >= capacity) {
                 return false;
             }
             append(true).setSoftware(cookie);
@@ -177,7 +177,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
         lock.run(() -> {
             requireAvailable();
             adapter.checkCapacity(newCapacity);
-            if (newCapacity < capacity && catchUp(Integer.MAX_VALUE) > newCapacity) {
+            if (newCapacity < capacity && progress(Integer.MAX_VALUE) > newCapacity) {
                 throw new DatException(
                         ReturnType.INVALID_STATE,
                         this + " cannot shrink to " + newCapacity + " while it holds " + events.size() + " events");
@@ -192,7 +192,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
             requireOpen();
             waitable = allowed;
             if (!allowed) {
-                waiter.dismiss();
+                waiter.abortWait();
             }
         });
     }
@@ -207,7 +207,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
         lock.run(() -> {
             requireOpen();
             enabled = triggers;
-            signalNotifier();
+            signalCno();
         });
     }
 
@@ -219,7 +219,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
     @Override
     public Optional<NotificationObject> notificationObject() {
         synchronized (control) {
-            return Optional.ofNullable(notifier);
+            return Optional.ofNullable(cno);
         }
     }
 
@@ -241,16 +241,16 @@ public final class DatEvd extends Resource implements EventDispatcher {
 
     @Override
     public void release() {
-        if (notifier != null) {
-            notifier.dispatcherClosed(this);
+        if (cno != null) {
+            cno.dispatcherClosed(this);
         }
-        waiter.evict();
-        completions.close();
+        waiter.awaitExit();
+        completionQueue.close();
         // No one can answer these any more.
         List<DatCr> unseen = new ArrayList<>();
         lock.run(() -> events.forEach(event -> event.subject(DatCr.class).ifPresent(unseen::add)));
         unseen.forEach(DatCr::closeNow);
-        addCountsTo(adapter.tally);
+        addCountsTo(adapter.counters);
     }
 
     /** With the queue lock: appends an event for the caller to fill before it lets go of the lock. */
@@ -258,7 +258,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
         MutableEvent slot = events.append(wakes);
         waiter.eventQueued();
         if (wakes) {
-            signalNotifier();
+            signalCno();
         }
         return slot;
     }
@@ -267,7 +267,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
     public void wakeForQueuedEvents() {
         events.makeAllWake();
         waiter.eventQueued();
-        signalNotifier();
+        signalCno();
     }
 
     /** Adds an event, whatever the capacity. */
@@ -278,21 +278,21 @@ public final class DatEvd extends Resource implements EventDispatcher {
     /** With the control lock, like the three that follow. */
     public void addSource(CompletingQueue queue) {
         sources.add(queue);
-        lock.run(() -> quietSources += queue.mayBeQuiet() ? 1 : 0);
+        lock.run(() -> unsignalledSources += queue.mayQueueUnsignalled() ? 1 : 0);
     }
 
     public void removeSource(CompletingQueue queue) {
         sources.remove(queue);
-        lock.run(() -> quietSources -= queue.mayBeQuiet() ? 1 : 0);
-        queue.addCountsTo(tally);
+        lock.run(() -> unsignalledSources -= queue.mayQueueUnsignalled() ? 1 : 0);
+        queue.addCountsTo(counters);
     }
 
     public void countOverflow() {
-        tally.add(Counter.OVERFLOWS, 1);
+        counters.add(Counter.OVERFLOWS, 1);
     }
 
     public void addCountsTo(CounterSet sum) {
-        tally.addTo(sum);
+        counters.addTo(sum);
         sources.forEach(queue -> queue.addCountsTo(sum));
         lock.run(() -> {
             sum.add(Counter.EVENTS, events.appended());
@@ -308,7 +308,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
                 return false;
             }
             if (!events.wakes()) {
-                completions.progress();
+                completionQueue.progress();
             }
             return events.wakes();
         } finally {
@@ -317,23 +317,23 @@ public final class DatEvd extends Resource implements EventDispatcher {
     }
 
     /** Has the device queue events promptly though no one polls, or stops that. Calls nest. */
-    public void watch(boolean on) {
+    public void requestAsyncProgress(boolean on) {
         lock.run(() -> {
             if (!isClosed()) {
-                completions.requestAsyncProgress(on);
+                completionQueue.requestAsyncProgress(on);
             }
         });
     }
 
     /** With the control lock. */
     @Nullable
-    DatCno notifier() {
-        return notifier;
+    DatCno cno() {
+        return cno;
     }
 
     /** With the control lock. */
-    void setNotifier(@Nullable DatCno attached) {
-        lock.run(() -> notifier = attached);
+    void setCno(@Nullable DatCno attached) {
+        lock.run(() -> cno = attached);
     }
 
     private boolean awaitEvents(int threshold, long nanos) throws InterruptedException {
@@ -344,19 +344,19 @@ public final class DatEvd extends Resource implements EventDispatcher {
         try {
             return waiter.await(threshold, nanos);
         } finally {
-            signalNotifier();
+            signalCno();
         }
     }
 
-    private void signalNotifier() {
-        if (notifier != null && enabled) {
-            notifier.signal();
+    private void signalCno() {
+        if (cno != null && enabled) {
+            cno.signal();
         }
     }
 
-    private int catchUp(int wanted) {
+    private int progress(int wanted) {
         if (events.size() < wanted) {
-            completions.progress();
+            completionQueue.progress();
         }
         return events.size();
     }

@@ -18,7 +18,7 @@ final class EvdWaiter {
     private static final long EVICTION_NAP_NANOS = 50_000;
 
     private final Resource dispatcher;
-    private final CompletionQueue completions;
+    private final CompletionQueue completionQueue;
     private final QueueLock lock;
     private final EventQueue events;
     private final long spinNanos;
@@ -30,16 +30,16 @@ final class EvdWaiter {
     private boolean asleep;
     private @Nullable Thread parked;
     private boolean wakeUpPending;
-    private boolean dismissed;
+    private boolean aborted;
     private long sleeps;
 
-    EvdWaiter(Resource dispatcher, CompletionQueue completions, EventQueue events, long spinNanos) {
+    EvdWaiter(Resource dispatcher, CompletionQueue completionQueue, EventQueue events, long spinNanos) {
         this.dispatcher = dispatcher;
-        this.completions = completions;
+        this.completionQueue = completionQueue;
         this.events = events;
         this.spinNanos = spinNanos;
-        lock = completions.lock();
-        interrupts = new InterruptHook(() -> lock.run(this::rouse));
+        lock = completionQueue.lock();
+        interrupts = new InterruptHook(() -> lock.run(this::wakeSleeper));
     }
 
     boolean isWaiting() {
@@ -54,25 +54,25 @@ final class EvdWaiter {
             return events.size() >= wanted || spinThenSleep(nanos);
         } finally {
             threshold = 0;
-            dismissed = false;
+            aborted = false;
         }
     }
 
     void eventQueued() {
         if (asleep && isSatisfied()) {
-            rouse();
+            wakeSleeper();
         }
     }
 
     void wakeUp() {
         wakeUpPending = true;
-        rouse();
+        wakeSleeper();
     }
 
     /** Makes the current wait, if there is one, fail. */
-    void dismiss() {
-        dismissed = isWaiting();
-        rouse();
+    void abortWait() {
+        aborted = isWaiting();
+        wakeSleeper();
     }
 
     long sleeps() {
@@ -84,16 +84,16 @@ final class EvdWaiter {
     }
 
     /** Without the lock: returns once no thread waits. The dispatcher is closed, so none will come. */
-    void evict() {
-        while (rouseIfWaiting()) {
+    void awaitExit() {
+        while (wakeIfWaiting()) {
             LockSupport.parkNanos(EVICTION_NAP_NANOS);
         }
     }
 
-    private boolean rouseIfWaiting() {
+    private boolean wakeIfWaiting() {
         lock.lock();
         try {
-            rouse();
+            wakeSleeper();
             return isWaiting();
         } finally {
             lock.unlock();
@@ -105,7 +105,7 @@ final class EvdWaiter {
         long spinStart = 0;
         boolean readClock = true;
         for (long polls = 0; ; polls++) {
-            boolean moved = completions.progress();
+            boolean moved = completionQueue.progress();
             // What had come before the wait began need not be of the kind that wakes.
             if (events.size() >= threshold && (polls == 0 || events.wakes())) {
                 return true;
@@ -124,7 +124,7 @@ final class EvdWaiter {
                 }
                 readClock = now - spinStart >= spinNanos;
                 if (readClock && !moved) {
-                    rest(nanos - (now - start));
+                    block(nanos - (now - start));
                 }
             }
             lock.unlock();
@@ -133,7 +133,7 @@ final class EvdWaiter {
             if (dispatcher.isClosed()) {
                 throw dispatcher.abortFailure();
             }
-            if (dismissed) {
+            if (aborted) {
                 throw unwaitable(dispatcher);
             }
         }
@@ -143,17 +143,17 @@ final class EvdWaiter {
         return events.size() >= threshold && events.wakes();
     }
 
-    private void rest(long nanos) {
+    private void block(long nanos) {
         if (Threads.isCurrentVirtual()) {
             park(nanos);
-        } else if (completions.arm() && !isSatisfied()) {
+        } else if (completionQueue.arm() && !isSatisfied()) {
             sleep(nanos);
         }
     }
 
     /** A sleep in the device would hold a virtual thread's carrier, so the device's own thread keeps watch instead. */
     private void park(long nanos) {
-        completions.requestAsyncProgress(true);
+        completionQueue.requestAsyncProgress(true);
         if (!isSatisfied()) {
             asleep = true;
             sleeps++;
@@ -164,7 +164,7 @@ final class EvdWaiter {
             asleep = false;
             parked = null;
         }
-        completions.requestAsyncProgress(false);
+        completionQueue.requestAsyncProgress(false);
     }
 
     private void sleep(long nanos) {
@@ -173,7 +173,7 @@ final class EvdWaiter {
         lock.unlock();
         try {
             interrupts.enter();
-            completions.sleep(nanos);
+            completionQueue.sleep(nanos);
         } finally {
             interrupts.leave();
             lock.lock();
@@ -181,13 +181,13 @@ final class EvdWaiter {
         }
     }
 
-    private void rouse() {
+    private void wakeSleeper() {
         if (asleep) {
             asleep = false;
             if (parked != null) {
                 LockSupport.unpark(parked);
             } else {
-                completions.wake();
+                completionQueue.wake();
             }
         }
     }

@@ -67,7 +67,7 @@ public final class MutableEvent implements Event {
             byte[] privateData,
             String reason) {}
 
-    public static MutableEvent notice(EventType type, @Nullable Resource subject, String reason) {
+    public static MutableEvent async(EventType type, @Nullable Resource subject, String reason) {
         return of(
                 type,
                 new Details(

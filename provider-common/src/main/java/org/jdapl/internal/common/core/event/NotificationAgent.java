@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * waits as an application's would, so the data path does nothing for them and the callback holds no lock.
  */
 final class NotificationAgent {
-    private final DatCno notifier;
+    private final DatCno cno;
     private final ByteBuffer oneByte = ByteBuffer.allocateDirect(1);
 
     // All guarded by this object
@@ -33,27 +33,27 @@ final class NotificationAgent {
     private boolean readable;
 
     /** Counts what the application asks for. A dispatcher that was found ready before the latest may be empty by now. */
-    private volatile long requests;
+    private volatile long requestCount;
 
-    NotificationAgent(DatCno notifier) {
-        this.notifier = notifier;
+    NotificationAgent(DatCno cno) {
+        this.cno = cno;
     }
 
     synchronized void setCallback(@Nullable Consumer<EventDispatcher> next) {
-        notifier.requireOpen();
+        cno.requireOpen();
         callback = next;
         changed();
     }
 
     synchronized void arm() {
-        notifier.requireOpen();
-        armed = !notifier.isAnyReady();
+        cno.requireOpen();
+        armed = !cno.isAnyReady();
         setReadable(!armed);
         changed();
     }
 
     synchronized int fileDescriptor() {
-        notifier.requireOpen();
+        cno.requireOpen();
         if (descriptor == null) {
             descriptor = new EventFd();
             if (readable) {
@@ -64,7 +64,7 @@ final class NotificationAgent {
     }
 
     synchronized SelectableChannel channel() {
-        notifier.requireOpen();
+        cno.requireOpen();
         if (pipe == null) {
             pipe = openPipe();
             if (readable) {
@@ -87,7 +87,7 @@ final class NotificationAgent {
 
     @SuppressWarnings("NonAtomicVolatileUpdate")
     private void changed() {
-        requests++;
+        requestCount++;
         if (thread == null && isWanted()) {
             thread = Threads.daemon("notification", this::run);
             thread.start();
@@ -100,33 +100,33 @@ final class NotificationAgent {
     }
 
     private void run() {
-        while (!notifier.isClosed()) {
+        while (!cno.isClosed()) {
             try {
-                watchOnce();
+                doWork();
             } catch (InterruptedException leftByCallback) {
                 // Only closing ends this thread.
             }
         }
     }
 
-    private void watchOnce() throws InterruptedException {
+    private void doWork() throws InterruptedException {
         long seen;
         synchronized (this) {
-            while (!isWanted() && !notifier.isClosed()) {
+            while (!isWanted() && !cno.isClosed()) {
                 wait();
             }
-            seen = requests;
+            seen = requestCount;
         }
-        if (!notifier.isAnyReady()) {
-            notifier.sleep(Long.MAX_VALUE, () -> false);
+        if (!cno.isAnyReady()) {
+            cno.sleep(Long.MAX_VALUE, () -> false);
             return;
         }
-        Log.runLoggingFailure(fire(seen));
+        Log.runLoggingFailure(trigger(seen));
     }
 
     /** Returns what is left to do without the monitor. */
-    private synchronized Runnable fire(long seen) {
-        if (seen != requests || notifier.isClosed()) {
+    private synchronized Runnable trigger(long seen) {
+        if (seen != requestCount || cno.isClosed()) {
             return () -> {};
         }
         if (armed) {
@@ -134,7 +134,7 @@ final class NotificationAgent {
             setReadable(true);
         }
         Consumer<EventDispatcher> due = callback;
-        DatEvd ready = due == null ? null : notifier.findReady();
+        DatEvd ready = due == null ? null : cno.findReady();
         if (due == null || ready == null) {
             return () -> {};
         }

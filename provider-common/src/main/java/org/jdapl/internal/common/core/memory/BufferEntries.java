@@ -17,7 +17,7 @@ final class BufferEntries {
     int counted;
 
     /** In the order of their privileges, and then of their starts. */
-    private CacheEntry[] listed = {};
+    private CacheEntry[] indexed = {};
 
     private long[] keys = {};
     private int size;
@@ -25,7 +25,7 @@ final class BufferEntries {
     /** The first of them, which spares a buffer that has only one the arrays' cache misses. */
     private @Nullable CacheEntry first;
 
-    private final Set<CacheEntry> unlisted = new HashSet<>(0);
+    private final Set<CacheEntry> unindexed = new HashSet<>(0);
 
     BufferEntries(ByteBuffer buffer) {
         this.buffer = buffer;
@@ -34,7 +34,7 @@ final class BufferEntries {
     /** Returns the listed entry that covers a range, or null. */
     @Nullable
     CacheEntry find(int privileges, int offset, int length) {
-        CacheEntry entry = size <= 1 ? first : listed[Math.max(0, floor(privileges, offset))];
+        CacheEntry entry = size <= 1 ? first : indexed[Math.max(0, floor(privileges, offset))];
         return entry != null && entry.serves(privileges, offset, length) ? entry : null;
     }
 
@@ -42,52 +42,53 @@ final class BufferEntries {
     List<CacheEntry> overlapping(int privileges, int start, int end) {
         List<CacheEntry> found = new ArrayList<>();
         for (int i = Math.max(0, floor(privileges, start)); i < size && keys[i] < keyOf(privileges, end); i++) {
-            if (listed[i].privileges == privileges && listed[i].end > start) {
-                found.add(listed[i]);
+            if (indexed[i].privileges == privileges && indexed[i].end > start) {
+                found.add(indexed[i]);
             }
         }
         return found;
     }
 
     List<CacheEntry> all() {
-        return Stream.concat(Arrays.stream(listed, 0, size), unlisted.stream()).toList();
+        return Stream.concat(Arrays.stream(indexed, 0, size), unindexed.stream())
+                .toList();
     }
 
     boolean isEmpty() {
-        return size == 0 && unlisted.isEmpty();
+        return size == 0 && unindexed.isEmpty();
     }
 
     void add(CacheEntry entry) {
-        if (!entry.listed) {
-            unlisted.add(entry);
+        if (!entry.indexed) {
+            unindexed.add(entry);
             return;
         }
         if (size == keys.length) {
-            listed = Arrays.copyOf(listed, 2 * size + 1);
-            keys = Arrays.copyOf(keys, listed.length);
+            indexed = Arrays.copyOf(indexed, 2 * size + 1);
+            keys = Arrays.copyOf(keys, indexed.length);
         }
         int place = floor(entry.privileges, entry.start) + 1;
         move(place, place + 1);
-        listed[place] = entry;
+        indexed[place] = entry;
         keys[place] = keyOf(entry.privileges, entry.start);
-        first = listed[0];
+        first = indexed[0];
     }
 
     @SuppressWarnings("NullAway") // The array's tail holds no entry, so that closed ones can be collected.
     void remove(CacheEntry entry) {
-        if (!entry.listed) {
-            unlisted.remove(entry);
+        if (!entry.indexed) {
+            unindexed.remove(entry);
             return;
         }
         int place = floor(entry.privileges, entry.start);
         move(place + 1, place);
-        listed[size] = null;
-        first = listed[0];
+        indexed[size] = null;
+        first = indexed[0];
     }
 
     /** Moves the tail of the arrays. */
     private void move(int from, int to) {
-        System.arraycopy(listed, from, listed, to, size - from);
+        System.arraycopy(indexed, from, indexed, to, size - from);
         System.arraycopy(keys, from, keys, to, size - from);
         size += to - from;
     }

@@ -18,7 +18,7 @@ public final class CacheEntry {
     long users = 1;
 
     /** Whether a later acquisition can find it. If not, it is closed when its last user lets go. */
-    boolean listed;
+    boolean indexed;
 
     /** Whether it counts towards the limits, as it does if it has ever been listed. */
     boolean counted;

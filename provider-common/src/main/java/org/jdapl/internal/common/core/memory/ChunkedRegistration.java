@@ -12,9 +12,9 @@ import org.jdapl.internal.common.os.Rollback;
  * parts.
  */
 public final class ChunkedRegistration extends Registration {
-    private final long size;
-    private final Registration[] parts;
-    private final ParallelRegistrar crew;
+    private final long chunkSize;
+    private final Registration[] chunks;
+    private final ParallelRegistrar threads;
 
     /** What registers one part. Several threads call it at once. */
     interface Registrar {
@@ -22,20 +22,21 @@ public final class ChunkedRegistration extends Registration {
     }
 
     /** Registers every part, or none. */
-    ChunkedRegistration(long address, long length, long size, int count, ParallelRegistrar crew, Registrar registrar) {
+    ChunkedRegistration(
+            long address, long length, long size, int count, ParallelRegistrar threads, Registrar registrar) {
         super(address, length);
-        this.size = size;
-        this.crew = crew;
-        parts = new Registration[count];
+        this.chunkSize = size;
+        this.threads = threads;
+        chunks = new Registration[count];
         AtomicBoolean failed = new AtomicBoolean();
         try (Rollback rollback = new Rollback()) {
             rollback.add(() -> release(this));
-            crew.run(count, index -> {
+            threads.run(count, index -> {
                 long boundary = (address & -size) + index * size;
                 long start = Math.max(address, boundary);
                 try {
                     if (!failed.get()) {
-                        parts[index] = registrar.register(
+                        chunks[index] = registrar.register(
                                 start, Math.min(address + length - boundary, size) - (start - boundary));
                     }
                 } catch (RuntimeException e) {
@@ -49,7 +50,7 @@ public final class ChunkedRegistration extends Registration {
 
     /** Returns the part that holds an address. */
     public Registration at(long address) {
-        return parts[(int) (address / size - address() / size)];
+        return chunks[(int) (address / chunkSize - address() / chunkSize)];
     }
 
     /** Gives a request a segment for each part that a range touches. */
@@ -64,7 +65,7 @@ public final class ChunkedRegistration extends Registration {
 
     @Override
     public int remoteKey() {
-        return parts[0].remoteKey();
+        return chunks[0].remoteKey();
     }
 
     @Override
@@ -72,15 +73,15 @@ public final class ChunkedRegistration extends Registration {
         return RemoteRegion.ofChunks(
                 address(),
                 length(),
-                size,
-                Arrays.stream(parts).mapToInt(Registration::remoteKey).toArray());
+                chunkSize,
+                Arrays.stream(chunks).mapToInt(Registration::remoteKey).toArray());
     }
 
     @Override
     protected void release(Object memory) {
-        crew.run(parts.length, index -> {
-            if (parts[index] != null) {
-                parts[index].close(memory);
+        threads.run(chunks.length, index -> {
+            if (chunks[index] != null) {
+                chunks[index].close(memory);
             }
         });
     }

@@ -43,22 +43,22 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     private final boolean readOnly;
     private final Set<Privilege> privileges;
     private final RemoteRegion remote;
-    private volatile @Nullable RegionMemory backing;
+    private volatile @Nullable RegionMemory memory;
 
     /** With the control lock. */
-    public DatLmr(DatPz zone, RegionMemory backing, Set<Privilege> privileges, @Nullable CacheEntry cacheEntry) {
+    public DatLmr(DatPz zone, RegionMemory memory, Set<Privilege> privileges, @Nullable CacheEntry cacheEntry) {
         super(Kind.MEMORY_REGION, zone.control);
         this.zone = zone;
-        this.backing = backing;
+        this.memory = memory;
         this.privileges = Collections.unmodifiableSet(privileges);
-        registration = backing.registration;
+        registration = memory.registration;
         this.cacheEntry = cacheEntry;
-        address = backing.address;
-        length = backing.length;
+        address = memory.address;
+        length = memory.length;
         first = registration.address() - address;
         end = first + registration.length();
         isPlain = !registration.isOnDemand() && !(registration instanceof ChunkedRegistration);
-        readOnly = backing.readOnly;
+        readOnly = memory.readOnly;
         takesLocalWrites = privileges.contains(Privilege.LOCAL_WRITE);
         remote = registration.remote();
         count(Counter.REGISTRATIONS, 1);
@@ -286,14 +286,14 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
 
     @Override
     public void release() {
-        RegionMemory held = Objects.requireNonNull(backing);
+        RegionMemory held = Objects.requireNonNull(memory);
         if (cacheEntry != null) {
-            cacheEntry.cache.forget(cacheEntry);
+            cacheEntry.cache.regionClosing(cacheEntry);
         }
         count(Counter.DEREGISTRATIONS, -1);
         zone.windows.revokeOn(this);
         registration.close(held);
-        backing = null;
+        memory = null;
         held.release();
     }
 
@@ -322,10 +322,10 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     }
 
     private void count(Counter counter, int sign) {
-        ObjLongConsumer<Counter> tally = cacheEntry == null ? zone.adapter.tally::add : cacheEntry.cache::count;
-        tally.accept(counter, 1);
+        ObjLongConsumer<Counter> counters = cacheEntry == null ? zone.adapter.counters::add : cacheEntry.cache::count;
+        counters.accept(counter, 1);
         zone.adapter.log.registration(this, registration.length(), sign < 0);
-        tally.accept(Counter.PINNED_BYTES, registration.isOnDemand() ? 0 : sign * registration.length());
+        counters.accept(Counter.PINNED_BYTES, registration.isOnDemand() ? 0 : sign * registration.length());
     }
 
     private DatException unregistered(long offset, long size) {
@@ -346,7 +346,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     }
 
     private RegionMemory toRead(long offset, long size) {
-        RegionMemory held = backing;
+        RegionMemory held = memory;
         if (held == null) {
             throw closedFailure();
         }

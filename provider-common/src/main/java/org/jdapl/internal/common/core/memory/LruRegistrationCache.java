@@ -46,7 +46,7 @@ public final class LruRegistrationCache extends Resource implements Registration
     private long bufferBytes;
 
     /** Guarded by the control lock. */
-    private final CounterSet tally = new CounterSet();
+    private final CounterSet counters = new CounterSet();
 
     /** With the control lock. */
     public LruRegistrationCache(DatPz zone, CacheOptions options) {
@@ -100,7 +100,7 @@ public final class LruRegistrationCache extends Resource implements Registration
             BufferEntries owner = buffers.get(Objects.requireNonNull(buffer, "buffer"));
             if (owner != null) {
                 List<CacheEntry> all = owner.all();
-                lock.run(() -> all.forEach(this::unlist));
+                lock.run(() -> all.forEach(this::unindex));
                 all.forEach(entry -> entry.region.closeNow());
             }
         }
@@ -118,7 +118,7 @@ public final class LruRegistrationCache extends Resource implements Registration
     public Counters counters() {
         synchronized (control) {
             CounterSet sum = new CounterSet();
-            tally.addTo(sum);
+            counters.addTo(sum);
             addHitsTo(sum);
             return sum.snapshot();
         }
@@ -135,10 +135,10 @@ public final class LruRegistrationCache extends Resource implements Registration
             if (--entry.users > 0) {
                 return true;
             }
-            if (entry.listed) {
+            if (entry.indexed) {
                 idle.add(entry);
             }
-            surplus = !entry.listed || exceedsLimitsWith(0, 0);
+            surplus = !entry.indexed || exceedsLimitsWith(0, 0);
         } finally {
             lock.unlock();
         }
@@ -150,8 +150,8 @@ public final class LruRegistrationCache extends Resource implements Registration
 
     /** With the control lock, like the three that follow: counts here and in the adapter. */
     void count(Counter counter, long amount) {
-        tally.add(counter, amount);
-        zone.adapter.tally.add(counter, amount);
+        counters.add(counter, amount);
+        zone.adapter.counters.add(counter, amount);
     }
 
     public void addHitsTo(CounterSet sum) {
@@ -159,9 +159,9 @@ public final class LruRegistrationCache extends Resource implements Registration
     }
 
     /** Hears that an entry's region is closing. */
-    void forget(CacheEntry entry) {
+    void regionClosing(CacheEntry entry) {
         lock.run(() -> {
-            unlist(entry);
+            unindex(entry);
             entry.owner.remove(entry);
             if (entry.owner.isEmpty()) {
                 buffers.remove(entry.owner.buffer);
@@ -173,7 +173,7 @@ public final class LruRegistrationCache extends Resource implements Registration
     @Override
     public void release() {
         zone.adapter.caches.remove(this);
-        addHitsTo(zone.adapter.tally);
+        addHitsTo(zone.adapter.counters);
     }
 
     private @Nullable DatLmr hit(ByteBuffer buffer, int privileges, int offset, int length) {
@@ -237,12 +237,12 @@ public final class LruRegistrationCache extends Resource implements Registration
 
     private void supersede(CacheEntry entry) {
 
-        lock.run(() -> unlist(entry));
+        lock.run(() -> unindex(entry));
         closeIfUnused(entry);
     }
 
-    private DatLmr register(ByteBuffer buffer, int start, int end, Set<Privilege> privileges, boolean listed) {
-        if (listed) {
+    private DatLmr register(ByteBuffer buffer, int start, int end, Set<Privilege> privileges, boolean indexed) {
+        if (indexed) {
             evictWhile(() -> exceedsLimitsWith(1, end - start));
         }
         while (true) {
@@ -254,10 +254,10 @@ public final class LruRegistrationCache extends Resource implements Registration
                         start,
                         end);
                 lock.run(() -> {
-                    entry.listed = listed;
+                    entry.indexed = indexed;
                     entry.owner.add(entry);
                     buffers.put(buffer, entry.owner);
-                    entry.counted = listed;
+                    entry.counted = indexed;
                     account(entry, 1);
                 });
                 evictWhile(() -> exceedsLimitsWith(0, 0));
@@ -274,19 +274,19 @@ public final class LruRegistrationCache extends Resource implements Registration
 
     private void trim(CacheEntry released) {
         synchronized (control) {
-            if (!released.listed) {
+            if (!released.indexed) {
                 closeIfUnused(released);
             }
             evictWhile(() -> exceedsLimitsWith(0, 0));
         }
     }
 
-    private void closeIfUnused(CacheEntry unlisted) {
+    private void closeIfUnused(CacheEntry unindexed) {
         lock.lock();
-        boolean unused = unlisted.users == 0;
+        boolean unused = unindexed.users == 0;
         lock.unlock();
         if (unused) {
-            unlisted.region.closeNow();
+            unindexed.region.closeNow();
         }
     }
 
@@ -316,7 +316,7 @@ public final class LruRegistrationCache extends Resource implements Registration
             lock.lock();
             CacheEntry victim = idle.oldest();
             if (victim != null) {
-                unlist(victim);
+                unindex(victim);
             }
             lock.unlock();
             if (victim == null) {
@@ -330,13 +330,13 @@ public final class LruRegistrationCache extends Resource implements Registration
     }
 
     /** With both locks: puts an entry out of the reach of hits. */
-    private void unlist(CacheEntry entry) {
-        if (entry.listed) {
+    private void unindex(CacheEntry entry) {
+        if (entry.indexed) {
             if (entry.users == 0) {
                 idle.remove(entry);
             }
             entry.owner.remove(entry);
-            entry.listed = false;
+            entry.indexed = false;
             entry.owner.add(entry);
         }
     }

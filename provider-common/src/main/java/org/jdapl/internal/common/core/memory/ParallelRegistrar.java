@@ -18,16 +18,17 @@ record ParallelRegistrar(boolean bound) {
     /** Does every job though some fail, then throws the first failure. */
     void run(int jobs, IntConsumer job) {
         int[] cpus = bound ? Topology.HERE.allowedCpus().stream().toArray() : new int[0];
-        int members = Math.min(jobs, Runtime.getRuntime().availableProcessors());
+        int threadCount = Math.min(jobs, Runtime.getRuntime().availableProcessors());
         AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
         List<Thread> threads = new ArrayList<>();
-        for (int i = 0; i < members; i++) {
-            int member = i;
-            Runnable share = () -> IntStream.range(jobs * member / members, jobs * (member + 1) / members)
-                    .forEach(index -> attempt(job, index, failure));
+        for (int i = 0; i < threadCount; i++) {
+            int threadIndex = i;
+            Runnable share =
+                    () -> IntStream.range(jobs * threadIndex / threadCount, jobs * (threadIndex + 1) / threadCount)
+                            .forEach(index -> attempt(job, index, failure));
             Thread thread = Threads.daemon("chunks", () -> {
                 if (cpus.length > 0) {
-                    Topology.bindThisThread(cpus[member * cpus.length / members]);
+                    Topology.bindThisThread(cpus[threadIndex * cpus.length / threadCount]);
                 }
                 share.run();
             });

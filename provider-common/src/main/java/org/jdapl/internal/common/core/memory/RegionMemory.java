@@ -152,9 +152,9 @@ public abstract class RegionMemory {
         static Mapped of(Mapping mapping, boolean readOnly, LongFunction<Registration> registrar) {
             try (Rollback rollback = new Rollback()) {
                 rollback.add(mapping::unmap);
-                Mapped backing = new Mapped(registrar.apply(mapping.address()), mapping, readOnly);
+                Mapped memory = new Mapped(registrar.apply(mapping.address()), mapping, readOnly);
                 rollback.commit();
-                return backing;
+                return memory;
             }
         }
 

@@ -18,7 +18,7 @@ import org.jdapl.internal.common.device.work.Registration;
 public final class RegistrationPolicy {
 
     /** The largest page. */
-    private static final long LEAST_CHUNK = 64 << 10;
+    private static final long MIN_CHUNK_SIZE = 64 << 10;
 
     private enum Method {
         CACHE,
@@ -47,7 +47,7 @@ public final class RegistrationPolicy {
         threshold = settings.bytes(Setting.JDAPL_CHUNK_THRESHOLD);
         chunkSize = settings.bytes(Setting.JDAPL_CHUNK_SIZE);
         bindsThreads = settings.isOn(Setting.JDAPL_CHUNK_BIND);
-        if (chunkSize < LEAST_CHUNK || Long.bitCount(chunkSize) != 1) {
+        if (chunkSize < MIN_CHUNK_SIZE || Long.bitCount(chunkSize) != 1) {
             throw settings.invalid(Setting.JDAPL_CHUNK_SIZE, "a power of two, from 64K");
         }
     }
@@ -69,8 +69,8 @@ public final class RegistrationPolicy {
     }
 
     /** Returns how many segments an operation may need beyond the application's, since each chunk takes one. */
-    public int spareSegments(int segments, int mostSegments, long transferSize) {
-        return chunks ? (int) Math.min(mostSegments - segments, segments + (transferSize - 1) / chunkSize) : 0;
+    public int spareSegments(int segments, int deviceMaxSegments, long transferSize) {
+        return chunks ? (int) Math.min(deviceMaxSegments - segments, segments + (transferSize - 1) / chunkSize) : 0;
     }
 
     /** Registers a buffer or a mapped file by the first method that takes it. */

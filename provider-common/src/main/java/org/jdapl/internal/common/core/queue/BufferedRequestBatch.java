@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 /** Checked requests that wait to be copied into an endpoint's queue together. */
 public final class BufferedRequestBatch implements RequestBatch {
     private final DatEp endpoint;
-    private final EndpointConfig plan;
-    private final WorkRequestBuilder writer;
+    private final EndpointConfig config;
+    private final WorkRequestBuilder builder;
 
     /** A request that one thread copies while another rewrites it could point anywhere. */
     private final QueueLock lock = new QueueLock();
@@ -31,17 +31,17 @@ public final class BufferedRequestBatch implements RequestBatch {
     private int first;
     private int end;
 
-    public BufferedRequestBatch(EndpointResources parts) {
-        endpoint = parts.endpoint;
-        plan = parts.plan;
-        writer = parts.writer;
+    public BufferedRequestBatch(EndpointResources resources) {
+        endpoint = resources.endpoint;
+        config = resources.config;
+        builder = resources.builder;
     }
 
     @Override
     public RequestBatch send(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
         lock.lock();
         try {
-            writer.begin(next(), Operation.SEND, cookie, flags, region, offset, length);
+            builder.begin(next(), Operation.SEND, cookie, flags, region, offset, length);
             end++;
             return this;
         } finally {
@@ -62,10 +62,10 @@ public final class BufferedRequestBatch implements RequestBatch {
             long length,
             long cookie,
             CompletionFlags flags) {
-        UdAddressHandle handle = writer.checked(peer);
+        UdAddressHandle handle = builder.checked(peer);
         lock.lock();
         try {
-            writer.addLocal(beginDatagram(cookie, flags), region, offset, length);
+            builder.addLocal(beginDatagram(cookie, flags), region, offset, length);
             peers[end++] = handle;
             return this;
         } finally {
@@ -75,10 +75,10 @@ public final class BufferedRequestBatch implements RequestBatch {
 
     @Override
     public RequestBatch sendTo(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags) {
-        UdAddressHandle handle = writer.checked(peer);
+        UdAddressHandle handle = builder.checked(peer);
         lock.lock();
         try {
-            writer.addLocal(beginDatagram(cookie, flags), segments);
+            builder.addLocal(beginDatagram(cookie, flags), segments);
             peers[end++] = handle;
             return this;
         } finally {
@@ -209,15 +209,15 @@ public final class BufferedRequestBatch implements RequestBatch {
     @Override
     @SuppressWarnings("ReferenceEquality") // A reset keeps the plan, and a modify makes another.
     public int post() {
-        EndpointResources parts = endpoint.parts();
-        if (parts.plan != plan) {
+        EndpointResources resources = endpoint.resources();
+        if (resources.config != config) {
             throw new DatException(
                     ReturnType.INVALID_STATE,
                     endpoint + " has been modified since this batch was created; create a new one");
         }
         lock.lock();
         try {
-            int taken = parts.requests.post(requests, peers, first, end - first);
+            int taken = resources.requests.post(requests, peers, first, end - first);
             first += taken;
             return taken;
         } finally {
@@ -254,7 +254,7 @@ public final class BufferedRequestBatch implements RequestBatch {
             CompletionFlags flags) {
         lock.lock();
         try {
-            writer.begin(next(), operation, cookie, flags, region, offset, length);
+            builder.begin(next(), operation, cookie, flags, region, offset, length);
             return commit(remote, remoteOffset, immediateData);
         } finally {
             lock.unlock();
@@ -271,7 +271,7 @@ public final class BufferedRequestBatch implements RequestBatch {
             CompletionFlags flags) {
         lock.lock();
         try {
-            writer.addLocal(begin(operation, cookie, flags), segments);
+            builder.addLocal(begin(operation, cookie, flags), segments);
             return commit(remote, remoteOffset, immediateData);
         } finally {
             lock.unlock();
@@ -290,7 +290,7 @@ public final class BufferedRequestBatch implements RequestBatch {
             CompletionFlags flags) {
         lock.lock();
         try {
-            writer.setAtomic(
+            builder.setAtomic(
                     begin(operation, cookie, flags), result, resultOffset, target, targetOffset, operand, replacement);
             end++;
             return this;
@@ -301,13 +301,13 @@ public final class BufferedRequestBatch implements RequestBatch {
 
     private WorkRequest begin(Operation operation, long cookie, CompletionFlags flags) {
         WorkRequest request = next();
-        writer.begin(request, operation, cookie, flags);
+        builder.begin(request, operation, cookie, flags);
         return request;
     }
 
     private WorkRequest beginDatagram(long cookie, CompletionFlags flags) {
         WorkRequest request = next();
-        writer.beginDatagram(request, cookie, flags);
+        builder.beginDatagram(request, cookie, flags);
         return request;
     }
 
@@ -325,7 +325,7 @@ public final class BufferedRequestBatch implements RequestBatch {
 
     /** Counts the request only now, so that one which was refused leaves no trace. */
     private RequestBatch commit(@Nullable RemoteRegion remote, long offset, int immediateData) {
-        writer.setRemote(requests[end], remote, offset, immediateData);
+        builder.setRemote(requests[end], remote, offset, immediateData);
         end++;
         return this;
     }
@@ -340,7 +340,7 @@ public final class BufferedRequestBatch implements RequestBatch {
             first = 0;
         } else {
             WorkRequest[] larger = new WorkRequest[Math.max(16, 2 * end)];
-            Arrays.setAll(larger, i -> i < end ? requests[i] : writer.newRequest());
+            Arrays.setAll(larger, i -> i < end ? requests[i] : builder.newRequest());
             requests = larger;
             peers = Arrays.copyOf(peers, larger.length);
         }

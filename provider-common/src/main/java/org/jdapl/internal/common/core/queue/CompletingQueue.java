@@ -19,16 +19,16 @@ import org.jspecify.annotations.Nullable;
 public abstract class CompletingQueue extends WorkQueue {
     public final DatEp endpoint;
     public final DatEvd dispatcher;
-    protected final EndpointResources parts;
+    protected final EndpointResources resources;
     protected final QueueLock lock;
     protected final boolean receiving;
-    protected final @Nullable DatSrq shared;
+    protected final @Nullable DatSrq srq;
 
     private final QueueCounters counts = new QueueCounters();
     private final boolean solicitedWait;
     private final boolean receivesDatagrams;
     /** The depth, and the spare places that pieces are in. */
-    private int places = depth();
+    private int slotLimit = depth();
 
     // The pieces of transfers: how many unfinished ones have no event, and the outcome so far of the oldest transfer's
     private int impliedPieces;
@@ -36,30 +36,30 @@ public abstract class CompletingQueue extends WorkQueue {
     private CompletionStatus pieceStatus = CompletionStatus.SUCCESS;
 
     private int untakenEvents;
-    private boolean retired;
+    private boolean detached;
 
     /** Completions that came before the endpoint heard of its connection, and must follow that event. */
-    private @Nullable List<MutableEvent> early;
+    private @Nullable List<MutableEvent> earlyCompletions;
 
     private @Nullable Runnable onDrained;
 
-    CompletingQueue(EndpointResources parts, boolean receiving) {
+    CompletingQueue(EndpointResources resources, boolean receiving) {
         super(
-                parts.plan.dispatcher(receiving).completions,
-                parts.plan.depth(receiving),
-                parts.plan.sparePlaces(receiving),
-                parts.plan.maxSegments(receiving),
-                parts.plan.spareSegments(receiving));
-        EndpointConfig plan = parts.plan;
-        this.parts = parts;
+                resources.config.dispatcher(receiving).completionQueue,
+                resources.config.depth(receiving),
+                resources.config.sparePlaces(receiving),
+                resources.config.maxSegments(receiving),
+                resources.config.spareSegments(receiving));
+        EndpointConfig config = resources.config;
+        this.resources = resources;
         this.receiving = receiving;
-        endpoint = parts.endpoint;
-        dispatcher = plan.dispatcher(receiving);
+        endpoint = resources.endpoint;
+        dispatcher = config.dispatcher(receiving);
         lock = dispatcher.lock;
-        shared = receiving ? plan.shared() : null;
-        solicitedWait = receiving && plan.options().solicitedWait();
-        receivesDatagrams = receiving && plan.isDatagram();
-        early = plan.isDatagram() ? null : new ArrayList<>(0);
+        srq = receiving ? config.srq() : null;
+        solicitedWait = receiving && config.options().solicitedWait();
+        receivesDatagrams = receiving && config.isDatagram();
+        earlyCompletions = config.isDatagram() ? null : new ArrayList<>(0);
     }
 
     @Override
@@ -80,15 +80,15 @@ public abstract class CompletingQueue extends WorkQueue {
     }
 
     /** Tells whether some of its events may be of the kind that ends no wait. */
-    public final boolean mayBeQuiet() {
-        return solicitedWait || parts.plan.options().unsignalled();
+    public final boolean mayQueueUnsignalled() {
+        return solicitedWait || resources.config.options().unsignalled();
     }
 
     /** With the queue lock. */
     public final void eventTaken() {
         untakenEvents--;
-        if (shared != null && !retired) {
-            shared.giveBack(1);
+        if (srq != null && !detached) {
+            srq.freeSlots(1);
         }
     }
 
@@ -101,7 +101,7 @@ public abstract class CompletingQueue extends WorkQueue {
     public final boolean hasEarlyCompletions() {
         lock.lock();
         try {
-            return early != null && !early.isEmpty();
+            return earlyCompletions != null && !earlyCompletions.isEmpty();
         } finally {
             lock.unlock();
         }
@@ -114,9 +114,9 @@ public abstract class CompletingQueue extends WorkQueue {
     /** Frees the places in a shared queue that its events hold, since no one may ever take those. */
     public final void retire() {
         lock.run(() -> {
-            retired = true;
-            if (shared != null) {
-                shared.giveBack(untakenEvents);
+            detached = true;
+            if (srq != null) {
+                srq.freeSlots(untakenEvents);
             }
         });
     }
@@ -155,7 +155,7 @@ public abstract class CompletingQueue extends WorkQueue {
         } else if (!request.isImplied()) {
             counts.succeeded(operation, length);
             if (operation == Operation.RECEIVE_INVALIDATE) {
-                parts.plan.zone().windows.invalidated(immediateData);
+                resources.config.zone().windows.invalidated(immediateData);
             }
             if (!request.isSuppressed()) {
                 MutableEvent event = newEvent(!solicitedWait && !request.isUnsignalled());
@@ -169,25 +169,25 @@ public abstract class CompletingQueue extends WorkQueue {
 
     @Override
     protected final void onFailure(Operation operation, CompletionStatus status) {
-        parts.connector.operationFailed(operation + " ended with " + status);
+        resources.stateMachine.operationFailed(operation + " ended with " + status);
     }
 
     protected final int unfinished() {
         return (int) (posted() - finished()) - impliedPieces;
     }
 
-    protected final int free() {
-        return places - (int) (posted() - finished()) - untakenEvents;
+    protected final int freeSlots() {
+        return slotLimit - (int) (posted() - finished()) - untakenEvents;
     }
 
     /** Tells whether a transfer in this many pieces fits now. Those that find no spare place take ordinary ones. */
     protected final boolean hasRoomForPieces(int pieces) {
-        return free() + Math.min(pieces - 1, capacity() - places) >= pieces;
+        return freeSlots() + Math.min(pieces - 1, capacity() - slotLimit) >= pieces;
     }
 
     protected final void countImpliedPieces(int change) {
         impliedPieces += change;
-        places = Math.min(depth() + impliedPieces, capacity());
+        slotLimit = Math.min(depth() + impliedPieces, capacity());
     }
 
     /** With the queue lock: runs an action, with that lock, once all has finished. Null cancels. */
@@ -197,9 +197,9 @@ public abstract class CompletingQueue extends WorkQueue {
     }
 
     protected final void queueEarlyCompletions() {
-        if (early != null) {
-            early.forEach(event -> dispatcher.append(true).set(event));
-            early = null;
+        if (earlyCompletions != null) {
+            earlyCompletions.forEach(event -> dispatcher.append(true).set(event));
+            earlyCompletions = null;
         }
     }
 
@@ -212,11 +212,11 @@ public abstract class CompletingQueue extends WorkQueue {
 
     private MutableEvent newEvent(boolean wakes) {
         untakenEvents++;
-        if (early == null) {
+        if (earlyCompletions == null) {
             return dispatcher.append(wakes);
         }
         MutableEvent held = new MutableEvent();
-        early.add(held);
+        earlyCompletions.add(held);
         return held;
     }
 

@@ -206,11 +206,11 @@ public final class DatRmr extends Resource implements MemoryWindow {
 
     /** With the control lock, like the two that follow. */
     void revokeIfOn(DatLmr region) {
-        PostingQueue requests = userOf(region);
+        PostingQueue requests = queueBoundTo(region);
         if (requests != null) {
             // A rebind to another region may have finished unseen.
             requests.outstanding();
-            if (userOf(region) != null) {
+            if (queueBoundTo(region) != null) {
                 revoke();
             }
         }
@@ -246,7 +246,7 @@ public final class DatRmr extends Resource implements MemoryWindow {
         old.window.close();
     }
 
-    private @Nullable PostingQueue userOf(DatLmr region) {
+    private @Nullable PostingQueue queueBoundTo(DatLmr region) {
         lock.lock();
         try {
             return (keys.bound && keys.region == region) || keys.changing.contains(region) ? keys.requests : null;

@@ -23,12 +23,12 @@ import org.jspecify.annotations.Nullable;
 /** A shared receive queue. Its state belongs to the lock of its pool. */
 public final class DatSrq extends Resource implements SharedReceiveQueue {
     public final DatPz zone;
-    public final DeviceSrq deviceQueue;
+    public final DeviceSrq deviceSrq;
 
     private final int maxSegments;
-    private final Pool pool;
+    private final Pool workQueue;
     private final QueueLock lock;
-    private final WorkRequestBuilder writer;
+    private final WorkRequestBuilder builder;
     private volatile int depth;
     private volatile int lowWatermark;
     private int outstanding;
@@ -39,13 +39,13 @@ public final class DatSrq extends Resource implements SharedReceiveQueue {
         this.depth = checkedDepth(zone, depth);
         Checks.range("maxSegments", maxSegments, 1, zone.adapter.attributes.maxSharedReceiveSegments());
         this.maxSegments = maxSegments;
-        pool = new Pool(
+        workQueue = new Pool(
                 depth,
                 maxSegments,
                 zone.adapter.spareSegments(maxSegments, zone.adapter.attributes.maxSharedReceiveSegments()));
-        writer = new WorkRequestBuilder(this, zone, maxSegments, pool.maxSegments());
-        lock = pool.lock();
-        deviceQueue = zone.domain.createSrq(pool);
+        builder = new WorkRequestBuilder(this, zone, maxSegments, workQueue.maxSegments());
+        lock = workQueue.lock();
+        deviceSrq = zone.domain.createSrq(workQueue);
     }
 
     @Override
@@ -76,10 +76,10 @@ public final class DatSrq extends Resource implements SharedReceiveQueue {
 
     @Override
     public int available() {
-        catchUp();
+        progressDispatchers();
         lock.lock();
         try {
-            return pool.available();
+            return workQueue.available();
         } finally {
             lock.unlock();
         }
@@ -89,16 +89,16 @@ public final class DatSrq extends Resource implements SharedReceiveQueue {
     public boolean tryPostReceive(LocalMemoryRegion region, long offset, long length, long cookie) {
         lock.lock();
         try {
-            WorkRequest receive = pool.begin(cookie);
+            WorkRequest receive = workQueue.begin(cookie);
             if (receive == null) {
                 return false;
             }
-            writer.addLocal(receive, region, offset, length);
-            pool.post();
+            builder.addLocal(receive, region, offset, length);
+            workQueue.post();
         } finally {
             lock.unlock();
         }
-        deviceQueue.submit();
+        deviceSrq.submit();
         return true;
     }
 
@@ -106,16 +106,16 @@ public final class DatSrq extends Resource implements SharedReceiveQueue {
     public boolean tryPostReceive(SegmentList segments, long cookie) {
         lock.lock();
         try {
-            WorkRequest receive = pool.begin(cookie);
+            WorkRequest receive = workQueue.begin(cookie);
             if (receive == null) {
                 return false;
             }
-            writer.addLocal(receive, segments);
-            pool.post();
+            builder.addLocal(receive, segments);
+            workQueue.post();
         } finally {
             lock.unlock();
         }
-        deviceQueue.submit();
+        deviceSrq.submit();
         return true;
     }
 
@@ -130,18 +130,18 @@ public final class DatSrq extends Resource implements SharedReceiveQueue {
                         this + " cannot shrink to " + newDepth + ": it has " + outstanding
                                 + " receives outstanding, and a low watermark of " + lowWatermark);
             }
-            pool.growTo(newDepth);
+            workQueue.growTo(newDepth);
             depth = newDepth;
         });
     }
 
     @Override
     public void setLowWatermark(int receives) {
-        catchUp();
+        progressDispatchers();
         lock.run(() -> {
             Checks.range("the low watermark", receives, 0, depth);
             lowWatermark = receives;
-            pool.onMoved();
+            workQueue.onMoved();
         });
     }
 
@@ -151,7 +151,7 @@ public final class DatSrq extends Resource implements SharedReceiveQueue {
     }
 
     /** With a queue lock: frees the places of receives whose events no longer count. */
-    void giveBack(int receives) {
+    void freeSlots(int receives) {
         lock.lock();
         outstanding -= receives;
         lock.unlock();
@@ -159,15 +159,15 @@ public final class DatSrq extends Resource implements SharedReceiveQueue {
 
     @Override
     public void release() {
-        deviceQueue.close();
+        deviceSrq.close();
     }
 
     /** Takes note of the messages that have come to its endpoints. */
-    private void catchUp() {
+    private void progressDispatchers() {
         synchronized (control) {
             requireOpen();
             dependents(DatEp.class)
-                    .map(endpoint -> endpoint.parts().receives.dispatcher)
+                    .map(endpoint -> endpoint.resources().receives.dispatcher)
                     .distinct()
                     .forEach(DatEvd::size);
         }

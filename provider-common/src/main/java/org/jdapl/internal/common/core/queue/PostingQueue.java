@@ -22,21 +22,21 @@ public final class PostingQueue extends CompletingQueue {
     /** What happens to a post. */
     public enum Mode {
         OPEN,
-        REFUSING,
+        REJECTING,
         FLUSHING,
         CLOSED
     }
 
-    private final WorkRequestBuilder writer;
+    private final WorkRequestBuilder builder;
     private Mode mode;
     private boolean readsAllowed;
     private boolean bindsAllowed = true;
-    private @Nullable WorkRequest uncut;
+    private @Nullable WorkRequest unsplit;
 
-    public PostingQueue(EndpointResources parts, boolean receiving) {
-        super(parts, receiving);
-        writer = parts.writer;
-        mode = (receiving ? shared == null : parts.plan.isDatagram()) ? Mode.OPEN : Mode.REFUSING;
+    public PostingQueue(EndpointResources resources, boolean receiving) {
+        super(resources, receiving);
+        builder = resources.builder;
+        mode = (receiving ? srq == null : resources.config.isDatagram()) ? Mode.OPEN : Mode.REJECTING;
     }
 
     // The two commonest posts have methods of their own, so that the JIT compiles each for its operation alone.
@@ -48,7 +48,7 @@ public final class PostingQueue extends CompletingQueue {
             if (request == null) {
                 return false;
             }
-            writer.begin(request, Operation.SEND, cookie, flags, region, offset, length);
+            builder.begin(request, Operation.SEND, cookie, flags, region, offset, length);
             commit();
             submitRequests();
             return true;
@@ -64,8 +64,8 @@ public final class PostingQueue extends CompletingQueue {
             if (receive == null) {
                 return false;
             }
-            writer.begin(receive, Operation.RECEIVE, cookie, flags, region, offset, length);
-            writer.requireRoomForHeader(receive);
+            builder.begin(receive, Operation.RECEIVE, cookie, flags, region, offset, length);
+            builder.requireRoomForHeader(receive);
             commit();
             submitReceives();
             return true;
@@ -90,8 +90,8 @@ public final class PostingQueue extends CompletingQueue {
             if (request == null) {
                 return false;
             }
-            writer.begin(request, operation, cookie, flags, region, offset, length);
-            writer.setRemote(request, remote, remoteOffset, immediateData);
+            builder.begin(request, operation, cookie, flags, region, offset, length);
+            builder.setRemote(request, remote, remoteOffset, immediateData);
             return request.isUnsplit() ? submitInPieces(request) : submitNext();
         } finally {
             lock.unlock();
@@ -112,9 +112,9 @@ public final class PostingQueue extends CompletingQueue {
             if (request == null) {
                 return false;
             }
-            writer.begin(request, operation, cookie, flags);
-            writer.addLocal(request, segments);
-            writer.setRemote(request, remote, remoteOffset, immediateData);
+            builder.begin(request, operation, cookie, flags);
+            builder.addLocal(request, segments);
+            builder.setRemote(request, remote, remoteOffset, immediateData);
             return request.isUnsplit() ? submitInPieces(request) : submitNext();
         } finally {
             lock.unlock();
@@ -137,8 +137,8 @@ public final class PostingQueue extends CompletingQueue {
             if (request == null) {
                 return false;
             }
-            writer.begin(request, operation, cookie, flags);
-            writer.setAtomic(request, result, resultOffset, target, targetOffset, operand, replacement);
+            builder.begin(request, operation, cookie, flags);
+            builder.setAtomic(request, result, resultOffset, target, targetOffset, operand, replacement);
             return submitNext();
         } finally {
             lock.unlock();
@@ -152,16 +152,16 @@ public final class PostingQueue extends CompletingQueue {
             long length,
             long cookie,
             CompletionFlags flags) {
-        UdAddressHandle handle = writer.checked(peer);
+        UdAddressHandle handle = builder.checked(peer);
         lock.lock();
         try {
             WorkRequest request = next(Operation.SEND);
             if (request == null) {
                 return false;
             }
-            writer.beginDatagram(request, cookie, flags);
-            writer.addLocal(request, region, offset, length);
-            handle.lead(request);
+            builder.beginDatagram(request, cookie, flags);
+            builder.addLocal(request, region, offset, length);
+            handle.setAsDestination(request);
             return submitNext();
         } finally {
             lock.unlock();
@@ -169,16 +169,16 @@ public final class PostingQueue extends CompletingQueue {
     }
 
     public boolean postDatagram(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags) {
-        UdAddressHandle handle = writer.checked(peer);
+        UdAddressHandle handle = builder.checked(peer);
         lock.lock();
         try {
             WorkRequest request = next(Operation.SEND);
             if (request == null) {
                 return false;
             }
-            writer.beginDatagram(request, cookie, flags);
-            writer.addLocal(request, segments);
-            handle.lead(request);
+            builder.beginDatagram(request, cookie, flags);
+            builder.addLocal(request, segments);
+            handle.setAsDestination(request);
             return submitNext();
         } finally {
             lock.unlock();
@@ -193,8 +193,8 @@ public final class PostingQueue extends CompletingQueue {
             Set<Privilege> privileges,
             long cookie,
             CompletionFlags flags) {
-        DatRmr ours = writer.checked(window);
-        DatLmr region = writer.checkedForWindow(memory, offset, length);
+        DatRmr ours = builder.checked(window);
+        DatLmr region = builder.checkedForWindow(memory, offset, length);
         int granted = DatRmr.remoteBits(privileges);
         lock.lock();
         try {
@@ -211,11 +211,11 @@ public final class PostingQueue extends CompletingQueue {
             if (places > depth()) {
                 throw Checks.invalid(ours + " is bound, and rebinding takes a requestDepth of 2; unbind it first");
             }
-            if (room(places) < places) {
+            if (freeSlotsFor(places) < places) {
                 return false;
             }
             WorkRequest bind = get(posted() + places - 1);
-            writer.begin(bind, Operation.BIND, cookie, flags);
+            builder.begin(bind, Operation.BIND, cookie, flags);
             ours.bind(
                     this, mode == Mode.OPEN, places == 2 ? get(posted()) : null, bind, region, offset, length, granted);
             if (places == 2) {
@@ -228,14 +228,14 @@ public final class PostingQueue extends CompletingQueue {
     }
 
     public boolean postUnbind(MemoryWindow window, long cookie, CompletionFlags flags) {
-        DatRmr ours = writer.checked(window);
+        DatRmr ours = builder.checked(window);
         lock.lock();
         try {
             WorkRequest request = next(Operation.UNBIND);
             if (request == null) {
                 return false;
             }
-            writer.begin(request, Operation.UNBIND, cookie, flags);
+            builder.begin(request, Operation.UNBIND, cookie, flags);
             ours.unbind(this, request);
             return submitNext();
         } finally {
@@ -252,8 +252,8 @@ public final class PostingQueue extends CompletingQueue {
         lock.lock();
         try {
             requireAllowed(Operation.SEND);
-            int taken = Math.min(count, room(count));
-            if (stage(batch, peers, first, taken)) {
+            int taken = Math.min(count, freeSlotsFor(count));
+            if (copyToSlots(batch, peers, first, taken)) {
                 for (int i = 0; i < taken; i++) {
                     commit();
                 }
@@ -276,7 +276,7 @@ public final class PostingQueue extends CompletingQueue {
             if (mode != Mode.CLOSED) {
                 completionQueue().progress();
                 if (!receiving && unfinished() > 0) {
-                    parts.pair.reportAllRequests();
+                    resources.queuePair.reportAllRequests();
                 }
             }
             return unfinished();
@@ -296,8 +296,8 @@ public final class PostingQueue extends CompletingQueue {
     /** Refuses new requests, and runs an action, with the queue lock, when the last one has finished. */
     public void drain(Runnable action) {
         lock.run(() -> {
-            mode = Mode.REFUSING;
-            parts.pair.reportAllRequests();
+            mode = Mode.REJECTING;
+            resources.queuePair.reportAllRequests();
             whenDrained(action);
         });
     }
@@ -328,10 +328,10 @@ public final class PostingQueue extends CompletingQueue {
     public void handOver(PostingQueue successor) {
         lock.run(() -> {
             for (long number = finished(); number < posted(); number++) {
-                if (successor.shared != null
-                        || successor.free() == 0
-                        || successor.parts.plan.zone() != parts.plan.zone()
-                        || get(number).rangeCount() > successor.parts.plan.maxSegments(true)
+                if (successor.srq != null
+                        || successor.freeSlots() == 0
+                        || successor.resources.config.zone() != resources.config.zone()
+                        || get(number).rangeCount() > successor.resources.config.maxSegments(true)
                         || get(number).segmentCount() > successor.maxSegments()) {
                     successor.forgetUnfinished();
                     throw new DatException(
@@ -351,7 +351,7 @@ public final class PostingQueue extends CompletingQueue {
     /** Returns the slot for one more operation, or null if there is no room. */
     private @Nullable WorkRequest next(Operation operation) {
         requireAllowed(operation);
-        return room(1) == 0 ? null : get(posted());
+        return freeSlotsFor(1) == 0 ? null : get(posted());
     }
 
     private boolean submitNext() {
@@ -361,12 +361,12 @@ public final class PostingQueue extends CompletingQueue {
     }
 
     private boolean submitInPieces(WorkRequest request) {
-        if (uncut == null) {
-            uncut = writer.newRequest();
+        if (unsplit == null) {
+            unsplit = builder.newRequest();
         }
         // It is in the slot that its first piece needs.
-        uncut.copyFrom(request);
-        boolean fits = commitInPieces(uncut);
+        unsplit.copyFrom(request);
+        boolean fits = commitInPieces(unsplit);
         submit();
         return fits;
     }
@@ -380,9 +380,9 @@ public final class PostingQueue extends CompletingQueue {
     }
 
     private boolean commitInPieces(WorkRequest whole) {
-        int count = whole.isUnsplit() ? writer.cutter.count(whole) : 1;
+        int count = whole.isUnsplit() ? builder.splitter.count(whole) : 1;
         if (!hasRoomForPieces(count) && mode == Mode.OPEN) {
-            parts.pair.reportAllRequests();
+            resources.queuePair.reportAllRequests();
         }
         if (!hasRoomForPieces(count)) {
             return false;
@@ -391,7 +391,7 @@ public final class PostingQueue extends CompletingQueue {
         countImpliedPieces(count - 1);
         for (long done = 0; count > 0; count--) {
             if (whole.isUnsplit()) {
-                done = writer.cutter.cut(whole, done, get(posted()));
+                done = builder.splitter.writePiece(whole, done, get(posted()));
             } else {
                 get(posted()).copyFrom(whole);
             }
@@ -401,9 +401,9 @@ public final class PostingQueue extends CompletingQueue {
     }
 
     /** Copies requests into the free slots, and tells whether they can stay as they are. If one is refused, none holds anything. */
-    private boolean stage(WorkRequest[] batch, @Nullable UdAddressHandle[] peers, int first, int count) {
+    private boolean copyToSlots(WorkRequest[] batch, @Nullable UdAddressHandle[] peers, int first, int count) {
         try {
-            boolean uncutAmongThem = false;
+            boolean anyUnsplit = false;
             for (int i = 0; i < count; i++) {
                 WorkRequest request = get(posted() + i);
                 request.copyFrom(batch[first + i]);
@@ -411,24 +411,24 @@ public final class PostingQueue extends CompletingQueue {
                 requireMemoryOpen(request);
                 UdAddressHandle peer = peers[first + i];
                 if (peer != null) {
-                    peer.lead(request);
+                    peer.setAsDestination(request);
                 }
-                uncutAmongThem |= request.isUnsplit();
+                anyUnsplit |= request.isUnsplit();
             }
-            return !uncutAmongThem;
-        } catch (DatException refused) {
+            return !anyUnsplit;
+        } catch (DatException rejected) {
             for (int i = 0; i < count; i++) {
                 get(posted() + i).releaseResource(false);
             }
-            throw refused;
+            throw rejected;
         }
     }
 
-    private int room(int wanted) {
-        if (free() < wanted && !receiving && mode == Mode.OPEN) {
-            parts.pair.reportAllRequests();
+    private int freeSlotsFor(int wanted) {
+        if (freeSlots() < wanted && !receiving && mode == Mode.OPEN) {
+            resources.queuePair.reportAllRequests();
         }
-        return free();
+        return freeSlots();
     }
 
     private void submit() {
@@ -441,7 +441,7 @@ public final class PostingQueue extends CompletingQueue {
 
     private void submitRequests() {
         if (mode == Mode.OPEN) {
-            parts.pair.submitRequests();
+            resources.queuePair.submitRequests();
         } else {
             flush();
         }
@@ -449,7 +449,7 @@ public final class PostingQueue extends CompletingQueue {
 
     private void submitReceives() {
         if (mode == Mode.OPEN) {
-            parts.pair.submitReceives();
+            resources.queuePair.submitReceives();
         } else {
             flush();
         }
@@ -457,24 +457,24 @@ public final class PostingQueue extends CompletingQueue {
 
     private void requireAllowed(Operation operation) {
         if (mode != Mode.OPEN
-                ? mode != Mode.FLUSHING || shared != null
+                ? mode != Mode.FLUSHING || srq != null
                 : WorkRequest.fetches(operation) && !readsAllowed) {
-            throw refusal();
+            throw rejection();
         }
     }
 
-    private DatException refusal() {
+    private DatException rejection() {
         if (endpoint.isClosed()) {
             return endpoint.closedFailure();
         }
-        if (mode == Mode.OPEN && parts.plan.isDatagram()) {
-            return writer.notReliable();
+        if (mode == Mode.OPEN && resources.config.isDatagram()) {
+            return builder.notReliable();
         }
         String why;
         if (mode == Mode.CLOSED) {
             why = " was reset or modified during this post";
-        } else if (shared != null) {
-            why = " takes its receives from " + shared + "; post them there";
+        } else if (srq != null) {
+            why = " takes its receives from " + srq + "; post them there";
         } else if (mode == Mode.OPEN) {
             why = " can post no RDMA read or atomic operation: its rdmaReadsOut or its peer's rdmaReadsIn is 0";
         } else {

@@ -48,7 +48,7 @@ record RdmaSplitter(int maxSegments, int maxPieces) {
     }
 
     /** Writes the piece that starts at an offset in the whole, and returns its end. */
-    long cut(WorkRequest whole, long from, WorkRequest piece) {
+    long writePiece(WorkRequest whole, long from, WorkRequest piece) {
         long to = endOfPiece(whole, from);
         piece.beginPiece(whole, to == whole.length());
         long start = 0;

@@ -21,21 +21,21 @@ public final class UdAddressHandle extends Resource implements AddressHandle, Wo
     final DatPz zone;
     public final QueuePairAddress target;
 
-    private final CompletableFuture<DeviceAddressHandle> search;
+    private final CompletableFuture<DeviceAddressHandle> resolution;
 
     /** Completes with the search, or with the closing of this handle, after which a search may never end. */
-    private final CompletableFuture<DeviceAddressHandle> found;
+    private final CompletableFuture<DeviceAddressHandle> resolved;
 
     /** The unfinished sends, and one more until it is closed. */
-    private final AtomicInteger holds = new AtomicInteger(1);
+    private final AtomicInteger references = new AtomicInteger(1);
 
     /** With the control lock: starts to look for the route. */
     public UdAddressHandle(DatPz zone, QueuePairAddress target) {
         super(Kind.ADDRESS_HANDLE, zone.control);
         this.zone = zone;
         this.target = target;
-        search = zone.domain.resolveAddressHandle(target.port(), target.number());
-        found = search.copy();
+        resolution = zone.domain.resolveAddressHandle(target.port(), target.number());
+        resolved = resolution.copy();
         dependOn(zone);
     }
 
@@ -50,9 +50,9 @@ public final class UdAddressHandle extends Resource implements AddressHandle, Wo
     }
 
     /** Without the control lock: waits for the route, and closes this handle if there is none. */
-    public void awaitRoute() {
+    public void awaitResolved() {
         try {
-            found.join();
+            resolved.join();
         } catch (CompletionException e) {
             closeNow();
             throw failureIn(e);
@@ -61,46 +61,46 @@ public final class UdAddressHandle extends Resource implements AddressHandle, Wo
 
     /** Runs one of two tasks, with the control lock, once the search has ended. */
     @SuppressWarnings("FutureReturnValueIgnored") // The second task hears of a failure.
-    public void whenFound(Runnable success, Consumer<DatException> failure) {
-        found.whenComplete((route, error) ->
+    public void whenResolved(Runnable success, Consumer<DatException> failure) {
+        resolved.whenComplete((route, error) ->
                 zone.adapter.scheduler.execute(error == null ? success : () -> failure.accept(failureIn(error))));
     }
 
     /** With the queue lock: makes this the target of a datagram, until that has finished. */
-    void lead(WorkRequest datagram) {
+    void setAsDestination(WorkRequest datagram) {
         requireOpen();
         int held;
         do {
-            held = holds.get();
+            held = references.get();
             if (held == 0) {
                 throw closedFailure();
             }
-        } while (!holds.compareAndSet(held, held + 1));
-        datagram.setAddressHandle(found.join());
+        } while (!references.compareAndSet(held, held + 1));
+        datagram.setAddressHandle(resolved.join());
         datagram.setResourceRef(this);
     }
 
     @Override
     public void release(boolean succeeded) {
-        if (holds.decrementAndGet() == 0) {
-            zone.adapter.scheduler.execute(this::freeRoute);
+        if (references.decrementAndGet() == 0) {
+            zone.adapter.scheduler.execute(this::closeDeviceHandle);
         }
     }
 
     @Override
     public void release() {
-        found.completeExceptionally(closedFailure());
+        resolved.completeExceptionally(closedFailure());
         zone.lingeringHandles.add(this);
-        if (holds.decrementAndGet() == 0) {
-            freeRoute();
+        if (references.decrementAndGet() == 0) {
+            closeDeviceHandle();
         }
     }
 
     /** With the control lock. May be repeated. */
     @SuppressWarnings("FutureReturnValueIgnored") // A route that was never found needs no closing.
-    public void freeRoute() {
+    public void closeDeviceHandle() {
         if (zone.lingeringHandles.remove(this)) {
-            search.thenAccept(DeviceAddressHandle::close);
+            resolution.thenAccept(DeviceAddressHandle::close);
         }
     }
 

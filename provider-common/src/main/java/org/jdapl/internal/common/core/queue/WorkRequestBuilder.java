@@ -29,7 +29,7 @@ public final class WorkRequestBuilder {
     /** The limit of mlx5, which no attribute tells. */
     private static final long MAX_WINDOW = 1L << 31;
 
-    final RdmaSplitter cutter;
+    final RdmaSplitter splitter;
 
     private final Resource owner;
     private final DatPz zone;
@@ -39,16 +39,16 @@ public final class WorkRequestBuilder {
     private final boolean datagrams;
     private final boolean unsignalledAllowed;
 
-    public WorkRequestBuilder(DatEp owner, EndpointConfig plan) {
+    public WorkRequestBuilder(DatEp owner, EndpointConfig config) {
         this(
                 owner,
-                plan.zone(),
-                plan.maxSegments(false),
+                config.zone(),
+                config.maxSegments(false),
                 new RdmaSplitter(
-                        plan.maxSegments(false) + plan.spareSegments(false),
-                        plan.depth(false) + plan.sparePlaces(false)),
-                plan.isDatagram(),
-                plan.options().unsignalled());
+                        config.maxSegments(false) + config.spareSegments(false),
+                        config.depth(false) + config.sparePlaces(false)),
+                config.isDatagram(),
+                config.options().unsignalled());
     }
 
     WorkRequestBuilder(DatSrq owner, DatPz zone, int maxSegments, int deviceSegments) {
@@ -59,10 +59,10 @@ public final class WorkRequestBuilder {
             Resource owner,
             DatPz zone,
             int maxSegments,
-            RdmaSplitter cutter,
+            RdmaSplitter splitter,
             boolean datagrams,
             boolean unsignalledAllowed) {
-        this.cutter = cutter;
+        this.splitter = splitter;
         this.owner = owner;
         this.zone = zone;
         this.maxSegments = maxSegments;
@@ -79,13 +79,13 @@ public final class WorkRequestBuilder {
 
     /** Starts any operation but a datagram's send. */
     void begin(WorkRequest request, Operation operation, long cookie, CompletionFlags flags) {
-        requireSuited(operation);
-        requireSuited(operation, flags);
+        requireValid(operation);
+        requireValid(operation, flags);
         request.begin(operation, cookie, flags);
     }
 
     void beginDatagram(WorkRequest request, long cookie, CompletionFlags flags) {
-        requireSuited(Operation.SEND, flags);
+        requireValid(Operation.SEND, flags);
         request.begin(Operation.SEND, cookie, flags);
     }
 
@@ -125,8 +125,8 @@ public final class WorkRequestBuilder {
             throw Checks.invalid("a window cannot cross a boundary between the chunks of " + region
                     + "; RemoteRegion.bytesInChunk tells where those are");
         }
-        Registration.ProxyRegistration twin = region.registration.proxyRegistration();
-        if (twin != null && twin.usesBounceBuffer()) {
+        Registration.ProxyRegistration proxyRegistration = region.registration.proxyRegistration();
+        if (proxyRegistration != null && proxyRegistration.usesBounceBuffer()) {
             throw new DatException(
                     ReturnType.MODEL_NOT_SUPPORTED,
                     region
@@ -154,17 +154,17 @@ public final class WorkRequestBuilder {
             LocalMemoryRegion memory,
             long offset,
             long length) {
-        requireSuited(operation);
-        requireSuited(operation, flags);
+        requireValid(operation);
+        requireValid(operation, flags);
         DatLmr region = checked(memory, offset, length, operation);
-        long taken = fitted(operation, 0, length);
+        long taken = fittedLength(operation, 0, length);
         request.begin(operation, cookie, flags);
         add(request, region, offset, taken);
     }
 
     void addLocal(WorkRequest request, LocalMemoryRegion memory, long offset, long length) {
         DatLmr region = checked(memory, offset, length, request.operation());
-        add(request, region, offset, fitted(request.operation(), request.length(), length));
+        add(request, region, offset, fittedLength(request.operation(), request.length(), length));
     }
 
     void addLocal(WorkRequest request, SegmentList segments) {
@@ -176,7 +176,7 @@ public final class WorkRequestBuilder {
         for (int i = 0; i < count; i++) {
             addLocal(request, segments.region(i), segments.offset(i), segments.length(i));
         }
-        cutter.requireSegmentsFit(request);
+        splitter.requireSegmentsFit(request);
     }
 
     /** Follows the local memory, whose length it needs. A send has no remote region, and a datagram's skips this. */
@@ -198,7 +198,7 @@ public final class WorkRequestBuilder {
                     request.length() + " bytes at offset " + offset + " lie outside the " + remote);
         }
         request.setRemote(remote.address() + offset, remote.keyAt(offset), immediateData);
-        cutter.markIfNeeded(request, remote, offset);
+        splitter.markIfNeeded(request, remote, offset);
     }
 
     void requireRoomForHeader(WorkRequest receive) {
@@ -239,17 +239,17 @@ public final class WorkRequestBuilder {
         if (region.isPlain) {
             request.addSegment(region.registration, region.address + offset, length);
         } else {
-            addUnusual(request, region, offset, length);
+            addChunkedOrOnDemand(request, region, offset, length);
         }
     }
 
-    private void addUnusual(WorkRequest request, DatLmr region, long offset, long length) {
+    private void addChunkedOrOnDemand(WorkRequest request, DatLmr region, long offset, long length) {
         if (request.operation() == Operation.RECEIVE && (datagrams || owner instanceof DatSrq)) {
             region.requirePinned("a datagram's or a shared receive");
         }
         if (region.registration instanceof ChunkedRegistration chunks) {
             chunks.addTo(request, region.address + offset, length);
-            cutter.requireSegmentsFit(request);
+            splitter.requireSegmentsFit(request);
         } else {
             request.addSegment(region.registration, region.address + offset, length);
         }
@@ -270,7 +270,7 @@ public final class WorkRequestBuilder {
     }
 
     /** Returns how much of a piece an operation takes, after the bytes that it has. */
-    private long fitted(Operation operation, long before, long length) {
+    private long fittedLength(Operation operation, long before, long length) {
         if (operation == Operation.RECEIVE) {
             // No message can reach the rest of a longer receive.
             return Math.min(length, maxReceiveSize - before);
@@ -281,19 +281,19 @@ public final class WorkRequestBuilder {
         return length;
     }
 
-    private void requireSuited(Operation operation) {
+    private void requireValid(Operation operation) {
         if (operation != Operation.RECEIVE && datagrams) {
             throw notReliable();
         }
     }
 
-    private void requireSuited(Operation operation, CompletionFlags flags) {
+    private void requireValid(Operation operation, CompletionFlags flags) {
         if (flags != CompletionFlags.DEFAULT && (flags != CompletionFlags.SUPPRESS || operation == Operation.RECEIVE)) {
-            requireRareFlagsSuited(operation, flags);
+            requireRareFlagsValid(operation, flags);
         }
     }
 
-    private void requireRareFlagsSuited(Operation operation, CompletionFlags flags) {
+    private void requireRareFlagsValid(Operation operation, CompletionFlags flags) {
         boolean message = operation == Operation.SEND
                 || operation == Operation.SEND_WITH_INVALIDATE
                 || operation == Operation.RDMA_WRITE_WITH_IMMEDIATE;

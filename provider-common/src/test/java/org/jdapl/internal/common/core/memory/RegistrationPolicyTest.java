@@ -65,7 +65,7 @@ public final class RegistrationPolicyTest {
     }
 
     @Test
-    public void onDemandAloneRefusesWhatItCannotDo() {
+    public void onDemandAloneRejectsWhatItCannotDo() {
         assertMentions(() -> policy("JDAPL_REG_METHODS=odp", NONE), "no on-demand paging");
         assertMentions(
                 () -> policy("JDAPL_REG_METHODS=odp", EXPLICIT)
