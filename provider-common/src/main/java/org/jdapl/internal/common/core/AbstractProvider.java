@@ -20,11 +20,11 @@ import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.NativeLibraries;
 import org.jdapl.internal.common.os.Rollback;
 
-/** A provider that is a handshake over whichever device its entry names, in this process or in a proxy. */
+/** A provider that runs one kind of CM over whichever device its entry names, in this process or in a proxy. */
 public abstract class AbstractProvider implements Provider {
     @Override
     public final InterfaceAdapter open(RegistryEntry entry) {
-        // First, so that a machine where native calls fail gets the cause, whichever call a device would make first.
+        // This check comes first, so that the error names the real cause on a machine where native calls fail.
         NativeLibraries.requireNativeCalls();
         try {
             return new DatIa(entry, this);
@@ -45,15 +45,16 @@ public abstract class AbstractProvider implements Provider {
         return new IaAttributes(description, description.device().identity().gid(), settings);
     }
 
-    /** Describes the ports that this process would have by itself. */
+    /** Describes the device and the CM that this process would have without a proxy. */
     public final ProxyConnector.Description describeLocally(RegistryEntry entry, Settings settings) {
         DeviceAttributes device = locate(entry).describe(settings);
         return new ProxyConnector.Description(device, describeCm(device), Locality.HST);
     }
 
-    /** With the control lock: opens the ports in this process, which is a proxy unless the locality is HST. */
+    /** Opens the device and the CM in this process, which is a proxy unless the locality is HST. */
     public final Transport openLocally(
             RegistryEntry entry, DeviceContext context, Scheduler scheduler, Locality locality) {
+        assert scheduler.holdsControlLock();
         try (Rollback rollback = new Rollback()) {
             Device device = locate(entry).open(context);
             rollback.add(device::close);
@@ -64,22 +65,26 @@ public abstract class AbstractProvider implements Provider {
         }
     }
 
-    /** Returns the port in field 7 of the entry. */
+    /** Returns the device port that field 7 of the entry names. */
     public DevicePort locate(RegistryEntry entry) {
         return DeviceDrivers.locate(entry);
     }
 
-    /** Tells whether its messages have two addresses a side. Only then is MSS possible, and a proxy used unasked. */
+    /**
+     * Tells whether the CM's messages carry two addresses for each side. Only such a CM supports the locality MSS, and
+     * only such a CM falls back on a proxy that the entry did not ask for.
+     */
     public boolean hasLocalities() {
         return false;
     }
 
     protected abstract CmAttributes describeCm(DeviceAttributes device);
 
-    /** Called with the control lock. */
+    /** Creates the CM. The caller holds the control lock. */
     protected abstract ConnectionManager createCm(CmContext context);
 
     final Transport openTransport(RegistryEntry entry, DeviceContext context, Scheduler scheduler) {
+        assert scheduler.holdsControlLock();
         ProxyPolicy policy = ProxyPolicy.of(entry, context.settings());
         return policy.choose(
                 hasLocalities(),

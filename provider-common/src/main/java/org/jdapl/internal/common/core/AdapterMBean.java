@@ -4,7 +4,6 @@ import java.lang.management.ManagementFactory;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -26,26 +25,32 @@ import javax.management.ReflectionException;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EventDispatcher;
+import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ServicePoint;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.core.base.Resource;
 import org.jdapl.internal.common.core.memory.DatLmr;
 
-/** An open adapter as JMX shows it. Each count is an attribute of its own, which is what monitoring tools can plot. */
+/**
+ * An open adapter as JMX shows it. Each counter is an attribute of its own, because monitoring tools can plot those.
+ */
 final class AdapterMBean implements DynamicMBean {
+    /** The class name that JMX clients see. It is released, so it does not follow the name of this class. */
+    private static final String CLASS_NAME = "org.jdapl.internal.common.core.AdapterBean";
+
     private static final int MAX_DESCRIBED = 1000;
     private static final AtomicLong SERIALS = new AtomicLong();
 
-    private final DatIa adapter;
+    private final Supplier<Set<Resource>> openObjects;
     private final Map<String, Reading> readings = new LinkedHashMap<>();
 
     private record Reading(Class<?> type, Supplier<Object> source) {}
 
-    private AdapterMBean(DatIa adapter) {
-        this.adapter = adapter;
+    private AdapterMBean(InterfaceAdapter adapter, Supplier<Set<Resource>> openObjects) {
+        this.openObjects = openObjects;
         add("Entry", String.class, adapter::name);
-        add("Device", String.class, adapter.attributes::deviceName);
-        add("Provider", String.class, adapter.attributes::providerName);
+        add("Device", String.class, adapter.attributes()::deviceName);
+        add("Provider", String.class, adapter.attributes()::providerName);
         add("Address", String.class, () -> adapter.address().toString());
         for (Counter counter : Counter.values()) {
             add(camelCase(counter), long.class, () -> adapter.counters().get(counter));
@@ -54,7 +59,7 @@ final class AdapterMBean implements DynamicMBean {
             add(
                     "Open" + camelCase(kind) + "s",
                     long.class,
-                    () -> objects().filter(object -> object.kind == kind).count());
+                    () -> objects().filter(object -> object.kind() == kind).count());
         }
         add(
                 "Objects",
@@ -62,22 +67,22 @@ final class AdapterMBean implements DynamicMBean {
                 () -> objects().limit(MAX_DESCRIBED).map(AdapterMBean::describe).toArray(String[]::new));
     }
 
-    /** Shows an adapter, and returns what withdraws it. */
-    static Runnable register(DatIa adapter) {
+    /** Registers an MBean for an adapter, and returns the action that unregisters it. */
+    static Runnable register(InterfaceAdapter adapter, Supplier<Set<Resource>> openObjects, Log log) {
         try {
             String entry = adapter.name().matches("[\\w.-]+") ? adapter.name() : ObjectName.quote(adapter.name());
             MBeanServer server = ManagementFactory.getPlatformMBeanServer();
             while (true) {
                 ObjectName name =
                         new ObjectName("org.jdapl:type=Adapter,entry=" + entry + ",id=" + SERIALS.incrementAndGet());
-                // Another class loader's copy of this library may have the name.
+                // Another class loader's copy of this library may have taken the name.
                 if (!server.isRegistered(name)) {
-                    server.registerMBean(new AdapterMBean(adapter), name);
-                    return () -> unregister(server, name, adapter.log);
+                    server.registerMBean(new AdapterMBean(adapter, openObjects), name);
+                    return () -> unregister(server, name, log);
                 }
             }
         } catch (JMException | SecurityException e) {
-            adapter.log.warn("JMX cannot show this adapter: " + e);
+            log.warn("JMX cannot show this adapter: " + e);
             return () -> {};
         }
     }
@@ -122,24 +127,16 @@ final class AdapterMBean implements DynamicMBean {
                 .map(each -> new MBeanAttributeInfo(
                         each.getKey(), each.getValue().type().getName(), each.getKey(), true, false, false))
                 .toArray(MBeanAttributeInfo[]::new);
-        return new MBeanInfo(AdapterMBean.class.getName(), "An open DAT adapter", attributes, null, null, null);
+        return new MBeanInfo(CLASS_NAME, "An open DAT adapter", attributes, null, null, null);
     }
 
     private void add(String name, Class<?> type, Supplier<Object> source) {
         readings.put(name, new Reading(type, source));
     }
 
-    /** Returns them by kind, so that regions do not crowd endpoints out of a list that is cut short. */
+    /** Returns the open objects by kind, so that regions do not crowd endpoints out of a list that is cut short. */
     private Stream<Resource> objects() {
-        Set<Resource> found = new LinkedHashSet<>();
-        synchronized (adapter.control) {
-            collect(adapter, found);
-        }
-        return found.stream().sorted(Comparator.comparing(object -> object.kind));
-    }
-
-    private static void collect(Resource parent, Set<Resource> found) {
-        parent.dependents(Resource.class).filter(found::add).forEach(child -> collect(child, found));
+        return openObjects.get().stream().sorted(Comparator.comparing(Resource::kind));
     }
 
     private static String describe(Resource object) {
@@ -151,7 +148,7 @@ final class AdapterMBean implements DynamicMBean {
             return object + ": qualifier " + listener.qualifier();
         }
         if (object instanceof DatLmr region) {
-            return object + ": " + region.registration.length() + " bytes, " + region.privileges();
+            return object + ": " + region.registration().length() + " bytes, " + region.privileges();
         }
         return object instanceof EventDispatcher events ? object + ": " + events.counters() : object.toString();
     }

@@ -1,13 +1,12 @@
 package org.jdapl.internal.common.core;
 
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jdapl.dat.AdapterAttributes;
-import org.jdapl.dat.Capability;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.Counters;
 import org.jdapl.dat.DatException;
@@ -23,6 +22,7 @@ import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.PublicServicePoint;
 import org.jdapl.dat.ReservedServicePoint;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.ServicePoint;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.internal.common.cm.ConnectionManager;
@@ -30,11 +30,11 @@ import org.jdapl.internal.common.concurrent.Membarrier;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.ControlThread;
 import org.jdapl.internal.common.core.base.CounterSet;
 import org.jdapl.internal.common.core.base.Resource;
-import org.jdapl.internal.common.core.endpoint.AbstractServicePoint;
 import org.jdapl.internal.common.core.endpoint.DatEp;
 import org.jdapl.internal.common.core.endpoint.DatPsp;
 import org.jdapl.internal.common.core.endpoint.DatRsp;
@@ -42,39 +42,36 @@ import org.jdapl.internal.common.core.endpoint.EndpointConfig;
 import org.jdapl.internal.common.core.event.DatCno;
 import org.jdapl.internal.common.core.event.DatEvd;
 import org.jdapl.internal.common.core.event.MutableEvent;
-import org.jdapl.internal.common.core.memory.LruRegistrationCache;
-import org.jdapl.internal.common.core.memory.RegistrationPolicy;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.os.Rollback;
 import org.jspecify.annotations.Nullable;
 
-/** An open entry: one device, one handshake, and the root of all lifetimes. */
-public final class DatIa extends Resource implements InterfaceAdapter {
+/**
+ * An interface adapter (IA): one open {@code dat.conf} entry, with its device and its CM. It is the root of all
+ * lifetimes.
+ */
+final class DatIa extends Resource implements InterfaceAdapter {
     private static final int ASYNC_CAPACITY = 1024;
 
-    public final Log log;
-    public final ControlThread scheduler;
-    public final Device device;
-    public final ConnectionManager cm;
-    public final AdapterAttributes attributes;
-    public final RegistrationPolicy policy;
-    public final long spinNanos;
-
-    /** The open ones. Guarded by the control lock. */
-    public final Set<LruRegistrationCache> caches = new HashSet<>();
-
-    /** Its connections and regions, and the counts of dispatchers and caches that are closed. Guarded by the control lock. */
-    public final CounterSet counters = new CounterSet();
-
     private final String name;
+    private final Log log;
+    private final ControlThread scheduler;
+    private final Transport transport;
+    private final ConnectionManager cm;
+    private final IaAttributes attributes;
+    private final AdapterContext context;
+
+    /** How long a wait spins before it sleeps. */
+    private final long spinNanos;
+
     private final DatEvd asyncEvd;
     private final Runnable unregisterMBean;
     private long lastFreeQualifier;
 
     DatIa(RegistryEntry entry, AbstractProvider provider) {
-        super(Kind.ADAPTER, new Object());
+        super(Kind.ADAPTER);
         name = entry.name();
         Settings settings = Settings.current();
         log = Log.of(name, settings);
@@ -90,25 +87,23 @@ public final class DatIa extends Resource implements InterfaceAdapter {
         synchronized (control) {
             try (Rollback rollback = new Rollback()) {
                 rollback.add(scheduler::stop);
-                Transport transport = provider.openTransport(
+                transport = provider.openTransport(
                         entry,
                         new DeviceContext(settings, log, new DeviceEvents(), scheduler::holdsControlLock),
                         scheduler);
-                device = transport.device();
-                rollback.add(device::close);
+                rollback.add(transport::close);
+                Device device = transport.device();
                 cm = transport.cm();
-                rollback.add(cm::close);
-                IaAttributes described = new IaAttributes(
+                attributes = new IaAttributes(
                         new ProxyConnector.Description(
                                 device.attributes(), transport.cmAttributes(), transport.locality()),
                         device.address().gid(),
                         settings);
-                attributes = described;
-                policy = described.policy;
-                asyncEvd = new DatEvd(this, ASYNC_CAPACITY, false);
+                context = new AdapterContext(this, scheduler, log, device, cm, attributes, this::reportAsync);
+                asyncEvd = DatEvd.createAsync(context, ASYNC_CAPACITY, spinNanos);
                 asyncEvd.dependOn(this);
                 Membarrier.prepare();
-                unregisterMBean = usesJmx ? AdapterMBean.register(this) : () -> {};
+                unregisterMBean = usesJmx ? AdapterMBean.register(this, this::descendants, log) : () -> {};
                 rollback.commit();
             }
         }
@@ -141,25 +136,22 @@ public final class DatIa extends Resource implements InterfaceAdapter {
 
     @Override
     public ProtectionZone createProtectionZone() {
-        return create(() -> new DatPz(this));
+        return create(() -> new DatPz(context, attributes.policy()));
     }
 
     @Override
     public EventDispatcher createEventDispatcher(int capacity) {
-        return create(() -> {
-            checkCapacity(capacity);
-            return new DatEvd(this, capacity, true);
-        });
+        return create(() -> DatEvd.create(context, capacity, spinNanos));
     }
 
     @Override
     public NotificationObject createNotificationObject() {
-        return create(() -> new DatCno(this));
+        return create(() -> new DatCno(context, spinNanos));
     }
 
     @Override
     public PublicServicePoint createPublicServicePoint(long qualifier, EventDispatcher requests) {
-        return listen(requests, dispatcher -> new DatPsp(this, Checks.qualifier(qualifier), dispatcher, null));
+        return listen(requests, dispatcher -> new DatPsp(context, Checks.qualifier(qualifier), dispatcher, null));
     }
 
     @Override
@@ -172,7 +164,7 @@ public final class DatIa extends Resource implements InterfaceAdapter {
             long qualifier, EventDispatcher requests, ProtectionZone zone, EndpointOptions options) {
         return listen(
                 requests,
-                dispatcher -> new DatPsp(this, Checks.qualifier(qualifier), dispatcher, configOf(zone, options)));
+                dispatcher -> new DatPsp(context, Checks.qualifier(qualifier), dispatcher, configOf(zone, options)));
     }
 
     @Override
@@ -188,7 +180,7 @@ public final class DatIa extends Resource implements InterfaceAdapter {
             DatEp ours = sibling(endpoint, DatEp.class);
             requireReliable(ours.options());
             ours.requireState("be reserved", EndpointState.UNCONNECTED);
-            return new DatRsp(this, Checks.qualifier(qualifier), dispatcher, ours);
+            return new DatRsp(context, Checks.qualifier(qualifier), dispatcher, ours);
         });
     }
 
@@ -196,9 +188,7 @@ public final class DatIa extends Resource implements InterfaceAdapter {
     public Counters counters() {
         synchronized (control) {
             CounterSet sum = new CounterSet();
-            counters.addTo(sum);
-            dependents(DatEvd.class).forEach(dispatcher -> dispatcher.addCountsTo(sum));
-            caches.forEach(cache -> cache.addHitsTo(sum));
+            context.addCountsTo(sum);
             sum.add(Counter.HANDSHAKE_RETRIES, cm.retransmissions());
             sum.add(Counter.HANDSHAKE_DUPLICATES, cm.duplicates());
             return sum.snapshot();
@@ -229,18 +219,19 @@ public final class DatIa extends Resource implements InterfaceAdapter {
     }
 
     @Override
-    public void release() {
+    protected void release() {
+        assert holdsControlLock();
         try (Rollback steps = new Rollback()) {
             steps.add(Membarrier::awaitPrepared);
             steps.add(scheduler::stop);
-            steps.add(device::close);
-            steps.add(cm::close);
+            steps.add(transport::close);
             steps.add(unregisterMBean);
         }
     }
 
-    /** With the control lock: queues an asynchronous event. If those are not being taken, one more says that some are lost. */
-    public void reportAsync(EventType type, @Nullable Resource subject, String reason) {
+    /** Queues an asynchronous event. If the EVD is full, one event beyond its capacity reports that some are lost. */
+    private void reportAsync(EventType type, @Nullable Resource subject, String reason) {
+        assert holdsControlLock();
         log.failure(() -> type + (subject == null ? "" : " on " + subject) + ": " + reason);
         int room = asyncEvd.capacity() - asyncEvd.size();
         if (room > 0) {
@@ -255,32 +246,20 @@ public final class DatIa extends Resource implements InterfaceAdapter {
         }
     }
 
-    public void require(Capability capability) {
-        if (!attributes.supports(capability)) {
-            throw new DatException(
-                    ReturnType.MODEL_NOT_SUPPORTED,
-                    this + ", the " + attributes.providerName() + " provider on " + attributes.deviceName()
-                            + ", lacks the capability " + capability);
+    /** Returns all open objects of this adapter. */
+    private Set<Resource> descendants() {
+        Set<Resource> found = new LinkedHashSet<>();
+        synchronized (control) {
+            collectDependents(this, found);
         }
+        return found;
     }
 
-    public int spareSegments(int segments, int deviceMaxSegments) {
-        return policy.spareSegments(segments, deviceMaxSegments, attributes.maxTransferSize());
+    private static void collectDependents(Resource parent, Set<Resource> found) {
+        parent.dependents(Resource.class).filter(found::add).forEach(child -> collectDependents(child, found));
     }
 
-    public void checkCapacity(int capacity) {
-        Checks.range("the capacity of a dispatcher", capacity, 1, attributes.maxDispatcherCapacity());
-    }
-
-    /** With the control lock. */
-    public AbstractServicePoint servicePointOn(long qualifier) {
-        return dependents(AbstractServicePoint.class)
-                .filter(servicePoint -> servicePoint.qualifier() == qualifier)
-                .findAny()
-                .orElseThrow(() -> Checks.invalid(this + " has no service point on qualifier " + qualifier));
-    }
-
-    private <T extends AbstractServicePoint> T listen(EventDispatcher requests, Function<DatEvd, T> constructor) {
+    private <T extends ServicePoint> T listen(EventDispatcher requests, Function<DatEvd, T> constructor) {
         synchronized (control) {
             requireOpen();
             return constructor.apply(sibling(requests, DatEvd.class));
@@ -288,14 +267,15 @@ public final class DatIa extends Resource implements InterfaceAdapter {
     }
 
     private DatPsp listenOnFreeQualifier(DatEvd dispatcher, @Nullable EndpointConfig config) {
-        DatPsp servicePoint = DatPsp.onNextFree(this, lastFreeQualifier, dispatcher, config);
+        assert holdsControlLock();
+        DatPsp servicePoint = DatPsp.onNextFree(context, lastFreeQualifier, dispatcher, config);
         lastFreeQualifier = servicePoint.qualifier();
         return servicePoint;
     }
 
     private EndpointConfig configOf(ProtectionZone zone, EndpointOptions options) {
         requireReliable(options);
-        return EndpointConfig.of(sibling(zone, DatPz.class), options);
+        return sibling(zone, DatPz.class).configure(options);
     }
 
     private static void requireReliable(EndpointOptions options) {

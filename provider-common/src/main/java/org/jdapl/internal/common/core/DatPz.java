@@ -4,8 +4,6 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.EnumSet;
-import java.util.HashSet;
-import java.util.List;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
@@ -26,64 +24,67 @@ import org.jdapl.dat.RegistrationCache;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.internal.common.cm.QueuePairAddress;
+import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Resource;
 import org.jdapl.internal.common.core.endpoint.DatEp;
 import org.jdapl.internal.common.core.endpoint.EndpointConfig;
+import org.jdapl.internal.common.core.endpoint.EndpointFactory;
 import org.jdapl.internal.common.core.memory.DatLmr;
 import org.jdapl.internal.common.core.memory.LruRegistrationCache;
 import org.jdapl.internal.common.core.memory.RegionMemory;
+import org.jdapl.internal.common.core.memory.RegistrationPolicy;
+import org.jdapl.internal.common.core.memory.ZoneContext;
+import org.jdapl.internal.common.core.queue.AddressHandleRegistry;
 import org.jdapl.internal.common.core.queue.DatRmr;
 import org.jdapl.internal.common.core.queue.DatSrq;
 import org.jdapl.internal.common.core.queue.UdAddressHandle;
 import org.jdapl.internal.common.core.queue.WindowRegistry;
-import org.jdapl.internal.common.device.ProtectionDomain;
 
-/** A protection zone, which makes the objects that belong to it. */
-public final class DatPz extends Resource implements ProtectionZone {
-    public final DatIa adapter;
-    public final ProtectionDomain domain;
-    public final WindowRegistry windows = new WindowRegistry();
+/** A protection zone (PZ), which owns a protection domain of the device and creates the objects that belong to it. */
+final class DatPz extends Resource implements ProtectionZone, EndpointFactory {
+    private final AdapterContext adapter;
+    private final ZoneContext context;
+    private final WindowRegistry windows = new WindowRegistry();
+    private final AddressHandleRegistry addressHandles;
 
-    /** Closed handles whose routes still serve sends. */
-    public final Set<UdAddressHandle> lingeringHandles = new HashSet<>();
-
-    DatPz(DatIa adapter) {
-        super(Kind.PROTECTION_ZONE, adapter.control);
+    DatPz(AdapterContext adapter, RegistrationPolicy policy) {
+        super(Kind.PROTECTION_ZONE, adapter.root());
         this.adapter = adapter;
-        domain = adapter.device.createProtectionDomain();
+        context = new ZoneContext(this, adapter, adapter.device().createProtectionDomain(), policy, windows::revokeOn);
+        addressHandles = new AddressHandleRegistry(context);
     }
 
     @Override
     public InterfaceAdapter adapter() {
-        return adapter;
+        return adapter.interfaceAdapter();
     }
 
     @Override
     public LocalMemoryRegion allocate(long length, Privilege... privileges) {
-        return createRegion(privileges, granted -> RegionMemory.allocate(this, length, granted));
+        return createRegion(privileges, granted -> RegionMemory.allocate(context, length, granted));
     }
 
     @Override
     public LocalMemoryRegion map(Path file, Privilege... privileges) {
-        return createRegion(privileges, granted -> RegionMemory.map(this, file, 0, OptionalLong.empty(), granted));
+        return createRegion(privileges, granted -> RegionMemory.map(context, file, 0, OptionalLong.empty(), granted));
     }
 
     @Override
     public LocalMemoryRegion map(Path file, long offset, long length, Privilege... privileges) {
         return createRegion(
-                privileges, granted -> RegionMemory.map(this, file, offset, OptionalLong.of(length), granted));
+                privileges, granted -> RegionMemory.map(context, file, offset, OptionalLong.of(length), granted));
     }
 
     @Override
     public LocalMemoryRegion register(ByteBuffer buffer, Privilege... privileges) {
-        return createRegion(privileges, granted -> RegionMemory.register(this, buffer, granted));
+        return createRegion(privileges, granted -> RegionMemory.register(context, buffer, granted));
     }
 
     @Override
     public RegistrationCache createRegistrationCache(CacheOptions options) {
         synchronized (control) {
             requireOpen();
-            LruRegistrationCache cache = new LruRegistrationCache(this, options);
+            LruRegistrationCache cache = new LruRegistrationCache(context, options);
             cache.dependOn(this);
             return cache;
         }
@@ -93,18 +94,18 @@ public final class DatPz extends Resource implements ProtectionZone {
     public Endpoint createEndpoint(EndpointOptions options) {
         synchronized (control) {
             requireOpen();
-            return new DatEp(EndpointConfig.of(this, options));
+            return new DatEp(configure(options));
         }
     }
 
     @Override
     public SharedReceiveQueue createSharedReceiveQueue(int depth, int maxSegments) {
-        return create(Capability.SHARED_RECEIVE_QUEUES, () -> new DatSrq(this, depth, maxSegments));
+        return create(Capability.SHARED_RECEIVE_QUEUES, () -> new DatSrq(context, depth, maxSegments));
     }
 
     @Override
     public MemoryWindow createMemoryWindow() {
-        return create(Capability.MEMORY_WINDOWS, () -> new DatRmr(this));
+        return create(Capability.MEMORY_WINDOWS, () -> new DatRmr(context, windows));
     }
 
     @Override
@@ -116,22 +117,22 @@ public final class DatPz extends Resource implements ProtectionZone {
                         "an address handle needs the localAddress of a datagram endpoint, not the IP address "
                                 + endpoint + "; to learn that from a listener, connect to it");
             }
-            return new UdAddressHandle(this, QueuePairAddress.of(endpoint));
+            return addressHandles.create(QueuePairAddress.of(endpoint));
         });
         handle.awaitResolved();
         return handle;
     }
 
-    /** Describes the use of an object of another zone here. */
-    public DatException foreign(Resource object, DatPz owner) {
-        return new DatException(
-                ReturnType.PROTECTION_VIOLATION, object + " belongs to " + owner + ", and cannot be used in " + this);
+    @Override
+    public EndpointConfig configure(EndpointOptions options) {
+        return EndpointConfig.of(context, windows, addressHandles, options);
     }
 
     @Override
-    public void release() {
-        List.copyOf(lingeringHandles).forEach(UdAddressHandle::closeDeviceHandle);
-        domain.close();
+    protected void release() {
+        assert holdsControlLock();
+        addressHandles.close();
+        context.domain().close();
     }
 
     private <T extends Resource> T create(Capability needed, Supplier<T> constructor) {
@@ -150,11 +151,11 @@ public final class DatPz extends Resource implements ProtectionZone {
         synchronized (control) {
             requireOpen();
             try {
-                DatLmr region = new DatLmr(this, memory.apply(granted), granted, null);
+                DatLmr region = new DatLmr(context, memory.apply(granted), granted);
                 region.dependOn(this);
                 return region;
             } catch (DatException e) {
-                adapter.log.failure(() -> this + ": " + e.getMessage());
+                adapter.log().failure(() -> this + ": " + e.getMessage());
                 throw e;
             }
         }

@@ -17,9 +17,9 @@ import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.address.Gid;
 import org.jdapl.internal.common.os.Topology;
 
-/** What a device and a handshake can do together. */
+/** What a device and a CM can do together. */
 final class IaAttributes implements AdapterAttributes {
-    final RegistrationPolicy policy;
+    private final RegistrationPolicy policy;
 
     private final DeviceAttributes device;
     private final String providerName;
@@ -27,7 +27,7 @@ final class IaAttributes implements AdapterAttributes {
     private final Set<Capability> capabilities = EnumSet.noneOf(Capability.class);
     private final Map<String, String> named = new LinkedHashMap<>();
 
-    /** Describes a port whose GID may be unknown. */
+    /** @param gid the port's GID, which may be {@link Gid#UNKNOWN} */
     IaAttributes(ProxyConnector.Description description, Gid gid, Settings settings) {
         device = description.device();
         CmAttributes cm = description.cm();
@@ -42,7 +42,7 @@ final class IaAttributes implements AdapterAttributes {
         named.put("DAT_IB_PROVIDER_NAME", providerName);
         named.put("DAT_IB_DEVICE_NAME", device.name());
         named.put("DAT_IB_PORT_NUMBER", Integer.toString(device.port()));
-        // A port in any other state is refused.
+        // A port in any other state cannot be opened.
         named.put("DAT_IB_PORT_STATUS", "ACTIVE");
         named.put("DAT_IB_CONNECTIVITY_MODE", description.locality() == Locality.HST ? "DIRECT" : "PROXY");
         named.put("JDAPL_LOCALITY", description.locality().name());
@@ -62,8 +62,12 @@ final class IaAttributes implements AdapterAttributes {
         named.put("DAT_IB_IMMED_DATA", truth(Capability.IMMEDIATE_DATA));
         named.put("DAT_IB_FETCH_AND_ADD", truth(Capability.ATOMICS));
         named.put("DAT_IB_CMP_AND_SWAP", truth(Capability.ATOMICS));
-        // To a C program this promises resolution by connect.
+        // To a C program, this attribute promises that a connect resolves the address of a UD endpoint.
         named.put("DAT_IB_UD", truth(Capability.DATAGRAM_CONNECT));
+    }
+
+    RegistrationPolicy policy() {
+        return policy;
     }
 
     private String truth(Capability capability) {

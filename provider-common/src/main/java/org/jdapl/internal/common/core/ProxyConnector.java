@@ -9,9 +9,9 @@ import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceContext;
 
-/** The way to a proxy, which is found by {@link java.util.ServiceLoader} when an entry needs one. */
+/** Opens adapters through a proxy. {@link java.util.ServiceLoader} finds the implementation when an entry needs it. */
 public interface ProxyConnector {
-    /** With the control lock: opens the ports that the proxy serves. */
+    /** Opens the device and the CM that the proxy serves. The caller holds the control lock. */
     Transport open(
             AbstractProvider provider,
             RegistryEntry entry,
@@ -19,9 +19,9 @@ public interface ProxyConnector {
             DeviceContext context,
             Scheduler scheduler);
 
-    /** Returns what {@link #open} would give, or fails as it would. It starts no thread. */
+    /** Describes what {@link #open} would return, or fails as that method would. It starts no thread. */
     Description describe(AbstractProvider provider, RegistryEntry entry, Optional<Locality> wanted, Settings settings);
 
-    /** What ports can do. */
+    /** What a device and a CM can do. The order of the components is part of the proxy's wire format. */
     record Description(DeviceAttributes device, CmAttributes cm, Locality locality) {}
 }

@@ -17,7 +17,7 @@ import org.jdapl.internal.common.core.base.Checks;
 /**
  * Whether an entry goes through a proxy.
  *
- * @param locality the one that was asked for, if any
+ * @param locality the locality that the entry or the settings ask for, if any
  */
 record ProxyPolicy(boolean proxied, Optional<Locality> locality) {
     private static final String WORD = "proxy";
@@ -38,9 +38,9 @@ record ProxyPolicy(boolean proxied, Optional<Locality> locality) {
     }
 
     /**
-     * Takes one of two ways.
+     * Takes the direct way or the way through a proxy.
      *
-     * @param mayFallBack whether a proxy may stand in for a device that is out of reach
+     * @param mayFallBack whether a proxy may stand in for a device that this process cannot open
      */
     <T> T choose(boolean mayFallBack, Supplier<T> direct, Function<ProxyConnector, T> indirect) {
         if (proxied) {

@@ -2,13 +2,13 @@ package org.jdapl.internal.common.core.base;
 
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.internal.common.core.DatIa;
 
 /** Checks of arguments that several objects take. */
 public final class Checks {
-    /** A century, which no clock arithmetic overflows on. */
+    /** Timeouts are capped at a century, so that arithmetic on the clock cannot overflow. */
     private static final long FOREVER_SECONDS = 100 * 365 * 86_400L;
 
     private Checks() {}
@@ -34,8 +34,8 @@ public final class Checks {
     }
 
     /** Returns a copy, so that the caller may reuse its array. */
-    public static byte[] privateData(byte[] data, DatIa adapter) {
-        int max = adapter.attributes.maxPrivateDataSize();
+    public static byte[] privateData(byte[] data, AdapterAttributes attributes) {
+        int max = attributes.maxPrivateDataSize();
         if (data.length > max) {
             throw invalid(data.length + " bytes of private data are more than the " + max
                     + " that this provider carries; send the rest once connected");

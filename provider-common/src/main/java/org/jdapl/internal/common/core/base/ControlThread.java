@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.core.base;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ScheduledFuture;
@@ -10,11 +11,13 @@ import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.os.Threads;
 
-/** The thread on which an adapter's timers fire and its connections move on. */
+/** The thread that runs an adapter's timers and the steps of its connections, each under the control lock. */
 public final class ControlThread implements Scheduler {
     private final Object control;
     private final ScheduledThreadPoolExecutor executor;
     private final Queue<Thread> threads = new ConcurrentLinkedQueue<>();
+
+    @GuardedBy("control")
     private boolean stopped;
 
     public ControlThread(Object control) {
@@ -34,6 +37,7 @@ public final class ControlThread implements Scheduler {
         Task task = new Task(body);
         ScheduledFuture<?> future = executor.schedule(task, nanos, TimeUnit.NANOSECONDS);
         return () -> {
+            assert holdsControlLock();
             task.cancelled = true;
             future.cancel(false);
         };
@@ -44,14 +48,17 @@ public final class ControlThread implements Scheduler {
         return Thread.holdsLock(control);
     }
 
-    /** With the control lock: runs no task from now on. */
+    /** Runs no task from now on. */
+    @SuppressWarnings("GuardedBy") // The callers know the lock by another name, so it is asserted.
     public void stop() {
+        assert holdsControlLock();
         stopped = true;
         executor.shutdownNow();
     }
 
-    /** Without the control lock: waits for a stopped thread to end. */
+    /** Waits for the thread to end after {@link #stop}. */
     public void join() {
+        assert !holdsControlLock() : "a task may be waiting for the control lock";
         threads.forEach(Threads::join);
     }
 

@@ -5,18 +5,24 @@ import java.util.Map;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.Counters;
 
-/** Counts that are being kept or added up. Its owner's lock guards it. */
+/** A value for each {@link Counter}. The set is not thread-safe, so its owner must guard it. */
 @SuppressWarnings("EnumOrdinal")
 public final class CounterSet {
     private static final Counter[] COUNTERS = Counter.values();
 
     private final long[] values = new long[COUNTERS.length];
 
+    /** An object that keeps counts of its own. */
+    public interface Source {
+        /** Adds those counts to a sum. The caller holds the control lock. */
+        void addCountsTo(CounterSet sum);
+    }
+
     public void add(Counter counter, long amount) {
         values[counter.ordinal()] += amount;
     }
 
-    public void addTo(CounterSet sum) {
+    public void addCountsTo(CounterSet sum) {
         for (int i = 0; i < values.length; i++) {
             sum.values[i] += values[i];
         }

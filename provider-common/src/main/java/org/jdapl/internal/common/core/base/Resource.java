@@ -14,11 +14,11 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.os.Rollback;
 import org.jspecify.annotations.Nullable;
 
-/** The lifetime of a DAT object: it closes once, after all that depends on it. */
+/** The lifetime of a DAT object. An object closes once, after all the objects that depend on it. */
 public abstract class Resource implements DatObject {
     private static final AtomicLong SERIALS = new AtomicLong();
 
-    /** The kinds of object, in the order in which a parent closes them. */
+    /** The kinds of object, in the order in which a parent closes them. JMX derives attribute names from these. */
     public enum Kind {
         SERVICE_POINT,
         CONNECTION_REQUEST,
@@ -38,22 +38,40 @@ public abstract class Resource implements DatObject {
         }
     }
 
-    public final Object control;
+    /** The control lock. All objects of one adapter share this monitor. */
+    protected final Object control;
 
-    public final Kind kind;
+    private final Kind kind;
     private final long serial = SERIALS.incrementAndGet();
     private final Set<Resource> dependents = new LinkedHashSet<>();
     private List<Resource> parents = List.of();
     private volatile boolean closed;
     private volatile @Nullable Object attachment;
 
-    public Resource(Kind kind, Object control) {
+    /** Creates the root of an adapter's objects, with a new control lock. */
+    protected Resource(Kind kind) {
         this.kind = kind;
-        this.control = control;
+        control = new Object();
     }
 
-    /** With the control lock: frees what this object holds. Its dependents are closed. */
-    public abstract void release();
+    /** Creates an object that shares the control lock of its creator. */
+    protected Resource(Kind kind, Resource creator) {
+        this.kind = kind;
+        control = creator.control;
+        assert holdsControlLock();
+    }
+
+    /** Frees what this object holds. It is called once, under the control lock, after the dependents have closed. */
+    protected abstract void release();
+
+    public final Kind kind() {
+        return kind;
+    }
+
+    /** Tells whether the current thread holds the control lock. This is for {@code assert} statements. */
+    public final boolean holdsControlLock() {
+        return Thread.holdsLock(control);
+    }
 
     @Override
     public final boolean isClosed() {
@@ -75,13 +93,14 @@ public abstract class Resource implements DatObject {
         closeNow();
     }
 
+    /** Closes this object and its dependents, even where {@link #close} means something else to the application. */
     public final void closeNow() {
         synchronized (control) {
             if (closed) {
                 return;
             }
             closed = true;
-            // Undo runs each step even if an earlier one throws.
+            // A rollback runs its steps in reverse order, and each step even if an earlier one throws.
             try (Rollback steps = new Rollback()) {
                 steps.add(() -> parents.forEach(parent -> parent.dependents.remove(this)));
                 steps.add(this::release);
@@ -93,20 +112,21 @@ public abstract class Resource implements DatObject {
         }
     }
 
-    /** With the control lock: makes this object close with any of the others. */
+    /** Makes this object close when any of the others does. They replace its earlier parents. */
     public final void dependOn(Resource... others) {
         dependOn(List.of(others));
     }
 
-    /** With the control lock: as above, in place of what it depended on before. */
+    /** Like {@link #dependOn(Resource...)}. */
     public final void dependOn(List<Resource> others) {
+        assert holdsControlLock();
         parents.forEach(parent -> parent.dependents.remove(this));
         parents = others;
         parents.forEach(parent -> parent.dependents.add(this));
     }
 
-    /** With the control lock. */
     public final <T extends Resource> Stream<T> dependents(Class<T> type) {
+        assert holdsControlLock();
         return dependents.stream().filter(type::isInstance).map(type::cast);
     }
 
@@ -124,15 +144,16 @@ public abstract class Resource implements DatObject {
         return new DatException(ReturnType.ABORT, this + " was closed during the wait");
     }
 
-    /** Returns an argument as our own class, if it is open and belongs to the same adapter as this object. */
-    public final <T extends Resource> T sibling(DatObject object, Class<T> type) {
+    /**
+     * Casts an argument to the provider's own type, and checks that it is open and belongs to this object's adapter.
+     */
+    public final <T> T sibling(DatObject object, Class<T> type) {
         Objects.requireNonNull(object);
-        if (!type.isInstance(object) || type.cast(object).control != control) {
+        if (!type.isInstance(object) || !(object instanceof Resource resource) || resource.control != control) {
             throw new DatException(ReturnType.INVALID_HANDLE, object + " belongs to another adapter than " + this);
         }
-        T sibling = type.cast(object);
-        sibling.requireOpen();
-        return sibling;
+        resource.requireOpen();
+        return type.cast(object);
     }
 
     @Override

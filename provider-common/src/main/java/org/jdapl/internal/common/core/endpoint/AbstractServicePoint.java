@@ -11,41 +11,55 @@ import org.jdapl.dat.ServicePoint;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.cm.ConnectionManager;
-import org.jdapl.internal.common.core.DatIa;
+import org.jdapl.internal.common.core.base.AdapterContext;
+import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.Resource;
 import org.jdapl.internal.common.core.event.DatEvd;
 import org.jdapl.internal.common.core.event.MutableEvent;
 import org.jspecify.annotations.Nullable;
 
-/** A service point, which turns the handshake's requests into events. All of it runs with the control lock. */
-public abstract class AbstractServicePoint extends Resource implements ServicePoint {
-    protected final DatIa adapter;
+/** A service point, which listens on a qualifier and turns the CM's connection requests into events. */
+abstract class AbstractServicePoint extends Resource implements ServicePoint {
+    private final AdapterContext adapter;
 
     private final long qualifier;
     private final DatEvd dispatcher;
     private final ConnectionManager.Listener listener;
 
-    /** Listens, as the last step of a creation that can fail. It closes with the others too. */
-    AbstractServicePoint(DatIa adapter, long qualifier, DatEvd dispatcher, List<Resource> others) {
-        super(Kind.SERVICE_POINT, adapter.control);
+    /**
+     * Starts to listen. A subclass must do nothing afterwards that can fail.
+     *
+     * @param others further objects whose close also closes the service point
+     */
+    AbstractServicePoint(AdapterContext adapter, long qualifier, DatEvd dispatcher, List<Resource> others) {
+        super(Kind.SERVICE_POINT, adapter.root());
         this.adapter = adapter;
         this.qualifier = qualifier;
         this.dispatcher = dispatcher;
-        listener = adapter.cm.listen(qualifier, this::onRequest);
-        List<Resource> parents = new ArrayList<>(List.of(adapter, dispatcher));
+        listener = adapter.cm().listen(qualifier, this::onRequest);
+        List<Resource> parents = new ArrayList<>(List.of(adapter.root(), dispatcher));
         parents.addAll(others);
         dependOn(parents);
     }
 
-    /** Tells whether it takes a request of this kind now. */
+    /** Returns the adapter's service point on a qualifier, or throws. */
+    static AbstractServicePoint on(AdapterContext adapter, long qualifier) {
+        Resource root = adapter.root();
+        return root.dependents(AbstractServicePoint.class)
+                .filter(servicePoint -> servicePoint.qualifier == qualifier)
+                .findAny()
+                .orElseThrow(() -> Checks.invalid(root + " has no service point on qualifier " + qualifier));
+    }
+
+    /** Tells whether the service point takes a request of this service type now. */
     abstract boolean accepts(ServiceType type);
 
-    /** Returns the endpoint that comes with a request, if one does, in the state that it then has. */
+    /** Returns the endpoint that comes with a request, in the matching pending state, or null if none does. */
     abstract @Nullable DatEp supplyEndpoint();
 
     @Override
     public final InterfaceAdapter adapter() {
-        return adapter;
+        return adapter.interfaceAdapter();
     }
 
     @Override
@@ -59,12 +73,14 @@ public abstract class AbstractServicePoint extends Resource implements ServicePo
     }
 
     @Override
-    public void release() {
+    protected void release() {
+        assert holdsControlLock();
         listener.close();
     }
 
-    /** Queues a request, or throws with nothing changed. */
+    /** Queues a request, or throws and changes nothing. */
     final void enqueue(CmRequest incoming) {
+        assert holdsControlLock();
         if (!accepts(incoming.serviceType())) {
             throw new DatException(
                     ReturnType.INVALID_STATE,
@@ -74,10 +90,11 @@ public abstract class AbstractServicePoint extends Resource implements ServicePo
             throw new DatException(
                     ReturnType.QUEUE_FULL, dispatcher + " is at its capacity of " + dispatcher.capacity());
         }
-        dispatcher.add(MutableEvent.of(new DatCr(adapter, this, incoming, supplyEndpoint())));
+        dispatcher.add(MutableEvent.connectionRequest(new DatCr(adapter, this, incoming, supplyEndpoint())));
     }
 
     private void onRequest(CmRequest incoming) {
+        assert holdsControlLock();
         try {
             enqueue(incoming);
         } catch (DatException e) {
@@ -89,8 +106,8 @@ public abstract class AbstractServicePoint extends Resource implements ServicePo
                     dispatcher.countOverflow();
                     adapter.reportAsync(EventType.DISPATCHER_OVERFLOW, dispatcher, reason);
                 }
-                case INVALID_STATE -> adapter.log.connection(() -> reason);
-                default -> adapter.log.warn(reason);
+                case INVALID_STATE -> adapter.log().connection(() -> reason);
+                default -> adapter.log().warn(reason);
             }
         }
     }

@@ -11,15 +11,15 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServicePoint;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.CmRequest;
-import org.jdapl.internal.common.core.DatIa;
+import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.Resource;
 import org.jspecify.annotations.Nullable;
 
-/** A connection request, which closes when it is answered or handed off. */
-public final class DatCr extends Resource implements ConnectionRequest {
-    private final DatIa adapter;
-    private final AbstractServicePoint servicePoint;
+/** A connection request (CR), which closes when it is answered or handed off. */
+final class DatCr extends Resource implements ConnectionRequest {
+    private final AdapterContext adapter;
+    private final ServicePoint servicePoint;
     private final CmRequest incoming;
     private final IaAddress remoteAddress;
     private final byte[] privateData;
@@ -27,9 +27,8 @@ public final class DatCr extends Resource implements ConnectionRequest {
     private final @Nullable DatEp supplied;
     private boolean answered;
 
-    /** With the control lock. */
-    DatCr(DatIa adapter, AbstractServicePoint servicePoint, CmRequest incoming, @Nullable DatEp supplied) {
-        super(Kind.CONNECTION_REQUEST, adapter.control);
+    DatCr(AdapterContext adapter, ServicePoint servicePoint, CmRequest incoming, @Nullable DatEp supplied) {
+        super(Kind.CONNECTION_REQUEST, adapter.root());
         this.adapter = adapter;
         this.servicePoint = servicePoint;
         this.incoming = incoming;
@@ -37,7 +36,7 @@ public final class DatCr extends Resource implements ConnectionRequest {
         remoteAddress = incoming.remoteAddress();
         privateData = incoming.privateData();
         serviceType = incoming.serviceType();
-        dependOn(supplied == null ? List.of(adapter) : List.of(adapter, supplied));
+        dependOn(supplied == null ? List.of(adapter.root()) : List.of(adapter.root(), supplied));
     }
 
     @Override
@@ -79,7 +78,7 @@ public final class DatCr extends Resource implements ConnectionRequest {
     public void accept(Endpoint endpoint, byte[] data) {
         answer(() -> {
             DatEp ours = sibling(endpoint, DatEp.class);
-            byte[] reply = Checks.privateData(data, adapter);
+            byte[] reply = Checks.privateData(data, adapter.attributes());
             if (supplied != null && ours != supplied) {
                 throw Checks.invalid(this + " came with " + supplied + ", and takes no other");
             }
@@ -92,18 +91,18 @@ public final class DatCr extends Resource implements ConnectionRequest {
             if (supplied == null) {
                 ours.requireState("accept a request", EndpointState.UNCONNECTED);
             }
-            ours.resources().stateMachine.accept(incoming, reply);
+            ours.stateMachine().accept(incoming, reply);
         });
     }
 
     @Override
     public void reject(byte[] data) {
-        answer(() -> incoming.reject(Checks.privateData(data, adapter)));
+        answer(() -> incoming.reject(Checks.privateData(data, adapter.attributes())));
     }
 
     @Override
     public void handOff(long qualifier) {
-        answer(() -> adapter.servicePointOn(qualifier).enqueue(incoming));
+        answer(() -> AbstractServicePoint.on(adapter, qualifier).enqueue(incoming));
     }
 
     @Override
@@ -115,16 +114,20 @@ public final class DatCr extends Resource implements ConnectionRequest {
         }
     }
 
-    /** Refuses a request that the application never saw, or whose adapter is closing, and frees an endpoint that still waits. */
+    /**
+     * Refuses the connection if the request was not answered, because the application never saw it or the adapter is
+     * closing. Also frees an endpoint that still waits for the answer.
+     */
     @Override
-    public void release() {
+    protected void release() {
+        assert holdsControlLock();
         if (!answered) {
             incoming.refuse();
         }
         if (supplied != null && supplied.state() == EndpointState.TENTATIVE_CONNECTION_PENDING) {
             supplied.closeNow();
         } else if (supplied != null && supplied.state() == EndpointState.PASSIVE_CONNECTION_PENDING) {
-            supplied.resources().stateMachine.setState(EndpointState.UNCONNECTED);
+            supplied.stateMachine().setState(EndpointState.UNCONNECTED);
         }
     }
 

@@ -26,36 +26,34 @@ import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.internal.common.cm.QueuePairAddress;
-import org.jdapl.internal.common.core.DatIa;
-import org.jdapl.internal.common.core.DatPz;
+import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.CounterSet;
 import org.jdapl.internal.common.core.base.Resource;
-import org.jdapl.internal.common.core.queue.BufferedRequestBatch;
 import org.jdapl.internal.common.core.queue.PostingQueue;
+import org.jdapl.internal.common.core.queue.QueueOwner;
 import org.jdapl.internal.common.os.Rollback;
 
-/** An endpoint: what lasts while resets and modifies replace its parts. */
-public final class DatEp extends Resource implements Endpoint {
-    /** Its connections, and the operations of parts that are gone. Guarded by the control lock. */
-    final CounterSet counters = new CounterSet();
+/** An endpoint (EP). This object lasts, while each reset and modify replaces its {@link EndpointResources}. */
+public final class DatEp extends Resource implements QueueOwner {
+    /** Counts the endpoint's connections, and keeps the counts of work queues that have been replaced. */
+    private final CounterSet counters = new CounterSet();
 
-    private final DatIa adapter;
+    private final AdapterContext adapter;
 
-    /** Replaced with the control lock. */
+    /** Replaced under the control lock, and read without a lock. */
     private volatile EndpointResources resources;
 
-    /** With the control lock. */
     public DatEp(EndpointConfig config) {
-        super(Kind.ENDPOINT, config.zone().control);
-        adapter = config.zone().adapter;
+        super(Kind.ENDPOINT, config.zone().resource());
+        adapter = config.adapter();
         resources = new EndpointResources(this, config);
         dependOn(config.parents());
     }
 
     @Override
     public ProtectionZone zone() {
-        return resources.config.zone();
+        return resources.config.zone().protectionZone();
     }
 
     @Override
@@ -67,7 +65,7 @@ public final class DatEp extends Resource implements Endpoint {
     public EndpointState state() {
         EndpointResources current = resources;
         EndpointState state = current.stateMachine.state();
-        // Parts that have been replaced say that they are disconnected.
+        // A state machine that has been replaced reports DISCONNECTED, which is not the state of the endpoint.
         return current == resources ? state : state();
     }
 
@@ -88,8 +86,11 @@ public final class DatEp extends Resource implements Endpoint {
         synchronized (control) {
             requireOpen();
             return resources.config.isDatagram()
-                    ? new QueuePairAddress(adapter.device.address(), resources.queuePair.number()).toDatagramAddress()
-                    : adapter.address();
+                    ? new QueuePairAddress(
+                                    adapter.device().address(),
+                                    resources.queuePair().number())
+                            .toDatagramAddress()
+                    : adapter.cm().address();
         }
     }
 
@@ -109,7 +110,7 @@ public final class DatEp extends Resource implements Endpoint {
     public Counters counters() {
         synchronized (control) {
             CounterSet sum = new CounterSet();
-            counters.addTo(sum);
+            counters.addCountsTo(sum);
             if (!isClosed()) {
                 resources.requests.addCountsTo(sum);
                 resources.receives.addCountsTo(sum);
@@ -122,7 +123,7 @@ public final class DatEp extends Resource implements Endpoint {
     public void modify(ProtectionZone zone, EndpointOptions options) {
         synchronized (control) {
             requireOpen();
-            EndpointConfig config = EndpointConfig.of(sibling(zone, DatPz.class), options);
+            EndpointConfig config = sibling(zone, EndpointFactory.class).configure(options);
             if (config.isDatagram() || resources.config.isDatagram()) {
                 throw Checks.invalid(
                         "only a reliable endpoint can be modified, and only into one; create a new one instead");
@@ -135,7 +136,7 @@ public final class DatEp extends Resource implements Endpoint {
                     EndpointState.TENTATIVE_CONNECTION_PENDING);
             EndpointResources next = new EndpointResources(this, config);
             try (Rollback rollback = new Rollback()) {
-                rollback.add(next::close);
+                rollback.add(() -> next.close(counters));
                 resources.receives.handOver(next.receives);
                 rollback.commit();
             }
@@ -165,7 +166,7 @@ public final class DatEp extends Resource implements Endpoint {
             if (Checks.nanos(timeout) == 0) {
                 throw Checks.invalid("the timeout of a connect must be more than zero");
             }
-            byte[] data = Checks.privateData(privateData, adapter);
+            byte[] data = Checks.privateData(privateData, adapter.attributes());
             requireState("connect", EndpointState.UNCONNECTED);
             resources.stateMachine.connect(target, timeout, data);
         }
@@ -211,7 +212,7 @@ public final class DatEp extends Resource implements Endpoint {
 
     @Override
     public boolean tryPostReceive(SegmentList segments, long cookie, CompletionFlags flags) {
-        return resources.receives.post(Operation.RECEIVE, segments, null, 0, 0, cookie, flags);
+        return resources.receives.postReceive(segments, cookie, flags);
     }
 
     @Override
@@ -385,26 +386,34 @@ public final class DatEp extends Resource implements Endpoint {
     @Override
     public RequestBatch createBatch() {
         requireOpen();
-        return new BufferedRequestBatch(resources);
+        return resources.requests.createBatch();
     }
 
     @Override
-    public void release() {
-        resources.close();
+    protected void release() {
+        assert holdsControlLock();
+        resources.close(counters);
     }
 
-    public EndpointResources resources() {
-        return resources;
+    @Override
+    public PostingQueue requestQueue() {
+        return resources.requests;
     }
 
-    /** With the control lock: counts the outcome of a connection or an attempt. */
+    EndpointStateMachine stateMachine() {
+        return resources.stateMachine;
+    }
+
+    /** Counts the outcome of a connection or of an attempt. */
     void count(Counter counter) {
+        assert holdsControlLock();
         counters.add(counter, 1);
-        adapter.counters.add(counter, 1);
+        adapter.count(counter, 1);
     }
 
-    /** With the control lock: returns the state, if it is one of these. */
+    /** Returns the state, or throws if it is not one of those allowed. */
     public EndpointState requireState(String action, EndpointState... allowed) {
+        assert holdsControlLock();
         EndpointState state = state();
         List<String> names = Arrays.stream(allowed).map(EndpointState::name).toList();
         if (!names.contains(state.name())) {
@@ -418,7 +427,10 @@ public final class DatEp extends Resource implements Endpoint {
         return state;
     }
 
-    /** Returns the request queue, once it is known which keys the peer has revoked: a device may refuse to revoke one twice. */
+    /**
+     * Returns the request queue after polling for keys that the peer has invalidated, since a device may fail a second
+     * invalidation of one key.
+     */
     private PostingQueue requestQueueAfterInvalidations() {
         EndpointResources current = resources;
         current.receives.outstanding();
@@ -426,9 +438,10 @@ public final class DatEp extends Resource implements Endpoint {
     }
 
     private void replaceResources(EndpointResources next) {
+        assert holdsControlLock();
         EndpointResources old = resources;
         resources = next;
         dependOn(next.config.parents());
-        old.close();
+        old.close(counters);
     }
 }

@@ -6,26 +6,27 @@ import org.jdapl.dat.EndpointState;
 import org.jdapl.dat.PublicServicePoint;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServiceType;
-import org.jdapl.internal.common.core.DatIa;
+import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.event.DatEvd;
 import org.jspecify.annotations.Nullable;
 
-/** A public service point, which makes an endpoint for each request if it has a plan for one. */
+/** A public service point (PSP). If it has an endpoint configuration, it creates an endpoint for each request. */
 public final class DatPsp extends AbstractServicePoint implements PublicServicePoint {
     private static final int FIRST_FREE_QUALIFIER = 1024;
 
-    /** The last one that every handshake has a port of its own for. */
+    /** The highest qualifier for which every CM has a port of its own. */
     private static final int LAST_FREE_QUALIFIER = 64_535;
 
     private final @Nullable EndpointConfig config;
 
-    public DatPsp(DatIa adapter, long qualifier, DatEvd dispatcher, @Nullable EndpointConfig config) {
+    public DatPsp(AdapterContext adapter, long qualifier, DatEvd dispatcher, @Nullable EndpointConfig config) {
         super(adapter, qualifier, dispatcher, config == null ? List.of() : config.parents());
         this.config = config;
     }
 
-    /** Listens on the first free qualifier after one, going round. */
-    public static DatPsp onNextFree(DatIa adapter, long previous, DatEvd dispatcher, @Nullable EndpointConfig config) {
+    /** Listens on the first free qualifier after the previous one, wrapping around at the end of the range. */
+    public static DatPsp onNextFree(
+            AdapterContext adapter, long previous, DatEvd dispatcher, @Nullable EndpointConfig config) {
         long qualifier = previous;
         for (int tried = FIRST_FREE_QUALIFIER; tried <= LAST_FREE_QUALIFIER; tried++) {
             qualifier = qualifier < FIRST_FREE_QUALIFIER || qualifier >= LAST_FREE_QUALIFIER
@@ -52,11 +53,12 @@ public final class DatPsp extends AbstractServicePoint implements PublicServiceP
     @Override
     @Nullable
     DatEp supplyEndpoint() {
+        assert holdsControlLock();
         if (config == null) {
             return null;
         }
         DatEp endpoint = new DatEp(config);
-        endpoint.resources().stateMachine.setState(EndpointState.TENTATIVE_CONNECTION_PENDING);
+        endpoint.stateMachine().setState(EndpointState.TENTATIVE_CONNECTION_PENDING);
         return endpoint;
     }
 }

@@ -5,18 +5,18 @@ import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EndpointState;
 import org.jdapl.dat.ReservedServicePoint;
 import org.jdapl.dat.ServiceType;
-import org.jdapl.internal.common.core.DatIa;
+import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.event.DatEvd;
 
-/** A reserved service point. */
+/** A reserved service point (RSP), which takes one request for one endpoint. */
 public final class DatRsp extends AbstractServicePoint implements ReservedServicePoint {
     private final DatEp endpoint;
     private boolean used;
 
-    public DatRsp(DatIa adapter, long qualifier, DatEvd dispatcher, DatEp endpoint) {
+    public DatRsp(AdapterContext adapter, long qualifier, DatEvd dispatcher, DatEp endpoint) {
         super(adapter, qualifier, dispatcher, List.of(endpoint));
         this.endpoint = endpoint;
-        endpoint.resources().stateMachine.setState(EndpointState.RESERVED);
+        endpoint.stateMachine().setState(EndpointState.RESERVED);
     }
 
     @Override
@@ -26,20 +26,23 @@ public final class DatRsp extends AbstractServicePoint implements ReservedServic
 
     @Override
     boolean accepts(ServiceType type) {
+        assert holdsControlLock();
         return !used && type == ServiceType.RELIABLE;
     }
 
     @Override
     DatEp supplyEndpoint() {
+        assert holdsControlLock();
         used = true;
-        endpoint.resources().stateMachine.setState(EndpointState.PASSIVE_CONNECTION_PENDING);
+        endpoint.stateMachine().setState(EndpointState.PASSIVE_CONNECTION_PENDING);
         return endpoint;
     }
 
     @Override
-    public void release() {
+    protected void release() {
+        assert holdsControlLock();
         if (!used) {
-            endpoint.resources().stateMachine.setState(EndpointState.UNCONNECTED);
+            endpoint.stateMachine().setState(EndpointState.UNCONNECTED);
         }
         super.release();
     }

@@ -1,68 +1,84 @@
 package org.jdapl.internal.common.core.endpoint;
 
 import java.util.List;
+import org.jdapl.internal.common.core.base.CounterSet;
 import org.jdapl.internal.common.core.queue.DatSrq;
 import org.jdapl.internal.common.core.queue.PostingQueue;
 import org.jdapl.internal.common.core.queue.WorkRequestBuilder;
+import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.SplitQueuePair;
 
 /**
- * Two work queues, the queue pair that serves them, and a connector. A reset or a modify gives an endpoint new ones, so
- * nothing that is late from an old connection, in the fabric or in this process, can reach a new one.
+ * An endpoint's two work queues, the QP that serves them, and its state machine. A reset or a modify replaces all of
+ * these, so nothing that is late from an old connection, in the fabric or in this process, can reach a new one.
  */
-public final class EndpointResources {
+final class EndpointResources {
+    final DatEp endpoint;
+    final EndpointConfig config;
+    final PostingQueue requests;
+    final PostingQueue receives;
+    final EndpointStateMachine stateMachine;
 
-    public final DatEp endpoint;
-    public final EndpointConfig config;
-    public final WorkRequestBuilder builder;
-    public final PostingQueue requests;
-    public final PostingQueue receives;
-    public final EndpointStateMachine stateMachine;
-
-    /** Replaced, with the control lock, only by one that contains it and before any request is taken. */
-    public QueuePair queuePair;
-
+    private final ProtectionDomain domain;
     private final QueuePairSpec spec;
+    private QueuePair queuePair;
 
-    /** With the control lock. */
     EndpointResources(DatEp endpoint, EndpointConfig config) {
+        assert endpoint.holdsControlLock();
         this.endpoint = endpoint;
         this.config = config;
-        builder = new WorkRequestBuilder(endpoint, config);
-        requests = new PostingQueue(this, false);
-        receives = new PostingQueue(this, true);
+        domain = config.zone().domain();
+        WorkRequestBuilder builder = new WorkRequestBuilder(endpoint, config.requests());
+        requests = new PostingQueue(endpoint, config.requests(), builder, this::operationFailed);
+        receives = new PostingQueue(endpoint, config.receives(), builder, this::operationFailed);
         stateMachine = config.isDatagram() ? new UdStateMachine(this) : new RcStateMachine(this);
         DatSrq srq = config.srq();
         spec = new QueuePairSpec(
                 config.options().serviceType(),
                 requests,
                 receives,
-                srq == null ? null : srq.deviceSrq,
+                srq == null ? null : srq.deviceSrq(),
                 QueuePairSpec.ENDPOINT_Q_KEY,
                 stateMachine);
-        queuePair = config.zone().domain.createQueuePair(spec);
-        requests.dispatcher.addSource(requests);
-        receives.dispatcher.addSource(receives);
+        setQueuePair(domain.createQueuePair(spec));
+        requests.attach();
+        receives.attach();
     }
 
-    /** With the control lock. */
+    QueuePair queuePair() {
+        assert endpoint.holdsControlLock();
+        return queuePair;
+    }
+
+    /** Adds a second QP, which transmits. The CM asks for that before the request queue takes its first post. */
     void split() {
+        assert endpoint.holdsControlLock();
         if (!(queuePair instanceof SplitQueuePair)) {
-            queuePair = SplitQueuePair.of(queuePair, spec, config.zone().domain);
+            setQueuePair(SplitQueuePair.of(queuePair, spec, domain));
         }
     }
 
-    /** With the control lock: ends what is under way, and frees them. Their counts pass to the endpoint. */
-    void close() {
+    /** Ends what is under way, adds the queues' final counts to the given totals, and frees the QP. */
+    void close(CounterSet totals) {
+        assert endpoint.holdsControlLock();
         stateMachine.close();
         for (PostingQueue queue : List.of(requests, receives)) {
             queue.flush(PostingQueue.Mode.CLOSED);
-            queue.retire();
-            queue.addCountsTo(endpoint.counters);
-            queue.dispatcher.removeSource(queue);
+            queue.detach();
+            queue.addCountsTo(totals);
         }
         queuePair.close();
+    }
+
+    private void setQueuePair(QueuePair next) {
+        queuePair = next;
+        requests.setQueuePair(next);
+        receives.setQueuePair(next);
+    }
+
+    private void operationFailed(String reason) {
+        stateMachine.operationFailed(reason);
     }
 }

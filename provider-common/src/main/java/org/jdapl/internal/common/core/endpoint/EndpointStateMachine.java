@@ -7,8 +7,11 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.device.QueuePair;
 
-/** What connect, accept and disconnect mean for one kind of endpoint. Called with the control lock, and checked arguments. */
-public interface EndpointStateMachine extends QueuePair.Listener {
+/**
+ * What connect, accept and disconnect mean for one service type. The caller has checked the arguments, and holds the
+ * control lock unless a method says otherwise.
+ */
+interface EndpointStateMachine extends QueuePair.Listener {
     /** Where a connect goes. */
     record Target(IaAddress address, long qualifier) {
         String timeoutReason(Duration timeout) {
@@ -16,16 +19,16 @@ public interface EndpointStateMachine extends QueuePair.Listener {
         }
     }
 
-    /** Needs no lock. */
+    /** Returns the state. The caller needs no lock. */
     EndpointState state();
 
     /** Moves between the states that come before a connect or an accept. */
     void setState(EndpointState state);
 
-    /** Needs no lock. */
+    /** Returns the peer's address. The caller needs no lock. */
     Optional<IaAddress> remoteAddress();
 
-    /** Returns where this side connected to, if it did. Needs no lock. */
+    /** Returns where this side connected to, if it is the active side. The caller needs no lock. */
     Optional<Target> target();
 
     void connect(Target target, Duration timeout, byte[] privateData);
@@ -36,9 +39,11 @@ public interface EndpointStateMachine extends QueuePair.Listener {
 
     void disconnectGracefully(long nanos);
 
-    /** Ends what is under way, and stops the queue pair. */
+    /** Ends what is under way, and stops the QP. */
     void close();
 
-    /** Hears, with a queue lock instead, that one of the endpoint's own operations has failed. */
+    /**
+     * Reports that one of the endpoint's operations has failed. The caller may hold a queue lock and no control lock.
+     */
     void operationFailed(String reason);
 }

@@ -15,7 +15,7 @@ import org.jdapl.internal.common.cm.CmConnection;
 import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.cm.Scheduler;
-import org.jdapl.internal.common.core.DatIa;
+import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.event.DatEvd;
 import org.jdapl.internal.common.core.event.MutableEvent;
@@ -23,19 +23,26 @@ import org.jdapl.internal.common.core.queue.PostingQueue;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jspecify.annotations.Nullable;
 
-/** The state machine of a reliable endpoint, for one connection. All of it runs with the control lock, but for the reports of failure. */
+/**
+ * The state machine of a reliable (RC) endpoint, for one connection. The device reports failures from any thread, and
+ * those reports are passed to the control thread.
+ */
 final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     private static final byte[] NO_DATA = {};
 
     /**
-     * How long a side that has refused a request leaves it to the peer to end the connection. Word from here could overtake
-     * the device's refusal, and the request would then be flushed with no cause.
+     * How long a side whose QP has rejected the peer's request waits for the peer to end the connection. A disconnect
+     * from this side could overtake the device's NAK, and the peer's request would then be flushed without a cause.
      */
     private static final long NAK_GRACE_NANOS = 200_000_000;
 
     private final DatEp endpoint;
     private final EndpointResources resources;
-    private final DatIa adapter;
+    private final AdapterContext adapter;
+    private final Scheduler scheduler;
+    private final EndpointConfig config;
+    private final PostingQueue requests;
+    private final PostingQueue receives;
     private final DatEvd connectionEvd;
     private final AtomicReference<@Nullable String> failure = new AtomicReference<>();
     private volatile EndpointState state = EndpointState.UNCONNECTED;
@@ -50,8 +57,12 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     RcStateMachine(EndpointResources resources) {
         this.resources = resources;
         endpoint = resources.endpoint;
-        adapter = resources.config.zone().adapter;
-        connectionEvd = resources.config.connectionEvents();
+        config = resources.config;
+        requests = resources.requests;
+        receives = resources.receives;
+        adapter = config.adapter();
+        scheduler = adapter.scheduler();
+        connectionEvd = config.connectionEvd();
     }
 
     @Override
@@ -61,6 +72,7 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
 
     @Override
     public void setState(EndpointState next) {
+        assert adapter.holdsControlLock();
         state = next;
     }
 
@@ -76,16 +88,18 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
 
     @Override
     public void connect(Target listener, Duration timeout, byte[] privateData) {
-        connection = adapter.cm.connect(this, listener.address(), listener.qualifier(), privateData);
+        assert adapter.holdsControlLock();
+        connection = adapter.cm().connect(this, listener.address(), listener.qualifier(), privateData);
         target = listener;
         remoteAddress = listener.address();
         state = EndpointState.ACTIVE_CONNECTION_PENDING;
-        deadline = adapter.scheduler.schedule(
+        deadline = scheduler.schedule(
                 Checks.nanos(timeout), () -> abandon(EventType.TIMED_OUT, listener.timeoutReason(timeout)));
     }
 
     @Override
     public void accept(CmRequest request, byte[] privateData) {
+        assert adapter.holdsControlLock();
         connection = request.accept(this, privateData);
         remoteAddress = request.remoteAddress();
         state = EndpointState.COMPLETION_PENDING;
@@ -93,6 +107,7 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
 
     @Override
     public void disconnect() {
+        assert adapter.holdsControlLock();
         switch (state) {
             case UNCONNECTED, RESERVED, PASSIVE_CONNECTION_PENDING, TENTATIVE_CONNECTION_PENDING ->
                 throw new DatException(
@@ -107,12 +122,13 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
 
     @Override
     public void disconnectGracefully(long nanos) {
+        assert adapter.holdsControlLock();
         if (state == EndpointState.CONNECTED) {
             state = EndpointState.DISCONNECT_PENDING;
             draining = true;
-            resources.requests.dispatcher.requestAsyncProgress(true);
-            deadline = adapter.scheduler.schedule(nanos, this::stopDraining);
-            resources.requests.drain(() -> adapter.scheduler.execute(this::stopDraining));
+            requests.dispatcher().requestAsyncProgress(true);
+            deadline = scheduler.schedule(nanos, this::stopDraining);
+            requests.drain(() -> scheduler.execute(this::stopDraining));
         } else if (state != EndpointState.DISCONNECT_PENDING) {
             disconnect();
         }
@@ -120,8 +136,9 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
 
     @Override
     public void close() {
+        assert adapter.holdsControlLock();
         if (connection == null) {
-            resources.queuePair.stop();
+            queuePair().stop();
             state = EndpointState.DISCONNECTED;
         } else {
             abandon(EventType.DISCONNECTED, "this side closed the endpoint");
@@ -130,7 +147,7 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
 
     @Override
     public QueuePair queuePair() {
-        return resources.queuePair;
+        return resources.queuePair();
     }
 
     @Override
@@ -140,37 +157,40 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
 
     @Override
     public int rdmaReadsIn() {
-        return resources.config.options().rdmaReadsIn();
+        return config.options().rdmaReadsIn();
     }
 
     @Override
     public int rdmaReadsOut() {
-        return resources.config.options().rdmaReadsOut();
+        return config.options().rdmaReadsOut();
     }
 
     @Override
     public void connectQueuePair(QueuePair.ConnectParams params) {
-        resources.queuePair.connect(params);
+        assert adapter.holdsControlLock();
+        queuePair().connect(params);
         readsAllowed = params.rdmaReadsOut() > 0;
         bindsAllowed = params.duty() == QueuePair.Duty.BOTH;
     }
 
     @Override
     public void established(byte[] privateData) {
+        assert adapter.holdsControlLock();
         if (state != EndpointState.ACTIVE_CONNECTION_PENDING && state != EndpointState.COMPLETION_PENDING) {
             return;
         }
-        cancelWaits();
-        resources.requests.open(readsAllowed, bindsAllowed);
+        cancelDeadlineAndDrain();
+        requests.open(readsAllowed, bindsAllowed);
         postEvent(EventType.ESTABLISHED, privateData, "");
-        resources.requests.releaseEarlyCompletions();
-        resources.receives.releaseEarlyCompletions();
+        requests.releaseEarlyCompletions();
+        receives.releaseEarlyCompletions();
     }
 
     @Override
     public void ended(EventType type, byte[] privateData, String reason) {
+        assert adapter.holdsControlLock();
         if (state != EndpointState.DISCONNECTED) {
-            resources.queuePair.stop();
+            queuePair().stop();
             finish(resolveOutcome(type), privateData, reason);
         }
     }
@@ -178,17 +198,16 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     @Override
     public void operationFailed(String reason) {
         if (failure.compareAndSet(null, reason)) {
-            long wait = resources.requests.hasFailed() ? 0 : NAK_GRACE_NANOS;
-            // On the control thread, since this one has a queue lock.
-            adapter.scheduler.execute(
-                    () -> adapter.log.failure(() -> endpoint + " (peer " + remoteAddress + "): " + reason));
-            adapter.scheduler.schedule(wait, () -> abandonOnDeviceReport(EventType.BROKEN, reason));
+            long wait = requests.hasFailed() ? 0 : NAK_GRACE_NANOS;
+            // The control thread writes the log, because this thread may hold a queue lock.
+            scheduler.execute(() -> adapter.log().failure(() -> endpoint + " (peer " + remoteAddress + "): " + reason));
+            scheduler.schedule(wait, () -> abandonOnDeviceReport(EventType.BROKEN, reason));
         }
     }
 
     @Override
     public void broken(String reason) {
-        adapter.scheduler.execute(() -> {
+        scheduler.execute(() -> {
             if (!endpoint.isClosed()) {
                 adapter.reportAsync(EventType.ENDPOINT_BROKEN, endpoint, reason);
             }
@@ -199,31 +218,33 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     @Override
     public void peerLeft(boolean orderly) {
         if (orderly) {
-            // A peer that stopped its queue pair had connected it, though its last word may still be on the way.
-            adapter.scheduler.execute(() -> {
+            // A peer that stopped its QP had connected it, though its last CM message may still be on the way.
+            scheduler.execute(() -> {
                 if (state == EndpointState.COMPLETION_PENDING) {
                     established(NO_DATA);
                 }
             });
         }
-        adapter.scheduler.execute(() -> abandonOnDeviceReport(
+        scheduler.execute(() -> abandonOnDeviceReport(
                 orderly ? EventType.DISCONNECTED : EventType.BROKEN,
                 "the peer at " + remoteAddress
                         + (orderly ? " has closed its adapter" : " went away without disconnecting")));
     }
 
     private void stopDraining() {
+        assert adapter.holdsControlLock();
         if (draining) {
             sendDisconnect();
         }
     }
 
     private void sendDisconnect() {
-        cancelWaits();
+        assert adapter.holdsControlLock();
+        cancelDeadlineAndDrain();
         state = EndpointState.DISCONNECT_PENDING;
-        resources.queuePair.stop();
-        resources.requests.flush(PostingQueue.Mode.REJECTING);
-        resources.receives.flush(PostingQueue.Mode.FLUSHING);
+        queuePair().stop();
+        requests.flush(PostingQueue.Mode.REJECTING);
+        receives.flush(PostingQueue.Mode.FLUSHING);
         Objects.requireNonNull(connection).disconnect();
     }
 
@@ -242,35 +263,40 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     }
 
     private boolean stopAndAbandon() {
+        assert adapter.holdsControlLock();
         if (connection == null) {
             return false;
         }
-        resources.queuePair.stop();
+        queuePair().stop();
         connection.abandon();
         return true;
     }
 
-    /** The handshake's last message may be slower than data, and data shows that the connection was made. */
+    /**
+     * Returns the event that ends the connection on this side. Data can overtake the CM's last message, and proves that
+     * the connection was established.
+     */
     private EventType resolveOutcome(EventType type) {
-        if (state == EndpointState.COMPLETION_PENDING
-                && (failure.get() != null || resources.receives.hasEarlyCompletions())) {
+        assert adapter.holdsControlLock();
+        if (state == EndpointState.COMPLETION_PENDING && (failure.get() != null || receives.hasEarlyCompletions())) {
             established(NO_DATA);
         }
         return state == EndpointState.COMPLETION_PENDING ? EventType.ACCEPT_COMPLETION_ERROR : type;
     }
 
     private void finish(EventType type, byte[] privateData, String reason) {
+        assert adapter.holdsControlLock();
         connection = null;
-        cancelWaits();
-        if (resources.receives.hasEarlyCompletions()) {
+        cancelDeadlineAndDrain();
+        if (receives.hasEarlyCompletions()) {
             established(NO_DATA);
         }
         // A post that races with a close must not put a completion behind the terminal event.
         PostingQueue.Mode afterwards = endpoint.isClosed() ? PostingQueue.Mode.CLOSED : PostingQueue.Mode.FLUSHING;
-        resources.requests.flush(afterwards);
-        resources.receives.flush(afterwards);
-        resources.config.zone().windows.revokeThrough(resources.requests);
-        // A side whose operation failed hears that, even if the peer's disconnect came first.
+        requests.flush(afterwards);
+        receives.flush(afterwards);
+        config.windows().revokeThrough(requests);
+        // A side whose operation failed gets BROKEN, even if the peer's disconnect came first.
         String failed = failure.get();
         if (failed != null && type == EventType.DISCONNECTED) {
             postEvent(EventType.BROKEN, NO_DATA, failed);
@@ -279,18 +305,20 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
         }
     }
 
-    private void cancelWaits() {
+    private void cancelDeadlineAndDrain() {
+        assert adapter.holdsControlLock();
         if (deadline != null) {
             deadline.cancel();
             deadline = null;
         }
         if (draining) {
             draining = false;
-            resources.requests.dispatcher.requestAsyncProgress(false);
+            requests.dispatcher().requestAsyncProgress(false);
         }
     }
 
     private void postEvent(EventType type, byte[] privateData, String reason) {
+        assert adapter.holdsControlLock();
         MutableEvent event = MutableEvent.connection(
                 type,
                 endpoint,
@@ -299,9 +327,9 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
                 privateData,
                 reason);
         count(type);
-        adapter.log.outcome(endpoint, remoteAddress, type, reason);
-        // One step, so that whoever sees the new state also finds its event.
-        connectionEvd.lock.run(() -> {
+        adapter.log().outcome(endpoint, remoteAddress, type, reason);
+        // Both change under the queue lock, so that a thread which sees the new state also finds its event.
+        connectionEvd.lock().run(() -> {
             state = type.isTerminal() ? EndpointState.DISCONNECTED : EndpointState.CONNECTED;
             connectionEvd.append(true).set(event);
         });

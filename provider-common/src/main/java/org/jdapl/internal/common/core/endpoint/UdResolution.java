@@ -13,17 +13,21 @@ import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.cm.Scheduler;
-import org.jdapl.internal.common.core.DatIa;
+import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.event.MutableEvent;
 import org.jdapl.internal.common.core.queue.UdAddressHandle;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jspecify.annotations.Nullable;
 
-/** One connect or accept of a datagram endpoint. It ends with one event. All of it runs with the control lock. */
+/**
+ * One connect or accept of a datagram (UD) endpoint, which only resolves the peer's address. It ends with one event.
+ */
 final class UdResolution implements CmEndpoint {
     private final EndpointResources resources;
-    private final DatIa adapter;
+    private final AdapterContext adapter;
+    private final DatEp endpoint;
+    private final EndpointConfig config;
     private final IaAddress peer;
     private final Consumer<UdResolution> onEnd;
     private @Nullable CmConnection connection;
@@ -40,29 +44,34 @@ final class UdResolution implements CmEndpoint {
         this.resources = resources;
         this.peer = peer;
         this.onEnd = onEnd;
-        adapter = resources.config.zone().adapter;
+        endpoint = resources.endpoint;
+        config = resources.config;
+        adapter = config.adapter();
     }
 
     void connect(EndpointStateMachine.Target target, Duration timeout, byte[] privateData) {
+        assert adapter.holdsControlLock();
         qualifier = OptionalLong.of(target.qualifier());
-        connection = adapter.cm.connect(this, target.address(), target.qualifier(), privateData);
-        deadline = adapter.scheduler.schedule(
-                Checks.nanos(timeout), () -> abandon(EventType.TIMED_OUT, target.timeoutReason(timeout)));
+        connection = adapter.cm().connect(this, target.address(), target.qualifier(), privateData);
+        deadline = adapter.scheduler()
+                .schedule(Checks.nanos(timeout), () -> abandon(EventType.TIMED_OUT, target.timeoutReason(timeout)));
     }
 
     void accept(CmRequest request, byte[] privateData) {
+        assert adapter.holdsControlLock();
         requestData = request.privateData();
         connection = request.accept(this, privateData);
     }
 
     void abandon(EventType type, String reason) {
+        assert adapter.holdsControlLock();
         abandonCmConnection();
         fail(type, new byte[0], reason);
     }
 
     @Override
     public QueuePair queuePair() {
-        return resources.queuePair;
+        return resources.queuePair();
     }
 
     @Override
@@ -82,49 +91,48 @@ final class UdResolution implements CmEndpoint {
 
     @Override
     public void connectQueuePair(QueuePair.ConnectParams params) {
-        handle = new UdAddressHandle(
-                resources.config.zone(), new QueuePairAddress(params.peer(), params.peerQueuePair()));
+        assert adapter.holdsControlLock();
+        handle = config.addressHandles().create(new QueuePairAddress(params.peer(), params.peerQueuePair()));
     }
 
     @Override
     public void established(byte[] privateData) {
+        assert adapter.holdsControlLock();
         abandonCmConnection();
-        UdAddressHandle found = Objects.requireNonNull(handle);
-        found.whenResolved(
-                () -> succeed(found, privateData),
+        UdAddressHandle resolved = Objects.requireNonNull(handle);
+        resolved.whenResolved(
+                () -> succeed(resolved, privateData),
                 failure -> ended(EventType.UNREACHABLE, new byte[0], failure.getMessage()));
     }
 
     @Override
     public void ended(EventType type, byte[] privateData, String reason) {
+        assert adapter.holdsControlLock();
         connection = null;
         fail(requestData == null ? type : EventType.ACCEPT_COMPLETION_ERROR, privateData, reason);
     }
 
-    private void succeed(UdAddressHandle found, byte[] replyData) {
+    private void succeed(UdAddressHandle resolved, byte[] replyData) {
+        assert adapter.holdsControlLock();
         if (!finished) {
             finish(
                     requestData == null
                             ? MutableEvent.resolved(
-                                    EventType.LISTENER_RESOLVED, resources.endpoint, peer, qualifier, replyData, found)
+                                    EventType.LISTENER_RESOLVED, endpoint, peer, qualifier, replyData, resolved)
                             : MutableEvent.resolved(
-                                    EventType.REQUESTER_RESOLVED,
-                                    resources.endpoint,
-                                    peer,
-                                    qualifier,
-                                    requestData,
-                                    found),
+                                    EventType.REQUESTER_RESOLVED, endpoint, peer, qualifier, requestData, resolved),
                     Counter.CONNECTIONS);
         }
     }
 
     private void fail(EventType type, byte[] privateData, String reason) {
+        assert adapter.holdsControlLock();
         if (!finished) {
             if (handle != null) {
                 handle.closeNow();
             }
             finish(
-                    MutableEvent.connection(type, resources.endpoint, peer, qualifier, privateData, reason),
+                    MutableEvent.connection(type, endpoint, peer, qualifier, privateData, reason),
                     Counter.FAILED_ATTEMPTS);
         }
     }
@@ -137,13 +145,14 @@ final class UdResolution implements CmEndpoint {
     }
 
     private void finish(MutableEvent event, Counter counter) {
+        assert adapter.holdsControlLock();
         finished = true;
         if (deadline != null) {
             deadline.cancel();
         }
         onEnd.accept(this);
-        resources.endpoint.count(counter);
-        adapter.log.outcome(resources.endpoint, peer, event.type(), event.reason());
-        resources.config.connectionEvents().add(event);
+        endpoint.count(counter);
+        adapter.log().outcome(endpoint, peer, event.type(), event.reason());
+        config.connectionEvd().add(event);
     }
 }

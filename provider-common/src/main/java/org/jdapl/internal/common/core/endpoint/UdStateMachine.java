@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.core.endpoint;
 
+import java.lang.annotation.Target;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -12,20 +13,23 @@ import org.jdapl.dat.EndpointState;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.cm.CmRequest;
-import org.jdapl.internal.common.core.DatIa;
+import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.queue.PostingQueue;
 
-/** The connects and accepts of a datagram endpoint, which only fetch address handles, and its recovery from failures. */
+/**
+ * The state machine of a datagram (UD) endpoint. Its connects and accepts only resolve address handles, and it restarts
+ * the QP after a failure.
+ */
 final class UdStateMachine implements EndpointStateMachine {
     private final EndpointResources resources;
-    private final DatIa adapter;
+    private final AdapterContext adapter;
     private final Set<UdResolution> resolutions = new LinkedHashSet<>();
     private final AtomicBoolean recovering = new AtomicBoolean();
     private volatile EndpointState state = EndpointState.UNCONNECTED;
 
     UdStateMachine(EndpointResources resources) {
         this.resources = resources;
-        adapter = resources.config.zone().adapter;
+        adapter = resources.config.adapter();
     }
 
     @Override
@@ -50,6 +54,7 @@ final class UdStateMachine implements EndpointStateMachine {
 
     @Override
     public void connect(Target target, Duration timeout, byte[] privateData) {
+        assert adapter.holdsControlLock();
         adapter.require(Capability.DATAGRAM_CONNECT);
         UdResolution resolution = new UdResolution(resources, target.address(), resolutions::remove);
         resolution.connect(target, timeout, privateData);
@@ -58,6 +63,7 @@ final class UdStateMachine implements EndpointStateMachine {
 
     @Override
     public void accept(CmRequest request, byte[] privateData) {
+        assert adapter.holdsControlLock();
         UdResolution resolution = new UdResolution(resources, request.remoteAddress(), resolutions::remove);
         resolution.accept(request, privateData);
         resolutions.add(resolution);
@@ -71,7 +77,8 @@ final class UdStateMachine implements EndpointStateMachine {
 
     @Override
     public void close() {
-        resources.queuePair.stop();
+        assert adapter.holdsControlLock();
+        resources.queuePair().stop();
         state = EndpointState.DISCONNECTED;
         List.copyOf(resolutions)
                 .forEach(resolution -> resolution.abandon(EventType.DISCONNECTED, "this side closed the endpoint"));
@@ -80,7 +87,7 @@ final class UdStateMachine implements EndpointStateMachine {
     @Override
     public void operationFailed(String reason) {
         if (!recovering.getAndSet(true)) {
-            adapter.scheduler.execute(() -> recover(reason));
+            adapter.scheduler().execute(() -> recover(reason));
         }
     }
 
@@ -92,18 +99,19 @@ final class UdStateMachine implements EndpointStateMachine {
     @Override
     public void peerLeft(boolean orderly) {}
 
-    /** Its other peers know it by its number, and have done nothing wrong, so it goes on under that. */
+    /** Restarts the QP under the same number, by which the endpoint's other peers still address it. */
     private void recover(String reason) {
+        assert adapter.holdsControlLock();
         if (resources.endpoint.isClosed()) {
             return;
         }
-        resources.queuePair.stop();
+        resources.queuePair().stop();
         List<PostingQueue> queues = List.of(resources.requests, resources.receives);
         queues.forEach(PostingQueue::flushForRestart);
         String outcome = "";
         try {
             recovering.set(false);
-            resources.queuePair.restart();
+            resources.queuePair().restart();
             queues.forEach(PostingQueue::resume);
         } catch (DatException e) {
             outcome = "; it now flushes every post, since it could not be restarted: " + e.getMessage();

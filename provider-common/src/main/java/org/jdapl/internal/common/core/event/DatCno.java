@@ -15,14 +15,19 @@ import java.util.stream.Stream;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.NotificationObject;
-import org.jdapl.internal.common.core.DatIa;
+import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.Resource;
+import org.jdapl.internal.common.os.Backoff;
 import org.jspecify.annotations.Nullable;
 
-/** A notification object. Its waiters spin on the dispatchers, then leave them to the device's thread and sleep. */
+/**
+ * A consumer notification object (CNO). A waiting thread first spins on the attached EVDs. It then requests
+ * asynchronous progress for them, and sleeps until one of them signals.
+ */
 public final class DatCno extends Resource implements NotificationObject {
-    private final DatIa adapter;
+    private final InterfaceAdapter adapter;
+    private final long spinNanos;
     private final Object signalMonitor = new Object();
     private final AtomicInteger sleepers = new AtomicInteger();
     private final AtomicBoolean wakeUpPending = new AtomicBoolean();
@@ -30,15 +35,16 @@ public final class DatCno extends Resource implements NotificationObject {
     private final NotificationAgent agent = new NotificationAgent(this);
     private volatile List<DatEvd> attached = List.of();
 
-    /** How often the last dispatcher has been closed, which ends the waits of that moment. */
+    /** How often the last attached EVD has been closed. Each time, that ends the waits in progress. */
     private volatile int lastEvdClosures;
 
-    /** Where the next search starts. A race on it costs only fairness. */
+    /** Where the round-robin search for a ready EVD starts next. A race on this field costs only fairness. */
     private int nextIndex;
 
-    public DatCno(DatIa adapter) {
-        super(Kind.NOTIFICATION_OBJECT, adapter.control);
-        this.adapter = adapter;
+    public DatCno(AdapterContext adapter, long spinNanos) {
+        super(Kind.NOTIFICATION_OBJECT, adapter.root());
+        this.adapter = adapter.interfaceAdapter();
+        this.spinNanos = spinNanos;
     }
 
     @Override
@@ -98,7 +104,7 @@ public final class DatCno extends Resource implements NotificationObject {
             if (wakeUpPending.getAndSet(false) || waited >= nanos || lastEvdClosures != closuresBefore) {
                 return Optional.empty();
             }
-            if (waited >= adapter.spinNanos) {
+            if (waited >= spinNanos) {
                 sleep(nanos - waited, () -> wakeUpPending.get() || lastEvdClosures != closuresBefore);
             }
         }
@@ -131,15 +137,16 @@ public final class DatCno extends Resource implements NotificationObject {
     }
 
     @Override
-    public void release() {
-        attached.forEach(this::remove);
+    protected void release() {
+        assert holdsControlLock();
         agent.close();
+        attached.forEach(this::remove);
         signal();
     }
 
-    /** With the control lock. */
-    @SuppressWarnings("NonAtomicVolatileUpdate")
+    @SuppressWarnings("NonAtomicVolatileUpdate") // The control lock serializes the updates.
     void dispatcherClosed(DatEvd dispatcher) {
+        assert holdsControlLock();
         remove(dispatcher);
         if (attached.isEmpty()) {
             lastEvdClosures++;
@@ -158,11 +165,12 @@ public final class DatCno extends Resource implements NotificationObject {
     }
 
     private void remove(DatEvd dispatcher) {
+        assert holdsControlLock();
         dispatcher.setCno(null);
         attached = attached.stream().filter(other -> other != dispatcher).toList();
     }
 
-    /** Makes sleeping waiters look again. The caller may hold any lock. */
+    /** Makes the sleeping waiters check the EVDs again. The caller may hold any lock. */
     void signal() {
         if (sleepers.get() > 0) {
             synchronized (signalMonitor) {
@@ -172,7 +180,7 @@ public final class DatCno extends Resource implements NotificationObject {
         }
     }
 
-    /** Returns the ready dispatcher whose turn it is. */
+    /** Returns the next ready EVD in round-robin order, or null. */
     @Nullable
     DatEvd findReady() {
         List<DatEvd> candidates = attached;
@@ -187,14 +195,15 @@ public final class DatCno extends Resource implements NotificationObject {
         return null;
     }
 
-    /** Sleeps until something may have changed, unless a dispatcher is ready or the caller has other cause to go on. */
+    /** Sleeps until a signal or the timeout, unless an EVD is ready or the caller has another cause to go on. */
     void sleep(long nanos, BooleanSupplier otherCause) throws InterruptedException {
+        Backoff.assertMaySleep();
         sleepers.incrementAndGet();
         long seen = signalCount.get();
-        List<DatEvd> watched = attached;
+        List<DatEvd> dispatchers = attached;
         try {
-            watched.forEach(dispatcher -> dispatcher.requestAsyncProgress(true));
-            // What happened before this thread counted as a sleeper sent no signal.
+            dispatchers.forEach(dispatcher -> dispatcher.requestAsyncProgress(true));
+            // An event that came before this thread counted as a sleeper sent no signal, so look once more.
             if (isClosed() || otherCause.getAsBoolean() || isAnyReady()) {
                 return;
             }
@@ -204,7 +213,7 @@ public final class DatCno extends Resource implements NotificationObject {
                 }
             }
         } finally {
-            watched.forEach(dispatcher -> dispatcher.requestAsyncProgress(false));
+            dispatchers.forEach(dispatcher -> dispatcher.requestAsyncProgress(false));
             sleepers.decrementAndGet();
         }
     }

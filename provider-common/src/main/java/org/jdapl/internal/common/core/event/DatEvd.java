@@ -13,58 +13,78 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventHandler;
+import org.jdapl.dat.EventType;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.NotificationObject;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.concurrent.QueueLock;
-import org.jdapl.internal.common.core.DatIa;
+import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.CounterSet;
 import org.jdapl.internal.common.core.base.Resource;
-import org.jdapl.internal.common.core.endpoint.DatCr;
-import org.jdapl.internal.common.core.queue.CompletingQueue;
 import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jspecify.annotations.Nullable;
 
-/** An event dispatcher: a queue of events in front of one of the device's completion queues. */
-public final class DatEvd extends Resource implements EventDispatcher {
-    public final QueueLock lock = new QueueLock();
-    public final CompletionQueue completionQueue;
-
-    private final DatIa adapter;
-
+/**
+ * An event dispatcher (EVD): a queue of events in front of one of the device's CQs. Its queue lock guards the events,
+ * the CQ and the work queues that report to the CQ.
+ */
+public final class DatEvd extends Resource implements EventDispatcher, CounterSet.Source {
+    private final QueueLock lock = new QueueLock();
+    private final CompletionQueue completionQueue;
+    private final AdapterContext adapter;
     private final boolean closeable;
     private final EventQueue events;
-
     private final EvdWaiter waiter;
 
-    /** The work queues that report here, and the counts of those that did. Guarded by the control lock. */
-    private final Set<CompletingQueue> sources = new HashSet<>();
+    /** The work queues that report here. */
+    private final Set<EventSource> sources = new HashSet<>();
 
+    /** Counts overflows, and keeps the counts of work queues that no longer report here. */
     private final CounterSet counters = new CounterSet();
 
-    // Changed with the queue lock
+    // These four change under the queue lock.
     private volatile int capacity;
     private volatile boolean waitable = true;
     private volatile boolean enabled = true;
     private int unsignalledSources;
 
-    /** Changed with both locks. */
+    /** Changes under both the control lock and the queue lock, so either is enough to read it. */
     private @Nullable DatCno cno;
 
-    public DatEvd(DatIa adapter, int capacity, boolean closeable) {
-        super(Kind.EVENT_DISPATCHER, adapter.control);
+    private DatEvd(AdapterContext adapter, int capacity, boolean closeable, long spinNanos) {
+        super(Kind.EVENT_DISPATCHER, adapter.root());
         this.adapter = adapter;
         this.capacity = capacity;
         this.closeable = closeable;
         events = new EventQueue(closeable ? capacity : 1);
-        completionQueue = adapter.device.createCompletionQueue(lock);
-        waiter = new EvdWaiter(this, completionQueue, events, adapter.spinNanos);
+        completionQueue = adapter.device().createCompletionQueue(lock);
+        waiter = new EvdWaiter(this, completionQueue, events, spinNanos);
+        adapter.addCounterSource(this);
+    }
+
+    /** Creates an EVD for the application, on which a wait spins for the given time before it sleeps. */
+    public static DatEvd create(AdapterContext adapter, int capacity, long spinNanos) {
+        checkCapacity(adapter, capacity);
+        return new DatEvd(adapter, capacity, true, spinNanos);
+    }
+
+    /** Creates the asynchronous EVD, which closes only with its adapter. */
+    public static DatEvd createAsync(AdapterContext adapter, int capacity, long spinNanos) {
+        return new DatEvd(adapter, capacity, false, spinNanos);
+    }
+
+    public QueueLock lock() {
+        return lock;
+    }
+
+    public CompletionQueue completionQueue() {
+        return completionQueue;
     }
 
     @Override
     public InterfaceAdapter adapter() {
-        return adapter;
+        return adapter.interfaceAdapter();
     }
 
     @Override
@@ -146,7 +166,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
         }
     }
 
-    /** Does nothing once closed, so that it can race with a close. */
+    /** Does nothing on a closed EVD, so that a wake-up may race with a close. */
     @Override
     public void wakeUp() {
         lock.lock();
@@ -176,7 +196,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
     public void resize(int newCapacity) {
         lock.run(() -> {
             requireAvailable();
-            adapter.checkCapacity(newCapacity);
+            checkCapacity(adapter, newCapacity);
             if (newCapacity < capacity && progress(Integer.MAX_VALUE) > newCapacity) {
                 throw new DatException(
                         ReturnType.INVALID_STATE,
@@ -240,21 +260,31 @@ public final class DatEvd extends Resource implements EventDispatcher {
     }
 
     @Override
-    public void release() {
+    protected void release() {
+        assert holdsControlLock();
         if (cno != null) {
             cno.dispatcherClosed(this);
         }
         waiter.awaitExit();
         completionQueue.close();
-        // No one can answer these any more.
-        List<DatCr> unseen = new ArrayList<>();
-        lock.run(() -> events.forEach(event -> event.subject(DatCr.class).ifPresent(unseen::add)));
-        unseen.forEach(DatCr::closeNow);
-        addCountsTo(adapter.counters);
+        // The application can no longer take the queued connection requests, so nobody else would answer them.
+        List<Resource> unseen = new ArrayList<>();
+        lock.run(() -> events.forEach(event -> {
+            if (event.type() == EventType.CONNECTION_REQUEST) {
+                event.subject(Resource.class).ifPresent(unseen::add);
+            }
+        }));
+        unseen.forEach(Resource::closeNow);
+        adapter.removeCounterSource(this);
     }
 
-    /** With the queue lock: appends an event for the caller to fill before it lets go of the lock. */
+    /**
+     * Appends an event, which the caller must fill in before it releases the queue lock.
+     *
+     * @param wakes whether the event ends a wait
+     */
     public MutableEvent append(boolean wakes) {
+        assert lock.isHeldByCurrentThread();
         MutableEvent slot = events.append(wakes);
         waiter.eventQueued();
         if (wakes) {
@@ -263,8 +293,9 @@ public final class DatEvd extends Resource implements EventDispatcher {
         return slot;
     }
 
-    /** With the queue lock: lets the events that are queued end a wait, whatever their kind. */
+    /** Lets the queued events end a wait, even if they are unsignalled. */
     public void wakeForQueuedEvents() {
+        assert lock.isHeldByCurrentThread();
         events.makeAllWake();
         waiter.eventQueued();
         signalCno();
@@ -275,24 +306,28 @@ public final class DatEvd extends Resource implements EventDispatcher {
         lock.run(() -> append(true).set(event));
     }
 
-    /** With the control lock, like the three that follow. */
-    public void addSource(CompletingQueue queue) {
+    public void addSource(EventSource queue) {
+        assert holdsControlLock();
         sources.add(queue);
         lock.run(() -> unsignalledSources += queue.mayQueueUnsignalled() ? 1 : 0);
     }
 
-    public void removeSource(CompletingQueue queue) {
+    public void removeSource(EventSource queue) {
+        assert holdsControlLock();
         sources.remove(queue);
         lock.run(() -> unsignalledSources -= queue.mayQueueUnsignalled() ? 1 : 0);
         queue.addCountsTo(counters);
     }
 
     public void countOverflow() {
+        assert holdsControlLock();
         counters.add(Counter.OVERFLOWS, 1);
     }
 
+    @Override
     public void addCountsTo(CounterSet sum) {
-        counters.addTo(sum);
+        assert holdsControlLock();
+        counters.addCountsTo(sum);
         sources.forEach(queue -> queue.addCountsTo(sum));
         lock.run(() -> {
             sum.add(Counter.EVENTS, events.appended());
@@ -300,7 +335,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
         });
     }
 
-    /** Tells whether it triggers a notification object. */
+    /** Tells whether this EVD has an event that triggers its CNO. */
     boolean isReady() {
         lock.lock();
         try {
@@ -316,7 +351,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
         }
     }
 
-    /** Has the device queue events promptly though no one polls, or stops that. Calls nest. */
+    /** While on, a thread of the device queues events promptly even if nobody polls. Calls nest. */
     public void requestAsyncProgress(boolean on) {
         lock.run(() -> {
             if (!isClosed()) {
@@ -325,18 +360,19 @@ public final class DatEvd extends Resource implements EventDispatcher {
         });
     }
 
-    /** With the control lock. */
     @Nullable
     DatCno cno() {
+        assert holdsControlLock();
         return cno;
     }
 
-    /** With the control lock. */
     void setCno(@Nullable DatCno attached) {
+        assert holdsControlLock();
         lock.run(() -> cno = attached);
     }
 
     private boolean awaitEvents(int threshold, long nanos) throws InterruptedException {
+        assert lock.isHeldByCurrentThread();
         requireAvailable();
         if (!waitable) {
             throw EvdWaiter.unwaitable(this);
@@ -349,12 +385,15 @@ public final class DatEvd extends Resource implements EventDispatcher {
     }
 
     private void signalCno() {
+        assert lock.isHeldByCurrentThread();
         if (cno != null && enabled) {
             cno.signal();
         }
     }
 
+    /** Polls the CQ unless enough events are queued already, and returns the number of queued events. */
     private int progress(int wanted) {
+        assert lock.isHeldByCurrentThread();
         if (events.size() < wanted) {
             completionQueue.progress();
         }
@@ -362,19 +401,24 @@ public final class DatEvd extends Resource implements EventDispatcher {
     }
 
     private MutableEvent take() {
+        assert lock.isHeldByCurrentThread();
         MutableEvent event = events.remove();
         event.markTaken();
         return event;
     }
 
     private MutableEvent lend() {
+        assert lock.isHeldByCurrentThread();
         MutableEvent event = take();
         event.lend();
         return event;
     }
 
-    /** Events leave the queue one at a time, so a handler that throws or closes this dispatcher loses none. */
+    /**
+     * Calls the handler. Events leave the queue one at a time, so none is lost if the handler throws or closes the EVD.
+     */
     private int deliver(MutableEvent first, EventHandler handler, int limit) {
+        assert !lock.isHeldByCurrentThread();
         int taken = 0;
         MutableEvent event = first;
         do {
@@ -383,7 +427,7 @@ public final class DatEvd extends Resource implements EventDispatcher {
             } finally {
                 event.giveBack();
             }
-            // The size is only a hint without the lock.
+            // The size is read without the lock, so lendNext checks it again.
             event = ++taken < limit && events.size() > 0 ? lendNext() : null;
         } while (event != null);
         return taken;
@@ -399,10 +443,19 @@ public final class DatEvd extends Resource implements EventDispatcher {
     }
 
     private void requireAvailable() {
+        assert lock.isHeldByCurrentThread();
         requireOpen();
         if (waiter.isWaiting()) {
             throw new DatException(ReturnType.INVALID_STATE, "another thread is waiting on " + this);
         }
+    }
+
+    private static void checkCapacity(AdapterContext adapter, int capacity) {
+        Checks.range(
+                "the capacity of a dispatcher",
+                capacity,
+                1,
+                adapter.attributes().maxDispatcherCapacity());
     }
 
     private static void requireUsable(EventHandler handler, int limit) {

@@ -7,15 +7,14 @@ import org.jdapl.internal.common.concurrent.InterruptHook;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.core.base.Resource;
 import org.jdapl.internal.common.device.work.CompletionQueue;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Threads;
 import org.jspecify.annotations.Nullable;
 
-/** The one thread that may wait on a dispatcher: it spins, then sleeps in the device. Guarded by the queue lock. */
+/** The state of the one thread that may wait on an EVD. The thread spins first, and then sleeps in the device. */
 final class EvdWaiter {
-    /** Reading the clock costs as much as a poll, so it is read once in this many. */
+    /** Reading the clock costs as much as a poll, so the clock is read only once in this many polls. */
     private static final int POLLS_PER_CLOCK = 16;
-
-    private static final long EVICTION_NAP_NANOS = 50_000;
 
     private final Resource dispatcher;
     private final CompletionQueue completionQueue;
@@ -24,7 +23,7 @@ final class EvdWaiter {
     private final long spinNanos;
     private final InterruptHook interrupts;
 
-    /** The events that the waiting thread needs, or 0 if there is none. */
+    /** The number of events that the waiting thread needs, or 0 if no thread waits. */
     private int threshold;
 
     private boolean asleep;
@@ -43,11 +42,16 @@ final class EvdWaiter {
     }
 
     boolean isWaiting() {
+        assert lock.isHeldByCurrentThread();
         return threshold != 0;
     }
 
-    /** Tells whether enough events came in time. It lets go of the lock meanwhile, and has it again at the end. */
+    /**
+     * Tells whether enough events arrived in time. The queue lock is released during the wait, and held again on
+     * return.
+     */
     boolean await(int wanted, long nanos) throws InterruptedException {
+        assert lock.isHeldByCurrentThread();
         requireNoInterrupt();
         threshold = wanted;
         try {
@@ -59,23 +63,27 @@ final class EvdWaiter {
     }
 
     void eventQueued() {
+        assert lock.isHeldByCurrentThread();
         if (asleep && isSatisfied()) {
             wakeSleeper();
         }
     }
 
     void wakeUp() {
+        assert lock.isHeldByCurrentThread();
         wakeUpPending = true;
         wakeSleeper();
     }
 
     /** Makes the current wait, if there is one, fail. */
     void abortWait() {
+        assert lock.isHeldByCurrentThread();
         aborted = isWaiting();
         wakeSleeper();
     }
 
     long sleeps() {
+        assert lock.isHeldByCurrentThread();
         return sleeps;
     }
 
@@ -83,11 +91,10 @@ final class EvdWaiter {
         return new DatException(ReturnType.INVALID_STATE, dispatcher + " has been made unwaitable");
     }
 
-    /** Without the lock: returns once no thread waits. The dispatcher is closed, so none will come. */
+    /** Wakes the waiting thread and waits until it has left. The EVD is closed, so no other wait can begin. */
     void awaitExit() {
-        while (wakeIfWaiting()) {
-            LockSupport.parkNanos(EVICTION_NAP_NANOS);
-        }
+        assert !lock.isHeldByCurrentThread();
+        Backoff.until(() -> !wakeIfWaiting(), Long.MAX_VALUE);
     }
 
     private boolean wakeIfWaiting() {
@@ -101,12 +108,13 @@ final class EvdWaiter {
     }
 
     private boolean spinThenSleep(long nanos) throws InterruptedException {
+        assert lock.isHeldByCurrentThread();
         long start = 0;
         long spinStart = 0;
         boolean readClock = true;
         for (long polls = 0; ; polls++) {
             boolean moved = completionQueue.progress();
-            // What had come before the wait began need not be of the kind that wakes.
+            // Events that arrived before the wait began end it even if they are unsignalled.
             if (events.size() >= threshold && (polls == 0 || events.wakes())) {
                 return true;
             }
@@ -140,10 +148,12 @@ final class EvdWaiter {
     }
 
     private boolean isSatisfied() {
+        assert lock.isHeldByCurrentThread();
         return events.size() >= threshold && events.wakes();
     }
 
     private void block(long nanos) {
+        assert lock.isHeldByCurrentThread();
         if (Threads.isCurrentVirtual()) {
             park(nanos);
         } else if (completionQueue.arm() && !isSatisfied()) {
@@ -151,15 +161,16 @@ final class EvdWaiter {
         }
     }
 
-    /** A sleep in the device would hold a virtual thread's carrier, so the device's own thread keeps watch instead. */
+    /** Parks a virtual thread. A sleep in the device would pin its carrier, so the device's thread polls instead. */
     private void park(long nanos) {
+        assert lock.isHeldByCurrentThread();
         completionQueue.requestAsyncProgress(true);
         if (!isSatisfied()) {
             asleep = true;
             sleeps++;
             parked = Thread.currentThread();
             lock.unlock();
-            LockSupport.parkNanos(this, nanos);
+            Backoff.park(nanos);
             lock.lock();
             asleep = false;
             parked = null;
@@ -168,10 +179,12 @@ final class EvdWaiter {
     }
 
     private void sleep(long nanos) {
+        assert lock.isHeldByCurrentThread();
         asleep = true;
         sleeps++;
         lock.unlock();
         try {
+            Backoff.assertMaySleep();
             interrupts.enter();
             completionQueue.sleep(nanos);
         } finally {
@@ -182,6 +195,7 @@ final class EvdWaiter {
     }
 
     private void wakeSleeper() {
+        assert lock.isHeldByCurrentThread();
         if (asleep) {
             asleep = false;
             if (parked != null) {

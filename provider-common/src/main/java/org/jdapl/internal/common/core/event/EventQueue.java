@@ -6,18 +6,21 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.jdapl.internal.common.concurrent.RingMath;
 
-/** A ring of reused events, which grows rather than lose one. Guarded by the queue lock. */
+/**
+ * A ring of reused events, which grows rather than lose an event. It is not thread-safe. Its users, {@link DatEvd} and
+ * {@link EvdWaiter}, assert that they hold the queue lock.
+ */
 final class EventQueue {
     private static final int MAX_INITIAL_SLOTS = 4096;
 
-    /** Those that a handler had when their slot was needed. There are no more than handlers that have run at once. */
+    /** Events that were still lent when their slot was needed. There are no more than handlers have run at once. */
     private final List<MutableEvent> spares = new ArrayList<>(0);
 
     private MutableEvent[] slots;
     private int head;
     private int size;
 
-    /** How many events there are up to the last one that ends a wait. */
+    /** The number of queued events up to and including the last one that ends a wait. */
     private int wakingEnd;
 
     private long appended;
@@ -35,7 +38,7 @@ final class EventQueue {
         return appended;
     }
 
-    /** Tells whether one of its events ends a wait. */
+    /** Tells whether any queued event ends a wait. */
     boolean wakes() {
         return wakingEnd > 0;
     }
@@ -58,11 +61,11 @@ final class EventQueue {
         return slot.isLent() ? replace(index) : slot;
     }
 
-    /** Removes the first event, which is valid until the next {@link #append}, or while it is lent. */
+    /** Removes the first event, which stays valid until the next {@link #append}, or for as long as it is lent. */
     MutableEvent remove() {
         MutableEvent first = slots[head];
         wakingEnd = Math.max(0, wakingEnd - 1);
-        // An empty queue starts over, so that a lightly used one stays in the cache.
+        // An empty queue starts over, so that a lightly used queue stays in the CPU cache.
         head = --size == 0 && head != 0 ? 0 : (head + 1) & (slots.length - 1);
         return first;
     }

@@ -18,18 +18,13 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.core.base.Resource;
-import org.jdapl.internal.common.core.endpoint.DatCr;
-import org.jdapl.internal.common.core.endpoint.DatEp;
-import org.jdapl.internal.common.core.queue.CompletingQueue;
-import org.jdapl.internal.common.core.queue.DatSrq;
-import org.jdapl.internal.common.core.queue.UdAddressHandle;
 import org.jdapl.internal.common.device.address.DatagramSource;
 import org.jdapl.internal.common.os.VarHandles;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One event: a reused slot of a queue, which a handler may borrow, or a copy that no one changes. Enums are kept as ordinals, since
- * storing a reference costs a collector's barrier.
+ * An event. It is either a slot that an {@link EventQueue} reuses and lends to a handler, or a copy that never changes.
+ * Enums are kept as ordinals, because storing a reference costs a GC write barrier.
  */
 @SuppressWarnings("EnumOrdinal")
 public final class MutableEvent implements Event {
@@ -50,17 +45,17 @@ public final class MutableEvent implements Event {
     private boolean hasSender;
     private volatile boolean lent;
     private @Nullable DatagramSource sender;
-    private @Nullable CompletingQueue source;
+    private @Nullable EventSource source;
     private @Nullable Details details;
 
     /**
-     * What events carry that are neither completions nor the application's.
+     * The fields of connection events and asynchronous events.
      *
-     * @param subject a request, an address handle, a shared receive queue or a dispatcher
+     * @param subject a connection request, an address handle, an SRQ or an EVD
      */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared, and its data is never changed.
     private record Details(
-            @Nullable DatEp endpoint,
+            @Nullable Endpoint endpoint,
             @Nullable Resource subject,
             @Nullable IaAddress peer,
             OptionalLong qualifier,
@@ -71,7 +66,7 @@ public final class MutableEvent implements Event {
         return of(
                 type,
                 new Details(
-                        subject instanceof DatEp endpoint ? endpoint : null,
+                        subject instanceof Endpoint endpoint ? endpoint : null,
                         subject,
                         null,
                         OptionalLong.empty(),
@@ -81,7 +76,7 @@ public final class MutableEvent implements Event {
 
     public static MutableEvent connection(
             EventType type,
-            DatEp endpoint,
+            Endpoint endpoint,
             @Nullable IaAddress peer,
             OptionalLong qualifier,
             byte[] privateData,
@@ -91,15 +86,15 @@ public final class MutableEvent implements Event {
 
     public static MutableEvent resolved(
             EventType type,
-            DatEp endpoint,
+            Endpoint endpoint,
             IaAddress peer,
             OptionalLong qualifier,
             byte[] privateData,
-            UdAddressHandle handle) {
+            DatagramPeer handle) {
         return of(type, new Details(endpoint, handle, peer, qualifier, privateData, ""));
     }
 
-    public static MutableEvent of(DatCr request) {
+    public static <R extends Resource & ConnectionRequest> MutableEvent connectionRequest(R request) {
         return of(
                 EventType.CONNECTION_REQUEST,
                 new Details(null, request, request.remoteAddress(), OptionalLong.empty(), request.privateData(), ""));
@@ -113,7 +108,7 @@ public final class MutableEvent implements Event {
     }
 
     public void setCompletion(
-            CompletingQueue source,
+            EventSource source,
             long cookie,
             Operation operation,
             CompletionStatus status,
@@ -158,8 +153,8 @@ public final class MutableEvent implements Event {
         setReferences(other.source, other.details);
     }
 
-    @SuppressWarnings("ReferenceEquality") // It only spares a store.
-    private void setReferences(@Nullable CompletingQueue newSource, @Nullable Details newDetails) {
+    @SuppressWarnings("ReferenceEquality") // The comparisons only save stores.
+    private void setReferences(@Nullable EventSource newSource, @Nullable Details newDetails) {
         if (source != newSource) {
             source = newSource;
         }
@@ -168,18 +163,19 @@ public final class MutableEvent implements Event {
         }
     }
 
-    /** With the queue lock: gives a completion's place in its work queue back. */
+    /** Frees a completion's slot in its work queue. The source asserts that the queue lock is held. */
     void markTaken() {
         if (source != null) {
             source.eventTaken();
         }
     }
 
-    /** With the queue lock: keeps the queue from reusing it while a handler runs. */
+    /** Keeps the event queue from reusing this slot while a handler reads it. */
     void lend() {
         LENT.set(this, true);
     }
 
+    /** Ends the loan. The release store lets the handler's thread do so without the queue lock. */
     void giveBack() {
         LENT.setRelease(this, false);
     }
@@ -188,7 +184,7 @@ public final class MutableEvent implements Event {
         return lent;
     }
 
-    <T extends Resource> Optional<T> subject(Class<T> kind) {
+    <T> Optional<T> subject(Class<T> kind) {
         return Optional.ofNullable(details)
                 .map(Details::subject)
                 .filter(kind::isInstance)
@@ -255,13 +251,13 @@ public final class MutableEvent implements Event {
     public boolean isFrom(AddressHandle peer) {
         DatagramSource from = requireSender();
         QueuePairAddress target =
-                peer instanceof UdAddressHandle ours ? ours.target : QueuePairAddress.of(peer.address());
+                peer instanceof DatagramPeer ours ? ours.target() : QueuePairAddress.of(peer.address());
         return from.is(target.port(), target.number());
     }
 
     @Override
     public AddressHandle addressHandle() {
-        return subject(UdAddressHandle.class).orElseThrow(() -> lacks("address handle"));
+        return subject(AddressHandle.class).orElseThrow(() -> lacks("address handle"));
     }
 
     @Override
@@ -276,7 +272,7 @@ public final class MutableEvent implements Event {
 
     @Override
     public SharedReceiveQueue sharedReceiveQueue() {
-        return subject(DatSrq.class).orElseThrow(() -> lacks("shared receive queue"));
+        return subject(SharedReceiveQueue.class).orElseThrow(() -> lacks("shared receive queue"));
     }
 
     @Override
@@ -284,12 +280,12 @@ public final class MutableEvent implements Event {
         if (type() != EventType.DISPATCHER_OVERFLOW) {
             throw lacks("dispatcher");
         }
-        return subject(DatEvd.class).map(EventDispatcher.class::cast);
+        return subject(EventDispatcher.class);
     }
 
     @Override
     public ConnectionRequest request() {
-        return subject(DatCr.class).orElseThrow(() -> lacks("connection request"));
+        return subject(ConnectionRequest.class).orElseThrow(() -> lacks("connection request"));
     }
 
     @Override
@@ -324,7 +320,7 @@ public final class MutableEvent implements Event {
 
     private @Nullable Endpoint endpointIfAny() {
         if (source != null) {
-            return source.endpoint;
+            return source.endpoint();
         }
         return details == null ? null : details.endpoint();
     }

@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.core.event;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Pipe;
@@ -10,30 +11,42 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.Reasons;
-import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.concurrent.AgentRunner;
 import org.jdapl.internal.common.io.EventFd;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.common.os.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The callback, the descriptor and the channel of a notification object. While one of them is wanted, a thread of its own
- * waits as an application's would, so the data path does nothing for them and the callback holds no lock.
+ * The callback, the file descriptor and the selectable channel of a CNO. While the CNO is armed or has a callback, a
+ * thread waits on it as an application's thread would. So the data path does no extra work, and the callback runs under
+ * no lock.
  */
 final class NotificationAgent {
     private final DatCno cno;
     private final ByteBuffer oneByte = ByteBuffer.allocateDirect(1);
 
-    // All guarded by this object
-    private @Nullable Thread thread;
+    @GuardedBy("this")
+    private @Nullable AgentRunner runner;
+
+    @GuardedBy("this")
     private @Nullable Consumer<EventDispatcher> callback;
+
+    @GuardedBy("this")
     private @Nullable EventFd descriptor;
+
+    @GuardedBy("this")
     private @Nullable Pipe pipe;
+
+    @GuardedBy("this")
     private boolean armed;
+
+    @GuardedBy("this")
     private boolean readable;
 
-    /** Counts what the application asks for. A dispatcher that was found ready before the latest may be empty by now. */
-    private volatile long requestCount;
+    /** Counts the application's requests. An EVD that was found ready before the latest one may be empty by now. */
+    @GuardedBy("this")
+    private long requestCount;
 
     NotificationAgent(DatCno cno) {
         this.cno = cno;
@@ -74,9 +87,11 @@ final class NotificationAgent {
         return pipe.source();
     }
 
-    /** Does not wait for the thread, whose callback may be waiting for the caller. */
+    /** Does not wait for the thread, because its callback may be waiting for the caller. */
     synchronized void close() {
-        notifyAll();
+        if (runner != null) {
+            runner.requestStop();
+        }
         if (descriptor != null) {
             descriptor.close();
         }
@@ -85,46 +100,53 @@ final class NotificationAgent {
         }
     }
 
-    @SuppressWarnings("NonAtomicVolatileUpdate")
+    @GuardedBy("this")
     private void changed() {
         requestCount++;
-        if (thread == null && isWanted()) {
-            thread = Threads.daemon("notification", this::run);
-            thread.start();
+        if (runner == null && isWanted()) {
+            AgentRunner started = new AgentRunner("notification", this::doWork, this::wakeUp);
+            started.start();
+            runner = started;
         }
         notifyAll();
     }
 
+    /** Ends the thread's wait for a request. A sleep in the CNO is ended by the CNO itself as it closes. */
+    private synchronized void wakeUp() {
+        notifyAll();
+    }
+
+    @GuardedBy("this")
     private boolean isWanted() {
         return armed || callback != null;
     }
 
-    private void run() {
-        while (!cno.isClosed()) {
-            try {
-                doWork();
-            } catch (InterruptedException leftByCallback) {
-                // Only closing ends this thread.
+    private void doWork() {
+        try {
+            long seen = awaitRequest();
+            if (cno.isAnyReady()) {
+                trigger(seen).run();
+            } else {
+                cno.sleep(Long.MAX_VALUE, () -> false);
             }
+        } catch (InterruptedException leftByCallback) {
+            // Only closing the CNO ends this thread.
         }
     }
 
-    private void doWork() throws InterruptedException {
-        long seen;
-        synchronized (this) {
-            while (!isWanted() && !cno.isClosed()) {
-                wait();
-            }
-            seen = requestCount;
+    /** Waits until the CNO is armed, has a callback or is closed, and returns the request count of that moment. */
+    private synchronized long awaitRequest() throws InterruptedException {
+        Backoff.assertMaySleep();
+        while (!isWanted() && !cno.isClosed()) {
+            wait();
         }
-        if (!cno.isAnyReady()) {
-            cno.sleep(Long.MAX_VALUE, () -> false);
-            return;
-        }
-        Log.runLoggingFailure(trigger(seen));
+        return requestCount;
     }
 
-    /** Returns what is left to do without the monitor. */
+    /**
+     * Makes the descriptor and the channel readable, and returns the callback for the caller to run without the
+     * monitor.
+     */
     private synchronized Runnable trigger(long seen) {
         if (seen != requestCount || cno.isClosed()) {
             return () -> {};
@@ -142,6 +164,7 @@ final class NotificationAgent {
         return () -> due.accept(ready);
     }
 
+    @GuardedBy("this")
     private void setReadable(boolean now) {
         if (readable == now) {
             return;
@@ -157,6 +180,7 @@ final class NotificationAgent {
         }
     }
 
+    @GuardedBy("this")
     private void fill(Pipe ends, boolean full) {
         try {
             if (full) {
@@ -165,7 +189,7 @@ final class NotificationAgent {
                 ends.source().read(oneByte.clear());
             }
         } catch (IOException closedByApplication) {
-            // Then no one is selecting on it.
+            // Nobody can be selecting on a closed channel.
         }
     }
 

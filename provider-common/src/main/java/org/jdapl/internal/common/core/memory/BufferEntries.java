@@ -7,38 +7,46 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jspecify.annotations.Nullable;
 
-/** The entries of one buffer. Listed ones with the same privileges never overlap. Guarded by the cache's lock. */
+/**
+ * The cache entries of one buffer. Indexed entries with the same privileges never overlap. They change under both the
+ * control lock and the cache's lock, so either is enough to read them.
+ */
 final class BufferEntries {
     final ByteBuffer buffer;
 
-    /** How many of its entries count towards the limits. */
+    private final QueueLock lock;
+
+    /** The number of these entries that count towards the cache's limits. */
     int counted;
 
-    /** In the order of their privileges, and then of their starts. */
+    /** The indexed entries, sorted by privileges and then by start. */
     private CacheEntry[] indexed = {};
 
     private long[] keys = {};
     private int size;
 
-    /** The first of them, which spares a buffer that has only one the arrays' cache misses. */
+    /** The first indexed entry. A buffer with only one entry thus avoids the CPU cache misses on the arrays. */
     private @Nullable CacheEntry first;
 
     private final Set<CacheEntry> unindexed = new HashSet<>(0);
 
-    BufferEntries(ByteBuffer buffer) {
+    BufferEntries(ByteBuffer buffer, QueueLock lock) {
+        this.lock = lock;
         this.buffer = buffer;
     }
 
-    /** Returns the listed entry that covers a range, or null. */
+    /** Returns the indexed entry that covers a range, or null. */
     @Nullable
     CacheEntry find(int privileges, int offset, int length) {
+        assert lock.isHeldByCurrentThread();
         CacheEntry entry = size <= 1 ? first : indexed[Math.max(0, floor(privileges, offset))];
         return entry != null && entry.serves(privileges, offset, length) ? entry : null;
     }
 
-    /** Returns the listed entries that share a byte with a range, in order. */
+    /** Returns the indexed entries that overlap a range, in order. */
     List<CacheEntry> overlapping(int privileges, int start, int end) {
         List<CacheEntry> found = new ArrayList<>();
         for (int i = Math.max(0, floor(privileges, start)); i < size && keys[i] < keyOf(privileges, end); i++) {
@@ -59,6 +67,7 @@ final class BufferEntries {
     }
 
     void add(CacheEntry entry) {
+        assert lock.isHeldByCurrentThread();
         if (!entry.indexed) {
             unindexed.add(entry);
             return;
@@ -67,21 +76,22 @@ final class BufferEntries {
             indexed = Arrays.copyOf(indexed, 2 * size + 1);
             keys = Arrays.copyOf(keys, indexed.length);
         }
-        int place = floor(entry.privileges, entry.start) + 1;
-        move(place, place + 1);
-        indexed[place] = entry;
-        keys[place] = keyOf(entry.privileges, entry.start);
+        int index = floor(entry.privileges, entry.start) + 1;
+        move(index, index + 1);
+        indexed[index] = entry;
+        keys[index] = keyOf(entry.privileges, entry.start);
         first = indexed[0];
     }
 
-    @SuppressWarnings("NullAway") // The array's tail holds no entry, so that closed ones can be collected.
+    @SuppressWarnings("NullAway") // The array's tail holds no entry, so that closed entries can be collected.
     void remove(CacheEntry entry) {
+        assert lock.isHeldByCurrentThread();
         if (!entry.indexed) {
             unindexed.remove(entry);
             return;
         }
-        int place = floor(entry.privileges, entry.start);
-        move(place + 1, place);
+        int index = floor(entry.privileges, entry.start);
+        move(index + 1, index);
         indexed[size] = null;
         first = indexed[0];
     }
@@ -93,16 +103,16 @@ final class BufferEntries {
         size += to - from;
     }
 
-    /** Returns the place of the last entry that starts at or before an offset, or -1. */
+    /** Returns the index of the last entry that starts at or before an offset, or -1. */
     private int floor(int privileges, int offset) {
         long key = keyOf(privileges, offset);
-        int place = -1;
-        // Its steps do not depend on the comparisons, so no branch is mispredicted.
+        int index = -1;
+        // This is a branchless binary search: its steps do not depend on the comparisons, so none is mispredicted.
         for (int step = Integer.highestOneBit(size); step > 0; step >>= 1) {
-            int next = Math.min(place + step, size - 1);
-            place += (next - place) & (int) ((keys[next] - key - 1) >> (Long.SIZE - 1));
+            int next = Math.min(index + step, size - 1);
+            index += (next - index) & (int) ((keys[next] - key - 1) >> (Long.SIZE - 1));
         }
-        return place;
+        return index;
     }
 
     private static long keyOf(int privileges, int offset) {

@@ -8,20 +8,20 @@ import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.common.os.Rollback;
 
 /**
- * Memory that is registered in parts, which start at the addresses that are multiples of one size. A device sees only the
- * parts.
+ * Memory that is registered in chunks, which start at the multiples of the chunk size. The device knows only the
+ * chunks.
  */
 public final class ChunkedRegistration extends Registration {
     private final long chunkSize;
     private final Registration[] chunks;
     private final ParallelRegistrar threads;
 
-    /** What registers one part. Several threads call it at once. */
+    /** Registers one chunk. Several threads call it at once. */
     interface Registrar {
         Registration register(long address, long length);
     }
 
-    /** Registers every part, or none. */
+    /** Registers every chunk, or none. */
     ChunkedRegistration(
             long address, long length, long size, int count, ParallelRegistrar threads, Registrar registrar) {
         super(address, length);
@@ -48,17 +48,17 @@ public final class ChunkedRegistration extends Registration {
         }
     }
 
-    /** Returns the part that holds an address. */
-    public Registration at(long address) {
+    /** Returns the chunk that holds an address. */
+    Registration at(long address) {
         return chunks[(int) (address / chunkSize - address() / chunkSize)];
     }
 
-    /** Gives a request a segment for each part that a range touches. */
+    /** Gives a request a segment for each chunk that a range touches. */
     public void addTo(WorkRequest request, long address, long length) {
         for (long next = address; next < address + length; ) {
-            Registration part = at(next);
-            long end = Math.min(address + length, part.address() + part.length());
-            request.addSegment(part, next, end - next);
+            Registration chunk = at(next);
+            long end = Math.min(address + length, chunk.address() + chunk.length());
+            request.addSegment(chunk, next, end - next);
             next = end;
         }
     }

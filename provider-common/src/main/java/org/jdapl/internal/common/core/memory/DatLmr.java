@@ -14,29 +14,26 @@ import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.buffer.RawMemory;
-import org.jdapl.internal.common.core.DatPz;
+import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.Resource;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A local memory region. Each accessor holds the backing until it is done, so one that races with a close touches memory
- * that is still there.
+ * A local memory region (LMR). Each accessor keeps the {@link RegionMemory} reachable until it is done, so an access
+ * that races with a close touches memory that is still mapped.
  */
 public final class DatLmr extends Resource implements LocalMemoryRegion {
-    public final DatPz zone;
-    public final Registration registration;
-    public final long address;
-    final long length;
-    public final boolean takesLocalWrites;
+    private final ZoneContext zone;
+    private final Registration registration;
+    private final long address;
+    private final long length;
+    private final boolean takesLocalWrites;
+    private final boolean isPlain;
+    private final @Nullable CacheEntry cacheEntry;
 
-    /** Whether it is pinned, and in one piece. */
-    public final boolean isPlain;
-
-    public final @Nullable CacheEntry cacheEntry;
-
-    // The offsets between which it is registered: all of it, unless it is a cache's
+    // The range of offsets that is registered. It is the whole region, unless the region belongs to a cache.
     private final long first;
     private final long end;
 
@@ -45,9 +42,12 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     private final RemoteRegion remote;
     private volatile @Nullable RegionMemory memory;
 
-    /** With the control lock. */
-    public DatLmr(DatPz zone, RegionMemory memory, Set<Privilege> privileges, @Nullable CacheEntry cacheEntry) {
-        super(Kind.MEMORY_REGION, zone.control);
+    public DatLmr(ZoneContext zone, RegionMemory memory, Set<Privilege> privileges) {
+        this(zone, memory, privileges, null);
+    }
+
+    DatLmr(ZoneContext zone, RegionMemory memory, Set<Privilege> privileges, @Nullable CacheEntry cacheEntry) {
+        super(Kind.MEMORY_REGION, zone.resource());
         this.zone = zone;
         this.memory = memory;
         this.privileges = Collections.unmodifiableSet(privileges);
@@ -66,7 +66,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
 
     @Override
     public ProtectionZone zone() {
-        return zone;
+        return zone.protectionZone();
     }
 
     @Override
@@ -91,7 +91,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
             throw new DatException(
                     ReturnType.INVALID_STATE,
                     this
-                            + " is a cache's, and may cover more than was acquired; name the range, with remote(offset, length)");
+                            + " belongs to a cache, and may cover more than was acquired; name the range, with remote(offset, length)");
         }
         return remote;
     }
@@ -280,21 +280,54 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         if (cacheEntry == null) {
             closeNow();
         } else {
-            cacheEntry.cache.tryRelease(cacheEntry);
+            cacheEntry.tryRelease();
         }
     }
 
     @Override
-    public void release() {
+    protected void release() {
+        assert holdsControlLock();
         RegionMemory held = Objects.requireNonNull(memory);
         if (cacheEntry != null) {
-            cacheEntry.cache.regionClosing(cacheEntry);
+            cacheEntry.regionClosing();
         }
         count(Counter.DEREGISTRATIONS, -1);
-        zone.windows.revokeOn(this);
+        zone.revokeWindowsOn(this);
         registration.close(held);
         memory = null;
         held.release();
+    }
+
+    public ZoneContext zoneContext() {
+        return zone;
+    }
+
+    public Registration registration() {
+        return registration;
+    }
+
+    /** Returns the virtual address of offset 0. */
+    public long address() {
+        return address;
+    }
+
+    public boolean takesLocalWrites() {
+        return takesLocalWrites;
+    }
+
+    /** Tells whether the region is pinned and is not split into chunks. */
+    public boolean isPlain() {
+        return isPlain;
+    }
+
+    /** Returns false for a cached region to which peers must lose access as soon as it is released. */
+    public boolean allowsLastingRemoteAccess() {
+        return cacheEntry == null || cacheEntry.keepsRemoteAccess();
+    }
+
+    @Nullable
+    CacheEntry cacheEntry() {
+        return cacheEntry;
     }
 
     public void requireRegistered(long offset, long size) {
@@ -312,7 +345,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         }
     }
 
-    /** Returns what the device knows of a registered offset. */
+    /** Returns the device's registration that covers an offset: that of the whole region, or that of one chunk. */
     public Registration registrationAt(long offset) {
         return registration instanceof ChunkedRegistration chunks ? chunks.at(address + offset) : registration;
     }
@@ -322,9 +355,10 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     }
 
     private void count(Counter counter, int sign) {
-        ObjLongConsumer<Counter> counters = cacheEntry == null ? zone.adapter.counters::add : cacheEntry.cache::count;
+        AdapterContext adapter = zone.adapter();
+        ObjLongConsumer<Counter> counters = cacheEntry == null ? adapter::count : cacheEntry::count;
         counters.accept(counter, 1);
-        zone.adapter.log.registration(this, registration.length(), sign < 0);
+        adapter.log().registration(this, registration.length(), sign < 0);
         counters.accept(Counter.PINNED_BYTES, registration.isOnDemand() ? 0 : sign * registration.length());
     }
 

@@ -1,18 +1,26 @@
 package org.jdapl.internal.common.core.memory;
 
+import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jspecify.annotations.Nullable;
 
-/** The listed entries of a cache that no one has acquired, from the least recently released. Guarded by the cache's lock. */
+/** The indexed entries of a cache that nobody has acquired, from the least to the most recently released. */
 final class LruList {
+    private final QueueLock lock;
     private @Nullable CacheEntry oldest;
     private @Nullable CacheEntry newest;
 
+    LruList(QueueLock lock) {
+        this.lock = lock;
+    }
+
     @Nullable
     CacheEntry oldest() {
+        assert lock.isHeldByCurrentThread();
         return oldest;
     }
 
     void add(CacheEntry entry) {
+        assert lock.isHeldByCurrentThread();
         entry.older = newest;
         if (newest == null) {
             oldest = entry;
@@ -23,6 +31,7 @@ final class LruList {
     }
 
     void remove(CacheEntry entry) {
+        assert lock.isHeldByCurrentThread();
         if (entry.older == null) {
             oldest = entry.newer;
         } else {

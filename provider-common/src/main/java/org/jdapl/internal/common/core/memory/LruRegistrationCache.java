@@ -17,51 +17,56 @@ import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.RegistrationCache;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.concurrent.QueueLock;
-import org.jdapl.internal.common.core.DatPz;
+import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.CounterSet;
 import org.jdapl.internal.common.core.base.Resource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A registration cache. A hit and most releases take only its own lock. All that makes or closes a region takes the control
- * lock first, and holds the other only around changes to the tables.
+ * A registration cache that evicts the least recently used entry. A hit and most releases take only the cache's lock.
+ * Whatever creates or closes a region takes the control lock first, and holds the cache's lock only while it changes
+ * the tables.
  */
 public final class LruRegistrationCache extends Resource implements RegistrationCache {
     private static final Set<Privilege> TO_SEND = Set.of();
     private static final Set<Privilege> TO_RECEIVE = Set.of(Privilege.LOCAL_WRITE);
     private static final int LOCAL_WRITE = CacheEntry.bitsOf(TO_RECEIVE);
 
-    final DatPz zone;
+    private final ZoneContext zone;
+    private final AdapterContext adapter;
 
     private final CacheOptions options;
     private final QueueLock lock = new QueueLock();
     private final IdentityHashMap<ByteBuffer, BufferEntries> buffers = new IdentityHashMap<>();
-    private final LruList idle = new LruList();
+    private final LruList idle = new LruList(lock);
     private long hits;
 
-    // Changed with both locks
+    // These three change under both the control lock and the cache's lock.
     private int entries;
     private long bytes;
     private long bufferBytes;
 
-    /** Guarded by the control lock. */
+    /** All counts but the hits. The adapter gets each of these as it happens. */
     private final CounterSet counters = new CounterSet();
 
-    /** With the control lock. */
-    public LruRegistrationCache(DatPz zone, CacheOptions options) {
-        super(Kind.REGISTRATION_CACHE, zone.control);
+    /** A hit does not take the control lock, so the adapter asks for the hits when it needs them. */
+    private final CounterSet.Source hitCounter = sum -> lock.run(() -> sum.add(Counter.CACHE_HITS, hits));
+
+    public LruRegistrationCache(ZoneContext zone, CacheOptions options) {
+        super(Kind.REGISTRATION_CACHE, zone.resource());
         Checks.range("maxEntries", options.maxEntries(), 0, Integer.MAX_VALUE);
         Checks.range("maxBytes", options.maxBytes(), 0, Long.MAX_VALUE);
         Checks.range("maxBufferBytes", options.maxBufferBytes(), 0, Long.MAX_VALUE);
         this.zone = zone;
         this.options = options;
-        zone.adapter.caches.add(this);
+        adapter = zone.adapter();
+        adapter.addCounterSource(hitCounter);
     }
 
     @Override
     public ProtectionZone zone() {
-        return zone;
+        return zone.protectionZone();
     }
 
     @Override
@@ -84,8 +89,8 @@ public final class LruRegistrationCache extends Resource implements Registration
 
     @Override
     public void release(LocalMemoryRegion region) {
-        CacheEntry entry = Objects.requireNonNull(region, "region") instanceof DatLmr ours ? ours.cacheEntry : null;
-        if (entry == null || entry.cache != this) {
+        CacheEntry entry = Objects.requireNonNull(region, "region") instanceof DatLmr ours ? ours.cacheEntry() : null;
+        if (entry == null || !entry.belongsTo(this)) {
             throw new DatException(ReturnType.INVALID_HANDLE, region + " was not acquired from " + this);
         }
         if (!tryRelease(entry)) {
@@ -96,7 +101,7 @@ public final class LruRegistrationCache extends Resource implements Registration
     @Override
     public void invalidate(ByteBuffer buffer) {
         synchronized (control) {
-            // Only a holder of the control lock changes the tables, so it may read them without the other.
+            // Only a holder of the control lock changes the tables, so it may read them without the cache's lock.
             BufferEntries owner = buffers.get(Objects.requireNonNull(buffer, "buffer"));
             if (owner != null) {
                 List<CacheEntry> all = owner.all();
@@ -118,13 +123,13 @@ public final class LruRegistrationCache extends Resource implements Registration
     public Counters counters() {
         synchronized (control) {
             CounterSet sum = new CounterSet();
-            counters.addTo(sum);
-            addHitsTo(sum);
+            counters.addCountsTo(sum);
+            hitCounter.addCountsTo(sum);
             return sum.snapshot();
         }
     }
 
-    /** Tells whether it had a user. */
+    /** Releases one acquisition of an entry, and returns false if there was none. */
     boolean tryRelease(CacheEntry entry) {
         boolean surplus;
         lock.lock();
@@ -148,18 +153,16 @@ public final class LruRegistrationCache extends Resource implements Registration
         return true;
     }
 
-    /** With the control lock, like the three that follow: counts here and in the adapter. */
+    /** Counts both in this cache and in the adapter. */
     void count(Counter counter, long amount) {
+        assert holdsControlLock();
         counters.add(counter, amount);
-        zone.adapter.counters.add(counter, amount);
+        adapter.count(counter, amount);
     }
 
-    public void addHitsTo(CounterSet sum) {
-        lock.run(() -> sum.add(Counter.CACHE_HITS, hits));
-    }
-
-    /** Hears that an entry's region is closing. */
+    /** Removes an entry whose region is closing. */
     void regionClosing(CacheEntry entry) {
+        assert holdsControlLock();
         lock.run(() -> {
             unindex(entry);
             entry.owner.remove(entry);
@@ -171,9 +174,9 @@ public final class LruRegistrationCache extends Resource implements Registration
     }
 
     @Override
-    public void release() {
-        zone.adapter.caches.remove(this);
-        addHitsTo(zone.adapter.counters);
+    protected void release() {
+        assert holdsControlLock();
+        adapter.removeCounterSource(hitCounter);
     }
 
     private @Nullable DatLmr hit(ByteBuffer buffer, int privileges, int offset, int length) {
@@ -221,8 +224,8 @@ public final class LruRegistrationCache extends Resource implements Registration
                 try {
                     return register(buffer, from, to, privileges, true);
                 } catch (DatException e) {
-                    zone.adapter.log.connection(
-                            () -> "registering a range without its neighbours, since " + e.getMessage());
+                    adapter.log()
+                            .connection(() -> "registering a range without its neighbours, since " + e.getMessage());
                 }
             }
             return register(buffer, offset, end, privileges, true);
@@ -230,18 +233,20 @@ public final class LruRegistrationCache extends Resource implements Registration
     }
 
     private boolean keeps(int privileges, int length) {
-        return zone.adapter.policy.caches()
+        return zone.policy().caches()
                 && length <= options.maxBytes()
                 && ((privileges & ~LOCAL_WRITE) == 0 || options.keepsRemoteAccess());
     }
 
     private void supersede(CacheEntry entry) {
+        assert holdsControlLock();
 
         lock.run(() -> unindex(entry));
         closeIfUnused(entry);
     }
 
     private DatLmr register(ByteBuffer buffer, int start, int end, Set<Privilege> privileges, boolean indexed) {
+        assert holdsControlLock();
         if (indexed) {
             evictWhile(() -> exceedsLimitsWith(1, end - start));
         }
@@ -249,7 +254,8 @@ public final class LruRegistrationCache extends Resource implements Registration
             try {
                 CacheEntry entry = new CacheEntry(
                         this,
-                        Objects.requireNonNullElseGet(buffers.get(buffer), () -> new BufferEntries(buffer)),
+                        zone,
+                        Objects.requireNonNullElseGet(buffers.get(buffer), () -> new BufferEntries(buffer, lock)),
                         privileges,
                         start,
                         end);
@@ -263,7 +269,8 @@ public final class LruRegistrationCache extends Resource implements Registration
                 evictWhile(() -> exceedsLimitsWith(0, 0));
                 return entry.region;
             } catch (DatException e) {
-                // The limit on locked memory is the whole process's, so only the device can tell how much has to go.
+                // The limit on locked memory applies to the whole process, so only the device can tell how much must
+                // go.
                 long goal = bytes - (end - start);
                 if (e.type() != ReturnType.INSUFFICIENT_RESOURCES || !evictWhile(() -> bytes > goal)) {
                     throw e;
@@ -282,6 +289,7 @@ public final class LruRegistrationCache extends Resource implements Registration
     }
 
     private void closeIfUnused(CacheEntry unindexed) {
+        assert holdsControlLock();
         lock.lock();
         boolean unused = unindexed.users == 0;
         lock.unlock();
@@ -290,8 +298,9 @@ public final class LruRegistrationCache extends Resource implements Registration
         }
     }
 
-    /** With both locks. */
+    /** Adds an entry to the totals that the limits apply to, or subtracts it. */
     private void account(CacheEntry entry, int sign) {
+        assert holdsControlLock() && lock.isHeldByCurrentThread();
         if (entry.counted) {
             entries += sign;
             bytes += (long) sign * (entry.end - entry.start);
@@ -304,13 +313,15 @@ public final class LruRegistrationCache extends Resource implements Registration
     }
 
     private boolean exceedsLimitsWith(int moreEntries, long moreBytes) {
+        assert holdsControlLock() || lock.isHeldByCurrentThread();
         return entries > options.maxEntries() - moreEntries
                 || bytes > options.maxBytes() - moreBytes
                 || bufferBytes > options.maxBufferBytes();
     }
 
-    /** Tells whether it evicted any. */
+    /** Evicts idle entries, oldest first, while the condition holds. Returns whether it evicted any. */
     private boolean evictWhile(BooleanSupplier needed) {
+        assert holdsControlLock();
         boolean any = false;
         while (needed.getAsBoolean()) {
             lock.lock();
@@ -329,8 +340,9 @@ public final class LruRegistrationCache extends Resource implements Registration
         return any;
     }
 
-    /** With both locks: puts an entry out of the reach of hits. */
+    /** Keeps later acquisitions from finding an entry. */
     private void unindex(CacheEntry entry) {
+        assert holdsControlLock() && lock.isHeldByCurrentThread();
         if (entry.indexed) {
             if (entry.users == 0) {
                 idle.remove(entry);

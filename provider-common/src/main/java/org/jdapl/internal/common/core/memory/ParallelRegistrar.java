@@ -10,12 +10,15 @@ import org.jdapl.internal.common.os.Topology;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Shares numbered jobs among a thread for each CPU, which lives only for that.
+ * Registers or deregisters chunks in parallel, on one short-lived thread for each CPU.
  *
- * @param bound whether each thread keeps to a CPU of its own
+ * <p>An {@code ExecutorService} would not do. Its {@code invokeAll} cancels the remaining jobs on an interrupt or when
+ * a thread cannot be started, and so would leave chunks registered, and its threads may outlive its termination.
+ *
+ * @param bound whether each thread is bound to a CPU of its own
  */
 record ParallelRegistrar(boolean bound) {
-    /** Does every job though some fail, then throws the first failure. */
+    /** Runs every job even if some fail, and then throws the first failure. */
     void run(int jobs, IntConsumer job) {
         int[] cpus = bound ? Topology.HERE.allowedCpus().stream().toArray() : new int[0];
         int threadCount = Math.min(jobs, Runtime.getRuntime().availableProcessors());

@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.core.memory;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.ByteBuffer;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
@@ -12,7 +13,6 @@ import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.RawMemory;
-import org.jdapl.internal.common.core.DatPz;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.work.Registration;
@@ -26,7 +26,7 @@ public abstract class RegionMemory {
     final Registration registration;
     final boolean readOnly;
 
-    // All of it, of which a cache registers only a part
+    // The whole memory, of which a cache may have registered only a part.
     final long address;
     final long length;
 
@@ -39,33 +39,34 @@ public abstract class RegionMemory {
 
     abstract ByteBuffer view(long offset, int length);
 
-    /** Lets go of the memory, once the registration is closed. */
+    /** Gives up the memory. The registration has been closed. */
     abstract void release();
 
-    public static RegionMemory allocate(DatPz zone, long length, Set<Privilege> privileges) {
+    public static RegionMemory allocate(ZoneContext zone, long length, Set<Privilege> privileges) {
         if (length < 1) {
             throw Checks.invalid("cannot allocate " + length + " bytes: a region has at least 1");
         }
         requireWithinLimit(zone, length);
-        // Pages come on first touch, so the kernel would agree now and kill the process later.
+        // Pages are allocated on first touch, so the kernel would agree now and kill the process later.
         if (length > Mapping.physicalMemory()) {
             throw new DatException(
                     ReturnType.INSUFFICIENT_RESOURCES,
                     "cannot allocate " + length + " bytes on a machine with " + Mapping.physicalMemory()
                             + "; map a file instead");
         }
-        RegistrationPolicy policy = zone.adapter.policy;
-        if (policy.isChunked(length) && !zone.domain.sharesAllocations()) {
+        RegistrationPolicy policy = zone.policy();
+        if (policy.isChunked(length) && !zone.domain().sharesAllocations()) {
             return Mapped.of(
                     Mapping.anonymousRegion(length),
                     false,
-                    address -> policy.pin(zone.domain, address, length, privileges));
+                    address -> policy.pin(zone.domain(), address, length, privileges));
         }
-        ProtectionDomain.Allocation allocation = zone.domain.allocate(length, privileges);
+        ProtectionDomain.Allocation allocation = zone.domain().allocate(length, privileges);
         return new Mapped(allocation.registration(), allocation.mapping(), false);
     }
 
-    public static RegionMemory map(DatPz zone, Path path, long offset, OptionalLong wanted, Set<Privilege> privileges) {
+    public static RegionMemory map(
+            ZoneContext zone, Path path, long offset, OptionalLong wanted, Set<Privilege> privileges) {
         if (!path.getFileSystem().equals(FileSystems.getDefault())) {
             throw Checks.invalid("cannot map " + path + ": it is in the file system " + path.getFileSystem()
                     + ", not the default one");
@@ -91,11 +92,11 @@ public abstract class RegionMemory {
             return Mapped.of(
                     Mapping.sharedRegion(file, offset - lead, lead + length, writable),
                     !writable,
-                    address -> zone.adapter.policy.register(zone.domain, address + lead, length, privileges));
+                    address -> zone.policy().register(zone.domain(), address + lead, length, privileges));
         }
     }
 
-    public static RegionMemory register(DatPz zone, ByteBuffer buffer, Set<Privilege> privileges) {
+    public static RegionMemory register(ZoneContext zone, ByteBuffer buffer, Set<Privilege> privileges) {
         ByteBuffer range = buffer.slice();
         if (range.isDirect() && !range.hasRemaining()) {
             throw Checks.invalid("the buffer has no bytes between its position and its limit, " + buffer.limit());
@@ -104,13 +105,14 @@ public abstract class RegionMemory {
         return register(zone, range, 0, range.capacity(), privileges);
     }
 
-    /** Registers a range that has been checked, and shows the whole buffer. */
-    static RegionMemory register(DatPz zone, ByteBuffer buffer, int offset, int length, Set<Privilege> privileges) {
+    /** Registers a range that has been checked. The accessors of the region reach the whole buffer. */
+    static RegionMemory register(
+            ZoneContext zone, ByteBuffer buffer, int offset, int length, Set<Privilege> privileges) {
         requireWithinLimit(zone, length);
         ByteBuffer whole = buffer.duplicate().clear();
         long address = RawMemory.addressOf(whole);
         return new BufferMemory(
-                zone.adapter.policy.register(zone.domain, address + offset, length, privileges), address, whole);
+                zone.policy().register(zone.domain(), address + offset, length, privileges), address, whole);
     }
 
     static void requireRegistrable(ByteBuffer buffer, int offset, int length, Set<Privilege> privileges) {
@@ -129,8 +131,9 @@ public abstract class RegionMemory {
         }
     }
 
-    private static void requireWithinLimit(DatPz zone, long length) {
-        Checks.range("the length of a region", length, 1, zone.adapter.attributes.maxRegionLength());
+    private static void requireWithinLimit(ZoneContext zone, long length) {
+        Checks.range(
+                "the length of a region", length, 1, zone.adapter().attributes().maxRegionLength());
     }
 
     private static boolean allowsWrites(Set<Privilege> privileges) {
@@ -141,6 +144,8 @@ public abstract class RegionMemory {
 
     private static final class Mapped extends RegionMemory {
         private final Mapping mapping;
+
+        @GuardedBy("this")
         private @Nullable ByteBuffer head;
 
         Mapped(Registration registration, Mapping mapping, boolean readOnly) {
@@ -148,7 +153,7 @@ public abstract class RegionMemory {
             this.mapping = mapping;
         }
 
-        /** Registers a new mapping, given its address, or else unmaps it. */
+        /** Registers a new mapping, and unmaps it if that fails. */
         static Mapped of(Mapping mapping, boolean readOnly, LongFunction<Registration> registrar) {
             try (Rollback rollback = new Rollback()) {
                 rollback.add(mapping::unmap);
@@ -166,7 +171,7 @@ public abstract class RegionMemory {
             return readOnly ? view.asReadOnlyBuffer() : view;
         }
 
-        /** Slices of one buffer are far cheaper than a new buffer each time. */
+        /** Returns a view of the first 2 GiB. Slicing that is far cheaper than creating a new buffer for each view. */
         private synchronized ByteBuffer head() {
             if (head == null) {
                 head = mapping.view(registration.address(), (int) Math.min(registration.length(), Integer.MAX_VALUE));

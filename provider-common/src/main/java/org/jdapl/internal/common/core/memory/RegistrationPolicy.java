@@ -17,7 +17,7 @@ import org.jdapl.internal.common.device.work.Registration;
 /** An adapter's way of registering memory, from its settings and from what its device can do. */
 public final class RegistrationPolicy {
 
-    /** The largest page. */
+    /** The largest page size of the supported platforms. */
     private static final long MIN_CHUNK_SIZE = 64 << 10;
 
     private enum Method {
@@ -26,7 +26,7 @@ public final class RegistrationPolicy {
         DIRECT
     }
 
-    /** Those that the device has, in the order that was asked for. */
+    /** The methods that the device supports, in the order that the settings give. */
     private final List<Method> methods;
 
     private final boolean implicit;
@@ -59,24 +59,24 @@ public final class RegistrationPolicy {
                 : methods.get(0).name().toLowerCase(Locale.ROOT);
     }
 
-    /** Tells whether a cache keeps what has been released. */
-    public boolean caches() {
+    /** Tells whether a registration cache keeps a region after its release. */
+    boolean caches() {
         return methods.get(0) != Method.DIRECT;
     }
 
-    public boolean isChunked(long length) {
+    boolean isChunked(long length) {
         return chunks && length > threshold;
     }
 
     /** Returns how many segments an operation may need beyond the application's, since each chunk takes one. */
-    public int spareSegments(int segments, int deviceMaxSegments, long transferSize) {
+    int spareSegments(int segments, int deviceMaxSegments, long transferSize) {
         return chunks ? (int) Math.min(deviceMaxSegments - segments, segments + (transferSize - 1) / chunkSize) : 0;
     }
 
-    /** Registers a buffer or a mapped file by the first method that takes it. */
-    public Registration register(ProtectionDomain domain, long address, long length, Set<Privilege> privileges) {
+    /** Registers a buffer or a mapped file by the first method that can take it. */
+    Registration register(ProtectionDomain domain, long address, long length, Set<Privilege> privileges) {
         if (methods.get(0) == Method.ODP) {
-            // One key for the whole process is not for peers.
+            // The implicit key covers the whole process, so a peer must never get it.
             if (implicit && privileges.stream().allMatch(Privilege.LOCAL_WRITE::equals)) {
                 return domain.registerImplicitly(address, length, privileges, prefetch);
             }
@@ -95,7 +95,7 @@ public final class RegistrationPolicy {
     }
 
     /** Registers memory that stays in RAM, in chunks if it is large. */
-    public Registration pin(ProtectionDomain domain, long address, long length, Set<Privilege> privileges) {
+    Registration pin(ProtectionDomain domain, long address, long length, Set<Privilege> privileges) {
         long count = (address + length - 1) / chunkSize - address / chunkSize + 1;
         if (!isChunked(length) || count == 1) {
             return domain.register(address, length, privileges);

@@ -11,19 +11,16 @@ import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.internal.common.concurrent.QueueLock;
-import org.jdapl.internal.common.core.endpoint.DatEp;
-import org.jdapl.internal.common.core.endpoint.EndpointConfig;
-import org.jdapl.internal.common.core.endpoint.EndpointResources;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
-/** Checked requests that wait to be copied into an endpoint's queue together. */
-public final class BufferedRequestBatch implements RequestBatch {
-    private final DatEp endpoint;
-    private final EndpointConfig config;
+/** Checked requests that are buffered until they are copied into an endpoint's request queue together. */
+final class BufferedRequestBatch implements RequestBatch {
+    private final QueueOwner endpoint;
+    private final QueueConfig config;
     private final WorkRequestBuilder builder;
 
-    /** A request that one thread copies while another rewrites it could point anywhere. */
+    /** Guards the buffer. A request that one thread copied while another rewrote it could point at any memory. */
     private final QueueLock lock = new QueueLock();
 
     private WorkRequest[] requests = {};
@@ -31,10 +28,10 @@ public final class BufferedRequestBatch implements RequestBatch {
     private int first;
     private int end;
 
-    public BufferedRequestBatch(EndpointResources resources) {
-        endpoint = resources.endpoint;
-        config = resources.config;
-        builder = resources.builder;
+    BufferedRequestBatch(QueueOwner endpoint, QueueConfig config, WorkRequestBuilder builder) {
+        this.endpoint = endpoint;
+        this.config = config;
+        this.builder = builder;
     }
 
     @Override
@@ -207,17 +204,17 @@ public final class BufferedRequestBatch implements RequestBatch {
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality") // A reset keeps the plan, and a modify makes another.
+    @SuppressWarnings("ReferenceEquality") // A reset keeps the configuration, and a modify replaces it.
     public int post() {
-        EndpointResources resources = endpoint.resources();
-        if (resources.config != config) {
+        PostingQueue queue = endpoint.requestQueue();
+        if (queue.config != config) {
             throw new DatException(
                     ReturnType.INVALID_STATE,
                     endpoint + " has been modified since this batch was created; create a new one");
         }
         lock.lock();
         try {
-            int taken = resources.requests.post(requests, peers, first, end - first);
+            int taken = queue.post(requests, peers, first, end - first);
             first += taken;
             return taken;
         } finally {
@@ -312,6 +309,7 @@ public final class BufferedRequestBatch implements RequestBatch {
     }
 
     private WorkRequest next() {
+        assert lock.isHeldByCurrentThread();
         if (first == end) {
             first = 0;
             end = 0;
@@ -323,14 +321,16 @@ public final class BufferedRequestBatch implements RequestBatch {
         return requests[end];
     }
 
-    /** Counts the request only now, so that one which was refused leaves no trace. */
+    /** Completes the request and only then counts it, so that a rejected request leaves no trace. */
     private RequestBatch commit(@Nullable RemoteRegion remote, long offset, int immediateData) {
+        assert lock.isHeldByCurrentThread();
         builder.setRemote(requests[end], remote, offset, immediateData);
         end++;
         return this;
     }
 
     private void makeRoom() {
+        assert lock.isHeldByCurrentThread();
         if (first > end - first) {
             for (int i = first; i < end; i++) {
                 requests[i - first].copyFrom(requests[i]);

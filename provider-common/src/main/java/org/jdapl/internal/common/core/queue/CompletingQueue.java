@@ -2,64 +2,79 @@ package org.jdapl.internal.common.core.queue;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.core.base.CounterSet;
-import org.jdapl.internal.common.core.endpoint.DatEp;
-import org.jdapl.internal.common.core.endpoint.EndpointConfig;
-import org.jdapl.internal.common.core.endpoint.EndpointResources;
 import org.jdapl.internal.common.core.event.DatEvd;
+import org.jdapl.internal.common.core.event.EventSource;
 import org.jdapl.internal.common.core.event.MutableEvent;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
-/** The half of an endpoint's work queue that turns the device's reports into events. */
-public abstract class CompletingQueue extends WorkQueue {
-    public final DatEp endpoint;
-    public final DatEvd dispatcher;
-    protected final EndpointResources resources;
-    protected final QueueLock lock;
-    protected final boolean receiving;
-    protected final @Nullable DatSrq srq;
+/** The half of an endpoint's work queue that turns the device's completions into events. */
+abstract class CompletingQueue extends WorkQueue implements EventSource {
+    final QueueOwner endpoint;
+    final QueueConfig config;
+    final QueueLock lock;
+    final boolean receiving;
+    final boolean receivesDatagrams;
+    final @Nullable DatSrq srq;
 
+    private final DatEvd dispatcher;
+    private final WindowRegistry windows;
+    private final Consumer<String> failureHandler;
     private final QueueCounters counts = new QueueCounters();
     private final boolean solicitedWait;
-    private final boolean receivesDatagrams;
-    /** The depth, and the spare places that pieces are in. */
+
+    /** The depth, plus the spare slots that the pieces of split transfers occupy now. */
     private int slotLimit = depth();
 
-    // The pieces of transfers: how many unfinished ones have no event, and the outcome so far of the oldest transfer's
+    /** The number of unfinished pieces that will have no event of their own. */
     private int impliedPieces;
+
+    // The outcome so far of the oldest split transfer.
     private long pieceBytes;
     private CompletionStatus pieceStatus = CompletionStatus.SUCCESS;
 
     private int untakenEvents;
     private boolean detached;
 
-    /** Completions that came before the endpoint heard of its connection, and must follow that event. */
+    /** Completions that arrived before the connection was established. They must follow the event that says so. */
     private @Nullable List<MutableEvent> earlyCompletions;
 
     private @Nullable Runnable onDrained;
 
-    CompletingQueue(EndpointResources resources, boolean receiving) {
+    CompletingQueue(QueueOwner endpoint, QueueConfig config, Consumer<String> failureHandler) {
         super(
-                resources.config.dispatcher(receiving).completionQueue,
-                resources.config.depth(receiving),
-                resources.config.sparePlaces(receiving),
-                resources.config.maxSegments(receiving),
-                resources.config.spareSegments(receiving));
-        EndpointConfig config = resources.config;
-        this.resources = resources;
-        this.receiving = receiving;
-        endpoint = resources.endpoint;
-        dispatcher = config.dispatcher(receiving);
-        lock = dispatcher.lock;
-        srq = receiving ? config.srq() : null;
+                config.dispatcher().completionQueue(),
+                config.depth(),
+                config.spareSlots(),
+                config.maxSegments(),
+                config.spareSegments());
+        this.endpoint = endpoint;
+        this.config = config;
+        this.failureHandler = failureHandler;
+        receiving = config.receiving();
+        dispatcher = config.dispatcher();
+        lock = dispatcher.lock();
+        windows = config.windows();
+        srq = config.srq();
         solicitedWait = receiving && config.options().solicitedWait();
         receivesDatagrams = receiving && config.isDatagram();
         earlyCompletions = config.isDatagram() ? null : new ArrayList<>(0);
+    }
+
+    @Override
+    public final Endpoint endpoint() {
+        return endpoint;
+    }
+
+    public final DatEvd dispatcher() {
+        return dispatcher;
     }
 
     @Override
@@ -69,23 +84,26 @@ public abstract class CompletingQueue extends WorkQueue {
 
     @Override
     public final boolean hasUntakenEvents() {
+        assert lock.isHeldByCurrentThread();
         return untakenEvents > 0;
     }
 
     @Override
     public final void solicited() {
+        assert lock.isHeldByCurrentThread();
         if (solicitedWait) {
             dispatcher.wakeForQueuedEvents();
         }
     }
 
-    /** Tells whether some of its events may be of the kind that ends no wait. */
+    @Override
     public final boolean mayQueueUnsignalled() {
-        return solicitedWait || resources.config.options().unsignalled();
+        return solicitedWait || config.options().unsignalled();
     }
 
-    /** With the queue lock. */
+    @Override
     public final void eventTaken() {
+        assert lock.isHeldByCurrentThread();
         untakenEvents--;
         if (srq != null && !detached) {
             srq.freeSlots(1);
@@ -97,7 +115,7 @@ public abstract class CompletingQueue extends WorkQueue {
         lock.run(this::queueEarlyCompletions);
     }
 
-    /** Tells whether the peer has been heard from before the connection was reported. */
+    /** Tells whether work has completed before the connection was reported as established. */
     public final boolean hasEarlyCompletions() {
         lock.lock();
         try {
@@ -107,23 +125,39 @@ public abstract class CompletingQueue extends WorkQueue {
         }
     }
 
+    @Override
     public final void addCountsTo(CounterSet sum) {
         lock.run(() -> counts.addTo(sum));
     }
 
-    /** Frees the places in a shared queue that its events hold, since no one may ever take those. */
-    public final void retire() {
+    /** Makes this queue known to its EVD and its SRQ. */
+    public final void attach() {
+        assert dispatcher.holdsControlLock();
+        dispatcher.addSource(this);
+        if (srq != null) {
+            srq.addReceiveQueue(this);
+        }
+    }
+
+    /** Undoes {@link #attach}. It also frees the SRQ slots of untaken events, since nobody may ever take those. */
+    public final void detach() {
+        assert dispatcher.holdsControlLock();
         lock.run(() -> {
             detached = true;
             if (srq != null) {
                 srq.freeSlots(untakenEvents);
             }
         });
+        if (srq != null) {
+            srq.removeReceiveQueue(this);
+        }
+        dispatcher.removeSource(this);
     }
 
     @Override
     protected final void report(
             WorkRequest request, Operation operation, CompletionStatus status, long length, int immediateData) {
+        assert lock.isHeldByCurrentThread();
         request.releaseResource(status == CompletionStatus.SUCCESS);
         if (request.isPiece()) {
             reportPiece(request, status);
@@ -135,7 +169,7 @@ public abstract class CompletingQueue extends WorkQueue {
         }
     }
 
-    /** The last piece reports the whole, with the first failure among them. */
+    /** Only the last piece of a split transfer has an event, which carries the first failure among the pieces. */
     private void reportPiece(WorkRequest piece, CompletionStatus status) {
         pieceBytes += piece.length();
         pieceStatus = pieceStatus == CompletionStatus.SUCCESS ? status : pieceStatus;
@@ -155,7 +189,7 @@ public abstract class CompletingQueue extends WorkQueue {
         } else if (!request.isImplied()) {
             counts.succeeded(operation, length);
             if (operation == Operation.RECEIVE_INVALIDATE) {
-                resources.config.zone().windows.invalidated(immediateData);
+                windows.invalidated(immediateData);
             }
             if (!request.isSuppressed()) {
                 MutableEvent event = newEvent(!solicitedWait && !request.isUnsignalled());
@@ -169,34 +203,41 @@ public abstract class CompletingQueue extends WorkQueue {
 
     @Override
     protected final void onFailure(Operation operation, CompletionStatus status) {
-        resources.stateMachine.operationFailed(operation + " ended with " + status);
+        assert lock.isHeldByCurrentThread();
+        failureHandler.accept(operation + " ended with " + status);
     }
 
-    protected final int unfinished() {
+    final int unfinished() {
+        assert lock.isHeldByCurrentThread();
         return (int) (posted() - finished()) - impliedPieces;
     }
 
-    protected final int freeSlots() {
+    final int freeSlots() {
+        assert lock.isHeldByCurrentThread();
         return slotLimit - (int) (posted() - finished()) - untakenEvents;
     }
 
-    /** Tells whether a transfer in this many pieces fits now. Those that find no spare place take ordinary ones. */
-    protected final boolean hasRoomForPieces(int pieces) {
+    /** Tells whether a transfer in this many pieces fits now. Pieces that find no spare slot take ordinary slots. */
+    final boolean hasRoomForPieces(int pieces) {
+        assert lock.isHeldByCurrentThread();
         return freeSlots() + Math.min(pieces - 1, capacity() - slotLimit) >= pieces;
     }
 
-    protected final void countImpliedPieces(int change) {
+    final void countImpliedPieces(int change) {
+        assert lock.isHeldByCurrentThread();
         impliedPieces += change;
         slotLimit = Math.min(depth() + impliedPieces, capacity());
     }
 
-    /** With the queue lock: runs an action, with that lock, once all has finished. Null cancels. */
-    protected final void whenDrained(@Nullable Runnable action) {
+    /** Runs an action, under the queue lock, once all work has finished. Null cancels the action. */
+    final void whenDrained(@Nullable Runnable action) {
+        assert lock.isHeldByCurrentThread();
         onDrained = action;
         reportIfDrained();
     }
 
-    protected final void queueEarlyCompletions() {
+    final void queueEarlyCompletions() {
+        assert lock.isHeldByCurrentThread();
         if (earlyCompletions != null) {
             earlyCompletions.forEach(event -> dispatcher.append(true).set(event));
             earlyCompletions = null;

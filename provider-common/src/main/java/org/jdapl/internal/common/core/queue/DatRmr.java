@@ -17,10 +17,10 @@ import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.concurrent.QueueLock;
-import org.jdapl.internal.common.core.DatPz;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.Resource;
 import org.jdapl.internal.common.core.memory.DatLmr;
+import org.jdapl.internal.common.core.memory.ZoneContext;
 import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.WindowBinding;
@@ -28,28 +28,31 @@ import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A memory window. It counts as bound from the posting of a bind to that of an unbind. Where no request can revoke its
- * key, it swaps the device's window for a new one. Its lock may be taken with a queue lock.
+ * A memory window, which DAT calls a remote memory region (RMR). It counts as bound from the post of a bind to the post
+ * of an unbind. Where no work request can revoke its key, it replaces the device's window with a new one. A thread may
+ * take the window's lock while it holds a queue lock.
  */
 public final class DatRmr extends Resource implements MemoryWindow {
     private static final Privilege[] REMOTE = {Privilege.REMOTE_READ, Privilege.REMOTE_WRITE, Privilege.REMOTE_ATOMIC};
 
-    final DatPz zone;
+    private final ZoneContext zone;
+    private final WindowRegistry windows;
 
     private final QueueLock lock = new QueueLock();
-    private Keys keys;
+    private Generation current;
 
-    // The latest bind, with a length of 0 after an unbind
+    // The latest bind. The length is 0 after an unbind.
     private long address;
     private long length;
     private int key;
     private int granted;
 
-    /** One window of the device, and what that is or may yet be bound to. */
-    private final class Keys implements WorkRequest.ResourceRef {
-        final DeviceWindow window = zone.domain.createWindow();
-        /** The region of each unfinished bind and unbind, in their order. */
-        final ArrayDeque<DatLmr> changing = new ArrayDeque<>();
+    /** One window of the device, and what it is or may yet be bound to. Each revocation starts a new generation. */
+    private final class Generation implements WorkRequest.ResourceRef {
+        final DeviceWindow window = zone.domain().createWindow();
+
+        /** The region of each unfinished bind and unbind, in the order of posting. */
+        final ArrayDeque<DatLmr> pendingRegions = new ArrayDeque<>();
 
         @Nullable
         DatLmr region;
@@ -60,32 +63,34 @@ public final class DatRmr extends Resource implements MemoryWindow {
         boolean bound;
 
         boolean isInUse() {
-            return bound || !changing.isEmpty();
+            assert lock.isHeldByCurrentThread();
+            return bound || !pendingRegions.isEmpty();
         }
 
         void hold(WorkRequest request, DatLmr subject) {
-            changing.add(subject);
+            assert lock.isHeldByCurrentThread();
+            pendingRegions.add(subject);
             request.setResourceRef(this);
         }
 
-        /** After a failure no one knows what it is bound to, so it stays in use until the connection's end revokes it. */
+        /** After a failure the binding is unknown, so the window stays in use until the connection's end revokes it. */
         @Override
         public void release(boolean succeeded) {
             lock.lock();
             if (succeeded) {
-                changing.remove();
+                pendingRegions.remove();
             }
             lock.unlock();
         }
     }
 
-    /** With the control lock. */
-    public DatRmr(DatPz zone) {
-        super(Kind.MEMORY_WINDOW, zone.control);
+    public DatRmr(ZoneContext zone, WindowRegistry windows) {
+        super(Kind.MEMORY_WINDOW, zone.resource());
         this.zone = zone;
-        keys = new Keys();
-        key = keys.window.key();
-        zone.windows.add(keys.window, this);
+        this.windows = windows;
+        current = new Generation();
+        key = current.window.key();
+        windows.add(current.window, this);
     }
 
     static int remoteBits(Set<Privilege> privileges) {
@@ -101,17 +106,17 @@ public final class DatRmr extends Resource implements MemoryWindow {
 
     @Override
     public ProtectionZone zone() {
-        return zone;
+        return zone.protectionZone();
     }
 
     @Override
     public Optional<LocalMemoryRegion> region() {
-        return query(() -> Optional.ofNullable(keys.bound ? keys.region : null));
+        return query(() -> Optional.ofNullable(current.bound ? current.region : null));
     }
 
     @Override
     public Set<Privilege> privileges() {
-        int bits = query(() -> keys.bound ? granted : 0);
+        int bits = query(() -> current.bound ? granted : 0);
         Set<Privilege> privileges = EnumSet.allOf(Privilege.class);
         privileges.removeIf(privilege -> (bits & WindowBinding.bitOf(privilege)) == 0);
         return Collections.unmodifiableSet(privileges);
@@ -127,20 +132,24 @@ public final class DatRmr extends Resource implements MemoryWindow {
         });
     }
 
+    ZoneContext zoneContext() {
+        return zone;
+    }
+
     boolean isBoundThrough(PostingQueue requests) {
         lock.lock();
         try {
-            return keys.bound && keys.requests == requests;
+            return current.bound && current.requests == requests;
         } finally {
             lock.unlock();
         }
     }
 
     /**
-     * With the queue's lock: fills in a bind that is about to be posted.
+     * Fills in a bind that is about to be posted.
      *
      * @param connected false if the bind will only be flushed
-     * @param unbind a slot in front of it, if it was bound through this queue when the caller looked
+     * @param unbind the slot in front of the bind, if the window was bound through this queue when the caller checked
      */
     void bind(
             PostingQueue requests,
@@ -151,10 +160,11 @@ public final class DatRmr extends Resource implements MemoryWindow {
             long offset,
             long size,
             int privileges) {
+        assert requests.lock.isHeldByCurrentThread();
         lock.lock();
         try {
             requireUsableThrough(requests);
-            // With this lock, so that closing the region either is seen here or sees this bind.
+            // The check is under the window's lock, so either it sees the region's close, or the close sees this bind.
             region.requireOpen();
 
             if (unbind != null) {
@@ -168,26 +178,29 @@ public final class DatRmr extends Resource implements MemoryWindow {
                 describeUnbind(unbind);
             }
             key = DeviceWindow.keyAfter(
-                    DeviceWindow.indexOf(key) == DeviceWindow.indexOf(keys.window.key()) ? key : keys.window.key());
+                    DeviceWindow.indexOf(key) == DeviceWindow.indexOf(current.window.key())
+                            ? key
+                            : current.window.key());
             Registration memory = region.registrationAt(offset);
-            address = memory.remoteAddress() + (region.address + offset - memory.address());
+            address = memory.remoteAddress() + (region.address() + offset - memory.address());
             length = size;
             granted = privileges;
             bind.setRemote(address, key, 0);
-            bind.binding().set(keys.window, memory, size, privileges);
+            bind.binding().set(current.window, memory, size, privileges);
             if (connected) {
-                keys.hold(bind, region);
-                keys.region = region;
-                keys.requests = requests;
-                keys.bound = true;
+                current.hold(bind, region);
+                current.region = region;
+                current.requests = requests;
+                current.bound = true;
             }
         } finally {
             lock.unlock();
         }
     }
 
-    /** With the queue's lock: fills in an unbind that is about to be posted. */
+    /** Fills in an unbind that is about to be posted. */
     void unbind(PostingQueue requests, WorkRequest unbind) {
+        assert requests.lock.isHeldByCurrentThread();
         lock.lock();
         try {
             requireUsableThrough(requests);
@@ -200,12 +213,12 @@ public final class DatRmr extends Resource implements MemoryWindow {
 
     void invalidated(int revokedKey) {
         lock.lock();
-        keys.bound &= revokedKey != key;
+        current.bound &= revokedKey != key;
         lock.unlock();
     }
 
-    /** With the control lock, like the two that follow. */
     void revokeIfOn(DatLmr region) {
+        assert holdsControlLock();
         PostingQueue requests = queueBoundTo(region);
         if (requests != null) {
             // A rebind to another region may have finished unseen.
@@ -217,57 +230,65 @@ public final class DatRmr extends Resource implements MemoryWindow {
     }
 
     void revokeIfThrough(PostingQueue requests) {
-        if (locked(() -> keys.requests == requests && keys.isInUse())) {
+        assert holdsControlLock();
+        if (locked(() -> current.requests == requests && current.isInUse())) {
             revoke();
         }
     }
 
     @Override
-    public void release() {
-        // A bind that began before the close has been posted once its queue's lock is free, which the device waits for.
+    protected void release() {
+        assert holdsControlLock();
+        // A bind that began before the close is posted by the time that it releases its queue lock, and the device
+        // waits for that lock before it frees the window.
         lock.awaitCurrentHolder();
-        zone.windows.remove(keys.window);
-        keys.window.close();
+        windows.remove(current.window, this);
+        current.window.close();
     }
 
     private void revoke() {
-        Keys old = keys;
-        Keys fresh;
+        assert holdsControlLock();
+        Generation old = current;
+        Generation fresh;
         try {
-            fresh = new Keys();
+            fresh = new Generation();
         } catch (DatException e) {
-            zone.adapter.log.warn(this + " is closed, since its key could not be renewed: " + e.getMessage());
+            zone.adapter().log().warn(this + " is closed, since its key could not be renewed: " + e.getMessage());
             closeNow();
             return;
         }
-        zone.windows.add(fresh.window, this);
-        lock.run(() -> keys = fresh);
-        zone.windows.remove(old.window);
+        windows.add(fresh.window, this);
+        lock.run(() -> current = fresh);
+        windows.remove(old.window, this);
         old.window.close();
     }
 
     private @Nullable PostingQueue queueBoundTo(DatLmr region) {
         lock.lock();
         try {
-            return (keys.bound && keys.region == region) || keys.changing.contains(region) ? keys.requests : null;
+            return (current.bound && current.region == region) || current.pendingRegions.contains(region)
+                    ? current.requests
+                    : null;
         } finally {
             lock.unlock();
         }
     }
 
     private void describeUnbind(WorkRequest unbind) {
+        assert lock.isHeldByCurrentThread();
         unbind.setRemote(0, key, 0);
-        unbind.binding().set(keys.bound ? keys.window : null);
-        if (keys.bound) {
-            keys.hold(unbind, Objects.requireNonNull(keys.region));
-            keys.bound = false;
+        unbind.binding().set(current.bound ? current.window : null);
+        if (current.bound) {
+            current.hold(unbind, Objects.requireNonNull(current.region));
+            current.bound = false;
         }
     }
 
     private void requireUsableThrough(PostingQueue requests) {
+        assert lock.isHeldByCurrentThread();
         requireOpen();
-        PostingQueue holder = keys.requests;
-        if (holder != null && holder != requests && keys.isInUse()) {
+        PostingQueue holder = current.requests;
+        if (holder != null && holder != requests && current.isInUse()) {
             throw new DatException(
                     ReturnType.INVALID_STATE,
                     this + " is bound through " + holder.endpoint + "; unbind it there, and take that completion");

@@ -1,5 +1,7 @@
 package org.jdapl.internal.common.core.queue;
 
+import java.util.LinkedHashSet;
+import java.util.Set;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
@@ -10,47 +12,53 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.internal.common.concurrent.QueueLock;
-import org.jdapl.internal.common.core.DatPz;
+import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.Resource;
-import org.jdapl.internal.common.core.endpoint.DatEp;
 import org.jdapl.internal.common.core.event.DatEvd;
+import org.jdapl.internal.common.core.memory.ZoneContext;
 import org.jdapl.internal.common.device.DeviceSrq;
 import org.jdapl.internal.common.device.work.SrqWorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
-/** A shared receive queue. Its state belongs to the lock of its pool. */
+/** A shared receive queue (SRQ). The lock of its work queue guards its state, and may be taken under a queue lock. */
 public final class DatSrq extends Resource implements SharedReceiveQueue {
-    public final DatPz zone;
-    public final DeviceSrq deviceSrq;
+    private final ZoneContext zone;
+    private final AdapterContext adapter;
+    private final DeviceSrq deviceSrq;
 
     private final int maxSegments;
-    private final Pool workQueue;
+    private final Receives workQueue;
     private final QueueLock lock;
     private final WorkRequestBuilder builder;
+
+    /** The receive queues of the endpoints that use this SRQ. */
+    private final Set<CompletingQueue> receiveQueues = new LinkedHashSet<>();
+
     private volatile int depth;
     private volatile int lowWatermark;
     private int outstanding;
 
-    public DatSrq(DatPz zone, int depth, int maxSegments) {
-        super(Kind.SHARED_RECEIVE_QUEUE, zone.control);
+    public DatSrq(ZoneContext zone, int depth, int maxSegments) {
+        super(Kind.SHARED_RECEIVE_QUEUE, zone.resource());
         this.zone = zone;
-        this.depth = checkedDepth(zone, depth);
-        Checks.range("maxSegments", maxSegments, 1, zone.adapter.attributes.maxSharedReceiveSegments());
+        adapter = zone.adapter();
+        this.depth = checkedDepth(depth);
+        Checks.range("maxSegments", maxSegments, 1, adapter.attributes().maxSharedReceiveSegments());
         this.maxSegments = maxSegments;
-        workQueue = new Pool(
+        workQueue = new Receives(
                 depth,
                 maxSegments,
-                zone.adapter.spareSegments(maxSegments, zone.adapter.attributes.maxSharedReceiveSegments()));
+                zone.spareSegments(maxSegments, adapter.attributes().maxSharedReceiveSegments()));
         builder = new WorkRequestBuilder(this, zone, maxSegments, workQueue.maxSegments());
         lock = workQueue.lock();
-        deviceSrq = zone.domain.createSrq(workQueue);
+        deviceSrq = zone.domain().createSrq(workQueue);
     }
 
     @Override
     public ProtectionZone zone() {
-        return zone;
+        return zone.protectionZone();
     }
 
     @Override
@@ -99,6 +107,7 @@ public final class DatSrq extends Resource implements SharedReceiveQueue {
             lock.unlock();
         }
         deviceSrq.submit();
+        deviceSrq.awaitReceivesPosted();
         return true;
     }
 
@@ -116,13 +125,14 @@ public final class DatSrq extends Resource implements SharedReceiveQueue {
             lock.unlock();
         }
         deviceSrq.submit();
+        deviceSrq.awaitReceivesPosted();
         return true;
     }
 
     @Override
     public void resize(int newDepth) {
         requireOpen();
-        checkedDepth(zone, newDepth);
+        checkedDepth(newDepth);
         lock.run(() -> {
             if (newDepth < Math.max(outstanding, lowWatermark)) {
                 throw new DatException(
@@ -150,7 +160,25 @@ public final class DatSrq extends Resource implements SharedReceiveQueue {
         return lowWatermark;
     }
 
-    /** With a queue lock: frees the places of receives whose events no longer count. */
+    public ZoneContext zoneContext() {
+        return zone;
+    }
+
+    public DeviceSrq deviceSrq() {
+        return deviceSrq;
+    }
+
+    void addReceiveQueue(CompletingQueue queue) {
+        assert holdsControlLock();
+        receiveQueues.add(queue);
+    }
+
+    void removeReceiveQueue(CompletingQueue queue) {
+        assert holdsControlLock();
+        receiveQueues.remove(queue);
+    }
+
+    /** Frees the slots of receives whose events have been taken, or never will be. */
     void freeSlots(int receives) {
         lock.lock();
         outstanding -= receives;
@@ -158,43 +186,48 @@ public final class DatSrq extends Resource implements SharedReceiveQueue {
     }
 
     @Override
-    public void release() {
+    protected void release() {
+        assert holdsControlLock();
         deviceSrq.close();
     }
 
-    /** Takes note of the messages that have come to its endpoints. */
+    /**
+     * Polls the EVDs of the SRQ's endpoints, so that messages which have arrived count as having used their receives.
+     */
     private void progressDispatchers() {
         synchronized (control) {
             requireOpen();
-            dependents(DatEp.class)
-                    .map(endpoint -> endpoint.resources().receives.dispatcher)
-                    .distinct()
-                    .forEach(DatEvd::size);
+            receiveQueues.stream().map(CompletingQueue::dispatcher).distinct().forEach(DatEvd::size);
         }
     }
 
-    private static int checkedDepth(DatPz zone, int depth) {
-        Checks.range("the depth of a shared receive queue", depth, 1, zone.adapter.attributes.maxSharedReceiveDepth());
+    private int checkedDepth(int depth) {
+        Checks.range(
+                "the depth of a shared receive queue",
+                depth,
+                1,
+                adapter.attributes().maxSharedReceiveDepth());
         return depth;
     }
 
     private void reportLowWatermark(int watermark) {
-        zone.adapter.scheduler.execute(() -> {
+        adapter.scheduler().execute(() -> {
             if (!isClosed()) {
-                zone.adapter.reportAsync(
+                adapter.reportAsync(
                         EventType.LOW_WATERMARK, this, this + " has fewer than " + watermark + " receives available");
             }
         });
     }
 
-    private final class Pool extends SrqWorkQueue {
-        Pool(int slots, int maxSegments, int spareSegments) {
+    private final class Receives extends SrqWorkQueue {
+        Receives(int slots, int maxSegments, int spareSegments) {
             super(slots, maxSegments, spareSegments);
         }
 
-        /** Returns a receive for the caller to give memory, or null if there is no room. */
+        /** Returns a receive to which the caller adds memory, or null if the SRQ is full. */
         @Nullable
         WorkRequest begin(long cookie) {
+            assert lock().isHeldByCurrentThread();
             requireOpen();
             if (outstanding >= depth) {
                 return null;
@@ -204,16 +237,19 @@ public final class DatSrq extends Resource implements SharedReceiveQueue {
         }
 
         void post() {
+            assert lock().isHeldByCurrentThread();
             commit();
             outstanding++;
         }
 
         void growTo(int slots) {
+            assert lock().isHeldByCurrentThread();
             ensureCapacity(slots);
         }
 
         @Override
         protected void onMoved() {
+            assert lock().isHeldByCurrentThread();
             int watermark = lowWatermark;
             if (available() < watermark) {
                 lowWatermark = 0;

@@ -1,6 +1,9 @@
 package org.jdapl.internal.common.core.queue;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.DatException;
@@ -9,15 +12,20 @@ import org.jdapl.dat.MemoryWindow;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.internal.common.core.base.Checks;
-import org.jdapl.internal.common.core.endpoint.EndpointResources;
 import org.jdapl.internal.common.core.memory.DatLmr;
+import org.jdapl.internal.common.core.memory.ZoneContext;
+import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
-/** The requests or the receives of an endpoint: the half that takes posts. Each post returns false if there is no room. */
+/**
+ * An endpoint's request queue or receive queue. This half takes the posts, and each post returns false if the queue is
+ * full.
+ */
 public final class PostingQueue extends CompletingQueue {
     /** What happens to a post. */
     public enum Mode {
@@ -28,15 +36,32 @@ public final class PostingQueue extends CompletingQueue {
     }
 
     private final WorkRequestBuilder builder;
+
+    @SuppressWarnings("NullAway.Init") // The QP is created from its queues, and is set before the first post.
+    private QueuePair queuePair;
+
     private Mode mode;
     private boolean readsAllowed;
     private boolean bindsAllowed = true;
+
+    /** Holds a copy of a transfer while its pieces are written. */
     private @Nullable WorkRequest unsplit;
 
-    public PostingQueue(EndpointResources resources, boolean receiving) {
-        super(resources, receiving);
-        builder = resources.builder;
-        mode = (receiving ? srq == null : resources.config.isDatagram()) ? Mode.OPEN : Mode.REJECTING;
+    /** @param failureHandler gets the reason, under the queue lock, when an operation of this queue has failed */
+    public PostingQueue(
+            QueueOwner endpoint, QueueConfig config, WorkRequestBuilder builder, Consumer<String> failureHandler) {
+        super(endpoint, config, failureHandler);
+        this.builder = builder;
+        mode = (receiving ? srq == null : config.isDatagram()) ? Mode.OPEN : Mode.REJECTING;
+    }
+
+    /** Sets the QP that posts go to. The queue keeps a reference of its own, which saves each post a load. */
+    public void setQueuePair(QueuePair next) {
+        lock.run(() -> queuePair = next);
+    }
+
+    public RequestBatch createBatch() {
+        return new BufferedRequestBatch(endpoint, config, builder);
     }
 
     // The two commonest posts have methods of their own, so that the JIT compiles each for its operation alone.
@@ -68,10 +93,19 @@ public final class PostingQueue extends CompletingQueue {
             builder.requireRoomForHeader(receive);
             commit();
             submitReceives();
-            return true;
         } finally {
             lock.unlock();
         }
+        awaitReceivesPosted();
+        return true;
+    }
+
+    public boolean postReceive(SegmentList segments, long cookie, CompletionFlags flags) {
+        boolean fits = post(Operation.RECEIVE, segments, null, 0, 0, cookie, flags);
+        if (fits) {
+            awaitReceivesPosted();
+        }
+        return fits;
     }
 
     public boolean post(
@@ -199,26 +233,33 @@ public final class PostingQueue extends CompletingQueue {
         lock.lock();
         try {
             requireAllowed(Operation.BIND);
-            // A window serves only the queue pair that bound it, and here the peer's accesses come to another.
+            // A window serves only the QP that bound it, and here the peer's accesses arrive at another QP.
             if (!bindsAllowed) {
                 throw new DatException(
                         ReturnType.MODEL_NOT_SUPPORTED,
                         endpoint
                                 + " can bind no window, since its peer has the locality MSS; give that side's entry proxy=mxs");
             }
-            // Only a post with this lock can bind it here, so this is the most that it needs.
-            int places = ours.isBoundThrough(this) ? 2 : 1;
-            if (places > depth()) {
+            // Only a holder of this lock can bind the window through this queue, so the need cannot grow.
+            int slotsNeeded = ours.isBoundThrough(this) ? 2 : 1;
+            if (slotsNeeded > depth()) {
                 throw Checks.invalid(ours + " is bound, and rebinding takes a requestDepth of 2; unbind it first");
             }
-            if (freeSlotsFor(places) < places) {
+            if (freeSlotsFor(slotsNeeded) < slotsNeeded) {
                 return false;
             }
-            WorkRequest bind = get(posted() + places - 1);
+            WorkRequest bind = get(posted() + slotsNeeded - 1);
             builder.begin(bind, Operation.BIND, cookie, flags);
             ours.bind(
-                    this, mode == Mode.OPEN, places == 2 ? get(posted()) : null, bind, region, offset, length, granted);
-            if (places == 2) {
+                    this,
+                    mode == Mode.OPEN,
+                    slotsNeeded == 2 ? get(posted()) : null,
+                    bind,
+                    region,
+                    offset,
+                    length,
+                    granted);
+            if (slotsNeeded == 2) {
                 commit();
             }
             return submitNext();
@@ -244,9 +285,9 @@ public final class PostingQueue extends CompletingQueue {
     }
 
     /**
-     * Posts as many as fit of some requests that a writer has checked, and returns how many.
+     * Posts as many of a batch's checked requests as fit, and returns their number.
      *
-     * @param peers for a datagram endpoint, where each request goes
+     * @param peers the destination of each request, for a datagram endpoint
      */
     int post(WorkRequest[] batch, @Nullable UdAddressHandle[] peers, int first, int count) {
         lock.lock();
@@ -269,14 +310,14 @@ public final class PostingQueue extends CompletingQueue {
         }
     }
 
-    /** Returns how many are not known to have finished, after a look at the device. */
+    /** Polls the device, and returns the number of operations that are not known to have finished. */
     public int outstanding() {
         lock.lock();
         try {
             if (mode != Mode.CLOSED) {
                 completionQueue().progress();
                 if (!receiving && unfinished() > 0) {
-                    resources.queuePair.reportAllRequests();
+                    queuePair.reportAllRequests();
                 }
             }
             return unfinished();
@@ -293,16 +334,16 @@ public final class PostingQueue extends CompletingQueue {
         });
     }
 
-    /** Refuses new requests, and runs an action, with the queue lock, when the last one has finished. */
+    /** Rejects new requests, and runs an action under the queue lock when the last request has finished. */
     public void drain(Runnable action) {
         lock.run(() -> {
             mode = Mode.REJECTING;
-            resources.queuePair.reportAllRequests();
+            queuePair.reportAllRequests();
             whenDrained(action);
         });
     }
 
-    /** Flushes what the stopped queue pair left, and deals with later posts in the given way. */
+    /** Flushes what the stopped QP left unfinished, and treats later posts in the given way. */
     public void flush(Mode next) {
         lock.run(() -> {
             mode = next;
@@ -312,59 +353,85 @@ public final class PostingQueue extends CompletingQueue {
         });
     }
 
-    /** Flushes for a queue pair that is about to be restarted. Later posts wait for {@link #resume}. */
+    /** Flushes the queue of a QP that is about to be restarted. Later posts wait for {@link #resume}. */
     public void flushForRestart() {
         lock.run(this::reset);
     }
 
     public void resume() {
         lock.run(this::submit);
+        awaitReceivesPosted();
     }
 
     /**
-     * Hands the receives of an endpoint that has never been connected to a queue that no other thread knows yet, and
-     * takes no more. It throws, with nothing changed, if they do not fit.
+     * Moves the receives of an endpoint that has never been connected to a new, empty queue, and closes this queue. If
+     * the receives do not fit, it throws and changes nothing.
      */
     public void handOver(PostingQueue successor) {
+        List<WorkRequest> receives = new ArrayList<>();
         lock.run(() -> {
             for (long number = finished(); number < posted(); number++) {
-                if (successor.srq != null
-                        || successor.freeSlots() == 0
-                        || successor.resources.config.zone() != resources.config.zone()
-                        || get(number).rangeCount() > successor.resources.config.maxSegments(true)
-                        || get(number).segmentCount() > successor.maxSegments()) {
-                    successor.forgetUnfinished();
-                    throw new DatException(
-                            ReturnType.INVALID_STATE,
-                            "the " + unfinished() + " receives posted to " + endpoint
-                                    + " do not fit the new zone, receiveDepth, maxSegments or shared receive queue");
-                }
-                successor.get(successor.posted()).copyFrom(get(number));
-                successor.commit();
+                receives.add(get(number));
+            }
+            if (receives.size() > successor.depth()
+                    || !receives.stream().allMatch(receive -> successor.canTake(receive, config.zone()))) {
+                throw new DatException(
+                        ReturnType.INVALID_STATE,
+                        "the " + unfinished() + " receives posted to " + endpoint
+                                + " do not fit the new zone, receiveDepth, maxSegments or shared receive queue");
             }
             forgetUnfinished();
             mode = Mode.CLOSED;
         });
-        successor.resume();
+        // A closed queue never rewrites its slots, so they can be read under the successor's lock alone.
+        successor.takeOver(receives);
+    }
+
+    private boolean canTake(WorkRequest receive, ZoneContext zone) {
+        return srq == null
+                && config.zone() == zone
+                && receive.rangeCount() <= config.maxSegments()
+                && receive.segmentCount() <= maxSegments();
+    }
+
+    private void takeOver(List<WorkRequest> receives) {
+        lock.run(() -> {
+            for (WorkRequest receive : receives) {
+                get(posted()).copyFrom(receive);
+                commit();
+            }
+            submit();
+        });
+    }
+
+    /** A datagram that finds no receive is dropped, so a post must not return before the device has the receive. */
+    private void awaitReceivesPosted() {
+        assert !lock.isHeldByCurrentThread();
+        if (receivesDatagrams) {
+            queuePair.awaitReceivesPosted();
+        }
     }
 
     /** Returns the slot for one more operation, or null if there is no room. */
     private @Nullable WorkRequest next(Operation operation) {
+        assert lock.isHeldByCurrentThread();
         requireAllowed(operation);
         return freeSlotsFor(1) == 0 ? null : get(posted());
     }
 
     private boolean submitNext() {
+        assert lock.isHeldByCurrentThread();
         commit();
         submit();
         return true;
     }
 
     private boolean submitInPieces(WorkRequest request) {
+        assert lock.isHeldByCurrentThread();
         if (unsplit == null) {
             unsplit = builder.newRequest();
         }
-        // It is in the slot that its first piece needs.
+        // The request occupies the slot that its first piece needs.
         unsplit.copyFrom(request);
         boolean fits = commitInPieces(unsplit);
         submit();
@@ -380,9 +447,10 @@ public final class PostingQueue extends CompletingQueue {
     }
 
     private boolean commitInPieces(WorkRequest whole) {
-        int count = whole.isUnsplit() ? builder.splitter.count(whole) : 1;
+        assert lock.isHeldByCurrentThread();
+        int count = whole.isUnsplit() ? builder.splitter().count(whole) : 1;
         if (!hasRoomForPieces(count) && mode == Mode.OPEN) {
-            resources.queuePair.reportAllRequests();
+            queuePair.reportAllRequests();
         }
         if (!hasRoomForPieces(count)) {
             return false;
@@ -391,7 +459,7 @@ public final class PostingQueue extends CompletingQueue {
         countImpliedPieces(count - 1);
         for (long done = 0; count > 0; count--) {
             if (whole.isUnsplit()) {
-                done = builder.splitter.writePiece(whole, done, get(posted()));
+                done = builder.splitter().writePiece(whole, done, get(posted()));
             } else {
                 get(posted()).copyFrom(whole);
             }
@@ -400,8 +468,12 @@ public final class PostingQueue extends CompletingQueue {
         return true;
     }
 
-    /** Copies requests into the free slots, and tells whether they can stay as they are. If one is refused, none holds anything. */
+    /**
+     * Copies requests into the free slots, and returns false if any must be split. If one request is rejected, the
+     * copies give back the address handles that they hold.
+     */
     private boolean copyToSlots(WorkRequest[] batch, @Nullable UdAddressHandle[] peers, int first, int count) {
+        assert lock.isHeldByCurrentThread();
         try {
             boolean anyUnsplit = false;
             for (int i = 0; i < count; i++) {
@@ -425,8 +497,9 @@ public final class PostingQueue extends CompletingQueue {
     }
 
     private int freeSlotsFor(int wanted) {
+        assert lock.isHeldByCurrentThread();
         if (freeSlots() < wanted && !receiving && mode == Mode.OPEN) {
-            resources.queuePair.reportAllRequests();
+            queuePair.reportAllRequests();
         }
         return freeSlots();
     }
@@ -440,22 +513,25 @@ public final class PostingQueue extends CompletingQueue {
     }
 
     private void submitRequests() {
+        assert lock.isHeldByCurrentThread();
         if (mode == Mode.OPEN) {
-            resources.queuePair.submitRequests();
+            queuePair.submitRequests();
         } else {
             flush();
         }
     }
 
     private void submitReceives() {
+        assert lock.isHeldByCurrentThread();
         if (mode == Mode.OPEN) {
-            resources.queuePair.submitReceives();
+            queuePair.submitReceives();
         } else {
             flush();
         }
     }
 
     private void requireAllowed(Operation operation) {
+        assert lock.isHeldByCurrentThread();
         if (mode != Mode.OPEN
                 ? mode != Mode.FLUSHING || srq != null
                 : WorkRequest.fetches(operation) && !readsAllowed) {
@@ -467,7 +543,7 @@ public final class PostingQueue extends CompletingQueue {
         if (endpoint.isClosed()) {
             return endpoint.closedFailure();
         }
-        if (mode == Mode.OPEN && resources.config.isDatagram()) {
+        if (mode == Mode.OPEN && config.isDatagram()) {
             return builder.notReliable();
         }
         String why;

@@ -6,12 +6,15 @@ import org.jdapl.dat.Counter;
 import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.core.base.CounterSet;
 
-/** What one work queue has finished, kept so that counting is two additions. Guarded by the queue lock. */
+/**
+ * What one work queue has finished, laid out so that counting a completion takes two additions. The counts are not
+ * thread-safe, and {@link CompletingQueue} uses them under its queue lock.
+ */
 @SuppressWarnings("EnumOrdinal")
 final class QueueCounters {
     private static final Operation[] OPERATIONS = Operation.values();
 
-    /** For each operation, its successes and their bytes. */
+    /** Two values for each operation: the number of successes, and their bytes. */
     private final long[] successes = new long[2 * OPERATIONS.length];
 
     private long failed;

@@ -8,13 +8,14 @@ import org.jdapl.internal.common.device.work.Segment;
 import org.jdapl.internal.common.device.work.WorkRequest;
 
 /**
- * Cuts an RDMA transfer that is more than one request to a device: it has one key, and only so many segments.
+ * Splits an RDMA transfer into pieces if the device cannot take it as one work request, which has a single remote key
+ * and a limited number of segments.
  *
- * @param maxSegments the device's, for this queue
- * @param maxPieces the most that the queue holds
+ * @param maxSegments the device's limit for this queue
+ * @param maxPieces the number of slots in the queue
  */
 record RdmaSplitter(int maxSegments, int maxPieces) {
-    /** Refuses a send or a receive whose chunks are too many, since a message cannot be cut. */
+    /** Rejects a send or a receive that spans too many chunks, because a message cannot be split. */
     void requireSegmentsFit(WorkRequest request) {
         if (request.segmentCount() > maxSegments && !isRdma(request.operation())) {
             throw new DatException(
@@ -24,7 +25,7 @@ record RdmaSplitter(int maxSegments, int maxPieces) {
         }
     }
 
-    /** Marks a request that has to be cut, or refuses it if its pieces could never fit. */
+    /** Marks a request that must be split, or rejects it if its pieces could never fit the queue. */
     void markIfNeeded(WorkRequest request, RemoteRegion target, long offset) {
         if (request.segmentCount() > maxSegments || request.length() > target.bytesInChunk(offset)) {
             request.setUnsplit(target);
@@ -33,7 +34,7 @@ record RdmaSplitter(int maxSegments, int maxPieces) {
                         ReturnType.LENGTH_ERROR,
                         "this transfer of " + request.length()
                                 + " bytes crosses so many chunks that it needs more than the " + maxPieces
-                                + " places of its queue; raise requestDepth or JDAPL_CHUNK_SIZE, or transfer less at once");
+                                + " slots of its queue; raise requestDepth or JDAPL_CHUNK_SIZE, or transfer less at once");
             }
         }
     }
@@ -47,7 +48,7 @@ record RdmaSplitter(int maxSegments, int maxPieces) {
         return count;
     }
 
-    /** Writes the piece that starts at an offset in the whole, and returns its end. */
+    /** Writes the piece that starts at an offset in the whole transfer, and returns the offset of its end. */
     long writePiece(WorkRequest whole, long from, WorkRequest piece) {
         long to = endOfPiece(whole, from);
         piece.beginPiece(whole, to == whole.length());

@@ -5,52 +5,56 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.DatException;
-import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.QueuePairAddress;
-import org.jdapl.internal.common.core.DatPz;
-import org.jdapl.internal.common.core.base.Resource;
+import org.jdapl.internal.common.cm.Scheduler;
+import org.jdapl.internal.common.core.event.DatagramPeer;
+import org.jdapl.internal.common.core.memory.ZoneContext;
 import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.common.os.Backoff;
 
-/** An address handle. Its route is freed when it is closed and the last send that uses it has finished. */
-public final class UdAddressHandle extends Resource implements AddressHandle, WorkRequest.ResourceRef {
-    final DatPz zone;
-    public final QueuePairAddress target;
+/**
+ * An address handle. The device's handle is freed when this one is closed and the last send that uses it has finished.
+ */
+public final class UdAddressHandle extends DatagramPeer implements WorkRequest.ResourceRef {
+    private final ZoneContext zone;
+    private final AddressHandleRegistry registry;
+    private final Scheduler scheduler;
 
     private final CompletableFuture<DeviceAddressHandle> resolution;
 
-    /** Completes with the search, or with the closing of this handle, after which a search may never end. */
+    /** Completes with the resolution or with the close of this handle, after which the resolution may never end. */
     private final CompletableFuture<DeviceAddressHandle> resolved;
 
-    /** The unfinished sends, and one more until it is closed. */
+    /** One reference for each unfinished send, and one more until the handle is closed. */
     private final AtomicInteger references = new AtomicInteger(1);
 
-    /** With the control lock: starts to look for the route. */
-    public UdAddressHandle(DatPz zone, QueuePairAddress target) {
-        super(Kind.ADDRESS_HANDLE, zone.control);
+    UdAddressHandle(ZoneContext zone, AddressHandleRegistry registry, QueuePairAddress target) {
+        super(zone.resource(), target);
         this.zone = zone;
-        this.target = target;
-        resolution = zone.domain.resolveAddressHandle(target.port(), target.number());
+        this.registry = registry;
+        scheduler = zone.adapter().scheduler();
+        resolution = zone.domain().resolveAddressHandle(target.port(), target.number());
         resolved = resolution.copy();
-        dependOn(zone);
+        dependOn(zone.resource());
     }
 
     @Override
     public ProtectionZone zone() {
+        return zone.protectionZone();
+    }
+
+    ZoneContext zoneContext() {
         return zone;
     }
 
-    @Override
-    public IaAddress address() {
-        return target.toDatagramAddress();
-    }
-
-    /** Without the control lock: waits for the route, and closes this handle if there is none. */
+    /** Waits until the path is resolved. If there is no path, it closes this handle and throws. */
     public void awaitResolved() {
+        assert !holdsControlLock();
+        Backoff.assertMaySleep();
         try {
             resolved.join();
         } catch (CompletionException e) {
@@ -59,14 +63,14 @@ public final class UdAddressHandle extends Resource implements AddressHandle, Wo
         }
     }
 
-    /** Runs one of two tasks, with the control lock, once the search has ended. */
-    @SuppressWarnings("FutureReturnValueIgnored") // The second task hears of a failure.
+    /** Runs one of two tasks on the control thread once the resolution has ended. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The second task gets a failure.
     public void whenResolved(Runnable success, Consumer<DatException> failure) {
-        resolved.whenComplete((route, error) ->
-                zone.adapter.scheduler.execute(error == null ? success : () -> failure.accept(failureIn(error))));
+        resolved.whenComplete((deviceHandle, error) ->
+                scheduler.execute(error == null ? success : () -> failure.accept(failureIn(error))));
     }
 
-    /** With the queue lock: makes this the target of a datagram, until that has finished. */
+    /** Addresses a datagram with this handle, and holds a reference until that send has finished. */
     void setAsDestination(WorkRequest datagram) {
         requireOpen();
         int held;
@@ -76,30 +80,33 @@ public final class UdAddressHandle extends Resource implements AddressHandle, Wo
                 throw closedFailure();
             }
         } while (!references.compareAndSet(held, held + 1));
-        datagram.setAddressHandle(resolved.join());
+        // The application gets a handle only after it has been resolved.
+        datagram.setAddressHandle(Objects.requireNonNull(resolved.getNow(null)));
         datagram.setResourceRef(this);
     }
 
     @Override
     public void release(boolean succeeded) {
         if (references.decrementAndGet() == 0) {
-            zone.adapter.scheduler.execute(this::closeDeviceHandle);
+            scheduler.execute(this::closeDeviceHandle);
         }
     }
 
     @Override
-    public void release() {
+    protected void release() {
+        assert holdsControlLock();
         resolved.completeExceptionally(closedFailure());
-        zone.lingeringHandles.add(this);
+        registry.addLingering(this);
         if (references.decrementAndGet() == 0) {
             closeDeviceHandle();
         }
     }
 
-    /** With the control lock. May be repeated. */
-    @SuppressWarnings("FutureReturnValueIgnored") // A route that was never found needs no closing.
-    public void closeDeviceHandle() {
-        if (zone.lingeringHandles.remove(this)) {
+    /** Frees the device's handle. A second call does nothing. */
+    @SuppressWarnings("FutureReturnValueIgnored") // A handle that was never resolved needs no closing.
+    void closeDeviceHandle() {
+        assert holdsControlLock();
+        if (registry.removeLingering(this)) {
             resolution.thenAccept(DeviceAddressHandle::close);
         }
     }

@@ -6,6 +6,7 @@ import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.DatException;
+import org.jdapl.dat.DatObject;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.MemoryWindow;
@@ -13,51 +14,53 @@ import org.jdapl.dat.Operation;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
-import org.jdapl.internal.common.core.DatPz;
+import org.jdapl.dat.SharedReceiveQueue;
+import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.Resource;
-import org.jdapl.internal.common.core.endpoint.DatEp;
-import org.jdapl.internal.common.core.endpoint.EndpointConfig;
 import org.jdapl.internal.common.core.memory.ChunkedRegistration;
 import org.jdapl.internal.common.core.memory.DatLmr;
+import org.jdapl.internal.common.core.memory.ZoneContext;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the arguments of the posts to one endpoint or shared receive queue, and writes them into a work request. */
+/** Checks the arguments of the posts to one endpoint or SRQ, and writes them into work requests. */
 public final class WorkRequestBuilder {
-    /** The limit of mlx5, which no attribute tells. */
+    /** The longest window that mlx5 supports. No device attribute reports this limit. */
     private static final long MAX_WINDOW = 1L << 31;
 
-    final RdmaSplitter splitter;
-
-    private final Resource owner;
-    private final DatPz zone;
+    private final RdmaSplitter splitter;
+    private final DatObject owner;
+    private final AdapterContext adapter;
+    private final ZoneContext zone;
+    private final Resource zoneResource;
     private final int maxSegments;
     private final long maxTransferSize;
     private final long maxReceiveSize;
     private final boolean datagrams;
     private final boolean unsignalledAllowed;
+    private final boolean needsPinnedReceives;
 
-    public WorkRequestBuilder(DatEp owner, EndpointConfig config) {
+    /** Creates the builder for both queues of an endpoint, from the configuration of its request queue. */
+    public WorkRequestBuilder(Endpoint owner, QueueConfig requests) {
         this(
                 owner,
-                config.zone(),
-                config.maxSegments(false),
+                requests.zone(),
+                requests.maxSegments(),
                 new RdmaSplitter(
-                        config.maxSegments(false) + config.spareSegments(false),
-                        config.depth(false) + config.sparePlaces(false)),
-                config.isDatagram(),
-                config.options().unsignalled());
+                        requests.maxSegments() + requests.spareSegments(), requests.depth() + requests.spareSlots()),
+                requests.isDatagram(),
+                requests.options().unsignalled());
     }
 
-    WorkRequestBuilder(DatSrq owner, DatPz zone, int maxSegments, int deviceSegments) {
+    WorkRequestBuilder(SharedReceiveQueue owner, ZoneContext zone, int maxSegments, int deviceSegments) {
         this(owner, zone, maxSegments, new RdmaSplitter(deviceSegments, 1), false, false);
     }
 
     private WorkRequestBuilder(
-            Resource owner,
-            DatPz zone,
+            DatObject owner,
+            ZoneContext zone,
             int maxSegments,
             RdmaSplitter splitter,
             boolean datagrams,
@@ -68,9 +71,16 @@ public final class WorkRequestBuilder {
         this.maxSegments = maxSegments;
         this.datagrams = datagrams;
         this.unsignalledAllowed = unsignalledAllowed;
-        AdapterAttributes limits = zone.adapter.attributes;
+        needsPinnedReceives = datagrams || owner instanceof SharedReceiveQueue;
+        adapter = zone.adapter();
+        zoneResource = zone.resource();
+        AdapterAttributes limits = adapter.attributes();
         maxTransferSize = datagrams ? limits.mtu() : limits.maxTransferSize();
         maxReceiveSize = maxTransferSize + (datagrams ? Endpoint.DATAGRAM_HEADER_BYTES : 0);
+    }
+
+    RdmaSplitter splitter() {
+        return splitter;
     }
 
     WorkRequest newRequest() {
@@ -95,27 +105,27 @@ public final class WorkRequestBuilder {
                     ReturnType.INVALID_HANDLE,
                     owner + " is reliable; only a datagram endpoint sends to an address handle");
         }
-        UdAddressHandle handle = zone.sibling(peer, UdAddressHandle.class);
-        requireOurs(handle, handle.zone);
+        UdAddressHandle handle = zoneResource.sibling(peer, UdAddressHandle.class);
+        requireOurs(handle, handle.zoneContext());
         return handle;
     }
 
     DatRmr checked(MemoryWindow window) {
-        DatRmr ours = zone.sibling(window, DatRmr.class);
-        requireOurs(ours, ours.zone);
+        DatRmr ours = zoneResource.sibling(window, DatRmr.class);
+        requireOurs(ours, ours.zoneContext());
         return ours;
     }
 
     DatLmr checkedForWindow(LocalMemoryRegion memory, long offset, long length) {
-        DatLmr region = zone.sibling(memory, DatLmr.class);
-        requireOurs(region, region.zone);
+        DatLmr region = zoneResource.sibling(memory, DatLmr.class);
+        requireOurs(region, region.zoneContext());
         region.requireRegistered(offset, length);
         if (length == 0) {
             throw Checks.invalid("a window cannot be bound to 0 bytes; post an unbind instead");
         }
         Checks.range("the length of a window", length, 1, MAX_WINDOW);
         region.requirePinned("a window");
-        if (region.cacheEntry != null && !region.cacheEntry.cache.options().keepsRemoteAccess()) {
+        if (!region.allowsLastingRemoteAccess()) {
             throw new DatException(
                     ReturnType.PRIVILEGES_VIOLATION,
                     "a window on " + region
@@ -125,7 +135,7 @@ public final class WorkRequestBuilder {
             throw Checks.invalid("a window cannot cross a boundary between the chunks of " + region
                     + "; RemoteRegion.bytesInChunk tells where those are");
         }
-        Registration.ProxyRegistration proxyRegistration = region.registration.proxyRegistration();
+        Registration.ProxyRegistration proxyRegistration = region.registration().proxyRegistration();
         if (proxyRegistration != null && proxyRegistration.usesBounceBuffer()) {
             throw new DatException(
                     ReturnType.MODEL_NOT_SUPPORTED,
@@ -133,7 +143,7 @@ public final class WorkRequestBuilder {
                             + " cannot have a window: through a proxy, peers reach only memory from ProtectionZone.allocate");
         }
         // Linux pins such memory for writing, whatever the window allows.
-        if (!region.takesLocalWrites) {
+        if (!region.takesLocalWrites()) {
             throw new DatException(
                     ReturnType.PRIVILEGES_VIOLATION, region + " needs the privilege LOCAL_WRITE to have a window");
         }
@@ -145,7 +155,10 @@ public final class WorkRequestBuilder {
                 ReturnType.INVALID_HANDLE, owner + " is a datagram endpoint, whose only request is postSendTo");
     }
 
-    /** Starts an operation on one piece of memory. The checks come first, since their fences would make the JIT reload the rest. */
+    /**
+     * Starts an operation on one range of memory. The checks come first, because their volatile reads would make the
+     * JIT reload the request's fields.
+     */
     void begin(
             WorkRequest request,
             Operation operation,
@@ -179,7 +192,10 @@ public final class WorkRequestBuilder {
         splitter.requireSegmentsFit(request);
     }
 
-    /** Follows the local memory, whose length it needs. A send has no remote region, and a datagram's skips this. */
+    /**
+     * Sets the remote memory, after the local memory, which gives the length. A plain send or receive has none, and a
+     * datagram's send skips this step.
+     */
     void setRemote(WorkRequest request, @Nullable RemoteRegion remote, long offset, int immediateData) {
         Operation operation = request.operation();
         if (operation == Operation.SEND || operation == Operation.RECEIVE) {
@@ -188,7 +204,7 @@ public final class WorkRequestBuilder {
         }
         Objects.requireNonNull(remote, "remote region");
         if (operation == Operation.SEND_WITH_INVALIDATE) {
-            zone.adapter.require(Capability.MEMORY_WINDOWS);
+            adapter.require(Capability.MEMORY_WINDOWS);
             request.setRemote(0, remote.key(), 0);
             return;
         }
@@ -218,7 +234,7 @@ public final class WorkRequestBuilder {
             long targetOffset,
             long operand,
             long replacement) {
-        zone.adapter.require(Capability.ATOMICS);
+        adapter.require(Capability.ATOMICS);
         DatLmr region = checked(result, resultOffset, Long.BYTES, request.operation());
         region.requirePinned("the result of an atomic operation");
         if (!region.isInOneChunk(resultOffset, Long.BYTES)) {
@@ -236,32 +252,32 @@ public final class WorkRequestBuilder {
     }
 
     private void add(WorkRequest request, DatLmr region, long offset, long length) {
-        if (region.isPlain) {
-            request.addSegment(region.registration, region.address + offset, length);
+        if (region.isPlain()) {
+            request.addSegment(region.registration(), region.address() + offset, length);
         } else {
             addChunkedOrOnDemand(request, region, offset, length);
         }
     }
 
     private void addChunkedOrOnDemand(WorkRequest request, DatLmr region, long offset, long length) {
-        if (request.operation() == Operation.RECEIVE && (datagrams || owner instanceof DatSrq)) {
+        if (request.operation() == Operation.RECEIVE && needsPinnedReceives) {
             region.requirePinned("a datagram's or a shared receive");
         }
-        if (region.registration instanceof ChunkedRegistration chunks) {
-            chunks.addTo(request, region.address + offset, length);
+        if (region.registration() instanceof ChunkedRegistration chunks) {
+            chunks.addTo(request, region.address() + offset, length);
             splitter.requireSegmentsFit(request);
         } else {
-            request.addSegment(region.registration, region.address + offset, length);
+            request.addSegment(region.registration(), region.address() + offset, length);
         }
     }
 
     private DatLmr checked(LocalMemoryRegion memory, long offset, long length, Operation operation) {
-        if (!(memory instanceof DatLmr region) || region.zone != zone) {
+        if (!(memory instanceof DatLmr region) || region.zoneContext() != zone) {
             throw foreign(memory);
         }
         region.requireOpen();
         region.requireRegistered(offset, length);
-        if ((operation == Operation.RECEIVE || WorkRequest.fetches(operation)) && !region.takesLocalWrites) {
+        if ((operation == Operation.RECEIVE || WorkRequest.fetches(operation)) && !region.takesLocalWrites()) {
             throw new DatException(
                     ReturnType.PRIVILEGES_VIOLATION,
                     region + " needs the privilege LOCAL_WRITE to be the target of " + operation);
@@ -269,7 +285,7 @@ public final class WorkRequestBuilder {
         return region;
     }
 
-    /** Returns how much of a piece an operation takes, after the bytes that it has. */
+    /** Returns how much of a segment an operation can use, given the bytes that it has before that segment. */
     private long fittedLength(Operation operation, long before, long length) {
         if (operation == Operation.RECEIVE) {
             // No message can reach the rest of a longer receive.
@@ -306,15 +322,15 @@ public final class WorkRequestBuilder {
         }
     }
 
-    private void requireOurs(Resource object, DatPz its) {
-        if (its != zone) {
-            throw zone.foreign(object, its);
+    private void requireOurs(Resource object, ZoneContext objectZone) {
+        if (objectZone != zone) {
+            throw zone.foreign(object, objectZone);
         }
     }
 
     private DatException foreign(LocalMemoryRegion memory) {
-        DatLmr region = zone.sibling(memory, DatLmr.class);
-        return zone.foreign(region, region.zone);
+        DatLmr region = zoneResource.sibling(memory, DatLmr.class);
+        return zone.foreign(region, region.zoneContext());
     }
 
     private DatException tooLong(long length) {

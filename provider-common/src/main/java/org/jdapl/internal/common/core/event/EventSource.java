@@ -1,0 +1,15 @@
+package org.jdapl.internal.common.core.event;
+
+import org.jdapl.dat.Endpoint;
+import org.jdapl.internal.common.core.base.CounterSet;
+
+/** A work queue, as the EVD that receives its completions sees it. */
+public interface EventSource extends CounterSet.Source {
+    Endpoint endpoint();
+
+    /** Tells whether some of its completions may be unsignalled, which means that they end no wait. */
+    boolean mayQueueUnsignalled();
+
+    /** Called under the queue lock when the application takes a completion, which frees a slot in the work queue. */
+    void eventTaken();
+}
