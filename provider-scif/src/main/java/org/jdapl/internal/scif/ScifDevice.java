@@ -83,7 +83,7 @@ public final class ScifDevice implements Device {
                     MAX_SEGMENTS));
 
     public final DeviceContext context;
-    public final DoorbellPage bell;
+    public final DoorbellPage doorbellPage;
     public final EpollLoop poller;
     public final PeerSockets links;
     public final RegionTable regions = new RegionTable();
@@ -110,8 +110,8 @@ public final class ScifDevice implements Device {
             SocketNamespace rendezvous = new SocketNamespace(context.settings());
             FileDescriptor bellFile = DoorbellPage.createFile();
             resources.add(bellFile::close);
-            bell = new DoorbellPage(bellFile);
-            resources.add(bell::unmap);
+            doorbellPage = new DoorbellPage(bellFile);
+            resources.add(doorbellPage::unmap);
             poller = new EpollLoop("scif0-sockets");
             resources.add(poller::close);
             synchronized (this) {
@@ -181,16 +181,16 @@ public final class ScifDevice implements Device {
         do {
             lastQueuePair = lastQueuePair == MAX_QUEUE_PAIR ? FIRST_QUEUE_PAIR : lastQueuePair + 1;
         } while (pairs.containsKey(lastQueuePair));
-        ScifQueuePair pair = constructor.apply(lastQueuePair);
-        pairs.put(lastQueuePair, pair);
-        return pair;
+        ScifQueuePair qp = constructor.apply(lastQueuePair);
+        pairs.put(lastQueuePair, qp);
+        return qp;
     }
 
     public synchronized void removePair(int number) {
         pairs.remove(number);
     }
 
-    public synchronized @Nullable ScifQueuePair pair(int number) {
+    public synchronized @Nullable ScifQueuePair qp(int number) {
         return pairs.get(number);
     }
 

@@ -61,12 +61,12 @@ public record ScifProtectionDomain(ScifDevice device, int id) implements Protect
     public Registration adopt(RegionFile file, Set<Privilege> privileges) {
         int rights = AccessFlags.of(privileges);
         try (Rollback rollback = new Rollback()) {
-            RegionFile shared = rights == 0 ? null : file.duplicate();
-            if (shared != null) {
-                rollback.add(shared::revoke);
+            RegionFile srq = rights == 0 ? null : file.duplicate();
+            if (srq != null) {
+                rollback.add(srq::revoke);
             }
             ScifRegion region = device.regions.add(key ->
-                    new ScifRegion(this, key, file.data(), file.length(), rights, shared, ScifRegion.Origin.ADOPTED));
+                    new ScifRegion(this, key, file.data(), file.length(), rights, srq, ScifRegion.Origin.ADOPTED));
             rollback.commit();
             return region;
         }
@@ -92,9 +92,9 @@ public record ScifProtectionDomain(ScifDevice device, int id) implements Protect
     @Override
     public CompletableFuture<DeviceAddressHandle> resolveAddressHandle(FabricAddress peer, int queuePair) {
         synchronized (device) {
-            PeerSocket link = device.links.to(peer);
+            PeerSocket peerSocket = device.links.to(peer);
             return CompletableFuture.completedFuture(
-                    link == null ? () -> {} : ScifAddressHandle.to(device, link, queuePair));
+                    peerSocket == null ? () -> {} : ScifAddressHandle.to(device, peerSocket, queuePair));
         }
     }
 

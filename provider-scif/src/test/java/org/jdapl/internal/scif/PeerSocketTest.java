@@ -33,11 +33,11 @@ public class PeerSocketTest {
     public void damagedMessagesAtWorstEndTheirOwnLink() throws InterruptedException, IOException {
         Node victim = new Node();
         Node friend = new Node();
-        try (FileDescriptor bell = DoorbellPage.createFile()) {
+        try (FileDescriptor doorbellPage = DoorbellPage.createFile()) {
             CmSocket target = victim.socket(KEY);
             long before = mappings();
             for (int round = 0; round < 300; round++) {
-                pester(victim, target.queuePair(), bell);
+                pester(victim, target.queuePair(), doorbellPage);
             }
             assertEquals(mappings(), before, "mappings of memory files");
 
@@ -53,14 +53,14 @@ public class PeerSocketTest {
         }
     }
 
-    private void pester(Node victim, int queuePair, FileDescriptor bell) {
+    private void pester(Node victim, int queuePair, FileDescriptor doorbellPage) {
         FileDescriptor descriptor = SeqpacketSocket.create();
         String name = '\0' + SocketNamespace.adapterName(victim.device.address().lid());
         try (SeqpacketSocket socket = new SeqpacketSocket(descriptor, 2 * ControlMessage.BYTES)) {
             assertEquals(SeqpacketSocket.connect(descriptor, SeqpacketSocket.address(name)), 0);
-            byte[] hello = ControlMessage.hello(new FabricAddress(0xc000, new Gid(1, 2)))
+            byte[] hello = ControlMessage.open(new FabricAddress(0xc000, new Gid(1, 2)))
                     .bytes();
-            socket.send(random.nextInt(8) == 0 ? damaged(hello) : hello, bell);
+            socket.send(random.nextInt(8) == 0 ? damaged(hello) : hello, doorbellPage);
             for (int i = 0; i < 8; i++) {
                 try (FileDescriptor file = someFile()) {
                     socket.send(damaged(someMessage(queuePair).bytes()), file);
@@ -79,7 +79,7 @@ public class PeerSocketTest {
         }
         // It unmaps after it hangs up, all under its monitor.
         synchronized (victim.device) {
-            assertNotNull(((ScifDevice) victim.device).pair(queuePair));
+            assertNotNull(((ScifDevice) victim.device).qp(queuePair));
         }
     }
 
@@ -87,8 +87,8 @@ public class PeerSocketTest {
         int key = random.nextInt(4) << KeyTable.GENERATION_BITS;
         return switch (random.nextInt(5)) {
             case 0 -> ControlMessage.connect(random.nextInt(4), queuePair);
-            case 1 -> ControlMessage.openRoute(random.nextInt(4), queuePair);
-            case 2 -> ControlMessage.closeRoute(random.nextInt(4));
+            case 1 -> ControlMessage.openUdChannel(random.nextInt(4), queuePair);
+            case 2 -> ControlMessage.closeUdChannel(random.nextInt(4));
             case 3 -> ControlMessage.grant(key, 1, random.nextInt(8), 4096, 4096);
             default -> ControlMessage.revoke(key);
         };

@@ -23,16 +23,16 @@ public final class ControlMessage {
     public static final int BYTES = 48;
 
     /** The first message each way: LID; GID; the sender's bell. */
-    static final int HELLO = 1;
+    static final int OPEN = 1;
 
     /** Source and target queue pair; the channel for the source's requests. */
     public static final int CONNECT = 2;
 
     /** Route number and target queue pair; the route's channel. */
-    public static final int OPEN_ROUTE = 3;
+    public static final int OPEN_UD_CHANNEL = 3;
 
     /** Route number. */
-    static final int CLOSE_ROUTE = 4;
+    static final int CLOSE_UD_CHANNEL = 4;
 
     /** Key, domain and rights; address and length; the region's file. */
     static final int GRANT = 5;
@@ -64,8 +64,8 @@ public final class ControlMessage {
                 .putInt(THIRD, third);
     }
 
-    public static ControlMessage hello(FabricAddress sender) {
-        ControlMessage message = new ControlMessage(HELLO, sender.lid(), 0, 0);
+    public static ControlMessage open(FabricAddress sender) {
+        ControlMessage message = new ControlMessage(OPEN, sender.lid(), 0, 0);
         message.fields.put(BODY, sender.gid().toBytes());
         return message;
     }
@@ -74,12 +74,12 @@ public final class ControlMessage {
         return new ControlMessage(CONNECT, sourceQueuePair, targetQueuePair, 0);
     }
 
-    public static ControlMessage openRoute(int route, int targetQueuePair) {
-        return new ControlMessage(OPEN_ROUTE, route, targetQueuePair, 0);
+    public static ControlMessage openUdChannel(int route, int targetQueuePair) {
+        return new ControlMessage(OPEN_UD_CHANNEL, route, targetQueuePair, 0);
     }
 
-    public static ControlMessage closeRoute(int route) {
-        return new ControlMessage(CLOSE_ROUTE, route, 0, 0);
+    public static ControlMessage closeUdChannel(int route) {
+        return new ControlMessage(CLOSE_UD_CHANNEL, route, 0, 0);
     }
 
     public static ControlMessage grant(int key, int domainId, int rights, long address, long length) {

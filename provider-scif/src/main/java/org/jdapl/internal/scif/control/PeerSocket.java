@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A socket to another adapter, and the memory of that adapter that has come over it. Its end is the only sign of a peer's
- * death. The device guards it, but for {@link #region}, {@link #ring}, {@link #ringIfAsked} and {@link #nudge}.
+ * death. The device guards it, but for {@link #region}, {@link #ring}, {@link #ringIfRequested} and {@link #wakeUpProgressThread}.
  */
 public final class PeerSocket {
     /** The peer of a link whose caller has not said who it is. */
@@ -49,7 +49,7 @@ public final class PeerSocket {
     /** What the socket has had no room for. A paused peer is only slow. */
     private final Queue<ControlSocket.Packet> backlog = new ArrayDeque<>();
 
-    private volatile @Nullable DoorbellPage bell;
+    private volatile @Nullable DoorbellPage doorbellPage;
     private FabricAddress peer;
     private int lastRouteId;
     private boolean closed;
@@ -83,17 +83,17 @@ public final class PeerSocket {
     }
 
     /** Rings the peer's bell if it has left a token at an address. See {@link ChannelDoorbell}. */
-    public void ringIfAsked(long tokenAddress) {
-        if (ChannelDoorbell.isAsked(tokenAddress)) {
+    public void ringIfRequested(long tokenAddress) {
+        if (ChannelDoorbell.isWakeUpRequested(tokenAddress)) {
             ring(tokenAddress);
         }
     }
 
     /** Wakes the peer's progress thread, and tells whether that was possible. */
-    public boolean nudge() {
-        DoorbellPage peerBell = bell;
+    public boolean wakeUpProgressThread() {
+        DoorbellPage peerBell = doorbellPage;
         if (peerBell != null) {
-            peerBell.nudge();
+            peerBell.wakeUpProgressThread();
         }
         return peerBell != null;
     }
@@ -110,9 +110,9 @@ public final class PeerSocket {
         return ++lastRouteId;
     }
 
-    public void addRoute(int id, UdReceiver lane) {
+    public void addRoute(int id, UdReceiver end) {
         closeRoute(id);
-        routesIn.put(id, lane);
+        routesIn.put(id, end);
     }
 
     public void removeRoute(int id) {
@@ -150,11 +150,11 @@ public final class PeerSocket {
         // The peer's last datagrams say why it left, so they are reported first.
         List.copyOf(routesIn.values()).forEach(UdReceiver::close);
         List.copyOf(users).forEach(Listener::linkClosed);
-        DoorbellPage peerBell = bell;
-        bell = null;
-        List<PeerMapping> shared = regions.clear();
+        DoorbellPage peerBell = doorbellPage;
+        doorbellPage = null;
+        List<PeerMapping> srq = regions.clear();
         device.awaitDataPath();
-        shared.forEach(PeerMapping::unmap);
+        srq.forEach(PeerMapping::unmap);
         if (peerBell != null) {
             peerBell.unmap();
         }
@@ -163,8 +163,8 @@ public final class PeerSocket {
 
     /** After a step and a fence: takes the token at an address, if there is one, and rings the peer's bell with it. */
     public void ring(long tokenAddress) {
-        DoorbellPage peerBell = bell;
-        long token = peerBell == null ? 0 : ChannelDoorbell.take(tokenAddress);
+        DoorbellPage peerBell = doorbellPage;
+        long token = peerBell == null ? 0 : ChannelDoorbell.takeWakeUpRequest(tokenAddress);
         if (peerBell != null && token != 0) {
             peerBell.ring(token);
         }
@@ -215,18 +215,18 @@ public final class PeerSocket {
 
     private void handle(ControlMessage message, @Nullable FileDescriptor file) {
         message.requireOurVersion();
-        if ((message.type() == ControlMessage.HELLO) != (bell == null)) {
+        if ((message.type() == ControlMessage.OPEN) != (doorbellPage == null)) {
             throw new DatException(ReturnType.INTERNAL_ERROR, "it did not introduce itself once, at the start");
         }
         switch (message.type()) {
-            case ControlMessage.HELLO -> meet(message.sender(), new DoorbellPage(requireFile(file)));
-            case ControlMessage.CONNECT, ControlMessage.OPEN_ROUTE -> {
-                ScifQueuePair pair = device.pair(message.targetQueuePair());
-                if (pair != null) {
-                    pair.channelOffered(this, message, file);
+            case ControlMessage.OPEN -> meet(message.sender(), new DoorbellPage(requireFile(file)));
+            case ControlMessage.CONNECT, ControlMessage.OPEN_UD_CHANNEL -> {
+                ScifQueuePair qp = device.qp(message.targetQueuePair());
+                if (qp != null) {
+                    qp.channelOffered(this, message, file);
                 }
             }
-            case ControlMessage.CLOSE_ROUTE -> closeRoute(message.source());
+            case ControlMessage.CLOSE_UD_CHANNEL -> closeRoute(message.source());
             case ControlMessage.GRANT -> acceptGrant(message, file);
             case ControlMessage.REVOKE -> {
                 PeerMapping region = regions.get(message.key());
@@ -246,14 +246,14 @@ public final class PeerSocket {
             return;
         }
         peer = sender;
-        bell = peerBell;
+        doorbellPage = peerBell;
         users.forEach(Listener::bellArrived);
     }
 
     private void closeRoute(int id) {
-        UdReceiver lane = routesIn.get(id);
-        if (lane != null) {
-            lane.close();
+        UdReceiver end = routesIn.get(id);
+        if (end != null) {
+            end.close();
         }
     }
 

@@ -50,9 +50,9 @@ public final class PeerSockets {
 
     /** Returns a link to an adapter, dialling if need be. If it is not there, reports that and returns null. */
     public @Nullable PeerSocket to(FabricAddress peer) {
-        for (PeerSocket link : all) {
-            if (link.peer().matches(peer)) {
-                return link;
+        for (PeerSocket peerSocket : all) {
+            if (peerSocket.peer().matches(peer)) {
+                return peerSocket;
             }
         }
         ControlSocket socket = rendezvous.dial(SocketNamespace.adapterName(peer.lid()));
@@ -64,9 +64,9 @@ public final class PeerSockets {
     }
 
     /** Two adapters that dial each other at once have two links, and the peer is lost when both have been read out. */
-    void closed(PeerSocket link) {
-        all.remove(link);
-        FabricAddress peer = link.peer();
+    void closed(PeerSocket peerSocket) {
+        all.remove(peerSocket);
+        FabricAddress peer = peerSocket.peer();
         if (!peer.equals(PeerSocket.STRANGER)
                 && all.stream().noneMatch(other -> other.peer().matches(peer))) {
             device.context.listener().peerLost(peer);
@@ -81,14 +81,14 @@ public final class PeerSockets {
     }
 
     private PeerSocket start(ControlSocket socket, FabricAddress peer) {
-        PeerSocket link = new PeerSocket(device, socket, peer);
+        PeerSocket peerSocket = new PeerSocket(device, socket, peer);
         try (Rollback rollback = new Rollback()) {
-            rollback.add(link::close);
-            all.add(link);
-            device.poller.add(socket.number(), link::onReady);
-            link.send(ControlMessage.hello(address), bellFile);
+            rollback.add(peerSocket::close);
+            all.add(peerSocket);
+            device.poller.add(socket.number(), peerSocket::onReady);
+            peerSocket.send(ControlMessage.open(address), bellFile);
             rollback.commit();
         }
-        return link;
+        return peerSocket;
     }
 }

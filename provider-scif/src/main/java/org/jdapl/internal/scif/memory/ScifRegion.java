@@ -66,11 +66,11 @@ public final class ScifRegion extends Registration {
     }
 
     /** Lets the peer of a link map this region, so that its later accesses need no help. */
-    public void share(PeerSocket link) {
+    public void share(PeerSocket peerSocket) {
         synchronized (domain.device()) {
             sharedWith.removeIf(PeerSocket::isClosed);
-            if (file != null && !isRevoked() && sharedWith.add(link)) {
-                link.send(ControlMessage.grant(key, domain.id(), rights, address(), length()), file.descriptor());
+            if (file != null && !isRevoked() && sharedWith.add(peerSocket)) {
+                peerSocket.send(ControlMessage.grant(key, domain.id(), rights, address(), length()), file.descriptor());
             }
         }
     }
@@ -88,7 +88,7 @@ public final class ScifRegion extends Registration {
                     file.mapping().discardPages();
                 }
             }
-            sharedWith.forEach(link -> link.send(ControlMessage.revoke(key), null));
+            sharedWith.forEach(peerSocket -> peerSocket.send(ControlMessage.revoke(key), null));
             sharedWith.clear();
         }
     }

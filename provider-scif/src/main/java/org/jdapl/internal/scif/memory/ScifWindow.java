@@ -18,7 +18,7 @@ public final class ScifWindow implements DeviceWindow {
     private final ScifDevice device;
     private final int firstKey;
     private @Nullable ScifRegion region;
-    private @Nullable RcQueuePair pair;
+    private @Nullable RcQueuePair qp;
     private int boundKey;
     private int rights;
     private long address;
@@ -43,7 +43,7 @@ public final class ScifWindow implements DeviceWindow {
             if (request.operation() == Operation.BIND && !closed) {
                 WindowBinding binding = request.binding();
                 region = (ScifRegion) binding.memory();
-                pair = through;
+                qp = through;
                 boundKey = request.remoteKey();
                 address = request.remoteAddress();
                 length = binding.length();
@@ -81,6 +81,6 @@ public final class ScifWindow implements DeviceWindow {
     }
 
     private boolean isBound(int key, RcQueuePair through) {
-        return region != null && boundKey == key && pair == through;
+        return region != null && boundKey == key && qp == through;
     }
 }

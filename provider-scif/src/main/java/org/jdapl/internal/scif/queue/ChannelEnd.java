@@ -9,27 +9,27 @@ import org.jdapl.internal.scif.shm.SharedChannel;
 /** One end of a channel, driven by a completion queue whose lock guards it. */
 abstract class ChannelEnd {
     final ScifCompletionQueue queue;
-    final PeerSocket link;
+    final PeerSocket peerSocket;
     final SharedChannel channel;
 
     /** Its number in the queue. */
     int id;
 
     /** Its place among the queue's hot lanes, or -1 if it is cold. */
-    int hotIndex = -1;
+    int activeIndex = -1;
 
     /** Whether anything has moved since the last sweep. */
-    boolean active;
+    boolean usedSinceSweep;
 
     /** Whether the queue is about to cool it. */
-    boolean cooling;
+    boolean deactivating;
 
     private final ChannelDoorbell doorbell;
     private final long peerDoorbell;
 
-    ChannelEnd(WorkQueue work, PeerSocket link, SharedChannel channel, boolean requester) {
+    ChannelEnd(WorkQueue work, PeerSocket peerSocket, SharedChannel channel, boolean requester) {
         queue = (ScifCompletionQueue) work.completionQueue().onDevice();
-        this.link = link;
+        this.peerSocket = peerSocket;
         this.channel = channel;
         peerDoorbell = requester ? channel.responderDoorbell() : channel.requesterDoorbell();
         doorbell = new ChannelDoorbell(
@@ -45,30 +45,30 @@ abstract class ChannelEnd {
     }
 
     /** Hears that no one will poll this lane until the peer rings. */
-    void cooled() {}
+    void deactivated() {}
 
     /** Asks the peer to ring, and tells whether its last step may need a moment before {@link #progress} can see it. */
     final boolean arm() {
-        return doorbell.arm(DoorbellPage.token(queue.index, id, isMidTransfer()));
+        return doorbell.arm(DoorbellPage.wakeUpRequest(queue.index, id, isMidTransfer()));
     }
 
     /** Follows each step that the peer may be waiting for. */
     final void notifyPeer() {
-        if (doorbell.stepped()) {
-            link.ring(peerDoorbell);
+        if (doorbell.published()) {
+            peerSocket.ring(peerDoorbell);
         }
     }
 
     /** Makes sure that the peer hears of every step so far. */
-    final void settleWithPeer() {
-        if (doorbell.settle()) {
-            link.ring(peerDoorbell);
+    final void flushDoorbell() {
+        if (doorbell.flush()) {
+            peerSocket.ring(peerDoorbell);
         }
     }
 
     /** Does the same without the lock, for steps that were taken before the peer's bell was there. */
-    final void ringIfAsked() {
-        link.ringIfAsked(peerDoorbell);
+    final void ringIfRequested() {
+        peerSocket.ringIfRequested(peerDoorbell);
     }
 
     /** Gives back memory that has not been used since the last call, and tells whether some is left to give back later. */
@@ -77,11 +77,11 @@ abstract class ChannelEnd {
     }
 
     /** Makes progress for a thread that holds another queue's lock, and would otherwise wait for this lane. */
-    final void help() {
+    final void tryProgress() {
         if (queue.lock().tryLock()) {
             try {
                 if (queue.has(this) && progress()) {
-                    queue.heat(this);
+                    queue.activate(this);
                 }
             } finally {
                 queue.lock().unlock();

@@ -5,15 +5,15 @@ package org.jdapl.internal.scif.queue;
  * stalls until it has it back. So a reader that has caught up rests for a moment, for as long as that brings it batches.
  */
 final class PollThrottle {
-    private static final long REST_NANOS = 2000;
+    private static final long BACKOFF_NANOS = 2000;
 
     /** The messages that must come, several to a look, and within the following time, before a first rest is risked. */
-    private static final int STREAM = 256;
+    private static final int STREAM_MESSAGES = 256;
 
     private static final long STREAM_NANOS = 100_000;
 
     /** The fewest that a rest must bring. */
-    private static final int WORTHWHILE = 8;
+    private static final int MIN_BATCH = 8;
 
     private int streamed;
     private boolean streaming;
@@ -26,14 +26,14 @@ final class PollThrottle {
     }
 
     /** Tells whether a poll should not look yet. */
-    boolean isResting() {
-        return streaming && System.nanoTime() - since < REST_NANOS;
+    boolean isBackingOff() {
+        return streaming && System.nanoTime() - since < BACKOFF_NANOS;
     }
 
     /** Hears of a look that took all there was. */
-    void caughtUp(int messages) {
+    void drained(int messages) {
         if (streaming) {
-            streaming = messages >= WORTHWHILE;
+            streaming = messages >= MIN_BATCH;
             since = System.nanoTime();
         } else if (messages > 1) {
             count(messages);
@@ -43,10 +43,10 @@ final class PollThrottle {
     private void count(int messages) {
         boolean first = streamed == 0;
         streamed += messages;
-        if (first || streamed >= STREAM) {
+        if (first || streamed >= STREAM_MESSAGES) {
             long now = System.nanoTime();
-            streaming = streamed >= STREAM && (first || now - since < STREAM_NANOS);
-            streamed = streamed < STREAM ? streamed : 0;
+            streaming = streamed >= STREAM_MESSAGES && (first || now - since < STREAM_NANOS);
+            streamed = streamed < STREAM_MESSAGES ? streamed : 0;
             since = now;
         }
     }

@@ -27,7 +27,7 @@ public final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
 
     final ScifProtectionDomain domain;
     final Listener listener;
-    final @Nullable ScifSrq shared;
+    final @Nullable ScifSrq srq;
 
     private final ScifDevice device;
     private final int number;
@@ -42,14 +42,14 @@ public final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
     private volatile @Nullable Requester requester;
     private volatile @Nullable Responder responder;
 
-    private record Offer(PeerSocket link, int queuePair, SharedChannel channel) {}
+    private record Offer(PeerSocket peerSocket, int queuePair, SharedChannel channel) {}
 
     public RcQueuePair(ScifProtectionDomain domain, int number, QueuePairSpec spec) {
         this.domain = domain;
         this.number = number;
         device = domain.device();
         listener = spec.listener();
-        shared = (ScifSrq) spec.srq();
+        srq = (ScifSrq) spec.srq();
         requests = spec.requests();
         receives = spec.receives();
         separateQueues = requests.completionQueue() != receives.completionQueue();
@@ -68,29 +68,29 @@ public final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
                 takeOffers(agreed);
                 return;
             }
-            PeerSocket link = device.links.to(agreed.peer());
-            if (link == null) {
+            PeerSocket peerSocket = device.links.to(agreed.peer());
+            if (peerSocket == null) {
                 listener.peerLeft(false);
                 return;
             }
             SharedChannel channel = SharedChannel.offer(
-                    SharedChannel.Kind.RELIABLE, link, ControlMessage.connect(number, agreed.peerQueuePair()));
+                    SharedChannel.Kind.RELIABLE, peerSocket, ControlMessage.connect(number, agreed.peerQueuePair()));
             terms = agreed;
-            Requester lane = new Requester(this, requests, link, channel);
-            link.add(this);
-            lane.queue.add(lane, () -> requester = lane);
+            Requester end = new Requester(this, requests, peerSocket, channel);
+            peerSocket.add(this);
+            end.queue.add(end, () -> requester = end);
             takeOffers(agreed);
         }
     }
 
     @Override
-    public void channelOffered(PeerSocket link, ControlMessage offer, @Nullable FileDescriptor file) {
+    public void channelOffered(PeerSocket peerSocket, ControlMessage offer, @Nullable FileDescriptor file) {
         if (stopped || responder != null || offer.type() != ControlMessage.CONNECT) {
             return;
         }
         try {
             offers.add(new Offer(
-                    link,
+                    peerSocket,
                     offer.source(),
                     new SharedChannel(SharedChannel.Kind.RELIABLE, PeerSocket.requireFile(file))));
         } catch (DatException e) {
@@ -105,39 +105,39 @@ public final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
 
     @Override
     public void submitRequests() {
-        Requester lane = requester;
-        if (lane != null) {
-            lane.submit();
+        Requester end = requester;
+        if (end != null) {
+            end.submit();
         }
     }
 
     @Override
     public void submitReceives() {
-        Responder lane = responder;
-        if (lane != null) {
-            lane.receivesPosted();
+        Responder end = responder;
+        if (end != null) {
+            end.receivesPosted();
         }
     }
 
     @Override
     public void reportAllRequests() {
-        Requester lane = requester;
-        if (lane != null) {
-            lane.reportAll();
+        Requester end = requester;
+        if (end != null) {
+            end.reportAll();
         }
     }
 
     @Override
     public void bellArrived() {
-        for (ChannelEnd lane : new ChannelEnd[] {requester, responder}) {
-            if (lane != null) {
-                lane.ringIfAsked();
+        for (ChannelEnd end : new ChannelEnd[] {requester, responder}) {
+            if (end != null) {
+                end.ringIfRequested();
             }
         }
         // A nudge may have been due.
-        Requester lane = requester;
-        if (lane != null) {
-            lane.queue.lock().run(lane::cooled);
+        Requester end = requester;
+        if (end != null) {
+            end.queue.lock().run(end::deactivated);
         }
     }
 
@@ -145,7 +145,7 @@ public final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
     public void linkClosed() {
         Requester out = requester;
         Responder in = responder;
-        listener.peerLeft((out != null && out.channel.verdict() != SharedChannel.SERVING)
+        listener.peerLeft((out != null && out.channel.responderStatus() != SharedChannel.SERVING)
                 || (in != null && in.channel.hasRequesterStopped()));
     }
 
@@ -188,26 +188,26 @@ public final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
     }
 
     /** A thread that polls only the request queue may be waiting for a peer that is waiting for our responder. */
-    void helpResponder() {
-        Responder lane = responder;
-        if (separateQueues && lane != null) {
-            lane.help();
+    void tryProgressResponder() {
+        Responder end = responder;
+        if (separateQueues && end != null) {
+            end.tryProgress();
         }
     }
 
     /** A thread that polls only the receive queue may be waiting for the answer to a request that is part way. */
-    void helpRequester() {
-        Requester lane = requester;
-        if (separateQueues && lane != null && lane.isMidTransfer()) {
-            lane.help();
+    void tryProgressRequester() {
+        Requester end = requester;
+        if (separateQueues && end != null && end.isMidTransfer()) {
+            end.tryProgress();
         }
     }
 
-    /** Leaves to the progress thread what {@link #helpRequester} has been doing. */
+    /** Leaves to the progress thread what {@link #tryProgressRequester} has been doing. */
     void handOverRequester() {
-        Requester lane = requester;
-        if (separateQueues && lane != null && lane.isMidTransfer()) {
-            device.bell.nudge();
+        Requester end = requester;
+        if (separateQueues && end != null && end.isMidTransfer()) {
+            device.doorbellPage.wakeUpProgressThread();
         }
     }
 
@@ -217,10 +217,10 @@ public final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
             if (responder == null
                     && agreed.duty() != Duty.TRANSMIT
                     && offer.queuePair() == agreed.peerQueuePair()
-                    && offer.link().peer().matches(agreed.peer())) {
-                Responder lane = new Responder(this, receives, offer.link(), offer.channel());
-                offer.link().add(this);
-                lane.queue.add(lane, () -> responder = lane);
+                    && offer.peerSocket().peer().matches(agreed.peer())) {
+                Responder end = new Responder(this, receives, offer.peerSocket(), offer.channel());
+                offer.peerSocket().add(this);
+                end.queue.add(end, () -> responder = end);
             } else {
                 offer.channel().unmap();
             }
@@ -228,15 +228,17 @@ public final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
     }
 
     /** The application may reuse its memory next, so a copy that the peer is in the middle of must end first. */
-    private static void awaitPeersCopy(ChannelEnd lane) {
+    private static void awaitPeersCopy(ChannelEnd end) {
         long start = System.nanoTime();
-        while (lane.channel.isCopying() && !lane.link.isClosed() && System.nanoTime() - start < COPY_PATIENCE_NANOS) {
+        while (end.channel.isCopying()
+                && !end.peerSocket.isClosed()
+                && System.nanoTime() - start < COPY_PATIENCE_NANOS) {
             LockSupport.parkNanos(COPY_NAP_NANOS);
         }
     }
 
-    private void release(ChannelEnd lane) {
-        lane.link.remove(this);
-        lane.channel.unmap();
+    private void release(ChannelEnd end) {
+        end.peerSocket.remove(this);
+        end.channel.unmap();
     }
 }

@@ -27,11 +27,11 @@ final class Requester extends ChannelEnd {
     private static final long BUDGET = 4 << 20;
 
     /** After this many polls with no answer, some tens of microseconds, the peer's application is taken to be away. */
-    private static final int POLLS_BEFORE_NUDGE = 2048;
+    private static final int POLLS_BEFORE_WAKE_UP = 2048;
 
-    private static final int POLLS_PER_HELP = 16;
+    private static final int POLLS_PER_OTHER_QUEUE = 16;
 
-    private final RcQueuePair pair;
+    private final RcQueuePair qp;
     private final WorkQueue requests;
     private final RingWriter ring;
     private final RingReader responses;
@@ -45,7 +45,7 @@ final class Requester extends ChannelEnd {
     private long started;
 
     /** How many must be reported promptly. Others do not justify reading the line that the peer keeps writing. */
-    private long wanted;
+    private long signalledEnd;
 
     /** The number after that of the last read in the ring. */
     private long readsEnd;
@@ -55,11 +55,11 @@ final class Requester extends ChannelEnd {
     private boolean dataSent;
     private boolean localFault;
     private int idlePolls;
-    private boolean nudged;
+    private boolean peerWoken;
 
-    Requester(RcQueuePair pair, WorkQueue requests, PeerSocket link, SharedChannel channel) {
-        super(requests, link, channel, true);
-        this.pair = pair;
+    Requester(RcQueuePair qp, WorkQueue requests, PeerSocket peerSocket, SharedChannel channel) {
+        super(requests, peerSocket, channel, true);
+        this.qp = qp;
         this.requests = requests;
         ring = channel.requestWriter();
         responses = channel.responseReader();
@@ -71,20 +71,20 @@ final class Requester extends ChannelEnd {
             transmit();
         }
         if (requests.finished() < requests.posted()) {
-            queue.heat(this);
+            queue.activate(this);
         }
     }
 
     void reportAll() {
-        wanted = requests.posted();
+        signalledEnd = requests.posted();
         if (progress()) {
-            queue.heat(this);
+            queue.activate(this);
         }
     }
 
     /** Reports what the peer has answered, and starts nothing. */
     void finish() {
-        settle(channel.verdict());
+        complete(channel.responderStatus());
         channel.setRequesterStopped();
     }
 
@@ -93,20 +93,20 @@ final class Requester extends ChannelEnd {
         if (requests.finished() == requests.posted()) {
             return false;
         }
-        int verdict = channel.verdict();
-        if (verdict == SharedChannel.SERVING && !awaitsPeer()) {
+        int status = channel.responderStatus();
+        if (status == SharedChannel.SERVING && !awaitsPeer()) {
             return false;
         }
-        boolean moved = settle(verdict);
-        moved |= verdict == SharedChannel.SERVING && transmit();
+        boolean moved = complete(status);
+        moved |= status == SharedChannel.SERVING && transmit();
         if (moved) {
-            active = true;
+            usedSinceSweep = true;
             idlePolls = 0;
-            nudged = false;
-        } else if (++idlePolls == POLLS_BEFORE_NUDGE) {
-            nudgePeer();
-        } else if (idlePolls % POLLS_PER_HELP == 0) {
-            pair.helpResponder();
+            peerWoken = false;
+        } else if (++idlePolls == POLLS_BEFORE_WAKE_UP) {
+            wakeUpPeer();
+        } else if (idlePolls % POLLS_PER_OTHER_QUEUE == 0) {
+            qp.tryProgressResponder();
         }
         return moved;
     }
@@ -118,9 +118,9 @@ final class Requester extends ChannelEnd {
     }
 
     @Override
-    void cooled() {
+    void deactivated() {
         if (awaitsPeer()) {
-            nudgePeer();
+            wakeUpPeer();
         }
     }
 
@@ -130,27 +130,27 @@ final class Requester extends ChannelEnd {
     }
 
     private boolean awaitsPeer() {
-        return wanted > requests.finished() || started < requests.posted();
+        return signalledEnd > requests.finished() || started < requests.posted();
     }
 
-    private void nudgePeer() {
-        if (!nudged) {
-            nudged = link.nudge();
+    private void wakeUpPeer() {
+        if (!peerWoken) {
+            peerWoken = peerSocket.wakeUpProgressThread();
         }
     }
 
-    private boolean settle(int verdict) {
+    private boolean complete(int status) {
         if (requests.hasFailed()) {
             return false;
         }
         boolean moved = reap();
-        if (verdict == SharedChannel.SERVING
-                || verdict == SharedChannel.STOPPED
+        if (status == SharedChannel.SERVING
+                || status == SharedChannel.STOPPED
                 || requests.finished() == requests.posted()) {
             return moved;
         }
         requests.fail(
-                verdict == SharedChannel.ACCESS_REFUSED
+                status == SharedChannel.ACCESS_ERROR
                         ? CompletionStatus.REMOTE_ACCESS
                         : CompletionStatus.REMOTE_RESPONDER);
         return true;
@@ -233,7 +233,7 @@ final class Requester extends ChannelEnd {
             return advanceOther(request);
         }
         if (request.length() > Ring.MAX_SHORT) {
-            return sendChunks(request, Ring.marked(Ring.SEND, request)) && awaitAnswer(request);
+            return sendChunks(request, Ring.marked(Ring.SEND, request)) && finishSending(request);
         }
         return sendShort(request);
     }
@@ -246,7 +246,7 @@ final class Requester extends ChannelEnd {
             return failLocally();
         }
         ring.publishShort(Ring.marked(Ring.SHORT_SEND, request), (int) request.length());
-        expectAnswer(request);
+        expectAck(request);
         notifyPeer();
         return true;
     }
@@ -257,7 +257,7 @@ final class Requester extends ChannelEnd {
             return changeWindow(request);
         }
         if (operation == Operation.SEND_WITH_INVALIDATE) {
-            return sendChunks(request, Ring.marked(Ring.SEND_WITH_INVALIDATE, request)) && awaitAnswer(request);
+            return sendChunks(request, Ring.marked(Ring.SEND_WITH_INVALIDATE, request)) && finishSending(request);
         }
         return advanceRdma(request);
     }
@@ -266,7 +266,7 @@ final class Requester extends ChannelEnd {
         if (!isOldest()) {
             return false;
         }
-        if (request.binding().window() instanceof ScifWindow window && !window.apply(request, pair)) {
+        if (request.binding().window() instanceof ScifWindow window && !window.apply(request, qp)) {
             requests.fail(CompletionStatus.BIND_FAILED);
             return false;
         }
@@ -277,7 +277,7 @@ final class Requester extends ChannelEnd {
     private boolean advanceRdma(WorkRequest request) {
         boolean reading = WorkRequest.fetches(request.operation());
         if (!dataSent) {
-            PeerMapping region = link.region(request.remoteKey());
+            PeerMapping region = peerSocket.region(request.remoteKey());
             boolean reachable = region != null
                     && region.allows(
                             request.remoteKey(),
@@ -289,9 +289,9 @@ final class Requester extends ChannelEnd {
                 direct = reachable;
             }
             if (direct) {
-                dataSent = (region != null && reachable) ? copyDirectly(request, region, reading) : loseRegion();
+                dataSent = (region != null && reachable) ? copyDirectly(request, region, reading) : failRemotely();
             } else {
-                dataSent = reading ? askForData(request) : sendChunks(request, Ring.WRITE);
+                dataSent = reading ? sendFetch(request) : sendChunks(request, Ring.WRITE);
             }
             if (!dataSent) {
                 return false;
@@ -304,11 +304,11 @@ final class Requester extends ChannelEnd {
             ring.publish(Ring.marked(Ring.IMMEDIATE, request), 0, request.length(), 0, request.immediateData());
             notifyPeer();
         } else if (direct) {
-            startAfresh();
+            resetCursor();
             requests.finishRequest();
             return true;
         }
-        return awaitAnswer(request);
+        return finishSending(request);
     }
 
     private boolean copyDirectly(WorkRequest request, PeerMapping region, boolean reading) {
@@ -351,10 +351,10 @@ final class Requester extends ChannelEnd {
         if (!copied) {
             return failLocally();
         }
-        return region.isOpen() ? step == remaining : loseRegion();
+        return region.isOpen() ? step == remaining : failRemotely();
     }
 
-    private boolean askForData(WorkRequest read) {
+    private boolean sendFetch(WorkRequest read) {
         if (!ring.hasSlot()) {
             return false;
         }
@@ -362,7 +362,7 @@ final class Requester extends ChannelEnd {
         ring.publish(kindOf(read), 0, read.length(), read.remoteAddress(), read.remoteKey());
         notifyPeer();
         readsEnd = started + 1;
-        wanted = Math.max(wanted, readsEnd);
+        signalledEnd = Math.max(signalledEnd, readsEnd);
         return true;
     }
 
@@ -390,20 +390,20 @@ final class Requester extends ChannelEnd {
         return true;
     }
 
-    private boolean awaitAnswer(WorkRequest request) {
-        expectAnswer(request);
-        startAfresh();
+    private boolean finishSending(WorkRequest request) {
+        expectAck(request);
+        resetCursor();
         return true;
     }
 
-    private void expectAnswer(WorkRequest request) {
+    private void expectAck(WorkRequest request) {
         endPositions[(int) started & (endPositions.length - 1)] = ring.position();
-        if (!request.isSuppressed() && wanted <= started) {
-            wanted = started + 1;
+        if (!request.isSuppressed() && signalledEnd <= started) {
+            signalledEnd = started + 1;
         }
     }
 
-    private void startAfresh() {
+    private void resetCursor() {
         outgoing.rewind();
         dataSent = false;
     }
@@ -424,7 +424,7 @@ final class Requester extends ChannelEnd {
         return false;
     }
 
-    private boolean loseRegion() {
+    private boolean failRemotely() {
         requests.fail(CompletionStatus.REMOTE_ACCESS);
         return false;
     }

@@ -20,21 +20,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Serves the requests that a reliable queue pair's peer puts in the ring, and trusts nothing that it reads there. */
 final class Responder extends ChannelEnd {
-    private static final int POLLS_PER_HELP = 16;
+    private static final int POLLS_PER_OTHER_QUEUE = 16;
     private static final int CHUNKS_PER_CALL = 16;
     private static final int NONE = 0;
 
     /** In a long look, so that a writer with a full queue need not wait for its end. */
     private static final int MESSAGES_PER_ACKNOWLEDGEMENT = 32;
 
-    private final RcQueuePair pair;
+    private final RcQueuePair qp;
     private final WorkQueue receives;
     private final RingReader ring;
     private final RingWriter responses;
     private final SegmentCursor cursor = new SegmentCursor();
-    private final PollThrottle pacer = new PollThrottle();
+    private final PollThrottle throttle = new PollThrottle();
     private final RegionTable regions;
-    private final @Nullable ScifSrq shared;
+    private final @Nullable ScifSrq srq;
     private final int domainId;
 
     // The operation that is part way, as its first slot described it
@@ -47,30 +47,30 @@ final class Responder extends ChannelEnd {
 
     private int lastSharedKey;
     private int idlePolls;
-    private boolean starved;
+    private boolean awaitsReceive;
     private boolean halted;
 
     /** Whether it is in its shared queue's line for a receive. Guarded by the lock of that queue's pool. */
-    boolean inLine;
+    boolean waitingOnSrq;
 
-    Responder(RcQueuePair pair, WorkQueue receives, PeerSocket link, SharedChannel channel) {
-        super(receives, link, channel, false);
-        this.pair = pair;
+    Responder(RcQueuePair qp, WorkQueue receives, PeerSocket peerSocket, SharedChannel channel) {
+        super(receives, peerSocket, channel, false);
+        this.qp = qp;
         this.receives = receives;
         ring = channel.requestReader();
         responses = channel.responseWriter();
-        regions = pair.domain.device().regions;
-        domainId = pair.domain.id();
-        shared = pair.shared;
+        regions = qp.domain.device().regions;
+        domainId = qp.domain.id();
+        srq = qp.srq;
         channel.setResponderDomain(domainId);
     }
 
     /** An application with events still to take is about to poll, and serving a batch then costs far less for each message. */
     void receivesPosted() {
-        if (starved) {
-            queue.heat(this);
+        if (awaitsReceive) {
+            queue.activate(this);
             if (!receives.hasUntakenEvents() || queue.isAwaited()) {
-                starved = false;
+                awaitsReceive = false;
                 progress();
             }
         }
@@ -83,24 +83,24 @@ final class Responder extends ChannelEnd {
             Thread.onSpinWait();
         }
         halted = true;
-        channel.setVerdict(SharedChannel.STOPPED);
-        if (shared != null) {
-            shared.forget(this);
+        channel.setResponderStatus(SharedChannel.STOPPED);
+        if (srq != null) {
+            srq.forget(this);
         }
     }
 
     /** Does as {@link #progress}, for a caller that will soon come again. */
     boolean poll() {
-        return !pacer.isResting() && progress();
+        return !throttle.isBackingOff() && progress();
     }
 
     @Override
     boolean progress() {
         long header = ring.peek();
         if (header == 0) {
-            pacer.caughtUp(0);
-            if (++idlePolls % POLLS_PER_HELP == 0) {
-                pair.helpRequester();
+            throttle.drained(0);
+            if (++idlePolls % POLLS_PER_OTHER_QUEUE == 0) {
+                qp.tryProgressRequester();
             }
             return false;
         }
@@ -116,7 +116,7 @@ final class Responder extends ChannelEnd {
                 if ((ring.position() & (MESSAGES_PER_ACKNOWLEDGEMENT - 1)) == 0) {
                     ring.acknowledge();
                 }
-                if (pacer.isStreaming()) {
+                if (throttle.isStreaming()) {
                     ring.prefetch();
                 }
             } else {
@@ -129,12 +129,12 @@ final class Responder extends ChannelEnd {
             header = ring.peek();
         }
         if (moved) {
-            active = true;
+            usedSinceSweep = true;
             ring.acknowledge();
             notifyPeer();
         }
         if (header == 0) {
-            pacer.caughtUp((int) (ring.position() - start));
+            throttle.drained((int) (ring.position() - start));
         }
         return moved;
     }
@@ -145,8 +145,8 @@ final class Responder extends ChannelEnd {
     }
 
     @Override
-    void cooled() {
-        pair.handOverRequester();
+    void deactivated() {
+        qp.handOverRequester();
     }
 
     @Override
@@ -159,7 +159,7 @@ final class Responder extends ChannelEnd {
     private boolean receiveShort(long header) {
         int length = Ring.chunkLength(header);
         if (length > Ring.MAX_SHORT) {
-            return rejectGarbage();
+            return rejectMalformed();
         }
         if (!hasReceive()) {
             return false;
@@ -195,7 +195,7 @@ final class Responder extends ChannelEnd {
                 || total < 0
                 || total > ScifDevice.MAX_TRANSFER
                 || length > Math.min(Ring.MAX_CHUNK, total - done)) {
-            return rejectGarbage();
+            return rejectMalformed();
         }
         ScifWindow held = window;
         if (held == null) {
@@ -215,9 +215,9 @@ final class Responder extends ChannelEnd {
             case Ring.SEND, Ring.SEND_WITH_INVALIDATE -> receiveChunk(header, length);
             case Ring.WRITE -> writeChunk(length);
             case Ring.READ -> readChunk();
-            case Ring.FETCH_AND_ADD, Ring.COMPARE_AND_SWAP -> changeWord();
+            case Ring.FETCH_AND_ADD, Ring.COMPARE_AND_SWAP -> serveAtomic();
             case Ring.IMMEDIATE -> receiveImmediate(header);
-            default -> rejectGarbage();
+            default -> rejectMalformed();
         };
     }
 
@@ -230,7 +230,7 @@ final class Responder extends ChannelEnd {
             return failReceive(CompletionStatus.LOCAL_PROTECTION);
         }
         boolean invalidates = kind == Ring.SEND_WITH_INVALIDATE;
-        if (invalidates && done + length == total && (window == null || !window.invalidate(key, pair))) {
+        if (invalidates && done + length == total && (window == null || !window.invalidate(key, qp))) {
             return failReceive(CompletionStatus.REMOTE_RESPONDER);
         }
         if (pass(length)) {
@@ -252,7 +252,7 @@ final class Responder extends ChannelEnd {
         if (total > 0) {
             ScifRegion region = authorize(AccessFlags.WRITE);
             if (region == null) {
-                return refuseAccess("write");
+                return rejectAccess("write");
             }
             long place = address + done;
             long source = ring.chunk(length);
@@ -260,7 +260,7 @@ final class Responder extends ChannelEnd {
             boolean copied = cursor.copy(region, place, source, body, false);
             VarHandle.releaseFence();
             if (!copied || !cursor.copy(region, place + body, source + body, length - body, false)) {
-                return loseMemory();
+                return failOnLostMemory();
             }
         }
         pass(length);
@@ -271,14 +271,14 @@ final class Responder extends ChannelEnd {
         if (total > 0) {
             ScifRegion region = authorize(AccessFlags.READ);
             if (region == null) {
-                return refuseAccess("read");
+                return rejectAccess("read");
             }
             int length = (int) Math.min(Ring.MAX_CHUNK, total - done);
             if (!responses.hasRoom(length)) {
                 return false;
             }
             if (!cursor.copy(region, address + done, responses.chunk(length), length, true)) {
-                return loseMemory();
+                return failOnLostMemory();
             }
             queue.needsTrim();
             responses.publish(Ring.RESPONSE, length, total, 0, 0);
@@ -291,22 +291,22 @@ final class Responder extends ChannelEnd {
         return true;
     }
 
-    private boolean changeWord() {
+    private boolean serveAtomic() {
         if (total != Long.BYTES || address % Long.BYTES != 0) {
-            return rejectGarbage();
+            return rejectMalformed();
         }
         ScifRegion region = authorize(AccessFlags.ATOMIC);
         if (region == null) {
-            return refuseAccess("change");
+            return rejectAccess("change");
         }
         if (!responses.hasRoom(Long.BYTES)) {
             return false;
         }
-        if (!pair.domain
+        if (!qp.domain
                 .device()
                 .atomics
                 .serve(kind, region, address, ring.operand(), ring.replacement(), responses.chunk(Long.BYTES))) {
-            return loseMemory();
+            return failOnLostMemory();
         }
         responses.publish(Ring.RESPONSE, Long.BYTES, total, 0, 0);
         kind = NONE;
@@ -327,7 +327,7 @@ final class Responder extends ChannelEnd {
     /** Checks the whole range for each chunk: the first is refused before it lands, and a close stops the rest. */
     private @Nullable ScifRegion authorize(int right) {
         if (window != null) {
-            return window.authorize(key, pair, right, address, total);
+            return window.authorize(key, qp, right, address, total);
         }
         ScifRegion region = regions.find(key);
         if (region == null || !region.allows(domainId, right, address, total)) {
@@ -335,14 +335,14 @@ final class Responder extends ChannelEnd {
         }
         if (region.isShareable() && lastSharedKey != key) {
             lastSharedKey = key;
-            pair.domain.device().poller.execute(() -> region.share(link));
+            qp.domain.device().poller.execute(() -> region.share(peerSocket));
         }
         return region;
     }
 
     private boolean hasReceive() {
-        starved = receives.finished() == receives.posted() && (shared == null || !shared.supply(receives, this));
-        return !starved;
+        awaitsReceive = receives.finished() == receives.posted() && (srq == null || !srq.supply(receives, this));
+        return !awaitsReceive;
     }
 
     private void finishReceive(long header, Operation operation, long length, int value) {
@@ -353,39 +353,38 @@ final class Responder extends ChannelEnd {
     }
 
     private boolean failReceive(CompletionStatus status) {
-        halt(SharedChannel.CANNOT_SERVE);
+        halt(SharedChannel.OPERATION_ERROR);
         receives.fail(status);
         return true;
     }
 
-    private boolean refuseAccess(String access) {
-        return breakOff(
-                SharedChannel.ACCESS_REFUSED,
+    private boolean rejectAccess(String access) {
+        return breakConnection(
+                SharedChannel.ACCESS_ERROR,
                 "the peer tried to " + access + " " + total + " bytes at 0x" + Long.toHexString(address)
                         + " with key 0x" + Integer.toHexString(key)
                         + ", which no region of this zone or window of this endpoint allows");
     }
 
-    private boolean loseMemory() {
-        return breakOff(
-                SharedChannel.ACCESS_REFUSED,
-                "a region was closed, or its file truncated, while the peer was using it");
+    private boolean failOnLostMemory() {
+        return breakConnection(
+                SharedChannel.ACCESS_ERROR, "a region was closed, or its file truncated, while the peer was using it");
     }
 
-    private boolean rejectGarbage() {
-        return breakOff(SharedChannel.CANNOT_SERVE, "the peer wrote a malformed request");
+    private boolean rejectMalformed() {
+        return breakConnection(SharedChannel.OPERATION_ERROR, "the peer wrote a malformed request");
     }
 
-    private boolean breakOff(int verdict, String reason) {
-        halt(verdict);
-        pair.listener.broken(reason);
+    private boolean breakConnection(int status, String reason) {
+        halt(status);
+        qp.listener.broken(reason);
         return true;
     }
 
-    private void halt(int verdict) {
+    private void halt(int status) {
         halted = true;
         kind = NONE;
         ring.acknowledge();
-        channel.setVerdict(verdict);
+        channel.setResponderStatus(status);
     }
 }

@@ -21,7 +21,7 @@ public final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.
     private static final long NAP_NANOS = 20_000;
 
     private final ScifDevice device;
-    private final PeerSocket link;
+    private final PeerSocket peerSocket;
     private final int id;
     private final Target target;
     private final SharedChannel channel;
@@ -34,23 +34,23 @@ public final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.
     /** Guarded by the device. */
     private int users;
 
-    public record Target(PeerSocket link, int queuePair) {}
+    public record Target(PeerSocket peerSocket, int queuePair) {}
 
     private ScifAddressHandle(ScifDevice device, Target target) {
         this.device = device;
         this.target = target;
-        link = target.link();
-        id = link.newRouteId();
+        peerSocket = target.peerSocket();
+        id = peerSocket.newRouteId();
         channel = SharedChannel.offer(
-                SharedChannel.Kind.DATAGRAM, link, ControlMessage.openRoute(id, target.queuePair()));
+                SharedChannel.Kind.DATAGRAM, peerSocket, ControlMessage.openUdChannel(id, target.queuePair()));
         ring = channel.requestWriter();
-        link.add(this);
+        peerSocket.add(this);
     }
 
     /** With the device's monitor: returns the route to a queue pair, for the caller to close once. */
-    public static ScifAddressHandle to(ScifDevice device, PeerSocket link, int queuePair) {
+    public static ScifAddressHandle to(ScifDevice device, PeerSocket peerSocket, int queuePair) {
         ScifAddressHandle route = device.routes.computeIfAbsent(
-                new Target(link, queuePair), target -> new ScifAddressHandle(device, target));
+                new Target(peerSocket, queuePair), target -> new ScifAddressHandle(device, target));
         route.users++;
         return route;
     }
@@ -67,7 +67,7 @@ public final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.
                 return false;
             }
             ring.publish(Ring.marked(Ring.DATAGRAM, request), length, length, datagramKey, source);
-            link.ringIfAsked(channel.responderDoorbell());
+            peerSocket.ringIfRequested(channel.responderDoorbell());
             return true;
         } finally {
             lock.unlock();
@@ -76,7 +76,7 @@ public final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.
 
     @Override
     public void bellArrived() {
-        link.ringIfAsked(channel.responderDoorbell());
+        peerSocket.ringIfRequested(channel.responderDoorbell());
     }
 
     @Override
@@ -87,8 +87,8 @@ public final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.
         synchronized (device) {
             if (--users == 0) {
                 device.routes.remove(target);
-                link.remove(this);
-                link.send(ControlMessage.closeRoute(id), null);
+                peerSocket.remove(this);
+                peerSocket.send(ControlMessage.closeUdChannel(id), null);
                 channel.unmap();
             }
         }
@@ -100,7 +100,7 @@ public final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.
             return false;
         }
         for (long start = System.nanoTime(); !ring.hasRoom(length); LockSupport.parkNanos(NAP_NANOS)) {
-            link.nudge();
+            peerSocket.wakeUpProgressThread();
             if (System.nanoTime() - start > PATIENCE_NANOS) {
                 stalledAt = ring.readConsumed();
                 return false;

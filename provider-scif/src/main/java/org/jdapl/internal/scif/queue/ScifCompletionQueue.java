@@ -30,7 +30,7 @@ public final class ScifCompletionQueue implements CompletionQueue {
 
     private final ScifDevice device;
     private final QueueLock lock;
-    private final long bell;
+    private final long doorbellPage;
     private final Futex futex = new Futex();
     private final List<@Nullable ChannelEnd> lanes = new ArrayList<>();
     private final BitSet usedIds = new BitSet();
@@ -52,8 +52,8 @@ public final class ScifCompletionQueue implements CompletionQueue {
         this.device = device;
         this.index = index;
         this.lock = lock;
-        bell = device.bell.queue(index);
-        DoorbellPage.setWatched(bell, false);
+        doorbellPage = device.doorbellPage.block(index);
+        DoorbellPage.setWatched(doorbellPage, false);
     }
 
     @Override
@@ -73,12 +73,12 @@ public final class ScifCompletionQueue implements CompletionQueue {
 
     @Override
     public boolean arm() {
-        DoorbellPage.setSleeping(bell, true);
-        if (DoorbellPage.wasRung(bell)) {
+        DoorbellPage.setSleeping(doorbellPage, true);
+        if (DoorbellPage.wasRung(doorbellPage)) {
             heatRungLanes();
         }
         if (cool(true, false)) {
-            DoorbellPage.setSleeping(bell, false);
+            DoorbellPage.setSleeping(doorbellPage, false);
             return false;
         }
         return true;
@@ -86,23 +86,23 @@ public final class ScifCompletionQueue implements CompletionQueue {
 
     @Override
     public void sleep(long nanos) {
-        futex.await(bell, 1, nanos);
-        DoorbellPage.setSleeping(bell, false);
+        futex.await(doorbellPage, 1, nanos);
+        DoorbellPage.setSleeping(doorbellPage, false);
     }
 
     @Override
     public void wake() {
         // Not by way of the flag, which a peer could have spoilt.
-        DoorbellPage.setSleeping(bell, false);
-        Futex.wake(bell);
+        DoorbellPage.setSleeping(doorbellPage, false);
+        Futex.wake(doorbellPage);
     }
 
     @Override
     public void requestAsyncProgress(boolean on) {
         watchers += on ? 1 : -1;
-        DoorbellPage.setWatched(bell, watchers > 0);
+        DoorbellPage.setWatched(doorbellPage, watchers > 0);
         if (on) {
-            device.bell.nudge();
+            device.doorbellPage.wakeUpProgressThread();
         }
     }
 
@@ -113,53 +113,53 @@ public final class ScifCompletionQueue implements CompletionQueue {
     }
 
     /** Adds a lane, and takes a first step with the lock. */
-    void add(ChannelEnd lane, Runnable firstStep) {
+    void add(ChannelEnd end, Runnable firstStep) {
         lock.run(() -> {
-            lane.id = usedIds.nextClearBit(0);
-            usedIds.set(lane.id);
-            if (lane.id == lanes.size()) {
+            end.id = usedIds.nextClearBit(0);
+            usedIds.set(end.id);
+            if (end.id == lanes.size()) {
                 lanes.add(null);
                 hot = hot.length < lanes.size() ? Arrays.copyOf(hot, 2 * hot.length) : hot;
             }
-            lanes.set(lane.id, lane);
+            lanes.set(end.id, end);
             firstStep.run();
             // A thread may be asleep here, so the lane starts out armed.
-            heat(lane);
-            lane.arm();
-            lane.progress();
+            activate(end);
+            end.arm();
+            end.progress();
         });
     }
 
     /** Takes a last step with the lock, and removes a lane. */
-    void remove(ChannelEnd lane, Runnable lastStep) {
+    void remove(ChannelEnd end, Runnable lastStep) {
         lock.run(() -> {
             lastStep.run();
-            unlist(lane);
-            lanes.set(lane.id, null);
-            usedIds.clear(lane.id);
+            unlist(end);
+            lanes.set(end.id, null);
+            usedIds.clear(end.id);
         });
     }
 
     /** With the lock. */
-    boolean has(ChannelEnd lane) {
-        return lanes.get(lane.id) == lane;
+    boolean has(ChannelEnd end) {
+        return lanes.get(end.id) == end;
     }
 
     /** With the lock: tells whether a thread sleeps until there are events, here or by way of the progress thread. */
     boolean isAwaited() {
-        return watchers > 0 || DoorbellPage.isSleeping(bell);
+        return watchers > 0 || DoorbellPage.isSleeping(doorbellPage);
     }
 
     /**
      * With the lock: has polls and ticks look at a lane. Its token stays, so a thread that is asleep here is still rung.
      */
-    void heat(ChannelEnd lane) {
-        lane.active = true;
-        if (lane.hotIndex < 0) {
-            lane.hotIndex = hotCount;
-            hot[hotCount++] = lane;
+    void activate(ChannelEnd end) {
+        end.usedSinceSweep = true;
+        if (end.activeIndex < 0) {
+            end.activeIndex = hotCount;
+            hot[hotCount++] = end;
             heated = true;
-            device.bell.startTicking();
+            device.doorbellPage.startPeriodicPoll();
         }
     }
 
@@ -177,7 +177,7 @@ public final class ScifCompletionQueue implements CompletionQueue {
         int seen = polls;
         boolean attended = seen != pollsAtLastVisit;
         pollsAtLastVisit = seen;
-        if (hotCount == 0 && !DoorbellPage.wasRung(bell)) {
+        if (hotCount == 0 && !DoorbellPage.wasRung(doorbellPage)) {
             return wasHeated ? ProgressResult.ATTENDED : ProgressResult.IDLE;
         }
         if (attended && !insist && watchers == 0) {
@@ -212,8 +212,8 @@ public final class ScifCompletionQueue implements CompletionQueue {
         try {
             untrimmed = false;
             for (int id = 0; id < lanes.size() && !closed; id++) {
-                ChannelEnd lane = lanes.get(id);
-                untrimmed |= lane != null && lane.trim();
+                ChannelEnd end = lanes.get(id);
+                untrimmed |= end != null && end.trim();
             }
             return untrimmed;
         } finally {
@@ -222,33 +222,33 @@ public final class ScifCompletionQueue implements CompletionQueue {
     }
 
     private boolean driveLanes() {
-        if (DoorbellPage.wasRung(bell)) {
+        if (DoorbellPage.wasRung(doorbellPage)) {
             heatRungLanes();
         }
         boolean moved = false;
         for (int i = 0; i < hotCount; i++) {
             // With three kinds of lane the JIT would inline none of them by itself.
-            ChannelEnd lane = hot[i];
-            if (lane instanceof Responder responder) {
+            ChannelEnd end = hot[i];
+            if (end instanceof Responder responder) {
                 moved |= responder.poll();
-            } else if (lane instanceof Requester requester) {
+            } else if (end instanceof Requester requester) {
                 moved |= requester.progress();
             } else {
-                moved |= lane.progress();
+                moved |= end.progress();
             }
         }
         return moved;
     }
 
     private void heatRungLanes() {
-        DoorbellPage.takeRung(bell, heater);
+        DoorbellPage.takeRung(doorbellPage, heater);
     }
 
     private void heatLanesOf(int mark) {
         for (int id = mark; id < lanes.size(); id += SharedBitSet.COUNT) {
-            ChannelEnd lane = lanes.get(id);
-            if (lane != null) {
-                heat(lane);
+            ChannelEnd end = lanes.get(id);
+            if (end != null) {
+                activate(end);
             }
         }
     }
@@ -257,7 +257,7 @@ public final class ScifCompletionQueue implements CompletionQueue {
         sweepDue = false;
         boolean moved = cool(false, true);
         for (int i = 0; i < hotCount; i++) {
-            hot[i].active = false;
+            hot[i].usedSinceSweep = false;
         }
         return moved;
     }
@@ -269,21 +269,21 @@ public final class ScifCompletionQueue implements CompletionQueue {
     private boolean cool(boolean all, boolean idle) {
         boolean hastyPeer = false;
         for (int i = 0; i < hotCount; i++) {
-            ChannelEnd lane = hot[i];
-            lane.cooling = all || (idle ? !lane.active : lane.isMidTransfer());
-            hastyPeer |= lane.cooling && lane.arm();
+            ChannelEnd end = hot[i];
+            end.deactivating = all || (idle ? !end.usedSinceSweep : end.isMidTransfer());
+            hastyPeer |= end.deactivating && end.arm();
         }
         if (hastyPeer) {
             linger();
         }
         boolean moved = false;
         for (int i = hotCount - 1; i >= 0; i--) {
-            ChannelEnd lane = hot[i];
-            if (lane.cooling && lane.progress()) {
+            ChannelEnd end = hot[i];
+            if (end.deactivating && end.progress()) {
                 moved = true;
-            } else if (lane.cooling) {
-                unlist(lane);
-                lane.cooled();
+            } else if (end.deactivating) {
+                unlist(end);
+                end.deactivated();
             }
         }
         return moved;
@@ -297,14 +297,14 @@ public final class ScifCompletionQueue implements CompletionQueue {
     }
 
     @SuppressWarnings("NullAway") // Places past the count are empty.
-    private void unlist(ChannelEnd lane) {
-        lane.settleWithPeer();
-        if (lane.hotIndex >= 0) {
+    private void unlist(ChannelEnd end) {
+        end.flushDoorbell();
+        if (end.activeIndex >= 0) {
             ChannelEnd last = hot[--hotCount];
-            hot[lane.hotIndex] = last;
-            last.hotIndex = lane.hotIndex;
+            hot[end.activeIndex] = last;
+            last.activeIndex = end.activeIndex;
             hot[hotCount] = null;
-            lane.hotIndex = -1;
+            end.activeIndex = -1;
         }
     }
 }

@@ -48,8 +48,8 @@ public final class ScifProgressAgent {
 
     public void stop() {
         stopped = true;
-        device.bell.swapProgressState(DoorbellPage.NUDGED);
-        Futex.wake(device.bell.progressFutex());
+        device.doorbellPage.swapProgressState(DoorbellPage.WAKE_UP_PENDING);
+        Futex.wake(device.doorbellPage.progressFutex());
         Threads.join(thread);
     }
 
@@ -57,8 +57,8 @@ public final class ScifProgressAgent {
         int idleTicks = 0;
         while (true) {
             // The state is set before the visits, so a nudge that comes during them ends the wait at once.
-            int state = idleTicks < IDLE_TICKS_BEFORE_SLEEP ? DoorbellPage.DOZING : DoorbellPage.ASLEEP;
-            boolean nudged = device.bell.swapProgressState(state) == DoorbellPage.NUDGED;
+            int state = idleTicks < IDLE_TICKS_BEFORE_SLEEP ? DoorbellPage.POLLING_PERIODICALLY : DoorbellPage.ASLEEP;
+            boolean nudged = device.doorbellPage.swapProgressState(state) == DoorbellPage.WAKE_UP_PENDING;
             if (stopped) {
                 return;
             }
@@ -70,13 +70,13 @@ public final class ScifProgressAgent {
             trimIfDue();
             if (finding == ScifCompletionQueue.ProgressResult.WORKED) {
                 workWhileBusy();
-            } else if (state == DoorbellPage.DOZING) {
+            } else if (state == DoorbellPage.POLLING_PERIODICALLY) {
                 futex.await(
-                        device.bell.progressFutex(),
+                        device.doorbellPage.progressFutex(),
                         state,
                         finding == ScifCompletionQueue.ProgressResult.WAITING ? TICK_NANOS : ATTENDED_TICK_NANOS);
             } else if (finding == ScifCompletionQueue.ProgressResult.IDLE) {
-                futex.await(device.bell.progressFutex(), state, trimDue ? TRIM_NANOS : FOREVER_NANOS);
+                futex.await(device.doorbellPage.progressFutex(), state, trimDue ? TRIM_NANOS : FOREVER_NANOS);
             }
         }
     }
@@ -96,7 +96,7 @@ public final class ScifProgressAgent {
         long lastWork = System.nanoTime();
         while (!stopped) {
             ScifCompletionQueue.ProgressResult finding =
-                    visitAll(device.bell.swapProgressState(DoorbellPage.BUSY) == DoorbellPage.NUDGED);
+                    visitAll(device.doorbellPage.swapProgressState(DoorbellPage.BUSY) == DoorbellPage.WAKE_UP_PENDING);
             long now = System.nanoTime();
             if (finding == ScifCompletionQueue.ProgressResult.WORKED) {
                 lastWork = now;

@@ -9,5 +9,5 @@ import org.jspecify.annotations.Nullable;
 /** A queue pair that peers can send channels to. */
 public interface ScifQueuePair extends QueuePair {
     /** With the device's monitor: takes a channel that a peer has made. The file is null if it could not be received. */
-    void channelOffered(PeerSocket link, ControlMessage offer, @Nullable FileDescriptor file);
+    void channelOffered(PeerSocket peerSocket, ControlMessage offer, @Nullable FileDescriptor file);
 }

@@ -23,17 +23,17 @@ public final class ScifSrq implements DeviceSrq {
     /**
      * With the queue's lock: moves a receive to it, if there is one.
      *
-     * @param lane to be told of the next post otherwise; null for a datagram, which does not wait
+     * @param end to be told of the next post otherwise; null for a datagram, which does not wait
      */
-    boolean supply(WorkQueue receives, @Nullable Responder lane) {
+    boolean supply(WorkQueue receives, @Nullable Responder end) {
         lock.lock();
         try {
             int slot = pool.take();
             if (slot != SrqWorkQueue.NONE) {
                 pool.moveTo(slot, receives);
-            } else if (lane != null && !lane.inLine) {
-                lane.inLine = true;
-                line.add(lane);
+            } else if (end != null && !end.waitingOnSrq) {
+                end.waitingOnSrq = true;
+                line.add(end);
                 anyInLine = true;
             }
             return slot != SrqWorkQueue.NONE;
@@ -42,20 +42,20 @@ public final class ScifSrq implements DeviceSrq {
         }
     }
 
-    void forget(Responder lane) {
-        lock.run(() -> line.remove(lane));
+    void forget(Responder end) {
+        lock.run(() -> line.remove(end));
     }
 
     @Override
     public void submit() {
-        for (Responder lane = nextInLine(); lane != null; lane = nextInLine()) {
-            lane.queue.lock().lock();
+        for (Responder end = nextInLine(); end != null; end = nextInLine()) {
+            end.queue.lock().lock();
             try {
-                if (lane.queue.has(lane)) {
-                    lane.receivesPosted();
+                if (end.queue.has(end)) {
+                    end.receivesPosted();
                 }
             } finally {
-                lane.queue.lock().unlock();
+                end.queue.lock().unlock();
             }
         }
     }
@@ -69,12 +69,12 @@ public final class ScifSrq implements DeviceSrq {
         }
         lock.lock();
         try {
-            Responder lane = pool.available() > 0 ? line.poll() : null;
-            if (lane != null) {
-                lane.inLine = false;
+            Responder end = pool.available() > 0 ? line.poll() : null;
+            if (end != null) {
+                end.waitingOnSrq = false;
             }
             anyInLine = !line.isEmpty();
-            return lane;
+            return end;
         } finally {
             lock.unlock();
         }

@@ -41,14 +41,19 @@ public final class UdQueuePair implements ScifQueuePair {
     }
 
     @Override
-    public void channelOffered(PeerSocket link, ControlMessage offer, @Nullable FileDescriptor file) {
-        if (offer.type() == ControlMessage.OPEN_ROUTE) {
+    public void channelOffered(PeerSocket peerSocket, ControlMessage offer, @Nullable FileDescriptor file) {
+        if (offer.type() == ControlMessage.OPEN_UD_CHANNEL) {
             SharedChannel channel = new SharedChannel(SharedChannel.Kind.DATAGRAM, PeerSocket.requireFile(file));
-            UdReceiver lane = new UdReceiver(
-                    this, spec, link, offer.source(), channel, device.address().gid());
-            lanes.add(lane);
-            link.addRoute(offer.source(), lane);
-            lane.queue.add(lane, () -> {});
+            UdReceiver end = new UdReceiver(
+                    this,
+                    spec,
+                    peerSocket,
+                    offer.source(),
+                    channel,
+                    device.address().gid());
+            lanes.add(end);
+            peerSocket.addRoute(offer.source(), end);
+            end.queue.add(end, () -> {});
         }
     }
 
@@ -101,7 +106,7 @@ public final class UdQueuePair implements ScifQueuePair {
         return stopped;
     }
 
-    void forget(UdReceiver lane) {
-        lanes.remove(lane);
+    void forget(UdReceiver end) {
+        lanes.remove(end);
     }
 }

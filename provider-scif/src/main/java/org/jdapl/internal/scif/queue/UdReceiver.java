@@ -20,26 +20,27 @@ import org.jspecify.annotations.Nullable;
 
 /** The receiving end of a datagram channel. */
 public final class UdReceiver extends ChannelEnd {
-    private final UdQueuePair pair;
+    private final UdQueuePair qp;
     private final WorkQueue receives;
     private final int datagramKey;
     private final int routeId;
     private final RingReader ring;
     private final SegmentCursor cursor = new SegmentCursor();
     private final GlobalRouteHeader routeHeader = new GlobalRouteHeader();
-    private final @Nullable ScifSrq shared;
+    private final @Nullable ScifSrq srq;
     private final FabricAddress peer;
     private boolean halted;
 
-    UdReceiver(UdQueuePair pair, QueuePairSpec spec, PeerSocket link, int routeId, SharedChannel channel, Gid ownGid) {
-        super(spec.receives(), link, channel, false);
-        this.pair = pair;
+    UdReceiver(
+            UdQueuePair qp, QueuePairSpec spec, PeerSocket peerSocket, int routeId, SharedChannel channel, Gid ownGid) {
+        super(spec.receives(), peerSocket, channel, false);
+        this.qp = qp;
         this.routeId = routeId;
         receives = spec.receives();
         datagramKey = spec.qKey();
         ring = channel.requestReader();
-        shared = (ScifSrq) spec.srq();
-        peer = link.peer();
+        srq = (ScifSrq) spec.srq();
+        peer = peerSocket.peer();
         routeHeader.write(peer.gid(), ownGid);
     }
 
@@ -52,11 +53,11 @@ public final class UdReceiver extends ChannelEnd {
             int length = Ring.chunkLength(header);
             halted = Ring.kind(header) != Ring.DATAGRAM || length > ScifDevice.MTU;
             if (!halted) {
-                if ((int) ring.address() == datagramKey && !receives.hasFailed() && !pair.isStopped() && hasReceive()) {
+                if ((int) ring.address() == datagramKey && !receives.hasFailed() && !qp.isStopped() && hasReceive()) {
                     deliver(receives.get(receives.finished()), header);
                 }
                 ring.release(length);
-                active = true;
+                usedSinceSweep = true;
             }
         }
         return ring.position() != start;
@@ -65,13 +66,13 @@ public final class UdReceiver extends ChannelEnd {
     /** With the device's monitor: delivers what has come, and frees the lane. */
     public void close() {
         queue.remove(this, this::progress);
-        link.removeRoute(routeId);
-        pair.forget(this);
+        peerSocket.removeRoute(routeId);
+        qp.forget(this);
         channel.unmap();
     }
 
     private boolean hasReceive() {
-        return receives.finished() < receives.posted() || (shared != null && shared.supply(receives, null));
+        return receives.finished() < receives.posted() || (srq != null && srq.supply(receives, null));
     }
 
     private void deliver(WorkRequest receive, long header) {
@@ -79,7 +80,7 @@ public final class UdReceiver extends ChannelEnd {
         int withHeader = QueuePair.DATAGRAM_HEADER_BYTES + length;
         if (withHeader > receive.length()) {
             // A shared receive is this endpoint's by now, and would be of no use to the others.
-            if (shared != null) {
+            if (srq != null) {
                 receives.fail(CompletionStatus.LOCAL_LENGTH);
             }
             return;

@@ -20,40 +20,40 @@ import org.jdapl.internal.common.buffer.RawMemory;
  */
 public final class ChannelDoorbell {
     static final int BYTES = 16;
-    static final int STEPS_BEFORE_HASTE = 64;
+    static final int PUBLISHES_BEFORE_ELISION = 64;
 
-    private static final int HASTY = 8;
+    private static final int FENCE_ELIDED = 8;
 
-    private final long own;
-    private final long peers;
+    private final long local;
+    private final long remote;
 
     /** The steps since a token was last found, up to the number that makes this end hasty. */
-    private int unheardSteps;
+    private int unrequestedPublishes;
 
     public ChannelDoorbell(long own, long peers) {
-        this.own = own;
-        this.peers = peers;
+        this.local = own;
+        this.remote = peers;
     }
 
     /** Leaves a token, and tells whether the other end is hasty. */
     public boolean arm(long token) {
-        RawMemory.putLongRelease(own, token);
+        RawMemory.putLongRelease(local, token);
         VarHandle.fullFence();
-        return RawMemory.getLongAcquire(own + HASTY) != 0;
+        return RawMemory.getLongAcquire(local + FENCE_ELIDED) != 0;
     }
 
     /** Follows a step, and tells whether the other end wants to be rung. */
-    public boolean stepped() {
-        if (unheardSteps < STEPS_BEFORE_HASTE) {
-            if (++unheardSteps == STEPS_BEFORE_HASTE) {
-                RawMemory.putLong(peers + HASTY, 1);
+    public boolean published() {
+        if (unrequestedPublishes < PUBLISHES_BEFORE_ELISION) {
+            if (++unrequestedPublishes == PUBLISHES_BEFORE_ELISION) {
+                RawMemory.putLong(remote + FENCE_ELIDED, 1);
             }
             VarHandle.fullFence();
         }
-        if (RawMemory.getLongAcquire(peers) == 0) {
+        if (RawMemory.getLongAcquire(remote) == 0) {
             return false;
         }
-        if (calmDown()) {
+        if (resumeFencing()) {
             // Taking the token may fail, on the ground that the other end has armed again and seen the step.
             VarHandle.fullFence();
         }
@@ -61,28 +61,28 @@ public final class ChannelDoorbell {
     }
 
     /** Ends any haste, and tells whether the other end may have missed a step and wants to be rung. */
-    public boolean settle() {
-        return calmDown() && isAsked(peers);
+    public boolean flush() {
+        return resumeFencing() && isWakeUpRequested(remote);
     }
 
     /** Fences, and tells whether there is a token at an address. */
-    public static boolean isAsked(long tokenAddress) {
+    public static boolean isWakeUpRequested(long tokenAddress) {
         VarHandle.fullFence();
         return RawMemory.getLongAcquire(tokenAddress) != 0;
     }
 
     /** After a step and a fence: takes the token at an address, or returns 0 if there is no need to ring. */
-    public static long take(long tokenAddress) {
+    public static long takeWakeUpRequest(long tokenAddress) {
         long token = RawMemory.getLongAcquire(tokenAddress);
         // If the token has changed, the other end has armed again since the step, and has seen that step itself.
         return token != 0 && RawMemory.compareAndSetLong(tokenAddress, token, 0) ? token : 0;
     }
 
-    private boolean calmDown() {
-        boolean hasty = unheardSteps == STEPS_BEFORE_HASTE;
-        unheardSteps = 0;
+    private boolean resumeFencing() {
+        boolean hasty = unrequestedPublishes == PUBLISHES_BEFORE_ELISION;
+        unrequestedPublishes = 0;
         if (hasty) {
-            RawMemory.putLongRelease(peers + HASTY, 0);
+            RawMemory.putLongRelease(remote + FENCE_ELIDED, 0);
         }
         return hasty;
     }

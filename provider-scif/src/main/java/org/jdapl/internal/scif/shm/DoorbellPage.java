@@ -26,9 +26,9 @@ public final class DoorbellPage {
     public static final int MAX_QUEUES = 8192;
 
     // States of the progress thread
-    public static final int NUDGED = 0;
+    public static final int WAKE_UP_PENDING = 0;
     public static final int BUSY = 1;
-    public static final int DOZING = 2;
+    public static final int POLLING_PERIODICALLY = 2;
     public static final int ASLEEP = 3;
 
     private static final long BYTES = DoorbellBlock.BYTES * (1 + MAX_QUEUES);
@@ -53,36 +53,36 @@ public final class DoorbellPage {
     }
 
     /** Returns a token. An urgent one wakes the progress thread even between two ticks. */
-    public static long token(int queue, int lane, boolean urgent) {
-        return PRESENT | (urgent ? URGENT : 0) | ((long) queue << Integer.SIZE) | lane;
+    public static long wakeUpRequest(int queue, int end, boolean urgent) {
+        return PRESENT | (urgent ? URGENT : 0) | ((long) queue << Integer.SIZE) | end;
     }
 
     /** Marks a lane, and wakes the thread that should see to it. */
     public void ring(long token) {
-        long queue = queue((int) (token >>> Integer.SIZE) & (MAX_QUEUES - 1));
+        long queue = block((int) (token >>> Integer.SIZE) & (MAX_QUEUES - 1));
         DoorbellBlock.setPending(queue, (int) token);
         if (wakeSleeper(queue)) {
             return;
         }
         if ((token & URGENT) != 0 || DoorbellBlock.wantsAsyncProgress(queue)) {
-            nudge();
+            wakeUpProgressThread();
         } else {
-            startTicking();
+            startPeriodicPoll();
         }
     }
 
     /** Has the progress thread look at every queue now. */
-    public void nudge() {
-        if (swapProgressState(NUDGED) >= DOZING) {
+    public void wakeUpProgressThread() {
+        if (swapProgressState(WAKE_UP_PENDING) >= POLLING_PERIODICALLY) {
             Futex.wake(base);
         }
     }
 
     /** Has the progress thread look at every queue soon, and see what the caller has stored. */
-    public void startTicking() {
+    public void startPeriodicPoll() {
         VarHandle.fullFence();
         if (RawMemory.getIntAcquire(base) == ASLEEP) {
-            nudge();
+            wakeUpProgressThread();
         }
     }
 
@@ -99,7 +99,7 @@ public final class DoorbellPage {
     }
 
     /** Returns the address of a queue's part, which is also that of its futex. */
-    public long queue(int index) {
+    public long block(int index) {
         return base + DoorbellBlock.BYTES * (1 + index);
     }
 

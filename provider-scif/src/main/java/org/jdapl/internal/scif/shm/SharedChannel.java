@@ -27,13 +27,13 @@ public final class SharedChannel {
     // Verdicts. Those of failure are about the oldest request that is not acknowledged.
     public static final int SERVING = 0;
     public static final int STOPPED = 1;
-    public static final int ACCESS_REFUSED = 2;
-    public static final int CANNOT_SERVE = 3;
+    public static final int ACCESS_ERROR = 2;
+    public static final int OPERATION_ERROR = 3;
 
     private static final long REQUESTER_STOPPED = ChannelDoorbell.BYTES;
     private static final long REQUESTER_DOORBELL = 128;
-    private static final long VERDICT = REQUESTER_DOORBELL + ChannelDoorbell.BYTES;
-    private static final long DOMAIN = VERDICT + Integer.BYTES;
+    private static final long RESPONDER_STATUS = REQUESTER_DOORBELL + ChannelDoorbell.BYTES;
+    private static final long DOMAIN = RESPONDER_STATUS + Integer.BYTES;
     private static final long COPYING = 256;
     private static final long SCRATCH = 264;
     private static final long RINGS = 384;
@@ -72,10 +72,10 @@ public final class SharedChannel {
     }
 
     /** Creates a channel, and sends it to the peer with a message. */
-    public static SharedChannel offer(Kind kind, PeerSocket link, ControlMessage message) {
+    public static SharedChannel offer(Kind kind, PeerSocket peerSocket, ControlMessage message) {
         try (FileDescriptor file = Memfd.createWritable("channel", kind.bytes())) {
             SharedChannel channel = new SharedChannel(kind, file);
-            link.send(message, file);
+            peerSocket.send(message, file);
             return channel;
         }
     }
@@ -108,13 +108,13 @@ public final class SharedChannel {
         return base + SCRATCH;
     }
 
-    public int verdict() {
-        return RawMemory.getIntAcquire(base + VERDICT);
+    public int responderStatus() {
+        return RawMemory.getIntAcquire(base + RESPONDER_STATUS);
     }
 
     /** Only the first verdict counts. */
-    public void setVerdict(int verdict) {
-        RawMemory.compareAndSetInt(base + VERDICT, SERVING, verdict);
+    public void setResponderStatus(int status) {
+        RawMemory.compareAndSetInt(base + RESPONDER_STATUS, SERVING, status);
     }
 
     public int responderDomain() {
@@ -132,7 +132,7 @@ public final class SharedChannel {
     public boolean beginCopy() {
         RawMemory.putIntRelease(base + COPYING, 1);
         VarHandle.fullFence();
-        return verdict() == SERVING;
+        return responderStatus() == SERVING;
     }
 
     public void endCopy() {

@@ -9,40 +9,40 @@ import org.testng.annotations.Test;
 public final class PollThrottleTest {
     @Test
     public void loneMessagesNeverCauseARest() {
-        PollThrottle pacer = new PollThrottle();
+        PollThrottle throttle = new PollThrottle();
         for (int i = 0; i < 10_000; i++) {
-            pacer.caughtUp(i % 2);
-            assertFalse(pacer.isStreaming());
+            throttle.drained(i % 2);
+            assertFalse(throttle.isStreaming());
         }
     }
 
     @Test
     public void aRestThatBringsLittleIsTheLastForLong() {
-        PollThrottle pacer = new PollThrottle();
-        pacer.caughtUp(256);
-        pacer.caughtUp(8);
-        assertTrue(pacer.isStreaming());
-        pacer.caughtUp(7);
-        assertFalse(pacer.isResting());
-        pacer.caughtUp(255);
-        assertFalse(pacer.isStreaming());
+        PollThrottle throttle = new PollThrottle();
+        throttle.drained(256);
+        throttle.drained(8);
+        assertTrue(throttle.isStreaming());
+        throttle.drained(7);
+        assertFalse(throttle.isBackingOff());
+        throttle.drained(255);
+        assertFalse(throttle.isStreaming());
     }
 
     @Test
     public void aRestEndsWithoutAnyPoll() throws InterruptedException {
-        PollThrottle pacer = new PollThrottle();
-        pacer.caughtUp(256);
+        PollThrottle throttle = new PollThrottle();
+        throttle.drained(256);
         Thread.sleep(1);
-        assertTrue(pacer.isStreaming());
-        assertFalse(pacer.isResting());
+        assertTrue(throttle.isStreaming());
+        assertFalse(throttle.isBackingOff());
     }
 
     @Test
     public void burstsThatAreFarApartAreNoStream() throws InterruptedException {
-        PollThrottle pacer = new PollThrottle();
+        PollThrottle throttle = new PollThrottle();
         for (int i = 0; i < 10; i++) {
-            pacer.caughtUp(100);
-            assertFalse(pacer.isStreaming());
+            throttle.drained(100);
+            assertFalse(throttle.isStreaming());
             Thread.sleep(1);
         }
     }

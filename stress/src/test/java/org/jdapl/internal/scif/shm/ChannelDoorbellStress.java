@@ -36,7 +36,7 @@ public final class ChannelDoorbellStress {
 
         void stepUnheard(int steps) {
             for (int i = 0; i < steps; i++) {
-                stepper.stepped();
+                stepper.published();
             }
         }
     }
@@ -53,7 +53,7 @@ public final class ChannelDoorbellStress {
         @Actor
         public void step(ZZ_Result result) {
             ends.step();
-            result.r1 = ends.stepper.stepped();
+            result.r1 = ends.stepper.published();
         }
 
         @Actor
@@ -74,7 +74,7 @@ public final class ChannelDoorbellStress {
         @Actor
         public void step(ZZ_Result result) {
             ends.step();
-            result.r1 = ChannelDoorbell.isAsked(ends.listenersWords);
+            result.r1 = ChannelDoorbell.isWakeUpRequested(ends.listenersWords);
         }
 
         @Actor
@@ -93,13 +93,13 @@ public final class ChannelDoorbellStress {
         private final Ends ends = new Ends();
 
         public HastyStepIsSeenOrRungOnSettling() {
-            ends.stepUnheard(ChannelDoorbell.STEPS_BEFORE_HASTE);
+            ends.stepUnheard(ChannelDoorbell.PUBLISHES_BEFORE_ELISION);
         }
 
         @Actor
         public void step(ZZ_Result result) {
             ends.step();
-            result.r1 = ends.stepper.stepped() || ends.stepper.settle();
+            result.r1 = ends.stepper.published() || ends.stepper.flush();
         }
 
         @Actor
@@ -118,14 +118,14 @@ public final class ChannelDoorbellStress {
         private final Ends ends = new Ends();
 
         public HasteIsAnnouncedBeforeItBegins() {
-            ends.stepUnheard(ChannelDoorbell.STEPS_BEFORE_HASTE - 1);
+            ends.stepUnheard(ChannelDoorbell.PUBLISHES_BEFORE_ELISION - 1);
         }
 
         @Actor
         public void step(ZZ_Result result) {
-            boolean rung = ends.stepper.stepped();
+            boolean rung = ends.stepper.published();
             ends.step();
-            result.r1 = rung || ends.stepper.stepped();
+            result.r1 = rung || ends.stepper.published();
         }
 
         @Actor
@@ -144,14 +144,14 @@ public final class ChannelDoorbellStress {
         private final Ends ends = new Ends();
 
         public HastyStepIsSeenOrRungWhileTheTokenChanges() {
-            ends.stepUnheard(ChannelDoorbell.STEPS_BEFORE_HASTE);
+            ends.stepUnheard(ChannelDoorbell.PUBLISHES_BEFORE_ELISION);
             ends.listener.arm(2);
         }
 
         @Actor
         public void step(ZZ_Result result) {
             ends.step();
-            result.r1 = ends.stepper.stepped() && ChannelDoorbell.take(ends.listenersWords) != 0;
+            result.r1 = ends.stepper.published() && ChannelDoorbell.takeWakeUpRequest(ends.listenersWords) != 0;
         }
 
         @Actor

@@ -14,12 +14,12 @@ import org.openjdk.jcstress.infra.results.ZZ_Result;
 
 /** No thread sleeps through a ring of the bell. */
 public final class DoorbellPageStress {
-    private static final long TOKEN = DoorbellPage.token(0, 0, false);
+    private static final long TOKEN = DoorbellPage.wakeUpRequest(0, 0, false);
 
     private DoorbellPageStress() {}
 
     private static DoorbellPage newBell() {
-        return new DoorbellPage(ScratchMemory.LAND, ScratchMemory.nextOffset());
+        return new DoorbellPage(ScratchMemory.MEMORY, ScratchMemory.nextOffset());
     }
 
     @JCStressTest
@@ -29,22 +29,22 @@ public final class DoorbellPageStress {
             expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "The waiter would sleep.")
     public static class WaiterSeesTheRingOrIsWoken {
-        private final DoorbellPage bell = newBell();
+        private final DoorbellPage doorbellPage = newBell();
 
         @Actor
         public void ring() {
-            bell.ring(TOKEN);
+            doorbellPage.ring(TOKEN);
         }
 
         @Actor
         public void prepareToSleep(ZZ_Result result) {
-            DoorbellPage.setSleeping(bell.queue(0), true);
-            result.r1 = DoorbellPage.wasRung(bell.queue(0));
+            DoorbellPage.setSleeping(doorbellPage.block(0), true);
+            result.r1 = DoorbellPage.wasRung(doorbellPage.block(0));
         }
 
         @Arbiter
         public void futexHasChanged(ZZ_Result result) {
-            result.r2 = RawMemory.getInt(bell.queue(0)) == 0;
+            result.r2 = RawMemory.getInt(doorbellPage.block(0)) == 0;
         }
     }
 
@@ -55,22 +55,22 @@ public final class DoorbellPageStress {
             expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "The progress thread would sleep.")
     public static class ProgressThreadSeesTheRingOrIsWoken {
-        private final DoorbellPage bell = newBell();
+        private final DoorbellPage doorbellPage = newBell();
 
         @Actor
         public void ring() {
-            bell.ring(TOKEN);
+            doorbellPage.ring(TOKEN);
         }
 
         @Actor
         public void prepareToSleep(ZZ_Result result) {
-            bell.swapProgressState(DoorbellPage.ASLEEP);
-            result.r1 = DoorbellPage.wasRung(bell.queue(0));
+            doorbellPage.swapProgressState(DoorbellPage.ASLEEP);
+            result.r1 = DoorbellPage.wasRung(doorbellPage.block(0));
         }
 
         @Arbiter
         public void futexHasChanged(ZZ_Result result) {
-            result.r2 = RawMemory.getInt(bell.progressFutex()) != DoorbellPage.ASLEEP;
+            result.r2 = RawMemory.getInt(doorbellPage.progressFutex()) != DoorbellPage.ASLEEP;
         }
     }
 
@@ -81,24 +81,24 @@ public final class DoorbellPageStress {
             expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "The progress thread would sleep.")
     public static class ProgressThreadSeesAHotLaneOrIsWoken {
-        private final DoorbellPage bell = newBell();
+        private final DoorbellPage doorbellPage = newBell();
         private boolean heated;
 
         @Actor
         public void heat() {
             heated = true;
-            bell.startTicking();
+            doorbellPage.startPeriodicPoll();
         }
 
         @Actor
         public void prepareToSleep(ZZ_Result result) {
-            bell.swapProgressState(DoorbellPage.ASLEEP);
+            doorbellPage.swapProgressState(DoorbellPage.ASLEEP);
             result.r1 = heated;
         }
 
         @Arbiter
         public void futexHasChanged(ZZ_Result result) {
-            result.r2 = RawMemory.getInt(bell.progressFutex()) != DoorbellPage.ASLEEP;
+            result.r2 = RawMemory.getInt(doorbellPage.progressFutex()) != DoorbellPage.ASLEEP;
         }
     }
 
@@ -109,15 +109,15 @@ public final class DoorbellPageStress {
             expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "The ring was lost.")
     public static class RingIsTakenOrLeftForTheNextPoll {
-        private final DoorbellPage bell = newBell();
+        private final DoorbellPage doorbellPage = newBell();
 
         public RingIsTakenOrLeftForTheNextPoll() {
-            bell.ring(DoorbellPage.token(0, 1, false));
+            doorbellPage.ring(DoorbellPage.wakeUpRequest(0, 1, false));
         }
 
         @Actor
         public void ring() {
-            bell.ring(TOKEN);
+            doorbellPage.ring(TOKEN);
         }
 
         @Actor
@@ -132,7 +132,7 @@ public final class DoorbellPageStress {
 
         private boolean takesTheRing() {
             BitSet rung = new BitSet();
-            DoorbellPage.takeRung(bell.queue(0), rung::set);
+            DoorbellPage.takeRung(doorbellPage.block(0), rung::set);
             return rung.get(0);
         }
     }

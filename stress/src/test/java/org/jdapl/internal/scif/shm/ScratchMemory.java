@@ -8,7 +8,7 @@ import org.jdapl.internal.common.buffer.RawMemory;
 final class ScratchMemory {
     private static final int BYTES = 4096;
     private static final int COUNT = 1 << 15;
-    static final Mapping LAND = Mapping.anonymous((long) COUNT * BYTES);
+    static final Mapping MEMORY = Mapping.anonymous((long) COUNT * BYTES);
     private static final AtomicInteger NEXT = new AtomicInteger();
 
     private ScratchMemory() {}
@@ -16,12 +16,12 @@ final class ScratchMemory {
     static long nextOffset() {
         long offset = (long) (NEXT.getAndIncrement() & (COUNT - 1)) * BYTES;
         for (int at = 0; at < BYTES; at += Long.BYTES) {
-            RawMemory.putLong(LAND.address() + offset + at, 0);
+            RawMemory.putLong(MEMORY.address() + offset + at, 0);
         }
         return offset;
     }
 
     static long nextAddress() {
-        return LAND.address() + nextOffset();
+        return MEMORY.address() + nextOffset();
     }
 }

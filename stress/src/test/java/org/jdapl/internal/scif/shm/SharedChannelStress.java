@@ -23,7 +23,7 @@ public final class SharedChannelStress {
     @Outcome(expect = FORBIDDEN, desc = "A copy ran that the responder did not wait for.")
     public static class CopyIsPreventedOrSeen {
         private final SharedChannel channel =
-                new SharedChannel(SharedChannel.Kind.RELIABLE, ScratchMemory.LAND, ScratchMemory.nextOffset());
+                new SharedChannel(SharedChannel.Kind.RELIABLE, ScratchMemory.MEMORY, ScratchMemory.nextOffset());
 
         @Actor
         public void copy(ZZ_Result result) {
@@ -32,7 +32,7 @@ public final class SharedChannelStress {
 
         @Actor
         public void stop(ZZ_Result result) {
-            channel.setVerdict(SharedChannel.STOPPED);
+            channel.setResponderStatus(SharedChannel.STOPPED);
             result.r2 = channel.isCopying();
         }
     }
@@ -45,7 +45,7 @@ public final class SharedChannelStress {
     @Outcome(expect = FORBIDDEN, desc = "A copy went on after its end.")
     public static class CopyEndsAfterItsStores {
         private final SharedChannel channel =
-                new SharedChannel(SharedChannel.Kind.RELIABLE, ScratchMemory.LAND, ScratchMemory.nextOffset());
+                new SharedChannel(SharedChannel.Kind.RELIABLE, ScratchMemory.MEMORY, ScratchMemory.nextOffset());
         private final long target = ScratchMemory.nextAddress();
 
         public CopyEndsAfterItsStores() {
