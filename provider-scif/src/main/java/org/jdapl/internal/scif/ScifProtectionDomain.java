@@ -3,7 +3,6 @@ package org.jdapl.internal.scif;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Privilege;
-import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.device.DeviceSrq;
 import org.jdapl.internal.common.device.ProtectionDomain;
@@ -16,17 +15,22 @@ import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.SrqWorkQueue;
 import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.scif.control.PeerSocket;
+import org.jdapl.internal.scif.memory.RegionTable;
 import org.jdapl.internal.scif.memory.ScifRegion;
-import org.jdapl.internal.scif.memory.ScifWindow;
-import org.jdapl.internal.scif.queue.RcQueuePair;
-import org.jdapl.internal.scif.queue.ScifAddressHandle;
+import org.jdapl.internal.scif.queue.AddressHandleTable;
+import org.jdapl.internal.scif.queue.QueuePairContext;
+import org.jdapl.internal.scif.queue.QueuePairTable;
 import org.jdapl.internal.scif.queue.ScifSrq;
-import org.jdapl.internal.scif.queue.UdQueuePair;
 import org.jdapl.internal.scif.shm.AccessFlags;
 
 /** A protection domain, which on this device is only a number. */
-public record ScifProtectionDomain(ScifDevice device, int id) implements ProtectionDomain {
+record ScifProtectionDomain(
+        int id,
+        RegionTable regions,
+        QueuePairTable queuePairs,
+        QueuePairContext queuePairContext,
+        AddressHandleTable addressHandles)
+        implements ProtectionDomain {
     @Override
     public Allocation allocate(long length, Set<Privilege> privileges) {
         int rights = AccessFlags.of(privileges);
@@ -39,8 +43,7 @@ public record ScifProtectionDomain(ScifDevice device, int id) implements Protect
                 file.seal(privileges);
             }
             long address = file == null ? mapping.address() : file.data();
-            ScifRegion region = device.regions.add(
-                    key -> new ScifRegion(this, key, address, length, rights, file, ScifRegion.Origin.ALLOCATED));
+            ScifRegion region = regions.add(id, address, length, rights, file, ScifRegion.Origin.ALLOCATED);
             rollback.commit();
             return new Allocation(mapping, region);
         }
@@ -53,20 +56,18 @@ public record ScifProtectionDomain(ScifDevice device, int id) implements Protect
 
     @Override
     public Registration register(long address, long length, Set<Privilege> privileges) {
-        return device.regions.add(key -> new ScifRegion(
-                this, key, address, length, AccessFlags.of(privileges), null, ScifRegion.Origin.FOREIGN));
+        return regions.add(id, address, length, AccessFlags.of(privileges), null, ScifRegion.Origin.FOREIGN);
     }
 
     @Override
     public Registration adopt(RegionFile file, Set<Privilege> privileges) {
         int rights = AccessFlags.of(privileges);
         try (Rollback rollback = new Rollback()) {
-            RegionFile srq = rights == 0 ? null : file.duplicate();
-            if (srq != null) {
-                rollback.add(srq::revoke);
+            RegionFile shared = rights == 0 ? null : file.duplicate();
+            if (shared != null) {
+                rollback.add(shared::revoke);
             }
-            ScifRegion region = device.regions.add(key ->
-                    new ScifRegion(this, key, file.data(), file.length(), rights, srq, ScifRegion.Origin.ADOPTED));
+            ScifRegion region = regions.add(id, file.data(), file.length(), rights, shared, ScifRegion.Origin.ADOPTED);
             rollback.commit();
             return region;
         }
@@ -74,28 +75,22 @@ public record ScifProtectionDomain(ScifDevice device, int id) implements Protect
 
     @Override
     public QueuePair createQueuePair(QueuePairSpec spec) {
-        return device.addPair(number -> spec.type() == ServiceType.RELIABLE
-                ? new RcQueuePair(this, number, spec)
-                : new UdQueuePair(device, number, spec));
+        return queuePairs.create(queuePairContext, id, spec);
     }
 
     @Override
-    public DeviceSrq createSrq(SrqWorkQueue pool) {
-        return new ScifSrq(pool);
+    public DeviceSrq createSrq(SrqWorkQueue receives) {
+        return new ScifSrq(receives);
     }
 
     @Override
     public DeviceWindow createWindow() {
-        return device.regions.addWindow(key -> new ScifWindow(device, key));
+        return regions.addWindow();
     }
 
     @Override
     public CompletableFuture<DeviceAddressHandle> resolveAddressHandle(FabricAddress peer, int queuePair) {
-        synchronized (device) {
-            PeerSocket peerSocket = device.links.to(peer);
-            return CompletableFuture.completedFuture(
-                    peerSocket == null ? () -> {} : ScifAddressHandle.to(device, peerSocket, queuePair));
-        }
+        return CompletableFuture.completedFuture(addressHandles.resolve(peer, queuePair));
     }
 
     @Override

@@ -1,13 +1,14 @@
 /**
- * Internal: {@code scif0}, a software adapter over shared memory.
+ * Internal: {@code scif0}, a software RDMA adapter over shared memory. This package implements the entry points of the
+ * device SPI, and may use all of its subpackages. Start reading at {@link org.jdapl.internal.scif.ScifDevice}.
  *
- * <p>Adapters meet over Unix sockets ({@code Link}), which carry only memory files and news of them. Each direction of a
- * connection is a {@code Channel}, with a {@code Lane} at either end. A lane is hot, and looked at by every poll of its
- * completion queue, or cold, and then its peer rings the owner's {@code Bell}. The {@code ProgressThread} stands in for an
- * application that does not poll.
+ * <p>The subpackages are layers, lowest first. {@code shm} has the layouts of the shared memory. {@code control} has
+ * the Unix sockets over which adapters pass memory files. {@code memory} has regions and windows, and {@code queue} has
+ * the queue pairs, which move the data.
  *
- * <p>The device's monitor guards all but the data path, which the queue locks guard. The monitor is taken first. Shared
- * memory is touched only with one of them, so it can be unmapped once it is out of reach and each lock has been free.
+ * <p>The queue locks guard the data path. The device monitor, which is that of the {@code ScifContext}, guards the rest
+ * and is taken first. Shared memory is touched only under one of these locks. So a mapping is first removed from its
+ * table, and is unmapped once every queue lock has been free, as after an RCU grace period.
  */
 @NullMarked
 package org.jdapl.internal.scif;

@@ -5,6 +5,7 @@ import static org.testng.Assert.assertNull;
 
 import java.util.Random;
 import org.jdapl.internal.common.cm.wire.CmSocket;
+import org.jdapl.internal.scif.shm.SharedChannel;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.Test;
@@ -12,6 +13,7 @@ import org.testng.annotations.Test;
 /** The device's UD queue pairs, which no application polls. */
 public class DatagramTest {
     private static final int KEY = 0x1234;
+    private static final int RING_CAPACITY = (512 << 10) / SharedChannel.MTU;
 
     private Node sender;
     private Node receiver;
@@ -33,7 +35,7 @@ public class DatagramTest {
         CmSocket from = sender.socket(KEY);
         CmSocket to = receiver.socket(KEY);
         Random random = new Random(3);
-        for (int length = 0; length <= ScifDevice.MTU; length += length < 200 ? 1 : 487) {
+        for (int length = 0; length <= SharedChannel.MTU; length += length < 200 ? 1 : 487) {
             byte[] data = new byte[length];
             random.nextBytes(data);
             from.send(receiver.device.address(), to.queuePair(), data);
@@ -62,9 +64,41 @@ public class DatagramTest {
     }
 
     @Test
+    public void lastDatagramLeavesThoughStalledReceiversAreAheadOfIt() throws InterruptedException {
+        CmSocket from = sender.socket(KEY);
+        CmSocket to = receiver.socket(KEY);
+        // Together the three take longer to time out than a socket waits before it stops its queue pair.
+        for (int absent = 1; absent <= 3; absent++) {
+            send(from, to.queuePair() ^ absent, RING_CAPACITY);
+        }
+        for (int absent = 1; absent <= 3; absent++) {
+            send(from, to.queuePair() ^ absent, 1);
+        }
+        from.send(receiver.device.address(), to.queuePair(), new byte[] {9});
+        sender.close();
+        assertEquals((byte[]) receiver.next(), new byte[] {9});
+    }
+
+    @Test
+    public void addressHandleMayBeClosedWhileADatagramWaitsForRoom() throws InterruptedException {
+        CmSocket from = sender.socket(KEY);
+        CmSocket to = receiver.socket(KEY);
+        send(from, to.queuePair() ^ 1, RING_CAPACITY + 1);
+        from.forget(receiver.device.address());
+        from.send(receiver.device.address(), to.queuePair(), new byte[] {9});
+        assertEquals((byte[]) receiver.next(), new byte[] {9});
+    }
+
+    @Test
     public void absentAdapterIsReportedLost() throws InterruptedException {
         receiver.close();
         sender.socket(KEY).send(receiver.device.address(), 2, new byte[1]);
         assertEquals(sender.next(), receiver.device.address());
+    }
+
+    private void send(CmSocket from, int queuePair, int count) {
+        for (int i = 0; i < count; i++) {
+            from.send(receiver.device.address(), queuePair, new byte[SharedChannel.MTU]);
+        }
     }
 }

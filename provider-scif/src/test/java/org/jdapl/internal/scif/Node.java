@@ -17,6 +17,7 @@ import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.scif.shm.SharedChannel;
 
 /** An open device, whose tasks the test runs. */
 final class Node implements Device.Listener, Scheduler {
@@ -28,7 +29,7 @@ final class Node implements Device.Listener, Scheduler {
     final List<CmSocket> sockets = new ArrayList<>();
 
     CmSocket socket(int key) {
-        return socket(key, ScifDevice.MTU);
+        return socket(key, SharedChannel.MTU);
     }
 
     CmSocket socket(int key, int maxMessage) {

@@ -1,7 +1,6 @@
 package org.jdapl.internal.scif;
 
 import static org.testng.Assert.assertEquals;
-import static org.testng.Assert.assertNotNull;
 import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
@@ -22,7 +21,7 @@ import org.jdapl.internal.scif.shm.DoorbellPage;
 import org.jdapl.internal.scif.shm.KeyTable;
 import org.testng.annotations.Test;
 
-/** Seeded nonsense over the socket between two adapters. */
+/** Sends seeded, damaged control messages to an adapter. */
 public class PeerSocketTest {
     private static final int KEY = 0x1234;
     private static final int[] FILE_SIZES = {0, 1, 4096, 8192, 1 << 20};
@@ -30,37 +29,38 @@ public class PeerSocketTest {
     private final Random random = new Random(Long.getLong("jdapl.test.seed", 1));
 
     @Test
-    public void damagedMessagesAtWorstEndTheirOwnLink() throws InterruptedException, IOException {
-        Node victim = new Node();
-        Node friend = new Node();
+    public void damagedMessagesAtWorstEndTheirOwnSocket() throws InterruptedException, IOException {
+        Node adapter = new Node();
+        Node goodPeer = new Node();
         try (FileDescriptor doorbellPage = DoorbellPage.createFile()) {
-            CmSocket target = victim.socket(KEY);
+            CmSocket target = adapter.socket(KEY);
             long before = mappings();
             for (int round = 0; round < 300; round++) {
-                pester(victim, target.queuePair(), doorbellPage);
+                sendDamagedMessages(adapter, target.queuePair(), doorbellPage);
             }
             assertEquals(mappings(), before, "mappings of memory files");
 
-            friend.socket(KEY).send(victim.device.address(), target.queuePair(), new byte[] {7});
-            Object heard = victim.next();
+            goodPeer.socket(KEY).send(adapter.device.address(), target.queuePair(), new byte[] {7});
+            Object heard = adapter.next();
             while (heard instanceof FabricAddress) {
-                heard = victim.next();
+                heard = adapter.next();
             }
             assertEquals((byte[]) heard, new byte[] {7});
         } finally {
-            friend.close();
-            victim.close();
+            goodPeer.close();
+            adapter.close();
         }
     }
 
-    private void pester(Node victim, int queuePair, FileDescriptor doorbellPage) {
+    private void sendDamagedMessages(Node adapter, int queuePair, FileDescriptor doorbellPage) {
         FileDescriptor descriptor = SeqpacketSocket.create();
-        String name = '\0' + SocketNamespace.adapterName(victim.device.address().lid());
+        String name =
+                '\0' + SocketNamespace.adapterName(adapter.device.address().lid());
         try (SeqpacketSocket socket = new SeqpacketSocket(descriptor, 2 * ControlMessage.BYTES)) {
             assertEquals(SeqpacketSocket.connect(descriptor, SeqpacketSocket.address(name)), 0);
-            byte[] hello = ControlMessage.open(new FabricAddress(0xc000, new Gid(1, 2)))
+            byte[] open = ControlMessage.open(new FabricAddress(0xc000, new Gid(1, 2)))
                     .bytes();
-            socket.send(random.nextInt(8) == 0 ? damaged(hello) : hello, doorbellPage);
+            socket.send(random.nextInt(8) == 0 ? damaged(open) : open, doorbellPage);
             for (int i = 0; i < 8; i++) {
                 try (FileDescriptor file = someFile()) {
                     socket.send(damaged(someMessage(queuePair).bytes()), file);
@@ -77,10 +77,8 @@ public class PeerSocketTest {
                 }
             }
         }
-        // It unmaps after it hangs up, all under its monitor.
-        synchronized (victim.device) {
-            assertNotNull(((ScifDevice) victim.device).qp(queuePair));
-        }
+        // The adapter unmaps after it hangs up, all under the device monitor, for which this call waits.
+        assertTrue(((ScifDevice) adapter.device).hasQueuePair(queuePair));
     }
 
     private ControlMessage someMessage(int queuePair) {

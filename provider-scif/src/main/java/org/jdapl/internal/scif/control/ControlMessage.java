@@ -10,7 +10,7 @@ import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.device.address.Gid;
 
 /**
- * What adapters tell each other over a socket: 48 bytes in the machine's order, some with a memory file.
+ * A message between two adapters: 48 bytes in native byte order. Some types come with a memory file.
  *
  * <pre>
  * 0 version | 4 type | 8, 12, 16 three numbers | 20 a body of 28 bytes
@@ -22,25 +22,25 @@ public final class ControlMessage {
     static final int VERSION = 1;
     public static final int BYTES = 48;
 
-    /** The first message each way: LID; GID; the sender's bell. */
+    /** The first message in each direction. It has the sender's LID and GID, and the file of its doorbell page. */
     static final int OPEN = 1;
 
-    /** Source and target queue pair; the channel for the source's requests. */
+    /** Has the source and target QP numbers, and the file of the channel for the source's requests. */
     public static final int CONNECT = 2;
 
-    /** Route number and target queue pair; the route's channel. */
+    /** Has the number of a datagram channel, the target QP number, and the channel's file. */
     public static final int OPEN_UD_CHANNEL = 3;
 
-    /** Route number. */
+    /** Has the number of a datagram channel. */
     static final int CLOSE_UD_CHANNEL = 4;
 
-    /** Key, domain and rights; address and length; the region's file. */
+    /** Has a region's key, protection domain and rights, its address and length, and its file. */
     static final int GRANT = 5;
 
-    /** Key. */
+    /** Has the key of a region that was granted. */
     static final int REVOKE = 6;
 
-    /** The only message on a qualifier's socket: the address of the adapter that listens. */
+    /** The only message on a qualifier's socket. It has the address of the adapter that listens. */
     static final int HOLDER = 7;
 
     private static final int TYPE = 4;
@@ -74,12 +74,12 @@ public final class ControlMessage {
         return new ControlMessage(CONNECT, sourceQueuePair, targetQueuePair, 0);
     }
 
-    public static ControlMessage openUdChannel(int route, int targetQueuePair) {
-        return new ControlMessage(OPEN_UD_CHANNEL, route, targetQueuePair, 0);
+    public static ControlMessage openUdChannel(int channelId, int targetQueuePair) {
+        return new ControlMessage(OPEN_UD_CHANNEL, channelId, targetQueuePair, 0);
     }
 
-    public static ControlMessage closeUdChannel(int route) {
-        return new ControlMessage(CLOSE_UD_CHANNEL, route, 0, 0);
+    public static ControlMessage closeUdChannel(int channelId) {
+        return new ControlMessage(CLOSE_UD_CHANNEL, channelId, 0, 0);
     }
 
     public static ControlMessage grant(int key, int domainId, int rights, long address, long length) {
@@ -119,32 +119,32 @@ public final class ControlMessage {
         return new FabricAddress(fields.getInt(FIRST), Gid.of(Arrays.copyOfRange(bytes(), BODY, BODY + Gid.BYTES)));
     }
 
-    /** Returns the source queue pair, or the route number. */
+    /** Returns the source QP number, or the number of a datagram channel. */
     public int source() {
         return fields.getInt(FIRST);
     }
 
-    int targetQueuePair() {
+    public int targetQueuePair() {
         return fields.getInt(SECOND);
     }
 
-    public int key() {
+    int key() {
         return fields.getInt(FIRST);
     }
 
-    public int domainId() {
+    int domainId() {
         return fields.getInt(SECOND);
     }
 
-    public int rights() {
+    int rights() {
         return fields.getInt(THIRD);
     }
 
-    public long regionAddress() {
+    long regionAddress() {
         return fields.getLong(BODY);
     }
 
-    public long regionLength() {
+    long regionLength() {
         return fields.getLong(BODY + Long.BYTES);
     }
 

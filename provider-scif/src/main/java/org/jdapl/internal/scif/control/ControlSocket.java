@@ -1,15 +1,19 @@
 package org.jdapl.internal.scif.control;
 
+import java.util.function.Consumer;
+import org.jdapl.dat.DatException;
+import org.jdapl.internal.common.io.EpollLoop;
+import org.jdapl.internal.common.io.SeqpacketChannel;
 import org.jdapl.internal.common.io.SeqpacketSocket;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jspecify.annotations.Nullable;
 
-/** A socket that carries {@link ControlMessage}s. Guarded by the device. */
+/** A socket that carries {@link ControlMessage}s. This class is not thread-safe, so its owner guards it. */
 final class ControlSocket {
     private final SeqpacketSocket socket;
-    private boolean garbled;
+    private boolean malformed;
 
-    /** A message, and the file that came with it, which the taker closes. */
+    /** A message and the file that came with it. The receiver closes the packet. */
     record Packet(ControlMessage message, @Nullable FileDescriptor file) implements AutoCloseable {
         @Override
         public void close() {
@@ -31,9 +35,14 @@ final class ControlSocket {
         return socket.peer().user();
     }
 
-    /** Returns 0, or the error number. */
-    int send(ControlMessage message, @Nullable FileDescriptor file) {
-        return socket.send(message.bytes(), file);
+    /** Returns a channel that sends on this socket with a backlog. Closing the channel closes the socket. */
+    SeqpacketChannel newChannel(EpollLoop loop, Consumer<DatException> onFailure) {
+        return new SeqpacketChannel(socket, loop, true, onFailure);
+    }
+
+    /** Tries once to send a message, and returns 0 or the error number. */
+    int send(ControlMessage message) {
+        return socket.send(message.bytes(), null);
     }
 
     /** Returns the next packet, or null if there is none now or the socket {@linkplain #hasEnded has ended}. */
@@ -45,15 +54,15 @@ final class ControlSocket {
         }
         if (packet.bytes().length != ControlMessage.BYTES) {
             packet.close();
-            garbled = true;
+            malformed = true;
             return null;
         }
         return new Packet(new ControlMessage(packet.bytes()), packet.file());
     }
 
-    /** Tells whether the peer has closed the socket, or sent something that is no message. */
+    /** Tells whether the peer has closed the socket, or has sent a packet that is not a message. */
     boolean hasEnded() {
-        return garbled || socket.hasEnded();
+        return malformed || socket.hasEnded();
     }
 
     void close() {

@@ -1,94 +1,128 @@
 package org.jdapl.internal.scif.control;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.device.address.Gid;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.scif.ScifDevice;
 import org.jspecify.annotations.Nullable;
 
-/** This adapter's address, and its sockets to other adapters. Guarded by the device. */
+/** This adapter's address, the socket that listens at that address, and the sockets to other adapters. */
 public final class PeerSockets {
     /** InfiniBand's last unicast LID. */
     private static final int MAX_LID = 0xbfff;
 
     private static final int LID_ATTEMPTS = 1000;
 
-    public final FabricAddress address;
+    private final ScifContext context;
+    private final SocketNamespace namespace;
+    private final FileDescriptor doorbellFile;
+    private final PeerSocket.ChannelHandler channelHandler;
+    private final Consumer<FabricAddress> onPeerLost;
+    private final FabricAddress address;
+    private final SocketNamespace.NamedListener listener;
 
-    private final ScifDevice device;
-    private final SocketNamespace rendezvous;
-    private final FileDescriptor bellFile;
-    private final SocketNamespace.Door door;
-    private final Set<PeerSocket> all = new LinkedHashSet<>();
+    @GuardedBy("context")
+    private final Set<PeerSocket> sockets = new LinkedHashSet<>();
 
-    public PeerSockets(ScifDevice device, SocketNamespace rendezvous, FileDescriptor bellFile) {
-        this.device = device;
-        this.rendezvous = rendezvous;
-        this.bellFile = bellFile;
-        SocketNamespace.Door opened = null;
-        int lid = 0;
-        for (int attempt = 0; opened == null; attempt++) {
-            if (attempt == LID_ATTEMPTS) {
-                throw new DatException(
-                        ReturnType.INSUFFICIENT_RESOURCES, "nearly all " + MAX_LID + " LIDs of scif0 are taken");
+    /**
+     * Takes a random LID that is free, and starts to accept peers.
+     *
+     * @param doorbellFile the file of this adapter's doorbell page, which each peer is sent
+     */
+    public PeerSockets(
+            ScifContext context,
+            SocketNamespace namespace,
+            FileDescriptor doorbellFile,
+            PeerSocket.ChannelHandler channelHandler,
+            Consumer<FabricAddress> onPeerLost) {
+        this.context = context;
+        this.namespace = namespace;
+        this.doorbellFile = doorbellFile;
+        this.channelHandler = channelHandler;
+        this.onPeerLost = onPeerLost;
+        // The monitor keeps the loop from accepting a peer before the address is set.
+        synchronized (context) {
+            SocketNamespace.NamedListener opened = null;
+            int lid = 0;
+            for (int attempt = 0; opened == null; attempt++) {
+                if (attempt == LID_ATTEMPTS) {
+                    throw new DatException(
+                            ReturnType.INSUFFICIENT_RESOURCES, "nearly all " + MAX_LID + " LIDs of scif0 are taken");
+                }
+                lid = ThreadLocalRandom.current().nextInt(1, MAX_LID + 1);
+                opened = namespace.listen(SocketNamespace.adapterName(lid), context, this::accept);
             }
-            lid = ThreadLocalRandom.current().nextInt(1, MAX_LID + 1);
-            opened = rendezvous.open(SocketNamespace.adapterName(lid));
+            listener = opened;
+            address = new FabricAddress(
+                    lid,
+                    new Gid(Gid.LINK_LOCAL_PREFIX, ThreadLocalRandom.current().nextLong()));
         }
-        door = opened;
-        address = new FabricAddress(
-                lid, new Gid(Gid.LINK_LOCAL_PREFIX, ThreadLocalRandom.current().nextLong()));
-        door.serve(device, socket -> start(socket, PeerSocket.STRANGER));
     }
 
-    /** Returns a link to an adapter, dialling if need be. If it is not there, reports that and returns null. */
+    public FabricAddress address() {
+        return address;
+    }
+
+    /** Returns the socket to an adapter, connecting if need be. If the adapter is gone, reports that and returns null. */
     public @Nullable PeerSocket to(FabricAddress peer) {
-        for (PeerSocket peerSocket : all) {
-            if (peerSocket.peer().matches(peer)) {
-                return peerSocket;
+        synchronized (context) {
+            for (PeerSocket peerSocket : sockets) {
+                if (peerSocket.peer().matches(peer)) {
+                    return peerSocket;
+                }
             }
-        }
-        ControlSocket socket = rendezvous.dial(SocketNamespace.adapterName(peer.lid()));
-        if (socket == null) {
-            device.context.listener().peerLost(peer);
-            return null;
-        }
-        return start(socket, peer);
-    }
-
-    /** Two adapters that dial each other at once have two links, and the peer is lost when both have been read out. */
-    void closed(PeerSocket peerSocket) {
-        all.remove(peerSocket);
-        FabricAddress peer = peerSocket.peer();
-        if (!peer.equals(PeerSocket.STRANGER)
-                && all.stream().noneMatch(other -> other.peer().matches(peer))) {
-            device.context.listener().peerLost(peer);
+            ControlSocket socket = namespace.connect(SocketNamespace.adapterName(peer.lid()));
+            if (socket == null) {
+                onPeerLost.accept(peer);
+                return null;
+            }
+            return start(socket, peer);
         }
     }
 
     public void close() {
-        synchronized (device) {
-            door.close(device);
-            List.copyOf(all).forEach(PeerSocket::close);
+        synchronized (context) {
+            listener.close();
+            List.copyOf(sockets).forEach(PeerSocket::close);
         }
     }
 
+    private void accept(ControlSocket socket) {
+        synchronized (context) {
+            start(socket, PeerSocket.UNKNOWN_PEER);
+        }
+    }
+
+    @GuardedBy("context")
     private PeerSocket start(ControlSocket socket, FabricAddress peer) {
-        PeerSocket peerSocket = new PeerSocket(device, socket, peer);
+        PeerSocket peerSocket = new PeerSocket(context, socket, peer, channelHandler, this::closed);
         try (Rollback rollback = new Rollback()) {
             rollback.add(peerSocket::close);
-            all.add(peerSocket);
-            device.poller.add(socket.number(), peerSocket::onReady);
-            peerSocket.send(ControlMessage.open(address), bellFile);
+            sockets.add(peerSocket);
+            context.loop().add(socket.number(), peerSocket::onReady);
+            peerSocket.send(ControlMessage.open(address), doorbellFile);
             rollback.commit();
         }
         return peerSocket;
+    }
+
+    /** Two adapters that connect to each other at once have two sockets. The peer is lost only when both have ended. */
+    private void closed(PeerSocket peerSocket) {
+        synchronized (context) {
+            sockets.remove(peerSocket);
+            FabricAddress peer = peerSocket.peer();
+            if (!peer.equals(PeerSocket.UNKNOWN_PEER)
+                    && sockets.stream().noneMatch(other -> other.peer().matches(peer))) {
+                onPeerLost.accept(peer);
+            }
+        }
     }
 }

@@ -1,5 +1,6 @@
 package org.jdapl.internal.scif.control;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -9,66 +10,63 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.device.QualifierDirectory;
-import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.scif.ScifDevice;
 
-/** Host-wide qualifiers: each is a socket that tells whoever connects the address of its holder. */
+/**
+ * The host-wide qualifiers. Each qualifier in use is a listening socket, which sends its holder's address to every
+ * client.
+ */
 public final class ScifQualifierDirectory implements QualifierDirectory {
-    private final ScifDevice device;
-    private final SocketNamespace rendezvous;
-    private final Set<ControlSocket> questions = new HashSet<>();
+    private final ScifContext context;
+    private final SocketNamespace namespace;
 
-    public ScifQualifierDirectory(ScifDevice device, SocketNamespace rendezvous) {
-        this.device = device;
-        this.rendezvous = rendezvous;
+    /** The sockets of the look-ups that have not been answered. */
+    @GuardedBy("context")
+    private final Set<ControlSocket> lookUps = new HashSet<>();
+
+    public ScifQualifierDirectory(ScifContext context, SocketNamespace namespace) {
+        this.context = context;
+        this.namespace = namespace;
     }
 
     @Override
     public Claim claim(int port, IaAddress address) {
-        SocketNamespace.Door door = rendezvous.open(SocketNamespace.qualifierName(port));
-        if (door == null) {
+        SocketNamespace.NamedListener listener =
+                namespace.listen(SocketNamespace.qualifierName(port), context, client -> {
+                    client.send(ControlMessage.holder(address));
+                    client.close();
+                });
+        if (listener == null) {
             throw new DatException(
                     ReturnType.CONN_QUAL_IN_USE,
                     "the qualifier " + port + " is in use by another listener on this host");
         }
-        Claim claim = () -> {
-            synchronized (device) {
-                door.close(device);
-            }
-        };
-        try (Rollback rollback = new Rollback()) {
-            rollback.add(claim::release);
-            door.serve(device, caller -> {
-                caller.send(ControlMessage.holder(address), null);
-                caller.close();
-            });
-            rollback.commit();
-        }
-        return claim;
+        return listener::close;
     }
 
     @Override
     public void lookUp(int port, Consumer<Optional<IaAddress>> answer) {
-        ControlSocket socket = rendezvous.dial(SocketNamespace.qualifierName(port));
+        ControlSocket socket = namespace.connect(SocketNamespace.qualifierName(port));
         if (socket == null) {
             answer.accept(Optional.empty());
             return;
         }
-        synchronized (device) {
-            questions.add(socket);
-            device.poller.add(socket.number(), () -> hear(socket, answer));
+        synchronized (context) {
+            lookUps.add(socket);
+            context.loop().add(socket.number(), () -> readAnswer(socket, answer));
         }
     }
 
     public void close() {
-        synchronized (device) {
-            List.copyOf(questions).forEach(this::drop);
+        synchronized (context) {
+            for (ControlSocket socket : List.copyOf(lookUps)) {
+                drop(socket);
+            }
         }
     }
 
-    private void hear(ControlSocket socket, Consumer<Optional<IaAddress>> answer) {
-        synchronized (device) {
-            if (!questions.contains(socket)) {
+    private void readAnswer(ControlSocket socket, Consumer<Optional<IaAddress>> answer) {
+        synchronized (context) {
+            if (!lookUps.contains(socket)) {
                 return;
             }
             try (ControlSocket.Packet packet = socket.receive()) {
@@ -85,14 +83,15 @@ public final class ScifQualifierDirectory implements QualifierDirectory {
             message.requireOurVersion();
             return Optional.of(message.holderAddress()).filter(IaAddress::isFabric);
         } catch (DatException e) {
-            device.context.log().warn("the holder of a qualifier is unusable: " + e.getMessage());
+            context.log().warn("the holder of a qualifier is unusable: " + e.getMessage());
             return Optional.empty();
         }
     }
 
+    @GuardedBy("context")
     private void drop(ControlSocket socket) {
-        questions.remove(socket);
-        device.poller.remove(socket.number());
+        lookUps.remove(socket);
+        context.loop().remove(socket.number());
         socket.close();
     }
 }

@@ -1,5 +1,6 @@
 package org.jdapl.internal.scif.control;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -7,24 +8,23 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.io.SeqpacketListener;
 import org.jdapl.internal.common.io.SeqpacketSocket;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.scif.ScifDevice;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where adapters find each other's sockets: under abstract names, open to one user, or as files in {@code
- * JDAPL_SCIF_DIR}, open to whoever can enter that directory.
+ * The namespace in which adapters find each other's sockets. By default the sockets have abstract names, and accept
+ * only the same user. With {@code JDAPL_SCIF_DIR} they are files, and accept whoever can enter that directory.
  */
 public final class SocketNamespace {
     private static final Setting SETTING = Setting.JDAPL_SCIF_DIR;
@@ -32,8 +32,6 @@ public final class SocketNamespace {
 
     private static final int LOCK_EX = 2;
     private static final int BACKLOG = 4096;
-
-    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private final @Nullable Path directory;
 
@@ -55,7 +53,7 @@ public final class SocketNamespace {
         }
     }
 
-    /** Names the place, in words that are the same in two processes of this host if they can meet there. */
+    /** Returns a description of the namespace, which is equal in two processes of this host that share it. */
     public static String identify(Settings settings) {
         Optional<String> directory = settings.text(SETTING);
         try {
@@ -78,14 +76,17 @@ public final class SocketNamespace {
         return PREFIX + "port-" + port;
     }
 
-    /** Starts to listen under a name, unless it is taken. */
+    /**
+     * Starts to listen under a name, or returns null if the name is taken. The handler takes over each connection from
+     * an allowed user, under the device monitor.
+     */
     @Nullable
-    Door open(String name) {
+    NamedListener listen(String name, ScifContext context, Consumer<ControlSocket> handler) {
         try (Rollback rollback = new Rollback();
-                FileDescriptor turn = takeTurn()) {
+                FileDescriptor directoryLock = lockDirectory()) {
             FileDescriptor socket = SeqpacketSocket.create();
             rollback.add(socket::close);
-            if (turn != null) {
+            if (directoryLock != null) {
                 removeIfDead(name);
             }
             byte[] address = address(name);
@@ -101,17 +102,18 @@ public final class SocketNamespace {
                 Files.setPosixFilePermissions(directory.resolve(name), PosixFilePermissions.fromString("rw-rw-rw-"));
             }
             Errno.check(Libc.get().listen(socket.number(), BACKLOG), "listen on " + name);
+            NamedListener listener = new NamedListener(name, socket, context, handler);
             rollback.commit();
-            return new Door(name, socket);
+            return listener;
         } catch (IOException e) {
             throw new DatException(
                     ReturnType.INTERNAL_ERROR, "cannot open the socket " + name + " to other users: " + e, e);
         }
     }
 
-    /** Connects to a name without waiting, unless no one listens there. */
+    /** Connects to a name without waiting, or returns null if no one listens there. */
     @Nullable
-    ControlSocket dial(String name) {
+    ControlSocket connect(String name) {
         try (Rollback rollback = new Rollback()) {
             FileDescriptor descriptor = SeqpacketSocket.create();
             rollback.add(descriptor::close);
@@ -123,7 +125,7 @@ public final class SocketNamespace {
                 throw Errno.failure(errno, "connect to " + name);
             }
             ControlSocket socket = new ControlSocket(descriptor);
-            if (!isWelcome(socket)) {
+            if (!isAllowed(socket)) {
                 throw new DatException(
                         ReturnType.PRIVILEGES_VIOLATION,
                         name + " belongs to user " + Integer.toUnsignedString(socket.peerUser())
@@ -134,15 +136,28 @@ public final class SocketNamespace {
         }
     }
 
-    private boolean isWelcome(ControlSocket socket) {
+    private void admit(FileDescriptor accepted, Consumer<ControlSocket> handler) {
+        ControlSocket socket = new ControlSocket(accepted);
+        if (isAllowed(socket)) {
+            handler.accept(socket);
+        } else {
+            socket.close();
+        }
+    }
+
+    private boolean isAllowed(ControlSocket socket) {
         return directory != null || socket.peerUser() == Libc.get().geteuid();
     }
 
-    /** Keeps two processes from both finding a file dead, and one removing the other's new socket. */
-    private @Nullable FileDescriptor takeTurn() {
+    /**
+     * Locks the directory, if there is one. Otherwise two processes could both find a socket file dead, and one could
+     * then remove the other's new socket.
+     */
+    private @Nullable FileDescriptor lockDirectory() {
         if (directory == null) {
             return null;
         }
+        Backoff.assertMaySleep();
         FileDescriptor lock = FileDescriptor.open(directory, Libc.O_RDONLY);
         while (Libc.get().flock(lock.number(), LOCK_EX) < 0 && Errno.last() == Errno.EINTR) {
             Thread.onSpinWait();
@@ -151,7 +166,7 @@ public final class SocketNamespace {
     }
 
     private void removeDeadSockets(Path from) {
-        try (FileDescriptor unused = takeTurn();
+        try (FileDescriptor unused = lockDirectory();
                 DirectoryStream<Path> files = Files.newDirectoryStream(from, PREFIX + "{lid,port}-*")) {
             for (Path file : files) {
                 removeIfDead(file.getFileName().toString());
@@ -167,7 +182,7 @@ public final class SocketNamespace {
         }
     }
 
-    /** A file that cannot be removed only keeps its name taken. */
+    /** A failure is ignored, since a file that cannot be removed only keeps its name taken. */
     private void unlink(String name) {
         if (directory != null) {
             boolean unused = directory.resolve(name).toFile().delete();
@@ -179,49 +194,30 @@ public final class SocketNamespace {
                 directory == null ? '\0' + name : directory.resolve(name).toString());
     }
 
-    /** A listening socket. */
-    final class Door {
+    /** A listening socket that frees its name when it is closed. */
+    final class NamedListener {
         private final String name;
-        private final FileDescriptor socket;
+        private final ScifContext context;
+        private final SeqpacketListener listener;
 
-        private Door(String name, FileDescriptor socket) {
+        @GuardedBy("context")
+        private boolean closed;
+
+        private NamedListener(
+                String name, FileDescriptor socket, ScifContext context, Consumer<ControlSocket> handler) {
             this.name = name;
-            this.socket = socket;
+            this.context = context;
+            listener = new SeqpacketListener(socket, context.loop(), context, accepted -> admit(accepted, handler));
         }
 
-        /** Hands each welcome caller to a host, with the device's monitor. */
-        void serve(ScifDevice device, Consumer<ControlSocket> host) {
-            device.poller.add(socket.number(), () -> {
-                if (!admitOne(device, host)) {
-                    // Out of descriptors: the caller stays queued, and epoll would report it again at once.
-                    LockSupport.parkNanos(RETRY_NANOS);
+        void close() {
+            synchronized (context) {
+                if (!closed) {
+                    closed = true;
+                    // Once the socket is closed, another process may take the name, so the file is removed first.
+                    unlink(name);
+                    listener.close();
                 }
-            });
-        }
-
-        /** With the device's monitor. */
-        void close(ScifDevice device) {
-            if (socket.number() >= 0) {
-                device.poller.remove(socket.number());
-                unlink(name);
-                socket.close();
-            }
-        }
-
-        private boolean admitOne(ScifDevice device, Consumer<ControlSocket> host) {
-            synchronized (device) {
-                int fd = SeqpacketSocket.accept(socket);
-                if (fd < 0) {
-                    int errno = Errno.last();
-                    return errno != Errno.EMFILE && errno != Errno.ENFILE;
-                }
-                ControlSocket caller = new ControlSocket(new FileDescriptor(fd));
-                if (isWelcome(caller)) {
-                    host.accept(caller);
-                } else {
-                    caller.close();
-                }
-                return true;
             }
         }
     }

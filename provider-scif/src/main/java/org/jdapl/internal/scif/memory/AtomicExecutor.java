@@ -26,13 +26,17 @@ public final class AtomicExecutor {
         }
     }
 
-    /** Changes a word of a region, stores its old value at an address, and tells whether the memory was there. */
+    /**
+     * Changes a word of a region, and stores its old value at the result address. Returns false if the region's memory
+     * faulted.
+     */
     public boolean serve(int kind, ScifRegion region, long word, long operand, long replacement, long result) {
-        if (!region.mayFault) {
+        if (!region.mayFault()) {
             RawMemory.putLong(result, apply(kind, word, operand, replacement));
             return true;
         }
-        // The JVM does not survive a fault in a compare-and-set. No peer maps such memory, so a lock does as well.
+        // The JVM does not survive a fault in a compare-and-set. No peer maps memory that may fault, so a lock is
+        // enough.
         lock.lock();
         try {
             if (!guard.copy(word, copyAddress, Long.BYTES)) {

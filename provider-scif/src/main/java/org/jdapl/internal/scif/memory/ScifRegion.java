@@ -1,39 +1,45 @@
 package org.jdapl.internal.scif.memory;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.function.IntConsumer;
 import org.jdapl.internal.common.device.RegionFile;
 import org.jdapl.internal.common.device.work.Registration;
-import org.jdapl.internal.scif.ScifDevice;
-import org.jdapl.internal.scif.ScifProtectionDomain;
 import org.jdapl.internal.scif.control.ControlMessage;
 import org.jdapl.internal.scif.control.PeerSocket;
+import org.jdapl.internal.scif.control.ScifContext;
 import org.jdapl.internal.scif.shm.AccessFlags;
 import org.jspecify.annotations.Nullable;
 
-/** Registered memory of this adapter. */
+/** A memory region of this adapter. */
 public final class ScifRegion extends Registration {
+    /** Where the memory comes from: the device's own allocation, a proxy's memory file, or the application. */
     public enum Origin {
         ALLOCATED,
         ADOPTED,
         FOREIGN
     }
 
-    final int key;
+    private final int key;
 
-    /** Whether this may be a mapped file, which can be truncated. */
-    final boolean mayFault;
+    private final boolean mayFault;
 
-    private final ScifProtectionDomain domain;
+    private final ScifContext context;
+    private final IntConsumer removeKey;
+    private final int domainId;
     private final int rights;
     private final Origin origin;
     private final @Nullable RegionFile file;
 
-    /** The links whose peers have been sent the file. Guarded by the device. */
+    /** The sockets over which the region's file has been sent. */
+    @GuardedBy("context")
     private final Set<PeerSocket> sharedWith = new HashSet<>();
 
-    public ScifRegion(
-            ScifProtectionDomain domain,
+    ScifRegion(
+            ScifContext context,
+            IntConsumer removeKey,
+            int domainId,
             int key,
             long address,
             long length,
@@ -41,7 +47,9 @@ public final class ScifRegion extends Registration {
             @Nullable RegionFile file,
             Origin origin) {
         super(address, length);
-        this.domain = domain;
+        this.context = context;
+        this.removeKey = removeKey;
+        this.domainId = domainId;
         this.key = key;
         this.rights = rights;
         this.file = file;
@@ -55,32 +63,36 @@ public final class ScifRegion extends Registration {
     }
 
     public boolean allows(int domainId, int right, long address, long length) {
-        return domain.id() == domainId
+        return this.domainId == domainId
                 && (rights & right) != 0
                 && AccessFlags.covers(address(), length(), address, length)
                 && !isRevoked();
+    }
+
+    /** Tells whether the memory may be a mapped file, which can be truncated. */
+    boolean mayFault() {
+        return mayFault;
     }
 
     public boolean isShareable() {
         return file != null;
     }
 
-    /** Lets the peer of a link map this region, so that its later accesses need no help. */
+    /** Lets a peer map this region, so that the peer can make its later RDMA transfers by itself. */
     public void share(PeerSocket peerSocket) {
-        synchronized (domain.device()) {
+        synchronized (context) {
             sharedWith.removeIf(PeerSocket::isClosed);
             if (file != null && !isRevoked() && sharedWith.add(peerSocket)) {
-                peerSocket.send(ControlMessage.grant(key, domain.id(), rights, address(), length()), file.descriptor());
+                peerSocket.send(ControlMessage.grant(key, domainId, rights, address(), length()), file.descriptor());
             }
         }
     }
 
     @Override
     protected void release(Object memory) {
-        ScifDevice device = domain.device();
-        synchronized (device) {
-            device.regions.remove(key);
-            device.awaitDataPath();
+        synchronized (context) {
+            removeKey.accept(key);
+            context.awaitGracePeriod();
             if (file != null) {
                 file.revoke();
                 // The pages of a file that is sealed against writes go when the last peer unmaps it.

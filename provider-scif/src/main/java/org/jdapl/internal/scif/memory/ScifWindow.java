@@ -1,32 +1,31 @@
 package org.jdapl.internal.scif.memory;
 
+import java.util.function.IntConsumer;
 import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.concurrent.QueueLock;
+import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.common.device.work.WindowBinding;
 import org.jdapl.internal.common.device.work.WorkRequest;
-import org.jdapl.internal.scif.ScifDevice;
-import org.jdapl.internal.scif.queue.RcQueuePair;
 import org.jdapl.internal.scif.shm.AccessFlags;
 import org.jspecify.annotations.Nullable;
 
-/** A window. Its memory is never shared with the peer, so this side's responder checks every access. */
+/** A memory window. Its memory is never shared with the peer, so this side's responder checks every access. */
 public final class ScifWindow implements DeviceWindow {
-    /** Held while its memory is accessed. It may be taken with a queue lock. */
-    public final QueueLock lock = new QueueLock();
+    private final QueueLock lock = new QueueLock();
 
-    private final ScifDevice device;
+    private final IntConsumer removeKey;
     private final int firstKey;
     private @Nullable ScifRegion region;
-    private @Nullable RcQueuePair qp;
+    private @Nullable QueuePair boundThrough;
     private int boundKey;
     private int rights;
     private long address;
     private long length;
     private boolean closed;
 
-    public ScifWindow(ScifDevice device, int firstKey) {
-        this.device = device;
+    ScifWindow(int firstKey, IntConsumer removeKey) {
+        this.removeKey = removeKey;
         this.firstKey = firstKey;
     }
 
@@ -35,15 +34,20 @@ public final class ScifWindow implements DeviceWindow {
         return firstKey;
     }
 
-    /** Carries out a bind or an unbind, and tells whether it could. */
-    public boolean apply(WorkRequest request, RcQueuePair through) {
+    /** Returns the lock that guards the binding, and is held during each access. It may be taken under a queue lock. */
+    public QueueLock lock() {
+        return lock;
+    }
+
+    /** Carries out a bind or an unbind. Returns false if the window is closed. */
+    public boolean apply(WorkRequest request, QueuePair through) {
         lock.lock();
         try {
             region = null;
             if (request.operation() == Operation.BIND && !closed) {
                 WindowBinding binding = request.binding();
                 region = (ScifRegion) binding.memory();
-                qp = through;
+                boundThrough = through;
                 boundKey = request.remoteKey();
                 address = request.remoteAddress();
                 length = binding.length();
@@ -55,15 +59,17 @@ public final class ScifWindow implements DeviceWindow {
         }
     }
 
-    /** With the lock: returns the region, if the access is allowed. */
-    public @Nullable ScifRegion authorize(int key, RcQueuePair through, int right, long start, long bytes) {
+    /** Returns the bound region if the access is allowed, and otherwise null. */
+    public @Nullable ScifRegion authorize(int key, QueuePair through, int right, long start, long bytes) {
+        assert lock.isHeldByCurrentThread();
         return isBound(key, through) && (rights & right) != 0 && AccessFlags.covers(address, length, start, bytes)
                 ? region
                 : null;
     }
 
-    /** With the lock: unbinds it for the peer, and tells whether that was the peer's to do. */
-    public boolean invalidate(int key, RcQueuePair through) {
+    /** Unbinds the window at the peer's request. Returns false if the peer is not allowed to do that. */
+    public boolean invalidate(int key, QueuePair through) {
+        assert lock.isHeldByCurrentThread();
         boolean allowed = isBound(key, through);
         if (allowed) {
             region = null;
@@ -77,10 +83,10 @@ public final class ScifWindow implements DeviceWindow {
             closed = true;
             region = null;
         });
-        device.regions.removeWindow(firstKey);
+        removeKey.accept(firstKey);
     }
 
-    private boolean isBound(int key, RcQueuePair through) {
-        return region != null && boundKey == key && qp == through;
+    private boolean isBound(int key, QueuePair through) {
+        return region != null && boundKey == key && boundThrough == through;
     }
 }

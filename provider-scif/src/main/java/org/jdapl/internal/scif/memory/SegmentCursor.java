@@ -5,14 +5,17 @@ import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.work.Segment;
 import org.jdapl.internal.common.device.work.WorkRequest;
 
-/** A place in the local memory of one work request. Its copies fail if that memory is closed or gone. */
+/**
+ * A position in the local segments of one work request. A copy returns false if a segment's region has been closed or
+ * its memory faults.
+ */
 public final class SegmentCursor {
     private final FaultTolerantCopy guard = new FaultTolerantCopy();
     private int index;
     private long offset;
     private long done;
 
-    /** Returns the bytes passed since the last {@link #rewind}. */
+    /** Returns the bytes copied since the last {@link #rewind}. */
     public long done() {
         return done;
     }
@@ -23,7 +26,7 @@ public final class SegmentCursor {
         done = 0;
     }
 
-    /** Copies the next bytes of the request, which has that many, to an address. */
+    /** Copies the next bytes of the request to an address. The request must have that many bytes left. */
     public boolean gather(WorkRequest request, long target, long length) {
         return walk(request, target, length, true);
     }
@@ -33,7 +36,7 @@ public final class SegmentCursor {
         return walk(request, source, length, false);
     }
 
-    /** Copies a whole small message out of a request, without moving. */
+    /** Copies a whole small message out of a request, and leaves the cursor at the start. */
     public boolean gatherAll(WorkRequest request, long target) {
         if (request.segmentCount() == 1) {
             Segment only = request.segment(0);
@@ -42,7 +45,7 @@ public final class SegmentCursor {
         return rewound(gather(request, target, request.length()));
     }
 
-    /** Copies a whole small message into a request, without moving. */
+    /** Copies a whole small message into a request, and leaves the cursor at the start. */
     public boolean scatterAll(WorkRequest request, long source, long length) {
         if (request.segmentCount() == 1) {
             Segment only = request.segment(0);
@@ -51,14 +54,14 @@ public final class SegmentCursor {
         return rewound(scatter(request, source, length));
     }
 
-    /** Copies between a place in a region and memory of the device's own. */
+    /** Copies between a place in a region and the device's own memory. {@code outward} means out of the region. */
     public boolean copy(ScifRegion region, long place, long other, long length, boolean outward) {
         long source = outward ? place : other;
         long target = outward ? other : place;
         if (region.isRevoked()) {
             return false;
         }
-        if (region.mayFault) {
+        if (region.mayFault()) {
             return guard.copy(source, target, length);
         }
         RawMemory.copy(source, target, length);
@@ -66,8 +69,8 @@ public final class SegmentCursor {
     }
 
     /**
-     * Returns how many bytes at the end of an RDMA write are stored last, and at once, since applications spin on them:
-     * an aligned word, or else a byte.
+     * Returns the size of the tail of an RDMA write, which is an aligned word or else one byte. Applications spin on
+     * the tail, so it is stored last and in one piece.
      */
     public static int tailOf(long endAddress, long available) {
         return available >= Long.BYTES && endAddress % Long.BYTES == 0 ? Long.BYTES : 1;

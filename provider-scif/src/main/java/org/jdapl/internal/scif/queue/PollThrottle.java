@@ -1,36 +1,37 @@
 package org.jdapl.internal.scif.queue;
 
 /**
- * Keeps a reader off the heels of a fast stream. Each look takes the cache line that the writer is filling, and the writer
- * stalls until it has it back. So a reader that has caught up rests for a moment, for as long as that brings it batches.
+ * Adaptive back-off for the reader of a fast stream. Each poll takes the cache line that the writer is filling, and the
+ * writer stalls until it gets the line back. So a reader that has drained the ring backs off for a moment, for as long
+ * as that brings it batches of messages.
  */
 final class PollThrottle {
     private static final long BACKOFF_NANOS = 2000;
 
-    /** The messages that must come, several to a look, and within the following time, before a first rest is risked. */
+    /** The first back-off needs this many messages, several to a poll, within {@link #STREAM_NANOS}. */
     private static final int STREAM_MESSAGES = 256;
 
     private static final long STREAM_NANOS = 100_000;
 
-    /** The fewest that a rest must bring. */
+    /** The fewest messages that a back-off must bring for another to follow. */
     private static final int MIN_BATCH = 8;
 
     private int streamed;
     private boolean streaming;
 
-    /** When the rest began, or else the count of messages. */
+    /** When the back-off began or, outside a stream, when the counting of messages began. */
     private long since;
 
     boolean isStreaming() {
         return streaming;
     }
 
-    /** Tells whether a poll should not look yet. */
+    /** Tells whether a poll should leave the ring alone for now. */
     boolean isBackingOff() {
         return streaming && System.nanoTime() - since < BACKOFF_NANOS;
     }
 
-    /** Hears of a look that took all there was. */
+    /** Records a poll that has emptied the ring. */
     void drained(int messages) {
         if (streaming) {
             streaming = messages >= MIN_BATCH;

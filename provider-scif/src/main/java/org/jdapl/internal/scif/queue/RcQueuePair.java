@@ -1,58 +1,63 @@
 package org.jdapl.internal.scif.queue;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.device.QueuePairSpec;
-import org.jdapl.internal.common.device.work.WorkQueue;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.FileDescriptor;
-import org.jdapl.internal.scif.ScifDevice;
-import org.jdapl.internal.scif.ScifProtectionDomain;
 import org.jdapl.internal.scif.control.ControlMessage;
 import org.jdapl.internal.scif.control.PeerSocket;
+import org.jdapl.internal.scif.control.ScifContext;
+import org.jdapl.internal.scif.shm.DoorbellPage;
 import org.jdapl.internal.scif.shm.SharedChannel;
 import org.jspecify.annotations.Nullable;
 
-/** An RC queue pair: the channel that it made for its requests, and the one that its peer made. */
-public final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
-    /** Offers that may wait for {@link #connect} to say which one is the peer's. */
+/** An RC queue pair: a {@link Requester} on the channel that it created, and a {@link Responder} on its peer's channel. */
+final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
+    /** The most offered channels that may wait for {@link #connect} to say which one is the peer's. */
     private static final int MAX_OFFERS = 8;
 
-    /** A step of a copy takes about a millisecond; a peer that needs this long is paused or dead. */
-    private static final long COPY_PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    /** One step of a direct copy takes about a millisecond, so a peer that needs this long is paused or dead. */
+    private static final long COPY_TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-    private static final long COPY_NAP_NANOS = 20_000;
-
-    final ScifProtectionDomain domain;
-    final Listener listener;
-    final @Nullable ScifSrq srq;
-
-    private final ScifDevice device;
+    private final QueuePairContext parts;
+    private final ScifContext context;
+    private final DoorbellPage doorbellPage;
+    private final int domainId;
     private final int number;
-    private final WorkQueue requests;
-    private final WorkQueue receives;
+    private final QueuePairSpec spec;
+    private final Listener listener;
+    private final Runnable onClose;
     private final boolean separateQueues;
+
+    @GuardedBy("context")
     private final Queue<Offer> offers = new ArrayDeque<>();
-    private @Nullable ConnectParams terms;
+
+    @GuardedBy("context")
+    private @Nullable ConnectParams connectParams;
+
+    @GuardedBy("context")
     private boolean stopped;
 
-    // Each is changed with the device's monitor and its own queue's lock.
+    // Each of these changes under both the device monitor and the lock of its own completion queue.
     private volatile @Nullable Requester requester;
     private volatile @Nullable Responder responder;
 
     private record Offer(PeerSocket peerSocket, int queuePair, SharedChannel channel) {}
 
-    public RcQueuePair(ScifProtectionDomain domain, int number, QueuePairSpec spec) {
-        this.domain = domain;
+    RcQueuePair(QueuePairContext parts, int domainId, int number, QueuePairSpec spec, Runnable onClose) {
+        this.parts = parts;
+        this.domainId = domainId;
         this.number = number;
-        device = domain.device();
+        this.spec = spec;
+        this.onClose = onClose;
+        context = parts.device();
+        doorbellPage = context.doorbellPage();
         listener = spec.listener();
-        srq = (ScifSrq) spec.srq();
-        requests = spec.requests();
-        receives = spec.receives();
-        separateQueues = requests.completionQueue() != receives.completionQueue();
+        separateQueues = spec.requests().completionQueue() != spec.receives().completionQueue();
     }
 
     @Override
@@ -61,50 +66,53 @@ public final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
     }
 
     @Override
-    public void connect(ConnectParams agreed) {
-        synchronized (device) {
-            if (agreed.duty() == Duty.RECEIVE) {
-                terms = agreed;
-                takeOffers(agreed);
+    public void connect(ConnectParams params) {
+        synchronized (context) {
+            if (params.duty() == Duty.RECEIVE) {
+                connectParams = params;
+                takeOffers(params);
                 return;
             }
-            PeerSocket peerSocket = device.links.to(agreed.peer());
+            PeerSocket peerSocket = parts.peers().to(params.peer());
             if (peerSocket == null) {
                 listener.peerLeft(false);
                 return;
             }
-            SharedChannel channel = SharedChannel.offer(
-                    SharedChannel.Kind.RELIABLE, peerSocket, ControlMessage.connect(number, agreed.peerQueuePair()));
-            terms = agreed;
-            Requester end = new Requester(this, requests, peerSocket, channel);
-            peerSocket.add(this);
-            end.queue.add(end, () -> requester = end);
-            takeOffers(agreed);
+            SharedChannel channel = peerSocket.offerChannel(
+                    SharedChannel.Kind.RELIABLE, ControlMessage.connect(number, params.peerQueuePair()));
+            connectParams = params;
+            Requester end = new Requester(this, spec.requests(), peerSocket, channel);
+            peerSocket.addListener(this);
+            end.attach(() -> requester = end);
+            takeOffers(params);
         }
     }
 
     @Override
     public void channelOffered(PeerSocket peerSocket, ControlMessage offer, @Nullable FileDescriptor file) {
-        if (stopped || responder != null || offer.type() != ControlMessage.CONNECT) {
-            return;
-        }
-        try {
-            offers.add(new Offer(
-                    peerSocket,
-                    offer.source(),
-                    new SharedChannel(SharedChannel.Kind.RELIABLE, PeerSocket.requireFile(file))));
-        } catch (DatException e) {
-            listener.broken("the peer's channel is unusable: " + e.getMessage());
-        }
-        if (terms != null) {
-            takeOffers(terms);
-        } else if (offers.size() > MAX_OFFERS) {
-            offers.remove().channel().unmap();
+        synchronized (context) {
+            if (stopped || responder != null || offer.type() != ControlMessage.CONNECT) {
+                return;
+            }
+            try {
+                offers.add(new Offer(
+                        peerSocket,
+                        offer.source(),
+                        new SharedChannel(SharedChannel.Kind.RELIABLE, PeerSocket.requireFile(file))));
+            } catch (DatException e) {
+                listener.broken("the peer's channel is unusable: " + e.getMessage());
+            }
+            if (connectParams != null) {
+                takeOffers(connectParams);
+            } else if (offers.size() > MAX_OFFERS) {
+                offers.remove().channel().unmap();
+            }
         }
     }
 
     @Override
     public void submitRequests() {
+        assert holdsRequestLock();
         Requester end = requester;
         if (end != null) {
             end.submit();
@@ -113,6 +121,7 @@ public final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
 
     @Override
     public void submitReceives() {
+        assert holdsReceiveLock();
         Responder end = responder;
         if (end != null) {
             end.receivesPosted();
@@ -121,6 +130,7 @@ public final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
 
     @Override
     public void reportAllRequests() {
+        assert holdsRequestLock();
         Requester end = requester;
         if (end != null) {
             end.reportAll();
@@ -128,48 +138,50 @@ public final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
     }
 
     @Override
-    public void bellArrived() {
+    public void doorbellPageArrived() {
+        assert Thread.holdsLock(context);
         for (ChannelEnd end : new ChannelEnd[] {requester, responder}) {
             if (end != null) {
                 end.ringIfRequested();
             }
         }
-        // A nudge may have been due.
+        // The requester may have tried to wake up the peer's progress thread before that was possible.
         Requester end = requester;
         if (end != null) {
-            end.queue.lock().run(end::deactivated);
+            end.lock().run(end::wakeUpPeerIfAwaited);
         }
     }
 
     @Override
-    public void linkClosed() {
+    public void socketClosed() {
+        assert Thread.holdsLock(context);
         Requester out = requester;
         Responder in = responder;
-        listener.peerLeft((out != null && out.channel.responderStatus() != SharedChannel.SERVING)
-                || (in != null && in.channel.hasRequesterStopped()));
+        listener.peerLeft((out != null && out.hasPeerStopped()) || (in != null && in.hasPeerStopped()));
     }
 
     @Override
     public void stop() {
-        synchronized (device) {
+        synchronized (context) {
             stopped = true;
-            // Responder first: a peer in this process may be waiting for it to acknowledge.
+            // The responder goes first, because a peer in this process may be waiting for its acknowledgement.
             Responder in = responder;
             if (in != null) {
-                in.queue.remove(in, () -> {
+                in.detach(() -> {
                     in.finish();
                     responder = null;
                 });
-                awaitPeersCopy(in);
-                release(in);
+                // The application may reuse its memory next, so a direct copy that the peer has begun must end first.
+                Backoff.until(() -> !in.isPeerCopying(), COPY_TIMEOUT_NANOS);
+                in.release(this);
             }
             Requester out = requester;
             if (out != null) {
-                out.queue.remove(out, () -> {
+                out.detach(() -> {
                     out.finish();
                     requester = null;
                 });
-                release(out);
+                out.release(this);
             }
             while (!offers.isEmpty()) {
                 offers.remove().channel().unmap();
@@ -184,10 +196,10 @@ public final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
 
     @Override
     public void close() {
-        device.removePair(number);
+        onClose.run();
     }
 
-    /** A thread that polls only the request queue may be waiting for a peer that is waiting for our responder. */
+    /** A thread that polls only the request queue may be waiting for a peer that is waiting for this responder. */
     void tryProgressResponder() {
         Responder end = responder;
         if (separateQueues && end != null) {
@@ -203,42 +215,36 @@ public final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
         }
     }
 
-    /** Leaves to the progress thread what {@link #tryProgressRequester} has been doing. */
+    /** Leaves to the progress thread the work that {@link #tryProgressRequester} has been doing. */
     void handOverRequester() {
         Requester end = requester;
         if (separateQueues && end != null && end.isMidTransfer()) {
-            device.doorbellPage.wakeUpProgressThread();
+            doorbellPage.wakeUpProgressThread();
         }
     }
 
-    private void takeOffers(ConnectParams agreed) {
+    @GuardedBy("context")
+    private void takeOffers(ConnectParams params) {
         while (!offers.isEmpty()) {
             Offer offer = offers.remove();
             if (responder == null
-                    && agreed.duty() != Duty.TRANSMIT
-                    && offer.queuePair() == agreed.peerQueuePair()
-                    && offer.peerSocket().peer().matches(agreed.peer())) {
-                Responder end = new Responder(this, receives, offer.peerSocket(), offer.channel());
-                offer.peerSocket().add(this);
-                end.queue.add(end, () -> responder = end);
+                    && params.duty() != Duty.TRANSMIT
+                    && offer.queuePair() == params.peerQueuePair()
+                    && offer.peerSocket().peer().matches(params.peer())) {
+                Responder end = new Responder(this, parts, domainId, spec, offer.peerSocket(), offer.channel());
+                offer.peerSocket().addListener(this);
+                end.attach(() -> responder = end);
             } else {
                 offer.channel().unmap();
             }
         }
     }
 
-    /** The application may reuse its memory next, so a copy that the peer is in the middle of must end first. */
-    private static void awaitPeersCopy(ChannelEnd end) {
-        long start = System.nanoTime();
-        while (end.channel.isCopying()
-                && !end.peerSocket.isClosed()
-                && System.nanoTime() - start < COPY_PATIENCE_NANOS) {
-            LockSupport.parkNanos(COPY_NAP_NANOS);
-        }
+    private boolean holdsRequestLock() {
+        return spec.requests().completionQueue().lock().isHeldByCurrentThread();
     }
 
-    private void release(ChannelEnd end) {
-        end.peerSocket.remove(this);
-        end.channel.unmap();
+    private boolean holdsReceiveLock() {
+        return spec.receives().completionQueue().lock().isHeldByCurrentThread();
     }
 }

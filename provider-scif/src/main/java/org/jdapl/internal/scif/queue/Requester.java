@@ -19,16 +19,18 @@ import org.jdapl.internal.scif.shm.RingWriter;
 import org.jdapl.internal.scif.shm.SharedChannel;
 
 /**
- * Carries out the requests of a reliable queue pair, strictly in order. RDMA on a region that the peer has shared is one
- * copy. All else goes through the ring, and so does any access that looks wrong: the owner judges it, as on hardware.
+ * Carries out the requests of an RC queue pair, strictly in order. RDMA on a region that the peer has shared is a
+ * <em>direct copy</em>, made by this side alone. Everything else goes through the ring. So does an access that looks
+ * invalid, because the responder decides that, as on hardware.
  */
 final class Requester extends ChannelEnd {
-    /** The bytes that one call copies, so that the lock is never held for long. */
+    /** The most bytes that one call copies, so that the queue lock is never held for long. */
     private static final long BUDGET = 4 << 20;
 
-    /** After this many polls with no answer, some tens of microseconds, the peer's application is taken to be away. */
+    /** After this many polls with no answer, some tens of microseconds, the peer's application is not polling. */
     private static final int POLLS_BEFORE_WAKE_UP = 2048;
 
+    /** One idle poll in this many also drives the queue pair's responder, if that has another completion queue. */
     private static final int POLLS_PER_OTHER_QUEUE = 16;
 
     private final RcQueuePair qp;
@@ -41,13 +43,16 @@ final class Requester extends ChannelEnd {
     /** For each unfinished request, the ring's position after its last slot. */
     private final long[] endPositions;
 
-    /** How many requests have been handed over whole. */
+    /** The number of requests that have been sent in full. */
     private long started;
 
-    /** How many must be reported promptly. Others do not justify reading the line that the peer keeps writing. */
+    /**
+     * The requests below this number must be reported promptly. Later ones do not justify reading the ring's counter,
+     * whose cache line the peer keeps writing.
+     */
     private long signalledEnd;
 
-    /** The number after that of the last read in the ring. */
+    /** One more than the number of the last RDMA read or atomic operation in the ring. */
     private long readsEnd;
 
     private long budget;
@@ -82,14 +87,18 @@ final class Requester extends ChannelEnd {
         }
     }
 
-    /** Reports what the peer has answered, and starts nothing. */
+    /**
+     * Completes the requests that the peer has answered, starts no more, and tells the peer that this end has stopped.
+     */
     void finish() {
+        assert holdsLock();
         complete(channel.responderStatus());
         channel.setRequesterStopped();
     }
 
     @Override
     boolean progress() {
+        assert holdsLock();
         if (requests.finished() == requests.posted()) {
             return false;
         }
@@ -111,7 +120,7 @@ final class Requester extends ChannelEnd {
         return moved;
     }
 
-    /** Other threads may ask, and get a hint. */
+    /** A thread without the queue lock may call this too, and gets only a hint. */
     @Override
     boolean isMidTransfer() {
         return started < requests.posted() || readsEnd > requests.finished();
@@ -119,9 +128,19 @@ final class Requester extends ChannelEnd {
 
     @Override
     void deactivated() {
+        wakeUpPeerIfAwaited();
+    }
+
+    /** Wakes up the peer's progress thread if a request is waiting for the peer. */
+    void wakeUpPeerIfAwaited() {
+        assert holdsLock();
         if (awaitsPeer()) {
             wakeUpPeer();
         }
+    }
+
+    boolean hasPeerStopped() {
+        return channel.responderStatus() != SharedChannel.SERVING;
     }
 
     @Override
@@ -173,7 +192,7 @@ final class Requester extends ChannelEnd {
         return requests.finished() + responses.position() != before;
     }
 
-    /** Takes what has come of a read's data, and tells whether that is all of it. */
+    /** Copies the part of a read's response that has arrived, and tells whether the response is complete. */
     private boolean takeResponse(WorkRequest read) {
         for (int slots = 0; incoming.done() < read.length(); slots++) {
             long header = responses.peek();
@@ -196,7 +215,10 @@ final class Requester extends ChannelEnd {
         return true;
     }
 
-    /** Spares the commonest post, a short send with nothing ahead of it, the accounts of {@link #transmit}. */
+    /**
+     * The fast path for the commonest post, a short send with nothing ahead of it. It skips the bookkeeping of {@link
+     * #transmit}.
+     */
     private boolean trySendAtOnce() {
         WorkRequest request = requests.get(started);
         if (started + 1 == requests.posted()
@@ -221,7 +243,7 @@ final class Requester extends ChannelEnd {
         return budget < BUDGET || started + ring.position() + requests.finished() != before;
     }
 
-    /** Moves the next request on, and tells whether it has been handed over whole. */
+    /** Sends more of a request, and tells whether the request has now been sent in full. */
     private boolean advance(WorkRequest request) {
         if (localFault) {
             return failLocally();
@@ -374,7 +396,7 @@ final class Requester extends ChannelEnd {
     }
 
     private boolean sendChunks(WorkRequest request, int kind) {
-        queue.needsTrim();
+        queue.requestTrim();
         do {
             int length = (int) Math.min(Ring.MAX_CHUNK, request.length() - outgoing.done());
             if (budget <= 0 || !ring.hasRoom(length)) {
@@ -415,7 +437,7 @@ final class Requester extends ChannelEnd {
         return requests.finished() == started && !requests.hasFailed();
     }
 
-    /** Completions keep their order, so the failure waits for the requests before it. */
+    /** Completions keep their order, so the failure is reported only once the earlier requests have finished. */
     private boolean failLocally() {
         localFault = true;
         if (isOldest()) {

@@ -1,12 +1,15 @@
 package org.jdapl.internal.scif.queue;
 
 import java.lang.invoke.VarHandle;
+import java.util.concurrent.Executor;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
+import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
-import org.jdapl.internal.scif.ScifDevice;
 import org.jdapl.internal.scif.control.PeerSocket;
+import org.jdapl.internal.scif.memory.AtomicExecutor;
 import org.jdapl.internal.scif.memory.RegionTable;
 import org.jdapl.internal.scif.memory.ScifRegion;
 import org.jdapl.internal.scif.memory.ScifWindow;
@@ -18,13 +21,15 @@ import org.jdapl.internal.scif.shm.RingWriter;
 import org.jdapl.internal.scif.shm.SharedChannel;
 import org.jspecify.annotations.Nullable;
 
-/** Serves the requests that a reliable queue pair's peer puts in the ring, and trusts nothing that it reads there. */
+/** Serves the requests that the peer of an RC queue pair puts in the ring, and trusts nothing that it reads there. */
 final class Responder extends ChannelEnd {
+    /** One idle poll in this many also drives the queue pair's requester, if that has another completion queue. */
     private static final int POLLS_PER_OTHER_QUEUE = 16;
+
     private static final int CHUNKS_PER_CALL = 16;
     private static final int NONE = 0;
 
-    /** In a long look, so that a writer with a full queue need not wait for its end. */
+    /** A long poll acknowledges this often, so that a requester with a full queue need not wait for the poll to end. */
     private static final int MESSAGES_PER_ACKNOWLEDGEMENT = 32;
 
     private final RcQueuePair qp;
@@ -34,10 +39,13 @@ final class Responder extends ChannelEnd {
     private final SegmentCursor cursor = new SegmentCursor();
     private final PollThrottle throttle = new PollThrottle();
     private final RegionTable regions;
+    private final AtomicExecutor atomics;
+    private final Executor socketThread;
+    private final QueuePair.Listener listener;
     private final @Nullable ScifSrq srq;
     private final int domainId;
 
-    // The operation that is part way, as its first slot described it
+    // The operation in progress, as its first slot described it
     private int kind = NONE;
     private long total;
     private long address;
@@ -50,22 +58,34 @@ final class Responder extends ChannelEnd {
     private boolean awaitsReceive;
     private boolean halted;
 
-    /** Whether it is in its shared queue's line for a receive. Guarded by the lock of that queue's pool. */
+    /** Whether this end is among its SRQ's waiters. The SRQ's lock guards this field. */
     boolean waitingOnSrq;
 
-    Responder(RcQueuePair qp, WorkQueue receives, PeerSocket peerSocket, SharedChannel channel) {
-        super(receives, peerSocket, channel, false);
+    Responder(
+            RcQueuePair qp,
+            QueuePairContext parts,
+            int domainId,
+            QueuePairSpec spec,
+            PeerSocket peerSocket,
+            SharedChannel channel) {
+        super(spec.receives(), peerSocket, channel, false);
         this.qp = qp;
-        this.receives = receives;
+        this.domainId = domainId;
+        receives = spec.receives();
+        listener = spec.listener();
         ring = channel.requestReader();
         responses = channel.responseWriter();
-        regions = qp.domain.device().regions;
-        domainId = qp.domain.id();
-        srq = qp.srq;
+        regions = parts.regions();
+        atomics = parts.atomics();
+        socketThread = parts.device().loop();
+        srq = (ScifSrq) spec.srq();
         channel.setResponderDomain(domainId);
     }
 
-    /** An application with events still to take is about to poll, and serving a batch then costs far less for each message. */
+    /**
+     * Serves the messages that were waiting for a receive. This is put off if the application has events left to take,
+     * since it is then about to poll, and a batch costs far less for each message.
+     */
     void receivesPosted() {
         if (awaitsReceive) {
             queue.activate(this);
@@ -76,8 +96,9 @@ final class Responder extends ChannelEnd {
         }
     }
 
-    /** Takes what has already come, as hardware would have, and serves no more. */
+    /** Serves the requests that have already arrived, as hardware would have done, and then stops serving. */
     void finish() {
+        assert holdsLock();
         long end = ring.position() + ring.slotCount();
         while (ring.position() < end && kind != Ring.READ && progress()) {
             Thread.onSpinWait();
@@ -85,17 +106,18 @@ final class Responder extends ChannelEnd {
         halted = true;
         channel.setResponderStatus(SharedChannel.STOPPED);
         if (srq != null) {
-            srq.forget(this);
+            srq.removeWaiter(this);
         }
     }
 
-    /** Does as {@link #progress}, for a caller that will soon come again. */
+    /** Calls {@link #progress} unless the throttle is backing off. The caller must poll again soon. */
     boolean poll() {
         return !throttle.isBackingOff() && progress();
     }
 
     @Override
     boolean progress() {
+        assert holdsLock();
         long header = ring.peek();
         if (header == 0) {
             throttle.drained(0);
@@ -154,7 +176,28 @@ final class Responder extends ChannelEnd {
         return responses.trim();
     }
 
-    // Each of the following tells whether it has changed anything.
+    boolean hasPeerStopped() {
+        return channel.hasRequesterStopped();
+    }
+
+    /** Tells whether a peer that is still connected is in the middle of a direct copy. */
+    boolean isPeerCopying() {
+        return channel.isCopying() && !peerSocket.isClosed();
+    }
+
+    /** Goes on after a receive has been posted to the SRQ for which this end was waiting. */
+    void srqReceivePosted() {
+        lock().lock();
+        try {
+            if (queue.has(this)) {
+                receivesPosted();
+            }
+        } finally {
+            lock().unlock();
+        }
+    }
+
+    // The methods that serve a slot return false if they must wait, for a receive or for room for a response.
 
     private boolean receiveShort(long header) {
         int length = Ring.chunkLength(header);
@@ -193,7 +236,7 @@ final class Responder extends ChannelEnd {
         }
         if (slotKind != kind
                 || total < 0
-                || total > ScifDevice.MAX_TRANSFER
+                || total > SharedChannel.MAX_TRANSFER
                 || length > Math.min(Ring.MAX_CHUNK, total - done)) {
             return rejectMalformed();
         }
@@ -201,12 +244,12 @@ final class Responder extends ChannelEnd {
         if (held == null) {
             return serveChunk(header, length);
         }
-        // So that no byte moves once an unbind has completed.
-        held.lock.lock();
+        // The window's lock makes sure that no byte moves after an unbind has completed.
+        held.lock().lock();
         try {
             return serveChunk(header, length);
         } finally {
-            held.lock.unlock();
+            held.lock().unlock();
         }
     }
 
@@ -280,7 +323,7 @@ final class Responder extends ChannelEnd {
             if (!cursor.copy(region, address + done, responses.chunk(length), length, true)) {
                 return failOnLostMemory();
             }
-            queue.needsTrim();
+            queue.requestTrim();
             responses.publish(Ring.RESPONSE, length, total, 0, 0);
             done += length;
         }
@@ -302,10 +345,7 @@ final class Responder extends ChannelEnd {
         if (!responses.hasRoom(Long.BYTES)) {
             return false;
         }
-        if (!qp.domain
-                .device()
-                .atomics
-                .serve(kind, region, address, ring.operand(), ring.replacement(), responses.chunk(Long.BYTES))) {
+        if (!atomics.serve(kind, region, address, ring.operand(), ring.replacement(), responses.chunk(Long.BYTES))) {
             return failOnLostMemory();
         }
         responses.publish(Ring.RESPONSE, Long.BYTES, total, 0, 0);
@@ -314,7 +354,7 @@ final class Responder extends ChannelEnd {
         return true;
     }
 
-    /** Passes a chunk, and tells whether it was the operation's last. */
+    /** Releases a chunk, and tells whether it was the last of its operation. */
     private boolean pass(int length) {
         ring.release(length);
         done += length;
@@ -324,7 +364,10 @@ final class Responder extends ChannelEnd {
         return kind == NONE;
     }
 
-    /** Checks the whole range for each chunk: the first is refused before it lands, and a close stops the rest. */
+    /**
+     * Checks the whole range for each chunk. So an invalid access is rejected before its first byte lands, and closing
+     * the region stops the remaining chunks.
+     */
     private @Nullable ScifRegion authorize(int right) {
         if (window != null) {
             return window.authorize(key, qp, right, address, total);
@@ -335,7 +378,8 @@ final class Responder extends ChannelEnd {
         }
         if (region.isShareable() && lastSharedKey != key) {
             lastSharedKey = key;
-            qp.domain.device().poller.execute(() -> region.share(peerSocket));
+            // Sharing takes the device monitor, which must not be taken under a queue lock.
+            socketThread.execute(() -> region.share(peerSocket));
         }
         return region;
     }
@@ -377,7 +421,7 @@ final class Responder extends ChannelEnd {
 
     private boolean breakConnection(int status, String reason) {
         halt(status);
-        qp.listener.broken(reason);
+        listener.broken(reason);
         return true;
     }
 

@@ -1,111 +1,157 @@
 package org.jdapl.internal.scif.queue;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.common.device.work.WorkRequest;
-import org.jdapl.internal.scif.ScifDevice;
 import org.jdapl.internal.scif.control.ControlMessage;
 import org.jdapl.internal.scif.control.PeerSocket;
+import org.jdapl.internal.scif.control.ScifContext;
 import org.jdapl.internal.scif.memory.SegmentCursor;
 import org.jdapl.internal.scif.shm.Ring;
 import org.jdapl.internal.scif.shm.RingWriter;
 import org.jdapl.internal.scif.shm.SharedChannel;
 
-/** The sending end of a datagram channel. All handles of an adapter that lead to one queue pair share it, so it has a lock of its own. */
-public final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listener {
-    /** Long enough for the peer's progress thread to get a CPU. */
-    private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+/**
+ * The sending end of a datagram channel. Queue pairs on different completion queues can share a handle, so the handle
+ * has a lock of its own, which is taken under a queue lock.
+ *
+ * <p>A full ring is back pressure, as a wire would pace the sender: the datagram stays in its send queue, and {@link
+ * UdSender} retries it. If the receiver consumes nothing for {@link #STALL_TIMEOUT_NANOS}, datagrams that do not fit
+ * are dropped at once until it consumes again. So a paused receiver delays the sender only once.
+ */
+final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listener {
+    /** Long enough for the receiver's progress thread to get a CPU. */
+    private static final long STALL_TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private static final long NAP_NANOS = 20_000;
+    /**
+     * The most that the time between two attempts counts towards the timeout. A longer gap means that this process was
+     * paused, say for garbage collection, and the receiver may have been paused with it.
+     */
+    private static final long MAX_RETRY_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
-    private final ScifDevice device;
+    /** A wake-up may be a system call, and a polling thread retries far more often than this. */
+    private static final long WAKE_UP_INTERVAL_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
+
+    enum SendResult {
+        /** The datagram was sent or dropped. */
+        FINISHED,
+        RETRY_LATER,
+        /** The datagram's memory could not be read. */
+        LOCAL_FAULT
+    }
+
+    private final ScifContext context;
     private final PeerSocket peerSocket;
-    private final int id;
-    private final Target target;
+    private final int channelId;
     private final SharedChannel channel;
-    private final RingWriter ring;
+    private final Runnable onClose;
+
+    @GuardedBy("context")
+    private int references;
+
+    /** Guards the fields below. */
     private final QueueLock lock = new QueueLock();
 
-    /** Where the ring stood when the peer last failed to make room in time. */
+    private final RingWriter ring;
+
+    /** Whether the channel is closed or the peer is gone, so that every datagram is dropped. */
+    private boolean disconnected;
+
+    /** The receiver's position when the ring was last found full. */
     private long stalledAt = -1;
 
-    /** Guarded by the device. */
-    private int users;
+    /** How long the receiver has stayed at that position. */
+    private long stalledNanos;
 
-    public record Target(PeerSocket peerSocket, int queuePair) {}
+    private long lastAttempt;
+    private long lastWakeUp = System.nanoTime() - WAKE_UP_INTERVAL_NANOS;
 
-    private ScifAddressHandle(ScifDevice device, Target target) {
-        this.device = device;
-        this.target = target;
-        peerSocket = target.peerSocket();
-        id = peerSocket.newRouteId();
-        channel = SharedChannel.offer(
-                SharedChannel.Kind.DATAGRAM, peerSocket, ControlMessage.openUdChannel(id, target.queuePair()));
+    ScifAddressHandle(ScifContext context, PeerSocket peerSocket, int queuePair, Runnable onClose) {
+        this.context = context;
+        this.peerSocket = peerSocket;
+        this.onClose = onClose;
+        channelId = peerSocket.newChannelId();
+        channel = peerSocket.offerChannel(
+                SharedChannel.Kind.DATAGRAM, ControlMessage.openUdChannel(channelId, queuePair));
         ring = channel.requestWriter();
-        peerSocket.add(this);
+        peerSocket.addListener(this);
     }
 
-    /** With the device's monitor: returns the route to a queue pair, for the caller to close once. */
-    public static ScifAddressHandle to(ScifDevice device, PeerSocket peerSocket, int queuePair) {
-        ScifAddressHandle route = device.routes.computeIfAbsent(
-                new Target(peerSocket, queuePair), target -> new ScifAddressHandle(device, target));
-        route.users++;
-        return route;
+    /** Adds a reference, which {@link #close} drops. */
+    void retain() {
+        synchronized (context) {
+            references++;
+        }
     }
 
-    /** Sends a datagram, or drops it if the ring stays full. Returns false only if its memory could not be read. */
-    boolean send(WorkRequest request, SegmentCursor cursor, int datagramKey, int source) {
+    /** Tries to send a datagram, without waiting. */
+    SendResult send(WorkRequest request, SegmentCursor cursor, int qKey, int sourceQueuePair) {
         int length = (int) request.length();
         lock.lock();
         try {
-            if (!ring.hasRoom(length) && !awaitRoom(length)) {
-                return true;
+            if (disconnected) {
+                return SendResult.FINISHED;
+            }
+            if (!ring.hasRoom(length)) {
+                return onRingFull();
             }
             if (!cursor.gatherAll(request, ring.chunk(length))) {
-                return false;
+                return SendResult.LOCAL_FAULT;
             }
-            ring.publish(Ring.marked(Ring.DATAGRAM, request), length, length, datagramKey, source);
+            ring.publish(Ring.marked(Ring.DATAGRAM, request), length, length, qKey, sourceQueuePair);
             peerSocket.ringIfRequested(channel.responderDoorbell());
-            return true;
+            return SendResult.FINISHED;
         } finally {
             lock.unlock();
         }
     }
 
     @Override
-    public void bellArrived() {
+    public void doorbellPageArrived() {
+        assert Thread.holdsLock(context);
         peerSocket.ringIfRequested(channel.responderDoorbell());
     }
 
     @Override
-    public void linkClosed() {}
+    public void socketClosed() {
+        assert Thread.holdsLock(context);
+        disconnect();
+    }
 
     @Override
     public void close() {
-        synchronized (device) {
-            if (--users == 0) {
-                device.routes.remove(target);
-                peerSocket.remove(this);
-                peerSocket.send(ControlMessage.closeUdChannel(id), null);
+        synchronized (context) {
+            if (--references == 0) {
+                // A connection manager closes the handle of a lost peer even while datagrams are queued for it.
+                disconnect();
+                onClose.run();
+                peerSocket.removeListener(this);
+                peerSocket.send(ControlMessage.closeUdChannel(channelId), null);
                 channel.unmap();
             }
         }
     }
 
-    /** A wire would pace the sender. A peer that is paused holds it up once. */
-    private boolean awaitRoom(int length) {
-        if (ring.readConsumed() == stalledAt) {
-            return false;
+    private void disconnect() {
+        lock.run(() -> disconnected = true);
+    }
+
+    private SendResult onRingFull() {
+        assert lock.isHeldByCurrentThread();
+        long now = System.nanoTime();
+        long consumed = ring.readConsumed();
+        stalledNanos = consumed == stalledAt ? stalledNanos + Math.min(now - lastAttempt, MAX_RETRY_GAP_NANOS) : 0;
+        stalledAt = consumed;
+        lastAttempt = now;
+        if (stalledNanos >= STALL_TIMEOUT_NANOS) {
+            return SendResult.FINISHED;
         }
-        for (long start = System.nanoTime(); !ring.hasRoom(length); LockSupport.parkNanos(NAP_NANOS)) {
+        if (now - lastWakeUp >= WAKE_UP_INTERVAL_NANOS) {
+            lastWakeUp = now;
             peerSocket.wakeUpProgressThread();
-            if (System.nanoTime() - start > PATIENCE_NANOS) {
-                stalledAt = ring.readConsumed();
-                return false;
-            }
         }
-        return true;
+        return SendResult.RETRY_LATER;
     }
 }

@@ -4,56 +4,89 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import org.jdapl.internal.common.concurrent.DoorbellBlock;
 import org.jdapl.internal.common.concurrent.Futex;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.concurrent.SharedBitSet;
 import org.jdapl.internal.common.device.work.CompletionQueue;
-import org.jdapl.internal.scif.ScifDevice;
+import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.scif.shm.DoorbellPage;
 import org.jspecify.annotations.Nullable;
 
-/** Drives lanes. A poll looks at the hot ones and at one word of the bell, so idle lanes cost it nothing. */
-public final class ScifCompletionQueue implements CompletionQueue {
-    /** What the progress thread found, in order of how soon it should come back. */
+/**
+ * Drives the channel ends of its work queues. A poll checks the active ends and one word of the doorbell page, so idle
+ * ends cost it nothing. An end becomes active when its peer rings the doorbell or when it has work of its own. It
+ * becomes idle again when a thread goes to sleep here, or when a periodic sweep finds it unused.
+ */
+final class ScifCompletionQueue implements CompletionQueue {
+    /** What the progress thread found. A later constant means that the thread should come back sooner. */
     enum ProgressResult {
         IDLE,
-        ATTENDED,
+        /** The application has been making progress itself. */
+        POLLED_BY_APPLICATION,
+        /** Nothing moved, but there is something to poll. */
         WAITING,
         WORKED
     }
 
-    /** Several times what a store takes to leave a CPU. */
-    private static final long LINGER_NANOS = 2000;
+    private enum Deactivate {
+        ALL,
+        /** The ends that have not been used since the last sweep. */
+        UNUSED,
+        /** The ends that wait for the peer in the middle of a transfer. */
+        MID_TRANSFER
+    }
 
-    public final int index;
+    /** Several times what a store takes to leave a CPU's store buffer. */
+    private static final long ELIDED_FENCE_NANOS = 2000;
 
-    private final ScifDevice device;
+    private final DoorbellPage doorbellPage;
+    private final int index;
     private final QueueLock lock;
-    private final long doorbellPage;
+    private final Consumer<ScifCompletionQueue> onClose;
+
+    /** The address of this queue's {@link DoorbellBlock}. */
+    private final long doorbell;
+
     private final Futex futex = new Futex();
-    private final List<@Nullable ChannelEnd> lanes = new ArrayList<>();
+    private final IntConsumer activator = this::activateSource;
+
+    // The lock guards these fields.
+    private final List<@Nullable ChannelEnd> ends = new ArrayList<>();
     private final BitSet usedIds = new BitSet();
-    private final IntConsumer heater = this::heatLanesOf;
-    private ChannelEnd[] hot = new ChannelEnd[4];
+    private final List<UdSender> blockedSenders = new ArrayList<>(4);
+    private ChannelEnd[] active = new ChannelEnd[4];
     private boolean closed;
 
-    // The progress thread reads these four without the lock, as hints.
-    private boolean untrimmed;
-    private int hotCount;
-    private int watchers;
+    // The lock guards these too, but the progress thread also reads them without it, as hints.
+    private boolean trimDue;
+    private boolean hasBlockedSenders;
+    private int activeCount;
+    private int asyncRequests;
     private int polls;
 
-    private int pollsAtLastVisit;
-    private volatile boolean heated;
+    /** The value of {@link #polls} that the progress thread last saw. No other thread uses this field. */
+    private int pollsSeen;
+
+    /** Whether something has become active since the progress thread last checked. */
+    private volatile boolean activated;
+
     private volatile boolean sweepDue;
 
-    public ScifCompletionQueue(ScifDevice device, int index, QueueLock lock) {
-        this.device = device;
+    ScifCompletionQueue(DoorbellPage doorbellPage, int index, QueueLock lock, Consumer<ScifCompletionQueue> onClose) {
+        this.doorbellPage = doorbellPage;
         this.index = index;
         this.lock = lock;
-        doorbellPage = device.doorbellPage.block(index);
-        DoorbellPage.setWatched(doorbellPage, false);
+        this.onClose = onClose;
+        doorbell = doorbellPage.block(index);
+        DoorbellBlock.requestAsyncProgress(doorbell, false);
+    }
+
+    /** Returns the completion queue that drives a work queue. */
+    static ScifCompletionQueue of(WorkQueue work) {
+        return (ScifCompletionQueue) work.completionQueue().onDevice();
     }
 
     @Override
@@ -63,8 +96,9 @@ public final class ScifCompletionQueue implements CompletionQueue {
 
     @Override
     public boolean progress() {
+        assert lock.isHeldByCurrentThread();
         polls++;
-        boolean moved = driveLanes();
+        boolean moved = pollActive();
         if (sweepDue && !moved) {
             return sweep();
         }
@@ -73,162 +107,201 @@ public final class ScifCompletionQueue implements CompletionQueue {
 
     @Override
     public boolean arm() {
-        DoorbellPage.setSleeping(doorbellPage, true);
-        if (DoorbellPage.wasRung(doorbellPage)) {
-            heatRungLanes();
+        assert lock.isHeldByCurrentThread();
+        DoorbellPage.setSleeping(doorbell, true);
+        if (DoorbellBlock.hasPending(doorbell)) {
+            activatePending();
         }
-        if (cool(true, false)) {
-            DoorbellPage.setSleeping(doorbellPage, false);
+        if (deactivate(Deactivate.ALL) || (hasBlockedSenders && retryBlockedSenders())) {
+            DoorbellPage.setSleeping(doorbell, false);
             return false;
+        }
+        if (hasBlockedSenders) {
+            // No peer rings for a blocked sender, so the progress thread takes over the retries.
+            doorbellPage.wakeUpProgressThread();
         }
         return true;
     }
 
     @Override
     public void sleep(long nanos) {
-        futex.await(doorbellPage, 1, nanos);
-        DoorbellPage.setSleeping(doorbellPage, false);
+        futex.await(doorbell, DoorbellBlock.ASLEEP, nanos);
+        DoorbellPage.setSleeping(doorbell, false);
     }
 
     @Override
     public void wake() {
-        // Not by way of the flag, which a peer could have spoilt.
-        DoorbellPage.setSleeping(doorbellPage, false);
-        Futex.wake(doorbellPage);
+        assert lock.isHeldByCurrentThread();
+        // The system call is made whatever the state says, because a peer could have overwritten the state.
+        DoorbellPage.setSleeping(doorbell, false);
+        Futex.wake(doorbell);
     }
 
     @Override
     public void requestAsyncProgress(boolean on) {
-        watchers += on ? 1 : -1;
-        DoorbellPage.setWatched(doorbellPage, watchers > 0);
+        assert lock.isHeldByCurrentThread();
+        asyncRequests += on ? 1 : -1;
+        DoorbellBlock.requestAsyncProgress(doorbell, asyncRequests > 0);
         if (on) {
-            device.doorbellPage.wakeUpProgressThread();
+            doorbellPage.wakeUpProgressThread();
         }
     }
 
     @Override
     public void close() {
         lock.run(() -> closed = true);
-        device.remove(this);
+        onClose.accept(this);
     }
 
-    /** Adds a lane, and takes a first step with the lock. */
-    void add(ChannelEnd end, Runnable firstStep) {
+    /** Returns the index of this queue in the doorbell page. */
+    int index() {
+        return index;
+    }
+
+    /** Takes the lock, adds an end, and runs an action before the end's first poll. */
+    void add(ChannelEnd end, Runnable action) {
         lock.run(() -> {
             end.id = usedIds.nextClearBit(0);
             usedIds.set(end.id);
-            if (end.id == lanes.size()) {
-                lanes.add(null);
-                hot = hot.length < lanes.size() ? Arrays.copyOf(hot, 2 * hot.length) : hot;
+            if (end.id == ends.size()) {
+                ends.add(null);
+                active = active.length < ends.size() ? Arrays.copyOf(active, 2 * active.length) : active;
             }
-            lanes.set(end.id, end);
-            firstStep.run();
-            // A thread may be asleep here, so the lane starts out armed.
+            ends.set(end.id, end);
+            action.run();
+            // A thread may be asleep on this queue, so the end starts out armed.
             activate(end);
             end.arm();
             end.progress();
         });
     }
 
-    /** Takes a last step with the lock, and removes a lane. */
-    void remove(ChannelEnd end, Runnable lastStep) {
+    /** Takes the lock, runs an action, and removes an end. */
+    void remove(ChannelEnd end, Runnable action) {
         lock.run(() -> {
-            lastStep.run();
-            unlist(end);
-            lanes.set(end.id, null);
+            action.run();
+            removeFromActive(end);
+            ends.set(end.id, null);
             usedIds.clear(end.id);
         });
     }
 
-    /** With the lock. */
     boolean has(ChannelEnd end) {
-        return lanes.get(end.id) == end;
+        assert lock.isHeldByCurrentThread();
+        return ends.get(end.id) == end;
     }
 
-    /** With the lock: tells whether a thread sleeps until there are events, here or by way of the progress thread. */
+    /** Tells whether a thread sleeps until there are events, either on this queue or through the progress thread. */
     boolean isAwaited() {
-        return watchers > 0 || DoorbellPage.isSleeping(doorbellPage);
+        assert lock.isHeldByCurrentThread();
+        return asyncRequests > 0 || DoorbellPage.isSleeping(doorbell);
     }
 
-    /**
-     * With the lock: has polls and ticks look at a lane. Its token stays, so a thread that is asleep here is still rung.
-     */
+    /** Makes every poll check an end. The end keeps its wake-up request, so a thread that sleeps here is still woken. */
     void activate(ChannelEnd end) {
+        assert lock.isHeldByCurrentThread();
         end.usedSinceSweep = true;
         if (end.activeIndex < 0) {
-            end.activeIndex = hotCount;
-            hot[hotCount++] = end;
-            heated = true;
-            device.doorbellPage.startPeriodicPoll();
+            end.activeIndex = activeCount;
+            active[activeCount++] = end;
+            startPeriodicPoll();
         }
     }
 
+    /** Makes every poll retry a sender, until that sender has no queued sends. */
+    void addBlockedSender(UdSender sender) {
+        assert lock.isHeldByCurrentThread();
+        if (!blockedSenders.contains(sender)) {
+            blockedSenders.add(sender);
+            hasBlockedSenders = true;
+            startPeriodicPoll();
+        }
+    }
+
+    void removeBlockedSender(UdSender sender) {
+        assert lock.isHeldByCurrentThread();
+        blockedSenders.remove(sender);
+        hasBlockedSenders = !blockedSenders.isEmpty();
+    }
+
     /**
-     * Does, on the progress thread, what the application is not doing.
+     * Makes progress on the progress thread, unless the application is doing that itself.
      *
-     * @param insist whether to look even if the application has polled since the last visit
-     * @param sweep whether it is time to cool the lanes that have been idle
+     * @param force whether to poll even if the application has polled since the last call
+     * @param sweep whether it is time to deactivate the unused ends
      */
-    ProgressResult visit(boolean insist, boolean sweep) {
-        boolean wasHeated = heated;
-        if (wasHeated) {
-            heated = false;
+    ProgressResult progressInBackground(boolean force, boolean sweep) {
+        boolean wasActivated = activated;
+        if (wasActivated) {
+            activated = false;
         }
         int seen = polls;
-        boolean attended = seen != pollsAtLastVisit;
-        pollsAtLastVisit = seen;
-        if (hotCount == 0 && !DoorbellPage.wasRung(doorbellPage)) {
-            return wasHeated ? ProgressResult.ATTENDED : ProgressResult.IDLE;
+        boolean applicationPolled = seen != pollsSeen;
+        pollsSeen = seen;
+        if (!needsPolling() && !DoorbellBlock.hasPending(doorbell)) {
+            return wasActivated ? ProgressResult.POLLED_BY_APPLICATION : ProgressResult.IDLE;
         }
-        if (attended && !insist && watchers == 0) {
+        if (applicationPolled && !force && asyncRequests == 0) {
             if (sweep) {
                 sweepDue = true;
             }
-            return ProgressResult.ATTENDED;
+            return ProgressResult.POLLED_BY_APPLICATION;
         }
         lock.lock();
         try {
             if (closed) {
                 return ProgressResult.IDLE;
             }
-            boolean moved = driveLanes() || (sweep && sweep()) || cool(watchers > 0, false);
-            return moved ? ProgressResult.WORKED : hotCount > 0 ? ProgressResult.WAITING : ProgressResult.IDLE;
+            boolean moved = pollActive()
+                    || (sweep && sweep())
+                    || deactivate(asyncRequests > 0 ? Deactivate.ALL : Deactivate.MID_TRANSFER);
+            return moved ? ProgressResult.WORKED : needsPolling() ? ProgressResult.WAITING : ProgressResult.IDLE;
         } finally {
             lock.unlock();
         }
     }
 
-    /** With the lock: hears that a lane has touched memory that it should give back once it rests. */
-    void needsTrim() {
-        untrimmed = true;
+    /** Records that an end has touched pages which it should free once it is no longer in use. */
+    void requestTrim() {
+        assert lock.isHeldByCurrentThread();
+        trimDue = true;
     }
 
-    /** On the progress thread: has lanes give back what they no longer use, and tells whether to come again. */
+    /** Makes the ends free the pages that they no longer use, and tells whether some are left to free later. */
     boolean trim() {
-        if (!untrimmed) {
+        if (!trimDue) {
             return false;
         }
         lock.lock();
         try {
-            untrimmed = false;
-            for (int id = 0; id < lanes.size() && !closed; id++) {
-                ChannelEnd end = lanes.get(id);
-                untrimmed |= end != null && end.trim();
+            trimDue = false;
+            for (int id = 0; id < ends.size() && !closed; id++) {
+                ChannelEnd end = ends.get(id);
+                trimDue |= end != null && end.trim();
             }
-            return untrimmed;
+            return trimDue;
         } finally {
             lock.unlock();
         }
     }
 
-    private boolean driveLanes() {
-        if (DoorbellPage.wasRung(doorbellPage)) {
-            heatRungLanes();
+    private boolean needsPolling() {
+        return activeCount > 0 || hasBlockedSenders;
+    }
+
+    private void startPeriodicPoll() {
+        activated = true;
+        doorbellPage.startPeriodicPoll();
+    }
+
+    private boolean pollActive() {
+        if (DoorbellBlock.hasPending(doorbell)) {
+            activatePending();
         }
         boolean moved = false;
-        for (int i = 0; i < hotCount; i++) {
-            // With three kinds of lane the JIT would inline none of them by itself.
-            ChannelEnd end = hot[i];
+        for (int i = 0; i < activeCount; i++) {
+            // With three kinds of end the call would be megamorphic, and the JIT would inline none of them.
+            ChannelEnd end = active[i];
             if (end instanceof Responder responder) {
                 moved |= responder.poll();
             } else if (end instanceof Requester requester) {
@@ -237,16 +310,33 @@ public final class ScifCompletionQueue implements CompletionQueue {
                 moved |= end.progress();
             }
         }
+        // The senders go last, because a receiver on this queue may just have made room for them.
+        if (hasBlockedSenders) {
+            moved |= retryBlockedSenders();
+        }
         return moved;
     }
 
-    private void heatRungLanes() {
-        DoorbellPage.takeRung(doorbellPage, heater);
+    private boolean retryBlockedSenders() {
+        boolean moved = false;
+        for (int i = blockedSenders.size() - 1; i >= 0; i--) {
+            UdSender sender = blockedSenders.get(i);
+            moved |= sender.retry();
+            if (!sender.hasQueuedSends()) {
+                removeBlockedSender(sender);
+            }
+        }
+        return moved;
     }
 
-    private void heatLanesOf(int mark) {
-        for (int id = mark; id < lanes.size(); id += SharedBitSet.COUNT) {
-            ChannelEnd end = lanes.get(id);
+    private void activatePending() {
+        DoorbellBlock.drainPending(doorbell, activator);
+    }
+
+    /** Activates all the ends that share one bit of the doorbell's pending set. */
+    private void activateSource(int source) {
+        for (int id = source; id < ends.size(); id += SharedBitSet.COUNT) {
+            ChannelEnd end = ends.get(id);
             if (end != null) {
                 activate(end);
             }
@@ -255,55 +345,54 @@ public final class ScifCompletionQueue implements CompletionQueue {
 
     private boolean sweep() {
         sweepDue = false;
-        boolean moved = cool(false, true);
-        for (int i = 0; i < hotCount; i++) {
-            hot[i].usedSinceSweep = false;
+        boolean moved = deactivate(Deactivate.UNUSED);
+        for (int i = 0; i < activeCount; i++) {
+            active[i].usedSinceSweep = false;
         }
         return moved;
     }
 
-    /**
-     * Cools all lanes, or the idle ones, or else those that wait for the peer in mid-transfer. Tells whether one of them
-     * turned out to have work.
-     */
-    private boolean cool(boolean all, boolean idle) {
-        boolean hastyPeer = false;
-        for (int i = 0; i < hotCount; i++) {
-            ChannelEnd end = hot[i];
-            end.deactivating = all || (idle ? !end.usedSinceSweep : end.isMidTransfer());
-            hastyPeer |= end.deactivating && end.arm();
+    /** Arms some ends and makes them idle. An end that turns out to have work stays active, and the result is then true. */
+    private boolean deactivate(Deactivate which) {
+        boolean fenceElided = false;
+        for (int i = 0; i < activeCount; i++) {
+            ChannelEnd end = active[i];
+            end.deactivating =
+                    which == Deactivate.ALL || (which == Deactivate.UNUSED ? !end.usedSinceSweep : end.isMidTransfer());
+            fenceElided |= end.deactivating && end.arm();
         }
-        if (hastyPeer) {
-            linger();
+        if (fenceElided) {
+            spinForElidedFence();
         }
         boolean moved = false;
-        for (int i = hotCount - 1; i >= 0; i--) {
-            ChannelEnd end = hot[i];
+        for (int i = activeCount - 1; i >= 0; i--) {
+            ChannelEnd end = active[i];
             if (end.deactivating && end.progress()) {
                 moved = true;
             } else if (end.deactivating) {
-                unlist(end);
+                removeFromActive(end);
                 end.deactivated();
             }
         }
         return moved;
     }
 
-    private static void linger() {
+    /** Gives the last publish of a peer that elides its fence the time to become visible. */
+    private static void spinForElidedFence() {
         long start = System.nanoTime();
-        while (System.nanoTime() - start < LINGER_NANOS) {
+        while (System.nanoTime() - start < ELIDED_FENCE_NANOS) {
             Thread.onSpinWait();
         }
     }
 
-    @SuppressWarnings("NullAway") // Places past the count are empty.
-    private void unlist(ChannelEnd end) {
+    @SuppressWarnings("NullAway") // The elements past the count are null.
+    private void removeFromActive(ChannelEnd end) {
         end.flushDoorbell();
         if (end.activeIndex >= 0) {
-            ChannelEnd last = hot[--hotCount];
-            hot[end.activeIndex] = last;
+            ChannelEnd last = active[--activeCount];
+            active[end.activeIndex] = last;
             last.activeIndex = end.activeIndex;
-            hot[hotCount] = null;
+            active[activeCount] = null;
             end.activeIndex = -1;
         }
     }

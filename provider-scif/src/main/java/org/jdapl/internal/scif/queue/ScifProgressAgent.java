@@ -1,84 +1,87 @@
 package org.jdapl.internal.scif.queue;
 
 import java.util.concurrent.TimeUnit;
+import org.jdapl.internal.common.concurrent.AgentRunner;
 import org.jdapl.internal.common.concurrent.Futex;
-import org.jdapl.internal.common.config.Log;
-import org.jdapl.internal.common.os.Threads;
-import org.jdapl.internal.scif.ScifDevice;
+import org.jdapl.internal.scif.queue.ScifCompletionQueue.ProgressResult;
 import org.jdapl.internal.scif.shm.DoorbellPage;
 
 /**
- * Does the work of an application that is not polling, as an adapter's hardware would. It ticks while any lane is hot,
- * which spares peers a system call, and sleeps without a timer once all are cold.
+ * The progress thread, which does the work of an application that is not polling, as an adapter's hardware would. While
+ * any channel end is active, the thread polls periodically, which spares peers the system call of a wake-up. Once all
+ * ends are idle, it sleeps without a timer.
  */
 public final class ScifProgressAgent {
-    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long POLL_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-    /** Each tick takes a CPU from a spinning application, so ticks are rarer while it is doing the work itself. */
-    private static final long ATTENDED_TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(8);
+    /** Each poll takes a CPU from a spinning application, so polls are rarer while the application makes progress. */
+    private static final long SLOW_POLL_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(8);
 
     private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
     private static final long SPIN_NANOS =
             Runtime.getRuntime().availableProcessors() > 1 ? TimeUnit.MICROSECONDS.toNanos(30) : 0;
-    /** Touching pages afresh costs some hundred microseconds, so a connection keeps its own through shorter rests. */
+
+    /** Faulting pages in again costs some hundred microseconds, so a connection keeps them through shorter pauses. */
     private static final long TRIM_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private static final long FOREVER_NANOS = TimeUnit.DAYS.toNanos(1);
-    private static final int IDLE_TICKS_BEFORE_SLEEP = 4;
+    private static final int IDLE_POLLS_BEFORE_SLEEP = 4;
 
-    private final ScifDevice device;
+    private final DoorbellPage doorbellPage;
+    private final CompletionQueueTable queues;
     private final Futex futex = new Futex();
-    private final Thread thread;
-    private volatile boolean stopped;
+    private final AgentRunner runner;
+
+    // Only the progress thread uses the fields below.
+    private int idlePolls;
     private long lastSweep = System.nanoTime();
     private long lastTrim = lastSweep;
 
-    /** Whether lanes may hold memory that they will want to give back. */
+    /** Whether channel ends may hold pages that they will want to free. */
     private boolean trimDue;
 
-    public ScifProgressAgent(ScifDevice device) {
-        this.device = device;
-        thread = Threads.daemon("scif0-progress", () -> {
-            while (!stopped) {
-                Log.runLoggingFailure(this::run);
-            }
-        });
-        thread.start();
+    public ScifProgressAgent(DoorbellPage doorbellPage, CompletionQueueTable queues) {
+        this.doorbellPage = doorbellPage;
+        this.queues = queues;
+        runner = new AgentRunner("scif0-progress", this::doWork, this::wakeUp);
+    }
+
+    public void start() {
+        runner.start();
     }
 
     public void stop() {
-        stopped = true;
-        device.doorbellPage.swapProgressState(DoorbellPage.WAKE_UP_PENDING);
-        Futex.wake(device.doorbellPage.progressFutex());
-        Threads.join(thread);
+        runner.stop();
     }
 
-    private void run() {
-        int idleTicks = 0;
-        while (true) {
-            // The state is set before the visits, so a nudge that comes during them ends the wait at once.
-            int state = idleTicks < IDLE_TICKS_BEFORE_SLEEP ? DoorbellPage.POLLING_PERIODICALLY : DoorbellPage.ASLEEP;
-            boolean nudged = device.doorbellPage.swapProgressState(state) == DoorbellPage.WAKE_UP_PENDING;
-            if (stopped) {
-                return;
-            }
-            ScifCompletionQueue.ProgressResult finding = visitAll(nudged);
-            idleTicks = finding == ScifCompletionQueue.ProgressResult.IDLE
-                    ? Math.min(idleTicks + 1, IDLE_TICKS_BEFORE_SLEEP)
-                    : 0;
-            trimDue |= finding != ScifCompletionQueue.ProgressResult.IDLE;
-            trimIfDue();
-            if (finding == ScifCompletionQueue.ProgressResult.WORKED) {
-                workWhileBusy();
-            } else if (state == DoorbellPage.POLLING_PERIODICALLY) {
-                futex.await(
-                        device.doorbellPage.progressFutex(),
-                        state,
-                        finding == ScifCompletionQueue.ProgressResult.WAITING ? TICK_NANOS : ATTENDED_TICK_NANOS);
-            } else if (finding == ScifCompletionQueue.ProgressResult.IDLE) {
-                futex.await(device.doorbellPage.progressFutex(), state, trimDue ? TRIM_NANOS : FOREVER_NANOS);
-            }
+    /** Makes the system call whatever the state was, because a peer could have overwritten the state. */
+    private void wakeUp() {
+        doorbellPage.swapProgressState(DoorbellPage.WAKE_UP_PENDING);
+        Futex.wake(doorbellPage.progressFutex());
+    }
+
+    private void doWork() {
+        // The state is set before the queues are polled, so a wake-up that comes meanwhile ends the wait at once.
+        int state = idlePolls < IDLE_POLLS_BEFORE_SLEEP ? DoorbellPage.POLLING_PERIODICALLY : DoorbellPage.ASLEEP;
+        boolean woken = doorbellPage.swapProgressState(state) == DoorbellPage.WAKE_UP_PENDING;
+        if (runner.isStopped()) {
+            return;
         }
+        ProgressResult result = progressAll(woken);
+        idlePolls = result == ProgressResult.IDLE ? Math.min(idlePolls + 1, IDLE_POLLS_BEFORE_SLEEP) : 0;
+        trimDue |= result != ProgressResult.IDLE;
+        trimIfDue();
+        if (result == ProgressResult.WORKED) {
+            workWhileBusy();
+        } else if (state == DoorbellPage.POLLING_PERIODICALLY) {
+            sleep(state, result == ProgressResult.WAITING ? POLL_INTERVAL_NANOS : SLOW_POLL_INTERVAL_NANOS);
+        } else if (result == ProgressResult.IDLE) {
+            sleep(state, trimDue ? TRIM_NANOS : FOREVER_NANOS);
+        }
+    }
+
+    private void sleep(int state, long nanos) {
+        futex.await(doorbellPage.progressFutex(), state, nanos);
     }
 
     private void trimIfDue() {
@@ -86,7 +89,7 @@ public final class ScifProgressAgent {
         if (trimDue && now - lastTrim >= TRIM_NANOS) {
             lastTrim = now;
             trimDue = false;
-            for (ScifCompletionQueue queue : device.queues()) {
+            for (ScifCompletionQueue queue : queues.snapshot()) {
                 trimDue |= queue.trim();
             }
         }
@@ -94,11 +97,11 @@ public final class ScifProgressAgent {
 
     private void workWhileBusy() {
         long lastWork = System.nanoTime();
-        while (!stopped) {
-            ScifCompletionQueue.ProgressResult finding =
-                    visitAll(device.doorbellPage.swapProgressState(DoorbellPage.BUSY) == DoorbellPage.WAKE_UP_PENDING);
+        while (!runner.isStopped()) {
+            ProgressResult result =
+                    progressAll(doorbellPage.swapProgressState(DoorbellPage.BUSY) == DoorbellPage.WAKE_UP_PENDING);
             long now = System.nanoTime();
-            if (finding == ScifCompletionQueue.ProgressResult.WORKED) {
+            if (result == ProgressResult.WORKED) {
                 lastWork = now;
             } else if (now - lastWork >= SPIN_NANOS) {
                 return;
@@ -107,17 +110,18 @@ public final class ScifProgressAgent {
         }
     }
 
-    private ScifCompletionQueue.ProgressResult visitAll(boolean insist) {
+    /** Makes progress on every queue, and returns the most urgent of their results. */
+    private ProgressResult progressAll(boolean force) {
         long now = System.nanoTime();
         boolean sweep = now - lastSweep >= SWEEP_NANOS;
         if (sweep) {
             lastSweep = now;
         }
-        ScifCompletionQueue.ProgressResult most = ScifCompletionQueue.ProgressResult.IDLE;
-        for (ScifCompletionQueue queue : device.queues()) {
-            ScifCompletionQueue.ProgressResult finding = queue.visit(insist, sweep);
-            most = finding.compareTo(most) > 0 ? finding : most;
+        ProgressResult mostUrgent = ProgressResult.IDLE;
+        for (ScifCompletionQueue queue : queues.snapshot()) {
+            ProgressResult result = queue.progressInBackground(force, sweep);
+            mostUrgent = result.compareTo(mostUrgent) > 0 ? result : mostUrgent;
         }
-        return most;
+        return mostUrgent;
     }
 }

@@ -6,35 +6,40 @@ import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.DeviceSrq;
 import org.jdapl.internal.common.device.work.SrqWorkQueue;
 import org.jdapl.internal.common.device.work.WorkQueue;
+import org.jdapl.internal.common.os.HeldLocks;
 import org.jspecify.annotations.Nullable;
 
-/** A shared receive queue: lanes take from its pool as messages come, and stand in line while that is empty. */
+/** A shared receive queue. Channel ends take a receive from it as each message arrives, and wait in order while it is empty. */
 public final class ScifSrq implements DeviceSrq {
-    private final SrqWorkQueue pool;
-    private final QueueLock lock;
-    private final Queue<Responder> line = new ArrayDeque<>();
-    private volatile boolean anyInLine;
+    private final SrqWorkQueue posted;
 
-    public ScifSrq(SrqWorkQueue pool) {
-        this.pool = pool;
-        lock = pool.lock();
+    /** The lock of the posted receives, which also guards the waiters. */
+    private final QueueLock lock;
+
+    private final Queue<Responder> waiters = new ArrayDeque<>();
+    private volatile boolean hasWaiters;
+
+    public ScifSrq(SrqWorkQueue posted) {
+        this.posted = posted;
+        lock = posted.lock();
     }
 
     /**
-     * With the queue's lock: moves a receive to it, if there is one.
+     * Moves a receive to a queue pair's receive queue, and returns false if there is none.
      *
-     * @param end to be told of the next post otherwise; null for a datagram, which does not wait
+     * @param waiter is told of the next post if there is no receive. It is null for a datagram, which does not wait
      */
-    boolean supply(WorkQueue receives, @Nullable Responder end) {
+    boolean supply(WorkQueue receives, @Nullable Responder waiter) {
+        assert receives.completionQueue().lock().isHeldByCurrentThread();
         lock.lock();
         try {
-            int slot = pool.take();
+            int slot = posted.take();
             if (slot != SrqWorkQueue.NONE) {
-                pool.moveTo(slot, receives);
-            } else if (end != null && !end.waitingOnSrq) {
-                end.waitingOnSrq = true;
-                line.add(end);
-                anyInLine = true;
+                posted.moveTo(slot, receives);
+            } else if (waiter != null && !waiter.waitingOnSrq) {
+                waiter.waitingOnSrq = true;
+                waiters.add(waiter);
+                hasWaiters = true;
             }
             return slot != SrqWorkQueue.NONE;
         } finally {
@@ -42,39 +47,34 @@ public final class ScifSrq implements DeviceSrq {
         }
     }
 
-    void forget(Responder end) {
-        lock.run(() -> line.remove(end));
+    void removeWaiter(Responder waiter) {
+        lock.run(() -> waiters.remove(waiter));
     }
 
     @Override
     public void submit() {
-        for (Responder end = nextInLine(); end != null; end = nextInLine()) {
-            end.queue.lock().lock();
-            try {
-                if (end.queue.has(end)) {
-                    end.receivesPosted();
-                }
-            } finally {
-                end.queue.lock().unlock();
-            }
+        assert HeldLocks.none();
+        for (Responder waiter = nextWaiter(); waiter != null; waiter = nextWaiter()) {
+            waiter.srqReceivePosted();
         }
     }
 
     @Override
     public void close() {}
 
-    private @Nullable Responder nextInLine() {
-        if (!anyInLine) {
+    /** Removes and returns the first waiter, if there is a receive for it. */
+    private @Nullable Responder nextWaiter() {
+        if (!hasWaiters) {
             return null;
         }
         lock.lock();
         try {
-            Responder end = pool.available() > 0 ? line.poll() : null;
-            if (end != null) {
-                end.waitingOnSrq = false;
+            Responder waiter = posted.available() > 0 ? waiters.poll() : null;
+            if (waiter != null) {
+                waiter.waitingOnSrq = false;
             }
-            anyInLine = !line.isEmpty();
-            return end;
+            hasWaiters = !waiters.isEmpty();
+            return waiter;
         } finally {
             lock.unlock();
         }

@@ -1,33 +1,42 @@
 package org.jdapl.internal.scif.queue;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.jdapl.dat.CompletionStatus;
+import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.QueuePairSpec;
-import org.jdapl.internal.common.device.work.WorkQueue;
-import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.common.device.address.Gid;
 import org.jdapl.internal.common.os.FileDescriptor;
-import org.jdapl.internal.scif.ScifDevice;
 import org.jdapl.internal.scif.control.ControlMessage;
 import org.jdapl.internal.scif.control.PeerSocket;
-import org.jdapl.internal.scif.memory.SegmentCursor;
+import org.jdapl.internal.scif.control.ScifContext;
 import org.jdapl.internal.scif.shm.SharedChannel;
 import org.jspecify.annotations.Nullable;
 
-/** A UD queue pair. It sends into the ring of each request's route, and has a lane for each route that leads here. */
-public final class UdQueuePair implements ScifQueuePair {
-    private final ScifDevice device;
+/** A UD queue pair. It has one {@link UdSender}, and one {@link UdReceiver} for each channel that leads to it. */
+final class UdQueuePair implements ScifQueuePair {
+    private final ScifContext context;
+    private final Gid gid;
     private final int number;
     private final QueuePairSpec spec;
-    private final SegmentCursor cursor = new SegmentCursor();
-    private final Set<UdReceiver> lanes = new HashSet<>();
+    private final QueueLock receiveLock;
+    private final Runnable onClose;
+    private final UdSender sender;
+
+    @GuardedBy("context")
+    private final Set<UdReceiver> receivers = new HashSet<>();
+
     private volatile boolean stopped;
 
-    public UdQueuePair(ScifDevice device, int number, QueuePairSpec spec) {
-        this.device = device;
+    UdQueuePair(ScifContext context, Gid gid, int number, QueuePairSpec spec, Runnable onClose) {
+        this.context = context;
+        this.gid = gid;
         this.number = number;
         this.spec = spec;
+        this.onClose = onClose;
+        receiveLock = spec.receives().completionQueue().lock();
+        sender = new UdSender(spec.requests(), spec.qKey(), number);
     }
 
     @Override
@@ -36,69 +45,61 @@ public final class UdQueuePair implements ScifQueuePair {
     }
 
     @Override
-    public void connect(ConnectParams terms) {
+    public void connect(ConnectParams params) {
         throw new IllegalStateException("a datagram queue pair has no single peer");
     }
 
     @Override
     public void channelOffered(PeerSocket peerSocket, ControlMessage offer, @Nullable FileDescriptor file) {
-        if (offer.type() == ControlMessage.OPEN_UD_CHANNEL) {
+        if (offer.type() != ControlMessage.OPEN_UD_CHANNEL) {
+            return;
+        }
+        synchronized (context) {
             SharedChannel channel = new SharedChannel(SharedChannel.Kind.DATAGRAM, PeerSocket.requireFile(file));
-            UdReceiver end = new UdReceiver(
-                    this,
-                    spec,
-                    peerSocket,
-                    offer.source(),
-                    channel,
-                    device.address().gid());
-            lanes.add(end);
-            peerSocket.addRoute(offer.source(), end);
-            end.queue.add(end, () -> {});
+            UdReceiver receiver = new UdReceiver(this, spec, peerSocket, offer.source(), channel, gid);
+            receivers.add(receiver);
+            peerSocket.addInboundChannel(offer.source(), receiver);
+            receiver.attach(() -> {});
         }
     }
 
     @Override
     public void submitRequests() {
-        WorkQueue requests = spec.requests();
-        while (!stopped && requests.finished() < requests.posted() && !requests.hasFailed()) {
-            WorkRequest request = requests.get(requests.finished());
-            if (request.length() > ScifDevice.MTU) {
-                requests.fail(CompletionStatus.LOCAL_LENGTH);
-            } else if (request.addressHandle() instanceof ScifAddressHandle route
-                    && !route.send(request, cursor, spec.qKey(), number)) {
-                requests.fail(CompletionStatus.LOCAL_PROTECTION);
-            } else {
-                requests.finishRequest();
-            }
-        }
+        sender.submit();
     }
 
     @Override
-    public void submitReceives() {}
+    public void submitReceives() {
+        assert receiveLock.isHeldByCurrentThread();
+    }
 
     @Override
-    public void reportAllRequests() {}
+    public void reportAllRequests() {
+        // A send is reported as soon as it is in a ring, but the send queue may be full of sends that wait for room.
+        sender.submit();
+    }
 
     @Override
     public void stop() {
-        synchronized (device) {
-            stopped = true;
-            spec.requests().completionQueue().lock().awaitCurrentHolder();
-            // The lanes stay, since their senders would never know to make new ones.
-            spec.receives().completionQueue().lock().awaitCurrentHolder();
-        }
+        // The sender may wait for a receiver in this adapter, whose channel is set up under the device monitor.
+        assert !Thread.holdsLock(context);
+        sender.stop();
+        // The receivers stay, since their peers would never know to create new channels.
+        stopped = true;
+        receiveLock.awaitCurrentHolder();
     }
 
     @Override
     public void restart() {
         stopped = false;
+        sender.restart();
     }
 
     @Override
     public void close() {
-        synchronized (device) {
-            List.copyOf(lanes).forEach(UdReceiver::close);
-            device.removePair(number);
+        synchronized (context) {
+            List.copyOf(receivers).forEach(UdReceiver::close);
+            onClose.run();
         }
     }
 
@@ -106,7 +107,9 @@ public final class UdQueuePair implements ScifQueuePair {
         return stopped;
     }
 
-    void forget(UdReceiver end) {
-        lanes.remove(end);
+    void remove(UdReceiver receiver) {
+        synchronized (context) {
+            receivers.remove(receiver);
+        }
     }
 }

@@ -10,7 +10,6 @@ import org.jdapl.internal.common.device.address.Gid;
 import org.jdapl.internal.common.device.address.GlobalRouteHeader;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
-import org.jdapl.internal.scif.ScifDevice;
 import org.jdapl.internal.scif.control.PeerSocket;
 import org.jdapl.internal.scif.memory.SegmentCursor;
 import org.jdapl.internal.scif.shm.Ring;
@@ -19,11 +18,11 @@ import org.jdapl.internal.scif.shm.SharedChannel;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving end of a datagram channel. */
-public final class UdReceiver extends ChannelEnd {
+final class UdReceiver extends ChannelEnd implements PeerSocket.InboundChannel {
     private final UdQueuePair qp;
     private final WorkQueue receives;
-    private final int datagramKey;
-    private final int routeId;
+    private final int qKey;
+    private final int channelId;
     private final RingReader ring;
     private final SegmentCursor cursor = new SegmentCursor();
     private final GlobalRouteHeader routeHeader = new GlobalRouteHeader();
@@ -32,12 +31,17 @@ public final class UdReceiver extends ChannelEnd {
     private boolean halted;
 
     UdReceiver(
-            UdQueuePair qp, QueuePairSpec spec, PeerSocket peerSocket, int routeId, SharedChannel channel, Gid ownGid) {
+            UdQueuePair qp,
+            QueuePairSpec spec,
+            PeerSocket peerSocket,
+            int channelId,
+            SharedChannel channel,
+            Gid ownGid) {
         super(spec.receives(), peerSocket, channel, false);
         this.qp = qp;
-        this.routeId = routeId;
+        this.channelId = channelId;
         receives = spec.receives();
-        datagramKey = spec.qKey();
+        qKey = spec.qKey();
         ring = channel.requestReader();
         srq = (ScifSrq) spec.srq();
         peer = peerSocket.peer();
@@ -46,14 +50,15 @@ public final class UdReceiver extends ChannelEnd {
 
     @Override
     boolean progress() {
+        assert holdsLock();
         long start = ring.position();
         for (long header = ring.peek();
                 header != 0 && !halted && ring.position() - start < ring.slotCount();
                 header = ring.peek()) {
             int length = Ring.chunkLength(header);
-            halted = Ring.kind(header) != Ring.DATAGRAM || length > ScifDevice.MTU;
+            halted = Ring.kind(header) != Ring.DATAGRAM || length > SharedChannel.MTU;
             if (!halted) {
-                if ((int) ring.address() == datagramKey && !receives.hasFailed() && !qp.isStopped() && hasReceive()) {
+                if ((int) ring.address() == qKey && !receives.hasFailed() && !qp.isStopped() && hasReceive()) {
                     deliver(receives.get(receives.finished()), header);
                 }
                 ring.release(length);
@@ -63,11 +68,12 @@ public final class UdReceiver extends ChannelEnd {
         return ring.position() != start;
     }
 
-    /** With the device's monitor: delivers what has come, and frees the lane. */
+    /** Delivers the datagrams that have arrived, and frees the channel. */
+    @Override
     public void close() {
-        queue.remove(this, this::progress);
-        peerSocket.removeRoute(routeId);
-        qp.forget(this);
+        detach(this::progress);
+        peerSocket.removeInboundChannel(channelId);
+        qp.remove(this);
         channel.unmap();
     }
 
@@ -79,7 +85,7 @@ public final class UdReceiver extends ChannelEnd {
         int length = Ring.chunkLength(header);
         int withHeader = QueuePair.DATAGRAM_HEADER_BYTES + length;
         if (withHeader > receive.length()) {
-            // A shared receive is this endpoint's by now, and would be of no use to the others.
+            // A receive from an SRQ has moved to this queue pair by now, and no other queue pair can use it.
             if (srq != null) {
                 receives.fail(CompletionStatus.LOCAL_LENGTH);
             }

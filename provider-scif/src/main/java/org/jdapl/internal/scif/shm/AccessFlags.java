@@ -6,7 +6,7 @@ import org.jdapl.dat.Privilege;
 import org.jdapl.internal.common.device.work.WindowBinding;
 import org.jdapl.internal.common.device.work.WorkRequest;
 
-/** What peers may do to a region, as bits that travel in a grant. */
+/** The remote access rights of a region or window, as the bits that a grant message carries. */
 public final class AccessFlags {
     public static final int READ = 1;
     public static final int WRITE = 2;
@@ -38,7 +38,7 @@ public final class AccessFlags {
         return (rights & (WRITE | ATOMIC)) != 0;
     }
 
-    /** Tells whether a range, whose address may be anything and whose length is not negative, lies in a region. */
+    /** Tells whether a range lies within a region. The address may be anything, but the length is not negative. */
     public static boolean covers(long regionAddress, long regionLength, long address, long length) {
         long offset = address - regionAddress;
         return offset >= 0 && offset <= regionLength - length;

@@ -4,19 +4,21 @@ import java.lang.invoke.VarHandle;
 import org.jdapl.internal.common.buffer.RawMemory;
 
 /**
- * One lane's half of the way in which the two ends of a channel wake each other. Each end has two words:
+ * One end's half of the protocol by which the two ends of a channel wake each other up. Each end has two words:
  *
  * <pre>
- * 0  its token, while it wants to be rung
- * 8  1 while the other end is hasty
+ * 0  this end's wake-up request, or 0
+ * 8  1 while the other end elides its fence
  * </pre>
  *
- * An end that stops looking leaves its token, fences, and looks once more. One that has taken a step fences, and rings if it
- * finds a token. So either the step or the token is seen.
+ * <p>No wake-up is lost, by Dekker's pattern. An end that stops polling stores its wake-up request, fences, and checks
+ * the ring once more. An end that publishes something fences, and rings the doorbell if it finds a request. So at least
+ * one of them sees the other's store.
  *
- * <p>That fence would cost a stream a cache miss for each message. So an end that has long found no token says that it is
- * hasty, and leaves the fence out. It makes up for it when it stops looking itself, so still no step is lost; and the other
- * end gives a hasty one's stores a moment to arrive, so that in practice none is late either.
+ * <p>Fence elision. The producer's fence would cost a stream one cache miss for each message. So after 64 publishes in
+ * a row with no wake-up request, the producer sets {@code FENCE_ELIDED} and stops fencing. It fences and checks again
+ * before it goes idle, so a wake-up can be late but never lost. A consumer that sees the flag spins for a moment before
+ * its last check, which in practice avoids the delay.
  */
 public final class ChannelDoorbell {
     static final int BYTES = 16;
@@ -27,7 +29,7 @@ public final class ChannelDoorbell {
     private final long local;
     private final long remote;
 
-    /** The steps since a token was last found, up to the number that makes this end hasty. */
+    /** The publishes since a wake-up request was last found, up to the number at which the fence is elided. */
     private int unrequestedPublishes;
 
     public ChannelDoorbell(long own, long peers) {
@@ -35,14 +37,14 @@ public final class ChannelDoorbell {
         this.remote = peers;
     }
 
-    /** Leaves a token, and tells whether the other end is hasty. */
-    public boolean arm(long token) {
-        RawMemory.putLongRelease(local, token);
+    /** Stores a wake-up request, and tells whether the other end is eliding its fence. */
+    public boolean arm(long request) {
+        RawMemory.putLongRelease(local, request);
         VarHandle.fullFence();
         return RawMemory.getLongAcquire(local + FENCE_ELIDED) != 0;
     }
 
-    /** Follows a step, and tells whether the other end wants to be rung. */
+    /** Must follow each publish. Tells whether the other end has requested a wake-up. */
     public boolean published() {
         if (unrequestedPublishes < PUBLISHES_BEFORE_ELISION) {
             if (++unrequestedPublishes == PUBLISHES_BEFORE_ELISION) {
@@ -54,36 +56,40 @@ public final class ChannelDoorbell {
             return false;
         }
         if (resumeFencing()) {
-            // Taking the token may fail, on the ground that the other end has armed again and seen the step.
+            // takeWakeUpRequest assumes that an end which arms again sees the publish, and that needs the fence.
             VarHandle.fullFence();
         }
         return true;
     }
 
-    /** Ends any haste, and tells whether the other end may have missed a step and wants to be rung. */
+    /** Resumes fencing, and tells whether the other end may have missed a publish and needs a wake-up. */
     public boolean flush() {
         return resumeFencing() && isWakeUpRequested(remote);
     }
 
-    /** Fences, and tells whether there is a token at an address. */
-    public static boolean isWakeUpRequested(long tokenAddress) {
+    /** Fences, and tells whether there is a wake-up request at an address. */
+    public static boolean isWakeUpRequested(long requestAddress) {
         VarHandle.fullFence();
-        return RawMemory.getLongAcquire(tokenAddress) != 0;
+        return RawMemory.getLongAcquire(requestAddress) != 0;
     }
 
-    /** After a step and a fence: takes the token at an address, or returns 0 if there is no need to ring. */
-    public static long takeWakeUpRequest(long tokenAddress) {
-        long token = RawMemory.getLongAcquire(tokenAddress);
-        // If the token has changed, the other end has armed again since the step, and has seen that step itself.
-        return token != 0 && RawMemory.compareAndSetLong(tokenAddress, token, 0) ? token : 0;
+    /**
+     * Takes the wake-up request at an address, or returns 0 if there is no need to ring. The caller has published and
+     * then fenced.
+     */
+    public static long takeWakeUpRequest(long requestAddress) {
+        long request = RawMemory.getLongAcquire(requestAddress);
+        // If the request has changed, the other end has armed again since the publish, and has seen that publish.
+        return request != 0 && RawMemory.compareAndSetLong(requestAddress, request, 0) ? request : 0;
     }
 
+    /** Tells whether the fence was being elided. */
     private boolean resumeFencing() {
-        boolean hasty = unrequestedPublishes == PUBLISHES_BEFORE_ELISION;
+        boolean elided = unrequestedPublishes == PUBLISHES_BEFORE_ELISION;
         unrequestedPublishes = 0;
-        if (hasty) {
+        if (elided) {
             RawMemory.putLongRelease(remote + FENCE_ELIDED, 0);
         }
-        return hasty;
+        return elided;
     }
 }

@@ -1,26 +1,23 @@
 package org.jdapl.internal.scif.shm;
 
 import java.lang.invoke.VarHandle;
-import java.util.function.IntConsumer;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.Memfd;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.concurrent.DoorbellBlock;
 import org.jdapl.internal.common.concurrent.Futex;
-import org.jdapl.internal.common.concurrent.SharedBitSet;
 import org.jdapl.internal.common.os.FileDescriptor;
 
 /**
- * The memory through which peers get an adapter's attention. Every peer can write all of it, so it holds only hints.
+ * The shared memory through which peers wake up an adapter's threads. Every peer can write all of it, so its contents
+ * are only hints.
  *
- * <pre>
- * 0                        state of the progress thread (a futex)
- * 1024 * (1 + queue):  +0  1 while an application thread sleeps on the queue (a futex)
- *                      +4  1 while the progress thread wants to hear of the queue at once
- *                    +128  the lanes that have been rung, as {@link SharedBitSet}
- * </pre>
+ * <p>The page is an array of {@link DoorbellBlock}s. The first block holds only the state of the progress thread, which
+ * is a futex. Each further block belongs to one completion queue: its consumer is the application's thread that sleeps
+ * on the queue, and its sources are the queue's channel ends.
  *
- * A token names a queue and a lane. Their owner leaves it in a channel, and the peer takes it and rings.
+ * <p>A wake-up request names a completion queue and a channel end. The owner of the page stores the request in a
+ * channel, and the peer takes it from there and passes it to {@link #ring}.
  */
 public final class DoorbellPage {
     public static final int MAX_QUEUES = 8192;
@@ -49,36 +46,36 @@ public final class DoorbellPage {
     }
 
     public static FileDescriptor createFile() {
-        return Memfd.createWritable("bell", BYTES);
+        return Memfd.createWritable("doorbell", BYTES);
     }
 
-    /** Returns a token. An urgent one wakes the progress thread even between two ticks. */
+    /** Encodes a wake-up request. An urgent request wakes up the progress thread even between two periodic polls. */
     public static long wakeUpRequest(int queue, int end, boolean urgent) {
         return PRESENT | (urgent ? URGENT : 0) | ((long) queue << Integer.SIZE) | end;
     }
 
-    /** Marks a lane, and wakes the thread that should see to it. */
-    public void ring(long token) {
-        long queue = block((int) (token >>> Integer.SIZE) & (MAX_QUEUES - 1));
-        DoorbellBlock.setPending(queue, (int) token);
-        if (wakeSleeper(queue)) {
+    /** Marks a channel end as pending, and wakes up the thread that should serve it. */
+    public void ring(long request) {
+        long block = block((int) (request >>> Integer.SIZE) & (MAX_QUEUES - 1));
+        DoorbellBlock.setPending(block, (int) request);
+        if (DoorbellBlock.wakeIfAsleep(block)) {
             return;
         }
-        if ((token & URGENT) != 0 || DoorbellBlock.wantsAsyncProgress(queue)) {
+        if ((request & URGENT) != 0 || DoorbellBlock.wantsAsyncProgress(block)) {
             wakeUpProgressThread();
         } else {
             startPeriodicPoll();
         }
     }
 
-    /** Has the progress thread look at every queue now. */
+    /** Makes the progress thread poll every completion queue now. */
     public void wakeUpProgressThread() {
         if (swapProgressState(WAKE_UP_PENDING) >= POLLING_PERIODICALLY) {
             Futex.wake(base);
         }
     }
 
-    /** Has the progress thread look at every queue soon, and see what the caller has stored. */
+    /** Makes sure that the progress thread polls every completion queue soon, and sees what the caller has stored. */
     public void startPeriodicPoll() {
         VarHandle.fullFence();
         if (RawMemory.getIntAcquire(base) == ASLEEP) {
@@ -98,34 +95,17 @@ public final class DoorbellPage {
         return base;
     }
 
-    /** Returns the address of a queue's part, which is also that of its futex. */
+    /** Returns the address of a completion queue's {@link DoorbellBlock}, which is also the address of its futex. */
     public long block(int index) {
         return base + DoorbellBlock.BYTES * (1 + index);
     }
 
-    public static void setSleeping(long queue, boolean sleeping) {
-        DoorbellBlock.setState(queue, sleeping ? DoorbellBlock.ASLEEP : DoorbellBlock.AWAKE);
+    public static void setSleeping(long block, boolean sleeping) {
+        DoorbellBlock.setState(block, sleeping ? DoorbellBlock.ASLEEP : DoorbellBlock.AWAKE);
     }
 
-    public static boolean isSleeping(long queue) {
-        return DoorbellBlock.state(queue) == DoorbellBlock.ASLEEP;
-    }
-
-    static boolean wakeSleeper(long queue) {
-        return DoorbellBlock.wakeIfAsleep(queue);
-    }
-
-    public static void setWatched(long queue, boolean watched) {
-        DoorbellBlock.requestAsyncProgress(queue, watched);
-    }
-
-    public static boolean wasRung(long queue) {
-        return DoorbellBlock.hasPending(queue);
-    }
-
-    /** Clears the marks of the lanes that have been rung, and hands over each. */
-    public static void takeRung(long queue, IntConsumer taker) {
-        DoorbellBlock.drainPending(queue, taker);
+    public static boolean isSleeping(long block) {
+        return DoorbellBlock.state(block) == DoorbellBlock.ASLEEP;
     }
 
     public void unmap() {

@@ -6,8 +6,9 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Values by region key, for one writer at a time and readers that neither lock nor allocate. A key's upper 20 bits are
- * its slot, and its lower 12 tell the slot's successive users apart; the reader compares the whole key.
+ * A table indexed by memory key, for one writer at a time and readers that neither lock nor allocate. The upper 20 bits
+ * of a key are its slot, and the lower 12 are the slot's generation. The table ignores the generation, so a reader must
+ * compare the whole key.
  */
 public final class KeyTable<T> {
     public static final int GENERATION_BITS = 12;
@@ -21,7 +22,7 @@ public final class KeyTable<T> {
         return slot < current.length() ? current.get(slot) : null;
     }
 
-    /** Returns what the slot held. */
+    /** Stores a value, and returns the previous value of the slot. */
     public @Nullable T set(int key, @Nullable T value) {
         int slot = key >>> GENERATION_BITS;
         if (slot >= slots.length()) {

@@ -5,11 +5,10 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.device.RegionFile;
 import org.jdapl.internal.common.os.FileDescriptor;
-import org.jdapl.internal.scif.control.ControlMessage;
 
-/** Our mapping of a region that a peer has shared. */
+/** This process's mapping of a region that a peer has shared. */
 public final class PeerMapping {
-    public final int key;
+    private final int key;
 
     private final int domainId;
     private final int rights;
@@ -19,18 +18,23 @@ public final class PeerMapping {
     private final long file;
     private final long displacement;
 
-    public PeerMapping(ControlMessage grant, FileDescriptor descriptor) {
-        key = grant.key();
-        domainId = grant.domainId();
-        rights = grant.rights();
-        address = grant.regionAddress();
-        length = grant.regionLength();
+    /** Maps a region's file. The address is that of the region in the peer's process. */
+    public PeerMapping(int key, int domainId, int rights, long address, long length, FileDescriptor descriptor) {
+        this.key = key;
+        this.domainId = domainId;
+        this.rights = rights;
+        this.address = address;
+        this.length = length;
         if (length < 1) {
             throw new DatException(ReturnType.INTERNAL_ERROR, "a peer shared a region of " + length + " bytes");
         }
         mapping = RegionFile.map(descriptor, length, AccessFlags.allowChanges(rights));
         file = mapping.address();
         displacement = file + RegionFile.dataOffset() - address;
+    }
+
+    public int key() {
+        return key;
     }
 
     public boolean allows(int key, int domainId, int right, long address, long length) {
@@ -45,7 +49,7 @@ public final class PeerMapping {
         return RegionFile.isOpen(file);
     }
 
-    /** Turns an address of the peer's into ours. */
+    /** Translates an address in the peer's process to an address in this mapping. */
     public long local(long peerAddress) {
         return peerAddress + displacement;
     }

@@ -3,10 +3,10 @@ package org.jdapl.internal.scif.shm;
 import org.jdapl.internal.common.device.work.WorkRequest;
 
 /**
- * One end of a ring with one writer and one reader: a counter, slots, and a bulk area for chunks that fit no slot.
+ * One end of a single-producer, single-consumer ring: a counter, slots, and a bulk area for chunks that fit no slot.
  *
  * <pre>
- * counter (128 bytes): how many slots the reader is done with
+ * counter (128 bytes): the number of slots that the reader has consumed
  * slot:   0  header, written last: sequence number (32 bits), chunk length (24), kind (7), solicited (1)
  *         8  a SHORT_SEND's bytes; for the other kinds, the length of the whole operation
  *        16  remote address; for a datagram, its Q_Key
@@ -14,10 +14,10 @@ import org.jdapl.internal.common.device.work.WorkRequest;
  *        32  the chunk, if it fits; for an atomic operation, its operand and its replacement
  * </pre>
  *
- * A small message thus shares a cache line with the word that announces it. A short send takes only the bytes that it
- * needs, in steps of 16, so a stream moves several in each line; other slots take 128. A header may therefore fall on the
- * bytes of an old message, and the writer clears its place ahead of time. Both ends work out where a slot or a bulk chunk
- * lies from the lengths before it, so no offset that a peer wrote is ever used.
+ * <p>A small message thus shares a cache line with its header. A short send takes only the bytes that it needs, in
+ * steps of 16, so a stream moves several messages in each line. Other slots take 128 bytes. A header may therefore fall
+ * on the bytes of an old message, so the writer clears each possible place of a header in advance. Both ends compute
+ * the position of a slot or a bulk chunk from the lengths before it, so no offset that a peer wrote is ever used.
  */
 public abstract class Ring {
     /** A whole message of at most {@link #MAX_SHORT} bytes. */
@@ -50,13 +50,13 @@ public abstract class Ring {
     protected static final int SLOT_STEP = 16;
     protected static final int LINE = 64;
 
-    /** Slots are kept free for this many bytes, so that the writer can clear ahead. */
+    /** This many bytes of slots are kept free, so that the writer can clear ahead. */
     protected static final int RESERVE = 1024;
 
     private static final int INLINE = 32;
 
     protected final long counter;
-    /** The most slots that can be under way. */
+    /** The most slots that can be in flight. */
     protected final int slotCount;
 
     protected final int slotBytes;
@@ -65,16 +65,16 @@ public abstract class Ring {
 
     private final long slots;
 
-    /** The slots that this end has passed. */
+    /** The number of slots that this end has written or read. */
     protected long position;
 
-    /** Their bytes. */
+    /** The bytes of those slots. */
     protected long slotPosition;
 
-    /** The bulk bytes that this end has passed, padding included. */
+    /** The bulk bytes that this end has written or read, padding included. */
     protected long bulkPosition;
 
-    /** The sizes of a ring, both powers of two. The last slot may run past its area, so one more follows. */
+    /** The sizes of a ring, both powers of two. The last slot may run past the slot area, so a spare slot follows. */
     record Shape(int slots, int bulkBytes) {
         long bytes() {
             return SLOT_BYTES * (2L + slots) + bulkBytes;
@@ -98,7 +98,7 @@ public abstract class Ring {
         return header < 0;
     }
 
-    /** Returns a kind with the mark that a request asks for. */
+    /** Returns the kind, with the solicited bit set if the request asks for that. */
     public static int marked(int kind, WorkRequest request) {
         return request.isSolicited() ? kind | SOLICITED : kind;
     }
@@ -141,7 +141,7 @@ public abstract class Ring {
         return length <= SLOT_BYTES - INLINE ? bulkPosition : bulkStart(length) + ((length + LINE - 1) & -LINE);
     }
 
-    /** A chunk that would wrap starts at the beginning instead. */
+    /** A chunk that would wrap around starts at the beginning of the bulk area instead. */
     private long bulkStart(int length) {
         long toEnd = bulkBytes - (bulkPosition & (bulkBytes - 1));
         return length <= toEnd ? bulkPosition : bulkPosition + toEnd;

@@ -8,7 +8,7 @@ public final class RingReader extends Ring {
 
     private long prefetched;
 
-    @SuppressWarnings("UnusedVariable") // Without it the JIT would drop the loads.
+    @SuppressWarnings("UnusedVariable") // Without this sum the JIT would drop the loads.
     private long prefetchedSum;
 
     RingReader(long base, Shape shape) {
@@ -41,7 +41,7 @@ public final class RingReader extends Ring {
         return RawMemory.getLong(slot() + REPLACEMENT);
     }
 
-    /** Gives a slot, and its chunk if it had one, back to the writer. */
+    /** Returns the current slot, and its chunk if it has one, to the writer. */
     public void release(int chunkLength) {
         bulkPosition = bulkPositionAfter(chunkLength);
         slotPosition += SLOT_BYTES;
@@ -49,13 +49,13 @@ public final class RingReader extends Ring {
         acknowledge();
     }
 
-    /** Passes a short send. Its slot goes back with the next release or {@link #acknowledge}. */
+    /** Moves past a short send. The next {@link #release} or {@link #acknowledge} returns its slot to the writer. */
     public void passShort(int length) {
         slotPosition += shortSlotBytes(length);
         position++;
     }
 
-    /** Gives back all that has been passed. A writer that waits for it makes each call a cache miss. */
+    /** Returns all consumed slots to the writer. Each call is a cache miss while the writer polls the counter. */
     public void acknowledge() {
         RawMemory.putLongRelease(counter, position);
     }
@@ -64,7 +64,7 @@ public final class RingReader extends Ring {
         return slotCount;
     }
 
-    /** Loads the lines ahead in one go, so that their cache misses overlap. Java has no instruction for that. */
+    /** Loads the next cache lines together, so that their misses overlap. Java has no prefetch instruction. */
     public void prefetch() {
         if (slotPosition + LINE >= prefetched) {
             long at = Math.max(prefetched, (slotPosition + LINE) & -LINE);

@@ -3,14 +3,14 @@ package org.jdapl.internal.scif.shm;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.RawMemory;
 
-/** The writing end of a ring. It reads the reader's counter only when asked, or out of room. */
+/** The writing end of a ring. It caches the reader's counter, and reads it again only on demand or when out of room. */
 public final class RingWriter extends Ring {
-    /** Several lines at a time, so that their cache misses overlap. */
+    /** Several cache lines are cleared at a time, so that their misses overlap. */
     private static final int CLEARING = RESERVE / 2;
 
     private final long[] bulkEnds;
 
-    /** The position up to which each place of a header holds 0. */
+    /** The byte position up to which every possible place of a header holds 0. */
     private long cleared;
 
     private long consumed;
@@ -37,7 +37,7 @@ public final class RingWriter extends Ring {
         return fits(length);
     }
 
-    /** Returns how many slots the reader is done with. A counter that makes no sense is ignored. */
+    /** Returns the number of slots that the reader has consumed. A counter that is out of range is ignored. */
     public long readConsumed() {
         long claimed = RawMemory.getLongAcquire(counter);
         if (claimed > consumed && claimed <= position) {
@@ -47,7 +47,7 @@ public final class RingWriter extends Ring {
         return consumed;
     }
 
-    /** Gives back the pages of the bulk area if it has rested since the last call, and tells whether it still has them. */
+    /** Frees the pages of the bulk area if it has been idle since the last call, and tells whether pages remain. */
     public boolean trim() {
         if (bulkPosition != bulkAtLastTrim) {
             bulkAtLastTrim = bulkPosition;

@@ -5,18 +5,16 @@ import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.Memfd;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.os.FileDescriptor;
-import org.jdapl.internal.scif.control.ControlMessage;
-import org.jdapl.internal.scif.control.PeerSocket;
 
 /**
- * The memory file for one direction of traffic. The requester creates it and writes requests; the responder reads them,
- * which is their acknowledgement, and writes the data of reads.
+ * The memory file for one direction of traffic. The requester creates the file and writes requests. The responder
+ * acknowledges requests by consuming them, and writes the responses to RDMA reads and atomic operations.
  *
  * <pre>
  *   0  the responder's {@link ChannelDoorbell}
  *  16  1 once the requester has stopped
  * 128  the requester's doorbell
- * 144  the responder's verdict: 0 while it serves
+ * 144  the responder's status: 0 while it serves
  * 148  the responder's protection domain
  * 256  1 while the requester copies straight to or from the responder's regions
  * 264  a word of scratch for the requester
@@ -24,7 +22,13 @@ import org.jdapl.internal.scif.control.PeerSocket;
  * </pre>
  */
 public final class SharedChannel {
-    // Verdicts. Those of failure are about the oldest request that is not acknowledged.
+    /** The longest datagram, in bytes. */
+    public static final int MTU = 4096;
+
+    /** The longest transfer on a reliable channel, in bytes. */
+    public static final long MAX_TRANSFER = 1L << 31;
+
+    // The responder's statuses. An error refers to the oldest request that has not been acknowledged.
     public static final int SERVING = 0;
     public static final int STOPPED = 1;
     public static final int ACCESS_ERROR = 2;
@@ -71,13 +75,9 @@ public final class SharedChannel {
         base = mapping.address() + offset;
     }
 
-    /** Creates a channel, and sends it to the peer with a message. */
-    public static SharedChannel offer(Kind kind, PeerSocket peerSocket, ControlMessage message) {
-        try (FileDescriptor file = Memfd.createWritable("channel", kind.bytes())) {
-            SharedChannel channel = new SharedChannel(kind, file);
-            peerSocket.send(message, file);
-            return channel;
-        }
+    /** Creates the memory file of a new channel. */
+    public static FileDescriptor createFile(Kind kind) {
+        return Memfd.createWritable("channel", kind.bytes());
     }
 
     public RingWriter requestWriter() {
@@ -112,7 +112,7 @@ public final class SharedChannel {
         return RawMemory.getIntAcquire(base + RESPONDER_STATUS);
     }
 
-    /** Only the first verdict counts. */
+    /** Sets the status, unless the responder has already stopped or failed. */
     public void setResponderStatus(int status) {
         RawMemory.compareAndSetInt(base + RESPONDER_STATUS, SERVING, status);
     }
@@ -126,8 +126,9 @@ public final class SharedChannel {
     }
 
     /**
-     * Starts a direct copy, unless there is a verdict. Each side writes its word before it reads the other's, so a
-     * responder that stops either prevents the copy or sees it under way. Call {@link #endCopy} in both cases.
+     * Starts a direct copy, and returns false if the responder no longer serves. Call {@link #endCopy} in both cases.
+     * This is Dekker's pattern: each side stores its word before it reads the other's, so a responder that stops either
+     * prevents the copy or sees that it is under way.
      */
     public boolean beginCopy() {
         RawMemory.putIntRelease(base + COPYING, 1);

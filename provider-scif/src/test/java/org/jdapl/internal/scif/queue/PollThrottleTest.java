@@ -5,10 +5,10 @@ import static org.testng.Assert.assertTrue;
 
 import org.testng.annotations.Test;
 
-/** A reader rests only in a stream, and only while that pays. */
+/** A reader backs off only in a stream, and only while that brings batches. */
 public final class PollThrottleTest {
     @Test
-    public void loneMessagesNeverCauseARest() {
+    public void loneMessagesNeverCauseABackOff() {
         PollThrottle throttle = new PollThrottle();
         for (int i = 0; i < 10_000; i++) {
             throttle.drained(i % 2);
@@ -17,7 +17,7 @@ public final class PollThrottleTest {
     }
 
     @Test
-    public void aRestThatBringsLittleIsTheLastForLong() {
+    public void aBackOffThatBringsLittleIsTheLastForLong() {
         PollThrottle throttle = new PollThrottle();
         throttle.drained(256);
         throttle.drained(8);
@@ -29,7 +29,7 @@ public final class PollThrottleTest {
     }
 
     @Test
-    public void aRestEndsWithoutAnyPoll() throws InterruptedException {
+    public void aBackOffEndsWithoutAnyPoll() throws InterruptedException {
         PollThrottle throttle = new PollThrottle();
         throttle.drained(256);
         Thread.sleep(1);

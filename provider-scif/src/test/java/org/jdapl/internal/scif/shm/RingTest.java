@@ -101,7 +101,7 @@ public class RingTest {
     }
 
     @Test
-    public void bulkPagesGoBackOnlyOnceTheyAreReadAndHaveRested() {
+    public void bulkPagesGoBackOnlyOnceTheyAreReadAndHaveBeenIdle() {
         try (FileDescriptor file = Memfd.createWritable("ring", SHAPE.bytes())) {
             memory.unmap();
             memory = Memfd.map(file, SHAPE.bytes(), true);
@@ -111,8 +111,8 @@ public class RingTest {
         long middle = writer.chunk(Ring.MAX_CHUNK) + Ring.MAX_CHUNK / 2;
         RawMemory.putLong(middle, 7);
         writer.publish(Ring.SEND, Ring.MAX_CHUNK, Ring.MAX_CHUNK, 0, 0);
-        assertTrue(writer.trim(), "it has not rested");
-        assertTrue(writer.trim(), "it has not been read");
+        assertTrue(writer.trim(), "the ring has not been idle");
+        assertTrue(writer.trim(), "the chunk has not been read");
         assertEquals(RawMemory.getLong(middle), 7);
         reader.release(Ring.MAX_CHUNK);
         assertFalse(writer.trim());

@@ -10,33 +10,33 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.ZZ_Result;
 
-/** An end that stops looking sees the other's step, or is rung. */
+/** An end that stops polling either sees the other end's publish or is woken up. */
 public final class ChannelDoorbellStress {
     private ChannelDoorbellStress() {}
 
     static class Ends {
         private final long base = ScratchMemory.nextAddress();
-        final long listenersWords = base + 128;
-        private final long step = base + 256;
-        final ChannelDoorbell stepper = new ChannelDoorbell(base, listenersWords);
-        final ChannelDoorbell listener = new ChannelDoorbell(listenersWords, base);
+        final long consumerWords = base + 128;
+        private final long message = base + 256;
+        final ChannelDoorbell producer = new ChannelDoorbell(base, consumerWords);
+        final ChannelDoorbell consumer = new ChannelDoorbell(consumerWords, base);
 
-        void step() {
-            RawMemory.putLongRelease(step, 1);
+        void publish() {
+            RawMemory.putLongRelease(message, 1);
         }
 
-        boolean armAndLook() {
-            listener.arm(1);
-            return sawStep();
+        boolean armAndCheck() {
+            consumer.arm(1);
+            return sawPublish();
         }
 
-        boolean sawStep() {
-            return RawMemory.getLongAcquire(step) != 0;
+        boolean sawPublish() {
+            return RawMemory.getLongAcquire(message) != 0;
         }
 
-        void stepUnheard(int steps) {
-            for (int i = 0; i < steps; i++) {
-                stepper.published();
+        void publishUnrequested(int count) {
+            for (int i = 0; i < count; i++) {
+                producer.published();
             }
         }
     }
@@ -46,19 +46,19 @@ public final class ChannelDoorbellStress {
     @Outcome(
             id = {"true, false", "false, true", "true, true"},
             expect = ACCEPTABLE)
-    @Outcome(expect = FORBIDDEN, desc = "The step was lost.")
-    public static class StepIsSeenOrRung {
+    @Outcome(expect = FORBIDDEN, desc = "The publish was lost.")
+    public static class PublishIsSeenOrRung {
         private final Ends ends = new Ends();
 
         @Actor
-        public void step(ZZ_Result result) {
-            ends.step();
-            result.r1 = ends.stepper.published();
+        public void publish(ZZ_Result result) {
+            ends.publish();
+            result.r1 = ends.producer.published();
         }
 
         @Actor
         public void arm(ZZ_Result result) {
-            result.r2 = ends.armAndLook();
+            result.r2 = ends.armAndCheck();
         }
     }
 
@@ -72,14 +72,14 @@ public final class ChannelDoorbellStress {
         private final Ends ends = new Ends();
 
         @Actor
-        public void step(ZZ_Result result) {
-            ends.step();
-            result.r1 = ChannelDoorbell.isWakeUpRequested(ends.listenersWords);
+        public void publish(ZZ_Result result) {
+            ends.publish();
+            result.r1 = ChannelDoorbell.isWakeUpRequested(ends.consumerWords);
         }
 
         @Actor
         public void arm(ZZ_Result result) {
-            result.r2 = ends.armAndLook();
+            result.r2 = ends.armAndCheck();
         }
     }
 
@@ -88,23 +88,23 @@ public final class ChannelDoorbellStress {
     @Outcome(
             id = {"true, false", "false, true", "true, true"},
             expect = ACCEPTABLE)
-    @Outcome(expect = FORBIDDEN, desc = "The step was lost even once its end had settled.")
-    public static class HastyStepIsSeenOrRungOnSettling {
+    @Outcome(expect = FORBIDDEN, desc = "The publish was lost even once its end had flushed the doorbell.")
+    public static class UnfencedPublishIsSeenOrRungOnFlush {
         private final Ends ends = new Ends();
 
-        public HastyStepIsSeenOrRungOnSettling() {
-            ends.stepUnheard(ChannelDoorbell.PUBLISHES_BEFORE_ELISION);
+        public UnfencedPublishIsSeenOrRungOnFlush() {
+            ends.publishUnrequested(ChannelDoorbell.PUBLISHES_BEFORE_ELISION);
         }
 
         @Actor
-        public void step(ZZ_Result result) {
-            ends.step();
-            result.r1 = ends.stepper.published() || ends.stepper.flush();
+        public void publish(ZZ_Result result) {
+            ends.publish();
+            result.r1 = ends.producer.published() || ends.producer.flush();
         }
 
         @Actor
         public void arm(ZZ_Result result) {
-            result.r2 = ends.armAndLook();
+            result.r2 = ends.armAndCheck();
         }
     }
 
@@ -113,24 +113,24 @@ public final class ChannelDoorbellStress {
     @Outcome(
             id = {"true, false", "false, true", "true, true"},
             expect = ACCEPTABLE)
-    @Outcome(expect = FORBIDDEN, desc = "The listener neither saw the step nor knew that it should linger.")
-    public static class HasteIsAnnouncedBeforeItBegins {
+    @Outcome(expect = FORBIDDEN, desc = "The consumer neither saw the publish nor knew that it should spin.")
+    public static class ElisionIsAnnouncedBeforeItBegins {
         private final Ends ends = new Ends();
 
-        public HasteIsAnnouncedBeforeItBegins() {
-            ends.stepUnheard(ChannelDoorbell.PUBLISHES_BEFORE_ELISION - 1);
+        public ElisionIsAnnouncedBeforeItBegins() {
+            ends.publishUnrequested(ChannelDoorbell.PUBLISHES_BEFORE_ELISION - 1);
         }
 
         @Actor
-        public void step(ZZ_Result result) {
-            boolean rung = ends.stepper.published();
-            ends.step();
-            result.r1 = rung || ends.stepper.published();
+        public void publish(ZZ_Result result) {
+            boolean rung = ends.producer.published();
+            ends.publish();
+            result.r1 = rung || ends.producer.published();
         }
 
         @Actor
         public void arm(ZZ_Result result) {
-            result.r2 = ends.listener.arm(1) || ends.sawStep();
+            result.r2 = ends.consumer.arm(1) || ends.sawPublish();
         }
     }
 
@@ -139,24 +139,24 @@ public final class ChannelDoorbellStress {
     @Outcome(
             id = {"true, false", "false, true", "true, true"},
             expect = ACCEPTABLE)
-    @Outcome(expect = FORBIDDEN, desc = "The step was lost between two tokens.")
-    public static class HastyStepIsSeenOrRungWhileTheTokenChanges {
+    @Outcome(expect = FORBIDDEN, desc = "The publish was lost between two wake-up requests.")
+    public static class UnfencedPublishIsSeenOrRungWhileTheRequestChanges {
         private final Ends ends = new Ends();
 
-        public HastyStepIsSeenOrRungWhileTheTokenChanges() {
-            ends.stepUnheard(ChannelDoorbell.PUBLISHES_BEFORE_ELISION);
-            ends.listener.arm(2);
+        public UnfencedPublishIsSeenOrRungWhileTheRequestChanges() {
+            ends.publishUnrequested(ChannelDoorbell.PUBLISHES_BEFORE_ELISION);
+            ends.consumer.arm(2);
         }
 
         @Actor
-        public void step(ZZ_Result result) {
-            ends.step();
-            result.r1 = ends.stepper.published() && ChannelDoorbell.takeWakeUpRequest(ends.listenersWords) != 0;
+        public void publish(ZZ_Result result) {
+            ends.publish();
+            result.r1 = ends.producer.published() && ChannelDoorbell.takeWakeUpRequest(ends.consumerWords) != 0;
         }
 
         @Actor
         public void arm(ZZ_Result result) {
-            result.r2 = ends.armAndLook();
+            result.r2 = ends.armAndCheck();
         }
     }
 }

@@ -5,6 +5,7 @@ import static org.openjdk.jcstress.annotations.Expect.FORBIDDEN;
 
 import java.util.BitSet;
 import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.concurrent.DoorbellBlock;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Arbiter;
 import org.openjdk.jcstress.annotations.JCStressTest;
@@ -12,13 +13,13 @@ import org.openjdk.jcstress.annotations.Outcome;
 import org.openjdk.jcstress.annotations.State;
 import org.openjdk.jcstress.infra.results.ZZ_Result;
 
-/** No thread sleeps through a ring of the bell. */
+/** No thread sleeps through a ring of the doorbell. */
 public final class DoorbellPageStress {
-    private static final long TOKEN = DoorbellPage.wakeUpRequest(0, 0, false);
+    private static final long REQUEST = DoorbellPage.wakeUpRequest(0, 0, false);
 
     private DoorbellPageStress() {}
 
-    private static DoorbellPage newBell() {
+    private static DoorbellPage newPage() {
         return new DoorbellPage(ScratchMemory.MEMORY, ScratchMemory.nextOffset());
     }
 
@@ -29,17 +30,17 @@ public final class DoorbellPageStress {
             expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "The waiter would sleep.")
     public static class WaiterSeesTheRingOrIsWoken {
-        private final DoorbellPage doorbellPage = newBell();
+        private final DoorbellPage doorbellPage = newPage();
 
         @Actor
         public void ring() {
-            doorbellPage.ring(TOKEN);
+            doorbellPage.ring(REQUEST);
         }
 
         @Actor
         public void prepareToSleep(ZZ_Result result) {
             DoorbellPage.setSleeping(doorbellPage.block(0), true);
-            result.r1 = DoorbellPage.wasRung(doorbellPage.block(0));
+            result.r1 = DoorbellBlock.hasPending(doorbellPage.block(0));
         }
 
         @Arbiter
@@ -55,17 +56,17 @@ public final class DoorbellPageStress {
             expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "The progress thread would sleep.")
     public static class ProgressThreadSeesTheRingOrIsWoken {
-        private final DoorbellPage doorbellPage = newBell();
+        private final DoorbellPage doorbellPage = newPage();
 
         @Actor
         public void ring() {
-            doorbellPage.ring(TOKEN);
+            doorbellPage.ring(REQUEST);
         }
 
         @Actor
         public void prepareToSleep(ZZ_Result result) {
             doorbellPage.swapProgressState(DoorbellPage.ASLEEP);
-            result.r1 = DoorbellPage.wasRung(doorbellPage.block(0));
+            result.r1 = DoorbellBlock.hasPending(doorbellPage.block(0));
         }
 
         @Arbiter
@@ -80,20 +81,20 @@ public final class DoorbellPageStress {
             id = {"true, false", "false, true", "true, true"},
             expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "The progress thread would sleep.")
-    public static class ProgressThreadSeesAHotLaneOrIsWoken {
-        private final DoorbellPage doorbellPage = newBell();
-        private boolean heated;
+    public static class ProgressThreadSeesAnActiveEndOrIsWoken {
+        private final DoorbellPage doorbellPage = newPage();
+        private boolean activated;
 
         @Actor
-        public void heat() {
-            heated = true;
+        public void activate() {
+            activated = true;
             doorbellPage.startPeriodicPoll();
         }
 
         @Actor
         public void prepareToSleep(ZZ_Result result) {
             doorbellPage.swapProgressState(DoorbellPage.ASLEEP);
-            result.r1 = heated;
+            result.r1 = activated;
         }
 
         @Arbiter
@@ -109,7 +110,7 @@ public final class DoorbellPageStress {
             expect = ACCEPTABLE)
     @Outcome(expect = FORBIDDEN, desc = "The ring was lost.")
     public static class RingIsTakenOrLeftForTheNextPoll {
-        private final DoorbellPage doorbellPage = newBell();
+        private final DoorbellPage doorbellPage = newPage();
 
         public RingIsTakenOrLeftForTheNextPoll() {
             doorbellPage.ring(DoorbellPage.wakeUpRequest(0, 1, false));
@@ -117,7 +118,7 @@ public final class DoorbellPageStress {
 
         @Actor
         public void ring() {
-            doorbellPage.ring(TOKEN);
+            doorbellPage.ring(REQUEST);
         }
 
         @Actor
@@ -132,7 +133,7 @@ public final class DoorbellPageStress {
 
         private boolean takesTheRing() {
             BitSet rung = new BitSet();
-            DoorbellPage.takeRung(doorbellPage.block(0), rung::set);
+            DoorbellBlock.drainPending(doorbellPage.block(0), rung::set);
             return rung.get(0);
         }
     }

@@ -4,7 +4,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.RawMemory;
 
-/** Zeroed native memory for one trial. A plot is handed out again long after its trial has ended. */
+/** Zeroed native memory for one trial. Each piece is handed out again long after its trial has ended. */
 final class ScratchMemory {
     private static final int BYTES = 4096;
     private static final int COUNT = 1 << 15;

@@ -1,0 +1,58 @@
+package org.jdapl.internal.scif.control;
+
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jdapl.internal.common.concurrent.QueueLock;
+import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.io.EpollLoop;
+import org.jdapl.internal.common.os.HeldLocks;
+import org.jdapl.internal.scif.shm.DoorbellPage;
+
+/**
+ * The services that all parts of one {@code scif0} adapter share. The monitor of this object is the <em>device
+ * monitor</em>, which guards all state that is not on the data path.
+ */
+public final class ScifContext {
+    private final Log log;
+    private final EpollLoop loop;
+    private final DoorbellPage doorbellPage;
+    private final List<QueueLock> queueLocks = new CopyOnWriteArrayList<>();
+
+    public ScifContext(Log log, EpollLoop loop, DoorbellPage doorbellPage) {
+        this.log = log;
+        this.loop = loop;
+        this.doorbellPage = doorbellPage;
+    }
+
+    Log log() {
+        return log;
+    }
+
+    /** Returns the loop that serves the adapter's sockets. */
+    public EpollLoop loop() {
+        return loop;
+    }
+
+    /** Returns this adapter's own doorbell page. */
+    public DoorbellPage doorbellPage() {
+        return doorbellPage;
+    }
+
+    /** Includes the lock of a new completion queue in {@link #awaitGracePeriod}. */
+    public void addQueueLock(QueueLock lock) {
+        queueLocks.add(lock);
+    }
+
+    public void removeQueueLock(QueueLock lock) {
+        queueLocks.remove(lock);
+    }
+
+    /**
+     * Waits until every queue lock has been free once, like an RCU grace period. Afterwards no thread still uses what
+     * the caller removed from the data path's tables before this call.
+     */
+    public void awaitGracePeriod() {
+        assert HeldLocks.none();
+        queueLocks.forEach(QueueLock::awaitCurrentHolder);
+    }
+}

@@ -1,0 +1,9 @@
+package org.jdapl.internal.scif.queue;
+
+import org.jdapl.internal.scif.control.PeerSockets;
+import org.jdapl.internal.scif.control.ScifContext;
+import org.jdapl.internal.scif.memory.AtomicExecutor;
+import org.jdapl.internal.scif.memory.RegionTable;
+
+/** The parts of an adapter that its queue pairs use. */
+public record QueuePairContext(ScifContext device, PeerSockets peers, RegionTable regions, AtomicExecutor atomics) {}

@@ -1,0 +1,71 @@
+package org.jdapl.internal.scif.queue;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.os.FileDescriptor;
+import org.jdapl.internal.scif.control.ControlMessage;
+import org.jdapl.internal.scif.control.PeerSocket;
+import org.jdapl.internal.scif.control.ScifContext;
+import org.jspecify.annotations.Nullable;
+
+/** This adapter's queue pairs, by number. The table passes each channel that a peer offers to its target. */
+public final class QueuePairTable implements PeerSocket.ChannelHandler {
+    private static final int FIRST_NUMBER = 2;
+    private static final int LAST_NUMBER = 0xff_ffff;
+    public static final int MAX_QUEUE_PAIRS = LAST_NUMBER - FIRST_NUMBER;
+
+    private final ScifContext context;
+
+    @GuardedBy("context")
+    private final Map<Integer, ScifQueuePair> queuePairs = new HashMap<>();
+
+    /** A random start keeps messages for an earlier holder of this adapter's LID from finding a queue pair. */
+    @GuardedBy("context")
+    private int previousNumber = ThreadLocalRandom.current().nextInt(FIRST_NUMBER, LAST_NUMBER);
+
+    public QueuePairTable(ScifContext context) {
+        this.context = context;
+    }
+
+    public QueuePair create(QueuePairContext parts, int domainId, QueuePairSpec spec) {
+        synchronized (context) {
+            do {
+                previousNumber = previousNumber == LAST_NUMBER ? FIRST_NUMBER : previousNumber + 1;
+            } while (queuePairs.containsKey(previousNumber));
+            int number = previousNumber;
+            Runnable onClose = () -> remove(number);
+            ScifQueuePair qp = spec.type() == ServiceType.RELIABLE
+                    ? new RcQueuePair(parts, domainId, number, spec, onClose)
+                    : new UdQueuePair(context, parts.peers().address().gid(), number, spec, onClose);
+            queuePairs.put(number, qp);
+            return qp;
+        }
+    }
+
+    public boolean contains(int number) {
+        synchronized (context) {
+            return queuePairs.containsKey(number);
+        }
+    }
+
+    @Override
+    public void channelOffered(PeerSocket peerSocket, ControlMessage offer, @Nullable FileDescriptor file) {
+        synchronized (context) {
+            ScifQueuePair qp = queuePairs.get(offer.targetQueuePair());
+            if (qp != null) {
+                qp.channelOffered(peerSocket, offer, file);
+            }
+        }
+    }
+
+    private void remove(int number) {
+        synchronized (context) {
+            queuePairs.remove(number);
+        }
+    }
+}

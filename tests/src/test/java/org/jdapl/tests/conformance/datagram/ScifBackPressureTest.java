@@ -1,0 +1,110 @@
+package org.jdapl.tests.conformance.datagram;
+
+import static org.jdapl.dat.CompletionStatus.SUCCESS;
+import static org.jdapl.dat.Operation.RECEIVE;
+import static org.jdapl.dat.Operation.SEND;
+import static org.testng.Assert.assertEquals;
+
+import org.jdapl.dat.AddressHandle;
+import org.jdapl.dat.Endpoint;
+import org.jdapl.dat.Event;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.tests.conformance.OneProcessCase;
+import org.jdapl.tests.support.Datagrams;
+import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.TestEndpoint;
+import org.testng.annotations.Factory;
+import org.testng.annotations.Test;
+
+/** A datagram that finds its ring on scif0 full waits in the send queue, and the post does not wait with it. */
+public final class ScifBackPressureTest extends OneProcessCase {
+    private static final int SIZE = 4096;
+    private static final int RECEIVED_SIZE = Endpoint.DATAGRAM_HEADER_BYTES + SIZE;
+    private static final int RING_CAPACITY = (512 << 10) / SIZE;
+    private static final int BURST = 400;
+
+    @Factory(dataProvider = "scifEntries")
+    public ScifBackPressureTest(String entry) {
+        super(entry);
+    }
+
+    @Test
+    public void burstBetweenEndpointsOnOneDispatcherArrivesWhole() {
+        AddressHandle peer = prepareBurst(local);
+        post(peer, 0, BURST);
+        int sends = 0;
+        int receives = 0;
+        while (sends + receives < 2 * BURST) {
+            Event event = Events.next(local.events());
+            if (event.operation() == SEND) {
+                Events.assertCompletion(event, SEND, sends++, SUCCESS, SIZE);
+            } else {
+                Events.assertCompletion(event, RECEIVE, receives++, SUCCESS, RECEIVED_SIZE);
+            }
+        }
+    }
+
+    @Test
+    public void burstLeavesThoughItsSenderNeverPolls() {
+        post(prepareBurst(remote), 0, BURST);
+        expectBurst();
+    }
+
+    @Test
+    public void burstLeavesThoughItsEndpointIsClosedAtOnce() {
+        post(prepareBurst(remote), 0, BURST);
+        local.endpoint().close();
+        expectBurst();
+    }
+
+    @Test
+    public void receiverThatNeverDrainsBlocksNoPostAndDelaysSendsOnlyOnce() {
+        Datagrams.use(local, options -> options.requestDepth(BURST));
+        // Nothing reads the ring that leads to a closed endpoint.
+        Endpoint closed = Datagrams.use(remote);
+        IaAddress address = closed.localAddress();
+        closed.close();
+        AddressHandle stalled = local.zone().createAddressHandle(address);
+
+        post(stalled, 0, RING_CAPACITY);
+        expectSends(0, RING_CAPACITY);
+        post(stalled, RING_CAPACITY, RING_CAPACITY + 1);
+        assertEquals(local.events().size(), 0, "completions of a send that has no room");
+        post(stalled, RING_CAPACITY + 1, BURST);
+        // This thread sleeps, so the progress thread must notice the timeout.
+        expectSends(RING_CAPACITY, BURST);
+
+        Datagrams.use(remote);
+        Datagrams.assertArrives(local, Datagrams.handle(local, remote), remote, 100);
+        post(stalled, 0, BURST);
+        assertEquals(local.events().size(), BURST, "completions once the receiver is known to be stalled");
+    }
+
+    /** Posts the receives for a burst on a new endpoint, and then gives the local side a new endpoint to send it. */
+    private AddressHandle prepareBurst(TestEndpoint receiver) {
+        Endpoint target = Datagrams.use(receiver, options -> options.receiveDepth(BURST));
+        for (int i = 0; i < BURST; i++) {
+            receiver.receive(RECEIVED_SIZE, i);
+        }
+        Datagrams.use(local, options -> options.requestDepth(BURST));
+        return local.zone().createAddressHandle(target.localAddress());
+    }
+
+    private void post(AddressHandle peer, int from, int to) {
+        for (int cookie = from; cookie < to; cookie++) {
+            local.endpoint().postSendTo(peer, local.memory(), 0, SIZE, cookie);
+        }
+    }
+
+    private void expectSends(int from, int to) {
+        for (int cookie = from; cookie < to; cookie++) {
+            local.expectSuccess(SEND, cookie, SIZE);
+        }
+    }
+
+    private void expectBurst() {
+        for (int cookie = 0; cookie < BURST; cookie++) {
+            remote.expectSuccess(RECEIVE, cookie, RECEIVED_SIZE);
+        }
+    }
+}
