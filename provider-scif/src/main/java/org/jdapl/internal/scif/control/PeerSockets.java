@@ -71,7 +71,9 @@ public final class PeerSockets {
         return address;
     }
 
-    /** Returns the socket to an adapter, connecting if need be. If the adapter is gone, reports that and returns null. */
+    /**
+     * Returns the socket to an adapter, connecting if need be. If the adapter is gone, reports that and returns null.
+     */
     public @Nullable PeerSocket to(FabricAddress peer) {
         synchronized (context) {
             for (PeerSocket peerSocket : sockets) {

@@ -64,7 +64,8 @@ public final class SocketNamespace {
                     : Files.readSymbolicLink(Path.of("/proc/self/ns/net")) + " of user "
                             + Libc.get().geteuid();
         } catch (IOException e) {
-            throw new DatException(ReturnType.INVALID_PARAMETER, "cannot tell where scif0 adapters meet: " + e, e);
+            throw new DatException(
+                    ReturnType.INVALID_PARAMETER, "cannot identify the namespace of scif0's sockets:  " + e, e);
         }
     }
 
@@ -129,7 +130,7 @@ public final class SocketNamespace {
                 throw new DatException(
                         ReturnType.PRIVILEGES_VIOLATION,
                         name + " belongs to user " + Integer.toUnsignedString(socket.peerUser())
-                                + "; for two users to meet, set " + SETTING + " to a directory that both can write to");
+                                + "; to connect two users, set " + SETTING + " to a directory that both can write to");
             }
             rollback.commit();
             return socket;

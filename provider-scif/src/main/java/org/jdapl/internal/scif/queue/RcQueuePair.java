@@ -15,7 +15,9 @@ import org.jdapl.internal.scif.shm.DoorbellPage;
 import org.jdapl.internal.scif.shm.SharedChannel;
 import org.jspecify.annotations.Nullable;
 
-/** An RC queue pair: a {@link Requester} on the channel that it created, and a {@link Responder} on its peer's channel. */
+/**
+ * An RC queue pair: a {@link Requester} on the channel that it created, and a {@link Responder} on its peer's channel.
+ */
 final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
     /** The most offered channels that may wait for {@link #connect} to say which one is the peer's. */
     private static final int MAX_OFFERS = 8;

@@ -197,7 +197,9 @@ final class ScifCompletionQueue implements CompletionQueue {
         return asyncRequests > 0 || DoorbellPage.isSleeping(doorbell);
     }
 
-    /** Makes every poll check an end. The end keeps its wake-up request, so a thread that sleeps here is still woken. */
+    /**
+     * Makes every poll check an end. The end keeps its wake-up request, so a thread that sleeps here is still woken up.
+     */
     void activate(ChannelEnd end) {
         assert lock.isHeldByCurrentThread();
         end.usedSinceSweep = true;
@@ -352,7 +354,9 @@ final class ScifCompletionQueue implements CompletionQueue {
         return moved;
     }
 
-    /** Arms some ends and makes them idle. An end that turns out to have work stays active, and the result is then true. */
+    /**
+     * Arms some ends and makes them idle. An end that turns out to have work stays active, and the result is then true.
+     */
     private boolean deactivate(Deactivate which) {
         boolean fenceElided = false;
         for (int i = 0; i < activeCount; i++) {

@@ -9,7 +9,10 @@ import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.os.HeldLocks;
 import org.jspecify.annotations.Nullable;
 
-/** A shared receive queue. Channel ends take a receive from it as each message arrives, and wait in order while it is empty. */
+/**
+ * A shared receive queue. Channel ends take a receive from it as each message arrives, and wait in order while it is
+ * empty.
+ */
 public final class ScifSrq implements DeviceSrq {
     private final SrqWorkQueue posted;
 

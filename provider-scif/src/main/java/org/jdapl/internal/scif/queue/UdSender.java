@@ -10,9 +10,9 @@ import org.jdapl.internal.scif.memory.SegmentCursor;
 import org.jdapl.internal.scif.shm.SharedChannel;
 
 /**
- * Carries out the sends of a UD queue pair, in order. A send whose ring is full stays at the head of the send queue, and
- * the sender is then <em>blocked</em>. A receiver rings no doorbell when it makes room, so the completion queue retries
- * a blocked sender on every poll, and the progress thread does so periodically.
+ * Carries out the sends of a UD queue pair, in order. A send whose ring is full stays at the head of the send queue,
+ * and the sender is then <em>blocked</em>. A receiver rings no doorbell when it makes room, so the completion queue
+ * retries a blocked sender on every poll, and the progress thread does so periodically.
  */
 final class UdSender {
     /** Each stalled receiver takes 100 ms of this time. */
