@@ -71,7 +71,8 @@ public final class DatCno extends Resource implements NotificationObject {
     public void detach(EventDispatcher dispatcher) {
         synchronized (control) {
             requireOpen();
-            if (Objects.requireNonNull(dispatcher) instanceof DatEvd ours && ours.cno() == this) {
+            // The EVD may belong to another adapter, whose control lock is not held, so its state is not read.
+            if (Objects.requireNonNull(dispatcher) instanceof DatEvd ours && attached.contains(ours)) {
                 remove(ours);
             }
         }
