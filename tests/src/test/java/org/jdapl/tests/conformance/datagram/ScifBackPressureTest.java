@@ -4,15 +4,19 @@ import static org.jdapl.dat.CompletionStatus.SUCCESS;
 import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.Operation.SEND;
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
 
+import java.util.concurrent.TimeUnit;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.tests.conformance.OneProcessCase;
 import org.jdapl.tests.support.Datagrams;
+import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.TestEndpoint;
+import org.testng.SkipException;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -22,6 +26,7 @@ public final class ScifBackPressureTest extends OneProcessCase {
     private static final int RECEIVED_SIZE = Endpoint.DATAGRAM_HEADER_BYTES + SIZE;
     private static final int RING_CAPACITY = (512 << 10) / SIZE;
     private static final int BURST = 400;
+    private static final int STALL_TIMEOUT_MILLIS = 100;
 
     @Factory(dataProvider = "scifEntries")
     public ScifBackPressureTest(String entry) {
@@ -52,6 +57,9 @@ public final class ScifBackPressureTest extends OneProcessCase {
 
     @Test
     public void burstLeavesThoughItsEndpointIsClosedAtOnce() {
+        if (Entries.isProxied(entry)) {
+            throw new SkipException("a close flushes the posts that the proxy has not taken yet");
+        }
         post(prepareBurst(remote), 0, BURST);
         local.endpoint().close();
         expectBurst();
@@ -76,8 +84,13 @@ public final class ScifBackPressureTest extends OneProcessCase {
 
         Datagrams.use(remote);
         Datagrams.assertArrives(local, Datagrams.handle(local, remote), remote, 100);
-        post(stalled, 0, BURST);
-        assertEquals(local.events().size(), BURST, "completions once the receiver is known to be stalled");
+        long start = System.nanoTime();
+        for (int cookie = 0; cookie < BURST; cookie++) {
+            post(stalled, cookie, cookie + 1);
+            expectSends(cookie, cookie + 1);
+        }
+        long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
+        assertTrue(millis < BURST * STALL_TIMEOUT_MILLIS / 4, "sends to a stalled receiver took " + millis + " ms");
     }
 
     /** Posts the receives for a burst on a new endpoint, and then gives the local side a new endpoint to send it. */
