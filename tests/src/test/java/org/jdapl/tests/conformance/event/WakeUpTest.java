@@ -50,7 +50,7 @@ public final class WakeUpTest extends PeerCase {
         return WaitTarget.values();
     }
 
-    @Test(dataProvider = "beds")
+    @Test(dataProvider = "waitTargets")
     public void messagesWake(WaitTarget waitTarget) {
         local.connect(peer);
         for (int cookie = 0; cookie < 3; cookie++) {
@@ -60,7 +60,7 @@ public final class WakeUpTest extends PeerCase {
         }
     }
 
-    @Test(dataProvider = "beds")
+    @Test(dataProvider = "waitTargets")
     public void sendThatFindsItsReceiveWakes(WaitTarget waitTarget) {
         local.connect(peer);
         local.send(8, 1);
@@ -68,7 +68,7 @@ public final class WakeUpTest extends PeerCase {
                 wokenBy(waitTarget, () -> peer.run(remote -> remote.receive(8, 2))), SEND, 1, SUCCESS, 8);
     }
 
-    @Test(dataProvider = "beds")
+    @Test(dataProvider = "waitTargets")
     public void requestsOfAnotherThreadWake(WaitTarget waitTarget) {
         local.connect(peer);
         RemoteRegion remoteRegion = peer.memory();
@@ -81,7 +81,7 @@ public final class WakeUpTest extends PeerCase {
         }
     }
 
-    @Test(dataProvider = "beds")
+    @Test(dataProvider = "waitTargets")
     public void immediateDataWakes(WaitTarget waitTarget) {
         require(Transfer.WRITE_WITH_IMMEDIATE);
         local.connect(peer);
@@ -92,7 +92,7 @@ public final class WakeUpTest extends PeerCase {
         Events.assertCompletion(wokenBy(waitTarget, () -> peer.run(write)), RECEIVE_IMMEDIATE, 1, SUCCESS, 8);
     }
 
-    @Test(dataProvider = "beds")
+    @Test(dataProvider = "waitTargets")
     public void connectionRequestWakes(WaitTarget waitTarget) {
         String address = local.adapter().address().toString();
         long qualifier = local.listen(local.events()).qualifier();
@@ -103,7 +103,7 @@ public final class WakeUpTest extends PeerCase {
         event.request().close();
     }
 
-    @Test(dataProvider = "beds")
+    @Test(dataProvider = "waitTargets")
     public void acceptAndDisconnectWake(WaitTarget waitTarget) {
         local.startConnect(peer);
         Events.assertType(wokenBy(waitTarget, () -> peer.run(TestEndpoint::accept)), ESTABLISHED);
@@ -111,7 +111,7 @@ public final class WakeUpTest extends PeerCase {
                 wokenBy(waitTarget, () -> peer.run(remote -> remote.endpoint().disconnect())), DISCONNECTED);
     }
 
-    @Test(dataProvider = "beds")
+    @Test(dataProvider = "waitTargets")
     public void rejectWakes(WaitTarget waitTarget) {
         local.startConnect(peer);
         Events.assertType(
@@ -121,13 +121,13 @@ public final class WakeUpTest extends PeerCase {
                 PEER_REJECTED);
     }
 
-    @Test(dataProvider = "beds")
+    @Test(dataProvider = "waitTargets")
     public void timeoutOfAConnectWakes(WaitTarget waitTarget) {
         Runnable connect = () -> local.endpoint().connect(peer.address(), peer.qualifier(), QUIET);
         Events.assertType(wokenBy(waitTarget, connect), TIMED_OUT);
     }
 
-    @Test(dataProvider = "beds")
+    @Test(dataProvider = "waitTargets")
     public void flushWakes(WaitTarget waitTarget) {
         local.useEndpoint(options -> options.connectionDispatcher(local.newDispatcher(4)));
         local.connect(peer);
