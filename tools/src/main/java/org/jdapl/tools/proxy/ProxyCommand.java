@@ -59,9 +59,9 @@ public final class ProxyCommand implements Callable<Integer> {
         ProxyConf conf = ProxyConf.load(Optional.ofNullable(config));
         ProxyOptions options = conf.options();
         if (status) {
-            StatusReport sheet =
+            StatusReport report =
                     new StatusReport(ProxyStatus.ask(options.access().socket()));
-            print(json ? List.of(sheet.json().toString()) : sheet.lines());
+            print(json ? List.of(report.json().toString()) : report.lines());
             return ExitCode.OK;
         }
         conf.notices().forEach(notice -> ErrorReport.note(command, notice));
@@ -75,27 +75,30 @@ public final class ProxyCommand implements Callable<Integer> {
 
     private void serve(ProxyOptions options) throws InterruptedException {
         try (ProxyServer server = new ProxyServer(options, line -> ErrorReport.note(command, line))) {
-            Thread stopper = new Thread(
+            Thread shutdownHook = new Thread(
                     () -> {
                         server.close();
                         // A signal is the proper way to stop, and the JVM would report it as a failure.
                         Runtime.getRuntime().halt(ExitCode.OK);
                     },
                     "jdapl-proxy-stop");
-            Runtime.getRuntime().addShutdownHook(stopper);
-            Thread.UncaughtExceptionHandler earlier = Thread.getDefaultUncaughtExceptionHandler();
+            Runtime.getRuntime().addShutdownHook(shutdownHook);
+            Thread.UncaughtExceptionHandler previous = Thread.getDefaultUncaughtExceptionHandler();
             Thread.setDefaultUncaughtExceptionHandler(this::die);
             try {
                 print(List.of("jdapl proxy: ready at " + server.socket()));
                 Thread.sleep(Long.MAX_VALUE);
             } finally {
-                Thread.setDefaultUncaughtExceptionHandler(earlier);
-                Runtime.getRuntime().removeShutdownHook(stopper);
+                Thread.setDefaultUncaughtExceptionHandler(previous);
+                Runtime.getRuntime().removeShutdownHook(shutdownHook);
             }
         }
     }
 
-    /** Without one of its threads it would hang, and keep its lock. Dead, it frees its clients and can be restarted. */
+    /**
+     * Ends the process. A proxy that had lost a thread would hang and keep its lock file, whereas the clients of a dead
+     * proxy notice, and it can be restarted.
+     */
     private void die(Thread thread, Throwable error) {
         try {
             ErrorReport.note(command, "stopping, since " + thread.getName() + " has failed with " + error);

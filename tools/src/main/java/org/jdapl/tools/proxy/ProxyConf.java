@@ -27,7 +27,7 @@ import org.jdapl.internal.text.ConfText;
 import org.jdapl.internal.text.NameSuggestions;
 import org.jdapl.tools.cli.CommandException;
 
-/** One {@code mpxyd.conf}: a name and a value on each line. As in C, the last line for a name counts. */
+/** One {@code mpxyd.conf}: a name and a value on each line. As in C's mpxyd, the last line for a name wins. */
 final class ProxyConf extends BaseConfiguration {
     private static final Path SYSTEM = Path.of("/etc/mpxyd.conf");
 
@@ -51,25 +51,26 @@ final class ProxyConf extends BaseConfiguration {
     private final Set<String> withoutEffect = new LinkedHashSet<>();
     private final List<String> notices = new ArrayList<>();
 
-    /** Fails with every bad line, since a proxy that ran without one could let in the wrong users. */
+    /** Parses a file, and throws if any line is bad, since a proxy that ignored a line could admit the wrong users. */
     ProxyConf(String source, byte[] content) {
         this.source = source;
         for (ProxyOption option : ProxyOption.values()) {
-            if (option.fallback != null) {
-                setProperty(option.toString(), option.fallback);
+            Long value = option.defaultValue();
+            if (value != null) {
+                setProperty(option.toString(), value);
             }
         }
-        List<String> faults = new ArrayList<>();
+        List<String> errors = new ArrayList<>();
         List<String> lines = ConfText.lines(content);
         for (int i = 0; i < lines.size(); i++) {
             String text = COMMENT.matcher(lines.get(i)).replaceFirst("").strip();
-            String place = source + ":" + (i + 1) + ": ";
+            String location = source + ":" + (i + 1) + ": ";
             if (!text.isEmpty()) {
-                read(text, place).ifPresent(fault -> faults.add(place + fault));
+                read(text, location).ifPresent(error -> errors.add(location + error));
             }
         }
-        if (!faults.isEmpty()) {
-            throw new CommandException(String.join("; ", faults.subList(0, Math.min(faults.size(), 10))));
+        if (!errors.isEmpty()) {
+            throw new CommandException(String.join("; ", errors.subList(0, Math.min(errors.size(), 10))));
         }
         if (!withoutEffect.isEmpty()) {
             notices.add(
@@ -95,7 +96,7 @@ final class ProxyConf extends BaseConfiguration {
         return notices;
     }
 
-    /** Returns the options that count, in the file's own form. */
+    /** Returns the options in effect, in the syntax of the file. */
     List<String> lines() {
         return Arrays.stream(ProxyOption.values())
                 .filter(option -> containsKey(option.toString()))
@@ -115,7 +116,7 @@ final class ProxyConf extends BaseConfiguration {
                         permissions(number(ProxyOption.SOCKET_MODE)),
                         text(ProxyOption.SOCKET_GROUP),
                         number(ProxyOption.SCIF_LISTEN_QLEN)),
-                new ProxyOptions.Caps(
+                new ProxyOptions.Limits(
                         number(ProxyOption.MAX_CLIENTS),
                         number(ProxyOption.CLIENT_MAX_OBJECTS),
                         bytes(ProxyOption.CLIENT_MAX_PINNED_MB),
@@ -128,8 +129,8 @@ final class ProxyConf extends BaseConfiguration {
                 settings);
     }
 
-    /** Returns what is wrong with a line. */
-    private Optional<String> read(String text, String place) {
+    /** Applies one line, or returns what is wrong with it. */
+    private Optional<String> read(String text, String location) {
         Matcher line = LINE.matcher(text);
         if (!line.matches()) {
             return Optional.of(ConfText.quoted(text) + " is not a name and a value");
@@ -144,15 +145,15 @@ final class ProxyConf extends BaseConfiguration {
                     : Optional.of(name + " is " + ConfText.quoted(line.group(3)) + ", but must be "
                             + option.get().expected());
         }
-        if (ProxyOption.OF_C_ALONE.contains(name)) {
+        if (ProxyOption.IGNORED_C_OPTIONS.contains(name)) {
             withoutEffect.add(name);
         } else {
             List<String> known = Arrays.stream(ProxyOption.values())
                     .map(ProxyOption::toString)
                     .toList();
-            notices.add(
-                    place + "there is no option " + ConfText.quoted(name) + ", so the line is ignored; the nearest is "
-                            + NameSuggestions.to(name, known).get(0));
+            notices.add(location + "there is no option " + ConfText.quoted(name)
+                    + ", so the line is ignored; the nearest is "
+                    + NameSuggestions.to(name, known).get(0));
         }
         return Optional.empty();
     }

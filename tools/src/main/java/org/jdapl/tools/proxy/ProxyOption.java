@@ -7,7 +7,7 @@ import java.util.Set;
 import org.jdapl.tools.cli.Text;
 import org.jspecify.annotations.Nullable;
 
-/** The options of {@code mpxyd.conf} that have an effect. Each has its constant's name in lower case. */
+/** The options of {@code mpxyd.conf} that have an effect. An option's name is its constant's name in lower case. */
 enum ProxyOption {
     SOCKET_PATH,
     SOCKET_GROUP,
@@ -28,8 +28,11 @@ enum ProxyOption {
     LOG_LEVEL(0L, 0, Integer.MAX_VALUE),
     MCM_COUNTERS(0L, 0, 1);
 
-    /** C's other options. They are about coprocessors, its staging rings and its pull protocol, or about being a daemon. */
-    static final Set<String> OF_C_ALONE = Set.of(
+    /**
+     * The other options of C's mpxyd. They concern coprocessors, its bounce buffers and pull protocol, or running as a
+     * daemon.
+     */
+    static final Set<String> IGNORED_C_OPTIONS = Set.of(
             "log_file",
             "lock_file",
             "scif_port_id",
@@ -53,23 +56,23 @@ enum ProxyOption {
             "mcm_mic0_mss",
             "mcm_mic1_mss");
 
-    final @Nullable Long fallback;
+    private final @Nullable Long defaultValue;
 
     private final boolean numeric;
-    private final long least;
-    private final long most;
+    private final long min;
+    private final long max;
 
     ProxyOption() {
-        fallback = null;
+        defaultValue = null;
         numeric = false;
-        least = 0;
-        most = 0;
+        min = 0;
+        max = 0;
     }
 
-    ProxyOption(@Nullable Long fallback, long least, long most) {
-        this.fallback = fallback;
-        this.least = least;
-        this.most = most;
+    ProxyOption(@Nullable Long defaultValue, long min, long max) {
+        this.defaultValue = defaultValue;
+        this.min = min;
+        this.max = max;
         numeric = true;
     }
 
@@ -79,7 +82,7 @@ enum ProxyOption {
                 .findAny();
     }
 
-    /** Returns a text or a number, or nothing if the value is not one of this option's. */
+    /** Returns a string or a number, or nothing if the value is invalid for this option. */
     Optional<Object> parse(String value) {
         if (!numeric) {
             return Optional.<Object>of(value).filter(text -> !value.isEmpty());
@@ -89,17 +92,22 @@ enum ProxyOption {
             long number = hexadecimal
                     ? Long.parseLong(value.substring(2), 16)
                     : Long.parseLong(value, this == SOCKET_MODE ? 8 : 10);
-            return number >= least && number <= most ? Optional.of(number) : Optional.empty();
+            return number >= min && number <= max ? Optional.of(number) : Optional.empty();
         } catch (NumberFormatException e) {
             return Optional.empty();
         }
+    }
+
+    @Nullable
+    Long defaultValue() {
+        return defaultValue;
     }
 
     String expected() {
         if (this == SOCKET_MODE) {
             return "permissions in octal, such as 0660";
         }
-        return !numeric ? "given" : most == 1 ? "0 or 1" : "a whole number from " + least + " to " + most;
+        return !numeric ? "given" : max == 1 ? "0 or 1" : "a whole number from " + min + " to " + max;
     }
 
     String show(Object value) {

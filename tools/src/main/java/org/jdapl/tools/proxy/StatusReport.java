@@ -16,21 +16,21 @@ record StatusReport(ProxyStatus status) {
         lines.add("proxy at " + status.socket() + ": clients "
                 + status.clients().size() + ", regions " + regions() + ", pinned bytes " + pinnedBytes());
         for (ClientReport client : status.clients()) {
-            Holdings has = client.holdings();
-            Traffic did = client.traffic();
+            Holdings holdings = client.holdings();
+            Traffic traffic = client.traffic();
             lines.add("process " + client.process() + " of user " + Integer.toUnsignedString(client.user()) + ": "
                     + client.entry() + " as " + client.locality() + " at " + client.address());
             lines.add(Text.format(
                     "  endpoints %d, regions %d, pinned bytes %d, objects %d",
-                    has.endpoints(), has.regions(), has.pinnedBytes(), has.objects()));
+                    holdings.endpoints(), holdings.regions(), holdings.pinnedBytes(), holdings.objects()));
             lines.add(Text.format(
                     "  connections %d, requests %d (%d bytes), receives %d (%d bytes), failures %d",
-                    did.connections(),
-                    did.requests(),
-                    did.requestBytes(),
-                    did.receives(),
-                    did.receiveBytes(),
-                    did.failures()));
+                    traffic.connections(),
+                    traffic.requests(),
+                    traffic.requestBytes(),
+                    traffic.receives(),
+                    traffic.receiveBytes(),
+                    traffic.failures()));
         }
         return lines;
     }
@@ -46,24 +46,24 @@ record StatusReport(ProxyStatus status) {
     }
 
     private static Json json(ClientReport client) {
-        Holdings has = client.holdings();
-        Traffic did = client.traffic();
+        Holdings holdings = client.holdings();
+        Traffic traffic = client.traffic();
         return new Json()
                 .put("process", client.process())
                 .put("user", Integer.toUnsignedLong(client.user()))
                 .put("entry", client.entry())
                 .put("locality", client.locality())
                 .put("address", client.address())
-                .put("endpoints", has.endpoints())
-                .put("regions", has.regions())
-                .put("pinned_bytes", has.pinnedBytes())
-                .put("objects", has.objects())
-                .put("connections", did.connections())
-                .put("requests", did.requests())
-                .put("request_bytes", did.requestBytes())
-                .put("receives", did.receives())
-                .put("receive_bytes", did.receiveBytes())
-                .put("failures", did.failures());
+                .put("endpoints", holdings.endpoints())
+                .put("regions", holdings.regions())
+                .put("pinned_bytes", holdings.pinnedBytes())
+                .put("objects", holdings.objects())
+                .put("connections", traffic.connections())
+                .put("requests", traffic.requests())
+                .put("request_bytes", traffic.requestBytes())
+                .put("receives", traffic.receives())
+                .put("receive_bytes", traffic.receiveBytes())
+                .put("failures", traffic.failures());
     }
 
     private long regions() {

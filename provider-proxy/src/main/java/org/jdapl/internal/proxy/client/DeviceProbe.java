@@ -12,14 +12,14 @@ import org.jdapl.internal.common.device.DevicePort;
 import org.jdapl.internal.common.os.Topology;
 import org.jdapl.internal.proxy.wire.Requests.Wish;
 
-/** Finds out what this process could do with a device by itself, from which the proxy chooses its locality. */
+/** Finds out what this process could do with a device by itself. The proxy chooses the locality from that. */
 final class DeviceProbe {
-    /** With less, a process could not even have its queues on a card. */
-    private static final long LEAST_LOCKED_BYTES = 1 << 20;
+    /** With a lower limit on locked memory, a process could not even create its queues on an HCA. */
+    private static final long MIN_LOCKED_BYTES = 1 << 20;
 
     private DeviceProbe() {}
 
-    static Wish wish(AbstractProvider provider, RegistryEntry entry, Optional<Locality> wanted, Settings settings) {
+    static Wish probe(AbstractProvider provider, RegistryEntry entry, Optional<Locality> wanted, Settings settings) {
         boolean reaches = false;
         boolean far = false;
         String fabric = "";
@@ -29,10 +29,10 @@ final class DeviceProbe {
                 reaches = port.describe(settings).identity().oneHost() || mayLockMemory(Topology.HERE);
                 far = Topology.HERE.distanceTo(port.name()).orElse(Topology.LOCAL) > Topology.LOCAL;
                 fabric = port.driver().fabric(settings);
-            } catch (DatException outOfReach) {
-                // The proxy would refuse MSS as something that this process can never have.
-                if (wanted.isPresent() && outOfReach.type() == ReturnType.INSUFFICIENT_RESOURCES) {
-                    throw outOfReach;
+            } catch (DatException e) {
+                // A shortage may pass, but the proxy would reject MSS as unsupported.
+                if (wanted.isPresent() && e.type() == ReturnType.INSUFFICIENT_RESOURCES) {
+                    throw e;
                 }
                 reaches = false;
             }
@@ -49,7 +49,7 @@ final class DeviceProbe {
 
     static boolean mayLockMemory(Topology machine) {
         return machine.find("proc/self/limits", "Max locked memory +(\\d{1,18}) ")
-                .map(bytes -> Long.parseLong(bytes) >= LEAST_LOCKED_BYTES)
+                .map(bytes -> Long.parseLong(bytes) >= MIN_LOCKED_BYTES)
                 .orElse(true);
     }
 }

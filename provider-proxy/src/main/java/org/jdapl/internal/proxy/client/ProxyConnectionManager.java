@@ -20,6 +20,7 @@ import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.SplitQueuePair;
 import org.jdapl.internal.proxy.client.queue.LocalQueuePair;
 import org.jdapl.internal.proxy.client.queue.ProxyQueuePair;
+import org.jdapl.internal.proxy.client.rpc.ProxyRpc;
 import org.jdapl.internal.proxy.client.rpc.ProxyRpcClient;
 import org.jdapl.internal.proxy.wire.Notices.Agreed;
 import org.jdapl.internal.proxy.wire.Notices.AwaitingReady;
@@ -40,114 +41,121 @@ import org.jdapl.internal.proxy.wire.Requests.Owner;
 import org.jdapl.internal.proxy.wire.Requests.Ready;
 import org.jdapl.internal.proxy.wire.Requests.Reject;
 
-/** A handshake that runs in the proxy. Its notices are handled with the control lock, and so after the reply that they overtake. */
+/**
+ * A connection manager that runs in the proxy. A notice can overtake the reply that gives its object's id. Notices are
+ * therefore handled under the control lock, which the requester holds until it has recorded that id.
+ */
 final class ProxyConnectionManager implements ConnectionManager {
     private static final byte[] NO_DATA = {};
-    private static final QueuePairAddress NOWHERE = CmAddress.NONE.queuePair();
+    private static final QueuePairAddress NO_ADDRESS = CmAddress.NONE.queuePair();
 
-    private final ProxyRpcClient link;
+    private final ProxyRpc rpc;
     private final Scheduler scheduler;
     private final Map<Integer, Consumer<CmRequest>> listeners = new HashMap<>();
     private final Map<Integer, ProxyConnection> connections = new HashMap<>();
     private IaAddress lastAddress;
-    private Repeats lastRepeats = new Repeats(0, 0);
+    private Repeats lastCounters = new Repeats(0, 0);
 
-    ProxyConnectionManager(ProxyRpcClient link, Scheduler scheduler) {
-        this.link = link;
+    ProxyConnectionManager(ProxyRpcClient rpc, Scheduler scheduler) {
+        this.rpc = rpc;
         this.scheduler = scheduler;
-        lastAddress = link.call(new AskAddresses(), Addresses.class).adapter();
-        link.on(Requested.class, notice -> scheduler.execute(() -> deliver(notice)));
-        link.on(Agreed.class, notice -> later(notice.connection(), connection -> connection.agree(notice.terms())));
-        link.on(
-                AwaitingReady.class,
-                notice -> later(notice.connection(), connection -> link.tell(new Ready(connection.id))));
-        link.on(
+        lastAddress = rpc.call(new AskAddresses(), Addresses.class).adapter();
+        rpc.on(Requested.class, notice -> scheduler.execute(() -> deliver(notice)));
+        rpc.on(
+                Agreed.class,
+                notice -> dispatch(notice.connection(), connection -> connection.connectQueuePair(notice.params())));
+        rpc.on(AwaitingReady.class, notice -> dispatch(notice.connection(), ProxyConnection::confirmReady));
+        rpc.on(
                 Established.class,
-                notice -> later(notice.connection(), connection -> connection.establish(notice.privateData())));
-        link.on(
+                notice -> dispatch(notice.connection(), connection -> connection.establish(notice.privateData())));
+        rpc.on(
                 Ended.class,
-                notice -> later(
+                notice -> dispatch(
                         notice.connection(),
                         connection -> connection.end(notice.type(), notice.privateData(), notice.reason())));
     }
 
     @Override
     public IaAddress address() {
-        lastAddress = link.isLost()
+        lastAddress = rpc.isLost()
                 ? lastAddress
-                : link.call(new AskAddresses(), Addresses.class).adapter();
+                : rpc.call(new AskAddresses(), Addresses.class).adapter();
         return lastAddress;
     }
 
     @Override
     public long retransmissions() {
-        return repeats().retries();
+        return refreshCounters().retransmissions();
     }
 
     @Override
     public long duplicates() {
-        return repeats().duplicates();
+        return refreshCounters().duplicates();
     }
 
     @Override
     public Listener listen(long qualifier, Consumer<CmRequest> requests) {
-        int id = link.call(new Listen(qualifier), Created.class).id();
+        assert scheduler.holdsControlLock();
+        int id = rpc.call(new Listen(qualifier), Created.class).id();
         listeners.put(id, requests);
         return () -> {
+            assert scheduler.holdsControlLock();
             listeners.remove(id);
-            link.tell(new Free(id));
+            rpc.callQuietly(new Free(id));
         };
     }
 
     @Override
-    public CmConnection connect(CmEndpoint owner, IaAddress address, long qualifier, byte[] privateData) {
-        return begin(owner, new Connect(describe(owner), address, qualifier, privateData));
+    public CmConnection connect(CmEndpoint endpoint, IaAddress address, long qualifier, byte[] privateData) {
+        return begin(endpoint, new Connect(describe(endpoint), address, qualifier, privateData));
     }
 
+    /** Saves the final counts, which the application can still read after the adapter is closed. */
     @Override
     public void close() {
-        repeats();
+        refreshCounters();
     }
 
     void proxyLost(String reason) {
-        scheduler.execute(() -> List.copyOf(connections.values())
-                .forEach(connection -> connection.end(
-                        connection.established ? EventType.BROKEN : EventType.UNREACHABLE, NO_DATA, reason)));
+        scheduler.execute(() -> List.copyOf(connections.values()).forEach(connection -> connection.proxyLost(reason)));
     }
 
-    private Repeats repeats() {
+    private Repeats refreshCounters() {
         try {
-            lastRepeats = link.call(new AskRepeats(), Repeats.class);
-            return lastRepeats;
+            lastCounters = rpc.call(new AskRepeats(), Repeats.class);
+            return lastCounters;
         } catch (DatException lost) {
-            return lastRepeats;
+            return lastCounters;
         }
     }
 
-    private static Owner describe(CmEndpoint owner) {
-        QueuePair pair = owner.queuePair();
-        QueuePair receiver = pair instanceof SplitQueuePair split ? split.receiver() : pair;
-        QueuePair transmitter = pair instanceof SplitQueuePair split ? split.transmitter() : pair;
+    private static Owner describe(CmEndpoint endpoint) {
+        QueuePair qp = endpoint.queuePair();
+        QueuePair receiver = qp instanceof SplitQueuePair split ? split.receiver() : qp;
+        QueuePair transmitter = qp instanceof SplitQueuePair split ? split.transmitter() : qp;
         return new Owner(
-                transmitter instanceof ProxyQueuePair proxied ? proxied.id : 0,
-                owner.serviceType(),
-                owner.rdmaReadsIn(),
-                owner.rdmaReadsOut(),
-                receiver instanceof LocalQueuePair own ? own.address() : NOWHERE);
+                transmitter instanceof ProxyQueuePair proxied ? proxied.id() : 0,
+                endpoint.serviceType(),
+                endpoint.rdmaReadsIn(),
+                endpoint.rdmaReadsOut(),
+                receiver instanceof LocalQueuePair local ? local.address() : NO_ADDRESS);
     }
 
-    private CmConnection begin(CmEndpoint owner, Record request) {
-        ProxyConnection connection =
-                new ProxyConnection(link.call(request, Created.class).id(), owner);
-        connections.put(connection.id, connection);
+    private CmConnection begin(CmEndpoint endpoint, Record request) {
+        assert scheduler.holdsControlLock();
+        int id = rpc.call(request, Created.class).id();
+        ProxyConnection connection = new ProxyConnection(id, endpoint);
+        connections.put(id, connection);
         return connection;
     }
 
-    private void later(int id, Consumer<ProxyConnection> step) {
-        scheduler.execute(() -> Optional.ofNullable(connections.get(id)).ifPresent(step));
+    /** Handles a notice on the control thread, unless its connection has ended by then. */
+    private void dispatch(int id, Consumer<ProxyConnection> handler) {
+        scheduler.execute(() -> Optional.ofNullable(connections.get(id)).ifPresent(handler));
     }
 
     private void deliver(Requested notice) {
+        assert scheduler.holdsControlLock();
         listeners.getOrDefault(notice.listener(), CmRequest::refuse).accept(new ProxyRequest(notice));
     }
 
@@ -174,60 +182,70 @@ final class ProxyConnectionManager implements ConnectionManager {
         }
 
         @Override
-        public CmConnection accept(CmEndpoint owner, byte[] privateData) {
-            return begin(owner, new Accept(notice.request(), describe(owner), privateData));
+        public CmConnection accept(CmEndpoint endpoint, byte[] privateData) {
+            return begin(endpoint, new Accept(notice.request(), describe(endpoint), privateData));
         }
 
         @Override
         public void reject(byte[] privateData) {
-            link.tell(new Reject(notice.request(), privateData));
+            rpc.callQuietly(new Reject(notice.request(), privateData));
         }
 
         @Override
         public void refuse() {
-            link.tell(new Free(notice.request()));
+            rpc.callQuietly(new Free(notice.request()));
         }
     }
 
     private final class ProxyConnection implements CmConnection {
-        final int id;
-        boolean established;
+        private final int id;
+        private final CmEndpoint endpoint;
+        private boolean established;
 
-        private final CmEndpoint owner;
-
-        ProxyConnection(int id, CmEndpoint owner) {
+        ProxyConnection(int id, CmEndpoint endpoint) {
             this.id = id;
-            this.owner = owner;
+            this.endpoint = endpoint;
         }
 
         @Override
         public void disconnect() {
-            link.tell(new Disconnect(id));
+            rpc.callQuietly(new Disconnect(id));
         }
 
         @Override
         public void abandon() {
+            assert scheduler.holdsControlLock();
             connections.remove(id);
-            link.tell(new Free(id));
+            rpc.callQuietly(new Free(id));
         }
 
-        void agree(QueuePair.ConnectParams terms) {
+        void connectQueuePair(QueuePair.ConnectParams params) {
             try {
-                owner.connectQueuePair(terms);
+                endpoint.connectQueuePair(params);
             } catch (DatException e) {
                 abandon();
-                owner.ended(EventType.UNREACHABLE, NO_DATA, "the queue pair could not be connected: " + e.getMessage());
+                endpoint.ended(
+                        EventType.UNREACHABLE, NO_DATA, "the queue pair could not be connected: " + e.getMessage());
             }
+        }
+
+        void confirmReady() {
+            rpc.callQuietly(new Ready(id));
         }
 
         void establish(byte[] privateData) {
             established = true;
-            owner.established(privateData);
+            endpoint.established(privateData);
+        }
+
+        void proxyLost(String reason) {
+            end(established ? EventType.BROKEN : EventType.UNREACHABLE, NO_DATA, reason);
         }
 
         void end(EventType type, byte[] privateData, String reason) {
+            assert scheduler.holdsControlLock();
             if (connections.remove(id) != null) {
-                owner.ended(type, privateData, reason);
+                endpoint.ended(type, privateData, reason);
             }
         }
     }

@@ -1,10 +1,13 @@
 package org.jdapl.internal.proxy.client;
 
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.QueuePairAddress;
+import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceSrq;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.QueuePair;
@@ -17,31 +20,40 @@ import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.SrqWorkQueue;
 import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.proxy.client.memory.ProxyAddressHandle;
+import org.jdapl.internal.proxy.client.memory.PendingAddressHandles;
 import org.jdapl.internal.proxy.client.memory.ProxyWindow;
 import org.jdapl.internal.proxy.client.memory.RegionFactory;
 import org.jdapl.internal.proxy.client.queue.LocalQueuePair;
+import org.jdapl.internal.proxy.client.queue.ProxyClientContext;
 import org.jdapl.internal.proxy.client.queue.ProxyQueuePair;
 import org.jdapl.internal.proxy.client.queue.SrqForwarder;
 import org.jdapl.internal.proxy.wire.Replies.Created;
-import org.jdapl.internal.proxy.wire.Requests.CreateWindow;
-import org.jdapl.internal.proxy.wire.Requests.FindRoute;
+import org.jdapl.internal.proxy.wire.Requests.CreateZone;
 import org.jdapl.internal.proxy.wire.Requests.Free;
 import org.jspecify.annotations.Nullable;
 
-/** A protection domain in the proxy and, with MSS, one in this process. */
+/** A protection domain in the proxy and, in MSS mode, another in this process. */
 final class ProxyProtectionDomain implements ProtectionDomain {
-    private final ProxyDevice device;
+    private final ProxyClientContext context;
+    private final PendingAddressHandles pendingHandles;
     private final int id;
+    private final @Nullable Device localDevice;
     private final @Nullable ProtectionDomain local;
     private final RegionFactory regions;
 
-    ProxyProtectionDomain(ProxyDevice device, int id, @Nullable ProtectionDomain local) {
-        this.device = device;
-        this.id = id;
+    /** Creates the protection domain in the proxy. The last two arguments are null unless the mode is MSS. */
+    ProxyProtectionDomain(
+            ProxyClientContext context,
+            PendingAddressHandles pendingHandles,
+            Log log,
+            @Nullable Device localDevice,
+            @Nullable ProtectionDomain local) {
+        this.context = context;
+        this.pendingHandles = pendingHandles;
+        this.localDevice = localDevice;
         this.local = local;
-        regions =
-                new RegionFactory(device.link, id, local, RegionFile::create, device.progress::catchUpAll, device.log);
+        id = context.rpc().call(new CreateZone(), Created.class).id();
+        regions = new RegionFactory(context.rpc(), id, local, RegionFile::create, context::pollAllCqs, log);
     }
 
     @Override
@@ -51,7 +63,7 @@ final class ProxyProtectionDomain implements ProtectionDomain {
 
     @Override
     public Registration register(long address, long length, Set<Privilege> privileges) {
-        return regions.stage(address, length, privileges);
+        return regions.registerWithBounceBuffer(address, length, privileges);
     }
 
     @Override
@@ -62,48 +74,42 @@ final class ProxyProtectionDomain implements ProtectionDomain {
     @Override
     public QueuePair createQueuePair(QueuePairSpec spec) {
         if (local == null) {
-            return new ProxyQueuePair(device, id, spec);
+            return new ProxyQueuePair(context, id, spec);
         }
-        QueuePair receiver = local.createQueuePair(spec);
+        QueuePair receiver = new LocalQueuePair(local.createQueuePair(spec), Objects.requireNonNull(localDevice));
         if (spec.type() == ServiceType.DATAGRAM) {
-            return new LocalQueuePair(receiver, device);
+            return receiver;
         }
         try (Rollback rollback = new Rollback()) {
             rollback.add(receiver::close);
             rollback.add(receiver::stop);
-            QueuePair pair = new SplitQueuePair(
-                    new LocalQueuePair(receiver, device), new ProxyQueuePair(device, id, spec.withoutReceives()));
+            QueuePair qp = new SplitQueuePair(receiver, new ProxyQueuePair(context, id, spec.withoutReceives()));
             rollback.commit();
-            return pair;
+            return qp;
         }
     }
 
     @Override
-    public DeviceSrq createSrq(SrqWorkQueue pool) {
-        return local == null ? new SrqForwarder(device, id, pool) : local.createSrq(pool);
+    public DeviceSrq createSrq(SrqWorkQueue receives) {
+        return local == null ? new SrqForwarder(context, id, receives) : local.createSrq(receives);
     }
 
     @Override
     public DeviceWindow createWindow() {
-        Created created = device.link.call(new CreateWindow(id), Created.class);
-        return new ProxyWindow(device, created.id(), created.number());
+        return new ProxyWindow(context.rpc(), id, context::pollAllCqs);
     }
 
     @Override
     public CompletableFuture<DeviceAddressHandle> resolveAddressHandle(FabricAddress peer, int queuePair) {
-        if (local != null) {
-            return local.resolveAddressHandle(peer, queuePair);
-        }
-        Created created = device.link.call(new FindRoute(id, new QueuePairAddress(peer, queuePair)), Created.class);
-        ProxyAddressHandle route = new ProxyAddressHandle(device.link, id, created.id());
-        device.searches.put(route.id, route);
-        return route.search;
+        return local == null
+                ? pendingHandles.resolve(id, new QueuePairAddress(peer, queuePair))
+                : local.resolveAddressHandle(peer, queuePair);
     }
 
     @Override
     public void close() {
-        device.searches.values().removeIf(route -> route.zone == id);
-        device.link.tell(new Free(id));
+        pendingHandles.discard(id);
+        context.rpc().callQuietly(new Free(id));
         if (local != null) {
             local.close();
         }

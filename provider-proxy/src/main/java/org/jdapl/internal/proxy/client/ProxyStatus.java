@@ -13,18 +13,18 @@ import org.jdapl.internal.proxy.wire.Replies.Done;
 import org.jdapl.internal.proxy.wire.Requests.AskStatus;
 import org.jdapl.internal.proxy.wire.SocketPath;
 
-/** Who a proxy's clients are. */
+/** The clients of a running proxy. */
 public record ProxyStatus(Path socket, List<ClientReport> clients) {
-    /** Asks the proxy at a path, or else the one that a client would find. */
+    /** Queries a proxy. The setting for the socket overrides the given path, and with neither the default applies. */
     public static ProxyStatus ask(Optional<Path> socket) {
         NativeLibraries.requireNativeCalls();
         Settings settings = Settings.current();
-        try (ProxyRpcClient link =
-                new ProxyRpcClient(SocketPath.chosen(settings).or(() -> socket), settings, Log.QUIET)) {
+        try (ProxyRpcClient rpc =
+                new ProxyRpcClient(SocketPath.configured(settings).or(() -> socket), settings, Log.QUIET)) {
             List<ClientReport> clients = new ArrayList<>();
-            link.on(ClientReport.class, clients::add);
-            link.call(new AskStatus(), Done.class);
-            return new ProxyStatus(link.path, clients);
+            rpc.on(ClientReport.class, clients::add);
+            rpc.call(new AskStatus(), Done.class);
+            return new ProxyStatus(rpc.path(), clients);
         }
     }
 }

@@ -19,7 +19,7 @@ import org.jdapl.internal.proxy.wire.Replies.Welcome;
 import org.jdapl.internal.proxy.wire.Requests.Describe;
 import org.jdapl.internal.proxy.wire.Requests.Open;
 
-/** Opens entries through the proxy. */
+/** Opens {@code dat.conf} entries through the proxy's Unix socket. The core finds this class as a service. */
 public final class SocketProxyConnector implements ProxyConnector {
     @Override
     public Transport open(
@@ -29,38 +29,38 @@ public final class SocketProxyConnector implements ProxyConnector {
             DeviceContext context,
             Scheduler scheduler) {
         try (Rollback rollback = new Rollback()) {
-            ProxyRpcClient link = new ProxyRpcClient(context.settings(), context.log());
-            rollback.add(link::close);
+            ProxyRpcClient rpc = new ProxyRpcClient(context.settings(), context.log());
+            rollback.add(rpc::close);
             Welcome welcome;
-            ProxyDoorbellPage board;
+            ProxyDoorbellPage doorbells;
             try (Envelope reply =
-                    link.exchange(new Open(DeviceProbe.wish(provider, entry, wanted, context.settings())), null)) {
+                    rpc.exchange(new Open(DeviceProbe.probe(provider, entry, wanted, context.settings())), null)) {
                 welcome = (Welcome) reply.message();
-                board = new ProxyDoorbellPage(reply.requireFile());
+                doorbells = new ProxyDoorbellPage(reply.requireFile());
             }
-            rollback.add(board::unmap);
-            Locality locality = welcome.ports().locality();
+            rollback.add(doorbells::unmap);
+            Locality locality = welcome.transport().locality();
             Device local = locality == Locality.MSS ? provider.locate(entry).open(context) : null;
             if (local != null) {
                 rollback.add(local::close);
             }
-            ProxyConnectionManager handshake = new ProxyConnectionManager(link, scheduler);
-            ProxyDevice device = new ProxyDevice(link, board, welcome, local, context, scheduler);
+            ProxyConnectionManager cm = new ProxyConnectionManager(rpc, scheduler);
+            ProxyDevice device = new ProxyDevice(rpc, doorbells, welcome, local, context, scheduler);
             rollback.commit();
-            link.start(reason -> {
+            rpc.start(reason -> {
                 device.proxyLost(reason);
-                handshake.proxyLost(reason);
+                cm.proxyLost(reason);
             });
-            return new Transport(device, handshake, welcome.ports().cm(), locality);
+            return new Transport(device, cm, welcome.transport().cm(), locality);
         }
     }
 
     @Override
     public Description describe(
             AbstractProvider provider, RegistryEntry entry, Optional<Locality> wanted, Settings settings) {
-        try (ProxyRpcClient link = new ProxyRpcClient(settings, Log.QUIET)) {
-            return link.call(new Describe(DeviceProbe.wish(provider, entry, wanted, settings)), Welcome.class)
-                    .ports();
+        try (ProxyRpcClient rpc = new ProxyRpcClient(settings, Log.QUIET)) {
+            return rpc.call(new Describe(DeviceProbe.probe(provider, entry, wanted, settings)), Welcome.class)
+                    .transport();
         }
     }
 }

@@ -1,4 +1,8 @@
-/** Internal: the two ports as a proxy serves them. No request to the proxy is made with a queue lock. */
+/**
+ * The device SPI and the CM SPI, implemented by forwarding to a proxy. In MSS mode the client also opens the device
+ * itself, and receives through that. Of this module the package uses {@code wire} and its own subpackages, and never
+ * {@code server}. Start reading at {@link org.jdapl.internal.proxy.client.SocketProxyConnector}.
+ */
 @NullMarked
 package org.jdapl.internal.proxy.client;
 

@@ -7,9 +7,11 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.io.EpollLoop;
 import org.jdapl.internal.common.io.SeqpacketSocket;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
+import org.jdapl.internal.proxy.server.resource.AdapterSpec;
 import org.jdapl.internal.proxy.server.resource.ClientAdapter;
 import org.jdapl.internal.proxy.server.resource.OutboundQueue;
 import org.jdapl.internal.proxy.wire.Codec;
@@ -23,131 +25,157 @@ import org.jdapl.internal.proxy.wire.Requests;
 import org.jdapl.internal.proxy.wire.Requests.AskStatus;
 import org.jdapl.internal.proxy.wire.Requests.Describe;
 import org.jdapl.internal.proxy.wire.Requests.Open;
+import org.jdapl.internal.proxy.wire.Requests.Wish;
 import org.jspecify.annotations.Nullable;
 
-/** One connection to the proxy, with a thread that carries out its requests. */
+/** One connection to the proxy, with a thread that handles its requests. */
 final class ClientSession {
     private static final Codec CODEC = new Codec(Requests.class);
 
-    /** How long a caller may take to open an adapter. */
-    private static final int OPENING_MILLIS = 60_000;
+    /** How long a client may stay connected without opening an adapter. */
+    private static final int OPEN_TIMEOUT_MILLIS = 60_000;
 
-    final SeqpacketSocket.Credentials caller;
-
-    private final ProxyServer server;
+    private final ServerContext context;
+    private final SessionTable sessions;
     private final SeqpacketSocket socket;
-    private final EpollLoop poller = new EpollLoop("proxy-session");
-    private final OutboundQueue line;
-    private final AtomicBoolean dismissed = new AtomicBoolean();
+    private final SeqpacketSocket.Credentials peer;
+    private final EpollLoop loop = new EpollLoop("proxy-session");
+    private final OutboundQueue outbound;
+    private final AtomicBoolean ending = new AtomicBoolean();
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private volatile @Nullable ClientAdapter adapter;
 
-    ClientSession(ProxyServer server, SeqpacketSocket socket, SeqpacketSocket.Credentials caller) {
-        this.server = server;
+    ClientSession(
+            ServerContext context, SessionTable sessions, SeqpacketSocket socket, SeqpacketSocket.Credentials peer) {
+        this.context = context;
+        this.sessions = sessions;
         this.socket = socket;
-        this.caller = caller;
-        line = new OutboundQueue(socket, poller, this::dismiss);
+        this.peer = peer;
+        outbound = new OutboundQueue(socket, loop, this::disconnect);
     }
 
     void start() {
-        poller.schedulePeriodic(OPENING_MILLIS, () -> dismiss("it has opened no adapter"));
-        poller.execute(() -> poller.add(socket.number(), this::onReady));
+        loop.schedulePeriodic(OPEN_TIMEOUT_MILLIS, () -> disconnect("the client has opened no adapter"));
+        loop.execute(() -> loop.add(socket.number(), this::onReady));
     }
 
-    /** Ends it soon. Any thread may call this, with any lock. */
-    void dismiss(String reason) {
-        if (!dismissed.getAndSet(true)) {
-            poller.execute(() -> end(Optional.of(reason)));
+    int user() {
+        return peer.user();
+    }
+
+    /** Makes the session's thread end the session. Any thread may call this, with any lock. */
+    void disconnect(String reason) {
+        if (!ending.getAndSet(true)) {
+            loop.execute(() -> end(Optional.of(reason)));
         }
     }
 
     void awaitEnd() {
+        Backoff.assertMaySleep();
         ended.join();
     }
 
     Optional<ClientReport> report() {
-        return Optional.ofNullable(adapter).map(open -> open.report(caller));
+        return Optional.ofNullable(adapter).map(open -> open.report(peer));
     }
 
     private void onReady() {
-        if (dismissed.get() || !line.catchUp()) {
+        if (ending.get() || !outbound.flush()) {
             return;
         }
         SeqpacketSocket.Packet packet = socket.receive();
         if (packet != null) {
-            line.send(answer(packet));
-        } else if (socket.hasEnded() && !dismissed.getAndSet(true)) {
+            outbound.send(replyTo(packet));
+        } else if (socket.hasEnded() && !ending.getAndSet(true)) {
             end(Optional.empty());
         }
     }
 
-    private Envelope answer(SeqpacketSocket.Packet packet) {
+    private Envelope replyTo(SeqpacketSocket.Packet packet) {
         try (Envelope request = Envelope.open(packet, CODEC)) {
-            return carryOut(request);
+            return handle(request);
         } catch (DatException e) {
             return new Envelope(new Refused(e.type(), e.getMessage()), null);
         } catch (RuntimeException | OutOfMemoryError e) {
-            // What its adapter is like now, no one knows.
-            dismiss("its request failed with " + e);
+            // The state of the client's adapter is unknown now.
+            disconnect("the client's request failed with " + e);
             return new Envelope(new Refused(ReturnType.INTERNAL_ERROR, "the proxy failed with " + e), null);
         }
     }
 
-    private Envelope carryOut(Envelope request) {
+    private Envelope handle(Envelope request) {
         ClientAdapter open = adapter;
         if (open != null) {
-            return open.carryOut(request);
+            return open.handle(request);
         }
         if (request.message() instanceof Open opening) {
-            return open(new LocalitySelector(opening.wish(), server));
+            return open(select(opening.wish()));
         }
-        if (request.message() instanceof Describe question) {
-            return new Envelope(new LocalitySelector(question.wish(), server).describe(), null);
+        if (request.message() instanceof Describe query) {
+            return new Envelope(select(query.wish()).describe(), null);
         }
         if (request.message() instanceof AskStatus) {
-            server.reports().forEach(line::send);
+            sessions.reports().forEach(outbound::send);
             return new Envelope(new Done(), null);
         }
         throw RequestChecks.invalid("no adapter is open");
     }
 
-    private Envelope open(LocalitySelector placement) {
+    private AdapterSpec select(Wish wish) {
+        return LocalitySelector.select(wish, context.settings(), context.options());
+    }
+
+    private Envelope open(AdapterSpec spec) {
         try (Rollback rollback = new Rollback()) {
-            rollback.add(server.enrol(this));
-            FileDescriptor board = ProxyDoorbellPage.createFile();
-            rollback.add(board::close);
+            sessions.addClient(this);
+            rollback.add(() -> sessions.removeClient(this));
+            FileDescriptor doorbellFile = ProxyDoorbellPage.createFile();
+            rollback.add(doorbellFile::close);
             ClientAdapter opened =
-                    new ClientAdapter(placement, server, server.budget.open(caller.user()), board, line, this::dismiss);
+                    new ClientAdapter(spec, context.quota().open(user()), doorbellFile, outbound, this::disconnect);
             rollback.commit();
             adapter = opened;
-            poller.cancelPeriodic();
-            server.journal.accept(this + " has opened " + placement.entry.name() + " as " + placement.locality + " at "
-                    + opened.report(caller).address());
-            return new Envelope(opened.welcome, board);
+            loop.cancelPeriodic();
+            ClientReport report = opened.report(peer);
+            context.log()
+                    .accept(this + " has opened " + report.entry() + " as " + report.locality() + " at "
+                            + report.address());
+            return new Envelope(opened.welcome(), doorbellFile);
         }
     }
 
-    private void end(Optional<String> dismissal) {
+    /**
+     * Frees everything. The steps run from last to first, and one that fails does not stop the others.
+     *
+     * @param reason why the proxy disconnects the client, or empty if the client has left
+     */
+    private void end(Optional<String> reason) {
         try (Rollback steps = new Rollback()) {
             steps.add(() -> ended.complete(true));
-            steps.add(poller::close);
-            steps.add(() -> server.forget(this));
+            steps.add(loop::close);
+            steps.add(() -> sessions.remove(this));
             ClientAdapter open = adapter;
             if (open != null) {
-                steps.add(() -> server.journal.accept(this
-                        + dismissal.map(reason -> " is dismissed: " + reason).orElse(" has left")
-                        + (server.options.logsCounters()
-                                ? "; " + open.report(caller).traffic()
-                                : "")));
+                steps.add(() -> logEnd(open, reason));
                 steps.add(open::close);
             }
-            steps.add(line::close);
-            dismissal.ifPresent(reason -> line.send(new Dismissed(reason)));
+            steps.add(outbound::close);
+            reason.ifPresent(text -> outbound.send(new Dismissed(text)));
         }
+    }
+
+    private void logEnd(ClientAdapter closed, Optional<String> reason) {
+        String line = reason.map(text -> "the proxy has disconnected " + this + ": " + text)
+                .orElse(this + " has left");
+        context.log()
+                .accept(line
+                        + (context.options().logsCounters()
+                                ? "; " + closed.report(peer).traffic()
+                                : ""));
     }
 
     @Override
     public String toString() {
-        return "process " + caller.process() + " of user " + Integer.toUnsignedString(caller.user());
+        return "process " + peer.process() + " of user " + Integer.toUnsignedString(peer.user());
     }
 }

@@ -19,36 +19,36 @@ import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.proxy.server.quota.ProxyOptions;
 import org.jdapl.internal.proxy.wire.SocketPath;
 
-/** The proxy's socket file, and the lock beside it that keeps a second proxy away. */
+/** The proxy's socket file, and the lock file beside it that keeps a second proxy from starting. */
 final class ListenSocket {
     private static final int LOCK_EX_AND_NB = 6;
     private static final int O_CREAT = 0x40;
     private static final int S_IFMT = 0xf000;
     private static final int S_IFSOCK = 0xc000;
 
-    /** What the host's root is in a user namespace. */
+    /** The overflow uid, as which the host's root appears inside a user namespace. */
     private static final int UNMAPPED_USER = 65_534;
 
-    final Path path;
-    final FileDescriptor socket;
+    private final Path path;
+    private final FileDescriptor socket;
 
     private final Rollback resources = new Rollback();
 
-    ListenSocket(Optional<Path> chosen, ProxyOptions.Access access) {
-        path = chosen.orElseGet(SocketPath::own);
+    ListenSocket(Optional<Path> configured, ProxyOptions.Access access) {
+        path = configured.orElseGet(SocketPath::userDefault);
         byte[] address = SocketPath.address(path);
         try (Rollback rollback = new Rollback()) {
             rollback.add(resources::close);
             makeDirectory();
             requireNoOtherFile();
             lock();
-            removeLeftover(address);
+            removeStaleSocket(address);
             socket = SeqpacketSocket.create();
             resources.add(socket::close);
             Errno.check(Libc.get().bind(socket.number(), address, address.length), "create the socket " + path);
             resources.add(this::unlink);
-            // No one can connect before it listens.
-            restrict(access);
+            // No client can connect before the socket listens, so setting the permissions only now is safe.
+            setPermissions(access);
             Errno.check(Libc.get().listen(socket.number(), access.backlog()), "listen on " + path);
             rollback.commit();
         } catch (AccessDeniedException e) {
@@ -67,6 +67,14 @@ final class ListenSocket {
         }
     }
 
+    Path path() {
+        return path;
+    }
+
+    FileDescriptor descriptor() {
+        return socket;
+    }
+
     void close() {
         resources.close();
     }
@@ -80,7 +88,7 @@ final class ListenSocket {
             Files.createDirectories(
                     directory, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwxr-xr-x")));
         }
-        // Its owner could put another socket in place of ours.
+        // The directory's owner could replace the socket with another.
         if (!isTrusted(directory) || !isTrusted(directory, LinkOption.NOFOLLOW_LINKS)) {
             throw new IOException(
                     directory + " is another user's; remove it, or choose another place with " + SocketPath.SETTING);
@@ -92,13 +100,13 @@ final class ListenSocket {
         return owner == Libc.get().geteuid() || owner == 0 || (owner == UNMAPPED_USER && isInUserNamespace());
     }
 
-    /** Only the first namespace maps every user. A kernel without namespaces has no map. */
+    /** Only the initial namespace maps every user. A kernel without namespaces has no map. */
     private static boolean isInUserNamespace() throws IOException {
         Path map = Path.of("/proc/self/uid_map");
         return Files.exists(map) && !Files.readString(map).strip().matches("0\\s+0\\s+4294967295");
     }
 
-    /** The file stays when the proxy ends: removing it would let two later ones lock different files. */
+    /** The lock file stays when the proxy ends. Removing it would let two later proxies lock different files. */
     private void lock() {
         String name = path + ".lock";
         FileDescriptor file = new FileDescriptor(Errno.check(
@@ -117,7 +125,7 @@ final class ListenSocket {
         }
     }
 
-    private void removeLeftover(byte[] address) throws IOException {
+    private void removeStaleSocket(byte[] address) throws IOException {
         if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
 
             if (!SeqpacketSocket.isDead(address)) {
@@ -127,7 +135,7 @@ final class ListenSocket {
         }
     }
 
-    private void restrict(ProxyOptions.Access access) throws IOException {
+    private void setPermissions(ProxyOptions.Access access) throws IOException {
         PosixFileAttributeView file = Files.getFileAttributeView(path, PosixFileAttributeView.class);
         if (access.group().isPresent()) {
             file.setGroup(path.getFileSystem()
@@ -137,7 +145,7 @@ final class ListenSocket {
         file.setPermissions(access.mode());
     }
 
-    /** A file that is left is removed by the next proxy. */
+    /** A failure is harmless, since the next proxy removes a stale socket. */
     private void unlink() {
         boolean unused = path.toFile().delete();
     }

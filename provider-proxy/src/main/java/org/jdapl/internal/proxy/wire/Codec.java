@@ -17,24 +17,25 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 
 /**
- * The bytes of a message: the version, the name of its record, and its components in order. Numbers are big-endian, an
- * enum is its name, and text, bytes and sets follow a 16-bit count. Later releases may add messages and members of sets.
+ * Encodes and decodes messages. A message is the protocol's version, the simple name of its record, and the record's
+ * components in order. Numbers are big-endian, and an enum constant is sent by name. Strings, byte arrays and sets
+ * start with a 16-bit count. Later releases may add messages and members of sets.
  */
 public final class Codec {
-    /** Covers the messages, the board and the slots. */
+    /** The version covers the messages, the doorbell page and the slot rings. */
     static final short VERSION = 1;
 
     public static final int MAX_BYTES = 4096;
 
-    /** Longer text is cut, so that every message fits. */
+    /** Longer strings are truncated, so that every message fits. */
     private static final int MAX_TEXT_BYTES = 900;
 
-    /** Reflection copies these at each call. */
+    /** A cache, since reflection copies the components at each call. */
     private static final Map<Class<?>, RecordComponent[]> COMPONENTS = new ConcurrentHashMap<>();
 
     private final Map<String, Class<?>> kinds = new HashMap<>();
 
-    /** Reads the messages that some classes declare. */
+    /** Creates a decoder for the records that are nested in the given classes. */
     public Codec(Class<?>... families) {
         Arrays.stream(families)
                 .flatMap(family -> Arrays.stream(family.getClasses()))
@@ -52,7 +53,7 @@ public final class Codec {
         return Arrays.copyOf(bytes.array(), bytes.position());
     }
 
-    /** Reads any bytes, and throws {@link DatException} unless they are a message. */
+    /** Decodes untrusted bytes, and throws {@link DatException} unless they are a message. */
     Record decode(byte[] packet) {
         ByteBuffer bytes = ByteBuffer.wrap(packet);
         try {

@@ -5,18 +5,21 @@ import java.util.stream.Stream;
 import org.jdapl.internal.common.concurrent.ConcurrentIntMap;
 import org.jdapl.internal.common.concurrent.SharedBitSet;
 
-/** Finds the objects that a mark on the {@link ProxyDoorbellPage} may stand for. One writer at a time; readers neither lock nor allocate. */
+/**
+ * Maps a pending bit of the {@link ProxyDoorbellPage} to the objects that it may stand for, since several ids share
+ * each bit. Only one thread may write at a time. Readers neither lock nor allocate.
+ */
 public final class DoorbellIndex<T> {
-    private final ConcurrentIntMap<List<T>> byMark = new ConcurrentIntMap<>();
+    private final ConcurrentIntMap<List<T>> byBit = new ConcurrentIntMap<>();
 
     public List<T> get(int number) {
-        List<T> found = byMark.get(markOf(number));
+        List<T> found = byBit.get(bitOf(number));
         return found == null ? List.of() : found;
     }
 
     public void add(int number, T value) {
-        byMark.put(
-                markOf(number),
+        byBit.put(
+                bitOf(number),
                 Stream.concat(get(number).stream(), Stream.of(value)).toList());
     }
 
@@ -24,13 +27,13 @@ public final class DoorbellIndex<T> {
         List<T> rest =
                 get(number).stream().filter(other -> !other.equals(value)).toList();
         if (rest.isEmpty()) {
-            byMark.remove(markOf(number));
+            byBit.remove(bitOf(number));
         } else {
-            byMark.put(markOf(number), rest);
+            byBit.put(bitOf(number), rest);
         }
     }
 
-    private static int markOf(int number) {
+    private static int bitOf(int number) {
         return number & (SharedBitSet.COUNT - 1);
     }
 }

@@ -7,9 +7,9 @@ import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Rollback;
 import org.jspecify.annotations.Nullable;
 
-/** A message, and the file that goes with it, which the taker closes. */
+/** A message and the file that accompanies it. Whoever receives the envelope closes it. */
 public record Envelope(Record message, @Nullable FileDescriptor file) implements AutoCloseable {
-    /** Takes over a packet's file, also if it throws. */
+    /** Decodes a packet. This takes over the packet's file even if it throws. */
     public static Envelope open(SeqpacketSocket.Packet packet, Codec codec) {
         try (Rollback rollback = new Rollback()) {
             rollback.add(packet::close);

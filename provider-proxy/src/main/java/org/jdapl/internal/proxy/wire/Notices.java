@@ -6,35 +6,47 @@ import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.device.QueuePair;
 
-/** What a proxy says unasked. Most stand for the calls of the two ports that have the same names. */
+/**
+ * The messages that the proxy sends unasked. Most of them forward a callback of the device SPI or the CM SPI.
+ *
+ * <p>{@link Codec} sends each record's simple name and its components in order, and those bytes are released. So do not
+ * rename a record or reorder its components. In the records' names, "pair" means QP and "route" address handle.
+ */
 @SuppressWarnings("ArrayRecordComponent") // Messages are never compared.
 public final class Notices {
     private Notices() {}
 
-    /** The last word before the proxy closes the socket. */
+    /** The proxy disconnects the client. This is the last message before the proxy closes the socket. */
     public record Dismissed(String reason) {}
 
+    /** The device has an asynchronous error that belongs to no QP. */
     public record DeviceFailed(EventType type, String reason) {}
 
-    public record PairBroken(int pair, String reason) {}
+    /** A QP has an asynchronous error. */
+    public record PairBroken(int qp, String reason) {}
 
-    public record PeerLeft(int pair, boolean orderly) {}
+    /** The adapter of a QP's peer is gone. */
+    public record PeerLeft(int qp, boolean orderly) {}
 
-    /** Ends a search, with an empty text if it has succeeded. */
-    public record RouteSought(int route, String failure) {}
+    /** The resolution of an address handle has ended. The failure is empty if it succeeded. */
+    public record RouteSought(int addressHandle, String failure) {}
 
+    /** A connection request has arrived. */
     public record Requested(int listener, int request, IaAddress address, ServiceType type, byte[] privateData) {}
 
-    public record Agreed(int connection, QueuePair.ConnectParams terms) {}
+    /** The CM has negotiated the parameters with which to connect a QP. */
+    public record Agreed(int connection, QueuePair.ConnectParams params) {}
 
-    /** Asks for {@link Requests.Ready}. */
+    /** The CM waits for {@link Requests.Ready}. */
     public record AwaitingReady(int connection) {}
 
+    /** A connection is established. */
     public record Established(int connection, byte[] privateData) {}
 
+    /** A connection, or the attempt at one, has ended. */
     public record Ended(int connection, EventType type, byte[] privateData, String reason) {}
 
-    /** One client, for the status. */
+    /** The status of one client. */
     public record ClientReport(
             int process,
             int user,
@@ -44,9 +56,10 @@ public final class Notices {
             Holdings holdings,
             Traffic traffic) {}
 
+    /** The resources that a client has in the proxy. */
     public record Holdings(int objects, int endpoints, int regions, long pinnedBytes) {}
 
-    /** What has succeeded, and how many operations have failed. */
+    /** A client's counters. All but the last count successes. */
     public record Traffic(
             long connections, long requests, long requestBytes, long receives, long receiveBytes, long failures) {}
 }

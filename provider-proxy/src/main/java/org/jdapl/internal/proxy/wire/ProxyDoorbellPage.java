@@ -5,40 +5,34 @@ import java.util.function.IntConsumer;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.Memfd;
 import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.concurrent.DoorbellBlock;
 import org.jdapl.internal.common.concurrent.Futex;
-import org.jdapl.internal.common.concurrent.SharedBitSet;
 import org.jdapl.internal.common.os.FileDescriptor;
 
 /**
- * The memory through which a client and the proxy get each other's attention. It holds only hints. Each block has 1,024
- * bytes, with a futex at 0 and {@link SharedBitSet} at 128.
+ * The shared memory through which a client and the proxy wake each other up. It is an array of {@link DoorbellBlock}s,
+ * and holds only hints.
  *
  * <pre>
- * block 0          the proxy's mover, and the objects that have new posts
- * block 1          the client's progress thread, and the queues that need it
- * block 2 + queue  a thread that waits there, and the pairs that have new results
- *             +4   1 while the progress thread wants to hear of every result
- *             +8   1 after a solicited message
+ * block    consumer                          pending sources
+ * 0        the proxy's forwarding agent      the QPs and SRQs that have new posts
+ * 1        the client's progress agent       the CQs that need progress
+ * 2 + cq   a thread that waits on that CQ    the QPs that have new completions
  * </pre>
  *
- * A sleeper sets its futex, fences, and looks at its marks. The other side sets a mark, which fences, and looks at the futex.
+ * <p>The spare word of a CQ's block is 1 after a solicited message. The methods name a doorbell by a CQ's index,
+ * {@link #FORWARDER} or {@link #PROGRESS}.
  */
 public final class ProxyDoorbellPage {
-    public static final int MAX_QUEUES = 8192;
-    public static final int MOVER = -2;
+    public static final int MAX_CQS = 8192;
+    public static final int FORWARDER = -2;
     public static final int PROGRESS = -1;
 
-    private static final long BLOCK_BYTES = 1024;
-    private static final long BYTES = BLOCK_BYTES * (MAX_QUEUES - MOVER);
-    private static final long WATCHED = 4;
-    private static final long SOLICITED = 8;
-    private static final long MARKS = 128;
+    private static final long BYTES = DoorbellBlock.BYTES * (MAX_CQS - FORWARDER);
+    private static final long SOLICITED = DoorbellBlock.SPARE_WORD;
 
-    private static final int AWAKE = 0;
-    private static final int ASLEEP = 1;
-
-    /** A thread sleeps elsewhere, and the progress thread stands in for it. */
-    private static final int AWAY = 2;
+    /** A third state of a CQ's consumer: it sleeps in the local device, so the progress agent is woken up instead. */
+    private static final int ASLEEP_IN_DEVICE = 2;
 
     private final Mapping mapping;
     private final long base;
@@ -49,106 +43,102 @@ public final class ProxyDoorbellPage {
     }
 
     public static FileDescriptor createFile() {
-        return Memfd.createWritable("board", BYTES);
+        return Memfd.createWritable("proxy-doorbells", BYTES);
     }
 
-    /** For a client: says that a pair or a pool has new posts. */
+    /** Tells the forwarding agent that a QP or an SRQ has new posts. */
     public void announcePosts(int id) {
-        SharedBitSet.set(at(MOVER) + MARKS, id);
-        wake(MOVER);
+        ring(block(FORWARDER), id);
     }
 
-    /** For the proxy: says that a pair has new results. */
-    public void announceResults(int queue, int pair) {
-        SharedBitSet.set(at(queue) + MARKS, pair);
-        if (!wake(queue)
-                && (RawMemory.getIntAcquire(at(queue)) == AWAY || RawMemory.getIntAcquire(at(queue) + WATCHED) != 0)) {
-            alert(queue);
+    /** Tells the client that a QP has new completions. */
+    public void announceResults(int cq, int qp) {
+        long block = block(cq);
+        if (!ring(block, qp)
+                && (DoorbellBlock.state(block) == ASLEEP_IN_DEVICE || DoorbellBlock.wantsAsyncProgress(block))) {
+            wakeProgressAgent(cq);
         }
     }
 
-    /** For the proxy: says that a solicited message is among the results so far. */
-    public void announceSolicited(int queue, int pair) {
-        RawMemory.putIntRelease(at(queue) + SOLICITED, 1);
-        announceResults(queue, pair);
+    /** Tells the client that the completions so far include a solicited message. */
+    public void announceSolicited(int cq, int qp) {
+        RawMemory.putIntRelease(block(cq) + SOLICITED, 1);
+        announceResults(cq, qp);
     }
 
-    /** Has the progress thread look at a queue. */
-    public void alert(int queue) {
-        SharedBitSet.set(at(PROGRESS) + MARKS, queue);
-        wake(PROGRESS);
+    /** Makes the client's progress agent poll a CQ. */
+    public void wakeProgressAgent(int cq) {
+        ring(block(PROGRESS), cq);
     }
 
-    public boolean hasMarks(int block) {
-        return SharedBitSet.any(at(block) + MARKS);
+    public boolean hasPending(int doorbell) {
+        return DoorbellBlock.hasPending(block(doorbell));
     }
 
-    public void takeMarks(int block, IntConsumer taker) {
-        SharedBitSet.drain(at(block) + MARKS, taker);
+    /**
+     * Clears the pending sources, and passes the bit of each to the handler. A {@link DoorbellIndex} finds the sources.
+     */
+    public void drainPending(int doorbell, IntConsumer handler) {
+        DoorbellBlock.drainPending(block(doorbell), handler);
     }
 
-    private boolean isSolicited(int queue) {
-        return RawMemory.getIntAcquire(at(queue) + SOLICITED) != 0;
+    /** Clears the flag for a solicited message, and tells whether it was set. */
+    public boolean takeSolicited(int cq) {
+        long flag = block(cq) + SOLICITED;
+        return RawMemory.getIntAcquire(flag) != 0 && RawMemory.compareAndSetInt(flag, 1, 0);
     }
 
-    public boolean takeSolicited(int queue) {
-        return isSolicited(queue) && RawMemory.compareAndSetInt(at(queue) + SOLICITED, 1, 0);
-    }
-
-    /** For the proxy, after it has written a result: a client that starts to watch later will find that by itself. */
-    public boolean isWatched(int queue) {
+    /**
+     * Tells the proxy, after it has written a completion, whether the client wants a wake-up for each one. This and
+     * {@link #requestAsyncProgress} both fence, by Dekker's pattern, so a client that asks too late sees the completion
+     * itself.
+     */
+    public boolean wantsAsyncProgress(int cq) {
         VarHandle.fullFence();
-        return RawMemory.getIntAcquire(at(queue) + WATCHED) != 0;
+        return DoorbellBlock.wantsAsyncProgress(block(cq));
     }
 
-    public void setWatched(int queue, boolean watched) {
-        setAndFence(at(queue) + WATCHED, watched ? 1 : 0);
+    public void requestAsyncProgress(int cq, boolean wanted) {
+        DoorbellBlock.requestAsyncProgress(block(cq), wanted);
+        VarHandle.fullFence();
     }
 
-    /** Comes before a last look at the marks, and then {@link #sleep}. */
-    public void prepareSleep(int block) {
-        setAndFence(at(block), ASLEEP);
+    /** Announces a sleep. The caller then checks {@link #hasPending} once more before it calls {@link #sleep}. */
+    public void prepareSleep(int doorbell) {
+        DoorbellBlock.setState(block(doorbell), DoorbellBlock.ASLEEP);
     }
 
-    /** Does the same for a thread that will sleep in a device. */
-    public void prepareAbsence(int queue) {
-        setAndFence(at(queue), AWAY);
+    /** Announces a sleep in the local device, in MSS mode. The caller then checks {@link #hasPending} once more. */
+    public void prepareDeviceSleep(int cq) {
+        DoorbellBlock.setState(block(cq), ASLEEP_IN_DEVICE);
     }
 
-    public void sleep(int block, Futex futex, long nanos) {
-        futex.await(at(block), ASLEEP, nanos);
-        setAwake(block);
+    public void sleep(int doorbell, Futex futex, long nanos) {
+        futex.await(block(doorbell), DoorbellBlock.ASLEEP, nanos);
+        setAwake(doorbell);
     }
 
-    public void setAwake(int block) {
-        RawMemory.putIntRelease(at(block), AWAKE);
+    public void setAwake(int doorbell) {
+        DoorbellBlock.setAwake(block(doorbell));
     }
 
-    /** Ends a sleep of this side's, whatever the other side has written. */
-    public void rouse(int block) {
-        setAndFence(at(block), AWAKE);
-        Futex.wake(at(block));
+    /** Wakes up a consumer in this process, whatever state the other process has written. */
+    public void wakeUp(int doorbell) {
+        DoorbellBlock.setState(block(doorbell), DoorbellBlock.AWAKE);
+        Futex.wake(block(doorbell));
     }
 
     public void unmap() {
         mapping.unmap();
     }
 
-    private boolean wake(int block) {
-        long futex = at(block);
-        boolean asleep = RawMemory.getIntAcquire(futex) == ASLEEP && RawMemory.compareAndSetInt(futex, ASLEEP, AWAKE);
-        if (asleep) {
-            Futex.wake(futex);
-        }
-        return asleep;
+    /** Marks a source as pending, and tells whether that woke up the consumer. */
+    private static boolean ring(long block, int source) {
+        DoorbellBlock.setPending(block, source);
+        return DoorbellBlock.wakeIfAsleep(block);
     }
 
-    private long at(int block) {
-        return base + BLOCK_BYTES * (block - MOVER);
-    }
-
-    private static void setAndFence(long word, int value) {
-        RawMemory.putIntRelease(word, value);
-        VarHandle.fullFence();
+    private long block(int doorbell) {
+        return base + DoorbellBlock.BYTES * (doorbell - FORWARDER);
     }
 }

@@ -7,19 +7,26 @@ import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 
-/** What a client asks. Objects are named by the ids that the proxy gave them, and 0 names none. */
+/**
+ * The requests that a client sends to the proxy. A request names an object by the id that the proxy gave it, and the id
+ * 0 means none.
+ *
+ * <p>{@link Codec} sends each record's simple name and its components in order, and those bytes are released. So do not
+ * rename a record or reorder its components. In the records' names, "zone" means PD, "pair" QP, "pool" SRQ, "route"
+ * address handle, and "queue" CQ or work queue.
+ */
 @SuppressWarnings("ArrayRecordComponent") // Messages are never compared.
 public final class Requests {
     private Requests() {}
 
     /**
-     * An entry, and what its process could do by itself.
+     * The {@code dat.conf} entry that a client wants to open, and what the client's process could do without a proxy.
      *
-     * @param library one that the entry's provider serves
-     * @param wanted HST leaves the choice to the proxy
-     * @param reachesDevice whether it can open the device and lock memory
-     * @param farFromDevice whether it runs on other NUMA nodes only
-     * @param fabric as its own driver names it
+     * @param library the name of a library that the entry's provider serves
+     * @param wanted the locality. HST leaves the choice to the proxy
+     * @param reachesDevice whether the process can open the device and lock memory
+     * @param farFromDevice whether the process runs only on NUMA nodes other than the device's
+     * @param fabric the fabric's name, as the client's own driver gives it
      */
     public record Wish(
             String name,
@@ -30,68 +37,81 @@ public final class Requests {
             boolean farFromDevice,
             String fabric) {}
 
-    /** Opens the connection's one adapter. The reply brings the board. */
+    /** Opens an adapter, of which each socket has at most one. The reply carries the file of the doorbell page. */
     public record Open(Wish wish) {}
 
+    /** Queries the attributes of an adapter without opening it. */
     public record Describe(Wish wish) {}
 
-    /** Is answered with a notice for each client. */
+    /** Queries the proxy's clients. One {@link Notices.ClientReport} for each client precedes the reply. */
     public record AskStatus() {}
 
+    /** Queries the addresses of the port and of the adapter. */
     public record AskAddresses() {}
 
+    /** Queries the CM's counts of retransmissions and duplicates. */
     public record AskRepeats() {}
 
+    /** Creates a protection domain. */
     public record CreateZone() {}
 
-    /** Comes with the region's file. */
-    public record CreateRegion(int zone, long length, Set<Privilege> privileges) {}
+    /** Registers a memory region, whose file accompanies the request. */
+    public record CreateRegion(int pd, long length, Set<Privilege> privileges) {}
 
-    public record CreateWindow(int zone) {}
+    /** Creates a memory window. */
+    public record CreateWindow(int pd) {}
 
-    /** A notice follows the reply. */
-    public record FindRoute(int zone, QueuePairAddress peer) {}
+    /** Starts to resolve an address handle. {@link Notices.RouteSought} reports the outcome. */
+    public record FindRoute(int pd, QueuePairAddress peer) {}
 
-    /** The reply brings the slots. */
-    public record CreatePool(int zone, int depth, int maxSegments) {}
+    /** Creates an SRQ. The reply carries the file of its slot ring. */
+    public record CreatePool(int pd, int depth, int maxSegments) {}
 
     /**
-     * One queue of a pair.
+     * The attributes of a QP's send queue or receive queue.
      *
-     * @param queue the place on the board that hears of its completions
+     * @param cq the index of its CQ on the doorbell page
      */
-    public record QueueShape(int queue, int depth, int maxSegments, boolean waitsForSolicited) {}
+    public record QueueShape(int cq, int depth, int maxSegments, boolean waitsForSolicited) {}
 
-    /** The reply brings the slots of the requests and, behind them, those of the receives. */
-    public record CreatePair(int zone, ServiceType type, QueueShape requests, QueueShape receives, int pool) {}
+    /** Creates a QP. The reply carries a file with the send queue's slot ring, followed by the receive queue's. */
+    public record CreatePair(int pd, ServiceType type, QueueShape requests, QueueShape receives, int srq) {}
 
-    public record StopPair(int pair) {}
+    /** Stops a QP. */
+    public record StopPair(int qp) {}
 
-    public record RestartPair(int pair) {}
+    /** Restarts a stopped UD QP. */
+    public record RestartPair(int qp) {}
 
-    /** Frees any object. For a connection that is abandoning it, and for a peer's request refusing it. */
+    /** Frees any object that has an id. This abandons a connection, and refuses a connection request. */
     public record Free(int id) {}
 
-    public record FreeQueue(int queue) {}
+    /** Frees a CQ. */
+    public record FreeQueue(int cq) {}
 
+    /** Starts to listen on a connection qualifier. */
     public record Listen(long qualifier) {}
 
     /**
-     * The endpoint of a connect or an accept.
+     * The client's endpoint in a connect or an accept.
      *
-     * @param pair none for a datagram endpoint with MSS
-     * @param receiver with MSS, the queue pair in the client's process
+     * @param qp 0 for a UD endpoint in MSS mode
+     * @param receiver in MSS mode, the QP in the client's process
      */
-    public record Owner(int pair, ServiceType type, int rdmaReadsIn, int rdmaReadsOut, QueuePairAddress receiver) {}
+    public record Owner(int qp, ServiceType type, int rdmaReadsIn, int rdmaReadsOut, QueuePairAddress receiver) {}
 
-    public record Connect(Owner owner, IaAddress address, long qualifier, byte[] privateData) {}
+    /** Starts to connect. */
+    public record Connect(Owner endpoint, IaAddress address, long qualifier, byte[] privateData) {}
 
-    public record Accept(int request, Owner owner, byte[] privateData) {}
+    /** Accepts a connection request. */
+    public record Accept(int request, Owner endpoint, byte[] privateData) {}
 
+    /** Rejects a connection request. */
     public record Reject(int request, byte[] privateData) {}
 
-    /** With MSS: the queue pair in the client's process is connected. */
+    /** Reports, in MSS mode, that the QP in the client's process is connected. */
     public record Ready(int connection) {}
 
+    /** Ends an established connection. */
     public record Disconnect(int connection) {}
 }

@@ -5,17 +5,18 @@ import org.jdapl.internal.common.concurrent.RingMath;
 import org.jdapl.internal.proxy.wire.Requests.QueueShape;
 
 /**
- * One queue in shared memory: three counters, and a slot for each operation, which {@link WorkSlot} lays out.
+ * One work queue in shared memory: three counters, and a slot for each operation, which {@link WorkSlot} lays out.
  *
- * <p>A pair's queue uses its slots in turn. A pool's receives finish in any order, so it lists the slots that it posts, and
- * each finished one is pushed on a stack at the queue of the pair that used it.
+ * <p>A QP's work queue uses its slots in order. An SRQ's receives complete in any order, so the SRQ has a post list
+ * that gives the slot of each post. The proxy pushes each completed slot of an SRQ onto a lock-free (Treiber) stack in
+ * the receive ring of the QP that used it.
  *
  * <pre>
- *   0  how many the client has posted
- * 128  how many the proxy has given to the device
- * 136  how many have finished
- * 144  the top of the stack: a slot's number plus 1
- * 256  the slots, and then a pool's list
+ * offset 0    how many operations the client has posted
+ *      128    how many the proxy has given to the device
+ *      136    how many have completed
+ *      144    the top of the stack: a slot's number plus 1
+ *      256    the slots, followed by an SRQ's post list
  * </pre>
  */
 public final class SlotRing {
@@ -36,10 +37,10 @@ public final class SlotRing {
         stride = WorkSlot.bytes(maxSegments);
     }
 
-    /** Returns the size of a queue, which keeps the next one aligned. */
+    /** Returns the size of a ring, rounded up so that a ring that follows it is aligned. */
     public static long bytes(int depth, int maxSegments) {
         SlotRing slots = new SlotRing(0, depth, maxSegments);
-        return (slots.listed(slots.count - 1L) + Integer.BYTES + FIRST - 1) & -FIRST;
+        return (slots.postListEntry(slots.count - 1L) + Integer.BYTES + FIRST - 1) & -FIRST;
     }
 
     public static long bytes(QueueShape shape) {
@@ -50,7 +51,7 @@ public final class SlotRing {
         return count;
     }
 
-    /** Returns the address of a slot, whose number may be anything. */
+    /** Returns the address of a slot. The number wraps around, so any value is safe. */
     public long slot(long number) {
         return base + FIRST + stride * (number & (count - 1));
     }
@@ -79,26 +80,32 @@ public final class SlotRing {
         RawMemory.putLongRelease(base + FINISHED, posts);
     }
 
-    /** Says which slot of a pool a post is in. */
-    public void list(long post, int slot) {
-        RawMemory.putInt(listed(post), slot);
+    /** Records in an SRQ's post list which slot a post uses. */
+    public void setSlotOf(long post, int slot) {
+        RawMemory.putInt(postListEntry(post), slot);
     }
 
     public int slotOf(long post) {
-        return RawMemory.getInt(listed(post)) & (count - 1);
+        return RawMemory.getInt(postListEntry(post)) & (count - 1);
     }
 
-    /** For the proxy, which never follows a link: hands over a finished slot of a pool. */
-    public void push(SlotRing pool, int slot) {
+    /**
+     * Pushes a completed slot of an SRQ. The proxy calls this, and never follows a link, which the client could
+     * corrupt.
+     */
+    public void push(SlotRing srq, int slot) {
         int top;
         do {
             top = RawMemory.getIntAcquire(base + STACK);
-            WorkSlot.setNext(pool.slot(slot), top - 1);
+            WorkSlot.setNext(srq.slot(slot), top - 1);
         } while (!RawMemory.compareAndSetInt(base + STACK, top, slot + 1));
     }
 
-    /** For a client: empties the stack, and returns its oldest slot or {@link #NONE}. {@link WorkSlot#next} leads to the later ones. */
-    public int popAll(SlotRing pool) {
+    /**
+     * Empties the stack for the client, and returns the oldest slot or {@link #NONE}. {@link WorkSlot#next} leads to
+     * the later slots.
+     */
+    public int popAll(SlotRing srq) {
         int top;
         do {
             top = RawMemory.getIntAcquire(base + STACK);
@@ -106,15 +113,15 @@ public final class SlotRing {
         int later = NONE;
         int slot = top - 1;
         while (slot != NONE) {
-            int earlier = WorkSlot.next(pool.slot(slot));
-            WorkSlot.setNext(pool.slot(slot), later);
+            int earlier = WorkSlot.next(srq.slot(slot));
+            WorkSlot.setNext(srq.slot(slot), later);
             later = slot;
             slot = earlier;
         }
         return later;
     }
 
-    private long listed(long post) {
+    private long postListEntry(long post) {
         return base + FIRST + stride * count + Integer.BYTES * (post & (count - 1));
     }
 }

@@ -9,22 +9,22 @@ import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.io.SeqpacketSocket;
 import org.jdapl.internal.common.os.Libc;
 
-/** Where a proxy listens, and where its clients look. */
+/** The path of the socket on which a proxy listens and to which its clients connect. */
 public final class SocketPath {
     public static final Setting SETTING = Setting.JDAPL_PROXY_SOCKET;
 
-    /** That of root's proxy, and of the service. */
+    /** The default for root's proxy, and for the system service. */
     public static final Path SYSTEM = Path.of("/run/jdapl/proxy.sock");
 
     private SocketPath() {}
 
     /** Returns the path that the setting names. */
-    public static Optional<Path> chosen(Settings settings) {
+    public static Optional<Path> configured(Settings settings) {
         return settings.text(SETTING).map(name -> Path.of(name).toAbsolutePath());
     }
 
     /** Returns the default for a proxy of this user. */
-    public static Path own() {
+    public static Path userDefault() {
         int user = Libc.get().geteuid();
         return user == 0 ? SYSTEM : Path.of("/tmp/jdapl-" + Integer.toUnsignedString(user), "proxy.sock");
     }

@@ -10,9 +10,12 @@ import org.jdapl.internal.common.device.address.DatagramSource;
 import org.jdapl.internal.common.device.work.WindowBinding;
 import org.jdapl.internal.common.device.work.WorkRequest;
 
-/** The fields of one operation, at an address: a line that the client writes, a line for the result, and the segments. */
+/**
+ * The layout of one operation in a {@link SlotRing}: a cache line that the client writes, a cache line for the
+ * completion, and the segments. Each method takes the slot's address.
+ */
 public final class WorkSlot {
-    /** Codes are places in these lists, which therefore only grow at their ends. */
+    /** The code of an operation or a status is its index in one of these lists, so only append to them. */
     private static final List<Operation> OPERATIONS = List.of(
             Operation.SEND,
             Operation.RECEIVE,
@@ -46,14 +49,14 @@ public final class WorkSlot {
 
     private static final int OPERATION = 0;
     private static final int SOLICITED = 4;
-    private static final int QUIET = 5;
+    private static final int UNSIGNALED = 5;
     private static final int SEGMENT_COUNT = 8;
     private static final int KEY = 12;
     private static final int ADDRESS = 16;
     private static final int OPERAND = 24;
     private static final int REPLACEMENT = 32;
     private static final int IMMEDIATE = 40;
-    private static final int SUBJECT = 44;
+    private static final int TARGET_ID = 44;
     private static final int BOUND_REGION = 48;
     private static final int BOUND_PRIVILEGES = 52;
     private static final int BOUND_LENGTH = 56;
@@ -71,15 +74,15 @@ public final class WorkSlot {
     private static final int SEGMENT_BYTES = 24;
     private static final int SEGMENT_OFFSET = 8;
     private static final int SEGMENT_SIZE = 16;
-    private static final int LINE = 64;
+    private static final int CACHE_LINE = 64;
 
     private WorkSlot() {}
 
     static long bytes(int maxSegments) {
-        return (SEGMENTS + (long) SEGMENT_BYTES * maxSegments + LINE - 1) & -LINE;
+        return (SEGMENTS + (long) SEGMENT_BYTES * maxSegments + CACHE_LINE - 1) & -CACHE_LINE;
     }
 
-    /** Writes all but the segments, the subject and the binding, for the part of a request that starts at an offset. */
+    /** Writes the piece of a request that starts at an offset, except for its segments, target id and binding. */
     public static void setRequest(long slot, WorkRequest request, long offset) {
         RawMemory.putInt(slot + OPERATION, OPERATIONS.indexOf(request.operation()));
 
@@ -108,22 +111,22 @@ public final class WorkSlot {
         return true;
     }
 
-    /** Says whether a success can wait to be taken with a later result. */
-    public static void setQuiet(long slot, boolean quiet) {
-        RawMemory.putByte(slot + QUIET, (byte) (quiet ? 1 : 0));
+    /** Sets whether a successful completion may skip the doorbell, and be taken along with a later one. */
+    public static void setUnsignaled(long slot, boolean unsignaled) {
+        RawMemory.putByte(slot + UNSIGNALED, (byte) (unsignaled ? 1 : 0));
     }
 
-    public static boolean isQuiet(long slot) {
-        return RawMemory.getByte(slot + QUIET) != 0;
+    public static boolean isUnsignaled(long slot) {
+        return RawMemory.getByte(slot + UNSIGNALED) != 0;
     }
 
-    /** Names the route of a datagram, or the window of a bind or an unbind. */
-    public static void setSubject(long slot, int id) {
-        RawMemory.putInt(slot + SUBJECT, id);
+    /** Sets the id of the address handle of a datagram, or of the window of a bind or an unbind. */
+    public static void setTargetId(long slot, int id) {
+        RawMemory.putInt(slot + TARGET_ID, id);
     }
 
-    public static int subject(long slot) {
-        return RawMemory.getInt(slot + SUBJECT);
+    public static int targetId(long slot) {
+        return RawMemory.getInt(slot + TARGET_ID);
     }
 
     public static void setBinding(long slot, int region, WindowBinding binding) {
@@ -144,7 +147,7 @@ public final class WorkSlot {
         return RawMemory.getLong(slot + BOUND_LENGTH);
     }
 
-    /** Returns them as a {@link WindowBinding} takes them. */
+    /** Returns the privileges of a bind, as the bits that {@link WindowBinding} uses. */
     public static int boundPrivileges(long slot) {
         int granted = RawMemory.getInt(slot + BOUND_PRIVILEGES);
         int bits = 0;

@@ -1,8 +1,12 @@
 /**
- * Internal: what a proxy and its clients share. Control goes over a Unix socket: a client sends one of {@link
- * org.jdapl.internal.proxy.wire.Requests} at a time and gets one of {@link org.jdapl.internal.proxy.wire.Replies}, with
- * {@link org.jdapl.internal.proxy.wire.Notices} in between. Posts and completions go through {@link
- * org.jdapl.internal.proxy.wire.SlotRing}, and attention through the {@link org.jdapl.internal.proxy.wire.ProxyDoorbellPage}.
+ * The protocol between a proxy and its clients. Its bytes are released, both on the socket and in shared memory. This
+ * package uses only the API and {@code provider-common}.
+ *
+ * <p>The control path is a Unix socket. A client sends one of the {@link org.jdapl.internal.proxy.wire.Requests} at a
+ * time and gets one of the {@link org.jdapl.internal.proxy.wire.Replies}, and the proxy may send
+ * {@link org.jdapl.internal.proxy.wire.Notices} at any time. The data path is shared memory. Posts and completions go
+ * through a {@link org.jdapl.internal.proxy.wire.SlotRing}, and wake-ups through the
+ * {@link org.jdapl.internal.proxy.wire.ProxyDoorbellPage}. Start reading at {@code Requests}.
  */
 @NullMarked
 package org.jdapl.internal.proxy.wire;

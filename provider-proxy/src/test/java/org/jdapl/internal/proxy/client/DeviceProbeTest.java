@@ -46,22 +46,22 @@ public final class DeviceProbeTest {
     @Test
     public void shortageIsTheAnswerToADemandForMss() {
         DatException shortage = new DatException(ReturnType.INSUFFICIENT_RESOURCES, "no memory");
-        assertSame(expectThrows(DatException.class, () -> wishDespite(shortage, Optional.of(Locality.MSS))), shortage);
+        assertSame(expectThrows(DatException.class, () -> probeDespite(shortage, Optional.of(Locality.MSS))), shortage);
     }
 
     @Test
     public void shortageLeavesTheProxyItsOtherLocalities() {
         DatException shortage = new DatException(ReturnType.INSUFFICIENT_RESOURCES, "no memory");
-        assertFalse(wishDespite(shortage, Optional.empty()).reachesDevice());
+        assertFalse(probeDespite(shortage, Optional.empty()).reachesDevice());
     }
 
     @Test
     public void missingDeviceIsLeftToTheProxy() {
         DatException missing = new DatException(ReturnType.PROVIDER_NOT_FOUND, "no device");
-        assertFalse(wishDespite(missing, Optional.of(Locality.MSS)).reachesDevice());
+        assertFalse(probeDespite(missing, Optional.of(Locality.MSS)).reachesDevice());
     }
 
-    private static Wish wishDespite(DatException failure, Optional<Locality> wanted) {
+    private static Wish probeDespite(DatException failure, Optional<Locality> wanted) {
         AbstractProvider provider = new AbstractProvider() {
             @Override
             public DevicePort locate(RegistryEntry entry) {
@@ -87,6 +87,6 @@ public final class DeviceProbeTest {
                 RegistryEntry.class.getClassLoader(),
                 new Class<?>[] {RegistryEntry.class},
                 (proxy, method, arguments) -> method.getName());
-        return DeviceProbe.wish(provider, entry, wanted, Settings.of(Map.of()));
+        return DeviceProbe.probe(provider, entry, wanted, Settings.of(Map.of()));
     }
 }

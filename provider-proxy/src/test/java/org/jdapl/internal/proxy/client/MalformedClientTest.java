@@ -81,13 +81,13 @@ public final class MalformedClientTest {
     private Folder folder;
     private ProxyServer server;
     private RawClient bystander;
-    private RawClient.Pair bystandersReceiver;
-    private RawClient.Pair bystandersSender;
+    private RawClient.Qp bystandersReceiver;
+    private RawClient.Qp bystandersSender;
     private RawClient client;
 
-    /** Spoils a send that is about to be posted, and returns how many posts to announce. */
-    public interface Spoiler {
-        long spoil(RawClient client, SlotRing requests, long slot);
+    /** Corrupts a send that is about to be posted, and returns how many posts to announce. */
+    public interface Corrupter {
+        long corrupt(RawClient client, SlotRing requests, long slot);
     }
 
     @BeforeClass
@@ -100,7 +100,7 @@ public final class MalformedClientTest {
                                 PosixFilePermissions.fromString("rw-------"),
                                 Optional.empty(),
                                 16),
-                        new ProxyOptions.Caps(CLIENTS, OBJECTS, 1 << 20, 1 << 20, 1 << 20),
+                        new ProxyOptions.Limits(CLIENTS, OBJECTS, 1 << 20, 1 << 20, 1 << 20),
                         4096,
                         true,
                         true,
@@ -108,7 +108,7 @@ public final class MalformedClientTest {
                         Map.of()),
                 line -> {});
         bystander = new RawClient(server.socket());
-        bystandersReceiver = bystander.newPair(ServiceType.RELIABLE);
+        bystandersReceiver = bystander.newQp(ServiceType.RELIABLE);
         bystandersSender = bystander.connect(bystandersReceiver);
     }
 
@@ -140,18 +140,18 @@ public final class MalformedClientTest {
         return new Object[][] {
             post("more than its queue holds", (raw, queue, slot) -> RawClient.SHAPE.depth() + 1),
             post("more than its queue holds", (raw, queue, slot) -> -1),
-            spoilt("an operation", (raw, slot) -> RawMemory.putInt(slot, 99)),
+            corrupted("an operation", (raw, slot) -> RawMemory.putInt(slot, 99)),
             post("an operation", (raw, queue, slot) -> retype(raw, queue, Operation.RECEIVE, 0)),
             post("an aligned word", (raw, queue, slot) -> retype(raw, queue, Operation.FETCH_AND_ADD, 4)),
             post("no window", (raw, queue, slot) -> retype(raw, queue, Operation.BIND, 0)),
-            spoilt("3 segments", (raw, slot) -> WorkSlot.setSegmentCount(slot, 3)),
-            spoilt("-1 segments", (raw, slot) -> WorkSlot.setSegmentCount(slot, -1)),
-            spoilt("a segment of -8", (raw, slot) -> WorkSlot.setSegment(slot, 0, raw.region, 0, -8)),
-            spoilt("a segment of", (raw, slot) -> WorkSlot.setSegment(slot, 0, raw.region, 1, Long.MAX_VALUE)),
-            spoilt("outside", (raw, slot) -> WorkSlot.setSegment(slot, 0, raw.region, RawClient.LENGTH - 7, 8)),
-            spoilt("outside", (raw, slot) -> WorkSlot.setSegment(slot, 0, raw.region, -1, 8)),
-            spoilt("outside", (raw, slot) -> WorkSlot.setSegment(slot, 0, raw.zone, 0, 8)),
-            spoilt(
+            corrupted("3 segments", (raw, slot) -> WorkSlot.setSegmentCount(slot, 3)),
+            corrupted("-1 segments", (raw, slot) -> WorkSlot.setSegmentCount(slot, -1)),
+            corrupted("a segment of -8", (raw, slot) -> WorkSlot.setSegment(slot, 0, raw.region, 0, -8)),
+            corrupted("a segment of", (raw, slot) -> WorkSlot.setSegment(slot, 0, raw.region, 1, Long.MAX_VALUE)),
+            corrupted("outside", (raw, slot) -> WorkSlot.setSegment(slot, 0, raw.region, RawClient.LENGTH - 7, 8)),
+            corrupted("outside", (raw, slot) -> WorkSlot.setSegment(slot, 0, raw.region, -1, 8)),
+            corrupted("outside", (raw, slot) -> WorkSlot.setSegment(slot, 0, raw.pd, 0, 8)),
+            corrupted(
                     "outside",
                     (raw, slot) -> WorkSlot.setSegment(
                             slot,
@@ -162,56 +162,56 @@ public final class MalformedClientTest {
                             8)),
             post("outside", (raw, queue, slot) -> {
                 retype(raw, queue, Operation.RDMA_READ, 0);
-                WorkSlot.setSegment(slot, 0, raw.newRegion(raw.zone, Set.of()).id(), 0, 8);
+                WorkSlot.setSegment(slot, 0, raw.newRegion(raw.pd, Set.of()).id(), 0, 8);
                 return 1;
             })
         };
     }
 
     @Test(dataProvider = "badPosts")
-    public void badPostEndsItsSession(String reason, Spoiler spoiler) throws Exception {
-        RawClient.Pair pair = client.connect(client.newPair(ServiceType.RELIABLE));
+    public void badPostEndsItsSession(String reason, Corrupter corrupter) throws Exception {
+        RawClient.Qp qp = client.connect(client.newQp(ServiceType.RELIABLE));
         client.post(
-                pair,
-                pair.requests(),
-                spoiler.spoil(client, pair.requests(), client.prepare(pair.requests(), Operation.SEND, 0, 0)));
-        assertDismissed(reason);
+                qp,
+                qp.requests(),
+                corrupter.corrupt(client, qp.requests(), client.prepare(qp.requests(), Operation.SEND, 0, 0)));
+        assertDisconnected(reason);
     }
 
     @DataProvider
-    public Object[][] unreadyPairs() {
-        return new Object[][] {{ServiceType.RELIABLE, "not connected"}, {ServiceType.DATAGRAM, "no route"}};
+    public Object[][] unreadyQps() {
+        return new Object[][] {{ServiceType.RELIABLE, "not connected"}, {ServiceType.DATAGRAM, "no address handle"}};
     }
 
-    @Test(dataProvider = "unreadyPairs")
+    @Test(dataProvider = "unreadyQps")
     public void sendWithNowhereToGoEndsItsSession(ServiceType type, String reason) throws Exception {
-        RawClient.Pair pair = client.newPair(type);
-        client.prepare(pair.requests(), Operation.SEND, 0, 0);
-        client.post(pair, pair.requests(), 1);
-        assertDismissed(reason);
+        RawClient.Qp qp = client.newQp(type);
+        client.prepare(qp.requests(), Operation.SEND, 0, 0);
+        client.post(qp, qp.requests(), 1);
+        assertDisconnected(reason);
     }
 
     @Test
     public void unknownRegionFailsOnlyItsOperation() throws InterruptedException {
-        RawClient.Pair pair = client.connect(client.newPair(ServiceType.RELIABLE));
-        WorkSlot.setSegment(client.prepare(pair.requests(), Operation.SEND, 0, 0), 0, 12_345, 0, 8);
-        client.post(pair, pair.requests(), 1);
-        assertEquals(RawClient.resultOf(pair.requests()), CompletionStatus.LOCAL_PROTECTION);
+        RawClient.Qp qp = client.connect(client.newQp(ServiceType.RELIABLE));
+        WorkSlot.setSegment(client.prepare(qp.requests(), Operation.SEND, 0, 0), 0, 12_345, 0, 8);
+        client.post(qp, qp.requests(), 1);
+        assertEquals(RawClient.resultOf(qp.requests()), CompletionStatus.LOCAL_PROTECTION);
     }
 
     @Test
     public void anotherClientsKeyOpensNothing() throws InterruptedException {
-        Created theirs = bystander.newRegion(bystander.zone, Set.of(Privilege.values()));
-        RawClient.Pair pair = client.connect(client.newPair(ServiceType.RELIABLE));
-        client.prepare(pair.requests(), Operation.RDMA_READ, theirs.address(), theirs.number());
-        client.post(pair, pair.requests(), 1);
-        assertEquals(RawClient.resultOf(pair.requests()), CompletionStatus.REMOTE_ACCESS);
+        Created theirs = bystander.newRegion(bystander.pd, Set.of(Privilege.values()));
+        RawClient.Qp qp = client.connect(client.newQp(ServiceType.RELIABLE));
+        client.prepare(qp.requests(), Operation.RDMA_READ, theirs.address(), theirs.number());
+        client.post(qp, qp.requests(), 1);
+        assertEquals(RawClient.resultOf(qp.requests()), CompletionStatus.REMOTE_ACCESS);
     }
 
     @Test
     public void badRequestsAreRefusedAndChangeNothing() throws InterruptedException {
-        RawClient.Pair used = client.connect(client.newPair(ServiceType.RELIABLE));
-        RawClient.Pair fresh = client.newPair(ServiceType.RELIABLE);
+        RawClient.Qp used = client.connect(client.newQp(ServiceType.RELIABLE));
+        RawClient.Qp fresh = client.newQp(ServiceType.RELIABLE);
         IaAddress host = IaAddress.of("127.0.0.1");
         QueueShape shape = RawClient.SHAPE;
         Holdings before = holdings();
@@ -219,22 +219,22 @@ public final class MalformedClientTest {
                 new Open(RawClient.WISH),
                 new CreateWindow(client.region),
                 new CreateWindow(999),
-                new CreateRegion(client.zone, 8, Set.of()),
+                new CreateRegion(client.pd, 8, Set.of()),
                 new CreatePair(
-                        client.zone,
+                        client.pd,
                         ServiceType.RELIABLE,
-                        new QueueShape(ProxyDoorbellPage.MAX_QUEUES, 1, 1, false),
+                        new QueueShape(ProxyDoorbellPage.MAX_CQS, 1, 1, false),
                         shape,
                         0),
-                new CreatePair(client.zone, ServiceType.RELIABLE, shape, new QueueShape(-1, 1, 1, false), 0),
-                new CreatePair(client.zone, ServiceType.RELIABLE, new QueueShape(0, 0, 1, false), shape, 0),
-                new CreatePair(client.zone, ServiceType.RELIABLE, shape, new QueueShape(0, 1, 1000, false), 0),
-                new CreatePair(client.zone, ServiceType.RELIABLE, shape, new QueueShape(0, 65_536, 32, false), 0),
-                new CreatePair(client.zone, ServiceType.RELIABLE, shape, shape, client.region),
-                new CreatePool(client.zone, Integer.MAX_VALUE, 1),
-                new FindRoute(client.zone, new QueuePairAddress(CmAddress.NONE.port(), -1)),
+                new CreatePair(client.pd, ServiceType.RELIABLE, shape, new QueueShape(-1, 1, 1, false), 0),
+                new CreatePair(client.pd, ServiceType.RELIABLE, new QueueShape(0, 0, 1, false), shape, 0),
+                new CreatePair(client.pd, ServiceType.RELIABLE, shape, new QueueShape(0, 1, 1000, false), 0),
+                new CreatePair(client.pd, ServiceType.RELIABLE, shape, new QueueShape(0, 65_536, 32, false), 0),
+                new CreatePair(client.pd, ServiceType.RELIABLE, shape, shape, client.region),
+                new CreatePool(client.pd, Integer.MAX_VALUE, 1),
+                new FindRoute(client.pd, new QueuePairAddress(CmAddress.NONE.port(), -1)),
                 new RestartPair(used.id()),
-                new Free(client.zone),
+                new Free(client.pd),
                 new FreeQueue(0),
                 new Listen(-1),
                 new Reject(client.region, new byte[0]),
@@ -251,9 +251,10 @@ public final class MalformedClientTest {
                         1,
                         new byte[0]));
         for (Record request : requests) {
-            DatException refusal =
-                    expectThrows(request.toString(), DatException.class, () -> client.link.exchange(request, null));
-            assertFalse(refusal.type() == ReturnType.INTERNAL_ERROR || client.link.isLost(), request + ": " + refusal);
+            DatException exception =
+                    expectThrows(request.toString(), DatException.class, () -> client.rpc.exchange(request, null));
+            assertFalse(
+                    exception.type() == ReturnType.INTERNAL_ERROR || client.rpc.isLost(), request + ": " + exception);
         }
         assertEquals(holdings(), before);
     }
@@ -267,7 +268,7 @@ public final class MalformedClientTest {
             for (FileDescriptor file : List.of(unsealed, small)) {
                 assertThrows(
                         DatException.class,
-                        () -> client.link.exchange(new CreateRegion(client.zone, RawClient.LENGTH, Set.of()), file));
+                        () -> client.rpc.exchange(new CreateRegion(client.pd, RawClient.LENGTH, Set.of()), file));
             }
         }
         assertEquals(holdings().pinnedBytes(), Math.max(RawClient.LENGTH, Mapping.pageSize()));
@@ -275,19 +276,19 @@ public final class MalformedClientTest {
 
     @Test
     public void windowGoesWithTheRegionThatItIsBoundTo() throws InterruptedException {
-        Created region = client.newRegion(client.zone, Set.of(Privilege.LOCAL_WRITE));
-        Created window = client.create(new CreateWindow(client.zone));
-        RawClient.Pair pair = client.connect(client.newPair(ServiceType.RELIABLE));
-        long slot = client.prepare(
-                pair.requests(), Operation.BIND, region.address(), DeviceWindow.keyAfter(window.number()));
+        Created region = client.newRegion(client.pd, Set.of(Privilege.LOCAL_WRITE));
+        Created window = client.create(new CreateWindow(client.pd));
+        RawClient.Qp qp = client.connect(client.newQp(ServiceType.RELIABLE));
+        long slot =
+                client.prepare(qp.requests(), Operation.BIND, region.address(), DeviceWindow.keyAfter(window.number()));
         WindowBinding binding = new WorkRequest(1).binding();
         binding.set(null, null, 8, WindowBinding.bitOf(Privilege.REMOTE_READ));
-        WorkSlot.setSubject(slot, window.id());
+        WorkSlot.setTargetId(slot, window.id());
         WorkSlot.setBinding(slot, region.id(), binding);
-        client.post(pair, pair.requests(), 1);
-        assertEquals(RawClient.resultOf(pair.requests()), CompletionStatus.SUCCESS);
+        client.post(qp, qp.requests(), 1);
+        assertEquals(RawClient.resultOf(qp.requests()), CompletionStatus.SUCCESS);
         int objects = holdings().objects();
-        client.link.call(new Free(region.id()), Done.class);
+        client.rpc.call(new Free(region.id()), Done.class);
         assertEquals(holdings().objects(), objects - 2);
     }
 
@@ -300,7 +301,7 @@ public final class MalformedClientTest {
         assertTrue(expectThrows(DatException.class, () -> client.create(new CreateZone()))
                 .getMessage()
                 .contains("client_max_objects"));
-        client.link.call(new Free(last), Done.class);
+        client.rpc.call(new Free(last), Done.class);
         assertTrue(client.create(new CreateZone()).id() > last);
     }
 
@@ -308,7 +309,7 @@ public final class MalformedClientTest {
     public void clientsOfAUserAreCapped() {
         try (RawClient third = new RawClient(server.socket());
                 RawClient fourth = new RawClient(server.socket())) {
-            assertEquals(third.zone, fourth.zone, "each client has ids of its own");
+            assertEquals(third.pd, fourth.pd, "each client has ids of its own");
             assertTrue(expectThrows(DatException.class, () -> new RawClient(server.socket()))
                     .getMessage()
                     .contains("max_clients"));
@@ -316,18 +317,18 @@ public final class MalformedClientTest {
     }
 
     @Test
-    public void callerThatSendsGarbageAndNeverReadsHoldsUpNoOne() {
+    public void clientThatSendsGarbageAndNeverReadsHoldsUpNoOne() {
         FileDescriptor descriptor = SeqpacketSocket.create();
         assertEquals(SeqpacketSocket.connect(descriptor, SocketPath.address(server.socket())), 0);
         Random random = new Random(1);
-        try (SeqpacketSocket caller = new SeqpacketSocket(descriptor, Codec.MAX_BYTES)) {
-            // Until the proxy has stopped reading, since its answers have no room.
-            for (int refusals = 0; refusals < 20; ) {
+        try (SeqpacketSocket peer = new SeqpacketSocket(descriptor, Codec.MAX_BYTES)) {
+            // This sends until the proxy has stopped reading, which it does when its replies have no room.
+            for (int fullInARow = 0; fullInARow < 20; ) {
                 byte[] bytes = Codec.encode(new Describe(RawClient.WISH));
                 bytes[random.nextInt(bytes.length)] = (byte) random.nextInt();
-                int errno = caller.send(bytes, null);
+                int errno = peer.send(bytes, null);
                 assertTrue(errno == 0 || errno == Errno.EAGAIN, "error " + errno);
-                refusals = errno == 0 ? 0 : refusals + 1;
+                fullInARow = errno == 0 ? 0 : fullInARow + 1;
                 LockSupport.parkNanos(errno == 0 ? 0 : 5_000_000);
             }
             assertBystanderWorks();
@@ -335,8 +336,7 @@ public final class MalformedClientTest {
     }
 
     private Holdings holdings() {
-        IaAddress address =
-                client.link.call(new AskAddresses(), Addresses.class).adapter();
+        IaAddress address = client.rpc.call(new AskAddresses(), Addresses.class).adapter();
         return ProxyStatus.ask(Optional.of(server.socket())).clients().stream()
                 .filter(report -> report.address().equals(address))
                 .findAny()
@@ -344,9 +344,9 @@ public final class MalformedClientTest {
                 .holdings();
     }
 
-    private void assertDismissed(String reason) throws Exception {
-        String loss = client.loss.get(60, TimeUnit.SECONDS);
-        assertTrue(loss.contains("dismissed") && loss.contains(reason), loss);
+    private void assertDisconnected(String reason) throws Exception {
+        String loss = client.lossReason.get(60, TimeUnit.SECONDS);
+        assertTrue(loss.contains("disconnected") && loss.contains(reason), loss);
     }
 
     private void assertBystanderWorks() {
@@ -363,11 +363,11 @@ public final class MalformedClientTest {
         return 1;
     }
 
-    private static Object[] post(String reason, Spoiler spoiler) {
-        return new Object[] {reason, spoiler};
+    private static Object[] post(String reason, Corrupter corrupter) {
+        return new Object[] {reason, corrupter};
     }
 
-    private static Object[] spoilt(String reason, ObjLongConsumer<RawClient> change) {
+    private static Object[] corrupted(String reason, ObjLongConsumer<RawClient> change) {
         return post(reason, (raw, queue, slot) -> {
             change.accept(raw, slot);
             return 1;

@@ -54,7 +54,7 @@ import org.jdapl.internal.proxy.wire.Requests.Wish;
 import org.jdapl.internal.proxy.wire.SlotRing;
 import org.jdapl.internal.proxy.wire.WorkSlot;
 
-/** A client that speaks the protocol itself, and so can say what the library never would. It has a zone and a region. */
+/** A client that speaks the protocol itself, and so can say what the library never would. It has a PD and a region. */
 final class RawClient implements AutoCloseable {
     static final int LENGTH = 4096;
     static final QueueShape SHAPE = new QueueShape(0, 4, 2, false);
@@ -64,72 +64,72 @@ final class RawClient implements AutoCloseable {
     private static final AtomicInteger NEXT_QUALIFIER =
             new AtomicInteger(ThreadLocalRandom.current().nextInt(32_000, 60_000));
 
-    final ProxyRpcClient link;
-    final ProxyDoorbellPage board;
-    final int zone;
+    final ProxyRpcClient rpc;
+    final ProxyDoorbellPage doorbells;
+    final int pd;
     final int region;
-    final CompletableFuture<String> loss = new CompletableFuture<>();
+    final CompletableFuture<String> lossReason = new CompletableFuture<>();
 
     private final BlockingQueue<Record> notices = new LinkedBlockingQueue<>();
 
     /** A queue pair, and its two queues. */
-    record Pair(int id, int number, SlotRing requests, SlotRing receives, Mapping memory) {}
+    record Qp(int id, int number, SlotRing requests, SlotRing receives, Mapping memory) {}
 
-    private final List<Pair> pairs = new ArrayList<>();
+    private final List<Qp> qps = new ArrayList<>();
 
     RawClient(Path socket) {
-        link = new ProxyRpcClient(Optional.of(socket), Settings.of(Map.of()), Log.QUIET);
+        rpc = new ProxyRpcClient(Optional.of(socket), Settings.of(Map.of()), Log.QUIET);
         try (Rollback rollback = new Rollback()) {
-            rollback.add(link::close);
-            try (Envelope reply = link.exchange(new Open(WISH), null)) {
-                board = new ProxyDoorbellPage(reply.requireFile());
+            rollback.add(rpc::close);
+            try (Envelope reply = rpc.exchange(new Open(WISH), null)) {
+                doorbells = new ProxyDoorbellPage(reply.requireFile());
             }
             rollback.commit();
         }
-        Stream.of(Requested.class, Established.class, RouteSought.class).forEach(kind -> link.on(kind, notices::add));
-        link.start(loss::complete);
-        zone = create(new CreateZone()).id();
-        region = newRegion(zone, Set.of(Privilege.LOCAL_WRITE)).id();
+        Stream.of(Requested.class, Established.class, RouteSought.class).forEach(kind -> rpc.on(kind, notices::add));
+        rpc.start(lossReason::complete);
+        pd = create(new CreateZone()).id();
+        region = newRegion(pd, Set.of(Privilege.LOCAL_WRITE)).id();
     }
 
     Created create(Record request) {
-        return link.call(request, Created.class);
+        return rpc.call(request, Created.class);
     }
 
-    Created newRegion(int inZone, Set<Privilege> privileges) {
+    Created newRegion(int inPd, Set<Privilege> privileges) {
         RegionFile file = RegionFile.create(LENGTH);
         try (FileDescriptor pages = file.descriptor();
-                Envelope reply = link.exchange(new CreateRegion(inZone, LENGTH, privileges), pages)) {
+                Envelope reply = rpc.exchange(new CreateRegion(inPd, LENGTH, privileges), pages)) {
             return (Created) reply.message();
         }
     }
 
-    Pair newPair(ServiceType type) {
-        try (Envelope reply = link.exchange(new CreatePair(zone, type, SHAPE, SHAPE, 0), null)) {
+    Qp newQp(ServiceType type) {
+        try (Envelope reply = rpc.exchange(new CreatePair(pd, type, SHAPE, SHAPE, 0), null)) {
             Created created = (Created) reply.message();
             Mapping memory = Memfd.map(reply.requireFile(), 2 * SlotRing.bytes(SHAPE), true);
-            Pair pair = new Pair(
+            Qp qp = new Qp(
                     created.id(),
                     created.number(),
                     new SlotRing(memory.address(), SHAPE.depth(), SHAPE.maxSegments()),
                     new SlotRing(memory.address() + SlotRing.bytes(SHAPE), SHAPE.depth(), SHAPE.maxSegments()),
                     memory);
-            pairs.add(pair);
-            return pair;
+            qps.add(qp);
+            return qp;
         }
     }
 
-    static Owner ownerOf(Pair pair) {
-        return new Owner(pair.id(), ServiceType.RELIABLE, 1, 1, CmAddress.NONE.queuePair());
+    static Owner ownerOf(Qp qp) {
+        return new Owner(qp.id(), ServiceType.RELIABLE, 1, 1, CmAddress.NONE.queuePair());
     }
 
-    /** Returns a new pair that is connected to another of this client's. */
-    Pair connect(Pair passive) throws InterruptedException {
-        Pair active = newPair(ServiceType.RELIABLE);
+    /** Returns a new QP that is connected to another of this client's. */
+    Qp connect(Qp passive) throws InterruptedException {
+        Qp active = newQp(ServiceType.RELIABLE);
         int qualifier = NEXT_QUALIFIER.getAndIncrement();
         create(new Listen(qualifier));
         create(new Connect(
-                ownerOf(active), link.call(new AskAddresses(), Addresses.class).adapter(), qualifier, new byte[0]));
+                ownerOf(active), rpc.call(new AskAddresses(), Addresses.class).adapter(), qualifier, new byte[0]));
         create(new Accept(next(Requested.class).request(), ownerOf(passive), new byte[0]));
         next(Established.class);
         next(Established.class);
@@ -152,9 +152,9 @@ final class RawClient implements AutoCloseable {
         return slot;
     }
 
-    void post(Pair pair, SlotRing queue, long count) {
+    void post(Qp qp, SlotRing queue, long count) {
         queue.setPosted(queue.posted() + count);
-        board.announcePosts(pair.id());
+        doorbells.announcePosts(qp.id());
     }
 
     /** Waits for the result of the last post. */
@@ -169,7 +169,7 @@ final class RawClient implements AutoCloseable {
 
     @Override
     public void close() {
-        link.close();
-        pairs.forEach(pair -> pair.memory().unmap());
+        rpc.close();
+        qps.forEach(qp -> qp.memory().unmap());
     }
 }

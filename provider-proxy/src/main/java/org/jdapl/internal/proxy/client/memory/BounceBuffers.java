@@ -4,27 +4,33 @@ import org.jdapl.internal.common.buffer.FaultTolerantCopy;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.Segment;
 import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.proxy.wire.WorkSlot;
 
-/** Names a request's memory to the proxy, and copies between that memory and its stages. */
+/**
+ * Describes a work request's memory to the proxy, and copies between that memory and its bounce buffers. The caller
+ * holds a queue lock or an SRQ's lock, which keeps the memory mapped.
+ */
 public final class BounceBuffers {
-    private final FaultTolerantCopy guard = new FaultTolerantCopy();
+    private final FaultTolerantCopy copier = new FaultTolerantCopy();
 
-    public static boolean isStaged(WorkRequest request) {
-        boolean staged = false;
+    /** Tells whether any segment of a request goes through a bounce buffer. */
+    public static boolean areUsedBy(WorkRequest request) {
+        boolean used = false;
         for (int i = 0; i < request.segmentCount(); i++) {
-            staged |= ProxyRegion.of(request.segment(i).registration()).usesBounceBuffer();
+            used |= ProxyRegion.of(request.segment(i).registration()).usesBounceBuffer();
         }
-        return staged;
+        return used;
     }
 
     /**
-     * Writes the segments for a range of a request's bytes. Memory that is closed or gone is named as no region, which fails the
-     * request in its turn.
+     * Writes the segments for a range of a request's bytes into a slot. Memory that is closed or unreadable gets the
+     * region id 0, so that the request fails in order.
      *
-     * @param outbound whether the device will read those bytes, so that they must be staged now, with a queue lock
+     * @param outbound whether the device will read the bytes, which are then copied to the bounce buffers now
      */
-    public void describe(long slot, WorkRequest request, long from, long to, boolean outbound) {
+    public void writeSegments(long slot, WorkRequest request, long from, long to, boolean outbound) {
+        assert !HeldLocks.none();
         int count = 0;
         long start = 0;
         for (int i = 0; i < request.segmentCount() && start < to; i++) {
@@ -38,17 +44,22 @@ public final class BounceBuffers {
                 boolean usable = !memory.isRevoked()
                         && (!outbound
                                 || !region.usesBounceBuffer()
-                                || guard.copy(memory.address() + offset, region.stageAddress() + offset, size));
+                                || copier.copy(memory.address() + offset, region.bounceAddress() + offset, size));
                 WorkSlot.setSegment(
-                        slot, count++, usable ? region.id : 0, outbound ? offset : region.inbound + offset, size);
+                        slot,
+                        count++,
+                        usable ? region.id() : 0,
+                        outbound ? offset : region.inboundOffset() + offset,
+                        size);
             }
             start += segment.size();
         }
         WorkSlot.setSegmentCount(slot, count);
     }
 
-    /** With a queue lock: copies a range of a request's bytes out of their stages, and tells whether the memory was there. */
-    public boolean collect(WorkRequest request, long from, long to) {
+    /** Copies a range of a request's bytes out of the bounce buffers. Returns false if the memory is closed or gone. */
+    public boolean copyOut(WorkRequest request, long from, long to) {
+        assert !HeldLocks.none();
         long start = 0;
         for (int i = 0; i < request.segmentCount() && start < to; i++) {
             Segment segment = request.segment(i);
@@ -57,11 +68,11 @@ public final class BounceBuffers {
             long size = Math.min(segment.size(), to - start) - skip;
             if (size > 0 && region.usesBounceBuffer()) {
                 long target = segment.address() + skip;
-                long source = region.stageAddress()
-                        + region.inbound
+                long source = region.bounceAddress()
+                        + region.inboundOffset()
                         + target
                         - segment.registration().address();
-                if (region.isClosed() || !guard.copy(source, target, size)) {
+                if (region.isClosed() || !copier.copy(source, target, size)) {
                     return false;
                 }
             }

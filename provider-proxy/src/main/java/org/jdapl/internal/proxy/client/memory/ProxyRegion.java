@@ -1,60 +1,87 @@
 package org.jdapl.internal.proxy.client.memory;
 
 import java.util.Objects;
+import org.jdapl.internal.common.cm.Reasons;
+import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.device.RegionFile;
 import org.jdapl.internal.common.device.work.Registration;
+import org.jdapl.internal.proxy.client.rpc.ProxyRpc;
 import org.jdapl.internal.proxy.wire.Requests.Free;
 import org.jspecify.annotations.Nullable;
 
-/** A region as the proxy knows it: the memory itself, or its stage. */
+/** A region that the proxy has registered: either the application's memory itself, or a bounce buffer for it. */
 public final class ProxyRegion implements Registration.ProxyRegistration {
-    public final int id;
-
-    /** Where in the stage the part for arriving bytes starts. A send must not overwrite a message that has yet to be taken. */
-    final long inbound;
-
-    private final RegionFactory maker;
-    private final @Nullable RegionFile stage;
-    private final long stageAddress;
+    private final ProxyRpc rpc;
+    private final Runnable pollAllCqs;
+    private final Log log;
+    private final int id;
+    private final @Nullable RegionFile bounceBuffer;
+    private final long bounceAddress;
+    private final long inboundOffset;
     private volatile boolean closed;
 
-    ProxyRegion(RegionFactory maker, int id, @Nullable RegionFile stage, long inbound) {
-        this.maker = maker;
+    ProxyRegion(
+            ProxyRpc rpc, Runnable pollAllCqs, Log log, int id, @Nullable RegionFile bounceBuffer, long inboundOffset) {
+        this.rpc = rpc;
+        this.pollAllCqs = pollAllCqs;
+        this.log = log;
         this.id = id;
-        this.stage = stage;
-        this.inbound = inbound;
-        stageAddress = stage == null ? 0 : stage.data();
+        this.bounceBuffer = bounceBuffer;
+        this.inboundOffset = inboundOffset;
+        bounceAddress = bounceBuffer == null ? 0 : bounceBuffer.data();
     }
 
     public static ProxyRegion of(Registration registration) {
         return (ProxyRegion) Objects.requireNonNull(registration.proxyRegistration());
     }
 
+    public int id() {
+        return id;
+    }
+
     @Override
     public boolean usesBounceBuffer() {
-        return stage != null;
+        return bounceBuffer != null;
     }
 
-    long stageAddress() {
-        return stageAddress;
+    long bounceAddress() {
+        return bounceAddress;
     }
 
-    /** If not, the memory and its stage last until the caller lets go of its queue lock. */
+    /**
+     * Returns where the bounce buffer's half for arriving bytes starts. That half is separate so that a send cannot
+     * overwrite a message that has yet to be copied out.
+     */
+    long inboundOffset() {
+        return inboundOffset;
+    }
+
+    /** If this returns false, the memory and its bounce buffer stay mapped until the caller releases its queue lock. */
     boolean isClosed() {
         return closed;
     }
 
     @Override
     public void close() {
-        maker.attempt("free a region in the proxy", () -> maker.proxy().tell(new Free(id)));
-        RegionFile pages = stage;
-        if (pages != null) {
-            maker.attempt("take what has arrived in a region's stage", maker.catchUp());
+        attempt("free a region in the proxy", () -> rpc.callQuietly(new Free(id)));
+        RegionFile buffer = bounceBuffer;
+        if (buffer != null) {
+            attempt("copy out what has arrived in a region's bounce buffer", pollAllCqs);
             closed = true;
-            maker.attempt("free a region's stage", () -> {
-                maker.catchUp().run();
-                pages.mapping().unmap();
+            attempt("free a region's bounce buffer", () -> {
+                // Polling takes each queue lock once, which works like an RCU grace period.
+                pollAllCqs.run();
+                buffer.mapping().unmap();
             });
+        }
+    }
+
+    /** Runs one step of closing. Its failure must not stop the later steps. */
+    private void attempt(String step, Runnable action) {
+        try {
+            action.run();
+        } catch (RuntimeException e) {
+            log.warn("could not " + step + ": " + Reasons.describe(e));
         }
     }
 }

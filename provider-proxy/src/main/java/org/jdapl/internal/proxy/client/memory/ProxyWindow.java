@@ -1,21 +1,34 @@
 package org.jdapl.internal.proxy.client.memory;
 
 import org.jdapl.internal.common.device.work.DeviceWindow;
-import org.jdapl.internal.proxy.client.ProxyDevice;
+import org.jdapl.internal.proxy.client.rpc.ProxyRpc;
+import org.jdapl.internal.proxy.wire.Replies.Created;
+import org.jdapl.internal.proxy.wire.Requests.CreateWindow;
 import org.jdapl.internal.proxy.wire.Requests.Free;
 
-/** A window in the proxy. */
+/** A memory window in the proxy. */
 public final class ProxyWindow implements DeviceWindow {
-    public final int id;
-
-    private final ProxyDevice device;
+    private final ProxyRpc rpc;
+    private final Runnable pollAllCqs;
+    private final int id;
     private final int key;
     private volatile boolean closed;
 
-    public ProxyWindow(ProxyDevice device, int id, int key) {
-        this.device = device;
-        this.id = id;
-        this.key = key;
+    /**
+     * Creates a window in a protection domain of the proxy.
+     *
+     * @param pollAllCqs polls each of the adapter's CQs under its queue lock
+     */
+    public ProxyWindow(ProxyRpc rpc, int pd, Runnable pollAllCqs) {
+        this.rpc = rpc;
+        this.pollAllCqs = pollAllCqs;
+        Created created = rpc.call(new CreateWindow(pd), Created.class);
+        id = created.id();
+        key = created.number();
+    }
+
+    public int id() {
+        return id;
     }
 
     @Override
@@ -30,8 +43,9 @@ public final class ProxyWindow implements DeviceWindow {
     @Override
     public void close() {
         closed = true;
-        // A post that names it is then in its slot, and the proxy takes posts before it frees anything.
-        device.progress.catchUpAll();
-        device.link.tell(new Free(id));
+        // Once each queue lock has been taken, every post that names this window is in its slot. The proxy takes posts
+        // before it frees anything.
+        pollAllCqs.run();
+        rpc.callQuietly(new Free(id));
     }
 }

@@ -5,7 +5,6 @@ import java.util.function.LongFunction;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.internal.common.cm.Reasons;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.RegionFile;
@@ -20,37 +19,42 @@ import org.jdapl.internal.proxy.wire.Requests.Free;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Creates and frees the regions of a zone. There are three steps: a registration in this process, with MSS; pages that can
- * be shared; and the proxy's registration of those. Allocated memory is such pages, so there they come first.
+ * Creates the regions of one protection domain. That takes three steps: a registration in this process (in MSS mode
+ * only), a memory file that can be shared, and the proxy's registration of that file. Allocated memory is itself such a
+ * file, so for it the file comes first.
  *
- * @param local with MSS, the domain in this process
- * @param catchUp takes the results that have come, with each queue lock in turn
+ * @param local in MSS mode, the protection domain in this process
+ * @param files creates a memory file of a given length
+ * @param pollAllCqs polls each of the adapter's CQs under its queue lock
  */
 public record RegionFactory(
-        ProxyRpc proxy,
-        int zone,
+        ProxyRpc rpc,
+        int pd,
         @Nullable ProtectionDomain local,
-        LongFunction<RegionFile> pages,
-        Runnable catchUp,
+        LongFunction<RegionFile> files,
+        Runnable pollAllCqs,
         Log log) {
     public ProtectionDomain.Allocation allocate(long length, Set<Privilege> privileges) {
-        RegionFile file = pages.apply(length);
+        RegionFile file = files.apply(length);
         try (FileDescriptor unused = file.descriptor();
                 Rollback rollback = new Rollback()) {
             rollback.add(file.mapping()::unmap);
             Registration own = local == null ? null : undoable(local.adopt(file, privileges), file, rollback);
-            // With MSS, peers come to this process.
-            Created created = register(file, own == null ? privileges : withoutRemote(privileges), rollback);
+            // In MSS mode peers access the memory through this process, so the proxy needs no remote privileges.
+            Created created = registerInProxy(file, own == null ? privileges : withoutRemote(privileges), rollback);
             file.seal(privileges);
-            Registration registration = own == null ? new Bare(file.data(), length, created) : own;
-            registration.setProxyRegistration(new ProxyRegion(this, created.id(), null, 0));
+            Registration registration = own == null ? new ProxyOnlyRegistration(file.data(), length, created) : own;
+            registration.setProxyRegistration(new ProxyRegion(rpc, pollAllCqs, log, created.id(), null, 0));
             rollback.commit();
             return new ProtectionDomain.Allocation(file.mapping(), registration);
         }
     }
 
-    /** Gives memory that cannot be shared a stage, with one part for what leaves and, if it can be written, one for what comes. */
-    public Registration stage(long address, long length, Set<Privilege> privileges) {
+    /**
+     * Registers memory that cannot be shared. Its bounce buffer has one half for outbound bytes and, if the memory is
+     * writable, another for inbound bytes.
+     */
+    public Registration registerWithBounceBuffer(long address, long length, Set<Privilege> privileges) {
         if (!withoutRemote(privileges).equals(privileges)) {
             throw new DatException(
                     ReturnType.MODEL_NOT_SUPPORTED,
@@ -61,31 +65,22 @@ public record RegionFactory(
         try (Rollback rollback = new Rollback()) {
             Registration own =
                     local == null ? null : undoable(local.register(address, length, privileges), this, rollback);
-            RegionFile stage = pages.apply(privileges.isEmpty() ? length : 2 * length);
-            rollback.add(stage.mapping()::unmap);
-            try (FileDescriptor unused = stage.descriptor()) {
-                Created created = register(stage, privileges, rollback);
-                Registration registration = own == null ? new Bare(address, length, created) : own;
-                registration.setProxyRegistration(new ProxyRegion(this, created.id(), stage, length));
+            RegionFile buffer = files.apply(privileges.isEmpty() ? length : 2 * length);
+            rollback.add(buffer.mapping()::unmap);
+            try (FileDescriptor unused = buffer.descriptor()) {
+                Created created = registerInProxy(buffer, privileges, rollback);
+                Registration registration = own == null ? new ProxyOnlyRegistration(address, length, created) : own;
+                registration.setProxyRegistration(new ProxyRegion(rpc, pollAllCqs, log, created.id(), buffer, length));
                 rollback.commit();
                 return registration;
             }
         }
     }
 
-    /** Takes a step of freeing, whose failure must not stop the later ones. */
-    void attempt(String step, Runnable action) {
-        try {
-            action.run();
-        } catch (RuntimeException e) {
-            log.warn("could not " + step + ": " + Reasons.describe(e));
-        }
-    }
-
-    private Created register(RegionFile file, Set<Privilege> privileges, Rollback rollback) {
-        try (Envelope reply = proxy.exchange(new CreateRegion(zone, file.length(), privileges), file.descriptor())) {
+    private Created registerInProxy(RegionFile file, Set<Privilege> privileges, Rollback rollback) {
+        try (Envelope reply = rpc.exchange(new CreateRegion(pd, file.length(), privileges), file.descriptor())) {
             Created created = (Created) reply.message();
-            rollback.add(() -> proxy.tell(new Free(created.id())));
+            rollback.add(() -> rpc.callQuietly(new Free(created.id())));
             return created;
         }
     }
@@ -99,11 +94,11 @@ public record RegionFactory(
         return privileges.contains(Privilege.LOCAL_WRITE) ? Set.of(Privilege.LOCAL_WRITE) : Set.of();
     }
 
-    /** Memory that only the proxy has registered. */
-    private static final class Bare extends Registration {
+    /** Memory that no device in this process has registered. */
+    private static final class ProxyOnlyRegistration extends Registration {
         private final Created created;
 
-        Bare(long address, long length, Created created) {
+        ProxyOnlyRegistration(long address, long length, Created created) {
             super(address, length);
             this.created = created;
         }

@@ -4,49 +4,54 @@ import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.QueuePair;
 
-/** With MSS: a queue pair in this process, and the port by which peers find it. */
-public record LocalQueuePair(QueuePair pair, Device device) implements QueuePair {
+/** In MSS mode, a QP in this process, with the device through whose port peers reach it. */
+public record LocalQueuePair(QueuePair qp, Device device) implements QueuePair {
     public QueuePairAddress address() {
         return new QueuePairAddress(device.address(), number());
     }
 
     @Override
     public int number() {
-        return pair.number();
+        return qp.number();
     }
 
     @Override
-    public void connect(ConnectParams terms) {
-        pair.connect(terms);
+    public void connect(ConnectParams params) {
+        qp.connect(params);
     }
 
     @Override
     public void submitRequests() {
-        pair.submitRequests();
+        qp.submitRequests();
     }
 
     @Override
     public void submitReceives() {
-        pair.submitReceives();
+        qp.submitReceives();
+    }
+
+    @Override
+    public void awaitReceivesPosted() {
+        qp.awaitReceivesPosted();
     }
 
     @Override
     public void reportAllRequests() {
-        pair.reportAllRequests();
+        qp.reportAllRequests();
     }
 
     @Override
     public void stop() {
-        pair.stop();
+        qp.stop();
     }
 
     @Override
     public void restart() {
-        pair.restart();
+        qp.restart();
     }
 
     @Override
     public void close() {
-        pair.close();
+        qp.close();
     }
 }

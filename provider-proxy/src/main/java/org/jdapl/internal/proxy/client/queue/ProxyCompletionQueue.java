@@ -6,39 +6,47 @@ import java.util.Objects;
 import java.util.function.IntConsumer;
 import org.jdapl.internal.common.concurrent.Futex;
 import org.jdapl.internal.common.concurrent.QueueLock;
+import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jdapl.internal.common.device.work.WorkQueue;
-import org.jdapl.internal.proxy.client.ProxyDevice;
 import org.jdapl.internal.proxy.wire.DoorbellIndex;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
 import org.jdapl.internal.proxy.wire.Requests.FreeQueue;
 import org.jdapl.internal.proxy.wire.Requests.QueueShape;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the proxy's results for some queues and, with MSS, drives the queue of the device in this process too. */
+/** A CQ that takes completions from the proxy. In MSS mode it also drives a CQ of the device in this process. */
 public final class ProxyCompletionQueue implements CompletionQueue {
-    public final int index;
+    private final ProxyClientContext context;
+    private final ProxyDoorbellPage doorbells;
 
-    private final ProxyDevice device;
-    private final ProxyDoorbellPage board;
+    /** The number of this CQ's doorbell, by which the proxy knows the CQ too. */
+    private final int index;
+
     private final QueueLock lock;
     private final @Nullable CompletionQueue local;
     private final Futex futex = new Futex();
-    private final DoorbellIndex<QueueForwarder> feeds = new DoorbellIndex<>();
+    private final DoorbellIndex<QueueForwarder> forwarders = new DoorbellIndex<>();
     private final List<WorkQueue> waitingForSolicited = new ArrayList<>();
-    private final IntConsumer reaper = this::reap;
-    private int watchers;
+    private final IntConsumer pendingHandler = this::progressForwarders;
+    private int asyncProgressRequests;
     private boolean knownToProxy;
     private boolean closed;
 
-    public ProxyCompletionQueue(ProxyDevice device, int index, QueueLock lock, @Nullable CompletionQueue local) {
-        this.device = device;
-        this.index = index;
+    /**
+     * Creates a CQ. The proxy creates its own when the first QP uses this one.
+     *
+     * @param localDevice in MSS mode, the device in this process
+     */
+    public ProxyCompletionQueue(ProxyClientContext context, QueueLock lock, @Nullable Device localDevice) {
+        this.context = context;
         this.lock = lock;
-        this.local = local;
-        board = device.board;
-        board.setAwake(index);
-        board.setWatched(index, false);
+        index = context.progressAgent().firstFreeIndex();
+        local = localDevice == null ? null : localDevice.createCompletionQueue(lock);
+        doorbells = context.doorbells();
+        doorbells.setAwake(index);
+        doorbells.requestAsyncProgress(index, false);
+        context.progressAgent().add(index, this);
     }
 
     @Override
@@ -53,19 +61,20 @@ public final class ProxyCompletionQueue implements CompletionQueue {
 
     @Override
     public boolean progress() {
-        boolean moved = takeResults();
-        return (local != null && local.progress()) || moved;
+        boolean progressed = takeCompletions();
+        return (local != null && local.progress()) || progressed;
     }
 
     @Override
     public boolean arm() {
+        assert lock.isHeldByCurrentThread();
         if (local == null) {
-            board.prepareSleep(index);
+            doorbells.prepareSleep(index);
         } else {
-            board.prepareAbsence(index);
+            doorbells.prepareDeviceSleep(index);
         }
-        if (takeResults() || (local != null && !local.arm())) {
-            board.setAwake(index);
+        if (takeCompletions() || (local != null && !local.arm())) {
+            doorbells.setAwake(index);
             return false;
         }
         return true;
@@ -74,17 +83,18 @@ public final class ProxyCompletionQueue implements CompletionQueue {
     @Override
     public void sleep(long nanos) {
         if (local == null) {
-            board.sleep(index, futex, nanos);
+            doorbells.sleep(index, futex, nanos);
         } else {
             local.sleep(nanos);
-            board.setAwake(index);
+            doorbells.setAwake(index);
         }
     }
 
     @Override
     public void wake() {
+        assert lock.isHeldByCurrentThread();
         if (local == null) {
-            board.rouse(index);
+            doorbells.wakeUp(index);
         } else {
             local.wake();
         }
@@ -92,7 +102,7 @@ public final class ProxyCompletionQueue implements CompletionQueue {
 
     @Override
     public void requestAsyncProgress(boolean on) {
-        watchProxy(on);
+        requestAsyncProxyProgress(on);
         if (local != null) {
             local.requestAsyncProgress(on);
         }
@@ -102,73 +112,83 @@ public final class ProxyCompletionQueue implements CompletionQueue {
     public void close() {
         lock.run(() -> closed = true);
         if (knownToProxy) {
-            device.link.tell(new FreeQueue(index));
+            context.rpc().callQuietly(new FreeQueue(index));
         }
-        device.remove(this);
+        context.progressAgent().remove(index, this);
         if (local != null) {
             local.close();
         }
     }
 
-    /** With the lock: has the progress thread take each result of the proxy's, or stops that. Calls nest. */
-    void watchProxy(boolean on) {
-        watchers += on ? 1 : -1;
-        board.setWatched(index, watchers > 0);
-        if (on && board.hasMarks(index)) {
-            board.alert(index);
+    int index() {
+        return index;
+    }
+
+    /** While on, the progress agent takes each completion from the proxy as it arrives. Calls nest. */
+    void requestAsyncProxyProgress(boolean on) {
+        assert lock.isHeldByCurrentThread();
+        asyncProgressRequests += on ? 1 : -1;
+        doorbells.requestAsyncProgress(index, asyncProgressRequests > 0);
+        if (on && doorbells.hasPending(index)) {
+            doorbells.wakeProgressAgent(index);
         }
     }
 
-    /** With the control lock, like the two that follow: describes a queue of a pair that is about to be created. */
-    QueueShape shape(WorkQueue work, int depth) {
+    /** Describes a work queue on this CQ, for a QP that is about to be created in the proxy. */
+    QueueShape describe(WorkQueue work, int depth) {
+        assert context.holdsControlLock();
         knownToProxy = true;
         return new QueueShape(index, depth, work.maxSegments(), work.waitsForSolicited());
     }
 
-    void add(QueueForwarder feed) {
+    void add(int qp, QueueForwarder forwarder, WorkQueue work) {
+        assert context.holdsControlLock();
         lock.run(() -> {
-            feeds.add(feed.id, feed);
-            if (feed.work.waitsForSolicited()) {
-                waitingForSolicited.add(feed.work);
+            forwarders.add(qp, forwarder);
+            if (work.waitsForSolicited()) {
+                waitingForSolicited.add(work);
             }
         });
     }
 
-    void remove(QueueForwarder feed) {
+    void remove(int qp, QueueForwarder forwarder, WorkQueue work) {
+        assert context.holdsControlLock();
         lock.run(() -> {
-            feeds.remove(feed.id, feed);
-            waitingForSolicited.remove(feed.work);
+            forwarders.remove(qp, forwarder);
+            waitingForSolicited.remove(work);
         });
     }
 
-    /** Without the lock. */
-    void catchUp() {
+    /** Acquires the lock, and takes the completions that have come from the proxy. */
+    void pollProxy() {
+        assert !lock.isHeldByCurrentThread();
         lock.lock();
         try {
             if (!closed) {
-                takeResults();
+                takeCompletions();
             }
         } finally {
             lock.unlock();
         }
     }
 
-    private boolean takeResults() {
-        boolean solicited = board.takeSolicited(index);
-        if (!solicited && !board.hasMarks(index)) {
+    private boolean takeCompletions() {
+        assert lock.isHeldByCurrentThread();
+        boolean solicited = doorbells.takeSolicited(index);
+        if (!solicited && !doorbells.hasPending(index)) {
             return false;
         }
-        board.takeMarks(index, reaper);
+        doorbells.drainPending(index, pendingHandler);
         if (solicited && !waitingForSolicited.isEmpty()) {
             waitingForSolicited.get(0).solicited();
         }
         return true;
     }
 
-    private void reap(int mark) {
-        List<QueueForwarder> marked = feeds.get(mark);
-        for (int i = 0; i < marked.size(); i++) {
-            marked.get(i).progress();
+    private void progressForwarders(int bit) {
+        List<QueueForwarder> pending = forwarders.get(bit);
+        for (int i = 0; i < pending.size(); i++) {
+            pending.get(i).progress();
         }
     }
 }

@@ -1,93 +1,117 @@
 package org.jdapl.internal.proxy.client.queue;
 
+import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.cm.Scheduler;
+import org.jdapl.internal.common.concurrent.AgentRunner;
 import org.jdapl.internal.common.concurrent.Futex;
-import org.jdapl.internal.common.config.Log;
-import org.jdapl.internal.common.os.Threads;
+import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.proxy.wire.DoorbellIndex;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
 
-/** Takes results for an application that is not polling, when the proxy or a queue asks for that. */
-public final class ProxyProgressAgent {
-    /** A low watermark is noticed only by taking results. */
-    private static final long PATROL_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+/** The thread that polls an adapter's CQs when the application does not. The proxy or a CQ wakes it up for that. */
+final class ProxyProgressAgent {
+    /**
+     * How often all CQs are polled while there is an SRQ, whose low watermark is noticed only by taking completions.
+     */
+    private static final long POLL_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
     private static final long FOREVER_NANOS = TimeUnit.DAYS.toNanos(1);
 
-    private final ProxyDoorbellPage board;
+    private final ProxyDoorbellPage doorbells;
+    private final Scheduler scheduler;
     private final Futex futex = new Futex();
-    private final DoorbellIndex<ProxyCompletionQueue> byMark = new DoorbellIndex<>();
-    private final List<ProxyCompletionQueue> queues = new CopyOnWriteArrayList<>();
-    private final IntConsumer visitor = this::visit;
-    private final Consumer<ProxyCompletionQueue> catchUp = ProxyCompletionQueue::catchUp;
-    private final AtomicInteger pools = new AtomicInteger();
-    private final Thread thread;
-    private volatile boolean stopped;
+    private final BitSet usedIndexes = new BitSet();
+    private final DoorbellIndex<ProxyCompletionQueue> byIndex = new DoorbellIndex<>();
+    private final List<ProxyCompletionQueue> cqs = new CopyOnWriteArrayList<>();
+    private final IntConsumer pendingHandler = this::pollPending;
+    private final Consumer<ProxyCompletionQueue> poll = ProxyCompletionQueue::pollProxy;
+    private final AtomicInteger srqCount = new AtomicInteger();
+    private final AgentRunner runner;
+    private long lastPeriodicPoll = System.nanoTime();
 
-    public ProxyProgressAgent(ProxyDoorbellPage board) {
-        this.board = board;
-        thread = Threads.daemon("proxy-progress", () -> {
-            while (!stopped) {
-                Log.runLoggingFailure(this::run);
-            }
-        });
-        thread.start();
+    ProxyProgressAgent(ProxyDoorbellPage doorbells, Scheduler scheduler) {
+        this.doorbells = doorbells;
+        this.scheduler = scheduler;
+        runner = new AgentRunner("proxy-progress", this::doWork, this::wakeUp);
     }
 
-    /** With the control lock, like the three that follow. */
-    public void add(ProxyCompletionQueue queue) {
-        queues.add(queue);
-        byMark.add(queue.index, queue);
+    void start() {
+        runner.start();
     }
 
-    public void remove(ProxyCompletionQueue queue) {
-        queues.remove(queue);
-        byMark.remove(queue.index, queue);
+    void stop() {
+        runner.stop();
     }
 
-    /** Counts the shared receive queues, for whose sake it patrols. */
-    void countPools(int change) {
-        pools.addAndGet(change);
-        board.rouse(ProxyDoorbellPage.PROGRESS);
+    /** Returns the doorbell for a new CQ, or throws if all are in use. */
+    int firstFreeIndex() {
+        assert scheduler.holdsControlLock();
+        int index = usedIndexes.nextClearBit(0);
+        if (index == ProxyDoorbellPage.MAX_CQS) {
+            throw new DatException(
+                    ReturnType.INSUFFICIENT_RESOURCES,
+                    "an adapter that goes through a proxy has at most " + ProxyDoorbellPage.MAX_CQS
+                            + " dispatchers, its own included; close some");
+        }
+        return index;
     }
 
-    public void stop() {
-        stopped = true;
-        board.rouse(ProxyDoorbellPage.PROGRESS);
-        Threads.join(thread);
+    void add(int index, ProxyCompletionQueue cq) {
+        assert scheduler.holdsControlLock();
+        usedIndexes.set(index);
+        cqs.add(cq);
+        byIndex.add(index, cq);
     }
 
-    /** On any thread with no queue lock: takes all results, and so has each such lock once. */
-    public void catchUpAll() {
-        queues.forEach(catchUp);
+    void remove(int index, ProxyCompletionQueue cq) {
+        assert scheduler.holdsControlLock();
+        cqs.remove(cq);
+        byIndex.remove(index, cq);
+        usedIndexes.clear(index);
     }
 
-    private void run() {
-        long lastPatrol = System.nanoTime();
-        while (!stopped) {
-            board.takeMarks(ProxyDoorbellPage.PROGRESS, visitor);
-            if (pools.get() > 0 && System.nanoTime() - lastPatrol >= PATROL_NANOS) {
-                lastPatrol = System.nanoTime();
-                catchUpAll();
-            }
-            board.prepareSleep(ProxyDoorbellPage.PROGRESS);
-            if (stopped || board.hasMarks(ProxyDoorbellPage.PROGRESS)) {
-                board.setAwake(ProxyDoorbellPage.PROGRESS);
-            } else {
-                board.sleep(ProxyDoorbellPage.PROGRESS, futex, pools.get() > 0 ? PATROL_NANOS : FOREVER_NANOS);
-            }
+    void countSrqs(int change) {
+        assert scheduler.holdsControlLock();
+        srqCount.addAndGet(change);
+        wakeUp();
+    }
+
+    void pollAll() {
+        assert HeldLocks.none();
+        cqs.forEach(poll);
+    }
+
+    private void wakeUp() {
+        doorbells.wakeUp(ProxyDoorbellPage.PROGRESS);
+    }
+
+    private void doWork() {
+        doorbells.drainPending(ProxyDoorbellPage.PROGRESS, pendingHandler);
+        if (srqCount.get() > 0 && System.nanoTime() - lastPeriodicPoll >= POLL_INTERVAL_NANOS) {
+            lastPeriodicPoll = System.nanoTime();
+            pollAll();
+        }
+        doorbells.prepareSleep(ProxyDoorbellPage.PROGRESS);
+        if (runner.isStopped() || doorbells.hasPending(ProxyDoorbellPage.PROGRESS)) {
+            doorbells.setAwake(ProxyDoorbellPage.PROGRESS);
+        } else {
+            doorbells.sleep(
+                    ProxyDoorbellPage.PROGRESS, futex, srqCount.get() > 0 ? POLL_INTERVAL_NANOS : FOREVER_NANOS);
         }
     }
 
-    private void visit(int mark) {
-        List<ProxyCompletionQueue> marked = byMark.get(mark);
-        for (int i = 0; i < marked.size(); i++) {
-            marked.get(i).catchUp();
+    private void pollPending(int bit) {
+        List<ProxyCompletionQueue> pending = byIndex.get(bit);
+        for (int i = 0; i < pending.size(); i++) {
+            pending.get(i).pollProxy();
         }
     }
 }

@@ -6,8 +6,9 @@ import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.Memfd;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.proxy.client.ProxyDevice;
+import org.jdapl.internal.proxy.client.rpc.ProxyRpc;
 import org.jdapl.internal.proxy.wire.Envelope;
 import org.jdapl.internal.proxy.wire.Replies.Created;
 import org.jdapl.internal.proxy.wire.Replies.Done;
@@ -19,62 +20,61 @@ import org.jdapl.internal.proxy.wire.Requests.StopPair;
 import org.jdapl.internal.proxy.wire.SlotRing;
 import org.jspecify.annotations.Nullable;
 
-/** A queue pair in the proxy. */
+/** A QP in the proxy. Its two work queues are forwarded through slot rings in one memory file. */
 public final class ProxyQueuePair implements QueuePair {
-    public final int id;
-    public final Listener listener;
-    public final boolean datagrams;
-
-    private final ProxyDevice device;
+    private final ProxyClientContext context;
+    private final ProxyRpc rpc;
+    private final int id;
     private final int number;
-    private final Mapping memory;
+    private final Listener listener;
+    private final boolean ud;
     private final SendForwarder requests;
     private final ReceiveForwarder receives;
-    private final List<QueueForwarder> feeds;
-    private final @Nullable SrqForwarder pool;
+    private final List<QueueForwarder> forwarders;
+    private final @Nullable SrqForwarder srq;
+    private final ReceivePostBarrier barrier;
     private boolean stopped;
 
-    public ProxyQueuePair(ProxyDevice device, int zone, QueuePairSpec spec) {
-        this.device = device;
+    public ProxyQueuePair(ProxyClientContext context, int pd, QueuePairSpec spec) {
+        this.context = context;
+        rpc = context.rpc();
         listener = spec.listener();
-        datagrams = spec.type() == ServiceType.DATAGRAM;
-        pool = (SrqForwarder) spec.srq();
+        ud = spec.type() == ServiceType.DATAGRAM;
+        srq = (SrqForwarder) spec.srq();
         int depth = Math.min(
-                Math.max(spec.requests().depth(), SendForwarder.PIECES),
-                device.attributes().maxQueueDepth());
-        QueueShape out = QueueForwarder.queueOf(spec.requests()).shape(spec.requests(), depth);
-        QueueShape in = QueueForwarder.queueOf(spec.receives())
-                .shape(spec.receives(), spec.receives().depth());
-        try (Envelope reply = device.link.exchange(
-                        new CreatePair(zone, spec.type(), out, in, pool == null ? 0 : pool.id), null);
+                Math.max(spec.requests().depth(), SendForwarder.MAX_PIECES),
+                context.attributes().maxQueueDepth());
+        QueueShape out = QueueForwarder.cqOf(spec.requests()).describe(spec.requests(), depth);
+        QueueShape in = QueueForwarder.cqOf(spec.receives())
+                .describe(spec.receives(), spec.receives().depth());
+        Mapping memory;
+        try (Envelope reply = rpc.exchange(new CreatePair(pd, spec.type(), out, in, srq == null ? 0 : srq.id()), null);
                 Rollback rollback = new Rollback()) {
             Created created = (Created) reply.message();
             id = created.id();
             number = created.number();
-            rollback.add(() -> device.link.tell(new Free(created.id())));
+            rollback.add(() -> context.rpc().callQuietly(new Free(created.id())));
             memory = Memfd.map(reply.requireFile(), SlotRing.bytes(out) + SlotRing.bytes(in), true);
             rollback.commit();
         }
+        SlotRing sendSlots = new SlotRing(memory.address(), depth, out.maxSegments());
+        SlotRing receiveSlots = new SlotRing(memory.address() + SlotRing.bytes(out), in.depth(), in.maxSegments());
+        barrier = new ReceivePostBarrier(rpc, receiveSlots, memory::unmap);
         requests = new SendForwarder(
-                device,
-                id,
-                spec.requests(),
-                new SlotRing(memory.address(), depth, out.maxSegments()),
-                depth,
-                datagrams);
-        receives = new ReceiveForwarder(
-                device,
-                id,
-                spec.receives(),
-                new SlotRing(memory.address() + SlotRing.bytes(out), in.depth(), in.maxSegments()),
-                pool,
-                datagrams);
-        feeds = List.of(requests, receives);
-        feeds.forEach(feed -> feed.queue.add(feed));
-        if (pool != null && datagrams) {
-            pool.countDatagramPairs(1);
+                context.doorbells(), id, spec.requests(), sendSlots, depth, context.segmentBytes(), ud);
+        receives =
+                new ReceiveForwarder(context.doorbells(), id, spec.receives(), receiveSlots, srq, ud ? barrier : null);
+        forwarders = List.of(requests, receives);
+        forwarders.forEach(QueueForwarder::attach);
+        if (srq != null && ud) {
+            srq.countUdQueuePairs(1);
         }
-        device.pairs.put(id, this);
+        context.addQueuePair(id, this);
+    }
+
+    /** Returns the id by which requests name this QP. */
+    public int id() {
+        return id;
     }
 
     @Override
@@ -82,9 +82,9 @@ public final class ProxyQueuePair implements QueuePair {
         return number;
     }
 
-    /** The proxy's handshake has done that. */
+    /** Does nothing, because the CM in the proxy has already connected the QP. */
     @Override
-    public void connect(ConnectParams terms) {}
+    public void connect(ConnectParams params) {}
 
     @Override
     public void submitRequests() {
@@ -96,7 +96,14 @@ public final class ProxyQueuePair implements QueuePair {
         receives.submit();
     }
 
-    /** The proxy reports each one as it finishes. */
+    @Override
+    public void awaitReceivesPosted() {
+        if (ud) {
+            barrier.await();
+        }
+    }
+
+    /** The proxy writes a completion for each request as it finishes, so polling the slot ring is enough. */
     @Override
     public void reportAllRequests() {
         requests.progress();
@@ -106,32 +113,40 @@ public final class ProxyQueuePair implements QueuePair {
     public void stop() {
         if (!stopped) {
             stopped = true;
-            device.link.tell(new StopPair(id));
-            feeds.forEach(feed -> feed.queue.lock().run(feed::stop));
+            rpc.callQuietly(new StopPair(id));
+            forwarders.forEach(forwarder -> forwarder.lock().run(forwarder::stop));
         }
     }
 
     @Override
     public void restart() {
-        feeds.forEach(feed -> feed.slots.setPosted(0));
-        device.link.call(new RestartPair(id), Done.class);
+        forwarders.forEach(QueueForwarder::clearPosts);
+        rpc.call(new RestartPair(id), Done.class);
         stopped = false;
-        feeds.forEach(feed -> feed.queue.lock().run(feed::start));
+        forwarders.forEach(forwarder -> forwarder.lock().run(forwarder::start));
     }
 
     @Override
     public void close() {
-        device.pairs.remove(id);
-        device.link.tell(new Free(id));
-        feeds.forEach(feed -> feed.queue.remove(feed));
-        if (pool != null && datagrams) {
-            pool.countDatagramPairs(-1);
+        context.removeQueuePair(id);
+        rpc.callQuietly(new Free(id));
+        forwarders.forEach(QueueForwarder::detach);
+        if (srq != null && ud) {
+            srq.countUdQueuePairs(-1);
         }
-        memory.unmap();
+        barrier.close();
     }
 
-    /** Without a queue lock. */
-    public void catchUp() {
-        feeds.forEach(feed -> feed.queue.catchUp());
+    Listener listener() {
+        return listener;
+    }
+
+    boolean isUd() {
+        return ud;
+    }
+
+    void pollCqs() {
+        assert HeldLocks.none();
+        forwarders.forEach(QueueForwarder::pollCq);
     }
 }

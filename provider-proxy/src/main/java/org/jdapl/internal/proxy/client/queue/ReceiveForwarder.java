@@ -4,77 +4,90 @@ import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
-import org.jdapl.internal.proxy.client.ProxyDevice;
+import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
 import org.jdapl.internal.proxy.wire.SlotRing;
 import org.jdapl.internal.proxy.wire.WorkSlot;
 import org.jspecify.annotations.Nullable;
 
-/** The receives of a pair, or its part in a pool. */
+/** Forwards the receive queue of a QP. If the QP has an SRQ, this only reports the completions. */
 final class ReceiveForwarder extends QueueForwarder {
-    private final @Nullable SrqForwarder pool;
-    private final @Nullable ReceivePostBarrier uptake;
+    private final @Nullable SrqForwarder srq;
+
+    /** Null unless the QP is a UD QP. */
+    private final @Nullable ReceivePostBarrier udBarrier;
 
     ReceiveForwarder(
-            ProxyDevice device,
-            int id,
+            ProxyDoorbellPage doorbells,
+            int qp,
             WorkQueue work,
             SlotRing slots,
-            @Nullable SrqForwarder pool,
-            boolean datagrams) {
-        super(device, id, work, slots);
-        this.pool = pool;
-        uptake = datagrams ? new ReceivePostBarrier(device.link, slots) : null;
+            @Nullable SrqForwarder srq,
+            @Nullable ReceivePostBarrier udBarrier) {
+        super(doorbells, qp, work, slots);
+        this.srq = srq;
+        this.udBarrier = udBarrier;
     }
 
     @Override
     void submit() {
-        if (pool == null && isRunning() && started < work.posted()) {
-            for (; started < work.posted(); started++) {
-                WorkRequest receive = work.get(started);
-                stager.describe(slots.slot(posted++), receive, 0, receive.length(), false);
+        assert lock().isHeldByCurrentThread();
+        if (srq == null && isRunning() && forwarded < work.posted()) {
+            for (; forwarded < work.posted(); forwarded++) {
+                WorkRequest receive = work.get(forwarded);
+                bounceBuffers.writeSegments(slots.slot(posted++), receive, 0, receive.length(), false);
             }
             publish();
-            if (uptake != null) {
-                uptake.await(posted);
+            if (udBarrier != null) {
+                udBarrier.expect(posted);
             }
         }
     }
 
     @Override
     void reap() {
-        if (pool == null) {
+        assert lock().isHeldByCurrentThread();
+        if (srq == null) {
             for (long finished = slots.finished(); reaped < finished && !work.hasFailed(); reaped++) {
                 report(slots.slot(reaped), SlotRing.NONE);
             }
             return;
         }
-        int number = slots.popAll(pool.slots);
+        SlotRing srqSlots = srq.slots();
+        int number = slots.popAll(srqSlots);
         while (number != SlotRing.NONE) {
-            long slot = pool.slots.slot(number);
-            int later = WorkSlot.next(slot);
+            long slot = srqSlots.slot(number);
+            int next = WorkSlot.next(slot);
             if (work.hasFailed()) {
-                pool.postAgain(number);
+                srq.repost(number, work);
             } else {
                 report(slot, number);
             }
-            number = later;
+            number = next;
         }
     }
 
-    /** Reads all of the result first, since a pool's slot is free for another post once its receive has been moved. */
-    private void report(long slot, int numberInPool) {
+    @Override
+    void stop() {
+        super.stop();
+        if (udBarrier != null) {
+            udBarrier.reset();
+        }
+    }
+
+    /** Reads the whole completion first, because an SRQ's slot can be reused as soon as its receive has been moved. */
+    private void report(long slot, int numberInSrq) {
         CompletionStatus status = WorkSlot.status(slot);
         Operation outcome = WorkSlot.outcome(slot);
         long length = WorkSlot.resultLength(slot);
         int immediateData = WorkSlot.resultImmediate(slot);
-        if (uptake != null) {
+        if (udBarrier != null) {
             WorkSlot.getSender(slot, work.datagramSource());
         }
-        if (pool != null) {
-            pool.moveTo(numberInPool, work);
+        if (srq != null) {
+            srq.moveTo(numberInSrq, work);
         }
         if (status == CompletionStatus.SUCCESS) {
-            if (outcome == Operation.RECEIVE_IMMEDIATE || stager.collect(work.get(work.finished()), 0, length)) {
+            if (outcome == Operation.RECEIVE_IMMEDIATE || bounceBuffers.copyOut(work.get(work.finished()), 0, length)) {
                 work.finishReceive(outcome, length, immediateData);
             } else {
                 work.fail(CompletionStatus.LOCAL_PROTECTION);

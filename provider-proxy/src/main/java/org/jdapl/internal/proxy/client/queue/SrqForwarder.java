@@ -7,101 +7,128 @@ import org.jdapl.internal.common.device.DeviceSrq;
 import org.jdapl.internal.common.device.work.SrqWorkQueue;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.proxy.client.ProxyDevice;
 import org.jdapl.internal.proxy.client.memory.BounceBuffers;
+import org.jdapl.internal.proxy.client.rpc.ProxyRpc;
 import org.jdapl.internal.proxy.wire.Envelope;
+import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
 import org.jdapl.internal.proxy.wire.Replies.Created;
 import org.jdapl.internal.proxy.wire.Requests.CreatePool;
 import org.jdapl.internal.proxy.wire.Requests.Free;
 import org.jdapl.internal.proxy.wire.SlotRing;
 
-/** Hands the receives of a shared queue to the proxy. Guarded by the pool's lock. */
+/** Forwards the receives of an SRQ to the proxy. The SRQ's lock guards its state. */
 public final class SrqForwarder implements DeviceSrq {
-    final int id;
-    final SlotRing slots;
-
-    private final ProxyDevice device;
-    private final SrqWorkQueue pool;
+    private final ProxyClientContext context;
+    private final ProxyDoorbellPage doorbells;
+    private final int id;
+    private final SlotRing slots;
+    private final SrqWorkQueue receives;
     private final QueueLock lock;
-    private final Mapping memory;
-    private final BounceBuffers stager = new BounceBuffers();
-    private final ReceivePostBarrier uptake;
+    private final BounceBuffers bounceBuffers = new BounceBuffers();
+    private final ReceivePostBarrier barrier;
     private long posted;
-    private int datagramPairs;
+    private int udQueuePairs;
     private boolean closed;
 
-    public SrqForwarder(ProxyDevice device, int zone, SrqWorkQueue pool) {
-        this.device = device;
-        this.pool = pool;
-        lock = pool.lock();
-        // It has room for any resize. Pages come when they are touched.
-        int depth = device.attributes().objects().srqDepth();
-        try (Envelope reply = device.link.exchange(new CreatePool(zone, pool.slotCount(), pool.maxSegments()), null);
+    public SrqForwarder(ProxyClientContext context, int pd, SrqWorkQueue receives) {
+        this.context = context;
+        this.receives = receives;
+        doorbells = context.doorbells();
+        lock = receives.lock();
+        ProxyRpc rpc = context.rpc();
+        // The ring has room for any resize. Its pages cost nothing until they are touched.
+        int depth = context.attributes().objects().srqDepth();
+        Mapping memory;
+        try (Envelope reply = rpc.exchange(new CreatePool(pd, receives.slotCount(), receives.maxSegments()), null);
                 Rollback rollback = new Rollback()) {
             Created created = (Created) reply.message();
             id = created.id();
-            rollback.add(() -> device.link.tell(new Free(created.id())));
-            memory = Memfd.map(reply.requireFile(), SlotRing.bytes(depth, pool.maxSegments()), true);
+            rollback.add(() -> rpc.callQuietly(new Free(created.id())));
+            memory = Memfd.map(reply.requireFile(), SlotRing.bytes(depth, receives.maxSegments()), true);
             rollback.commit();
         }
-        slots = new SlotRing(memory.address(), depth, pool.maxSegments());
-        uptake = new ReceivePostBarrier(device.link, slots);
-        device.progress.countPools(1);
+        slots = new SlotRing(memory.address(), depth, receives.maxSegments());
+        barrier = new ReceivePostBarrier(rpc, slots, memory::unmap);
+        context.progressAgent().countSrqs(1);
     }
 
     @Override
     public void submit() {
+        assert HeldLocks.none();
         lock.lock();
         try {
-            feed();
-            if (datagramPairs > 0 && !closed) {
-                uptake.await(posted);
+            forward();
+            if (udQueuePairs > 0 && !closed) {
+                barrier.expect(posted);
             }
         } finally {
             lock.unlock();
         }
+    }
+
+    @Override
+    public void awaitReceivesPosted() {
+        barrier.await();
     }
 
     @Override
     public void close() {
         lock.run(() -> closed = true);
-        device.progress.countPools(-1);
-        device.link.tell(new Free(id));
-        memory.unmap();
+        context.progressAgent().countSrqs(-1);
+        context.rpc().callQuietly(new Free(id));
+        barrier.close();
     }
 
-    void countDatagramPairs(int change) {
-        lock.run(() -> datagramPairs += change);
+    int id() {
+        return id;
     }
 
-    /** With a queue lock. */
-    void moveTo(int slot, WorkQueue receives) {
+    SlotRing slots() {
+        return slots;
+    }
+
+    /** Counts the UD QPs that use this SRQ. Only they need a post to wait for the proxy. */
+    void countUdQueuePairs(int change) {
+        lock.run(() -> {
+            udQueuePairs += change;
+            if (udQueuePairs == 0) {
+                barrier.reset();
+            }
+        });
+    }
+
+    /** Moves a completed receive to the receive queue of the QP that used it. */
+    void moveTo(int slot, WorkQueue target) {
+        assert target.completionQueue().lock().isHeldByCurrentThread();
         lock.lock();
         try {
-            pool.moveTo(slot, receives);
+            receives.moveTo(slot, target);
         } finally {
             lock.unlock();
         }
     }
 
-    /** With a queue lock: gives back a receive whose message came to a queue that has failed. */
-    void postAgain(int slot) {
+    /** Posts a receive again, because its message came to a receive queue that has failed. */
+    void repost(int slot, WorkQueue failed) {
+        assert failed.completionQueue().lock().isHeldByCurrentThread();
         lock.run(() -> {
-            pool.putBack(slot);
-            feed();
+            receives.putBack(slot);
+            forward();
         });
     }
 
-    private void feed() {
+    private void forward() {
+        assert lock.isHeldByCurrentThread();
         if (!closed) {
-            for (int slot = pool.take(); slot != SrqWorkQueue.NONE; slot = pool.take()) {
-                WorkRequest receive = pool.get(slot);
-                stager.describe(slots.slot(slot), receive, 0, receive.length(), false);
-                slots.list(posted++, slot);
+            for (int slot = receives.take(); slot != SrqWorkQueue.NONE; slot = receives.take()) {
+                WorkRequest receive = receives.get(slot);
+                bounceBuffers.writeSegments(slots.slot(slot), receive, 0, receive.length(), false);
+                slots.setSlotOf(posted++, slot);
             }
             slots.setPosted(posted);
-            device.board.announcePosts(id);
+            doorbells.announcePosts(id);
         }
     }
 }

@@ -1,16 +1,27 @@
 package org.jdapl.internal.proxy.client.rpc;
 
+import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.proxy.wire.Envelope;
 import org.jspecify.annotations.Nullable;
 
-/** Requests to the proxy. Any thread may make them, but for the one that hears the proxy's notices. */
+/**
+ * Sends requests to the proxy and waits for the replies. The caller must hold no queue lock, and must not be the thread
+ * that reads the proxy's notices.
+ */
 public interface ProxyRpc {
-    /** Returns the reply. It throws if that is a refusal, or if the proxy is gone. The caller keeps its file. */
+    /**
+     * Sends a request and returns the reply. The caller keeps its file.
+     *
+     * @throws DatException if the proxy rejects the request or is lost
+     */
     Envelope exchange(Record request, @Nullable FileDescriptor file);
 
-    /** Sends a request that must not fail its caller, such as one that frees. A refusal is logged. */
-    void tell(Record request);
+    /** Sends a request that must not fail its caller, such as one that frees an object. A failure is logged. */
+    void callQuietly(Record request);
+
+    /** Tells whether the connection to the proxy has ended. This does not wait, so any thread may call it. */
+    boolean isLost();
 
     default <R> R call(Record request, Class<R> reply) {
         try (Envelope envelope = exchange(request, null)) {

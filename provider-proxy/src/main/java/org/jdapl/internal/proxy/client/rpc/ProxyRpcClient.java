@@ -1,5 +1,6 @@
 package org.jdapl.internal.proxy.client.rpc;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -10,15 +11,16 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.concurrent.AgentRunner;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.io.SeqpacketSocket;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.common.os.Threads;
 import org.jdapl.internal.proxy.wire.Codec;
 import org.jdapl.internal.proxy.wire.Envelope;
 import org.jdapl.internal.proxy.wire.Notices;
@@ -28,33 +30,34 @@ import org.jdapl.internal.proxy.wire.Replies.Refused;
 import org.jdapl.internal.proxy.wire.SocketPath;
 import org.jspecify.annotations.Nullable;
 
-/** A client's socket to the proxy. Until it is started, each caller reads for itself. */
+/** A client's socket to the proxy. Until {@link #start} gives it a reader thread, each caller reads its own reply. */
 public final class ProxyRpcClient implements ProxyRpc, AutoCloseable {
     private static final Codec CODEC = new Codec(Replies.class, Notices.class);
 
-    public final Path path;
-
+    private final Path path;
     private final SeqpacketSocket socket;
     private final Log log;
-    private final int patienceMillis;
+    private final int timeoutMillis;
 
-    /** Held for the whole of a request. This object's own monitor guards the reply. */
-    private final Object turn = new Object();
+    /** Held from a request until its reply, since the protocol allows only one outstanding request. */
+    private final Object callLock = new Object();
 
     private final Map<Class<?>, Consumer<Record>> handlers = new ConcurrentHashMap<>();
-    private volatile @Nullable Thread reader;
-    private volatile @Nullable String loss;
+    private volatile @Nullable AgentRunner reader;
+    private volatile @Nullable String lossReason;
     private volatile boolean closed;
+
+    @GuardedBy("this")
     private @Nullable Envelope reply;
 
     public ProxyRpcClient(Settings settings, Log log) {
-        this(SocketPath.chosen(settings), settings, log);
+        this(SocketPath.configured(settings), settings, log);
     }
 
-    public ProxyRpcClient(Optional<Path> chosen, Settings settings, Log log) {
+    public ProxyRpcClient(Optional<Path> configured, Settings settings, Log log) {
         this.log = log;
-        patienceMillis = settings.number(Setting.JDAPL_PROXY_TIMEOUT_MS);
-        path = chosen.orElseGet(ProxyRpcClient::defaultPath);
+        timeoutMillis = settings.number(Setting.JDAPL_PROXY_TIMEOUT_MS);
+        path = configured.orElseGet(ProxyRpcClient::defaultPath);
         try (Rollback rollback = new Rollback()) {
             FileDescriptor descriptor = SeqpacketSocket.create();
             rollback.add(descriptor::close);
@@ -63,8 +66,8 @@ public final class ProxyRpcClient implements ProxyRpc, AutoCloseable {
                 throw unreachable(errno);
             }
             socket = new SeqpacketSocket(descriptor, Codec.MAX_BYTES);
-            // Anyone could have made this directory.
-            if (chosen.isEmpty()
+            // The default directory is under /tmp, where any user could have created it.
+            if (configured.isEmpty()
                     && !path.equals(SocketPath.SYSTEM)
                     && socket.peer().user() != Libc.get().geteuid()) {
                 throw new DatException(
@@ -75,60 +78,61 @@ public final class ProxyRpcClient implements ProxyRpc, AutoCloseable {
         }
     }
 
-    /** A socket that a killed proxy of this user has left must not hide the system's. */
+    /** Prefers this user's proxy to the system's, unless its socket file is left over from a killed proxy. */
     private static Path defaultPath() {
-        Path own = SocketPath.own();
+        Path own = SocketPath.userDefault();
         boolean ownRuns = Files.exists(own) && !SeqpacketSocket.isDead(SocketPath.address(own));
         return ownRuns || !Files.exists(SocketPath.SYSTEM.getParent()) ? own : SocketPath.SYSTEM;
     }
 
-    /** Sets what happens to a kind of notice, on the thread that reads. It must make no request. */
+    public Path path() {
+        return path;
+    }
+
+    /** Sets the handler for a kind of notice. The handler runs on the thread that reads, so it must send no request. */
     public <N extends Record> void on(Class<N> kind, Consumer<N> handler) {
         handlers.put(kind, notice -> handler.accept(kind.cast(notice)));
     }
 
-    /** Starts the thread that reads. It says at last why the proxy is lost, unless this was closed. */
-    public void start(Consumer<String> lost) {
-        Thread thread = Threads.daemon("proxy-notices", () -> {
-            while (loss == null) {
-                socket.awaitInput(-1);
-                Log.runLoggingFailure(this::readOne);
-            }
-            if (!closed) {
-                lost.accept(Objects.requireNonNull(loss));
-            }
-        });
-        reader = thread;
-        thread.start();
+    /**
+     * Starts the reader thread.
+     *
+     * @param onLoss is told on that thread why the connection has ended, unless {@link #close} ended it
+     */
+    public void start(Consumer<String> onLoss) {
+        AgentRunner runner = new AgentRunner("proxy-notices", () -> readOrReportLoss(onLoss), socket::shutdown);
+        reader = runner;
+        runner.start();
     }
 
+    @Override
     public boolean isLost() {
-        return loss != null;
+        return lossReason != null;
     }
 
     @Override
     public Envelope exchange(Record request, @Nullable FileDescriptor file) {
         Envelope answer;
-        synchronized (turn) {
+        synchronized (callLock) {
             int errno = isLost() ? 0 : socket.send(Codec.encode(request), file);
-            // If the proxy has hung up, its last word is still to be read.
+            // If the proxy has hung up, its last message gives the reason and has yet to be read.
             if (errno != 0 && errno != Errno.EPIPE && errno != Errno.ECONNRESET) {
                 throw Errno.failure(errno, "send to the proxy at " + path);
             }
             answer = awaitReply();
         }
-        if (answer.message() instanceof Refused refusal) {
-            throw new DatException(refusal.type(), refusal.reason());
+        if (answer.message() instanceof Refused failure) {
+            throw new DatException(failure.type(), failure.reason());
         }
         return answer;
     }
 
     @Override
-    public void tell(Record request) {
+    public void callQuietly(Record request) {
         try {
             exchange(request, null).close();
         } catch (DatException e) {
-            // A proxy that is gone has let go of everything.
+            // A lost proxy has already freed all of this client's objects.
             if (!isLost()) {
                 log.warn("the proxy refused " + request + ": " + e.getMessage());
             }
@@ -138,27 +142,29 @@ public final class ProxyRpcClient implements ProxyRpc, AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        lose("has been left by this adapter");
-        Thread thread = reader;
-        if (thread != null) {
-            Threads.join(thread);
+        markLost("this adapter has closed its connection to the proxy at " + path);
+        AgentRunner runner = reader;
+        if (runner != null) {
+            runner.stop();
         }
         socket.close();
     }
 
+    @GuardedBy("callLock")
     private synchronized Envelope awaitReply() {
+        Backoff.assertMaySleep();
         long start = System.nanoTime();
         boolean interrupted = false;
         while (reply == null && !isLost()) {
-            int left = (int) (patienceMillis - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
-            if (left <= 0) {
-                lose("has not answered for " + patienceMillis + " ms");
+            int remaining = (int) (timeoutMillis - TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start));
+            if (remaining <= 0) {
+                markLost("the proxy at " + path + " has not answered for " + timeoutMillis + " ms");
             } else if (reader == null) {
-                socket.awaitInput(left);
+                socket.awaitInput(remaining);
                 readOne();
             } else {
                 try {
-                    wait(left);
+                    wait(remaining);
                 } catch (InterruptedException e) {
                     interrupted = true;
                 }
@@ -170,16 +176,30 @@ public final class ProxyRpcClient implements ProxyRpc, AutoCloseable {
         Envelope answer = reply;
         reply = null;
         if (answer == null) {
-            throw new DatException(ReturnType.ABORT, Objects.requireNonNull(loss));
+            throw new DatException(ReturnType.ABORT, Objects.requireNonNull(lossReason));
         }
         return answer;
+    }
+
+    private void readOrReportLoss(Consumer<String> onLoss) {
+        String reason = lossReason;
+        if (reason == null) {
+            socket.awaitInput(-1);
+            readOne();
+        } else {
+            Objects.requireNonNull(reader).requestStop();
+            if (!closed) {
+                onLoss.accept(reason);
+            }
+        }
     }
 
     private void readOne() {
         SeqpacketSocket.Packet packet = socket.receive();
         if (packet == null) {
             if (socket.hasEnded()) {
-                lose("is gone; close the adapter, and open it again once the proxy is back");
+                markLost("the proxy at " + path
+                        + " is gone; close the adapter, and open it again once the proxy is back");
             }
             return;
         }
@@ -187,14 +207,14 @@ public final class ProxyRpcClient implements ProxyRpc, AutoCloseable {
         try {
             envelope = Envelope.open(packet, CODEC);
         } catch (DatException e) {
-            lose("is of no use: " + e.getMessage());
+            markLost("protocol error from the proxy at " + path + ": " + e.getMessage());
             return;
         }
         Record message = envelope.message();
         if (message.getClass().getEnclosingClass() == Replies.class) {
             deliver(envelope);
-        } else if (message instanceof Dismissed dismissal) {
-            lose("has dismissed this client: " + dismissal.reason());
+        } else if (message instanceof Dismissed notice) {
+            markLost("the proxy at " + path + " has disconnected this client: " + notice.reason());
         } else {
             handlers.getOrDefault(message.getClass(), unwanted -> {}).accept(message);
         }
@@ -209,9 +229,9 @@ public final class ProxyRpcClient implements ProxyRpc, AutoCloseable {
         }
     }
 
-    private synchronized void lose(String why) {
-        if (loss == null) {
-            loss = "the proxy at " + path + " " + why;
+    private synchronized void markLost(String reason) {
+        if (lossReason == null) {
+            lossReason = reason;
             socket.shutdown();
             notifyAll();
         }

@@ -1,5 +1,6 @@
 package org.jdapl.internal.proxy.server.quota;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -9,21 +10,25 @@ import org.jdapl.internal.common.buffer.MappingQuota;
 import org.jdapl.internal.common.os.Libc;
 
 /**
- * What all clients share of the proxy's process, whose JVM would die if that ran out. No client may hold more than is left, and no
- * user more than three times that, so there is room for the next one.
+ * Shares out the mappings, descriptors and heap of the proxy's process, whose JVM would die if they ran out. One client
+ * can take at most half of what the other clients have left free, and one user at most three quarters of what other
+ * users have left. So there is always room for a new client.
  */
 public final class ProcessQuota {
     private static final int SC_OPEN_MAX = 4;
     private static final int USER_FACTOR = 3;
 
+    @GuardedBy("this")
     private final Map<Integer, ResourceCost> byUser = new HashMap<>();
-    private ResourceCost left;
+
+    @GuardedBy("this")
+    private ResourceCost remaining;
 
     ProcessQuota(ResourceCost total) {
-        left = total;
+        remaining = total;
     }
 
-    /** The rest is for the JVM, and for what devices take unseen. */
+    /** Returns a quota that leaves a reserve for the JVM, and for what devices use without being charged. */
     public static ProcessQuota ofThisProcess() {
         return new ProcessQuota(new ResourceCost(
                 MappingQuota.systemLimit() / 4 * 3,
@@ -35,44 +40,46 @@ public final class ProcessQuota {
         return new Account(user);
     }
 
-    /** One client's part. Any thread may use it, with any lock. */
+    /** One client's share. Any thread may use it, with any lock. */
     public final class Account {
         private final int user;
+
+        @GuardedBy("ProcessQuota.this")
         private ResourceCost held = ResourceCost.NONE;
 
         private Account(int user) {
             this.user = user;
         }
 
-        /** Returns what gives it back. */
-        public Runnable take(ResourceCost cost) {
+        /** Charges a cost, or throws if that would exceed the share. Returns the action that refunds the cost. */
+        public Runnable charge(ResourceCost cost) {
             synchronized (ProcessQuota.this) {
-                ResourceCost rest = left.minus(cost);
-                Optional<String> lacking = held.plus(cost)
-                        .excessOver(rest)
-                        .or(() -> byUser.getOrDefault(user, ResourceCost.NONE)
-                                .plus(cost)
-                                .excessOver(rest.times(USER_FACTOR)));
-                if (lacking.isPresent()) {
+                ResourceCost rest = remaining.minus(cost);
+                ResourceCost ofUser =
+                        byUser.getOrDefault(user, ResourceCost.NONE).plus(cost);
+                Optional<String> exceeded =
+                        held.plus(cost).excessOver(rest).or(() -> ofUser.excessOver(rest.times(USER_FACTOR)));
+                if (exceeded.isPresent()) {
                     throw new DatException(
                             ReturnType.INSUFFICIENT_RESOURCES,
-                            "this adapter, or its user, has its share of the proxy's " + lacking.get()
+                            "this adapter, or its user, has its share of the proxy's " + exceeded.get()
                                     + "; close something, or raise that limit");
                 }
-                move(cost);
+                add(cost);
             }
-            return () -> give(cost);
+            return () -> refund(cost);
         }
 
-        public void give(ResourceCost cost) {
+        public void refund(ResourceCost cost) {
             synchronized (ProcessQuota.this) {
-                move(cost.times(-1));
+                add(cost.times(-1));
             }
         }
 
-        private void move(ResourceCost cost) {
+        @GuardedBy("ProcessQuota.this")
+        private void add(ResourceCost cost) {
             held = held.plus(cost);
-            left = left.minus(cost);
+            remaining = remaining.minus(cost);
             byUser.merge(user, cost, ResourceCost::plus);
             byUser.remove(user, ResourceCost.NONE);
         }

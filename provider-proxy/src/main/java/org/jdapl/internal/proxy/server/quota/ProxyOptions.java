@@ -7,21 +7,21 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * How a proxy runs. The manual explains the options of {@code mpxyd.conf} that these come from.
+ * The configuration of a proxy. The manual explains the options of {@code mpxyd.conf} that these values come from.
  *
- * @param settings for the devices and handshakes, where the process has none
+ * @param settings defaults for the devices and CMs, which the settings of the proxy's process override
  */
 public record ProxyOptions(
         Access access,
-        Caps caps,
+        Limits limits,
         int segmentBytes,
         boolean spins,
         boolean proxyIn,
         boolean logsCounters,
         Map<String, String> settings) {
-    /** Who gets in. The setting for the socket comes before the path here. */
+    /** Who may connect. The setting {@code JDAPL_PROXY_SOCKET} overrides the path here. */
     public record Access(Optional<Path> socket, Set<PosixFilePermission> mode, Optional<String> group, int backlog) {}
 
-    /** What each client may have, and how many clients each user. */
-    public record Caps(int clients, int objects, long pinnedBytes, long queueBytes, long transferBytes) {}
+    /** How many clients each user may have, and the limits for each client. */
+    public record Limits(int clients, int objects, long pinnedBytes, long queueBytes, long transferBytes) {}
 }

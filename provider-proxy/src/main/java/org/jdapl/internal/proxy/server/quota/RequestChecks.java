@@ -5,7 +5,7 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 
-/** The checks and the words with which the proxy turns down what a client asks or posts. */
+/** Checks of a client's requests and posts, and the exceptions with which the proxy rejects them. */
 public final class RequestChecks {
     private static final int MAX_LID = 0xffff;
 
@@ -15,9 +15,9 @@ public final class RequestChecks {
         return new DatException(ReturnType.INVALID_PARAMETER, "the proxy refuses the request: " + what);
     }
 
-    public static void requireRange(String what, long value, long least, long most) {
-        if (value < least || value > most) {
-            throw invalid(what + " is " + value + ", and not from " + least + " to " + most);
+    public static void requireRange(String what, long value, long min, long max) {
+        if (value < min || value > max) {
+            throw invalid(what + " is " + value + ", and not from " + min + " to " + max);
         }
     }
 
@@ -28,12 +28,14 @@ public final class RequestChecks {
         }
     }
 
-    /** Describes a post that no client of ours makes. */
-    public static DatException forbidden(String what) {
-        return new DatException(ReturnType.INVALID_PARAMETER, "it posted " + what);
+    /** Returns the exception for a post that jdapl's client never makes. Such a post ends the session. */
+    public static DatException invalidPost(String what) {
+        return new DatException(ReturnType.INVALID_PARAMETER, "the client posted " + what);
     }
 
-    /** Says in a failure that it is the proxy's, since the client's machine may look quite different. */
+    /**
+     * Runs a step, and marks its failure as the proxy's, since the client may see quite different devices and limits.
+     */
     public static <T> T inProxy(Supplier<T> step) {
         try {
             return step.get();

@@ -2,7 +2,7 @@ package org.jdapl.internal.proxy.server.quota;
 
 import java.util.Optional;
 
-/** What something takes of the proxy's process, at most: memory mappings, descriptors, and bytes of the heap. */
+/** The most that an object uses of the proxy's process: memory mappings, descriptors, and bytes of the heap. */
 public record ResourceCost(long mappings, long descriptors, long heapBytes) {
     static final ResourceCost NONE = new ResourceCost(0, 0, 0);
 
@@ -23,7 +23,7 @@ public record ResourceCost(long mappings, long descriptors, long heapBytes) {
         return plus(other.times(-1));
     }
 
-    /** Names a part in which this is more than another, with its remedy. */
+    /** Names a resource of which this cost has more than another cost, and the limit to raise for it. */
     Optional<String> excessOver(ResourceCost other) {
         if (mappings > other.mappings) {
             return Optional.of("memory mappings (sysctl vm.max_map_count)");

@@ -1,12 +1,8 @@
 package org.jdapl.internal.proxy.server.resource;
 
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Optional;
-import java.util.function.BiFunction;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.jdapl.dat.Capability;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.concurrent.QueueLock;
@@ -14,14 +10,11 @@ import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.core.Transport;
 import org.jdapl.internal.common.core.base.ControlThread;
 import org.jdapl.internal.common.device.Device;
-import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.io.SeqpacketSocket;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.proxy.server.LocalitySelector;
-import org.jdapl.internal.proxy.server.ProxyServer;
 import org.jdapl.internal.proxy.server.quota.ClientCounters;
 import org.jdapl.internal.proxy.server.quota.ProcessQuota;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
@@ -30,202 +23,143 @@ import org.jdapl.internal.proxy.wire.Envelope;
 import org.jdapl.internal.proxy.wire.Notices.ClientReport;
 import org.jdapl.internal.proxy.wire.Notices.DeviceFailed;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
-import org.jdapl.internal.proxy.wire.Replies.Addresses;
-import org.jdapl.internal.proxy.wire.Replies.Created;
-import org.jdapl.internal.proxy.wire.Replies.Done;
 import org.jdapl.internal.proxy.wire.Replies.Welcome;
-import org.jdapl.internal.proxy.wire.Requests.AskAddresses;
-import org.jdapl.internal.proxy.wire.Requests.CreatePair;
-import org.jdapl.internal.proxy.wire.Requests.CreatePool;
-import org.jdapl.internal.proxy.wire.Requests.CreateRegion;
-import org.jdapl.internal.proxy.wire.Requests.CreateWindow;
-import org.jdapl.internal.proxy.wire.Requests.CreateZone;
-import org.jdapl.internal.proxy.wire.Requests.FindRoute;
-import org.jdapl.internal.proxy.wire.Requests.Free;
-import org.jdapl.internal.proxy.wire.Requests.FreeQueue;
-import org.jdapl.internal.proxy.wire.Requests.RestartPair;
-import org.jdapl.internal.proxy.wire.Requests.StopPair;
 
-/** The two ports that the proxy has opened for one client. One queue lock guards all of that client's queues. */
+/**
+ * The device and the connection manager that the proxy has opened for one client, with all that was created on them.
+ */
 public final class ClientAdapter {
-    /** Its threads, its device and its handshake. */
+    /** The cost of the adapter's threads, device and CM. */
     private static final ResourceCost COST = new ResourceCost(48, 24, 512 << 10);
 
-    public final Welcome welcome;
-    final DeviceAttributes limits;
-    final Transport ports;
-    final ResourceTable ledger;
-    final ForwardingAgent mover;
-    final ProxyDoorbellPage board;
-    final OutboundQueue line;
-    final ControlThread scheduler;
-    final QueueLock lock = new QueueLock();
-    final ClientCounters meter = new ClientCounters();
-
     private final Object control = new Object();
-    private final String entry;
+    private final ControlThread scheduler = new ControlThread(control);
+    private final String entryName;
+    private final OutboundQueue outbound;
+    private final ResourceTable table;
+    private final ClientCounters counters = new ClientCounters();
+    private final Transport transport;
+    private final Welcome welcome;
     private final IaAddress firstAddress;
-    private final Rollback resources = new Rollback();
-    private final Map<Class<?>, Function<Envelope, Envelope>> handlers = new HashMap<>();
+    private final ForwardingAgent agent;
+    private final RequestHandlers handlers = new RequestHandlers();
 
+    @GuardedBy("control")
+    private final Rollback resources = new Rollback();
+
+    /**
+     * Opens the adapter. The caller keeps the doorbell page's file.
+     *
+     * @param disconnect ends the client's session for a given reason. It is called on any thread, with any lock
+     */
     public ClientAdapter(
-            LocalitySelector placement,
-            ProxyServer server,
+            AdapterSpec spec,
             ProcessQuota.Account account,
-            FileDescriptor boardFile,
-            OutboundQueue line,
-            Consumer<String> dismissal) {
-        this.line = line;
-        entry = placement.entry.name();
-        ledger = new ResourceTable(server.options.caps(), account, lock);
-        scheduler = new ControlThread(control);
-        DeviceContext context = new DeviceContext(
-                server.settings, Log.of(entry, server.settings), new DeviceEvents(), scheduler::holdsControlLock);
+            FileDescriptor doorbellFile,
+            OutboundQueue outbound,
+            Consumer<String> disconnect) {
+        this.outbound = outbound;
+        entryName = spec.entry().name();
+        QueueLock lock = new QueueLock();
+        table = new ResourceTable(spec.options().limits(), account, lock, scheduler);
         synchronized (control) {
             try (Rollback rollback = new Rollback()) {
-                rollback.add(resources::close);
+                rollback.add(this::closeResources);
                 resources.add(scheduler::stop);
-                resources.add(account.take(COST));
-                board = new ProxyDoorbellPage(boardFile);
-                resources.add(board::unmap);
-                ports = RequestChecks.inProxy(
-                        () -> placement.provider.openLocally(placement.entry, context, scheduler, placement.locality));
-                resources.add(ports::close);
-                welcome = placement.welcome(ports.device().attributes(), ports.cmAttributes());
-                limits = welcome.ports().device();
-                firstAddress = ports.cm().address();
-                mover = new ForwardingAgent(ports.device(), board, lock, ledger, server.options.spins(), dismissal);
-                resources.add(mover::freeQueues);
-                resources.add(ledger::freeAll);
-                resources.add(mover::stop);
-                serveDevice();
-                new CmService(this).serve();
+                DeviceContext deviceContext = new DeviceContext(
+                        spec.settings(),
+                        Log.of(entryName, spec.settings()),
+                        new DeviceEvents(),
+                        scheduler::holdsControlLock);
+                resources.add(account.charge(COST));
+                ProxyDoorbellPage doorbells = new ProxyDoorbellPage(doorbellFile);
+                resources.add(doorbells::unmap);
+                transport = spec.open(deviceContext, scheduler);
+                resources.add(transport::close);
+                welcome = spec.narrow(transport.device().attributes(), transport.cmAttributes());
+                firstAddress = transport.cm().address();
+                agent = new ForwardingAgent(
+                        transport.device(),
+                        doorbells,
+                        lock,
+                        table,
+                        scheduler,
+                        spec.options().spins(),
+                        disconnect);
+                agent.start();
+                resources.add(agent::freeCqs);
+                resources.add(table::freeAll);
+                resources.add(agent::stop);
+                ClientContext context = new ClientContext(
+                        transport,
+                        welcome.transport().device(),
+                        scheduler,
+                        lock,
+                        table,
+                        agent,
+                        doorbells,
+                        outbound,
+                        counters);
+                new DeviceService(context).addTo(handlers);
+                new CmService(context).addTo(handlers);
                 rollback.commit();
             }
         }
     }
 
-    /** Sets what answers a kind of request, with the control lock. */
-    <R extends Record> void answer(Class<R> kind, Function<R, Record> handler) {
-        exchange(kind, (request, envelope) -> new Envelope(handler.apply(request), null));
+    /** Returns the reply to the request that opened this adapter. */
+    public Welcome welcome() {
+        return welcome;
     }
 
-    /** Does the same for a request that has nothing to return. */
-    <R extends Record> void obey(Class<R> kind, Consumer<R> handler) {
-        answer(kind, request -> {
-            handler.accept(request);
-            return new Done();
-        });
-    }
-
-    public Envelope carryOut(Envelope request) {
-        Function<Envelope, Envelope> handler = handlers.get(request.message().getClass());
+    /** Handles a request under the control lock, and returns the reply. */
+    public Envelope handle(Envelope request) {
+        Function<Envelope, Envelope> handler = handlers.find(request.message());
         if (handler == null) {
             throw RequestChecks.invalid("an adapter is open");
         }
         synchronized (control) {
-            // What was posted before the request takes effect before it.
-            mover.takePosts();
+            // Work that was posted before the request takes effect before it.
+            agent.takePosts();
             return handler.apply(request);
         }
     }
 
-    /** Needs no lock. */
-    public ClientReport report(SeqpacketSocket.Credentials caller) {
+    /** Returns the client's status. This takes no lock, so a busy client cannot hold up the caller. */
+    public ClientReport report(SeqpacketSocket.Credentials peer) {
         return new ClientReport(
-                caller.process(),
-                caller.user(),
-                entry,
-                ports.locality(),
+                peer.process(),
+                peer.user(),
+                entryName,
+                transport.locality(),
                 firstAddress,
-                ledger.holdings(),
-                meter.read());
-    }
-
-    void require(Capability capability) {
-        if (!limits.capabilities().contains(capability)
-                && !ports.cmAttributes().capabilities().contains(capability)) {
-            throw RequestChecks.invalid("the adapter lacks the capability " + capability);
-        }
+                table.holdings(),
+                counters.read());
     }
 
     public void close() {
         try {
-            synchronized (control) {
-                resources.close();
-            }
+            closeResources();
         } finally {
             scheduler.join();
         }
     }
 
-    private <R extends Record> void exchange(Class<R> kind, BiFunction<R, Envelope, Envelope> handler) {
-        handlers.put(kind, envelope -> handler.apply(kind.cast(envelope.message()), envelope));
-    }
-
-    private void serveDevice() {
-        answer(
-                AskAddresses.class,
-                request -> new Addresses(ports.device().address(), ports.cm().address()));
-        answer(
-                CreateZone.class,
-                request -> new Created(
-                        ledger.create(ClientResource.Kind.ZONE, id -> new ClientProtectionDomain(id, this)).id));
-        exchange(
-                CreateRegion.class,
-                (request, envelope) -> new Envelope(
-                        ledger.create(
-                                        ClientResource.Kind.REGION,
-                                        id -> new ClientRegion(
-                                                id, zone(request.zone()), request, envelope.requireFile()))
-                                .describe(),
-                        null));
-        answer(
-                CreateWindow.class,
-                request -> ledger.create(ClientResource.Kind.WINDOW, id -> new ClientWindow(id, zone(request.zone())))
-                        .describe());
-        answer(
-                FindRoute.class,
-                request -> new Created(ledger.create(
-                                ClientResource.Kind.ROUTE,
-                                id -> new ClientAddressHandle(id, zone(request.zone()), request.peer()))
-                        .id));
-        exchange(
-                CreatePool.class,
-                (request, envelope) -> ledger.create(
-                                ClientResource.Kind.POOL, id -> new ClientSrq(id, zone(request.zone()), request))
-                        .describe());
-        exchange(
-                CreatePair.class,
-                (request, envelope) -> ledger.create(
-                                ClientResource.Kind.PAIR, id -> new ClientQueuePair(id, zone(request.zone()), request))
-                        .describe());
-        obey(
-                StopPair.class,
-                request -> ledger.get(request.pair(), ClientQueuePair.class).stop());
-        obey(
-                RestartPair.class,
-                request -> ledger.get(request.pair(), ClientQueuePair.class).restart());
-        obey(FreeQueue.class, request -> mover.freeQueue(request.queue()));
-        // A connection may have ended just before its client gave it up.
-        obey(
-                Free.class,
-                request -> Optional.ofNullable(ledger.find(request.id())).ifPresent(ledger::free));
-    }
-
-    private ClientProtectionDomain zone(int id) {
-        return ledger.get(id, ClientProtectionDomain.class);
+    private void closeResources() {
+        synchronized (control) {
+            resources.close();
+        }
     }
 
     private final class DeviceEvents implements Device.Listener {
         @Override
         public void peerLost(FabricAddress peer) {
-            scheduler.execute(() -> ports.cm().peerLost(peer));
+            scheduler.execute(() -> transport.cm().peerLost(peer));
         }
 
         @Override
         public void failed(EventType type, String reason) {
-            line.send(new DeviceFailed(type, "in the proxy, " + reason));
+            outbound.send(new DeviceFailed(type, "in the proxy, " + reason));
         }
     }
 }

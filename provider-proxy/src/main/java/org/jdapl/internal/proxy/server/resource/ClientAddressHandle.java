@@ -5,69 +5,72 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jdapl.dat.Capability;
 import org.jdapl.internal.common.cm.QueuePairAddress;
+import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.wire.Notices.RouteSought;
 
-/** A client's way to a datagram endpoint. */
+/** A client's address handle, which may still be being resolved. */
 final class ClientAddressHandle extends ClientResource implements WorkRequest.ResourceRef {
+    final ClientProtectionDomain pd;
 
-    final ClientProtectionDomain zone;
-
-    private final CompletableFuture<DeviceAddressHandle> search;
-
-    // Guarded by the queue lock
-    private int sends;
+    private final ClientContext context;
+    private final QueueLock lock;
+    private final CompletableFuture<DeviceAddressHandle> resolution;
+    private int unfinishedSends;
     private boolean closed;
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The client hears of either outcome.
-    ClientAddressHandle(int id, ClientProtectionDomain zone, QueuePairAddress peer) {
-        super(Kind.ROUTE, id);
-        this.zone = zone;
-        zone.adapter.require(Capability.DATAGRAMS);
+    @SuppressWarnings("FutureReturnValueIgnored") // The client is told of either outcome.
+    ClientAddressHandle(ClientContext context, int id, ClientProtectionDomain pd, QueuePairAddress peer) {
+        super(Kind.ADDRESS_HANDLE, id);
+        this.context = context;
+        this.pd = pd;
+        lock = context.lock();
+        context.require(Capability.DATAGRAMS);
         RequestChecks.requireValid(peer);
-        search = zone.domain.resolveAddressHandle(peer.port(), peer.number());
-        zone.members.add(this);
-        search.whenComplete(
-                (route, error) -> zone.adapter.line.send(new RouteSought(id, error == null ? "" : describe(error))));
+        resolution = pd.devicePd().resolveAddressHandle(peer.port(), peer.number());
+        pd.addMember(this);
+        resolution.whenComplete(
+                (handle, error) -> context.outbound().send(new RouteSought(id, error == null ? "" : reasonOf(error))));
     }
 
-    /** With the queue lock: makes this the target of a datagram, until that has finished. */
-    void lead(WorkRequest datagram) {
-        if (closed || !search.isDone() || search.isCompletedExceptionally()) {
-            throw RequestChecks.forbidden("a datagram for a route that is closed or has not been found");
+    /** Makes this the destination of a datagram, and keeps it in use until that datagram has completed. */
+    void attachTo(WorkRequest datagram) {
+        assert lock.isHeldByCurrentThread();
+        if (closed || !resolution.isDone() || resolution.isCompletedExceptionally()) {
+            throw RequestChecks.invalidPost("a datagram for an address handle that is closed or unresolved");
         }
-        datagram.setAddressHandle(search.join());
+        datagram.setAddressHandle(Objects.requireNonNull(resolution.getNow(null)));
         datagram.setResourceRef(this);
-        sends++;
+        unfinishedSends++;
     }
 
     @Override
     public void release(boolean succeeded) {
-        sends--;
+        assert lock.isHeldByCurrentThread();
+        unfinishedSends--;
     }
 
     @Override
     void requireUnused() {
-
-        zone.adapter.lock.run(() -> {
-            if (sends > 0) {
-                throw RequestChecks.invalid("the route is in use");
+        lock.run(() -> {
+            if (unfinishedSends > 0) {
+                throw RequestChecks.invalid("the address handle is in use");
             }
             closed = true;
         });
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // A route that was never found needs no closing.
-    void release() {
-        zone.members.remove(this);
-
-        search.thenAccept(DeviceAddressHandle::close);
+    @SuppressWarnings("FutureReturnValueIgnored") // A resolution that fails leaves nothing to close.
+    void destroy() {
+        assert context.holdsControlLock();
+        pd.removeMember(this);
+        resolution.thenAccept(DeviceAddressHandle::close);
     }
 
-    private static String describe(Throwable error) {
+    private static String reasonOf(Throwable error) {
         Throwable cause =
                 error instanceof CompletionException ? Objects.requireNonNullElse(error.getCause(), error) : error;
         return Objects.requireNonNullElse(cause.getMessage(), cause.toString());

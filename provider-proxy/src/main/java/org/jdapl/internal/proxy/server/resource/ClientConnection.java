@@ -19,89 +19,99 @@ import org.jdapl.internal.proxy.wire.Notices.Established;
 import org.jdapl.internal.proxy.wire.Requests.Owner;
 import org.jspecify.annotations.Nullable;
 
-/** Stands for a client's endpoint in one connection or attempt. All of it runs with the control lock. */
+/** Stands in for a client's endpoint in one connection or attempt, and forwards the CM's callbacks as notices. */
 final class ClientConnection extends ClientResource implements CmEndpoint {
-    private final ClientAdapter adapter;
-    private final Owner owner;
+    private final ClientContext context;
+    private final OutboundQueue outbound;
+    private final Owner endpoint;
+
+    /** True in MSS mode, where a QP in the client's process does the receiving. */
     private final boolean clientReceives;
+
     private final boolean reliable;
-    private final @Nullable ClientQueuePair pair;
+    private final @Nullable ClientQueuePair qp;
     private final CmConnection connection;
     private @Nullable Runnable whenReady;
     private boolean connected;
 
-    ClientConnection(int id, ClientAdapter adapter, Owner owner, Function<CmEndpoint, CmConnection> start) {
+    ClientConnection(ClientContext context, int id, Owner endpoint, Function<CmEndpoint, CmConnection> start) {
         super(Kind.CONNECTION, id);
-        this.adapter = adapter;
-        this.owner = owner;
-        clientReceives = adapter.ports.locality() == Locality.MSS;
-        reliable = owner.type() == ServiceType.RELIABLE;
-        pair = clientReceives && !reliable ? null : adapter.ledger.get(owner.pair(), ClientQueuePair.class);
-        if (pair != null && (pair.type != owner.type() || !pair.isFresh())) {
-            throw RequestChecks.invalid("the pair is of another kind, or has been used");
+        assert context.holdsControlLock();
+        this.context = context;
+        this.endpoint = endpoint;
+        outbound = context.outbound();
+        clientReceives = context.transport().locality() == Locality.MSS;
+        reliable = endpoint.type() == ServiceType.RELIABLE;
+        qp = clientReceives && !reliable ? null : context.table().get(endpoint.qp(), ClientQueuePair.class);
+        if (qp != null && (qp.type != endpoint.type() || !qp.canConnect())) {
+            throw RequestChecks.invalid("the QP is of another type, or has been used");
         }
         if (!reliable) {
-            adapter.require(Capability.DATAGRAM_CONNECT);
+            context.require(Capability.DATAGRAM_CONNECT);
         }
-        RequestChecks.requireRange("rdmaReadsIn", owner.rdmaReadsIn(), 0, adapter.limits.maxRdmaReads());
-        RequestChecks.requireRange("rdmaReadsOut", owner.rdmaReadsOut(), 0, adapter.limits.maxRdmaReads());
-        RequestChecks.requireValid(owner.receiver());
+        int maxRdmaReads = context.limits().maxRdmaReads();
+        RequestChecks.requireRange("rdmaReadsIn", endpoint.rdmaReadsIn(), 0, maxRdmaReads);
+        RequestChecks.requireRange("rdmaReadsOut", endpoint.rdmaReadsOut(), 0, maxRdmaReads);
+        RequestChecks.requireValid(endpoint.receiver());
         connection = start.apply(this);
-        if (pair != null) {
-            pair.connections.add(this);
+        if (qp != null) {
+            qp.addConnection(this);
         }
     }
 
     @Override
     public QueuePair queuePair() {
-        return Objects.requireNonNull(pair).queuePair();
+        return Objects.requireNonNull(qp).deviceQp();
     }
 
     @Override
-    public QueuePairAddress receiver(FabricAddress handshake) {
-        return clientReceives ? owner.receiver() : CmEndpoint.super.receiver(handshake);
+    public QueuePairAddress receiver(FabricAddress cmPort) {
+        return clientReceives ? endpoint.receiver() : CmEndpoint.super.receiver(cmPort);
     }
 
     @Override
     public int transmitter() {
-        return pair == null ? owner.receiver().number() : CmEndpoint.super.transmitter();
+        return qp == null ? endpoint.receiver().number() : CmEndpoint.super.transmitter();
     }
 
     @Override
     public void split() {
+        assert context.holdsControlLock();
         if (!clientReceives) {
-            Objects.requireNonNull(pair).split();
+            Objects.requireNonNull(qp).split();
         }
     }
 
     @Override
     public ServiceType serviceType() {
-        return owner.type();
+        return endpoint.type();
     }
 
     @Override
     public int rdmaReadsIn() {
-        return owner.rdmaReadsIn();
+        return endpoint.rdmaReadsIn();
     }
 
     @Override
     public int rdmaReadsOut() {
-        return owner.rdmaReadsOut();
+        return endpoint.rdmaReadsOut();
     }
 
     @Override
-    public void connectQueuePair(QueuePair.ConnectParams terms) {
-        if (reliable && !(clientReceives && terms.duty() == QueuePair.Duty.RECEIVE)) {
-            Objects.requireNonNull(pair).connect(terms);
+    public void connectQueuePair(QueuePair.ConnectParams params) {
+        assert context.holdsControlLock();
+        if (reliable && !(clientReceives && params.duty() == QueuePair.Duty.RECEIVE)) {
+            Objects.requireNonNull(qp).connect(params);
         }
-        adapter.line.send(new Agreed(id, terms));
+        outbound.send(new Agreed(id, params));
     }
 
     @Override
     public void whenConnected(Runnable task) {
+        assert context.holdsControlLock();
         if (clientReceives && reliable) {
             whenReady = task;
-            adapter.line.send(new AwaitingReady(id));
+            outbound.send(new AwaitingReady(id));
         } else {
             task.run();
         }
@@ -109,19 +119,23 @@ final class ClientConnection extends ClientResource implements CmEndpoint {
 
     @Override
     public void established(byte[] privateData) {
+        assert context.holdsControlLock();
         connected = true;
-        adapter.meter.connections.incrementAndGet();
-        adapter.line.send(new Established(id, privateData));
+        context.counters().countConnection();
+        outbound.send(new Established(id, privateData));
     }
 
     @Override
     public void ended(EventType type, byte[] privateData, String reason) {
-        adapter.ledger.forget(this);
-        leavePair();
-        adapter.line.send(new Ended(id, type, privateData, reason));
+        assert context.holdsControlLock();
+        context.table().remove(this);
+        detachFromQp();
+        outbound.send(new Ended(id, type, privateData, reason));
     }
 
+    /** Lets the CM go on, now that the QP in the client's process is connected. */
     void ready() {
+        assert context.holdsControlLock();
         Runnable task = whenReady;
         whenReady = null;
         if (task != null) {
@@ -130,24 +144,26 @@ final class ClientConnection extends ClientResource implements CmEndpoint {
     }
 
     void disconnect() {
+        assert context.holdsControlLock();
         if (connected && reliable) {
             connected = false;
-            Objects.requireNonNull(pair).stop();
+            Objects.requireNonNull(qp).stop();
             connection.disconnect();
         }
     }
 
     @Override
-    void release() {
-        leavePair();
+    void destroy() {
+        assert context.holdsControlLock();
+        detachFromQp();
         connection.abandon();
     }
 
-    private void leavePair() {
-        if (pair != null) {
-            pair.connections.remove(this);
+    private void detachFromQp() {
+        if (qp != null) {
+            qp.removeConnection(this);
             if (reliable) {
-                pair.stop();
+                qp.stop();
             }
         }
     }

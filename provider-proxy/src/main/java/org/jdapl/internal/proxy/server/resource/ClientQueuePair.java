@@ -9,6 +9,7 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.Memfd;
+import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
@@ -18,7 +19,6 @@ import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.server.quota.ResourceCost;
-import org.jdapl.internal.proxy.wire.Envelope;
 import org.jdapl.internal.proxy.wire.Notices.PairBroken;
 import org.jdapl.internal.proxy.wire.Notices.PeerLeft;
 import org.jdapl.internal.proxy.wire.Replies.Created;
@@ -27,185 +27,208 @@ import org.jdapl.internal.proxy.wire.Requests.QueueShape;
 import org.jdapl.internal.proxy.wire.SlotRing;
 import org.jspecify.annotations.Nullable;
 
-/** A client's queue pair. */
+/** A client's QP. */
 final class ClientQueuePair extends ClientResource implements ForwardingAgent.Source, QueuePair.Listener {
-    /** What a pair is charged as, besides its places. */
+    /** The cost of a QP, without the entries of its work queues. */
     private static final ResourceCost COST = ResourceCost.ofHeap(16 << 10);
 
-    final ClientProtectionDomain zone;
     final ServiceType type;
-    final @Nullable ClientSrq pool;
 
-    /** Guarded by the control lock. */
-    final Set<ClientConnection> connections = new HashSet<>();
-
+    private final ClientContext context;
+    private final QueueLock lock;
+    private final ClientProtectionDomain pd;
+    private final @Nullable ClientSrq srq;
+    private final Set<ClientConnection> connections = new HashSet<>();
     private final ClientWorkQueue requests;
     private final ClientWorkQueue receives;
     private final QueuePairSpec spec;
     private final FileDescriptor file;
     private final Rollback resources = new Rollback();
 
-    // Changed with both locks
-    private QueuePair pair;
-    private boolean transmits;
+    // The next three are written under both the control lock and the queue lock, so either lock allows reading them.
+    private QueuePair deviceQp;
+    private boolean canSend;
     private boolean stopped;
 
-    ClientQueuePair(int id, ClientProtectionDomain zone, CreatePair request) {
-        super(Kind.PAIR, id);
-        this.zone = zone;
+    ClientQueuePair(ClientContext context, int id, ClientProtectionDomain pd, CreatePair request) {
+        super(Kind.QP, id);
+        this.context = context;
+        this.pd = pd;
+        lock = context.lock();
         type = request.type();
-        transmits = type == ServiceType.DATAGRAM;
-        ClientAdapter adapter = zone.adapter;
-        if (transmits) {
-            adapter.require(Capability.DATAGRAMS);
+        canSend = type == ServiceType.DATAGRAM;
+        if (canSend) {
+            context.require(Capability.DATAGRAMS);
         }
-        pool = request.pool() == 0 ? null : adapter.ledger.get(request.pool(), ClientSrq.class);
-        if (pool != null && pool.zone != zone) {
-            throw RequestChecks.invalid("the pool is of another zone");
+        srq = request.srq() == 0 ? null : context.table().get(request.srq(), ClientSrq.class);
+        if (srq != null && srq.pd != pd) {
+            throw RequestChecks.invalid("the SRQ belongs to another protection domain");
         }
         QueueShape out = request.requests();
         QueueShape in = request.receives();
         try (Rollback rollback = new Rollback()) {
             rollback.add(resources::close);
-            resources.add(adapter.ledger.chargeQueue(COST.plus(checkedCost(out)).plus(checkedCost(in))));
-            if (pool != null && in.maxSegments() < pool.maxSegments()) {
-                throw RequestChecks.invalid("the pair has fewer segments than its pool");
+            resources.add(
+                    context.table().chargeQueue(COST.plus(checkedCost(out)).plus(checkedCost(in))));
+            if (srq != null && in.maxSegments() < srq.maxSegments()) {
+                throw RequestChecks.invalid("the QP has fewer segments than its SRQ");
             }
             long bytes = SlotRing.bytes(out) + SlotRing.bytes(in);
-            file = Memfd.createWritable("pair", bytes);
+            file = Memfd.createWritable("proxy-qp", bytes);
             rollback.add(file::close);
             Mapping memory = Memfd.map(file, bytes, true);
             resources.add(memory::unmap);
-            requests = new ClientWorkQueue(this, join(out), out, memory.address(), false);
-            receives = new ClientWorkQueue(this, join(in), in, memory.address() + SlotRing.bytes(out), true);
+            ClientWorkQueue.Qp owner = new ClientWorkQueue.Qp(id, type, pd, srq == null ? null : srq.slots());
+            requests = new ClientWorkQueue(context, owner, acquireCq(out), out, memory.address(), false);
+            receives = new ClientWorkQueue(
+                    context, owner, acquireCq(in), in, memory.address() + SlotRing.bytes(out), true);
             spec = new QueuePairSpec(
-                    type,
-                    requests,
-                    receives,
-                    pool == null ? null : pool.deviceQueue,
-                    QueuePairSpec.ENDPOINT_Q_KEY,
-                    this);
-            pair = RequestChecks.inProxy(() -> zone.domain.createQueuePair(spec));
+                    type, requests, receives, srq == null ? null : srq.deviceSrq(), QueuePairSpec.ENDPOINT_Q_KEY, this);
+            deviceQp = RequestChecks.inProxy(() -> pd.devicePd().createQueuePair(spec));
             rollback.commit();
         }
-        zone.members.add(this);
-        if (pool != null) {
-            pool.users++;
+        pd.addMember(this);
+        if (srq != null) {
+            srq.countQueuePairs(1);
         }
-        adapter.mover.add(id, this);
+        context.agent().add(id, this);
     }
 
-    /** Gives its file away. */
-    Envelope describe() {
-        return new Envelope(new Created(id, pair.number(), 0), file);
+    @Override
+    Created describe() {
+        return new Created(id, deviceQp.number(), 0);
     }
 
-    QueuePair queuePair() {
-        return pair;
+    /** Returns the file of the slot rings. The reply that carries it to the client closes it. */
+    FileDescriptor file() {
+        return file;
     }
 
-    /** Tells whether a connection may start. A reliable pair has one in its life. */
-    boolean isFresh() {
+    QueuePair deviceQp() {
+        assert context.holdsControlLock();
+        return deviceQp;
+    }
+
+    /** Tells whether a connection may start. An RC QP has only one in its life. */
+    boolean canConnect() {
+        assert context.holdsControlLock();
         return type == ServiceType.DATAGRAM || (!stopped && connections.isEmpty());
     }
 
+    void addConnection(ClientConnection connection) {
+        assert context.holdsControlLock();
+        connections.add(connection);
+    }
+
+    void removeConnection(ClientConnection connection) {
+        assert context.holdsControlLock();
+        connections.remove(connection);
+    }
+
     void split() {
-        if (!(pair instanceof SplitQueuePair)) {
-            QueuePair both = SplitQueuePair.of(pair, spec, zone.domain);
-            zone.adapter.lock.run(() -> pair = both);
+        assert context.holdsControlLock();
+        if (!(deviceQp instanceof SplitQueuePair)) {
+            QueuePair both = SplitQueuePair.of(deviceQp, spec, pd.devicePd());
+            lock.run(() -> deviceQp = both);
         }
     }
 
-    void connect(QueuePair.ConnectParams terms) {
+    void connect(QueuePair.ConnectParams params) {
+        assert context.holdsControlLock();
         if (stopped) {
-            throw new DatException(ReturnType.INVALID_STATE, "it has been stopped");
+            throw new DatException(ReturnType.INVALID_STATE, "the QP has been stopped");
         }
-        pair.connect(terms);
-        zone.adapter.lock.run(() -> transmits |= terms.duty() != QueuePair.Duty.RECEIVE);
+        deviceQp.connect(params);
+        lock.run(() -> canSend |= params.duty() != QueuePair.Duty.RECEIVE);
     }
 
     @Override
     public boolean takePosts() {
+        assert lock.isHeldByCurrentThread();
         if (stopped) {
             receives.ignorePosts();
             return false;
         }
-        boolean received = receives.takePosts();
-        if (received) {
-            pair.submitReceives();
+        boolean newReceives = receives.takePosts();
+        if (newReceives) {
+            deviceQp.submitReceives();
             receives.confirmPosts();
         }
-        if (!transmits && requests.hasPosts()) {
-            throw RequestChecks.forbidden("a request to a pair that is not connected");
+        if (!canSend && requests.hasPosts()) {
+            throw RequestChecks.invalidPost("a request to a QP that is not connected");
         }
-        boolean requested = requests.takePosts();
-        if (requested) {
-            pair.submitRequests();
+        boolean newRequests = requests.takePosts();
+        if (newRequests) {
+            deviceQp.submitRequests();
         }
-        return received || requested;
+        return newReceives || newRequests;
     }
 
     void stop() {
+        assert context.holdsControlLock();
         if (!stopped) {
-            zone.adapter.lock.run(() -> stopped = true);
-            pair.stop();
-            zone.adapter.lock.run(() -> {
-                requests.giveUp();
-                receives.giveUp();
+            lock.run(() -> stopped = true);
+            deviceQp.stop();
+            lock.run(() -> {
+                requests.flushUnfinished();
+                receives.flushUnfinished();
             });
         }
     }
 
     void restart() {
+        assert context.holdsControlLock();
         if (type != ServiceType.DATAGRAM || !stopped) {
-            throw RequestChecks.invalid("only a stopped datagram pair can be restarted");
+            throw RequestChecks.invalid("only a stopped UD QP can be restarted");
         }
-        zone.adapter.lock.run(() -> {
+        lock.run(() -> {
             requests.rewind();
             receives.rewind();
         });
-        pair.restart();
-        zone.adapter.lock.run(() -> stopped = false);
+        deviceQp.restart();
+        lock.run(() -> stopped = false);
     }
 
     @Override
     public void broken(String reason) {
-        zone.adapter.line.send(new PairBroken(id, reason));
+        context.outbound().send(new PairBroken(id, reason));
     }
 
     @Override
     public void peerLeft(boolean orderly) {
-        zone.adapter.line.send(new PeerLeft(id, orderly));
+        context.outbound().send(new PeerLeft(id, orderly));
     }
 
     @Override
-    void release() {
+    void destroy() {
+        assert context.holdsControlLock();
         stop();
-        List.copyOf(connections).forEach(zone.adapter.ledger::free);
-        zone.adapter.mover.remove(id, this);
-        zone.windows.values().forEach(window -> window.closeIfThrough(this));
-        zone.members.remove(this);
-        if (pool != null) {
-            pool.users--;
+        List.copyOf(connections).forEach(context.table()::free);
+        context.agent().remove(id, this);
+        pd.forEachWindow(window -> window.freeIfBoundThrough(id));
+        pd.removeMember(this);
+        if (srq != null) {
+            srq.countQueuePairs(-1);
         }
-        pair.close();
+        deviceQp.close();
         resources.close();
     }
 
     private ResourceCost checkedCost(QueueShape shape) {
-        DeviceAttributes limits = zone.adapter.limits;
+        DeviceAttributes limits = context.limits();
         RequestChecks.requireRange("the depth of a queue", shape.depth(), 1, limits.maxQueueDepth());
         RequestChecks.requireRange(
                 "the segments of a queue",
                 shape.maxSegments(),
                 1,
-                Math.max(limits.maxSegments(), pool == null ? 0 : pool.maxSegments()));
+                Math.max(limits.maxSegments(), srq == null ? 0 : srq.maxSegments()));
         return ResourceTable.costOfQueue(shape.depth(), shape.maxSegments());
     }
 
-    private CompletionQueue join(QueueShape shape) {
-        CompletionQueue queue = zone.adapter.mover.join(shape);
-        resources.add(() -> zone.adapter.mover.leave(shape));
-        return queue;
+    private CompletionQueue acquireCq(QueueShape shape) {
+        ForwardingAgent agent = context.agent();
+        CompletionQueue cq = agent.acquireCq(shape);
+        resources.add(() -> agent.releaseCq(shape));
+        return cq;
     }
 }

@@ -2,6 +2,7 @@ package org.jdapl.internal.proxy.server.resource;
 
 import org.jdapl.dat.Privilege;
 import org.jdapl.internal.common.buffer.Mapping;
+import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.RegionFile;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.os.FileDescriptor;
@@ -12,36 +13,38 @@ import org.jdapl.internal.proxy.wire.Requests.CreateRegion;
 
 /** The proxy's mapping of a client's memory, registered with the device. */
 final class ClientRegion extends ClientResource {
-    final ClientProtectionDomain zone;
+    final ClientProtectionDomain pd;
     final Registration registration;
-    final boolean takesLocalWrites;
+    final boolean locallyWritable;
 
+    private final ClientContext context;
     private final Rollback resources = new Rollback();
 
-    ClientRegion(int id, ClientProtectionDomain zone, CreateRegion request, FileDescriptor descriptor) {
+    ClientRegion(
+            ClientContext context, int id, ClientProtectionDomain pd, CreateRegion request, FileDescriptor descriptor) {
         super(Kind.REGION, id);
-        this.zone = zone;
-        takesLocalWrites = request.privileges().contains(Privilege.LOCAL_WRITE);
+        this.context = context;
+        this.pd = pd;
+        locallyWritable = request.privileges().contains(Privilege.LOCAL_WRITE);
+        DeviceAttributes device = context.device().attributes();
         RequestChecks.requireRange(
-                "the length of a region",
-                request.length(),
-                1,
-                zone.adapter.ports.device().attributes().objects().regionLength());
+                "the length of a region", request.length(), 1, device.objects().regionLength());
         try (Rollback rollback = new Rollback()) {
             rollback.add(resources::close);
             long page = Mapping.pageSize();
-            resources.add(zone.adapter.ledger.chargePinned(
-                    (Math.min(request.length(), Long.MAX_VALUE - page) + page - 1) & -page));
+            resources.add(context.table()
+                    .chargePinned((Math.min(request.length(), Long.MAX_VALUE - page) + page - 1) & -page));
             RegionFile file = RegionFile.of(descriptor, request.length());
-            // Not unmapped, since a device's library may yet copy into it for unfinished work.
+            // The range is not unmapped, since a device's library may still copy into it for unfinished work.
             resources.add(file.mapping()::replaceWithAnonymousPages);
-            registration = RequestChecks.inProxy(() -> zone.domain.adopt(file, request.privileges()));
+            registration = RequestChecks.inProxy(() -> pd.devicePd().adopt(file, request.privileges()));
             resources.add(() -> registration.close(file));
-            zone.members.add(this);
+            pd.addMember(this);
             rollback.commit();
         }
     }
 
+    @Override
     Created describe() {
         return new Created(id, registration.remoteKey(), registration.address());
     }
@@ -51,9 +54,10 @@ final class ClientRegion extends ClientResource {
     }
 
     @Override
-    void release() {
-        zone.windows.values().forEach(window -> window.closeIfOn(this));
-        zone.members.remove(this);
+    void destroy() {
+        assert context.holdsControlLock();
+        pd.forEachWindow(window -> window.freeIfBoundTo(this));
+        pd.removeMember(this);
         resources.close();
     }
 }

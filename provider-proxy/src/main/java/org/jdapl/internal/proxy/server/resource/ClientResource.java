@@ -1,20 +1,21 @@
 package org.jdapl.internal.proxy.server.resource;
 
 import org.jdapl.internal.proxy.server.quota.ResourceCost;
+import org.jdapl.internal.proxy.wire.Replies.Created;
 
-/** Something that the proxy holds for a client. */
+/** An object that the proxy holds for a client, and that the client names by an id. */
 abstract class ClientResource {
-    /** The kinds, in the order in which a session's end frees them, with the mappings and descriptors that each may need. */
+    /** The kinds, in the order in which they are freed at the end of a session. Each has its worst-case cost. */
     enum Kind {
         LISTENER(0, 2),
         REQUEST(0, 1),
         CONNECTION(0, 1),
         WINDOW(0, 0),
-        PAIR(5, 1),
-        POOL(3, 0),
-        ROUTE(2, 1),
+        QP(5, 1),
+        SRQ(3, 0),
+        ADDRESS_HANDLE(2, 1),
         REGION(2, 1),
-        ZONE(1, 0);
+        PD(1, 0);
 
         private static final long HEAP_BYTES = 2 << 10;
 
@@ -39,9 +40,14 @@ abstract class ClientResource {
         this.id = id;
     }
 
-    /** Throws if something else still needs it. */
+    /** Returns the reply to the request that created this object. */
+    Created describe() {
+        return new Created(id);
+    }
+
+    /** Throws if another object, or unfinished work, still needs this object. */
     void requireUnused() {}
 
-    /** With the control lock: frees it. No post can name it any more. */
-    abstract void release();
+    /** Frees this object. The caller holds the control lock, and has removed the id so that no post can name it. */
+    abstract void destroy();
 }

@@ -1,153 +1,181 @@
 package org.jdapl.internal.proxy.server.resource;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.Memfd;
+import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceSrq;
 import org.jdapl.internal.common.device.work.SrqWorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.common.os.FileDescriptor;
+import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
-import org.jdapl.internal.proxy.wire.Envelope;
-import org.jdapl.internal.proxy.wire.Replies.Created;
 import org.jdapl.internal.proxy.wire.Requests.CreatePool;
 import org.jdapl.internal.proxy.wire.SlotRing;
 
-/** A client's shared receive queue. Its counts are guarded by the queue lock. */
+/** A client's SRQ. */
 final class ClientSrq extends ClientResource implements ForwardingAgent.Source {
-    final ClientProtectionDomain zone;
-    final SlotRing slots;
-    final DeviceSrq deviceQueue;
+    final ClientProtectionDomain pd;
 
-    /** The pairs that draw on it. Guarded by the control lock. */
-    int users;
-
-    private final Pool pool;
-    private final WorkSlotDecoder reader;
+    private final ClientContext context;
+    private final ForwardingAgent agent;
+    private final SlotRing slots;
+    private final DeviceSrq deviceSrq;
+    private final Receives receives;
+    private final WorkSlotDecoder decoder;
     private final FileDescriptor file;
+    private final int maxDepth;
     private final Rollback resources = new Rollback();
-    private final int mostDepth;
-    private final Rollback growth = new Rollback();
-    private boolean mayGrow = true;
+    private final Rollback growthRefunds = new Rollback();
+
+    /** How many QPs use this SRQ. */
+    private int queuePairs;
+
+    /** How many posts have been read from the slot ring. */
     private long taken;
 
-    // Guarded by the pool's lock
+    /** A copy of {@link #taken} that is guarded by the SRQ's lock instead of the queue lock. */
     private long submittable;
+
+    private boolean mayGrow = true;
     private boolean waitsForRoom;
 
-    /** Guarded by this object. */
+    @GuardedBy("this")
     private boolean closed;
 
-    ClientSrq(int id, ClientProtectionDomain zone, CreatePool request) {
-        super(Kind.POOL, id);
-        this.zone = zone;
-        ClientAdapter adapter = zone.adapter;
-        adapter.require(Capability.SHARED_RECEIVE_QUEUES);
-        mostDepth = adapter.limits.objects().srqDepth();
-        RequestChecks.requireRange("the depth of a pool", request.depth(), 1, mostDepth);
-        RequestChecks.requireRange(
-                "the segments of a pool",
-                request.maxSegments(),
-                1,
-                adapter.limits.objects().srqSegments());
-        reader = new WorkSlotDecoder(zone, request.maxSegments());
+    ClientSrq(ClientContext context, int id, ClientProtectionDomain pd, CreatePool request) {
+        super(Kind.SRQ, id);
+        this.context = context;
+        this.pd = pd;
+        agent = context.agent();
+        context.require(Capability.SHARED_RECEIVE_QUEUES);
+        DeviceAttributes.ObjectLimits limits = context.limits().objects();
+        maxDepth = limits.srqDepth();
+        RequestChecks.requireRange("the depth of an SRQ", request.depth(), 1, maxDepth);
+        RequestChecks.requireRange("the segments of an SRQ", request.maxSegments(), 1, limits.srqSegments());
+        decoder = new WorkSlotDecoder(context, pd, request.maxSegments());
         try (Rollback rollback = new Rollback()) {
             rollback.add(resources::close);
             resources.add(
-                    adapter.ledger.chargeQueue(ResourceTable.costOfQueue(request.depth(), request.maxSegments())));
-            resources.add(growth::close);
-            long bytes = SlotRing.bytes(mostDepth, request.maxSegments());
-            file = Memfd.createWritable("pool", bytes);
+                    context.table().chargeQueue(ResourceTable.costOfQueue(request.depth(), request.maxSegments())));
+            resources.add(growthRefunds::close);
+            long bytes = SlotRing.bytes(maxDepth, request.maxSegments());
+            file = Memfd.createWritable("proxy-srq", bytes);
             rollback.add(file::close);
             Mapping memory = Memfd.map(file, bytes, true);
             resources.add(memory::unmap);
-            slots = new SlotRing(memory.address(), mostDepth, request.maxSegments());
-            pool = new Pool(request.depth(), request.maxSegments());
-            deviceQueue = RequestChecks.inProxy(() -> zone.domain.createSrq(pool));
-            resources.add(deviceQueue::close);
+            slots = new SlotRing(memory.address(), maxDepth, request.maxSegments());
+            receives = new Receives(request.depth(), request.maxSegments());
+            deviceSrq = RequestChecks.inProxy(() -> pd.devicePd().createSrq(receives));
+            resources.add(deviceSrq::close);
             rollback.commit();
         }
-        zone.members.add(this);
-        adapter.mover.add(id, this);
+        pd.addMember(this);
+        agent.add(id, this);
     }
 
-    /** Gives its file away. */
-    Envelope describe() {
-        return new Envelope(new Created(id), file);
+    /** Returns the file of the slot ring. The reply that carries it to the client closes it. */
+    FileDescriptor file() {
+        return file;
+    }
+
+    SlotRing slots() {
+        return slots;
+    }
+
+    DeviceSrq deviceSrq() {
+        return deviceSrq;
     }
 
     int maxSegments() {
-        return pool.maxSegments();
+        return receives.maxSegments();
+    }
+
+    void countQueuePairs(int change) {
+        assert context.holdsControlLock();
+        queuePairs += change;
     }
 
     @Override
     public boolean takePosts() {
+        assert context.lock().isHeldByCurrentThread();
         long before = taken;
         long posted = slots.posted();
-        if (posted - taken < 0 || posted - taken > mostDepth) {
-            throw RequestChecks.forbidden("more receives than its pool holds");
+        if (posted - taken < 0 || posted - taken > maxDepth) {
+            throw RequestChecks.invalidPost("more receives than its SRQ holds");
         }
-        pool.lock().lock();
+        receives.lock().lock();
         try {
-            for (; taken != posted && pool.hasRoom(); taken++) {
+            for (; taken != posted && receives.makeRoom(); taken++) {
                 int slot = slots.slotOf(taken);
-                reader.readReceive(slots.slot(slot), pool.nextReceive(), slot);
-                pool.post();
+                decoder.readReceive(slots.slot(slot), receives.nextReceive(), slot);
+                receives.post();
             }
             waitsForRoom = taken != posted;
             submittable = taken;
         } finally {
-            pool.lock().unlock();
+            receives.lock().unlock();
         }
         if (taken != before) {
-            zone.adapter.mover.submitLater(this);
+            agent.submitLater(this);
         }
         return taken != before;
     }
 
-    /** With no lock. One thread at a time, so that what the client hears of is with the device. */
+    /**
+     * Gives the new receives to the device, and tells the client so. The monitor keeps a second thread from confirming
+     * receives that the first is still submitting.
+     */
     synchronized void submit() {
-        pool.lock().lock();
+        assert HeldLocks.none();
+        receives.lock().lock();
         long count = submittable;
-        pool.lock().unlock();
+        receives.lock().unlock();
         if (!closed) {
-            deviceQueue.submit();
+            deviceSrq.submit();
             slots.setTaken(count);
         }
     }
 
     @Override
     void requireUnused() {
-        if (users > 0) {
-            throw RequestChecks.invalid("the pool is in use");
+        assert context.holdsControlLock();
+        if (queuePairs > 0) {
+            throw RequestChecks.invalid("the SRQ is in use");
         }
     }
 
     @Override
-    void release() {
-        zone.adapter.mover.remove(id, this);
-        zone.members.remove(this);
+    void destroy() {
+        assert context.holdsControlLock();
+        agent.remove(id, this);
+        pd.removeMember(this);
         synchronized (this) {
             closed = true;
         }
         resources.close();
     }
 
-    private final class Pool extends SrqWorkQueue {
-        Pool(int depth, int maxSegments) {
+    private final class Receives extends SrqWorkQueue {
+        Receives(int depth, int maxSegments) {
             super(depth, maxSegments, 0);
         }
 
-        /** It follows the client's resizes as it fills up. Past the client's cap, posts wait until others have been used. */
-        boolean hasRoom() {
+        /**
+         * Tells whether another receive fits. The proxy is not told of a resize, so the queue doubles when it is full.
+         * At the client's limit it stops growing, and posts wait until earlier receives have been used.
+         */
+        boolean makeRoom() {
+            assert lock().isHeldByCurrentThread();
             int depth = slotCount();
-            if (available() == depth && depth < mostDepth && mayGrow) {
+            if (available() == depth && depth < maxDepth && mayGrow) {
                 try {
-                    growth.add(zone.adapter.ledger.chargeQueue(ResourceTable.costOfQueue(depth, maxSegments())));
-                    ensureCapacity(Math.min(2 * depth, mostDepth));
-                } catch (DatException atItsCap) {
+                    growthRefunds.add(context.table().chargeQueue(ResourceTable.costOfQueue(depth, maxSegments())));
+                    ensureCapacity(Math.min(2 * depth, maxDepth));
+                } catch (DatException overLimit) {
                     mayGrow = false;
                 }
             }
@@ -164,8 +192,9 @@ final class ClientSrq extends ClientResource implements ForwardingAgent.Source {
 
         @Override
         protected void onMoved() {
+            assert lock().isHeldByCurrentThread();
             if (waitsForRoom) {
-                zone.adapter.board.announcePosts(id);
+                context.doorbells().announcePosts(id);
             }
         }
     }

@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.jdapl.dat.Capability;
+import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
@@ -11,87 +12,98 @@ import org.jdapl.internal.proxy.wire.Replies.Created;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A client's window. A device needs it closed before the region or the pair that it may be bound to; where the client does
- * not see to that, the proxy does. Its binding is guarded by the queue lock.
+ * A client's memory window. A device needs a window closed before the region or the QP to which it may be bound. The
+ * proxy tracks the binding so that it can enforce this order for a client that does not keep it.
  */
 final class ClientWindow extends ClientResource implements WorkRequest.ResourceRef {
-    final ClientProtectionDomain zone;
-    final DeviceWindow window;
+    final ClientProtectionDomain pd;
+    final DeviceWindow deviceWindow;
 
-    /** The region of each unfinished bind and unbind, in their order. */
-    private final ArrayDeque<ClientRegion> changing = new ArrayDeque<>();
+    private final ClientContext context;
+    private final QueueLock lock;
 
+    /** The region of each unfinished bind and unbind, oldest first. */
+    private final ArrayDeque<ClientRegion> unfinished = new ArrayDeque<>();
+
+    // The next four describe the latest bind or unbind.
     private @Nullable ClientRegion region;
-    private @Nullable ClientQueuePair pair;
+    private int qp;
     private int key;
     private boolean bound;
 
-    ClientWindow(int id, ClientProtectionDomain zone) {
+    ClientWindow(ClientContext context, int id, ClientProtectionDomain pd) {
         super(Kind.WINDOW, id);
-        this.zone = zone;
-        zone.adapter.require(Capability.MEMORY_WINDOWS);
-        window = RequestChecks.inProxy(zone.domain::createWindow);
-        zone.windows.put(DeviceWindow.indexOf(window.key()), this);
-        zone.members.add(this);
+        this.context = context;
+        this.pd = pd;
+        lock = context.lock();
+        context.require(Capability.MEMORY_WINDOWS);
+        deviceWindow = RequestChecks.inProxy(pd.devicePd()::createWindow);
+        pd.addWindow(deviceWindow.key(), this);
     }
 
+    @Override
     Created describe() {
-        return new Created(id, window.key(), 0);
+        return new Created(id, deviceWindow.key(), 0);
     }
 
-    /** With the queue lock: takes note of a bind to a region or, with none, of an unbind. */
-    void change(WorkRequest request, ClientQueuePair through, @Nullable ClientRegion target) {
-        ClientRegion subject = target == null ? region : target;
-        if (subject == null
-                || DeviceWindow.indexOf(request.remoteKey()) != DeviceWindow.indexOf(window.key())
-                || (pair != through && isInUse())) {
-            throw RequestChecks.forbidden("a bind or an unbind that does not fit its window");
+    /**
+     * Records a bind to a region or, if the target is null, an unbind, which was posted to the QP with the given id.
+     */
+    void recordPost(WorkRequest request, int postedTo, @Nullable ClientRegion target) {
+        assert lock.isHeldByCurrentThread();
+        ClientRegion affected = target == null ? region : target;
+        if (affected == null
+                || DeviceWindow.indexOf(request.remoteKey()) != DeviceWindow.indexOf(deviceWindow.key())
+                || (qp != postedTo && isInUse())) {
+            throw RequestChecks.invalidPost("a bind or an unbind that does not fit its window");
         }
-        changing.add(subject);
+        unfinished.add(affected);
         request.setResourceRef(this);
-        region = subject;
-        pair = through;
+        region = affected;
+        qp = postedTo;
         key = request.remoteKey();
         bound = target != null;
     }
 
-    /** After a failure no one knows what it is bound to, so it stays in use. */
+    /** After a failure the binding is unknown, so the window stays in use. */
     @Override
     public void release(boolean succeeded) {
+        assert lock.isHeldByCurrentThread();
         if (succeeded) {
-            changing.remove();
+            unfinished.remove();
         }
     }
 
-    /** With the queue lock: hears that a peer's message has unbound a key. */
-    void invalidated(int revokedKey) {
+    void keyInvalidated(int revokedKey) {
+        assert lock.isHeldByCurrentThread();
         bound &= revokedKey != key;
     }
 
-    void closeIfOn(ClientRegion closing) {
-        closeIf(() -> (bound && region == closing) || changing.contains(closing));
+    void freeIfBoundTo(ClientRegion closing) {
+        freeIf(() -> (bound && region == closing) || unfinished.contains(closing));
     }
 
-    void closeIfThrough(ClientQueuePair closing) {
-        closeIf(() -> pair == closing && isInUse());
+    void freeIfBoundThrough(int closingQp) {
+        freeIf(() -> qp == closingQp && isInUse());
     }
 
     @Override
-    void release() {
-        zone.windows.remove(DeviceWindow.indexOf(window.key()));
-        zone.members.remove(this);
-        window.close();
+    void destroy() {
+        assert context.holdsControlLock();
+        pd.removeWindow(deviceWindow.key(), this);
+        deviceWindow.close();
     }
 
     private boolean isInUse() {
-        return bound || !changing.isEmpty();
+        assert lock.isHeldByCurrentThread();
+        return bound || !unfinished.isEmpty();
     }
 
-    private void closeIf(BooleanSupplier needed) {
-        AtomicBoolean closing = new AtomicBoolean();
-        zone.adapter.lock.run(() -> closing.set(needed.getAsBoolean()));
-        if (closing.get()) {
-            zone.adapter.ledger.free(this);
+    private void freeIf(BooleanSupplier condition) {
+        AtomicBoolean holds = new AtomicBoolean();
+        lock.run(() -> holds.set(condition.getAsBoolean()));
+        if (holds.get()) {
+            context.table().free(this);
         }
     }
 }

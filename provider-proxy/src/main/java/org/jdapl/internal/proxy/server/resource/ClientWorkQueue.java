@@ -4,9 +4,9 @@ import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.work.CompletionQueue;
-import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.proxy.server.quota.ClientCounters;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
 import org.jdapl.internal.proxy.wire.Requests.QueueShape;
@@ -14,47 +14,68 @@ import org.jdapl.internal.proxy.wire.SlotRing;
 import org.jdapl.internal.proxy.wire.WorkSlot;
 import org.jspecify.annotations.Nullable;
 
-/** One work queue of a client's pair: it takes posts from the slots, and writes the results there. Guarded by the queue lock. */
+/**
+ * The send queue or the receive queue of a client's QP. It reads posts from a slot ring, and writes completions there.
+ */
 final class ClientWorkQueue extends WorkQueue {
-    private final ClientQueuePair pair;
+    private final int qpId;
+    private final ServiceType type;
+    private final ClientProtectionDomain pd;
     private final QueueShape shape;
     private final SlotRing slots;
     private final boolean receiving;
-    private final @Nullable ClientSrq pool;
-    private final WorkSlotDecoder reader;
-    private final ProxyDoorbellPage board;
 
-    // Counts of slots, which are kept here since the client can change those in its memory
+    /** Null unless this is the receive queue of a QP that has an SRQ. */
+    private final @Nullable SlotRing srqSlots;
+
+    private final WorkSlotDecoder decoder;
+    private final ProxyDoorbellPage doorbells;
+    private final ClientCounters counters;
+
+    // These two are private copies of the ring's counters, which the client could overwrite.
     private long taken;
     private long reported;
 
-    ClientWorkQueue(ClientQueuePair pair, CompletionQueue queue, QueueShape shape, long memory, boolean receiving) {
-        super(queue, shape.depth(), shape.maxSegments());
-        this.pair = pair;
+    /** What a work queue needs to know of its QP. */
+    record Qp(
+            int id,
+            ServiceType type,
+            ClientProtectionDomain pd,
+            @Nullable SlotRing srqSlots) {}
+
+    ClientWorkQueue(
+            ClientContext context, Qp qp, CompletionQueue cq, QueueShape shape, long memory, boolean receiving) {
+        super(cq, shape.depth(), shape.maxSegments());
         this.shape = shape;
         this.receiving = receiving;
+        qpId = qp.id();
+        type = qp.type();
+        pd = qp.pd();
+        srqSlots = receiving ? qp.srqSlots() : null;
         slots = new SlotRing(memory, shape.depth(), shape.maxSegments());
-        pool = receiving ? pair.pool : null;
-        reader = new WorkSlotDecoder(pair.zone, shape.maxSegments());
-        board = pair.zone.adapter.board;
+        decoder = new WorkSlotDecoder(context, pd, shape.maxSegments());
+        doorbells = context.doorbells();
+        counters = context.counters();
     }
 
     boolean hasPosts() {
+        assert holdsQueueLock();
         return slots.posted() != taken;
     }
 
-    /** Tells whether there were any. */
+    /** Reads the new posts from the slot ring, and tells whether there were any. */
     boolean takePosts() {
+        assert holdsQueueLock();
         long count = slots.posted() - taken;
-        if (count < 0 || count > (pool == null ? depth() - (posted() - finished()) : 0)) {
-            throw RequestChecks.forbidden("more than its queue holds");
+        if (count < 0 || count > (srqSlots == null ? depth() - (posted() - finished()) : 0)) {
+            throw RequestChecks.invalidPost("more than its queue holds");
         }
         for (long left = count; left > 0; left--) {
             long slot = slots.slot(taken);
             if (receiving) {
-                reader.readReceive(slot, get(posted()), 0);
+                decoder.readReceive(slot, get(posted()), 0);
             } else {
-                reader.readRequest(slot, get(posted()), pair);
+                decoder.readRequest(slot, get(posted()), qpId, type);
             }
             commit();
             taken++;
@@ -62,22 +83,27 @@ final class ClientWorkQueue extends WorkQueue {
         return count > 0;
     }
 
-    /** Lets the client know that the device has its posts. */
+    /** Tells the client that the device has its posts. */
     void confirmPosts() {
+        assert holdsQueueLock();
         slots.setTaken(taken);
     }
 
-    /** Spares the client its wait for that. */
+    /** Confirms the posts to a stopped QP without reading them, so that the client does not wait for them. */
     void ignorePosts() {
+        assert holdsQueueLock();
         slots.setTaken(slots.posted());
     }
 
-    /** Drops what the stopped pair has left, which the client flushes. */
-    void giveUp() {
+    /** Drops the work that a stopped QP has left. The client reports that work as flushed by itself. */
+    void flushUnfinished() {
+        assert holdsQueueLock();
         flush();
     }
 
+    /** Goes back to the first slot, for a QP that is about to be restarted. */
     void rewind() {
+        assert holdsQueueLock();
         reset();
         taken = 0;
         reported = 0;
@@ -92,44 +118,50 @@ final class ClientWorkQueue extends WorkQueue {
 
     @Override
     public void solicited() {
+        assert holdsQueueLock();
         if (waitsForSolicited()) {
-            board.announceSolicited(shape.queue(), pair.id);
+            doorbells.announceSolicited(shape.cq(), qpId);
         }
     }
 
     @Override
     protected void report(
             WorkRequest request, Operation operation, CompletionStatus status, long length, int immediateData) {
+        assert holdsQueueLock();
         request.releaseResource(status == CompletionStatus.SUCCESS);
-        pair.zone.adapter.meter.count(receiving, status, length);
+        counters.countCompletion(receiving, status, length);
         if (operation == Operation.RECEIVE_INVALIDATE) {
-            ClientWindow window = pair.zone.windows.get(DeviceWindow.indexOf(immediateData));
-            if (window != null) {
-                window.invalidated(immediateData);
-            }
+            pd.keyInvalidated(immediateData);
         }
-        // Only of a pool's receive does the client not know that it is here.
-        if (status == CompletionStatus.FLUSHED && pool == null) {
+        // The client flushes its own work queues, but it cannot know which of an SRQ's receives this QP has taken.
+        if (status == CompletionStatus.FLUSHED && srqSlots == null) {
             return;
         }
-        long slot = pool == null ? slots.slot(reported) : pool.slots.slot(request.cookie());
+        long slot = srqSlots == null ? slots.slot(reported) : srqSlots.slot(request.cookie());
         WorkSlot.setResult(slot, status, operation, length, immediateData);
-        if (receiving && pair.type == ServiceType.DATAGRAM) {
+        if (receiving && type == ServiceType.DATAGRAM) {
             WorkSlot.setSender(slot, datagramSource());
         }
-        if (pool == null) {
+        if (srqSlots == null) {
             slots.setFinished(++reported);
         } else {
-            slots.push(pool.slots, (int) request.cookie());
+            slots.push(srqSlots, (int) request.cookie());
         }
-        if (status != CompletionStatus.SUCCESS || !WorkSlot.isQuiet(slot) || board.isWatched(shape.queue())) {
-            board.announceResults(shape.queue(), pair.id);
+        if (status != CompletionStatus.SUCCESS
+                || !WorkSlot.isUnsignaled(slot)
+                || doorbells.wantsAsyncProgress(shape.cq())) {
+            doorbells.announceResults(shape.cq(), qpId);
         }
     }
 
-    /** The connection must end though the application does not poll. */
+    /** Wakes up the client's progress agent, since the connection must end even if the application does not poll. */
     @Override
     protected void onFailure(Operation operation, CompletionStatus status) {
-        board.alert(shape.queue());
+        assert holdsQueueLock();
+        doorbells.wakeProgressAgent(shape.cq());
+    }
+
+    private boolean holdsQueueLock() {
+        return completionQueue().lock().isHeldByCurrentThread();
     }
 }

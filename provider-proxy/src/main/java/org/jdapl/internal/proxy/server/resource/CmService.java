@@ -7,6 +7,7 @@ import org.jdapl.internal.common.cm.CmConnection;
 import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.cm.ConnectionManager;
+import org.jdapl.internal.common.core.Transport;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.wire.Notices.Requested;
 import org.jdapl.internal.proxy.wire.Replies.Created;
@@ -20,67 +21,79 @@ import org.jdapl.internal.proxy.wire.Requests.Owner;
 import org.jdapl.internal.proxy.wire.Requests.Ready;
 import org.jdapl.internal.proxy.wire.Requests.Reject;
 
-/** Serves the handshake port to a client. All of it runs with the control lock. */
+/** Handles a client's requests to the CM SPI. */
 final class CmService {
+    private final ClientContext context;
+    private final ConnectionManager cm;
+    private final int maxPrivateData;
+    private final ResourceTable table;
 
-    private final ClientAdapter adapter;
-    private final ConnectionManager handshake;
-    private final ResourceTable ledger;
-
-    CmService(ClientAdapter adapter) {
-        this.adapter = adapter;
-        handshake = adapter.ports.cm();
-        ledger = adapter.ledger;
+    CmService(ClientContext context) {
+        this.context = context;
+        Transport transport = context.transport();
+        cm = transport.cm();
+        maxPrivateData = transport.cmAttributes().maxPrivateData();
+        table = context.table();
     }
 
-    void serve() {
-        adapter.answer(AskRepeats.class, request -> new Repeats(handshake.retransmissions(), handshake.duplicates()));
-        adapter.answer(
-                Listen.class,
-                request -> new Created(ledger.create(
-                                ClientResource.Kind.LISTENER,
-                                id -> new ServedListener(id, checked(request.qualifier())))
-                        .id));
-        adapter.answer(
-                Connect.class,
-                request -> begin(
-                        request.owner(),
-                        owner -> handshake.connect(
-                                owner,
-                                request.address(),
-                                checked(request.qualifier()),
-                                checked(request.privateData()))));
-        adapter.answer(Accept.class, this::accept);
-        adapter.obey(Reject.class, request -> {
-            ServedRequest rejected = ledger.get(request.request(), ServedRequest.class);
-            byte[] data = checked(request.privateData());
-            ledger.forget(rejected);
-            rejected.request.reject(data);
-        });
-        adapter.obey(Ready.class, request -> withConnection(request.connection(), ClientConnection::ready));
-        adapter.obey(Disconnect.class, request -> withConnection(request.connection(), ClientConnection::disconnect));
+    void addTo(RequestHandlers handlers) {
+        handlers.onCall(AskRepeats.class, request -> counters());
+        handlers.onCall(Listen.class, this::listen);
+        handlers.onCall(Connect.class, this::connect);
+        handlers.onCall(Accept.class, this::accept);
+        handlers.onCommand(Reject.class, this::reject);
+        handlers.onCommand(Ready.class, request -> withConnection(request.connection(), ClientConnection::ready));
+        handlers.onCommand(
+                Disconnect.class, request -> withConnection(request.connection(), ClientConnection::disconnect));
+    }
+
+    private Repeats counters() {
+        assert context.holdsControlLock();
+        return new Repeats(cm.retransmissions(), cm.duplicates());
+    }
+
+    private Created listen(Listen listen) {
+        assert context.holdsControlLock();
+        return table.create(ClientResource.Kind.LISTENER, id -> new ClientListener(id, checked(listen.qualifier())))
+                .describe();
+    }
+
+    private Created connect(Connect connect) {
+        return begin(
+                connect.endpoint(),
+                endpoint -> cm.connect(
+                        endpoint, connect.address(), checked(connect.qualifier()), checked(connect.privateData())));
     }
 
     private Created accept(Accept accept) {
-        ServedRequest accepted = ledger.get(accept.request(), ServedRequest.class);
-        if (accepted.request.serviceType() != accept.owner().type()) {
+        PendingRequest pending = table.get(accept.request(), PendingRequest.class);
+        CmRequest request = pending.request;
+        if (request.serviceType() != accept.endpoint().type()) {
             throw RequestChecks.invalid("the request is for another kind of endpoint");
         }
-        Created created = begin(accept.owner(), owner -> accepted.request.accept(owner, checked(accept.privateData())));
-        ledger.forget(accepted);
+        Created created = begin(accept.endpoint(), endpoint -> request.accept(endpoint, checked(accept.privateData())));
+        table.remove(pending);
         return created;
     }
 
-    private Created begin(Owner owner, Function<CmEndpoint, CmConnection> start) {
-        return new Created(
-                ledger.create(ClientResource.Kind.CONNECTION, id -> new ClientConnection(id, adapter, owner, start))
-                        .id);
+    private void reject(Reject reject) {
+        assert context.holdsControlLock();
+        PendingRequest pending = table.get(reject.request(), PendingRequest.class);
+        byte[] data = checked(reject.privateData());
+        table.remove(pending);
+        pending.request.reject(data);
     }
 
-    /** It may have ended just before its client spoke of it. */
-    private void withConnection(int id, Consumer<ClientConnection> step) {
-        if (ledger.find(id) instanceof ClientConnection connection) {
-            step.accept(connection);
+    private Created begin(Owner endpoint, Function<CmEndpoint, CmConnection> start) {
+        assert context.holdsControlLock();
+        return table.create(ClientResource.Kind.CONNECTION, id -> new ClientConnection(context, id, endpoint, start))
+                .describe();
+    }
+
+    /** An unknown id is no error, since the connection may have ended just before the client sent its request. */
+    private void withConnection(int id, Consumer<ClientConnection> action) {
+        if (table.find(id) instanceof ClientConnection connection) {
+            action.accept(connection);
         }
     }
 
@@ -90,49 +103,50 @@ final class CmService {
     }
 
     private byte[] checked(byte[] privateData) {
-        RequestChecks.requireRange(
-                "the size of private data",
-                privateData.length,
-                0,
-                adapter.ports.cmAttributes().maxPrivateData());
+        RequestChecks.requireRange("the size of private data", privateData.length, 0, maxPrivateData);
         return privateData;
     }
 
-    private final class ServedListener extends ClientResource {
+    private final class ClientListener extends ClientResource {
         private final ConnectionManager.Listener listener;
 
-        ServedListener(int id, long qualifier) {
+        ClientListener(int id, long qualifier) {
             super(Kind.LISTENER, id);
-            listener = handshake.listen(qualifier, this::deliver);
+            listener = cm.listen(qualifier, this::deliver);
         }
 
         @Override
-        void release() {
+        void destroy() {
+            assert context.holdsControlLock();
             listener.close();
         }
 
         private void deliver(CmRequest request) {
+            assert context.holdsControlLock();
             try {
-                ServedRequest served =
-                        ledger.create(ClientResource.Kind.REQUEST, newId -> new ServedRequest(newId, request));
-                adapter.line.send(new Requested(
-                        id, served.id, request.remoteAddress(), request.serviceType(), request.privateData()));
-            } catch (DatException atItsCap) {
+                PendingRequest pending =
+                        table.create(ClientResource.Kind.REQUEST, newId -> new PendingRequest(newId, request));
+                context.outbound()
+                        .send(new Requested(
+                                id, pending.id, request.remoteAddress(), request.serviceType(), request.privateData()));
+            } catch (DatException overLimit) {
                 request.refuse();
             }
         }
     }
 
-    private static final class ServedRequest extends ClientResource {
-        final CmRequest request;
+    /** A connection request that the client has yet to answer. */
+    private final class PendingRequest extends ClientResource {
+        private final CmRequest request;
 
-        ServedRequest(int id, CmRequest request) {
+        PendingRequest(int id, CmRequest request) {
             super(Kind.REQUEST, id);
             this.request = request;
         }
 
         @Override
-        void release() {
+        void destroy() {
+            assert context.holdsControlLock();
             request.refuse();
         }
     }

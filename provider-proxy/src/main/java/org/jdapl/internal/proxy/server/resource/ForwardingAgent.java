@@ -9,16 +9,16 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jdapl.dat.DatException;
+import org.jdapl.internal.common.cm.Scheduler;
+import org.jdapl.internal.common.concurrent.AgentRunner;
 import org.jdapl.internal.common.concurrent.Futex;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.common.os.Threads;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.server.quota.ResourceCost;
 import org.jdapl.internal.proxy.wire.DoorbellIndex;
@@ -26,155 +26,173 @@ import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
 import org.jdapl.internal.proxy.wire.Requests.QueueShape;
 
 /**
- * The thread that gives a client's posts to the device and drives its completion queues. Before it sleeps it asks the
- * device's own thread to keep watch.
+ * The thread that gives a client's posts to the device, and polls that client's CQs. While it sleeps, it requests async
+ * progress from the device.
  */
 final class ForwardingAgent {
     private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
 
-    /** A card need not wake anyone for a message that is not solicited, but a client's polls must come to see it. */
-    private static final long UNSOLICITED_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    /**
+     * The longest sleep while a CQ is armed for solicited messages only. An HCA then raises no event for other
+     * messages, but the client's polls must still come to see them.
+     */
+    private static final long UNSOLICITED_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final long FOREVER_NANOS = TimeUnit.DAYS.toNanos(1);
 
-    /** What a completion queue is charged as. On verbs it has buffers and descriptors. */
-    private static final ResourceCost QUEUE_COST = new ResourceCost(3, 3, 64 << 10);
+    /** The cost of a CQ, which on verbs has buffers and descriptors. */
+    private static final ResourceCost CQ_COST = new ResourceCost(3, 3, 64 << 10);
 
-    /** What takes posts. */
+    /** A QP or an SRQ, to which the client posts. */
     interface Source {
-        /** With the queue lock: takes them, and tells whether there were any. It throws for one that is not allowed. */
+        /**
+         * Takes the new posts, and tells whether there were any. The caller holds the queue lock.
+         *
+         * @throws DatException for an invalid post
+         */
         boolean takePosts();
     }
 
     private final Device device;
-    private final ProxyDoorbellPage board;
+    private final ProxyDoorbellPage doorbells;
     private final QueueLock lock;
-    private final ResourceTable ledger;
+    private final ResourceTable table;
+    private final Scheduler scheduler;
     private final long spinNanos;
-    private final Consumer<String> dismissal;
+    private final Consumer<String> disconnect;
     private final Futex futex = new Futex();
-    private final IntConsumer taker = this::take;
-    private final Thread thread;
-
-    /** Guarded by the control lock. */
-    private final Map<Integer, CqSlot> places = new HashMap<>();
-
-    // Guarded by the queue lock
-    private final DoorbellIndex<Source> sources = new DoorbellIndex<>();
-    private final List<CompletionQueue> queues = new ArrayList<>();
-    private final Queue<ClientSrq> fedPools = new ArrayDeque<>();
-    private boolean watching;
-    private boolean moved;
-
+    private final IntConsumer pendingHandler = this::takePending;
+    private final AgentRunner runner;
     private final AtomicInteger waitingForSolicited = new AtomicInteger();
-    private volatile boolean stopped;
+    private final Map<Integer, CqSlot> cqsByIndex = new HashMap<>();
 
-    /** The device's queue for a place on the board, and how many work queues use it. */
-    private record CqSlot(CompletionQueue queue, Runnable refund, AtomicInteger users) {}
+    // The queue lock guards the next five.
+    private final DoorbellIndex<Source> sources = new DoorbellIndex<>();
+    private final List<CompletionQueue> cqs = new ArrayList<>();
+    private final Queue<ClientSrq> srqsToSubmit = new ArrayDeque<>();
+    private boolean asyncProgress;
+    private boolean tookPosts;
+
+    /** The device's CQ for one of the client's doorbells, and how many work queues use that CQ. */
+    private record CqSlot(CompletionQueue cq, Runnable refund, AtomicInteger users) {}
 
     ForwardingAgent(
             Device device,
-            ProxyDoorbellPage board,
+            ProxyDoorbellPage doorbells,
             QueueLock lock,
-            ResourceTable ledger,
+            ResourceTable table,
+            Scheduler scheduler,
             boolean spins,
-            Consumer<String> dismissal) {
+            Consumer<String> disconnect) {
         this.device = device;
-        this.board = board;
+        this.doorbells = doorbells;
         this.lock = lock;
-        this.ledger = ledger;
-        this.dismissal = dismissal;
+        this.table = table;
+        this.scheduler = scheduler;
+        this.disconnect = disconnect;
         spinNanos = spins && Runtime.getRuntime().availableProcessors() > 1 ? SPIN_NANOS : 0;
-        thread = Threads.daemon("proxy-mover", this::run);
-        thread.start();
+        runner = new AgentRunner("proxy-forward", this::doWork, this::wakeUp);
     }
 
-    /** With the control lock, like the six that follow: returns the queue for a work queue, until {@link #leave}. */
-    CompletionQueue join(QueueShape shape) {
-        RequestChecks.requireRange("the place of a queue", shape.queue(), 0, ProxyDoorbellPage.MAX_QUEUES - 1);
-        CqSlot place = places.computeIfAbsent(shape.queue(), index -> newPlace());
-        place.users().incrementAndGet();
+    void start() {
+        runner.start();
+    }
+
+    void stop() {
+        assert scheduler.holdsControlLock();
+        runner.stop();
+    }
+
+    /** Returns the CQ for a work queue, and creates it on first use. The CQ is in use until {@link #releaseCq}. */
+    CompletionQueue acquireCq(QueueShape shape) {
+        assert scheduler.holdsControlLock();
+        RequestChecks.requireRange("the index of a CQ", shape.cq(), 0, ProxyDoorbellPage.MAX_CQS - 1);
+        CqSlot slot = cqsByIndex.computeIfAbsent(shape.cq(), index -> createCq());
+        slot.users().incrementAndGet();
         if (shape.waitsForSolicited()) {
             waitingForSolicited.incrementAndGet();
-            board.rouse(ProxyDoorbellPage.MOVER);
+            wakeUp();
         }
-        return place.queue();
+        return slot.cq();
     }
 
-    void leave(QueueShape shape) {
-        Objects.requireNonNull(places.get(shape.queue())).users().decrementAndGet();
+    void releaseCq(QueueShape shape) {
+        assert scheduler.holdsControlLock();
+        Objects.requireNonNull(cqsByIndex.get(shape.cq())).users().decrementAndGet();
         waitingForSolicited.addAndGet(shape.waitsForSolicited() ? -1 : 0);
     }
 
-    void freeQueue(int index) {
-        CqSlot place = places.get(index);
-        if (place != null) {
-            if (place.users().get() > 0) {
-                throw RequestChecks.invalid("the queue is in use");
+    void freeCq(int index) {
+        assert scheduler.holdsControlLock();
+        CqSlot slot = cqsByIndex.get(index);
+        if (slot != null) {
+            if (slot.users().get() > 0) {
+                throw RequestChecks.invalid("the CQ is in use");
             }
-            places.remove(index);
+            cqsByIndex.remove(index);
             lock.run(() -> {
-                queues.remove(place.queue());
-                if (watching) {
-                    place.queue().requestAsyncProgress(false);
+                cqs.remove(slot.cq());
+                if (asyncProgress) {
+                    slot.cq().requestAsyncProgress(false);
                 }
             });
-            place.queue().close();
-            place.refund().run();
+            slot.cq().close();
+            slot.refund().run();
         }
     }
 
-    void freeQueues() {
-        List.copyOf(places.keySet()).forEach(this::freeQueue);
+    void freeCqs() {
+        assert scheduler.holdsControlLock();
+        List.copyOf(cqsByIndex.keySet()).forEach(this::freeCq);
     }
 
     void add(int id, Source source) {
+        assert scheduler.holdsControlLock();
         lock.run(() -> sources.add(id, source));
     }
 
     void remove(int id, Source source) {
+        assert scheduler.holdsControlLock();
         lock.run(() -> sources.remove(id, source));
     }
 
-    void stop() {
-        stopped = true;
-        // The client can put the futex back just as we change it.
-        while (thread.isAlive()) {
-            board.rouse(ProxyDoorbellPage.MOVER);
-            LockSupport.parkNanos(SPIN_NANOS);
-        }
+    /** Has an SRQ's new receives submitted once the queue lock is released, as the device SPI requires. */
+    void submitLater(ClientSrq srq) {
+        assert lock.isHeldByCurrentThread();
+        srqsToSubmit.add(srq);
     }
 
-    /** With the queue lock: has a pool's receives submitted, which must be done without that lock. */
-    void submitLater(ClientSrq pool) {
-        fedPools.add(pool);
-    }
-
-    /** Without the queue lock. */
+    /** Forwards the new posts on the caller's thread. */
     void takePosts() {
+        assert !lock.isHeldByCurrentThread();
         step(false);
     }
 
-    private CqSlot newPlace() {
+    private CqSlot createCq() {
         try (Rollback rollback = new Rollback()) {
-            Runnable refund = ledger.chargeQueue(QUEUE_COST);
+            Runnable refund = table.chargeQueue(CQ_COST);
             rollback.add(refund);
-            CompletionQueue queue = device.createCompletionQueue(lock);
+            CompletionQueue cq = device.createCompletionQueue(lock);
             lock.run(() -> {
-                queues.add(queue);
-                if (watching) {
-                    queue.requestAsyncProgress(true);
+                cqs.add(cq);
+                if (asyncProgress) {
+                    cq.requestAsyncProgress(true);
                 }
             });
             rollback.commit();
-            return new CqSlot(queue, refund, new AtomicInteger());
+            return new CqSlot(cq, refund, new AtomicInteger());
         }
     }
 
-    private void run() {
+    private void wakeUp() {
+        doorbells.wakeUp(ProxyDoorbellPage.FORWARDER);
+    }
+
+    /** The loop is here and not in the runner because it spins for a time that starts with the last work done. */
+    private void doWork() {
         try {
             long lastWork = System.nanoTime();
-            while (!stopped) {
+            while (!runner.isStopped()) {
                 if (step(true)) {
                     lastWork = System.nanoTime();
                 } else if (System.nanoTime() - lastWork < spinNanos) {
@@ -183,71 +201,70 @@ final class ForwardingAgent {
                     sleep();
                 }
             }
-        } catch (RuntimeException | VirtualMachineError e) {
-            dismissal.accept("its work failed with " + e);
+        } catch (RuntimeException | Error e) {
+            // The state of the client's queues is unknown now, so the runner must not try again.
+            runner.requestStop();
+            disconnect.accept("the client's work failed with " + e);
         }
     }
 
-    private boolean step(boolean drives) {
+    private boolean step(boolean pollCqs) {
         boolean worked;
-        ClientSrq fed;
+        ClientSrq srq;
         lock.lock();
         try {
-            moved = false;
-            if (board.hasMarks(ProxyDoorbellPage.MOVER)) {
-                board.takeMarks(ProxyDoorbellPage.MOVER, taker);
+            tookPosts = false;
+            if (doorbells.hasPending(ProxyDoorbellPage.FORWARDER)) {
+                doorbells.drainPending(ProxyDoorbellPage.FORWARDER, pendingHandler);
             }
-            worked = moved;
-            for (int i = 0; drives && i < queues.size(); i++) {
-                worked |= queues.get(i).progress();
+            worked = tookPosts;
+            for (int i = 0; pollCqs && i < cqs.size(); i++) {
+                worked |= cqs.get(i).progress();
             }
-            fed = fedPools.poll();
+            srq = srqsToSubmit.poll();
         } finally {
             lock.unlock();
         }
-        while (fed != null) {
-            fed.submit();
+        while (srq != null) {
+            srq.submit();
             lock.lock();
-            fed = fedPools.poll();
+            srq = srqsToSubmit.poll();
             lock.unlock();
         }
         return worked;
     }
 
-    private void take(int mark) {
-        List<Source> marked = sources.get(mark);
-        for (int i = 0; i < marked.size(); i++) {
+    private void takePending(int bit) {
+        assert lock.isHeldByCurrentThread();
+        List<Source> pending = sources.get(bit);
+        for (int i = 0; i < pending.size(); i++) {
             try {
-                moved |= marked.get(i).takePosts();
+                tookPosts |= pending.get(i).takePosts();
             } catch (DatException e) {
-                dismissal.accept(e.getMessage());
+                disconnect.accept(e.getMessage());
             }
         }
     }
 
     private void sleep() {
-        setWatching(true);
-        board.prepareSleep(ProxyDoorbellPage.MOVER);
-        if (stopped || board.hasMarks(ProxyDoorbellPage.MOVER)) {
-            board.setAwake(ProxyDoorbellPage.MOVER);
+        requestAsyncProgress(true);
+        doorbells.prepareSleep(ProxyDoorbellPage.FORWARDER);
+        if (runner.isStopped() || doorbells.hasPending(ProxyDoorbellPage.FORWARDER)) {
+            doorbells.setAwake(ProxyDoorbellPage.FORWARDER);
         } else {
-            board.sleep(
-                    ProxyDoorbellPage.MOVER,
-                    futex,
-                    waitingForSolicited.get() > 0
-                                    && !device.attributes().identity().oneHost()
-                            ? UNSOLICITED_NANOS
-                            : FOREVER_NANOS);
+            boolean polls = waitingForSolicited.get() > 0
+                    && !device.attributes().identity().oneHost();
+            doorbells.sleep(ProxyDoorbellPage.FORWARDER, futex, polls ? UNSOLICITED_POLL_NANOS : FOREVER_NANOS);
         }
-        setWatching(false);
+        requestAsyncProgress(false);
     }
 
-    private void setWatching(boolean on) {
+    private void requestAsyncProgress(boolean on) {
         lock.lock();
         try {
-            watching = on;
-            for (int i = 0; i < queues.size(); i++) {
-                queues.get(i).requestAsyncProgress(on);
+            asyncProgress = on;
+            for (int i = 0; i < cqs.size(); i++) {
+                cqs.get(i).requestAsyncProgress(on);
             }
         } finally {
             lock.unlock();

@@ -1,76 +1,59 @@
 package org.jdapl.internal.proxy.server.resource;
 
-import java.util.ArrayDeque;
-import java.util.Queue;
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.function.Consumer;
 import org.jdapl.internal.common.io.EpollLoop;
+import org.jdapl.internal.common.io.SeqpacketChannel;
 import org.jdapl.internal.common.io.SeqpacketSocket;
-import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.proxy.wire.Codec;
 import org.jdapl.internal.proxy.wire.Envelope;
 
-/** Sends to a client from any thread, without waiting for it. */
+/** Sends replies and notices to a client. Any thread may send, with any lock, and never waits for the client. */
 public final class OutboundQueue {
-    /** Far more than a client that reads ever leaves. */
+    /** This is far more than a client that keeps reading ever leaves unread. */
     private static final int MAX_BACKLOG = 1 << 14;
 
-    private final SeqpacketSocket socket;
-    private final EpollLoop poller;
-    private final Consumer<String> failure;
-    private final Queue<SeqpacketSocket.Packet> backlog = new ArrayDeque<>();
+    private final Consumer<String> disconnect;
+
+    @GuardedBy("this")
+    private final SeqpacketChannel channel;
+
+    @GuardedBy("this")
     private boolean closed;
 
-    public OutboundQueue(SeqpacketSocket socket, EpollLoop poller, Consumer<String> failure) {
-        this.socket = socket;
-        this.poller = poller;
-        this.failure = failure;
+    /**
+     * Takes over a socket. While there is a backlog, the loop does not report the client's requests.
+     *
+     * @param disconnect ends the client's session for a given reason
+     */
+    public OutboundQueue(SeqpacketSocket socket, EpollLoop loop, Consumer<String> disconnect) {
+        this.disconnect = disconnect;
+        channel = new SeqpacketChannel(socket, loop, false, failure -> disconnect.accept(failure.getMessage()));
     }
 
     public void send(Record message) {
         send(new Envelope(message, null));
     }
 
-    /** Takes over the file. */
+    /** Sends a message, and takes over its file. */
     public synchronized void send(Envelope envelope) {
-        if (closed || backlog.size() >= MAX_BACKLOG) {
+        if (closed) {
             envelope.close();
-            failure.accept("it has left " + MAX_BACKLOG + " messages unread");
-            return;
-        }
-        backlog.add(new SeqpacketSocket.Packet(Codec.encode(envelope.message()), envelope.file()));
-        if (backlog.size() == 1 && !sendBacklog()) {
-            // Its requests wait meanwhile.
-            poller.select(socket.number(), false, true);
+        } else if (channel.backlog() >= MAX_BACKLOG) {
+            envelope.close();
+            disconnect.accept("the client has not read its last " + MAX_BACKLOG + " messages");
+        } else {
+            channel.send(new SeqpacketSocket.Packet(Codec.encode(envelope.message()), envelope.file()));
         }
     }
 
-    /** Sends what the socket has had no room for, and tells whether that is done. */
-    public synchronized boolean catchUp() {
-        if (!backlog.isEmpty() && sendBacklog()) {
-            poller.select(socket.number(), true, false);
-        }
-        return backlog.isEmpty();
+    /** Sends as much of the backlog as the socket has room for, and tells whether the backlog is empty now. */
+    public synchronized boolean flush() {
+        return channel.flush();
     }
 
     public synchronized void close() {
         closed = true;
-        backlog.forEach(SeqpacketSocket.Packet::close);
-        backlog.clear();
-        poller.remove(socket.number());
-        socket.close();
-    }
-
-    private boolean sendBacklog() {
-        while (!backlog.isEmpty()) {
-            int errno = socket.send(backlog.element().bytes(), backlog.element().file());
-            if (errno == Errno.EAGAIN) {
-                return false;
-            }
-            backlog.remove().close();
-            if (errno != 0 && errno != Errno.EPIPE && errno != Errno.ECONNRESET) {
-                failure.accept(Errno.failure(errno, "send to it").getMessage());
-            }
-        }
-        return true;
+        channel.close();
     }
 }

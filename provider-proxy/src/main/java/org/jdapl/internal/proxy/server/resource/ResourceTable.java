@@ -10,6 +10,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.concurrent.ConcurrentIntMap;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.concurrent.RingMath;
@@ -21,43 +22,45 @@ import org.jdapl.internal.proxy.server.quota.ResourceCost;
 import org.jdapl.internal.proxy.wire.Notices.Holdings;
 import org.jspecify.annotations.Nullable;
 
-/** A client's objects by their ids, and what they cost. Changed with the control lock; any thread may read. */
+/** A client's objects by id, and the accounting of their costs. Any thread may look up an object. */
 final class ResourceTable {
-    /** Roughly what a place in a queue takes of the heap, and each of its segments. */
-    private static final long PLACE_BYTES = 128;
-
+    // Roughly how much heap an entry of a work queue takes, and each of its segments.
+    private static final long ENTRY_BYTES = 128;
     private static final long SEGMENT_BYTES = 40;
 
-    private final ProxyOptions.Caps caps;
+    private final ProxyOptions.Limits limits;
     private final ProcessQuota.Account account;
     private final QueueLock lock;
+    private final Scheduler scheduler;
     private final ConcurrentIntMap<ClientResource> objects = new ConcurrentIntMap<>();
     private final Map<ClientResource.Kind, AtomicInteger> counts = new EnumMap<>(ClientResource.Kind.class);
     private final AtomicLong pinnedBytes = new AtomicLong();
     private final AtomicLong queueBytes = new AtomicLong();
     private int lastId;
 
-    ResourceTable(ProxyOptions.Caps caps, ProcessQuota.Account account, QueueLock lock) {
+    ResourceTable(ProxyOptions.Limits limits, ProcessQuota.Account account, QueueLock lock, Scheduler scheduler) {
+        this.limits = limits;
         this.account = account;
-        this.caps = caps;
         this.lock = lock;
+        this.scheduler = scheduler;
         Arrays.stream(ClientResource.Kind.values()).forEach(kind -> counts.put(kind, new AtomicInteger()));
     }
 
     static ResourceCost costOfQueue(int depth, int maxSegments) {
-        return ResourceCost.ofHeap(RingMath.sizeFor(depth) * (PLACE_BYTES + SEGMENT_BYTES * maxSegments));
+        return ResourceCost.ofHeap(RingMath.sizeFor(depth) * (ENTRY_BYTES + SEGMENT_BYTES * maxSegments));
     }
 
-    /** Makes an object with a new id, if the client may have one more. */
+    /** Creates an object with a new id, or throws if the client may have no more. */
     <T extends ClientResource> T create(ClientResource.Kind kind, IntFunction<T> constructor) {
-        if (count() >= caps.objects()) {
-            throw exhausted("has " + caps.objects() + " objects", "client_max_objects");
+        assert scheduler.holdsControlLock();
+        if (count() >= limits.objects()) {
+            throw exhausted("has " + limits.objects() + " objects", "client_max_objects");
         }
         do {
             lastId = lastId == Integer.MAX_VALUE ? 1 : lastId + 1;
         } while (objects.get(lastId) != null);
         try (Rollback rollback = new Rollback()) {
-            rollback.add(account.take(kind.cost()));
+            rollback.add(account.charge(kind.cost()));
             T object = constructor.apply(lastId);
             objects.put(object.id, object);
             counter(kind).incrementAndGet();
@@ -80,36 +83,43 @@ final class ResourceTable {
         return type.cast(object);
     }
 
+    /** Removes an object and destroys it, or throws if it is in use. */
     void free(ClientResource object) {
+        assert scheduler.holdsControlLock();
         object.requireUnused();
-        forget(object);
-        object.release();
+        remove(object);
+        object.destroy();
     }
 
-    /** Takes an object off the books. A post that is being read has finished with it when this returns. */
-    void forget(ClientResource object) {
+    /**
+     * Removes an object without destroying it. This takes the queue lock, so no post is still being decoded with it.
+     */
+    void remove(ClientResource object) {
+        assert scheduler.holdsControlLock();
         if (objects.get(object.id) == object) {
             lock.run(() -> objects.remove(object.id));
             counter(object.kind).decrementAndGet();
-            account.give(object.kind.cost());
+            account.refund(object.kind.cost());
         }
     }
 
-    /** Frees all, children first. One that fails does not stop the others. */
+    /** Frees all objects, children first. A failure to free one does not stop the others. */
     void freeAll() {
+        assert scheduler.holdsControlLock();
         for (ClientResource object : objects.values().stream()
                 .sorted(Comparator.comparing(each -> each.kind))
                 .toList()) {
             if (find(object.id) == object) {
-                forget(object);
-                Log.runLoggingFailure(object::release);
+                remove(object);
+                Log.runLoggingFailure(object::destroy);
             }
         }
     }
 
-    /** Returns what gives the bytes back. */
+    /** Charges for pinned memory, and returns the action that refunds it. */
     Runnable chargePinned(long bytes) {
-        if (bytes > caps.pinnedBytes() - pinnedBytes.get()) {
+        assert scheduler.holdsControlLock();
+        if (bytes > limits.pinnedBytes() - pinnedBytes.get()) {
             throw exhausted(
                     "has " + pinnedBytes + " bytes pinned, and may not pin " + bytes + " more", "client_max_pinned_mb");
         }
@@ -117,12 +127,15 @@ final class ResourceTable {
         return () -> pinnedBytes.addAndGet(-bytes);
     }
 
-    /** Does the same for a queue, and needs no lock. */
+    /**
+     * Charges for a queue, and returns the action that refunds it. An SRQ grows on the data path, so this uses the
+     * table's monitor instead of the control lock.
+     */
     synchronized Runnable chargeQueue(ResourceCost cost) {
-        if (cost.heapBytes() > caps.queueBytes() - queueBytes.get()) {
+        if (cost.heapBytes() > limits.queueBytes() - queueBytes.get()) {
             throw exhausted("has too many queues, or too deep ones", "client_max_queue_mb");
         }
-        Runnable refund = account.take(cost);
+        Runnable refund = account.charge(cost);
         queueBytes.addAndGet(cost.heapBytes());
         return () -> {
             queueBytes.addAndGet(-cost.heapBytes());
@@ -133,7 +146,7 @@ final class ResourceTable {
     Holdings holdings() {
         return new Holdings(
                 count(),
-                counter(ClientResource.Kind.PAIR).get(),
+                counter(ClientResource.Kind.QP).get(),
                 counter(ClientResource.Kind.REGION).get(),
                 pinnedBytes.get());
     }

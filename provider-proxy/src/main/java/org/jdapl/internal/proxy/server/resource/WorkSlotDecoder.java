@@ -6,22 +6,30 @@ import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.DeviceAttributes;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.wire.WorkSlot;
 
-/** Turns a slot into work that a device can be given. It reads each field once, since the client may be changing it. */
+/**
+ * Validates a slot and turns it into a work request for the device. The client can change a slot at any time, so each
+ * field is read only once, which rules out a double-fetch (TOCTOU) attack.
+ */
 final class WorkSlotDecoder {
-    private final ClientProtectionDomain zone;
-    private final ResourceTable ledger;
+    private final ClientProtectionDomain pd;
+    private final ResourceTable table;
     private final DeviceAttributes limits;
     private final int maxSegments;
 
-    WorkSlotDecoder(ClientProtectionDomain zone, int maxSegments) {
-        this.zone = zone;
+    /** The client's limit on transfers does not apply to a receive, which may be longer than any message. */
+    private final long maxReceiveSize;
+
+    WorkSlotDecoder(ClientContext context, ClientProtectionDomain pd, int maxSegments) {
+        this.pd = pd;
         this.maxSegments = maxSegments;
-        ledger = zone.adapter.ledger;
-        limits = zone.adapter.limits;
+        table = context.table();
+        limits = context.limits();
+        maxReceiveSize = context.device().attributes().maxTransferSize();
     }
 
     void readReceive(long slot, WorkRequest receive, long cookie) {
@@ -29,13 +37,13 @@ final class WorkSlotDecoder {
         readSegments(slot, receive, true);
     }
 
-    void readRequest(long slot, WorkRequest request, ClientQueuePair pair) {
-        if (!WorkSlot.getRequest(slot, request, 0) || !isOffered(request.operation(), pair.type)) {
-            throw RequestChecks.forbidden("an operation that its pair does not have");
+    void readRequest(long slot, WorkRequest request, int qpId, ServiceType type) {
+        if (!WorkSlot.getRequest(slot, request, 0) || !isSupported(request.operation(), type)) {
+            throw RequestChecks.invalidPost("an operation that its QP does not support");
         }
         Operation operation = request.operation();
         if (operation == Operation.BIND || operation == Operation.UNBIND) {
-            readWindowChange(slot, request, pair);
+            readBindOrUnbind(slot, request, qpId);
             return;
         }
         readSegments(slot, request, WorkRequest.fetches(operation));
@@ -43,19 +51,20 @@ final class WorkSlotDecoder {
                 && (request.segmentCount() != 1
                         || request.length() != Long.BYTES
                         || request.remoteAddress() % Long.BYTES != 0)) {
-            throw RequestChecks.forbidden("an atomic operation on something other than an aligned word");
+            throw RequestChecks.invalidPost("an atomic operation on something other than an aligned word");
         }
-        if (pair.type == ServiceType.DATAGRAM) {
+        if (type == ServiceType.DATAGRAM) {
             if (request.length() > limits.mtu()
-                    || !(ledger.find(WorkSlot.subject(slot)) instanceof ClientAddressHandle route)
-                    || route.zone != zone) {
-                throw RequestChecks.forbidden("a datagram that is too long, or has no route of its zone");
+                    || !(table.find(WorkSlot.targetId(slot)) instanceof ClientAddressHandle handle)
+                    || handle.pd != pd) {
+                throw RequestChecks.invalidPost(
+                        "a datagram that is too long, or has no address handle in its protection domain");
             }
-            route.lead(request);
+            handle.attachTo(request);
         }
     }
 
-    private boolean isOffered(Operation operation, ServiceType type) {
+    private boolean isSupported(Operation operation, ServiceType type) {
         Set<Capability> offered = limits.capabilities();
         return operation == Operation.SEND
                 || (type == ServiceType.RELIABLE
@@ -64,63 +73,61 @@ final class WorkSlotDecoder {
                             case RDMA_READ -> offered.contains(Capability.RDMA_READ);
                             case RDMA_WRITE_WITH_IMMEDIATE -> offered.contains(Capability.IMMEDIATE_DATA);
                             case FETCH_AND_ADD, COMPARE_AND_SWAP -> offered.contains(Capability.ATOMICS);
-
                             case SEND_WITH_INVALIDATE, BIND, UNBIND -> offered.contains(Capability.MEMORY_WINDOWS);
                             case RECEIVE, RECEIVE_IMMEDIATE, RECEIVE_INVALIDATE -> false;
                         });
     }
 
-    /** A region may have been closed since the post was made, so an unknown one fails only that operation. */
+    /** A region may have been closed since the post, so an unknown region fails only its operation, not the session. */
     private void readSegments(long slot, WorkRequest request, boolean written) {
         int count = WorkSlot.segmentCount(slot);
         if (count < 0 || count > maxSegments) {
-            throw RequestChecks.forbidden(count + " segments");
+            throw RequestChecks.invalidPost(count + " segments");
         }
-        long most = request.operation() == Operation.RECEIVE
-                ? zone.adapter.ports.device().attributes().maxTransferSize()
-                : limits.maxTransferSize();
+        long maxLength = request.operation() == Operation.RECEIVE ? maxReceiveSize : limits.maxTransferSize();
         for (int i = 0; i < count; i++) {
             long offset = WorkSlot.segmentOffset(slot, i);
             long size = WorkSlot.segmentSize(slot, i);
-            if (size < 1 || size > most - request.length()) {
-                throw RequestChecks.forbidden("a segment of " + size + " bytes");
+            if (size < 1 || size > maxLength - request.length()) {
+                throw RequestChecks.invalidPost("a segment of " + size + " bytes");
             }
-            ClientResource named = ledger.find(WorkSlot.segmentRegion(slot, i));
+            ClientResource named = table.find(WorkSlot.segmentRegion(slot, i));
             if (named == null) {
-                request.addSegment(zone.closedMemory, zone.closedMemory.address(), size);
+                Registration closed = pd.closedRegion();
+                request.addSegment(closed, closed.address(), size);
             } else if (named instanceof ClientRegion region
-                    && region.zone == zone
+                    && region.pd == pd
                     && region.covers(offset, size)
-                    && (region.takesLocalWrites || !written)) {
+                    && (region.locallyWritable || !written)) {
                 request.addSegment(region.registration, region.registration.address() + offset, size);
             } else {
-                throw RequestChecks.forbidden("a segment outside the memory that it may use");
+                throw RequestChecks.invalidPost("a segment outside the memory that it may use");
             }
         }
     }
 
-    private void readWindowChange(long slot, WorkRequest request, ClientQueuePair pair) {
-        int id = WorkSlot.subject(slot);
+    private void readBindOrUnbind(long slot, WorkRequest request, int qpId) {
+        int id = WorkSlot.targetId(slot);
         if (id == 0 && request.operation() == Operation.UNBIND) {
             request.binding().set(null);
             return;
         }
-        if (!(ledger.find(id) instanceof ClientWindow window) || window.zone != zone) {
-            throw RequestChecks.forbidden("a bind or an unbind with no window of its zone");
+        if (!(table.find(id) instanceof ClientWindow window) || window.pd != pd) {
+            throw RequestChecks.invalidPost("a bind or an unbind with no window in its protection domain");
         }
         if (request.operation() == Operation.UNBIND) {
-            request.binding().set(window.window);
-            window.change(request, pair, null);
+            request.binding().set(window.deviceWindow);
+            window.recordPost(request, qpId, null);
             return;
         }
         long length = WorkSlot.boundLength(slot);
-        if (!(ledger.find(WorkSlot.boundRegion(slot)) instanceof ClientRegion region)
-                || region.zone != zone
-                || !region.takesLocalWrites
+        if (!(table.find(WorkSlot.boundRegion(slot)) instanceof ClientRegion region)
+                || region.pd != pd
+                || !region.locallyWritable
                 || !region.covers(request.remoteAddress() - region.registration.address(), length)) {
-            throw RequestChecks.forbidden("a bind outside the memory that it may use");
+            throw RequestChecks.invalidPost("a bind outside the memory that it may use");
         }
-        request.binding().set(window.window, region.registration, length, WorkSlot.boundPrivileges(slot));
-        window.change(request, pair, region);
+        request.binding().set(window.deviceWindow, region.registration, length, WorkSlot.boundPrivileges(slot));
+        window.recordPost(request, qpId, region);
     }
 }

@@ -29,17 +29,17 @@ import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
-/** The steps of a region, with a fault injected into each. */
+/** The steps of creating and freeing a region, with a fault injected into each. */
 public final class RegionFactoryTest {
     private static final Set<Privilege> WRITABLE = Set.of(Privilege.LOCAL_WRITE);
 
     private final List<String> steps = new ArrayList<>();
     private String failing;
     private RegionFile file;
-    private RegionFactory maker;
+    private RegionFactory factory;
 
     @BeforeMethod
-    public void makeMaker() {
+    public void createFactory() {
         steps.clear();
         failing = "";
         file = null;
@@ -47,7 +47,7 @@ public final class RegionFactoryTest {
                 getClass().getClassLoader(),
                 new Class<?>[] {ProtectionDomain.class},
                 (self, method, arguments) -> registerLocally());
-        maker = new RegionFactory(
+        factory = new RegionFactory(
                 new FakeProxy(),
                 1,
                 local,
@@ -65,10 +65,10 @@ public final class RegionFactoryTest {
         return new Object[][] {
             {false, "register", "register"},
             {false, "share", "register share deregister"},
-            {false, "enrol", "register share enrol deregister"},
+            {false, "proxy", "register share proxy deregister"},
             {true, "share", "share"},
             {true, "register", "share register"},
-            {true, "enrol", "share register enrol deregister"}
+            {true, "proxy", "share register proxy deregister"}
         };
     }
 
@@ -89,14 +89,14 @@ public final class RegionFactoryTest {
     public void failureToSealUndoesTheProxysRegistrationToo() throws IOException {
         failing = "seal";
         assertThrows(DatException.class, () -> create(true));
-        assertEquals(String.join(" ", steps), "share register enrol free deregister");
+        assertEquals(String.join(" ", steps), "share register proxy free deregister");
         assertPagesAreGone();
     }
 
     @Test(dataProvider = "frees")
     public void freeingGoesInReverseAndPastAFailure(boolean allocated, String step) throws IOException {
         Registration registration = create(allocated);
-        assertEquals(ProxyRegion.of(registration).id, 42);
+        assertEquals(ProxyRegion.of(registration).id(), 42);
         assertTrue(isMapped());
         steps.clear();
         failing = step;
@@ -109,8 +109,9 @@ public final class RegionFactoryTest {
     }
 
     @Test
-    public void failureToFreeTheStageLeavesNoLocalRegistration() {
-        maker = new RegionFactory(maker.proxy(), 1, maker.local(), maker.pages(), () -> step("unshare"), Log.QUIET);
+    public void failureToFreeTheBounceBufferLeavesNoLocalRegistration() {
+        factory =
+                new RegionFactory(factory.rpc(), 1, factory.local(), factory.files(), () -> step("unshare"), Log.QUIET);
         Registration registration = create(false);
         failing = "unshare";
         registration.close(this);
@@ -119,7 +120,9 @@ public final class RegionFactoryTest {
     }
 
     private Registration create(boolean allocated) {
-        return allocated ? maker.allocate(100, WRITABLE).registration() : maker.stage(4096, 100, WRITABLE);
+        return allocated
+                ? factory.allocate(100, WRITABLE).registration()
+                : factory.registerWithBounceBuffer(4096, 100, WRITABLE);
     }
 
     private void assertPagesAreGone() throws IOException {
@@ -157,7 +160,7 @@ public final class RegionFactoryTest {
     private final class FakeProxy implements ProxyRpc {
         @Override
         public Envelope exchange(Record request, FileDescriptor pages) {
-            step("enrol");
+            step("proxy");
             if (failing.equals("seal")) {
                 Memfd.finishSealing(pages, false);
             }
@@ -165,9 +168,14 @@ public final class RegionFactoryTest {
         }
 
         @Override
-        public void tell(Record request) {
+        public void callQuietly(Record request) {
             assertEquals(request, new Free(42));
             step("free");
+        }
+
+        @Override
+        public boolean isLost() {
+            return false;
         }
     }
 }

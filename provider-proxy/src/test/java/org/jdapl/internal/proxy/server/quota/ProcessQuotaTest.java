@@ -19,22 +19,22 @@ public final class ProcessQuotaTest {
 
     @Test(dataProvider = "resources")
     public void neitherAClientNorAUserTakesAll(ResourceCost unit, String remedy) {
-        ProcessQuota budget = new ProcessQuota(unit.times(1000));
-        ProcessQuota.Account first = budget.open(1);
+        ProcessQuota quota = new ProcessQuota(unit.times(1000));
+        ProcessQuota.Account first = quota.open(1);
         assertEquals(fill(first, unit, remedy), 500);
-        assertEquals(fill(budget.open(1), unit, remedy), 250);
-        assertEquals(fill(budget.open(1), unit, remedy), 0);
-        assertEquals(fill(budget.open(2), unit, remedy), 125);
-        first.give(unit.times(500));
-        assertEquals(fill(budget.open(2), unit, remedy), 312);
+        assertEquals(fill(quota.open(1), unit, remedy), 250);
+        assertEquals(fill(quota.open(1), unit, remedy), 0);
+        assertEquals(fill(quota.open(2), unit, remedy), 125);
+        first.refund(unit.times(500));
+        assertEquals(fill(quota.open(2), unit, remedy), 312);
     }
 
     private static int fill(ProcessQuota.Account account, ResourceCost unit, String remedy) {
         for (int taken = 0; ; taken++) {
             try {
-                account.take(unit);
-            } catch (DatException refusal) {
-                assertTrue(refusal.getMessage().contains(remedy), refusal.getMessage());
+                account.charge(unit);
+            } catch (DatException exception) {
+                assertTrue(exception.getMessage().contains(remedy), exception.getMessage());
                 return taken;
             }
         }

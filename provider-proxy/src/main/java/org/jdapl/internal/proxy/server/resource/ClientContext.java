@@ -1,0 +1,43 @@
+package org.jdapl.internal.proxy.server.resource;
+
+import org.jdapl.dat.Capability;
+import org.jdapl.internal.common.cm.Scheduler;
+import org.jdapl.internal.common.concurrent.QueueLock;
+import org.jdapl.internal.common.core.Transport;
+import org.jdapl.internal.common.device.Device;
+import org.jdapl.internal.common.device.DeviceAttributes;
+import org.jdapl.internal.proxy.server.quota.ClientCounters;
+import org.jdapl.internal.proxy.server.quota.RequestChecks;
+import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
+
+/**
+ * What the resources of one client share.
+ *
+ * @param limits the device's attributes, narrowed to what this client may use
+ * @param lock the one queue lock, which guards all of the client's queues
+ */
+record ClientContext(
+        Transport transport,
+        DeviceAttributes limits,
+        Scheduler scheduler,
+        QueueLock lock,
+        ResourceTable table,
+        ForwardingAgent agent,
+        ProxyDoorbellPage doorbells,
+        OutboundQueue outbound,
+        ClientCounters counters) {
+    Device device() {
+        return transport.device();
+    }
+
+    boolean holdsControlLock() {
+        return scheduler.holdsControlLock();
+    }
+
+    void require(Capability capability) {
+        if (!limits.capabilities().contains(capability)
+                && !transport.cmAttributes().capabilities().contains(capability)) {
+            throw RequestChecks.invalid("the adapter lacks the capability " + capability);
+        }
+    }
+}
