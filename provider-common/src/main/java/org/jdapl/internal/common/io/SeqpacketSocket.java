@@ -96,7 +96,7 @@ public final class SeqpacketSocket implements AutoCloseable {
     }
 
     /** Returns the descriptor of the next connection, or -1 with the error in {@link Errno}. */
-    public static int accept(FileDescriptor listener) {
+    static int accept(FileDescriptor listener) {
         return Libc.get().accept4(listener.number(), 0, 0, FLAGS);
     }
 

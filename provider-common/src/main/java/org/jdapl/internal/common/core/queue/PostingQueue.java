@@ -402,6 +402,7 @@ public final class PostingQueue extends CompletingQueue {
             }
             submit();
         });
+        awaitReceivesPosted();
     }
 
     /** A datagram that finds no receive is dropped, so a post must not return before the device has the receive. */

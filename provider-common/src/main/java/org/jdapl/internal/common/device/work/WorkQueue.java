@@ -135,6 +135,7 @@ public abstract class WorkQueue {
 
     /** Posts the slot that {@code get(posted())} gave and the owner has filled. */
     protected final void commit() {
+        assert isLocked();
 
         posted++;
     }
@@ -165,6 +166,7 @@ public abstract class WorkQueue {
 
     /** Drops the unfinished requests with no report, because another queue has taken them over. */
     protected final void forgetUnfinished() {
+        assert isLocked();
 
         finished = posted;
     }
