@@ -36,7 +36,7 @@ final class ClientSession {
     private static final int OPEN_TIMEOUT_MILLIS = 60_000;
 
     private final ServerContext context;
-    private final SessionTable sessions;
+    private final ClientSessions sessions;
     private final SeqpacketSocket socket;
     private final SeqpacketSocket.Credentials peer;
     private final EpollLoop loop = new EpollLoop("proxy-session");
@@ -46,7 +46,7 @@ final class ClientSession {
     private volatile @Nullable ClientAdapter adapter;
 
     ClientSession(
-            ServerContext context, SessionTable sessions, SeqpacketSocket socket, SeqpacketSocket.Credentials peer) {
+            ServerContext context, ClientSessions sessions, SeqpacketSocket socket, SeqpacketSocket.Credentials peer) {
         this.context = context;
         this.sessions = sessions;
         this.socket = socket;

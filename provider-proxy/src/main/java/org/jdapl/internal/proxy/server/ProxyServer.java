@@ -21,7 +21,7 @@ import org.jdapl.internal.proxy.wire.SocketPath;
 /** A running proxy. It accepts connections, and starts a {@link ClientSession} for each. */
 public final class ProxyServer implements AutoCloseable {
     private final ServerContext context;
-    private final SessionTable sessions;
+    private final ClientSessions sessions;
     private final ListenSocket listenSocket;
     private final EpollLoop loop;
     private final SeqpacketListener listener;
@@ -36,7 +36,7 @@ public final class ProxyServer implements AutoCloseable {
         NativeLibraries.requireNativeCalls();
         Settings settings = Settings.current().withDefaults(options.settings());
         context = new ServerContext(options, settings, ProcessQuota.ofThisProcess(), log);
-        sessions = new SessionTable(options.limits().clients());
+        sessions = new ClientSessions(options.limits().clients());
         try (Rollback rollback = new Rollback()) {
             listenSocket =
                     new ListenSocket(SocketPath.configured(settings).or(options.access()::socket), options.access());

@@ -11,7 +11,7 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.proxy.wire.Notices.ClientReport;
 
 /** The sessions of a proxy, and each user's limit on them. A session counts as a client once it opens an adapter. */
-final class SessionTable {
+final class ClientSessions {
     /** How many connections a user may have beyond the limit on clients, such as those that query the status. */
     private static final int SPARE_CONNECTIONS = 64;
 
@@ -21,7 +21,7 @@ final class SessionTable {
     @GuardedBy("this")
     private final Set<ClientSession> clients = new HashSet<>();
 
-    SessionTable(int maxClients) {
+    ClientSessions(int maxClients) {
         this.maxClients = maxClients;
     }
 
