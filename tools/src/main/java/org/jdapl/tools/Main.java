@@ -50,11 +50,12 @@ public final class Main implements Callable<Integer> {
 
     /** Runs a command, and exits with 0 for success, 1 for a failure or 2 for a wrong command line. */
     public static void main(String[] arguments) {
-        // Log4j's core is slow to start, so nothing here touches it: it reads this if anything ever logs.
+        // Log4j's core is slow to start, so only its configuration is named here. Log4j reads the file if anything ever
+        // logs.
         System.getProperties().putIfAbsent("log4j2.configurationFile", new BundledConf("log4j2.properties").toString());
-        // Spares picocli from loading the classes of converters that no option needs.
+        // This spares picocli from loading the classes of converters that no option needs.
         System.getProperties().putIfAbsent("picocli.converters.excludes", "java\\.(sql|time)\\..*");
-        // JMX would add a tenth of a second to each run, so here it has to be asked for.
+        // JMX would add a tenth of a second to each run, so the tools enable it only on request.
         if (System.getenv("JDAPL_JMX") == null) {
             System.getProperties().putIfAbsent("jdapl.jmx", "0");
         }
@@ -67,7 +68,7 @@ public final class Main implements Callable<Integer> {
                 .setOverwrittenOptionsAllowed(true)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
-                .setParameterExceptionHandler((mistake, arguments) -> ErrorReport.usage(mistake))
+                .setParameterExceptionHandler((usageError, arguments) -> ErrorReport.usage(usageError))
                 .setExecutionExceptionHandler((failure, command, parsed) -> ErrorReport.failure(command, failure));
     }
 

@@ -46,7 +46,7 @@ public class MainTest {
     }
 
     @Test(dataProvider = "lines")
-    public void helpSucceedsAndAMistakeIsNamed(String line, int status, String expected) {
+    public void helpSucceedsAndAUsageErrorIsNamed(String line, int status, String expected) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         int actual = Main.commandLine()

@@ -16,12 +16,12 @@ public final class CommandException extends RuntimeException {
         super(whatFailed + ": " + cause.getMessage(), cause);
     }
 
-    /** Explains a connection event that came in the middle of a test. */
+    /** Explains a connection event that arrived in the middle of a test. */
     public static CommandException endedEarly(Event end) {
         return new CommandException("the connection ended before the test did: " + Text.describe(end));
     }
 
-    /** Explains a completion that is no success. */
+    /** Explains a failed completion. */
     public static CommandException of(Event completion) {
         return new CommandException("a " + completion.operation() + " failed with the status " + completion.status()
                 + (completion.status() == CompletionStatus.LOCAL_LENGTH ? "; give both sides the same -b" : ""));

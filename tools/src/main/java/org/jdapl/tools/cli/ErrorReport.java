@@ -8,7 +8,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
-/** Tells the user why a command failed. Only a fault of this program gets a stack trace. */
+/** Tells the user why a command failed. Only a bug in this program gets a stack trace. */
 public final class ErrorReport {
     private ErrorReport() {}
 
@@ -24,11 +24,11 @@ public final class ErrorReport {
     }
 
     /** Reports a wrong command line on standard error, and returns the exit status. */
-    public static int usage(ParameterException mistake) {
-        CommandSpec command = mistake.getCommandLine().getCommandSpec();
-        PrintWriter err = mistake.getCommandLine().getErr();
-        note(command, String.valueOf(mistake.getMessage()));
-        UnmatchedArgumentException.printSuggestions(mistake, err);
+    public static int usage(ParameterException usageError) {
+        CommandSpec command = usageError.getCommandLine().getCommandSpec();
+        PrintWriter err = usageError.getCommandLine().getErr();
+        note(command, String.valueOf(usageError.getMessage()));
+        UnmatchedArgumentException.printSuggestions(usageError, err);
         err.println("See '" + command.qualifiedName() + " --help'.");
         return ExitCode.USAGE;
     }
@@ -38,15 +38,18 @@ public final class ErrorReport {
         Text.printLine(command.commandLine().getErr(), command.qualifiedName() + ": " + message);
     }
 
-    /** Refuses an option whose value lies outside a range, both ends included. */
-    public static void requireRange(CommandSpec command, String option, long value, long least, long most) {
-        if (value < least || value > most) {
-            String limit = value < least ? "at least " + least : "at most " + most;
+    /** Rejects an option whose value lies outside a range. The range includes both ends. */
+    public static void requireRange(CommandSpec command, String option, long value, long min, long max) {
+        if (value < min || value > max) {
+            String limit = value < min ? "at least " + min : "at most " + max;
             throw new ParameterException(command.commandLine(), option + " must be " + limit + ", not " + value);
         }
     }
 
-    /** Escapes each line of a stack trace but for its indentation. A throwable hands over each with its whole message. */
+    /**
+     * Escapes each line of a stack trace, except for its indentation. A throwable passes its whole message in one call,
+     * so a line feed within a message is escaped too.
+     */
     private static final class TraceWriter extends PrintWriter {
         TraceWriter(PrintWriter err) {
             super(err);

@@ -7,7 +7,7 @@ import java.util.Locale;
 import org.jdapl.dat.Event;
 import org.jdapl.internal.common.config.Escaping;
 
-/** Text for a terminal. */
+/** Formats and escapes text for a terminal. */
 public final class Text {
     private Text() {}
 
@@ -16,18 +16,20 @@ public final class Text {
         return Escaping.escape(text.replace("\n", "\\n"));
     }
 
-    /** Prints a line, escaped. Any that may hold text from a peer, a proxy or a file goes through here. */
+    /**
+     * Prints an escaped line. Every line that may hold text from a peer, a proxy or a file must be printed this way.
+     */
     public static void printLine(PrintWriter out, String line) {
         out.println(printable(line));
     }
 
-    /** Prints lines likewise, and flushes them. */
+    /** Prints escaped lines, and flushes them. */
     public static void printLines(PrintWriter out, List<String> lines) {
         lines.forEach(line -> printLine(out, line));
         out.flush();
     }
 
-    /** Decodes the UTF-8 that comes before the first NUL, or all of it if there is none. */
+    /** Decodes the UTF-8 before the first NUL, or the whole array if there is no NUL. */
     public static String beforeNul(byte[] bytes) {
         return new String(bytes, 0, lengthBeforeNul(bytes), StandardCharsets.UTF_8);
     }

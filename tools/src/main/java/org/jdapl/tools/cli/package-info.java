@@ -1,4 +1,7 @@
-/** Internal. */
+/**
+ * The output and the error reporting that all commands share: escaped text, JSON and exit statuses. This package uses
+ * no other package of the tools. Start at {@code ErrorReport}.
+ */
 @NullMarked
 package org.jdapl.tools.cli;
 

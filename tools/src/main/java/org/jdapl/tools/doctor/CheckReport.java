@@ -3,7 +3,7 @@ package org.jdapl.tools.doctor;
 import java.io.PrintWriter;
 import org.jdapl.tools.cli.Text;
 
-/** Prints what the doctor finds as it goes, and counts it. Nothing can be called wrong without a fix. */
+/** Prints and counts the doctor's findings as they are made. Every warning and every problem must come with a fix. */
 final class CheckReport {
     private final PrintWriter out;
     private int warnings;
@@ -30,7 +30,7 @@ final class CheckReport {
         fault(true, subject, text, fix);
     }
 
-    /** Reports a problem if it is serious, and otherwise a warning. */
+    /** Reports a serious fault as a problem, and any other fault as a warning. */
     void fault(boolean serious, String subject, String text, String fix) {
         if (serious) {
             problems++;
@@ -45,7 +45,7 @@ final class CheckReport {
         return problems;
     }
 
-    void conclude() {
+    void printSummary() {
         out.println((problems == 0 ? "Healthy" : "Not healthy") + ": " + count(problems, "problem", "problems") + ", "
                 + count(warnings, "warning", "warnings"));
     }

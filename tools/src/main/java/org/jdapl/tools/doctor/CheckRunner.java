@@ -11,50 +11,50 @@ import org.jdapl.registry.Problem;
 import org.jdapl.registry.Registry;
 import org.jspecify.annotations.Nullable;
 
-/** One run of the doctor: which checks, in which order. */
+/** Decides which checks the doctor runs, and in which order. */
 final class CheckRunner {
     private static final String CONF = "dat.conf";
 
-    private final HostInfo machine;
-    private final CheckReport findings;
-    private final Duration deadline;
+    private final HostInfo host;
+    private final CheckReport report;
+    private final Duration timeout;
     private final List<RdmaDevice> devices;
 
-    CheckRunner(HostInfo machine, CheckReport findings, Duration deadline) {
-        this.machine = machine;
-        this.findings = findings;
-        this.deadline = deadline;
-        devices = machine.devices();
+    CheckRunner(HostInfo host, CheckReport report, Duration timeout) {
+        this.host = host;
+        this.report = report;
+        this.timeout = timeout;
+        devices = host.devices();
     }
 
-    void ofEverything(Supplier<Registry> loader) throws InterruptedException {
+    void checkAll(Supplier<Registry> loader) throws InterruptedException {
         Registry registry = load(loader, true);
-        JffiCheck.run(machine, findings);
-        new HostChecks(machine, findings).run(devices, true);
+        JffiCheck.run(host, report);
+        new HostChecks(host, report).run(devices, true);
         if (registry != null) {
-            new EntryChecks(registry, findings, deadline)
-                    .checkAll(List.copyOf(targets(registry).values()), devices);
+            new EntryChecks(registry, report, timeout)
+                    .checkAll(List.copyOf(entryDevices(registry).values()), devices);
         }
     }
 
     /** Checks only what this entry depends on. */
-    void ofEntry(Supplier<Registry> loader, String name) throws InterruptedException {
+    void checkEntry(Supplier<Registry> loader, String name) throws InterruptedException {
         Registry registry = load(loader, false);
         if (registry == null) {
             return;
         }
-        EntryDevice target = targets(registry).get(name);
-        if (target == null) {
-            findings.problem(
+        EntryDevice entryDevice = entryDevices(registry).get(name);
+        if (entryDevice == null) {
+            report.problem(
                     name, whyUnlisted(registry, name), "choose one of 'jdapl info --names'; " + EntryChecks.GENERATE);
             return;
         }
-        JffiCheck.run(machine, findings);
-        RdmaDevice device = target.device();
+        JffiCheck.run(host, report);
+        RdmaDevice device = entryDevice.device();
         if (device != null) {
-            new HostChecks(machine, findings).run(List.of(device), target.isCma());
+            new HostChecks(host, report).run(List.of(device), entryDevice.isCma());
         }
-        new EntryChecks(registry, findings, deadline).checkOne(target);
+        new EntryChecks(registry, report, timeout).checkOne(entryDevice);
     }
 
     private @Nullable Registry load(Supplier<Registry> loader, boolean everyLineCounts) {
@@ -62,18 +62,18 @@ final class CheckRunner {
         try {
             registry = loader.get();
         } catch (DatException e) {
-            findings.problem(
+            report.problem(
                     CONF,
                     String.valueOf(e.getMessage()),
                     "name a readable file, or unset DAT_OVERRIDE and jdapl.conf; " + EntryChecks.GENERATE);
             return null;
         }
-        findings.ok(
+        report.ok(
                 CONF,
                 CheckReport.count(registry.entries().size(), "entry", "entries") + " from "
                         + String.join(" and ", registry.sources()));
         for (Problem problem : registry.problems()) {
-            findings.fault(
+            report.fault(
                     everyLineCounts,
                     CONF,
                     problem.toString(),
@@ -85,12 +85,12 @@ final class CheckRunner {
     }
 
     /** Returns, for each name, the line that opening it starts from. */
-    private Map<String, EntryDevice> targets(Registry registry) {
+    private Map<String, EntryDevice> entryDevices(Registry registry) {
         Map<String, EntryDevice> byName = new LinkedHashMap<>();
         for (RegistryEntry entry : registry.entries()) {
             byName.merge(
                     entry.name(),
-                    EntryDevice.of(entry, machine, devices),
+                    EntryDevice.of(entry, host, devices),
                     (first, later) -> EntryDevice.isDat20(first.entry()) ? first : later);
         }
         return byName;
@@ -100,7 +100,8 @@ final class CheckRunner {
     private static String whyUnlisted(Registry registry, String name) {
         String unlisted = "no entry has exactly this name";
         if (!name.matches("[!-~]*")) {
-            // The registry forgives invisible characters, and might open an entry that nobody has vetted.
+            // The registry ignores invisible characters in a name, and so might open an entry that has not been
+            // checked.
             return unlisted;
         }
         try {

@@ -13,7 +13,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** Checks this machine. */
+/** The {@code doctor} command, which checks this host. */
 @Command(
         name = "doctor",
         sortOptions = false,
@@ -39,14 +39,14 @@ public final class DoctorCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         ErrorReport.requireRange(command, "--timeout", timeout, 1, Integer.MAX_VALUE);
-        CheckReport findings = new CheckReport(command.commandLine().getOut());
-        CheckRunner examination = new CheckRunner(new HostInfo(), findings, Duration.ofSeconds(timeout));
+        CheckReport report = new CheckReport(command.commandLine().getOut());
+        CheckRunner runner = new CheckRunner(new HostInfo(), report, Duration.ofSeconds(timeout));
         if (entry == null) {
-            examination.ofEverything(Registry::load);
+            runner.checkAll(Registry::load);
         } else {
-            examination.ofEntry(Registry::load, entry);
+            runner.checkEntry(Registry::load, entry);
         }
-        findings.conclude();
-        return findings.problems() == 0 ? ExitCode.OK : ExitCode.SOFTWARE;
+        report.printSummary();
+        return report.problems() == 0 ? ExitCode.OK : ExitCode.SOFTWARE;
     }
 }

@@ -14,146 +14,152 @@ import org.jdapl.registry.Registry;
 import org.jdapl.tools.doctor.EntryDevice.State;
 import org.jdapl.tools.doctor.LoopbackCheck.CheckFailure;
 
-/** Tries the entries whose devices are here, and sums up the others. */
+/** Runs a loopback check on each entry whose device is present, and summarizes the other entries. */
 final class EntryChecks {
     static final String GENERATE = "'jdapl info --generate' prints the entries for this machine";
 
     private static final Pattern SETTING = Pattern.compile("\\bJ?DAPL_[A-Z_]+");
 
     private final Registry registry;
-    private final CheckReport findings;
-    private final Duration deadline;
+    private final CheckReport report;
+    private final Duration timeout;
 
-    EntryChecks(Registry registry, CheckReport findings, Duration deadline) {
+    EntryChecks(Registry registry, CheckReport report, Duration timeout) {
         this.registry = registry;
-        this.findings = findings;
-        this.deadline = deadline;
+        this.report = report;
+        this.timeout = timeout;
     }
 
-    void checkAll(List<EntryDevice> targets, List<RdmaDevice> devices) throws InterruptedException {
-        List<EntryDevice> present = having(State.PRESENT, targets);
+    void checkAll(List<EntryDevice> entryDevices, List<RdmaDevice> devices) throws InterruptedException {
+        List<EntryDevice> present = having(State.PRESENT, entryDevices);
         tryEach(present);
-        sumUp(having(State.ABSENT, targets), "for devices, ports or interfaces that are not here", EntryDevice::word);
-        sumUp(
-                having(State.PORT_DOWN, targets),
+        summarize(
+                having(State.ABSENT, entryDevices),
+                "for devices, ports or interfaces that are not here",
+                EntryDevice::deviceName);
+        summarize(
+                having(State.PORT_DOWN, entryDevices),
                 "for ports that are not active",
-                target -> target.entry().name());
-        sumUp(
-                having(State.OTHER_VERSION, targets),
+                entryDevice -> entryDevice.entry().name());
+        summarize(
+                having(State.OTHER_VERSION, entryDevices),
                 "for other versions of DAT than 2.0",
-                target -> target.entry().name());
-        targets.forEach(target -> explainUntried(target, false));
+                entryDevice -> entryDevice.entry().name());
+        entryDevices.forEach(entryDevice -> explainUntried(entryDevice, false));
         for (RdmaDevice device : devices) {
             if (device.kind() != RdmaDevice.Kind.OTHER
-                    && targets.stream()
+                    && entryDevices.stream()
                             .map(EntryDevice::device)
                             .noneMatch(named -> named != null && named.name().equals(device.name()))) {
-                findings.warning(device.name(), "no entry names this device", "add some to dat.conf; " + GENERATE);
+                report.warning(device.name(), "no entry names this device", "add some to dat.conf; " + GENERATE);
             }
         }
         if (present.isEmpty()) {
-            findings.problem("entries", "none can be used on this machine", GENERATE + ", scif0's among them");
+            report.problem("entries", "none can be used on this machine", GENERATE + ", scif0's among them");
         }
     }
 
-    void checkOne(EntryDevice target) throws InterruptedException {
-        if (target.isCma() && target.state() == State.ABSENT) {
-            // Not opened, because the word may be a host's name.
-            findings.problem(
-                    target.entry().name(),
-                    "'" + target.word() + "' is no interface or address of an RDMA device here",
-                    correct(target));
-        } else if (!explainUntried(target, true)) {
-            tryEach(List.of(target));
+    void checkOne(EntryDevice entryDevice) throws InterruptedException {
+        if (entryDevice.isCma() && entryDevice.state() == State.ABSENT) {
+            // The entry is not opened, because its device name may be a host name, which would cause a DNS lookup.
+            report.problem(
+                    entryDevice.entry().name(),
+                    "'" + entryDevice.deviceName() + "' is no interface or address of an RDMA device here",
+                    correct(entryDevice));
+        } else if (!explainUntried(entryDevice, true)) {
+            tryEach(List.of(entryDevice));
         }
     }
 
-    /** Returns whether there was anything to say. */
-    private boolean explainUntried(EntryDevice target, boolean serious) {
-        String name = target.entry().name();
-        if (target.state() == State.NO_ADDRESS) {
-            findings.fault(
+    /** Reports why an entry cannot be tried, and returns whether there was such a reason. */
+    private boolean explainUntried(EntryDevice entryDevice, boolean serious) {
+        String name = entryDevice.entry().name();
+        if (entryDevice.state() == State.NO_ADDRESS) {
+            report.fault(
                     serious,
                     name,
-                    target.word() + " has no IPv4 address, which cma needs",
-                    "'ip address add ADDRESS/PREFIX dev " + target.word() + "'");
-        } else if (target.state() == State.HOST_NAME) {
-            findings.fault(
+                    entryDevice.deviceName() + " has no IPv4 address, which cma needs",
+                    "'ip address add ADDRESS/PREFIX dev " + entryDevice.deviceName() + "'");
+        } else if (entryDevice.state() == State.HOST_NAME) {
+            report.fault(
                     serious,
                     name,
-                    "not tried, since it names the host " + target.word() + " and the doctor looks up no host",
+                    "not tried, since it names the host " + entryDevice.deviceName()
+                            + " and the doctor looks up no host",
                     "name the interface or its address in field 7 of "
-                            + target.entry().source());
+                            + entryDevice.entry().source());
         } else {
             return false;
         }
         return true;
     }
 
-    private void tryEach(List<EntryDevice> targets) throws InterruptedException {
-        // One cause often stops many entries, and is told once.
+    private void tryEach(List<EntryDevice> entryDevices) throws InterruptedException {
+        // One cause often makes many entries fail, so equal failures are reported once.
         Map<CheckFailure, List<EntryDevice>> failed = new LinkedHashMap<>();
-        for (EntryDevice target : targets) {
-            String name = target.entry().name();
-            new LoopbackCheck(() -> registry.open(name), deadline)
+        for (EntryDevice entryDevice : entryDevices) {
+            String name = entryDevice.entry().name();
+            new LoopbackCheck(() -> registry.open(name), timeout)
                     .run()
                     .ifPresentOrElse(
-                            setback -> failed.computeIfAbsent(setback, first -> new ArrayList<>())
-                                    .add(target),
-                            () -> findings.ok(
+                            failure -> failed.computeIfAbsent(failure, first -> new ArrayList<>())
+                                    .add(entryDevice),
+                            () -> report.ok(
                                     name,
                                     "connected; sent, wrote and read " + LoopbackCheck.BYTES + " checked bytes each"));
         }
-        failed.forEach((setback, stopped) -> findings.problem(
-                stopped.stream().map(target -> target.entry().name()).collect(Collectors.joining(", ")),
-                setback.step().doing + ": " + setback.reason(),
-                fix(setback, stopped.get(0))));
+        failed.forEach((failure, stopped) -> report.problem(
+                stopped.stream().map(entryDevice -> entryDevice.entry().name()).collect(Collectors.joining(", ")),
+                failure.step().description + ": " + failure.reason(),
+                fix(failure, stopped.get(0))));
     }
 
-    private static String fix(CheckFailure setback, EntryDevice target) {
-        String reason = setback.reason();
+    private static String fix(CheckFailure failure, EntryDevice entryDevice) {
+        String reason = failure.reason();
         Matcher setting = SETTING.matcher(reason);
-        if (setback.type() == ReturnType.INVALID_PARAMETER && setting.find()) {
+        if (failure.type() == ReturnType.INVALID_PARAMETER && setting.find()) {
             return "correct " + setting.group() + ", or unset it";
         }
         if (reason.contains("ulimit -l")) {
             return HostChecks.RAISE_LIMIT;
         }
-        return switch (setback.step()) {
-            case OPEN -> howToOpen(setback, target);
+        return switch (failure.step()) {
+            case OPEN -> howToOpen(failure, entryDevice);
             case REGISTER -> "free some memory or file descriptors, and see what the driver says in dmesg";
             case CONNECT ->
                 "let this machine reach its own addresses: lo must be up, and a firewall must pass"
                         + " TCP for scm (DAPL_SCM_NETDEV picks its interface) and UDP port 4791 for Soft-RoCE";
             case SEND, RDMA, CLOSE ->
-                target.device() == null
+                entryDevice.device() == null
                         ? "this is a fault in the provider: report it, with this output"
                         : "see what the driver says in dmesg; on RoCE, try another GID with JDAPL_GID_INDEX, and let a firewall pass UDP port 4791";
         };
     }
 
-    private static String howToOpen(CheckFailure setback, EntryDevice target) {
-        if (setback.type() == null) {
+    private static String howToOpen(CheckFailure failure, EntryDevice entryDevice) {
+        if (failure.type() == null) {
             return "see what the driver says in dmesg";
         }
         String advice = "start with any fix above, then put right what this message names";
-        boolean lineMayBeWrong = setback.type() == ReturnType.PROVIDER_NOT_FOUND && target.device() == null;
-        return lineMayBeWrong ? advice + "; or " + correct(target) : advice;
+        boolean lineMayBeWrong = failure.type() == ReturnType.PROVIDER_NOT_FOUND && entryDevice.device() == null;
+        return lineMayBeWrong ? advice + "; or " + correct(entryDevice) : advice;
     }
 
-    private static String correct(EntryDevice target) {
-        return "correct " + target.entry().source() + " (" + GENERATE + ")";
+    private static String correct(EntryDevice entryDevice) {
+        return "correct " + entryDevice.entry().source() + " (" + GENERATE + ")";
     }
 
-    private void sumUp(List<EntryDevice> targets, String why, Function<EntryDevice, String> label) {
-        if (!targets.isEmpty()) {
-            findings.skipped(
-                    CheckReport.count(targets.size(), "entry", "entries") + " " + why,
-                    targets.stream().map(label).distinct().collect(Collectors.joining(", ")));
+    private void summarize(List<EntryDevice> entryDevices, String why, Function<EntryDevice, String> label) {
+        if (!entryDevices.isEmpty()) {
+            report.skipped(
+                    CheckReport.count(entryDevices.size(), "entry", "entries") + " " + why,
+                    entryDevices.stream().map(label).distinct().collect(Collectors.joining(", ")));
         }
     }
 
-    private static List<EntryDevice> having(State state, List<EntryDevice> targets) {
-        return targets.stream().filter(target -> target.state() == state).toList();
+    private static List<EntryDevice> having(State state, List<EntryDevice> entryDevices) {
+        return entryDevices.stream()
+                .filter(entryDevice -> entryDevice.state() == state)
+                .toList();
     }
 }

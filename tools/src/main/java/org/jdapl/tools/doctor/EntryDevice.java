@@ -9,7 +9,7 @@ import org.jdapl.tools.doctor.RdmaDevice.Port;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an entry names on this machine, worked out without opening it or looking up a host.
+ * The device that an entry names on this host. The device is found without opening the entry or resolving a host name.
  *
  * @param device the RDMA device, with only the port that the entry names, or null if it names none that is here
  */
@@ -30,18 +30,18 @@ record EntryDevice(
         OTHER_VERSION
     }
 
-    static EntryDevice of(RegistryEntry entry, HostInfo machine, List<RdmaDevice> devices) {
+    static EntryDevice of(RegistryEntry entry, HostInfo host, List<RdmaDevice> devices) {
         if (!isDat20(entry)) {
             return new EntryDevice(entry, State.OTHER_VERSION, null);
         }
         if (isCma(entry)) {
-            return ofInterface(entry, machine, devices);
+            return ofInterface(entry, host, devices);
         }
         Matcher named = DEVICE_AND_PORT.matcher(entry.adapterParameters().strip());
         if (!OVER_DEVICE.matcher(entry.library()).find()
                 || !named.matches()
                 || named.group(1).equals("scif0")) {
-            // Only its provider can judge it.
+            // Only the entry's provider can tell whether the device exists.
             return new EntryDevice(entry, State.PRESENT, null);
         }
         int number = Integer.decode(named.group(2));
@@ -62,36 +62,37 @@ record EntryDevice(
     }
 
     /** Returns the first word of field 7: a device, or for cma an interface, an address or a host. */
-    String word() {
-        return wordOf(entry);
+    String deviceName() {
+        return deviceNameOf(entry);
     }
 
     private static boolean isCma(RegistryEntry entry) {
         return OVER_RDMA_CM.matcher(entry.library()).find();
     }
 
-    private static String wordOf(RegistryEntry entry) {
+    private static String deviceNameOf(RegistryEntry entry) {
         return entry.adapterParameters().strip().split("\\s+", -1)[0];
     }
 
-    private static EntryDevice ofInterface(RegistryEntry entry, HostInfo machine, List<RdmaDevice> devices) {
-        String word = wordOf(entry);
-        // An alias such as ib0:1 belongs where ib0 does.
-        EntryDevice named = find(entry, devices, port -> port.interfaces().contains(word.replaceFirst(":.*", "")));
-        if (named.state == State.PRESENT && machine.addressesOf(word).isEmpty()) {
+    private static EntryDevice ofInterface(RegistryEntry entry, HostInfo host, List<RdmaDevice> devices) {
+        String deviceName = deviceNameOf(entry);
+        // An alias such as ib0:1 belongs to the same port as ib0.
+        EntryDevice named =
+                find(entry, devices, port -> port.interfaces().contains(deviceName.replaceFirst(":.*", "")));
+        if (named.state == State.PRESENT && host.addressesOf(deviceName).isEmpty()) {
             return new EntryDevice(entry, State.NO_ADDRESS, named.device);
         }
         if (named.state != State.ABSENT) {
             return named;
         }
-        if (word.equalsIgnoreCase(machine.hostName())) {
+        if (deviceName.equalsIgnoreCase(host.hostName())) {
             return new EntryDevice(entry, State.HOST_NAME, null);
         }
         return find(
                 entry,
                 devices,
                 port -> port.interfaces().stream()
-                        .anyMatch(name -> machine.addressesOf(name).contains(word)));
+                        .anyMatch(name -> host.addressesOf(name).contains(deviceName)));
     }
 
     private static EntryDevice find(RegistryEntry entry, List<RdmaDevice> devices, Predicate<Port> wanted) {

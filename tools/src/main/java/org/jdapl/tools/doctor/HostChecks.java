@@ -20,20 +20,20 @@ final class HostChecks {
     private static final String CM_NODE = "/dev/infiniband/rdma_cm";
     private static final long AMPLE_LOCKED_MEMORY = 1L << 30;
 
-    private final HostInfo machine;
-    private final CheckReport findings;
+    private final HostInfo host;
+    private final CheckReport report;
 
-    HostChecks(HostInfo machine, CheckReport findings) {
-        this.machine = machine;
-        this.findings = findings;
+    HostChecks(HostInfo host, CheckReport report) {
+        this.host = host;
+        this.report = report;
     }
 
-    /** Checks these devices, and with {@code cma} also what only that handshake needs. */
+    /** Checks these devices, and with {@code cma} also what only the cma connection manager needs. */
     void run(List<RdmaDevice> devices, boolean cma) {
         if (devices.isEmpty()) {
-            findings.ok("devices", "the kernel has no RDMA device; scif0 needs none");
-            if (machine.library(VERBS_LIBRARY).isEmpty()) {
-                findings.skipped(VERBS_LIBRARY, "not installed; an RDMA device would need " + VERBS_PACKAGES);
+            report.ok("devices", "the kernel has no RDMA device; scif0 needs none");
+            if (host.library(VERBS_LIBRARY).isEmpty()) {
+                report.skipped(VERBS_LIBRARY, "not installed; an RDMA device would need " + VERBS_PACKAGES);
             }
             return;
         }
@@ -43,7 +43,7 @@ final class HostChecks {
                 devices.stream().flatMap(device -> device.ports().stream()).anyMatch(Port::isActive);
         for (RdmaDevice device : devices) {
             if (device.kind() == Kind.OTHER) {
-                findings.skipped(device.name(), "not InfiniBand, RoCE or iWARP, so DAT cannot use it");
+                report.skipped(device.name(), "not InfiniBand, RoCE or iWARP, so DAT cannot use it");
                 continue;
             }
             checkNode(device);
@@ -56,36 +56,39 @@ final class HostChecks {
     }
 
     private void checkVerbsLibrary() {
-        if (checkLibrary(VERBS_LIBRARY, VERBS_PACKAGES, true) && !machine.hasVerbsDrivers()) {
-            findings.warning(VERBS_LIBRARY, "/etc/libibverbs.d lists no driver", "install " + VERBS_PACKAGES);
+        if (checkLibrary(VERBS_LIBRARY, VERBS_PACKAGES, true) && !host.hasVerbsDrivers()) {
+            report.warning(VERBS_LIBRARY, "/etc/libibverbs.d lists no driver", "install " + VERBS_PACKAGES);
         }
     }
 
     private boolean checkLibrary(String file, String packages, boolean essential) {
-        Optional<String> path = machine.library(file);
+        Optional<String> path = host.library(file);
         path.ifPresentOrElse(
-                found -> findings.ok(file, found),
-                () -> findings.fault(essential, file, "not installed", "install " + packages));
+                found -> report.ok(file, found),
+                () -> report.fault(essential, file, "not installed", "install " + packages));
         return path.isPresent();
     }
 
     private void checkNode(RdmaDevice device) {
         String node = device.node();
         if (node == null) {
-            findings.problem(device.name(), "the kernel does not offer it to programs", "modprobe ib_uverbs");
+            report.problem(device.name(), "the kernel does not offer it to programs", "modprobe ib_uverbs");
         } else {
             checkAccess(device.name(), node, true);
         }
     }
 
-    /** These are warnings, since only cma entries need them, and each of those fails by itself. */
+    /**
+     * These faults are only warnings, because only cma entries need rdma_cm, and each such entry reports its own
+     * failure.
+     */
     private void checkRdmaCm() {
         checkLibrary(
                 CM_LIBRARY, "librdmacm1 (Debian, Ubuntu, SUSE) or librdmacm (Red Hat), which cma entries need", false);
-        if (machine.has(CM_NODE) || machine.has("/sys/class/misc/rdma_cm")) {
+        if (host.has(CM_NODE) || host.has("/sys/class/misc/rdma_cm")) {
             checkAccess("rdma_cm", CM_NODE, false);
         } else {
-            findings.warning(
+            report.warning(
                     "rdma_cm",
                     "the kernel does not offer it to programs, and cma entries need it",
                     "modprobe rdma_ucm");
@@ -93,21 +96,21 @@ final class HostChecks {
     }
 
     private void checkAccess(String subject, String node, boolean essential) {
-        if (!machine.has(node)) {
-            findings.fault(
+        if (!host.has(node)) {
+            report.fault(
                     essential,
                     subject,
                     node + " is missing",
                     "for Docker, add '--device /dev/infiniband'; on a host, install rdma-core and run 'udevadm trigger'");
-        } else if (!machine.mayOpen(node)) {
-            findings.fault(
+        } else if (!host.mayOpen(node)) {
+            report.fault(
                     essential,
                     subject,
                     "this user may not read and write " + node,
                     "as root, 'chmod a+rw " + node + "', which the udev rules of the package rdma-core do at each boot;"
                             + " for Docker, add '--device /dev/infiniband'");
         } else {
-            findings.ok(subject, node + " opens");
+            report.ok(subject, node + " opens");
         }
     }
 
@@ -115,7 +118,7 @@ final class HostChecks {
         String subject = device.nameOf(port);
         String transport = device.transportOf(port);
         if (!port.isActive()) {
-            findings.fault(
+            report.fault(
                     !anyActive,
                     subject,
                     transport + ", " + port.state() + " (" + port.physicalState() + ")",
@@ -123,7 +126,7 @@ final class HostChecks {
             return;
         }
         String interfaces = port.interfaces().isEmpty() ? "" : ", on " + String.join(" and ", port.interfaces());
-        findings.ok(subject, transport + ", ACTIVE, " + port.rate() + interfaces);
+        report.ok(subject, transport + ", ACTIVE, " + port.rate() + interfaces);
         if (device.kind() != Kind.IWARP) {
             checkGids(subject + " GIDs", port);
         }
@@ -149,20 +152,20 @@ final class HostChecks {
                 .collect(Collectors.joining(", "));
         String addAddress = "'ip address add ADDRESS/PREFIX dev " + interfaceOf(port) + "'";
         if (port.gids().isEmpty()) {
-            findings.problem(subject, "none", port.ethernet() ? addAddress : "restart the subnet manager");
+            report.problem(subject, "none", port.ethernet() ? addAddress : "restart the subnet manager");
         } else if (port.ethernet()
                 && port.gids().stream().allMatch(gid -> gid.address().isLinkLocalAddress())) {
-            findings.warning(
+            report.warning(
                     subject,
                     "only link-local ones, which reach no IPv4 peer and cross no router: " + table,
                     addAddress);
         } else if (port.ethernet() && port.gids().stream().noneMatch(Gid::isRoceV2)) {
-            findings.warning(
+            report.warning(
                     subject,
                     "only RoCE v1, which crosses no router: " + table,
                     "keep peers on one Ethernet segment, with JDAPL_GID_INDEX at a v1 GID, or enable RoCE v2 in the driver");
         } else {
-            findings.ok(subject, table);
+            report.ok(subject, table);
         }
     }
 
@@ -172,13 +175,13 @@ final class HostChecks {
 
     private void checkLockedMemory() {
         String subject = "locked memory";
-        OptionalLong limit = machine.lockedMemoryLimit();
+        OptionalLong limit = host.lockedMemoryLimit();
         if (limit.isEmpty()) {
-            findings.ok(subject, "no limit");
+            report.ok(subject, "no limit");
         } else if (limit.getAsLong() >= AMPLE_LOCKED_MEMORY) {
-            findings.ok(subject, "up to " + limit.getAsLong() + " bytes");
+            report.ok(subject, "up to " + limit.getAsLong() + " bytes");
         } else {
-            findings.warning(
+            report.warning(
                     subject,
                     "all registered memory and queues must fit in " + limit.getAsLong() + " bytes",
                     RAISE_LIMIT);

@@ -26,7 +26,7 @@ import org.jdapl.tools.doctor.RdmaDevice.Gid;
 import org.jdapl.tools.doctor.RdmaDevice.Kind;
 import org.jdapl.tools.doctor.RdmaDevice.Port;
 
-/** What a machine's files say about RDMA. It loads no library, and a file that cannot be read counts as empty. */
+/** Reads a host's RDMA configuration from its files. No library is loaded, and an unreadable file counts as empty. */
 public class HostInfo {
     private static final String DEVICES = "/sys/class/infiniband/";
     private static final String VERBS = "/sys/class/infiniband_verbs/";
@@ -39,12 +39,12 @@ public class HostInfo {
 
     private final Path root;
 
-    /** Reads this machine. */
+    /** Reads this host's files. */
     public HostInfo() {
         this(Path.of("/"));
     }
 
-    /** Reads a tree that is laid out like a machine's. */
+    /** Reads a directory tree that is laid out like a host's root. */
     protected HostInfo(Path root) {
         this.root = root;
     }
@@ -54,7 +54,9 @@ public class HostInfo {
         return list(DEVICES).stream().map(this::device).toList();
     }
 
-    /** Tells whether this process can open a device's file. Only trying it takes a container's rules into account. */
+    /**
+     * Tells whether this process can open a device file. Only an actual open takes a container's rules into account.
+     */
     protected boolean mayOpen(String node) {
         try {
             FileChannel.open(at(node), StandardOpenOption.READ, StandardOpenOption.WRITE)
@@ -110,7 +112,7 @@ public class HostInfo {
                 || !list("/usr/local/etc/libibverbs.d").isEmpty();
     }
 
-    /** Returns the bytes that this process may lock, if the kernel holds it to a limit. */
+    /** Returns the number of bytes that this process may lock, if the kernel enforces a limit. */
     OptionalLong lockedMemoryLimit() {
         Matcher limit = MEMLOCK.matcher(read("/proc/self/limits"));
         return limit.find() && !mayIgnoreLimit()
@@ -118,7 +120,7 @@ public class HostInfo {
                 : OptionalLong.empty();
     }
 
-    /** The capability counts only outside a user namespace. */
+    /** CAP_IPC_LOCK lifts the limit only outside a user namespace. */
     private boolean mayIgnoreLimit() {
         Matcher held = CAPABILITIES.matcher(read("/proc/self/status"));
         return held.find()
@@ -191,7 +193,7 @@ public class HostInfo {
         }
     }
 
-    /** Returns the ACTIVE of {@code 4: ACTIVE}. */
+    /** Reads a file such as {@code 4: ACTIVE}, and returns the part after the number. */
     private String label(String path) {
         return read(path).replaceFirst("^\\d+: ", "");
     }

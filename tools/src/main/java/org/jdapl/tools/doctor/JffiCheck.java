@@ -11,34 +11,36 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** JNR-FFI unpacks a native stub from its jar, into a directory that must allow both writing and executing. */
+/**
+ * Checks the directory into which JNR-FFI unpacks its native stub. The directory must allow both writing and executing.
+ */
 final class JffiCheck {
     private static final String SUBJECT = "JNR-FFI's stub";
     private static final String SETTING = "jffi.extract.dir";
 
     private JffiCheck() {}
 
-    static void run(HostInfo machine, CheckReport findings) {
+    static void run(HostInfo host, CheckReport report) {
         if (System.getProperty("jffi.boot.library.path") != null
-                || machine.library("libjffi-1.2.so").isPresent()) {
-            findings.skipped(SUBJECT, "an installed copy is tried before the one in the jar");
+                || host.library("libjffi-1.2.so").isPresent()) {
+            report.skipped(SUBJECT, "an installed copy is tried before the one in the jar");
             return;
         }
         String chosen = System.getProperty(SETTING);
         String directory = chosen != null ? chosen : System.getProperty("java.io.tmpdir");
         Optional<String> obstacle = obstacleIn(directory);
         if (obstacle.isEmpty()) {
-            findings.ok(SUBJECT, "can be unpacked and run in " + directory);
+            report.ok(SUBJECT, "can be unpacked and run in " + directory);
             return;
         }
         String cause = directory + " " + obstacle.get();
         if (chosen != null) {
-            findings.problem(SUBJECT, cause + ", and " + SETTING + " names it", fix());
+            report.problem(SUBJECT, cause + ", and " + SETTING + " names it", fix());
         } else if (obstacleIn(".").isEmpty()) {
-            findings.warning(
+            report.warning(
                     SUBJECT, cause + ", so it falls back on the working directory, and may fail in another", fix());
         } else {
-            findings.problem(SUBJECT, cause + ", and the working directory is of no use either", fix());
+            report.problem(SUBJECT, cause + ", and the working directory is unusable too", fix());
         }
     }
 
@@ -61,7 +63,7 @@ final class JffiCheck {
                     null,
                     PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             try {
-                // An empty file fits even on a full disk.
+                // An empty file would fit even on a full disk, so the probe has one byte.
                 Files.write(probe, new byte[1]);
                 return Files.isExecutable(probe) ? Optional.empty() : Optional.of("is mounted noexec");
             } finally {

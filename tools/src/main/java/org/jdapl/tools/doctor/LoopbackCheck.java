@@ -24,7 +24,7 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.dtest.common.PrivateDataPattern;
 import org.jdapl.tools.pair.DataPattern;
-import org.jdapl.tools.pair.OutOfBandSync;
+import org.jdapl.tools.pair.EventWaiter;
 import org.jspecify.annotations.Nullable;
 
 /** Opens an entry twice, connects one adapter to the other, and moves checked bytes between them. */
@@ -33,11 +33,11 @@ final class LoopbackCheck {
 
     private static final int QUEUE_DEPTH = 4;
     private static final int DISPATCHER_CAPACITY = 16;
-    // Above the kernel's ephemeral ports, also where scm adds 1000.
+    // This range lies above the kernel's ephemeral ports, also when scm adds 1000.
     private static final int FIRST_QUALIFIER = 64_001;
     private static final int LAST_QUALIFIER = 64_500;
 
-    /** How far a trial has come. */
+    /** The steps of the check, in order. */
     enum Step {
         OPEN("opening it"),
         REGISTER("creating queues and registering memory"),
@@ -46,37 +46,37 @@ final class LoopbackCheck {
         RDMA("writing and reading by RDMA"),
         CLOSE("disconnecting");
 
-        final String doing;
+        final String description;
 
-        Step(String doing) {
-            this.doing = doing;
+        Step(String description) {
+            this.description = description;
         }
     }
 
-    /** Where and why a trial failed. The type is null unless the library threw. */
+    /** Where and why the check failed. The type is null unless the library threw an exception. */
     record CheckFailure(Step step, String reason, @Nullable ReturnType type) {}
 
     private final Supplier<InterfaceAdapter> opener;
-    private final Duration deadline;
+    private final Duration timeout;
     private volatile Step step = Step.OPEN;
 
-    LoopbackCheck(Supplier<InterfaceAdapter> opener, Duration deadline) {
+    LoopbackCheck(Supplier<InterfaceAdapter> opener, Duration timeout) {
         this.opener = opener;
-        this.deadline = deadline;
+        this.timeout = timeout;
     }
 
-    /** Runs in a thread of its own, so that the deadline holds even if a driver never returns. */
+    /** Runs the check on a thread of its own, so that the timeout holds even if a driver never returns. */
     Optional<CheckFailure> run() throws InterruptedException {
         FutureTask<Boolean> task = new FutureTask<>(this::exchange);
         Thread thread = new Thread(task, "jdapl-doctor");
         thread.setDaemon(true);
         thread.start();
         try {
-            task.get(deadline.toNanos(), TimeUnit.NANOSECONDS);
+            task.get(timeout.toNanos(), TimeUnit.NANOSECONDS);
             return Optional.empty();
         } catch (TimeoutException e) {
             return Optional.of(new CheckFailure(
-                    step, "not done after " + deadline.toSeconds() + " s (--timeout allows more)", null));
+                    step, "not done after " + timeout.toSeconds() + " s (--timeout allows more)", null));
         } catch (ExecutionException e) {
             return Optional.of(explain(Objects.requireNonNull(e.getCause())));
         } finally {
@@ -86,7 +86,7 @@ final class LoopbackCheck {
 
     private CheckFailure explain(Throwable failure) {
         if (failure instanceof DatException thrown) {
-            // The registry puts the entry's name before its provider's words.
+            // The registry prefixes the provider's message with the entry's name, which the report prints already.
             Throwable told = step == Step.OPEN && thrown.getCause() instanceof DatException cause ? cause : thrown;
             return new CheckFailure(step, String.valueOf(told.getMessage()), thrown.type());
         }
@@ -102,7 +102,7 @@ final class LoopbackCheck {
             step = Step.REGISTER;
             Side client = new Side(first, 1);
             Side server = new Side(second, 2);
-            server.endpoint.postReceive(server.inbox, 0, BYTES, 0);
+            server.endpoint.postReceive(server.target, 0, BYTES, 0);
             step = Step.CONNECT;
             connect(client, server);
             step = Step.SEND;
@@ -119,14 +119,14 @@ final class LoopbackCheck {
 
     private void connect(Side client, Side server) throws InterruptedException {
         InterfaceAdapter listener = server.events.adapter();
-        client.endpoint.connect(listener.address(), listen(server), deadline, PrivateDataPattern.REQUEST.bytes());
+        client.endpoint.connect(listener.address(), listen(server), timeout, PrivateDataPattern.REQUEST.bytes());
         Optional<Event> request = Optional.empty();
         while (request.isEmpty()) {
-            Optional<Event> refusal = client.events.poll();
-            if (refusal.isPresent()) {
-                throw unexpected(refusal.get());
+            Optional<Event> rejection = client.events.poll();
+            if (rejection.isPresent()) {
+                throw unexpected(rejection.get());
             }
-            request = server.events.await(OutOfBandSync.TICK);
+            request = server.events.await(EventWaiter.CHECK_INTERVAL);
         }
         ConnectionRequest asked =
                 require(EventType.CONNECTION_REQUEST, request.get()).request();
@@ -158,18 +158,18 @@ final class LoopbackCheck {
         if (length != BYTES) {
             throw new CommandException("a message of " + BYTES + " bytes arrived with " + length);
         }
-        DataPattern.requireEqual("a message", client.source, server.inbox, 0, BYTES);
+        DataPattern.requireEqual("a message", client.source, server.target, 0, BYTES);
     }
 
     private static void writeAndRead(Side client, Side server) throws InterruptedException {
-        server.inbox.fill(0, BYTES, (byte) 0);
-        client.endpoint.postRdmaWrite(client.source, 0, BYTES, server.inbox.remote(), 0, 0);
+        server.target.fill(0, BYTES, (byte) 0);
+        client.endpoint.postRdmaWrite(client.source, 0, BYTES, server.target.remote(), 0, 0);
         client.expect(EventType.COMPLETION);
-        client.endpoint.postRdmaRead(client.inbox, 0, BYTES, server.source.remote(), 0, 0);
+        client.endpoint.postRdmaRead(client.target, 0, BYTES, server.source.remote(), 0, 0);
         client.expect(EventType.COMPLETION);
         // On iWARP only the read's completion shows that the write before it has landed.
-        DataPattern.requireEqual("an RDMA write", client.source, server.inbox, 0, BYTES);
-        DataPattern.requireEqual("an RDMA read", server.source, client.inbox, 0, BYTES);
+        DataPattern.requireEqual("an RDMA write", client.source, server.target, 0, BYTES);
+        DataPattern.requireEqual("an RDMA read", server.source, client.target, 0, BYTES);
     }
 
     private static Event require(EventType type, Event event) {
@@ -186,18 +186,18 @@ final class LoopbackCheck {
                         : ("the connection reported " + event.type() + " " + event.reason()).strip());
     }
 
-    /** One end of the connection. Closing its adapter frees all of it. */
+    /** One end of the connection. Closing its adapter frees all of its objects. */
     private static final class Side {
         final EventDispatcher events;
         final LocalMemoryRegion source;
-        final LocalMemoryRegion inbox;
+        final LocalMemoryRegion target;
         final Endpoint endpoint;
 
         Side(InterfaceAdapter adapter, long seed) {
             ProtectionZone zone = adapter.createProtectionZone();
             events = adapter.createEventDispatcher(DISPATCHER_CAPACITY);
             source = zone.allocate(BYTES, Privilege.LOCAL_WRITE, Privilege.REMOTE_READ);
-            inbox = zone.allocate(BYTES, Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE);
+            target = zone.allocate(BYTES, Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE);
             endpoint = zone.createEndpoint(EndpointOptions.builder(events)
                     .requestDepth(QUEUE_DEPTH)
                     .receiveDepth(QUEUE_DEPTH)
@@ -205,13 +205,10 @@ final class LoopbackCheck {
             DataPattern.fillRandom(source, BYTES, seed);
         }
 
-        /** Waits until the deadline interrupts it. */
+        /** Waits for an event of this type. The check's timeout ends the wait by an interrupt. */
         Event expect(EventType type) throws InterruptedException {
-            Optional<Event> event = Optional.empty();
-            while (event.isEmpty()) {
-                event = events.await(OutOfBandSync.TICK);
-            }
-            return require(type, event.get());
+            return require(
+                    type, EventWaiter.blocking(EventWaiter.LivenessCheck.NONE).next(events));
         }
     }
 }

@@ -10,18 +10,18 @@ import org.jspecify.annotations.Nullable;
  * @param node its file under /dev, or null if the kernel offers none to programs
  */
 public record RdmaDevice(String name, Kind kind, @Nullable String node, List<Port> ports) {
-    /** Which handshakes a device can serve. */
+    /** The kind of a device, which decides the connection managers that can use the device. */
     public enum Kind {
-        /** InfiniBand or RoCE: all. */
+        /** An InfiniBand or RoCE device, which every connection manager can use. */
         CHANNEL_ADAPTER,
-        /** Only cma. */
+        /** An iWARP device, which only cma can use. */
         IWARP,
-        /** None, since it has no reliable connections: EFA, usNIC or a switch. */
+        /** A device without reliable connections, such as EFA, usNIC or a switch. No connection manager can use it. */
         OTHER
     }
 
     /**
-     * A port.
+     * A port of the device.
      *
      * @param state such as ACTIVE, INIT or DOWN
      * @param physicalState such as LinkUp, Polling or Disabled
@@ -41,13 +41,13 @@ public record RdmaDevice(String name, Kind kind, @Nullable String node, List<Por
     }
 
     /** A slot of a port's GID table that is in use. The type is the kernel's, such as {@code RoCE v2}. */
-    public record Gid(int index, InetAddress address, String type) {
+    record Gid(int index, InetAddress address, String type) {
         boolean isRoceV2() {
             return type.endsWith("v2");
         }
     }
 
-    /** Names a port for a reader. */
+    /** Returns the name by which reports refer to a port. */
     public String nameOf(Port port) {
         return name + " port " + port.number();
     }

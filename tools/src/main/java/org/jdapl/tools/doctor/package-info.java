@@ -1,4 +1,7 @@
-/** The {@code doctor} command, and what it knows of the machine. It is internal. */
+/**
+ * The {@code doctor} command, which checks the host's RDMA set-up and moves data on each usable entry. This package may
+ * use {@code cli}, {@code pair} and {@code dtest.common}. Start at {@code CheckRunner}.
+ */
 @NullMarked
 package org.jdapl.tools.doctor;
 

@@ -7,8 +7,8 @@ import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.tools.pair.DataPattern;
 
 /**
- * What a buffer holds at some point of C's protocol: a text, then one byte repeated. A buffer that is shorter than the
- * text holds its start.
+ * The contents of a buffer at some point of C's protocol: a text, then one byte repeated. A buffer that is shorter than
+ * the text holds the start of the text.
  */
 final class BufferPattern {
     static final BufferPattern UNTOUCHED_TARGET = new BufferPattern("blah, blah, blah\n\0", 'a');
@@ -24,28 +24,28 @@ final class BufferPattern {
         this.filler = (byte) filler;
     }
 
-    /** Returns an image of nothing but one byte. */
+    /** Returns a pattern that consists of one repeated byte. */
     static BufferPattern of(byte filler) {
         return new BufferPattern("", filler);
     }
 
     static BufferPattern write(Role writer) {
-        return UNTOUCHED_SOURCE.under(writeText(writer));
+        return UNTOUCHED_SOURCE.withText(writeText(writer));
     }
 
-    /** Returns a write of {@code -w}, but for its last byte. */
+    /** Returns the contents of a write of {@code -w}, except for the last byte. */
     static BufferPattern countedWrite(Role writer, int count) {
-        return UNTOUCHED_SOURCE.under(writeText(writer) + "rdma writes completed == " + count);
+        return UNTOUCHED_SOURCE.withText(writeText(writer) + "rdma writes completed == " + count);
     }
 
-    /** Returns a side's target once the writes are over. */
-    static BufferPattern afterWrites(Role owner, DtestOptions flags) {
-        return owner.peer().writes(flags) ? write(owner.peer()) : UNTOUCHED_TARGET;
+    /** Returns the contents of a side's target after the peer's writes. */
+    static BufferPattern afterWrites(Role owner, DtestOptions options) {
+        return owner.peer().writes(options) ? write(owner.peer()) : UNTOUCHED_TARGET;
     }
 
-    /** Returns what a side has for its peer to read. */
-    static BufferPattern offer(Role owner, DtestOptions flags) {
-        return afterWrites(owner, flags).under(owner.word + " RDMA read data...");
+    /** Returns the contents that a side provides for its peer's RDMA reads. */
+    static BufferPattern readSource(Role owner, DtestOptions options) {
+        return afterWrites(owner, options).withText(owner.label + " RDMA read data...");
     }
 
     void writeTo(LocalMemoryRegion buffer) {
@@ -57,7 +57,7 @@ final class BufferPattern {
         buffer.put(0, text.getBytes(StandardCharsets.US_ASCII), 0, (int) Math.min(text.length(), buffer.length()));
     }
 
-    /** Fails unless a buffer starts with this many bytes of the image. */
+    /** Fails unless a buffer starts with this many bytes of the pattern. */
     void check(String what, LocalMemoryRegion buffer, int length) {
         for (int i = 0; i < Math.min(text.length(), length); i++) {
             DataPattern.requireByte(what, byteAt(i), buffer, i);
@@ -65,7 +65,7 @@ final class BufferPattern {
         checkPastText(what, buffer, length);
     }
 
-    /** Tells whether the text and the last of this many bytes are in a buffer that a peer is writing. */
+    /** Tells whether both the text and the last byte have arrived in a buffer that the peer is writing. */
     boolean hasArrived(LocalMemoryRegion buffer, int length) {
         boolean arrived = buffer.getByteAcquire(length - 1) == byteAt(length - 1);
         for (int i = 0; i < Math.min(text.length(), length); i++) {
@@ -85,7 +85,9 @@ final class BufferPattern {
         }
     }
 
-    /** Tells whether a buffer was caught before this image's text had wholly replaced an earlier one. */
+    /**
+     * Tells whether a buffer was read before this pattern's text had wholly replaced the text of an earlier pattern.
+     */
     boolean isStillReplacing(BufferPattern earlier, LocalMemoryRegion buffer) {
         boolean stale = false;
         for (int i = 0; i < Math.min(text.length(), buffer.length()); i++) {
@@ -100,8 +102,8 @@ final class BufferPattern {
         return stale;
     }
 
-    /** Returns this image with a C string copied to its start. */
-    private BufferPattern under(String string) {
+    /** Returns this pattern with a C string copied over its start. */
+    private BufferPattern withText(String string) {
         return new BufferPattern(string + '\0' + text.substring(Math.min(string.length() + 1, text.length())), filler);
     }
 
@@ -110,6 +112,6 @@ final class BufferPattern {
     }
 
     private static String writeText(Role writer) {
-        return writer.word + " RDMA write data...";
+        return writer.label + " RDMA write data...";
     }
 }

@@ -6,15 +6,18 @@ import org.jdapl.dat.Capability;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
 import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.dtest.common.SetupTimings;
+import org.jdapl.tools.dtest.common.SetupTimings.Call;
 import org.jdapl.tools.pair.OutOfBandOptions;
 import org.jdapl.tools.pair.OutOfBandSync;
+import org.jdapl.tools.pair.Requirements;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
-/** Runs one side of dtest from its opening to its verdict. */
+/** Runs one side of dtest, from opening the adapter to printing PASSED or FAILED. */
 @Command(
         name = "dtest",
         sortOptions = false,
@@ -30,21 +33,21 @@ public final class DtestCommand implements Callable<Integer> {
     OutOfBandOptions side = new OutOfBandOptions();
 
     @Mixin
-    DtestOptions flags = new DtestOptions();
+    DtestOptions options = new DtestOptions();
 
     @Override
     public Integer call() throws InterruptedException {
-        flags.validate(command);
+        options.validate();
         return side.run(this::runSide);
     }
 
     private int runSide() throws InterruptedException {
         Role role = side.isServer() ? Role.SERVER : Role.CLIENT;
-        DtestReport report = new DtestReport(command.commandLine().getOut(), role, flags.verbose);
-        flags.warn(command);
+        DtestReport report = new DtestReport(command.commandLine().getOut(), role, options.verbose());
+        options.warn();
         int status = ExitCode.OK;
-        try (OutOfBandSync meeting = new OutOfBandSync(side, report::say)) {
-            test(meeting, role, report);
+        try (OutOfBandSync sync = new OutOfBandSync(side, report::say)) {
+            test(sync, role, report);
         } catch (RuntimeException e) {
             status = ErrorReport.failure(command.commandLine(), e);
         }
@@ -52,40 +55,40 @@ public final class DtestCommand implements Callable<Integer> {
         return status;
     }
 
-    private void test(OutOfBandSync meeting, Role role, DtestReport report) throws InterruptedException {
-        String entry = meeting.entry();
+    private void test(OutOfBandSync sync, Role role, DtestReport report) throws InterruptedException {
+        String entry = sync.entry();
         report.say(role == Role.SERVER ? "Running as server - " + entry + " v2" : "Running as " + entry + " client v2");
         SetupTimings timings = new SetupTimings();
-        try (InterfaceAdapter adapter = timings.create("open", () -> Dat.open(entry))) {
-            report.say("Local Address " + adapter.address());
-            adapter.attributes().named().forEach((name, value) -> report.trace(name + " = " + value));
-            DtestResources resources = new DtestResources(adapter, flags, timings);
-            DtestConnection link = new DtestConnection(resources, meeting, flags, role, report);
-            if (flags.writePingPong) {
-                new WritePingPong(link, flags, role, report).run();
+        try (InterfaceAdapter adapter = timings.time(Call.OPEN, () -> Dat.open(entry))) {
+            report.describe(adapter);
+            Requirements.requireTransfer(adapter, "-b", options.size());
+            DtestResources resources = new DtestResources(adapter, options, timings);
+            DtestConnection connection = new DtestConnection(resources, timings, sync, options, role, report);
+            if (options.writePingPong) {
+                new WritePingPong(connection, options, role, report).run();
             } else {
-                link.open();
-                stream(link, adapter.attributes(), role, report);
+                connection.open();
+                stream(connection, adapter.attributes(), role, report);
             }
-            link.part();
-            resources.free();
+            connection.disconnect();
+            resources.closeWithAdapter();
         }
-        if (flags.timings) {
-            timings.print(report);
+        if (options.timings) {
+            report.timings(timings);
         }
     }
 
-    private void stream(DtestConnection link, AdapterAttributes adapter, Role role, DtestReport report)
+    private void stream(DtestConnection connection, AdapterAttributes adapter, Role role, DtestReport report)
             throws InterruptedException {
-        WritePhase writes = new WritePhase(link, flags, role, report);
-        if (flags.writeOnly && adapter.supports(Capability.IMMEDIATE_DATA)) {
+        WritePhase writes = new WritePhase(connection, options, role, report);
+        if (options.writeOnly && adapter.supports(Capability.IMMEDIATE_DATA)) {
             writes.endingWithImmediate();
-        } else if (flags.writeOnly || !adapter.supports(Capability.RDMA_READ)) {
+        } else if (options.writeOnly || !adapter.supports(Capability.RDMA_READ)) {
             writes.endingWithTriplet();
         } else {
-            ReadPhase reads = new ReadPhase(link, flags, role, report);
-            MessagePingPong messages = new MessagePingPong(link, flags, role, report);
-            writes.endingWithTriplet(reads::offer);
+            ReadPhase reads = new ReadPhase(connection, options, role, report);
+            MessagePingPong messages = new MessagePingPong(connection, options, role, report);
+            writes.endingWithTriplet(reads::prepareReadSource);
             reads.run();
             messages.postReceives();
             reads.finish();

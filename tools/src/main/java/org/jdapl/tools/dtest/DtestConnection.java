@@ -10,18 +10,23 @@ import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.LocalMemoryRegion;
-import org.jdapl.dat.NotificationObject;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.tools.cli.CommandException;
-import org.jdapl.tools.cli.Text;
+import org.jdapl.tools.dtest.common.PeerChecks;
 import org.jdapl.tools.dtest.common.PrivateDataPattern;
+import org.jdapl.tools.dtest.common.SetupTimings;
+import org.jdapl.tools.dtest.common.SetupTimings.Call;
+import org.jdapl.tools.pair.EventWaiter;
 import org.jdapl.tools.pair.OutOfBandSync;
 import org.jdapl.tools.pair.SpinWait;
 import org.jspecify.annotations.Nullable;
 
-/** The connection as the phases of dtest use it: its opening, its triplets, and its checked completions. */
+/**
+ * The connection that the phases of dtest use. It connects, exchanges RMR triplets, posts operations and checks their
+ * completions.
+ */
 final class DtestConnection {
     private static final int IMMEDIATE = 0x7777;
 
@@ -29,57 +34,69 @@ final class DtestConnection {
     final LocalMemoryRegion source;
 
     private final DtestResources resources;
-    private final OutOfBandSync meeting;
-    private final DtestOptions flags;
+    private final SetupTimings timings;
+    private final OutOfBandSync sync;
+    private final EventWaiter waiter;
+    private final DtestOptions options;
     private final Role role;
     private final DtestReport report;
 
     private @Nullable RemoteRegion peerTarget;
-    private @Nullable RemoteRegion peerOffer;
+    private @Nullable RemoteRegion peerReadSource;
     private long requestsPosted;
     private long receivesPosted = DtestResources.INCOMING_TRIPLETS;
     private long receivesTaken;
-    private int quietWrites;
-    private long polls;
+    private int unsignaledWrites;
 
     DtestConnection(
-            DtestResources resources, OutOfBandSync meeting, DtestOptions flags, Role role, DtestReport report) {
+            DtestResources resources,
+            SetupTimings timings,
+            OutOfBandSync sync,
+            DtestOptions options,
+            Role role,
+            DtestReport report) {
         this.resources = resources;
-        this.meeting = meeting;
-        this.flags = flags;
+        this.timings = timings;
+        this.sync = sync;
+        this.options = options;
         this.role = role;
         this.report = report;
+        if (resources.notification != null) {
+            waiter = EventWaiter.notifiedBy(resources.notification, sync::requirePeer);
+        } else {
+            waiter = options.polling ? EventWaiter.polling(sync::requirePeer) : EventWaiter.blocking(sync::requirePeer);
+        }
         target = resources.target;
         source = resources.source;
         BufferPattern.UNTOUCHED_TARGET.writeTo(target);
         BufferPattern.UNTOUCHED_SOURCE.writeTo(source);
     }
 
-    /** Connects with the ramps, and exchanges the first triplets. From here on the peer may write. */
+    /** Connects with C's private data, and exchanges the first triplets. From then on the peer may write. */
     void open() throws InterruptedException {
         if (role == Role.SERVER) {
             Endpoint endpoint = resources.newEndpoint();
-            ConnectionRequest request = meeting.awaitRequest(resources.adapter);
+            ConnectionRequest request = sync.awaitRequest(resources.adapter());
             PrivateDataPattern.REQUEST.check(request.privateData());
-            TimeUnit.SECONDS.sleep(flags.delaySeconds);
-            meeting.accept(request, endpoint, PrivateDataPattern.ACCEPT.bytes());
+            TimeUnit.SECONDS.sleep(options.delaySeconds);
+            sync.accept(request, endpoint, PrivateDataPattern.ACCEPT.bytes());
         } else {
             long start = System.nanoTime();
-            Event established = meeting.connect(resources::newEndpoint, PrivateDataPattern.REQUEST.bytes())
+            Event established = sync.connect(resources::newEndpoint, PrivateDataPattern.REQUEST.bytes())
                     .established();
-            resources.timings.addSince("connect", start);
+            timings.addSince(Call.CONNECT, start);
             PrivateDataPattern.ACCEPT.check(established.privateData());
         }
         report.say("CONNECTED!");
         postTriplet(target, CompletionFlags.DEFAULT);
         reap(Operation.SEND, RemoteRegion.TRIPLET_BYTES);
         awaitTriplet();
-        peerTarget = peerOffer;
+        peerTarget = peerReadSource;
     }
 
-    void part() throws InterruptedException {
+    void disconnect() throws InterruptedException {
         report.trace(role == Role.SERVER ? "Server waiting for disconnect..." : "Disconnecting");
-        meeting.part(resources.endpoint());
+        sync.disconnect(resources.endpoint());
     }
 
     /** Tells the peer that a phase is over, and which buffer it may read. */
@@ -90,25 +107,22 @@ final class DtestConnection {
     void awaitTriplet() throws InterruptedException {
         long slot = receivesTaken;
         receive(Operation.RECEIVE, RemoteRegion.TRIPLET_BYTES);
-        byte[] triplet = new byte[RemoteRegion.TRIPLET_BYTES];
-        resources.triplets.get(slot * triplet.length, triplet);
-        RemoteRegion offer = RemoteRegion.fromTriplet(triplet);
-        report.trace("Received the triplet of a " + offer);
-        if (offer.length() != flags.size()) {
-            throw new CommandException("the peer's buffer has " + offer.length() + " bytes and ours " + flags.size()
-                    + "; give both sides the same -b and mode");
-        }
-        peerOffer = offer;
+        peerReadSource = PeerChecks.readTriplet(
+                resources.triplets,
+                slot * RemoteRegion.TRIPLET_BYTES,
+                options.size(),
+                "give both sides the same -b and mode");
+        report.trace("Received the triplet of a " + peerReadSource);
     }
 
-    /** Tells whether the peer has offered a second buffer for our reads, which C's dtest never does. */
+    /** Tells whether the peer has advertised a second buffer for our reads, which C's dtest never does. */
     boolean peerIsJdapl() {
-        return !Objects.equals(peerOffer, peerTarget);
+        return !Objects.equals(peerReadSource, peerTarget);
     }
 
     /** Writes the start of the source, and waits for every {@code -S}th write. */
     void write(int length) throws InterruptedException {
-        if (++quietWrites < resources.signalRate) {
+        if (++unsignaledWrites < resources.signalRate) {
             postWrite(length, CompletionFlags.SUPPRESS);
         } else {
             writeAndWait(length);
@@ -117,55 +131,54 @@ final class DtestConnection {
 
     /** Writes, and returns once the source is free again. */
     void writeAndWait(int length) throws InterruptedException {
-        quietWrites = 0;
+        unsignaledWrites = 0;
         postWrite(length, CompletionFlags.DEFAULT);
         reap(Operation.RDMA_WRITE, length);
     }
 
-    void postWrite(int length, CompletionFlags how) {
+    void postWrite(int length, CompletionFlags completionFlags) {
         resources
                 .endpoint()
-                .postRdmaWrite(source, 0, length, Objects.requireNonNull(peerTarget), 0, ++requestsPosted, how);
+                .postRdmaWrite(
+                        source, 0, length, Objects.requireNonNull(peerTarget), 0, ++requestsPosted, completionFlags);
     }
 
     void writeWithImmediate() throws InterruptedException {
         resources
                 .endpoint()
                 .postRdmaWriteWithImmediate(
-                        new SegmentList().add(source, 0, flags.size()),
+                        new SegmentList().add(source, 0, options.size()),
                         Objects.requireNonNull(peerTarget),
                         0,
                         IMMEDIATE,
                         ++requestsPosted,
                         CompletionFlags.DEFAULT);
-        reap(Operation.RDMA_WRITE_WITH_IMMEDIATE, flags.size());
+        reap(Operation.RDMA_WRITE_WITH_IMMEDIATE, options.size());
     }
 
     void awaitImmediate() throws InterruptedException {
-        int value = receive(Operation.RECEIVE_IMMEDIATE, flags.size()).immediateData();
-        if (value != IMMEDIATE) {
-            throw new CommandException(Text.format("wrong data in the immediate: 0x%x, not 0x%x", value, IMMEDIATE));
-        }
+        PeerChecks.requireImmediate(
+                IMMEDIATE, receive(Operation.RECEIVE_IMMEDIATE, options.size()).immediateData());
     }
 
     /** Reads the buffer of the peer's latest triplet into the target. */
     void read() throws InterruptedException {
         resources
                 .endpoint()
-                .postRdmaRead(target, 0, flags.size(), Objects.requireNonNull(peerOffer), 0, ++requestsPosted);
-        reap(Operation.RDMA_READ, flags.size());
+                .postRdmaRead(target, 0, options.size(), Objects.requireNonNull(peerReadSource), 0, ++requestsPosted);
+        reap(Operation.RDMA_READ, options.size());
     }
 
     void postMessageReceive() {
-        resources.endpoint().postReceive(target, 0, flags.size(), receivesPosted++);
+        resources.endpoint().postReceive(target, 0, options.size(), receivesPosted++);
     }
 
     void sendMessage() {
-        resources.endpoint().postSend(source, 0, flags.size(), ++requestsPosted, CompletionFlags.SUPPRESS);
+        resources.endpoint().postSend(source, 0, options.size(), ++requestsPosted, CompletionFlags.SUPPRESS);
     }
 
     void awaitMessage() throws InterruptedException {
-        receive(Operation.RECEIVE, flags.size());
+        receive(Operation.RECEIVE, options.size());
     }
 
     boolean hasMessage() {
@@ -182,19 +195,17 @@ final class DtestConnection {
             if (SpinWait.pause(spins)) {
                 requireNoEvent(resources.requests);
                 requireNoEvent(resources.receives);
-                meeting.requirePeer();
+                sync.requirePeer();
             }
         }
     }
 
     /** Returns how many polls found nothing since the last call. */
     long takePolls() {
-        long count = polls;
-        polls = 0;
-        return count;
+        return waiter.takeEmptyPolls();
     }
 
-    /** The end of the connection shows here too: it flushes the spare receives. */
+    /** This check also detects the end of the connection, which flushes the spare receives. */
     private void requireNoEvent(EventDispatcher dispatcher) throws InterruptedException {
         Optional<Event> event = dispatcher.poll();
         if (event.isPresent()) {
@@ -202,20 +213,22 @@ final class DtestConnection {
         }
     }
 
-    private void postTriplet(LocalMemoryRegion buffer, CompletionFlags how) {
+    private void postTriplet(LocalMemoryRegion buffer, CompletionFlags completionFlags) {
         long offset =
                 (DtestResources.INCOMING_TRIPLETS + (buffer.equals(target) ? 0L : 1L)) * RemoteRegion.TRIPLET_BYTES;
         resources.triplets.put(offset, buffer.remote().toTriplet());
-        resources.endpoint().postSend(resources.triplets, offset, RemoteRegion.TRIPLET_BYTES, ++requestsPosted, how);
+        resources
+                .endpoint()
+                .postSend(resources.triplets, offset, RemoteRegion.TRIPLET_BYTES, ++requestsPosted, completionFlags);
         report.trace("Sent the triplet of a " + buffer.remote());
     }
 
     private void reap(Operation operation, long length) throws InterruptedException {
-        check(next(resources.requests), operation, length, requestsPosted);
+        check(waiter.next(resources.requests), operation, length, requestsPosted);
     }
 
     private Event receive(Operation operation, long length) throws InterruptedException {
-        Event event = next(resources.receives);
+        Event event = waiter.next(resources.receives);
         check(event, operation, length, receivesTaken++);
         return event;
     }
@@ -227,38 +240,16 @@ final class DtestConnection {
                 || event.cookie() != cookie) {
             throw unexpected(event, "a " + operation + " of " + length + " bytes with cookie " + cookie);
         }
-        if (flags.verbose) {
+        if (options.verbose()) {
             report.trace(operation + " " + cookie + " completed, " + length + " bytes");
         }
     }
 
     private CommandException unexpected(Event event, String expected) throws InterruptedException {
         if (event.status() != CompletionStatus.SUCCESS) {
-            return meeting.failure(event);
+            return sync.failure(event);
         }
         return new CommandException("expected " + expected + ", but got a " + event.operation() + " of "
                 + event.length() + " bytes with cookie " + event.cookie() + "; do both sides have the same flags?");
-    }
-
-    private Event next(EventDispatcher dispatcher) throws InterruptedException {
-        NotificationObject notification = resources.notification;
-        if (notification == null && !flags.polling) {
-            return meeting.await(dispatcher);
-        }
-        for (long spins = 0; ; spins++) {
-            if (notification != null && notification.await(OutOfBandSync.TICK).isEmpty()) {
-                meeting.requirePeer();
-                continue;
-            }
-            // The notification may have been for the other dispatcher.
-            Optional<Event> event = dispatcher.poll();
-            if (event.isPresent()) {
-                return event.get();
-            }
-            polls++;
-            if (SpinWait.pause(spins)) {
-                meeting.requirePeer();
-            }
-        }
     }
 }

@@ -2,14 +2,15 @@ package org.jdapl.tools.dtest;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.dtest.common.AbstractOptions;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 
-/** C's flags, with C's defaults and C's dependence on their order, so that one line of flags suits both programs. */
-final class DtestOptions {
+/**
+ * The flags of C's dtest. They have C's defaults and depend on their order as in C, so that one command line suits both
+ * programs.
+ */
+final class DtestOptions extends AbstractOptions {
     private static final int DEFAULT_SIZE = 4 << 20;
     private static final int DEFAULT_BURST = 1000;
     private static final int DEFAULT_SIGNAL_RATE = 10;
@@ -61,12 +62,9 @@ final class DtestOptions {
     @Option(names = "-t", order = 22, description = "Print how long the set-up calls took.")
     boolean timings;
 
-    @Option(names = "-v", order = 23, description = "Trace each step.")
-    boolean verbose;
-
     @Option(
             names = {"-U", "--help"},
-            order = 24,
+            order = 31,
             usageHelp = true,
             description = "Print this help.")
     boolean help;
@@ -118,20 +116,20 @@ final class DtestOptions {
         return lengths;
     }
 
-    void validate(CommandSpec command) {
-        ErrorReport.requireRange(command, "-b", size(), 1, Integer.MAX_VALUE);
-        ErrorReport.requireRange(command, "-B", burst, 1, Integer.MAX_VALUE);
-        ErrorReport.requireRange(command, "-S", signalRate, 1, Integer.MAX_VALUE);
-        ErrorReport.requireRange(command, "-d", delaySeconds, 0, Integer.MAX_VALUE);
+    void validate() {
+        requireAtLeast("-b", size(), 1);
+        requireAtLeast("-B", burst, 1);
+        requireAtLeast("-S", signalRate, 1);
+        requireAtLeast("-d", delaySeconds, 0);
         if (sweeps() && !writePingPong) {
-            throw new ParameterException(command.commandLine(), "-a and -i need -W or -D");
+            throw usageError("-a and -i need -W or -D");
         }
-        ErrorReport.requireRange(command, "-i", step(), 0, size());
+        requireRange("-i", step(), 0, size());
     }
 
-    void warn(CommandSpec command) {
+    void warn() {
         if (burstWasReset && burst == DEFAULT_BURST) {
-            ErrorReport.note(command, "-W and -D reset -B to " + DEFAULT_BURST + ", as in C; put -B after them");
+            note("-W and -D reset -B to " + DEFAULT_BURST + ", as in C; put -B after them");
         }
     }
 

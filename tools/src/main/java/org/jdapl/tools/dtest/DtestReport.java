@@ -1,38 +1,30 @@
 package org.jdapl.tools.dtest;
 
+import static org.jdapl.tools.dtest.common.SetupTimings.micros;
+
 import java.io.PrintWriter;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.tools.cli.Text;
+import org.jdapl.tools.dtest.common.DtestOutput;
+import org.jdapl.tools.dtest.common.SetupTimings;
 
-/** Standard output. Scripts read the verdict, the data lines and the figures, so those are as C prints them. */
-final class DtestReport {
-    private static final double NANOS_PER_MICRO = 1e3;
-    private static final int LONGEST_STRING = 80;
+/**
+ * The output of dtest. Scripts read the result, the data lines and the figures, so those lines are as C prints them.
+ */
+final class DtestReport extends DtestOutput {
+    private static final int MAX_STRING_BYTES = 80;
+    private static final long PID = ProcessHandle.current().pid();
 
-    private final long pid = ProcessHandle.current().pid();
-    private final PrintWriter out;
     private final Role role;
-    private final boolean verbose;
 
     DtestReport(PrintWriter out, Role role, boolean verbose) {
-        this.out = out;
+        super(out, PID + " ", verbose);
         this.role = role;
-        this.verbose = verbose;
-    }
-
-    void say(String line) {
-        Text.printLine(out, pid + " " + line);
-    }
-
-    void trace(String line) {
-        if (verbose) {
-            say(line);
-        }
     }
 
     /** Shows the string at the start of a buffer. */
     void contents(String name, LocalMemoryRegion buffer, String suffix) {
-        byte[] start = new byte[(int) Math.min(LONGEST_STRING, buffer.length())];
+        byte[] start = new byte[(int) Math.min(MAX_STRING_BYTES, buffer.length())];
         buffer.get(0, start);
         say(role + ": " + name + " buffer contains: " + Text.beforeNul(start).stripTrailing() + suffix);
     }
@@ -60,8 +52,9 @@ final class DtestReport {
                 micros(nanos), count, micros(nanos) / count, polls));
     }
 
-    void timing(String call, long nanos) {
-        result(Text.format("%-11s%10.2f usec", call + ":", micros(nanos)));
+    void timings(SetupTimings timings) {
+        timings.calls().forEach(call -> result(timings.sumLine(call)));
+        result(timings.totalLine());
     }
 
     void verdict(boolean passed) {
@@ -69,10 +62,6 @@ final class DtestReport {
     }
 
     private void result(String line) {
-        out.println(pid + ": " + line);
-    }
-
-    private static double micros(long nanos) {
-        return (double) nanos / NANOS_PER_MICRO;
+        print(PID + ": " + line);
     }
 }

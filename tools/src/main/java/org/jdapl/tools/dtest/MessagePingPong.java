@@ -3,8 +3,8 @@ package org.jdapl.tools.dtest;
 import org.jdapl.tools.pair.DataPattern;
 
 /**
- * The 100 messages each way that end the default mode. C defines only their first byte. Ours go on with the round and
- * with bytes that both sides know, so that a peer of ours can check them all.
+ * The 100 messages each way that end the default mode. C defines only the first byte of a message. Our messages
+ * continue with the round number and with bytes that both sides know, so that a jdapl peer can check every byte.
  */
 final class MessagePingPong {
     private static final int MARK = 0;
@@ -13,37 +13,37 @@ final class MessagePingPong {
     private static final long SEED = 45_248;
     private static final String WHAT = "a message";
 
-    private final DtestConnection link;
+    private final DtestConnection connection;
     private final Role role;
     private final DtestReport report;
     private final int size;
 
-    MessagePingPong(DtestConnection link, DtestOptions flags, Role role, DtestReport report) {
-        this.link = link;
+    MessagePingPong(DtestConnection connection, DtestOptions options, Role role, DtestReport report) {
+        this.connection = connection;
         this.role = role;
         this.report = report;
-        size = flags.size();
+        size = options.size();
     }
 
     /** Only one message is ever under way, so all the receives share the target. */
     void postReceives() {
         clearTarget();
         for (int i = 0; i < DtestResources.MESSAGES; i++) {
-            link.postMessageReceive();
+            connection.postMessageReceive();
         }
     }
 
     void run() throws InterruptedException {
-        DataPattern.fillRandom(link.source, size, SEED);
-        link.source.putByte(MARK, role.messageMark);
+        DataPattern.fillRandom(connection.source, size, SEED);
+        connection.source.putByte(MARK, role.messageMark);
         long start = 0;
         for (int round = 1; round <= DtestResources.MESSAGES; round++) {
             if (role == Role.CLIENT) {
                 send(round);
             }
-            link.awaitMessage();
+            connection.awaitMessage();
             if (round == 1) {
-                // As in C, whose first message comes after a second's sleep.
+                // The clock starts here, as in C, whose first message comes after a sleep of one second.
                 start = System.nanoTime();
             }
             check(round);
@@ -57,21 +57,21 @@ final class MessagePingPong {
 
     private void send(int round) {
         if (size > ROUND) {
-            link.source.putByte(ROUND, (byte) round);
+            connection.source.putByte(ROUND, (byte) round);
         }
-        link.sendMessage();
+        connection.sendMessage();
     }
 
     private void check(int round) {
-        DataPattern.requireByte(WHAT, role.peer().messageMark, link.target, MARK);
-        if (link.peerIsJdapl() && size > ROUND) {
-            DataPattern.requireByte(WHAT, (byte) round, link.target, ROUND);
-            DataPattern.requireEqual(WHAT, link.source, link.target, BODY, size - BODY);
+        DataPattern.requireByte(WHAT, role.peer().messageMark, connection.target, MARK);
+        if (connection.peerIsJdapl() && size > ROUND) {
+            DataPattern.requireByte(WHAT, (byte) round, connection.target, ROUND);
+            DataPattern.requireEqual(WHAT, connection.source, connection.target, BODY, size - BODY);
         }
     }
 
-    /** So that what one message left cannot pass for the next. */
+    /** Clears the target, so that the remains of one message cannot pass for the next message. */
     private void clearTarget() {
-        link.target.fill(0, size, (byte) 0);
+        connection.target.fill(0, size, (byte) 0);
     }
 }

@@ -1,17 +1,17 @@
 package org.jdapl.tools.dtest;
 
-/** A side of the test, and what marks its data. */
+/** A side of dtest, and the values that identify its data. */
 enum Role {
     SERVER("server", 0xaa),
     CLIENT("client", 0x55);
 
-    final String word;
+    final String label;
 
-    /** The first byte of its ping-pong messages. */
+    /** The first byte of this side's ping-pong messages. */
     final byte messageMark;
 
     Role(String word, int messageMark) {
-        this.word = word;
+        this.label = word;
         this.messageMark = (byte) messageMark;
     }
 
@@ -19,7 +19,7 @@ enum Role {
         return this == SERVER ? CLIENT : SERVER;
     }
 
-    boolean writes(DtestOptions flags) {
-        return this == CLIENT || !flags.oneWay;
+    boolean writes(DtestOptions options) {
+        return this == CLIENT || !options.oneWay;
     }
 }

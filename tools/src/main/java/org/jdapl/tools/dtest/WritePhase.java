@@ -11,65 +11,65 @@ final class WritePhase {
     private static final String WHAT = "the peer's RDMA write";
     private static final long ARRIVAL_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    private final DtestConnection link;
-    private final DtestOptions flags;
+    private final DtestConnection connection;
+    private final DtestOptions options;
     private final Role role;
     private final DtestReport report;
     private final int size;
 
-    WritePhase(DtestConnection link, DtestOptions flags, Role role, DtestReport report) {
-        this.link = link;
-        this.flags = flags;
+    WritePhase(DtestConnection connection, DtestOptions options, Role role, DtestReport report) {
+        this.connection = connection;
+        this.options = options;
         this.role = role;
         this.report = report;
-        size = flags.size();
+        size = options.size();
     }
 
     void endingWithTriplet() throws InterruptedException {
-        endingWithTriplet(() -> link.target);
+        endingWithTriplet(() -> connection.target);
     }
 
     /** Writes, then sends the triplet of the buffer that {@code offer} gives once the source is free. */
     void endingWithTriplet(Supplier<LocalMemoryRegion> offer) throws InterruptedException {
-        BufferPattern.write(role).writeTextTo(link.source);
+        BufferPattern.write(role).writeTextTo(connection.source);
         long start = start();
-        if (role.writes(flags)) {
-            for (int i = 1; i < flags.burst; i++) {
-                link.write(size);
+        if (role.writes(options)) {
+            for (int i = 1; i < options.burst; i++) {
+                connection.write(size);
             }
-            link.writeAndWait(size);
+            connection.writeAndWait(size);
         }
-        BufferPattern expected = BufferPattern.afterWrites(role, flags);
-        boolean seenEarly = serverMaySpoilItsText() && awaitArrival(expected);
+        BufferPattern expected = BufferPattern.afterWrites(role, options);
+        boolean seenEarly = serverMayOverwriteText() && awaitArrival(expected);
         if (seenEarly) {
-            report.contents("RDMA write", link.target, "");
+            report.contents("RDMA write", connection.target, "");
         }
         exchangeTriplets(offer.get());
         reportTimeSince(start);
-        if (role.peer().writes(flags) && !seenEarly) {
-            report.contents("RDMA write", link.target, "");
+        if (role.peer().writes(options) && !seenEarly) {
+            report.contents("RDMA write", connection.target, "");
         }
-        if (seenEarly && !link.peerIsJdapl()) {
-            expected.checkPastText(WHAT, link.target, size);
+        if (seenEarly && !connection.peerIsJdapl()) {
+            expected.checkPastText(WHAT, connection.target, size);
         } else {
-            expected.check(WHAT, link.target, size);
+            expected.check(WHAT, connection.target, size);
         }
     }
 
     /**
-     * Once C's server has our triplet it puts another text in its source, though its last write may still be under way if
-     * that one was not signalled. So the text is checked before the triplet leaves.
+     * When C's server receives our triplet, it puts another text into its source, although its last write may still be
+     * in flight if that write was unsignalled. The client therefore checks the text before it sends the triplet.
      */
-    private boolean serverMaySpoilItsText() {
+    private boolean serverMayOverwriteText() {
         return role == Role.CLIENT
-                && role.peer().writes(flags)
-                && flags.burst % Math.min(flags.signalRate, flags.burst) != 0;
+                && role.peer().writes(options)
+                && options.burst % Math.min(options.signalRate, options.burst) != 0;
     }
 
-    /** Gives up after a while, and leaves the verdict to the usual check. */
+    /** Returns false after a timeout, and leaves the error message to the usual check. */
     private boolean awaitArrival(BufferPattern expected) {
         long start = System.nanoTime();
-        for (long spins = 0; !expected.hasArrived(link.target, size); spins++) {
+        for (long spins = 0; !expected.hasArrived(connection.target, size); spins++) {
             if (SpinWait.pause(spins) && System.nanoTime() - start > ARRIVAL_NANOS) {
                 return false;
             }
@@ -79,50 +79,50 @@ final class WritePhase {
 
     void endingWithImmediate() throws InterruptedException {
         long start = start();
-        if (role.writes(flags)) {
-            // As in C, the source changes under writes that may be in flight. Only the last one's bytes are defined.
-            for (int done = 0; done < flags.burst; done++) {
-                BufferPattern.countedWrite(role, done + 1).writeTextTo(link.source);
-                link.source.putByte(size - 1, (byte) done);
-                if (done + 1 < flags.burst) {
-                    link.write(size);
+        if (role.writes(options)) {
+            // As in C, the source changes while writes may be in flight. Only the bytes of the last write are defined.
+            for (int done = 0; done < options.burst; done++) {
+                BufferPattern.countedWrite(role, done + 1).writeTextTo(connection.source);
+                connection.source.putByte(size - 1, (byte) done);
+                if (done + 1 < options.burst) {
+                    connection.write(size);
                 } else {
-                    link.writeWithImmediate();
+                    connection.writeWithImmediate();
                 }
             }
         }
-        if (role.peer().writes(flags)) {
-            link.awaitImmediate();
+        if (role.peer().writes(options)) {
+            connection.awaitImmediate();
         }
         reportTimeSince(start);
-        if (role.peer().writes(flags)) {
-            report.contents("RDMA write", link.target, " last byte=" + link.target.getByte(size - 1));
-            BufferPattern.countedWrite(role.peer(), flags.burst).check(WHAT, link.target, size - 1);
-            DataPattern.requireByte(WHAT, (byte) (flags.burst - 1), link.target, size - 1);
+        if (role.peer().writes(options)) {
+            report.contents("RDMA write", connection.target, " last byte=" + connection.target.getByte(size - 1));
+            BufferPattern.countedWrite(role.peer(), options.burst).check(WHAT, connection.target, size - 1);
+            DataPattern.requireByte(WHAT, (byte) (options.burst - 1), connection.target, size - 1);
         }
-        // After the check, so that the writer of wrong data fails too.
-        exchangeTriplets(link.target);
+        // The triplets are exchanged after the check, so that the writer of wrong data fails too.
+        exchangeTriplets(connection.target);
     }
 
     private long start() {
-        link.takePolls();
+        connection.takePolls();
         return System.nanoTime();
     }
 
     private void exchangeTriplets(LocalMemoryRegion offer) throws InterruptedException {
         if (role == Role.CLIENT) {
-            link.sendTriplet(offer);
-            link.awaitTriplet();
+            connection.sendTriplet(offer);
+            connection.awaitTriplet();
         } else {
-            link.awaitTriplet();
-            link.sendTriplet(offer);
+            connection.awaitTriplet();
+            connection.sendTriplet(offer);
         }
     }
 
     private void reportTimeSince(long start) {
         long nanos = System.nanoTime() - start;
-        if (role.writes(flags)) {
-            report.writes(flags.oneWay, flags.burst, size, nanos, link.takePolls());
+        if (role.writes(options)) {
+            report.writes(options.oneWay, options.burst, size, nanos, connection.takePolls());
         }
     }
 }

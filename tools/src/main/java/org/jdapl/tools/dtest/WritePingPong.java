@@ -12,92 +12,95 @@ import org.jdapl.tools.pair.DataPattern;
 final class WritePingPong {
     private static final byte[] FILLERS = {0x00, (byte) 0xff, 0x55, (byte) 0xaa};
 
-    /** The fillers, and then random bytes. */
+    /** The rounds cycle through the fillers and then one pattern of random bytes. */
     private static final int PATTERNS = FILLERS.length + 1;
 
     private static final String WHAT = "a write of the ping-pong";
 
-    private final DtestConnection link;
-    private final DtestOptions flags;
+    private final DtestConnection connection;
+    private final DtestOptions options;
     private final Role role;
     private final DtestReport report;
 
-    WritePingPong(DtestConnection link, DtestOptions flags, Role role, DtestReport report) {
-        this.link = link;
-        this.flags = flags;
+    WritePingPong(DtestConnection connection, DtestOptions options, Role role, DtestReport report) {
+        this.connection = connection;
+        this.options = options;
         this.role = role;
         this.report = report;
     }
 
     void run() throws InterruptedException {
-        List<Integer> lengths = flags.lengths();
+        List<Integer> lengths = options.lengths();
         resetRound(lengths.get(0));
-        link.open();
+        connection.open();
         for (int i = 0; i < lengths.size(); i++) {
             int length = lengths.get(i);
             int nextLength = i + 1 < lengths.size() ? lengths.get(i + 1) : 0;
             long start = System.nanoTime();
-            for (int done = 0; done < flags.burst; done++) {
+            for (int done = 0; done < options.burst; done++) {
                 if (role == Role.CLIENT) {
                     ping(length, done + 1, nextLength);
                 } else {
                     pong(length, done + 1, nextLength);
                 }
             }
-            report.pingPong("RDMA write", flags.burst, length, System.nanoTime() - start);
+            report.pingPong("RDMA write", options.burst, length, System.nanoTime() - start);
         }
     }
 
     private void ping(int length, int round, int nextLength) throws InterruptedException {
-        if (flags.dataCheck) {
+        if (options.dataCheck) {
             int pattern = (round - 1) % PATTERNS;
             if (pattern < FILLERS.length) {
-                link.source.fill(0, length - 1, FILLERS[pattern]);
+                connection.source.fill(0, length - 1, FILLERS[pattern]);
             } else {
-                DataPattern.fillRandom(link.source, length - 1, round);
+                DataPattern.fillRandom(connection.source, length - 1, round);
             }
         }
-        link.source.putByte(length - 1, (byte) round);
-        link.write(length);
+        connection.source.putByte(length - 1, (byte) round);
+        connection.write(length);
         awaitRound(length, round);
-        if (flags.dataCheck || round == flags.burst) {
-            DataPattern.requireEqual(WHAT, link.source, link.target, 0, length);
+        if (options.dataCheck || round == options.burst) {
+            DataPattern.requireEqual(WHAT, connection.source, connection.target, 0, length);
         }
-        if (round == flags.burst && nextLength > 0) {
+        if (round == options.burst && nextLength > 0) {
             resetRound(nextLength);
         }
     }
 
     private void pong(int length, int round, int nextLength) throws InterruptedException {
         awaitRound(length, round);
-        link.source.putByte(length - 1, (byte) round);
-        if (flags.dataCheck) {
+        connection.source.putByte(length - 1, (byte) round);
+        if (options.dataCheck) {
             int pattern = (round - 1) % PATTERNS;
             if (pattern < FILLERS.length) {
-                BufferPattern.of(FILLERS[pattern]).check(WHAT, link.target, length - 1);
+                BufferPattern.of(FILLERS[pattern]).check(WHAT, connection.target, length - 1);
             }
-            link.source.put(0, link.target, 0, length - 1);
-        } else if (round == flags.burst) {
-            DataPattern.requireEqual(WHAT, link.source, link.target, 0, length);
+            connection.source.put(0, connection.target, 0, length - 1);
+        } else if (round == options.burst) {
+            DataPattern.requireEqual(WHAT, connection.source, connection.target, 0, length);
         }
-        if (round < flags.burst) {
-            link.write(length);
+        if (round < options.burst) {
+            connection.write(length);
         } else if (nextLength > 0) {
             resetRound(nextLength);
-            link.write(length);
+            connection.write(length);
         } else {
-            // The client disconnects when it sees this, which may flush the completion.
-            link.postWrite(length, CompletionFlags.SUPPRESS);
+            // The client disconnects when it sees this write, which may flush the write's completion.
+            connection.postWrite(length, CompletionFlags.SUPPRESS);
         }
     }
 
-    /** Clears what earlier lengths left in the last byte of this one. Safe only while the peer waits for us. */
+    /**
+     * Clears what earlier lengths left in the last byte of this length. This is safe only while the peer waits for our
+     * write.
+     */
     private void resetRound(int length) {
-        link.target.putByte(length - 1, (byte) 0);
+        connection.target.putByte(length - 1, (byte) 0);
     }
 
     private void awaitRound(int length, int round) throws InterruptedException {
-        byte seen = link.awaitChange(length - 1, (byte) (round - 1));
+        byte seen = connection.awaitChange(length - 1, (byte) (round - 1));
         if (seen != (byte) round) {
             throw DataPattern.wrongByte(WHAT, length - 1, (byte) round, seen);
         }

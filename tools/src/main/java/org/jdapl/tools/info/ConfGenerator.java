@@ -8,7 +8,7 @@ import org.jdapl.tools.doctor.RdmaDevice;
 import org.jdapl.tools.doctor.RdmaDevice.Kind;
 import org.jdapl.tools.doctor.RdmaDevice.Port;
 
-/** A dat.conf for a machine's devices, under C DAPL's usual names. */
+/** Generates a dat.conf for a host's devices, with C DAPL's usual entry names. */
 final class ConfGenerator {
     private static final String SCM = "libdaploscm.so.2";
     private static final String UCM = "libdaploucm.so.2";

@@ -14,13 +14,16 @@ import org.jdapl.registry.Registry;
 import org.jdapl.tools.cli.Json;
 import org.jspecify.annotations.Nullable;
 
-/** Every entry of a registry, with the outcome of opening it. Usable cards come first, from the nearest; the rest keep their order. */
+/**
+ * Lists every entry of a registry, with the outcome of opening it. Usable RDMA cards come first, the nearest at the
+ * top. The other entries keep their order.
+ */
 final class EntryListing {
     private final Registry registry;
     private final List<Row> rows = new ArrayList<>();
 
-    /** The names that reach other hosts. */
-    private final Set<String> cards = new HashSet<>();
+    /** The names of the entries that can reach other hosts. */
+    private final Set<String> networkEntries = new HashSet<>();
 
     EntryListing(Registry registry) {
         this.registry = registry;
@@ -28,8 +31,8 @@ final class EntryListing {
             rows.add(new Row(entry, whyUnusable(entry)));
         }
         List<String> ranked = registry.ranked();
-        rows.sort(Comparator.comparingInt(
-                row -> row.reason() == null && cards.contains(row.entry().name())
+        rows.sort(Comparator.comparingInt(row ->
+                row.reason() == null && networkEntries.contains(row.entry().name())
                         ? ranked.indexOf(row.entry().name())
                         : Integer.MAX_VALUE));
     }
@@ -41,10 +44,10 @@ final class EntryListing {
                 rows.stream().mapToInt(row -> row.entry().name().length()).max().orElse(0);
         for (Row row : rows) {
             RegistryEntry entry = row.entry();
-            String verdict = row.reason() == null
+            String status = row.reason() == null
                     ? "usable      " + entry.library() + " \"" + entry.adapterParameters() + "\""
                     : "not usable  " + row.reason();
-            lines.add(entry.name() + " ".repeat(width + 2 - entry.name().length()) + verdict);
+            lines.add(entry.name() + " ".repeat(width + 2 - entry.name().length()) + status);
         }
         lines.add(rows.stream().filter(row -> row.reason() == null).count() + " of " + rows.size() + " usable");
         return lines;
@@ -62,7 +65,7 @@ final class EntryListing {
     private @Nullable String whyUnusable(RegistryEntry entry) {
         try (InterfaceAdapter adapter = registry.open(entry.name())) {
             if (adapter.attributes().supports(Capability.OTHER_HOSTS)) {
-                cards.add(entry.name());
+                networkEntries.add(entry.name());
             }
         } catch (DatException e) {
             return String.valueOf(e.getMessage());

@@ -62,8 +62,8 @@ public final class InfoCommand implements Callable<Integer> {
         registry.problems().forEach(problem -> ErrorReport.note(command, problem.toString()));
         if (entry != null) {
             try (InterfaceAdapter adapter = registry.open(entry)) {
-                AttributesReport sheet = new AttributesReport(adapter);
-                print(sheet::json, sheet::lines);
+                AttributesReport report = new AttributesReport(adapter);
+                print(report::json, report::lines);
             }
         } else if (names) {
             List<String> all =

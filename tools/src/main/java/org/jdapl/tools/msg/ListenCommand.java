@@ -7,20 +7,22 @@ import java.util.concurrent.Callable;
 import org.jdapl.messaging.Messenger;
 import org.jdapl.messaging.MessengerOptions;
 import org.jdapl.tools.cli.CommandException;
-import org.jdapl.tools.cli.ErrorReport;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Writes out what others send. */
+/** Writes the messages that other processes send to standard output. */
 @Command(name = "listen", description = "Prints its URI on standard error, and writes each message to standard output.")
 final class ListenCommand implements Callable<Integer> {
-    /** The JDK copies what it writes from the heap into a native buffer of the same size. */
+    /**
+     * The JDK copies each write from the heap into a native buffer of the same size, so large messages are written in
+     * parts.
+     */
     private static final int STEP = 1 << 20;
 
     @Mixin
-    MsgOptions session = new MsgOptions();
+    MsgOptions options = new MsgOptions();
 
     @Option(
             names = "--tag",
@@ -33,13 +35,13 @@ final class ListenCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        ErrorReport.requireRange(session.command, "--count", count, 1, Long.MAX_VALUE);
+        options.requireCount(count);
         FileOutputStream out = new FileOutputStream(FileDescriptor.out);
         // With no room for unexpected messages, a send succeeds only if its message will be written.
-        session.run(
+        options.run(
                 MessengerOptions.builder().maxUnexpectedBytes(0).maxMessageSize(Messenger.MAX_MESSAGE_SIZE),
                 messenger -> {
-                    session.command.commandLine().getErr().println(messenger.contact());
+                    options.err().println(messenger.contact());
                     for (long written = 0; written < count; written++) {
                         write(
                                 MsgOptions.resultOf(messenger.receive(tag))

@@ -1,5 +1,6 @@
 package org.jdapl.tools.msg;
 
+import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
@@ -10,6 +11,7 @@ import org.jdapl.messaging.Contact;
 import org.jdapl.messaging.Messenger;
 import org.jdapl.messaging.MessengerOptions;
 import org.jdapl.registry.Dat;
+import org.jdapl.tools.cli.ErrorReport;
 import org.jdapl.tools.cli.HelpOption;
 import org.jdapl.tools.pair.RoleOptions;
 import picocli.CommandLine.Mixin;
@@ -20,12 +22,12 @@ import picocli.CommandLine.Spec;
 
 /** The options that all three commands have, and the messenger that they open. */
 final class MsgOptions {
-    /** What the messenger at a URI is called here. */
+    /** The local name for the messenger at the given URI. */
     static final String PEER = "listener";
 
     @Spec(Spec.Target.MIXEE)
     @SuppressWarnings("NullAway.Init") // picocli sets it.
-    CommandSpec command;
+    private CommandSpec command;
 
     @Option(names = "-P", paramLabel = "NAME", description = "The dat.conf entry (default: ${DEFAULT-VALUE}).")
     String entry = RoleOptions.DEFAULT_ENTRY;
@@ -41,6 +43,18 @@ final class MsgOptions {
 
     interface Work {
         void with(Messenger messenger) throws InterruptedException;
+    }
+
+    PrintWriter out() {
+        return command.commandLine().getOut();
+    }
+
+    PrintWriter err() {
+        return command.commandLine().getErr();
+    }
+
+    void requireCount(long count) {
+        ErrorReport.requireRange(command, "--count", count, 1, Long.MAX_VALUE);
     }
 
     Duration timeout() {

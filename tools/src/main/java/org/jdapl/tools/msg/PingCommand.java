@@ -4,7 +4,6 @@ import java.time.Duration;
 import java.util.concurrent.Callable;
 import org.jdapl.messaging.Contact;
 import org.jdapl.messaging.MessengerOptions;
-import org.jdapl.tools.cli.ErrorReport;
 import org.jdapl.tools.cli.Text;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -12,11 +11,11 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Asks a messenger for answers. */
+/** Measures the round-trip time to a messenger. */
 @Command(name = "ping", description = "Prints how long the messenger at a URI takes to answer.")
 final class PingCommand implements Callable<Integer> {
     @Mixin
-    MsgOptions session = new MsgOptions();
+    MsgOptions options = new MsgOptions();
 
     @Parameters(paramLabel = "URI", description = "The contact of any messenger.")
     String uri = "";
@@ -26,16 +25,13 @@ final class PingCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        ErrorReport.requireRange(session.command, "--count", count, 1, Long.MAX_VALUE);
-        Contact contact = session.contact(uri);
-        session.run(MessengerOptions.builder(), messenger -> {
+        options.requireCount(count);
+        Contact contact = options.contact(uri);
+        options.run(MessengerOptions.builder(), messenger -> {
             messenger.setPeer(MsgOptions.PEER, contact);
             for (long asked = 0; asked < count; asked++) {
-                Duration time = MsgOptions.resultOf(messenger.ping(MsgOptions.PEER, session.timeout()));
-                session.command
-                        .commandLine()
-                        .getOut()
-                        .println(Text.format("%s answered in %.1f us", contact, (double) time.toNanos() / 1e3));
+                Duration time = MsgOptions.resultOf(messenger.ping(MsgOptions.PEER, options.timeout()));
+                options.out().println(Text.format("%s answered in %.1f us", contact, (double) time.toNanos() / 1e3));
             }
         });
         return ExitCode.OK;

@@ -15,13 +15,13 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** Sends its input. */
+/** Sends standard input as one message. */
 @Command(name = "send", description = "Sends standard input as one message, and waits until the listener has it.")
 final class SendCommand implements Callable<Integer> {
     private static final int PIECE = 256 << 10;
 
     @Mixin
-    MsgOptions session = new MsgOptions();
+    MsgOptions options = new MsgOptions();
 
     @Parameters(paramLabel = "URI", description = "What the listener printed.")
     String uri = "";
@@ -31,8 +31,8 @@ final class SendCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        Contact contact = session.contact(uri);
-        session.run(MessengerOptions.builder(), messenger -> {
+        Contact contact = options.contact(uri);
+        options.run(MessengerOptions.builder(), messenger -> {
             messenger.setPeer(MsgOptions.PEER, contact);
             MsgOptions.resultOf(messenger.send(MsgOptions.PEER, tag, readInput()));
         });

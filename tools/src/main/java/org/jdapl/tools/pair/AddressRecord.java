@@ -21,16 +21,16 @@ import org.jdapl.tools.cli.Text;
  * "jdaplGID" and 16 bytes         after a fabric address only; C ignores it, and sends garbage here
  * </pre>
  */
-public record AddressRecord(IaAddress address, String entry) {
+record AddressRecord(IaAddress address, String entry) {
     static final int BYTES = 128;
 
     private static final int MAX_NAME_BYTES = 63;
     private static final int GID_BYTES = 16;
-    private static final byte[] GID_MARK = "jdaplGID".getBytes(StandardCharsets.US_ASCII);
+    private static final byte[] GID_MAGIC = "jdaplGID".getBytes(StandardCharsets.US_ASCII);
     private static final Pattern TEXT =
             Pattern.compile("(\\p{XDigit}{4}):(\\p{XDigit}{8}):(\\p{XDigit}{8}):(\\p{XDigit}{8}):(.+)", Pattern.DOTALL);
 
-    public AddressRecord {
+    AddressRecord {
         if (entry.getBytes(StandardCharsets.UTF_8).length > MAX_NAME_BYTES) {
             throw new CommandException("an address record has room for a name of " + MAX_NAME_BYTES + " bytes, and '"
                     + entry + "' is longer");
@@ -56,7 +56,7 @@ public record AddressRecord(IaAddress address, String entry) {
                 .put(text.getBytes(StandardCharsets.UTF_8))
                 .put((byte) 0);
         if (fabric) {
-            bytes.put(GID_MARK).put(address.gid());
+            bytes.put(GID_MAGIC).put(address.gid());
         }
         return bytes.array();
     }
@@ -84,8 +84,8 @@ public record AddressRecord(IaAddress address, String entry) {
     }
 
     private static Optional<byte[]> gidAt(byte[] bytes, int mark) {
-        int gid = mark + GID_MARK.length;
-        return gid + GID_BYTES <= bytes.length && Arrays.equals(bytes, mark, gid, GID_MARK, 0, GID_MARK.length)
+        int gid = mark + GID_MAGIC.length;
+        return gid + GID_BYTES <= bytes.length && Arrays.equals(bytes, mark, gid, GID_MAGIC, 0, GID_MAGIC.length)
                 ? Optional.of(Arrays.copyOfRange(bytes, gid, gid + GID_BYTES))
                 : Optional.empty();
     }

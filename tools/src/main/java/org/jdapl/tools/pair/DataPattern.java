@@ -7,18 +7,18 @@ import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.cli.Text;
 
-/** Makes test data, and compares it. */
+/** Generates test data, and compares data that has arrived with what was expected. */
 public final class DataPattern {
     private static final long NO_ZERO_BYTE = 0x0101_0101_0101_0101L;
 
     private DataPattern() {}
 
-    /** Fills the start of a region with bytes that follow from the seed. None is 0, so cleared memory never matches. */
+    /** Fills the start of a region with pseudo-random bytes. No byte is 0, so cleared memory never matches. */
     public static void fillRandom(LocalMemoryRegion region, int length, long seed) {
         fillRandom(region.view(0, length), seed);
     }
 
-    /** Fills a buffer likewise, from its position, which stays, to its limit. */
+    /** Fills a buffer from its position to its limit with non-zero pseudo-random bytes. The position does not move. */
     public static void fillRandom(ByteBuffer buffer, long seed) {
         SplittableRandom random = new SplittableRandom(seed);
         ByteBuffer bytes = buffer.slice().order(ByteOrder.LITTLE_ENDIAN);

@@ -11,14 +11,14 @@ import org.jdapl.tools.cli.CommandException;
 
 /** Opens the service points of a test's server. */
 public final class Listeners {
-    // Above the kernel's ephemeral ports, also where scm adds 1000, and clear of C's qualifiers.
+    // This range lies above the kernel's ephemeral ports, also when scm adds 1000, and clear of C's qualifiers.
     private static final int FIRST_FREE_QUALIFIER = 62_001;
     private static final int FREE_QUALIFIERS = 2000;
     private static final int ATTEMPTS = 50;
 
     private Listeners() {}
 
-    /** Listens on a qualifier, or for 0 on any. */
+    /** Listens on a qualifier, or on any free qualifier if {@code wanted} is 0. */
     public static PublicServicePoint open(EventDispatcher requests, int wanted) {
         return open(requests, wanted, 1);
     }
@@ -26,7 +26,7 @@ public final class Listeners {
     /**
      * Listens on consecutive qualifiers until the dispatcher is closed, and returns the first service point.
      *
-     * @param wanted the first, or 0 for any
+     * @param wanted the first qualifier, or 0 for any free range
      */
     public static PublicServicePoint open(EventDispatcher requests, int wanted, int count) {
         boolean any = wanted == 0;

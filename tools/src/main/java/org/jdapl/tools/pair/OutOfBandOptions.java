@@ -3,9 +3,10 @@ package org.jdapl.tools.pair;
 import java.net.InetAddress;
 import org.jdapl.tools.cli.ErrorReport;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
-/** The options of a side of a test whose server hands out an address record. */
+/** The role options of a test whose server sends its address record over TCP. */
 public final class OutOfBandOptions extends RoleOptions {
     private static final int DEFAULT_PORT = 15828;
     private static final int MAX_PORT = 0xffff;
@@ -15,24 +16,26 @@ public final class OutOfBandOptions extends RoleOptions {
             order = 4,
             paramLabel = "NAME",
             description = "The dat.conf entry (default: " + DEFAULT_ENTRY + "). A client opens the server's.")
-    @Nullable
-    String entry;
+    private @Nullable String entry;
 
     @Option(
             names = "--port",
             order = 5,
             paramLabel = "N",
             description = "The TCP port for the server's address (default: " + DEFAULT_PORT + "; 0: any free one).")
-    @Nullable
-    Integer port;
+    private @Nullable Integer port;
 
     @Override
-    protected void validate() {
+    void validate(CommandSpec command) {
         ErrorReport.requireRange(command, "--port", port(), isServer() ? 0 : 1, MAX_PORT);
     }
 
     String host() {
-        return host == null ? InetAddress.getLoopbackAddress().getHostAddress() : host;
+        return givenHost().orElseGet(() -> InetAddress.getLoopbackAddress().getHostAddress());
+    }
+
+    boolean hasEntry() {
+        return entry != null;
     }
 
     /** Returns the entry that this side was given, or the default. */
@@ -41,6 +44,6 @@ public final class OutOfBandOptions extends RoleOptions {
     }
 
     int port() {
-        return announcedPlace().map(Integer::parseInt).orElse(givenOr(port, DEFAULT_PORT));
+        return announcedLocation().map(Integer::parseInt).orElse(givenOr(port, DEFAULT_PORT));
     }
 }

@@ -13,24 +13,25 @@ import java.util.function.IntConsumer;
 import org.jdapl.tools.cli.CommandException;
 
 /**
- * The TCP connection that carries the address record. C's programs and ours keep it open until they exit, so it also
- * shows a peer's death where DAT cannot: before the connection, and on providers that do not detect it.
+ * The TCP connection that carries the address record. C's programs and ours keep the socket open until they exit. Its
+ * end therefore reveals a dead peer where DAT cannot: before the DAT connection exists, and on providers that do not
+ * detect a peer's death.
  */
 final class OutOfBandSocket implements AutoCloseable {
-    /** How long a client tries again when the server, or its service point, is not there yet. */
-    static final Duration PATIENCE = Duration.ofSeconds(10);
+    /** How long a client retries while the server, or the server's service point, does not exist yet. */
+    static final Duration RETRY_TIMEOUT = Duration.ofSeconds(10);
 
     static final long RETRY_MILLIS = 50;
 
-    private static final int TIMEOUT_MILLIS = 30_000;
-    private static final long LOOK_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final int READ_TIMEOUT_MILLIS = 30_000;
+    private static final long CHECK_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    /** A peer that exits in good order may close the socket before its last DAT event has arrived here. */
+    /** A peer that exits normally may close the socket before its last DAT event has arrived here. */
     private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     private final SocketChannel channel;
     private final ByteBuffer discarded = ByteBuffer.allocateDirect(AddressRecord.BYTES);
-    private long lookedAt = System.nanoTime();
+    private long checkedAt = System.nanoTime();
     private boolean ended;
 
     private OutOfBandSocket(SocketChannel channel) {
@@ -56,10 +57,10 @@ final class OutOfBandSocket implements AutoCloseable {
         long start = System.nanoTime();
         while (true) {
             try {
-                // A connect that fails closes the channel.
+                // A failed connect closes the channel, so each attempt opens a new channel.
                 return new OutOfBandSocket(SocketChannel.open(server));
             } catch (IOException e) {
-                if (!(e instanceof ConnectException) || System.nanoTime() - start > PATIENCE.toNanos()) {
+                if (!(e instanceof ConnectException) || System.nanoTime() - start > RETRY_TIMEOUT.toNanos()) {
                     throw new CommandException("found no server on " + host + ", TCP port " + port, e);
                 }
             }
@@ -69,7 +70,7 @@ final class OutOfBandSocket implements AutoCloseable {
 
     void send(AddressRecord record) {
         try {
-            // In one write, since C reads only once.
+            // The record goes in one write, because C reads only once.
             channel.write(ByteBuffer.wrap(record.encode()));
         } catch (IOException e) {
             throw new CommandException("cannot send the address record", e);
@@ -78,7 +79,7 @@ final class OutOfBandSocket implements AutoCloseable {
 
     AddressRecord receive() {
         try {
-            channel.socket().setSoTimeout(TIMEOUT_MILLIS);
+            channel.socket().setSoTimeout(READ_TIMEOUT_MILLIS);
             byte[] bytes = channel.socket().getInputStream().readNBytes(AddressRecord.BYTES);
             if (bytes.length < AddressRecord.BYTES) {
                 throw new CommandException("the peer hung up after " + bytes.length + " of the " + AddressRecord.BYTES
@@ -90,15 +91,18 @@ final class OutOfBandSocket implements AutoCloseable {
         }
     }
 
-    /** Fails once the peer has been gone for a while. Cheap enough for a loop; no record can follow it. */
+    /**
+     * Fails once the peer has been gone for the grace period. The call is cheap enough for a polling loop. It discards
+     * input, so no record can be received afterwards.
+     */
     void requirePeer() {
         long now = System.nanoTime();
         if (ended) {
-            if (now - lookedAt > GRACE_NANOS) {
+            if (now - checkedAt > GRACE_NANOS) {
                 throw new CommandException("the peer has exited");
             }
-        } else if (now - lookedAt > LOOK_INTERVAL_NANOS) {
-            lookedAt = now;
+        } else if (now - checkedAt > CHECK_INTERVAL_NANOS) {
+            checkedAt = now;
             ended = atEnd();
         }
     }

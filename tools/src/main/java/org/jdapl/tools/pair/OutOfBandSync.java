@@ -4,7 +4,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jdapl.dat.CompletionStatus;
@@ -17,99 +16,103 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ServicePoint;
 import org.jdapl.tools.cli.CommandException;
-import org.jdapl.tools.cli.ErrorReport;
 import org.jdapl.tools.cli.Text;
 import org.jspecify.annotations.Nullable;
 
-/** Brings the two sides of a test together, through the address record, and then watches that the peer lives. */
+/**
+ * Connects the two sides of a test. The server sends its {@link AddressRecord} out of band, over TCP. The same socket
+ * later shows whether the peer is still alive.
+ */
 public final class OutOfBandSync implements AutoCloseable {
-    /** The longest that a wait goes without a look at the peer. */
-    public static final Duration TICK = Duration.ofMillis(250);
 
     /** How long a server has to answer a connect, as in C. */
     public static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(100);
 
     private static final int REQUEST_BACKLOG = 8;
 
-    private final OutOfBandOptions side;
+    private final OutOfBandOptions options;
     private final Consumer<String> progress;
+    private final EventWaiter waiter = EventWaiter.blocking(this::requirePeer);
     private @Nullable OutOfBandSocket socket;
     private @Nullable AddressRecord server;
     private @Nullable EventDispatcher requests;
-    private @Nullable Long firstRefusal;
+    private @Nullable Long firstRejectionNanos;
 
     public OutOfBandSync(OutOfBandOptions side, Consumer<String> progress) {
-        this.side = side;
+        this.options = side;
         this.progress = progress;
     }
 
-    /** Returns the name of the entry to open, for which a client asks its server. */
+    /** Returns the name of the entry to open. A client always takes the name from its server's record. */
     public String entry() throws InterruptedException {
-        if (side.isServer()) {
-            return side.entry();
+        if (options.isServer()) {
+            return options.entry();
         }
         String entry = server().entry();
-        if (side.entry != null && !side.entry.equals(entry)) {
-            ErrorReport.note(side.command, "a client opens its server's entry, " + entry + ", not " + side.entry);
+        if (options.hasEntry() && !options.entry().equals(entry)) {
+            options.note("a client opens its server's entry, " + entry + ", not " + options.entry());
         }
         return entry;
     }
 
-    /** Returns the name of the entry to open, for which a client asks its server only if it was given none. */
+    /**
+     * Returns the name of the entry to open. A client takes the name from its server's record only if it has no {@code
+     * -P}.
+     */
     public String ownEntry() throws InterruptedException {
-        return side.entry == null ? entry() : side.entry;
+        return options.hasEntry() ? options.entry() : entry();
     }
 
-    /** Returns the server's qualifier, which in a server may be 0 for any. */
+    /** Returns the server's qualifier. In a server, 0 stands for any free qualifier. */
     public int qualifier() {
-        return side.qualifier();
+        return options.qualifier();
     }
 
-    /** In the server: listens, then hands the record to a client, and waits for its request. */
+    /** Listens, sends the address record to a client, and waits for that client's request. Only a server calls this. */
     public ConnectionRequest awaitRequest(InterfaceAdapter adapter) throws InterruptedException {
         EventDispatcher dispatcher = adapter.createEventDispatcher(REQUEST_BACKLOG);
         requests = dispatcher;
-        invite(Listeners.open(dispatcher, qualifier()));
+        publishAddress(Listeners.open(dispatcher, qualifier()));
         return await(dispatcher).request();
     }
 
-    /** In a server that listens: hands the record to a client. */
-    public void invite(ServicePoint listener) {
-        AddressRecord record = new AddressRecord(listener.adapter().address(), side.entry());
+    /** Waits for a client's TCP connection, and sends the client the address of a service point. */
+    public void publishAddress(ServicePoint listener) {
+        AddressRecord record = new AddressRecord(listener.adapter().address(), options.entry());
         long qualifier = listener.qualifier();
-        InetSocketAddress address = side.pairedServer
-                ? new InetSocketAddress(InetAddress.getLoopbackAddress(), side.port())
-                : new InetSocketAddress(side.port());
+        InetSocketAddress address = options.isPairedServer()
+                ? new InetSocketAddress(InetAddress.getLoopbackAddress(), options.port())
+                : new InetSocketAddress(options.port());
         socket = OutOfBandSocket.accept(address, port -> {
             progress.accept("Server is waiting for client connection on TCP port " + port + ", qualifier " + qualifier);
-            side.announce(Integer.toString(port), qualifier);
+            options.announce(Integer.toString(port), qualifier);
         });
         socket.send(record);
     }
 
-    /** In the server of a test whose client answers the record with its own: returns the client's address. */
-    public IaAddress awaitAnswer() {
+    /** Returns the client's address, in a test whose client replies with an address record of its own. */
+    public IaAddress receiveClientAddress() {
         return Objects.requireNonNull(socket).receive().address();
     }
 
-    /** In the client of such a test: tells the server where an adapter is. */
-    public void answer(InterfaceAdapter adapter) throws InterruptedException {
+    /** Replies to the server's record with the address of the client's adapter. */
+    public void sendClientAddress(InterfaceAdapter adapter) throws InterruptedException {
         AddressRecord record = new AddressRecord(adapter.address(), server().entry());
         Objects.requireNonNull(socket).send(record);
     }
 
     /**
-     * In the client: decides whether to repeat a connect that failed, and if so pauses first. C's servers listen only
-     * after they have sent the record.
+     * Decides whether the client should retry a failed connect, and if so sleeps first. Retries are needed because C's
+     * servers listen only after they have sent the record.
      */
     public boolean pauseForRetry(Event outcome) throws InterruptedException {
         if (outcome.type() != EventType.NON_PEER_REJECTED) {
             return false;
         }
-        if (firstRefusal == null) {
-            firstRefusal = System.nanoTime();
+        if (firstRejectionNanos == null) {
+            firstRejectionNanos = System.nanoTime();
         }
-        if (System.nanoTime() - firstRefusal > OutOfBandSocket.PATIENCE.toNanos()) {
+        if (System.nanoTime() - firstRejectionNanos > OutOfBandSocket.RETRY_TIMEOUT.toNanos()) {
             return false;
         }
         requirePeer();
@@ -117,12 +120,14 @@ public final class OutOfBandSync implements AutoCloseable {
         return true;
     }
 
-    /** In the client: returns the address in the server's record. */
+    /** Returns the address in the server's record. Only a client calls this. */
     public IaAddress serverAddress() throws InterruptedException {
         return server().address();
     }
 
-    /** In the server: accepts, waits until the connection stands, and stops listening. */
+    /**
+     * Accepts the request from {@link #awaitRequest}, waits until the connection is established, and stops listening.
+     */
     public void accept(ConnectionRequest request, Endpoint endpoint, byte[] privateData) throws InterruptedException {
         request.accept(endpoint, privateData);
         Event outcome = awaitConnectionEvent(endpoint);
@@ -132,19 +137,19 @@ public final class OutOfBandSync implements AutoCloseable {
         Objects.requireNonNull(requests).close();
     }
 
-    /** In the client: connects. A refused attempt is repeated with a new endpoint. */
+    /** Connects to the server. A rejected attempt is retried with a new endpoint. */
     public Connected connect(Supplier<Endpoint> endpoints, byte[] privateData) throws InterruptedException {
         IaAddress address = serverAddress();
         while (true) {
             Endpoint endpoint = endpoints.get();
-            endpoint.connect(address, side.qualifier(), CONNECT_TIMEOUT, privateData);
+            endpoint.connect(address, options.qualifier(), CONNECT_TIMEOUT, privateData);
             Event outcome = awaitConnectionEvent(endpoint);
             if (outcome.type() == EventType.ESTABLISHED) {
                 return new Connected(endpoint, outcome);
             }
             if (!pauseForRetry(outcome)) {
-                throw new CommandException("cannot connect to qualifier " + side.qualifier() + " at " + address + ": "
-                        + Text.describe(outcome));
+                throw new CommandException("cannot connect to qualifier " + options.qualifier() + " at " + address
+                        + ": " + Text.describe(outcome));
             }
             EventDispatcher receives = endpoint.options().receiveDispatcher();
             endpoint.close();
@@ -152,9 +157,9 @@ public final class OutOfBandSync implements AutoCloseable {
         }
     }
 
-    /** Ends a test that went well: the client disconnects, and both sides wait to hear of it. */
-    public void part(Endpoint endpoint) throws InterruptedException {
-        if (!side.isServer()) {
+    /** Ends a successful test: the client disconnects, and both sides wait for the disconnect event. */
+    public void disconnect(Endpoint endpoint) throws InterruptedException {
+        if (!options.isServer()) {
             endpoint.disconnect();
         }
         Event end = awaitConnectionEvent(endpoint);
@@ -172,7 +177,7 @@ public final class OutOfBandSync implements AutoCloseable {
         return CommandException.endedEarly(end);
     }
 
-    /** Fails if the peer's process has ended. It allocates nothing, and looks only now and then. */
+    /** Fails if the peer's process has ended. The call allocates nothing, and reads the socket only at intervals. */
     public void requirePeer() {
         if (socket != null) {
             socket.requirePeer();
@@ -180,19 +185,13 @@ public final class OutOfBandSync implements AutoCloseable {
     }
 
     /** Sleeps until the peer's process has ended. */
-    public void outlivePeer() throws InterruptedException {
+    public void awaitPeerExit() throws InterruptedException {
         Objects.requireNonNull(socket).awaitEnd();
     }
 
-    /** Sleeps until the next event, for as long as the peer lives. */
+    /** Blocks until the next event, and fails if the peer exits first. */
     public Event await(EventDispatcher dispatcher) throws InterruptedException {
-        while (true) {
-            Optional<Event> event = dispatcher.await(TICK);
-            if (event.isPresent()) {
-                return event.get();
-            }
-            requirePeer();
-        }
+        return waiter.next(dispatcher);
     }
 
     @Override
@@ -214,7 +213,7 @@ public final class OutOfBandSync implements AutoCloseable {
     private AddressRecord server() throws InterruptedException {
         if (server == null) {
             progress.accept("Running as client - waiting for server input");
-            socket = OutOfBandSocket.connect(side.host(), side.port());
+            socket = OutOfBandSocket.connect(options.host(), options.port());
             server = socket.receive();
         }
         return server;

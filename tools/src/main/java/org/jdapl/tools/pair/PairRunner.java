@@ -20,10 +20,10 @@ import picocli.CommandLine.Model.CommandSpec;
 final class PairRunner {
     private static final String LISTENING = "jdapl-paired-server-listens ";
 
-    /** How long the other side has to say what it saw of a failure. */
+    /** After one side has failed, the other side has this long to report what it saw. */
     private static final long GRACE_SECONDS = 2;
 
-    /** The JVM reports the flags in these along with those of its command line. */
+    /** The JVM's input arguments already include the flags in these variables, so a child must not read them again. */
     private static final List<String> FLAG_VARIABLES =
             List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
 
@@ -35,12 +35,15 @@ final class PairRunner {
         this.command = command;
     }
 
-    /** In the server: tells the runner where to send the client. */
-    static void announce(CommandSpec command, String place, long qualifier) {
-        command.commandLine().getOut().println(LISTENING + place + "," + qualifier);
+    /** Tells the runner where the client can find the server. The paired server calls this. */
+    static void announce(CommandSpec command, String location, long qualifier) {
+        command.commandLine().getOut().println(LISTENING + location + "," + qualifier);
     }
 
-    /** In either side: its standard input is a pipe from the runner, which ends however the runner does. */
+    /**
+     * Makes a paired server or client exit when the runner does. Standard input is a pipe from the runner, and the pipe
+     * closes however the runner ends.
+     */
     static void endWithParent() {
         startDaemon("jdapl-pair-parent", () -> {
             try {
@@ -57,12 +60,12 @@ final class PairRunner {
         Process server = start(RoleOptions.AS_SERVER, Redirect.PIPE);
         Thread relay = startDaemon("jdapl-pair-output", () -> relay(server));
         try {
-            Optional<String> place = listening.join();
-            if (place.isEmpty()) {
+            Optional<String> location = listening.join();
+            if (location.isEmpty()) {
                 succeeded("server", server);
                 return ExitCode.SOFTWARE;
             }
-            Process client = start(RoleOptions.AS_CLIENT + "=" + place.get(), Redirect.INHERIT);
+            Process client = start(RoleOptions.AS_CLIENT + "=" + location.get(), Redirect.INHERIT);
             Process first = server.onExit()
                     .applyToEither(client.onExit(), ended -> ended)
                     .join();
@@ -75,7 +78,7 @@ final class PairRunner {
             return succeeded("client", client) && serverPassed ? ExitCode.OK : ExitCode.SOFTWARE;
         } finally {
             for (Process side : sides) {
-                // Through the handle, which leaves the pipe open for the relay to empty.
+                // Killing through the handle leaves the pipe open, so that the relay thread can drain it.
                 side.toHandle().destroyForcibly();
                 side.waitFor();
             }
@@ -85,7 +88,7 @@ final class PairRunner {
 
     private boolean succeeded(String role, Process side) throws InterruptedException {
         int status = side.waitFor();
-        // With the usual status of a failure, the side has given its own reason.
+        // A side that exits with the usual failure status has printed its own reason.
         if (status != ExitCode.OK && status != ExitCode.SOFTWARE) {
             ErrorReport.note(command, "the " + role + " ended with status " + status);
         }

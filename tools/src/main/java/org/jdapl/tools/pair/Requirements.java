@@ -5,7 +5,7 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.tools.cli.CommandException;
 
-/** Refuses flags that ask more of an adapter than it has. */
+/** Rejects flags that ask for more than an adapter supports. */
 public final class Requirements {
     private Requirements() {}
 
@@ -18,10 +18,10 @@ public final class Requirements {
 
     /** Fails unless an adapter can move as many bytes at once as an option asks for. */
     public static void requireTransfer(InterfaceAdapter adapter, String option, long size) {
-        long most = adapter.attributes().maxTransferSize();
-        if (size > most) {
+        long max = adapter.attributes().maxTransferSize();
+        if (size > max) {
             throw new CommandException(
-                    option + " is " + size + ", but " + adapter.name() + " moves at most " + most + " bytes at a time");
+                    option + " is " + size + ", but " + adapter.name() + " moves at most " + max + " bytes at a time");
         }
     }
 }

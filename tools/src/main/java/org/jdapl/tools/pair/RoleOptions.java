@@ -10,8 +10,8 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** The options that say which side of a test this process is. A subclass adds how the client finds its server. */
-public abstract class RoleOptions {
+/** The options that make this process the server of a test, its client, or the runner of both. */
+public class RoleOptions {
     public static final String DEFAULT_ENTRY = "ofa-v2-scif0-m";
 
     static final String AS_SERVER = "--as-paired-server";
@@ -21,22 +21,23 @@ public abstract class RoleOptions {
 
     @Spec(Spec.Target.MIXEE)
     @SuppressWarnings("NullAway.Init") // picocli sets it.
-    protected CommandSpec command;
+    private CommandSpec command;
 
     @Option(names = "--pair", order = 1, description = "Run both sides, as two local processes.")
-    protected boolean pair;
+    private boolean pair;
 
-    protected @Nullable String host;
+    private @Nullable String host;
+    private boolean clientByAddress;
 
     @Option(names = AS_SERVER, hidden = true)
-    boolean pairedServer;
+    private boolean pairedServer;
 
-    /** The place and the qualifier that the paired server announced. */
+    /** The location and the qualifier that the paired server announced. */
     @Option(names = AS_CLIENT, hidden = true, split = ",")
-    List<String> pairedClient = new ArrayList<>();
+    private List<String> pairedClient = new ArrayList<>();
 
     private @Nullable Integer qualifier;
-    private int usualQualifier = DEFAULT_QUALIFIER;
+    private int defaultQualifier = DEFAULT_QUALIFIER;
 
     // As in C, the later of -s and -h wins.
     @Option(names = "-s", order = 2, description = "Be the server (the default).")
@@ -61,16 +62,16 @@ public abstract class RoleOptions {
     }
 
     /** Replaces the default qualifier, for a test that has its own. */
-    public void setUsualQualifier(int usualQualifier) {
-        this.usualQualifier = usualQualifier;
+    public void setDefaultQualifier(int defaultQualifier) {
+        this.defaultQualifier = defaultQualifier;
     }
 
     /** Runs this process's side of a test, or with {@code --pair} two processes, and returns the exit status. */
     public int run(Side side) throws InterruptedException {
-        if (pair && host != null) {
-            throw new ParameterException(command.commandLine(), "--pair starts its own server, so it takes no -h");
+        if (host != null) {
+            refuseWithPair("-h");
         }
-        validate();
+        validate(command);
         ErrorReport.requireRange(command, "--qualifier", qualifier(), isServer() ? 0 : 1, Integer.MAX_VALUE);
         if (pairedServer || !pairedClient.isEmpty()) {
             PairRunner.endWithParent();
@@ -81,34 +82,64 @@ public abstract class RoleOptions {
     }
 
     public boolean isServer() {
-        return host == null && pairedClient.isEmpty();
+        return host == null && !clientByAddress && pairedClient.isEmpty();
     }
 
-    /** Returns the qualifier, which in a server may be 0 for any. */
+    /** Makes this process the client, because an option other than {@code -h} gave the server's address. */
+    public void setClientByAddress(String option) {
+        refuseWithPair(option);
+        clientByAddress = true;
+    }
+
+    /** Returns the qualifier. In a server, 0 stands for any free qualifier. */
     public int qualifier() {
-        return pairedClient.isEmpty() ? givenOr(qualifier, usualQualifier) : Integer.parseInt(pairedClient.get(1));
+        return pairedClient.isEmpty() ? givenOr(qualifier, defaultQualifier) : Integer.parseInt(pairedClient.get(1));
     }
 
-    /** In a server that listens: has the client started, if this is a pair. The place is a text with no comma. */
-    public void announce(String place, long qualifier) {
+    /**
+     * Tells the runner to start the client, if this process is the server of a pair. The server must be listening.
+     *
+     * @param location a TCP port or an address, without a comma
+     */
+    public void announce(String location, long qualifier) {
         if (pairedServer) {
-            PairRunner.announce(command, place, qualifier);
+            PairRunner.announce(command, location, qualifier);
         }
     }
 
-    /** Refuses wrong values of the subclass's options. */
-    protected abstract void validate();
+    /** Rejects wrong values of a subclass's options. */
+    void validate(CommandSpec command) {}
 
-    /** Returns the place that the server announced, if this is the client of a pair. */
-    protected Optional<String> announcedPlace() {
+    /** Returns the location that the server announced, if this process is the client of a pair. */
+    public Optional<String> announcedLocation() {
         return pairedClient.stream().findFirst();
     }
 
-    int givenOr(@Nullable Integer given, int usual) {
+    /** Returns the argument of {@code -h}. */
+    public Optional<String> givenHost() {
+        return Optional.ofNullable(host);
+    }
+
+    boolean isPairedServer() {
+        return pairedServer;
+    }
+
+    void note(String message) {
+        ErrorReport.note(command, message);
+    }
+
+    int givenOr(@Nullable Integer given, int fallback) {
         if (given != null) {
             return given;
         }
-        return pair ? 0 : usual;
+        return pair ? 0 : fallback;
+    }
+
+    private void refuseWithPair(String option) {
+        if (pair) {
+            throw new ParameterException(
+                    command.commandLine(), "--pair starts its own server, so it takes no " + option);
+        }
     }
 
     /** One side of a test. */

@@ -1,8 +1,11 @@
 package org.jdapl.tools.pair;
 
-/** Paces a busy wait, whose two sides may have only one CPU between them. */
+/**
+ * The idle strategy of a busy wait: spin, then spin with a pause hint, then yield. The two sides of a test may have
+ * only one CPU between them.
+ */
 public final class SpinWait {
-    /** An answer from another core comes within these, and a PAUSE would only delay seeing it. */
+    /** A reply from another core arrives within this many spins, and a PAUSE instruction would only delay seeing it. */
     private static final int EAGER_SPINS = 64;
 
     private static final int SPINS_BEFORE_YIELD = 1024;
@@ -10,10 +13,10 @@ public final class SpinWait {
     private SpinWait() {}
 
     /**
-     * Lets a moment pass.
+     * Idles once.
      *
-     * @param spins how often this wait has come up empty
-     * @return whether the wait has grown long, so that the caller should make sure that it can still end
+     * @param spins how many times this wait has found nothing
+     * @return whether the wait has become long, so that the caller should check that the peer is alive
      */
     public static boolean pause(long spins) {
         if (spins < EAGER_SPINS) {

@@ -2,68 +2,73 @@ package org.jdapl.tools.perf;
 
 import java.util.concurrent.TimeUnit;
 import org.HdrHistogram.Histogram;
+import org.jdapl.tools.perf.workload.PerfConfig;
 
-/** Decides the passes of a test, and turns their times into a result. */
+/** Warms a test up, runs its measured passes, and turns their times into a result. */
 abstract class BenchmarkRunner {
     private static final long WARM_UP_PASS_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    /** The compiler's clock moves only when a compilation ends, so a rest must outlast a long one. */
-    private static final long SETTLED_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
+    /**
+     * The JIT compiler's total time grows only when a compilation ends, so the stable period must outlast a long
+     * compilation.
+     */
+    private static final long STABLE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-    /** What the code between passes may take to compile meanwhile. */
-    private static final long SETTLED_COMPILATION_MILLIS = 25;
+    /** The compilation time that a stable period tolerates, for the code that runs between passes. */
+    private static final long TOLERATED_COMPILATION_MILLIS = 25;
 
-    private static final long LONGEST_STEP_NANOS = TimeUnit.MINUTES.toNanos(10);
+    private static final long MAX_STEP_NANOS = TimeUnit.MINUTES.toNanos(10);
     private static final int HISTOGRAM_DIGITS = 3;
 
-    final PerfConfig plan;
+    final PerfConfig config;
 
-    private final Histogram stepNanos = new Histogram(LONGEST_STEP_NANOS, HISTOGRAM_DIGITS);
+    private final Histogram stepNanos = new Histogram(MAX_STEP_NANOS, HISTOGRAM_DIGITS);
 
-    // The plain passes since the compiler last worked. Several, so that one hiccup does not set the pace.
-    private long restingSteps;
-    private long restingNanos;
+    // These sum up the passes without per-step timing since the compiler last worked. Using several passes keeps one
+    // outlier from skewing the estimate.
+    private long stableSteps;
+    private long stableNanos;
 
     /** The usage and the compilation time are those of all JVMs of the test. */
     record Outcome(long nanos, JvmUsage usage, long compilationMillis) {}
 
-    BenchmarkRunner(PerfConfig plan) {
-        this.plan = plan;
+    BenchmarkRunner(PerfConfig config) {
+        this.config = config;
     }
 
-    /** Runs one pass. With {@code timeEachStep}, it tells {@link #stepEnded} of each step. */
+    /** Runs one pass. With {@code timeEachStep}, the implementation calls {@link #stepEnded} after each step. */
     abstract Outcome pass(int size, long steps, boolean timeEachStep) throws InterruptedException;
 
-    /** Records the time since the last step ended, and returns the present. */
+    /** Records the time since the previous step ended, and returns the current time. */
     final long stepEnded(long before) {
         long after = System.nanoTime();
-        stepNanos.recordValue(Math.min(after - before, LONGEST_STEP_NANOS));
+        stepNanos.recordValue(Math.min(after - before, MAX_STEP_NANOS));
         return after;
     }
 
     /** Runs both kinds of pass until the JVMs have stopped compiling, and tells whether they did within the limit. */
     final boolean warmUp(int size, long limitNanos) throws InterruptedException {
-        restingSteps = 0;
-        restingNanos = 0;
+        stableSteps = 0;
+        stableNanos = 0;
         long start = System.nanoTime();
-        long restingSince = start;
+        long stableSince = start;
         long compilationMillis = 0;
         long steps = 1;
         while (true) {
             run(size, steps, true);
             Outcome pass = run(size, steps, false);
             long now = System.nanoTime();
-            if (pass.compilationMillis() - compilationMillis > SETTLED_COMPILATION_MILLIS) {
+            if (pass.compilationMillis() - compilationMillis > TOLERATED_COMPILATION_MILLIS) {
                 compilationMillis = pass.compilationMillis();
-                restingSince = now;
-                restingSteps = 0;
-                restingNanos = 0;
+                stableSince = now;
+                stableSteps = 0;
+                stableNanos = 0;
             }
-            restingSteps += steps;
-            restingNanos += pass.nanos();
-            boolean settled = now - restingSince >= SETTLED_NANOS;
-            if (settled || now - start >= limitNanos) {
-                return settled;
+            stableSteps += steps;
+            stableNanos += pass.nanos();
+            boolean stable = now - stableSince >= STABLE_NANOS;
+            if (stable || now - start >= limitNanos) {
+                return stable;
             }
             steps = Math.min(4 * steps, stepsIn((double) WARM_UP_PASS_NANOS));
         }
@@ -71,14 +76,14 @@ abstract class BenchmarkRunner {
 
     /** Estimates from the warm-up how many steps take this long. */
     final long stepsIn(double nanos) {
-        return Math.max(1, (long) (nanos * (double) restingSteps / (double) restingNanos));
+        return Math.max(1, (long) (nanos * (double) stableSteps / (double) stableNanos));
     }
 
-    /** Reading the clock costs as much as a part of a step, so the mean comes from a pass that does not. */
+    /** Reading the clock adds noticeably to a step, so the mean comes from a separate pass without per-step timing. */
     final Result measure(int size, long steps) throws InterruptedException {
         Outcome plain = run(size, steps, false);
         run(size, steps, true);
-        return new Result(plan, size, steps, plain.nanos(), plain.usage(), stepNanos);
+        return new Result(config, size, steps, plain.nanos(), plain.usage(), stepNanos);
     }
 
     private Outcome run(int size, long steps, boolean timeEachStep) throws InterruptedException {

@@ -22,7 +22,7 @@ final class JvmMeter {
         threads.setThreadAllocatedMemoryEnabled(true);
     }
 
-    /** Starts to count. Asking about other threads allocates, so that lies outside this thread's own readings. */
+    /** Starts to count. Querying the other threads allocates, so that query lies outside this thread's own readings. */
     void start() {
         sleepsAtStart = sleeps.getAsLong();
         othersAtStart.clear();

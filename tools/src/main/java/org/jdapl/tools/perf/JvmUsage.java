@@ -1,6 +1,6 @@
 package org.jdapl.tools.perf;
 
-/** What a pass took, in one JVM or in both. */
+/** The heap bytes that a pass allocated and the number of times that it slept, in one JVM or in both. */
 record JvmUsage(long heapBytes, long sleeps) {
     static final JvmUsage NONE = new JvmUsage(0, 0);
 

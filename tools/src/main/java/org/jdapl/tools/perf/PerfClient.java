@@ -1,10 +1,13 @@
 package org.jdapl.tools.perf;
 
+import org.jdapl.tools.perf.workload.ControlChannel;
+import org.jdapl.tools.perf.workload.Iteration;
 import org.jdapl.tools.perf.workload.PerfConnection;
 import org.jdapl.tools.perf.workload.Workload;
 
 /**
- * The client's side: it times the passes. Around each, it trades letters with the {@link PerfServer}.
+ * The client's side of a test, which times the passes. Before and after each pass, the client exchanges control
+ * messages with the {@link PerfServer}.
  *
  * <pre>
  * the pass     ->
@@ -17,28 +20,32 @@ import org.jdapl.tools.perf.workload.Workload;
  */
 final class PerfClient extends BenchmarkRunner {
     private final Workload workload;
-    private final ControlChannel mailbox;
+    private final ControlChannel control;
     private final JvmMeter meter;
     private long stepsSoFar;
 
-    PerfClient(PerfConnection channel) {
-        super(channel.plan);
-        workload = plan.test().workload(channel);
-        mailbox = new ControlChannel(channel);
-        meter = new JvmMeter(channel::sleeps);
+    PerfClient(PerfConnection connection) {
+        super(connection.config());
+        workload = Workload.of(connection);
+        control = new ControlChannel(connection);
+        meter = new JvmMeter(connection::sleeps);
     }
 
-    void dismiss() throws InterruptedException {
-        mailbox.send(0, PerfServer.DISMISSED, 0);
-        mailbox.await();
+    void stopServer() throws InterruptedException {
+        control.send(0, PerfServer.STOP, 0);
+        control.await();
     }
 
     @Override
     Outcome pass(int size, long steps, boolean timeEachStep) throws InterruptedException {
         Outcome sum = new Outcome(0, JvmUsage.NONE, 0);
-        for (long left = steps; left > 0; left -= plan.longestPass()) {
-            Outcome part = run(new Iteration(stepsSoFar, Math.min(left, plan.longestPass()), size), timeEachStep);
-            sum = new Outcome(sum.nanos() + part.nanos(), sum.usage().plus(part.usage()), part.compilationMillis());
+        for (long left = steps; left > 0; left -= config.maxStepsPerPass()) {
+            Outcome disconnect =
+                    run(new Iteration(stepsSoFar, Math.min(left, config.maxStepsPerPass()), size), timeEachStep);
+            sum = new Outcome(
+                    sum.nanos() + disconnect.nanos(),
+                    sum.usage().plus(disconnect.usage()),
+                    disconnect.compilationMillis());
         }
         return sum;
     }
@@ -47,8 +54,8 @@ final class PerfClient extends BenchmarkRunner {
         long steps = pass.steps();
         stepsSoFar += steps;
         workload.prepare(pass);
-        mailbox.send(pass.first(), steps, pass.size());
-        mailbox.await();
+        control.send(pass.first(), steps, pass.size());
+        control.await();
         meter.start();
         long start = System.nanoTime();
         if (timeEachStep) {
@@ -60,13 +67,13 @@ final class PerfClient extends BenchmarkRunner {
         }
         long nanos = System.nanoTime() - start;
         JvmUsage usage = meter.stop();
-        mailbox.signal();
-        mailbox.await();
+        control.signal();
+        control.await();
         workload.verify(pass, false);
         return new Outcome(
                 nanos,
-                usage.plus(new JvmUsage(mailbox.number(0), mailbox.number(1))),
-                meter.compilationMillis() + mailbox.number(2));
+                usage.plus(new JvmUsage(control.number(0), control.number(1))),
+                meter.compilationMillis() + control.number(2));
     }
 
     private void timeChunk(long left) throws InterruptedException {

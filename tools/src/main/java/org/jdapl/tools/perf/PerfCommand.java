@@ -9,7 +9,9 @@ import org.jdapl.tools.cli.ErrorReport;
 import org.jdapl.tools.cli.HelpOption;
 import org.jdapl.tools.pair.OutOfBandOptions;
 import org.jdapl.tools.pair.OutOfBandSync;
+import org.jdapl.tools.perf.workload.PerfConfig;
 import org.jdapl.tools.perf.workload.PerfConnection;
+import org.jdapl.tools.perf.workload.TestKind;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -113,65 +115,67 @@ public final class PerfCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        Sizes chosen = sizes == null ? new Sizes(List.of(test.usualSize)) : sizes;
+        Sizes chosen = sizes == null ? new Sizes(List.of(test.defaultSize())) : sizes;
         for (int size : chosen.values()) {
             require(
-                    size == test.usualSize || test.largestSize() > test.usualSize,
-                    test + " takes no other --size than " + test.usualSize);
-            ErrorReport.requireRange(command, "--size", size, test.leastSize(), test.largestSize());
+                    size == test.defaultSize() || test.largestSize() > test.defaultSize(),
+                    test + " takes no other --size than " + test.defaultSize());
+            ErrorReport.requireRange(command, "--size", size, test.minSize(), test.largestSize());
         }
         ErrorReport.requireRange(command, "--idle", idle, 0, PerfConfig.MAX_IDLE);
         require(
                 !blocking || test != TestKind.WRITE_LAT,
                 "write-lat cannot be --blocking, since a write raises no event at its target");
-        PerfConfig plan = new PerfConfig(test, chosen.largest(), idle, blocking, verify);
+        PerfConfig config = new PerfConfig(test, chosen.largest(), idle, blocking, verify);
         if (iterations != null) {
             ErrorReport.requireRange(command, "--iterations", iterations, 1, Long.MAX_VALUE);
             require(duration == null, "give --iterations or --duration, not both");
         }
         require(duration == null || (duration > 0 && Double.isFinite(duration)), "--duration must be above 0");
         require(warmUp >= 0, "--warmup must be at least 0");
-        if (test.isSolo()) {
-            return runSolo(plan, chosen);
+        if (test.isLocal()) {
+            return runLocal(config, chosen);
         }
         require(buffers == null, "--buffers is for register and register-cached");
-        return side.run(() -> runSide(plan, chosen));
+        return side.run(() -> runSide(config, chosen));
     }
 
-    /** It takes {@code --pair}, so that one command line serves for every test. */
-    private int runSolo(PerfConfig plan, Sizes chosen) throws InterruptedException {
+    /**
+     * Runs a test that needs no peer. {@code --pair} is accepted and ignored, so that one command line serves every
+     * test.
+     */
+    private int runLocal(PerfConfig config, Sizes chosen) throws InterruptedException {
         require(
                 side.isServer() && idle == 0 && !blocking && !verify,
                 test + " has no peer, and so takes no -h, --idle, --blocking or --verify");
         int count = buffers == null ? 1 : buffers;
         ErrorReport.requireRange(command, "--buffers", count, 1, MAX_BUFFERS);
         try (InterfaceAdapter adapter = Dat.open(side.entry())) {
-            measure(new RegistrationBenchmark(adapter, plan, count), chosen.values(), adapter.name());
+            measure(new RegistrationBenchmark(adapter, config, count), chosen.values(), adapter.name());
         }
         return ExitCode.OK;
     }
 
-    private int runSide(PerfConfig plan, Sizes chosen) throws InterruptedException {
+    private int runSide(PerfConfig config, Sizes chosen) throws InterruptedException {
         // Progress goes to standard error, which leaves standard output to the result.
-        try (OutOfBandSync meeting =
-                        new OutOfBandSync(side, command.commandLine().getErr()::println);
-                InterfaceAdapter adapter = Dat.open(meeting.entry())) {
+        try (OutOfBandSync sync = new OutOfBandSync(side, command.commandLine().getErr()::println);
+                InterfaceAdapter adapter = Dat.open(sync.entry())) {
             if (side.isServer()) {
-                PerfConnection channel = PerfConnection.accept(adapter, meeting);
-                new PerfServer(channel).serve();
-                channel.part();
+                PerfConnection connection = PerfConnection.accept(adapter, sync);
+                new PerfServer(connection).serve();
+                connection.disconnect();
             } else {
-                PerfConnection channel = PerfConnection.connect(adapter, meeting, plan);
-                PerfClient leader = new PerfClient(channel);
-                measure(leader, chosen.values(), adapter.name());
-                leader.dismiss();
-                channel.part();
+                PerfConnection connection = PerfConnection.connect(adapter, sync, config);
+                PerfClient client = new PerfClient(connection);
+                measure(client, chosen.values(), adapter.name());
+                client.stopServer();
+                connection.disconnect();
             }
         }
         return ExitCode.OK;
     }
 
-    private void measure(BenchmarkRunner timekeeper, List<Integer> chosen, String entry) throws InterruptedException {
+    private void measure(BenchmarkRunner runner, List<Integer> chosen, String entry) throws InterruptedException {
         PerfReport report = new PerfReport(command.commandLine().getOut(), json, chosen.size() > 1);
         boolean warned = false;
         double seconds = duration == null ? 1 : duration;
@@ -180,14 +184,14 @@ public final class PerfCommand implements Callable<Integer> {
                 int size = chosen.get(i);
                 String stage = test + ", " + size + " bytes (" + (i + 1) + " of " + chosen.size() + "): ";
                 progress.show(stage + "warming up");
-                if (!timekeeper.warmUp(size, (long) (warmUp * NANOS_PER_SECOND)) && !warned) {
+                if (!runner.warmUp(size, (long) (warmUp * NANOS_PER_SECOND)) && !warned) {
                     warned = true;
                     progress.clear();
                     ErrorReport.note(command, "the JIT compiler may not have settled; a longer --warmup would tell");
                 }
                 progress.show(stage + "measuring");
-                Result result = timekeeper.measure(
-                        size, iterations == null ? timekeeper.stepsIn(seconds * NANOS_PER_SECOND) : iterations);
+                Result result = runner.measure(
+                        size, iterations == null ? runner.stepsIn(seconds * NANOS_PER_SECOND) : iterations);
                 progress.clear();
                 report.print(result.fields(entry));
             }

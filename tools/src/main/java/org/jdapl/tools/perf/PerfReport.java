@@ -19,12 +19,12 @@ final class PerfReport {
             "ops_per_second",
             "bytes_per_second",
             "heap_bytes_per_op");
-    private static final int LEAST_WIDTH = 11;
+    private static final int MIN_WIDTH = 11;
 
     private final PrintWriter out;
     private final boolean json;
     private final boolean sweep;
-    private boolean headed;
+    private boolean headerPrinted;
 
     PerfReport(PrintWriter out, boolean json, boolean sweep) {
         this.out = out;
@@ -38,10 +38,10 @@ final class PerfReport {
             fields.forEach(object::put);
             out.println(object);
         } else if (sweep) {
-            if (!headed) {
+            if (!headerPrinted) {
                 Text.printLine(out, fields.get("test") + " on " + fields.get("entry"));
                 printRow(name -> name);
-                headed = true;
+                headerPrinted = true;
             }
             printRow(name -> String.valueOf(fields.get(name)));
         } else {
@@ -51,7 +51,7 @@ final class PerfReport {
 
     private void printRow(UnaryOperator<String> cell) {
         out.println(COLUMNS.stream()
-                .map(name -> Text.format("%" + Math.max(LEAST_WIDTH, name.length()) + "s", cell.apply(name)))
+                .map(name -> Text.format("%" + Math.max(MIN_WIDTH, name.length()) + "s", cell.apply(name)))
                 .collect(Collectors.joining(" ")));
     }
 }

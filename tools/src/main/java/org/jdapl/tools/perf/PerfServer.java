@@ -1,45 +1,48 @@
 package org.jdapl.tools.perf;
 
 import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.perf.workload.ControlChannel;
+import org.jdapl.tools.perf.workload.Iteration;
+import org.jdapl.tools.perf.workload.PerfConfig;
 import org.jdapl.tools.perf.workload.PerfConnection;
 import org.jdapl.tools.perf.workload.Workload;
 
-/** The server's side: it answers the passes that the {@link PerfClient} announces. */
+/** The server's side of a test, which serves each pass that the {@link PerfClient} announces. */
 final class PerfServer {
-    /** In place of a number of steps: there are no more passes. */
-    static final long DISMISSED = 0;
+    /** The step count with which the client says that there are no more passes. */
+    static final long STOP = 0;
 
-    private final PerfConfig plan;
+    private final PerfConfig config;
     private final Workload workload;
-    private final ControlChannel mailbox;
+    private final ControlChannel control;
     private final JvmMeter meter;
 
-    PerfServer(PerfConnection channel) {
-        plan = channel.plan;
-        workload = plan.test().workload(channel);
-        mailbox = new ControlChannel(channel);
-        meter = new JvmMeter(channel::sleeps);
+    PerfServer(PerfConnection connection) {
+        config = connection.config();
+        workload = Workload.of(connection);
+        control = new ControlChannel(connection);
+        meter = new JvmMeter(connection::sleeps);
     }
 
     void serve() throws InterruptedException {
-        for (mailbox.await(); mailbox.number(1) != DISMISSED; mailbox.await()) {
-            long size = mailbox.number(2);
-            if (size < plan.test().leastSize() || size > plan.largestSize()) {
+        for (control.await(); control.number(1) != STOP; control.await()) {
+            long size = control.number(2);
+            if (size < config.test().minSize() || size > config.largestSize()) {
                 throw new CommandException("the client asks for " + size + " bytes, which it did not announce");
             }
-            answer(new Iteration(mailbox.number(0), mailbox.number(1), (int) size));
+            servePass(new Iteration(control.number(0), control.number(1), (int) size));
         }
-        mailbox.signal();
+        control.signal();
     }
 
-    private void answer(Iteration pass) throws InterruptedException {
+    private void servePass(Iteration pass) throws InterruptedException {
         workload.prepare(pass);
         meter.start();
-        mailbox.signal();
+        control.signal();
         workload.serve(pass.steps());
-        mailbox.await();
+        control.await();
         JvmUsage usage = meter.stop();
         workload.verify(pass, true);
-        mailbox.send(usage.heapBytes(), usage.sleeps(), meter.compilationMillis());
+        control.send(usage.heapBytes(), usage.sleeps(), meter.compilationMillis());
     }
 }

@@ -5,7 +5,7 @@ import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Says on one line of a terminal what is being done. Anywhere else it prints nothing. */
+/** Shows progress on one line of a terminal. If standard error is not a terminal, nothing is printed. */
 final class ProgressLine implements AutoCloseable {
     private static final String ERASE = "\r\033[K";
 
@@ -34,7 +34,7 @@ final class ProgressLine implements AutoCloseable {
         clear();
     }
 
-    /** Java's console speaks only for standard input and output. */
+    /** {@link System#console} covers only standard input and output, so this method asks /proc about standard error. */
     private static boolean isTerminal() {
         try {
             String target = Files.readSymbolicLink(Path.of("/proc/self/fd/2")).toString();

@@ -11,10 +11,15 @@ import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.RegistrationCache;
 import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.perf.workload.PerfConfig;
+import org.jdapl.tools.perf.workload.TestKind;
 import org.jdapl.tools.perf.workload.Workload;
 import org.jspecify.annotations.Nullable;
 
-/** Registers buffers and lets go of them, or acquires and releases them where a cache holds them all. It takes them in a shuffled order. */
+/**
+ * Registers and deregisters buffers, or acquires and releases them in a registration cache that holds them all. The
+ * buffers are used in a shuffled order.
+ */
 final class RegistrationBenchmark extends BenchmarkRunner {
     private final ProtectionZone zone;
     private final @Nullable RegistrationCache cache;
@@ -23,10 +28,10 @@ final class RegistrationBenchmark extends BenchmarkRunner {
     private int size;
     private int next;
 
-    RegistrationBenchmark(InterfaceAdapter adapter, PerfConfig plan, int count) {
-        super(plan);
+    RegistrationBenchmark(InterfaceAdapter adapter, PerfConfig config, int count) {
+        super(config);
         zone = adapter.createProtectionZone();
-        cache = plan.test() == TestKind.REGISTER
+        cache = config.test() == TestKind.REGISTER
                 ? null
                 : zone.createRegistrationCache(CacheOptions.builder()
                         .maxEntries(count)
@@ -34,9 +39,9 @@ final class RegistrationBenchmark extends BenchmarkRunner {
                         .build());
         buffers = new ByteBuffer[count];
         try {
-            Arrays.setAll(buffers, i -> ByteBuffer.allocateDirect(plan.largestSize()));
+            Arrays.setAll(buffers, i -> ByteBuffer.allocateDirect(config.largestSize()));
         } catch (OutOfMemoryError e) {
-            throw new CommandException(count + " buffers of " + plan.largestSize()
+            throw new CommandException(count + " buffers of " + config.largestSize()
                     + " bytes do not fit; lower --buffers or --size, or raise -XX:MaxDirectMemorySize");
         }
         Collections.shuffle(Arrays.asList(buffers), new Random(1));
@@ -49,7 +54,7 @@ final class RegistrationBenchmark extends BenchmarkRunner {
         }
         meter.start();
         long start = System.nanoTime();
-        // In short chunks, for the reason that Workload gives.
+        // Short chunks avoid on-stack replacement during the measurement, as in Workload.
         for (long left = steps; left > 0; left -= Workload.CHUNK) {
             runChunk((int) Math.min(left, Workload.CHUNK), timeEachStep);
         }

@@ -5,21 +5,22 @@ import java.math.RoundingMode;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.HdrHistogram.Histogram;
+import org.jdapl.tools.perf.workload.PerfConfig;
 
 /** The figures of one size, per operation: half a round trip, or one step of another test. */
 final class Result {
     private static final double NANOS_PER_SECOND = 1e9;
 
-    private final PerfConfig plan;
+    private final PerfConfig config;
     private final int size;
     private final long steps;
     private final Map<String, BigDecimal> figures = new LinkedHashMap<>();
 
-    Result(PerfConfig plan, int size, long steps, long nanos, JvmUsage usage, Histogram stepNanos) {
-        this.plan = plan;
+    Result(PerfConfig config, int size, long steps, long nanos, JvmUsage usage, Histogram stepNanos) {
+        this.config = config;
         this.size = size;
         this.steps = steps;
-        double perStep = plan.test().operationsPerStep();
+        double perStep = config.test().operationsPerStep();
         double operations = (double) steps * perStep;
         double mean = (double) nanos / operations;
         put("mean_ns", mean, 1);
@@ -37,12 +38,12 @@ final class Result {
 
     Map<String, Object> fields(String entry) {
         Map<String, Object> fields = new LinkedHashMap<>();
-        fields.put("test", plan.test());
+        fields.put("test", config.test());
         fields.put("entry", entry);
         fields.put("size", size);
-        fields.put("idle", plan.idle());
-        fields.put("blocking", plan.blocking());
-        fields.put("verify", plan.verify());
+        fields.put("idle", config.idle());
+        fields.put("blocking", config.blocking());
+        fields.put("verify", config.verify());
         fields.put("iterations", steps);
         fields.putAll(figures);
         return fields;

@@ -40,7 +40,7 @@ public class TextTest {
     }
 
     @Test
-    public void linesAndTranscriptsAreEscaped() {
+    public void linesAndTestOutputAreEscaped() {
         StringWriter out = new StringWriter();
         Text.printLines(new PrintWriter(out), List.of(FORGED));
         new DtestOutput(new PrintWriter(out), true).trace(FORGED);

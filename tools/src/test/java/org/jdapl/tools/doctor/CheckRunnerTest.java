@@ -20,16 +20,16 @@ import org.testng.annotations.Test;
 public final class CheckRunnerTest {
     private static final String SCIF = line("scif", "mcm", "scif0 1");
 
-    private FakeHost machine;
+    private FakeHost host;
 
     @BeforeMethod
-    public void makeMachine() throws IOException {
-        machine = new FakeHost();
+    public void makeHost() throws IOException {
+        host = new FakeHost();
     }
 
     @AfterMethod
-    public void deleteMachine() {
-        machine.close();
+    public void deleteHost() {
+        host.close();
     }
 
     @Test
@@ -40,7 +40,7 @@ public final class CheckRunnerTest {
                 + line("c", "fa", "ib0 0")
                 + line("old", "scm", "mlx4_0 1").replace("u2.0", "u1.2");
         expect(
-                examine(conf, null),
+                check(conf, null),
                 "scif: connected",
                 "3 entries for devices, ports or interfaces that are not here: mlx4_0, ib0\n",
                 "1 entry for other versions",
@@ -50,16 +50,16 @@ public final class CheckRunnerTest {
     @Test
     public void aMalformedLineIsAProblemUnlessAnotherEntryIsAskedFor() throws InterruptedException {
         String conf = SCIF + line("bad", "scm", "scif0 1").replace("nonthreadsafe", "sometimes");
-        expect(examine(conf, null), "dat.conf:2: field 3", "Not healthy: 1 problem,");
-        expect(examine(conf, "scif"), "dat.conf:2: field 3", "Healthy: 0 problems, 1 warning");
-        expect(examine(conf, "bad"), "its line is malformed", "Not healthy");
+        expect(check(conf, null), "dat.conf:2: field 3", "Not healthy: 1 problem,");
+        expect(check(conf, "scif"), "dat.conf:2: field 3", "Healthy: 0 problems, 1 warning");
+        expect(check(conf, "bad"), "its line is malformed", "Not healthy");
     }
 
     @Test
     public void aFileWithNothingUsableIsAProblem() throws InterruptedException {
-        machine.iwarp();
+        host.iwarp();
         expect(
-                examine(line("a", "scm", "mlx4_0 1"), null),
+                check(line("a", "scm", "mlx4_0 1"), null),
                 "none can be used",
                 "cxgb4_0: no entry names",
                 "--generate",
@@ -70,14 +70,14 @@ public final class CheckRunnerTest {
     public void oneEntryFailsIfItIsUnusable() throws InterruptedException {
         String conf =
                 line("port", "mcm", "scif0 9") + line("far", "fa", "far.invalid 0") + line("own", "fa", "node1 0");
-        expect(examine(conf, "port"), "no port 9", "Not healthy");
-        expect(examine(conf, "prot"), "no entry named", "Not healthy");
-        expect(examine(conf, "far"), "'far.invalid' is no interface", "Not healthy");
-        expect(examine(conf, "own"), "looks up no host", "Not healthy");
+        expect(check(conf, "port"), "no port 9", "Not healthy");
+        expect(check(conf, "prot"), "no entry named", "Not healthy");
+        expect(check(conf, "far"), "'far.invalid' is no interface", "Not healthy");
+        expect(check(conf, "own"), "looks up no host", "Not healthy");
     }
 
     @DataProvider
-    public Object[][] targets() {
+    public Object[][] entryDevices() {
         return new Object[][] {
             {"scm", "mlx5_0 1", EntryDevice.State.PORT_DOWN},
             {"ucm", "mlx5_0 0x2", EntryDevice.State.PRESENT},
@@ -92,14 +92,12 @@ public final class CheckRunnerTest {
         };
     }
 
-    @Test(dataProvider = "targets")
+    @Test(dataProvider = "entryDevices")
     public void anEntryIsMatchedToItsPort(String library, String parameters, EntryDevice.State state) {
-        machine.infiniBand().roce().addresses.put("eth2", List.of("192.0.2.1"));
+        host.infiniBand().roce().addresses.put("eth2", List.of("192.0.2.1"));
         Registry registry = registry(line("name", library, parameters));
         assertEquals(
-                EntryDevice.of(registry.entries().get(0), machine, machine.devices())
-                        .state(),
-                state);
+                EntryDevice.of(registry.entries().get(0), host, host.devices()).state(), state);
     }
 
     @Test(timeOut = 60_000)
@@ -109,28 +107,28 @@ public final class CheckRunnerTest {
             driver.acquireUninterruptibly();
             throw new IllegalStateException("too late");
         };
-        LoopbackCheck.CheckFailure setback =
+        LoopbackCheck.CheckFailure failure =
                 new LoopbackCheck(stuck, Duration.ofSeconds(1)).run().orElseThrow();
         driver.release();
-        assertEquals(setback.step(), LoopbackCheck.Step.OPEN);
-        expect(setback.reason(), "not done after 1 s");
+        assertEquals(failure.step(), LoopbackCheck.Step.OPEN);
+        expect(failure.reason(), "not done after 1 s");
     }
 
-    private String examine(String conf, String entry) throws InterruptedException {
+    private String check(String conf, String entry) throws InterruptedException {
         StringWriter out = new StringWriter();
-        CheckReport findings = new CheckReport(new PrintWriter(out, true));
-        CheckRunner examination = new CheckRunner(machine, findings, Duration.ofMinutes(1));
+        CheckReport report = new CheckReport(new PrintWriter(out, true));
+        CheckRunner runner = new CheckRunner(host, report, Duration.ofMinutes(1));
         if (entry == null) {
-            examination.ofEverything(() -> registry(conf));
+            runner.checkAll(() -> registry(conf));
         } else {
-            examination.ofEntry(() -> registry(conf), entry);
+            runner.checkEntry(() -> registry(conf), entry);
         }
-        findings.conclude();
+        report.printSummary();
         return out.toString();
     }
 
     private Registry registry(String conf) {
-        return Registry.load(machine.write("dat.conf", conf).file("dat.conf"));
+        return Registry.load(host.write("dat.conf", conf).file("dat.conf"));
     }
 
     private static String line(String name, String library, String parameters) {

@@ -12,7 +12,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A machine in a temporary directory. It starts with the libraries and rdma_cm, no device, and no limit. */
+/**
+ * A host's files in a temporary directory. The host starts with the libraries and rdma_cm, no device, and no memory
+ * limit.
+ */
 public final class FakeHost extends HostInfo implements AutoCloseable {
     static final String LINK_LOCAL = "fe80:0000:0000:0000:0202:c9ff:fe00:0001";
     static final String IPV4 = "0000:0000:0000:0000:0000:ffff:c000:0201";

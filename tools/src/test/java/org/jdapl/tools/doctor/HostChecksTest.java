@@ -13,7 +13,7 @@ import org.testng.annotations.Test;
 
 public final class HostChecksTest {
     @DataProvider
-    public Object[][] machines() {
+    public Object[][] hosts() {
         return new Object[][] {
             healthy(m -> m.delete("opt"), "no RDMA device", "would need libibverbs1"),
             healthy(
@@ -29,18 +29,19 @@ public final class HostChecksTest {
                     "warning  mlx5_0 port 1: InfiniBand, DOWN (Polling)",
                     "cable",
                     "port 2 GIDs: 0 = fe80:0:0:0:202:c9ff:fe00:1\n"),
-            sick(m -> m.infiniBand().state("mlx5_0", 2, "2: INIT", "5: LinkUp"), "INIT", "opensm"),
-            sick(m -> m.roce().state("mlx5_1", 1, "1: DOWN", "3: Disabled"), "ip link set eth2 up"),
-            sick(m -> m.roce().clearGids(0, 1, 2, 3, 10), "GIDs: none", "ip address add"),
+            unhealthy(m -> m.infiniBand().state("mlx5_0", 2, "2: INIT", "5: LinkUp"), "INIT", "opensm"),
+            unhealthy(m -> m.roce().state("mlx5_1", 1, "1: DOWN", "3: Disabled"), "ip link set eth2 up"),
+            unhealthy(m -> m.roce().clearGids(0, 1, 2, 3, 10), "GIDs: none", "ip address add"),
             healthy(m -> m.roce().clearGids(2, 3, 10), "only link-local", "dev eth2"),
             healthy(m -> m.roce().clearGids(1, 3, 10), "only RoCE v1"),
-            sick(m -> m.roce().delete("opt/rdma/libibverbs.so.1"), "libibverbs.so.1: not installed", "libibverbs1"),
+            unhealthy(
+                    m -> m.roce().delete("opt/rdma/libibverbs.so.1"), "libibverbs.so.1: not installed", "libibverbs1"),
             healthy(m -> m.roce().delete("etc/libibverbs.d"), "no driver", "ibverbs-providers"),
             healthy(m -> m.roce().delete("opt/rdma/librdmacm.so.1"), "librdmacm.so.1: not installed", "librdmacm1"),
             healthy(m -> m.roce().delete("dev/infiniband/rdma_cm"), "modprobe rdma_ucm"),
-            sick(m -> m.roce().delete("sys/class/infiniband_verbs"), "modprobe ib_uverbs"),
-            sick(m -> m.roce().delete("dev"), "/dev/infiniband/uverbs0 is missing", "--device /dev/infiniband"),
-            sick(
+            unhealthy(m -> m.roce().delete("sys/class/infiniband_verbs"), "modprobe ib_uverbs"),
+            unhealthy(m -> m.roce().delete("dev"), "/dev/infiniband/uverbs0 is missing", "--device /dev/infiniband"),
+            unhealthy(
                     m -> m.iwarp().roce().forbidden.add("/dev/infiniband/uverbs1"),
                     "mlx5_1: this user may not",
                     "chmod a+rw /dev/infiniband/uverbs1"),
@@ -50,22 +51,22 @@ public final class HostChecksTest {
         };
     }
 
-    @Test(dataProvider = "machines")
+    @Test(dataProvider = "hosts")
     public void eachFaultIsNamedWithItsFix(Consumer<FakeHost> setUp, boolean healthy, List<String> expected)
             throws IOException {
-        try (FakeHost machine = new FakeHost()) {
-            setUp.accept(machine);
+        try (FakeHost host = new FakeHost()) {
+            setUp.accept(host);
             StringWriter out = new StringWriter();
-            CheckReport findings = new CheckReport(new PrintWriter(out, true));
-            new HostChecks(machine, findings).run(machine.devices(), true);
-            findings.conclude();
-            assertEquals(findings.problems() == 0, healthy, out.toString());
+            CheckReport report = new CheckReport(new PrintWriter(out, true));
+            new HostChecks(host, report).run(host.devices(), true);
+            report.printSummary();
+            assertEquals(report.problems() == 0, healthy, out.toString());
             expected.forEach(part -> assertTrue(out.toString().contains(part), part + " is not in:\n" + out));
         }
     }
 
-    private static void privileged(FakeHost machine, String userMap) {
-        machine.roce()
+    private static void privileged(FakeHost host, String userMap) {
+        host.roce()
                 .limit("65536")
                 .write("proc/self/status", "CapEff:\t0000000000004000")
                 .write("proc/self/uid_map", userMap);
@@ -75,7 +76,7 @@ public final class HostChecksTest {
         return new Object[] {setUp, true, List.of(expected)};
     }
 
-    private static Object[] sick(Consumer<FakeHost> setUp, String... expected) {
+    private static Object[] unhealthy(Consumer<FakeHost> setUp, String... expected) {
         return new Object[] {setUp, false, List.of(expected)};
     }
 }

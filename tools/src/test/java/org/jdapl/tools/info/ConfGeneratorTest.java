@@ -18,8 +18,8 @@ public final class ConfGeneratorTest {
 
     @Test
     public void eachPortGetsWhatItCanServeAndActiveOnesComeFirst() throws IOException {
-        try (FakeHost machine = new FakeHost()) {
-            assertEquals(readBack(machine.infiniBand().roce().iwarp().efa()), """
+        try (FakeHost host = new FakeHost()) {
+            assertEquals(readBack(host.infiniBand().roce().iwarp().efa()), """
                     ofa-v2-eth4 libdaplofa.so.2 eth4 0
                     ofa-v2-mlx5_0-2s libdaploscm.so.2 mlx5_0 2
                     ofa-v2-mlx5_0-2u libdaploucm.so.2 mlx5_0 2
@@ -40,21 +40,21 @@ public final class ConfGeneratorTest {
 
     @Test
     public void aMachineWithNoDeviceGetsScif0() throws IOException {
-        try (FakeHost machine = new FakeHost()) {
-            assertEquals(readBack(machine), SCIF);
+        try (FakeHost host = new FakeHost()) {
+            assertEquals(readBack(host), SCIF);
         }
     }
 
     @Test
     public void anOddInterfaceNameIsQuoted() throws IOException {
-        try (FakeHost machine = new FakeHost()) {
-            machine.iwarp().write("sys/class/infiniband/cxgb4_0/parent", "a\"b\\");
-            assertEquals(readBack(machine), "ofa-v2-a\"b\\ libdaplofa.so.2 a\"b\\ 0\n" + SCIF);
+        try (FakeHost host = new FakeHost()) {
+            host.iwarp().write("sys/class/infiniband/cxgb4_0/parent", "a\"b\\");
+            assertEquals(readBack(host), "ofa-v2-a\"b\\ libdaplofa.so.2 a\"b\\ 0\n" + SCIF);
         }
     }
 
-    private static String readBack(FakeHost machine) throws IOException {
-        Registry registry = Registry.load(Files.write(machine.file("dat.conf"), ConfGenerator.of(machine.devices())));
+    private static String readBack(FakeHost host) throws IOException {
+        Registry registry = Registry.load(Files.write(host.file("dat.conf"), ConfGenerator.of(host.devices())));
         assertEquals(registry.problems(), List.of());
         StringBuilder text = new StringBuilder();
         registry.entries()

@@ -6,6 +6,8 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.List;
 import org.HdrHistogram.Histogram;
+import org.jdapl.tools.perf.workload.PerfConfig;
+import org.jdapl.tools.perf.workload.TestKind;
 import org.testng.annotations.Test;
 
 public class ResultTest {

@@ -10,35 +10,36 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.tools.dtest.common.ConnectionSet;
 import org.jdapl.tools.dtest.common.DtestOutput;
 import org.jdapl.tools.dtest.common.PrivateDataPattern;
+import org.jdapl.tools.pair.EventWaiter;
 import org.jdapl.tools.pair.OutOfBandSync;
 
 /** Connects all endpoints of one side, and checks the private data of each. */
 final class ConnectPhase {
     private final List<Endpoint> endpoints;
-    private final ConnectionSet connections;
-    private final DtestcmOptions flags;
-    private final DtestOutput transcript;
+    private final ConnectionSet connectionSet;
+    private final DtestcmOptions options;
+    private final DtestOutput output;
 
-    ConnectPhase(List<Endpoint> endpoints, ConnectionSet connections, DtestcmOptions flags, DtestOutput transcript) {
+    ConnectPhase(List<Endpoint> endpoints, ConnectionSet connections, DtestcmOptions options, DtestOutput output) {
         this.endpoints = endpoints;
-        this.connections = connections;
-        this.flags = flags;
-        this.transcript = transcript;
+        this.connectionSet = connections;
+        this.options = options;
+        this.output = output;
     }
 
     /** Accepts in the order of arrival, and then stops listening, so that a client with a larger {@code -c} fails. */
-    void acceptAll(EventDispatcher requests, DtestcmWaiter waiter) throws InterruptedException {
+    void acceptAll(EventDispatcher requests, EventWaiter waiter) throws InterruptedException {
         for (Endpoint endpoint : endpoints) {
             ConnectionRequest request = waiter.next(requests).request();
-            byte[] answer = ConnectionSet.vet(request, flags.serviceType(), ConnectPhase::answerTo);
-            transcript.trace("Request on qualifier " + request.servicePoint().qualifier());
-            TimeUnit.SECONDS.sleep(flags.delaySeconds);
+            byte[] answer = ConnectionSet.validateRequest(request, options.serviceType(), ConnectPhase::answerTo);
+            output.trace("Request on qualifier " + request.servicePoint().qualifier());
+            TimeUnit.SECONDS.sleep(options.delaySeconds);
             request.accept(endpoint, answer);
         }
         requests.close();
         for (int i = 0; i < endpoints.size(); i++) {
             Event opened = awaitOpened();
-            if (flags.datagrams) {
+            if (options.datagrams) {
                 PrivateDataPattern.REQUEST.check(opened.privateData());
             }
         }
@@ -46,9 +47,9 @@ final class ConnectPhase {
 
     void connectAll(IaAddress server, long firstQualifier) throws InterruptedException {
         for (int done = 0; done < endpoints.size(); ) {
-            int burst = Math.min(flags.burst(), endpoints.size() - done);
+            int burst = Math.min(options.burst(), endpoints.size() - done);
             for (int i = 0; i < burst; i++) {
-                long qualifier = firstQualifier + i % flags.qualifiers();
+                long qualifier = firstQualifier + i % options.qualifiers();
                 endpoints
                         .get(done + i)
                         .connect(server, qualifier, OutOfBandSync.CONNECT_TIMEOUT, PrivateDataPattern.REQUEST.bytes());
@@ -66,11 +67,11 @@ final class ConnectPhase {
     }
 
     private Event awaitOpened() throws InterruptedException {
-        Event opened = connections.awaitOpened();
-        if (flags.verbose) {
-            transcript.trace(opened.type() + " on " + opened.endpoint());
+        Event opened = connectionSet.awaitOpened();
+        if (options.verbose()) {
+            output.trace(opened.type() + " on " + opened.endpoint());
         }
-        if (flags.datagrams) {
+        if (options.datagrams) {
             opened.addressHandle().close();
         }
         return opened;

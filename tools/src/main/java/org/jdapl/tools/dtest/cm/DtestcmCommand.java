@@ -5,8 +5,12 @@ import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
 import org.jdapl.tools.cli.HelpOption;
+import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.dtest.common.ConnectionSet;
 import org.jdapl.tools.dtest.common.DtestOutput;
+import org.jdapl.tools.dtest.common.SetupTimings;
+import org.jdapl.tools.dtest.common.SetupTimings.Call;
+import org.jdapl.tools.pair.EventWaiter;
 import org.jdapl.tools.pair.Listeners;
 import org.jdapl.tools.pair.OutOfBandOptions;
 import org.jdapl.tools.pair.OutOfBandSync;
@@ -17,7 +21,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** Runs one side of dtestcm from its opening to its verdict. */
+/** Runs one side of dtestcm, from opening the adapter to printing the timings. */
 @Command(
         name = "dtestcm",
         sortOptions = false,
@@ -25,6 +29,8 @@ import picocli.CommandLine.Spec;
         description = "Opens and closes many connections, and times them. The peer may be C's dtestcm.",
         footer = "%nGive both sides the same -c, -b, -m, -u and -p.")
 public final class DtestcmCommand implements Callable<Integer> {
+    private static final double NANOS_PER_SECOND = 1e9;
+
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it.
     CommandSpec command;
@@ -33,7 +39,7 @@ public final class DtestcmCommand implements Callable<Integer> {
     OutOfBandOptions side = new OutOfBandOptions();
 
     @Mixin
-    DtestcmOptions flags = new DtestcmOptions();
+    DtestcmOptions options = new DtestcmOptions();
 
     @Mixin
     HelpOption help = new HelpOption();
@@ -45,48 +51,71 @@ public final class DtestcmCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws InterruptedException {
-        flags.validate(command);
+        options.validate();
         return side.run(this::runSide);
     }
 
     private int runSide() throws InterruptedException {
-        DtestOutput transcript = new DtestOutput(command.commandLine().getOut(), flags.verbose);
-        DtestcmFigures figures = new DtestcmFigures();
-        try (OutOfBandSync meeting = new OutOfBandSync(side, transcript::say)) {
-            String entry = meeting.entry();
-            transcript.say("Running " + (side.isServer() ? "server" : "client") + " on " + entry + " with "
-                    + flags.connections + (flags.datagrams ? " UD" : " RC") + " connections");
-            try (InterfaceAdapter adapter = figures.create("open", () -> Dat.open(entry))) {
-                transcript.trace("Local Address " + adapter.address());
-                test(adapter, meeting, figures, transcript);
+        DtestOutput output = new DtestOutput(command.commandLine().getOut(), options.verbose());
+        SetupTimings timings = new SetupTimings();
+        long emptyPolls;
+        try (OutOfBandSync sync = new OutOfBandSync(side, output::say)) {
+            String entry = sync.entry();
+            output.say("Running " + (side.isServer() ? "server" : "client") + " on " + entry + " with "
+                    + options.connections + (options.datagrams ? " UD" : " RC") + " connections");
+            try (InterfaceAdapter adapter = timings.time(Call.OPEN, () -> Dat.open(entry))) {
+                output.trace("Local Address " + adapter.address());
+                emptyPolls = test(adapter, sync, timings, output);
             }
         }
-        transcript.say("DAPL Connection Test Complete.");
-        figures.lines().forEach(transcript::say);
+        output.say("DAPL Connection Test Complete.");
+        for (Call call : timings.calls()) {
+            output.say(timingLine(timings, call, emptyPolls));
+        }
         return ExitCode.OK;
     }
 
-    private void test(InterfaceAdapter adapter, OutOfBandSync meeting, DtestcmFigures figures, DtestOutput transcript)
+    /** Returns how many polls found nothing while the connections were being established. */
+    private long test(InterfaceAdapter adapter, OutOfBandSync sync, SetupTimings timings, DtestOutput output)
             throws InterruptedException {
-        DtestcmResources resources = new DtestcmResources(adapter, flags, figures);
-        DtestcmWaiter waiter = new DtestcmWaiter(meeting, flags.waiting);
-        ConnectionSet connections = new ConnectionSet(resources.events, waiter, side.isServer(), flags.serviceType());
-        ConnectPhase handshakes = new ConnectPhase(resources.endpoints, connections, flags, transcript);
+        DtestcmResources resources = new DtestcmResources(adapter, options, timings);
+        EventWaiter waiter =
+                options.waiting ? EventWaiter.blocking(sync::requirePeer) : EventWaiter.polling(sync::requirePeer);
+        ConnectionSet connections = new ConnectionSet(resources.events, waiter, side.isServer(), options.serviceType());
+        ConnectPhase connectPhase = new ConnectPhase(resources.endpoints, connections, options, output);
         if (side.isServer()) {
             EventDispatcher requests = adapter.createEventDispatcher(resources.events.capacity());
-            meeting.invite(Listeners.open(requests, side.qualifier(), flags.qualifiers()));
-            handshakes.acceptAll(requests, waiter);
+            sync.publishAddress(Listeners.open(requests, side.qualifier(), options.qualifiers()));
+            connectPhase.acceptAll(requests, waiter);
         } else {
             long start = System.nanoTime();
-            handshakes.connectAll(meeting.serverAddress(), side.qualifier());
-            figures.connections(flags.connections, System.nanoTime() - start, waiter.emptyPolls());
+            connectPhase.connectAll(sync.serverAddress(), side.qualifier());
+            timings.addSince(Call.CONNECT, start);
         }
-        transcript.say("ALL " + flags.connections + " CONNECTED on " + (side.isServer() ? "Server!" : "Client!"));
-        connections.part();
-        if (flags.datagrams && !side.isServer()) {
+        long emptyPolls = waiter.takeEmptyPolls();
+        output.say("ALL " + options.connections + " CONNECTED on " + (side.isServer() ? "Server!" : "Client!"));
+        connections.disconnect();
+        if (options.datagrams && !side.isServer()) {
             // With no disconnect to wait for, this side could be gone when the server misses a confirmation.
-            meeting.outlivePeer();
+            sync.awaitPeerExit();
         }
-        resources.free();
+        resources.closeWithAdapter();
+        return emptyPolls;
+    }
+
+    /** Returns one line of the final timings, in C's layout. */
+    private String timingLine(SetupTimings timings, Call call, long emptyPolls) {
+        int count = options.connections;
+        return switch (call) {
+            case EP_CREATE, EP_FREE -> timings.averageLine(call, count);
+            case CONNECT -> {
+                long nanos = timings.nanos(call);
+                double seconds = (double) nanos / NANOS_PER_SECOND;
+                yield Text.format(
+                        "Connections: %8.2f usec, CPS %7.2f Total %4.2f secs, poll_cnt=%d, Num=%d",
+                        SetupTimings.micros(nanos) / count, count / seconds, seconds, emptyPolls, count);
+            }
+            default -> timings.sumLine(call);
+        };
     }
 }

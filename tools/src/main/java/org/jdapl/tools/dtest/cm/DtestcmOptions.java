@@ -1,12 +1,11 @@
 package org.jdapl.tools.dtest.cm;
 
 import org.jdapl.dat.ServiceType;
-import org.jdapl.tools.cli.ErrorReport;
-import picocli.CommandLine.Model.CommandSpec;
+import org.jdapl.tools.dtest.common.AbstractOptions;
 import picocli.CommandLine.Option;
 
-/** C's flags, with C's defaults. */
-final class DtestcmOptions {
+/** The flags of C's dtestcm, with C's defaults. */
+final class DtestcmOptions extends AbstractOptions {
     private static final int DEFAULT_CONNECTIONS = 1000;
     private static final int DEFAULT_BURST = 100;
 
@@ -36,9 +35,6 @@ final class DtestcmOptions {
     @Option(names = "-d", order = 15, paramLabel = "N", description = "The server waits N seconds before each accept.")
     int delaySeconds;
 
-    @Option(names = "-v", order = 16, description = "Trace each step.")
-    boolean verbose;
-
     int burst() {
         return Math.min(givenBurst, connections);
     }
@@ -51,9 +47,9 @@ final class DtestcmOptions {
         return datagrams ? ServiceType.DATAGRAM : ServiceType.RELIABLE;
     }
 
-    void validate(CommandSpec command) {
-        ErrorReport.requireRange(command, "-c", connections, 1, Integer.MAX_VALUE);
-        ErrorReport.requireRange(command, "-b", givenBurst, 1, Integer.MAX_VALUE);
-        ErrorReport.requireRange(command, "-d", delaySeconds, 0, Integer.MAX_VALUE);
+    void validate() {
+        requireAtLeast("-c", connections, 1);
+        requireAtLeast("-b", givenBurst, 1);
+        requireAtLeast("-d", delaySeconds, 0);
     }
 }

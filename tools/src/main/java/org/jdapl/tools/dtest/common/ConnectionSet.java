@@ -13,27 +13,34 @@ import org.jdapl.dat.EventType;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.cli.Text;
+import org.jdapl.tools.pair.EventWaiter;
 
-/** Follows many connections, whose events share a dispatcher, from their start to their end. */
+/** Tracks many connections that share a dispatcher, from their establishment to their disconnection. */
 public final class ConnectionSet {
-    /** C's servers count events without a look at their type, so no disconnect may overtake the last confirmation. */
-    private static final Duration SETTLING = Duration.ofMillis(250);
+    /**
+     * C's servers count events without checking their type, so no disconnect may overtake the last ESTABLISHED event.
+     */
+    private static final Duration DISCONNECT_DELAY = Duration.ofMillis(250);
 
     private final EventDispatcher events;
-    private final Wait wait;
+    private final EventWaiter waiter;
     private final boolean server;
     private final ServiceType type;
-    private final Set<Endpoint> standing = new LinkedHashSet<>();
+    private final Set<Endpoint> established = new LinkedHashSet<>();
 
-    public ConnectionSet(EventDispatcher events, Wait wait, boolean server, ServiceType type) {
+    public ConnectionSet(EventDispatcher events, EventWaiter waiter, boolean server, ServiceType type) {
         this.events = events;
-        this.wait = wait;
+        this.waiter = waiter;
         this.server = server;
         this.type = type;
     }
 
-    /** In the server: returns what a check makes of a request. If it fails, the client is rejected and so hears of it. */
-    public static <T> T vet(ConnectionRequest request, ServiceType type, Function<byte[], T> privateDataCheck) {
+    /**
+     * Checks a request's service type and private data, and returns the result of the check. If a check fails, the
+     * request is rejected, so that the client fails too.
+     */
+    public static <T> T validateRequest(
+            ConnectionRequest request, ServiceType type, Function<byte[], T> privateDataCheck) {
         try {
             if (request.serviceType() != type) {
                 throw new CommandException("the client has " + request.serviceType() + " endpoints, and this side "
@@ -46,50 +53,50 @@ public final class ConnectionSet {
         }
     }
 
-    /** Explains the outcome of a connect that is no success. */
+    /** Explains the outcome of a failed connect. */
     public static CommandException cannotConnect(Event outcome) {
         return new CommandException("cannot connect: " + Text.describe(outcome)
                 + (outcome.type() == EventType.PEER_REJECTED ? "; do both sides have the same flags?" : ""));
     }
 
-    /** Waits until one more connection stands, or for datagrams until one more address is resolved. */
+    /** Waits until one more connection is established, or for datagrams until one more address is resolved. */
     public Event awaitOpened() throws InterruptedException {
-        Event event = wait.next(events);
-        // The client may start to disconnect before the server has heard that the last connection stands.
-        while (server && event.type() == EventType.DISCONNECTED && standing.remove(event.endpoint())) {
-            event = wait.next(events);
+        Event event = waiter.next(events);
+        // The client may start to disconnect before the server has seen the last connection established.
+        while (server && event.type() == EventType.DISCONNECTED && established.remove(event.endpoint())) {
+            event = waiter.next(events);
         }
         return opened(event);
     }
 
-    /** Takes note of the outcome of a connect or an accept, and fails unless it is success. */
+    /** Records the outcome of a connect or an accept, and fails unless the outcome is a success. */
     public Event opened(Event outcome) {
         if (outcome.type() != success()) {
-            if (standing.contains(outcome.endpoint())) {
+            if (established.contains(outcome.endpoint())) {
                 throw CommandException.endedEarly(outcome);
             }
             throw server
                     ? new CommandException("cannot accept the client: " + Text.describe(outcome))
                     : cannotConnect(outcome);
         }
-        if (type == ServiceType.RELIABLE && !standing.add(outcome.endpoint())) {
+        if (type == ServiceType.RELIABLE && !established.add(outcome.endpoint())) {
             throw new CommandException(outcome.endpoint() + " was connected twice");
         }
         return outcome;
     }
 
-    /** Ends a test that went well: the client disconnects all, and both sides wait to hear of each. */
-    public void part() throws InterruptedException {
-        if (!server && !standing.isEmpty()) {
-            Optional<Event> early = events.await(SETTLING);
+    /** Ends a successful test: the client disconnects every endpoint, and both sides wait for each disconnect event. */
+    public void disconnect() throws InterruptedException {
+        if (!server && !established.isEmpty()) {
+            Optional<Event> early = events.await(DISCONNECT_DELAY);
             if (early.isPresent()) {
                 throw CommandException.endedEarly(early.get());
             }
-            standing.forEach(Endpoint::disconnect);
+            established.forEach(Endpoint::disconnect);
         }
-        while (!standing.isEmpty()) {
-            Event end = wait.next(events);
-            if (end.type() != EventType.DISCONNECTED || !standing.remove(end.endpoint())) {
+        while (!established.isEmpty()) {
+            Event end = waiter.next(events);
+            if (end.type() != EventType.DISCONNECTED || !established.remove(end.endpoint())) {
                 throw new CommandException("a connection did not end in good order: " + Text.describe(end));
             }
         }
@@ -100,12 +107,5 @@ public final class ConnectionSet {
             return EventType.ESTABLISHED;
         }
         return server ? EventType.REQUESTER_RESOLVED : EventType.LISTENER_RESOLVED;
-    }
-
-    /** A test's way to wait. */
-    @FunctionalInterface
-    public interface Wait {
-        /** Returns the next event, or fails when none can be expected any more. */
-        Event next(EventDispatcher dispatcher) throws InterruptedException;
     }
 }

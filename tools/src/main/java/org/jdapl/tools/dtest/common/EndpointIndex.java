@@ -11,7 +11,7 @@ public final class EndpointIndex {
         return ByteBuffer.allocate(Integer.BYTES).putInt(index).array();
     }
 
-    /** Returns the index at the start of the peer's private data, and fails unless it is below a count. */
+    /** Returns the index at the start of the peer's private data, and fails unless the index is below {@code count}. */
     public static int in(byte[] privateData, int count) {
         if (privateData.length < Integer.BYTES) {
             throw new CommandException("the peer sent " + privateData.length + " bytes of private data, not "

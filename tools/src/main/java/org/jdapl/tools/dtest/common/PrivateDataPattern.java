@@ -18,14 +18,14 @@ public enum PrivateDataPattern {
     }
 
     public byte[] bytes() {
-        byte[] ramp = new byte[BYTES];
+        byte[] pattern = new byte[BYTES];
         for (int i = 0; i < BYTES; i++) {
-            ramp[i] = (byte) (first + i);
+            pattern[i] = (byte) (first + i);
         }
-        return ramp;
+        return pattern;
     }
 
-    /** Fails unless the data starts with this ramp. Some providers pad it. */
+    /** Fails unless the data starts with this pattern. Some providers pad private data. */
     public void check(byte[] privateData) {
         if (privateData.length < BYTES) {
             throw new CommandException("the peer sent " + privateData.length + " bytes of private data, not " + BYTES

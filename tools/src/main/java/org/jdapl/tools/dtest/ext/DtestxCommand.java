@@ -16,7 +16,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Spec;
 
-/** Runs one side of dtestx from its opening to its verdict. */
+/** Runs one side of dtestx, from opening the adapter to printing PASSED or FAILED. */
 @Command(
         name = "dtestx",
         sortOptions = false,
@@ -25,7 +25,6 @@ import picocli.CommandLine.Spec;
         description = "Checks immediate data and atomic operations, or datagrams. The peer may be C's dtestx.",
         footer = "%nGive both sides the same size and mode.")
 public final class DtestxCommand implements Callable<Integer> {
-    static final int QUALIFIER = 31_112;
 
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it.
@@ -35,14 +34,14 @@ public final class DtestxCommand implements Callable<Integer> {
     OutOfBandOptions side = new OutOfBandOptions();
 
     @Mixin
-    DtestxOptions flags = new DtestxOptions();
+    DtestxOptions options = new DtestxOptions();
 
     @Override
     public Integer call() throws InterruptedException {
-        Mode mode = flags.mode(command, side.isServer());
-        DtestxReport report = new DtestxReport(command.commandLine().getOut(), flags.verbose);
-        side.setUsualQualifier(QUALIFIER);
-        return flags.query ? query(side.entry(), report) : side.run(() -> runSide(mode, report));
+        Mode mode = options.mode(side.isServer());
+        DtestxReport report = new DtestxReport(command.commandLine().getOut(), options.verbose());
+        side.setDefaultQualifier(DtestxOptions.DEFAULT_QUALIFIER);
+        return options.query ? query(side.entry(), report) : side.run(() -> runSide(mode, report));
     }
 
     private static int query(String entry, DtestxReport report) {
@@ -63,8 +62,8 @@ public final class DtestxCommand implements Callable<Integer> {
 
     private int runSide(Mode mode, DtestxReport report) throws InterruptedException {
         int status = ExitCode.OK;
-        try (OutOfBandSync meeting = new OutOfBandSync(side, report::say)) {
-            test(meeting, mode, report);
+        try (OutOfBandSync sync = new OutOfBandSync(side, report::say)) {
+            test(sync, mode, report);
         } catch (RuntimeException e) {
             status = ErrorReport.failure(command.commandLine(), e);
         }
@@ -72,25 +71,24 @@ public final class DtestxCommand implements Callable<Integer> {
         return status;
     }
 
-    private void test(OutOfBandSync meeting, Mode mode, DtestxReport report) throws InterruptedException {
+    private void test(OutOfBandSync sync, Mode mode, DtestxReport report) throws InterruptedException {
         DtestxRole role = side.isServer() ? DtestxRole.SERVER : DtestxRole.CLIENT;
-        try (InterfaceAdapter adapter = Dat.open(meeting.ownEntry())) {
-            report.say("Running as " + role.word + " - " + adapter.name() + (mode.datagrams() ? " UD " : " RC ")
+        try (InterfaceAdapter adapter = Dat.open(sync.ownEntry())) {
+            report.say("Running as " + role.label + " - " + adapter.name() + (mode.datagrams() ? " UD " : " RC ")
                     + mode.endpoints() + " endpoint(s) v2");
-            report.say("Local Address " + adapter.address());
-            adapter.attributes().named().forEach((name, value) -> report.trace(name + " = " + value));
+            report.describe(adapter);
             requireSupport(adapter, mode);
             if (!mode.datagrams()) {
                 WarmUp.run(adapter);
             }
-            try (DtestxResources resources = new DtestxResources(adapter, mode)) {
+            try (DtestxResources resources = new DtestxResources(adapter, mode, sync::requirePeer, report)) {
                 if (mode.datagrams()) {
-                    new UdTest(resources, meeting, role, report).run();
+                    new UdTest(resources, sync, role, report).run();
                 } else {
-                    new RcTest(resources, meeting, role, report).run();
+                    new RcTest(resources, sync, role, report).run();
                 }
-                if (flags.counters) {
-                    resources.printCounters(report);
+                if (options.counters) {
+                    resources.printCounters();
                 }
             }
             adapter.closeGracefully();

@@ -1,18 +1,17 @@
 package org.jdapl.tools.dtest.ext;
 
 import org.jdapl.dat.RemoteRegion;
-import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.dtest.common.AbstractOptions;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
 
-/** C's flags, with C's defaults. */
-final class DtestxOptions {
+/** The flags of C's dtestx, with C's defaults. */
+final class DtestxOptions extends AbstractOptions {
+    static final int DEFAULT_QUALIFIER = 31_112;
     static final int DEFAULT_SIZE = 256;
 
     private static final int DEFAULT_ENDPOINTS = 4;
-    private static final int MOST_ENDPOINTS = 1000;
+    private static final int MAX_ENDPOINTS = 1000;
 
     @Option(names = "-c", order = 10, description = "Be the client, as -h alone does too.")
     boolean client;
@@ -40,24 +39,21 @@ final class DtestxOptions {
     @Option(names = "-q", order = 16, description = "Only print the entry's attributes and address.")
     boolean query;
 
-    @Option(names = "-v", order = 17, description = "Trace each step.")
-    boolean verbose;
-
-    @Option(names = "--help", order = 18, usageHelp = true, description = "Print this help.")
+    @Option(names = "--help", order = 31, usageHelp = true, description = "Print this help.")
     boolean help;
 
-    /** Returns what the flags ask for, or refuses them. */
-    Mode mode(CommandSpec command, boolean server) {
+    /** Validates the flags, and returns the mode that they select. */
+    Mode mode(boolean server) {
         if (client && server) {
-            throw new ParameterException(command.commandLine(), "-c needs -h HOST");
+            throw usageError("-c needs -h HOST");
         }
-        ErrorReport.requireRange(command, "-b", size, RemoteRegion.TRIPLET_BYTES, Integer.MAX_VALUE);
+        requireAtLeast("-b", size, RemoteRegion.TRIPLET_BYTES);
         if (endpoints != null) {
-            ErrorReport.requireRange(command, "-U", endpoints, 1, MOST_ENDPOINTS);
+            requireRange("-U", endpoints, 1, MAX_ENDPOINTS);
             return new Mode(size, endpoints, spread);
         }
         if (spread && !datagrams) {
-            throw new ParameterException(command.commandLine(), "-m needs -u or -U");
+            throw usageError("-m needs -u or -U");
         }
         return new Mode(size, datagrams ? DEFAULT_ENDPOINTS : 0, spread);
     }

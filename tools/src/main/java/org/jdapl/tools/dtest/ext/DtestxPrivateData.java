@@ -10,7 +10,8 @@ import org.jdapl.tools.dtest.common.ConnectionSet;
 import org.jdapl.tools.dtest.common.EndpointIndex;
 
 /**
- * What a jdapl side says of itself in its private data. C reads only the index, and its accept echoes just that.
+ * The private data with which a jdapl side describes itself. C reads only the index, and C's accept echoes only the
+ * index.
  *
  * <pre>
  * index                                                   C's part: which endpoint is to accept
@@ -20,13 +21,13 @@ import org.jdapl.tools.dtest.common.EndpointIndex;
  * @param qualifier where the side listens, or 0
  */
 record DtestxPrivateData(int qualifier, int mtu, Mode mode) {
-    private static final int MARK = 0x6a64_7831;
+    private static final int MAGIC = 0x6a64_7831;
     private static final int BYTES = 7 * Integer.BYTES;
 
     byte[] toPrivateData(int index) {
         return ByteBuffer.allocate(BYTES)
                 .putInt(index)
-                .putInt(MARK)
+                .putInt(MAGIC)
                 .putInt(qualifier)
                 .putInt(mtu)
                 .putInt(mode.size())
@@ -40,18 +41,24 @@ record DtestxPrivateData(int qualifier, int mtu, Mode mode) {
         return EndpointIndex.in(privateData, mode.spread() ? mode.endpoints() : 1);
     }
 
-    /** Accepts a request on the endpoint that it names, and returns its greeting. An unsuitable one is rejected. */
+    /**
+     * Accepts a request on the endpoint that the request names, and returns the peer's data. An unsuitable request is
+     * rejected.
+     */
     Optional<DtestxPrivateData> accept(ConnectionRequest request, List<Endpoint> endpoints) {
-        Optional<DtestxPrivateData> peer = ConnectionSet.vet(request, mode.serviceType(), this::peerIn);
+        Optional<DtestxPrivateData> peer = ConnectionSet.validateRequest(request, mode.serviceType(), this::peerIn);
         int index = indexIn(request.privateData());
         request.accept(endpoints.get(index), toPrivateData(index));
         return peer;
     }
 
-    /** Returns the greeting in the peer's private data, where C has none, and fails if its flags differ from ours. */
+    /**
+     * Decodes the peer's private data, and fails if the peer's flags differ from ours. The result is empty for a C
+     * peer.
+     */
     Optional<DtestxPrivateData> peerIn(byte[] privateData) {
         ByteBuffer bytes = ByteBuffer.wrap(privateData);
-        if (privateData.length < BYTES || bytes.position(Integer.BYTES).getInt() != MARK) {
+        if (privateData.length < BYTES || bytes.position(Integer.BYTES).getInt() != MAGIC) {
             return Optional.empty();
         }
         DtestxPrivateData peer = new DtestxPrivateData(

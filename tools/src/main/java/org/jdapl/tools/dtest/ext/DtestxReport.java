@@ -2,26 +2,12 @@ package org.jdapl.tools.dtest.ext;
 
 import java.io.PrintWriter;
 import org.jdapl.dat.Counters;
-import org.jdapl.tools.cli.Text;
+import org.jdapl.tools.dtest.common.DtestOutput;
 
-/** Standard output. Scripts read the verdicts, so those are as C prints them. */
-final class DtestxReport {
-    private final PrintWriter out;
-    private final boolean verbose;
-
+/** The output of dtestx. Scripts read the PASSED and FAILED lines, so those lines are as C prints them. */
+final class DtestxReport extends DtestOutput {
     DtestxReport(PrintWriter out, boolean verbose) {
-        this.out = out;
-        this.verbose = verbose;
-    }
-
-    void say(String line) {
-        Text.printLine(out, line);
-    }
-
-    void trace(String line) {
-        if (verbose) {
-            say(line);
-        }
+        super(out, "", verbose);
     }
 
     void phasePassed(String phase) {

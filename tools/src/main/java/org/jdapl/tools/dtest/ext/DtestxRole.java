@@ -1,13 +1,13 @@
 package org.jdapl.tools.dtest.ext;
 
-/** A side of the test, and the values that C gives it. */
+/** A side of dtestx, and the values that C's program uses on that side. */
 enum DtestxRole {
     SERVER("Server", "Server data", 0x1111, new Swap(0x12345, 0x654321, 0x6789a), new Sum(0x10, 0x100)),
     CLIENT("Client", "Client written data", 0x7777, new Swap(0x54321, 0x12345, 0x98765), new Sum(0x100, 0x10));
 
-    final String word;
+    final String label;
 
-    /** The start of its RDMA write. */
+    /** The text at the start of this side's RDMA write. */
     final String text;
 
     final int immediate;
@@ -19,7 +19,7 @@ enum DtestxRole {
     final Sum sum;
 
     DtestxRole(String word, String text, int immediate, Swap swap, Sum sum) {
-        this.word = word;
+        this.label = word;
         this.text = text;
         this.immediate = immediate;
         this.swap = swap;
@@ -30,13 +30,13 @@ enum DtestxRole {
         return this == SERVER ? CLIENT : SERVER;
     }
 
-    /** What a side puts in its own word, and its compare-and-swap on the peer's. */
+    /** The value that a side stores in its own word, and the operands of its compare-and-swap on the peer's word. */
     record Swap(long ownWord, long expected, long replacement) {
         long appliedTo(long word) {
             return word == expected ? replacement : word;
         }
     }
 
-    /** What a side puts in its own word, and what it adds to the peer's. */
+    /** The value that a side stores in its own word, and the value that it adds to the peer's word. */
     record Sum(long ownWord, long addend) {}
 }

@@ -12,19 +12,21 @@ import org.jdapl.dat.Operation;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.SegmentList;
-import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.cli.Text;
+import org.jdapl.tools.dtest.common.PeerChecks;
 import org.jdapl.tools.pair.DataPattern;
 import org.jspecify.annotations.Nullable;
 
 /** One side's steps on a reliable connection, each with its checks. The "word" is the first 8 bytes of a target. */
 final class RcSteps {
-    /** For the triplet, the immediate data, and the five messages of {@link StepBarrier.ByMessages}. */
+    /**
+     * The receives are for the triplet, the immediate data, and the five messages of {@link StepBarrier.ByMessages}.
+     */
     private static final int RECEIVES = 7;
 
     private static final int ADDITIONS = 2;
 
-    // The places in the scratch memory.
+    // These are offsets in the scratch region.
     private static final int INCOMING = 0;
     private static final int OUTGOING = TRIPLET_BYTES;
     private static final int FETCHED = 2 * TRIPLET_BYTES;
@@ -33,7 +35,7 @@ final class RcSteps {
 
     private final Mode mode;
     private final DtestxRole role;
-    private final DtestxWaits waits;
+    private final DtestxResources resources;
     private final DtestxReport report;
     private final LocalMemoryRegion source;
     private final LocalMemoryRegion target;
@@ -41,16 +43,16 @@ final class RcSteps {
     private final LocalMemoryRegion scratch;
     private @Nullable RemoteRegion peerTarget;
 
-    RcSteps(DtestxResources resources, DtestxRole role, DtestxWaits waits, DtestxReport report) {
+    RcSteps(DtestxResources resources, DtestxRole role, DtestxReport report) {
         this.mode = resources.mode;
         this.role = role;
-        this.waits = waits;
+        this.resources = resources;
         this.report = report;
-        target = resources.zone.allocate(
-                mode.size(), Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE, Privilege.REMOTE_ATOMIC);
-        source = writeOf(role, resources);
-        expected = writeOf(role.peer(), resources);
-        scratch = resources.zone.allocate(FETCHED + Long.BYTES, Privilege.LOCAL_WRITE);
+        target =
+                resources.allocate(mode.size(), Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE, Privilege.REMOTE_ATOMIC);
+        source = writeOf(role);
+        expected = writeOf(role.peer());
+        scratch = resources.allocate(FETCHED + Long.BYTES, Privilege.LOCAL_WRITE);
         endpoint = resources.newEndpoint(RECEIVES);
         postReceives();
     }
@@ -69,8 +71,8 @@ final class RcSteps {
     }
 
     void awaitTriplet() throws InterruptedException {
-        waits.receive(Operation.RECEIVE, TRIPLET_BYTES);
-        peerTarget = Triplets.read(scratch, INCOMING, mode);
+        resources.awaitReceive(Operation.RECEIVE, TRIPLET_BYTES);
+        peerTarget = PeerChecks.readTriplet(scratch, INCOMING, mode.size(), "give both sides the same -b");
         report.trace("Received the triplet of a " + peerTarget);
     }
 
@@ -82,23 +84,24 @@ final class RcSteps {
                 role.immediate,
                 0,
                 CompletionFlags.DEFAULT);
-        waits.request(Operation.RDMA_WRITE_WITH_IMMEDIATE, mode.size());
+        resources.awaitRequest(Operation.RDMA_WRITE_WITH_IMMEDIATE, mode.size());
     }
 
     /**
-     * Checks the peer's write, and then sets the word for its compare-and-swap.
+     * Checks the peer's write, and then sets the word for the peer's compare-and-swap.
      *
      * @param whole whether all of the write is defined; C sends leftover memory after its text
      */
     void awaitWrite(boolean whole) throws InterruptedException {
-        int immediate = waits.receive(Operation.RECEIVE_IMMEDIATE, mode.size()).immediateData();
-        require("the immediate", role.peer().immediate, immediate);
+        int immediate =
+                resources.awaitReceive(Operation.RECEIVE_IMMEDIATE, mode.size()).immediateData();
+        PeerChecks.requireImmediate(role.peer().immediate, immediate);
         byte[] text = new byte[textOf(role.peer()).length];
         DataPattern.requireEqual("the peer's RDMA write", expected, target, 0, whole ? mode.size() : text.length);
         target.get(0, text);
         target.putLongRelease(0, role.swap.ownWord());
-        report.say(Text.format("%s received immed_data=0x%x", role.word, immediate));
-        report.say(role.word + " rdma buffer contains: " + Text.beforeNul(text));
+        report.say(Text.format("%s received immed_data=0x%x", role.label, immediate));
+        report.say(role.label + " rdma buffer contains: " + Text.beforeNul(text));
     }
 
     void swap() throws InterruptedException {
@@ -107,7 +110,7 @@ final class RcSteps {
         awaitFetched(Operation.COMPARE_AND_SWAP, role.peer().swap.ownWord());
     }
 
-    /** Checks the outcome of the peer's compare-and-swap, and then sets the word for its additions. */
+    /** Checks the outcome of the peer's compare-and-swap, and then sets the word for the peer's fetch-and-adds. */
     void checkSwap() {
         requireWord(Operation.COMPARE_AND_SWAP, role.peer().swap.appliedTo(role.swap.ownWord()));
         target.putLongRelease(0, role.sum.ownWord());
@@ -141,26 +144,20 @@ final class RcSteps {
     }
 
     private void awaitFetched(Operation operation, long value) throws InterruptedException {
-        waits.request(operation, Long.BYTES);
+        resources.awaitRequest(operation, Long.BYTES);
         long fetched = scratch.getLong(FETCHED);
-        require("what a " + operation + " fetched", value, fetched);
-        report.say(Text.format("%s got original data = 0x%x", role.word, fetched));
+        PeerChecks.requireValue("what a " + operation + " fetched", value, fetched);
+        report.say(Text.format("%s got original data = 0x%x", role.label, fetched));
     }
 
     private void requireWord(Operation operation, long value) {
         long word = target.getLongAcquire(0);
-        require("the word after the peer's " + operation, value, word);
-        report.say(Text.format("%s final result (on %s) = 0x%x", role.peer().word, role.word, word));
+        PeerChecks.requireValue("the word after the peer's " + operation, value, word);
+        report.say(Text.format("%s final result (on %s) = 0x%x", role.peer().label, role.label, word));
     }
 
-    private static void require(String what, long expected, long actual) {
-        if (actual != expected) {
-            throw new CommandException(Text.format("wrong data in %s: 0x%x, not 0x%x", what, actual, expected));
-        }
-    }
-
-    private LocalMemoryRegion writeOf(DtestxRole writer, DtestxResources resources) {
-        LocalMemoryRegion region = resources.zone.allocate(mode.size());
+    private LocalMemoryRegion writeOf(DtestxRole writer) {
+        LocalMemoryRegion region = resources.allocate(mode.size());
         DataPattern.fillRandom(region, mode.size(), writer.immediate);
         region.put(0, textOf(writer));
         return region;

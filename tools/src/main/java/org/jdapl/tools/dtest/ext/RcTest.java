@@ -15,89 +15,89 @@ import org.jdapl.tools.pair.OutOfBandSync;
 /** One side of the test of immediate data and atomic operations. */
 final class RcTest {
     private final DtestxResources resources;
-    private final OutOfBandSync meeting;
+    private final OutOfBandSync sync;
     private final DtestxRole role;
     private final DtestxReport report;
-    private final DtestxWaits waits;
-    private final RcSteps exchange;
-    private final DtestxPrivateData greeting;
 
-    RcTest(DtestxResources resources, OutOfBandSync meeting, DtestxRole role, DtestxReport report) {
+    private final RcSteps steps;
+    private final DtestxPrivateData ownData;
+
+    RcTest(DtestxResources resources, OutOfBandSync sync, DtestxRole role, DtestxReport report) {
         this.resources = resources;
-        this.meeting = meeting;
+        this.sync = sync;
         this.role = role;
         this.report = report;
-        waits = new DtestxWaits(resources, meeting::requirePeer, report);
-        exchange = new RcSteps(resources, role, waits, report);
-        greeting = resources.greeting(0);
+
+        steps = new RcSteps(resources, role, report);
+        ownData = resources.privateData(0);
     }
 
     void run() throws InterruptedException {
         boolean peerIsJdapl = role == DtestxRole.SERVER ? accept() : connect();
         report.say("Connected! 1 endpoints");
-        exchange.sendTriplet();
-        exchange.awaitTriplet();
-        // C's sleeps begin with our write, so ours goes last, when the word is set.
+        steps.sendTriplet();
+        steps.awaitTriplet();
+        // A C peer's timed steps start when our write arrives, so we write last, after our word is set.
         if (peerIsJdapl && role == DtestxRole.CLIENT) {
-            exchange.write();
-            exchange.awaitWrite(true);
+            steps.write();
+            steps.awaitWrite(true);
         } else {
-            exchange.awaitWrite(peerIsJdapl);
-            exchange.write();
+            steps.awaitWrite(peerIsJdapl);
+            steps.write();
         }
-        StepBarrier pace =
-                peerIsJdapl ? new StepBarrier.ByMessages(exchange, waits, role) : new StepBarrier.ByClock(waits);
+        StepBarrier barrier =
+                peerIsJdapl ? new StepBarrier.ByMessages(steps, resources, role) : new StepBarrier.ByClock(resources);
         report.phasePassed("RDMA_WRITE_WITH_IMMEDIATE_DATA");
-        if (resources.adapter.attributes().supports(Capability.ATOMICS)) {
-            atomics(pace);
+        if (resources.adapter().attributes().supports(Capability.ATOMICS)) {
+            atomics(barrier);
         } else {
             report.say("Skipping CMP and SWAP, and FETCH and ADD: the device has no atomic operations");
         }
-        pace.part();
+        barrier.disconnect();
     }
 
-    private void atomics(StepBarrier pace) throws InterruptedException {
-        pace.before(Step.SWAP);
-        exchange.swap();
-        pace.before(Step.CHECK_SWAP);
-        exchange.checkSwap();
+    private void atomics(StepBarrier barrier) throws InterruptedException {
+        barrier.before(Step.SWAP);
+        steps.swap();
+        barrier.before(Step.CHECK_SWAP);
+        steps.checkSwap();
         report.phasePassed("CMP_SWAP");
-        pace.before(Step.ADD);
-        exchange.add();
-        pace.afterLastStep();
-        exchange.checkSum();
+        barrier.before(Step.ADD);
+        steps.add();
+        barrier.afterLastStep();
+        steps.checkSum();
         report.phasePassed("FETCH_ADD");
     }
 
     /** Returns whether the client is jdapl. */
     private boolean accept() throws InterruptedException {
         ConnectionRequest request;
-        try (ServicePoint listener = Listeners.open(resources.connections, meeting.qualifier())) {
-            meeting.invite(listener);
-            meeting.awaitAnswer();
-            request = waits.connectionEvent(EventType.CONNECTION_REQUEST).request();
+        try (ServicePoint listener = Listeners.open(resources.connections, sync.qualifier())) {
+            sync.publishAddress(listener);
+            sync.receiveClientAddress();
+            request =
+                    resources.awaitConnectionEvent(EventType.CONNECTION_REQUEST).request();
         }
-        boolean peerIsJdapl =
-                greeting.accept(request, List.of(exchange.endpoint)).isPresent();
-        waits.connectionEvent(EventType.ESTABLISHED);
+        boolean peerIsJdapl = ownData.accept(request, List.of(steps.endpoint)).isPresent();
+        resources.awaitConnectionEvent(EventType.ESTABLISHED);
         return peerIsJdapl;
     }
 
     /** Returns whether the server is jdapl. */
     private boolean connect() throws InterruptedException {
-        meeting.answer(resources.adapter);
-        IaAddress server = meeting.serverAddress();
+        sync.sendClientAddress(resources.adapter());
+        IaAddress server = sync.serverAddress();
         while (true) {
-            exchange.endpoint.connect(server, meeting.qualifier(), DtestxWaits.LIMIT, greeting.toPrivateData(0));
-            Event outcome = waits.connectionEvent();
+            steps.endpoint.connect(server, sync.qualifier(), DtestxResources.TIMEOUT, ownData.toPrivateData(0));
+            Event outcome = resources.awaitConnectionEvent();
             if (outcome.type() == EventType.ESTABLISHED) {
-                greeting.indexIn(outcome.privateData());
-                return greeting.peerIn(outcome.privateData()).isPresent();
+                ownData.indexIn(outcome.privateData());
+                return ownData.peerIn(outcome.privateData()).isPresent();
             }
-            if (!meeting.pauseForRetry(outcome)) {
+            if (!sync.pauseForRetry(outcome)) {
                 throw ConnectionSet.cannotConnect(outcome);
             }
-            exchange.reset();
+            steps.reset();
         }
     }
 }

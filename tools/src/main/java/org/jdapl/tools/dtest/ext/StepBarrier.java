@@ -5,7 +5,10 @@ import java.util.concurrent.TimeUnit;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.Operation;
 
-/** Keeps the two sides of a reliable connection in step, since an atomic operation tells its target nothing. */
+/**
+ * Keeps the two sides of a reliable connection in step. A barrier is needed because an atomic operation causes no event
+ * at its target.
+ */
 interface StepBarrier {
     /** Returns when the peer is ready for a step. */
     void before(Step step) throws InterruptedException;
@@ -13,12 +16,13 @@ interface StepBarrier {
     /** Returns when the peer has made its last atomic operation. */
     void afterLastStep() throws InterruptedException;
 
-    /** Ends the connection in good order. */
-    void part() throws InterruptedException;
+    /** Ends the connection normally. */
+    void disconnect() throws InterruptedException;
 
     /**
-     * A step, and when to take it against C. C's clock starts with our write. It swaps at 1 s, checks and sets its word at
-     * 3 s, adds at 4 s and 5 s, and checks at 6 s; these times keep as clear of those as they can.
+     * A step, and the time at which to take it against a C peer. C's clock starts with our write. C swaps at 1 s,
+     * checks and sets its word at 3 s, adds at 4 s and 5 s, and checks at 6 s. Our times leave the widest margin that
+     * this schedule allows.
      */
     enum Step {
         SWAP(1000),
@@ -32,75 +36,78 @@ interface StepBarrier {
         }
     }
 
-    /** With C, which goes by its sleeps alone, and disconnects when it is done. */
+    /** The barrier for a C peer, which only sleeps between its steps, and disconnects when it is done. */
     final class ByClock implements StepBarrier {
         private final long start = System.nanoTime();
-        private final DtestxWaits waits;
+        private final DtestxResources resources;
         private boolean peerHasLeft;
 
-        ByClock(DtestxWaits waits) {
-            this.waits = waits;
+        ByClock(DtestxResources resources) {
+            this.resources = resources;
         }
 
         @Override
         public void before(Step step) throws InterruptedException {
             long due = start + TimeUnit.MILLISECONDS.toNanos(step.millis);
-            waits.stayConnected(Duration.ofNanos(Math.max(0, due - System.nanoTime())));
+            resources.stayConnected(Duration.ofNanos(Math.max(0, due - System.nanoTime())));
         }
 
         @Override
         public void afterLastStep() throws InterruptedException {
-            waits.connectionEvent(EventType.DISCONNECTED);
+            resources.awaitConnectionEvent(EventType.DISCONNECTED);
             peerHasLeft = true;
         }
 
         @Override
-        public void part() throws InterruptedException {
+        public void disconnect() throws InterruptedException {
             if (!peerHasLeft) {
                 afterLastStep();
             }
         }
     }
 
-    /** With jdapl: the client sends an empty message when it is ready, and the server answers when it is too. */
+    /**
+     * The barrier for a jdapl peer. The client sends an empty message when it is ready, and the server replies when it
+     * is ready too.
+     */
     final class ByMessages implements StepBarrier {
-        private final RcSteps exchange;
-        private final DtestxWaits waits;
+        private final RcSteps steps;
+        private final DtestxResources resources;
         private final DtestxRole role;
 
-        ByMessages(RcSteps exchange, DtestxWaits waits, DtestxRole role) {
-            this.exchange = exchange;
-            this.waits = waits;
+        ByMessages(RcSteps steps, DtestxResources resources, DtestxRole role) {
+            this.steps = steps;
+            this.resources = resources;
             this.role = role;
         }
 
         @Override
         public void before(Step step) throws InterruptedException {
-            meet();
+            exchangeReady();
         }
 
         @Override
         public void afterLastStep() throws InterruptedException {
-            meet();
+            exchangeReady();
         }
 
         @Override
-        public void part() throws InterruptedException {
-            // So that neither side passes unless the other's checks have.
-            meet();
+        public void disconnect() throws InterruptedException {
+            // One more barrier ensures that neither side passes unless the other side's checks have passed.
+            exchangeReady();
             if (role == DtestxRole.CLIENT) {
-                exchange.endpoint.disconnect();
+                steps.endpoint.disconnect();
             }
-            waits.connectionEvent(EventType.DISCONNECTED);
+            resources.awaitConnectionEvent(EventType.DISCONNECTED);
         }
 
-        private void meet() throws InterruptedException {
+        private void exchangeReady() throws InterruptedException {
             if (role == DtestxRole.CLIENT) {
-                exchange.sendEmptyMessage();
+                steps.sendEmptyMessage();
             }
-            waits.receive(Operation.RECEIVE, 0);
+            resources.awaitReceive(Operation.RECEIVE, 0);
             if (role == DtestxRole.SERVER) {
-                exchange.sendEmptyMessage();
+                steps.sendEmptyMessage();
             }
         }
     }

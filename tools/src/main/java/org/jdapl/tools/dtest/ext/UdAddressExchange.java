@@ -14,35 +14,35 @@ import org.jdapl.tools.dtest.common.ConnectionSet;
 import org.jdapl.tools.pair.Listeners;
 import org.jdapl.tools.pair.OutOfBandSync;
 
-/** The opening of the datagram test: each side makes one connect for each endpoint, and accepts as many. */
+/**
+ * The address resolution that starts the datagram test. Each side makes one connect for each endpoint, and accepts as
+ * many requests.
+ */
 final class UdAddressExchange {
     private static final int C_CLIENT_QUALIFIER = 31_111;
 
     private final DtestxResources resources;
     private final Mode mode;
     private final List<Endpoint> endpoints;
-    private final OutOfBandSync meeting;
+    private final OutOfBandSync sync;
     private final DtestxRole role;
-    private final DtestxWaits waits;
+
     private final Map<Integer, AddressHandle> handles = new HashMap<>();
     private Optional<DtestxPrivateData> peer = Optional.empty();
     private int resolved;
 
-    UdAddressExchange(
-            DtestxResources resources,
-            List<Endpoint> endpoints,
-            OutOfBandSync meeting,
-            DtestxRole role,
-            DtestxWaits waits) {
+    UdAddressExchange(DtestxResources resources, List<Endpoint> endpoints, OutOfBandSync sync, DtestxRole role) {
         this.resources = resources;
         this.mode = resources.mode;
         this.endpoints = endpoints;
-        this.meeting = meeting;
+        this.sync = sync;
         this.role = role;
-        this.waits = waits;
     }
 
-    /** Returns the endpoint of a side from which its connect of this number, and then its datagram, leaves. */
+    /**
+     * Returns the index of the endpoint from which a side makes the connect with this number, and later sends the
+     * datagram.
+     */
     static int origin(Mode mode, DtestxRole role, int connect) {
         return mode.spread() && role == DtestxRole.CLIENT ? connect : 0;
     }
@@ -54,21 +54,21 @@ final class UdAddressExchange {
 
     void run(DtestxReport report) throws InterruptedException {
         try (ServicePoint listener = listen(report)) {
-            DtestxPrivateData greeting = resources.greeting(listener.qualifier());
+            DtestxPrivateData ownData = resources.privateData(listener.qualifier());
             if (role == DtestxRole.SERVER) {
-                meeting.invite(listener);
-                serve(meeting.awaitAnswer(), greeting);
+                sync.publishAddress(listener);
+                connectAsServer(sync.receiveClientAddress(), ownData);
             } else {
-                meeting.answer(resources.adapter);
-                call(meeting.serverAddress(), greeting);
+                sync.sendClientAddress(resources.adapter());
+                connectAsClient(sync.serverAddress(), ownData);
             }
             while (resolved < 2 * mode.endpoints()) {
-                take(waits.connectionEvent(), greeting);
+                handleEvent(resources.awaitConnectionEvent(), ownData);
             }
         }
     }
 
-    /** Returns the way to an endpoint of the peer's. */
+    /** Returns the address handle of one of the peer's endpoints. */
     AddressHandle handle(int index) {
         AddressHandle handle = handles.get(index);
         if (handle == null) {
@@ -77,58 +77,61 @@ final class UdAddressExchange {
         return handle;
     }
 
-    /** Returns the peer's greeting, unless it is C. */
+    /** Returns the peer's private data, which is empty for a C peer. */
     Optional<DtestxPrivateData> peer() {
         return peer;
     }
 
     private ServicePoint listen(DtestxReport report) {
         if (role == DtestxRole.SERVER) {
-            return Listeners.open(resources.connections, meeting.qualifier());
+            return Listeners.open(resources.connections, sync.qualifier());
         }
-        // Only a server on C's qualifier can be C. Another reads our qualifier in the greeting.
+        // Only a server on C's qualifier can be C's program. A jdapl server reads our qualifier from the private data.
         ServicePoint listener = Listeners.open(
-                resources.connections, meeting.qualifier() == DtestxCommand.QUALIFIER ? C_CLIENT_QUALIFIER : 0);
+                resources.connections, sync.qualifier() == DtestxOptions.DEFAULT_QUALIFIER ? C_CLIENT_QUALIFIER : 0);
         report.say("Client listens on qualifier " + listener.qualifier());
         return listener;
     }
 
-    /** The client's first request shows that it listens, and where. */
-    private void serve(IaAddress client, DtestxPrivateData greeting) throws InterruptedException {
-        take(waits.connectionEvent(), greeting);
+    /** The server waits for the client's first request, which shows that the client listens, and on which qualifier. */
+    private void connectAsServer(IaAddress client, DtestxPrivateData ownData) throws InterruptedException {
+        handleEvent(resources.awaitConnectionEvent(), ownData);
         int qualifier = peer.map(DtestxPrivateData::qualifier).orElse(C_CLIENT_QUALIFIER);
         for (int i = 0; i < mode.endpoints(); i++) {
-            connect(i, client, qualifier, greeting);
+            connect(i, client, qualifier, ownData);
         }
     }
 
-    /** The first connect goes alone, and again if it is refused: C's server listens only after the records. */
-    private void call(IaAddress server, DtestxPrivateData greeting) throws InterruptedException {
-        connect(0, server, meeting.qualifier(), greeting);
+    /**
+     * The client makes its first connect alone and retries it, because C's server listens only after the address
+     * records have been exchanged.
+     */
+    private void connectAsClient(IaAddress server, DtestxPrivateData ownData) throws InterruptedException {
+        connect(0, server, sync.qualifier(), ownData);
         while (handles.isEmpty()) {
-            Event event = waits.connectionEvent();
-            if (meeting.pauseForRetry(event)) {
-                connect(0, server, meeting.qualifier(), greeting);
+            Event event = resources.awaitConnectionEvent();
+            if (sync.pauseForRetry(event)) {
+                connect(0, server, sync.qualifier(), ownData);
             } else {
-                take(event, greeting);
+                handleEvent(event, ownData);
             }
         }
         for (int i = 1; i < mode.endpoints(); i++) {
-            connect(i, server, meeting.qualifier(), greeting);
+            connect(i, server, sync.qualifier(), ownData);
         }
     }
 
-    private void connect(int number, IaAddress address, int qualifier, DtestxPrivateData greeting) {
+    private void connect(int number, IaAddress address, int qualifier, DtestxPrivateData ownData) {
         endpoints
                 .get(origin(mode, role, number))
-                .connect(address, qualifier, DtestxWaits.LIMIT, greeting.toPrivateData(destination(mode, number)));
+                .connect(address, qualifier, DtestxResources.TIMEOUT, ownData.toPrivateData(destination(mode, number)));
     }
 
-    private void take(Event event, DtestxPrivateData greeting) {
+    private void handleEvent(Event event, DtestxPrivateData ownData) {
         switch (event.type()) {
-            case CONNECTION_REQUEST -> peer = greeting.accept(event.request(), endpoints);
+            case CONNECTION_REQUEST -> peer = ownData.accept(event.request(), endpoints);
             case LISTENER_RESOLVED -> {
-                if (handles.putIfAbsent(greeting.indexIn(event.privateData()), event.addressHandle()) != null) {
+                if (handles.putIfAbsent(ownData.indexIn(event.privateData()), event.addressHandle()) != null) {
                     event.addressHandle().close();
                 }
                 resolved++;

@@ -8,10 +8,11 @@ import org.jdapl.dat.Capability;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ServicePoint;
+import org.jdapl.tools.pair.EventWaiter;
 
 /**
- * Takes both sides through every step within one adapter. C waits for nobody, and on a slow machine the first use of a
- * path, with its classes and native calls, can outlast C's sleeps.
+ * Runs every step of both sides over a loopback connection within one adapter. A C peer never waits for us, and on a
+ * slow machine the first use of a code path, with its class loading and native calls, can outlast C's sleeps.
  */
 final class WarmUp {
     private static final Mode MODE = new Mode(DtestxOptions.DEFAULT_SIZE, 0, false);
@@ -19,27 +20,31 @@ final class WarmUp {
     private WarmUp() {}
 
     static void run(InterfaceAdapter adapter) throws InterruptedException {
-        DtestxReport unheard = new DtestxReport(new PrintWriter(Writer.nullWriter()), true);
-        try (DtestxResources serving = new DtestxResources(adapter, MODE);
-                DtestxResources calling = new DtestxResources(adapter, MODE)) {
-            DtestxWaits serverWaits = new DtestxWaits(serving, () -> {}, unheard);
-            DtestxWaits clientWaits = new DtestxWaits(calling, () -> {}, unheard);
-            RcSteps server = new RcSteps(serving, DtestxRole.SERVER, serverWaits, unheard);
-            RcSteps client = new RcSteps(calling, DtestxRole.CLIENT, clientWaits, unheard);
-            ServicePoint listener = adapter.createPublicServicePoint(serving.connections);
-            client.endpoint.connect(adapter.address(), listener.qualifier(), DtestxWaits.LIMIT);
-            serverWaits.connectionEvent(EventType.CONNECTION_REQUEST).request().accept(server.endpoint);
-            clientWaits.connectionEvent(EventType.ESTABLISHED);
-            serverWaits.connectionEvent(EventType.ESTABLISHED);
+        DtestxReport silent = new DtestxReport(new PrintWriter(Writer.nullWriter()), true);
+        try (DtestxResources serverResources =
+                        new DtestxResources(adapter, MODE, EventWaiter.LivenessCheck.NONE, silent);
+                DtestxResources clientResources =
+                        new DtestxResources(adapter, MODE, EventWaiter.LivenessCheck.NONE, silent)) {
+
+            RcSteps server = new RcSteps(serverResources, DtestxRole.SERVER, silent);
+            RcSteps client = new RcSteps(clientResources, DtestxRole.CLIENT, silent);
+            ServicePoint listener = adapter.createPublicServicePoint(serverResources.connections);
+            client.endpoint.connect(adapter.address(), listener.qualifier(), DtestxResources.TIMEOUT);
+            serverResources
+                    .awaitConnectionEvent(EventType.CONNECTION_REQUEST)
+                    .request()
+                    .accept(server.endpoint);
+            clientResources.awaitConnectionEvent(EventType.ESTABLISHED);
+            serverResources.awaitConnectionEvent(EventType.ESTABLISHED);
 
             List<RcSteps> both = List.of(server, client);
             take(both, RcSteps::sendTriplet, RcSteps::awaitTriplet, RcSteps::write, side -> side.awaitWrite(true));
-            serverWaits.stayConnected(Duration.ofMillis(1));
+            serverResources.stayConnected(Duration.ofMillis(1));
             if (adapter.attributes().supports(Capability.ATOMICS)) {
                 take(both, RcSteps::swap, RcSteps::checkSwap, RcSteps::add, RcSteps::checkSum);
             }
             client.endpoint.disconnect();
-            serverWaits.connectionEvent(EventType.DISCONNECTED);
+            serverResources.awaitConnectionEvent(EventType.DISCONNECTED);
         }
     }
 

@@ -2,40 +2,48 @@ package org.jdapl.tools.dtest.srq;
 
 import java.util.BitSet;
 import java.util.List;
+import java.util.Optional;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Event;
+import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.Operation;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.dtest.common.DtestOutput;
+import org.jdapl.tools.dtest.common.PeerChecks;
+import org.jdapl.tools.pair.EventWaiter;
 
-/** In each round the client sends a burst on every link, and the server, once it has them all, answers likewise. */
+/**
+ * The data phase of dtestsrq. In each round the client sends a burst on every connection. The server receives all the
+ * bursts, and then replies with bursts of its own.
+ */
 final class BurstPhase {
     private final DtestsrqResources resources;
-    private final List<SrqConnection> links;
-    private final DtestsrqWaiter waiter;
-    private final DtestsrqOptions flags;
+    private final List<SrqConnection> connections;
+    private final EventWaiter waiter;
+    private final DtestsrqOptions options;
     private final boolean server;
-    private final DtestOutput transcript;
+    private final DtestOutput output;
     private final MessagePattern messages;
+    private boolean endIsQueued;
 
     BurstPhase(
             DtestsrqResources resources,
-            List<SrqConnection> links,
-            DtestsrqWaiter waiter,
-            DtestsrqOptions flags,
+            List<SrqConnection> connections,
+            DtestsrqOptions options,
             boolean server,
-            DtestOutput transcript) {
+            DtestOutput output) {
         this.resources = resources;
-        this.links = links;
-        this.waiter = waiter;
-        this.flags = flags;
+        this.connections = connections;
+
+        this.options = options;
         this.server = server;
-        this.transcript = transcript;
-        messages = new MessagePattern(server, links.size(), resources.scratch());
+        this.output = output;
+        waiter = options.waiter(this::requireConnected);
+        messages = new MessagePattern(server, connections.size(), resources.scratch());
     }
 
     void run() throws InterruptedException {
-        for (int round = 0; round < flags.rounds; round++) {
+        for (int round = 0; round < options.rounds; round++) {
             if (server) {
                 receiveAll();
                 sendAll();
@@ -47,7 +55,7 @@ final class BurstPhase {
         }
     }
 
-    /** Fails if more has arrived than the rounds took. */
+    /** Fails if more messages have arrived than the rounds consumed. */
     void requireNoSurplus() {
         resources.receives.poll(
                 completion -> {
@@ -59,24 +67,24 @@ final class BurstPhase {
     }
 
     private void sendAll() {
-        for (int slot = 0; slot < flags.messagesPerRound(); slot++) {
-            SrqConnection link = links.get(slot / flags.burst);
-            messages.writeNext(link.index(), resources.outgoingMessage(slot));
-            link.send(resources.outgoing, (long) slot * resources.size, resources.size, slot);
+        for (int slot = 0; slot < options.messagesPerRound(); slot++) {
+            SrqConnection connection = connections.get(slot / options.burst);
+            messages.writeNext(connection.index(), resources.outgoingMessage(slot));
+            connection.send(resources.outgoing, (long) slot * resources.size, resources.size, slot);
         }
     }
 
     private void receiveAll() throws InterruptedException {
-        int[] arrived = new int[links.size()];
-        for (int i = 0; i < flags.messagesPerRound(); i++) {
-            Event receive = take(waiter.nextCompletion(resources.receives), Operation.RECEIVE, resources.receiveSize);
-            int index = carrierOf(receive).index();
-            if (++arrived[index] > flags.burst) {
+        int[] arrived = new int[connections.size()];
+        for (int i = 0; i < options.messagesPerRound(); i++) {
+            Event receive = awaitCompletion(resources.receives, Operation.RECEIVE, resources.receiveSize);
+            int index = connectionOf(receive).index();
+            if (++arrived[index] > options.burst) {
                 throw surplus();
             }
             int sequence = messages.checkNext(index, resources.incomingMessage(receive.cookie()));
-            if (flags.verbose) {
-                transcript.trace("Received message " + sequence + " of connection " + index);
+            if (options.verbose()) {
+                output.trace("Received message " + sequence + " of connection " + index);
             }
             resources.postReceive(receive.cookie());
         }
@@ -84,32 +92,54 @@ final class BurstPhase {
 
     private void reapSends() throws InterruptedException {
         BitSet reaped = new BitSet();
-        for (int i = 0; i < flags.messagesPerRound(); i++) {
-            Event send = take(waiter.nextCompletion(resources.sends), Operation.SEND, resources.size);
+        for (int i = 0; i < options.messagesPerRound(); i++) {
+            Event send = awaitCompletion(resources.sends, Operation.SEND, resources.size);
             int slot = (int) send.cookie();
             if (reaped.get(slot)
-                    || !send.endpoint().equals(links.get(slot / flags.burst).endpoint())) {
+                    || !send.endpoint()
+                            .equals(connections.get(slot / options.burst).endpoint())) {
                 throw new CommandException("send " + slot + " completed twice, or on another endpoint");
             }
             reaped.set(slot);
         }
     }
 
-    private Event take(Event completion, Operation operation, int length) {
-        if (completion.operation() != operation || completion.length() != length) {
-            throw new CommandException("expected a " + operation + " of " + length + " bytes, but got a "
-                    + completion.operation() + " of " + completion.length() + "; give both sides the same -b");
+    private Event awaitCompletion(EventDispatcher dispatcher, Operation operation, int length)
+            throws InterruptedException {
+        endIsQueued = resources.connections.size() > 0;
+        Event completion = waiter.next(dispatcher);
+        if (completion.status() != CompletionStatus.SUCCESS) {
+            throw failure(completion);
         }
-        if (completion.cookie() < 0 || completion.cookie() >= flags.messagesPerRound()) {
+        PeerChecks.requireCompletion(completion, operation, length, "give both sides the same -b");
+        if (completion.cookie() < 0 || completion.cookie() >= options.messagesPerRound()) {
             throw new CommandException("a " + operation + " completed with the unknown cookie " + completion.cookie());
         }
         return completion;
     }
 
-    private SrqConnection carrierOf(Event receive) {
-        for (SrqConnection link : links) {
-            if (link.carried(receive)) {
-                return link;
+    /**
+     * The end of a connection flushes no receive of an SRQ, so only the connection event shows the end. A connection's
+     * completions precede that event, so a wait fails only if the event was queued before the wait found nothing.
+     */
+    private void requireConnected() {
+        if (endIsQueued) {
+            throw CommandException.endedEarly(resources.connections.poll().orElseThrow());
+        }
+        endIsQueued = resources.connections.size() > 0;
+    }
+
+    private CommandException failure(Event completion) throws InterruptedException {
+        Optional<Event> end = completion.status() == CompletionStatus.FLUSHED
+                ? resources.connections.await(EventWaiter.CHECK_INTERVAL)
+                : Optional.empty();
+        return end.map(CommandException::endedEarly).orElseGet(() -> CommandException.of(completion));
+    }
+
+    private SrqConnection connectionOf(Event receive) {
+        for (SrqConnection connection : connections) {
+            if (connection.received(receive)) {
+                return connection;
             }
         }
         throw new CommandException("a message came from an endpoint that is not the peer's");

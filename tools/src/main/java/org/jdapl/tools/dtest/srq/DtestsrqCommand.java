@@ -2,23 +2,28 @@ package org.jdapl.tools.dtest.srq;
 
 import java.util.List;
 import java.util.concurrent.Callable;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
+import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.cli.HelpOption;
 import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.dtest.common.ConnectionSet;
 import org.jdapl.tools.dtest.common.DtestOutput;
+import org.jdapl.tools.pair.EventWaiter;
 import org.jdapl.tools.pair.Listeners;
 import org.jdapl.tools.pair.Requirements;
+import org.jdapl.tools.pair.RoleOptions;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** Runs one side of dtestsrq from its opening to its verdict. */
+/** Runs one side of dtestsrq, from opening the adapter to printing the result. */
 @Command(
         name = "dtestsrq",
         sortOptions = false,
@@ -33,63 +38,84 @@ public final class DtestsrqCommand implements Callable<Integer> {
     CommandSpec command;
 
     @Mixin
-    DirectAddressOptions side = new DirectAddressOptions();
+    RoleOptions side = new RoleOptions();
 
     @Mixin
-    DtestsrqOptions flags = new DtestsrqOptions();
+    DtestsrqOptions options = new DtestsrqOptions();
 
     @Mixin
     HelpOption help = new HelpOption();
 
+    @Option(names = "-p", order = 7, paramLabel = "N", description = "The same as --qualifier.")
+    void setQualifier(int qualifier) {
+        side.setQualifier(qualifier);
+    }
+
     @Override
     public Integer call() throws InterruptedException {
-        flags.validate(command);
+        options.validate();
+        if (options.fabricAddress().isPresent()) {
+            side.setClientByAddress("-q");
+        }
         return side.run(this::runSide);
     }
 
     private int runSide() throws InterruptedException {
-        DtestOutput transcript = new DtestOutput(command.commandLine().getOut(), flags.verbose);
-        try (InterfaceAdapter adapter = Dat.open(side.entry)) {
-            Requirements.requireConnects(adapter, flags.serviceType());
-            int size = flags.size(adapter, command);
-            transcript.say(Text.format(
+        DtestOutput output = new DtestOutput(command.commandLine().getOut(), options.verbose());
+        try (InterfaceAdapter adapter = Dat.open(options.entry)) {
+            Requirements.requireConnects(adapter, options.serviceType());
+            int size = options.size(adapter);
+            output.say(Text.format(
                     "Running %s test as %s on %s with %d connections, %d bursts of %d messages of %d bytes",
-                    flags.mode(), role(), side.entry, flags.connections, flags.rounds, flags.burst, size));
-            transcript.say("Local Address " + describe(adapter.address()));
-            test(adapter, new DtestsrqResources(adapter, flags, side.isServer(), size), transcript);
+                    options.mode(), role(), options.entry, options.connections, options.rounds, options.burst, size));
+            output.say("Local Address " + describe(adapter.address()));
+            test(adapter, new DtestsrqResources(adapter, options, side.isServer(), size), output);
         }
-        transcript.say("DAPL " + flags.mode() + " Test Complete.");
+        output.say("DAPL " + options.mode() + " Test Complete.");
         return ExitCode.OK;
     }
 
-    private void test(InterfaceAdapter adapter, DtestsrqResources resources, DtestOutput transcript)
+    private void test(InterfaceAdapter adapter, DtestsrqResources resources, DtestOutput output)
             throws InterruptedException {
-        DtestsrqWaiter waiter = new DtestsrqWaiter(resources.connections, flags.timeout());
-        ConnectionSet connections =
-                new ConnectionSet(resources.connections, waiter, side.isServer(), flags.serviceType());
-        SrqConnectPhase handshakes = new SrqConnectPhase(resources, connections, waiter, flags);
-        List<SrqConnection> links;
+        EventWaiter waiter = options.waiter(EventWaiter.LivenessCheck.NONE);
+        ConnectionSet connectionSet =
+                new ConnectionSet(resources.connections, waiter, side.isServer(), options.serviceType());
+        SrqConnectPhase connectPhase = new SrqConnectPhase(resources, connectionSet, waiter, options);
+        List<SrqConnection> connections;
         if (side.isServer()) {
             resources.postAllReceives();
-            links = handshakes.acceptAll(listen(adapter, transcript));
+            connections = connectPhase.acceptAll(listen(adapter, output));
         } else {
-            links = handshakes.connectAll(side.server(adapter), side.qualifier());
-            // Only now, since a refused connect would have flushed them. The server just answers, so this is in time.
+            connections = connectPhase.connectAll(serverAddress(adapter), side.qualifier());
+            // The client posts its receives only now, because a rejected connect would have flushed them. That is early
+            // enough, since the server sends only in reply.
             resources.postAllReceives();
         }
-        transcript.say("ALL " + flags.connections + " CONNECTED on " + role() + "!");
-        BurstPhase rounds = new BurstPhase(resources, links, waiter, flags, side.isServer(), transcript);
+        output.say("ALL " + options.connections + " CONNECTED on " + role() + "!");
+        BurstPhase rounds = new BurstPhase(resources, connections, options, side.isServer(), output);
         rounds.run();
-        connections.part();
+        connectionSet.disconnect();
         rounds.requireNoSurplus();
     }
 
-    private EventDispatcher listen(InterfaceAdapter adapter, DtestOutput transcript) {
-        EventDispatcher requests = adapter.createEventDispatcher(flags.connections);
+    private EventDispatcher listen(InterfaceAdapter adapter, DtestOutput output) {
+        EventDispatcher requests = adapter.createEventDispatcher(options.connections);
         long qualifier = Listeners.open(requests, side.qualifier()).qualifier();
-        transcript.say("server ready on port " + qualifier);
+        output.say("server ready on port " + qualifier);
         side.announce(adapter.address().toString(), qualifier);
         return requests;
+    }
+
+    /** This test has no address record, so the user names the server. As in C, {@code -q} and {@code -l} override {@code -h}. */
+    private IaAddress serverAddress(InterfaceAdapter adapter) {
+        IaAddress address = options.fabricAddress()
+                .orElseGet(() -> IaAddress.of(
+                        side.announcedLocation().or(side::givenHost).orElseThrow()));
+        if (!address.isFabric() && !adapter.attributes().supports(Capability.HOST_ADDRESSING)) {
+            throw new CommandException(options.entry
+                    + " cannot find a server by its host; give -h the Local Address that the server prints");
+        }
+        return address;
     }
 
     private String role() {

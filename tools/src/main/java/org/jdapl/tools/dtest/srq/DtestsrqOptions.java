@@ -1,28 +1,60 @@
 package org.jdapl.tools.dtest.srq;
 
 import java.time.Duration;
+import java.util.Optional;
+import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ServiceType;
-import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.dtest.common.AbstractOptions;
+import org.jdapl.tools.pair.EventWaiter;
 import org.jdapl.tools.pair.Requirements;
+import org.jdapl.tools.pair.RoleOptions;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
 
-/** C's flags, with C's defaults and limits. */
-final class DtestsrqOptions {
-    private static final int MOST = 100;
+/** The flags of C's dtestsrq, with C's defaults and limits. */
+final class DtestsrqOptions extends AbstractOptions {
+    private static final int MAX_COUNT = 100;
     private static final int DEFAULT_ROUNDS = 3;
     private static final int DEFAULT_TIMEOUT_SECONDS = 10;
+    private static final int MAX_QUEUE_PAIR = 0xff_ffff;
+    private static final int MAX_LID = 0xffff;
+    private static final int GID_BYTES = 16;
 
-    @Option(names = "-c", order = 10, paramLabel = "N", description = "Connections (default: 1; at most " + MOST + ").")
+    @Option(
+            names = "-P",
+            order = 4,
+            paramLabel = "NAME",
+            description = "The dat.conf entry (default: " + RoleOptions.DEFAULT_ENTRY + ").")
+    String entry = RoleOptions.DEFAULT_ENTRY;
+
+    @Option(
+            names = "-q",
+            order = 8,
+            paramLabel = "QPN",
+            converter = DecimalOrHex.class,
+            description = "With -l, instead of -h: be the client of the server with this queue pair number.")
+    @Nullable
+    Integer queuePair;
+
+    @Option(names = "-l", order = 9, paramLabel = "LID", converter = DecimalOrHex.class, description = "Its LID.")
+    @Nullable
+    Integer lid;
+
+    @Option(
+            names = "-c",
+            order = 10,
+            paramLabel = "N",
+            description = "Connections (default: 1; at most " + MAX_COUNT + ").")
     int connections = 1;
 
     @Option(
             names = "-B",
             order = 11,
             paramLabel = "N",
-            description = "Messages on each connection in each round (default: 1; at most " + MOST + ").")
+            description = "Messages on each connection in each round (default: 1; at most " + MAX_COUNT + ").")
     int burst = 1;
 
     @Option(names = "-t", order = 12, paramLabel = "N", description = "Rounds (default: " + DEFAULT_ROUNDS + ").")
@@ -53,9 +85,6 @@ final class DtestsrqOptions {
             description = "How long the peer may be absent or silent (default: " + DEFAULT_TIMEOUT_SECONDS + ").")
     int timeoutSeconds = DEFAULT_TIMEOUT_SECONDS;
 
-    @Option(names = "-v", order = 17, description = "Trace each step.")
-    boolean verbose;
-
     boolean shared() {
         return sharing == 1;
     }
@@ -72,33 +101,67 @@ final class DtestsrqOptions {
         return datagrams ? ServiceType.DATAGRAM : ServiceType.RELIABLE;
     }
 
-    /** Returns the name of the test, as in C's verdict. */
+    /** Returns the name of the test, as C prints it in the result line. */
     String mode() {
         return (datagrams ? "UD" : "RC") + (shared() ? " SRQ" : " none SRQ");
     }
 
     /** Returns the size of the messages on an adapter, and tells the user if that is less than was asked for. */
-    int size(InterfaceAdapter adapter, CommandSpec command) {
+    int size(InterfaceAdapter adapter) {
         int mtu = adapter.attributes().mtu();
         if (givenSize == null) {
             return mtu;
         }
         if (datagrams && givenSize > mtu) {
-            ErrorReport.note(command, "a datagram holds at most the MTU, so -b is " + mtu);
+            note("a datagram holds at most the MTU, so -b is " + mtu);
             return mtu;
         }
         Requirements.requireTransfer(adapter, "-b", givenSize);
         return givenSize;
     }
 
-    void validate(CommandSpec command) {
-        ErrorReport.requireRange(command, "-c", connections, 1, MOST);
-        ErrorReport.requireRange(command, "-B", burst, 1, MOST);
-        ErrorReport.requireRange(command, "-t", rounds, 1, Integer.MAX_VALUE);
-        ErrorReport.requireRange(command, "-S", sharing, 0, 1);
-        ErrorReport.requireRange(command, "--timeout", timeoutSeconds, 1, Integer.MAX_VALUE);
+    void validate() {
+        requireRange("-c", connections, 1, MAX_COUNT);
+        requireRange("-B", burst, 1, MAX_COUNT);
+        requireAtLeast("-t", rounds, 1);
+        requireRange("-S", sharing, 0, 1);
+        requireAtLeast("--timeout", timeoutSeconds, 1);
         if (givenSize != null) {
-            ErrorReport.requireRange(command, "-b", givenSize, MessagePattern.HEADER_BYTES, Integer.MAX_VALUE);
+            requireAtLeast("-b", givenSize, MessagePattern.HEADER_BYTES);
+        }
+        if ((queuePair == null) != (lid == null)) {
+            throw usageError("-q and -l need each other");
+        }
+        if (queuePair != null && lid != null) {
+            requireRange("-q", queuePair, 1, MAX_QUEUE_PAIR);
+            requireRange("-l", lid, 1, MAX_LID);
+        }
+    }
+
+    /** Returns the server's address as {@code -q} and {@code -l} give it. */
+    Optional<IaAddress> fabricAddress() {
+        return queuePair == null || lid == null
+                ? Optional.empty()
+                : Optional.of(IaAddress.ofFabric(lid, queuePair, new byte[GID_BYTES], 0));
+    }
+
+    /** Returns a waiter with {@code --timeout}. With datagrams, and on some providers, only silence shows that the peer has died. */
+    EventWaiter waiter(EventWaiter.LivenessCheck liveness) {
+        return EventWaiter.blocking(liveness)
+                .withTimeout(
+                        timeout(),
+                        awaited -> "the peer has been silent for " + timeoutSeconds
+                                + " s (--timeout); it has died or has other flags, or a datagram was lost");
+    }
+
+    static final class DecimalOrHex implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            try {
+                return Integer.decode(text);
+            } catch (NumberFormatException e) {
+                throw new TypeConversionException("'" + text + "' is neither a decimal nor a 0x number");
+            }
         }
     }
 }

@@ -9,21 +9,25 @@ import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Privilege;
-import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.SharedReceiveQueue;
+import org.jdapl.tools.dtest.common.AbstractResources;
+import org.jdapl.tools.dtest.common.SetupTimings;
 import org.jspecify.annotations.Nullable;
 
-/** The DAT objects of one side. Each message of a round has a slot in each direction, which is also its cookie. */
-final class DtestsrqResources {
+/**
+ * The DAT objects of one side of dtestsrq. Each message of a round has a buffer slot in each direction, and the slot's
+ * number is the operation's cookie.
+ */
+final class DtestsrqResources extends AbstractResources {
     final EventDispatcher sends;
     final EventDispatcher receives;
     final EventDispatcher connections;
     final LocalMemoryRegion outgoing;
 
-    /** The bytes of a message. */
+    /** The size of a message, in bytes. */
     final int size;
 
-    /** The bytes of a receive: a datagram comes after its route header. */
+    /** The size of a receive. A datagram is preceded by its global route header (GRH). */
     final int receiveSize;
 
     private final int slots;
@@ -31,23 +35,24 @@ final class DtestsrqResources {
     private final @Nullable SharedReceiveQueue shared;
     private final List<Endpoint> endpoints = new ArrayList<>();
 
-    DtestsrqResources(InterfaceAdapter adapter, DtestsrqOptions flags, boolean server, int size) {
+    DtestsrqResources(InterfaceAdapter adapter, DtestsrqOptions options, boolean server, int size) {
+        super(adapter, new SetupTimings());
         this.size = size;
-        receiveSize = size + (flags.datagrams ? Endpoint.DATAGRAM_HEADER_BYTES : 0);
-        slots = flags.messagesPerRound();
-        ProtectionZone zone = adapter.createProtectionZone();
-        outgoing = zone.allocate((slots + 1L) * size);
-        incoming = zone.allocate((long) slots * receiveSize, Privilege.LOCAL_WRITE);
-        sends = adapter.createEventDispatcher(slots);
-        receives = adapter.createEventDispatcher(slots);
-        connections = adapter.createEventDispatcher(flags.connections);
-        shared = flags.shared() ? zone.createSharedReceiveQueue(slots, 1) : null;
+        receiveSize = size + (options.datagrams ? Endpoint.DATAGRAM_HEADER_BYTES : 0);
+        slots = options.messagesPerRound();
+
+        outgoing = allocate((slots + 1L) * size);
+        incoming = allocate((long) slots * receiveSize, Privilege.LOCAL_WRITE);
+        sends = createDispatcher(slots);
+        receives = createDispatcher(slots);
+        connections = createDispatcher(options.connections);
+        shared = options.shared() ? zone().createSharedReceiveQueue(slots, 1) : null;
         // As in C, one datagram endpoint of the client talks to all of the server's.
-        int count = flags.datagrams && !server ? 1 : flags.connections;
-        EndpointOptions options = EndpointOptions.builder(connections)
+        int count = options.datagrams && !server ? 1 : options.connections;
+        EndpointOptions endpointOptions = EndpointOptions.builder(connections)
                 .requestDispatcher(sends)
                 .receiveDispatcher(receives)
-                .serviceType(flags.serviceType())
+                .serviceType(options.serviceType())
                 .sharedReceiveQueue(shared)
                 .requestDepth(slots / count)
                 .receiveDepth(slots / count)
@@ -56,7 +61,7 @@ final class DtestsrqResources {
                 .rdmaReadsOut(0)
                 .build();
         while (endpoints.size() < count) {
-            endpoints.add(zone.createEndpoint(options));
+            endpoints.add(createEndpoint(endpointOptions));
         }
     }
 
@@ -86,7 +91,7 @@ final class DtestsrqResources {
         return outgoing.view(slot * size, size);
     }
 
-    /** Returns room for a message that is never sent. */
+    /** Returns a buffer of the size of a message, which is never sent. */
     ByteBuffer scratch() {
         return outgoingMessage(slots);
     }

@@ -32,7 +32,7 @@ final class MessagePattern {
     private final int[] checked;
     private boolean peerIsJdapl;
 
-    /** Takes a buffer of the size of a message, for its own use. */
+    /** The scratch buffer has the size of a message, and this object overwrites it. */
     MessagePattern(boolean server, int connections, ByteBuffer scratch) {
         ownMark = server ? SERVER_MARK : CLIENT_MARK;
         peerMark = server ? CLIENT_MARK : SERVER_MARK;

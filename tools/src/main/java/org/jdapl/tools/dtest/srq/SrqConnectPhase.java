@@ -14,35 +14,39 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.dtest.common.ConnectionSet;
 import org.jdapl.tools.dtest.common.EndpointIndex;
+import org.jdapl.tools.pair.EventWaiter;
 import org.jdapl.tools.pair.OutOfBandSync;
 
-/** Opens the links of one side. The private data of a request is the index of its link, and the accept echoes it. */
+/**
+ * Establishes the connections of one side. The private data of a request is the connection's index, and the accept
+ * echoes the index.
+ */
 final class SrqConnectPhase {
     private static final long RETRY_MILLIS = 50;
 
     private final DtestsrqResources resources;
-    private final ConnectionSet connections;
-    private final DtestsrqWaiter waiter;
-    private final DtestsrqOptions flags;
-    private final Map<Integer, SrqConnection> links = new TreeMap<>();
+    private final ConnectionSet connectionSet;
+    private final EventWaiter waiter;
+    private final DtestsrqOptions options;
+    private final Map<Integer, SrqConnection> byIndex = new TreeMap<>();
 
     SrqConnectPhase(
-            DtestsrqResources resources, ConnectionSet connections, DtestsrqWaiter waiter, DtestsrqOptions flags) {
+            DtestsrqResources resources, ConnectionSet connections, EventWaiter waiter, DtestsrqOptions options) {
         this.resources = resources;
-        this.connections = connections;
+        this.connectionSet = connections;
         this.waiter = waiter;
-        this.flags = flags;
+        this.options = options;
     }
 
-    /** Waits for a client without limit, accepts its requests, and stops listening. */
+    /** Waits for a client without a timeout, accepts its requests, and stops listening. */
     List<SrqConnection> acceptAll(EventDispatcher requests) throws InterruptedException {
         BitSet accepted = new BitSet();
-        while (accepted.cardinality() < flags.connections) {
+        while (accepted.cardinality() < options.connections) {
             Event event = accepted.isEmpty()
                     ? requests.await(ChronoUnit.FOREVER.getDuration()).orElseThrow()
                     : waiter.next(requests);
             ConnectionRequest request = event.request();
-            int index = ConnectionSet.vet(request, flags.serviceType(), this::indexIn);
+            int index = ConnectionSet.validateRequest(request, options.serviceType(), this::indexIn);
             if (accepted.get(index)) {
                 throw new CommandException("connection " + index + " was asked for twice; is there a second client?");
             }
@@ -50,32 +54,32 @@ final class SrqConnectPhase {
             request.accept(resources.endpoint(index), EndpointIndex.toPrivateData(index));
         }
         requests.close();
-        for (int i = 0; i < flags.connections; i++) {
-            Event opened = connections.awaitOpened();
-            if (flags.datagrams) {
+        for (int i = 0; i < options.connections; i++) {
+            Event opened = connectionSet.awaitOpened();
+            if (options.datagrams) {
                 add(opened);
             } else {
-                links.put(i, new SrqConnection(i, resources.endpoint(i), null));
+                byIndex.put(i, new SrqConnection(i, resources.endpoint(i), null));
             }
         }
-        return List.copyOf(links.values());
+        return List.copyOf(byIndex.values());
     }
 
     List<SrqConnection> connectAll(IaAddress server, long qualifier) throws InterruptedException {
-        add(connections.opened(reach(server, qualifier)));
-        for (int index = 1; index < flags.connections; index++) {
+        add(connectionSet.opened(connectFirst(server, qualifier)));
+        for (int index = 1; index < options.connections; index++) {
             resources
                     .endpoint(index)
                     .connect(server, qualifier, OutOfBandSync.CONNECT_TIMEOUT, EndpointIndex.toPrivateData(index));
         }
-        while (links.size() < flags.connections) {
-            add(connections.awaitOpened());
+        while (byIndex.size() < options.connections) {
+            add(connectionSet.awaitOpened());
         }
-        return List.copyOf(links.values());
+        return List.copyOf(byIndex.values());
     }
 
-    /** Connects the first link, again and again while the server is not there yet, and returns the outcome. */
-    private Event reach(IaAddress server, long qualifier) throws InterruptedException {
+    /** Makes the first connect, retries while the server does not exist yet, and returns the outcome. */
+    private Event connectFirst(IaAddress server, long qualifier) throws InterruptedException {
         Endpoint endpoint = resources.endpoint(0);
         long start = System.nanoTime();
         while (true) {
@@ -84,11 +88,11 @@ final class SrqConnectPhase {
             if (outcome.type() != EventType.NON_PEER_REJECTED && outcome.type() != EventType.UNREACHABLE) {
                 return outcome;
             }
-            if (System.nanoTime() - start > flags.timeout().toNanos()) {
+            if (System.nanoTime() - start > options.timeout().toNanos()) {
                 throw new CommandException(
                         "found no server at " + server + ", qualifier " + qualifier + ": " + outcome.reason());
             }
-            if (!flags.datagrams) {
+            if (!options.datagrams) {
                 endpoint.reset();
             }
             Thread.sleep(RETRY_MILLIS);
@@ -97,13 +101,14 @@ final class SrqConnectPhase {
 
     private void add(Event opened) {
         int index = indexIn(opened.privateData());
-        if (!opened.endpoint().equals(resources.endpoint(index)) || links.containsKey(index)) {
+        if (!opened.endpoint().equals(resources.endpoint(index)) || byIndex.containsKey(index)) {
             throw new CommandException("the peer's private data names connection " + index + ", which is another one");
         }
-        links.put(index, new SrqConnection(index, opened.endpoint(), flags.datagrams ? opened.addressHandle() : null));
+        byIndex.put(
+                index, new SrqConnection(index, opened.endpoint(), options.datagrams ? opened.addressHandle() : null));
     }
 
     private int indexIn(byte[] privateData) {
-        return EndpointIndex.in(privateData, flags.connections);
+        return EndpointIndex.in(privateData, options.connections);
     }
 }

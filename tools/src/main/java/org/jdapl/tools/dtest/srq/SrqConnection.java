@@ -6,7 +6,7 @@ import org.jdapl.dat.Event;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jspecify.annotations.Nullable;
 
-/** One connection of the test: an endpoint, and for datagrams the way to its peer. */
+/** One connection of the test: an endpoint, and for datagrams the address handle of its peer. */
 record SrqConnection(int index, Endpoint endpoint, @Nullable AddressHandle peer) {
     void send(LocalMemoryRegion region, long offset, int length, long cookie) {
         if (peer == null) {
@@ -16,7 +16,7 @@ record SrqConnection(int index, Endpoint endpoint, @Nullable AddressHandle peer)
         }
     }
 
-    boolean carried(Event receive) {
+    boolean received(Event receive) {
         return receive.endpoint().equals(endpoint) && (peer == null || receive.isFrom(peer));
     }
 }

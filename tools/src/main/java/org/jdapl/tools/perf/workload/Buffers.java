@@ -8,48 +8,53 @@ import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.tools.pair.Requirements;
-import org.jdapl.tools.perf.ControlChannel;
-import org.jdapl.tools.perf.PerfConfig;
-import org.jdapl.tools.perf.PerfPrivateData;
-import org.jdapl.tools.perf.TestKind;
 
-/** One side's memory, and the zone and the dispatcher that its endpoint uses. Transfers take the slots of a buffer in turn. */
-public final class Buffers {
+/**
+ * One side's memory, and the zone and the dispatcher that its endpoint uses. Transfers use the slots of a buffer
+ * round-robin.
+ */
+final class Buffers {
     /** How many requests may be outstanding, and how many receives are kept posted. */
-    public static final int WINDOW = 128;
+    static final int WINDOW = 128;
 
-    final PerfConfig plan;
-    final ProtectionZone zone;
-    final LocalMemoryRegion inbox;
-    final LocalMemoryRegion outbox;
-    public final LocalMemoryRegion mailbox;
+    static final long RECEIVE_COOKIE = -1;
+
+    final PerfConfig config;
+
+    final LocalMemoryRegion incoming;
+    final LocalMemoryRegion outgoing;
+    final LocalMemoryRegion control;
     final EventDispatcher events;
 
+    private final ProtectionZone zone;
     private final int slotMask;
     private final int slotBytes;
 
-    Buffers(InterfaceAdapter adapter, PerfConfig plan) {
-        Requirements.requireTransfer(adapter, "--size", plan.largestSize());
-        this.plan = plan;
-        slotMask = plan.slots() - 1;
-        slotBytes = plan.slotBytes();
-        long length = (long) plan.slots() * slotBytes;
+    Buffers(InterfaceAdapter adapter, PerfConfig config) {
+        Requirements.requireTransfer(adapter, "--size", config.largestSize());
+        this.config = config;
+        slotMask = config.slots() - 1;
+        slotBytes = config.slotBytes();
+        long length = (long) config.slots() * slotBytes;
         zone = adapter.createProtectionZone();
-        inbox = zone.allocate(
+        incoming = zone.allocate(
                 length,
                 Privilege.LOCAL_WRITE,
-                plan.test() == TestKind.ATOMIC_LAT ? Privilege.REMOTE_ATOMIC : Privilege.REMOTE_WRITE);
-        outbox = zone.allocate(length, Privilege.REMOTE_READ);
-        mailbox = zone.allocate(ControlChannel.BYTES, Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE);
+                config.test() == TestKind.ATOMIC_LAT ? Privilege.REMOTE_ATOMIC : Privilege.REMOTE_WRITE);
+        outgoing = zone.allocate(length, Privilege.REMOTE_READ);
+        control = zone.allocate(ControlChannel.BYTES, Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE);
         events = adapter.createEventDispatcher(4 * WINDOW);
     }
 
-    /** Returns where a transfer lies, given how many came before it. */
+    /** Returns the offset of a transfer, given the number of earlier transfers. */
     int offsetOf(long transfer) {
         return ((int) transfer & slotMask) * slotBytes;
     }
 
-    /** Creates an endpoint with its receives posted, and room to post the next before one is used. */
+    /**
+     * Creates an endpoint with its receives posted. One more receive fits, so that a replacement can be posted in
+     * advance.
+     */
     Endpoint newEndpoint() {
         Endpoint endpoint = zone.createEndpoint(EndpointOptions.builder(events)
                 .requestDepth(WINDOW)
@@ -62,12 +67,22 @@ public final class Buffers {
         return endpoint;
     }
 
-    void postReceive(Endpoint endpoint, long transfer) {
-        endpoint.postReceive(inbox, offsetOf(transfer), slotBytes, PerfConnection.RECEIVE_COOKIE);
+    /** Creates an endpoint with the default options. */
+    Endpoint newEndpoint(EventDispatcher dispatcher) {
+        return zone.createEndpoint(dispatcher);
     }
 
-    byte[] greeting(int qualifier) {
-        return new PerfPrivateData(plan, qualifier, (plan.test().reads() ? outbox : inbox).remote(), mailbox.remote())
+    InterfaceAdapter adapter() {
+        return zone.adapter();
+    }
+
+    void postReceive(Endpoint endpoint, long transfer) {
+        endpoint.postReceive(incoming, offsetOf(transfer), slotBytes, RECEIVE_COOKIE);
+    }
+
+    byte[] privateData(int qualifier) {
+        return new PerfPrivateData(
+                        config, qualifier, (config.test().reads() ? outgoing : incoming).remote(), control.remote())
                 .encode();
     }
 }

@@ -5,27 +5,29 @@ import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventType;
 
 /** Connections, one after another, each from the creation of its endpoints to their closing. */
-public final class ConnectRate extends Workload {
+final class ConnectRate extends Workload {
+    private final ExtraConnections extraConnections;
     private final EventDispatcher events;
 
-    public ConnectRate(PerfConnection channel) {
-        super(channel);
-        events = channel.buffers.zone.adapter().createEventDispatcher(2);
+    ConnectRate(PerfConnection connection) {
+        super(connection);
+        extraConnections = connection.extraConnections();
+        events = connection.buffers().adapter().createEventDispatcher(2);
     }
 
     @Override
     public void step(boolean last) throws InterruptedException {
-        try (Endpoint endpoint = channel.extras.open(events)) {
-            channel.extras.expect(events, EventType.DISCONNECTED);
+        try (Endpoint endpoint = extraConnections.open(events)) {
+            extraConnections.expect(events, EventType.DISCONNECTED);
         }
     }
 
-    /** The server is the last to hear that a connection stands, so it is the one to end it. */
+    /** The server is the last side to see the connection established, so the server disconnects. */
     @Override
-    void answer() throws InterruptedException {
-        try (Endpoint endpoint = channel.extras.open(events)) {
+    void serveStep() throws InterruptedException {
+        try (Endpoint endpoint = extraConnections.open(events)) {
             endpoint.disconnect();
-            channel.extras.expect(events, EventType.DISCONNECTED);
+            extraConnections.expect(events, EventType.DISCONNECTED);
         }
     }
 }

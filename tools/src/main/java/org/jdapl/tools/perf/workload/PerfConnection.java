@@ -14,33 +14,32 @@ import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.pair.DataPattern;
+import org.jdapl.tools.pair.EventWaiter;
 import org.jdapl.tools.pair.OutOfBandSync;
 import org.jdapl.tools.pair.SpinWait;
-import org.jdapl.tools.perf.Iteration;
-import org.jdapl.tools.perf.PerfConfig;
-import org.jdapl.tools.perf.PerfPrivateData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The connection as the tests use it. Nothing here allocates or stores a reference unless something has failed.
+ * The connection that the workloads use. No transfer method allocates or stores a reference unless something has
+ * failed.
  *
- * <p>A request's cookie is its number. One in half a window is signalled, which frees the slots of those before it.
+ * <p>Requests use selective signalling. A request's cookie is its sequence number. One request in each half of the
+ * window is signalled, and its completion frees the queue slots of all earlier requests.
  */
 public final class PerfConnection implements EventHandler {
-    static final long RECEIVE_COOKIE = -1;
 
     private static final int EVENTS_PER_POLL = 16;
     private static final int SIGNAL_MASK = Buffers.WINDOW / 2 - 1;
 
-    public final PerfConfig plan;
-    public final Buffers buffers;
-    final ExtraConnections extras;
+    private final PerfConfig config;
+    private final Buffers buffers;
+    private final ExtraConnections extraConnections;
 
-    private final OutOfBandSync meeting;
+    private final OutOfBandSync sync;
     private final EventDispatcher events;
     private final Endpoint endpoint;
     private final RemoteRegion target;
-    private final RemoteRegion peerMailbox;
+    private final RemoteRegion peerControl;
     private final boolean blocking;
 
     private int size;
@@ -52,41 +51,57 @@ public final class PerfConnection implements EventHandler {
     private @Nullable Event failed;
 
     private PerfConnection(
-            Buffers buffers, ExtraConnections extras, OutOfBandSync meeting, Endpoint endpoint, PerfPrivateData peer)
+            Buffers buffers,
+            ExtraConnections extraConnections,
+            OutOfBandSync sync,
+            Endpoint endpoint,
+            PerfPrivateData peer)
             throws InterruptedException {
-        plan = buffers.plan;
+        config = buffers.config;
         events = buffers.events;
-        blocking = plan.blocking();
+        blocking = config.blocking();
         this.buffers = buffers;
-        this.extras = extras;
-        this.meeting = meeting;
+        this.extraConnections = extraConnections;
+        this.sync = sync;
         this.endpoint = endpoint;
         target = peer.target();
-        peerMailbox = peer.mailbox();
-        extras.openIdle();
+        peerControl = peer.control();
+        extraConnections.openIdle(config.idle());
     }
 
-    public static PerfConnection connect(InterfaceAdapter adapter, OutOfBandSync meeting, PerfConfig plan)
+    public static PerfConnection connect(InterfaceAdapter adapter, OutOfBandSync sync, PerfConfig config)
             throws InterruptedException {
-        Buffers buffers = new Buffers(adapter, plan);
-        OutOfBandSync.Connected connected = meeting.connect(buffers::newEndpoint, buffers.greeting(0));
+        Buffers buffers = new Buffers(adapter, config);
+        OutOfBandSync.Connected connected = sync.connect(buffers::newEndpoint, buffers.privateData(0));
         PerfPrivateData server = PerfPrivateData.decode(connected.established().privateData());
         return new PerfConnection(
                 buffers,
-                ExtraConnections.ofClient(buffers, meeting, server.qualifier()),
-                meeting,
+                ExtraConnections.ofClient(buffers, sync, server.qualifier()),
+                sync,
                 connected.endpoint(),
                 server);
     }
 
-    public static PerfConnection accept(InterfaceAdapter adapter, OutOfBandSync meeting) throws InterruptedException {
-        ConnectionRequest request = meeting.awaitRequest(adapter);
+    public static PerfConnection accept(InterfaceAdapter adapter, OutOfBandSync sync) throws InterruptedException {
+        ConnectionRequest request = sync.awaitRequest(adapter);
         PerfPrivateData client = PerfPrivateData.decode(request.privateData());
-        Buffers buffers = new Buffers(adapter, client.plan());
-        ExtraConnections extras = ExtraConnections.ofServer(buffers, meeting);
+        Buffers buffers = new Buffers(adapter, client.config());
+        ExtraConnections extraConnections = ExtraConnections.ofServer(buffers, sync);
         Endpoint endpoint = buffers.newEndpoint();
-        meeting.accept(request, endpoint, buffers.greeting(extras.qualifier()));
-        return new PerfConnection(buffers, extras, meeting, endpoint, client);
+        sync.accept(request, endpoint, buffers.privateData(extraConnections.qualifier()));
+        return new PerfConnection(buffers, extraConnections, sync, endpoint, client);
+    }
+
+    public PerfConfig config() {
+        return config;
+    }
+
+    Buffers buffers() {
+        return buffers;
+    }
+
+    ExtraConnections extraConnections() {
+        return extraConnections;
     }
 
     void begin(Iteration pass) {
@@ -102,44 +117,48 @@ public final class PerfConnection implements EventHandler {
         return buffers.offsetOf(transfers);
     }
 
-    public void part() throws InterruptedException {
-        meeting.part(endpoint);
+    public void disconnect() throws InterruptedException {
+        sync.disconnect(endpoint);
     }
 
-    /** Sends the outbox. After a last request, {@link #drain} can follow. */
+    /** Sends from the outgoing buffer. A last request is always signalled, so that {@link #drain} can follow. */
     void send(boolean last) throws InterruptedException {
         long number = ++posted;
-        endpoint.postSend(buffers.outbox, buffers.offsetOf(transfers++), size, number, flags(number, last));
+        endpoint.postSend(buffers.outgoing, buffers.offsetOf(transfers++), size, number, flags(number, last));
         makeRoom();
     }
 
-    /** Writes the outbox into the peer's inbox. */
+    /** Writes from the outgoing buffer into the peer's incoming buffer. */
     void write(boolean last) throws InterruptedException {
         long number = ++posted;
         int offset = buffers.offsetOf(transfers++);
-        endpoint.postRdmaWrite(buffers.outbox, offset, size, target, offset, number, flags(number, last));
+        endpoint.postRdmaWrite(buffers.outgoing, offset, size, target, offset, number, flags(number, last));
         makeRoom();
     }
 
-    /** Reads the peer's outbox into the inbox. */
+    /** Reads from the peer's outgoing buffer into the incoming buffer. */
     void read(boolean last) throws InterruptedException {
         long number = ++posted;
         int offset = buffers.offsetOf(transfers++);
-        endpoint.postRdmaRead(buffers.inbox, offset, size, target, offset, number, flags(number, last));
+        endpoint.postRdmaRead(buffers.incoming, offset, size, target, offset, number, flags(number, last));
         makeRoom();
     }
 
-    /** Adds 1 to the first word of the peer's inbox, whose old value comes to the first of ours. */
+    /**
+     * Adds 1 to the first word of the peer's incoming buffer. The old value arrives in the first word of our incoming
+     * buffer.
+     */
     void increment() {
-        endpoint.postFetchAndAdd(buffers.inbox, 0, target, 0, 1, ++posted);
+        endpoint.postFetchAndAdd(buffers.incoming, 0, target, 0, 1, ++posted);
     }
 
-    /** Writes a part of this mailbox to the start of the peer's. */
-    public void writeMail(long offset, long length) throws InterruptedException {
-        // First, because the peer may disconnect as soon as it has the last letter.
+    /** Writes a part of this side's control buffer to the start of the peer's control buffer. */
+    void writeControl(long offset, long length) throws InterruptedException {
+        // The wait for room precedes the post, because the peer may disconnect as soon as it has the last control
+        // message.
         awaitCompleted(posted + 2 - Buffers.WINDOW);
         long number = ++posted;
-        endpoint.postRdmaWrite(buffers.mailbox, offset, length, peerMailbox, 0, number, flags(number, false));
+        endpoint.postRdmaWrite(buffers.control, offset, length, peerControl, 0, number, flags(number, false));
     }
 
     void drain() throws InterruptedException {
@@ -157,8 +176,8 @@ public final class PerfConnection implements EventHandler {
         unreadMessages--;
     }
 
-    /** Spins until the peer has changed a byte, and fails unless it has the expected value then. */
-    public void awaitChange(LocalMemoryRegion region, long offset, byte old, byte count) throws InterruptedException {
+    /** Spins until the peer has changed a byte, and fails unless the byte then has the expected value. */
+    void awaitChange(LocalMemoryRegion region, long offset, byte old, byte count) throws InterruptedException {
         byte seen;
         for (long spins = 0; (seen = region.getByteAcquire(offset)) == old; spins++) {
             if (SpinWait.pause(spins)) {
@@ -179,7 +198,7 @@ public final class PerfConnection implements EventHandler {
             return;
         }
         long cookie = event.cookie();
-        if (cookie != RECEIVE_COOKIE) {
+        if (cookie != Buffers.RECEIVE_COOKIE) {
             completed = cookie;
         } else if (event.length() == size) {
             unreadMessages++;
@@ -192,7 +211,9 @@ public final class PerfConnection implements EventHandler {
         return last || (number & SIGNAL_MASK) == 0 ? CompletionFlags.DEFAULT : CompletionFlags.SUPPRESS;
     }
 
-    /** After a post rather than before the next, where it would add to the latency. */
+    /**
+     * Waits for a free request slot. This runs after a post, because before the next post it would add to the latency.
+     */
     private void makeRoom() throws InterruptedException {
         awaitCompleted(posted + 1 - Buffers.WINDOW);
     }
@@ -205,7 +226,7 @@ public final class PerfConnection implements EventHandler {
 
     private void takeEvents(long spins) throws InterruptedException {
         if (blocking) {
-            check(events.await(this, EVENTS_PER_POLL, OutOfBandSync.TICK) == 0);
+            check(events.await(this, EVENTS_PER_POLL, EventWaiter.CHECK_INTERVAL) == 0);
         } else {
             poll(spins);
         }
@@ -217,10 +238,10 @@ public final class PerfConnection implements EventHandler {
 
     private void check(boolean waitedLong) throws InterruptedException {
         if (waitedLong) {
-            meeting.requirePeer();
+            sync.requirePeer();
         }
         if (failed != null) {
-            throw meeting.failure(failed);
+            throw sync.failure(failed);
         }
     }
 }

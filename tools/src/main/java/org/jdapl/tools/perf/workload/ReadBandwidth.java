@@ -1,16 +1,16 @@
 package org.jdapl.tools.perf.workload;
 
 /** A stream of RDMA reads by the client. */
-public final class ReadBandwidth extends Workload {
-    public ReadBandwidth(PerfConnection channel) {
-        super(channel);
+final class ReadBandwidth extends Workload {
+    ReadBandwidth(PerfConnection connection) {
+        super(connection);
     }
 
     @Override
     public void step(boolean last) throws InterruptedException {
-        channel.read(last);
+        connection.read(last);
         if (last) {
-            channel.drain();
+            connection.drain();
         }
     }
 }

@@ -1,14 +1,14 @@
 package org.jdapl.tools.perf.workload;
 
 /** RDMA reads by the client, one at a time. */
-public final class ReadLatency extends Workload {
-    public ReadLatency(PerfConnection channel) {
-        super(channel);
+final class ReadLatency extends Workload {
+    ReadLatency(PerfConnection connection) {
+        super(connection);
     }
 
     @Override
     public void step(boolean last) throws InterruptedException {
-        channel.read(true);
-        channel.drain();
+        connection.read(true);
+        connection.drain();
     }
 }

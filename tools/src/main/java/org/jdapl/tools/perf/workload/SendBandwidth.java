@@ -1,22 +1,22 @@
 package org.jdapl.tools.perf.workload;
 
 /** A stream of messages from the client, a window at a time, into receives that share one buffer. */
-public final class SendBandwidth extends Workload {
-    public SendBandwidth(PerfConnection channel) {
-        super(channel);
+final class SendBandwidth extends Workload {
+    SendBandwidth(PerfConnection connection) {
+        super(connection);
     }
 
     @Override
     public void step(boolean last) throws InterruptedException {
-        channel.send(last);
+        connection.send(last);
         if (last) {
-            channel.drain();
+            connection.drain();
         }
     }
 
     @Override
-    void answer() throws InterruptedException {
-        channel.awaitMessage();
-        channel.postReceive();
+    void serveStep() throws InterruptedException {
+        connection.awaitMessage();
+        connection.postReceive();
     }
 }

@@ -1,22 +1,22 @@
 package org.jdapl.tools.perf.workload;
 
 /** A ping-pong of messages. Each side replaces a receive while its own message is on the way. */
-public final class SendLatency extends Workload {
-    public SendLatency(PerfConnection channel) {
-        super(channel);
+final class SendLatency extends Workload {
+    SendLatency(PerfConnection connection) {
+        super(connection);
     }
 
     @Override
     public void step(boolean last) throws InterruptedException {
-        channel.send(false);
-        channel.postReceive();
-        channel.awaitMessage();
+        connection.send(false);
+        connection.postReceive();
+        connection.awaitMessage();
     }
 
     @Override
-    void answer() throws InterruptedException {
-        channel.awaitMessage();
-        channel.send(false);
-        channel.postReceive();
+    void serveStep() throws InterruptedException {
+        connection.awaitMessage();
+        connection.send(false);
+        connection.postReceive();
     }
 }

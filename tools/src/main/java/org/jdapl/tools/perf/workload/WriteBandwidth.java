@@ -1,16 +1,16 @@
 package org.jdapl.tools.perf.workload;
 
-/** A stream of RDMA writes from the client, which the server looks at only when it is over. */
-public final class WriteBandwidth extends Workload {
-    public WriteBandwidth(PerfConnection channel) {
-        super(channel);
+/** A stream of RDMA writes from the client. The server checks the data only after the pass. */
+final class WriteBandwidth extends Workload {
+    WriteBandwidth(PerfConnection connection) {
+        super(connection);
     }
 
     @Override
     public void step(boolean last) throws InterruptedException {
-        channel.write(last);
+        connection.write(last);
         if (last) {
-            channel.drain();
+            connection.drain();
         }
     }
 }

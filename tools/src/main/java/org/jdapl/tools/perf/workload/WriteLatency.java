@@ -1,16 +1,14 @@
 package org.jdapl.tools.perf.workload;
 
-import org.jdapl.tools.perf.Iteration;
-
 /** A ping-pong of RDMA writes, whose last byte counts the rounds. */
-public final class WriteLatency extends Workload {
+final class WriteLatency extends Workload {
     private final boolean oneSlot;
     private int lastByte;
     private byte round;
 
-    public WriteLatency(PerfConnection channel) {
-        super(channel);
-        oneSlot = channel.plan.slots() == 1;
+    WriteLatency(PerfConnection connection) {
+        super(connection);
+        oneSlot = connection.config().slots() == 1;
     }
 
     @Override
@@ -22,22 +20,22 @@ public final class WriteLatency extends Workload {
 
     @Override
     public void step(boolean last) throws InterruptedException {
-        int mark = channel.nextOffset() + lastByte;
-        channel.buffers.outbox.putByte(mark, ++round);
-        channel.write(false);
+        int mark = connection.nextOffset() + lastByte;
+        outgoing.putByte(mark, ++round);
+        connection.write(false);
         awaitRound(mark);
     }
 
     @Override
-    void answer() throws InterruptedException {
-        int mark = channel.nextOffset() + lastByte;
+    void serveStep() throws InterruptedException {
+        int mark = connection.nextOffset() + lastByte;
         round++;
         awaitRound(mark);
-        channel.buffers.outbox.putByte(mark, round);
-        channel.write(false);
+        outgoing.putByte(mark, round);
+        connection.write(false);
     }
 
     private void awaitRound(int mark) throws InterruptedException {
-        channel.awaitChange(channel.buffers.inbox, mark, oneSlot ? (byte) (round - 1) : 0, round);
+        connection.awaitChange(incoming, mark, oneSlot ? (byte) (round - 1) : 0, round);
     }
 }

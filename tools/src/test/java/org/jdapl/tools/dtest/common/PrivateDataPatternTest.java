@@ -9,7 +9,7 @@ import org.testng.annotations.Test;
 
 public class PrivateDataPatternTest {
     @Test
-    public void theRampsAreThoseOfC() {
+    public void thePatternsAreThoseOfC() {
         for (int i = 0; i < 48; i++) {
             assertEquals(PrivateDataPattern.REQUEST.bytes()[i], i + 1);
             assertEquals(PrivateDataPattern.ACCEPT.bytes()[i], i + 2);
