@@ -29,8 +29,8 @@ final class WritePhase {
         endingWithTriplet(() -> connection.target);
     }
 
-    /** Writes, then sends the triplet of the buffer that {@code offer} gives once the source is free. */
-    void endingWithTriplet(Supplier<LocalMemoryRegion> offer) throws InterruptedException {
+    /** Writes, then sends the triplet of the buffer that {@code readSource} gives once the source is free. */
+    void endingWithTriplet(Supplier<LocalMemoryRegion> readSource) throws InterruptedException {
         BufferPattern.write(role).writeTextTo(connection.source);
         long start = start();
         if (role.writes(options)) {
@@ -44,7 +44,7 @@ final class WritePhase {
         if (seenEarly) {
             report.contents("RDMA write", connection.target, "");
         }
-        exchangeTriplets(offer.get());
+        exchangeTriplets(readSource.get());
         reportTimeSince(start);
         if (role.peer().writes(options) && !seenEarly) {
             report.contents("RDMA write", connection.target, "");
@@ -109,13 +109,13 @@ final class WritePhase {
         return System.nanoTime();
     }
 
-    private void exchangeTriplets(LocalMemoryRegion offer) throws InterruptedException {
+    private void exchangeTriplets(LocalMemoryRegion readSource) throws InterruptedException {
         if (role == Role.CLIENT) {
-            connection.sendTriplet(offer);
+            connection.sendTriplet(readSource);
             connection.awaitTriplet();
         } else {
             connection.awaitTriplet();
-            connection.sendTriplet(offer);
+            connection.sendTriplet(readSource);
         }
     }
 

@@ -69,7 +69,7 @@ public class RoleOptions {
     /** Runs this process's side of a test, or with {@code --pair} two processes, and returns the exit status. */
     public int run(Side side) throws InterruptedException {
         if (host != null) {
-            refuseWithPair("-h");
+            requireNoPair("-h");
         }
         validate(command);
         ErrorReport.requireRange(command, "--qualifier", qualifier(), isServer() ? 0 : 1, Integer.MAX_VALUE);
@@ -87,7 +87,7 @@ public class RoleOptions {
 
     /** Makes this process the client, because an option other than {@code -h} gave the server's address. */
     public void setClientByAddress(String option) {
-        refuseWithPair(option);
+        requireNoPair(option);
         clientByAddress = true;
     }
 
@@ -135,7 +135,7 @@ public class RoleOptions {
         return pair ? 0 : fallback;
     }
 
-    private void refuseWithPair(String option) {
+    private void requireNoPair(String option) {
         if (pair) {
             throw new ParameterException(
                     command.commandLine(), "--pair starts its own server, so it takes no " + option);
