@@ -15,7 +15,7 @@ public final class MBeanInfoTest {
     public void adapterKeepsItsReleasedClassName() {
         PeerProcess child = PeerProcess.start("ofa-v2-scif0-m", Map.of());
         try {
-            child.run(side -> {
+            child.run(remote -> {
                 MBeanServer server = ManagementFactory.getPlatformMBeanServer();
                 ObjectName adapter = server.queryNames(new ObjectName("org.jdapl:type=Adapter,*"), null)
                         .iterator()

@@ -112,7 +112,7 @@ public final class ShortageFaults extends FaultCase {
                 List.of(
                         "-XX:TieredStopAtLevel=1",
                         "-XX:-UseContainerSupport",
-                        "-Djdapl.test.effort=" + TestScale.CHOSEN));
+                        "-Djdapl.test.scale=" + TestScale.CHOSEN));
         try {
             child.run(action);
         } finally {

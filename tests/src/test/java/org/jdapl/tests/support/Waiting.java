@@ -9,8 +9,8 @@ import java.util.function.Supplier;
 
 /** The deadlines of the tests. */
 public final class Waiting {
-    /** How long something that must happen may take. The property {@code jdapl.test.patience} gives it in seconds. */
-    public static final Duration TIMEOUT = Duration.ofSeconds(Long.getLong("jdapl.test.patience", 60));
+    /** How long something that must happen may take. The property {@code jdapl.test.timeout} gives it in seconds. */
+    public static final Duration TIMEOUT = Duration.ofSeconds(Long.getLong("jdapl.test.timeout", 60));
 
     /** A short wait. Alone it cannot show that something does not happen, which is the job of {@link Marker}. */
     public static final Duration QUIET = Duration.ofMillis(40);
