@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>jdapl-provider-common</artifactId>
-  <description>DAT's rules, and the ports for devices and handshakes. Internal.</description>
+  <description>DAT's rules, and the SPIs for devices and connection managers. Internal.</description>
 
   <properties>
     <!-- Not an internal name: applications write it after enable-native-access. -->

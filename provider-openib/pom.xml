@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>jdapl-provider-openib</artifactId>
-  <description>The verbs device, and the handshake over rdma_cm. Internal.</description>
+  <description>The verbs device, and the connection manager over rdma_cm. Internal.</description>
 
   <properties>
     <module.name>org.jdapl.internal.openib</module.name>

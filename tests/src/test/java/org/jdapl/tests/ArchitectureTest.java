@@ -55,25 +55,24 @@ public final class ArchitectureTest {
                 "provider-proxy/client", List.of("org.jdapl.internal.proxy.client.."), List.of(api, common, wire));
         Module server = new Module(
                 "provider-proxy/server", List.of("org.jdapl.internal.proxy.server.."), List.of(api, common, wire));
-        Module locality = new Module(
-                "provider-common/cm",
-                List.of("org.jdapl.internal.common.cm", "org.jdapl.internal.common.config"),
-                List.of());
+        Module locality = new Module("provider-common/cm", List.of("org.jdapl.internal.common.cm"), List.of());
+        Module config = new Module("provider-common/config", List.of("org.jdapl.internal.common.config"), List.of());
         Module shared = new Module(
-                "tools/shared", List.of("org.jdapl.tools.cli", "org.jdapl.tools.pair"), List.of(api, locality));
-        Module doctor = tool(
-                "doctor",
-                api,
-                registry,
-                shared,
-                new Module("tools/dtest/common", List.of("org.jdapl.tools.dtest.common"), List.of()));
+                "tools/shared", List.of("org.jdapl.tools.cli", "org.jdapl.tools.pair"), List.of(api, config));
+        Module dtestCommon = tool("dtest.common", api, registry, shared);
+        Module doctor = tool("doctor", api, registry, shared, dtestCommon);
         List<Module> commands = List.of(
                 doctor,
-                tool("dtest", api, registry, shared),
+                dtestCommon,
+                new Module(
+                        "tools/dtest", List.of("org.jdapl.tools.dtest"), List.of(api, registry, shared, dtestCommon)),
+                tool("dtest.cm", api, registry, shared, dtestCommon),
+                tool("dtest.srq", api, registry, shared, dtestCommon),
+                tool("dtest.ext", api, registry, shared, dtestCommon),
                 tool("info", api, registry, shared, doctor),
                 tool("msg", api, registry, messaging, shared),
-                tool("perf", api, registry, shared, locality),
-                tool("proxy", api, shared, text, wire, client, server, locality));
+                tool("perf", api, registry, shared, config),
+                tool("proxy", api, shared, text, wire, client, server, locality, config));
         Module main = new Module(
                 "tools",
                 List.of("org.jdapl.tools"),
