@@ -29,7 +29,7 @@ stop_proxy() {
     kill "$proxy" || status=1
     wait "$proxy" || status=1
     proxy=
-    if grep -Ev 'ready at|has opened|has left|it is stopping|^Picked up' "$scratch/proxy.log" >&2; then status=1; fi
+    if grep -Ev 'ready at|has opened|has left|is stopping|^Picked up' "$scratch/proxy.log" >&2; then status=1; fi
     ((status == 0)) || echo "$0: THE PROXY FAILED" >&2
     return "$status"
 }

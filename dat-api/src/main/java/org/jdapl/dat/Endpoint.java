@@ -6,8 +6,9 @@ import java.util.OptionalLong;
 import java.util.Set;
 
 /**
- * One end of a reliable connection, or a sender and receiver of datagrams (C's EP). No method waits for the peer, and
- * all may be called from a handler.
+ * One end of a reliable connection, or a sender and receiver of datagrams (C's EP). All methods may be called from a
+ * handler. None waits for the peer, except that on {@code scif0} datagrams get a moment to find room at a slow receiver:
+ * when the endpoint closes, and when {@code postSendTo} finds the queue full of them.
  *
  * <p>Requests (sends, RDMA and atomic operations) complete in the order of posting, and so do receives. The memory of
  * an operation belongs to the adapter until the operation completes. Its cookie is returned unchanged in its event. An

@@ -137,7 +137,10 @@ final class ScifDevice implements Device {
         resources.close();
     }
 
-    /** For tests: waits until the control message that is being handled is done, and tells whether a QP exists. */
+    /**
+     * For tests: tells whether a QP exists. The look-up takes the device monitor, so it also waits for the control
+     * message that is being handled.
+     */
     boolean hasQueuePair(int number) {
         return queuePairs.contains(number);
     }

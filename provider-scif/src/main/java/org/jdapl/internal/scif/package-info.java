@@ -7,8 +7,8 @@
  * the queue pairs, which move the data.
  *
  * <p>The queue locks guard the data path. The device monitor, which is that of the {@code ScifContext}, guards the rest
- * and is taken first. Shared memory is touched only under one of these locks. So a mapping is first removed from its
- * table, and is unmapped once every queue lock has been free, as after an RCU grace period.
+ * and is taken first. The channels and the memory of peers are touched only under one of these locks. So such a mapping
+ * is first removed from its table, and is unmapped once every queue lock has been free, as after an RCU grace period.
  */
 @NullMarked
 package org.jdapl.internal.scif;

@@ -9,8 +9,8 @@ import org.jdapl.internal.common.config.Log;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The life cycle that the connections of all CMs share: a state, an owner and one timer. A subclass speaks the protocol,
- * and calls {@link #establish} and {@link #end} to report the outcome.
+ * The life cycle that the connections of scm, cma, ucm and mcm share: a state, an owner and one timer. A subclass speaks
+ * the protocol, and calls {@link #establish} and {@link #end} to report the outcome.
  *
  * <p>The control lock guards all state. The state always changes before the owner is notified, because the owner may call
  * back.

@@ -76,8 +76,8 @@ public record CmAddress(int family, QueuePairAddress queuePair, int scope) {
         return scope >>> Byte.SIZE;
     }
 
-    public CmAddress withProviderTag(int mark) {
-        return new CmAddress(family, queuePair, (mark << Byte.SIZE) | (scope & TYPE_MASK));
+    public CmAddress withProviderTag(int tag) {
+        return new CmAddress(family, queuePair, (tag << Byte.SIZE) | (scope & TYPE_MASK));
     }
 
     /** Returns a copy with the family that C gives to the address of an adapter. */

@@ -2,11 +2,13 @@ package org.jdapl.internal.common.concurrent;
 
 import java.util.concurrent.TimeUnit;
 import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Threads;
 
 /** A thread that repeats one piece of work until it is stopped. If the work throws, the runner logs that and goes on. */
 public final class AgentRunner {
     private static final long WAKE_UP_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final long PAUSE_AFTER_FAILURE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private final Runnable wakeUp;
     private final Thread thread;
@@ -22,7 +24,10 @@ public final class AgentRunner {
         this.wakeUp = wakeUp;
         thread = Threads.daemon(threadName, () -> {
             while (!stopped) {
-                Log.runLoggingFailure(work);
+                if (!Log.runLoggingFailure(work)) {
+                    // A lasting fault must not take a whole CPU and flood the log.
+                    Backoff.park(PAUSE_AFTER_FAILURE_NANOS);
+                }
             }
         });
     }
@@ -33,10 +38,6 @@ public final class AgentRunner {
 
     public boolean isStopped() {
         return stopped;
-    }
-
-    public boolean isCurrentThread() {
-        return Thread.currentThread() == thread;
     }
 
     /** Tells the thread to end, without waiting for it. */

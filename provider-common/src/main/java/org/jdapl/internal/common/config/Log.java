@@ -86,10 +86,15 @@ public final class Log {
         record(() -> message);
     }
 
-    /** Runs a task on a thread of the library, and logs what the task throws so that the thread survives. */
-    public static void runLoggingFailure(Runnable task) {
+    /**
+     * Runs a task on a thread of the library, and logs what the task throws so that the thread survives.
+     *
+     * @return false if the task threw
+     */
+    public static boolean runLoggingFailure(Runnable task) {
         try {
             task.run();
+            return true;
         } catch (RuntimeException | Error e) {
             String message = "a task of " + Thread.currentThread().getName() + " failed";
             if (Backend.LOGGER != null) {
@@ -98,6 +103,7 @@ public final class Log {
                 System.getLogger(NAME).log(System.Logger.Level.ERROR, message, e);
             }
             QUIET.record(() -> message + ": " + e);
+            return false;
         }
     }
 

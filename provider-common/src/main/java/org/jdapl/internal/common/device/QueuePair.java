@@ -43,6 +43,16 @@ public interface QueuePair {
     void reportAllRequests();
 
     /**
+     * Waits until one more send has finished, if sends are held back because their receiver has no room. The caller holds
+     * no queue lock, and this call may race with {@link #close}.
+     *
+     * @return false if no send was held back, or if none finished within the device's timeout
+     */
+    default boolean awaitBlockedSend() {
+        return false;
+    }
+
+    /**
      * Reports the work that has finished, and abandons the rest, which the caller flushes. Afterwards the device
      * touches neither the queues nor their memory, serves no peer, and ignores submissions. A second call does nothing.
      */

@@ -87,7 +87,7 @@ public final class SeqpacketChannel {
     private boolean trySend(byte[] bytes, @Nullable FileDescriptor file) {
         int errno = socket.send(bytes, file);
         if (errno != 0 && errno != Errno.EAGAIN && errno != Errno.EPIPE && errno != Errno.ECONNRESET) {
-            onFailure.accept(Errno.failure(errno, "send to it"));
+            onFailure.accept(Errno.failure(errno, "send to the peer"));
         }
         return errno != Errno.EAGAIN;
     }

@@ -25,6 +25,12 @@ public final class Backoff {
         LockSupport.parkNanos(nanos);
     }
 
+    /** Parks like {@link #park(long)}, and names the object that a thread dump shows as the cause. */
+    public static void park(Object blocker, long nanos) {
+        assertMaySleep();
+        LockSupport.parkNanos(blocker, nanos);
+    }
+
     /**
      * Polls a condition with exponential back-off until it holds or the timeout has passed. An interrupt does not end
      * the wait, and the thread is still interrupted afterwards.

@@ -17,23 +17,23 @@ import org.jspecify.annotations.Nullable;
 /** Loads libibverbs, and turns the results of its functions into exceptions. */
 public final class VerbsLibrary {
     @GuardedBy("VerbsLibrary.class")
-    private static @Nullable LibIbverbs get;
+    private static @Nullable LibIbverbs library;
 
     private VerbsLibrary() {}
 
     public static synchronized LibIbverbs get() {
-        if (get == null) {
-            get = NativeLibraries.load(
+        if (library == null) {
+            library = NativeLibraries.load(
                     LibIbverbs.class,
                     "libibverbs.so.1",
                     "install the packages libibverbs1 and ibverbs-providers (Debian, Ubuntu) or libibverbs (Red Hat, SUSE)");
             // Only this launch mechanism copies the address space. Before Linux 5.12, copy-on-write could then leave
             // the device with the child's pages. The protection costs each registration a system call.
             if ("fork".equalsIgnoreCase(System.getProperty("jdk.lang.Process.launchMechanism"))) {
-                get.ibv_fork_init();
+                library.ibv_fork_init();
             }
         }
-        return get;
+        return library;
     }
 
     /** Returns a zeroed struct. Pass its {@code array()} to a C function. */

@@ -59,7 +59,7 @@ public final class ProxyServer implements AutoCloseable {
             listener.close();
             loop.close();
             List<ClientSession> all = sessions.all();
-            all.forEach(session -> session.disconnect("it is stopping"));
+            all.forEach(session -> session.disconnect("the proxy is stopping"));
             all.forEach(ClientSession::awaitEnd);
             listenSocket.close();
         }

@@ -6,4 +6,4 @@ import org.jdapl.internal.scif.memory.AtomicExecutor;
 import org.jdapl.internal.scif.memory.RegionTable;
 
 /** The parts of an adapter that its queue pairs use. */
-public record QueuePairContext(ScifContext device, PeerSockets peers, RegionTable regions, AtomicExecutor atomics) {}
+public record QueuePairContext(ScifContext context, PeerSockets peers, RegionTable regions, AtomicExecutor atomics) {}

@@ -32,7 +32,7 @@ public final class QueuePairTable implements PeerSocket.ChannelHandler {
         this.context = context;
     }
 
-    public QueuePair create(QueuePairContext parts, int domainId, QueuePairSpec spec) {
+    public QueuePair create(QueuePairContext qpContext, int domainId, QueuePairSpec spec) {
         synchronized (context) {
             do {
                 previousNumber = previousNumber == LAST_NUMBER ? FIRST_NUMBER : previousNumber + 1;
@@ -40,8 +40,8 @@ public final class QueuePairTable implements PeerSocket.ChannelHandler {
             int number = previousNumber;
             Runnable onClose = () -> remove(number);
             ScifQueuePair qp = spec.type() == ServiceType.RELIABLE
-                    ? new RcQueuePair(parts, domainId, number, spec, onClose)
-                    : new UdQueuePair(context, parts.peers().address().gid(), number, spec, onClose);
+                    ? new RcQueuePair(qpContext, domainId, number, spec, onClose)
+                    : new UdQueuePair(context, qpContext.peers().address().gid(), number, spec, onClose);
             queuePairs.put(number, qp);
             return qp;
         }

@@ -25,7 +25,7 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
     /** One step of a direct copy takes about a millisecond, so a peer that needs this long is paused or dead. */
     private static final long COPY_TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-    private final QueuePairContext parts;
+    private final QueuePairContext qpContext;
     private final ScifContext context;
     private final DoorbellPage doorbellPage;
     private final int domainId;
@@ -50,13 +50,13 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
 
     private record Offer(PeerSocket peerSocket, int queuePair, SharedChannel channel) {}
 
-    RcQueuePair(QueuePairContext parts, int domainId, int number, QueuePairSpec spec, Runnable onClose) {
-        this.parts = parts;
+    RcQueuePair(QueuePairContext qpContext, int domainId, int number, QueuePairSpec spec, Runnable onClose) {
+        this.qpContext = qpContext;
         this.domainId = domainId;
         this.number = number;
         this.spec = spec;
         this.onClose = onClose;
-        context = parts.device();
+        context = qpContext.context();
         doorbellPage = context.doorbellPage();
         listener = spec.listener();
         separateQueues = spec.requests().completionQueue() != spec.receives().completionQueue();
@@ -75,7 +75,7 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
                 takeOffers(params);
                 return;
             }
-            PeerSocket peerSocket = parts.peers().to(params.peer());
+            PeerSocket peerSocket = qpContext.peers().to(params.peer());
             if (peerSocket == null) {
                 listener.peerLeft(false);
                 return;
@@ -233,7 +233,7 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
                     && params.duty() != Duty.TRANSMIT
                     && offer.queuePair() == params.peerQueuePair()
                     && offer.peerSocket().peer().matches(params.peer())) {
-                Responder end = new Responder(this, parts, domainId, spec, offer.peerSocket(), offer.channel());
+                Responder end = new Responder(this, qpContext, domainId, spec, offer.peerSocket(), offer.channel());
                 offer.peerSocket().addListener(this);
                 end.attach(() -> responder = end);
             } else {

@@ -63,7 +63,7 @@ final class Responder extends ChannelEnd {
 
     Responder(
             RcQueuePair qp,
-            QueuePairContext parts,
+            QueuePairContext qpContext,
             int domainId,
             QueuePairSpec spec,
             PeerSocket peerSocket,
@@ -75,9 +75,9 @@ final class Responder extends ChannelEnd {
         listener = spec.listener();
         ring = channel.requestReader();
         responses = channel.responseWriter();
-        regions = parts.regions();
-        atomics = parts.atomics();
-        socketThread = parts.device().loop();
+        regions = qpContext.regions();
+        atomics = qpContext.atomics();
+        socketThread = qpContext.context().loop();
         srq = (ScifSrq) spec.srq();
         channel.setResponderDomain(domainId);
     }

@@ -80,6 +80,11 @@ final class UdQueuePair implements ScifQueuePair {
     }
 
     @Override
+    public boolean awaitBlockedSend() {
+        return sender.awaitBlockedSend();
+    }
+
+    @Override
     public void stop() {
         // The sender may wait for a receiver in this adapter, whose channel is set up under the device monitor.
         assert !Thread.holdsLock(context);

@@ -1,6 +1,7 @@
 package org.jdapl.internal.scif.queue;
 
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.work.WorkQueue;
@@ -16,7 +17,7 @@ import org.jdapl.internal.scif.shm.SharedChannel;
  */
 final class UdSender {
     /** Each stalled receiver takes 100 ms of this time. */
-    private static final long STOP_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long WAIT_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final WorkQueue requests;
     private final ScifCompletionQueue queue;
@@ -58,7 +59,7 @@ final class UdSender {
      * they get a limited time to find room. After that, a full ring must not hold back the datagrams to other peers.
      */
     void stop() {
-        Backoff.until(this::tryToDrain, STOP_TIMEOUT_NANOS);
+        Backoff.until(() -> check(() -> transmit(false)), WAIT_TIMEOUT_NANOS);
         lock.run(() -> {
             transmit(true);
             stopped = true;
@@ -66,15 +67,24 @@ final class UdSender {
         });
     }
 
+    /** Waits until the oldest queued send has finished. Returns false if there is none, or if it is still queued. */
+    boolean awaitBlockedSend() {
+        long[] oldest = new long[1];
+        lock.run(() -> oldest[0] = hasQueuedSends() ? requests.finished() : -1);
+        return oldest[0] >= 0
+                && Backoff.until(
+                        () -> check(() -> transmit(false) || requests.finished() > oldest[0]), WAIT_TIMEOUT_NANOS);
+    }
+
     void restart() {
         stopped = false;
     }
 
-    private boolean tryToDrain() {
+    private boolean check(BooleanSupplier condition) {
         // Unlike lock(), run() does not count against the lock's bias.
-        boolean[] drained = new boolean[1];
-        lock.run(() -> drained[0] = transmit(false));
-        return drained[0];
+        boolean[] holds = new boolean[1];
+        lock.run(() -> holds[0] = condition.getAsBoolean());
+        return holds[0];
     }
 
     /** Returns false if a send is left waiting for room. */

@@ -8,6 +8,7 @@ import static org.testng.Assert.assertTrue;
 
 import java.util.concurrent.TimeUnit;
 import org.jdapl.dat.AddressHandle;
+import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.IaAddress;
@@ -53,6 +54,23 @@ public final class ScifBackPressureTest extends OneProcessCase {
     public void burstLeavesThoughItsSenderNeverPolls() {
         post(prepareBurst(remote), 0, BURST);
         expectBurst();
+    }
+
+    @Test
+    public void suppressedBurstIsNotRefusedByAShortQueue() {
+        if (Entries.isProxied(entry)) {
+            throw new SkipException("through the proxy, any burst can outrun a short queue");
+        }
+        Endpoint closed = Datagrams.use(remote);
+        IaAddress address = closed.localAddress();
+        closed.close();
+        Datagrams.use(local, options -> options.requestDepth(16));
+        AddressHandle stalled = local.zone().createAddressHandle(address);
+        for (int cookie = 0; cookie < BURST; cookie++) {
+            local.endpoint().postSendTo(stalled, local.memory(), 0, SIZE, cookie, CompletionFlags.SUPPRESS);
+        }
+        post(stalled, BURST, BURST + 1);
+        expectSends(BURST, BURST + 1);
     }
 
     @Test

@@ -215,6 +215,34 @@ public final class DatEp extends Resource implements QueueOwner {
         return resources.receives.postReceive(segments, cookie, flags);
     }
 
+    // A burst of suppressed datagrams fills the queue only while the receiver is slow. So the forms that would throw
+    // wait for a slot first.
+    @Override
+    public void postSendTo(
+            AddressHandle peer,
+            LocalMemoryRegion region,
+            long offset,
+            long length,
+            long cookie,
+            CompletionFlags flags) {
+        while (!tryPostSendTo(peer, region, offset, length, cookie, flags)) {
+            if (!resources.requests.awaitBlockedSend()) {
+                QueueOwner.super.postSendTo(peer, region, offset, length, cookie, flags);
+                return;
+            }
+        }
+    }
+
+    @Override
+    public void postSendTo(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags) {
+        while (!tryPostSendTo(peer, segments, cookie, flags)) {
+            if (!resources.requests.awaitBlockedSend()) {
+                QueueOwner.super.postSendTo(peer, segments, cookie, flags);
+                return;
+            }
+        }
+    }
+
     @Override
     public boolean tryPostSendTo(
             AddressHandle peer,

@@ -63,11 +63,16 @@ final class EndpointResources {
     /** Ends what is under way, adds the queues' final counts to the given totals, and frees the QP. */
     void close(CounterSet totals) {
         assert endpoint.holdsControlLock();
-        stateMachine.close();
-        for (PostingQueue queue : List.of(requests, receives)) {
-            queue.flush(PostingQueue.Mode.CLOSED);
-            queue.detach();
-            queue.addCountsTo(totals);
+        try {
+            stateMachine.close();
+            requests.flush(PostingQueue.Mode.CLOSED);
+            receives.flush(PostingQueue.Mode.CLOSED);
+        } finally {
+            // The dispatchers and the SRQ outlive the endpoint, and must forget its queues whatever has failed.
+            for (PostingQueue queue : List.of(requests, receives)) {
+                queue.detach();
+                queue.addCountsTo(totals);
+            }
         }
         queuePair.close();
     }

@@ -170,7 +170,7 @@ final class EvdWaiter {
             sleeps++;
             parked = Thread.currentThread();
             lock.unlock();
-            Backoff.park(nanos);
+            Backoff.park(this, nanos);
             lock.lock();
             asleep = false;
             parked = null;

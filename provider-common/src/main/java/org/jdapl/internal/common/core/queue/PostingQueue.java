@@ -402,7 +402,12 @@ public final class PostingQueue extends CompletingQueue {
             }
             submit();
         });
-        awaitReceivesPosted();
+    }
+
+    /** Waits for a slot of a full queue, if the device holds back its sends. Returns false if waiting does not help. */
+    public boolean awaitBlockedSend() {
+        assert !lock.isHeldByCurrentThread();
+        return queuePair.awaitBlockedSend();
     }
 
     /** A datagram that finds no receive is dropped, so a post must not return before the device has the receive. */

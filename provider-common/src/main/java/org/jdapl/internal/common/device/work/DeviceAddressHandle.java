@@ -9,6 +9,9 @@ public interface DeviceAddressHandle {
         return false;
     }
 
-    /** Frees the handle. Every send that uses it must have finished. */
+    /**
+     * Frees the handle. Every send that uses it must have finished, unless the device has reported its peer as lost.
+     * The device then drops those sends.
+     */
     void close();
 }

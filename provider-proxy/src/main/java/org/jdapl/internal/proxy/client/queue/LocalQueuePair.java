@@ -31,6 +31,11 @@ public record LocalQueuePair(QueuePair qp, Device device) implements QueuePair {
     }
 
     @Override
+    public boolean awaitBlockedSend() {
+        return qp.awaitBlockedSend();
+    }
+
+    @Override
     public void awaitReceivesPosted() {
         qp.awaitReceivesPosted();
     }
