@@ -35,6 +35,16 @@ public final class SpinLock {
         release();
     }
 
+    /** Runs a task under the lock. */
+    public void run(Runnable task) {
+        lock();
+        try {
+            task.run();
+        } finally {
+            unlock();
+        }
+    }
+
     /** For {@code assert} statements only, since the holder is not recorded while assertions are off. */
     public boolean isHeldByCurrentThread() {
         return holder == Thread.currentThread();

@@ -3,12 +3,12 @@ package org.jdapl.internal.scif.memory;
 import java.nio.ByteBuffer;
 import org.jdapl.internal.common.buffer.FaultTolerantCopy;
 import org.jdapl.internal.common.buffer.RawMemory;
-import org.jdapl.internal.common.concurrent.QueueLock;
+import org.jdapl.internal.common.concurrent.SpinLock;
 import org.jdapl.internal.scif.shm.Ring;
 
 /** Carries out atomic operations on the words of one adapter's regions. */
 public final class AtomicExecutor {
-    private final QueueLock lock = new QueueLock();
+    private final SpinLock lock = new SpinLock();
     private final FaultTolerantCopy guard = new FaultTolerantCopy();
     private final ByteBuffer copy = ByteBuffer.allocateDirect(2 * Long.BYTES).alignedSlice(Long.BYTES);
     private final long copyAddress = RawMemory.addressOf(copy);

@@ -16,7 +16,7 @@ import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.internal.common.concurrent.QueueLock;
+import org.jdapl.internal.common.concurrent.SpinLock;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.Resource;
 import org.jdapl.internal.common.core.memory.DatLmr;
@@ -38,7 +38,7 @@ public final class DatRmr extends Resource implements MemoryWindow {
     private final ZoneContext zone;
     private final WindowRegistry windows;
 
-    private final QueueLock lock = new QueueLock();
+    private final SpinLock lock = new SpinLock();
     private Generation current;
 
     // The latest bind. The length is 0 after an unbind.
@@ -241,7 +241,7 @@ public final class DatRmr extends Resource implements MemoryWindow {
         assert holdsControlLock();
         // A bind that began before the close is posted by the time that it releases its queue lock, and the device
         // waits for that lock before it frees the window.
-        lock.awaitCurrentHolder();
+        lock.run(() -> {});
         windows.remove(current.window, this);
         current.window.close();
     }
