@@ -31,6 +31,15 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
      */
     private static final long MAX_RETRY_GAP_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
+    /**
+     * How long a full ring is left alone. Each attempt takes the cache line of the receiver's counter, so a sender that
+     * tried all the time would slow the receiver down, and then refill the ring one slot at a time.
+     */
+    private static final long RETRY_INTERVAL_NANOS = TimeUnit.MICROSECONDS.toNanos(15);
+
+    /** A receiver that is consuming needs no help, and its progress thread would only compete with it for CPU and lock. */
+    private static final long WAKE_UP_AFTER_NANOS = TimeUnit.MICROSECONDS.toNanos(20);
+
     /** A wake-up may be a system call, and a polling thread retries far more often than this. */
     private static final long WAKE_UP_INTERVAL_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
 
@@ -65,6 +74,7 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
     /** How long the receiver has stayed at that position. */
     private long stalledNanos;
 
+    private boolean backingOff;
     private long lastAttempt;
     private long lastWakeUp = System.nanoTime() - WAKE_UP_INTERVAL_NANOS;
 
@@ -94,6 +104,10 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
             if (disconnected) {
                 return SendResult.FINISHED;
             }
+            if (backingOff && System.nanoTime() - lastAttempt < RETRY_INTERVAL_NANOS) {
+                return SendResult.RETRY_LATER;
+            }
+            backingOff = false;
             if (!ring.hasRoom(length)) {
                 return onRingFull();
             }
@@ -148,10 +162,11 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
         if (stalledNanos >= STALL_TIMEOUT_NANOS) {
             return SendResult.FINISHED;
         }
-        if (now - lastWakeUp >= WAKE_UP_INTERVAL_NANOS) {
+        if (stalledNanos >= WAKE_UP_AFTER_NANOS && now - lastWakeUp >= WAKE_UP_INTERVAL_NANOS) {
             lastWakeUp = now;
             peerSocket.wakeUpProgressThread();
         }
+        backingOff = true;
         return SendResult.RETRY_LATER;
     }
 }
