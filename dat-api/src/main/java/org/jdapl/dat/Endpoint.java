@@ -8,7 +8,7 @@ import java.util.Set;
 /**
  * One end of a reliable connection, or a sender and receiver of datagrams (C's EP). All methods may be called from a
  * handler. None waits for the peer, except that on {@code scif0} datagrams get a moment to find room at a slow receiver:
- * when the endpoint closes, and when {@code postSendTo} finds the queue full of them.
+ * when the endpoint closes, and when {@code postSendTo} finds the queue full of suppressed ones.
  *
  * <p>Requests (sends, RDMA and atomic operations) complete in the order of posting, and so do receives. The memory of
  * an operation belongs to the adapter until the operation completes. Its cookie is returned unchanged in its event. An
@@ -185,7 +185,10 @@ public interface Endpoint extends DatObject {
         postSendTo(peer, region, offset, length, cookie, CompletionFlags.DEFAULT);
     }
 
-    /** Sends a datagram, with flags. */
+    /**
+     * Sends a datagram, with flags. If the queue is full of suppressed datagrams that wait for room at a slow receiver on
+     * {@code scif0}, this waits for one of them to leave. {@code tryPostSendTo} never waits.
+     */
     default void postSendTo(
             AddressHandle peer,
             LocalMemoryRegion region,

@@ -25,7 +25,11 @@ public final class SleepRulesTest {
     private static final Pattern OTHER_WAIT = Pattern.compile(".*\\.(wait|Thread\\.join|TimeUnit\\.timed\\w+"
             + "|\\w*Future\\w*\\.(get|join)|(Condition|CountDownLatch)\\.await\\w*|Semaphore\\.acquire\\w*"
             + "|BlockingQueue\\.(take|put)|\\w*Executor\\w*\\.(invokeAll|awaitTermination)|Selector\\.select"
-            + "|Libc\\.(poll|ppoll|epoll_wait))\\(.*");
+            + "|Libc\\.(poll|ppoll|epoll_wait|flock|syscall))\\(.*");
+
+    /** These make a system call that can block, with arguments that keep it from blocking. */
+    private static final Pattern NEVER_BLOCKS =
+            Pattern.compile(".*\\.(ListenSocket\\.lock|Futex\\.wake|Membarrier\\.membarrier)\\(.*");
 
     private List<JavaCodeUnit> providerCode;
 
@@ -49,7 +53,9 @@ public final class SleepRulesTest {
 
     @Test
     public void everyOtherWaitAssertsThatItMaySleep() {
-        List<JavaCodeUnit> waits = callersOf(OTHER_WAIT).toList();
+        List<JavaCodeUnit> waits = callersOf(OTHER_WAIT)
+                .filter(code -> !NEVER_BLOCKS.matcher(code.getFullName()).matches())
+                .toList();
         assertTrue(waits.size() > 5, "only " + waits);
         assertEquals(
                 waits.stream()

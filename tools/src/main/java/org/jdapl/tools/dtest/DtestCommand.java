@@ -30,7 +30,7 @@ public final class DtestCommand implements Callable<Integer> {
     CommandSpec command;
 
     @Mixin
-    OutOfBandOptions side = new OutOfBandOptions();
+    OutOfBandOptions roleOptions = new OutOfBandOptions();
 
     @Mixin
     DtestOptions options = new DtestOptions();
@@ -38,15 +38,15 @@ public final class DtestCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         options.validate();
-        return side.run(this::runSide);
+        return roleOptions.run(this::runSide);
     }
 
     private int runSide() throws InterruptedException {
-        Role role = side.isServer() ? Role.SERVER : Role.CLIENT;
+        Role role = roleOptions.isServer() ? Role.SERVER : Role.CLIENT;
         DtestReport report = new DtestReport(command.commandLine().getOut(), role, options.verbose());
         options.warn();
         int status = ExitCode.OK;
-        try (OutOfBandSync sync = new OutOfBandSync(side, report::say)) {
+        try (OutOfBandSync sync = new OutOfBandSync(roleOptions, report::say)) {
             test(sync, role, report);
         } catch (RuntimeException e) {
             status = ErrorReport.failure(command.commandLine(), e);

@@ -38,8 +38,8 @@ public final class OutOfBandSync implements AutoCloseable {
     private @Nullable EventDispatcher requests;
     private @Nullable Long firstRejectionNanos;
 
-    public OutOfBandSync(OutOfBandOptions side, Consumer<String> progress) {
-        this.options = side;
+    public OutOfBandSync(OutOfBandOptions roleOptions, Consumer<String> progress) {
+        this.options = roleOptions;
         this.progress = progress;
     }
 

@@ -40,7 +40,7 @@ public final class PerfCommand implements Callable<Integer> {
     CommandSpec command;
 
     @Mixin
-    OutOfBandOptions side = new OutOfBandOptions();
+    OutOfBandOptions roleOptions = new OutOfBandOptions();
 
     @Option(
             names = "--test",
@@ -137,7 +137,7 @@ public final class PerfCommand implements Callable<Integer> {
             return runLocal(config, chosen);
         }
         require(buffers == null, "--buffers is for register and register-cached");
-        return side.run(() -> runSide(config, chosen));
+        return roleOptions.run(() -> runSide(config, chosen));
     }
 
     /**
@@ -146,11 +146,11 @@ public final class PerfCommand implements Callable<Integer> {
      */
     private int runLocal(PerfConfig config, Sizes chosen) throws InterruptedException {
         require(
-                side.isServer() && idle == 0 && !blocking && !verify,
+                roleOptions.isServer() && idle == 0 && !blocking && !verify,
                 test + " has no peer, and so takes no -h, --idle, --blocking or --verify");
         int count = buffers == null ? 1 : buffers;
         ErrorReport.requireRange(command, "--buffers", count, 1, MAX_BUFFERS);
-        try (InterfaceAdapter adapter = Dat.open(side.entry())) {
+        try (InterfaceAdapter adapter = Dat.open(roleOptions.entry())) {
             measure(new RegistrationBenchmark(adapter, config, count), chosen.values(), adapter.name());
         }
         return ExitCode.OK;
@@ -158,9 +158,10 @@ public final class PerfCommand implements Callable<Integer> {
 
     private int runSide(PerfConfig config, Sizes chosen) throws InterruptedException {
         // Progress goes to standard error, which leaves standard output to the result.
-        try (OutOfBandSync sync = new OutOfBandSync(side, command.commandLine().getErr()::println);
+        try (OutOfBandSync sync =
+                        new OutOfBandSync(roleOptions, command.commandLine().getErr()::println);
                 InterfaceAdapter adapter = Dat.open(sync.entry())) {
-            if (side.isServer()) {
+            if (roleOptions.isServer()) {
                 PerfConnection connection = PerfConnection.accept(adapter, sync);
                 new PerfServer(connection).serve();
                 connection.disconnect();

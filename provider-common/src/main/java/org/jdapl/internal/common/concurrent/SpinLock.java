@@ -35,6 +35,12 @@ public final class SpinLock {
         release();
     }
 
+    /** Waits until the thread that holds the lock now has released it. */
+    public void awaitCurrentHolder() {
+        lock();
+        unlock();
+    }
+
     /** Runs a task under the lock. */
     public void run(Runnable task) {
         lock();

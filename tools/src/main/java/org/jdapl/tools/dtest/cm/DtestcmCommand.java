@@ -36,7 +36,7 @@ public final class DtestcmCommand implements Callable<Integer> {
     CommandSpec command;
 
     @Mixin
-    OutOfBandOptions side = new OutOfBandOptions();
+    OutOfBandOptions roleOptions = new OutOfBandOptions();
 
     @Mixin
     DtestcmOptions options = new DtestcmOptions();
@@ -46,22 +46,22 @@ public final class DtestcmCommand implements Callable<Integer> {
 
     @Option(names = "-p", order = 7, paramLabel = "N", description = "The same as --qualifier.")
     void setQualifier(int qualifier) {
-        side.setQualifier(qualifier);
+        roleOptions.setQualifier(qualifier);
     }
 
     @Override
     public Integer call() throws InterruptedException {
         options.validate();
-        return side.run(this::runSide);
+        return roleOptions.run(this::runSide);
     }
 
     private int runSide() throws InterruptedException {
         DtestOutput output = new DtestOutput(command.commandLine().getOut(), options.verbose());
         SetupTimings timings = new SetupTimings();
         long emptyPolls;
-        try (OutOfBandSync sync = new OutOfBandSync(side, output::say)) {
+        try (OutOfBandSync sync = new OutOfBandSync(roleOptions, output::say)) {
             String entry = sync.entry();
-            output.say("Running " + (side.isServer() ? "server" : "client") + " on " + entry + " with "
+            output.say("Running " + (roleOptions.isServer() ? "server" : "client") + " on " + entry + " with "
                     + options.connections + (options.datagrams ? " UD" : " RC") + " connections");
             try (InterfaceAdapter adapter = timings.time(Call.OPEN, () -> Dat.open(entry))) {
                 output.trace("Local Address " + adapter.address());
@@ -81,21 +81,22 @@ public final class DtestcmCommand implements Callable<Integer> {
         DtestcmResources resources = new DtestcmResources(adapter, options, timings);
         EventWaiter waiter =
                 options.waiting ? EventWaiter.blocking(sync::requirePeer) : EventWaiter.polling(sync::requirePeer);
-        ConnectionSet connections = new ConnectionSet(resources.events, waiter, side.isServer(), options.serviceType());
+        ConnectionSet connections =
+                new ConnectionSet(resources.events, waiter, roleOptions.isServer(), options.serviceType());
         ConnectPhase connectPhase = new ConnectPhase(resources.endpoints, connections, options, output);
-        if (side.isServer()) {
+        if (roleOptions.isServer()) {
             EventDispatcher requests = adapter.createEventDispatcher(resources.events.capacity());
-            sync.publishAddress(Listeners.open(requests, side.qualifier(), options.qualifiers()));
+            sync.publishAddress(Listeners.open(requests, roleOptions.qualifier(), options.qualifiers()));
             connectPhase.acceptAll(requests, waiter);
         } else {
             long start = System.nanoTime();
-            connectPhase.connectAll(sync.serverAddress(), side.qualifier());
+            connectPhase.connectAll(sync.serverAddress(), roleOptions.qualifier());
             timings.addSince(Call.CONNECT, start);
         }
         long emptyPolls = waiter.takeEmptyPolls();
-        output.say("ALL " + options.connections + " CONNECTED on " + (side.isServer() ? "Server!" : "Client!"));
+        output.say("ALL " + options.connections + " CONNECTED on " + (roleOptions.isServer() ? "Server!" : "Client!"));
         connections.disconnect();
-        if (options.datagrams && !side.isServer()) {
+        if (options.datagrams && !roleOptions.isServer()) {
             // With no disconnect to wait for, this side could be gone when the server misses a confirmation.
             sync.awaitPeerExit();
         }

@@ -31,17 +31,17 @@ public final class DtestxCommand implements Callable<Integer> {
     CommandSpec command;
 
     @Mixin
-    OutOfBandOptions side = new OutOfBandOptions();
+    OutOfBandOptions roleOptions = new OutOfBandOptions();
 
     @Mixin
     DtestxOptions options = new DtestxOptions();
 
     @Override
     public Integer call() throws InterruptedException {
-        Mode mode = options.mode(side.isServer());
+        Mode mode = options.mode(roleOptions.isServer());
         DtestxReport report = new DtestxReport(command.commandLine().getOut(), options.verbose());
-        side.setDefaultQualifier(DtestxOptions.DEFAULT_QUALIFIER);
-        return options.query ? query(side.entry(), report) : side.run(() -> runSide(mode, report));
+        roleOptions.setDefaultQualifier(DtestxOptions.DEFAULT_QUALIFIER);
+        return options.query ? query(roleOptions.entry(), report) : roleOptions.run(() -> runSide(mode, report));
     }
 
     private static int query(String entry, DtestxReport report) {
@@ -62,7 +62,7 @@ public final class DtestxCommand implements Callable<Integer> {
 
     private int runSide(Mode mode, DtestxReport report) throws InterruptedException {
         int status = ExitCode.OK;
-        try (OutOfBandSync sync = new OutOfBandSync(side, report::say)) {
+        try (OutOfBandSync sync = new OutOfBandSync(roleOptions, report::say)) {
             test(sync, mode, report);
         } catch (RuntimeException e) {
             status = ErrorReport.failure(command.commandLine(), e);
@@ -72,7 +72,7 @@ public final class DtestxCommand implements Callable<Integer> {
     }
 
     private void test(OutOfBandSync sync, Mode mode, DtestxReport report) throws InterruptedException {
-        DtestxRole role = side.isServer() ? DtestxRole.SERVER : DtestxRole.CLIENT;
+        DtestxRole role = roleOptions.isServer() ? DtestxRole.SERVER : DtestxRole.CLIENT;
         try (InterfaceAdapter adapter = Dat.open(sync.ownEntry())) {
             report.say("Running as " + role.label + " - " + adapter.name() + (mode.datagrams() ? " UD " : " RC ")
                     + mode.endpoints() + " endpoint(s) v2");

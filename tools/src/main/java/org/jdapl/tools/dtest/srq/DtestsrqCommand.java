@@ -38,7 +38,7 @@ public final class DtestsrqCommand implements Callable<Integer> {
     CommandSpec command;
 
     @Mixin
-    RoleOptions side = new RoleOptions();
+    RoleOptions roleOptions = new RoleOptions();
 
     @Mixin
     DtestsrqOptions options = new DtestsrqOptions();
@@ -48,16 +48,16 @@ public final class DtestsrqCommand implements Callable<Integer> {
 
     @Option(names = "-p", order = 7, paramLabel = "N", description = "The same as --qualifier.")
     void setQualifier(int qualifier) {
-        side.setQualifier(qualifier);
+        roleOptions.setQualifier(qualifier);
     }
 
     @Override
     public Integer call() throws InterruptedException {
         options.validate();
         if (options.fabricAddress().isPresent()) {
-            side.setClientByAddress("-q");
+            roleOptions.setClientByAddress("-q");
         }
-        return side.run(this::runSide);
+        return roleOptions.run(this::runSide);
     }
 
     private int runSide() throws InterruptedException {
@@ -69,7 +69,7 @@ public final class DtestsrqCommand implements Callable<Integer> {
                     "Running %s test as %s on %s with %d connections, %d bursts of %d messages of %d bytes",
                     options.mode(), role(), options.entry, options.connections, options.rounds, options.burst, size));
             output.say("Local Address " + describe(adapter.address()));
-            test(adapter, new DtestsrqResources(adapter, options, side.isServer(), size), output);
+            test(adapter, new DtestsrqResources(adapter, options, roleOptions.isServer(), size), output);
         }
         output.say("DAPL " + options.mode() + " Test Complete.");
         return ExitCode.OK;
@@ -79,20 +79,20 @@ public final class DtestsrqCommand implements Callable<Integer> {
             throws InterruptedException {
         EventWaiter waiter = options.waiter(EventWaiter.LivenessCheck.NONE);
         ConnectionSet connectionSet =
-                new ConnectionSet(resources.connections, waiter, side.isServer(), options.serviceType());
+                new ConnectionSet(resources.connections, waiter, roleOptions.isServer(), options.serviceType());
         SrqConnectPhase connectPhase = new SrqConnectPhase(resources, connectionSet, waiter, options);
         List<SrqConnection> connections;
-        if (side.isServer()) {
+        if (roleOptions.isServer()) {
             resources.postAllReceives();
             connections = connectPhase.acceptAll(listen(adapter, output));
         } else {
-            connections = connectPhase.connectAll(serverAddress(adapter), side.qualifier());
+            connections = connectPhase.connectAll(serverAddress(adapter), roleOptions.qualifier());
             // The client posts its receives only now, because a rejected connect would have flushed them. That is early
             // enough, since the server sends only in reply.
             resources.postAllReceives();
         }
         output.say("ALL " + options.connections + " CONNECTED on " + role() + "!");
-        BurstPhase rounds = new BurstPhase(resources, connections, options, side.isServer(), output);
+        BurstPhase rounds = new BurstPhase(resources, connections, options, roleOptions.isServer(), output);
         rounds.run();
         connectionSet.disconnect();
         rounds.requireNoSurplus();
@@ -100,17 +100,19 @@ public final class DtestsrqCommand implements Callable<Integer> {
 
     private EventDispatcher listen(InterfaceAdapter adapter, DtestOutput output) {
         EventDispatcher requests = adapter.createEventDispatcher(options.connections);
-        long qualifier = Listeners.open(requests, side.qualifier()).qualifier();
+        long qualifier = Listeners.open(requests, roleOptions.qualifier()).qualifier();
         output.say("server ready on port " + qualifier);
-        side.announce(adapter.address().toString(), qualifier);
+        roleOptions.announce(adapter.address().toString(), qualifier);
         return requests;
     }
 
     /** This test has no address record, so the user names the server. As in C, {@code -q} and {@code -l} override {@code -h}. */
     private IaAddress serverAddress(InterfaceAdapter adapter) {
         IaAddress address = options.fabricAddress()
-                .orElseGet(() -> IaAddress.of(
-                        side.announcedLocation().or(side::givenHost).orElseThrow()));
+                .orElseGet(() -> IaAddress.of(roleOptions
+                        .announcedLocation()
+                        .or(roleOptions::givenHost)
+                        .orElseThrow()));
         if (!address.isFabric() && !adapter.attributes().supports(Capability.HOST_ADDRESSING)) {
             throw new CommandException(options.entry
                     + " cannot find a server by its host; give -h the Local Address that the server prints");
@@ -119,7 +121,7 @@ public final class DtestsrqCommand implements Callable<Integer> {
     }
 
     private String role() {
-        return side.isServer() ? "server" : "client";
+        return roleOptions.isServer() ? "server" : "client";
     }
 
     private static String describe(IaAddress address) {

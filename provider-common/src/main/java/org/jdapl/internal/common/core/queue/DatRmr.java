@@ -241,7 +241,7 @@ public final class DatRmr extends Resource implements MemoryWindow {
         assert holdsControlLock();
         // A bind that began before the close is posted by the time that it releases its queue lock, and the device
         // waits for that lock before it frees the window.
-        lock.run(() -> {});
+        lock.awaitCurrentHolder();
         windows.remove(current.window, this);
         current.window.close();
     }

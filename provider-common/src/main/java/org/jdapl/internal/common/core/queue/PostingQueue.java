@@ -407,7 +407,22 @@ public final class PostingQueue extends CompletingQueue {
     /** Waits for a slot of a full queue, if the device holds back its sends. Returns false if waiting does not help. */
     public boolean awaitBlockedSend() {
         assert !lock.isHeldByCurrentThread();
-        return queuePair.awaitBlockedSend();
+        return hasUnfinishedSuppressedRequest() && queuePair.awaitBlockedSend();
+    }
+
+    /** Only such a request frees its slot by finishing. Any other keeps the slot until its event is taken. */
+    private boolean hasUnfinishedSuppressedRequest() {
+        lock.lock();
+        try {
+            for (long number = finished(); number < posted(); number++) {
+                if (get(number).isSuppressed()) {
+                    return true;
+                }
+            }
+            return false;
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** A datagram that finds no receive is dropped, so a post must not return before the device has the receive. */
