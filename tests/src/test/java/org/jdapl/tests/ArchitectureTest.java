@@ -27,6 +27,7 @@ import org.testng.annotations.Test;
 /** Which module may use which. */
 public final class ArchitectureTest {
     private static final String TOOLS_PACKAGES = "org.jdapl.tools..";
+    private static final String VALUE_PARSERS = "org.jdapl.internal.value";
     private static final String MEMORY_HANDLES = "org.jdapl.internal.common.buffer.MemoryHandles";
 
     /** The JDK's methods that load a class by its name, or open its private members. */
@@ -45,8 +46,8 @@ public final class ArchitectureTest {
 
     @DataProvider
     public static Module[] modules() {
-        Module api = new Module("dat-api", List.of("org.jdapl.dat", "org.jdapl.dat.spi"), List.of());
-        Module text = new Module("registry/text", List.of("org.jdapl.internal.text"), List.of());
+        Module api = new Module("dat-api", List.of("org.jdapl.dat", "org.jdapl.dat.spi", VALUE_PARSERS), List.of());
+        Module text = new Module("registry/text", List.of("org.jdapl.internal.text"), List.of(api));
         Module registry = new Module("registry", List.of("org.jdapl.registry"), List.of(api, text));
         Module messaging = new Module("messaging", List.of("org.jdapl.messaging"), List.of(api));
         Module common = new Module("provider-common", List.of("org.jdapl.internal.common.."), List.of(api));
@@ -76,7 +77,7 @@ public final class ArchitectureTest {
         Module main = new Module(
                 "tools",
                 List.of("org.jdapl.tools"),
-                Stream.concat(Stream.of(shared, text), commands.stream()).toList());
+                Stream.concat(Stream.of(api, shared, text), commands.stream()).toList());
         Stream<Module> others = Stream.of(
                 api,
                 registry,
@@ -125,10 +126,10 @@ public final class ArchitectureTest {
     public void apiNeedsOnlyTheJdk() {
         classes()
                 .that()
-                .resideInAPackage("org.jdapl.dat..")
+                .resideInAnyPackage("org.jdapl.dat..", VALUE_PARSERS)
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage("org.jdapl.dat..", "java..", "org.jspecify..")
+                .resideInAnyPackage("org.jdapl.dat..", VALUE_PARSERS, "java..", "org.jspecify..")
                 .check(product);
     }
 
