@@ -35,6 +35,19 @@ public interface Endpoint extends DatObject {
      */
     int DATAGRAM_HEADER_BYTES = 40;
 
+    /** Returns the name that {@link #setName} gave this endpoint. */
+    default Optional<String> name() {
+        return Optional.empty();
+    }
+
+    /**
+     * Names this endpoint, for example after its peer. The name appears in messages, logs, Flight Recorder events and JMX,
+     * and is not sent to the peer. A provider that keeps no names ignores it.
+     *
+     * @param name at most 256 characters; an empty one removes the name
+     */
+    default void setName(String name) {}
+
     /** Returns the zone that this endpoint belongs to. */
     ProtectionZone zone();
 

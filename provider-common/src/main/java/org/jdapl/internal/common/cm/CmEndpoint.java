@@ -34,8 +34,7 @@ public interface CmEndpoint {
     }
 
     /**
-     * Runs a task with the control lock once the QPs are connected as agreed. The task runs at once, unless the
-     * locality is MSS.
+     * Runs a task with the control lock once the QPs are connected as agreed. The CM tells neither the peer nor the owner that it is ready before then. If a QP cannot be connected, the owner abandons the connection, and the task does not run.
      */
     default void whenConnected(Runnable task) {
         task.run();
@@ -69,7 +68,7 @@ public interface CmEndpoint {
     void established(byte[] privateData);
 
     /**
-     * Reports, once, that the connection or the attempt has ended. The endpoint stops its QP before this method
+     * Reports, once, that the connection or the attempt has ended. The endpoint begins to stop its QP before this method
      * returns, so the CM must confirm a disconnect only afterwards.
      *
      * @param type a terminal event type. On the passive side, any end before {@link #established} becomes an accept

@@ -1,11 +1,13 @@
 package org.jdapl.internal.common.cm;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.os.Futures;
 
-/** The connection manager (CM) of one adapter. Callers hold the control lock, and so does the CM when it calls back. */
+/** The connection manager (CM) of one adapter. Callers hold the control lock, and so does the CM when it calls back. So no method but {@link #free} waits. */
 public interface ConnectionManager {
 
     /** Returns the adapter's address. */
@@ -38,13 +40,32 @@ public interface ConnectionManager {
     default void peerLost(FabricAddress peer) {}
 
     /**
-     * Frees the CM. The caller has closed all listeners, answered all requests, and ended or abandoned all connections.
+     * Takes the CM out of use. The caller has closed all listeners, answered all requests, and ended or abandoned all connections.
      */
     void close();
 
+    /**
+     * Finishes {@link #close} with whatever has to wait, such as sending the last messages and joining threads. The caller
+     * does not hold the control lock, and the scheduler still runs tasks.
+     */
+    default void free() {}
+
     /** A qualifier on which the CM listens. */
     interface Listener {
-        /** Frees the qualifier. Requests that were delivered stay valid. */
+        /**
+         * Returns a future that completes, on any thread, when the CM listens. It fails as {@link #listen} would, or at
+         * the CM's deadline. The caller closes the listener even then.
+         */
+        default CompletableFuture<Void> bound() {
+            return Futures.done();
+        }
+
+        /** Starts to free the qualifier. Requests that were delivered stay valid. */
         void close();
+
+        /** Returns a future that completes, on any thread, when others can have the qualifier after {@link #close}. It never fails. */
+        default CompletableFuture<Void> closed() {
+            return Futures.done();
+        }
     }
 }

@@ -2,11 +2,7 @@ package org.jdapl.internal.common.core;
 
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.Collections;
-import java.util.EnumSet;
 import java.util.OptionalLong;
-import java.util.Set;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CacheOptions;
@@ -29,9 +25,8 @@ import org.jdapl.internal.common.core.base.Resource;
 import org.jdapl.internal.common.core.endpoint.DatEp;
 import org.jdapl.internal.common.core.endpoint.EndpointConfig;
 import org.jdapl.internal.common.core.endpoint.EndpointFactory;
-import org.jdapl.internal.common.core.memory.DatLmr;
+import org.jdapl.internal.common.core.memory.LmrFactory;
 import org.jdapl.internal.common.core.memory.LruRegistrationCache;
-import org.jdapl.internal.common.core.memory.RegionMemory;
 import org.jdapl.internal.common.core.memory.RegistrationPolicy;
 import org.jdapl.internal.common.core.memory.ZoneContext;
 import org.jdapl.internal.common.core.queue.AddressHandleRegistry;
@@ -46,12 +41,14 @@ final class DatPz extends Resource implements ProtectionZone, EndpointFactory {
     private final ZoneContext context;
     private final WindowRegistry windows = new WindowRegistry();
     private final AddressHandleRegistry addressHandles;
+    private final LmrFactory regions;
 
     DatPz(AdapterContext adapter, RegistrationPolicy policy) {
         super(Kind.PROTECTION_ZONE, adapter.root());
         this.adapter = adapter;
         context = new ZoneContext(this, adapter, adapter.device().createProtectionDomain(), policy, windows::revokeOn);
         addressHandles = new AddressHandleRegistry(context);
+        regions = new LmrFactory(context);
     }
 
     @Override
@@ -61,23 +58,22 @@ final class DatPz extends Resource implements ProtectionZone, EndpointFactory {
 
     @Override
     public LocalMemoryRegion allocate(long length, Privilege... privileges) {
-        return createRegion(privileges, granted -> RegionMemory.allocate(context, length, granted));
+        return regions.allocate(length, privileges);
     }
 
     @Override
     public LocalMemoryRegion map(Path file, Privilege... privileges) {
-        return createRegion(privileges, granted -> RegionMemory.map(context, file, 0, OptionalLong.empty(), granted));
+        return regions.map(file, 0, OptionalLong.empty(), privileges);
     }
 
     @Override
     public LocalMemoryRegion map(Path file, long offset, long length, Privilege... privileges) {
-        return createRegion(
-                privileges, granted -> RegionMemory.map(context, file, offset, OptionalLong.of(length), granted));
+        return regions.map(file, offset, OptionalLong.of(length), privileges);
     }
 
     @Override
     public LocalMemoryRegion register(ByteBuffer buffer, Privilege... privileges) {
-        return createRegion(privileges, granted -> RegionMemory.register(context, buffer, granted));
+        return regions.register(buffer, privileges);
     }
 
     @Override
@@ -142,22 +138,6 @@ final class DatPz extends Resource implements ProtectionZone, EndpointFactory {
             T child = constructor.get();
             child.dependOn(this);
             return child;
-        }
-    }
-
-    private DatLmr createRegion(Privilege[] privileges, Function<Set<Privilege>, RegionMemory> memory) {
-        Set<Privilege> granted = EnumSet.noneOf(Privilege.class);
-        Collections.addAll(granted, privileges);
-        synchronized (control) {
-            requireOpen();
-            try {
-                DatLmr region = new DatLmr(context, memory.apply(granted), granted);
-                region.dependOn(this);
-                return region;
-            } catch (DatException e) {
-                adapter.log().failure(() -> this + ": " + e.getMessage());
-                throw e;
-            }
         }
     }
 }

@@ -33,6 +33,12 @@ public interface Device {
         return Optional.empty();
     }
 
+    /**
+     * Tells the device that its adapter has begun to close, so that it can cut short its waits for another process. This
+     * does not wait.
+     */
+    default void beginClose() {}
+
     void close();
 
     /**

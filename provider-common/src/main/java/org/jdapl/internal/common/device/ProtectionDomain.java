@@ -24,8 +24,7 @@ public interface ProtectionDomain {
 
     /**
      * Registers memory, which may be a mapped file. The caller keeps the memory mapped until the registration is
-     * closed. The chunks of a region are registered and closed by several threads at once, while the thread that
-     * started them holds the control lock.
+     * closed. The chunks of a region are registered and closed by several threads at once.
      */
     Registration register(long address, long length, Set<Privilege> privileges);
 

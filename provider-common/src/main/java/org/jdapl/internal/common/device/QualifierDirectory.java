@@ -1,9 +1,11 @@
 package org.jdapl.internal.common.device;
 
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.internal.common.os.Futures;
 
 /**
  * Records which adapter of this host listens on which port, so that a host name and a qualifier are enough to connect.
@@ -25,6 +27,15 @@ public interface QualifierDirectory {
 
     /** An adapter's ownership of one port. */
     interface Claim {
+        /**
+         * Returns a future that completes, on any thread, when the port is claimed. It fails as {@link #claim} would, or at
+         * the device's deadline.
+         */
+        default CompletableFuture<Void> bound() {
+            return Futures.done();
+        }
+
+        /** Gives up the port, whether or not it has been bound yet. This does not wait. */
         void release();
     }
 }

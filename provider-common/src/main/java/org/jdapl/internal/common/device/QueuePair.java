@@ -1,7 +1,9 @@
 package org.jdapl.internal.common.device;
 
+import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.os.Futures;
 
 /** A queue pair (QP): the device's object that carries out the work in a request queue and a receive queue. */
 public interface QueuePair {
@@ -18,8 +20,16 @@ public interface QueuePair {
         return number();
     }
 
-    /** Connects an RC queue pair to its peer and makes it ready to send and receive, without waiting for the peer. */
+    /**
+     * Starts to connect an RC queue pair to its peer. The caller holds the control lock, so this does not wait. It throws
+     * what it can tell at once, and {@link #connected} reports the rest.
+     */
     void connect(ConnectParams params);
+
+    /** Returns a future that completes, on any thread, when the last {@link #connect} has succeeded or failed. */
+    default CompletableFuture<Void> connected() {
+        return Futures.done();
+    }
 
     /**
      * Starts the requests posted since the last call, which may finish at once. The caller holds the request queue's
@@ -53,10 +63,27 @@ public interface QueuePair {
     }
 
     /**
-     * Reports the work that has finished, and abandons the rest, which the caller flushes. Afterwards the device
-     * touches neither the queues nor their memory, serves no peer, and ignores submissions. A second call does nothing.
+     * Starts to stop the queue pair, which from now on takes no new work from the peer and ignores submissions. The caller
+     * holds the control lock, so this does not wait. A second call does nothing.
      */
     void stop();
+
+    /**
+     * Returns a future that completes, on any thread and within the device's own deadline, when {@link #stop} has taken
+     * effect. The device has then reported the work that finished, and touches neither the queues nor their memory. The
+     * caller flushes the rest. The future never fails.
+     */
+    default CompletableFuture<Void> stopped() {
+        return Futures.done();
+    }
+
+    /**
+     * Tells whether the oldest unfinished request is known to wait for the peer to post a receive. The caller holds the
+     * request queue's lock. This serves error messages and JMX.
+     */
+    default boolean waitsForPeersReceive() {
+        return false;
+    }
 
     /** Resets a stopped UD queue pair, whose queues have been flushed, so that it works again under the same number. */
     void restart();

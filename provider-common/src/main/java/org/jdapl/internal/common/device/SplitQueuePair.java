@@ -1,5 +1,7 @@
 package org.jdapl.internal.common.device;
 
+import java.util.concurrent.CompletableFuture;
+
 /**
  * Two RC queue pairs that act as one. The first receives and serves the peer's RDMA, and the second transmits. Each is
  * connected separately, to the peer's queue pair of the opposite direction.
@@ -46,6 +48,21 @@ public record SplitQueuePair(QueuePair receiver, QueuePair transmitter) implemen
     public void stop() {
         receiver.stop();
         transmitter.stop();
+    }
+
+    @Override
+    public CompletableFuture<Void> connected() {
+        return CompletableFuture.allOf(receiver.connected(), transmitter.connected());
+    }
+
+    @Override
+    public CompletableFuture<Void> stopped() {
+        return CompletableFuture.allOf(receiver.stopped(), transmitter.stopped());
+    }
+
+    @Override
+    public boolean waitsForPeersReceive() {
+        return transmitter.waitsForPeersReceive();
     }
 
     @Override

@@ -26,6 +26,7 @@ import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.internal.common.cm.QueuePairAddress;
+import org.jdapl.internal.common.config.Escaping;
 import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.CounterSet;
@@ -36,6 +37,8 @@ import org.jdapl.internal.common.os.Rollback;
 
 /** An endpoint (EP). This object lasts, while each reset and modify replaces its {@link EndpointResources}. */
 public final class DatEp extends Resource implements QueueOwner {
+    private static final int MAX_NAME_LENGTH = 256;
+
     /** Counts the endpoint's connections, and keeps the counts of work queues that have been replaced. */
     private final CounterSet counters = new CounterSet();
 
@@ -44,11 +47,31 @@ public final class DatEp extends Resource implements QueueOwner {
     /** Replaced under the control lock, and read without a lock. */
     private volatile EndpointResources resources;
 
+    private volatile String name = "";
+
     public DatEp(EndpointConfig config) {
         super(Kind.ENDPOINT, config.zone().resource());
         adapter = config.adapter();
         resources = new EndpointResources(this, config);
         dependOn(config.parents());
+    }
+
+    @Override
+    public Optional<String> name() {
+        return Optional.of(name).filter(given -> !given.isEmpty());
+    }
+
+    @Override
+    public void setName(String newName) {
+        requireOpen();
+        Checks.range("the length of an endpoint's name", newName.length(), 0, MAX_NAME_LENGTH);
+        name = newName;
+    }
+
+    @Override
+    public String toString() {
+        return super.toString()
+                + name().map(given -> " \"" + Escaping.escape(given) + "\"").orElse("");
     }
 
     @Override

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.Counter;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.concurrent.QueueLock;
@@ -127,7 +128,10 @@ abstract class CompletingQueue extends WorkQueue implements EventSource {
 
     @Override
     public final void addCountsTo(CounterSet sum) {
-        lock.run(() -> counts.addTo(sum));
+        lock.run(() -> {
+            counts.addTo(sum);
+            sum.add(Counter.DROPPED_DATAGRAMS, droppedDatagrams());
+        });
     }
 
     /** Makes this queue known to its EVD and its SRQ. */

@@ -1,5 +1,8 @@
 package org.jdapl.internal.common.device.work;
 
+import java.util.concurrent.CompletableFuture;
+import org.jdapl.internal.common.os.Futures;
+
 /**
  * A device's memory window, which only the peer of the queue pair that bound it can use. The caller chooses the low
  * byte of the key at each bind. The caller also unbinds the window between binds, and closes it before it closes that
@@ -12,8 +15,16 @@ public interface DeviceWindow {
     /** Returns a key of this window. All its keys differ only in the low byte. */
     int key();
 
-    /** Revokes the key and frees the window. A bind or unbind that has not been carried out fails. */
+    /**
+     * Starts to revoke the key and free the window. A bind or unbind that has not been carried out fails. The caller
+     * holds the control lock, so this does not wait.
+     */
     void close();
+
+    /** Returns a future that completes, on any thread, when no peer can use the key after {@link #close}. It never fails. */
+    default CompletableFuture<Void> closed() {
+        return Futures.done();
+    }
 
     static int indexOf(int key) {
         return key >>> TAG_BITS;

@@ -21,6 +21,8 @@ public abstract class WorkQueue {
     private long posted;
     private long finished;
     private boolean failed;
+    private String failureCause = "";
+    private long droppedDatagrams;
 
     protected WorkQueue(CompletionQueue completionQueue, int depth, int maxSegments) {
         this(completionQueue, depth, 0, maxSegments, 0);
@@ -123,14 +125,39 @@ public abstract class WorkQueue {
 
     /** Reports that the oldest unfinished request has failed, which puts the queue pair in the error state. */
     public final void fail(CompletionStatus status) {
-        assert isLocked();
+        fail(status, "");
+    }
 
+    /**
+     * Like {@link #fail(CompletionStatus)}, with what the device knows of the cause.
+     *
+     * @param cause a clause such as "the message has 100 bytes, and the receive only 64", or empty if the status is all that is known
+     */
+    public final void fail(CompletionStatus status, String cause) {
+        assert isLocked();
         if (!failed) {
             failed = true;
+            failureCause = cause;
             Operation operation = get(finished).operation();
             report(get(finished++), operation, status, 0, 0);
             onFailure(operation, status);
         }
+    }
+
+    /** Returns the cause that came with the last failure, which may be empty. */
+    public final String failureCause() {
+        return failureCause;
+    }
+
+    /** Counts datagrams that the device has dropped, on their way out of or into this queue. */
+    public final void countDroppedDatagrams(long count) {
+        assert isLocked();
+        droppedDatagrams += count;
+    }
+
+    public final long droppedDatagrams() {
+        assert isLocked();
+        return droppedDatagrams;
     }
 
     /** Posts the slot that {@code get(posted())} gave and the owner has filled. */

@@ -1,0 +1,89 @@
+package org.jdapl.internal.common.core.base;
+
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jdapl.dat.DatException;
+import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.os.Threads;
+
+/**
+ * Runs the device calls of one adapter that may take long, and never under the control lock. A call runs on the
+ * caller's thread where it can. It runs on a worker thread if the caller holds the control lock, or if the call waits for
+ * another process, so that the caller can stop waiting.
+ */
+public final class BlockingCalls implements Executor {
+    private static final int MAX_WORKERS = 8;
+    private static final long WORKER_IDLE_SECONDS = 1;
+
+    private final Object control;
+    private final ThreadPoolExecutor workers = new ThreadPoolExecutor(
+            MAX_WORKERS,
+            MAX_WORKERS,
+            WORKER_IDLE_SECONDS,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            this::newWorker);
+    private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+    private volatile boolean remote;
+
+    BlockingCalls(Object control) {
+        this.control = control;
+        workers.allowCoreThreadTimeOut(true);
+    }
+
+    /** Declares that the device's calls wait for another process. */
+    public void setRemote() {
+        remote = true;
+    }
+
+    /** Runs a task that frees something, on this thread if that is allowed. */
+    @Override
+    public void execute(Runnable task) {
+        if (mayRunHere()) {
+            Log.runLoggingFailure(task);
+        } else {
+            executeOnWorker(task);
+        }
+    }
+
+    /** Runs a task that frees something on a worker thread, whichever locks this thread holds. */
+    public void executeOnWorker(Runnable task) {
+        workers.execute(() -> Log.runLoggingFailure(task));
+    }
+
+    /** Runs a call, on this thread if that is allowed, and returns its outcome. */
+    public <T> CompletableFuture<T> submit(Supplier<T> call) {
+        try {
+            return CompletableFuture.supplyAsync(call, mayRunHere() ? Runnable::run : workers);
+        } catch (DatException noThread) {
+            return CompletableFuture.failedFuture(noThread);
+        }
+    }
+
+    /** Lets the worker threads end. */
+    public void shutDown() {
+        workers.shutdown();
+    }
+
+    /** Waits for the worker threads to end after {@link #shutDown}. */
+    public void join() {
+        threads.forEach(Threads::join);
+    }
+
+    private boolean mayRunHere() {
+        return !Thread.holdsLock(control) && (!remote || threads.contains(Thread.currentThread()));
+    }
+
+    private Thread newWorker(Runnable body) {
+        threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
+        Thread thread = Threads.daemon("worker", body);
+        threads.add(thread);
+        return thread;
+    }
+}
