@@ -37,6 +37,10 @@ public interface ConnectionManager {
     CmConnection connect(CmEndpoint owner, IaAddress address, long qualifier, byte[] privateData);
 
     /** Reports that the device has lost a peer's adapter. The device notifies connected queue pairs directly. */
+    default void peerLost(FabricAddress peer, String reason) {
+        peerLost(peer);
+    }
+
     default void peerLost(FabricAddress peer) {}
 
     /**

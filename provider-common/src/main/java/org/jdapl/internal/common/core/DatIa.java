@@ -302,7 +302,12 @@ final class DatIa extends Resource implements InterfaceAdapter {
     private final class DeviceEvents implements Device.Listener {
         @Override
         public void peerLost(FabricAddress peer) {
-            scheduler.execute(() -> cm.peerLost(peer));
+            peerLost(peer, "");
+        }
+
+        @Override
+        public void peerLost(FabricAddress peer, String reason) {
+            scheduler.execute(() -> cm.peerLost(peer, reason));
         }
 
         @Override

@@ -1,6 +1,7 @@
 package org.jdapl.internal.common.device;
 
 import java.net.InetAddress;
+import java.util.List;
 import java.util.Optional;
 import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.concurrent.QueueLock;
@@ -22,6 +23,11 @@ public interface Device {
     /** Returns the address with the port's first GID, the only one that C DAPL uses. */
     default FabricAddress firstAddress() {
         return address();
+    }
+
+    /** Returns the names of the network interfaces that belong to this port, the best first. */
+    default List<String> networkInterfaces() {
+        return List.of();
     }
 
     ProtectionDomain createProtectionDomain();
@@ -51,6 +57,11 @@ public interface Device {
          * reported first.
          */
         void peerLost(FabricAddress peer);
+
+        /** @param reason what the device knows, as a clause such as "its process has ended" */
+        default void peerLost(FabricAddress peer, String reason) {
+            peerLost(peer);
+        }
 
         /** Reports a failure that belongs to no queue pair. */
         void failed(EventType type, String reason);

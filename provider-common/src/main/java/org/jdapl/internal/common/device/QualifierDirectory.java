@@ -25,6 +25,11 @@ public interface QualifierDirectory {
      */
     void lookUp(int port, Consumer<Optional<IaAddress>> answer);
 
+    /** Says where look-ups search, as a phrase for messages such as "in the directory /run/job (JDAPL_SCIF_DIR)". */
+    default String describe() {
+        return "on this host";
+    }
+
     /** An adapter's ownership of one port. */
     interface Claim {
         /**
