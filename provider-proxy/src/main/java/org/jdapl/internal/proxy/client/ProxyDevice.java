@@ -38,7 +38,7 @@ final class ProxyDevice implements Device {
     private final Log log;
     private final Listener listener;
     private final Scheduler scheduler;
-    private FabricAddress lastAddress;
+    private volatile FabricAddress lastAddress;
 
     ProxyDevice(
             ProxyRpcClient rpc,
@@ -54,8 +54,7 @@ final class ProxyDevice implements Device {
         listener = deviceContext.listener();
         lastAddress = rpc.call(new AskAddresses(), Addresses.class).port();
         pendingHandles = new PendingAddressHandles(rpc, scheduler);
-        context =
-                new ProxyClientContext(rpc, doorbells, welcome.transport().device(), welcome.segmentBytes(), scheduler);
+        context = new ProxyClientContext(rpc, doorbells, welcome.transport().device(), welcome.segmentBytes());
         rpc.on(DeviceFailed.class, notice -> listener.failed(notice.type(), notice.reason()));
         rpc.on(PairBroken.class, notice -> context.reportEvent(notice.qp(), qp -> qp.broken(notice.reason())));
         rpc.on(PeerLeft.class, notice -> context.reportEvent(notice.qp(), qp -> qp.peerLeft(notice.orderly())));

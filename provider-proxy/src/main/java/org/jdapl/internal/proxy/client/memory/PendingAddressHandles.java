@@ -1,9 +1,9 @@
 package org.jdapl.internal.proxy.client.memory;
 
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.QueuePairAddress;
@@ -13,11 +13,11 @@ import org.jdapl.internal.proxy.client.rpc.ProxyRpc;
 import org.jdapl.internal.proxy.wire.Replies.Created;
 import org.jdapl.internal.proxy.wire.Requests.FindRoute;
 
-/** The address handles that the proxy is still resolving for one adapter. The control lock guards them. */
+/** The address handles that the proxy is still resolving for one adapter.  */
 public final class PendingAddressHandles {
     private final ProxyRpc rpc;
     private final Scheduler scheduler;
-    private final Map<Integer, Resolution> byId = new HashMap<>();
+    private final Map<Integer, Resolution> byId = new ConcurrentHashMap<>();
 
     private record Resolution(int pd, CompletableFuture<DeviceAddressHandle> result) {}
 
@@ -57,7 +57,6 @@ public final class PendingAddressHandles {
 
     /** Drops the resolutions of a protection domain that is closing. The proxy frees them with that domain. */
     public void discard(int pd) {
-        assert scheduler.holdsControlLock();
         byId.values().removeIf(resolution -> resolution.pd() == pd);
     }
 }

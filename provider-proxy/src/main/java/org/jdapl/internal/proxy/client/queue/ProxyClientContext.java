@@ -3,7 +3,6 @@ package org.jdapl.internal.proxy.client.queue;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.proxy.client.rpc.ProxyRpc;
@@ -15,7 +14,7 @@ public final class ProxyClientContext {
     private final ProxyDoorbellPage doorbells;
     private final DeviceAttributes attributes;
     private final int segmentBytes;
-    private final Scheduler scheduler;
+
     private final ProxyProgressAgent progressAgent;
     private final Map<Integer, ProxyQueuePair> queuePairs = new ConcurrentHashMap<>();
 
@@ -25,17 +24,13 @@ public final class ProxyClientContext {
      * @param segmentBytes the size of the pieces into which RDMA through a bounce buffer is split
      */
     public ProxyClientContext(
-            ProxyRpc rpc,
-            ProxyDoorbellPage doorbells,
-            DeviceAttributes attributes,
-            int segmentBytes,
-            Scheduler scheduler) {
+            ProxyRpc rpc, ProxyDoorbellPage doorbells, DeviceAttributes attributes, int segmentBytes) {
         this.rpc = rpc;
         this.doorbells = doorbells;
         this.attributes = attributes;
         this.segmentBytes = segmentBytes;
-        this.scheduler = scheduler;
-        progressAgent = new ProxyProgressAgent(doorbells, scheduler);
+
+        progressAgent = new ProxyProgressAgent(doorbells);
         progressAgent.start();
     }
 
@@ -86,10 +81,6 @@ public final class ProxyClientContext {
 
     ProxyProgressAgent progressAgent() {
         return progressAgent;
-    }
-
-    boolean holdsControlLock() {
-        return scheduler.holdsControlLock();
     }
 
     void addQueuePair(int id, ProxyQueuePair qp) {

@@ -9,6 +9,7 @@ import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jdapl.internal.common.device.work.WorkQueue;
+import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.proxy.wire.DoorbellIndex;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
 import org.jdapl.internal.proxy.wire.Requests.FreeQueue;
@@ -30,7 +31,7 @@ public final class ProxyCompletionQueue implements CompletionQueue {
     private final List<WorkQueue> waitingForSolicited = new ArrayList<>();
     private final IntConsumer pendingHandler = this::progressForwarders;
     private int asyncProgressRequests;
-    private boolean knownToProxy;
+    private volatile boolean knownToProxy;
     private boolean closed;
 
     /**
@@ -41,8 +42,13 @@ public final class ProxyCompletionQueue implements CompletionQueue {
     public ProxyCompletionQueue(ProxyClientContext context, QueueLock lock, @Nullable Device localDevice) {
         this.context = context;
         this.lock = lock;
-        index = context.progressAgent().firstFreeIndex();
-        local = localDevice == null ? null : localDevice.createCompletionQueue(lock);
+        int reserved = context.progressAgent().reserveIndex();
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(() -> context.progressAgent().releaseIndex(reserved));
+            local = localDevice == null ? null : localDevice.createCompletionQueue(lock);
+            rollback.commit();
+        }
+        index = reserved;
         doorbells = context.doorbells();
         doorbells.setAwake(index);
         doorbells.requestAsyncProgress(index, false);
@@ -136,13 +142,11 @@ public final class ProxyCompletionQueue implements CompletionQueue {
 
     /** Describes a work queue on this CQ, for a QP that is about to be created in the proxy. */
     QueueShape describe(WorkQueue work, int depth) {
-        assert context.holdsControlLock();
         knownToProxy = true;
         return new QueueShape(index, depth, work.maxSegments(), work.waitsForSolicited());
     }
 
     void add(int qp, QueueForwarder forwarder, WorkQueue work) {
-        assert context.holdsControlLock();
         lock.run(() -> {
             forwarders.add(qp, forwarder);
             if (work.waitsForSolicited()) {
@@ -152,7 +156,6 @@ public final class ProxyCompletionQueue implements CompletionQueue {
     }
 
     void remove(int qp, QueueForwarder forwarder, WorkQueue work) {
-        assert context.holdsControlLock();
         lock.run(() -> {
             forwarders.remove(qp, forwarder);
             waitingForSolicited.remove(work);

@@ -9,7 +9,6 @@ import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.concurrent.AgentRunner;
 import org.jdapl.internal.common.concurrent.Futex;
 import org.jdapl.internal.common.os.HeldLocks;
@@ -26,7 +25,7 @@ final class ProxyProgressAgent {
     private static final long FOREVER_NANOS = TimeUnit.DAYS.toNanos(1);
 
     private final ProxyDoorbellPage doorbells;
-    private final Scheduler scheduler;
+
     private final Futex futex = new Futex();
     private final BitSet usedIndexes = new BitSet();
     private final DoorbellIndex<ProxyCompletionQueue> byIndex = new DoorbellIndex<>();
@@ -37,9 +36,9 @@ final class ProxyProgressAgent {
     private final AgentRunner runner;
     private long lastPeriodicPoll = System.nanoTime();
 
-    ProxyProgressAgent(ProxyDoorbellPage doorbells, Scheduler scheduler) {
+    ProxyProgressAgent(ProxyDoorbellPage doorbells) {
         this.doorbells = doorbells;
-        this.scheduler = scheduler;
+
         runner = new AgentRunner("proxy-progress", this::doWork, this::wakeUp);
     }
 
@@ -51,9 +50,8 @@ final class ProxyProgressAgent {
         runner.stop();
     }
 
-    /** Returns the doorbell for a new CQ, or throws if all are in use. */
-    int firstFreeIndex() {
-        assert scheduler.holdsControlLock();
+    /** Reserves the doorbell for a new CQ, or throws if all are in use. */
+    synchronized int reserveIndex() {
         int index = usedIndexes.nextClearBit(0);
         if (index == ProxyDoorbellPage.MAX_CQS) {
             throw new DatException(
@@ -61,25 +59,26 @@ final class ProxyProgressAgent {
                     "an adapter that goes through a proxy has at most " + ProxyDoorbellPage.MAX_CQS
                             + " dispatchers, its own included; close some");
         }
+        usedIndexes.set(index);
         return index;
     }
 
-    void add(int index, ProxyCompletionQueue cq) {
-        assert scheduler.holdsControlLock();
-        usedIndexes.set(index);
+    synchronized void releaseIndex(int index) {
+        usedIndexes.clear(index);
+    }
+
+    synchronized void add(int index, ProxyCompletionQueue cq) {
         cqs.add(cq);
         byIndex.add(index, cq);
     }
 
-    void remove(int index, ProxyCompletionQueue cq) {
-        assert scheduler.holdsControlLock();
+    synchronized void remove(int index, ProxyCompletionQueue cq) {
         cqs.remove(cq);
         byIndex.remove(index, cq);
-        usedIndexes.clear(index);
+        releaseIndex(index);
     }
 
     void countSrqs(int change) {
-        assert scheduler.holdsControlLock();
         srqCount.addAndGet(change);
         wakeUp();
     }

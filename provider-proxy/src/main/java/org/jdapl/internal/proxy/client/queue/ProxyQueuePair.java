@@ -33,7 +33,7 @@ public final class ProxyQueuePair implements QueuePair {
     private final List<QueueForwarder> forwarders;
     private final @Nullable SrqForwarder srq;
     private final ReceivePostBarrier barrier;
-    private boolean stopped;
+    private volatile boolean stopped;
 
     public ProxyQueuePair(ProxyClientContext context, int pd, QueuePairSpec spec) {
         this.context = context;
