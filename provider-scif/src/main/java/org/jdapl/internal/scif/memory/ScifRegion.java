@@ -2,6 +2,7 @@ package org.jdapl.internal.scif.memory;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.function.IntConsumer;
 import org.jdapl.internal.common.device.RegionFile;
@@ -90,18 +91,21 @@ public final class ScifRegion extends Registration {
 
     @Override
     protected void release(Object memory) {
+        removeKey.accept(key);
+        // The region is revoked, so after this block no thread sends its file to a peer.
+        List<PeerSocket> peers;
         synchronized (context) {
-            removeKey.accept(key);
-            context.awaitGracePeriod();
-            if (file != null) {
-                file.revoke();
-                // The pages of a file that is sealed against writes go when the last peer unmaps it.
-                if (origin == Origin.ALLOCATED) {
-                    file.mapping().discardPages();
-                }
-            }
-            sharedWith.forEach(peerSocket -> peerSocket.send(ControlMessage.revoke(key), null));
+            peers = List.copyOf(sharedWith);
             sharedWith.clear();
         }
+        context.awaitGracePeriod();
+        if (file != null) {
+            file.revoke();
+            // The pages of a file that is sealed against writes go when the last peer unmaps it.
+            if (origin == Origin.ALLOCATED) {
+                file.mapping().discardPages();
+            }
+        }
+        peers.forEach(peerSocket -> peerSocket.send(ControlMessage.revoke(key), null));
     }
 }
