@@ -105,8 +105,12 @@ final class PassiveUdCmConnection extends UdCmConnection implements CmRequest {
 
     @Override
     void abandonSetUp() {
-        // The peer may have received the REP, and so be connected.
-        startDisconnect();
+        if (reply == null) {
+            refuse();
+        } else {
+            // The peer may have received the REP, and so be connected.
+            startDisconnect();
+        }
     }
 
     @Override

@@ -158,15 +158,6 @@ abstract class UdCmConnection extends AbstractCmConnection {
         return failure.map(cause -> "with " + peerName() + ", " + cause);
     }
 
-    /** Continues the set-up once the owner's queue pairs are connected, unless the set-up has ended by then. */
-    final void whenConnected(Runnable next) {
-        owner().whenConnected(() -> {
-            if (state() == State.SETTING_UP) {
-                next.run();
-            }
-        });
-    }
-
     /** Gives the owner a queue pair for each direction, and takes a new id, so that late answers match no connection. */
     final void splitAndRenew() {
         CmEndpoint endpoint = owner();

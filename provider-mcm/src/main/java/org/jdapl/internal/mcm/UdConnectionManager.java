@@ -5,6 +5,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
@@ -119,9 +120,17 @@ final class UdConnectionManager implements ConnectionManager {
             rollback.add(listener::close);
             QualifierDirectory.Claim claim = directory.get().claim(port, address());
             rollback.commit();
-            return () -> {
-                listener.close();
-                claim.release();
+            return new Listener() {
+                @Override
+                public CompletableFuture<Void> bound() {
+                    return claim.bound();
+                }
+
+                @Override
+                public void close() {
+                    listener.close();
+                    claim.release();
+                }
             };
         }
     }

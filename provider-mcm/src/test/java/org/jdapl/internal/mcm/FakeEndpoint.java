@@ -3,6 +3,7 @@ package org.jdapl.internal.mcm;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.ReturnType;
@@ -19,6 +20,7 @@ final class FakeEndpoint implements CmEndpoint {
     int readsIn = 4;
     int readsOut = 4;
     boolean connectable = true;
+    Consumer<Runnable> whenConnected = Runnable::run;
     Runnable onEvent = () -> {};
     CmConnection connection;
     QueuePair.ConnectParams params;
@@ -80,6 +82,11 @@ final class FakeEndpoint implements CmEndpoint {
             throw new DatException(ReturnType.INSUFFICIENT_RESOURCES, "out of descriptors");
         }
         params = agreed;
+    }
+
+    @Override
+    public void whenConnected(Runnable task) {
+        whenConnected.accept(task);
     }
 
     @Override

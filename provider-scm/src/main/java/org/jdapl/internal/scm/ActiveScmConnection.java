@@ -21,6 +21,7 @@ final class ActiveScmConnection extends ScmConnection {
     private final CmEndpoint endpoint;
     private final byte[] privateData;
     private @Nullable GidSelection addresses;
+    private boolean replied;
 
     /** A non-blocking step of the TCP connect, which returns whether the socket is now connected. */
     private interface ConnectStep {
@@ -42,6 +43,17 @@ final class ActiveScmConnection extends ScmConnection {
 
     @Override
     void advanceSetUp() {
+        if (!replied) {
+            readAnswer();
+        }
+        if (replied
+                && state() == State.SETTING_UP
+                && (stream().available() > 0 || stream().hasEnded())) {
+            endPeerLeft();
+        }
+    }
+
+    private void readAnswer() {
         try {
             Optional<ScmFrame> answer = ScmFrame.takeAnswer(stream());
             if (answer.isPresent()) {
@@ -58,8 +70,8 @@ final class ActiveScmConnection extends ScmConnection {
     }
 
     @Override
-    boolean peerMayBeConnected() {
-        return false;
+    void abandonSetUp() {
+        close();
     }
 
     @Override
@@ -114,13 +126,24 @@ final class ActiveScmConnection extends ScmConnection {
     }
 
     private void onReply(ScmFrame reply) {
+        replied = true;
         Optional<String> failure = connectQueuePair(Objects.requireNonNull(addresses), reply.message());
         if (failure.isPresent()) {
             end(EventType.UNREACHABLE, failure.get());
-        } else if (stream().send(reply.readyToUse())) {
+        } else {
+            whenConnected(() -> confirm(reply));
+        }
+    }
+
+    private void confirm(ScmFrame reply) {
+        if (stream().send(reply.readyToUse())) {
             establish(reply.message().privateData());
         } else {
-            end(EventType.NON_PEER_REJECTED, peerName() + " accepted, but left before it was connected");
+            endPeerLeft();
         }
+    }
+
+    private void endPeerLeft() {
+        end(EventType.NON_PEER_REJECTED, peerName() + " accepted, but left before it was connected");
     }
 }

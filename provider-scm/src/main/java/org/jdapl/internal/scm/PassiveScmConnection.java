@@ -92,13 +92,14 @@ final class PassiveScmConnection extends ScmConnection implements CmRequest {
         }
         ConnParams params = new ConnParams(
                 context().negotiation().agreedMtu(request().message().params()), owner.rdmaReadsIn());
-        send(
-                CmOp.REP,
-                addresses
-                        .message(CmOp.REP, serviceType(), local, params, privateData)
-                        .encode(request().header().length));
-        replied = true;
-        setTimer(RTU_TIMEOUT_MILLIS, () -> fail("did not confirm the connection in " + RTU_TIMEOUT_MILLIS + " ms"));
+        byte[] reply = addresses
+                .message(CmOp.REP, serviceType(), local, params, privateData)
+                .encode(request().header().length);
+        whenConnected(() -> {
+            send(CmOp.REP, reply);
+            replied = true;
+            setTimer(RTU_TIMEOUT_MILLIS, () -> fail("did not confirm the connection in " + RTU_TIMEOUT_MILLIS + " ms"));
+        });
         return this;
     }
 
@@ -125,8 +126,12 @@ final class PassiveScmConnection extends ScmConnection implements CmRequest {
     }
 
     @Override
-    boolean peerMayBeConnected() {
-        return replied;
+    void abandonSetUp() {
+        if (replied) {
+            closeConnected();
+        } else {
+            refuse();
+        }
     }
 
     private boolean startsWithRtu() {

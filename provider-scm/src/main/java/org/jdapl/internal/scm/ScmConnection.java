@@ -30,8 +30,8 @@ abstract class ScmConnection extends AbstractCmConnection {
     /** Continues the set-up with the bytes that have arrived, or with the end of the stream. */
     abstract void advanceSetUp();
 
-    /** Tells whether the peer may regard the connection as established, although this side is still setting up. */
-    abstract boolean peerMayBeConnected();
+    /** Ends the set-up because the owner has abandoned the connection. */
+    abstract void abandonSetUp();
 
     /** Returns the service type, which both endpoints share. */
     abstract ServiceType serviceType();
@@ -101,8 +101,16 @@ abstract class ScmConnection extends AbstractCmConnection {
 
     @Override
     protected final void onAbandon() {
-        if (serviceType() == ServiceType.RELIABLE
-                && (state() == State.CONNECTED || (state() == State.SETTING_UP && peerMayBeConnected()))) {
+        if (state() == State.SETTING_UP) {
+            abandonSetUp();
+        } else {
+            closeConnected();
+        }
+    }
+
+    /** Closes a connection that the peer may regard as established. */
+    final void closeConnected() {
+        if (serviceType() == ServiceType.RELIABLE && state() != State.DISCONNECTING) {
             stream.send(DISCONNECT_MARKER);
         }
         close();

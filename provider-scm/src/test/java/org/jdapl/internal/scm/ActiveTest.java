@@ -13,6 +13,7 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -142,6 +143,35 @@ public class ActiveTest extends ScriptedPeerCase {
         send(fromC(9, 2, ""));
         expectEvents(UNREACHABLE);
         assertTrue(owner.reason.contains("no such GID"), owner.reason);
+        expectEndOfStream();
+    }
+
+    private Runnable replyWhileTheQueuePairConnects() throws IOException {
+        List<Runnable> later = new ArrayList<>();
+        owner.whenConnected = later::add;
+        connectToPeer();
+        send(fromC(9, 2, ""));
+        scheduler.until(() -> !later.isEmpty());
+        assertEquals(unreadByPeer(), 0);
+        expectEvents();
+        return later.get(0);
+    }
+
+    @Test
+    public void confirmsOnlyOnceTheQueuePairIsConnected() throws IOException {
+        replyWhileTheQueuePairConnects().run();
+        expect(hex(RTU));
+        peer.close();
+        expectEvents(ESTABLISHED, DISCONNECTED);
+    }
+
+    @Test
+    public void aPeerThatLeavesWhileTheQueuePairConnectsEndsTheAttempt() throws IOException {
+        Runnable connected = replyWhileTheQueuePairConnects();
+        send(hex(MARKER));
+        expectEvents(NON_PEER_REJECTED);
+        connected.run();
+        expectEvents(NON_PEER_REJECTED);
         expectEndOfStream();
     }
 

@@ -150,6 +150,25 @@ public class PassiveTest extends ScriptedPeerCase {
     }
 
     @Test
+    public void repliesOnlyOnceTheQueuePairIsConnected() throws IOException {
+        List<Runnable> later = new ArrayList<>();
+        owner.whenConnected = later::add;
+        accept(fromC(9, 1, ""));
+        assertEquals(peer.getInputStream().available(), 0);
+        later.get(0).run();
+        expect(reply(NO_ALTERNATE));
+    }
+
+    @Test
+    public void abandoningBeforeTheReplyRefuses() throws IOException {
+        owner.whenConnected = task -> {};
+        accept(fromC(9, 1, ""));
+        connection.abandon();
+        expect(cmRejectOf(fromC(9, 1, "")));
+        expectEndOfStream();
+    }
+
+    @Test
     public void aLateAcceptFails() throws IOException {
         CmRequest request = deliverRequest(fromC(9, 1, ""));
         peer.close();

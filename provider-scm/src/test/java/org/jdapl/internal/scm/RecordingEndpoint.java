@@ -15,6 +15,7 @@ import org.jdapl.internal.common.device.QueuePair;
 final class RecordingEndpoint implements CmEndpoint {
     final List<EventType> events = new ArrayList<>();
     Consumer<QueuePair.ConnectParams> onConnect = agreed -> {};
+    Consumer<Runnable> whenConnected = Runnable::run;
     Runnable onEnd = () -> {};
     QueuePair.ConnectParams params;
     byte[] data;
@@ -48,6 +49,11 @@ final class RecordingEndpoint implements CmEndpoint {
     public void connectQueuePair(QueuePair.ConnectParams agreed) {
         onConnect.accept(agreed);
         params = agreed;
+    }
+
+    @Override
+    public void whenConnected(Runnable task) {
+        whenConnected.accept(task);
     }
 
     @Override

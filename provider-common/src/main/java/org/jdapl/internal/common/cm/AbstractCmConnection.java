@@ -132,6 +132,15 @@ public abstract class AbstractCmConnection implements CmConnection {
         }
     }
 
+    /** Continues the set-up once the owner's queue pairs are connected, unless the set-up has ended by then. */
+    protected final void whenConnected(Runnable next) {
+        owner().whenConnected(() -> {
+            if (state() == State.SETTING_UP) {
+                next.run();
+            }
+        });
+    }
+
     /** Enters {@code CONNECTED}, cancels the timer and notifies the owner. */
     protected final void establish(byte[] privateData) {
         enter(State.CONNECTED);

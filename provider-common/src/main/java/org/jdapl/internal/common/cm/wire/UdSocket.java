@@ -25,6 +25,7 @@ import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.common.os.Backoff;
+import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.Rollback;
 
 /**
@@ -52,6 +53,7 @@ public final class UdSocket implements CmSocket {
     private final Receives receives;
     private final QueuePair qp;
     private boolean closed;
+    private boolean restarting;
 
     /**
      * Opens a socket.
@@ -86,7 +88,7 @@ public final class UdSocket implements CmSocket {
             qp = domain.createQueuePair(
                     new QueuePairSpec(ServiceType.DATAGRAM, sends, receives, null, qKey, new ErrorListener()));
             resources.add(qp::close);
-            resources.add(qp::stop);
+            resources.add(this::stop);
             lock.run(() -> {
                 receives.fill();
                 queue.requestAsyncProgress(true);
@@ -124,6 +126,11 @@ public final class UdSocket implements CmSocket {
         resources.close();
     }
 
+    private void stop() {
+        qp.stop();
+        Futures.await(qp.stopped(), () -> false);
+    }
+
     private long unfinishedSends() {
         lock.lock();
         try {
@@ -153,11 +160,20 @@ public final class UdSocket implements CmSocket {
         scheduler.execute(() -> restart(cause));
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored") // A stop never fails.
     private void restart(String cause) {
         assert scheduler.holdsControlLock();
-        if (!closed) {
+        if (!closed && !restarting) {
+            restarting = true;
             log.connection(() -> "restarting the queue pair for connection requests: " + cause);
             qp.stop();
+            qp.stopped().thenRun(() -> scheduler.execute(this::resume));
+        }
+    }
+
+    private void resume() {
+        restarting = false;
+        if (!closed) {
             lock.run(() -> {
                 sends.clear();
                 receives.clear();
