@@ -43,8 +43,8 @@ final class VerbsProtectionDomain implements ProtectionDomain {
     private final long pd;
     private final AddressHandleResolver resolver = new AddressHandleResolver();
 
-    /** The {@code ibv_mr} for the whole address space, or 0 until one is needed.  */
-    private long implicitMr;
+    /** The {@code ibv_mr} for the whole address space, or 0 until one is needed. */
+    private volatile long implicitMr;
 
     VerbsProtectionDomain(VerbsDeviceContext device) {
         this.device = device;
@@ -82,7 +82,14 @@ final class VerbsProtectionDomain implements ProtectionDomain {
 
     @Override
     public Registration registerImplicitly(long address, long length, Set<Privilege> privileges, boolean prefetch) {
-        assert device.holdsControlLock();
+        return prefetched(
+                new VerbsRegion(device, implicitMr(), address, length, VerbsRegion.Kind.IMPLICIT),
+                privileges,
+                prefetch);
+    }
+
+    /** This registration pins nothing, so the monitor is not held for long. */
+    private synchronized long implicitMr() {
         if (implicitMr == 0) {
             implicitMr = VerbsLibrary.checkPointer(
                     verbs.ibv_reg_mr(
@@ -92,8 +99,7 @@ final class VerbsProtectionDomain implements ProtectionDomain {
                             VerbsAbi.IBV_ACCESS_ON_DEMAND | VerbsAbi.IBV_ACCESS_LOCAL_WRITE),
                     "register the address space with " + port + " (JDAPL_ODP_IMPLICIT=0 does without)");
         }
-        return prefetched(
-                new VerbsRegion(device, implicitMr, address, length, VerbsRegion.Kind.IMPLICIT), privileges, prefetch);
+        return implicitMr;
     }
 
     private Registration prefetched(VerbsRegion region, Set<Privilege> privileges, boolean prefetch) {
@@ -171,7 +177,6 @@ final class VerbsProtectionDomain implements ProtectionDomain {
 
     @Override
     public void close() {
-        assert device.holdsControlLock();
         resolver.close();
         if (implicitMr != 0) {
             device.warnIfNotFreed(verbs.ibv_dereg_mr(implicitMr), "the region of the address space");

@@ -5,8 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One {@code ibv_cq}, and the entries that work queues have reserved in it. {@link VerbsCompletionQueue} changes the
- * reservations while it holds both the control lock and the queue lock, so either lock is enough to read them.
+ * One {@code ibv_cq}, and the entries that work queues have reserved in it. The queue lock guards the reservations.
  */
 final class HardwareCq {
     final long cq;

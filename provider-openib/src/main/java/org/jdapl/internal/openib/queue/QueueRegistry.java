@@ -3,16 +3,13 @@ package org.jdapl.internal.openib.queue;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jdapl.internal.common.concurrent.ConcurrentIntMap;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jspecify.annotations.Nullable;
 
-/** The live QPs, CQs and SRQs of one device. Changes need the control lock, and any thread may read with no lock. */
+/** The live QPs, CQs and SRQs of one device. Any thread may change them, and readers take no lock. */
 final class QueueRegistry {
-    private final BooleanSupplier holdsControlLock;
-
     /** The QPs, by the address of their {@code ibv_qp}. */
     private final Map<Long, VerbsQueuePair> queuePairs = new ConcurrentHashMap<>();
 
@@ -21,17 +18,11 @@ final class QueueRegistry {
     /** A copy-on-write list, whose readers allocate nothing. */
     private volatile List<VerbsCompletionQueue> completionQueues = List.of();
 
-    QueueRegistry(BooleanSupplier holdsControlLock) {
-        this.holdsControlLock = holdsControlLock;
-    }
-
     void addQueuePair(long qp, VerbsQueuePair queuePair) {
-        assert holdsControlLock.getAsBoolean();
         queuePairs.put(qp, queuePair);
     }
 
     void removeQueuePair(long qp) {
-        assert holdsControlLock.getAsBoolean();
         queuePairs.remove(qp);
     }
 
@@ -40,14 +31,12 @@ final class QueueRegistry {
         return queuePairs.get(qp);
     }
 
-    void addCompletionQueue(VerbsCompletionQueue queue) {
-        assert holdsControlLock.getAsBoolean();
+    synchronized void addCompletionQueue(VerbsCompletionQueue queue) {
         completionQueues =
                 Stream.concat(completionQueues().stream(), Stream.of(queue)).toList();
     }
 
-    void removeCompletionQueue(VerbsCompletionQueue queue) {
-        assert holdsControlLock.getAsBoolean();
+    synchronized void removeCompletionQueue(VerbsCompletionQueue queue) {
         completionQueues =
                 completionQueues().stream().filter(other -> other != queue).toList();
     }
@@ -56,23 +45,17 @@ final class QueueRegistry {
         return completionQueues;
     }
 
-    /** Returns a number that no SRQ has. It is negative, which marks the SRQ's work request ids. */
-    int unusedSrqNumber() {
-        assert holdsControlLock.getAsBoolean();
+    /** Adds an SRQ and returns its number, which is negative and so marks the SRQ's work request ids. */
+    synchronized int addSrq(VerbsSrq srq) {
         int number = Integer.MIN_VALUE;
         while (srqs.get(number) != null) {
             number++;
         }
+        srqs.put(number, srq);
         return number;
     }
 
-    void addSrq(int number, VerbsSrq srq) {
-        assert holdsControlLock.getAsBoolean();
-        srqs.put(number, srq);
-    }
-
-    void removeSrq(int number) {
-        assert holdsControlLock.getAsBoolean();
+    synchronized void removeSrq(int number) {
         srqs.remove(number);
     }
 

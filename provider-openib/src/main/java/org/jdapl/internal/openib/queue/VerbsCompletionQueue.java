@@ -3,6 +3,9 @@ package org.jdapl.internal.openib.queue;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.concurrent.ConcurrentIntMap;
@@ -48,7 +51,7 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     private final ByteBuffer completions = ByteBuffer.allocateDirect(BATCH * VerbsAbi.Wc.SIZE);
     private final long completionsAddress = RawMemory.addressOf(completions);
 
-    /** The slots that are reserved. Only the control path uses this set. */
+    /** The slots that are reserved. */
     private final BitSet slots = new BitSet();
 
     /** The receive queues that use an SRQ, by their QP number. */
@@ -56,6 +59,7 @@ public final class VerbsCompletionQueue implements CompletionQueue {
 
     private @Nullable VerbsWorkQueue[] workQueues = new VerbsWorkQueue[4];
     private HardwareCq[] hardwareCqs = {};
+    private volatile int lastCqEntries;
     private int asyncProgressRequests;
 
     /** Whether {@link #sleep} saw an event that has not been taken. The sleeper sets this hint without the lock. */
@@ -143,12 +147,11 @@ public final class VerbsCompletionQueue implements CompletionQueue {
 
     @Override
     public void close() {
-        assert device.holdsControlLock();
         lock.run(() -> closed = true);
         registry.removeCompletionQueue(this);
         eventLoop.remove(channel.fd());
         for (HardwareCq queue : hardwareCqs) {
-            device.warnIfNotFreed(verbs.ibv_destroy_cq(queue.cq), "a completion queue");
+            destroy(queue);
         }
         channel.close();
         wrList.free();
@@ -183,6 +186,9 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     void regionClosed(Registration region, Object memory) {
         assert !lock.isHeldByCurrentThread();
         lock.run(() -> {
+            if (closed) {
+                return;
+            }
             long calls = 1
                     + Arrays.stream(hardwareCqs).mapToLong(HardwareCq::reserved).sum()
                             / ((long) BATCH * BATCHES_PER_CALL);
@@ -199,20 +205,21 @@ public final class VerbsCompletionQueue implements CompletionQueue {
 
     /** Reserves a slot and entries for a work queue, adding a CQ if none has room. */
     Reservation reserve(int entries, boolean solicitedOnly, @Nullable VerbsSrq srq) {
-        assert device.holdsControlLock();
-        HardwareCq queue = Arrays.stream(hardwareCqs)
-                .filter(other -> other.solicitedOnly == solicitedOnly && other.hasRoom(entries, srq))
-                .findFirst()
-                .orElseGet(() -> grow(entries, solicitedOnly));
-        int slot = slots.nextClearBit(0);
-        slots.set(slot);
-        lock.run(() -> queue.reserve(entries, srq));
-        return new Reservation(slot, queue, entries, srq);
+        Reservation reservation = tryReserve(entries, solicitedOnly, srq, null);
+        if (reservation != null) {
+            return reservation;
+        }
+        HardwareCq spare = createCq(entries, solicitedOnly);
+        reservation = Objects.requireNonNull(tryReserve(entries, solicitedOnly, srq, spare));
+        if (reservation.hardwareCq() != spare) {
+            // Another thread has made room meanwhile.
+            destroy(spare);
+        }
+        return reservation;
     }
 
     /** Starts a work queue, and passes its completions to it from now on. */
     void attach(VerbsWorkQueue workQueue) {
-        assert device.holdsControlLock();
         lock.run(() -> {
             int slot = workQueue.slot();
             workQueues = slot < workQueues.length ? workQueues : Arrays.copyOf(workQueues, 2 * slot);
@@ -225,7 +232,6 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     }
 
     void detach(VerbsWorkQueue workQueue) {
-        assert device.holdsControlLock();
         lock.run(() -> {
             workQueues[workQueue.slot()] = null;
             srqReceivers.remove(workQueue.qpNumber());
@@ -237,29 +243,50 @@ public final class VerbsCompletionQueue implements CompletionQueue {
      * slot gets no completion of that QP.
      */
     void release(Reservation reservation) {
-        assert device.holdsControlLock();
         lock.run(() -> {
             drain(reservation.hardwareCq().cq);
             reservation.hardwareCq().release(reservation.entries(), reservation.srq());
+            slots.clear(reservation.slot());
         });
-        slots.clear(reservation.slot());
     }
 
-    private HardwareCq grow(int needed, boolean solicitedOnly) {
-        long last = hardwareCqs.length == 0 ? 0 : hardwareCqs[hardwareCqs.length - 1].entries;
-        int entries =
-                (int) Math.min(device.maxCqEntries(), Math.max(FIRST_ENTRIES, Math.max(2L * needed, GROWTH * last)));
+    /** Reserves entries in a CQ that has room, or else adds the spare CQ and reserves them there. */
+    private @Nullable Reservation tryReserve(
+            int entries, boolean solicitedOnly, @Nullable VerbsSrq srq, @Nullable HardwareCq spare) {
+        AtomicReference<@Nullable Reservation> result = new AtomicReference<>();
+        lock.run(() -> Arrays.stream(hardwareCqs)
+                .filter(other -> other.solicitedOnly == solicitedOnly && other.hasRoom(entries, srq))
+                .findFirst()
+                .or(() -> Optional.ofNullable(spare).map(this::add))
+                .ifPresent(queue -> {
+                    int slot = slots.nextClearBit(0);
+                    slots.set(slot);
+                    queue.reserve(entries, srq);
+                    result.set(new Reservation(slot, queue, entries, srq));
+                }));
+        return result.get();
+    }
+
+    private HardwareCq add(HardwareCq queue) {
+        hardwareCqs = Arrays.copyOf(hardwareCqs, hardwareCqs.length + 1);
+        hardwareCqs[hardwareCqs.length - 1] = queue;
+        lastCqEntries = queue.entries;
+        // A thread may be asleep on the channel already.
+        ops.requestNotification(queue.cq, queue.solicitedOnly);
+        return queue;
+    }
+
+    private HardwareCq createCq(int needed, boolean solicitedOnly) {
+        int entries = (int) Math.min(
+                device.maxCqEntries(), Math.max(FIRST_ENTRIES, Math.max(2L * needed, (long) GROWTH * lastCqEntries)));
         long cq = VerbsLibrary.checkPointer(
                 verbs.ibv_create_cq(device.ibvContext(), entries, 0, channel.address(), 0),
                 "create a completion queue of " + entries + " entries on " + device.port());
-        HardwareCq queue = new HardwareCq(cq, entries, solicitedOnly);
-        lock.run(() -> {
-            hardwareCqs = Arrays.copyOf(hardwareCqs, hardwareCqs.length + 1);
-            hardwareCqs[hardwareCqs.length - 1] = queue;
-            // A thread may be asleep on the channel already.
-            ops.requestNotification(cq, solicitedOnly);
-        });
-        return queue;
+        return new HardwareCq(cq, entries, solicitedOnly);
+    }
+
+    private void destroy(HardwareCq queue) {
+        device.warnIfNotFreed(verbs.ibv_destroy_cq(queue.cq), "a completion queue");
     }
 
     private void onEvent() {

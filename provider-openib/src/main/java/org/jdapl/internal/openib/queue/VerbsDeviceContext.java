@@ -17,7 +17,7 @@ public final class VerbsDeviceContext {
     private final ContextOps ops;
     private final EpollLoop eventLoop;
     private final DeviceContext adapter;
-    private final QueueRegistry queues;
+    private final QueueRegistry queues = new QueueRegistry();
     private final CqPollTimer pollTimer;
 
     /** Creates the context. The caller still owns the verbs context and the event loop, and closes them. */
@@ -26,7 +26,6 @@ public final class VerbsDeviceContext {
         this.eventLoop = eventLoop;
         this.adapter = adapter;
         ops = new ContextOps(context.ibvContext());
-        queues = new QueueRegistry(adapter::holdsControlLock);
         pollTimer = new CqPollTimer(eventLoop, queues::completionQueues);
     }
 

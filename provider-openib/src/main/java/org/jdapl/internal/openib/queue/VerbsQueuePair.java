@@ -50,7 +50,7 @@ public final class VerbsQueuePair implements QueuePair {
     private volatile boolean wasInError;
     private volatile boolean stopped;
     private volatile boolean lastWqeReached;
-    private boolean polledPeriodically;
+    private volatile boolean polledPeriodically;
 
     /**
      * The time from a start of the QP to its stop. Errors belong to a generation, so that a report that the event loop
@@ -169,7 +169,6 @@ public final class VerbsQueuePair implements QueuePair {
 
     @Override
     public void restart() {
-        assert device.holdsControlLock();
         modify(attributesFor(VerbsAbi.IBV_QPS_RESET), VerbsAbi.IBV_QP_STATE, "reset a queue pair on " + port);
         initialize();
         generation = new Generation();

@@ -60,8 +60,7 @@ public final class VerbsSrq implements DeviceSrq {
                     "create a shared receive queue of " + entries + " entries on " + device.port());
             rollback.commit();
         }
-        number = device.queues().unusedSrqNumber();
-        device.queues().addSrq(number, this);
+        number = device.queues().addSrq(this);
     }
 
     static boolean isSrqId(long id) {
@@ -125,7 +124,7 @@ public final class VerbsSrq implements DeviceSrq {
         device.queues().removeSrq(number);
         device.warnIfNotFreed(verbs.ibv_destroy_srq(srq), "a shared receive queue");
         wrList.free();
-        retainedMemory.clear();
+        lock.run(retainedMemory::clear);
     }
 
     private void postToDevice() {
