@@ -1,6 +1,7 @@
 package org.jdapl.internal.openib;
 
 import java.net.InetAddress;
+import java.util.List;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceAttributes;
@@ -59,6 +60,11 @@ public final class VerbsDevice implements Device {
     @Override
     public FabricAddress firstAddress() {
         return port.firstAddress();
+    }
+
+    @Override
+    public List<String> networkInterfaces() {
+        return port.networkInterfaces();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package org.jdapl.internal.openib.port;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -32,6 +33,15 @@ public final class DeviceList {
     /** Returns the sysfs directory of a device. */
     static Path kernelDirectory(String name) {
         return KERNEL_DEVICES.resolve(name);
+    }
+
+    /** Returns the value in a file of sysfs, or an empty string if the kernel has none. */
+    static String attribute(Path file) {
+        try {
+            return Files.readString(file).strip();
+        } catch (IOException absent) {
+            return "";
+        }
     }
 
     /** Returns a new {@code ibv_context}. */

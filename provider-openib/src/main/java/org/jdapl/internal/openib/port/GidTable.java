@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jdapl.internal.common.device.address.Gid;
 
 /** A snapshot of a port's GID table, and the rules for choosing a source GID from it. */
@@ -21,14 +22,13 @@ record GidTable(List<Entry> entries, boolean roce) {
         return entries.stream().filter(entry -> entry.index() == index).findFirst();
     }
 
-    /**
-     * Returns the entry that is most likely to route, among those that pass a test. On InfiniBand that is the lowest
-     * index.
-     */
+    /** Returns the entries, with those first that are most likely to route. On InfiniBand that is the order of the table. */
+    Stream<Entry> bestFirst() {
+        return entries.stream().sorted(roce ? PREFERENCE : Comparator.comparingInt(Entry::index));
+    }
+
     Optional<Entry> best(Predicate<Gid> test) {
-        return entries.stream()
-                .filter(entry -> test.test(entry.gid()))
-                .min(roce ? PREFERENCE : Comparator.comparingInt(Entry::index));
+        return bestFirst().filter(entry -> test.test(entry.gid())).findFirst();
     }
 
     /**

@@ -1,15 +1,15 @@
 package org.jdapl.internal.openib.port;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
-import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.config.Setting;
@@ -118,6 +118,24 @@ public final class VerbsPort {
 
     public synchronized FabricAddress firstAddress() {
         return addressOf(choose(gids -> gids.at(0)));
+    }
+
+    /** Returns the names of the port's network interfaces, the best first. */
+    public synchronized List<String> networkInterfaces() {
+        if (!roce) {
+            byte[] key = new byte[Short.BYTES];
+            verbs.ibv_query_pkey(context, number, pkeyIndex, key);
+            return IpoibInterfaces.of(
+                    Path.of("/sys/class/net"),
+                    queryGid(0).low(),
+                    ByteBuffer.wrap(key).getShort());
+        }
+        GidTable gids = readTable(chosenIndex);
+        return Stream.concat(gids.at(chosenIndex).stream(), gids.bestFirst())
+                .map(entry -> attribute("gid_attrs/ndevs/" + entry.index()))
+                .filter(name -> !name.isEmpty())
+                .distinct()
+                .toList();
     }
 
     /**
@@ -249,12 +267,10 @@ public final class VerbsPort {
 
     /** Reads the type of a GID from sysfs, because older releases of the library have no function for it. */
     private boolean isRoceV2(int index) {
-        try {
-            return Files.readString(
-                            DeviceList.kernelDirectory(device).resolve("ports/" + number + "/gid_attrs/types/" + index))
-                    .contains("v2");
-        } catch (IOException unknown) {
-            return false;
-        }
+        return attribute("gid_attrs/types/" + index).contains("v2");
+    }
+
+    private String attribute(String name) {
+        return DeviceList.attribute(DeviceList.kernelDirectory(device).resolve("ports/" + number + "/" + name));
     }
 }
