@@ -2,8 +2,10 @@ package org.jdapl.internal.common.io;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -29,6 +31,7 @@ public final class EpollLoop implements Executor, AutoCloseable {
     private static final int EPOLLIN = 1;
     private static final int EPOLLOUT = 4;
     private static final int BATCH = 64;
+    private static final int RETRY_MILLIS = 10;
 
     // struct epoll_event: 32 bits of events and 64 of data, packed on x86-64 only
     private static final int DATA = NativeLibraries.isArm() ? 8 : 4;
@@ -36,6 +39,7 @@ public final class EpollLoop implements Executor, AutoCloseable {
 
     private final Map<Integer, Runnable> handlers = new ConcurrentHashMap<>();
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
+    private final Set<Integer> retries = ConcurrentHashMap.newKeySet();
     private final FileDescriptor epoll;
     private final EventFd wakeUp;
     private final Thread thread;
@@ -61,12 +65,27 @@ public final class EpollLoop implements Executor, AutoCloseable {
     /** Calls the handler whenever the descriptor is readable or has hung up. */
     public void add(int fd, Runnable handler) {
         handlers.put(fd, handler);
-        Errno.check(control(EPOLL_CTL_ADD, fd, EPOLLIN), "watch a descriptor");
+        if (control(EPOLL_CTL_ADD, fd, EPOLLIN) < 0) {
+            int errno = Errno.last();
+            handlers.remove(fd);
+            throw Errno.failure(
+                    errno,
+                    errno == Errno.ENOSPC
+                            ? "watch more descriptors than fs.epoll.max_user_watches allows"
+                            : "watch a descriptor");
+        }
     }
 
     /** Chooses the conditions for which the handler of a descriptor is called. */
     public void select(int fd, boolean readable, boolean writable) {
         control(EPOLL_CTL_MOD, fd, (readable ? EPOLLIN : 0) | (writable ? EPOLLOUT : 0));
+    }
+
+    /** Calls a descriptor's handler once in about 10 ms, ready or not, so that it can try again after a shortage. */
+    public void retryLater(int fd) {
+        if (retries.add(fd)) {
+            wakeUp.signal();
+        }
     }
 
     /** Forgets a descriptor. Call it before the descriptor is closed. */
@@ -116,6 +135,7 @@ public final class EpollLoop implements Executor, AutoCloseable {
         byte[] events = new byte[BATCH * EVENT_BYTES];
         ByteBuffer fields = ByteBuffer.wrap(events).order(ByteOrder.nativeOrder());
         long lastPeriodicRun = System.nanoTime();
+        long lastRetry = lastPeriodicRun;
         while (!closed) {
             PeriodicTask current = periodic;
             if (current != null
@@ -123,14 +143,29 @@ public final class EpollLoop implements Executor, AutoCloseable {
                 lastPeriodicRun = System.nanoTime();
                 Log.runLoggingFailure(current.task());
             }
-            Backoff.assertMaySleep();
-            int ready = Libc.get().epoll_wait(epoll.number(), events, BATCH, current == null ? -1 : current.millis());
-            for (int i = 0; i < ready; i++) {
-                Runnable handler = handlers.get(fields.getInt(i * EVENT_BYTES + DATA));
-                if (handler != null) {
-                    Log.runLoggingFailure(handler);
+            if (!retries.isEmpty() && System.nanoTime() - lastRetry >= TimeUnit.MILLISECONDS.toNanos(RETRY_MILLIS)) {
+                lastRetry = System.nanoTime();
+                for (int fd : List.copyOf(retries)) {
+                    retries.remove(fd);
+                    runHandler(fd);
                 }
             }
+            int timeout = current == null ? -1 : current.millis();
+            if (!retries.isEmpty() && (timeout < 0 || timeout > RETRY_MILLIS)) {
+                timeout = RETRY_MILLIS;
+            }
+            Backoff.assertMaySleep();
+            int ready = Libc.get().epoll_wait(epoll.number(), events, BATCH, timeout);
+            for (int i = 0; i < ready; i++) {
+                runHandler(fields.getInt(i * EVENT_BYTES + DATA));
+            }
+        }
+    }
+
+    private void runHandler(int fd) {
+        Runnable handler = handlers.get(fd);
+        if (handler != null) {
+            Log.runLoggingFailure(handler);
         }
     }
 

@@ -9,7 +9,7 @@ import org.jdapl.internal.common.os.FileDescriptor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends on a {@link SeqpacketSocket} without waiting for the peer. Packets for which the socket has no room wait in a
+ * Sends on a {@link SeqpacketSocket} without waiting for the peer. Packets for which the socket or the kernel has no room wait in a
  * backlog, and the {@link EpollLoop} calls the socket's handler once there is room again. That handler must call {@link
  * #flush}. This class is not thread-safe, so its owner guards it.
  */
@@ -40,32 +40,45 @@ public final class SeqpacketChannel {
         return backlog.size();
     }
 
-    /** Sends a packet or queues it. The caller keeps its file, which is duplicated if the packet must wait. */
+    /**
+     * Sends a packet or queues it. The caller keeps its file, which is duplicated if the packet must wait.
+     *
+     * @throws DatException if a shortage keeps the file from being passed. Nothing is sent then, and the channel goes on
+     */
     public void send(byte[] bytes, @Nullable FileDescriptor file) {
-        if (!backlog.isEmpty() || !trySend(bytes, file)) {
-            enqueue(new SeqpacketSocket.Packet(bytes, file == null ? null : file.duplicate()));
+        int errno = backlog.isEmpty() ? trySend(bytes, file) : Errno.EAGAIN;
+        if (errno != 0 && errno != Errno.EAGAIN && file != null) {
+            throw Errno.failure(errno, "pass a descriptor to the peer");
+        }
+        if (errno != 0) {
+            enqueue(new SeqpacketSocket.Packet(bytes, file == null ? null : file.duplicate()), errno);
         }
     }
 
     /** Sends a packet or queues it, and takes over its file. This needs no further descriptor. */
     public void send(SeqpacketSocket.Packet packet) {
-        if (backlog.isEmpty() && trySend(packet.bytes(), packet.file())) {
+        int errno = backlog.isEmpty() ? trySend(packet.bytes(), packet.file()) : Errno.EAGAIN;
+        if (errno == 0) {
             packet.close();
         } else {
-            enqueue(packet);
+            enqueue(packet, errno);
         }
     }
 
     /** Sends as much of the backlog as the socket has room for, and tells whether the backlog is empty now. */
     public boolean flush() {
-        while (!backlog.isEmpty()
-                && trySend(backlog.element().bytes(), backlog.element().file())) {
+        while (!backlog.isEmpty()) {
+            int errno = trySend(backlog.element().bytes(), backlog.element().file());
+            if (errno != 0) {
+                awaitRoom(errno);
+                return false;
+            }
             backlog.remove().close();
             if (backlog.isEmpty()) {
                 loop.select(socket.number(), true, false);
             }
         }
-        return backlog.isEmpty();
+        return true;
     }
 
     /** Drops the backlog, removes the socket from the loop, and closes it. */
@@ -76,19 +89,30 @@ public final class SeqpacketChannel {
         socket.close();
     }
 
-    private void enqueue(SeqpacketSocket.Packet packet) {
+    private void enqueue(SeqpacketSocket.Packet packet, int errno) {
         backlog.add(packet);
         if (backlog.size() == 1) {
-            loop.select(socket.number(), readsDuringBacklog, true);
+            awaitRoom(errno);
         }
     }
 
-    /** Returns false if the socket is full. Otherwise the packet is either sent or lost. */
-    private boolean trySend(byte[] bytes, @Nullable FileDescriptor file) {
+    /** Epoll reports room in the socket, but not the end of any other shortage. */
+    private void awaitRoom(int errno) {
+        loop.select(socket.number(), readsDuringBacklog, errno == Errno.EAGAIN);
+        if (errno != Errno.EAGAIN) {
+            loop.retryLater(socket.number());
+        }
+    }
+
+    /** Returns the error number of a shortage, which includes a full socket, or 0 if the packet is sent or lost. */
+    private int trySend(byte[] bytes, @Nullable FileDescriptor file) {
         int errno = socket.send(bytes, file);
-        if (errno != 0 && errno != Errno.EAGAIN && errno != Errno.EPIPE && errno != Errno.ECONNRESET) {
+        if (Errno.isShortage(errno)) {
+            return errno;
+        }
+        if (errno != 0 && errno != Errno.EPIPE && errno != Errno.ECONNRESET) {
             onFailure.accept(Errno.failure(errno, "send to the peer"));
         }
-        return errno != Errno.EAGAIN;
+        return 0;
     }
 }

@@ -1,19 +1,20 @@
 package org.jdapl.internal.common.io;
 
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import org.jdapl.internal.common.os.Backoff;
+import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.FileDescriptor;
 
 /** Accepts the connections to a listening {@link SeqpacketSocket}, on the thread of an {@link EpollLoop}. */
 public final class SeqpacketListener implements AutoCloseable {
-    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private final FileDescriptor socket;
     private final EpollLoop loop;
     private final Object monitor;
     private final Consumer<FileDescriptor> handler;
+
+    /** Only the loop's thread uses this. */
+    private boolean paused;
 
     /**
      * Starts to accept, and takes over the socket unless it throws.
@@ -38,24 +39,27 @@ public final class SeqpacketListener implements AutoCloseable {
     }
 
     private void onReadable() {
-        if (!acceptOne()) {
-            // The connection stays queued, so epoll would report it again at once.
-            Backoff.park(RETRY_NANOS);
-        }
-    }
-
-    /** Returns false if a connection could not be accepted, as when the process is out of descriptors. */
-    private boolean acceptOne() {
         synchronized (monitor) {
             if (socket.number() < 0) {
-                return true;
+                return;
             }
             int fd = SeqpacketSocket.accept(socket);
-            if (fd < 0) {
-                return Errno.last() == Errno.EAGAIN;
+            int errno = fd < 0 ? Errno.last() : 0;
+            boolean failed = errno != 0 && errno != Errno.EAGAIN;
+            if (failed != paused) {
+                // The connection stays queued, so epoll would report it again at once.
+                paused = failed;
+                loop.select(socket.number(), !failed, false);
+                if (failed) {
+                    Log.QUIET.warn(
+                            Errno.failure(errno, "accept a connection for now").getMessage());
+                }
             }
-            handler.accept(new FileDescriptor(fd));
-            return true;
+            if (failed) {
+                loop.retryLater(socket.number());
+            } else if (fd >= 0) {
+                handler.accept(new FileDescriptor(fd));
+            }
         }
     }
 }

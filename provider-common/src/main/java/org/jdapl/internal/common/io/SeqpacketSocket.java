@@ -3,6 +3,8 @@ package org.jdapl.internal.common.io;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Errno;
@@ -25,16 +27,18 @@ public final class SeqpacketSocket implements AutoCloseable {
     private static final int SOL_SOCKET = 1;
     private static final int SCM_RIGHTS = 1;
     private static final int SO_PEERCRED = 17;
+    private static final int MSG_CTRUNC = 8;
     private static final int MSG_NOSIGNAL = 0x4000;
     private static final int MSG_CMSG_CLOEXEC = 0x4000_0000;
     private static final int POLLIN = 1;
     private static final int SHUT_RDWR = 2;
 
-    // A scratch buffer holds a struct msghdr, its one struct iovec, a struct cmsghdr with one descriptor, and the data.
+    // A message holds a struct msghdr, its one struct iovec, a struct cmsghdr with one descriptor, and the data.
     private static final int MSG_IOV = 16;
     private static final int MSG_IOVLEN = 24;
     private static final int MSG_CONTROL = 32;
     private static final int MSG_CONTROLLEN = 40;
+    private static final int MSG_FLAGS = 48;
     private static final int IOV = 56;
     private static final int IOV_LEN = IOV + Long.BYTES;
     private static final int CMSG = 72;
@@ -45,13 +49,23 @@ public final class SeqpacketSocket implements AutoCloseable {
     private static final int DATA = 96;
 
     private final FileDescriptor descriptor;
-    private final ByteBuffer outgoing;
-    private final ByteBuffer incoming;
+    private final int maxBytes;
     private boolean ended;
 
-    /** The bytes of a packet, and the descriptor that came with them, which the receiver must close. */
+    /**
+     * The bytes of a packet, and the descriptor that came with them, which the receiver must close.
+     *
+     * @param lostFile says why there is no file although the peer sent one. That is a shortage here, and no fault of the peer
+     */
     @SuppressWarnings("ArrayRecordComponent") // Packets are never compared.
-    public record Packet(byte[] bytes, @Nullable FileDescriptor file) implements AutoCloseable {
+    public record Packet(
+            byte[] bytes,
+            @Nullable FileDescriptor file,
+            @Nullable DatException lostFile) implements AutoCloseable {
+        public Packet(byte[] bytes, @Nullable FileDescriptor file) {
+            this(bytes, file, null);
+        }
+
         @Override
         public void close() {
             if (file != null) {
@@ -68,8 +82,7 @@ public final class SeqpacketSocket implements AutoCloseable {
     /** Takes over a connected socket. Received packets that are longer than {@code maxBytes} are truncated. */
     public SeqpacketSocket(FileDescriptor descriptor, int maxBytes) {
         this.descriptor = descriptor;
-        outgoing = newScratch(maxBytes);
-        incoming = newScratch(maxBytes);
+        this.maxBytes = maxBytes;
     }
 
     public static FileDescriptor create() {
@@ -124,40 +137,72 @@ public final class SeqpacketSocket implements AutoCloseable {
 
     /** Returns 0, or the error number. */
     public int send(byte[] bytes, @Nullable FileDescriptor file) {
-        outgoing.put(DATA, bytes).putLong(IOV_LEN, bytes.length).putLong(MSG_CONTROLLEN, file == null ? 0 : CMSG_BYTES);
-        if (file != null) {
-            outgoing.putLong(CMSG, CMSG_BYTES)
-                    .putInt(CMSG_LEVEL, SOL_SOCKET)
-                    .putInt(CMSG_TYPE, SCM_RIGHTS)
-                    .putInt(CMSG_FD, file.number());
+        long message = newMessage(bytes.length, file != null);
+        if (message == 0) {
+            return Errno.ENOMEM;
         }
-        return Libc.get().sendmsg(number(), RawMemory.addressOf(outgoing), MSG_NOSIGNAL) < 0 ? Errno.last() : 0;
+        try {
+            RawMemory.copy(bytes, 0, message + DATA, bytes.length);
+            if (file != null) {
+                RawMemory.putLong(message + CMSG, CMSG_BYTES);
+                RawMemory.putInt(message + CMSG_LEVEL, SOL_SOCKET);
+                RawMemory.putInt(message + CMSG_TYPE, SCM_RIGHTS);
+                RawMemory.putInt(message + CMSG_FD, file.number());
+            }
+            return Libc.get().sendmsg(number(), message, MSG_NOSIGNAL) < 0 ? Errno.last() : 0;
+        } finally {
+            Libc.get().free(message);
+        }
     }
 
     /** Returns the next packet, or null if there is none now or the socket {@linkplain #hasEnded has ended}. */
     public @Nullable Packet receive() {
+        long message = newMessage(maxBytes, true);
+        try {
+            return message == 0 ? null : receiveInto(message);
+        } finally {
+            Libc.get().free(message);
+        }
+    }
+
+    private @Nullable Packet receiveInto(long message) {
         long length;
         int errno;
         do {
-            incoming.putLong(MSG_CONTROLLEN, CMSG_BYTES);
-            length = Libc.get().recvmsg(number(), RawMemory.addressOf(incoming), MSG_CMSG_CLOEXEC);
+            length = Libc.get().recvmsg(number(), message, MSG_CMSG_CLOEXEC);
             errno = length < 0 ? Errno.last() : 0;
             // A reset is reported ahead of the messages that the peer sent before it.
         } while (errno == Errno.ECONNRESET || errno == Errno.EINTR);
         if (length < 0) {
-            ended = errno != Errno.EAGAIN;
+            ended = !Errno.isShortage(errno);
             return null;
         }
-        boolean hasFile = incoming.getLong(MSG_CONTROLLEN) >= CMSG_BYTES && incoming.getInt(CMSG_TYPE) == SCM_RIGHTS;
-        Packet packet =
-                new Packet(new byte[(int) length], hasFile ? new FileDescriptor(incoming.getInt(CMSG_FD)) : null);
+        boolean hasFile = RawMemory.getLong(message + MSG_CONTROLLEN) >= CMSG_BYTES
+                && RawMemory.getInt(message + CMSG_TYPE) == SCM_RIGHTS;
+        Packet packet = new Packet(
+                new byte[(int) length],
+                hasFile ? new FileDescriptor(RawMemory.getInt(message + CMSG_FD)) : null,
+                !hasFile && (RawMemory.getInt(message + MSG_FLAGS) & MSG_CTRUNC) != 0 ? describeLostFile() : null);
         if (length == 0) {
             packet.close();
             ended = true;
             return null;
         }
-        incoming.get(DATA, packet.bytes());
+        RawMemory.copy(message + DATA, packet.bytes(), 0, packet.bytes().length);
         return packet;
+    }
+
+    /** The kernel does not say why it dropped a descriptor, so this checks whether one is free. */
+    private DatException describeLostFile() {
+        String lost = "the kernel dropped the descriptor that the peer sent";
+        try {
+            descriptor.duplicate().close();
+            return new DatException(
+                    ReturnType.INSUFFICIENT_RESOURCES,
+                    lost + ": either this process had none free just then, or a security module forbids it");
+        } catch (DatException e) {
+            return new DatException(ReturnType.INSUFFICIENT_RESOURCES, lost + ", and this process " + e.getMessage());
+        }
     }
 
     /** Waits until there may be something to receive. A negative timeout means no limit. */
@@ -185,13 +230,18 @@ public final class SeqpacketSocket implements AutoCloseable {
         return new FileDescriptor(Errno.check(Libc.get().socket(AF_UNIX, type | FLAGS, 0), "create a Unix socket"));
     }
 
-    private static ByteBuffer newScratch(int maxBytes) {
-        ByteBuffer scratch = ByteBuffer.allocateDirect(DATA + maxBytes).order(ByteOrder.nativeOrder());
-        long address = RawMemory.addressOf(scratch);
-        return scratch.putLong(MSG_IOV, address + IOV)
-                .putLong(MSG_IOVLEN, 1)
-                .putLong(MSG_CONTROL, address + CMSG)
-                .putLong(IOV, address + DATA)
-                .putLong(IOV_LEN, maxBytes);
+    /** Returns 0 if there is no memory. A direct buffer would need a collection to be freed, and might wait for one. */
+    private static long newMessage(int bytes, boolean withFile) {
+        long message = Libc.get().malloc((long) DATA + bytes);
+        if (message != 0) {
+            RawMemory.fill(message, DATA, (byte) 0);
+            RawMemory.putLong(message + MSG_IOV, message + IOV);
+            RawMemory.putLong(message + MSG_IOVLEN, 1);
+            RawMemory.putLong(message + MSG_CONTROL, message + CMSG);
+            RawMemory.putLong(message + MSG_CONTROLLEN, withFile ? CMSG_BYTES : 0);
+            RawMemory.putLong(message + IOV, message + DATA);
+            RawMemory.putLong(message + IOV_LEN, bytes);
+        }
+        return message;
     }
 }

@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.os;
 
+import java.util.Set;
 import jnr.ffi.LastError;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
@@ -17,6 +18,7 @@ public final class Errno {
     public static final int ENODEV = 19;
     public static final int ENFILE = 23;
     public static final int EMFILE = 24;
+    public static final int ENOSPC = 28;
     public static final int EPIPE = 32;
     public static final int EADDRINUSE = 98;
     public static final int ECONNRESET = 104;
@@ -25,9 +27,15 @@ public final class Errno {
     private static final int ENOTDIR = 20;
     private static final int EISDIR = 21;
     private static final int EINVAL = 22;
-    private static final int ENOSPC = 28;
+
     private static final int EROFS = 30;
+    private static final int ENOLCK = 37;
     private static final int ENOBUFS = 105;
+    private static final int ETOOMANYREFS = 109;
+    private static final int EDQUOT = 122;
+
+    private static final Set<Integer> SHORTAGES =
+            Set.of(EAGAIN, ENOMEM, ENFILE, EMFILE, ENOSPC, ENOLCK, ENOBUFS, ETOOMANYREFS, EDQUOT);
 
     private Errno() {}
 
@@ -52,13 +60,45 @@ public final class Errno {
     public static DatException failure(int errno, String action) {
         ReturnType type =
                 switch (errno) {
-                    case ENOMEM, ENFILE, EMFILE, ENOSPC, ENOBUFS, EAGAIN -> ReturnType.INSUFFICIENT_RESOURCES;
                     case EPERM, EACCES, EROFS -> ReturnType.PRIVILEGES_VIOLATION;
                     case ENOENT, ENODEV, ENOTDIR, EISDIR, EINVAL -> ReturnType.INVALID_PARAMETER;
                     case EADDRINUSE -> ReturnType.CONN_QUAL_IN_USE;
-                    default -> ReturnType.INTERNAL_ERROR;
+                    default -> isShortage(errno) ? ReturnType.INSUFFICIENT_RESOURCES : ReturnType.INTERNAL_ERROR;
                 };
-        String remedy = errno == EMFILE ? "; raise the limit with ulimit -n" : "";
-        return new DatException(type, "cannot " + action + ": " + Libc.get().strerror(errno) + remedy);
+        return new DatException(type, "cannot " + action + ": " + Libc.get().strerror(errno) + remedy(errno));
+    }
+
+    /**
+     * Describes a failed call of the JDK, which reports a shortage only as the C library's text in a message.
+     *
+     * @param otherwise the type of the failure if it is no shortage
+     */
+    public static DatException failure(Throwable cause, String action, ReturnType otherwise) {
+        for (Throwable each = cause; each != null; each = each.getCause()) {
+            for (int errno : SHORTAGES) {
+                if (String.valueOf(each.getMessage()).contains(Libc.get().strerror(errno))) {
+                    return new DatException(
+                            ReturnType.INSUFFICIENT_RESOURCES,
+                            failure(errno, action).getMessage(),
+                            cause);
+                }
+            }
+        }
+        return new DatException(otherwise, "cannot " + action + ": " + cause, cause);
+    }
+
+    /** Tells whether an error means that something has run out, so that the same call may succeed later. */
+    public static boolean isShortage(int errno) {
+        return SHORTAGES.contains(errno);
+    }
+
+    private static String remedy(int errno) {
+        return switch (errno) {
+            case EMFILE -> "; raise the limit with ulimit -n";
+            case ENFILE -> "; raise the limit fs.file-max";
+            case ETOOMANYREFS ->
+                "; this user has more descriptors on their way through Unix sockets than ulimit -n allows";
+            default -> "";
+        };
     }
 }

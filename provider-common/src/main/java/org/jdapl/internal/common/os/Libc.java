@@ -38,6 +38,10 @@ public interface Libc {
 
     int memfd_create(@In byte[] name, int flags);
 
+    long malloc(long bytes);
+
+    void free(long address);
+
     int munmap(long address, long length);
 
     int madvise(long address, long length, int advice);

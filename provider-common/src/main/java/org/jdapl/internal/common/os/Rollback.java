@@ -18,20 +18,26 @@ public final class Rollback implements AutoCloseable {
 
     @Override
     public void close() {
-        RuntimeException first = null;
         while (!steps.isEmpty()) {
             try {
                 steps.pop().run();
-            } catch (RuntimeException e) {
-                if (first == null) {
-                    first = e;
-                } else {
-                    first.addSuppressed(e);
-                }
+            } catch (RuntimeException | Error first) {
+                finishAfter(first);
+                throw first;
             }
         }
-        if (first != null) {
-            throw first;
+    }
+
+    private void finishAfter(Throwable first) {
+        while (!steps.isEmpty()) {
+            try {
+                steps.pop().run();
+            } catch (RuntimeException | Error later) {
+                // The JVM may throw one OutOfMemoryError many times, and nothing can suppress itself.
+                if (!later.equals(first)) {
+                    first.addSuppressed(later);
+                }
+            }
         }
     }
 }
