@@ -1,39 +1,54 @@
 package org.jdapl.internal.proxy.server;
 
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.io.EpollLoop;
 import org.jdapl.internal.common.io.SeqpacketSocket;
 import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.FileDescriptor;
+import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.proxy.server.dispatch.OutboundQueue;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.server.resource.AdapterSpec;
 import org.jdapl.internal.proxy.server.resource.ClientAdapter;
-import org.jdapl.internal.proxy.server.resource.OutboundQueue;
 import org.jdapl.internal.proxy.wire.Codec;
 import org.jdapl.internal.proxy.wire.Envelope;
 import org.jdapl.internal.proxy.wire.Notices.ClientReport;
 import org.jdapl.internal.proxy.wire.Notices.Dismissed;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
+import org.jdapl.internal.proxy.wire.Replies.Created;
 import org.jdapl.internal.proxy.wire.Replies.Done;
 import org.jdapl.internal.proxy.wire.Replies.Refused;
 import org.jdapl.internal.proxy.wire.Requests;
 import org.jdapl.internal.proxy.wire.Requests.AskStatus;
 import org.jdapl.internal.proxy.wire.Requests.Describe;
+import org.jdapl.internal.proxy.wire.Requests.Free;
 import org.jdapl.internal.proxy.wire.Requests.Open;
 import org.jdapl.internal.proxy.wire.Requests.Wish;
 import org.jspecify.annotations.Nullable;
 
-/** One connection to the proxy, with a thread that handles its requests. */
+/** One connection to the proxy, with a thread that reads and starts its requests. */
 final class ClientSession {
     private static final Codec CODEC = new Codec(Requests.class);
 
     /** How long a client may stay connected without opening an adapter. */
     private static final int OPEN_TIMEOUT_MILLIS = 60_000;
+
+    /** These two bound the messages that a client has left unread, and its unanswered requests, far above any honest need. */
+    private static final long SPARE_MESSAGES = 1 << 14;
+
+    private static final long MESSAGES_PER_OBJECT = 8;
+
+    private static final long IDLE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final ServerContext context;
     private final ClientSessions sessions;
@@ -43,6 +58,9 @@ final class ClientSession {
     private final OutboundQueue outbound;
     private final AtomicBoolean ending = new AtomicBoolean();
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    private final long maxMessages;
+    private final AtomicInteger unanswered = new AtomicInteger();
+    private volatile long lastRequestAt = System.nanoTime();
     private volatile @Nullable ClientAdapter adapter;
 
     ClientSession(
@@ -51,12 +69,29 @@ final class ClientSession {
         this.sessions = sessions;
         this.socket = socket;
         this.peer = peer;
-        outbound = new OutboundQueue(socket, loop, this::disconnect);
+        maxMessages = SPARE_MESSAGES
+                + MESSAGES_PER_OBJECT * context.options().limits().objects();
+        outbound = new OutboundQueue(socket, loop, maxMessages, this::disconnect);
     }
 
     void start() {
         loop.schedulePeriodic(OPEN_TIMEOUT_MILLIS, () -> disconnect("the client has opened no adapter"));
-        loop.execute(() -> loop.add(socket.number(), this::onReady));
+        loop.execute(() -> {
+            try {
+                loop.add(socket.number(), this::onReady);
+            } catch (DatException e) {
+                outbound.send(new Refused(e.type(), "in the proxy, " + e.getMessage()));
+                disconnect(e.getMessage());
+            }
+        });
+    }
+
+    /** Tells whether this connection has opened no adapter, and has asked for nothing lately. */
+    boolean isIdle() {
+        return adapter == null
+                && unanswered.get() == 0
+                && !ending.get()
+                && System.nanoTime() - lastRequestAt > IDLE_NANOS;
     }
 
     int user() {
@@ -85,31 +120,76 @@ final class ClientSession {
         }
         SeqpacketSocket.Packet packet = socket.receive();
         if (packet != null) {
-            outbound.send(replyTo(packet));
+            serve(packet);
+            lastRequestAt = System.nanoTime();
         } else if (socket.hasEnded() && !ending.getAndSet(true)) {
             end(Optional.empty());
         }
     }
 
-    private Envelope replyTo(SeqpacketSocket.Packet packet) {
-        try (Envelope request = Envelope.open(packet, CODEC)) {
-            return handle(request);
+    @SuppressWarnings("FutureReturnValueIgnored") // The client is told of either outcome.
+    private void serve(SeqpacketSocket.Packet packet) {
+        Envelope request;
+        try {
+            request = Envelope.open(packet, CODEC);
         } catch (DatException e) {
-            return new Envelope(new Refused(e.type(), e.getMessage()), null);
-        } catch (RuntimeException | OutOfMemoryError e) {
-            // The state of the client's adapter is unknown now.
-            disconnect("the client's request failed with " + e);
-            return new Envelope(new Refused(ReturnType.INTERNAL_ERROR, "the proxy failed with " + e), null);
+            answer(new Envelope(refusalFor(e), null), outbound.isExtended() ? Envelope.tagOf(packet) : Envelope.NO_TAG);
+            return;
+        }
+        if (unanswered.incrementAndGet() > maxMessages) {
+            disconnect("the client has more than " + maxMessages + " requests under way");
+        }
+        CompletableFuture.completedFuture(request).thenCompose(this::handle).whenComplete((reply, error) -> {
+            request.close();
+            unanswered.decrementAndGet();
+            Log.runLoggingFailure(
+                    () -> answer(error == null ? reply : new Envelope(refusalFor(error), null), request.tag()));
+        });
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // No one waits for the object to be freed.
+    private void answer(Envelope reply, int tag) {
+        try {
+            outbound.send(reply.withTag(tag));
+        } catch (DatException noFile) {
+            // The kernel limits the descriptors that a user has in flight, which any client can use up by not reading.
+            loop.execute(() -> {
+                ClientAdapter open = adapter;
+                if (open != null && reply.message() instanceof Created created && !ending.get()) {
+                    open.handle(new Envelope(new Free(created.id()), null));
+                }
+                answer(new Envelope(new Refused(noFile.type(), "in the proxy, " + noFile.getMessage()), null), tag);
+            });
         }
     }
 
-    private Envelope handle(Envelope request) {
-        ClientAdapter open = adapter;
-        if (open != null) {
-            return open.handle(request);
+    private Refused refusalFor(Throwable error) {
+        Throwable cause =
+                error instanceof CompletionException ? Objects.requireNonNullElse(error.getCause(), error) : error;
+        if (cause instanceof DatException known) {
+            return new Refused(known.type(), known.getMessage());
         }
+        if (cause instanceof OutOfMemoryError) {
+            // What the request had allocated has been rolled back.
+            return new Refused(ReturnType.INSUFFICIENT_RESOURCES, "in the proxy, " + cause);
+        }
+        // The state of the client's adapter is unknown now.
+        Log.runLoggingFailure(() -> Futures.result(CompletableFuture.failedFuture(cause)));
+        disconnect("the client's request failed with " + cause);
+        return new Refused(ReturnType.INTERNAL_ERROR, "the proxy failed with " + cause);
+    }
+
+    private CompletableFuture<Envelope> handle(Envelope request) {
+        ClientAdapter open = adapter;
+        return open == null ? CompletableFuture.completedFuture(handleWithoutAdapter(request)) : open.handle(request);
+    }
+
+    private Envelope handleWithoutAdapter(Envelope request) {
         if (request.message() instanceof Open opening) {
-            return open(select(opening.wish()));
+            if (request.tag() != Envelope.NO_TAG) {
+                outbound.setExtended();
+            }
+            return open(opening.wish());
         }
         if (request.message() instanceof Describe query) {
             return new Envelope(select(query.wish()).describe(), null);
@@ -125,14 +205,15 @@ final class ClientSession {
         return LocalitySelector.select(wish, context.settings(), context.options());
     }
 
-    private Envelope open(AdapterSpec spec) {
+    private Envelope open(Wish wish) {
         try (Rollback rollback = new Rollback()) {
             sessions.addClient(this);
             rollback.add(() -> sessions.removeClient(this));
-            FileDescriptor doorbellFile = ProxyDoorbellPage.createFile();
+            AdapterSpec spec = select(wish);
+            FileDescriptor doorbellFile = RequestChecks.inProxy(ProxyDoorbellPage::createFile);
             rollback.add(doorbellFile::close);
-            ClientAdapter opened =
-                    new ClientAdapter(spec, context.quota().open(user()), doorbellFile, outbound, this::disconnect);
+            ClientAdapter opened = new ClientAdapter(
+                    spec, context.quota().open(user()), doorbellFile, outbound, loop, this::disconnect);
             rollback.commit();
             adapter = opened;
             loop.cancelPeriodic();
@@ -145,11 +226,22 @@ final class ClientSession {
     }
 
     /**
-     * Frees everything. The steps run from last to first, and one that fails does not stop the others.
+     * Frees everything. The session's thread does not wait for the objects, since it may have to free some itself.
      *
      * @param reason why the proxy disconnects the client, or empty if the client has left
      */
+    @SuppressWarnings("FutureReturnValueIgnored") // The loop logs a failure.
     private void end(Optional<String> reason) {
+        sessions.removeClient(this);
+        reason.ifPresent(text -> outbound.send(new Dismissed(text)));
+        outbound.close();
+        ClientAdapter open = adapter;
+        (open == null ? Futures.done() : open.freeObjects())
+                .whenComplete((done, error) -> loop.execute(() -> finish(reason)));
+    }
+
+    /** The steps run from last to first, and one that fails does not stop the others. */
+    private void finish(Optional<String> reason) {
         try (Rollback steps = new Rollback()) {
             steps.add(() -> ended.complete(true));
             steps.add(loop::close);
@@ -159,8 +251,6 @@ final class ClientSession {
                 steps.add(() -> logEnd(open, reason));
                 steps.add(open::close);
             }
-            steps.add(outbound::close);
-            reason.ifPresent(text -> outbound.send(new Dismissed(text)));
         }
     }
 

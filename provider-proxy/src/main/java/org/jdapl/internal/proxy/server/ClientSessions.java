@@ -25,10 +25,21 @@ final class ClientSessions {
         this.maxClients = maxClients;
     }
 
-    /** Throws if a user may not connect again. Only the accepting thread adds sessions, so the answer stays valid. */
+    /**
+     * Throws if a user may not connect again. Idle connections give way, so that they cannot lock out a query of the status.
+     * Only the accepting thread adds sessions, so the answer stays valid.
+     */
     void requireRoomForSession(int user) {
-        if (count(sessions, user) >= (long) maxClients + SPARE_CONNECTIONS) {
-            throw new DatException(ReturnType.INSUFFICIENT_RESOURCES, "this user has too many connections");
+        long limit = (long) maxClients + SPARE_CONNECTIONS;
+        if (count(sessions, user) >= limit) {
+            sessions.stream()
+                    .filter(session -> session.user() == user && session.isIdle())
+                    .findAny()
+                    .orElseThrow(() -> new DatException(
+                            ReturnType.INSUFFICIENT_RESOURCES,
+                            "this user already has " + limit + " connections, which is max_clients plus "
+                                    + SPARE_CONNECTIONS))
+                    .disconnect("the client has opened no adapter, and its user has too many connections");
         }
     }
 

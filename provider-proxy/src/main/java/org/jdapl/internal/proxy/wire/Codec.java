@@ -20,6 +20,9 @@ import org.jdapl.dat.ReturnType;
  * Encodes and decodes messages. A message is the protocol's version, the simple name of its record, and the record's
  * components in order. Numbers are big-endian, and an enum constant is sent by name. Strings, byte arrays and sets
  * start with a 16-bit count. Later releases may add messages and members of sets.
+ *
+ * <p>A 32-bit tag may follow the components of a request, and the reply then repeats it. The first release of this version
+ * ignores tags, and sends none.
  */
 public final class Codec {
     /** The version covers the messages, the doorbell page and the slot rings. */
@@ -43,6 +46,10 @@ public final class Codec {
     }
 
     public static byte[] encode(Record message) {
+        return encode(message, Envelope.NO_TAG);
+    }
+
+    public static byte[] encode(Record message, int tag) {
         ByteBuffer bytes = ByteBuffer.allocate(MAX_BYTES).putShort(VERSION);
         try {
             put(bytes, message.getClass().getSimpleName());
@@ -50,12 +57,19 @@ public final class Codec {
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException(e);
         }
+        if (tag != Envelope.NO_TAG) {
+            bytes.putInt(tag);
+        }
         return Arrays.copyOf(bytes.array(), bytes.position());
     }
 
     /** Decodes untrusted bytes, and throws {@link DatException} unless they are a message. */
     Record decode(byte[] packet) {
-        ByteBuffer bytes = ByteBuffer.wrap(packet);
+        return decode(ByteBuffer.wrap(packet));
+    }
+
+    /** Like {@link #decode(byte[])}, and leaves the buffer's position at the tag. */
+    Record decode(ByteBuffer bytes) {
         try {
             short version = bytes.getShort();
             if (version != VERSION) {

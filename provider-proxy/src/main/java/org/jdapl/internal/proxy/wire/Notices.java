@@ -2,9 +2,11 @@ package org.jdapl.internal.proxy.wire;
 
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.proxy.wire.Replies.Repeats;
 
 /**
  * The messages that the proxy sends unasked. Most of them forward a callback of the device SPI or the CM SPI.
@@ -30,6 +32,12 @@ public final class Notices {
 
     /** The resolution of an address handle has ended. The failure is empty if it succeeded. */
     public record RouteSought(int addressHandle, String failure) {}
+
+    /** The resolution of an address handle has failed. Only a client that tags its requests gets this. */
+    public record RouteFailed(int addressHandle, ReturnType type, String reason) {}
+
+    /** The CM's counts have changed. Only a client that tags its requests gets this, before a connection's outcome. */
+    public record Repeated(Repeats counts) {}
 
     /** A connection request has arrived. */
     public record Requested(int listener, int request, IaAddress address, ServiceType type, byte[] privateData) {}

@@ -1,6 +1,7 @@
 package org.jdapl.internal.proxy.server.resource;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jdapl.dat.EventType;
@@ -15,6 +16,9 @@ import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.io.SeqpacketSocket;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.proxy.server.dispatch.OutboundQueue;
+import org.jdapl.internal.proxy.server.dispatch.RequestHandlers;
+import org.jdapl.internal.proxy.server.dispatch.Workers;
 import org.jdapl.internal.proxy.server.quota.ClientCounters;
 import org.jdapl.internal.proxy.server.quota.ProcessQuota;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
@@ -33,7 +37,7 @@ public final class ClientAdapter {
     private static final ResourceCost COST = new ResourceCost(48, 24, 512 << 10);
 
     private final Object control = new Object();
-    private final ControlThread scheduler = new ControlThread(control);
+    private final ControlThread scheduler;
     private final String entryName;
     private final OutboundQueue outbound;
     private final ResourceTable table;
@@ -44,12 +48,15 @@ public final class ClientAdapter {
     private final ForwardingAgent agent;
     private final RequestHandlers handlers = new RequestHandlers();
 
-    @GuardedBy("control")
     private final Rollback resources = new Rollback();
+
+    /** The control lock guards this. */
+    private boolean cmIsOpen;
 
     /**
      * Opens the adapter. The caller keeps the doorbell page's file.
      *
+     * @param sessionThread runs the slow calls for which there is no worker thread
      * @param disconnect ends the client's session for a given reason. It is called on any thread, with any lock
      */
     public ClientAdapter(
@@ -57,53 +64,51 @@ public final class ClientAdapter {
             ProcessQuota.Account account,
             FileDescriptor doorbellFile,
             OutboundQueue outbound,
+            Executor sessionThread,
             Consumer<String> disconnect) {
         this.outbound = outbound;
         entryName = spec.entry().name();
         QueueLock lock = new QueueLock();
-        table = new ResourceTable(spec.options().limits(), account, lock, scheduler);
-        synchronized (control) {
-            try (Rollback rollback = new Rollback()) {
-                rollback.add(this::closeResources);
-                resources.add(scheduler::stop);
-                DeviceContext deviceContext = new DeviceContext(
-                        spec.settings(),
-                        Log.of(entryName, spec.settings()),
-                        new DeviceEvents(),
-                        scheduler::holdsControlLock);
-                resources.add(account.charge(COST));
-                ProxyDoorbellPage doorbells = new ProxyDoorbellPage(doorbellFile);
-                resources.add(doorbells::unmap);
-                transport = spec.open(deviceContext, scheduler);
-                resources.add(transport::close);
-                welcome = spec.narrow(transport.device().attributes(), transport.cmAttributes());
+        Log log = Log.of(entryName, spec.settings());
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(resources::close);
+            resources.add(account.charge(COST));
+            Workers workers = new Workers(sessionThread);
+            resources.add(workers::close);
+            table = new ResourceTable(spec.options().limits(), account, lock, control, workers);
+            scheduler = RequestChecks.inProxy(() -> new ControlThread(control));
+            resources.add(this::stopScheduler);
+            ProxyDoorbellPage doorbells = RequestChecks.inProxy(() -> new ProxyDoorbellPage(doorbellFile));
+            resources.add(doorbells::unmap);
+            synchronized (control) {
+                transport = spec.open(
+                        new DeviceContext(spec.settings(), log, new DeviceEvents(), scheduler::holdsControlLock),
+                        scheduler);
+                cmIsOpen = true;
+                resources.add(transport::free);
+                resources.add(this::closeCm);
                 firstAddress = transport.cm().address();
-                agent = new ForwardingAgent(
-                        transport.device(),
-                        doorbells,
-                        lock,
-                        table,
-                        scheduler,
-                        spec.options().spins(),
-                        disconnect);
-                agent.start();
-                resources.add(agent::freeCqs);
-                resources.add(table::freeAll);
-                resources.add(agent::stop);
-                ClientContext context = new ClientContext(
-                        transport,
-                        welcome.transport().device(),
-                        scheduler,
-                        lock,
-                        table,
-                        agent,
-                        doorbells,
-                        outbound,
-                        counters);
-                new DeviceService(context).addTo(handlers);
-                new CmService(context).addTo(handlers);
-                rollback.commit();
             }
+            welcome = spec.narrow(transport.device().attributes(), transport.cmAttributes());
+            agent = new ForwardingAgent(
+                    transport.device(), doorbells, lock, spec.options().spins(), disconnect);
+            agent.start();
+            resources.add(agent::stop);
+            ClientContext context = new ClientContext(
+                    transport,
+                    welcome.transport().device(),
+                    scheduler,
+                    workers,
+                    lock,
+                    table,
+                    agent,
+                    doorbells,
+                    outbound,
+                    counters,
+                    log);
+            new DeviceService(context).addTo(handlers);
+            new CmService(context).addTo(handlers);
+            rollback.commit();
         }
     }
 
@@ -112,15 +117,15 @@ public final class ClientAdapter {
         return welcome;
     }
 
-    /** Handles a request under the control lock, and returns the reply. */
-    public Envelope handle(Envelope request) {
-        Function<Envelope, Envelope> handler = handlers.find(request.message());
+    /** Starts to handle a request, and returns the reply, which may come on any thread. */
+    public CompletableFuture<Envelope> handle(Envelope request) {
+        Function<Envelope, CompletableFuture<Envelope>> handler = handlers.find(request.message());
         if (handler == null) {
             throw RequestChecks.invalid("an adapter is open");
         }
+        // Work that was posted before the request takes effect before it.
+        agent.takePosts();
         synchronized (control) {
-            // Work that was posted before the request takes effect before it.
-            agent.takePosts();
             return handler.apply(request);
         }
     }
@@ -137,24 +142,46 @@ public final class ClientAdapter {
                 counters.read());
     }
 
-    public void close() {
-        try {
-            closeResources();
-        } finally {
-            scheduler.join();
+    /** Starts to free the client's objects. The future completes, on any thread, when all have been freed. */
+    public CompletableFuture<Void> freeObjects() {
+        transport.device().beginClose();
+        synchronized (control) {
+            return table.close();
         }
     }
 
-    private void closeResources() {
+    /** Closes the device and the CM, and ends the threads. The client's objects have been freed. */
+    public void close() {
+        resources.close();
+    }
+
+    private void closeCm() {
         synchronized (control) {
-            resources.close();
+            cmIsOpen = false;
+            transport.cm().close();
         }
+    }
+
+    private void stopScheduler() {
+        synchronized (control) {
+            scheduler.stop();
+        }
+        scheduler.join();
     }
 
     private final class DeviceEvents implements Device.Listener {
         @Override
         public void peerLost(FabricAddress peer) {
-            scheduler.execute(() -> transport.cm().peerLost(peer));
+            peerLost(peer, "");
+        }
+
+        @Override
+        public void peerLost(FabricAddress peer, String reason) {
+            scheduler.execute(() -> {
+                if (cmIsOpen) {
+                    transport.cm().peerLost(peer, reason);
+                }
+            });
         }
 
         @Override

@@ -2,13 +2,15 @@ package org.jdapl.internal.proxy.server.resource;
 
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import org.jdapl.dat.Capability;
+import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
+import org.jdapl.internal.proxy.wire.Notices.RouteFailed;
 import org.jdapl.internal.proxy.wire.Notices.RouteSought;
 
 /** A client's address handle, which may still be being resolved. */
@@ -18,6 +20,7 @@ final class ClientAddressHandle extends ClientResource implements WorkRequest.Re
     private final ClientContext context;
     private final QueueLock lock;
     private final CompletableFuture<DeviceAddressHandle> resolution;
+    private final CompletableFuture<Void> unused = new CompletableFuture<>();
     private int unfinishedSends;
     private boolean closed;
 
@@ -29,10 +32,10 @@ final class ClientAddressHandle extends ClientResource implements WorkRequest.Re
         lock = context.lock();
         context.require(Capability.DATAGRAMS);
         RequestChecks.requireValid(peer);
-        resolution = pd.devicePd().resolveAddressHandle(peer.port(), peer.number());
-        pd.addMember(this);
-        resolution.whenComplete(
-                (handle, error) -> context.outbound().send(new RouteSought(id, error == null ? "" : reasonOf(error))));
+        resolution = RequestChecks.inProxy(() -> pd.devicePd().resolveAddressHandle(peer.port(), peer.number()));
+        pd.addAddressHandle(this);
+        resolution.whenComplete((handle, error) ->
+                context.outbound().send(error == null ? new RouteSought(id, "") : noticeOf(Futures.failureIn(error))));
     }
 
     /** Makes this the destination of a datagram, and keeps it in use until that datagram has completed. */
@@ -49,7 +52,9 @@ final class ClientAddressHandle extends ClientResource implements WorkRequest.Re
     @Override
     public void release(boolean succeeded) {
         assert lock.isHeldByCurrentThread();
-        unfinishedSends--;
+        if (--unfinishedSends == 0 && closed) {
+            unused.complete(null);
+        }
     }
 
     @Override
@@ -62,17 +67,25 @@ final class ClientAddressHandle extends ClientResource implements WorkRequest.Re
         });
     }
 
+    /** At the end of a session, a QP that is still stopping may have sends that need the device's handle. */
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // A resolution that fails leaves nothing to close.
-    void destroy() {
+    CompletableFuture<Void> release() {
         assert context.holdsControlLock();
-        pd.removeMember(this);
-        resolution.thenAccept(DeviceAddressHandle::close);
+        pd.removeAddressHandle(this);
+        lock.run(() -> {
+            closed = true;
+            if (unfinishedSends == 0) {
+                unused.complete(null);
+            }
+        });
+        return unused.thenRunAsync(
+                () -> resolution.thenAccept(DeviceAddressHandle::close), context.scheduler()::execute);
     }
 
-    private static String reasonOf(Throwable error) {
-        Throwable cause =
-                error instanceof CompletionException ? Objects.requireNonNullElse(error.getCause(), error) : error;
-        return Objects.requireNonNullElse(cause.getMessage(), cause.toString());
+    private Record noticeOf(DatException failure) {
+        return context.outbound().isExtended()
+                ? new RouteFailed(id, failure.type(), failure.getMessage())
+                : new RouteSought(id, failure.getMessage());
     }
 }

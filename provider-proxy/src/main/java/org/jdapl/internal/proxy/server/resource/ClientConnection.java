@@ -1,6 +1,7 @@
 package org.jdapl.internal.proxy.server.resource;
 
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.EventType;
@@ -11,6 +12,8 @@ import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.os.Futures;
+import org.jdapl.internal.proxy.server.dispatch.OutboundQueue;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.wire.Notices.Agreed;
 import org.jdapl.internal.proxy.wire.Notices.AwaitingReady;
@@ -24,6 +27,7 @@ final class ClientConnection extends ClientResource implements CmEndpoint {
     private final ClientContext context;
     private final OutboundQueue outbound;
     private final Owner endpoint;
+    private final Runnable reportRepeats;
 
     /** True in MSS mode, where a QP in the client's process does the receiving. */
     private final boolean clientReceives;
@@ -33,12 +37,19 @@ final class ClientConnection extends ClientResource implements CmEndpoint {
     private final CmConnection connection;
     private @Nullable Runnable whenReady;
     private boolean connected;
+    private boolean over;
 
-    ClientConnection(ClientContext context, int id, Owner endpoint, Function<CmEndpoint, CmConnection> start) {
+    ClientConnection(
+            ClientContext context,
+            int id,
+            Owner endpoint,
+            Function<CmEndpoint, CmConnection> start,
+            Runnable reportRepeats) {
         super(Kind.CONNECTION, id);
         assert context.holdsControlLock();
         this.context = context;
         this.endpoint = endpoint;
+        this.reportRepeats = reportRepeats;
         outbound = context.outbound();
         clientReceives = context.transport().locality() == Locality.MSS;
         reliable = endpoint.type() == ServiceType.RELIABLE;
@@ -107,14 +118,30 @@ final class ClientConnection extends ClientResource implements CmEndpoint {
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback handles a failure.
     public void whenConnected(Runnable task) {
         assert context.holdsControlLock();
-        if (clientReceives && reliable) {
-            whenReady = task;
-            outbound.send(new AwaitingReady(id));
-        } else {
-            task.run();
+        CompletableFuture<Void> step = qp == null ? Futures.done() : qp.connected();
+        if (step.isDone() && !step.isCompletedExceptionally()) {
+            whenClientIsConnected(task);
+            return;
         }
+        step.whenComplete((done, error) -> context.scheduler().execute(() -> {
+            if (over) {
+                return;
+            }
+            if (error == null) {
+                whenClientIsConnected(task);
+            } else {
+                context.table().release(this);
+                outbound.send(new Ended(
+                        id,
+                        EventType.UNREACHABLE,
+                        new byte[0],
+                        "in the proxy, the queue pair could not be connected: "
+                                + Futures.failureIn(error).getMessage()));
+            }
+        }));
     }
 
     @Override
@@ -122,6 +149,7 @@ final class ClientConnection extends ClientResource implements CmEndpoint {
         assert context.holdsControlLock();
         connected = true;
         context.counters().countConnection();
+        reportRepeats.run();
         outbound.send(new Established(id, privateData));
     }
 
@@ -130,6 +158,7 @@ final class ClientConnection extends ClientResource implements CmEndpoint {
         assert context.holdsControlLock();
         context.table().remove(this);
         detachFromQp();
+        reportRepeats.run();
         outbound.send(new Ended(id, type, privateData, reason));
     }
 
@@ -147,23 +176,39 @@ final class ClientConnection extends ClientResource implements CmEndpoint {
         assert context.holdsControlLock();
         if (connected && reliable) {
             connected = false;
-            Objects.requireNonNull(qp).stop();
+            stopQp();
             connection.disconnect();
         }
     }
 
     @Override
-    void destroy() {
+    CompletableFuture<Void> release() {
         assert context.holdsControlLock();
         detachFromQp();
         connection.abandon();
+        return Futures.done();
+    }
+
+    private void whenClientIsConnected(Runnable task) {
+        if (clientReceives && reliable) {
+            whenReady = task;
+            outbound.send(new AwaitingReady(id));
+        } else {
+            task.run();
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The client waits for the stop with a request of its own.
+    private void stopQp() {
+        Objects.requireNonNull(qp).stop();
     }
 
     private void detachFromQp() {
+        over = true;
         if (qp != null) {
             qp.removeConnection(this);
             if (reliable) {
-                qp.stop();
+                stopQp();
             }
         }
     }

@@ -1,11 +1,15 @@
 package org.jdapl.internal.proxy.server.resource;
 
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import org.jdapl.dat.Capability;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.concurrent.QueueLock;
+import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.core.Transport;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceAttributes;
+import org.jdapl.internal.proxy.server.dispatch.OutboundQueue;
 import org.jdapl.internal.proxy.server.quota.ClientCounters;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
@@ -20,18 +24,29 @@ record ClientContext(
         Transport transport,
         DeviceAttributes limits,
         Scheduler scheduler,
+        Executor workers,
         QueueLock lock,
         ResourceTable table,
         ForwardingAgent agent,
         ProxyDoorbellPage doorbells,
         OutboundQueue outbound,
-        ClientCounters counters) {
+        ClientCounters counters,
+        Log log) {
     Device device() {
         return transport.device();
     }
 
     boolean holdsControlLock() {
         return scheduler.holdsControlLock();
+    }
+
+    /**
+     * Returns a future that follows a step of the device, and whose callbacks run under the control lock. They run at
+     * once if the step is done.
+     */
+    CompletableFuture<Void> afterwards(CompletableFuture<Void> step) {
+        assert holdsControlLock();
+        return step.isDone() ? step : step.whenCompleteAsync((done, error) -> {}, scheduler::execute);
     }
 
     void require(Capability capability) {

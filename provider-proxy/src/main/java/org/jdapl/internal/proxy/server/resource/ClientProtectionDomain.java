@@ -1,15 +1,18 @@
 package org.jdapl.internal.proxy.server.resource;
 
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.jdapl.dat.Privilege;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.concurrent.ConcurrentIntMap;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.common.device.work.Registration;
+import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 
@@ -19,11 +22,10 @@ final class ClientProtectionDomain extends ClientResource {
     private final ProtectionDomain devicePd;
     private final Registration closedRegion;
 
-    /** The windows, by the index in their keys. */
+    /** The windows that the device has yet to close, by the index in their keys. The monitor guards changes. */
     private final ConcurrentIntMap<ClientWindow> windows = new ConcurrentIntMap<>();
 
-    /** The objects that have been created in this domain. */
-    private final Set<ClientResource> members = new HashSet<>();
+    private final Set<ClientAddressHandle> addressHandles = new HashSet<>();
 
     private final Rollback resources = new Rollback();
 
@@ -33,7 +35,7 @@ final class ClientProtectionDomain extends ClientResource {
         try (Rollback rollback = new Rollback()) {
             rollback.add(resources::close);
             // The page stays mapped, so that no later region can have both the address and the key of the closed one.
-            Mapping page = Mapping.anonymous(Mapping.pageSize());
+            Mapping page = RequestChecks.inProxy(() -> Mapping.anonymous(Mapping.pageSize()));
             resources.add(page::unmap);
             devicePd = RequestChecks.inProxy(context.device()::createProtectionDomain);
             resources.add(devicePd::close);
@@ -56,28 +58,37 @@ final class ClientProtectionDomain extends ClientResource {
         return closedRegion;
     }
 
-    void addMember(ClientResource member) {
+    void addAddressHandle(ClientAddressHandle handle) {
         assert context.holdsControlLock();
-        members.add(member);
+        addressHandles.add(handle);
     }
 
-    void removeMember(ClientResource member) {
+    void removeAddressHandle(ClientAddressHandle handle) {
         assert context.holdsControlLock();
-        members.remove(member);
+        addressHandles.remove(handle);
     }
 
-    void addWindow(int key, ClientWindow window) {
-        addMember(window);
+    synchronized void addWindow(int key, ClientWindow window) {
         windows.put(DeviceWindow.indexOf(key), window);
     }
 
-    void removeWindow(int key, ClientWindow window) {
-        removeMember(window);
-        windows.remove(DeviceWindow.indexOf(key));
+    /** The device may already have given the index to a new window. */
+    synchronized void removeWindow(int key, ClientWindow window) {
+        if (windows.get(DeviceWindow.indexOf(key)) == window) {
+            windows.remove(DeviceWindow.indexOf(key));
+        }
     }
 
-    void forEachWindow(Consumer<ClientWindow> action) {
-        windows.values().forEach(action);
+    /**
+     * Releases the windows that meet a condition, which is tested under the queue lock. The future completes when the
+     * device has closed them.
+     */
+    CompletableFuture<Void> releaseWindows(Predicate<ClientWindow> condition) {
+        assert context.holdsControlLock();
+        List<ClientWindow> found = new ArrayList<>(windows.values());
+        context.lock().run(() -> found.removeIf(condition.negate()));
+        return CompletableFuture.allOf(
+                found.stream().map(context.table()::release).toArray(CompletableFuture<?>[]::new));
     }
 
     /** Records that a peer's send with invalidate has revoked a key. */
@@ -94,15 +105,20 @@ final class ClientProtectionDomain extends ClientResource {
     @Override
     void requireUnused() {
         assert context.holdsControlLock();
-        if (members.stream().anyMatch(member -> member.kind != Kind.ADDRESS_HANDLE)) {
+        if (children > addressHandles.size()) {
             throw RequestChecks.invalid("the protection domain is in use");
         }
     }
 
     @Override
-    void destroy() {
+    CompletableFuture<Void> release() {
         assert context.holdsControlLock();
-        List.copyOf(members).forEach(context.table()::free);
+        List.copyOf(addressHandles).forEach(context.table()::release);
+        return Futures.done();
+    }
+
+    @Override
+    void free() {
         resources.close();
     }
 }

@@ -3,6 +3,7 @@ package org.jdapl.internal.proxy.server.resource;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
@@ -14,17 +15,18 @@ import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.SplitQueuePair;
-import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jdapl.internal.common.os.FileDescriptor;
+import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.server.quota.ResourceCost;
+import org.jdapl.internal.proxy.wire.Envelope;
 import org.jdapl.internal.proxy.wire.Notices.PairBroken;
 import org.jdapl.internal.proxy.wire.Notices.PeerLeft;
+import org.jdapl.internal.proxy.wire.QueuePairLayout;
+import org.jdapl.internal.proxy.wire.QueueStatus;
 import org.jdapl.internal.proxy.wire.Replies.Created;
-import org.jdapl.internal.proxy.wire.Requests.CreatePair;
 import org.jdapl.internal.proxy.wire.Requests.QueueShape;
-import org.jdapl.internal.proxy.wire.SlotRing;
 import org.jspecify.annotations.Nullable;
 
 /** A client's QP. */
@@ -42,30 +44,50 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
     private final ClientWorkQueue requests;
     private final ClientWorkQueue receives;
     private final QueuePairSpec spec;
-    private final FileDescriptor file;
+    private final QueueStatus status;
+    private final Envelope reply;
     private final Rollback resources = new Rollback();
 
-    // The next three are written under both the control lock and the queue lock, so either lock allows reading them.
+    // The next two are written under both the control lock and the queue lock, so either lock allows reading them.
     private QueuePair deviceQp;
-    private boolean canSend;
-    private boolean stopped;
+    private boolean stopping;
 
-    ClientQueuePair(ClientContext context, int id, ClientProtectionDomain pd, CreatePair request) {
+    private CompletableFuture<Void> connected = Futures.done();
+    private CompletableFuture<Void> stopped = Futures.done();
+    private CompletableFuture<Void> restarted = Futures.done();
+    private volatile boolean canSend;
+
+    /** Whether the agent watches this QP. The queue lock guards it. */
+    private boolean watched;
+
+    /** The objects that must outlive a QP. */
+    record Parents(
+            ClientProtectionDomain pd,
+            @Nullable ClientSrq srq,
+            ClientCompletionQueue requestCq,
+            ClientCompletionQueue receiveCq) {
+        List<ClientResource> all() {
+            return srq == null ? List.of(pd, requestCq, receiveCq) : List.of(pd, srq, requestCq, receiveCq);
+        }
+    }
+
+    ClientQueuePair(ClientContext context, int id, Parents parents, ServiceType type, QueuePairLayout layout) {
         super(Kind.QP, id);
         this.context = context;
-        this.pd = pd;
+        this.type = type;
+        pd = parents.pd();
+        srq = parents.srq();
         lock = context.lock();
-        type = request.type();
         canSend = type == ServiceType.DATAGRAM;
         if (canSend) {
             context.require(Capability.DATAGRAMS);
         }
-        srq = request.srq() == 0 ? null : context.table().get(request.srq(), ClientSrq.class);
         if (srq != null && srq.pd != pd) {
             throw RequestChecks.invalid("the SRQ belongs to another protection domain");
         }
-        QueueShape out = request.requests();
-        QueueShape in = request.receives();
+        QueueShape out = layout.requests();
+        QueueShape in = layout.receives();
+        FileDescriptor file;
         try (Rollback rollback = new Rollback()) {
             rollback.add(resources::close);
             resources.add(
@@ -73,35 +95,32 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
             if (srq != null && in.maxSegments() < srq.maxSegments()) {
                 throw RequestChecks.invalid("the QP has fewer segments than its SRQ");
             }
-            long bytes = SlotRing.bytes(out) + SlotRing.bytes(in);
-            file = Memfd.createWritable("proxy-qp", bytes);
+            file = RequestChecks.inProxy(() -> Memfd.createWritable("proxy-qp", layout.bytes()));
             rollback.add(file::close);
-            Mapping memory = Memfd.map(file, bytes, true);
+            Mapping memory = RequestChecks.inProxy(() -> Memfd.map(file, layout.bytes(), true));
             resources.add(memory::unmap);
+            status = layout.requestsIn(memory).status();
             ClientWorkQueue.Qp owner = new ClientWorkQueue.Qp(id, type, pd, srq == null ? null : srq.slots());
-            requests = new ClientWorkQueue(context, owner, acquireCq(out), out, memory.address(), false);
+            requests = new ClientWorkQueue(
+                    context, owner, parents.requestCq().deviceCq(), out, layout.requestsIn(memory), false);
             receives = new ClientWorkQueue(
-                    context, owner, acquireCq(in), in, memory.address() + SlotRing.bytes(out), true);
+                    context, owner, parents.receiveCq().deviceCq(), in, layout.receivesIn(memory), true);
+            if (out.waitsForSolicited() || in.waitsForSolicited()) {
+                context.agent().countSolicitedWaits(1);
+                resources.add(() -> context.agent().countSolicitedWaits(-1));
+            }
             spec = new QueuePairSpec(
                     type, requests, receives, srq == null ? null : srq.deviceSrq(), QueuePairSpec.ENDPOINT_Q_KEY, this);
             deviceQp = RequestChecks.inProxy(() -> pd.devicePd().createQueuePair(spec));
             rollback.commit();
         }
-        pd.addMember(this);
-        if (srq != null) {
-            srq.countQueuePairs(1);
-        }
+        reply = new Envelope(new Created(id, deviceQp.number(), 0), file);
         context.agent().add(id, this);
     }
 
     @Override
-    Created describe() {
-        return new Created(id, deviceQp.number(), 0);
-    }
-
-    /** Returns the file of the slot rings. The reply that carries it to the client closes it. */
-    FileDescriptor file() {
-        return file;
+    Envelope describe() {
+        return reply;
     }
 
     QueuePair deviceQp() {
@@ -112,7 +131,7 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
     /** Tells whether a connection may start. An RC QP has only one in its life. */
     boolean canConnect() {
         assert context.holdsControlLock();
-        return type == ServiceType.DATAGRAM || (!stopped && connections.isEmpty());
+        return type == ServiceType.DATAGRAM || (!stopping && !status.isConnectionForbidden() && connections.isEmpty());
     }
 
     void addConnection(ClientConnection connection) {
@@ -135,17 +154,25 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
 
     void connect(QueuePair.ConnectParams params) {
         assert context.holdsControlLock();
-        if (stopped) {
+        if (stopping || !status.claimConnection()) {
             throw new DatException(ReturnType.INVALID_STATE, "the QP has been stopped");
         }
         deviceQp.connect(params);
-        lock.run(() -> canSend |= params.duty() != QueuePair.Duty.RECEIVE);
+        CompletableFuture<Void> latest = deviceQp.connected();
+        connected = CompletableFuture.allOf(
+                connected, params.duty() == QueuePair.Duty.RECEIVE ? latest : latest.thenRun(() -> canSend = true));
+    }
+
+    /** Returns a future that completes, on any thread, when each {@link #connect} so far has succeeded or failed. */
+    CompletableFuture<Void> connected() {
+        assert context.holdsControlLock();
+        return connected;
     }
 
     @Override
     public boolean takePosts() {
         assert lock.isHeldByCurrentThread();
-        if (stopped) {
+        if (stopping) {
             receives.ignorePosts();
             return false;
         }
@@ -160,33 +187,54 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
         boolean newRequests = requests.takePosts();
         if (newRequests) {
             deviceQp.submitRequests();
+            if (!watched && type == ServiceType.RELIABLE) {
+                watched = true;
+                context.agent().watch(this);
+            }
         }
         return newReceives || newRequests;
     }
 
-    void stop() {
-        assert context.holdsControlLock();
-        if (!stopped) {
-            lock.run(() -> stopped = true);
-            deviceQp.stop();
-            lock.run(() -> {
-                requests.flushUnfinished();
-                receives.flushUnfinished();
-            });
-        }
+    @Override
+    public boolean recheck() {
+        assert lock.isHeldByCurrentThread();
+        watched = !stopping && requests.finished() < requests.posted();
+        requests.setWaitsForPeersReceive(watched && deviceQp.waitsForPeersReceive());
+        return watched;
     }
 
-    void restart() {
+    /** Starts to stop. The future completes when the device has stopped, and the unfinished work has been dropped. */
+    CompletableFuture<Void> stop() {
         assert context.holdsControlLock();
-        if (type != ServiceType.DATAGRAM || !stopped) {
+        if (!restarted.isDone()) {
+            return restarted
+                    .exceptionally(failure -> null)
+                    .thenComposeAsync(done -> stop(), context.scheduler()::execute);
+        }
+        if (!stopping) {
+            lock.run(() -> stopping = true);
+            deviceQp.stop();
+            stopped = context.afterwards(deviceQp.stopped())
+                    .thenRun(() -> lock.run(() -> {
+                        requests.flushUnfinished();
+                        receives.flushUnfinished();
+                    }));
+        }
+        return stopped;
+    }
+
+    CompletableFuture<Void> restart() {
+        assert context.holdsControlLock();
+        if (type != ServiceType.DATAGRAM || !stopping || !stopped.isDone() || !restarted.isDone()) {
             throw RequestChecks.invalid("only a stopped UD QP can be restarted");
         }
         lock.run(() -> {
             requests.rewind();
             receives.rewind();
         });
-        deviceQp.restart();
-        lock.run(() -> stopped = false);
+        restarted = CompletableFuture.runAsync(deviceQp::restart, context.workers())
+                .thenRunAsync(() -> lock.run(() -> stopping = false), context.scheduler()::execute);
+        return restarted;
     }
 
     @Override
@@ -200,18 +248,19 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
     }
 
     @Override
-    void destroy() {
+    CompletableFuture<Void> release() {
         assert context.holdsControlLock();
-        stop();
-        List.copyOf(connections).forEach(context.table()::free);
+        CompletableFuture<Void> idle = stop();
+        List.copyOf(connections).forEach(context.table()::release);
         context.agent().remove(id, this);
-        pd.forEachWindow(window -> window.freeIfBoundThrough(id));
-        pd.removeMember(this);
-        if (srq != null) {
-            srq.countQueuePairs(-1);
+        return CompletableFuture.allOf(idle, pd.releaseWindows(window -> window.isBoundThrough(id)));
+    }
+
+    @Override
+    void free() {
+        try (resources) {
+            deviceQp.close();
         }
-        deviceQp.close();
-        resources.close();
     }
 
     private ResourceCost checkedCost(QueueShape shape) {
@@ -223,12 +272,5 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
                 1,
                 Math.max(limits.maxSegments(), srq == null ? 0 : srq.maxSegments()));
         return ResourceTable.costOfQueue(shape.depth(), shape.maxSegments());
-    }
-
-    private CompletionQueue acquireCq(QueueShape shape) {
-        ForwardingAgent agent = context.agent();
-        CompletionQueue cq = agent.acquireCq(shape);
-        resources.add(() -> agent.releaseCq(shape));
-        return cq;
     }
 }

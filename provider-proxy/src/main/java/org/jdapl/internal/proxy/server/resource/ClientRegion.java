@@ -1,5 +1,6 @@
 package org.jdapl.internal.proxy.server.resource;
 
+import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Privilege;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.device.DeviceAttributes;
@@ -8,6 +9,7 @@ import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
+import org.jdapl.internal.proxy.wire.Envelope;
 import org.jdapl.internal.proxy.wire.Replies.Created;
 import org.jdapl.internal.proxy.wire.Requests.CreateRegion;
 
@@ -34,19 +36,19 @@ final class ClientRegion extends ClientResource {
             long page = Mapping.pageSize();
             resources.add(context.table()
                     .chargePinned((Math.min(request.length(), Long.MAX_VALUE - page) + page - 1) & -page));
-            RegionFile file = RegionFile.of(descriptor, request.length());
+            RegionFile file = RequestChecks.inProxy(() -> RegionFile.of(descriptor, request.length()));
             // The range is not unmapped, since a device's library may still copy into it for unfinished work.
             resources.add(file.mapping()::replaceWithAnonymousPages);
             registration = RequestChecks.inProxy(() -> pd.devicePd().adopt(file, request.privileges()));
             resources.add(() -> registration.close(file));
-            pd.addMember(this);
+
             rollback.commit();
         }
     }
 
     @Override
-    Created describe() {
-        return new Created(id, registration.remoteKey(), registration.address());
+    Envelope describe() {
+        return new Envelope(new Created(id, registration.remoteKey(), registration.address()), null);
     }
 
     boolean covers(long offset, long size) {
@@ -54,10 +56,13 @@ final class ClientRegion extends ClientResource {
     }
 
     @Override
-    void destroy() {
+    CompletableFuture<Void> release() {
         assert context.holdsControlLock();
-        pd.forEachWindow(window -> window.freeIfBoundTo(this));
-        pd.removeMember(this);
+        return pd.releaseWindows(window -> window.isBoundTo(this));
+    }
+
+    @Override
+    void free() {
         resources.close();
     }
 }

@@ -1,6 +1,7 @@
 package org.jdapl.internal.proxy.server.resource;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.buffer.Mapping;
@@ -10,9 +11,12 @@ import org.jdapl.internal.common.device.DeviceSrq;
 import org.jdapl.internal.common.device.work.SrqWorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.common.os.FileDescriptor;
+import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
+import org.jdapl.internal.proxy.wire.Envelope;
+import org.jdapl.internal.proxy.wire.Replies.Created;
 import org.jdapl.internal.proxy.wire.Requests.CreatePool;
 import org.jdapl.internal.proxy.wire.SlotRing;
 
@@ -31,17 +35,17 @@ final class ClientSrq extends ClientResource implements ForwardingAgent.Source {
     private final Rollback resources = new Rollback();
     private final Rollback growthRefunds = new Rollback();
 
-    /** How many QPs use this SRQ. */
-    private int queuePairs;
-
     /** How many posts have been read from the slot ring. */
     private long taken;
 
     /** A copy of {@link #taken} that is guarded by the SRQ's lock instead of the queue lock. */
     private long submittable;
 
-    private boolean mayGrow = true;
     private boolean waitsForRoom;
+    private boolean watched;
+
+    /** False from a failure to grow until the next {@link #recheck}, so that not every post tries. */
+    private boolean mayGrow = true;
 
     @GuardedBy("this")
     private boolean closed;
@@ -63,9 +67,9 @@ final class ClientSrq extends ClientResource implements ForwardingAgent.Source {
                     context.table().chargeQueue(ResourceTable.costOfQueue(request.depth(), request.maxSegments())));
             resources.add(growthRefunds::close);
             long bytes = SlotRing.bytes(maxDepth, request.maxSegments());
-            file = Memfd.createWritable("proxy-srq", bytes);
+            file = RequestChecks.inProxy(() -> Memfd.createWritable("proxy-srq", bytes));
             rollback.add(file::close);
-            Mapping memory = Memfd.map(file, bytes, true);
+            Mapping memory = RequestChecks.inProxy(() -> Memfd.map(file, bytes, true));
             resources.add(memory::unmap);
             slots = new SlotRing(memory.address(), maxDepth, request.maxSegments());
             receives = new Receives(request.depth(), request.maxSegments());
@@ -73,13 +77,12 @@ final class ClientSrq extends ClientResource implements ForwardingAgent.Source {
             resources.add(deviceSrq::close);
             rollback.commit();
         }
-        pd.addMember(this);
         agent.add(id, this);
     }
 
-    /** Returns the file of the slot ring. The reply that carries it to the client closes it. */
-    FileDescriptor file() {
-        return file;
+    @Override
+    Envelope describe() {
+        return new Envelope(new Created(id), file);
     }
 
     SlotRing slots() {
@@ -92,11 +95,6 @@ final class ClientSrq extends ClientResource implements ForwardingAgent.Source {
 
     int maxSegments() {
         return receives.maxSegments();
-    }
-
-    void countQueuePairs(int change) {
-        assert context.holdsControlLock();
-        queuePairs += change;
     }
 
     @Override
@@ -122,7 +120,21 @@ final class ClientSrq extends ClientResource implements ForwardingAgent.Source {
         if (taken != before) {
             agent.submitLater(this);
         }
+        if (waitsForRoom && !watched) {
+            watched = true;
+            agent.watch(this);
+        }
         return taken != before;
+    }
+
+    /** Tries again to grow, since whatever frees room in the client's quota or the proxy's does not know of this SRQ. */
+    @Override
+    public boolean recheck() {
+        assert context.lock().isHeldByCurrentThread();
+        mayGrow = true;
+        context.doorbells().announcePosts(id);
+        watched = waitsForRoom;
+        return watched;
     }
 
     /**
@@ -141,18 +153,13 @@ final class ClientSrq extends ClientResource implements ForwardingAgent.Source {
     }
 
     @Override
-    void requireUnused() {
-        assert context.holdsControlLock();
-        if (queuePairs > 0) {
-            throw RequestChecks.invalid("the SRQ is in use");
-        }
+    CompletableFuture<Void> release() {
+        agent.remove(id, this);
+        return Futures.done();
     }
 
     @Override
-    void destroy() {
-        assert context.holdsControlLock();
-        agent.remove(id, this);
-        pd.removeMember(this);
+    void free() {
         synchronized (this) {
             closed = true;
         }
@@ -166,7 +173,7 @@ final class ClientSrq extends ClientResource implements ForwardingAgent.Source {
 
         /**
          * Tells whether another receive fits. The proxy is not told of a resize, so the queue doubles when it is full.
-         * At the client's limit it stops growing, and posts wait until earlier receives have been used.
+         * At the client's limit, posts wait until earlier receives have been used or the limit allows more.
          */
         boolean makeRoom() {
             assert lock().isHeldByCurrentThread();

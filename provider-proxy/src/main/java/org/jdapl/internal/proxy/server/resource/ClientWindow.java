@@ -1,13 +1,13 @@
 package org.jdapl.internal.proxy.server.resource;
 
 import java.util.ArrayDeque;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Capability;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
+import org.jdapl.internal.proxy.wire.Envelope;
 import org.jdapl.internal.proxy.wire.Replies.Created;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +42,8 @@ final class ClientWindow extends ClientResource implements WorkRequest.ResourceR
     }
 
     @Override
-    Created describe() {
-        return new Created(id, deviceWindow.key(), 0);
+    Envelope describe() {
+        return new Envelope(new Created(id, deviceWindow.key(), 0), null);
     }
 
     /**
@@ -79,31 +79,29 @@ final class ClientWindow extends ClientResource implements WorkRequest.ResourceR
         bound &= revokedKey != key;
     }
 
-    void freeIfBoundTo(ClientRegion closing) {
-        freeIf(() -> (bound && region == closing) || unfinished.contains(closing));
+    boolean isBoundTo(ClientRegion closing) {
+        assert lock.isHeldByCurrentThread();
+        return (bound && region == closing) || unfinished.contains(closing);
     }
 
-    void freeIfBoundThrough(int closingQp) {
-        freeIf(() -> qp == closingQp && isInUse());
+    boolean isBoundThrough(int closingQp) {
+        return qp == closingQp && isInUse();
     }
 
     @Override
-    void destroy() {
+    CompletableFuture<Void> release() {
         assert context.holdsControlLock();
-        pd.removeWindow(deviceWindow.key(), this);
         deviceWindow.close();
+        return deviceWindow.closed();
+    }
+
+    @Override
+    void free() {
+        pd.removeWindow(deviceWindow.key(), this);
     }
 
     private boolean isInUse() {
         assert lock.isHeldByCurrentThread();
         return bound || !unfinished.isEmpty();
-    }
-
-    private void freeIf(BooleanSupplier condition) {
-        AtomicBoolean holds = new AtomicBoolean();
-        lock.run(() -> holds.set(condition.getAsBoolean()));
-        if (holds.get()) {
-            context.table().free(this);
-        }
     }
 }

@@ -9,6 +9,8 @@ import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.proxy.server.quota.ClientCounters;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
+import org.jdapl.internal.proxy.wire.QueuePairLayout;
+import org.jdapl.internal.proxy.wire.QueueStatus;
 import org.jdapl.internal.proxy.wire.Requests.QueueShape;
 import org.jdapl.internal.proxy.wire.SlotRing;
 import org.jdapl.internal.proxy.wire.WorkSlot;
@@ -23,6 +25,7 @@ final class ClientWorkQueue extends WorkQueue {
     private final ClientProtectionDomain pd;
     private final QueueShape shape;
     private final SlotRing slots;
+    private final QueueStatus queueStatus;
     private final boolean receiving;
 
     /** Null unless this is the receive queue of a QP that has an SRQ. */
@@ -44,7 +47,12 @@ final class ClientWorkQueue extends WorkQueue {
             @Nullable SlotRing srqSlots) {}
 
     ClientWorkQueue(
-            ClientContext context, Qp qp, CompletionQueue cq, QueueShape shape, long memory, boolean receiving) {
+            ClientContext context,
+            Qp qp,
+            CompletionQueue cq,
+            QueueShape shape,
+            QueuePairLayout.Queue shared,
+            boolean receiving) {
         super(cq, shape.depth(), shape.maxSegments());
         this.shape = shape;
         this.receiving = receiving;
@@ -52,7 +60,8 @@ final class ClientWorkQueue extends WorkQueue {
         type = qp.type();
         pd = qp.pd();
         srqSlots = receiving ? qp.srqSlots() : null;
-        slots = new SlotRing(memory, shape.depth(), shape.maxSegments());
+        slots = shared.slots();
+        queueStatus = shared.status();
         decoder = new WorkSlotDecoder(context, pd, shape.maxSegments());
         doorbells = context.doorbells();
         counters = context.counters();
@@ -70,6 +79,9 @@ final class ClientWorkQueue extends WorkQueue {
         if (count < 0 || count > (srqSlots == null ? depth() - (posted() - finished()) : 0)) {
             throw RequestChecks.invalidPost("more than its queue holds");
         }
+        if (count == 0 || !queueStatus.claimPosts(taken, count)) {
+            return false;
+        }
         for (long left = count; left > 0; left--) {
             long slot = slots.slot(taken);
             if (receiving) {
@@ -80,7 +92,7 @@ final class ClientWorkQueue extends WorkQueue {
             commit();
             taken++;
         }
-        return count > 0;
+        return true;
     }
 
     /** Tells the client that the device has its posts. */
@@ -101,6 +113,12 @@ final class ClientWorkQueue extends WorkQueue {
         flush();
     }
 
+    /** Tells the client whether the oldest unfinished request waits for the peer to post a receive. */
+    void setWaitsForPeersReceive(boolean waits) {
+        assert holdsQueueLock();
+        queueStatus.setWaitsForPeersReceive(reported, waits);
+    }
+
     /** Goes back to the first slot, for a QP that is about to be restarted. */
     void rewind() {
         assert holdsQueueLock();
@@ -109,6 +127,7 @@ final class ClientWorkQueue extends WorkQueue {
         reported = 0;
         slots.setTaken(0);
         slots.setFinished(0);
+        queueStatus.rewind();
     }
 
     @Override
@@ -138,6 +157,9 @@ final class ClientWorkQueue extends WorkQueue {
             return;
         }
         long slot = srqSlots == null ? slots.slot(reported) : srqSlots.slot(request.cookie());
+        if (status != CompletionStatus.SUCCESS) {
+            queueStatus.setCause(failureCause());
+        }
         WorkSlot.setResult(slot, status, operation, length, immediateData);
         if (receiving && type == ServiceType.DATAGRAM) {
             WorkSlot.setSender(slot, datagramSource());

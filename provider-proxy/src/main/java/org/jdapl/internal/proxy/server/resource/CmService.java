@@ -1,5 +1,7 @@
 package org.jdapl.internal.proxy.server.resource;
 
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jdapl.dat.DatException;
@@ -8,7 +10,11 @@ import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.cm.ConnectionManager;
 import org.jdapl.internal.common.core.Transport;
+import org.jdapl.internal.common.os.Futures;
+import org.jdapl.internal.proxy.server.dispatch.RequestHandlers;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
+import org.jdapl.internal.proxy.wire.Envelope;
+import org.jdapl.internal.proxy.wire.Notices.Repeated;
 import org.jdapl.internal.proxy.wire.Notices.Requested;
 import org.jdapl.internal.proxy.wire.Replies.Created;
 import org.jdapl.internal.proxy.wire.Replies.Repeats;
@@ -27,6 +33,7 @@ final class CmService {
     private final ConnectionManager cm;
     private final int maxPrivateData;
     private final ResourceTable table;
+    private Repeats reported = new Repeats(0, 0);
 
     CmService(ClientContext context) {
         this.context = context;
@@ -38,7 +45,7 @@ final class CmService {
 
     void addTo(RequestHandlers handlers) {
         handlers.onCall(AskRepeats.class, request -> counters());
-        handlers.onCall(Listen.class, this::listen);
+        handlers.onSlowCall(Listen.class, (request, envelope) -> listen(request));
         handlers.onCall(Connect.class, this::connect);
         handlers.onCall(Accept.class, this::accept);
         handlers.onCommand(Reject.class, this::reject);
@@ -52,10 +59,23 @@ final class CmService {
         return new Repeats(cm.retransmissions(), cm.duplicates());
     }
 
-    private Created listen(Listen listen) {
+    /** Tells the client of new counts, so that they are right when it reads them after a connection's event. */
+    private void reportRepeats() {
+        Repeats now = counters();
+        if (!now.equals(reported) && context.outbound().isExtended()) {
+            reported = now;
+            context.outbound().send(new Repeated(now));
+        }
+    }
+
+    private CompletableFuture<Envelope> listen(Listen listen) {
         assert context.holdsControlLock();
-        return table.create(ClientResource.Kind.LISTENER, id -> new ClientListener(id, checked(listen.qualifier())))
-                .describe();
+        ClientListener created = table.create(
+                ClientResource.Kind.LISTENER, List.of(), id -> new ClientListener(id, checked(listen.qualifier())));
+        return context.afterwards(created.listener.bound())
+                .exceptionallyCompose(
+                        failure -> table.release(created).thenCompose(freed -> CompletableFuture.failedFuture(failure)))
+                .thenApply(bound -> created.describe());
     }
 
     private Created connect(Connect connect) {
@@ -86,8 +106,11 @@ final class CmService {
 
     private Created begin(Owner endpoint, Function<CmEndpoint, CmConnection> start) {
         assert context.holdsControlLock();
-        return table.create(ClientResource.Kind.CONNECTION, id -> new ClientConnection(context, id, endpoint, start))
-                .describe();
+        return new Created(table.create(
+                        ClientResource.Kind.CONNECTION,
+                        List.of(),
+                        id -> new ClientConnection(context, id, endpoint, start, this::reportRepeats))
+                .id);
     }
 
     /** An unknown id is no error, since the connection may have ended just before the client sent its request. */
@@ -116,20 +139,24 @@ final class CmService {
         }
 
         @Override
-        void destroy() {
+        CompletableFuture<Void> release() {
             assert context.holdsControlLock();
             listener.close();
+            return listener.closed();
         }
 
         private void deliver(CmRequest request) {
             assert context.holdsControlLock();
             try {
-                PendingRequest pending =
-                        table.create(ClientResource.Kind.REQUEST, newId -> new PendingRequest(newId, request));
+                PendingRequest pending = table.create(
+                        ClientResource.Kind.REQUEST, List.of(), newId -> new PendingRequest(newId, request));
                 context.outbound()
                         .send(new Requested(
                                 id, pending.id, request.remoteAddress(), request.serviceType(), request.privateData()));
             } catch (DatException overLimit) {
+                context.log()
+                        .failure(() -> "refused a connection request from " + request.remoteAddress() + ": "
+                                + overLimit.getMessage());
                 request.refuse();
             }
         }
@@ -145,9 +172,10 @@ final class CmService {
         }
 
         @Override
-        void destroy() {
+        CompletableFuture<Void> release() {
             assert context.holdsControlLock();
             request.refuse();
+            return Futures.done();
         }
     }
 }

@@ -2,28 +2,20 @@ package org.jdapl.internal.proxy.server.resource;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jdapl.dat.DatException;
-import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.concurrent.AgentRunner;
 import org.jdapl.internal.common.concurrent.Futex;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.work.CompletionQueue;
-import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.proxy.server.quota.RequestChecks;
-import org.jdapl.internal.proxy.server.quota.ResourceCost;
 import org.jdapl.internal.proxy.wire.DoorbellIndex;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
-import org.jdapl.internal.proxy.wire.Requests.QueueShape;
 
 /**
  * The thread that gives a client's posts to the device, and polls that client's CQs. While it sleeps, it requests async
@@ -33,15 +25,15 @@ final class ForwardingAgent {
     private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
 
     /**
-     * The longest sleep while a CQ is armed for solicited messages only. An HCA then raises no event for other
+     * The longest sleep while a source is watched, or a CQ is armed for solicited messages only. An HCA then raises no event for other
      * messages, but the client's polls must still come to see them.
      */
-    private static final long UNSOLICITED_POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final long FOREVER_NANOS = TimeUnit.DAYS.toNanos(1);
 
-    /** The cost of a CQ, which on verbs has buffers and descriptors. */
-    private static final ResourceCost CQ_COST = new ResourceCost(3, 3, 64 << 10);
+    /** How often the sources that are watched are rechecked, at most, while the agent is busy. */
+    private static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
 
     /** A QP or an SRQ, to which the client posts. */
     interface Source {
@@ -51,44 +43,37 @@ final class ForwardingAgent {
          * @throws DatException for an invalid post
          */
         boolean takePosts();
+
+        /** Looks at what changes without notice, and tells whether to do so again. The caller holds the queue lock. */
+        boolean recheck();
     }
 
     private final Device device;
     private final ProxyDoorbellPage doorbells;
     private final QueueLock lock;
-    private final ResourceTable table;
-    private final Scheduler scheduler;
+
     private final long spinNanos;
     private final Consumer<String> disconnect;
     private final Futex futex = new Futex();
     private final IntConsumer pendingHandler = this::takePending;
     private final AgentRunner runner;
     private final AtomicInteger waitingForSolicited = new AtomicInteger();
-    private final Map<Integer, CqSlot> cqsByIndex = new HashMap<>();
 
-    // The queue lock guards the next five.
+    // The queue lock guards the next six.
     private final DoorbellIndex<Source> sources = new DoorbellIndex<>();
     private final List<CompletionQueue> cqs = new ArrayList<>();
     private final Queue<ClientSrq> srqsToSubmit = new ArrayDeque<>();
+    private final List<Source> watched = new ArrayList<>();
     private boolean asyncProgress;
     private boolean tookPosts;
 
-    /** The device's CQ for one of the client's doorbells, and how many work queues use that CQ. */
-    private record CqSlot(CompletionQueue cq, Runnable refund, AtomicInteger users) {}
-
     ForwardingAgent(
-            Device device,
-            ProxyDoorbellPage doorbells,
-            QueueLock lock,
-            ResourceTable table,
-            Scheduler scheduler,
-            boolean spins,
-            Consumer<String> disconnect) {
+            Device device, ProxyDoorbellPage doorbells, QueueLock lock, boolean spins, Consumer<String> disconnect) {
+
         this.device = device;
         this.doorbells = doorbells;
         this.lock = lock;
-        this.table = table;
-        this.scheduler = scheduler;
+
         this.disconnect = disconnect;
         spinNanos = spins && Runtime.getRuntime().availableProcessors() > 1 ? SPIN_NANOS : 0;
         runner = new AgentRunner("proxy-forward", this::doWork, this::wakeUp);
@@ -99,61 +84,52 @@ final class ForwardingAgent {
     }
 
     void stop() {
-        assert scheduler.holdsControlLock();
         runner.stop();
     }
 
-    /** Returns the CQ for a work queue, and creates it on first use. The CQ is in use until {@link #releaseCq}. */
-    CompletionQueue acquireCq(QueueShape shape) {
-        assert scheduler.holdsControlLock();
-        RequestChecks.requireRange("the index of a CQ", shape.cq(), 0, ProxyDoorbellPage.MAX_CQS - 1);
-        CqSlot slot = cqsByIndex.computeIfAbsent(shape.cq(), index -> createCq());
-        slot.users().incrementAndGet();
-        if (shape.waitsForSolicited()) {
-            waitingForSolicited.incrementAndGet();
-            wakeUp();
-        }
-        return slot.cq();
-    }
-
-    void releaseCq(QueueShape shape) {
-        assert scheduler.holdsControlLock();
-        Objects.requireNonNull(cqsByIndex.get(shape.cq())).users().decrementAndGet();
-        waitingForSolicited.addAndGet(shape.waitsForSolicited() ? -1 : 0);
-    }
-
-    void freeCq(int index) {
-        assert scheduler.holdsControlLock();
-        CqSlot slot = cqsByIndex.get(index);
-        if (slot != null) {
-            if (slot.users().get() > 0) {
-                throw RequestChecks.invalid("the CQ is in use");
+    void addCq(CompletionQueue cq) {
+        lock.run(() -> {
+            cqs.add(cq);
+            if (asyncProgress) {
+                cq.requestAsyncProgress(true);
             }
-            cqsByIndex.remove(index);
-            lock.run(() -> {
-                cqs.remove(slot.cq());
-                if (asyncProgress) {
-                    slot.cq().requestAsyncProgress(false);
-                }
-            });
-            slot.cq().close();
-            slot.refund().run();
-        }
+        });
     }
 
-    void freeCqs() {
-        assert scheduler.holdsControlLock();
-        List.copyOf(cqsByIndex.keySet()).forEach(this::freeCq);
+    void removeCq(CompletionQueue cq) {
+        lock.run(() -> {
+            cqs.remove(cq);
+            if (asyncProgress) {
+                cq.requestAsyncProgress(false);
+            }
+        });
+    }
+
+    /** Counts the work queues that wait for solicited messages. */
+    void countSolicitedWaits(int change) {
+        waitingForSolicited.addAndGet(change);
+        wakeUp();
     }
 
     void add(int id, Source source) {
-        assert scheduler.holdsControlLock();
         lock.run(() -> sources.add(id, source));
     }
 
     void remove(int id, Source source) {
-        assert scheduler.holdsControlLock();
-        lock.run(() -> sources.remove(id, source));
+        lock.run(() -> {
+            sources.remove(id, source);
+            watched.remove(source);
+        });
+    }
+
+    /** Calls a source's {@link Source#recheck} from time to time, until that returns false. */
+    void watch(Source source) {
+        assert lock.isHeldByCurrentThread();
+        watched.add(source);
+        if (asyncProgress) {
+            // The session's thread has taken the post, and the agent's sleep has no end.
+            wakeUp();
+        }
     }
 
     /** Has an SRQ's new receives submitted once the queue lock is released, as the device SPI requires. */
@@ -168,22 +144,6 @@ final class ForwardingAgent {
         step(false);
     }
 
-    private CqSlot createCq() {
-        try (Rollback rollback = new Rollback()) {
-            Runnable refund = table.chargeQueue(CQ_COST);
-            rollback.add(refund);
-            CompletionQueue cq = device.createCompletionQueue(lock);
-            lock.run(() -> {
-                cqs.add(cq);
-                if (asyncProgress) {
-                    cq.requestAsyncProgress(true);
-                }
-            });
-            rollback.commit();
-            return new CqSlot(cq, refund, new AtomicInteger());
-        }
-    }
-
     private void wakeUp() {
         doorbells.wakeUp(ProxyDoorbellPage.FORWARDER);
     }
@@ -192,10 +152,17 @@ final class ForwardingAgent {
     private void doWork() {
         try {
             long lastWork = System.nanoTime();
+            long lastRecheck = lastWork;
             while (!runner.isStopped()) {
-                if (step(true)) {
-                    lastWork = System.nanoTime();
-                } else if (System.nanoTime() - lastWork < spinNanos) {
+                boolean worked = step(true);
+                long now = System.nanoTime();
+                if (now - lastRecheck >= RECHECK_NANOS) {
+                    lastRecheck = now;
+                    recheck();
+                }
+                if (worked) {
+                    lastWork = now;
+                } else if (now - lastWork < spinNanos) {
                     Thread.onSpinWait();
                 } else {
                     sleep();
@@ -246,26 +213,47 @@ final class ForwardingAgent {
         }
     }
 
+    private void recheck() {
+        lock.lock();
+        try {
+            int kept = 0;
+            for (int i = 0; i < watched.size(); i++) {
+                Source source = watched.get(i);
+                if (source.recheck()) {
+                    watched.set(kept++, source);
+                }
+            }
+            while (watched.size() > kept) {
+                watched.remove(watched.size() - 1);
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
     private void sleep() {
-        requestAsyncProgress(true);
         doorbells.prepareSleep(ProxyDoorbellPage.FORWARDER);
+        boolean watches = requestAsyncProgress(true);
         if (runner.isStopped() || doorbells.hasPending(ProxyDoorbellPage.FORWARDER)) {
             doorbells.setAwake(ProxyDoorbellPage.FORWARDER);
         } else {
-            boolean polls = waitingForSolicited.get() > 0
-                    && !device.attributes().identity().oneHost();
-            doorbells.sleep(ProxyDoorbellPage.FORWARDER, futex, polls ? UNSOLICITED_POLL_NANOS : FOREVER_NANOS);
+            boolean polls = watches
+                    || (waitingForSolicited.get() > 0
+                            && !device.attributes().identity().oneHost());
+            doorbells.sleep(ProxyDoorbellPage.FORWARDER, futex, polls ? POLL_NANOS : FOREVER_NANOS);
         }
         requestAsyncProgress(false);
     }
 
-    private void requestAsyncProgress(boolean on) {
+    /** Also tells whether any source is watched. */
+    private boolean requestAsyncProgress(boolean on) {
         lock.lock();
         try {
             asyncProgress = on;
             for (int i = 0; i < cqs.size(); i++) {
                 cqs.get(i).requestAsyncProgress(on);
             }
+            return !watched.isEmpty();
         } finally {
             lock.unlock();
         }

@@ -1,7 +1,8 @@
-package org.jdapl.internal.proxy.server.resource;
+package org.jdapl.internal.proxy.server.dispatch;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.function.Consumer;
+import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.io.EpollLoop;
 import org.jdapl.internal.common.io.SeqpacketChannel;
 import org.jdapl.internal.common.io.SeqpacketSocket;
@@ -10,10 +11,9 @@ import org.jdapl.internal.proxy.wire.Envelope;
 
 /** Sends replies and notices to a client. Any thread may send, with any lock, and never waits for the client. */
 public final class OutboundQueue {
-    /** This is far more than a client that keeps reading ever leaves unread. */
-    private static final int MAX_BACKLOG = 1 << 14;
-
+    private final long maxBacklog;
     private final Consumer<String> disconnect;
+    private volatile boolean extended;
 
     @GuardedBy("this")
     private final SeqpacketChannel channel;
@@ -26,24 +26,40 @@ public final class OutboundQueue {
      *
      * @param disconnect ends the client's session for a given reason
      */
-    public OutboundQueue(SeqpacketSocket socket, EpollLoop loop, Consumer<String> disconnect) {
+    public OutboundQueue(SeqpacketSocket socket, EpollLoop loop, long maxBacklog, Consumer<String> disconnect) {
+        this.maxBacklog = maxBacklog;
         this.disconnect = disconnect;
         channel = new SeqpacketChannel(socket, loop, false, failure -> disconnect.accept(failure.getMessage()));
+    }
+
+    /** Tells whether the client tags its requests, and so knows the notices that came with tags. */
+    public boolean isExtended() {
+        return extended;
+    }
+
+    public void setExtended() {
+        extended = true;
     }
 
     public void send(Record message) {
         send(new Envelope(message, null));
     }
 
-    /** Sends a message, and takes over its file. */
+    /**
+     * Sends a message, and takes over its file.
+     *
+     * @throws DatException if a shortage keeps the file from being passed. Nothing is sent then
+     */
     public synchronized void send(Envelope envelope) {
-        if (closed) {
-            envelope.close();
-        } else if (channel.backlog() >= MAX_BACKLOG) {
-            envelope.close();
-            disconnect.accept("the client has not read its last " + MAX_BACKLOG + " messages");
-        } else {
-            channel.send(new SeqpacketSocket.Packet(Codec.encode(envelope.message()), envelope.file()));
+        try (envelope) {
+            if (closed) {
+                return;
+            }
+            if (channel.backlog() >= maxBacklog) {
+                disconnect.accept("the client has not read its last " + maxBacklog + " messages");
+            } else {
+                channel.send(Codec.encode(envelope.message(), envelope.tag()), envelope.file());
+            }
         }
     }
 
