@@ -8,6 +8,9 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jdapl.internal.value.BadValueException;
+import org.jdapl.internal.value.HostPort;
+import org.jdapl.internal.value.Values;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +33,7 @@ public final class IaAddress {
     private static final int MAX_QPN = 0xff_ffff;
     private static final String FABRIC_PREFIX = "ib:";
     private static final Pattern FABRIC_TEXT =
-            Pattern.compile("ib:(\\d{1,5}):(\\d{1,8}):(\\p{XDigit}{32}):(\\p{XDigit}{8})");
+            Pattern.compile("(?i)ib:(\\d{1,5}):(\\d{1,8}):(\\p{XDigit}{32}):(\\p{XDigit}{8})");
 
     private final byte[] bytes;
 
@@ -40,15 +43,17 @@ public final class IaAddress {
 
     /**
      * Reads a host name, which it looks up, an IPv4 address, or a fabric address in the form
-     * {@code ib:LID:QPN:GID:SCOPE}: two decimal numbers, then 32 and 8 hexadecimal digits.
+     * {@code ib:LID:QPN:GID:SCOPE}: two decimal numbers, then 32 and 8 hexadecimal digits. Blanks and quotes around
+     * the text are ignored. A port after the host is refused, because the qualifier is a separate argument.
      *
      * @throws DatException {@code INVALID_ADDRESS}
      */
     public static IaAddress of(String text) {
-        if (text.startsWith(FABRIC_PREFIX)) {
-            Matcher parts = FABRIC_TEXT.matcher(text);
+        String host = hostIn(text);
+        if (host.regionMatches(true, 0, FABRIC_PREFIX, 0, FABRIC_PREFIX.length())) {
+            Matcher parts = FABRIC_TEXT.matcher(host);
             if (!parts.matches()) {
-                throw invalid("'" + text + "' is not of the form ib:LID:QPN:GID:SCOPE");
+                throw invalid(Values.quoted(host) + " is not of the form ib:LID:QPN:GID:SCOPE");
             }
             return ofFabric(
                     Integer.parseInt(parts.group(1)),
@@ -56,19 +61,23 @@ public final class IaAddress {
                     HexFormat.of().parseHex(parts.group(3)),
                     HexFormat.fromHexDigits(parts.group(4)));
         }
-        if (text.isBlank()) {
-            throw invalid("the address is empty");
+        // The JDK would read 7000 as 0.0.27.88.
+        if (host.matches("0*[1-9]\\d{0,6}")) {
+            throw invalid(Values.quoted(host) + " is a number, not a host's name or address");
         }
         try {
-            for (InetAddress candidate : InetAddress.getAllByName(text)) {
+            for (InetAddress candidate : InetAddress.getAllByName(host)) {
                 if (candidate instanceof Inet4Address) {
                     return of(candidate);
                 }
             }
         } catch (UnknownHostException e) {
-            throw new DatException(ReturnType.INVALID_ADDRESS, "the host '" + text + "' is unknown", e);
+            throw new DatException(
+                    ReturnType.INVALID_ADDRESS,
+                    "the host " + Values.quoted(host) + " is unknown: " + e.getMessage(),
+                    e);
         }
-        throw invalid("'" + text + "' has no IPv4 address, and DAPL uses no IPv6");
+        throw invalid(Values.quoted(host) + " has no IPv4 address, and DAPL uses no IPv6");
     }
 
     /** Wraps an IPv4 address. DAPL uses no IPv6. */
@@ -171,6 +180,23 @@ public final class IaAddress {
         }
         HexFormat hex = HexFormat.of();
         return FABRIC_PREFIX + lid() + ":" + queuePair() + ":" + hex.formatHex(gid()) + ":" + hex.toHexDigits(scope());
+    }
+
+    private static String hostIn(String text) {
+        if (Values.text(text).isEmpty()) {
+            throw invalid("the address is empty");
+        }
+        HostPort address;
+        try {
+            address = HostPort.parse(text);
+        } catch (BadValueException e) {
+            throw invalid(e.about("the address"));
+        }
+        if (address.port().isPresent()) {
+            throw invalid(Values.quoted(text) + " has a port, which is no part of an address; give "
+                    + Values.quoted(address.host()) + " as the address, and the connection qualifier separately");
+        }
+        return address.host();
     }
 
     private ByteBuffer fabric() {

@@ -2,12 +2,13 @@ package org.jdapl.registry;
 
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jdapl.internal.text.ConfText;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the eight fields of a line. It accepts the values that C accepts, so that one file serves both. */
+/** Checks the eight fields of a line. It accepts all that C accepts, so that one file serves both. */
 final class EntryParser {
     private static final List<String> FIELDS = List.of(
             "name",
@@ -19,7 +20,7 @@ final class EntryParser {
             "adapter parameters",
             "platform parameters");
     private static final int MAX_NAME_BYTES = 255;
-    private static final Pattern API_VERSION = Pattern.compile("([uk])(\\d{0,9})(?:\\.(\\d{0,9}))?");
+    private static final Pattern API_VERSION = Pattern.compile("(?i)([uk])(\\d{0,9})(?:\\.(\\d{0,9}))?");
     private static final Pattern PROVIDER_VERSION = Pattern.compile("[^.]+\\.\\d+\\.\\d+");
 
     private final List<String> fields;
@@ -55,14 +56,14 @@ final class EntryParser {
         }
         return new ConfEntry(
                 name,
-                version.group(1).equals("k"),
+                version.group(1).equalsIgnoreCase("k"),
                 number(version.group(2)),
                 number(version.group(3)),
                 threadSafe,
                 isDefault,
                 library,
                 field(7),
-                field(8),
+                fields.size() < FIELDS.size() ? "" : field(8),
                 source);
     }
 
@@ -73,18 +74,19 @@ final class EntryParser {
             throw new BadFieldException(number, "a backslash does not continue a line; an entry stays on one line");
         }
         if (number > fields.size()) {
-            String hint = number == FIELDS.size() ? "; write \"\" for none" : "";
-            throw new BadFieldException(number, "no " + FIELDS.get(number - 1) + ": " + fieldCount() + hint);
+
+            throw new BadFieldException(number, "no " + FIELDS.get(number - 1) + ": " + fieldCount());
         }
         return fields.get(number - 1);
     }
 
-    /** Reads a keyword or its negation. As in C, any characters after the keyword are ignored. */
+    /** Reads a keyword or its negation, in any case. As in C, any characters after the keyword are ignored. */
     private boolean choice(int number, String keyword) throws BadFieldException {
-        if (!field(number).startsWith(keyword) && !field(number).startsWith("non" + keyword)) {
-            throw wrong(number, keyword + " or non" + keyword + ", in lower case");
+        String word = field(number).toLowerCase(Locale.ROOT).replaceAll("[-_]", "");
+        if (!word.startsWith(keyword) && !word.startsWith("non" + keyword)) {
+            throw wrong(number, keyword + " or non" + keyword);
         }
-        return field(number).startsWith(keyword);
+        return word.startsWith(keyword);
     }
 
     private String fieldCount() {

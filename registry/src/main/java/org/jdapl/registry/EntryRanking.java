@@ -3,6 +3,7 @@ package org.jdapl.registry;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
@@ -39,13 +40,16 @@ final class EntryRanking {
                 failures.add(0, e);
             }
         }
+        Optional<DatException> shortage = failures.stream()
+                .filter(failure -> failure.type() == ReturnType.INSUFFICIENT_RESOURCES)
+                .findFirst();
+        Optional<DatException> cause = shortage.or(() -> failures.stream().findFirst());
         throw new DatException(
-                ReturnType.PROVIDER_NOT_FOUND,
+                shortage.isPresent() ? ReturnType.INSUFFICIENT_RESOURCES : ReturnType.PROVIDER_NOT_FOUND,
                 "no entry of " + String.join(" or ", registry.sources()) + " is usable"
-                        + (failures.isEmpty()
-                                ? ""
-                                : "; 'jdapl info' gives each reason, such as: "
-                                        + failures.get(0).getMessage()));
+                        + cause.map(e -> "; 'jdapl info --all' gives each reason, such as: " + e.getMessage())
+                                .orElse(""),
+                cause.orElse(null));
     }
 
     private void consider(String name) {

@@ -21,6 +21,7 @@ import org.jdapl.dat.spi.Provider;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.internal.text.ConfText;
 import org.jdapl.internal.text.NameSuggestions;
+import org.jdapl.internal.value.Values;
 
 /**
  * The entries of {@code dat.conf} as they were when it was loaded. It is immutable and thread-safe. Loading and listing
@@ -53,7 +54,8 @@ public final class Registry {
      * {@code /etc/rdma/dat.conf} and {@code /etc/dat/dat.conf} that exists is followed by the shipped file, for the
      * names that it does not list.
      *
-     * @throws DatException {@code PROVIDER_NOT_FOUND} if a file was named and cannot be read
+     * @throws DatException {@code PROVIDER_NOT_FOUND} if a file was named and cannot be read, or
+     *     {@code INSUFFICIENT_RESOURCES} if the process has no file descriptor left
      */
     public static Registry load() {
         return new Registry(ConfFiles.find());
@@ -123,14 +125,17 @@ public final class Registry {
      * Opens the first of {@link #ranked} that opens. Peers must use the same connection manager, so this suits hosts
      * that share a dat.conf.
      *
-     * @throws DatException {@code PROVIDER_NOT_FOUND} if none does
+     * @throws DatException {@code PROVIDER_NOT_FOUND} if none does, or {@code INSUFFICIENT_RESOURCES} if a shortage
+     *     stopped one
      */
     public InterfaceAdapter openBest() {
         return new EntryRanking(this).openBest();
     }
 
     private <T> T callProvider(String name, BiFunction<Provider, RegistryEntry, T> call) {
-        String wanted = ConfText.clean(Objects.requireNonNull(name, "name"));
+        String cleaned = ConfText.clean(Objects.requireNonNull(name, "name"));
+        // A name from a file or a variable may still have its quotes or its line end.
+        String wanted = linesOf(cleaned).isEmpty() ? Values.text(cleaned) : cleaned;
         List<ConfEntry> lines = linesOf(wanted);
         List<ConfEntry> chain = lines.stream().filter(ConfEntry::isDat20).toList();
         if (!chain.isEmpty()) {

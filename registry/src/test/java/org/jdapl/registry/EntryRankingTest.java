@@ -1,8 +1,11 @@
 package org.jdapl.registry;
 
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.expectThrows;
 
 import java.util.List;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
 import org.testng.annotations.Test;
 
 public final class EntryRankingTest {
@@ -22,6 +25,14 @@ public final class EntryRankingTest {
     public void registryWithNothingUsableGivesAReason() {
         Fixtures.assertNotFound(
                 Fixtures.registry(line("absent", "dev0 1", ""))::openBest, "test.conf", "no such device");
+    }
+
+    @Test
+    public void shortageIsNotReportedAsAMissingProvider() {
+        Registry registry = Fixtures.registry(line("starved", "starved", "10") + line("absent", "dev9 1", "21"));
+        DatException failure = expectThrows(DatException.class, registry::openBest);
+        assertEquals(failure.type(), ReturnType.INSUFFICIENT_RESOURCES);
+        Fixtures.assertContains(failure.getMessage(), "no memory");
     }
 
     private static String line(String name, String device, String place) {

@@ -26,6 +26,7 @@ public final class FakeProvider implements Provider {
                         new Class<?>[] {InterfaceAdapter.class},
                         (proxy, method, arguments) -> entry.source());
             case "unlinkable" -> throw new UnsatisfiedLinkError("no libfakeverbs");
+            case "starved" -> throw new DatException(ReturnType.INSUFFICIENT_RESOURCES, "no memory");
             case "buggy" -> throw new IllegalStateException("a bug");
             default -> throw new DatException(ReturnType.PROVIDER_NOT_FOUND, "no such device; there is dev0");
         };

@@ -41,7 +41,8 @@ public class ParserPropertyTest {
             int index = random.nextInt(lines.size());
             lines.set(index, "");
             Registry without = registry(String.join("\n", lines));
-            lines.set(index, whole.substring(0, 1 + random.nextInt(whole.length() - 1)));
+            // A line that is cut after field 7 is whole.
+            lines.set(index, whole.substring(0, 1 + random.nextInt(whole.indexOf("\" \"\""))));
             Registry with = registry(String.join("\n", lines));
             assertEquals(with.entries(), without.entries(), "seed " + seed);
             assertEquals(with.problems().stream().map(Problem::line).toList(), List.of(index + 1), "seed " + seed);

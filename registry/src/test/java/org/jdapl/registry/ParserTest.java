@@ -42,6 +42,19 @@ public class ParserTest {
         assertEquals(registry.problems(), List.of());
     }
 
+    @Test
+    public void capitalsStillTurnALineOff() {
+        Registry registry =
+                registry(line("kernel").replace("u2.0", "K2.0") + line("off").replace("default", "Non-Default"));
+        assertEquals(registry.entries(), List.of());
+        assertEquals(registry.problems(), List.of());
+    }
+
+    @Test
+    public void nameOpensWithItsQuotesAndLineEnd() {
+        assertEquals(registry(GOOD).open(" \"x\"\r\n").name(), "test.conf:1");
+    }
+
     @DataProvider
     Object[][] badLines() {
         return new Object[][] {
@@ -50,14 +63,14 @@ public class ParserTest {
             {GOOD.replace("u2.0", "2.0"), 2, "like u2.0, not \"2.0\""},
             {GOOD.replace("u2.0", "u2.0.1"), 2, "u2.0.1"},
             {GOOD.replace("u2.0", "u99999999999.0"), 2, "like u2.0"},
-            {GOOD.replace("nonthreadsafe", "Threadsafe"), 3, "lower case"},
+            {GOOD.replace("nonthreadsafe", "safe"), 3, "threadsafe or nonthreadsafe"},
             {GOOD.replace("nonthreadsafe ", ""), 3, "not \"default\""},
             {GOOD.replace("default", "yes"), 4, "default or nondefault"},
             {GOOD.replace("dapl.2.0", "dapl.2"), 6, "like dapl.2.0"},
             {"x u2.0 nonthreadsafe default libfake.so \\", 6, "backslash"},
             {GOOD.replace("1\" \"\"", ""), 7, "quote is not closed"},
             {GOOD.replace("1\"", "1"), 8, "quote is not closed"},
-            {GOOD.replace(" \"\"", ""), 8, "write \"\" for none"},
+            {"x u2.0 nonthreadsafe default libfake.so dapl.2.0", 7, "no adapter parameters"},
             {GOOD.replace('"', '\''), 9, "double quotes"},
         };
     }
@@ -77,6 +90,9 @@ public class ParserTest {
     Object[][] savedForms() {
         String smart = CLEAN.replaceAll("\"([^\"]*)\"", "“$1”");
         return new Object[][] {
+            {"capitals", CLEAN.replace("u2.0 nonthreadsafe default", "U2.0 NonThreadSafe DEFAULT"), "UTF-8"},
+            {"hyphens", CLEAN.replace("nonthreadsafe", "non-thread_safe"), "UTF-8"},
+            {"no empty last field", CLEAN.replace(" \"\"\n", "\n"), "UTF-8"},
             {"CRLF", CLEAN.replace("\n", "\r\n"), "UTF-8"},
             {"CRLF converted twice", CLEAN.replace("\n", "\r\r\n"), "UTF-8"},
             {"CR", CLEAN.replace('\n', '\r'), "UTF-8"},

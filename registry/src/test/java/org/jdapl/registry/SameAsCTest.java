@@ -52,11 +52,11 @@ public class SameAsCTest {
     @Test
     public void oddValues() throws Exception {
         Map<String, List<String>> replacements = Map.of(
-                "u2.0", List.of("u02.00", "u2.", "u.0", "u.", "U2.0", "2.0", "u2.0.1", "u2.x", "k2.0", "u10.11"),
-                "nonthreadsafe", List.of("threadsafe!", "nonthreadsafety", "Threadsafe", "thread", ""),
-                "default", List.of("defaults", "nondefault", "Default", "def"),
+                "u2.0", List.of("u02.00", "u2.", "u.0", "u.", "2.0", "u2.0.1", "u2.x", "k2.0", "u10.11"),
+                "nonthreadsafe", List.of("threadsafe!", "nonthreadsafety", "thread", ""),
+                "default", List.of("defaults", "nondefault", "def"),
                 "dapl.2.0", List.of("2.1.10", "dapl", "2.0", "a.b.2.0", "dapl.2.0.1", ".2.0", "dapl.2.", "dapl..0"),
-                "\"\"", List.of("", "bare", "\"\" ninth", "\"\"# comment", "a\\\"b", "a\"b"));
+                "\"\"", List.of("bare", "\"\" ninth", "\"\"# comment", "a\\\"b", "a\"b"));
         StringBuilder text = new StringBuilder(Fixtures.line("n".repeat(255)) + Fixtures.line("n".repeat(256)));
         new TreeMap<>(replacements).forEach((usual, odd) -> {
             for (String value : odd) {

@@ -8,14 +8,15 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jdapl.internal.common.config.ByteSizes;
 import org.jdapl.internal.common.config.Setting;
+import org.jdapl.internal.value.Values;
 import org.testng.annotations.Test;
 
 /** The page of settings against the table in the code. */
@@ -37,8 +38,9 @@ public final class SettingsTest {
     public void pageHasEachDefault() throws IOException {
         Map<String, String> page = documented();
         for (Setting setting : Setting.values()) {
+            String first = page.get(setting.name()).split("[ ;]", -1)[0];
             assertEquals(
-                    ByteSizes.parse(page.get(setting.name()).split("[ ;]", -1)[0]),
+                    first.matches("[0-9].*") ? OptionalLong.of(Values.size(first)) : OptionalLong.empty(),
                     setting.defaultValue(),
                     setting.name());
         }

@@ -51,7 +51,11 @@ public final class TypedPaths {
             }
             return Path.of(home + expand(typed, text, environment));
         } catch (InvalidPathException e) {
-            throw new BadValueException(typed, "a path (" + e.getReason() + ")");
+            throw new BadValueException(
+                    typed,
+                    e.getReason().contains("unmappable")
+                            ? "a path that this locale can express (try LC_ALL=C.UTF-8)"
+                            : "a path (" + e.getReason() + ")");
         }
     }
 

@@ -31,7 +31,7 @@ record UdCmSettings(
 
     static UdCmSettings of(Settings given, DeviceAttributes device) {
         Settings settings = isLargeJob(given) ? given.withDefaults(LARGE_JOB) : given;
-        int transmissions = settings.number(Setting.DAPL_UCM_RETRY);
+        int transmissions = Math.max(1, settings.number(Setting.DAPL_UCM_RETRY));
         RetransmitPolicy request = RetransmitPolicy.doubling(settings.number(Setting.DAPL_UCM_REP_TIME), transmissions);
         RetransmitPolicy reply = RetransmitPolicy.doubling(settings.number(Setting.DAPL_UCM_RTU_TIME), transmissions);
         int disconnectRetransmissions = settings.number(Setting.DAPL_UCM_DREQ_RETRY);

@@ -4,6 +4,12 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.URL;
+import java.net.URLConnection;
+import java.util.Optional;
+import org.jdapl.internal.value.BadValueException;
+import org.jdapl.internal.value.NamedValue;
+import org.jdapl.internal.value.TypedPaths;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,26 +20,55 @@ public final class BundledConf {
     private static final String HOME = "org/jdapl/conf/";
 
     private final String name;
-    private final @Nullable File file;
+    private @Nullable File file;
+    private @Nullable String fault;
+    private boolean isFatal;
 
     public BundledConf(String name) {
         this.name = name;
-        String directory = System.getProperty("jdapl.conf.dir", System.getenv("JDAPL_CONF_DIR"));
-        File candidate = directory == null || directory.isBlank() ? null : new File(directory, name);
-        // The directory need not have every file, but a directory that does not exist is an error.
-        file = candidate != null && (candidate.exists() || !new File(directory).isDirectory()) ? candidate : null;
+        NamedValue.ofProcess().stream()
+                .filter(each -> each.setting().equals("JDAPL_CONF_DIR") && (each.isDocumented() || !each.isBlank()))
+                .findFirst()
+                .filter(directory -> !directory.isBlank())
+                .ifPresent(this::lookIn);
+    }
+
+    /** Returns why the directory that a setting names was not used. */
+    public Optional<String> fault() {
+        return Optional.ofNullable(fault);
     }
 
     public InputStream open() throws IOException {
+        if (isFatal) {
+            throw new IOException(fault);
+        }
         if (file != null) {
             return new FileInputStream(file);
         }
         // On the module path a class sees only its own jar's resources, but its class loader sees those of all jars.
-        InputStream in = BundledConf.class.getClassLoader().getResourceAsStream(HOME + name);
-        if (in == null) {
-            throw new IOException("the jdapl-conf jar is not on the class path");
+        URL resource = BundledConf.class.getClassLoader().getResource(HOME + name);
+        if (resource == null) {
+            throw new IOException("the class loader does not find it; it is in the jdapl-conf jar");
         }
-        return in;
+        // Unlike getResourceAsStream, this reports why a read fails. The JDK's cache would keep the jar open for good.
+        URLConnection connection = resource.openConnection();
+        connection.setUseCaches(false);
+        return connection.getInputStream();
+    }
+
+    /** The directory need not have every file, but a directory that does not exist is an error. */
+    private void lookIn(NamedValue setting) {
+        try {
+            File directory = TypedPaths.parse(setting.value()).toFile();
+            File candidate = new File(directory, name);
+            if (!directory.isDirectory() || !directory.canExecute()) {
+                throw new BadValueException(setting.value(), "a directory that exists and that this user can enter");
+            }
+            file = candidate.exists() ? candidate : null;
+        } catch (BadValueException e) {
+            fault = e.about(setting.name());
+            isFatal = setting.isDocumented();
+        }
     }
 
     @Override

@@ -1,5 +1,5 @@
 /**
- * Settings, logging and Flight Recorder events, with the rules for sizes and for escaping that the commands share. It
+ * Settings, logging and Flight Recorder events, with the rule for escaping that the commands share. It
  * uses no other package of the providers. Start with {@code Setting}, the table of all settings.
  */
 @NullMarked

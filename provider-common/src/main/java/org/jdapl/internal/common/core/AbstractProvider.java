@@ -1,5 +1,10 @@
 package org.jdapl.internal.common.core;
 
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
@@ -10,6 +15,7 @@ import org.jdapl.internal.common.cm.CmContext;
 import org.jdapl.internal.common.cm.ConnectionManager;
 import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.cm.Scheduler;
+import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceAttributes;
@@ -19,30 +25,28 @@ import org.jdapl.internal.common.device.DevicePort;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.NativeLibraries;
 import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.value.Values;
 
 /** A provider that runs one kind of CM over whichever device its entry names, in this process or in a proxy. */
 public abstract class AbstractProvider implements Provider {
+    /** What has been logged. An application may open thousands of adapters, and one warning is enough. */
+    private static final Set<String> WARNED = ConcurrentHashMap.newKeySet();
+
     @Override
     public final InterfaceAdapter open(RegistryEntry entry) {
-        // This check comes first, so that the error names the real cause on a machine where native calls fail.
-        NativeLibraries.requireNativeCalls();
-        try {
-            return new DatIa(entry, this);
-        } catch (DatException e) {
-            throw FileDescriptor.explainIfOutOfDescriptors(e);
-        }
+        return attempt(entry, settings -> new DatIa(entry, this));
     }
 
     @Override
     public final AdapterAttributes query(RegistryEntry entry) {
-        NativeLibraries.requireNativeCalls();
-        Settings settings = Settings.current();
-        ProxyPolicy policy = ProxyPolicy.of(entry, settings);
-        ProxyConnector.Description description = policy.choose(
-                hasLocalities(),
-                () -> describeLocally(entry, settings),
-                proxy -> proxy.describe(this, entry, policy.locality(), settings));
-        return new IaAttributes(description, description.device().identity().gid(), settings);
+        return attempt(entry, settings -> {
+            ProxyPolicy policy = ProxyPolicy.of(PlatformParameters.parse(entry.platformParameters()), settings);
+            ProxyConnector.Description description = policy.choose(
+                    hasLocalities(),
+                    () -> describeLocally(entry, settings),
+                    proxy -> proxy.describe(this, entry, policy.locality(), settings));
+            return new IaAttributes(description, description.device().identity().gid(), settings);
+        });
     }
 
     /** Describes the device and the CM that this process would have without a proxy. */
@@ -85,10 +89,30 @@ public abstract class AbstractProvider implements Provider {
 
     final Transport openTransport(RegistryEntry entry, DeviceContext context, Scheduler scheduler) {
         assert scheduler.holdsControlLock();
-        ProxyPolicy policy = ProxyPolicy.of(entry, context.settings());
+        ProxyPolicy policy = ProxyPolicy.of(PlatformParameters.parse(entry.platformParameters()), context.settings());
         return policy.choose(
                 hasLocalities(),
                 () -> openLocally(entry, context, scheduler, Locality.HST),
                 proxy -> proxy.open(this, entry, policy.locality(), context, scheduler));
+    }
+
+    /** Opens or queries an entry. The warnings are logged after a failure too, since they may explain it. */
+    private static <T> T attempt(RegistryEntry entry, Function<Settings, T> call) {
+        // This check comes first, so that the error names the real cause on a machine where native calls fail.
+        NativeLibraries.requireNativeCalls();
+        Settings settings = Settings.current();
+        Log log = Log.of("", settings);
+        List<String> warnings = new ArrayList<>(settings.warnings());
+        for (String word : PlatformParameters.parse(entry.platformParameters()).ignored()) {
+            warnings.add(entry.source() + ": " + Values.quoted(word) + " in field 8 has no effect in jdapl");
+        }
+        try {
+            return call.apply(settings);
+        } catch (DatException e) {
+            warnings.removeIf(String.valueOf(e.getMessage())::contains);
+            throw FileDescriptor.explainIfOutOfDescriptors(e);
+        } finally {
+            warnings.stream().filter(WARNED::add).forEach(log::warn);
+        }
     }
 }

@@ -9,6 +9,8 @@ import java.util.ServiceLoader;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.spi.RegistryEntry;
+import org.jdapl.internal.value.BadValueException;
+import org.jdapl.internal.value.DeviceAndPort;
 
 /** Finds the device that a registry entry names. */
 public final class DeviceDrivers {
@@ -20,19 +22,19 @@ public final class DeviceDrivers {
 
     /** Returns the device and port in field 7 of an entry. */
     public static DevicePort locate(RegistryEntry entry) {
-        String[] words = entry.adapterParameters().strip().split("\\s+", -1);
-        if (words.length != 2 || !words[1].matches("0[xX]\\p{XDigit}{1,4}|0[0-7]{0,5}|[1-9]\\d{0,4}")) {
+        DeviceAndPort field;
+        try {
+            field = DeviceAndPort.parse(entry.adapterParameters());
+        } catch (BadValueException e) {
             throw new DatException(
-                    ReturnType.PROVIDER_NOT_FOUND,
-                    "field 7 must name a device and a port, as in \"scif0 1\", not \"" + entry.adapterParameters()
-                            + "\"; the devices here are " + existing());
+                    ReturnType.PROVIDER_NOT_FOUND, e.about("field 7") + "; the devices here are " + existing());
         }
         for (DeviceDriver driver : drivers()) {
-            if (driver.claims(words[0])) {
-                return new DevicePort(driver, words[0], Integer.decode(words[1]));
+            if (driver.claims(field.device())) {
+                return new DevicePort(driver, field.device(), field.port());
             }
         }
-        throw noSuchDevice(words[0]);
+        throw noSuchDevice(field.device());
     }
 
     /** Describes a missing device, with those that exist. */

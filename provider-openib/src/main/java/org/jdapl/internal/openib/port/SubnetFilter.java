@@ -1,5 +1,6 @@
 package org.jdapl.internal.openib.port;
 
+import java.util.HexFormat;
 import java.util.Optional;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
@@ -25,9 +26,10 @@ final class SubnetFilter {
     }
 
     /** Parses a prefix that is written as the first half of a GID, or as in OpenSM's configuration. */
-    private static long parse(String text, Settings settings) {
-        if (text.matches("(?i)0x\\p{XDigit}{16}")) {
-            return Long.parseUnsignedLong(text.substring(2), 16);
+    private static long parse(String typed, Settings settings) {
+        String text = typed.replaceFirst("/64$", "");
+        if (text.matches("(?i)(0x)?\\p{XDigit}{16}")) {
+            return HexFormat.fromHexDigitsToLong(text, text.length() - 16, text.length());
         }
         if (!text.matches("\\p{XDigit}{1,4}((:\\p{XDigit}{1,4}){3}|(:\\p{XDigit}{1,4}){0,3}::)")) {
             throw settings.invalid(

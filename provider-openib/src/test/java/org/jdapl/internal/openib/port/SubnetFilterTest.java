@@ -23,6 +23,8 @@ public final class SubnetFilterTest {
             {"fe80:0:0:1", true},
             {"FE80:0000:0000:0001::", true},
             {"0xfe80000000000001", true},
+            {"fe80:0:0:1::/64", true},
+            {"fe80000000000001", true},
             {"fe80::", false},
             {"fe80:0:1:1", false}
         };

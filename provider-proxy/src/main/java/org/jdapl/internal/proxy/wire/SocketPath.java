@@ -20,7 +20,7 @@ public final class SocketPath {
 
     /** Returns the path that the setting names. */
     public static Optional<Path> configured(Settings settings) {
-        return settings.text(SETTING).map(name -> Path.of(name).toAbsolutePath());
+        return settings.path(SETTING);
     }
 
     /** Returns the default for a proxy of this user. */
