@@ -20,8 +20,6 @@ public final class RegistrationPolicy {
     /** The largest page size of the supported platforms. */
     private static final long MIN_CHUNK_SIZE = 64 << 10;
 
-    private static final String METHODS = "some of cache, odp and direct, with commas between them";
-
     private enum Method {
         CACHE,
         ODP,
@@ -126,20 +124,17 @@ public final class RegistrationPolicy {
         Set<Method> methods = new LinkedHashSet<>();
         for (String word : settings.text(Setting.JDAPL_REG_METHODS)
                 .orElse("cache,odp,direct")
-                .split("[\\s,;]+", -1)) {
-            if (word.isEmpty()) {
-                continue;
-            }
+                .split("\\s*[,;]\\s*|\\s+", -1)) {
             methods.add(
                     switch (word.toLowerCase(Locale.ROOT)) {
                         case "cache", "rcache" -> Method.CACHE;
-                        case "odp", "on-demand", "on_demand", "ondemand" -> Method.ODP;
+                        case "odp", "on-demand" -> Method.ODP;
                         case "direct" -> Method.DIRECT;
-                        default -> throw settings.invalid(Setting.JDAPL_REG_METHODS, METHODS);
+                        default ->
+                            throw settings.invalid(
+                                    Setting.JDAPL_REG_METHODS,
+                                    "some of cache, odp and direct, with commas between them");
                     });
-        }
-        if (methods.isEmpty()) {
-            throw settings.invalid(Setting.JDAPL_REG_METHODS, METHODS);
         }
         if (!onDemand) {
             methods.remove(Method.ODP);

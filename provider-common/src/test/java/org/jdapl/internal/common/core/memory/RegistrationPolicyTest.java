@@ -82,8 +82,8 @@ public final class RegistrationPolicyTest {
             "JDAPL_CHUNK_SIZE=0",
             "JDAPL_CHUNK_THRESHOLD=-1",
             "JDAPL_CHUNK_THRESHOLD=9999999999T",
-            "JDAPL_ODP_MAX_SIZE=1.5G",
-            "JDAPL_CHUNK_BIND=yes"
+            "JDAPL_ODP_MAX_SIZE=1,5G",
+            "JDAPL_CHUNK_BIND=maybe"
         };
     }
 
