@@ -28,6 +28,17 @@
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>
+      <excludes>
+        <exclude>org.apache.logging.log4j:*</exclude>
+      </excludes>
+    </dependencySet>
+    <!-- The command's own logging. Other libraries would log through it in an application that has lib/* on its class path. -->
+    <dependencySet>
+      <outputDirectory>lib/log4j</outputDirectory>
+      <useProjectArtifact>false</useProjectArtifact>
+      <includes>
+        <include>org.apache.logging.log4j:*</include>
+      </includes>
     </dependencySet>
   </dependencySets>
 </assembly>

@@ -43,11 +43,19 @@
   </dependencies>
 
   <build>
-    <!-- The launcher runs target/jdapl-tools.jar with target/lib/* on the class path. -->
+    <!-- The launcher runs target/jdapl-tools.jar with target/lib/* and target/lib/log4j/* on the class path. -->
     <finalName>jdapl-tools</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
+        <configuration>
+          <includeScope>runtime</includeScope>
+          <!-- So that a new version replaces the old jar instead of lying beside it. -->
+          <stripVersion>true</stripVersion>
+          <overWriteReleases>true</overWriteReleases>
+          <overWriteSnapshots>true</overWriteSnapshots>
+          <overWriteIfNewer>false</overWriteIfNewer>
+        </configuration>
         <executions>
           <execution>
             <phase>package</phase>
@@ -55,13 +63,20 @@
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
-              <!-- So that a new version replaces the old jar instead of lying beside it. -->
-              <stripVersion>true</stripVersion>
-              <overWriteReleases>true</overWriteReleases>
-              <overWriteSnapshots>true</overWriteSnapshots>
-              <overWriteIfNewer>false</overWriteIfNewer>
+              <excludeGroupIds>org.apache.logging.log4j</excludeGroupIds>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- Apart, as in the archive. -->
+            <id>log4j</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy-dependencies</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/lib/log4j</outputDirectory>
+              <includeGroupIds>org.apache.logging.log4j</includeGroupIds>
             </configuration>
           </execution>
         </executions>

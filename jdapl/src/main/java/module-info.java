@@ -10,7 +10,6 @@ module org.jdapl {
     requires java.management;
     requires jdk.unsupported;
     requires org.apache.commons.configuration2;
-    requires org.apache.logging.log4j;
     requires org.objectweb.asm.commons;
     requires org.objectweb.asm.util;
 }

@@ -19,6 +19,7 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.spi.Provider;
 import org.jdapl.dat.spi.RegistryEntry;
+import org.jdapl.internal.jvm.FirstUse;
 import org.jspecify.annotations.Nullable;
 
 /** A lazy search of the class path for providers. It stops at the first provider of the wanted library. */
@@ -30,6 +31,8 @@ final class ProviderLoader {
 
     /** The JDK reports EMFILE only in an exception's message. */
     private static final String OUT_OF_DESCRIPTORS = "Too many open files";
+
+    private static volatile boolean classPathOpen;
 
     private final Map<String, Provider> byLibrary = new HashMap<>();
     private final Set<String> failures = new LinkedHashSet<>();
@@ -46,6 +49,19 @@ final class ProviderLoader {
         remainingLoaders.add(ServiceLoader.load(Provider.class, context).iterator());
         if (!Objects.equals(context, own)) {
             remainingLoaders.add(ServiceLoader.load(Provider.class, own).iterator());
+        }
+    }
+
+    /**
+     * Opens every jar of the class path, once. A class loader opens them as it needs them, and skips for ever one that it
+     * could not open for lack of a descriptor.
+     */
+    static void openClassPath() {
+        if (!classPathOpen) {
+            FirstUse.requireDescriptors("open the jars of the class path");
+            // The search for a resource that does not exist visits all of them.
+            ProviderLoader.class.getResource("absent");
+            classPathOpen = true;
         }
     }
 
@@ -72,7 +88,7 @@ final class ProviderLoader {
                 throw new DatException(
                         ReturnType.INTERNAL_ERROR, "cannot open " + entry + ": its provider failed: " + e, e);
             } catch (LinkageError e) {
-                reasons.add(entry + ": the provider of " + entry.library() + " does not load: " + describe(e));
+                reasons.add(entry + ": the provider of " + entry.library() + " does not load: " + FirstUse.describe(e));
                 cause = e;
             }
         }
@@ -101,8 +117,8 @@ final class ProviderLoader {
                     failed = 0;
                 }
             } catch (ServiceConfigurationError | LinkageError | RuntimeException e) {
-                failures.add(describe(e));
-                outOfDescriptors |= describe(e).contains(OUT_OF_DESCRIPTORS);
+                failures.add(FirstUse.describe(e));
+                outOfDescriptors |= FirstUse.describe(e).contains(OUT_OF_DESCRIPTORS);
                 failed++;
             }
         }
@@ -116,9 +132,5 @@ final class ProviderLoader {
         return failures.isEmpty()
                 ? available
                 : available + ". Providers that failed to load: " + String.join("; ", failures);
-    }
-
-    private static String describe(Throwable failure) {
-        return failure.getCause() == null ? failure.toString() : failure + " (" + failure.getCause() + ")";
     }
 }

@@ -46,7 +46,10 @@ public final class ArchitectureTest {
 
     @DataProvider
     public static Module[] modules() {
-        Module api = new Module("dat-api", List.of("org.jdapl.dat", "org.jdapl.dat.spi", VALUE_PARSERS), List.of());
+        Module api = new Module(
+                "dat-api",
+                List.of("org.jdapl.dat", "org.jdapl.dat.spi", VALUE_PARSERS, "org.jdapl.internal.jvm"),
+                List.of());
         Module text = new Module("registry/text", List.of("org.jdapl.internal.text"), List.of(api));
         Module registry = new Module("registry", List.of("org.jdapl.registry"), List.of(api, text));
         Module messaging = new Module("messaging", List.of("org.jdapl.messaging"), List.of(api));

@@ -9,15 +9,31 @@ import jdk.jfr.Label;
 import jdk.jfr.Name;
 import jdk.jfr.StackTrace;
 
-/** The events for Flight Recorder, whose names and fields are public. Loading one starts the recorder, so ask {@link #areWanted} first. */
+/** The events for Flight Recorder, whose names and fields are public. Loading one starts the recorder, so use them only inside {@link #record}. */
 final class FlightEvents {
     private static final boolean IN_RUNTIME =
             ModuleLayer.boot().findModule("jdk.jfr").isPresent();
 
     private FlightEvents() {}
 
-    static boolean areWanted() {
-        return IN_RUNTIME && FlightRecorder.isInitialized();
+    /** Runs code that commits an event, if the recorder has been started. A recorder that fails loses the event. */
+    static void record(Runnable commit) {
+        try {
+            if (IN_RUNTIME && FlightRecorder.isInitialized()) {
+                commit.run();
+            }
+        } catch (RuntimeException | LinkageError | InternalError broken) {
+            // Logging this would make another event.
+        }
+    }
+
+    /** Loads the events ahead of their first use under a lock, because the recorder takes a while to instrument them. */
+    static void prepare() {
+        record(() -> {
+            new Connection().isEnabled();
+            new Registration().isEnabled();
+            new Failure().isEnabled();
+        });
     }
 
     @Name("org.jdapl.Connection")

@@ -1,21 +1,17 @@
 package org.jdapl.internal.common.config;
 
-import java.util.ServiceLoader;
+import java.lang.System.Logger.Level;
 import java.util.function.Supplier;
-import org.apache.logging.log4j.Level;
-import org.apache.logging.log4j.LogManager;
-import org.apache.logging.log4j.Logger;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reports one adapter's events to Log4j and Flight Recorder. Log4j takes long to start and complains when it has no
- * back end. So this class starts Log4j only when there is something to log, and never in an application that has no
- * back end.
+ * Reports one adapter's events to the application's logging and to Flight Recorder. Only {@link #flush} waits for
+ * either, and a failure of either is ignored, so the other methods may be called under any lock.
  */
 public final class Log {
-    private static final String NAME = "org.jdapl";
+    private static final LogQueue LINES = new LogQueue();
 
     // The bits of DAPL_DBG_TYPE
     private static final int WARNINGS = 2;
@@ -35,7 +31,13 @@ public final class Log {
 
     /** Returns the log of one adapter, which names it in each line. */
     public static Log of(String entryName, Settings settings) {
+        FlightEvents.prepare();
         return new Log(entryName, settings.number(Setting.DAPL_DBG_TYPE));
+    }
+
+    /** Waits a limited time until the lines so far are written, since the process may be about to exit. */
+    public static void flush() {
+        LINES.flush();
     }
 
     /** Logs a step of a connection. */
@@ -48,7 +50,7 @@ public final class Log {
     /** Reports the event that ends a connection attempt or a connection. */
     public void outcome(Object endpoint, @Nullable IaAddress peer, EventType type, String reason) {
         connection(() -> type + " on " + endpoint + " (peer " + peer + ")" + (reason.isEmpty() ? "" : ": " + reason));
-        if (FlightEvents.areWanted()) {
+        FlightEvents.record(() -> {
             FlightEvents.Connection event = new FlightEvents.Connection();
             event.entry = entry;
             event.endpoint = endpoint.toString();
@@ -56,18 +58,18 @@ public final class Log {
             event.outcome = type.name();
             event.reason = Escaping.escape(reason);
             event.commit();
-        }
+        });
     }
 
     public void registration(Object region, long bytes, boolean released) {
-        if (FlightEvents.areWanted()) {
+        FlightEvents.record(() -> {
             FlightEvents.Registration event = new FlightEvents.Registration();
             event.entry = entry;
             event.region = region.toString();
             event.bytes = bytes;
             event.released = released;
             event.commit();
-        }
+        });
     }
 
     /** Reports a failure that the application also learns of, by an exception or an event. */
@@ -81,7 +83,7 @@ public final class Log {
     /** Logs trouble that no exception or event can report. */
     public void warn(String message) {
         if (wants(WARNINGS)) {
-            write(Level.WARN, message);
+            write(Level.WARNING, message);
         }
         record(() -> message);
     }
@@ -97,11 +99,7 @@ public final class Log {
             return true;
         } catch (RuntimeException | Error e) {
             String message = "a task of " + Thread.currentThread().getName() + " failed";
-            if (Backend.LOGGER != null) {
-                Backend.LOGGER.error(message, e);
-            } else {
-                System.getLogger(NAME).log(System.Logger.Level.ERROR, message, e);
-            }
+            LINES.add(Level.ERROR, message, e);
             QUIET.record(() -> message + ": " + e);
             return false;
         }
@@ -112,26 +110,15 @@ public final class Log {
     }
 
     private void write(Level level, String message) {
-        if (Backend.LOGGER != null) {
-            Backend.LOGGER.log(level, "{}", Escaping.escape(entry.isEmpty() ? message : entry + ": " + message));
-        }
+        LINES.add(level, Escaping.escape(entry.isEmpty() ? message : entry + ": " + message), null);
     }
 
     private void record(Supplier<String> message) {
-        if (FlightEvents.areWanted()) {
+        FlightEvents.record(() -> {
             FlightEvents.Failure event = new FlightEvents.Failure();
             event.entry = entry;
             event.message = Escaping.escape(message.get());
             event.commit();
-        }
-    }
-
-    private static final class Backend {
-        static final @Nullable Logger LOGGER =
-                ServiceLoader.load(org.apache.logging.log4j.spi.Provider.class, Log.class.getClassLoader()).stream()
-                                .findAny()
-                                .isPresent()
-                        ? LogManager.getLogger(NAME)
-                        : null;
+        });
     }
 }

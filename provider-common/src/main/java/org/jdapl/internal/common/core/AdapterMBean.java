@@ -4,11 +4,12 @@ import java.lang.management.ManagementFactory;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -16,20 +17,29 @@ import javax.management.Attribute;
 import javax.management.AttributeList;
 import javax.management.AttributeNotFoundException;
 import javax.management.DynamicMBean;
+import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
 import javax.management.MBeanAttributeInfo;
+import javax.management.MBeanException;
 import javax.management.MBeanInfo;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import javax.management.ReflectionException;
+import javax.management.openmbean.CompositeData;
+import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Counter;
+import org.jdapl.dat.Counters;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServicePoint;
 import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.core.base.Resource;
 import org.jdapl.internal.common.core.memory.DatLmr;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An open adapter as JMX shows it. Each counter is an attribute of its own, because monitoring tools can plot those.
@@ -39,71 +49,88 @@ final class AdapterMBean implements DynamicMBean {
     private static final String CLASS_NAME = "org.jdapl.internal.common.core.AdapterBean";
 
     private static final int MAX_DESCRIBED = 1000;
+    private static final int MAX_CLASHES = 100_000;
     private static final AtomicLong SERIALS = new AtomicLong();
 
+    private final InterfaceAdapter adapter;
     private final Supplier<Set<Resource>> openObjects;
     private final Map<String, Reading> readings = new LinkedHashMap<>();
 
-    private record Reading(Class<?> type, Supplier<Object> source) {}
+    private record Reading(Class<?> type, Function<Snapshot, Object> source) {}
 
     private AdapterMBean(InterfaceAdapter adapter, Supplier<Set<Resource>> openObjects) {
+        this.adapter = adapter;
         this.openObjects = openObjects;
-        add("Entry", String.class, adapter::name);
-        add("Device", String.class, adapter.attributes()::deviceName);
-        add("Provider", String.class, adapter.attributes()::providerName);
-        add("Address", String.class, () -> adapter.address().toString());
+        AdapterAttributes attributes = adapter.attributes();
+        add("Entry", String.class, now -> adapter.name());
+        add("Device", String.class, now -> attributes.deviceName());
+        add("Provider", String.class, now -> attributes.providerName());
+        add("Address", String.class, now -> adapter.address().toString());
         for (Counter counter : Counter.values()) {
-            add(camelCase(counter), long.class, () -> adapter.counters().get(counter));
+            add(camelCase(counter), long.class, now -> now.counters().get(counter));
         }
         for (Resource.Kind kind : EnumSet.complementOf(EnumSet.of(Resource.Kind.ADAPTER))) {
             add(
                     "Open" + camelCase(kind) + "s",
                     long.class,
-                    () -> objects().filter(object -> object.kind() == kind).count());
+                    now -> now.objects().filter(object -> object.kind() == kind).count());
         }
         add(
                 "Objects",
                 String[].class,
-                () -> objects().limit(MAX_DESCRIBED).map(AdapterMBean::describe).toArray(String[]::new));
+                now -> describeEach(now.objects(), AdapterMBean::describe).toArray(String[]::new));
+        add(
+                "Endpoints",
+                CompositeData[].class,
+                now -> describeEach(
+                                now.objects().filter(Endpoint.class::isInstance),
+                                endpoint ->
+                                        EndpointStatus.of((Endpoint) endpoint).toCompositeData())
+                        .toArray(CompositeData[]::new));
     }
 
-    /** Registers an MBean for an adapter, and returns the action that unregisters it. */
+    /** The older form of {@link JmxRegistration#register}. */
     static Runnable register(InterfaceAdapter adapter, Supplier<Set<Resource>> openObjects, Log log) {
-        try {
-            String entry = adapter.name().matches("[\\w.-]+") ? adapter.name() : ObjectName.quote(adapter.name());
-            MBeanServer server = ManagementFactory.getPlatformMBeanServer();
-            while (true) {
-                ObjectName name =
-                        new ObjectName("org.jdapl:type=Adapter,entry=" + entry + ",id=" + SERIALS.incrementAndGet());
-                // Another class loader's copy of this library may have taken the name.
-                if (!server.isRegistered(name)) {
-                    server.registerMBean(new AdapterMBean(adapter, openObjects), name);
-                    return () -> unregister(server, name, log);
+        return JmxRegistration.register(adapter, openObjects, Settings.current(), log);
+    }
+
+    /** Registers an MBean for an adapter, until the result is closed. */
+    static AutoCloseable register(InterfaceAdapter adapter, Supplier<Set<Resource>> openObjects) throws JMException {
+        String entry = adapter.name().matches("[\\w.-]+") ? adapter.name() : ObjectName.quote(adapter.name());
+        MBeanServer server = ManagementFactory.getPlatformMBeanServer();
+        AdapterMBean bean = new AdapterMBean(adapter, openObjects);
+        for (int clashes = 0; ; clashes++) {
+            ObjectName name =
+                    new ObjectName("org.jdapl:type=Adapter,entry=" + entry + ",id=" + SERIALS.incrementAndGet());
+            try {
+                server.registerMBean(bean, name);
+                return () -> server.unregisterMBean(name);
+            } catch (InstanceAlreadyExistsException e) {
+                // Another class loader's copy of this library has taken the name.
+                if (clashes == MAX_CLASHES) {
+                    throw e;
                 }
             }
-        } catch (JMException | SecurityException e) {
-            log.warn("JMX cannot show this adapter: " + e);
-            return () -> {};
         }
     }
 
     @Override
-    public Object getAttribute(String name) throws AttributeNotFoundException {
-        Reading reading = readings.get(name);
-        if (reading == null) {
-            throw new AttributeNotFoundException(name);
-        }
-        return reading.source().get();
+    public Object getAttribute(String name) throws AttributeNotFoundException, MBeanException {
+        return read(name, new Snapshot());
     }
 
     @Override
     public AttributeList getAttributes(String[] names) {
-        return new AttributeList(Stream.of(names)
-                .filter(readings::containsKey)
-                .map(name -> new Attribute(
-                        name,
-                        Objects.requireNonNull(readings.get(name)).source().get()))
-                .toList());
+        Snapshot now = new Snapshot();
+        AttributeList values = new AttributeList();
+        for (String name : names) {
+            try {
+                values.add(new Attribute(name, read(name, now)));
+            } catch (AttributeNotFoundException | MBeanException unreadable) {
+                // JMX's rule is that the list leaves such an attribute out.
+            }
+        }
+        return values;
     }
 
     @Override
@@ -130,19 +157,40 @@ final class AdapterMBean implements DynamicMBean {
         return new MBeanInfo(CLASS_NAME, "An open DAT adapter", attributes, null, null, null);
     }
 
-    private void add(String name, Class<?> type, Supplier<Object> source) {
+    private void add(String name, Class<?> type, Function<Snapshot, Object> source) {
         readings.put(name, new Reading(type, source));
     }
 
-    /** Returns the open objects by kind, so that regions do not crowd endpoints out of a list that is cut short. */
-    private Stream<Resource> objects() {
-        return openObjects.get().stream().sorted(Comparator.comparing(Resource::kind));
+    private Object read(String name, Snapshot now) throws AttributeNotFoundException, MBeanException {
+        Reading reading = readings.get(name);
+        if (reading == null) {
+            throw new AttributeNotFoundException(name);
+        }
+        try {
+            return reading.source().apply(now);
+        } catch (DatException e) {
+            // A remote client does not have this library's classes.
+            throw new MBeanException(new IllegalStateException(e.getMessage()), e.getMessage());
+        }
+    }
+
+    /** Leaves out the objects that have closed since they were listed. */
+    private static <T> Stream<T> describeEach(Stream<Resource> objects, Function<Resource, T> description) {
+        return objects.limit(MAX_DESCRIBED).flatMap(object -> {
+            try {
+                return Stream.of(description.apply(object));
+            } catch (DatException e) {
+                if (e.type() != ReturnType.INVALID_HANDLE) {
+                    throw e;
+                }
+                return Stream.empty();
+            }
+        });
     }
 
     private static String describe(Resource object) {
         if (object instanceof Endpoint endpoint) {
-            return object + ": " + endpoint.state()
-                    + endpoint.remoteAddress().map(peer -> ", peer " + peer).orElse("") + ", " + endpoint.counters();
+            return EndpointStatus.of(endpoint) + ", " + endpoint.counters();
         }
         if (object instanceof ServicePoint listener) {
             return object + ": qualifier " + listener.qualifier();
@@ -153,17 +201,32 @@ final class AdapterMBean implements DynamicMBean {
         return object instanceof EventDispatcher events ? object + ": " + events.counters() : object.toString();
     }
 
-    private static void unregister(MBeanServer server, ObjectName name, Log log) {
-        try {
-            server.unregisterMBean(name);
-        } catch (JMException e) {
-            log.warn("JMX cannot drop " + name + ": " + e);
-        }
-    }
-
     private static String camelCase(Enum<?> constant) {
         return Stream.of(constant.name().split("_", -1))
                 .map(word -> word.charAt(0) + word.substring(1).toLowerCase(Locale.ROOT))
                 .collect(Collectors.joining());
+    }
+
+    /** What one call of a client sees. Each part is read at most once, so the values of that call agree. */
+    private final class Snapshot {
+        private @Nullable Counters counters;
+        private @Nullable List<Resource> objects;
+
+        Counters counters() {
+            if (counters == null) {
+                counters = adapter.counters();
+            }
+            return counters;
+        }
+
+        /** Returns the open objects by kind, so that regions do not crowd endpoints out of a list that is cut short. */
+        Stream<Resource> objects() {
+            if (objects == null) {
+                objects = openObjects.get().stream()
+                        .sorted(Comparator.comparing(Resource::kind))
+                        .toList();
+            }
+            return objects.stream();
+        }
     }
 }

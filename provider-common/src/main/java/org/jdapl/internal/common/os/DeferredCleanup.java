@@ -25,6 +25,9 @@ public final class DeferredCleanup {
             || Stream.iterate(ClassLoader.getSystemClassLoader(), loader -> loader != null, ClassLoader::getParent)
                     .anyMatch(loader -> loader == DeferredCleanup.class.getClassLoader());
 
+    /** A caller handles more references than it adds, but is not held up by all that a collection found. */
+    private static final int REFERENCES_PER_CALL = 4;
+
     private static final ReferenceQueue<Object> COLLECTED = new ReferenceQueue<>();
     private static final Set<DeferredCleanup> PENDING = ConcurrentHashMap.newKeySet();
 
@@ -58,8 +61,8 @@ public final class DeferredCleanup {
         synchronized (this) {
             watches.add(new Watch(view));
         }
-        for (Reference<?> next = COLLECTED.poll(); next != null; next = COLLECTED.poll()) {
-            ((Watch) next).handle();
+        for (int i = 0; i < REFERENCES_PER_CALL && COLLECTED.poll() instanceof Watch watch; i++) {
+            watch.handle();
         }
     }
 

@@ -61,7 +61,7 @@ public final class FileDescriptor implements AutoCloseable {
 
     /**
      * Native libraries report a lack of descriptors as a missing device or interface. So if few descriptors are free,
-     * this method returns the failure with that likely cause added.
+     * this method returns the failure with that fact added.
      */
     public static DatException explainIfOutOfDescriptors(DatException failure) {
         if (failure.type() == ReturnType.INSUFFICIENT_RESOURCES) {
@@ -77,8 +77,8 @@ public final class FileDescriptor implements AutoCloseable {
                     ? failure
                     : new DatException(
                             ReturnType.INSUFFICIENT_RESOURCES,
-                            "too many files are open (raise the limit with ulimit -n), which may be why "
-                                    + failure.getMessage(),
+                            "fewer than " + ENOUGH_FOR_AN_OPEN + " descriptors are free (" + e.getMessage()
+                                    + "), and the open failed: " + failure.getMessage(),
                             failure);
         }
     }

@@ -1,10 +1,10 @@
 package org.jdapl.internal.common.os;
 
-import java.nio.ByteBuffer;
-import java.util.concurrent.atomic.AtomicReference;
+import java.io.File;
 import jnr.ffi.LibraryLoader;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.jvm.FirstUse;
 import org.jspecify.annotations.Nullable;
 
 /** Loads native libraries. A failed load is reported with its cause, and can be tried again. */
@@ -13,7 +13,6 @@ public final class NativeLibraries {
 
     private static volatile @Nullable Libc libc;
     private static volatile Libc.@Nullable Wide wide;
-    private static volatile boolean stubLoaded;
 
     private NativeLibraries() {}
 
@@ -29,11 +28,20 @@ public final class NativeLibraries {
      * @param remedy what to tell the user if it is missing
      */
     public static <T> T load(Class<T> binding, String file, String remedy) {
-        requireNativeCalls();
         try {
-            return LibraryLoader.create(binding).failImmediately().load(file);
+            return bind(binding, file);
         } catch (LinkageError e) {
-            throw new DatException(ReturnType.PROVIDER_NOT_FOUND, "cannot load " + file + "; " + remedy, e);
+            String error = loaderError(e);
+            DatException failure = Errno.failure(e, "load " + file, ReturnType.PROVIDER_NOT_FOUND);
+            if (failure.type() == ReturnType.INSUFFICIENT_RESOURCES) {
+                throw failure;
+            }
+
+            throw new DatException(
+                    ReturnType.PROVIDER_NOT_FOUND,
+                    "cannot load " + file
+                            + (isMissing(file, error) ? "; " + remedy + " (" + error + ")" : ": " + error),
+                    e);
         }
     }
 
@@ -56,7 +64,33 @@ public final class NativeLibraries {
     }
 
     private static <T> T loadLibc(Class<T> binding) {
-        return load(binding, LIBC, "jdapl needs glibc 2.27 or later");
+        try {
+            return bind(binding, LIBC);
+        } catch (LinkageError e) {
+            throw new DatException(
+                    ReturnType.PROVIDER_NOT_FOUND, "cannot load glibc's " + LIBC + ": " + loaderError(e), e);
+        }
+    }
+
+    private static <T> T bind(Class<T> binding, String file) {
+        requireNativeCalls();
+        return LibraryLoader.create(binding).failImmediately().load(file);
+    }
+
+    /** The loader's error starts with the file that it is about, which may be one that the library needs. */
+    private static boolean isMissing(String file, String error) {
+        File subject = new File(error.split(": ", 2)[0]);
+        return subject.getName().startsWith(file)
+                && (subject.isAbsolute()
+                        ? !subject.isFile()
+                        : error.endsWith(Libc.get().strerror(Errno.ENOENT)));
+    }
+
+    /** JNR-FFI adds its search paths in further lines. */
+    private static String loaderError(Throwable failure) {
+        return failure instanceof UnsatisfiedLinkError && failure.getCause() == null
+                ? String.valueOf(failure.getMessage()).lines().findFirst().orElse("")
+                : FirstUse.describe(failure);
     }
 
     /** Throws, with the cause and its fix, unless native calls work here. */
@@ -68,33 +102,18 @@ public final class NativeLibraries {
                     ReturnType.MODEL_NOT_SUPPORTED,
                     "jdapl runs on Linux on x86-64 or aarch64, not on " + system + " on " + architecture);
         }
-        LinkageError failure = stubLoaded ? null : loadStub();
-        if (failure != null) {
-            throw new DatException(
-                    ReturnType.INTERNAL_ERROR,
-                    "JNR-FFI cannot unpack and load its native stub in "
-                            + System.getProperty("jffi.extract.dir", System.getProperty("java.io.tmpdir"))
-                            + "; if that is read-only or noexec, name another directory with -Djffi.extract.dir",
-                    failure);
+        requireModule("java.logging", "JNR-FFI needs");
+        if (Runtime.version().feature() < 22) {
+            requireModule("jdk.unsupported", "jdapl needs for native memory before Java 22");
         }
+        JffiStub.require();
     }
 
-    /**
-     * JNR-FFI tries to load its stub once in a JVM's life, and an interrupt fails that attempt. So the attempt runs on
-     * a thread that nothing interrupts.
-     */
-    private static @Nullable LinkageError loadStub() {
-        AtomicReference<@Nullable LinkageError> failure = new AtomicReference<>();
-        Thread loader = Threads.daemon("native-set-up", () -> {
-            try {
-                com.kenai.jffi.MemoryIO.getInstance().getDirectBufferAddress(ByteBuffer.allocateDirect(1));
-                stubLoaded = true;
-            } catch (LinkageError e) {
-                failure.set(e);
-            }
-        });
-        loader.start();
-        Threads.join(loader);
-        return failure.get();
+    private static void requireModule(String name, String need) {
+        if (ModuleLayer.boot().findModule(name).isEmpty()) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED,
+                    "this Java runtime lacks the module " + name + ", which " + need + "; add it with --add-modules");
+        }
     }
 }

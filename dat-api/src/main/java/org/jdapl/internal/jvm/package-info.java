@@ -1,0 +1,5 @@
+/** What the registry, the providers and messaging all need of the JVM around them. This package is not public API. */
+@NullMarked
+package org.jdapl.internal.jvm;
+
+import org.jspecify.annotations.NullMarked;
