@@ -1,5 +1,6 @@
 package org.jdapl.messaging;
 
+import java.util.concurrent.RejectedExecutionException;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.DatException;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +24,11 @@ final class LazyAddressHandle {
         assert loop.isLoopThread();
         if (!requested) {
             requested = true;
-            loop.resolvers.execute(this::resolve);
+            try {
+                loop.resolvers.execute(this::resolve);
+            } catch (OutOfMemoryError e) {
+                loop.submitEvenIfClosing(() -> session.onResolveFailure(MessengerLoop.noThread(e)));
+            }
         }
         return handle;
     }
@@ -32,7 +37,16 @@ final class LazyAddressHandle {
         assert loop.isLoopThread();
         closed = true;
         if (handle != null) {
-            handle.close();
+            closeElsewhere(handle);
+        }
+    }
+
+    /** Closing may wait for a proxy, which the loop must not. */
+    private void closeElsewhere(AddressHandle unused) {
+        try {
+            loop.resolvers.execute(unused::close);
+        } catch (OutOfMemoryError | RejectedExecutionException noThread) {
+            unused.close();
         }
     }
 
@@ -43,7 +57,7 @@ final class LazyAddressHandle {
             loop.submitEvenIfClosing(() -> {
                 handle = resolved;
                 if (closed) {
-                    resolved.close();
+                    closeElsewhere(resolved);
                 }
                 loop.sessions.makeReady(session);
             });

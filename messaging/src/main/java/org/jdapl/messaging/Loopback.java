@@ -56,11 +56,7 @@ final class Loopback implements TagMatcher.Source {
             if (bytes == null) {
                 counters.add(MessengerCounter.MESSAGES_REFUSED, 1);
             } else if (!message.copyTo(bytes)) {
-                completions.add(
-                        queue.remove(),
-                        self.failure(
-                                MessagingException.Reason.BROKEN,
-                                "could not read a send buffer; was its file truncated?"));
+                completions.add(queue.remove(), message.readFailure());
                 continue;
             } else {
                 // The matching receive may have been cancelled since the check above.

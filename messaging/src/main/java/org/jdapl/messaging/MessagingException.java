@@ -26,12 +26,14 @@ public final class MessagingException extends DatException {
         BROKEN(ReturnType.INTERNAL_ERROR),
         /** A ping got no answer before its timeout. */
         TIMED_OUT(ReturnType.TIMEOUT_EXPIRED),
-        /** The message is longer than the peer's limit, or the peer's heap had no room for it. */
+        /** The message is longer than the peer's limit, or a heap had no room for it. */
         TOO_LARGE(ReturnType.LENGTH_ERROR),
         /** The peer already has {@link MessengerOptions#maxPendingSends} sends pending. */
         TOO_MANY_SENDS(ReturnType.INSUFFICIENT_RESOURCES),
         /** This messenger is closed, or its adapter is closed or has failed. */
-        CLOSED(ReturnType.INVALID_HANDLE);
+        CLOSED(ReturnType.INVALID_HANDLE),
+        /** This side was short of a thread, memory or the like when it tried to reach the peer. The next send tries again. */
+        NO_RESOURCES(ReturnType.INSUFFICIENT_RESOURCES);
 
         private final ReturnType type;
 

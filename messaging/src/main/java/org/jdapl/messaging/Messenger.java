@@ -106,7 +106,8 @@ public final class Messenger implements AutoCloseable {
 
     /**
      * Returns the peer table, without this messenger. The call waits for this messenger's thread, so do not make it on
-     * another messenger's thread. On this messenger's own thread it returns at once, ahead of earlier calls.
+     * another messenger's thread. It returns the table as it is, ahead of earlier calls, on this messenger's own thread,
+     * after an interrupt, and if a callback holds that thread up for five seconds.
      */
     public Map<String, Contact> peers() {
         return loop.query(loop.peers::snapshot);
@@ -116,13 +117,19 @@ public final class Messenger implements AutoCloseable {
      * Sends the bytes between the position and the limit of each buffer as one message. The call does not block, and
      * does not change the buffers' positions. Do not modify the bytes until the future completes, which happens when
      * the peer has the whole message. Cancelling the future does not stop the send. A send that fails as
-     * {@code TOO_MANY_SENDS} or {@code TOO_LARGE} does not affect later sends.
+     * {@code TOO_MANY_SENDS} or {@code TOO_LARGE}, or because a buffer cannot be read, does not affect other sends. A buffer
+     * of a confined {@code Arena} is copied during the call.
      *
      * @throws DatException {@code LENGTH_ERROR} if the message is longer than {@link #MAX_MESSAGE_SIZE}
      */
     public CompletableFuture<Void> send(String peer, int tag, ByteBuffer... buffers) {
         Objects.requireNonNull(peer, "peer");
         PendingSend message = new PendingSend(tag, buffers, () -> sendPermits.release(peer));
+        message.copyUnlessAccessibleBy(loop.thread);
+        MessagingException unreadable = message.readFailure();
+        if (unreadable != null) {
+            return CompletableFuture.failedFuture(unreadable);
+        }
         if (!sendPermits.tryAcquire(peer)) {
             return CompletableFuture.failedFuture(new MessagingException(
                     MessagingException.Reason.TOO_MANY_SENDS,
@@ -169,8 +176,8 @@ public final class Messenger implements AutoCloseable {
 
     /**
      * Closes this messenger and fails all pending operations, so wait for your sends first. The call notifies the peers
-     * and waits up to a second for their replies, unless it is made on a messenger's thread. A second close does
-     * nothing.
+     * and waits up to a second for their replies, unless it is made on a messenger's thread. After an interrupt,
+     * or five seconds in all, the call returns and the close goes on in the background. A second close does nothing.
      */
     @Override
     public void close() {

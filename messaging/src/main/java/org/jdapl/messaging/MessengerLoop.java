@@ -4,9 +4,11 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -14,6 +16,7 @@ import org.apache.logging.log4j.LogManager;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.messaging.MessagingException.Reason;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +26,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class MessengerLoop implements UdTransport.Listener {
     private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** How long another thread waits for the loop. */
+    private static final long PATIENCE_MILLIS = 5000;
+
+    /** An interrupted close waits this much longer, so that the peers are told before the caller closes the adapter. */
+    private static final long GRACE_MILLIS = 100;
+
     private static final int COMMANDS_PER_CYCLE = 256;
     private static final int RESOLVER_THREADS = 4;
 
@@ -48,7 +58,7 @@ final class MessengerLoop implements UdTransport.Listener {
     /** The time of the current cycle of the loop. */
     long now = System.nanoTime();
 
-    private final Thread thread = new MessengerThread("messenger", this::run);
+    final Thread thread = new MessengerThread("messenger", this::run);
     private final Queue<Command> commands = new ConcurrentLinkedQueue<>();
 
     /** Whether the loop will check the command queue before it next waits, and so needs no wake-up. */
@@ -76,16 +86,22 @@ final class MessengerLoop implements UdTransport.Listener {
     }
 
     void start() {
-        thread.start();
+        try {
+            thread.start();
+        } catch (OutOfMemoryError e) {
+            transport.close();
+            throw noThread(e);
+        }
+    }
+
+    /** Returns the exception for a thread that could not start. */
+    static DatException noThread(OutOfMemoryError cause) {
+        return new DatException(
+                ReturnType.INSUFFICIENT_RESOURCES, "cannot start a messenger's thread: " + cause.getMessage(), cause);
     }
 
     boolean isLoopThread() {
         return Thread.currentThread() == thread;
-    }
-
-    /** Tells whether the caller may read the loop's state, which no longer changes once the loop has ended. */
-    boolean mayReadState() {
-        return isLoopThread() || ended;
     }
 
     /** Queues an action for the loop. Once the messenger is closed, {@code abort} runs instead. */
@@ -117,8 +133,8 @@ final class MessengerLoop implements UdTransport.Listener {
     }
 
     /**
-     * Reads the loop's state and waits for the result. After the loop has ended, the state no longer changes and any
-     * thread may read it.
+     * Reads the loop's state, after the earlier commands if the loop gets to them in time. The query must be safe on any
+     * thread.
      */
     <T> T query(Supplier<T> query) {
         if (isLoopThread()) {
@@ -126,24 +142,34 @@ final class MessengerLoop implements UdTransport.Listener {
         }
         CompletableFuture<T> result = new CompletableFuture<>();
         submit(() -> result.complete(query.get()), unused -> result.complete(query.get()));
-        return result.join();
+        try {
+            return result.get(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (TimeoutException | ExecutionException heldUp) {
+            // The loop is in a callback that blocks.
+        }
+        return query.get();
     }
 
     void close() {
         MessagingException cause =
                 new MessagingException(Reason.CLOSED, "the messenger " + openParams.name() + " is closed");
         submit(() -> beginToClose(cause), unused -> {});
-        boolean interrupted = false;
         // Messenger threads do not wait, or two messengers that close each other from callbacks would deadlock.
-        while (!(Thread.currentThread() instanceof MessengerThread) && thread.isAlive()) {
-            try {
-                thread.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
+        if (!(Thread.currentThread() instanceof MessengerThread) && !join(PATIENCE_MILLIS)) {
+            join(GRACE_MILLIS);
             Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Waits for the loop's thread to end, and returns false if this thread was interrupted. */
+    private boolean join(long millis) {
+        try {
+            thread.join(millis);
+            return true;
+        } catch (InterruptedException e) {
+            return false;
         }
     }
 
@@ -157,13 +183,6 @@ final class MessengerLoop implements UdTransport.Listener {
         assert isLoopThread();
         readClock();
         sessions.onDatagram(packet, event);
-    }
-
-    @Override
-    public void onUnreadable(PeerSession session) {
-        assert isLoopThread();
-        readClock();
-        session.abort("was disconnected because a send buffer could not be read; was its file truncated?");
     }
 
     private void run() {

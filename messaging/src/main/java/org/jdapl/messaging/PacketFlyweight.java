@@ -32,6 +32,9 @@ final class PacketFlyweight {
     /** Flag: the last acknowledged frame announced a message that the receiver refuses. */
     static final int REFUSED = 4;
 
+    /** An announcement of this length takes the place of a frame that its sender could not read. */
+    static final int WITHDRAWN = 0;
+
     private static final int MAGIC = 0x6a64_5544;
     private static final int VERSION = 1;
 

@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.messaging.MessagingException.Reason;
 import org.jspecify.annotations.Nullable;
 
@@ -216,7 +217,11 @@ final class PeerSession implements TagMatcher.Source {
             loop.peers.lose(
                     peer,
                     CloseReason.GAVE_UP,
-                    peer.failure(Reason.PEER_UNREACHABLE, "cannot be reached: " + cause.getMessage()));
+                    peer.failure(
+                            cause.type() == ReturnType.INSUFFICIENT_RESOURCES
+                                    ? Reason.NO_RESOURCES
+                                    : Reason.PEER_UNREACHABLE,
+                            "cannot be reached: " + cause.getMessage()));
         }
     }
 
@@ -295,14 +300,9 @@ final class PeerSession implements TagMatcher.Source {
                 loop.sessions.makeReady(this);
                 return;
             }
-            try {
-                writeNext();
-            } catch (InternalError fault) {
-                loop.onUnreadable(this);
-                continue;
-            }
+            writeNext();
             loop.counters.add(MessengerCounter.DATAGRAMS_SENT, 1);
-            loop.transport.post(this, handle);
+            loop.transport.post(handle);
             if (state == State.CLOSING && closeRetriesLeft == 0 && !closeDue) {
                 discard();
             }

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.apache.logging.log4j.LogManager;
 import org.jdapl.dat.IaAddress;
@@ -20,7 +21,7 @@ final class PeerTable {
     private final MessengerLoop loop;
     private final Peer self;
     private final Loopback loopback;
-    private final Map<String, Peer> byName = new HashMap<>();
+    private final Map<String, Peer> byName = new ConcurrentHashMap<>();
     private final Map<IaAddress, Peer> byIdentity = new HashMap<>();
 
     PeerTable(MessengerLoop loop, Peer self) {
@@ -29,8 +30,9 @@ final class PeerTable {
         loopback = new Loopback(loop.matcher, loop.completions, loop.counters, loop.options.maxMessageSize(), self);
     }
 
+    /** Any thread may call this. */
     Map<String, Contact> snapshot() {
-        assert loop.mayReadState();
+
         Map<String, Contact> contacts = new TreeMap<>();
         byName.forEach((name, peer) -> contacts.put(name, peer.contact));
         return Collections.unmodifiableMap(contacts);

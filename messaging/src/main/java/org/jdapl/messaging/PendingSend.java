@@ -21,6 +21,12 @@ final class PendingSend {
     @Nullable
     MessagingException failure;
 
+    /** What a read of a buffer threw. Nothing more of the message is sent then. */
+    private @Nullable Throwable fault;
+
+    /** False once the device has failed to read a buffer. A copy then finds out why. */
+    private boolean gathers = true;
+
     private final Runnable onComplete;
 
     /** The non-empty buffers of the message. */
@@ -56,6 +62,48 @@ final class PendingSend {
         starts = count == buffers.length ? offsets : Arrays.copyOf(offsets, count);
     }
 
+    /** Copies the buffers that are confined to the calling thread, since the messenger's thread could not read them. */
+    void copyUnlessAccessibleBy(Thread reader) {
+        for (int i = 0; i < slices.length && fault == null; i++) {
+            if (!ConfinedBuffers.isAccessibleBy(slices[i], reader)) {
+                try {
+                    byte[] copy = new byte[slices[i].capacity()];
+                    slices[i].get(0, copy);
+                    raiseFaultOfCopy(slices[i]);
+                    slices[i] = ByteBuffer.wrap(copy);
+                } catch (RuntimeException | InternalError | OutOfMemoryError e) {
+                    fault = e;
+                }
+            }
+        }
+    }
+
+    boolean isUnreadable() {
+        return fault != null;
+    }
+
+    /** Returns the failure of a message that could not be read, or null. */
+    @Nullable
+    MessagingException readFailure() {
+        if (fault == null) {
+            return null;
+        }
+        // The JVM's own words for SIGBUS name no cause.
+        String cause = fault instanceof InternalError
+                ? "it maps a file whose page is missing, as when the file is truncated or its device fails"
+                : fault.toString();
+        return new MessagingException(
+                fault instanceof OutOfMemoryError
+                        ? MessagingException.Reason.TOO_LARGE
+                        : MessagingException.Reason.BROKEN,
+                "cannot read a buffer of the message with tag " + tag + ": " + cause,
+                fault);
+    }
+
+    void stopGathering() {
+        gathers = false;
+    }
+
     /**
      * Registers each direct buffer that fills at least one frame. Shorter buffers are cheaper to copy. A buffer that
      * cannot be registered is copied too.
@@ -75,23 +123,29 @@ final class PendingSend {
 
     /**
      * Adds a range of the message to the packet that the transport is building, and returns how many bytes were added
-     * without a copy.
-     *
-     * @throws InternalError if a buffer maps a file that has been truncated
+     * without a copy. If the message {@link #isUnreadable} afterwards, the packet must not be sent.
      */
     int addTo(UdTransport transport, PacketFlyweight packet, int offset, int size) {
+        try {
+            return add(transport, packet, offset, size);
+        } catch (RuntimeException | InternalError e) {
+            fault = e;
+            return 0;
+        }
+    }
+
+    private int add(UdTransport transport, PacketFlyweight packet, int offset, int size) {
         int found = Arrays.binarySearch(starts, offset);
         int uncopied = 0;
         for (int i = found < 0 ? -found - 2 : found, done = 0; done < size; i++) {
             int from = offset + done - starts[i];
             int step = Math.min(size - done, slices[i].capacity() - from);
-            LocalMemoryRegion region = regions.length == 0 ? null : regions[i];
+            LocalMemoryRegion region = regions.length == 0 || !gathers ? null : regions[i];
             if (region == null) {
                 packet.append(slices[i], from, step);
                 raiseFaultOfCopy(slices[i]);
             } else {
-                transport.gather(region, from, step);
-                sendsNeeded = transport.posted() + 1;
+                transport.gather(this, region, from, step);
                 uncopied += step;
             }
             done += step;
@@ -107,7 +161,8 @@ final class PendingSend {
                 raiseFaultOfCopy(slices[i]);
             }
             return true;
-        } catch (InternalError fault) {
+        } catch (RuntimeException | InternalError e) {
+            fault = e;
             return false;
         }
     }

@@ -27,6 +27,9 @@ final class ReceiveWindow {
     private byte[] message = TagMatcher.NO_BYTES;
     private int filled;
 
+    /** Whether the sender has withdrawn the latest message, whose remaining fragments are then dropped. */
+    private boolean withdrawn;
+
     ReceiveWindow(
             PeerSession session,
             TagMatcher matcher,
@@ -83,6 +86,15 @@ final class ReceiveWindow {
         sackBitmap = 0;
         reorderBuffer = new PacketFlyweight[0];
         blocked = false;
+        dropPartialMessage();
+    }
+
+    private void advance() {
+        expected++;
+        sackBitmap >>>= 1;
+    }
+
+    private void dropPartialMessage() {
         message = TagMatcher.NO_BYTES;
         if (reservation != null) {
             matcher.cancel(reservation);
@@ -104,6 +116,17 @@ final class ReceiveWindow {
     /** Consumes the expected frame. Returns false if the frame has to wait, or if it breaks the protocol. */
     private boolean consume(PacketFlyweight frame) {
         boolean fragment = frame.kind() == PacketFlyweight.FRAGMENT;
+        withdrawn = fragment
+                ? withdrawn
+                : frame.kind() == PacketFlyweight.ANNOUNCE && frame.announcedLength() == PacketFlyweight.WITHDRAWN;
+        if (withdrawn) {
+            dropPartialMessage();
+            matcher.forget(session);
+            blocked = false;
+            refused = false;
+            advance();
+            return true;
+        }
         if (fragment != (reservation != null) || (fragment && frame.bodyLength() > message.length - filled)) {
             session.abort("sent a frame that does not fit its message");
             return false;
@@ -112,8 +135,7 @@ final class ReceiveWindow {
             return false;
         }
         refused = !fragment && reservation == null;
-        expected++;
-        sackBitmap >>>= 1;
+        advance();
         TagMatcher.Reservation current = reservation;
         if (current != null && frame.kind() != PacketFlyweight.ANNOUNCE) {
             frame.copyBodyTo(message, filled);
@@ -130,7 +152,7 @@ final class ReceiveWindow {
 
     private boolean beginMessage(PacketFlyweight frame) {
         long length = frame.kind() == PacketFlyweight.ANNOUNCE ? frame.announcedLength() : frame.bodyLength();
-        if (frame.kind() == PacketFlyweight.ANNOUNCE && (length < 1 || length > maxMessageSize)) {
+        if (frame.kind() == PacketFlyweight.ANNOUNCE && (length < 0 || length > maxMessageSize)) {
             return refuse();
         }
         TagMatcher.MatchRequest request = new TagMatcher.MatchRequest(session.peer(), frame.tag(), (int) length);

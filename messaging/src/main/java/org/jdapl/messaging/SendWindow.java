@@ -79,17 +79,20 @@ final class SendWindow {
         int slot = number & (MAX_WINDOW - 1);
         PendingSend message = Objects.requireNonNull(messages[slot]);
         int offset = offsets[slot];
-        int kind = offset == ANNOUNCEMENT
-                ? PacketFlyweight.ANNOUNCE
-                : message.length > frameBytes ? PacketFlyweight.FRAGMENT : PacketFlyweight.MESSAGE;
-        PacketFlyweight packet = session.begin(kind).setFrame(number, txSeq).setTag(message.tag);
         txSeqs[slot] = txSeq;
-        if (offset == ANNOUNCEMENT) {
-            packet.appendAnnouncedLength(message.length);
-        } else {
+        if (offset != ANNOUNCEMENT && !message.isUnreadable()) {
+            int kind = message.length > frameBytes ? PacketFlyweight.FRAGMENT : PacketFlyweight.MESSAGE;
+            PacketFlyweight packet = session.begin(kind).setFrame(number, txSeq).setTag(message.tag);
             counters.add(
                     MessengerCounter.UNCOPIED_BYTES,
                     message.addTo(transport, packet, offset, Math.min(frameBytes, message.length - offset)));
+        }
+        // A frame that cannot be read still has to arrive, or the later ones would wait for it.
+        if (offset == ANNOUNCEMENT || message.isUnreadable()) {
+            session.begin(PacketFlyweight.ANNOUNCE)
+                    .setFrame(number, txSeq)
+                    .setTag(message.tag)
+                    .appendAnnouncedLength(offset == ANNOUNCEMENT ? message.length : PacketFlyweight.WITHDRAWN);
         }
     }
 
@@ -141,7 +144,8 @@ final class SendWindow {
 
     private int makeFrame() {
         PendingSend message = queue.element();
-        int offset = message.length <= frameBytes ? 0 : nextOffset;
+        // One more frame ends a message that has proved unreadable.
+        int offset = message.length <= frameBytes ? 0 : message.isUnreadable() ? message.length : nextOffset;
         if (isLastFrame(message, offset)) {
             queue.remove();
             nextOffset = ANNOUNCEMENT;
@@ -166,7 +170,7 @@ final class SendWindow {
         PendingSend message = Objects.requireNonNull(messages[slot]);
         messages[slot] = null;
         if (isLastFrame(message, offsets[slot])) {
-            completions.add(message, null);
+            completions.add(message, message.readFailure());
         } else if (offsets[slot] == ANNOUNCEMENT) {
             announcing = false;
             if (refused) {

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.stream.IntStream;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.AddressHandle;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.DatException;
@@ -58,8 +59,8 @@ final class UdTransport implements EventHandler {
     private final PacketFlyweight outgoing;
     private final SegmentList segments = new SegmentList();
 
-    /** The session of each outstanding send. */
-    private final @Nullable PeerSession[] senders;
+    /** The message whose memory each outstanding send gathers, if any. */
+    private final @Nullable PendingSend[] gathered;
 
     private long posted;
     private long completed;
@@ -70,9 +71,6 @@ final class UdTransport implements EventHandler {
     interface Listener {
         /** Handles a received datagram. Both arguments are valid only during this call. */
         void onDatagram(PacketFlyweight packet, Event event);
-
-        /** Called when the device could not read a buffer that a session was sending. */
-        void onUnreadable(PeerSession session);
     }
 
     UdTransport(InterfaceAdapter adapter, Listener listener, Thread owner) {
@@ -80,9 +78,10 @@ final class UdTransport implements EventHandler {
         this.listener = listener;
         this.owner = owner;
         mtu = limits.mtu();
-        gathers = limits.maxSegments() >= SEGMENTS;
+        // A proxy would copy the buffers anyway, and the messenger would have to wait for it to register them.
+        gathers = limits.maxSegments() >= SEGMENTS && limits.supports(Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
         receiveBytes = Endpoint.DATAGRAM_HEADER_BYTES + mtu;
-        senders = new PeerSession[Math.min(SENDS, limits.maxQueueDepth())];
+        gathered = new PendingSend[Math.min(SENDS, limits.maxQueueDepth())];
         int receives = Math.min(RECEIVES, limits.maxQueueDepth());
         zone = adapter.createProtectionZone();
         EventDispatcher created = null;
@@ -91,18 +90,18 @@ final class UdTransport implements EventHandler {
             events = created;
             endpoint = zone.createEndpoint(EndpointOptions.builder(events)
                     .serviceType(ServiceType.DATAGRAM)
-                    .requestDepth(senders.length)
+                    .requestDepth(gathered.length)
                     .receiveDepth(receives)
                     .maxSegments(gathers ? SEGMENTS : 1)
                     .build());
             receiveBuffers = zone.allocate((long) receives * receiveBytes, Privilege.LOCAL_WRITE);
-            sendBuffers = zone.allocate((long) senders.length * mtu);
+            sendBuffers = zone.allocate((long) gathered.length * mtu);
             incoming = new PacketFlyweight(receiveBuffers.view(0, (int) receiveBuffers.length()));
             outgoing = new PacketFlyweight(sendBuffers.view(0, (int) sendBuffers.length()));
             for (int slot = 0; slot < receives; slot++) {
                 postReceive(slot);
             }
-        } catch (DatException e) {
+        } catch (RuntimeException | Error e) {
             zone.close();
             if (created != null) {
                 created.close();
@@ -121,13 +120,7 @@ final class UdTransport implements EventHandler {
 
     boolean hasRoom() {
         assert Thread.currentThread() == owner;
-        return posted - completed < senders.length;
-    }
-
-    /** Returns how many sends have been posted, which is the number of the next. */
-    long posted() {
-        assert Thread.currentThread() == owner;
-        return posted;
+        return posted - completed < gathered.length;
     }
 
     /** Returns how many sends have completed, and so no longer need their memory. */
@@ -141,21 +134,36 @@ final class UdTransport implements EventHandler {
         assert Thread.currentThread() == owner;
         segments.clear();
         listed = 0;
+        gathered[slot(posted)] = null;
         return outgoing.begin(slotOffset(), kind, source, target);
     }
 
     /** Appends registered memory to the datagram, after the bytes written so far. */
-    void gather(LocalMemoryRegion region, int offset, int size) {
+    void gather(PendingSend message, LocalMemoryRegion region, int offset, int size) {
         assert Thread.currentThread() == owner;
+        gathered[slot(posted)] = message;
         listWritten();
         segments.add(region, offset, size);
     }
 
-    void post(PeerSession sender, AddressHandle peer) {
+    void post(AddressHandle peer) {
         assert Thread.currentThread() == owner;
         listWritten();
-        endpoint.postSendTo(peer, segments, posted, CompletionFlags.DEFAULT);
-        senders[(int) (posted++ % senders.length)] = sender;
+        PendingSend message = gathered[slot(posted)];
+        try {
+            endpoint.postSendTo(peer, segments, posted, CompletionFlags.DEFAULT);
+        } catch (DatException e) {
+            if (message == null) {
+                throw e;
+            }
+            // A region closes with its buffer's arena. The datagram counts as lost, and is copied next time.
+            message.stopGathering();
+            return;
+        }
+        posted++;
+        if (message != null) {
+            message.sendsNeeded = posted;
+        }
     }
 
     /** Waits at most {@code nanos} for completions, and passes them to the listener. */
@@ -175,7 +183,7 @@ final class UdTransport implements EventHandler {
     }
 
     void close() {
-        assert Thread.currentThread() == owner;
+        assert Thread.currentThread() == owner || !owner.isAlive();
         zone.close();
         events.close();
     }
@@ -186,14 +194,14 @@ final class UdTransport implements EventHandler {
         CompletionStatus status = event.status();
         // After a failure the endpoint flushes its queues and stays usable. Retransmission recovers the lost datagrams.
         if (status != CompletionStatus.SUCCESS && endpoint.state() == EndpointState.DISCONNECTED) {
-            throw new DatException(ReturnType.INVALID_STATE, "its endpoint is closed or has failed");
+            throw new DatException(ReturnType.INVALID_STATE, "its endpoint is disconnected, after " + event);
         }
         if (event.operation() == Operation.SEND) {
-            int slot = (int) (completed++ % senders.length);
-            PeerSession sender = senders[slot];
-            senders[slot] = null;
-            if (status == CompletionStatus.LOCAL_PROTECTION && sender != null) {
-                listener.onUnreadable(sender);
+            int slot = slot(completed++);
+            PendingSend message = gathered[slot];
+            gathered[slot] = null;
+            if (status == CompletionStatus.LOCAL_PROTECTION && message != null) {
+                message.stopGathering();
             }
             return;
         }
@@ -217,6 +225,10 @@ final class UdTransport implements EventHandler {
     }
 
     private int slotOffset() {
-        return (int) (posted % senders.length) * mtu;
+        return slot(posted) * mtu;
+    }
+
+    private int slot(long send) {
+        return (int) (send % gathered.length);
     }
 }

@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ReturnType;
@@ -95,7 +96,9 @@ public final class MessageTest extends MessagingCase {
         result(a.send("b", 1, pieces.toArray(ByteBuffer[]::new)));
         assertEquals(local.adapter().counters().get(Counter.PINNED_BYTES), pinned);
         assertGets(b.receive(1), "a", whole);
-        assertTrue(direct > 0 && count(a, UNCOPIED_BYTES) >= direct, direct + " " + a.counters());
+        long uncopied = count(a, UNCOPIED_BYTES);
+        boolean proxied = !attributes().supports(Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
+        assertTrue(direct > 0 && (proxied ? uncopied == 0 : uncopied >= direct), direct + " " + a.counters());
         assertTrue(pieces.stream().allMatch(piece -> piece.position() == 0));
     }
 

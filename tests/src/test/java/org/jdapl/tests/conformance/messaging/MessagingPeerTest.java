@@ -40,6 +40,7 @@ import org.jdapl.messaging.MessagingException;
 import org.jdapl.messaging.Messenger;
 import org.jdapl.messaging.MessengerCounter;
 import org.jdapl.messaging.MessengerOptions;
+import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.LossyRelay;
 import org.jdapl.tests.support.Scratch;
 import org.jdapl.tests.support.Waiting;
@@ -290,11 +291,34 @@ public final class MessagingPeerTest extends MessagingCase {
                 exchange(a, b, 42);
                 assertFails(a.send("b", 1, gone), MessagingException.Reason.BROKEN, "truncated");
                 assertFails(a.send("a", 1, gone), MessagingException.Reason.BROKEN, "truncated");
-                Waiting.until("the peer has heard", () -> b.peers().isEmpty());
             }
+            assertEquals(notifications, List.of("b learnt a"));
             assertEquals(count(b, MessengerCounter.MESSAGES_RECEIVED), 5);
             assertEquals(count(a, MessengerCounter.MESSAGES_RECEIVED), 0);
         }
+    }
+
+    @Test
+    public void longMessageThatProvesUnreadableFailsAloneThoughDatagramsAreLost() throws IOException {
+        Messenger a = messenger("a");
+        Messenger b = messenger("b");
+        relay(a, b).use(LossyRelay.unreliable(1));
+        try (Scratch scratch = new Scratch();
+                FileChannel file =
+                        FileChannel.open(scratch.file("file", 42), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            ByteBuffer gone = file.map(FileChannel.MapMode.READ_ONLY, 0, 42);
+            file.truncate(0);
+            for (int round = 0; round < 5; round++) {
+                CompletableFuture<Message> receive = b.receive("a", 1);
+                CompletableFuture<Void> bad = a.send("b", 1, bytes(10_000 * round, 0), gone, bytes(50_000, 0));
+                CompletableFuture<Void> next = a.send("b", 1, bytes(20_000, round));
+                assertFails(bad, MessagingException.Reason.BROKEN, "truncated");
+                assertGets(receive, "a", bytes(20_000, round));
+                result(next);
+            }
+        }
+        assertEquals(count(b, MessengerCounter.MESSAGES_RECEIVED), 5);
+        assertEquals(notifications, List.of());
     }
 
     @Test
@@ -319,6 +343,42 @@ public final class MessagingPeerTest extends MessagingCase {
         closes.forEach(close -> Waiting.until("it has closed the other", close::isDone));
         assertFails(a.receive(1), MessagingException.Reason.CLOSED);
         sends.forEach(MessagingCase::result);
+    }
+
+    @Test
+    public void callsThatWaitForABlockedCallbackEndAtAnInterruptOrTheirDeadline() {
+        Messenger a = messenger("a");
+        Messenger b = messenger("b");
+        introduce(a, b);
+        exchange(a, b, 10);
+        CompletableFuture<Void> entered = new CompletableFuture<>();
+        CompletableFuture<Void> unblocked = new CompletableFuture<>();
+        CompletableFuture<Message> pending = a.receive(2);
+        CompletableFuture<Void> callback = a.receive(1).thenRun(() -> {
+            entered.complete(null);
+            unblocked.join();
+        });
+        try {
+            CompletableFuture<Void> unused = b.send("a", 1);
+            result(entered);
+            Background<Long> patientQuery = Background.call(() -> count(a, MessengerCounter.MESSAGES_SENT));
+            Background<Void> patientClose = Background.run(a::close);
+            Background.run(() -> {
+                        Thread.currentThread().interrupt();
+                        assertEquals(a.peers(), Map.of("b", b.contact()));
+                        assertEquals(count(a, MessengerCounter.MESSAGES_SENT), 1);
+                        a.close();
+                        assertTrue(Thread.interrupted());
+                    })
+                    .result();
+            assertFalse(patientClose.isDone());
+            assertEquals(patientQuery.result(), 1L);
+            patientClose.result();
+        } finally {
+            unblocked.complete(null);
+        }
+        result(callback);
+        assertFails(pending, MessagingException.Reason.CLOSED);
     }
 
     @Test
