@@ -1,5 +1,7 @@
 package org.jdapl.dat;
 
+import org.jdapl.internal.value.DirectMemoryLimit;
+
 /**
  * The options of a {@link RegistrationCache}. Immutable. Acquired ranges are never evicted, and so may exceed the
  * limits.
@@ -34,8 +36,9 @@ public final class CacheOptions {
 
     /**
      * Returns the maximum total capacity of the buffers that the cache keeps alive. Each buffer counts as at most a
-     * quarter of this limit, so that a few large buffer pools always fit. The default is half the maximum heap size;
-     * the maximum heap size is the JVM's usual limit on direct buffers.
+     * quarter of this limit, so that a few large buffer pools always fit. The default is half the JVM's limit on direct buffers,
+     * which is {@code -XX:MaxDirectMemorySize} or else the maximum heap size. Whatever this limit is, the cache evicts its
+     * released entries when the JVM runs short of direct memory.
      */
     public long maxBufferBytes() {
         return maxBufferBytes;
@@ -53,7 +56,7 @@ public final class CacheOptions {
     public static final class Builder {
         private int maxEntries = 1 << 14;
         private long maxBytes = 1 << 30;
-        private long maxBufferBytes = Runtime.getRuntime().maxMemory() / 2;
+        private long maxBufferBytes = DirectMemoryLimit.BYTES / 2;
         private boolean keepsRemoteAccess;
 
         private Builder() {}

@@ -19,7 +19,7 @@ public interface ProtectionZone extends DatObject {
 
     /**
      * Maps and registers the whole of an existing file, until the region is closed. With a write privilege, changes
-     * reach the file. Without one, the file is opened and mapped read-only.
+     * reach the file. Without one, the file is opened and mapped read-only. An empty file gives a region of no bytes.
      */
     LocalMemoryRegion map(Path file, Privilege... privileges);
 
@@ -28,8 +28,12 @@ public interface ProtectionZone extends DatObject {
 
     /**
      * Registers a direct buffer from its position to its limit, and keeps it alive until the region is closed
-     * ({@code dat_lmr_create}). Do not free the buffer by force before then. A read-only buffer can have no write
+     * ({@code dat_lmr_create}). If the buffer belongs to an {@code Arena}, closing the arena closes the region. Do not free
+     * the buffer by other means before then. A read-only buffer can have no write
      * privilege. Remote privileges, here and for a file, need {@link Capability#REMOTE_ACCESS_TO_ANY_MEMORY}.
+     *
+     * @throws DatException {@code INVALID_PARAMETER} for a heap buffer, or if the buffer's arena is closed, or is confined to
+     *     another thread that has never registered this memory
      */
     LocalMemoryRegion register(ByteBuffer buffer, Privilege... privileges);
 

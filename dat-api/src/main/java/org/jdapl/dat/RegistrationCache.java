@@ -15,7 +15,8 @@ import java.util.Set;
  * }</pre>
  *
  * <p>A buffer is known by its identity, never by its address, so pass the one that owns the memory: each slice or duplicate
- * counts as another buffer. The cache keeps a buffer alive until it is evicted or {@linkplain #invalidate invalidated}.
+ * counts as another buffer. The cache keeps a buffer alive until it is evicted or {@linkplain #invalidate invalidated}. Closing a
+ * buffer's {@code Arena} invalidates it.
  */
 public interface RegistrationCache extends DatObject {
     /** Returns the zone of its regions. */
@@ -29,7 +30,7 @@ public interface RegistrationCache extends DatObject {
 
     /**
      * Returns a region in which a range of a direct buffer is registered, with exactly these privileges. The buffer's
-     * position and limit play no part. A hit allocates nothing and makes no native call.
+     * position and limit play no part, and the range may be empty. A hit allocates nothing and makes no native call.
      *
      * <p><b>The region's offsets are the buffer's indexes</b>, so post with the offset that was given here; a post
      * outside the range may be refused. For a peer, use {@link LocalMemoryRegion#remote(long, long)}. A range with a

@@ -149,14 +149,19 @@ public final class ArchitectureTest {
 
     /** The code finds Unsafe by its name, which is no dependency that the rule above could see. */
     @Test
-    public void onlyMemoryHandlesFindsClassesByNameOrBreaksIntoThem() {
+    public void onlyTheClassesForNativeMemoryFindClassesByNameOrBreakIntoThem() {
         Set<String> callers = product.stream()
                 .flatMap(type -> type.getAccessesFromSelf().stream())
                 .filter(access -> access.getTargetOwner().getPackageName().startsWith("java.lang")
                         && DEEP_REFLECTION.contains(access.getName()))
                 .map(access -> outermost(access.getOriginOwner()))
                 .collect(Collectors.toSet());
-        assertEquals(callers, Set.of(MEMORY_HANDLES));
+        assertEquals(
+                callers,
+                Set.of(
+                        MEMORY_HANDLES,
+                        "org.jdapl.internal.common.buffer.ArenaHandles",
+                        "org.jdapl.messaging.ConfinedBuffers"));
     }
 
     @Test

@@ -1,16 +1,19 @@
 package org.jdapl.internal.common.buffer;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import java.lang.ref.Cleaner;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.buffer.RangeSet.Range;
 import org.jdapl.internal.common.os.Backoff;
+import org.jdapl.internal.common.os.DeferredCleanup;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.NativeLibraries;
-import org.jdapl.internal.common.os.Rollback;
-import org.jdapl.internal.common.os.Threads;
 
 /**
  * A range of address space from {@code mmap}. Memory that only the library touches is {@linkplain #unmap unmapped} at
@@ -25,46 +28,73 @@ public final class Mapping {
     private static final int MAP_FIXED = 0x10;
     private static final int MAP_ANONYMOUS = 0x20;
     private static final int MAP_NORESERVE = 0x4000;
+    private static final int MADV_DONTNEED = 4;
     private static final int MADV_REMOVE = 9;
     private static final int SC_PAGESIZE = 30;
     private static final int SC_PHYS_PAGES = 85;
-    private static final int COLLECTIONS = 5;
-    private static final long CLEANER_NANOS = 5_000_000;
-    private static final Cleaner CLEANER = Cleaner.create(task -> Threads.daemon("cleaner", task));
+
+    /** Open and closed regions have the same flags, so that the kernel merges neighbours. */
+    private static final int ANONYMOUS_REGION = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+
+    /**
+     * While the kernel frees pages it holds the process's {@code mmap_lock}, which other threads need for page faults
+     * and to start threads. So pages are freed in slices of this size, which take a few milliseconds.
+     */
+    private static final long SLICE = 16 << 20;
+
+    /** A longer mapping is sparse, and has larger slices. */
+    private static final long MAX_SLICES = 4096;
+
+    private static final long CLEANER_NANOS = 50_000_000;
+
+    /** The closed regions that are still mapped. */
+    private static final AtomicLong CLOSED_REGIONS = new AtomicLong();
 
     private final long address;
     private final long length;
-    private final Range range;
-    private final Cleaner.Cleanable unmapper;
+    private final Extent extent;
+    private final DeferredCleanup unmapper;
 
-    private Mapping(long hint, long length, int protection, int flags, int fd, long offset) {
-        MappingQuota.acquire();
-        try (Rollback rollback = new Rollback()) {
-            rollback.add(MappingQuota::release);
-            address = reserve(hint, length, protection, flags, fd, offset);
-            rollback.commit();
-        }
+    private Mapping(boolean region, long length, int protection, int flags, int fd, long offset) {
+        address = reserve(region, length, protection, flags, fd, offset);
         this.length = length;
-        range = new Range(address, length);
-        unmapper = CLEANER.register(this, range::unmap);
+        extent = new Extent(address, length);
+        if (flags == ANONYMOUS_REGION) {
+            extent.setAnonymous();
+        }
+        unmapper = new DeferredCleanup(this, extent::unmap);
     }
 
     /**
-     * Runs the collector if address space is short, because closed regions wait for it, and a program that makes no
-     * garbage never runs it.
+     * Runs the collector if closed regions may be the cause of a shortage, because they wait for it, and a program that
+     * makes no garbage never runs it. A queue may be mapped under a lock, and so does that only if the kernel refuses.
      */
-    private static long reserve(long hint, long length, int protection, int flags, int fd, long offset) {
-        for (int attempt = 0; ; attempt++) {
-            long start = NativeLibraries.wide().mmap(hint, length, protection, flags, fd, offset);
-            if (start != -1) {
-                return start;
+    private static long reserve(boolean region, long length, int protection, int flags, int fd, long offset) {
+        for (boolean collected = false; ; collected = true) {
+            Optional<String> shortage = MappingQuota.shortage(length, region);
+            int errno = Errno.ENOMEM;
+            if (shortage.isEmpty()) {
+                long hint = region ? MmapHints.suggest(length) : 0;
+                long start = NativeLibraries.wide().mmap(hint, length, protection, flags, fd, offset);
+                if (start != -1) {
+                    MappingQuota.recordMapping();
+                    return start;
+                }
+                errno = Errno.last();
             }
-            int errno = Errno.last();
-            if (errno != Errno.ENOMEM || attempt == COLLECTIONS) {
-                throw Errno.failure(errno, "map " + length + " bytes");
+            long closed = errno == Errno.ENOMEM ? CLOSED_REGIONS.get() : 0;
+            if (closed == 0 || collected || (shortage.isPresent() && !region)) {
+                String action = "map " + length + " bytes"
+                        + (closed == 0 ? "" : " while " + closed + " closed regions await garbage collection");
+                throw shortage.isPresent()
+                        ? new DatException(
+                                ReturnType.INSUFFICIENT_RESOURCES, "cannot " + action + ": " + shortage.get())
+                        : Errno.failure(errno, action);
             }
             System.gc();
-            Backoff.park(CLEANER_NANOS << attempt);
+            DeferredCleanup.runDue();
+            // The cleaner's thread may still be unmapping a range that it took first.
+            Backoff.until(() -> CLOSED_REGIONS.get() == 0, CLEANER_NANOS);
         }
     }
 
@@ -79,22 +109,22 @@ public final class Mapping {
 
     /** Maps zeroed private memory. */
     public static Mapping anonymous(long length) {
-        return new Mapping(0, length, PROT_READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        return new Mapping(false, length, PROT_READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     }
 
     /** Maps zeroed private memory for a region, at an address from {@link MmapHints}. */
     public static Mapping anonymousRegion(long length) {
-        return new Mapping(MmapHints.suggest(length), length, PROT_READ_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        return new Mapping(true, length, PROT_READ_WRITE, ANONYMOUS_REGION, -1, 0);
     }
 
     /** Maps a part of a file that starts on a page. The descriptor may be closed afterwards. */
     public static Mapping shared(FileDescriptor file, long offset, long length, boolean writable) {
-        return new Mapping(0, length, protection(writable), MAP_SHARED, file.number(), offset);
+        return new Mapping(false, length, protection(writable), MAP_SHARED, file.number(), offset);
     }
 
     /** Maps a part of a file for a region, at an address from {@link MmapHints}. */
     public static Mapping sharedRegion(FileDescriptor file, long offset, long length, boolean writable) {
-        return new Mapping(MmapHints.suggest(length), length, protection(writable), MAP_SHARED, file.number(), offset);
+        return new Mapping(true, length, protection(writable), MAP_SHARED, file.number(), offset);
     }
 
     public long address() {
@@ -104,20 +134,21 @@ public final class Mapping {
     /** Returns a buffer over a part of this mapping, which keeps the address range reserved while it is reachable. */
     public ByteBuffer view(long start, int length) {
         ByteBuffer view = RawMemory.wrap(start, length);
-        CLEANER.register(view, this::keepAlive);
+        unmapper.alsoAwait(view);
+        Reference.reachabilityFence(this);
         return view;
     }
 
     /** Gives the pages of a writable memory file back to the system, in every process. They then read as zeros. */
     public void discardPages() {
-        Libc.get().madvise(address, length, MADV_REMOVE);
+        advise(address, length, MADV_REMOVE);
     }
 
     /** Discards the whole pages in a range, as {@link #discardPages()} does for a mapping. */
     public static void discardPages(long start, long bytes) {
         long page = pageSize();
         long first = (start + page - 1) & -page;
-        Libc.get().madvise(first, Math.max(0, ((start + bytes) & -page) - first), MADV_REMOVE);
+        advise(first, Math.max(0, ((start + bytes) & -page) - first), MADV_REMOVE);
     }
 
     /**
@@ -125,10 +156,9 @@ public final class Mapping {
      * the kernel refuses, the old pages stay until the collector unmaps the range, which is just as safe.
      */
     public void replaceWithAnonymousPages() {
-        int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE;
         try {
-            NativeLibraries.wide().mmap(address, length, PROT_READ_WRITE, flags, -1, 0);
-            range.leaveQuota(MappingQuota::recordClosedRegion);
+            extent.replace();
+            unmapper.ownerClosed();
         } finally {
             Reference.reachabilityFence(this);
         }
@@ -136,38 +166,64 @@ public final class Mapping {
 
     /** Unmaps now. The caller has made sure that no thread can touch the range again. */
     public void unmap() {
-        unmapper.clean();
+        unmapper.runNow();
     }
 
     private static int protection(boolean writable) {
         return writable ? PROT_READ_WRITE : PROT_READ;
     }
 
-    /** The cleaner holds this mapping through this action for as long as a view lives. */
-    private void keepAlive() {}
+    private static void advise(long start, long bytes, int advice) {
+        long slice = Math.max(SLICE, Long.highestOneBit(bytes / MAX_SLICES));
+        for (long done = 0; done < bytes; done += slice) {
+            Libc.get().madvise(start + done, Math.min(slice, bytes - done), advice);
+        }
+    }
 
     /** The state that the cleaner needs once the mapping is unreachable. */
-    private static final class Range {
+    private static final class Extent {
         private final long start;
         private final long bytes;
 
         @GuardedBy("this")
-        private boolean counted = true;
+        private boolean anonymous;
 
-        Range(long start, long bytes) {
+        @GuardedBy("this")
+        private boolean closed;
+
+        Extent(long start, long length) {
             this.start = start;
-            this.bytes = bytes;
+            bytes = (length + pageSize() - 1) & -pageSize();
         }
 
-        void unmap() {
-            Libc.get().munmap(start, bytes);
-            leaveQuota(MappingQuota::release);
+        synchronized void setAnonymous() {
+            anonymous = true;
+            AnonymousRanges.add(new Range(start, start + bytes));
         }
 
-        synchronized void leaveQuota(Runnable how) {
-            if (counted) {
-                counted = false;
-                how.run();
+        synchronized void replace() {
+            if (bytes > SLICE) {
+                advise(start, bytes, MADV_DONTNEED);
+            }
+            if (NativeLibraries.wide().mmap(start, bytes, PROT_READ_WRITE, ANONYMOUS_REGION | MAP_FIXED, -1, 0) != -1) {
+                setAnonymous();
+            }
+            closed = true;
+            CLOSED_REGIONS.incrementAndGet();
+        }
+
+        synchronized void unmap() {
+            if (anonymous || bytes > SLICE) {
+                advise(start, bytes, MADV_DONTNEED);
+            }
+            if (anonymous) {
+                AnonymousRanges.unmap(new Range(start, start + bytes));
+            } else {
+                Libc.get().munmap(start, bytes);
+            }
+            MappingQuota.recordUnmapping();
+            if (closed) {
+                CLOSED_REGIONS.decrementAndGet();
             }
         }
     }

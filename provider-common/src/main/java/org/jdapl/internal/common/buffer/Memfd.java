@@ -20,6 +20,8 @@ public final class Memfd {
     private static final int F_SEAL_GROW = 4;
     private static final int F_SEAL_FUTURE_WRITE = 0x10;
 
+    private static final int EFBIG = 27;
+
     private static final long TMPFS_MAGIC = 0x0102_1994;
     private static final int STATFS_WORDS = 16;
 
@@ -32,7 +34,15 @@ public final class Memfd {
                 action));
         try (Rollback rollback = new Rollback()) {
             rollback.add(file::close);
-            Errno.check(Libc.get().ftruncate(file.number(), size), action);
+            if (Libc.get().ftruncate(file.number(), size) < 0) {
+                int errno = Errno.last();
+                throw errno == EFBIG
+                        ? new DatException(
+                                ReturnType.INSUFFICIENT_RESOURCES,
+                                "cannot " + action
+                                        + ": it is a file, and larger than this process may make one; raise the limit with ulimit -f")
+                        : Errno.failure(errno, action);
+            }
             Errno.check(Libc.get().fcntl(file.number(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW), action);
             rollback.commit();
             return file;

@@ -5,6 +5,8 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.util.Objects;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.os.NativeLibraries;
 
 /** Unchecked access to native memory, in the machine's byte order. The caller keeps the memory mapped. */
@@ -210,6 +212,26 @@ public final class RawMemory {
         return MemoryIO.getInstance().getDirectBufferAddress(direct);
     }
 
+    /** Returns a direct buffer of no bytes, which does not count against the JVM's limit on direct memory. */
+    public static ByteBuffer emptyBuffer() {
+        // JNI takes no null address, and this one is never touched.
+        return wrap(1, 0);
+    }
+
+    /**
+     * Allocates a zeroed direct buffer for the library's own use.
+     *
+     * @throws DatException {@code INSUFFICIENT_RESOURCES} if the JVM's limit on direct memory has been reached
+     */
+    public static ByteBuffer allocateDirect(int length) {
+        try {
+            return ByteBuffer.allocateDirect(length);
+        } catch (OutOfMemoryError e) {
+            throw new DatException(
+                    ReturnType.INSUFFICIENT_RESOURCES, "cannot allocate a direct buffer: " + e.getMessage(), e);
+        }
+    }
+
     /** Returns a buffer over native memory. The buffer does not keep the memory mapped. */
     static ByteBuffer wrap(long address, int length) {
         return MemoryIO.getInstance().newDirectByteBuffer(address, length);
@@ -231,7 +253,7 @@ public final class RawMemory {
         }
     }
 
-    private static RuntimeException unchecked(Throwable failure) {
+    static RuntimeException unchecked(Throwable failure) {
         if (failure instanceof Error error) {
             throw error;
         }

@@ -18,8 +18,7 @@ public final class Futex {
     private static final long FUTEX_WAKE = 1;
     private static final long NANOS_PER_SECOND = 1_000_000_000;
 
-    private final ByteBuffer timespec =
-            ByteBuffer.allocateDirect(TIMESPEC_BYTES).order(ByteOrder.nativeOrder());
+    private final ByteBuffer timespec = RawMemory.allocateDirect(TIMESPEC_BYTES).order(ByteOrder.nativeOrder());
     private final long timespecAddress = RawMemory.addressOf(timespec);
 
     /**

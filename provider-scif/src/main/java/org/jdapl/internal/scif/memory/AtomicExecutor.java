@@ -10,7 +10,7 @@ import org.jdapl.internal.scif.shm.Ring;
 public final class AtomicExecutor {
     private final SpinLock lock = new SpinLock();
     private final FaultTolerantCopy guard = new FaultTolerantCopy();
-    private final ByteBuffer copy = ByteBuffer.allocateDirect(2 * Long.BYTES).alignedSlice(Long.BYTES);
+    private final ByteBuffer copy = RawMemory.allocateDirect(2 * Long.BYTES).alignedSlice(Long.BYTES);
     private final long copyAddress = RawMemory.addressOf(copy);
 
     /** Changes an aligned word of memory that cannot fault, and returns its old value. */

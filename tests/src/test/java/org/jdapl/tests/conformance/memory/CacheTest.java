@@ -319,7 +319,7 @@ public final class CacheTest extends OneProcessCase {
                 INVALID_HANDLE, () -> local.zone().createRegistrationCache().release(region), "not acquired");
         assertRefused(INVALID_PARAMETER, () -> cache.acquire(ByteBuffer.allocate(8), 0, 8), "heap");
         for (int[] range :
-                new int[][] {{-1, 8}, {0, 0}, {8, -1}, {93, 8}, {Integer.MAX_VALUE, 8}, {8, Integer.MAX_VALUE}}) {
+                new int[][] {{-1, 8}, {101, 0}, {8, -1}, {93, 8}, {Integer.MAX_VALUE, 8}, {8, Integer.MAX_VALUE}}) {
             assertRefused(INVALID_PARAMETER, () -> cache.acquire(buffer, range[0], range[1]), range[0], range[1], 100);
         }
         ByteBuffer readOnly = buffer.asReadOnlyBuffer();

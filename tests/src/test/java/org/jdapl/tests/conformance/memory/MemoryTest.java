@@ -208,9 +208,6 @@ public final class MemoryTest extends OneProcessCase {
         Scratch scratch = local.newScratch();
         Path file = scratch.file("data", 100);
         assertRefused(INVALID_PARAMETER, () -> zone.register(ByteBuffer.allocate(8)), "direct");
-        assertRefused(
-                INVALID_PARAMETER,
-                () -> zone.register(ByteBuffer.allocateDirect(8).position(8)));
         assertRefused(INVALID_PARAMETER, () -> zone.allocate(0), 0);
         assertRefused(INVALID_PARAMETER, () -> zone.allocate(-5), -5);
         assertRefused(
@@ -218,7 +215,7 @@ public final class MemoryTest extends OneProcessCase {
                 () -> zone.allocate(1L << 46),
                 1L << 46);
         assertRefused(INVALID_PARAMETER, () -> zone.map(scratch.directory().resolve("absent"), LOCAL_WRITE), "absent");
-        assertRefused(INVALID_PARAMETER, () -> zone.map(scratch.file("empty", 0)), "empty");
+        assertRefused(INVALID_PARAMETER, () -> zone.map(scratch.file("empty", 0), 0, 1), "which has 0");
         assertRefused(INVALID_PARAMETER, () -> zone.map(scratch.directory()), scratch.directory());
         assertRefused(INVALID_PARAMETER, () -> zone.map(file, 50, 51, LOCAL_WRITE), 51, 100);
         assertRefused(INVALID_PARAMETER, () -> zone.map(file, -1, 10), -1);

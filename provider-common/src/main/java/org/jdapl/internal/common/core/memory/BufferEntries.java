@@ -5,17 +5,21 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cache entries of one buffer. Indexed entries with the same privileges never overlap. They change under both the
- * control lock and the cache's lock, so either is enough to read them.
+ * The cache entries of one buffer. Indexed entries with the same privileges never overlap. The cache's lock
+ * guards them.
  */
 final class BufferEntries {
-    final ByteBuffer buffer;
+    final int capacity;
+
+    /** Null once the cache has let go of the buffer, so that a closed region does not keep it alive. */
+    private @Nullable ByteBuffer buffer;
 
     private final QueueLock lock;
 
@@ -36,6 +40,14 @@ final class BufferEntries {
     BufferEntries(ByteBuffer buffer, QueueLock lock) {
         this.lock = lock;
         this.buffer = buffer;
+        capacity = buffer.capacity();
+    }
+
+    /** Forgets the buffer, and returns it. */
+    ByteBuffer detach() {
+        ByteBuffer detached = Objects.requireNonNull(buffer);
+        buffer = null;
+        return detached;
     }
 
     /** Returns the indexed entry that covers a range, or null. */
@@ -48,6 +60,7 @@ final class BufferEntries {
 
     /** Returns the indexed entries that overlap a range, in order. */
     List<CacheEntry> overlapping(int privileges, int start, int end) {
+        assert lock.isHeldByCurrentThread();
         List<CacheEntry> found = new ArrayList<>();
         for (int i = Math.max(0, floor(privileges, start)); i < size && keys[i] < keyOf(privileges, end); i++) {
             if (indexed[i].privileges == privileges && indexed[i].end > start) {
@@ -55,6 +68,12 @@ final class BufferEntries {
             }
         }
         return found;
+    }
+
+    /** Returns the indexed entry that is the cheapest to remove, or null. */
+    @Nullable
+    CacheEntry last() {
+        return size == 0 ? null : indexed[size - 1];
     }
 
     List<CacheEntry> all() {

@@ -9,11 +9,16 @@ import org.jspecify.annotations.Nullable;
 /** A registered range of a buffer. The cache changes the entry's fields under its own lock. */
 final class CacheEntry {
     private final LruRegistrationCache cache;
-    final BufferEntries owner;
+
     final int privileges;
     final int start;
     final int end;
+
     final DatLmr region;
+
+    /** Set before the entry is in any table. */
+    @SuppressWarnings("NullAway.Init")
+    BufferEntries owner;
 
     /** How many acquisitions have yet to be released. */
     long users = 1;
@@ -21,7 +26,7 @@ final class CacheEntry {
     /** Whether a later acquisition can find this entry. If not, the entry is closed when its last user releases it. */
     boolean indexed;
 
-    /** Whether the entry counts towards the cache's limits, as it does if it has ever been indexed. */
+    /** Whether the entry counts towards the cache's limits, as it does from being indexed until it is closed. */
     boolean counted;
 
     // The neighbours in the LRU list, while the entry is idle.
@@ -31,23 +36,14 @@ final class CacheEntry {
     @Nullable
     CacheEntry newer;
 
-    /** Registers the range. */
-    CacheEntry(
-            LruRegistrationCache cache,
-            ZoneContext zone,
-            BufferEntries owner,
-            Set<Privilege> privileges,
-            int start,
-            int end) {
+    CacheEntry(LruRegistrationCache cache, ZoneContext zone, Set<Privilege> privileges, RegionMemory memory) {
         assert cache.holdsControlLock();
         this.cache = cache;
-        this.owner = owner;
+
         this.privileges = bitsOf(privileges);
-        this.start = start;
-        this.end = end;
-        region = new DatLmr(
-                zone, RegionMemory.register(zone, owner.buffer, start, end - start, privileges), privileges, this);
-        region.dependOn(cache);
+        start = (int) (memory.registration.address() - memory.address);
+        end = start + (int) memory.registration.length();
+        region = DatLmr.create(zone, cache, memory, privileges, this);
     }
 
     /** Converts privileges to bits without a loop, because an iterator would be an allocation on the data path. */
@@ -74,12 +70,16 @@ final class CacheEntry {
         cache.regionClosing(this);
     }
 
+    void regionFreed() {
+        cache.regionFreed(this);
+    }
+
     void count(Counter counter, long amount) {
         cache.count(counter, amount);
     }
 
     boolean serves(int wanted, int offset, int length) {
-        return privileges == wanted && offset >= start && length > 0 && length <= end - offset;
+        return privileges == wanted && offset >= start && length >= 0 && length <= end - offset;
     }
 
     private static int bitIfIn(Set<Privilege> privileges, Privilege privilege) {

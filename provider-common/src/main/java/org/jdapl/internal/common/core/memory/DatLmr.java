@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A local memory region (LMR). Each accessor keeps the {@link RegionMemory} reachable until it is done, so an access
- * that races with a close touches memory that is still mapped.
+ * that races with a close touches memory that is still mapped. An arena frees its memory regardless, so there the accessor
+ * enters an {@link ArenaLease}.
  */
 public final class DatLmr extends Resource implements LocalMemoryRegion {
     private final ZoneContext zone;
@@ -32,6 +33,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     private final boolean takesLocalWrites;
     private final boolean isPlain;
     private final @Nullable CacheEntry cacheEntry;
+    private final @Nullable ArenaLease lease;
 
     // The range of offsets that is registered. It is the whole region, unless the region belongs to a cache.
     private final long first;
@@ -42,17 +44,14 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     private final RemoteRegion remote;
     private volatile @Nullable RegionMemory memory;
 
-    public DatLmr(ZoneContext zone, RegionMemory memory, Set<Privilege> privileges) {
-        this(zone, memory, privileges, null);
-    }
-
-    DatLmr(ZoneContext zone, RegionMemory memory, Set<Privilege> privileges, @Nullable CacheEntry cacheEntry) {
+    private DatLmr(ZoneContext zone, RegionMemory memory, Set<Privilege> privileges, @Nullable CacheEntry cacheEntry) {
         super(Kind.MEMORY_REGION, zone.resource());
         this.zone = zone;
         this.memory = memory;
         this.privileges = Collections.unmodifiableSet(privileges);
         registration = memory.registration;
         this.cacheEntry = cacheEntry;
+        lease = memory.lease;
         address = memory.address;
         length = memory.length;
         first = registration.address() - address;
@@ -61,7 +60,23 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         readOnly = memory.readOnly;
         takesLocalWrites = privileges.contains(Privilege.LOCAL_WRITE);
         remote = registration.remote();
-        count(Counter.REGISTRATIONS, 1);
+    }
+
+    /** Makes a region that closes with its parent, and with the arena of its memory. */
+    static DatLmr create(
+            ZoneContext zone,
+            Resource parent,
+            RegionMemory memory,
+            Set<Privilege> privileges,
+            @Nullable CacheEntry cacheEntry) {
+        assert parent.holdsControlLock();
+        DatLmr region = new DatLmr(zone, memory, privileges, cacheEntry);
+        region.dependOn(parent);
+        region.count(Counter.REGISTRATIONS, 1);
+        if (memory.lease != null) {
+            memory.lease.setRegion(region);
+        }
+        return region;
     }
 
     @Override
@@ -105,7 +120,12 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
 
     @Override
     public ByteBuffer view(long offset, int length) {
-        return toRead(offset, length).view(offset, length);
+        RegionMemory held = toRead(offset, length);
+        try {
+            return held.view(offset, length);
+        } finally {
+            done(held);
+        }
     }
 
     @Override
@@ -114,7 +134,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         try {
             return RawMemory.getByte(address + offset);
         } finally {
-            Reference.reachabilityFence(held);
+            done(held);
         }
     }
 
@@ -124,7 +144,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         try {
             RawMemory.putByte(address + offset, value);
         } finally {
-            Reference.reachabilityFence(held);
+            done(held);
         }
     }
 
@@ -134,7 +154,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         try {
             return RawMemory.getInt(address + offset);
         } finally {
-            Reference.reachabilityFence(held);
+            done(held);
         }
     }
 
@@ -144,7 +164,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         try {
             RawMemory.putInt(address + offset, value);
         } finally {
-            Reference.reachabilityFence(held);
+            done(held);
         }
     }
 
@@ -154,7 +174,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         try {
             return RawMemory.getLong(address + offset);
         } finally {
-            Reference.reachabilityFence(held);
+            done(held);
         }
     }
 
@@ -164,7 +184,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         try {
             RawMemory.putLong(address + offset, value);
         } finally {
-            Reference.reachabilityFence(held);
+            done(held);
         }
     }
 
@@ -174,7 +194,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         try {
             return RawMemory.getByteAcquire(address + offset);
         } finally {
-            Reference.reachabilityFence(held);
+            done(held);
         }
     }
 
@@ -184,7 +204,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         try {
             RawMemory.putByteRelease(address + offset, value);
         } finally {
-            Reference.reachabilityFence(held);
+            done(held);
         }
     }
 
@@ -194,7 +214,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         try {
             return RawMemory.getIntAcquire(aligned(offset, Integer.BYTES));
         } finally {
-            Reference.reachabilityFence(held);
+            done(held);
         }
     }
 
@@ -204,7 +224,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         try {
             RawMemory.putIntRelease(aligned(offset, Integer.BYTES), value);
         } finally {
-            Reference.reachabilityFence(held);
+            done(held);
         }
     }
 
@@ -214,7 +234,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         try {
             return RawMemory.getLongAcquire(aligned(offset, Long.BYTES));
         } finally {
-            Reference.reachabilityFence(held);
+            done(held);
         }
     }
 
@@ -224,7 +244,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         try {
             RawMemory.putLongRelease(aligned(offset, Long.BYTES), value);
         } finally {
-            Reference.reachabilityFence(held);
+            done(held);
         }
     }
 
@@ -235,7 +255,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         try {
             RawMemory.copy(address + offset, target, targetOffset, length);
         } finally {
-            Reference.reachabilityFence(held);
+            done(held);
         }
     }
 
@@ -246,7 +266,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         try {
             RawMemory.copy(source, sourceOffset, address + offset, length);
         } finally {
-            Reference.reachabilityFence(held);
+            done(held);
         }
     }
 
@@ -256,12 +276,15 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
             throw new DatException(ReturnType.INVALID_HANDLE, source + " belongs to another provider than " + this);
         }
         RegionMemory heldSource = from.toRead(sourceOffset, length);
-        RegionMemory held = toWrite(offset, length);
         try {
-            RawMemory.copy(from.address + sourceOffset, address + offset, length);
+            RegionMemory held = toWrite(offset, length);
+            try {
+                RawMemory.copy(from.address + sourceOffset, address + offset, length);
+            } finally {
+                done(held);
+            }
         } finally {
-            Reference.reachabilityFence(heldSource);
-            Reference.reachabilityFence(held);
+            from.done(heldSource);
         }
     }
 
@@ -271,7 +294,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         try {
             RawMemory.fill(address + offset, length, value);
         } finally {
-            Reference.reachabilityFence(held);
+            done(held);
         }
     }
 
@@ -288,14 +311,23 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     protected void release() {
         assert holdsControlLock();
         RegionMemory held = Objects.requireNonNull(memory);
+        memory = null;
+        freeLater(() -> free(held));
         if (cacheEntry != null) {
             cacheEntry.regionClosing();
         }
         count(Counter.DEREGISTRATIONS, -1);
         zone.revokeWindowsOn(this);
-        registration.close(held);
-        memory = null;
-        held.release();
+    }
+
+    private void free(RegionMemory held) {
+        try {
+            held.close();
+        } finally {
+            if (cacheEntry != null) {
+                cacheEntry.regionFreed();
+            }
+        }
     }
 
     public ZoneContext zoneContext() {
@@ -379,18 +411,30 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         return Checks.invalid(size + " bytes at offset " + offset + " lie outside " + this + ", which has " + length);
     }
 
+    /** Starts an access, which must end with {@link #done}. */
     private RegionMemory toRead(long offset, long size) {
         RegionMemory held = memory;
         if (held == null) {
             throw closedFailure();
         }
         requireInside(offset, size);
+        if (lease != null && !lease.tryEnter()) {
+            throw closedFailure();
+        }
         return held;
+    }
+
+    private void done(RegionMemory held) {
+        if (lease != null) {
+            lease.exit();
+        }
+        Reference.reachabilityFence(held);
     }
 
     private RegionMemory toWrite(long offset, long size) {
         RegionMemory held = toRead(offset, size);
         if (readOnly) {
+            done(held);
             throw new DatException(ReturnType.PRIVILEGES_VIOLATION, this + " is read-only");
         }
         return held;

@@ -6,44 +6,71 @@ import java.util.Collections;
 import java.util.EnumSet;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
+import org.jdapl.internal.common.core.base.Resource;
 
-/** Creates the memory regions of one zone. */
+/** Creates the memory regions of one zone. Memory is mapped and registered without the control lock. */
 public final class LmrFactory {
     private final ZoneContext zone;
+    private final Resource parent;
 
     public LmrFactory(ZoneContext zone) {
         this.zone = zone;
+        parent = zone.resource();
     }
 
     public DatLmr allocate(long length, Privilege[] privileges) {
-        return create(privileges, granted -> RegionMemory.allocate(zone, length, granted));
+        return attempt(privileges, granted -> create(granted, () -> RegionMemory.allocate(zone, length, granted)));
     }
 
-    /** @param length empty for the rest of the file */
+    /** @param length empty for the whole file */
     public DatLmr map(Path file, long offset, OptionalLong length, Privilege[] privileges) {
-        return create(privileges, granted -> RegionMemory.map(zone, file, offset, length, granted));
+        return attempt(privileges, granted -> {
+            // The zone is not retained yet, so a file system that hangs does not keep the zone from closing.
+            FileRange range = FileRange.map(zone, file, offset, length, RegionMemory.allowsWrites(granted));
+            // The creation may be given up before or after a worker thread has begun to register the range.
+            AtomicBoolean taken = new AtomicBoolean();
+            try {
+                return create(granted, () -> {
+                    if (taken.getAndSet(true)) {
+                        throw parent.abortFailure();
+                    }
+                    return RegionMemory.register(zone, range, granted);
+                });
+            } finally {
+                if (!taken.getAndSet(true)) {
+                    range.unmap();
+                }
+            }
+        });
     }
 
     public DatLmr register(ByteBuffer buffer, Privilege[] privileges) {
-        return create(privileges, granted -> RegionMemory.register(zone, buffer, granted));
+        return attempt(privileges, granted -> {
+            ByteBuffer slice = buffer.slice();
+            BufferRange range = BufferRange.of(slice, 0, slice.capacity(), granted);
+            return create(granted, () -> RegionMemory.register(zone, range));
+        });
     }
 
-    private DatLmr create(Privilege[] privileges, Function<Set<Privilege>, RegionMemory> memory) {
+    private DatLmr attempt(Privilege[] privileges, Function<Set<Privilege>, DatLmr> creation) {
         Set<Privilege> granted = EnumSet.noneOf(Privilege.class);
         Collections.addAll(granted, privileges);
-        synchronized (zone.resource().controlLock()) {
-            zone.resource().requireOpen();
-            try {
-                DatLmr region = new DatLmr(zone, memory.apply(granted), granted);
-                region.dependOn(zone.resource());
-                return region;
-            } catch (DatException e) {
-                zone.adapter().log().failure(() -> zone.resource() + ": " + e.getMessage());
-                throw e;
-            }
+        parent.requireOpen();
+        try {
+            return creation.apply(granted);
+        } catch (DatException e) {
+            zone.adapter().log().failure(() -> parent + ": " + e.getMessage());
+            throw e;
         }
+    }
+
+    private DatLmr create(Set<Privilege> privileges, Supplier<RegionMemory> prepare) {
+        return parent.create(
+                prepare, memory -> DatLmr.create(zone, parent, memory, privileges, null), RegionMemory::close);
     }
 }

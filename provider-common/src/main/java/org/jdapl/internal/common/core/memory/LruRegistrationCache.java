@@ -1,12 +1,17 @@
 package org.jdapl.internal.common.core.memory;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jdapl.dat.CacheOptions;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.Counters;
@@ -24,11 +29,10 @@ import org.jdapl.internal.common.core.base.Resource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A registration cache that evicts the least recently used entry. A hit and most releases take only the cache's lock.
- * Whatever creates or closes a region takes the control lock first, and holds the cache's lock only while it changes
- * the tables.
+ * A registration cache that evicts the least recently used entry. The cache's lock guards the tables, and is all that a hit and most releases take. Memory is
+ * registered and deregistered with no lock held.
  */
-public final class LruRegistrationCache extends Resource implements RegistrationCache {
+public final class LruRegistrationCache extends Resource implements RegistrationCache, DirectMemoryWatch.Cache {
     private static final Set<Privilege> TO_SEND = Set.of();
     private static final Set<Privilege> TO_RECEIVE = Set.of(Privilege.LOCAL_WRITE);
     private static final int LOCAL_WRITE = CacheEntry.bitsOf(TO_RECEIVE);
@@ -41,17 +45,25 @@ public final class LruRegistrationCache extends Resource implements Registration
     private final IdentityHashMap<ByteBuffer, BufferEntries> buffers = new IdentityHashMap<>();
     private final LruList idle = new LruList(lock);
     private long hits;
-
-    // These three change under both the control lock and the cache's lock.
     private int entries;
     private long bytes;
     private long bufferBytes;
+
+    /** The number of regions that have been closed and not yet freed. */
+    private final AtomicInteger unfreed = new AtomicInteger();
+
+    // The control lock guards these two.
+    private final Set<Miss> misses = Collections.newSetFromMap(new IdentityHashMap<>());
+    private @Nullable DirectMemoryWatch directMemory;
 
     /** All counts but the hits. The adapter gets each of these as it happens. */
     private final CounterSet counters = new CounterSet();
 
     /** A hit does not take the control lock, so the adapter asks for the hits when it needs them. */
     private final CounterSet.Source hitCounter = sum -> lock.run(() -> sum.add(Counter.CACHE_HITS, hits));
+
+    /** A range that is being registered. It overlaps no other, and no indexed entry. */
+    private record Miss(BufferRange range, List<CacheEntry> superseded, CompletableFuture<Void> done) {}
 
     public LruRegistrationCache(ZoneContext zone, CacheOptions options) {
         super(Kind.REGISTRATION_CACHE, zone.resource());
@@ -100,23 +112,32 @@ public final class LruRegistrationCache extends Resource implements Registration
 
     @Override
     public void invalidate(ByteBuffer buffer) {
-        synchronized (control) {
-            // Only a holder of the control lock changes the tables, so it may read them without the cache's lock.
-            BufferEntries owner = buffers.get(Objects.requireNonNull(buffer, "buffer"));
+        Objects.requireNonNull(buffer, "buffer");
+        List<CacheEntry> all = new ArrayList<>();
+        lock.run(() -> {
+            BufferEntries owner = buffers.get(buffer);
             if (owner != null) {
-                List<CacheEntry> all = owner.all();
-                lock.run(() -> all.forEach(this::unindex));
-                all.forEach(entry -> entry.region.closeNow());
+                unindexAll(owner);
+                all.addAll(owner.all());
             }
-        }
+        });
+        closeAll(all);
     }
 
     @Override
     public void clear() {
-        synchronized (control) {
-            requireOpen();
-            evictWhile(() -> true);
-        }
+        requireOpen();
+        evictAll(true);
+    }
+
+    @Override
+    public boolean startToClear() {
+        return evictAll(false);
+    }
+
+    @Override
+    public boolean isSettled() {
+        return unfreed.get() == 0;
     }
 
     @Override
@@ -131,6 +152,7 @@ public final class LruRegistrationCache extends Resource implements Registration
 
     /** Releases one acquisition of an entry, and returns false if there was none. */
     boolean tryRelease(CacheEntry entry) {
+        boolean indexed;
         boolean surplus;
         lock.lock();
         try {
@@ -140,43 +162,58 @@ public final class LruRegistrationCache extends Resource implements Registration
             if (--entry.users > 0) {
                 return true;
             }
-            if (entry.indexed) {
+            indexed = entry.indexed;
+            if (indexed) {
                 idle.add(entry);
             }
-            surplus = !entry.indexed || exceedsLimitsWith(0, 0);
+            surplus = !indexed || exceedsLimitsWith(0, 0);
         } finally {
             lock.unlock();
         }
         if (surplus) {
-            trim(entry);
+            trim(entry, indexed);
         }
         return true;
     }
 
     /** Counts both in this cache and in the adapter. */
     void count(Counter counter, long amount) {
-        assert holdsControlLock();
-        counters.add(counter, amount);
-        adapter.count(counter, amount);
+        synchronized (control) {
+            counters.add(counter, amount);
+            adapter.count(counter, amount);
+        }
     }
 
-    /** Removes an entry whose region is closing. */
+    /** Takes an entry whose region is closing out of use. */
     void regionClosing(CacheEntry entry) {
-        assert holdsControlLock();
+        unfreed.incrementAndGet();
         lock.run(() -> {
-            unindex(entry);
+            if (isClosed()) {
+                unindexAll(entry.owner);
+            }
+            retire(entry);
+        });
+    }
+
+    /** Forgets an entry. Until now {@link #invalidate} had to find it, so as to wait for the device. */
+    void regionFreed(CacheEntry entry) {
+        lock.run(() -> {
             entry.owner.remove(entry);
             if (entry.owner.isEmpty()) {
-                buffers.remove(entry.owner.buffer);
+                buffers.remove(entry.owner.detach());
             }
-            account(entry, -1);
         });
+        unfreed.decrementAndGet();
     }
 
     @Override
     protected void release() {
         assert holdsControlLock();
         adapter.removeCounterSource(hitCounter);
+        DirectMemoryWatch watch = directMemory;
+        if (watch != null) {
+            freeLater(() -> watch.remove(this));
+        }
     }
 
     private @Nullable DatLmr hit(ByteBuffer buffer, int privileges, int offset, int length) {
@@ -200,149 +237,230 @@ public final class LruRegistrationCache extends Resource implements Registration
     private DatLmr miss(ByteBuffer buffer, int offset, int length, Set<Privilege> asked) {
         Set<Privilege> privileges = EnumSet.noneOf(Privilege.class);
         privileges.addAll(asked);
-        int bits = CacheEntry.bitsOf(privileges);
-        synchronized (control) {
-            requireOpen();
-            RegionMemory.requireRegistrable(buffer, offset, length, privileges);
-            DatLmr latest = hit(buffer, bits, offset, length);
-            if (latest != null) {
-                return latest;
-            }
+        requireOpen();
+        BufferRange wanted = BufferRange.of(buffer, offset, length, privileges);
+        if (!keeps(wanted)) {
             count(Counter.CACHE_MISSES, 1);
-            int end = offset + length;
-            if (!keeps(bits, length)) {
-                return register(buffer, offset, end, privileges, false);
+            return register(wanted, false);
+        }
+        watchDirectMemory();
+        while (true) {
+            Miss earlier;
+            Miss started = null;
+            synchronized (control) {
+                requireOpen();
+                DatLmr latest = hit(buffer, wanted.bits(), offset, length);
+                if (latest != null) {
+                    return latest;
+                }
+                earlier = misses.stream()
+                        .filter(miss -> miss.range().overlaps(wanted))
+                        .findAny()
+                        .orElse(null);
+                if (earlier == null) {
+                    started = startMiss(wanted);
+                }
             }
-            BufferEntries owner = buffers.get(buffer);
-            List<CacheEntry> overlaps = owner == null ? List.of() : owner.overlapping(bits, offset, end);
-            int from = overlaps.isEmpty() ? offset : Math.min(offset, overlaps.get(0).start);
-            int to = overlaps.isEmpty() ? end : Math.max(end, overlaps.get(overlaps.size() - 1).end);
-            boolean merges = keeps(bits, to - from);
-            count(merges ? Counter.CACHE_MERGES : Counter.CACHE_EVICTIONS, overlaps.size());
-            overlaps.forEach(this::supersede);
-            if (merges && to - from > length) {
+            if (started != null) {
+                return finishMiss(started, wanted);
+            }
+            await(Objects.requireNonNull(earlier).done(), List.of(this));
+        }
+    }
+
+    private boolean keeps(BufferRange range) {
+        return zone.policy().caches()
+                && range.length() > 0
+                && range.length() <= options.maxBytes()
+                && ((range.bits() & ~LOCAL_WRITE) == 0 || options.keepsRemoteAccess());
+    }
+
+    private void watchDirectMemory() {
+        DirectMemoryWatch watch = DirectMemoryWatch.INSTANCE;
+        if (watch != null) {
+            synchronized (control) {
+                requireOpen();
+                directMemory = watch;
+                watch.add(this);
+            }
+            watch.check();
+        }
+    }
+
+    /** Supersedes the entries that overlap a range, and reserves the range that is to replace them. */
+    private Miss startMiss(BufferRange wanted) {
+        assert holdsControlLock();
+        List<CacheEntry> overlaps = new ArrayList<>();
+        List<CacheEntry> unused = new ArrayList<>();
+        lock.run(() -> {
+            BufferEntries owner = buffers.get(wanted.buffer());
+            if (owner != null) {
+                overlaps.addAll(owner.overlapping(wanted.bits(), wanted.start(), wanted.end()));
+            }
+            for (int i = overlaps.size() - 1; i >= 0; i--) {
+                unindex(overlaps.get(i));
+            }
+            overlaps.stream().filter(entry -> entry.users == 0).forEach(unused::add);
+        });
+        BufferRange merged = overlaps.isEmpty()
+                ? wanted
+                : wanted.including(overlaps.get(0).start, overlaps.get(overlaps.size() - 1).end);
+        count(Counter.CACHE_MISSES, 1);
+        count(keeps(merged) ? Counter.CACHE_MERGES : Counter.CACHE_EVICTIONS, overlaps.size());
+        Miss miss = new Miss(keeps(merged) ? merged : wanted, unused, new CompletableFuture<>());
+        misses.add(miss);
+        return miss;
+    }
+
+    private DatLmr finishMiss(Miss miss, BufferRange wanted) {
+        try {
+            closeAll(miss.superseded());
+            if (miss.range().length() > wanted.length()) {
                 try {
-                    return register(buffer, from, to, privileges, true);
+                    return register(miss.range(), true);
                 } catch (DatException e) {
+                    if (e.type() == ReturnType.ABORT) {
+                        throw e;
+                    }
                     adapter.log()
                             .connection(() -> "registering a range without its neighbours, since " + e.getMessage());
                 }
             }
-            return register(buffer, offset, end, privileges, true);
+            return register(wanted, true);
+        } finally {
+            synchronized (control) {
+                misses.remove(miss);
+            }
+            miss.done().complete(null);
         }
     }
 
-    private boolean keeps(int privileges, int length) {
-        return zone.policy().caches()
-                && length <= options.maxBytes()
-                && ((privileges & ~LOCAL_WRITE) == 0 || options.keepsRemoteAccess());
-    }
-
-    private void supersede(CacheEntry entry) {
-        assert holdsControlLock();
-
-        lock.run(() -> unindex(entry));
-        closeIfUnused(entry);
-    }
-
-    private DatLmr register(ByteBuffer buffer, int start, int end, Set<Privilege> privileges, boolean indexed) {
-        assert holdsControlLock();
+    private DatLmr register(BufferRange range, boolean indexed) {
         if (indexed) {
-            evictWhile(() -> exceedsLimitsWith(1, end - start));
+            evictWhile(() -> exceedsLimitsWith(1, range.length()), true);
         }
         while (true) {
             try {
-                CacheEntry entry = new CacheEntry(
-                        this,
-                        zone,
-                        Objects.requireNonNullElseGet(buffers.get(buffer), () -> new BufferEntries(buffer, lock)),
-                        privileges,
-                        start,
-                        end);
-                lock.run(() -> {
-                    entry.indexed = indexed;
-                    entry.owner.add(entry);
-                    buffers.put(buffer, entry.owner);
-                    entry.counted = indexed;
-                    account(entry, 1);
-                });
-                evictWhile(() -> exceedsLimitsWith(0, 0));
-                return entry.region;
+                DatLmr region = create(
+                        () -> RegionMemory.register(zone, range),
+                        memory -> publish(range, memory, indexed),
+                        RegionMemory::close);
+                evictWhile(() -> exceedsLimitsWith(0, 0), true);
+                return region;
             } catch (DatException e) {
                 // The limit on locked memory applies to the whole process, so only the device can tell how much must
                 // go.
-                long goal = bytes - (end - start);
-                if (e.type() != ReturnType.INSUFFICIENT_RESOURCES || !evictWhile(() -> bytes > goal)) {
+                long goal = locked(() -> bytes) - range.length();
+                if (e.type() != ReturnType.INSUFFICIENT_RESOURCES || !evictWhile(() -> bytes > goal, true)) {
                     throw e;
                 }
             }
         }
     }
 
-    private void trim(CacheEntry released) {
-        synchronized (control) {
-            if (!released.indexed) {
-                closeIfUnused(released);
-            }
-            evictWhile(() -> exceedsLimitsWith(0, 0));
-        }
+    private DatLmr publish(BufferRange range, RegionMemory memory, boolean indexed) {
+        CacheEntry entry = new CacheEntry(this, zone, range.privileges(), memory);
+        lock.run(() -> {
+            entry.owner = buffers.computeIfAbsent(range.buffer(), buffer -> new BufferEntries(buffer, lock));
+            entry.indexed = indexed;
+            entry.owner.add(entry);
+            entry.counted = indexed;
+            account(entry, 1);
+        });
+        return entry.region;
     }
 
-    private void closeIfUnused(CacheEntry unindexed) {
-        assert holdsControlLock();
-        lock.lock();
-        boolean unused = unindexed.users == 0;
-        lock.unlock();
-        if (unused) {
-            unindexed.region.closeNow();
+    /** Closes an entry that has just been released if it cannot be found again, and enforces the limits. */
+    private void trim(CacheEntry released, boolean indexed) {
+        if (!indexed) {
+            released.region.closeNow();
         }
+        evictWhile(() -> exceedsLimitsWith(0, 0), true);
     }
 
     /** Adds an entry to the totals that the limits apply to, or subtracts it. */
     private void account(CacheEntry entry, int sign) {
-        assert holdsControlLock() && lock.isHeldByCurrentThread();
+        assert lock.isHeldByCurrentThread();
         if (entry.counted) {
             entries += sign;
             bytes += (long) sign * (entry.end - entry.start);
             int before = entry.owner.counted;
             entry.owner.counted += sign;
             if (before == 0 || entry.owner.counted == 0) {
-                bufferBytes += sign * Math.min(entry.owner.buffer.capacity(), options.maxBufferBytes() / 4);
+                bufferBytes += sign * Math.min(entry.owner.capacity, options.maxBufferBytes() / 4);
             }
         }
     }
 
     private boolean exceedsLimitsWith(int moreEntries, long moreBytes) {
-        assert holdsControlLock() || lock.isHeldByCurrentThread();
+        assert lock.isHeldByCurrentThread();
         return entries > options.maxEntries() - moreEntries
                 || bytes > options.maxBytes() - moreBytes
                 || bufferBytes > options.maxBufferBytes();
     }
 
-    /** Evicts idle entries, oldest first, while the condition holds. Returns whether it evicted any. */
-    private boolean evictWhile(BooleanSupplier needed) {
-        assert holdsControlLock();
-        boolean any = false;
-        while (needed.getAsBoolean()) {
+    /** Evicts no more entries than there are now, so that threads which add others cannot keep it going. */
+    private boolean evictAll(boolean wait) {
+        AtomicInteger left = new AtomicInteger(locked(() -> entries));
+        return evictWhile(() -> left.getAndDecrement() > 0, wait);
+    }
+
+    /**
+     * Evicts idle entries, oldest first, while a condition holds under the cache's lock. Returns whether it evicted any.
+     */
+    private boolean evictWhile(BooleanSupplier needed, boolean wait) {
+        boolean waiting = wait;
+        for (boolean any = false; ; any = true) {
             lock.lock();
-            CacheEntry victim = idle.oldest();
+            CacheEntry victim = needed.getAsBoolean() ? idle.oldest() : null;
             if (victim != null) {
-                unindex(victim);
+                retire(victim);
             }
             lock.unlock();
             if (victim == null) {
-                break;
+                return any;
             }
-            victim.region.closeNow();
             count(Counter.CACHE_EVICTIONS, 1);
-            any = true;
+            waiting = close(victim, waiting);
         }
-        return any;
+    }
+
+    private void closeAll(List<CacheEntry> unindexed) {
+        boolean waiting = true;
+        for (CacheEntry entry : unindexed) {
+            waiting = close(entry, waiting);
+        }
+    }
+
+    /** Closes an entry's region, and returns whether it waited for the device to the end, as it does until an interrupt. */
+    private boolean close(CacheEntry entry, boolean wait) {
+        if (wait) {
+            entry.region.closeNow();
+            return entry.region.awaitFreed();
+        }
+        // Under the control lock, the device's part is left to a worker thread.
+        synchronized (control) {
+            entry.region.closeNow();
+        }
+        return false;
+    }
+
+    /** Keeps an entry from being found, and from counting towards the limits. */
+    private void retire(CacheEntry entry) {
+        unindex(entry);
+        account(entry, -1);
+        entry.counted = false;
+    }
+
+    private void unindexAll(BufferEntries owner) {
+        for (CacheEntry entry = owner.last(); entry != null; entry = owner.last()) {
+            unindex(entry);
+        }
     }
 
     /** Keeps later acquisitions from finding an entry. */
     private void unindex(CacheEntry entry) {
-        assert holdsControlLock() && lock.isHeldByCurrentThread();
+        assert lock.isHeldByCurrentThread();
         if (entry.indexed) {
             if (entry.users == 0) {
                 idle.remove(entry);
@@ -350,6 +468,15 @@ public final class LruRegistrationCache extends Resource implements Registration
             entry.owner.remove(entry);
             entry.indexed = false;
             entry.owner.add(entry);
+        }
+    }
+
+    private <T> T locked(Supplier<T> question) {
+        lock.lock();
+        try {
+            return question.get();
+        } finally {
+            lock.unlock();
         }
     }
 }

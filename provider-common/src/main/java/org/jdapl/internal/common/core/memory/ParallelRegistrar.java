@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.os.Threads;
 import org.jdapl.internal.common.os.Topology;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +39,7 @@ record ParallelRegistrar(boolean bound) {
             try {
                 thread.start();
                 threads.add(thread);
-            } catch (OutOfMemoryError noThread) {
+            } catch (DatException noThread) {
                 share.run();
             }
         }

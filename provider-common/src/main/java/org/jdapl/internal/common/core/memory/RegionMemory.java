@@ -2,35 +2,36 @@ package org.jdapl.internal.common.core.memory;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.ByteBuffer;
-import java.nio.file.FileSystems;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.LongFunction;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.buffer.ArenaWatch;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.work.Registration;
-import org.jdapl.internal.common.os.FileDescriptor;
-import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.Rollback;
 import org.jspecify.annotations.Nullable;
 
-/** The memory behind a region. Its addresses are safe to touch for as long as this object is reachable. */
-public abstract class RegionMemory {
+/**
+ * The memory behind a region. Its addresses are safe to touch for as long as this object is reachable, unless it has a
+ * lease, which an accessor must then enter.
+ */
+abstract class RegionMemory {
     final Registration registration;
     final boolean readOnly;
+    final @Nullable ArenaLease lease;
 
     // The whole memory, of which a cache may have registered only a part.
     final long address;
     final long length;
 
-    private RegionMemory(Registration registration, long address, long length, boolean readOnly) {
+    private RegionMemory(
+            Registration registration, long address, long length, boolean readOnly, @Nullable ArenaLease lease) {
+        this.lease = lease;
         this.registration = registration;
         this.address = address;
         this.length = length;
@@ -42,9 +43,18 @@ public abstract class RegionMemory {
     /** Gives up the memory. The registration has been closed. */
     abstract void release();
 
-    public static RegionMemory allocate(ZoneContext zone, long length, Set<Privilege> privileges) {
+    /** Revokes the keys and gives up the memory, which may take long. */
+    final void close() {
+        try {
+            registration.close(this);
+        } finally {
+            release();
+        }
+    }
+
+    static RegionMemory allocate(ZoneContext zone, long length, Set<Privilege> privileges) {
         if (length < 1) {
-            throw Checks.invalid("cannot allocate " + length + " bytes: a region has at least 1");
+            throw Checks.invalid("cannot allocate " + length + " bytes: the least is 1");
         }
         requireWithinLimit(zone, length);
         // Pages are allocated on first touch, so the kernel would agree now and kill the process later.
@@ -65,78 +75,48 @@ public abstract class RegionMemory {
         return new Mapped(allocation.registration(), allocation.mapping(), false);
     }
 
-    public static RegionMemory map(
-            ZoneContext zone, Path path, long offset, OptionalLong wanted, Set<Privilege> privileges) {
-        if (!path.getFileSystem().equals(FileSystems.getDefault())) {
-            throw Checks.invalid("cannot map " + path + ": it is in the file system " + path.getFileSystem()
-                    + ", not the default one");
+    /** Registers a mapped range, and unmaps it if that fails. */
+    static RegionMemory register(ZoneContext zone, FileRange range, Set<Privilege> privileges) {
+        Mapping mapping = range.mapping();
+        if (mapping == null) {
+            ByteBuffer none = RawMemory.emptyBuffer();
+            return new BufferMemory(
+                    new EmptyRegistration(0), 0, range.writable() ? none : none.asReadOnlyBuffer(), null);
         }
-        if (Files.isDirectory(path)) {
-            throw Checks.invalid("cannot map " + path + ": it is a directory");
-        }
-        boolean writable = allowsWrites(privileges);
-        // Without O_NONBLOCK, opening a named pipe would wait for its other end.
-        try (FileDescriptor file =
-                FileDescriptor.open(path, (writable ? Libc.O_RDWR : Libc.O_RDONLY) | Libc.O_NONBLOCK)) {
-            long size = Math.max(0, file.size());
-            if (size == 0) {
-                throw Checks.invalid("cannot map " + path + ": it is empty, and a region has at least 1 byte");
-            }
-            long length = wanted.orElse(size);
-            if (offset < 0 || length < 1 || offset > size - length) {
-                throw Checks.invalid(
-                        "cannot map " + length + " bytes at offset " + offset + " of " + path + ", which has " + size);
-            }
-            requireWithinLimit(zone, length);
-            long lead = offset % Mapping.pageSize();
-            return Mapped.of(
-                    Mapping.sharedRegion(file, offset - lead, lead + length, writable),
-                    !writable,
-                    address -> zone.policy().register(zone.domain(), address + lead, length, privileges));
-        }
+        return Mapped.of(
+                mapping,
+                !range.writable(),
+                unused -> zone.policy().register(zone.domain(), range.address(), range.length(), privileges));
     }
 
-    public static RegionMemory register(ZoneContext zone, ByteBuffer buffer, Set<Privilege> privileges) {
-        ByteBuffer range = buffer.slice();
-        if (range.isDirect() && !range.hasRemaining()) {
-            throw Checks.invalid("the buffer has no bytes between its position and its limit, " + buffer.limit());
-        }
-        requireRegistrable(range, 0, range.capacity(), privileges);
-        return register(zone, range, 0, range.capacity(), privileges);
-    }
-
-    /** Registers a range that has been checked. The accessors of the region reach the whole buffer. */
-    static RegionMemory register(
-            ZoneContext zone, ByteBuffer buffer, int offset, int length, Set<Privilege> privileges) {
+    /** Registers a range of a buffer. The accessors of the region reach the whole buffer. */
+    static RegionMemory register(ZoneContext zone, BufferRange range) {
+        int length = range.length();
+        ArenaWatch arena = range.arena();
         requireWithinLimit(zone, length);
-        ByteBuffer whole = buffer.duplicate().clear();
+        ByteBuffer whole = range.buffer().duplicate().clear();
         long address = RawMemory.addressOf(whole);
-        return new BufferMemory(
-                zone.policy().register(zone.domain(), address + offset, length, privileges), address, whole);
-    }
-
-    static void requireRegistrable(ByteBuffer buffer, int offset, int length, Set<Privilege> privileges) {
-        if (!buffer.isDirect()) {
-            throw Checks.invalid("a heap buffer cannot be registered, since the collector moves it; use"
-                    + " ProtectionZone.allocate or ByteBuffer.allocateDirect");
-        }
-        if (offset < 0 || length < 1 || offset > buffer.capacity() - length) {
-            throw Checks.invalid("cannot register " + length + " bytes at offset " + offset + " of a buffer of "
-                    + buffer.capacity() + ": the range must lie inside it, and have at least 1 byte");
-        }
-        if (buffer.isReadOnly() && allowsWrites(privileges)) {
-            throw new DatException(
-                    ReturnType.PRIVILEGES_VIOLATION,
-                    "a read-only buffer can have no write privilege, but " + privileges + " was asked for");
+        try (Rollback rollback = new Rollback()) {
+            ArenaLease lease = null;
+            if (arena != null) {
+                lease = new ArenaLease(arena);
+                rollback.add(lease::end);
+                lease.start();
+            }
+            Registration registration = length == 0
+                    ? new EmptyRegistration(address + range.start())
+                    : zone.policy().register(zone.domain(), address + range.start(), length, range.privileges());
+            rollback.commit();
+            return new BufferMemory(registration, address, whole, lease);
         }
     }
 
-    private static void requireWithinLimit(ZoneContext zone, long length) {
+    static void requireWithinLimit(ZoneContext zone, long length) {
         Checks.range(
-                "the length of a region", length, 1, zone.adapter().attributes().maxRegionLength());
+                "the length of a region", length, 0, zone.adapter().attributes().maxRegionLength());
     }
 
-    private static boolean allowsWrites(Set<Privilege> privileges) {
+    static boolean allowsWrites(Set<Privilege> privileges) {
         return privileges.contains(Privilege.LOCAL_WRITE)
                 || privileges.contains(Privilege.REMOTE_WRITE)
                 || privileges.contains(Privilege.REMOTE_ATOMIC);
@@ -149,7 +129,7 @@ public abstract class RegionMemory {
         private @Nullable ByteBuffer head;
 
         Mapped(Registration registration, Mapping mapping, boolean readOnly) {
-            super(registration, registration.address(), registration.length(), readOnly);
+            super(registration, registration.address(), registration.length(), readOnly, null);
             this.mapping = mapping;
         }
 
@@ -188,8 +168,8 @@ public abstract class RegionMemory {
     private static final class BufferMemory extends RegionMemory {
         private final ByteBuffer buffer;
 
-        BufferMemory(Registration registration, long address, ByteBuffer buffer) {
-            super(registration, address, buffer.capacity(), buffer.isReadOnly());
+        BufferMemory(Registration registration, long address, ByteBuffer buffer, @Nullable ArenaLease lease) {
+            super(registration, address, buffer.capacity(), buffer.isReadOnly(), lease);
             this.buffer = buffer;
         }
 
@@ -199,6 +179,10 @@ public abstract class RegionMemory {
         }
 
         @Override
-        void release() {}
+        void release() {
+            if (lease != null) {
+                lease.end();
+            }
+        }
     }
 }

@@ -19,7 +19,7 @@ public final class GlobalRouteHeader {
     private static final byte IPV4_WITHOUT_OPTIONS = 0x45;
     private static final int WORD = 0xffff;
 
-    private final ByteBuffer bytes = ByteBuffer.allocateDirect(Endpoint.DATAGRAM_HEADER_BYTES);
+    private final ByteBuffer bytes = RawMemory.allocateDirect(Endpoint.DATAGRAM_HEADER_BYTES);
     private final long address = RawMemory.addressOf(bytes);
 
     public long address() {
