@@ -72,6 +72,14 @@ public interface Endpoint extends DatObject {
     /** Returns how many requests are not known to have finished: 0 is C's idle ({@code dat_ep_get_status}). */
     int outstandingRequests();
 
+    /**
+     * Tells whether the oldest unfinished request is known to wait for the peer to post a receive. Only {@code scif0} can know
+     * that: an RDMA card retries such a request silently, and this method then returns false.
+     */
+    default boolean waitsForPeersReceive() {
+        return false;
+    }
+
     /** Returns how many receives it holds that have not finished ({@code dat_ep_get_status}, {@code dat_ep_recv_query}). */
     int outstandingReceives();
 
@@ -519,21 +527,34 @@ public interface Endpoint extends DatObject {
 
     private void requireReceiveTaken(boolean taken) {
         if (!taken) {
-            throw queueFull("receive", options().receiveDepth());
+            throw queueFull(
+                    "receive", options().receiveDepth(), outstandingReceives(), "raise receiveDepth in its options");
         }
     }
 
     private void requireRequestTaken(boolean taken) {
         if (!taken) {
-            throw queueFull("request", options().requestDepth());
+            throw queueFull(
+                    "request",
+                    options().requestDepth(),
+                    outstandingRequests(),
+                    waitsForPeersReceive()
+                            ? "the oldest waits for the peer, which has posted no receive for it"
+                            : options().serviceType() == ServiceType.RELIABLE
+                                    ? "a send finishes only when the peer has posted a receive; if it has, raise requestDepth in the options"
+                                    : "raise requestDepth in its options");
         }
     }
 
-    private DatException queueFull(String queue, int depth) {
+    private DatException queueFull(String queue, int depth, int unfinished, String adviceIfUnfinished) {
         return new DatException(
                 ReturnType.INSUFFICIENT_RESOURCES,
-                "the " + queue + " queue of " + this + " is full with " + depth
-                        + " operations, which are under way or have events to be taken; raise " + queue
-                        + "Depth in its options, or use tryPost");
+                "the " + queue + " queue of " + this + " is full with " + depth + " operations, of which " + unfinished
+                        + " are under way; "
+                        + (unfinished < depth
+                                ? "take the events of the others from the dispatcher, or raise " + queue
+                                        + "Depth in its options"
+                                : adviceIfUnfinished)
+                        + "; tryPost returns false instead of throwing");
     }
 }

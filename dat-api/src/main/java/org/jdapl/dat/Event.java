@@ -69,7 +69,9 @@ public interface Event {
     /** Returns a copy of what the peer sent with its request, accept or reject. For other events it is empty. */
     byte[] privateData();
 
-    /** Returns the cause of a terminal or asynchronous event, as readable text. For other events it is empty. */
+    /**
+     * Returns the cause of a terminal event, an asynchronous event or a completion that did not succeed, as readable text. For other events it is empty.
+     */
     String reason();
 
     /** Returns an immutable event with the same contents. */

@@ -165,6 +165,7 @@ final class ObjectFixture implements AutoCloseable {
         offer(EventType.class, EventType.COMPLETION, EventType.SOFTWARE);
         offer(boolean.class, true, false);
         offer(byte[].class, new byte[16], new byte[0], new byte[1000]);
+        offer(String.class, "name", "", "\n\"", "x".repeat(1000));
         offer(
                 Duration.class,
                 Duration.ofMillis(1),

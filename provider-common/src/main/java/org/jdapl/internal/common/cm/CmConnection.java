@@ -16,6 +16,11 @@ public interface CmConnection {
         return Futures.done();
     }
 
+    /** Says what the attempt is waiting for, as a clause for the reason of a timeout. It is empty if nothing is known. */
+    default String waitingFor() {
+        return "";
+    }
+
     /**
      * Ends an established connection. {@link CmEndpoint#ended} is called after this call has returned, once the peer
      * has stopped its queue pair or a short timeout has passed.

@@ -1,6 +1,7 @@
 package org.jdapl.internal.common.concurrent;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.NativeLibraries;
 import org.jdapl.internal.common.os.Threads;
@@ -27,8 +28,14 @@ public final class Membarrier {
      */
     public static synchronized void prepare() {
         if (registrar == null) {
-            registrar = Threads.daemon("membarrier-set-up", () -> available = membarrier(REGISTER_PRIVATE_EXPEDITED));
-            registrar.start();
+            Thread thread =
+                    Threads.daemon("membarrier-set-up", () -> available = membarrier(REGISTER_PRIVATE_EXPEDITED));
+            try {
+                thread.start();
+                registrar = thread;
+            } catch (DatException noThread) {
+                // Locks work without a bias, and the next open tries again.
+            }
         }
     }
 

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.Counters;
@@ -22,10 +21,10 @@ import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.PublicServicePoint;
 import org.jdapl.dat.ReservedServicePoint;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.dat.ServicePoint;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.internal.common.cm.ConnectionManager;
+import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.concurrent.Membarrier;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Setting;
@@ -35,15 +34,18 @@ import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.ControlThread;
 import org.jdapl.internal.common.core.base.CounterSet;
 import org.jdapl.internal.common.core.base.Resource;
+import org.jdapl.internal.common.core.endpoint.AbstractServicePoint;
 import org.jdapl.internal.common.core.endpoint.DatEp;
 import org.jdapl.internal.common.core.endpoint.DatPsp;
 import org.jdapl.internal.common.core.endpoint.DatRsp;
 import org.jdapl.internal.common.core.endpoint.EndpointConfig;
+import org.jdapl.internal.common.core.endpoint.FreeQualifiers;
 import org.jdapl.internal.common.core.event.DatCno;
 import org.jdapl.internal.common.core.event.DatEvd;
 import org.jdapl.internal.common.core.event.MutableEvent;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceContext;
+import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.os.Rollback;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +70,7 @@ final class DatIa extends Resource implements InterfaceAdapter {
 
     private final DatEvd asyncEvd;
     private final Runnable unregisterMBean;
-    private long lastFreeQualifier;
+    private final FreeQualifiers freeQualifiers = new FreeQualifiers();
 
     DatIa(RegistryEntry entry, AbstractProvider provider) {
         super(Kind.ADAPTER);
@@ -84,28 +86,30 @@ final class DatIa extends Resource implements InterfaceAdapter {
         boolean usesJmx = settings.isOn(Setting.JDAPL_JMX)
                 && ModuleLayer.boot().findModule("java.management").isPresent();
         scheduler = new ControlThread(control);
-        synchronized (control) {
-            try (Rollback rollback = new Rollback()) {
-                rollback.add(scheduler::stop);
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(this::stopThreads);
+            synchronized (control) {
                 transport = provider.openTransport(
                         entry,
                         new DeviceContext(settings, log, new DeviceEvents(), scheduler::holdsControlLock),
                         scheduler);
-                rollback.add(transport::close);
-                Device device = transport.device();
                 cm = transport.cm();
-                attributes = new IaAttributes(
-                        new ProxyConnector.Description(
-                                device.attributes(), transport.cmAttributes(), transport.locality()),
-                        device.address().gid(),
-                        settings);
-                context = new AdapterContext(this, scheduler, log, device, cm, attributes, this::reportAsync);
-                asyncEvd = DatEvd.createAsync(context, ASYNC_CAPACITY, spinNanos);
-                asyncEvd.dependOn(this);
-                Membarrier.prepare();
-                unregisterMBean = usesJmx ? AdapterMBean.register(this, this::descendants, log) : () -> {};
-                rollback.commit();
             }
+            rollback.add(this::closeTransport);
+            Device device = transport.device();
+            attributes = new IaAttributes(
+                    new ProxyConnector.Description(device.attributes(), transport.cmAttributes(), transport.locality()),
+                    device.address().gid(),
+                    settings);
+            context = new AdapterContext(this, scheduler, log, device, cm, attributes, this::reportAsync);
+            asyncEvd = DatEvd.createAsync(context, ASYNC_CAPACITY, spinNanos);
+            rollback.add(asyncEvd::closeNow);
+            Membarrier.prepare();
+            if (transport.locality() != Locality.HST) {
+                calls.setRemote();
+            }
+            unregisterMBean = usesJmx ? AdapterMBean.register(this, this::descendants, log) : () -> {};
+            rollback.commit();
         }
     }
 
@@ -136,17 +140,25 @@ final class DatIa extends Resource implements InterfaceAdapter {
 
     @Override
     public ProtectionZone createProtectionZone() {
-        return create(() -> new DatPz(context, attributes.policy()));
+        return create(
+                transport.device()::createProtectionDomain,
+                domain -> new DatPz(context, domain, attributes.policy()),
+                ProtectionDomain::close);
     }
 
     @Override
     public EventDispatcher createEventDispatcher(int capacity) {
-        return create(() -> DatEvd.create(context, capacity, spinNanos));
+        return DatEvd.create(context, capacity, spinNanos);
     }
 
     @Override
     public NotificationObject createNotificationObject() {
-        return create(() -> new DatCno(context, spinNanos));
+        synchronized (control) {
+            requireOpen();
+            DatCno cno = new DatCno(context, spinNanos);
+            cno.dependOn(this);
+            return cno;
+        }
     }
 
     @Override
@@ -156,7 +168,7 @@ final class DatIa extends Resource implements InterfaceAdapter {
 
     @Override
     public PublicServicePoint createPublicServicePoint(EventDispatcher requests) {
-        return listen(requests, dispatcher -> listenOnFreeQualifier(dispatcher, null));
+        return freeQualifiers.listen(qualifier -> createPublicServicePoint(qualifier, requests));
     }
 
     @Override
@@ -170,7 +182,7 @@ final class DatIa extends Resource implements InterfaceAdapter {
     @Override
     public PublicServicePoint createPublicServicePoint(
             EventDispatcher requests, ProtectionZone zone, EndpointOptions options) {
-        return listen(requests, dispatcher -> listenOnFreeQualifier(dispatcher, configOf(zone, options)));
+        return freeQualifiers.listen(qualifier -> createPublicServicePoint(qualifier, requests, zone, options));
     }
 
     @Override
@@ -197,7 +209,7 @@ final class DatIa extends Resource implements InterfaceAdapter {
 
     @Override
     public void closeGracefully() {
-        synchronized (control) {
+        closeIf(() -> {
             List<String> open = dependents(Resource.class)
                     .filter(child -> child != asyncEvd)
                     .map(Resource::toString)
@@ -207,25 +219,55 @@ final class DatIa extends Resource implements InterfaceAdapter {
                         ReturnType.INVALID_STATE,
                         this + " cannot close gracefully while these are open: " + String.join(", ", open));
             }
-            closeNow();
-        }
-        scheduler.join();
+            return true;
+        });
+        joinThreads();
     }
 
     @Override
     public void close() {
         closeNow();
-        scheduler.join();
+        joinThreads();
     }
 
     @Override
     protected void release() {
         assert holdsControlLock();
+        freeLater(this::free);
+        transport.device().beginClose();
+    }
+
+    private void free() {
         try (Rollback steps = new Rollback()) {
             steps.add(Membarrier::awaitPrepared);
-            steps.add(scheduler::stop);
-            steps.add(transport::close);
+            steps.add(this::stopThreads);
+            steps.add(this::closeTransport);
             steps.add(unregisterMBean);
+        }
+    }
+
+    private void closeTransport() {
+        try {
+            synchronized (control) {
+                cm.close();
+            }
+        } finally {
+            transport.free();
+        }
+    }
+
+    private void stopThreads() {
+        synchronized (control) {
+            scheduler.stop();
+        }
+        calls.shutDown();
+    }
+
+    /** Does nothing if an interrupt has left the adapter to close in the background. */
+    private void joinThreads() {
+        if (isFreed()) {
+            scheduler.join();
+            calls.join();
         }
     }
 
@@ -259,17 +301,13 @@ final class DatIa extends Resource implements InterfaceAdapter {
         parent.dependents(Resource.class).filter(found::add).forEach(child -> collectDependents(child, found));
     }
 
-    private <T extends ServicePoint> T listen(EventDispatcher requests, Function<DatEvd, T> constructor) {
+    private <T extends AbstractServicePoint> T listen(EventDispatcher requests, Function<DatEvd, T> constructor) {
+        T servicePoint;
         synchronized (control) {
             requireOpen();
-            return constructor.apply(sibling(requests, DatEvd.class));
+            servicePoint = constructor.apply(sibling(requests, DatEvd.class));
         }
-    }
-
-    private DatPsp listenOnFreeQualifier(DatEvd dispatcher, @Nullable EndpointConfig config) {
-        assert holdsControlLock();
-        DatPsp servicePoint = DatPsp.onNextFree(context, lastFreeQualifier, dispatcher, config);
-        lastFreeQualifier = servicePoint.qualifier();
+        servicePoint.awaitBound();
         return servicePoint;
     }
 
@@ -282,15 +320,6 @@ final class DatIa extends Resource implements InterfaceAdapter {
         if (options.serviceType() != ServiceType.RELIABLE) {
             throw Checks.invalid(
                     "a service point can supply only a reliable endpoint; one datagram endpoint can accept any number of requests");
-        }
-    }
-
-    private <T extends Resource> T create(Supplier<T> constructor) {
-        synchronized (control) {
-            requireOpen();
-            T child = constructor.get();
-            child.dependOn(this);
-            return child;
         }
     }
 

@@ -2,8 +2,8 @@ package org.jdapl.internal.common.core;
 
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.OptionalLong;
-import java.util.function.Supplier;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CacheOptions;
 import org.jdapl.dat.Capability;
@@ -34,6 +34,7 @@ import org.jdapl.internal.common.core.queue.DatRmr;
 import org.jdapl.internal.common.core.queue.DatSrq;
 import org.jdapl.internal.common.core.queue.UdAddressHandle;
 import org.jdapl.internal.common.core.queue.WindowRegistry;
+import org.jdapl.internal.common.device.ProtectionDomain;
 
 /** A protection zone (PZ), which owns a protection domain of the device and creates the objects that belong to it. */
 final class DatPz extends Resource implements ProtectionZone, EndpointFactory {
@@ -43,12 +44,13 @@ final class DatPz extends Resource implements ProtectionZone, EndpointFactory {
     private final AddressHandleRegistry addressHandles;
     private final LmrFactory regions;
 
-    DatPz(AdapterContext adapter, RegistrationPolicy policy) {
+    DatPz(AdapterContext adapter, ProtectionDomain domain, RegistrationPolicy policy) {
         super(Kind.PROTECTION_ZONE, adapter.root());
         this.adapter = adapter;
-        context = new ZoneContext(this, adapter, adapter.device().createProtectionDomain(), policy, windows::revokeOn);
+        context = new ZoneContext(this, adapter, domain, policy, windows::revokeOn);
         addressHandles = new AddressHandleRegistry(context);
         regions = new LmrFactory(context);
+        dependOn(adapter.root());
     }
 
     @Override
@@ -88,33 +90,39 @@ final class DatPz extends Resource implements ProtectionZone, EndpointFactory {
 
     @Override
     public Endpoint createEndpoint(EndpointOptions options) {
+        EndpointConfig config;
         synchronized (control) {
             requireOpen();
-            return new DatEp(configure(options));
+            config = configure(options);
         }
+        return DatEp.create(config, List.of(), endpoint -> {});
     }
 
     @Override
     public SharedReceiveQueue createSharedReceiveQueue(int depth, int maxSegments) {
-        return create(Capability.SHARED_RECEIVE_QUEUES, () -> new DatSrq(context, depth, maxSegments));
+        require(Capability.SHARED_RECEIVE_QUEUES);
+        return DatSrq.create(context, depth, maxSegments);
     }
 
     @Override
     public MemoryWindow createMemoryWindow() {
-        return create(Capability.MEMORY_WINDOWS, () -> new DatRmr(context, windows));
+        require(Capability.MEMORY_WINDOWS);
+        return DatRmr.create(context, windows);
     }
 
     @Override
     public AddressHandle createAddressHandle(IaAddress endpoint) {
-        UdAddressHandle handle = create(Capability.DATAGRAMS, () -> {
+        UdAddressHandle handle;
+        synchronized (control) {
+            require(Capability.DATAGRAMS);
             if (!endpoint.isFabric()) {
                 throw new DatException(
                         ReturnType.INVALID_ADDRESS,
                         "an address handle needs the localAddress of a datagram endpoint, not the IP address "
                                 + endpoint + "; to learn that from a listener, connect to it");
             }
-            return addressHandles.create(QueuePairAddress.of(endpoint));
-        });
+            handle = addressHandles.create(QueuePairAddress.of(endpoint));
+        }
         handle.awaitResolved();
         return handle;
     }
@@ -127,17 +135,16 @@ final class DatPz extends Resource implements ProtectionZone, EndpointFactory {
     @Override
     protected void release() {
         assert holdsControlLock();
-        addressHandles.close();
-        context.domain().close();
+        freeLater(() -> {
+            synchronized (control) {
+                addressHandles.close();
+            }
+            context.domain().close();
+        });
     }
 
-    private <T extends Resource> T create(Capability needed, Supplier<T> constructor) {
-        synchronized (control) {
-            requireOpen();
-            adapter.require(needed);
-            T child = constructor.get();
-            child.dependOn(this);
-            return child;
-        }
+    private void require(Capability needed) {
+        requireOpen();
+        adapter.require(needed);
     }
 }

@@ -25,6 +25,16 @@ public interface QualifierDirectory {
      */
     void lookUp(int port, Consumer<Optional<IaAddress>> answer);
 
+    /**
+     * Looks up the adapter that listens on a port, without waiting. The answer is empty if no adapter listens, and a stopped
+     * process answers late. The future fails if the port has a holder that cannot be asked. Cancelling it frees the look-up.
+     */
+    default CompletableFuture<Optional<IaAddress>> lookUp(int port) {
+        CompletableFuture<Optional<IaAddress>> answer = new CompletableFuture<>();
+        lookUp(port, answer::complete);
+        return answer;
+    }
+
     /** Says where look-ups search, as a phrase for messages such as "in the directory /run/job (JDAPL_SCIF_DIR)". */
     default String describe() {
         return "on this host";

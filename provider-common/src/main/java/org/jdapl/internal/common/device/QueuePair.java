@@ -141,5 +141,10 @@ public interface QueuePair {
          * @param orderly whether the peer had stopped its queue pair first
          */
         void peerLeft(boolean orderly);
+
+        /** Reports that the connection cannot go on, for a cause that is not known to be the peer's end. */
+        default void peerUnreachable(String reason) {
+            peerLeft(false);
+        }
     }
 }

@@ -15,6 +15,7 @@ import static org.jdapl.dat.ReturnType.INVALID_STATE;
 import static org.jdapl.dat.ReturnType.QUEUE_FULL;
 import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.jdapl.tests.support.Waiting.TIMEOUT;
+import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertSame;
 import static org.testng.Assert.assertTrue;
@@ -96,7 +97,8 @@ public final class HandOffTest extends OneProcessCase {
     public void refusedHandOffLeavesTheRequestAndItsEndpoint() {
         PublicServicePoint closed = remote.listen(remote.events());
         PublicServicePoint full = remote.listen(remote.newDispatcher(1));
-        full.dispatcher().postSoftwareEvent(1);
+        local.sibling().startConnect(full);
+        until("a request waits", () -> full.dispatcher().size() == 1);
         ReservedServicePoint usedUp = remote.sibling().reserve();
         local.sibling().requestAt(usedUp);
         ConnectionRequest request = local.requestAt(remote.reserve());

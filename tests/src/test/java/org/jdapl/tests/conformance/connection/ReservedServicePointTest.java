@@ -4,6 +4,7 @@ import static org.jdapl.dat.EndpointState.CONNECTED;
 import static org.jdapl.dat.EndpointState.PASSIVE_CONNECTION_PENDING;
 import static org.jdapl.dat.EndpointState.RESERVED;
 import static org.jdapl.dat.EndpointState.UNCONNECTED;
+import static org.jdapl.dat.EventType.CONNECTION_REQUEST;
 import static org.jdapl.dat.EventType.DISPATCHER_OVERFLOW;
 import static org.jdapl.dat.EventType.ESTABLISHED;
 import static org.jdapl.dat.EventType.NON_PEER_REJECTED;
@@ -142,12 +143,13 @@ public final class ReservedServicePointTest extends OneProcessCase {
     public void requestThatDoesNotFitLeavesTheReservation() {
         ReservedServicePoint listener = remote.reserve();
         listener.dispatcher().resize(1);
-        listener.dispatcher().postSoftwareEvent(1);
+        local.sibling().startConnect(remote.listen(listener.dispatcher()));
+        until("a request waits", () -> listener.dispatcher().size() == 1);
         assertRequestRejected(listener);
         remote.expectAsync(DISPATCHER_OVERFLOW);
         assertEquals(remote.endpoint().state(), RESERVED);
 
-        Events.expectSoftware(listener.dispatcher(), 1);
+        remote.own(Events.expect(listener.dispatcher(), CONNECTION_REQUEST).request());
         local.requestAt(listener).accept();
         remote.expect(ESTABLISHED);
     }

@@ -3,6 +3,7 @@ package org.jdapl.tests.conformance.event;
 import static org.jdapl.dat.CompletionFlags.DEFAULT;
 import static org.jdapl.dat.CompletionStatus.SUCCESS;
 import static org.jdapl.dat.Counter.OVERFLOWS;
+import static org.jdapl.dat.EventType.CONNECTION_REQUEST;
 import static org.jdapl.dat.EventType.DISCONNECTED;
 import static org.jdapl.dat.EventType.DISPATCHER_OVERFLOW;
 import static org.jdapl.dat.EventType.ESTABLISHED;
@@ -75,8 +76,8 @@ public final class OverflowTest extends OneProcessCase {
     @Test
     public void requestThatDoesNotFitIsCountedAndItsDispatcherNamed() {
         Counters before = remote.adapter().counters();
-        EventDispatcher full = fullDispatcher(remote);
-        assertRequestRejected(remote.listen(full));
+        EventDispatcher full = remote.newDispatcher(1);
+        assertRequestRejected(fullListener(remote, full));
 
         Event overflow = remote.expectAsync(DISPATCHER_OVERFLOW);
         assertEquals(overflow.overflowedDispatcher(), Optional.of(full));
@@ -91,8 +92,8 @@ public final class OverflowTest extends OneProcessCase {
     public void asyncDispatcherReportsItsOwnOverflowAndLivesOn() {
         try (TestEndpoint own = TestEndpoint.open(entry)) {
             EventDispatcher async = own.adapter().asyncDispatcher();
-            EventDispatcher full = fullDispatcher(own);
-            PublicServicePoint listener = own.listen(full);
+            EventDispatcher full = own.newDispatcher(1);
+            PublicServicePoint listener = fullListener(own, full);
             async.resize(1);
             for (int round = 1; round <= 2; round++) {
                 async.postSoftwareEvent(round);
@@ -107,6 +108,31 @@ public final class OverflowTest extends OneProcessCase {
             assertRequestRejected(listener);
             assertEquals(Events.expect(async, DISPATCHER_OVERFLOW).overflowedDispatcher(), Optional.of(full));
         }
+    }
+
+    @Test
+    public void otherEventsTakeNoRoomFromRequests() {
+        EventDispatcher full = fullDispatcher(remote);
+        PublicServicePoint listener = remote.listen(full);
+
+        for (int round = 0; round < 2; round++) {
+            local.sibling().startConnect(listener);
+            until("the request is queued", () -> full.size() == 2);
+            assertRequestRejected(listener);
+            remote.expectAsync(DISPATCHER_OVERFLOW);
+
+            Events.expectSoftware(full, 0);
+            remote.own(Events.expect(full, CONNECTION_REQUEST).request());
+            full.postSoftwareEvent(0);
+        }
+    }
+
+    /** Listens with a dispatcher of capacity 1, and fills it with a request. */
+    private PublicServicePoint fullListener(TestEndpoint server, EventDispatcher requests) {
+        PublicServicePoint listener = server.listen(requests);
+        local.sibling().startConnect(listener);
+        until("the request is queued", () -> requests.size() == 1);
+        return listener;
     }
 
     private static EventDispatcher fullDispatcher(TestEndpoint testEndpoint) {

@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.core.base;
 
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -54,13 +55,25 @@ public final class BlockingCalls implements Executor {
 
     /** Runs a task that frees something on a worker thread, whichever locks this thread holds. */
     public void executeOnWorker(Runnable task) {
-        workers.execute(() -> Log.runLoggingFailure(task));
+        Runnable logged = () -> Log.runLoggingFailure(task);
+        try {
+            runOnWorker(logged);
+        } catch (DatException noThread) {
+            workers.getQueue().add(logged);
+        }
+    }
+
+    /** Runs the tasks for which no worker thread could be started. The caller holds no lock. */
+    void runStrandedTasks() {
+        while (workers.getPoolSize() == 0 && !workers.getQueue().isEmpty()) {
+            Optional.ofNullable(workers.getQueue().poll()).ifPresent(Runnable::run);
+        }
     }
 
     /** Runs a call, on this thread if that is allowed, and returns its outcome. */
     public <T> CompletableFuture<T> submit(Supplier<T> call) {
         try {
-            return CompletableFuture.supplyAsync(call, mayRunHere() ? Runnable::run : workers);
+            return CompletableFuture.supplyAsync(call, mayRunHere() ? Runnable::run : this::runOnWorker);
         } catch (DatException noThread) {
             return CompletableFuture.failedFuture(noThread);
         }
@@ -74,6 +87,13 @@ public final class BlockingCalls implements Executor {
     /** Waits for the worker threads to end after {@link #shutDown}. */
     public void join() {
         threads.forEach(Threads::join);
+    }
+
+    private void runOnWorker(Runnable task) {
+        Threads.starting("worker", () -> {
+            workers.execute(task);
+            return task;
+        });
     }
 
     private boolean mayRunHere() {

@@ -24,7 +24,7 @@ public final class ControlThread implements Scheduler {
         this.control = control;
         executor = new ScheduledThreadPoolExecutor(1, this::newThread, new ThreadPoolExecutor.DiscardPolicy());
         executor.setRemoveOnCancelPolicy(true);
-        executor.prestartCoreThread();
+        Threads.starting("control", executor::prestartCoreThread);
     }
 
     @Override

@@ -153,7 +153,6 @@ public abstract class Resource implements DatObject {
         } finally {
             Runnable free = () -> released.forEach(Resource::dropReference);
             if (released.stream().allMatch(resource -> resource.freeStep == null) && holdsControlLock()) {
-                // The parents are still open, so nothing that takes long can follow.
                 free.run();
             } else if (!released.isEmpty()) {
                 calls.execute(free);
@@ -171,8 +170,20 @@ public abstract class Resource implements DatObject {
      * @return whether the object has been freed
      */
     public final boolean awaitFreed() {
+        return awaitQuietly(freed);
+    }
+
+    /** Waits without the control lock for a step that frees something, and returns false if an interrupt came first. */
+    protected final boolean awaitQuietly(CompletableFuture<?> step) {
         assert !holdsControlLock();
-        return Futures.await(freed, () -> false);
+        return Futures.await(step, () -> {
+            calls.runStrandedTasks();
+            return false;
+        });
+    }
+
+    protected final boolean isFreed() {
+        return freed.isDone();
     }
 
     /** Keeps this object from being freed until a future completes. The object must not have been freed yet. */
@@ -275,7 +286,9 @@ public abstract class Resource implements DatObject {
     }
 
     private void dropReference() {
-        if (references.decrementAndGet() == 0) {
+        if (freeStep != null && holdsControlLock()) {
+            dropReferenceFromAnyThread();
+        } else if (references.decrementAndGet() == 0) {
             free();
         }
     }

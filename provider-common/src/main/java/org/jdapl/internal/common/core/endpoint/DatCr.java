@@ -14,6 +14,7 @@ import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.Resource;
+import org.jdapl.internal.common.os.Rollback;
 import org.jspecify.annotations.Nullable;
 
 /** A connection request (CR), which closes when it is answered or handed off. */
@@ -76,7 +77,9 @@ final class DatCr extends Resource implements ConnectionRequest {
 
     @Override
     public void accept(Endpoint endpoint, byte[] data) {
-        answer(() -> {
+        CmStart start;
+        synchronized (control) {
+            requireUnanswered();
             DatEp ours = sibling(endpoint, DatEp.class);
             byte[] reply = Checks.privateData(data, adapter.attributes());
             if (supplied != null && ours != supplied) {
@@ -91,27 +94,57 @@ final class DatCr extends Resource implements ConnectionRequest {
             if (supplied == null) {
                 ours.requireState("accept a request", EndpointState.UNCONNECTED);
             }
-            ours.stateMachine().accept(incoming, reply);
-        });
+            start = ours.stateMachine().accept(incoming, reply);
+            answered = true;
+            if (start.isTakenOn()) {
+                closeNow();
+                return;
+            }
+        }
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(this::reopen);
+            start.await();
+            rollback.commit();
+        }
+        closeNow();
     }
 
     @Override
     public void reject(byte[] data) {
-        answer(() -> incoming.reject(Checks.privateData(data, adapter.attributes())));
+        synchronized (control) {
+            requireUnanswered();
+            incoming.reject(Checks.privateData(data, adapter.attributes()));
+            answered = true;
+            closeNow();
+        }
+        awaitSuppliedEndpoint();
     }
 
     @Override
     public void handOff(long qualifier) {
-        answer(() -> AbstractServicePoint.on(adapter, qualifier).enqueue(incoming));
+        AbstractServicePoint successor;
+        synchronized (control) {
+            requireUnanswered();
+            successor = AbstractServicePoint.on(adapter, qualifier);
+        }
+        successor.enqueue(incoming, () -> {
+            requireUnanswered();
+            answered = true;
+            closeNow();
+        });
+        awaitSuppliedEndpoint();
     }
 
     @Override
     public void close() {
         synchronized (control) {
-            if (!isClosed()) {
-                reject();
+            if (!isClosed() && !answered) {
+                incoming.reject(new byte[0]);
+                answered = true;
+                closeNow();
             }
         }
+        awaitSuppliedEndpoint();
     }
 
     /**
@@ -131,12 +164,27 @@ final class DatCr extends Resource implements ConnectionRequest {
         }
     }
 
-    private void answer(Runnable reply) {
+    private void requireUnanswered() {
+        assert holdsControlLock();
+        if (isClosed() || answered) {
+            throw closedFailure();
+        }
+    }
+
+    /** Takes back an accept that the CM has refused. */
+    private void reopen() {
         synchronized (control) {
-            requireOpen();
-            reply.run();
-            answered = true;
-            closeNow();
+            answered = false;
+            if (isClosed()) {
+                incoming.refuse();
+            }
+        }
+    }
+
+    /** Waits until the endpoint that has closed with this request is freed. */
+    private void awaitSuppliedEndpoint() {
+        if (supplied != null && supplied.isClosed()) {
+            supplied.awaitFreed();
         }
     }
 }

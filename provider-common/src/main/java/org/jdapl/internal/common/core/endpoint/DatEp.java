@@ -7,6 +7,9 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Counter;
@@ -33,7 +36,7 @@ import org.jdapl.internal.common.core.base.CounterSet;
 import org.jdapl.internal.common.core.base.Resource;
 import org.jdapl.internal.common.core.queue.PostingQueue;
 import org.jdapl.internal.common.core.queue.QueueOwner;
-import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.common.os.Futures;
 
 /** An endpoint (EP). This object lasts, while each reset and modify replaces its {@link EndpointResources}. */
 public final class DatEp extends Resource implements QueueOwner {
@@ -49,11 +52,33 @@ public final class DatEp extends Resource implements QueueOwner {
 
     private volatile String name = "";
 
-    public DatEp(EndpointConfig config) {
+    private DatEp(EndpointConfig config) {
         super(Kind.ENDPOINT, config.zone().resource());
         adapter = config.adapter();
         resources = new EndpointResources(this, config);
-        dependOn(config.parents());
+    }
+
+    /**
+     * Creates an endpoint. The caller does not hold the control lock.
+     *
+     * @param alsoOpen further objects that must stay open until the endpoint exists
+     * @param firstUse runs under the control lock as soon as the endpoint exists. If it throws, the endpoint is discarded
+     */
+    public static DatEp create(EndpointConfig config, List<Resource> alsoOpen, Consumer<DatEp> firstUse) {
+        List<Resource> needed = config.parents();
+        needed.addAll(alsoOpen);
+        return config.zone()
+                .resource()
+                .create(
+                        needed,
+                        () -> new DatEp(config),
+                        endpoint -> {
+                            endpoint.resources.attach();
+                            firstUse.accept(endpoint);
+                            endpoint.dependOn(config.parents());
+                            return endpoint;
+                        },
+                        unused -> unused.resources.discard());
     }
 
     @Override
@@ -124,6 +149,12 @@ public final class DatEp extends Resource implements QueueOwner {
     }
 
     @Override
+    public boolean waitsForPeersReceive() {
+        requireOpen();
+        return resources.requests.waitsForPeersReceive();
+    }
+
+    @Override
     public int outstandingReceives() {
         requireOpen();
         return resources.receives.outstanding();
@@ -134,53 +165,49 @@ public final class DatEp extends Resource implements QueueOwner {
         synchronized (control) {
             CounterSet sum = new CounterSet();
             counters.addCountsTo(sum);
-            if (!isClosed()) {
-                resources.requests.addCountsTo(sum);
-                resources.receives.addCountsTo(sum);
-            }
+            resources.addCountsTo(sum);
             return sum.snapshot();
         }
     }
 
     @Override
     public void modify(ProtectionZone zone, EndpointOptions options) {
+        EndpointConfig config;
         synchronized (control) {
             requireOpen();
-            EndpointConfig config = sibling(zone, EndpointFactory.class).configure(options);
+            config = sibling(zone, EndpointFactory.class).configure(options);
             if (config.isDatagram() || resources.config.isDatagram()) {
                 throw Checks.invalid(
                         "only a reliable endpoint can be modified, and only into one; create a new one instead");
             }
-            EndpointState state = requireState(
-                    "be modified",
-                    EndpointState.UNCONNECTED,
-                    EndpointState.RESERVED,
-                    EndpointState.PASSIVE_CONNECTION_PENDING,
-                    EndpointState.TENTATIVE_CONNECTION_PENDING);
-            EndpointResources next = new EndpointResources(this, config);
-            try (Rollback rollback = new Rollback()) {
-                rollback.add(() -> next.close(counters));
-                resources.receives.handOver(next.receives);
-                rollback.commit();
-            }
-            next.stateMachine.setState(state);
-            replaceResources(next);
+            requireModifiable();
         }
+        replaceResources(config, next -> {
+            EndpointState state = requireModifiable();
+            resources.receives.handOver(next.receives);
+            next.stateMachine.setState(state);
+            return true;
+        });
     }
 
     @Override
     public void reset() {
+        EndpointResources old;
         synchronized (control) {
             requireOpen();
             if (requireState("be reset", EndpointState.DISCONNECTED, EndpointState.UNCONNECTED)
-                    == EndpointState.DISCONNECTED) {
-                replaceResources(new EndpointResources(this, resources.config));
+                    == EndpointState.UNCONNECTED) {
+                return;
             }
+            old = resources;
         }
+        // Another thread's reset may come first.
+        replaceResources(old.config, next -> resources == old);
     }
 
     @Override
     public void connect(IaAddress address, long qualifier, Duration timeout, byte[] privateData) {
+        CmStart start;
         synchronized (control) {
             requireOpen();
             EndpointStateMachine.Target target =
@@ -191,40 +218,48 @@ public final class DatEp extends Resource implements QueueOwner {
             }
             byte[] data = Checks.privateData(privateData, adapter.attributes());
             requireState("connect", EndpointState.UNCONNECTED);
-            resources.stateMachine.connect(target, timeout, data);
+            start = resources.stateMachine.connect(target, timeout, data);
         }
+        start.await();
     }
 
     @Override
     public void connectLike(Endpoint connected, Duration timeout, byte[] privateData) {
+        EndpointStateMachine.Target target;
         synchronized (control) {
             requireOpen();
             DatEp model = sibling(connected, DatEp.class);
             model.requireState("be the model of a connect", EndpointState.CONNECTED);
-            EndpointStateMachine.Target target = model.resources
+            target = model.resources
                     .stateMachine
                     .target()
                     .orElseThrow(() -> new DatException(
                             ReturnType.INVALID_STATE,
                             model + " has accepted its connection, so its peer has no qualifier to connect to"));
-            connect(target.address(), target.qualifier(), timeout, privateData);
         }
+        connect(target.address(), target.qualifier(), timeout, privateData);
     }
 
     @Override
     public void disconnect() {
+        CompletableFuture<Void> flushed;
         synchronized (control) {
             requireOpen();
             resources.stateMachine.disconnect();
+            flushed = resources.steps.drained();
         }
+        Futures.await(flushed, this::isClosed);
     }
 
     @Override
     public void disconnectGracefully(Duration timeout) {
+        CompletableFuture<Void> flushed;
         synchronized (control) {
             requireOpen();
             resources.stateMachine.disconnectGracefully(Checks.nanos(timeout));
+            flushed = resources.steps.drained();
         }
+        Futures.await(flushed, this::isClosed);
     }
 
     @Override
@@ -443,7 +478,8 @@ public final class DatEp extends Resource implements QueueOwner {
     @Override
     protected void release() {
         assert holdsControlLock();
-        resources.close(counters);
+        retainUntil(resources.close(counters));
+        freeLater(resources::free);
     }
 
     @Override
@@ -453,6 +489,11 @@ public final class DatEp extends Resource implements QueueOwner {
 
     EndpointStateMachine stateMachine() {
         return resources.stateMachine;
+    }
+
+    /** Runs a device call that may take long on a worker thread. */
+    CompletableFuture<Void> runOnWorker(Runnable call) {
+        return CompletableFuture.runAsync(call, calls::executeOnWorker);
     }
 
     /** Counts the outcome of a connection or of an attempt. */
@@ -488,11 +529,47 @@ public final class DatEp extends Resource implements QueueOwner {
         return current.requests;
     }
 
-    private void replaceResources(EndpointResources next) {
-        assert holdsControlLock();
-        EndpointResources old = resources;
-        resources = next;
-        dependOn(next.config.parents());
-        old.close(counters);
+    private EndpointState requireModifiable() {
+        return requireState(
+                "be modified",
+                EndpointState.UNCONNECTED,
+                EndpointState.RESERVED,
+                EndpointState.PASSIVE_CONNECTION_PENDING,
+                EndpointState.TENTATIVE_CONNECTION_PENDING);
+    }
+
+    /**
+     * Creates new resources, and frees the old ones, both without the control lock.
+     *
+     * @param takeOver prepares the new resources under the control lock, and returns false or throws if they are not wanted
+     */
+    private void replaceResources(EndpointConfig config, Predicate<EndpointResources> takeOver) {
+        List<Resource> needed = config.parents();
+        needed.add(this);
+        CompletableFuture<Void> freed = new CompletableFuture<>();
+        EndpointResources unused = create(
+                needed,
+                () -> new EndpointResources(this, config),
+                next -> {
+                    EndpointResources loser = takeOver.test(next) ? resources : next;
+                    retainUntil(freed);
+                    loser.config.parents().forEach(parent -> parent.retainUntil(freed));
+                    if (loser != next) {
+                        loser.close(counters);
+                        next.attach();
+                        resources = next;
+                        dependOn(config.parents());
+                    }
+                    return loser;
+                },
+                EndpointResources::discard);
+        calls.execute(() -> {
+            try {
+                unused.discard();
+            } finally {
+                freed.complete(null);
+            }
+        });
+        awaitQuietly(freed);
     }
 }

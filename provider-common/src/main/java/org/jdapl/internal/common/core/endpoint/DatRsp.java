@@ -14,7 +14,7 @@ public final class DatRsp extends AbstractServicePoint implements ReservedServic
     private boolean used;
 
     public DatRsp(AdapterContext adapter, long qualifier, DatEvd dispatcher, DatEp endpoint) {
-        super(adapter, qualifier, dispatcher, List.of(endpoint));
+        super(adapter, qualifier, dispatcher, null, List.of(endpoint));
         this.endpoint = endpoint;
         endpoint.stateMachine().setState(EndpointState.RESERVED);
     }
@@ -31,7 +31,7 @@ public final class DatRsp extends AbstractServicePoint implements ReservedServic
     }
 
     @Override
-    DatEp supplyEndpoint() {
+    DatEp takeReservedEndpoint() {
         assert holdsControlLock();
         used = true;
         endpoint.stateMachine().setState(EndpointState.PASSIVE_CONNECTION_PENDING);

@@ -1,6 +1,8 @@
 package org.jdapl.internal.common.core.endpoint;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.core.base.CounterSet;
 import org.jdapl.internal.common.core.queue.DatSrq;
 import org.jdapl.internal.common.core.queue.PostingQueue;
@@ -9,6 +11,7 @@ import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.SplitQueuePair;
+import org.jdapl.internal.common.os.Backoff;
 
 /**
  * An endpoint's two work queues, the QP that serves them, and its state machine. A reset or a modify replaces all of
@@ -20,16 +23,20 @@ final class EndpointResources {
     final PostingQueue requests;
     final PostingQueue receives;
     final EndpointStateMachine stateMachine;
+    final StepQueue steps;
 
     private final ProtectionDomain domain;
     private final QueuePairSpec spec;
     private QueuePair queuePair;
+    private boolean attached;
 
+    /** Creates the QP, which may take long. Nothing else knows these resources until {@link #attach}. */
     EndpointResources(DatEp endpoint, EndpointConfig config) {
-        assert endpoint.holdsControlLock();
+        assert !endpoint.holdsControlLock();
         this.endpoint = endpoint;
         this.config = config;
         domain = config.zone().domain();
+        steps = new StepQueue(config.adapter().scheduler());
         WorkRequestBuilder builder = new WorkRequestBuilder(endpoint, config.requests());
         requests = new PostingQueue(endpoint, config.requests(), builder, this::operationFailed);
         receives = new PostingQueue(endpoint, config.receives(), builder, this::operationFailed);
@@ -43,8 +50,31 @@ final class EndpointResources {
                 QueuePairSpec.ENDPOINT_Q_KEY,
                 stateMachine);
         setQueuePair(domain.createQueuePair(spec));
+    }
+
+    /** Makes the queues known to their dispatchers and their SRQ. */
+    void attach() {
+        assert endpoint.holdsControlLock();
+        attached = true;
         requests.attach();
         receives.attach();
+    }
+
+    /** Begins to stop the QP, and runs a task under the control lock once it has stopped. */
+    void afterStop(Runnable task) {
+        steps.addAsync(() -> {
+            queuePair.stop();
+            return queuePair.stopped();
+        });
+        steps.add(task);
+    }
+
+    void addCountsTo(CounterSet sum) {
+        assert endpoint.holdsControlLock();
+        if (attached) {
+            requests.addCountsTo(sum);
+            receives.addCountsTo(sum);
+        }
     }
 
     QueuePair queuePair() {
@@ -60,21 +90,44 @@ final class EndpointResources {
         }
     }
 
-    /** Ends what is under way, adds the queues' final counts to the given totals, and frees the QP. */
-    void close(CounterSet totals) {
+    /**
+     * Ends what is under way, and adds the queues' final counts to the given totals.
+     *
+     * @return a future that completes when {@link #free} may be called
+     */
+    CompletableFuture<Void> close(CounterSet totals) {
         assert endpoint.holdsControlLock();
-        try {
-            stateMachine.close();
-            requests.flush(PostingQueue.Mode.CLOSED);
-            receives.flush(PostingQueue.Mode.CLOSED);
-        } finally {
-            // The dispatchers and the SRQ outlive the endpoint, and must forget its queues whatever has failed.
-            for (PostingQueue queue : List.of(requests, receives)) {
-                queue.detach();
-                queue.addCountsTo(totals);
+        List<PostingQueue> queues = List.of(requests, receives);
+        queues.forEach(queue -> queue.rejectPosts(true));
+        Log.runLoggingFailure(stateMachine::close);
+        afterStop(
+                () -> queues.forEach(queue -> queue.flush(PostingQueue.Mode.CLOSED, "this side closed the endpoint")));
+        // The dispatchers and the SRQ outlive the endpoint, and must forget its queues whatever has failed.
+        steps.add(() -> {
+            if (attached) {
+                addCountsTo(totals);
+                attached = false;
+                queues.forEach(PostingQueue::detach);
             }
-        }
+        });
+        return steps.drained();
+    }
+
+    /** Frees the QP, which may take long. */
+    void free() {
+        assert !endpoint.holdsControlLock();
         queuePair.close();
+    }
+
+    /** Closes and frees resources that never came into use. */
+    void discard() {
+        CompletableFuture<Void> closed;
+        synchronized (endpoint.controlLock()) {
+            closed = close(new CounterSet());
+        }
+        Backoff.assertMaySleep();
+        closed.join();
+        free();
     }
 
     private void setQueuePair(QueuePair next) {

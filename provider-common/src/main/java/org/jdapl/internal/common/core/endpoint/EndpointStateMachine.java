@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.Optional;
 import org.jdapl.dat.EndpointState;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.internal.common.cm.CmConnection;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.device.QueuePair;
 
@@ -14,8 +15,10 @@ import org.jdapl.internal.common.device.QueuePair;
 interface EndpointStateMachine extends QueuePair.Listener {
     /** Where a connect goes. */
     record Target(IaAddress address, long qualifier) {
-        String timeoutReason(Duration timeout) {
-            return "qualifier " + qualifier + " at " + address + " did not answer within " + timeout;
+        String timeoutReason(Duration timeout, CmConnection attempt) {
+            String waitingFor = attempt.waitingFor();
+            return "qualifier " + qualifier + " at " + address + " did not answer within " + timeout
+                    + (waitingFor.isEmpty() ? "" : ": " + waitingFor);
         }
     }
 
@@ -31,15 +34,15 @@ interface EndpointStateMachine extends QueuePair.Listener {
     /** Returns where this side connected to, if it is the active side. The caller needs no lock. */
     Optional<Target> target();
 
-    void connect(Target target, Duration timeout, byte[] privateData);
+    CmStart connect(Target target, Duration timeout, byte[] privateData);
 
-    void accept(CmRequest request, byte[] privateData);
+    CmStart accept(CmRequest request, byte[] privateData);
 
     void disconnect();
 
     void disconnectGracefully(long nanos);
 
-    /** Ends what is under way, and stops the QP. */
+    /** Ends the connection or the attempts that are under way. */
     void close();
 
     /**

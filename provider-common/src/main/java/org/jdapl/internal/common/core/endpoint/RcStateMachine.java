@@ -4,6 +4,7 @@ import java.lang.annotation.Target;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.DatException;
@@ -21,6 +22,7 @@ import org.jdapl.internal.common.core.event.DatEvd;
 import org.jdapl.internal.common.core.event.MutableEvent;
 import org.jdapl.internal.common.core.queue.PostingQueue;
 import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.os.Futures;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +55,10 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     private boolean readsAllowed;
     private boolean bindsAllowed;
     private boolean draining;
+    private @Nullable CmStart start;
+
+    /** Whether the connection has ended, although its terminal event may still wait for the QP to stop. */
+    private boolean ended;
 
     RcStateMachine(EndpointResources resources) {
         this.resources = resources;
@@ -87,27 +93,34 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     }
 
     @Override
-    public void connect(Target listener, Duration timeout, byte[] privateData) {
+    public CmStart connect(Target listener, Duration timeout, byte[] privateData) {
         assert adapter.holdsControlLock();
-        connection = adapter.cm().connect(this, listener.address(), listener.qualifier(), privateData);
+        EndpointState before = state;
+        CmConnection begun = adapter.cm().connect(this, listener.address(), listener.qualifier(), privateData);
         target = listener;
         remoteAddress = listener.address();
         state = EndpointState.ACTIVE_CONNECTION_PENDING;
         deadline = scheduler.schedule(
-                Checks.nanos(timeout), () -> abandon(EventType.TIMED_OUT, listener.timeoutReason(timeout)));
+                Checks.nanos(timeout), () -> abandon(EventType.TIMED_OUT, listener.timeoutReason(timeout, begun)));
+        return watch(begun, before, () -> {});
     }
 
     @Override
-    public void accept(CmRequest request, byte[] privateData) {
+    public CmStart accept(CmRequest request, byte[] privateData) {
         assert adapter.holdsControlLock();
-        connection = request.accept(this, privateData);
+        EndpointState before = state;
+        CmConnection begun = request.accept(this, privateData);
         remoteAddress = request.remoteAddress();
         state = EndpointState.COMPLETION_PENDING;
+        return watch(begun, before, request::refuse);
     }
 
     @Override
     public void disconnect() {
         assert adapter.holdsControlLock();
+        if (ended) {
+            return;
+        }
         switch (state) {
             case UNCONNECTED, RESERVED, PASSIVE_CONNECTION_PENDING, TENTATIVE_CONNECTION_PENDING ->
                 throw new DatException(
@@ -123,7 +136,7 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     @Override
     public void disconnectGracefully(long nanos) {
         assert adapter.holdsControlLock();
-        if (state == EndpointState.CONNECTED) {
+        if (state == EndpointState.CONNECTED && !ended) {
             state = EndpointState.DISCONNECT_PENDING;
             draining = true;
             requests.dispatcher().requestAsyncProgress(true);
@@ -137,12 +150,8 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     @Override
     public void close() {
         assert adapter.holdsControlLock();
-        if (connection == null) {
-            queuePair().stop();
-            state = EndpointState.DISCONNECTED;
-        } else {
-            abandon(EventType.DISCONNECTED, "this side closed the endpoint");
-        }
+        abandon(EventType.DISCONNECTED, "this side closed the endpoint");
+        resources.steps.add(() -> state = EndpointState.DISCONNECTED);
     }
 
     @Override
@@ -166,11 +175,36 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
     public void connectQueuePair(QueuePair.ConnectParams params) {
         assert adapter.holdsControlLock();
         queuePair().connect(params);
         readsAllowed = params.rdmaReadsOut() > 0;
         bindsAllowed = params.duty() == QueuePair.Duty.BOTH;
+        queuePair().connected().whenComplete((connected, error) -> {
+            if (error != null) {
+                scheduler.execute(() -> abandonOnDeviceReport(
+                        EventType.UNREACHABLE,
+                        "the queue pair could not be connected: "
+                                + Futures.failureIn(error).getMessage()));
+            }
+        });
+    }
+
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // connectQueuePair handles a failure.
+    public void whenConnected(Runnable task) {
+        assert adapter.holdsControlLock();
+        CompletableFuture<Void> connected = queuePair().connected();
+        if (connected.isDone() && !connected.isCompletedExceptionally()) {
+            task.run();
+        } else {
+            connected.thenRun(() -> scheduler.execute(() -> {
+                if (connection != null) {
+                    task.run();
+                }
+            }));
+        }
     }
 
     @Override
@@ -180,7 +214,9 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
             return;
         }
         cancelDeadlineAndDrain();
-        requests.open(readsAllowed, bindsAllowed);
+        if (!endpoint.isClosed()) {
+            requests.open(readsAllowed, bindsAllowed);
+        }
         postEvent(EventType.ESTABLISHED, privateData, "");
         requests.releaseEarlyCompletions();
         receives.releaseEarlyCompletions();
@@ -189,9 +225,9 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     @Override
     public void ended(EventType type, byte[] privateData, String reason) {
         assert adapter.holdsControlLock();
-        if (state != EndpointState.DISCONNECTED) {
-            queuePair().stop();
-            finish(resolveOutcome(type), privateData, reason);
+        if (!ended && state != EndpointState.DISCONNECTED) {
+            markEnded();
+            resources.afterStop(() -> finish(resolveOutcome(type), privateData, reason));
         }
     }
 
@@ -231,6 +267,12 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
                         + (orderly ? " has closed its adapter" : " went away without disconnecting")));
     }
 
+    @Override
+    public void peerUnreachable(String reason) {
+        scheduler.execute(() ->
+                abandonOnDeviceReport(EventType.BROKEN, "the peer at " + remoteAddress + " is unreachable: " + reason));
+    }
+
     private void stopDraining() {
         assert adapter.holdsControlLock();
         if (draining) {
@@ -242,34 +284,69 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
         assert adapter.holdsControlLock();
         cancelDeadlineAndDrain();
         state = EndpointState.DISCONNECT_PENDING;
-        queuePair().stop();
-        requests.flush(PostingQueue.Mode.REJECTING);
-        receives.flush(PostingQueue.Mode.FLUSHING);
+        requests.rejectPosts(false);
+        resources.afterStop(() -> {
+            String reason = "this side disconnected";
+            requests.flush(modeUnlessClosed(PostingQueue.Mode.REJECTING), reason);
+            receives.flush(modeUnlessClosed(PostingQueue.Mode.FLUSHING), reason);
+        });
         Objects.requireNonNull(connection).disconnect();
     }
 
     /** Ends the connection for a cause on this side. */
     private void abandon(EventType type, String reason) {
-        if (stopAndAbandon()) {
-            finish(type, NO_DATA, reason);
-        }
+        stopAndAbandon(() -> finish(type, NO_DATA, reason));
     }
 
     /** Ends the connection for a cause that the device has reported. */
     private void abandonOnDeviceReport(EventType type, String reason) {
-        if (stopAndAbandon()) {
-            finish(resolveOutcome(type), NO_DATA, reason);
+        stopAndAbandon(() -> finish(resolveOutcome(type), NO_DATA, reason));
+    }
+
+    private void stopAndAbandon(Runnable finish) {
+        assert adapter.holdsControlLock();
+        CmConnection abandoned = connection;
+        if (abandoned != null) {
+            markEnded();
+            resources.afterStop(() -> {});
+            abandoned.abandon();
+            resources.steps.add(finish);
         }
     }
 
-    private boolean stopAndAbandon() {
+    private void markEnded() {
         assert adapter.holdsControlLock();
-        if (connection == null) {
-            return false;
+        ended = true;
+        connection = null;
+        cancelDeadlineAndDrain();
+        if (start != null) {
+            start.attemptEnded();
         }
-        queuePair().stop();
-        connection.abandon();
-        return true;
+    }
+
+    /** @param onLateRefusal tells the peer, if the CM refuses after the application's call has returned */
+    private CmStart watch(CmConnection begun, EndpointState before, Runnable onLateRefusal) {
+        connection = begun;
+        start = new CmStart(
+                endpoint,
+                begun,
+                () -> {
+                    cancelDeadlineAndDrain();
+                    connection = null;
+                    target = null;
+                    remoteAddress = null;
+                    state = before;
+                },
+                reason -> {
+                    onLateRefusal.run();
+                    ended(EventType.UNREACHABLE, NO_DATA, reason);
+                });
+        return start;
+    }
+
+    /** A post that races with a close must not put a completion behind the terminal event. */
+    private PostingQueue.Mode modeUnlessClosed(PostingQueue.Mode mode) {
+        return endpoint.isClosed() ? PostingQueue.Mode.CLOSED : mode;
     }
 
     /**
@@ -286,23 +363,18 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
 
     private void finish(EventType type, byte[] privateData, String reason) {
         assert adapter.holdsControlLock();
-        connection = null;
-        cancelDeadlineAndDrain();
         if (receives.hasEarlyCompletions()) {
             established(NO_DATA);
         }
-        // A post that races with a close must not put a completion behind the terminal event.
-        PostingQueue.Mode afterwards = endpoint.isClosed() ? PostingQueue.Mode.CLOSED : PostingQueue.Mode.FLUSHING;
-        requests.flush(afterwards);
-        receives.flush(afterwards);
-        config.windows().revokeThrough(requests);
         // A side whose operation failed gets BROKEN, even if the peer's disconnect came first.
-        String failed = failure.get();
-        if (failed != null && type == EventType.DISCONNECTED) {
-            postEvent(EventType.BROKEN, NO_DATA, failed);
-        } else {
-            postEvent(type, privateData, reason);
-        }
+        String failed = type == EventType.DISCONNECTED ? failure.get() : null;
+        EventType outcome = failed == null ? type : EventType.BROKEN;
+        String cause = failed == null ? reason : failed;
+        String flushReason = "the connection ended first, as " + outcome + (cause.isEmpty() ? "" : ": " + cause);
+        requests.flush(modeUnlessClosed(PostingQueue.Mode.FLUSHING), flushReason);
+        receives.flush(modeUnlessClosed(PostingQueue.Mode.FLUSHING), flushReason);
+        config.windows().revokeThrough(requests);
+        postEvent(outcome, privateData, cause);
     }
 
     private void cancelDeadlineAndDrain() {

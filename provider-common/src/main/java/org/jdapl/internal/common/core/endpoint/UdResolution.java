@@ -38,6 +38,7 @@ final class UdResolution implements CmEndpoint {
     private byte @Nullable [] requestData;
 
     private OptionalLong qualifier = OptionalLong.empty();
+    private @Nullable CmStart start;
     private boolean finished;
 
     UdResolution(EndpointResources resources, IaAddress peer, Consumer<UdResolution> onEnd) {
@@ -49,18 +50,21 @@ final class UdResolution implements CmEndpoint {
         adapter = config.adapter();
     }
 
-    void connect(EndpointStateMachine.Target target, Duration timeout, byte[] privateData) {
+    CmStart connect(EndpointStateMachine.Target target, Duration timeout, byte[] privateData) {
         assert adapter.holdsControlLock();
         qualifier = OptionalLong.of(target.qualifier());
-        connection = adapter.cm().connect(this, target.address(), target.qualifier(), privateData);
+        CmConnection begun = adapter.cm().connect(this, target.address(), target.qualifier(), privateData);
         deadline = adapter.scheduler()
-                .schedule(Checks.nanos(timeout), () -> abandon(EventType.TIMED_OUT, target.timeoutReason(timeout)));
+                .schedule(
+                        Checks.nanos(timeout),
+                        () -> abandon(EventType.TIMED_OUT, target.timeoutReason(timeout, begun)));
+        return watch(begun, () -> {});
     }
 
-    void accept(CmRequest request, byte[] privateData) {
+    CmStart accept(CmRequest request, byte[] privateData) {
         assert adapter.holdsControlLock();
         requestData = request.privateData();
-        connection = request.accept(this, privateData);
+        return watch(request.accept(this, privateData), request::refuse);
     }
 
     void abandon(EventType type, String reason) {
@@ -137,6 +141,25 @@ final class UdResolution implements CmEndpoint {
         }
     }
 
+    /** @param onLateRefusal tells the peer, if the CM refuses after the application's call has returned */
+    private CmStart watch(CmConnection begun, Runnable onLateRefusal) {
+        connection = begun;
+        start = new CmStart(endpoint, begun, this::forget, reason -> {
+            onLateRefusal.run();
+            ended(EventType.UNREACHABLE, new byte[0], reason);
+        });
+        return start;
+    }
+
+    private void forget() {
+        assert adapter.holdsControlLock();
+        finished = true;
+        if (deadline != null) {
+            deadline.cancel();
+        }
+        onEnd.accept(this);
+    }
+
     private void abandonCmConnection() {
         if (connection != null) {
             connection.abandon();
@@ -145,12 +168,10 @@ final class UdResolution implements CmEndpoint {
     }
 
     private void finish(MutableEvent event, Counter counter) {
-        assert adapter.holdsControlLock();
-        finished = true;
-        if (deadline != null) {
-            deadline.cancel();
+        forget();
+        if (start != null) {
+            start.attemptEnded();
         }
-        onEnd.accept(this);
         endpoint.count(counter);
         adapter.log().outcome(endpoint, peer, event.type(), event.reason());
         config.connectionEvd().add(event);

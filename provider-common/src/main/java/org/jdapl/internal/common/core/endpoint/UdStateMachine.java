@@ -6,6 +6,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
@@ -15,6 +16,8 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.queue.PostingQueue;
+import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.os.Futures;
 
 /**
  * The state machine of a datagram (UD) endpoint. Its connects and accepts only resolve address handles, and it restarts
@@ -25,6 +28,7 @@ final class UdStateMachine implements EndpointStateMachine {
     private final AdapterContext adapter;
     private final Set<UdResolution> resolutions = new LinkedHashSet<>();
     private final AtomicBoolean recovering = new AtomicBoolean();
+    private CompletableFuture<Void> restart = Futures.done();
     private volatile EndpointState state = EndpointState.UNCONNECTED;
 
     UdStateMachine(EndpointResources resources) {
@@ -53,20 +57,22 @@ final class UdStateMachine implements EndpointStateMachine {
     }
 
     @Override
-    public void connect(Target target, Duration timeout, byte[] privateData) {
+    public CmStart connect(Target target, Duration timeout, byte[] privateData) {
         assert adapter.holdsControlLock();
         adapter.require(Capability.DATAGRAM_CONNECT);
         UdResolution resolution = new UdResolution(resources, target.address(), resolutions::remove);
-        resolution.connect(target, timeout, privateData);
+        CmStart start = resolution.connect(target, timeout, privateData);
         resolutions.add(resolution);
+        return start;
     }
 
     @Override
-    public void accept(CmRequest request, byte[] privateData) {
+    public CmStart accept(CmRequest request, byte[] privateData) {
         assert adapter.holdsControlLock();
         UdResolution resolution = new UdResolution(resources, request.remoteAddress(), resolutions::remove);
-        resolution.accept(request, privateData);
+        CmStart start = resolution.accept(request, privateData);
         resolutions.add(resolution);
+        return start;
     }
 
     @Override
@@ -78,7 +84,6 @@ final class UdStateMachine implements EndpointStateMachine {
     @Override
     public void close() {
         assert adapter.holdsControlLock();
-        resources.queuePair().stop();
         state = EndpointState.DISCONNECTED;
         List.copyOf(resolutions)
                 .forEach(resolution -> resolution.abandon(EventType.DISCONNECTED, "this side closed the endpoint"));
@@ -105,18 +110,37 @@ final class UdStateMachine implements EndpointStateMachine {
         if (resources.endpoint.isClosed()) {
             return;
         }
-        resources.queuePair().stop();
         List<PostingQueue> queues = List.of(resources.requests, resources.receives);
-        queues.forEach(PostingQueue::flushForRestart);
+        QueuePair queuePair = resources.queuePair();
+        String flushReason = "an earlier operation of the endpoint failed: " + reason;
+        resources.afterStop(() -> queues.forEach(queue -> queue.flushForRestart(flushReason)));
+        resources.steps.addAsync(() -> {
+            recovering.set(false);
+            restart = resources.endpoint.isClosed()
+                    ? Futures.done()
+                    : resources.endpoint.runOnWorker(() -> {
+                        queuePair.restart();
+                        queues.forEach(PostingQueue::resume);
+                    });
+            return restart;
+        });
+        resources.steps.add(() -> reportRestart(reason));
+    }
+
+    private void reportRestart(String reason) {
+        assert adapter.holdsControlLock();
+        if (resources.endpoint.isClosed()) {
+            return;
+        }
         String outcome = "";
         try {
-            recovering.set(false);
-            resources.queuePair().restart();
-            queues.forEach(PostingQueue::resume);
+            Futures.result(restart);
         } catch (DatException e) {
-            outcome = "; it now flushes every post, since it could not be restarted: " + e.getMessage();
+            String cause = "it could not be restarted: " + e.getMessage();
+            outcome = "; it now flushes every post, since " + cause;
             state = EndpointState.DISCONNECTED;
-            queues.forEach(queue -> queue.flush(PostingQueue.Mode.FLUSHING));
+            resources.requests.flush(PostingQueue.Mode.FLUSHING, "the endpoint failed, and " + cause);
+            resources.receives.flush(PostingQueue.Mode.FLUSHING, "the endpoint failed, and " + cause);
         }
         adapter.reportAsync(EventType.ENDPOINT_BROKEN, resources.endpoint, reason + outcome);
     }

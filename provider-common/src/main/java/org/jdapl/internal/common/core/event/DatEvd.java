@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.Counters;
 import org.jdapl.dat.DatException;
@@ -30,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * the CQ and the work queues that report to the CQ.
  */
 public final class DatEvd extends Resource implements EventDispatcher, CounterSet.Source {
+    private static final int MAX_DELAYS_DESCRIBED = 3;
+
     private final QueueLock lock = new QueueLock();
     private final CompletionQueue completionQueue;
     private final AdapterContext adapter;
@@ -49,6 +52,9 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
     private volatile boolean enabled = true;
     private int unsignalledSources;
 
+    /** The connection requests among the queued events. The count changes under the queue lock. */
+    private int queuedRequests;
+
     /** Changes under both the control lock and the queue lock, so either is enough to read it. */
     private @Nullable DatCno cno;
 
@@ -60,18 +66,30 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
         events = new EventQueue(closeable ? capacity : 1);
         completionQueue = adapter.device().createCompletionQueue(lock);
         waiter = new EvdWaiter(this, completionQueue, events, spinNanos);
-        adapter.addCounterSource(this);
     }
 
     /** Creates an EVD for the application, on which a wait spins for the given time before it sleeps. */
     public static DatEvd create(AdapterContext adapter, int capacity, long spinNanos) {
+        adapter.root().requireOpen();
         checkCapacity(adapter, capacity);
-        return new DatEvd(adapter, capacity, true, spinNanos);
+        return create(adapter, capacity, true, spinNanos);
     }
 
     /** Creates the asynchronous EVD, which closes only with its adapter. */
     public static DatEvd createAsync(AdapterContext adapter, int capacity, long spinNanos) {
-        return new DatEvd(adapter, capacity, false, spinNanos);
+        return create(adapter, capacity, false, spinNanos);
+    }
+
+    private static DatEvd create(AdapterContext adapter, int capacity, boolean closeable, long spinNanos) {
+        return adapter.root()
+                .create(
+                        () -> new DatEvd(adapter, capacity, closeable, spinNanos),
+                        created -> {
+                            adapter.addCounterSource(created);
+                            created.dependOn(adapter.root());
+                            return created;
+                        },
+                        unused -> unused.completionQueue.close());
     }
 
     public QueueLock lock() {
@@ -153,6 +171,30 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
             lock.unlock();
         }
         return deliver(first, handler, limit);
+    }
+
+    /** Adds to the message of a timeout what is known of the operations that have not finished. */
+    @Override
+    public Event expect(EventType type, Duration timeout) throws InterruptedException {
+        try {
+            return EventDispatcher.super.expect(type, timeout);
+        } catch (DatException e) {
+            if (e.type() != ReturnType.TIMEOUT_EXPIRED) {
+                throw e;
+            }
+            List<EventSource> queues;
+            synchronized (control) {
+                queues = List.copyOf(sources);
+            }
+            throw new DatException(
+                    e.type(),
+                    e.getMessage()
+                            + queues.stream()
+                                    .flatMap(queue -> queue.describeDelay().stream())
+                                    .limit(MAX_DELAYS_DESCRIBED)
+                                    .map(delay -> "; " + delay)
+                                    .collect(Collectors.joining()));
+        }
     }
 
     @Override
@@ -265,8 +307,8 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
         if (cno != null) {
             cno.dispatcherClosed(this);
         }
-        waiter.awaitExit();
-        completionQueue.close();
+        waiter.wakeIfWaiting();
+        freeLater(this::free);
         // The application can no longer take the queued connection requests, so nobody else would answer them.
         List<Resource> unseen = new ArrayList<>();
         lock.run(() -> events.forEach(event -> {
@@ -275,7 +317,14 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
             }
         }));
         unseen.forEach(Resource::closeNow);
-        adapter.removeCounterSource(this);
+    }
+
+    private void free() {
+        waiter.awaitExit();
+        synchronized (control) {
+            adapter.removeCounterSource(this);
+        }
+        completionQueue.close();
     }
 
     /**
@@ -304,6 +353,33 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
     /** Adds an event, whatever the capacity. */
     public void add(MutableEvent event) {
         lock.run(() -> append(true).set(event));
+    }
+
+    /** Adds the event of a connection request. */
+    public void addRequest(MutableEvent event) {
+        lock.run(() -> {
+            queuedRequests++;
+            append(true).set(event);
+        });
+    }
+
+    /** Returns how many connection requests the application has yet to take. */
+    public int queuedRequests() {
+        lock.lock();
+        try {
+            return queuedRequests;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Polls the CQ, unless this EVD has been closed. */
+    public void progressIfOpen() {
+        lock.run(() -> {
+            if (!isClosed()) {
+                completionQueue.progress();
+            }
+        });
     }
 
     public void addSource(EventSource queue) {
@@ -404,6 +480,9 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
         assert lock.isHeldByCurrentThread();
         MutableEvent event = events.remove();
         event.markTaken();
+        if (event.isConnectionRequest()) {
+            queuedRequests--;
+        }
         return event;
     }
 

@@ -97,7 +97,7 @@ final class EvdWaiter {
         Backoff.until(() -> !wakeIfWaiting(), Long.MAX_VALUE);
     }
 
-    private boolean wakeIfWaiting() {
+    boolean wakeIfWaiting() {
         lock.lock();
         try {
             wakeSleeper();

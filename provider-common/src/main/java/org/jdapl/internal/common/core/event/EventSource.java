@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.core.event;
 
+import java.util.Optional;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.internal.common.core.base.CounterSet;
 
@@ -9,6 +10,9 @@ public interface EventSource extends CounterSet.Source {
 
     /** Tells whether some of its completions may be unsignalled, which means that they end no wait. */
     boolean mayQueueUnsignalled();
+
+    /** Says why this queue's oldest operation does not finish, if it has one. The caller holds no queue lock. */
+    Optional<String> describeDelay();
 
     /** Called under the queue lock when the application takes a completion, which frees a slot in the work queue. */
     void eventTaken();

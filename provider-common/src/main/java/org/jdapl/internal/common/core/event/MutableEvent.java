@@ -33,6 +33,8 @@ public final class MutableEvent implements Event {
     private static final CompletionStatus[] STATUSES = CompletionStatus.values();
     private static final int COMPLETION = EventType.COMPLETION.ordinal();
     private static final int SOFTWARE = EventType.SOFTWARE.ordinal();
+    private static final int CONNECTION_REQUEST = EventType.CONNECTION_REQUEST.ordinal();
+    private static final int SUCCESS = CompletionStatus.SUCCESS.ordinal();
     private static final byte[] NO_DATA = {};
     private static final VarHandle LENT = VarHandles.handle(MethodHandles.lookup(), "lent", boolean.class);
 
@@ -47,6 +49,9 @@ public final class MutableEvent implements Event {
     private @Nullable DatagramSource sender;
     private @Nullable EventSource source;
     private @Nullable Details details;
+
+    /** Why a completion failed. It is stale in any other event, which saves a success the store. */
+    private String failure = "";
 
     /**
      * The fields of connection events and asynchronous events.
@@ -124,6 +129,11 @@ public final class MutableEvent implements Event {
         setReferences(source, null);
     }
 
+    /** Gives a completion that has not succeeded its reason. */
+    public void setFailure(String reason) {
+        failure = reason;
+    }
+
     public void setSender(DatagramSource from) {
         if (sender == null) {
             sender = new DatagramSource();
@@ -149,6 +159,9 @@ public final class MutableEvent implements Event {
         hasSender = false;
         if (other.hasSender) {
             setSender(other.requireSender());
+        }
+        if (other.isFailedCompletion()) {
+            failure = other.failure;
         }
         setReferences(other.source, other.details);
     }
@@ -295,6 +308,9 @@ public final class MutableEvent implements Event {
 
     @Override
     public String reason() {
+        if (isFailedCompletion()) {
+            return failure;
+        }
         return details == null ? "" : details.reason();
     }
 
@@ -310,12 +326,20 @@ public final class MutableEvent implements Event {
         Endpoint endpoint = endpointIfAny();
         if (type == COMPLETION) {
             return "COMPLETION of " + operation() + " on " + endpoint + ": " + status() + ", " + length
-                    + " bytes, cookie " + cookie;
+                    + " bytes, cookie " + cookie + (isFailedCompletion() ? ": " + failure : "");
         }
         if (type == SOFTWARE) {
             return "SOFTWARE with cookie " + cookie;
         }
         return type() + (endpoint == null ? "" : " on " + endpoint) + (reason().isEmpty() ? "" : ": " + reason());
+    }
+
+    boolean isConnectionRequest() {
+        return type == CONNECTION_REQUEST;
+    }
+
+    private boolean isFailedCompletion() {
+        return type == COMPLETION && status != SUCCESS;
     }
 
     private @Nullable Endpoint endpointIfAny() {

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class NotificationAgent {
     private final DatCno cno;
-    private final ByteBuffer oneByte = ByteBuffer.allocateDirect(1);
+    private final ByteBuffer oneByte = ByteBuffer.allocate(1);
 
     @GuardedBy("this")
     private @Nullable AgentRunner runner;
@@ -203,10 +203,7 @@ final class NotificationAgent {
             rollback.commit();
             return ends;
         } catch (IOException e) {
-            throw new DatException(
-                    ReturnType.INSUFFICIENT_RESOURCES,
-                    "cannot open a pipe: " + Reasons.describe(e) + "; see ulimit -n",
-                    e);
+            throw new DatException(ReturnType.INSUFFICIENT_RESOURCES, "cannot open a pipe: " + Reasons.describe(e), e);
         }
     }
 

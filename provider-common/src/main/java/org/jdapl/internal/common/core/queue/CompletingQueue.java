@@ -49,6 +49,9 @@ abstract class CompletingQueue extends WorkQueue implements EventSource {
 
     private @Nullable Runnable onDrained;
 
+    /** The reason of the operations that are flushed. It is built once, so that a flush allocates nothing. */
+    private String flushReason = FailureReasons.of(CompletionStatus.FLUSHED, Operation.SEND, 0);
+
     CompletingQueue(QueueOwner endpoint, QueueConfig config, Consumer<String> failureHandler) {
         super(
                 config.dispatcher().completionQueue(),
@@ -208,7 +211,12 @@ abstract class CompletingQueue extends WorkQueue implements EventSource {
     @Override
     protected final void onFailure(Operation operation, CompletionStatus status) {
         assert lock.isHeldByCurrentThread();
-        failureHandler.accept(operation + " ended with " + status);
+        failureHandler.accept(operation + " ended with " + status + ": " + reasonOf(get(finished() - 1), status));
+    }
+
+    final void setFlushReason(String reason) {
+        assert lock.isHeldByCurrentThread();
+        flushReason = reason;
     }
 
     final int unfinished() {
@@ -251,8 +259,16 @@ abstract class CompletingQueue extends WorkQueue implements EventSource {
     private void reportFailure(WorkRequest request, Operation operation, CompletionStatus status) {
         if (!request.isImplied()) {
             counts.failed(status);
-            newEvent(true).setCompletion(this, request.cookie(), operation, status, 0, 0);
+            MutableEvent event = newEvent(true);
+            event.setCompletion(this, request.cookie(), operation, status, 0, 0);
+            event.setFailure(status == CompletionStatus.FLUSHED ? flushReason : reasonOf(request, status));
         }
+    }
+
+    private String reasonOf(WorkRequest request, CompletionStatus status) {
+        return failureCause().isEmpty()
+                ? FailureReasons.of(status, request.operation(), request.length())
+                : failureCause();
     }
 
     private MutableEvent newEvent(boolean wakes) {

@@ -6,6 +6,7 @@ import java.util.EnumSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.DatException;
@@ -25,11 +26,12 @@ import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.WindowBinding;
 import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.common.os.Futures;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A memory window, which DAT calls a remote memory region (RMR). It counts as bound from the post of a bind to the post
- * of an unbind. Where no work request can revoke its key, it replaces the device's window with a new one. A thread may
+ * of an unbind. Where no work request can revoke its key, it closes the device's window, and the next bind creates a new one. A thread may
  * take the window's lock while it holds a queue lock.
  */
 public final class DatRmr extends Resource implements MemoryWindow {
@@ -49,7 +51,9 @@ public final class DatRmr extends Resource implements MemoryWindow {
 
     /** One window of the device, and what it is or may yet be bound to. Each revocation starts a new generation. */
     private final class Generation implements WorkRequest.ResourceRef {
-        final DeviceWindow window = zone.domain().createWindow();
+        /** Null from a revocation until the next bind. */
+        @Nullable
+        DeviceWindow window;
 
         /** The region of each unfinished bind and unbind, in the order of posting. */
         final ArrayDeque<DatLmr> pendingRegions = new ArrayDeque<>();
@@ -84,13 +88,23 @@ public final class DatRmr extends Resource implements MemoryWindow {
         }
     }
 
-    public DatRmr(ZoneContext zone, WindowRegistry windows) {
+    private DatRmr(ZoneContext zone, WindowRegistry windows, DeviceWindow window) {
         super(Kind.MEMORY_WINDOW, zone.resource());
         this.zone = zone;
         this.windows = windows;
         current = new Generation();
-        key = current.window.key();
-        windows.add(current.window, this);
+        current.window = window;
+        key = window.key();
+        windows.add(window, this);
+        dependOn(zone.resource());
+    }
+
+    public static DatRmr create(ZoneContext zone, WindowRegistry windows) {
+        return zone.resource()
+                .create(
+                        zone.domain()::createWindow,
+                        window -> new DatRmr(zone, windows, window),
+                        unused -> discard(zone, unused));
     }
 
     static int remoteBits(Set<Privilege> privileges) {
@@ -145,13 +159,24 @@ public final class DatRmr extends Resource implements MemoryWindow {
         }
     }
 
+    /** Gives this window a device's window again after a revocation. The caller holds no lock. */
+    void renewIfRevoked() {
+        lock.lock();
+        boolean revoked = current.window == null;
+        lock.unlock();
+        if (revoked) {
+            create(zone.domain()::createWindow, this::adopt, unused -> discard(zone, unused));
+        }
+    }
+
     /**
      * Fills in a bind that is about to be posted.
      *
      * @param connected false if the bind will only be flushed
      * @param unbind the slot in front of the bind, if the window was bound through this queue when the caller checked
+     * @return false if the window has been revoked since {@link #renewIfRevoked}
      */
-    void bind(
+    boolean bind(
             PostingQueue requests,
             boolean connected,
             @Nullable WorkRequest unbind,
@@ -166,6 +191,10 @@ public final class DatRmr extends Resource implements MemoryWindow {
             requireUsableThrough(requests);
             // The check is under the window's lock, so either it sees the region's close, or the close sees this bind.
             region.requireOpen();
+            DeviceWindow window = current.window;
+            if (window == null) {
+                return false;
+            }
 
             if (unbind != null) {
                 unbind.begin(
@@ -178,21 +207,20 @@ public final class DatRmr extends Resource implements MemoryWindow {
                 describeUnbind(unbind);
             }
             key = DeviceWindow.keyAfter(
-                    DeviceWindow.indexOf(key) == DeviceWindow.indexOf(current.window.key())
-                            ? key
-                            : current.window.key());
+                    DeviceWindow.indexOf(key) == DeviceWindow.indexOf(window.key()) ? key : window.key());
             Registration memory = region.registrationAt(offset);
             address = memory.remoteAddress() + (region.address() + offset - memory.address());
             length = size;
             granted = privileges;
             bind.setRemote(address, key, 0);
-            bind.binding().set(current.window, memory, size, privileges);
+            bind.binding().set(window, memory, size, privileges);
             if (connected) {
                 current.hold(bind, region);
                 current.region = region;
                 current.requests = requests;
                 current.bound = true;
             }
+            return true;
         } finally {
             lock.unlock();
         }
@@ -224,7 +252,7 @@ public final class DatRmr extends Resource implements MemoryWindow {
             // A rebind to another region may have finished unseen.
             requests.outstanding();
             if (queueBoundTo(region) != null) {
-                revoke();
+                region.retainUntil(revoke());
             }
         }
     }
@@ -232,7 +260,7 @@ public final class DatRmr extends Resource implements MemoryWindow {
     void revokeIfThrough(PostingQueue requests) {
         assert holdsControlLock();
         if (locked(() -> current.requests == requests && current.isInUse())) {
-            revoke();
+            retainUntil(revoke());
         }
     }
 
@@ -241,26 +269,37 @@ public final class DatRmr extends Resource implements MemoryWindow {
         assert holdsControlLock();
         // A bind that began before the close is posted by the time that it releases its queue lock, and the device
         // waits for that lock before it frees the window.
-        lock.awaitCurrentHolder();
-        windows.remove(current.window, this);
-        current.window.close();
+        retainUntil(revoke());
     }
 
-    private void revoke() {
+    /** Returns a future that completes when no peer can use the key. */
+    private CompletableFuture<Void> revoke() {
         assert holdsControlLock();
-        Generation old = current;
-        Generation fresh;
-        try {
-            fresh = new Generation();
-        } catch (DatException e) {
-            zone.adapter().log().warn(this + " is closed, since its key could not be renewed: " + e.getMessage());
-            closeNow();
-            return;
+        DeviceWindow window = current.window;
+        lock.run(() -> current = new Generation());
+        if (window == null) {
+            return Futures.done();
         }
-        windows.add(fresh.window, this);
-        lock.run(() -> current = fresh);
-        windows.remove(old.window, this);
-        old.window.close();
+        windows.remove(window, this);
+        window.close();
+        return window.closed();
+    }
+
+    private DatRmr adopt(DeviceWindow window) {
+        assert holdsControlLock();
+        if (current.window == null) {
+            windows.add(window, this);
+            lock.run(() -> current.window = window);
+        } else {
+            discard(zone, window);
+        }
+        return this;
+    }
+
+    private static void discard(ZoneContext zone, DeviceWindow unused) {
+        synchronized (zone.resource().controlLock()) {
+            unused.close();
+        }
     }
 
     private @Nullable PostingQueue queueBoundTo(DatLmr region) {

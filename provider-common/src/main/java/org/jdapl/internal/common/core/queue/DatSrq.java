@@ -1,6 +1,7 @@
 package org.jdapl.internal.common.core.queue;
 
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.DatException;
@@ -40,7 +41,7 @@ public final class DatSrq extends Resource implements SharedReceiveQueue {
     private volatile int lowWatermark;
     private int outstanding;
 
-    public DatSrq(ZoneContext zone, int depth, int maxSegments) {
+    private DatSrq(ZoneContext zone, int depth, int maxSegments) {
         super(Kind.SHARED_RECEIVE_QUEUE, zone.resource());
         this.zone = zone;
         adapter = zone.adapter();
@@ -54,6 +55,17 @@ public final class DatSrq extends Resource implements SharedReceiveQueue {
         builder = new WorkRequestBuilder(this, zone, maxSegments, workQueue.maxSegments());
         lock = workQueue.lock();
         deviceSrq = zone.domain().createSrq(workQueue);
+    }
+
+    public static DatSrq create(ZoneContext zone, int depth, int maxSegments) {
+        return zone.resource()
+                .create(
+                        () -> new DatSrq(zone, depth, maxSegments),
+                        created -> {
+                            created.dependOn(zone.resource());
+                            return created;
+                        },
+                        unused -> unused.deviceSrq.close());
     }
 
     @Override
@@ -188,17 +200,22 @@ public final class DatSrq extends Resource implements SharedReceiveQueue {
     @Override
     protected void release() {
         assert holdsControlLock();
-        deviceSrq.close();
+        freeLater(deviceSrq::close);
     }
 
     /**
      * Polls the EVDs of the SRQ's endpoints, so that messages which have arrived count as having used their receives.
      */
     private void progressDispatchers() {
+        List<DatEvd> dispatchers;
         synchronized (control) {
             requireOpen();
-            receiveQueues.stream().map(CompletingQueue::dispatcher).distinct().forEach(DatEvd::size);
+            dispatchers = receiveQueues.stream()
+                    .map(CompletingQueue::dispatcher)
+                    .distinct()
+                    .toList();
         }
+        dispatchers.forEach(DatEvd::progressIfOpen);
     }
 
     private int checkedDepth(int depth) {

@@ -2,6 +2,7 @@ package org.jdapl.internal.common.core.queue;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jdapl.dat.AddressHandle;
@@ -230,6 +231,7 @@ public final class PostingQueue extends CompletingQueue {
         DatRmr ours = builder.checked(window);
         DatLmr region = builder.checkedForWindow(memory, offset, length);
         int granted = DatRmr.remoteBits(privileges);
+        ours.renewIfRevoked();
         lock.lock();
         try {
             requireAllowed(Operation.BIND);
@@ -250,7 +252,7 @@ public final class PostingQueue extends CompletingQueue {
             }
             WorkRequest bind = get(posted() + slotsNeeded - 1);
             builder.begin(bind, Operation.BIND, cookie, flags);
-            ours.bind(
+            boolean described = ours.bind(
                     this,
                     mode == Mode.OPEN,
                     slotsNeeded == 2 ? get(posted()) : null,
@@ -259,13 +261,17 @@ public final class PostingQueue extends CompletingQueue {
                     offset,
                     length,
                     granted);
-            if (slotsNeeded == 2) {
-                commit();
+            if (described) {
+                if (slotsNeeded == 2) {
+                    commit();
+                }
+                return submitNext();
             }
-            return submitNext();
         } finally {
             lock.unlock();
         }
+        // Another thread has just closed the region or the connection of the window's earlier binding.
+        return postBind(window, memory, offset, length, privileges, cookie, flags);
     }
 
     public boolean postUnbind(MemoryWindow window, long cookie, CompletionFlags flags) {
@@ -326,6 +332,28 @@ public final class PostingQueue extends CompletingQueue {
         }
     }
 
+    /** Tells whether the oldest request is known to wait for the peer to post a receive. */
+    public boolean waitsForPeersReceive() {
+        lock.lock();
+        try {
+            return mode != Mode.CLOSED && !receiving && unfinished() > 0 && queuePair.waitsForPeersReceive();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    @Override
+    public Optional<String> describeDelay() {
+        int unfinished = receiving ? 0 : outstanding();
+        if (unfinished == 0) {
+            return Optional.empty();
+        }
+        return Optional.of(endpoint + " has " + unfinished + " requests under way"
+                + (waitsForPeersReceive()
+                        ? ", and the oldest waits for the peer, which has posted no receive for it"
+                        : ""));
+    }
+
     public void open(boolean withReads, boolean withBinds) {
         lock.run(() -> {
             mode = Mode.OPEN;
@@ -343,10 +371,16 @@ public final class PostingQueue extends CompletingQueue {
         });
     }
 
+    /** Rejects later posts, while the QP has yet to stop. */
+    public void rejectPosts(boolean closed) {
+        lock.run(() -> mode = closed ? Mode.CLOSED : Mode.REJECTING);
+    }
+
     /** Flushes what the stopped QP left unfinished, and treats later posts in the given way. */
-    public void flush(Mode next) {
+    public void flush(Mode next, String reason) {
         lock.run(() -> {
             mode = next;
+            setFlushReason(reason);
             whenDrained(null);
             queueEarlyCompletions();
             flush();
@@ -354,12 +388,20 @@ public final class PostingQueue extends CompletingQueue {
     }
 
     /** Flushes the queue of a QP that is about to be restarted. Later posts wait for {@link #resume}. */
-    public void flushForRestart() {
-        lock.run(this::reset);
+    public void flushForRestart(String reason) {
+        lock.run(() -> {
+            setFlushReason(reason);
+            reset();
+        });
     }
 
+    /** Submits the posts that came during a restart. This may wait, so the caller holds no lock. */
     public void resume() {
-        lock.run(this::submit);
+        lock.run(() -> {
+            if (mode == Mode.OPEN) {
+                submit();
+            }
+        });
         awaitReceivesPosted();
     }
 

@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.core.queue;
 
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -14,7 +15,7 @@ import org.jdapl.internal.common.core.event.DatagramPeer;
 import org.jdapl.internal.common.core.memory.ZoneContext;
 import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.common.device.work.WorkRequest;
-import org.jdapl.internal.common.os.Backoff;
+import org.jdapl.internal.common.os.Rollback;
 
 /**
  * An address handle. The device's handle is freed when this one is closed and the last send that uses it has finished.
@@ -53,13 +54,14 @@ public final class UdAddressHandle extends DatagramPeer implements WorkRequest.R
 
     /** Waits until the path is resolved. If there is no path, it closes this handle and throws. */
     public void awaitResolved() {
-        assert !holdsControlLock();
-        Backoff.assertMaySleep();
-        try {
-            resolved.join();
-        } catch (CompletionException e) {
-            closeNow();
-            throw failureIn(e);
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(this::closeNow);
+            await(
+                    resolved.exceptionally(error -> {
+                        throw failureIn(error);
+                    }),
+                    List.of(this));
+            rollback.commit();
         }
     }
 

@@ -153,6 +153,15 @@ public abstract class WorkQueue {
     public final void countDroppedDatagrams(long count) {
         assert isLocked();
         droppedDatagrams += count;
+        onDatagramsDropped();
+    }
+
+    /** Is called after each {@link #countDroppedDatagrams}, under the lock, and must not block. */
+    protected void onDatagramsDropped() {}
+
+    /** Tells whether a datagram whose receiver has no room is dropped at once, rather than holding up the sends behind it. */
+    public boolean dropsBlockedDatagrams() {
+        return false;
     }
 
     public final long droppedDatagrams() {
