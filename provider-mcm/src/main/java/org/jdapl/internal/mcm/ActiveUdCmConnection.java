@@ -36,6 +36,15 @@ final class ActiveUdCmConnection extends UdCmConnection {
     }
 
     @Override
+    public String waitingFor() {
+        return replied
+                ? "it has accepted, but the device has not yet connected this side's queue pair"
+                : sendFailure()
+                        .map(cause -> "this side could not send the request: " + cause)
+                        .orElse("");
+    }
+
+    @Override
     void receiveDuringSetUp(UdCmMessage message) {
         if (message.op() == CmOp.REJ_CM
                 && message.source().locality() == Locality.MSS
@@ -86,7 +95,10 @@ final class ActiveUdCmConnection extends UdCmConnection {
             splitAndRenew();
             request();
         } catch (DatException e) {
-            end(EventType.UNREACHABLE, peerName() + " needs a second queue pair on this side: " + e.getMessage());
+            end(
+                    EventType.UNREACHABLE,
+                    peerName() + " needs a request with two queue pairs, which this side could not make: "
+                            + e.getMessage());
         }
     }
 

@@ -2,8 +2,10 @@ package org.jdapl.internal.mcm;
 
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.AbstractCmConnection;
 import org.jdapl.internal.common.cm.CmEndpoint;
@@ -15,6 +17,7 @@ import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.mcm.wire.CmPeer;
 import org.jdapl.internal.mcm.wire.UdCmMessage;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The messages of one connection. A subclass does the set-up, after which both sides behave alike: a side disconnects with
@@ -26,6 +29,9 @@ abstract class UdCmConnection extends AbstractCmConnection {
     private CmPeer peer;
     private ConnParams params = ConnParams.NONE;
     private boolean peerGone;
+
+    /** The shortage that kept the last transmission from leaving. */
+    private @Nullable String shortage;
 
     UdCmConnection(UdCmContext context, CmPeer local, CmPeer peer, IaAddress peerAddress, long qualifier) {
         super(context.scheduler(), context.log(), Reasons.peer(peerAddress, qualifier));
@@ -73,14 +79,14 @@ abstract class UdCmConnection extends AbstractCmConnection {
         }
     }
 
-    final void peerLost(FabricAddress lost) {
+    final void peerLost(FabricAddress lost, String cause) {
         if (!peer.cmQp().port().matches(lost)) {
             return;
         }
         // A connected queue pair notifies its owner directly, and knows better whether the peer left in order.
         peerGone = true;
         if (state() == State.SETTING_UP) {
-            failSetUp("its adapter is closed, or its process has ended");
+            failSetUp(cause);
         } else if (state() == State.DISCONNECTING) {
             endDisconnected();
         }
@@ -181,16 +187,32 @@ abstract class UdCmConnection extends AbstractCmConnection {
      * Sends a message now, and retransmits it until the timer is cancelled or replaced.
      *
      * @param onFailure gets the cause of a timeout or a failed send, but never before this call has returned
+     * @throws DatException {@code INSUFFICIENT_RESOURCES}, if a REQ cannot be sent for that reason
      */
     final void sendUntilAnswered(UdCmMessage message, RetransmitPolicy policy, Consumer<String> onFailure) {
         transmit(message, policy, 0, onFailure);
     }
 
+    /** Returns why the messages to the peer have lately not left this side, if that is known. */
+    final Optional<String> sendFailure() {
+        return Optional.ofNullable(shortage).or(() -> context.sendFailure(peer));
+    }
+
     private void transmit(UdCmMessage message, RetransmitPolicy policy, long waitedMillis, Consumer<String> onFailure) {
-        Optional<String> failure = context.send(message);
-        if (failure.isPresent()) {
-            setTimer(0, () -> onFailure.accept(failure.get()));
-            return;
+        shortage = null;
+        try {
+            context.sendOrThrow(message);
+        } catch (RuntimeException e) {
+            boolean isShortage = e instanceof DatException known && known.type() == ReturnType.INSUFFICIENT_RESOURCES;
+            if (isShortage && waitedMillis == 0 && message.op() == CmOp.REQ) {
+                throw e;
+            }
+            if (!isShortage || (waitedMillis == 0 && message.op() == CmOp.REP)) {
+                setTimer(0, () -> onFailure.accept("this side could not send: " + Reasons.describe(e)));
+                return;
+            }
+            // A shortage refuses only a connect or an accept. After those, it is like a loss, and may pass.
+            shortage = Reasons.describe(e);
         }
         long waitMillis = policy.nextMillis(waitedMillis);
         long totalMillis = waitedMillis + waitMillis;
@@ -199,7 +221,10 @@ abstract class UdCmConnection extends AbstractCmConnection {
                 context.countRetransmission();
                 transmit(message.retransmitted(), policy, totalMillis, onFailure);
             } else {
-                onFailure.accept("no answer came in " + totalMillis + " ms");
+                onFailure.accept("no answer came in " + totalMillis + " ms"
+                        + sendFailure()
+                                .map(cause -> ", and this side could not send: " + cause)
+                                .orElse(""));
             }
         });
     }

@@ -130,18 +130,26 @@ final class UdCmContext {
         return CmPeer.of(address, port, lastId).withLocality(locality);
     }
 
-    /** Sends a message, which may get lost. If the peer cannot be reached at all, this method returns the cause. */
-    Optional<String> send(UdCmMessage message) {
+    /** Sends a message, which may get lost. This throws if the message cannot even leave this side. */
+    void sendOrThrow(UdCmMessage message) {
         assert holdsControlLock();
         QueuePairAddress peer = message.destination().cmQp();
         log.connection(() -> "sending " + summary(message));
+        socket.send(peer.port(), peer.number(), codec.encode(message));
+    }
+
+    /** Sends a message that the peer will ask for again if it needs it. */
+    void send(UdCmMessage message) {
         try {
-            socket.send(peer.port(), peer.number(), codec.encode(message));
-            return Optional.empty();
+            sendOrThrow(message);
         } catch (RuntimeException e) {
             log.connection(() -> "could not send " + summary(message) + ": " + Reasons.describe(e));
-            return Optional.of(Reasons.describe(e));
         }
+    }
+
+    /** Returns why the socket has lately dropped the messages to a peer, if it knows. */
+    Optional<String> sendFailure(CmPeer peer) {
+        return socket.failure(peer.cmQp().port());
     }
 
     /** Answers a message that belongs to no connection. */

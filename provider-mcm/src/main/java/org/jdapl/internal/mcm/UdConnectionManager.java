@@ -22,7 +22,6 @@ import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.cm.ConnectionManager;
 import org.jdapl.internal.common.cm.LocalAddresses;
 import org.jdapl.internal.common.cm.QueuePairAddress;
-import org.jdapl.internal.common.cm.Reasons;
 import org.jdapl.internal.common.cm.wire.CmOp;
 import org.jdapl.internal.common.cm.wire.CmSocket;
 import org.jdapl.internal.common.cm.wire.UdSocket;
@@ -142,26 +141,37 @@ final class UdConnectionManager implements ConnectionManager {
         byte[] data = privateData.clone();
         Function<IaAddress, CmConnection> connector = adapter -> active.connect(
                 owner, CmPeer.of(QueuePairAddress.of(adapter), port, CmPeer.NO_ID), address, qualifier, data);
-        if (address.isFabric()) {
+        if (address.isFabric() && !codec.isForeign(address)) {
             return connector.apply(address);
         }
-        QualifierLookup lookUp =
-                new QualifierLookup(context.scheduler(), owner, codec, Reasons.peer(address, qualifier), connector);
-        directoryFor(address).lookUp(port, holder -> context.scheduler().execute(() -> lookUp.found(holder)));
+        QualifierLookup lookUp = new QualifierLookup(context.scheduler(), owner, codec, address, qualifier, connector);
+        if (address.isFabric()) {
+            lookUp.rejectAddress();
+        } else {
+            lookUp.start(directoryFor(address), port);
+        }
         return lookUp;
     }
 
     @Override
-    public void peerLost(FabricAddress peer) {
+    public void peerLost(FabricAddress peer, String reason) {
         assert context.holdsControlLock();
-        connections().forEach(connection -> connection.peerLost(peer));
-        socket.forget(peer);
+        String cause = reason.isEmpty() ? "the device has no contact with its adapter" : reason;
+        socket.afterDeliveriesFrom(peer, () -> {
+            connections().forEach(connection -> connection.peerLost(peer, cause));
+            socket.forget(peer);
+        });
     }
 
     @Override
     public void close() {
         assert context.holdsControlLock();
         connections().forEach(UdCmConnection::close);
+        socket.shutDown();
+    }
+
+    @Override
+    public void free() {
         socket.close();
     }
 

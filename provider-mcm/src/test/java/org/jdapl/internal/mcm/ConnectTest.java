@@ -7,7 +7,6 @@ import static org.jdapl.dat.EventType.NON_PEER_REJECTED;
 import static org.jdapl.dat.EventType.PEER_REJECTED;
 import static org.jdapl.dat.EventType.UNREACHABLE;
 import static org.testng.Assert.assertEquals;
-import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import java.util.List;
@@ -34,9 +33,10 @@ import org.testng.annotations.Test;
 /** Setting up, on a fabric that loses nothing unless a test says so. */
 public class ConnectTest extends CmFixture {
     @Test
-    public void mtuThatIsNoPowerOfTwoIsRefused() {
-        DatException failure = expectThrows(DatException.class, () -> open(Map.of("DAPL_IB_MTU", "1000")));
-        assertTrue(failure.getMessage().contains("DAPL_IB_MTU is '1000'"), failure.getMessage());
+    public void mtuThatIsNoPowerOfTwoIsRoundedDown() {
+        open(Map.of("DAPL_IB_MTU", "1000"));
+        connect();
+        assertEquals(active.params.mtu(), 512);
     }
 
     @Test

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -33,6 +34,8 @@ final class FakeFabric {
     Function<UdCmMessage, List<Integer>> delaysOf = message -> List.of(0);
 
     boolean routable = true;
+    boolean starved;
+    String dropCause;
 
     private final Map<FabricAddress, Consumer<byte[]>> receivers = new HashMap<>();
 
@@ -111,6 +114,9 @@ final class FakeFabric {
 
         @Override
         public void send(FabricAddress peer, int queuePair, byte[] datagram) {
+            if (starved) {
+                throw new DatException(ReturnType.INSUFFICIENT_RESOURCES, "Too many open files");
+            }
             if (!routable) {
                 throw new DatException(ReturnType.INVALID_ADDRESS, "no route");
             }
@@ -130,7 +136,20 @@ final class FakeFabric {
         }
 
         @Override
-        public void close() {
+        public Optional<String> failure(FabricAddress peer) {
+            return Optional.ofNullable(dropCause);
+        }
+
+        @Override
+        public void afterDeliveriesFrom(FabricAddress peer, Runnable task) {
+            task.run();
+        }
+
+        @Override
+        public void close() {}
+
+        @Override
+        public void shutDown() {
             receivers.remove(address);
         }
     }

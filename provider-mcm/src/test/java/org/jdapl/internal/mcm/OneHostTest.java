@@ -6,7 +6,6 @@ import static org.jdapl.dat.EventType.ESTABLISHED;
 import static org.jdapl.dat.EventType.NON_PEER_REJECTED;
 import static org.jdapl.dat.EventType.UNREACHABLE;
 import static org.testng.Assert.assertEquals;
-import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
@@ -16,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
@@ -34,6 +34,12 @@ public class OneHostTest extends CmFixture {
 
     private static final class Directory implements QualifierDirectory {
         private final Map<Integer, IaAddress> holders = new HashMap<>();
+        private CompletableFuture<Optional<IaAddress>> slowAnswer;
+
+        @Override
+        public CompletableFuture<Optional<IaAddress>> lookUp(int port) {
+            return slowAnswer == null ? QualifierDirectory.super.lookUp(port) : slowAnswer;
+        }
 
         @Override
         public Claim claim(int port, IaAddress address) {
@@ -64,7 +70,7 @@ public class OneHostTest extends CmFixture {
         connect(LOCALHOST, QUALIFIER + 1);
         assertEvents(active, NON_PEER_REJECTED);
         assertMentions(active.reason, "does not use the MCM provider");
-        assertFalse(new UcmCodec().owns(server.address()));
+        assertTrue(new UcmCodec().isForeign(server.address()));
     }
 
     @Test
@@ -85,7 +91,7 @@ public class OneHostTest extends CmFixture {
         listener.close();
         connect(LOCALHOST, QUALIFIER);
         assertEvents(active, NON_PEER_REJECTED);
-        assertMentions(active.reason, "nothing listens", LOCALHOST, QUALIFIER);
+        assertMentions(active.reason, "nothing listens", LOCALHOST, QUALIFIER, directory.describe());
         assertEquals(fabric.ops(), List.of());
     }
 
@@ -95,6 +101,26 @@ public class OneHostTest extends CmFixture {
         clock.runDueTasks();
         assertEvents(active);
         assertEquals(fabric.ops(), List.of());
+    }
+
+    @Test
+    public void abandoningFreesTheLookUpOfAStoppedHolder() {
+        directory.slowAnswer = new CompletableFuture<>();
+        connect(LOCALHOST, QUALIFIER);
+        assertMentions(active.connection.waitingFor(), "holds the qualifier");
+        active.connection.abandon();
+        clock.runDueTasks();
+        assertTrue(directory.slowAnswer.isCancelled());
+        assertEvents(active);
+    }
+
+    @Test
+    public void aHolderThatCannotBeAskedIsNotCalledAbsent() {
+        directory.slowAnswer =
+                CompletableFuture.failedFuture(new DatException(ReturnType.INTERNAL_ERROR, "it hung up"));
+        connect(LOCALHOST, QUALIFIER);
+        assertEvents(active, UNREACHABLE);
+        assertEquals(active.reason, "127.0.0.1 (qualifier " + QUALIFIER + ") cannot be reached: it hung up");
     }
 
     @Test
@@ -141,11 +167,11 @@ public class OneHostTest extends CmFixture {
     public void aLostPeerEndsOnlyTheAttemptsTowardsIt() {
         holdRequests();
         connect();
-        client.peerLost(portOf(client));
+        client.peerLost(portOf(client), "its process has ended");
         assertEvents(active);
-        client.peerLost(portOf(server));
+        client.peerLost(portOf(server), "it is not in /run/job");
         assertEvents(active, UNREACHABLE);
-        assertMentions(active.reason, server.address(), QUALIFIER);
+        assertMentions(active.reason, server.address(), QUALIFIER, "it is not in /run/job");
         assertEquals(fabric.forgotten, List.of(portOf(client), portOf(server)));
         assertEquals(fabric.ops(), List.of(CmOp.REQ));
         assertIdle();
@@ -161,7 +187,8 @@ public class OneHostTest extends CmFixture {
         holdRequests();
         connect();
         client.close();
-        List<Runnable> steps = Arrays.asList(() -> server.peerLost(portOf(client)), () -> accept(requests.get(0)));
+        List<Runnable> steps = Arrays.asList(
+                () -> server.peerLost(portOf(client), "its process has ended"), () -> accept(requests.get(0)));
         if (acceptedFirst) {
             Collections.reverse(steps);
         }
@@ -177,8 +204,8 @@ public class OneHostTest extends CmFixture {
         connect();
         fabric.loseAll(CmOp.DREQ);
         active.connection.disconnect();
-        client.peerLost(portOf(server));
-        server.peerLost(portOf(client));
+        client.peerLost(portOf(server), "its process has ended");
+        server.peerLost(portOf(client), "its process has ended");
         passive.connection.disconnect();
         assertEvents(passive, ESTABLISHED);
         clock.runDueTasks();

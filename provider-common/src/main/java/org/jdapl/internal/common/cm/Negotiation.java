@@ -19,11 +19,7 @@ public record Negotiation(int mtu, int assumedMtu) {
     private static final int C_DEFAULT_MTU = 2048;
 
     public static Negotiation of(Settings settings, DeviceAttributes device) {
-        int limit = settings.number(Setting.DAPL_IB_MTU, MAX_MTU);
-        if (Integer.bitCount(limit) != 1) {
-            throw settings.invalid(Setting.DAPL_IB_MTU, "256, 512, 1024, 2048 or 4096");
-        }
-        int mtu = Math.min(device.mtu(), limit);
+        int mtu = Math.min(device.mtu(), settings.number(Setting.DAPL_IB_MTU, MAX_MTU));
         return new Negotiation(mtu, settings.text(Setting.DAPL_IB_MTU).isPresent() ? mtu : C_DEFAULT_MTU);
     }
 

@@ -20,8 +20,8 @@ public interface CmCodec {
     /** Returns the adapter address at which applications reach a CM. */
     IaAddress address(QueuePairAddress cmQp, Locality locality);
 
-    /** Tells whether an adapter's address came from this codec rather than from another. */
-    boolean owns(IaAddress adapter);
+    /** Tells whether an address has the form of the other codec's. An address that was written without a scope has neither form. */
+    boolean isForeign(IaAddress adapter);
 
     /** Tells whether a qualifier may stand for port 0. */
     default boolean hasPortZero() {

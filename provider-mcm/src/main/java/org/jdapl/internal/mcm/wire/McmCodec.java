@@ -64,7 +64,11 @@ public final class McmCodec implements CmCodec {
     }
 
     @Override
-    public boolean owns(IaAddress adapter) {
+    public boolean isForeign(IaAddress adapter) {
+        return adapter.equals(QueuePairAddress.of(adapter).toDatagramAddress());
+    }
+
+    static boolean hasLocality(IaAddress adapter) {
         return (CmAddress.providerTagOf(adapter) & LOCALITY_MASK) != 0;
     }
 

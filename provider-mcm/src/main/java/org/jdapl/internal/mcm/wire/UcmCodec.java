@@ -40,8 +40,8 @@ public final class UcmCodec implements CmCodec {
     }
 
     @Override
-    public boolean owns(IaAddress adapter) {
-        return CmAddress.providerTagOf(adapter) == 0;
+    public boolean isForeign(IaAddress adapter) {
+        return McmCodec.hasLocality(adapter);
     }
 
     @Override

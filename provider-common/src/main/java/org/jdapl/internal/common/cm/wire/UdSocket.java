@@ -1,9 +1,10 @@
 package org.jdapl.internal.common.cm.wire;
 
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.CompletionStatus;
@@ -12,6 +13,8 @@ import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.cm.CmContext;
+import org.jdapl.internal.common.cm.QueuePairAddress;
+import org.jdapl.internal.common.cm.Reasons;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.config.Log;
@@ -27,16 +30,16 @@ import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.common.os.Threads;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A {@link CmSocket} over a UD queue pair of any device. A queue lock guards the two work queues, and the control lock
  * guards the rest.
  */
 public final class UdSocket implements CmSocket {
-    /** The most received datagrams that may wait for the scheduler. Further ones are dropped. */
-    private static final int MAX_WAITING = 8192;
-
     private static final long CLOSE_TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+    private static final long RESTART_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Scheduler scheduler;
     private final Log log;
@@ -44,7 +47,7 @@ public final class UdSocket implements CmSocket {
     private final int slotBytes;
     private final int depth;
     private final QueueLock lock = new QueueLock();
-    private final AtomicInteger waiting = new AtomicInteger();
+    private final DeliveryQueue deliveries;
     private final Rollback resources = new Rollback();
     private final AddressHandleCache handles;
     private final ProtectionDomain domain;
@@ -52,8 +55,9 @@ public final class UdSocket implements CmSocket {
     private final Sends sends;
     private final Receives receives;
     private final QueuePair qp;
-    private boolean closed;
+    private volatile boolean closed;
     private boolean restarting;
+    private volatile @Nullable Thread restarter;
 
     /**
      * Opens a socket.
@@ -68,6 +72,7 @@ public final class UdSocket implements CmSocket {
         log = context.log();
         assert scheduler.holdsControlLock();
         this.receiver = receiver;
+        deliveries = new DeliveryQueue(scheduler);
         this.depth = Math.min(depth, context.device().attributes().maxQueueDepth());
         slotBytes = QueuePair.DATAGRAM_HEADER_BYTES + maxMessage;
         try (Rollback rollback = new Rollback()) {
@@ -80,7 +85,7 @@ public final class UdSocket implements CmSocket {
             resources.add(allocation.mapping()::unmap);
             resources.add(() -> memory.close(allocation.mapping()));
             handles = new AddressHandleCache(scheduler, log, domain, new Transmitter(), this.depth);
-            resources.add(handles::close);
+            resources.add(() -> runWithControlLock(handles::close));
             CompletionQueue queue = context.device().createCompletionQueue(lock);
             resources.add(queue::close);
             sends = new Sends(queue);
@@ -107,8 +112,19 @@ public final class UdSocket implements CmSocket {
         assert scheduler.holdsControlLock();
         Objects.checkIndex(message.length, slotBytes - QueuePair.DATAGRAM_HEADER_BYTES + 1);
         if (!closed) {
-            handles.send(peer, queuePair, message);
+            handles.send(new QueuePairAddress(peer, queuePair), message);
         }
+    }
+
+    @Override
+    public Optional<String> failure(FabricAddress peer) {
+        return handles.failure(peer);
+    }
+
+    @Override
+    public void afterDeliveriesFrom(FabricAddress peer, Runnable task) {
+        assert scheduler.holdsControlLock();
+        deliveries.afterDeliveriesFrom(peer, task);
     }
 
     @Override
@@ -118,17 +134,39 @@ public final class UdSocket implements CmSocket {
     }
 
     @Override
-    public void close() {
+    public void shutDown() {
         assert scheduler.holdsControlLock();
         closed = true;
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        Thread thread = restarter;
+        if (thread != null) {
+            Threads.join(thread);
+        }
         // The last datagrams are DREQs and rejects that peers wait for, so give them time to leave the device.
-        Backoff.until(() -> !handles.flush() && unfinishedSends() == 0, CLOSE_TIMEOUT_NANOS);
+        Backoff.until(() -> !handles.isResolving() && unfinishedSends() == 0, CLOSE_TIMEOUT_NANOS);
         resources.close();
     }
 
     private void stop() {
-        qp.stop();
-        Futures.await(qp.stopped(), () -> false);
+        runWithControlLock(qp::stop);
+        awaitUninterruptibly(qp.stopped());
+    }
+
+    private void runWithControlLock(Runnable task) {
+        awaitUninterruptibly(
+                CompletableFuture.runAsync(task, scheduler.holdsControlLock() ? Runnable::run : scheduler::execute));
+    }
+
+    /** Memory must not be freed before the step has finished, which it does within the device's deadline. */
+    private static void awaitUninterruptibly(CompletableFuture<Void> step) {
+        if (!step.isDone()) {
+            Backoff.until(step::isDone, Long.MAX_VALUE);
+        }
+        Futures.result(step);
     }
 
     private long unfinishedSends() {
@@ -145,9 +183,11 @@ public final class UdSocket implements CmSocket {
 
     private void deliver(byte[] message) {
         assert scheduler.holdsControlLock();
-        waiting.decrementAndGet();
+
         if (!closed) {
-            lock.run(qp::submitReceives);
+            if (!restarting) {
+                lock.run(qp::submitReceives);
+            }
             receiver.accept(message);
         }
     }
@@ -160,25 +200,53 @@ public final class UdSocket implements CmSocket {
         scheduler.execute(() -> restart(cause));
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // A stop never fails.
     private void restart(String cause) {
         assert scheduler.holdsControlLock();
         if (!closed && !restarting) {
-            restarting = true;
             log.connection(() -> "restarting the queue pair for connection requests: " + cause);
+            restarting = true;
             qp.stop();
-            qp.stopped().thenRun(() -> scheduler.execute(this::resume));
+            startRestarter();
         }
     }
 
-    private void resume() {
-        restarting = false;
-        if (!closed) {
+    /** The device may take long to stop and restart a QP, so a thread of its own waits for that. */
+    private void startRestarter() {
+        if (closed) {
+            return;
+        }
+        try {
+            Thread thread = Threads.daemon("cm-restart", this::restartQueuePair);
+            thread.start();
+            restarter = thread;
+        } catch (RuntimeException e) {
+            retryRestart(e);
+        }
+    }
+
+    private void restartQueuePair() {
+        try {
+            awaitUninterruptibly(qp.stopped());
             lock.run(() -> {
                 sends.clear();
                 receives.clear();
             });
             qp.restart();
+            scheduler.execute(this::resume);
+        } catch (RuntimeException e) {
+            retryRestart(e);
+        }
+    }
+
+    private void retryRestart(RuntimeException failure) {
+        log.connection(() -> "could not restart the queue pair for connection requests: " + Reasons.describe(failure));
+        scheduler.schedule(RESTART_RETRY_NANOS, this::startRestarter);
+    }
+
+    private void resume() {
+        assert scheduler.holdsControlLock();
+        restarting = false;
+        if (!closed) {
             lock.run(receives::fill);
         }
     }
@@ -186,7 +254,7 @@ public final class UdSocket implements CmSocket {
     private final class Transmitter implements AddressHandleCache.SendQueue {
         @Override
         public void send(DeviceAddressHandle handle, byte[] message) {
-            if (unfinishedSends() < depth) {
+            if (!restarting && unfinishedSends() < depth) {
                 lock.run(() -> {
                     sends.post(handle, message);
                     qp.submitRequests();
@@ -203,6 +271,12 @@ public final class UdSocket implements CmSocket {
     private final class Sends extends WorkQueue {
         Sends(CompletionQueue queue) {
             super(queue, UdSocket.this.depth, 1);
+        }
+
+        /** All peers share this queue, so one that does not read must not hold it up. */
+        @Override
+        public boolean dropsBlockedDatagrams() {
+            return true;
         }
 
         void clear() {
@@ -260,14 +334,14 @@ public final class UdSocket implements CmSocket {
         @Override
         protected void report(
                 WorkRequest request, Operation operation, CompletionStatus status, long length, int immediateData) {
-            if (status == CompletionStatus.SUCCESS && waiting.get() < MAX_WAITING) {
+            if (status == CompletionStatus.SUCCESS) {
                 byte[] message = new byte[(int) length - QueuePair.DATAGRAM_HEADER_BYTES];
                 RawMemory.copy(
                         request.segment(0).address() + QueuePair.DATAGRAM_HEADER_BYTES, message, 0, message.length);
-                waiting.incrementAndGet();
-                scheduler.execute(() -> deliver(message));
-            }
-            if (status == CompletionStatus.SUCCESS) {
+                deliveries.offer(
+                        new QueuePairAddress(
+                                datagramSource().port(), datagramSource().queuePair()),
+                        () -> deliver(message));
                 post();
             }
         }

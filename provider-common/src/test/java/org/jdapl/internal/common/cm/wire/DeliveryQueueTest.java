@@ -1,0 +1,80 @@
+package org.jdapl.internal.common.cm.wire;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertThrows;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.jdapl.internal.common.cm.QueuePairAddress;
+import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.device.address.Gid;
+import org.testng.annotations.BeforeMethod;
+import org.testng.annotations.Test;
+
+/** The order in which received datagrams reach a CM. */
+public class DeliveryQueueTest {
+    private final List<String> done = new ArrayList<>();
+    private Tasks tasks;
+    private DeliveryQueue deliveries;
+
+    @BeforeMethod
+    public void open() {
+        done.clear();
+        tasks = new Tasks();
+        deliveries = new DeliveryQueue(tasks);
+    }
+
+    private static QueuePairAddress sender(int lid) {
+        return new QueuePairAddress(new FabricAddress(lid, new Gid(1, lid)), 7);
+    }
+
+    private void offer(int lid, String name, int count) {
+        for (int i = 0; i < count; i++) {
+            deliveries.offer(sender(lid), () -> done.add(name));
+        }
+    }
+
+    @Test
+    public void aFloodHoldsUpNeitherAnotherSenderNorATimer() {
+        offer(1, "flood", 100_000);
+        offer(2, "other", 1);
+        tasks.schedule(0, () -> done.add("timer"));
+        tasks.runAll();
+        assertEquals(done.indexOf("other"), 1);
+        assertEquals(done.indexOf("timer"), DeliveryQueue.DELIVERIES_PER_TASK);
+        assertEquals(Collections.frequency(done, "flood"), DeliveryQueue.MAX_PER_SENDER);
+    }
+
+    @Test
+    public void manyFloodsLeaveRoomForAnotherSender() {
+        for (int lid = 1; lid <= 100; lid++) {
+            offer(lid, "flood", DeliveryQueue.MAX_PER_SENDER);
+        }
+        offer(101, "other", 1);
+        tasks.runAll();
+        assertEquals(done.indexOf("other"), 100);
+        assertEquals(done.size(), DeliveryQueue.CROWDED + 96 * DeliveryQueue.MAX_PER_SENDER_WHEN_CROWDED + 1);
+    }
+
+    @Test
+    public void theLossOfAPeerFollowsItsLastDatagram() {
+        offer(1, "last", 100);
+        deliveries.afterDeliveriesFrom(new FabricAddress(1, Gid.UNKNOWN), () -> done.add("lost"));
+        deliveries.afterDeliveriesFrom(sender(2).port(), () -> done.add("silent"));
+        tasks.runAll();
+        assertEquals(done.indexOf("silent"), 0);
+        assertEquals(done.indexOf("lost"), 101);
+    }
+
+    @Test
+    public void aDeliveryThatThrowsStopsNoOther() {
+        deliveries.offer(sender(1), () -> {
+            throw new IllegalStateException();
+        });
+        offer(1, "next", 1);
+        assertThrows(IllegalStateException.class, tasks::runAll);
+        tasks.runAll();
+        assertEquals(done, List.of("next"));
+    }
+}
