@@ -1,44 +1,103 @@
 package org.jdapl.internal.scm;
 
 import java.io.IOException;
-import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.cm.ConnParams;
 import org.jdapl.internal.common.cm.Reasons;
+import org.jdapl.internal.common.cm.SocketErrors;
 import org.jdapl.internal.common.cm.wire.CmMessage;
 import org.jdapl.internal.common.cm.wire.CmOp;
+import org.jdapl.internal.common.device.QualifierDirectory;
 import org.jspecify.annotations.Nullable;
 
 /** The side that connects. It opens the TCP connection, sends a REQ, and confirms the REP with an RTU. */
 final class ActiveScmConnection extends ScmConnection {
+    /** How long a refused connect waits for the directory, which a stopped process answers late. */
+    static final long LOOK_UP_MILLIS = 1000;
+
+    private static final int DIRECTORY_PORT_MASK = 0xffff;
+
+    private final InetSocketAddress target;
+    private final long qualifier;
     private final CmEndpoint endpoint;
     private final byte[] privateData;
     private @Nullable GidSelection addresses;
+    private @Nullable CompletableFuture<Optional<IaAddress>> lookUp;
     private boolean replied;
 
-    /** A non-blocking step of the TCP connect, which returns whether the socket is now connected. */
-    private interface ConnectStep {
-        boolean run() throws IOException;
-    }
-
     ActiveScmConnection(
-            ScmContext context, TcpStream stream, String peerName, CmEndpoint endpoint, byte[] privateData) {
+            ScmContext context,
+            TcpStream stream,
+            String peerName,
+            InetSocketAddress target,
+            long qualifier,
+            CmEndpoint endpoint,
+            byte[] privateData) {
         super(context, stream, peerName);
+        this.target = target;
+        this.qualifier = qualifier;
         this.endpoint = endpoint;
         this.privateData = privateData;
     }
 
-    void start(InetSocketAddress target) {
+    /** Starts the TCP connect. If this host is short of something, this throws and closes the connection. */
+    void start() {
         attach(endpoint);
         context().add(this);
-        advanceConnect(() -> stream().connect(target, this::finishConnect));
+        try {
+            if (stream().connect(target, this::finishConnect)) {
+                sendRequest();
+            }
+        } catch (IOException e) {
+            if (SocketErrors.is(e, SocketErrors.EADDRNOTAVAIL)) {
+                close();
+                throw new DatException(
+                        ReturnType.INSUFFICIENT_RESOURCES,
+                        "cannot connect to " + peerName() + ": " + e.getMessage()
+                                + ", so no local TCP port is free; net.ipv4.ip_local_port_range sets their number",
+                        e);
+            }
+            if (SocketErrors.isShortage(e)) {
+                close();
+                throw SocketErrors.failure(e, "connect to " + peerName());
+            }
+            connectFailed(e);
+        }
+    }
+
+    @Override
+    public String waitingFor() {
+        if (lookUp != null) {
+            return targetName() + " refused the connection";
+        }
+        if (addresses == null) {
+            return targetName() + " has neither accepted nor refused the connection";
+        }
+        if (replied) {
+            return "it has accepted, but the device has not yet connected this side's queue pair";
+        }
+        return "the request was sent to " + targetName() + ", and "
+                + (stream().available() == 0
+                        ? "nothing"
+                        : "only " + ScmFrame.preview(stream().unread())) + " came back";
+    }
+
+    @Override
+    protected void onEnd() {
+        super.onEnd();
+        if (lookUp != null) {
+            lookUp.cancel(false);
+        }
     }
 
     @Override
@@ -61,11 +120,17 @@ final class ActiveScmConnection extends ScmConnection {
             } else if (stream().hasEnded()) {
                 end(
                         EventType.NON_PEER_REJECTED,
-                        peerName() + " closed the socket without an answer: its listener was closed, or its process"
-                                + " has ended");
+                        peerName() + " closed the socket at " + targetName()
+                                + stream().error()
+                                + (stream().available() == 0
+                                        ? " without an answer"
+                                        : " after sending only "
+                                                + ScmFrame.preview(stream().unread())));
             }
         } catch (ProtocolException e) {
-            end(EventType.NON_PEER_REJECTED, peerName() + " " + e.getMessage());
+            end(
+                    EventType.NON_PEER_REJECTED,
+                    "the service at " + peerName() + ", on " + targetName() + ", " + e.getMessage());
         }
     }
 
@@ -81,31 +146,79 @@ final class ActiveScmConnection extends ScmConnection {
 
     private void finishConnect() {
         assert holdsControlLock();
-        if (!hasEnded()) {
-            advanceConnect(() -> stream().finishConnect(this::finishConnect));
+        try {
+            if (!hasEnded() && stream().finishConnect(this::finishConnect)) {
+                sendRequest();
+            }
+        } catch (IOException e) {
+            connectFailed(e);
         }
     }
 
-    private void advanceConnect(ConnectStep step) {
-        try {
-            if (step.run()) {
-                sendRequest();
-            }
-        } catch (IOException | DatException e) {
-            String cause = Reasons.describe(e);
-            // The JDK throws the same exception for a refused connection and for a timeout.
-            if (e instanceof ConnectException && !cause.contains("timed out")) {
-                endSoon(EventType.NON_PEER_REJECTED, "nothing listens at " + peerName());
-            } else {
-                endSoon(EventType.UNREACHABLE, peerName() + " cannot be reached: " + cause);
-            }
+    private void connectFailed(IOException failure) {
+        if (SocketErrors.isRefusal(failure)) {
+            reportNoListener();
+        } else {
+            endSoon(
+                    EventType.UNREACHABLE,
+                    peerName() + " cannot be reached at " + targetName() + ": " + Reasons.describe(failure));
         }
+    }
+
+    /** On a device with a directory, a listener of ucm or mcm may have the qualifier, and the reason then says so. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The timer ends the attempt if nothing else does.
+    private void reportNoListener() {
+        String reason =
+                "nothing listens at " + peerName() + ": " + targetName() + " refused the connection" + loopbackNote();
+        Optional<QualifierDirectory> directory = context().device().directory();
+        if (directory.isEmpty()) {
+            endSoon(EventType.NON_PEER_REJECTED, reason);
+            return;
+        }
+        stream().close();
+        setTimer(LOOK_UP_MILLIS, () -> end(EventType.NON_PEER_REJECTED, reason));
+        try {
+            lookUp = directory.get().lookUp((int) (qualifier & DIRECTORY_PORT_MASK));
+        } catch (DatException e) {
+            lookUp = CompletableFuture.failedFuture(e);
+        }
+        lookUp.exceptionally(unknown -> Optional.empty())
+                .thenAcceptAsync(
+                        holder -> {
+                            if (!hasEnded()) {
+                                end(
+                                        EventType.NON_PEER_REJECTED,
+                                        holder.map(other -> Reasons.otherManager(peerName(), other, "SCM"))
+                                                .orElse(reason));
+                            }
+                        },
+                        context().scheduler()::execute);
+    }
+
+    /** A listener on a card does not listen on 127.0.0.1, which surprises those who try both sides on one host. */
+    private String loopbackNote() {
+        ScmAddressing own = context().addressing();
+        return target.getAddress().isLoopbackAddress() && !own.listensOn(IaAddress.of(target.getAddress()))
+                ? "; a listener with this adapter's entry and settings has the address " + own.address()
+                : "";
     }
 
     private void sendRequest() throws IOException {
         InetSocketAddress local = stream().local();
-        addresses =
-                GidSelection.of(context().device(), local, endpoint.queuePair().number());
+        if (local.equals(target)) {
+            // The kernel has given this socket the very port that it connects to, and TCP has connected it to itself.
+            reportNoListener();
+            return;
+        }
+        try {
+            addresses = GidSelection.of(
+                    context().device(), local, endpoint.queuePair().number());
+        } catch (DatException e) {
+            endSoon(
+                    EventType.UNREACHABLE,
+                    "this side has no address for a request to " + peerName() + ": " + e.getMessage());
+            return;
+        }
         ConnParams params = new ConnParams(context().negotiation().mtu(), endpoint.rdmaReadsIn());
         send(
                 CmOp.REQ,
@@ -113,6 +226,10 @@ final class ActiveScmConnection extends ScmConnection {
                         .message(CmOp.REQ, serviceType(), local, params, privateData)
                         .encode(CmMessage.HEADER_BYTES));
         stream().awaitInput(this::read);
+    }
+
+    private String targetName() {
+        return "TCP port " + target.getPort() + " of " + target.getAddress().getHostAddress();
     }
 
     private void onAnswer(ScmFrame answer) {

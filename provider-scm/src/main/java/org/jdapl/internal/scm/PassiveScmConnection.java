@@ -57,11 +57,15 @@ final class PassiveScmConnection extends ScmConnection implements CmRequest {
         read();
     }
 
-    /** Drops a peer whose REQ has still not arrived, to make room for others. */
-    void evict() {
+    /**
+     * Drops the peer, unless its REQ has arrived by now.
+     *
+     * @param occasion completes "before ..."
+     */
+    void evict(String occasion) {
         read();
-        if (request == null) {
-            fail("sent no complete request before others needed its place");
+        if (request == null && !hasEnded()) {
+            fail("sent no complete request before " + occasion);
         }
     }
 
@@ -121,7 +125,7 @@ final class PassiveScmConnection extends ScmConnection implements CmRequest {
             stream().skip(CmMessage.PREFIX_BYTES);
             establish(NO_DATA);
         } else if (stream().hasEnded() || stream().available() >= (replied ? CmMessage.PREFIX_BYTES : 1)) {
-            fail("gave up before the connection was established");
+            fail("gave up before the connection was established" + stream().error());
         }
     }
 

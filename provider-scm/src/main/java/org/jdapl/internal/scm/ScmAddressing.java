@@ -1,16 +1,14 @@
 package org.jdapl.internal.scm;
 
-import java.net.Inet4Address;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.NetworkInterface;
-import java.net.SocketException;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
@@ -21,79 +19,84 @@ import org.jdapl.internal.common.config.Settings;
 /**
  * Maps addresses and qualifiers to the TCP sockets on which an adapter listens and to which it connects.
  *
+ * @param address the address that peers are given
+ * @param first the address that C DAPL would choose, which peers may know, and on which the adapter listens too
  * @param loopbackOnly whether the device reaches only this host, and no setting names a network interface
  */
-record ScmAddressing(IaAddress address, boolean loopbackOnly) {
+record ScmAddressing(IaAddress address, IaAddress first, boolean loopbackOnly) {
     private static final Setting SETTING = Setting.DAPL_SCM_NETDEV;
     private static final IaAddress LOOPBACK = IaAddress.of("127.0.0.1");
-    private static final int PORT_OFFSET = 1000;
-    private static final int PORT_MASK = 0xffff;
+    private static final Pattern LOOPBACK_TEXT = Pattern.compile("127(\\.(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)){3}");
+    private static final Comparator<HostAddress> BY_REACH = Comparator.comparing(HostAddress::reach);
 
-    /** A network interface that has an IPv4 address. */
-    record Interface(String name, IaAddress address) {
-        /**
-         * Returns the preference, lowest first. C uses an IP-over-InfiniBand interface only if there is no other, and
-         * never uses loopback.
-         */
-        int rank() {
-            if (address.host().isLoopbackAddress()) {
-                return 2;
-            }
-            return name.startsWith("ib") ? 1 : 0;
-        }
-    }
+    /** C takes an IP-over-InfiniBand interface only if there is no other. */
+    private static final Comparator<HostAddress> AS_IN_C = Comparator.comparing(
+                    (HostAddress candidate) -> candidate.address().host().isLoopbackAddress())
+            .thenComparing(HostAddress::isInfiniBand);
 
-    static ScmAddressing of(Settings settings, boolean oneHost, Supplier<List<Interface>> interfaces) {
+    /**
+     * Chooses the addresses.
+     *
+     * @param oneHost whether the device reaches only this host
+     * @param deviceInterfaces the names of the device's own network interfaces, the best first
+     */
+    static ScmAddressing of(
+            Settings settings, boolean oneHost, List<String> deviceInterfaces, Supplier<List<HostAddress>> host) {
         Optional<String> named = settings.text(SETTING);
-        if (named.isEmpty() && oneHost) {
-            return new ScmAddressing(LOOPBACK, true);
+        if (named.isPresent()) {
+            return named(settings, named.get(), host.get());
         }
-        List<Interface> all = interfaces.get();
-        if (named.isEmpty()) {
-            return new ScmAddressing(
-                    all.stream()
-                            .min(Comparator.comparingInt(Interface::rank))
-                            .map(Interface::address)
-                            .orElse(LOOPBACK),
-                    false);
+        if (oneHost) {
+            return new ScmAddressing(LOOPBACK, LOOPBACK, true);
         }
-        return all.stream()
-                .filter(candidate -> candidate.name().equals(named.get()))
+        List<HostAddress> up = host.get().stream().filter(HostAddress::up).toList();
+        Optional<HostAddress> best = deviceInterfaces.stream()
+                .flatMap(name -> up.stream()
+                        .filter(candidate -> candidate.name().equals(name))
+                        .sorted(BY_REACH))
+                .filter(candidate -> candidate.reach() != HostAddress.Reach.LOOPBACK)
                 .findFirst()
-                .map(chosen -> new ScmAddressing(chosen.address(), false))
-                .orElseThrow(() -> settings.invalid(
-                        SETTING,
-                        "a network interface that is up and has an IPv4 address: one of "
-                                + all.stream().map(Interface::name).distinct().toList()));
+                .or(() -> up.stream().min(BY_REACH));
+        return new ScmAddressing(
+                best.map(HostAddress::address).orElse(LOOPBACK),
+                up.stream().min(AS_IN_C).map(HostAddress::address).orElse(LOOPBACK),
+                false);
     }
 
-    /** Returns this host's interfaces in the kernel's order. */
-    static List<Interface> interfaces() {
-        List<Interface> found = new ArrayList<>();
-        try {
-            for (NetworkInterface device : NetworkInterface.networkInterfaces()
-                    .sorted(Comparator.comparingInt(NetworkInterface::getIndex))
-                    .toList()) {
-                if (device.isUp()) {
-                    // The JDK lists an interface's addresses last first.
-                    List<InetAddress> hosts = Collections.list(device.getInetAddresses());
-                    Collections.reverse(hosts);
-                    hosts.stream()
-                            .filter(Inet4Address.class::isInstance)
-                            .forEach(host -> found.add(new Interface(device.getName(), IaAddress.of(host))));
-                }
-            }
-        } catch (SocketException e) {
-            throw new DatException(
-                    ReturnType.INVALID_ADDRESS,
-                    "the scm provider needs a network interface with an IPv4 address, if only lo: " + e.getMessage(),
-                    e);
+    private static ScmAddressing named(Settings settings, String text, List<HostAddress> all) {
+        if (LOOPBACK_TEXT.matcher(text).matches()) {
+            return new ScmAddressing(IaAddress.of(text), IaAddress.of(text), false);
         }
-        return found;
+        List<HostAddress> matching = all.stream()
+                .filter(candidate -> candidate.up()
+                        && List.of(
+                                        candidate.name(),
+                                        candidate.label(),
+                                        candidate.address().toString())
+                                .contains(text))
+                .toList();
+        if (matching.isEmpty()) {
+            throw settings.invalid(
+                    SETTING,
+                    "the name, an alias or an IPv4 address of a network interface that is up and has such an address; this host has "
+                            + (all.isEmpty()
+                                    ? "none"
+                                    : all.stream().map(HostAddress::toString).collect(Collectors.joining(", "))));
+        }
+        return new ScmAddressing(
+                Collections.min(matching, BY_REACH).address(), matching.get(0).address(), false);
     }
 
-    InetSocketAddress listener(long qualifier) {
-        return new InetSocketAddress(address.host(), portOf(qualifier));
+    /** Returns the addresses on which a listener listens, the adapter's own first. */
+    List<InetSocketAddress> listeners(long qualifier) {
+        return Stream.of(address, first)
+                .distinct()
+                .map(own -> new InetSocketAddress(own.host(), portOf(qualifier)))
+                .toList();
+    }
+
+    boolean listensOn(IaAddress host) {
+        return host.equals(address) || host.equals(first);
     }
 
     InetSocketAddress target(IaAddress peer, long qualifier) {
@@ -113,11 +116,11 @@ record ScmAddressing(IaAddress address, boolean loopbackOnly) {
                             + " entry of an RDMA adapter to reach another host, or set " + SETTING
                             + " on both sides to reach another container");
         }
-        return listener(qualifier);
+        return new InetSocketAddress(address.host(), portOf(qualifier));
     }
 
     private static int portOf(long qualifier) {
-        int port = (int) ((qualifier + PORT_OFFSET) & PORT_MASK);
+        int port = LocalAddresses.scmPortOf(qualifier);
         if (port == 0) {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,

@@ -56,7 +56,12 @@ abstract class ScmConnection extends AbstractCmConnection {
         }
         if (state() == State.CONNECTED && (stream.available() > 0 || stream.hasEnded())) {
             peerDisconnected = true;
-            end(EventType.DISCONNECTED, peerName() + " disconnected, or its process has ended");
+            end(
+                    EventType.DISCONNECTED,
+                    peerName()
+                            + (stream.available() > 0
+                                    ? " disconnected"
+                                    : " closed its socket without a disconnect" + stream.error()));
         } else if (state() == State.DISCONNECTING) {
             // C sends its marker before it stops its queue pair, so only the end of the stream counts.
             stream.skip(stream.available());
@@ -117,7 +122,7 @@ abstract class ScmConnection extends AbstractCmConnection {
     }
 
     @Override
-    protected final void onEnd() {
+    protected void onEnd() {
         context.remove(this);
         if (!peerDisconnected) {
             stream.close();

@@ -14,56 +14,62 @@ import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.cm.ConnectionManager;
 import org.jdapl.internal.common.cm.Negotiation;
 import org.jdapl.internal.common.cm.Reasons;
+import org.jdapl.internal.common.cm.SocketErrors;
 
 /** The connection manager of C's scm provider, on any device. */
 final class ScmConnectionManager implements ConnectionManager {
-    private final ScmAddressing addressing;
+
     private final ScmContext context;
 
     ScmConnectionManager(CmContext adapter) {
         assert adapter.scheduler().holdsControlLock();
-        addressing = ScmAddressing.of(
-                adapter.settings(), adapter.device().directory().isPresent(), ScmAddressing::interfaces);
+        ScmAddressing addressing = ScmAddressing.of(
+                adapter.settings(),
+                adapter.device().directory().isPresent(),
+                adapter.device().networkInterfaces(),
+                HostAddress::all);
         Negotiation negotiation =
                 Negotiation.of(adapter.settings(), adapter.device().attributes());
         try {
             context = new ScmContext(
                     adapter.device(),
+                    addressing,
                     adapter.scheduler(),
                     adapter.log(),
                     negotiation,
                     new SelectorLoop(adapter.scheduler()),
                     new HashSet<>());
         } catch (IOException e) {
-            throw TcpStream.noSocket("open a selector", e);
+            throw SocketErrors.failure(e, "open a selector");
         }
     }
 
     @Override
     public IaAddress address() {
         assert context.holdsControlLock();
-        return addressing.address();
+        return context.addressing().address();
     }
 
     @Override
     public Listener listen(long qualifier, Consumer<CmRequest> requests) {
         assert context.holdsControlLock();
-        return new TcpListener(context, addressing.listener(qualifier), qualifier, requests);
+        return new TcpListener(context, context.addressing().listeners(qualifier), qualifier, requests);
     }
 
     @Override
     public CmConnection connect(CmEndpoint owner, IaAddress address, long qualifier, byte[] privateData) {
         assert context.holdsControlLock();
-        InetSocketAddress target = addressing.target(address, qualifier);
+        InetSocketAddress target = context.addressing().target(address, qualifier);
         String peerName = Reasons.peer(address, qualifier);
         TcpStream stream;
         try {
             stream = new TcpStream(context.selectorLoop(), SocketChannel.open(StandardProtocolFamily.INET));
         } catch (IOException e) {
-            throw TcpStream.noSocket("connect to " + peerName, e);
+            throw SocketErrors.failure(e, "open a socket to " + peerName);
         }
-        ActiveScmConnection connection = new ActiveScmConnection(context, stream, peerName, owner, privateData.clone());
-        connection.start(target);
+        ActiveScmConnection connection =
+                new ActiveScmConnection(context, stream, peerName, target, qualifier, owner, privateData.clone());
+        connection.start();
         return connection;
     }
 
@@ -71,5 +77,10 @@ final class ScmConnectionManager implements ConnectionManager {
     public void close() {
         assert context.holdsControlLock();
         context.close();
+    }
+
+    @Override
+    public void free() {
+        context.selectorLoop().close();
     }
 }

@@ -15,6 +15,7 @@ import org.jdapl.internal.common.device.Device;
  */
 record ScmContext(
         Device device,
+        ScmAddressing addressing,
         Scheduler scheduler,
         Log log,
         Negotiation negotiation,
@@ -34,10 +35,9 @@ record ScmContext(
         connections.remove(connection);
     }
 
-    /** Closes the connections that are left, and stops the selector loop. */
+    /** Closes the connections that are left. */
     void close() {
         assert holdsControlLock();
         List.copyOf(connections).forEach(AbstractCmConnection::close);
-        selectorLoop.close();
     }
 }

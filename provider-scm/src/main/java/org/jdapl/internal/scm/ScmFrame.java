@@ -1,6 +1,7 @@
 package org.jdapl.internal.scm;
 
 import java.net.ProtocolException;
+import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Optional;
 import org.jdapl.internal.common.cm.wire.CmMessage;
@@ -11,6 +12,7 @@ import org.jdapl.internal.common.cm.wire.CmOp;
 record ScmFrame(CmMessage message, byte[] header) {
     private static final int VERSION_WITH_SHORT_HEADER = 8;
     private static final int OLD_HEADER_BYTES = 150;
+    private static final int PREVIEW_BYTES = 24;
 
     /** Consumes a REP or a reject, or returns nothing if the message is incomplete. */
     static Optional<ScmFrame> takeAnswer(TcpStream stream) throws ProtocolException {
@@ -32,7 +34,10 @@ record ScmFrame(CmMessage message, byte[] header) {
         if (bytes.length < CmMessage.PREFIX_BYTES) {
             return Optional.empty();
         }
-        require(CmMessage.opOf(bytes).filter(op -> (op == CmOp.REQ) == request).isPresent(), "version or operation");
+        if (CmMessage.opOf(bytes).filter(op -> (op == CmOp.REQ) == request).isEmpty()) {
+            throw new ProtocolException("does not speak the scm provider's protocol: it sent " + preview(bytes)
+                    + ", which has no valid version and operation");
+        }
         int headerBytes =
                 CmMessage.version(bytes) < VERSION_WITH_SHORT_HEADER ? OLD_HEADER_BYTES : CmMessage.HEADER_BYTES;
         if (bytes.length < headerBytes) {
@@ -51,6 +56,12 @@ record ScmFrame(CmMessage message, byte[] header) {
         require(message.isPresent(), "MTU or queue pair number");
         stream.skip(end);
         return Optional.of(new ScmFrame(message.get(), Arrays.copyOf(bytes, headerBytes)));
+    }
+
+    /** Shows the first bytes, by which a reader can often tell which service has sent them. */
+    static String preview(byte[] bytes) {
+        String text = new String(bytes, 0, Math.min(bytes.length, PREVIEW_BYTES), StandardCharsets.ISO_8859_1);
+        return "'" + text.replaceAll("[^ -~]", ".") + "'";
     }
 
     private static void require(boolean valid, String field) throws ProtocolException {

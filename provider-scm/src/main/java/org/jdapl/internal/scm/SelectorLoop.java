@@ -18,7 +18,7 @@ import org.jdapl.internal.common.os.Rollback;
 
 /**
  * The thread that sleeps until one of an adapter's sockets is ready, and then passes the socket's task to the
- * scheduler. This thread never takes the control lock, so a thread that holds the lock may wait for it.
+ * scheduler. This thread never takes the control lock.
  */
 final class SelectorLoop {
     private static final long PAUSE_AFTER_FAILURE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -28,7 +28,7 @@ final class SelectorLoop {
     private final AgentRunner runner;
 
     /** Each future is completed after a selection that began after the future was added. */
-    private final Queue<CompletableFuture<Boolean>> barriers = new ConcurrentLinkedQueue<>();
+    private final Queue<CompletableFuture<Void>> barriers = new ConcurrentLinkedQueue<>();
 
     SelectorLoop(Scheduler scheduler) throws IOException {
         this.scheduler = scheduler;
@@ -64,24 +64,27 @@ final class SelectorLoop {
         }
     }
 
-    /** Waits until the kernel has closed the sockets that were discarded. */
-    void awaitDiscarded() {
-        Backoff.assertMaySleep();
-        CompletableFuture<Boolean> done = new CompletableFuture<>();
+    /** Returns a future that completes when the kernel has closed the sockets that have been discarded so far. */
+    CompletableFuture<Void> discarded() {
+        CompletableFuture<Void> done = new CompletableFuture<>();
         barriers.add(done);
         selector.wakeup();
-        done.join();
+        if (!selector.isOpen()) {
+            done.complete(null);
+        }
+        return done;
     }
 
+    /** Waits for the thread to end, and frees the selector with the sockets that were discarded. */
     void close() {
         runner.stop();
         closeQuietly(selector);
+        barriers.forEach(barrier -> barrier.complete(null));
     }
 
     private void select() {
-
         Backoff.assertMaySleep();
-        CompletableFuture<Boolean> barrier = barriers.poll();
+        CompletableFuture<Void> barrier = barriers.poll();
         try {
             // A selection would not sleep while this thread is marked as interrupted.
             Thread.interrupted();
@@ -95,7 +98,7 @@ final class SelectorLoop {
             throw new UncheckedIOException(e);
         } finally {
             if (barrier != null) {
-                barrier.complete(true);
+                barrier.complete(null);
             }
         }
     }

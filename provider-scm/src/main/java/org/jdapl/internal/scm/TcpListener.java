@@ -8,8 +8,15 @@ import java.net.StandardSocketOptions;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
@@ -17,14 +24,15 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.cm.ConnectionManager;
-import org.jdapl.internal.common.cm.LocalAddresses;
 import org.jdapl.internal.common.cm.Reasons;
+import org.jdapl.internal.common.cm.SocketErrors;
 import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Rollback;
 
-/** The listening socket of one qualifier, and the pending connections, whose REQs have not yet arrived in full. */
+/** The listening sockets of one qualifier, and the pending connections, whose REQs have not yet arrived in full. */
 final class TcpListener implements ConnectionManager.Listener, PassiveScmConnection.Acceptor {
-    /** The most pending connections. A further connection evicts the oldest. */
+    /** The most pending connections. A further connection evicts the oldest of the host that has the most. */
     static final int MAX_PENDING = 512;
 
     /** The kernel lowers this value to its own limit. */
@@ -37,33 +45,38 @@ final class TcpListener implements ConnectionManager.Listener, PassiveScmConnect
     private final ScmContext context;
     private final long qualifier;
     private final Consumer<CmRequest> requests;
-    private final ServerSocketChannel socket;
-    private final Set<PassiveScmConnection> pending = new LinkedHashSet<>();
-    private boolean failing;
+    private final List<ServerSocketChannel> sockets = new ArrayList<>();
 
-    TcpListener(ScmContext context, InetSocketAddress address, long qualifier, Consumer<CmRequest> requests) {
+    /** The pending connections of each host that has any, the oldest first. */
+    private final Map<IaAddress, Set<PassiveScmConnection>> pending = new HashMap<>();
+
+    private int pendingCount;
+    private boolean failing;
+    private boolean open = true;
+    private CompletableFuture<Void> closed = new CompletableFuture<>();
+
+    /** Starts to listen. An address other than the first is left out if this host no longer has it. */
+    TcpListener(ScmContext context, List<InetSocketAddress> addresses, long qualifier, Consumer<CmRequest> requests) {
         this.context = context;
         this.qualifier = qualifier;
         this.requests = requests;
         try (Rollback rollback = new Rollback()) {
-            socket = ServerSocketChannel.open(StandardProtocolFamily.INET);
-            rollback.add(() -> context.selectorLoop().discard(socket));
-            socket.setOption(StandardSocketOptions.SO_REUSEADDR, true);
-            socket.bind(address, BACKLOG).configureBlocking(false);
-            awaitConnections();
+            rollback.add(this::close);
+            addresses.forEach(this::bind);
+            // A socket that the selector does not know yet frees its port at once if a later bind fails.
+            for (ServerSocketChannel socket : sockets) {
+                awaitConnections(socket);
+            }
             rollback.commit();
-        } catch (BindException e) {
-            throw explain(e, address, qualifier);
         } catch (IOException e) {
-            throw TcpStream.noSocket("listen on qualifier " + qualifier, e);
+            throw SocketErrors.failure(e, "listen on qualifier " + qualifier);
         }
     }
 
     @Override
     public void requestArrived(PassiveScmConnection connection) {
-        assert context.holdsControlLock();
-        pending.remove(connection);
-        if (socket.isOpen()) {
+        forget(connection);
+        if (open) {
             requests.accept(connection);
         } else {
             connection.refuse();
@@ -72,52 +85,71 @@ final class TcpListener implements ConnectionManager.Listener, PassiveScmConnect
 
     @Override
     public void setUpFailed(PassiveScmConnection connection) {
-        assert context.holdsControlLock();
-        pending.remove(connection);
+        forget(connection);
     }
 
     @Override
     public void close() {
         assert context.holdsControlLock();
-        context.selectorLoop().discard(socket);
-        // The port must be free for another listener when this method returns.
-        context.selectorLoop().awaitDiscarded();
+        open = false;
+        sockets.forEach(context.selectorLoop()::discard);
+        allPending().forEach(connection -> connection.evict("the listener was closed"));
+        closed = context.selectorLoop().discarded();
     }
 
-    /** The JDK throws the same exception for three errors, and its text depends on the locale. */
-    private static DatException explain(BindException failure, InetSocketAddress address, long qualifier) {
-        String cause = Reasons.describe(failure);
+    @Override
+    public CompletableFuture<Void> closed() {
+        return closed;
+    }
+
+    private void bind(InetSocketAddress address) {
+        try (Rollback rollback = new Rollback()) {
+            ServerSocketChannel socket = ServerSocketChannel.open(StandardProtocolFamily.INET);
+            rollback.add(() -> context.selectorLoop().discard(socket));
+            socket.setOption(StandardSocketOptions.SO_REUSEADDR, true);
+            socket.bind(address, BACKLOG).configureBlocking(false);
+            sockets.add(socket);
+            rollback.commit();
+        } catch (IOException e) {
+            if (sockets.isEmpty() || !SocketErrors.is(e, SocketErrors.EADDRNOTAVAIL)) {
+                throw explain(e, address);
+            }
+        }
+    }
+
+    private DatException explain(IOException failure, InetSocketAddress address) {
         String subject = "the qualifier " + qualifier + " (TCP port " + address.getPort() + " of "
                 + address.getAddress().getHostAddress() + ")";
-        if (!cause.contains("in use")) {
-            if (cause.contains("assign") || !LocalAddresses.has(address.getAddress())) {
-                return new DatException(
-                        ReturnType.INVALID_ADDRESS,
-                        subject + " cannot be used, because this host does not have that address now; check that its"
-                                + " network interface is up, or open the adapter again",
-                        failure);
-            }
-            if (address.getPort() < FIRST_UNPRIVILEGED_PORT) {
-                return new DatException(
-                        ReturnType.INVALID_PARAMETER,
-                        subject + " needs privileges (" + cause + "); choose one from 24 to 64535",
-                        failure);
-            }
+        String cause = " (" + Reasons.describe(failure) + ")";
+        if (SocketErrors.is(failure, SocketErrors.EADDRNOTAVAIL)) {
+            return new DatException(
+                    ReturnType.INVALID_ADDRESS,
+                    subject + " cannot be used, because this host does not have that address now" + cause
+                            + "; restore the address, or open the adapter again",
+                    failure);
         }
-        return new DatException(ReturnType.CONN_QUAL_IN_USE, subject + " is in use on this host", failure);
+        if (SocketErrors.is(failure, Errno.EACCES) && address.getPort() < FIRST_UNPRIVILEGED_PORT) {
+            return new DatException(
+                    ReturnType.INVALID_PARAMETER,
+                    subject + " needs privileges" + cause + "; choose one from 24 to 64535",
+                    failure);
+        }
+        // The JDK throws this exception for those two errors and for EADDRINUSE.
+        if (failure instanceof BindException && !SocketErrors.is(failure, Errno.EACCES)) {
+            return new DatException(ReturnType.CONN_QUAL_IN_USE, subject + " is in use on this host", failure);
+        }
+        return SocketErrors.failure(failure, "listen on " + subject);
     }
 
-    private void awaitConnections() throws IOException {
-        context.selectorLoop().await(socket, SelectionKey.OP_ACCEPT, this::acceptConnections);
+    private void awaitConnections(ServerSocketChannel socket) throws IOException {
+        context.selectorLoop().await(socket, SelectionKey.OP_ACCEPT, () -> acceptConnections(socket));
     }
 
-    private void acceptConnections() {
+    private void acceptConnections(ServerSocketChannel socket) {
         assert context.holdsControlLock();
-        if (!socket.isOpen()) {
-            return;
-        }
+        int count = 0;
         try {
-            for (int i = 0; i < ACCEPTS_PER_TASK && socket.isOpen(); i++) {
+            for (; count < ACCEPTS_PER_TASK && open; count++) {
                 SocketChannel accepted = socket.accept();
                 if (accepted == null) {
                     break;
@@ -125,40 +157,72 @@ final class TcpListener implements ConnectionManager.Listener, PassiveScmConnect
                 failing = false;
                 startConnection(accepted);
             }
-            if (socket.isOpen()) {
-                awaitConnections();
+        } catch (IOException e) {
+            // Without a free descriptor, accept fails even if no peer waits. Only the first call knows that one does.
+            if (count == 0) {
+                backOff(socket, e);
+                return;
+            }
+        }
+        resume(socket);
+    }
+
+    private void resume(ServerSocketChannel socket) {
+        try {
+            if (open) {
+                awaitConnections(socket);
             }
         } catch (IOException e) {
-            backOff(e);
+            backOff(socket, e);
         }
     }
 
     private void startConnection(SocketChannel accepted) throws IOException {
         TcpStream stream = new TcpStream(context.selectorLoop(), accepted);
-        PassiveScmConnection connection = new PassiveScmConnection(
-                context,
-                stream,
-                this,
-                qualifier,
-                stream.local(),
-                IaAddress.of(stream.remote().getAddress()));
-        pending.add(connection);
+        IaAddress host = IaAddress.of(stream.remote().getAddress());
+        PassiveScmConnection connection =
+                new PassiveScmConnection(context, stream, this, qualifier, stream.local(), host);
+        pending.computeIfAbsent(host, unused -> new LinkedHashSet<>()).add(connection);
+        pendingCount++;
         Log.runLoggingFailure(connection::start);
-        if (pending.size() > MAX_PENDING) {
-            pending.iterator().next().evict();
+        if (pendingCount > MAX_PENDING) {
+            Collections.max(pending.values(), Comparator.comparingInt(Set::size))
+                    .iterator()
+                    .next()
+                    .evict("others needed its place");
         }
     }
 
     /**
-     * Retries a failed accept later. The process is most likely out of descriptors, and peers wait in the backlog
-     * meanwhile.
+     * Retries a failed accept later, while peers wait in the backlog. Connections that have stayed silent for all that time
+     * give up their descriptors then.
      */
-    private void backOff(IOException failure) {
+    private void backOff(ServerSocketChannel socket, IOException failure) {
         if (!failing) {
             failing = true;
-            context.log().warn("qualifier " + qualifier + " cannot accept connections for now: " + failure);
+            context.log()
+                    .warn(SocketErrors.failure(failure, "accept connections on qualifier " + qualifier + " for now")
+                            .getMessage());
         }
-        pending.stream().findFirst().ifPresent(PassiveScmConnection::evict);
-        context.scheduler().schedule(RETRY_NANOS, this::acceptConnections);
+        List<PassiveScmConnection> silent = allPending();
+        context.scheduler().schedule(RETRY_NANOS, () -> {
+            silent.forEach(connection -> connection.evict("others needed its descriptor"));
+            resume(socket);
+        });
+    }
+
+    private List<PassiveScmConnection> allPending() {
+        return pending.values().stream().flatMap(Set::stream).toList();
+    }
+
+    private void forget(PassiveScmConnection connection) {
+        assert context.holdsControlLock();
+        Set<PassiveScmConnection> ofHost = pending.get(connection.remoteAddress());
+        if (ofHost != null && ofHost.remove(connection)) {
+            pendingCount--;
+            if (ofHost.isEmpty()) {
+                pending.remove(connection.remoteAddress());
+            }
+        }
     }
 }

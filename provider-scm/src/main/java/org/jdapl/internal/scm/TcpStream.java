@@ -7,8 +7,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.SocketChannel;
 import java.util.Arrays;
-import org.jdapl.dat.DatException;
-import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.Reasons;
 import org.jdapl.internal.common.os.Rollback;
 
@@ -21,6 +19,7 @@ final class TcpStream {
     private final SocketChannel socket;
     private final ByteBuffer input = ByteBuffer.allocate(CAPACITY);
     private boolean ended;
+    private String error = "";
 
     /** Takes ownership of a socket, and closes the socket if this constructor throws. */
     TcpStream(SelectorLoop selectorLoop, SocketChannel socket) throws IOException {
@@ -34,15 +33,6 @@ final class TcpStream {
             socket.setOption(StandardSocketOptions.SO_REUSEADDR, true);
             rollback.commit();
         }
-    }
-
-    /** Returns the exception for a socket or a selector that could not be opened. */
-    static DatException noSocket(String action, IOException failure) {
-        return new DatException(
-                ReturnType.INSUFFICIENT_RESOURCES,
-                "cannot " + action + ": " + Reasons.describe(failure)
-                        + ". Each scm connection keeps a descriptor; see their limit with ulimit -n",
-                failure);
     }
 
     /** Starts to connect, and continues like {@link #finishConnect}. */
@@ -80,9 +70,15 @@ final class TcpStream {
     void fill() {
         try {
             ended = ended || socket.read(input) < 0;
-        } catch (IOException reset) {
+        } catch (IOException e) {
             ended = true;
+            error = " (" + Reasons.describe(e) + ")";
         }
+    }
+
+    /** Returns the error that has ended the stream, in parentheses after a blank, or nothing after an orderly end. */
+    String error() {
+        return error;
     }
 
     boolean hasEnded() {

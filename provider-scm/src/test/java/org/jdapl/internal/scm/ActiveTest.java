@@ -13,11 +13,16 @@ import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.internal.common.device.QualifierDirectory;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -113,6 +118,11 @@ public class ActiveTest extends ScriptedPeerCase {
             {patched(fromC(9, 2, ""), 16, "0045"), "private data"},
             {patched(fromC(9, 2, ""), 32, "06"), "MTU"},
             {Arrays.copyOf(fromC(9, 2, ""), 150), "closed the socket"},
+            {
+                "SSH-2.0-Example\r\n".getBytes(StandardCharsets.US_ASCII),
+                "does not speak the scm provider's protocol: it sent 'SSH-2.0-Example..'"
+            },
+            {"no".getBytes(StandardCharsets.US_ASCII), "after sending only 'no'"},
             {new byte[0], "closed the socket"}
         };
     }
@@ -128,12 +138,43 @@ public class ActiveTest extends ScriptedPeerCase {
 
     @Test
     public void noListenerIsReportedAfterTheCall() throws IOException {
+        connectToClosedPort();
+        expectEvents(NON_PEER_REJECTED);
+        assertTrue(owner.reason.endsWith(" of 127.0.0.1 refused the connection"), owner.reason);
+    }
+
+    @Test
+    public void aListenerOfAnotherManagerIsNamed() throws IOException {
+        CompletableFuture<Optional<IaAddress>> lookUp = connectAndLookUp();
+        lookUp.complete(Optional.of(IaAddress.ofFabric(1, 2, new byte[16], 0x1_0004)));
+        expectEvents(NON_PEER_REJECTED);
+        assertTrue(owner.reason.contains("does not use the SCM provider, but MCM"), owner.reason);
+        assertEquals(scheduler.timers(), 0);
+    }
+
+    @Test
+    public void aSilentDirectoryHoldsUpARefusalOnlyBriefly() throws IOException {
+        CompletableFuture<Optional<IaAddress>> lookUp = connectAndLookUp();
+        scheduler.advance(ActiveScmConnection.LOOK_UP_MILLIS);
+        expectEvents(NON_PEER_REJECTED);
+        assertTrue(owner.reason.contains("refused the connection"), owner.reason);
+        assertTrue(lookUp.isCancelled());
+    }
+
+    private CompletableFuture<Optional<IaAddress>> connectAndLookUp() throws IOException {
+        CompletableFuture<Optional<IaAddress>> lookUp = new CompletableFuture<>();
+        directory = RecordingEndpoint.stub(QualifierDirectory.class, Map.of("lookUp", () -> lookUp));
+        connectToClosedPort();
+        scheduler.until(() -> scheduler.timers() > 0);
+        return lookUp;
+    }
+
+    private void connectToClosedPort() throws IOException {
         // A socket that is bound but does not listen keeps others off the port.
         Socket holder = closeLater(new Socket());
         holder.bind(new InetSocketAddress(LOOPBACK, 0));
         cm.connect(owner, IaAddress.of(LOOPBACK), holder.getLocalPort() - 1000L, new byte[0]);
         assertEquals(owner.events, List.of());
-        expectEvents(NON_PEER_REJECTED);
     }
 
     @Test
@@ -178,6 +219,7 @@ public class ActiveTest extends ScriptedPeerCase {
     @Test
     public void abandoningAnAttemptJustCloses() throws IOException {
         connectToPeer();
+        assertTrue(connection.waitingFor().endsWith("of 127.0.0.1, and nothing came back"), connection.waitingFor());
         connection.abandon();
         expectEndOfStream();
         expectEvents();
@@ -234,5 +276,6 @@ public class ActiveTest extends ScriptedPeerCase {
         peer.setSoLinger(reset, 0);
         peer.close();
         expectEvents(ESTABLISHED, DISCONNECTED);
+        assertTrue(owner.reason.endsWith("without a disconnect" + (reset ? " (Connection reset)" : "")), owner.reason);
     }
 }

@@ -9,6 +9,7 @@ import static org.testng.Assert.expectThrows;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
@@ -239,12 +240,28 @@ public class PassiveTest extends ScriptedPeerCase {
     }
 
     @Test
-    public void aRequestThatComesAfterTheListenerClosedIsRefused() throws IOException {
+    public void closingTheListenerRefusesRequestsAndDropsSilentPeers() throws IOException {
+        Socket silent = openPeerSocket();
         openPeerSocket();
-        listener.close();
         send(fromC(9, 1, ""));
-        scheduler.next();
+        listener.close();
         expect(cmRejectOf(fromC(9, 1, "")));
+        assertEquals(silent.getInputStream().read(), -1);
+        assertEquals(scheduler.timers(), 0);
+    }
+
+    @Test
+    public void aHostThatFloodsLosesOnlyItsOwnPlaces() throws IOException {
+        Socket slow = prepare(new Socket(LOOPBACK, (int) qualifier + 1000, InetAddress.getByName("127.0.0.2"), 0));
+        scheduler.next();
+        Socket oldestOfTheFlood = openPeerSocket();
+        for (int i = 1; i < TcpListener.MAX_PENDING; i++) {
+            openPeerSocket();
+        }
+        assertEquals(oldestOfTheFlood.getInputStream().read(), -1);
+        slow.getOutputStream().write(fromC(9, 1, ""));
+        scheduler.until(() -> !requests.isEmpty());
+        assertEquals(requests.get(0).remoteAddress(), IaAddress.of("127.0.0.2"));
     }
 
     @Test
@@ -254,6 +271,7 @@ public class PassiveTest extends ScriptedPeerCase {
             DatException failure = expectThrows(DatException.class, () -> cm.listen(qualifier + 65_536, requests::add));
             assertEquals(failure.type(), ReturnType.CONN_QUAL_IN_USE);
             listener.close();
+            listener.closed().join();
             listener = cm.listen(qualifier, requests::add);
         }
     }

@@ -7,6 +7,7 @@ import static org.testng.Assert.expectThrows;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
@@ -16,12 +17,35 @@ import org.testng.annotations.Test;
 
 /** The choice of addresses and ports. Nothing here opens a socket. */
 public class ScmAddressingTest {
-    private static final ScmAddressing.Interface LO = new ScmAddressing.Interface("lo", IaAddress.of("127.0.0.1"));
-    private static final ScmAddressing.Interface IB = new ScmAddressing.Interface("ib0", IaAddress.of("198.51.100.1"));
-    private static final ScmAddressing.Interface ETH = new ScmAddressing.Interface("eth0", IaAddress.of("203.0.113.1"));
+    private static final HostAddress LO = up("lo", "127.0.0.1");
+    private static final HostAddress ROUTED = up("lo", "192.0.2.9");
+    private static final HostAddress DOCKER = up("docker0", "172.17.0.1");
+    private static final HostAddress IB = up("ib0", "198.51.100.1");
+    private static final HostAddress ETH = up("eth0", "203.0.113.1");
+    private static final HostAddress ALIAS = new HostAddress("eth0", "eth0:1", IaAddress.of("203.0.113.2"), true);
+    private static final HostAddress DOWN = new HostAddress("eth2", "eth2", IaAddress.of("192.0.2.1"), false);
 
-    private static ScmAddressing addressing(String setting, boolean oneHost, ScmAddressing.Interface... interfaces) {
-        return ScmAddressing.of(Settings.of(Map.of("DAPL_SCM_NETDEV", setting)), oneHost, () -> List.of(interfaces));
+    private static HostAddress up(String name, String address) {
+        return new HostAddress(name, name, IaAddress.of(address), true);
+    }
+
+    private static ScmAddressing addressing(String setting, boolean oneHost, HostAddress... host) {
+        return ScmAddressing.of(
+                Settings.of(Map.of("DAPL_SCM_NETDEV", setting)), oneHost, List.of(), () -> List.of(host));
+    }
+
+    private static ScmAddressing ofDevice(List<String> own, HostAddress... host) {
+        return ScmAddressing.of(Settings.of(Map.of()), false, own, () -> List.of(host));
+    }
+
+    /** The first address is the one that peers are given. */
+    private static void assertListensAt(ScmAddressing addressing, HostAddress... expected) {
+        assertEquals(addressing.address(), expected[0].address());
+        assertEquals(
+                addressing.listeners(1),
+                Stream.of(expected)
+                        .map(own -> new InetSocketAddress(own.address().host(), 1001))
+                        .toList());
     }
 
     private static void assertFails(ReturnType type, String part, ThrowingRunnable call) {
@@ -38,6 +62,40 @@ public class ScmAddressingTest {
     }
 
     @Test
+    public void prefersTheDevicesOwnInterfaceAndStillListensOnTheFirst() {
+        assertListensAt(ofDevice(List.of("ib0"), LO, ETH, IB), IB, ETH);
+        assertListensAt(ofDevice(List.of("eth0"), LO, ETH, ALIAS, IB), ETH);
+        assertListensAt(ofDevice(List.of("absent", "eth2", "lo", "ib0", "eth0"), LO, DOWN, ETH, IB), IB, ETH);
+        assertListensAt(ofDevice(List.of("eth2"), LO, DOWN, ETH), ETH);
+    }
+
+    @Test
+    public void avoidsAddressesThatOtherHostsCannotReach() {
+        HostAddress linkLocal = up("usb0", "169.254.3.1");
+        assertListensAt(addressing("", false, LO, DOWN, DOCKER, ETH), ETH, DOCKER);
+        assertListensAt(addressing("", false, LO, linkLocal, IB), IB, linkLocal);
+        assertListensAt(addressing("", false, LO, ROUTED, DOCKER), ROUTED);
+        assertListensAt(addressing("", false, LO, ROUTED, ETH), ETH, ROUTED);
+        assertListensAt(addressing("", false, LO, DOCKER), DOCKER);
+    }
+
+    @Test
+    public void theSettingTakesAnAliasOrAnAddress() {
+        assertListensAt(addressing("lo", true, LO, ROUTED), ROUTED, LO);
+        assertListensAt(addressing("eth0", true, LO, ETH, ALIAS), ETH);
+        assertListensAt(addressing("eth0:1", true, LO, ETH, ALIAS), ALIAS);
+        assertListensAt(addressing("203.0.113.2", true, LO, ETH, ALIAS), ALIAS);
+        assertListensAt(addressing("127.0.0.1", true, LO, ROUTED), LO);
+        assertListensAt(addressing("127.0.0.2", true, LO), up("lo", "127.0.0.2"));
+        for (String wrong : List.of("eth2", "eth0:2", "203.0.113.3", "0.0.0.0", "127.0.0.256")) {
+            assertFails(
+                    ReturnType.INVALID_PARAMETER,
+                    "lo (127.0.0.1), eth0:1 (203.0.113.2), eth2 (192.0.2.1, down)",
+                    () -> addressing(wrong, false, LO, ALIAS, DOWN));
+        }
+    }
+
+    @Test
     public void theSettingNamesAnInterface() {
         assertEquals(addressing("ib0", true, LO, IB, ETH).address(), IB.address());
         assertFails(
@@ -47,8 +105,10 @@ public class ScmAddressingTest {
     @Test
     public void aDeviceForOneHostStaysOnLoopback() {
         ScmAddressing addressing = addressing("", true, LO, ETH);
-        assertEquals(addressing.listener(1), new InetSocketAddress(LO.address().host(), 1001));
-        assertEquals(addressing.target(IaAddress.of("127.0.1.1"), 1), addressing.listener(1));
+        assertListensAt(addressing, LO);
+        assertEquals(
+                addressing.target(IaAddress.of("127.0.1.1"), 1),
+                addressing.listeners(1).get(0));
         assertFails(
                 ReturnType.INVALID_ADDRESS, "not an address of this host", () -> addressing.target(ETH.address(), 1));
     }
@@ -59,7 +119,7 @@ public class ScmAddressingTest {
         assertEquals(
                 addressing.target(IB.address(), 65_000),
                 new InetSocketAddress(IB.address().host(), 464));
-        assertFails(ReturnType.INVALID_PARAMETER, "64536", () -> addressing.listener(64_536));
+        assertFails(ReturnType.INVALID_PARAMETER, "64536", () -> addressing.listeners(64_536));
     }
 
     @Test

@@ -23,6 +23,7 @@ import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceAttributes;
+import org.jdapl.internal.common.device.QualifierDirectory;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.device.address.Gid;
@@ -46,6 +47,7 @@ abstract class ScriptedPeerCase {
     CmConnection connection;
     Socket peer;
     boolean hasFirstGid;
+    QualifierDirectory directory;
     private final List<Closeable> sockets = new ArrayList<>();
 
     @BeforeMethod
@@ -53,11 +55,14 @@ abstract class ScriptedPeerCase {
         scheduler = new ManualScheduler();
         owner = new RecordingEndpoint();
         hasFirstGid = true;
+        directory = null;
         Device device = RecordingEndpoint.stub(
                 Device.class,
                 Map.of(
                         "directory",
-                        Optional::empty,
+                        () -> Optional.ofNullable(directory),
+                        "networkInterfaces",
+                        List::of,
                         "address",
                         () -> port(OWN_ROUTABLE),
                         "firstAddress",
@@ -76,7 +81,7 @@ abstract class ScriptedPeerCase {
                                 new DeviceAttributes.Identity("fake", "0", 0, new Gid(0, 0), false),
                                 new DeviceAttributes.ObjectLimits(1, 1, 1, 1, 1, 0, 0, 0, 0))));
         cm = new ScmConnectionManager(
-                new CmContext(null, device, scheduler, Settings.of(Map.of("DAPL_SCM_NETDEV", "lo")), Log.QUIET));
+                new CmContext(null, device, scheduler, Settings.of(Map.of("DAPL_SCM_NETDEV", "127.0.0.1")), Log.QUIET));
     }
 
     @AfterMethod
@@ -86,6 +91,7 @@ abstract class ScriptedPeerCase {
         }
         sockets.clear();
         cm.close();
+        cm.free();
     }
 
     static byte[] hex(String text) {

@@ -146,7 +146,7 @@ public final class ShortageFaults extends FaultCase {
         assertTrue(left > 3, "it needed only " + left);
     }
 
-    private static void loadLibraryClasses() throws IOException, ClassNotFoundException {
+    static void loadLibraryClasses() throws IOException, ClassNotFoundException {
         for (String place : System.getProperty("java.class.path").split(":", -1)) {
             Path root = Path.of(place);
             if (Files.isDirectory(root.resolve("org/jdapl/internal"))) {
