@@ -28,8 +28,8 @@ public final class SleepRulesTest {
             + "|Libc\\.(poll|ppoll|epoll_wait|flock|syscall))\\(.*");
 
     /** These make a system call that can block, with arguments that keep it from blocking. */
-    private static final Pattern NEVER_BLOCKS =
-            Pattern.compile(".*\\.(ListenSocket\\.lock|Futex\\.wake|Membarrier\\.membarrier)\\(.*");
+    private static final Pattern NEVER_BLOCKS = Pattern.compile(
+            ".*\\.(ListenSocket\\.lock|SocketNamespace\\.tryLock|Futex\\.wake|Membarrier\\.membarrier)\\(.*");
 
     private List<JavaCodeUnit> providerCode;
 

@@ -93,7 +93,8 @@ final class ScifDevice implements Device {
             regions = new RegionTable(context);
             completionQueues = new CompletionQueueTable(context);
             queuePairs = new QueuePairTable(context);
-            peers = new PeerSockets(context, namespace, doorbellFile, queuePairs, adapter.listener()::peerLost);
+            peers = new PeerSockets(
+                    context, namespace, doorbellFile, queuePairs, regions, adapter.listener()::peerLost);
             resources.add(peers::close);
             queuePairContext = new QueuePairContext(context, peers, regions, new AtomicExecutor());
             addressHandles = new AddressHandleTable(context, peers);

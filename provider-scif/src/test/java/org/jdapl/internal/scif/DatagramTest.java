@@ -17,17 +17,20 @@ public class DatagramTest {
 
     private Node sender;
     private Node receiver;
+    private MutePeer stalled;
 
     @BeforeMethod
     public void open() {
         sender = new Node();
         receiver = new Node();
+        stalled = new MutePeer();
     }
 
     @AfterMethod
     public void close() {
         sender.close();
         receiver.close();
+        stalled.close();
     }
 
     @Test
@@ -68,11 +71,11 @@ public class DatagramTest {
         CmSocket from = sender.socket(KEY);
         CmSocket to = receiver.socket(KEY);
         // Together the three take longer to time out than a socket waits before it stops its queue pair.
-        for (int absent = 1; absent <= 3; absent++) {
-            send(from, to.queuePair() ^ absent, RING_CAPACITY);
+        for (int queuePair = 1; queuePair <= 3; queuePair++) {
+            send(from, 1 + queuePair, RING_CAPACITY);
         }
-        for (int absent = 1; absent <= 3; absent++) {
-            send(from, to.queuePair() ^ absent, 1);
+        for (int queuePair = 1; queuePair <= 3; queuePair++) {
+            send(from, 1 + queuePair, 1);
         }
         from.send(receiver.device.address(), to.queuePair(), new byte[] {9});
         sender.close();
@@ -83,8 +86,8 @@ public class DatagramTest {
     public void addressHandleMayBeClosedWhileADatagramWaitsForRoom() throws InterruptedException {
         CmSocket from = sender.socket(KEY);
         CmSocket to = receiver.socket(KEY);
-        send(from, to.queuePair() ^ 1, RING_CAPACITY + 1);
-        from.forget(receiver.device.address());
+        send(from, 2, RING_CAPACITY + 1);
+        from.forget(stalled.address);
         from.send(receiver.device.address(), to.queuePair(), new byte[] {9});
         assertEquals((byte[]) receiver.next(), new byte[] {9});
     }
@@ -98,7 +101,7 @@ public class DatagramTest {
 
     private void send(CmSocket from, int queuePair, int count) {
         for (int i = 0; i < count; i++) {
-            from.send(receiver.device.address(), queuePair, new byte[SharedChannel.MTU]);
+            from.send(stalled.address, queuePair, new byte[SharedChannel.MTU]);
         }
     }
 }

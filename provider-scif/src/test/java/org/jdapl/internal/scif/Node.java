@@ -23,10 +23,20 @@ import org.jdapl.internal.scif.shm.SharedChannel;
 final class Node implements Device.Listener, Scheduler {
     final BlockingQueue<Object> heard = new LinkedBlockingQueue<>();
     final BlockingQueue<Runnable> tasks = new LinkedBlockingQueue<>();
-    final Settings settings = Settings.of(Map.of());
-    final Device device =
-            new ScifDriver().open("scif0", 1, new DeviceContext(settings, Log.QUIET, this, this::holdsControlLock));
+    final Settings settings;
+    final Device device;
     final List<CmSocket> sockets = new ArrayList<>();
+    volatile String lossReason = "";
+
+    Node() {
+        this(Map.of());
+    }
+
+    Node(Map<String, String> environment) {
+        settings = Settings.of(environment);
+        device =
+                new ScifDriver().open("scif0", 1, new DeviceContext(settings, Log.QUIET, this, this::holdsControlLock));
+    }
 
     CmSocket socket(int key) {
         return socket(key, SharedChannel.MTU);
@@ -58,6 +68,12 @@ final class Node implements Device.Listener, Scheduler {
     @Override
     public void peerLost(FabricAddress peer) {
         execute(() -> heard.add(peer));
+    }
+
+    @Override
+    public void peerLost(FabricAddress peer, String reason) {
+        lossReason = reason;
+        peerLost(peer);
     }
 
     @Override

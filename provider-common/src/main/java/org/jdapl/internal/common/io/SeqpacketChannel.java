@@ -1,6 +1,7 @@
 package org.jdapl.internal.common.io;
 
 import java.util.ArrayDeque;
+import java.util.Iterator;
 import java.util.Queue;
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
@@ -63,6 +64,22 @@ public final class SeqpacketChannel {
         } else {
             enqueue(packet, errno);
         }
+    }
+
+    /** Drops the packet with this very array from the backlog, and tells whether it was there. */
+    public boolean withdraw(byte[] bytes) {
+        for (Iterator<SeqpacketSocket.Packet> packets = backlog.iterator(); packets.hasNext(); ) {
+            SeqpacketSocket.Packet packet = packets.next();
+            if (packet.bytes() == bytes) {
+                packets.remove();
+                packet.close();
+                if (backlog.isEmpty()) {
+                    loop.select(socket.number(), true, false);
+                }
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Sends as much of the backlog as the socket has room for, and tells whether the backlog is empty now. */

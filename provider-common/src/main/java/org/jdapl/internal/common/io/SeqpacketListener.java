@@ -1,6 +1,7 @@
 package org.jdapl.internal.common.io;
 
 import java.util.function.Consumer;
+import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.FileDescriptor;
@@ -12,6 +13,7 @@ public final class SeqpacketListener implements AutoCloseable {
     private final EpollLoop loop;
     private final Object monitor;
     private final Consumer<FileDescriptor> handler;
+    private final Consumer<DatException> onFailure;
 
     /** Only the loop's thread uses this. */
     private boolean paused;
@@ -23,6 +25,17 @@ public final class SeqpacketListener implements AutoCloseable {
      * @param handler takes over each new connection
      */
     public SeqpacketListener(FileDescriptor socket, EpollLoop loop, Object monitor, Consumer<FileDescriptor> handler) {
+        this(socket, loop, monitor, handler, failure -> {});
+    }
+
+    /** Starts to accept as the other constructor does, and also reports each attempt that leaves a connection queued. */
+    public SeqpacketListener(
+            FileDescriptor socket,
+            EpollLoop loop,
+            Object monitor,
+            Consumer<FileDescriptor> handler,
+            Consumer<DatException> onFailure) {
+        this.onFailure = onFailure;
         this.socket = socket;
         this.loop = loop;
         this.monitor = monitor;
@@ -57,6 +70,7 @@ public final class SeqpacketListener implements AutoCloseable {
             }
             if (failed) {
                 loop.retryLater(socket.number());
+                onFailure.accept(Errno.failure(errno, "accept a connection"));
             } else if (fd >= 0) {
                 handler.accept(new FileDescriptor(fd));
             }

@@ -27,10 +27,12 @@ public final class SeqpacketSocket implements AutoCloseable {
     private static final int SOL_SOCKET = 1;
     private static final int SCM_RIGHTS = 1;
     private static final int SO_PEERCRED = 17;
+    private static final int MSG_PEEK = 2;
     private static final int MSG_CTRUNC = 8;
     private static final int MSG_NOSIGNAL = 0x4000;
     private static final int MSG_CMSG_CLOEXEC = 0x4000_0000;
     private static final int POLLIN = 1;
+    private static final int POLLHUP = 0x10;
     private static final int SHUT_RDWR = 2;
 
     // A message holds a struct msghdr, its one struct iovec, a struct cmsghdr with one descriptor, and the data.
@@ -157,19 +159,33 @@ public final class SeqpacketSocket implements AutoCloseable {
 
     /** Returns the next packet, or null if there is none now or the socket {@linkplain #hasEnded has ended}. */
     public @Nullable Packet receive() {
-        long message = newMessage(maxBytes, true);
+        return receive(true, 0);
+    }
+
+    /** Like {@link #receive}, but the packet stays in the socket, and so does a file that found no free descriptor. */
+    public @Nullable Packet peek() {
+        return receive(true, MSG_PEEK);
+    }
+
+    /** Drops the next packet and its file. Returns false if there is none, or no memory for the call. */
+    public boolean skip() {
+        return receive(false, 0) != null;
+    }
+
+    private @Nullable Packet receive(boolean withFile, int flags) {
+        long message = newMessage(maxBytes, withFile);
         try {
-            return message == 0 ? null : receiveInto(message);
+            return message == 0 ? null : receiveInto(message, withFile, flags);
         } finally {
             Libc.get().free(message);
         }
     }
 
-    private @Nullable Packet receiveInto(long message) {
+    private @Nullable Packet receiveInto(long message, boolean withFile, int flags) {
         long length;
         int errno;
         do {
-            length = Libc.get().recvmsg(number(), message, MSG_CMSG_CLOEXEC);
+            length = Libc.get().recvmsg(number(), message, flags | MSG_CMSG_CLOEXEC);
             errno = length < 0 ? Errno.last() : 0;
             // A reset is reported ahead of the messages that the peer sent before it.
         } while (errno == Errno.ECONNRESET || errno == Errno.EINTR);
@@ -182,7 +198,9 @@ public final class SeqpacketSocket implements AutoCloseable {
         Packet packet = new Packet(
                 new byte[(int) length],
                 hasFile ? new FileDescriptor(RawMemory.getInt(message + CMSG_FD)) : null,
-                !hasFile && (RawMemory.getInt(message + MSG_FLAGS) & MSG_CTRUNC) != 0 ? describeLostFile() : null);
+                withFile && !hasFile && (RawMemory.getInt(message + MSG_FLAGS) & MSG_CTRUNC) != 0
+                        ? describeLostFile()
+                        : null);
         if (length == 0) {
             packet.close();
             ended = true;
@@ -209,6 +227,14 @@ public final class SeqpacketSocket implements AutoCloseable {
     public void awaitInput(int millis) {
         Backoff.assertMaySleep();
         Libc.get().poll(new int[] {number(), POLLIN}, 1, millis);
+    }
+
+    /** Tells whether the peer has closed the socket, even if some of its packets have not been received. */
+    public boolean hasHungUp() {
+        Backoff.assertMaySleep();
+        // struct pollfd: the descriptor, and then the events asked for and those that occurred, in 16 bits each
+        int[] entry = {number(), 0};
+        return Libc.get().poll(entry, 1, 0) > 0 && (entry[1] >>> Short.SIZE & POLLHUP) != 0;
     }
 
     /** Tells whether the peer has closed the socket, or sent an empty packet. */

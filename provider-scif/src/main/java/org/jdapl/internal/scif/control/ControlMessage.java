@@ -43,6 +43,9 @@ public final class ControlMessage {
     /** The only message on a qualifier's socket. It has the address of the adapter that listens. */
     static final int HOLDER = 7;
 
+    /** Has the key of a region whose grant met a shortage. A peer may ignore this message. */
+    static final int GRANT_AGAIN = 8;
+
     private static final int TYPE = 4;
     private static final int FIRST = 8;
     private static final int SECOND = 12;
@@ -90,6 +93,10 @@ public final class ControlMessage {
 
     public static ControlMessage revoke(int key) {
         return new ControlMessage(REVOKE, key, 0, 0);
+    }
+
+    static ControlMessage grantAgain(int key) {
+        return new ControlMessage(GRANT_AGAIN, key, 0, 0);
     }
 
     static ControlMessage holder(IaAddress address) {

@@ -2,6 +2,7 @@ package org.jdapl.internal.scif.control;
 
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.io.EpollLoop;
 import org.jdapl.internal.common.io.SeqpacketChannel;
 import org.jdapl.internal.common.io.SeqpacketSocket;
@@ -14,7 +15,20 @@ final class ControlSocket {
     private boolean malformed;
 
     /** A message and the file that came with it. The receiver closes the packet. */
-    record Packet(ControlMessage message, @Nullable FileDescriptor file) implements AutoCloseable {
+    record Packet(
+            ControlMessage message,
+            @Nullable FileDescriptor file,
+            @Nullable DatException lostFile) implements AutoCloseable {
+        /** Returns the file. It throws {@code INSUFFICIENT_RESOURCES} if a later attempt may get it. */
+        FileDescriptor requireFile() {
+            if (file != null) {
+                return file;
+            }
+            throw lostFile != null
+                    ? lostFile
+                    : new DatException(ReturnType.INTERNAL_ERROR, "protocol error: a message came without its file");
+        }
+
         @Override
         public void close() {
             if (file != null) {
@@ -45,10 +59,12 @@ final class ControlSocket {
         return socket.send(message.bytes(), null);
     }
 
-    /** Returns the next packet, or null if there is none now or the socket {@linkplain #hasEnded has ended}. */
+    /**
+     * Returns the next packet, which stays in the socket until it is {@linkplain #skip skipped}. Returns null if there is none now or the socket {@linkplain #hasEnded has ended}.
+     */
     @Nullable
-    Packet receive() {
-        SeqpacketSocket.Packet packet = socket.receive();
+    Packet peek() {
+        SeqpacketSocket.Packet packet = socket.peek();
         if (packet == null) {
             return null;
         }
@@ -57,12 +73,25 @@ final class ControlSocket {
             malformed = true;
             return null;
         }
-        return new Packet(new ControlMessage(packet.bytes()), packet.file());
+        return new Packet(new ControlMessage(packet.bytes()), packet.file(), packet.lostFile());
+    }
+
+    /** Drops the packet that {@link #peek} returned. Returns false if there is no memory for that now. */
+    boolean skip() {
+        return socket.skip();
+    }
+
+    boolean hasHungUp() {
+        return socket.hasHungUp();
     }
 
     /** Tells whether the peer has closed the socket, or has sent a packet that is not a message. */
     boolean hasEnded() {
         return malformed || socket.hasEnded();
+    }
+
+    boolean isMalformed() {
+        return malformed;
     }
 
     void close() {

@@ -6,18 +6,20 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.device.address.Gid;
 import org.jdapl.internal.common.io.SeqpacketChannel;
+import org.jdapl.internal.common.io.SeqpacketSocket;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.scif.shm.ChannelDoorbell;
 import org.jdapl.internal.scif.shm.DoorbellPage;
-import org.jdapl.internal.scif.shm.KeyTable;
 import org.jdapl.internal.scif.shm.PeerMapping;
 import org.jdapl.internal.scif.shm.SharedChannel;
 import org.jspecify.annotations.Nullable;
@@ -25,25 +27,46 @@ import org.jspecify.annotations.Nullable;
 /**
  * The socket to another adapter, and the mappings of that adapter's memory that have come over it. The end of this
  * socket is the only sign that the peer has died. The methods that the data path uses do not take the device monitor.
+ *
+ * <p>A message whose file cannot be received or mapped for a shortage stays in the socket, and is tried again. The
+ * channels that exist go on meanwhile, since they do not need the socket.
  */
 public final class PeerSocket {
     /** The address of a connecting peer that has not sent its first message yet. */
     static final FabricAddress UNKNOWN_PEER = new FabricAddress(-1, Gid.UNKNOWN);
 
     private static final int MESSAGES_PER_TURN = 64;
+    private static final int FIRST_RETRY_MILLIS = 5;
+    private static final int LONGEST_RETRY_MILLIS = 250;
 
     /** The owner of a channel to the peer. Its methods are called under the device monitor. */
     public interface Listener {
         /** The peer's doorbell page has arrived, so the peer can now be woken up for earlier publishes. */
         void doorbellPageArrived();
 
-        void socketClosed();
+        /** @param fault why this side has dropped the peer, or null if the socket has simply ended */
+        void socketClosed(@Nullable String fault);
     }
 
     /** Takes the channels that peers create. It is called under the device monitor. */
     public interface ChannelHandler {
-        /** Takes a channel, whose file is null if it could not be received. The caller closes the file. */
-        void channelOffered(PeerSocket peerSocket, ControlMessage offer, @Nullable FileDescriptor file);
+        /**
+         * Takes a channel, whose file the caller closes. If this method throws {@code INSUFFICIENT_RESOURCES}, as the
+         * supplier may, it must have had no effect, and the offer is made again later.
+         */
+        void channelOffered(PeerSocket peerSocket, ControlMessage offer, Supplier<FileDescriptor> file);
+
+        /**
+         * Is told again and again while a shortage keeps this adapter from taking channels.
+         *
+         * @param peer whose channels are delayed, or null if that is not known
+         */
+        default void channelsDelayed(@Nullable FabricAddress peer, DatException shortage) {}
+    }
+
+    /** Grants a region again, if the peer was given it before. It is called under the device monitor. */
+    public interface GrantHandler {
+        void grantAgain(PeerSocket peerSocket, int key);
     }
 
     /** The receiving end of a datagram channel, which lasts until the peer closes either the channel or the socket. */
@@ -54,7 +77,8 @@ public final class PeerSocket {
 
     private final ScifContext context;
     private final ChannelHandler channelHandler;
-    private final Consumer<PeerSocket> onClosed;
+    private final GrantHandler grantHandler;
+    private final BiConsumer<PeerSocket, @Nullable String> onClosed;
 
     @GuardedBy("context")
     private final ControlSocket socket;
@@ -75,34 +99,37 @@ public final class PeerSocket {
     @GuardedBy("context")
     private int lastChannelId;
 
+    /** Whether a shortage keeps the next message in the socket. */
     @GuardedBy("context")
-    private boolean closed;
+    private boolean delayed;
 
-    // The data path reads these two. They change under the device monitor, and unmapping waits for a grace period.
-    private final KeyTable<PeerMapping> regions = new KeyTable<>();
+    @GuardedBy("context")
+    private boolean retrying;
+
+    /** Whether the next message has been handled, and only has to be taken out of the socket. */
+    @GuardedBy("context")
+    private boolean handled;
+
+    // The data path reads these three. They change under the device monitor, and unmapping waits for a grace period.
+    private final PeerRegions regions;
     private volatile @Nullable DoorbellPage doorbellPage;
+    private volatile boolean closed;
 
     PeerSocket(
             ScifContext context,
             ControlSocket socket,
             FabricAddress peer,
             ChannelHandler channelHandler,
-            Consumer<PeerSocket> onClosed) {
+            GrantHandler grantHandler,
+            BiConsumer<PeerSocket, @Nullable String> onClosed) {
         this.context = context;
         this.socket = socket;
         this.peer = peer;
         this.channelHandler = channelHandler;
+        this.grantHandler = grantHandler;
         this.onClosed = onClosed;
         output = socket.newChannel(context.loop(), failure -> context.loop().execute(() -> drop(failure)));
-    }
-
-    public static FileDescriptor requireFile(@Nullable FileDescriptor file) {
-        if (file == null) {
-            throw new DatException(
-                    ReturnType.INSUFFICIENT_RESOURCES,
-                    "a peer's memory file did not arrive; this process may be out of descriptors (ulimit -n)");
-        }
-        return file;
+        regions = new PeerRegions(context, message -> send(message, null));
     }
 
     /** Returns the peer's region in the slot of a key. The caller compares the whole key. */
@@ -145,9 +172,7 @@ public final class PeerSocket {
     }
 
     public boolean isClosed() {
-        synchronized (context) {
-            return closed;
-        }
+        return closed;
     }
 
     public void addListener(Listener listener) {
@@ -195,11 +220,34 @@ public final class PeerSocket {
         }
     }
 
-    /** Sends a message without waiting. The caller keeps its file. */
+    /** Sends a message without waiting. The caller keeps its file, and only a message with a file can be refused for a shortage. */
     public void send(ControlMessage message, @Nullable FileDescriptor file) {
         synchronized (context) {
             if (!closed) {
                 output.send(message.bytes(), file);
+            }
+        }
+    }
+
+    /**
+     * Takes back a message that still waits for room in the socket, and tells whether it did. A stopped peer would otherwise keep the files of closed objects open here.
+     */
+    public boolean withdraw(ControlMessage message) {
+        synchronized (context) {
+            return !closed && output.withdraw(message.bytes());
+        }
+    }
+
+    /** Sends the first message. If its file cannot be passed now, the side that connects is refused, and the other waits. */
+    void sendOpen(ControlMessage open, FileDescriptor doorbellFile) {
+        synchronized (context) {
+            try {
+                output.send(open.bytes(), doorbellFile);
+            } catch (DatException e) {
+                if (!peer.equals(UNKNOWN_PEER)) {
+                    throw e;
+                }
+                output.send(new SeqpacketSocket.Packet(open.bytes(), doorbellFile.duplicate()));
             }
         }
     }
@@ -215,7 +263,8 @@ public final class PeerSocket {
         }
     }
 
-    void close() {
+    /** @param fault why this side drops the peer, or null if the socket or this adapter has simply ended */
+    void close(@Nullable String fault) {
         synchronized (context) {
             if (closed) {
                 return;
@@ -224,16 +273,14 @@ public final class PeerSocket {
             output.close();
             // The peer's last datagrams say why it left, so they are reported first.
             List.copyOf(inboundChannels.values()).forEach(InboundChannel::close);
-            List.copyOf(listeners).forEach(Listener::socketClosed);
+            List.copyOf(listeners).forEach(listener -> listener.socketClosed(fault));
             DoorbellPage page = doorbellPage;
             doorbellPage = null;
-            List<PeerMapping> mappings = regions.clear();
-            context.awaitGracePeriod();
-            mappings.forEach(PeerMapping::unmap);
+            regions.close();
             if (page != null) {
                 page.unmap();
             }
-            onClosed.accept(this);
+            onClosed.accept(this, fault);
         }
     }
 
@@ -245,7 +292,7 @@ public final class PeerSocket {
         synchronized (context) {
             if (!closed) {
                 context.log().warn("dropped the scif0 peer at " + peer + ": " + cause.getMessage());
-                close();
+                close("this side has dropped it: " + cause.getMessage());
             }
         }
     }
@@ -253,36 +300,90 @@ public final class PeerSocket {
     @GuardedBy("context")
     private void receive() {
         for (int count = 0; count < MESSAGES_PER_TURN && !closed; count++) {
-            try (ControlSocket.Packet packet = socket.receive()) {
+            try (ControlSocket.Packet packet = socket.peek()) {
                 if (packet == null) {
                     if (socket.hasEnded()) {
-                        close();
+                        close(socket.isMalformed() ? "it has sent a packet that is no message of scif0" : null);
                     }
                     return;
                 }
-                handle(packet.message(), packet.file());
+                if (!handled && !tryHandle(packet)) {
+                    return;
+                }
             }
+            handled = !closed && !socket.skip();
+        }
+    }
+
+    /** Returns false if the message has to stay in the socket. */
+    @GuardedBy("context")
+    private boolean tryHandle(ControlSocket.Packet packet) {
+        // After an error of any other kind, the message must not come again.
+        handled = true;
+        try {
+            handle(packet);
+        } catch (DatException e) {
+            if (e.type() != ReturnType.INSUFFICIENT_RESOURCES) {
+                throw e;
+            }
+            handled = false;
+            if (socket.hasHungUp()) {
+                close(null);
+            } else {
+                delay(e);
+            }
+            return false;
+        }
+        if (delayed && !closed) {
+            delayed = false;
+            context.loop().select(socket.number(), true, output.backlog() > 0);
+        }
+        return true;
+    }
+
+    /** Epoll would report the message again at once. It still reports the end of the socket. */
+    @GuardedBy("context")
+    private void delay(DatException shortage) {
+        context.loop().select(socket.number(), false, false);
+        if (!delayed) {
+            delayed = true;
+            context.log().warn("new channels from a scif0 peer have to wait: " + shortage.getMessage());
+        }
+        if (!retrying) {
+            retrying = true;
+            context.timer().repeat(FIRST_RETRY_MILLIS, LONGEST_RETRY_MILLIS, this::retry);
+        }
+        regions.unmapClosed();
+        channelHandler.channelsDelayed(peer.equals(UNKNOWN_PEER) ? null : peer, shortage);
+    }
+
+    private boolean retry() {
+        synchronized (context) {
+            retrying = false;
+            if (delayed && !closed) {
+                retrying = true;
+                Log.runLoggingFailure(this::onReady);
+                retrying = delayed && !closed;
+            }
+            return !retrying;
         }
     }
 
     @GuardedBy("context")
-    private void handle(ControlMessage message, @Nullable FileDescriptor file) {
+    private void handle(ControlSocket.Packet packet) {
+        ControlMessage message = packet.message();
         message.requireOurVersion();
         if ((message.type() == ControlMessage.OPEN) != (doorbellPage == null)) {
             throw new DatException(ReturnType.INTERNAL_ERROR, "protocol error: OPEN must be sent first, and only once");
         }
         switch (message.type()) {
-            case ControlMessage.OPEN -> handleOpen(message.sender(), new DoorbellPage(requireFile(file)));
+            case ControlMessage.OPEN -> handleOpen(message.sender(), new DoorbellPage(packet.requireFile()));
             case ControlMessage.CONNECT, ControlMessage.OPEN_UD_CHANNEL ->
-                channelHandler.channelOffered(this, message, file);
+                channelHandler.channelOffered(this, message, packet::requireFile);
             case ControlMessage.CLOSE_UD_CHANNEL -> closeInboundChannel(message.source());
-            case ControlMessage.GRANT -> handleGrant(message, file);
-            case ControlMessage.REVOKE -> {
-                PeerMapping region = regions.get(message.key());
-                if (region != null && region.key() == message.key()) {
-                    replaceRegion(message.key(), null);
-                }
-            }
+            case ControlMessage.GRANT -> regions.grant(packet, peer);
+            case ControlMessage.REVOKE -> regions.revoke(message.key());
+            case ControlMessage.GRANT_AGAIN -> grantHandler.grantAgain(this, message.key());
             default -> {} // Unknown types are ignored, so that later releases can add messages.
         }
     }
@@ -292,7 +393,7 @@ public final class PeerSocket {
         if (!peer.equals(UNKNOWN_PEER) && !peer.matches(sender)) {
             // The LID has passed to another adapter, which must not get the channels meant for the old one.
             page.unmap();
-            close();
+            close("another adapter has its LID");
             return;
         }
         peer = sender;
@@ -305,32 +406,6 @@ public final class PeerSocket {
         InboundChannel channel = inboundChannels.get(id);
         if (channel != null) {
             channel.close();
-        }
-    }
-
-    @GuardedBy("context")
-    private void handleGrant(ControlMessage grant, @Nullable FileDescriptor file) {
-        try {
-            replaceRegion(
-                    grant.key(),
-                    new PeerMapping(
-                            grant.key(),
-                            grant.domainId(),
-                            grant.rights(),
-                            grant.regionAddress(),
-                            grant.regionLength(),
-                            requireFile(file)));
-        } catch (DatException e) {
-            context.log().warn("RDMA to a region of " + peer + " stays on the slow path: " + e.getMessage());
-        }
-    }
-
-    @GuardedBy("context")
-    private void replaceRegion(int key, @Nullable PeerMapping region) {
-        PeerMapping old = regions.set(key, region);
-        if (old != null) {
-            context.awaitGracePeriod();
-            old.unmap();
         }
     }
 }

@@ -5,7 +5,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.device.address.FabricAddress;
@@ -25,9 +25,10 @@ public final class PeerSockets {
     private final SocketNamespace namespace;
     private final FileDescriptor doorbellFile;
     private final PeerSocket.ChannelHandler channelHandler;
-    private final Consumer<FabricAddress> onPeerLost;
+    private final PeerSocket.GrantHandler grantHandler;
+    private final BiConsumer<FabricAddress, String> onPeerLost;
     private final FabricAddress address;
-    private final SocketNamespace.NamedListener listener;
+    private final NamedListener listener;
 
     @GuardedBy("context")
     private final Set<PeerSocket> sockets = new LinkedHashSet<>();
@@ -42,7 +43,9 @@ public final class PeerSockets {
             SocketNamespace namespace,
             FileDescriptor doorbellFile,
             PeerSocket.ChannelHandler channelHandler,
-            Consumer<FabricAddress> onPeerLost) {
+            PeerSocket.GrantHandler grantHandler,
+            BiConsumer<FabricAddress, String> onPeerLost) {
+        this.grantHandler = grantHandler;
         this.context = context;
         this.namespace = namespace;
         this.doorbellFile = doorbellFile;
@@ -50,7 +53,7 @@ public final class PeerSockets {
         this.onPeerLost = onPeerLost;
         // The monitor keeps the loop from accepting a peer before the address is set.
         synchronized (context) {
-            SocketNamespace.NamedListener opened = null;
+            NamedListener opened = null;
             int lid = 0;
             for (int attempt = 0; opened == null; attempt++) {
                 if (attempt == LID_ATTEMPTS) {
@@ -58,7 +61,13 @@ public final class PeerSockets {
                             ReturnType.INSUFFICIENT_RESOURCES, "nearly all " + MAX_LID + " LIDs of scif0 are taken");
                 }
                 lid = ThreadLocalRandom.current().nextInt(1, MAX_LID + 1);
-                opened = namespace.listen(SocketNamespace.adapterName(lid), context, this::accept);
+                NamedListener candidate = new NamedListener(
+                        context,
+                        namespace,
+                        SocketNamespace.adapterName(lid),
+                        this::accept,
+                        shortage -> channelHandler.channelsDelayed(null, shortage));
+                opened = candidate.tryListen() ? candidate : null;
             }
             listener = opened;
             address = new FabricAddress(
@@ -83,18 +92,24 @@ public final class PeerSockets {
             }
             ControlSocket socket = namespace.connect(SocketNamespace.adapterName(peer.lid()));
             if (socket == null) {
-                onPeerLost.accept(peer);
+                onPeerLost.accept(peer, describeAbsence(peer));
                 return null;
             }
             return start(socket, peer);
         }
     }
 
+    /** Says why {@link #to} has returned null. */
+    public String describeAbsence(FabricAddress peer) {
+        return "no scif0 adapter has the LID " + peer.lid() + " " + namespace.describe();
+    }
+
     public void close() {
         synchronized (context) {
             listener.close();
-            List.copyOf(sockets).forEach(PeerSocket::close);
+            List.copyOf(sockets).forEach(peerSocket -> peerSocket.close(null));
         }
+        context.unmapper().close();
     }
 
     private void accept(ControlSocket socket) {
@@ -105,25 +120,26 @@ public final class PeerSockets {
 
     @GuardedBy("context")
     private PeerSocket start(ControlSocket socket, FabricAddress peer) {
-        PeerSocket peerSocket = new PeerSocket(context, socket, peer, channelHandler, this::closed);
+        PeerSocket peerSocket = new PeerSocket(context, socket, peer, channelHandler, grantHandler, this::closed);
         try (Rollback rollback = new Rollback()) {
-            rollback.add(peerSocket::close);
-            sockets.add(peerSocket);
+            rollback.add(() -> peerSocket.close(null));
             context.loop().add(socket.number(), peerSocket::onReady);
-            peerSocket.send(ControlMessage.open(address), doorbellFile);
+            peerSocket.sendOpen(ControlMessage.open(address), doorbellFile);
+            sockets.add(peerSocket);
             rollback.commit();
         }
         return peerSocket;
     }
 
     /** Two adapters that connect to each other at once have two sockets. The peer is lost only when both have ended. */
-    private void closed(PeerSocket peerSocket) {
+    private void closed(PeerSocket peerSocket, @Nullable String fault) {
         synchronized (context) {
-            sockets.remove(peerSocket);
             FabricAddress peer = peerSocket.peer();
-            if (!peer.equals(PeerSocket.UNKNOWN_PEER)
+            // A socket that could not be started says nothing about the peer.
+            if (sockets.remove(peerSocket)
+                    && !peer.equals(PeerSocket.UNKNOWN_PEER)
                     && sockets.stream().noneMatch(other -> other.peer().matches(peer))) {
-                onPeerLost.accept(peer);
+                onPeerLost.accept(peer, fault == null ? "its adapter has closed, or its process has ended" : fault);
             }
         }
     }

@@ -16,12 +16,15 @@ public final class ScifContext {
     private final Log log;
     private final EpollLoop loop;
     private final DoorbellPage doorbellPage;
+    private final RetryTimer timer;
+    private final Unmapper unmapper = new Unmapper();
     private final List<QueueLock> queueLocks = new CopyOnWriteArrayList<>();
 
     public ScifContext(Log log, EpollLoop loop, DoorbellPage doorbellPage) {
         this.log = log;
         this.loop = loop;
         this.doorbellPage = doorbellPage;
+        timer = new RetryTimer(loop);
     }
 
     Log log() {
@@ -31,6 +34,14 @@ public final class ScifContext {
     /** Returns the loop that serves the adapter's sockets. */
     public EpollLoop loop() {
         return loop;
+    }
+
+    public RetryTimer timer() {
+        return timer;
+    }
+
+    Unmapper unmapper() {
+        return unmapper;
     }
 
     /** Returns this adapter's own doorbell page. */

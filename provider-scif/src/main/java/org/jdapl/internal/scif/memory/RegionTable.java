@@ -8,12 +8,13 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.device.RegionFile;
 import org.jdapl.internal.common.device.work.DeviceWindow;
+import org.jdapl.internal.scif.control.PeerSocket;
 import org.jdapl.internal.scif.control.ScifContext;
 import org.jdapl.internal.scif.shm.KeyTable;
 import org.jspecify.annotations.Nullable;
 
 /** This adapter's regions and windows, indexed by key. The table also allocates the keys. */
-public final class RegionTable {
+public final class RegionTable implements PeerSocket.GrantHandler {
     /** The keys that an application can count on. The other slots are slot 0 and those of the connection manager. */
     public static final int MAX_KEYS = KeyTable.SLOTS - 16;
 
@@ -42,6 +43,14 @@ public final class RegionTable {
     public @Nullable ScifRegion find(int key) {
         ScifRegion region = regions.get(key);
         return region != null && region.remoteKey() == key ? region : null;
+    }
+
+    @Override
+    public void grantAgain(PeerSocket peerSocket, int key) {
+        ScifRegion region = find(key);
+        if (region != null) {
+            region.grantAgain(peerSocket);
+        }
     }
 
     /** Creates a region. The region takes over the file, which peers may map, if there is one. */

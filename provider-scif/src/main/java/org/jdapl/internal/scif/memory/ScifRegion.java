@@ -1,10 +1,11 @@
 package org.jdapl.internal.scif.memory;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.function.IntConsumer;
+import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.device.RegionFile;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.scif.control.ControlMessage;
@@ -22,6 +23,8 @@ public final class ScifRegion extends Registration {
         FOREIGN
     }
 
+    private static final int RETRY_MILLIS = 500;
+
     private final int key;
 
     private final boolean mayFault;
@@ -33,9 +36,9 @@ public final class ScifRegion extends Registration {
     private final Origin origin;
     private final @Nullable RegionFile file;
 
-    /** The sockets over which the region's file has been sent. */
+    /** The sockets over which the region's file has been sent, each with its last grant. */
     @GuardedBy("context")
-    private final Set<PeerSocket> sharedWith = new HashSet<>();
+    private final Map<PeerSocket, ControlMessage> sharedWith = new HashMap<>();
 
     ScifRegion(
             ScifContext context,
@@ -82,10 +85,38 @@ public final class ScifRegion extends Registration {
     /** Lets a peer map this region, so that the peer can make its later RDMA transfers by itself. */
     public void share(PeerSocket peerSocket) {
         synchronized (context) {
-            sharedWith.removeIf(PeerSocket::isClosed);
-            if (file != null && !isRevoked() && sharedWith.add(peerSocket)) {
-                peerSocket.send(ControlMessage.grant(key, domainId, rights, address(), length()), file.descriptor());
+            sharedWith.keySet().removeIf(PeerSocket::isClosed);
+            if (!sharedWith.containsKey(peerSocket)) {
+                grant(peerSocket);
             }
+        }
+    }
+
+    void grantAgain(PeerSocket peerSocket) {
+        synchronized (context) {
+            ControlMessage earlier = sharedWith.get(peerSocket);
+            if (earlier != null) {
+                peerSocket.withdraw(earlier);
+                grant(peerSocket);
+            }
+        }
+    }
+
+    @GuardedBy("context")
+    private void grant(PeerSocket peerSocket) {
+        if (file == null || isRevoked()) {
+            return;
+        }
+        ControlMessage grant = ControlMessage.grant(key, domainId, rights, address(), length());
+        sharedWith.put(peerSocket, grant);
+        try {
+            peerSocket.send(grant, file.descriptor());
+        } catch (DatException shortage) {
+            // Until then this side serves the peer's transfers.
+            context.timer().repeat(RETRY_MILLIS, RETRY_MILLIS, () -> {
+                grantAgain(peerSocket);
+                return true;
+            });
         }
     }
 
@@ -95,7 +126,8 @@ public final class ScifRegion extends Registration {
         // The region is revoked, so after this block no thread sends its file to a peer.
         List<PeerSocket> peers;
         synchronized (context) {
-            peers = List.copyOf(sharedWith);
+            sharedWith.forEach(PeerSocket::withdraw);
+            peers = List.copyOf(sharedWith.keySet());
             sharedWith.clear();
         }
         context.awaitGracePeriod();

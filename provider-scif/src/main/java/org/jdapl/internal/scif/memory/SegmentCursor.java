@@ -76,6 +76,16 @@ public final class SegmentCursor {
         return available >= Long.BYTES && endAddress % Long.BYTES == 0 ? Long.BYTES : 1;
     }
 
+    /** Says why a copy to or from the segments of a request has failed. */
+    public static String describeFault(WorkRequest request) {
+        for (int i = 0; i < request.segmentCount(); i++) {
+            if (((ScifRegion) request.segment(i).registration()).isRevoked()) {
+                return "a region of the operation was closed before the operation had finished";
+            }
+        }
+        return "an access to the operation's memory faulted, as it does in a mapped file that was truncated or whose file system is full";
+    }
+
     private boolean rewound(boolean result) {
         rewind();
         return result;

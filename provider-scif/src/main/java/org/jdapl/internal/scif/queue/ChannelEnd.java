@@ -74,12 +74,6 @@ abstract class ChannelEnd {
         queue.remove(this, action);
     }
 
-    /** Removes a listener from this end's socket, and unmaps the channel. The end must have been detached. */
-    final void release(PeerSocket.Listener listener) {
-        peerSocket.removeListener(listener);
-        channel.unmap();
-    }
-
     /** Requests a wake-up, and tells whether the peer's last publish may need a moment to become visible. */
     final boolean arm() {
         assert holdsLock();

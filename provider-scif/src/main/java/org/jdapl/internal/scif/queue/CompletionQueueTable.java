@@ -7,6 +7,7 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.work.CompletionQueue;
+import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.scif.control.ScifContext;
 import org.jdapl.internal.scif.shm.DoorbellPage;
 
@@ -28,16 +29,15 @@ public final class CompletionQueueTable {
     }
 
     public CompletionQueue create(QueueLock lock) {
+        int index = takeIndex();
+        ScifCompletionQueue queue;
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(() -> freeIndex(index));
+            // A queue takes direct memory, for which the JVM may collect garbage and sleep.
+            queue = new ScifCompletionQueue(context.doorbellPage(), index, lock, this::remove);
+            rollback.commit();
+        }
         synchronized (context) {
-            int index = usedIndexes.nextClearBit(0);
-            if (index == DoorbellPage.MAX_QUEUES) {
-                throw new DatException(
-                        ReturnType.INSUFFICIENT_RESOURCES,
-                        "an adapter on scif0 has room for " + MAX_APPLICATION_QUEUES
-                                + " dispatchers besides its own; close some");
-            }
-            ScifCompletionQueue queue = new ScifCompletionQueue(context.doorbellPage(), index, lock, this::remove);
-            usedIndexes.set(index);
             context.addQueueLock(lock);
             ScifCompletionQueue[] more = Arrays.copyOf(queues, queues.length + 1);
             more[more.length - 1] = queue;
@@ -51,9 +51,29 @@ public final class CompletionQueueTable {
         return queues;
     }
 
+    private int takeIndex() {
+        synchronized (context) {
+            int index = usedIndexes.nextClearBit(0);
+            if (index == DoorbellPage.MAX_QUEUES) {
+                throw new DatException(
+                        ReturnType.INSUFFICIENT_RESOURCES,
+                        "an adapter on scif0 has room for " + MAX_APPLICATION_QUEUES
+                                + " dispatchers besides its own; close some");
+            }
+            usedIndexes.set(index);
+            return index;
+        }
+    }
+
+    private void freeIndex(int index) {
+        synchronized (context) {
+            usedIndexes.clear(index);
+        }
+    }
+
     private void remove(ScifCompletionQueue queue) {
         synchronized (context) {
-            usedIndexes.clear(queue.index());
+            freeIndex(queue.index());
             context.removeQueueLock(queue.lock());
             queues = Arrays.stream(queues).filter(other -> other != queue).toArray(ScifCompletionQueue[]::new);
         }

@@ -4,13 +4,17 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Supplier;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.scif.control.ControlMessage;
 import org.jdapl.internal.scif.control.PeerSocket;
 import org.jdapl.internal.scif.control.ScifContext;
+import org.jdapl.internal.scif.shm.SharedChannel;
 import org.jspecify.annotations.Nullable;
 
 /** This adapter's queue pairs, by number. The table passes each channel that a peer offers to its target. */
@@ -54,12 +58,32 @@ public final class QueuePairTable implements PeerSocket.ChannelHandler {
     }
 
     @Override
-    public void channelOffered(PeerSocket peerSocket, ControlMessage offer, @Nullable FileDescriptor file) {
+    public void channelOffered(PeerSocket peerSocket, ControlMessage offer, Supplier<FileDescriptor> file) {
         synchronized (context) {
             ScifQueuePair qp = queuePairs.get(offer.targetQueuePair());
-            if (qp != null) {
+            if (offer.type() == ControlMessage.OPEN_UD_CHANNEL && !(qp instanceof UdQueuePair)) {
+                refuseDatagrams(file);
+            } else if (qp != null) {
                 qp.channelOffered(peerSocket, offer, file);
             }
+        }
+    }
+
+    @Override
+    public void channelsDelayed(@Nullable FabricAddress peer, DatException shortage) {
+        synchronized (context) {
+            queuePairs.values().forEach(qp -> qp.channelsDelayed(peer, shortage));
+        }
+    }
+
+    /** Tells the sender that nothing will read its ring, so that it counts its datagrams as dropped and does not wait. */
+    private static void refuseDatagrams(Supplier<FileDescriptor> file) {
+        try {
+            SharedChannel channel = new SharedChannel(SharedChannel.Kind.DATAGRAM, file.get());
+            channel.setResponderStatus(SharedChannel.STOPPED);
+            channel.unmap();
+        } catch (DatException ignored) {
+            // The sender then finds the ring stalled, which is no reason to delay its other channels.
         }
     }
 

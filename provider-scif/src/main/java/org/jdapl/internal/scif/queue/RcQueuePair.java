@@ -2,11 +2,15 @@ package org.jdapl.internal.scif.queue;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayDeque;
+import java.util.Objects;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.device.QueuePairSpec;
-import org.jdapl.internal.common.os.Backoff;
+import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.scif.control.ControlMessage;
 import org.jdapl.internal.scif.control.PeerSocket;
@@ -25,6 +29,11 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
     /** One step of a direct copy takes about a millisecond, so a peer that needs this long is paused or dead. */
     private static final long COPY_TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
+    private static final int LONGEST_COPY_CHECK_MILLIS = 16;
+
+    /** How long a new connection waits for the peer's channel while a shortage here may be what delays it. */
+    private static final long SHORTAGE_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
     private final QueuePairContext qpContext;
     private final ScifContext context;
     private final DoorbellPage doorbellPage;
@@ -34,6 +43,7 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
     private final Listener listener;
     private final Runnable onClose;
     private final boolean separateQueues;
+    private final CompletableFuture<Void> stopFinished = new CompletableFuture<>();
 
     @GuardedBy("context")
     private final Queue<Offer> offers = new ArrayDeque<>();
@@ -43,6 +53,16 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
 
     @GuardedBy("context")
     private boolean stopped;
+
+    @GuardedBy("context")
+    private long connectedAt;
+
+    /** Whether this queue pair has reported that it cannot get the peer's channel. */
+    @GuardedBy("context")
+    private boolean gaveUp;
+
+    @GuardedBy("context")
+    private @Nullable ControlMessage ownOffer;
 
     // Each of these changes under both the device monitor and the lock of its own completion queue.
     private volatile @Nullable Requester requester;
@@ -70,6 +90,7 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
     @Override
     public void connect(ConnectParams params) {
         synchronized (context) {
+            connectedAt = System.nanoTime();
             if (params.duty() == Duty.RECEIVE) {
                 connectParams = params;
                 takeOffers(params);
@@ -77,11 +98,11 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
             }
             PeerSocket peerSocket = qpContext.peers().to(params.peer());
             if (peerSocket == null) {
-                listener.peerLeft(false);
+                listener.peerUnreachable(qpContext.peers().describeAbsence(params.peer()));
                 return;
             }
-            SharedChannel channel = peerSocket.offerChannel(
-                    SharedChannel.Kind.RELIABLE, ControlMessage.connect(number, params.peerQueuePair()));
+            ownOffer = ControlMessage.connect(number, params.peerQueuePair());
+            SharedChannel channel = peerSocket.offerChannel(SharedChannel.Kind.RELIABLE, ownOffer);
             connectParams = params;
             Requester end = new Requester(this, spec.requests(), peerSocket, channel);
             peerSocket.addListener(this);
@@ -91,17 +112,18 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
     }
 
     @Override
-    public void channelOffered(PeerSocket peerSocket, ControlMessage offer, @Nullable FileDescriptor file) {
+    public void channelOffered(PeerSocket peerSocket, ControlMessage offer, Supplier<FileDescriptor> file) {
         synchronized (context) {
-            if (stopped || responder != null || offer.type() != ControlMessage.CONNECT) {
+            if (stopped || gaveUp || responder != null || offer.type() != ControlMessage.CONNECT) {
                 return;
             }
             try {
                 offers.add(new Offer(
-                        peerSocket,
-                        offer.source(),
-                        new SharedChannel(SharedChannel.Kind.RELIABLE, PeerSocket.requireFile(file))));
+                        peerSocket, offer.source(), new SharedChannel(SharedChannel.Kind.RELIABLE, file.get())));
             } catch (DatException e) {
+                if (e.type() == ReturnType.INSUFFICIENT_RESOURCES) {
+                    throw e;
+                }
                 listener.broken("the peer's channel is unusable: " + e.getMessage());
             }
             if (connectParams != null) {
@@ -110,6 +132,30 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
                 offers.remove().channel().unmap();
             }
         }
+    }
+
+    /** Without the peer's channel the connection has never carried the peer's requests, which must not wait for ever. */
+    @Override
+    public void channelsDelayed(@Nullable FabricAddress peer, DatException shortage) {
+        synchronized (context) {
+            if (responder == null
+                    && connectParams != null
+                    && connectParams.duty() != Duty.TRANSMIT
+                    && !stopped
+                    && !gaveUp
+                    && (peer == null || peer.matches(connectParams.peer()))
+                    && System.nanoTime() - connectedAt >= SHORTAGE_TIMEOUT_NANOS) {
+                gaveUp = true;
+                listener.broken("this side cannot take the peer's channel: " + shortage.getMessage());
+            }
+        }
+    }
+
+    @Override
+    public boolean waitsForPeersReceive() {
+        assert holdsRequestLock();
+        Requester end = requester;
+        return end != null && end.waitsForPeersReceive();
     }
 
     @Override
@@ -155,27 +201,34 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
     }
 
     @Override
-    public void socketClosed() {
+    public void socketClosed(@Nullable String fault) {
         assert Thread.holdsLock(context);
         Requester out = requester;
         Responder in = responder;
-        listener.peerLeft((out != null && out.hasPeerStopped()) || (in != null && in.hasPeerStopped()));
+        boolean orderly = (out != null && out.hasPeerStopped()) || (in != null && in.hasPeerStopped());
+        if (fault == null || orderly) {
+            listener.peerLeft(orderly);
+        } else {
+            listener.peerUnreachable(fault);
+        }
     }
 
     @Override
     public void stop() {
+        Responder in;
         synchronized (context) {
+            if (stopped) {
+                return;
+            }
             stopped = true;
             // The responder goes first, because a peer in this process may be waiting for its acknowledgement.
-            Responder in = responder;
+            in = responder;
             if (in != null) {
                 in.detach(() -> {
                     in.finish();
                     responder = null;
                 });
-                // The application may reuse its memory next, so a direct copy that the peer has begun must end first.
-                Backoff.until(() -> !in.isPeerCopying(), COPY_TIMEOUT_NANOS);
-                in.release(this);
+                in.peerSocket.removeListener(this);
             }
             Requester out = requester;
             if (out != null) {
@@ -183,12 +236,23 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
                     out.finish();
                     requester = null;
                 });
-                out.release(this);
+                out.peerSocket.removeListener(this);
+                out.peerSocket.withdraw(Objects.requireNonNull(ownOffer));
+                out.channel.unmap();
             }
             while (!offers.isEmpty()) {
                 offers.remove().channel().unmap();
             }
         }
+        long start = System.nanoTime();
+        if (!tryFinishStop(in, start)) {
+            context.timer().repeat(1, LONGEST_COPY_CHECK_MILLIS, () -> tryFinishStop(in, start));
+        }
+    }
+
+    @Override
+    public CompletableFuture<Void> stopped() {
+        return stopFinished;
     }
 
     @Override
@@ -223,6 +287,18 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
         if (separateQueues && end != null && end.isMidTransfer()) {
             doorbellPage.wakeUpProgressThread();
         }
+    }
+
+    /** The application may reuse its memory next, so a direct copy that the peer has begun must end first. */
+    private boolean tryFinishStop(@Nullable Responder in, long start) {
+        if (in != null) {
+            if (in.isPeerCopying() && System.nanoTime() - start < COPY_TIMEOUT_NANOS) {
+                return false;
+            }
+            in.channel.unmap();
+        }
+        stopFinished.complete(null);
+        return true;
     }
 
     @GuardedBy("context")

@@ -143,6 +143,11 @@ final class Requester extends ChannelEnd {
         return channel.responderStatus() != SharedChannel.SERVING;
     }
 
+    boolean waitsForPeersReceive() {
+        assert holdsLock();
+        return !hasPeerStopped() && channel.awaitsReceive(ring.readConsumed());
+    }
+
     @Override
     boolean trim() {
         return ring.trim();
@@ -171,8 +176,29 @@ final class Requester extends ChannelEnd {
         requests.fail(
                 status == SharedChannel.ACCESS_ERROR
                         ? CompletionStatus.REMOTE_ACCESS
-                        : CompletionStatus.REMOTE_RESPONDER);
+                        : CompletionStatus.REMOTE_RESPONDER,
+                describeRejection(requests.get(requests.finished())));
         return true;
+    }
+
+    private String describeRejection(WorkRequest request) {
+        SharedChannel.Rejection rejection = channel.rejection();
+        if (rejection == null) {
+            return "";
+        }
+        String key = "the key 0x" + Integer.toHexString(request.remoteKey());
+        return switch (rejection) {
+            case RECEIVE_TOO_SHORT ->
+                "the message has " + request.length() + " bytes, and the peer's receive only "
+                        + channel.rejectedReceiveLength();
+            case RECEIVE_FAULTED -> "the memory of the peer's receive was closed, or faulted";
+            case NOT_INVALIDATED -> key + " belongs to no window that is bound through the peer's endpoint";
+            case MALFORMED -> "the peer found the request malformed";
+            case NOT_ALLOWED ->
+                "the peer has no open region or bound window with " + key + " that allows this access to "
+                        + request.length() + " bytes at 0x" + Long.toHexString(request.remoteAddress());
+            case MEMORY_LOST -> "the peer's region was closed, or its memory faulted, during the operation";
+        };
     }
 
     private boolean reap() {
@@ -202,11 +228,11 @@ final class Requester extends ChannelEnd {
             int length = Ring.chunkLength(header);
             if (Ring.kind(header) != Ring.RESPONSE
                     || length > Math.min(Ring.MAX_CHUNK, read.length() - incoming.done())) {
-                requests.fail(CompletionStatus.BAD_RESPONSE);
+                requests.fail(CompletionStatus.BAD_RESPONSE, "the peer wrote a malformed response");
                 return false;
             }
             if (!incoming.scatter(read, responses.chunk(length), length)) {
-                requests.fail(CompletionStatus.LOCAL_PROTECTION);
+                requests.fail(CompletionStatus.LOCAL_PROTECTION, SegmentCursor.describeFault(read));
                 return false;
             }
             responses.release(length);
@@ -289,7 +315,7 @@ final class Requester extends ChannelEnd {
             return false;
         }
         if (request.binding().window() instanceof ScifWindow window && !window.apply(request, qp)) {
-            requests.fail(CompletionStatus.BIND_FAILED);
+            requests.fail(CompletionStatus.BIND_FAILED, "the window was closed before the operation was carried out");
             return false;
         }
         requests.finishRequest();
@@ -441,13 +467,16 @@ final class Requester extends ChannelEnd {
     private boolean failLocally() {
         localFault = true;
         if (isOldest()) {
-            requests.fail(CompletionStatus.LOCAL_PROTECTION);
+            requests.fail(CompletionStatus.LOCAL_PROTECTION, SegmentCursor.describeFault(requests.get(started)));
         }
         return false;
     }
 
+    /** A region also goes with its peer. That is no fault of the request, which the end of the connection will flush. */
     private boolean failRemotely() {
-        requests.fail(CompletionStatus.REMOTE_ACCESS);
+        if (!peerSocket.isClosed() && !hasPeerStopped()) {
+            requests.fail(CompletionStatus.REMOTE_ACCESS, "the peer closed the region during the operation");
+        }
         return false;
     }
 }

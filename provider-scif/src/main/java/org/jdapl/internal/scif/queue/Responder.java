@@ -19,6 +19,7 @@ import org.jdapl.internal.scif.shm.Ring;
 import org.jdapl.internal.scif.shm.RingReader;
 import org.jdapl.internal.scif.shm.RingWriter;
 import org.jdapl.internal.scif.shm.SharedChannel;
+import org.jdapl.internal.scif.shm.SharedChannel.Rejection;
 import org.jspecify.annotations.Nullable;
 
 /** Serves the requests that the peer of an RC queue pair puts in the ring, and trusts nothing that it reads there. */
@@ -209,10 +210,10 @@ final class Responder extends ChannelEnd {
         }
         WorkRequest receive = receives.get(receives.finished());
         if (length > receive.length()) {
-            return failReceive(CompletionStatus.LOCAL_LENGTH);
+            return failShortReceive(receive, length);
         }
         if (!cursor.scatterAll(receive, ring.shortBytes(), length)) {
-            return failReceive(CompletionStatus.LOCAL_PROTECTION);
+            return failFaultedReceive(receive);
         }
         ring.passShort(length);
         finishReceive(header, Operation.RECEIVE, length, 0);
@@ -267,14 +268,14 @@ final class Responder extends ChannelEnd {
     private boolean receiveChunk(long header, int length) {
         WorkRequest receive = receives.get(receives.finished());
         if (total > receive.length()) {
-            return failReceive(CompletionStatus.LOCAL_LENGTH);
+            return failShortReceive(receive, total);
         }
         if (!cursor.scatter(receive, ring.chunk(length), length)) {
-            return failReceive(CompletionStatus.LOCAL_PROTECTION);
+            return failFaultedReceive(receive);
         }
         boolean invalidates = kind == Ring.SEND_WITH_INVALIDATE;
         if (invalidates && done + length == total && (window == null || !window.invalidate(key, qp))) {
-            return failReceive(CompletionStatus.REMOTE_RESPONDER);
+            return failInvalidation();
         }
         if (pass(length)) {
             cursor.rewind();
@@ -303,7 +304,7 @@ final class Responder extends ChannelEnd {
             boolean copied = cursor.copy(region, place, source, body, false);
             VarHandle.releaseFence();
             if (!copied || !cursor.copy(region, place + body, source + body, length - body, false)) {
-                return failOnLostMemory();
+                return failOnLostMemory(region);
             }
         }
         pass(length);
@@ -321,7 +322,7 @@ final class Responder extends ChannelEnd {
                 return false;
             }
             if (!cursor.copy(region, address + done, responses.chunk(length), length, true)) {
-                return failOnLostMemory();
+                return failOnLostMemory(region);
             }
             queue.requestTrim();
             responses.publish(Ring.RESPONSE, length, total, 0, 0);
@@ -346,7 +347,7 @@ final class Responder extends ChannelEnd {
             return false;
         }
         if (!atomics.serve(kind, region, address, ring.operand(), ring.replacement(), responses.chunk(Long.BYTES))) {
-            return failOnLostMemory();
+            return failOnLostMemory(region);
         }
         responses.publish(Ring.RESPONSE, Long.BYTES, total, 0, 0);
         kind = NONE;
@@ -386,6 +387,9 @@ final class Responder extends ChannelEnd {
 
     private boolean hasReceive() {
         awaitsReceive = receives.finished() == receives.posted() && (srq == null || !srq.supply(receives, this));
+        if (awaitsReceive) {
+            channel.setAwaitsReceive(ring.position());
+        }
         return !awaitsReceive;
     }
 
@@ -396,39 +400,59 @@ final class Responder extends ChannelEnd {
         }
     }
 
-    private boolean failReceive(CompletionStatus status) {
-        halt(SharedChannel.OPERATION_ERROR);
-        receives.fail(status);
+    private boolean failShortReceive(WorkRequest receive, long length) {
+        halt(Rejection.RECEIVE_TOO_SHORT, receive.length());
+        receives.fail(
+                CompletionStatus.LOCAL_LENGTH,
+                "the message has " + length + " bytes, and the receive only " + receive.length());
+        return true;
+    }
+
+    private boolean failFaultedReceive(WorkRequest receive) {
+        halt(Rejection.RECEIVE_FAULTED, 0);
+        receives.fail(CompletionStatus.LOCAL_PROTECTION, SegmentCursor.describeFault(receive));
+        return true;
+    }
+
+    private boolean failInvalidation() {
+        halt(Rejection.NOT_INVALIDATED, 0);
+        receives.fail(
+                CompletionStatus.REMOTE_RESPONDER,
+                "the peer tried to invalidate the key 0x" + Integer.toHexString(key)
+                        + ", which belongs to no window that is bound through this endpoint");
         return true;
     }
 
     private boolean rejectAccess(String access) {
         return breakConnection(
-                SharedChannel.ACCESS_ERROR,
+                Rejection.NOT_ALLOWED,
                 "the peer tried to " + access + " " + total + " bytes at 0x" + Long.toHexString(address)
                         + " with key 0x" + Integer.toHexString(key)
                         + ", which no region of this zone or window of this endpoint allows");
     }
 
-    private boolean failOnLostMemory() {
+    private boolean failOnLostMemory(ScifRegion region) {
         return breakConnection(
-                SharedChannel.ACCESS_ERROR, "a region was closed, or its file truncated, while the peer was using it");
+                Rejection.MEMORY_LOST,
+                region.isRevoked()
+                        ? "a region was closed while the peer was using it"
+                        : "the peer's access to a region faulted, as it does in a mapped file that was truncated or whose file system is full");
     }
 
     private boolean rejectMalformed() {
-        return breakConnection(SharedChannel.OPERATION_ERROR, "the peer wrote a malformed request");
+        return breakConnection(Rejection.MALFORMED, "the peer wrote a malformed request");
     }
 
-    private boolean breakConnection(int status, String reason) {
-        halt(status);
+    private boolean breakConnection(Rejection rejection, String reason) {
+        halt(rejection, 0);
         listener.broken(reason);
         return true;
     }
 
-    private void halt(int status) {
+    private void halt(Rejection rejection, long receiveLength) {
         halted = true;
         kind = NONE;
         ring.acknowledge();
-        channel.setResponderStatus(status);
+        channel.reject(rejection, receiveLength);
     }
 }

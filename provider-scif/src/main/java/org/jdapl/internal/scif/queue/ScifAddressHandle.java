@@ -12,6 +12,7 @@ import org.jdapl.internal.scif.memory.SegmentCursor;
 import org.jdapl.internal.scif.shm.Ring;
 import org.jdapl.internal.scif.shm.RingWriter;
 import org.jdapl.internal.scif.shm.SharedChannel;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The sending end of a datagram channel. Queue pairs on different completion queues can share a handle, so the handle
@@ -44,8 +45,9 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
     private static final long WAKE_UP_INTERVAL_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
 
     enum SendResult {
-        /** The datagram was sent or dropped. */
-        FINISHED,
+        SENT,
+        /** The receiver is gone, or has stalled. */
+        DROPPED,
         RETRY_LATER,
         /** The datagram's memory could not be read. */
         LOCAL_FAULT
@@ -53,7 +55,7 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
 
     private final ScifContext context;
     private final PeerSocket peerSocket;
-    private final int channelId;
+    private final ControlMessage offer;
     private final SharedChannel channel;
     private final Runnable onClose;
 
@@ -67,6 +69,8 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
 
     /** Whether the channel is closed or the peer is gone, so that every datagram is dropped. */
     private boolean disconnected;
+
+    private long unread;
 
     /** The receiver's position when the ring was last found full. */
     private long stalledAt = -1;
@@ -82,9 +86,8 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
         this.context = context;
         this.peerSocket = peerSocket;
         this.onClose = onClose;
-        channelId = peerSocket.newChannelId();
-        channel = peerSocket.offerChannel(
-                SharedChannel.Kind.DATAGRAM, ControlMessage.openUdChannel(channelId, queuePair));
+        offer = ControlMessage.openUdChannel(peerSocket.newChannelId(), queuePair);
+        channel = peerSocket.offerChannel(SharedChannel.Kind.DATAGRAM, offer);
         ring = channel.requestWriter();
         peerSocket.addListener(this);
     }
@@ -102,7 +105,11 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
         lock.lock();
         try {
             if (disconnected) {
-                return SendResult.FINISHED;
+                return SendResult.DROPPED;
+            }
+            if (channel.responderStatus() != SharedChannel.SERVING) {
+                markDisconnected();
+                return SendResult.DROPPED;
             }
             if (backingOff && System.nanoTime() - lastAttempt < RETRY_INTERVAL_NANOS) {
                 return SendResult.RETRY_LATER;
@@ -116,7 +123,7 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
             }
             ring.publish(Ring.marked(Ring.DATAGRAM, request), length, length, qKey, sourceQueuePair);
             peerSocket.ringIfRequested(channel.responderDoorbell());
-            return SendResult.FINISHED;
+            return SendResult.SENT;
         } finally {
             lock.unlock();
         }
@@ -129,9 +136,9 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
     }
 
     @Override
-    public void socketClosed() {
+    public void socketClosed(@Nullable String fault) {
         assert Thread.holdsLock(context);
-        disconnect();
+        lock.run(this::markDisconnected);
     }
 
     @Override
@@ -139,17 +146,36 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
         synchronized (context) {
             if (--references == 0) {
                 // A connection manager closes the handle of a lost peer even while datagrams are queued for it.
-                disconnect();
+                lock.run(() -> disconnected = true);
                 onClose.run();
                 peerSocket.removeListener(this);
-                peerSocket.send(ControlMessage.closeUdChannel(channelId), null);
+                // Datagrams that have been sent must still arrive, however late the peer takes their channel.
+                if (ring.position() > 0 || !peerSocket.withdraw(offer)) {
+                    peerSocket.send(ControlMessage.closeUdChannel(offer.source()), null);
+                }
                 channel.unmap();
             }
         }
     }
 
-    private void disconnect() {
-        lock.run(() -> disconnected = true);
+    /** Returns, once, how many datagrams were in the ring when its receiver went away. */
+    long takeUnread() {
+        lock.lock();
+        try {
+            long count = unread;
+            unread = 0;
+            return count;
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void markDisconnected() {
+        assert lock.isHeldByCurrentThread();
+        if (!disconnected) {
+            disconnected = true;
+            unread = ring.position() - ring.readConsumed();
+        }
     }
 
     private SendResult onRingFull() {
@@ -160,7 +186,7 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
         stalledAt = consumed;
         lastAttempt = now;
         if (stalledNanos >= STALL_TIMEOUT_NANOS) {
-            return SendResult.FINISHED;
+            return SendResult.DROPPED;
         }
         if (stalledNanos >= WAKE_UP_AFTER_NANOS && now - lastWakeUp >= WAKE_UP_INTERVAL_NANOS) {
             lastWakeUp = now;

@@ -4,6 +4,8 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.address.Gid;
@@ -12,7 +14,6 @@ import org.jdapl.internal.scif.control.ControlMessage;
 import org.jdapl.internal.scif.control.PeerSocket;
 import org.jdapl.internal.scif.control.ScifContext;
 import org.jdapl.internal.scif.shm.SharedChannel;
-import org.jspecify.annotations.Nullable;
 
 /** A UD queue pair. It has one {@link UdSender}, and one {@link UdReceiver} for each channel that leads to it. */
 final class UdQueuePair implements ScifQueuePair {
@@ -36,7 +37,7 @@ final class UdQueuePair implements ScifQueuePair {
         this.spec = spec;
         this.onClose = onClose;
         receiveLock = spec.receives().completionQueue().lock();
-        sender = new UdSender(spec.requests(), spec.qKey(), number);
+        sender = new UdSender(context.timer(), spec.requests(), spec.qKey(), number);
     }
 
     @Override
@@ -50,12 +51,12 @@ final class UdQueuePair implements ScifQueuePair {
     }
 
     @Override
-    public void channelOffered(PeerSocket peerSocket, ControlMessage offer, @Nullable FileDescriptor file) {
+    public void channelOffered(PeerSocket peerSocket, ControlMessage offer, Supplier<FileDescriptor> file) {
         if (offer.type() != ControlMessage.OPEN_UD_CHANNEL) {
             return;
         }
         synchronized (context) {
-            SharedChannel channel = new SharedChannel(SharedChannel.Kind.DATAGRAM, PeerSocket.requireFile(file));
+            SharedChannel channel = new SharedChannel(SharedChannel.Kind.DATAGRAM, file.get());
             UdReceiver receiver = new UdReceiver(this, spec, peerSocket, offer.source(), channel, gid);
             receivers.add(receiver);
             peerSocket.addInboundChannel(offer.source(), receiver);
@@ -86,12 +87,15 @@ final class UdQueuePair implements ScifQueuePair {
 
     @Override
     public void stop() {
-        // The sender may wait for a receiver in this adapter, whose channel is set up under the device monitor.
-        assert !Thread.holdsLock(context);
         sender.stop();
         // The receivers stay, since their peers would never know to create new channels.
         stopped = true;
         receiveLock.awaitCurrentHolder();
+    }
+
+    @Override
+    public CompletableFuture<Void> stopped() {
+        return sender.stopped();
     }
 
     @Override

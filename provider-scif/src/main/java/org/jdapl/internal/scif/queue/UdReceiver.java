@@ -25,7 +25,7 @@ final class UdReceiver extends ChannelEnd implements PeerSocket.InboundChannel {
     private final int channelId;
     private final RingReader ring;
     private final SegmentCursor cursor = new SegmentCursor();
-    private final GlobalRouteHeader routeHeader = new GlobalRouteHeader();
+
     private final @Nullable ScifSrq srq;
     private final FabricAddress peer;
     private boolean halted;
@@ -45,7 +45,7 @@ final class UdReceiver extends ChannelEnd implements PeerSocket.InboundChannel {
         ring = channel.requestReader();
         srq = (ScifSrq) spec.srq();
         peer = peerSocket.peer();
-        routeHeader.write(peer.gid(), ownGid);
+        GlobalRouteHeader.write(channel.routeHeader(), peer.gid(), ownGid);
     }
 
     @Override
@@ -60,6 +60,8 @@ final class UdReceiver extends ChannelEnd implements PeerSocket.InboundChannel {
             if (!halted) {
                 if ((int) ring.address() == qKey && !receives.hasFailed() && !qp.isStopped() && hasReceive()) {
                     deliver(receives.get(receives.finished()), header);
+                } else {
+                    receives.countDroppedDatagrams(1);
                 }
                 ring.release(length);
                 usedSinceSweep = true;
@@ -72,6 +74,7 @@ final class UdReceiver extends ChannelEnd implements PeerSocket.InboundChannel {
     @Override
     public void close() {
         detach(this::progress);
+        channel.setResponderStatus(SharedChannel.STOPPED);
         peerSocket.removeInboundChannel(channelId);
         qp.remove(this);
         channel.unmap();
@@ -85,16 +88,20 @@ final class UdReceiver extends ChannelEnd implements PeerSocket.InboundChannel {
         int length = Ring.chunkLength(header);
         int withHeader = QueuePair.DATAGRAM_HEADER_BYTES + length;
         if (withHeader > receive.length()) {
+            receives.countDroppedDatagrams(1);
             // A receive from an SRQ has moved to this queue pair by now, and no other queue pair can use it.
             if (srq != null) {
-                receives.fail(CompletionStatus.LOCAL_LENGTH);
+                receives.fail(
+                        CompletionStatus.LOCAL_LENGTH,
+                        "the datagram has " + withHeader + " bytes with its header, and the receive only "
+                                + receive.length());
             }
             return;
         }
         cursor.rewind();
-        if (!cursor.scatter(receive, routeHeader.address(), QueuePair.DATAGRAM_HEADER_BYTES)
+        if (!cursor.scatter(receive, channel.routeHeader(), QueuePair.DATAGRAM_HEADER_BYTES)
                 || !cursor.scatter(receive, ring.chunk(length), length)) {
-            receives.fail(CompletionStatus.LOCAL_PROTECTION);
+            receives.fail(CompletionStatus.LOCAL_PROTECTION, SegmentCursor.describeFault(receive));
             return;
         }
         int source = ring.tag();

@@ -1,12 +1,15 @@
 package org.jdapl.internal.scif.queue;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.common.os.Backoff;
+import org.jdapl.internal.scif.control.RetryTimer;
 import org.jdapl.internal.scif.memory.SegmentCursor;
 import org.jdapl.internal.scif.shm.SharedChannel;
 
@@ -19,15 +22,21 @@ final class UdSender {
     /** Each stalled receiver takes 100 ms of this time. */
     private static final long WAIT_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
+    private static final int LONGEST_STOP_CHECK_MILLIS = 4;
+
+    private final RetryTimer timer;
     private final WorkQueue requests;
     private final ScifCompletionQueue queue;
     private final QueueLock lock;
     private final int qKey;
     private final int queuePair;
     private final SegmentCursor cursor = new SegmentCursor();
+    private final AtomicBoolean stopping = new AtomicBoolean();
+    private volatile CompletableFuture<Void> stopFinished = new CompletableFuture<>();
     private volatile boolean stopped;
 
-    UdSender(WorkQueue requests, int qKey, int queuePair) {
+    UdSender(RetryTimer timer, WorkQueue requests, int qKey, int queuePair) {
+        this.timer = timer;
         this.requests = requests;
         this.qKey = qKey;
         this.queuePair = queuePair;
@@ -55,16 +64,18 @@ final class UdSender {
     }
 
     /**
-     * Finishes the queued sends, and starts no more. The last datagrams often tell a peer why this side is leaving, so
+     * Starts to finish the queued sends, without waiting. The last datagrams often tell a peer why this side is leaving, so
      * they get a limited time to find room. After that, a full ring must not hold back the datagrams to other peers.
      */
     void stop() {
-        Backoff.until(() -> check(() -> transmit(false)), WAIT_TIMEOUT_NANOS);
-        lock.run(() -> {
-            transmit(true);
-            stopped = true;
-            queue.removeBlockedSender(this);
-        });
+        long start = System.nanoTime();
+        if (!stopping.getAndSet(true) && !tryFinishStop(start)) {
+            timer.repeat(1, LONGEST_STOP_CHECK_MILLIS, () -> tryFinishStop(start));
+        }
+    }
+
+    CompletableFuture<Void> stopped() {
+        return stopFinished;
     }
 
     /** Waits until the oldest queued send has finished. Returns false if there is none, or if it is still queued. */
@@ -77,7 +88,20 @@ final class UdSender {
     }
 
     void restart() {
+        stopFinished = new CompletableFuture<>();
         stopped = false;
+        stopping.set(false);
+    }
+
+    private boolean tryFinishStop(long start) {
+        boolean late = System.nanoTime() - start >= WAIT_TIMEOUT_NANOS;
+        lock.run(() -> {
+            if (transmit(late)) {
+                stopped = true;
+                queue.removeBlockedSender(this);
+            }
+        });
+        return stopped && stopFinished.complete(null);
     }
 
     private boolean check(BooleanSupplier condition) {
@@ -92,15 +116,23 @@ final class UdSender {
         while (hasQueuedSends()) {
             WorkRequest request = requests.get(requests.finished());
             if (request.length() > SharedChannel.MTU) {
-                requests.fail(CompletionStatus.LOCAL_LENGTH);
+                requests.fail(
+                        CompletionStatus.LOCAL_LENGTH,
+                        "the datagram has " + request.length() + " bytes, and the MTU is " + SharedChannel.MTU);
                 break;
             }
             ScifAddressHandle.SendResult result = request.addressHandle() instanceof ScifAddressHandle handle
                     ? handle.send(request, cursor, qKey, queuePair)
-                    : ScifAddressHandle.SendResult.FINISHED;
-            if (result == ScifAddressHandle.SendResult.LOCAL_FAULT) {
-                requests.fail(CompletionStatus.LOCAL_PROTECTION);
-            } else if (result == ScifAddressHandle.SendResult.FINISHED || dropIfFull) {
+                    : ScifAddressHandle.SendResult.DROPPED;
+            if (result == ScifAddressHandle.SendResult.SENT) {
+                requests.finishRequest();
+            } else if (result == ScifAddressHandle.SendResult.LOCAL_FAULT) {
+                requests.fail(CompletionStatus.LOCAL_PROTECTION, SegmentCursor.describeFault(request));
+            } else if (result == ScifAddressHandle.SendResult.DROPPED
+                    || dropIfFull
+                    || requests.dropsBlockedDatagrams()) {
+                requests.countDroppedDatagrams(
+                        1 + (request.addressHandle() instanceof ScifAddressHandle gone ? gone.takeUnread() : 0));
                 requests.finishRequest();
             } else {
                 return false;

@@ -35,17 +35,22 @@ public final class KeyTable<T> {
         return slots.getAndSet(slot, value);
     }
 
-    /** Empties the table, and returns what it held. */
-    public List<T> clear() {
-        AtomicReferenceArray<@Nullable T> old = slots;
-        slots = new AtomicReferenceArray<>(0);
+    public List<T> values() {
+        AtomicReferenceArray<@Nullable T> current = slots;
         List<T> values = new ArrayList<>();
-        for (int i = 0; i < old.length(); i++) {
-            T value = old.get(i);
+        for (int i = 0; i < current.length(); i++) {
+            T value = current.get(i);
             if (value != null) {
                 values.add(value);
             }
         }
+        return values;
+    }
+
+    /** Empties the table, and returns what it held. */
+    public List<T> clear() {
+        List<T> values = values();
+        slots = new AtomicReferenceArray<>(0);
         return values;
     }
 }

@@ -37,6 +37,10 @@ public final class PeerMapping {
         return key;
     }
 
+    public long length() {
+        return length;
+    }
+
     public boolean allows(int key, int domainId, int right, long address, long length) {
         return this.key == key
                 && this.domainId == domainId

@@ -5,6 +5,7 @@ import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.Memfd;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.os.FileDescriptor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The memory file for one direction of traffic. The requester creates the file and writes requests. The responder
@@ -13,11 +14,15 @@ import org.jdapl.internal.common.os.FileDescriptor;
  * <pre>
  *   0  the responder's {@link ChannelDoorbell}
  *  16  1 once the requester has stopped
+ *  64  the global route header that a datagram channel's responder puts in front of each datagram
  * 128  the requester's doorbell
  * 144  the responder's status: 0 while it serves
  * 148  the responder's protection domain
  * 256  1 while the requester copies straight to or from the responder's regions
  * 264  a word of scratch for the requester
+ * 320  one more than the position of the last request that found no receive
+ * 328  the length of the receive that a message did not fit
+ * 336  the {@link Rejection} behind an error status, counted from 1, or 0 if the responder does not say
  * 384  the ring of requests, then that of responses
  * </pre>
  */
@@ -35,11 +40,15 @@ public final class SharedChannel {
     public static final int OPERATION_ERROR = 3;
 
     private static final long REQUESTER_STOPPED = ChannelDoorbell.BYTES;
+    private static final long ROUTE_HEADER = 64;
     private static final long REQUESTER_DOORBELL = 128;
     private static final long RESPONDER_STATUS = REQUESTER_DOORBELL + ChannelDoorbell.BYTES;
     private static final long DOMAIN = RESPONDER_STATUS + Integer.BYTES;
     private static final long COPYING = 256;
     private static final long SCRATCH = 264;
+    private static final long AWAITS_RECEIVE = 320;
+    private static final long RECEIVE_LENGTH = 328;
+    private static final long REJECTION = 336;
     private static final long RINGS = 384;
 
     /** The two kinds of channel. */
@@ -58,6 +67,22 @@ public final class SharedChannel {
 
         private long bytes() {
             return RINGS + requests.bytes() + responses.bytes();
+        }
+    }
+
+    /** Why a responder has failed a request. The order of the constants is part of the protocol. */
+    public enum Rejection {
+        RECEIVE_TOO_SHORT(OPERATION_ERROR),
+        RECEIVE_FAULTED(OPERATION_ERROR),
+        NOT_INVALIDATED(OPERATION_ERROR),
+        MALFORMED(OPERATION_ERROR),
+        NOT_ALLOWED(ACCESS_ERROR),
+        MEMORY_LOST(ACCESS_ERROR);
+
+        private final int status;
+
+        Rejection(int status) {
+            this.status = status;
         }
     }
 
@@ -104,6 +129,10 @@ public final class SharedChannel {
         return base + REQUESTER_DOORBELL;
     }
 
+    public long routeHeader() {
+        return base + ROUTE_HEADER;
+    }
+
     public long scratch() {
         return base + SCRATCH;
     }
@@ -115,6 +144,34 @@ public final class SharedChannel {
     /** Sets the status, unless the responder has already stopped or failed. */
     public void setResponderStatus(int status) {
         RawMemory.compareAndSetInt(base + RESPONDER_STATUS, SERVING, status);
+    }
+
+    /** Sets the error status, after the reason for it. */
+    @SuppressWarnings("EnumOrdinal") // The order is part of the protocol.
+    public void reject(Rejection rejection, long receiveLength) {
+        RawMemory.putLong(base + RECEIVE_LENGTH, receiveLength);
+        RawMemory.putInt(base + REJECTION, rejection.ordinal() + 1);
+        setResponderStatus(rejection.status);
+    }
+
+    /** Returns the reason for an error status, or null if the responder has given none that is known here. */
+    @SuppressWarnings("EnumOrdinal") // The order is part of the protocol.
+    public @Nullable Rejection rejection() {
+        int index = RawMemory.getInt(base + REJECTION) - 1;
+        return index >= 0 && index < Rejection.values().length ? Rejection.values()[index] : null;
+    }
+
+    public long rejectedReceiveLength() {
+        return RawMemory.getLong(base + RECEIVE_LENGTH);
+    }
+
+    /** Records that the request at a position has no receive. Only diagnostics read the cache line of this word. */
+    public void setAwaitsReceive(long position) {
+        RawMemory.putLong(base + AWAITS_RECEIVE, position + 1);
+    }
+
+    public boolean awaitsReceive(long position) {
+        return RawMemory.getLongAcquire(base + AWAITS_RECEIVE) == position + 1;
     }
 
     public int responderDomain() {

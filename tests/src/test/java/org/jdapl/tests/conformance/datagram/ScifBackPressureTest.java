@@ -9,6 +9,7 @@ import static org.testng.Assert.assertTrue;
 import java.util.concurrent.TimeUnit;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.Counter;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.IaAddress;
@@ -16,8 +17,10 @@ import org.jdapl.tests.conformance.OneProcessCase;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.TestEndpoint;
 import org.testng.SkipException;
+import org.testng.annotations.AfterMethod;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
 
@@ -29,9 +32,19 @@ public final class ScifBackPressureTest extends OneProcessCase {
     private static final int BURST = 400;
     private static final int STALL_TIMEOUT_MILLIS = 100;
 
+    private PeerProcess stopped;
+
     @Factory(dataProvider = "scifEntries")
     public ScifBackPressureTest(String entry) {
         super(entry);
+    }
+
+    @AfterMethod(alwaysRun = true)
+    public void resumePeer() {
+        if (stopped != null) {
+            stopped.close();
+            stopped = null;
+        }
     }
 
     @Test
@@ -61,11 +74,8 @@ public final class ScifBackPressureTest extends OneProcessCase {
         if (Entries.isProxied(entry)) {
             throw new SkipException("through the proxy, any burst can outrun a short queue");
         }
-        Endpoint closed = Datagrams.use(remote);
-        IaAddress address = closed.localAddress();
-        closed.close();
         Datagrams.use(local, options -> options.requestDepth(16));
-        AddressHandle stalled = local.zone().createAddressHandle(address);
+        AddressHandle stalled = stalledReceiver();
         for (int cookie = 0; cookie < BURST; cookie++) {
             local.endpoint().postSendTo(stalled, local.memory(), 0, SIZE, cookie, CompletionFlags.SUPPRESS);
         }
@@ -86,11 +96,7 @@ public final class ScifBackPressureTest extends OneProcessCase {
     @Test
     public void receiverThatNeverDrainsBlocksNoPostAndDelaysSendsOnlyOnce() {
         Datagrams.use(local, options -> options.requestDepth(BURST));
-        // Nothing reads the ring that leads to a closed endpoint.
-        Endpoint closed = Datagrams.use(remote);
-        IaAddress address = closed.localAddress();
-        closed.close();
-        AddressHandle stalled = local.zone().createAddressHandle(address);
+        AddressHandle stalled = stalledReceiver();
 
         post(stalled, 0, RING_CAPACITY);
         expectSends(0, RING_CAPACITY);
@@ -99,6 +105,9 @@ public final class ScifBackPressureTest extends OneProcessCase {
         post(stalled, RING_CAPACITY + 1, BURST);
         // This thread sleeps, so the progress thread must notice the timeout.
         expectSends(RING_CAPACITY, BURST);
+        if (!Entries.isProxied(entry)) {
+            assertEquals(local.endpoint().counters().get(Counter.DROPPED_DATAGRAMS), BURST - RING_CAPACITY);
+        }
 
         Datagrams.use(remote);
         Datagrams.assertArrives(local, Datagrams.handle(local, remote), remote, 100);
@@ -109,6 +118,15 @@ public final class ScifBackPressureTest extends OneProcessCase {
         }
         long millis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start);
         assertTrue(millis < BURST * STALL_TIMEOUT_MILLIS / 4, "sends to a stalled receiver took " + millis + " ms");
+    }
+
+    /** Returns a handle to an endpoint in a stopped process. That process uses no proxy, which would read for it. */
+    private AddressHandle stalledReceiver() {
+        stopped = PeerProcess.shared(entry.replaceFirst("-(mss|mxs|mfo)$", ""));
+        IaAddress address = IaAddress.fromBytes(
+                stopped.ask(peer -> Datagrams.use(peer).localAddress().toBytes()));
+        stopped.pause();
+        return local.zone().createAddressHandle(address);
     }
 
     /** Posts the receives for a burst on a new endpoint, and then gives the local side a new endpoint to send it. */

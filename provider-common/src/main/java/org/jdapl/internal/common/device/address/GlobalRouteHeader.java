@@ -26,11 +26,14 @@ public final class GlobalRouteHeader {
         return address;
     }
 
-    /** Fills in the version and the two GIDs. */
-    public void write(Gid source, Gid target) {
-        bytes.put(0, (byte) (IPV6 << VERSION_SHIFT))
+    /** Writes a header with the version and the two GIDs to an address. */
+    public static void write(long address, Gid source, Gid target) {
+        byte[] header = ByteBuffer.allocate(Endpoint.DATAGRAM_HEADER_BYTES)
+                .put(0, (byte) (IPV6 << VERSION_SHIFT))
                 .put(SOURCE, source.toBytes())
-                .put(TARGET, target.toBytes());
+                .put(TARGET, target.toBytes())
+                .array();
+        RawMemory.copy(header, 0, address, header.length);
     }
 
     /** Fills in a datagram's source, whose GID is in this header. */

@@ -19,7 +19,7 @@ public final class GlobalRouteHeaderTest {
     public void globalHeaderNamesItsSource() {
         Gid source = new Gid(Gid.LINK_LOCAL_PREFIX, 7);
         GlobalRouteHeader header = new GlobalRouteHeader();
-        header.write(source, new Gid(Gid.LINK_LOCAL_PREFIX, 8));
+        GlobalRouteHeader.write(header.address(), source, new Gid(Gid.LINK_LOCAL_PREFIX, 8));
         assertEquals(senderIn(header), source);
     }
 
@@ -34,7 +34,7 @@ public final class GlobalRouteHeaderTest {
     public void gidThatLooksLikeIpv4FailsTheChecksum() {
         Gid source = new Gid(Gid.LINK_LOCAL_PREFIX, 0x4500_0001L);
         GlobalRouteHeader header = new GlobalRouteHeader();
-        header.write(source, new Gid(Gid.LINK_LOCAL_PREFIX, 8));
+        GlobalRouteHeader.write(header.address(), source, new Gid(Gid.LINK_LOCAL_PREFIX, 8));
         assertEquals(senderIn(header), source);
     }
 
