@@ -7,6 +7,7 @@ import java.util.stream.IntStream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.value.Values;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,12 +32,12 @@ public final class Contact {
     }
 
     /**
-     * Parses a URI, ignoring white space around it.
+     * Parses a URI, ignoring white space and quotes around it.
      *
      * @throws DatException {@code INVALID_ADDRESS}, with the reason
      */
     public static Contact of(String uri) {
-        String text = uri.strip();
+        String text = Values.text(uri);
         if (!text.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
             throw malformed(text, "it does not start with " + SCHEME);
         }

@@ -22,6 +22,7 @@ public final class ContactTest {
     public static Object[][] uris() {
         return new Object[][] {
             {"ud://2.1.1", "ud://2.1.1"},
+            {"\"ud://2.1.1\"\u00a0", "ud://2.1.1"},
             {" UD://16777215.49151.255\r\n", "ud://16777215.49151.255"},
             {"ud://17.0.1/0000:0000:0000:0000:0000:FFFF:c000:0201", "ud://17.0.1/0:0:0:0:0:ffff:c000:201"}
         };

@@ -20,7 +20,7 @@ public record Negotiation(int mtu, int assumedMtu) {
 
     public static Negotiation of(Settings settings, DeviceAttributes device) {
         int mtu = Math.min(device.mtu(), settings.number(Setting.DAPL_IB_MTU, MAX_MTU));
-        return new Negotiation(mtu, settings.text(Setting.DAPL_IB_MTU).isPresent() ? mtu : C_DEFAULT_MTU);
+        return new Negotiation(mtu, settings.overridesDefault(Setting.DAPL_IB_MTU) ? mtu : C_DEFAULT_MTU);
     }
 
     /** Returns the MTU of a connection with a peer that has stated these limits. */

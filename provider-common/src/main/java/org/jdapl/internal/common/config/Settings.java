@@ -65,6 +65,11 @@ public final class Settings {
         return find(setting).map(typed -> Values.text(typed.value()));
     }
 
+    /** Tells whether a numeric setting has a value that is used in place of its default. */
+    public boolean overridesDefault(Setting setting) {
+        return read(setting, Long.MIN_VALUE) != Long.MIN_VALUE;
+    }
+
     /** Reads a number, mask or duration that has a default in the table. A mask may come back negative. */
     public int number(Setting setting) {
         return number(setting, (int) setting.defaultValue().orElseThrow());

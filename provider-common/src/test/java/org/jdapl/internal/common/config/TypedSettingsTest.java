@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.value.NamedValue;
@@ -32,6 +33,15 @@ public final class TypedSettingsTest {
             {Setting.JDAPL_PROXY_TIMEOUT_MS, "2m", 120_000},
             {Setting.JDAPL_SPIN_MICROS, "1ms", 1000},
         };
+    }
+
+    @Test
+    public void valueBelowTheRangeDoesNotOverrideTheDefault() {
+        assertEquals(
+                Stream.of("", "0", "256", "9000")
+                        .map(mtu -> Settings.of(Map.of("DAPL_IB_MTU", mtu)).overridesDefault(Setting.DAPL_IB_MTU))
+                        .toList(),
+                List.of(false, false, true, true));
     }
 
     @Test(dataProvider = "understood")

@@ -24,7 +24,7 @@ record CmaSettings(RetryPolicy address, RetryPolicy route, int typeOfService, Op
                 RetryPolicy.of(settings, Setting.DAPL_CM_ARP_TIMEOUT_MS, Setting.DAPL_CM_ARP_RETRY_COUNT),
                 RetryPolicy.of(settings, Setting.DAPL_CM_ROUTE_TIMEOUT_MS, Setting.DAPL_CM_ROUTE_RETRY_COUNT),
                 settings.number(Setting.DAPL_CM_TOS),
-                settings.text(Setting.DAPL_ACK_TIMER).isPresent()
+                settings.overridesDefault(Setting.DAPL_ACK_TIMER)
                         ? OptionalInt.of(VerbsSettings.of(settings).ackTimer())
                         : OptionalInt.empty());
     }

@@ -12,6 +12,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.address.FabricAddress;
@@ -31,6 +32,9 @@ public final class VerbsPort {
      * it may have a thousand slots, and reading each costs a system call.
      */
     private static final int LONGEST_GAP = 16;
+
+    /** The other bit of a partition key tells full members from limited ones. */
+    private static final int PARTITION_BITS = 0x7fff;
 
     private final int number;
     private final int pkeyIndex;
@@ -239,18 +243,27 @@ public final class VerbsPort {
             return 0;
         }
         List<String> present = new ArrayList<>();
+        int samePartition = -1;
         byte[] bytes = new byte[Short.BYTES];
         for (int index = 0; index < slots && verbs.ibv_query_pkey(context, number, index, bytes) == 0; index++) {
             int key = Short.toUnsignedInt(ByteBuffer.wrap(bytes).getShort());
             if (key == settings.partitionKey()) {
                 return index;
             }
-            if (key != 0) {
+            if ((key & PARTITION_BITS) != 0) {
                 present.add("0x" + Integer.toHexString(key));
+                if (samePartition < 0 && ((key ^ settings.partitionKey()) & PARTITION_BITS) == 0) {
+                    samePartition = index;
+                }
             }
         }
-        throw allSettings.invalid(
-                Setting.DAPL_IB_PKEY, "0 or a partition key of " + this + ": " + String.join(", ", present));
+        if (samePartition >= 0) {
+            return samePartition;
+        }
+        Log.of("", allSettings)
+                .warn("the setting " + Setting.DAPL_IB_PKEY + " is 0x" + Integer.toHexString(settings.partitionKey())
+                        + ", but " + this + " has only " + String.join(", ", present) + ", so its first key is used");
+        return 0;
     }
 
     private ByteBuffer query() {
