@@ -20,9 +20,5 @@
       <groupId>org.jdapl</groupId>
       <artifactId>jdapl-dat-api</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.apache.logging.log4j</groupId>
-      <artifactId>log4j-api</artifactId>
-    </dependency>
   </dependencies>
 </project>

@@ -1,5 +1,6 @@
 package org.jdapl.messaging;
 
+import java.lang.System.Logger.Level;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -12,11 +13,11 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.apache.logging.log4j.LogManager;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.jvm.LogQueue;
 import org.jdapl.messaging.MessagingException.Reason;
 import org.jspecify.annotations.Nullable;
 
@@ -193,7 +194,7 @@ final class MessengerLoop implements UdTransport.Listener {
         } catch (RuntimeException | Error e) {
             // A DatException is not logged: it usually means that the application has closed the adapter.
             if (!(e instanceof DatException)) {
-                LogManager.getLogger("org.jdapl").error("the messenger {} has stopped", openParams.name(), e);
+                LogQueue.add(Level.ERROR, "the messenger " + openParams.name() + " has stopped", e);
             }
             if (!closing) {
                 beginToClose(new MessagingException(

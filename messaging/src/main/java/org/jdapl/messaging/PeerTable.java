@@ -1,5 +1,6 @@
 package org.jdapl.messaging;
 
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -9,8 +10,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import org.apache.logging.log4j.LogManager;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.internal.jvm.LogQueue;
 import org.jdapl.messaging.MessagingException.Reason;
 import org.jspecify.annotations.Nullable;
 
@@ -221,7 +222,7 @@ final class PeerTable {
         try {
             notification.accept(loop.options.listener());
         } catch (RuntimeException | Error e) {
-            LogManager.getLogger("org.jdapl").error("the peer listener of the messenger {} failed", self.name, e);
+            LogQueue.add(Level.ERROR, "the peer listener of the messenger " + self.name + " failed", e);
         }
     }
 }

@@ -192,6 +192,18 @@ public final class ArchitectureTest {
                 .check(product);
     }
 
+    /** An application need not have Log4j's API, and a back end may block, so every line takes one way. */
+    @Test
+    public void librariesLogOnlyThroughTheQueue() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(TOOLS_PACKAGES, "org.jdapl.internal.jvm")
+                .should()
+                .dependOnClassesThat(resideInAnyPackage("org.apache.logging..", "java.util.logging..")
+                        .or(JavaClass.Predicates.type(System.Logger.class)))
+                .check(product);
+    }
+
     @Test
     public void conformanceSuiteUsesOnlyThePublicApi() {
         noClasses()

@@ -7,6 +7,7 @@ import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
 
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -16,6 +17,7 @@ import java.util.Set;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
+import javax.management.openmbean.TabularData;
 import jdk.jfr.FlightRecorder;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
@@ -24,6 +26,7 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.config.Log;
+import org.jdapl.registry.Registry;
 import org.jdapl.tests.support.Peer;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.TestEndpoint;
@@ -57,6 +60,51 @@ public final class ObservabilityTest {
                 }
             }
             assertEquals(adapters(), Set.of(own));
+        });
+    }
+
+    @Test
+    public void jmxShowsEachEndpointsNamePeerAndQueueLevels() {
+        inChild(Map.of(), testEndpoint -> {
+            TestEndpoint other = testEndpoint.sibling();
+            testEndpoint.useDepth(7).setName("a,b=\"*\"\n${env:HOME}");
+            testEndpoint.connect(other);
+            testEndpoint.receive(8, 1);
+            testEndpoint.receive(8, 2);
+            // This send stays outstanding, since the other side has no receive.
+            testEndpoint.send(8, 3);
+            testEndpoint.sibling().endpoint().close();
+
+            TabularData table = (TabularData) ManagementFactory.getPlatformMBeanServer()
+                    .getAttribute(adapters().iterator().next(), "Endpoints");
+            assertEquals(table.size(), 2);
+            String[] items = {
+                "name", "state", "peer", "outstandingRequests", "requestDepth", "outstandingReceives", "receiveDepth"
+            };
+            String peer = testEndpoint.endpoint().remoteAddress().orElseThrow().toString();
+            assertEquals(
+                    List.of(table.get(new Object[] {testEndpoint.endpoint().toString()})
+                            .getAll(items)),
+                    List.of("a,b=\"*\"\\" + "u000a${env:HOME}", "CONNECTED", peer, 1, 7, 2, 7));
+            assertEquals(table.get(new Object[] {other.endpoint().toString()}).get("name"), "");
+        });
+    }
+
+    @Test
+    public void jmxQuotesAnEntryThatLooksLikeItsSyntax() {
+        inChild(Map.of(), testEndpoint -> {
+            String name = "a,type=b:*";
+            Path file = Files.writeString(
+                    testEndpoint.newScratch().directory().resolve("dat.conf"),
+                    name + " u2.0 nonthreadsafe default libdaplomcm.so.2 dapl.2.0 \"scif0 1\"");
+            testEndpoint.own(Registry.load(file).open(name));
+            assertEquals(
+                    ManagementFactory.getPlatformMBeanServer()
+                            .queryNames(
+                                    new ObjectName("org.jdapl:type=Adapter,entry=" + ObjectName.quote(name) + ",*"),
+                                    null)
+                            .size(),
+                    1);
         });
     }
 

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The application's logging back end, if it has one: Log4j, or else what it has set up behind {@code System.Logger}.
  * Log4j's API is an optional dependency, because Netty and others log through it whenever it is on the class path.
  */
-public final class LogBackend {
+final class LogBackend {
     private static final String NAME = "org.jdapl";
 
     private static volatile @Nullable Boolean usesLog4j;
@@ -21,7 +21,7 @@ public final class LogBackend {
     private LogBackend() {}
 
     /** Starts the back end, which can take a second. This method never throws. */
-    public static void start() {
+    static void start() {
         try {
             if (usesLog4j()) {
                 Log4j.logger();
@@ -32,7 +32,7 @@ public final class LogBackend {
     }
 
     /** Writes a line, or drops it if there is no back end that works. This method may block, and never throws. */
-    public static void write(Level level, String message, @Nullable Throwable failure) {
+    static void write(Level level, String message, @Nullable Throwable failure) {
         try {
             if (usesLog4j()) {
                 Log4j.logger().log(Log4j.levelOf(level), message, failure);

@@ -24,7 +24,7 @@ public final class AssertionEventFactory implements LogEventFactory {
             Message message,
             List<Property> properties,
             Throwable failure) {
-        AssertionLog.record(failure);
+        AssertionLog.record(failure, message.getFormattedMessage());
         return DefaultLogEventFactory.getInstance()
                 .createEvent(logger, marker, loggerClass, level, message, properties, failure);
     }

@@ -55,6 +55,7 @@ public final class AssertionLog {
 
     /** Returns what has been recorded since the last call. A case that fails an assertion on purpose calls this itself. */
     public static synchronized String take() {
+        awaitLogging();
         try {
             if (Files.size(file) == bytesTaken) {
                 return "";
@@ -65,6 +66,21 @@ public final class AssertionLog {
             return records;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Waits for the library's thread that passes lines to Log4j, which exists only while there are some. */
+    static void awaitLogging() {
+        ThreadGroup root = Thread.currentThread().getThreadGroup();
+        while (root.getParent() != null) {
+            root = root.getParent();
+        }
+        Thread[] threads = new Thread[2 * root.activeCount()];
+        root.enumerate(threads);
+        for (Thread thread : threads) {
+            if (thread != null && thread.getName().equals("jdapl-log")) {
+                Waiting.until("the library has logged its lines", () -> !thread.isAlive());
+            }
         }
     }
 
@@ -81,18 +97,18 @@ public final class AssertionLog {
     /** Records each assertion that ends a thread of this JVM. */
     public static void recordUncaughtFailures() {
         Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> {
-            record(failure);
+            record(failure, "uncaught");
             System.err.print("Exception in thread \"" + thread.getName() + "\" " + stackTrace(failure));
         });
     }
 
-    /** Records a failure of the current thread, if it is an AssertionError or is caused by one. */
-    static void record(Throwable failure) {
+    /** Records a failure, if it is an AssertionError or is caused by one. */
+    static void record(Throwable failure, String context) {
         if (Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
                 .limit(MAX_CAUSES)
                 .anyMatch(AssertionError.class::isInstance)) {
             append("Thread " + Thread.currentThread().getName() + " of process "
-                    + ProcessHandle.current().pid() + ": " + stackTrace(failure));
+                    + ProcessHandle.current().pid() + ": " + context + ": " + stackTrace(failure));
         }
     }
 

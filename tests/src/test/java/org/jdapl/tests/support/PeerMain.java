@@ -36,7 +36,9 @@ public final class PeerMain {
             } catch (EOFException testsEnded) {
                 return;
             }
-            write(answers, answer(command));
+            Answer answer = answer(command);
+            AssertionLog.awaitLogging();
+            write(answers, answer);
         }
     }
 

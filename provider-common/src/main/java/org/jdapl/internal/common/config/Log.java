@@ -4,6 +4,8 @@ import java.lang.System.Logger.Level;
 import java.util.function.Supplier;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.internal.common.os.Backoff;
+import org.jdapl.internal.jvm.LogQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,7 +13,6 @@ import org.jspecify.annotations.Nullable;
  * either, and a failure of either is ignored, so the other methods may be called under any lock.
  */
 public final class Log {
-    private static final LogQueue LINES = new LogQueue();
 
     // The bits of DAPL_DBG_TYPE
     private static final int WARNINGS = 2;
@@ -37,7 +38,7 @@ public final class Log {
 
     /** Waits a limited time until the lines so far are written, since the process may be about to exit. */
     public static void flush() {
-        LINES.flush();
+        LogQueue.flush(Backoff::park);
     }
 
     /** Logs a step of a connection. */
@@ -99,7 +100,7 @@ public final class Log {
             return true;
         } catch (RuntimeException | Error e) {
             String message = "a task of " + Thread.currentThread().getName() + " failed";
-            LINES.add(Level.ERROR, message, e);
+            LogQueue.add(Level.ERROR, message, e);
             QUIET.record(() -> message + ": " + e);
             return false;
         }
@@ -110,7 +111,7 @@ public final class Log {
     }
 
     private void write(Level level, String message) {
-        LINES.add(level, Escaping.escape(entry.isEmpty() ? message : entry + ": " + message), null);
+        LogQueue.add(level, Escaping.escape(entry.isEmpty() ? message : entry + ": " + message), null);
     }
 
     private void record(Supplier<String> message) {

@@ -113,6 +113,7 @@ public abstract class AbstractProvider implements Provider {
             throw FileDescriptor.explainIfOutOfDescriptors(e);
         } finally {
             warnings.stream().filter(WARNED::add).forEach(log::warn);
+            Log.flush();
         }
     }
 }

@@ -3,6 +3,7 @@ package org.jdapl.internal.common.core;
 import java.lang.management.ManagementFactory;
 import java.util.Comparator;
 import java.util.EnumSet;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +26,7 @@ import javax.management.MBeanInfo;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import javax.management.ReflectionException;
-import javax.management.openmbean.CompositeData;
+import javax.management.openmbean.TabularData;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.Counters;
@@ -35,8 +36,6 @@ import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServicePoint;
-import org.jdapl.internal.common.config.Log;
-import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.core.base.Resource;
 import org.jdapl.internal.common.core.memory.DatLmr;
 import org.jspecify.annotations.Nullable;
@@ -78,20 +77,15 @@ final class AdapterMBean implements DynamicMBean {
         add(
                 "Objects",
                 String[].class,
-                now -> describeEach(now.objects(), AdapterMBean::describe).toArray(String[]::new));
+                now -> describeEach(now.objects().limit(MAX_DESCRIBED), object -> describe(object, now))
+                        .toArray(String[]::new));
         add(
                 "Endpoints",
-                CompositeData[].class,
-                now -> describeEach(
+                TabularData.class,
+                now -> EndpointStatus.table(describeEach(
                                 now.objects().filter(Endpoint.class::isInstance),
-                                endpoint ->
-                                        EndpointStatus.of((Endpoint) endpoint).toCompositeData())
-                        .toArray(CompositeData[]::new));
-    }
-
-    /** The older form of {@link JmxRegistration#register}. */
-    static Runnable register(InterfaceAdapter adapter, Supplier<Set<Resource>> openObjects, Log log) {
-        return JmxRegistration.register(adapter, openObjects, Settings.current(), log);
+                                endpoint -> now.statusOf((Endpoint) endpoint))
+                        .toList()));
     }
 
     /** Registers an MBean for an adapter, until the result is closed. */
@@ -176,7 +170,7 @@ final class AdapterMBean implements DynamicMBean {
 
     /** Leaves out the objects that have closed since they were listed. */
     private static <T> Stream<T> describeEach(Stream<Resource> objects, Function<Resource, T> description) {
-        return objects.limit(MAX_DESCRIBED).flatMap(object -> {
+        return objects.flatMap(object -> {
             try {
                 return Stream.of(description.apply(object));
             } catch (DatException e) {
@@ -188,9 +182,9 @@ final class AdapterMBean implements DynamicMBean {
         });
     }
 
-    private static String describe(Resource object) {
+    private static String describe(Resource object, Snapshot now) {
         if (object instanceof Endpoint endpoint) {
-            return EndpointStatus.of(endpoint) + ", " + endpoint.counters();
+            return now.statusOf(endpoint) + ", " + endpoint.counters();
         }
         if (object instanceof ServicePoint listener) {
             return object + ": qualifier " + listener.qualifier();
@@ -209,8 +203,13 @@ final class AdapterMBean implements DynamicMBean {
 
     /** What one call of a client sees. Each part is read at most once, so the values of that call agree. */
     private final class Snapshot {
+        private final Map<Endpoint, EndpointStatus> endpoints = new IdentityHashMap<>();
         private @Nullable Counters counters;
         private @Nullable List<Resource> objects;
+
+        EndpointStatus statusOf(Endpoint endpoint) {
+            return endpoints.computeIfAbsent(endpoint, EndpointStatus::of);
+        }
 
         Counters counters() {
             if (counters == null) {

@@ -83,8 +83,6 @@ final class DatIa extends Resource implements InterfaceAdapter {
                 : settings.number(Setting.JDAPL_SPIN_MICROS, 0);
         spinNanos = TimeUnit.MICROSECONDS.toNanos(spinMicros);
 
-        boolean usesJmx = settings.isOn(Setting.JDAPL_JMX)
-                && ModuleLayer.boot().findModule("java.management").isPresent();
         scheduler = new ControlThread(control);
         try (Rollback rollback = new Rollback()) {
             rollback.add(this::stopThreads);
@@ -108,7 +106,7 @@ final class DatIa extends Resource implements InterfaceAdapter {
             if (transport.locality() != Locality.HST) {
                 calls.setRemote();
             }
-            unregisterMBean = usesJmx ? AdapterMBean.register(this, this::descendants, log) : () -> {};
+            unregisterMBean = JmxRegistration.register(this, this::descendants, settings, log);
             rollback.commit();
         }
     }
@@ -268,6 +266,7 @@ final class DatIa extends Resource implements InterfaceAdapter {
         if (isFreed()) {
             scheduler.join();
             calls.join();
+            Log.flush();
         }
     }
 

@@ -1,12 +1,14 @@
 package org.jdapl.internal.common.core;
 
 import java.util.List;
-import javax.management.openmbean.CompositeData;
 import javax.management.openmbean.CompositeDataSupport;
 import javax.management.openmbean.CompositeType;
 import javax.management.openmbean.OpenDataException;
 import javax.management.openmbean.OpenType;
 import javax.management.openmbean.SimpleType;
+import javax.management.openmbean.TabularData;
+import javax.management.openmbean.TabularDataSupport;
+import javax.management.openmbean.TabularType;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EndpointOptions;
 import org.jdapl.internal.common.config.Escaping;
@@ -44,21 +46,29 @@ record EndpointStatus(
                 options.receiveDepth());
     }
 
-    /** Returns an open type, which a JMX client can read without this library. */
-    CompositeData toCompositeData() {
+    /** Returns an open type, which a JMX client can read without this library. Its index is the item "endpoint". */
+    static TabularData table(List<EndpointStatus> endpoints) {
         String[] items = ITEMS.toArray(String[]::new);
         OpenType<?> text = SimpleType.STRING;
         OpenType<?> number = SimpleType.INTEGER;
         OpenType<?>[] types = {text, text, text, text, number, number, number, number};
-        Object[] values = {
-            endpoint, name, state, peer, outstandingRequests, requestDepth, outstandingReceives, receiveDepth
-        };
         try {
-            return new CompositeDataSupport(
-                    new CompositeType("org.jdapl.Endpoint", "An open endpoint", items, items, types), items, values);
+            CompositeType row = new CompositeType("org.jdapl.Endpoint", "An open endpoint", items, items, types);
+            TabularData table = new TabularDataSupport(
+                    new TabularType("org.jdapl.Endpoints", "The open endpoints", row, new String[] {"endpoint"}));
+            for (EndpointStatus each : endpoints) {
+                table.put(new CompositeDataSupport(row, items, each.values()));
+            }
+            return table;
         } catch (OpenDataException e) {
             throw new IllegalStateException(e);
         }
+    }
+
+    private Object[] values() {
+        return new Object[] {
+            endpoint, name, state, peer, outstandingRequests, requestDepth, outstandingReceives, receiveDepth
+        };
     }
 
     @Override
