@@ -64,7 +64,8 @@ public final class ArchitectureTest {
         Module shared = new Module(
                 "tools/shared", List.of("org.jdapl.tools.cli", "org.jdapl.tools.pair"), List.of(api, config));
         Module dtestCommon = tool("dtest.common", api, registry, shared);
-        Module doctor = tool("doctor", api, registry, shared, dtestCommon);
+        Module core = new Module("provider-common/core", List.of("org.jdapl.internal.common.core"), List.of());
+        Module doctor = tool("doctor", api, registry, text, config, core, client, shared, dtestCommon);
         List<Module> commands = List.of(
                 doctor,
                 dtestCommon,
@@ -76,11 +77,12 @@ public final class ArchitectureTest {
                 tool("info", api, registry, shared, doctor),
                 tool("msg", api, registry, messaging, shared),
                 tool("perf", api, registry, shared, config),
-                tool("proxy", api, shared, text, wire, client, server, locality, config));
+                tool("proxy", api, shared, doctor, text, wire, client, server, locality, config));
         Module main = new Module(
                 "tools",
                 List.of("org.jdapl.tools"),
-                Stream.concat(Stream.of(api, shared, text), commands.stream()).toList());
+                Stream.concat(Stream.of(api, shared, text, config), commands.stream())
+                        .toList());
         Stream<Module> others = Stream.of(
                 api,
                 registry,

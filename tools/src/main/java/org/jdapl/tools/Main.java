@@ -1,9 +1,14 @@
 package org.jdapl.tools;
 
 import java.util.concurrent.Callable;
+import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.text.BundledConf;
+import org.jdapl.tools.cli.Converters;
 import org.jdapl.tools.cli.ErrorReport;
 import org.jdapl.tools.cli.HelpOption;
+import org.jdapl.tools.cli.IgnoredFlags;
+import org.jdapl.tools.cli.Launcher;
+import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.doctor.DoctorCommand;
 import org.jdapl.tools.dtest.DtestCommand;
 import org.jdapl.tools.dtest.cm.DtestcmCommand;
@@ -19,6 +24,8 @@ import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.RunLast;
 import picocli.CommandLine.Spec;
 
 /** The entry point of the {@code jdapl} command. */
@@ -50,26 +57,46 @@ public final class Main implements Callable<Integer> {
 
     /** Runs a command, and exits with 0 for success, 1 for a failure or 2 for a wrong command line. */
     public static void main(String[] arguments) {
+        // The doctor checks what an application gets, so it keeps the library's defaults.
+        if (arguments.length == 0 || !arguments[0].equals("doctor")) {
+            Launcher.confDirectory().ifPresent(conf -> System.getProperties().putIfAbsent("jdapl.conf.dir", conf));
+            // JMX would add a tenth of a second to each run, so the tools enable it only on request.
+            if (System.getenv().getOrDefault("JDAPL_JMX", "").isBlank()) {
+                System.getProperties().putIfAbsent("jdapl.jmx", "0");
+            }
+        }
         // Log4j's core is slow to start, so only its configuration is named here. Log4j reads the file if anything ever
         // logs.
         System.getProperties().putIfAbsent("log4j2.configurationFile", new BundledConf("log4j2.properties").toString());
         // This spares picocli from loading the classes of converters that no option needs.
         System.getProperties().putIfAbsent("picocli.converters.excludes", "java\\.(sql|time)\\..*");
-        // JMX would add a tenth of a second to each run, so the tools enable it only on request.
-        if (System.getenv("JDAPL_JMX") == null) {
-            System.getProperties().putIfAbsent("jdapl.jmx", "0");
+        try {
+            int status = commandLine().execute(arguments);
+            Log.flush();
+            System.exit(status);
+        } catch (NoClassDefFoundError e) {
+            System.err.println("jdapl: a class is missing from the Java runtime or the jars: " + Text.explain(e));
+            System.exit(ExitCode.SOFTWARE);
         }
-        System.exit(commandLine().execute(arguments));
     }
 
     /** Returns the command, ready to execute. */
     public static CommandLine commandLine() {
-        return new CommandLine(new Main())
+        return Converters.register(new CommandLine(new Main()))
                 .setOverwrittenOptionsAllowed(true)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExpandAtFiles(false)
+                .setExecutionStrategy(Main::execute)
                 .setParameterExceptionHandler((usageError, arguments) -> ErrorReport.usage(usageError))
                 .setExecutionExceptionHandler((failure, command, parsed) -> ErrorReport.failure(command, failure));
+    }
+
+    private static int execute(ParseResult parsed) {
+        IgnoredFlags.noteRepeats(parsed);
+        if (parsed.hasSubcommand()) {
+            IgnoredFlags.noteNoEffect(parsed.commandSpec(), "with a command", "--version");
+        }
+        return new RunLast().execute(parsed);
     }
 
     @Override

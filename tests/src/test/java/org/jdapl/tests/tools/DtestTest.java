@@ -4,6 +4,7 @@ import static org.jdapl.tests.tools.Tool.ANYWHERE;
 import static org.jdapl.tests.tools.Tool.assertContains;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
 import java.util.List;
@@ -19,7 +20,6 @@ public final class DtestTest {
     @DataProvider
     public Object[][] modes() {
         return new Object[][] {
-            {"-p -b 1 -B 100000 -S 100000", List.of(": Message PingPong: (100 x 1)")},
             {"-c -t -v -b 4096 -B 10 -S 3", List.of(": CNO create:", ": connect:", ": RDMA read: ", "RDMA_READ")},
             {"-u -d 1 -b 20 -B 10", List.of("(uni-direction)", ", 10 x 20, ", "contains: client RDMA read dat\n")},
             {
@@ -48,6 +48,15 @@ public final class DtestTest {
                         ": RDMA write (bi-direction): Total=",
                         ", 2000 x 4194304, ",
                         ": Message PingPong: (100 x 4194304) Total "));
+    }
+
+    @Test(groups = Groups.SLOW)
+    public void aSignalRateBeyondTheQueueIsCappedAndNamedOnce() throws IOException {
+        try (Tool pair = new Tool("dtest --pair -p -b 1 -B 100000 -S 100000")) {
+            assertEquals(PASSED.matcher(pair.succeeds()).results().count(), 2, pair.out());
+            assertContains(pair.out(), ": Message PingPong: (100 x 1)");
+            assertTrue(pair.err().matches("jdapl dtest: -S is capped at \\d+, [^\n]*\n"), pair.err());
+        }
     }
 
     @Test(dataProvider = "modes", groups = Groups.SLOW)

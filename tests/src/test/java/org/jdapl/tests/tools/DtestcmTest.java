@@ -138,7 +138,7 @@ public final class DtestcmTest {
         return new Object[][] {
             {"-c 0", "-c must be at least 1, not 0"},
             {"-b 0", "-b must be at least 1"},
-            {"-d -1", "-d must be at least 0"},
+            {"-d -1", "'-1' is not a duration"},
             {"-p 0 -h localhost", "--qualifier must be at least 1"},
             {"-c many", "'many'"},
         };

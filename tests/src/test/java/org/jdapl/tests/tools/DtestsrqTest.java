@@ -79,7 +79,7 @@ public final class DtestsrqTest {
             }
         }
         try (ToolThread client = new ToolThread("dtestsrq --timeout 1 -h localhost -p " + qualifier)) {
-            client.failsWith("found no server at 127.0.0.1, qualifier " + qualifier);
+            client.failsWith("cannot reach a server at 127.0.0.1, qualifier " + qualifier);
         }
     }
 
@@ -154,12 +154,12 @@ public final class DtestsrqTest {
         return new Object[][] {
             {"-c 101", "-c must be at most 100, not 101"},
             {"-B 0", "-B must be at least 1"},
-            {"-t 0", "-t must be at least 1"},
-            {"-b 11", "-b must be at least 12"},
-            {"-S 2", "-S must be at most 1"},
-            {"--timeout 0", "--timeout must be at least 1"},
+            {"-t -1", "-t must be at least 0"},
+            {"-b 0", "-b must be at least 1"},
+            {"-S some", "'some' is not a switch"},
+            {"--timeout 0", "--timeout must be above 0"},
             {"-q 5", "-q and -l need each other"},
-            {"-q five -l 1", "'five' is neither"},
+            {"-q five -l 1", "'five' is not a whole number"},
             {"-q 5 -l 0x10000", "-l must be at most 65535"},
             {"--pair -q 5 -l 1", "takes no -q"},
             {"--pair -h localhost", "takes no -h"},

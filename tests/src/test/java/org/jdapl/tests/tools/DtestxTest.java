@@ -100,8 +100,9 @@ public final class DtestxTest {
     public void differentFlagsFailOnBothSides(String serverFlags, String clientFlags) {
         try (ToolThread server = new ToolThread("dtestx " + serverFlags + ANYWHERE);
                 ToolThread client = new ToolThread("dtestx " + clientFlags + server.clientArguments())) {
+            assertContains(server.fails(), "the same flags");
+            assertContains(client.fails(), "rejected the request; the server's output says why");
             for (ToolThread side : List.of(server, client)) {
-                assertContains(side.fails(), "the same flags");
                 assertContains(side.out(), " test FAILED\n");
                 assertFalse(side.out().contains("PASSED"));
             }
@@ -136,9 +137,7 @@ public final class DtestxTest {
             {"-b 15", 2, "-b must be at least 16, not 15"},
             {"-b much", 2, "'much'"},
             {"-U 0", 2, "-U must be at least 1"},
-            {"-U 1001", 2, "-U must be at most 1000"},
             {"-U", 2, "'-U'"},
-            {"-m", 2, "-m needs -u or -U"},
             {"-c", 2, "-c needs -h HOST"},
             {"--pair -h localhost", 2, "takes no -h"},
             {"-P ofa-v2-scif-m", 1, "ofa-v2-scif0-m"},

@@ -32,7 +32,7 @@ final class ToolThread extends ToolRun {
     @Override
     String fails() {
         String errors = super.fails();
-        assertFalse(out().contains("Test Complete"), toString());
+        assertFalse(out().replace("Test Complete. FAILED", "").contains("Test Complete"), toString());
         return errors;
     }
 

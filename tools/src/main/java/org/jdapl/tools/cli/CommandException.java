@@ -1,6 +1,7 @@
 package org.jdapl.tools.cli;
 
 import java.io.IOException;
+import java.util.Objects;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Event;
 
@@ -13,7 +14,7 @@ public final class CommandException extends RuntimeException {
     }
 
     public CommandException(String whatFailed, IOException cause) {
-        super(whatFailed + ": " + cause.getMessage(), cause);
+        super(whatFailed + ": " + Objects.requireNonNullElse(cause.getMessage(), cause), cause);
     }
 
     /** Explains a connection event that arrived in the middle of a test. */
@@ -24,6 +25,14 @@ public final class CommandException extends RuntimeException {
     /** Explains a failed completion. */
     public static CommandException of(Event completion) {
         return new CommandException("a " + completion.operation() + " failed with the status " + completion.status()
-                + (completion.status() == CompletionStatus.LOCAL_LENGTH ? "; give both sides the same -b" : ""));
+                + (completion.reason().isEmpty() ? "" : ": " + completion.reason()));
+    }
+
+    /** Explains a failed completion in a test whose receives are as long as {@code -b} says. */
+    public static CommandException ofSizedTest(Event completion) {
+        CommandException failure = of(completion);
+        return completion.status() == CompletionStatus.LOCAL_LENGTH
+                ? new CommandException(failure.getMessage() + "; give both sides the same -b")
+                : failure;
     }
 }

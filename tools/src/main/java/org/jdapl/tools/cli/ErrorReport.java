@@ -1,6 +1,7 @@
 package org.jdapl.tools.cli;
 
 import java.io.PrintWriter;
+import java.time.Duration;
 import org.jdapl.dat.DatException;
 import picocli.CommandLine;
 import picocli.CommandLine.ExitCode;
@@ -15,7 +16,7 @@ public final class ErrorReport {
     /** Reports a failure on standard error, and returns the exit status. */
     public static int failure(CommandLine command, Exception failure) {
         if (failure instanceof CommandException || failure instanceof DatException) {
-            note(command.getCommandSpec(), String.valueOf(failure.getMessage()));
+            note(command.getCommandSpec(), Text.explain(failure));
         } else {
             failure.printStackTrace(new TraceWriter(command.getErr()));
             command.getErr().flush();
@@ -43,6 +44,13 @@ public final class ErrorReport {
         if (value < min || value > max) {
             String limit = value < min ? "at least " + min : "at most " + max;
             throw new ParameterException(command.commandLine(), option + " must be " + limit + ", not " + value);
+        }
+    }
+
+    /** Rejects a duration of 0. */
+    public static void requirePositive(CommandSpec command, String option, Duration value) {
+        if (value.isZero()) {
+            throw new ParameterException(command.commandLine(), option + " must be above 0");
         }
     }
 

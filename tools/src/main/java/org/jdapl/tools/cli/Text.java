@@ -1,14 +1,21 @@
 package org.jdapl.tools.cli;
 
 import java.io.PrintWriter;
+import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.Event;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.config.Escaping;
 
 /** Formats and escapes text for a terminal. */
 public final class Text {
+    private static final int MAX_CAUSES = 8;
+
     private Text() {}
 
     /** Escapes what could move the cursor, hide text or forge a line. A line feed is shown as a backslash and an n. */
@@ -40,6 +47,36 @@ public final class Text {
             length++;
         }
         return length;
+    }
+
+    /** Returns a failure's message, followed by what its causes and the failures of other attempts add to that. */
+    public static String explain(Throwable failure) {
+        boolean forUsers = failure instanceof DatException || failure instanceof CommandException;
+        StringBuilder text = new StringBuilder(forUsers ? String.valueOf(failure.getMessage()) : failure.toString());
+        Throwable link = failure;
+        for (int depth = 0; link != null && depth < MAX_CAUSES; depth++) {
+            addIfNew(text, ": ", link);
+            for (Throwable other : link.getSuppressed()) {
+                // An open that fails also tries a proxy, and it is no news that there is none.
+                if (!(other instanceof DatException known && known.type() == ReturnType.PROVIDER_NOT_FOUND)) {
+                    addIfNew(text, "; also: ", other);
+                }
+            }
+            link = link.getCause();
+        }
+        return text.toString();
+    }
+
+    private static void addIfNew(StringBuilder text, String separator, Throwable failure) {
+        String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+        if (text.indexOf(message.lines().findFirst().orElse("").strip()) < 0) {
+            text.append(separator).append(message);
+        }
+    }
+
+    /** Shows a duration as "30 s" or "0.25 s". */
+    public static String seconds(Duration duration) {
+        return BigDecimal.valueOf(duration.toNanos(), 9).stripTrailingZeros().toPlainString() + " s";
     }
 
     /** Names a connection event, with its reason if it has one. */

@@ -38,13 +38,16 @@ public final class DtestCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         options.validate();
+        if (!roleOptions.isServer()) {
+            options.noteNoEffect("on a client", "-d");
+        }
         return roleOptions.run(this::runSide);
     }
 
     private int runSide() throws InterruptedException {
         Role role = roleOptions.isServer() ? Role.SERVER : Role.CLIENT;
         DtestReport report = new DtestReport(command.commandLine().getOut(), role, options.verbose());
-        options.warn();
+
         int status = ExitCode.OK;
         try (OutOfBandSync sync = new OutOfBandSync(roleOptions, report::say)) {
             test(sync, role, report);
@@ -63,6 +66,9 @@ public final class DtestCommand implements Callable<Integer> {
             report.describe(adapter);
             Requirements.requireTransfer(adapter, "-b", options.size());
             DtestResources resources = new DtestResources(adapter, options, timings);
+            if (resources.signalRate < Math.min(options.signalRate, options.burst)) {
+                options.note("-S is capped at " + resources.signalRate + ", since the request queue holds no more");
+            }
             DtestConnection connection = new DtestConnection(resources, timings, sync, options, role, report);
             if (options.writePingPong) {
                 new WritePingPong(connection, options, role, report).run();

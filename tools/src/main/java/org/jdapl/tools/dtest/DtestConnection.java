@@ -78,7 +78,7 @@ final class DtestConnection {
             Endpoint endpoint = resources.newEndpoint();
             ConnectionRequest request = sync.awaitRequest(resources.adapter());
             PrivateDataPattern.REQUEST.check(request.privateData());
-            TimeUnit.SECONDS.sleep(options.delaySeconds);
+            TimeUnit.NANOSECONDS.sleep(options.delay.toNanos());
             sync.accept(request, endpoint, PrivateDataPattern.ACCEPT.bytes());
         } else {
             long start = System.nanoTime();
@@ -247,9 +247,9 @@ final class DtestConnection {
 
     private CommandException unexpected(Event event, String expected) throws InterruptedException {
         if (event.status() != CompletionStatus.SUCCESS) {
-            return sync.failure(event);
+            return sync.failure(event, CommandException::ofSizedTest);
         }
         return new CommandException("expected " + expected + ", but got a " + event.operation() + " of "
-                + event.length() + " bytes with cookie " + event.cookie() + "; do both sides have the same flags?");
+                + event.length() + " bytes with cookie " + event.cookie() + "; both sides need the same flags");
     }
 }

@@ -1,7 +1,9 @@
 package org.jdapl.tools.dtest;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import org.jdapl.tools.cli.Converters;
 import org.jdapl.tools.dtest.common.AbstractOptions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -18,6 +20,7 @@ final class DtestOptions extends AbstractOptions {
     @Option(
             names = "-b",
             order = 10,
+            converter = Converters.Size.class,
             paramLabel = "N",
             description = "Bytes in each transfer (default: " + DEFAULT_SIZE + "; 1 with plain -W).")
     @Nullable
@@ -46,7 +49,12 @@ final class DtestOptions extends AbstractOptions {
     @Option(names = "-a", order = 17, description = "With -W or -D: sweep the sizes up to -b, doubling.")
     boolean allSizes;
 
-    @Option(names = "-i", order = 18, paramLabel = "N", description = "As -a, in steps of N bytes.")
+    @Option(
+            names = "-i",
+            order = 18,
+            converter = Converters.Size.class,
+            paramLabel = "N",
+            description = "As -a, in steps of N bytes.")
     @Nullable
     Integer increment;
 
@@ -57,7 +65,7 @@ final class DtestOptions extends AbstractOptions {
     boolean notification;
 
     @Option(names = "-d", order = 21, paramLabel = "N", description = "The server waits N seconds before it accepts.")
-    int delaySeconds;
+    Duration delay = Duration.ZERO;
 
     @Option(names = "-t", order = 22, description = "Print how long the set-up calls took.")
     boolean timings;
@@ -72,12 +80,14 @@ final class DtestOptions extends AbstractOptions {
     boolean writePingPong;
     boolean dataCheck;
     private boolean burstWasReset;
+    private boolean signalRateWasReset;
 
     @Option(names = "-W", order = 15, description = "A ping-pong of writes. It resets -B and -S, so put them after it.")
     void setWritePingPong(boolean given) {
         if (given) {
             writePingPong = true;
             burstWasReset |= burst != DEFAULT_BURST;
+            signalRateWasReset |= signalRate != DEFAULT_SIGNAL_RATE && signalRate != 1;
             burst = DEFAULT_BURST;
             signalRate = 1;
         }
@@ -120,16 +130,28 @@ final class DtestOptions extends AbstractOptions {
         requireAtLeast("-b", size(), 1);
         requireAtLeast("-B", burst, 1);
         requireAtLeast("-S", signalRate, 1);
-        requireAtLeast("-d", delaySeconds, 0);
+
         if (sweeps() && !writePingPong) {
             throw usageError("-a and -i need -W or -D");
         }
-        requireRange("-i", step(), 0, size());
+        warn();
     }
 
-    void warn() {
+    private void warn() {
+        if (increment != null && increment > size()) {
+            noteFlag("-i is capped at -b, which is " + size());
+        }
+        if (writePingPong) {
+            noteNoEffect("with -W or -D", "-u", "-w");
+        }
+        if (notification) {
+            noteNoEffect("with -c", "-p");
+        }
+        if (signalRateWasReset && signalRate == 1) {
+            noteFlag("-W and -D reset -S to 1, as in C; put -S after them");
+        }
         if (burstWasReset && burst == DEFAULT_BURST) {
-            note("-W and -D reset -B to " + DEFAULT_BURST + ", as in C; put -B after them");
+            noteFlag("-W and -D reset -B to " + DEFAULT_BURST + ", as in C; put -B after them");
         }
     }
 
@@ -138,6 +160,6 @@ final class DtestOptions extends AbstractOptions {
     }
 
     private int step() {
-        return increment == null ? 0 : increment;
+        return increment == null ? 0 : Math.min(increment, size());
     }
 }

@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.internal.value.Values;
 import org.jdapl.messaging.Contact;
 import org.jdapl.messaging.Messenger;
 import org.jdapl.messaging.MessengerOptions;
@@ -32,11 +33,8 @@ final class MsgOptions {
     @Option(names = "-P", paramLabel = "NAME", description = "The dat.conf entry (default: ${DEFAULT-VALUE}).")
     String entry = RoleOptions.DEFAULT_ENTRY;
 
-    @Option(
-            names = "--timeout",
-            paramLabel = "SECONDS",
-            description = "How long a peer may be silent (default: ${DEFAULT-VALUE}).")
-    double seconds = 10;
+    @Option(names = "--timeout", paramLabel = "SECONDS", description = "How long a peer may be silent (default: 10).")
+    Duration timeout = Duration.ofSeconds(10);
 
     @Mixin
     HelpOption help = new HelpOption();
@@ -58,15 +56,15 @@ final class MsgOptions {
     }
 
     Duration timeout() {
-        if (!(seconds >= 0.1 && seconds <= Duration.ofDays(1).toSeconds())) {
+        if (timeout.toMillis() < 100 || timeout.compareTo(Duration.ofDays(1)) > 0) {
             throw new ParameterException(command.commandLine(), "--timeout must be from 0.1 to 86400 seconds");
         }
-        return Duration.ofNanos((long) (seconds * 1e9));
+        return timeout;
     }
 
     Contact contact(String uri) {
         try {
-            return Contact.of(uri);
+            return Contact.of(Values.text(uri));
         } catch (DatException e) {
             throw new ParameterException(command.commandLine(), e.getMessage(), e);
         }

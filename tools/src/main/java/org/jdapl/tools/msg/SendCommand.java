@@ -53,7 +53,9 @@ final class SendCommand implements Callable<Integer> {
             throw new CommandException("cannot read standard input", e);
         } catch (OutOfMemoryError e) {
             pieces.clear();
-            throw new CommandException("the input does not fit the heap; raise that with JDAPL_JAVA_OPTS=-Xmx2g");
+            throw new CommandException("the input does not fit the heap of "
+                    + (Runtime.getRuntime().maxMemory() >> 20) + " MiB (" + e.getMessage()
+                    + "); raise that with -Xmx in JDAPL_JAVA_OPTS");
         }
         return pieces.toArray(ByteBuffer[]::new);
     }

@@ -76,8 +76,10 @@ record AddressRecord(IaAddress address, String entry) {
         }
         Optional<byte[]> gid = gidAt(bytes, Text.lengthBeforeNul(bytes) + 1);
         if (queuePair == 0 || (lid == 0 && gid.isEmpty())) {
-            throw new CommandException("the peer's record holds no usable address: '" + Text.printable(text)
-                    + "'. On RoCE, which has no LIDs, C's programs need an scm or cma entry");
+            throw new CommandException("the peer's record holds no usable address: '" + Text.printable(text) + "'"
+                    + (queuePair == 0
+                            ? ""
+                            : ". It has no LID, as on RoCE, where C's programs need an scm or cma entry"));
         }
         return new AddressRecord(
                 IaAddress.ofFabric(lid, queuePair, gid.orElse(new byte[GID_BYTES]), scope), fields.group(5));

@@ -1,10 +1,13 @@
 package org.jdapl.tools.pair;
 
 import java.net.InetAddress;
+import java.time.Duration;
 import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.cli.Text;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 
 /** The role options of a test whose server sends its address record over TCP. */
 public final class OutOfBandOptions extends RoleOptions {
@@ -25,13 +28,29 @@ public final class OutOfBandOptions extends RoleOptions {
             description = "The TCP port for the server's address (default: " + DEFAULT_PORT + "; 0: any free one).")
     private @Nullable Integer port;
 
+    @Option(
+            names = "--timeout",
+            order = 8,
+            paramLabel = "SECONDS",
+            description = "How long the peer may be stopped or out of reach (default: 30).")
+    private Duration timeout = Duration.ofSeconds(30);
+
     @Override
     void validate(CommandSpec command) {
+        port = withPortOfHost("--port", port);
+        if (timeout.compareTo(Heartbeat.MIN_TIMEOUT) < 0) {
+            throw new ParameterException(
+                    command.commandLine(), "--timeout must be at least " + Text.seconds(Heartbeat.MIN_TIMEOUT));
+        }
         ErrorReport.requireRange(command, "--port", port(), isServer() ? 0 : 1, MAX_PORT);
     }
 
     String host() {
         return givenHost().orElseGet(() -> InetAddress.getLoopbackAddress().getHostAddress());
+    }
+
+    Duration timeout() {
+        return timeout;
     }
 
     boolean hasEntry() {

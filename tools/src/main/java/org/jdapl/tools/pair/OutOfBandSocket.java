@@ -1,16 +1,20 @@
 package org.jdapl.tools.pair;
 
 import java.io.IOException;
+import java.net.BindException;
 import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketTimeoutException;
 import java.net.StandardSocketOptions;
+import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
 import java.util.function.IntConsumer;
 import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.cli.Text;
 
 /**
  * The TCP connection that carries the address record. C's programs and ours keep the socket open until they exit. Its
@@ -23,45 +27,43 @@ final class OutOfBandSocket implements AutoCloseable {
 
     static final long RETRY_MILLIS = 50;
 
-    private static final int READ_TIMEOUT_MILLIS = 30_000;
-    private static final long CHECK_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-
-    /** A peer that exits normally may close the socket before its last DAT event has arrived here. */
-    private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(3);
-
     private final SocketChannel channel;
-    private final ByteBuffer discarded = ByteBuffer.allocateDirect(AddressRecord.BYTES);
-    private long checkedAt = System.nanoTime();
-    private boolean ended;
+    private final Duration timeout;
+    final Heartbeat heartbeat;
 
-    private OutOfBandSocket(SocketChannel channel) {
+    private OutOfBandSocket(SocketChannel channel, Duration timeout) throws IOException {
         this.channel = channel;
+        this.timeout = timeout;
+        channel.configureBlocking(false);
+        heartbeat = new Heartbeat(channel, timeout);
     }
 
-    /** Listens, reports the port, and accepts one client. */
-    static OutOfBandSocket accept(InetSocketAddress address, IntConsumer listening) {
+    /** Listens, reports the port, and waits for one client, however long that takes. */
+    static OutOfBandSocket accept(InetSocketAddress address, Duration timeout, IntConsumer listening) {
         try (ServerSocketChannel listener = ServerSocketChannel.open()) {
             listener.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(address, 1);
             listening.accept(listener.socket().getLocalPort());
-            return new OutOfBandSocket(listener.accept());
+            return new OutOfBandSocket(listener.accept(), timeout);
         } catch (IOException e) {
-            throw new CommandException("cannot listen on TCP port " + address.getPort() + " (--port sets another)", e);
+            String advice = e instanceof BindException && address.getPort() != 0 ? " (--port sets another)" : "";
+            throw new CommandException("cannot listen on TCP port " + address.getPort() + advice, e);
         }
     }
 
-    static OutOfBandSocket connect(String host, int port) throws InterruptedException {
-        InetSocketAddress server = new InetSocketAddress(host, port);
-        if (server.isUnresolved()) {
-            throw new CommandException("the host '" + host + "' is unknown");
-        }
+    static OutOfBandSocket connect(String host, int port, Duration timeout) throws InterruptedException {
         long start = System.nanoTime();
         while (true) {
             try {
+                InetSocketAddress server = new InetSocketAddress(InetAddress.getByName(host), port);
                 // A failed connect closes the channel, so each attempt opens a new channel.
-                return new OutOfBandSocket(SocketChannel.open(server));
+                SocketChannel channel = SocketChannel.open();
+                channel.socket().connect(server, millis(timeout));
+                return new OutOfBandSocket(channel, timeout);
+            } catch (UnknownHostException e) {
+                throw new CommandException("cannot look up the host '" + host + "'", e);
             } catch (IOException e) {
                 if (!(e instanceof ConnectException) || System.nanoTime() - start > RETRY_TIMEOUT.toNanos()) {
-                    throw new CommandException("found no server on " + host + ", TCP port " + port, e);
+                    throw new CommandException("cannot reach a server on " + host + ", TCP port " + port, e);
                 }
             }
             Thread.sleep(RETRY_MILLIS);
@@ -79,47 +81,25 @@ final class OutOfBandSocket implements AutoCloseable {
 
     AddressRecord receive() {
         try {
-            channel.socket().setSoTimeout(READ_TIMEOUT_MILLIS);
+            channel.configureBlocking(true);
+            channel.socket().setSoTimeout(millis(timeout));
             byte[] bytes = channel.socket().getInputStream().readNBytes(AddressRecord.BYTES);
+            channel.configureBlocking(false);
             if (bytes.length < AddressRecord.BYTES) {
                 throw new CommandException("the peer hung up after " + bytes.length + " of the " + AddressRecord.BYTES
                         + " bytes of its address record");
             }
             return AddressRecord.decode(bytes);
+        } catch (SocketTimeoutException e) {
+            throw new CommandException(
+                    "the peer has sent no address record for " + Text.seconds(timeout) + " (--timeout)");
         } catch (IOException e) {
             throw new CommandException("cannot read the peer's address record", e);
         }
     }
 
-    /**
-     * Fails once the peer has been gone for the grace period. The call is cheap enough for a polling loop. It discards
-     * input, so no record can be received afterwards.
-     */
-    void requirePeer() {
-        long now = System.nanoTime();
-        if (ended) {
-            if (now - checkedAt > GRACE_NANOS) {
-                throw new CommandException("the peer has exited");
-            }
-        } else if (now - checkedAt > CHECK_INTERVAL_NANOS) {
-            checkedAt = now;
-            ended = atEnd();
-        }
-    }
-
-    void awaitEnd() throws InterruptedException {
-        while (!atEnd()) {
-            Thread.sleep(RETRY_MILLIS);
-        }
-    }
-
-    private boolean atEnd() {
-        try {
-            channel.configureBlocking(false);
-            return channel.read(discarded.clear()) < 0;
-        } catch (IOException reset) {
-            return true;
-        }
+    private static int millis(Duration timeout) {
+        return (int) Math.min(timeout.toMillis(), Integer.MAX_VALUE);
     }
 
     @Override

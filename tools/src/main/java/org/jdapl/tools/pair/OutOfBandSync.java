@@ -5,6 +5,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.ConnectionRequest;
@@ -49,6 +50,7 @@ public final class OutOfBandSync implements AutoCloseable {
             return options.entry();
         }
         String entry = server().entry();
+        Objects.requireNonNull(socket).heartbeat.start();
         if (options.hasEntry() && !options.entry().equals(entry)) {
             options.note("a client opens its server's entry, " + entry + ", not " + options.entry());
         }
@@ -60,7 +62,7 @@ public final class OutOfBandSync implements AutoCloseable {
      * -P}.
      */
     public String ownEntry() throws InterruptedException {
-        return options.hasEntry() ? options.entry() : entry();
+        return options.hasEntry() || options.isServer() ? options.entry() : server().entry();
     }
 
     /** Returns the server's qualifier. In a server, 0 stands for any free qualifier. */
@@ -73,7 +75,14 @@ public final class OutOfBandSync implements AutoCloseable {
         EventDispatcher dispatcher = adapter.createEventDispatcher(REQUEST_BACKLOG);
         requests = dispatcher;
         publishAddress(Listeners.open(dispatcher, qualifier()));
-        return await(dispatcher).request();
+        return forRequests(waiter).next(dispatcher).request();
+    }
+
+    /** Limits a server's waits for requests to the time after which a client gives up. */
+    public static EventWaiter forRequests(EventWaiter waiter) {
+        return waiter.withTimeout(
+                CONNECT_TIMEOUT,
+                awaited -> "the client has sent no connection request for " + Text.seconds(CONNECT_TIMEOUT));
     }
 
     /** Waits for a client's TCP connection, and sends the client the address of a service point. */
@@ -83,11 +92,12 @@ public final class OutOfBandSync implements AutoCloseable {
         InetSocketAddress address = options.isPairedServer()
                 ? new InetSocketAddress(InetAddress.getLoopbackAddress(), options.port())
                 : new InetSocketAddress(options.port());
-        socket = OutOfBandSocket.accept(address, port -> {
+        socket = OutOfBandSocket.accept(address, options.timeout(), port -> {
             progress.accept("Server is waiting for client connection on TCP port " + port + ", qualifier " + qualifier);
             options.announce(Integer.toString(port), qualifier);
         });
         socket.send(record);
+        socket.heartbeat.start();
     }
 
     /** Returns the client's address, in a test whose client replies with an address record of its own. */
@@ -99,6 +109,7 @@ public final class OutOfBandSync implements AutoCloseable {
     public void sendClientAddress(InterfaceAdapter adapter) throws InterruptedException {
         AddressRecord record = new AddressRecord(adapter.address(), server().entry());
         Objects.requireNonNull(socket).send(record);
+        socket.heartbeat.start();
     }
 
     /**
@@ -168,28 +179,29 @@ public final class OutOfBandSync implements AutoCloseable {
         }
     }
 
-    /** Explains a failed completion or a terminal event that came in the middle of a test. */
-    public CommandException failure(Event event) throws InterruptedException {
+    /** Explains a terminal event that came in the middle of a test, or a failed completion with the given function. */
+    public CommandException failure(Event event, Function<Event, CommandException> ofCompletion)
+            throws InterruptedException {
         if (event.type() == EventType.COMPLETION && event.status() != CompletionStatus.FLUSHED) {
-            return CommandException.of(event);
+            return ofCompletion.apply(event);
         }
         Event end = event.type() == EventType.COMPLETION ? awaitConnectionEvent(event.endpoint()) : event;
         return CommandException.endedEarly(end);
     }
 
-    /** Fails if the peer's process has ended. The call allocates nothing, and reads the socket only at intervals. */
+    /** Fails if the peer has exited or is silent. The call allocates nothing, and reads the socket only at intervals. */
     public void requirePeer() {
         if (socket != null) {
-            socket.requirePeer();
+            socket.heartbeat.requirePeer();
         }
     }
 
     /** Sleeps until the peer's process has ended. */
     public void awaitPeerExit() throws InterruptedException {
-        Objects.requireNonNull(socket).awaitEnd();
+        Objects.requireNonNull(socket).heartbeat.awaitEnd();
     }
 
-    /** Blocks until the next event, and fails if the peer exits first. */
+    /** Blocks until the next event, and fails if the peer exits or falls silent first. */
     public Event await(EventDispatcher dispatcher) throws InterruptedException {
         return waiter.next(dispatcher);
     }
@@ -213,7 +225,7 @@ public final class OutOfBandSync implements AutoCloseable {
     private AddressRecord server() throws InterruptedException {
         if (server == null) {
             progress.accept("Running as client - waiting for server input");
-            socket = OutOfBandSocket.connect(options.host(), options.port());
+            socket = OutOfBandSocket.connect(options.host(), options.port(), options.timeout());
             server = socket.receive();
         }
         return server;

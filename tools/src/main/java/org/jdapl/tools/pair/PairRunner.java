@@ -4,15 +4,23 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.lang.ProcessBuilder.Redirect;
-import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.regex.Pattern;
+import org.jdapl.tools.cli.ChildJvm;
 import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.cli.Daemons;
 import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.cli.Text;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -23,9 +31,7 @@ final class PairRunner {
     /** After one side has failed, the other side has this long to report what it saw. */
     private static final long GRACE_SECONDS = 2;
 
-    /** The JVM's input arguments already include the flags in these variables, so a child must not read them again. */
-    private static final List<String> FLAG_VARIABLES =
-            List.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS");
+    private static final Pattern STOPPED = Pattern.compile("(?m)^State:\\s+[Tt]");
 
     private final CommandSpec command;
     private final CompletableFuture<Optional<String>> listening = new CompletableFuture<>();
@@ -45,7 +51,7 @@ final class PairRunner {
      * closes however the runner ends.
      */
     static void endWithParent() {
-        startDaemon("jdapl-pair-parent", () -> {
+        Daemons.start("pair-parent", () -> {
             try {
                 System.in.transferTo(OutputStream.nullOutputStream());
             } catch (IOException e) {
@@ -58,17 +64,16 @@ final class PairRunner {
 
     int run() throws InterruptedException {
         Process server = start(RoleOptions.AS_SERVER, Redirect.PIPE);
-        Thread relay = startDaemon("jdapl-pair-output", () -> relay(server));
+        Thread relay = Daemons.start("pair-output", () -> relay(server));
         try {
-            Optional<String> location = listening.join();
+            Optional<String> location = await(listening, "server", server);
             if (location.isEmpty()) {
                 succeeded("server", server);
                 return ExitCode.SOFTWARE;
             }
             Process client = start(RoleOptions.AS_CLIENT + "=" + location.get(), Redirect.INHERIT);
-            Process first = server.onExit()
-                    .applyToEither(client.onExit(), ended -> ended)
-                    .join();
+            // A server waits for its client without a deadline, so the runner watches the client.
+            Process first = await(server.onExit().applyToEither(client.onExit(), ended -> ended), "client", client);
             Process second = first.equals(server) ? client : server;
             if (first.exitValue() != 0 && !second.waitFor(GRACE_SECONDS, TimeUnit.SECONDS)) {
                 succeeded(first.equals(server) ? "server" : "client", first);
@@ -87,7 +92,7 @@ final class PairRunner {
     }
 
     private boolean succeeded(String role, Process side) throws InterruptedException {
-        int status = side.waitFor();
+        int status = await(side.onExit(), role, side).exitValue();
         // A side that exits with the usual failure status has printed its own reason.
         if (status != ExitCode.OK && status != ExitCode.SOFTWARE) {
             ErrorReport.note(command, "the " + role + " ended with status " + status);
@@ -115,11 +120,13 @@ final class PairRunner {
         List<String> arguments =
                 new ArrayList<>(command.root().commandLine().getParseResult().originalArgs());
         arguments.add(arguments.indexOf(command.name()) + 1, sideOption);
-        List<String> line = jvm();
-        line.add(command.root().userObject().getClass().getName());
-        line.addAll(arguments);
-        ProcessBuilder builder = new ProcessBuilder(line).redirectOutput(output).redirectError(Redirect.INHERIT);
-        FLAG_VARIABLES.forEach(builder.environment()::remove);
+        ProcessBuilder builder = ChildJvm.command(
+                        ChildJvm.flags(),
+                        System.getProperty("java.class.path"),
+                        command.root().userObject().getClass(),
+                        arguments)
+                .redirectOutput(output)
+                .redirectError(Redirect.INHERIT);
         try {
             Process side = builder.start();
             sides.add(side);
@@ -129,29 +136,27 @@ final class PairRunner {
         }
     }
 
-    private static List<String> jvm() {
-        List<String> line = new ArrayList<>();
-        line.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        for (String flag : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
-            // A debugger's port cannot be shared.
-            if (!flag.startsWith("-agentlib:jdwp")) {
-                line.add(flag);
+    /** Waits for what depends on one side, and fails if that side stays stopped. A side has its own deadlines. */
+    private <T> T await(Future<T> result, String role, Process side) throws InterruptedException {
+        Duration timeout = command.findOption("--timeout").getValue();
+        for (long stopped = 0; stopped <= timeout.toSeconds(); stopped = isStopped(side) ? stopped + 1 : 0) {
+            try {
+                return result.get(1, TimeUnit.SECONDS);
+            } catch (TimeoutException e) {
+                // Look at the side's state, and wait again.
+            } catch (ExecutionException e) {
+                throw new IllegalStateException(e);
             }
         }
-        for (String name : System.getProperties().stringPropertyNames()) {
-            if (name.startsWith("jdapl.")) {
-                line.add("-D" + name + "=" + System.getProperty(name));
-            }
-        }
-        line.add("-cp");
-        line.add(System.getProperty("java.class.path"));
-        return line;
+        throw new CommandException("the " + role + " has been stopped for " + Text.seconds(timeout) + " (--timeout)");
     }
 
-    private static Thread startDaemon(String name, Runnable work) {
-        Thread thread = new Thread(work, name);
-        thread.setDaemon(true);
-        thread.start();
-        return thread;
+    private static boolean isStopped(Process side) {
+        try {
+            return STOPPED.matcher(Files.readString(Path.of("/proc/" + side.pid() + "/status")))
+                    .find();
+        } catch (IOException ended) {
+            return false;
+        }
     }
 }

@@ -3,7 +3,9 @@ package org.jdapl.tools.pair;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jdapl.internal.value.HostPort;
 import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.cli.IgnoredFlags;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
@@ -14,8 +16,8 @@ import picocli.CommandLine.Spec;
 public class RoleOptions {
     public static final String DEFAULT_ENTRY = "ofa-v2-scif0-m";
 
-    static final String AS_SERVER = "--as-paired-server";
-    static final String AS_CLIENT = "--as-paired-client";
+    static final String AS_SERVER = IgnoredFlags.PAIRED + "server";
+    static final String AS_CLIENT = IgnoredFlags.PAIRED + "client";
 
     private static final int DEFAULT_QUALIFIER = 45248;
 
@@ -26,7 +28,7 @@ public class RoleOptions {
     @Option(names = "--pair", order = 1, description = "Run both sides, as two local processes.")
     private boolean pair;
 
-    private @Nullable String host;
+    private @Nullable HostPort host;
     private boolean clientByAddress;
 
     @Option(names = AS_SERVER, hidden = true)
@@ -48,7 +50,7 @@ public class RoleOptions {
     }
 
     @Option(names = "-h", order = 3, paramLabel = "HOST", description = "Be the client of the server on HOST.")
-    void setHost(String host) {
+    void setHost(HostPort host) {
         this.host = host;
     }
 
@@ -72,6 +74,7 @@ public class RoleOptions {
             requireNoPair("-h");
         }
         validate(command);
+        noteOverridden();
         ErrorReport.requireRange(command, "--qualifier", qualifier(), isServer() ? 0 : 1, Integer.MAX_VALUE);
         if (pairedServer || !pairedClient.isEmpty()) {
             PairRunner.endWithParent();
@@ -107,17 +110,38 @@ public class RoleOptions {
         }
     }
 
-    /** Rejects wrong values of a subclass's options. */
-    void validate(CommandSpec command) {}
+    /** Rejects wrong values. Without an address record, the only port that a client needs is the qualifier. */
+    void validate(CommandSpec command) {
+        qualifier = withPortOfHost("--qualifier", qualifier);
+    }
+
+    /** Returns an option's value, for which {@code -h HOST:PORT} may stand. */
+    @Nullable
+    Integer withPortOfHost(String option, @Nullable Integer given) {
+        if (host == null || host.port().isEmpty()) {
+            return given;
+        }
+        int port = host.port().getAsInt();
+        if (given != null && given != port) {
+            throw new ParameterException(
+                    command.commandLine(), "-h has the port " + port + ", but " + option + " is " + given);
+        }
+        return port;
+    }
+
+    /** Tells whether this process runs both sides, or is one of them. */
+    public boolean isPair() {
+        return pair;
+    }
 
     /** Returns the location that the server announced, if this process is the client of a pair. */
     public Optional<String> announcedLocation() {
         return pairedClient.stream().findFirst();
     }
 
-    /** Returns the argument of {@code -h}. */
+    /** Returns the host that {@code -h} names. */
     public Optional<String> givenHost() {
-        return Optional.ofNullable(host);
+        return Optional.ofNullable(host).map(HostPort::host);
     }
 
     boolean isPairedServer() {
@@ -133,6 +157,23 @@ public class RoleOptions {
             return given;
         }
         return pair ? 0 : fallback;
+    }
+
+    private void noteOverridden() {
+        if (pair) {
+            IgnoredFlags.noteNoEffect(command, "with --pair", "-s");
+        } else if (clientByAddress) {
+            IgnoredFlags.noteNoEffect(command, "with the server's address", "-s", "-h");
+        } else if (isServer()) {
+            IgnoredFlags.noteNoEffect(command, "before -s", "-h");
+        } else {
+            IgnoredFlags.noteNoEffect(command, "before -h", "-s");
+        }
+        if (IgnoredFlags.isGiven(command, "-p")
+                && command.findOption("-p").arity().min() > 0
+                && IgnoredFlags.isGiven(command, "--qualifier")) {
+            IgnoredFlags.note(command, "-p and --qualifier are the same, and the last counts: " + qualifier);
+        }
     }
 
     private void requireNoPair(String option) {

@@ -1,12 +1,15 @@
 package org.jdapl.tools.perf;
 
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.internal.value.Values;
 import org.jdapl.registry.Dat;
 import org.jdapl.tools.cli.ErrorReport;
 import org.jdapl.tools.cli.HelpOption;
+import org.jdapl.tools.cli.IgnoredFlags;
 import org.jdapl.tools.pair.OutOfBandOptions;
 import org.jdapl.tools.pair.OutOfBandSync;
 import org.jdapl.tools.perf.workload.PerfConfig;
@@ -32,7 +35,7 @@ import picocli.CommandLine.TypeConversionException;
         footer =
                 "%nThe client chooses the test and prints the result; a server needs only -P. The register tests need no server.")
 public final class PerfCommand implements Callable<Integer> {
-    private static final double NANOS_PER_SECOND = 1e9;
+
     private static final int MAX_BUFFERS = 1_000_000;
 
     @Spec
@@ -74,14 +77,14 @@ public final class PerfCommand implements Callable<Integer> {
             paramLabel = "SECONDS",
             description = "Or about how long each pass takes (default: 1).")
     @Nullable
-    Double duration;
+    Duration duration;
 
     @Option(
             names = "--warmup",
             order = 14,
             paramLabel = "SECONDS",
             description = "The longest wait for the JIT compiler to settle (default: 10).")
-    double warmUp = 10;
+    Duration warmUp = Duration.ofSeconds(10);
 
     @Option(names = "--blocking", order = 15, description = "Wait for events instead of polling.")
     boolean blocking;
@@ -131,12 +134,25 @@ public final class PerfCommand implements Callable<Integer> {
             ErrorReport.requireRange(command, "--iterations", iterations, 1, Long.MAX_VALUE);
             require(duration == null, "give --iterations or --duration, not both");
         }
-        require(duration == null || (duration > 0 && Double.isFinite(duration)), "--duration must be above 0");
-        require(warmUp >= 0, "--warmup must be at least 0");
+        require(duration == null || !duration.isZero(), "--duration must be above 0");
         if (test.isLocal()) {
             return runLocal(config, chosen);
         }
         require(buffers == null, "--buffers is for register and register-cached");
+        if (roleOptions.isServer() && !roleOptions.isPair()) {
+            IgnoredFlags.noteNoEffect(
+                    command,
+                    "on a server, since the client chooses the test",
+                    "--test",
+                    "--size",
+                    "--iterations",
+                    "--duration",
+                    "--warmup",
+                    "--blocking",
+                    "--idle",
+                    "--verify",
+                    "--json");
+        }
         return roleOptions.run(() -> runSide(config, chosen));
     }
 
@@ -148,6 +164,8 @@ public final class PerfCommand implements Callable<Integer> {
         require(
                 roleOptions.isServer() && idle == 0 && !blocking && !verify,
                 test + " has no peer, and so takes no -h, --idle, --blocking or --verify");
+        IgnoredFlags.noteNoEffect(
+                command, "on " + test + ", which has no peer", "-s", "--port", "--qualifier", "--timeout");
         int count = buffers == null ? 1 : buffers;
         ErrorReport.requireRange(command, "--buffers", count, 1, MAX_BUFFERS);
         try (InterfaceAdapter adapter = Dat.open(roleOptions.entry())) {
@@ -179,20 +197,20 @@ public final class PerfCommand implements Callable<Integer> {
     private void measure(BenchmarkRunner runner, List<Integer> chosen, String entry) throws InterruptedException {
         PerfReport report = new PerfReport(command.commandLine().getOut(), json, chosen.size() > 1);
         boolean warned = false;
-        double seconds = duration == null ? 1 : duration;
+        Duration pass = duration == null ? Duration.ofSeconds(1) : duration;
         try (ProgressLine progress = new ProgressLine(command.commandLine().getErr())) {
             for (int i = 0; i < chosen.size(); i++) {
                 int size = chosen.get(i);
                 String stage = test + ", " + size + " bytes (" + (i + 1) + " of " + chosen.size() + "): ";
                 progress.show(stage + "warming up");
-                if (!runner.warmUp(size, (long) (warmUp * NANOS_PER_SECOND)) && !warned) {
+                if (!runner.warmUp(size, warmUp.toNanos()) && !warned) {
                     warned = true;
                     progress.clear();
                     ErrorReport.note(command, "the JIT compiler may not have settled; a longer --warmup would tell");
                 }
                 progress.show(stage + "measuring");
-                Result result = runner.measure(
-                        size, iterations == null ? runner.stepsIn(seconds * NANOS_PER_SECOND) : iterations);
+                Result result =
+                        runner.measure(size, iterations == null ? runner.stepsIn((double) pass.toNanos()) : iterations);
                 progress.clear();
                 report.print(result.fields(entry));
             }
@@ -209,7 +227,8 @@ public final class PerfCommand implements Callable<Integer> {
         @Override
         public TestKind convert(String text) {
             return Arrays.stream(TestKind.values())
-                    .filter(kind -> kind.toString().equalsIgnoreCase(text))
+                    .filter(kind ->
+                            kind.toString().equalsIgnoreCase(Values.text(text).replace('_', '-')))
                     .findFirst()
                     .orElseThrow(() -> new TypeConversionException(
                             "'" + text + "' is none of " + Arrays.toString(TestKind.values())));

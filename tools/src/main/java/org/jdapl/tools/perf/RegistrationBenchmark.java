@@ -10,6 +10,8 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.RegistrationCache;
+import org.jdapl.internal.common.config.Setting;
+import org.jdapl.internal.common.config.Settings;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.perf.workload.PerfConfig;
 import org.jdapl.tools.perf.workload.TestKind;
@@ -41,8 +43,8 @@ final class RegistrationBenchmark extends BenchmarkRunner {
         try {
             Arrays.setAll(buffers, i -> ByteBuffer.allocateDirect(config.largestSize()));
         } catch (OutOfMemoryError e) {
-            throw new CommandException(count + " buffers of " + config.largestSize()
-                    + " bytes do not fit; lower --buffers or --size, or raise -XX:MaxDirectMemorySize");
+            throw new CommandException(count + " buffers of " + config.largestSize() + " bytes do not fit ("
+                    + e.getMessage() + "); lower --buffers or --size");
         }
         Collections.shuffle(Arrays.asList(buffers), new Random(1));
     }
@@ -73,9 +75,12 @@ final class RegistrationBenchmark extends BenchmarkRunner {
             long held = cache.counters().get(Counter.REGISTRATIONS)
                     - cache.counters().get(Counter.DEREGISTRATIONS);
             if (held < buffers.length) {
-                throw new CommandException(
-                        "the cache holds " + held + " of the " + buffers.length
-                                + " buffers, so this would measure misses; see JDAPL_REG_METHODS and the limit on locked memory");
+                throw new CommandException("the cache holds " + held + " of the " + buffers.length
+                        + " buffers, so this would measure misses"
+                        + Settings.current()
+                                .text(Setting.JDAPL_REG_METHODS)
+                                .map(methods -> "; JDAPL_REG_METHODS is " + methods)
+                                .orElse(""));
             }
         }
     }

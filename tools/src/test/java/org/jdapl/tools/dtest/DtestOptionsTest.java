@@ -2,8 +2,10 @@ package org.jdapl.tools.dtest;
 
 import static org.testng.Assert.assertEquals;
 
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import org.jdapl.tools.cli.Converters;
 import org.testng.annotations.Test;
 import picocli.CommandLine;
 
@@ -15,6 +17,15 @@ public class DtestOptionsTest {
         assertEquals(parse("-b 9 -W").size(), 9);
         assertEquals(parse("-D").size(), 4194304);
         assertEquals(parse("-Wa").size(), 4194304);
+    }
+
+    @Test
+    public void valuesMayHaveUnits() {
+        DtestOptions options = parse("-b 64k -B 1e3 -S 010 -d 250ms");
+        assertEquals(List.of(options.size(), options.burst, options.signalRate), List.of(65536, 1000, 10));
+        assertEquals(options.delay, Duration.ofMillis(250));
+        assertEquals(parse("-d 2").delay, Duration.ofSeconds(2));
+        assertEquals(parse("-W -i 1K -b 8").lengths(), List.of(7, 8));
     }
 
     @Test
@@ -40,6 +51,8 @@ public class DtestOptionsTest {
     }
 
     private static DtestOptions parse(String line) {
-        return CommandLine.populateCommand(new DtestOptions(), line.split(" ", -1));
+        DtestOptions options = new DtestOptions();
+        Converters.register(new CommandLine(options)).parseArgs(line.split(" ", -1));
+        return options;
     }
 }

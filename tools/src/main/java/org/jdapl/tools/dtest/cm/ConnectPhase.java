@@ -29,11 +29,12 @@ final class ConnectPhase {
 
     /** Accepts in the order of arrival, and then stops listening, so that a client with a larger {@code -c} fails. */
     void acceptAll(EventDispatcher requests, EventWaiter waiter) throws InterruptedException {
+        EventWaiter requestWaiter = OutOfBandSync.forRequests(waiter);
         for (Endpoint endpoint : endpoints) {
-            ConnectionRequest request = waiter.next(requests).request();
+            ConnectionRequest request = requestWaiter.next(requests).request();
             byte[] answer = ConnectionSet.validateRequest(request, options.serviceType(), ConnectPhase::answerTo);
             output.trace("Request on qualifier " + request.servicePoint().qualifier());
-            TimeUnit.SECONDS.sleep(options.delaySeconds);
+            TimeUnit.NANOSECONDS.sleep(options.delay.toNanos());
             request.accept(endpoint, answer);
         }
         requests.close();

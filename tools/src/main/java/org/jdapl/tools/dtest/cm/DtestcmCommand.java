@@ -52,6 +52,9 @@ public final class DtestcmCommand implements Callable<Integer> {
     @Override
     public Integer call() throws InterruptedException {
         options.validate();
+        if (!roleOptions.isServer()) {
+            options.noteNoEffect("on a client", "-d");
+        }
         return roleOptions.run(this::runSide);
     }
 

@@ -1,5 +1,6 @@
 package org.jdapl.tools.dtest.cm;
 
+import java.time.Duration;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.tools.dtest.common.AbstractOptions;
 import picocli.CommandLine.Option;
@@ -33,7 +34,7 @@ final class DtestcmOptions extends AbstractOptions {
     boolean waiting;
 
     @Option(names = "-d", order = 15, paramLabel = "N", description = "The server waits N seconds before each accept.")
-    int delaySeconds;
+    Duration delay = Duration.ZERO;
 
     int burst() {
         return Math.min(givenBurst, connections);
@@ -50,6 +51,8 @@ final class DtestcmOptions extends AbstractOptions {
     void validate() {
         requireAtLeast("-c", connections, 1);
         requireAtLeast("-b", givenBurst, 1);
-        requireAtLeast("-d", delaySeconds, 0);
+        if (givenBurst > connections && givenBurst != DEFAULT_BURST) {
+            noteFlag("-b is capped at -c, which is " + connections);
+        }
     }
 }

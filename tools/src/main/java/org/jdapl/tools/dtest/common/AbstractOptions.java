@@ -1,6 +1,7 @@
 package org.jdapl.tools.dtest.common;
 
 import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.cli.IgnoredFlags;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -31,7 +32,19 @@ public abstract class AbstractOptions {
         return new ParameterException(command.commandLine(), message);
     }
 
-    protected final void note(String message) {
-        ErrorReport.note(command, message);
+    /** Tells the user that a flag does not count as it was typed. */
+    protected final void noteFlag(String message) {
+        IgnoredFlags.note(command, message);
+    }
+
+    public final void noteNoEffect(String circumstance, String... options) {
+        IgnoredFlags.noteNoEffect(command, circumstance, options);
+    }
+
+    /** Tells the user of a limit that only the open adapter shows. Of a pair, the client does so. */
+    public final void note(String message) {
+        if (!IgnoredFlags.isGiven(command, IgnoredFlags.PAIRED + "server")) {
+            ErrorReport.note(command, message);
+        }
     }
 }

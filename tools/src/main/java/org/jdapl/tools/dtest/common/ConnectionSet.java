@@ -56,7 +56,7 @@ public final class ConnectionSet {
     /** Explains the outcome of a failed connect. */
     public static CommandException cannotConnect(Event outcome) {
         return new CommandException("cannot connect: " + Text.describe(outcome)
-                + (outcome.type() == EventType.PEER_REJECTED ? "; do both sides have the same flags?" : ""));
+                + (outcome.type() == EventType.PEER_REJECTED ? "; the server's output says why" : ""));
     }
 
     /** Waits until one more connection is established, or for datagrams until one more address is resolved. */

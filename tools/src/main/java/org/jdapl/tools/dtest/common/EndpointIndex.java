@@ -14,13 +14,13 @@ public final class EndpointIndex {
     /** Returns the index at the start of the peer's private data, and fails unless the index is below {@code count}. */
     public static int in(byte[] privateData, int count) {
         if (privateData.length < Integer.BYTES) {
-            throw new CommandException("the peer sent " + privateData.length + " bytes of private data, not "
-                    + Integer.BYTES + "; is it another program?");
+            throw new CommandException("the peer sent " + privateData.length
+                    + " bytes of private data, but this test has at least " + Integer.BYTES);
         }
         int index = ByteBuffer.wrap(privateData).getInt();
         if (index < 0 || index >= count) {
             throw new CommandException("the peer names connection " + index + ", and ours end at " + (count - 1)
-                    + "; is it the same program, with the same flags?");
+                    + "; both sides need the same program and flags");
         }
         return index;
     }

@@ -28,8 +28,8 @@ public enum PrivateDataPattern {
     /** Fails unless the data starts with this pattern. Some providers pad private data. */
     public void check(byte[] privateData) {
         if (privateData.length < BYTES) {
-            throw new CommandException("the peer sent " + privateData.length + " bytes of private data, not " + BYTES
-                    + "; is it another program?");
+            throw new CommandException(
+                    "the peer sent " + privateData.length + " bytes of private data, but this test has " + BYTES);
         }
         DataPattern.requireEqual(
                 "the peer's private data", ByteBuffer.wrap(bytes()), ByteBuffer.wrap(privateData, 0, BYTES), 0);

@@ -41,7 +41,24 @@ public final class DtestxCommand implements Callable<Integer> {
         Mode mode = options.mode(roleOptions.isServer());
         DtestxReport report = new DtestxReport(command.commandLine().getOut(), options.verbose());
         roleOptions.setDefaultQualifier(DtestxOptions.DEFAULT_QUALIFIER);
-        return options.query ? query(roleOptions.entry(), report) : roleOptions.run(() -> runSide(mode, report));
+        if (options.query) {
+            options.noteNoEffect(
+                    "with -q",
+                    "--pair",
+                    "-s",
+                    "-c",
+                    "-h",
+                    "--port",
+                    "--qualifier",
+                    "--timeout",
+                    "-b",
+                    "-u",
+                    "-U",
+                    "-m",
+                    "-p");
+            return query(roleOptions.entry(), report);
+        }
+        return roleOptions.run(() -> runSide(mode, report));
     }
 
     private static int query(String entry, DtestxReport report) {
@@ -78,6 +95,10 @@ public final class DtestxCommand implements Callable<Integer> {
                     + mode.endpoints() + " endpoint(s) v2");
             report.describe(adapter);
             requireSupport(adapter, mode);
+            if (mode.datagrams() && mode.size() > adapter.attributes().mtu()) {
+                options.note("a datagram holds at most the MTU, which is "
+                        + adapter.attributes().mtu() + " bytes");
+            }
             if (!mode.datagrams()) {
                 WarmUp.run(adapter);
             }

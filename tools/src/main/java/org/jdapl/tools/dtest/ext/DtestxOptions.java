@@ -1,6 +1,7 @@
 package org.jdapl.tools.dtest.ext;
 
 import org.jdapl.dat.RemoteRegion;
+import org.jdapl.tools.cli.Converters;
 import org.jdapl.tools.dtest.common.AbstractOptions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -19,6 +20,7 @@ final class DtestxOptions extends AbstractOptions {
     @Option(
             names = "-b",
             order = 11,
+            converter = Converters.Size.class,
             paramLabel = "N",
             description = "Bytes in the write, or up to the MTU in a datagram (default: " + DEFAULT_SIZE + ").")
     int size = DEFAULT_SIZE;
@@ -49,12 +51,16 @@ final class DtestxOptions extends AbstractOptions {
         }
         requireAtLeast("-b", size, RemoteRegion.TRIPLET_BYTES);
         if (endpoints != null) {
-            requireRange("-U", endpoints, 1, MAX_ENDPOINTS);
-            return new Mode(size, endpoints, spread);
+            requireAtLeast("-U", endpoints, 1);
+            if (endpoints > MAX_ENDPOINTS) {
+                noteFlag("-U is capped at " + MAX_ENDPOINTS + ", as in C");
+            }
+            noteNoEffect("with -U", "-u");
+            return new Mode(size, Math.min(endpoints, MAX_ENDPOINTS), spread);
         }
-        if (spread && !datagrams) {
-            throw usageError("-m needs -u or -U");
+        if (!datagrams) {
+            noteNoEffect("without -u or -U", "-m");
         }
-        return new Mode(size, datagrams ? DEFAULT_ENDPOINTS : 0, spread);
+        return new Mode(size, datagrams ? DEFAULT_ENDPOINTS : 0, spread && datagrams);
     }
 }

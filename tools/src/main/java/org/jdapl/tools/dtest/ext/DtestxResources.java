@@ -118,9 +118,9 @@ final class DtestxResources extends AbstractResources {
             throw CommandException.endedEarly(awaitConnectionEvent());
         }
         if (event.status() != CompletionStatus.SUCCESS) {
-            throw CommandException.of(event);
+            throw CommandException.ofSizedTest(event);
         }
-        PeerChecks.requireCompletion(event, operation, length, "do both sides have the same flags?");
+        PeerChecks.requireCompletion(event, operation, length, "both sides need the same flags");
         report.trace(operation + " completed, " + length + " bytes");
         return event;
     }

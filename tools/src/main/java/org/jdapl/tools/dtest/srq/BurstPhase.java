@@ -107,7 +107,7 @@ final class BurstPhase {
     private Event awaitCompletion(EventDispatcher dispatcher, Operation operation, int length)
             throws InterruptedException {
         endIsQueued = resources.connections.size() > 0;
-        Event completion = waiter.next(dispatcher);
+        Event completion = waiter.next(dispatcher, operation == Operation.SEND ? "a send to complete" : "a message");
         if (completion.status() != CompletionStatus.SUCCESS) {
             throw failure(completion);
         }
@@ -133,7 +133,7 @@ final class BurstPhase {
         Optional<Event> end = completion.status() == CompletionStatus.FLUSHED
                 ? resources.connections.await(EventWaiter.CHECK_INTERVAL)
                 : Optional.empty();
-        return end.map(CommandException::endedEarly).orElseGet(() -> CommandException.of(completion));
+        return end.map(CommandException::endedEarly).orElseGet(() -> CommandException.ofSizedTest(completion));
     }
 
     private SrqConnection connectionOf(Event receive) {

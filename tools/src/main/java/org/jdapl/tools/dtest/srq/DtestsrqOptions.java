@@ -5,14 +5,14 @@ import java.util.Optional;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ServiceType;
+import org.jdapl.tools.cli.Converters;
+import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.dtest.common.AbstractOptions;
 import org.jdapl.tools.pair.EventWaiter;
 import org.jdapl.tools.pair.Requirements;
 import org.jdapl.tools.pair.RoleOptions;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.TypeConversionException;
 
 /** The flags of C's dtestsrq, with C's defaults and limits. */
 final class DtestsrqOptions extends AbstractOptions {
@@ -34,12 +34,12 @@ final class DtestsrqOptions extends AbstractOptions {
             names = "-q",
             order = 8,
             paramLabel = "QPN",
-            converter = DecimalOrHex.class,
+            converter = Converters.AsInC.class,
             description = "With -l, instead of -h: be the client of the server with this queue pair number.")
     @Nullable
     Integer queuePair;
 
-    @Option(names = "-l", order = 9, paramLabel = "LID", converter = DecimalOrHex.class, description = "Its LID.")
+    @Option(names = "-l", order = 9, paramLabel = "LID", converter = Converters.AsInC.class, description = "Its LID.")
     @Nullable
     Integer lid;
 
@@ -63,6 +63,7 @@ final class DtestsrqOptions extends AbstractOptions {
     @Option(
             names = "-b",
             order = 13,
+            converter = Converters.Size.class,
             paramLabel = "N",
             description = "Bytes in each message (default: the MTU; at least " + MessagePattern.HEADER_BYTES + ").")
     @Nullable
@@ -72,8 +73,9 @@ final class DtestsrqOptions extends AbstractOptions {
             names = "-S",
             order = 14,
             paramLabel = "N",
+            arity = "1",
             description = "1 (the default): one shared receive queue. 0: receives on each endpoint.")
-    int sharing = 1;
+    boolean shared = true;
 
     @Option(names = "-u", order = 15, description = "Send datagrams (UD), of at most the MTU.")
     boolean datagrams;
@@ -83,10 +85,10 @@ final class DtestsrqOptions extends AbstractOptions {
             order = 16,
             paramLabel = "SECONDS",
             description = "How long the peer may be absent or silent (default: " + DEFAULT_TIMEOUT_SECONDS + ").")
-    int timeoutSeconds = DEFAULT_TIMEOUT_SECONDS;
+    Duration timeout = Duration.ofSeconds(DEFAULT_TIMEOUT_SECONDS);
 
     boolean shared() {
-        return sharing == 1;
+        return shared;
     }
 
     int messagesPerRound() {
@@ -94,7 +96,7 @@ final class DtestsrqOptions extends AbstractOptions {
     }
 
     Duration timeout() {
-        return Duration.ofSeconds(timeoutSeconds);
+        return timeout;
     }
 
     ServiceType serviceType() {
@@ -123,11 +125,17 @@ final class DtestsrqOptions extends AbstractOptions {
     void validate() {
         requireRange("-c", connections, 1, MAX_COUNT);
         requireRange("-B", burst, 1, MAX_COUNT);
-        requireAtLeast("-t", rounds, 1);
-        requireRange("-S", sharing, 0, 1);
-        requireAtLeast("--timeout", timeoutSeconds, 1);
+        requireAtLeast("-t", rounds, 0);
+
+        if (timeout.isZero()) {
+            throw usageError("--timeout must be above 0");
+        }
         if (givenSize != null) {
-            requireAtLeast("-b", givenSize, MessagePattern.HEADER_BYTES);
+            requireAtLeast("-b", givenSize, 1);
+            if (givenSize < MessagePattern.HEADER_BYTES) {
+                givenSize = MessagePattern.HEADER_BYTES;
+                noteFlag("a message holds at least its header, so -b is " + givenSize);
+            }
         }
         if ((queuePair == null) != (lid == null)) {
             throw usageError("-q and -l need each other");
@@ -150,18 +158,6 @@ final class DtestsrqOptions extends AbstractOptions {
         return EventWaiter.blocking(liveness)
                 .withTimeout(
                         timeout(),
-                        awaited -> "the peer has been silent for " + timeoutSeconds
-                                + " s (--timeout); it has died or has other flags, or a datagram was lost");
-    }
-
-    static final class DecimalOrHex implements ITypeConverter<Integer> {
-        @Override
-        public Integer convert(String text) {
-            try {
-                return Integer.decode(text);
-            } catch (NumberFormatException e) {
-                throw new TypeConversionException("'" + text + "' is neither a decimal nor a 0x number");
-            }
-        }
+                        awaited -> "waited " + Text.seconds(timeout) + " (--timeout) in vain for " + awaited);
     }
 }

@@ -44,11 +44,11 @@ final class SrqConnectPhase {
         while (accepted.cardinality() < options.connections) {
             Event event = accepted.isEmpty()
                     ? requests.await(ChronoUnit.FOREVER.getDuration()).orElseThrow()
-                    : waiter.next(requests);
+                    : waiter.next(requests, "a connection request");
             ConnectionRequest request = event.request();
             int index = ConnectionSet.validateRequest(request, options.serviceType(), this::indexIn);
             if (accepted.get(index)) {
-                throw new CommandException("connection " + index + " was asked for twice; is there a second client?");
+                throw new CommandException("connection " + index + " was asked for twice");
             }
             accepted.set(index);
             request.accept(resources.endpoint(index), EndpointIndex.toPrivateData(index));
@@ -84,13 +84,13 @@ final class SrqConnectPhase {
         long start = System.nanoTime();
         while (true) {
             endpoint.connect(server, qualifier, OutOfBandSync.CONNECT_TIMEOUT, EndpointIndex.toPrivateData(0));
-            Event outcome = waiter.next(resources.connections);
+            Event outcome = waiter.next(resources.connections, "the server's answer");
             if (outcome.type() != EventType.NON_PEER_REJECTED && outcome.type() != EventType.UNREACHABLE) {
                 return outcome;
             }
             if (System.nanoTime() - start > options.timeout().toNanos()) {
                 throw new CommandException(
-                        "found no server at " + server + ", qualifier " + qualifier + ": " + outcome.reason());
+                        "cannot reach a server at " + server + ", qualifier " + qualifier + ": " + outcome.reason());
             }
             if (!options.datagrams) {
                 endpoint.reset();

@@ -241,7 +241,7 @@ public final class PerfConnection implements EventHandler {
             sync.requirePeer();
         }
         if (failed != null) {
-            throw sync.failure(failed);
+            throw sync.failure(failed, CommandException::of);
         }
     }
 }
