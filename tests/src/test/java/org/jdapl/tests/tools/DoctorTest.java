@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jdapl.dat.InterfaceAdapter;
@@ -97,9 +96,8 @@ public final class DoctorTest {
         }
     }
 
-    /** Gives the fault to the doctor's first adapter only, since a faulty endpoint cannot accept. */
+    /** Gives the fault to the doctor's client only, since a faulty endpoint cannot accept. */
     public static final class FaultyClient implements Provider {
-        private static final AtomicBoolean OPENED = new AtomicBoolean();
 
         private final Provider faulty = new CorruptingProvider();
 
@@ -110,7 +108,7 @@ public final class DoctorTest {
 
         @Override
         public InterfaceAdapter open(RegistryEntry entry) {
-            return OPENED.getAndSet(true) ? Dat.open("scif") : faulty.open(entry);
+            return System.getProperty("sun.java.command").endsWith("server") ? Dat.open("scif") : faulty.open(entry);
         }
     }
 

@@ -7,6 +7,7 @@ import static org.testng.Assert.assertTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.jdapl.tests.support.Scratch;
 import org.testng.annotations.AfterClass;
@@ -45,8 +46,27 @@ public final class InfoTest {
 
     @Test
     public void theListingSaysWhyAnEntryIsOfNoUse() throws IOException {
-        try (Tool info = info("")) {
+        try (Tool info = info("--all")) {
             assertTrue(info.succeeds().matches("(?s).*\nworks +usable .*\nabsent +not usable .*nosuch0.*"), info.out());
+        }
+    }
+
+    @Test
+    public void theUsableEntriesComeFirstAndOneLineStandsForTheRest() throws IOException {
+        Path reversed = Files.write(
+                scratch.directory().resolve("reversed.conf"),
+                List.of(CONF.split("\n", -1)[2], CONF.split("\n", -1)[0]));
+        try (Tool folded = new Tool("info", "-Djdapl.conf=" + reversed);
+                Tool all = new Tool("info --all", "-Djdapl.conf=" + reversed);
+                Tool json = new Tool("info --json", "-Djdapl.conf=" + reversed)) {
+            assertEquals(
+                    folded.succeeds().lines().toList(),
+                    List.of(
+                            "From " + reversed,
+                            "works  usable      libdaplomcm.so.2 \"scif0 1\"",
+                            "1 of 2 usable; 'jdapl info --all' lists the other 1 with the reasons"));
+            assertTrue(all.succeeds().matches("(?s).*\nworks .*\nabsent .*"), all.out());
+            assertTrue(json.succeeds().matches("(?s).*\"absent\".*\"works\".*"), json.out());
         }
     }
 

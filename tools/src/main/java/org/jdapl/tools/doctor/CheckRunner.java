@@ -1,6 +1,5 @@
 package org.jdapl.tools.doctor;
 
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,6 +8,7 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.registry.Problem;
 import org.jdapl.registry.Registry;
+import org.jdapl.tools.cli.Text;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which checks the doctor runs, and in which order. */
@@ -17,23 +17,26 @@ final class CheckRunner {
 
     private final HostInfo host;
     private final CheckReport report;
-    private final Duration timeout;
+    private final EntryChecks entries;
     private final List<RdmaDevice> devices;
 
-    CheckRunner(HostInfo host, CheckReport report, Duration timeout) {
+    CheckRunner(HostInfo host, CheckReport report, LoopbackCheck loopback, boolean proxyAnswers) {
         this.host = host;
         this.report = report;
-        this.timeout = timeout;
+        entries = new EntryChecks(host, report, loopback, proxyAnswers);
         devices = host.devices();
     }
 
     void checkAll(Supplier<Registry> loader) throws InterruptedException {
         Registry registry = load(loader, true);
         JffiCheck.run(host, report);
-        new HostChecks(host, report).run(devices, true);
+        List<EntryDevice> all = registry == null
+                ? List.of()
+                : List.copyOf(entryDevices(registry).values());
+        entries.tryAll(all);
+        checkDevices(devices, true);
         if (registry != null) {
-            new EntryChecks(registry, report, timeout)
-                    .checkAll(List.copyOf(entryDevices(registry).values()), devices);
+            entries.reportAll(all, devices);
         }
     }
 
@@ -50,11 +53,21 @@ final class CheckRunner {
             return;
         }
         JffiCheck.run(host, report);
+        entries.tryOne(entryDevice);
         RdmaDevice device = entryDevice.device();
         if (device != null) {
-            new HostChecks(host, report).run(List.of(device), entryDevice.isCma());
+            checkDevices(List.of(device), entryDevice.isCma());
         }
-        new EntryChecks(registry, report, timeout).checkOne(entryDevice);
+        entries.reportOne(entryDevice);
+    }
+
+    /** A client of the proxy needs no library, device file or locked memory. */
+    private void checkDevices(List<RdmaDevice> wanted, boolean cma) {
+        if (entries.proxyHoldsTheDevices()) {
+            report.skipped("devices", "the proxy holds them for this process");
+        } else {
+            new HostChecks(host, report).run(wanted, cma);
+        }
     }
 
     private @Nullable Registry load(Supplier<Registry> loader, boolean everyLineCounts) {
@@ -62,10 +75,7 @@ final class CheckRunner {
         try {
             registry = loader.get();
         } catch (DatException e) {
-            report.problem(
-                    CONF,
-                    String.valueOf(e.getMessage()),
-                    "name a readable file, or unset DAT_OVERRIDE and jdapl.conf; " + EntryChecks.GENERATE);
+            report.problem(CONF, Text.explain(e), "make that a file that this user can read; " + EntryChecks.GENERATE);
             return null;
         }
         report.ok(
@@ -105,10 +115,10 @@ final class CheckRunner {
             return unlisted;
         }
         try {
-            registry.open(name).close();
+            registry.query(name);
             return unlisted;
         } catch (DatException e) {
-            return String.valueOf(e.getMessage());
+            return Text.explain(e);
         }
     }
 }

@@ -1,16 +1,27 @@
 package org.jdapl.tools.doctor;
 
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.StringJoiner;
 import java.util.concurrent.Callable;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.value.BadValueException;
+import org.jdapl.internal.value.TypedPaths;
+import org.jdapl.internal.value.Values;
 import org.jdapl.registry.Registry;
 import org.jdapl.tools.cli.ErrorReport;
 import org.jdapl.tools.cli.HelpOption;
+import org.jdapl.tools.cli.Text;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** The {@code doctor} command, which checks this host. */
@@ -27,26 +38,73 @@ public final class DoctorCommand implements Callable<Integer> {
     @Nullable
     String entry;
 
+    @Option(names = "--timeout", paramLabel = "SECONDS", description = "The time allowed for each entry (default: 30).")
+    Duration timeout = Duration.ofSeconds(30);
+
     @Option(
-            names = "--timeout",
-            paramLabel = "SECONDS",
-            description = "The time allowed for each entry (default: ${DEFAULT-VALUE}).")
-    int timeout = 30;
+            names = {"--class-path", "-cp"},
+            paramLabel = "PATH",
+            description = "Move the data with an application's jars, given as for java.")
+    @Nullable
+    String classPath;
 
     @Mixin
     HelpOption help = new HelpOption();
 
     @Override
     public Integer call() throws InterruptedException {
-        ErrorReport.requireRange(command, "--timeout", timeout, 1, Integer.MAX_VALUE);
+        ErrorReport.requirePositive(command, "--timeout", timeout);
         CheckReport report = new CheckReport(command.commandLine().getOut());
-        CheckRunner runner = new CheckRunner(new HostInfo(), report, Duration.ofSeconds(timeout));
-        if (entry == null) {
-            runner.checkAll(Registry::load);
-        } else {
-            runner.checkEntry(Registry::load, entry);
+        HostInfo host = new HostInfo();
+        ApplicationJvm jvm =
+                new ApplicationJvm(expandedClassPath(), command.commandLine().getErr());
+        jvm.describe(host, report);
+        try (ProxyWatch proxy = new ProxyWatch();
+                ProbePair probes = new ProbePair(jvm::probe, timeout, jvm::onOutput)) {
+            CheckRunner runner = new CheckRunner(host, report, probes, proxyAnswers(proxy, report));
+            if (entry == null) {
+                runner.checkAll(Registry::load);
+            } else {
+                runner.checkEntry(Registry::load, entry);
+            }
         }
+        jvm.reportWarnings(report);
         report.printSummary();
         return report.problems() == 0 ? ExitCode.OK : ExitCode.SOFTWARE;
+    }
+
+    /** Java skips a part of a class path that is not there, so the checks would blame the jars for a typing mistake. */
+    private @Nullable String expandedClassPath() {
+        if (classPath == null) {
+            return null;
+        }
+        StringJoiner expanded = new StringJoiner(File.pathSeparator);
+        for (String part : Values.text(classPath).split(File.pathSeparator, -1)) {
+            try {
+                Path path = TypedPaths.parse(part.isEmpty() ? "." : part);
+                if (!Files.exists(path.endsWith("*") ? path.resolveSibling(".") : path)) {
+                    ErrorReport.note(command, "--class-path names " + path + ", which is not there");
+                }
+                expanded.add(path.toString());
+            } catch (BadValueException e) {
+                throw new ParameterException(command.commandLine(), e.about("a part of --class-path"), e);
+            }
+        }
+        return expanded.toString();
+    }
+
+    /** An entry that needs a proxy reports any other failure of the proxy itself. */
+    private static boolean proxyAnswers(ProxyWatch proxy, CheckReport report) {
+        try {
+            report.ok("proxy", "answers at " + proxy.ask().socket());
+            return true;
+        } catch (DatException e) {
+            if (ProxyWatch.isSilence(e)) {
+                report.warning("proxy", Text.explain(e), "continue or restart it; until then, opens that use it wait");
+            } else if (e.type() == ReturnType.PRIVILEGES_VIOLATION) {
+                report.skipped("proxy", Text.explain(e));
+            }
+            return false;
+        }
     }
 }

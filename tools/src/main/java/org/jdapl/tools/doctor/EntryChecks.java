@@ -1,7 +1,9 @@
 package org.jdapl.tools.doctor;
 
-import java.time.Duration;
+import static java.util.function.Predicate.not;
+
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,10 +11,15 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.registry.Registry;
+import org.jdapl.internal.common.config.Setting;
+import org.jdapl.internal.common.config.Settings;
 import org.jdapl.tools.doctor.EntryDevice.State;
-import org.jdapl.tools.doctor.LoopbackCheck.CheckFailure;
+import org.jdapl.tools.doctor.LoopbackCheck.Failed;
+import org.jdapl.tools.doctor.LoopbackCheck.Outcome;
+import org.jdapl.tools.doctor.LoopbackCheck.Passed;
+import org.jdapl.tools.doctor.LoopbackCheck.Step;
 
 /** Runs a loopback check on each entry whose device is present, and summarizes the other entries. */
 final class EntryChecks {
@@ -20,19 +27,49 @@ final class EntryChecks {
 
     private static final Pattern SETTING = Pattern.compile("\\bJ?DAPL_[A-Z_]+");
 
-    private final Registry registry;
+    private final HostInfo host;
     private final CheckReport report;
-    private final Duration timeout;
+    private final LoopbackCheck loopback;
+    private final boolean proxyAnswers;
+    private final Map<EntryDevice, Outcome> outcomes = new LinkedHashMap<>();
 
-    EntryChecks(Registry registry, CheckReport report, Duration timeout) {
-        this.registry = registry;
+    EntryChecks(HostInfo host, CheckReport report, LoopbackCheck loopback, boolean proxyAnswers) {
+        this.host = host;
         this.report = report;
-        this.timeout = timeout;
+        this.loopback = loopback;
+        this.proxyAnswers = proxyAnswers;
     }
 
-    void checkAll(List<EntryDevice> entryDevices, List<RdmaDevice> devices) throws InterruptedException {
-        List<EntryDevice> present = having(State.PRESENT, entryDevices);
-        tryEach(present);
+    /** Tries the entries whose devices are here, and those whose devices a proxy may have. */
+    void tryAll(List<EntryDevice> entryDevices) throws InterruptedException {
+        for (EntryDevice entryDevice : entryDevices) {
+            boolean present = entryDevice.state() == State.PRESENT;
+            if (present || (proxyAnswers && entryDevice.state() != State.OTHER_VERSION && mayOpen(entryDevice))) {
+                Outcome outcome = loopback.run(entryDevice.entry().name());
+                if (present || !(outcome instanceof Failed failure && failure.step() == Step.OPEN)) {
+                    outcomes.put(entryDevice, outcome);
+                }
+            }
+        }
+    }
+
+    void tryOne(EntryDevice entryDevice) throws InterruptedException {
+        if (mayOpen(entryDevice)) {
+            outcomes.put(entryDevice, loopback.run(entryDevice.entry().name()));
+        }
+    }
+
+    /** Tells whether some entry works through the proxy, and every entry on a device of this machine does. */
+    boolean proxyHoldsTheDevices() {
+        return outcomes.values().stream().anyMatch(EntryChecks::isProxied)
+                && outcomes.entrySet().stream()
+                        .allMatch(tried -> tried.getKey().device() == null || isProxied(tried.getValue()));
+    }
+
+    void reportAll(List<EntryDevice> all, List<RdmaDevice> devices) {
+        reportOutcomes();
+        List<EntryDevice> entryDevices =
+                all.stream().filter(not(outcomes::containsKey)).toList();
         summarize(
                 having(State.ABSENT, entryDevices),
                 "for devices, ports or interfaces that are not here",
@@ -48,27 +85,49 @@ final class EntryChecks {
         entryDevices.forEach(entryDevice -> explainUntried(entryDevice, false));
         for (RdmaDevice device : devices) {
             if (device.kind() != RdmaDevice.Kind.OTHER
-                    && entryDevices.stream()
+                    && !proxyHoldsTheDevices()
+                    && all.stream()
                             .map(EntryDevice::device)
                             .noneMatch(named -> named != null && named.name().equals(device.name()))) {
                 report.warning(device.name(), "no entry names this device", "add some to dat.conf; " + GENERATE);
             }
         }
-        if (present.isEmpty()) {
+        if (outcomes.isEmpty()) {
             report.problem("entries", "none can be used on this machine", GENERATE + ", scif0's among them");
         }
     }
 
-    void checkOne(EntryDevice entryDevice) throws InterruptedException {
-        if (entryDevice.isCma() && entryDevice.state() == State.ABSENT) {
-            // The entry is not opened, because its device name may be a host name, which would cause a DNS lookup.
+    void reportOne(EntryDevice entryDevice) {
+        if (outcomes.containsKey(entryDevice)) {
+            reportOutcomes();
+        } else if (!explainUntried(entryDevice, true)) {
             report.problem(
                     entryDevice.entry().name(),
                     "'" + entryDevice.deviceName() + "' is no interface or address of an RDMA device here",
                     correct(entryDevice));
-        } else if (!explainUntried(entryDevice, true)) {
-            tryEach(List.of(entryDevice));
         }
+    }
+
+    /** A cma entry without an address here may name a host, and opening it would then cause a DNS lookup. */
+    private static boolean mayOpen(EntryDevice entryDevice) {
+        return !entryDevice.isCma()
+                || EnumSet.of(State.PRESENT, State.PORT_DOWN, State.OTHER_VERSION)
+                        .contains(entryDevice.state())
+                || alwaysProxied();
+    }
+
+    private static boolean alwaysProxied() {
+        try {
+            return Settings.current().isOn(Setting.DAPL_MCM_ALWAYS_PROXY)
+                    || Settings.current().isOn(Setting.DAPL_MCM_MFO);
+        } catch (DatException badValue) {
+            // Each open fails on this, and reports it.
+            return true;
+        }
+    }
+
+    private static boolean isProxied(Outcome outcome) {
+        return outcome instanceof Passed passed && passed.isProxied();
     }
 
     /** Reports why an entry cannot be tried, and returns whether there was such a reason. */
@@ -94,27 +153,55 @@ final class EntryChecks {
         return true;
     }
 
-    private void tryEach(List<EntryDevice> entryDevices) throws InterruptedException {
+    private void reportOutcomes() {
         // One cause often makes many entries fail, so equal failures are reported once.
-        Map<CheckFailure, List<EntryDevice>> failed = new LinkedHashMap<>();
-        for (EntryDevice entryDevice : entryDevices) {
-            String name = entryDevice.entry().name();
-            new LoopbackCheck(() -> registry.open(name), timeout)
-                    .run()
-                    .ifPresentOrElse(
-                            failure -> failed.computeIfAbsent(failure, first -> new ArrayList<>())
-                                    .add(entryDevice),
-                            () -> report.ok(
-                                    name,
-                                    "connected; sent, wrote and read " + LoopbackCheck.BYTES + " checked bytes each"));
-        }
+        Map<Failed, List<EntryDevice>> failed = new LinkedHashMap<>();
+        outcomes.forEach((entryDevice, outcome) -> {
+            if (outcome instanceof Passed passed) {
+                reportPassed(entryDevice, passed);
+            } else {
+                failed.computeIfAbsent((Failed) outcome, first -> new ArrayList<>())
+                        .add(entryDevice);
+            }
+        });
         failed.forEach((failure, stopped) -> report.problem(
                 stopped.stream().map(entryDevice -> entryDevice.entry().name()).collect(Collectors.joining(", ")),
                 failure.step().description + ": " + failure.reason(),
                 fix(failure, stopped.get(0))));
+        if (outcomes.entrySet().stream()
+                .anyMatch(tried -> tried.getKey().isOnScif()
+                        && tried.getValue() instanceof Passed passed
+                        && !passed.isProxied())) {
+            report.skipped(
+                    "peers on scif0",
+                    "not checked; "
+                            + Settings.current()
+                                    .path(Setting.JDAPL_SCIF_DIR)
+                                    .map(directory ->
+                                            "their JDAPL_SCIF_DIR must be the directory that is " + directory + " here")
+                                    .orElse(
+                                            "they must be this user in this network namespace, with JDAPL_SCIF_DIR unset"));
+        }
     }
 
-    private static String fix(CheckFailure failure, EntryDevice entryDevice) {
+    private void reportPassed(EntryDevice entryDevice, Passed passed) {
+        String name = entryDevice.entry().name();
+        report.ok(
+                name,
+                "connected; sent, wrote and read " + LoopbackCheck.BYTES + " checked bytes each"
+                        + (passed.isProxied() ? ", through the proxy as " + passed.locality() : ""));
+        if (passed.onLoopback()) {
+            report.warning(
+                    name,
+                    "its address is on the loopback interface, so no other host can connect to it",
+                    entryDevice.isScm()
+                            ? "set DAPL_SCM_NETDEV to an interface or an address that the peers reach"
+                            : correct(entryDevice));
+        }
+    }
+
+    /** Gives advice only for a condition that holds, and otherwise says where to learn more. */
+    private String fix(Failed failure, EntryDevice entryDevice) {
         String reason = failure.reason();
         Matcher setting = SETTING.matcher(reason);
         if (failure.type() == ReturnType.INVALID_PARAMETER && setting.find()) {
@@ -123,26 +210,17 @@ final class EntryChecks {
         if (reason.contains("ulimit -l")) {
             return HostChecks.RAISE_LIMIT;
         }
-        return switch (failure.step()) {
-            case OPEN -> howToOpen(failure, entryDevice);
-            case REGISTER -> "free some memory or file descriptors, and see what the driver says in dmesg";
-            case CONNECT ->
-                "let this machine reach its own addresses: lo must be up, and a firewall must pass"
-                        + " TCP for scm (DAPL_SCM_NETDEV picks its interface) and UDP port 4791 for Soft-RoCE";
-            case SEND, RDMA, CLOSE ->
-                entryDevice.device() == null
-                        ? "this is a fault in the provider: report it, with this output"
-                        : "see what the driver says in dmesg; on RoCE, try another GID with JDAPL_GID_INDEX, and let a firewall pass UDP port 4791";
-        };
-    }
-
-    private static String howToOpen(CheckFailure failure, EntryDevice entryDevice) {
-        if (failure.type() == null) {
-            return "see what the driver says in dmesg";
+        boolean usesTcp = failure.step() == Step.CONNECT || reason.contains("127.0.0.1");
+        if (entryDevice.isScm() && usesTcp && !host.isLoopbackUp()) {
+            return "the interface lo is down, and scm needs it on one host: 'ip link set lo up'";
         }
-        String advice = "start with any fix above, then put right what this message names";
-        boolean lineMayBeWrong = failure.type() == ReturnType.PROVIDER_NOT_FOUND && entryDevice.device() == null;
-        return lineMayBeWrong ? advice + "; or " + correct(entryDevice) : advice;
+        if (failure.step() == Step.OPEN && failure.type() != null) {
+            return (report.problems() > 0 ? "start with the fixes above, then " : "")
+                    + "put right what this message names; the entry is at "
+                    + entryDevice.entry().source();
+        }
+        return "to learn more, run this with DAPL_DBG_TYPE=0xb, which logs each step of a connection"
+                + (entryDevice.device() == null ? "" : ", and see what the driver says in dmesg");
     }
 
     private static String correct(EntryDevice entryDevice) {

@@ -1,10 +1,16 @@
 package org.jdapl.tools.doctor;
 
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.spi.RegistryEntry;
+import org.jdapl.internal.common.core.PlatformParameters;
+import org.jdapl.internal.value.BadValueException;
+import org.jdapl.internal.value.DeviceAndPort;
+import org.jdapl.internal.value.Values;
 import org.jdapl.tools.doctor.RdmaDevice.Port;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +23,8 @@ record EntryDevice(
         RegistryEntry entry, State state, @Nullable RdmaDevice device) {
     private static final Pattern OVER_RDMA_CM = Pattern.compile("(^|/)libdaplofa\\b[^/]*$");
     private static final Pattern OVER_DEVICE = Pattern.compile("(^|/)libdaplo[sum]cm\\b[^/]*$");
-    private static final Pattern DEVICE_AND_PORT =
-            Pattern.compile("(\\S+)\\s+(0[xX]\\p{XDigit}{1,4}|0[0-7]{0,5}|[1-9]\\d{0,4})");
+
+    private static final String SCIF = "scif0";
 
     /** Whether an entry is worth trying, or why not. */
     enum State {
@@ -34,23 +40,23 @@ record EntryDevice(
         if (!isDat20(entry)) {
             return new EntryDevice(entry, State.OTHER_VERSION, null);
         }
+        Optional<DeviceAndPort> named = deviceAndPort(entry);
+        if (needsNoDeviceHere(entry)) {
+            return new EntryDevice(entry, State.PRESENT, null);
+        }
         if (isCma(entry)) {
             return ofInterface(entry, host, devices);
         }
-        Matcher named = DEVICE_AND_PORT.matcher(entry.adapterParameters().strip());
-        if (!OVER_DEVICE.matcher(entry.library()).find()
-                || !named.matches()
-                || named.group(1).equals("scif0")) {
+        if (named.isEmpty() || named.get().device().equals(SCIF)) {
             // Only the entry's provider can tell whether the device exists.
             return new EntryDevice(entry, State.PRESENT, null);
         }
-        int number = Integer.decode(named.group(2));
         return find(
                 entry,
                 devices.stream()
-                        .filter(device -> device.name().equals(named.group(1)))
+                        .filter(device -> device.name().equals(named.get().device()))
                         .toList(),
-                port -> port.number() == number);
+                port -> port.number() == named.get().port());
     }
 
     static boolean isDat20(RegistryEntry entry) {
@@ -61,7 +67,15 @@ record EntryDevice(
         return isCma(entry);
     }
 
-    /** Returns the first word of field 7: a device, or for cma an interface, an address or a host. */
+    boolean isScm() {
+        return entry.library().toLowerCase(Locale.ROOT).contains("libdaploscm");
+    }
+
+    boolean isOnScif() {
+        return deviceName().equals(SCIF);
+    }
+
+    /** Returns what field 7 names: a device, or for cma an interface, an address or a host. */
     String deviceName() {
         return deviceNameOf(entry);
     }
@@ -71,7 +85,28 @@ record EntryDevice(
     }
 
     private static String deviceNameOf(RegistryEntry entry) {
-        return entry.adapterParameters().strip().split("\\s+", -1)[0];
+        return deviceAndPort(entry)
+                .map(DeviceAndPort::device)
+                .orElseGet(() -> Values.text(entry.adapterParameters()).split("\\s+", -1)[0]);
+    }
+
+    private static Optional<DeviceAndPort> deviceAndPort(RegistryEntry entry) {
+        try {
+            return OVER_DEVICE.matcher(entry.library()).find()
+                    ? Optional.of(DeviceAndPort.parse(entry.adapterParameters()))
+                    : Optional.empty();
+        } catch (BadValueException reportedByTheOpen) {
+            return Optional.empty();
+        }
+    }
+
+    /** The device is where the proxy runs, or the open refuses field 8 before it looks for one. */
+    private static boolean needsNoDeviceHere(RegistryEntry entry) {
+        try {
+            return PlatformParameters.parse(entry.platformParameters()).proxied();
+        } catch (DatException reportedByTheOpen) {
+            return true;
+        }
     }
 
     private static EntryDevice ofInterface(RegistryEntry entry, HostInfo host, List<RdmaDevice> devices) {

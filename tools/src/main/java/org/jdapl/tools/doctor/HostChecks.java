@@ -1,5 +1,7 @@
 package org.jdapl.tools.doctor;
 
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -31,7 +33,7 @@ final class HostChecks {
     /** Checks these devices, and with {@code cma} also what only the cma connection manager needs. */
     void run(List<RdmaDevice> devices, boolean cma) {
         if (devices.isEmpty()) {
-            report.ok("devices", "the kernel has no RDMA device; scif0 needs none");
+            report.ok("devices", "/sys/class/infiniband lists no RDMA device; scif0 needs none");
             if (host.library(VERBS_LIBRARY).isEmpty()) {
                 report.skipped(VERBS_LIBRARY, "not installed; an RDMA device would need " + VERBS_PACKAGES);
             }
@@ -72,7 +74,12 @@ final class HostChecks {
     private void checkNode(RdmaDevice device) {
         String node = device.node();
         if (node == null) {
-            report.problem(device.name(), "the kernel does not offer it to programs", "modprobe ib_uverbs");
+            report.problem(
+                    device.name(),
+                    "the kernel does not offer it to programs",
+                    host.has("/sys/class/infiniband_verbs")
+                            ? "see what the driver says in dmesg"
+                            : "modprobe ib_uverbs");
         } else {
             checkAccess(device.name(), node, true);
         }
@@ -102,15 +109,28 @@ final class HostChecks {
                     subject,
                     node + " is missing",
                     "for Docker, add '--device /dev/infiniband'; on a host, install rdma-core and run 'udevadm trigger'");
-        } else if (!host.mayOpen(node)) {
+            return;
+        }
+        String chmod =
+                "as root, 'chmod a+rw " + node + "', which the udev rules of the package rdma-core do at each boot";
+        try {
+            host.open(node);
+            if (host.opensByPrivilege(node)) {
+                report.warning(subject, node + " opens for this privileged process, but not for every user", chmod);
+            } else {
+                report.ok(subject, node + " opens");
+            }
+        } catch (AccessDeniedException e) {
+            report.fault(essential, subject, "this user may not read and write " + node, chmod);
+        } catch (IOException e) {
+            // A device cgroup refuses with EPERM, whatever the file's permissions.
             report.fault(
                     essential,
                     subject,
-                    "this user may not read and write " + node,
-                    "as root, 'chmod a+rw " + node + "', which the udev rules of the package rdma-core do at each boot;"
-                            + " for Docker, add '--device /dev/infiniband'");
-        } else {
-            report.ok(subject, node + " opens");
+                    "cannot open " + e.getMessage(),
+                    String.valueOf(e.getMessage()).contains("Operation not permitted")
+                            ? "allow the device: '--device /dev/infiniband' for Docker, DeviceAllow= in a systemd unit"
+                            : "see what the driver says in dmesg");
         }
     }
 
@@ -134,7 +154,10 @@ final class HostChecks {
 
     private static String howToActivate(RdmaDevice device, Port port) {
         if (port.ethernet()) {
-            return "'ip link set " + interfaceOf(port) + " up', and check its cable";
+            // Only a disabled port may have been set down.
+            return port.physicalState().equals("Disabled")
+                    ? "'ip link set " + interfaceOf(port) + " up', and check its cable"
+                    : "check the cable of " + interfaceOf(port) + ", and the port at the other end";
         }
         return switch (port.physicalState()) {
             case "LinkUp" -> "the link is up but not configured: start a subnet manager, such as opensm, on the fabric";
@@ -179,7 +202,13 @@ final class HostChecks {
         if (limit.isEmpty()) {
             report.ok(subject, "no limit");
         } else if (limit.getAsLong() >= AMPLE_LOCKED_MEMORY) {
-            report.ok(subject, "up to " + limit.getAsLong() + " bytes");
+            report.ok(subject, host.mayIgnoreLimit() ? "no limit" : "up to " + limit.getAsLong() + " bytes");
+        } else if (host.mayIgnoreLimit()) {
+            report.warning(
+                    subject,
+                    "no limit for this privileged process, but an application without CAP_IPC_LOCK may lock only "
+                            + limit.getAsLong() + " bytes",
+                    RAISE_LIMIT);
         } else {
             report.warning(
                     subject,

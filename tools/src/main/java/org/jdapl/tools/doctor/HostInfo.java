@@ -12,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermission;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
@@ -34,6 +35,8 @@ public class HostInfo {
             "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib", "/usr/local/lib");
     private static final Pattern MEMLOCK = Pattern.compile("Max locked memory +(\\d{1,18}) ");
     private static final Pattern CAPABILITIES = Pattern.compile("CapEff:\\s+(\\p{XDigit}{1,16})");
+    private static final Pattern DESCRIPTORS = Pattern.compile("Max open files +(\\w+) ");
+    private static final long CAP_DAC_OVERRIDE = 1L << 1;
     private static final long CAP_IPC_LOCK = 1L << 14;
     private static final int USABLE_GID_SLOTS = 256;
 
@@ -54,17 +57,32 @@ public class HostInfo {
         return list(DEVICES).stream().map(this::device).toList();
     }
 
-    /**
-     * Tells whether this process can open a device file. Only an actual open takes a container's rules into account.
-     */
-    protected boolean mayOpen(String node) {
+    /** Opens and closes a device file. Only an actual open takes a container's rules into account. */
+    protected void open(String node) throws IOException {
+        FileChannel.open(at(node), StandardOpenOption.READ, StandardOpenOption.WRITE)
+                .close();
+    }
+
+    /** Tells whether this process may open a file only because it is exempt from permissions, as root is. */
+    boolean opensByPrivilege(String node) throws IOException {
+        return holds(CAP_DAC_OVERRIDE)
+                && !Files.getPosixFilePermissions(at(node))
+                        .containsAll(Set.of(PosixFilePermission.OTHERS_READ, PosixFilePermission.OTHERS_WRITE));
+    }
+
+    /** An interface that has never been up has no address, and Java does not list it. */
+    boolean isLoopbackUp() {
         try {
-            FileChannel.open(at(node), StandardOpenOption.READ, StandardOpenOption.WRITE)
-                    .close();
-            return true;
-        } catch (IOException refused) {
+            NetworkInterface loopback = NetworkInterface.getByName("lo");
+            return loopback != null && loopback.isUp();
+        } catch (SocketException noInterfaces) {
             return false;
         }
+    }
+
+    String descriptorLimit() {
+        Matcher limit = DESCRIPTORS.matcher(read("/proc/self/limits"));
+        return limit.find() ? limit.group(1) : "unknown";
     }
 
     /** Returns the IPv4 addresses of a network interface, as text. */
@@ -112,20 +130,20 @@ public class HostInfo {
                 || !list("/usr/local/etc/libibverbs.d").isEmpty();
     }
 
-    /** Returns the number of bytes that this process may lock, if the kernel enforces a limit. */
+    /** Returns the limit on locked memory in bytes, if there is one. */
     OptionalLong lockedMemoryLimit() {
         Matcher limit = MEMLOCK.matcher(read("/proc/self/limits"));
-        return limit.find() && !mayIgnoreLimit()
-                ? OptionalLong.of(Long.parseLong(limit.group(1)))
-                : OptionalLong.empty();
+        return limit.find() ? OptionalLong.of(Long.parseLong(limit.group(1))) : OptionalLong.empty();
     }
 
-    /** CAP_IPC_LOCK lifts the limit only outside a user namespace. */
-    private boolean mayIgnoreLimit() {
+    /** CAP_IPC_LOCK lifts the limit on locked memory, but only outside a user namespace. */
+    boolean mayIgnoreLimit() {
+        return holds(CAP_IPC_LOCK) && read("/proc/self/uid_map").matches("|0 +0 +4294967295");
+    }
+
+    private boolean holds(long capability) {
         Matcher held = CAPABILITIES.matcher(read("/proc/self/status"));
-        return held.find()
-                && (HexFormat.fromHexDigitsToLong(held.group(1)) & CAP_IPC_LOCK) != 0
-                && read("/proc/self/uid_map").matches("|0 +0 +4294967295");
+        return held.find() && (HexFormat.fromHexDigitsToLong(held.group(1)) & capability) != 0;
     }
 
     private RdmaDevice device(String name) {

@@ -52,7 +52,7 @@ final class JffiCheck {
                         .findFirst()
                         .orElse("DIRECTORY");
         return "give java " + option
-                + " (for bin/jdapl, in JDAPL_JAVA_OPTS); any directory will do that is writable and not noexec";
+                + " (for the application, and for bin/jdapl in JDAPL_JAVA_OPTS); any directory will do that is writable and not noexec";
     }
 
     private static Optional<String> obstacleIn(String directory) {

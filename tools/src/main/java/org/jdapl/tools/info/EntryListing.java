@@ -2,54 +2,64 @@ package org.jdapl.tools.info;
 
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.stream.Stream;
+import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.registry.Problem;
 import org.jdapl.registry.Registry;
 import org.jdapl.tools.cli.Json;
+import org.jdapl.tools.cli.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Lists every entry of a registry, with the outcome of opening it. Usable RDMA cards come first, the nearest at the
- * top. The other entries keep their order.
+ * top. In JSON the other entries keep their order, and in text the usable ones go before the rest.
  */
 final class EntryListing {
+    private static final long NO_CARD = Long.MAX_VALUE;
+
     private final Registry registry;
     private final List<Row> rows = new ArrayList<>();
 
-    /** The names of the entries that can reach other hosts. */
-    private final Set<String> networkEntries = new HashSet<>();
-
-    EntryListing(Registry registry) {
+    EntryListing(Registry registry, TimedOpen opener) throws InterruptedException {
         this.registry = registry;
         for (RegistryEntry entry : registry.entries()) {
-            rows.add(new Row(entry, whyUnusable(entry)));
+            rows.add(open(entry, opener));
         }
-        List<String> ranked = registry.ranked();
-        rows.sort(Comparator.comparingInt(row ->
-                row.reason() == null && networkEntries.contains(row.entry().name())
-                        ? ranked.indexOf(row.entry().name())
-                        : Integer.MAX_VALUE));
+        rows.sort(Comparator.comparingLong(Row::distance));
     }
 
-    List<String> lines() {
+    /** Returns the listing, in which the last line stands for the unusable entries unless all are wanted. */
+    List<String> lines(boolean all) {
         List<String> lines = new ArrayList<>();
         registry.sources().forEach(source -> lines.add("From " + source));
-        int width =
-                rows.stream().mapToInt(row -> row.entry().name().length()).max().orElse(0);
-        for (Row row : rows) {
+        List<Row> shown = rows.stream()
+                .filter(row -> all || row.isUsable())
+                .sorted(Comparator.comparing(row -> !row.isUsable()))
+                .toList();
+        int width = shown.stream()
+                .mapToInt(row -> row.entry().name().length())
+                .max()
+                .orElse(0);
+        for (Row row : shown) {
             RegistryEntry entry = row.entry();
-            String status = row.reason() == null
+            String status = row.failure() == null
                     ? "usable      " + entry.library() + " \"" + entry.adapterParameters() + "\""
-                    : "not usable  " + row.reason();
+                    : "not usable  " + Text.explain(row.failure());
             lines.add(entry.name() + " ".repeat(width + 2 - entry.name().length()) + status);
         }
-        lines.add(rows.stream().filter(row -> row.reason() == null).count() + " of " + rows.size() + " usable");
+        long usable = rows.stream().filter(Row::isUsable).count();
+        String summary = usable + " of " + rows.size() + " usable";
+        if (shown.size() < rows.size()) {
+            summary += "; 'jdapl info --all' lists the other " + (rows.size() - usable) + " with the reasons"
+                    + (usable == 0 ? ", such as: " + mostTellingReason() : "");
+        }
+        lines.add(summary);
         return lines;
     }
 
@@ -62,26 +72,41 @@ final class EntryListing {
                         registry.problems().stream().map(EntryListing::json).toList());
     }
 
-    private @Nullable String whyUnusable(RegistryEntry entry) {
-        try (InterfaceAdapter adapter = registry.open(entry.name())) {
-            if (adapter.attributes().supports(Capability.OTHER_HOSTS)) {
-                networkEntries.add(entry.name());
+    private static Row open(RegistryEntry entry, TimedOpen opener) throws InterruptedException {
+        try {
+            AdapterAttributes attributes = opener.read(entry.name(), InterfaceAdapter::attributes);
+            // A name may have lines for several versions, of which only one is ever opened.
+            if (entry.majorVersion() != 2 || entry.minorVersion() != 0) {
+                throw new DatException(
+                        ReturnType.PROVIDER_NOT_FOUND,
+                        "this line is for DAT " + version(entry) + "; the name opens its DAT 2.0 line");
             }
+            boolean card = attributes.supports(Capability.OTHER_HOSTS);
+            return new Row(entry, null, card ? attributes.numaDistance().orElse(Integer.MAX_VALUE) : NO_CARD);
         } catch (DatException e) {
-            return String.valueOf(e.getMessage());
+            return new Row(entry, e, NO_CARD);
         }
-        // A name may have lines for several versions, of which only one is ever opened.
-        return entry.majorVersion() == 2 && entry.minorVersion() == 0
-                ? null
-                : "this line is for DAT " + version(entry) + "; the name opens its DAT 2.0 line";
+    }
+
+    /** A missing device is the most common failure, and tells the least. */
+    private String mostTellingReason() {
+        return rows.stream()
+                .flatMap(row -> Stream.ofNullable(row.failure()))
+                .min(Comparator.comparing(failure -> failure.type() == ReturnType.PROVIDER_NOT_FOUND))
+                .map(Text::explain)
+                .orElseThrow();
     }
 
     private static Json json(Row row) {
         RegistryEntry entry = row.entry();
         return new Json()
                 .put("name", entry.name())
-                .put("usable", row.reason() == null)
-                .put("reason", row.reason())
+                .put("usable", row.isUsable())
+                .put(
+                        "reason",
+                        row.failure() == null
+                                ? null
+                                : String.valueOf(row.failure().getMessage()))
                 .put("version", version(entry))
                 .put("library", entry.library())
                 .put("adapter_parameters", entry.adapterParameters())
@@ -101,5 +126,9 @@ final class EntryListing {
         return entry.majorVersion() + "." + entry.minorVersion();
     }
 
-    private record Row(RegistryEntry entry, @Nullable String reason) {}
+    private record Row(RegistryEntry entry, @Nullable DatException failure, long distance) {
+        boolean isUsable() {
+            return failure == null;
+        }
+    }
 }

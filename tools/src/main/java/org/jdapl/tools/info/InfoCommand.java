@@ -1,9 +1,9 @@
 package org.jdapl.tools.info;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
-import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.registry.Registry;
 import org.jdapl.tools.cli.ErrorReport;
@@ -11,6 +11,7 @@ import org.jdapl.tools.cli.HelpOption;
 import org.jdapl.tools.cli.Json;
 import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.doctor.HostInfo;
+import org.jdapl.tools.doctor.ProxyWatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -21,14 +22,14 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
 /** Shows the registry, or one adapter. */
-@Command(
-        name = "info",
-        sortOptions = false,
-        description = "Lists the entries of dat.conf, each with whether it opens or why not.")
+@Command(name = "info", sortOptions = false, description = "Lists the entries of dat.conf that open on this machine.")
 public final class InfoCommand implements Callable<Integer> {
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it.
     CommandSpec command;
+
+    @Option(names = "--all", description = "Also list the entries that do not open, each with the reason.")
+    boolean all;
 
     @Option(names = "--names", description = "Print just the names, a line each, in order. Opens nothing.")
     boolean names;
@@ -43,16 +44,23 @@ public final class InfoCommand implements Callable<Integer> {
     @Option(names = "--generate", description = "Print a dat.conf for this machine's devices. Opens nothing.")
     boolean generate;
 
+    @Option(names = "--timeout", paramLabel = "SECONDS", description = "The time allowed for each entry (default: 30).")
+    Duration timeout = Duration.ofSeconds(30);
+
     @Mixin
     HelpOption help = new HelpOption();
 
     @Override
-    public Integer call() {
+    public Integer call() throws InterruptedException {
+        ErrorReport.requirePositive(command, "--timeout", timeout);
+        if (all && entry != null) {
+            throw new ParameterException(command.commandLine(), "give --all or -P, not both");
+        }
         if (names && entry != null) {
             throw new ParameterException(command.commandLine(), "give --names or -P, not both");
         }
         if (generate) {
-            if (names || json || entry != null) {
+            if (command.commandLine().getParseResult().matchedOptionsSet().size() > 1) {
                 throw new ParameterException(command.commandLine(), "--generate takes no other option");
             }
             Text.printLines(command.commandLine().getOut(), ConfGenerator.of(new HostInfo().devices()));
@@ -60,18 +68,21 @@ public final class InfoCommand implements Callable<Integer> {
         }
         Registry registry = Registry.load();
         registry.problems().forEach(problem -> ErrorReport.note(command, problem.toString()));
-        if (entry != null) {
-            try (InterfaceAdapter adapter = registry.open(entry)) {
-                AttributesReport report = new AttributesReport(adapter);
-                print(report::json, report::lines);
-            }
-        } else if (names) {
-            List<String> all =
+        if (names) {
+            List<String> list =
                     registry.entries().stream().map(RegistryEntry::name).toList();
-            print(() -> new Json().put("names", all), () -> all);
-        } else {
-            EntryListing listing = new EntryListing(registry);
-            print(listing::json, listing::lines);
+            print(() -> new Json().put("names", list), () -> list);
+            return ExitCode.OK;
+        }
+        try (ProxyWatch proxy = new ProxyWatch()) {
+            TimedOpen opener = new TimedOpen(registry, proxy, timeout);
+            if (entry != null) {
+                AttributesReport report = opener.read(entry, AttributesReport::new);
+                print(report::json, report::lines);
+            } else {
+                EntryListing listing = new EntryListing(registry, opener);
+                print(listing::json, () -> listing.lines(all));
+            }
         }
         return ExitCode.OK;
     }

@@ -6,12 +6,13 @@ import static org.testng.Assert.assertTrue;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Semaphore;
-import java.util.function.Supplier;
-import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.registry.Registry;
+import org.jdapl.tools.doctor.LoopbackCheck.Failed;
+import org.jdapl.tools.doctor.LoopbackCheck.Passed;
+import org.jdapl.tools.doctor.LoopbackCheck.Step;
 import org.testng.annotations.AfterMethod;
 import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.DataProvider;
@@ -81,6 +82,8 @@ public final class CheckRunnerTest {
         return new Object[][] {
             {"scm", "mlx5_0 1", EntryDevice.State.PORT_DOWN},
             {"ucm", "mlx5_0 0x2", EntryDevice.State.PRESENT},
+            {"scm", "mlx5_0:1", EntryDevice.State.PORT_DOWN},
+            {"mcm", "mlx4_0/1", EntryDevice.State.ABSENT},
             {"mcm", "mlx5_0 3", EntryDevice.State.ABSENT},
             {"fa", "ib0 0", EntryDevice.State.PORT_DOWN},
             {"fa", "ib1 0", EntryDevice.State.NO_ADDRESS},
@@ -100,24 +103,63 @@ public final class CheckRunnerTest {
                 EntryDevice.of(registry.entries().get(0), host, host.devices()).state(), state);
     }
 
-    @Test(timeOut = 60_000)
-    public void aDriverThatNeverReturnsMeetsTheDeadline() throws InterruptedException {
-        Semaphore driver = new Semaphore(0);
-        Supplier<InterfaceAdapter> stuck = () -> {
-            driver.acquireUninterruptibly();
-            throw new IllegalStateException("too late");
-        };
-        LoopbackCheck.CheckFailure failure =
-                new LoopbackCheck(stuck, Duration.ofSeconds(1)).run().orElseThrow();
-        driver.release();
-        assertEquals(failure.step(), LoopbackCheck.Step.OPEN);
-        expect(failure.reason(), "not done after 1 s");
+    @Test
+    public void aClientOfTheProxyNeedsNoDevice() throws InterruptedException {
+        host.roce().delete("dev");
+        String conf =
+                line("here", "mcm", "mlx5_1 1") + line("there", "mcm", "mlx5_9 1") + line("none", "scm", "mlx4_0 1");
+        LoopbackCheck proxied =
+                name -> name.equals("none") ? new Failed(Step.OPEN, "no device", null) : new Passed("MFO", false);
+        expect(
+                check(conf, null, proxied, true),
+                "here: connected",
+                "there: connected; sent, wrote and read 131072 checked bytes each, through the proxy as MFO",
+                "not here: mlx4_0\n",
+                "Healthy: 0 problems, 0 warnings");
+        expect(check(conf, "here", proxied, true), "the proxy holds them", "Healthy: 0 problems");
     }
 
+    @Test
+    public void anEntryThatAsksForTheProxyIsTriedWithoutItsDevice() throws InterruptedException {
+        String conf = line("far", "scm", "mlx4_0 1").replace("\"\"", "\"Proxy\"");
+        LoopbackCheck noProxy = name -> new Failed(Step.OPEN, "no proxy is running", ReturnType.PROVIDER_NOT_FOUND);
+        expect(check(conf, null, noProxy, false), "PROBLEM  far: opening it: no proxy is running");
+        expect(check(conf.replace("Proxy", "proxy=no"), null, noProxy, false), "not here: mlx4_0\n");
+    }
+
+    @Test
+    public void anAddressThatNoOtherHostReachesIsAWarning() throws InterruptedException {
+        host.roce();
+        expect(
+                check(line("card", "scm", "mlx5_1 1"), "card", name -> new Passed("HST", true), false),
+                "no other host can connect",
+                "fix: set DAPL_SCM_NETDEV");
+    }
+
+    @Test
+    public void aFailedConnectIsNotBlamedOnTheNetwork() throws InterruptedException {
+        String report = check(SCIF, null, name -> new Failed(Step.CONNECT, "the true cause", null), false);
+        expect(report, "scif: connecting two processes: the true cause", "fix: to learn more");
+    }
+
+    /** Stands in for the two processes with an open. */
     private String check(String conf, String entry) throws InterruptedException {
+        LoopbackCheck open = name -> {
+            try {
+                registry(conf).open(name).close();
+                return new Passed("HST", false);
+            } catch (DatException e) {
+                return new Failed(Step.OPEN, e.getMessage(), e.type());
+            }
+        };
+        return check(conf, entry, open, false);
+    }
+
+    private String check(String conf, String entry, LoopbackCheck loopback, boolean proxyAnswers)
+            throws InterruptedException {
         StringWriter out = new StringWriter();
         CheckReport report = new CheckReport(new PrintWriter(out, true));
-        CheckRunner runner = new CheckRunner(host, report, Duration.ofMinutes(1));
+        CheckRunner runner = new CheckRunner(host, report, loopback, proxyAnswers);
         if (entry == null) {
             runner.checkAll(() -> registry(conf));
         } else {

@@ -2,6 +2,7 @@ package org.jdapl.tools.doctor;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Comparator;
@@ -123,8 +124,11 @@ public final class FakeHost extends HostInfo implements AutoCloseable {
 
     /** A file's mode would not stop tests that run as root. */
     @Override
-    protected boolean mayOpen(String node) {
-        return !forbidden.contains(node) && super.mayOpen(node);
+    protected void open(String node) throws IOException {
+        if (forbidden.contains(node)) {
+            throw new AccessDeniedException(node);
+        }
+        super.open(node);
     }
 
     @Override

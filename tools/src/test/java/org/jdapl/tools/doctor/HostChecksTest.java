@@ -46,7 +46,22 @@ public final class HostChecksTest {
                     "mlx5_1: this user may not",
                     "chmod a+rw /dev/infiniband/uverbs1"),
             healthy(m -> m.roce().limit("65536"), "65536 bytes", "ulimit -l", "LimitMEMLOCK", "--ulimit memlock"),
-            healthy(m -> privileged(m, "0          0 4294967295"), "locked memory: no limit"),
+            healthy(
+                    m -> privileged(m, "0          0 4294967295"),
+                    "no limit for this privileged process",
+                    "only 65536 bytes",
+                    "1 warning"),
+            healthy(
+                    m -> m.roce().write("proc/self/status", "CapEff:\t2"),
+                    "uverbs0 opens for this privileged process, but not for every user"),
+            unhealthy(
+                    m -> {
+                        m.roce().delete("dev/infiniband/uverbs0");
+                        m.write("dev/infiniband/uverbs0/x", "");
+                    },
+                    "cannot open",
+                    "Is a directory"),
+            unhealthy(m -> m.roce().state("mlx5_1", 1, "1: DOWN", "2: Polling"), "fix: check the cable of eth2"),
             healthy(m -> privileged(m, "0       1000          1"), "must fit in 65536 bytes"),
         };
     }

@@ -17,11 +17,11 @@ import org.jdapl.internal.value.Values;
  *
  * @param ignored the words that mean nothing here
  */
-record PlatformParameters(boolean proxied, Optional<Locality> locality, List<String> ignored) {
+public record PlatformParameters(boolean proxied, Optional<Locality> locality, List<String> ignored) {
     private static final String PROXY = "proxy";
     private static final List<Locality> LOCALITIES = List.of(Locality.MSS, Locality.MXS, Locality.MFO);
 
-    static PlatformParameters parse(String field) {
+    public static PlatformParameters parse(String field) {
 
         Optional<Locality> locality = Optional.empty();
         List<String> ignored = new ArrayList<>();
