@@ -5,6 +5,7 @@ import static org.testng.Assert.assertEquals;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Random;
 import java.util.Set;
@@ -20,7 +21,7 @@ public final class ProxyConfTest {
         return new Object[] {
             "max_clients 7\nsocket_mode 660\n",
             "\ufeffMAX_CLIENTS\t7\r\nsocket_mode = 0660\r\n",
-            "max_clients 1\n  max_clients: 007 # enough\nsocket_mode \"660\""
+            "max_clients 7\n  max_clients: 007 # enough\nsocket_mode \"660\""
         };
     }
 
@@ -29,10 +30,51 @@ public final class ProxyConfTest {
         return new Object[][] {
             {"socket_mode 0680", "octal"},
             {"max_clients", "a whole number"},
-            {"client_max_pinned_mb 4G", "\"4G\""},
-            {"mcm_op_poll yes", "0 or 1"},
-            {"[proxy]", "a name and a value"}
+            {"client_max_pinned_mb 4X", "'4X'"},
+            {"max_clients 0", "at least 1"},
+            {"mcm_op_poll perhaps", "yes or no"},
+            {"mcm_depth 1,000", "a whole number"},
+            {"socket_path '/run/proxy.sock", "quotes at both ends"},
+            {"= 7", "a name and a value"}
         };
+    }
+
+    @DataProvider
+    public Object[][] values() {
+        return new Object[][] {
+            {"mcm_op_poll No", "mcm_op_poll 0", ""},
+            {"mcm_counters 2", "mcm_counters 1", ""},
+            {"buffer_segment_size=64K;", "buffer_segment_size 65536", ""},
+            {"client_max_pinned_mb 8G ; half", "client_max_pinned_mb 8192", ""},
+            {"mcm-req-timeout-ms: '4s' // as in C", "mcm_req_timeout_ms 4000", ""},
+            {"mcm_depth 0400#ten", "mcm_depth 400", ""},
+            {"log_level 0xffffffff", "log_level 4294967295", ":1: log_level has bits above 0x2"},
+            {"max_message_mb 4096", "max_message_mb 2048", ":1: max_message_mb is '4096', and is capped at 2048"},
+            {"log_level 002", "log_level 2", ""},
+            {"log_level 010", "log_level 10", "bits above 0x2"},
+            {"mcm_retry_count 0", "mcm_retry_count 1", "is raised to 1"},
+            {"mcm_depth 300 entries or so", "mcm_depth 300", "is read as 300"},
+            {"mcm_op_poll", "mcm_op_poll 1", "has no value"},
+            {"[proxy]\nmax_clients 3", "max_clients 3", "no sections"},
+            {
+                "max_clients 3\nmax_clients 4",
+                "max_clients 4",
+                ":2: max_clients is given again, and replaces the value on line 1"
+            },
+            {"socket_group rdma", "socket_group rdma", "unless socket_mode lets the group write"},
+            {"socket_path \"/run/a #b\" # c", "socket_path /run/a #b", "no effect, since JDAPL_PROXY_SOCKET is set"},
+            {"socket_path ~/p.sock", "socket_path " + Path.of(System.getenv("HOME"), "p.sock"), "JDAPL_PROXY_SOCKET"},
+        };
+    }
+
+    @Test(dataProvider = "values")
+    public void valueIsReadAsMeantOrWithANotice(String text, String read, String notice) throws IOException {
+        try (ProxyRig rig = new ProxyRig(text);
+                ToolThread run = check(rig)) {
+            Tool.assertContains(run.succeeds(), read + "\n");
+            Tool.assertContains(run.err(), notice);
+            assertEquals(run.err().lines().count(), notice.isEmpty() ? 0 : 1, run.err());
+        }
     }
 
     @Test(dataProvider = "spellings")
@@ -103,6 +145,6 @@ public final class ProxyConfTest {
     }
 
     private static ToolThread check(ProxyRig rig) {
-        return new ToolThread("proxy --check --config " + rig.options);
+        return new ToolThread("proxy -P --check --config " + rig.options);
     }
 }

@@ -1,15 +1,20 @@
 package org.jdapl.tools.proxy;
 
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import org.jdapl.internal.proxy.client.ProxyStatus;
+import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.config.Setting;
+import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.proxy.server.ProxyServer;
 import org.jdapl.internal.proxy.server.quota.ProxyOptions;
+import org.jdapl.tools.cli.Daemons;
 import org.jdapl.tools.cli.ErrorReport;
 import org.jdapl.tools.cli.HelpOption;
 import org.jdapl.tools.cli.Text;
+import org.jdapl.tools.doctor.ProxyWatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -25,6 +30,8 @@ import picocli.CommandLine.Spec;
         sortOptions = false,
         description = "Serves RDMA to processes that cannot use the adapter themselves, until it is sent SIGTERM.")
 public final class ProxyCommand implements Callable<Integer> {
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(30);
+
     @Spec
     @SuppressWarnings("NullAway.Init") // picocli sets it.
     CommandSpec command;
@@ -45,11 +52,23 @@ public final class ProxyCommand implements Callable<Integer> {
     @Option(names = "--json", description = "With --status: print one JSON object.")
     boolean json;
 
+    @Option(
+            names = {"-P", "-d"},
+            description = "Stay in the foreground, as the proxy always does. These are C's flags.")
+    boolean foreground;
+
+    @Option(names = "-k", hidden = true)
+    boolean kill;
+
     @Mixin
     HelpOption help = new HelpOption();
 
     @Override
     public Integer call() throws InterruptedException {
+        if (kill) {
+            throw new ParameterException(
+                    command.commandLine(), "C's -k is for its daemon; this proxy stops on SIGTERM");
+        }
         if (check && status) {
             throw new ParameterException(command.commandLine(), "give --check or --status, not both");
         }
@@ -60,7 +79,7 @@ public final class ProxyCommand implements Callable<Integer> {
         ProxyOptions options = conf.options();
         if (status) {
             StatusReport report =
-                    new StatusReport(ProxyStatus.ask(options.access().socket()));
+                    new StatusReport(ProxyWatch.status(options.access().socket(), statusTimeout()));
             print(json ? List.of(report.json().toString()) : report.lines());
             return ExitCode.OK;
         }
@@ -73,15 +92,31 @@ public final class ProxyCommand implements Callable<Integer> {
         return ExitCode.OK;
     }
 
+    /** A person waits for the status, so the default is shorter than an application's. */
+    private static Duration statusTimeout() {
+        return Duration.ofMillis(
+                Settings.current().number(Setting.JDAPL_PROXY_TIMEOUT_MS, (int) ProxyWatch.TIMEOUT.toMillis()));
+    }
+
+    /** Closes the server, and ends the process even if a driver holds up the close. The kernel frees what is left. */
+    private void stop(ProxyServer server) {
+        Thread closing = Daemons.start("proxy-close", server::close);
+        try {
+            closing.join(STOP_TIMEOUT.toMillis());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        if (closing.isAlive()) {
+            ErrorReport.note(command, "exiting, though closing has not finished in " + Text.seconds(STOP_TIMEOUT));
+        }
+        Log.flush();
+        // A signal is the proper way to stop, and the JVM would report it as a failure.
+        Runtime.getRuntime().halt(closing.isAlive() ? ExitCode.SOFTWARE : ExitCode.OK);
+    }
+
     private void serve(ProxyOptions options) throws InterruptedException {
         try (ProxyServer server = new ProxyServer(options, line -> ErrorReport.note(command, line))) {
-            Thread shutdownHook = new Thread(
-                    () -> {
-                        server.close();
-                        // A signal is the proper way to stop, and the JVM would report it as a failure.
-                        Runtime.getRuntime().halt(ExitCode.OK);
-                    },
-                    "jdapl-proxy-stop");
+            Thread shutdownHook = new Thread(() -> stop(server), "jdapl-proxy-stop");
             Runtime.getRuntime().addShutdownHook(shutdownHook);
             Thread.UncaughtExceptionHandler previous = Thread.getDefaultUncaughtExceptionHandler();
             Thread.setDefaultUncaughtExceptionHandler(this::die);
@@ -101,7 +136,9 @@ public final class ProxyCommand implements Callable<Integer> {
      */
     private void die(Thread thread, Throwable error) {
         try {
-            ErrorReport.note(command, "stopping, since " + thread.getName() + " has failed with " + error);
+            ErrorReport.note(
+                    command, "stopping, since " + thread.getName() + " has failed with " + Text.explain(error));
+            Log.flush();
         } finally {
             Runtime.getRuntime().halt(ExitCode.SOFTWARE);
         }

@@ -4,12 +4,12 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -17,14 +17,18 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.commons.configuration2.BaseConfiguration;
 import org.jdapl.internal.common.config.Setting;
+import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.proxy.server.quota.ProxyOptions;
 import org.jdapl.internal.text.BundledConf;
 import org.jdapl.internal.text.ConfText;
 import org.jdapl.internal.text.NameSuggestions;
+import org.jdapl.internal.value.BadValueException;
+import org.jdapl.internal.value.Values;
 import org.jdapl.tools.cli.CommandException;
 
 /** One {@code mpxyd.conf}: a name and a value on each line. As in C's mpxyd, the last line for a name wins. */
@@ -32,12 +36,24 @@ final class ProxyConf extends BaseConfiguration {
     private static final Path SYSTEM = Path.of("/etc/mpxyd.conf");
 
     private static final int MAX_BYTES = 1 << 20;
-    private static final int MIB_SHIFT = 20;
-    private static final int LOG_CONNECTIONS = 2;
-    private static final Pattern COMMENT = Pattern.compile("(^| )#.*");
-    private static final Pattern LINE = Pattern.compile("([A-Za-z]\\w*)(?: *[=:] *| +|$)(\"?)(.*)\\2");
 
-    private static final Map<ProxyOption, Setting> SETTINGS = Map.of(
+    private static final int LOG_CONNECTIONS = 2;
+    private static final int LOG_WARNINGS = 1;
+    private static final int GROUP_WRITE = 0020;
+
+    /** A comment starts with #, ; or //, at the start of a line or after a blank. Quotes protect these. */
+    private static final Pattern COMMENT = Pattern.compile("(\"[^\"]*\"|'[^']*')|^ *//.*|(?:^| )(?:[#;]|// ).*|;$");
+
+    /** What may follow a number, though it could be part of a path. */
+    private static final Pattern AFTER_NUMBER = Pattern.compile("(?:[#;]|//|/\\*).*");
+
+    private static final Pattern HEADING = Pattern.compile("\\[[^\\]]*]|[-=*_ ]+");
+    private static final Pattern LINE = Pattern.compile("([A-Za-z][\\w.-]*)(?: *[=:] *| +|$)(.*)");
+
+    /** The settings that take precedence over options. */
+    private static final Map<ProxyOption, Setting> SETTINGS = new EnumMap<>(Map.of(
+            ProxyOption.SOCKET_PATH,
+            Setting.JDAPL_PROXY_SOCKET,
             ProxyOption.MCM_DEPTH,
             Setting.DAPL_UCM_QP_SIZE,
             ProxyOption.MCM_REQ_TIMEOUT_MS,
@@ -45,9 +61,10 @@ final class ProxyConf extends BaseConfiguration {
             ProxyOption.MCM_REP_TIMEOUT_MS,
             Setting.DAPL_UCM_RTU_TIME,
             ProxyOption.MCM_RETRY_COUNT,
-            Setting.DAPL_UCM_RETRY);
+            Setting.DAPL_UCM_RETRY));
 
     private final String source;
+    private final Map<ProxyOption, Integer> lineOf = new EnumMap<>(ProxyOption.class);
     private final Set<String> withoutEffect = new LinkedHashSet<>();
     private final List<String> notices = new ArrayList<>();
 
@@ -63,19 +80,16 @@ final class ProxyConf extends BaseConfiguration {
         List<String> errors = new ArrayList<>();
         List<String> lines = ConfText.lines(content);
         for (int i = 0; i < lines.size(); i++) {
-            String text = COMMENT.matcher(lines.get(i)).replaceFirst("").strip();
+            String text = COMMENT.matcher(lines.get(i)).replaceAll("$1").strip();
             String location = source + ":" + (i + 1) + ": ";
             if (!text.isEmpty()) {
-                read(text, location).ifPresent(error -> errors.add(location + error));
+                read(text, i + 1).ifPresent(error -> errors.add(location + error));
             }
         }
         if (!errors.isEmpty()) {
             throw new CommandException(String.join("; ", errors.subList(0, Math.min(errors.size(), 10))));
         }
-        if (!withoutEffect.isEmpty()) {
-            notices.add(
-                    source + ": these options of C's mpxyd have no effect here: " + String.join(", ", withoutEffect));
-        }
+        noteUnused();
     }
 
     static ProxyConf load(Optional<Path> given) {
@@ -100,19 +114,20 @@ final class ProxyConf extends BaseConfiguration {
     List<String> lines() {
         return Arrays.stream(ProxyOption.values())
                 .filter(option -> containsKey(option.toString()))
-                .map(option -> option + " " + option.show(getProperty(option.toString())))
+                .map(option -> option + " " + option.kind.show(getProperty(option.toString())))
                 .toList();
     }
 
     ProxyOptions options() {
         Map<String, String> settings = new HashMap<>();
         SETTINGS.forEach((option, setting) -> text(option).ifPresent(value -> settings.put(setting.name(), value)));
+        settings.remove(Setting.JDAPL_PROXY_SOCKET.name());
         if ((number(ProxyOption.LOG_LEVEL) & LOG_CONNECTIONS) != 0) {
             settings.put(Setting.DAPL_DBG_TYPE.name(), "0xb");
         }
         return new ProxyOptions(
                 new ProxyOptions.Access(
-                        text(ProxyOption.SOCKET_PATH).map(this::pathOf),
+                        text(ProxyOption.SOCKET_PATH).map(path -> Path.of(path).toAbsolutePath()),
                         permissions(number(ProxyOption.SOCKET_MODE)),
                         text(ProxyOption.SOCKET_GROUP),
                         number(ProxyOption.SCIF_LISTEN_QLEN)),
@@ -130,39 +145,74 @@ final class ProxyConf extends BaseConfiguration {
     }
 
     /** Applies one line, or returns what is wrong with it. */
-    private Optional<String> read(String text, String location) {
+    private Optional<String> read(String text, int number) {
+        Consumer<String> notice = message -> notices.add(source + ":" + number + ": " + message);
+        if (HEADING.matcher(text).matches()) {
+            notice.accept(ConfText.quoted(text) + " is ignored, since this file has no sections");
+            return Optional.empty();
+        }
         Matcher line = LINE.matcher(text);
         if (!line.matches()) {
             return Optional.of(ConfText.quoted(text) + " is not a name and a value");
         }
-        String name = line.group(1).toLowerCase(Locale.ROOT);
+        String name = line.group(1).toLowerCase(Locale.ROOT).replaceAll("[.-]", "_");
         Optional<ProxyOption> option = ProxyOption.named(name);
         if (option.isPresent()) {
-            Optional<Object> value = option.get().parse(line.group(3));
-            value.ifPresent(valid -> setProperty(name, valid));
-            return value.isPresent()
-                    ? Optional.empty()
-                    : Optional.of(name + " is " + ConfText.quoted(line.group(3)) + ", but must be "
-                            + option.get().expected());
-        }
-        if (ProxyOption.IGNORED_C_OPTIONS.contains(name)) {
+            try {
+                set(option.get(), line.group(2), number, notice);
+            } catch (BadValueException e) {
+                return Optional.of(e.about(name));
+            }
+        } else if (ProxyOption.IGNORED_C_OPTIONS.contains(name)) {
             withoutEffect.add(name);
         } else {
             List<String> known = Arrays.stream(ProxyOption.values())
                     .map(ProxyOption::toString)
                     .toList();
-            notices.add(location + "there is no option " + ConfText.quoted(name)
-                    + ", so the line is ignored; the nearest is "
+            notice.accept("there is no option " + ConfText.quoted(name) + ", so the line is ignored; the nearest is "
                     + NameSuggestions.to(name, known).get(0));
         }
         return Optional.empty();
     }
 
-    private Path pathOf(String text) {
-        try {
-            return Path.of(text).toAbsolutePath();
-        } catch (InvalidPathException e) {
-            throw new CommandException(source + ": socket_path is no path: " + e.getMessage());
+    private void set(ProxyOption option, String text, int line, Consumer<String> notice) {
+        String typed = option.kind.isText()
+                ? text
+                : AFTER_NUMBER.matcher(text).replaceFirst("").strip();
+        if (typed.isEmpty() && option.isFromC()) {
+            notice.accept(option + " has no value, so the line is ignored");
+            return;
+        }
+        Object value = option.parse(typed, notice);
+        Integer earlier = lineOf.put(option, line);
+        if (earlier != null && !value.equals(getProperty(option.toString()))) {
+            notice.accept(option + " is given again, and replaces the value on line " + earlier);
+        }
+        setProperty(option.toString(), value);
+    }
+
+    /** Tells of the lines that were understood, but have no effect. */
+    private void noteUnused() {
+        SETTINGS.forEach((option, setting) -> Settings.current()
+                .text(setting)
+                .filter(value -> !text(option).equals(Optional.of(value)))
+                .ifPresent(value ->
+                        noteAt(option, "has no effect, since " + setting + " is set, to " + Values.quoted(value))));
+        if ((number(ProxyOption.SOCKET_MODE) & GROUP_WRITE) == 0) {
+            noteAt(ProxyOption.SOCKET_GROUP, "lets no one in, unless socket_mode lets the group write, as 0660 does");
+        }
+        if ((number(ProxyOption.LOG_LEVEL) & ~(LOG_WARNINGS | LOG_CONNECTIONS)) != 0) {
+            noteAt(ProxyOption.LOG_LEVEL, "has bits above 0x2, which log nothing more here");
+        }
+        if (!withoutEffect.isEmpty()) {
+            notices.add(
+                    source + ": these options of C's mpxyd have no effect here: " + String.join(", ", withoutEffect));
+        }
+    }
+
+    private void noteAt(ProxyOption option, String message) {
+        if (lineOf.containsKey(option)) {
+            notices.add(source + ":" + lineOf.get(option) + ": " + option + " " + message);
         }
     }
 
@@ -172,11 +222,11 @@ final class ProxyConf extends BaseConfiguration {
     }
 
     private int number(ProxyOption option) {
-        return getInt(option.toString());
+        return (int) getLong(option.toString());
     }
 
     private long bytes(ProxyOption option) {
-        return (long) number(option) << MIB_SHIFT;
+        return number(option) * OptionValue.MEBIBYTE;
     }
 
     private static Set<PosixFilePermission> permissions(int mode) {
