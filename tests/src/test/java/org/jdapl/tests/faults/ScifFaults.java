@@ -7,8 +7,12 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Counter;
@@ -58,6 +62,54 @@ public final class ScifFaults extends FaultCase {
             assertMoves(local, peer);
         } finally {
             peer.kill();
+        }
+    }
+
+    @Test(dataProvider = "firstOfSharedMemory")
+    public void endOfAnAdapterIsNoticedWhileItsMessageWaits(String entry) throws Exception {
+        PeerProcess peer = startPeer(entry);
+        try {
+            IaAddress target = openDatagramEndpoint(peer);
+            Path maps = Path.of(
+                    "/proc/" + peer.ask(remote -> ProcessHandle.current().pid()) + "/maps");
+            long before = mappings(maps, "jdapl-doorbell");
+            try (TestEndpoint local = TestEndpoint.open(entry)) {
+                Datagrams.use(local);
+                local.zone().createAddressHandle(target).close();
+                until("the peers have met", () -> mappings(maps, "jdapl-doorbell") == before + 1);
+
+                limitDescriptors(peer, 1);
+                awaitSocketThread(peer, () -> local.zone().createAddressHandle(target));
+            }
+            until("the peer has let go of this adapter", () -> mappings(maps, "jdapl-doorbell") == before);
+        } finally {
+            peer.kill();
+        }
+    }
+
+    @Test(dataProvider = "firstOfSharedMemory")
+    public void writesThatThePeersDeathCutsOffAreFlushed(String entry) {
+        int size = 64 << 20;
+        try (TestEndpoint writer = TestEndpoint.open(entry);
+                PeerProcess peer = PeerProcess.shared(entry)) {
+            writer.useDepth(50);
+            writer.connect(peer);
+            peer.run(remote -> remote.useMemory(remote.zone().allocate(size, Privilege.REMOTE_WRITE)));
+            RemoteRegion target = peer.memory();
+            LocalMemoryRegion source = writer.zone().allocate(size);
+            long before = mappedRegions();
+            writer.endpoint().postRdmaWrite(source, 0, 8, target, 0, 0);
+            writer.expectSuccess(Operation.RDMA_WRITE, 0, 8);
+            until("the region is mapped", () -> mappedRegions() > before);
+            for (int i = 0; i < 50; i++) {
+                writer.endpoint().postRdmaWrite(source, 0, size, target, 0, i);
+            }
+            peer.kill();
+            for (Event event : writer.awaitEnd(EventType.BROKEN)) {
+                assertTrue(
+                        event.status() == CompletionStatus.SUCCESS || event.status() == CompletionStatus.FLUSHED,
+                        event.toString());
+            }
         }
     }
 
@@ -205,9 +257,15 @@ public final class ScifFaults extends FaultCase {
     }
 
     private static long mappedRegions() {
-        return Proc.sharedMappings().stream()
-                .filter(line -> line.contains("jdapl-region"))
-                .count();
+        return mappings(Path.of("/proc/self/maps"), "jdapl-region");
+    }
+
+    private static long mappings(Path maps, String file) {
+        try (Stream<String> lines = Files.lines(maps)) {
+            return lines.filter(line -> line.contains(file)).count();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private static IaAddress openDatagramEndpoint(PeerProcess peer) {

@@ -98,6 +98,15 @@ public final class Mapping {
         }
     }
 
+    /** Throws {@code INSUFFICIENT_RESOURCES} if a region would be refused now. Unlike mapping one, this never waits. */
+    public static void requireRoomForRegion(long length) {
+        Optional<String> shortage = MappingQuota.shortage(length, true);
+        if (shortage.isPresent()) {
+            throw new DatException(
+                    ReturnType.INSUFFICIENT_RESOURCES, "cannot map " + length + " bytes: " + shortage.get());
+        }
+    }
+
     public static long pageSize() {
         return Libc.get().sysconf(SC_PAGESIZE);
     }

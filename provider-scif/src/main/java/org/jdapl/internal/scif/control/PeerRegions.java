@@ -1,6 +1,7 @@
 package org.jdapl.internal.scif.control;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -27,6 +28,10 @@ final class PeerRegions {
     @GuardedBy("context")
     private final Set<Integer> missedKeys = new LinkedHashSet<>();
 
+    /** The regions that have left the table, and await a grace period. */
+    @GuardedBy("context")
+    private final List<PeerMapping> removed = new ArrayList<>();
+
     @GuardedBy("context")
     private boolean askScheduled;
 
@@ -47,15 +52,16 @@ final class PeerRegions {
         ControlMessage grant = packet.message();
         synchronized (context) {
             try {
-                replace(
-                        grant.key(),
-                        new PeerMapping(
+                context.regionThrottle()
+                        .attempt(() -> replace(
                                 grant.key(),
-                                grant.domainId(),
-                                grant.rights(),
-                                grant.regionAddress(),
-                                grant.regionLength(),
-                                packet.requireFile()));
+                                new PeerMapping(
+                                        grant.key(),
+                                        grant.domainId(),
+                                        grant.rights(),
+                                        grant.regionAddress(),
+                                        grant.regionLength(),
+                                        packet.requireFile())));
                 if (missedKeys.remove(grant.key())) {
                     askForOne();
                 }
@@ -87,14 +93,16 @@ final class PeerRegions {
         }
     }
 
-    /** Unmaps the regions that the peer has closed, without waiting for the messages that say so. */
-    void unmapClosed() {
+    /** Removes the regions that the peer has closed, without waiting for the messages that say so. */
+    void removeClosed() {
+        regions.values().stream().filter(region -> !region.isOpen()).forEach(region -> replace(region.key(), null));
+    }
+
+    /** Unmaps the regions that have been removed since the last call, after one grace period for all. */
+    void unmapRemoved() {
         synchronized (context) {
-            List<PeerMapping> closed =
-                    regions.values().stream().filter(region -> !region.isOpen()).toList();
-            if (!closed.isEmpty()) {
-                closed.forEach(region -> regions.set(region.key(), null));
-                unmap(closed);
+            if (!removed.isEmpty()) {
+                unmapAfterGracePeriod();
             }
         }
     }
@@ -103,7 +111,8 @@ final class PeerRegions {
     void close() {
         synchronized (context) {
             missedKeys.clear();
-            unmap(regions.clear());
+            removed.addAll(regions.clear());
+            unmapAfterGracePeriod();
         }
     }
 
@@ -129,14 +138,18 @@ final class PeerRegions {
     }
 
     private void replace(int key, @Nullable PeerMapping region) {
-        PeerMapping old = regions.set(key, region);
-        if (old != null) {
-            unmap(List.of(old));
+        synchronized (context) {
+            PeerMapping old = regions.set(key, region);
+            if (old != null) {
+                removed.add(old);
+            }
         }
     }
 
-    private void unmap(List<PeerMapping> removed) {
+    @GuardedBy("context")
+    private void unmapAfterGracePeriod() {
         context.awaitGracePeriod();
-        context.unmapper().unmap(removed);
+        context.unmapper().unmap(List.copyOf(removed));
+        removed.clear();
     }
 }

@@ -257,6 +257,7 @@ public final class PeerSocket {
             try {
                 output.flush();
                 receive();
+                regions.unmapRemoved();
             } catch (DatException e) {
                 drop(e);
             }
@@ -353,18 +354,16 @@ public final class PeerSocket {
             retrying = true;
             context.timer().repeat(FIRST_RETRY_MILLIS, LONGEST_RETRY_MILLIS, this::retry);
         }
-        regions.unmapClosed();
+        regions.removeClosed();
         channelHandler.channelsDelayed(peer.equals(UNKNOWN_PEER) ? null : peer, shortage);
     }
 
     private boolean retry() {
         synchronized (context) {
-            retrying = false;
             if (delayed && !closed) {
-                retrying = true;
                 Log.runLoggingFailure(this::onReady);
-                retrying = delayed && !closed;
             }
+            retrying = delayed && !closed;
             return !retrying;
         }
     }
@@ -377,9 +376,12 @@ public final class PeerSocket {
             throw new DatException(ReturnType.INTERNAL_ERROR, "protocol error: OPEN must be sent first, and only once");
         }
         switch (message.type()) {
-            case ControlMessage.OPEN -> handleOpen(message.sender(), new DoorbellPage(packet.requireFile()));
+            case ControlMessage.OPEN ->
+                context.channelThrottle()
+                        .attempt(() -> handleOpen(message.sender(), new DoorbellPage(packet.requireFile())));
             case ControlMessage.CONNECT, ControlMessage.OPEN_UD_CHANNEL ->
-                channelHandler.channelOffered(this, message, packet::requireFile);
+                context.channelThrottle()
+                        .attempt(() -> channelHandler.channelOffered(this, message, packet::requireFile));
             case ControlMessage.CLOSE_UD_CHANNEL -> closeInboundChannel(message.source());
             case ControlMessage.GRANT -> regions.grant(packet, peer);
             case ControlMessage.REVOKE -> regions.revoke(message.key());
@@ -388,17 +390,18 @@ public final class PeerSocket {
         }
     }
 
-    @GuardedBy("context")
     private void handleOpen(FabricAddress sender, DoorbellPage page) {
-        if (!peer.equals(UNKNOWN_PEER) && !peer.matches(sender)) {
-            // The LID has passed to another adapter, which must not get the channels meant for the old one.
-            page.unmap();
-            close("another adapter has its LID");
-            return;
+        synchronized (context) {
+            if (!peer.equals(UNKNOWN_PEER) && !peer.matches(sender)) {
+                // The LID has passed to another adapter, which must not get the channels meant for the old one.
+                page.unmap();
+                close("another adapter has its LID");
+                return;
+            }
+            peer = sender;
+            doorbellPage = page;
+            listeners.forEach(Listener::doorbellPageArrived);
         }
-        peer = sender;
-        doorbellPage = page;
-        listeners.forEach(Listener::doorbellPageArrived);
     }
 
     @GuardedBy("context")

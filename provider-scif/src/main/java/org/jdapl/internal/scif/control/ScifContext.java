@@ -18,6 +18,8 @@ public final class ScifContext {
     private final DoorbellPage doorbellPage;
     private final RetryTimer timer;
     private final Unmapper unmapper = new Unmapper();
+    private final ShortageThrottle channelThrottle = new ShortageThrottle();
+    private final ShortageThrottle regionThrottle = new ShortageThrottle();
     private final List<QueueLock> queueLocks = new CopyOnWriteArrayList<>();
 
     public ScifContext(Log log, EpollLoop loop, DoorbellPage doorbellPage) {
@@ -38,6 +40,15 @@ public final class ScifContext {
 
     public RetryTimer timer() {
         return timer;
+    }
+
+    /** Regions are refused sooner than channels, so each kind has its own throttle. */
+    ShortageThrottle channelThrottle() {
+        return channelThrottle;
+    }
+
+    ShortageThrottle regionThrottle() {
+        return regionThrottle;
     }
 
     Unmapper unmapper() {

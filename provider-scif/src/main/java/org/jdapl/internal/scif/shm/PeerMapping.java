@@ -28,6 +28,8 @@ public final class PeerMapping {
         if (length < 1) {
             throw new DatException(ReturnType.INTERNAL_ERROR, "a peer shared a region of " + length + " bytes");
         }
+        // RDMA works without this mapping, so it must not take the room that is kept for connections.
+        Mapping.requireRoomForRegion(length);
         mapping = RegionFile.map(descriptor, length, AccessFlags.allowChanges(rights));
         file = mapping.address();
         displacement = file + RegionFile.dataOffset() - address;
