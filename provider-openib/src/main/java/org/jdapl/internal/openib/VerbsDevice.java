@@ -11,6 +11,7 @@ import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jdapl.internal.common.io.EpollLoop;
 import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.openib.port.PathResolver;
 import org.jdapl.internal.openib.port.VerbsContext;
 import org.jdapl.internal.openib.port.VerbsPort;
 import org.jdapl.internal.openib.queue.AsyncEventHandler;
@@ -31,7 +32,9 @@ public final class VerbsDevice implements Device {
             port = verbsContext.port();
             EpollLoop eventLoop = new EpollLoop("verbs-events");
             resources.add(eventLoop::close);
-            context = new VerbsDeviceContext(verbsContext, eventLoop, adapter);
+            PathResolver resolver = new PathResolver();
+            resources.add(resolver::close);
+            context = new VerbsDeviceContext(verbsContext, eventLoop, resolver, adapter);
             new AsyncEventHandler(context).start();
             rollback.commit();
         }

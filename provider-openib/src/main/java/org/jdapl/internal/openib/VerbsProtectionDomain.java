@@ -3,6 +3,7 @@ package org.jdapl.internal.openib;
 import java.nio.ByteBuffer;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
@@ -41,7 +42,11 @@ final class VerbsProtectionDomain implements ProtectionDomain {
     private final VerbsDeviceContext device;
     private final VerbsPort port;
     private final long pd;
-    private final AddressHandleResolver resolver = new AddressHandleResolver();
+
+    /** One reference for each address handle that is being created, and one more until the domain is closed. */
+    private final AtomicInteger references = new AtomicInteger(1);
+
+    private volatile boolean closed;
 
     /** The {@code ibv_mr} for the whole address space, or 0 until one is needed. */
     private volatile long implicitMr;
@@ -49,8 +54,7 @@ final class VerbsProtectionDomain implements ProtectionDomain {
     VerbsProtectionDomain(VerbsDeviceContext device) {
         this.device = device;
         port = device.port();
-        pd = VerbsLibrary.checkPointer(
-                verbs.ibv_alloc_pd(device.ibvContext()), "create a protection domain on " + port);
+        pd = device.failures().check(verbs.ibv_alloc_pd(device.ibvContext()), "create a protection domain", 0);
     }
 
     @Override
@@ -91,13 +95,15 @@ final class VerbsProtectionDomain implements ProtectionDomain {
     /** This registration pins nothing, so the monitor is not held for long. */
     private synchronized long implicitMr() {
         if (implicitMr == 0) {
-            implicitMr = VerbsLibrary.checkPointer(
-                    verbs.ibv_reg_mr(
-                            pd,
-                            0,
-                            WHOLE_ADDRESS_SPACE,
-                            VerbsAbi.IBV_ACCESS_ON_DEMAND | VerbsAbi.IBV_ACCESS_LOCAL_WRITE),
-                    "register the address space with " + port + " (JDAPL_ODP_IMPLICIT=0 does without)");
+            implicitMr = device.failures()
+                    .check(
+                            verbs.ibv_reg_mr(
+                                    pd,
+                                    0,
+                                    WHOLE_ADDRESS_SPACE,
+                                    VerbsAbi.IBV_ACCESS_ON_DEMAND | VerbsAbi.IBV_ACCESS_LOCAL_WRITE),
+                            "register the address space (JDAPL_ODP_IMPLICIT=0 does without)",
+                            0);
         }
         return implicitMr;
     }
@@ -134,7 +140,7 @@ final class VerbsProtectionDomain implements ProtectionDomain {
         }
         long mr = verbs.ibv_reg_mr(pd, address, length, access);
         if (mr == 0) {
-            throw registrationFailure(Errno.last(), length);
+            throw device.failures().registration(Errno.last(), address, length, kind != VerbsRegion.Kind.ON_DEMAND);
         }
         return new VerbsRegion(device, mr, address, length, kind);
     }
@@ -151,46 +157,71 @@ final class VerbsProtectionDomain implements ProtectionDomain {
 
     @Override
     public DeviceWindow createWindow() {
-        long mw = VerbsLibrary.checkPointer(device.ops().allocateWindow(pd), "create a memory window on " + port);
+        long mw = device.failures().check(device.ops().allocateWindow(pd), "create a memory window", 0);
         return new VerbsWindow(device, mw);
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // The result gets the failure.
     public CompletableFuture<DeviceAddressHandle> resolveAddressHandle(FabricAddress peer, int queuePair) {
         int portChanges = port.changes();
         ByteBuffer path = VerbsLibrary.struct(VerbsAbi.AhAttr.SIZE);
         port.writeAhAttr(path, 0, null, peer);
-        return resolver.resolve(() -> createAddressHandle(path, peer, queuePair, portChanges));
+        CompletableFuture<DeviceAddressHandle> creation =
+                device.resolver().submit(peer, () -> createAddressHandle(path, peer, queuePair, portChanges));
+        references.incrementAndGet();
+        // A caller that no longer wants the handle closes it as the result completes, before the domain is freed.
+        CompletableFuture<DeviceAddressHandle> result = new CompletableFuture<>();
+        creation.whenComplete((handle, failure) -> {
+            if (failure == null) {
+                result.complete(handle);
+            } else {
+                result.completeExceptionally(failure);
+            }
+            release();
+        });
+        return result;
     }
 
     private DeviceAddressHandle createAddressHandle(
             ByteBuffer path, FabricAddress peer, int queuePair, int portChanges) {
+        if (closed) {
+            throw new DatException(ReturnType.INVALID_HANDLE, "the protection zone is closed");
+        }
         long handle = verbs.ibv_create_ah(pd, path.array());
         if (handle == 0) {
-            throw new DatException(
-                    ReturnType.INVALID_ADDRESS,
-                    VerbsLibrary.failure(Errno.last(), "find a path from " + port + " to " + peer)
-                            .getMessage());
+            int errno = Errno.last();
+            if (errno == VerbsAbi.EINVAL && (port.isLinkDown() || port.changes() != portChanges)) {
+                throw new DatException(
+                        ReturnType.INVALID_ADDRESS,
+                        "cannot create an address handle for " + peer + ": "
+                                + (port.isLinkDown()
+                                        ? "the link of " + port + " is down"
+                                        : "the addresses of " + port + " have just changed"));
+            }
+            DatException failure = device.failures()
+                    .noPath(errno, peer)
+                    .orElseGet(() -> device.failures().creation(errno, "create an address handle for " + peer, 0));
+            throw failure.type() == ReturnType.INSUFFICIENT_RESOURCES
+                    ? failure
+                    : new DatException(ReturnType.INVALID_ADDRESS, failure.getMessage());
         }
         return new VerbsAddressHandle(device, handle, queuePair, portChanges);
     }
 
+    /** Does not wait for the address handles that are being created. The last of them frees the domain. */
     @Override
     public void close() {
-        resolver.close();
-        if (implicitMr != 0) {
-            device.warnIfNotFreed(verbs.ibv_dereg_mr(implicitMr), "the region of the address space");
-        }
-        device.warnIfNotFreed(verbs.ibv_dealloc_pd(pd), "a protection domain");
+        closed = true;
+        release();
     }
 
-    private DatException registrationFailure(int errno, long length) {
-        DatException failure = VerbsLibrary.failure(errno, "register " + length + " bytes with " + port);
-        return errno != Errno.EFAULT
-                ? failure
-                : new DatException(
-                        ReturnType.INVALID_PARAMETER,
-                        failure.getMessage()
-                                + "; Linux lets a device write a mapped file only on tmpfs or hugetlbfs, and read only the part that exists");
+    private void release() {
+        if (references.decrementAndGet() == 0) {
+            if (implicitMr != 0) {
+                device.warnIfNotFreed(verbs.ibv_dereg_mr(implicitMr), "the region of the address space");
+            }
+            device.warnIfNotFreed(verbs.ibv_dealloc_pd(pd), "a protection domain");
+        }
     }
 }

@@ -180,7 +180,7 @@ public final class LinkChecks {
                 .toList();
     }
 
-    private static String read(Path file) {
+    static String read(Path file) {
         try {
             return Files.readString(file).strip();
         } catch (IOException e) {
@@ -192,7 +192,7 @@ public final class LinkChecks {
         run(Stream.concat(Stream.of("ip"), Stream.of(arguments)).toArray(String[]::new));
     }
 
-    private static void run(String... command) throws IOException, InterruptedException {
+    static void run(String... command) throws IOException, InterruptedException {
         assertEquals(new ProcessBuilder(command).inheritIO().start().waitFor(), 0, String.join(" ", command));
     }
 }

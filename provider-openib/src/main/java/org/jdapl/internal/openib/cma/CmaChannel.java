@@ -4,6 +4,9 @@ package org.jdapl.internal.openib.cma;
 interface CmaChannel {
     CmaId createId();
 
-    /** Frees the channel, and every id that is left. */
+    /** Stops delivering events, and starts to free every id that is left. */
     void close();
+
+    /** Frees the channel once its ids are gone. This waits, so the caller does not hold the control lock. */
+    void free();
 }

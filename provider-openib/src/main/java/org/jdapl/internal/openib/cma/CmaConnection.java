@@ -5,6 +5,7 @@ import java.util.Optional;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.AbstractCmConnection;
 import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.cm.Scheduler;
@@ -50,24 +51,38 @@ final class CmaConnection extends AbstractCmConnection {
         try {
             resolve();
         } catch (DatException e) {
+            if (e.type() == ReturnType.INSUFFICIENT_RESOURCES) {
+                close();
+                throw e;
+            }
             failSoon(EventType.UNREACHABLE, unreachable(e.getMessage()));
         }
     }
 
+    /** Starts to accept. This throws only for a shortage, and the request is then still unanswered. */
     void accept(CmaConnParams request) {
         step = Step.ACCEPTING;
+        CmaConnParams agreed = params.limitedBy(request);
         try {
-            CmaConnParams agreed = params.limitedBy(request);
             id.connectQueuePair(owner(), agreed, request);
-            id.accept(agreed);
         } catch (DatException e) {
-            // The kernel raises no event for a request that the peer has withdrawn, and only fails the accept.
+            if (e.type() == ReturnType.INSUFFICIENT_RESOURCES) {
+                throw e;
+            }
             failAccept(e.getMessage());
+            return;
         }
+        whenConnected(() -> {
+            try {
+                id.accept(agreed);
+            } catch (DatException e) {
+                failAccept(e.getMessage());
+            }
+        });
     }
 
     void failAccept(String cause) {
-        failSoon(EventType.ACCEPT_COMPLETION_ERROR, peerName() + " seems to have given up its request: " + cause);
+        failSoon(EventType.ACCEPT_COMPLETION_ERROR, "cannot accept the request of " + peerName() + ": " + cause);
     }
 
     @Override
@@ -111,7 +126,7 @@ final class CmaConnection extends AbstractCmConnection {
                 case ENDED -> {}
             }
         } catch (DatException e) {
-            end(EventType.UNREACHABLE, unreachable(e.getMessage()));
+            endAttempt(e);
         }
     }
 
@@ -163,12 +178,21 @@ final class CmaConnection extends AbstractCmConnection {
         switch (event.type()) {
             case RdmacmAbi.RDMA_CM_EVENT_CONNECT_RESPONSE -> {
                 id.connectQueuePair(owner(), params.limitedBy(event.params()), event.params());
-                id.establish();
-                establish(event.params().privateData());
+                whenConnected(() -> confirm(event.params().privateData()));
             }
             case RdmacmAbi.RDMA_CM_EVENT_REJECTED -> rejected(event);
             default -> endAttempt(event);
         }
+    }
+
+    private void confirm(byte[] privateData) {
+        try {
+            id.establish();
+        } catch (DatException e) {
+            endAttempt(e);
+            return;
+        }
+        establish(privateData);
     }
 
     private void rejected(CmaEvent event) {
@@ -176,10 +200,17 @@ final class CmaConnection extends AbstractCmConnection {
         if (data.isPresent()) {
             end(EventType.PEER_REJECTED, data.get(), peerName() + " rejected the request");
         } else if (event.status() == CmaWire.INVALID_SERVICE_ID) {
-            end(EventType.NON_PEER_REJECTED, "nothing listens on " + peerName());
+            end(
+                    EventType.NON_PEER_REJECTED,
+                    "nothing listens on " + peerName() + " with cma, which reaches no listener of scm, ucm or mcm");
         } else {
-            end(EventType.NON_PEER_REJECTED, peerName() + " could not take the request: " + event.description());
+            end(EventType.NON_PEER_REJECTED, "the request to " + peerName() + " was refused: " + event.description());
         }
+    }
+
+    /** Ends the attempt for a call that has failed on this side, which says nothing of the peer. */
+    private void endAttempt(DatException failure) {
+        end(EventType.UNREACHABLE, "cannot connect to " + peerName() + ": " + failure.getMessage());
     }
 
     private void endAttempt(CmaEvent event) {
@@ -201,7 +232,12 @@ final class CmaConnection extends AbstractCmConnection {
     private void whileConnected(CmaEvent event) {
         // A passive side that gives up before our confirmation reaches it sends a reject.
         if (event.type() == RdmacmAbi.RDMA_CM_EVENT_DISCONNECTED || event.type() == RdmacmAbi.RDMA_CM_EVENT_REJECTED) {
-            end(EventType.DISCONNECTED, peerName() + " disconnected, or its process ended");
+            end(
+                    EventType.DISCONNECTED,
+                    peerName()
+                            + (event.type() == RdmacmAbi.RDMA_CM_EVENT_REJECTED
+                                    ? " gave up the connection: " + event.description()
+                                    : " disconnected, or its process ended"));
         } else {
             end(EventType.BROKEN, "the connection to " + peerName() + " was lost: " + event.description());
         }

@@ -1,5 +1,6 @@
 package org.jdapl.internal.openib.cma;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
@@ -75,6 +76,11 @@ final class CmaConnectionManager implements ConnectionManager {
         channel.close();
     }
 
+    @Override
+    public void free() {
+        channel.free();
+    }
+
     private static String name(IaAddress host, long qualifier) {
         return "qualifier " + qualifier + " at " + host;
     }
@@ -97,6 +103,11 @@ final class CmaConnectionManager implements ConnectionManager {
             assert scheduler.holdsControlLock();
             closed = true;
             id.destroy();
+        }
+
+        @Override
+        public CompletableFuture<Void> closed() {
+            return id.destroyed();
         }
 
         private void onEvent(CmaEvent event) {

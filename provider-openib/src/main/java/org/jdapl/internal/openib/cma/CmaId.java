@@ -1,5 +1,6 @@
 package org.jdapl.internal.openib.cma;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
@@ -11,7 +12,7 @@ import org.jdapl.internal.common.cm.CmEndpoint;
  */
 interface CmaId {
     /**
-     * Sets the handler, which runs under the control lock. Events that were read before {@link #destroy} still arrive.
+     * Sets the handler, which runs under the control lock. Events may still arrive after {@link #destroy}.
      */
     void onEvent(Consumer<CmaEvent> handler);
 
@@ -23,9 +24,10 @@ interface CmaId {
 
     void resolveAddress(IaAddress peer, int port, int timeoutMillis);
 
+    /** Starts to resolve the route. An event reports a failure of the library too. */
     void resolveRoute(int timeoutMillis);
 
-    /** Makes the owner's queue pair ready to send, on the path that the kernel has agreed with the peer. */
+    /** Starts to connect the owner's queue pair, on the path that the kernel has agreed with the peer. */
     void connectQueuePair(CmEndpoint owner, CmaConnParams ownParams, CmaConnParams peerParams);
 
     void connect(CmaConnParams params);
@@ -41,6 +43,9 @@ interface CmaId {
     /** Starts a disconnect, or answers the peer's, and tells whether there was a connection to end. */
     boolean disconnect();
 
-    /** Frees the id. The kernel rejects or disconnects a peer that has not been told, with no private data. */
+    /** Starts to free the id. The kernel rejects or disconnects a peer that has not been told, with no private data. */
     void destroy();
+
+    /** Returns a future that completes, on any thread, when {@link #destroy} has freed the id and its port. */
+    CompletableFuture<Void> destroyed();
 }

@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.os.Errno;
 
 /** Finds the IP address that field 7 of a cma entry names. The only name that it resolves is this host's own. */
 final class CmaLocalAddress {
@@ -49,12 +50,20 @@ final class CmaLocalAddress {
                 return ownAddress(word);
             }
         } catch (IOException e) {
-            throw new DatException(
-                    ReturnType.PROVIDER_NOT_FOUND, "cannot find the address of '" + word + "': " + e.getMessage(), e);
+            throw Errno.failure(e, "find the address of '" + word + "'", ReturnType.PROVIDER_NOT_FOUND);
         }
         throw notFound("there is no network interface '" + word
                 + "'; field 7 of a cma entry names an interface, as in \"ib0 0\","
                 + " an IPv4 address of this host, or this host's name");
+    }
+
+    /** Tells whether an interface of this host has an address. */
+    static boolean isAssigned(IaAddress address) {
+        try {
+            return NetworkInterface.getByInetAddress(address.host()) != null;
+        } catch (SocketException e) {
+            throw Errno.failure(e, "list the network interfaces", ReturnType.INTERNAL_ERROR);
+        }
     }
 
     /** Describes an entry that cannot be used here, with the interfaces that exist. */

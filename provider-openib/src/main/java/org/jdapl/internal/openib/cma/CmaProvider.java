@@ -42,7 +42,7 @@ public final class CmaProvider extends AbstractProvider {
         String name;
         int port;
         try (Rollback probe = new Rollback()) {
-            long channel = RdmacmLibrary.createChannel();
+            long channel = RdmacmChannel.create();
             probe.add(() -> library.rdma_destroy_event_channel(channel));
             long id = RdmacmLibrary.createId(channel);
             probe.add(() -> library.rdma_destroy_id(id));
@@ -50,7 +50,10 @@ public final class CmaProvider extends AbstractProvider {
                 int errno = Errno.last();
                 throw switch (errno) {
                     case Errno.ENODEV, Errno.ENOENT -> noDevice(entry, local);
-                    case RdmacmAbi.EADDRNOTAVAIL -> CmaLocalAddress.notFound(local + " is not an address of this host");
+                    case RdmacmAbi.EADDRNOTAVAIL ->
+                        CmaLocalAddress.isAssigned(local)
+                                ? RdmacmId.noFreePort(local)
+                                : CmaLocalAddress.notFound(local + " is not an address of this host");
                     default -> Errno.failure(errno, "bind an rdma_cm id to " + local);
                 };
             }

@@ -6,6 +6,7 @@ import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.os.Rollback;
 import org.jspecify.annotations.Nullable;
 
 /** A peer's request that has not been answered. Until the answer, the kernel asks the peer for more time. */
@@ -25,7 +26,7 @@ final class CmaRequest implements CmRequest {
         this.scheduler = scheduler;
         this.log = log;
         remoteAddress = id.peer();
-        id.onEvent(event -> withdrawal = event);
+        watchForWithdrawal();
     }
 
     @Override
@@ -44,9 +45,13 @@ final class CmaRequest implements CmRequest {
         CmaConnection connection =
                 new CmaConnection(id, scheduler, log, owner, privateData, "the peer at " + remoteAddress);
         if (withdrawal == null) {
-            connection.accept(params);
+            try (Rollback rollback = new Rollback()) {
+                rollback.add(this::watchForWithdrawal);
+                connection.accept(params);
+                rollback.commit();
+            }
         } else {
-            connection.failAccept(withdrawal.description());
+            connection.failAccept("it has ended with " + withdrawal.description());
         }
         return connection;
     }
@@ -63,5 +68,9 @@ final class CmaRequest implements CmRequest {
         assert scheduler.holdsControlLock();
         id.reject(CmaWire.NO_DATA);
         id.destroy();
+    }
+
+    private void watchForWithdrawal() {
+        id.onEvent(event -> withdrawal = event);
     }
 }

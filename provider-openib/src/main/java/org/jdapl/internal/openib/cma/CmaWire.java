@@ -44,6 +44,21 @@ final class CmaWire {
                 .array();
     }
 
+    /** Names InfiniBand's reason for a reject. */
+    static String rejectReason(int reason) {
+        return "reason " + reason
+                + switch (reason) {
+                    case 1, 3 -> ": no resources";
+                    case 4 -> ": timeout";
+                    case INVALID_SERVICE_ID -> ": invalid service id";
+                    case 10 -> ": stale connection";
+                    case 12 -> ": invalid GID";
+                    case 26 -> ": invalid path MTU";
+                    case CONSUMER_REJECT -> ": rejected by the provider or the kernel";
+                    default -> "";
+                };
+    }
+
     /** Returns the application's data in a reject, or nothing if the reject came from a provider or a kernel. */
     static Optional<byte[]> applicationData(CmaEvent reject) {
         byte[] data = reject.params().privateData();

@@ -1,12 +1,13 @@
 package org.jdapl.internal.openib.cma;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
-import java.nio.ByteBuffer;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.os.Errno;
@@ -17,15 +18,21 @@ import org.jdapl.internal.openib.ffi.LibRdmacm;
 import org.jdapl.internal.openib.ffi.RdmacmAbi;
 import org.jdapl.internal.openib.ffi.RdmacmLibrary;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
+import org.jdapl.internal.openib.port.DeviceList;
+import org.jdapl.internal.openib.port.DeviceNode;
+import org.jdapl.internal.openib.port.KeyedExecutor;
 import org.jdapl.internal.openib.queue.VerbsDeviceContext;
 
 /**
- * An {@code rdma_event_channel}, which the device's event loop reads. An event is read and acknowledged in one step,
- * under the monitor that a destroy also takes. So {@code rdma_destroy_id} never waits for an acknowledgement, and the
- * address in an event is that of a live id, even though malloc reuses addresses.
+ * An {@code rdma_event_channel}, which the device's event loop reads. An event is acknowledged as soon as it has been
+ * read, and {@code rdma_destroy_id} frees an id only after that. So the address in an event is that of the newest id with
+ * that address, even though malloc reuses addresses.
  */
 final class RdmacmChannel implements CmaChannel {
     private static final int MAX_PRIVATE_DATA = 255;
+    private static final int MAX_THREADS = 64;
+    private static final int DESCRIPTORS_TO_START = 4;
+    private static final long FREE_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     /**
      * The retry counts that C DAPL asks its peer to use. A jdapl peer takes the counts from its own settings instead.
@@ -40,31 +47,47 @@ final class RdmacmChannel implements CmaChannel {
     private final long channel;
     private final int fd;
 
-    private final ByteBuffer outgoingData = ByteBuffer.allocateDirect(MAX_PRIVATE_DATA);
+    private final Mapping outgoingData;
 
-    @GuardedBy("this")
-    private final Map<Long, RdmacmId> ids = new HashMap<>();
+    private final KeyedExecutor blockingCalls = new KeyedExecutor("cma", MAX_THREADS);
 
-    @GuardedBy("this")
-    private boolean closed;
+    /** The ids that have not been freed yet. */
+    private final Map<Long, RdmacmId> ids = new ConcurrentHashMap<>();
+
+    /** Changes under both this monitor and the control lock. */
+    private volatile boolean closed;
 
     RdmacmChannel(VerbsDeviceContext device, IaAddress local, CmaSettings settings, Scheduler scheduler) {
         this.device = device;
         this.local = local;
         this.settings = settings;
         this.scheduler = scheduler;
-        channel = RdmacmLibrary.createChannel();
+        channel = create();
         fd = RawMemory.getInt(channel + RdmacmAbi.Channel.FD);
         try (Rollback rollback = new Rollback()) {
-            rollback.add(this::close);
+            rollback.add(() -> library.rdma_destroy_event_channel(channel));
+            outgoingData = Mapping.anonymous(MAX_PRIVATE_DATA);
+            rollback.add(outgoingData::unmap);
             FileDescriptor.makeNonBlocking(fd);
             device.eventLoop().add(fd, this::takeEvent);
             rollback.commit();
         }
     }
 
+    /** Returns a new {@code rdma_event_channel}. */
+    static long create() {
+        // Short of descriptors, the library takes the kernel for an older one, and never asks again.
+        DeviceList.requireDescriptors(DESCRIPTORS_TO_START);
+        long channel = RdmacmLibrary.get().rdma_create_event_channel();
+        if (channel == 0) {
+            DatException failure = Errno.failure(Errno.last(), "create an rdma_cm channel");
+            throw DeviceNode.problemWithRdmaCm().orElse(failure);
+        }
+        return channel;
+    }
+
     @Override
-    public synchronized CmaId createId() {
+    public CmaId createId() {
         assert scheduler.holdsControlLock();
         return adopt(RdmacmLibrary.createId(channel));
     }
@@ -74,23 +97,56 @@ final class RdmacmChannel implements CmaChannel {
         assert scheduler.holdsControlLock();
         closed = true;
         device.eventLoop().remove(fd);
-        List.copyOf(ids.values()).forEach(this::destroy);
-        library.rdma_destroy_event_channel(channel);
+        ids.values().forEach(RdmacmId::destroy);
     }
 
-    synchronized void destroy(RdmacmId id) {
-        assert scheduler.holdsControlLock();
-        if (ids.remove(id.address(), id)) {
-            device.warnIfNotFreed(library.rdma_destroy_id(id.address()) == 0 ? 0 : Errno.last(), "an rdma_cm id");
+    @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // A destroy never fails.
+    public void free() {
+        outgoingData.unmap();
+        CompletableFuture.allOf(ids.values().stream().map(RdmacmId::destroyed).toArray(CompletableFuture<?>[]::new))
+                .thenRun(() -> library.rdma_destroy_event_channel(channel));
+        if (!blockingCalls.awaitIdle(FREE_TIMEOUT_NANOS)) {
+            device.log().warn("rdma_cm has yet to free " + ids.size() + " ids on " + device.port());
         }
+    }
+
+    /** Makes a call that may block in the background, after the earlier such calls of the same id. */
+    void runInBackground(RdmacmId id, Runnable call) {
+        try {
+            blockingCalls.execute(id, call);
+        } catch (DatException noThread) {
+            // The call seldom blocks, and an id must be freed even now.
+            call.run();
+        }
+    }
+
+    void forget(RdmacmId id) {
+        ids.remove(id.address(), id);
+    }
+
+    /** Reports a call that has failed in the background, as the event that the kernel would have sent. */
+    void deliverFailure(RdmacmId id, int type, int errno) {
+        CmaEvent event =
+                new CmaEvent(type, -errno, new CmaConnParams(0, 0, 0, CmaWire.NO_DATA), null, describe(type, -errno));
+        deliverSoon(id, event);
+    }
+
+    /** The close frees every id, including that of a request which has not been delivered yet. */
+    private void deliverSoon(RdmacmId id, CmaEvent event) {
+        scheduler.execute(() -> {
+            if (!closed) {
+                id.deliver(event);
+            }
+        });
     }
 
     /** Returns a {@code struct rdma_conn_param}, which is valid until the next call. */
     byte[] parameters(CmaConnParams params) {
         assert scheduler.holdsControlLock();
-        outgoingData.put(0, params.privateData());
+        RawMemory.copy(params.privateData(), 0, outgoingData.address(), params.privateData().length);
         return VerbsLibrary.struct(RdmacmAbi.ConnParam.SIZE)
-                .putLong(RdmacmAbi.ConnParam.PRIVATE_DATA, RawMemory.addressOf(outgoingData))
+                .putLong(RdmacmAbi.ConnParam.PRIVATE_DATA, outgoingData.address())
                 .put(RdmacmAbi.ConnParam.PRIVATE_DATA_LEN, (byte) params.privateData().length)
                 .put(RdmacmAbi.ConnParam.RESPONDER_RESOURCES, (byte) params.readsIn())
                 .put(RdmacmAbi.ConnParam.INITIATOR_DEPTH, (byte) params.readsOut())
@@ -118,7 +174,6 @@ final class RdmacmChannel implements CmaChannel {
         return Byte.toUnsignedInt(RawMemory.getByte(address));
     }
 
-    @GuardedBy("this")
     private RdmacmId adopt(long address) {
         RdmacmId id = new RdmacmId(this, address, device, local, settings);
         ids.put(address, id);
@@ -134,17 +189,23 @@ final class RdmacmChannel implements CmaChannel {
         if (closed || library.rdma_get_cm_event(channel, taken) != 0) {
             return;
         }
+        int errno = Errno.last();
         long event = taken[0];
         try {
             int type = RawMemory.getInt(event + RdmacmAbi.CmEvent.EVENT);
             int status = RawMemory.getInt(event + RdmacmAbi.CmEvent.STATUS);
+            // If the library itself fails on a resolved address or route, it leaves the cause in errno.
+            if (status == -1
+                    && (type == RdmacmAbi.RDMA_CM_EVENT_ADDR_ERROR || type == RdmacmAbi.RDMA_CM_EVENT_ROUTE_ERROR)) {
+                status = -errno;
+            }
             long subject = RawMemory.getLong(event + RdmacmAbi.CmEvent.ID);
             RdmacmId request = type == RdmacmAbi.RDMA_CM_EVENT_CONNECT_REQUEST ? adopt(subject) : null;
             RdmacmId target = Objects.requireNonNull(
                     ids.get(request == null ? subject : RawMemory.getLong(event + RdmacmAbi.CmEvent.LISTEN_ID)));
             CmaEvent copy = new CmaEvent(
                     type, status, readParameters(event + RdmacmAbi.CmEvent.CONN), request, describe(type, status));
-            scheduler.execute(() -> target.deliver(copy));
+            deliverSoon(target, copy);
         } finally {
             library.rdma_ack_cm_event(event);
         }
@@ -155,6 +216,6 @@ final class RdmacmChannel implements CmaChannel {
         if (status == 0) {
             return name;
         }
-        return name + " (" + (status < 0 ? Libc.get().strerror(-status) : "reason " + status) + ")";
+        return name + " (" + (status < 0 ? Libc.get().strerror(-status) : CmaWire.rejectReason(status)) + ")";
     }
 }

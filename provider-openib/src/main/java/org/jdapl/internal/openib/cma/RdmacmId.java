@@ -1,8 +1,11 @@
 package org.jdapl.internal.openib.cma;
 
 import java.nio.ByteBuffer;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.device.QueuePair;
@@ -25,13 +28,20 @@ final class RdmacmId implements CmaId {
      */
     private static final int DEFAULT_BACKLOG = 0;
 
+    private static final int FIRST_UNPRIVILEGED_PORT = 1024;
+
     private final LibRdmacm library = RdmacmLibrary.get();
     private final RdmacmChannel channel;
     private final long address;
     private final VerbsDeviceContext device;
     private final IaAddress local;
     private final CmaSettings settings;
+
+    private final CompletableFuture<Void> destroyed = new CompletableFuture<>();
     private Consumer<CmaEvent> handler = event -> {};
+
+    /** Once this is set, another thread may free the struct at any time. */
+    private boolean destroying;
 
     RdmacmId(RdmacmChannel channel, long address, VerbsDeviceContext device, IaAddress local, CmaSettings settings) {
         this.channel = channel;
@@ -73,23 +83,38 @@ final class RdmacmId implements CmaId {
             return true;
         }
         int errno = Errno.last();
-        // EADDRNOTAVAIL means that another id holds the port on all addresses.
-        if (errno == Errno.EADDRINUSE || errno == RdmacmAbi.EADDRNOTAVAIL || errno == RdmacmAbi.EBUSY) {
+        String action = "listen on rdma_cm's port " + port + " at " + local;
+        if (errno == RdmacmAbi.EADDRNOTAVAIL) {
+            // The kernel also gives this error if another id holds the port on all addresses.
+            requireLocalAddress(action);
             return false;
         }
-        throw Errno.failure(
-                errno,
-                "listen on rdma_cm's port " + port + " at " + local
-                        + (errno == Errno.EACCES ? " (a qualifier below 1024 needs CAP_NET_BIND_SERVICE)" : ""));
+        if (errno == Errno.EADDRINUSE || errno == RdmacmAbi.EBUSY) {
+            return false;
+        }
+        boolean privileged = errno == Errno.EACCES && port < FIRST_UNPRIVILEGED_PORT;
+        throw Errno.failure(errno, action + (privileged ? " (a qualifier below 1024 needs CAP_NET_BIND_SERVICE)" : ""));
     }
 
     @Override
     public void resolveAddress(IaAddress peer, int port, int timeoutMillis) {
         assert device.holdsControlLock();
         byte[] source = RdmacmLibrary.socketAddress(local, 0);
-        Errno.check(
-                library.rdma_resolve_addr(address, source, RdmacmLibrary.socketAddress(peer, port), timeoutMillis),
-                "resolve its address");
+        if (library.rdma_resolve_addr(address, source, RdmacmLibrary.socketAddress(peer, port), timeoutMillis) == 0) {
+            return;
+        }
+        int errno = Errno.last();
+        if (errno == RdmacmAbi.EADDRNOTAVAIL) {
+            requireLocalAddress("connect");
+            throw noFreePort(local);
+        }
+        throw Errno.failure(errno, "resolve its address");
+    }
+
+    static DatException noFreePort(IaAddress local) {
+        return new DatException(
+                ReturnType.INSUFFICIENT_RESOURCES,
+                "rdma_cm has no free port at " + local + " in the range of net.ipv4.ip_local_port_range");
     }
 
     @Override
@@ -99,7 +124,12 @@ final class RdmacmId implements CmaId {
             setOption(RdmacmAbi.RDMA_OPTION_ID_TOS, settings.typeOfService(), "apply DAPL_CM_TOS");
         }
         applyAckTimer();
-        Errno.check(library.rdma_resolve_route(address, timeoutMillis), "resolve its route");
+        // Where the daemon ibacm runs, the library waits for its answer.
+        channel.runInBackground(this, () -> {
+            if (library.rdma_resolve_route(address, timeoutMillis) != 0) {
+                channel.deliverFailure(this, RdmacmAbi.RDMA_CM_EVENT_ROUTE_ERROR, Errno.last());
+            }
+        });
     }
 
     @Override
@@ -108,7 +138,7 @@ final class RdmacmId implements CmaId {
         applyAckTimer();
         ((VerbsQueuePair) owner.queuePair())
                 .setAttributeSource((state, attributes) -> fill(state, attributes, ownParams));
-        // The path comes from the kernel, so these addresses are used only in error messages.
+        // The path comes from the kernel, so these addresses only name the two sides.
         owner.connectQueuePair(new QueuePair.ConnectParams(
                 new FabricAddress(0, Gid.of(local.host())),
                 new FabricAddress(0, Gid.of(peer().host())),
@@ -137,23 +167,54 @@ final class RdmacmId implements CmaId {
     @Override
     public void reject(byte[] privateData) {
         assert device.holdsControlLock();
-        library.rdma_reject(address, privateData, (byte) privateData.length);
+        if (!destroying) {
+            library.rdma_reject(address, privateData, (byte) privateData.length);
+        }
     }
 
     @Override
     public boolean disconnect() {
         assert device.holdsControlLock();
-        return library.rdma_disconnect(address) == 0;
+        return !destroying && library.rdma_disconnect(address) == 0;
     }
 
     @Override
     public void destroy() {
-        channel.destroy(this);
+        assert device.holdsControlLock();
+        if (!destroying) {
+            destroying = true;
+            // The kernel waits until the device has sent the id's last message, which a congested link holds up.
+            channel.runInBackground(this, () -> {
+                int errno = library.rdma_destroy_id(address) == 0 ? 0 : Errno.last();
+                channel.forget(this);
+                destroyed.complete(null);
+                device.warnIfNotFreed(errno, "an rdma_cm id");
+            });
+        }
+    }
+
+    @Override
+    public CompletableFuture<Void> destroyed() {
+        return destroyed;
+    }
+
+    private void requireLocalAddress(String action) {
+        if (!CmaLocalAddress.isAssigned(local)) {
+            throw new DatException(
+                    ReturnType.INVALID_ADDRESS,
+                    "cannot " + action + ": " + local + " is no longer an address of this host");
+        }
     }
 
     private int fill(int state, ByteBuffer attributes, CmaConnParams ownParams) {
         int[] mask = {0};
-        Errno.check(library.rdma_init_qp_attr(address, attributes.array(), mask), "get the path from rdma_cm");
+        if (library.rdma_init_qp_attr(address, attributes.array(), mask) != 0) {
+            int errno = Errno.last();
+            // The kernel raises no event for a request that the peer has withdrawn, and only fails this call.
+            throw errno == VerbsAbi.EINVAL
+                    ? new DatException(ReturnType.INVALID_STATE, "rdma_cm has already ended the attempt")
+                    : Errno.failure(errno, "get the path from rdma_cm");
+        }
         VerbsSettings verbsSettings = device.settings();
         if (state == VerbsAbi.IBV_QPS_RTR) {
             // The kernel's own RNR timer would hold a send that finds no receive for 655 ms.

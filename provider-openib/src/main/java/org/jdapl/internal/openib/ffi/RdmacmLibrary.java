@@ -2,19 +2,13 @@ package org.jdapl.internal.openib.ffi;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.ByteOrder;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
-import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.NativeLibraries;
 import org.jspecify.annotations.Nullable;
 
-/** Loads librdmacm, and wraps the calls that create its objects. */
+/** Loads librdmacm, and wraps the calls that create its ids and addresses. */
 public final class RdmacmLibrary {
-    private static final String NODE = "/dev/infiniband/rdma_cm";
-
     @GuardedBy("RdmacmLibrary.class")
     private static @Nullable LibRdmacm library;
 
@@ -28,30 +22,6 @@ public final class RdmacmLibrary {
                     "install the package librdmacm1 (Debian, Ubuntu, SUSE) or librdmacm (Red Hat)");
         }
         return library;
-    }
-
-    /** Returns a new {@code rdma_event_channel}. */
-    public static long createChannel() {
-        long channel = get().rdma_create_event_channel();
-        if (channel != 0) {
-            return channel;
-        }
-        int reported = Errno.last();
-        // If the library may not open the node, it tries another path and reports that path as missing.
-        int errno = reported == Errno.ENOENT && Files.exists(Path.of(NODE)) ? Errno.EACCES : reported;
-        DatException failure = Errno.failure(errno, "open " + NODE);
-        throw switch (errno) {
-            case Errno.ENOENT, Errno.ENODEV ->
-                new DatException(
-                        ReturnType.PROVIDER_NOT_FOUND,
-                        failure.getMessage() + "; load its kernel module with 'modprobe rdma_ucm' (for Docker, add"
-                                + " '--device /dev/infiniband'), or use an scm entry, which does without it");
-            case Errno.EACCES, Errno.EPERM ->
-                new DatException(
-                        ReturnType.PRIVILEGES_VIOLATION,
-                        failure.getMessage() + "; this user needs to read and write it");
-            default -> failure;
-        };
     }
 
     /** Returns a new {@code rdma_cm_id}, in the port space that C DAPL uses. */

@@ -23,6 +23,7 @@ public final class VerbsAbi {
     public static final int IBV_DEVICE_MEM_WINDOW_TYPE_2A = 1 << 23;
     public static final int IBV_DEVICE_MEM_WINDOW_TYPE_2B = 1 << 24;
 
+    public static final int IBV_PORT_DOWN = 1;
     public static final int IBV_PORT_ACTIVE = 4;
     public static final int IBV_LINK_LAYER_ETHERNET = 2;
     public static final int IBV_MTU_256 = 1;
@@ -68,20 +69,6 @@ public final class VerbsAbi {
     public static final int IBV_SEND_INLINE = 8;
 
     public static final int IBV_WC_SUCCESS = 0;
-    public static final int IBV_WC_LOC_LEN_ERR = 1;
-    public static final int IBV_WC_LOC_QP_OP_ERR = 2;
-    public static final int IBV_WC_LOC_PROT_ERR = 4;
-    public static final int IBV_WC_WR_FLUSH_ERR = 5;
-
-    public static final int IBV_WC_BAD_RESP_ERR = 7;
-    public static final int IBV_WC_LOC_ACCESS_ERR = 8;
-    public static final int IBV_WC_REM_INV_REQ_ERR = 9;
-    public static final int IBV_WC_REM_ACCESS_ERR = 10;
-    public static final int IBV_WC_REM_OP_ERR = 11;
-    public static final int IBV_WC_RNR_RETRY_EXC_ERR = 13;
-    public static final int IBV_WC_LOC_RDD_VIOL_ERR = 14;
-    public static final int IBV_WC_REM_INV_RD_REQ_ERR = 15;
-    public static final int IBV_WC_REM_ABORT_ERR = 16;
     public static final int IBV_WC_RECV_RDMA_WITH_IMM = 129;
     public static final int IBV_WC_GRH = 1;
     public static final int IBV_WC_IP_CSUM_OK = 4;
@@ -97,6 +84,11 @@ public final class VerbsAbi {
     public static final int IBV_EVENT_LID_CHANGE = 11;
     public static final int IBV_EVENT_QP_LAST_WQE_REACHED = 16;
     public static final int IBV_EVENT_GID_CHANGE = 18;
+
+    public static final int EINVAL = 22;
+    public static final int ENETUNREACH = 101;
+    public static final int ETIMEDOUT = 110;
+    public static final int EHOSTUNREACH = 113;
 
     private VerbsAbi() {}
 
@@ -414,6 +406,7 @@ public final class VerbsAbi {
         public static final int WR_ID = 0;
         public static final int STATUS = 8;
         public static final int OPCODE = 12;
+        public static final int VENDOR_ERR = 16;
         public static final int BYTE_LEN = 20;
         public static final int IMM_DATA = 24;
 

@@ -1,12 +1,9 @@
 package org.jdapl.internal.openib.port;
 
-import java.io.File;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 
 /** Finds the IP-over-InfiniBand interfaces of a port. */
 final class IpoibInterfaces {
@@ -24,8 +21,7 @@ final class IpoibInterfaces {
     static List<String> of(Path directory, long portGuid, int partitionKey) {
         String address = "\\p{XDigit}{24}" + HexFormat.of().toHexDigits(portGuid);
         String partition = "0x" + HexFormat.of().toHexDigits((short) (partitionKey | FULL_MEMBER));
-        return Stream.of(Objects.requireNonNullElse(directory.toFile().listFiles(), new File[0]))
-                .map(File::toPath)
+        return DeviceList.list(directory)
                 .filter(each -> DeviceList.attribute(each.resolve("address"))
                         .replace(":", "")
                         .matches(address))

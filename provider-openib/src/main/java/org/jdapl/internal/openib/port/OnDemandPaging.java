@@ -7,6 +7,7 @@ import com.kenai.jffi.Type;
 import java.util.Collections;
 import java.util.Set;
 import org.jdapl.dat.Capability;
+import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.os.NativeLibraries;
@@ -71,7 +72,12 @@ public final class OnDemandPaging {
     public static void prefetch(long context, long pd, int lkey, long address, long length, boolean toWrite) {
         long function = extension(context, VerbsAbi.ExtendedContext.ADVISE_MR);
         int advice = toWrite ? VerbsAbi.IBV_ADVISE_MR_ADVICE_PREFETCH_WRITE : VerbsAbi.IBV_ADVISE_MR_ADVICE_PREFETCH;
-        Mapping segment = Mapping.anonymous(VerbsAbi.Sge.SIZE);
+        Mapping segment;
+        try {
+            segment = Mapping.anonymous(VerbsAbi.Sge.SIZE);
+        } catch (DatException shortage) {
+            return;
+        }
         try {
             long at = segment.address();
             for (long done = 0; function != 0 && done < length; done += PREFETCH_STEP) {

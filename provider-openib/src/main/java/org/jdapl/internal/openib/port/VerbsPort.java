@@ -47,6 +47,7 @@ public final class VerbsPort {
     private final VerbsSettings settings;
     private final int gidSlots;
     private final int chosenIndex;
+    private volatile boolean linkDown;
 
     @GuardedBy("this")
     private int lid;
@@ -64,13 +65,16 @@ public final class VerbsPort {
         this.settings = settings;
         ByteBuffer attributes = query();
         roce = attributes.get(VerbsAbi.PortAttr.LINK_LAYER) == VerbsAbi.IBV_LINK_LAYER_ETHERNET;
-        if (attributes.getInt(VerbsAbi.PortAttr.STATE) != VerbsAbi.IBV_PORT_ACTIVE) {
+        int state = attributes.getInt(VerbsAbi.PortAttr.STATE);
+        if (state != VerbsAbi.IBV_PORT_ACTIVE) {
             throw new DatException(
                     ReturnType.PROVIDER_NOT_FOUND,
-                    this + " is not active; check its cable, and that "
+                    this + " is not active: "
                             + (roce
-                                    ? "its network interface is up (ip link set NAME up)"
-                                    : "a subnet manager such as opensm is running"));
+                                    ? "its network interface is down, or has no link"
+                                    : state == VerbsAbi.IBV_PORT_DOWN
+                                            ? "it has no link"
+                                            : "it has a link, but no subnet manager, such as opensm, has activated it"));
         }
         mtu = 256 << (attributes.getInt(VerbsAbi.PortAttr.ACTIVE_MTU) - VerbsAbi.IBV_MTU_256);
         maxMessage = Integer.toUnsignedLong(attributes.getInt(VerbsAbi.PortAttr.MAX_MSG_SZ));
@@ -98,6 +102,15 @@ public final class VerbsPort {
 
     long maxMessage() {
         return maxMessage;
+    }
+
+    /** Tells whether the device's last event about the link said that it is down. */
+    public boolean isLinkDown() {
+        return linkDown;
+    }
+
+    public void setLinkDown(boolean down) {
+        linkDown = down;
     }
 
     /** Drops the cached LID and GIDs, so that their next use reads them again. */
@@ -275,7 +288,12 @@ public final class VerbsPort {
 
     private Gid queryGid(int index) {
         byte[] gid = new byte[Gid.BYTES];
-        return verbs.ibv_query_gid(context, number, index, gid) == 0 ? Gid.of(gid) : Gid.UNKNOWN;
+        if (verbs.ibv_query_gid(context, number, index, gid) == 0) {
+            return Gid.of(gid);
+        }
+        // Under an older kernel the library reads sysfs.
+        DeviceList.requireDescriptors(1);
+        return Gid.UNKNOWN;
     }
 
     /** Reads the type of a GID from sysfs, because older releases of the library have no function for it. */

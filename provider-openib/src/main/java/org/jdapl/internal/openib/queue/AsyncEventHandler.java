@@ -52,7 +52,7 @@ public final class AsyncEventHandler {
         switch (type) {
             case VerbsAbi.IBV_EVENT_QP_FATAL, VerbsAbi.IBV_EVENT_QP_REQ_ERR, VerbsAbi.IBV_EVENT_QP_ACCESS_ERR -> {
                 if (queuePair != null) {
-                    queuePair.reportError("the device reports: " + description);
+                    queuePair.reportCause(meaningOf(type) + " (" + description + ")");
                 }
             }
             case VerbsAbi.IBV_EVENT_QP_LAST_WQE_REACHED -> {
@@ -64,12 +64,26 @@ public final class AsyncEventHandler {
             case VerbsAbi.IBV_EVENT_DEVICE_FATAL -> device.reportFailure(EventType.ADAPTER_CATASTROPHIC, description);
             case VerbsAbi.IBV_EVENT_PORT_ERR -> {
                 if (ourPort) {
+                    port.setLinkDown(true);
                     device.reportFailure(EventType.ADAPTER_CATASTROPHIC, "the link is down");
                 }
             }
-            case VerbsAbi.IBV_EVENT_PORT_ACTIVE, VerbsAbi.IBV_EVENT_LID_CHANGE, VerbsAbi.IBV_EVENT_GID_CHANGE ->
-                port.invalidateAddresses();
+            case VerbsAbi.IBV_EVENT_PORT_ACTIVE -> {
+                if (ourPort) {
+                    port.setLinkDown(false);
+                    port.invalidateAddresses();
+                }
+            }
+            case VerbsAbi.IBV_EVENT_LID_CHANGE, VerbsAbi.IBV_EVENT_GID_CHANGE -> port.invalidateAddresses();
             default -> {} // The other events need no action.
         }
+    }
+
+    private static String meaningOf(int queuePairError) {
+        return switch (queuePairError) {
+            case VerbsAbi.IBV_EVENT_QP_ACCESS_ERR -> "the peer tried an access that its key does not allow";
+            case VerbsAbi.IBV_EVENT_QP_REQ_ERR -> "the device refused a request of the peer as invalid";
+            default -> "the queue pair has failed in the device";
+        };
     }
 }

@@ -1,7 +1,5 @@
 package org.jdapl.internal.openib.queue;
 
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.io.EventFd;
@@ -18,13 +16,15 @@ import org.jdapl.internal.openib.ffi.VerbsLibrary;
 final class CompletionChannel {
     // The scratch memory holds two struct pollfd, a struct timespec, and the two results of ibv_get_cq_event.
     private static final int POLLFD_BYTES = 8;
+
+    /** The offset of an int whose low half is {@code events}, and whose high half is {@code revents}. */
     private static final int POLLFD_EVENTS = 4;
-    private static final int POLLFD_REVENTS = 6;
-    private static final short POLLIN = 1;
+
+    private static final int POLLIN = 1;
     private static final int TIMESPEC = 16;
     private static final int CQ_OUT = 32;
     private static final int CONTEXT_OUT = 40;
-    private static final int SCRATCH_BYTES = 48;
+    static final int SCRATCH_BYTES = 48;
     private static final long NANOS_PER_SECOND = 1_000_000_000;
 
     private final LibIbverbs verbs = VerbsLibrary.get();
@@ -32,25 +32,26 @@ final class CompletionChannel {
     private final QueueLock lock;
     private final long address;
     private final int fd;
-    private final ByteBuffer scratch = ByteBuffer.allocateDirect(SCRATCH_BYTES).order(ByteOrder.nativeOrder());
-    private final long scratchAddress = RawMemory.addressOf(scratch);
+    private final long scratch;
     private final EventFd wakeUp;
 
-    CompletionChannel(VerbsDeviceContext device, QueueLock lock) {
+    /** @param scratch the address of {@link #SCRATCH_BYTES} that stay mapped until the channel is closed */
+    CompletionChannel(VerbsDeviceContext device, QueueLock lock, long scratch) {
+        this.scratch = scratch;
         this.device = device;
         this.lock = lock;
         try (Rollback rollback = new Rollback()) {
             wakeUp = new EventFd();
             rollback.add(wakeUp::close);
-            address = VerbsLibrary.checkPointer(
-                    verbs.ibv_create_comp_channel(device.ibvContext()),
-                    "create a completion channel on " + device.port());
+            address = device.failures()
+                    .check(verbs.ibv_create_comp_channel(device.ibvContext()), "create a completion channel", 0);
+            rollback.add(this::destroy);
+            fd = RawMemory.getInt(address + VerbsAbi.CompChannel.FD);
+            FileDescriptor.makeNonBlocking(fd);
             rollback.commit();
         }
-        fd = RawMemory.getInt(address + VerbsAbi.CompChannel.FD);
-        FileDescriptor.makeNonBlocking(fd);
-        scratch.putInt(0, fd).putShort(POLLFD_EVENTS, POLLIN);
-        scratch.putInt(POLLFD_BYTES, wakeUp.number()).putShort(POLLFD_BYTES + POLLFD_EVENTS, POLLIN);
+        watch(0, fd);
+        watch(1, wakeUp.number());
     }
 
     long address() {
@@ -64,14 +65,15 @@ final class CompletionChannel {
     /** Sleeps, and tells whether the channel has an event. Only one thread may sleep at a time. */
     boolean sleep(long nanos) {
         Backoff.assertMaySleep();
-        scratch.putLong(TIMESPEC, nanos / NANOS_PER_SECOND).putLong(TIMESPEC + Long.BYTES, nanos % NANOS_PER_SECOND);
-        if (Libc.get().ppoll(scratchAddress, 2, scratchAddress + TIMESPEC, 0) <= 0) {
+        RawMemory.putLong(scratch + TIMESPEC, nanos / NANOS_PER_SECOND);
+        RawMemory.putLong(scratch + TIMESPEC + Long.BYTES, nanos % NANOS_PER_SECOND);
+        if (Libc.get().ppoll(scratch, 2, scratch + TIMESPEC, 0) <= 0) {
             return false;
         }
-        if (scratch.getShort(POLLFD_BYTES + POLLFD_REVENTS) != 0) {
+        if (isReady(1)) {
             wakeUp.clear();
         }
-        return scratch.getShort(POLLFD_REVENTS) != 0;
+        return isReady(0);
     }
 
     void wake() {
@@ -81,20 +83,33 @@ final class CompletionChannel {
     /** Takes and acknowledges one event. Returns its {@code ibv_cq}, or 0 if there is no event. */
     long takeEvent() {
         assert lock.isHeldByCurrentThread();
-        if (verbs.ibv_get_cq_event(address, scratchAddress + CQ_OUT, scratchAddress + CONTEXT_OUT) == 0) {
-            verbs.ibv_ack_cq_events(scratch.getLong(CQ_OUT), 1);
-            return scratch.getLong(CQ_OUT);
+        if (verbs.ibv_get_cq_event(address, scratch + CQ_OUT, scratch + CONTEXT_OUT) == 0) {
+            verbs.ibv_ack_cq_events(RawMemory.getLong(scratch + CQ_OUT), 1);
+            return RawMemory.getLong(scratch + CQ_OUT);
         }
         if (VerbsLibrary.isDeviceRemoved(Errno.last())) {
             // The descriptor now stays ready, so stop polling it. ppoll ignores a negative descriptor.
-            scratch.putInt(0, -1);
+            watch(0, -1);
             device.eventLoop().remove(fd);
         }
         return 0;
     }
 
     void close() {
-        device.warnIfNotFreed(verbs.ibv_destroy_comp_channel(address), "a completion channel");
+        destroy();
         wakeUp.close();
+    }
+
+    private void watch(int index, int descriptor) {
+        RawMemory.putInt(scratch + (long) index * POLLFD_BYTES, descriptor);
+        RawMemory.putInt(scratch + (long) index * POLLFD_BYTES + POLLFD_EVENTS, POLLIN);
+    }
+
+    private boolean isReady(int index) {
+        return (RawMemory.getInt(scratch + (long) index * POLLFD_BYTES + POLLFD_EVENTS) >>> Short.SIZE) != 0;
+    }
+
+    private void destroy() {
+        device.warnIfNotFreed(verbs.ibv_destroy_comp_channel(address), "a completion channel");
     }
 }

@@ -1,18 +1,20 @@
 package org.jdapl.internal.openib.queue;
 
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jdapl.dat.EventType;
+import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.concurrent.ConcurrentIntMap;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.io.EpollLoop;
+import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.openib.ffi.ContextOps;
 import org.jdapl.internal.openib.ffi.LibIbverbs;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
@@ -25,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class VerbsCompletionQueue implements CompletionQueue {
     private static final int BATCH = 16;
+    private static final int COMPLETION_BYTES = BATCH * VerbsAbi.Wc.SIZE;
     private static final int BATCHES_PER_CALL = 64;
     private static final int FIRST_ENTRIES = 255;
     private static final int GROWTH = 4;
@@ -48,8 +51,10 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     private final QueueLock lock;
     private final CompletionChannel channel;
     private final WorkRequestList wrList;
-    private final ByteBuffer completions = ByteBuffer.allocateDirect(BATCH * VerbsAbi.Wc.SIZE);
-    private final long completionsAddress = RawMemory.addressOf(completions);
+    private final long completionsAddress;
+
+    /** Holds the list of work requests, the work completions of a poll, and the channel's scratch memory. */
+    private final Mapping memory;
 
     /** The slots that are reserved. */
     private final BitSet slots = new BitSet();
@@ -74,8 +79,14 @@ public final class VerbsCompletionQueue implements CompletionQueue {
         registry = device.queues();
         eventLoop = device.eventLoop();
         ops = device.ops();
-        wrList = new WorkRequestList();
-        channel = new CompletionChannel(device, lock);
+        try (Rollback rollback = new Rollback()) {
+            memory = Mapping.anonymous(WorkRequestList.BYTES + COMPLETION_BYTES + CompletionChannel.SCRATCH_BYTES);
+            rollback.add(memory::unmap);
+            wrList = new WorkRequestList(memory.address());
+            completionsAddress = memory.address() + WorkRequestList.BYTES;
+            channel = new CompletionChannel(device, lock, completionsAddress + COMPLETION_BYTES);
+            rollback.commit();
+        }
         registry.addCompletionQueue(this);
     }
 
@@ -136,11 +147,14 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     @Override
     public void requestAsyncProgress(boolean on) {
         assert lock.isHeldByCurrentThread();
-        asyncProgressRequests += on ? 1 : -1;
-        if (on && asyncProgressRequests == 1) {
+        if (on && asyncProgressRequests == 0) {
+            // This may fail, so it comes before the count changes.
             eventLoop.add(channel.fd(), this::onEvent);
+            asyncProgressRequests = 1;
             armAndDrain();
-        } else if (asyncProgressRequests == 0) {
+        } else if (on) {
+            asyncProgressRequests++;
+        } else if (--asyncProgressRequests == 0) {
             eventLoop.remove(channel.fd());
         }
     }
@@ -154,7 +168,7 @@ public final class VerbsCompletionQueue implements CompletionQueue {
             destroy(queue);
         }
         channel.close();
-        wrList.free();
+        memory.unmap();
     }
 
     /** Clears and returns the list in which the work queues of this completion queue build their posts. */
@@ -183,7 +197,7 @@ public final class VerbsCompletionQueue implements CompletionQueue {
      * mlx5, where a poll copies a small message out of its completion. So this method polls the completions that have
      * arrived, and keeps the memory mapped for the requests that are still outstanding.
      */
-    void regionClosed(Registration region, Object memory) {
+    void regionClosed(Registration region, Object regionMemory) {
         assert !lock.isHeldByCurrentThread();
         lock.run(() -> {
             if (closed) {
@@ -197,7 +211,7 @@ public final class VerbsCompletionQueue implements CompletionQueue {
             }
             for (VerbsWorkQueue workQueue : workQueues) {
                 if (workQueue != null) {
-                    workQueue.retainIfInUse(region, memory);
+                    workQueue.retainIfInUse(region, regionMemory);
                 }
             }
         });
@@ -279,9 +293,16 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     private HardwareCq createCq(int needed, boolean solicitedOnly) {
         int entries = (int) Math.min(
                 device.maxCqEntries(), Math.max(FIRST_ENTRIES, Math.max(2L * needed, (long) GROWTH * lastCqEntries)));
-        long cq = VerbsLibrary.checkPointer(
-                verbs.ibv_create_cq(device.ibvContext(), entries, 0, channel.address(), 0),
-                "create a completion queue of " + entries + " entries on " + device.port());
+        long cq = verbs.ibv_create_cq(device.ibvContext(), entries, 0, channel.address(), 0);
+        if (cq == 0) {
+            // Only the room to grow may be missing.
+            entries = Math.max(1, needed);
+            cq = verbs.ibv_create_cq(device.ibvContext(), entries, 0, channel.address(), 0);
+        }
+        if (cq == 0) {
+            throw device.failures()
+                    .creation(Errno.last(), "create a completion queue of " + entries + " entries", entries);
+        }
         return new HardwareCq(cq, entries, solicitedOnly);
     }
 
@@ -378,7 +399,7 @@ public final class VerbsCompletionQueue implements CompletionQueue {
         } while (count == BATCH && total < BATCH * BATCHES_PER_CALL);
         if (count < 0 && !failed) {
             failed = true;
-            device.reportFailure(EventType.ADAPTER_CATASTROPHIC, "a completion queue cannot be polled");
+            device.reportFailure(EventType.ADAPTER_CATASTROPHIC, "ibv_poll_cq has failed with " + count);
         }
         return total > 0;
     }

@@ -5,9 +5,13 @@ import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.io.EpollLoop;
+import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.openib.ffi.ContextOps;
-import org.jdapl.internal.openib.ffi.VerbsLibrary;
+import org.jdapl.internal.openib.port.PathResolver;
+import org.jdapl.internal.openib.port.Pinning;
+import org.jdapl.internal.openib.port.RdmaCgroup;
 import org.jdapl.internal.openib.port.VerbsContext;
+import org.jdapl.internal.openib.port.VerbsFailures;
 import org.jdapl.internal.openib.port.VerbsPort;
 import org.jdapl.internal.openib.port.VerbsSettings;
 
@@ -16,12 +20,20 @@ public final class VerbsDeviceContext {
     private final VerbsContext context;
     private final ContextOps ops;
     private final EpollLoop eventLoop;
+    private final PathResolver resolver;
+    private final VerbsFailures failures;
     private final DeviceContext adapter;
     private final QueueRegistry queues = new QueueRegistry();
     private final CqPollTimer pollTimer;
 
-    /** Creates the context. The caller still owns the verbs context and the event loop, and closes them. */
-    public VerbsDeviceContext(VerbsContext context, EpollLoop eventLoop, DeviceContext adapter) {
+    /** Creates the context. The caller still owns the verbs context, the event loop and the resolver, and closes them. */
+    public VerbsDeviceContext(VerbsContext context, EpollLoop eventLoop, PathResolver resolver, DeviceContext adapter) {
+        this.resolver = resolver;
+        failures = new VerbsFailures(
+                context.port().toString(),
+                context.isSoftRoce(),
+                Pinning.SELF,
+                RdmaCgroup.of(context.attributes().name()));
         this.context = context;
         this.eventLoop = eventLoop;
         this.adapter = adapter;
@@ -54,6 +66,14 @@ public final class VerbsDeviceContext {
         return eventLoop;
     }
 
+    public PathResolver resolver() {
+        return resolver;
+    }
+
+    public VerbsFailures failures() {
+        return failures;
+    }
+
     public Log log() {
         return adapter.log();
     }
@@ -66,7 +86,7 @@ public final class VerbsDeviceContext {
     /** Logs a failure to free an object. Nothing is thrown, because the remaining objects must still be freed. */
     public void warnIfNotFreed(int result, String object) {
         if (result != 0) {
-            log().warn(VerbsLibrary.failure(result, "free " + object).getMessage() + " on " + port());
+            log().warn(Errno.failure(result, "free " + object + " on " + port()).getMessage());
         }
     }
 

@@ -2,14 +2,22 @@ package org.jdapl.internal.openib.queue;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.ByteBuffer;
-import java.util.concurrent.TimeUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.openib.ffi.ContextOps;
 import org.jdapl.internal.openib.ffi.LibIbverbs;
@@ -23,14 +31,7 @@ import org.jspecify.annotations.Nullable;
  * queues post its requests.
  */
 public final class VerbsQueuePair implements QueuePair {
-    /** A device flushes within microseconds, unless it has failed. */
-    private static final long FLUSH_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(5);
-
-    /** How long a QP on an SRQ waits for {@code IBV_EVENT_QP_LAST_WQE_REACHED}, which older Soft-RoCE never raises. */
-    private static final long LAST_WQE_TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-
-    private static final String FOUND_IN_ERROR =
-            "the device put the queue pair in the error state, as it does when the peer uses a wrong key";
+    private static final String FOUND_IN_ERROR = "the device put the queue pair in the error state, and gave no cause";
 
     final ContextOps ops;
     final long qp;
@@ -44,13 +45,18 @@ public final class VerbsQueuePair implements QueuePair {
     private final VerbsReceiveQueue receives;
     private final int number;
     private final Rollback resources = new Rollback();
+
+    /** Held during the transitions of a connect, so that the QP is not destroyed under them. */
+    private final Object connecting = new Object();
+
     private volatile Generation generation = new Generation();
     private @Nullable QpAttributes attributeSource;
-    private boolean connected;
+    private volatile CompletableFuture<Void> connection = Futures.done();
+    private volatile @Nullable QpFlush flush;
+    private volatile boolean connected;
     private volatile boolean wasInError;
     private volatile boolean stopped;
     private volatile boolean lastWqeReached;
-    private volatile boolean polledPeriodically;
 
     /**
      * The time from a start of the QP to its stop. Errors belong to a generation, so that a report that the event loop
@@ -58,6 +64,9 @@ public final class VerbsQueuePair implements QueuePair {
      */
     private final class Generation {
         private final AtomicBoolean errorReported = new AtomicBoolean();
+
+        /** The first cause that was reported. A flush shows an error too, but not its cause. */
+        private final AtomicReference<@Nullable String> cause = new AtomicReference<>();
 
         @GuardedBy("this")
         private boolean ended;
@@ -68,21 +77,24 @@ public final class VerbsQueuePair implements QueuePair {
         }
 
         /** Tells the listener that the QP is broken, unless a failed work request has already shown that. */
-        synchronized void confirmError(String reason) {
+        synchronized void confirmError() {
             if (!ended && !sends.hasFailed() && !receives.hasFailed()) {
                 ended = true;
-                listener.broken(reason);
+                listener.broken(Objects.requireNonNullElse(cause.get(), FOUND_IN_ERROR) + linkRemark());
             }
         }
 
-        /** The monitor makes sure that the listener has heard of any error by the time that a stop returns. */
+        /** The monitor makes sure that the listener has heard of any error by the time that a stop has taken effect. */
         synchronized void end() {
             if (wasInError) {
-                confirmError(FOUND_IN_ERROR);
+                confirmError();
             }
             ended = true;
         }
     }
+
+    /** The arguments of one {@code ibv_modify_qp}. */
+    private record Transition(ByteBuffer attributes, int mask) {}
 
     public VerbsQueuePair(VerbsDeviceContext device, long pd, QueuePairSpec spec) {
         this.device = device;
@@ -94,7 +106,11 @@ public final class VerbsQueuePair implements QueuePair {
             rollback.add(resources::close);
             sends = new VerbsSendQueue(this, spec, device.isSoftRoce());
             resources.add(sends::releaseReservation);
-            receives = new VerbsReceiveQueue(this, spec, port.isRoce());
+            UdSourceReader sourceReader = spec.type() == ServiceType.DATAGRAM
+                    ? new UdSourceReader(
+                            spec.receives().completionQueue().onDevice().lock(), port.isRoce())
+                    : null;
+            receives = new VerbsReceiveQueue(this, spec, sourceReader, device.isSoftRoce());
             resources.add(receives::releaseReservation);
             qp = create(pd);
             resources.add(() -> device.warnIfNotFreed(verbs.ibv_destroy_qp(qp), "a queue pair"));
@@ -122,15 +138,29 @@ public final class VerbsQueuePair implements QueuePair {
     public void connect(ConnectParams params) {
         assert device.holdsControlLock();
         QpAttributes source = attributeSource != null ? attributeSource : new DaplQpAttributes(device, params);
+        List<Transition> transitions = new ArrayList<>();
         for (int state : new int[] {VerbsAbi.IBV_QPS_INIT, VerbsAbi.IBV_QPS_RTR, VerbsAbi.IBV_QPS_RTS}) {
             ByteBuffer attributes = attributesFor(state);
             int mask = source.fill(state, attributes);
             if (mask != 0) {
-                modify(attributes, mask, "connect a queue pair of " + port + " to " + params.peer());
+                transitions.add(new Transition(attributes, mask));
             }
         }
-        connected = true;
-        setPolledPeriodically(true);
+        connection = device.resolver().submit(params.peer(), () -> {
+            synchronized (connecting) {
+                transitions.forEach(transition -> connectStep(transition, params.peer()));
+            }
+            connected = true;
+            return null;
+        });
+        if (!stopped) {
+            device.pollTimer().addUser(this);
+        }
+    }
+
+    @Override
+    public CompletableFuture<Void> connected() {
+        return connection;
     }
 
     @Override
@@ -149,29 +179,43 @@ public final class VerbsQueuePair implements QueuePair {
     }
 
     @Override
-    public void stop() {
-        assert device.holdsControlLock();
+    public synchronized void stop() {
         if (stopped) {
             return;
         }
         wasInError = connected && isInError();
         stopped = true;
+        device.pollTimer().removeUser(this);
         // The receive queue stops first, so that no receive is posted unnoticed after the flush.
         receives.lockAndStop();
-        int result = verbs.ibv_modify_qp(qp, attributesFor(VerbsAbi.IBV_QPS_ERR).array(), VerbsAbi.IBV_QP_STATE);
+        int result = enterErrorState();
         sends.lockAndStop();
-        awaitFlush(result == 0);
-        sends.detach();
-        receives.detach();
-        setPolledPeriodically(false);
-        generation.end();
+        boolean hasLastWqe = receives.srq != null && connected;
+        long now = System.nanoTime();
+        // If the transition has failed, there is no flush to wait for.
+        QpFlush started = new QpFlush(
+                now,
+                () -> !hasLastWqe || lastWqeReached,
+                () -> (sends.lockAndDrain() && receives.lockAndDrain()) || result != 0,
+                drained -> endFlush(drained, result));
+        flush = started;
+        if (!started.tryEnd(now)) {
+            device.pollTimer().watch(started);
+        }
     }
 
     @Override
-    public void restart() {
+    public synchronized CompletableFuture<Void> stopped() {
+        QpFlush current = flush;
+        return current == null ? Futures.done() : current.done();
+    }
+
+    @Override
+    public synchronized void restart() {
         modify(attributesFor(VerbsAbi.IBV_QPS_RESET), VerbsAbi.IBV_QP_STATE, "reset a queue pair on " + port);
         initialize();
         generation = new Generation();
+        flush = null;
         stopped = false;
         lastWqeReached = false;
         start();
@@ -179,7 +223,12 @@ public final class VerbsQueuePair implements QueuePair {
 
     @Override
     public void close() {
-        resources.close();
+        stop();
+        QpFlush last = Objects.requireNonNull(flush);
+        Backoff.until(() -> last.tryEnd(System.nanoTime()), Long.MAX_VALUE);
+        synchronized (connecting) {
+            resources.close();
+        }
         sends.dropRetainedMemory();
         receives.dropRetainedMemory();
     }
@@ -195,33 +244,44 @@ public final class VerbsQueuePair implements QueuePair {
         // A QP on an SRQ has no receives to flush, so this event may be the only sign of the error. A UD QP ignores the
         // event: no peer can break it unnoticed, and the event of a stop may arrive only after the restart.
         if (spec.type() == ServiceType.RELIABLE) {
-            reportError(FOUND_IN_ERROR);
+            reportError();
         }
     }
 
     /** Handles a completion which shows that the device is flushing the QP. */
     void onFlush() {
         assert holdsQueueLock();
-        reportError(FOUND_IN_ERROR);
+        reportError();
     }
 
     void onPostFailed(int errno) {
         assert holdsQueueLock();
-        reportError(VerbsLibrary.failure(Math.abs(errno), "post to " + port).getMessage());
+        reportCause(Errno.failure(Math.abs(errno), "post to " + port).getMessage());
+    }
+
+    /** Reports a QP error and its cause, from any thread. */
+    void reportCause(String cause) {
+        generation.cause.compareAndSet(null, cause);
+        reportError();
+    }
+
+    /** Returns a clause to end the cause of an error with, which is empty unless the link is known to be down. */
+    String linkRemark() {
+        return port.isLinkDown() ? "; the link of " + port + " is down" : "";
     }
 
     /**
      * Reports a QP error from any thread. The event loop polls both completion queues before it confirms the error,
      * because a failed work request in either of them gives the better reason.
      */
-    void reportError(String reason) {
+    private void reportError() {
         Generation current = generation;
         if (!stopped && current.claimErrorReport()) {
             device.eventLoop().execute(() -> {
                 if (!stopped) {
                     sends.lockAndProgress();
                     receives.lockAndProgress();
-                    current.confirmError(reason);
+                    current.confirmError();
                 }
             });
         }
@@ -235,31 +295,43 @@ public final class VerbsQueuePair implements QueuePair {
         sends.attach();
         receives.attach();
         // A UD QP is never connected, but only polling notices the low watermark of its SRQ.
-        setPolledPeriodically(spec.type() == ServiceType.DATAGRAM && receives.srq != null);
+        if (spec.type() == ServiceType.DATAGRAM && receives.srq != null) {
+            device.pollTimer().addUser(this);
+        }
     }
 
-    private void setPolledPeriodically(boolean polled) {
-        if (polled && !polledPeriodically) {
-            device.pollTimer().addUser();
-        } else if (polledPeriodically && !polled) {
-            device.pollTimer().removeUser();
+    /** Makes one transition of a connect, which a stop may overtake at any time. */
+    private void connectStep(Transition transition, FabricAddress peer) {
+        if (!stopped) {
+            int result = verbs.ibv_modify_qp(qp, transition.attributes().array(), transition.mask());
+            int errno = result < 0 ? Errno.last() : result;
+            if (!stopped) {
+                if (result == 0) {
+                    return;
+                }
+                throw device.failures()
+                        .noPath(errno, peer)
+                        .orElseGet(() -> Errno.failure(errno, "connect a queue pair of " + port + " to " + peer));
+            }
+            // Not every driver checks the old state and sets the new one in one step.
+            enterErrorState();
         }
-        polledPeriodically = polled;
+        throw new DatException(ReturnType.INVALID_STATE, "the queue pair was stopped before it was connected");
     }
 
-    /**
-     * Waits until the device has completed all requests, or the timeout has passed. The caller holds the control lock
-     * all that time, so the event loop must never need that lock.
-     *
-     * @param flushing whether the transition to the error state succeeded. If not, there is no flush to wait for
-     */
-    private void awaitFlush(boolean flushing) {
-        long start = System.nanoTime();
-        if (receives.srq != null && connected) {
-            Backoff.until(() -> lastWqeReached, LAST_WQE_TIMEOUT_NANOS);
-        }
-        long timeout = flushing ? FLUSH_TIMEOUT_NANOS - (System.nanoTime() - start) : 0;
-        if (!Backoff.until(() -> sends.lockAndDrain() && receives.lockAndDrain(), timeout)) {
+    private int enterErrorState() {
+        return verbs.ibv_modify_qp(qp, attributesFor(VerbsAbi.IBV_QPS_ERR).array(), VerbsAbi.IBV_QP_STATE);
+    }
+
+    private void endFlush(boolean drained, int transitionResult) {
+        sends.detach();
+        receives.detach();
+        generation.end();
+        if (transitionResult != 0) {
+            device.log()
+                    .warn(Errno.failure(Math.abs(transitionResult), "stop queue pair " + number + " of " + port)
+                            .getMessage());
+        } else if (!drained) {
             device.log().warn(port + " did not flush queue pair " + number);
         }
     }
@@ -273,10 +345,12 @@ public final class VerbsQueuePair implements QueuePair {
             created = tryCreate(pd, inline);
         }
         if (created == 0) {
-            throw VerbsLibrary.failure(
-                    Errno.last(),
-                    "create a queue pair for " + spec.requests().depth() + " requests and "
-                            + spec.receives().depth() + " receives on " + port);
+            throw device.failures()
+                    .creation(
+                            Errno.last(),
+                            "create a queue pair for " + spec.requests().depth() + " requests and "
+                                    + spec.receives().depth() + " receives",
+                            sends.entries());
         }
         sends.setMaxInline(inline);
         return created;

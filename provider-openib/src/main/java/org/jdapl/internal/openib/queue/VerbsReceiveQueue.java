@@ -1,10 +1,10 @@
 package org.jdapl.internal.openib.queue;
 
 import org.jdapl.dat.Operation;
-import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
+import org.jdapl.internal.openib.ffi.WcStatus;
 import org.jspecify.annotations.Nullable;
 
 /** The receive queue of a QP. If the QP uses an SRQ, each receive moves here from the SRQ as it completes. */
@@ -19,10 +19,15 @@ final class VerbsReceiveQueue extends VerbsWorkQueue {
 
     private final @Nullable UdSourceReader sourceReader;
 
-    VerbsReceiveQueue(VerbsQueuePair queuePair, QueuePairSpec spec, boolean roce) {
+    private final boolean softRoce;
+
+    /** @param sourceReader null unless the QP takes datagrams */
+    VerbsReceiveQueue(
+            VerbsQueuePair queuePair, QueuePairSpec spec, @Nullable UdSourceReader sourceReader, boolean softRoce) {
         super(queuePair, spec.receives(), spec.receives().depth(), (VerbsSrq) spec.srq());
         srq = (VerbsSrq) spec.srq();
-        sourceReader = spec.type() == ServiceType.DATAGRAM ? new UdSourceReader(lock, roce) : null;
+        this.sourceReader = sourceReader;
+        this.softRoce = softRoce;
     }
 
     void submit() {
@@ -46,7 +51,8 @@ final class VerbsReceiveQueue extends VerbsWorkQueue {
     /** Handles the completion of an SRQ's receive. A receive that got no message goes back to the SRQ. */
     void completeFromSrq(VerbsSrq source, long id, int status, long completion) {
         assert lock.isHeldByCurrentThread();
-        if (asFlush(status) == VerbsAbi.IBV_WC_WR_FLUSH_ERR || work.hasFailed()) {
+        if ((status != VerbsAbi.IBV_WC_SUCCESS && errorOf(status) == WcStatus.WR_FLUSH_ERR) || work.hasFailed()) {
+            countIfDatagram(WcStatus.of(status));
             source.complete(id, null);
             queuePair.onFlush();
         } else {
@@ -63,11 +69,9 @@ final class VerbsReceiveQueue extends VerbsWorkQueue {
             return;
         }
         if (status != VerbsAbi.IBV_WC_SUCCESS) {
-            // Soft-RoCE gives REM_INV_REQ_ERR for a datagram that is too long for an SRQ's receive.
-            completeWithError(
-                    sourceReader != null && status == VerbsAbi.IBV_WC_REM_INV_REQ_ERR
-                            ? VerbsAbi.IBV_WC_LOC_LEN_ERR
-                            : asFlush(status));
+            WcStatus error = errorOf(status);
+            countIfDatagram(error);
+            completeWithError(error, completion);
         } else if (work.finished() == completed++) {
             if (sourceReader != null) {
                 sourceReader.read(completion, work.get(work.finished()), work.datagramSource());
@@ -77,12 +81,33 @@ final class VerbsReceiveQueue extends VerbsWorkQueue {
                     operationOf(completion),
                     Integer.toUnsignedLong(RawMemory.getInt(completion + VerbsAbi.Wc.BYTE_LEN)),
                     RawMemory.getInt(completion + VerbsAbi.Wc.IMM_DATA));
+        } else {
+            countIfDatagram(WcStatus.SUCCESS);
         }
     }
 
+    /** Soft-RoCE has other statuses for this than a card, and another again for a datagram and an SRQ's receive. */
+    @Override
+    protected boolean isReceiveTooShort(WcStatus status) {
+        return status == WcStatus.LOC_LEN_ERR
+                || (softRoce && status == WcStatus.LOC_QP_OP_ERR)
+                || (softRoce && status == WcStatus.REM_INV_REQ_ERR && sourceReader != null);
+    }
+
     /** Soft-RoCE fails a receive when it denies a one-packet RDMA write with immediate data. That counts as a flush. */
-    private static int asFlush(int status) {
-        return status == VerbsAbi.IBV_WC_REM_ACCESS_ERR ? VerbsAbi.IBV_WC_WR_FLUSH_ERR : status;
+    private WcStatus errorOf(int status) {
+        if (WcStatus.of(status) != WcStatus.REM_ACCESS_ERR) {
+            return WcStatus.of(status);
+        }
+        queuePair.reportCause(WcStatus.LOC_ACCESS_ERR.meaning() + WcStatus.quote(status, 0));
+        return WcStatus.WR_FLUSH_ERR;
+    }
+
+    /** Counts a datagram that took a receive and is not delivered. The device does not report those that take none. */
+    private void countIfDatagram(WcStatus status) {
+        if (sourceReader != null && status != WcStatus.WR_FLUSH_ERR) {
+            work.countDroppedDatagrams(1);
+        }
     }
 
     private Operation operationOf(long completion) {

@@ -8,6 +8,7 @@ import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
+import org.jdapl.internal.openib.ffi.WcStatus;
 import org.jdapl.internal.openib.port.VerbsContext;
 import org.jspecify.annotations.Nullable;
 
@@ -103,7 +104,7 @@ final class VerbsSendQueue extends VerbsWorkQueue {
                 work.finishRequest();
             }
         } else {
-            completeUpTo(id, status);
+            completeUpTo(id, status, completion);
         }
         if (submitted < work.posted()) {
             submit();
@@ -113,7 +114,7 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         }
     }
 
-    private void completeUpTo(long id, int status) {
+    private void completeUpTo(long id, int status, long completion) {
         // The requests before this completion were unsignaled, and succeeded. A stale completion changes nothing.
         long number = completed + ((int) id - (int) completed);
         boolean marker = (id & MARKER) != 0;
@@ -127,10 +128,18 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         if (marker) {
             markers--;
             if (status != VerbsAbi.IBV_WC_SUCCESS) {
-                queuePair.onFlush();
+                onMarkerFailed(WcStatus.of(status), completion);
             }
         } else if (current && status != VerbsAbi.IBV_WC_SUCCESS) {
-            completeWithError(status);
+            completeWithError(WcStatus.of(status), completion);
+        }
+    }
+
+    private void onMarkerFailed(WcStatus status, long completion) {
+        if (status == WcStatus.WR_FLUSH_ERR) {
+            queuePair.onFlush();
+        } else {
+            queuePair.reportCause(status.meaning() + quote(completion));
         }
     }
 
@@ -161,7 +170,9 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         if (closed) {
             // After a flush this request is not the oldest unfinished request, and the owner flushes it too.
             if (work.finished() == submitted) {
-                work.fail(CompletionStatus.BIND_FAILED);
+                work.fail(
+                        CompletionStatus.BIND_FAILED,
+                        "the window or its region was closed before the device took the request");
             }
             return false;
         }

@@ -4,11 +4,13 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import org.jdapl.dat.EventType;
+import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.DeviceSrq;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.SrqWorkQueue;
 import org.jdapl.internal.common.device.work.WorkQueue;
+import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.openib.ffi.ContextOps;
 import org.jdapl.internal.openib.ffi.LibIbverbs;
@@ -32,6 +34,7 @@ public final class VerbsSrq implements DeviceSrq {
     private final ContextOps ops;
     private final SrqWorkQueue work;
     private final QueueLock lock;
+    private final Mapping wrMemory;
     private final WorkRequestList wrList;
     private final long srq;
     private final int entries;
@@ -48,16 +51,24 @@ public final class VerbsSrq implements DeviceSrq {
         ops = device.ops();
         this.work = work;
         lock = work.lock();
-        entries = Math.min(device.attributes().objects().srqDepth(), Math.max(MIN_ENTRIES, GROWTH * work.slotCount()));
-        ByteBuffer attributes = VerbsLibrary.struct(VerbsAbi.SrqInitAttr.SIZE)
-                .putInt(VerbsAbi.SrqInitAttr.MAX_WR, entries)
-                .putInt(VerbsAbi.SrqInitAttr.MAX_SGE, work.maxSegments());
         try (Rollback rollback = new Rollback()) {
-            wrList = new WorkRequestList();
-            rollback.add(wrList::free);
-            srq = VerbsLibrary.checkPointer(
-                    verbs.ibv_create_srq(pd, attributes.array()),
-                    "create a shared receive queue of " + entries + " entries on " + device.port());
+            wrMemory = Mapping.anonymous(WorkRequestList.BYTES);
+            rollback.add(wrMemory::unmap);
+            wrList = new WorkRequestList(wrMemory.address());
+            int limit = device.attributes().objects().srqDepth();
+            int size = Math.min(limit, Math.max(MIN_ENTRIES, GROWTH * work.slotCount()));
+            long created = tryCreate(pd, size);
+            if (created == 0) {
+                // Only the room to grow may be missing.
+                size = Math.min(limit, work.slotCount());
+                created = tryCreate(pd, size);
+            }
+            if (created == 0) {
+                throw device.failures()
+                        .creation(Errno.last(), "create a shared receive queue of " + size + " entries", size);
+            }
+            srq = created;
+            entries = size;
             rollback.commit();
         }
         number = device.queues().addSrq(this);
@@ -123,8 +134,15 @@ public final class VerbsSrq implements DeviceSrq {
         lock.run(() -> stopped = true);
         device.queues().removeSrq(number);
         device.warnIfNotFreed(verbs.ibv_destroy_srq(srq), "a shared receive queue");
-        wrList.free();
+        wrMemory.unmap();
         lock.run(retainedMemory::clear);
+    }
+
+    private long tryCreate(long pd, int size) {
+        ByteBuffer attributes = VerbsLibrary.struct(VerbsAbi.SrqInitAttr.SIZE)
+                .putInt(VerbsAbi.SrqInitAttr.MAX_WR, size)
+                .putInt(VerbsAbi.SrqInitAttr.MAX_SGE, work.maxSegments());
+        return verbs.ibv_create_srq(pd, attributes.array());
     }
 
     private void postToDevice() {
@@ -140,7 +158,7 @@ public final class VerbsSrq implements DeviceSrq {
                 stopped = true;
                 device.reportFailure(
                         EventType.ADAPTER_CATASTROPHIC,
-                        VerbsLibrary.failure(Math.abs(error), "post to a shared receive queue")
+                        Errno.failure(Math.abs(error), "post to a shared receive queue")
                                 .getMessage());
             }
         }

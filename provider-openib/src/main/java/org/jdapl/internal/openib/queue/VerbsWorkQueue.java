@@ -4,11 +4,14 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
+import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.WorkQueue;
+import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.openib.ffi.ContextOps;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
+import org.jdapl.internal.openib.ffi.WcStatus;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -160,41 +163,54 @@ abstract sealed class VerbsWorkQueue permits VerbsSendQueue, VerbsReceiveQueue {
         return firstId | (number & 0xffff_ffffL);
     }
 
-    /** Completes the oldest outstanding request, which failed. The owner of the work queue reports flushed requests. */
-    protected final void completeWithError(int status) {
+    /** Tells whether a status means that the message did not fit into its receive. */
+    protected boolean isReceiveTooShort(WcStatus status) {
+        return false;
+    }
+
+    /**
+     * Completes the oldest outstanding request, which failed. The owner of the work queue reports flushed requests.
+     *
+     * @param completion the address of the {@code ibv_wc}
+     */
+    protected final void completeWithError(WcStatus status, long completion) {
         boolean first = work.finished() == completed && !work.hasFailed();
-        boolean flushed = status == VerbsAbi.IBV_WC_WR_FLUSH_ERR;
-        // Devices differ in the status that they give for a revoked key and for a receive that is too short.
-        if (first && work.get(completed).usesRevokedMemory() && !(flushed && queuePair.wasStoppedWithoutError())) {
-            work.fail(CompletionStatus.LOCAL_PROTECTION);
-        } else if (first && status == VerbsAbi.IBV_WC_LOC_QP_OP_ERR && this instanceof VerbsReceiveQueue) {
-            work.fail(CompletionStatus.LOCAL_LENGTH);
+        boolean flushed = status == WcStatus.WR_FLUSH_ERR;
+        boolean unanswered = status == WcStatus.RETRY_EXC_ERR || status == WcStatus.RNR_RETRY_EXC_ERR;
+        WorkRequest request = work.get(completed);
+        // Devices differ in the status that they give for a revoked key.
+        if (first && request.usesRevokedMemory() && !unanswered && !(flushed && queuePair.wasStoppedWithoutError())) {
+            work.fail(
+                    CompletionStatus.LOCAL_PROTECTION,
+                    "its region was closed before it had finished" + quote(completion));
         } else if (flushed) {
             queuePair.onFlush();
-        } else if (first) {
+        } else if (first && isReceiveTooShort(status)) {
             work.fail(
-                    work.get(completed).operation() == Operation.BIND
-                                    || work.get(completed).operation() == Operation.UNBIND
-                            ? CompletionStatus.BIND_FAILED
-                            : translate(status));
+                    CompletionStatus.LOCAL_LENGTH,
+                    "the receive has " + request.length()
+                            + " bytes, and the message has more, but the device does not tell how many"
+                            + quote(completion));
+        } else if (first) {
+            boolean window = request.operation() == Operation.BIND || request.operation() == Operation.UNBIND;
+            work.fail(
+                    window ? CompletionStatus.BIND_FAILED : status.translation(),
+                    meaningFor(request, status) + quote(completion) + queuePair.linkRemark());
         }
         completed++;
     }
 
-    private static CompletionStatus translate(int status) {
-        return switch (status) {
-            case VerbsAbi.IBV_WC_LOC_LEN_ERR -> CompletionStatus.LOCAL_LENGTH;
-            case VerbsAbi.IBV_WC_LOC_QP_OP_ERR -> CompletionStatus.LOCAL_ENDPOINT;
-            case VerbsAbi.IBV_WC_LOC_PROT_ERR, VerbsAbi.IBV_WC_LOC_ACCESS_ERR, VerbsAbi.IBV_WC_LOC_RDD_VIOL_ERR ->
-                CompletionStatus.LOCAL_PROTECTION;
-            case VerbsAbi.IBV_WC_BAD_RESP_ERR -> CompletionStatus.BAD_RESPONSE;
-            case VerbsAbi.IBV_WC_REM_ACCESS_ERR -> CompletionStatus.REMOTE_ACCESS;
-            case VerbsAbi.IBV_WC_REM_INV_REQ_ERR,
-                    VerbsAbi.IBV_WC_REM_OP_ERR,
-                    VerbsAbi.IBV_WC_REM_INV_RD_REQ_ERR,
-                    VerbsAbi.IBV_WC_REM_ABORT_ERR -> CompletionStatus.REMOTE_RESPONDER;
-            case VerbsAbi.IBV_WC_RNR_RETRY_EXC_ERR -> CompletionStatus.RECEIVER_NOT_READY;
-            default -> CompletionStatus.TRANSPORT;
-        };
+    protected static String quote(long completion) {
+        return WcStatus.quote(
+                RawMemory.getInt(completion + VerbsAbi.Wc.STATUS),
+                RawMemory.getInt(completion + VerbsAbi.Wc.VENDOR_ERR));
+    }
+
+    private static String meaningFor(WorkRequest request, WcStatus status) {
+        boolean send = request.operation() == Operation.SEND || request.operation() == Operation.SEND_WITH_INVALIDATE;
+        return send && status.translation() == CompletionStatus.REMOTE_RESPONDER
+                ? "the peer's device did not take the message of " + request.length()
+                        + " bytes, and gives the cause only to the peer"
+                : status.meaning();
     }
 }

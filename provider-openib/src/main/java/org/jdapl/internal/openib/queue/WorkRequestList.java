@@ -1,6 +1,5 @@
 package org.jdapl.internal.openib.queue;
 
-import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.work.Segment;
 import org.jdapl.internal.common.device.work.WorkRequest;
@@ -16,9 +15,15 @@ final class WorkRequestList {
     private static final int MAX_LENGTH = 32;
     private static final int REQUEST_BYTES = VerbsAbi.SendWr.SIZE + VerbsContext.MAX_SEGMENTS * VerbsAbi.Sge.SIZE;
 
-    private final Mapping memory = Mapping.anonymous((long) MAX_LENGTH * REQUEST_BYTES + Long.BYTES);
-    private final long first = memory.address();
+    static final int BYTES = MAX_LENGTH * REQUEST_BYTES + Long.BYTES;
+
+    private final long first;
     private int length;
+
+    /** Creates a list in {@link #BYTES} of its owner's memory. */
+    WorkRequestList(long address) {
+        first = address;
+    }
 
     long first() {
         return first;
@@ -57,10 +62,6 @@ final class WorkRequestList {
             }
         }
         return request;
-    }
-
-    void free() {
-        memory.unmap();
     }
 
     private static void write(long sge, Segment segment) {

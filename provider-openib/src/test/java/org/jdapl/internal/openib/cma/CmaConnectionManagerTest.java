@@ -12,6 +12,7 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +23,7 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.CmConnection;
 import org.jdapl.internal.common.cm.CmRequest;
+import org.jdapl.internal.common.cm.ConnectionManager;
 import org.jdapl.internal.openib.ffi.RdmacmAbi;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -126,6 +128,73 @@ public class CmaConnectionManagerTest extends CmaFixture {
     }
 
     @Test
+    public void neitherSideTellsItsPeerBeforeItsQueuePairIsConnected() {
+        List<Runnable> waiting = new ArrayList<>();
+        owner.whenConnected = waiting::add;
+        establish();
+        assertEquals(calls().get(3), "connectQueuePair in=4 out=2");
+        assertEquals(owner.events, List.of());
+        waiting.remove(0).run();
+        assertCalls("establish", "ESTABLISHED []");
+
+        incoming(4, 4).accept(owner, CmaWire.NO_DATA);
+        assertCalls("listen 5000", "connectQueuePair in=4 out=2");
+        waiting.remove(0).run();
+        assertCalls("accept qp=7 in=4 out=2 []");
+    }
+
+    @Test
+    public void acceptThatIsAbandonedWhileItsQueuePairConnectsSendsNothing() {
+        List<Runnable> waiting = new ArrayList<>();
+        owner.whenConnected = waiting::add;
+        incoming(4, 4).accept(owner, CmaWire.NO_DATA).abandon();
+        waiting.remove(0).run();
+        assertCalls("listen 5000", "connectQueuePair in=4 out=2", "destroy");
+    }
+
+    @Test
+    public void shortageRefusesAConnectAndFreesItsId() {
+        failureType = ReturnType.INSUFFICIENT_RESOURCES;
+        failingCalls.add("resolveAddress");
+        assertFails(ReturnType.INSUFFICIENT_RESOURCES, "cannot resolveAddress", this::connect);
+        advanceTime(0);
+        assertCalls("resolveAddress 192.0.2.2:5000 4000", "destroy");
+    }
+
+    @Test
+    public void shortageLeavesARequestUnanswered() {
+        failureType = ReturnType.INSUFFICIENT_RESOURCES;
+        failingCalls.add("connectQueuePair");
+        CmRequest request = incoming(4, 4);
+        assertFails(
+                ReturnType.INSUFFICIENT_RESOURCES, "connectQueuePair", () -> request.accept(owner, CmaWire.NO_DATA));
+        // The event goes to the request, which still holds the id.
+        id.inject(RDMA_CM_EVENT_REJECTED);
+        assertEquals(owner.events, List.of());
+        journal.clear();
+        request.refuse();
+        assertCalls("reject []", "destroy");
+    }
+
+    @Test
+    public void qualifierIsFreeOnlyOnceItsIdIs() {
+        ConnectionManager.Listener listener = cm.listen(5000, requests::add);
+        listener.close();
+        assertFalse(listener.closed().isDone());
+        id.freed.complete(null);
+        assertTrue(listener.closed().isDone());
+    }
+
+    @Test
+    public void missingListenerIsSaidToBeOneOfCma() {
+        request();
+        id.inject(event(RDMA_CM_EVENT_REJECTED, CmaWire.INVALID_SERVICE_ID));
+        assertEquals(
+                owner.reason,
+                "nothing listens on qualifier 5000 at 192.0.2.2 with cma, which reaches no listener of scm, ucm or mcm");
+    }
+
+    @Test
     public void peersDisconnectIsAnsweredOnceTheOwnerHasStopped() {
         establish();
         journal.clear();
@@ -204,7 +273,7 @@ public class CmaConnectionManagerTest extends CmaFixture {
 
     @Test
     public void badSettingIsNamed() {
-        assertFails(ReturnType.INVALID_PARAMETER, "DAPL_CM_TOS", () -> open(Map.of("DAPL_CM_TOS", "256")));
+        assertFails(ReturnType.INVALID_PARAMETER, "DAPL_CM_TOS", () -> open(Map.of("DAPL_CM_TOS", "high")));
     }
 
     private void assertCalls(String... expected) {

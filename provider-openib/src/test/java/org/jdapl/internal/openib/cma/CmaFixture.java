@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
@@ -36,6 +37,7 @@ abstract class CmaFixture {
     /** The calls, by name, that fail in the library. */
     final Set<String> failingCalls = new HashSet<>();
 
+    ReturnType failureType;
     CmaConnectionManager cm;
     Owner owner;
 
@@ -53,6 +55,7 @@ abstract class CmaFixture {
         journal.clear();
         requests.clear();
         failingCalls.clear();
+        failureType = ReturnType.INVALID_PARAMETER;
         timers.clear();
         owner = new Owner();
         cm = new CmaConnectionManager(
@@ -125,6 +128,7 @@ abstract class CmaFixture {
     }
 
     final class FakeId implements CmaId {
+        final CompletableFuture<Void> freed = new CompletableFuture<>();
         boolean destroyed;
 
         private Consumer<CmaEvent> handler;
@@ -198,6 +202,11 @@ abstract class CmaFixture {
             destroyed = true;
         }
 
+        @Override
+        public CompletableFuture<Void> destroyed() {
+            return freed;
+        }
+
         private boolean attempt(String name, String arguments) {
             if (destroyed) {
                 throw new AssertionError(name + " on a destroyed id would use freed memory");
@@ -208,7 +217,7 @@ abstract class CmaFixture {
 
         private void require(String name, String arguments) {
             if (!attempt(name, arguments)) {
-                throw new DatException(ReturnType.INVALID_PARAMETER, "cannot " + name);
+                throw new DatException(failureType, "cannot " + name);
             }
         }
     }
@@ -217,6 +226,12 @@ abstract class CmaFixture {
     final class Owner implements CmEndpoint {
         final List<EventType> events = new ArrayList<>();
         String reason = "";
+        Consumer<Runnable> whenConnected = Runnable::run;
+
+        @Override
+        public void whenConnected(Runnable task) {
+            whenConnected.accept(task);
+        }
 
         @Override
         public QueuePair queuePair() {
@@ -264,6 +279,11 @@ abstract class CmaFixture {
         @Override
         public void close() {
             journal.add("close");
+        }
+
+        @Override
+        public void free() {
+            journal.add("free");
         }
     }
 

@@ -21,6 +21,7 @@ import org.testng.annotations.Test;
 public class AbiTest {
     private static final List<Class<?>> LAYOUTS = List.of(VerbsAbi.class, RdmacmAbi.class);
     private static final String HEADERS = """
+            #include <errno.h>
             #include <stddef.h>
             #include <infiniband/verbs.h>
             #include <rdma/rdma_cma.h>
@@ -44,6 +45,8 @@ public class AbiTest {
         for (Class<?> layouts : LAYOUTS) {
             describe(layouts, probe);
         }
+        List<WcStatus> statuses = List.of(WcStatus.values());
+        statuses.forEach(status -> probe.append(claim("IBV_WC_" + status, statuses.indexOf(status))));
         assertTrue(
                 probe.toString().contains("offsetof(struct ibv_send_wr, wr.rdma.rkey)"),
                 "the probe covers the structs");

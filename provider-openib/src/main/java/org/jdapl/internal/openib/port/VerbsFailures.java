@@ -1,0 +1,83 @@
+package org.jdapl.internal.openib.port;
+
+import java.util.Optional;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.openib.ffi.VerbsAbi;
+
+/** Describes the failures of the verbs that create objects on one port. An action completes "cannot ...". */
+public record VerbsFailures(String port, boolean softRoce, Pinning pinning, RdmaCgroup cgroup) {
+    /** No card has smaller entries in its queues. */
+    private static final int SMALLEST_QUEUE_ENTRY = 16;
+
+    /** The kernel counts a region's pages in 32 bits, and calls more an invalid argument. */
+    private static final long TOO_LONG_TO_PIN = 0xffff_ffffL << 12;
+
+    /** Returns the pointer that the last C function returned, or throws for errno if the pointer is null. */
+    public long check(long pointer, String action, int queueEntries) {
+        if (pointer == 0) {
+            throw creation(Errno.last(), action, queueEntries);
+        }
+        return pointer;
+    }
+
+    /** Describes the failure to create an object that has so many queue entries, which a card keeps in pinned memory. */
+    public DatException creation(int errno, String action, int queueEntries) {
+        return failure(errno, action + " on " + port, 0, softRoce ? 0 : (long) queueEntries * SMALLEST_QUEUE_ENTRY);
+    }
+
+    public DatException registration(int errno, long address, long length, boolean pins) {
+        DatException failure = failure(errno, "register " + length + " bytes with " + port, address, pins ? length : 0);
+        return errno != Errno.EFAULT
+                ? failure
+                : new DatException(
+                        ReturnType.INVALID_PARAMETER,
+                        failure.getMessage()
+                                + pinning.fileAt(address)
+                                        .map(file -> "; the memory is a mapping of " + file
+                                                + ", and Linux lets a device write a mapped file only on tmpfs or"
+                                                + " hugetlbfs, and read only the part that exists")
+                                        .orElse(""));
+    }
+
+    /** Describes the failure of a verb that names a path. The type is {@code INVALID_ADDRESS} if there is no path. */
+    public Optional<DatException> noPath(int errno, FabricAddress peer) {
+        if (errno != VerbsAbi.ETIMEDOUT && errno != VerbsAbi.ENETUNREACH && errno != VerbsAbi.EHOSTUNREACH) {
+            return Optional.empty();
+        }
+        return Optional.of(new DatException(
+                ReturnType.INVALID_ADDRESS,
+                Errno.failure(errno, "find a path from " + port + " to " + peer).getMessage()));
+    }
+
+    private DatException failure(int errno, String action, long address, long toPin) {
+        DatException failure = Errno.failure(errno, action);
+        if (errno == Errno.EAGAIN) {
+            return shortage(failure, cgroup.remarkOnObjects());
+        }
+        if (errno == VerbsAbi.EINVAL && softRoce && toPin < TOO_LONG_TO_PIN) {
+            // The arguments have been checked against the device's limits.
+            return shortage(failure, ", which is Soft-RoCE's error when it has no more objects of a kind");
+        }
+        if (toPin == 0 || (errno != Errno.ENOMEM && errno != Errno.EPERM)) {
+            return failure;
+        }
+        // The kernel gives EPERM for a limit of 0.
+        return pinning.limit()
+                .filter(limit -> errno == Errno.ENOMEM || limit.bytes() == 0)
+                .map(limit -> shortage(
+                        failure,
+                        "; " + limit
+                                + (limit.refuses(address, toPin)
+                                        ? ". Raise that with 'ulimit -l unlimited' in a shell, LimitMEMLOCK=infinity"
+                                                + " in a systemd unit, or '--ulimit memlock=-1' for Docker"
+                                        : "")))
+                .orElse(failure);
+    }
+
+    private static DatException shortage(DatException failure, String remark) {
+        return new DatException(ReturnType.INSUFFICIENT_RESOURCES, failure.getMessage() + remark);
+    }
+}
