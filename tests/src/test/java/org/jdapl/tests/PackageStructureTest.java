@@ -42,7 +42,7 @@ public final class PackageStructureTest {
             },
             {
                 "org.jdapl.internal.proxy",
-                "wire,client.rpc,client.memory,client.queue,client,server.quota,server.resource,server"
+                "wire,client.rpc,client.memory,client.queue,client,server.quota,server.dispatch,server.resource,server"
             },
         };
     }

@@ -75,7 +75,7 @@ public final class Proc {
     }
 
     /** Tells whether a signal has stopped every thread of a process. */
-    static boolean isStopped(long pid) {
+    public static boolean isStopped(long pid) {
         return list(Path.of("/proc/" + pid + "/task")).stream().allMatch(task -> state(task) == 'T');
     }
 

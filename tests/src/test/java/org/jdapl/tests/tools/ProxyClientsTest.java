@@ -2,6 +2,7 @@ package org.jdapl.tests.tools;
 
 import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertNotEquals;
 
 import java.io.IOException;
@@ -10,7 +11,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
+import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.Counter;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
@@ -188,6 +191,39 @@ public final class ProxyClientsTest {
                     qualifier);
         } finally {
             peer.kill();
+        }
+    }
+
+    @Test
+    public void blockedSendAndItsFailureHaveTheirCauses() {
+        try (InterfaceAdapter first = rig.openAs("MFO");
+                InterfaceAdapter second = rig.openAs("MXS")) {
+            TestEndpoint sender = new TestEndpoint(first);
+            TestEndpoint receiver = new TestEndpoint(second);
+            sender.connect(receiver);
+            sender.send(100, 1);
+            Waiting.until("the send is known to wait", sender.endpoint()::waitsForPeersReceive);
+
+            receiver.receive(64, 2);
+            Tool.assertContains(Events.next(receiver.events()).reason(), "100 bytes, and the receive only 64");
+            Events.next(sender.events());
+            assertFalse(sender.endpoint().waitsForPeersReceive());
+        }
+    }
+
+    @Test
+    public void droppedDatagramsAreCountedWithoutAPoll() {
+        try (InterfaceAdapter first = rig.openAs("HST");
+                InterfaceAdapter second = rig.openAs("MFO")) {
+            TestEndpoint sender = new TestEndpoint(first);
+            TestEndpoint receiver = new TestEndpoint(second);
+            AddressHandle peer = Datagrams.pair(sender, receiver);
+            for (int i = 0; i < 3; i++) {
+                Datagrams.send(sender, peer, 8, i);
+            }
+            Waiting.until(
+                    "all three are counted",
+                    () -> receiver.endpoint().counters().get(Counter.DROPPED_DATAGRAMS) == 3);
         }
     }
 

@@ -20,6 +20,7 @@ import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Localities;
 import org.jdapl.tests.support.TestEndpoint;
+import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -49,6 +50,37 @@ public final class ProxyLifeTest {
             rig.proxy.handle().destroy();
             rig.proxy.succeeds();
             assertFalse(Files.exists(rig.socket));
+        }
+    }
+
+    @Test
+    public void filesThatACleanerRemovesComeBack() throws IOException {
+        try (ProxyRig rig = new ProxyRig().start();
+                InterfaceAdapter before = rig.openAs("MFO")) {
+            Path lock = Path.of(rig.socket + ".lock");
+            Files.delete(lock);
+            Files.delete(rig.socket);
+            Waiting.until(
+                    "both files are back",
+                    () -> Files.exists(lock) && rig.proxy.err().contains("was removed, and has been created again"));
+            assertEquals(Files.getPosixFilePermissions(rig.socket), PosixFilePermissions.fromString("rw-------"));
+            try (InterfaceAdapter after = rig.openAs("MFO");
+                    ToolThread second = new ToolThread("proxy")) {
+                new TestEndpoint(before).connect(new TestEndpoint(after));
+                second.failsWith("already running");
+            }
+
+            rig.pause();
+            Files.delete(rig.socket);
+            System.setProperty("jdapl.proxy.timeout.ms", "50");
+            try (ToolThread second = new ToolThread("proxy")) {
+                assertRefused(
+                        ReturnType.PROVIDER_NOT_FOUND, () -> rig.openAs("MFO"), "still listens", "has been removed");
+                second.failsWith("the socket file has been removed");
+            } finally {
+                System.clearProperty("jdapl.proxy.timeout.ms");
+                rig.resume();
+            }
         }
     }
 

@@ -1,13 +1,9 @@
 package org.jdapl.tests.tools;
 
-import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.function.IntSupplier;
-import java.util.stream.Stream;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.InterfaceAdapter;
@@ -52,39 +48,19 @@ public final class ProxyReceiveWaitTest {
             Datagrams.send(sender, peer, SIZE, 2);
             receiver.expectSuccess(Operation.RECEIVE, 1, LENGTH);
 
-            long proxy = rig.proxy.handle().pid();
             Background<Void> poster;
-            signal("STOP", proxy);
+            rig.pause();
             try {
-                Waiting.until("the proxy has stopped", () -> isStopped(proxy));
                 poster = Background.run(post);
                 Waiting.until("the receive is posted", () -> outstanding.getAsInt() == 1);
                 Thread.sleep(Waiting.QUIET.toMillis());
                 assertFalse(poster.isDone(), "the post either did not wait, or held its lock until it gave up");
             } finally {
-                signal("CONT", proxy);
+                rig.resume();
             }
             poster.result();
             Datagrams.send(sender, peer, SIZE, 3);
             receiver.expectSuccess(Operation.RECEIVE, 1, LENGTH);
-        }
-    }
-
-    private static void signal(String name, long pid) throws IOException, InterruptedException {
-        Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + pid).start();
-        assertEquals(kill.waitFor(), 0, "the exit status of kill");
-    }
-
-    private static boolean isStopped(long pid) {
-        try (Stream<Path> threads = Files.list(Path.of("/proc/" + pid + "/task"))) {
-            for (Path thread : threads.toList()) {
-                if (!Files.readString(thread.resolve("status")).contains("(stopped)")) {
-                    return false;
-                }
-            }
-            return true;
-        } catch (IOException threadHasEnded) {
-            return false;
         }
     }
 }

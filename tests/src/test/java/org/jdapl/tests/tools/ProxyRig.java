@@ -1,5 +1,7 @@
 package org.jdapl.tests.tools;
 
+import static org.testng.Assert.assertEquals;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -10,7 +12,9 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Registry;
 import org.jdapl.tests.support.Localities;
 import org.jdapl.tests.support.PeerProcess;
+import org.jdapl.tests.support.Proc;
 import org.jdapl.tests.support.Scratch;
+import org.jdapl.tests.support.Waiting;
 
 /** A proxy in a JVM of its own, and entries that lead to it. This JVM and its children use it until it is closed. */
 final class ProxyRig implements AutoCloseable {
@@ -63,6 +67,22 @@ final class ProxyRig implements AutoCloseable {
         return PeerProcess.start(entry, Map.of("DAT_OVERRIDE", entries.toString()));
     }
 
+    /** Stops the proxy with SIGSTOP. */
+    void pause() {
+        run("sh", "-c", "kill -STOP " + proxy.handle().pid());
+        Waiting.until(
+                "the proxy has stopped", () -> Proc.isStopped(proxy.handle().pid()));
+    }
+
+    void resume() {
+        run("sh", "-c", "kill -CONT " + proxy.handle().pid());
+    }
+
+    /** Sets the running proxy's soft limit on descriptors. */
+    void limitDescriptors(long limit) {
+        run("prlimit", "--pid", "" + proxy.handle().pid(), "--nofile=" + limit + ":");
+    }
+
     String status(String flags) {
         try (ToolThread run = new ToolThread("proxy --status " + flags)) {
             return run.succeeds();
@@ -76,6 +96,14 @@ final class ProxyRig implements AutoCloseable {
             proxy.close();
         }
         scratch.close();
+    }
+
+    private static void run(String... command) {
+        try {
+            assertEquals(new ProcessBuilder(command).start().waitFor(), 0, "the exit status of " + List.of(command));
+        } catch (IOException | InterruptedException e) {
+            throw new AssertionError(e);
+        }
     }
 
     private static String line(String name, String connectionManager, String device, String platform) {

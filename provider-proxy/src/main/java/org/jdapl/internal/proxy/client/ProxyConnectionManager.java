@@ -1,12 +1,7 @@
 package org.jdapl.internal.proxy.client;
 
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
-import org.jdapl.dat.DatException;
-import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.CmAddress;
@@ -18,49 +13,56 @@ import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.SplitQueuePair;
+import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.proxy.client.queue.LocalQueuePair;
 import org.jdapl.internal.proxy.client.queue.ProxyQueuePair;
-import org.jdapl.internal.proxy.client.rpc.ProxyRpc;
+import org.jdapl.internal.proxy.client.rpc.CachedReply;
 import org.jdapl.internal.proxy.client.rpc.ProxyRpcClient;
+import org.jdapl.internal.proxy.client.rpc.RemoteObjects;
 import org.jdapl.internal.proxy.wire.Notices.Agreed;
 import org.jdapl.internal.proxy.wire.Notices.AwaitingReady;
 import org.jdapl.internal.proxy.wire.Notices.Ended;
 import org.jdapl.internal.proxy.wire.Notices.Established;
+import org.jdapl.internal.proxy.wire.Notices.Repeated;
 import org.jdapl.internal.proxy.wire.Notices.Requested;
 import org.jdapl.internal.proxy.wire.Replies.Addresses;
-import org.jdapl.internal.proxy.wire.Replies.Created;
 import org.jdapl.internal.proxy.wire.Replies.Repeats;
 import org.jdapl.internal.proxy.wire.Requests.Accept;
-import org.jdapl.internal.proxy.wire.Requests.AskAddresses;
 import org.jdapl.internal.proxy.wire.Requests.AskRepeats;
 import org.jdapl.internal.proxy.wire.Requests.Connect;
-import org.jdapl.internal.proxy.wire.Requests.Disconnect;
 import org.jdapl.internal.proxy.wire.Requests.Free;
 import org.jdapl.internal.proxy.wire.Requests.Listen;
 import org.jdapl.internal.proxy.wire.Requests.Owner;
-import org.jdapl.internal.proxy.wire.Requests.Ready;
 import org.jdapl.internal.proxy.wire.Requests.Reject;
 
-/**
- * A connection manager that runs in the proxy. A notice can overtake the reply that gives its object's id. Notices are
- * therefore handled under the control lock, which the requester holds until it has recorded that id.
- */
+/** A connection manager that runs in the proxy. No method but {@link #free} waits for the proxy. */
 final class ProxyConnectionManager implements ConnectionManager {
-    private static final byte[] NO_DATA = {};
     private static final QueuePairAddress NO_ADDRESS = CmAddress.NONE.queuePair();
 
-    private final ProxyRpc rpc;
+    private final ProxyRpcClient rpc;
     private final Scheduler scheduler;
-    private final Map<Integer, Consumer<CmRequest>> listeners = new HashMap<>();
-    private final Map<Integer, ProxyConnection> connections = new HashMap<>();
-    private IaAddress lastAddress;
-    private Repeats lastCounters = new Repeats(0, 0);
+    private final RemoteObjects<ProxyListener> listeners;
+    private final RemoteObjects<ProxyConnection> connections;
+    private final CachedReply<Addresses> addresses;
+    private final CachedReply<Repeats> counters;
 
-    ProxyConnectionManager(ProxyRpcClient rpc, Scheduler scheduler) {
+    ProxyConnectionManager(ProxyRpcClient rpc, Scheduler scheduler, CachedReply<Addresses> addresses) {
         this.rpc = rpc;
         this.scheduler = scheduler;
-        lastAddress = rpc.call(new AskAddresses(), Addresses.class).adapter();
-        rpc.on(Requested.class, notice -> scheduler.execute(() -> deliver(notice)));
+        this.addresses = addresses;
+        listeners = new RemoteObjects<>(rpc, scheduler);
+        connections = new RemoteObjects<>(rpc, scheduler);
+        // A notice can overtake a reply with older counts.
+        counters = new CachedReply<>(
+                rpc,
+                new AskRepeats(),
+                Repeats.class,
+                new Repeats(0, 0),
+                (one, other) -> new Repeats(
+                        Math.max(one.retransmissions(), other.retransmissions()),
+                        Math.max(one.duplicates(), other.duplicates())));
+        rpc.on(Repeated.class, notice -> counters.update(notice.counts()));
+        rpc.on(Requested.class, this::deliver);
         rpc.on(
                 Agreed.class,
                 notice -> dispatch(notice.connection(), connection -> connection.connectQueuePair(notice.params())));
@@ -77,56 +79,42 @@ final class ProxyConnectionManager implements ConnectionManager {
 
     @Override
     public IaAddress address() {
-        lastAddress = rpc.isLost()
-                ? lastAddress
-                : rpc.call(new AskAddresses(), Addresses.class).adapter();
-        return lastAddress;
+        return addresses.get().adapter();
     }
 
     @Override
     public long retransmissions() {
-        return refreshCounters().retransmissions();
+        return counters.get().retransmissions();
     }
 
     @Override
     public long duplicates() {
-        return refreshCounters().duplicates();
+        return counters.get().duplicates();
     }
 
     @Override
     public Listener listen(long qualifier, Consumer<CmRequest> requests) {
-        assert scheduler.holdsControlLock();
-        int id = rpc.call(new Listen(qualifier), Created.class).id();
-        listeners.put(id, requests);
-        return () -> {
-            assert scheduler.holdsControlLock();
-            listeners.remove(id);
-            rpc.callQuietly(new Free(id));
-        };
+        ProxyListener listener = new ProxyListener(requests);
+        listeners.create(new Listen(qualifier), listener, listener.id::complete, listener.id::completeExceptionally);
+        return listener;
     }
 
     @Override
     public CmConnection connect(CmEndpoint endpoint, IaAddress address, long qualifier, byte[] privateData) {
-        return begin(endpoint, new Connect(describe(endpoint), address, qualifier, privateData));
+        return begin(endpoint, new Connect(describe(endpoint), address, qualifier, privateData), () -> {});
     }
+
+    @Override
+    public void close() {}
 
     /** Saves the final counts, which the application can still read after the adapter is closed. */
     @Override
-    public void close() {
-        refreshCounters();
+    public void free() {
+        Futures.await(rpc.submit(new AskRepeats(), Repeats.class).thenAccept(counters::update), () -> false);
     }
 
     void proxyLost(String reason) {
-        scheduler.execute(() -> List.copyOf(connections.values()).forEach(connection -> connection.proxyLost(reason)));
-    }
-
-    private Repeats refreshCounters() {
-        try {
-            lastCounters = rpc.call(new AskRepeats(), Repeats.class);
-            return lastCounters;
-        } catch (DatException lost) {
-            return lastCounters;
-        }
+        scheduler.execute(() -> connections.all().values().forEach(connection -> connection.proxyLost(reason)));
     }
 
     private static Owner describe(CmEndpoint endpoint) {
@@ -141,22 +129,55 @@ final class ProxyConnectionManager implements ConnectionManager {
                 receiver instanceof LocalQueuePair local ? local.address() : NO_ADDRESS);
     }
 
-    private CmConnection begin(CmEndpoint endpoint, Record request) {
-        assert scheduler.holdsControlLock();
-        int id = rpc.call(request, Created.class).id();
-        ProxyConnection connection = new ProxyConnection(id, endpoint);
-        connections.put(id, connection);
+    private CmConnection begin(CmEndpoint endpoint, Record request, Runnable onIgnoredRefusal) {
+        ProxyConnection connection = new ProxyConnection(rpc, scheduler, connections, endpoint);
+        connection.start(request, onIgnoredRefusal);
         return connection;
     }
 
     /** Handles a notice on the control thread, unless its connection has ended by then. */
     private void dispatch(int id, Consumer<ProxyConnection> handler) {
-        scheduler.execute(() -> Optional.ofNullable(connections.get(id)).ifPresent(handler));
+        connections.dispatch(id, found -> found.ifPresent(handler));
     }
 
     private void deliver(Requested notice) {
-        assert scheduler.holdsControlLock();
-        listeners.getOrDefault(notice.listener(), CmRequest::refuse).accept(new ProxyRequest(notice));
+        CmRequest request = new ProxyRequest(notice);
+        listeners.dispatch(
+                notice.listener(),
+                found -> found.ifPresentOrElse(listener -> listener.requests.accept(request), request::refuse));
+    }
+
+    private final class ProxyListener implements Listener {
+        private final Consumer<CmRequest> requests;
+
+        /** Completes on the control thread. */
+        private final CompletableFuture<Integer> id = new CompletableFuture<>();
+
+        private CompletableFuture<Void> closed = Futures.done();
+
+        ProxyListener(Consumer<CmRequest> requests) {
+            this.requests = requests;
+        }
+
+        @Override
+        public CompletableFuture<Void> bound() {
+            return id.thenAccept(known -> {});
+        }
+
+        @Override
+        public void close() {
+            assert scheduler.holdsControlLock();
+            closed = id.thenCompose(known -> {
+                        listeners.remove(known);
+                        return rpc.submitUnlessSilent(new Free(known));
+                    })
+                    .handle((answered, neverBound) -> null);
+        }
+
+        @Override
+        public CompletableFuture<Void> closed() {
+            return closed;
+        }
     }
 
     private final class ProxyRequest implements CmRequest {
@@ -183,70 +204,17 @@ final class ProxyConnectionManager implements ConnectionManager {
 
         @Override
         public CmConnection accept(CmEndpoint endpoint, byte[] privateData) {
-            return begin(endpoint, new Accept(notice.request(), describe(endpoint), privateData));
+            return begin(endpoint, new Accept(notice.request(), describe(endpoint), privateData), this::refuse);
         }
 
         @Override
         public void reject(byte[] privateData) {
-            rpc.callQuietly(new Reject(notice.request(), privateData));
+            rpc.post(new Reject(notice.request(), privateData));
         }
 
         @Override
         public void refuse() {
-            rpc.callQuietly(new Free(notice.request()));
-        }
-    }
-
-    private final class ProxyConnection implements CmConnection {
-        private final int id;
-        private final CmEndpoint endpoint;
-        private boolean established;
-
-        ProxyConnection(int id, CmEndpoint endpoint) {
-            this.id = id;
-            this.endpoint = endpoint;
-        }
-
-        @Override
-        public void disconnect() {
-            rpc.callQuietly(new Disconnect(id));
-        }
-
-        @Override
-        public void abandon() {
-            assert scheduler.holdsControlLock();
-            connections.remove(id);
-            rpc.callQuietly(new Free(id));
-        }
-
-        void connectQueuePair(QueuePair.ConnectParams params) {
-            try {
-                endpoint.connectQueuePair(params);
-            } catch (DatException e) {
-                abandon();
-                endpoint.ended(
-                        EventType.UNREACHABLE, NO_DATA, "the queue pair could not be connected: " + e.getMessage());
-            }
-        }
-
-        void confirmReady() {
-            rpc.callQuietly(new Ready(id));
-        }
-
-        void establish(byte[] privateData) {
-            established = true;
-            endpoint.established(privateData);
-        }
-
-        void proxyLost(String reason) {
-            end(established ? EventType.BROKEN : EventType.UNREACHABLE, NO_DATA, reason);
-        }
-
-        void end(EventType type, byte[] privateData, String reason) {
-            assert scheduler.holdsControlLock();
-            if (connections.remove(id) != null) {
-                endpoint.ended(type, privateData, reason);
-            }
+            rpc.post(new Free(notice.request()));
         }
     }
 }

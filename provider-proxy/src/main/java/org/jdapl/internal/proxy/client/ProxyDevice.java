@@ -1,6 +1,5 @@
 package org.jdapl.internal.proxy.client;
 
-import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.concurrent.QueueLock;
@@ -15,15 +14,15 @@ import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.proxy.client.memory.PendingAddressHandles;
 import org.jdapl.internal.proxy.client.queue.ProxyClientContext;
 import org.jdapl.internal.proxy.client.queue.ProxyCompletionQueue;
+import org.jdapl.internal.proxy.client.rpc.CachedReply;
 import org.jdapl.internal.proxy.client.rpc.ProxyRpcClient;
 import org.jdapl.internal.proxy.wire.Notices.DeviceFailed;
 import org.jdapl.internal.proxy.wire.Notices.PairBroken;
 import org.jdapl.internal.proxy.wire.Notices.PeerLeft;
-import org.jdapl.internal.proxy.wire.Notices.RouteSought;
+import org.jdapl.internal.proxy.wire.Notices.PeerUnreachable;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
 import org.jdapl.internal.proxy.wire.Replies.Addresses;
 import org.jdapl.internal.proxy.wire.Replies.Welcome;
-import org.jdapl.internal.proxy.wire.Requests.AskAddresses;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,30 +36,34 @@ final class ProxyDevice implements Device {
     private final @Nullable Device local;
     private final Log log;
     private final Listener listener;
-    private final Scheduler scheduler;
-    private volatile FabricAddress lastAddress;
+
+    private final CachedReply<Addresses> addresses;
 
     ProxyDevice(
             ProxyRpcClient rpc,
             ProxyDoorbellPage doorbells,
             Welcome welcome,
+            CachedReply<Addresses> addresses,
             @Nullable Device local,
             DeviceContext deviceContext,
             Scheduler scheduler) {
         this.rpc = rpc;
+        this.addresses = addresses;
         this.local = local;
-        this.scheduler = scheduler;
         log = deviceContext.log();
         listener = deviceContext.listener();
-        lastAddress = rpc.call(new AskAddresses(), Addresses.class).port();
         pendingHandles = new PendingAddressHandles(rpc, scheduler);
-        context = new ProxyClientContext(rpc, doorbells, welcome.transport().device(), welcome.segmentBytes());
-        rpc.on(DeviceFailed.class, notice -> listener.failed(notice.type(), notice.reason()));
+        context =
+                new ProxyClientContext(rpc, doorbells, welcome.transport().device(), welcome.segmentBytes(), scheduler);
+        rpc.on(DeviceFailed.class, notice -> {
+            addresses.refresh();
+            listener.failed(notice.type(), notice.reason());
+        });
         rpc.on(PairBroken.class, notice -> context.reportEvent(notice.qp(), qp -> qp.broken(notice.reason())));
         rpc.on(PeerLeft.class, notice -> context.reportEvent(notice.qp(), qp -> qp.peerLeft(notice.orderly())));
         rpc.on(
-                RouteSought.class,
-                notice -> scheduler.execute(() -> pendingHandles.complete(notice.addressHandle(), notice.failure())));
+                PeerUnreachable.class,
+                notice -> context.reportEvent(notice.qp(), qp -> qp.peerUnreachable(notice.reason())));
     }
 
     @Override
@@ -70,15 +73,7 @@ final class ProxyDevice implements Device {
 
     @Override
     public FabricAddress address() {
-        if (local != null) {
-            return local.address();
-        }
-        try {
-            lastAddress = rpc.call(new AskAddresses(), Addresses.class).port();
-        } catch (DatException e) {
-            log.connection(() -> "keeping the last address, since " + e.getMessage());
-        }
-        return lastAddress;
+        return local == null ? addresses.get().port() : local.address();
     }
 
     @Override
@@ -100,6 +95,14 @@ final class ProxyDevice implements Device {
     }
 
     @Override
+    public void beginClose() {
+        rpc.beginClose();
+        if (local != null) {
+            local.beginClose();
+        }
+    }
+
+    @Override
     public void close() {
         rpc.close();
         context.close();
@@ -112,6 +115,6 @@ final class ProxyDevice implements Device {
         listener.failed(EventType.ADAPTER_CATASTROPHIC, reason);
         // RC QPs end with their connections, which the CM breaks.
         context.breakUdQueuePairs(reason);
-        scheduler.execute(() -> pendingHandles.failAll(reason));
+        pendingHandles.proxyLost(reason);
     }
 }

@@ -19,6 +19,7 @@ import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.SrqWorkQueue;
+import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.proxy.client.memory.PendingAddressHandles;
 import org.jdapl.internal.proxy.client.memory.ProxyWindow;
@@ -41,6 +42,9 @@ final class ProxyProtectionDomain implements ProtectionDomain {
     private final @Nullable ProtectionDomain local;
     private final RegionFactory regions;
 
+    /** Whether this domain has ever had memory that a peer can reach through the proxy. */
+    private volatile boolean exposed;
+
     /** Creates the protection domain in the proxy. The last two arguments are null unless the mode is MSS. */
     ProxyProtectionDomain(
             ProxyClientContext context,
@@ -58,6 +62,9 @@ final class ProxyProtectionDomain implements ProtectionDomain {
 
     @Override
     public Allocation allocate(long length, Set<Privilege> privileges) {
+        if (local == null && !Set.of(Privilege.LOCAL_WRITE).containsAll(privileges)) {
+            exposed = true;
+        }
         return regions.allocate(length, privileges);
     }
 
@@ -74,7 +81,7 @@ final class ProxyProtectionDomain implements ProtectionDomain {
     @Override
     public QueuePair createQueuePair(QueuePairSpec spec) {
         if (local == null) {
-            return new ProxyQueuePair(context, id, spec);
+            return new ProxyQueuePair(context, id, spec, () -> exposed);
         }
         QueuePair receiver = new LocalQueuePair(local.createQueuePair(spec), Objects.requireNonNull(localDevice));
         if (spec.type() == ServiceType.DATAGRAM) {
@@ -82,8 +89,10 @@ final class ProxyProtectionDomain implements ProtectionDomain {
         }
         try (Rollback rollback = new Rollback()) {
             rollback.add(receiver::close);
+            rollback.add(() -> Futures.await(receiver.stopped(), () -> false));
             rollback.add(receiver::stop);
-            QueuePair qp = new SplitQueuePair(receiver, new ProxyQueuePair(context, id, spec.withoutReceives()));
+            QueuePair qp =
+                    new SplitQueuePair(receiver, new ProxyQueuePair(context, id, spec.withoutReceives(), () -> false));
             rollback.commit();
             return qp;
         }
@@ -96,6 +105,7 @@ final class ProxyProtectionDomain implements ProtectionDomain {
 
     @Override
     public DeviceWindow createWindow() {
+        exposed = true;
         return new ProxyWindow(context.rpc(), id, context::pollAllCqs);
     }
 
@@ -108,8 +118,8 @@ final class ProxyProtectionDomain implements ProtectionDomain {
 
     @Override
     public void close() {
-        pendingHandles.discard(id);
         context.rpc().callQuietly(new Free(id));
+        pendingHandles.discard(id);
         if (local != null) {
             local.close();
         }

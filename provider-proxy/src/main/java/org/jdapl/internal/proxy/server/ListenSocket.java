@@ -5,6 +5,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.nio.file.attribute.UserPrincipalNotFoundException;
@@ -18,6 +19,7 @@ import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.proxy.server.quota.ProxyOptions;
 import org.jdapl.internal.proxy.wire.SocketPath;
+import org.jspecify.annotations.Nullable;
 
 /** The proxy's socket file, and the lock file beside it that keeps a second proxy from starting. */
 final class ListenSocket {
@@ -30,27 +32,52 @@ final class ListenSocket {
     private static final int UNMAPPED_USER = 65_534;
 
     private final Path path;
-    private final FileDescriptor socket;
+    private final byte[] address;
+    private final ProxyOptions.Access access;
+    private final Path lockPath;
+    private @Nullable FileDescriptor lockFile;
 
-    private final Rollback resources = new Rollback();
+    // These identify the two files, which a cleaner of /tmp may remove and another proxy may replace.
+    private Optional<Object> lockKey = Optional.empty();
+    private Optional<Object> socketKey = Optional.empty();
 
     ListenSocket(Optional<Path> configured, ProxyOptions.Access access) {
+        this.access = access;
         path = configured.orElseGet(SocketPath::userDefault);
-        byte[] address = SocketPath.address(path);
+        address = SocketPath.address(path);
+        lockPath = Path.of(path + ".lock");
+    }
+
+    /**
+     * Creates whichever of the directory, the lock file and the socket file is missing.
+     *
+     * @return the new listening socket, which the caller takes over, or nothing if the last one still has its file
+     */
+    Optional<FileDescriptor> createIfMissing() {
+        boolean hasSocket = isAt(socketKey, path);
+        if (hasSocket && isAt(lockKey, lockPath)) {
+            return Optional.empty();
+        }
         try (Rollback rollback = new Rollback()) {
-            rollback.add(resources::close);
             makeDirectory();
             requireNoOtherFile();
-            lock();
-            removeStaleSocket(address);
-            socket = SeqpacketSocket.create();
-            resources.add(socket::close);
+            if (!isAt(lockKey, lockPath)) {
+                lock();
+            }
+            if (hasSocket) {
+                return Optional.empty();
+            }
+            removeStaleSocket();
+            FileDescriptor socket = SeqpacketSocket.create();
+            rollback.add(socket::close);
             Errno.check(Libc.get().bind(socket.number(), address, address.length), "create the socket " + path);
-            resources.add(this::unlink);
+            socketKey = keyOf(path);
+            rollback.add(this::unlink);
             // No client can connect before the socket listens, so setting the permissions only now is safe.
-            setPermissions(access);
+            setPermissions();
             Errno.check(Libc.get().listen(socket.number(), access.backlog()), "listen on " + path);
             rollback.commit();
+            return Optional.of(socket);
         } catch (AccessDeniedException e) {
             throw new DatException(
                     ReturnType.PRIVILEGES_VIOLATION,
@@ -62,8 +89,7 @@ final class ListenSocket {
                     "socket_group is " + access.group().orElse("") + ", but there is no such group",
                     e);
         } catch (IOException e) {
-            throw new DatException(
-                    ReturnType.INVALID_PARAMETER, "cannot set up the socket " + path + ": " + e.getMessage(), e);
+            throw Errno.failure(e, "set up the socket " + path, ReturnType.INVALID_PARAMETER);
         }
     }
 
@@ -71,18 +97,19 @@ final class ListenSocket {
         return path;
     }
 
-    FileDescriptor descriptor() {
-        return socket;
-    }
-
+    /** Removes the socket file, unless it has become another proxy's. */
     void close() {
-        resources.close();
+        unlink();
+        unlock();
     }
 
     private void makeDirectory() throws IOException {
         Path directory = path.getParent();
         if (directory == null) {
             throw new IOException("it is a directory");
+        }
+        if (Files.exists(directory) && !Files.isDirectory(directory)) {
+            throw new IOException(directory + " is not a directory");
         }
         if (!Files.isDirectory(directory)) {
             Files.createDirectories(
@@ -108,13 +135,40 @@ final class ListenSocket {
 
     /** The lock file stays when the proxy ends. Removing it would let two later proxies lock different files. */
     private void lock() {
-        String name = path + ".lock";
+        unlock();
         FileDescriptor file = new FileDescriptor(Errno.check(
-                Libc.get().open(FileDescriptor.cString(name), O_CREAT | Libc.O_RDWR | Libc.O_CLOEXEC, 0600),
-                "create " + name));
-        resources.add(file::close);
+                Libc.get()
+                        .open(
+                                FileDescriptor.cString(lockPath.toString()),
+                                O_CREAT | Libc.O_RDWR | Libc.O_CLOEXEC,
+                                0600),
+                "create " + lockPath));
         if (Libc.get().flock(file.number(), LOCK_EX_AND_NB) < 0) {
-            throw alreadyRunning();
+            int errno = Errno.last();
+            file.close();
+            throw errno == Errno.EAGAIN ? alreadyRunning() : Errno.failure(errno, "lock " + lockPath);
+        }
+        lockFile = file;
+        lockKey = keyOf(lockPath);
+    }
+
+    private void unlock() {
+        if (lockFile != null) {
+            lockFile.close();
+        }
+        lockKey = Optional.empty();
+    }
+
+    private static boolean isAt(Optional<Object> key, Path file) {
+        return key.isPresent() && key.equals(keyOf(file));
+    }
+
+    private static Optional<Object> keyOf(Path file) {
+        try {
+            return Optional.ofNullable(
+                    Files.readAttributes(file, BasicFileAttributes.class).fileKey());
+        } catch (IOException missing) {
+            return Optional.empty();
         }
     }
 
@@ -125,7 +179,7 @@ final class ListenSocket {
         }
     }
 
-    private void removeStaleSocket(byte[] address) throws IOException {
+    private void removeStaleSocket() throws IOException {
         if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
 
             if (!SeqpacketSocket.isDead(address)) {
@@ -135,7 +189,7 @@ final class ListenSocket {
         }
     }
 
-    private void setPermissions(ProxyOptions.Access access) throws IOException {
+    private void setPermissions() throws IOException {
         PosixFileAttributeView file = Files.getFileAttributeView(path, PosixFileAttributeView.class);
         if (access.group().isPresent()) {
             file.setGroup(path.getFileSystem()
@@ -146,13 +200,17 @@ final class ListenSocket {
     }
 
     /** A failure is harmless, since the next proxy removes a stale socket. */
-    private void unlink() {
-        boolean unused = path.toFile().delete();
+    void unlink() {
+        boolean unused = isAt(socketKey, path) && path.toFile().delete();
+        socketKey = Optional.empty();
     }
 
     private DatException alreadyRunning() {
         return new DatException(
                 ReturnType.INVALID_STATE,
-                "a proxy is already running at " + path + "; 'jdapl proxy --status' shows its clients");
+                Files.exists(path)
+                        ? "a proxy is already running at " + path + "; 'jdapl proxy --status' shows its clients"
+                        : "another process holds the lock on " + lockPath
+                                + ", although the socket file has been removed or not yet been created");
     }
 }

@@ -30,6 +30,9 @@ public final class Notices {
     /** The adapter of a QP's peer is gone. */
     public record PeerLeft(int qp, boolean orderly) {}
 
+    /** A QP cannot reach its peer. Only a client that tags its requests gets this. */
+    public record PeerUnreachable(int qp, String reason) {}
+
     /** The resolution of an address handle has ended. The failure is empty if it succeeded. */
     public record RouteSought(int addressHandle, String failure) {}
 

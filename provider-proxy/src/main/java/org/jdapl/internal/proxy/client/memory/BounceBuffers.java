@@ -12,6 +12,14 @@ import org.jdapl.internal.proxy.wire.WorkSlot;
  * holds a queue lock or an SRQ's lock, which keeps the memory mapped.
  */
 public final class BounceBuffers {
+    /** The cause of a completion for which {@link #copyOut} has returned false. */
+    public static final String COPY_OUT_FAILED =
+            "the bytes could not be copied out of the bounce buffer: the region is closed, or its pages cannot be written";
+
+    /** The cause of a completion for which {@link #writeSegments} has returned false. */
+    public static final String COPY_IN_FAILED =
+            "the bytes could not be copied to the bounce buffer, because the region's pages cannot be read";
+
     private final FaultTolerantCopy copier = new FaultTolerantCopy();
 
     /** Tells whether any segment of a request goes through a bounce buffer. */
@@ -28,10 +36,12 @@ public final class BounceBuffers {
      * region id 0, so that the request fails in order.
      *
      * @param outbound whether the device will read the bytes, which are then copied to the bounce buffers now
+     * @return false if such a copy has failed
      */
-    public void writeSegments(long slot, WorkRequest request, long from, long to, boolean outbound) {
+    public boolean writeSegments(long slot, WorkRequest request, long from, long to, boolean outbound) {
         assert !HeldLocks.none();
         int count = 0;
+        boolean copied = true;
         long start = 0;
         for (int i = 0; i < request.segmentCount() && start < to; i++) {
             Segment segment = request.segment(i);
@@ -45,6 +55,7 @@ public final class BounceBuffers {
                         && (!outbound
                                 || !region.usesBounceBuffer()
                                 || copier.copy(memory.address() + offset, region.bounceAddress() + offset, size));
+                copied &= usable || memory.isRevoked();
                 WorkSlot.setSegment(
                         slot,
                         count++,
@@ -55,6 +66,7 @@ public final class BounceBuffers {
             start += segment.size();
         }
         WorkSlot.setSegmentCount(slot, count);
+        return copied;
     }
 
     /** Copies a range of a request's bytes out of the bounce buffers. Returns false if the memory is closed or gone. */

@@ -1,62 +1,75 @@
 package org.jdapl.internal.proxy.client.memory;
 
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.device.work.DeviceAddressHandle;
-import org.jdapl.internal.proxy.client.rpc.ProxyRpc;
-import org.jdapl.internal.proxy.wire.Replies.Created;
+import org.jdapl.internal.proxy.client.rpc.ProxyRpcClient;
+import org.jdapl.internal.proxy.client.rpc.RemoteObjects;
+import org.jdapl.internal.proxy.wire.Notices.RouteFailed;
+import org.jdapl.internal.proxy.wire.Notices.RouteSought;
 import org.jdapl.internal.proxy.wire.Requests.FindRoute;
+import org.jspecify.annotations.Nullable;
 
-/** The address handles that the proxy is still resolving for one adapter.  */
+/** The address handles that the proxy is still resolving for one adapter. */
 public final class PendingAddressHandles {
-    private final ProxyRpc rpc;
+    private final ProxyRpcClient rpc;
     private final Scheduler scheduler;
-    private final Map<Integer, Resolution> byId = new ConcurrentHashMap<>();
+    private final RemoteObjects<Resolution> resolutions;
 
     private record Resolution(int pd, CompletableFuture<DeviceAddressHandle> result) {}
 
-    public PendingAddressHandles(ProxyRpc rpc, Scheduler scheduler) {
+    public PendingAddressHandles(ProxyRpcClient rpc, Scheduler scheduler) {
         this.rpc = rpc;
         this.scheduler = scheduler;
+        resolutions = new RemoteObjects<>(rpc, scheduler);
+        rpc.on(
+                RouteSought.class,
+                notice -> complete(
+                        notice.addressHandle(),
+                        notice.failure().isEmpty()
+                                ? null
+                                : new DatException(ReturnType.INVALID_ADDRESS, notice.failure())));
+        rpc.on(
+                RouteFailed.class,
+                notice -> complete(notice.addressHandle(), new DatException(notice.type(), notice.reason())));
     }
 
-    /** Asks the proxy to resolve an address handle in a protection domain. */
+    /** Asks the proxy to resolve an address handle in a protection domain. The caller holds the control lock. */
     public CompletableFuture<DeviceAddressHandle> resolve(int pd, QueuePairAddress peer) {
-        assert scheduler.holdsControlLock();
         Resolution resolution = new Resolution(pd, new CompletableFuture<>());
-        byId.put(rpc.call(new FindRoute(pd, peer), Created.class).id(), resolution);
+        resolutions.create(new FindRoute(pd, peer), resolution, id -> {}, resolution.result()::completeExceptionally);
         return resolution.result();
     }
 
-    /** Ends a resolution. The failure is empty if it succeeded. */
-    public void complete(int id, String failure) {
-        assert scheduler.holdsControlLock();
-        Resolution resolution = byId.remove(id);
-        if (resolution == null) {
-            return;
-        }
-        ProxyAddressHandle handle = new ProxyAddressHandle(rpc, id);
-        if (failure.isEmpty()) {
-            resolution.result().complete(handle);
-        } else {
-            handle.close();
-            resolution.result().completeExceptionally(new DatException(ReturnType.INVALID_ADDRESS, failure));
-        }
+    public void proxyLost(String reason) {
+        scheduler.execute(() ->
+                resolutions.all().keySet().forEach(id -> complete(id, new DatException(ReturnType.ABORT, reason))));
     }
 
-    public void failAll(String reason) {
-        assert scheduler.holdsControlLock();
-        List.copyOf(byId.keySet()).forEach(id -> complete(id, reason));
-    }
-
-    /** Drops the resolutions of a protection domain that is closing. The proxy frees them with that domain. */
+    /** Drops the resolutions of a protection domain that has closed. The proxy frees them with that domain. */
     public void discard(int pd) {
-        byId.values().removeIf(resolution -> resolution.pd() == pd);
+        scheduler.execute(() -> resolutions.all().forEach((id, resolution) -> {
+            if (resolution.pd() == pd) {
+                resolutions.remove(id);
+            }
+        }));
+    }
+
+    private void complete(int id, @Nullable DatException failure) {
+        resolutions.dispatch(
+                id,
+                found -> found.ifPresent(resolution -> {
+                    resolutions.remove(id);
+                    ProxyAddressHandle handle = new ProxyAddressHandle(rpc, id);
+                    if (failure == null) {
+                        resolution.result().complete(handle);
+                    } else {
+                        handle.close();
+                        resolution.result().completeExceptionally(failure);
+                    }
+                }));
     }
 }

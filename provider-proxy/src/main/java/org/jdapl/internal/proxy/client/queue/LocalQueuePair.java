@@ -1,5 +1,6 @@
 package org.jdapl.internal.proxy.client.queue;
 
+import java.util.concurrent.CompletableFuture;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.QueuePair;
@@ -18,6 +19,11 @@ public record LocalQueuePair(QueuePair qp, Device device) implements QueuePair {
     @Override
     public void connect(ConnectParams params) {
         qp.connect(params);
+    }
+
+    @Override
+    public CompletableFuture<Void> connected() {
+        return qp.connected();
     }
 
     @Override
@@ -48,6 +54,16 @@ public record LocalQueuePair(QueuePair qp, Device device) implements QueuePair {
     @Override
     public void stop() {
         qp.stop();
+    }
+
+    @Override
+    public CompletableFuture<Void> stopped() {
+        return qp.stopped();
+    }
+
+    @Override
+    public boolean waitsForPeersReceive() {
+        return qp.waitsForPeersReceive();
     }
 
     @Override

@@ -3,17 +3,19 @@ package org.jdapl.internal.proxy.client.queue;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.QueuePair;
-import org.jdapl.internal.proxy.client.rpc.ProxyRpc;
+import org.jdapl.internal.proxy.client.rpc.ProxyRpcClient;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
 
 /** What the QPs, SRQs and CQs of one proxied adapter share. */
 public final class ProxyClientContext {
-    private final ProxyRpc rpc;
+    private final ProxyRpcClient rpc;
     private final ProxyDoorbellPage doorbells;
     private final DeviceAttributes attributes;
     private final int segmentBytes;
+    private final Scheduler scheduler;
 
     private final ProxyProgressAgent progressAgent;
     private final Map<Integer, ProxyQueuePair> queuePairs = new ConcurrentHashMap<>();
@@ -24,7 +26,12 @@ public final class ProxyClientContext {
      * @param segmentBytes the size of the pieces into which RDMA through a bounce buffer is split
      */
     public ProxyClientContext(
-            ProxyRpc rpc, ProxyDoorbellPage doorbells, DeviceAttributes attributes, int segmentBytes) {
+            ProxyRpcClient rpc,
+            ProxyDoorbellPage doorbells,
+            DeviceAttributes attributes,
+            int segmentBytes,
+            Scheduler scheduler) {
+        this.scheduler = scheduler;
         this.rpc = rpc;
         this.doorbells = doorbells;
         this.attributes = attributes;
@@ -34,7 +41,7 @@ public final class ProxyClientContext {
         progressAgent.start();
     }
 
-    public ProxyRpc rpc() {
+    public ProxyRpcClient rpc() {
         return rpc;
     }
 
@@ -73,6 +80,10 @@ public final class ProxyClientContext {
 
     ProxyDoorbellPage doorbells() {
         return doorbells;
+    }
+
+    Scheduler scheduler() {
+        return scheduler;
     }
 
     int segmentBytes() {

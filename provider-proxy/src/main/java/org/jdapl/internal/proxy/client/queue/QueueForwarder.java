@@ -4,6 +4,8 @@ import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.proxy.client.memory.BounceBuffers;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
+import org.jdapl.internal.proxy.wire.QueuePairLayout;
+import org.jdapl.internal.proxy.wire.QueueStatus;
 import org.jdapl.internal.proxy.wire.SlotRing;
 
 /** Forwards the posts of one work queue to the proxy, and reports their completions. The CQ's lock guards its state. */
@@ -12,6 +14,8 @@ abstract sealed class QueueForwarder permits SendForwarder, ReceiveForwarder {
     protected final WorkQueue work;
     protected final ProxyCompletionQueue cq;
     protected final SlotRing slots;
+    protected final QueueStatus status;
+    protected final boolean ud;
     protected final ProxyDoorbellPage doorbells;
     protected final BounceBuffers bounceBuffers = new BounceBuffers();
 
@@ -24,13 +28,17 @@ abstract sealed class QueueForwarder permits SendForwarder, ReceiveForwarder {
     /** How many slots' completions have been taken. */
     protected long reaped;
 
+    private long droppedDatagrams;
+    private boolean forwarding = true;
     private boolean stopped;
 
-    QueueForwarder(ProxyDoorbellPage doorbells, int qp, WorkQueue work, SlotRing slots) {
+    QueueForwarder(ProxyDoorbellPage doorbells, int qp, WorkQueue work, QueuePairLayout.Queue shared, boolean ud) {
         this.doorbells = doorbells;
         this.qp = qp;
         this.work = work;
-        this.slots = slots;
+        this.ud = ud;
+        slots = shared.slots();
+        status = shared.status();
         cq = cqOf(work);
     }
 
@@ -64,15 +72,30 @@ abstract sealed class QueueForwarder permits SendForwarder, ReceiveForwarder {
         assert lock().isHeldByCurrentThread();
         if (!stopped) {
             reap();
+            countDrops();
             submit();
         }
     }
 
-    /** Takes the last completions. The proxy has stopped the QP, or is lost. */
-    void stop() {
+    /** Forwards no more posts, while completions are still taken. */
+    void stopForwarding() {
         assert lock().isHeldByCurrentThread();
-        reap();
-        stopped = true;
+        forwarding = false;
+    }
+
+    /** Forbids the proxy to take more posts, if it has finished all that it has taken. Tells whether that was so. */
+    final boolean withdrawPosts() {
+        return status.withdrawPosts(slots.finished());
+    }
+
+    /** Takes the last completions. The proxy reports no more. */
+    final void stop() {
+        assert lock().isHeldByCurrentThread();
+        if (!stopped) {
+            reap();
+            countDrops();
+            stopped = true;
+        }
     }
 
     /** Empties the slot ring before the proxy restarts the QP. A stopped forwarder needs no lock for this. */
@@ -82,20 +105,29 @@ abstract sealed class QueueForwarder permits SendForwarder, ReceiveForwarder {
     }
 
     /** Starts again, with the oldest unfinished request and the first slot. */
-    final void start() {
+    void start() {
         assert lock().isHeldByCurrentThread();
         forwarded = work.finished();
         posted = 0;
         reaped = 0;
+        forwarding = true;
         stopped = false;
     }
 
     protected final boolean isRunning() {
-        return !stopped && !work.hasFailed();
+        return forwarding && !work.hasFailed();
     }
 
     protected final void publish() {
         slots.setPosted(posted);
         doorbells.announcePosts(qp);
+    }
+
+    private void countDrops() {
+        long more = ud ? status.droppedDatagrams() - droppedDatagrams : 0;
+        if (more > 0) {
+            droppedDatagrams += more;
+            work.countDroppedDatagrams(more);
+        }
     }
 }

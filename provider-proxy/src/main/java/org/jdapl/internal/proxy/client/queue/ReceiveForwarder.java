@@ -4,7 +4,9 @@ import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.proxy.client.memory.BounceBuffers;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
+import org.jdapl.internal.proxy.wire.QueuePairLayout;
 import org.jdapl.internal.proxy.wire.SlotRing;
 import org.jdapl.internal.proxy.wire.WorkSlot;
 import org.jspecify.annotations.Nullable;
@@ -20,10 +22,10 @@ final class ReceiveForwarder extends QueueForwarder {
             ProxyDoorbellPage doorbells,
             int qp,
             WorkQueue work,
-            SlotRing slots,
+            QueuePairLayout.Queue shared,
             @Nullable SrqForwarder srq,
             @Nullable ReceivePostBarrier udBarrier) {
-        super(doorbells, qp, work, slots);
+        super(doorbells, qp, work, shared, udBarrier != null);
         this.srq = srq;
         this.udBarrier = udBarrier;
     }
@@ -67,8 +69,8 @@ final class ReceiveForwarder extends QueueForwarder {
     }
 
     @Override
-    void stop() {
-        super.stop();
+    void stopForwarding() {
+        super.stopForwarding();
         if (udBarrier != null) {
             udBarrier.reset();
         }
@@ -76,7 +78,7 @@ final class ReceiveForwarder extends QueueForwarder {
 
     /** Reads the whole completion first, because an SRQ's slot can be reused as soon as its receive has been moved. */
     private void report(long slot, int numberInSrq) {
-        CompletionStatus status = WorkSlot.status(slot);
+        CompletionStatus result = WorkSlot.status(slot);
         Operation outcome = WorkSlot.outcome(slot);
         long length = WorkSlot.resultLength(slot);
         int immediateData = WorkSlot.resultImmediate(slot);
@@ -86,14 +88,14 @@ final class ReceiveForwarder extends QueueForwarder {
         if (srq != null) {
             srq.moveTo(numberInSrq, work);
         }
-        if (status == CompletionStatus.SUCCESS) {
+        if (result == CompletionStatus.SUCCESS) {
             if (outcome == Operation.RECEIVE_IMMEDIATE || bounceBuffers.copyOut(work.get(work.finished()), 0, length)) {
                 work.finishReceive(outcome, length, immediateData);
             } else {
-                work.fail(CompletionStatus.LOCAL_PROTECTION);
+                work.fail(CompletionStatus.LOCAL_PROTECTION, BounceBuffers.COPY_OUT_FAILED);
             }
-        } else if (status != CompletionStatus.FLUSHED) {
-            work.fail(status);
+        } else if (result != CompletionStatus.FLUSHED) {
+            work.fail(result, status.cause());
         }
     }
 }

@@ -19,6 +19,10 @@ final class ReceivePostBarrier {
     private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(20);
     private static final long PARK_NANOS = TimeUnit.MICROSECONDS.toNanos(20);
     private static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    /** A thread that cleans up after an interrupt still waits this long, which is enough for a proxy that runs. */
+    private static final long INTERRUPTED_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
     private static final long NOT_STUCK = -1;
 
     private final ProxyRpc rpc;
@@ -59,7 +63,7 @@ final class ReceivePostBarrier {
         stuckAt = NOT_STUCK;
     }
 
-    /** Waits until the proxy has taken the posts that are expected now, is lost, or has let the timeout pass. */
+    /** Waits until the proxy has taken the posts that are expected now, is lost, or has let the timeout pass. An interrupt ends the wait too. */
     void await() {
         Backoff.assertMaySleep();
         long target = expected.get();
@@ -91,6 +95,8 @@ final class ReceivePostBarrier {
             long waited = System.nanoTime() - start;
             if (waited > TIMEOUT_NANOS) {
                 stuckAt = taken;
+            } else if (waited > INTERRUPTED_NANOS && Thread.currentThread().isInterrupted()) {
+                return;
             } else if (waited > SPIN_NANOS) {
                 Backoff.park(PARK_NANOS);
             } else {

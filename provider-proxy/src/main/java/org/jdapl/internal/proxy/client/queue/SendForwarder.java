@@ -10,7 +10,7 @@ import org.jdapl.internal.proxy.client.memory.ProxyAddressHandle;
 import org.jdapl.internal.proxy.client.memory.ProxyRegion;
 import org.jdapl.internal.proxy.client.memory.ProxyWindow;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
-import org.jdapl.internal.proxy.wire.SlotRing;
+import org.jdapl.internal.proxy.wire.QueuePairLayout;
 import org.jdapl.internal.proxy.wire.WorkSlot;
 
 /**
@@ -23,7 +23,6 @@ final class SendForwarder extends QueueForwarder {
 
     private final int depth;
     private final int segmentBytes;
-    private final boolean ud;
 
     /** For each slot, the offset in its request at which the slot's piece ends. */
     private final long[] ends;
@@ -37,20 +36,23 @@ final class SendForwarder extends QueueForwarder {
     /** One more than the number of the last RDMA read or atomic operation that was forwarded. */
     private long fetchesEnd;
 
+    /** The first post whose memory could not be read. The proxy fails it as if its region were closed. */
+    private long firstUnreadable = Long.MAX_VALUE;
+
     private boolean stalled;
 
     SendForwarder(
             ProxyDoorbellPage doorbells,
             int qp,
             WorkQueue work,
-            SlotRing slots,
+            QueuePairLayout.Queue shared,
             int depth,
             int segmentBytes,
             boolean ud) {
-        super(doorbells, qp, work, slots);
+        super(doorbells, qp, work, shared, ud);
         this.depth = depth;
         this.segmentBytes = segmentBytes;
-        this.ud = ud;
+
         ends = new long[slots.count()];
     }
 
@@ -75,12 +77,12 @@ final class SendForwarder extends QueueForwarder {
         assert lock().isHeldByCurrentThread();
         for (long finished = slots.finished(); reaped < finished && !work.hasFailed(); reaped++) {
             WorkRequest request = work.get(work.finished());
-            CompletionStatus status = WorkSlot.status(slots.slot(reaped));
+            CompletionStatus result = WorkSlot.status(slots.slot(reaped));
             long end = ends[(int) reaped & (ends.length - 1)];
-            if (status != CompletionStatus.SUCCESS) {
-                work.fail(status);
+            if (result != CompletionStatus.SUCCESS) {
+                work.fail(result, reaped == firstUnreadable ? BounceBuffers.COPY_IN_FAILED : status.cause());
             } else if (WorkRequest.fetches(request.operation()) && !bounceBuffers.copyOut(request, reapedBytes, end)) {
-                work.fail(CompletionStatus.LOCAL_PROTECTION);
+                work.fail(CompletionStatus.LOCAL_PROTECTION, BounceBuffers.COPY_OUT_FAILED);
             } else if (end < request.length()) {
                 reapedBytes = end;
             } else {
@@ -91,9 +93,20 @@ final class SendForwarder extends QueueForwarder {
     }
 
     @Override
-    void stop() {
-        super.stop();
+    void start() {
+        super.start();
+        firstUnreadable = Long.MAX_VALUE;
+    }
+
+    @Override
+    void stopForwarding() {
+        super.stopForwarding();
         setStalled(false);
+    }
+
+    boolean waitsForPeersReceive() {
+        assert lock().isHeldByCurrentThread();
+        return isRunning() && status.waitsForPeersReceive(slots.finished());
     }
 
     /** Fills the next slot with a request or with its next piece. Returns false if the request has to wait. */
@@ -125,7 +138,9 @@ final class SendForwarder extends QueueForwarder {
         // The client has work to do when a fetch, a piece, a datagram, a bind or an unbind completes.
         WorkSlot.setUnsignaled(
                 slot, request.isSuppressed() && !fetches && end == request.length() && !ud && !changesWindow);
-        bounceBuffers.writeSegments(slot, request, forwardedBytes, end, !fetches);
+        if (!bounceBuffers.writeSegments(slot, request, forwardedBytes, end, !fetches)) {
+            firstUnreadable = Math.min(firstUnreadable, posted);
+        }
         ends[(int) posted++ & (ends.length - 1)] = end;
         forwardedBytes = end;
         if (end == request.length()) {
@@ -143,7 +158,7 @@ final class SendForwarder extends QueueForwarder {
         if (window != null && window.isClosed()) {
             // Completions keep their order, so the failure waits for the earlier requests.
             if (work.finished() == forwarded) {
-                work.fail(CompletionStatus.BIND_FAILED);
+                work.fail(CompletionStatus.BIND_FAILED, "the window has been closed");
             }
             return false;
         }

@@ -77,8 +77,8 @@ public final class SrqForwarder implements DeviceSrq {
     public void close() {
         lock.run(() -> closed = true);
         context.progressAgent().countSrqs(-1);
-        context.rpc().callQuietly(new Free(id));
         barrier.close();
+        context.rpc().callQuietly(new Free(id));
     }
 
     int id() {
@@ -89,7 +89,7 @@ public final class SrqForwarder implements DeviceSrq {
         return slots;
     }
 
-    /** Counts the UD QPs that use this SRQ. Only they need a post to wait for the proxy. */
+    /** Counts the running UD QPs that use this SRQ. Only they need a post to wait for the proxy. */
     void countUdQueuePairs(int change) {
         lock.run(() -> {
             udQueuePairs += change;

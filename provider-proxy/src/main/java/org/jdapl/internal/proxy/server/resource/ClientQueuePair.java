@@ -23,6 +23,7 @@ import org.jdapl.internal.proxy.server.quota.ResourceCost;
 import org.jdapl.internal.proxy.wire.Envelope;
 import org.jdapl.internal.proxy.wire.Notices.PairBroken;
 import org.jdapl.internal.proxy.wire.Notices.PeerLeft;
+import org.jdapl.internal.proxy.wire.Notices.PeerUnreachable;
 import org.jdapl.internal.proxy.wire.QueuePairLayout;
 import org.jdapl.internal.proxy.wire.QueueStatus;
 import org.jdapl.internal.proxy.wire.Replies.Created;
@@ -245,6 +246,12 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
     @Override
     public void peerLeft(boolean orderly) {
         context.outbound().send(new PeerLeft(id, orderly));
+    }
+
+    @Override
+    public void peerUnreachable(String reason) {
+        context.outbound()
+                .send(context.outbound().isExtended() ? new PeerUnreachable(id, reason) : new PeerLeft(id, false));
     }
 
     @Override

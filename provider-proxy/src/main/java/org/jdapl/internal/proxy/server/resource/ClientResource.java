@@ -21,7 +21,7 @@ abstract class ClientResource {
         CONNECTION(0, 1),
         WINDOW(0, 0),
         QP(5, 1),
-        SRQ(3, 0),
+        SRQ(3, 1),
         ADDRESS_HANDLE(2, 1),
         REGION(2, 1),
         PD(1, 0),

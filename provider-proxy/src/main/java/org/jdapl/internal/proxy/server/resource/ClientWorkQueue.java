@@ -183,6 +183,14 @@ final class ClientWorkQueue extends WorkQueue {
         doorbells.wakeProgressAgent(shape.cq());
     }
 
+    /** Wakes up the client's progress agent, so that the count is right even if the application does not poll. */
+    @Override
+    protected void onDatagramsDropped() {
+        queueStatus.setDroppedDatagrams(droppedDatagrams());
+        doorbells.announceResults(shape.cq(), qpId);
+        doorbells.wakeProgressAgent(shape.cq());
+    }
+
     private boolean holdsQueueLock() {
         return completionQueue().lock().isHeldByCurrentThread();
     }
