@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import org.apache.commons.configuration2.CompositeConfiguration;
 import org.apache.commons.configuration2.Configuration;
 import org.jdapl.dat.AdapterAttributes;
@@ -58,7 +59,7 @@ public final class Registry {
      *     {@code INSUFFICIENT_RESOURCES} if the process has no file descriptor left
      */
     public static Registry load() {
-        return new Registry(ConfFiles.find());
+        return readingFiles(() -> new Registry(ConfFiles.find()));
     }
 
     /**
@@ -67,7 +68,7 @@ public final class Registry {
      * @throws DatException {@code PROVIDER_NOT_FOUND} if it cannot be read
      */
     public static Registry load(Path file) {
-        return new Registry(ConfFiles.only(file, null));
+        return readingFiles(() -> new Registry(ConfFiles.only(file, null)));
     }
 
     /**
@@ -139,10 +140,22 @@ public final class Registry {
         List<ConfEntry> lines = linesOf(wanted);
         List<ConfEntry> chain = lines.stream().filter(ConfEntry::isDat20).toList();
         if (!chain.isEmpty()) {
-            return new ProviderLoader().callFirst(chain, call);
+            return readingFiles(() -> new ProviderLoader().callFirst(chain, call));
         }
         throw new DatException(
                 ReturnType.PROVIDER_NOT_FOUND, lines.isEmpty() ? whyUnlisted(wanted) : wrongVersion(lines.get(0)));
+    }
+
+    /** Java 17 reads a file through a direct buffer, and throws an error if the application has left no room for one. */
+    private static <T> T readingFiles(Supplier<T> call) {
+        try {
+            return call.get();
+        } catch (OutOfMemoryError e) {
+            if (String.valueOf(e.getMessage()).contains("direct buffer memory")) {
+                throw new DatException(ReturnType.INSUFFICIENT_RESOURCES, "cannot read a file: " + e.getMessage(), e);
+            }
+            throw e;
+        }
     }
 
     /** Returns the name's lines in the first file that lists it. */

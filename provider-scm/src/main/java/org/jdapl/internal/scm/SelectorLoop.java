@@ -3,6 +3,7 @@ package org.jdapl.internal.scm;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.CancelledKeyException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
@@ -11,6 +12,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.concurrent.AgentRunner;
 import org.jdapl.internal.common.os.Backoff;
@@ -26,6 +28,7 @@ final class SelectorLoop {
     private final Scheduler scheduler;
     private final Selector selector;
     private final AgentRunner runner;
+    private final ByteBuffer scratch = RawMemory.allocateDirect(TcpStream.CAPACITY);
 
     /** Each future is completed after a selection that began after the future was added. */
     private final Queue<CompletableFuture<Void>> barriers = new ConcurrentLinkedQueue<>();
@@ -47,6 +50,12 @@ final class SelectorLoop {
         } catch (IOException expected) {
             // Linux frees the descriptor whatever it reports.
         }
+    }
+
+    /** Returns the buffer for one read or write. For a heap buffer the JDK needs direct memory, which may be short. */
+    ByteBuffer scratch() {
+        assert scheduler.holdsControlLock();
+        return scratch.clear();
     }
 
     /** Has the scheduler run a task once, when a socket is ready for an operation. The socket may be closed by then. */

@@ -13,7 +13,7 @@ import org.jdapl.internal.common.os.Rollback;
 /** A non-blocking TCP connection with a buffer for the input that has not been consumed yet. */
 final class TcpStream {
     /** The buffer is larger than any message. Input that does not fit stays in the kernel. */
-    private static final int CAPACITY = 256;
+    static final int CAPACITY = 256;
 
     private final SelectorLoop selectorLoop;
     private final SocketChannel socket;
@@ -69,7 +69,9 @@ final class TcpStream {
     /** Reads the available input into the buffer. A reset counts as the end of the stream. */
     void fill() {
         try {
-            ended = ended || socket.read(input) < 0;
+            ByteBuffer arrived = selectorLoop.scratch().limit(input.remaining());
+            ended = ended || socket.read(arrived) < 0;
+            input.put(arrived.flip());
         } catch (IOException e) {
             ended = true;
             error = " (" + Reasons.describe(e) + ")";
@@ -104,7 +106,7 @@ final class TcpStream {
      */
     boolean send(byte[] bytes) {
         try {
-            return socket.write(ByteBuffer.wrap(bytes)) == bytes.length;
+            return socket.write(selectorLoop.scratch().put(bytes).flip()) == bytes.length;
         } catch (IOException reset) {
             return false;
         }

@@ -10,6 +10,7 @@ import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
 
 import java.nio.ByteBuffer;
@@ -63,6 +64,8 @@ public final class ArenaFaults extends FaultCase {
                     assertRefused(
                             INVALID_PARAMETER, () -> cache.acquire(buffer, 0, buffer.capacity()), "arena is closed");
                 }
+                cache.invalidate(freed);
+                assertThrows(IllegalStateException.class, () -> RemoteRegion.unpack(freed));
             }
         });
     }

@@ -5,9 +5,12 @@ import static org.jdapl.dat.Privilege.REMOTE_WRITE;
 import static org.jdapl.dat.ReturnType.INSUFFICIENT_RESOURCES;
 import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
+import java.lang.management.BufferPoolMXBean;
+import java.lang.management.ManagementFactory;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -19,11 +22,14 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jdapl.dat.CacheOptions;
 import org.jdapl.dat.Counter;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.RegistrationCache;
 import org.jdapl.internal.common.buffer.MappingQuota;
 import org.jdapl.internal.common.os.DeferredCleanup;
+import org.jdapl.messaging.Messenger;
+import org.jdapl.registry.Registry;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Buffers;
 import org.jdapl.tests.support.Peer;
@@ -156,6 +162,47 @@ public final class MemoryShortageFaults extends FaultCase {
             }
             assertEquals(cache.counters().get(Counter.CACHE_HITS), 200);
             Reference.reachabilityFence(pool);
+        });
+    }
+
+    @Test(dataProvider = "sharedMemory")
+    public void adapterWorksWhenTheApplicationHasAllDirectMemory(String entry) {
+        inChild(entry, List.of("-XX:MaxDirectMemorySize=1m"), side -> {
+            BufferPoolMXBean pool = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+                    .filter(bean -> bean.getName().equals("direct"))
+                    .findFirst()
+                    .orElseThrow();
+            List<ByteBuffer> all = new ArrayList<>();
+            // Each refusal collects the garbage, which may free some more.
+            assertThrows(OutOfMemoryError.class, () -> {
+                while (true) {
+                    all.add(ByteBuffer.allocateDirect((int) Math.max(1, MIB - pool.getTotalCapacity())));
+                }
+            });
+            // A new thread has none of the JDK's cached buffers.
+            Background.call(() -> {
+                        TestEndpoint client = side.sibling();
+                        TestEndpoint server = side.sibling();
+                        client.connect(server);
+                        assertMoves(client, Peer.of(server));
+                        side.zone().map(Path.of("/bin/sh")).close();
+                        try {
+                            Registry.load().open(entry).close();
+                        } catch (DatException e) {
+                            // Only some JDKs need direct memory to read a file.
+                            assertEquals(e.type(), INSUFFICIENT_RESOURCES);
+                            assertTrue(e.getMessage().contains("direct buffer memory"), e.getMessage());
+                        }
+                        try (Messenger a = Messenger.open(side.adapter(), "a");
+                                Messenger b = Messenger.open(side.adapter(), "b")) {
+                            a.setPeer("b", b.contact());
+                            return a.ping("b", Waiting.TIMEOUT).get();
+                        }
+                    })
+                    .result();
+            Reference.reachabilityFence(all);
+            all.clear();
+            Registry.load().open(entry).close();
         });
     }
 

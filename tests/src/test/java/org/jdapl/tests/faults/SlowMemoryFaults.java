@@ -12,9 +12,12 @@ import java.lang.reflect.Proxy;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -22,12 +25,15 @@ import org.jdapl.dat.CacheOptions;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RegistrationCache;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.core.memory.DatLmr;
 import org.jdapl.internal.common.core.memory.ZoneContext;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.work.Registration;
+import org.jdapl.internal.common.os.Libc;
+import org.jdapl.internal.common.os.NativeLibraries;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.TestEndpoint;
@@ -116,6 +122,42 @@ public final class SlowMemoryFaults extends FaultCase {
             gate.open();
             assertTrue(invalidation.result());
             eviction.result();
+        }
+    }
+
+    /** One call that freed all the pages would hold the kernel's {@code mmap_lock} throughout. */
+    @Test(dataProvider = "firstOfSharedMemory")
+    public void pagesOfALargeRegionAreFreedInSlices(String entry) throws ReflectiveOperationException {
+        Field binding = NativeLibraries.class.getDeclaredField("libc");
+        binding.setAccessible(true);
+        try (TestEndpoint side = newTestEndpoint(entry, "local")) {
+            Libc real = Libc.get();
+            for (Privilege privilege : List.of(Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE)) {
+                DatLmr region = (DatLmr) side.zone().allocate(100 << 20, privilege);
+                Map<Long, Long> slices = new ConcurrentHashMap<>();
+                binding.set(
+                        null,
+                        Proxy.newProxyInstance(
+                                Libc.class.getClassLoader(),
+                                new Class<?>[] {Libc.class},
+                                (proxy, method, arguments) -> {
+                                    if (method.getName().equals("madvise")
+                                            && (long) arguments[0] < region.address() + region.length()
+                                            && (long) arguments[0] + (long) arguments[1] > region.address()) {
+                                        slices.merge((long) arguments[0], (long) arguments[1], Math::max);
+                                    }
+                                    return method.invoke(real, arguments);
+                                }));
+                try {
+                    region.close();
+                } finally {
+                    binding.set(null, real);
+                }
+                assertEquals(Collections.max(slices.values()), 16L << 20);
+                assertTrue(
+                        slices.values().stream().mapToLong(Long::longValue).sum() >= region.length(),
+                        slices.toString());
+            }
         }
     }
 

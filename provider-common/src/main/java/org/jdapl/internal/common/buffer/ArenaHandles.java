@@ -86,7 +86,7 @@ final class ArenaHandles {
         Object scope = call(scopeOfSegment, segment);
         MethodHandle runAll = runAll(actions);
         if (addAction.getParameterCount() == 1) {
-            call(addAction, scope, MethodHandleProxies.asInterfaceInstance(Runnable.class, runAll));
+            call(addAction, scope, instanceOf(Runnable.class, runAll));
         } else {
             // A buffer does not lead to its arena, but the JDK asks this stand-in only for the scope.
             Object arena = Proxy.newProxyInstance(
@@ -94,7 +94,7 @@ final class ArenaHandles {
                     new Class<?>[] {addAction.getParameterTypes()[0]},
                     (proxy, method, arguments) -> scope);
             MethodHandle cleanup = MethodHandles.dropArguments(runAll, 0, Object.class);
-            call(addAction, segment, arena, MethodHandleProxies.asInterfaceInstance(Consumer.class, cleanup));
+            call(addAction, segment, arena, instanceOf(Consumer.class, cleanup));
         }
     }
 
@@ -107,9 +107,21 @@ final class ArenaHandles {
                     lookup.findVirtual(Iterable.class, "forEach", MethodType.methodType(void.class, Consumer.class)),
                     0,
                     actions,
-                    MethodHandleProxies.asInterfaceInstance(Consumer.class, run));
+                    instanceOf(Consumer.class, run));
         } catch (ReflectiveOperationException e) {
             throw new LinkageError("this runtime lacks Iterable.forEach", e);
+        }
+    }
+
+    /** Up to Java 21 the instance's class goes into the context class loader, which it would then keep alive. */
+    private static <T> T instanceOf(Class<T> type, MethodHandle target) {
+        Thread thread = Thread.currentThread();
+        ClassLoader context = thread.getContextClassLoader();
+        thread.setContextClassLoader(null);
+        try {
+            return MethodHandleProxies.asInterfaceInstance(type, target);
+        } finally {
+            thread.setContextClassLoader(context);
         }
     }
 

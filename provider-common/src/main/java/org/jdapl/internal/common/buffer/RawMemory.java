@@ -7,6 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.os.DeferredCleanup;
 import org.jdapl.internal.common.os.NativeLibraries;
 
 /** Unchecked access to native memory, in the machine's byte order. The caller keeps the memory mapped. */
@@ -219,17 +220,20 @@ public final class RawMemory {
     }
 
     /**
-     * Allocates a zeroed direct buffer for the library's own use.
+     * Allocates a small zeroed buffer for the library's own use, which is freed once it is unreachable. It does not count
+     * against the JVM's limit on direct memory, at which {@code ByteBuffer.allocateDirect} sleeps and then throws an error.
      *
-     * @throws DatException {@code INSUFFICIENT_RESOURCES} if the JVM's limit on direct memory has been reached
+     * @throws DatException {@code INSUFFICIENT_RESOURCES} if the C library has no memory
      */
     public static ByteBuffer allocateDirect(int length) {
-        try {
-            return ByteBuffer.allocateDirect(length);
-        } catch (OutOfMemoryError e) {
+        long address = MemoryIO.getInstance().allocateMemory(Math.max(length, 1), true);
+        if (address == 0) {
             throw new DatException(
-                    ReturnType.INSUFFICIENT_RESOURCES, "cannot allocate a direct buffer: " + e.getMessage(), e);
+                    ReturnType.INSUFFICIENT_RESOURCES, "cannot allocate " + length + " bytes: malloc has failed");
         }
+        ByteBuffer buffer = wrap(address, length);
+        DeferredCleanup.whenUnreachable(buffer, () -> MemoryIO.getInstance().freeMemory(address));
+        return buffer;
     }
 
     /** Returns a buffer over native memory. The buffer does not keep the memory mapped. */

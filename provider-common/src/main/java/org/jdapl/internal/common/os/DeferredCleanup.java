@@ -56,6 +56,11 @@ public final class DeferredCleanup {
         alsoAwait(owner);
     }
 
+    /** Leaves an action to a use of this class after the owner has been collected. No thread waits for that. */
+    public static void whenUnreachable(Object owner, Runnable action) {
+        DeferredCleanup unused = new DeferredCleanup(owner, action);
+    }
+
     /** Holds the action back until this view is unreachable too. The caller keeps the owner reachable meanwhile. */
     public void alsoAwait(Object view) {
         synchronized (this) {
