@@ -7,8 +7,9 @@ import java.util.Set;
 
 /**
  * One end of a reliable connection, or a sender and receiver of datagrams (C's EP). All methods may be called from a
- * handler. None waits for the peer, except that on {@code scif0} datagrams get a moment to find room at a slow receiver:
- * when the endpoint closes, and when {@code postSendTo} finds the queue full of suppressed ones.
+ * handler. None waits for the peer, with these exceptions on {@code scif0}, which hold up only the calling thread.
+ * Closing or disconnecting waits a moment for a copy that the peer is in the middle of. Datagrams get a moment to find
+ * room at a slow receiver when the endpoint closes, and when {@code postSendTo} finds the queue full of suppressed ones.
  *
  * <p>Requests (sends, RDMA and atomic operations) complete in the order of posting, and so do receives. The memory of
  * an operation belongs to the adapter until the operation completes. Its cookie is returned unchanged in its event. An
@@ -132,7 +133,7 @@ public interface Endpoint extends DatObject {
     /**
      * Lets the outstanding requests finish, then disconnects ({@code dat_ep_disconnect} with the graceful flag).
      *
-     * @param timeout after which the disconnect becomes abrupt
+     * @param timeout after which the disconnect becomes abrupt, and its event no longer waits for the peer to answer
      */
     void disconnectGracefully(Duration timeout);
 

@@ -114,6 +114,21 @@ public final class PeerFaults extends FaultCase {
         }
     }
 
+    @Test(dataProvider = "sharedMemory")
+    public void gracefulDisconnectFromAStoppedPeerEndsByItsOwnTimeout(String entry) {
+        try (TestEndpoint local = newTestEndpoint(entry, "local");
+                PeerProcess peer = PeerProcess.shared(entry)) {
+            local.connect(peer);
+            peer.pause();
+            local.endpoint().disconnectGracefully(Duration.ofMillis(10));
+
+            String reason = local.expect(EventType.DISCONNECTED).reason();
+            assertTrue(reason.endsWith("had not confirmed that by the timeout"), reason);
+            peer.resume();
+            peer.run(remote -> remote.expectEnd(EventType.DISCONNECTED));
+        }
+    }
+
     /** Returns how long after the kill a connection that had been established ended. */
     private static long kill(String entry, TestEndpoint survivor, boolean listens, Random random, Set<String> moments) {
         PeerProcess peer = PeerProcess.start(entry, Map.of());

@@ -38,6 +38,9 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
      */
     private static final long NAK_GRACE_NANOS = 200_000_000;
 
+    /** How long after the timeout of a graceful disconnect the event still waits for the peer to confirm. */
+    private static final long CONFIRMATION_GRACE_NANOS = 50_000_000;
+
     private final DatEp endpoint;
     private final EndpointResources resources;
     private final AdapterContext adapter;
@@ -52,6 +55,7 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     private volatile @Nullable Target target;
     private @Nullable CmConnection connection;
     private Scheduler.@Nullable Timer deadline;
+    private Scheduler.@Nullable Timer confirmationDeadline;
     private boolean readsAllowed;
     private boolean bindsAllowed;
     private boolean draining;
@@ -141,6 +145,12 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
             draining = true;
             requests.dispatcher().requestAsyncProgress(true);
             deadline = scheduler.schedule(nanos, this::stopDraining);
+            confirmationDeadline = scheduler.schedule(
+                    Math.max(nanos, nanos + CONFIRMATION_GRACE_NANOS),
+                    () -> abandon(
+                            EventType.DISCONNECTED,
+                            "this side disconnected, and the peer at " + remoteAddress
+                                    + " had not confirmed that by the timeout"));
             requests.drain(() -> scheduler.execute(this::stopDraining));
         } else if (state != EndpointState.DISCONNECT_PENDING) {
             disconnect();
@@ -319,6 +329,9 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
         ended = true;
         connection = null;
         cancelDeadlineAndDrain();
+        if (confirmationDeadline != null) {
+            confirmationDeadline.cancel();
+        }
         if (start != null) {
             start.attemptEnded();
         }
