@@ -47,6 +47,7 @@ import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.common.os.Rollback;
 import org.jspecify.annotations.Nullable;
 
@@ -107,6 +108,7 @@ final class DatIa extends Resource implements InterfaceAdapter {
                 calls.setRemote();
             }
             unregisterMBean = JmxRegistration.register(this, this::descendants, settings, log);
+            assert HeldLocks.addControlLock(control);
             rollback.commit();
         }
     }
@@ -242,6 +244,7 @@ final class DatIa extends Resource implements InterfaceAdapter {
             steps.add(this::closeTransport);
             steps.add(unregisterMBean);
         }
+        assert HeldLocks.removeControlLock(control);
     }
 
     private void closeTransport() {

@@ -5,8 +5,8 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /**
- * The way in which the providers sleep. Other threads spin while they wait for a queue lock, so a thread that holds one
- * must not sleep, and each method here asserts that.
+ * The way in which the providers sleep. Other threads spin while they wait for a queue lock, and timers wait for the
+ * control lock. So a thread that holds either must not sleep, and each method here asserts that.
  */
 public final class Backoff {
     private static final long FIRST_PARK_NANOS = TimeUnit.MICROSECONDS.toNanos(20);
@@ -17,6 +17,7 @@ public final class Backoff {
     /** Call this before a wait of any other kind, such as one on a futex, a monitor or a descriptor. */
     public static void assertMaySleep() {
         assert HeldLocks.none() : "a thread must not sleep while it holds a queue lock or a spin lock";
+        assert HeldLocks.noControlLock() : "a thread must not sleep while it holds a control lock";
     }
 
     /** Parks the current thread for at most the given time. An unpark or an interrupt ends the sleep early. */

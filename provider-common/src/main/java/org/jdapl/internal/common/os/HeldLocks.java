@@ -1,14 +1,41 @@
 package org.jdapl.internal.common.os;
 
+import java.util.stream.Stream;
+
 /**
- * Counts the spin locks and queue locks that each thread holds, so that {@link Backoff} can refuse a sleep under one.
- * Only {@code assert} statements call this class, so it costs nothing unless the JVM runs with {@code -ea}.
+ * Knows which shared locks a thread holds, so that {@link Backoff} can refuse a sleep under one. Those are the spin
+ * locks, the queue locks and the control locks of open adapters. Only {@code assert} statements call this class, so it costs nothing unless the JVM runs with {@code -ea}.
  */
 public final class HeldLocks {
     /** The value is an array, not a class of jdapl, so that an application's thread does not pin the class loader. */
     private static final ThreadLocal<int[]> COUNT = ThreadLocal.withInitial(() -> new int[1]);
 
+    /** Replaced on each change, so that a check neither locks nor allocates. */
+    private static volatile Object[] controlLocks = {};
+
     private HeldLocks() {}
+
+    /** Records the control lock of an adapter that has opened. Always returns true. */
+    public static synchronized boolean addControlLock(Object lock) {
+        controlLocks = Stream.concat(Stream.of(controlLocks), Stream.of(lock)).toArray();
+        return true;
+    }
+
+    /** Forgets the control lock of an adapter that has closed. Always returns true. */
+    public static synchronized boolean removeControlLock(Object lock) {
+        controlLocks = Stream.of(controlLocks).filter(other -> other != lock).toArray();
+        return true;
+    }
+
+    /** Tells whether the current thread holds the control lock of no open adapter. */
+    public static boolean noControlLock() {
+        for (Object lock : controlLocks) {
+            if (Thread.holdsLock(lock)) {
+                return false;
+            }
+        }
+        return true;
+    }
 
     /** Records that the current thread has acquired a lock. Always returns true. */
     public static boolean acquired() {

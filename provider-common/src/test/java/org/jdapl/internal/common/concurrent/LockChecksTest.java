@@ -6,6 +6,7 @@ import static org.testng.Assert.expectThrows;
 
 import java.util.concurrent.CompletableFuture;
 import org.jdapl.internal.common.os.Backoff;
+import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.common.os.Threads;
 import org.testng.Assert.ThrowingRunnable;
 import org.testng.annotations.DataProvider;
@@ -41,6 +42,13 @@ public final class LockChecksTest {
             assertRefused(sleep, "must not sleep");
         } finally {
             spinLock.unlock();
+        }
+        Object control = new Object();
+        HeldLocks.addControlLock(control);
+        synchronized (control) {
+            assertRefused(sleep, "holds a control lock");
+            HeldLocks.removeControlLock(control);
+            sleep.run();
         }
         sleep.run();
     }
