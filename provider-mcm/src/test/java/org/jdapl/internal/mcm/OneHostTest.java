@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
@@ -38,7 +37,9 @@ public class OneHostTest extends CmFixture {
 
         @Override
         public CompletableFuture<Optional<IaAddress>> lookUp(int port) {
-            return slowAnswer == null ? QualifierDirectory.super.lookUp(port) : slowAnswer;
+            return slowAnswer == null
+                    ? CompletableFuture.completedFuture(Optional.ofNullable(holders.get(port)))
+                    : slowAnswer;
         }
 
         @Override
@@ -47,11 +48,6 @@ public class OneHostTest extends CmFixture {
                 throw new DatException(ReturnType.CONN_QUAL_IN_USE, "taken");
             }
             return () -> holders.remove(port);
-        }
-
-        @Override
-        public void lookUp(int port, Consumer<Optional<IaAddress>> answer) {
-            answer.accept(Optional.ofNullable(holders.get(port)));
         }
     }
 

@@ -66,14 +66,9 @@ final class Node implements Device.Listener, Scheduler {
     }
 
     @Override
-    public void peerLost(FabricAddress peer) {
-        execute(() -> heard.add(peer));
-    }
-
-    @Override
     public void peerLost(FabricAddress peer, String reason) {
         lossReason = reason;
-        peerLost(peer);
+        execute(() -> heard.add(peer));
     }
 
     @Override

@@ -37,11 +37,7 @@ public interface ConnectionManager {
     CmConnection connect(CmEndpoint owner, IaAddress address, long qualifier, byte[] privateData);
 
     /** Reports that the device has lost a peer's adapter. The device notifies connected queue pairs directly. */
-    default void peerLost(FabricAddress peer, String reason) {
-        peerLost(peer);
-    }
-
-    default void peerLost(FabricAddress peer) {}
+    default void peerLost(FabricAddress peer, String reason) {}
 
     /**
      * Takes the CM out of use. The caller has closed all listeners, answered all requests, and ended or abandoned all connections.

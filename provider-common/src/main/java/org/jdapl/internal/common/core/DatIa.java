@@ -331,10 +331,6 @@ final class DatIa extends Resource implements InterfaceAdapter {
     }
 
     private final class DeviceEvents implements Device.Listener {
-        @Override
-        public void peerLost(FabricAddress peer) {
-            peerLost(peer, "");
-        }
 
         @Override
         public void peerLost(FabricAddress peer, String reason) {

@@ -18,13 +18,4 @@ public record Transport(Device device, ConnectionManager cm, CmAttributes cmAttr
             steps.add(cm::free);
         }
     }
-
-    /** Closes the connection manager and then the device, even if the first of those throws. */
-    public void close() {
-        try (Rollback steps = new Rollback()) {
-            steps.add(device::close);
-            steps.add(cm::free);
-            steps.add(cm::close);
-        }
-    }
 }

@@ -55,13 +55,10 @@ public interface Device {
         /**
          * Reports that a peer adapter is gone or was never there. The last datagrams from that adapter have been
          * reported first.
+         *
+         * @param reason what the device knows, as a clause such as "its process has ended"
          */
-        void peerLost(FabricAddress peer);
-
-        /** @param reason what the device knows, as a clause such as "its process has ended" */
-        default void peerLost(FabricAddress peer, String reason) {
-            peerLost(peer);
-        }
+        void peerLost(FabricAddress peer, String reason);
 
         /** Reports a failure that belongs to no queue pair. */
         void failed(EventType type, String reason);

@@ -2,7 +2,6 @@ package org.jdapl.internal.common.device;
 
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.os.Futures;
@@ -20,20 +19,10 @@ public interface QualifierDirectory {
     Claim claim(int port, IaAddress address);
 
     /**
-     * Looks up the adapter that listens on a port, without waiting. The answer comes once, on any thread, possibly the
-     * caller's, and is empty if no adapter listens. A stopped process answers late.
-     */
-    void lookUp(int port, Consumer<Optional<IaAddress>> answer);
-
-    /**
      * Looks up the adapter that listens on a port, without waiting. The answer is empty if no adapter listens, and a stopped
      * process answers late. The future fails if the port has a holder that cannot be asked. Cancelling it frees the look-up.
      */
-    default CompletableFuture<Optional<IaAddress>> lookUp(int port) {
-        CompletableFuture<Optional<IaAddress>> answer = new CompletableFuture<>();
-        lookUp(port, answer::complete);
-        return answer;
-    }
+    CompletableFuture<Optional<IaAddress>> lookUp(int port);
 
     /** Says where look-ups search, as a phrase for messages such as "in the directory /run/job (JDAPL_SCIF_DIR)". */
     default String describe() {

@@ -7,7 +7,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
@@ -45,12 +44,6 @@ public final class ScifQualifierDirectory implements QualifierDirectory {
             context.timer().repeat(1, LONGEST_LOCK_RETRY_MILLIS, claim::retry);
         }
         return claim;
-    }
-
-    @Override
-    @SuppressWarnings("FutureReturnValueIgnored")
-    public void lookUp(int port, Consumer<Optional<IaAddress>> answer) {
-        lookUp(port).exceptionally(error -> Optional.empty()).thenAccept(answer);
     }
 
     @Override

@@ -170,10 +170,6 @@ public final class ClientAdapter {
     }
 
     private final class DeviceEvents implements Device.Listener {
-        @Override
-        public void peerLost(FabricAddress peer) {
-            peerLost(peer, "");
-        }
 
         @Override
         public void peerLost(FabricAddress peer, String reason) {
