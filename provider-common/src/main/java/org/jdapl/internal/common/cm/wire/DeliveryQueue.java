@@ -9,7 +9,6 @@ import java.util.Queue;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.device.address.FabricAddress;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The deliveries of received datagrams that wait for the scheduler. Each sender has a queue, the queues are served
@@ -28,6 +27,7 @@ final class DeliveryQueue {
     private static final int MAX_TOTAL = 2 * CROWDED;
 
     private final Scheduler scheduler;
+    private final Runnable beforeBatch;
 
     /** The queues that are not empty, in the order in which they will be served. */
     @GuardedBy("this")
@@ -39,8 +39,10 @@ final class DeliveryQueue {
     @GuardedBy("this")
     private boolean scheduled;
 
-    DeliveryQueue(Scheduler scheduler) {
+    /** After each offer, {@code beforeBatch} runs at least once, at the start of a task. */
+    DeliveryQueue(Scheduler scheduler, Runnable beforeBatch) {
         this.scheduler = scheduler;
+        this.beforeBatch = beforeBatch;
     }
 
     /** Queues a delivery, or drops it if too many wait. Any thread may call this method. */
@@ -78,22 +80,21 @@ final class DeliveryQueue {
 
     private void deliver() {
         try {
-            for (int i = 0; i < DELIVERIES_PER_TASK; i++) {
-                Runnable delivery = take();
-                if (delivery == null) {
-                    break;
-                }
-                delivery.run();
+            int count = batchSize();
+            beforeBatch.run();
+            for (int i = 0; i < count; i++) {
+                take().run();
             }
         } finally {
             scheduleTheRest();
         }
     }
 
-    private synchronized @Nullable Runnable take() {
-        if (queues.isEmpty()) {
-            return null;
-        }
+    private synchronized int batchSize() {
+        return Math.min(total, DELIVERIES_PER_TASK);
+    }
+
+    private synchronized Runnable take() {
         QueuePairAddress sender = queues.keySet().iterator().next();
         Queue<Runnable> queue = Objects.requireNonNull(queues.remove(sender));
         if (queue.size() > 1) {

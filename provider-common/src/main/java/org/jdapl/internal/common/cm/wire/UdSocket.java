@@ -72,7 +72,7 @@ public final class UdSocket implements CmSocket {
         log = context.log();
         assert scheduler.holdsControlLock();
         this.receiver = receiver;
-        deliveries = new DeliveryQueue(scheduler);
+        deliveries = new DeliveryQueue(scheduler, this::submitReceives);
         this.depth = Math.min(depth, context.device().attributes().maxQueueDepth());
         slotBytes = QueuePair.DATAGRAM_HEADER_BYTES + maxMessage;
         try (Rollback rollback = new Rollback()) {
@@ -181,13 +181,17 @@ public final class UdSocket implements CmSocket {
         }
     }
 
+    /** Runs once for a batch of deliveries, because a flood keeps the queue lock busy. */
+    private void submitReceives() {
+        assert scheduler.holdsControlLock();
+        if (!closed && !restarting) {
+            lock.run(qp::submitReceives);
+        }
+    }
+
     private void deliver(byte[] message) {
         assert scheduler.holdsControlLock();
-
         if (!closed) {
-            if (!restarting) {
-                lock.run(qp::submitReceives);
-            }
             receiver.accept(message);
         }
     }

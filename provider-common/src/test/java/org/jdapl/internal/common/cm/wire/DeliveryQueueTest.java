@@ -15,6 +15,7 @@ import org.testng.annotations.Test;
 /** The order in which received datagrams reach a CM. */
 public class DeliveryQueueTest {
     private final List<String> done = new ArrayList<>();
+    private int batches;
     private Tasks tasks;
     private DeliveryQueue deliveries;
 
@@ -22,7 +23,8 @@ public class DeliveryQueueTest {
     public void open() {
         done.clear();
         tasks = new Tasks();
-        deliveries = new DeliveryQueue(tasks);
+        deliveries = new DeliveryQueue(tasks, () -> batches++);
+        batches = 0;
     }
 
     private static QueuePairAddress sender(int lid) {
@@ -65,6 +67,15 @@ public class DeliveryQueueTest {
         tasks.runAll();
         assertEquals(done.indexOf("silent"), 0);
         assertEquals(done.indexOf("lost"), 101);
+    }
+
+    @Test
+    public void anOfferDuringABatchGetsABatchOfItsOwn() {
+        offer(1, "first", 3);
+        deliveries.offer(sender(1), () -> offer(2, "late", 1));
+        tasks.runAll();
+        assertEquals(done.size(), 4);
+        assertEquals(batches, 2);
     }
 
     @Test
