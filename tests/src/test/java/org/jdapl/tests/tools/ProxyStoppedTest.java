@@ -25,6 +25,7 @@ import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Localities;
 import org.jdapl.tests.support.Proc;
 import org.jdapl.tests.support.TestEndpoint;
+import org.jdapl.tests.support.TimeoutProbe;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.AfterMethod;
@@ -83,6 +84,23 @@ public final class ProxyStoppedTest {
 
         rig.resume();
         Localities.assertMoveData(client.sibling(), new TestEndpoint(direct));
+    }
+
+    @Test(dataProvider = "localities")
+    public void timeoutsFireWhileOtherCallsWaitForTheProxy(String locality) {
+        TestEndpoint client = open(locality);
+        try (TestEndpoint silent = new TestEndpoint(direct)) {
+            TimeoutProbe probe = new TimeoutProbe(client, silent.servicePoint());
+            rig.pause();
+            Background<LocalMemoryRegion> allocator =
+                    Background.call(() -> client.zone().allocate(8));
+            proxied.counters();
+
+            probe.report(locality, "a call waits for a stopped proxy");
+            assertFalse(allocator.isDone());
+            rig.resume();
+            assertEquals(allocator.result().length(), 8);
+        }
     }
 
     @Test
