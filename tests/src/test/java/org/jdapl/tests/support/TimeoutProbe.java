@@ -25,6 +25,10 @@ public final class TimeoutProbe {
     /** Starts the connects. The listener belongs to another adapter, and its requests are never taken. */
     public TimeoutProbe(TestEndpoint client, ServicePoint silent) {
         EventDispatcher events = client.newDispatcher(CONNECTS);
+        // The first timeout of a process loads classes, which is not what this measures.
+        client.zone().createEndpoint(events).connect(silent.adapter().address(), silent.qualifier(), INTERVAL);
+        Events.expect(events, EventType.TIMED_OUT);
+
         List<Endpoint> endpoints = Stream.generate(() -> client.zone().createEndpoint(events))
                 .limit(CONNECTS)
                 .toList();
