@@ -25,6 +25,7 @@ import org.jdapl.internal.common.device.DevicePort;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.NativeLibraries;
 import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.jvm.Unloading;
 import org.jdapl.internal.value.Values;
 
 /** A provider that runs one kind of CM over whichever device its entry names, in this process or in a proxy. */
@@ -114,6 +115,7 @@ public abstract class AbstractProvider implements Provider {
         } finally {
             warnings.stream().filter(WARNED::add).forEach(log::warn);
             Log.flush();
+            Unloading.evictRecords();
         }
     }
 }

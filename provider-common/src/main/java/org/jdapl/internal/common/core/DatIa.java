@@ -49,6 +49,7 @@ import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.jvm.Unloading;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -270,6 +271,7 @@ final class DatIa extends Resource implements InterfaceAdapter {
             scheduler.join();
             calls.join();
             Log.flush();
+            Unloading.evictRecords();
         }
     }
 

@@ -8,8 +8,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
+import org.jdapl.internal.jvm.Unloading;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,11 +20,6 @@ import org.jspecify.annotations.Nullable;
  * found that owner. What survives that collection is left to the next use of this class.
  */
 public final class DeferredCleanup {
-    /** The application class loader and its parents are never unloaded, so there the thread waits for survivors too. */
-    private static final boolean NEVER_UNLOADED = DeferredCleanup.class.getClassLoader() == null
-            || Stream.iterate(ClassLoader.getSystemClassLoader(), loader -> loader != null, ClassLoader::getParent)
-                    .anyMatch(loader -> loader == DeferredCleanup.class.getClassLoader());
-
     /** A caller handles more references than it adds, but is not held up by all that a collection found. */
     private static final int REFERENCES_PER_CALL = 4;
 
@@ -121,7 +116,8 @@ public final class DeferredCleanup {
         } else if (watch == sentinelWatch) {
             // The other references of the same collection may not have been queued yet.
             runIfUnreachable();
-            if (!NEVER_UNLOADED) {
+            // Where the library is never unloaded, the thread waits for survivors too.
+            if (Unloading.IS_POSSIBLE) {
                 stopAwaiting(this);
             }
         }
