@@ -15,6 +15,7 @@ import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.io.SeqpacketSocket;
 import org.jdapl.internal.common.os.FileDescriptor;
+import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.proxy.server.dispatch.OutboundQueue;
 import org.jdapl.internal.proxy.server.dispatch.RequestHandlers;
@@ -108,6 +109,7 @@ public final class ClientAdapter {
                     log);
             new DeviceService(context).addTo(handlers);
             new CmService(context).addTo(handlers);
+            assert HeldLocks.addControlLock(control);
             rollback.commit();
         }
     }
@@ -153,6 +155,7 @@ public final class ClientAdapter {
     /** Closes the device and the CM, and ends the threads. The client's objects have been freed. */
     public void close() {
         resources.close();
+        assert HeldLocks.removeControlLock(control);
     }
 
     private void closeCm() {
