@@ -228,7 +228,7 @@ public final class ProxyStoppedTest {
         assertFalse(proxyMappings().isEmpty());
         Background.run(proxied::close).result();
         assertRefused(ReturnType.ABORT, waiter::result, "closed");
-        assertRefused(ReturnType.ABORT, allocator::result, "closed");
+        assertRefused(ReturnType.INVALID_HANDLE, allocator::result, "closed");
         assertEquals(proxyMappings(), List.of());
         assertEquals(
                 Thread.getAllStackTraces().keySet().stream()

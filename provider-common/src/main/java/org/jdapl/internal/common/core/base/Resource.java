@@ -207,7 +207,7 @@ public abstract class Resource implements DatObject {
      * @param prepare makes the device's part without the control lock, possibly on another thread
      * @param publish makes the object out of that part, under the control lock
      * @param discard frees the part without the control lock, if {@code publish} throws or is never called
-     * @throws DatException {@code ABORT} if a parent closes or the thread is interrupted during the wait
+     * @throws DatException {@code INVALID_HANDLE} if a parent closes, and {@code ABORT} if the thread is interrupted
      */
     public final <P, T> T create(
             List<Resource> parents, Supplier<P> prepare, Function<P, T> publish, Consumer<P> discard) {
@@ -235,7 +235,7 @@ public abstract class Resource implements DatObject {
     /**
      * Waits for a step of the device or the CM without the control lock, and returns its result or throws its failure.
      *
-     * @throws DatException {@code ABORT} if one of the objects closes or the thread is interrupted first
+     * @throws DatException {@code INVALID_HANDLE} if an object closes first, and {@code ABORT} on an interrupt
      */
     public final <T> T await(CompletableFuture<T> step, List<Resource> objects) {
         assert !holdsControlLock();
@@ -243,7 +243,7 @@ public abstract class Resource implements DatObject {
             throw objects.stream()
                     .filter(Resource::isClosed)
                     .findFirst()
-                    .map(Resource::abortFailure)
+                    .map(Resource::closedFailure)
                     .orElseGet(() -> new DatException(ReturnType.ABORT, "a call on " + this + " was interrupted"));
         }
         return Futures.result(step);
