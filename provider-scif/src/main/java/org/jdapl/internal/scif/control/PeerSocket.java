@@ -44,7 +44,7 @@ public final class PeerSocket {
         /** The peer's doorbell page has arrived, so the peer can now be woken up for earlier publishes. */
         void doorbellPageArrived();
 
-        /** @param fault why this side has dropped the peer, or null if the socket has simply ended */
+        /** The fault says why this side has dropped the peer. It is null if the socket has simply ended. */
         void socketClosed(@Nullable String fault);
     }
 
