@@ -29,6 +29,7 @@ public final class SocketNamespace {
     private static final Setting SETTING = Setting.JDAPL_SCIF_DIR;
     private static final String PREFIX = "jdapl-scif0-";
 
+    private static final int LOCK_SH_NB = 1 | 4;
     private static final int LOCK_EX_NB = 2 | 4;
     private static final int BACKLOG = 4096;
 
@@ -83,7 +84,12 @@ public final class SocketNamespace {
     /** Returns a socket that listens under a name, or null if the name is taken, even if only by a dead file. */
     @Nullable
     FileDescriptor listen(String name) {
-        try (Rollback rollback = new Rollback()) {
+        try (FileDescriptor lock = directory == null ? null : FileDescriptor.open(directory, Libc.O_RDONLY);
+                Rollback rollback = new Rollback()) {
+            // During bind a new file looks dead for a moment, and the lock keeps others from removing it then. If
+            // another
+            // process holds the lock, that rare removal is accepted, since NamedListener creates the file again.
+            boolean unused = lock != null && tryLock(lock, LOCK_SH_NB);
             FileDescriptor socket = SeqpacketSocket.create();
             rollback.add(socket::close);
             byte[] address = address(name);
@@ -155,7 +161,7 @@ public final class SocketNamespace {
     }
 
     /**
-     * Removes a socket file on which no one listens. This alone takes the directory's lock. Without it two processes
+     * Removes a socket file on which no one listens. This takes the directory's lock exclusively. Without it two processes
      * could both find the file dead, and one could then remove the other's new socket.
      *
      * @return false if the file is dead, and another process holds the lock
@@ -165,7 +171,7 @@ public final class SocketNamespace {
             return true;
         }
         try (FileDescriptor lock = FileDescriptor.open(directory, Libc.O_RDONLY)) {
-            if (!tryLock(lock)) {
+            if (!tryLock(lock, LOCK_EX_NB)) {
                 return false;
             }
             if (SeqpacketSocket.isDead(address(name))) {
@@ -184,8 +190,8 @@ public final class SocketNamespace {
         }
     }
 
-    private boolean tryLock(FileDescriptor lock) {
-        int errno = Libc.get().flock(lock.number(), LOCK_EX_NB) < 0 ? Errno.last() : 0;
+    private boolean tryLock(FileDescriptor lock, int operation) {
+        int errno = Libc.get().flock(lock.number(), operation) < 0 ? Errno.last() : 0;
         if (errno != 0 && errno != Errno.EAGAIN && errno != Errno.EINTR) {
             throw Errno.failure(errno, "lock " + directory);
         }
