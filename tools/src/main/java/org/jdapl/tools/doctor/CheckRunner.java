@@ -6,6 +6,8 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.spi.RegistryEntry;
+import org.jdapl.internal.text.ConfText;
+import org.jdapl.internal.value.Values;
 import org.jdapl.registry.Problem;
 import org.jdapl.registry.Registry;
 import org.jdapl.tools.cli.Text;
@@ -46,7 +48,10 @@ final class CheckRunner {
         if (registry == null) {
             return;
         }
-        EntryDevice entryDevice = entryDevices(registry).get(name);
+        // The registry, too, finds a name that still has its quotes or its line end.
+        Map<String, EntryDevice> byName = entryDevices(registry);
+        String cleaned = ConfText.clean(name);
+        EntryDevice entryDevice = byName.get(byName.containsKey(cleaned) ? cleaned : Values.text(cleaned));
         if (entryDevice == null) {
             report.problem(
                     name, whyUnlisted(registry, name), "choose one of 'jdapl info --names'; " + EntryChecks.GENERATE);
@@ -108,15 +113,9 @@ final class CheckRunner {
 
     /** The registry knows whether the line is malformed, turned off or missing, and the nearest names. */
     private static String whyUnlisted(Registry registry, String name) {
-        String unlisted = "no entry has exactly this name";
-        if (!name.matches("[!-~]*")) {
-            // The registry ignores invisible characters in a name, and so might open an entry that has not been
-            // checked.
-            return unlisted;
-        }
         try {
             registry.query(name);
-            return unlisted;
+            return "no entry has exactly this name";
         } catch (DatException e) {
             return Text.explain(e);
         }

@@ -1,6 +1,5 @@
 package org.jdapl.tools.doctor;
 
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
 import org.jdapl.dat.DatException;
@@ -31,7 +30,7 @@ public final class ProxyWatch implements AutoCloseable {
     /** Queries the proxy that an open would use, and throws if there is none or it does not answer. */
     public ProxyStatus ask() {
         try {
-            return status(Optional.empty(), TIMEOUT);
+            return ProxyStatus.ask(Optional.empty(), TIMEOUT);
         } catch (DatException e) {
             if (isSilence(e)) {
                 shortened = true;
@@ -41,28 +40,12 @@ public final class ProxyWatch implements AutoCloseable {
         }
     }
 
-    /** Queries a proxy, with a timeout in place of the setting's. */
-    public static ProxyStatus status(Optional<Path> socket, Duration timeout) {
-        String before = System.setProperty(PROPERTY, Long.toString(timeout.toMillis()));
-        try {
-            return ProxyStatus.ask(socket);
-        } finally {
-            restore(before);
-        }
-    }
-
-    private static void restore(@Nullable String value) {
-        if (value == null) {
-            System.clearProperty(PROPERTY);
-        } else {
-            System.setProperty(PROPERTY, value);
-        }
-    }
-
     @Override
     public void close() {
-        if (shortened) {
-            restore(original);
+        if (shortened && original != null) {
+            System.setProperty(PROPERTY, original);
+        } else if (shortened) {
+            System.clearProperty(PROPERTY);
         }
     }
 }

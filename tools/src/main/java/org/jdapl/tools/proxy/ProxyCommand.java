@@ -8,6 +8,7 @@ import java.util.concurrent.Callable;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.proxy.client.ProxyStatus;
 import org.jdapl.internal.proxy.server.ProxyServer;
 import org.jdapl.internal.proxy.server.quota.ProxyOptions;
 import org.jdapl.tools.cli.Daemons;
@@ -79,7 +80,7 @@ public final class ProxyCommand implements Callable<Integer> {
         ProxyOptions options = conf.options();
         if (status) {
             StatusReport report =
-                    new StatusReport(ProxyWatch.status(options.access().socket(), statusTimeout()));
+                    new StatusReport(ProxyStatus.ask(options.access().socket(), statusTimeout()));
             print(json ? List.of(report.json().toString()) : report.lines());
             return ExitCode.OK;
         }

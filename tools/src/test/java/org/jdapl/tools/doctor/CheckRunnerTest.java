@@ -72,6 +72,7 @@ public final class CheckRunnerTest {
         String conf =
                 line("port", "mcm", "scif0 9") + line("far", "fa", "far.invalid 0") + line("own", "fa", "node1 0");
         expect(check(conf, "port"), "no port 9", "Not healthy");
+        expect(check(conf, "'port'\r"), "no port 9", "Not healthy");
         expect(check(conf, "prot"), "no entry named", "Not healthy");
         expect(check(conf, "far"), "'far.invalid' is no interface", "Not healthy");
         expect(check(conf, "own"), "looks up no host", "Not healthy");
