@@ -14,6 +14,8 @@ start_proxy() {
     cat >"$scratch/mpxyd.conf"
     assertion_log=$scratch/assertions.log
     : >"$assertion_log"
+    # The background job empties the log too late to hide an earlier proxy's "ready".
+    : >"$scratch/proxy.log"
     java -ea --enable-native-access=ALL-UNNAMED "-Djdapl.test.assertionLog=$assertion_log" -cp "$class_path" "$@" \
         org.jdapl.tools.Main proxy --config "$scratch/mpxyd.conf" >"$scratch/proxy.log" 2>&1 &
     proxy=$!
