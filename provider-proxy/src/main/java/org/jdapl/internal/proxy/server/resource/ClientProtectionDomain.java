@@ -111,6 +111,7 @@ final class ClientProtectionDomain extends ClientResource {
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // Each handle holds a reference to this domain until it is freed.
     CompletableFuture<Void> release() {
         assert context.holdsControlLock();
         List.copyOf(addressHandles).forEach(context.table()::release);

@@ -255,6 +255,7 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored") // A connection is released at once.
     CompletableFuture<Void> release() {
         assert context.holdsControlLock();
         CompletableFuture<Void> idle = stop();

@@ -128,6 +128,7 @@ final class ResourceTable {
     }
 
     /** Releases all objects, and those still being created. The future completes when all have been freed. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The table's own future covers each object.
     CompletableFuture<Void> close() {
         assert Thread.holdsLock(control);
         closed = true;
