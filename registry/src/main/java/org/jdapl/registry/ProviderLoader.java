@@ -1,5 +1,6 @@
 package org.jdapl.registry;
 
+import java.net.URL;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -60,7 +61,7 @@ final class ProviderLoader {
         if (!classPathOpen) {
             FirstUse.requireDescriptors("open the jars of the class path");
             // The search for a resource that does not exist visits all of them.
-            ProviderLoader.class.getResource("absent");
+            URL unused = ProviderLoader.class.getResource("absent");
             classPathOpen = true;
         }
     }

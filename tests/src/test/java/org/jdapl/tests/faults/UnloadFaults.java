@@ -82,7 +82,13 @@ public final class UnloadFaults extends FaultCase {
     /** Flink, for example, shares its Log4j with the jobs. */
     @Test(dataProvider = "firstUnlessEmulated")
     public void recorderAndSharedLog4jDoNotKeepACopy(String entry) {
-        PeerProcess host = PeerProcess.start(entry, Map.of("DAPL_DBG_TYPE", "0x8b"));
+        PeerProcess host = PeerProcess.start(
+                entry,
+                Map.of("DAPL_DBG_TYPE", "0x8b"),
+                List.of(),
+                List.of(
+                        // The tests' own factory belongs to the other Log4j, on the class path.
+                        "-Dlog4j2.logEventFactory=org.apache.logging.log4j.core.impl.DefaultLogEventFactory"));
         try {
             host.run(unused -> {
                 try (Recording recording = new Recording();
