@@ -142,10 +142,13 @@ public final class Mapping {
 
     /** Returns a buffer over a part of this mapping, which keeps the address range reserved while it is reachable. */
     public ByteBuffer view(long start, int length) {
-        ByteBuffer view = RawMemory.wrap(start, length);
-        unmapper.alsoAwait(view);
-        Reference.reachabilityFence(this);
-        return view;
+        try {
+            ByteBuffer view = RawMemory.wrap(start, length);
+            unmapper.alsoAwait(view);
+            return view;
+        } finally {
+            Reference.reachabilityFence(this);
+        }
     }
 
     /** Gives the pages of a writable memory file back to the system, in every process. They then read as zeros. */
