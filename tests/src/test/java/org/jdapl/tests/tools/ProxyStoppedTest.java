@@ -7,16 +7,20 @@ import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Counter;
+import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
+import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Operation;
+import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.registry.Registry;
 import org.jdapl.tests.support.Background;
@@ -210,6 +214,40 @@ public final class ProxyStoppedTest {
 
         rig.resume();
         Waiting.until("the proxy has freed them", () -> rig.status("").contains("endpoints 0, regions 1,"));
+    }
+
+    @Test
+    public void closesDoNotWaitBehindCreations() {
+        TestEndpoint client = open("MFO");
+        ProtectionZone zone = proxied.createProtectionZone();
+        LocalMemoryRegion region = zone.allocate(4096);
+        EventDispatcher events = proxied.createEventDispatcher(8);
+        Endpoint modified = zone.createEndpoint(events);
+
+        rig.pause();
+        List<Background<?>> creators = new ArrayList<>();
+        creators.add(Background.asleepIn(() -> {
+            modified.modify(modified.options());
+            return modified;
+        }));
+        // These are more than an adapter has threads for creations.
+        for (int i = 0; i < 20; i++) {
+            creators.add(Background.asleepIn(() -> zone.allocate(8)));
+        }
+        Background.run(() -> {
+                    region.close();
+                    zone.close();
+                    zone.close();
+                    events.close();
+                })
+                .result();
+        creators.forEach(creator -> assertRefused(ReturnType.INVALID_HANDLE, creator::result, "closed"));
+
+        rig.resume();
+        client.zone().allocate(8).close();
+        Waiting.until(
+                () -> "only the other zone is left in " + rig.status("--json"),
+                () -> Tool.number(rig.status("--json"), "objects") == 1);
     }
 
     @Test(dataProvider = "localities")

@@ -86,6 +86,7 @@ final class DatIa extends Resource implements InterfaceAdapter {
         spinNanos = TimeUnit.MICROSECONDS.toNanos(spinMicros);
 
         scheduler = new ControlThread(control);
+        calls.setScheduler(scheduler);
         try (Rollback rollback = new Rollback()) {
             rollback.add(this::stopThreads);
             synchronized (control) {

@@ -8,10 +8,13 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jdapl.dat.DatException;
+import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.os.Threads;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the device calls of one adapter that may take long, and never under the control lock. A call runs on the
@@ -21,26 +24,35 @@ import org.jdapl.internal.common.os.Threads;
 public final class BlockingCalls implements Executor {
     private static final int MAX_WORKERS = 8;
     private static final long WORKER_IDLE_SECONDS = 1;
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Object control;
-    private final ThreadPoolExecutor workers = new ThreadPoolExecutor(
-            MAX_WORKERS,
-            MAX_WORKERS,
-            WORKER_IDLE_SECONDS,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            this::newWorker);
+    private final ThreadPoolExecutor workers = newPool();
+
+    /** Creations can wait far longer for another process than a close may, so they have threads of their own. */
+    private final ThreadPoolExecutor creators = newPool();
+
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean retrying = new AtomicBoolean();
+    private volatile @Nullable Scheduler scheduler;
     private volatile boolean remote;
 
     BlockingCalls(Object control) {
         this.control = control;
-        workers.allowCoreThreadTimeOut(true);
+    }
+
+    /** Sets the scheduler that tries again to start a worker thread, for as long as threads are short. */
+    public void setScheduler(Scheduler scheduler) {
+        this.scheduler = scheduler;
     }
 
     /** Declares that the device's calls wait for another process. */
     public void setRemote() {
         remote = true;
+    }
+
+    boolean isRemote() {
+        return remote;
     }
 
     /** Runs a task that frees something, on this thread if that is allowed. */
@@ -57,9 +69,10 @@ public final class BlockingCalls implements Executor {
     public void executeOnWorker(Runnable task) {
         Runnable logged = () -> Log.runLoggingFailure(task);
         try {
-            runOnWorker(logged);
+            runOn(workers, logged);
         } catch (DatException noThread) {
             workers.getQueue().add(logged);
+            startWorkerLater();
         }
     }
 
@@ -73,7 +86,7 @@ public final class BlockingCalls implements Executor {
     /** Runs a call, on this thread if that is allowed, and returns its outcome. */
     public <T> CompletableFuture<T> submit(Supplier<T> call) {
         try {
-            return CompletableFuture.supplyAsync(call, mayRunHere() ? Runnable::run : this::runOnWorker);
+            return CompletableFuture.supplyAsync(call, mayRunHere() ? Runnable::run : task -> runOn(creators, task));
         } catch (DatException noThread) {
             return CompletableFuture.failedFuture(noThread);
         }
@@ -82,6 +95,7 @@ public final class BlockingCalls implements Executor {
     /** Lets the worker threads end. */
     public void shutDown() {
         workers.shutdown();
+        creators.shutdown();
     }
 
     /** Waits for the worker threads to end after {@link #shutDown}. */
@@ -89,15 +103,45 @@ public final class BlockingCalls implements Executor {
         threads.forEach(Threads::join);
     }
 
-    private void runOnWorker(Runnable task) {
+    private void startWorkerLater() {
+        Scheduler timers = scheduler;
+        if (timers != null && !retrying.getAndSet(true)) {
+            timers.schedule(RETRY_NANOS, this::startWorker);
+        }
+    }
+
+    private void startWorker() {
+        retrying.set(false);
+        try {
+            if (!workers.getQueue().isEmpty()) {
+                Threads.starting("worker", workers::prestartCoreThread);
+            }
+        } catch (DatException noThread) {
+            startWorkerLater();
+        }
+    }
+
+    private static void runOn(ThreadPoolExecutor pool, Runnable task) {
         Threads.starting("worker", () -> {
-            workers.execute(task);
+            pool.execute(task);
             return task;
         });
     }
 
     private boolean mayRunHere() {
         return !Thread.holdsLock(control) && (!remote || threads.contains(Thread.currentThread()));
+    }
+
+    private ThreadPoolExecutor newPool() {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                MAX_WORKERS,
+                MAX_WORKERS,
+                WORKER_IDLE_SECONDS,
+                TimeUnit.SECONDS,
+                new LinkedBlockingQueue<>(),
+                this::newWorker);
+        pool.allowCoreThreadTimeOut(true);
+        return pool;
     }
 
     private Thread newWorker(Runnable body) {

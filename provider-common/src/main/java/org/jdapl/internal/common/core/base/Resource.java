@@ -8,6 +8,8 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -30,6 +32,9 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class Resource implements DatObject {
     private static final AtomicLong SERIALS = new AtomicLong();
+
+    /** How long a close waits for unfinished creations, if they in turn wait for another process. */
+    private static final long CREATION_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     /** The kinds of object, in the order in which a parent closes them. JMX derives attribute names from these. */
     public enum Kind {
@@ -62,6 +67,12 @@ public abstract class Resource implements DatObject {
     private volatile List<Resource> parents = List.of();
     /** Counts one reference for being open, and one for each {@link #retain}. */
     private final AtomicInteger references = new AtomicInteger(1);
+
+    /** How many of the references belong to unfinished creations, or to dependents that wait only for those. */
+    private final AtomicInteger creations = new AtomicInteger();
+
+    /** Whether this object is closed, and will be freed in the background once those creations have ended. */
+    private final AtomicBoolean onlyCreationsRemain = new AtomicBoolean();
 
     private final CompletableFuture<Void> freed = new CompletableFuture<>();
     private volatile @Nullable Runnable freeStep;
@@ -159,7 +170,7 @@ public abstract class Resource implements DatObject {
             }
         }
         if (!holdsControlLock()) {
-            awaitFreed();
+            awaitFreed(released.isEmpty() ? List.of(this) : released);
         }
     }
 
@@ -170,7 +181,29 @@ public abstract class Resource implements DatObject {
      * @return whether the object has been freed
      */
     public final boolean awaitFreed() {
-        return awaitQuietly(freed);
+        return awaitFreed(List.of(this));
+    }
+
+    /** An adapter is always waited for, since its close ends every wait for another process. */
+    private boolean awaitFreed(List<Resource> dependentsFirst) {
+        assert !holdsControlLock();
+        long start = System.nanoTime();
+        return Futures.await(freed, () -> {
+            calls.runStrandedTasks();
+            if (calls.isRemote() && kind != Kind.ADAPTER && System.nanoTime() - start >= CREATION_TIMEOUT_NANOS) {
+                dependentsFirst.forEach(Resource::checkIfOnlyCreationsRemain);
+            }
+            return onlyCreationsRemain.get();
+        });
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The callback throws nothing.
+    private void checkIfOnlyCreationsRemain() {
+        int held = references.get();
+        if (held > 0 && held == creations.get() && !onlyCreationsRemain.getAndSet(true)) {
+            parents.forEach(parent -> parent.creations.incrementAndGet());
+            freed.thenRun(() -> parents.forEach(parent -> parent.creations.decrementAndGet()));
+        }
     }
 
     /** Waits without the control lock for a step that frees something, and returns false if an interrupt came first. */
@@ -215,8 +248,10 @@ public abstract class Resource implements DatObject {
         synchronized (control) {
             parents.forEach(Resource::requireOpen);
             parents.forEach(Resource::retain);
+            parents.forEach(parent -> parent.creations.incrementAndGet());
         }
-        CompletableFuture<P> part = calls.submit(prepare);
+        CompletableFuture<P> part = calls.submit(prepare)
+                .whenComplete((prepared, error) -> parents.forEach(parent -> parent.creations.decrementAndGet()));
         T published;
         try (Rollback rollback = new Rollback()) {
             rollback.add(() -> discardWhenDone(part, discard, parents));
