@@ -148,11 +148,71 @@ public final class ScifFaults extends FaultCase {
             for (int i = 0; i < 1000; i++) {
                 local.zone().createAddressHandle(target).close();
             }
-            assertEquals(
-                    Proc.descriptors().stream()
-                            .filter(file -> file.contains("jdapl-channel"))
-                            .count(),
-                    0);
+            assertEquals(channelDescriptors(), 0);
+        }
+    }
+
+    @Test(dataProvider = "firstOfSharedMemory")
+    public void usedHandlesToAStoppedPeerShareOneDescriptorAndTheirLastDatagramArrives(String entry) {
+        try (PeerProcess peer = PeerProcess.shared(entry);
+                TestEndpoint local = TestEndpoint.open(entry)) {
+            IaAddress target = openDatagramEndpoint(peer);
+            IaAddress other = IaAddress.fromBytes(
+                    peer.ask(remote -> Datagrams.use(remote).localAddress().toBytes()));
+            Datagrams.use(local);
+            long before = mappings(Path.of("/proc/self/maps"), "jdapl-channel");
+            peer.pause();
+            for (int i = 0; i <= 1000; i++) {
+                try (AddressHandle handle = local.zone().createAddressHandle(i < 1000 ? other : target)) {
+                    Datagrams.send(local, handle, 100, i);
+                }
+            }
+            assertEquals(channelDescriptors(), 2, "one for each target");
+
+            peer.resume();
+            peer.run(remote -> datagrams.expectSuccess(Operation.RECEIVE, 1, DATAGRAM_HEADER_BYTES + 100));
+            until(
+                    "both channels are freed",
+                    () -> channelDescriptors() == 0 && mappings(Path.of("/proc/self/maps"), "jdapl-channel") == before);
+        }
+    }
+
+    @Test(dataProvider = "firstOfSharedMemory")
+    public void datagramEndpointRestartsOnceThereIsRoomForAThread(String entry) throws Exception {
+        // With stacks this large, a limit on the address space stops new threads and nothing else.
+        PeerProcess peer = PeerProcess.start(entry, Map.of("MALLOC_ARENA_MAX", "1"), List.of(), List.of("-Xss1g"));
+        Path file = Files.write(Files.createTempFile("jdapl", null), new byte[8]);
+        try {
+            String name = file.toString();
+            long size = peer.ask(remote -> {
+                Datagrams.use(remote);
+                remote.receive(DATAGRAM_HEADER_BYTES + 8, 1);
+                return Long.parseLong(
+                                Files.readString(Path.of("/proc/self/statm")).split(" ", -1)[0])
+                        * 4096;
+            });
+            limit(peer, "--as=" + (size + (512 << 20)));
+            peer.run(remote -> {
+                LocalMemoryRegion truncated = remote.zone().map(Path.of(name));
+                Files.write(Path.of(name), new byte[0]);
+                remote.endpoint().postSendTo(Datagrams.handle(remote, remote), truncated, 0, 8, 2);
+                remote.expectFailure(Operation.SEND, 2, CompletionStatus.LOCAL_PROTECTION);
+                remote.expectFailure(Operation.RECEIVE, 1, CompletionStatus.FLUSHED);
+                // This waits for the control lock, under which the flush is followed by the attempt to restart.
+                remote.adapter().counters();
+                assertEquals(remote.adapter().asyncDispatcher().size(), 0, "restarts without a thread");
+            });
+
+            limit(peer, "--as=unlimited");
+            peer.run(remote -> {
+                remote.expectAsync(EventType.ENDPOINT_BROKEN);
+                TestEndpoint sender = remote.sibling();
+                Datagrams.use(sender);
+                Datagrams.assertArrives(sender, Datagrams.handle(sender, remote), remote, 8);
+            });
+        } finally {
+            peer.kill();
+            Files.delete(file);
         }
     }
 
@@ -256,6 +316,12 @@ public final class ScifFaults extends FaultCase {
         assertTrue(event.reason().contains(cause), event.reason());
     }
 
+    private static long channelDescriptors() {
+        return Proc.descriptors().stream()
+                .filter(file -> file.contains("jdapl-channel"))
+                .count();
+    }
+
     private static long mappedRegions() {
         return mappings(Path.of("/proc/self/maps"), "jdapl-region");
     }
@@ -296,8 +362,13 @@ public final class ScifFaults extends FaultCase {
     }
 
     private static void limitDescriptors(PeerProcess peer, int limit) throws IOException, InterruptedException {
+        limit(peer, "--nofile=" + limit);
+    }
+
+    /** Sets a soft limit, given as an option of prlimit. */
+    private static void limit(PeerProcess peer, String option) throws IOException, InterruptedException {
         long pid = peer.ask(remote -> ProcessHandle.current().pid());
-        Process prlimit = new ProcessBuilder("prlimit", "--pid", Long.toString(pid), "--nofile=" + limit + ":")
+        Process prlimit = new ProcessBuilder("prlimit", "--pid", Long.toString(pid), option + ":")
                 .inheritIO()
                 .start();
         assertEquals(prlimit.waitFor(), 0);

@@ -66,6 +66,11 @@ public final class SeqpacketChannel {
         }
     }
 
+    /** Tells whether the packet with this very array is in the backlog. */
+    public boolean isQueued(byte[] bytes) {
+        return backlog.stream().anyMatch(packet -> packet.bytes() == bytes);
+    }
+
     /** Drops the packet with this very array from the backlog, and tells whether it was there. */
     public boolean withdraw(byte[] bytes) {
         for (Iterator<SeqpacketSocket.Packet> packets = backlog.iterator(); packets.hasNext(); ) {

@@ -229,6 +229,13 @@ public final class PeerSocket {
         }
     }
 
+    /** Tells whether a message still waits for room in the socket. */
+    public boolean isQueued(ControlMessage message) {
+        synchronized (context) {
+            return output.isQueued(message.bytes());
+        }
+    }
+
     /**
      * Takes back a message that still waits for room in the socket, and tells whether it did. A stopped peer would otherwise keep the files of closed objects open here.
      */

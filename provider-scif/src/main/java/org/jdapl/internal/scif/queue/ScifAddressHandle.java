@@ -44,6 +44,8 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
     /** A wake-up may be a system call, and a polling thread retries far more often than this. */
     private static final long WAKE_UP_INTERVAL_NANOS = TimeUnit.MICROSECONDS.toNanos(100);
 
+    private static final int LINGER_CHECK_MILLIS = 100;
+
     enum SendResult {
         SENT,
         /** The receiver is gone, or has stalled. */
@@ -61,6 +63,13 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
 
     @GuardedBy("context")
     private int references;
+
+    /** Whether a timer will free this handle, unless it is in use again by then. */
+    @GuardedBy("context")
+    private boolean lingering;
+
+    @GuardedBy("context")
+    private boolean freed;
 
     /** Guards the fields below. */
     private final QueueLock lock = new QueueLock();
@@ -139,21 +148,16 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
     public void socketClosed(@Nullable String fault) {
         assert Thread.holdsLock(context);
         lock.run(this::markDisconnected);
+        tryFree();
     }
 
     @Override
     public void close() {
         synchronized (context) {
-            if (--references == 0) {
-                // A connection manager closes the handle of a lost peer even while datagrams are queued for it.
-                lock.run(() -> disconnected = true);
-                onClose.run();
-                peerSocket.removeListener(this);
-                // Datagrams that have been sent must still arrive, however late the peer takes their channel.
-                if (ring.position() > 0 || !peerSocket.withdraw(offer)) {
-                    peerSocket.send(ControlMessage.closeUdChannel(offer.source()), null);
-                }
-                channel.unmap();
+            references--;
+            if (!tryFree() && !lingering) {
+                lingering = true;
+                context.timer().repeat(LINGER_CHECK_MILLIS, LINGER_CHECK_MILLIS, this::endLingering);
             }
         }
     }
@@ -167,6 +171,39 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
             return count;
         } finally {
             lock.unlock();
+        }
+    }
+
+    private boolean endLingering() {
+        synchronized (context) {
+            lingering = !tryFree();
+            return !lingering;
+        }
+    }
+
+    /**
+     * Frees this handle if it has no references, and returns false if that has to wait. Datagrams that have been sent must
+     * arrive however late the peer takes their channel, and until then the offer keeps a descriptor. So the handle stays
+     * in its table for the next one to use, or else a stopped peer would cost a descriptor for each handle ever closed.
+     */
+    private boolean tryFree() {
+        synchronized (context) {
+            if (references > 0 || freed) {
+                return true;
+            }
+            if (ring.position() > 0 && peerSocket.isQueued(offer)) {
+                return false;
+            }
+            freed = true;
+            // A connection manager closes the handle of a lost peer even while datagrams are queued for it.
+            lock.run(() -> disconnected = true);
+            onClose.run();
+            peerSocket.removeListener(this);
+            if (ring.position() > 0 || !peerSocket.withdraw(offer)) {
+                peerSocket.send(ControlMessage.closeUdChannel(offer.source()), null);
+            }
+            channel.unmap();
+            return true;
         }
     }
 
