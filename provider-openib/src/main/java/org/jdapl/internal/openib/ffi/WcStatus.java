@@ -61,6 +61,6 @@ public enum WcStatus {
     }
 
     private static boolean isKnown(int status) {
-        return status >= 0 && status <= GENERAL_ERR.ordinal();
+        return status >= 0 && status < VALUES.length;
     }
 }

@@ -14,6 +14,7 @@ import org.jdapl.internal.common.os.Rollback;
  * resolves the peer's Ethernet address, and waits a second for a host that is gone. Each peer therefore gets a thread of
  * its own.
  */
+@SuppressWarnings("CollectionUndefinedEquality") // A call is known by the identity of its future.
 public final class PathResolver {
     /** Forged datagrams can name any number of peers. */
     private static final int MAX_THREADS = 256;
