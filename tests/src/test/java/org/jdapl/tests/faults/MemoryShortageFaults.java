@@ -150,6 +150,7 @@ public final class MemoryShortageFaults extends FaultCase {
     }
 
     @Test(dataProvider = "firstOfSharedMemory")
+    @SuppressWarnings("ReachabilityFenceUsage") // The buffers need not outlive a failure.
     public void poolThatFillsDirectMemoryStaysCached(String entry) {
         inChild(entry, List.of("-XX:MaxDirectMemorySize=64m"), side -> {
             RegistrationCache cache = side.zone().createRegistrationCache();
@@ -166,6 +167,7 @@ public final class MemoryShortageFaults extends FaultCase {
     }
 
     @Test(dataProvider = "sharedMemory")
+    @SuppressWarnings("ReachabilityFenceUsage") // The buffers need not outlive a failure.
     public void adapterWorksWhenTheApplicationHasAllDirectMemory(String entry) {
         inChild(entry, List.of("-XX:MaxDirectMemorySize=1m"), side -> {
             BufferPoolMXBean pool = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()

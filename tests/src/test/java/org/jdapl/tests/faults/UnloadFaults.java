@@ -96,6 +96,7 @@ public final class UnloadFaults extends FaultCase {
                                 classPath(place -> place.contains("log4j-")), ClassLoader.getPlatformClassLoader())) {
                     recording.start();
                     // Log4j's shutdown hook refers to whoever starts Log4j.
+                    Thread.currentThread().setContextClassLoader(shared);
                     shared.loadClass("org.apache.logging.log4j.LogManager")
                             .getMethod("getLogger", String.class)
                             .invoke(null, "host");

@@ -61,7 +61,11 @@ public final class DeviceLimitChecks {
             limit("hca_handle=1 hca_object=1");
             try {
                 for (Supplier<DatObject> creation : creations) {
-                    assertRefused(INSUFFICIENT_RESOURCES, creation::get, "hca_object=1", GROUP.resolve("rdma.max"));
+                    assertRefused(
+                            INSUFFICIENT_RESOURCES,
+                            () -> creation.get().close(),
+                            "hca_object=1",
+                            GROUP.resolve("rdma.max"));
                 }
                 assertRefused(INSUFFICIENT_RESOURCES, () -> Dat.open(ENTRY), "hca_handle=1");
                 assertEquals(Files.readString(GROUP.resolve("rdma.current")), before);

@@ -23,7 +23,6 @@ import org.jdapl.registry.Registry;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.TestEndpoint;
 import org.jdapl.tests.support.Waiting;
-
 import org.testng.annotations.BeforeClass;
 import org.testng.annotations.Test;
 
@@ -54,8 +53,6 @@ public final class SilentHostChecks {
                 cma2 u2.0 nonthreadsafe default libdaplofa.so.2 dapl.2.0 "veth2 0" ""
                 """));
     }
-
-    
 
     /** The kernel asks for the client's address for a second, during which the adapter's timers must run. */
     @Test

@@ -203,7 +203,7 @@ final class AdapterMBean implements DynamicMBean {
 
     /** What one call of a client sees. Each part is read at most once, so the values of that call agree. */
     private final class Snapshot {
-        private final Map<Endpoint, EndpointStatus> endpoints = new IdentityHashMap<>();
+        private final IdentityHashMap<Endpoint, EndpointStatus> endpoints = new IdentityHashMap<>();
         private @Nullable Counters counters;
         private @Nullable List<Resource> objects;
 

@@ -74,9 +74,12 @@ public final class DeferredCleanup {
             sentinel = null;
         }
         if (released != null) {
-            sentinelWatch = new Watch(released);
-            await(this);
-            Reference.reachabilityFence(released);
+            try {
+                sentinelWatch = new Watch(released);
+                await(this);
+            } finally {
+                Reference.reachabilityFence(released);
+            }
         }
     }
 

@@ -555,7 +555,7 @@ public final class DatEp extends Resource implements QueueOwner {
                     retainUntil(freed);
                     loser.config.parents().forEach(parent -> parent.retainUntil(freed));
                     if (loser != next) {
-                        loser.close(counters);
+                        retainUntil(loser.close(counters));
                         next.attach();
                         resources = next;
                         dependOn(config.parents());

@@ -425,10 +425,13 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     }
 
     private void done(RegionMemory held) {
-        if (lease != null) {
-            lease.exit();
+        try {
+            if (lease != null) {
+                lease.exit();
+            }
+        } finally {
+            Reference.reachabilityFence(held);
         }
-        Reference.reachabilityFence(held);
     }
 
     private RegionMemory toWrite(long offset, long size) {

@@ -27,7 +27,7 @@ public final class LmrFactory {
         return attempt(privileges, granted -> create(granted, () -> RegionMemory.allocate(zone, length, granted)));
     }
 
-    /** @param length empty for the whole file */
+    /** Maps a range of a file, or the whole file if the length is empty. */
     public DatLmr map(Path file, long offset, OptionalLong length, Privilege[] privileges) {
         return attempt(privileges, granted -> {
             // The zone is not retained yet, so a file system that hangs does not keep the zone from closing.
