@@ -125,7 +125,7 @@ public final class Messenger implements AutoCloseable {
     public CompletableFuture<Void> send(String peer, int tag, ByteBuffer... buffers) {
         Objects.requireNonNull(peer, "peer");
         PendingSend message = new PendingSend(tag, buffers, () -> sendPermits.release(peer));
-        message.copyUnlessAccessibleBy(loop.thread);
+        message.copyUnlessAccessibleBy(loop.outsider);
         MessagingException unreadable = message.readFailure();
         if (unreadable != null) {
             return CompletableFuture.failedFuture(unreadable);

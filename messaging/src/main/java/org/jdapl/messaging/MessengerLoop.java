@@ -60,6 +60,9 @@ final class MessengerLoop implements UdTransport.Listener {
     long now = System.nanoTime();
 
     final Thread thread = new MessengerThread("messenger", this::run);
+    /** Never runs, and so owns no arena. A buffer that this thread may read is not confined. */
+    final Thread outsider = new MessengerThread("outsider", () -> {});
+
     private final Queue<Command> commands = new ConcurrentLinkedQueue<>();
 
     /** Whether the loop will check the command queue before it next waits, and so needs no wake-up. */

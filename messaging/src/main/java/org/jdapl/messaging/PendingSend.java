@@ -62,7 +62,10 @@ final class PendingSend {
         starts = count == buffers.length ? offsets : Arrays.copyOf(offsets, count);
     }
 
-    /** Copies the buffers that are confined to the calling thread, since the messenger's thread could not read them. */
+    /**
+     * Copies the buffers that are confined to the calling thread. The messenger's thread could not read them, or, if it
+     * is the caller, would read them after its callback has closed the arena.
+     */
     void copyUnlessAccessibleBy(Thread reader) {
         for (int i = 0; i < slices.length && fault == null; i++) {
             if (!ConfinedBuffers.isAccessibleBy(slices[i], reader)) {

@@ -12,11 +12,13 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.expectThrows;
 
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.dat.CompletionStatus;
@@ -197,6 +199,29 @@ public final class ArenaFaults extends FaultCase {
     }
 
     @Test(dataProvider = "firstOfSharedMemory")
+    public void callbackMayCloseItsConfinedArenaOnceSendHasReturned(String entry) {
+        inChild(entry, side -> {
+            try (Messenger a = Messenger.open(side.adapter(), "a");
+                    Messenger b = Messenger.open(side.adapter(), "b")) {
+                a.setPeer("b", b.contact());
+                CompletableFuture<Void> reply = b.receive(1).thenCompose(request -> {
+                    try (TestArena arena = new TestArena(Kind.CONFINED)) {
+                        return b.send("a", 2, arena.allocate(1).put(0, (byte) 42));
+                    }
+                });
+                result(a.send("b", 1));
+                if (TestArena.INCUBATING) {
+                    // The messenger does not recognize the incubator's confined buffers.
+                    assertUnreadable(reply);
+                } else {
+                    result(reply);
+                    assertEquals(result(a.receive(2)).payload(), ByteBuffer.wrap(new byte[] {42}));
+                }
+            }
+        });
+    }
+
+    @Test(dataProvider = "firstOfSharedMemory")
     public void arenaThatClosesDuringASendFailsOnlyThatSend(String entry) {
         inChild(entry, side -> {
             try (Messenger a = Messenger.open(side.adapter(), "a");
@@ -228,7 +253,8 @@ public final class ArenaFaults extends FaultCase {
     }
 
     private static void assertUnreadable(CompletableFuture<Void> send) throws Exception {
-        Throwable failure = result(send.handle((sent, error) -> error));
+        Throwable failure =
+                expectThrows(ExecutionException.class, () -> result(send)).getCause();
         assertTrue(
                 failure instanceof MessagingException known
                         && known.reason() == MessagingException.Reason.BROKEN
