@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.core.memory;
 
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.internal.common.buffer.ArenaWatch;
 import org.jdapl.internal.common.core.base.Resource;
@@ -13,14 +14,15 @@ import org.jspecify.annotations.Nullable;
 final class ArenaLease {
     private static final int ENDING = Integer.MIN_VALUE;
 
-    private final ArenaWatch arena;
+    /** Null once the lease has ended, so that a closed region does not keep an automatic arena alive. */
+    private volatile @Nullable ArenaWatch arena;
+
     private final Runnable listener = this::revoke;
 
     /** The number of accessors that are running, and the bit {@link #ENDING}. */
     private final AtomicInteger accessors = new AtomicInteger();
 
     private volatile @Nullable Resource region;
-    private volatile boolean ended;
 
     ArenaLease(ArenaWatch arena) {
         this.arena = arena;
@@ -28,8 +30,9 @@ final class ArenaLease {
 
     /** Starts the lease, or throws if the arena has closed. Either way the caller must {@link #end} it. */
     void start() {
-        arena.add(listener);
-        arena.requireAlive();
+        ArenaWatch watch = Objects.requireNonNull(arena);
+        watch.add(listener);
+        watch.requireAlive();
     }
 
     /** Names the region that closes with the arena. */
@@ -54,8 +57,8 @@ final class ArenaLease {
     void end() {
         accessors.addAndGet(ENDING);
         Backoff.until(() -> accessors.get() == ENDING, Long.MAX_VALUE);
-        arena.remove(listener);
-        ended = true;
+        Objects.requireNonNull(arena).remove(listener);
+        arena = null;
     }
 
     /**
@@ -63,11 +66,11 @@ final class ArenaLease {
      * appears, or fails, within the deadline of its device.
      */
     private void revoke() {
-        Backoff.until(() -> ended || region != null, Long.MAX_VALUE);
+        Backoff.until(() -> arena == null || region != null, Long.MAX_VALUE);
         Resource open = region;
         if (open != null) {
             open.closeNow();
         }
-        Backoff.until(() -> ended, Long.MAX_VALUE);
+        Backoff.until(() -> arena == null, Long.MAX_VALUE);
     }
 }
