@@ -5,6 +5,7 @@ import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.ObjLongConsumer;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.DatException;
@@ -310,7 +311,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     @Override
     protected void release() {
         assert holdsControlLock();
-        RegionMemory held = Objects.requireNonNull(memory);
+        AtomicReference<@Nullable RegionMemory> held = new AtomicReference<>(memory);
         memory = null;
         freeLater(() -> free(held));
         if (cacheEntry != null) {
@@ -320,9 +321,10 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         zone.revokeWindowsOn(this);
     }
 
-    private void free(RegionMemory held) {
+    /** No variable may still hold the memory when the cache hears of this, because a collection can follow at once. */
+    private void free(AtomicReference<@Nullable RegionMemory> held) {
         try {
-            held.close();
+            Objects.requireNonNull(held.getAndSet(null)).close();
         } finally {
             if (cacheEntry != null) {
                 cacheEntry.regionFreed();
