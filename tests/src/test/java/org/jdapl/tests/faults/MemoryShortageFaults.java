@@ -19,6 +19,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.stream.Stream;
 import org.jdapl.dat.CacheOptions;
 import org.jdapl.dat.Counter;
@@ -146,6 +148,39 @@ public final class MemoryShortageFaults extends FaultCase {
                     useBuffer(cache, size, i % 2 == 0 || size == MIB);
                 }
             }
+        });
+    }
+
+    @Test(dataProvider = "firstOfSharedMemory")
+    public void cacheAndClosedRegionsGiveWayToAutomaticArenas(String entry) {
+        List<String> flags = new ArrayList<>(TestArena.JVM_FLAGS);
+        flags.add("-XX:MaxDirectMemorySize=64m");
+        inChild(entry, flags, side -> {
+            RegistrationCache cache = side.zone().createRegistrationCache();
+            List<LocalMemoryRegion> evicted = new ArrayList<>();
+            for (int i = 0; i < 4; i++) {
+                evicted.add(cache.acquire(new TestArena(TestArena.Kind.AUTOMATIC).allocate(40 * MIB), 0, 100));
+                cache.release(evicted.get(i));
+            }
+            assertEquals(evicted.stream().filter(LocalMemoryRegion::isClosed).count(), 3);
+        });
+    }
+
+    /** Java 17 has no virtual threads, and gets an ordinary one. */
+    @Test(dataProvider = "firstOfSharedMemory")
+    public void cacheGivesWayToAVirtualThread(String entry) {
+        inChild(entry, List.of("-XX:MaxDirectMemorySize=64m"), side -> {
+            RegistrationCache cache = side.zone().createRegistrationCache();
+            ExecutorService threads = Runtime.version().feature() < 21
+                    ? Executors.newSingleThreadExecutor()
+                    : (ExecutorService) Executors.class
+                            .getMethod("newVirtualThreadPerTaskExecutor")
+                            .invoke(null);
+            for (int i = 0; i < 4; i++) {
+                threads.submit(() -> useBuffer(cache, 40 * MIB, true)).get();
+            }
+            threads.shutdown();
+            assertEquals(cache.counters().get(Counter.CACHE_EVICTIONS), 3);
         });
     }
 

@@ -3,9 +3,9 @@ package org.jdapl.internal.common.core.memory;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.lang.management.BufferPoolMXBean;
 import java.lang.management.ManagementFactory;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
  * Empties the registration caches when the JVM runs short of direct memory. Their limits alone cannot prevent that, since
  * nothing tells how large a buffer a slice keeps alive, or how large the next allocation will be.
  *
- * <p>When {@code allocateDirect} reaches the JVM's limit, it runs the collector and then retries for half a second. That
- * leaves time to evict and to collect again.
+ * <p>When {@code allocateDirect} or an automatic arena reaches the JVM's limit, it runs the collector and then retries
+ * for half a second. That leaves time to evict and to collect again.
  */
 final class DirectMemoryWatch {
     /** Null if the runtime lacks the module java.management, or cannot start it. */
@@ -35,7 +35,6 @@ final class DirectMemoryWatch {
     private static final long SETTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final long EVICTION_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
-    private static final int STACK_DEPTH = 16;
 
     private final Management management = new Management();
     private final Set<Cache> caches = ConcurrentHashMap.newKeySet();
@@ -46,6 +45,9 @@ final class DirectMemoryWatch {
     /** The least use of direct memory since the caches were last emptied. */
     @GuardedBy("this")
     private long baseline;
+
+    /** When this class's last collection ended, on the clock of the collector's notifications. */
+    private volatile long collectedAtMillis;
 
     interface Cache {
         /** Starts to evict every entry that is not acquired, without waiting. Returns whether there was any. */
@@ -99,15 +101,31 @@ final class DirectMemoryWatch {
         return growing;
     }
 
-    private void onExplicitCollection() {
+    private void onExplicitCollection(long endMillis) {
         Backoff.park(SETTLE_NANOS);
-        if (management.isAllocating()) {
+        Map<Thread, StackTraceElement[]> stacks = Thread.getAllStackTraces();
+        // The stack of a virtual thread cannot be seen, so any collection that is not ours may be that of its
+        // allocation.
+        if (stacks.values().stream().flatMap(Arrays::stream).anyMatch(DirectMemoryWatch::reservesDirectMemory)
+                || (endMillis > collectedAtMillis
+                        && management.directBytes() > DirectMemoryLimit.BYTES / 16
+                        && stacks.keySet().stream().anyMatch(DirectMemoryWatch::carriesVirtualThreads))) {
             clearCaches();
             if (evicted.getAndSet(false)) {
                 Backoff.until(() -> caches.stream().allMatch(Cache::isSettled), EVICTION_NANOS);
                 System.gc();
+                collectedAtMillis = System.currentTimeMillis();
             }
         }
+    }
+
+    private static boolean reservesDirectMemory(StackTraceElement frame) {
+        return frame.getMethodName().equals("reserveMemory")
+                && frame.getClassName().equals("java.nio.Bits");
+    }
+
+    private static boolean carriesVirtualThreads(Thread thread) {
+        return thread.getClass().getName().equals("jdk.internal.misc.CarrierThread");
     }
 
     /** Holds every use of java.management, so that the outer class loads without that module. */
@@ -124,13 +142,6 @@ final class DirectMemoryWatch {
 
         long directBytes() {
             return pool.getTotalCapacity();
-        }
-
-        boolean isAllocating() {
-            return Arrays.stream(ManagementFactory.getThreadMXBean().dumpAllThreads(false, false, STACK_DEPTH))
-                    .flatMap(thread -> Arrays.stream(thread.getStackTrace()))
-                    .anyMatch(frame -> frame.getMethodName().equals("allocateDirect")
-                            && frame.getClassName().equals(ByteBuffer.class.getName()));
         }
 
         void listen() {
@@ -152,7 +163,7 @@ final class DirectMemoryWatch {
             if (notification.getUserData() instanceof CompositeData collection
                     && collection.containsKey("gcCause")
                     && "System.gc()".equals(collection.get("gcCause"))) {
-                Log.runLoggingFailure(DirectMemoryWatch.this::onExplicitCollection);
+                Log.runLoggingFailure(() -> onExplicitCollection(notification.getTimeStamp()));
             }
         }
     }
