@@ -32,7 +32,8 @@
         <exclude>org.apache.logging.log4j:*</exclude>
       </excludes>
     </dependencySet>
-    <!-- The command's own logging. Other libraries would log through it in an application that has lib/* on its class path. -->
+    <!-- The command's own logging. Other libraries would log through it in an application that has lib/* on its class
+         path. -->
     <dependencySet>
       <outputDirectory>lib/log4j</outputDirectory>
       <useProjectArtifact>false</useProjectArtifact>

@@ -17,7 +17,8 @@
 
   <dependencies>
     <dependency>
-      <!-- Netty, JBoss Logging and Commons Logging choose Log4j whenever its API is there, so it must not be passed on. -->
+      <!-- Netty, JBoss Logging and Commons Logging choose Log4j whenever its API is there, so it must not be passed on.
+           -->
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-api</artifactId>
       <optional>true</optional>

@@ -36,9 +36,9 @@ public final class CacheOptions {
 
     /**
      * Returns the maximum total capacity of the buffers that the cache keeps alive. Each buffer counts as at most a
-     * quarter of this limit, so that a few large buffer pools always fit. The default is half the JVM's limit on direct buffers,
-     * which is {@code -XX:MaxDirectMemorySize} or else the maximum heap size. Whatever this limit is, the cache evicts its
-     * released entries when the JVM runs short of direct memory.
+     * quarter of this limit, so that a few large buffer pools always fit. The default is half the JVM's limit on direct
+     * buffers, which is {@code -XX:MaxDirectMemorySize} or else the maximum heap size. Whatever this limit is, the
+     * cache evicts its released entries when the JVM runs short of direct memory.
      */
     public long maxBufferBytes() {
         return maxBufferBytes;

@@ -66,8 +66,9 @@ public enum Counter {
     /** Cached registrations that were dropped to make room, or by {@link RegistrationCache#clear}. */
     CACHE_EVICTIONS,
     /**
-     * Datagrams that were dropped, on the endpoint that could tell: one that had no receive posted or only too short a one, or
-     * one whose receiver was gone or stayed full. An RDMA card does not report all its drops. Not on a registration cache.
+     * Datagrams that were dropped, on the endpoint that could tell: one that had no receive posted or only too short a
+     * one, or one whose receiver was gone or stayed full. An RDMA card does not report all its drops. Not on a
+     * registration cache.
      */
     DROPPED_DATAGRAMS
 }

@@ -9,7 +9,8 @@ import java.util.Set;
  * One end of a reliable connection, or a sender and receiver of datagrams (C's EP). All methods may be called from a
  * handler. None waits for the peer, with these exceptions on {@code scif0}, which hold up only the calling thread.
  * Closing or disconnecting waits a moment for a copy that the peer is in the middle of. Datagrams get a moment to find
- * room at a slow receiver when the endpoint closes, and when {@code postSendTo} finds the queue full of suppressed ones.
+ * room at a slow receiver when the endpoint closes, and when {@code postSendTo} finds the queue full of suppressed
+ * ones.
  *
  * <p>Requests (sends, RDMA and atomic operations) complete in the order of posting, and so do receives. The memory of
  * an operation belongs to the adapter until the operation completes. Its cookie is returned unchanged in its event. An
@@ -42,8 +43,8 @@ public interface Endpoint extends DatObject {
     }
 
     /**
-     * Names this endpoint, for example after its peer. The name appears in messages, logs, Flight Recorder events and JMX,
-     * and is not sent to the peer. A provider that keeps no names ignores it.
+     * Names this endpoint, for example after its peer. The name appears in messages, logs, Flight Recorder events and
+     * JMX, and is not sent to the peer. A provider that keeps no names ignores it.
      *
      * @param name at most 256 characters; an empty one removes the name
      */
@@ -74,8 +75,8 @@ public interface Endpoint extends DatObject {
     int outstandingRequests();
 
     /**
-     * Tells whether the oldest unfinished request is known to wait for the peer to post a receive. Only {@code scif0} can know
-     * that: an RDMA card retries such a request silently, and this method then returns false.
+     * Tells whether the oldest unfinished request is known to wait for the peer to post a receive. Only {@code scif0}
+     * can know that: an RDMA card retries such a request silently, and this method then returns false.
      */
     default boolean waitsForPeersReceive() {
         return false;

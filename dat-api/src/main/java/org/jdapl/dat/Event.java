@@ -70,7 +70,8 @@ public interface Event {
     byte[] privateData();
 
     /**
-     * Returns the cause of a terminal event, an asynchronous event or a completion that did not succeed, as readable text. For other events it is empty.
+     * Returns the cause of a terminal event, an asynchronous event or a completion that did not succeed, as readable
+     * text. For other events it is empty.
      */
     String reason();
 

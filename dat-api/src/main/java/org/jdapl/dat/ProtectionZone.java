@@ -28,12 +28,12 @@ public interface ProtectionZone extends DatObject {
 
     /**
      * Registers a direct buffer from its position to its limit, and keeps it alive until the region is closed
-     * ({@code dat_lmr_create}). If the buffer belongs to an {@code Arena}, closing the arena closes the region. Do not free
-     * the buffer by other means before then. A read-only buffer can have no write
-     * privilege. Remote privileges, here and for a file, need {@link Capability#REMOTE_ACCESS_TO_ANY_MEMORY}.
+     * ({@code dat_lmr_create}). If the buffer belongs to an {@code Arena}, closing the arena closes the region. Do not
+     * free the buffer by other means before then. A read-only buffer can have no write privilege. Remote privileges,
+     * here and for a file, need {@link Capability#REMOTE_ACCESS_TO_ANY_MEMORY}.
      *
-     * @throws DatException {@code INVALID_PARAMETER} for a heap buffer, or if the buffer's arena is closed, or is confined to
-     *     another thread that has never registered this memory
+     * @throws DatException {@code INVALID_PARAMETER} for a heap buffer, or if the buffer's arena is closed, or is
+     *     confined to another thread that has never registered this memory
      */
     LocalMemoryRegion register(ByteBuffer buffer, Privilege... privileges);
 

@@ -15,8 +15,8 @@ import java.util.Set;
  * }</pre>
  *
  * <p>A buffer is known by its identity, never by its address, so pass the one that owns the memory: each slice or duplicate
- * counts as another buffer. The cache keeps a buffer alive until it is evicted or {@linkplain #invalidate invalidated}. Closing a
- * buffer's {@code Arena} invalidates it.
+ * counts as another buffer. The cache keeps a buffer alive until it is evicted or {@linkplain #invalidate invalidated}.
+ * Closing a buffer's {@code Arena} invalidates it.
  */
 public interface RegistrationCache extends DatObject {
     /** Returns the zone of its regions. */

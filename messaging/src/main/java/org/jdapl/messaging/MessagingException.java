@@ -32,7 +32,10 @@ public final class MessagingException extends DatException {
         TOO_MANY_SENDS(ReturnType.INSUFFICIENT_RESOURCES),
         /** This messenger is closed, or its adapter is closed or has failed. */
         CLOSED(ReturnType.INVALID_HANDLE),
-        /** This side was short of a thread, memory or the like when it tried to reach the peer. The next send tries again. */
+        /**
+         * This side was short of a thread, memory or the like when it tried to reach the peer. The next send tries
+         * again.
+         */
         NO_RESOURCES(ReturnType.INSUFFICIENT_RESOURCES);
 
         private final ReturnType type;

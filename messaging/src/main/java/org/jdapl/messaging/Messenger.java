@@ -106,8 +106,8 @@ public final class Messenger implements AutoCloseable {
 
     /**
      * Returns the peer table, without this messenger. The call waits for this messenger's thread, so do not make it on
-     * another messenger's thread. It returns the table as it is, ahead of earlier calls, on this messenger's own thread,
-     * after an interrupt, and if a callback holds that thread up for five seconds.
+     * another messenger's thread. It returns the table as it is, ahead of earlier calls, on this messenger's own
+     * thread, after an interrupt, and if a callback holds that thread up for five seconds.
      */
     public Map<String, Contact> peers() {
         return loop.query(loop.peers::snapshot);
@@ -117,8 +117,8 @@ public final class Messenger implements AutoCloseable {
      * Sends the bytes between the position and the limit of each buffer as one message. The call does not block, and
      * does not change the buffers' positions. Do not modify the bytes until the future completes, which happens when
      * the peer has the whole message. Cancelling the future does not stop the send. A send that fails as
-     * {@code TOO_MANY_SENDS} or {@code TOO_LARGE}, or because a buffer cannot be read, does not affect other sends. A buffer
-     * of a confined {@code Arena} is copied during the call.
+     * {@code TOO_MANY_SENDS} or {@code TOO_LARGE}, or because a buffer cannot be read, does not affect other sends. A
+     * buffer of a confined {@code Arena} is copied during the call.
      *
      * @throws DatException {@code LENGTH_ERROR} if the message is longer than {@link #MAX_MESSAGE_SIZE}
      */

@@ -137,8 +137,8 @@ final class MessengerLoop implements UdTransport.Listener {
     }
 
     /**
-     * Reads the loop's state, after the earlier commands if the loop gets to them in time. The query must be safe on any
-     * thread.
+     * Reads the loop's state, after the earlier commands if the loop gets to them in time. The query must be safe on
+     * any thread.
      */
     <T> T query(Supplier<T> query) {
         if (isLoopThread()) {

@@ -54,8 +54,8 @@ final class ProviderLoader {
     }
 
     /**
-     * Opens every jar of the class path, once. A class loader opens them as it needs them, and skips for ever one that it
-     * could not open for lack of a descriptor.
+     * Opens every jar of the class path, once. A class loader opens them as it needs them, and skips for ever one that
+     * it could not open for lack of a descriptor.
      */
     static void openClassPath() {
         if (!classPathOpen) {

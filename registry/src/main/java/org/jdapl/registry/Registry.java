@@ -146,7 +146,9 @@ public final class Registry {
                 ReturnType.PROVIDER_NOT_FOUND, lines.isEmpty() ? whyUnlisted(wanted) : wrongVersion(lines.get(0)));
     }
 
-    /** Java 17 reads a file through a direct buffer, and throws an error if the application has left no room for one. */
+    /**
+     * Java 17 reads a file through a direct buffer, and throws an error if the application has left no room for one.
+     */
     private static <T> T readingFiles(Supplier<T> call) {
         try {
             return call.get();

@@ -43,8 +43,8 @@ public final class LogQueue {
     }
 
     /**
-     * Waits until the lines are written and the thread has ended, or until a time limit or an interrupt. After one flush
-     * has reached the limit, the others do not wait until the back end has caught up.
+     * Waits until the lines are written and the thread has ended, or until a time limit or an interrupt. After one
+     * flush has reached the limit, the others do not wait until the back end has caught up.
      *
      * @param park sleeps for at most the given nanoseconds
      */

@@ -18,8 +18,8 @@ public final class Unloading {
     private Unloading() {}
 
     /**
-     * Makes the JDK forget this library's records. Its static method handles remember the last class for which it linked
-     * {@code equals}, {@code hashCode} or {@code toString}, so this links those methods for another class.
+     * Makes the JDK forget this library's records. Its static method handles remember the last class for which it
+     * linked {@code equals}, {@code hashCode} or {@code toString}, so this links those methods for another class.
      */
     public static void evictRecords() {
         if (!IS_POSSIBLE) {

@@ -19,8 +19,8 @@ import org.jdapl.internal.mcm.wire.UdCmMessage;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connection attempt whose address does not name an adapter of this CM. For an IP address of this host, it asks the qualifier directory for the adapter that
- * listens.
+ * A connection attempt whose address does not name an adapter of this CM. For an IP address of this host, it asks the
+ * qualifier directory for the adapter that listens.
  */
 final class QualifierLookup implements CmConnection {
     private final Scheduler scheduler;

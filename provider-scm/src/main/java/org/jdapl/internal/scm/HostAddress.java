@@ -22,7 +22,9 @@ import org.jdapl.internal.common.os.Errno;
  * @param up whether the interface is up and has a carrier
  */
 record HostAddress(String name, String label, IaAddress address, boolean up) {
-    /** The interfaces that container runtimes and hypervisors create, whose addresses other hosts usually cannot reach. */
+    /**
+     * The interfaces that container runtimes and hypervisors create, whose addresses other hosts usually cannot reach.
+     */
     private static final Pattern HOST_INTERNAL = Pattern.compile(
             "(docker|podman|virbr|lxcbr|lxdbr|incusbr|vboxnet|vmnet|cni|flannel|cali|cilium_|kube-|nodelocaldns).*|br-\\p{XDigit}{12}");
 

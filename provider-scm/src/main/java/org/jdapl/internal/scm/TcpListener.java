@@ -194,8 +194,8 @@ final class TcpListener implements ConnectionManager.Listener, PassiveScmConnect
     }
 
     /**
-     * Retries a failed accept later, while peers wait in the backlog. Connections that have stayed silent for all that time
-     * give up their descriptors then.
+     * Retries a failed accept later, while peers wait in the backlog. Connections that have stayed silent for all that
+     * time give up their descriptors then.
      */
     private void backOff(ServerSocketChannel socket, IOException failure) {
         if (!failing) {

@@ -28,7 +28,9 @@ import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
-/** The scm provider on hosts with unusual addresses and few ports or descriptors, each a network namespace of its own. */
+/**
+ * The scm provider on hosts with unusual addresses and few ports or descriptors, each a network namespace of its own.
+ */
 public final class ScmHostFaults extends FaultCase {
     private static final String SETTING = "dapl.scm.netdev";
     private static final IaAddress LOCALHOST = IaAddress.of("127.0.0.1");

@@ -38,8 +38,8 @@ import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
 /**
- * Loads the library anew, as an application server does for each job. The job runs on a thread that outlives it, so that
- * a thread-local value would keep its class loader too.
+ * Loads the library anew, as an application server does for each job. The job runs on a thread that outlives it, so
+ * that a thread-local value would keep its class loader too.
  */
 public final class UnloadFaults extends FaultCase {
     private static final Duration BETWEEN_COLLECTIONS = Duration.ofMillis(100);

@@ -28,8 +28,8 @@ import org.testng.annotations.Test;
 
 /**
  * Peers whose Ethernet address the kernel cannot find, and an interface that loses its address or its link. It adds the
- * device {@code rxe2}, so it runs only in the guest. The link-local GID of {@code rxe0} is silent on that device's link.
- * The device stays, because librdmacm keeps it open and the kernel would wait for that.
+ * device {@code rxe2}, so it runs only in the guest. The link-local GID of {@code rxe0} is silent on that device's
+ * link. The device stays, because librdmacm keeps it open and the kernel would wait for that.
  */
 public final class SilentHostChecks {
     private static final String ADDRESS = "198.18.0.1/24";

@@ -53,7 +53,10 @@ public final class TimeoutProbe {
         return latest.isDone();
     }
 
-    /** Waits for all the timeouts, and prints how late the latest was. Only a soak, on an idle machine, checks that figure. */
+    /**
+     * Waits for all the timeouts, and prints how late the latest was. Only a soak, on an idle machine, checks that
+     * figure.
+     */
     public void report(String entry, String disturbance) {
         long millis = latest.result();
         System.out.println("figure: " + entry + ": latest timeout while " + disturbance + ": " + millis + " ms late");

@@ -14,7 +14,9 @@ import org.jdapl.tools.cli.Daemons;
 import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.doctor.ProxyWatch;
 
-/** Opens entries on a thread of their own, so that a stopped proxy or a driver that hangs cannot hold up the command. */
+/**
+ * Opens entries on a thread of their own, so that a stopped proxy or a driver that hangs cannot hold up the command.
+ */
 record TimedOpen(Registry registry, ProxyWatch proxy, Duration timeout) {
     /** An open that takes longer than this may be waiting for the proxy. */
     private static final Duration SLOW = Duration.ofSeconds(1);

@@ -189,7 +189,9 @@ public final class OutOfBandSync implements AutoCloseable {
         return CommandException.endedEarly(end);
     }
 
-    /** Fails if the peer has exited or is silent. The call allocates nothing, and reads the socket only at intervals. */
+    /**
+     * Fails if the peer has exited or is silent. The call allocates nothing, and reads the socket only at intervals.
+     */
     public void requirePeer() {
         if (socket != null) {
             socket.heartbeat.requirePeer();

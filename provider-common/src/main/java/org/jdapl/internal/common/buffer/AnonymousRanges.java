@@ -5,8 +5,9 @@ import org.jdapl.internal.common.buffer.RangeSet.Range;
 import org.jdapl.internal.common.os.Libc;
 
 /**
- * The anonymous memory of open and closed regions. The kernel merges neighbouring ranges into one mapping, so unmapping a
- * range between two others adds a mapping. While the process has many, such a range waits until a neighbour is unmapped.
+ * The anonymous memory of open and closed regions. The kernel merges neighbouring ranges into one mapping, so unmapping
+ * a range between two others adds a mapping. While the process has many, such a range waits until a neighbour is
+ * unmapped.
  */
 final class AnonymousRanges {
     @GuardedBy("AnonymousRanges.class")

@@ -76,8 +76,8 @@ final class ArenaHandles {
     }
 
     /**
-     * Makes the close of a buffer's arena run whichever actions are then in a collection. The arena gets only objects of
-     * the JDK's classes, so it does not keep this library's class loader alive.
+     * Makes the close of a buffer's arena run whichever actions are then in a collection. The arena gets only objects
+     * of the JDK's classes, so it does not keep this library's class loader alive.
      *
      * @throws RuntimeException if the arena is closed, or is confined to another thread
      */

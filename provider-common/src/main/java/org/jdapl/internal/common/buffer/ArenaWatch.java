@@ -38,7 +38,8 @@ public final class ArenaWatch {
     /**
      * Starts to watch the arena of a direct buffer, and returns null if the buffer has none.
      *
-     * @throws DatException {@code INVALID_PARAMETER} if the arena is closed, or if only another thread can start to watch it
+     * @throws DatException {@code INVALID_PARAMETER} if the arena is closed, or if only another thread can start to
+     *     watch it
      */
     public static @Nullable ArenaWatch of(ByteBuffer buffer) {
         ArenaHandles handles = ArenaHandles.INSTANCE;
@@ -68,8 +69,8 @@ public final class ArenaWatch {
     }
 
     /**
-     * Adds a listener, which returns only when it has stopped using the memory. It may run more than once. The caller must
-     * then call {@link #requireAlive}, since the arena may just have closed.
+     * Adds a listener, which returns only when it has stopped using the memory. It may run more than once. The caller
+     * must then call {@link #requireAlive}, since the arena may just have closed.
      */
     public void add(Runnable listener) {
         listeners.add(listener);

@@ -6,8 +6,8 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * Keeps the library from using up the process's mappings ({@code vm.max_map_count}) or its address space
- * ({@code RLIMIT_AS}), because a JVM dies if it cannot map memory for itself. Regions stop twice as far from each limit as
- * queues do, so that connections can still be made.
+ * ({@code RLIMIT_AS}), because a JVM dies if it cannot map memory for itself. Regions stop twice as far from each limit
+ * as queues do, so that connections can still be made.
  *
  * <p>Other code maps memory too, and the kernel merges mappings, so only the kernel knows the count. Asking is slow. A
  * count is therefore trusted for a short time and for a few more mappings, but never for a refusal.

@@ -220,8 +220,9 @@ public final class RawMemory {
     }
 
     /**
-     * Allocates a small zeroed buffer for the library's own use, which is freed once it is unreachable. It does not count
-     * against the JVM's limit on direct memory, at which {@code ByteBuffer.allocateDirect} sleeps and then throws an error.
+     * Allocates a small zeroed buffer for the library's own use, which is freed once it is unreachable. It does not
+     * count against the JVM's limit on direct memory, at which {@code ByteBuffer.allocateDirect} sleeps and then throws
+     * an error.
      *
      * @throws DatException {@code INSUFFICIENT_RESOURCES} if the C library has no memory
      */

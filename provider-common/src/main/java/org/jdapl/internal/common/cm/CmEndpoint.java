@@ -34,7 +34,9 @@ public interface CmEndpoint {
     }
 
     /**
-     * Runs a task with the control lock once the QPs are connected as agreed. The CM tells neither the peer nor the owner that it is ready before then. If a QP cannot be connected, the owner abandons the connection, and the task does not run.
+     * Runs a task with the control lock once the QPs are connected as agreed. The CM tells neither the peer nor the
+     * owner that it is ready before then. If a QP cannot be connected, the owner abandons the connection, and the task
+     * does not run.
      */
     default void whenConnected(Runnable task) {
         task.run();
@@ -68,8 +70,8 @@ public interface CmEndpoint {
     void established(byte[] privateData);
 
     /**
-     * Reports, once, that the connection or the attempt has ended. The endpoint begins to stop its QP before this method
-     * returns, so the CM must confirm a disconnect only afterwards.
+     * Reports, once, that the connection or the attempt has ended. The endpoint begins to stop its QP before this
+     * method returns, so the CM must confirm a disconnect only afterwards.
      *
      * @param type a terminal event type. On the passive side, any end before {@link #established} becomes an accept
      *     error

@@ -7,7 +7,10 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.os.Futures;
 
-/** The connection manager (CM) of one adapter. Callers hold the control lock, and so does the CM when it calls back. So no method but {@link #free} waits. */
+/**
+ * The connection manager (CM) of one adapter. Callers hold the control lock, and so does the CM when it calls back. So
+ * no method but {@link #free} waits.
+ */
 public interface ConnectionManager {
 
     /** Returns the adapter's address. */
@@ -40,13 +43,14 @@ public interface ConnectionManager {
     default void peerLost(FabricAddress peer, String reason) {}
 
     /**
-     * Takes the CM out of use. The caller has closed all listeners, answered all requests, and ended or abandoned all connections.
+     * Takes the CM out of use. The caller has closed all listeners, answered all requests, and ended or abandoned all
+     * connections.
      */
     void close();
 
     /**
-     * Finishes {@link #close} with whatever has to wait, such as sending the last messages and joining threads. The caller
-     * does not hold the control lock, and the scheduler still runs tasks.
+     * Finishes {@link #close} with whatever has to wait, such as sending the last messages and joining threads. The
+     * caller does not hold the control lock, and the scheduler still runs tasks.
      */
     default void free() {}
 
@@ -63,7 +67,10 @@ public interface ConnectionManager {
         /** Starts to free the qualifier. Requests that were delivered stay valid. */
         void close();
 
-        /** Returns a future that completes, on any thread, when others can have the qualifier after {@link #close}. It never fails. */
+        /**
+         * Returns a future that completes, on any thread, when others can have the qualifier after {@link #close}. It
+         * never fails.
+         */
         default CompletableFuture<Void> closed() {
             return Futures.done();
         }

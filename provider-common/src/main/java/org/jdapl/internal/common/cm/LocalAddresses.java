@@ -21,8 +21,8 @@ public final class LocalAddresses {
     private LocalAddresses() {}
 
     /**
-     * Tells whether an address is one of this host's. A list of the interfaces takes long on a host with many containers,
-     * so this method asks for a route from the address instead.
+     * Tells whether an address is one of this host's. A list of the interfaces takes long on a host with many
+     * containers, so this method asks for a route from the address instead.
      */
     public static boolean has(InetAddress address) {
         if (address.isLoopbackAddress() || address.isAnyLocalAddress() || address.isMulticastAddress()) {
@@ -51,8 +51,8 @@ public final class LocalAddresses {
     }
 
     /**
-     * Tells whether a TCP port is known to be taken on some address of this host. The probe does not listen, so it keeps no
-     * scm listener off the port.
+     * Tells whether a TCP port is known to be taken on some address of this host. The probe does not listen, so it
+     * keeps no scm listener off the port.
      */
     public static boolean isTcpPortTaken(int port) {
         try (SocketChannel probe = SocketChannel.open(StandardProtocolFamily.INET)) {

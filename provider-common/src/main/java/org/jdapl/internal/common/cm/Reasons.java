@@ -15,7 +15,9 @@ public final class Reasons {
         return address + " (qualifier " + qualifier + ")";
     }
 
-    /** Says that a listener uses another CM than the one of the given name, going by the fabric address of its adapter. */
+    /**
+     * Says that a listener uses another CM than the one of the given name, going by the fabric address of its adapter.
+     */
     public static String otherManager(String peerName, IaAddress listener, String ownName) {
         return "the listener at " + peerName + " does not use the " + ownName + " provider, but " + managerOf(listener)
                 + SAME_MANAGER;

@@ -8,8 +8,8 @@ import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Libc;
 
 /**
- * Tells apart the errors of the JDK's sockets. The JDK has one exception for several error numbers, and its message holds
- * the C library's text in the language of the locale.
+ * Tells apart the errors of the JDK's sockets. The JDK has one exception for several error numbers, and its message
+ * holds the C library's text in the language of the locale.
  */
 public final class SocketErrors {
     public static final int EADDRNOTAVAIL = 99;

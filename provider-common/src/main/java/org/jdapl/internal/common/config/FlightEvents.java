@@ -9,7 +9,10 @@ import jdk.jfr.Label;
 import jdk.jfr.Name;
 import jdk.jfr.StackTrace;
 
-/** The events for Flight Recorder, whose names and fields are public. Loading one starts the recorder, so use them only inside {@link #record}. */
+/**
+ * The events for Flight Recorder, whose names and fields are public. Loading one starts the recorder, so use them only
+ * inside {@link #record}.
+ */
 final class FlightEvents {
     private static final boolean IN_RUNTIME =
             ModuleLayer.boot().findModule("jdk.jfr").isPresent();
@@ -27,7 +30,9 @@ final class FlightEvents {
         }
     }
 
-    /** Loads the events ahead of their first use under a lock, because the recorder takes a while to instrument them. */
+    /**
+     * Loads the events ahead of their first use under a lock, because the recorder takes a while to instrument them.
+     */
     static void prepare() {
         record(() -> {
             new Connection().isEnabled();

@@ -40,8 +40,8 @@ public interface Device {
     }
 
     /**
-     * Tells the device that its adapter has begun to close, so that it can cut short its waits for another process. This
-     * does not wait.
+     * Tells the device that its adapter has begun to close, so that it can cut short its waits for another process.
+     * This does not wait.
      */
     default void beginClose() {}
 

@@ -19,8 +19,9 @@ public interface QualifierDirectory {
     Claim claim(int port, IaAddress address);
 
     /**
-     * Looks up the adapter that listens on a port, without waiting. The answer is empty if no adapter listens, and a stopped
-     * process answers late. The future fails if the port has a holder that cannot be asked. Cancelling it frees the look-up.
+     * Looks up the adapter that listens on a port, without waiting. The answer is empty if no adapter listens, and a
+     * stopped process answers late. The future fails if the port has a holder that cannot be asked. Cancelling it frees
+     * the look-up.
      */
     CompletableFuture<Optional<IaAddress>> lookUp(int port);
 
@@ -32,8 +33,8 @@ public interface QualifierDirectory {
     /** An adapter's ownership of one port. */
     interface Claim {
         /**
-         * Returns a future that completes, on any thread, when the port is claimed. It fails as {@link #claim} would, or at
-         * the device's deadline.
+         * Returns a future that completes, on any thread, when the port is claimed. It fails as {@link #claim} would,
+         * or at the device's deadline.
          */
         default CompletableFuture<Void> bound() {
             return Futures.done();

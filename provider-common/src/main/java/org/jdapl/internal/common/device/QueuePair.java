@@ -21,8 +21,8 @@ public interface QueuePair {
     }
 
     /**
-     * Starts to connect an RC queue pair to its peer. The caller holds the control lock, so this does not wait. It throws
-     * what it can tell at once, and {@link #connected} reports the rest.
+     * Starts to connect an RC queue pair to its peer. The caller holds the control lock, so this does not wait. It
+     * throws what it can tell at once, and {@link #connected} reports the rest.
      */
     void connect(ConnectParams params);
 
@@ -63,8 +63,8 @@ public interface QueuePair {
     }
 
     /**
-     * Starts to stop the queue pair, which from now on takes no new work from the peer and ignores submissions. The caller
-     * holds the control lock, so this does not wait. A second call does nothing.
+     * Starts to stop the queue pair, which from now on takes no new work from the peer and ignores submissions. The
+     * caller holds the control lock, so this does not wait. A second call does nothing.
      */
     void stop();
 

@@ -8,10 +8,11 @@
  * method is called under that lock only where its comment says so. The caller has checked all arguments, closes
  * children before their parents, and closes each object once.
  *
- * <p>The methods that create and close protection domains, registrations, queue pairs, SRQs and completion queues may take
- * long, and so may {@code createWindow}, {@code QueuePair.restart} and {@code Device.close}. Several threads call them at
- * once, and a device must not count on the control lock in them. All other methods may be called under the control lock,
- * and must not wait. Where their effect takes time, a future reports it, as {@code QueuePair.stopped} does.
+ * <p>The methods that create and close protection domains, registrations, queue pairs, SRQs and completion queues may
+ * take long, and so may {@code createWindow}, {@code QueuePair.restart} and {@code Device.close}. Several threads call
+ * them at once, and a device must not count on the control lock in them. All other methods may be called under the
+ * control lock, and must not wait. Where their effect takes time, a future reports it, as {@code QueuePair.stopped}
+ * does.
  */
 @NullMarked
 package org.jdapl.internal.common.device;

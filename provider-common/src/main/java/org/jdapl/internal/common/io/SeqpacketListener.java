@@ -28,7 +28,9 @@ public final class SeqpacketListener implements AutoCloseable {
         this(socket, loop, monitor, handler, failure -> {});
     }
 
-    /** Starts to accept as the other constructor does, and also reports each attempt that leaves a connection queued. */
+    /**
+     * Starts to accept as the other constructor does, and also reports each attempt that leaves a connection queued.
+     */
     public SeqpacketListener(
             FileDescriptor socket,
             EpollLoop loop,

@@ -57,7 +57,8 @@ public final class SeqpacketSocket implements AutoCloseable {
     /**
      * The bytes of a packet, and the descriptor that came with them, which the receiver must close.
      *
-     * @param lostFile says why there is no file although the peer sent one. That is a shortage here, and no fault of the peer
+     * @param lostFile says why there is no file although the peer sent one. That is a shortage here, and no fault of
+     *     the peer
      */
     @SuppressWarnings("ArrayRecordComponent") // Packets are never compared.
     public record Packet(

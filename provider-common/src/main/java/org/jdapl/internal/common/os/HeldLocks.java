@@ -4,7 +4,8 @@ import java.util.stream.Stream;
 
 /**
  * Knows which shared locks a thread holds, so that {@link Backoff} can refuse a sleep under one. Those are the spin
- * locks, the queue locks and the control locks of open adapters. Only {@code assert} statements call this class, so it costs nothing unless the JVM runs with {@code -ea}.
+ * locks, the queue locks and the control locks of open adapters. Only {@code assert} statements call this class, so it
+ * costs nothing unless the JVM runs with {@code -ea}.
  */
 public final class HeldLocks {
     /** The value is an array, not a class of jdapl, so that an application's thread does not pin the class loader. */

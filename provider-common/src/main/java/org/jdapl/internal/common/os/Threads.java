@@ -13,7 +13,10 @@ public final class Threads {
 
     private Threads() {}
 
-    /** Returns a thread that has not been started. If the system has no room for it, its start throws {@code INSUFFICIENT_RESOURCES}. */
+    /**
+     * Returns a thread that has not been started. If the system has no room for it, its start throws
+     * {@code INSUFFICIENT_RESOURCES}.
+     */
     public static Thread daemon(String name, Runnable body) {
         return new Daemon(null, name, body);
     }
@@ -36,8 +39,8 @@ public final class Threads {
     }
 
     /**
-     * Makes a call in which an executor may start a thread, and throws {@code INSUFFICIENT_RESOURCES} if it cannot. From
-     * Java 21 on, an executor does not call the thread's own {@code start}.
+     * Makes a call in which an executor may start a thread, and throws {@code INSUFFICIENT_RESOURCES} if it cannot.
+     * From Java 21 on, an executor does not call the thread's own {@code start}.
      */
     public static <T> T starting(String name, Supplier<T> call) {
         try {

@@ -20,7 +20,10 @@ public interface CmCodec {
     /** Returns the adapter address at which applications reach a CM. */
     IaAddress address(QueuePairAddress cmQp, Locality locality);
 
-    /** Tells whether an address has the form of the other codec's. An address that was written without a scope has neither form. */
+    /**
+     * Tells whether an address has the form of the other codec's. An address that was written without a scope has
+     * neither form.
+     */
     boolean isForeign(IaAddress adapter);
 
     /** Tells whether a qualifier may stand for port 0. */

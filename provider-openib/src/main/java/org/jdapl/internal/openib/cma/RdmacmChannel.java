@@ -25,8 +25,8 @@ import org.jdapl.internal.openib.queue.VerbsDeviceContext;
 
 /**
  * An {@code rdma_event_channel}, which the device's event loop reads. An event is acknowledged as soon as it has been
- * read, and {@code rdma_destroy_id} frees an id only after that. So the address in an event is that of the newest id with
- * that address, even though malloc reuses addresses.
+ * read, and {@code rdma_destroy_id} frees an id only after that. So the address in an event is that of the newest id
+ * with that address, even though malloc reuses addresses.
  */
 final class RdmacmChannel implements CmaChannel {
     private static final int MAX_PRIVATE_DATA = 255;

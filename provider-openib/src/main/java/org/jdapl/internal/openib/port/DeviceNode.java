@@ -6,7 +6,9 @@ import java.util.Optional;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 
-/** Checks a file in {@code /dev/infiniband}, for which rdma-core often reports the error of another path that it tried. */
+/**
+ * Checks a file in {@code /dev/infiniband}, for which rdma-core often reports the error of another path that it tried.
+ */
 public final class DeviceNode {
     static final Path DIRECTORY = Path.of("/dev/infiniband");
 

@@ -22,7 +22,10 @@ record GidTable(List<Entry> entries, boolean roce) {
         return entries.stream().filter(entry -> entry.index() == index).findFirst();
     }
 
-    /** Returns the entries, with those first that are most likely to route. On InfiniBand that is the order of the table. */
+    /**
+     * Returns the entries, with those first that are most likely to route. On InfiniBand that is the order of the
+     * table.
+     */
     Stream<Entry> bestFirst() {
         return entries.stream().sorted(roce ? PREFERENCE : Comparator.comparingInt(Entry::index));
     }

@@ -11,8 +11,8 @@ import org.jdapl.internal.common.os.Rollback;
 
 /**
  * Runs the verbs that name a path to a peer: creating an address handle, and connecting a QP. On RoCE the kernel first
- * resolves the peer's Ethernet address, and waits a second for a host that is gone. Each peer therefore gets a thread of
- * its own.
+ * resolves the peer's Ethernet address, and waits a second for a host that is gone. Each peer therefore gets a thread
+ * of its own.
  */
 @SuppressWarnings("CollectionUndefinedEquality") // A call is known by the identity of its future.
 public final class PathResolver {

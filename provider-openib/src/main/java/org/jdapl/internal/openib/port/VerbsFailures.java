@@ -23,7 +23,9 @@ public record VerbsFailures(String port, boolean softRoce, Pinning pinning, Rdma
         return pointer;
     }
 
-    /** Describes the failure to create an object that has so many queue entries, which a card keeps in pinned memory. */
+    /**
+     * Describes the failure to create an object that has so many queue entries, which a card keeps in pinned memory.
+     */
     public DatException creation(int errno, String action, int queueEntries) {
         return failure(errno, action + " on " + port, 0, softRoce ? 0 : (long) queueEntries * SMALLEST_QUEUE_ENTRY);
     }

@@ -9,8 +9,8 @@ import org.jdapl.internal.common.io.EpollLoop;
 
 /**
  * Polls every completion queue of a device a few times a second, for as long as some QP needs that. A failed operation
- * then breaks its connection, and an SRQ's low watermark is noticed, even if the application does not poll that EVD. The
- * queues of a QP that is being flushed are polled every millisecond.
+ * then breaks its connection, and an SRQ's low watermark is noticed, even if the application does not poll that EVD.
+ * The queues of a QP that is being flushed are polled every millisecond.
  */
 final class CqPollTimer {
     private static final int PERIOD_MILLIS = 200;

@@ -26,7 +26,9 @@ public final class VerbsDeviceContext {
     private final QueueRegistry queues = new QueueRegistry();
     private final CqPollTimer pollTimer;
 
-    /** Creates the context. The caller still owns the verbs context, the event loop and the resolver, and closes them. */
+    /**
+     * Creates the context. The caller still owns the verbs context, the event loop and the resolver, and closes them.
+     */
     public VerbsDeviceContext(VerbsContext context, EpollLoop eventLoop, PathResolver resolver, DeviceContext adapter) {
         this.resolver = resolver;
         failures = new VerbsFailures(

@@ -43,7 +43,10 @@ final class ClientSession {
     /** How long a client may stay connected without opening an adapter. */
     private static final int OPEN_TIMEOUT_MILLIS = 60_000;
 
-    /** These two bound the messages that a client has left unread, and its unanswered requests, far above any honest need. */
+    /**
+     * These two bound the messages that a client has left unread, and its unanswered requests, far above any honest
+     * need.
+     */
     private static final long SPARE_MESSAGES = 1 << 14;
 
     private static final long MESSAGES_PER_OBJECT = 8;

@@ -26,8 +26,8 @@ final class ClientSessions {
     }
 
     /**
-     * Throws if a user may not connect again. Idle connections give way, so that they cannot lock out a query of the status.
-     * Only the accepting thread adds sessions, so the answer stays valid.
+     * Throws if a user may not connect again. Idle connections give way, so that they cannot lock out a query of the
+     * status. Only the accepting thread adds sessions, so the answer stays valid.
      */
     void requireRoomForSession(int user) {
         long limit = (long) maxClients + SPARE_CONNECTIONS;

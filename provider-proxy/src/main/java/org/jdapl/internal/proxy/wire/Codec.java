@@ -21,8 +21,8 @@ import org.jdapl.dat.ReturnType;
  * components in order. Numbers are big-endian, and an enum constant is sent by name. Strings, byte arrays and sets
  * start with a 16-bit count. Later releases may add messages and members of sets.
  *
- * <p>A 32-bit tag may follow the components of a request, and the reply then repeats it. The first release of this version
- * ignores tags, and sends none.
+ * <p>A 32-bit tag may follow the components of a request, and the reply then repeats it. The first release of this
+ * version ignores tags, and sends none.
  */
 public final class Codec {
     /** The version covers the messages, the doorbell page and the slot rings. */

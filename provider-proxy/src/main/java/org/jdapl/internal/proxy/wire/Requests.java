@@ -77,7 +77,9 @@ public final class Requests {
     /** Creates a QP. The reply carries a file with the send queue's slot ring, followed by the receive queue's. */
     public record CreatePair(int pd, ServiceType type, QueueShape requests, QueueShape receives, int srq) {}
 
-    /** Creates a QP whose file also has a {@link QueueStatus} for each queue. Only a proxy that repeats tags knows this. */
+    /**
+     * Creates a QP whose file also has a {@link QueueStatus} for each queue. Only a proxy that repeats tags knows this.
+     */
     public record CreatePairWithStatus(CreatePair pair) {}
 
     /** Stops a QP. */

@@ -60,7 +60,8 @@ final class ControlSocket {
     }
 
     /**
-     * Returns the next packet, which stays in the socket until it is {@linkplain #skip skipped}. Returns null if there is none now or the socket {@linkplain #hasEnded has ended}.
+     * Returns the next packet, which stays in the socket until it is {@linkplain #skip skipped}. Returns null if there
+     * is none now or the socket {@linkplain #hasEnded has ended}.
      */
     @Nullable
     Packet peek() {

@@ -22,7 +22,9 @@ final class NamedListener {
     @GuardedBy("context")
     private @Nullable SeqpacketListener listener;
 
-    /** The socket whose file was removed. It is kept until the next check, to accept the connections that it has queued. */
+    /**
+     * The socket whose file was removed. It is kept until the next check, to accept the connections that it has queued.
+     */
     @GuardedBy("context")
     private @Nullable SeqpacketListener replaced;
 

@@ -13,8 +13,8 @@ import org.jdapl.internal.scif.shm.PeerMapping;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The regions that one peer has granted. RDMA works without a mapping, only more slowly. So a grant that meets a shortage
- * is dropped, and the peer is asked for it again later.
+ * The regions that one peer has granted. RDMA works without a mapping, only more slowly. So a grant that meets a
+ * shortage is dropped, and the peer is asked for it again later.
  */
 final class PeerRegions {
     private static final int ASK_AGAIN_MILLIS = 500;

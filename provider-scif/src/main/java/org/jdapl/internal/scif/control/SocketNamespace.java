@@ -161,8 +161,8 @@ public final class SocketNamespace {
     }
 
     /**
-     * Removes a socket file on which no one listens. This takes the directory's lock exclusively. Without it two processes
-     * could both find the file dead, and one could then remove the other's new socket.
+     * Removes a socket file on which no one listens. This takes the directory's lock exclusively. Without it two
+     * processes could both find the file dead, and one could then remove the other's new socket.
      *
      * @return false if the file is dead, and another process holds the lock
      */

@@ -76,7 +76,9 @@ public final class QueuePairTable implements PeerSocket.ChannelHandler {
         }
     }
 
-    /** Tells the sender that nothing will read its ring, so that it counts its datagrams as dropped and does not wait. */
+    /**
+     * Tells the sender that nothing will read its ring, so that it counts its datagrams as dropped and does not wait.
+     */
     private static void refuseDatagrams(Supplier<FileDescriptor> file) {
         try {
             SharedChannel channel = new SharedChannel(SharedChannel.Kind.DATAGRAM, file.get());

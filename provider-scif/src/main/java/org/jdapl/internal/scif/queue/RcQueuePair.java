@@ -134,7 +134,9 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
         }
     }
 
-    /** Without the peer's channel the connection has never carried the peer's requests, which must not wait for ever. */
+    /**
+     * Without the peer's channel the connection has never carried the peer's requests, which must not wait for ever.
+     */
     @Override
     public void channelsDelayed(@Nullable FabricAddress peer, DatException shortage) {
         synchronized (context) {

@@ -472,7 +472,9 @@ final class Requester extends ChannelEnd {
         return false;
     }
 
-    /** A region also goes with its peer. That is no fault of the request, which the end of the connection will flush. */
+    /**
+     * A region also goes with its peer. That is no fault of the request, which the end of the connection will flush.
+     */
     private boolean failRemotely() {
         if (!peerSocket.isClosed() && !hasPeerStopped()) {
             requests.fail(CompletionStatus.REMOTE_ACCESS, "the peer closed the region during the operation");

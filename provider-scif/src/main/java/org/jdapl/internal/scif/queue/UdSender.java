@@ -64,8 +64,9 @@ final class UdSender {
     }
 
     /**
-     * Starts to finish the queued sends, without waiting. The last datagrams often tell a peer why this side is leaving, so
-     * they get a limited time to find room. After that, a full ring must not hold back the datagrams to other peers.
+     * Starts to finish the queued sends, without waiting. The last datagrams often tell a peer why this side is
+     * leaving, so they get a limited time to find room. After that, a full ring must not hold back the datagrams to
+     * other peers.
      */
     void stop() {
         long start = System.nanoTime();

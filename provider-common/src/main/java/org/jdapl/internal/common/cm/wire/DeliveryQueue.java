@@ -12,8 +12,8 @@ import org.jdapl.internal.common.device.address.FabricAddress;
 
 /**
  * The deliveries of received datagrams that wait for the scheduler. Each sender has a queue, the queues are served
- * round-robin, and the scheduler holds one short task at a time. So a sender that floods delays neither timers nor other
- * senders, and loses only its own datagrams.
+ * round-robin, and the scheduler holds one short task at a time. So a sender that floods delays neither timers nor
+ * other senders, and loses only its own datagrams.
  */
 final class DeliveryQueue {
     static final int MAX_PER_SENDER = 4096;

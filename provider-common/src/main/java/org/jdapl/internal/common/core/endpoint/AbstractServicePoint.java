@@ -174,7 +174,10 @@ public abstract class AbstractServicePoint extends Resource implements ServicePo
                 }));
     }
 
-    /** Only requests count against the dispatcher's capacity, so that a server which is busy with completions refuses nobody. */
+    /**
+     * Only requests count against the dispatcher's capacity, so that a server which is busy with completions refuses
+     * nobody.
+     */
     private void requireRoom(CmRequest incoming) {
         assert holdsControlLock();
         if (!accepts(incoming.serviceType())) {

@@ -9,8 +9,9 @@ import org.jdapl.internal.common.os.Futures;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A connect or an accept that a CM in another process may yet refuse. The application's call waits for the answer without
- * the control lock, and throws a refusal. If the call has stopped waiting, a refusal ends the attempt with an event.
+ * A connect or an accept that a CM in another process may yet refuse. The application's call waits for the answer
+ * without the control lock, and throws a refusal. If the call has stopped waiting, a refusal ends the attempt with an
+ * event.
  */
 final class CmStart {
     private final Resource endpoint;

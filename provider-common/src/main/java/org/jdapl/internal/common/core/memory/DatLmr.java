@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A local memory region (LMR). Each accessor keeps the {@link RegionMemory} reachable until it is done, so an access
- * that races with a close touches memory that is still mapped. An arena frees its memory regardless, so there the accessor
- * enters an {@link ArenaLease}.
+ * that races with a close touches memory that is still mapped. An arena frees its memory regardless, so there the
+ * accessor enters an {@link ArenaLease}.
  */
 public final class DatLmr extends Resource implements LocalMemoryRegion {
     private final ZoneContext zone;

@@ -21,8 +21,8 @@ import org.jdapl.internal.value.DirectMemoryLimit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Empties the registration caches when the JVM runs short of direct memory. Their limits alone cannot prevent that, since
- * nothing tells how large a buffer a slice keeps alive, or how large the next allocation will be.
+ * Empties the registration caches when the JVM runs short of direct memory. Their limits alone cannot prevent that,
+ * since nothing tells how large a buffer a slice keeps alive, or how large the next allocation will be.
  *
  * <p>When {@code allocateDirect} or an automatic arena reaches the JVM's limit, it runs the collector and then retries
  * for half a second. That leaves time to evict and to collect again.

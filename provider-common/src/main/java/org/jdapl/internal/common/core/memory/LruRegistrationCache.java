@@ -29,8 +29,8 @@ import org.jdapl.internal.common.core.base.Resource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A registration cache that evicts the least recently used entry. The cache's lock guards the tables, and is all that a hit and most releases take. Memory is
- * registered and deregistered with no lock held.
+ * A registration cache that evicts the least recently used entry. The cache's lock guards the tables, and is all that a
+ * hit and most releases take. Memory is registered and deregistered with no lock held.
  */
 public final class LruRegistrationCache extends Resource implements RegistrationCache, DirectMemoryWatch.Cache {
     private static final Set<Privilege> TO_SEND = Set.of();
@@ -406,7 +406,8 @@ public final class LruRegistrationCache extends Resource implements Registration
     }
 
     /**
-     * Evicts idle entries, oldest first, while a condition holds under the cache's lock. Returns whether it evicted any.
+     * Evicts idle entries, oldest first, while a condition holds under the cache's lock. Returns whether it evicted
+     * any.
      */
     private boolean evictWhile(BooleanSupplier needed, boolean wait) {
         boolean waiting = wait;
@@ -432,7 +433,9 @@ public final class LruRegistrationCache extends Resource implements Registration
         }
     }
 
-    /** Closes an entry's region, and returns whether it waited for the device to the end, as it does until an interrupt. */
+    /**
+     * Closes an entry's region, and returns whether it waited for the device to the end, as it does until an interrupt.
+     */
     private boolean close(CacheEntry entry, boolean wait) {
         if (wait) {
             entry.region.closeNow();

@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A memory window, which DAT calls a remote memory region (RMR). It counts as bound from the post of a bind to the post
- * of an unbind. Where no work request can revoke its key, it closes the device's window, and the next bind creates a new one. A thread may
- * take the window's lock while it holds a queue lock.
+ * of an unbind. Where no work request can revoke its key, it closes the device's window, and the next bind creates a
+ * new one. A thread may take the window's lock while it holds a queue lock.
  */
 public final class DatRmr extends Resource implements MemoryWindow {
     private static final Privilege[] REMOTE = {Privilege.REMOTE_READ, Privilege.REMOTE_WRITE, Privilege.REMOTE_ATOMIC};

@@ -21,7 +21,10 @@ public interface DeviceWindow {
      */
     void close();
 
-    /** Returns a future that completes, on any thread, when no peer can use the key after {@link #close}. It never fails. */
+    /**
+     * Returns a future that completes, on any thread, when no peer can use the key after {@link #close}. It never
+     * fails.
+     */
     default CompletableFuture<Void> closed() {
         return Futures.done();
     }

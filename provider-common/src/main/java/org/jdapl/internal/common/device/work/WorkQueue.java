@@ -131,7 +131,8 @@ public abstract class WorkQueue {
     /**
      * Like {@link #fail(CompletionStatus)}, with what the device knows of the cause.
      *
-     * @param cause a clause such as "the message has 100 bytes, and the receive only 64", or empty if the status is all that is known
+     * @param cause a clause such as "the message has 100 bytes, and the receive only 64", or empty if the status is all
+     *     that is known
      */
     public final void fail(CompletionStatus status, String cause) {
         assert isLocked();
@@ -159,7 +160,10 @@ public abstract class WorkQueue {
     /** Is called after each {@link #countDroppedDatagrams}, under the lock, and must not block. */
     protected void onDatagramsDropped() {}
 
-    /** Tells whether a datagram whose receiver has no room is dropped at once, rather than holding up the sends behind it. */
+    /**
+     * Tells whether a datagram whose receiver has no room is dropped at once, rather than holding up the sends behind
+     * it.
+     */
     public boolean dropsBlockedDatagrams() {
         return false;
     }

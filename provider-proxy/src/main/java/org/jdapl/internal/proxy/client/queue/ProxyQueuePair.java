@@ -142,8 +142,8 @@ public final class ProxyQueuePair implements QueuePair {
     }
 
     /**
-     * The QP is stopped when the proxy says so, or when the proxy can provably do no more with it. That holds at once for
-     * a QP that it has not connected.
+     * The QP is stopped when the proxy says so, or when the proxy can provably do no more with it. That holds at once
+     * for a QP that it has not connected.
      */
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // That future never fails.

@@ -63,7 +63,10 @@ final class ReceivePostBarrier {
         stuckAt = NOT_STUCK;
     }
 
-    /** Waits until the proxy has taken the posts that are expected now, is lost, or has let the timeout pass. An interrupt ends the wait too. */
+    /**
+     * Waits until the proxy has taken the posts that are expected now, is lost, or has let the timeout pass. An
+     * interrupt ends the wait too.
+     */
     void await() {
         Backoff.assertMaySleep();
         long target = expected.get();

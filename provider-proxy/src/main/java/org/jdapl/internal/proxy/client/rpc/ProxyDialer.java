@@ -91,7 +91,9 @@ final class ProxyDialer {
         return ownRuns ? own : SocketPath.SYSTEM;
     }
 
-    /** Tells whether the kernel lists a listener that was bound to a path. It does so even after the file is removed. */
+    /**
+     * Tells whether the kernel lists a listener that was bound to a path. It does so even after the file is removed.
+     */
     private static boolean hasListener(Path socket) {
         try {
             return new String(Files.readAllBytes(UNIX_SOCKETS), StandardCharsets.UTF_8)

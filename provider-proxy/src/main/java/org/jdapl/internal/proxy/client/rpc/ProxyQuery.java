@@ -15,7 +15,9 @@ import org.jdapl.internal.proxy.wire.Notices.Dismissed;
 import org.jdapl.internal.proxy.wire.Replies;
 import org.jdapl.internal.proxy.wire.Replies.Refused;
 
-/** A connection to the proxy for one request that opens no adapter. It runs on the caller's thread, and starts no other. */
+/**
+ * A connection to the proxy for one request that opens no adapter. It runs on the caller's thread, and starts no other.
+ */
 public final class ProxyQuery implements AutoCloseable {
     private static final Codec CODEC = new Codec(Replies.class, Notices.class);
     private static final int CHECK_MILLIS = 20;

@@ -6,7 +6,8 @@ import org.jdapl.internal.proxy.wire.Envelope;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends requests to the proxy and waits for the replies. The caller must hold neither a queue lock nor the control lock, and must not be the thread that reads the proxy's notices.
+ * Sends requests to the proxy and waits for the replies. The caller must hold neither a queue lock nor the control
+ * lock, and must not be the thread that reads the proxy's notices.
  */
 public interface ProxyRpc {
     /**
@@ -17,7 +18,8 @@ public interface ProxyRpc {
     Envelope exchange(Record request, @Nullable FileDescriptor file);
 
     /**
-     * Sends a request that frees an object. A failure is logged. The wait also ends when the proxy has been silent for a second, and the request then stays queued.
+     * Sends a request that frees an object. A failure is logged. The wait also ends when the proxy has been silent for
+     * a second, and the request then stays queued.
      */
     void callQuietly(Record request);
 

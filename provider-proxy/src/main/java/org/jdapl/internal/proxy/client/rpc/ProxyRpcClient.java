@@ -93,12 +93,16 @@ public final class ProxyRpcClient implements ProxyRpc, AutoCloseable {
         return path;
     }
 
-    /** Tells whether the proxy repeats tags, and so knows the requests that came with tags. Its first reply shows that. */
+    /**
+     * Tells whether the proxy repeats tags, and so knows the requests that came with tags. Its first reply shows that.
+     */
     public boolean isExtended() {
         return extended;
     }
 
-    /** Sets the handler for a kind of notice. The handler runs on the reader thread, so it must not wait for a reply. */
+    /**
+     * Sets the handler for a kind of notice. The handler runs on the reader thread, so it must not wait for a reply.
+     */
     public <N extends Record> void on(Class<N> kind, Consumer<N> handler) {
         handlers.put(kind, notice -> handler.accept(kind.cast(notice)));
     }
@@ -136,8 +140,8 @@ public final class ProxyRpcClient implements ProxyRpc, AutoCloseable {
     }
 
     /**
-     * Like {@link #submitQuietly}, but the future also completes, with false, once the proxy has been silent for a second.
-     * The request stays queued then.
+     * Like {@link #submitQuietly}, but the future also completes, with false, once the proxy has been silent for a
+     * second. The request stays queued then.
      */
     public CompletableFuture<Boolean> submitUnlessSilent(Record request) {
         Request sent = send(request, null, true);

@@ -17,8 +17,8 @@ import org.jdapl.internal.proxy.wire.Replies.Created;
 
 /**
  * The objects of one kind that are created in the proxy without waiting, by their ids. A notice can overtake the reply
- * that gives its object's id, so a notice for an unknown id is held until the requests before it have been answered. The
- * control lock guards this class, and its callbacks run on the control thread.
+ * that gives its object's id, so a notice for an unknown id is held until the requests before it have been answered.
+ * The control lock guards this class, and its callbacks run on the control thread.
  */
 public final class RemoteObjects<T> {
     private final ProxyRpcClient rpc;
@@ -38,7 +38,9 @@ public final class RemoteObjects<T> {
         this.scheduler = scheduler;
     }
 
-    /** Sends the request that creates an object. Exactly one of the callbacks runs, before any notice for the object. */
+    /**
+     * Sends the request that creates an object. Exactly one of the callbacks runs, before any notice for the object.
+     */
     @SuppressWarnings("FutureReturnValueIgnored") // The callbacks get the outcome.
     public void create(Record request, T object, IntConsumer created, Consumer<DatException> failed) {
         assert scheduler.holdsControlLock();
@@ -57,7 +59,10 @@ public final class RemoteObjects<T> {
                 }));
     }
 
-    /** Handles a notice on the control thread. The handler gets nothing if the object has been removed. Any thread may call this. */
+    /**
+     * Handles a notice on the control thread. The handler gets nothing if the object has been removed. Any thread may
+     * call this.
+     */
     public void dispatch(int id, Consumer<Optional<T>> handler) {
         scheduler.execute(() -> {
             held.add(new HeldNotice(id, lastRequest, () -> handler.accept(Optional.ofNullable(byId.get(id)))));

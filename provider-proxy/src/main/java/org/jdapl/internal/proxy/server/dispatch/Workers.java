@@ -11,8 +11,8 @@ import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.os.Threads;
 
 /**
- * The threads that make one client's slow device calls, such as pinning memory. They start on demand, and end when idle.
- * No task is rejected, so an object can be freed even when the process can start no thread.
+ * The threads that make one client's slow device calls, such as pinning memory. They start on demand, and end when
+ * idle. No task is rejected, so an object can be freed even when the process can start no thread.
  */
 public final class Workers implements Executor, AutoCloseable {
     private static final int MAX_THREADS = 16;

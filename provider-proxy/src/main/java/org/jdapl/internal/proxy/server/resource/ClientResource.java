@@ -84,7 +84,8 @@ abstract class ClientResource {
     }
 
     /**
-     * Takes this object out of use. The caller holds the control lock, and has removed the id so that no post can name it.
+     * Takes this object out of use. The caller holds the control lock, and has removed the id so that no post can name
+     * it.
      *
      * @return a future that completes, on any thread, when the object may be freed
      */

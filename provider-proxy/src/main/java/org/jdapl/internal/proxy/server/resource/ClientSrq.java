@@ -127,7 +127,9 @@ final class ClientSrq extends ClientResource implements ForwardingAgent.Source {
         return taken != before;
     }
 
-    /** Tries again to grow, since whatever frees room in the client's quota or the proxy's does not know of this SRQ. */
+    /**
+     * Tries again to grow, since whatever frees room in the client's quota or the proxy's does not know of this SRQ.
+     */
     @Override
     public boolean recheck() {
         assert context.lock().isHeldByCurrentThread();

@@ -25,8 +25,8 @@ final class ForwardingAgent {
     private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
 
     /**
-     * The longest sleep while a source is watched, or a CQ is armed for solicited messages only. An HCA then raises no event for other
-     * messages, but the client's polls must still come to see them.
+     * The longest sleep while a source is watched, or a CQ is armed for solicited messages only. An HCA then raises no
+     * event for other messages, but the client's polls must still come to see them.
      */
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
