@@ -55,17 +55,25 @@ final class DeliveryQueue {
         }
     }
 
-    /** Runs a task once no delivery from a port waits, which may be at once. The caller holds the control lock. */
+    /**
+     * Runs a task after the deliveries from a port that wait now, which may be at once. The caller holds the control lock.
+     */
     void afterDeliveriesFrom(FabricAddress port, Runnable task) {
+        int[] unfinished = {1};
+        Runnable countDown = () -> {
+            if (--unfinished[0] == 0) {
+                task.run();
+            }
+        };
         synchronized (this) {
             for (Map.Entry<QueuePairAddress, Queue<Runnable>> entry : queues.entrySet()) {
                 if (entry.getKey().port().matches(port)) {
-                    add(entry.getValue(), () -> afterDeliveriesFrom(port, task));
-                    return;
+                    unfinished[0]++;
+                    add(entry.getValue(), countDown);
                 }
             }
         }
-        task.run();
+        countDown.run();
     }
 
     @GuardedBy("this")

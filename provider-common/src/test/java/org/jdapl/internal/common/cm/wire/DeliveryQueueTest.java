@@ -69,6 +69,19 @@ public class DeliveryQueueTest {
         assertEquals(done.indexOf("lost"), 101);
     }
 
+    /** A peer is reported lost when its socket ends, and again at each attempt to reach it. */
+    @Test(timeOut = 10_000)
+    public void twoLossesOfOnePeerFollowTheDatagramsOfAllItsQueuePairs() {
+        offer(1, "last", 1);
+        for (int i = 0; i < 5; i++) {
+            deliveries.offer(new QueuePairAddress(sender(1).port(), 8), () -> done.add("last"));
+        }
+        deliveries.afterDeliveriesFrom(sender(1).port(), () -> done.add("lost"));
+        deliveries.afterDeliveriesFrom(sender(1).port(), () -> done.add("lost again"));
+        tasks.runAll();
+        assertEquals(done.subList(6, done.size()), List.of("lost", "lost again"));
+    }
+
     @Test
     public void anOfferDuringABatchGetsABatchOfItsOwn() {
         offer(1, "first", 3);
