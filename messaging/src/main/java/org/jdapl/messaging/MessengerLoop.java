@@ -11,6 +11,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jdapl.dat.DatException;
@@ -64,6 +65,8 @@ final class MessengerLoop implements UdTransport.Listener {
     final Thread outsider = new MessengerThread("outsider", () -> {});
 
     private final Queue<Command> commands = new ConcurrentLinkedQueue<>();
+    /** How many queued commands have to run before the next datagram is handled. */
+    private final AtomicInteger urgentCommands = new AtomicInteger();
 
     /** Whether the loop will check the command queue before it next waits, and so needs no wake-up. */
     private final AtomicBoolean awake = new AtomicBoolean();
@@ -127,6 +130,15 @@ final class MessengerLoop implements UdTransport.Listener {
         submit(action, unused -> {});
     }
 
+    /** Like {@link #submitOrThrow}, for an action that must run before any datagram that arrives after this call. */
+    void submitAheadOfDatagrams(Runnable action) {
+        urgentCommands.incrementAndGet();
+        submitOrThrow(() -> {
+            urgentCommands.decrementAndGet();
+            action.run();
+        });
+    }
+
     /** Queues an action that must also run while the messenger is closing. */
     void submitEvenIfClosing(Runnable action) {
         submit(action, unused -> {
@@ -186,6 +198,9 @@ final class MessengerLoop implements UdTransport.Listener {
     public void onDatagram(PacketFlyweight packet, Event event) {
         assert isLoopThread();
         readClock();
+        while (urgentCommands.get() > 0 && !commands.isEmpty()) {
+            runCommands();
+        }
         sessions.onDatagram(packet, event);
     }
 

@@ -44,6 +44,18 @@ public final class MessageTest extends MessagingCase {
         super(entry);
     }
 
+    @Test
+    public void discardSparesAMessageThatIsSentAfterIt() {
+        Messenger a = messenger("a");
+        Messenger b = messenger("b");
+        introduce(a, b);
+        for (int round = 0; round < 300; round++) {
+            b.discardUnexpected("a");
+            result(a.send("b", round));
+            assertGets(b.receive(round), "a", bytes(0, 0));
+        }
+    }
+
     @Test(groups = Groups.SMOKE)
     public void everySizeAroundTheFramesArrivesAtAPeerAndAtOneself() {
         Messenger a = messenger("a");
