@@ -7,7 +7,7 @@ module org.jdapl {
     requires transitive org.jdapl.messaging;
     requires transitive org.jdapl.registry;
     requires java.logging;
-    requires java.management;
+    requires static java.management;
     requires jdk.unsupported;
     requires org.apache.commons.configuration2;
     requires org.objectweb.asm.commons;
