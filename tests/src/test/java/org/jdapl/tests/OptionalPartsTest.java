@@ -72,6 +72,12 @@ public final class OptionalPartsTest {
     }
 
     @Test
+    public void levelsThatTheProgramGivesTheRootLoggerCountAsABackEnd() throws Exception {
+        String err = run(Verbose.class, LOG4J).err();
+        assertTrue(err.contains("DAPL_ACK_RETRY is '10'") && err.contains(ENTRY + ": ESTABLISHED"), err);
+    }
+
+    @Test
     public void blockedBackEndStallsNothing() throws Exception {
         assertEquals(run(Blocked.class, LOG4J), new Output("done\n", ""));
     }
@@ -141,6 +147,16 @@ public final class OptionalPartsTest {
                 testEndpoint.events().postSoftwareEvent(1);
                 until("the next callback has run", calledAgain::isDone);
             }
+        }
+    }
+
+    /** Keeps the JDK's console handler, and asks it for more. */
+    public static final class Verbose {
+        public static void main(String[] arguments) {
+            Logger root = Logger.getLogger("");
+            root.setLevel(Level.FINE);
+            root.getHandlers()[0].setLevel(Level.FINE);
+            Troubled.useAdapter();
         }
     }
 

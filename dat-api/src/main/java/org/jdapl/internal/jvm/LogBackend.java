@@ -1,9 +1,12 @@
 package org.jdapl.internal.jvm;
 
+import static java.util.logging.Level.INFO;
+
 import java.lang.System.Logger.Level;
 import java.util.ServiceLoader;
 import java.util.logging.ConsoleHandler;
 import java.util.logging.Handler;
+import java.util.logging.SimpleFormatter;
 import java.util.stream.Stream;
 import org.apache.logging.log4j.LogManager;
 import org.apache.logging.log4j.spi.Provider;
@@ -73,7 +76,7 @@ final class LogBackend {
     }
 
     private static final class Jul {
-        /** The JDK's default set-up, a console handler on the root logger, is not a choice of the application. */
+        /** The JDK's default set-up, a plain console handler for INFO on the root logger, is not the application's choice. */
         static boolean isSetUp() {
             if (Stream.of("config.file", "config.class", "manager")
                     .anyMatch(key -> System.getProperty("java.util.logging." + key) != null)) {
@@ -86,7 +89,11 @@ final class LogBackend {
                 }
             }
             Handler[] handlers = logger.getHandlers();
-            return handlers.length != 1 || handlers[0].getClass() != ConsoleHandler.class;
+            return handlers.length != 1
+                    || handlers[0].getClass() != ConsoleHandler.class
+                    || !INFO.equals(logger.getLevel())
+                    || !INFO.equals(handlers[0].getLevel())
+                    || handlers[0].getFormatter().getClass() != SimpleFormatter.class;
         }
     }
 }
