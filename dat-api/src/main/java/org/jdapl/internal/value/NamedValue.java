@@ -38,7 +38,10 @@ public record NamedValue(String name, String value, String setting, boolean isDo
             String setting =
                     Values.text(name).toUpperCase(Locale.ROOT).replace('.', '_').replace('-', '_');
             // The values of other programs' properties are arbitrary objects, so leave them alone.
-            if (setting.startsWith("D") || setting.startsWith("J")) {
+            boolean readable = entry.getValue() instanceof String
+                    ? setting.startsWith("D") || setting.startsWith("J")
+                    : setting.matches("(J?DAPL|DAT)_.*");
+            if (readable) {
                 String documented =
                         areProperties ? setting.toLowerCase(Locale.ROOT).replace('_', '.') : setting;
                 values.add(new NamedValue(name, String.valueOf(entry.getValue()), setting, name.equals(documented)));

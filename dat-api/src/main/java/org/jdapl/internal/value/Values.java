@@ -31,8 +31,10 @@ public final class Values {
     private static final String NUMBER =
             "(0x\\p{XDigit}++(?:_\\p{XDigit}++)*+|(?:\\d++(?:_\\d++)*+(?:\\.\\d*+)?|\\.\\d++)(?:e[+-]?\\d{1,2})?)";
 
+    private static final String PREFIX = "([kmgt]i?|kilo|kibi|mega|mebi|giga|gibi|tera|tebi)";
+
     private static final Pattern SIGNED = Pattern.compile("([+-]?)" + NUMBER);
-    private static final Pattern SIZE = Pattern.compile("\\+?" + NUMBER + "\\h*(?:([kmgt])i?)?(b|bytes?)?");
+    private static final Pattern SIZE = Pattern.compile("\\+?" + NUMBER + "\\h*" + PREFIX + "?(b|bytes?)?");
     private static final Pattern DURATION_PART = Pattern.compile(NUMBER + "\\h*([a-z\u00b5\u03bc]*+)\\h*");
     private static final Pattern C_INTEGER = Pattern.compile("([+-]?)(?:0([0-7]{1,30})|#(\\p{XDigit}{1,30}))");
 
@@ -88,6 +90,11 @@ public final class Values {
                 .orElseThrow(() -> new BadValueException(typed, "a whole number from " + min + " to " + max));
     }
 
+    /** Tells whether a value is a whole number with a minus sign, which C accepts even for a size or a duration. */
+    public static boolean isNegative(String typed) {
+        return text(typed).startsWith("-") && whole(typed).isPresent();
+    }
+
     /** Reads 32 bits, so that 0xffffffff and -1 are the same. */
     public static int mask(String typed) {
         return whole(typed)
@@ -131,7 +138,7 @@ public final class Values {
         Optional<Long> bytes = Optional.empty();
         if (size.matches()) {
             long unit = size.group(2) != null
-                    ? 1L << (10 * (1 + "kmgt".indexOf(size.group(2))))
+                    ? 1L << (10 * (1 + "kmgt".indexOf(size.group(2).charAt(0))))
                     : size.group(3) != null ? 1 : bareUnit;
             BigDecimal count = decimal(size.group(1));
             // "4.096" bytes may be a thousands separator.

@@ -60,6 +60,7 @@ public final class ValuesTest {
             assertEquals(Values.size(typed), 65_536, typed);
         }
         assertEquals(Values.size("1.5G"), 3L << 29);
+        assertEquals(Values.size("2 Megabytes"), 2 << 20);
         assertEquals(Values.size("0.1K"), 103);
         assertEquals(Values.size("0x1B"), 27);
         assertEquals(Values.size("512", 1 << 20), 512L << 20);

@@ -32,6 +32,7 @@ public final class ProxyConfTest {
             {"max_clients", "a whole number"},
             {"client_max_pinned_mb 4X", "'4X'"},
             {"max_clients 0", "at least 1"},
+            {"client_max_pinned_mb -1", "at least 1"},
             {"mcm_op_poll perhaps", "yes or no"},
             {"mcm_depth 1,000", "a whole number"},
             {"socket_path '/run/proxy.sock", "quotes at both ends"},
@@ -55,6 +56,10 @@ public final class ProxyConfTest {
             {"mcm_retry_count 0", "mcm_retry_count 1", "is raised to 1"},
             {"mcm_depth 300 entries or so", "mcm_depth 300", "is read as 300"},
             {"mcm_op_poll", "mcm_op_poll 1", "has no value"},
+            {"max_message_mb 1 gigabyte", "max_message_mb 1024", ""},
+            {"buffer_segment_size -1", "buffer_segment_size 1024", "is raised to 1024"},
+            {"mcm_req_timeout_ms -1", "mcm_req_timeout_ms 1", "is raised to 1"},
+            {"socket_path /o'brien/p # it's mine", "socket_path /o'brien/p", "JDAPL_PROXY_SOCKET"},
             {"[proxy]\nmax_clients 3", "max_clients 3", "no sections"},
             {
                 "max_clients 3\nmax_clients 4",

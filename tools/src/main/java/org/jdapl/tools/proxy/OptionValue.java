@@ -25,6 +25,9 @@ enum OptionValue {
     }
 
     Object parse(String typed) {
+        if ((this == BYTES || this == MEBIBYTES || this == MILLISECONDS) && Values.isNegative(typed)) {
+            return Values.number(typed);
+        }
         return switch (this) {
             case PATH -> TypedPaths.parse(typed).toString();
             case NAME -> name(typed);

@@ -41,8 +41,9 @@ final class ProxyConf extends BaseConfiguration {
     private static final int LOG_WARNINGS = 1;
     private static final int GROUP_WRITE = 0020;
 
-    /** A comment starts with #, ; or //, at the start of a line or after a blank. Quotes protect these. */
-    private static final Pattern COMMENT = Pattern.compile("(\"[^\"]*\"|'[^']*')|^ *//.*|(?:^| )(?:[#;]|// ).*|;$");
+    /** A comment starts with #, ; or //, at the start of a line or after a blank. Quotes around a value protect these. */
+    private static final Pattern COMMENT =
+            Pattern.compile("(?<=[ =:])(\"[^\"]*\"|'[^']*')|^ *//.*|(?:^| )(?:[#;]|// ).*|;$");
 
     /** What may follow a number, though it could be part of a path. */
     private static final Pattern AFTER_NUMBER = Pattern.compile("(?:[#;]|//|/\\*).*");

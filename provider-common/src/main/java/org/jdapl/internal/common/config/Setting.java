@@ -140,7 +140,7 @@ public enum Setting {
                 switch (type()) {
                     case SWITCH -> Values.isOn(text) ? 1 : 0;
                     case MASK -> Integer.toUnsignedLong(Values.mask(text));
-                    case SIZE -> isNegative(text) ? Values.number(text) : Values.size(text);
+                    case SIZE -> Values.isNegative(text) ? Values.number(text) : Values.size(text);
                     case MILLISECONDS -> count(text, TimeUnit.MILLISECONDS);
                     case MICROSECONDS -> count(text, TimeUnit.MICROSECONDS);
                     default -> Values.number(text);
@@ -172,11 +172,7 @@ public enum Setting {
     }
 
     private static long count(String text, TimeUnit unit) {
-        return isNegative(text) ? Values.number(text) : Values.durationIn(text, unit);
-    }
-
-    private static boolean isNegative(String text) {
-        return Values.text(text).matches("-\\d+");
+        return Values.isNegative(text) ? Values.number(text) : Values.durationIn(text, unit);
     }
 
     private static Rule onOff(boolean defaultValue) {

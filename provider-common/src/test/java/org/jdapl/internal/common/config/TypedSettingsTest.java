@@ -61,6 +61,7 @@ public final class TypedSettingsTest {
             {Setting.DAPL_IB_MTU, "5", 99, "the default"},
             {Setting.DAPL_UCM_REP_TIME, "0", 99, "the default"},
             {Setting.DAPL_UCM_WAIT_TIME, "-1", 99, "the default"},
+            {Setting.DAPL_UCM_WAIT_TIME, "-0x1", 99, "the default"},
             {Setting.DAPL_UCM_WAIT_TIME, "30d", Integer.MAX_VALUE, "2147483647"},
         };
     }
@@ -149,6 +150,17 @@ public final class TypedSettingsTest {
                 "JAVA_HOME")) {
             assertEquals(Settings.of(Map.of(name, "1")).warnings(), List.of());
         }
+    }
+
+    @Test
+    public void objectInAnotherProgramsPropertyIsNotTouched() {
+        Object touchy = new Object() {
+            @Override
+            public String toString() {
+                throw new IllegalStateException("not connected yet");
+            }
+        };
+        assertEquals(retries(Map.of("db.source", touchy, "jndi.context", touchy, "dapl.ack.retry", 3), Map.of()), 3);
     }
 
     private static int retries(Map<String, ?> properties, Map<String, String> variables) {
