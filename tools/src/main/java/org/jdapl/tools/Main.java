@@ -1,8 +1,10 @@
 package org.jdapl.tools;
 
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.text.BundledConf;
+import org.jdapl.internal.value.NamedValue;
 import org.jdapl.tools.cli.Converters;
 import org.jdapl.tools.cli.ErrorReport;
 import org.jdapl.tools.cli.HelpOption;
@@ -59,11 +61,9 @@ public final class Main implements Callable<Integer> {
     public static void main(String[] arguments) {
         // The doctor checks what an application gets, so it keeps the library's defaults.
         if (arguments.length == 0 || !arguments[0].equals("doctor")) {
-            Launcher.confDirectory().ifPresent(conf -> System.getProperties().putIfAbsent("jdapl.conf.dir", conf));
+            Launcher.confDirectory().ifPresent(conf -> setDefault("jdapl.conf.dir", conf));
             // JMX would add a tenth of a second to each run, so the tools enable it only on request.
-            if (System.getenv().getOrDefault("JDAPL_JMX", "").isBlank()) {
-                System.getProperties().putIfAbsent("jdapl.jmx", "0");
-            }
+            setDefault("jdapl.jmx", "0");
         }
         // Log4j's core is slow to start, so only its configuration is named here. Log4j reads the file if anything ever
         // logs.
@@ -89,6 +89,14 @@ public final class Main implements Callable<Integer> {
                 .setExecutionStrategy(Main::execute)
                 .setParameterExceptionHandler((usageError, arguments) -> ErrorReport.usage(usageError))
                 .setExecutionExceptionHandler((failure, command, parsed) -> ErrorReport.failure(command, failure));
+    }
+
+    /** Sets a property, unless the user has given that setting under any of its spellings. */
+    private static void setDefault(String property, String value) {
+        String setting = property.toUpperCase(Locale.ROOT).replace('.', '_');
+        if (NamedValue.ofProcess().stream().noneMatch(given -> given.setting().equals(setting) && !given.isBlank())) {
+            System.getProperties().putIfAbsent(property, value);
+        }
     }
 
     private static int execute(ParseResult parsed) {

@@ -94,6 +94,20 @@ public final class DoctorConditionsTest {
     }
 
     @Test
+    public void archivesDirectoryGivesWayToAnySpellingOfTheSetting() throws IOException {
+        try (Scratch archive = new Scratch();
+                Scratch own = new Scratch()) {
+            Files.writeString(own.directory().resolve("dat.conf"), SCIF);
+            try (Tool info = new Tool(
+                    "info -P scif",
+                    "-Dorg.jdapl.launcher.conf=" + archive.directory(),
+                    "-DJDAPL_CONF_DIR=" + own.directory())) {
+                info.succeeds();
+            }
+        }
+    }
+
+    @Test
     public void mistypedSettingsAreWarningsAndTheDirectoryOfScif0IsNamed() throws IOException {
         try (Scratch scratch = new Scratch();
                 Tool doctor = new Tool(
