@@ -108,7 +108,8 @@ public final class UnloadFaults extends FaultCase {
         }
     }
 
-    private static void assertUnloads(ClassLoader parent, Class<?> job, String entry, List<Object> arguments)
+    /** Runs a job in a new copy of the library, and asserts that the collector then unloads that copy. */
+    public static void assertUnloads(ClassLoader parent, Class<?> job, String entry, List<Object> arguments)
             throws Exception {
         Set<Thread> before = Thread.getAllStackTraces().keySet();
         WeakReference<ClassLoader> loader = runInNewLoader(parent, job, entry, arguments);

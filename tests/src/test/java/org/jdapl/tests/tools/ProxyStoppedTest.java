@@ -6,10 +6,16 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.Endpoint;
@@ -23,6 +29,7 @@ import org.jdapl.dat.Operation;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.registry.Registry;
+import org.jdapl.tests.faults.UnloadFaults;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
@@ -277,6 +284,42 @@ public final class ProxyStoppedTest {
 
         rig.resume();
         peer.expectEnd(EventType.DISCONNECTED, EventType.BROKEN);
+    }
+
+    @Test
+    public void copyIsUnloadedAfterAnInterruptedClose() throws Exception {
+        open("MFO");
+        // The JDK's thread that waits for the command "kill" would inherit the job's class loader.
+        ThreadPoolExecutor outside = new ThreadPoolExecutor(1, 1, 0, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
+        outside.prestartCoreThread();
+        try {
+            Runnable pause =
+                    () -> CompletableFuture.runAsync(rig::pause, outside).join();
+            UnloadFaults.assertUnloads(
+                    ClassLoader.getPlatformClassLoader(),
+                    CancelledJob.class,
+                    Localities.entry(ProxyRig.MCM, "MFO"),
+                    List.of(rig.entries, pause));
+        } finally {
+            outside.shutdown();
+        }
+    }
+
+    /** Closes with the interrupt flag set, so that the close returns before it has finished. */
+    public static final class CancelledJob implements BiConsumer<String, List<Object>> {
+        @Override
+        public void accept(String entry, List<Object> arguments) {
+            try (InterfaceAdapter adapter =
+                    Registry.load((Path) arguments.get(0)).open(entry)) {
+                TestEndpoint client = new TestEndpoint(adapter);
+                client.zone().createAddressHandle(Datagrams.use(client).localAddress());
+                client.sibling().startConnect(client.servicePoint());
+                ((Runnable) arguments.get(1)).run();
+                Thread.currentThread().interrupt();
+            } finally {
+                Thread.interrupted();
+            }
+        }
     }
 
     private TestEndpoint open(String locality) {

@@ -241,6 +241,8 @@ final class DatIa extends Resource implements InterfaceAdapter {
 
     private void free() {
         try (Rollback steps = new Rollback()) {
+            // A close that was interrupted has returned by now, and does not do this itself.
+            steps.add(Unloading::evictRecords);
             steps.add(Membarrier::awaitPrepared);
             steps.add(this::stopThreads);
             steps.add(this::closeTransport);
