@@ -82,7 +82,7 @@ public final class Messenger implements AutoCloseable {
                     "cannot set " + peer + " to " + contact + ": this messenger is " + this);
         }
         if (!ownName) {
-            loop.submitAheadOfDatagrams(() -> loop.peers.set(peer, contact));
+            loop.submitOrThrow(() -> loop.peers.set(peer, contact));
         }
     }
 
@@ -92,7 +92,7 @@ public final class Messenger implements AutoCloseable {
      */
     public void removePeer(String peer) {
         Objects.requireNonNull(peer, "peer");
-        loop.submitAheadOfDatagrams(() -> loop.peers.remove(peer));
+        loop.submitOrThrow(() -> loop.peers.remove(peer));
     }
 
     /**
@@ -101,7 +101,7 @@ public final class Messenger implements AutoCloseable {
      */
     public void discardUnexpected(String peer) {
         Objects.requireNonNull(peer, "peer");
-        loop.submitAheadOfDatagrams(() -> loop.matcher.discard(peer));
+        loop.submitOrThrow(() -> loop.matcher.discard(peer));
     }
 
     /**

@@ -121,22 +121,22 @@ final class MessengerLoop implements UdTransport.Listener {
         }
     }
 
-    /** Queues an action that has no future to fail, and therefore throws if the messenger is closed. */
+    /**
+     * Queues an action that has no future to fail, and therefore throws if the messenger is closed. The caller cannot
+     * wait for the action, so it runs before any datagram that arrives after this call.
+     */
     void submitOrThrow(Runnable action) {
         MessagingException cause = closed;
         if (cause != null) {
             throw new MessagingException(Reason.CLOSED, cause.getMessage(), cause.getCause());
         }
-        submit(action, unused -> {});
-    }
-
-    /** Like {@link #submitOrThrow}, for an action that must run before any datagram that arrives after this call. */
-    void submitAheadOfDatagrams(Runnable action) {
         urgentCommands.incrementAndGet();
-        submitOrThrow(() -> {
-            urgentCommands.decrementAndGet();
-            action.run();
-        });
+        submit(
+                () -> {
+                    urgentCommands.decrementAndGet();
+                    action.run();
+                },
+                unused -> {});
     }
 
     /** Queues an action that must also run while the messenger is closing. */
