@@ -2,6 +2,7 @@ package org.jdapl.internal.common.core.memory;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.lang.management.BufferPoolMXBean;
+import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
 import java.util.List;
@@ -10,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Collectors;
 import javax.management.ListenerNotFoundException;
 import javax.management.Notification;
 import javax.management.NotificationEmitter;
@@ -46,8 +48,8 @@ final class DirectMemoryWatch {
     @GuardedBy("this")
     private long baseline;
 
-    /** When this class's last collection ended, on the clock of the collector's notifications. */
-    private volatile long collectedAtMillis;
+    /** How many collections each collector had made when this class's last collection ended. */
+    private volatile Map<String, Long> countsAfterOwnCollection = Map.of();
 
     interface Cache {
         /** Starts to evict every entry that is not acquired, without waiting. Returns whether there was any. */
@@ -101,20 +103,20 @@ final class DirectMemoryWatch {
         return growing;
     }
 
-    private void onExplicitCollection(long endMillis) {
+    private void onExplicitCollection(String collector, long number) {
         Backoff.park(SETTLE_NANOS);
         Map<Thread, StackTraceElement[]> stacks = Thread.getAllStackTraces();
         // The stack of a virtual thread cannot be seen, so any collection that is not ours may be that of its
         // allocation.
         if (stacks.values().stream().flatMap(Arrays::stream).anyMatch(DirectMemoryWatch::reservesDirectMemory)
-                || (endMillis > collectedAtMillis
+                || (number > countsAfterOwnCollection.getOrDefault(collector, 0L)
                         && management.directBytes() > DirectMemoryLimit.BYTES / 16
                         && stacks.keySet().stream().anyMatch(DirectMemoryWatch::carriesVirtualThreads))) {
             clearCaches();
             if (evicted.getAndSet(false)) {
                 Backoff.until(() -> caches.stream().allMatch(Cache::isSettled), EVICTION_NANOS);
                 System.gc();
-                collectedAtMillis = System.currentTimeMillis();
+                countsAfterOwnCollection = management.collectionCounts();
             }
         }
     }
@@ -144,6 +146,12 @@ final class DirectMemoryWatch {
             return pool.getTotalCapacity();
         }
 
+        Map<String, Long> collectionCounts() {
+            return ManagementFactory.getGarbageCollectorMXBeans().stream()
+                    .collect(Collectors.toMap(
+                            GarbageCollectorMXBean::getName, GarbageCollectorMXBean::getCollectionCount));
+        }
+
         void listen() {
             collectors.forEach(collector -> collector.addNotificationListener(this, null, null));
         }
@@ -162,8 +170,10 @@ final class DirectMemoryWatch {
         public void handleNotification(Notification notification, @Nullable Object handback) {
             if (notification.getUserData() instanceof CompositeData collection
                     && collection.containsKey("gcCause")
-                    && "System.gc()".equals(collection.get("gcCause"))) {
-                Log.runLoggingFailure(() -> onExplicitCollection(notification.getTimeStamp()));
+                    && "System.gc()".equals(collection.get("gcCause"))
+                    && collection.get("gcInfo") instanceof CompositeData info) {
+                Log.runLoggingFailure(
+                        () -> onExplicitCollection((String) collection.get("gcName"), (Long) info.get("id")));
             }
         }
     }
