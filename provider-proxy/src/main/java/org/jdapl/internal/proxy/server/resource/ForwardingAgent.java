@@ -80,7 +80,11 @@ final class ForwardingAgent {
     }
 
     void start() {
-        runner.start();
+        try {
+            runner.start();
+        } catch (DatException noThread) {
+            throw new DatException(noThread.type(), "in the proxy, " + noThread.getMessage(), noThread);
+        }
     }
 
     void stop() {
