@@ -76,7 +76,10 @@ final class LogBackend {
     }
 
     private static final class Jul {
-        /** The JDK's default set-up, a plain console handler for INFO on the root logger, is not the application's choice. */
+        /**
+         * The JDK's default set-up, a plain console handler for INFO on the root logger, is not the application's
+         * choice.
+         */
         static boolean isSetUp() {
             if (Stream.of("config.file", "config.class", "manager")
                     .anyMatch(key -> System.getProperty("java.util.logging." + key) != null)) {

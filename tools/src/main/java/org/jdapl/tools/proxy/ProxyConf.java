@@ -41,7 +41,9 @@ final class ProxyConf extends BaseConfiguration {
     private static final int LOG_WARNINGS = 1;
     private static final int GROUP_WRITE = 0020;
 
-    /** A comment starts with #, ; or //, at the start of a line or after a blank. Quotes around a value protect these. */
+    /**
+     * A comment starts with #, ; or //, at the start of a line or after a blank. Quotes around a value protect these.
+     */
     private static final Pattern COMMENT =
             Pattern.compile("(?<=[ =:])(\"[^\"]*\"|'[^']*')|^ *//.*|(?:^| )(?:[#;]|// ).*|;$");
 

@@ -10,9 +10,9 @@ import org.jdapl.internal.common.os.FileDescriptor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends on a {@link SeqpacketSocket} without waiting for the peer. Packets for which the socket or the kernel has no room wait in a
- * backlog, and the {@link EpollLoop} calls the socket's handler once there is room again. That handler must call {@link
- * #flush}. This class is not thread-safe, so its owner guards it.
+ * Sends on a {@link SeqpacketSocket} without waiting for the peer. Packets for which the socket or the kernel has no
+ * room wait in a backlog, and the {@link EpollLoop} calls the socket's handler once there is room again. That handler
+ * must call {@link #flush}. This class is not thread-safe, so its owner guards it.
  */
 public final class SeqpacketChannel {
     private final SeqpacketSocket socket;
@@ -44,7 +44,8 @@ public final class SeqpacketChannel {
     /**
      * Sends a packet or queues it. The caller keeps its file, which is duplicated if the packet must wait.
      *
-     * @throws DatException if a shortage keeps the file from being passed. Nothing is sent then, and the channel goes on
+     * @throws DatException if a shortage keeps the file from being passed. Nothing is sent then, and the channel goes
+     *     on
      */
     public void send(byte[] bytes, @Nullable FileDescriptor file) {
         int errno = backlog.isEmpty() ? trySend(bytes, file) : Errno.EAGAIN;

@@ -220,7 +220,10 @@ public final class PeerSocket {
         }
     }
 
-    /** Sends a message without waiting. The caller keeps its file, and only a message with a file can be refused for a shortage. */
+    /**
+     * Sends a message without waiting. The caller keeps its file, and only a message with a file can be refused for a
+     * shortage.
+     */
     public void send(ControlMessage message, @Nullable FileDescriptor file) {
         synchronized (context) {
             if (!closed) {
@@ -237,7 +240,8 @@ public final class PeerSocket {
     }
 
     /**
-     * Takes back a message that still waits for room in the socket, and tells whether it did. A stopped peer would otherwise keep the files of closed objects open here.
+     * Takes back a message that still waits for room in the socket, and tells whether it did. A stopped peer would
+     * otherwise keep the files of closed objects open here.
      */
     public boolean withdraw(ControlMessage message) {
         synchronized (context) {
@@ -245,7 +249,10 @@ public final class PeerSocket {
         }
     }
 
-    /** Sends the first message. If its file cannot be passed now, the side that connects is refused, and the other waits. */
+    /**
+     * Sends the first message. If its file cannot be passed now, the side that connects is refused, and the other
+     * waits.
+     */
     void sendOpen(ControlMessage open, FileDescriptor doorbellFile) {
         synchronized (context) {
             try {

@@ -182,9 +182,10 @@ final class ScifAddressHandle implements DeviceAddressHandle, PeerSocket.Listene
     }
 
     /**
-     * Frees this handle if it has no references, and returns false if that has to wait. Datagrams that have been sent must
-     * arrive however late the peer takes their channel, and until then the offer keeps a descriptor. So the handle stays
-     * in its table for the next one to use, or else a stopped peer would cost a descriptor for each handle ever closed.
+     * Frees this handle if it has no references, and returns false if that has to wait. Datagrams that have been sent
+     * must arrive however late the peer takes their channel, and until then the offer keeps a descriptor. So the handle
+     * stays in its table for the next one to use, or else a stopped peer would cost a descriptor for each handle ever
+     * closed.
      */
     private boolean tryFree() {
         synchronized (context) {

@@ -56,7 +56,8 @@ final class DeliveryQueue {
     }
 
     /**
-     * Runs a task after the deliveries from a port that wait now, which may be at once. The caller holds the control lock.
+     * Runs a task after the deliveries from a port that wait now, which may be at once. The caller holds the control
+     * lock.
      */
     void afterDeliveriesFrom(FabricAddress port, Runnable task) {
         int[] unfinished = {1};

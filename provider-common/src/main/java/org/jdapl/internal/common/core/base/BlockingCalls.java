@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the device calls of one adapter that may take long, and never under the control lock. A call runs on the
- * caller's thread where it can. It runs on a worker thread if the caller holds the control lock, or if the call waits for
- * another process, so that the caller can stop waiting.
+ * caller's thread where it can. It runs on a worker thread if the caller holds the control lock, or if the call waits
+ * for another process, so that the caller can stop waiting.
  */
 public final class BlockingCalls implements Executor {
     private static final int MAX_WORKERS = 8;

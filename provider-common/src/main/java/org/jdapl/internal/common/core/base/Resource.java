@@ -143,15 +143,18 @@ public abstract class Resource implements DatObject {
     }
 
     /**
-     * Closes this object and its dependents, even where {@link #close} means something else to the application. A caller
-     * without the control lock waits until they are freed, or until it is interrupted. Otherwise they are freed in the
-     * background.
+     * Closes this object and its dependents, even where {@link #close} means something else to the application. A
+     * caller without the control lock waits until they are freed, or until it is interrupted. Otherwise they are freed
+     * in the background.
      */
     public final void closeNow() {
         closeIf(() -> true);
     }
 
-    /** Closes like {@link #closeNow} if a condition holds. The condition is evaluated under the control lock, and may throw. */
+    /**
+     * Closes like {@link #closeNow} if a condition holds. The condition is evaluated under the control lock, and may
+     * throw.
+     */
     public final void closeIf(BooleanSupplier condition) {
         List<Resource> released = new ArrayList<>();
         try {

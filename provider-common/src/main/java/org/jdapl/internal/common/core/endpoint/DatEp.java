@@ -62,7 +62,8 @@ public final class DatEp extends Resource implements QueueOwner {
      * Creates an endpoint. The caller does not hold the control lock.
      *
      * @param alsoOpen further objects that must stay open until the endpoint exists
-     * @param firstUse runs under the control lock as soon as the endpoint exists. If it throws, the endpoint is discarded
+     * @param firstUse runs under the control lock as soon as the endpoint exists. If it throws, the endpoint is
+     *     discarded
      */
     public static DatEp create(EndpointConfig config, List<Resource> alsoOpen, Consumer<DatEp> firstUse) {
         List<Resource> needed = config.parents();
@@ -541,7 +542,8 @@ public final class DatEp extends Resource implements QueueOwner {
     /**
      * Creates new resources, and frees the old ones, both without the control lock.
      *
-     * @param takeOver prepares the new resources under the control lock, and returns false or throws if they are not wanted
+     * @param takeOver prepares the new resources under the control lock, and returns false or throws if they are not
+     *     wanted
      */
     private void replaceResources(EndpointConfig config, Predicate<EndpointResources> takeOver) {
         List<Resource> needed = config.parents();
