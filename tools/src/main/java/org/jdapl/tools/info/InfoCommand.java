@@ -44,8 +44,11 @@ public final class InfoCommand implements Callable<Integer> {
     @Option(names = "--generate", description = "Print a dat.conf for this machine's devices. Opens nothing.")
     boolean generate;
 
-    @Option(names = "--timeout", paramLabel = "SECONDS", description = "The time allowed for each entry (default: 30).")
-    Duration timeout = Duration.ofSeconds(30);
+    @Option(
+            names = "--timeout",
+            paramLabel = "SECONDS",
+            description = "The time allowed for each entry (default: 120).")
+    Duration timeout = Duration.ofSeconds(120);
 
     @Mixin
     HelpOption help = new HelpOption();
