@@ -14,7 +14,7 @@ public enum WcStatus {
     BAD_RESP_ERR(CompletionStatus.BAD_RESPONSE, "the peer's device sent an unexpected response"),
     LOC_ACCESS_ERR(CompletionStatus.LOCAL_PROTECTION, "the device denied the peer's RDMA write with immediate data"),
     REM_INV_REQ_ERR(CompletionStatus.REMOTE_RESPONDER, "the request was refused as invalid"),
-    REM_ACCESS_ERR(CompletionStatus.REMOTE_ACCESS, "the key does not allow that access to that range"),
+    REM_ACCESS_ERR(CompletionStatus.REMOTE_ACCESS, "the peer denied that access with that key"),
     REM_OP_ERR(CompletionStatus.REMOTE_RESPONDER, "the peer's device could not carry out the request"),
     RETRY_EXC_ERR(
             CompletionStatus.TRANSPORT,
