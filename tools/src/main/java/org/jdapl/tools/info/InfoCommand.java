@@ -48,7 +48,7 @@ public final class InfoCommand implements Callable<Integer> {
             names = "--timeout",
             paramLabel = "SECONDS",
             description = "The time allowed for each entry (default: 120).")
-    Duration timeout = Duration.ofSeconds(120);
+    Duration timeout = Duration.ofMinutes(2);
 
     @Mixin
     HelpOption help = new HelpOption();
