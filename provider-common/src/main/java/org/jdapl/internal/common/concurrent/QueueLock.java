@@ -2,6 +2,7 @@ package org.jdapl.internal.common.concurrent;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.function.Supplier;
 import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.common.os.Threads;
 import org.jdapl.internal.common.os.VarHandles;
@@ -115,6 +116,16 @@ public final class QueueLock {
         lockForControl();
         try {
             task.run();
+        } finally {
+            unlock();
+        }
+    }
+
+    /** Like {@link #run}, for a task with a result. */
+    public <T> T call(Supplier<T> task) {
+        lockForControl();
+        try {
+            return task.get();
         } finally {
             unlock();
         }

@@ -3,6 +3,7 @@ package org.jdapl.internal.common.concurrent;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.common.os.VarHandles;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,16 @@ public final class SpinLock {
         lock();
         try {
             task.run();
+        } finally {
+            unlock();
+        }
+    }
+
+    /** Computes a value under the lock. */
+    public <T> T call(Supplier<T> task) {
+        lock();
+        try {
+            return task.get();
         } finally {
             unlock();
         }

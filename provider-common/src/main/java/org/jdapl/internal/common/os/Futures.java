@@ -66,10 +66,14 @@ public final class Futures {
         }
     }
 
+    /** Returns what made a future fail, given the error that its callback got, which may be a wrapper. */
+    public static Throwable causeOf(Throwable error) {
+        return error instanceof CompletionException ? Objects.requireNonNullElse(error.getCause(), error) : error;
+    }
+
     /** Returns the error that a callback of a future got, as the exception that an application should see. */
     public static DatException failureIn(Throwable error) {
-        Throwable cause =
-                error instanceof CompletionException ? Objects.requireNonNullElse(error.getCause(), error) : error;
+        Throwable cause = causeOf(error);
         return cause instanceof DatException known
                 ? known
                 : new DatException(ReturnType.INTERNAL_ERROR, cause.toString(), cause);

@@ -2,9 +2,7 @@ package org.jdapl.internal.openib.queue;
 
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.RawMemory;
@@ -219,12 +217,12 @@ public final class VerbsCompletionQueue implements CompletionQueue {
 
     /** Reserves a slot and entries for a work queue, adding a CQ if none has room. */
     Reservation reserve(int entries, boolean solicitedOnly, @Nullable VerbsSrq srq) {
-        Reservation reservation = tryReserve(entries, solicitedOnly, srq, null);
-        if (reservation != null) {
-            return reservation;
+        Optional<Reservation> inExisting = tryReserve(entries, solicitedOnly, srq, null);
+        if (inExisting.isPresent()) {
+            return inExisting.get();
         }
         HardwareCq spare = createCq(entries, solicitedOnly);
-        reservation = Objects.requireNonNull(tryReserve(entries, solicitedOnly, srq, spare));
+        Reservation reservation = tryReserve(entries, solicitedOnly, srq, spare).orElseThrow();
         if (reservation.hardwareCq() != spare) {
             // Another thread has made room meanwhile.
             destroy(spare);
@@ -265,20 +263,18 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     }
 
     /** Reserves entries in a CQ that has room, or else adds the spare CQ and reserves them there. */
-    private @Nullable Reservation tryReserve(
+    private Optional<Reservation> tryReserve(
             int entries, boolean solicitedOnly, @Nullable VerbsSrq srq, @Nullable HardwareCq spare) {
-        AtomicReference<@Nullable Reservation> result = new AtomicReference<>();
-        lock.run(() -> Arrays.stream(hardwareCqs)
+        return lock.call(() -> Arrays.stream(hardwareCqs)
                 .filter(other -> other.solicitedOnly == solicitedOnly && other.hasRoom(entries, srq))
                 .findFirst()
                 .or(() -> Optional.ofNullable(spare).map(this::add))
-                .ifPresent(queue -> {
+                .map(queue -> {
                     int slot = slots.nextClearBit(0);
                     slots.set(slot);
                     queue.reserve(entries, srq);
-                    result.set(new Reservation(slot, queue, entries, srq));
+                    return new Reservation(slot, queue, entries, srq);
                 }));
-        return result.get();
     }
 
     private HardwareCq add(HardwareCq queue) {

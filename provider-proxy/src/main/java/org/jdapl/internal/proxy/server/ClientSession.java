@@ -1,9 +1,7 @@
 package org.jdapl.internal.proxy.server;
 
-import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -167,8 +165,7 @@ final class ClientSession {
     }
 
     private Refused refusalFor(Throwable error) {
-        Throwable cause =
-                error instanceof CompletionException ? Objects.requireNonNullElse(error.getCause(), error) : error;
+        Throwable cause = Futures.causeOf(error);
         if (cause instanceof DatException known) {
             return new Refused(known.type(), known.getMessage());
         }

@@ -11,7 +11,6 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import org.jdapl.dat.CacheOptions;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.Counters;
@@ -350,7 +349,7 @@ public final class LruRegistrationCache extends Resource implements Registration
             } catch (DatException e) {
                 // The limit on locked memory applies to the whole process, so only the device can tell how much must
                 // go.
-                long goal = locked(() -> bytes) - range.length();
+                long goal = lock.call(() -> bytes) - range.length();
                 if (e.type() != ReturnType.INSUFFICIENT_RESOURCES || !evictWhile(() -> bytes > goal, true)) {
                     throw e;
                 }
@@ -401,7 +400,7 @@ public final class LruRegistrationCache extends Resource implements Registration
 
     /** Evicts no more entries than there are now, so that threads which add others cannot keep it going. */
     private boolean evictAll(boolean wait) {
-        AtomicInteger left = new AtomicInteger(locked(() -> entries));
+        AtomicInteger left = new AtomicInteger(lock.call(() -> entries));
         return evictWhile(() -> left.getAndDecrement() > 0, wait);
     }
 
@@ -471,15 +470,6 @@ public final class LruRegistrationCache extends Resource implements Registration
             entry.owner.remove(entry);
             entry.indexed = false;
             entry.owner.add(entry);
-        }
-    }
-
-    private <T> T locked(Supplier<T> question) {
-        lock.lock();
-        try {
-            return question.get();
-        } finally {
-            lock.unlock();
         }
     }
 }

@@ -161,6 +161,7 @@ public final class DatRmr extends Resource implements MemoryWindow {
 
     /** Gives this window a device's window again after a revocation. The caller holds no lock. */
     void renewIfRevoked() {
+        // Each bind comes here, and a lambda would allocate.
         lock.lock();
         boolean revoked = current.window == null;
         lock.unlock();
@@ -259,7 +260,7 @@ public final class DatRmr extends Resource implements MemoryWindow {
 
     void revokeIfThrough(PostingQueue requests) {
         assert holdsControlLock();
-        if (locked(() -> current.requests == requests && current.isInUse())) {
+        if (lock.call(() -> current.requests == requests && current.isInUse())) {
             retainUntil(revoke());
         }
     }
@@ -336,15 +337,6 @@ public final class DatRmr extends Resource implements MemoryWindow {
 
     private <T> T query(Supplier<T> question) {
         requireOpen();
-        return locked(question);
-    }
-
-    private <T> T locked(Supplier<T> question) {
-        lock.lock();
-        try {
-            return question.get();
-        } finally {
-            lock.unlock();
-        }
+        return lock.call(question);
     }
 }

@@ -3,7 +3,6 @@ package org.jdapl.internal.common.core.queue;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
@@ -15,6 +14,7 @@ import org.jdapl.internal.common.core.event.DatagramPeer;
 import org.jdapl.internal.common.core.memory.ZoneContext;
 import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.Rollback;
 
 /**
@@ -114,8 +114,7 @@ public final class UdAddressHandle extends DatagramPeer implements WorkRequest.R
     }
 
     private DatException failureIn(Throwable error) {
-        Throwable cause =
-                error instanceof CompletionException ? Objects.requireNonNullElse(error.getCause(), error) : error;
+        Throwable cause = Futures.causeOf(error);
         return cause instanceof DatException known
                 ? known
                 : new DatException(
