@@ -7,12 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.os.Backoff;
-import org.jdapl.internal.common.os.Threads;
+import org.jdapl.internal.common.os.TrackingThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,9 +18,8 @@ import org.jspecify.annotations.Nullable;
  * only one thread. A thread ends as soon as it has no work.
  */
 public final class KeyedExecutor {
-    private final String threadName;
+    private final TrackingThreadFactory threads;
     private final int maxThreads;
-    private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
 
     /** The tasks that have not begun, for each key that is ready or has a task running. */
     @GuardedBy("this")
@@ -38,7 +35,7 @@ public final class KeyedExecutor {
     private record Turn(Object key, Runnable task) {}
 
     public KeyedExecutor(String threadName, int maxThreads) {
-        this.threadName = threadName;
+        threads = new TrackingThreadFactory(threadName);
         this.maxThreads = maxThreads;
     }
 
@@ -58,18 +55,14 @@ public final class KeyedExecutor {
 
     /** Waits until all tasks have run and the threads have ended, and tells whether they have. */
     public boolean awaitIdle(long nanos) {
-        return Backoff.until(
-                () -> threads.stream().noneMatch(thread -> thread.isAlive() && thread != Thread.currentThread()),
-                nanos);
+        return Backoff.until(() -> !threads.anyOtherIsAlive(), nanos);
     }
 
     @GuardedBy("this")
     private void startThread() {
-        threads.removeIf(thread -> !thread.isAlive());
+
         try {
-            Thread thread = Threads.daemon(threadName, this::work);
-            thread.start();
-            threads.add(thread);
+            threads.newThread(this::work).start();
             running++;
         } catch (DatException noThread) {
             if (running == 0) {

@@ -1,9 +1,7 @@
 package org.jdapl.internal.common.core.base;
 
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -14,6 +12,7 @@ import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.os.Threads;
+import org.jdapl.internal.common.os.TrackingThreadFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,12 +26,12 @@ public final class BlockingCalls implements Executor {
     private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Object control;
+    private final TrackingThreadFactory threads = new TrackingThreadFactory("worker");
     private final ThreadPoolExecutor workers = newPool();
 
     /** Creations can wait far longer for another process than a close may, so they have threads of their own. */
     private final ThreadPoolExecutor creators = newPool();
 
-    private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean retrying = new AtomicBoolean();
     private volatile @Nullable Scheduler scheduler;
     private volatile boolean remote;
@@ -100,7 +99,7 @@ public final class BlockingCalls implements Executor {
 
     /** Waits for the worker threads to end after {@link #shutDown}. */
     public void join() {
-        threads.forEach(Threads::join);
+        threads.join();
     }
 
     private void startWorkerLater() {
@@ -129,25 +128,13 @@ public final class BlockingCalls implements Executor {
     }
 
     private boolean mayRunHere() {
-        return !Thread.holdsLock(control) && (!remote || threads.contains(Thread.currentThread()));
+        return !Thread.holdsLock(control) && (!remote || threads.ownsCurrentThread());
     }
 
     private ThreadPoolExecutor newPool() {
         ThreadPoolExecutor pool = new ThreadPoolExecutor(
-                MAX_WORKERS,
-                MAX_WORKERS,
-                WORKER_IDLE_SECONDS,
-                TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(),
-                this::newWorker);
+                MAX_WORKERS, MAX_WORKERS, WORKER_IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), threads);
         pool.allowCoreThreadTimeOut(true);
         return pool;
-    }
-
-    private Thread newWorker(Runnable body) {
-        threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
-        Thread thread = Threads.daemon("worker", body);
-        threads.add(thread);
-        return thread;
     }
 }

@@ -1,8 +1,6 @@
 package org.jdapl.internal.common.core.base;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -10,19 +8,20 @@ import java.util.concurrent.TimeUnit;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.os.Threads;
+import org.jdapl.internal.common.os.TrackingThreadFactory;
 
 /** The thread that runs an adapter's timers and the steps of its connections, each under the control lock. */
 public final class ControlThread implements Scheduler {
     private final Object control;
     private final ScheduledThreadPoolExecutor executor;
-    private final Queue<Thread> threads = new ConcurrentLinkedQueue<>();
+    private final TrackingThreadFactory threads = new TrackingThreadFactory("control");
 
     @GuardedBy("control")
     private boolean stopped;
 
     public ControlThread(Object control) {
         this.control = control;
-        executor = new ScheduledThreadPoolExecutor(1, this::newThread, new ThreadPoolExecutor.DiscardPolicy());
+        executor = new ScheduledThreadPoolExecutor(1, threads, new ThreadPoolExecutor.DiscardPolicy());
         executor.setRemoveOnCancelPolicy(true);
         Threads.starting("control", executor::prestartCoreThread);
     }
@@ -59,13 +58,7 @@ public final class ControlThread implements Scheduler {
     /** Waits for the thread to end after {@link #stop}. */
     public void join() {
         assert !holdsControlLock() : "a task may be waiting for the control lock";
-        threads.forEach(Threads::join);
-    }
-
-    private Thread newThread(Runnable body) {
-        Thread thread = Threads.daemon("control", body);
-        threads.add(thread);
-        return thread;
+        threads.join();
     }
 
     private final class Task implements Runnable {
