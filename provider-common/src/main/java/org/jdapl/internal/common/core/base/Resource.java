@@ -8,8 +8,8 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
@@ -68,11 +68,11 @@ public abstract class Resource implements DatObject {
     /** Counts one reference for being open, and one for each {@link #retain}. */
     private final AtomicInteger references = new AtomicInteger(1);
 
-    /** How many of the references belong to unfinished creations, or to dependents that wait only for those. */
+    /** How many of the references belong to unfinished creations. */
     private final AtomicInteger creations = new AtomicInteger();
 
-    /** Whether this object is closed, and will be freed in the background once those creations have ended. */
-    private final AtomicBoolean onlyCreationsRemain = new AtomicBoolean();
+    /** The dependents that are released and not yet freed. Each still holds one reference. */
+    private final Set<Resource> unfreedDependents = ConcurrentHashMap.newKeySet();
 
     private final CompletableFuture<Void> freed = new CompletableFuture<>();
     private volatile @Nullable Runnable freeStep;
@@ -173,49 +173,45 @@ public abstract class Resource implements DatObject {
             }
         }
         if (!holdsControlLock()) {
-            awaitFreed(released.isEmpty() ? List.of(this) : released);
+            awaitFreed();
         }
     }
 
     /**
-     * Waits until this closed object has been freed. An interrupt ends the wait, and the freeing then goes on in the
-     * background.
+     * Waits until this closed object has been freed. The wait ends early on an interrupt, or if only creations
+     * that wait for another process are in the way. The freeing then goes on in the background.
      *
      * @return whether the object has been freed
      */
     public final boolean awaitFreed() {
-        return awaitFreed(List.of(this));
-    }
-
-    /** An adapter is always waited for, since its close ends every wait for another process. */
-    private boolean awaitFreed(List<Resource> dependentsFirst) {
-        assert !holdsControlLock();
+        // An adapter is always waited for, since its close ends every wait for another process.
+        boolean mayGiveUp = calls.isRemote() && kind != Kind.ADAPTER;
         long start = System.nanoTime();
-        return Futures.await(freed, () -> {
-            calls.runStrandedTasks();
-            if (calls.isRemote() && kind != Kind.ADAPTER && System.nanoTime() - start >= CREATION_TIMEOUT_NANOS) {
-                dependentsFirst.forEach(Resource::checkIfOnlyCreationsRemain);
-            }
-            return onlyCreationsRemain.get();
-        });
-    }
-
-    @SuppressWarnings("FutureReturnValueIgnored") // The callback throws nothing.
-    private void checkIfOnlyCreationsRemain() {
-        int held = references.get();
-        if (held > 0 && held == creations.get() && !onlyCreationsRemain.getAndSet(true)) {
-            parents.forEach(parent -> parent.creations.incrementAndGet());
-            freed.thenRun(() -> parents.forEach(parent -> parent.creations.decrementAndGet()));
-        }
+        return awaitFreeing(
+                freed,
+                () -> mayGiveUp && System.nanoTime() - start >= CREATION_TIMEOUT_NANOS && waitsOnlyForCreations());
     }
 
     /** Waits without the control lock for a step that frees something, and returns false if an interrupt came first. */
-    protected final boolean awaitQuietly(CompletableFuture<?> step) {
+    protected final boolean awaitFreeing(CompletableFuture<?> step) {
+        return awaitFreeing(step, () -> false);
+    }
+
+    private boolean awaitFreeing(CompletableFuture<?> step, BooleanSupplier giveUp) {
         assert !holdsControlLock();
         return Futures.await(step, () -> {
             calls.runStrandedTasks();
-            return false;
+            return giveUp.getAsBoolean();
         });
+    }
+
+    /** Tells whether nothing but unfinished creations, its own or its dependents', keeps this closed object unfreed. */
+    private boolean waitsOnlyForCreations() {
+        int held = references.get();
+        List<Resource> unfreed = List.copyOf(unfreedDependents);
+        return held > 0
+                && held == creations.get() + unfreed.size()
+                && unfreed.stream().allMatch(Resource::waitsOnlyForCreations);
     }
 
     protected final boolean isFreed() {
@@ -309,6 +305,7 @@ public abstract class Resource implements DatObject {
         // A rollback runs its steps in reverse order, and each step even if an earlier one throws.
         try (Rollback steps = new Rollback()) {
             steps.add(() -> released.add(this));
+            steps.add(() -> parents.forEach(parent -> parent.unfreedDependents.add(this)));
             steps.add(() -> parents.forEach(parent -> parent.dependents.remove(this)));
             steps.add(this::release);
             dependents.stream()
@@ -345,6 +342,7 @@ public abstract class Resource implements DatObject {
             Log.runLoggingFailure(step);
         }
         freed.complete(null);
+        parents.forEach(parent -> parent.unfreedDependents.remove(this));
         parents.forEach(Resource::dropReference);
     }
 
@@ -356,10 +354,11 @@ public abstract class Resource implements DatObject {
     /** Like {@link #dependOn(Resource...)}. */
     public final void dependOn(List<Resource> others) {
         assert holdsControlLock();
-        others.forEach(Resource::retain);
+        List<Resource> next = others.stream().distinct().toList();
+        next.forEach(Resource::retain);
         parents.forEach(parent -> parent.dependents.remove(this));
         parents.forEach(Resource::dropReferenceFromAnyThread);
-        parents = others;
+        parents = next;
         parents.forEach(parent -> parent.dependents.add(this));
     }
 

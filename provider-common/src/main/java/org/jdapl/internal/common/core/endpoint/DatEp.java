@@ -6,12 +6,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.jdapl.dat.AddressHandle;
-import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.Counters;
 import org.jdapl.dat.DatException;
@@ -19,27 +16,21 @@ import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EndpointOptions;
 import org.jdapl.dat.EndpointState;
 import org.jdapl.dat.IaAddress;
-import org.jdapl.dat.LocalMemoryRegion;
-import org.jdapl.dat.MemoryWindow;
-import org.jdapl.dat.Operation;
-import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
-import org.jdapl.dat.RemoteRegion;
-import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.dat.SegmentList;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.config.Escaping;
 import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.CounterSet;
 import org.jdapl.internal.common.core.base.Resource;
-import org.jdapl.internal.common.core.queue.PostingQueue;
-import org.jdapl.internal.common.core.queue.QueueOwner;
 import org.jdapl.internal.common.os.Futures;
 
-/** An endpoint (EP). This object lasts, while each reset and modify replaces its {@link EndpointResources}. */
-public final class DatEp extends Resource implements QueueOwner {
+/**
+ * An endpoint (EP), with the calls that change its state. This object lasts, while each reset and modify replaces its
+ * {@link EndpointResources}.
+ */
+public final class DatEp extends AbstractEndpoint {
     private static final int MAX_NAME_LENGTH = 256;
 
     /** Counts the endpoint's connections, and keeps the counts of work queues that have been replaced. */
@@ -53,7 +44,7 @@ public final class DatEp extends Resource implements QueueOwner {
     private volatile String name = "";
 
     private DatEp(EndpointConfig config) {
-        super(Kind.ENDPOINT, config.zone().resource());
+        super(config.zone().resource());
         adapter = config.adapter();
         resources = new EndpointResources(this, config);
     }
@@ -141,24 +132,6 @@ public final class DatEp extends Resource implements QueueOwner {
                             .toDatagramAddress()
                     : adapter.cm().address();
         }
-    }
-
-    @Override
-    public int outstandingRequests() {
-        requireOpen();
-        return resources.requests.outstanding();
-    }
-
-    @Override
-    public boolean waitsForPeersReceive() {
-        requireOpen();
-        return resources.requests.waitsForPeersReceive();
-    }
-
-    @Override
-    public int outstandingReceives() {
-        requireOpen();
-        return resources.receives.outstanding();
     }
 
     @Override
@@ -264,219 +237,6 @@ public final class DatEp extends Resource implements QueueOwner {
     }
 
     @Override
-    public boolean tryPostReceive(
-            LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        return resources.receives.postReceive(region, offset, length, cookie, flags);
-    }
-
-    @Override
-    public boolean tryPostReceive(SegmentList segments, long cookie, CompletionFlags flags) {
-        return resources.receives.postReceive(segments, cookie, flags);
-    }
-
-    // A burst of suppressed datagrams fills the queue only while the receiver is slow. So the forms that would throw
-    // wait for a slot first.
-    @Override
-    public void postSendTo(
-            AddressHandle peer,
-            LocalMemoryRegion region,
-            long offset,
-            long length,
-            long cookie,
-            CompletionFlags flags) {
-        while (!tryPostSendTo(peer, region, offset, length, cookie, flags)) {
-            if (!resources.requests.awaitBlockedSend()) {
-                QueueOwner.super.postSendTo(peer, region, offset, length, cookie, flags);
-                return;
-            }
-        }
-    }
-
-    @Override
-    public void postSendTo(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags) {
-        while (!tryPostSendTo(peer, segments, cookie, flags)) {
-            if (!resources.requests.awaitBlockedSend()) {
-                QueueOwner.super.postSendTo(peer, segments, cookie, flags);
-                return;
-            }
-        }
-    }
-
-    @Override
-    public boolean tryPostSendTo(
-            AddressHandle peer,
-            LocalMemoryRegion region,
-            long offset,
-            long length,
-            long cookie,
-            CompletionFlags flags) {
-        return resources.requests.postDatagram(peer, region, offset, length, cookie, flags);
-    }
-
-    @Override
-    public boolean tryPostSendTo(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags) {
-        return resources.requests.postDatagram(peer, segments, cookie, flags);
-    }
-
-    @Override
-    public boolean tryPostSendWithInvalidate(
-            LocalMemoryRegion region,
-            long offset,
-            long length,
-            RemoteRegion window,
-            long cookie,
-            CompletionFlags flags) {
-        return resources.requests.post(
-                Operation.SEND_WITH_INVALIDATE, region, offset, length, window, 0, 0, cookie, flags);
-    }
-
-    @Override
-    public boolean tryPostSendWithInvalidate(
-            SegmentList segments, RemoteRegion window, long cookie, CompletionFlags flags) {
-        return resources.requests.post(Operation.SEND_WITH_INVALIDATE, segments, window, 0, 0, cookie, flags);
-    }
-
-    @Override
-    public boolean tryPostBind(
-            MemoryWindow window,
-            LocalMemoryRegion region,
-            long offset,
-            long length,
-            Set<Privilege> privileges,
-            long cookie,
-            CompletionFlags flags) {
-        return requestQueueAfterInvalidations().postBind(window, region, offset, length, privileges, cookie, flags);
-    }
-
-    @Override
-    public boolean tryPostUnbind(MemoryWindow window, long cookie, CompletionFlags flags) {
-        return requestQueueAfterInvalidations().postUnbind(window, cookie, flags);
-    }
-
-    @Override
-    public boolean tryPostSend(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        return resources.requests.postSend(region, offset, length, cookie, flags);
-    }
-
-    @Override
-    public boolean tryPostSend(SegmentList segments, long cookie, CompletionFlags flags) {
-        return resources.requests.post(Operation.SEND, segments, null, 0, 0, cookie, flags);
-    }
-
-    @Override
-    public boolean tryPostRdmaWrite(
-            LocalMemoryRegion region,
-            long offset,
-            long length,
-            RemoteRegion target,
-            long targetOffset,
-            long cookie,
-            CompletionFlags flags) {
-        return resources.requests.post(
-                Operation.RDMA_WRITE, region, offset, length, target, targetOffset, 0, cookie, flags);
-    }
-
-    @Override
-    public boolean tryPostRdmaWrite(
-            SegmentList segments, RemoteRegion target, long targetOffset, long cookie, CompletionFlags flags) {
-        return resources.requests.post(Operation.RDMA_WRITE, segments, target, targetOffset, 0, cookie, flags);
-    }
-
-    @Override
-    public boolean tryPostRdmaWriteWithImmediate(
-            LocalMemoryRegion region,
-            long offset,
-            long length,
-            RemoteRegion target,
-            long targetOffset,
-            int immediateData,
-            long cookie,
-            CompletionFlags flags) {
-        return resources.requests.post(
-                Operation.RDMA_WRITE_WITH_IMMEDIATE,
-                region,
-                offset,
-                length,
-                target,
-                targetOffset,
-                immediateData,
-                cookie,
-                flags);
-    }
-
-    @Override
-    public boolean tryPostRdmaWriteWithImmediate(
-            SegmentList segments,
-            RemoteRegion target,
-            long targetOffset,
-            int immediateData,
-            long cookie,
-            CompletionFlags flags) {
-        return resources.requests.post(
-                Operation.RDMA_WRITE_WITH_IMMEDIATE, segments, target, targetOffset, immediateData, cookie, flags);
-    }
-
-    @Override
-    public boolean tryPostRdmaRead(
-            LocalMemoryRegion region,
-            long offset,
-            long length,
-            RemoteRegion source,
-            long sourceOffset,
-            long cookie,
-            CompletionFlags flags) {
-        return resources.requests.post(
-                Operation.RDMA_READ, region, offset, length, source, sourceOffset, 0, cookie, flags);
-    }
-
-    @Override
-    public boolean tryPostRdmaRead(
-            SegmentList segments, RemoteRegion source, long sourceOffset, long cookie, CompletionFlags flags) {
-        return resources.requests.post(Operation.RDMA_READ, segments, source, sourceOffset, 0, cookie, flags);
-    }
-
-    @Override
-    public boolean tryPostFetchAndAdd(
-            LocalMemoryRegion result,
-            long resultOffset,
-            RemoteRegion target,
-            long targetOffset,
-            long addend,
-            long cookie,
-            CompletionFlags flags) {
-        return resources.requests.postAtomic(
-                Operation.FETCH_AND_ADD, result, resultOffset, target, targetOffset, addend, 0, cookie, flags);
-    }
-
-    @Override
-    public boolean tryPostCompareAndSwap(
-            LocalMemoryRegion result,
-            long resultOffset,
-            RemoteRegion target,
-            long targetOffset,
-            long expected,
-            long replacement,
-            long cookie,
-            CompletionFlags flags) {
-        return resources.requests.postAtomic(
-                Operation.COMPARE_AND_SWAP,
-                result,
-                resultOffset,
-                target,
-                targetOffset,
-                expected,
-                replacement,
-                cookie,
-                flags);
-    }
-
-    @Override
-    public RequestBatch createBatch() {
-        requireOpen();
-        return resources.requests.createBatch();
-    }
-
-    @Override
     protected void release() {
         assert holdsControlLock();
         retainUntil(resources.close(counters));
@@ -484,8 +244,8 @@ public final class DatEp extends Resource implements QueueOwner {
     }
 
     @Override
-    public PostingQueue requestQueue() {
-        return resources.requests;
+    EndpointResources resources() {
+        return resources;
     }
 
     EndpointStateMachine stateMachine() {
@@ -518,16 +278,6 @@ public final class DatEp extends Resource implements QueueOwner {
                                     : ""));
         }
         return state;
-    }
-
-    /**
-     * Returns the request queue after polling for keys that the peer has invalidated, since a device may fail a second
-     * invalidation of one key.
-     */
-    private PostingQueue requestQueueAfterInvalidations() {
-        EndpointResources current = resources;
-        current.receives.outstanding();
-        return current.requests;
     }
 
     private EndpointState requireModifiable() {
@@ -572,6 +322,6 @@ public final class DatEp extends Resource implements QueueOwner {
                 freed.complete(null);
             }
         });
-        awaitQuietly(freed);
+        awaitFreeing(freed);
     }
 }

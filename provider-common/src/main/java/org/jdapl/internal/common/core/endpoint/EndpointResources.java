@@ -6,6 +6,7 @@ import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.core.base.CounterSet;
 import org.jdapl.internal.common.core.queue.DatSrq;
 import org.jdapl.internal.common.core.queue.PostingQueue;
+import org.jdapl.internal.common.core.queue.SubmittingQueue;
 import org.jdapl.internal.common.core.queue.WorkRequestBuilder;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.QueuePair;
@@ -100,8 +101,8 @@ final class EndpointResources {
         List<PostingQueue> queues = List.of(requests, receives);
         queues.forEach(queue -> queue.rejectPosts(true));
         Log.runLoggingFailure(stateMachine::close);
-        afterStop(
-                () -> queues.forEach(queue -> queue.flush(PostingQueue.Mode.CLOSED, "this side closed the endpoint")));
+        afterStop(() ->
+                queues.forEach(queue -> queue.flush(SubmittingQueue.Mode.CLOSED, "this side closed the endpoint")));
         // The dispatchers and the SRQ outlive the endpoint, and must forget its queues whatever has failed.
         steps.add(() -> {
             if (attached) {

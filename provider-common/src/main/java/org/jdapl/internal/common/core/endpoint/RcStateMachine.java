@@ -21,6 +21,7 @@ import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.event.DatEvd;
 import org.jdapl.internal.common.core.event.MutableEvent;
 import org.jdapl.internal.common.core.queue.PostingQueue;
+import org.jdapl.internal.common.core.queue.SubmittingQueue;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.os.Futures;
 import org.jspecify.annotations.Nullable;
@@ -297,8 +298,8 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
         requests.rejectPosts(false);
         resources.afterStop(() -> {
             String reason = "this side disconnected";
-            requests.flush(modeUnlessClosed(PostingQueue.Mode.REJECTING), reason);
-            receives.flush(modeUnlessClosed(PostingQueue.Mode.FLUSHING), reason);
+            requests.flush(modeUnlessClosed(SubmittingQueue.Mode.REJECTING), reason);
+            receives.flush(modeUnlessClosed(SubmittingQueue.Mode.FLUSHING), reason);
         });
         Objects.requireNonNull(connection).disconnect();
     }
@@ -358,8 +359,8 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
     }
 
     /** A post that races with a close must not put a completion behind the terminal event. */
-    private PostingQueue.Mode modeUnlessClosed(PostingQueue.Mode mode) {
-        return endpoint.isClosed() ? PostingQueue.Mode.CLOSED : mode;
+    private SubmittingQueue.Mode modeUnlessClosed(SubmittingQueue.Mode mode) {
+        return endpoint.isClosed() ? SubmittingQueue.Mode.CLOSED : mode;
     }
 
     /**
@@ -384,8 +385,8 @@ final class RcStateMachine implements CmEndpoint, EndpointStateMachine {
         EventType outcome = failed == null ? type : EventType.BROKEN;
         String cause = failed == null ? reason : failed;
         String flushReason = "the connection ended first, as " + outcome + (cause.isEmpty() ? "" : ": " + cause);
-        requests.flush(modeUnlessClosed(PostingQueue.Mode.FLUSHING), flushReason);
-        receives.flush(modeUnlessClosed(PostingQueue.Mode.FLUSHING), flushReason);
+        requests.flush(modeUnlessClosed(SubmittingQueue.Mode.FLUSHING), flushReason);
+        receives.flush(modeUnlessClosed(SubmittingQueue.Mode.FLUSHING), flushReason);
         config.windows().revokeThrough(requests);
         postEvent(outcome, privateData, cause);
     }

@@ -16,6 +16,7 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.queue.PostingQueue;
+import org.jdapl.internal.common.core.queue.SubmittingQueue;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.os.Futures;
 
@@ -139,8 +140,8 @@ final class UdStateMachine implements EndpointStateMachine {
             String cause = "it could not be restarted: " + e.getMessage();
             outcome = "; it now flushes every post, since " + cause;
             state = EndpointState.DISCONNECTED;
-            resources.requests.flush(PostingQueue.Mode.FLUSHING, "the endpoint failed, and " + cause);
-            resources.receives.flush(PostingQueue.Mode.FLUSHING, "the endpoint failed, and " + cause);
+            resources.requests.flush(SubmittingQueue.Mode.FLUSHING, "the endpoint failed, and " + cause);
+            resources.receives.flush(SubmittingQueue.Mode.FLUSHING, "the endpoint failed, and " + cause);
         }
         adapter.reportAsync(EventType.ENDPOINT_BROKEN, resources.endpoint, reason + outcome);
     }

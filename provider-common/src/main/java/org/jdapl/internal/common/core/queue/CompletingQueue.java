@@ -16,7 +16,7 @@ import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
-/** The half of an endpoint's work queue that turns the device's completions into events. */
+/** The layer of an endpoint's work queue that turns the device's completions into events. */
 abstract class CompletingQueue extends WorkQueue implements EventSource {
     final QueueOwner endpoint;
     final QueueConfig config;

@@ -1,8 +1,5 @@
 package org.jdapl.internal.common.core.queue;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jdapl.dat.AddressHandle;
@@ -18,32 +15,15 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.memory.DatLmr;
-import org.jdapl.internal.common.core.memory.ZoneContext;
-import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An endpoint's request queue or receive queue. This half takes the posts, and each post returns false if the queue is
- * full.
+ * An endpoint's request queue or receive queue. This layer checks the posts and writes them to slots. Each post returns
+ * false if the queue is full.
  */
-public final class PostingQueue extends CompletingQueue {
-    /** What happens to a post. */
-    public enum Mode {
-        OPEN,
-        REJECTING,
-        FLUSHING,
-        CLOSED
-    }
-
+public final class PostingQueue extends SubmittingQueue {
     private final WorkRequestBuilder builder;
-
-    @SuppressWarnings("NullAway.Init") // The QP is created from its queues, and is set before the first post.
-    private QueuePair queuePair;
-
-    private Mode mode;
-    private boolean readsAllowed;
-    private boolean bindsAllowed = true;
 
     /** Holds a copy of a transfer while its pieces are written. */
     private @Nullable WorkRequest unsplit;
@@ -53,12 +33,6 @@ public final class PostingQueue extends CompletingQueue {
             QueueOwner endpoint, QueueConfig config, WorkRequestBuilder builder, Consumer<String> failureHandler) {
         super(endpoint, config, failureHandler);
         this.builder = builder;
-        mode = (receiving ? srq == null : config.isDatagram()) ? Mode.OPEN : Mode.REJECTING;
-    }
-
-    /** Sets the QP that posts go to. The queue keeps a reference of its own, which saves each post a load. */
-    public void setQueuePair(QueuePair next) {
-        lock.run(() -> queuePair = next);
     }
 
     public RequestBatch createBatch() {
@@ -316,165 +290,6 @@ public final class PostingQueue extends CompletingQueue {
         }
     }
 
-    /** Polls the device, and returns the number of operations that are not known to have finished. */
-    public int outstanding() {
-        lock.lock();
-        try {
-            if (mode != Mode.CLOSED) {
-                completionQueue().progress();
-                if (!receiving && unfinished() > 0) {
-                    queuePair.reportAllRequests();
-                }
-            }
-            return unfinished();
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    /** Tells whether the oldest request is known to wait for the peer to post a receive. */
-    public boolean waitsForPeersReceive() {
-        lock.lock();
-        try {
-            return mode != Mode.CLOSED && !receiving && unfinished() > 0 && queuePair.waitsForPeersReceive();
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    @Override
-    public Optional<String> describeDelay() {
-        int unfinished = receiving ? 0 : outstanding();
-        if (unfinished == 0) {
-            return Optional.empty();
-        }
-        return Optional.of(endpoint + " has " + unfinished + " requests under way"
-                + (waitsForPeersReceive()
-                        ? ", and the oldest waits for the peer, which has posted no receive for it"
-                        : ""));
-    }
-
-    public void open(boolean withReads, boolean withBinds) {
-        lock.run(() -> {
-            mode = Mode.OPEN;
-            readsAllowed = withReads;
-            bindsAllowed = withBinds;
-        });
-    }
-
-    /** Rejects new requests, and runs an action under the queue lock when the last request has finished. */
-    public void drain(Runnable action) {
-        lock.run(() -> {
-            mode = Mode.REJECTING;
-            queuePair.reportAllRequests();
-            whenDrained(action);
-        });
-    }
-
-    /** Rejects later posts, while the QP has yet to stop. */
-    public void rejectPosts(boolean closed) {
-        lock.run(() -> mode = closed ? Mode.CLOSED : Mode.REJECTING);
-    }
-
-    /** Flushes what the stopped QP left unfinished, and treats later posts in the given way. */
-    public void flush(Mode next, String reason) {
-        lock.run(() -> {
-            mode = next;
-            setFlushReason(reason);
-            whenDrained(null);
-            queueEarlyCompletions();
-            flush();
-        });
-    }
-
-    /** Flushes the queue of a QP that is about to be restarted. Later posts wait for {@link #resume}. */
-    public void flushForRestart(String reason) {
-        lock.run(() -> {
-            setFlushReason(reason);
-            reset();
-        });
-    }
-
-    /** Submits the posts that came during a restart. This may wait, so the caller holds no lock. */
-    public void resume() {
-        lock.run(() -> {
-            if (mode == Mode.OPEN) {
-                submit();
-            }
-        });
-        awaitReceivesPosted();
-    }
-
-    /**
-     * Moves the receives of an endpoint that has never been connected to a new, empty queue, and closes this queue. If
-     * the receives do not fit, it throws and changes nothing.
-     */
-    public void handOver(PostingQueue successor) {
-        List<WorkRequest> receives = new ArrayList<>();
-        lock.run(() -> {
-            for (long number = finished(); number < posted(); number++) {
-                receives.add(get(number));
-            }
-            if (receives.size() > successor.depth()
-                    || !receives.stream().allMatch(receive -> successor.canTake(receive, config.zone()))) {
-                throw new DatException(
-                        ReturnType.INVALID_STATE,
-                        "the " + unfinished() + " receives posted to " + endpoint
-                                + " do not fit the new zone, receiveDepth, maxSegments or shared receive queue");
-            }
-            forgetUnfinished();
-            mode = Mode.CLOSED;
-        });
-        // A closed queue never rewrites its slots, so they can be read under the successor's lock alone.
-        successor.takeOver(receives);
-    }
-
-    private boolean canTake(WorkRequest receive, ZoneContext zone) {
-        return srq == null
-                && config.zone() == zone
-                && receive.rangeCount() <= config.maxSegments()
-                && receive.segmentCount() <= maxSegments();
-    }
-
-    private void takeOver(List<WorkRequest> receives) {
-        lock.run(() -> {
-            for (WorkRequest receive : receives) {
-                get(posted()).copyFrom(receive);
-                commit();
-            }
-            submit();
-        });
-    }
-
-    /** Waits for a slot of a full queue, if the device holds back its sends. Returns false if waiting does not help. */
-    public boolean awaitBlockedSend() {
-        assert !lock.isHeldByCurrentThread();
-        return hasUnfinishedSuppressedRequest() && queuePair.awaitBlockedSend();
-    }
-
-    /** Only such a request frees its slot by finishing. Any other keeps the slot until its event is taken. */
-    private boolean hasUnfinishedSuppressedRequest() {
-        lock.lock();
-        try {
-            for (long number = finished(); number < posted(); number++) {
-                if (get(number).isSuppressed()) {
-                    return true;
-                }
-            }
-            return false;
-        } finally {
-            lock.unlock();
-        }
-    }
-
-    /** A datagram that finds no receive is dropped, so a post must not return before the device has the receive. */
-    private void awaitReceivesPosted() {
-        assert !lock.isHeldByCurrentThread();
-        if (receivesDatagrams) {
-            queuePair.awaitReceivesPosted();
-        }
-    }
-
     /** Returns the slot for one more operation, or null if there is no room. */
     private @Nullable WorkRequest next(Operation operation) {
         assert lock.isHeldByCurrentThread();
@@ -565,32 +380,6 @@ public final class PostingQueue extends CompletingQueue {
             queuePair.reportAllRequests();
         }
         return freeSlots();
-    }
-
-    private void submit() {
-        if (receiving) {
-            submitReceives();
-        } else {
-            submitRequests();
-        }
-    }
-
-    private void submitRequests() {
-        assert lock.isHeldByCurrentThread();
-        if (mode == Mode.OPEN) {
-            queuePair.submitRequests();
-        } else {
-            flush();
-        }
-    }
-
-    private void submitReceives() {
-        assert lock.isHeldByCurrentThread();
-        if (mode == Mode.OPEN) {
-            queuePair.submitReceives();
-        } else {
-            flush();
-        }
     }
 
     private void requireAllowed(Operation operation) {
