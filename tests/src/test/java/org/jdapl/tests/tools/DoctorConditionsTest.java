@@ -77,6 +77,18 @@ public final class DoctorConditionsTest {
     }
 
     @Test
+    public void aClassPathWithoutTheLibraryIsNotBlamedOnAnEntry() throws IOException {
+        try (Scratch empty = new Scratch();
+                Tool doctor = new Tool("doctor --class-path " + empty.directory())) {
+            doctor.fails();
+            assertContains(doctor.out(), "starting an application: its JVM ended with status 1");
+            assertContains(doctor.out(), "a --class-path must have jdapl's jars");
+            assertContains(doctor.out(), "Not healthy: 1 problem");
+            assertContains(doctor.err(), "NoClassDefFoundError: org/jdapl/");
+        }
+    }
+
+    @Test
     public void anEntryThatOnlyTheArchiveHasIsNotAnApplications() throws IOException {
         try (Scratch archive = new Scratch()) {
             Files.writeString(archive.directory().resolve("dat.conf"), SCIF);

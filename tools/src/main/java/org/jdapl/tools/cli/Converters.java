@@ -42,6 +42,7 @@ public final class Converters {
     }
 
     private static int integer(String text) {
+        // Text that is no number at all is refused without a mention of the range.
         Values.number(text);
         return (int) Values.number(text, Integer.MIN_VALUE, Integer.MAX_VALUE);
     }

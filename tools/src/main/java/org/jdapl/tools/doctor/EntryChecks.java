@@ -46,7 +46,7 @@ final class EntryChecks {
             boolean present = entryDevice.state() == State.PRESENT;
             if (present || (proxyAnswers && entryDevice.state() != State.OTHER_VERSION && mayOpen(entryDevice))) {
                 Outcome outcome = loopback.run(entryDevice.entry().name());
-                if (present || !(outcome instanceof Failed failure && failure.step() == Step.OPEN)) {
+                if (present || !(outcome instanceof Failed failure && failure.isBeforeUse())) {
                     outcomes.put(entryDevice, outcome);
                 }
             }
@@ -202,6 +202,9 @@ final class EntryChecks {
 
     /** Gives advice only for a condition that holds, and otherwise says where to learn more. */
     private String fix(Failed failure, EntryDevice entryDevice) {
+        if (failure.step() == Step.START) {
+            return "put right what the JVM has printed; a --class-path must have jdapl's jars and their dependencies";
+        }
         String reason = failure.reason();
         Matcher setting = SETTING.matcher(reason);
         if (failure.type() == ReturnType.INVALID_PARAMETER && setting.find()) {

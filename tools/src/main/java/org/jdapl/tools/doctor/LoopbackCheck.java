@@ -11,6 +11,7 @@ interface LoopbackCheck {
 
     /** The steps of the check, in order. */
     enum Step {
+        START("starting an application"),
         OPEN("opening it"),
         REGISTER("creating queues and registering memory"),
         CONNECT("connecting two processes"),
@@ -39,5 +40,10 @@ interface LoopbackCheck {
     }
 
     /** Where and why the check failed. The type is null unless the library threw an exception. */
-    record Failed(Step step, String reason, @Nullable ReturnType type) implements Outcome {}
+    record Failed(Step step, String reason, @Nullable ReturnType type) implements Outcome {
+        /** Tells whether the entry never opened. */
+        boolean isBeforeUse() {
+            return step == Step.START || step == Step.OPEN;
+        }
+    }
 }

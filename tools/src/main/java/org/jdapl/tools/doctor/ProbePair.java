@@ -74,13 +74,12 @@ final class ProbePair implements LoopbackCheck, AutoCloseable {
                     }
                 }
                 case FAILED -> {
-                    if (listening || step != Step.OPEN) {
+                    Step failed = Step.valueOf(words[0]);
+                    if (listening || failed != Step.OPEN) {
                         close();
                     }
                     return new Failed(
-                            Step.valueOf(words[0]),
-                            words[2],
-                            words[1].equals(Probe.NO_TYPE) ? null : ReturnType.valueOf(words[1]));
+                            failed, words[2], words[1].equals(Probe.NO_TYPE) ? null : ReturnType.valueOf(words[1]));
                 }
             }
         }
@@ -98,14 +97,15 @@ final class ProbePair implements LoopbackCheck, AutoCloseable {
             Process probe = commandOfRole.apply(role).redirectErrorStream(true).start();
             probes.add(probe);
             BlockingQueue<Line> queue = reports;
-            Daemons.start("doctor-" + role, () -> queue.add(new Line(null, "the " + role + relay(probe, queue))));
+            Daemons.start("doctor-" + role, () -> queue.add(relay(role, probe, queue)));
         } catch (IOException e) {
             throw new CommandException("cannot start the " + role + " of the loopback check", e);
         }
     }
 
     /** Passes on a probe's output, and returns how the probe ended. */
-    private String relay(Process probe, BlockingQueue<Line> queue) {
+    private Line relay(String role, Process probe, BlockingQueue<Line> queue) {
+        boolean started = false;
         try (BufferedReader output = probe.inputReader(StandardCharsets.UTF_8)) {
             for (String line = output.readLine(); line != null; line = output.readLine()) {
                 int mark = line.indexOf(Probe.MARK);
@@ -114,11 +114,15 @@ final class ProbePair implements LoopbackCheck, AutoCloseable {
                 } else {
                     String[] parts = line.substring(mark + Probe.MARK.length()).split(" ", 2);
                     queue.add(new Line(Report.valueOf(parts[0]), parts[1]));
+                    started = true;
                 }
             }
-            return "'s JVM ended with status " + probe.waitFor() + "; what it printed is on standard error";
+            String end = " ended with status " + probe.waitFor() + "; what it printed is on standard error";
+            return started
+                    ? new Line(null, "the " + role + "'s JVM" + end)
+                    : new Line(Report.FAILED, Step.START + " " + Probe.NO_TYPE + " its JVM" + end);
         } catch (IOException | InterruptedException e) {
-            return "'s output cannot be read: " + e;
+            return new Line(null, "the " + role + "'s output cannot be read: " + e);
         }
     }
 
