@@ -1,6 +1,7 @@
 package org.jdapl.tests.faults;
 
 import static org.jdapl.dat.Endpoint.DATAGRAM_HEADER_BYTES;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
@@ -37,6 +39,10 @@ public final class ScifFaults extends FaultCase {
 
     /** In the peer's process, the owner of its datagram endpoint. */
     private static TestEndpoint datagrams;
+
+    // In the peer's process, the server's end of a second connection, and the request for it.
+    private static TestEndpoint newcomer;
+    private static ConnectionRequest request;
 
     @Test(dataProvider = "firstOfSharedMemory")
     public void datagramChannelWaitsOutThePeersShortageAndTheConnectionStays(String entry) throws Exception {
@@ -62,6 +68,39 @@ public final class ScifFaults extends FaultCase {
             assertMoves(local, peer);
         } finally {
             peer.kill();
+        }
+    }
+
+    @Test(dataProvider = "firstOfSharedMemory")
+    public void newConnectionBreaksWithThePeersShortageAndAnOlderOneStays(String entry) throws Exception {
+        PeerProcess server = startPeer(entry);
+        try (TestEndpoint local = TestEndpoint.open(entry);
+                PeerProcess client = PeerProcess.shared(entry)) {
+            local.connect(server);
+            assertMoves(local, server);
+            byte[] address = server.address().toBytes();
+            long qualifier = server.ask(remote -> {
+                newcomer = remote.sibling();
+                return newcomer.servicePoint().qualifier();
+            });
+            client.run(remote -> remote.endpoint().connect(IaAddress.fromBytes(address), qualifier, TIMEOUT));
+            server.run(remote -> request = newcomer.nextRequest());
+
+            // The client offers its channel when it gets the reply, and by then the server has no descriptor for it.
+            client.pause();
+            server.run(remote -> request.accept(newcomer.endpoint()));
+            limitDescriptors(server, 1);
+            client.resume();
+
+            String reason = server.ask(remote -> {
+                Event event =
+                        newcomer.expect(EventType.ESTABLISHED, EventType.BROKEN, EventType.ACCEPT_COMPLETION_ERROR);
+                return (event.type() == EventType.ESTABLISHED ? newcomer.expect(EventType.BROKEN) : event).reason();
+            });
+            assertTrue(reason.contains("cannot take the peer's channel") && reason.contains("descriptor"), reason);
+            assertMoves(local, server);
+        } finally {
+            server.kill();
         }
     }
 
