@@ -99,11 +99,16 @@ public final class Log {
             task.run();
             return true;
         } catch (RuntimeException | Error e) {
-            String message = "a task of " + Thread.currentThread().getName() + " failed";
-            LogQueue.add(Level.ERROR, message, e);
-            QUIET.record(() -> message + ": " + e);
+            taskFailed(e);
             return false;
         }
+    }
+
+    /** Logs an error that a task of the library was not expected to meet. */
+    public static void taskFailed(Throwable error) {
+        String message = "a task of " + Thread.currentThread().getName() + " failed";
+        LogQueue.add(Level.ERROR, message, error);
+        QUIET.record(() -> message + ": " + error);
     }
 
     private boolean wants(int bit) {

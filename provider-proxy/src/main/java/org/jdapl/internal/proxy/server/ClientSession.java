@@ -174,7 +174,7 @@ final class ClientSession {
             return new Refused(ReturnType.INSUFFICIENT_RESOURCES, "in the proxy, " + cause);
         }
         // The state of the client's adapter is unknown now.
-        Log.runLoggingFailure(() -> Futures.result(CompletableFuture.failedFuture(cause)));
+        Log.taskFailed(cause);
         disconnect("the client's request failed with " + cause);
         return new Refused(ReturnType.INTERNAL_ERROR, "the proxy failed with " + cause);
     }

@@ -86,9 +86,8 @@ public final class SocketNamespace {
     FileDescriptor listen(String name) {
         try (FileDescriptor lock = directory == null ? null : FileDescriptor.open(directory, Libc.O_RDONLY);
                 Rollback rollback = new Rollback()) {
-            // During bind a new file looks dead for a moment, and the lock keeps others from removing it then. If
-            // another
-            // process holds the lock, that rare removal is accepted, since NamedListener creates the file again.
+            // During bind a new file looks dead for a moment, and the lock keeps others from removing it then.
+            // If another process holds the lock, that rare removal is accepted: NamedListener creates the file again.
             boolean unused = lock != null && tryLock(lock, LOCK_SH_NB);
             FileDescriptor socket = SeqpacketSocket.create();
             rollback.add(socket::close);

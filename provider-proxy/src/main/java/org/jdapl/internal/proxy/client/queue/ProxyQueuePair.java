@@ -6,8 +6,6 @@ import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import org.jdapl.dat.DatException;
-import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.Memfd;
@@ -17,6 +15,7 @@ import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.proxy.client.rpc.ProxyRpc;
 import org.jdapl.internal.proxy.client.rpc.ProxyRpcClient;
 import org.jdapl.internal.proxy.wire.Envelope;
 import org.jdapl.internal.proxy.wire.QueuePairLayout;
@@ -177,7 +176,7 @@ public final class ProxyQueuePair implements QueuePair {
         }
         // Until then the proxy reads the slot rings, and would take their emptying for an invalid post.
         if (!Futures.await(last.confirmed(), () -> false)) {
-            throw new DatException(ReturnType.ABORT, "the wait for the proxy at " + rpc.path() + " was interrupted");
+            throw ProxyRpc.interrupted(rpc.path());
         }
         forwarders.forEach(QueueForwarder::clearPosts);
         rpc.call(new RestartPair(id), Done.class);

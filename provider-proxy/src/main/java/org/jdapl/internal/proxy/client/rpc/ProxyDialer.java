@@ -74,7 +74,7 @@ final class ProxyDialer {
         long start = System.nanoTime();
         while (mayPass.getAsBoolean() && System.nanoTime() - start < nanos) {
             if (caller.isInterrupted()) {
-                throw new DatException(ReturnType.ABORT, "the wait for the proxy at " + path + " was interrupted");
+                throw ProxyRpc.interrupted(path);
             }
             Backoff.park(RETRY_NANOS);
             errno = SeqpacketSocket.connect(descriptor, address);

@@ -79,7 +79,7 @@ public final class ProxyQuery implements AutoCloseable {
             } else if (waited >= timeout.toNanos()) {
                 throw aborted("has not answered for " + timeout.toMillis() + " ms");
             } else if (waited > INTERRUPTED_NANOS && Thread.currentThread().isInterrupted()) {
-                throw new DatException(ReturnType.ABORT, "the wait for the proxy at " + path + " was interrupted");
+                throw ProxyRpc.interrupted(path);
             }
             socket.awaitInput(CHECK_MILLIS);
             waited = System.nanoTime() - start;

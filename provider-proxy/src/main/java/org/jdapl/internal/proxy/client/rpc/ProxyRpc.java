@@ -1,6 +1,8 @@
 package org.jdapl.internal.proxy.client.rpc;
 
+import java.nio.file.Path;
 import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.proxy.wire.Envelope;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,11 @@ public interface ProxyRpc {
 
     /** Tells whether the connection to the proxy has ended. This does not wait, so any thread may call it. */
     boolean isLost();
+
+    /** Returns the exception for a wait that an interrupt has ended. */
+    static DatException interrupted(Path proxy) {
+        return new DatException(ReturnType.ABORT, "the wait for the proxy at " + proxy + " was interrupted");
+    }
 
     default <R> R call(Record request, Class<R> reply) {
         try (Envelope envelope = exchange(request, null)) {

@@ -156,7 +156,7 @@ public final class ProxyRpcClient implements ProxyRpc, AutoCloseable {
         CompletableFuture<Envelope> reply = send(request, file, true).reply();
         if (!Futures.await(reply, () -> false)) {
             reply.thenAccept(this::discard);
-            throw new DatException(ReturnType.ABORT, "the wait for the proxy at " + path + " was interrupted");
+            throw ProxyRpc.interrupted(path);
         }
         try {
             return Futures.result(reply);

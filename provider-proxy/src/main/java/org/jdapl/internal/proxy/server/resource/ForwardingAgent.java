@@ -14,6 +14,7 @@ import org.jdapl.internal.common.concurrent.Futex;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.work.CompletionQueue;
+import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.wire.DoorbellIndex;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
 
@@ -80,11 +81,10 @@ final class ForwardingAgent {
     }
 
     void start() {
-        try {
+        RequestChecks.inProxy(() -> {
             runner.start();
-        } catch (DatException noThread) {
-            throw new DatException(noThread.type(), "in the proxy, " + noThread.getMessage(), noThread);
-        }
+            return runner;
+        });
     }
 
     void stop() {

@@ -226,10 +226,10 @@ final class ResourceTable {
             object.references
                     .allDropped()
                     .thenRunAsync(() -> finish(object), object.kind.isSlowToFree() ? workers : Runnable::run);
-            CompletableFuture<Void> released =
-                    CompletableFuture.completedFuture(object).thenCompose(release);
-            released.whenComplete((done, error) -> {
-                Log.runLoggingFailure(() -> Futures.result(released));
+            CompletableFuture.completedFuture(object).thenCompose(release).whenComplete((done, error) -> {
+                if (error != null) {
+                    Log.taskFailed(Futures.causeOf(error));
+                }
                 object.references.drop();
             });
         }
