@@ -113,6 +113,15 @@ public final class ProxyConfTest {
     }
 
     @Test
+    public void misspeltOptionOfCIsNotTakenForAnUnrelatedOne() throws IOException {
+        try (ProxyRig rig = new ProxyRig("bufer_pool_mb 64");
+                ToolThread run = check(rig)) {
+            run.succeeds();
+            Tool.assertContains(run.err(), "the nearest is buffer_pool_mb, which has no effect here\n");
+        }
+    }
+
+    @Test
     public void shippedFileHasTheDefaults() throws IOException {
         try (ProxyRig rig = new ProxyRig();
                 ToolThread empty = check(rig);

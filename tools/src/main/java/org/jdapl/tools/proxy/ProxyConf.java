@@ -20,6 +20,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.commons.configuration2.BaseConfiguration;
 import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
@@ -169,13 +170,19 @@ final class ProxyConf extends BaseConfiguration {
         } else if (ProxyOption.IGNORED_C_OPTIONS.contains(name)) {
             withoutEffect.add(name);
         } else {
-            List<String> known = Arrays.stream(ProxyOption.values())
-                    .map(ProxyOption::toString)
-                    .toList();
             notice.accept("there is no option " + ConfText.quoted(name) + ", so the line is ignored; the nearest is "
-                    + NameSuggestions.to(name, known).get(0));
+                    + nearestTo(name));
         }
         return Optional.empty();
+    }
+
+    private static String nearestTo(String name) {
+        List<String> known = Stream.concat(
+                        Arrays.stream(ProxyOption.values()).map(ProxyOption::toString),
+                        ProxyOption.IGNORED_C_OPTIONS.stream().sorted())
+                .toList();
+        String nearest = NameSuggestions.to(name, known).get(0);
+        return ProxyOption.IGNORED_C_OPTIONS.contains(nearest) ? nearest + ", which has no effect here" : nearest;
     }
 
     private void set(ProxyOption option, String text, int line, Consumer<String> notice) {
