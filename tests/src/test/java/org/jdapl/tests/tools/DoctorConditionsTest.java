@@ -89,6 +89,19 @@ public final class DoctorConditionsTest {
     }
 
     @Test
+    public void aClassPathWithoutTheLibraryIsReportedWhereOnlyAProxyMayHaveTheDevices() throws IOException {
+        try (Scratch empty = new Scratch();
+                ProxyRig rig = new ProxyRig().start()) {
+            Files.writeString(rig.entries, SCIF.replace("scif0", "mlx9_9"));
+            try (Tool doctor = new Tool("doctor --class-path " + empty.directory(), "-Djdapl.conf=" + rig.entries)) {
+                doctor.fails();
+                assertContains(doctor.out(), "starting an application: its JVM ended with status 1");
+                assertContains(doctor.out(), "Not healthy: 1 problem");
+            }
+        }
+    }
+
+    @Test
     public void anEntryThatOnlyTheArchiveHasIsNotAnApplications() throws IOException {
         try (Scratch archive = new Scratch()) {
             Files.writeString(archive.directory().resolve("dat.conf"), SCIF);

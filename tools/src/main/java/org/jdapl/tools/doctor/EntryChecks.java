@@ -42,11 +42,14 @@ final class EntryChecks {
 
     /** Tries the entries whose devices are here, and those whose devices a proxy may have. */
     void tryAll(List<EntryDevice> entryDevices) throws InterruptedException {
+        // Why no application starts is reported, but one entry is enough to learn it.
+        boolean tryAbsent = proxyAnswers;
         for (EntryDevice entryDevice : entryDevices) {
             boolean present = entryDevice.state() == State.PRESENT;
-            if (present || (proxyAnswers && entryDevice.state() != State.OTHER_VERSION && mayOpen(entryDevice))) {
+            if (present || (tryAbsent && entryDevice.state() != State.OTHER_VERSION && mayOpen(entryDevice))) {
                 Outcome outcome = loopback.run(entryDevice.entry().name());
-                if (present || !(outcome instanceof Failed failure && failure.isBeforeUse())) {
+                tryAbsent &= !outcome.failedAt(Step.START);
+                if (present || !outcome.failedAt(Step.OPEN)) {
                     outcomes.put(entryDevice, outcome);
                 }
             }

@@ -26,7 +26,11 @@ interface LoopbackCheck {
         }
     }
 
-    sealed interface Outcome permits Passed, Failed {}
+    sealed interface Outcome permits Passed, Failed {
+        default boolean failedAt(Step step) {
+            return this instanceof Failed failure && failure.step() == step;
+        }
+    }
 
     /**
      * The bytes have arrived.
@@ -40,10 +44,5 @@ interface LoopbackCheck {
     }
 
     /** Where and why the check failed. The type is null unless the library threw an exception. */
-    record Failed(Step step, String reason, @Nullable ReturnType type) implements Outcome {
-        /** Tells whether the entry never opened. */
-        boolean isBeforeUse() {
-            return step == Step.START || step == Step.OPEN;
-        }
-    }
+    record Failed(Step step, String reason, @Nullable ReturnType type) implements Outcome {}
 }
