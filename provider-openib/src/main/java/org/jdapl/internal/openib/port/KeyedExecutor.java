@@ -60,7 +60,6 @@ public final class KeyedExecutor {
 
     @GuardedBy("this")
     private void startThread() {
-
         try {
             threads.newThread(this::work).start();
             running++;
