@@ -3,17 +3,21 @@ package org.jdapl.tests.tools;
 import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.expectThrows;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
@@ -99,6 +103,25 @@ public final class ProxyLifeTest {
                 proxy.failsWith("no socket");
             }
             assertFalse(Files.exists(Path.of(rig.socket + ".lock")));
+        }
+    }
+
+    @Test(groups = Groups.SLOW)
+    public void anOpenThatItsEndCutsOffIsNotToldToCloseAnAdapter() throws IOException {
+        try (ProxyRig rig = new ProxyRig().start()) {
+            rig.pause();
+            Background<DatException> open =
+                    Background.call(() -> expectThrows(DatException.class, () -> rig.openAs("MFO")));
+            Waiting.until(
+                    "the open has reached the proxy's socket",
+                    () -> Thread.getAllStackTraces().values().stream()
+                            .flatMap(Arrays::stream)
+                            .anyMatch(frame -> frame.getClassName().endsWith("ProxyRpcClient")
+                                    && frame.getMethodName().equals("exchange")));
+            rig.proxy.handle().destroyForcibly();
+            String message = open.result().getMessage();
+            Tool.assertContains(message, "the proxy at " + rig.socket);
+            assertFalse(message.contains("close the adapter"), message);
         }
     }
 

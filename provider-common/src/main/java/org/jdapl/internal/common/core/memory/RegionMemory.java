@@ -112,8 +112,10 @@ abstract class RegionMemory {
     }
 
     static void requireWithinLimit(ZoneContext zone, long length) {
-        Checks.range(
-                "the length of a region", length, 0, zone.adapter().attributes().maxRegionLength());
+        long limit = zone.adapter().attributes().maxRegionLength();
+        if (length > limit) {
+            throw Checks.invalid("a region of " + length + " bytes is too long: the adapter's limit is " + limit);
+        }
     }
 
     static boolean allowsWrites(Set<Privilege> privileges) {

@@ -52,6 +52,7 @@ public final class ProxyRpcClient implements ProxyRpc, AutoCloseable {
     private final CompletableFuture<String> unexpectedLoss = new CompletableFuture<>();
     private volatile int timeoutMillis;
     private volatile @Nullable Refused loss;
+    private volatile boolean started;
     private volatile boolean closing;
     private volatile boolean extended;
 
@@ -110,6 +111,7 @@ public final class ProxyRpcClient implements ProxyRpc, AutoCloseable {
     /** Starts to report why the connection has ended, unless it ends during a close. */
     @SuppressWarnings("FutureReturnValueIgnored") // The callback logs its failure.
     public void start(Consumer<String> onLoss) {
+        started = true;
         unexpectedLoss.thenAccept(reason -> Log.runLoggingFailure(() -> onLoss.accept(reason)));
     }
 
@@ -256,7 +258,8 @@ public final class ProxyRpcClient implements ProxyRpc, AutoCloseable {
         SeqpacketSocket.Packet packet = isLost() ? null : socket.receive();
         if (packet == null) {
             if (socket.hasEnded()) {
-                lose("the proxy at " + path + " is gone; close the adapter, and open it again once the proxy is back");
+                lose("the proxy at " + path + " is gone"
+                        + (started ? "; close the adapter, and open it again once the proxy is back" : ""));
             }
             return false;
         }
