@@ -3,9 +3,10 @@ package org.jdapl.internal.common.core.base;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TransferQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jdapl.dat.DatException;
@@ -120,7 +121,11 @@ public final class BlockingCalls implements Executor {
         }
     }
 
+    /** The pool itself would start a thread for each task until it has them all, however many are idle. */
     private static void runOn(ThreadPoolExecutor pool, Runnable task) {
+        if (((TransferQueue<Runnable>) pool.getQueue()).tryTransfer(task)) {
+            return;
+        }
         Threads.starting("worker", () -> {
             pool.execute(task);
             return task;
@@ -133,7 +138,7 @@ public final class BlockingCalls implements Executor {
 
     private ThreadPoolExecutor newPool() {
         ThreadPoolExecutor pool = new ThreadPoolExecutor(
-                MAX_WORKERS, MAX_WORKERS, WORKER_IDLE_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), threads);
+                MAX_WORKERS, MAX_WORKERS, WORKER_IDLE_SECONDS, TimeUnit.SECONDS, new LinkedTransferQueue<>(), threads);
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }
