@@ -5,6 +5,7 @@ import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.SynchronousQueue;
 import java.util.stream.Stream;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionStatus;
@@ -26,6 +28,7 @@ import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
+import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.PeerProcess;
@@ -232,6 +235,7 @@ public final class ScifFaults extends FaultCase {
             });
             limit(peer, "--as=" + (size + (512 << 20)));
             peer.run(remote -> {
+                useUpCachedStacks();
                 LocalMemoryRegion truncated = remote.zone().map(Path.of(name));
                 Files.write(Path.of(name), new byte[0]);
                 remote.endpoint().postSendTo(Datagrams.handle(remote, remote), truncated, 0, 8, 2);
@@ -398,6 +402,18 @@ public final class ScifFaults extends FaultCase {
         until(
                 "the peer's socket thread has run",
                 () -> Proc.switchesOf(pid, thread) > before && Proc.noneRuns(pid, thread));
+    }
+
+    /** The C library keeps the stack of a thread that has ended, and starts the next thread on it despite any limit. */
+    private static void useUpCachedStacks() {
+        until(
+                "the threads of the first open have ended",
+                () -> !Proc.hasThread("jdapl-membarrie") && !Proc.hasThread("jdapl-native"));
+        assertThrows(OutOfMemoryError.class, () -> {
+            while (true) {
+                Background.call(() -> new SynchronousQueue<>().take());
+            }
+        });
     }
 
     private static void limitDescriptors(PeerProcess peer, int limit) throws IOException, InterruptedException {

@@ -60,6 +60,11 @@ public final class Proc {
         return threadsOf(pid, prefix).noneMatch(task -> state(task) == 'R');
     }
 
+    /** Tells whether this process has a thread whose name, which the kernel cuts to 15 characters, has a prefix. */
+    public static boolean hasThread(String prefix) {
+        return threadsOf(ProcessHandle.current().pid(), prefix).findAny().isPresent();
+    }
+
     private static Stream<Path> threadsOf(long pid, String prefix) {
         return list(Path.of("/proc/" + pid + "/task")).stream()
                 .filter(task -> read(task.resolve("comm")).startsWith(prefix));

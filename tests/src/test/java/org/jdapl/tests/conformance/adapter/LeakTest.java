@@ -81,7 +81,13 @@ public final class LeakTest extends OneProcessCase {
         started.removeAll(before);
         for (Thread thread : started) {
             assertTrue(thread.isDaemon() && thread.getName().startsWith("jdapl"), thread.toString());
-            until(thread + " has ended", () -> !thread.isAlive());
+            until(thread + " has ended", () -> {
+                // The process's one cleaner belongs to no adapter, and stays until a collection has found the regions.
+                if (thread.getName().equals("jdapl-cleaner")) {
+                    System.gc();
+                }
+                return !thread.isAlive();
+            });
         }
     }
 
