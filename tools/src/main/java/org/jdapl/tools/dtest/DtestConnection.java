@@ -169,12 +169,22 @@ final class DtestConnection {
         reap(Operation.RDMA_READ, options.size());
     }
 
-    void postMessageReceive() {
-        resources.endpoint().postReceive(target, 0, options.size(), receivesPosted++);
+    LocalMemoryRegion allocateSecondTarget() {
+        return resources.allocateLocalTarget(options.size());
+    }
+
+    void postMessageReceive(LocalMemoryRegion into) {
+        resources.endpoint().postReceive(into, 0, options.size(), receivesPosted++);
     }
 
     void sendMessage() {
         resources.endpoint().postSend(source, 0, options.size(), ++requestsPosted, CompletionFlags.SUPPRESS);
+    }
+
+    /** Sends, and returns once the message has arrived. */
+    void sendMessageAndWait() throws InterruptedException {
+        resources.endpoint().postSend(source, 0, options.size(), ++requestsPosted);
+        reap(Operation.SEND, options.size());
     }
 
     void awaitMessage() throws InterruptedException {

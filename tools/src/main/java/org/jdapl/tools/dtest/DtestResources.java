@@ -84,6 +84,10 @@ final class DtestResources extends AbstractResources {
         return created;
     }
 
+    LocalMemoryRegion allocateLocalTarget(int size) {
+        return allocate(size, Privilege.LOCAL_WRITE);
+    }
+
     Endpoint endpoint() {
         return Objects.requireNonNull(endpoint);
     }
