@@ -77,7 +77,7 @@ public final class ShortageFaults extends FaultCase {
         inChild(
                 entry,
                 testEndpoint -> atEachStep(entry, left -> {
-                    Field binding = NativeLibraries.class.getDeclaredField("wide");
+                    Field binding = NativeLibraries.class.getDeclaredField("libc");
                     binding.setAccessible(true);
                     Object real = binding.get(null);
                     AtomicInteger remaining = new AtomicInteger(left);
@@ -85,14 +85,16 @@ public final class ShortageFaults extends FaultCase {
                             null,
                             Proxy.newProxyInstance(
                                     Libc.class.getClassLoader(),
-                                    new Class<?>[] {Libc.Wide.class},
+                                    new Class<?>[] {Libc.class},
                                     (proxy, method, arguments) -> {
-                                        if (((int) arguments[3] & MAP_FIXED) != 0 || remaining.getAndDecrement() > 0) {
+                                        if (!method.getName().equals("mmap")
+                                                || ((int) arguments[3] & MAP_FIXED) != 0
+                                                || remaining.getAndDecrement() > 0) {
                                             return method.invoke(real, arguments);
                                         }
                                         // This is the errno of a limit on locked memory, which unlike ENOMEM is not
                                         // retried after a collection.
-                                        jnr.ffi.Runtime.getSystemRuntime().setLastError(Errno.EAGAIN);
+                                        com.kenai.jffi.LastError.getInstance().set(Errno.EAGAIN);
                                         return -1L;
                                     }));
                     return () -> binding.set(null, real);

@@ -13,7 +13,6 @@ import org.jdapl.internal.common.os.DeferredCleanup;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Libc;
-import org.jdapl.internal.common.os.NativeLibraries;
 
 /**
  * A range of address space from {@code mmap}. Memory that only the library touches is {@linkplain #unmap unmapped} at
@@ -75,7 +74,7 @@ public final class Mapping {
             int errno = Errno.ENOMEM;
             if (shortage.isEmpty()) {
                 long hint = region ? MmapHints.suggest(length) : 0;
-                long start = NativeLibraries.wide().mmap(hint, length, protection, flags, fd, offset);
+                long start = Libc.get().mmap(hint, length, protection, flags, fd, offset);
                 if (start != -1) {
                     MappingQuota.recordMapping();
                     return start;
@@ -217,7 +216,7 @@ public final class Mapping {
             if (bytes > SLICE) {
                 advise(start, bytes, MADV_DONTNEED);
             }
-            if (NativeLibraries.wide().mmap(start, bytes, PROT_READ_WRITE, ANONYMOUS_REGION | MAP_FIXED, -1, 0) != -1) {
+            if (Libc.get().mmap(start, bytes, PROT_READ_WRITE, ANONYMOUS_REGION | MAP_FIXED, -1, 0) != -1) {
                 setAnonymous();
             }
             closed = true;

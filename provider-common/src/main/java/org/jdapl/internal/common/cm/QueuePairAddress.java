@@ -3,6 +3,7 @@ package org.jdapl.internal.common.cm;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jspecify.annotations.Nullable;
 
 /** The address of a queue pair on the fabric. */
 public record QueuePairAddress(FabricAddress port, int number) {
@@ -25,5 +26,17 @@ public record QueuePairAddress(FabricAddress port, int number) {
     /** Returns the DAT address of the datagram endpoint that has this queue pair. */
     public IaAddress toDatagramAddress() {
         return CmAddress.of(this, ServiceType.DATAGRAM).toAdapterAddress();
+    }
+
+    // Linking the generated forms of these two would slow down the first connection by tens of milliseconds.
+
+    @Override
+    public boolean equals(@Nullable Object object) {
+        return object instanceof QueuePairAddress other && port.equals(other.port) && number == other.number;
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * port.hashCode() + number;
     }
 }

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
@@ -35,12 +35,16 @@ public abstract class AbstractProvider implements Provider {
 
     @Override
     public final InterfaceAdapter open(RegistryEntry entry) {
-        return attempt(entry, settings -> new DatIa(entry, this));
+        Settings settings = Settings.current();
+        try (JmxRegistration jmx = new JmxRegistration(settings)) {
+            return attempt(entry, settings, () -> new DatIa(entry, this, settings, jmx));
+        }
     }
 
     @Override
     public final AdapterAttributes query(RegistryEntry entry) {
-        return attempt(entry, settings -> {
+        Settings settings = Settings.current();
+        return attempt(entry, settings, () -> {
             ProxyPolicy policy = ProxyPolicy.of(PlatformParameters.parse(entry.platformParameters()), settings);
             ProxyConnector.Description description = policy.choose(
                     hasLocalities(),
@@ -98,17 +102,16 @@ public abstract class AbstractProvider implements Provider {
     }
 
     /** Opens or queries an entry. The warnings are logged after a failure too, since they may explain it. */
-    private static <T> T attempt(RegistryEntry entry, Function<Settings, T> call) {
+    private static <T> T attempt(RegistryEntry entry, Settings settings, Supplier<T> call) {
         // This check comes first, so that the error names the real cause on a machine where native calls fail.
         NativeLibraries.requireNativeCalls();
-        Settings settings = Settings.current();
         Log log = Log.of("", settings);
         List<String> warnings = new ArrayList<>(settings.warnings());
         for (String word : PlatformParameters.parse(entry.platformParameters()).ignored()) {
             warnings.add(entry.source() + ": " + Values.quoted(word) + " in field 8 has no effect in jdapl");
         }
         try {
-            return call.apply(settings);
+            return call.get();
         } catch (DatException e) {
             warnings.removeIf(String.valueOf(e.getMessage())::contains);
             throw FileDescriptor.explainIfOutOfDescriptors(e);

@@ -88,6 +88,10 @@ final class AdapterMBean implements DynamicMBean {
                         .toList()));
     }
 
+    static void startServer() {
+        ManagementFactory.getPlatformMBeanServer();
+    }
+
     /** Registers an MBean for an adapter, until the result is closed. */
     static AutoCloseable register(InterfaceAdapter adapter, Supplier<Set<Resource>> openObjects) throws JMException {
         String entry = adapter.name().matches("[\\w.-]+") ? adapter.name() : ObjectName.quote(adapter.name());

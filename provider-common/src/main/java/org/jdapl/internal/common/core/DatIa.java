@@ -74,10 +74,9 @@ final class DatIa extends Resource implements InterfaceAdapter {
     private final Runnable unregisterMBean;
     private final FreeQualifiers freeQualifiers = new FreeQualifiers();
 
-    DatIa(RegistryEntry entry, AbstractProvider provider) {
+    DatIa(RegistryEntry entry, AbstractProvider provider, Settings settings, JmxRegistration jmx) {
         super(Kind.ADAPTER);
         name = entry.name();
-        Settings settings = Settings.current();
         log = Log.of(name, settings);
         // With one CPU, spinning only keeps the peer from answering.
         int spinMicros = Runtime.getRuntime().availableProcessors() > 1
@@ -109,7 +108,7 @@ final class DatIa extends Resource implements InterfaceAdapter {
             if (transport.locality() != Locality.HST) {
                 calls.setRemote();
             }
-            unregisterMBean = JmxRegistration.register(this, this::descendants, settings, log);
+            unregisterMBean = jmx.register(this, this::descendants, log);
             assert HeldLocks.addControlLock(control);
             rollback.commit();
         }

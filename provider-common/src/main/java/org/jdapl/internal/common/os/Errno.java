@@ -1,7 +1,7 @@
 package org.jdapl.internal.common.os;
 
+import com.kenai.jffi.LastError;
 import java.util.Set;
-import jnr.ffi.LastError;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 
@@ -41,7 +41,7 @@ public final class Errno {
 
     /** Returns the error of this thread's last native call. */
     public static int last() {
-        return LastError.getLastError(jnr.ffi.Runtime.getSystemRuntime());
+        return LastError.getInstance().get();
     }
 
     /** Returns the result of the last call, or throws if it is negative. */

@@ -1,13 +1,12 @@
 package org.jdapl.internal.common.os;
 
-import jnr.ffi.annotations.In;
-import jnr.ffi.annotations.Out;
-
 /**
- * The C library, under C's names. Pointers are {@code long}s, or arrays and buffers that last for the call. Read
- * {@link Errno} straight after a failure. No method here may have six integer arguments: see {@link Wide}.
+ * The C library, under C's names. Pointers are {@code long}s, or arrays that last for the call. Read
+ * {@link Errno} straight after a failure.
  */
 public interface Libc {
+    String FILE = "libc.so.6";
+
     int O_RDONLY = 0;
     int O_RDWR = 2;
     int O_NONBLOCK = 0x800;
@@ -18,13 +17,13 @@ public interface Libc {
         return NativeLibraries.libc();
     }
 
-    int open(@In byte[] path, int flags, int mode);
+    int open(byte[] path, int flags, int mode);
 
     int close(int fd);
 
-    long read(int fd, @Out byte[] buffer, long length);
+    long read(int fd, byte[] buffer, long length);
 
-    long write(int fd, @In byte[] buffer, long length);
+    long write(int fd, byte[] buffer, long length);
 
     long lseek(int fd, long offset, int whence);
 
@@ -34,13 +33,15 @@ public interface Libc {
 
     int flock(int fd, int operation);
 
-    int fstatfs(int fd, @Out long[] fileSystem);
+    int fstatfs(int fd, long[] fileSystem);
 
-    int memfd_create(@In byte[] name, int flags);
+    int memfd_create(byte[] name, int flags);
 
     long malloc(long bytes);
 
     void free(long address);
+
+    long memmove(long target, long source, long length);
 
     int munmap(long address, long length);
 
@@ -48,17 +49,17 @@ public interface Libc {
 
     int socket(int domain, int type, int protocol);
 
-    int bind(int fd, @In byte[] address, int length);
+    int bind(int fd, byte[] address, int length);
 
     int listen(int fd, int backlog);
 
     int accept4(int fd, long address, long length, int flags);
 
-    int connect(int fd, @In byte[] address, int length);
+    int connect(int fd, byte[] address, int length);
 
     int shutdown(int fd, int how);
 
-    int getsockopt(int fd, int level, int name, @Out int[] value, int[] length);
+    int getsockopt(int fd, int level, int name, int[] value, int[] length);
 
     long sendmsg(int fd, long message, int flags);
 
@@ -68,9 +69,9 @@ public interface Libc {
 
     int epoll_create1(int flags);
 
-    int epoll_ctl(int epoll, int operation, int fd, @In byte[] event);
+    int epoll_ctl(int epoll, int operation, int fd, byte[] event);
 
-    int epoll_wait(int epoll, @Out byte[] events, int limit, int timeoutMillis);
+    int epoll_wait(int epoll, byte[] events, int limit, int timeoutMillis);
 
     int poll(int[] descriptors, long count, int timeoutMillis);
 
@@ -78,7 +79,7 @@ public interface Libc {
 
     long syscall(long number, long first, long second, long third, long fourth);
 
-    int sched_setaffinity(int thread, long maskBytes, @In long[] mask);
+    int sched_setaffinity(int thread, long maskBytes, long[] mask);
 
     long sysconf(int name);
 
@@ -86,9 +87,5 @@ public interface Libc {
 
     String strerror(int errno);
 
-    /** Calls with six integer arguments. JNR's x86-64 stubs pass garbage as the sixth, so they are off here. */
-    @jnr.ffi.provider.jffi.NoX86
-    interface Wide {
-        long mmap(long address, long length, int protection, int flags, int fd, long offset);
-    }
+    long mmap(long address, long length, int protection, int flags, int fd, long offset);
 }

@@ -9,10 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Loads native libraries. A failed load is reported with its cause, and can be tried again. */
 public final class NativeLibraries {
-    private static final String LIBC = "libc.so.6";
 
     private static volatile @Nullable Libc libc;
-    private static volatile Libc.@Nullable Wide wide;
 
     private NativeLibraries() {}
 
@@ -22,7 +20,8 @@ public final class NativeLibraries {
     }
 
     /**
-     * Binds an interface to a library.
+     * Binds an interface to a library. No method may have six integer arguments, because JNR-FFI's stubs for x86-64 pass
+     * garbage as the sixth.
      *
      * @param file the library's versioned name, which is there without the development package
      * @param remedy what to tell the user if it is missing
@@ -48,27 +47,20 @@ public final class NativeLibraries {
     static Libc libc() {
         Libc loaded = libc;
         if (loaded == null) {
-            loaded = loadLibc(Libc.class);
+            loaded = loadLibc();
             libc = loaded;
         }
         return loaded;
     }
 
-    public static Libc.Wide wide() {
-        Libc.Wide loaded = wide;
-        if (loaded == null) {
-            loaded = loadLibc(Libc.Wide.class);
-            wide = loaded;
-        }
-        return loaded;
-    }
-
-    private static <T> T loadLibc(Class<T> binding) {
+    private static Libc loadLibc() {
+        requireNativeCalls();
         try {
-            return bind(binding, LIBC);
+            return new JffiLibc();
+
         } catch (LinkageError e) {
             throw new DatException(
-                    ReturnType.PROVIDER_NOT_FOUND, "cannot load glibc's " + LIBC + ": " + loaderError(e), e);
+                    ReturnType.PROVIDER_NOT_FOUND, "cannot load glibc's " + Libc.FILE + ": " + loaderError(e), e);
         }
     }
 

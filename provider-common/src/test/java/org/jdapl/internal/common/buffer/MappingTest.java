@@ -13,11 +13,10 @@ import java.util.List;
 import java.util.Random;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Libc;
-import org.jdapl.internal.common.os.NativeLibraries;
 import org.testng.annotations.Test;
 
 public class MappingTest {
-    /** The offset is the sixth argument of mmap, which JNR's fast x86-64 stubs garble. */
+    /** The offset is the sixth argument of mmap, which a binding can get wrong. */
     @Test
     public void mapsAtTheOffsetGiven() throws IOException {
         int page = (int) Mapping.pageSize();
@@ -73,7 +72,7 @@ public class MappingTest {
             int readWrite = 3;
             int sharedAndFixed = 0x11;
             assertEquals(
-                    NativeLibraries.wide().mmap(range.address(), page, readWrite, sharedAndFixed, file.number(), 0),
+                    Libc.get().mmap(range.address(), page, readWrite, sharedAndFixed, file.number(), 0),
                     range.address());
             FaultTolerantCopy guard = new FaultTolerantCopy();
             for (int length : new int[] {2, 8, 14, 100, 4000}) {

@@ -8,6 +8,7 @@ import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.scif.control.PeerSocket;
 import org.jdapl.internal.scif.control.PeerSockets;
 import org.jdapl.internal.scif.control.ScifContext;
+import org.jspecify.annotations.Nullable;
 
 /** This adapter's address handles. All handles to one remote queue pair are one object, with a reference count. */
 public final class AddressHandleTable {
@@ -17,7 +18,21 @@ public final class AddressHandleTable {
     @GuardedBy("context")
     private final Map<Target, ScifAddressHandle> handles = new HashMap<>();
 
-    private record Target(PeerSocket peerSocket, int queuePair) {}
+    private record Target(PeerSocket peerSocket, int queuePair) {
+        // Linking the generated forms of these two would slow down the first connection by tens of milliseconds.
+
+        @Override
+        public boolean equals(@Nullable Object object) {
+            return object instanceof Target other
+                    && peerSocket.equals(other.peerSocket)
+                    && queuePair == other.queuePair;
+        }
+
+        @Override
+        public int hashCode() {
+            return 31 * peerSocket.hashCode() + queuePair;
+        }
+    }
 
     public AddressHandleTable(ScifContext context, PeerSockets peers) {
         this.context = context;

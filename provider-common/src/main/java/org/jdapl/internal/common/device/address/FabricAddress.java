@@ -1,6 +1,7 @@
 package org.jdapl.internal.common.device.address;
 
 import org.jdapl.dat.IaAddress;
+import org.jspecify.annotations.Nullable;
 
 /** A port on the fabric. RoCE has no LIDs, and an address from a C program may lack its GID. */
 public record FabricAddress(int lid, Gid gid) {
@@ -16,5 +17,17 @@ public record FabricAddress(int lid, Gid gid) {
     @Override
     public String toString() {
         return "LID " + lid + " GID " + gid;
+    }
+
+    // Linking the generated forms of these two would slow down the first connection by tens of milliseconds.
+
+    @Override
+    public boolean equals(@Nullable Object object) {
+        return object instanceof FabricAddress other && lid == other.lid && gid.equals(other.gid);
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * lid + gid.hashCode();
     }
 }

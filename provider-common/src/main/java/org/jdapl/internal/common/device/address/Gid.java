@@ -3,6 +3,7 @@ package org.jdapl.internal.common.device.address;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /** A port's 128-bit global identifier, as two big-endian halves. */
 public record Gid(long high, long low) {
@@ -50,5 +51,17 @@ public record Gid(long high, long low) {
     /** Writes a GID or a GUID in hexadecimal, with a colon after each two bytes. */
     public static String inGroups(byte[] bytes) {
         return String.join(":", HexFormat.of().formatHex(bytes).split("(?<=\\G.{4})(?=.)", -1));
+    }
+
+    // Linking the generated forms of these two would slow down the first connection by tens of milliseconds.
+
+    @Override
+    public boolean equals(@Nullable Object object) {
+        return object instanceof Gid other && high == other.high && low == other.low;
+    }
+
+    @Override
+    public int hashCode() {
+        return 31 * Long.hashCode(high) + Long.hashCode(low);
     }
 }
