@@ -14,6 +14,9 @@
 
 enum { ENTRIES = 4096, PLENTY = 1 << 16 };
 
+/* Like that vendor's drivers, this one makes no system call in a post or a poll. */
+enum { MELLANOX = 0x2c9 };
+
 struct queue {
     struct ibv_cq cq;
     unsigned head, tail;
@@ -82,7 +85,7 @@ struct ibv_context *ibv_open_device(struct ibv_device *wanted)
 int ibv_query_device(struct ibv_context *context, struct ibv_device_attr *limits)
 {
     *limits = (struct ibv_device_attr){
-        .vendor_id = 1, .phys_port_cnt = 1, .max_mr_size = 1L << 40, .max_qp = PLENTY, .max_qp_wr = ENTRIES / 2,
+        .vendor_id = MELLANOX, .phys_port_cnt = 1, .max_mr_size = 1L << 40, .max_qp = PLENTY, .max_qp_wr = ENTRIES / 2,
         .max_sge = 16, .max_sge_rd = 16, .max_cq = PLENTY, .max_cqe = PLENTY, .max_mr = PLENTY, .max_pd = PLENTY,
         .max_qp_rd_atom = 16, .max_qp_init_rd_atom = 16,
     };

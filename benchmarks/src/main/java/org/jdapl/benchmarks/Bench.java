@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
+import org.jdapl.benchmarks.programs.Jdk;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -16,13 +17,29 @@ import picocli.CommandLine.Option;
 @Command(
         name = "tests/bench",
         sortOptions = false,
-        description = "Measures jdapl beside UCX, Aeron, libfabric, NIO and C DAPL.")
+        description = "Measures jdapl beside UCX, Aeron, libfabric, NIO, TCP and C DAPL.")
 public final class Bench implements Callable<Integer> {
+    /** With fewer, the slowest tests would get no turn. */
+    private static final int MIN_TURNS = 10;
+
     @Option(names = "--guest", description = "Measure dtest and dtestcm on Soft-RoCE instead.")
     boolean guest;
 
-    @Option(names = "--rounds", paramLabel = "N", description = "How often (default: ${DEFAULT-VALUE}).")
-    int rounds = 5;
+    @Option(names = "--quick", description = "Only the main rows beside Aeron, once, in under a minute.")
+    boolean quick;
+
+    @Option(
+            names = "--rounds",
+            paramLabel = "N",
+            description = "How often each program is started (default: 3, or 1 with --quick).")
+    @Nullable
+    Integer rounds;
+
+    @Option(
+            names = "--turns",
+            paramLabel = "N",
+            description = "The turns beside Aeron in each round; other tests take fewer (default: ${DEFAULT-VALUE}).")
+    int turns = 300;
 
     @Option(
             names = "--only",
@@ -50,36 +67,40 @@ public final class Bench implements Callable<Integer> {
         for (Path home : moreJdks) {
             jdks.add(Jdk.at(home));
         }
-        List<Line> lines = new ArrayList<>();
-        for (Row row : guest ? Rows.inGuest() : Rows.onHost()) {
-            String other = row.other() == null
-                    ? ""
-                    : row.other().apply(new JdaplRunner(jdks.get(0))).name();
-            if (only.matcher(row.label() + ", " + other).find()) {
-                lines.add(new Line(
-                        row, other, jdks.stream().map(jdk -> new Samples()).toList()));
-            }
+        List<Row> rows = (guest ? Rows.inGuest() : quick ? Rows.quick() : Rows.onHost())
+                .stream()
+                        .filter(row ->
+                                only.matcher(row.label() + ", " + row.peer()).find())
+                        .toList();
+        int count = rounds != null ? rounds : quick ? 1 : 3;
+        if (rows.isEmpty()) {
+            return refuse("--only matches no row");
         }
-        if (lines.isEmpty() || rounds < 1) {
-            System.err.println("tests/bench: --only and --rounds leave nothing to measure");
-            return CommandLine.ExitCode.USAGE;
+        if (count < 1 || turns < MIN_TURNS) {
+            return refuse("--rounds must be at least 1, and --turns at least " + MIN_TURNS);
         }
-        for (int round = 1; round <= rounds; round++) {
-            System.err.println("round " + round + " of " + rounds);
-            Round turn = new Round(!guest);
-            for (Line line : lines) {
-                for (int i = 0; i < jdks.size(); i++) {
-                    turn.sample(
-                            line.row(),
-                            new JdaplRunner(jdks.get(i)),
-                            line.samples().get(i));
+        List<Line> lines =
+                rows.stream().map(row -> Line.empty(row, jdks.size())).toList();
+        for (int number = 1; number <= count; number++) {
+            for (int i = 0; i < jdks.size(); i++) {
+                System.err.println("round " + number + " of " + count + ", on "
+                        + jdks.get(i).version());
+                Round round = new Round(jdks.get(i), rows, turns);
+                for (Line line : lines) {
+                    line.turns().get(i).addAll(round.measure(line.row()));
                 }
             }
         }
+
         System.out.print(Table.of(lines, jdks));
         if (chart != null) {
             Files.writeString(chart, Chart.of(lines));
         }
         return CommandLine.ExitCode.OK;
+    }
+
+    private static int refuse(String reason) {
+        System.err.println("tests/bench: " + reason);
+        return CommandLine.ExitCode.USAGE;
     }
 }

@@ -5,20 +5,19 @@ import org.jdapl.benchmarks.drivers.BesideProxy;
 import org.jdapl.benchmarks.drivers.FirstTransfer;
 import org.jdapl.benchmarks.drivers.IdleConnections;
 import org.jdapl.benchmarks.drivers.Messaging;
-import org.jdapl.benchmarks.drivers.PostCost;
 import org.jdapl.benchmarks.drivers.Repeated;
+import org.jdapl.benchmarks.programs.GuestTest;
+import org.jdapl.benchmarks.programs.Jdk;
+import org.jdapl.benchmarks.programs.Job;
+import org.jdapl.benchmarks.programs.Measure;
+import org.jdapl.benchmarks.programs.Words;
 import org.jdapl.tools.Main;
 
 /** jdapl's measures on one JDK. Times are in nanoseconds. */
 record JdaplRunner(Jdk jdk) {
-    private static final String NAME = "jdapl";
     private static final String ENTRY = "ofa-v2-scif0-m";
     private static final String PERF = "perf --json --duration 0.3 ";
     private static final int RUNS_UNTIL_WARM = 6;
-
-    Measure perf(String test, int size) {
-        return perf("mean_ns", "--test " + test + " --size " + size);
-    }
 
     Measure perf(String field, String arguments) {
         return field(field, Job.of(jdk.command("", Main.class, PERF + "--pair " + arguments)));
@@ -46,7 +45,7 @@ record JdaplRunner(Jdk jdk) {
     }
 
     Measure messaging(String test, int size) {
-        return Measure.printed(NAME, Job.of(jdk.command("", Messaging.class, ENTRY + " " + test + " " + size)));
+        return Measure.printed(Job.of(jdk.command("", Messaging.class, ENTRY + " " + test + " " + size)));
     }
 
     Measure heapBytes(String test) {
@@ -54,29 +53,21 @@ record JdaplRunner(Jdk jdk) {
     }
 
     Measure idleCpu() {
-        return new Measure(NAME, idle(Long.BYTES, 1), output -> output.number("^" + Measure.NUMBER + " "));
+        return new Measure(idle(Long.BYTES, 1), output -> output.number("^" + Measure.NUMBER + " "));
     }
 
     Measure idleMemory(int messageSize, int count) {
-        return new Measure(NAME, idle(messageSize, count), output -> output.number(" " + Measure.NUMBER + "$"));
+        return new Measure(idle(messageSize, count), output -> output.number(" " + Measure.NUMBER + "$"));
     }
 
     Measure firstTransfer() {
         return new Measure(
-                NAME,
                 Job.of(jdk.command("", FirstTransfer.class, ENTRY)),
                 output -> output.number("^(\\d+)$") - (double) output.started());
     }
 
-    Measure postCost(int batch) {
-        return Measure.printed(
-                NAME,
-                Job.of(BaselineRunners.onNullVerbs(
-                        jdk.command("", PostCost.class, BaselineRunners.postCostArguments(batch)))));
-    }
-
     Measure inGuest(GuestTest test) {
-        return test.measure(NAME, arguments -> jdk.command("", Repeated.class, RUNS_UNTIL_WARM + " " + arguments));
+        return test.measure(arguments -> jdk.command("", Repeated.class, RUNS_UNTIL_WARM + " " + arguments));
     }
 
     private Job idle(int messageSize, int count) {
@@ -84,6 +75,6 @@ record JdaplRunner(Jdk jdk) {
     }
 
     private static Measure field(String name, Job job) {
-        return new Measure(NAME, job, output -> output.number("\"" + name + "\": " + Measure.NUMBER));
+        return new Measure(job, output -> output.number("\"" + name + "\": " + Measure.NUMBER));
     }
 }

@@ -1,70 +1,63 @@
 package org.jdapl.benchmarks;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import org.jdapl.benchmarks.programs.Distance;
+import org.jdapl.benchmarks.programs.Jdk;
+import org.jdapl.benchmarks.programs.Job;
+import org.jdapl.benchmarks.programs.Measure;
+import org.jdapl.benchmarks.programs.Turn;
 
-/**
- * One turn of every program. The host of a virtual machine moves its CPUs, which changes the time between them severalfold.
- * So a bare ring is timed after each program, and two that found the CPUs at different distances are run again.
- */
+/** One run of every program that some rows need, on one JDK. */
 final class Round {
-    private static final double SAME_DISTANCE = 1.6;
-    private static final int ATTEMPTS = 9;
+    private final Jdk jdk;
+    private final List<Row> rows;
+    private final int turns;
+    private final Map<Job, Job.Output> outputs = new HashMap<>();
 
-    /** Ours takes far longer than a peer's, so it is repeated in one attempt of this many. */
-    private static final int ATTEMPTS_PER_OURS = 5;
-
-    private final boolean watchesDistance;
-    private final Map<Job, Run> runs = new HashMap<>();
-
-    /** What a job printed, and the half round trip of the ring after it. */
-    private record Run(Job.Output output, double distance) {}
-
-    Round(boolean watchesDistance) {
-        this.watchesDistance = watchesDistance;
+    Round(Jdk jdk, List<Row> rows, int turns) {
+        this.jdk = jdk;
+        this.rows = rows;
+        this.turns = turns;
     }
 
-    void sample(Row row, JdaplRunner jdapl, Samples samples) throws IOException, InterruptedException {
-        Measure ours = row.ours().apply(jdapl);
-        if (row.other() == null) {
-            samples.ours.add(read(row, ours));
-            return;
+    List<Turn> measure(Row row) throws IOException, InterruptedException {
+        if (row.source() instanceof Row.Turns test) {
+            return Turn.parse(
+                    run(test.driver().job(jdk, turns, testsOf(test.driver()))).text(), test.test());
         }
-        Measure other = row.other().apply(jdapl);
-        for (int attempt = 1; !isAlike(run(ours), run(other)) && attempt < ATTEMPTS; attempt++) {
-            runs.remove((attempt % ATTEMPTS_PER_OURS == 0 ? ours : other).job());
+        Row.Programs programs = (Row.Programs) row.source();
+        JdaplRunner jdapl = new JdaplRunner(jdk);
+        double ours = read(programs.ours().apply(jdapl));
+        return List.of(new Turn(
+                Distance.ANY,
+                ours,
+                programs.peer() == null ? 0 : read(programs.peer().apply(jdapl))));
+    }
+
+    private List<String> testsOf(Driver driver) {
+        List<String> tests = new ArrayList<>();
+        for (Row row : rows) {
+            if (row.source() instanceof Row.Turns test && test.driver() == driver) {
+                tests.add(test.test());
+            }
         }
-        if (!isAlike(run(ours), run(other))) {
-            System.err.println("  the CPUs kept moving, so the next two may not compare");
+        return tests;
+    }
+
+    private double read(Measure measure) throws IOException, InterruptedException {
+        return measure.reader().applyAsDouble(run(measure.job()));
+    }
+
+    private Job.Output run(Job job) throws IOException, InterruptedException {
+        Job.Output output = outputs.get(job);
+        if (output == null) {
+            output = job.run();
+            outputs.put(job, output);
         }
-        samples.ours.add(read(row, ours));
-        samples.others.add(read(row, other));
-    }
-
-    private static boolean isAlike(Run one, Run other) {
-        return Math.max(one.distance(), other.distance()) <= SAME_DISTANCE * Math.min(one.distance(), other.distance());
-    }
-
-    private double read(Row row, Measure measure) throws IOException, InterruptedException {
-        Run run = run(measure);
-        double value = row.unit().convert(measure.reader().applyAsDouble(run.output()), row.size());
-        System.err.println("  " + row.label() + ", " + measure.name() + ": "
-                + row.unit().show(value) + (watchesDistance ? " (ring: " + Math.round(run.distance()) + " ns)" : ""));
-        return value;
-    }
-
-    private Run run(Measure measure) throws IOException, InterruptedException {
-        Run run = runs.get(measure.job());
-        if (run == null) {
-            run = new Run(measure.job().run(), watchesDistance ? distance() : 0);
-            runs.put(measure.job(), run);
-        }
-        return run;
-    }
-
-    private static double distance() throws IOException, InterruptedException {
-        Measure ring = BaselineRunners.briefRing();
-        return ring.reader().applyAsDouble(ring.job().run());
+        return output;
     }
 }

@@ -4,31 +4,40 @@ import static org.jdapl.benchmarks.Unit.BANDWIDTH;
 import static org.jdapl.benchmarks.Unit.RATE;
 import static org.jdapl.benchmarks.Unit.TIME;
 
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import org.jdapl.benchmarks.duel.Exchange;
+import org.jdapl.benchmarks.programs.GuestTest;
+import org.jdapl.benchmarks.programs.Measure;
+import org.jdapl.benchmarks.programs.Peers;
 
 /** The rows of the table: what is measured, and what it is compared with. */
 final class Rows {
-
-    private static final String LIMIT = "the C limit";
-    private static final List<Integer> LARGE = List.of(64 << 10, 1 << 20, 16 << 20);
+    private static final int KIB = 1 << 10;
+    private static final int MIB = 1 << 20;
 
     private final List<Row> rows = new ArrayList<>();
 
     private Rows() {}
 
-    static List<Row> onHost() throws IOException {
+    /** Returns the rows that show most of what a change to the data path has done. */
+    static List<Row> quick() {
         Rows table = new Rows();
-        table.latency();
-        table.rates();
-        table.bandwidth();
+        table.aeron(List.of(8, KIB), List.of(8, 64, KIB, 64 * KIB));
+        table.software();
+        return table.rows;
+    }
+
+    static List<Row> onHost() {
+        Rows table = new Rows();
+        table.aeron(List.of(8, 64, 256, KIB), List.of(8, 64, 256, KIB, 8 * KIB, 64 * KIB, MIB));
+        table.otherPeers();
+        table.software();
+        table.scale();
+        table.latencyDetails();
         table.footprint();
-        table.proxy();
-        table.messaging();
-        table.add("verbs: a post and its completion", TIME, 8, ours -> ours.postCost(1), BaselineRunners.postCost(1));
-        table.add("verbs: the same in batches of 16", TIME, 8, ours -> ours.postCost(16), BaselineRunners.postCost(16));
+        table.layers();
         return table.rows;
     }
 
@@ -36,134 +45,124 @@ final class Rows {
         Rows table = new Rows();
         for (GuestTest test : GuestTest.values()) {
             String label = test == GuestTest.CONNECT ? "guest: `dtestcm` connection" : "guest: `dtest` ping-pong";
-            table.add(label, TIME, 8, ours -> ours.inGuest(test), BaselineRunners.inGuest(test));
+            table.programs(label, "C DAPL", TIME, 8, ours -> ours.inGuest(test), anyJdk -> Peers.inGuest(test));
         }
         return table.rows;
     }
 
-    private void latency() throws IOException {
-        String label = "8 B send, half round trip";
+    private void aeron(List<Integer> roundTripSizes, List<Integer> streamSizes) {
+        roundTripSizes.forEach(size -> duel(Exchange.ROUND_TRIP, size, "aeron"));
+        streamSizes.forEach(size -> duel(Exchange.STREAM, size, "aeron"));
+    }
+
+    private void otherPeers() {
+        List.of("ucp_am_lat", "libfabric", "limit").forEach(peer -> duel(Exchange.ANSWER, 8, peer));
+        duel(Exchange.ROUND_TRIP, 8, "nio");
+        duel(Exchange.WRITE_ROUND_TRIP, 8, "ucp_put_lat");
+        List.of(8, MIB).forEach(size -> duel(Exchange.STREAM, size, "tag_bw"));
+        duel(Exchange.STREAM, MIB, "limit");
+        duel(Exchange.WRITE, 64 * KIB, "limit");
+        for (int size : List.of(64 * KIB, MIB)) {
+            duel(Exchange.WRITE, size, "ucp_put_bw");
+            duel(Exchange.READ, size, "ucp_get");
+        }
+    }
+
+    private void software() {
+        turns("one thread: a send, its event and the next receive", "", Driver.ONE_THREAD, "alone");
+    }
+
+    private void scale() {
+        turns("the same after 5,000 other connections have spoken", "ours alone", Driver.ONE_THREAD, "endpoints");
+        turns("the same through 8,000 idle dispatchers", "ours with 10", Driver.ONE_THREAD, "dispatchers");
+        turns("blocking round trip on one CPU", "loopback TCP", Driver.SHARED_CPU, "blocking");
+        turns("verbs: a post and its completion", "C DAPL", Driver.POST_COST, "1");
+        turns("verbs: the same in batches of 16", "C DAPL", Driver.POST_COST, "16");
+    }
+
+    private void latencyDetails() {
         String plain = "--test send-lat --size 8";
-        Function<JdaplRunner, Measure> send = ours -> ours.perf("mean_ns", plain);
-        add(label, TIME, 8, send, BaselineRunners.ucx("ucp_am_lat", 8));
-        add(label, TIME, 8, send, BaselineRunners.aeron("latency", 8));
-        add(label, TIME, 8, send, BaselineRunners.limit(LIMIT, "latency", 8));
-        add(label, TIME, 8, send, BaselineRunners.libfabric(8));
-        add(label, TIME, 8, send, BaselineRunners.nio("latency", 8));
-        rows.add(new Row(
-                "its 99th percentile",
+        programs(
+                "99th percentile of `perf`'s `send-lat`",
+                "our median",
                 TIME,
                 8,
                 ours -> ours.perf("p99_ns", plain),
-                ours -> ours.perf("p50_ns", plain).named("our median")));
-        // With --idle 0 the second is a job of its own, which runs next to the first.
-        rows.add(new Row(
-                "the same with 1,000 idle endpoints",
-                TIME,
-                8,
-                ours -> ours.perf("mean_ns", plain + " --idle 1000"),
-                ours -> ours.perf("mean_ns", plain + " --idle 0").named("ours with none")));
-        add(
-                "8 B RDMA write, half round trip",
-                TIME,
-                8,
-                ours -> ours.perf("write-lat", 8),
-                BaselineRunners.ucx("ucp_put_lat", 8));
-        add(
+                ours -> ours.perf("p50_ns", plain));
+        programs(
                 "wake-up from a sleeping wait",
+                "a bare futex",
                 TIME,
                 8,
                 JdaplRunner::wakeUp,
-                BaselineRunners.limit("a bare futex", "futex", 0));
+                anyJdk -> Peers.limit("futex", 8));
         for (String test : List.of("send-lat", "write-lat", "send-bw")) {
-            rows.add(new Row(
-                    "heap bytes in a whole pass of `" + test + "`", Unit.BYTES, 8, ours -> ours.heapBytes(test), null));
+            alone("heap bytes in a whole pass of `" + test + "`", Unit.BYTES, ours -> ours.heapBytes(test));
         }
-    }
-
-    private void rates() throws IOException {
-        for (int size : List.of(8, 64)) {
-            String label = size + " B sends a second";
-            add(label, RATE, size, ours -> ours.perf("send-bw", size), BaselineRunners.ucx("tag_bw", size));
-            add(label, RATE, size, ours -> ours.perf("send-bw", size), BaselineRunners.aeron("stream", size));
-        }
-    }
-
-    private void bandwidth() {
-        for (int size : LARGE) {
-            String label = "send bandwidth, " + nameOf(size);
-
-            add(label, BANDWIDTH, size, ours -> ours.perf("send-bw", size), BaselineRunners.ucx("tag_bw", size));
-            add(
-                    label,
-                    BANDWIDTH,
-                    size,
-                    ours -> ours.perf("send-bw", size),
-                    BaselineRunners.limit(LIMIT, "stream", size));
-        }
-        for (int size : LARGE) {
-            String label = "RDMA write bandwidth, " + nameOf(size);
-            add(label, BANDWIDTH, size, ours -> ours.perf("write-bw", size), BaselineRunners.ucx("ucp_put_bw", size));
-            add(
-                    label,
-                    BANDWIDTH,
-                    size,
-                    ours -> ours.perf("write-bw", size),
-                    BaselineRunners.limit("one `memcpy`", "copy", size));
-            add(
-                    "RDMA read bandwidth, " + nameOf(size),
-                    BANDWIDTH,
-                    size,
-                    ours -> ours.perf("read-bw", size),
-                    BaselineRunners.ucx("ucp_get", size));
-        }
-    }
-
-    private void proxy() {
-        String writes = "--blocking --test write-bw --size 1048576";
-
-        rows.add(new Row(
-                "proxy: RDMA write bandwidth, 1 MiB",
-                BANDWIDTH,
-                1 << 20,
-                ours -> ours.throughProxy(writes),
-                ours -> ours.perf("mean_ns", writes).named("the direct path")));
-    }
-
-    private void messaging() {
-        rows.add(new Row(
-                "messaging: 8 B, whole round trip",
-                TIME,
-                8,
-                ours -> ours.messaging("round-trip", 8),
-                ours -> ours.perf("send-lat", 8).named("a connection's half round trip")));
-        rows.add(new Row(
-                "messaging: bandwidth, 1 MiB",
-                BANDWIDTH,
-                1 << 20,
-                ours -> ours.messaging("stream", 1 << 20),
-                ours -> ours.perf("send-bw", 1 << 20).named("a connection")));
     }
 
     private void footprint() {
-        rows.add(new Row("CPU with 100 idle connections", Unit.PERCENT, 0, JdaplRunner::idleCpu, null));
-        rows.add(
-                new Row("shared memory of an idle connection", Unit.KIBIBYTES, 0, ours -> ours.idleMemory(8, 1), null));
-        rows.add(new Row(
-                "the same after 300 × 64 KiB each way",
-                Unit.KIBIBYTES,
-                0,
-                ours -> ours.idleMemory(64 << 10, 300),
-                null));
-        rows.add(new Row(
-                "JVM start to the first completed transfer", Unit.SECONDS, 0, JdaplRunner::firstTransfer, null));
+        alone("CPU with 100 idle connections", Unit.PERCENT, JdaplRunner::idleCpu);
+        alone("shared memory of an idle connection", Unit.KIBIBYTES, ours -> ours.idleMemory(8, 1));
+        alone("the same after 300 × 64 KiB each way", Unit.KIBIBYTES, ours -> ours.idleMemory(64 * KIB, 300));
+        alone("JVM start to the first completed transfer", TIME, JdaplRunner::firstTransfer);
     }
 
-    private void add(String label, Unit unit, int size, Function<JdaplRunner, Measure> ours, Measure peer) {
-        rows.add(new Row(label, unit, size, ours, anyJdk -> peer));
+    private void layers() {
+        String writes = "--blocking --test write-bw --size " + MIB;
+        programs(
+                "proxy: RDMA writes of 1 MiB",
+                "the direct path",
+                BANDWIDTH,
+                MIB,
+                ours -> ours.throughProxy(writes),
+                ours -> ours.perf("mean_ns", writes));
+        alone("messaging: 8 B, whole round trip", TIME, ours -> ours.messaging("round-trip", 8));
+        rows.add(new Row(
+                "messaging: stream of 1 MiB",
+                "",
+                BANDWIDTH,
+                MIB,
+                new Row.Programs(ours -> ours.messaging("stream", MIB), null)));
     }
 
-    private static String nameOf(int size) {
-        return size < 1 << 20 ? (size >> 10) + " KiB" : (size >> 20) + " MiB";
+    private void duel(Exchange exchange, int size, String peer) {
+        String bytes = size < KIB ? size + " B" : size < MIB ? size / KIB + " KiB" : size / MIB + " MiB";
+        String label =
+                switch (exchange) {
+                    case ROUND_TRIP, ANSWER -> bytes + " send, half round trip";
+                    case WRITE_ROUND_TRIP -> bytes + " RDMA write, half round trip";
+                    case STREAM -> "stream of " + bytes;
+                    case WRITE -> "RDMA writes of " + bytes;
+                    case READ -> "RDMA reads of " + bytes;
+                };
+        String name =
+                switch (peer) {
+                    case "aeron" -> "Aeron IPC";
+                    case "nio" -> "NIO, Unix socket";
+                    case "libfabric" -> "libfabric `shm`";
+                    case "limit" -> "the C limit";
+                    default -> "UCX `" + peer + "`";
+                };
+        Unit unit = exchange.isRoundTrip() ? TIME : size < KIB ? RATE : BANDWIDTH;
+        rows.add(new Row(label, name, unit, size, new Row.Turns(Driver.DUEL, exchange + ":" + size + ":" + peer)));
+    }
+
+    private void turns(String label, String peer, Driver driver, String test) {
+        rows.add(new Row(label, peer, TIME, 8, new Row.Turns(driver, test)));
+    }
+
+    private void alone(String label, Unit unit, Function<JdaplRunner, Measure> ours) {
+        rows.add(new Row(label, "", unit, 0, new Row.Programs(ours, null)));
+    }
+
+    private void programs(
+            String label,
+            String peer,
+            Unit unit,
+            int size,
+            Function<JdaplRunner, Measure> ours,
+            Function<JdaplRunner, Measure> peers) {
+        rows.add(new Row(label, peer, unit, size, new Row.Programs(ours, peers)));
     }
 }

@@ -1,41 +1,62 @@
 package org.jdapl.benchmarks;
 
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import org.jdapl.benchmarks.programs.Distance;
+import org.jdapl.benchmarks.programs.Jdk;
+import org.jdapl.benchmarks.programs.Turn;
 
-/** The results in Markdown. */
+/** The results in Markdown, with a line for each distance at which a row was measured. */
 final class Table {
     private Table() {}
 
     static String of(List<Line> lines, List<Jdk> jdks) {
-        List<String> head = new ArrayList<>(List.of("Measure", "jdapl", "Beside"));
+        List<String> head = new ArrayList<>(List.of("Measure", "CPUs", "jdapl", "Beside"));
         jdks.forEach(jdk -> head.add("On " + jdk.version()));
         StringBuilder text =
                 new StringBuilder(join(head)).append("|---".repeat(head.size())).append("|\n");
-        String previous = "";
         for (Line line : lines) {
-            Row row = line.row();
-            Samples first = line.samples().get(0);
-            boolean repeated = row.label().equals(previous);
-            previous = row.label();
-            List<String> cells = new ArrayList<>(List.of(
-                    repeated ? "" : row.label(),
-                    repeated ? "" : row.unit().show(Samples.median(first.ours)),
-                    row.other() == null
-                            ? ""
-                            : line.otherName() + ", " + row.unit().show(Samples.median(first.others))));
-            line.samples().forEach(samples -> cells.add(summary(samples.ratios())));
-            text.append(join(cells));
+            if (line.turns().stream().allMatch(List::isEmpty)) {
+                System.err.println(
+                        "The CPUs moved during every turn of: " + line.row().label());
+            }
+            for (Distance distance : Distance.values()) {
+                Line part = line.at(distance);
+                part.turns().stream()
+                        .filter(turns -> !turns.isEmpty())
+                        .findFirst()
+                        .ifPresent(first -> text.append(join(cells(part, distance, first))));
+            }
         }
         return text.toString();
     }
 
-    private static String summary(List<Double> values) {
-        double median = Samples.median(values);
+    private static List<String> cells(Line line, Distance distance, List<Turn> first) {
+        Row row = line.row();
+        List<String> cells = new ArrayList<>(List.of(
+                row.label(),
+                distance == Distance.ANY ? "" : distance.name().toLowerCase(Locale.ROOT),
+                row.unit().show(Line.quantile(first, Turn::ours, 0.5), row.size()),
+                row.peer().isEmpty()
+                        ? ""
+                        : row.peer() + ", " + row.unit().show(Line.quantile(first, Turn::peers, 0.5), row.size())));
+        line.turns().forEach(turns -> cells.add(turns.isEmpty() ? "" : summary(line, turns)));
+        return cells;
+    }
+
+    private static String summary(Line line, List<Turn> turns) {
+        double median = Line.quantile(turns, line::ratio, 0.5);
+        if (line.row().peer().isEmpty()) {
+            return line.row().unit().show(median, line.row().size());
+        }
         return String.format(
-                Locale.ROOT, "%.2f (%.2f to %.2f)", median, Collections.min(values), Collections.max(values));
+                Locale.ROOT,
+                "%.2f (%.2f to %.2f; %d)",
+                median,
+                Line.quantile(turns, line::ratio, 0.25),
+                Line.quantile(turns, line::ratio, 0.75),
+                turns.size());
     }
 
     private static String join(List<String> cells) {

@@ -2,42 +2,26 @@ package org.jdapl.benchmarks;
 
 import java.util.Locale;
 
-/** How a figure is shown, and which way is better. */
+/** How a figure is shown. All that has to do with time is measured as the nanoseconds of one operation. */
 enum Unit {
     TIME,
     RATE,
     BANDWIDTH,
     BYTES,
     KIBIBYTES,
-    PERCENT,
-    SECONDS;
+    PERCENT;
 
-    boolean moreIsBetter() {
-        return this == RATE || this == BANDWIDTH;
-    }
-
-    /** Turns what was measured, which for all that has to do with time is nanoseconds, into this unit. */
-    double convert(double measured, int size) {
-        return switch (this) {
-            case RATE -> 1e3 / measured;
-            case BANDWIDTH -> size / measured;
-            case SECONDS -> measured / 1e9;
-            default -> measured;
-        };
-    }
-
-    String show(double value) {
+    String show(double value, int size) {
         return switch (this) {
             case TIME ->
                 value < 1e4
                         ? digits(value) + " ns"
                         : value < 1e6 ? digits(value / 1e3) + " µs" : digits(value / 1e6) + " ms";
-            case RATE -> digits(value) + " M/s";
-            case BANDWIDTH -> digits(value) + " GB/s";
+            case RATE -> digits(1e3 / value) + " M/s";
+            case BANDWIDTH -> digits(size / value) + " GB/s";
             case BYTES -> digits(value) + " B";
             case KIBIBYTES -> digits(value) + " KiB";
             case PERCENT -> digits(value) + "%";
-            case SECONDS -> digits(value) + " s";
         };
     }
 

@@ -14,6 +14,7 @@ import org.jdapl.registry.Dat;
 
 /** An adapter that connects to itself, with all events on one dispatcher. */
 final class LoopbackAdapter implements AutoCloseable {
+    static final String SCIF0 = "ofa-v2-scif0-m";
     static final int DEPTH = 64;
 
     private static final Duration TIMEOUT = Duration.ofSeconds(10);
@@ -37,11 +38,16 @@ final class LoopbackAdapter implements AutoCloseable {
         EndpointOptions options =
                 EndpointOptions.builder(events).requestDepth(DEPTH).build();
         Connection connection = new Connection(zone.createEndpoint(options), zone.createEndpoint(options));
-        connection.client().connect(adapter.address(), qualifier, TIMEOUT);
-        expect(EventType.CONNECTION_REQUEST).request().accept(connection.server());
-        expect(EventType.ESTABLISHED);
-        expect(EventType.ESTABLISHED);
+        connect(connection.client(), this, connection.server());
         return connection;
+    }
+
+    /** Connects an endpoint of this adapter to one of another, which may be this one too. */
+    void connect(Endpoint client, LoopbackAdapter other, Endpoint server) throws InterruptedException {
+        client.connect(other.adapter.address(), other.qualifier, TIMEOUT);
+        other.expect(EventType.CONNECTION_REQUEST).request().accept(server);
+        other.expect(EventType.ESTABLISHED);
+        expect(EventType.ESTABLISHED);
     }
 
     /** Sends all of some memory into itself, and waits for both completions. */

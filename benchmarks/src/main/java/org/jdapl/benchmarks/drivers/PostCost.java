@@ -1,5 +1,8 @@
 package org.jdapl.benchmarks.drivers;
 
+import java.io.IOException;
+import java.util.List;
+import org.jdapl.benchmarks.programs.Peers;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Endpoint;
@@ -9,9 +12,13 @@ import org.jdapl.dat.EventHandler;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.RequestBatch;
 
-/** Takes {@code ENTRY BATCH COUNT}, posts sends of 8 bytes, takes their completions, and prints the nanoseconds for each. */
+/**
+ * Posts sends of 8 bytes to the entry {@code null} and takes their completions, in turn with C DAPL. It takes the number of
+ * turns, and then the sizes of the batches.
+ */
 public final class PostCost implements EventHandler {
-    private static final int WARM_UP_PASSES = 20;
+    private static final int SENDS = 500_000;
+    private static final int WARM_UP_PASSES = 100;
     private static final int CHUNK = 64;
 
     private final EventDispatcher events;
@@ -29,14 +36,19 @@ public final class PostCost implements EventHandler {
         batch = endpoint.createBatch();
     }
 
-    public static void main(String[] arguments) throws InterruptedException {
-        try (LoopbackAdapter loopback = new LoopbackAdapter(arguments[0])) {
-            PostCost cost = new PostCost(loopback, Integer.parseInt(arguments[1]));
-            long count = Long.parseLong(arguments[2]);
-            for (int i = 0; i < WARM_UP_PASSES; i++) {
-                cost.measure(count / WARM_UP_PASSES);
+    public static void main(String[] arguments) throws IOException, InterruptedException {
+        for (String size : List.of(arguments).subList(1, arguments.length)) {
+            try (LoopbackAdapter loopback = new LoopbackAdapter("null")) {
+                PostCost cost = new PostCost(loopback, Integer.parseInt(size));
+                for (int i = 0; i < WARM_UP_PASSES; i++) {
+                    cost.measure(SENDS / 10);
+                }
+                Alternation.print(
+                        size,
+                        1 + Integer.parseInt(arguments[0]) / 30,
+                        () -> cost.measure(SENDS),
+                        Peers.postCost(cost.batchSize)::take);
             }
-            System.out.println(cost.measure(count));
         }
     }
 

@@ -1,4 +1,4 @@
-package org.jdapl.benchmarks;
+package org.jdapl.benchmarks.programs;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -17,13 +17,13 @@ import java.util.regex.Pattern;
  * @param server empty if there is none
  * @param awaited a command that succeeds once the server is ready, or empty if the client waits by itself
  */
-record Job(List<String> client, List<String> server, List<String> awaited) {
+public record Job(List<String> client, List<String> server, List<String> awaited) {
     private static final long TIMEOUT_SECONDS = 600;
 
     /** What the client printed, and when it was started, in nanoseconds of the day's clock. */
-    record Output(String text, long started) {
+    public record Output(String text, long started) {
         /** Returns the number in the last match of a pattern's group. */
-        double number(String pattern) {
+        public double number(String pattern) {
             Matcher matcher = Pattern.compile(pattern, Pattern.MULTILINE).matcher(text);
             return Double.parseDouble(matcher.results()
                     .reduce((earlier, later) -> later)
@@ -32,11 +32,11 @@ record Job(List<String> client, List<String> server, List<String> awaited) {
         }
     }
 
-    static Job of(List<String> client) {
+    public static Job of(List<String> client) {
         return new Job(client, List.of(), List.of());
     }
 
-    Output run() throws IOException, InterruptedException {
+    public Output run() throws IOException, InterruptedException {
         List<Process> running = new ArrayList<>();
         Path clientLog = Files.createTempFile("jdapl-bench", ".log");
         Path serverLog = Files.createTempFile("jdapl-bench", ".log");

@@ -1,10 +1,10 @@
-package org.jdapl.benchmarks;
+package org.jdapl.benchmarks.programs;
 
 import java.util.List;
 import java.util.function.Function;
 
 /** A test that both libraries have, on Soft-RoCE. */
-enum GuestTest {
+public enum GuestTest {
     PING_PONG("dtest -W -b 8 -B 2000 -p", "PingPong: .* latency ([0-9.]+) us"),
     CONNECT("dtestcm -c 200 -b 10 -w", "Connections: +([0-9.]+) usec");
 
@@ -16,8 +16,8 @@ enum GuestTest {
         this.figure = figure;
     }
 
-    Measure measure(String name, Function<String, List<String>> launcher) {
+    public Measure measure(Function<String, List<String>> launcher) {
         Job job = new Job(launcher.apply(command + " -h 127.0.0.1"), launcher.apply(command), Words.listensOn(15828));
-        return new Measure(name, job, output -> 1000 * output.number(figure));
+        return new Measure(job, output -> 1000 * output.number(figure));
     }
 }

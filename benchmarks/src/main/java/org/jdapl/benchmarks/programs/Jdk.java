@@ -1,4 +1,4 @@
-package org.jdapl.benchmarks;
+package org.jdapl.benchmarks.programs;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,8 +8,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A Java installation. */
-record Jdk(Path home, String version) {
-    static Jdk at(Path home) throws IOException {
+public record Jdk(Path home, String version) {
+    public static Jdk at(Path home) throws IOException {
         Matcher version = Pattern.compile("JAVA_VERSION=\"([^\"]+)").matcher(Files.readString(home.resolve("release")));
         if (!version.find()) {
             throw new IOException(home + " names no version in its file 'release'");
@@ -18,7 +18,7 @@ record Jdk(Path home, String version) {
     }
 
     /** Returns the command for a class of this class path. Flags and arguments are separated by spaces. */
-    List<String> command(String flags, Class<?> main, String arguments) {
+    public List<String> command(String flags, Class<?> main, String arguments) {
         return Words.of(
                 List.of(home.resolve("bin/java").toString(), "--enable-native-access=ALL-UNNAMED"),
                 flags,

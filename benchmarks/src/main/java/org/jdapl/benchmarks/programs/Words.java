@@ -1,14 +1,14 @@
-package org.jdapl.benchmarks;
+package org.jdapl.benchmarks.programs;
 
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Builds command lines. */
-final class Words {
+public final class Words {
     private Words() {}
 
     /** Joins lists of words, which stay whole, and other values, whose text is split at spaces. */
-    static List<String> of(Object... parts) {
+    public static List<String> of(Object... parts) {
         return Stream.of(parts)
                 .flatMap(part -> part instanceof List<?> words
                         ? words.stream().map(String::valueOf)
@@ -17,7 +17,7 @@ final class Words {
                 .toList();
     }
 
-    static List<String> listensOn(int port) {
+    public static List<String> listensOn(int port) {
         return List.of("sh", "-c", "ss -Hltn 'sport = :" + port + "' | grep -q .");
     }
 }

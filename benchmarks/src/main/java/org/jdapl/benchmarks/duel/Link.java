@@ -1,0 +1,24 @@
+package org.jdapl.benchmarks.duel;
+
+import java.io.IOException;
+
+/**
+ * One side of a library's connection. Each library has loops of its own, because a shared loop would make its calls
+ * polymorphic, which no application's are. Every message is copied from a buffer of the sender into one of the receiver.
+ */
+interface Link {
+    /** The longest message. */
+    int MAX_BYTES = 1 << 20;
+
+    void roundTrips(int size, int count) throws IOException;
+
+    void stream(int size, int count) throws IOException;
+
+    default void run(Exchange exchange, int size, int count) throws IOException {
+        switch (exchange) {
+            case ROUND_TRIP -> roundTrips(size, count);
+            case STREAM -> stream(size, count);
+            default -> throw new IllegalArgumentException(getClass().getSimpleName() + " has no RDMA");
+        }
+    }
+}
