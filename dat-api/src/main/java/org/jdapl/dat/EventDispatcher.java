@@ -106,6 +106,15 @@ public interface EventDispatcher extends DatObject {
      */
     void setWaitable(boolean waitable);
 
+    /**
+     * Sets the longest time that a wait spins before it sleeps. With {@link Duration#ZERO}, waits never spin, which suits a
+     * thread that has other uses for its CPU. The default is the setting {@code JDAPL_SPIN_MICROS}. Whatever the limit,
+     * waits stop spinning while their spins find nothing. A provider that never spins ignores this call.
+     */
+    default void setSpinLimit(Duration limit) {
+        Objects.requireNonNull(limit, "limit");
+    }
+
     /** Tells whether waits are allowed, which is the default. */
     boolean isWaitable();
 

@@ -2,6 +2,7 @@ package org.jdapl.dat;
 
 import java.nio.channels.SelectableChannel;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,10 @@ import org.jspecify.annotations.Nullable;
  * Tells when one of several dispatchers is ready (C's CNO): to a waiting thread, a callback, epoll or a
  * {@link java.nio.channels.Selector}. A dispatcher is ready while it is enabled, has an event that would end a wait,
  * and has no waiter of its own. No method of this interface takes an event.
+ *
+ * <p>A call costs what the busy dispatchers cost, however many idle ones are attached. With more than 16 attached, a
+ * thread of the adapter watches those that have been idle, so the first event of such a dispatcher takes as long as a
+ * wake-up to be seen here.
  *
  * <p>An event loop registers {@link #channel} or {@link #fileDescriptor} once. In each round it calls {@link #arm},
  * selects, and polls the dispatchers.
@@ -36,6 +41,11 @@ public interface NotificationObject extends DatObject {
      * @return empty after the timeout, a {@link #wakeUp}, or the closing of the last attached dispatcher
      */
     Optional<EventDispatcher> await(Duration timeout) throws InterruptedException;
+
+    /** Sets the longest time that a wait spins before it sleeps, as {@link EventDispatcher#setSpinLimit} does. */
+    default void setSpinLimit(Duration limit) {
+        Objects.requireNonNull(limit, "limit");
+    }
 
     /** Ends a current wait, or else the next wait that finds no event, as a timeout would. */
     void wakeUp();

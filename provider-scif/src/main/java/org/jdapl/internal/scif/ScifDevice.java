@@ -20,7 +20,6 @@ import org.jdapl.internal.scif.control.PeerSockets;
 import org.jdapl.internal.scif.control.ScifContext;
 import org.jdapl.internal.scif.control.ScifQualifierDirectory;
 import org.jdapl.internal.scif.control.SocketNamespace;
-import org.jdapl.internal.scif.memory.AtomicExecutor;
 import org.jdapl.internal.scif.memory.RegionTable;
 import org.jdapl.internal.scif.queue.AddressHandleTable;
 import org.jdapl.internal.scif.queue.CompletionQueueTable;
@@ -96,11 +95,11 @@ final class ScifDevice implements Device {
             peers = new PeerSockets(
                     context, namespace, doorbellFile, queuePairs, regions, adapter.listener()::peerLost);
             resources.add(peers::close);
-            queuePairContext = new QueuePairContext(context, peers, regions, new AtomicExecutor());
+            queuePairContext = new QueuePairContext(context, peers, regions);
             addressHandles = new AddressHandleTable(context, peers);
             directory = new ScifQualifierDirectory(context, namespace);
             resources.add(directory::close);
-            ScifProgressAgent progress = new ScifProgressAgent(doorbellPage, completionQueues);
+            ScifProgressAgent progress = new ScifProgressAgent(context, completionQueues);
             progress.start();
             resources.add(progress::stop);
             rollback.commit();

@@ -154,17 +154,56 @@ public final class RawMemory {
     public static void copy(long source, long target, long length) {
         if (length == Long.BYTES) {
             putLong(target, getLong(source));
-        } else if (length > Long.BYTES && length <= 2 * Long.BYTES) {
-            // Two words that may overlap cost less than the call into the JVM's copy.
-            long head = getLong(source);
-            long tail = getLong(source + length - Long.BYTES);
-            putLong(target, head);
-            putLong(target + length - Long.BYTES, tail);
-        } else if (length <= STEP) {
-            copyOnce(source, target, length);
         } else {
-            copyInSteps(source, target, length);
+            copyOther(source, target, length);
         }
+    }
+
+    private static void copyOther(long source, long target, long length) {
+        // A few words, of which the later ones may overlap the earlier, cost less than the call into the JVM's copy.
+        if (length < Long.BYTES || length > 8 * Long.BYTES) {
+            if (length <= STEP) {
+                copyOnce(source, target, length);
+            } else {
+                copyInSteps(source, target, length);
+            }
+        } else if (length <= 2 * Long.BYTES) {
+            copyWords(source, target, length - Long.BYTES);
+        } else if (length <= 4 * Long.BYTES) {
+            copyPairs(source, target, length - 2 * Long.BYTES);
+        } else {
+            copyQuads(source, target, length - 4 * Long.BYTES);
+        }
+    }
+
+    // Each of these three copies a group of words at offset 0, and another at the offset of the tail. All loads come
+    // first.
+
+    private static void copyWords(long source, long target, long tail) {
+        long first = getLong(source);
+        long last = getLong(source + tail);
+        putLong(target, first);
+        putLong(target + tail, last);
+    }
+
+    private static void copyPairs(long source, long target, long tail) {
+        long first = getLong(source);
+        long last = getLong(source + tail + Long.BYTES);
+        copyWords(source + Long.BYTES, target + Long.BYTES, tail - Long.BYTES);
+        putLong(target, first);
+        putLong(target + tail + Long.BYTES, last);
+    }
+
+    private static void copyQuads(long source, long target, long tail) {
+        long first = getLong(source);
+        long second = getLong(source + Long.BYTES);
+        long third = getLong(source + tail + 2 * Long.BYTES);
+        long last = getLong(source + tail + 3 * Long.BYTES);
+        copyPairs(source + 2 * Long.BYTES, target + 2 * Long.BYTES, tail - 2 * Long.BYTES);
+        putLong(target, first);
+        putLong(target + Long.BYTES, second);
+        putLong(target + tail + 2 * Long.BYTES, third);
+        putLong(target + tail + 3 * Long.BYTES, last);
     }
 
     private static void copyInSteps(long source, long target, long length) {

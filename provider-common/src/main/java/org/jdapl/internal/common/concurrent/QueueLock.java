@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>An atomic instruction waits for all earlier stores, which costs a stream of messages one cache miss each. So once
  * a thread has acquired the lock often enough in a row, the lock is biased to that thread. The thread then acquires it
- * with a plain store: it marks its bias slot as held, and checks that the lock is still biased to that slot. Any other
+ * with a plain store: it marks its bias slot as held, and checks that the lock is still biased to it. Any other
  * thread takes the spin lock, revokes the bias, runs a {@link Membarrier}, and waits until the slot is free. This is
  * Dekker's pattern with an asymmetric fence, so at least one of the two threads sees the other's store.
  */
@@ -28,7 +28,6 @@ public final class QueueLock {
     private static final long MAX_BIAS_THRESHOLD = 1L << 50;
     private static final VarHandle HELD =
             VarHandles.handle(MethodHandles.lookup(), BiasSlot.class, "held", boolean.class);
-    private static final BiasSlot UNBIASED = new BiasSlot(null);
 
     private final SpinLock spin = new SpinLock();
 
@@ -39,10 +38,11 @@ public final class QueueLock {
     private final BiasSlot slots = new BiasSlot(new BiasSlot(new BiasSlot(null)));
 
     private final int revocationPenalty;
-    private volatile BiasSlot bias = UNBIASED;
+    /** The thread that the lock is biased to, or null. Only that thread sets it, after it has set {@link #lastBias}. */
+    private volatile @Nullable Thread biasedTo;
 
     // The next five change only under the spin lock, and while no bias slot is held.
-    private BiasSlot lastBias = UNBIASED;
+    private BiasSlot lastBias = slots;
     private boolean spinLocked;
     private @Nullable Thread lastHolder;
     private long consecutiveAcquires;
@@ -79,6 +79,22 @@ public final class QueueLock {
             lockSlowly(true);
         }
         assert recordAcquire() : "a queue lock is not reentrant";
+    }
+
+    /**
+     * Acquires the lock only if it is biased to this thread. A hot method uses this first and leaves all else to a second
+     * method, because code with no slow path inside it keeps its values in registers.
+     */
+    public boolean tryLockBiased() {
+        boolean acquired = tryBiased();
+        assert !acquired || recordAcquire() : "a queue lock is not reentrant";
+        return acquired;
+    }
+
+    /** Releases the lock after {@link #tryLockBiased}. */
+    public void unlockBiased() {
+        assert recordRelease() : "the current thread does not hold this queue lock";
+        HELD.setRelease(lastBias, false);
     }
 
     /** Fails while the lock is held, is waited for, or is biased to another thread. */
@@ -132,19 +148,18 @@ public final class QueueLock {
     }
 
     boolean isBiasedToCurrentThread() {
-        return bias.owner == Thread.currentThread();
+        return biasedTo == Thread.currentThread();
     }
 
     private boolean tryAcquire() {
-        BiasSlot slot = bias;
-        if (slot != UNBIASED) {
-            return slot.owner == Thread.currentThread() && !slot.held && tryBiased();
+        if (biasedTo != null) {
+            return isBiasedToCurrentThread() && !lastBias.held && tryBiased();
         }
         // The caller may itself hold a slot whose bias is being revoked. The revoking thread then has the spin lock.
         if (!spin.tryAcquire()) {
             return false;
         }
-        if (bias != UNBIASED) {
+        if (biasedTo != null) {
             spin.release();
             return false;
         }
@@ -153,13 +168,17 @@ public final class QueueLock {
     }
 
     private boolean tryBiased() {
-        BiasSlot slot = bias;
-        if (slot.owner != Thread.currentThread()) {
+        // The slot is read first. If the lock is then biased to this thread, it has been so all along, and the slot is
+        // its own.
+        BiasSlot slot = lastBias;
+        VarHandle.loadLoadFence();
+        Thread current = Thread.currentThread();
+        if (biasedTo != current) {
             return false;
         }
         // The store is opaque so that the compiler keeps it ahead of the load. The membarrier does that for the CPU.
         HELD.setOpaque(slot, true);
-        if (bias == slot) {
+        if (biasedTo == current) {
             return true;
         }
         HELD.setRelease(slot, false);
@@ -176,9 +195,9 @@ public final class QueueLock {
     private void lockSlowly(boolean dataPath) {
         assert !isHeldByCurrentThread() : "a queue lock is not reentrant";
         spin.acquire();
-        BiasSlot slot = bias;
-        if (slot != UNBIASED) {
-            bias = UNBIASED;
+        if (biasedTo != null) {
+            BiasSlot slot = lastBias;
+            biasedTo = null;
             Membarrier.run();
             for (long attempt = 0; (boolean) HELD.getAcquire(slot); attempt++) {
                 // A virtual thread only spins. If it parked, it would lose its carrier while it has the spin lock.
@@ -214,7 +233,7 @@ public final class QueueLock {
         if (slot != null && Membarrier.isAvailable() && !Threads.isOurs(thread) && !Threads.isCurrentVirtual()) {
             slot.owner = thread;
             lastBias = slot;
-            bias = slot;
+            biasedTo = thread;
         }
     }
 

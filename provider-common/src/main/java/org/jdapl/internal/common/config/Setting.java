@@ -35,6 +35,7 @@ public enum Setting {
     JDAPL_CHUNK_SIZE(size(2L << 30)),
     JDAPL_CHUNK_BIND(onOff(false)),
 
+    JDAPL_CRITICAL_CALLS(onOff(true)),
     JDAPL_GID_INDEX(numberWithoutDefault(0, 255)),
     JDAPL_SUBNET_PREFIX(unparsed(Type.TEXT)),
     DAPL_MAX_INLINE(new Rule(Type.SIZE, OptionalLong.of(64), 0, 4096)),

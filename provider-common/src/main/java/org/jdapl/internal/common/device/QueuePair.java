@@ -3,6 +3,8 @@ package org.jdapl.internal.common.device;
 import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.device.work.PlainRequest;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.os.Futures;
 
 /** A queue pair (QP): the device's object that carries out the work in a request queue and a receive queue. */
@@ -36,6 +38,15 @@ public interface QueuePair {
      * lock.
      */
     void submitRequests();
+
+    /**
+     * Starts a {@linkplain PlainRequest plain} send, if that is possible at once and no request is queued ahead of it. The
+     * send is not in the request queue yet. After a success the caller posts it there, without calling {@link
+     * #submitRequests}. The caller holds the request queue's lock, and has checked that the memory is open.
+     */
+    default boolean trySend(Registration memory, long address, int length, boolean suppressed) {
+        return false;
+    }
 
     /** Hands the device the receives posted since the last call. The caller holds the receive queue's lock. */
     void submitReceives();

@@ -1,6 +1,7 @@
 package org.jdapl.internal.common.device;
 
 import java.util.concurrent.CompletableFuture;
+import org.jdapl.internal.common.device.work.Registration;
 
 /**
  * Two RC queue pairs that act as one. The first receives and serves the peer's RDMA, and the second transmits. Each is
@@ -32,6 +33,11 @@ public record SplitQueuePair(QueuePair receiver, QueuePair transmitter) implemen
     @Override
     public void submitRequests() {
         transmitter.submitRequests();
+    }
+
+    @Override
+    public boolean trySend(Registration memory, long address, int length, boolean suppressed) {
+        return transmitter.trySend(memory, address, length, suppressed);
     }
 
     @Override

@@ -5,6 +5,7 @@ import com.kenai.jffi.CallingConvention;
 import com.kenai.jffi.Invoker;
 import com.kenai.jffi.Type;
 import org.jdapl.internal.common.buffer.RawMemory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Calls the verbs of the data path and of memory windows. The library exports no symbols for these verbs, because C
@@ -26,7 +27,13 @@ public final class ContextOps {
     private final long allocateWindow;
     private final long freeWindow;
 
-    public ContextOps(long context) {
+    // The posts and the poll as critical functions, or null
+    private final @Nullable CriticalFunction criticalPostSend;
+    private final @Nullable CriticalFunction criticalPostReceive;
+    private final @Nullable CriticalFunction criticalPoll;
+
+    /** @param critical whether the driver makes no system call in a post or a poll, so that those may be critical functions */
+    public ContextOps(long context, boolean critical) {
         postSend = RawMemory.getLong(context + VerbsAbi.Context.POST_SEND);
         postReceive = RawMemory.getLong(context + VerbsAbi.Context.POST_RECV);
         poll = RawMemory.getLong(context + VerbsAbi.Context.POLL_CQ);
@@ -34,18 +41,22 @@ public final class ContextOps {
         postSharedReceive = RawMemory.getLong(context + VerbsAbi.Context.POST_SRQ_RECV);
         allocateWindow = RawMemory.getLong(context + VerbsAbi.Context.ALLOC_MW);
         freeWindow = RawMemory.getLong(context + VerbsAbi.Context.DEALLOC_MW);
+        boolean linked = critical && CriticalFunction.SUPPORTED;
+        criticalPostSend = linked ? new CriticalFunction(postSend) : null;
+        criticalPostReceive = linked ? new CriticalFunction(postReceive) : null;
+        criticalPoll = linked ? new CriticalFunction(poll) : null;
     }
 
     public int postSend(long qp, long first, long badWrOut) {
-        return call(postSend, qp, first, badWrOut);
+        return call(criticalPostSend, postSend, qp, first, badWrOut);
     }
 
     public int postReceive(long qp, long first, long badWrOut) {
-        return call(postReceive, qp, first, badWrOut);
+        return call(criticalPostReceive, postReceive, qp, first, badWrOut);
     }
 
     public int poll(long cq, int limit, long completions) {
-        return call(poll, cq, limit, completions);
+        return call(criticalPoll, poll, cq, limit, completions);
     }
 
     public int postSharedReceive(long srq, long first, long badWrOut) {
@@ -64,6 +75,10 @@ public final class ContextOps {
 
     public int freeWindow(long mw) {
         return call(freeWindow, mw, 0, 0);
+    }
+
+    private static int call(@Nullable CriticalFunction critical, long function, long first, long second, long third) {
+        return critical == null ? call(function, first, second, third) : critical.call(first, second, third);
     }
 
     private static int call(long function, long first, long second, long third) {

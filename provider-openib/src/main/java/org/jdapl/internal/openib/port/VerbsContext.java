@@ -28,6 +28,9 @@ public final class VerbsContext implements AutoCloseable {
     private static final long MAX_TRANSFER = 1L << 31;
     private static final int FIRMWARE_BYTES = 64;
 
+    /** The vendor of the mlx4 and mlx5 drivers. */
+    private static final int MELLANOX = 0x2c9;
+
     /** Older kernels report the vendor of Soft-RoCE as 0. */
     private static final Set<Integer> SOFT_ROCE_VENDORS = Set.of(0xff_ffff, 0);
 
@@ -37,6 +40,7 @@ public final class VerbsContext implements AutoCloseable {
     private final int maxCqEntries;
     private final int ackDelay;
     private final boolean softRoce;
+    private final boolean bypassesKernel;
     private final DeviceAttributes attributes;
     private final ByteBuffer limits = VerbsLibrary.struct(VerbsAbi.DeviceAttr.SIZE);
 
@@ -55,6 +59,7 @@ public final class VerbsContext implements AutoCloseable {
             SubnetFilter.require(
                     allSettings, port.toString(), port.isRoce(), port.address().gid());
             maxCqEntries = limits.getInt(VerbsAbi.DeviceAttr.MAX_CQE);
+            bypassesKernel = limits.getInt(VerbsAbi.DeviceAttr.VENDOR_ID) == MELLANOX;
             softRoce = SOFT_ROCE_VENDORS.contains(limits.getInt(VerbsAbi.DeviceAttr.VENDOR_ID));
             ackDelay = limits.get(VerbsAbi.DeviceAttr.LOCAL_CA_ACK_DELAY);
             attributes = describe(name);
@@ -86,6 +91,11 @@ public final class VerbsContext implements AutoCloseable {
     /** Returns the device's {@code local_ca_ack_delay}, as an exponent like that of a QP's ACK timeout. */
     public int ackDelay() {
         return ackDelay;
+    }
+
+    /** Tells whether the driver is known to post and to poll without a system call. */
+    public boolean bypassesKernel() {
+        return bypassesKernel;
     }
 
     public boolean isSoftRoce() {

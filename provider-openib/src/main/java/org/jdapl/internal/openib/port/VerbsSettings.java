@@ -15,7 +15,8 @@ public record VerbsSettings(
         int rnrRetries,
         boolean globalRouting,
         int hopLimit,
-        int trafficClass) {
+        int trafficClass,
+        boolean criticalCalls) {
 
     public static VerbsSettings of(Settings settings) {
         return new VerbsSettings(
@@ -29,6 +30,7 @@ public record VerbsSettings(
                 settings.number(Setting.DAPL_RNR_RETRY),
                 settings.isOn(Setting.DAPL_GLOBAL_ROUTING),
                 settings.number(Setting.DAPL_HOP_LIMIT),
-                settings.number(Setting.DAPL_TCLASS));
+                settings.number(Setting.DAPL_TCLASS),
+                settings.isOn(Setting.JDAPL_CRITICAL_CALLS));
     }
 }

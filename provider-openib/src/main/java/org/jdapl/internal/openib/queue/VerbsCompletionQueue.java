@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
  * so no CQ can overrun. Not every device can resize a CQ, so a larger CQ is added when the entries run out.
  */
 public final class VerbsCompletionQueue implements CompletionQueue {
-    private static final int BATCH = 16;
+    private static final int BATCH = 64;
     private static final int COMPLETION_BYTES = BATCH * VerbsAbi.Wc.SIZE;
-    private static final int BATCHES_PER_CALL = 64;
+    private static final int BATCHES_PER_CALL = 16;
     private static final int FIRST_ENTRIES = 255;
     private static final int GROWTH = 4;
 
@@ -62,6 +62,9 @@ public final class VerbsCompletionQueue implements CompletionQueue {
 
     private @Nullable VerbsWorkQueue[] workQueues = new VerbsWorkQueue[4];
     private HardwareCq[] hardwareCqs = {};
+    /** The {@code ibv_cq}, if there is just one and it is an ordinary one, and otherwise 0. */
+    private long onlyCq;
+
     private volatile int lastCqEntries;
     private int asyncProgressRequests;
 
@@ -96,6 +99,10 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     @Override
     public boolean progress() {
         assert lock.isHeldByCurrentThread();
+        return onlyCq != 0 ? drain(onlyCq) : drainAll();
+    }
+
+    private boolean drainAll() {
         boolean moved = false;
         boolean maybeSolicited = false;
         for (HardwareCq queue : hardwareCqs) {
@@ -173,6 +180,12 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     WorkRequestList emptyWrList() {
         assert lock.isHeldByCurrentThread();
         wrList.clear();
+        return wrList;
+    }
+
+    /** Returns the list for a post that is written with {@link WorkRequestList#setSingleSend}. */
+    WorkRequestList wrList() {
+        assert lock.isHeldByCurrentThread();
         return wrList;
     }
 
@@ -281,6 +294,7 @@ public final class VerbsCompletionQueue implements CompletionQueue {
         hardwareCqs = Arrays.copyOf(hardwareCqs, hardwareCqs.length + 1);
         hardwareCqs[hardwareCqs.length - 1] = queue;
         lastCqEntries = queue.entries;
+        onlyCq = hardwareCqs.length == 1 && !queue.solicitedOnly ? queue.cq : 0;
         // A thread may be asleep on the channel already.
         ops.requestNotification(queue.cq, queue.solicitedOnly);
         return queue;
@@ -344,18 +358,25 @@ public final class VerbsCompletionQueue implements CompletionQueue {
         }
     }
 
-    private void dispatch(long completion) {
+    /** Handles one or more of the available completions, and returns how many. */
+    private int dispatch(long completion, int available) {
         long id = RawMemory.getLong(completion + VerbsAbi.Wc.WR_ID);
         int status = RawMemory.getInt(completion + VerbsAbi.Wc.STATUS);
         if (VerbsSrq.isSrqId(id)) {
             dispatchFromSrq(id, status, completion);
-            return;
+            return 1;
         }
         int slot = VerbsWorkQueue.slotOf(id);
         VerbsWorkQueue workQueue = slot < workQueues.length ? workQueues[slot] : null;
-        if (workQueue != null) {
-            workQueue.complete(id, status, completion);
+        if (workQueue == null) {
+            return 1;
         }
+        int count = available > 1 ? workQueue.completePlain(completion, available) : 0;
+        if (count == 0) {
+            workQueue.complete(id, status, completion);
+            return 1;
+        }
+        return count;
     }
 
     private void dispatchFromSrq(long id, int status, long completion) {
@@ -384,19 +405,27 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     }
 
     private boolean drain(long cq) {
-        int total = 0;
-        int count;
-        do {
-            count = ops.poll(cq, BATCH, completionsAddress);
-            for (int i = 0; i < count; i++) {
-                dispatch(completionsAddress + (long) i * VerbsAbi.Wc.SIZE);
+        int count = ops.poll(cq, BATCH, completionsAddress);
+        if (count == 1) {
+            dispatch(completionsAddress, 1);
+            return true;
+        }
+        return count != 0 && drainBatches(cq, count);
+    }
+
+    /** Handles the result of a poll, and polls again for as long as full batches come. */
+    private boolean drainBatches(long cq, int firstCount) {
+        int count = firstCount;
+        for (int batches = 1; count > 0; batches++) {
+            for (int done = 0; done < count; ) {
+                done += dispatch(completionsAddress + (long) done * VerbsAbi.Wc.SIZE, count - done);
             }
-            total += Math.max(count, 0);
-        } while (count == BATCH && total < BATCH * BATCHES_PER_CALL);
+            count = count == BATCH && batches < BATCHES_PER_CALL ? ops.poll(cq, BATCH, completionsAddress) : 0;
+        }
         if (count < 0 && !failed) {
             failed = true;
             device.reportFailure(EventType.ADAPTER_CATASTROPHIC, "ibv_poll_cq has failed with " + count);
         }
-        return total > 0;
+        return firstCount > 0;
     }
 }

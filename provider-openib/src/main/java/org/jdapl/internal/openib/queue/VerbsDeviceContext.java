@@ -39,7 +39,9 @@ public final class VerbsDeviceContext {
         this.context = context;
         this.eventLoop = eventLoop;
         this.adapter = adapter;
-        ops = new ContextOps(context.ibvContext());
+        ops = new ContextOps(
+                context.ibvContext(),
+                context.bypassesKernel() && context.settings().criticalCalls());
         pollTimer = new CqPollTimer(eventLoop, queues::completionQueues);
     }
 

@@ -15,6 +15,7 @@ import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Futures;
@@ -166,6 +167,11 @@ public final class VerbsQueuePair implements QueuePair {
     @Override
     public void submitRequests() {
         sends.submit();
+    }
+
+    @Override
+    public boolean trySend(Registration memory, long address, int length, boolean suppressed) {
+        return sends.trySend((VerbsRegion) memory, address, length, suppressed);
     }
 
     @Override

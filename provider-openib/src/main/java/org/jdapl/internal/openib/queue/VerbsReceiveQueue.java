@@ -3,6 +3,7 @@ package org.jdapl.internal.openib.queue;
 import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.device.work.PlainRequest;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.WcStatus;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,12 @@ final class VerbsReceiveQueue extends VerbsWorkQueue {
             WorkRequestList wrList = completionQueue.emptyWrList();
             long next = submitted;
             for (; next < work.posted() && !wrList.isFull(); next++) {
-                wrList.append(idOf(next), work.get(next));
+                PlainRequest receive = work.plain(next);
+                if (receive.length() == 0) {
+                    wrList.append(idOf(next), work.get(next));
+                } else {
+                    wrList.append(idOf(next), (VerbsRegion) receive.memory(), receive.address(), receive.length());
+                }
             }
             int error = ops.postReceive(queuePair.qp, wrList.first(), wrList.badWrOut());
             if (error != 0) {

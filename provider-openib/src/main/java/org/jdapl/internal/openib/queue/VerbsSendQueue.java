@@ -6,6 +6,7 @@ import org.jdapl.dat.Operation;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.device.work.PlainRequest;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.WcStatus;
@@ -59,12 +60,29 @@ final class VerbsSendQueue extends VerbsWorkQueue {
     void submit() {
         assert lock.isHeldByCurrentThread();
         while (!stopped && submitted < work.posted() && !work.hasFailed()) {
-            if (!needsWindow(work.get(submitted))) {
+            if (!needsWindow(submitted)) {
                 submitTransfers();
             } else if (!submitWindowChange(work.get(submitted))) {
                 return;
             }
         }
+    }
+
+    /** Posts a plain send that is not in the work queue yet, if nothing is queued ahead of it. */
+    boolean trySend(VerbsRegion memory, long address, int length, boolean suppressed) {
+        assert lock.isHeldByCurrentThread();
+        if (submitted != work.posted() || stopped || work.hasFailed()) {
+            return false;
+        }
+        WorkRequestList wrList = completionQueue.wrList();
+        long wr = wrList.setSingleSend(
+                idOf(submitted), memory, address, length, plainFlags(submitted, memory, length, suppressed));
+        if (!post(wr, wrList)) {
+            return false;
+        }
+
+        transfersEnd = ++submitted;
+        return true;
     }
 
     void reportAll() {
@@ -97,15 +115,52 @@ final class VerbsSendQueue extends VerbsWorkQueue {
     }
 
     @Override
+    int completePlain(long firstCompletion, int available) {
+        assert lock.isHeldByCurrentThread();
+        int most = work.finished() == completed && !work.hasFailed()
+                ? (int) Math.min(available, submitted - completed)
+                : 0;
+        int count = 0;
+        long bytes = 0;
+        for (PlainRequest send = work.plain(completed);
+                count < most
+                        && send.length() > 0
+                        && !send.isSuppressed()
+                        && isSuccessOf(completed + count, firstCompletion + (long) count * VerbsAbi.Wc.SIZE);
+                send = send.next()) {
+            bytes += send.length();
+            count++;
+        }
+        if (count > 0) {
+            completed += count;
+            work.finishPlain(count, bytes);
+            afterCompletion();
+        }
+        return count;
+    }
+
+    @Override
     void complete(long id, int status, long completion) {
         assert lock.isHeldByCurrentThread();
-        if (id == idOf(completed) && status == VerbsAbi.IBV_WC_SUCCESS && completed < submitted) {
-            if (work.finished() == completed++) {
-                work.finishRequest();
-            }
+        long number = completed;
+        if (id == idOf(number)
+                && status == VerbsAbi.IBV_WC_SUCCESS
+                && number < submitted
+                && work.finished() == number) {
+            completed = number + 1;
+            work.finishRequest();
         } else {
             completeUpTo(id, status, completion);
         }
+        afterCompletion();
+    }
+
+    private boolean isSuccessOf(long number, long completion) {
+        return RawMemory.getLong(completion + VerbsAbi.Wc.WR_ID) == idOf(number)
+                && RawMemory.getInt(completion + VerbsAbi.Wc.STATUS) == VerbsAbi.IBV_WC_SUCCESS;
+    }
+
+    private void afterCompletion() {
         if (submitted < work.posted()) {
             submit();
         }
@@ -120,10 +175,11 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         boolean marker = (id & MARKER) != 0;
         boolean current = number >= completed && number < submitted + (marker ? 1 : 0);
         long succeeded = marker || status != VerbsAbi.IBV_WC_SUCCESS ? number : number + 1;
-        while (current && completed < succeeded) {
-            if (work.finished() == completed++) {
-                work.finishRequest();
+        if (current && completed < succeeded) {
+            if (work.finished() == completed) {
+                work.finishRequestsBefore(succeeded);
             }
+            completed = succeeded;
         }
         if (marker) {
             markers--;
@@ -147,8 +203,14 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         WorkRequestList wrList = completionQueue.emptyWrList();
         long next = submitted;
         do {
-            append(wrList, next++);
-        } while (next < work.posted() && !wrList.isFull() && !needsWindow(work.get(next)));
+            PlainRequest send = work.plain(next);
+            if (send.length() == 0) {
+                append(wrList, next);
+            } else {
+                appendPlain(wrList, next, send);
+            }
+            next++;
+        } while (next < work.posted() && !wrList.isFull() && !needsWindow(next));
         if (post(wrList)) {
             submitted = next;
             transfersEnd = next;
@@ -191,14 +253,37 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         return operation == Operation.BIND || operation == Operation.UNBIND;
     }
 
-    private static boolean needsWindow(WorkRequest request) {
-        return changesWindow(request.operation()) && windowOf(request) != null;
+    private boolean needsWindow(long number) {
+        return work.plain(number).length() == 0 && windowOf(work.get(number)) != null;
     }
 
     private static @Nullable VerbsWindow windowOf(WorkRequest request) {
         return changesWindow(request.operation())
                 ? (VerbsWindow) request.binding().window()
                 : null;
+    }
+
+    private void appendPlain(WorkRequestList wrList, long number, PlainRequest send) {
+        VerbsRegion memory = (VerbsRegion) send.memory();
+        int length = send.length();
+        int flags = plainFlags(number, memory, length, send.isSuppressed());
+        long wr = wrList.append(idOf(number), memory, send.address(), length);
+        RawMemory.putInt(wr + VerbsAbi.SendWr.OPCODE, VerbsAbi.IBV_WR_SEND);
+        RawMemory.putInt(wr + VerbsAbi.SendWr.SEND_FLAGS, flags);
+    }
+
+    private int plainFlags(long number, VerbsRegion memory, int length, boolean suppressed) {
+        return signalFlag(number, suppressed)
+                | (length <= maxInline && memory.inlineable ? VerbsAbi.IBV_SEND_INLINE : 0);
+    }
+
+    /** Decides whether a request is signaled, and records that. */
+    private int signalFlag(long number, boolean suppressed) {
+        if (suppressed && number + 1 - signaled < signalInterval) {
+            return 0;
+        }
+        signaled = number + 1;
+        return VerbsAbi.IBV_SEND_SIGNALED;
     }
 
     private void append(WorkRequestList wrList, long number) {
@@ -208,10 +293,7 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         int flags = (request.isFenced() && !datagrams ? VerbsAbi.IBV_SEND_FENCE : 0)
                 | (request.isSolicited() ? VerbsAbi.IBV_SEND_SOLICITED : 0);
         // A bind or an unbind is always signaled, because the owner treats the window as in use until it completes.
-        if (!request.isSuppressed() || changesWindow(operation) || number + 1 - signaled >= signalInterval) {
-            flags |= VerbsAbi.IBV_SEND_SIGNALED;
-            signaled = number + 1;
-        }
+        flags |= signalFlag(number, request.isSuppressed() && !changesWindow(operation));
         if (request.length() <= maxInline && mayInline(request)) {
             flags |= VerbsAbi.IBV_SEND_INLINE;
         }
@@ -316,7 +398,11 @@ final class VerbsSendQueue extends VerbsWorkQueue {
     }
 
     private boolean post(WorkRequestList wrList) {
-        int error = ops.postSend(queuePair.qp, wrList.first(), wrList.badWrOut());
+        return post(wrList.first(), wrList);
+    }
+
+    private boolean post(long first, WorkRequestList wrList) {
+        int error = ops.postSend(queuePair.qp, first, wrList.badWrOut());
         if (error != 0) {
             stopped = true;
             queuePair.onPostFailed(error);

@@ -82,6 +82,14 @@ abstract sealed class VerbsWorkQueue permits VerbsSendQueue, VerbsReceiveQueue {
     /** Handles a work completion, given the address of its {@code ibv_wc}. */
     abstract void complete(long id, int status, long completion);
 
+    /**
+     * Handles as many consecutive work completions as are successes of this queue's plain requests, and returns how many.
+     * {@link #complete} handles any completion that this method leaves.
+     */
+    int completePlain(long firstCompletion, int available) {
+        return 0;
+    }
+
     /** Starts to receive completions from the completion queue. */
     final void attach() {
         completionQueue.attach(this);

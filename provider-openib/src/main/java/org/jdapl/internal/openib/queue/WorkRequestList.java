@@ -15,7 +15,12 @@ final class WorkRequestList {
     private static final int MAX_LENGTH = 32;
     private static final int REQUEST_BYTES = VerbsAbi.SendWr.SIZE + VerbsContext.MAX_SEGMENTS * VerbsAbi.Sge.SIZE;
 
-    static final int BYTES = MAX_LENGTH * REQUEST_BYTES + Long.BYTES;
+    private static final int BAD_WR = MAX_LENGTH * REQUEST_BYTES;
+
+    /** The offset of a send with one segment, outside the list, whose constant fields are written only once. */
+    private static final int SINGLE_SEND = BAD_WR + Long.BYTES;
+
+    static final int BYTES = SINGLE_SEND + VerbsAbi.SendWr.SIZE + VerbsAbi.Sge.SIZE;
 
     private final long first;
     private int length;
@@ -23,6 +28,9 @@ final class WorkRequestList {
     /** Creates a list in {@link #BYTES} of its owner's memory. */
     WorkRequestList(long address) {
         first = address;
+        long send = first + SINGLE_SEND;
+        begin(send, 0, 1);
+        RawMemory.putInt(send + VerbsAbi.SendWr.OPCODE, VerbsAbi.IBV_WR_SEND);
     }
 
     long first() {
@@ -31,7 +39,7 @@ final class WorkRequestList {
 
     /** Returns the address to pass as {@code bad_wr}. */
     long badWrOut() {
-        return first + (long) MAX_LENGTH * REQUEST_BYTES;
+        return first + BAD_WR;
     }
 
     boolean isFull() {
@@ -44,16 +52,10 @@ final class WorkRequestList {
 
     /** Appends a work request with the segments of {@code local}, or with none, and returns its address. */
     long append(long id, @Nullable WorkRequest local) {
-        long request = first + (long) length * REQUEST_BYTES;
-        if (length++ > 0) {
-            RawMemory.putLong(request - REQUEST_BYTES + VerbsAbi.SendWr.NEXT, request);
-        }
-        long segments = request + VerbsAbi.SendWr.SIZE;
         int count = local == null ? 0 : local.segmentCount();
-        RawMemory.putLong(request + VerbsAbi.SendWr.WR_ID, id);
-        RawMemory.putLong(request + VerbsAbi.SendWr.NEXT, 0);
-        RawMemory.putLong(request + VerbsAbi.SendWr.SG_LIST, segments);
-        RawMemory.putInt(request + VerbsAbi.SendWr.NUM_SGE, count);
+        long request = begin(id, count);
+        long segments = request + VerbsAbi.SendWr.SIZE;
+
         if (local != null && count > 0) {
             // The first segment is written outside the loop, whose set-up costs more than the usual single segment.
             write(segments, local);
@@ -64,10 +66,44 @@ final class WorkRequestList {
         return request;
     }
 
+    /** Appends a work request with one segment, and returns its address. */
+    long append(long id, VerbsRegion memory, long address, int size) {
+        long request = begin(id, 1);
+        write(request + VerbsAbi.SendWr.SIZE, address, size, memory.lkey);
+        return request;
+    }
+
+    /** Describes a send that is posted alone, and returns its address. */
+    long setSingleSend(long id, VerbsRegion memory, long address, int size, int flags) {
+        long send = first + SINGLE_SEND;
+        write(send + VerbsAbi.SendWr.SIZE, address, size, memory.lkey);
+        RawMemory.putLong(send + VerbsAbi.SendWr.WR_ID, id);
+        RawMemory.putInt(send + VerbsAbi.SendWr.SEND_FLAGS, flags);
+        return send;
+    }
+
+    private long begin(long id, int segments) {
+        long request = first + (long) length * REQUEST_BYTES;
+        if (length++ > 0) {
+            RawMemory.putLong(request - REQUEST_BYTES + VerbsAbi.SendWr.NEXT, request);
+        }
+        begin(request, id, segments);
+        return request;
+    }
+
+    private static void begin(long request, long id, int segments) {
+        RawMemory.putLong(request + VerbsAbi.SendWr.WR_ID, id);
+        RawMemory.putLong(request + VerbsAbi.SendWr.NEXT, 0);
+        RawMemory.putLong(request + VerbsAbi.SendWr.SG_LIST, request + VerbsAbi.SendWr.SIZE);
+        RawMemory.putInt(request + VerbsAbi.SendWr.NUM_SGE, segments);
+    }
+
     private static void write(long sge, Segment segment) {
-        long address = segment.address();
-        int size = (int) segment.size();
-        int key = ((VerbsRegion) segment.registration()).lkey;
+        write(sge, segment.address(), (int) segment.size(), ((VerbsRegion) segment.registration()).lkey);
+    }
+
+    private static void write(long sge, long address, int size, int key) {
+
         RawMemory.putLong(sge + VerbsAbi.Sge.ADDR, address);
         RawMemory.putInt(sge + VerbsAbi.Sge.LENGTH, size);
         RawMemory.putInt(sge + VerbsAbi.Sge.LKEY, key);

@@ -22,7 +22,7 @@ public final class ControlMessage {
     static final int VERSION = 1;
     public static final int BYTES = 48;
 
-    /** The first message in each direction. It has the sender's LID and GID, and the file of its doorbell page. */
+    /** The first message in each direction. It has the sender's LID, features and GID, and the file of its doorbell page. */
     static final int OPEN = 1;
 
     /** Has the source and target QP numbers, and the file of the channel for the source's requests. */
@@ -46,6 +46,12 @@ public final class ControlMessage {
     /** Has the key of a region whose grant met a shortage. A peer may ignore this message. */
     static final int GRANT_AGAIN = 8;
 
+    /** Has the source and target QP numbers, and the file of an extension for the source's ring. */
+    public static final int EXTEND = 9;
+
+    /** The feature of an adapter that marks the queues whose doorbells it rings. */
+    private static final int MARKS_QUEUES = 1;
+
     private static final int TYPE = 4;
     private static final int FIRST = 8;
     private static final int SECOND = 12;
@@ -68,13 +74,17 @@ public final class ControlMessage {
     }
 
     public static ControlMessage open(FabricAddress sender) {
-        ControlMessage message = new ControlMessage(OPEN, sender.lid(), 0, 0);
+        ControlMessage message = new ControlMessage(OPEN, sender.lid(), MARKS_QUEUES, 0);
         message.fields.put(BODY, sender.gid().toBytes());
         return message;
     }
 
     public static ControlMessage connect(int sourceQueuePair, int targetQueuePair) {
         return new ControlMessage(CONNECT, sourceQueuePair, targetQueuePair, 0);
+    }
+
+    public static ControlMessage extend(int sourceQueuePair, int targetQueuePair) {
+        return new ControlMessage(EXTEND, sourceQueuePair, targetQueuePair, 0);
     }
 
     public static ControlMessage openUdChannel(int channelId, int targetQueuePair) {
@@ -124,6 +134,10 @@ public final class ControlMessage {
 
     FabricAddress sender() {
         return new FabricAddress(fields.getInt(FIRST), Gid.of(Arrays.copyOfRange(bytes(), BODY, BODY + Gid.BYTES)));
+    }
+
+    boolean senderMarksQueues() {
+        return (fields.getInt(SECOND) & MARKS_QUEUES) != 0;
     }
 
     /** Returns the source QP number, or the number of a datagram channel. */

@@ -255,6 +255,8 @@ public final class PeerSocket {
      */
     void sendOpen(ControlMessage open, FileDescriptor doorbellFile) {
         synchronized (context) {
+            // The peer can ring from now on, before it has told its features.
+            context.setMarksQueues(this, false);
             try {
                 output.send(open.bytes(), doorbellFile);
             } catch (DatException e) {
@@ -285,6 +287,7 @@ public final class PeerSocket {
                 return;
             }
             closed = true;
+            context.setMarksQueues(this, true);
             output.close();
             // The peer's last datagrams say why it left, so they are reported first.
             List.copyOf(inboundChannels.values()).forEach(InboundChannel::close);
@@ -391,11 +394,11 @@ public final class PeerSocket {
         }
         switch (message.type()) {
             case ControlMessage.OPEN ->
-                context.channelThrottle()
-                        .attempt(() -> handleOpen(message.sender(), new DoorbellPage(packet.requireFile())));
+                context.channelThrottle().attempt(() -> handleOpen(message, new DoorbellPage(packet.requireFile())));
             case ControlMessage.CONNECT, ControlMessage.OPEN_UD_CHANNEL ->
                 context.channelThrottle()
                         .attempt(() -> channelHandler.channelOffered(this, message, packet::requireFile));
+            case ControlMessage.EXTEND -> channelHandler.channelOffered(this, message, packet::requireFile);
             case ControlMessage.CLOSE_UD_CHANNEL -> closeInboundChannel(message.source());
             case ControlMessage.GRANT -> regions.grant(packet, peer);
             case ControlMessage.REVOKE -> regions.revoke(message.key());
@@ -404,7 +407,8 @@ public final class PeerSocket {
         }
     }
 
-    private void handleOpen(FabricAddress sender, DoorbellPage page) {
+    private void handleOpen(ControlMessage open, DoorbellPage page) {
+        FabricAddress sender = open.sender();
         synchronized (context) {
             if (!peer.equals(UNKNOWN_PEER) && !peer.matches(sender)) {
                 // The LID has passed to another adapter, which must not get the channels meant for the old one.
@@ -414,6 +418,9 @@ public final class PeerSocket {
             }
             peer = sender;
             doorbellPage = page;
+            if (open.senderMarksQueues()) {
+                context.setMarksQueues(this, true);
+            }
             listeners.forEach(Listener::doorbellPageArrived);
         }
     }

@@ -1,6 +1,9 @@
 package org.jdapl.internal.scif.control;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.config.Log;
@@ -21,6 +24,11 @@ public final class ScifContext {
     private final ShortageThrottle channelThrottle = new ShortageThrottle();
     private final ShortageThrottle regionThrottle = new ShortageThrottle();
     private final List<QueueLock> queueLocks = new CopyOnWriteArrayList<>();
+
+    @GuardedBy("this")
+    private final Set<PeerSocket> unmarkingPeers = new HashSet<>();
+
+    private volatile boolean allPeersMarkQueues = true;
 
     public ScifContext(Log log, EpollLoop loop, DoorbellPage doorbellPage) {
         this.log = log;
@@ -58,6 +66,20 @@ public final class ScifContext {
     /** Returns this adapter's own doorbell page. */
     public DoorbellPage doorbellPage() {
         return doorbellPage;
+    }
+
+    /** Tells whether every peer marks the queues whose doorbells it rings. See {@link DoorbellPage}. */
+    public boolean allPeersMarkQueues() {
+        return allPeersMarkQueues;
+    }
+
+    synchronized void setMarksQueues(PeerSocket peer, boolean marks) {
+        if (marks) {
+            unmarkingPeers.remove(peer);
+        } else {
+            unmarkingPeers.add(peer);
+        }
+        allPeersMarkQueues = unmarkingPeers.isEmpty();
     }
 
     /** Includes the lock of a new completion queue in {@link #awaitGracePeriod}. */

@@ -27,8 +27,6 @@ public final class ScifRegion extends Registration {
 
     private final int key;
 
-    private final boolean mayFault;
-
     private final ScifContext context;
     private final IntConsumer removeKey;
     private final int domainId;
@@ -50,7 +48,7 @@ public final class ScifRegion extends Registration {
             int rights,
             @Nullable RegionFile file,
             Origin origin) {
-        super(address, length);
+        super(address, length, origin == Origin.FOREIGN);
         this.context = context;
         this.removeKey = removeKey;
         this.domainId = domainId;
@@ -58,7 +56,6 @@ public final class ScifRegion extends Registration {
         this.rights = rights;
         this.file = file;
         this.origin = origin;
-        mayFault = origin == Origin.FOREIGN;
     }
 
     @Override
@@ -71,11 +68,6 @@ public final class ScifRegion extends Registration {
                 && (rights & right) != 0
                 && AccessFlags.covers(address(), length(), address, length)
                 && !isRevoked();
-    }
-
-    /** Tells whether the memory may be a mapped file, which can be truncated. */
-    boolean mayFault() {
-        return mayFault;
     }
 
     public boolean isShareable() {

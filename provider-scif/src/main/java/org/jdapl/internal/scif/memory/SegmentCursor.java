@@ -4,6 +4,8 @@ import org.jdapl.internal.common.buffer.FaultTolerantCopy;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.work.Segment;
 import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.scif.shm.Ring;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A position in the local segments of one work request. A copy returns false if a segment's region has been closed or
@@ -11,9 +13,24 @@ import org.jdapl.internal.common.device.work.WorkRequest;
  */
 public final class SegmentCursor {
     private final FaultTolerantCopy guard = new FaultTolerantCopy();
+    private final @Nullable CopyTuner tuner;
+
     private int index;
     private long offset;
     private long done;
+
+    public SegmentCursor() {
+        this(null);
+    }
+
+    private SegmentCursor(@Nullable CopyTuner tuner) {
+        this.tuner = tuner;
+    }
+
+    /** Returns a cursor that also makes direct copies, which may be long. */
+    public static SegmentCursor tuned() {
+        return new SegmentCursor(new CopyTuner());
+    }
 
     /** Returns the bytes copied since the last {@link #rewind}. */
     public long done() {
@@ -64,7 +81,13 @@ public final class SegmentCursor {
         if (region.mayFault()) {
             return guard.copy(source, target, length);
         }
-        RawMemory.copy(source, target, length);
+        // A chunk of a ring is faster with the JVM's copy, and its time says more about the reader than about the
+        // routine.
+        if (tuner != null && length > Ring.MAX_CHUNK) {
+            tuner.copy(source, target, length);
+        } else {
+            RawMemory.copy(source, target, length);
+        }
         return true;
     }
 

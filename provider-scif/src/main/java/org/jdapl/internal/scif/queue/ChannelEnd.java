@@ -13,7 +13,7 @@ abstract class ChannelEnd {
     protected final PeerSocket peerSocket;
     protected final SharedChannel channel;
 
-    // The completion queue keeps its records of this end in the next four fields, to spare each poll a look-up.
+    // The completion queue keeps its records of this end in the next five fields, to spare each poll a look-up.
 
     /** The number of this end in its completion queue. */
     int id;
@@ -26,6 +26,9 @@ abstract class ChannelEnd {
 
     /** Whether the queue is about to deactivate this end. */
     boolean deactivating;
+
+    /** Whether this end may hold pages that {@link #trim} can free. */
+    boolean trimDue;
 
     private final ChannelDoorbell doorbell;
     private final long peerDoorbell;

@@ -1,8 +1,8 @@
 package org.jdapl.internal.scif.queue;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import java.util.Arrays;
 import java.util.BitSet;
+import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.concurrent.QueueLock;
@@ -10,6 +10,7 @@ import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.scif.control.ScifContext;
 import org.jdapl.internal.scif.shm.DoorbellPage;
+import org.jspecify.annotations.Nullable;
 
 /** This adapter's completion queues. Each has an index, which selects its block in the doorbell page. */
 public final class CompletionQueueTable {
@@ -21,8 +22,11 @@ public final class CompletionQueueTable {
     @GuardedBy("context")
     private final BitSet usedIndexes = new BitSet();
 
-    /** Copied on write, under the device monitor. */
-    private volatile ScifCompletionQueue[] queues = {};
+    /** The open queues, by index. It changes under the device monitor. */
+    private final AtomicReferenceArray<@Nullable ScifCompletionQueue> queues =
+            new AtomicReferenceArray<>(DoorbellPage.MAX_QUEUES);
+
+    private volatile int indexLimit;
 
     public CompletionQueueTable(ScifContext context) {
         this.context = context;
@@ -39,16 +43,20 @@ public final class CompletionQueueTable {
         }
         synchronized (context) {
             context.addQueueLock(lock);
-            ScifCompletionQueue[] more = Arrays.copyOf(queues, queues.length + 1);
-            more[more.length - 1] = queue;
-            queues = more;
+            queues.set(index, queue);
+            indexLimit = usedIndexes.length();
             return queue;
         }
     }
 
-    /** Returns the open queues. The caller must not change the array. */
-    ScifCompletionQueue[] snapshot() {
-        return queues;
+    /** Returns a number above the index of every open queue. */
+    int indexLimit() {
+        return indexLimit;
+    }
+
+    @Nullable
+    ScifCompletionQueue get(int index) {
+        return queues.get(index);
     }
 
     private int takeIndex() {
@@ -75,7 +83,7 @@ public final class CompletionQueueTable {
         synchronized (context) {
             freeIndex(queue.index());
             context.removeQueueLock(queue.lock());
-            queues = Arrays.stream(queues).filter(other -> other != queue).toArray(ScifCompletionQueue[]::new);
+            queues.set(queue.index(), null);
         }
     }
 }

@@ -4,9 +4,18 @@ package org.jdapl.internal.scif.queue;
  * Adaptive back-off for the reader of a fast stream. Each poll takes the cache line that the writer is filling, and the
  * writer stalls until it gets the line back. So a reader that has drained the ring backs off for a moment, for as long
  * as that brings it batches of messages.
+ *
+ * <p>A longer back-off brings longer batches, unless the writer has filled its window and waits for the reader. So the
+ * reader tries both lengths at the start of each epoch, and keeps the longer only if its batches were far longer.
  */
 final class PollThrottle {
-    private static final long BACKOFF_NANOS = 2000;
+    static final long SHORT_NANOS = 2000;
+    static final long LONG_NANOS = 8000;
+
+    /** The back-offs with which each length is tried. */
+    static final int TRIALS = 4;
+
+    static final int EPOCH = 256;
 
     /** The first back-off needs this many messages, several to a poll, within {@link #STREAM_NANOS}. */
     private static final int STREAM_MESSAGES = 256;
@@ -18,6 +27,13 @@ final class PollThrottle {
 
     private int streamed;
     private boolean streaming;
+    private long backOffNanos = SHORT_NANOS;
+
+    /** The back-offs since the epoch began. */
+    private int backOffs;
+
+    /** The messages of the long trials, less twice those of the short trials. */
+    private int gain;
 
     /** When the back-off began or, outside a stream, when the counting of messages began. */
     private long since;
@@ -28,17 +44,33 @@ final class PollThrottle {
 
     /** Tells whether a poll should leave the ring alone for now. */
     boolean isBackingOff() {
-        return streaming && System.nanoTime() - since < BACKOFF_NANOS;
+        return streaming && System.nanoTime() - since < backOffNanos;
+    }
+
+    long backOffNanos() {
+        return backOffNanos;
     }
 
     /** Records a poll that has emptied the ring. */
     void drained(int messages) {
         if (streaming) {
             streaming = messages >= MIN_BATCH;
+            chooseLength(messages);
             since = System.nanoTime();
         } else if (messages > 1) {
             count(messages);
         }
+    }
+
+    private void chooseLength(int messages) {
+        if (backOffs < 2 * TRIALS) {
+            gain += backOffs < TRIALS ? -2 * messages : messages;
+        }
+        if (++backOffs == EPOCH || !streaming) {
+            backOffs = 0;
+            gain = 0;
+        }
+        backOffNanos = backOffs >= TRIALS && (backOffs < 2 * TRIALS || gain > 0) ? LONG_NANOS : SHORT_NANOS;
     }
 
     private void count(int messages) {

@@ -2,6 +2,8 @@ package org.jdapl.internal.scif.queue;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -11,10 +13,13 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.address.FabricAddress;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.os.FileDescriptor;
+import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.scif.control.ControlMessage;
 import org.jdapl.internal.scif.control.PeerSocket;
 import org.jdapl.internal.scif.control.ScifContext;
+import org.jdapl.internal.scif.shm.BulkExtension;
 import org.jdapl.internal.scif.shm.DoorbellPage;
 import org.jdapl.internal.scif.shm.SharedChannel;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +67,11 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
     private boolean gaveUp;
 
     @GuardedBy("context")
-    private @Nullable ControlMessage ownOffer;
+    private final List<ControlMessage> ownOffers = new ArrayList<>(2);
+
+    /** The extension of the peer's ring. */
+    @GuardedBy("context")
+    private @Nullable BulkExtension peersExtension;
 
     // Each of these changes under both the device monitor and the lock of its own completion queue.
     private volatile @Nullable Requester requester;
@@ -101,10 +110,11 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
                 listener.peerUnreachable(qpContext.peers().describeAbsence(params.peer()));
                 return;
             }
-            ownOffer = ControlMessage.connect(number, params.peerQueuePair());
-            SharedChannel channel = peerSocket.offerChannel(SharedChannel.Kind.RELIABLE, ownOffer);
+            ControlMessage offer = ControlMessage.connect(number, params.peerQueuePair());
+            SharedChannel channel = peerSocket.offerChannel(SharedChannel.Kind.RELIABLE, offer);
+            ownOffers.add(offer);
             connectParams = params;
-            Requester end = new Requester(this, spec.requests(), peerSocket, channel);
+            Requester end = new Requester(this, qpContext, spec.requests(), peerSocket, channel);
             peerSocket.addListener(this);
             end.attach(() -> requester = end);
             takeOffers(params);
@@ -114,6 +124,9 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
     @Override
     public void channelOffered(PeerSocket peerSocket, ControlMessage offer, Supplier<FileDescriptor> file) {
         synchronized (context) {
+            if (offer.type() == ControlMessage.EXTEND) {
+                takeExtension(peerSocket, offer, file);
+            }
             if (stopped || gaveUp || responder != null || offer.type() != ControlMessage.CONNECT) {
                 return;
             }
@@ -167,6 +180,13 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
         if (end != null) {
             end.submit();
         }
+    }
+
+    @Override
+    public boolean trySend(Registration memory, long address, int length, boolean suppressed) {
+        assert holdsRequestLock();
+        Requester end = requester;
+        return end != null && end.trySend(memory, address, length, suppressed);
     }
 
     @Override
@@ -232,6 +252,9 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
                 });
                 in.peerSocket.removeListener(this);
             }
+            if (peersExtension != null) {
+                peersExtension.unmap();
+            }
             Requester out = requester;
             if (out != null) {
                 out.detach(() -> {
@@ -239,7 +262,8 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
                     requester = null;
                 });
                 out.peerSocket.removeListener(this);
-                out.peerSocket.withdraw(Objects.requireNonNull(ownOffer));
+                ownOffers.forEach(out.peerSocket::withdraw);
+                out.growth().close();
                 out.channel.unmap();
             }
             while (!offers.isEmpty()) {
@@ -265,6 +289,28 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
     @Override
     public void close() {
         onClose.run();
+    }
+
+    /** Creates an extension for the requester's ring, and sends it to the peer. This runs on the socket thread. */
+    void offerExtension() {
+        synchronized (context) {
+            Requester out = requester;
+            if (out == null || connectParams == null) {
+                return;
+            }
+            try (FileDescriptor file = BulkExtension.createFile();
+                    Rollback rollback = new Rollback()) {
+                BulkExtension extension = new BulkExtension(file, true);
+                rollback.add(extension::unmap);
+                ControlMessage offer = ControlMessage.extend(number, connectParams.peerQueuePair());
+                out.peerSocket.send(offer, file);
+                rollback.commit();
+                ownOffers.add(offer);
+                out.lock().run(() -> out.growth().setExtension(extension));
+            } catch (DatException shortage) {
+                // The ring keeps its built-in bulk area.
+            }
+        }
     }
 
     /** A thread that polls only the request queue may be waiting for a peer that is waiting for this responder. */
@@ -301,6 +347,24 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
         }
         stopFinished.complete(null);
         return true;
+    }
+
+    @GuardedBy("context")
+    private void takeExtension(PeerSocket peerSocket, ControlMessage offer, Supplier<FileDescriptor> file) {
+        Responder in = responder;
+        if (in == null
+                || in.peerSocket != peerSocket
+                || peersExtension != null
+                || offer.source() != Objects.requireNonNull(connectParams).peerQueuePair()) {
+            return;
+        }
+        try {
+            BulkExtension extension = new BulkExtension(file.get(), false);
+            peersExtension = extension;
+            in.lock().run(() -> in.setExtension(extension));
+        } catch (DatException shortage) {
+            // The peer does not use an extension that this side has not announced.
+        }
     }
 
     @GuardedBy("context")

@@ -5,6 +5,8 @@ import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.concurrent.RingMath;
+import org.jdapl.internal.common.device.work.PlainRequest;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.scif.control.PeerSocket;
@@ -37,11 +39,15 @@ final class Requester extends ChannelEnd {
     private final WorkQueue requests;
     private final RingWriter ring;
     private final RingReader responses;
-    private final SegmentCursor outgoing = new SegmentCursor();
+    private final BulkGrowth growth;
+    private final SegmentCursor outgoing = SegmentCursor.tuned();
     private final SegmentCursor incoming = new SegmentCursor();
 
-    /** For each unfinished request, the ring's position after its last slot. */
+    /** For each unfinished request below {@link #recordedEnd}, the ring's position after its last slot. */
     private final long[] endPositions;
+
+    /** The started requests from this number on are plain sends of one slot each, so their positions need no record. */
+    private long recordedEnd;
 
     /** The number of requests that have been sent in full. */
     private long started;
@@ -56,34 +62,65 @@ final class Requester extends ChannelEnd {
     private long readsEnd;
 
     private long budget;
+    /** Whether a send must not go straight into the ring: a request may wait ahead of it, or one has failed. */
+    private boolean blocked;
+
     private boolean direct;
     private boolean dataSent;
     private boolean localFault;
     private int idlePolls;
     private boolean peerWoken;
 
-    Requester(RcQueuePair qp, WorkQueue requests, PeerSocket peerSocket, SharedChannel channel) {
+    Requester(
+            RcQueuePair qp,
+            QueuePairContext qpContext,
+            WorkQueue requests,
+            PeerSocket peerSocket,
+            SharedChannel channel) {
         super(requests, peerSocket, channel, true);
         this.qp = qp;
         this.requests = requests;
         ring = channel.requestWriter();
-        responses = channel.responseReader();
         endPositions = new long[RingMath.sizeFor(requests.capacity())];
+        blocked = true;
+        Runnable offer = qp::offerExtension;
+        growth = new BulkGrowth(
+                ring,
+                channel,
+                qpContext.bulkAllowance(),
+                () -> qpContext.context().loop().execute(offer));
+        responses = channel.responseReader();
     }
 
     void submit() {
-        if (!trySendAtOnce()) {
-            transmit();
-        }
+        transmit();
         if (requests.finished() < requests.posted()) {
             queue.activate(this);
         }
     }
 
+    /** Writes a plain send straight into the ring, if nothing is queued ahead of it. */
+    boolean trySend(Registration memory, long address, int length, boolean suppressed) {
+        if (blocked || !sendPlain(memory, address, length, suppressed)) {
+            return false;
+        }
+        usedSinceSweep = true;
+        if (activeIndex < 0) {
+            queue.activate(this);
+        }
+        return true;
+    }
+
+    BulkGrowth growth() {
+        return growth;
+    }
+
     void reportAll() {
         signalledEnd = requests.posted();
-        if (progress()) {
+        // A poll of the whole queue keeps the progress thread away from an application that does nothing but post.
+        if (requests.finished() < signalledEnd) {
             queue.activate(this);
+            queue.progress();
         }
     }
 
@@ -107,6 +144,7 @@ final class Requester extends ChannelEnd {
             return false;
         }
         boolean moved = complete(status);
+        blocked |= requests.hasFailed();
         moved |= status == SharedChannel.SERVING && transmit();
         if (moved) {
             usedSinceSweep = true;
@@ -129,6 +167,9 @@ final class Requester extends ChannelEnd {
     @Override
     void deactivated() {
         wakeUpPeerIfAwaited();
+        if (ring.holdsPages()) {
+            queue.requestTrim(this);
+        }
     }
 
     /** Wakes up the peer's progress thread if a request is waiting for the peer. */
@@ -150,7 +191,8 @@ final class Requester extends ChannelEnd {
 
     @Override
     boolean trim() {
-        return ring.trim();
+        boolean extended = growth.trim();
+        return ring.trim() || extended;
     }
 
     private boolean awaitsPeer() {
@@ -204,18 +246,25 @@ final class Requester extends ChannelEnd {
     private boolean reap() {
         long before = requests.finished() + responses.position();
         long acknowledged = requests.finished() < started ? ring.readConsumed() : 0;
-        while (requests.finished() < started && !requests.hasFailed()) {
-            WorkRequest request = requests.get(requests.finished());
-            if (WorkRequest.fetches(request.operation()) && !takeResponse(request)) {
-                break;
-            }
-            if (acknowledged < endPositions[(int) requests.finished() & (endPositions.length - 1)]) {
-                break;
-            }
+        while (requests.finished() < Math.min(started, recordedEnd)
+                && !requests.hasFailed()
+                && isAnswered(requests.finished(), acknowledged)) {
             incoming.rewind();
             requests.finishRequest();
         }
+        if (requests.finished() >= recordedEnd) {
+            requests.finishRequestsBefore(started - (ring.position() - acknowledged));
+        }
         return requests.finished() + responses.position() != before;
+    }
+
+    private boolean isAnswered(long number, long acknowledged) {
+        return (requests.plain(number).length() > 0 || hasResponse(requests.get(number)))
+                && acknowledged >= endPositions[indexOf(number)];
+    }
+
+    private boolean hasResponse(WorkRequest request) {
+        return !WorkRequest.fetches(request.operation()) || takeResponse(request);
     }
 
     /** Copies the part of a read's response that has arrived, and tells whether the response is complete. */
@@ -241,32 +290,68 @@ final class Requester extends ChannelEnd {
         return true;
     }
 
-    /**
-     * The fast path for the commonest post, a short send with nothing ahead of it. It skips the bookkeeping of {@link
-     * #transmit}.
-     */
-    private boolean trySendAtOnce() {
-        WorkRequest request = requests.get(started);
-        if (started + 1 == requests.posted()
-                && request.operation() == Operation.SEND
-                && request.length() <= Ring.MAX_SHORT
-                && !request.isFenced()
-                && !localFault
-                && !requests.hasFailed()
-                && sendShort(request)) {
-            started++;
-            return true;
+    /** Sends the next request in one slot. If that fails for any cause, {@link #advance} deals with the request. */
+    private boolean sendPlain(Registration memory, long address, int length, boolean suppressed) {
+        if (memory.mayFault()
+                || !(length <= Ring.MAX_SHORT ? ring.trySendShort(address, length) : sendPlaced(address, length))) {
+            return false;
         }
-        return false;
+        started++;
+        if (!suppressed) {
+            signalledEnd = Math.max(signalledEnd, started);
+        }
+        notifyPeer();
+        return true;
+    }
+
+    private boolean sendPlaced(long address, int length) {
+        if (length > Ring.MAX_CHUNK || !ring.isPlacing() || !ring.hasRoom(length)) {
+            return false;
+        }
+        long chunk = ring.chunk(length);
+        RawMemory.copy(address, chunk, length);
+        ring.publishPlaced(chunk, length);
+        chunkSent(length);
+        return true;
+    }
+
+    private void chunkSent(long length) {
+        budget -= length;
+        if (growth.isLapOver()) {
+            growth.nextLap();
+            queue.requestTrim(this);
+        }
     }
 
     private boolean transmit() {
         long before = started + ring.position() + requests.finished();
         budget = BUDGET;
-        while (started < requests.posted() && !requests.hasFailed() && advance(requests.get(started))) {
-            started++;
+        while (started < requests.posted() && !requests.hasFailed() && budget > 0 && sendNext()) {
+            // Each turn has sent a request in full.
         }
+        blocked = started < requests.posted() || requests.hasFailed();
         return budget < BUDGET || started + ring.position() + requests.finished() != before;
+    }
+
+    private boolean sendNext() {
+        PlainRequest send = requests.plain(started);
+        if (send.length() > 0) {
+            // A send that only waits for room stays plain.
+            if (!ring.hasRoom(send.length() <= Ring.MAX_SHORT ? 0 : Math.min(send.length(), Ring.MAX_CHUNK))) {
+                return false;
+            }
+            if (!send.memory().isRevoked()
+                    && sendPlain(send.memory(), send.address(), send.length(), send.isSuppressed())) {
+                return true;
+            }
+        }
+        for (recordedEnd = Math.max(recordedEnd, requests.finished()); recordedEnd < started; recordedEnd++) {
+            endPositions[indexOf(recordedEnd)] = ring.position() - (started - 1 - recordedEnd);
+        }
+
+        boolean sent = advance(requests.get(started));
+        started += sent ? 1 : 0;
+        return sent;
     }
 
     /** Sends more of a request, and tells whether the request has now been sent in full. */
@@ -422,7 +507,9 @@ final class Requester extends ChannelEnd {
     }
 
     private boolean sendChunks(WorkRequest request, int kind) {
-        queue.requestTrim();
+        if (!ring.isPlacing() && channel.readsPlacedChunks()) {
+            ring.startPlacing();
+        }
         do {
             int length = (int) Math.min(Ring.MAX_CHUNK, request.length() - outgoing.done());
             if (budget <= 0 || !ring.hasRoom(length)) {
@@ -433,7 +520,7 @@ final class Requester extends ChannelEnd {
             }
             ring.publish(kind, length, request.length(), request.remoteAddress(), request.remoteKey());
             notifyPeer();
-            budget -= length;
+            chunkSent(length);
         } while (outgoing.done() < request.length());
         return true;
     }
@@ -445,10 +532,15 @@ final class Requester extends ChannelEnd {
     }
 
     private void expectAck(WorkRequest request) {
-        endPositions[(int) started & (endPositions.length - 1)] = ring.position();
+        endPositions[indexOf(started)] = ring.position();
+        recordedEnd = started + 1;
         if (!request.isSuppressed() && signalledEnd <= started) {
             signalledEnd = started + 1;
         }
+    }
+
+    private int indexOf(long number) {
+        return (int) number & (endPositions.length - 1);
     }
 
     private void resetCursor() {

@@ -6,6 +6,7 @@ import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.common.device.work.PlainRequest;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.scif.control.PeerSocket;
@@ -15,6 +16,7 @@ import org.jdapl.internal.scif.memory.ScifRegion;
 import org.jdapl.internal.scif.memory.ScifWindow;
 import org.jdapl.internal.scif.memory.SegmentCursor;
 import org.jdapl.internal.scif.shm.AccessFlags;
+import org.jdapl.internal.scif.shm.BulkExtension;
 import org.jdapl.internal.scif.shm.Ring;
 import org.jdapl.internal.scif.shm.RingReader;
 import org.jdapl.internal.scif.shm.RingWriter;
@@ -27,11 +29,15 @@ final class Responder extends ChannelEnd {
     /** One idle poll in this many also drives the queue pair's requester, if that has another completion queue. */
     private static final int POLLS_PER_OTHER_QUEUE = 16;
 
+    // One call serves a limited number of slots, chunks or batches, so that the queue lock is never held for long.
+    private static final int STEPS_PER_CALL = 256;
     private static final int CHUNKS_PER_CALL = 16;
+    private static final int BATCHES_PER_CALL = 2;
+
     private static final int NONE = 0;
 
-    /** A long poll acknowledges this often, so that a requester with a full queue need not wait for the poll to end. */
-    private static final int MESSAGES_PER_ACKNOWLEDGEMENT = 32;
+    /** The messages between two acknowledgements, so that a requester with a full queue need not wait for a long poll. */
+    private static final int BATCH = 128;
 
     private final RcQueuePair qp;
     private final WorkQueue receives;
@@ -80,7 +86,15 @@ final class Responder extends ChannelEnd {
         atomics = qpContext.atomics();
         socketThread = qpContext.context().loop();
         srq = (ScifSrq) spec.srq();
+        channel.announceFeatures(false);
         channel.setResponderDomain(domainId);
+    }
+
+    /** Lets the peer place chunks in an extension. */
+    void setExtension(BulkExtension extension) {
+        assert holdsLock();
+        ring.setExtension(extension);
+        channel.announceFeatures(true);
     }
 
     /**
@@ -95,12 +109,13 @@ final class Responder extends ChannelEnd {
                 progress();
             }
         }
+        receives.setNeedsSubmission(awaitsReceive);
     }
 
     /** Serves the requests that have already arrived, as hardware would have done, and then stops serving. */
     void finish() {
         assert holdsLock();
-        long end = ring.position() + ring.slotCount();
+        long end = ring.position() + ring.maxInFlight();
         while (ring.position() < end && kind != Ring.READ && progress()) {
             Thread.onSpinWait();
         }
@@ -127,39 +142,49 @@ final class Responder extends ChannelEnd {
             }
             return false;
         }
+        PlainRequest receive = nextPlainReceive();
+        if (receive == null || !ring.tryCopyShort(header, receive)) {
+            return serveFrom(header);
+        }
+        // A lone short message is the case whose latency counts, so it skips the set-up of a batch.
+        receives.finishPlain(1, receive.length());
+        ring.acknowledge();
+        usedSinceSweep = true;
+        long next = ring.peek();
+        if (next != 0) {
+            serveFrom(next);
+        } else {
+            throttle.drained(1);
+        }
+        notifyPeer();
+        return true;
+    }
+
+    private boolean serveFrom(long first) {
         long start = ring.position();
-        boolean moved = false;
-        int allowance = ring.slotCount();
-        while (header != 0 && allowance > 0 && !halted) {
-            if (Ring.kind(header) == Ring.SHORT_SEND && kind == NONE) {
-                if (!receiveShort(header)) {
-                    break;
-                }
-                allowance--;
-                if ((ring.position() & (MESSAGES_PER_ACKNOWLEDGEMENT - 1)) == 0) {
-                    ring.acknowledge();
-                }
-                if (throttle.isStreaming()) {
-                    ring.prefetch();
-                }
+        long header = first;
+        int steps = 0;
+        while (header != 0 && steps < STEPS_PER_CALL && !halted) {
+            if (receivePlain(header)) {
+                steps += STEPS_PER_CALL / BATCHES_PER_CALL;
+            } else if (serve(header)) {
+                steps += kind == NONE && Ring.chunkLength(header) <= Ring.MAX_SHORT
+                        ? 1
+                        : STEPS_PER_CALL / CHUNKS_PER_CALL;
             } else {
-                if (!serve(header)) {
-                    break;
-                }
-                allowance -= ring.slotCount() / CHUNKS_PER_CALL;
+                break;
             }
-            moved = true;
+            ring.acknowledge();
             header = ring.peek();
         }
-        if (moved) {
+        if (steps > 0) {
             usedSinceSweep = true;
-            ring.acknowledge();
             notifyPeer();
         }
         if (header == 0) {
             throttle.drained((int) (ring.position() - start));
         }
-        return moved;
+        return steps > 0;
     }
 
     @Override
@@ -200,9 +225,40 @@ final class Responder extends ChannelEnd {
 
     // The methods that serve a slot return false if they must wait, for a receive or for room for a response.
 
-    private boolean receiveShort(long header) {
+    /** Copies whole messages straight into plain receives. It leaves all that is unusual or wrong to {@link #serve}. */
+    private boolean receivePlain(long header) {
+        PlainRequest receive = nextPlainReceive();
+        if (receive == null) {
+            return false;
+        }
+        long start = ring.position();
+        int available = (int) (receives.posted() - receives.finished());
+        long bytes = ring.copyMessages(header, receive, Math.min(available, BATCH));
+        int count = (int) (ring.position() - start);
+        if (count > 0) {
+            awaitsReceive = false;
+            receives.finishPlain(count, bytes);
+        }
+        return count > 0;
+    }
+
+    /** Returns the oldest receive, if it is plain and a message may go straight into it now. */
+    private @Nullable PlainRequest nextPlainReceive() {
+        PlainRequest receive = receives.plain(receives.finished());
+        return kind == NONE
+                        && !halted
+                        && receives.finished() != receives.posted()
+                        && receive.length() != 0
+                        && !receive.memory().mayFault()
+                        && !receive.memory().isRevoked()
+                ? receive
+                : null;
+    }
+
+    private boolean receiveMessage(long header) {
         int length = Ring.chunkLength(header);
-        if (length > Ring.MAX_SHORT) {
+        long message = ring.message(header);
+        if (message == 0) {
             return rejectMalformed();
         }
         if (!hasReceive()) {
@@ -212,10 +268,10 @@ final class Responder extends ChannelEnd {
         if (length > receive.length()) {
             return failShortReceive(receive, length);
         }
-        if (!cursor.scatterAll(receive, ring.shortBytes(), length)) {
+        if (!cursor.scatterAll(receive, message, length)) {
             return failFaultedReceive(receive);
         }
-        ring.passShort(length);
+        ring.passMessage(header);
         finishReceive(header, Operation.RECEIVE, length, 0);
         return true;
     }
@@ -224,6 +280,9 @@ final class Responder extends ChannelEnd {
         int slotKind = Ring.kind(header);
         int length = Ring.chunkLength(header);
         if (kind == NONE) {
+            if (slotKind == Ring.SHORT_SEND || slotKind == Ring.PLACED_SEND) {
+                return receiveMessage(header);
+            }
             if ((slotKind == Ring.SEND || slotKind == Ring.SEND_WITH_INVALIDATE || slotKind == Ring.IMMEDIATE)
                     && !hasReceive()) {
                 return false;
@@ -255,9 +314,13 @@ final class Responder extends ChannelEnd {
     }
 
     private boolean serveChunk(long header, int length) {
+        long chunk = ring.chunkOf(header);
+        if (chunk == 0) {
+            return rejectMalformed();
+        }
         return switch (kind) {
-            case Ring.SEND, Ring.SEND_WITH_INVALIDATE -> receiveChunk(header, length);
-            case Ring.WRITE -> writeChunk(length);
+            case Ring.SEND, Ring.SEND_WITH_INVALIDATE -> receiveChunk(header, chunk, length);
+            case Ring.WRITE -> writeChunk(chunk, length);
             case Ring.READ -> readChunk();
             case Ring.FETCH_AND_ADD, Ring.COMPARE_AND_SWAP -> serveAtomic();
             case Ring.IMMEDIATE -> receiveImmediate(header);
@@ -265,12 +328,12 @@ final class Responder extends ChannelEnd {
         };
     }
 
-    private boolean receiveChunk(long header, int length) {
+    private boolean receiveChunk(long header, long chunk, int length) {
         WorkRequest receive = receives.get(receives.finished());
         if (total > receive.length()) {
             return failShortReceive(receive, total);
         }
-        if (!cursor.scatter(receive, ring.chunk(length), length)) {
+        if (!cursor.scatter(receive, chunk, length)) {
             return failFaultedReceive(receive);
         }
         boolean invalidates = kind == Ring.SEND_WITH_INVALIDATE;
@@ -291,7 +354,7 @@ final class Responder extends ChannelEnd {
         return true;
     }
 
-    private boolean writeChunk(int length) {
+    private boolean writeChunk(long source, int length) {
         // As on hardware, an access to no bytes needs no key.
         if (total > 0) {
             ScifRegion region = authorize(AccessFlags.WRITE);
@@ -299,7 +362,7 @@ final class Responder extends ChannelEnd {
                 return rejectAccess("write");
             }
             long place = address + done;
-            long source = ring.chunk(length);
+
             int body = done + length < total ? length : length - SegmentCursor.tailOf(place + length, length);
             boolean copied = cursor.copy(region, place, source, body, false);
             VarHandle.releaseFence();
@@ -324,7 +387,7 @@ final class Responder extends ChannelEnd {
             if (!cursor.copy(region, address + done, responses.chunk(length), length, true)) {
                 return failOnLostMemory(region);
             }
-            queue.requestTrim();
+            queue.requestTrim(this);
             responses.publish(Ring.RESPONSE, length, total, 0, 0);
             done += length;
         }
@@ -388,6 +451,7 @@ final class Responder extends ChannelEnd {
     private boolean hasReceive() {
         awaitsReceive = receives.finished() == receives.posted() && (srq == null || !srq.supply(receives, this));
         if (awaitsReceive) {
+            receives.setNeedsSubmission(true);
             channel.setAwaitsReceive(ring.position());
         }
         return !awaitsReceive;

@@ -1,5 +1,6 @@
 package org.jdapl.internal.scif.queue;
 
+import java.lang.invoke.VarHandle;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -42,6 +43,9 @@ final class ScifCompletionQueue implements CompletionQueue {
     /** Several times what a store takes to leave a CPU's store buffer. */
     private static final long ELIDED_FENCE_NANOS = 2000;
 
+    /** An application that has polled this recently is busy with the results, and the progress thread would only get in its way. */
+    private static final long POLL_GAP_NANOS = 200_000;
+
     private final DoorbellPage doorbellPage;
     private final int index;
     private final QueueLock lock;
@@ -69,6 +73,9 @@ final class ScifCompletionQueue implements CompletionQueue {
 
     /** The value of {@link #polls} that the progress thread last saw. No other thread uses this field. */
     private int pollsSeen;
+
+    /** When that value last changed. */
+    private long pollsSeenNanos = System.nanoTime() - POLL_GAP_NANOS;
 
     /** Whether something has become active since the progress thread last checked. */
     private volatile boolean activated;
@@ -99,8 +106,8 @@ final class ScifCompletionQueue implements CompletionQueue {
         assert lock.isHeldByCurrentThread();
         polls++;
         boolean moved = pollActive();
-        if (sweepDue && !moved) {
-            return sweep();
+        if (sweepDue) {
+            moved |= sweep();
         }
         return moved;
     }
@@ -142,7 +149,9 @@ final class ScifCompletionQueue implements CompletionQueue {
         assert lock.isHeldByCurrentThread();
         asyncRequests += on ? 1 : -1;
         DoorbellBlock.requestAsyncProgress(doorbell, asyncRequests > 0);
-        if (on) {
+        // An idle end has requested a wake-up already, so only active and pending ends need the thread now.
+        VarHandle.fullFence();
+        if (on && (needsPolling() || DoorbellBlock.hasPending(doorbell))) {
             doorbellPage.wakeUpProgressThread();
         }
     }
@@ -204,10 +213,21 @@ final class ScifCompletionQueue implements CompletionQueue {
         assert lock.isHeldByCurrentThread();
         end.usedSinceSweep = true;
         if (end.activeIndex < 0) {
-            end.activeIndex = activeCount;
-            active[activeCount++] = end;
-            startPeriodicPoll();
+            addToActive(end);
         }
+    }
+
+    /** A requester goes first, so that a message does not wait for it on its way to the application. */
+    private void addToActive(ChannelEnd end) {
+        int place = end instanceof Requester ? 0 : activeCount;
+        if (place < activeCount) {
+            active[activeCount] = active[place];
+            active[place].activeIndex = activeCount;
+        }
+        active[place] = end;
+        end.activeIndex = place;
+        activeCount++;
+        startPeriodicPoll();
     }
 
     /** Makes every poll retry a sender, until that sender has no queued sends. */
@@ -232,14 +252,17 @@ final class ScifCompletionQueue implements CompletionQueue {
      * @param force whether to poll even if the application has polled since the last call
      * @param sweep whether it is time to deactivate the unused ends
      */
-    ProgressResult progressInBackground(boolean force, boolean sweep) {
+    ProgressResult progressInBackground(long now, boolean force, boolean sweep) {
         boolean wasActivated = activated;
         if (wasActivated) {
             activated = false;
         }
         int seen = polls;
-        boolean applicationPolled = seen != pollsSeen;
-        pollsSeen = seen;
+        if (seen != pollsSeen) {
+            pollsSeen = seen;
+            pollsSeenNanos = now;
+        }
+        boolean applicationPolled = now - pollsSeenNanos < POLL_GAP_NANOS;
         if (!needsPolling() && !DoorbellBlock.hasPending(doorbell)) {
             return wasActivated ? ProgressResult.POLLED_BY_APPLICATION : ProgressResult.IDLE;
         }
@@ -264,24 +287,29 @@ final class ScifCompletionQueue implements CompletionQueue {
     }
 
     /** Records that an end has touched pages which it should free once it is no longer in use. */
-    void requestTrim() {
+    void requestTrim(ChannelEnd end) {
         assert lock.isHeldByCurrentThread();
+        end.trimDue = true;
         trimDue = true;
     }
 
     /** Makes the ends free the pages that they no longer use, and tells whether some are left to free later. */
     boolean trim() {
         if (!trimDue) {
-            return false;
+            // An end asks for a trim as it becomes idle.
+            return activeCount > 0;
         }
         lock.lock();
         try {
             trimDue = false;
             for (int id = 0; id < ends.size() && !closed; id++) {
                 ChannelEnd end = ends.get(id);
-                trimDue |= end != null && end.trim();
+                if (end != null && end.trimDue) {
+                    end.trimDue = end.trim();
+                    trimDue |= end.trimDue;
+                }
             }
-            return trimDue;
+            return trimDue || activeCount > 0;
         } finally {
             lock.unlock();
         }
@@ -293,7 +321,7 @@ final class ScifCompletionQueue implements CompletionQueue {
 
     private void startPeriodicPoll() {
         activated = true;
-        doorbellPage.startPeriodicPoll();
+        doorbellPage.startPeriodicPoll(index);
     }
 
     private boolean pollActive() {

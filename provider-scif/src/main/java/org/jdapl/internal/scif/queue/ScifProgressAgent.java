@@ -1,15 +1,21 @@
 package org.jdapl.internal.scif.queue;
 
+import java.util.BitSet;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntConsumer;
+import org.jdapl.internal.common.concurrent.AdaptiveSpin;
 import org.jdapl.internal.common.concurrent.AgentRunner;
 import org.jdapl.internal.common.concurrent.Futex;
+import org.jdapl.internal.common.concurrent.SharedBitSet;
+import org.jdapl.internal.scif.control.ScifContext;
 import org.jdapl.internal.scif.queue.ScifCompletionQueue.ProgressResult;
 import org.jdapl.internal.scif.shm.DoorbellPage;
 
 /**
  * The progress thread, which does the work of an application that is not polling, as an adapter's hardware would. While
  * any channel end is active, the thread polls periodically, which spares peers the system call of a wake-up. Once all
- * ends are idle, it sleeps without a timer.
+ * ends are idle, it sleeps without a timer. It looks only at the queues that have been marked in the doorbell page, until
+ * each is idle again.
  */
 public final class ScifProgressAgent {
     private static final long POLL_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
@@ -18,8 +24,7 @@ public final class ScifProgressAgent {
     private static final long SLOW_POLL_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(8);
 
     private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
-    private static final long SPIN_NANOS =
-            Runtime.getRuntime().availableProcessors() > 1 ? TimeUnit.MICROSECONDS.toNanos(30) : 0;
+    private static final long SPIN_NANOS = TimeUnit.MICROSECONDS.toNanos(30);
 
     /** Faulting pages in again costs some hundred microseconds, so a connection keeps them through shorter pauses. */
     private static final long TRIM_NANOS = TimeUnit.SECONDS.toNanos(1);
@@ -27,12 +32,19 @@ public final class ScifProgressAgent {
     private static final long FOREVER_NANOS = TimeUnit.DAYS.toNanos(1);
     private static final int IDLE_POLLS_BEFORE_SLEEP = 4;
 
+    private final ScifContext context;
     private final DoorbellPage doorbellPage;
     private final CompletionQueueTable queues;
     private final Futex futex = new Futex();
     private final AgentRunner runner;
 
     // Only the progress thread uses the fields below.
+    private final AdaptiveSpin spin = AdaptiveSpin.ifMultiprocessor(SPIN_NANOS);
+    private final IntConsumer watcher = this::watchMarked;
+
+    /** The indexes of the queues that may need this thread. */
+    private final BitSet watched = new BitSet(DoorbellPage.MAX_QUEUES);
+
     private int idlePolls;
     private long lastSweep = System.nanoTime();
     private long lastTrim = lastSweep;
@@ -40,8 +52,9 @@ public final class ScifProgressAgent {
     /** Whether channel ends may hold pages that they will want to free. */
     private boolean trimDue;
 
-    public ScifProgressAgent(DoorbellPage doorbellPage, CompletionQueueTable queues) {
-        this.doorbellPage = doorbellPage;
+    public ScifProgressAgent(ScifContext context, CompletionQueueTable queues) {
+        this.context = context;
+        doorbellPage = context.doorbellPage();
         this.queues = queues;
         runner = new AgentRunner("scif0-progress", this::doWork, this::wakeUp);
     }
@@ -89,28 +102,36 @@ public final class ScifProgressAgent {
         if (trimDue && now - lastTrim >= TRIM_NANOS) {
             lastTrim = now;
             trimDue = false;
-            for (ScifCompletionQueue queue : queues.snapshot()) {
-                trimDue |= queue.trim();
+            for (int index = 0; index < queues.indexLimit(); index++) {
+                ScifCompletionQueue queue = queues.get(index);
+                trimDue |= queue != null && queue.trim();
             }
         }
     }
 
     private void workWhileBusy() {
         long lastWork = System.nanoTime();
+        long allowed = -1;
         while (!runner.isStopped()) {
             ProgressResult result =
                     progressAll(doorbellPage.swapProgressState(DoorbellPage.BUSY) == DoorbellPage.WAKE_UP_PENDING);
             long now = System.nanoTime();
             if (result == ProgressResult.WORKED) {
+                spin.succeeded(lastWork, allowed);
                 lastWork = now;
-            } else if (now - lastWork >= SPIN_NANOS) {
-                return;
+                allowed = -1;
+            } else {
+                allowed = allowed < 0 ? spin.begin() : allowed;
+                if (now - lastWork >= allowed) {
+                    spin.failed(allowed);
+                    return;
+                }
             }
             Thread.onSpinWait();
         }
     }
 
-    /** Makes progress on every queue, and returns the most urgent of their results. */
+    /** Makes progress on the watched queues, and returns the most urgent of their results. */
     private ProgressResult progressAll(boolean force) {
         long now = System.nanoTime();
         boolean sweep = now - lastSweep >= SWEEP_NANOS;
@@ -118,10 +139,23 @@ public final class ScifProgressAgent {
             lastSweep = now;
         }
         ProgressResult mostUrgent = ProgressResult.IDLE;
-        for (ScifCompletionQueue queue : queues.snapshot()) {
-            ProgressResult result = queue.progressInBackground(force, sweep);
+        doorbellPage.drainMarks(watcher);
+        if (!context.allPeersMarkQueues()) {
+            watched.set(0, queues.indexLimit());
+        }
+        for (int index = watched.nextSetBit(0); index >= 0; index = watched.nextSetBit(index + 1)) {
+            ScifCompletionQueue queue = queues.get(index);
+            ProgressResult result = queue == null ? ProgressResult.IDLE : queue.progressInBackground(now, force, sweep);
+            watched.set(index, result != ProgressResult.IDLE);
             mostUrgent = result.compareTo(mostUrgent) > 0 ? result : mostUrgent;
         }
         return mostUrgent;
+    }
+
+    /** Watches all the queues that share one mark. */
+    private void watchMarked(int mark) {
+        for (int index = mark; index < DoorbellPage.MAX_QUEUES; index += SharedBitSet.COUNT) {
+            watched.set(index);
+        }
     }
 }

@@ -1,6 +1,7 @@
 package org.jdapl.internal.scif.shm;
 
 import java.lang.invoke.VarHandle;
+import java.util.function.IntConsumer;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.Memfd;
 import org.jdapl.internal.common.buffer.RawMemory;
@@ -12,8 +13,9 @@ import org.jdapl.internal.common.os.FileDescriptor;
  * The shared memory through which peers wake up an adapter's threads. Every peer can write all of it, so its contents
  * are only hints.
  *
- * <p>The page is an array of {@link DoorbellBlock}s. The first block holds only the state of the progress thread, which
- * is a futex. Each further block belongs to one completion queue: its consumer is the application's thread that sleeps
+ * <p>The page is an array of {@link DoorbellBlock}s. The consumer of the first block is the progress thread, and its
+ * sources are the completion queues that have been <em>marked</em> as needing it. Peers of the first release mark none.
+ * Each further block belongs to one completion queue: its consumer is the application's thread that sleeps
  * on the queue, and its sources are the queue's channel ends.
  *
  * <p>A wake-up request names a completion queue and a channel end. The owner of the page stores the request in a
@@ -56,28 +58,42 @@ public final class DoorbellPage {
 
     /** Marks a channel end as pending, and wakes up the thread that should serve it. */
     public void ring(long request) {
-        long block = block((int) (request >>> Integer.SIZE) & (MAX_QUEUES - 1));
+        int queue = (int) (request >>> Integer.SIZE) & (MAX_QUEUES - 1);
+        long block = block(queue);
         DoorbellBlock.setPending(block, (int) request);
+        DoorbellBlock.setPending(base, queue);
         if (DoorbellBlock.wakeIfAsleep(block)) {
             return;
         }
         if ((request & URGENT) != 0 || DoorbellBlock.wantsAsyncProgress(block)) {
             wakeUpProgressThread();
         } else {
-            startPeriodicPoll();
+            wakeUpProgressThreadIfAsleep();
         }
     }
 
-    /** Makes the progress thread poll every completion queue now. */
+    /** Makes the progress thread poll the queues that need it now. */
     public void wakeUpProgressThread() {
         if (swapProgressState(WAKE_UP_PENDING) >= POLLING_PERIODICALLY) {
             Futex.wake(base);
         }
     }
 
-    /** Makes sure that the progress thread polls every completion queue soon, and sees what the caller has stored. */
-    public void startPeriodicPoll() {
+    /** Makes sure that the progress thread polls a completion queue soon, and sees what the caller has stored. */
+    public void startPeriodicPoll(int queue) {
         VarHandle.fullFence();
+        DoorbellBlock.setPending(base, queue);
+        wakeUpProgressThreadIfAsleep();
+    }
+
+    /** Clears the marks, and passes the index of each marked queue to the handler, modulo {@code SharedBitSet.COUNT}. */
+    public void drainMarks(IntConsumer handler) {
+        if (DoorbellBlock.hasPending(base)) {
+            DoorbellBlock.drainPending(base, handler);
+        }
+    }
+
+    private void wakeUpProgressThreadIfAsleep() {
         if (RawMemory.getIntAcquire(base) == ASLEEP) {
             wakeUpProgressThread();
         }

@@ -7,17 +7,21 @@ import org.jdapl.internal.common.device.work.WorkRequest;
  *
  * <pre>
  * counter (128 bytes): the number of slots that the reader has consumed
- * slot:   0  header, written last: sequence number (32 bits), chunk length (24), kind (7), solicited (1)
- *         8  a SHORT_SEND's bytes; for the other kinds, the length of the whole operation
+ * slot:   0  header, written last: sequence number (32 bits), chunk length (24), kind (6), placed (1), solicited (1)
+ *         8  a SHORT_SEND's bytes; a PLACED_SEND's place; for the other kinds, the length of the whole operation
  *        16  remote address; for a datagram, its Q_Key
  *        24  remote or invalidated key, immediate data, or a datagram's source queue pair
- *        32  the chunk, if it fits; for an atomic operation, its operand and its replacement
+ *        32  the chunk if it fits, or its place if it is placed; for an atomic operation, its operand and its replacement
  * </pre>
  *
  * <p>A small message thus shares a cache line with its header. A short send takes only the bytes that it needs, in
  * steps of 16, so a stream moves several messages in each line. Other slots take 128 bytes. A header may therefore fall
  * on the bytes of an old message, so the writer clears each possible place of a header in advance. Both ends compute
- * the position of a slot or a bulk chunk from the lengths before it, so no offset that a peer wrote is ever used.
+ * the position of a slot from the lengths before it.
+ *
+ * <p>They compute the position of a bulk chunk in the same way, until the writer starts to <em>place</em> chunks, which
+ * it does only for a reader that has announced the feature. A place is an offset into the bulk area, and then on into
+ * the {@link BulkExtension}. The reader checks each place.
  */
 public abstract class Ring {
     /** A whole message of at most {@link #MAX_SHORT} bytes. */
@@ -33,6 +37,12 @@ public abstract class Ring {
     public static final int COMPARE_AND_SWAP = 9;
     public static final int SEND_WITH_INVALIDATE = 10;
 
+    /** A whole message in one placed chunk. Its slot takes 16 bytes. */
+    public static final int PLACED_SEND = 11;
+
+    /** Added to the kind of a slot that holds the place of its chunk. */
+    static final int PLACED = 0x40;
+
     /** Added to the kind of a message that is solicited. */
     static final int SOLICITED = 0x80;
 
@@ -42,28 +52,30 @@ public abstract class Ring {
 
     protected static final int SHORT_BYTES = 8;
     protected static final int TOTAL = 8;
+    protected static final int SEND_PLACE = 8;
     protected static final int ADDRESS = 16;
     protected static final int TAG = 24;
     protected static final int OPERAND = 32;
+    protected static final int CHUNK_PLACE = 32;
     protected static final int REPLACEMENT = 40;
 
     protected static final int SLOT_STEP = 16;
     protected static final int LINE = 64;
 
-    /** This many bytes of slots are kept free, so that the writer can clear ahead. */
-    protected static final int RESERVE = 1024;
-
     private static final int INLINE = 32;
 
     protected final long counter;
-    /** The most slots that can be in flight. */
-    protected final int slotCount;
 
     protected final int slotBytes;
     protected final int bulkBytes;
     protected final long bulk;
 
     private final long slots;
+    private final long slotMask;
+
+    // The bulk memory that chunks cycle through. Only a writer that places its chunks moves it.
+    protected long window;
+    protected int windowBytes;
 
     /** The number of slots that this end has written or read. */
     protected long position;
@@ -74,7 +86,7 @@ public abstract class Ring {
     /** The bulk bytes that this end has written or read, padding included. */
     protected long bulkPosition;
 
-    /** The sizes of a ring, both powers of two. The last slot may run past the slot area, so a spare slot follows. */
+    /** The sizes of a ring, both powers of two, with at least 32 slots. The last slot may run past the slot area, so a spare slot follows. */
     record Shape(int slots, int bulkBytes) {
         long bytes() {
             return SLOT_BYTES * (2L + slots) + bulkBytes;
@@ -84,14 +96,22 @@ public abstract class Ring {
     Ring(long base, Shape shape) {
         counter = base;
         slotBytes = SLOT_BYTES * shape.slots();
-        slotCount = (slotBytes - RESERVE) / SLOT_BYTES;
+
         bulkBytes = shape.bulkBytes();
         slots = base + SLOT_BYTES;
+        slotMask = slotBytes - 1L;
         bulk = slots + slotBytes + SLOT_BYTES;
+        window = bulk;
+        windowBytes = bulkBytes;
     }
 
     public static int kind(long header) {
-        return (int) (header >>> 56) & ~SOLICITED;
+        return (int) (header >>> 56) & ~(SOLICITED | PLACED);
+    }
+
+    /** Tells whether a slot is of a kind, and has neither of the bits that may be added to a kind. */
+    public static boolean isExactly(int kind, long header) {
+        return header >>> 56 == kind;
     }
 
     public static boolean isSolicited(long header) {
@@ -118,7 +138,11 @@ public abstract class Ring {
 
     /** Returns where the current slot's chunk lies, given its length of at most {@link #MAX_CHUNK}. */
     public final long chunk(int length) {
-        return length <= SLOT_BYTES - INLINE ? slot() + INLINE : bulk + (bulkStart(length) & (bulkBytes - 1));
+        return isInline(length) ? slot() + INLINE : window + (bulkStart(length) & (windowBytes - 1));
+    }
+
+    protected static boolean isInline(int length) {
+        return length <= SLOT_BYTES - INLINE;
     }
 
     protected final long slot() {
@@ -126,7 +150,7 @@ public abstract class Ring {
     }
 
     protected final long slotAt(long bytePosition) {
-        return slots + (bytePosition & (slotBytes - 1));
+        return slots + (bytePosition & slotMask);
     }
 
     protected static int shortSlotBytes(int length) {
@@ -138,12 +162,12 @@ public abstract class Ring {
     }
 
     protected final long bulkPositionAfter(int length) {
-        return length <= SLOT_BYTES - INLINE ? bulkPosition : bulkStart(length) + ((length + LINE - 1) & -LINE);
+        return isInline(length) ? bulkPosition : bulkStart(length) + ((length + LINE - 1) & -LINE);
     }
 
-    /** A chunk that would wrap around starts at the beginning of the bulk area instead. */
+    /** A chunk that would wrap around starts at the beginning of the window instead. */
     private long bulkStart(int length) {
-        long toEnd = bulkBytes - (bulkPosition & (bulkBytes - 1));
+        long toEnd = windowBytes - (bulkPosition & (windowBytes - 1));
         return length <= toEnd ? bulkPosition : bulkPosition + toEnd;
     }
 }

@@ -6,35 +6,55 @@ import org.jdapl.internal.common.buffer.RawMemory;
 /** The writing end of a ring. It caches the reader's counter, and reads it again only on demand or when out of room. */
 public final class RingWriter extends Ring {
     /** Several cache lines are cleared at a time, so that their misses overlap. */
-    private static final int CLEARING = RESERVE / 2;
+    private static final int CLEARING = 1024;
 
-    private final long[] bulkEnds;
+    /** Slots that have touched no more than this are not worth a system call. */
+    private static final int UNTRIMMED_SLOT_BYTES = 2048;
+
+    /** The checkpoints divide the window into at most this many parts. */
+    private static final int WINDOW_PARTS = 32;
+
+    /** For each block of slots, the position at which it was last cleared. Slots had then reached the block before it. */
+    private final long[] clearedAt;
+
+    private final Checkpoints bulkEnds = new Checkpoints(2 * WINDOW_PARTS);
 
     /** The byte position up to which every possible place of a header holds 0. */
-    private long cleared;
+    private long cleared = CLEARING;
 
     private long consumed;
-    private long bulkConsumed;
-    private long bulkAtLastTrim;
-    private boolean touched;
+
+    /** The bulk position up to which there is known to be room. */
+    private long bulkLimit;
+
+    private long nextCheckpoint;
+
+    /** Whether slots say where their chunks lie. */
+    private boolean placing;
+
+    /** What turns the address of a chunk into its place. */
+    private long placeBias;
+
+    // The positions at the last call of trim, and at the last time that it freed pages
+    private long bulkAtTrim;
+    private long slotsAtTrim;
+    private long bulkAtDiscard;
+    private long slotsAtDiscard;
 
     RingWriter(long base, Shape shape) {
         super(base, shape);
-        bulkEnds = new long[shape.slots()];
-        cleared = slotBytes;
+        clearedAt = new long[slotBytes / CLEARING];
+        bulkLimit = bulkBytes;
+        placeBias = -bulk;
     }
 
     public boolean hasSlot() {
-        return position - consumed < slotCount || position - readConsumed() < slotCount;
+        return isSlotClear() || tryClearAhead();
     }
 
     /** Tells whether there is a slot, and room for a chunk. */
     public boolean hasRoom(int length) {
-        if (fits(length)) {
-            return true;
-        }
-        readConsumed();
-        return fits(length);
+        return hasSlot() && (bulkPositionAfter(length) <= bulkLimit || tryFreeBulk(length));
     }
 
     /** Returns the number of slots that the reader has consumed. A counter that is out of range is ignored. */
@@ -42,21 +62,71 @@ public final class RingWriter extends Ring {
         long claimed = RawMemory.getLongAcquire(counter);
         if (claimed > consumed && claimed <= position) {
             consumed = claimed;
-            bulkConsumed = bulkEnds[(int) (claimed - 1) & (bulkEnds.length - 1)];
         }
         return consumed;
     }
 
-    /** Frees the pages of the bulk area if it has been idle since the last call, and tells whether pages remain. */
-    public boolean trim() {
-        if (bulkPosition != bulkAtLastTrim) {
-            bulkAtLastTrim = bulkPosition;
-            touched = true;
-        } else if (touched && readConsumed() == position) {
-            Mapping.discardPages(bulk, bulkBytes);
-            touched = false;
+    /** Copies and publishes a message of at most {@link #MAX_SHORT} bytes from memory that cannot fault, if a slot is ready. */
+    public boolean trySendShort(long source, int length) {
+        if (!isSlotClear()) {
+            return false;
         }
-        return touched;
+        RawMemory.copy(source, shortBytes(), length);
+        publishShort(SHORT_SEND, length);
+        return true;
+    }
+
+    /** Returns a count that grows by the bytes of each chunk in bulk memory, and also at each change of window. */
+    public long bulkPosition() {
+        return bulkPosition;
+    }
+
+    public boolean isPlacing() {
+        return placing;
+    }
+
+    /** Makes all later slots say where their chunks lie. The reader must have announced that it understands them. */
+    public void startPlacing() {
+        placing = true;
+    }
+
+    /** Writes later chunks to a window of an extension. The reader has consumed all earlier chunks in that window. */
+    public void useWindow(BulkWindow next, BulkExtension extension) {
+        assert placing;
+        boolean builtIn = next == BulkWindow.BUILT_IN;
+        window = builtIn ? bulk : extension.address() + next.offset;
+        windowBytes = builtIn ? bulkBytes : next.bytes;
+        placeBias = builtIn ? -bulk : bulkBytes - extension.address();
+        // Positions are taken modulo the window, and the chunks in the old window do not count against the new one.
+        bulkPosition = (bulkPosition + windowBytes - 1) & -windowBytes;
+        bulkLimit = bulkPosition + windowBytes;
+        nextCheckpoint = bulkPosition;
+    }
+
+    /** Tells whether {@link #trim} has pages to free. */
+    public boolean holdsPages() {
+        return bulkPosition != bulkAtDiscard || slotPosition - slotsAtDiscard > UNTRIMMED_SLOT_BYTES;
+    }
+
+    /**
+     * Frees the pages of the built-in bulk area and of the slots, if they have been idle since the last call. A freed
+     * page reads as zeros, and so holds no header.
+     *
+     * @return whether pages remain
+     */
+    public boolean trim() {
+        if (holdsPages() && bulkPosition == bulkAtTrim && readConsumed() == position) {
+            if (slotPosition == slotsAtTrim) {
+                Mapping.discardPages(slotAt(0), bulk + bulkBytes - slotAt(0));
+                slotsAtDiscard = slotPosition;
+            } else if (bulkPosition != bulkAtDiscard) {
+                Mapping.discardPages(bulk, bulkBytes);
+            }
+            bulkAtDiscard = bulkPosition;
+        }
+        bulkAtTrim = bulkPosition;
+        slotsAtTrim = slotPosition;
+        return holdsPages();
     }
 
     public void setOperands(long operand, long replacement) {
@@ -69,36 +139,73 @@ public final class RingWriter extends Ring {
         publish(header(kind, length), shortSlotBytes(length));
     }
 
+    /** Publishes a whole message that is not short, and has been copied to the address that {@link #chunk} gave. */
+    public void publishPlaced(long chunk, int length) {
+        assert placing && length > MAX_SHORT;
+        RawMemory.putLong(slot() + SEND_PLACE, chunk + placeBias);
+        passChunk(length);
+        publish(header(PLACED_SEND, length), SLOT_STEP);
+    }
+
     /** Publishes what has been copied to {@link #chunk}. */
     public void publish(int kind, int length, long total, long address, int tag) {
         long slot = slot();
         RawMemory.putLong(slot + TOTAL, total);
         RawMemory.putLong(slot + ADDRESS, address);
         RawMemory.putInt(slot + TAG, tag);
+        boolean placed = placing && !isInline(length);
+        if (placed) {
+            RawMemory.putLong(slot + CHUNK_PLACE, chunk(length) + placeBias);
+        }
+        passChunk(length);
+        publish(header(placed ? kind | PLACED : kind, length), SLOT_BYTES);
+    }
+
+    private void passChunk(int length) {
         bulkPosition = bulkPositionAfter(length);
-        publish(header(kind, length), SLOT_BYTES);
+        if (bulkPosition >= nextCheckpoint) {
+            nextCheckpoint = bulkPosition + windowBytes / WINDOW_PARTS;
+            bulkEnds.add(position + 1, bulkPosition);
+        }
     }
 
     private void publish(long header, int bytes) {
         RawMemory.putLongRelease(slot(), header);
-        bulkEnds[(int) position & (bulkEnds.length - 1)] = bulkPosition;
         position++;
         slotPosition += bytes;
-        // The header after the next must be clear by the time that the next is published.
-        if (cleared - slotPosition <= SLOT_BYTES) {
-            clearAhead();
+        // Clearing now keeps it out of the next message's time.
+        if (!isSlotClear()) {
+            tryClearAhead();
         }
     }
 
-    private void clearAhead() {
+    /** The header after a slot must be clear by the time that the slot is published. */
+    private boolean isSlotClear() {
+        return slotPosition + SLOT_BYTES < cleared;
+    }
+
+    /** Clears the next block, if the reader has consumed the slots that lay in it. Those end before the block after the next was cleared. */
+    private boolean tryClearAhead() {
+        int block = (int) (cleared / CLEARING);
+        long needed = clearedAt[(block + 2) & (clearedAt.length - 1)];
+        if (consumed < needed && readConsumed() < needed) {
+            return false;
+        }
         long start = slotAt(cleared);
-        for (int at = 0; at < CLEARING; at += SLOT_STEP) {
-            RawMemory.putLong(start + at, 0);
+        // A new file holds zeros, and its pages stay untouched until they are needed.
+        if (cleared >= slotBytes) {
+            for (int at = 0; at < CLEARING; at += SLOT_STEP) {
+                RawMemory.putLong(start + at, 0);
+            }
         }
+        clearedAt[block & (clearedAt.length - 1)] = position;
         cleared += CLEARING;
+        return true;
     }
 
-    private boolean fits(int length) {
-        return position - consumed < slotCount && bulkPositionAfter(length) - bulkConsumed <= bulkBytes;
+    private boolean tryFreeBulk(int length) {
+        long freed = bulkEnds.reach(readConsumed());
+        bulkLimit = Math.max(bulkLimit, (consumed == position ? bulkPosition : freed) + windowBytes);
+        return bulkPositionAfter(length) <= bulkLimit;
     }
 }

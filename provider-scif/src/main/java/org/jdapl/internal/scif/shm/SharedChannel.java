@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * 128  the requester's doorbell
  * 144  the responder's status: 0 while it serves
  * 148  the responder's protection domain
+ * 152  the responder's features: 1 if it reads placed chunks, plus 2 once it has mapped the {@link BulkExtension}
  * 256  1 while the requester copies straight to or from the responder's regions
  * 264  a word of scratch for the requester
  * 320  one more than the position of the last request that found no receive
@@ -44,12 +45,16 @@ public final class SharedChannel {
     private static final long REQUESTER_DOORBELL = 128;
     private static final long RESPONDER_STATUS = REQUESTER_DOORBELL + ChannelDoorbell.BYTES;
     private static final long DOMAIN = RESPONDER_STATUS + Integer.BYTES;
+    private static final long FEATURES = DOMAIN + Integer.BYTES;
     private static final long COPYING = 256;
     private static final long SCRATCH = 264;
     private static final long AWAITS_RECEIVE = 320;
     private static final long RECEIVE_LENGTH = 328;
     private static final long REJECTION = 336;
     private static final long RINGS = 384;
+
+    private static final int READS_PLACED_CHUNKS = 1;
+    private static final int HAS_EXTENSION = 2;
 
     /** The two kinds of channel. */
     @SuppressWarnings("ImmutableEnumChecker") // A shape is a record of two ints.
@@ -172,6 +177,18 @@ public final class SharedChannel {
 
     public boolean awaitsReceive(long position) {
         return RawMemory.getLongAcquire(base + AWAITS_RECEIVE) == position + 1;
+    }
+
+    public void announceFeatures(boolean hasExtension) {
+        RawMemory.putIntRelease(base + FEATURES, READS_PLACED_CHUNKS | (hasExtension ? HAS_EXTENSION : 0));
+    }
+
+    public boolean readsPlacedChunks() {
+        return (RawMemory.getIntAcquire(base + FEATURES) & READS_PLACED_CHUNKS) != 0;
+    }
+
+    public boolean hasResponderExtension() {
+        return (RawMemory.getIntAcquire(base + FEATURES) & HAS_EXTENSION) != 0;
     }
 
     public int responderDomain() {

@@ -1,5 +1,6 @@
 package org.jdapl.internal.scif.queue;
 
+import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
@@ -26,6 +27,21 @@ public final class PollThrottleTest {
         assertFalse(throttle.isBackingOff());
         throttle.drained(255);
         assertFalse(throttle.isStreaming());
+    }
+
+    @Test
+    public void backOffsGrowOnlyWhileThatBringsLongerBatches() {
+        assertEquals(lengthAfterTrials(50, 200), PollThrottle.LONG_NANOS);
+        assertEquals(lengthAfterTrials(32, 32), PollThrottle.SHORT_NANOS);
+    }
+
+    private static long lengthAfterTrials(int shortBatch, int longBatch) {
+        PollThrottle throttle = new PollThrottle();
+        throttle.drained(256);
+        for (int i = 0; i < PollThrottle.EPOCH + 2 * PollThrottle.TRIALS; i++) {
+            throttle.drained(throttle.backOffNanos() == PollThrottle.SHORT_NANOS ? shortBatch : longBatch);
+        }
+        return throttle.backOffNanos();
     }
 
     @Test

@@ -18,7 +18,7 @@ import org.testng.annotations.BeforeMethod;
 import org.testng.annotations.Test;
 
 public class RingTest {
-    private static final Ring.Shape SHAPE = new Ring.Shape(16, 4 * Ring.MAX_CHUNK);
+    private static final Ring.Shape SHAPE = new Ring.Shape(64, 4 * Ring.MAX_CHUNK);
 
     private Mapping memory;
     private RingWriter writer;
@@ -64,10 +64,11 @@ public class RingTest {
 
     @Test
     public void counterPastWhatWasWrittenMakesNoRoom() {
-        for (int i = 0; i < reader.slotCount(); i++) {
+        while (writer.hasSlot()) {
             writer.publishShort(Ring.SHORT_SEND, 0);
         }
-        for (long nonsense : new long[] {reader.slotCount() + 1, Long.MAX_VALUE, -1}) {
+        assertTrue(writer.position() <= reader.maxInFlight());
+        for (long nonsense : new long[] {writer.position() + 1, Long.MAX_VALUE, -1}) {
             RawMemory.putLong(memory.address(), nonsense);
             assertFalse(writer.hasRoom(0));
         }
@@ -83,7 +84,7 @@ public class RingTest {
                 ByteBuffer data =
                         ByteBuffer.allocate(random.nextInt(Ring.MAX_SHORT + 1)).order(ByteOrder.nativeOrder());
                 while (data.remaining() >= Long.BYTES) {
-                    data.putLong(writer.position() + 16 + random.nextInt(32));
+                    data.putLong(writer.position() + 80 + random.nextInt(64));
                 }
                 RawMemory.copy(data.array(), 0, writer.shortBytes(), data.capacity());
                 writer.publishShort(Ring.SHORT_SEND, data.capacity());
@@ -93,7 +94,7 @@ public class RingTest {
             } else {
                 byte[] data = new byte[Ring.chunkLength(reader.peek())];
                 RawMemory.copy(reader.shortBytes(), data, 0, data.length);
-                reader.passShort(data.length);
+                reader.passMessage(reader.peek());
                 reader.acknowledge();
                 assertEquals(data, inFlight.remove());
             }

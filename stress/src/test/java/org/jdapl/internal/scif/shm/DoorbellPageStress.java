@@ -19,6 +19,12 @@ public final class DoorbellPageStress {
 
     private DoorbellPageStress() {}
 
+    private static boolean takesTheMark(DoorbellPage page) {
+        BitSet marked = new BitSet();
+        page.drainMarks(marked::set);
+        return marked.get(0);
+    }
+
     private static DoorbellPage newPage() {
         return new DoorbellPage(ScratchMemory.MEMORY, ScratchMemory.nextOffset());
     }
@@ -66,7 +72,7 @@ public final class DoorbellPageStress {
         @Actor
         public void prepareToSleep(ZZ_Result result) {
             doorbellPage.swapProgressState(DoorbellPage.ASLEEP);
-            result.r1 = DoorbellBlock.hasPending(doorbellPage.block(0));
+            result.r1 = takesTheMark(doorbellPage) && DoorbellBlock.hasPending(doorbellPage.block(0));
         }
 
         @Arbiter
@@ -88,13 +94,13 @@ public final class DoorbellPageStress {
         @Actor
         public void activate() {
             activated = true;
-            doorbellPage.startPeriodicPoll();
+            doorbellPage.startPeriodicPoll(0);
         }
 
         @Actor
         public void prepareToSleep(ZZ_Result result) {
             doorbellPage.swapProgressState(DoorbellPage.ASLEEP);
-            result.r1 = activated;
+            result.r1 = takesTheMark(doorbellPage) && activated;
         }
 
         @Arbiter

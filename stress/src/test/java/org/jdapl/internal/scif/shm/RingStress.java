@@ -18,9 +18,9 @@ public final class RingStress {
 
     private RingStress() {}
 
-    /** A ring with room for one chunk, whose lap is 16 of the longest short sends. */
+    /** A ring with room for one chunk, whose lap is 32 of the longest short sends. */
     static class Ends {
-        private static final Ring.Shape SHAPE = new Ring.Shape(16, CHUNK);
+        private static final Ring.Shape SHAPE = new Ring.Shape(32, CHUNK);
         private final long base = ScratchMemory.nextAddress();
         final RingWriter writer = new RingWriter(base, SHAPE);
         final RingReader reader = new RingReader(base, SHAPE);
@@ -40,8 +40,9 @@ public final class RingStress {
 
         void passLongest(int count) {
             for (int i = 0; i < count; i++) {
-                reader.passShort(Ring.MAX_SHORT);
+                reader.passMessage(reader.peek());
             }
+            reader.acknowledge();
         }
 
         void sendChunk(long value) {
@@ -156,9 +157,11 @@ public final class RingStress {
         private final Ends ring = new Ends();
 
         public ClearingPrecedesTheHeaderBeforeIt() {
-            ring.startWithOldBytes(18);
-            ring.sendLongest(14);
-            ring.passLongest(14);
+            ring.startWithOldBytes(34);
+            for (int i = 0; i < 2; i++) {
+                ring.sendLongest(15);
+                ring.passLongest(15);
+            }
         }
 
         @Actor
@@ -171,7 +174,7 @@ public final class RingStress {
         public void read(J_Result seen) {
             long count = 0;
             for (long header = ring.reader.peek(); header != 0; header = ring.reader.peek()) {
-                ring.reader.passShort(Ring.chunkLength(header));
+                ring.reader.passMessage(header);
                 count++;
             }
             seen.r1 = count;
@@ -189,12 +192,12 @@ public final class RingStress {
         private final long word = ring.startWithOldBytes(7);
 
         public AcknowledgedSlotIsNoLongerRead() {
-            ring.sendLongest(8);
+            ring.sendLongest(16);
         }
 
         @Actor
         public void write() {
-            for (int i = 0; i < 8 && ring.writer.hasSlot(); i++) {
+            for (int i = 0; i < 20 && ring.writer.hasSlot(); i++) {
                 ring.sendLongest(1);
             }
         }
@@ -202,8 +205,7 @@ public final class RingStress {
         @Actor
         public void read(J_Result seen) {
             seen.r1 = RawMemory.getLong(word);
-            ring.passLongest(8);
-            ring.reader.acknowledge();
+            ring.passLongest(16);
         }
     }
 }

@@ -6,8 +6,8 @@ import org.jdapl.internal.common.buffer.RawMemory;
 
 /** Zeroed native memory for one trial. Each piece is handed out again long after its trial has ended. */
 final class ScratchMemory {
-    private static final int BYTES = 4096;
-    private static final int COUNT = 1 << 15;
+    private static final int BYTES = 8192;
+    private static final int COUNT = 1 << 14;
     static final Mapping MEMORY = Mapping.anonymous((long) COUNT * BYTES);
     private static final AtomicInteger NEXT = new AtomicInteger();
 

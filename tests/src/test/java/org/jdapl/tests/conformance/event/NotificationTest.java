@@ -20,9 +20,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jdapl.dat.Counter;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.NotificationObject;
+import org.jdapl.dat.Operation;
 import org.jdapl.tests.conformance.OneProcessCase;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Events;
@@ -71,6 +74,52 @@ public final class NotificationTest extends OneProcessCase {
                     new HashSet<>(List.of(notification.await(TIMEOUT), notification.await(TIMEOUT))),
                     Set.of(Optional.of(local.events()), Optional.of(requests)));
         }
+    }
+
+    @Test
+    public void eventsOfDispatchersThatHaveRestedAmongManyAreFound() throws InterruptedException {
+        local.connect(remote);
+        List<EventDispatcher> idle =
+                Stream.generate(() -> local.newDispatcher(1)).limit(40).toList();
+        NotificationObject notification = local.newNotificationObject(local.events());
+        idle.forEach(notification::attach);
+        for (int round = 0; round < 4; round++) {
+            // They rest after a sleep, and also after polls that have found nothing for a while.
+            long end = System.nanoTime() + QUIET.toNanos();
+            while (System.nanoTime() - end < 0) {
+                assertEquals(round % 2 == 0 ? notification.await(QUIET) : notification.poll(), Optional.empty());
+            }
+            local.receive(8, round);
+            remote.send(8, round);
+            until("the receive is reported", () -> notification.poll().equals(Optional.of(local.events())));
+            local.expectSuccess(Operation.RECEIVE, round, 8);
+            remote.expectSuccess(Operation.SEND, round, 8);
+
+            idle.get(round).postSoftwareEvent(round);
+            assertEquals(notification.poll(), Optional.of(idle.get(round)));
+            idle.get(round).close();
+            notification.detach(idle.get(10 + round));
+            idle.get(10 + round).postSoftwareEvent(round);
+        }
+    }
+
+    @Test
+    public void spinLimitDecidesWhetherAWaitSleeps() throws InterruptedException {
+        EventDispatcher events = local.newDispatcher(1);
+        events.setSpinLimit(LONG);
+        assertEquals(events.await(QUIET), Optional.empty());
+        assertEquals(events.counters().get(Counter.SLEEPS), 0);
+        events.setSpinLimit(Duration.ZERO);
+        Background<Optional<Event>> waiter = Background.asleepIn(() -> events.await(LONG));
+        events.wakeUp();
+        assertEquals(waiter.result(), Optional.empty());
+        assertTrue(events.counters().get(Counter.SLEEPS) > 0);
+
+        NotificationObject notification = local.newNotificationObject(events);
+        notification.setSpinLimit(Duration.ZERO);
+        Background<Optional<EventDispatcher>> sleeper = Background.asleepIn(() -> notification.await(LONG));
+        events.postSoftwareEvent(0);
+        assertEquals(sleeper.result(), Optional.of(events));
     }
 
     @Test

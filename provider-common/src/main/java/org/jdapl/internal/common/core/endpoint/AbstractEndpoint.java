@@ -16,21 +16,31 @@ import org.jdapl.internal.common.core.queue.QueueOwner;
 
 /** The data path of an endpoint, which passes each post to the current work queue and never takes the control lock. */
 public abstract sealed class AbstractEndpoint extends Resource implements QueueOwner permits DatEp {
+    // The queues of the current resources. These copies save each post a load, on which all its other loads depend.
+    @SuppressWarnings("NullAway.Init")
+    private volatile PostingQueue requests;
+
+    @SuppressWarnings("NullAway.Init")
+    private volatile PostingQueue receives;
+
     AbstractEndpoint(Resource creator) {
         super(Kind.ENDPOINT, creator);
     }
 
-    abstract EndpointResources resources();
+    final void postTo(EndpointResources resources) {
+        requests = resources.requests;
+        receives = resources.receives;
+    }
 
     @Override
     public final boolean tryPostReceive(
             LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        return resources().receives.postReceive(region, offset, length, cookie, flags);
+        return receives.postReceive(region, offset, length, cookie, flags);
     }
 
     @Override
     public final boolean tryPostReceive(SegmentList segments, long cookie, CompletionFlags flags) {
-        return resources().receives.postReceive(segments, cookie, flags);
+        return receives.postReceive(segments, cookie, flags);
     }
 
     // A burst of suppressed datagrams fills the queue only while the receiver is slow. So the forms that would throw
@@ -44,7 +54,7 @@ public abstract sealed class AbstractEndpoint extends Resource implements QueueO
             long cookie,
             CompletionFlags flags) {
         while (!tryPostSendTo(peer, region, offset, length, cookie, flags)) {
-            if (!resources().requests.awaitBlockedSend()) {
+            if (!requests.awaitBlockedSend()) {
                 QueueOwner.super.postSendTo(peer, region, offset, length, cookie, flags);
                 return;
             }
@@ -54,7 +64,7 @@ public abstract sealed class AbstractEndpoint extends Resource implements QueueO
     @Override
     public final void postSendTo(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags) {
         while (!tryPostSendTo(peer, segments, cookie, flags)) {
-            if (!resources().requests.awaitBlockedSend()) {
+            if (!requests.awaitBlockedSend()) {
                 QueueOwner.super.postSendTo(peer, segments, cookie, flags);
                 return;
             }
@@ -69,12 +79,12 @@ public abstract sealed class AbstractEndpoint extends Resource implements QueueO
             long length,
             long cookie,
             CompletionFlags flags) {
-        return resources().requests.postDatagram(peer, region, offset, length, cookie, flags);
+        return requests.postDatagram(peer, region, offset, length, cookie, flags);
     }
 
     @Override
     public final boolean tryPostSendTo(AddressHandle peer, SegmentList segments, long cookie, CompletionFlags flags) {
-        return resources().requests.postDatagram(peer, segments, cookie, flags);
+        return requests.postDatagram(peer, segments, cookie, flags);
     }
 
     @Override
@@ -85,15 +95,13 @@ public abstract sealed class AbstractEndpoint extends Resource implements QueueO
             RemoteRegion window,
             long cookie,
             CompletionFlags flags) {
-        return resources()
-                .requests
-                .post(Operation.SEND_WITH_INVALIDATE, region, offset, length, window, 0, 0, cookie, flags);
+        return requests.post(Operation.SEND_WITH_INVALIDATE, region, offset, length, window, 0, 0, cookie, flags);
     }
 
     @Override
     public final boolean tryPostSendWithInvalidate(
             SegmentList segments, RemoteRegion window, long cookie, CompletionFlags flags) {
-        return resources().requests.post(Operation.SEND_WITH_INVALIDATE, segments, window, 0, 0, cookie, flags);
+        return requests.post(Operation.SEND_WITH_INVALIDATE, segments, window, 0, 0, cookie, flags);
     }
 
     @Override
@@ -116,12 +124,12 @@ public abstract sealed class AbstractEndpoint extends Resource implements QueueO
     @Override
     public final boolean tryPostSend(
             LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        return resources().requests.postSend(region, offset, length, cookie, flags);
+        return requests.postSend(region, offset, length, cookie, flags);
     }
 
     @Override
     public final boolean tryPostSend(SegmentList segments, long cookie, CompletionFlags flags) {
-        return resources().requests.post(Operation.SEND, segments, null, 0, 0, cookie, flags);
+        return requests.post(Operation.SEND, segments, null, 0, 0, cookie, flags);
     }
 
     @Override
@@ -133,15 +141,13 @@ public abstract sealed class AbstractEndpoint extends Resource implements QueueO
             long targetOffset,
             long cookie,
             CompletionFlags flags) {
-        return resources()
-                .requests
-                .post(Operation.RDMA_WRITE, region, offset, length, target, targetOffset, 0, cookie, flags);
+        return requests.post(Operation.RDMA_WRITE, region, offset, length, target, targetOffset, 0, cookie, flags);
     }
 
     @Override
     public final boolean tryPostRdmaWrite(
             SegmentList segments, RemoteRegion target, long targetOffset, long cookie, CompletionFlags flags) {
-        return resources().requests.post(Operation.RDMA_WRITE, segments, target, targetOffset, 0, cookie, flags);
+        return requests.post(Operation.RDMA_WRITE, segments, target, targetOffset, 0, cookie, flags);
     }
 
     @Override
@@ -154,18 +160,16 @@ public abstract sealed class AbstractEndpoint extends Resource implements QueueO
             int immediateData,
             long cookie,
             CompletionFlags flags) {
-        return resources()
-                .requests
-                .post(
-                        Operation.RDMA_WRITE_WITH_IMMEDIATE,
-                        region,
-                        offset,
-                        length,
-                        target,
-                        targetOffset,
-                        immediateData,
-                        cookie,
-                        flags);
+        return requests.post(
+                Operation.RDMA_WRITE_WITH_IMMEDIATE,
+                region,
+                offset,
+                length,
+                target,
+                targetOffset,
+                immediateData,
+                cookie,
+                flags);
     }
 
     @Override
@@ -176,16 +180,8 @@ public abstract sealed class AbstractEndpoint extends Resource implements QueueO
             int immediateData,
             long cookie,
             CompletionFlags flags) {
-        return resources()
-                .requests
-                .post(
-                        Operation.RDMA_WRITE_WITH_IMMEDIATE,
-                        segments,
-                        target,
-                        targetOffset,
-                        immediateData,
-                        cookie,
-                        flags);
+        return requests.post(
+                Operation.RDMA_WRITE_WITH_IMMEDIATE, segments, target, targetOffset, immediateData, cookie, flags);
     }
 
     @Override
@@ -197,15 +193,13 @@ public abstract sealed class AbstractEndpoint extends Resource implements QueueO
             long sourceOffset,
             long cookie,
             CompletionFlags flags) {
-        return resources()
-                .requests
-                .post(Operation.RDMA_READ, region, offset, length, source, sourceOffset, 0, cookie, flags);
+        return requests.post(Operation.RDMA_READ, region, offset, length, source, sourceOffset, 0, cookie, flags);
     }
 
     @Override
     public final boolean tryPostRdmaRead(
             SegmentList segments, RemoteRegion source, long sourceOffset, long cookie, CompletionFlags flags) {
-        return resources().requests.post(Operation.RDMA_READ, segments, source, sourceOffset, 0, cookie, flags);
+        return requests.post(Operation.RDMA_READ, segments, source, sourceOffset, 0, cookie, flags);
     }
 
     @Override
@@ -217,10 +211,8 @@ public abstract sealed class AbstractEndpoint extends Resource implements QueueO
             long addend,
             long cookie,
             CompletionFlags flags) {
-        return resources()
-                .requests
-                .postAtomic(
-                        Operation.FETCH_AND_ADD, result, resultOffset, target, targetOffset, addend, 0, cookie, flags);
+        return requests.postAtomic(
+                Operation.FETCH_AND_ADD, result, resultOffset, target, targetOffset, addend, 0, cookie, flags);
     }
 
     @Override
@@ -233,47 +225,45 @@ public abstract sealed class AbstractEndpoint extends Resource implements QueueO
             long replacement,
             long cookie,
             CompletionFlags flags) {
-        return resources()
-                .requests
-                .postAtomic(
-                        Operation.COMPARE_AND_SWAP,
-                        result,
-                        resultOffset,
-                        target,
-                        targetOffset,
-                        expected,
-                        replacement,
-                        cookie,
-                        flags);
+        return requests.postAtomic(
+                Operation.COMPARE_AND_SWAP,
+                result,
+                resultOffset,
+                target,
+                targetOffset,
+                expected,
+                replacement,
+                cookie,
+                flags);
     }
 
     @Override
     public final RequestBatch createBatch() {
         requireOpen();
-        return resources().requests.createBatch();
+        return requests.createBatch();
     }
 
     @Override
     public final int outstandingRequests() {
         requireOpen();
-        return resources().requests.outstanding();
+        return requests.outstanding();
     }
 
     @Override
     public final boolean waitsForPeersReceive() {
         requireOpen();
-        return resources().requests.waitsForPeersReceive();
+        return requests.waitsForPeersReceive();
     }
 
     @Override
     public final int outstandingReceives() {
         requireOpen();
-        return resources().receives.outstanding();
+        return receives.outstanding();
     }
 
     @Override
     public final PostingQueue requestQueue() {
-        return resources().requests;
+        return requests;
     }
 
     /**
@@ -281,8 +271,7 @@ public abstract sealed class AbstractEndpoint extends Resource implements QueueO
      * invalidation of one key.
      */
     private PostingQueue requestQueueAfterInvalidations() {
-        EndpointResources current = resources();
-        current.receives.outstanding();
-        return current.requests;
+        receives.outstanding();
+        return requests;
     }
 }

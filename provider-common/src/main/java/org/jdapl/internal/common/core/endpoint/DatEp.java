@@ -47,6 +47,7 @@ public final class DatEp extends AbstractEndpoint {
         super(config.zone().resource());
         adapter = config.adapter();
         resources = new EndpointResources(this, config);
+        postTo(resources);
     }
 
     /**
@@ -243,11 +244,6 @@ public final class DatEp extends AbstractEndpoint {
         freeLater(resources::free);
     }
 
-    @Override
-    EndpointResources resources() {
-        return resources;
-    }
-
     EndpointStateMachine stateMachine() {
         return resources.stateMachine;
     }
@@ -309,6 +305,7 @@ public final class DatEp extends AbstractEndpoint {
                     if (loser != next) {
                         retainUntil(loser.close(counters));
                         next.attach();
+                        postTo(next);
                         resources = next;
                         dependOn(config.parents());
                     }

@@ -2,19 +2,22 @@ package org.jdapl.internal.common.core.event;
 
 import java.nio.channels.SelectableChannel;
 import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.NotificationObject;
+import org.jdapl.internal.common.concurrent.AdaptiveSpin;
+import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.Resource;
@@ -22,18 +25,30 @@ import org.jdapl.internal.common.os.Backoff;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A consumer notification object (CNO). A waiting thread first spins on the attached EVDs. It then requests
- * asynchronous progress for them, and sleeps until one of them signals.
+ * A consumer notification object (CNO). A waiting thread first spins on the polled EVDs. It then lets them {@linkplain
+ * CnoLink rest}, and sleeps until one of them signals. Of many EVDs, those that have no events rest between waits too.
  */
 public final class DatCno extends Resource implements NotificationObject {
+    /** Up to this many EVDs are all polled, which finds an event sooner than a thread of the device does. */
+    private static final int ALWAYS_POLLED = 16;
+
+    private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final int CHECKS_PER_CLOCK = 1024;
+
     private final InterfaceAdapter adapter;
-    private final long spinNanos;
+    private final AdaptiveSpin spin;
     private final Object signalMonitor = new Object();
     private final AtomicInteger sleepers = new AtomicInteger();
     private final AtomicBoolean wakeUpPending = new AtomicBoolean();
     private final AtomicLong signalCount = new AtomicLong();
     private final NotificationAgent agent = new NotificationAgent(this);
-    private volatile List<DatEvd> attached = List.of();
+    private final PolledDispatchers polled = new PolledDispatchers();
+
+    /** The control lock guards this set. */
+    private final Set<DatEvd> attached = new LinkedHashSet<>();
+
+    /** The attached EVDs while there are few enough to poll them all, and otherwise null. */
+    private volatile @Nullable List<DatEvd> few = List.of();
 
     /** How often the last attached EVD has been closed. Each time, that ends the waits in progress. */
     private volatile int lastEvdClosures;
@@ -41,10 +56,14 @@ public final class DatCno extends Resource implements NotificationObject {
     /** Where the round-robin search for a ready EVD starts next. A race on this field costs only fairness. */
     private int nextIndex;
 
+    // A race on these two only moves a sweep.
+    private int checks;
+    private long lastSweep = System.nanoTime();
+
     public DatCno(AdapterContext adapter, long spinNanos) {
         super(Kind.NOTIFICATION_OBJECT, adapter.root());
         this.adapter = adapter.interfaceAdapter();
-        this.spinNanos = spinNanos;
+        spin = new AdaptiveSpin(spinNanos);
     }
 
     @Override
@@ -57,12 +76,14 @@ public final class DatCno extends Resource implements NotificationObject {
         synchronized (control) {
             requireOpen();
             DatEvd added = sibling(dispatcher, DatEvd.class);
-            DatCno previous = added.cno();
+            DatCno previous = added.link().cno();
             if (previous != null) {
                 previous.remove(added);
             }
-            added.setCno(this);
-            attached = Stream.concat(attached.stream(), Stream.of(added)).toList();
+            attached.add(added);
+            polled.ensureCapacity(attached.size());
+            added.lock().run(() -> added.link().attach(this));
+            attachedChanged();
             signal();
         }
     }
@@ -90,12 +111,14 @@ public final class DatCno extends Resource implements NotificationObject {
         requireOpen();
         int closuresBefore = lastEvdClosures;
         long start = System.nanoTime();
+        long allowed = -1;
         while (true) {
             if (Thread.interrupted()) {
                 throw new InterruptedException("interrupted while waiting on " + this);
             }
             DatEvd ready = findReady();
             if (ready != null) {
+                spin.succeeded(start, allowed);
                 return Optional.of(ready);
             }
             if (isClosed()) {
@@ -105,10 +128,19 @@ public final class DatCno extends Resource implements NotificationObject {
             if (wakeUpPending.getAndSet(false) || waited >= nanos || lastEvdClosures != closuresBefore) {
                 return Optional.empty();
             }
-            if (waited >= spinNanos) {
+            allowed = allowed < 0 ? spin.begin() : allowed;
+            if (waited >= allowed) {
+                spin.failed(allowed);
+                allowed = 0;
                 sleep(nanos - waited, () -> wakeUpPending.get() || lastEvdClosures != closuresBefore);
             }
         }
+    }
+
+    @Override
+    public void setSpinLimit(Duration limit) {
+        requireOpen();
+        spin.setLimit(Checks.nanos(limit));
     }
 
     @Override
@@ -141,7 +173,7 @@ public final class DatCno extends Resource implements NotificationObject {
     protected void release() {
         assert holdsControlLock();
         agent.close();
-        attached.forEach(this::remove);
+        List.copyOf(attached).forEach(this::remove);
         signal();
     }
 
@@ -155,20 +187,37 @@ public final class DatCno extends Resource implements NotificationObject {
         }
     }
 
+    PolledDispatchers polled() {
+        return polled;
+    }
+
     boolean isAnyReady() {
-        List<DatEvd> candidates = attached;
-        for (int i = 0; i < candidates.size(); i++) {
-            if (candidates.get(i).isReady()) {
-                return true;
-            }
-        }
-        return false;
+        return findReady(false) != null;
     }
 
     private void remove(DatEvd dispatcher) {
         assert holdsControlLock();
-        dispatcher.setCno(null);
-        attached = attached.stream().filter(other -> other != dispatcher).toList();
+        dispatcher.lock().run(dispatcher.link()::detach);
+        attached.remove(dispatcher);
+        attachedChanged();
+    }
+
+    private void attachedChanged() {
+        few = attached.size() <= ALWAYS_POLLED ? List.copyOf(attached) : null;
+        resumeIfFew();
+    }
+
+    private void resumeIfFew() {
+        List<DatEvd> all = few;
+        for (int i = 0; all != null && i < all.size(); i++) {
+            QueueLock lock = all.get(i).lock();
+            lock.lock();
+            try {
+                all.get(i).link().resume();
+            } finally {
+                lock.unlock();
+            }
+        }
     }
 
     /** Makes the sleeping waiters check the EVDs again. The caller may hold any lock. */
@@ -184,16 +233,8 @@ public final class DatCno extends Resource implements NotificationObject {
     /** Returns the next ready EVD in round-robin order, or null. */
     @Nullable
     DatEvd findReady() {
-        List<DatEvd> candidates = attached;
-        int first = nextIndex;
-        for (int i = 0; i < candidates.size(); i++) {
-            int index = (first + i) % candidates.size();
-            if (candidates.get(index).isReady()) {
-                nextIndex = index + 1;
-                return candidates.get(index);
-            }
-        }
-        return null;
+        sweepIfDue();
+        return findReady(true);
     }
 
     /** Sleeps until a signal or the timeout, unless an EVD is ready or the caller has another cause to go on. */
@@ -201,11 +242,9 @@ public final class DatCno extends Resource implements NotificationObject {
         Backoff.assertMaySleep();
         sleepers.incrementAndGet();
         long seen = signalCount.get();
-        List<DatEvd> dispatchers = attached;
         try {
-            dispatchers.forEach(dispatcher -> dispatcher.requestAsyncProgress(true));
             // An event that came before this thread counted as a sleeper sent no signal, so look once more.
-            if (isClosed() || otherCause.getAsBoolean() || isAnyReady()) {
+            if (isClosed() || otherCause.getAsBoolean() || !tryRestAll()) {
                 return;
             }
             synchronized (signalMonitor) {
@@ -214,8 +253,70 @@ public final class DatCno extends Resource implements NotificationObject {
                 }
             }
         } finally {
-            dispatchers.forEach(dispatcher -> dispatcher.requestAsyncProgress(false));
-            sleepers.decrementAndGet();
+            if (sleepers.decrementAndGet() == 0) {
+                resumeIfFew();
+            }
         }
+    }
+
+    private @Nullable DatEvd findReady(boolean takesTurn) {
+        int removals;
+        do {
+            removals = polled.removals();
+            int size = polled.size();
+            int index = nextIndex;
+            for (int i = 0; i < size; i++, index++) {
+                index = index < size ? index : 0;
+                DatEvd candidate = polled.get(index);
+                if (candidate != null && candidate.isReady()) {
+                    nextIndex = takesTurn ? index + 1 : index;
+                    return candidate;
+                }
+            }
+        } while (removals != polled.removals());
+        return null;
+    }
+
+    /** Returns false if an EVD is ready. One that becomes polled meanwhile sends a signal. */
+    private boolean tryRestAll() {
+        // A removal moves only the last EVD, so a walk from the end misses none.
+        for (int index = polled.size() - 1; index >= 0; index--) {
+            DatEvd dispatcher = polled.get(index);
+            if (dispatcher != null && !tryRest(dispatcher)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean tryRest(DatEvd dispatcher) {
+        QueueLock lock = dispatcher.lock();
+        lock.lock();
+        try {
+            return dispatcher.link().tryRest(this);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Lets those of many EVDs rest that have had no event since the last sweep. */
+    private void sweepIfDue() {
+        checks += polled.size();
+        if (checks < CHECKS_PER_CLOCK) {
+            return;
+        }
+        checks = 0;
+        if (few != null || System.nanoTime() - lastSweep < SWEEP_NANOS) {
+            return;
+        }
+        for (int index = polled.size() - 1; index >= 0; index--) {
+            DatEvd dispatcher = polled.get(index);
+            if (dispatcher != null && !dispatcher.link().used) {
+                tryRest(dispatcher);
+            } else if (dispatcher != null) {
+                dispatcher.link().used = false;
+            }
+        }
+        lastSweep = System.nanoTime();
     }
 }

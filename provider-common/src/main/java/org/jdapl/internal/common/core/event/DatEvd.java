@@ -39,6 +39,7 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
     private final boolean closeable;
     private final EventQueue events;
     private final EvdWaiter waiter;
+    private final CnoLink link;
 
     /** The work queues that report here. */
     private final Set<EventSource> sources = new HashSet<>();
@@ -55,9 +56,6 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
     /** The connection requests among the queued events. The count changes under the queue lock. */
     private int queuedRequests;
 
-    /** Changes under both the control lock and the queue lock, so either is enough to read it. */
-    private @Nullable DatCno cno;
-
     private DatEvd(AdapterContext adapter, int capacity, boolean closeable, long spinNanos) {
         super(Kind.EVENT_DISPATCHER, adapter.root());
         this.adapter = adapter;
@@ -66,6 +64,7 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
         events = new EventQueue(closeable ? capacity : 1);
         completionQueue = adapter.device().createCompletionQueue(lock);
         waiter = new EvdWaiter(this, completionQueue, events, spinNanos);
+        link = new CnoLink(this, completionQueue);
     }
 
     /** Creates an EVD for the application, on which a wait spins for the given time before it sleeps. */
@@ -128,10 +127,16 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
         lock.lock();
         try {
             requireAvailable();
-            if (progress(limit) == 0) {
-                return 0;
+            if (events.size() < limit) {
+                completionQueue.progress();
             }
-            first = lend();
+            first = events.tryLendFromRun();
+            if (first == null) {
+                if (events.size() == 0) {
+                    return 0;
+                }
+                first = lend();
+            }
         } finally {
             lock.unlock();
         }
@@ -260,6 +265,12 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
     }
 
     @Override
+    public void setSpinLimit(Duration limit) {
+        requireOpen();
+        waiter.setSpinLimit(Checks.nanos(limit));
+    }
+
+    @Override
     public boolean isWaitable() {
         return waitable;
     }
@@ -281,7 +292,7 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
     @Override
     public Optional<NotificationObject> notificationObject() {
         synchronized (control) {
-            return Optional.ofNullable(cno);
+            return Optional.ofNullable(link.cno());
         }
     }
 
@@ -304,6 +315,7 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
     @Override
     protected void release() {
         assert holdsControlLock();
+        DatCno cno = link.cno();
         if (cno != null) {
             cno.dispatcherClosed(this);
         }
@@ -340,6 +352,23 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
             signalCno();
         }
         return slot;
+    }
+
+    /** Appends the successes of consecutive plain requests as a {@linkplain EventQueue run}, if that is possible now. */
+    public boolean tryAppendRun(EventSource source, long first, int count) {
+        assert lock.isHeldByCurrentThread();
+        if (!events.tryAppendRun(source, first, count)) {
+            return false;
+        }
+        waiter.eventQueued();
+        signalCno();
+        return true;
+    }
+
+    /** Makes the queued events independent of a source's slots. */
+    public void endRun(EventSource source) {
+        assert lock.isHeldByCurrentThread();
+        events.endRun(source);
     }
 
     /** Lets the queued events end a wait, even if they are unsignalled. */
@@ -391,7 +420,10 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
     public void removeSource(EventSource queue) {
         assert holdsControlLock();
         sources.remove(queue);
-        lock.run(() -> unsignalledSources -= queue.mayQueueUnsignalled() ? 1 : 0);
+        lock.run(() -> {
+            unsignalledSources -= queue.mayQueueUnsignalled() ? 1 : 0;
+            events.forget(queue);
+        });
         queue.addCountsTo(counters);
     }
 
@@ -415,16 +447,21 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
     boolean isReady() {
         lock.lock();
         try {
-            if (isClosed() || !enabled || waiter.isWaiting()) {
-                return false;
-            }
-            if (!events.wakes()) {
-                completionQueue.progress();
-            }
-            return events.wakes();
+            return isReadyUnderLock();
         } finally {
             lock.unlock();
         }
+    }
+
+    boolean isReadyUnderLock() {
+        assert lock.isHeldByCurrentThread();
+        if (isClosed() || !enabled || waiter.isWaiting()) {
+            return false;
+        }
+        if (!events.wakes()) {
+            completionQueue.progress();
+        }
+        return events.wakes();
     }
 
     /** While on, a thread of the device queues events promptly even if nobody polls. Calls nest. */
@@ -436,15 +473,8 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
         });
     }
 
-    @Nullable
-    DatCno cno() {
-        assert holdsControlLock();
-        return cno;
-    }
-
-    void setCno(@Nullable DatCno attached) {
-        assert holdsControlLock();
-        lock.run(() -> cno = attached);
+    CnoLink link() {
+        return link;
     }
 
     private boolean awaitEvents(int threshold, long nanos) throws InterruptedException {
@@ -462,8 +492,8 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
 
     private void signalCno() {
         assert lock.isHeldByCurrentThread();
-        if (cno != null && enabled) {
-            cno.signal();
+        if (enabled) {
+            link.signal();
         }
     }
 
@@ -479,7 +509,7 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
     private MutableEvent take() {
         assert lock.isHeldByCurrentThread();
         MutableEvent event = events.remove();
-        event.markTaken();
+
         if (event.isConnectionRequest()) {
             queuedRequests--;
         }
@@ -498,18 +528,35 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
      */
     private int deliver(MutableEvent first, EventHandler handler, int limit) {
         assert !lock.isHeldByCurrentThread();
+        EventRun run = events.run();
+        QueueLock queueLock = lock;
         int taken = 0;
         MutableEvent event = first;
         do {
             try {
-                handler.onEvent(event);
+                do {
+                    handler.onEvent(event);
+                } while (++taken < limit && tryContinue(run, queueLock, event));
             } finally {
                 event.giveBack();
             }
             // The size is read without the lock, so lendNext checks it again.
-            event = ++taken < limit && events.size() > 0 ? lendNext() : null;
+            event = taken < limit && events.size() > 0 ? lendNext() : null;
         } while (event != null);
         return taken;
+    }
+
+    /** Rewrites a lent event with the next one, if both belong to the run. */
+    private static boolean tryContinue(EventRun run, QueueLock lock, MutableEvent event) {
+        // The size is read without the lock, so tryTake checks it again.
+        if (run.size() == 0 || !lock.tryLockBiased()) {
+            return false;
+        }
+        try {
+            return run.tryTake(event);
+        } finally {
+            lock.unlockBiased();
+        }
     }
 
     private @Nullable MutableEvent lendNext() {

@@ -3,6 +3,7 @@ package org.jdapl.internal.common.core.event;
 import java.util.concurrent.locks.LockSupport;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.concurrent.AdaptiveSpin;
 import org.jdapl.internal.common.concurrent.InterruptHook;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.core.base.Resource;
@@ -20,7 +21,7 @@ final class EvdWaiter {
     private final CompletionQueue completionQueue;
     private final QueueLock lock;
     private final EventQueue events;
-    private final long spinNanos;
+    private final AdaptiveSpin spin;
     private final InterruptHook interrupts;
 
     /** The number of events that the waiting thread needs, or 0 if no thread waits. */
@@ -36,7 +37,7 @@ final class EvdWaiter {
         this.dispatcher = dispatcher;
         this.completionQueue = completionQueue;
         this.events = events;
-        this.spinNanos = spinNanos;
+        spin = new AdaptiveSpin(spinNanos);
         lock = completionQueue.lock();
         interrupts = new InterruptHook(() -> lock.run(this::wakeSleeper));
     }
@@ -55,7 +56,12 @@ final class EvdWaiter {
         requireNoInterrupt();
         threshold = wanted;
         try {
-            return events.size() >= wanted || spinThenSleep(nanos);
+            if (events.size() >= wanted) {
+                return true;
+            }
+            // A poll whose handler is running on another thread must take nothing from a waiting thread.
+            events.run().interrupt();
+            return spinThenSleep(nanos);
         } finally {
             threshold = 0;
             aborted = false;
@@ -73,6 +79,10 @@ final class EvdWaiter {
         assert lock.isHeldByCurrentThread();
         wakeUpPending = true;
         wakeSleeper();
+    }
+
+    void setSpinLimit(long nanos) {
+        spin.setLimit(nanos);
     }
 
     /** Makes the current wait, if there is one, fail. */
@@ -111,27 +121,39 @@ final class EvdWaiter {
         assert lock.isHeldByCurrentThread();
         long start = 0;
         long spinStart = 0;
-        boolean readClock = true;
+        long allowed = 0;
+        boolean spinning = false;
         for (long polls = 0; ; polls++) {
             boolean moved = completionQueue.progress();
             // Events that arrived before the wait began end it even if they are unsignalled.
-            if (events.size() >= threshold && (polls == 0 || events.wakes())) {
+            boolean satisfied = events.size() >= threshold && (polls == 0 || events.wakes());
+            if (spinning && (satisfied || moved)) {
+                spin.succeeded(spinStart, allowed);
+            }
+            if (satisfied) {
                 return true;
             }
             if (wakeUpPending) {
                 wakeUpPending = false;
                 return false;
             }
-            if (readClock || moved || polls % POLLS_PER_CLOCK == 0) {
+            if (!spinning || moved || polls % POLLS_PER_CLOCK == 0) {
                 requireNoInterrupt();
                 long now = System.nanoTime();
                 start = polls == 0 ? now : start;
-                spinStart = polls == 0 || moved ? now : spinStart;
                 if (now - start >= nanos) {
                     return false;
                 }
-                readClock = now - spinStart >= spinNanos;
-                if (readClock && !moved) {
+                if (polls == 0 || moved) {
+                    spinStart = now;
+                    allowed = spin.begin();
+                    spinning = allowed > 0;
+                }
+                if (spinning && now - spinStart >= allowed) {
+                    spinning = false;
+                    spin.failed(allowed);
+                }
+                if (!spinning && !moved) {
                     block(nanos - (now - start));
                 }
             }

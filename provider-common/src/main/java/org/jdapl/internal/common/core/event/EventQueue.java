@@ -5,10 +5,13 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jdapl.internal.common.concurrent.RingMath;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A ring of reused events, which grows rather than lose an event. It is not thread-safe. Its users, {@link DatEvd} and
  * {@link EvdWaiter}, assert that they hold the queue lock.
+ *
+ * <p>An {@link EventRun} may come before the ring.
  */
 final class EventQueue {
     private static final int MAX_INITIAL_SLOTS = 4096;
@@ -16,14 +19,20 @@ final class EventQueue {
     /** Events that were still lent when their slot was needed. There are no more than handlers have run at once. */
     private final List<MutableEvent> spares = new ArrayList<>(0);
 
+    private final EventRun run = new EventRun();
+
     private MutableEvent[] slots;
     private int head;
-    private int size;
 
-    /** The number of queued events up to and including the last one that ends a wait. */
+    private int inRing;
+
+    /** The number of events in the ring up to and including the last one that ends a wait. */
     private int wakingEnd;
 
     private long appended;
+
+    /** Takes the contents of each event that leaves the run. */
+    private MutableEvent runEvent = new MutableEvent();
 
     EventQueue(int expected) {
         slots = new MutableEvent[RingMath.sizeFor(Math.min(expected, MAX_INITIAL_SLOTS))];
@@ -31,7 +40,11 @@ final class EventQueue {
     }
 
     int size() {
-        return size;
+        return inRing + run.size();
+    }
+
+    EventRun run() {
+        return run;
     }
 
     long appended() {
@@ -40,43 +53,120 @@ final class EventQueue {
 
     /** Tells whether any queued event ends a wait. */
     boolean wakes() {
-        return wakingEnd > 0;
+        return run.size() > 0 || wakingEnd > 0;
     }
 
     void makeAllWake() {
-        wakingEnd = size;
+        wakingEnd = inRing;
     }
 
     /** Appends a slot for the caller to fill. */
     MutableEvent append(boolean wakes) {
-        if (size == slots.length) {
+        int before = inRing;
+        if (before == slots.length) {
             grow();
         }
         appended++;
+        inRing++;
         if (wakes) {
-            wakingEnd = size + 1;
+            wakingEnd = before + 1;
         }
-        int index = (head + size++) & (slots.length - 1);
-        MutableEvent slot = slots[index];
-        return slot.isLent() ? replace(index) : slot;
+        return unlent(head + before);
     }
 
-    /** Removes the first event, which stays valid until the next {@link #append}, or for as long as it is lent. */
+    /** Appends the successes of some plain requests, if they can start the run or continue it. They end a wait. */
+    boolean tryAppendRun(EventSource source, long first, int count) {
+        if (inRing > 0) {
+            return false;
+        }
+        if (run.size() == 0) {
+            run.start(source, first);
+        } else if (!run.isOf(source)) {
+            return false;
+        }
+        run.extend(first, count);
+        appended += count;
+        return true;
+    }
+
+    /** Copies the run into the ring, if it is this source's. */
+    void endRun(EventSource source) {
+        int count = run.size();
+        if (count > 0 && run.isOf(source)) {
+            while (inRing + count > slots.length) {
+                grow();
+            }
+            head = (head - count) & (slots.length - 1);
+            for (int i = 0; i < count; i++) {
+                run.moveTo(unlent(head + i));
+            }
+            inRing += count;
+            wakingEnd += count;
+        }
+    }
+
+    /** Like {@link #endRun}, for a source that will report no more, and must not be kept reachable. */
+    void forget(EventSource source) {
+        endRun(source);
+        if (run.isOf(source)) {
+            run.clear();
+            runEvent = new MutableEvent();
+        }
+    }
+
+    /**
+     * Removes the first event and tells its source. The event stays valid until the next change of this queue, or for as
+     * long as it is lent.
+     */
     MutableEvent remove() {
-        MutableEvent first = slots[head];
-        wakingEnd = Math.max(0, wakingEnd - 1);
-        // An empty queue starts over, so that a lightly used queue stays in the CPU cache.
-        head = --size == 0 && head != 0 ? 0 : (head + 1) & (slots.length - 1);
-        return first;
+        if (run.size() == 0) {
+            return removeFromRing();
+        }
+        if (runEvent.isLent()) {
+            run.interrupt();
+            runEvent = exchange(runEvent);
+        }
+        run.take(runEvent);
+        return runEvent;
     }
 
+    /** Like {@link #remove} and a loan, in the commonest case alone. Returns null in any other. */
+    @Nullable
+    MutableEvent tryLendFromRun() {
+        MutableEvent event = runEvent;
+        if (event.isLent() || !run.tryTake(event)) {
+            return null;
+        }
+        event.lend();
+        return event;
+    }
+
+    /** Visits the events of the ring. */
     void forEach(Consumer<MutableEvent> action) {
-        for (int i = 0; i < size; i++) {
+        for (int i = 0; i < inRing; i++) {
             action.accept(slots[(head + i) & (slots.length - 1)]);
         }
     }
 
-    private MutableEvent replace(int index) {
+    private MutableEvent removeFromRing() {
+        MutableEvent first = slots[head];
+        wakingEnd = Math.max(0, wakingEnd - 1);
+        // An empty queue starts over, so that a lightly used queue stays in the CPU cache.
+        head = --inRing == 0 && head != 0 ? 0 : (head + 1) & (slots.length - 1);
+        first.markTaken();
+        return first;
+    }
+
+    private MutableEvent unlent(int position) {
+        int index = position & (slots.length - 1);
+        if (slots[index].isLent()) {
+            slots[index] = exchange(slots[index]);
+        }
+        return slots[index];
+    }
+
+    /** Returns a spare event that is not lent, and keeps the lent one in its place. */
+    private MutableEvent exchange(MutableEvent lent) {
         int free = 0;
         while (free < spares.size() && spares.get(free).isLent()) {
             free++;
@@ -84,14 +174,15 @@ final class EventQueue {
         if (free == spares.size()) {
             spares.add(new MutableEvent());
         }
-        slots[index] = spares.set(free, slots[index]);
-        return slots[index];
+        return spares.set(free, lent);
     }
 
     private void grow() {
-        MutableEvent[] larger = new MutableEvent[2 * size];
-        Arrays.setAll(larger, i -> i < size ? slots[(head + i) & (size - 1)] : new MutableEvent());
-        slots = larger;
+        MutableEvent[] smaller = slots;
+        int first = head;
+        slots = new MutableEvent[2 * smaller.length];
+        Arrays.setAll(
+                slots, i -> i < smaller.length ? smaller[(first + i) & (smaller.length - 1)] : new MutableEvent());
         head = 0;
     }
 }

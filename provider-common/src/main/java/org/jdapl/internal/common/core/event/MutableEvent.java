@@ -50,6 +50,9 @@ public final class MutableEvent implements Event {
     private @Nullable EventSource source;
     private @Nullable Details details;
 
+    /** The source, if {@link #setSuccess} has set this event. */
+    private @Nullable EventSource plainSource;
+
     /** Why a completion failed. It is stale in any other event, which saves a success the store. */
     private String failure = "";
 
@@ -129,6 +132,23 @@ public final class MutableEvent implements Event {
         setReferences(source, null);
     }
 
+    /** Like {@link #setCompletion}, for a send or a receive that has succeeded. */
+    @SuppressWarnings("ReferenceEquality")
+    public void setSuccess(EventSource source, long cookie, boolean receive, long length) {
+        // A slot has usually held such an event of the same source before.
+        if (plainSource != source) {
+            setCompletion(
+                    source, cookie, receive ? Operation.RECEIVE : Operation.SEND, CompletionStatus.SUCCESS, length, 0);
+            plainSource = source;
+        }
+        setNextSuccess(cookie, length);
+    }
+
+    void setNextSuccess(long nextCookie, long nextLength) {
+        cookie = nextCookie;
+        length = nextLength;
+    }
+
     /** Gives a completion that has not succeeded its reason. */
     public void setFailure(String reason) {
         failure = reason;
@@ -168,6 +188,7 @@ public final class MutableEvent implements Event {
 
     @SuppressWarnings("ReferenceEquality") // The comparisons only save stores.
     private void setReferences(@Nullable EventSource newSource, @Nullable Details newDetails) {
+        plainSource = null;
         if (source != newSource) {
             source = newSource;
         }
@@ -235,7 +256,7 @@ public final class MutableEvent implements Event {
     @Override
     public CompletionStatus status() {
         requireCompletion("status");
-        return STATUSES[status];
+        return status == SUCCESS ? CompletionStatus.SUCCESS : STATUSES[status];
     }
 
     @Override

@@ -45,6 +45,9 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     private final RemoteRegion remote;
     private volatile @Nullable RegionMemory memory;
 
+    /** The zone while this region is open and plain, so that a post checks all three with one comparison. */
+    private volatile @Nullable ZoneContext plainZone;
+
     private DatLmr(ZoneContext zone, RegionMemory memory, Set<Privilege> privileges, @Nullable CacheEntry cacheEntry) {
         super(Kind.MEMORY_REGION, zone.resource());
         this.zone = zone;
@@ -58,6 +61,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         first = registration.address() - address;
         end = first + registration.length();
         isPlain = !registration.isOnDemand() && !(registration instanceof ChunkedRegistration);
+        plainZone = isPlain ? zone : null;
         readOnly = memory.readOnly;
         takesLocalWrites = privileges.contains(Privilege.LOCAL_WRITE);
         remote = registration.remote();
@@ -313,6 +317,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         assert holdsControlLock();
         AtomicReference<@Nullable RegionMemory> held = new AtomicReference<>(memory);
         memory = null;
+        plainZone = null;
         freeLater(() -> free(held));
         if (cacheEntry != null) {
             cacheEntry.regionClosing();
@@ -352,6 +357,11 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     /** Tells whether the region is pinned and is not split into chunks. */
     public boolean isPlain() {
         return isPlain;
+    }
+
+    /** Tells whether this region is open, plain and in a zone, and has registered a range that is not empty. */
+    public boolean hasPlainRange(Object owner, long offset, long size) {
+        return plainZone == owner && offset >= first && size > 0 && offset <= end - size;
     }
 
     /** Returns false for a cached region to which peers must lose access as soon as it is released. */

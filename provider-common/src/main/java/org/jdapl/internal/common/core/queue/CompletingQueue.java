@@ -12,6 +12,7 @@ import org.jdapl.internal.common.core.base.CounterSet;
 import org.jdapl.internal.common.core.event.DatEvd;
 import org.jdapl.internal.common.core.event.EventSource;
 import org.jdapl.internal.common.core.event.MutableEvent;
+import org.jdapl.internal.common.device.work.PlainRequest;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jspecify.annotations.Nullable;
@@ -41,8 +42,10 @@ abstract class CompletingQueue extends WorkQueue implements EventSource {
     private long pieceBytes;
     private CompletionStatus pieceStatus = CompletionStatus.SUCCESS;
 
-    private int untakenEvents;
     private boolean detached;
+
+    /** Whether the success of a plain request needs nothing but an event that ends a wait. */
+    private boolean queuesRuns;
 
     /** Completions that arrived before the connection was established. They must follow the event that says so. */
     private @Nullable List<MutableEvent> earlyCompletions;
@@ -63,6 +66,9 @@ abstract class CompletingQueue extends WorkQueue implements EventSource {
         this.config = config;
         this.failureHandler = failureHandler;
         receiving = config.receiving();
+        if (receiving) {
+            setReceiving();
+        }
         dispatcher = config.dispatcher();
         lock = dispatcher.lock();
         windows = config.windows();
@@ -87,9 +93,8 @@ abstract class CompletingQueue extends WorkQueue implements EventSource {
     }
 
     @Override
-    public final boolean hasUntakenEvents() {
-        assert lock.isHeldByCurrentThread();
-        return untakenEvents > 0;
+    public final WorkQueue work() {
+        return this;
     }
 
     @Override
@@ -108,7 +113,7 @@ abstract class CompletingQueue extends WorkQueue implements EventSource {
     @Override
     public final void eventTaken() {
         assert lock.isHeldByCurrentThread();
-        untakenEvents--;
+        countUntakenEvents(-1);
         if (srq != null && !detached) {
             srq.freeSlots(1);
         }
@@ -133,6 +138,8 @@ abstract class CompletingQueue extends WorkQueue implements EventSource {
     public final void addCountsTo(CounterSet sum) {
         lock.run(() -> {
             counts.addTo(sum);
+            sum.add(receiving ? Counter.RECEIVES : Counter.SENDS, plainSuccesses());
+            sum.add(receiving ? Counter.RECEIVE_BYTES : Counter.SEND_BYTES, plainBytes());
             sum.add(Counter.DROPPED_DATAGRAMS, droppedDatagrams());
         });
     }
@@ -152,7 +159,7 @@ abstract class CompletingQueue extends WorkQueue implements EventSource {
         lock.run(() -> {
             detached = true;
             if (srq != null) {
-                srq.freeSlots(untakenEvents);
+                srq.freeSlots(untakenEvents());
             }
         });
         if (srq != null) {
@@ -165,6 +172,7 @@ abstract class CompletingQueue extends WorkQueue implements EventSource {
     protected final void report(
             WorkRequest request, Operation operation, CompletionStatus status, long length, int immediateData) {
         assert lock.isHeldByCurrentThread();
+        endRun();
         request.releaseResource(status == CompletionStatus.SUCCESS);
         if (request.isPiece()) {
             reportPiece(request, status);
@@ -174,6 +182,46 @@ abstract class CompletingQueue extends WorkQueue implements EventSource {
         if (onDrained != null) {
             reportIfDrained();
         }
+    }
+
+    @Override
+    protected final void reportPlain(long first, int count) {
+        assert lock.isHeldByCurrentThread();
+        if (queuesRuns && dispatcher.tryAppendRun(this, first, count)) {
+            countUntakenEvents(count);
+        } else {
+            appendOneByOne(first, count);
+        }
+    }
+
+    @Override
+    protected final void reportSuppressed() {
+        endRun();
+        reportIfDrained();
+    }
+
+    @Override
+    public final void describePlain(long number, MutableEvent event) {
+        PlainRequest request = plain(number);
+        event.setSuccess(this, request.cookie(), receiving, request.length());
+    }
+
+    /** A request with no event frees its slot at once, and the next post may then reach the slots of an earlier run. */
+    final void endRun() {
+        if (!receiving && untakenEvents() > 0) {
+            dispatcher.endRun(this);
+        }
+    }
+
+    private void appendOneByOne(long first, int count) {
+        for (int i = 0; i < count; i++) {
+            describePlain(first + i, newEvent(!solicitedWait));
+        }
+        reportIfDrained();
+    }
+
+    private void chooseRuns() {
+        queuesRuns = earlyCompletions == null && !solicitedWait && onDrained == null;
     }
 
     /** Only the last piece of a split transfer has an event, which carries the first failure among the pieces. */
@@ -226,7 +274,7 @@ abstract class CompletingQueue extends WorkQueue implements EventSource {
 
     final int freeSlots() {
         assert lock.isHeldByCurrentThread();
-        return slotLimit - (int) (posted() - finished()) - untakenEvents;
+        return slotLimit - (int) (posted() - finished()) - untakenEvents();
     }
 
     /** Tells whether a transfer in this many pieces fits now. Pieces that find no spare slot take ordinary slots. */
@@ -245,6 +293,7 @@ abstract class CompletingQueue extends WorkQueue implements EventSource {
     final void whenDrained(@Nullable Runnable action) {
         assert lock.isHeldByCurrentThread();
         onDrained = action;
+        chooseRuns();
         reportIfDrained();
     }
 
@@ -253,6 +302,7 @@ abstract class CompletingQueue extends WorkQueue implements EventSource {
         if (earlyCompletions != null) {
             earlyCompletions.forEach(event -> dispatcher.append(true).set(event));
             earlyCompletions = null;
+            chooseRuns();
         }
     }
 
@@ -272,7 +322,7 @@ abstract class CompletingQueue extends WorkQueue implements EventSource {
     }
 
     private MutableEvent newEvent(boolean wakes) {
-        untakenEvents++;
+        countUntakenEvents(1);
         if (earlyCompletions == null) {
             return dispatcher.append(wakes);
         }

@@ -15,6 +15,7 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.memory.DatLmr;
+import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 public final class PostingQueue extends SubmittingQueue {
     private final WorkRequestBuilder builder;
 
+    private final long maxPlainLength;
+
     /** Holds a copy of a transfer while its pieces are written. */
     private @Nullable WorkRequest unsplit;
 
@@ -33,54 +36,49 @@ public final class PostingQueue extends SubmittingQueue {
             QueueOwner endpoint, QueueConfig config, WorkRequestBuilder builder, Consumer<String> failureHandler) {
         super(endpoint, config, failureHandler);
         this.builder = builder;
+        maxPlainLength =
+                Math.min(Integer.MAX_VALUE, config.zone().adapter().attributes().maxTransferSize());
     }
 
     public RequestBatch createBatch() {
         return new BufferedRequestBatch(endpoint, config, builder);
     }
 
-    // The two commonest posts have methods of their own, so that the JIT compiles each for its operation alone.
+    // The two commonest posts take the plain form if they can. All others, and all that are invalid, go the general
+    // way.
 
     public boolean postSend(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        lock.lock();
-        try {
-            WorkRequest request = next(Operation.SEND);
-            if (request == null) {
-                return false;
+        if (lock.tryLockBiased()) {
+            try {
+                if (region instanceof DatLmr ours
+                        && isPlainSend(ours, offset, length, flags)
+                        && freeSlots() > 0
+                        && trySendAtOnce(ours, offset, (int) length, cookie, flags == CompletionFlags.SUPPRESS)) {
+                    return true;
+                }
+            } finally {
+                lock.unlockBiased();
             }
-            builder.begin(request, Operation.SEND, cookie, flags, region, offset, length);
-            commit();
-            submitRequests();
-            return true;
-        } finally {
-            lock.unlock();
         }
+        return queueSend(region, offset, length, cookie, flags);
     }
 
     public boolean postReceive(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        lock.lock();
-        try {
-            WorkRequest receive = next(Operation.RECEIVE);
-            if (receive == null) {
-                return false;
+        if (lock.tryLockBiased()) {
+            try {
+                if (region instanceof DatLmr ours && isPlainReceive(ours, offset, length, flags) && freeSlots() > 0) {
+                    commitReceive(ours, offset, (int) length, cookie);
+                    return true;
+                }
+            } finally {
+                lock.unlockBiased();
             }
-            builder.begin(receive, Operation.RECEIVE, cookie, flags, region, offset, length);
-            builder.requireRoomForHeader(receive);
-            commit();
-            submitReceives();
-        } finally {
-            lock.unlock();
         }
-        awaitReceivesPosted();
-        return true;
+        return queueReceive(region, offset, length, cookie, flags);
     }
 
     public boolean postReceive(SegmentList segments, long cookie, CompletionFlags flags) {
-        boolean fits = post(Operation.RECEIVE, segments, null, 0, 0, cookie, flags);
-        if (fits) {
-            awaitReceivesPosted();
-        }
-        return fits;
+        return afterReceive(post(Operation.RECEIVE, segments, null, 0, 0, cookie, flags));
     }
 
     public boolean post(
@@ -274,12 +272,8 @@ public final class PostingQueue extends SubmittingQueue {
         try {
             requireAllowed(Operation.SEND);
             int taken = Math.min(count, freeSlotsFor(count));
-            if (copyToSlots(batch, peers, first, taken)) {
-                for (int i = 0; i < taken; i++) {
-                    commit();
-                }
-            } else {
-                taken = commitInPieces(batch, first, taken);
+            if (!tryCommitPlain(batch, first, taken)) {
+                taken = commitInGeneral(batch, peers, first, taken);
             }
             if (taken > 0) {
                 submit();
@@ -288,6 +282,95 @@ public final class PostingQueue extends SubmittingQueue {
         } finally {
             lock.unlock();
         }
+    }
+
+    private boolean queueSend(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
+        lock.lock();
+        try {
+            if (region instanceof DatLmr ours && isPlainSend(ours, offset, length, flags)) {
+                if (freeSlotsFor(1) == 0) {
+                    return false;
+                }
+                boolean suppressed = flags == CompletionFlags.SUPPRESS;
+                if (!trySendAtOnce(ours, offset, (int) length, cookie, suppressed)) {
+                    commitPlain(cookie, ours.registration(), ours.address() + offset, (int) length, suppressed);
+                    submit();
+                }
+                return true;
+            }
+        } finally {
+            lock.unlock();
+        }
+        return post(Operation.SEND, region, offset, length, null, 0, 0, cookie, flags);
+    }
+
+    private boolean queueReceive(
+            LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
+        lock.lock();
+        try {
+            if (region instanceof DatLmr ours && isPlainReceive(ours, offset, length, flags) && freeSlots() > 0) {
+                commitReceive(ours, offset, (int) length, cookie);
+                return true;
+            }
+        } finally {
+            lock.unlock();
+        }
+        return afterReceive(post(Operation.RECEIVE, region, offset, length, null, 0, 0, cookie, flags));
+    }
+
+    private boolean isPlainSend(DatLmr region, long offset, long length, CompletionFlags flags) {
+        return (flags == CompletionFlags.SUPPRESS || flags == CompletionFlags.DEFAULT)
+                && length <= maxPlainLength
+                && region.hasPlainRange(plainZone, offset, length);
+    }
+
+    private boolean isPlainReceive(DatLmr region, long offset, long length, CompletionFlags flags) {
+        return flags == CompletionFlags.DEFAULT
+                && length <= maxPlainLength
+                && region.takesLocalWrites()
+                && region.hasPlainRange(plainZone, offset, length);
+    }
+
+    /** The message leaves first, and its slot is written while it is on its way. */
+    private boolean trySendAtOnce(DatLmr region, long offset, int length, long cookie, boolean suppressed) {
+        Registration memory = region.registration();
+        long address = region.address() + offset;
+        if (!queuePair.trySend(memory, address, length, suppressed)) {
+            return false;
+        }
+        commitPlain(cookie, memory, address, length, suppressed);
+        return true;
+    }
+
+    private void commitReceive(DatLmr region, long offset, int length, long cookie) {
+        commitPlain(cookie, region.registration(), region.address() + offset, length, false);
+        if (needsSubmission()) {
+            queuePair.submitReceives();
+        }
+    }
+
+    private boolean afterReceive(boolean posted) {
+        if (posted) {
+            awaitReceivesPosted();
+        }
+        return posted;
+    }
+
+    /** Posts a batch's requests in the plain form, if all of them have one. */
+    private boolean tryCommitPlain(WorkRequest[] batch, int first, int count) {
+        if (plainZone == this) {
+            return false;
+        }
+        for (int i = first; i < first + count; i++) {
+            if (!batch[i].isPlainSend()) {
+                return false;
+            }
+        }
+        for (int i = first; i < first + count; i++) {
+            WorkRequest send = batch[i];
+            commitPlain(send.cookie(), send.registration(), send.address(), (int) send.length(), send.isSuppressed());
+        }
+        return true;
     }
 
     /** Returns the slot for one more operation, or null if there is no room. */
@@ -316,6 +399,16 @@ public final class PostingQueue extends SubmittingQueue {
         return fits;
     }
 
+    private int commitInGeneral(WorkRequest[] batch, @Nullable UdAddressHandle[] peers, int first, int count) {
+        if (!copyToSlots(batch, peers, first, count)) {
+            return commitInPieces(batch, first, count);
+        }
+        for (int i = 0; i < count; i++) {
+            commit();
+        }
+        return count;
+    }
+
     private int commitInPieces(WorkRequest[] batch, int first, int count) {
         int taken = 0;
         while (taken < count && commitInPieces(batch[first + taken])) {
@@ -333,6 +426,7 @@ public final class PostingQueue extends SubmittingQueue {
         if (!hasRoomForPieces(count)) {
             return false;
         }
+        endRun();
         useSpareSlots();
         countImpliedPieces(count - 1);
         for (long done = 0; count > 0; count--) {

@@ -27,12 +27,19 @@ public abstract sealed class SubmittingQueue extends CompletingQueue permits Pos
     QueuePair queuePair;
 
     Mode mode;
+
+    /** The zone whose memory plain requests may use now. While there is none, it is this queue, which equals no zone. */
+    Object plainZone = this;
+
     boolean readsAllowed;
     boolean bindsAllowed = true;
 
     SubmittingQueue(QueueOwner endpoint, QueueConfig config, Consumer<String> failureHandler) {
         super(endpoint, config, failureHandler);
-        mode = (receiving ? srq == null : config.isDatagram()) ? Mode.OPEN : Mode.REJECTING;
+        mode = Mode.REJECTING;
+        if (receiving ? srq == null : config.isDatagram()) {
+            setMode(Mode.OPEN);
+        }
     }
 
     /** Sets the QP that posts go to. The queue keeps a reference of its own, which saves each post a load. */
@@ -80,7 +87,7 @@ public abstract sealed class SubmittingQueue extends CompletingQueue permits Pos
 
     public final void open(boolean withReads, boolean withBinds) {
         lock.run(() -> {
-            mode = Mode.OPEN;
+            setMode(Mode.OPEN);
             readsAllowed = withReads;
             bindsAllowed = withBinds;
         });
@@ -89,7 +96,7 @@ public abstract sealed class SubmittingQueue extends CompletingQueue permits Pos
     /** Rejects new requests, and runs an action under the queue lock when the last request has finished. */
     public final void drain(Runnable action) {
         lock.run(() -> {
-            mode = Mode.REJECTING;
+            setMode(Mode.REJECTING);
             queuePair.reportAllRequests();
             whenDrained(action);
         });
@@ -97,13 +104,13 @@ public abstract sealed class SubmittingQueue extends CompletingQueue permits Pos
 
     /** Rejects later posts, while the QP has yet to stop. */
     public final void rejectPosts(boolean closed) {
-        lock.run(() -> mode = closed ? Mode.CLOSED : Mode.REJECTING);
+        lock.run(() -> setMode(closed ? Mode.CLOSED : Mode.REJECTING));
     }
 
     /** Flushes what the stopped QP left unfinished, and treats later posts in the given way. */
     public final void flush(Mode next, String reason) {
         lock.run(() -> {
-            mode = next;
+            setMode(next);
             setFlushReason(reason);
             whenDrained(null);
             queueEarlyCompletions();
@@ -147,10 +154,15 @@ public abstract sealed class SubmittingQueue extends CompletingQueue permits Pos
                                 + " do not fit the new zone, receiveDepth, maxSegments or shared receive queue");
             }
             forgetUnfinished();
-            mode = Mode.CLOSED;
+            setMode(Mode.CLOSED);
         });
         // A closed queue never rewrites its slots, so they can be read under the successor's lock alone.
         successor.takeOver(receives);
+    }
+
+    private void setMode(Mode next) {
+        mode = next;
+        plainZone = next == Mode.OPEN && !config.isDatagram() ? config.zone() : this;
     }
 
     private boolean canTake(WorkRequest receive, ZoneContext zone) {
@@ -200,28 +212,13 @@ public abstract sealed class SubmittingQueue extends CompletingQueue permits Pos
     }
 
     final void submit() {
-        if (receiving) {
-            submitReceives();
-        } else {
-            submitRequests();
-        }
-    }
-
-    final void submitRequests() {
         assert lock.isHeldByCurrentThread();
-        if (mode == Mode.OPEN) {
-            queuePair.submitRequests();
-        } else {
+        if (mode != Mode.OPEN) {
             flush();
-        }
-    }
-
-    final void submitReceives() {
-        assert lock.isHeldByCurrentThread();
-        if (mode == Mode.OPEN) {
+        } else if (receiving) {
             queuePair.submitReceives();
         } else {
-            flush();
+            queuePair.submitRequests();
         }
     }
 }

@@ -217,7 +217,7 @@ public final class WorkRequestBuilder {
         splitter.markIfNeeded(request, remote, offset);
     }
 
-    void requireRoomForHeader(WorkRequest receive) {
+    private void requireRoomForHeader(WorkRequest receive) {
         if (datagrams && receive.length() < Endpoint.DATAGRAM_HEADER_BYTES) {
             throw new DatException(
                     ReturnType.LENGTH_ERROR,

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class Registration {
     private final long address;
     private final long length;
+    private final boolean mayFault;
     private volatile boolean revoked;
     private @Nullable ProxyRegistration proxyRegistration;
 
@@ -22,6 +23,11 @@ public abstract class Registration {
     }
 
     protected Registration(long address, long length) {
+        this(address, length, true);
+    }
+
+    protected Registration(long address, long length, boolean mayFault) {
+        this.mayFault = mayFault;
         this.address = address;
         this.length = length;
     }
@@ -32,6 +38,11 @@ public abstract class Registration {
 
     public final long length() {
         return length;
+    }
+
+    /** Tells whether the memory may be a mapped file, so that an access faults once the file has been truncated. */
+    public final boolean mayFault() {
+        return mayFault;
     }
 
     public abstract int remoteKey();

@@ -1,9 +1,7 @@
 package org.jdapl.internal.common.device.work;
 
-import java.util.Arrays;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
-import org.jdapl.internal.common.concurrent.RingMath;
 import org.jdapl.internal.common.device.address.DatagramSource;
 
 /**
@@ -11,15 +9,17 @@ import org.jdapl.internal.common.device.address.DatagramSource;
  * owner, which is a subclass, posts them, and the device reads and reports them. The completion queue's lock guards the
  * queue.
  */
-public abstract class WorkQueue {
+public abstract non-sealed class WorkQueue extends RequestRing {
     private final CompletionQueue completionQueue;
     private final int depth;
     private final int maxSegments;
     private final int capacity;
     private final DatagramSource datagramSource = new DatagramSource();
-    private WorkRequest[] slots;
-    private long posted;
     private long finished;
+    private long plainSuccesses;
+    private long plainBytes;
+    private int untakenEvents;
+    private boolean needsSubmission = true;
     private boolean failed;
     private String failureCause = "";
     private long droppedDatagrams;
@@ -34,12 +34,11 @@ public abstract class WorkQueue {
      */
     protected WorkQueue(
             CompletionQueue completionQueue, int depth, int spareSlots, int maxSegments, int spareSegments) {
+        super(depth, maxSegments);
         this.completionQueue = completionQueue;
         this.depth = depth;
         this.maxSegments = maxSegments + spareSegments;
         capacity = depth + spareSlots;
-        slots = new WorkRequest[RingMath.sizeFor(depth)];
-        Arrays.setAll(slots, slot -> new WorkRequest(maxSegments));
     }
 
     public final CompletionQueue completionQueue() {
@@ -62,11 +61,6 @@ public abstract class WorkQueue {
         return maxSegments;
     }
 
-    /** Returns how many requests have ever been posted. */
-    public final long posted() {
-        return posted;
-    }
-
     /** Returns how many requests have ever finished, which is also the number of the oldest unfinished request. */
     public final long finished() {
         return finished;
@@ -79,17 +73,43 @@ public abstract class WorkQueue {
         return failed;
     }
 
-    public final WorkRequest get(long number) {
-        return slots[(int) number & (slots.length - 1)];
-    }
-
     /** Reports that the oldest unfinished request has succeeded. */
     public final void finishRequest() {
         assert isLocked();
 
-        if (!failed) {
+        if (failed) {
+            return;
+        }
+        PlainRequest brief = plain(finished);
+        if (brief.length == 0) {
             WorkRequest request = get(finished++);
             report(request, request.operation(), CompletionStatus.SUCCESS, request.length(), 0);
+        } else if (brief.suppressed) {
+            finishSuppressed(1, brief.length);
+        } else {
+            finishPlain(1, brief.length);
+        }
+    }
+
+    /** Reports that all unfinished requests with a lower number have succeeded. */
+    public final void finishRequestsBefore(long end) {
+        assert isLocked();
+        while (finished < end && !failed) {
+            int count = 0;
+            long bytes = 0;
+            int most = (int) (end - finished);
+            for (PlainRequest send = plain(finished);
+                    count < most && send.suppressed && send.length != 0;
+                    send = send.next) {
+                bytes += send.length;
+                count++;
+            }
+
+            if (count > 0) {
+                finishSuppressed(count, bytes);
+            } else {
+                finishRequest();
+            }
         }
     }
 
@@ -99,8 +119,21 @@ public abstract class WorkQueue {
     }
 
     /** Tells whether the application has yet to take the events of some finished requests. */
-    public boolean hasUntakenEvents() {
-        return false;
+    public final boolean hasUntakenEvents() {
+        assert isLocked();
+        return untakenEvents > 0;
+    }
+
+    /** Lets the owner count the events that it queues, and those that the application takes. */
+    public final void countUntakenEvents(int change) {
+        assert isLocked();
+        untakenEvents += change;
+    }
+
+    /** Lets a device that finds its receives by itself say when the owner may leave out {@code submitReceives}. */
+    public final void setNeedsSubmission(boolean needed) {
+        assert isLocked();
+        needsSubmission = needed;
     }
 
     /** Tells whether the owner needs to know which messages were solicited. */
@@ -118,9 +151,29 @@ public abstract class WorkQueue {
      */
     public final void finishReceive(Operation operation, long length, int immediateData) {
         assert isLocked();
-        if (!failed) {
+        if (failed) {
+            return;
+        }
+        PlainRequest brief = plain(finished);
+        if (operation == Operation.RECEIVE && brief.length != 0) {
+            brief.setReceived((int) length);
+            finishPlain(1, length);
+        } else {
             report(get(finished++), operation, CompletionStatus.SUCCESS, length, immediateData);
         }
+    }
+
+    /**
+     * Reports that the oldest unfinished requests have succeeded. They are plain and not suppressed, and no request has
+     * failed. Each receive among them {@linkplain PlainRequest#setReceived has the length} of its message.
+     */
+    public final void finishPlain(int count, long bytes) {
+        assert isLocked() && !failed;
+        long first = finished;
+        finished = first + count;
+        plainSuccesses += count;
+        plainBytes += bytes;
+        reportPlain(first, count);
     }
 
     /** Reports that the oldest unfinished request has failed, which puts the queue pair in the error state. */
@@ -173,32 +226,36 @@ public abstract class WorkQueue {
         return droppedDatagrams;
     }
 
-    /** Posts the slot that {@code get(posted())} gave and the owner has filled. */
-    protected final void commit() {
-        assert isLocked();
+    protected final int untakenEvents() {
+        return untakenEvents;
+    }
 
-        posted++;
+    protected final boolean needsSubmission() {
+        return needsSubmission;
+    }
+
+    /** Returns how many requests have succeeded in their plain form. {@link #report} has not seen those. */
+    protected final long plainSuccesses() {
+        return plainSuccesses;
+    }
+
+    /** Returns the bytes that those requests have moved. */
+    protected final long plainBytes() {
+        return plainBytes;
     }
 
     /** Creates slots for the queue's whole capacity. */
     protected final void useSpareSlots() {
         assert isLocked();
 
-        if (slots.length < capacity) {
-            WorkRequest[] more = new WorkRequest[RingMath.sizeFor(capacity)];
-            for (long number = finished; number < finished + more.length; number++) {
-                more[(int) number & (more.length - 1)] =
-                        number - finished < slots.length ? get(number) : new WorkRequest(maxSegments);
-            }
-            slots = more;
-        }
+        grow(capacity, finished, maxSegments);
     }
 
     /** Completes the unfinished requests as flushed. The queue pair has been stopped. */
     protected final void flush() {
         assert isLocked();
 
-        while (finished < posted) {
+        while (finished < posted()) {
             WorkRequest request = get(finished++);
             report(request, request.operation(), CompletionStatus.FLUSHED, 0, 0);
         }
@@ -208,7 +265,7 @@ public abstract class WorkQueue {
     protected final void forgetUnfinished() {
         assert isLocked();
 
-        finished = posted;
+        finished = posted();
     }
 
     /** Flushes the queue and clears its failure, for a queue pair that is about to be restarted. */
@@ -220,10 +277,26 @@ public abstract class WorkQueue {
     protected abstract void report(
             WorkRequest request, Operation operation, CompletionStatus status, long length, int immediateData);
 
+    /** Takes the place of {@link #report} for some plain requests. An owner that posts such overrides it. */
+    protected void reportPlain(long first, int count) {
+        throw new IllegalStateException("this queue has posted no plain request");
+    }
+
+    /** Takes the place of {@link #report} for some plain sends that were suppressed. */
+    protected void reportSuppressed() {}
+
     /** Is called after the report of a failure, under the lock, and must not block. */
     protected abstract void onFailure(Operation operation, CompletionStatus status);
 
-    private boolean isLocked() {
+    @Override
+    final boolean isLocked() {
         return completionQueue.lock().isHeldByCurrentThread();
+    }
+
+    private void finishSuppressed(int count, long bytes) {
+        finished += count;
+        plainSuccesses += count;
+        plainBytes += bytes;
+        reportSuppressed();
     }
 }

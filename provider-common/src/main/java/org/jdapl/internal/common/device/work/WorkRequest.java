@@ -168,6 +168,15 @@ public final class WorkRequest extends Segment {
         return false;
     }
 
+    /** Tells whether this is a send of open memory that could be a {@link PlainRequest}. */
+    public boolean isPlainSend() {
+        return operation == Operation.SEND
+                && segmentCount == 1
+                && length <= Integer.MAX_VALUE
+                && (flagBits & ~SUPPRESSED) == 0
+                && !registration().isRevoked();
+    }
+
     public boolean usesRevokedMemory() {
         boolean revoked = segmentCount > 0 && registration().isRevoked();
         for (int i = 1; i < segmentCount; i++) {

@@ -4,6 +4,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.device.work.Registration;
 
 /** In MSS mode, a QP in this process, with the device through whose port peers reach it. */
 public record LocalQueuePair(QueuePair qp, Device device) implements QueuePair {
@@ -29,6 +30,11 @@ public record LocalQueuePair(QueuePair qp, Device device) implements QueuePair {
     @Override
     public void submitRequests() {
         qp.submitRequests();
+    }
+
+    @Override
+    public boolean trySend(Registration memory, long address, int length, boolean suppressed) {
+        return qp.trySend(memory, address, length, suppressed);
     }
 
     @Override

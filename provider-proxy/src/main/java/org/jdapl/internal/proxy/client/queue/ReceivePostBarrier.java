@@ -3,6 +3,7 @@ package org.jdapl.internal.proxy.client.queue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jdapl.internal.common.concurrent.AdaptiveSpin;
 import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.proxy.client.rpc.ProxyRpc;
@@ -28,6 +29,7 @@ final class ReceivePostBarrier {
     private final ProxyRpc rpc;
     private final SlotRing slots;
     private final Runnable unmap;
+    private final AdaptiveSpin spin = AdaptiveSpin.ifMultiprocessor(SPIN_NANOS);
 
     /** One for the queue until it is closed, and one for each thread that waits. */
     private final AtomicInteger references = new AtomicInteger(1);
@@ -91,21 +93,26 @@ final class ReceivePostBarrier {
     /** This loop does not use {@link Backoff#until}, whose condition would be an allocation on the data path. */
     private void awaitTaken(long target) {
         long start = System.nanoTime();
+        long allowed = -1;
         // The expected count falls only by a reset, after which the proxy may count from zero again.
         for (long taken = slots.taken();
                 taken < target && target <= expected.get() && taken != stuckAt && !rpc.isLost();
                 taken = slots.taken()) {
             long waited = System.nanoTime() - start;
+            allowed = allowed < 0 ? spin.begin() : allowed;
             if (waited > TIMEOUT_NANOS) {
                 stuckAt = taken;
             } else if (waited > INTERRUPTED_NANOS && Thread.currentThread().isInterrupted()) {
                 return;
-            } else if (waited > SPIN_NANOS) {
+            } else if (waited >= allowed) {
+                spin.failed(allowed);
+                allowed = 0;
                 Backoff.park(PARK_NANOS);
             } else {
                 Thread.onSpinWait();
             }
         }
+        spin.succeeded(start, allowed);
     }
 
     /** Returns false if the memory is already unmapped. */

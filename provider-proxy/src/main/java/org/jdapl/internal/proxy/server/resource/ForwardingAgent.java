@@ -9,6 +9,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.jdapl.dat.DatException;
+import org.jdapl.internal.common.concurrent.AdaptiveSpin;
 import org.jdapl.internal.common.concurrent.AgentRunner;
 import org.jdapl.internal.common.concurrent.Futex;
 import org.jdapl.internal.common.concurrent.QueueLock;
@@ -53,7 +54,7 @@ final class ForwardingAgent {
     private final ProxyDoorbellPage doorbells;
     private final QueueLock lock;
 
-    private final long spinNanos;
+    private final AdaptiveSpin spin;
     private final Consumer<String> disconnect;
     private final Futex futex = new Futex();
     private final IntConsumer pendingHandler = this::takePending;
@@ -76,7 +77,7 @@ final class ForwardingAgent {
         this.lock = lock;
 
         this.disconnect = disconnect;
-        spinNanos = spins && Runtime.getRuntime().availableProcessors() > 1 ? SPIN_NANOS : 0;
+        spin = AdaptiveSpin.ifMultiprocessor(spins ? SPIN_NANOS : 0);
         runner = new AgentRunner("proxy-forward", this::doWork, this::wakeUp);
     }
 
@@ -157,6 +158,7 @@ final class ForwardingAgent {
         try {
             long lastWork = System.nanoTime();
             long lastRecheck = lastWork;
+            long allowed = -1;
             while (!runner.isStopped()) {
                 boolean worked = step(true);
                 long now = System.nanoTime();
@@ -165,10 +167,17 @@ final class ForwardingAgent {
                     recheck();
                 }
                 if (worked) {
+                    spin.succeeded(lastWork, allowed);
                     lastWork = now;
-                } else if (now - lastWork < spinNanos) {
+                    allowed = -1;
+                    continue;
+                }
+                allowed = allowed < 0 ? spin.begin() : allowed;
+                if (now - lastWork < allowed) {
                     Thread.onSpinWait();
                 } else {
+                    spin.failed(allowed);
+                    allowed = 0;
                     sleep();
                 }
             }
