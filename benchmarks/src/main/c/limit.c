@@ -221,7 +221,7 @@ int main(int count, char **arguments)
     client = server > 0;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     CPU_ZERO(&cpu);
-    CPU_SET(client, &cpu);
+    CPU_SET(!client, &cpu);
     require(sched_setaffinity(0, sizeof cpu, &cpu) == 0, "sched_setaffinity");
     memset(own, 1, sizeof own);
 

@@ -2,6 +2,7 @@ package org.jdapl.benchmarks.drivers;
 
 import java.io.IOException;
 import java.util.List;
+import org.jdapl.benchmarks.programs.Affinity;
 import org.jdapl.benchmarks.programs.Peers;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.CompletionStatus;
@@ -43,9 +44,11 @@ public final class PostCost implements EventHandler {
                 for (int i = 0; i < WARM_UP_PASSES; i++) {
                     cost.measure(SENDS / 10);
                 }
+                // C's program inherits the CPU.
+                Affinity.pinThisThread(0);
                 Alternation.print(
                         size,
-                        1 + Integer.parseInt(arguments[0]) / 30,
+                        1 + Integer.parseInt(arguments[0]) / 10,
                         () -> cost.measure(SENDS),
                         Peers.postCost(cost.batchSize)::take);
             }

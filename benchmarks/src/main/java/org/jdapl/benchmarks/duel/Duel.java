@@ -35,7 +35,7 @@ public final class Duel {
     private static final int TURNS_PER_PAUSE = 25;
 
     /** Starting a program takes as long as this many turns in Java. */
-    private static final int TURNS_PER_PROGRAM = 100;
+    private static final int TURNS_PER_PROGRAM = 50;
 
     private static final int RUNS_AROUND_PROGRAM = 10;
 

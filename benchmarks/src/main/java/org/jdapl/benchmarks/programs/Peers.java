@@ -3,7 +3,8 @@ package org.jdapl.benchmarks.programs;
 import java.nio.file.Path;
 import java.util.List;
 
-/** The measures of programs in C, in nanoseconds for one operation. Each side is pinned to a CPU. */
+/** The measures of programs in C, in nanoseconds for one operation. The client is pinned to CPU 0, as ours is,
+ * and the server to CPU 1. */
 public final class Peers {
     /** Where tests/bench has put what it compiled. */
     private static final Path PROGRAMS = Path.of("benchmarks/target/native").toAbsolutePath();
@@ -17,8 +18,8 @@ public final class Peers {
         int count = countFor(size, test.endsWith("_lat") ? 100_000 : 400_000);
         String program = "env UCX_TLS=sm,self ucx_perftest -p " + UCX_PORT;
         Job job = new Job(
-                Words.of(program, "127.0.0.1 -c 1 -f -t", test, "-s", size, "-n", count, "-w", count / 10),
-                Words.of(program, "-c 0"),
+                Words.of(program, "127.0.0.1 -c 0 -f -t", test, "-s", size, "-n", count, "-w", count / 10),
+                Words.of(program, "-c 1"),
                 Words.listensOn(UCX_PORT));
         // The last column is the overall rate, which has more digits than the times. It counts half round trips.
         return new Measure(job, output -> 1e9 / output.number("^ +" + count + " .* ([0-9.]+) *$"));
@@ -27,8 +28,8 @@ public final class Peers {
     public static Measure libfabric(int size) {
         String program = "fi_pingpong -p shm -e rdm -I 50000 -S " + size;
         Job job = new Job(
-                Words.of("taskset -c 1", program, "-P", LIBFABRIC_PORT, "127.0.0.1"),
-                Words.of("taskset -c 0", program, "-B", LIBFABRIC_PORT),
+                Words.of("taskset -c 0", program, "-P", LIBFABRIC_PORT, "127.0.0.1"),
+                Words.of("taskset -c 1", program, "-B", LIBFABRIC_PORT),
                 Words.listensOn(LIBFABRIC_PORT));
         return new Measure(job, output -> 1000 * output.number(" ([0-9.]+) +[0-9.]+ *$"));
     }

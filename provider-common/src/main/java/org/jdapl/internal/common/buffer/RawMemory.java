@@ -152,58 +152,62 @@ public final class RawMemory {
 
     /** Copies between ranges that may overlap. */
     public static void copy(long source, long target, long length) {
+        // A few words, of which the later ones may overlap the earlier, cost less than the call into the JVM's copy.
         if (length == Long.BYTES) {
             putLong(target, getLong(source));
-        } else {
-            copyOther(source, target, length);
-        }
-    }
-
-    private static void copyOther(long source, long target, long length) {
-        // A few words, of which the later ones may overlap the earlier, cost less than the call into the JVM's copy.
-        if (length < Long.BYTES || length > 8 * Long.BYTES) {
+        } else if (length < Long.BYTES || length > 8 * Long.BYTES) {
             if (length <= STEP) {
                 copyOnce(source, target, length);
             } else {
                 copyInSteps(source, target, length);
             }
         } else if (length <= 2 * Long.BYTES) {
-            copyWords(source, target, length - Long.BYTES);
+            copyTwoWords(source, target, length);
         } else if (length <= 4 * Long.BYTES) {
-            copyPairs(source, target, length - 2 * Long.BYTES);
+            copyFourWords(source, target, length);
         } else {
-            copyQuads(source, target, length - 4 * Long.BYTES);
+            copyEightWords(source, target, length);
         }
     }
 
-    // Each of these three copies a group of words at offset 0, and another at the offset of the tail. All loads come
-    // first.
+    // Each of these three takes half of its words from the start and half from the end. All loads come before the
+    // stores.
 
-    private static void copyWords(long source, long target, long tail) {
-        long first = getLong(source);
-        long last = getLong(source + tail);
-        putLong(target, first);
-        putLong(target + tail, last);
+    private static void copyTwoWords(long source, long target, long length) {
+        long word0 = getLong(source);
+        long word1 = getLong(source + length - 8);
+        putLong(target, word0);
+        putLong(target + length - 8, word1);
     }
 
-    private static void copyPairs(long source, long target, long tail) {
-        long first = getLong(source);
-        long last = getLong(source + tail + Long.BYTES);
-        copyWords(source + Long.BYTES, target + Long.BYTES, tail - Long.BYTES);
-        putLong(target, first);
-        putLong(target + tail + Long.BYTES, last);
+    private static void copyFourWords(long source, long target, long length) {
+        long word0 = getLong(source);
+        long word1 = getLong(source + 8);
+        long word2 = getLong(source + length - 16);
+        long word3 = getLong(source + length - 8);
+        putLong(target, word0);
+        putLong(target + 8, word1);
+        putLong(target + length - 16, word2);
+        putLong(target + length - 8, word3);
     }
 
-    private static void copyQuads(long source, long target, long tail) {
-        long first = getLong(source);
-        long second = getLong(source + Long.BYTES);
-        long third = getLong(source + tail + 2 * Long.BYTES);
-        long last = getLong(source + tail + 3 * Long.BYTES);
-        copyPairs(source + 2 * Long.BYTES, target + 2 * Long.BYTES, tail - 2 * Long.BYTES);
-        putLong(target, first);
-        putLong(target + Long.BYTES, second);
-        putLong(target + tail + 2 * Long.BYTES, third);
-        putLong(target + tail + 3 * Long.BYTES, last);
+    private static void copyEightWords(long source, long target, long length) {
+        long word0 = getLong(source);
+        long word1 = getLong(source + 8);
+        long word2 = getLong(source + 16);
+        long word3 = getLong(source + 24);
+        long word4 = getLong(source + length - 32);
+        long word5 = getLong(source + length - 24);
+        long word6 = getLong(source + length - 16);
+        long word7 = getLong(source + length - 8);
+        putLong(target, word0);
+        putLong(target + 8, word1);
+        putLong(target + 16, word2);
+        putLong(target + 24, word3);
+        putLong(target + length - 32, word4);
+        putLong(target + length - 24, word5);
+        putLong(target + length - 16, word6);
+        putLong(target + length - 8, word7);
     }
 
     private static void copyInSteps(long source, long target, long length) {

@@ -4,6 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.function.Supplier;
 import org.jdapl.internal.common.os.HeldLocks;
+import org.jdapl.internal.common.os.NotInlined;
 import org.jdapl.internal.common.os.Threads;
 import org.jdapl.internal.common.os.VarHandles;
 import org.jspecify.annotations.Nullable;
@@ -76,7 +77,7 @@ public final class QueueLock {
 
     public void lock() {
         if (!tryBiased()) {
-            lockSlowly(true);
+            SlowPaths.lock(this);
         }
         assert recordAcquire() : "a queue lock is not reentrant";
     }
@@ -107,7 +108,7 @@ public final class QueueLock {
     public void unlock() {
         assert recordRelease() : "the current thread does not hold this queue lock";
         if (spinLocked) {
-            unlockSlowly();
+            SlowPaths.unlock(this);
         } else {
             HELD.setRelease(lastBias, false);
         }
@@ -251,5 +252,17 @@ public final class QueueLock {
         }
         holder = null;
         return HeldLocks.released();
+    }
+
+    /** See {@link NotInlined}. */
+    @SuppressWarnings("serial")
+    private static final class SlowPaths extends NotInlined {
+        static void lock(QueueLock lock) {
+            lock.lockSlowly(true);
+        }
+
+        static void unlock(QueueLock lock) {
+            lock.unlockSlowly();
+        }
     }
 }

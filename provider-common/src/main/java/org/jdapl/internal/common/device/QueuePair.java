@@ -5,6 +5,7 @@ import org.jdapl.dat.Endpoint;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.device.work.PlainRequest;
 import org.jdapl.internal.common.device.work.Registration;
+import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.common.os.Futures;
 
 /** A queue pair (QP): the device's object that carries out the work in a request queue and a receive queue. */
@@ -45,6 +46,20 @@ public interface QueuePair {
      * #submitRequests}. The caller holds the request queue's lock, and has checked that the memory is open.
      */
     default boolean trySend(Registration memory, long address, int length, boolean suppressed) {
+        return false;
+    }
+
+    /** Tells whether {@link #tryTransfer} can ever succeed. */
+    default boolean transfersAtOnce() {
+        return false;
+    }
+
+    /**
+     * Carries out an RDMA read or write that is not in the request queue, and tells whether it has succeeded. That queue has
+     * no unfinished request, and the caller holds its lock. After a failure the caller posts the request as usual, so some
+     * bytes may be moved twice.
+     */
+    default boolean tryTransfer(WorkRequest request) {
         return false;
     }
 

@@ -12,6 +12,7 @@ import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.io.EpollLoop;
 import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.common.os.NotInlined;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.openib.ffi.ContextOps;
 import org.jdapl.internal.openib.ffi.LibIbverbs;
@@ -99,7 +100,7 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     @Override
     public boolean progress() {
         assert lock.isHeldByCurrentThread();
-        return onlyCq != 0 ? drain(onlyCq) : drainAll();
+        return onlyCq != 0 ? Entries.drain(this, onlyCq) : drainAll();
     }
 
     private boolean drainAll() {
@@ -107,7 +108,7 @@ public final class VerbsCompletionQueue implements CompletionQueue {
         boolean maybeSolicited = false;
         for (HardwareCq queue : hardwareCqs) {
             if (queue.reserved() > 0) {
-                boolean found = drain(queue.cq);
+                boolean found = Entries.drain(this, queue.cq);
                 moved |= found;
                 maybeSolicited |= queue.solicitedOnly && (found || eventPending);
             }
@@ -302,7 +303,8 @@ public final class VerbsCompletionQueue implements CompletionQueue {
 
     private HardwareCq createCq(int needed, boolean solicitedOnly) {
         int entries = (int) Math.min(
-                device.maxCqEntries(), Math.max(FIRST_ENTRIES, Math.max(2L * needed, (long) GROWTH * lastCqEntries)));
+                device.maxCqEntries(),
+                Math.max(FIRST_ENTRIES, Math.max((long) GROWTH * needed, (long) GROWTH * lastCqEntries)));
         long cq = verbs.ibv_create_cq(device.ibvContext(), entries, 0, channel.address(), 0);
         if (cq == 0) {
             // Only the room to grow may be missing.
@@ -427,5 +429,13 @@ public final class VerbsCompletionQueue implements CompletionQueue {
             device.reportFailure(EventType.ADAPTER_CATASTROPHIC, "ibv_poll_cq has failed with " + count);
         }
         return firstCount > 0;
+    }
+
+    /** The ways into the hot code. See {@link NotInlined}. */
+    @SuppressWarnings("serial")
+    private static final class Entries extends NotInlined {
+        static boolean drain(VerbsCompletionQueue queue, long cq) {
+            return queue.drain(cq);
+        }
     }
 }

@@ -19,6 +19,7 @@ import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Futures;
+import org.jdapl.internal.common.os.NotInlined;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.openib.ffi.ContextOps;
 import org.jdapl.internal.openib.ffi.LibIbverbs;
@@ -166,17 +167,17 @@ public final class VerbsQueuePair implements QueuePair {
 
     @Override
     public void submitRequests() {
-        sends.submit();
+        Entries.submit(sends);
     }
 
     @Override
     public boolean trySend(Registration memory, long address, int length, boolean suppressed) {
-        return sends.trySend((VerbsRegion) memory, address, length, suppressed);
+        return Entries.trySend(sends, (VerbsRegion) memory, address, length, suppressed);
     }
 
     @Override
     public void submitReceives() {
-        receives.submit();
+        Entries.submit(receives);
     }
 
     @Override
@@ -418,5 +419,21 @@ public final class VerbsQueuePair implements QueuePair {
 
     private static ByteBuffer attributesFor(int state) {
         return VerbsLibrary.struct(VerbsAbi.QpAttr.SIZE).putInt(VerbsAbi.QpAttr.QP_STATE, state);
+    }
+
+    /** The ways into the hot code. See {@link NotInlined}. */
+    @SuppressWarnings("serial")
+    private static final class Entries extends NotInlined {
+        static void submit(VerbsSendQueue queue) {
+            queue.submit();
+        }
+
+        static void submit(VerbsReceiveQueue queue) {
+            queue.submit();
+        }
+
+        static boolean trySend(VerbsSendQueue queue, VerbsRegion memory, long address, int length, boolean suppressed) {
+            return queue.trySend(memory, address, length, suppressed);
+        }
     }
 }

@@ -14,6 +14,7 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.device.work.Registration;
+import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.scif.control.ControlMessage;
@@ -187,6 +188,18 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
         assert holdsRequestLock();
         Requester end = requester;
         return end != null && end.trySend(memory, address, length, suppressed);
+    }
+
+    @Override
+    public boolean transfersAtOnce() {
+        return true;
+    }
+
+    @Override
+    public boolean tryTransfer(WorkRequest request) {
+        assert holdsRequestLock();
+        Requester end = requester;
+        return end != null && end.tryTransfer(request);
     }
 
     @Override

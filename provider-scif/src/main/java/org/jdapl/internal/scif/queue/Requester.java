@@ -1,6 +1,5 @@
 package org.jdapl.internal.scif.queue;
 
-import java.lang.invoke.VarHandle;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.buffer.RawMemory;
@@ -9,11 +8,10 @@ import org.jdapl.internal.common.device.work.PlainRequest;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.common.os.NotInlined;
 import org.jdapl.internal.scif.control.PeerSocket;
-import org.jdapl.internal.scif.memory.AtomicExecutor;
 import org.jdapl.internal.scif.memory.ScifWindow;
 import org.jdapl.internal.scif.memory.SegmentCursor;
-import org.jdapl.internal.scif.shm.AccessFlags;
 import org.jdapl.internal.scif.shm.PeerMapping;
 import org.jdapl.internal.scif.shm.Ring;
 import org.jdapl.internal.scif.shm.RingReader;
@@ -22,7 +20,7 @@ import org.jdapl.internal.scif.shm.SharedChannel;
 
 /**
  * Carries out the requests of an RC queue pair, strictly in order. RDMA on a region that the peer has shared is a
- * <em>direct copy</em>, made by this side alone. Everything else goes through the ring. So does an access that looks
+ * {@link DirectCopy}. Everything else goes through the ring. So does an access that looks
  * invalid, because the responder decides that, as on hardware.
  */
 final class Requester extends ChannelEnd {
@@ -40,6 +38,7 @@ final class Requester extends ChannelEnd {
     private final RingWriter ring;
     private final RingReader responses;
     private final BulkGrowth growth;
+    private final DirectCopy directCopy;
     private final SegmentCursor outgoing = SegmentCursor.tuned();
     private final SegmentCursor incoming = new SegmentCursor();
 
@@ -90,6 +89,7 @@ final class Requester extends ChannelEnd {
                 qpContext.bulkAllowance(),
                 () -> qpContext.context().loop().execute(offer));
         responses = channel.responseReader();
+        directCopy = new DirectCopy(peerSocket, channel, outgoing);
     }
 
     void submit() {
@@ -101,7 +101,7 @@ final class Requester extends ChannelEnd {
 
     /** Writes a plain send straight into the ring, if nothing is queued ahead of it. */
     boolean trySend(Registration memory, long address, int length, boolean suppressed) {
-        if (blocked || !sendPlain(memory, address, length, suppressed)) {
+        if (blocked || !Entries.sendPlain(this, memory, address, length, suppressed)) {
             return false;
         }
         usedSinceSweep = true;
@@ -109,6 +109,14 @@ final class Requester extends ChannelEnd {
             queue.activate(this);
         }
         return true;
+    }
+
+    /** Carries out a whole RDMA read or write now, if that is possible. The queue has no unfinished request. */
+    boolean tryTransfer(WorkRequest request) {
+        PeerMapping region = requests.hasFailed() || request.length() > BUDGET ? null : directCopy.regionOf(request);
+        boolean copied = region != null && Entries.copy(directCopy, request, region) == DirectCopy.Result.COPIED;
+        outgoing.rewind();
+        return copied;
     }
 
     BulkGrowth growth() {
@@ -341,7 +349,7 @@ final class Requester extends ChannelEnd {
                 return false;
             }
             if (!send.memory().isRevoked()
-                    && sendPlain(send.memory(), send.address(), send.length(), send.isSuppressed())) {
+                    && Entries.sendPlain(this, send.memory(), send.address(), send.length(), send.isSuppressed())) {
                 return true;
             }
         }
@@ -410,22 +418,16 @@ final class Requester extends ChannelEnd {
     private boolean advanceRdma(WorkRequest request) {
         boolean reading = WorkRequest.fetches(request.operation());
         if (!dataSent) {
-            PeerMapping region = peerSocket.region(request.remoteKey());
-            boolean reachable = region != null
-                    && region.allows(
-                            request.remoteKey(),
-                            channel.responderDomain(),
-                            AccessFlags.neededBy(request.operation()),
-                            request.remoteAddress(),
-                            request.length());
+            PeerMapping region = directCopy.regionOf(request);
             if (outgoing.done() == 0) {
-                direct = reachable;
+                direct = region != null;
             }
             if (direct) {
-                dataSent = (region != null && reachable) ? copyDirectly(request, region, reading) : failRemotely();
+                dataSent = region != null ? copyDirectly(request, region) : failRemotely();
             } else {
                 dataSent = reading ? sendFetch(request) : sendChunks(request, Ring.WRITE);
             }
+
             if (!dataSent) {
                 return false;
             }
@@ -444,47 +446,22 @@ final class Requester extends ChannelEnd {
         return finishSending(request);
     }
 
-    private boolean copyDirectly(WorkRequest request, PeerMapping region, boolean reading) {
-        // Earlier requests take effect first, and none at all once the peer has stopped.
+    private boolean copyDirectly(WorkRequest request, PeerMapping region) {
+        // Earlier requests take effect first.
         if (!isOldest() || budget <= 0) {
             return false;
         }
-        try {
-            return channel.beginCopy() && copyStep(request, region, reading);
-        } finally {
-            channel.endCopy();
-        }
-    }
-
-    private boolean copyStep(WorkRequest request, PeerMapping region, boolean reading) {
-        long place = region.local(request.remoteAddress()) + outgoing.done();
         long remaining = request.length() - outgoing.done();
         // The last step is never so short that it would split the tail.
         long step = remaining <= budget + Long.BYTES ? remaining : budget;
-        budget -= step;
-        boolean copied;
-        if (WorkRequest.isAtomic(request.operation())) {
-            RawMemory.putLong(
-                    channel.scratch(),
-                    AtomicExecutor.apply(kindOf(request), place, request.operand(), request.replacement()));
-            copied = outgoing.scatter(request, channel.scratch(), Long.BYTES);
-        } else if (reading) {
-            copied = outgoing.scatter(request, place, step);
-            VarHandle.acquireFence();
-        } else {
-            int tail = step < remaining || step == 0
-                    ? 0
-                    : SegmentCursor.tailOf(
-                            place + step,
-                            request.segment(request.segmentCount() - 1).size());
-            copied = outgoing.gather(request, place, step - tail);
-            VarHandle.releaseFence();
-            copied = copied && outgoing.gather(request, place + step - tail, tail);
-        }
-        if (!copied) {
-            return failLocally();
-        }
-        return region.isOpen() ? step == remaining : failRemotely();
+        DirectCopy.Result result = directCopy.step(request, region, step);
+        budget -= result == DirectCopy.Result.REFUSED ? 0 : step;
+        return switch (result) {
+            case COPIED -> step == remaining;
+            case REFUSED -> false;
+            case LOCAL_FAULT -> failLocally();
+            case REGION_CLOSED -> failRemotely();
+        };
     }
 
     private boolean sendFetch(WorkRequest read) {
@@ -492,18 +469,11 @@ final class Requester extends ChannelEnd {
             return false;
         }
         ring.setOperands(read.operand(), read.replacement());
-        ring.publish(kindOf(read), 0, read.length(), read.remoteAddress(), read.remoteKey());
+        ring.publish(DirectCopy.kindOf(read), 0, read.length(), read.remoteAddress(), read.remoteKey());
         notifyPeer();
         readsEnd = started + 1;
         signalledEnd = Math.max(signalledEnd, readsEnd);
         return true;
-    }
-
-    private static int kindOf(WorkRequest fetch) {
-        if (fetch.operation() == Operation.RDMA_READ) {
-            return Ring.READ;
-        }
-        return fetch.operation() == Operation.FETCH_AND_ADD ? Ring.FETCH_AND_ADD : Ring.COMPARE_AND_SWAP;
     }
 
     private boolean sendChunks(WorkRequest request, int kind) {
@@ -572,5 +542,17 @@ final class Requester extends ChannelEnd {
             requests.fail(CompletionStatus.REMOTE_ACCESS, "the peer closed the region during the operation");
         }
         return false;
+    }
+
+    /** The ways into the hot code. See {@link NotInlined}. */
+    @SuppressWarnings("serial")
+    private static final class Entries extends NotInlined {
+        static DirectCopy.Result copy(DirectCopy copy, WorkRequest request, PeerMapping region) {
+            return copy.step(request, region, request.length());
+        }
+
+        static boolean sendPlain(Requester end, Registration memory, long address, int length, boolean suppressed) {
+            return end.sendPlain(memory, address, length, suppressed);
+        }
     }
 }

@@ -9,6 +9,7 @@ import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.work.PlainRequest;
 import org.jdapl.internal.common.device.work.WorkQueue;
 import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.common.os.NotInlined;
 import org.jdapl.internal.scif.control.PeerSocket;
 import org.jdapl.internal.scif.memory.AtomicExecutor;
 import org.jdapl.internal.scif.memory.RegionTable;
@@ -126,9 +127,9 @@ final class Responder extends ChannelEnd {
         }
     }
 
-    /** Calls {@link #progress} unless the throttle is backing off. The caller must poll again soon. */
-    boolean poll() {
-        return !throttle.isBackingOff() && progress();
+    /** Tells whether a poll should leave this end alone. The caller must then poll again soon. */
+    boolean isBackingOff() {
+        return throttle.isBackingOff();
     }
 
     @Override
@@ -144,7 +145,7 @@ final class Responder extends ChannelEnd {
         }
         PlainRequest receive = nextPlainReceive();
         if (receive == null || !ring.tryCopyShort(header, receive)) {
-            return serveFrom(header);
+            return Entries.serveFrom(this, header);
         }
         // A lone short message is the case whose latency counts, so it skips the set-up of a batch.
         receives.finishPlain(1, receive.length());
@@ -152,7 +153,7 @@ final class Responder extends ChannelEnd {
         usedSinceSweep = true;
         long next = ring.peek();
         if (next != 0) {
-            serveFrom(next);
+            Entries.serveFrom(this, next);
         } else {
             throttle.drained(1);
         }
@@ -233,7 +234,7 @@ final class Responder extends ChannelEnd {
         }
         long start = ring.position();
         int available = (int) (receives.posted() - receives.finished());
-        long bytes = ring.copyMessages(header, receive, Math.min(available, BATCH));
+        long bytes = Entries.copyMessages(ring, header, receive, Math.min(available, BATCH));
         int count = (int) (ring.position() - start);
         if (count > 0) {
             awaitsReceive = false;
@@ -518,5 +519,17 @@ final class Responder extends ChannelEnd {
         kind = NONE;
         ring.acknowledge();
         channel.reject(rejection, receiveLength);
+    }
+
+    /** The ways into the hot code. See {@link NotInlined}. */
+    @SuppressWarnings("serial")
+    private static final class Entries extends NotInlined {
+        static boolean serveFrom(Responder end, long header) {
+            return end.serveFrom(header);
+        }
+
+        static long copyMessages(RingReader ring, long header, PlainRequest first, int limit) {
+            return ring.copyMessages(header, first, limit);
+        }
     }
 }

@@ -13,6 +13,7 @@ import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.concurrent.SharedBitSet;
 import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jdapl.internal.common.device.work.WorkQueue;
+import org.jdapl.internal.common.os.NotInlined;
 import org.jdapl.internal.scif.shm.DoorbellPage;
 import org.jspecify.annotations.Nullable;
 
@@ -105,7 +106,7 @@ final class ScifCompletionQueue implements CompletionQueue {
     public boolean progress() {
         assert lock.isHeldByCurrentThread();
         polls++;
-        boolean moved = pollActive();
+        boolean moved = Entries.pollActive(this);
         if (sweepDue) {
             moved |= sweep();
         }
@@ -333,7 +334,7 @@ final class ScifCompletionQueue implements CompletionQueue {
             // With three kinds of end the call would be megamorphic, and the JIT would inline none of them.
             ChannelEnd end = active[i];
             if (end instanceof Responder responder) {
-                moved |= responder.poll();
+                moved |= !responder.isBackingOff() && responder.progress();
             } else if (end instanceof Requester requester) {
                 moved |= requester.progress();
             } else {
@@ -426,6 +427,14 @@ final class ScifCompletionQueue implements CompletionQueue {
             last.activeIndex = end.activeIndex;
             active[activeCount] = null;
             end.activeIndex = -1;
+        }
+    }
+
+    /** The ways into the hot code. See {@link NotInlined}. */
+    @SuppressWarnings("serial")
+    private static final class Entries extends NotInlined {
+        static boolean pollActive(ScifCompletionQueue queue) {
+            return queue.pollActive();
         }
     }
 }

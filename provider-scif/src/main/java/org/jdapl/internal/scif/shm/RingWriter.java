@@ -2,6 +2,7 @@ package org.jdapl.internal.scif.shm;
 
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.os.NotInlined;
 
 /** The writing end of a ring. It caches the reader's counter, and reads it again only on demand or when out of room. */
 public final class RingWriter extends Ring {
@@ -49,7 +50,7 @@ public final class RingWriter extends Ring {
     }
 
     public boolean hasSlot() {
-        return isSlotClear() || tryClearAhead();
+        return isSlotClear() || SlowPaths.tryClearAhead(this);
     }
 
     /** Tells whether there is a slot, and room for a chunk. */
@@ -175,7 +176,7 @@ public final class RingWriter extends Ring {
         slotPosition += bytes;
         // Clearing now keeps it out of the next message's time.
         if (!isSlotClear()) {
-            tryClearAhead();
+            SlowPaths.tryClearAhead(this);
         }
     }
 
@@ -207,5 +208,13 @@ public final class RingWriter extends Ring {
         long freed = bulkEnds.reach(readConsumed());
         bulkLimit = Math.max(bulkLimit, (consumed == position ? bulkPosition : freed) + windowBytes);
         return bulkPositionAfter(length) <= bulkLimit;
+    }
+
+    /** See {@link NotInlined}. */
+    @SuppressWarnings("serial")
+    private static final class SlowPaths extends NotInlined {
+        static boolean tryClearAhead(RingWriter writer) {
+            return writer.tryClearAhead();
+        }
     }
 }

@@ -4,6 +4,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.MemoryWindow;
@@ -17,6 +18,7 @@ import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.memory.DatLmr;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.common.os.NotInlined;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +29,11 @@ public final class PostingQueue extends SubmittingQueue {
     private final WorkRequestBuilder builder;
 
     private final long maxPlainLength;
+
+    /**
+     * Holds a transfer that may never need a slot, since a long copy would have pushed each slot out of the CPU's caches.
+     */
+    private final WorkRequest scratch = new WorkRequest(1);
 
     /** Holds a copy of a transfer while its pieces are written. */
     private @Nullable WorkRequest unsplit;
@@ -60,7 +67,7 @@ public final class PostingQueue extends SubmittingQueue {
                 lock.unlockBiased();
             }
         }
-        return queueSend(region, offset, length, cookie, flags);
+        return SlowPaths.queueSend(this, region, offset, length, cookie, flags);
     }
 
     public boolean postReceive(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
@@ -74,7 +81,7 @@ public final class PostingQueue extends SubmittingQueue {
                 lock.unlockBiased();
             }
         }
-        return queueReceive(region, offset, length, cookie, flags);
+        return SlowPaths.queueReceive(this, region, offset, length, cookie, flags);
     }
 
     public boolean postReceive(SegmentList segments, long cookie, CompletionFlags flags) {
@@ -97,8 +104,17 @@ public final class PostingQueue extends SubmittingQueue {
             if (request == null) {
                 return false;
             }
-            builder.begin(request, operation, cookie, flags, region, offset, length);
-            builder.setRemote(request, remote, remoteOffset, immediateData);
+            boolean atOnce = mayTransferAtOnce(operation);
+            WorkRequest described = atOnce ? scratch : request;
+            builder.begin(described, operation, cookie, flags, region, offset, length);
+            builder.setRemote(described, remote, remoteOffset, immediateData);
+            if (atOnce && !described.isUnsplit() && queuePair.tryTransfer(described)) {
+                report(described, operation, CompletionStatus.SUCCESS, described.length(), 0);
+                return true;
+            }
+            if (atOnce) {
+                request.copyFrom(described);
+            }
             return request.isUnsplit() ? submitInPieces(request) : submitNext();
         } finally {
             lock.unlock();
@@ -349,6 +365,13 @@ public final class PostingQueue extends SubmittingQueue {
         }
     }
 
+    private boolean mayTransferAtOnce(Operation operation) {
+        return (operation == Operation.RDMA_WRITE || operation == Operation.RDMA_READ)
+                && mode == Mode.OPEN
+                && finished() == posted()
+                && queuePair.transfersAtOnce();
+    }
+
     private boolean afterReceive(boolean posted) {
         if (posted) {
             awaitReceivesPosted();
@@ -510,6 +533,30 @@ public final class PostingQueue extends SubmittingQueue {
             throw new DatException(
                     ReturnType.INVALID_HANDLE,
                     "the memory region of the batch's request with cookie " + request.cookie() + " is closed");
+        }
+    }
+
+    /** See {@link NotInlined}. */
+    @SuppressWarnings("serial")
+    private static final class SlowPaths extends NotInlined {
+        static boolean queueSend(
+                PostingQueue queue,
+                LocalMemoryRegion region,
+                long offset,
+                long length,
+                long cookie,
+                CompletionFlags flags) {
+            return queue.queueSend(region, offset, length, cookie, flags);
+        }
+
+        static boolean queueReceive(
+                PostingQueue queue,
+                LocalMemoryRegion region,
+                long offset,
+                long length,
+                long cookie,
+                CompletionFlags flags) {
+            return queue.queueReceive(region, offset, length, cookie, flags);
         }
     }
 }
