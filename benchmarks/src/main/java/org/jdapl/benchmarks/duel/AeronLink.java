@@ -15,10 +15,13 @@ import org.agrona.DirectBuffer;
 import org.agrona.concurrent.SleepingMillisIdleStrategy;
 import org.agrona.concurrent.UnsafeBuffer;
 
-/** Aeron over shared memory.  */
+/** Aeron over shared memory. */
 final class AeronLink implements Link, FragmentHandler {
     /** With shorter terms, the sender waits for the sleeping driver to move its limit. */
     private static final String CHANNEL = "aeron:ipc?mtu=65504|term-length=16m";
+
+    /** Half of a term. */
+    private static final int WINDOW_BYTES = 8 << 20;
 
     private static final int BATCH = 256;
     private static final int TO_FOLLOWER = 1;
@@ -90,6 +93,14 @@ final class AeronLink implements Link, FragmentHandler {
         } else {
             receive(count);
             send(Long.BYTES);
+        }
+    }
+
+    /** The driver zeroes what has been read, and only then moves the limit. It does so in steps of an eighth of the window. */
+    @Override
+    public void awaitIdle() {
+        while (publication.availableWindow() < WINDOW_BYTES - WINDOW_BYTES / 8) {
+            Thread.yield();
         }
     }
 

@@ -162,6 +162,8 @@ public final class Duel {
         int count = exchange.countFor(size);
         long start = System.nanoTime();
         link.run(exchange, size, count);
-        return (double) (System.nanoTime() - start) / count / (exchange.isRoundTrip() ? 2 : 1);
+        long nanos = System.nanoTime() - start;
+        link.awaitIdle();
+        return (double) nanos / count / (exchange.isRoundTrip() ? 2 : 1);
     }
 }

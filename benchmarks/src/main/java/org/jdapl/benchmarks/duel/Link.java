@@ -21,4 +21,7 @@ interface Link {
             default -> throw new IllegalArgumentException(getClass().getSimpleName() + " has no RDMA");
         }
     }
+
+    /** Waits for the work that a turn has left to other threads, which would otherwise take a CPU from the next turn. */
+    default void awaitIdle() {}
 }

@@ -347,14 +347,15 @@ public final class PostingQueue extends SubmittingQueue {
                 && region.hasPlainRange(plainZone, offset, length);
     }
 
-    /** The message leaves first, and its slot is written while it is on its way. */
+    /** The slot is written first, so that no value has to be saved on the stack across the device's call. */
     private boolean trySendAtOnce(DatLmr region, long offset, int length, long cookie, boolean suppressed) {
         Registration memory = region.registration();
         long address = region.address() + offset;
+        writePlain(cookie, memory, address, length, suppressed);
         if (!queuePair.trySend(memory, address, length, suppressed)) {
             return false;
         }
-        commitPlain(cookie, memory, address, length, suppressed);
+        commitWritten();
         return true;
     }
 

@@ -63,8 +63,19 @@ public abstract sealed class RequestRing permits WorkQueue {
     }
 
     protected final void commitPlain(long cookie, Registration memory, long address, int length, boolean suppressed) {
+        writePlain(cookie, memory, address, length, suppressed);
+        commitWritten();
+    }
+
+    /** Posts the slot that {@link #writePlain} has filled. */
+    protected final void commitWritten() {
+        posted++;
+    }
+
+    /** Fills the next free slot with a plain request. */
+    protected final void writePlain(long cookie, Registration memory, long address, int length, boolean suppressed) {
         assert isLocked() && length > 0;
-        PlainRequest request = plain(posted++);
+        PlainRequest request = plain(posted);
         request.cookie = cookie;
         request.address = address;
         request.length = length;
