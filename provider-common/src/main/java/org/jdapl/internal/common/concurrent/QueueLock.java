@@ -1,7 +1,5 @@
 package org.jdapl.internal.common.concurrent;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.util.function.Supplier;
 import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.common.os.NotInlined;
@@ -19,31 +17,24 @@ import org.jspecify.annotations.Nullable;
  * with a plain store: it marks its bias slot as held, and checks that the lock is still biased to it. Any other
  * thread takes the spin lock, revokes the bias, runs a {@link Membarrier}, and waits until the slot is free. This is
  * Dekker's pattern with an asymmetric fence, so at least one of the two threads sees the other's store.
+ *
+ * <p>The lock is itself its first slot. A CPU that may not bypass stores speculatively, as under many hypervisors, makes
+ * each later load wait for the address of a store, so a slot behind a reference would cost every post two more loads.
  */
-public final class QueueLock {
+public final class QueueLock extends BiasSlot {
     private static final int FIRST_BIAS_THRESHOLD = 1024;
 
     /** The factor by which the bias threshold grows each time that an application's thread revokes the bias. */
     private static final int REVOCATION_PENALTY = 8;
 
     private static final long MAX_BIAS_THRESHOLD = 1L << 50;
-    private static final VarHandle HELD =
-            VarHandles.handle(MethodHandles.lookup(), BiasSlot.class, "held", boolean.class);
 
     private final SpinLock spin = new SpinLock();
 
-    /**
-     * A slot keeps its owner while that thread lives, because the owner may still write to it after a revocation. The
-     * slots are made in advance, since the data path allocates nothing.
-     */
-    private final BiasSlot slots = new BiasSlot(new BiasSlot(new BiasSlot(null)));
-
     private final int revocationPenalty;
-    /** The thread that the lock is biased to, or null. Only that thread sets it, after it has set {@link #lastBias}. */
-    private volatile @Nullable Thread biasedTo;
 
     // The next five change only under the spin lock, and while no bias slot is held.
-    private BiasSlot lastBias = slots;
+    private BiasSlot lastBias = this;
     private boolean spinLocked;
     private @Nullable Thread lastHolder;
     private long consecutiveAcquires;
@@ -52,42 +43,31 @@ public final class QueueLock {
     /** Recorded only while assertions are on. */
     private @Nullable Thread holder;
 
-    private static final class BiasSlot {
-        final @Nullable BiasSlot next;
-
-        @Nullable
-        Thread owner;
-
-        boolean held;
-
-        BiasSlot(@Nullable BiasSlot next) {
-            this.next = next;
-        }
-    }
-
     public QueueLock() {
         this(FIRST_BIAS_THRESHOLD, REVOCATION_PENALTY);
     }
 
     /** For tests, which need the bias to be granted and revoked all the time. */
     QueueLock(int biasThreshold, int revocationPenalty) {
+        // The slots are made in advance, since the data path allocates nothing.
+        super(new BiasSlot(new BiasSlot(null)));
         this.biasThreshold = biasThreshold;
         this.revocationPenalty = revocationPenalty;
     }
 
     public void lock() {
-        if (!tryBiased()) {
+        if (!tryHold()) {
             SlowPaths.lock(this);
         }
         assert recordAcquire() : "a queue lock is not reentrant";
     }
 
     /**
-     * Acquires the lock only if it is biased to this thread. A hot method uses this first and leaves all else to a second
+     * Acquires the lock only if its first slot is biased to this thread. A hot method uses this first and leaves all else to a second
      * method, because code with no slow path inside it keeps its values in registers.
      */
     public boolean tryLockBiased() {
-        boolean acquired = tryBiased();
+        boolean acquired = tryHold();
         assert !acquired || recordAcquire() : "a queue lock is not reentrant";
         return acquired;
     }
@@ -95,7 +75,7 @@ public final class QueueLock {
     /** Releases the lock after {@link #tryLockBiased}. */
     public void unlockBiased() {
         assert recordRelease() : "the current thread does not hold this queue lock";
-        HELD.setRelease(lastBias, false);
+        release();
     }
 
     /** Fails while the lock is held, is waited for, or is biased to another thread. */
@@ -107,10 +87,10 @@ public final class QueueLock {
 
     public void unlock() {
         assert recordRelease() : "the current thread does not hold this queue lock";
-        if (spinLocked) {
+        if (spinLocked || lastBias != this) {
             SlowPaths.unlock(this);
         } else {
-            HELD.setRelease(lastBias, false);
+            release();
         }
     }
 
@@ -149,18 +129,19 @@ public final class QueueLock {
     }
 
     boolean isBiasedToCurrentThread() {
-        return biasedTo == Thread.currentThread();
+        return lastBias.biasedTo == Thread.currentThread();
     }
 
     private boolean tryAcquire() {
-        if (biasedTo != null) {
-            return isBiasedToCurrentThread() && !lastBias.held && tryBiased();
+        BiasSlot slot = lastBias;
+        if (slot.biasedTo != null) {
+            return !slot.held && slot.tryHold();
         }
         // The caller may itself hold a slot whose bias is being revoked. The revoking thread then has the spin lock.
         if (!spin.tryAcquire()) {
             return false;
         }
-        if (biasedTo != null) {
+        if (lastBias.biasedTo != null) {
             spin.release();
             return false;
         }
@@ -168,42 +149,19 @@ public final class QueueLock {
         return true;
     }
 
-    private boolean tryBiased() {
-        // The slot is read first. If the lock is then biased to this thread, it has been so all along, and the slot is
-        // its own.
-        BiasSlot slot = lastBias;
-        VarHandle.loadLoadFence();
-        Thread current = Thread.currentThread();
-        if (biasedTo != current) {
-            return false;
-        }
-        // The store is opaque so that the compiler keeps it ahead of the load. The membarrier does that for the CPU.
-        HELD.setOpaque(slot, true);
-        if (biasedTo == current) {
-            return true;
-        }
-        HELD.setRelease(slot, false);
-        return false;
-    }
-
     private void lockForControl() {
-        if (!tryBiased()) {
-            lockSlowly(false);
-        }
+        lockSlowly(false);
         assert recordAcquire() : "a queue lock is not reentrant";
     }
 
     private void lockSlowly(boolean dataPath) {
         assert !isHeldByCurrentThread() : "a queue lock is not reentrant";
+        if (lastBias.tryHold()) {
+            return;
+        }
         spin.acquire();
-        if (biasedTo != null) {
-            BiasSlot slot = lastBias;
-            biasedTo = null;
-            Membarrier.run();
-            for (long attempt = 0; (boolean) HELD.getAcquire(slot); attempt++) {
-                // A virtual thread only spins. If it parked, it would lose its carrier while it has the spin lock.
-                SpinLock.pause(Threads.isCurrentVirtual() ? 0 : attempt);
-            }
+        if (lastBias.biasedTo != null) {
+            lastBias.revoke();
             if (dataPath && !Threads.isOurs(Thread.currentThread())) {
                 biasThreshold = Math.min(MAX_BIAS_THRESHOLD, biasThreshold * revocationPenalty);
             }
@@ -212,6 +170,10 @@ public final class QueueLock {
     }
 
     private void unlockSlowly() {
+        if (!spinLocked) {
+            lastBias.release();
+            return;
+        }
         Thread current = Thread.currentThread();
         if (current != lastHolder) {
             lastHolder = current;
@@ -227,14 +189,14 @@ public final class QueueLock {
 
     /** A virtual thread gets no bias: while it holds its slot, it could lose its carrier to one that spins for it. */
     private void biasTo(Thread thread) {
-        BiasSlot slot = slots;
+        BiasSlot slot = this;
         while (slot != null && slot.owner != null && slot.owner != thread && slot.owner.isAlive()) {
             slot = slot.next;
         }
         if (slot != null && Membarrier.isAvailable() && !Threads.isOurs(thread) && !Threads.isCurrentVirtual()) {
             slot.owner = thread;
             lastBias = slot;
-            biasedTo = thread;
+            slot.biasedTo = thread;
         }
     }
 

@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.core.queue;
 
+import org.jdapl.internal.common.concurrent.QueueLock;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jdapl.dat.AddressHandle;
@@ -55,7 +56,8 @@ public final class PostingQueue extends SubmittingQueue {
     // way.
 
     public boolean postSend(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        if (lock.tryLockBiased()) {
+        QueueLock biased = lock;
+        if (biased.tryLockBiased()) {
             try {
                 if (region instanceof DatLmr ours
                         && isPlainSend(ours, offset, length, flags)
@@ -64,21 +66,22 @@ public final class PostingQueue extends SubmittingQueue {
                     return true;
                 }
             } finally {
-                lock.unlockBiased();
+                biased.unlockBiased();
             }
         }
         return SlowPaths.queueSend(this, region, offset, length, cookie, flags);
     }
 
     public boolean postReceive(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
-        if (lock.tryLockBiased()) {
+        QueueLock biased = lock;
+        if (biased.tryLockBiased()) {
             try {
                 if (region instanceof DatLmr ours && isPlainReceive(ours, offset, length, flags) && freeSlots() > 0) {
                     commitReceive(ours, offset, (int) length, cookie);
                     return true;
                 }
             } finally {
-                lock.unlockBiased();
+                biased.unlockBiased();
             }
         }
         return SlowPaths.queueReceive(this, region, offset, length, cookie, flags);
