@@ -23,7 +23,10 @@ public final class BulkTuner {
     private static final int EPOCHS_TO_WARM_LARGE = BulkWindow.LARGE.bytes / LAP_BYTES / LAPS_PER_EPOCH;
 
     private static final int EPOCHS_BEFORE_TRYING_MEDIUM = 32;
-    private static final int EPOCHS_BEFORE_TRYING_LARGE = 128;
+
+    // The wait between trials of the large window doubles with each that it loses, since one may be lost by chance.
+    private static final int MIN_EPOCHS_BEFORE_TRYING_LARGE = 8;
+    private static final int MAX_EPOCHS_BEFORE_TRYING_LARGE = 256;
 
     /** The large window takes more memory and cache, so it must save an eighth of the time. */
     private static final int MARGIN_SHIFT = 3;
@@ -34,7 +37,11 @@ public final class BulkTuner {
     private BulkWindow timed = BulkWindow.BUILT_IN;
     private int laps;
     private int epochs;
+    private int epochsBeforeTryingLarge = MIN_EPOCHS_BEFORE_TRYING_LARGE;
     private long mediumCost;
+
+    /** What the large window was last compared with. */
+    private long comparedCost;
 
     /** 0 until the large window has been timed. */
     private long largeCost;
@@ -65,7 +72,7 @@ public final class BulkTuner {
         }
         if (current == BulkWindow.MEDIUM) {
             mediumCost = cost;
-            return cost < BUSY_LAP_NANOS && (isLargeBetter() || epochs >= EPOCHS_BEFORE_TRYING_LARGE)
+            return cost < BUSY_LAP_NANOS && (isLargeBetter() || isTrialDue())
                     ? BulkWindow.LARGE
                     : current;
         }
@@ -73,7 +80,19 @@ public final class BulkTuner {
             return current;
         }
         largeCost = cost;
-        return isLargeBetter() && epochs < EPOCHS_BEFORE_TRYING_MEDIUM ? current : BulkWindow.MEDIUM;
+        comparedCost = mediumCost;
+        if (isLargeBetter()) {
+            epochsBeforeTryingLarge = MIN_EPOCHS_BEFORE_TRYING_LARGE;
+            return epochs < EPOCHS_BEFORE_TRYING_MEDIUM ? current : BulkWindow.MEDIUM;
+        }
+        epochsBeforeTryingLarge = Math.min(MAX_EPOCHS_BEFORE_TRYING_LARGE, 2 * epochsBeforeTryingLarge);
+        return BulkWindow.MEDIUM;
+    }
+
+    /** A cost that has halved or doubled means other messages or other CPUs, of which the last trial says nothing. */
+    private boolean isTrialDue() {
+        boolean changed = mediumCost > 2 * comparedCost || comparedCost > 2 * mediumCost;
+        return epochs >= (changed ? MIN_EPOCHS_BEFORE_TRYING_LARGE : epochsBeforeTryingLarge);
     }
 
     private boolean isLargeBetter() {

@@ -16,7 +16,7 @@ import org.jdapl.internal.common.device.work.WorkRequest;
  *
  * <p>A small message thus shares a cache line with its header. A short send takes only the bytes that it needs, in
  * steps of 16, so a stream moves several messages in each line. Other slots take 128 bytes. A header may therefore fall
- * on the bytes of an old message, so the writer clears each possible place of a header in advance. Both ends compute
+ * on the bytes of an old message, so the writer clears the next header before it publishes a slot. Both ends compute
  * the position of a slot from the lengths before it.
  *
  * <p>They compute the position of a bulk chunk in the same way, until the writer starts to <em>place</em> chunks, which

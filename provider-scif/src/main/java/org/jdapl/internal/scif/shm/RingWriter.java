@@ -6,7 +6,7 @@ import org.jdapl.internal.common.os.NotInlined;
 
 /** The writing end of a ring. It caches the reader's counter, and reads it again only on demand or when out of room. */
 public final class RingWriter extends Ring {
-    /** Several cache lines are cleared at a time, so that their misses overlap. */
+    /** The first words of several cache lines are cleared at a time, so that the misses of those lines overlap. */
     private static final int CLEARING = 1024;
 
     /** Slots that have touched no more than this are not worth a system call. */
@@ -20,7 +20,7 @@ public final class RingWriter extends Ring {
 
     private final Checkpoints bulkEnds = new Checkpoints(2 * WINDOW_PARTS);
 
-    /** The byte position up to which every possible place of a header holds 0. */
+    /** The byte position up to which the slots are free, and the first word of each cache line holds 0. */
     private long cleared = CLEARING;
 
     private long consumed;
@@ -171,6 +171,10 @@ public final class RingWriter extends Ring {
     }
 
     private void publish(long header, int bytes) {
+        // The next header must be clear. One that starts a line is, and a store there could miss, so that store goes to
+        // this header instead. A branch would be mispredicted.
+        long insideLine = -((slotPosition + bytes) & (LINE - 1)) >> (Long.SIZE - 1);
+        RawMemory.putLong(slotAt(slotPosition + (bytes & insideLine)), 0);
         RawMemory.putLongRelease(slot(), header);
         position++;
         slotPosition += bytes;
@@ -180,7 +184,7 @@ public final class RingWriter extends Ring {
         }
     }
 
-    /** The header after a slot must be clear by the time that the slot is published. */
+    /** The place of the next header must be free too. */
     private boolean isSlotClear() {
         return slotPosition + SLOT_BYTES < cleared;
     }
@@ -195,7 +199,7 @@ public final class RingWriter extends Ring {
         long start = slotAt(cleared);
         // A new file holds zeros, and its pages stay untouched until they are needed.
         if (cleared >= slotBytes) {
-            for (int at = 0; at < CLEARING; at += SLOT_STEP) {
+            for (int at = 0; at < CLEARING; at += LINE) {
                 RawMemory.putLong(start + at, 0);
             }
         }
