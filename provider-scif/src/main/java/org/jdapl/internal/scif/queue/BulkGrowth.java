@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("EnumOrdinal")
 final class BulkGrowth {
     /** The most bytes of extensions that the connections of one adapter may have touched. */
-    static final int ADAPTER_BYTES = 64 << 20;
+    static final int ADAPTER_BYTES = 80 << 20;
 
     private final RingWriter ring;
     private final SharedChannel channel;

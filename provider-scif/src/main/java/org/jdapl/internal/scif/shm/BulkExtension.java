@@ -10,7 +10,7 @@ import org.jdapl.internal.common.os.FileDescriptor;
  */
 public final class BulkExtension {
     /** The size is a part of the protocol. */
-    static final int BYTES = 17 << 20;
+    static final int BYTES = 33 << 20;
 
     private final Mapping mapping;
 

@@ -7,7 +7,7 @@ public enum BulkWindow {
     /** The start of the {@link BulkExtension}. It suits CPUs that share a cache. */
     MEDIUM(0, 1 << 20),
     /** The rest of the extension. Its lines have left the reader's cache by the time that they are written again. */
-    LARGE(1 << 20, 16 << 20);
+    LARGE(1 << 20, 32 << 20);
 
     /** Where the window starts in the extension. */
     final int offset;

@@ -39,6 +39,17 @@ public final class BulkTunerTest {
         assertTrue(lapsIn(MEDIUM, 100, 95) > 0.9 * LAPS);
     }
 
+    @Test
+    public void oneDisturbedEpochStartsNoTrial() {
+        lapsIn(MEDIUM, 40, 100);
+        int inMedium = 0;
+        for (int lap = 0; lap < 10 * BulkTuner.LAPS_PER_EPOCH; lap++) {
+            window = tuner.afterLap(window, lap < BulkTuner.LAPS_PER_EPOCH ? 900_000 : 40_000);
+            inMedium += window == MEDIUM ? 1 : 0;
+        }
+        assertEquals(inMedium, 10 * BulkTuner.LAPS_PER_EPOCH);
+    }
+
     /** Every seventh lap includes a pause of the application. */
     private int lapsIn(BulkWindow wanted, long mediumCost, long largeCost) {
         int count = 0;
