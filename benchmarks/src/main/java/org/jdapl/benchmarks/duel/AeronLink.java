@@ -10,6 +10,7 @@ import io.aeron.logbuffer.FragmentHandler;
 import io.aeron.logbuffer.FrameDescriptor;
 import io.aeron.logbuffer.Header;
 import java.nio.file.Path;
+import java.util.concurrent.locks.LockSupport;
 import org.agrona.BufferUtil;
 import org.agrona.DirectBuffer;
 import org.agrona.concurrent.SleepingMillisIdleStrategy;
@@ -100,7 +101,7 @@ final class AeronLink implements Link, FragmentHandler {
     @Override
     public void awaitIdle() {
         while (publication.availableWindow() < WINDOW_BYTES - WINDOW_BYTES / 8) {
-            Thread.yield();
+            LockSupport.parkNanos(50_000);
         }
     }
 

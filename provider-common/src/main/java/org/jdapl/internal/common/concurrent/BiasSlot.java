@@ -1,9 +1,9 @@
 package org.jdapl.internal.common.concurrent;
 
-import org.jdapl.internal.common.os.Threads;
-import org.jdapl.internal.common.os.VarHandles;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import org.jdapl.internal.common.os.Threads;
+import org.jdapl.internal.common.os.VarHandles;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -4,7 +4,6 @@ import java.util.function.Supplier;
 import org.jdapl.internal.common.os.HeldLocks;
 import org.jdapl.internal.common.os.NotInlined;
 import org.jdapl.internal.common.os.Threads;
-import org.jdapl.internal.common.os.VarHandles;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,6 +1,5 @@
 package org.jdapl.internal.common.core.queue;
 
-import org.jdapl.internal.common.concurrent.QueueLock;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jdapl.dat.AddressHandle;
@@ -15,6 +14,7 @@ import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
+import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.memory.DatLmr;
 import org.jdapl.internal.common.device.work.Registration;
