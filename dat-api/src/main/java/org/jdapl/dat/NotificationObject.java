@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A call costs what the busy dispatchers cost, however many idle ones are attached. With more than 16 attached, a
  * thread of the adapter watches those that have been idle, so the first event of such a dispatcher takes as long as a
- * wake-up to be seen here.
+ * wake-up to be seen here. The same holds for any number of dispatchers while another thread sleeps on this object.
  *
  * <p>An event loop registers {@link #channel} or {@link #fileDescriptor} once. In each round it calls {@link #arm},
  * selects, and polls the dispatchers.

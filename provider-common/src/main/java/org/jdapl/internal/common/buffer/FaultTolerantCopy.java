@@ -51,7 +51,7 @@ public final class FaultTolerantCopy {
         RawMemory.putByte(last, wanted[0]);
         intact &= holdsWanted(last, 1);
         wanted[0] = (byte) ~wanted[0];
-        RawMemory.copy(source, target, length);
+        RawMemory.copyInBulk(source, target, length);
         return intact && holdsWanted(last, 1);
     }
 

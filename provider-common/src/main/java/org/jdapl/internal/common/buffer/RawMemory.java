@@ -159,7 +159,7 @@ public final class RawMemory {
             if (length <= STEP) {
                 copyOnce(source, target, length);
             } else {
-                copyInSteps(source, target, length);
+                copyInBulk(source, target, length);
             }
         } else if (length <= 2 * Long.BYTES) {
             copyTwoWords(source, target, length);
@@ -210,7 +210,8 @@ public final class RawMemory {
         putLong(target + length - 8, word7);
     }
 
-    private static void copyInSteps(long source, long target, long length) {
+    /** Like {@link #copy}, but always with the JVM's routine, which abandons a step at its first fault. */
+    public static void copyInBulk(long source, long target, long length) {
         boolean backward = target > source && target < source + length;
         for (long done = 0; done < length; done += STEP) {
             long step = Math.min(STEP, length - done);

@@ -51,7 +51,7 @@ public final class AdaptiveSpin {
         }
     }
 
-    /** Records that a spin has used the time that {@link #begin} allowed, and has found no work. */
+    /** Records that a spin has used the time that {@link #begin} allowed, or all of its wait, and has found no work. */
     public void failed(long allowedNanos) {
         if (allowedNanos > 0) {
             int count = Math.min(failures + 1, FREE_FAILURES + MAX_DOUBLINGS);

@@ -75,7 +75,7 @@ public class MappingTest {
                     Libc.get().mmap(range.address(), page, readWrite, sharedAndFixed, file.number(), 0),
                     range.address());
             FaultTolerantCopy guard = new FaultTolerantCopy();
-            for (int length : new int[] {2, 8, 14, 100, 4000}) {
+            for (int length : new int[] {2, 8, 14, 24, 48, 64, 100, 4000}) {
                 long start = range.address() + page - length / 2;
                 resizer.setLength(page);
                 for (int i = 0; i < 200_000; i++) {

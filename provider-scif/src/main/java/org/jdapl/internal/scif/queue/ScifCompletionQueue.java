@@ -215,6 +215,7 @@ final class ScifCompletionQueue implements CompletionQueue {
         end.usedSinceSweep = true;
         if (end.activeIndex < 0) {
             addToActive(end);
+            wakeUpProgressThreadIfRequested();
         }
     }
 
@@ -238,6 +239,7 @@ final class ScifCompletionQueue implements CompletionQueue {
             blockedSenders.add(sender);
             hasBlockedSenders = true;
             startPeriodicPoll();
+            wakeUpProgressThreadIfRequested();
         }
     }
 
@@ -325,6 +327,13 @@ final class ScifCompletionQueue implements CompletionQueue {
         doorbellPage.startPeriodicPoll(index);
     }
 
+    /** No application polls a queue that has asked for the progress thread, so new work must not wait for the next period. */
+    private void wakeUpProgressThreadIfRequested() {
+        if (asyncRequests > 0) {
+            doorbellPage.wakeUpProgressThread();
+        }
+    }
+
     private boolean pollActive() {
         if (DoorbellBlock.hasPending(doorbell)) {
             activatePending();
@@ -369,7 +378,11 @@ final class ScifCompletionQueue implements CompletionQueue {
         for (int id = source; id < ends.size(); id += SharedBitSet.COUNT) {
             ChannelEnd end = ends.get(id);
             if (end != null) {
-                activate(end);
+                // The caller is about to poll the end, and the peer has done any wake-up.
+                end.usedSinceSweep = true;
+                if (end.activeIndex < 0) {
+                    addToActive(end);
+                }
             }
         }
     }

@@ -104,6 +104,16 @@ public final class NotificationTest extends OneProcessCase {
     }
 
     @Test
+    public void waitsThatTimeOutWhileTheySpinStopSpinning() throws InterruptedException {
+        EventDispatcher events = local.newDispatcher(1);
+        events.setSpinLimit(LONG);
+        for (int i = 0; i < 20; i++) {
+            assertEquals(events.await(Duration.ofMillis(2)), Optional.empty());
+        }
+        assertTrue(events.counters().get(Counter.SLEEPS) > 0);
+    }
+
+    @Test
     public void spinLimitDecidesWhetherAWaitSleeps() throws InterruptedException {
         EventDispatcher events = local.newDispatcher(1);
         events.setSpinLimit(LONG);

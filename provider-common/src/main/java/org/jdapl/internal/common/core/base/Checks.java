@@ -14,10 +14,14 @@ public final class Checks {
     private Checks() {}
 
     public static long nanos(Duration timeout) {
-        if (timeout.isNegative()) {
-            throw invalid("the timeout " + timeout + " is negative");
+        return nanos("the timeout", timeout);
+    }
+
+    public static long nanos(String what, Duration time) {
+        if (time.isNegative()) {
+            throw invalid(what + " " + time + " is negative");
         }
-        return timeout.toSeconds() >= FOREVER_SECONDS ? TimeUnit.SECONDS.toNanos(FOREVER_SECONDS) : timeout.toNanos();
+        return time.toSeconds() >= FOREVER_SECONDS ? TimeUnit.SECONDS.toNanos(FOREVER_SECONDS) : time.toNanos();
     }
 
     public static void range(String what, long value, long min, long max) {

@@ -126,6 +126,7 @@ public final class DatCno extends Resource implements NotificationObject {
             }
             long waited = System.nanoTime() - start;
             if (wakeUpPending.getAndSet(false) || waited >= nanos || lastEvdClosures != closuresBefore) {
+                spin.failed(waited >= nanos ? allowed : 0);
                 return Optional.empty();
             }
             allowed = allowed < 0 ? spin.begin() : allowed;
@@ -140,7 +141,7 @@ public final class DatCno extends Resource implements NotificationObject {
     @Override
     public void setSpinLimit(Duration limit) {
         requireOpen();
-        spin.setLimit(Checks.nanos(limit));
+        spin.setLimit(Checks.nanos("the spin limit", limit));
     }
 
     @Override
@@ -203,8 +204,11 @@ public final class DatCno extends Resource implements NotificationObject {
     }
 
     private void attachedChanged() {
-        few = attached.size() <= ALWAYS_POLLED ? List.copyOf(attached) : null;
-        resumeIfFew();
+        List<DatEvd> all = attached.size() <= ALWAYS_POLLED ? List.copyOf(attached) : null;
+        few = all;
+        if (all != null) {
+            all.forEach(dispatcher -> dispatcher.lock().run(dispatcher.link()::resume));
+        }
     }
 
     private void resumeIfFew() {

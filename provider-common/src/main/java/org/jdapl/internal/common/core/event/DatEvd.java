@@ -267,7 +267,7 @@ public final class DatEvd extends Resource implements EventDispatcher, CounterSe
     @Override
     public void setSpinLimit(Duration limit) {
         requireOpen();
-        waiter.setSpinLimit(Checks.nanos(limit));
+        waiter.setSpinLimit(Checks.nanos("the spin limit", limit));
     }
 
     @Override

@@ -142,6 +142,7 @@ final class EvdWaiter {
                 long now = System.nanoTime();
                 start = polls == 0 ? now : start;
                 if (now - start >= nanos) {
+                    spin.failed(spinning && !moved ? allowed : 0);
                     return false;
                 }
                 if (polls == 0 || moved) {
