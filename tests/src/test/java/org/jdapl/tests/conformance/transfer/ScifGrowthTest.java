@@ -6,7 +6,9 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.Privilege;
@@ -69,12 +71,17 @@ public final class ScifGrowthTest extends OneProcessCase {
                 .sum();
     }
 
-    /** Returns this process's share of the pages of each mapped file, by its inode and name. */
+    /** Returns the resident pages of each mapped file, by its inode and name. A proxy has the rings of its clients. */
     private static Map<String, Long> residentKibibytes() {
         try {
+            List<String> lines = new ArrayList<>(Files.readAllLines(Path.of("/proc/self/smaps")));
+            String proxy = System.getProperty("jdapl.test.proxyPid");
+            if (proxy != null) {
+                lines.addAll(Files.readAllLines(Path.of("/proc", proxy, "smaps")));
+            }
             Map<String, Long> files = new HashMap<>();
             String file = "";
-            for (String line : Files.readAllLines(Path.of("/proc/self/smaps"))) {
+            for (String line : lines) {
                 String[] words = line.split(" +", -1);
                 if (words[0].contains("-")) {
                     file = words[4] + (words.length > 5 ? words[5] : "");
