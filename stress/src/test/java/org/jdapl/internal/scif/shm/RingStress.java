@@ -25,9 +25,9 @@ public final class RingStress {
         final RingWriter writer = new RingWriter(base, SHAPE);
         final RingReader reader = new RingReader(base, SHAPE);
 
-        /** Writes, and returns, the third word of the slots' area, where a later header can fall. */
-        long startWithOldBytes(long value) {
-            long place = writer.shortBytes() + Long.BYTES;
+        /** Writes a word at an offset in the first slot, and returns its address. */
+        long startWithOldBytes(int offset, long value) {
+            long place = writer.shortBytes() - Ring.SHORT_BYTES + offset;
             RawMemory.putLong(place, value);
             return place;
         }
@@ -157,7 +157,7 @@ public final class RingStress {
         private final Ends ring = new Ends();
 
         public ClearingPrecedesTheHeaderBeforeIt() {
-            ring.startWithOldBytes(34);
+            ring.startWithOldBytes(Ring.SLOT_STEP, 34);
             for (int i = 0; i < 2; i++) {
                 ring.sendLongest(15);
                 ring.passLongest(15);
@@ -189,7 +189,7 @@ public final class RingStress {
     @Outcome(expect = FORBIDDEN, desc = "The writer cleared what was still being read.")
     public static class AcknowledgedSlotIsNoLongerRead {
         private final Ends ring = new Ends();
-        private final long word = ring.startWithOldBytes(7);
+        private final long word = ring.startWithOldBytes(Ring.LINE, 7);
 
         public AcknowledgedSlotIsNoLongerRead() {
             ring.sendLongest(16);

@@ -7,7 +7,10 @@ import org.jdapl.internal.common.buffer.RawMemory;
 /** Zeroed native memory for one trial. Each piece is handed out again long after its trial has ended. */
 final class ScratchMemory {
     private static final int BYTES = 8192;
-    private static final int COUNT = 1 << 14;
+
+    /** jcstress prepares 10,240 trials at a time, and a trial takes up to two pieces. */
+    private static final int COUNT = 1 << 15;
+
     static final Mapping MEMORY = Mapping.anonymous((long) COUNT * BYTES);
     private static final AtomicInteger NEXT = new AtomicInteger();
 
