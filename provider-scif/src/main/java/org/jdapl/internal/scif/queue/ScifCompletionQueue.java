@@ -212,11 +212,19 @@ final class ScifCompletionQueue implements CompletionQueue {
      */
     void activate(ChannelEnd end) {
         assert lock.isHeldByCurrentThread();
-        end.usedSinceSweep = true;
-        if (end.activeIndex < 0) {
-            addToActive(end);
+        if (markActive(end)) {
             wakeUpProgressThreadIfRequested();
         }
+    }
+
+    /** Tells whether the end was idle. */
+    private boolean markActive(ChannelEnd end) {
+        end.usedSinceSweep = true;
+        if (end.activeIndex >= 0) {
+            return false;
+        }
+        addToActive(end);
+        return true;
     }
 
     /** A requester goes first, so that a message does not wait for it on its way to the application. */
@@ -379,10 +387,7 @@ final class ScifCompletionQueue implements CompletionQueue {
             ChannelEnd end = ends.get(id);
             if (end != null) {
                 // The caller is about to poll the end, and the peer has done any wake-up.
-                end.usedSinceSweep = true;
-                if (end.activeIndex < 0) {
-                    addToActive(end);
-                }
+                markActive(end);
             }
         }
     }
