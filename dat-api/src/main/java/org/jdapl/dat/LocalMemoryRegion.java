@@ -92,6 +92,44 @@ public interface LocalMemoryRegion extends DatObject {
     /** Copies a part of an array into the region. */
     void put(long offset, byte[] source, int sourceOffset, int length);
 
+    /** Fills a buffer from its position to its limit, and moves the position to the limit. */
+    default void get(long offset, ByteBuffer target) {
+        int position = target.position();
+        int length = target.remaining();
+        get(offset, target, position, length);
+        target.position(position + length);
+    }
+
+    /**
+     * Copies bytes from the region into a part of a heap or direct buffer, whose position stays as it is. The buffer
+     * may be a view of the same memory.
+     *
+     * @throws DatException {@code INVALID_PARAMETER} if the part ends beyond the buffer's limit, if the buffer is
+     *     read-only, or if its arena is closed or is confined to another thread
+     */
+    default void get(long offset, ByteBuffer target, int index, int length) {
+        target.put(index, view(offset, length), 0, length);
+    }
+
+    /** Copies a buffer from its position to its limit into the region, and moves the position to the limit. */
+    default void put(long offset, ByteBuffer source) {
+        int position = source.position();
+        int length = source.remaining();
+        put(offset, source, position, length);
+        source.position(position + length);
+    }
+
+    /**
+     * Copies a part of a heap or direct buffer, whose position stays as it is, into the region. The buffer may be
+     * read-only, and may be a view of the same memory.
+     *
+     * @throws DatException {@code INVALID_PARAMETER} if the part ends beyond the buffer's limit, or if the buffer's
+     *     arena is closed or is confined to another thread
+     */
+    default void put(long offset, ByteBuffer source, int index, int length) {
+        view(offset, length).put(0, source, index, length);
+    }
+
     /** Copies bytes from a region of the same provider, or from this one, where the two ranges may overlap. */
     void put(long offset, LocalMemoryRegion source, long sourceOffset, long length);
 

@@ -116,6 +116,27 @@ public final class ArenaFaults extends FaultCase {
         });
     }
 
+    @Test(dataProvider = "firstOfSharedMemory")
+    public void copyRefusesTheBufferOfAClosedOrForeignArena(String entry) {
+        inChild(entry, side -> {
+            LocalMemoryRegion region = side.memory();
+            for (Kind kind : CLOSEABLE) {
+                ByteBuffer freed = freedBuffer(kind);
+                assertRefused(INVALID_PARAMETER, () -> region.put(0, freed, 0, 8), "from the buffer", "closed");
+                assertRefused(INVALID_PARAMETER, () -> region.get(0, freed, 0, 8), "to the buffer", "closed");
+            }
+            try (TestArena arena = new TestArena(Kind.CONFINED)) {
+                ByteBuffer confined = arena.allocate(8).put(5, (byte) 7);
+                Background.run(() -> assertRefused(INVALID_PARAMETER, () -> region.put(0, confined), "thread"))
+                        .result();
+                LocalMemoryRegion registered = side.zone().register(confined);
+                ByteBuffer copy = ByteBuffer.allocate(8);
+                Background.run(() -> registered.get(0, copy)).result();
+                assertEquals(copy.flip(), confined);
+            }
+        });
+    }
+
     /** The buffer is allocated after an earlier one was registered, and is therefore freed before that one. */
     @Test(dataProvider = "firstOfSharedMemory")
     public void closingAnArenaWaitsForAnotherThreadsAccess(String entry) {

@@ -85,7 +85,9 @@ final class ObjectFixture implements AutoCloseable {
         if (!sensible && !type.isPrimitive() && random.nextInt(12) == 0) {
             return null;
         }
-        return choices.get(sensible || random.nextBoolean() ? 0 : random.nextInt(choices.size()));
+        Object value = choices.get(sensible || random.nextBoolean() ? 0 : random.nextInt(choices.size()));
+        // An earlier call may have moved a buffer's position to its limit.
+        return value instanceof ByteBuffer buffer ? buffer.clear() : value;
     }
 
     /** Has what a call returned closed along with the rest. */

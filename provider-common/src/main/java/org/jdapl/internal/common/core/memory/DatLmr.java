@@ -276,6 +276,31 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     }
 
     @Override
+    public void get(long offset, ByteBuffer target, int index, int length) {
+        requireInBuffer(target, index, length);
+        if (target.isReadOnly()) {
+            throw Checks.invalid("cannot copy from " + this + " into a read-only buffer");
+        }
+        RegionMemory held = toRead(offset, length);
+        try {
+            held.copier().get(offset, target, index, length);
+        } finally {
+            done(held);
+        }
+    }
+
+    @Override
+    public void put(long offset, ByteBuffer source, int index, int length) {
+        requireInBuffer(source, index, length);
+        RegionMemory held = toWrite(offset, length);
+        try {
+            held.copier().put(offset, source, index, length);
+        } finally {
+            done(held);
+        }
+    }
+
+    @Override
     public void put(long offset, LocalMemoryRegion source, long sourceOffset, long length) {
         if (!(Objects.requireNonNull(source) instanceof DatLmr from)) {
             throw new DatException(ReturnType.INVALID_HANDLE, source + " belongs to another provider than " + this);
@@ -460,6 +485,13 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
             throw Checks.invalid("offset " + offset + " of " + this + " is not aligned to " + size + " bytes");
         }
         return address + offset;
+    }
+
+    private static void requireInBuffer(ByteBuffer buffer, int index, int size) {
+        int limit = buffer.limit();
+        if ((index | size) < 0 || index > limit - size) {
+            throw Checks.invalid(size + " bytes at index " + index + " lie outside a buffer whose limit is " + limit);
+        }
     }
 
     private static void requireInArray(byte[] array, int offset, int size) {

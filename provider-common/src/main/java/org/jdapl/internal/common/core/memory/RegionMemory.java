@@ -8,6 +8,7 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.buffer.ArenaWatch;
+import org.jdapl.internal.common.buffer.BufferCopier;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.core.base.Checks;
@@ -29,6 +30,8 @@ abstract class RegionMemory {
     final long address;
     final long length;
 
+    private volatile @Nullable BufferCopier copier;
+
     private RegionMemory(
             Registration registration, long address, long length, boolean readOnly, @Nullable ArenaLease lease) {
         this.lease = lease;
@@ -39,6 +42,15 @@ abstract class RegionMemory {
     }
 
     abstract ByteBuffer view(long offset, int length);
+
+    final BufferCopier copier() {
+        BufferCopier known = copier;
+        if (known == null) {
+            known = new BufferCopier(address, length);
+            copier = known;
+        }
+        return known;
+    }
 
     /** Gives up the memory. The registration has been closed. */
     abstract void release();
