@@ -37,6 +37,14 @@ public interface ProtectionZone extends DatObject {
      */
     LocalMemoryRegion register(ByteBuffer buffer, Privilege... privileges);
 
+    /**
+     * Creates a pool of from 1 to 1,048,576 buffers, in one {@linkplain #allocate allocated} region. With a remote
+     * privilege, the key of one buffer also reaches the others.
+     */
+    default BufferPool createBufferPool(int bufferCount, int bufferSize, Privilege... privileges) {
+        throw new DatException(ReturnType.MODEL_NOT_SUPPORTED, "the provider of " + this + " has no buffer pools");
+    }
+
     /** Creates a cache of registrations with default options. */
     default RegistrationCache createRegistrationCache() {
         return createRegistrationCache(CacheOptions.builder().build());

@@ -87,6 +87,11 @@ public final class MisuseFaults extends FaultCase {
             // An RDMA card would pin all of that memory.
             arguments[0] = 1L << 50;
         }
+        if (method.getName().equals("createBufferPool") && (long) (int) arguments[0] * (int) arguments[1] > 1 << 20) {
+            // The same goes for a large pool, and one of this size is refused.
+            arguments[0] = 1 << 20;
+            arguments[1] = Integer.MAX_VALUE;
+        }
         try {
             fixture.own(method.invoke(target, arguments));
             return true;

@@ -17,6 +17,8 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.AddressHandle;
+import org.jdapl.dat.BufferLease;
+import org.jdapl.dat.BufferPool;
 import org.jdapl.dat.CacheOptions;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.CompletionFlags;
@@ -122,6 +124,9 @@ final class ObjectFixture implements AutoCloseable {
         RegistrationCache cache = zone.createRegistrationCache();
         add(RegistrationCache.class, cache);
         add(LocalMemoryRegion.class, cache.acquire(buffer, 8, 32));
+        BufferPool pool = zone.createBufferPool(2, 64);
+        add(BufferPool.class, pool);
+        add(BufferLease.class, pool.createLease());
         add(NotificationObject.class, local.newNotificationObject(local.events()));
         add(PublicServicePoint.class, local.servicePoint());
         add(ConnectionRequest.class, local.own(remote.sibling().requestAt(local.servicePoint())));

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
 import org.jdapl.dat.AddressHandle;
+import org.jdapl.dat.BufferPool;
 import org.jdapl.dat.CacheOptions;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
@@ -25,6 +26,7 @@ import org.jdapl.internal.common.core.base.Resource;
 import org.jdapl.internal.common.core.endpoint.DatEp;
 import org.jdapl.internal.common.core.endpoint.EndpointConfig;
 import org.jdapl.internal.common.core.endpoint.EndpointFactory;
+import org.jdapl.internal.common.core.memory.FixedBufferPool;
 import org.jdapl.internal.common.core.memory.LmrFactory;
 import org.jdapl.internal.common.core.memory.LruRegistrationCache;
 import org.jdapl.internal.common.core.memory.RegistrationPolicy;
@@ -76,6 +78,11 @@ final class DatPz extends Resource implements ProtectionZone, EndpointFactory {
     @Override
     public LocalMemoryRegion register(ByteBuffer buffer, Privilege... privileges) {
         return regions.register(buffer, privileges);
+    }
+
+    @Override
+    public BufferPool createBufferPool(int bufferCount, int bufferSize, Privilege... privileges) {
+        return FixedBufferPool.create(regions, bufferCount, bufferSize, privileges);
     }
 
     @Override

@@ -44,6 +44,7 @@ public abstract class Resource implements DatObject {
         SHARED_RECEIVE_QUEUE,
         ADDRESS_HANDLE,
         MEMORY_WINDOW,
+        BUFFER_POOL,
         MEMORY_REGION,
         REGISTRATION_CACHE,
         PROTECTION_ZONE,
