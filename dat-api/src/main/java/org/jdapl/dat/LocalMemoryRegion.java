@@ -40,6 +40,18 @@ public interface LocalMemoryRegion extends DatObject {
     /** Returns a buffer over a part of the region. Like every new buffer, it is big-endian until told otherwise. */
     ByteBuffer view(long offset, int length);
 
+    /**
+     * Returns a {@code java.lang.foreign.MemorySegment} over the whole region, whatever its size. Like a buffer from
+     * {@link #view}, it stays safe to touch after the region is closed.
+     *
+     * @param type {@code MemorySegment.class}, which Java 17 cannot name
+     * @throws DatException {@code MODEL_NOT_SUPPORTED} before Java 22
+     */
+    default <S> S asSegment(Class<S> type) {
+        throw new DatException(
+                ReturnType.MODEL_NOT_SUPPORTED, "the provider of " + this + " cannot make a MemorySegment");
+    }
+
     /** Reads a byte. */
     byte getByte(long offset);
 

@@ -38,6 +38,19 @@ public interface ProtectionZone extends DatObject {
     LocalMemoryRegion register(ByteBuffer buffer, Privilege... privileges);
 
     /**
+     * Registers a native {@code java.lang.foreign.MemorySegment} of any size, by the rules of {@link #register}. The
+     * parameter is an {@code Object} because Java 17 lacks that type.
+     *
+     * @throws DatException {@code MODEL_NOT_SUPPORTED} before Java 22. {@code INVALID_PARAMETER} for a heap segment or
+     *     any other object, or if the segment's arena is closed, or is confined to another thread that has never
+     *     registered this memory
+     */
+    default LocalMemoryRegion registerSegment(Object segment, Privilege... privileges) {
+        throw new DatException(
+                ReturnType.MODEL_NOT_SUPPORTED, "the provider of " + this + " cannot register a MemorySegment");
+    }
+
+    /**
      * Creates a pool of from 1 to 1,048,576 buffers, in one {@linkplain #allocate allocated} region. With a remote
      * privilege, the key of one buffer also reaches the others.
      */

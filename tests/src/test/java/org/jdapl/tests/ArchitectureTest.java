@@ -163,6 +163,7 @@ public final class ArchitectureTest {
                 Set.of(
                         MEMORY_HANDLES,
                         "org.jdapl.internal.common.buffer.ArenaHandles",
+                        "org.jdapl.internal.common.buffer.NativeSegment",
                         "org.jdapl.internal.openib.ffi.CriticalFunction",
                         "org.jdapl.messaging.ConfinedBuffers"));
     }

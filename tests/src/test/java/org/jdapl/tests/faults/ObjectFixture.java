@@ -180,6 +180,7 @@ final class ObjectFixture implements AutoCloseable {
                 Duration.ofSeconds(-1),
                 Duration.ofSeconds(Long.MIN_VALUE));
         offer(Object.class, "attachment");
+        offer(Class.class, Object.class, String.class);
         offer(
                 Path.class,
                 scratch.file("file", 64),

@@ -2,6 +2,7 @@ package org.jdapl.tests.faults;
 
 import java.lang.reflect.InvocationTargetException;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.util.List;
 
 /** An {@code Arena}, or on Java 17 the incubator's {@code ResourceScope}, for code that is compiled for Java 17. */
@@ -34,10 +35,35 @@ final class TestArena implements AutoCloseable {
     }
 
     ByteBuffer allocate(long length) {
-        Object segment = INCUBATING
+        return asByteBuffer(allocateSegment(length));
+    }
+
+    Object allocateSegment(long length) {
+        return INCUBATING
                 ? call(SEGMENT, "allocateNative", null, List.of(long.class, type(ARENA)), length, arena)
                 : call(ARENA, "allocate", arena, List.of(long.class), length);
-        return (ByteBuffer) call(SEGMENT, "asByteBuffer", segment, List.of());
+    }
+
+    /** Maps a whole file as a segment, which the incubator cannot do in this way. */
+    Object map(FileChannel file, long length) {
+        List<Class<?>> types = List.of(FileChannel.MapMode.class, long.class, long.class, type(ARENA));
+        return call(FileChannel.class.getName(), "map", file, types, FileChannel.MapMode.READ_WRITE, 0L, length, arena);
+    }
+
+    static Class<?> segmentType() {
+        return type(SEGMENT);
+    }
+
+    static ByteBuffer asByteBuffer(Object segment) {
+        return (ByteBuffer) callSegment("asByteBuffer", segment, List.of());
+    }
+
+    static Object slice(Object segment, long offset, long length) {
+        return callSegment("asSlice", segment, List.of(long.class, long.class), offset, length);
+    }
+
+    static Object callSegment(String name, Object segment, List<Class<?>> types, Object... arguments) {
+        return call(SEGMENT, name, segment, types, arguments);
     }
 
     @Override

@@ -64,11 +64,17 @@ final class ArenaHandles {
 
     /** Returns the scope of a buffer, unless the buffer is an ordinary one or lives for ever. */
     Optional<Object> scopeOf(ByteBuffer buffer) {
-        Object scope = call(scopeOfSegment, call(segmentOfBuffer, null, buffer));
         // An ordinary buffer gets a new scope from each call.
-        return scope != globalScope && scope == call(scopeOfSegment, call(segmentOfBuffer, null, buffer))
-                ? Optional.of(scope)
-                : Optional.empty();
+        return scopeOfSegment(segmentOf(buffer)).filter(scope -> scope == call(scopeOfSegment, segmentOf(buffer)));
+    }
+
+    /** Returns the scope of a segment, unless that is the global one. */
+    Optional<Object> scopeOfSegment(Object segment) {
+        return Optional.of(call(scopeOfSegment, segment)).filter(scope -> scope != globalScope);
+    }
+
+    Object segmentOf(ByteBuffer buffer) {
+        return call(segmentOfBuffer, null, buffer);
     }
 
     boolean isAlive(Object scope) {
@@ -76,19 +82,18 @@ final class ArenaHandles {
     }
 
     /**
-     * Makes the close of a buffer's arena run whichever actions are then in a collection. The arena gets only objects
+     * Makes the close of a segment's arena run whichever actions are then in a collection. The arena gets only objects
      * of the JDK's classes, so it does not keep this library's class loader alive.
      *
      * @throws RuntimeException if the arena is closed, or is confined to another thread
      */
-    void runAtClose(ByteBuffer buffer, Iterable<Runnable> actions) {
-        Object segment = call(segmentOfBuffer, null, buffer);
+    void runAtClose(Object segment, Iterable<Runnable> actions) {
         Object scope = call(scopeOfSegment, segment);
         MethodHandle runAll = runAll(actions);
         if (addAction.getParameterCount() == 1) {
             call(addAction, scope, instanceOf(Runnable.class, runAll));
         } else {
-            // A buffer does not lead to its arena, but the JDK asks this stand-in only for the scope.
+            // A segment does not lead to its arena, but the JDK asks this stand-in only for the scope.
             Object arena = Proxy.newProxyInstance(
                     ArenaHandles.class.getClassLoader(),
                     new Class<?>[] {addAction.getParameterTypes()[0]},
@@ -125,7 +130,7 @@ final class ArenaHandles {
         }
     }
 
-    private static Object call(Method method, @Nullable Object target, Object... arguments) {
+    static Object call(Method method, @Nullable Object target, Object... arguments) {
         try {
             return method.invoke(target, arguments);
         } catch (InvocationTargetException e) {

@@ -3,6 +3,7 @@ package org.jdapl.internal.common.buffer;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
@@ -44,26 +45,37 @@ public final class ArenaWatch {
     public static @Nullable ArenaWatch of(ByteBuffer buffer) {
         ArenaHandles handles = ArenaHandles.INSTANCE;
         Optional<Object> scope = handles == null ? Optional.empty() : handles.scopeOf(buffer);
-        return handles == null || scope.isEmpty() ? null : watch(handles, scope.get(), buffer);
+        return handles == null || scope.isEmpty()
+                ? null
+                : watch(handles, scope.get(), handles.segmentOf(buffer), RawMemory.addressOf(buffer), buffer.capacity());
     }
 
-    private static synchronized ArenaWatch watch(ArenaHandles handles, Object scope, ByteBuffer buffer) {
+    /** Like {@link #of(ByteBuffer)}, for a segment. */
+    public static @Nullable ArenaWatch of(NativeSegment memory) {
+        ArenaHandles handles = Objects.requireNonNull(ArenaHandles.INSTANCE);
+        Object segment = memory.as(Object.class);
+        return handles.scopeOfSegment(segment)
+                .map(scope -> watch(handles, scope, segment, memory.address(), memory.length()))
+                .orElse(null);
+    }
+
+    private static synchronized ArenaWatch watch(
+            ArenaHandles handles, Object scope, Object segment, long address, long length) {
         Watched watched =
                 ARENAS.computeIfAbsent(scope, unused -> new Watched(new RangeSet(), ConcurrentHashMap.newKeySet()));
         ArenaWatch watch = new ArenaWatch(handles, scope, watched.listeners());
         watch.requireAlive();
-        long address = RawMemory.addressOf(buffer);
-        if (buffer.capacity() > 0) {
+        if (length > 0) {
             if (!watched.memory().contains(address)) {
                 try {
-                    handles.runAtClose(buffer, watched.listeners());
+                    handles.runAtClose(segment, watched.listeners());
                 } catch (RuntimeException e) {
                     watch.requireAlive();
                     throw new DatException(
-                            ReturnType.INVALID_PARAMETER, "this thread cannot use the buffer's arena: " + e, e);
+                            ReturnType.INVALID_PARAMETER, "this thread cannot use the memory's arena: " + e, e);
                 }
             }
-            watched.memory().add(new Range(address, address + buffer.capacity()));
+            watched.memory().add(new Range(address, address + length));
         }
         return watch;
     }
@@ -82,8 +94,7 @@ public final class ArenaWatch {
 
     public void requireAlive() {
         if (!handles.isAlive(scope)) {
-            throw new DatException(
-                    ReturnType.INVALID_PARAMETER, "the buffer's arena is closed, so its memory has been freed");
+            throw new DatException(ReturnType.INVALID_PARAMETER, "the arena is closed, so its memory has been freed");
         }
     }
 }

@@ -81,6 +81,11 @@ final class DatPz extends Resource implements ProtectionZone, EndpointFactory {
     }
 
     @Override
+    public LocalMemoryRegion registerSegment(Object segment, Privilege... privileges) {
+        return regions.registerSegment(segment, privileges);
+    }
+
+    @Override
     public BufferPool createBufferPool(int bufferCount, int bufferSize, Privilege... privileges) {
         return FixedBufferPool.create(regions, bufferCount, bufferSize, privileges);
     }

@@ -2,9 +2,7 @@ package org.jdapl.internal.common.core.memory;
 
 import java.nio.ByteBuffer;
 import java.util.Set;
-import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
-import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.buffer.ArenaWatch;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jspecify.annotations.Nullable;
@@ -21,10 +19,8 @@ record BufferRange(ByteBuffer buffer, @Nullable ArenaWatch arena, Set<Privilege>
             throw Checks.invalid("cannot register " + length + " bytes at offset " + offset + " of a buffer of "
                     + buffer.capacity() + ": the range must lie inside it");
         }
-        if (buffer.isReadOnly() && RegionMemory.allowsWrites(privileges)) {
-            throw new DatException(
-                    ReturnType.PRIVILEGES_VIOLATION,
-                    "a read-only buffer can have no write privilege, but " + privileges + " was asked for");
+        if (buffer.isReadOnly()) {
+            RegionMemory.requireNoWrites("buffer", privileges);
         }
         return new BufferRange(buffer, ArenaWatch.of(buffer), privileges, offset, offset + length);
     }

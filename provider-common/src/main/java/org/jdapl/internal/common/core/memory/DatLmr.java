@@ -134,6 +134,17 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     }
 
     @Override
+    public <S> S asSegment(Class<S> type) {
+        Objects.requireNonNull(type, "type");
+        RegionMemory held = toRead(0, length);
+        try {
+            return held.segment().as(type);
+        } finally {
+            done(held);
+        }
+    }
+
+    @Override
     public byte getByte(long offset) {
         RegionMemory held = toRead(offset, Byte.BYTES);
         try {

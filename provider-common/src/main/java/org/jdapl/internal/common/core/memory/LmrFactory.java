@@ -11,6 +11,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
+import org.jdapl.internal.common.buffer.ArenaWatch;
+import org.jdapl.internal.common.buffer.NativeSegment;
 import org.jdapl.internal.common.core.base.Resource;
 
 /** Creates the memory regions of one zone. Memory is mapped and registered without the control lock. */
@@ -54,6 +56,19 @@ public final class LmrFactory {
             ByteBuffer slice = buffer.slice();
             BufferRange range = BufferRange.of(slice, 0, slice.capacity(), granted);
             return create(granted, () -> RegionMemory.register(zone, range));
+        });
+    }
+
+    public DatLmr registerSegment(Object memory, Privilege[] privileges) {
+        return attempt(privileges, granted -> {
+            NativeSegment segment = NativeSegment.of(memory);
+            if (segment.isReadOnly()) {
+                RegionMemory.requireNoWrites("segment", granted);
+            }
+            RegionMemory.requireWithinLimit(zone, segment.length());
+            // The arena may be confined to this thread, and the registration may run on another.
+            ArenaWatch arena = ArenaWatch.of(segment);
+            return create(granted, () -> RegionMemory.register(zone, segment, arena, granted));
         });
     }
 

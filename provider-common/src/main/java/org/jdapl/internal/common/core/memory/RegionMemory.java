@@ -3,6 +3,7 @@ package org.jdapl.internal.common.core.memory;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.ByteBuffer;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.LongFunction;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
@@ -10,6 +11,7 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.buffer.ArenaWatch;
 import org.jdapl.internal.common.buffer.BufferCopier;
 import org.jdapl.internal.common.buffer.Mapping;
+import org.jdapl.internal.common.buffer.NativeSegment;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.device.ProtectionDomain;
@@ -43,6 +45,9 @@ abstract class RegionMemory {
 
     abstract ByteBuffer view(long offset, int length);
 
+    /** Returns a segment over the whole memory, which is as safe as a view. */
+    abstract NativeSegment segment();
+
     final BufferCopier copier() {
         BufferCopier known = copier;
         if (known == null) {
@@ -53,7 +58,11 @@ abstract class RegionMemory {
     }
 
     /** Gives up the memory. The registration has been closed. */
-    abstract void release();
+    void release() {
+        if (lease != null) {
+            lease.end();
+        }
+    }
 
     /** Revokes the keys and gives up the memory, which may take long. */
     final void close() {
@@ -103,11 +112,37 @@ abstract class RegionMemory {
 
     /** Registers a range of a buffer. The accessors of the region reach the whole buffer. */
     static RegionMemory register(ZoneContext zone, BufferRange range) {
-        int length = range.length();
-        ArenaWatch arena = range.arena();
-        requireWithinLimit(zone, length);
+        requireWithinLimit(zone, range.length());
         ByteBuffer whole = range.buffer().duplicate().clear();
         long address = RawMemory.addressOf(whole);
+        return registerInArena(
+                zone,
+                range.arena(),
+                address + range.start(),
+                range.length(),
+                range.privileges(),
+                (registration, lease) -> new BufferMemory(registration, address, whole, lease));
+    }
+
+    static RegionMemory register(
+            ZoneContext zone, NativeSegment segment, @Nullable ArenaWatch arena, Set<Privilege> privileges) {
+        return registerInArena(
+                zone,
+                arena,
+                segment.address(),
+                segment.length(),
+                privileges,
+                (registration, lease) -> new SegmentMemory(registration, segment, lease));
+    }
+
+    /** Registers the application's memory, and leases it from its arena if it has one. */
+    private static RegionMemory registerInArena(
+            ZoneContext zone,
+            @Nullable ArenaWatch arena,
+            long address,
+            long length,
+            Set<Privilege> privileges,
+            BiFunction<Registration, @Nullable ArenaLease, RegionMemory> constructor) {
         try (Rollback rollback = new Rollback()) {
             ArenaLease lease = null;
             if (arena != null) {
@@ -116,10 +151,19 @@ abstract class RegionMemory {
                 lease.start();
             }
             Registration registration = length == 0
-                    ? new EmptyRegistration(address + range.start())
-                    : zone.policy().register(zone.domain(), address + range.start(), length, range.privileges());
+                    ? new EmptyRegistration(address)
+                    : zone.policy().register(zone.domain(), address, length, privileges);
             rollback.commit();
-            return new BufferMemory(registration, address, whole, lease);
+            return constructor.apply(registration, lease);
+        }
+    }
+
+    static void requireNoWrites(String readOnlyKind, Set<Privilege> privileges) {
+        if (allowsWrites(privileges)) {
+            throw new DatException(
+                    ReturnType.PRIVILEGES_VIOLATION,
+                    "a read-only " + readOnlyKind + " can have no write privilege, but " + privileges
+                            + " was asked for");
         }
     }
 
@@ -165,6 +209,12 @@ abstract class RegionMemory {
             return readOnly ? view.asReadOnlyBuffer() : view;
         }
 
+        @Override
+        NativeSegment segment() {
+            // Any view keeps all the addresses of the mapping reserved.
+            return NativeSegment.startingWith(view(0, 1), length);
+        }
+
         /** Returns a view of the first 2 GiB. Slicing that is far cheaper than creating a new buffer for each view. */
         private synchronized ByteBuffer head() {
             if (head == null) {
@@ -193,10 +243,27 @@ abstract class RegionMemory {
         }
 
         @Override
-        void release() {
-            if (lease != null) {
-                lease.end();
-            }
+        NativeSegment segment() {
+            return NativeSegment.over(buffer);
+        }
+    }
+
+    private static final class SegmentMemory extends RegionMemory {
+        private final NativeSegment segment;
+
+        SegmentMemory(Registration registration, NativeSegment segment, @Nullable ArenaLease lease) {
+            super(registration, segment.address(), segment.length(), segment.isReadOnly(), lease);
+            this.segment = segment;
+        }
+
+        @Override
+        ByteBuffer view(long offset, int length) {
+            return segment.view(offset, length);
+        }
+
+        @Override
+        NativeSegment segment() {
+            return segment;
         }
     }
 }
