@@ -52,6 +52,18 @@ public interface LocalMemoryRegion extends DatObject {
                 ReturnType.MODEL_NOT_SUPPORTED, "the provider of " + this + " cannot make a MemorySegment");
     }
 
+    /**
+     * Returns the offset in this region of the position of a direct buffer that views its memory. This allocates
+     * nothing.
+     *
+     * @throws DatException {@code INVALID_PARAMETER} unless the buffer lies in this region from its position to its
+     *     limit
+     */
+    default long offsetOf(ByteBuffer view) {
+        throw new DatException(
+                ReturnType.MODEL_NOT_SUPPORTED, "the provider of " + this + " cannot look buffers up by address");
+    }
+
     /** Reads a byte. */
     byte getByte(long offset);
 

@@ -14,9 +14,10 @@ import java.util.Set;
  * cache.release(region);
  * }</pre>
  *
- * <p>A buffer is known by its identity, never by its address, so pass the one that owns the memory: each slice or duplicate
- * counts as another buffer. The cache keeps a buffer alive until it is evicted or {@linkplain #invalidate invalidated}.
- * Closing a buffer's {@code Arena} invalidates it.
+ * <p>{@code acquire} knows a buffer by its identity, so pass the one that owns the memory: each slice or duplicate counts
+ * as another buffer. If you get a new view each time, use {@link #acquireByAddress(ByteBuffer, Set)}. The cache keeps a
+ * buffer alive until it is evicted or {@linkplain #invalidate invalidated}. Closing a buffer's {@code Arena} invalidates
+ * it.
  */
 public interface RegistrationCache extends DatObject {
     /** Returns the zone of its regions. */
@@ -42,6 +43,31 @@ public interface RegistrationCache extends DatObject {
      */
     LocalMemoryRegion acquire(ByteBuffer buffer, int offset, int length, Set<Privilege> privileges);
 
+    /** Acquires by address for sending and, unless the view is read-only, for receiving. Peers get no access. */
+    default LocalMemoryRegion acquireByAddress(ByteBuffer view) {
+        throw new DatException(
+                ReturnType.MODEL_NOT_SUPPORTED, "the provider of " + this + " cannot look buffers up by address");
+    }
+
+    /**
+     * Returns a region in which a direct buffer is registered from its position to its limit, with exactly these
+     * privileges. It hits if this method has cached the same memory through any buffer, so it suits views that are new
+     * each time. A hit allocates nothing. Remote privileges and releases work as for {@code acquire}.
+     *
+     * <p><b>The region may start before the view</b>, so post with {@link LocalMemoryRegion#offsetOf}.
+     *
+     * <p><b>Call {@link #invalidate} before the memory is freed by force</b>, as Netty frees its buffers. Otherwise a
+     * later buffer at the same address hits the old registration, and a card transfers the old pages with no error.
+     * Memory that the collector or an {@code Arena} frees needs no such care.
+     *
+     * @throws DatException {@code INSUFFICIENT_RESOURCES} if the range cannot be registered even with all released
+     *     ranges evicted
+     */
+    default LocalMemoryRegion acquireByAddress(ByteBuffer view, Set<Privilege> privileges) {
+        throw new DatException(
+                ReturnType.MODEL_NOT_SUPPORTED, "the provider of " + this + " cannot look buffers up by address");
+    }
+
     /**
      * Ends one acquisition, whose operations have completed. Several callers may have been given the same region, and
      * each releases it once. Closing the region does the same, so do one or the other: an extra call releases another
@@ -52,8 +78,9 @@ public interface RegistrationCache extends DatObject {
     void release(LocalMemoryRegion region);
 
     /**
-     * Closes all regions of a buffer, even acquired regions, and drops the reference to the buffer. Call this before
-     * freeing a buffer by force.
+     * Closes all regions of a buffer, even acquired regions, and drops the reference to the buffer. It also closes
+     * every region that was acquired by address and overlaps the buffer, whatever the buffer's position and limit. Call
+     * this before freeing a buffer by force.
      */
     void invalidate(ByteBuffer buffer);
 

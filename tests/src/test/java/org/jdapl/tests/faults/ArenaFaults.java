@@ -33,6 +33,7 @@ import org.jdapl.messaging.Messenger;
 import org.jdapl.messaging.MessengerCounter;
 import org.jdapl.tests.faults.TestArena.Kind;
 import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.Buffers;
 import org.jdapl.tests.support.Peer;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.TestEndpoint;
@@ -113,6 +114,47 @@ public final class ArenaFaults extends FaultCase {
                 cache.release(held);
             }
             assertEquals(cache.counters().get(Counter.CACHE_HITS), 0);
+        });
+    }
+
+    @Test(dataProvider = "firstOfSharedMemory")
+    public void freshBuffersOfASegmentHitByAddressUntilTheArenaCloses(String entry) {
+        inChild(entry, side -> {
+            for (Kind kind : CLOSEABLE) {
+                RegistrationCache cache = side.zone().createRegistrationCache();
+                TestArena arena = new TestArena(kind);
+                Object segment = arena.allocateSegment(LARGE);
+                for (int i = 0; i < 2600; i++) {
+                    Object part = TestArena.slice(segment, 4096L * (i % 26), 4096);
+                    cache.release(cache.acquireByAddress(TestArena.asByteBuffer(part)));
+                }
+                assertEquals(cache.counters().get(Counter.CACHE_MISSES), 26);
+                ByteBuffer view = TestArena.asByteBuffer(segment).limit(100);
+                LocalMemoryRegion held =
+                        Background.call(() -> cache.acquireByAddress(view)).result();
+                assertEquals(cache.counters().get(Counter.CACHE_HITS), 2600 - 26 + 1);
+                arena.close();
+                assertTrue(held.isClosed());
+                assertEquals(cache.counters().get(Counter.PINNED_BYTES), 0);
+            }
+        });
+    }
+
+    @Test(dataProvider = "firstOfSharedMemory")
+    public void bufferOfAClosedArenaLeavesNewMemoryAtItsAddressAlone(String entry) {
+        inChild(entry, side -> {
+            RegistrationCache cache = side.zone().createRegistrationCache();
+            until("an address is used again", () -> {
+                ByteBuffer freed = freedBuffer(Kind.CONFINED);
+                try (TestArena arena = new TestArena(Kind.CONFINED)) {
+                    ByteBuffer live = arena.allocate(LARGE);
+                    LocalMemoryRegion region = cache.acquireByAddress(live);
+                    assertRefused(INVALID_PARAMETER, () -> cache.acquireByAddress(freed), "arena is closed");
+                    cache.invalidate(freed);
+                    assertFalse(region.isClosed());
+                    return Buffers.addressOf(live) == Buffers.addressOf(freed);
+                }
+            });
         });
     }
 

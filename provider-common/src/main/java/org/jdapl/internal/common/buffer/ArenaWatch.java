@@ -24,6 +24,8 @@ public final class ArenaWatch {
     @GuardedBy("ArenaWatch.class")
     private static final Map<Object, Watched> ARENAS = new WeakHashMap<>();
 
+    private static final ByteBuffer NO_BYTES = ByteBuffer.allocate(0);
+
     private final ArenaHandles handles;
     private final Object scope;
     private final Set<Runnable> listeners;
@@ -47,7 +49,12 @@ public final class ArenaWatch {
         Optional<Object> scope = handles == null ? Optional.empty() : handles.scopeOf(buffer);
         return handles == null || scope.isEmpty()
                 ? null
-                : watch(handles, scope.get(), handles.segmentOf(buffer), RawMemory.addressOf(buffer), buffer.capacity());
+                : watch(
+                        handles,
+                        scope.get(),
+                        handles.segmentOf(buffer),
+                        RawMemory.addressOf(buffer),
+                        buffer.capacity());
     }
 
     /** Like {@link #of(ByteBuffer)}, for a segment. */
@@ -57,6 +64,25 @@ public final class ArenaWatch {
         return handles.scopeOfSegment(segment)
                 .map(scope -> watch(handles, scope, segment, memory.address(), memory.length()))
                 .orElse(null);
+    }
+
+    /** Tells whether a direct buffer has an arena that is closed. */
+    public static boolean isClosed(ByteBuffer buffer) {
+        ArenaHandles handles = ArenaHandles.INSTANCE;
+        return handles != null
+                && !isAccessible(buffer)
+                && !handles.scopeOf(buffer).map(handles::isAlive).orElse(true);
+    }
+
+    /** Returns false if a buffer's arena is closed, or is confined to another thread. Otherwise it allocates nothing. */
+    public static boolean isAccessible(ByteBuffer buffer) {
+        try {
+            // Even for a copy of no bytes, the JDK checks the arena.
+            NO_BYTES.put(0, buffer, 0, 0);
+            return true;
+        } catch (RuntimeException e) {
+            return false;
+        }
     }
 
     private static synchronized ArenaWatch watch(

@@ -3,6 +3,7 @@ package org.jdapl.internal.common.core.memory;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -12,10 +13,15 @@ import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The cache entries of one buffer. Indexed entries with the same privileges never overlap. The cache's lock
- * guards them.
+ * The cache entries of one buffer, or of {@link BufferRange#ADDRESS_SPACE}. The cache's lock guards them.
+ *
+ * <p>Of the indexed entries with the same privileges, none contains another, and only those of the address space may
+ * overlap. So they end in the order in which they start, and the last to start before a range reaches the furthest.
  */
 final class BufferEntries {
+    /** Addresses of user space have at most 56 bits. */
+    private static final int PRIVILEGES_SHIFT = 57;
+
     final int capacity;
 
     /** Null once the cache has let go of the buffer, so that a closed region does not keep it alive. */
@@ -52,21 +58,38 @@ final class BufferEntries {
 
     /** Returns the indexed entry that covers a range, or null. */
     @Nullable
-    CacheEntry find(int privileges, int offset, int length) {
+    CacheEntry find(int privileges, long offset, int length) {
         assert lock.isHeldByCurrentThread();
         CacheEntry entry = size <= 1 ? first : indexed[Math.max(0, floor(privileges, offset))];
         return entry != null && entry.serves(privileges, offset, length) ? entry : null;
     }
 
     /** Returns the indexed entries that overlap a range, in order. */
-    List<CacheEntry> overlapping(int privileges, int start, int end) {
+    List<CacheEntry> overlapping(int privileges, long start, long end) {
         assert lock.isHeldByCurrentThread();
         List<CacheEntry> found = new ArrayList<>();
-        for (int i = Math.max(0, floor(privileges, start)); i < size && keys[i] < keyOf(privileges, end); i++) {
-            if (indexed[i].privileges == privileges && indexed[i].end > start) {
-                found.add(indexed[i]);
-            }
+        for (int i = floor(privileges, end - 1);
+                i >= 0 && indexed[i].privileges == privileges && indexed[i].end > start;
+                i--) {
+            found.add(indexed[i]);
         }
+        Collections.reverse(found);
+        return found;
+    }
+
+    /**
+     * Returns every entry that overlaps a range, indexed or not, and with any privileges. The last indexed one comes
+     * first, because that is the cheapest order in which to remove them.
+     */
+    List<CacheEntry> allOverlapping(long start, long end) {
+        List<CacheEntry> found = new ArrayList<>();
+        for (int privileges = 0; privileges < 2 * CacheEntry.READ_ONLY; privileges++) {
+            found.addAll(overlapping(privileges, start, end));
+        }
+        Collections.reverse(found);
+        unindexed.stream()
+                .filter(entry -> entry.start < end && start < entry.end)
+                .forEach(found::add);
         return found;
     }
 
@@ -123,7 +146,7 @@ final class BufferEntries {
     }
 
     /** Returns the index of the last entry that starts at or before an offset, or -1. */
-    private int floor(int privileges, int offset) {
+    private int floor(int privileges, long offset) {
         long key = keyOf(privileges, offset);
         int index = -1;
         // This is a branchless binary search: its steps do not depend on the comparisons, so none is mispredicted.
@@ -134,7 +157,7 @@ final class BufferEntries {
         return index;
     }
 
-    private static long keyOf(int privileges, int offset) {
-        return ((long) privileges << Integer.SIZE) + offset;
+    private static long keyOf(int privileges, long offset) {
+        return ((long) privileges << PRIVILEGES_SHIFT) + offset;
     }
 }

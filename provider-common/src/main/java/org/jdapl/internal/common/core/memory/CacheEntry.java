@@ -8,11 +8,20 @@ import org.jspecify.annotations.Nullable;
 
 /** A registered range of a buffer. The cache changes the entry's fields under its own lock. */
 final class CacheEntry {
+    /**
+     * A bit above the privileges, for a read-only view that is looked up by address. It keeps such a view from finding
+     * a region that can write its memory.
+     */
+    static final int READ_ONLY = 1 << 4;
+
     private final LruRegistrationCache cache;
 
     final int privileges;
-    final int start;
-    final int end;
+    final boolean byAddress;
+
+    // These are addresses, or else indexes of the buffer.
+    final long start;
+    final long end;
 
     final DatLmr region;
 
@@ -36,14 +45,15 @@ final class CacheEntry {
     @Nullable
     CacheEntry newer;
 
-    CacheEntry(LruRegistrationCache cache, ZoneContext zone, Set<Privilege> privileges, RegionMemory memory) {
+    CacheEntry(LruRegistrationCache cache, ZoneContext zone, BufferRange range, RegionMemory memory) {
         assert cache.holdsControlLock();
         this.cache = cache;
 
-        this.privileges = bitsOf(privileges);
-        start = (int) (memory.registration.address() - memory.address);
-        end = start + (int) memory.registration.length();
-        region = DatLmr.create(zone, cache, memory, privileges, this);
+        privileges = range.bits();
+        byAddress = range.isByAddress();
+        start = range.startInKey();
+        end = range.endInKey();
+        region = DatLmr.create(zone, cache, memory, range.privileges(), this);
     }
 
     /** Converts privileges to bits without a loop, because an iterator would be an allocation on the data path. */
@@ -78,7 +88,7 @@ final class CacheEntry {
         cache.count(counter, amount);
     }
 
-    boolean serves(int wanted, int offset, int length) {
+    boolean serves(int wanted, long offset, int length) {
         return privileges == wanted && offset >= start && length >= 0 && length <= end - offset;
     }
 

@@ -145,6 +145,17 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     }
 
     @Override
+    public long offsetOf(ByteBuffer view) {
+        requireOpen();
+        if (!view.isDirect()) {
+            throw Checks.invalid("a heap buffer is not a view of " + this);
+        }
+        long offset = RawMemory.addressOf(view) + view.position() - address;
+        requireInside(offset, view.remaining());
+        return offset;
+    }
+
+    @Override
     public byte getByte(long offset) {
         RegionMemory held = toRead(offset, Byte.BYTES);
         try {
@@ -443,7 +454,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     }
 
     private DatException unregistered(long offset, long size) {
-        return cacheEntry == null
+        return cacheEntry == null || cacheEntry.byAddress
                 ? outside(offset, size)
                 : Checks.invalid(size + " bytes at offset " + offset + " lie outside what was acquired of " + this
                         + ", from " + first + " to " + end + "; its offsets are its buffer's indexes");

@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import org.jdapl.dat.CacheOptions;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.Counters;
@@ -20,6 +21,8 @@ import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.RegistrationCache;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.buffer.ArenaWatch;
+import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
@@ -61,7 +64,7 @@ public final class LruRegistrationCache extends Resource implements Registration
     /** A hit does not take the control lock, so the adapter asks for the hits when it needs them. */
     private final CounterSet.Source hitCounter = sum -> lock.run(() -> sum.add(Counter.CACHE_HITS, hits));
 
-    /** A range that is being registered. It overlaps no other, and no indexed entry. */
+    /** A range that is being registered. It overlaps no other, and contains no indexed entry. */
     private record Miss(BufferRange range, List<CacheEntry> superseded, CompletableFuture<Void> done) {}
 
     public LruRegistrationCache(ZoneContext zone, CacheOptions options) {
@@ -99,6 +102,21 @@ public final class LruRegistrationCache extends Resource implements Registration
     }
 
     @Override
+    public LocalMemoryRegion acquireByAddress(ByteBuffer view) {
+        return acquireByAddress(view, view.isReadOnly() ? TO_SEND : TO_RECEIVE);
+    }
+
+    @Override
+    public LocalMemoryRegion acquireByAddress(ByteBuffer view, Set<Privilege> privileges) {
+        int bits = CacheEntry.bitsOf(privileges) | (view.isReadOnly() ? CacheEntry.READ_ONLY : 0);
+        // The address of a closed arena's buffer may belong to other memory by now.
+        DatLmr region = view.isDirect() && ArenaWatch.isAccessible(view)
+                ? hit(BufferRange.ADDRESS_SPACE, bits, RawMemory.addressOf(view) + view.position(), view.remaining())
+                : null;
+        return region != null ? region : miss(privileges, granted -> BufferRange.byAddress(view, granted));
+    }
+
+    @Override
     public void release(LocalMemoryRegion region) {
         CacheEntry entry = Objects.requireNonNull(region, "region") instanceof DatLmr ours ? ours.cacheEntry() : null;
         if (entry == null || !entry.belongsTo(this)) {
@@ -121,6 +139,7 @@ public final class LruRegistrationCache extends Resource implements Registration
             }
         });
         closeAll(all);
+        invalidateByAddress(buffer);
     }
 
     @Override
@@ -215,10 +234,19 @@ public final class LruRegistrationCache extends Resource implements Registration
         }
     }
 
-    private @Nullable DatLmr hit(ByteBuffer buffer, int privileges, int offset, int length) {
+    private void invalidateByAddress(ByteBuffer buffer) {
+        BufferEntries owner = lock.call(() -> buffers.get(BufferRange.ADDRESS_SPACE));
+        // A closed arena has closed its own regions, and any that are now at its addresses belong to other memory.
+        if (owner != null && buffer.isDirect() && buffer.capacity() > 0 && !ArenaWatch.isClosed(buffer)) {
+            long address = RawMemory.addressOf(buffer);
+            closeAll(lock.call(() -> owner.allOverlapping(address, address + buffer.capacity())));
+        }
+    }
+
+    private @Nullable DatLmr hit(ByteBuffer key, int privileges, long offset, int length) {
         lock.lock();
         try {
-            BufferEntries owner = buffers.get(buffer);
+            BufferEntries owner = buffers.get(key);
             CacheEntry entry = owner == null ? null : owner.find(privileges, offset, length);
             if (entry == null) {
                 return null;
@@ -234,10 +262,14 @@ public final class LruRegistrationCache extends Resource implements Registration
     }
 
     private DatLmr miss(ByteBuffer buffer, int offset, int length, Set<Privilege> asked) {
+        return miss(asked, granted -> BufferRange.of(buffer, offset, length, granted));
+    }
+
+    private DatLmr miss(Set<Privilege> asked, Function<Set<Privilege>, BufferRange> range) {
         Set<Privilege> privileges = EnumSet.noneOf(Privilege.class);
         privileges.addAll(asked);
         requireOpen();
-        BufferRange wanted = BufferRange.of(buffer, offset, length, privileges);
+        BufferRange wanted = range.apply(privileges);
         if (!keeps(wanted)) {
             count(Counter.CACHE_MISSES, 1);
             return register(wanted, false);
@@ -248,7 +280,7 @@ public final class LruRegistrationCache extends Resource implements Registration
             Miss started = null;
             synchronized (control) {
                 requireOpen();
-                DatLmr latest = hit(buffer, wanted.bits(), offset, length);
+                DatLmr latest = hit(wanted.key(), wanted.bits(), wanted.startInKey(), wanted.length());
                 if (latest != null) {
                     return latest;
                 }
@@ -271,7 +303,7 @@ public final class LruRegistrationCache extends Resource implements Registration
         return zone.policy().caches()
                 && range.length() > 0
                 && range.length() <= options.maxBytes()
-                && ((range.bits() & ~LOCAL_WRITE) == 0 || options.keepsRemoteAccess());
+                && ((range.bits() & ~(LOCAL_WRITE | CacheEntry.READ_ONLY)) == 0 || options.keepsRemoteAccess());
     }
 
     private void watchDirectMemory() {
@@ -286,24 +318,30 @@ public final class LruRegistrationCache extends Resource implements Registration
         }
     }
 
-    /** Supersedes the entries that overlap a range, and reserves the range that is to replace them. */
+    /**
+     * Supersedes the entries that overlap a range, and reserves the range that is to replace them. A region cannot
+     * reach beyond its buffer, so a range that is looked up by address supersedes only the entries inside it.
+     */
     private Miss startMiss(BufferRange wanted) {
         assert holdsControlLock();
         List<CacheEntry> overlaps = new ArrayList<>();
         List<CacheEntry> unused = new ArrayList<>();
         lock.run(() -> {
-            BufferEntries owner = buffers.get(wanted.buffer());
+            BufferEntries owner = buffers.get(wanted.key());
             if (owner != null) {
-                overlaps.addAll(owner.overlapping(wanted.bits(), wanted.start(), wanted.end()));
+                overlaps.addAll(owner.overlapping(wanted.bits(), wanted.startInKey(), wanted.endInKey()));
+            }
+            if (wanted.isByAddress()) {
+                overlaps.removeIf(entry -> entry.start < wanted.startInKey() || entry.end > wanted.endInKey());
             }
             for (int i = overlaps.size() - 1; i >= 0; i--) {
                 unindex(overlaps.get(i));
             }
             overlaps.stream().filter(entry -> entry.users == 0).forEach(unused::add);
         });
-        BufferRange merged = overlaps.isEmpty()
+        BufferRange merged = overlaps.isEmpty() || wanted.isByAddress()
                 ? wanted
-                : wanted.including(overlaps.get(0).start, overlaps.get(overlaps.size() - 1).end);
+                : wanted.including((int) overlaps.get(0).start, (int) overlaps.get(overlaps.size() - 1).end);
         count(Counter.CACHE_MISSES, 1);
         count(keeps(merged) ? Counter.CACHE_MERGES : Counter.CACHE_EVICTIONS, overlaps.size());
         Miss miss = new Miss(keeps(merged) ? merged : wanted, unused, new CompletableFuture<>());
@@ -358,9 +396,9 @@ public final class LruRegistrationCache extends Resource implements Registration
     }
 
     private DatLmr publish(BufferRange range, RegionMemory memory, boolean indexed) {
-        CacheEntry entry = new CacheEntry(this, zone, range.privileges(), memory);
+        CacheEntry entry = new CacheEntry(this, zone, range, memory);
         lock.run(() -> {
-            entry.owner = buffers.computeIfAbsent(range.buffer(), buffer -> new BufferEntries(buffer, lock));
+            entry.owner = buffers.computeIfAbsent(range.key(), key -> new BufferEntries(key, lock));
             entry.indexed = indexed;
             entry.owner.add(entry);
             entry.counted = indexed;
@@ -382,10 +420,13 @@ public final class LruRegistrationCache extends Resource implements Registration
         assert lock.isHeldByCurrentThread();
         if (entry.counted) {
             entries += sign;
-            bytes += (long) sign * (entry.end - entry.start);
+            bytes += sign * (entry.end - entry.start);
             int before = entry.owner.counted;
             entry.owner.counted += sign;
-            if (before == 0 || entry.owner.counted == 0) {
+            if (entry.byAddress) {
+                // A view does not tell the size of the buffer that it keeps alive.
+                bufferBytes += sign * Math.min(entry.end - entry.start, options.maxBufferBytes() / 4);
+            } else if (before == 0 || entry.owner.counted == 0) {
                 bufferBytes += sign * Math.min(entry.owner.capacity, options.maxBufferBytes() / 4);
             }
         }
@@ -425,9 +466,9 @@ public final class LruRegistrationCache extends Resource implements Registration
         }
     }
 
-    private void closeAll(List<CacheEntry> unindexed) {
+    private void closeAll(List<CacheEntry> victims) {
         boolean waiting = true;
-        for (CacheEntry entry : unindexed) {
+        for (CacheEntry entry : victims) {
             waiting = close(entry, waiting);
         }
     }
