@@ -27,6 +27,7 @@
     <module>provider-mcm</module>
     <module>provider-proxy</module>
     <module>messaging</module>
+    <module>channel</module>
     <module>jdapl</module>
     <module>tools</module>
     <module>archive</module>
@@ -61,6 +62,11 @@
       <dependency>
         <groupId>org.jdapl</groupId>
         <artifactId>jdapl-messaging</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jdapl</groupId>
+        <artifactId>jdapl-channel</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

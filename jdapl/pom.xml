@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>jdapl</artifactId>
-  <description>The one dependency of an application: the registry, the providers and messaging.</description>
+  <description>The one dependency of an application: the registry, the providers, channels and messaging.</description>
 
   <properties>
     <module.name>org.jdapl</module.name>
@@ -25,6 +25,10 @@
     <dependency>
       <groupId>org.jdapl</groupId>
       <artifactId>jdapl-messaging</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.jdapl</groupId>
+      <artifactId>jdapl-channel</artifactId>
     </dependency>
     <dependency>
       <!-- For its own libraries, which the module descriptor names. -->

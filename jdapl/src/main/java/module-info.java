@@ -3,6 +3,7 @@
  */
 @SuppressWarnings({"requires-automatic", "requires-transitive-automatic"})
 module org.jdapl {
+    requires transitive org.jdapl.channel;
     requires transitive org.jdapl.dat;
     requires transitive org.jdapl.messaging;
     requires transitive org.jdapl.registry;

@@ -19,17 +19,15 @@ import org.agrona.concurrent.UnsafeBuffer;
 /** Aeron over shared memory. */
 final class AeronLink implements Link, FragmentHandler {
     /** With shorter terms, the sender waits for the sleeping driver to move its limit. */
-    private static final String CHANNEL = "aeron:ipc?mtu=65504|term-length=16m";
+    private static final int MIN_TERM_BYTES = 16 << 20;
 
-    /** Half of a term. */
-    private static final int WINDOW_BYTES = 8 << 20;
+    /** Aeron's longest message is this part of a term. */
+    private static final int MESSAGES_PER_TERM = 8;
 
     private static final int BATCH = 256;
-    private static final int TO_FOLLOWER = 1;
-    private static final int TO_LEADER = 2;
 
-    private final UnsafeBuffer in = new UnsafeBuffer(BufferUtil.allocateDirectAligned(MAX_BYTES, 4096));
-    private final UnsafeBuffer out = new UnsafeBuffer(BufferUtil.allocateDirectAligned(MAX_BYTES, 4096));
+    private final UnsafeBuffer in;
+    private final UnsafeBuffer out;
     private final boolean leader;
     private final ExclusivePublication publication;
     private final Image image;
@@ -37,10 +35,17 @@ final class AeronLink implements Link, FragmentHandler {
     private long taken;
     private int assembled;
 
-    AeronLink(Aeron aeron, boolean leader) throws InterruptedException {
+    /** Makes a pair of streams whose leader can send messages of the given size. */
+    AeronLink(Aeron aeron, boolean leader, int maxBytes) throws InterruptedException {
         this.leader = leader;
-        publication = aeron.addExclusivePublication(CHANNEL, leader ? TO_FOLLOWER : TO_LEADER);
-        Subscription subscription = aeron.addSubscription(CHANNEL, leader ? TO_LEADER : TO_FOLLOWER);
+        in = new UnsafeBuffer(BufferUtil.allocateDirectAligned(maxBytes, 4096));
+        out = new UnsafeBuffer(BufferUtil.allocateDirectAligned(maxBytes, 4096));
+        int term = leader ? Math.max(MIN_TERM_BYTES, MESSAGES_PER_TERM * maxBytes) : MIN_TERM_BYTES;
+        int toFollower = maxBytes;
+        int toLeader = maxBytes + 1;
+        publication = aeron.addExclusivePublication(
+                "aeron:ipc?mtu=65504|term-length=" + term, leader ? toFollower : toLeader);
+        Subscription subscription = aeron.addSubscription("aeron:ipc", leader ? toLeader : toFollower);
         while (!publication.isConnected() || subscription.hasNoImages()) {
             Thread.sleep(5);
         }
@@ -100,7 +105,8 @@ final class AeronLink implements Link, FragmentHandler {
     /** The driver zeroes what has been read, and only then moves the limit. It does so in steps of an eighth of the window. */
     @Override
     public void awaitIdle() {
-        while (publication.availableWindow() < WINDOW_BYTES - WINDOW_BYTES / 8) {
+        int window = publication.termBufferLength() / 2;
+        while (publication.availableWindow() < window - window / 8) {
             LockSupport.parkNanos(50_000);
         }
     }

@@ -1,5 +1,6 @@
 package org.jdapl.benchmarks.duel;
 
+import org.jdapl.channel.Network;
 import io.aeron.Aeron;
 import io.aeron.driver.MediaDriver;
 import java.io.IOException;
@@ -14,8 +15,6 @@ import org.jdapl.benchmarks.programs.Distance;
 import org.jdapl.benchmarks.programs.Measure;
 import org.jdapl.benchmarks.programs.Peers;
 import org.jdapl.benchmarks.programs.Turn;
-import org.jdapl.dat.InterfaceAdapter;
-import org.jdapl.registry.Dat;
 
 /**
  * Lets jdapl and a peer take turns, so that both meet the same placement of the CPUs. A bare ring is timed before and
@@ -23,7 +22,8 @@ import org.jdapl.registry.Dat;
  * millisecond at a time. A peer in C is started for each turn, while the JVMs sleep.
  *
  * <p>It takes the number of turns, and then tests of the form {@code EXCHANGE:SIZE:PEER}. The peer is {@code aeron},
- * {@code nio}, {@code libfabric}, {@code limit} or a test of {@code ucx_perftest}.
+ * {@code nio}, {@code libfabric}, {@code limit} or a test of {@code ucx_perftest}. With {@code :channel} behind that,
+ * jdapl uses a message channel instead of DAT.
  */
 public final class Duel {
     /** The flags that Aeron needs. */
@@ -41,17 +41,23 @@ public final class Duel {
 
     private final Partner partner;
     private final BareRing ring;
-    private final Link ours;
+    private final Aeron client;
+    private final Link dat;
+    private final Link channel;
     private final Link aeron;
     private final Link nio;
+    private Link ours;
     private int warmUpTurns = FIRST_WARM_UP_TURNS;
 
-    private Duel(Partner partner, Path directory, InterfaceAdapter adapter, Aeron client)
+    private Duel(Partner partner, Path directory, Network network, Aeron client)
             throws IOException, InterruptedException {
         this.partner = partner;
         ring = new BareRing(directory.resolve("ring"), partner.leads());
-        ours = new JdaplLink(adapter, partner);
-        aeron = new AeronLink(client, partner.leads());
+        this.client = client;
+        dat = new JdaplLink(network.adapter(), partner);
+        channel = new ChannelLink(network, partner);
+        ours = dat;
+        aeron = new AeronLink(client, partner.leads(), Link.MAX_BYTES);
         nio = new SocketLink(directory.resolve("socket"), partner);
     }
 
@@ -61,9 +67,9 @@ public final class Duel {
                 inherited == null ? Files.createTempDirectory(Path.of("/dev/shm"), "duel") : Path.of(inherited);
         Partner partner = inherited == null ? Partner.startFollower(directory, List.of(arguments)) : Partner.leader();
         try (MediaDriver driver = partner.leads() ? AeronLink.launchDriver(directory.resolve("aeron")) : null;
-                InterfaceAdapter adapter = Dat.open("ofa-v2-scif0-m");
+                Network network = Network.open("ofa-v2-scif0-m");
                 Aeron client = AeronLink.connect(directory.resolve("aeron"))) {
-            Duel duel = new Duel(partner, directory, adapter, client);
+            Duel duel = new Duel(partner, directory, network, client);
             Affinity.pinThisThread(partner.leads() ? 0 : 1);
             for (String test : Arrays.copyOfRange(arguments, 1, arguments.length)) {
                 List<Turn> turns = duel.run(test, Integer.parseInt(arguments[0]));
@@ -84,8 +90,12 @@ public final class Duel {
         String[] parts = test.split(":", -1);
         Exchange exchange = Exchange.valueOf(parts[0]);
         int size = Integer.parseInt(parts[1]);
+        ours = test.endsWith(":channel") ? channel : dat;
         return switch (parts[2]) {
-            case "aeron" -> against(aeron, exchange, size, turns);
+            case "aeron" ->
+                size <= Link.MAX_BYTES
+                        ? against(aeron, exchange, size, turns)
+                        : against(new AeronLink(client, partner.leads(), size), exchange, size, turns / 3);
             case "nio" -> against(nio, exchange, size, turns / 10);
             case "libfabric" -> against(Peers.libfabric(size), exchange, size, turns);
             case "limit" -> against(Peers.limit(limitTestOf(exchange), size), exchange, size, turns);

@@ -7,8 +7,11 @@ import java.io.IOException;
  * polymorphic, which no application's are. Every message is copied from a buffer of the sender into one of the receiver.
  */
 interface Link {
-    /** The longest message. */
+    /** The longest message of most tests. */
     int MAX_BYTES = 1 << 20;
+
+    /** The longest message in a stream of a channel. */
+    int HUGE_BYTES = 16 << 20;
 
     void roundTrips(int size, int count) throws IOException;
 
@@ -16,7 +19,7 @@ interface Link {
 
     default void run(Exchange exchange, int size, int count) throws IOException {
         switch (exchange) {
-            case ROUND_TRIP -> roundTrips(size, count);
+            case ROUND_TRIP, ANSWER -> roundTrips(size, count);
             case STREAM -> stream(size, count);
             default -> throw new IllegalArgumentException(getClass().getSimpleName() + " has no RDMA");
         }

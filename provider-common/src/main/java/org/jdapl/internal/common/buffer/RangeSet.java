@@ -4,20 +4,24 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** A set of addresses, kept as ranges that neither overlap nor touch. It is not thread-safe. */
-final class RangeSet {
+/** A set of addresses or other numbers, kept as ranges that neither overlap nor touch. It is not thread-safe. */
+public final class RangeSet {
     private final NavigableMap<Long, Long> endsByStart = new TreeMap<>();
 
     /** The addresses from {@code start} up to, but not including, {@code end}. */
-    record Range(long start, long end) {}
+    public record Range(long start, long end) {}
 
-    boolean contains(long address) {
+    public int rangeCount() {
+        return endsByStart.size();
+    }
+
+    public boolean contains(long address) {
         Map.Entry<Long, Long> range = endsByStart.floorEntry(address);
         return range != null && address < range.getValue();
     }
 
     /** Adds a range, and returns it joined with the ranges that it overlaps or touches. */
-    Range add(Range range) {
+    public Range add(Range range) {
         long start = range.start();
         long end = range.end();
         for (Map.Entry<Long, Long> other = endsByStart.floorEntry(end);

@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.config;
 
+import java.util.concurrent.TimeUnit;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -79,6 +80,14 @@ public final class Settings {
     public int number(Setting setting, int defaultValue) {
         assert setting.max() <= 0xffff_ffffL;
         return (int) read(setting, defaultValue);
+    }
+
+    /** Returns how long a wait spins before it sleeps. With one CPU, spinning only keeps the peer from answering. */
+    public long spinNanos() {
+        return TimeUnit.MICROSECONDS.toNanos(
+                Runtime.getRuntime().availableProcessors() > 1
+                        ? number(Setting.JDAPL_SPIN_MICROS)
+                        : number(Setting.JDAPL_SPIN_MICROS, 0));
     }
 
     public boolean isOn(Setting setting) {

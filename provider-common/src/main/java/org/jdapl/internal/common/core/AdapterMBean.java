@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -18,13 +17,10 @@ import javax.management.Attribute;
 import javax.management.AttributeList;
 import javax.management.AttributeNotFoundException;
 import javax.management.DynamicMBean;
-import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
 import javax.management.MBeanAttributeInfo;
 import javax.management.MBeanException;
 import javax.management.MBeanInfo;
-import javax.management.MBeanServer;
-import javax.management.ObjectName;
 import javax.management.ReflectionException;
 import javax.management.openmbean.TabularData;
 import org.jdapl.dat.AdapterAttributes;
@@ -48,8 +44,6 @@ final class AdapterMBean implements DynamicMBean {
     private static final String CLASS_NAME = "org.jdapl.internal.common.core.AdapterBean";
 
     private static final int MAX_DESCRIBED = 1000;
-    private static final int MAX_CLASHES = 100_000;
-    private static final AtomicLong SERIALS = new AtomicLong();
 
     private final InterfaceAdapter adapter;
     private final Supplier<Set<Resource>> openObjects;
@@ -94,22 +88,7 @@ final class AdapterMBean implements DynamicMBean {
 
     /** Registers an MBean for an adapter, until the result is closed. */
     static AutoCloseable register(InterfaceAdapter adapter, Supplier<Set<Resource>> openObjects) throws JMException {
-        String entry = adapter.name().matches("[\\w.-]+") ? adapter.name() : ObjectName.quote(adapter.name());
-        MBeanServer server = ManagementFactory.getPlatformMBeanServer();
-        AdapterMBean bean = new AdapterMBean(adapter, openObjects);
-        for (int clashes = 0; ; clashes++) {
-            ObjectName name =
-                    new ObjectName("org.jdapl:type=Adapter,entry=" + entry + ",id=" + SERIALS.incrementAndGet());
-            try {
-                server.registerMBean(bean, name);
-                return () -> server.unregisterMBean(name);
-            } catch (InstanceAlreadyExistsException e) {
-                // Another class loader's copy of this library has taken the name.
-                if (clashes == MAX_CLASHES) {
-                    throw e;
-                }
-            }
-        }
+        return MBeanNames.register("Adapter", adapter.name(), new AdapterMBean(adapter, openObjects));
     }
 
     @Override

@@ -78,11 +78,7 @@ final class DatIa extends Resource implements InterfaceAdapter {
         super(Kind.ADAPTER);
         name = entry.name();
         log = Log.of(name, settings);
-        // With one CPU, spinning only keeps the peer from answering.
-        int spinMicros = Runtime.getRuntime().availableProcessors() > 1
-                ? settings.number(Setting.JDAPL_SPIN_MICROS)
-                : settings.number(Setting.JDAPL_SPIN_MICROS, 0);
-        spinNanos = TimeUnit.MICROSECONDS.toNanos(spinMicros);
+        spinNanos = settings.spinNanos();
 
         scheduler = new ControlThread(control);
         calls.setScheduler(scheduler);

@@ -1,5 +1,7 @@
 package org.jdapl.internal.common.core;
 
+import java.util.concurrent.Callable;
+import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -13,8 +15,8 @@ import org.jdapl.internal.common.os.Threads;
 import org.jdapl.internal.jvm.FirstUse;
 import org.jspecify.annotations.Nullable;
 
-/** Shows an adapter in JMX where that is possible. This class loads in a runtime that has no JMX. */
-final class JmxRegistration implements AutoCloseable {
+/** Shows an adapter, or something that uses one, in JMX where that is possible. This class loads in a runtime that has no JMX. */
+public final class JmxRegistration implements AutoCloseable {
     /** Whether the platform's MBean server has been started, or a thread is starting it. */
     private static final AtomicBoolean STARTED = new AtomicBoolean();
 
@@ -26,7 +28,7 @@ final class JmxRegistration implements AutoCloseable {
     JmxRegistration(Settings settings) {
         this.settings = settings;
         try {
-            if (isWanted() && !STARTED.getAndSet(true)) {
+            if (isWanted(settings) && !STARTED.getAndSet(true)) {
                 FirstUse.requireDescriptors("start JMX");
                 Thread thread = Threads.daemon("jmx-set-up", this::startServer);
                 thread.start();
@@ -54,20 +56,29 @@ final class JmxRegistration implements AutoCloseable {
         if (startFailure != null) {
             log.warn("JMX cannot show this adapter: " + startFailure);
         }
-        if (!isWanted() || startFailure != null) {
-            return () -> {};
-        }
+        return isWanted(settings) && startFailure == null
+                ? register("adapter", () -> AdapterMBean.register(adapter, openObjects), log)
+                : () -> {};
+    }
 
+    /** Registers another MBean of an entry in the same way. */
+    public static Runnable register(Settings settings, String type, String entry, Object bean, Log log) {
+        return isWanted(settings)
+                ? register(type.toLowerCase(Locale.ROOT), () -> MBeanNames.register(type, entry, bean), log)
+                : () -> {};
+    }
+
+    private static Runnable register(String what, Callable<AutoCloseable> registrar, Log log) {
         try {
-            AutoCloseable registration = AdapterMBean.register(adapter, openObjects);
-            return () -> unregister(registration, log);
+            AutoCloseable registration = registrar.call();
+            return () -> unregister(what, registration, log);
         } catch (Exception | Error e) {
-            log.warn("JMX cannot show this adapter: " + e);
+            log.warn("JMX cannot show this " + what + ": " + e);
             return () -> {};
         }
     }
 
-    private boolean isWanted() {
+    private static boolean isWanted(Settings settings) {
         return settings.isOn(Setting.JDAPL_JMX)
                 && ModuleLayer.boot().findModule("java.management").isPresent();
     }
@@ -80,11 +91,11 @@ final class JmxRegistration implements AutoCloseable {
         }
     }
 
-    private static void unregister(AutoCloseable registration, Log log) {
+    private static void unregister(String what, AutoCloseable registration, Log log) {
         try {
             registration.close();
         } catch (Exception | Error e) {
-            log.warn("JMX cannot drop this adapter: " + e);
+            log.warn("JMX cannot drop this " + what + ": " + e);
         }
     }
 }

@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.device;
 
+import org.jspecify.annotations.Nullable;
 import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.internal.common.device.address.FabricAddress;
@@ -61,6 +62,19 @@ public interface QueuePair {
      */
     default boolean tryTransfer(WorkRequest request) {
         return false;
+    }
+
+    /** Tells whether {@link #mapPeerRegion} can ever succeed. */
+    default boolean mapsPeerRegions() {
+        return false;
+    }
+
+    /**
+     * Returns memory of the peer that this queue pair may write, if the peer has shared it with this process, and
+     * otherwise null. A peer shares an allocated region shortly after the first RDMA on it. The caller holds no lock.
+     */
+    default @Nullable PeerMemory mapPeerRegion(int key, long address, int length) {
+        return null;
     }
 
     /** Hands the device the receives posted since the last call. The caller holds the receive queue's lock. */

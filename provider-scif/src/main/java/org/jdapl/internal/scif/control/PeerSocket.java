@@ -134,7 +134,7 @@ public final class PeerSocket {
 
     /** Returns the peer's region in the slot of a key. The caller compares the whole key. */
     public @Nullable PeerMapping region(int key) {
-        assert !HeldLocks.none() : "only a queue lock keeps the region mapped";
+        assert keepsPageMapped() : "only a queue lock or the device monitor keeps the region mapped";
         return regions.get(key);
     }
 

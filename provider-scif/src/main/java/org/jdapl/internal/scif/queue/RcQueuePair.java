@@ -1,5 +1,9 @@
 package org.jdapl.internal.scif.queue;
 
+import org.jdapl.internal.scif.shm.AccessFlags;
+import org.jdapl.internal.scif.shm.PeerMapping;
+import org.jdapl.internal.common.device.PeerMemory;
+import org.jdapl.dat.Operation;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -200,6 +204,30 @@ final class RcQueuePair implements ScifQueuePair, PeerSocket.Listener {
         assert holdsRequestLock();
         Requester end = requester;
         return end != null && end.tryTransfer(request);
+    }
+
+    @Override
+    public boolean mapsPeerRegions() {
+        return true;
+    }
+
+    @Override
+    public @Nullable PeerMemory mapPeerRegion(int key, long address, int length) {
+        // The monitor keeps the channel and the peer's regions mapped.
+        synchronized (context) {
+            Requester end = requester;
+            PeerMapping region = end == null ? null : end.peerSocket.region(key);
+            return end != null
+                            && region != null
+                            && region.allows(
+                                    key,
+                                    end.channel.responderDomain(),
+                                    AccessFlags.neededBy(Operation.RDMA_WRITE),
+                                    address,
+                                    length)
+                    ? region.lend(address, length)
+                    : null;
+        }
     }
 
     @Override

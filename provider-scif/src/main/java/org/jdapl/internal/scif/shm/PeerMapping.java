@@ -1,5 +1,7 @@
 package org.jdapl.internal.scif.shm;
 
+import org.jdapl.internal.common.device.PeerMemory;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.buffer.Mapping;
@@ -17,6 +19,8 @@ public final class PeerMapping {
     private final Mapping mapping;
     private final long file;
     private final long displacement;
+    private final AtomicInteger users = new AtomicInteger(1);
+    private volatile boolean lent;
 
     /** Maps a region's file. The address is that of the region in the peer's process. */
     public PeerMapping(int key, int domainId, int rights, long address, long length, FileDescriptor descriptor) {
@@ -60,7 +64,22 @@ public final class PeerMapping {
         return peerAddress + displacement;
     }
 
+    /** Gives a part of the region to a user that holds no queue lock. The caller keeps {@link #unmap} from running. */
+    public PeerMemory lend(long peerAddress, int bytes) {
+        PeerMemory memory = new PeerMemory(mapping.view(local(peerAddress), bytes), this::unmap);
+        lent = true;
+        users.incrementAndGet();
+        return memory;
+    }
+
+    /** Ends one use. After the last, a view that was lent shows empty pages. */
     public void unmap() {
-        mapping.unmap();
+        if (users.decrementAndGet() == 0) {
+            if (lent) {
+                mapping.replaceWithAnonymousPages();
+            } else {
+                mapping.unmap();
+            }
+        }
     }
 }

@@ -1,5 +1,9 @@
 package org.jdapl.internal.common.core.endpoint;
 
+import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.device.PeerMemory;
+import org.jdapl.dat.RemoteRegion;
+import org.jspecify.annotations.Nullable;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -242,6 +246,23 @@ public final class DatEp extends AbstractEndpoint {
         assert holdsControlLock();
         retainUntil(resources.close(counters));
         freeLater(resources::free);
+    }
+
+    /** Tells whether {@link #mapPeerRegion} can ever succeed. */
+    public boolean mapsPeerRegions() {
+        return currentQueuePair().mapsPeerRegions();
+    }
+
+    /** See {@link QueuePair#mapPeerRegion}. The region has less than 2 GiB. */
+    public @Nullable PeerMemory mapPeerRegion(RemoteRegion region) {
+        return currentQueuePair().mapPeerRegion(region.key(), region.address(), Math.toIntExact(region.length()));
+    }
+
+    private QueuePair currentQueuePair() {
+        synchronized (control) {
+            requireOpen();
+            return resources.queuePair();
+        }
     }
 
     EndpointStateMachine stateMachine() {

@@ -1,0 +1,93 @@
+package org.jdapl.channel;
+
+import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
+import java.time.Duration;
+import java.util.Optional;
+import org.jdapl.internal.channel.connection.Acceptor;
+import org.jdapl.internal.channel.connection.Connection;
+import org.jdapl.internal.channel.wait.Deadline;
+import org.jdapl.internal.channel.wait.WaitCondition;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Listens on a port. Connections are completed in the background, as a TCP listener's are, and wait in a backlog until they
+ * are accepted. So a client may connect and send before the server has called {@code accept}. For a selector, a listener is
+ * readable when a connection waits.
+ */
+public abstract sealed class AbstractListener extends Selectable permits ChannelListener, StreamListener {
+    private final Acceptor acceptor;
+    private final ChannelAddress address;
+
+    AbstractListener(Network network, Acceptor acceptor) {
+        super(network);
+        this.acceptor = acceptor;
+        address = ChannelAddress.of(network.adapter(), acceptor.port());
+    }
+
+    /** Returns the port, which the network has chosen if it was asked for port 0. */
+    public final int port() {
+        return address.port();
+    }
+
+    /**
+     * Returns a text that clients can connect to, such as {@code 192.0.2.7:7000}. Where the entry has no host names it is a
+     * fabric address, which differs for each open adapter.
+     */
+    public final String address() {
+        return address.toString();
+    }
+
+    /** Frees the port, and aborts the connections that have not been accepted. The accepted ones go on. */
+    @Override
+    public final void close() throws IOException {
+        closeGracefully();
+    }
+
+    @Override
+    public final String toString() {
+        return "listener at " + address;
+    }
+
+    final Optional<Connection> next(Duration timeout) throws IOException, InterruptedException {
+        long deadline = Deadline.after(timeout);
+        Connection connection = poll();
+        if (connection == null && acceptor.takeTurn(deadline)) {
+            try {
+                while (connection == null && acceptor.await(deadline)) {
+                    connection = poll();
+                }
+            } finally {
+                acceptor.endTurn();
+            }
+        }
+        return Optional.ofNullable(connection);
+    }
+
+    @Override
+    final WaitCondition readable() {
+        return acceptor;
+    }
+
+    @Override
+    final @Nullable WaitCondition writable() {
+        return null;
+    }
+
+    @Override
+    final void beginClose(long deadline) {
+        acceptor.close();
+    }
+
+    @Override
+    final void finishClose(long deadline) {
+        network.forget(this);
+    }
+
+    private @Nullable Connection poll() throws ClosedChannelException {
+        if (acceptor.isClosed()) {
+            throw new ClosedChannelException();
+        }
+        return acceptor.poll();
+    }
+}

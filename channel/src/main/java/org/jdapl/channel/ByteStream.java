@@ -1,0 +1,326 @@
+package org.jdapl.channel;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.OutputStream;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.nio.ReadOnlyBufferException;
+import java.nio.channels.ByteChannel;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.GatheringByteChannel;
+import java.nio.channels.ScatteringByteChannel;
+import java.time.Duration;
+import java.util.Objects;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.internal.channel.connection.Connection;
+import org.jdapl.internal.channel.endpoint.Failure;
+import org.jdapl.internal.channel.ring.RecordWriter;
+import org.jdapl.internal.channel.wait.Deadline;
+import org.jdapl.internal.channel.wait.WaitCondition;
+import org.jdapl.internal.channel.wait.WakeUpRequest;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A two-way stream of bytes, like a TCP socket. {@code read} and {@code write} wait as a blocking socket's do, and
+ * {@code tryRead} and {@code tryWrite} never wait. A read returns -1 only if the peer has ended its output in good order. If
+ * the peer has died, a read returns what had arrived, and then throws {@link PeerLostException}.
+ *
+ * <p>One thread may read while another writes, and the blocking writes of several threads do not mix. A wait ends with
+ * {@link SocketTimeoutException} after the {@linkplain #setTimeout timeout}, and with {@link InterruptedIOException} after an
+ * interrupt, whose flag stays set. Neither closes the stream, and the buffers' positions show what was moved.
+ */
+public final class ByteStream extends Selectable implements ByteChannel, GatheringByteChannel, ScatteringByteChannel {
+    private final Connection connection;
+    private final RecordWriter writer;
+    private final StreamReceiver receiver;
+    private final WaitCondition readable;
+    private final WaitCondition writable;
+    private volatile long timeoutNanos = Deadline.FOREVER_NANOS;
+    private volatile boolean outputShut;
+
+    ByteStream(Network network, Connection connection) {
+        super(network);
+        this.connection = connection;
+        writer = connection.writer();
+        receiver = new StreamReceiver(connection, network.context().progress());
+        readable = new WaitCondition(network.context().progress(), network.spinNanos()) {
+            @Override
+            public boolean isReady() {
+                return receiver.isReady() || !isOpen();
+            }
+
+            @Override
+            protected @Nullable WakeUpRequest wakeUpRequest() {
+                return connection.recordRequest();
+            }
+        };
+        writable = new WaitCondition(network.context().progress(), network.spinNanos()) {
+            @Override
+            public boolean isReady() {
+                return writer.isWritable();
+            }
+
+            @Override
+            protected @Nullable WakeUpRequest wakeUpRequest() {
+                return writer.creditRequest();
+            }
+        };
+        connection.setListener(new Signals(readable, writable));
+    }
+
+    /** Sets the longest time that one read or write waits. The default is no limit, and zero is refused. */
+    public void setTimeout(Duration timeout) {
+        if (timeout.isZero()) {
+            throw new IllegalArgumentException("a stream's timeout cannot be zero; tryRead and tryWrite never wait");
+        }
+        timeoutNanos = Deadline.nanosOf(timeout);
+    }
+
+    /** Waits for at least one byte, unless the buffer is full. Returns how many were read, or -1 at the end. */
+    @Override
+    public int read(ByteBuffer target) throws IOException {
+        int count = tryRead(target);
+        return count != 0 || !target.hasRemaining() ? count : (int) readInTurn(new ByteBuffer[] {target}, 0, 1);
+    }
+
+    @Override
+    public long read(ByteBuffer[] targets) throws IOException {
+        return read(targets, 0, targets.length);
+    }
+
+    @Override
+    public long read(ByteBuffer[] targets, int offset, int length) throws IOException {
+        long count = tryRead(targets, offset, length);
+        return count != 0 || !hasRemaining(targets, offset, length) ? count : readInTurn(targets, offset, length);
+    }
+
+    /** Reads the bytes that have arrived, without allocating. Returns how many, which may be 0, or -1 at the end. */
+    public int tryRead(ByteBuffer target) throws IOException {
+        requireOpen();
+        requireWritable(target);
+        int count = receiver.tryRead(target);
+        return count > 0 || !target.hasRemaining() ? count : nothingRead();
+    }
+
+    /** Reads the bytes that have arrived into several buffers in order. */
+    public long tryRead(ByteBuffer[] targets, int offset, int length) throws IOException {
+        Objects.checkFromIndexSize(offset, length, targets.length);
+        requireOpen();
+        for (int i = offset; i < offset + length; i++) {
+            requireWritable(targets[i]);
+        }
+        long count = receiver.tryRead(targets, offset, length);
+        return count > 0 || !hasRemaining(targets, offset, length) ? count : nothingRead();
+    }
+
+    /** Writes all the remaining bytes, and waits for room if it must. */
+    @Override
+    public int write(ByteBuffer source) throws IOException {
+        return (int) write(new ByteBuffer[] {source}, 0, 1);
+    }
+
+    @Override
+    public long write(ByteBuffer[] sources) throws IOException {
+        return write(sources, 0, sources.length);
+    }
+
+    /** Writes all the remaining bytes of several buffers. Short ones travel together. */
+    @Override
+    public long write(ByteBuffer[] sources, int offset, int length) throws IOException {
+        long deadline = System.nanoTime() + timeoutNanos;
+        long count = 0;
+        try {
+            if (writable.takeTurn(deadline)) {
+                try {
+                    do {
+                        count += tryWrite(sources, offset, length);
+                        if (!hasRemaining(sources, offset, length)) {
+                            return count;
+                        }
+                    } while (writable.await(deadline));
+                } finally {
+                    writable.endTurn();
+                }
+            }
+        } catch (InterruptedException e) {
+            throw interrupted(count);
+        }
+        throw timedOut("the peer has left no room for a write", count);
+    }
+
+    /** Writes as many bytes as there is room for, without allocating, and returns their number. */
+    public int tryWrite(ByteBuffer source) throws IOException {
+        int count = writer.tryAppend(source);
+        return count > 0 ? count : nothingWritten();
+    }
+
+    /** Writes as many bytes of several buffers as there is room for. */
+    public long tryWrite(ByteBuffer[] sources, int offset, int length) throws IOException {
+        Objects.checkFromIndexSize(offset, length, sources.length);
+        long count = writer.tryGather(sources, offset, length);
+        return count > 0 ? count : nothingWritten();
+    }
+
+    /** Ends this side's output, behind all that has been written. The peer then reads -1, and can still write. */
+    public void shutdownOutput() throws IOException {
+        requireOpen();
+        outputShut = true;
+        writer.stop(true);
+    }
+
+    /** Returns an input stream of the blocking reads. Closing it closes this stream. */
+    public InputStream inputStream() {
+        return new StreamAdapters.Input(this);
+    }
+
+    /** Returns an output stream of the blocking writes, which needs no flush. Closing it closes this stream. */
+    public OutputStream outputStream() {
+        return new StreamAdapters.Output(this);
+    }
+
+    /** Returns the address of the peer's adapter. */
+    public IaAddress remoteAddress() {
+        return connection.peer();
+    }
+
+    /**
+     * Closes the stream once all that was written lies in the peer's memory. Bytes that this side has not read are dropped. A
+     * second close does nothing.
+     *
+     * @throws ChannelException if bytes did not reach the peer within {@link NetworkOptions#linger}
+     */
+    @Override
+    public void close() throws IOException {
+        closeGracefully();
+    }
+
+    /** Closes the stream at once. The peer gets a {@link PeerLostException}, and may miss the last bytes. */
+    public void abort() {
+        if (tryStartClosing()) {
+            free();
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "byte stream with " + connection.peerName();
+    }
+
+    int available() throws IOException {
+        requireOpen();
+        return receiver.available();
+    }
+
+    @Override
+    WaitCondition readable() {
+        return readable;
+    }
+
+    @Override
+    WaitCondition writable() {
+        return writable;
+    }
+
+    @Override
+    void beginClose(long deadline) {
+        connection.beginClose();
+        readable.signal();
+    }
+
+    @Override
+    void finishClose(long deadline) throws IOException {
+        try {
+            network.requireDelivery(connection, deadline);
+        } finally {
+            free();
+        }
+    }
+
+    private void free() {
+        try {
+            connection.abort();
+        } finally {
+            new Signals(readable, writable).ended();
+            network.forget(this);
+        }
+    }
+
+    private long readInTurn(ByteBuffer[] targets, int offset, int length) throws IOException {
+        long deadline = System.nanoTime() + timeoutNanos;
+        try {
+            if (readable.takeTurn(deadline)) {
+                try {
+                    while (readable.await(deadline)) {
+                        long count = tryRead(targets, offset, length);
+                        if (count != 0) {
+                            return count;
+                        }
+                    }
+                } finally {
+                    readable.endTurn();
+                }
+            }
+        } catch (InterruptedException e) {
+            throw interrupted(0);
+        }
+        throw timedOut("the peer has written nothing", 0);
+    }
+
+    private int nothingRead() throws IOException {
+        Failure outcome = receiver.outcome();
+        if (outcome == null) {
+            return 0;
+        }
+        if (outcome.kind() == Failure.Kind.PEER_CLOSED) {
+            return -1;
+        }
+        throw ChannelException.of(outcome);
+    }
+
+    private int nothingWritten() throws IOException {
+        requireOpen();
+        if (outputShut) {
+            throw new ClosedChannelException();
+        }
+        if (writer.isStopped()) {
+            throw ChannelException.of(Objects.requireNonNullElse(connection.failure(), Failure.CLOSED));
+        }
+        return 0;
+    }
+
+    private void requireOpen() throws ClosedChannelException {
+        if (!isOpen()) {
+            throw new ClosedChannelException();
+        }
+    }
+
+    private SocketTimeoutException timedOut(String what, long moved) {
+        SocketTimeoutException e = new SocketTimeoutException(what + " for " + Duration.ofNanos(timeoutNanos));
+        e.bytesTransferred = (int) Math.min(moved, Integer.MAX_VALUE);
+        return e;
+    }
+
+    private InterruptedIOException interrupted(long moved) {
+        Thread.currentThread().interrupt();
+        InterruptedIOException e = new InterruptedIOException("interrupted while waiting on the " + this);
+        e.bytesTransferred = (int) Math.min(moved, Integer.MAX_VALUE);
+        return e;
+    }
+
+    private static void requireWritable(ByteBuffer target) {
+        if (target.isReadOnly()) {
+            throw new ReadOnlyBufferException();
+        }
+    }
+
+    private static boolean hasRemaining(ByteBuffer[] buffers, int offset, int length) {
+        for (int i = offset + length - 1; i >= offset; i--) {
+            if (buffers[i].hasRemaining()) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,129 @@
+package org.jdapl.channel;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.jdapl.internal.channel.ring.RecordWriter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Room for one message in a channel, which the sender fills in place. One thread uses a claim again and again:
+ *
+ * <pre>{@code
+ * Claim claim = new Claim();
+ * if (channel.tryClaim(12, claim)) {
+ *     claim.putInt(0, kind).putLong(4, price).commit();
+ * }
+ * }</pre>
+ *
+ * <p>Indexes count from the message's first byte, and numbers are big-endian. Bytes that are not written hold parts of earlier
+ * messages of the channel. No other message can be sent until the claim is committed or closed.
+ */
+public final class Claim implements AutoCloseable {
+    private static final int NONE = -1;
+
+    private @Nullable SendSide side;
+    private @Nullable RecordWriter writer;
+    private ByteBuffer bytes = ByteBuffer.allocate(0);
+    private int start;
+    private int length = NONE;
+
+    /** Creates a claim that holds no room yet. */
+    public Claim() {}
+
+    /** Returns the bytes in the message. */
+    public int length() {
+        requireHeld();
+        return length;
+    }
+
+    /** Writes a byte. */
+    public Claim putByte(int index, byte value) {
+        bytes.put(at(index, Byte.BYTES), value);
+        return this;
+    }
+
+    /** Writes an int. */
+    public Claim putInt(int index, int value) {
+        bytes.putInt(at(index, Integer.BYTES), value);
+        return this;
+    }
+
+    /** Writes a long. */
+    public Claim putLong(int index, long value) {
+        bytes.putLong(at(index, Long.BYTES), value);
+        return this;
+    }
+
+    /** Copies a part of an array into the message. */
+    public Claim put(int index, byte[] source, int sourceOffset, int count) {
+        bytes.put(at(index, count), source, sourceOffset, count);
+        return this;
+    }
+
+    /** Copies the remaining bytes of a buffer, whose position does not move, into the message. */
+    public Claim put(int index, ByteBuffer source) {
+        int count = source.remaining();
+        bytes.put(at(index, count), source, source.position(), count);
+        return this;
+    }
+
+    /** Returns a new buffer over the message, for an encoder that takes one. Do not write to it after the claim has ended. */
+    public ByteBuffer asByteBuffer() {
+        return bytes.slice(at(0, 0), length);
+    }
+
+    /**
+     * Sends the message, and ends the claim.
+     *
+     * @throws IOException if the connection has ended since the claim, so that the message was not sent
+     */
+    public void commit() throws IOException {
+        requireHeld();
+        length = NONE;
+        if (!Objects.requireNonNull(writer).commit(this)) {
+            throw Objects.requireNonNull(side).whyUncommitted();
+        }
+    }
+
+    /** Ends the claim without sending anything, unless it has ended. */
+    @Override
+    public void close() {
+        if (length != NONE) {
+            length = NONE;
+            Objects.requireNonNull(writer).abandon(this);
+        }
+    }
+
+    boolean tryHold(SendSide from, RecordWriter ring, int count) {
+        int index = ring.tryClaim(this, count);
+        if (index < 0) {
+            return false;
+        }
+        if (writer != ring) {
+            side = from;
+            writer = ring;
+            bytes = ring.newView();
+        }
+        start = index;
+        length = count;
+        return true;
+    }
+
+    void requireFree() {
+        if (length != NONE) {
+            throw new IllegalStateException("this claim still holds a message; commit it or close it first");
+        }
+    }
+
+    private void requireHeld() {
+        if (length == NONE) {
+            throw new IllegalStateException("this claim holds no message; tryClaim must return true first");
+        }
+    }
+
+    private int at(int index, int count) {
+        requireHeld();
+        return start + Objects.checkFromIndexSize(index, count, length);
+    }
+}

@@ -1,0 +1,317 @@
+package org.jdapl.channel;
+
+import java.io.IOException;
+import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.jdapl.internal.channel.connection.Connection;
+import org.jdapl.internal.channel.ring.Records;
+import org.jdapl.internal.channel.wait.Progress;
+import org.jdapl.internal.common.os.NotInlined;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the records of one connection into whole messages. No call waits. A message in fragments is <em>assembled</em> in a
+ * buffer of this class or, to save a copy, in a buffer that a waiting caller has lent.
+ */
+final class MessageReceiver extends RecordSource {
+    static final int NONE = -1;
+
+    /** A fast sender must not keep one call copying for ever by beginning and cancelling messages. */
+    private static final int RECORDS_PER_CALL = 1024;
+
+    private record Assembly(ByteBuffer bytes, MessageView view) {
+        Assembly(ByteBuffer bytes) {
+            this(bytes, new MessageView(bytes.asReadOnlyBuffer()));
+        }
+    }
+
+    private final int maxMessage;
+    private final MessageView ringView;
+
+    // Entering the ring guards the rest.
+
+    /** The longest record that a poll may take with no further look. It is -1 in the middle of a long message. */
+    private int maxPlain;
+
+    /** The length of the long message that has begun, or {@link #NONE}. */
+    private int expected = NONE;
+
+    private int filled;
+    private @Nullable Assembly assembly;
+
+    /** The last assembly, which the next long message uses unless the collector has run. */
+    private WeakReference<Assembly> spare = new WeakReference<>(null);
+
+    /** The buffer of the thread whose turn it is. While it is lent, that thread stays in the ring. */
+    private @Nullable ByteBuffer lent;
+
+    private volatile boolean assembled;
+
+    MessageReceiver(Connection connection, Progress progress) {
+        super(connection, progress);
+        maxMessage = connection.maxMessageSize();
+        maxPlain = Math.min(maxMessage, maxPayload);
+        ringView = new MessageView(ring.newView());
+    }
+
+    @Override
+    boolean isReady() {
+        return super.isReady() || assembled;
+    }
+
+    /** Tells whether a message may be left to read. The connection has ended. */
+    boolean hasUnread() {
+        return outcome() == null && (assembled || ring.peek() != 0);
+    }
+
+    int poll(MessageHandler handler, int limit) throws IOException {
+        if (!ring.tryEnter()) {
+            return 0;
+        }
+        int count = 0;
+        try {
+            while (count < limit) {
+                long header = ring.peek();
+                int length = Records.length(header);
+                if (header != 0 && Records.isWholeWithin(header, maxPlain) && ring.holds(length)) {
+                    MessageView message = takeWhole(length);
+                    count++;
+                    handler.onMessage(message);
+                } else if ((header == 0 && count > 0) || !SlowPaths.handleNext(this, handler)) {
+                    break;
+                } else {
+                    count++;
+                }
+                ring.releaseIfDue();
+            }
+        } finally {
+            ring.leave();
+        }
+        return count;
+    }
+
+    /** Returns a copy of the next message, or null. */
+    @Nullable
+    ByteBuffer tryReceive() {
+        if (!ring.tryEnter()) {
+            return null;
+        }
+        try {
+            int length = advance(null);
+            if (length == NONE) {
+                return null;
+            }
+            if (expected != NONE && ownAssembly().bytes().capacity() == length) {
+                ByteBuffer whole = ownAssembly().bytes();
+                spare.clear();
+                takeAssembled();
+                return whole;
+            }
+            // The allocation comes first, so that a full heap loses no message.
+            ByteBuffer copy = ByteBuffer.allocate(length);
+            copyNext(length, copy);
+            return copy.flip();
+        } finally {
+            ring.leave();
+        }
+    }
+
+    /** Copies the next message if it is one record that fits, and returns its length or {@link #NONE}. */
+    int tryReceiveWhole(ByteBuffer target) {
+        if (!ring.tryEnter()) {
+            return NONE;
+        }
+        try {
+            long header = ring.peek();
+            int length = Records.length(header);
+            if (header == 0
+                    || !Records.isWholeWithin(header, Math.min(maxPlain, target.remaining()))
+                    || !ring.holds(length)) {
+                return NONE;
+            }
+            copyNext(length, target);
+            return length;
+        } finally {
+            ring.leave();
+        }
+    }
+
+    /** Receives into a buffer, which stays lent until {@link #returnLent} if a message is part way. Only in a turn. */
+    int tryReceiveLending(ByteBuffer target) {
+        if (lent == null && !ring.tryEnter()) {
+            return NONE;
+        }
+        try {
+            int length = advance(target);
+            if (length > target.remaining()) {
+                throw new IllegalArgumentException("the next message has " + length + " bytes, and the buffer has room for "
+                        + target.remaining() + "; the message stays in the channel");
+            }
+            if (length != NONE && lent != null) {
+                target.position(target.position() + length);
+                takeAssembled();
+            } else if (length != NONE) {
+                copyNext(length, target);
+            }
+            return length;
+        } finally {
+            if (lent == null) {
+                ring.leave();
+            }
+        }
+    }
+
+    /** Keeps the part of a message that lies in a lent buffer, whose owner has stopped waiting. */
+    void returnLent() {
+        ByteBuffer target = lent;
+        if (target == null) {
+            return;
+        }
+        boolean kept = false;
+        try {
+            if (outcome() == null) {
+                ownAssembly().bytes().put(0, target, target.position(), filled);
+            }
+            kept = true;
+        } finally {
+            lent = null;
+            if (!kept) {
+                finish(connection.breakOff("a part of a long message could not be kept"));
+            }
+            ring.leave();
+        }
+    }
+
+    /** Tells whether another thread is reading, or a handler of this one. Only in a turn. */
+    boolean isBusy() {
+        return lent == null && ring.isEntered();
+    }
+
+    @Override
+    void peerEnded() {
+        connection.peerHasClosed();
+        finish(connection.closedByPeer());
+    }
+
+    private boolean handleNext(MessageHandler handler) throws IOException {
+        int length = advance(null);
+        if (length == NONE) {
+            return false;
+        }
+        MessageView message = expected == NONE ? takeWhole(length) : ownAssembly().view().show(0, length);
+        if (expected != NONE) {
+            takeAssembled();
+        }
+        handler.onMessage(message);
+        return true;
+    }
+
+    /**
+     * Reads up to the next message that is complete, and returns its length or {@link #NONE}. It also returns the length of a
+     * long message that does not fit the target.
+     */
+    private int advance(@Nullable ByteBuffer target) {
+        for (int records = 0; records < RECORDS_PER_CALL; records++) {
+            if (assembled || (target != null && expected > target.remaining())) {
+                return expected;
+            }
+            long header = nextRecord();
+            int type = Records.type(header);
+            int length = Records.length(header);
+            if (header == 0) {
+                break;
+            } else if (type == Records.WHOLE && length <= maxPlain) {
+                return length;
+            } else if (type == Records.BEGIN && expected == NONE && length == Long.BYTES) {
+                begin(ring.number());
+            } else if (type == Records.FRAGMENT && expected != NONE && length <= expected - filled) {
+                append(length, target);
+            } else if (type == Records.CANCEL && expected != NONE) {
+                forgetLongMessage();
+            } else {
+                violated("a record of type " + type + " with " + length + " bytes is out of place, or too long");
+            }
+            ring.skip(length);
+            ring.releaseIfDue();
+        }
+        if (outcome() != null) {
+            maxPlain = NONE;
+        }
+        return NONE;
+    }
+
+    private void begin(long length) {
+        if (length < 1 || length > maxMessage) {
+            violated("it announced a message of " + length + " bytes, and the limit is " + maxMessage);
+            return;
+        }
+        expected = (int) length;
+        filled = 0;
+        maxPlain = NONE;
+    }
+
+    private void append(int length, @Nullable ByteBuffer target) {
+        if (target != null && assembly == null) {
+            ring.copy(length, 0, target, target.position() + filled, length);
+            lent = target;
+        } else {
+            ring.copy(length, 0, ownAssembly().bytes(), filled, length);
+        }
+        filled += length;
+        assembled = filled == expected;
+    }
+
+    private Assembly ownAssembly() {
+        if (assembly == null) {
+            Assembly last = spare.get();
+            if (last == null || last.bytes().capacity() < expected) {
+                last = new Assembly(ByteBuffer.allocate(expected));
+                spare = new WeakReference<>(last);
+            }
+            assembly = last;
+        }
+        return assembly;
+    }
+
+    /** Takes the message that {@link #advance} has found, unless the copy throws. */
+    private void copyNext(int length, ByteBuffer target) {
+        int position = target.position();
+        if (expected == NONE) {
+            ring.copy(length, 0, target, position, length);
+            takeWhole(length);
+        } else {
+            target.put(position, Objects.requireNonNull(assembly).bytes(), 0, length);
+            takeAssembled();
+        }
+        target.position(position + length);
+    }
+
+    private MessageView takeWhole(int length) {
+        MessageView message = ringView.show(ring.indexOfPayload(length), length);
+        ring.skip(length);
+        ring.countMessage(length);
+        return message;
+    }
+
+    private void takeAssembled() {
+        ring.countMessage(expected);
+        forgetLongMessage();
+    }
+
+    private void forgetLongMessage() {
+        expected = NONE;
+        assembly = null;
+        lent = null;
+        assembled = false;
+        maxPlain = Math.min(maxMessage, maxPayload);
+    }
+
+    /** See {@link NotInlined}. */
+    @SuppressWarnings("serial")
+    private static final class SlowPaths extends NotInlined {
+        static boolean handleNext(MessageReceiver receiver, MessageHandler handler) throws IOException {
+            return receiver.handleNext(handler);
+        }
+    }
+}

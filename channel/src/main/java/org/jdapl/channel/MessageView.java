@@ -1,0 +1,93 @@
+package org.jdapl.channel;
+
+import java.nio.BufferOverflowException;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+
+/**
+ * A received message where it lies, for as long as its {@link MessageHandler} runs. Indexes count from the message's first byte,
+ * and numbers are big-endian, as in a new {@link ByteBuffer}. An index outside the message throws
+ * {@link IndexOutOfBoundsException}.
+ *
+ * <p>A peer that breaks the protocol can change the bytes while they are being read. So read a length or an index from a
+ * message once, and then check it.
+ */
+public final class MessageView {
+    private final ByteBuffer bytes;
+    private int start;
+    private int length;
+
+    MessageView(ByteBuffer readOnlyBytes) {
+        bytes = readOnlyBytes;
+    }
+
+    /** Returns the bytes in the message. */
+    public int length() {
+        return length;
+    }
+
+    /** Reads a byte. */
+    public byte getByte(int index) {
+        return bytes.get(at(index, Byte.BYTES));
+    }
+
+    /** Reads an int. */
+    public int getInt(int index) {
+        return bytes.getInt(at(index, Integer.BYTES));
+    }
+
+    /** Reads a long. */
+    public long getLong(int index) {
+        return bytes.getLong(at(index, Long.BYTES));
+    }
+
+    /** Copies a part of the message into an array. */
+    public void get(int index, byte[] target, int targetOffset, int count) {
+        bytes.get(at(index, count), target, targetOffset, count);
+    }
+
+    /** Copies a part of the message to an index of a buffer, whose position does not move. */
+    public void get(int index, ByteBuffer target, int targetIndex, int count) {
+        target.put(targetIndex, bytes, at(index, count), count);
+    }
+
+    /**
+     * Copies the whole message to a buffer's position, and moves the position past it.
+     *
+     * @throws BufferOverflowException if the buffer has too little room
+     */
+    public void copyTo(ByteBuffer target) {
+        if (target.remaining() < length) {
+            throw new BufferOverflowException();
+        }
+        int position = target.position();
+        target.put(position, bytes, start, length).position(position + length);
+    }
+
+    /** Returns a copy of the message, which the caller may keep. */
+    public byte[] toByteArray() {
+        byte[] copy = new byte[length];
+        bytes.get(start, copy);
+        return copy;
+    }
+
+    /** Returns a new read-only buffer over the message, for a parser that takes one. It is valid for as long as this view. */
+    public ByteBuffer asByteBuffer() {
+        return bytes.slice(start, length);
+    }
+
+    @Override
+    public String toString() {
+        return "message of " + length + " bytes";
+    }
+
+    MessageView show(int index, int count) {
+        start = index;
+        length = count;
+        return this;
+    }
+
+    private int at(int index, int count) {
+        return start + Objects.checkFromIndexSize(index, count, length);
+    }
+}

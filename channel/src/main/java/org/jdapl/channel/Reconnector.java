@@ -1,0 +1,238 @@
+package org.jdapl.channel;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Future;
+import org.jdapl.internal.channel.connection.Connection;
+import org.jdapl.internal.channel.endpoint.Failure;
+import org.jdapl.internal.channel.endpoint.NetworkContext;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The source of a channel that connects again, in the background, whenever its connection ends. The sender moves straight to the
+ * newest connection. The receiver first reads each older one to its end. Both meet a {@link Gap} on the way.
+ */
+final class Reconnector implements ConnectionSource {
+    /** With this many connections unread, no other is made until the application reads. */
+    private static final int MAX_UNREAD = 8;
+
+    /** The end of a connection, as the application is told of it. */
+    private static final class Gap {
+        final String reason;
+        final long unconfirmed;
+
+        @Nullable
+        Thread told;
+
+        Gap(String reason, long unconfirmed) {
+            this.reason = reason;
+            this.unconfirmed = unconfirmed;
+        }
+
+        void tell(Thread caller) throws GapException {
+            if (told != caller) {
+                told = caller;
+                throw new GapException(
+                        reason + "; the channel reconnects, and its last " + unconfirmed
+                                + " messages may not have arrived",
+                        unconfirmed);
+            }
+        }
+    }
+
+    /** A connection, and the gap behind it once it has ended. */
+    private static final class Link {
+        final MessageReceiver receiver;
+        final long start = System.nanoTime();
+
+        @Nullable
+        Gap gap;
+
+        Link(MessageReceiver receiver) {
+            this.receiver = receiver;
+        }
+    }
+
+    private final Dialer dialer;
+    private final NetworkContext context;
+    private final ReconnectPolicy policy;
+
+    /** The connections that the receiver has not finished, oldest first. Only the last may be alive. */
+    @GuardedBy("this")
+    private final Deque<Link> links = new ArrayDeque<>();
+
+    @GuardedBy("this")
+    private @Nullable Link alive;
+
+    @GuardedBy("this")
+    private @Nullable Gap sendersGap;
+
+    @GuardedBy("this")
+    private @Nullable Future<?> attempt;
+
+    @GuardedBy("this")
+    private int failures;
+
+    @GuardedBy("this")
+    private boolean closed;
+
+    private volatile Connection newest;
+    private volatile Connection.Listener listener = new Connection.Listener() {};
+
+    Reconnector(Dialer dialer, NetworkContext context, ReconnectPolicy policy, MessageReceiver first) {
+        this.dialer = dialer;
+        this.context = context;
+        this.policy = policy;
+        newest = first.connection;
+        alive = new Link(first);
+        links.add(alive);
+    }
+
+    @Override
+    public void start(Connection.Listener channel) {
+        listener = new Connection.Listener() {
+            @Override
+            public void readable() {
+                channel.readable();
+            }
+
+            @Override
+            public void writable() {
+                channel.writable();
+            }
+
+            @Override
+            public void ended() {
+                noteEnd();
+                channel.ended();
+            }
+        };
+        newest.setListener(listener);
+    }
+
+    @Override
+    public Connection newest() {
+        return newest;
+    }
+
+    @Override
+    public synchronized @Nullable Connection nextForSending(Thread caller) throws IOException {
+        requireOpen();
+        noteEnd();
+        Gap gap = sendersGap;
+        sendersGap = null;
+        if (gap != null) {
+            gap.tell(caller);
+        }
+        return alive == null ? null : alive.receiver.connection;
+    }
+
+    @Override
+    public synchronized @Nullable MessageReceiver nextForReceiving(MessageReceiver finished, Thread caller)
+            throws IOException {
+        requireOpen();
+        Link oldest = links.peek();
+        if (oldest != null && oldest.receiver == finished) {
+            if (oldest == alive) {
+                // The receiver has found a fault that the connection has not yet acted on.
+                retire(oldest, Objects.requireNonNull(finished.outcome()));
+            }
+            links.remove();
+            context.tasks().execute(finished.connection::abort);
+            scheduleAttempt();
+            Objects.requireNonNull(oldest.gap).tell(caller);
+        }
+        return links.isEmpty() ? null : links.element().receiver;
+    }
+
+    @Override
+    public synchronized boolean hasNewsForSender() {
+        return closed || sendersGap != null || alive != null;
+    }
+
+    @Override
+    public synchronized boolean hasNewsForReceiver() {
+        return closed || !links.isEmpty();
+    }
+
+    @Override
+    public synchronized List<Connection> close() {
+        closed = true;
+        if (attempt != null) {
+            attempt.cancel(false);
+        }
+        return links.stream().map(link -> link.receiver.connection).toList();
+    }
+
+    private synchronized void noteEnd() {
+        Failure failure = alive == null ? null : alive.receiver.connection.failure();
+        if (alive != null && failure != null && !closed) {
+            Link ended = alive;
+            retire(ended, failure);
+            // A client that only sends never moves past old connections, so one with nothing to read joins the one before.
+            if (links.size() > 1 && !ended.receiver.hasUnread()) {
+                links.removeLast();
+                links.getLast().gap = ended.gap;
+                context.tasks().execute(ended.receiver.connection::abort);
+            }
+            scheduleAttempt();
+        }
+    }
+
+    @GuardedBy("this")
+    private void retire(Link link, Failure cause) {
+        Connection connection = link.receiver.connection;
+        connection.writer().stop(false);
+        // A sender that has not met the last gap has sent nothing since.
+        long unconfirmed = connection.writer().unconfirmed() + (sendersGap == null ? 0 : sendersGap.unconfirmed);
+        sendersGap = new Gap(cause.reason(), unconfirmed);
+        link.gap = sendersGap;
+        alive = null;
+        // A server that drops each connection at once gets ever longer pauses too.
+        failures = System.nanoTime() - link.start > policy.longestNanos() ? 0 : failures + 1;
+    }
+
+    @GuardedBy("this")
+    private void scheduleAttempt() {
+        if (!closed && alive == null && attempt == null && links.size() < MAX_UNREAD) {
+            attempt = dialer.dialLater(policy.pauseNanos(failures), this::attemptEnded);
+        }
+    }
+
+    private void attemptEnded(@Nullable Connection connection) {
+        boolean unwanted;
+        synchronized (this) {
+            attempt = null;
+            unwanted = closed;
+            if (connection == null) {
+                failures = Math.min(failures + 1, Long.SIZE);
+                scheduleAttempt();
+                return;
+            }
+            if (!unwanted) {
+                newest = connection;
+                alive = new Link(new MessageReceiver(connection, context.progress()));
+                links.add(alive);
+            }
+        }
+        if (unwanted) {
+            connection.abort();
+        } else {
+            connection.setListener(listener);
+            listener.readable();
+            listener.writable();
+        }
+    }
+
+    @GuardedBy("this")
+    private void requireOpen() throws ClosedChannelException {
+        if (closed) {
+            throw new ClosedChannelException();
+        }
+    }
+}

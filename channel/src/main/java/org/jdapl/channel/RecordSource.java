@@ -1,0 +1,101 @@
+package org.jdapl.channel;
+
+import org.jdapl.internal.channel.connection.Connection;
+import org.jdapl.internal.channel.endpoint.Failure;
+import org.jdapl.internal.channel.ring.RecordReader;
+import org.jdapl.internal.channel.ring.Records;
+import org.jdapl.internal.channel.wait.Progress;
+import org.jspecify.annotations.Nullable;
+
+/** What reading messages and reading a byte stream share: finding the next valid record of a connection, or its end. */
+abstract class RecordSource {
+    final Connection connection;
+    final RecordReader ring;
+    final int maxPayload;
+
+    /** Null if records show without events. */
+    private final @Nullable Progress progress;
+
+    private volatile @Nullable Failure outcome;
+
+    RecordSource(Connection connection, Progress progress) {
+        this.connection = connection;
+        this.progress = connection.recordRequest() == null ? progress : null;
+        ring = connection.reader();
+        maxPayload = Records.maxPayload(connection.ringSize());
+    }
+
+    /** Returns why nothing more will be read, or null. */
+    final @Nullable Failure outcome() {
+        return outcome;
+    }
+
+    /** Tells whether a read would find a record, or the end. */
+    boolean isReady() {
+        return ring.peek() != 0 || connection.failure() != null || outcome != null || ring.hasUnreadCompletions();
+    }
+
+    /** Like {@link #isReady}, but first takes the events that may report records. */
+    final boolean pollReady() {
+        if (isReady()) {
+            return true;
+        }
+        if (progress == null) {
+            return false;
+        }
+        progress.poll();
+        return isReady();
+    }
+
+    /**
+     * Returns the header of the next record, which lies inside the ring and is neither a wrap nor the end. Returns 0 if there is
+     * none, and sets the {@link #outcome} if there never will be. The caller has entered the ring.
+     */
+    final long nextRecord() {
+        for (boolean wrapped = false; outcome == null; wrapped = true) {
+            // Whatever arrived before the connection ended is visible after this read.
+            Failure ended = connection.failure();
+            long header = ended == Failure.CLOSED ? 0 : ring.peek();
+            int type = Records.type(header);
+            int length = Records.length(header);
+            if (header == 0) {
+                noRecord(ended);
+                break;
+            } else if (length > maxPayload || !ring.holds(length)) {
+                violated("a record of " + length + " bytes is too long for its place in the ring");
+            } else if (type == Records.END) {
+                peerEnded();
+            } else if (type != Records.WRAP) {
+                return header;
+            } else if (wrapped) {
+                violated("it wrapped twice with no record between");
+            } else {
+                ring.wrap();
+            }
+        }
+        return 0;
+    }
+
+    /** Called at the record that ends the direction. It must {@link #finish}. */
+    abstract void peerEnded();
+
+    final void finish(Failure cause) {
+        outcome = cause;
+    }
+
+    final void violated(String reason) {
+        finish(connection.violation(reason));
+    }
+
+    private void noRecord(@Nullable Failure ended) {
+        if (ended == Failure.CLOSED) {
+            finish(ended);
+        } else if (ring.isGarbled()) {
+            violated("it wrote bytes that are no record");
+        } else if (ended != null && ended.kind() == Failure.Kind.PEER_CLOSED) {
+            violated("it closed the channel, but the ring does not lead to the record that says so");
+        } else if (ended != null) {
+            finish(ended);
+        }
+    }
+}

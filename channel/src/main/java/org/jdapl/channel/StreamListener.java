@@ -1,0 +1,20 @@
+package org.jdapl.channel;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Optional;
+import org.jdapl.internal.channel.connection.Acceptor;
+import org.jdapl.internal.channel.connection.Connection;
+
+/** Accepts the byte streams that clients {@linkplain Network#connectStream connect} to a port. */
+public final class StreamListener extends AbstractListener {
+    StreamListener(Network network, Acceptor acceptor) {
+        super(network, acceptor);
+    }
+
+    /** Waits for the next stream. Empty after the timeout, which does not wait if it is zero. */
+    public Optional<ByteStream> accept(Duration timeout) throws IOException, InterruptedException {
+        Optional<Connection> connection = next(timeout);
+        return connection.isEmpty() ? Optional.empty() : Optional.of(network.streamOn(connection.get()));
+    }
+}

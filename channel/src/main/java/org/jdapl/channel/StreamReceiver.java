@@ -1,0 +1,95 @@
+package org.jdapl.channel;
+
+import java.nio.ByteBuffer;
+import org.jdapl.internal.channel.connection.Connection;
+import org.jdapl.internal.channel.ring.Records;
+import org.jdapl.internal.channel.wait.Progress;
+
+/** Turns the records of a connection into a stream of bytes. No call waits. */
+final class StreamReceiver extends RecordSource {
+    // Entering the ring guards these: the record that is being read, of which the length is read only once.
+    private int length;
+    private int taken;
+
+    StreamReceiver(Connection connection, Progress progress) {
+        super(connection, progress);
+    }
+
+    /** Returns a lower bound of the bytes that a read would get. */
+    int available() {
+        if (!pollReady() || !ring.tryEnter()) {
+            return 0;
+        }
+        try {
+            return hasBytes() ? length - taken : 0;
+        } finally {
+            ring.leave();
+        }
+    }
+
+    /** Copies the bytes that have arrived, as far as there is room, and returns their number. */
+    long tryRead(ByteBuffer[] targets, int first, int count) {
+        if (!pollReady() || !ring.tryEnter()) {
+            return 0;
+        }
+        long total = 0;
+        try {
+            for (int i = first; i < first + count; i++) {
+                total += fill(targets[i]);
+                if (targets[i].hasRemaining()) {
+                    break;
+                }
+            }
+            return total;
+        } finally {
+            ring.leave();
+        }
+    }
+
+    int tryRead(ByteBuffer target) {
+        if (!pollReady() || !ring.tryEnter()) {
+            return 0;
+        }
+        try {
+            return fill(target);
+        } finally {
+            ring.leave();
+        }
+    }
+
+    /** The peer may still read, so the connection goes on. */
+    @Override
+    void peerEnded() {
+        finish(connection.closedByPeer());
+    }
+
+    private int fill(ByteBuffer target) {
+        int start = target.position();
+        while (target.hasRemaining() && hasBytes()) {
+            int part = Math.min(target.remaining(), length - taken);
+            ring.copy(length, taken, target, target.position(), part);
+            target.position(target.position() + part);
+            ring.countBytes(part);
+            taken += part;
+            if (taken == length) {
+                ring.skip(length);
+                ring.releaseIfDue();
+            }
+        }
+        return target.position() - start;
+    }
+
+    private boolean hasBytes() {
+        if (taken == length) {
+            long header = nextRecord();
+            boolean valid = Records.type(header) == Records.WHOLE && Records.length(header) > 0;
+            if (header != 0 && !valid) {
+                violated("a record of type " + Records.type(header) + " with " + Records.length(header)
+                        + " bytes is no part of a stream");
+            }
+            length = valid ? Records.length(header) : 0;
+            taken = 0;
+        }
+        return taken < length;
+    }
+}

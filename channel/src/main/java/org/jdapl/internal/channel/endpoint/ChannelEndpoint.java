@@ -1,0 +1,252 @@
+package org.jdapl.internal.channel.endpoint;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.ArrayDeque;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jdapl.dat.AdapterAttributes;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.Endpoint;
+import org.jdapl.dat.EndpointOptions;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.Privilege;
+import org.jdapl.dat.ProtectionZone;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.channel.ring.RingRegion;
+import org.jdapl.internal.channel.ring.StagedWriter;
+import org.jdapl.internal.channel.ring.WindowGrowth;
+import org.jdapl.internal.common.core.endpoint.DatEp;
+import org.jdapl.internal.common.device.PeerMemory;
+import org.jdapl.internal.common.os.Rollback;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The zone, the endpoint and the {@link RingRegion} of one connection, and every post on them. A post returns false if
+ * the queue is full or the endpoint has been closed, and never throws for either.
+ */
+public final class ChannelEndpoint {
+    // The cookies of requests. That of a receive is its index.
+    public static final int RING_WRITE = -1;
+    public static final int CONTROL = -2;
+    public static final int TRANSFER = -3;
+    public static final int PROBE = -4;
+    private static final int UNREPORTED = -5;
+
+    public static final int MAX_TRANSFERS = 8;
+
+    /** Doorbells may fill the queue, and have no event when they leave it. A post that they keep out is tried again. */
+    public static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+
+    /** Room for each kind of request: there is one control message, one probe and one mark of a close. */
+    private static final int REQUEST_DEPTH = StagedWriter.MAX_WRITES + MAX_TRANSFERS + 4;
+
+    /** In shared memory, a send that finds no receive costs no retransmission. */
+    private static final int RECEIVES_IN_ONE_HOST = 8;
+
+    private static final int RDMA_READS = 4;
+
+    private final NetworkContext context;
+    private final ProtectionZone zone;
+    private final Endpoint endpoint;
+    private final LocalMemoryRegion memory;
+    private final RingRegion region;
+    private final boolean mapsPeerRegions;
+    private final AtomicBoolean probing = new AtomicBoolean();
+    private volatile @Nullable RemoteRegion peersRegion;
+
+    @GuardedBy("this")
+    private final Queue<ChannelControl> outgoing = new ArrayDeque<>(1);
+
+    @GuardedBy("this")
+    private boolean sending;
+
+    /** Creates the objects, with their receives posted. */
+    public ChannelEndpoint(NetworkContext context) {
+        this.context = context;
+        AdapterAttributes attributes = context.events().adapter().attributes();
+        int receives = attributes.supports(Capability.OTHER_HOSTS) ? RingRegion.MAX_RECEIVES : RECEIVES_IN_ONE_HOST;
+        int reads = Math.min(RDMA_READS, attributes.maxRdmaReads());
+        zone = context.events().adapter().createProtectionZone();
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(zone::close);
+            endpoint = zone.createEndpoint(EndpointOptions.builder(context.events())
+                    .requestDepth(REQUEST_DEPTH)
+                    .receiveDepth(receives)
+                    .maxSegments(1)
+                    .rdmaReadsIn(reads)
+                    .rdmaReadsOut(reads)
+                    .build());
+            mapsPeerRegions = endpoint instanceof DatEp ours && ours.mapsPeerRegions();
+            ConnectionLimits limits = context.limits();
+            int capacity = mapsPeerRegions && limits.mayGrow() ? WindowGrowth.LARGEST : limits.ringSize();
+            memory = zone.allocate(RingRegion.RING + capacity, Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE);
+            region = new RingRegion(memory.view(0, RingRegion.RING + capacity));
+            for (int index = 0; index < receives; index++) {
+                endpoint.postReceive(memory, RingRegion.receiveOffset(index), RingRegion.CONTROL_BYTES, index);
+            }
+            rollback.commit();
+        }
+    }
+
+    public ProtectionZone zone() {
+        return zone;
+    }
+
+    public Endpoint endpoint() {
+        return endpoint;
+    }
+
+    public RingRegion region() {
+        return region;
+    }
+
+    /** Returns what the peer needs to reach {@link #region}. */
+    public RemoteRegion remote() {
+        return memory.remote();
+    }
+
+    public void setPeersRegion(RemoteRegion remote) {
+        peersRegion = remote;
+    }
+
+    public boolean mapsPeerRegions() {
+        return mapsPeerRegions;
+    }
+
+    /** Returns the peer's region if the peer has shared it, which it does after a {@link #probe}. */
+    public @Nullable PeerMemory mapPeersRegion() {
+        return ((DatEp) endpoint).mapPeerRegion(peersRegion());
+    }
+
+    /** Returns the control message in a receive, or null if the bytes are too few for one. */
+    public @Nullable ChannelControl controlIn(int index, long length) {
+        return length < ChannelControl.BYTES
+                ? null
+                : ChannelControl.readFrom(region.slice(RingRegion.receiveOffset(index), ChannelControl.BYTES));
+    }
+
+    public void repostReceive(int index) {
+        try {
+            endpoint.postReceive(memory, RingRegion.receiveOffset(index), RingRegion.CONTROL_BYTES, index);
+        } catch (DatException e) {
+            requireClosed(e);
+        }
+    }
+
+    /** Writes staged records to the same offset of the peer's ring. */
+    public boolean postRingWrite(LocalMemoryRegion staging, int offset, int length, int immediateData) {
+        try {
+            return endpoint.tryPostRdmaWriteWithImmediate(
+                    staging,
+                    offset,
+                    length,
+                    peersRegion(),
+                    RingRegion.RING + offset,
+                    immediateData,
+                    RING_WRITE,
+                    CompletionFlags.DEFAULT);
+        } catch (DatException e) {
+            return requireClosed(e);
+        }
+    }
+
+    /** Posts an RDMA read or write of an application. This throws if the local region has been closed. */
+    public boolean postTransfer(
+            boolean read, LocalMemoryRegion local, long offset, int length, RemoteRegion remote, long remoteOffset) {
+        CompletionFlags flags = CompletionFlags.DEFAULT;
+        return read
+                ? endpoint.tryPostRdmaRead(local, offset, length, remote, remoteOffset, TRANSFER, flags)
+                : endpoint.tryPostRdmaWrite(local, offset, length, remote, remoteOffset, TRANSFER, flags);
+    }
+
+    /** If the queue is full, an earlier doorbell is still on its way, and serves as well. */
+    public void ringDoorbell() {
+        try {
+            endpoint.tryPostSend(memory, 0, 0, UNREPORTED, CompletionFlags.SUPPRESS);
+        } catch (DatException e) {
+            requireClosed(e);
+        }
+    }
+
+    /** Writes a word to no effect, unless the last probe is under way. That fails if the peer is dead. */
+    public void probe() {
+        if (probing.compareAndSet(false, true) && !postWord(RingRegion.PROBE, PROBE, CompletionFlags.DEFAULT)) {
+            probeCompleted();
+        }
+    }
+
+    public void probeCompleted() {
+        probing.set(false);
+    }
+
+    /** Tells the peer that the coming disconnect is a close, by a write that has no event. */
+    public void postCloseMark() {
+        region.markClosed(RingRegion.CLOSED_SOURCE);
+        postWord(RingRegion.CLOSED, UNREPORTED, CompletionFlags.SUPPRESS);
+    }
+
+    public synchronized void send(ChannelControl message) {
+        outgoing.add(message);
+        sendNext();
+    }
+
+    /** Returns how many control messages wait for the peer to take earlier ones. */
+    public synchronized int queuedControls() {
+        return outgoing.size();
+    }
+
+    public synchronized void controlSent() {
+        sending = false;
+        sendNext();
+    }
+
+    /** Closes all objects of the zone, and so disconnects. */
+    public void close() {
+        zone.close();
+    }
+
+    private synchronized void sendNext() {
+        ChannelControl next = outgoing.peek();
+        if (sending || next == null) {
+            return;
+        }
+        next.writeTo(region.slice(RingRegion.OUTGOING_CONTROL, ChannelControl.BYTES));
+        try {
+            sending = true;
+            if (endpoint.tryPostSend(
+                    memory, RingRegion.OUTGOING_CONTROL, ChannelControl.BYTES, CONTROL, CompletionFlags.DEFAULT)) {
+                outgoing.remove();
+            } else {
+                context.tasks().runLater(RETRY_NANOS, this::controlSent);
+            }
+        } catch (DatException e) {
+            requireClosed(e);
+        }
+    }
+
+    private boolean postWord(int target, int cookie, CompletionFlags flags) {
+        try {
+            return endpoint.tryPostRdmaWrite(
+                    memory, RingRegion.CLOSED_SOURCE, Long.BYTES, peersRegion(), target, cookie, flags);
+        } catch (DatException e) {
+            return requireClosed(e);
+        }
+    }
+
+    private RemoteRegion peersRegion() {
+        return Objects.requireNonNull(peersRegion);
+    }
+
+    /** A post races only with the close of the zone or the adapter, which takes the objects one by one. Returns false. */
+    private static boolean requireClosed(DatException failure) {
+        if (failure.type() != ReturnType.INVALID_HANDLE) {
+            throw failure;
+        }
+        return false;
+    }
+}

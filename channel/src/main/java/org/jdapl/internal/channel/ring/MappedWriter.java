@@ -1,0 +1,144 @@
+package org.jdapl.internal.channel.ring;
+
+import java.lang.ref.Reference;
+import org.jdapl.internal.channel.wait.WakeUpRequest;
+import org.jdapl.internal.common.buffer.Mapping;
+import org.jdapl.internal.common.os.NotInlined;
+
+/** Copies records straight into a ring that is mapped here. It also frees the ring's pages when the ring rests. */
+public final class MappedWriter extends RecordWriter {
+    /** Pages are freed under the lock, in steps that take a fraction of a millisecond. */
+    private static final int TRIM_STEP = 1 << 20;
+
+    /** What a mapped writer also needs from its connection. */
+    public interface Listener extends RecordWriter.Listener {
+        /** Sends the peer a message, so that it looks at its ring. */
+        void ringDoorbell();
+
+        /** Asks for calls of {@link #trim}, until that returns false. */
+        void requestTrim();
+    }
+
+    private final RingRegion own;
+    private final WakeUpRequest recordRequest;
+    private final WakeUpRequest creditRequest;
+    private final Listener connection;
+    private final WindowGrowth growth;
+    private final long pageSize = Mapping.pageSize();
+
+    private long wakeUps;
+    private boolean trimRequested;
+
+    /** The position at which the ring last held no pages but that of the next header. */
+    private long trimmedAt;
+
+    /** Only the thread that trims uses this. */
+    private long positionAtLastTrim = -1;
+
+    /** Writes into the ring of the peer's region, and finds the peer's answers in this side's own. */
+    public MappedWriter(
+            RingRegion own, RingRegion peers, int ringSize, int maxMessage, WindowGrowth growth, Listener connection) {
+        super(peers.ring(), peers.capacity(), ringSize, maxMessage, connection);
+        this.own = own;
+        this.growth = growth;
+        this.connection = connection;
+        recordRequest = own.recordRequest();
+        creditRequest = peers.creditRequest();
+    }
+
+    @Override
+    public WakeUpRequest creditRequest() {
+        return creditRequest;
+    }
+
+    @Override
+    public long unconfirmed() {
+        return lock.call(() -> messages - Math.max(0, Math.min(messages, own.messagesTaken())));
+    }
+
+    public long wakeUps() {
+        return wakeUps;
+    }
+
+    /** Frees the ring's pages if nothing has been written since the last call and all has been read. Tells whether pages remain. */
+    public boolean trim() {
+        long seen = position;
+        boolean rested = seen == positionAtLastTrim && own.readPosition() == seen;
+        positionAtLastTrim = seen;
+        if (isStopped() || !rested) {
+            return !isStopped();
+        }
+        for (int from = 0; from < capacity; from += TRIM_STEP) {
+            int start = from;
+            if (!lock.call(() -> discardIfRestingAt(seen, start))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Gives back what the ring has taken of its network's allowance. The writer has stopped. */
+    public void close() {
+        lock.run(growth::reset);
+    }
+
+    @Override
+    long statedCredit() {
+        return own.credit();
+    }
+
+    @Override
+    long creditBound() {
+        return position;
+    }
+
+    @Override
+    void published() {
+        if (recordRequest.published()) {
+            SlowPaths.wakeUpReader(this);
+        }
+    }
+
+    @Override
+    long roomFound(long end) {
+        if (!trimRequested) {
+            // A channel that stays within one page has nothing to free, and needs no timer.
+            long pageEnd = trimmedAt + pageSize - ((address + offsetOf(trimmedAt)) & (pageSize - 1));
+            if (end < pageEnd) {
+                return pageEnd - Records.HEADER_BYTES;
+            }
+            trimRequested = true;
+            connection.requestTrim();
+        }
+        window = growth.windowAfter(end - position, ringSize);
+        return Long.MAX_VALUE;
+    }
+
+    private boolean discardIfRestingAt(long restingAt, int start) {
+        if (position != restingAt || isStopped() || isOwned()) {
+            return false;
+        }
+        // The ring does not start on a page, so each step overlaps the next.
+        Mapping.discardPages(address + start, Math.min(TRIM_STEP + pageSize, capacity - start));
+        Reference.reachabilityFence(bytes);
+        if (start + TRIM_STEP >= capacity) {
+            growth.reset();
+            window = ringSize;
+            trimmedAt = position;
+            trimRequested = false;
+            limit = -1;
+        }
+        return true;
+    }
+
+    /** See {@link NotInlined}. */
+    @SuppressWarnings("serial")
+    private static final class SlowPaths extends NotInlined {
+        static void wakeUpReader(MappedWriter writer) {
+            writer.wakeUps++;
+            if (writer.recordRequest.take()) {
+                writer.connection.ringDoorbell();
+            }
+        }
+    }
+}

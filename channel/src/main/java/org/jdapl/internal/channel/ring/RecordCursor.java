@@ -1,0 +1,145 @@
+package org.jdapl.internal.channel.ring;
+
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.concurrent.QueueLock;
+
+/**
+ * The writer's place in a ring: it finds room for {@link Records} and publishes them. A subclass says where the bytes go,
+ * and how credit comes back. The lock guards all of it.
+ *
+ * <p>The writer need not use the whole ring. It wraps at the end of its <em>window</em>, and the positions that it skips
+ * count as written.
+ */
+abstract class RecordCursor {
+    final QueueLock lock = new QueueLock();
+
+    /** The ring, or its copy from which writes are posted. Its indexes are the ring's offsets. */
+    final ByteBuffer bytes;
+
+    final long address;
+    final int capacity;
+    final int ringSize;
+
+    long position;
+
+    /** A record that ends at or before this position needs no further check. It is -1 to force those checks. */
+    long limit = -1;
+
+    int window;
+
+    /** The largest valid credit so far. */
+    private long credit;
+
+    RecordCursor(ByteBuffer bytes, int capacity, int ringSize) {
+        this.bytes = bytes.order(ByteOrder.LITTLE_ENDIAN);
+        address = RawMemory.addressOf(bytes);
+        this.capacity = capacity;
+        this.ringSize = ringSize;
+        window = ringSize;
+    }
+
+    /** Returns the credit that the peer has stated, which is not to be trusted. This needs no lock. */
+    abstract long statedCredit();
+
+    /** Returns the position beyond which no credit is valid. */
+    abstract long creditBound();
+
+    /** Called after each record but a wrap. */
+    abstract void published();
+
+    /** Called after a wrap, with the position after its header. */
+    void wrapped(long end) {}
+
+    /**
+     * Called whenever room for a record has been found the long way, with the position after that record. Returns a
+     * position by which that must happen again.
+     */
+    long roomFound(long end) {
+        return Long.MAX_VALUE;
+    }
+
+    /** Reports that the peer has broken the protocol. */
+    abstract void invalidCredit(long stated);
+
+    final long credit() {
+        return credit;
+    }
+
+    /** Tells whether a record fits, and wraps if it fits only then. */
+    final boolean findRoom(int length) {
+        long stated = statedCredit();
+        if (stated > creditBound()) {
+            invalidCredit(stated);
+            return false;
+        }
+        credit = Math.max(credit, stated);
+        long start = startOf(position, length);
+        if (!fits(start, length, credit)) {
+            return false;
+        }
+        if (start != position) {
+            // The start of the ring holds a header of the last lap, whose tag is wrong.
+            long end = position + Records.HEADER_BYTES;
+            storeHeader(Records.WRAP, 0);
+            position = start;
+            wrapped(end);
+        }
+        long due = roomFound(Records.next(position, length));
+        limit = Math.min(due, Math.min(credit + capacity, lapStart(position) + window) - Records.RESERVE);
+        return true;
+    }
+
+    /** Tells whether the longest record would fit. Without the lock, the answer is a hint. */
+    final boolean hasRoomForAny() {
+        int length = Records.maxPayload(ringSize);
+        return fits(startOf(position, length), length, Math.max(credit, statedCredit()));
+    }
+
+    /** Prepares a record that fits, and returns the index of its payload. */
+    final int open(int length) {
+        long next = Records.next(position, length);
+        long nextHeader = address + offsetOf(next);
+        // A store would take the line from the reader, and a load does not.
+        if (RawMemory.getInt(nextHeader) == Records.tag(next)) {
+            RawMemory.putLong(nextHeader, 0);
+        }
+        return offsetOf(Records.payload(position, length));
+    }
+
+    /** Publishes the record that {@link #open} has prepared. */
+    final void publish(int type, int length) {
+        storeHeader(type, length);
+        position = Records.next(position, length);
+        published();
+    }
+
+    /** Publishes a record with no payload, for which {@link Records#RESERVE} has kept room. */
+    final void publishMark(int type) {
+        open(0);
+        publish(type, 0);
+    }
+
+    final int offsetOf(long at) {
+        return (int) at & (capacity - 1);
+    }
+
+    final long lapStart(long at) {
+        return at & -capacity;
+    }
+
+    private void storeHeader(int type, int length) {
+        RawMemory.putLongRelease(address + offsetOf(position), Records.header(position, type, length));
+        Reference.reachabilityFence(bytes);
+    }
+
+    private long startOf(long at, int length) {
+        return Records.next(at, length) + Records.RESERVE <= lapStart(at) + window ? at : lapStart(at) + capacity;
+    }
+
+    private boolean fits(long start, int length, long freed) {
+        return Records.next(start, length) + Records.RESERVE <= freed + capacity;
+    }
+}

@@ -1,0 +1,210 @@
+package org.jdapl.internal.channel.ring;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.lang.ref.Reference;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.concurrent.QueueLock;
+import org.jdapl.internal.common.os.NotInlined;
+import org.jdapl.internal.common.os.VarHandles;
+
+/**
+ * Reads the {@link Records} of this side's ring. A thread reads between {@link #tryEnter} and {@link #leave}, and holds no
+ * lock meanwhile, so it may run an application's handler. The peer can change the ring at any time, so each header is read
+ * once, and each record is checked against the ring's bounds.
+ */
+public final class RecordReader {
+    private static final VarHandle ENTERED = VarHandles.handle(MethodHandles.lookup(), "entered", boolean.class);
+    private static final VarHandle ARRIVED = VarHandles.handle(MethodHandles.lookup(), "arrived", long.class);
+
+    /** What stands for the skipped positions if no completions limit the reader. */
+    private static final long UNLIMITED = Long.MAX_VALUE / 4;
+
+    /** Takes the credit that the reader returns. */
+    public interface CreditSink {
+        void returnCredit(long position);
+    }
+
+    private final QueueLock lock = new QueueLock();
+    private final ByteBuffer bytes;
+    private final long address;
+    private final int capacity;
+
+    // These three are set before the first read.
+    private RingRegion progress;
+    private CreditSink credits = position -> {};
+    private int creditStep;
+
+    @SuppressWarnings("UnusedVariable") // The VarHandle uses it.
+    private boolean entered;
+
+    /** The bytes that completions have reported. */
+    private long arrived;
+
+    /** The positions that wraps have left out. With {@link #arrived}, it gives the position up to which records are whole. */
+    private long skipped;
+
+    private long position;
+    private long creditDue;
+    private long messages;
+    private long payloadBytes;
+
+    public RecordReader(RingRegion own) {
+        bytes = own.ring().order(ByteOrder.LITTLE_ENDIAN);
+        address = RawMemory.addressOf(bytes);
+        capacity = own.capacity();
+        progress = own;
+    }
+
+    /** Prepares to read records as soon as their headers show, and to report progress in the writer's region. */
+    public void startMapped(int ringSize, RingRegion writers, CreditSink sink) {
+        progress = writers;
+        skipped = UNLIMITED;
+        startStaged(ringSize, sink);
+    }
+
+    /** Prepares to read only the records that {@link #bytesArrived} has reported. */
+    public void startStaged(int ringSize, CreditSink sink) {
+        credits = sink;
+        creditStep = Records.creditStep(ringSize);
+        creditDue = creditStep;
+    }
+
+    /** Records a completed write of the peer. One thread at a time calls this. */
+    public void bytesArrived(long count) {
+        ARRIVED.setRelease(this, arrived + count);
+    }
+
+    public long messages() {
+        return messages;
+    }
+
+    public long payloadBytes() {
+        return payloadBytes;
+    }
+
+    /** Returns the header of the next record, or 0 if there is none. A thread that has not entered gets a hint. */
+    public long peek() {
+        long at = position;
+        if (at >= (long) ARRIVED.getAcquire(this) + skipped) {
+            return 0;
+        }
+        long header = RawMemory.getLongAcquire(address + offsetOf(at));
+        Reference.reachabilityFence(bytes);
+        return (int) header == Records.tag(at) ? header : 0;
+    }
+
+    /** Tells whether completions have reported bytes that do not start with a header. The caller has entered. */
+    public boolean isGarbled() {
+        return hasUnreadCompletions() && peek() == 0;
+    }
+
+    /** Tells whether a staged writer has sent bytes that have not been read. */
+    public boolean hasUnreadCompletions() {
+        long end = (long) ARRIVED.getAcquire(this) + skipped;
+        return position < end && skipped < UNLIMITED;
+    }
+
+    /** Returns false if another thread is reading, or this one is. */
+    public boolean tryEnter() {
+        lock.lock();
+        boolean free = !isEntered();
+        if (free) {
+            entered = true;
+        }
+        lock.unlock();
+        return free;
+    }
+
+    public boolean isEntered() {
+        return (boolean) ENTERED.getAcquire(this);
+    }
+
+    public void leave() {
+        try {
+            release();
+        } finally {
+            ENTERED.setRelease(this, false);
+        }
+    }
+
+    /** Tells whether the next record, which has a given length, lies inside the ring and has arrived. */
+    public boolean holds(int length) {
+        long next = Records.next(position, length);
+        return next < (position & -capacity) + capacity && next <= arrived + skipped;
+    }
+
+    /** Returns the ring as a read-only, big-endian buffer. */
+    public ByteBuffer newView() {
+        return bytes.asReadOnlyBuffer();
+    }
+
+    /** Returns the index of the next record's payload in a {@link #newView}. */
+    public int indexOfPayload(int length) {
+        return offsetOf(Records.payload(position, length));
+    }
+
+    /** Copies a part of the next record's payload, which the ring {@link #holds}. */
+    public void copy(int length, int from, ByteBuffer target, int index, int count) {
+        target.put(index, bytes, indexOfPayload(length) + from, count);
+    }
+
+    /** Returns the number in the next record, which the ring {@link #holds} with a length of 8. */
+    public long number() {
+        return bytes.getLong(indexOfPayload(Long.BYTES));
+    }
+
+    /** Moves past the next record. Its bytes stay untouched until {@link #releaseIfDue} or {@link #leave}. */
+    public void skip(int length) {
+        position = Records.next(position, length);
+    }
+
+    /** Counts a message that the application has been given. */
+    public void countMessage(int length) {
+        messages++;
+        payloadBytes += length;
+    }
+
+    /** Counts bytes of a stream that the application has been given. */
+    public void countBytes(long count) {
+        payloadBytes += count;
+    }
+
+    /** Follows a wrap. */
+    public void wrap() {
+        long start = (position & -capacity) + capacity;
+        skipped += start - position - Records.HEADER_BYTES;
+        position = start;
+        // The writer counts on credit at the start of each lap.
+        creditDue = start;
+        release();
+    }
+
+    /** Lets the writer use the records that have been skipped, if there are enough of them. */
+    public void releaseIfDue() {
+        if (position >= creditDue) {
+            SlowPaths.returnCredit(this);
+        }
+    }
+
+    private void release() {
+        progress.setProgress(position, messages);
+        releaseIfDue();
+    }
+
+    private int offsetOf(long at) {
+        return (int) at & (capacity - 1);
+    }
+
+    /** See {@link NotInlined}. */
+    @SuppressWarnings("serial")
+    private static final class SlowPaths extends NotInlined {
+        static void returnCredit(RecordReader reader) {
+            reader.creditDue = reader.position + reader.creditStep;
+            reader.progress.setProgress(reader.position, reader.messages);
+            reader.credits.returnCredit(reader.position);
+        }
+    }
+}
