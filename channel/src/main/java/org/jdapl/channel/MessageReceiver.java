@@ -78,7 +78,10 @@ final class MessageReceiver extends RecordSource {
                     MessageView message = takeWhole(length);
                     count++;
                     handler.onMessage(message);
-                } else if ((header == 0 && count > 0) || !SlowPaths.handleNext(this, handler)) {
+                } else if (header == 0 && count > 0) {
+                    drained();
+                    break;
+                } else if (!SlowPaths.handleNext(this, handler)) {
                     break;
                 } else {
                     count++;

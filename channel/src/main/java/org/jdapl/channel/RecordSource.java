@@ -1,5 +1,6 @@
 package org.jdapl.channel;
 
+import org.jdapl.internal.common.concurrent.PollThrottle;
 import org.jdapl.internal.channel.connection.Connection;
 import org.jdapl.internal.channel.endpoint.Failure;
 import org.jdapl.internal.channel.ring.RecordReader;
@@ -15,6 +16,10 @@ abstract class RecordSource {
 
     /** Null if records show without events. */
     private final @Nullable Progress progress;
+
+    private final PollThrottle throttle = new PollThrottle();
+    private long recordsAtDrain;
+    private boolean backingOff;
 
     private volatile @Nullable Failure outcome;
 
@@ -35,16 +40,30 @@ abstract class RecordSource {
         return ring.peek() != 0 || connection.failure() != null || outcome != null || ring.hasUnreadCompletions();
     }
 
-    /** Like {@link #isReady}, but first takes the events that may report records. */
+    /** Like {@link #isReady}, but it takes the events that may report records, and paces the reader of a fast stream. */
     final boolean pollReady() {
+        if (backingOff) {
+            backOff();
+        }
         if (isReady()) {
             return true;
         }
         if (progress == null) {
+            drained();
             return false;
         }
         progress.poll();
         return isReady();
+    }
+
+    /** Records that the ring has been found empty. Threads may race here, which changes only the pace. */
+    final void drained() {
+        long records = ring.messages();
+        if (records != recordsAtDrain || throttle.isStreaming()) {
+            throttle.drained((int) Math.min(Integer.MAX_VALUE / 8, records - recordsAtDrain));
+            recordsAtDrain = records;
+            backingOff = throttle.isStreaming() && progress == null;
+        }
     }
 
     /**
@@ -85,6 +104,14 @@ abstract class RecordSource {
 
     final void violated(String reason) {
         finish(connection.violation(reason));
+    }
+
+    /** The wait is inside the call, so that no call misses a record that had been sent before it. */
+    private void backOff() {
+        while (throttle.isBackingOff()) {
+            Thread.onSpinWait();
+        }
+        backingOff = false;
     }
 
     private void noRecord(@Nullable Failure ended) {

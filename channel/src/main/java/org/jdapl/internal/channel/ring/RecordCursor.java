@@ -1,5 +1,6 @@
 package org.jdapl.internal.channel.ring;
 
+import org.jdapl.internal.common.os.NotInlined;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -14,6 +15,9 @@ import org.jdapl.internal.common.concurrent.QueueLock;
  * count as written.
  */
 abstract class RecordCursor {
+    private static final int PREFETCH_STEP = 1024;
+    private static final int PREFETCHED_BELOW = 512;
+
     final QueueLock lock = new QueueLock();
 
     /** The ring, or its copy from which writes are posted. Its indexes are the ring's offsets. */
@@ -29,6 +33,8 @@ abstract class RecordCursor {
     long limit = -1;
 
     int window;
+
+    private long prefetchDue;
 
     /** The largest valid credit so far. */
     private long credit;
@@ -101,11 +107,7 @@ abstract class RecordCursor {
     /** Prepares a record that fits, and returns the index of its payload. */
     final int open(int length) {
         long next = Records.next(position, length);
-        long nextHeader = address + offsetOf(next);
-        // A store would take the line from the reader, and a load does not.
-        if (RawMemory.getInt(nextHeader) == Records.tag(next)) {
-            RawMemory.putLong(nextHeader, 0);
-        }
+        clearHeader(address + offsetOf(next), next);
         return offsetOf(Records.payload(position, length));
     }
 
@@ -113,7 +115,23 @@ abstract class RecordCursor {
     final void publish(int type, int length) {
         storeHeader(type, length);
         position = Records.next(position, length);
-        published();
+        afterPublish(length);
+    }
+
+    /**
+     * Opens, fills and publishes a whole message that fits and suits a {@link ShortCopy}. Where a CPU may not bypass stores
+     * speculatively, a load waits for the addresses of all earlier stores. So this reads each field once, before any store.
+     */
+    final void publishShort(ByteBuffer source, int index, int length) {
+        long at = position;
+        long header = address + offsetOf(at);
+        long next = Records.next(at, length);
+        ShortCopy.copy(source, index, length, header + Records.HEADER_BYTES);
+        clearHeader(header + (next - at), next);
+        RawMemory.putLongRelease(header, Records.header(at, Records.WHOLE, length));
+        Reference.reachabilityFence(bytes);
+        position = next;
+        afterPublish(length);
     }
 
     /** Publishes a record with no payload, for which {@link Records#RESERVE} has kept room. */
@@ -130,6 +148,34 @@ abstract class RecordCursor {
         return at & -capacity;
     }
 
+    /**
+     * Makes sure that a place holds no header for its position. A record takes the line that it ends in from the reader anyway,
+     * and a load from that line would move it twice. A new line is better left with the reader, which looks there next.
+     */
+    private static void clearHeader(long place, long at) {
+        if ((at & (Records.LINE - 1)) != 0 || RawMemory.getInt(place) == Records.tag(at)) {
+            RawMemory.putLong(place, 0);
+        }
+    }
+
+    private void afterPublish(int length) {
+        published();
+        if (position > prefetchDue && length < PREFETCHED_BELOW) {
+            SlowPaths.prefetch(this);
+        }
+    }
+
+    /** Stores into some free lines ahead, so that their misses overlap. Short records would meet them one by one. */
+    private void prefetch() {
+        long end = Math.min(limit, position + 2 * PREFETCH_STEP);
+        long start = Math.max(prefetchDue + PREFETCH_STEP, position + Records.LINE);
+        for (long line = start & -Records.LINE; line < end; line += Records.LINE) {
+            RawMemory.putLong(address + offsetOf(line), 0);
+        }
+        Reference.reachabilityFence(bytes);
+        prefetchDue = position + PREFETCH_STEP;
+    }
+
     private void storeHeader(int type, int length) {
         RawMemory.putLongRelease(address + offsetOf(position), Records.header(position, type, length));
         Reference.reachabilityFence(bytes);
@@ -141,5 +187,13 @@ abstract class RecordCursor {
 
     private boolean fits(long start, int length, long freed) {
         return Records.next(start, length) + Records.RESERVE <= freed + capacity;
+    }
+
+    /** See {@link NotInlined}. */
+    @SuppressWarnings("serial")
+    private static final class SlowPaths extends NotInlined {
+        static void prefetch(RecordCursor cursor) {
+            cursor.prefetch();
+        }
     }
 }

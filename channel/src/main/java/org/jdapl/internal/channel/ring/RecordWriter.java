@@ -1,5 +1,6 @@
 package org.jdapl.internal.channel.ring;
 
+import org.jdapl.internal.common.concurrent.QueueLock;
 import java.nio.ByteBuffer;
 import org.jdapl.internal.channel.wait.WakeUpRequest;
 import org.jdapl.internal.common.os.NotInlined;
@@ -88,15 +89,15 @@ public abstract class RecordWriter extends RecordCursor {
     /** Writes a message of at most {@link #maxWhole} bytes, or a part of a stream. */
     public final boolean tryWrite(ByteBuffer source, int index, int length) {
         boolean written = false;
-        if (lock.tryLockBiased()) {
+        QueueLock held = lock;
+        if (held.tryLockBiased()) {
             try {
                 if (Records.next(position, length) <= limit) {
-                    bytes.put(open(length), source, index, length);
-                    publishWhole(length);
+                    writeWhole(source, index, length);
                     written = true;
                 }
             } finally {
-                lock.unlockBiased();
+                held.unlockBiased();
             }
         }
         written = written || SlowPaths.write(this, source, index, length);
@@ -246,8 +247,7 @@ public abstract class RecordWriter extends RecordCursor {
         try {
             boolean room = hasRoom(length);
             if (room) {
-                bytes.put(open(length), source, index, length);
-                publishWhole(length);
+                writeWhole(source, index, length);
             }
             return room;
         } finally {
@@ -299,8 +299,7 @@ public abstract class RecordWriter extends RecordCursor {
         if (room) {
             message.copyNext(bytes, open(length), length);
             if (message.isSent()) {
-                messages++;
-                payloadBytes += message.length();
+                count(message.length());
             }
             publish(Records.FRAGMENT, length);
             if (message.isSent()) {
@@ -320,8 +319,22 @@ public abstract class RecordWriter extends RecordCursor {
         return Records.next(position, length) <= limit || SlowPaths.findRoom(this, length);
     }
 
+    private void writeWhole(ByteBuffer source, int index, int length) {
+        if (ShortCopy.suits(length)) {
+            publishShort(source, index, length);
+            count(length);
+        } else {
+            bytes.put(open(length), source, index, length);
+            publishWhole(length);
+        }
+    }
+
     private void publishWhole(int length) {
         publish(Records.WHOLE, length);
+        count(length);
+    }
+
+    private void count(int length) {
         messages++;
         payloadBytes += length;
     }

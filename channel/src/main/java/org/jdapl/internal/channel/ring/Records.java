@@ -11,8 +11,8 @@ package org.jdapl.internal.channel.ring;
  * </pre>
  *
  * <p>A <em>position</em> counts bytes from the start of the connection, and modulo the ring's capacity it is an offset.
- * The tag tells a header from what an earlier lap has left, so nobody clears the ring. The writer only clears the place
- * of the next header, in the rare case that it holds the right tag by chance.
+ * The tag tells a header from what an earlier lap has left, so nobody clears the ring. The writer only makes sure
+ * that the place of the next header does not hold the right tag by chance.
  *
  * <p>A short payload follows its header. A long one starts at the next cache line, so that the reader, which spins on the
  * header, does not take the payload's first line from the writer.

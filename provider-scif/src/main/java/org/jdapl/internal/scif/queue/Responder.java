@@ -1,5 +1,6 @@
 package org.jdapl.internal.scif.queue;
 
+import org.jdapl.internal.common.concurrent.PollThrottle;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Executor;
 import org.jdapl.dat.CompletionStatus;

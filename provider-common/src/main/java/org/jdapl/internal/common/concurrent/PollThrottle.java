@@ -1,4 +1,4 @@
-package org.jdapl.internal.scif.queue;
+package org.jdapl.internal.common.concurrent;
 
 /**
  * Adaptive back-off for the reader of a fast stream. Each poll takes the cache line that the writer is filling, and the
@@ -8,7 +8,7 @@ package org.jdapl.internal.scif.queue;
  * <p>A longer back-off brings longer batches, unless the writer has filled its window and waits for the reader. So the
  * reader tries both lengths at the start of each epoch, and keeps the longer only if its batches were far longer.
  */
-final class PollThrottle {
+public final class PollThrottle {
     static final long SHORT_NANOS = 2000;
     static final long LONG_NANOS = 8000;
 
@@ -38,12 +38,12 @@ final class PollThrottle {
     /** When the back-off began or, outside a stream, when the counting of messages began. */
     private long since;
 
-    boolean isStreaming() {
+    public boolean isStreaming() {
         return streaming;
     }
 
     /** Tells whether a poll should leave the ring alone for now. */
-    boolean isBackingOff() {
+    public boolean isBackingOff() {
         return streaming && System.nanoTime() - since < backOffNanos;
     }
 
@@ -52,7 +52,7 @@ final class PollThrottle {
     }
 
     /** Records a poll that has emptied the ring. */
-    void drained(int messages) {
+    public void drained(int messages) {
         if (streaming) {
             streaming = messages >= MIN_BATCH;
             chooseLength(messages);

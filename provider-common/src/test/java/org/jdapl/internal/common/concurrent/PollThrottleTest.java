@@ -1,4 +1,4 @@
-package org.jdapl.internal.scif.queue;
+package org.jdapl.internal.common.concurrent;
 
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
