@@ -267,7 +267,7 @@ public final class Connection {
                 }
             });
             started = new MappedWriter(
-                    own, mapped, ringSize(), maxMessageSize(), table.newGrowth(), new WriterEvents(null));
+                    own, mapped, ringSize(), maxMessageSize(), table.newGrowth(mapped.capacity()), new WriterEvents(null));
         } else {
             LocalMemoryRegion staging = endpoint.zone().allocate(ringSize());
             StagedWriter staged = new StagedWriter(

@@ -1,5 +1,7 @@
 package org.jdapl.internal.channel.connection;
 
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
 import java.time.Duration;
@@ -36,6 +38,7 @@ public final class ConnectionTable {
     /** The connection requests that may wait for the task thread. */
     private static final int DISPATCHER_CAPACITY = 4096;
 
+    private static final int MAX_LARGE_RINGS = 2;
     private static final long PROBE_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final long JOIN_NANOS = TimeUnit.SECONDS.toNanos(2);
 
@@ -45,6 +48,7 @@ public final class ConnectionTable {
     private final NetworkContext context;
     private final Log log;
     private final RingTrimmer trimmer;
+    private final Semaphore largeRings = new Semaphore(MAX_LARGE_RINGS);
 
     @GuardedBy("this")
     private final Set<Connection> connections = new HashSet<>();
@@ -152,8 +156,10 @@ public final class ConnectionTable {
         trimmer.add(writer);
     }
 
-    WindowGrowth newGrowth() {
-        return new WindowGrowth();
+    /** Returns null unless both sides let a ring of this capacity grow. */
+    @Nullable
+    WindowGrowth newGrowth(int capacity) {
+        return context.limits().mayGrow() && capacity >= WindowGrowth.LARGEST ? new WindowGrowth(largeRings) : null;
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The caller gets the handshake's own future.

@@ -40,8 +40,8 @@ public final class LongMessage {
         sent = 0;
     }
 
-    void copyNext(ByteBuffer target, int index, int count) {
-        target.put(index, source, start + sent, count);
+    void copyNext(RecordCursor target, int index, int count) {
+        target.fill(index, source, start + sent, count);
         sent += count;
     }
 }

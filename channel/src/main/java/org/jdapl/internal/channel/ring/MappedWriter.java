@@ -1,5 +1,6 @@
 package org.jdapl.internal.channel.ring;
 
+import org.jspecify.annotations.Nullable;
 import java.lang.ref.Reference;
 import org.jdapl.internal.channel.wait.WakeUpRequest;
 import org.jdapl.internal.common.buffer.Mapping;
@@ -23,10 +24,11 @@ public final class MappedWriter extends RecordWriter {
     private final WakeUpRequest recordRequest;
     private final WakeUpRequest creditRequest;
     private final Listener connection;
-    private final WindowGrowth growth;
+    private final @Nullable WindowGrowth growth;
     private final long pageSize = Mapping.pageSize();
 
     private long wakeUps;
+    private long skipped;
     private boolean trimRequested;
 
     /** The position at which the ring last held no pages but that of the next header. */
@@ -35,9 +37,9 @@ public final class MappedWriter extends RecordWriter {
     /** Only the thread that trims uses this. */
     private long positionAtLastTrim = -1;
 
-    /** Writes into the ring of the peer's region, and finds the peer's answers in this side's own. */
+    /** Writes into the ring of the peer's region, and finds the peer's answers in this side's own. With no growth, the window is fixed. */
     public MappedWriter(
-            RingRegion own, RingRegion peers, int ringSize, int maxMessage, WindowGrowth growth, Listener connection) {
+            RingRegion own, RingRegion peers, int ringSize, int maxMessage, @Nullable WindowGrowth growth, Listener connection) {
         super(peers.ring(), peers.capacity(), ringSize, maxMessage, connection);
         this.own = own;
         this.growth = growth;
@@ -79,7 +81,7 @@ public final class MappedWriter extends RecordWriter {
 
     /** Gives back what the ring has taken of its network's allowance. The writer has stopped. */
     public void close() {
-        lock.run(growth::reset);
+        lock.run(this::resetGrowth);
     }
 
     @Override
@@ -110,8 +112,24 @@ public final class MappedWriter extends RecordWriter {
             trimRequested = true;
             connection.requestTrim();
         }
-        window = growth.windowAfter(end - position, ringSize);
-        return Long.MAX_VALUE;
+        if (growth == null) {
+            return Long.MAX_VALUE;
+        }
+        long untilNextLook = growth.look(position - skipped, messages);
+        window = growth.isLarge() ? WindowGrowth.LARGEST : ringSize;
+        return position + untilNextLook;
+    }
+
+    @Override
+    void wrapped(long end) {
+        skipped += position - end;
+    }
+
+    private void resetGrowth() {
+        if (growth != null) {
+            growth.reset();
+        }
+        window = ringSize;
     }
 
     private boolean discardIfRestingAt(long restingAt, int start) {
@@ -122,8 +140,7 @@ public final class MappedWriter extends RecordWriter {
         Mapping.discardPages(address + start, Math.min(TRIM_STEP + pageSize, capacity - start));
         Reference.reachabilityFence(bytes);
         if (start + TRIM_STEP >= capacity) {
-            growth.reset();
-            window = ringSize;
+            resetGrowth();
             trimmedAt = position;
             trimRequested = false;
             limit = -1;

@@ -111,6 +111,15 @@ abstract class RecordCursor {
         return offsetOf(Records.payload(position, length));
     }
 
+    /** Copies a payload to an index that {@link #open} gave. */
+    final void fill(int at, ByteBuffer source, int index, int length) {
+        if (length >= PayloadCopy.INTERLEAVED_FROM && window > ringSize) {
+            PayloadCopy.interleaved(source, index, length, bytes, at);
+        } else {
+            bytes.put(at, source, index, length);
+        }
+    }
+
     /** Publishes the record that {@link #open} has prepared. */
     final void publish(int type, int length) {
         storeHeader(type, length);
@@ -119,14 +128,14 @@ abstract class RecordCursor {
     }
 
     /**
-     * Opens, fills and publishes a whole message that fits and suits a {@link ShortCopy}. Where a CPU may not bypass stores
+     * Opens, fills and publishes a whole message that fits and is {@linkplain PayloadCopy#isShort short}. Where a CPU may not bypass stores
      * speculatively, a load waits for the addresses of all earlier stores. So this reads each field once, before any store.
      */
     final void publishShort(ByteBuffer source, int index, int length) {
         long at = position;
         long header = address + offsetOf(at);
         long next = Records.next(at, length);
-        ShortCopy.copy(source, index, length, header + Records.HEADER_BYTES);
+        PayloadCopy.words(source, index, length, header + Records.HEADER_BYTES);
         clearHeader(header + (next - at), next);
         RawMemory.putLongRelease(header, Records.header(at, Records.WHOLE, length));
         Reference.reachabilityFence(bytes);

@@ -268,7 +268,7 @@ public abstract class RecordWriter extends RecordCursor {
             // No position moves until every copy has succeeded.
             for (int done = 0; done < length; done += part, last++) {
                 part = Math.min(sources[last].remaining(), length - done);
-                bytes.put(index + done, sources[last], sources[last].position(), part);
+                fill(index + done, sources[last], sources[last].position(), part);
             }
             publishWhole(length);
             for (int i = first; i < last - 1; i++) {
@@ -297,7 +297,7 @@ public abstract class RecordWriter extends RecordCursor {
         boolean room = findRoom(length);
         limit = -1;
         if (room) {
-            message.copyNext(bytes, open(length), length);
+            message.copyNext(this, open(length), length);
             if (message.isSent()) {
                 count(message.length());
             }
@@ -320,11 +320,11 @@ public abstract class RecordWriter extends RecordCursor {
     }
 
     private void writeWhole(ByteBuffer source, int index, int length) {
-        if (ShortCopy.suits(length)) {
+        if (PayloadCopy.isShort(length)) {
             publishShort(source, index, length);
             count(length);
         } else {
-            bytes.put(open(length), source, index, length);
+            fill(open(length), source, index, length);
             publishWhole(length);
         }
     }

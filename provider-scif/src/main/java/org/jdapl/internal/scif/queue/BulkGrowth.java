@@ -1,9 +1,9 @@
 package org.jdapl.internal.scif.queue;
 
+import org.jdapl.internal.common.buffer.BulkTuner;
+import org.jdapl.internal.common.buffer.BulkWindow;
 import java.util.concurrent.Semaphore;
 import org.jdapl.internal.scif.shm.BulkExtension;
-import org.jdapl.internal.scif.shm.BulkTuner;
-import org.jdapl.internal.scif.shm.BulkWindow;
 import org.jdapl.internal.scif.shm.RingWriter;
 import org.jdapl.internal.scif.shm.SharedChannel;
 import org.jspecify.annotations.Nullable;

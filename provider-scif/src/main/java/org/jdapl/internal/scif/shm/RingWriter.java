@@ -1,5 +1,6 @@
 package org.jdapl.internal.scif.shm;
 
+import org.jdapl.internal.common.buffer.BulkWindow;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.os.NotInlined;
@@ -95,8 +96,8 @@ public final class RingWriter extends Ring {
     public void useWindow(BulkWindow next, BulkExtension extension) {
         assert placing;
         boolean builtIn = next == BulkWindow.BUILT_IN;
-        window = builtIn ? bulk : extension.address() + next.offset;
-        windowBytes = builtIn ? bulkBytes : next.bytes;
+        window = builtIn ? bulk : extension.address() + next.offset();
+        windowBytes = builtIn ? bulkBytes : next.bytes();
         placeBias = builtIn ? -bulk : bulkBytes - extension.address();
         // Positions are taken modulo the window, and the chunks in the old window do not count against the new one.
         bulkPosition = (bulkPosition + windowBytes - 1) & -windowBytes;

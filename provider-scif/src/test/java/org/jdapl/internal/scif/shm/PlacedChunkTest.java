@@ -1,5 +1,6 @@
 package org.jdapl.internal.scif.shm;
 
+import org.jdapl.internal.common.buffer.BulkWindow;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 

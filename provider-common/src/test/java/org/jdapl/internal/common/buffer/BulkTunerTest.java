@@ -1,4 +1,4 @@
-package org.jdapl.internal.scif.shm;
+package org.jdapl.internal.common.buffer;
 
 import static org.jdapl.internal.scif.shm.BulkWindow.BUILT_IN;
 import static org.jdapl.internal.scif.shm.BulkWindow.LARGE;

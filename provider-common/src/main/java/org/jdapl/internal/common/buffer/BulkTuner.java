@@ -1,4 +1,4 @@
-package org.jdapl.internal.scif.shm;
+package org.jdapl.internal.common.buffer;
 
 import java.util.concurrent.TimeUnit;
 
@@ -20,7 +20,7 @@ public final class BulkTuner {
     private static final long BUSY_LAP_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
     /** The first pass through the large window may fault its pages in, and says nothing about the later ones. */
-    private static final int EPOCHS_TO_WARM_LARGE = BulkWindow.LARGE.bytes / LAP_BYTES / LAPS_PER_EPOCH;
+    private static final int EPOCHS_TO_WARM_LARGE = BulkWindow.LARGE.bytes() / LAP_BYTES / LAPS_PER_EPOCH;
 
     /** The first trial of the large window faults its pages in, which only a long stream earns back. */
     private static final int FIRST_INTERVAL = 32;

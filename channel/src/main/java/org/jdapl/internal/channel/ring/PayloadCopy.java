@@ -1,0 +1,44 @@
+package org.jdapl.internal.channel.ring;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import org.jdapl.internal.common.buffer.RawMemory;
+
+/** The two copies into a ring that are faster than the JVM's own routine. */
+final class PayloadCopy {
+    private static final int WAYS = 4;
+    private static final int STEP = 512;
+
+    /** From this length, the parts of an interleaved copy lie in different pages. */
+    static final int INTERLEAVED_FROM = WAYS * 4096;
+
+    private PayloadCopy() {}
+
+    static boolean isShort(int length) {
+        return length >= Long.BYTES && length <= 2 * Long.BYTES;
+    }
+
+    /** Copies a short payload as two words, which overlap unless the length is 16. */
+    static void words(ByteBuffer source, int index, int length, long target) {
+        long first = source.getLong(index);
+        long last = source.getLong(index + length - Long.BYTES);
+        boolean swapped = source.order() != ByteOrder.nativeOrder();
+        RawMemory.putLong(target, swapped ? Long.reverseBytes(first) : first);
+        RawMemory.putLong(target + length - Long.BYTES, swapped ? Long.reverseBytes(last) : last);
+    }
+
+    /**
+     * Copies to memory that is in no cache. A CPU's prefetcher follows a stream only within a page, and starts slowly in the
+     * next. So four parts are copied by turns, and their misses overlap.
+     */
+    static void interleaved(ByteBuffer source, int index, int length, ByteBuffer target, int at) {
+        int part = length / (WAYS * STEP) * STEP;
+        for (int offset = 0; offset < part; offset += STEP) {
+            for (int from = offset; from < WAYS * part; from += part) {
+                target.put(at + from, source, index + from, STEP);
+            }
+        }
+        int done = WAYS * part;
+        target.put(at + done, source, index + done, length - done);
+    }
+}
