@@ -1,5 +1,7 @@
 package org.jdapl.channel;
 
+import org.jdapl.internal.channel.ring.RecordWriter;
+import org.jdapl.internal.common.os.NotInlined;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ReadOnlyBufferException;
@@ -33,6 +35,9 @@ public final class MessageChannel extends Selectable {
     private final ReceiveSide receiving;
     private final RemoteAccess remote;
 
+    /** This copy saves each send a load, on which all its stores depend. A writer that is out of date takes nothing. */
+    private volatile RecordWriter lastWriter;
+
     /** Only the thread that closes uses this. */
     private List<Connection> closing = List.of();
 
@@ -42,6 +47,7 @@ public final class MessageChannel extends Selectable {
         sending = new SendSide(network.context(), network.spinNanos(), source);
         receiving = new ReceiveSide(network.context(), network.spinNanos(), source, first);
         remote = new RemoteAccess(source);
+        lastWriter = sending.writer();
         source.start(new Signals(receiving, sending));
     }
 
@@ -66,7 +72,7 @@ public final class MessageChannel extends Selectable {
      * @throws IllegalArgumentException if the message is longer than {@link #maxTrySendSize}
      */
     public boolean trySend(ByteBuffer message) throws IOException {
-        return sending.trySend(message);
+        return sending.trySendOn(lastWriter, message) || SlowPaths.trySend(this, message);
     }
 
     /** Sends a part of an array as one message, if there is room for it now. */
@@ -275,6 +281,17 @@ public final class MessageChannel extends Selectable {
         } finally {
             sending.signal();
             network.forget(this);
+        }
+    }
+
+    /** See {@link NotInlined}. */
+    @SuppressWarnings("serial")
+    private static final class SlowPaths extends NotInlined {
+        static boolean trySend(MessageChannel channel, ByteBuffer message) throws IOException {
+            if (channel.lastWriter != channel.sending.writer()) {
+                channel.lastWriter = channel.sending.writer();
+            }
+            return channel.sending.trySend(message);
         }
     }
 }

@@ -11,7 +11,6 @@ import org.jdapl.internal.channel.ring.RecordWriter;
 import org.jdapl.internal.channel.wait.Deadline;
 import org.jdapl.internal.channel.wait.WaitCondition;
 import org.jdapl.internal.channel.wait.WakeUpRequest;
-import org.jdapl.internal.common.os.NotInlined;
 import org.jspecify.annotations.Nullable;
 
 /** The sending half of a {@link MessageChannel}. It is ready when a send would find room, or would throw. */
@@ -54,13 +53,20 @@ final class SendSide extends WaitCondition {
         return current.isStopped() ? null : current.creditRequest();
     }
 
-    boolean trySend(ByteBuffer message) throws IOException {
-        RecordWriter current = writer;
+    RecordWriter writer() {
+        return writer;
+    }
+
+    /** Tries the common case on a writer that this side has or had. A false result says nothing. */
+    boolean trySendOn(RecordWriter known, ByteBuffer message) {
         int length = message.remaining();
-        return (length <= current.maxWhole()
-                        && queue.isEmpty()
-                        && current.tryWrite(message, message.position(), length))
-                || SlowPaths.trySend(this, message);
+        return length <= known.maxWhole() && queue.isEmpty() && known.tryWrite(message, message.position(), length);
+    }
+
+    boolean trySend(ByteBuffer message) throws IOException {
+        RecordWriter current = writerForOneRecord(message.remaining());
+        return current != null
+                && (current.tryWrite(message, message.position(), message.remaining()) || refusedBy(current));
     }
 
     boolean trySend(byte[] message, int offset, int length) throws IOException {
@@ -81,12 +87,7 @@ final class SendSide extends WaitCondition {
 
     boolean send(ByteBuffer message, Duration timeout) throws IOException, InterruptedException {
         Deadline.check(timeout);
-        RecordWriter current = writer;
-        int length = message.remaining();
-        return (length <= current.maxWhole()
-                        && queue.isEmpty()
-                        && current.tryWrite(message, message.position(), length))
-                || sendInTurn(message, Deadline.after(timeout));
+        return trySendOn(writer, message) || sendInTurn(message, Deadline.after(timeout));
     }
 
     CompletableFuture<Void> sendAsync(ByteBuffer message) {
@@ -127,14 +128,6 @@ final class SendSide extends WaitCondition {
             outgoing.release();
             endTurn();
         }
-    }
-
-    private boolean trySendSlowly(ByteBuffer message) throws IOException {
-        RecordWriter before = writer;
-        RecordWriter current = writerForOneRecord(message.remaining());
-        return current != null
-                && current != before
-                && (current.tryWrite(message, message.position(), message.remaining()) || refusedBy(current));
     }
 
     /** Returns null if a message of one record cannot be sent now. */
@@ -212,14 +205,6 @@ final class SendSide extends WaitCondition {
             if (used != null && fragments.isBegun()) {
                 used.abandon(fragments);
             }
-        }
-    }
-
-    /** See {@link NotInlined}. */
-    @SuppressWarnings("serial")
-    private static final class SlowPaths extends NotInlined {
-        static boolean trySend(SendSide side, ByteBuffer message) throws IOException {
-            return side.trySendSlowly(message);
         }
     }
 }

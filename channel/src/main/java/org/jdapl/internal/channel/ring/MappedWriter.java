@@ -55,7 +55,7 @@ public final class MappedWriter extends RecordWriter {
 
     @Override
     public long unconfirmed() {
-        return lock.call(() -> messages - Math.max(0, Math.min(messages, own.messagesTaken())));
+        return call(() -> messages - Math.max(0, Math.min(messages, own.messagesTaken())));
     }
 
     public long wakeUps() {
@@ -72,7 +72,7 @@ public final class MappedWriter extends RecordWriter {
         }
         for (int from = 0; from < capacity; from += TRIM_STEP) {
             int start = from;
-            if (!lock.call(() -> discardIfRestingAt(seen, start))) {
+            if (!call(() -> discardIfRestingAt(seen, start))) {
                 return true;
             }
         }
@@ -81,7 +81,7 @@ public final class MappedWriter extends RecordWriter {
 
     /** Gives back what the ring has taken of its network's allowance. The writer has stopped. */
     public void close() {
-        lock.run(this::resetGrowth);
+        run(this::resetGrowth);
     }
 
     @Override

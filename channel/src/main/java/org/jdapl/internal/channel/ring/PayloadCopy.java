@@ -7,7 +7,7 @@ import org.jdapl.internal.common.buffer.RawMemory;
 /** The two copies into a ring that are faster than the JVM's own routine. */
 final class PayloadCopy {
     private static final int WAYS = 4;
-    private static final int STEP = 512;
+    private static final int STEP = 256;
 
     /** From this length, the parts of an interleaved copy lie in different pages. */
     static final int INTERLEAVED_FROM = WAYS * 4096;

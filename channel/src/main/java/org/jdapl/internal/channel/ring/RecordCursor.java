@@ -9,16 +9,14 @@ import org.jdapl.internal.common.concurrent.QueueLock;
 
 /**
  * The writer's place in a ring: it finds room for {@link Records} and publishes them. A subclass says where the bytes go,
- * and how credit comes back. The lock guards all of it.
+ * and how credit comes back. It is its own lock, which guards all of it.
  *
  * <p>The writer need not use the whole ring. It wraps at the end of its <em>window</em>, and the positions that it skips
  * count as written.
  */
-abstract class RecordCursor {
+abstract class RecordCursor extends QueueLock {
     private static final int PREFETCH_STEP = 1024;
     private static final int PREFETCHED_BELOW = 512;
-
-    final QueueLock lock = new QueueLock();
 
     /** The ring, or its copy from which writes are posted. Its indexes are the ring's offsets. */
     final ByteBuffer bytes;

@@ -1,6 +1,5 @@
 package org.jdapl.internal.channel.ring;
 
-import org.jdapl.internal.common.concurrent.QueueLock;
 import java.nio.ByteBuffer;
 import org.jdapl.internal.channel.wait.WakeUpRequest;
 import org.jdapl.internal.common.os.NotInlined;
@@ -89,15 +88,14 @@ public abstract class RecordWriter extends RecordCursor {
     /** Writes a message of at most {@link #maxWhole} bytes, or a part of a stream. */
     public final boolean tryWrite(ByteBuffer source, int index, int length) {
         boolean written = false;
-        QueueLock held = lock;
-        if (held.tryLockBiased()) {
+        if (tryLockBiased()) {
             try {
                 if (Records.next(position, length) <= limit) {
                     writeWhole(source, index, length);
                     written = true;
                 }
             } finally {
-                held.unlockBiased();
+                unlockBiased();
             }
         }
         written = written || SlowPaths.write(this, source, index, length);
@@ -108,7 +106,7 @@ public abstract class RecordWriter extends RecordCursor {
     /** Writes a message of at most {@link #maxWhole} bytes. */
     public final boolean tryWrite(byte[] source, int index, int length) {
         boolean written;
-        lock.lock();
+        lock();
         try {
             written = hasRoom(length);
             if (written) {
@@ -116,7 +114,7 @@ public abstract class RecordWriter extends RecordCursor {
                 publishWhole(length);
             }
         } finally {
-            lock.unlock();
+            unlock();
         }
         afterWrite(written);
         return written;
@@ -158,11 +156,11 @@ public abstract class RecordWriter extends RecordCursor {
     public final boolean tryAdvance(LongMessage message) {
         boolean written;
         do {
-            lock.lock();
+            lock();
             try {
                 written = owner == message ? writeFragment(message) : begin(message);
             } finally {
-                lock.unlock();
+                unlock();
             }
             afterWrite(written);
         } while (written && !message.isSent());
@@ -176,7 +174,7 @@ public abstract class RecordWriter extends RecordCursor {
 
     /** Reserves a message of at most {@link #maxWhole} bytes, and returns its index in a {@link #newView}, or -1. */
     public final int tryClaim(Object claim, int length) {
-        lock.lock();
+        lock();
         try {
             if (hasRoom(length)) {
                 own(claim);
@@ -184,7 +182,7 @@ public abstract class RecordWriter extends RecordCursor {
                 return open(length);
             }
         } finally {
-            lock.unlock();
+            unlock();
         }
         afterWrite(false);
         return -1;
@@ -192,7 +190,7 @@ public abstract class RecordWriter extends RecordCursor {
 
     /** Publishes a claim. Returns false if the writer has stopped since. */
     public final boolean commit(Object claim) {
-        lock.lock();
+        lock();
         try {
             if (owner != claim) {
                 return false;
@@ -200,7 +198,7 @@ public abstract class RecordWriter extends RecordCursor {
             publishWhole(claimed);
             disown();
         } finally {
-            lock.unlock();
+            unlock();
         }
         afterWrite(true);
         return true;
@@ -208,20 +206,20 @@ public abstract class RecordWriter extends RecordCursor {
 
     /** Gives up a claim or a long message, if it owns the writer. The reader sees nothing of either. */
     public final void abandon(Object claimOrMessage) {
-        lock.lock();
+        lock();
         try {
             if (owner == claimOrMessage) {
                 cancelLongMessage();
                 disown();
             }
         } finally {
-            lock.unlock();
+            unlock();
         }
     }
 
     /** Takes no more records. If asked, and unless the writer has stopped before, it tells the reader that none follows. */
     public final void stop(boolean sendEnd) {
-        lock.run(() -> {
+        run(() -> {
             if (sendEnd && !stopped) {
                 cancelLongMessage();
                 publishMark(Records.END);
@@ -243,7 +241,7 @@ public abstract class RecordWriter extends RecordCursor {
     }
 
     private boolean writeSlowly(ByteBuffer source, int index, int length) {
-        lock.lock();
+        lock();
         try {
             boolean room = hasRoom(length);
             if (room) {
@@ -251,13 +249,13 @@ public abstract class RecordWriter extends RecordCursor {
             }
             return room;
         } finally {
-            lock.unlock();
+            unlock();
         }
     }
 
     /** Returns the index of the buffer that has the next byte, or -1 if there is no room. */
     private int gatherRecord(ByteBuffer[] sources, int first, int length) {
-        lock.lock();
+        lock();
         try {
             if (!hasRoom(length)) {
                 return -1;
@@ -277,7 +275,7 @@ public abstract class RecordWriter extends RecordCursor {
             sources[last - 1].position(sources[last - 1].position() + part);
             return last - 1;
         } finally {
-            lock.unlock();
+            unlock();
         }
     }
 
@@ -354,12 +352,12 @@ public abstract class RecordWriter extends RecordCursor {
 
     /** Asks the owner for a signal, and tells whether it has finished meanwhile and left room. */
     private boolean noteOwnerAwaited() {
-        lock.lock();
+        lock();
         try {
             ownerAwaited = owner != null;
             return !ownerAwaited && (stopped || hasRoomForAny());
         } finally {
-            lock.unlock();
+            unlock();
         }
     }
 

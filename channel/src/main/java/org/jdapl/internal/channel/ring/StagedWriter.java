@@ -56,7 +56,7 @@ public final class StagedWriter extends RecordWriter {
     /** Counts the messages in the copy that lie beyond the credit. A message counts if its last record does. */
     @Override
     public long unconfirmed() {
-        return lock.call(() -> {
+        return call(() -> {
             long count = 0;
             long at = Math.min(Math.max(credit(), statedCredit), position);
             boolean inFragments = false;
@@ -84,24 +84,24 @@ public final class StagedWriter extends RecordWriter {
 
     /** Sends this side's credit, in a write of no bytes if no records are waiting. */
     public void returnCredit() {
-        lock.lock();
+        lock();
         try {
             creditDue = true;
             flush();
         } finally {
-            lock.unlock();
+            unlock();
         }
     }
 
     public void writeCompleted() {
         CompletableFuture<Void> done;
-        lock.lock();
+        lock();
         try {
             writes--;
             flush();
             done = writes == 0 && !backlogged ? drained : null;
         } finally {
-            lock.unlock();
+            unlock();
         }
         if (done != null) {
             done.complete(null);
@@ -110,7 +110,7 @@ public final class StagedWriter extends RecordWriter {
 
     /** Completes a future once all records, and all requests that were posted before this call, have arrived. */
     public void drain(CompletableFuture<Void> done) {
-        lock.run(() -> {
+        run(() -> {
             drained = done;
             // A completion speaks for all earlier requests, so there must be one to come.
             creditDue = true;

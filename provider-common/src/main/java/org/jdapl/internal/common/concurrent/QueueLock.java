@@ -19,8 +19,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The lock is itself its first slot. A CPU that may not bypass stores speculatively, as under many hypervisors, makes
  * each later load wait for the address of a store, so a slot behind a reference would cost every post two more loads.
+ * For the same reason, an object on the hottest path may be its own lock by extending this class.
  */
-public final class QueueLock extends BiasSlot {
+public class QueueLock extends BiasSlot {
     private static final int FIRST_BIAS_THRESHOLD = 1024;
 
     /** The factor by which the bias threshold grows each time that an application's thread revokes the bias. */
@@ -54,7 +55,7 @@ public final class QueueLock extends BiasSlot {
         this.revocationPenalty = revocationPenalty;
     }
 
-    public void lock() {
+    public final void lock() {
         if (!tryHold()) {
             SlowPaths.lock(this);
         }
@@ -65,26 +66,26 @@ public final class QueueLock extends BiasSlot {
      * Acquires the lock only if its first slot is biased to this thread. A hot method uses this first and leaves all else to a second
      * method, because code with no slow path inside it keeps its values in registers.
      */
-    public boolean tryLockBiased() {
+    public final boolean tryLockBiased() {
         boolean acquired = tryHold();
         assert !acquired || recordAcquire() : "a queue lock is not reentrant";
         return acquired;
     }
 
     /** Releases the lock after {@link #tryLockBiased}. */
-    public void unlockBiased() {
+    public final void unlockBiased() {
         assert recordRelease() : "the current thread does not hold this queue lock";
         release();
     }
 
     /** Fails while the lock is held, is waited for, or is biased to another thread. */
-    public boolean tryLock() {
+    public final boolean tryLock() {
         boolean acquired = tryAcquire();
         assert !acquired || recordAcquire();
         return acquired;
     }
 
-    public void unlock() {
+    public final void unlock() {
         assert recordRelease() : "the current thread does not hold this queue lock";
         if (spinLocked || lastBias != this) {
             SlowPaths.unlock(this);
@@ -94,7 +95,7 @@ public final class QueueLock extends BiasSlot {
     }
 
     /** For {@code assert} statements only, since the holder is not recorded while assertions are off. */
-    public boolean isHeldByCurrentThread() {
+    public final boolean isHeldByCurrentThread() {
         return holder == Thread.currentThread();
     }
 
@@ -102,13 +103,13 @@ public final class QueueLock extends BiasSlot {
      * Waits until the thread that holds the lock now has released it, like an RCU grace period. Later holders see all
      * that the caller did before this call.
      */
-    public void awaitCurrentHolder() {
+    public final void awaitCurrentHolder() {
         lockForControl();
         unlock();
     }
 
     /** Runs a task of the control path under the lock. A revocation that this causes carries no penalty. */
-    public void run(Runnable task) {
+    public final void run(Runnable task) {
         lockForControl();
         try {
             task.run();
@@ -118,7 +119,7 @@ public final class QueueLock extends BiasSlot {
     }
 
     /** Like {@link #run}, for a task with a result. */
-    public <T> T call(Supplier<T> task) {
+    public final <T> T call(Supplier<T> task) {
         lockForControl();
         try {
             return task.get();
