@@ -1,46 +1,27 @@
 package examples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.jdapl.dat.Privilege.LOCAL_WRITE;
 
+import java.io.IOException;
 import java.time.Duration;
-import org.jdapl.dat.Endpoint;
-import org.jdapl.dat.Event;
-import org.jdapl.dat.EventDispatcher;
-import org.jdapl.dat.InterfaceAdapter;
-import org.jdapl.dat.LocalMemoryRegion;
-import org.jdapl.dat.ProtectionZone;
-import org.jdapl.registry.Dat;
+import org.jdapl.channel.ChannelListener;
+import org.jdapl.channel.MessageChannel;
+import org.jdapl.channel.Network;
 
-/** Sends one message. Both ends are in one process here; the calls are the same in two. */
+/** Sends one message over a channel. Both ends are in one process here; the calls are the same in two. */
 public class Hello {
-    public static void main(String[] args) throws InterruptedException {
+    public static void main(String[] args) throws IOException, InterruptedException {
         Duration timeout = Duration.ofSeconds(10);
-        try (InterfaceAdapter adapter = Dat.open("ofa-v2-scif0-m")) {
-            ProtectionZone zone = adapter.createProtectionZone();
+        try (Network network = Network.open("ofa-v2-scif0-m")) {
+            ChannelListener listener = network.listen(7000);
 
-            // The server listens, with a receive ready.
-            EventDispatcher serverEvents = adapter.createEventDispatcher(16);
-            Endpoint server = zone.createEndpoint(serverEvents);
-            LocalMemoryRegion inbox = zone.allocate(4096, LOCAL_WRITE);
-            server.postReceive(inbox, 0, inbox.length(), /* cookie= */ 1);
-            adapter.createPublicServicePoint(45248, serverEvents);
+            // The client connects and sends.
+            MessageChannel client = network.connect("localhost:7000", timeout);
+            client.send("Hello over RDMA".getBytes(UTF_8), timeout);
 
-            // The client connects, and the server accepts.
-            EventDispatcher clientEvents = adapter.createEventDispatcher(16);
-            Endpoint client = zone.createEndpoint(clientEvents);
-            client.connect(adapter.address(), 45248, timeout);
-            serverEvents.await(timeout).orElseThrow().request().accept(server);
-            System.out.println(serverEvents.await(timeout).orElseThrow().type()); // ESTABLISHED
-            System.out.println(clientEvents.await(timeout).orElseThrow().type()); // ESTABLISHED
-
-            // The client sends, and the server's receive completes.
-            byte[] message = "Hello over RDMA".getBytes(UTF_8);
-            LocalMemoryRegion outbox = zone.allocate(message.length);
-            outbox.put(0, message);
-            client.postSend(outbox, 0, message.length, /* cookie= */ 2);
-            Event received = serverEvents.await(timeout).orElseThrow();
-            System.out.println(UTF_8.decode(inbox.view(0, (int) received.length())));
+            // The server accepts and receives.
+            MessageChannel server = listener.accept(timeout).orElseThrow();
+            System.out.println(UTF_8.decode(server.receive(timeout).orElseThrow()));
         }
     }
 }

@@ -3,6 +3,7 @@ package org.jdapl.benchmarks;
 import java.util.List;
 import org.jdapl.benchmarks.drivers.BesideProxy;
 import org.jdapl.benchmarks.drivers.FirstTransfer;
+import org.jdapl.benchmarks.drivers.IdleChannels;
 import org.jdapl.benchmarks.drivers.IdleConnections;
 import org.jdapl.benchmarks.drivers.Messaging;
 import org.jdapl.benchmarks.drivers.Repeated;
@@ -58,6 +59,12 @@ record JdaplRunner(Jdk jdk) {
 
     Measure idleMemory(int messageSize, int count) {
         return new Measure(idle(messageSize, count), output -> output.number(" " + Measure.NUMBER + "$"));
+    }
+
+    Measure idleChannels(String figure) {
+        return new Measure(
+                Job.of(jdk.command("", IdleChannels.class, ENTRY)),
+                output -> output.number("^" + figure + " " + Measure.NUMBER));
     }
 
     Measure firstTransfer() {

@@ -25,6 +25,7 @@ final class Rows {
     static List<Row> quick() {
         Rows table = new Rows();
         table.aeron(List.of(8, KIB), List.of(8, 64, KIB, 64 * KIB));
+        table.channels(List.of(8, 64, 64 * KIB));
         table.software();
         return table.rows;
     }
@@ -32,6 +33,8 @@ final class Rows {
     static List<Row> onHost() {
         Rows table = new Rows();
         table.aeron(List.of(8, 64, 256, KIB), List.of(8, 64, 256, KIB, 8 * KIB, 64 * KIB, MIB));
+        table.channels(List.of(8, 64, 64 * KIB, MIB, 16 * MIB));
+        table.channelDetails();
         table.otherPeers();
         table.software();
         table.scale();
@@ -53,6 +56,18 @@ final class Rows {
     private void aeron(List<Integer> roundTripSizes, List<Integer> streamSizes) {
         roundTripSizes.forEach(size -> duel(Exchange.ROUND_TRIP, size, "aeron"));
         streamSizes.forEach(size -> duel(Exchange.STREAM, size, "aeron"));
+    }
+
+    private void channels(List<Integer> streamSizes) {
+        List.of(8, KIB).forEach(size -> duel(Exchange.ROUND_TRIP, size, "aeron", true));
+        streamSizes.forEach(size -> duel(Exchange.STREAM, size, "aeron", true));
+    }
+
+    private void channelDetails() {
+        duel(Exchange.STREAM, 8, "tag_bw", true);
+        turns("channel: blocking round trip on one CPU", "loopback TCP", Driver.SHARED_CPU, "channel");
+        alone("channel: CPU with 1,000 idle channels", Unit.PERCENT, ours -> ours.idleChannels("cpu"));
+        alone("channel: memory of an idle one, both ends", Unit.KIBIBYTES, ours -> ours.idleChannels("memory"));
     }
 
     private void otherPeers() {
@@ -127,6 +142,10 @@ final class Rows {
     }
 
     private void duel(Exchange exchange, int size, String peer) {
+        duel(exchange, size, peer, false);
+    }
+
+    private void duel(Exchange exchange, int size, String peer, boolean channel) {
         String bytes = size < KIB ? size + " B" : size < MIB ? size / KIB + " KiB" : size / MIB + " MiB";
         String label =
                 switch (exchange) {
@@ -145,7 +164,8 @@ final class Rows {
                     default -> "UCX `" + peer + "`";
                 };
         Unit unit = exchange.isRoundTrip() ? TIME : size < KIB ? RATE : BANDWIDTH;
-        rows.add(new Row(label, name, unit, size, new Row.Turns(Driver.DUEL, exchange + ":" + size + ":" + peer)));
+        String test = exchange + ":" + size + ":" + peer + (channel ? ":channel" : "");
+        rows.add(new Row((channel ? "channel: " : "") + label, name, unit, size, new Row.Turns(Driver.DUEL, test)));
     }
 
     private void turns(String label, String peer, Driver driver, String test) {

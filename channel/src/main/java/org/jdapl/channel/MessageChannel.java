@@ -1,7 +1,5 @@
 package org.jdapl.channel;
 
-import org.jdapl.internal.channel.ring.RecordWriter;
-import org.jdapl.internal.common.os.NotInlined;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ReadOnlyBufferException;
@@ -13,7 +11,9 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.channel.connection.Connection;
+import org.jdapl.internal.channel.ring.RecordWriter;
 import org.jdapl.internal.channel.wait.WaitCondition;
+import org.jdapl.internal.common.os.NotInlined;
 
 /**
  * A two-way connection that carries whole messages, reliably and in order. A message has from 0 to {@link #maxMessageSize}

@@ -62,7 +62,8 @@ final class MessageReceiver extends RecordSource {
 
     /** Tells whether a message may be left to read. The connection has ended. */
     boolean hasUnread() {
-        return outcome() == null && (assembled || ring.peek() != 0);
+        long header = ring.peek();
+        return outcome() == null && (assembled || (header != 0 && Records.type(header) != Records.END));
     }
 
     int poll(MessageHandler handler, int limit) throws IOException {
@@ -148,8 +149,9 @@ final class MessageReceiver extends RecordSource {
         try {
             int length = advance(target);
             if (length > target.remaining()) {
-                throw new IllegalArgumentException("the next message has " + length + " bytes, and the buffer has room for "
-                        + target.remaining() + "; the message stays in the channel");
+                throw new IllegalArgumentException(
+                        "the next message has " + length + " bytes, and the buffer has room for " + target.remaining()
+                                + "; the message stays in the channel");
             }
             if (length != NONE && lent != null) {
                 target.position(target.position() + length);
@@ -202,7 +204,8 @@ final class MessageReceiver extends RecordSource {
         if (length == NONE) {
             return false;
         }
-        MessageView message = expected == NONE ? takeWhole(length) : ownAssembly().view().show(0, length);
+        MessageView message =
+                expected == NONE ? takeWhole(length) : ownAssembly().view().show(0, length);
         if (expected != NONE) {
             takeAssembled();
         }

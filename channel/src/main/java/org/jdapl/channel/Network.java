@@ -137,7 +137,8 @@ public final class Network implements Closeable {
             throws IOException, InterruptedException {
         Objects.requireNonNull(policy, "policy");
         Dialer dialer = dialer(address, false, timeout);
-        MessageReceiver first = new MessageReceiver(dialer.dial(policy), context().progress());
+        MessageReceiver first =
+                new MessageReceiver(dialer.dial(policy), context().progress());
         return adopt(new MessageChannel(this, new Reconnector(dialer, context(), policy, first), first));
     }
 

@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The limits of a {@link Network} and of all its channels. Immutable. */
 public final class NetworkOptions {
+    /** The largest value of {@link #maxMessageSize}: 1 GiB. */
+    public static final int LARGEST_MESSAGE_SIZE = 1 << 30;
+
     private static final int DEFAULT_RING_SIZE = 1 << 20;
 
     private final @Nullable Integer ringSize;
@@ -92,7 +95,7 @@ public final class NetworkOptions {
 
         /** Sets {@link NetworkOptions#maxMessageSize}: at most 1 GiB, and 16 MiB by default. */
         public Builder maxMessageSize(int bytes) {
-            maxMessageSize = requireRange("maxMessageSize", bytes, 0, ConnectionLimits.MAX_MESSAGE_SIZE);
+            maxMessageSize = requireRange("maxMessageSize", bytes, 0, LARGEST_MESSAGE_SIZE);
             return this;
         }
 

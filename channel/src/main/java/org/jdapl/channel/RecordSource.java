@@ -1,11 +1,11 @@
 package org.jdapl.channel;
 
-import org.jdapl.internal.common.concurrent.PollThrottle;
 import org.jdapl.internal.channel.connection.Connection;
 import org.jdapl.internal.channel.endpoint.Failure;
 import org.jdapl.internal.channel.ring.RecordReader;
 import org.jdapl.internal.channel.ring.Records;
 import org.jdapl.internal.channel.wait.Progress;
+import org.jdapl.internal.common.concurrent.PollThrottle;
 import org.jspecify.annotations.Nullable;
 
 /** What reading messages and reading a byte stream share: finding the next valid record of a connection, or its end. */
@@ -37,7 +37,7 @@ abstract class RecordSource {
 
     /** Tells whether a read would find a record, or the end. */
     boolean isReady() {
-        return ring.peek() != 0 || connection.failure() != null || outcome != null || ring.hasUnreadCompletions();
+        return ring.hasRecord() || connection.failure() != null || outcome != null || ring.hasUnreadCompletions();
     }
 
     /** Like {@link #isReady}, but it takes the events that may report records, and paces the reader of a fast stream. */

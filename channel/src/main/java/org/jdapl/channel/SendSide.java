@@ -136,8 +136,9 @@ final class SendSide extends WaitCondition {
         RecordWriter judge = current == null ? writer : current;
         if (length > judge.maxWhole()) {
             requireWithinLimit(length, judge);
-            throw new IllegalArgumentException("a message of " + length + " bytes cannot be sent in one step, for which the"
-                    + " limit is " + judge.maxWhole() + "; use send or sendAsync, or raise ringSize on both sides");
+            throw new IllegalArgumentException(
+                    "a message of " + length + " bytes cannot be sent in one step, for which the" + " limit is "
+                            + judge.maxWhole() + "; use send or sendAsync, or raise ringSize on both sides");
         }
         return current;
     }
@@ -170,8 +171,9 @@ final class SendSide extends WaitCondition {
 
     private static void requireWithinLimit(int length, RecordWriter judge) {
         if (length > judge.maxMessage()) {
-            throw new IllegalArgumentException("a message of " + length + " bytes is longer than this channel's limit of "
-                    + judge.maxMessage() + "; raise maxMessageSize in the options of both sides");
+            throw new IllegalArgumentException(
+                    "a message of " + length + " bytes is longer than this channel's limit of " + judge.maxMessage()
+                            + "; raise maxMessageSize in the options of both sides");
         }
     }
 

@@ -75,7 +75,8 @@ public final class ApiBaselineTest {
         Set<String> lines = new TreeSet<>();
         new ClassFileImporter()
                         .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-                        .importPackages("org.jdapl.dat", "org.jdapl.registry", "org.jdapl.messaging")
+                        .importPackages(
+                                "org.jdapl.dat", "org.jdapl.registry", "org.jdapl.messaging", "org.jdapl.channel")
                         .stream()
                         .<Class<?>>map(type -> type.reflect())
                         .filter(ApiBaselineTest::isVisible)

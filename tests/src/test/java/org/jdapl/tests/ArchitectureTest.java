@@ -54,6 +54,11 @@ public final class ArchitectureTest {
         Module registry = new Module("registry", List.of("org.jdapl.registry"), List.of(api, text));
         Module messaging = new Module("messaging", List.of("org.jdapl.messaging"), List.of(api));
         Module common = new Module("provider-common", List.of("org.jdapl.internal.common.."), List.of(api));
+        Module channel = new Module(
+                "channel",
+                List.of("org.jdapl.channel", "org.jdapl.internal.channel.."),
+                List.of(api, registry, common));
+        Module channelApi = new Module("channel/api", List.of("org.jdapl.channel"), List.of());
         Module wire = new Module("provider-proxy/wire", List.of("org.jdapl.internal.proxy.wire"), List.of(api, common));
         Module client = new Module(
                 "provider-proxy/client", List.of("org.jdapl.internal.proxy.client.."), List.of(api, common, wire));
@@ -76,7 +81,7 @@ public final class ArchitectureTest {
                 tool("dtest.ext", api, registry, shared, dtestCommon),
                 tool("info", api, registry, shared, doctor),
                 tool("msg", api, registry, messaging, shared),
-                tool("perf", api, registry, shared, config),
+                tool("perf", api, registry, channelApi, shared, config),
                 tool("proxy", api, shared, doctor, text, wire, client, server, locality, config));
         Module main = new Module(
                 "tools",
@@ -87,6 +92,7 @@ public final class ArchitectureTest {
                 api,
                 registry,
                 messaging,
+                channel,
                 common,
                 new Module("provider-scif", List.of("org.jdapl.internal.scif.."), List.of(api, common)),
                 new Module("provider-openib", List.of("org.jdapl.internal.openib.."), List.of(api, common)),

@@ -30,6 +30,15 @@ final class Example implements AutoCloseable {
         output = process.inputReader(StandardCharsets.UTF_8);
     }
 
+    void type(String line) throws IOException {
+        process.getOutputStream().write((line + "\n").getBytes(StandardCharsets.UTF_8));
+        process.getOutputStream().flush();
+    }
+
+    void endInput() throws IOException {
+        process.getOutputStream().close();
+    }
+
     String nextLine() {
         return Objects.requireNonNull(Background.call(output::readLine).result(), "it ended early");
     }

@@ -5,6 +5,7 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
@@ -14,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.zip.CRC32C;
+import org.jdapl.channel.Network;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Jvm;
 import org.jdapl.tests.support.Scratch;
@@ -40,7 +42,7 @@ public final class ExampleTest {
             } finally {
                 example.destroyForcibly();
             }
-            assertEquals(Files.readString(output), "ESTABLISHED\nESTABLISHED\nHello over RDMA\n");
+            assertEquals(Files.readString(output), "Hello over RDMA\n");
             assertEquals(example.exitValue(), 0);
         }
     }
@@ -97,6 +99,53 @@ public final class ExampleTest {
         try (Example server = new Example("PortedFromC", ENTRY)) {
             assertEquals(outputOf("PortedFromC", ENTRY + " " + server.nextLine() + " hello"), List.of("sent"));
             assertEquals(server.succeeds(), List.of("received: hello"));
+        }
+    }
+
+    @Test(groups = Groups.SLOW)
+    public void rpcClientOutlivesItsServer() throws IOException, InterruptedException {
+        String port;
+        try (Network network = Network.open(ENTRY)) {
+            port = String.valueOf(network.listen(0).port());
+        }
+        try (Example client = new Example("Rpc", ENTRY, "localhost:" + port)) {
+            for (int number = 3; number <= 5; number++) {
+                // The question is asked while no server runs, and closing an example kills it.
+                client.type(String.valueOf(number));
+                try (Example server = new Example("Rpc", ENTRY, port)) {
+                    assertEquals(client.nextLine(), String.valueOf(number * number));
+                    client.type("-12");
+                    assertEquals(client.nextLine(), "144");
+                }
+            }
+            client.endInput();
+            assertEquals(client.succeeds(), List.of());
+        }
+    }
+
+    @Test
+    public void rpcExampleIsShort() throws IOException {
+        int lines = Files.readAllLines(EXAMPLE.resolveSibling("Rpc.java")).size();
+        assertTrue(lines < 40, "it has " + lines + " lines");
+    }
+
+    @Test(groups = Groups.SLOW)
+    public void blocksThatOneClientWritesReachTheFileAndTheNextClient() throws IOException, InterruptedException {
+        try (Scratch scratch = new Scratch()) {
+            Path disk = scratch.file("disk", 1 << 20);
+            try (Example server = new Example("BlockServer", ENTRY, "serve", disk.toString())) {
+                String address = server.nextLine();
+                assertEquals(outputOf("BlockServer", ENTRY + " write " + address + " 7 seventh"), List.of("written"));
+                assertEquals(outputOf("BlockServer", ENTRY + " read " + address + " 7"), List.of("seventh"));
+            }
+            assertEquals(new String(Files.readAllBytes(disk), 7 * 4096, 7, StandardCharsets.UTF_8), "seventh");
+        }
+    }
+
+    @Test(groups = Groups.SLOW)
+    public void datItselfSendsOneMessage() throws IOException, InterruptedException {
+        try (Example example = new Example("HelloDat")) {
+            assertEquals(example.succeeds(), List.of("ESTABLISHED", "ESTABLISHED", "Hello over RDMA"));
         }
     }
 

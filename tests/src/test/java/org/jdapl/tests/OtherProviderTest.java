@@ -42,7 +42,7 @@ public final class OtherProviderTest {
                             "-Djdapl.conf=" + conf,
                             "-cp",
                             jar + ":" + classPath(".*(dat-api|registry|/commons-).*"),
-                            "../examples/Hello.java")
+                            "../examples/HelloDat.java")
                     .redirectError(ProcessBuilder.Redirect.INHERIT)
                     .start();
             try {

@@ -1,12 +1,6 @@
 package org.jdapl.benchmarks.drivers;
 
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.concurrent.TimeUnit;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Privilege;
 
@@ -16,7 +10,6 @@ import org.jdapl.dat.Privilege;
  */
 public final class IdleConnections {
     private static final int CONNECTIONS = 100;
-    private static final long REST_MILLIS = 3000;
 
     private IdleConnections() {}
 
@@ -24,7 +17,7 @@ public final class IdleConnections {
         try (LoopbackAdapter loopback = new LoopbackAdapter(arguments[0])) {
             LocalMemoryRegion memory = loopback.zone.allocate(Long.parseLong(arguments[1]), Privilege.LOCAL_WRITE);
             memory.fill(0, memory.length(), (byte) 1);
-            long before = sharedKibibytes();
+            long before = IdleCost.sharedKibibytes();
             for (int i = 0; i < CONNECTIONS; i++) {
                 LoopbackAdapter.Connection connection = loopback.connect();
                 for (int left = Integer.parseInt(arguments[2]); left > 0; left--) {
@@ -32,39 +25,8 @@ public final class IdleConnections {
                     loopback.transfer(connection.server(), connection.client(), memory);
                 }
             }
-            // The first reading also has its own code compiled.
-            cpuNanos();
-            Thread.sleep(REST_MILLIS);
-            long used = -cpuNanos();
-            Thread.sleep(REST_MILLIS);
-            used += cpuNanos();
-            System.out.println(100.0 * (double) used / (double) TimeUnit.MILLISECONDS.toNanos(REST_MILLIS) + " "
-                    + (double) (sharedKibibytes() - before) / CONNECTIONS);
+            double cpu = IdleCost.cpuPercent();
+            System.out.println(cpu + " " + (double) (IdleCost.sharedKibibytes() - before) / CONNECTIONS);
         }
-    }
-
-    /** Both ends map each page, and this counts it once. */
-    private static long sharedKibibytes() throws IOException {
-        Matcher line =
-                Pattern.compile("Pss_Shmem: +(\\d+)").matcher(Files.readString(Path.of("/proc/self/smaps_rollup")));
-        if (!line.find()) {
-            throw new IOException("this kernel does not tell Pss_Shmem");
-        }
-        return Long.parseLong(line.group(1));
-    }
-
-    /** Sums over all threads but this one, which only measures. The process's own figure counts in steps of 10 ms. */
-    private static long cpuNanos() throws IOException {
-        Path own = Path.of("/proc/thread-self").toRealPath().getFileName();
-        long sum = 0;
-        try (Stream<Path> threads = Files.list(Path.of("/proc/self/task"))) {
-            for (Path thread : threads.toList()) {
-                if (!thread.getFileName().equals(own)) {
-                    sum += Long.parseLong(
-                            Files.readString(thread.resolve("schedstat")).split(" ", 2)[0]);
-                }
-            }
-        }
-        return sum;
     }
 }

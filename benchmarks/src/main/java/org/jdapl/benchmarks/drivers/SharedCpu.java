@@ -4,9 +4,14 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.Callable;
 import org.jdapl.benchmarks.programs.Affinity;
+import org.jdapl.channel.ChannelListener;
+import org.jdapl.channel.MessageChannel;
+import org.jdapl.channel.Network;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EventHandler;
@@ -15,7 +20,8 @@ import org.jdapl.dat.Privilege;
 
 /**
  * A blocking round trip of 16 bytes beside one over loopback TCP, with all threads on one CPU, as on a busy host. The
- * adapters are opened while the JVM still has two CPUs. It takes the number of turns, and the name to print them under.
+ * adapters are opened while the JVM still has two CPUs. It takes the number of turns, and the tests: {@code blocking}
+ * for DAT, and {@code channel}.
  */
 public final class SharedCpu {
     private static final int SIZE = 16;
@@ -52,6 +58,7 @@ public final class SharedCpu {
             }
             return server;
         });
+        MessageChannel channel = echoingChannel();
         try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
                 Socket near = new Socket(listener.getInetAddress(), listener.getLocalPort())) {
             Socket far = listener.accept();
@@ -63,10 +70,36 @@ public final class SharedCpu {
                 return far;
             });
             Affinity.pinAllThreads(0);
-            Alternation.print(arguments[1], Integer.parseInt(arguments[0]) / 3, () -> time(client), () -> time(near));
+            for (String test : Arrays.copyOfRange(arguments, 1, arguments.length)) {
+                Alternation.print(
+                        test,
+                        Integer.parseInt(arguments[0]) / 3,
+                        test.equals("channel") ? () -> time(channel) : () -> time(client),
+                        () -> time(near));
+            }
             // The servers end with the process.
             System.exit(0);
         }
+    }
+
+    private static MessageChannel echoingChannel() throws IOException, InterruptedException {
+        ChannelListener listener = Network.open(LoopbackAdapter.SCIF0).listen(0);
+        MessageChannel client = Network.open(LoopbackAdapter.SCIF0).connect(listener.address(), TIMEOUT);
+        MessageChannel server = listener.accept(TIMEOUT).orElseThrow();
+        ByteBuffer echoed = ByteBuffer.allocate(SIZE);
+        repeat(() -> server.receive(echoed.clear(), TIMEOUT) >= 0 && server.send(echoed.flip(), TIMEOUT));
+        return client;
+    }
+
+    private static double time(MessageChannel client) throws IOException, InterruptedException {
+        ByteBuffer message = ByteBuffer.allocate(SIZE);
+        long start = System.nanoTime();
+        for (int i = 0; i < ROUND_TRIPS; i++) {
+            if (!client.send(message.clear(), TIMEOUT) || client.receive(message, TIMEOUT) != SIZE) {
+                throw new IllegalStateException("the server has not answered");
+            }
+        }
+        return (double) (System.nanoTime() - start) / ROUND_TRIPS;
     }
 
     private static double time(Side client) throws InterruptedException {

@@ -1,6 +1,5 @@
 package org.jdapl.benchmarks.duel;
 
-import org.jdapl.channel.Network;
 import io.aeron.Aeron;
 import io.aeron.driver.MediaDriver;
 import java.io.IOException;
@@ -15,6 +14,7 @@ import org.jdapl.benchmarks.programs.Distance;
 import org.jdapl.benchmarks.programs.Measure;
 import org.jdapl.benchmarks.programs.Peers;
 import org.jdapl.benchmarks.programs.Turn;
+import org.jdapl.channel.Network;
 
 /**
  * Lets jdapl and a peer take turns, so that both meet the same placement of the CPUs. A bare ring is timed before and

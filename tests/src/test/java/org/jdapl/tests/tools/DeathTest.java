@@ -46,6 +46,8 @@ public final class DeathTest {
                         "connect",
                         "send-lat --blocking",
                         "read-bw --blocking",
+                        "channel-lat --idle 3",
+                        "channel-bw --blocking",
                         "send-lat --idle 10");
     }
 

@@ -25,6 +25,8 @@ public final class PerfTest {
             {"write-bw", 4096, 1000},
             {"read-lat", 8, 1000},
             {"read-bw", 65537, 300},
+            {"channel-lat", 8, 1000},
+            {"channel-bw", 3 << 20, 20},
             {"atomic-lat", 8, 1000},
             {"connect", 0, 20},
             {"register", 4096, 1000},
@@ -43,14 +45,14 @@ public final class PerfTest {
             double rate = number(json, "ops_per_second");
             assertEquals(number(json, "mean_ns") * rate / 1e9, 1, 0.05, json);
             assertEquals(number(json, "bytes_per_second"), rate * size, 1.0 + size, json);
-            double operations = test.matches("(send|write)-lat") ? 2.0 * iterations : iterations;
+            double operations = test.matches("(send|write|channel)-lat") ? 2.0 * iterations : iterations;
             assertEquals(number(json, "heap_bytes_per_op"), number(json, "heap_bytes") / operations, 0.001, json);
         }
     }
 
     @DataProvider
     public Object[] verified() {
-        return new Object[] {"send-lat", "write-lat", "send-bw", "write-bw", "read-bw"};
+        return new Object[] {"send-lat", "write-lat", "send-bw", "write-bw", "read-bw", "channel-lat", "channel-bw"};
     }
 
     @Test(dataProvider = "verified", groups = Groups.SLOW)

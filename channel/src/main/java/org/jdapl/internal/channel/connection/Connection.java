@@ -117,7 +117,8 @@ public final class Connection {
 
     /** Returns the smaller of the two sides' ring sizes, which both directions use. */
     public int ringSize() {
-        return Math.min(context.limits().ringSize(), Objects.requireNonNull(peers).ringSize());
+        return Math.min(
+                context.limits().ringSize(), Objects.requireNonNull(peers).ringSize());
     }
 
     /** Returns the number that the peer's handles of this connection carry. */
@@ -267,7 +268,12 @@ public final class Connection {
                 }
             });
             started = new MappedWriter(
-                    own, mapped, ringSize(), maxMessageSize(), table.newGrowth(mapped.capacity()), new WriterEvents(null));
+                    own,
+                    mapped,
+                    ringSize(),
+                    maxMessageSize(),
+                    table.newGrowth(mapped.capacity()),
+                    new WriterEvents(null));
         } else {
             LocalMemoryRegion staging = endpoint.zone().allocate(ringSize());
             StagedWriter staged = new StagedWriter(

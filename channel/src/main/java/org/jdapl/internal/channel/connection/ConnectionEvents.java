@@ -94,7 +94,8 @@ final class ConnectionEvents {
                 connection.exposures().peerHasStopped(message.exposure());
                 yield true;
             }
-            case ChannelControl.FETCH, ChannelControl.STORE -> connection.exposures().serve(message);
+            case ChannelControl.FETCH, ChannelControl.STORE ->
+                connection.exposures().serve(message);
             case ChannelControl.ANSWER -> connection.transfers().answered(message.value());
             default -> false;
         };

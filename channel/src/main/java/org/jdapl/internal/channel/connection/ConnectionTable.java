@@ -1,7 +1,5 @@
 package org.jdapl.internal.channel.connection;
 
-import java.util.concurrent.Semaphore;
-import org.jspecify.annotations.Nullable;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
 import java.time.Duration;
@@ -9,6 +7,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -32,6 +31,7 @@ import org.jdapl.internal.channel.wait.Progress;
 import org.jdapl.internal.channel.wait.TaskThread;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.os.Rollback;
+import org.jspecify.annotations.Nullable;
 
 /** Makes and keeps the connections of one network, passes each event to its connection, and owns the network's threads. */
 public final class ConnectionTable {

@@ -136,7 +136,10 @@ final class Handshake {
                 connection.abort();
             } finally {
                 result.completeExceptionally(context.exceptions()
-                        .apply(failure.kind() == Failure.Kind.CLOSED_HERE ? failure : Failure.refused(failure.reason())));
+                        .apply(
+                                failure.kind() == Failure.Kind.CLOSED_HERE
+                                        ? failure
+                                        : Failure.refused(failure.reason())));
             }
         }
     }

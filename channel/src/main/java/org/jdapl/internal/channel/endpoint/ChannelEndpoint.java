@@ -46,7 +46,7 @@ public final class ChannelEndpoint {
     private static final int REQUEST_DEPTH = StagedWriter.MAX_WRITES + MAX_TRANSFERS + 4;
 
     /** In shared memory, a send that finds no receive costs no retransmission. */
-    private static final int RECEIVES_IN_ONE_HOST = 8;
+    private static final int RECEIVES_IN_ONE_HOST = 4;
 
     private static final int RDMA_READS = 4;
 

@@ -9,5 +9,4 @@ package org.jdapl.internal.channel.endpoint;
 public record ConnectionLimits(int ringSize, boolean mayGrow, int maxMessageSize) {
     public static final int MIN_RING_SIZE = 4 << 10;
     public static final int MAX_RING_SIZE = 256 << 20;
-    public static final int MAX_MESSAGE_SIZE = 1 << 30;
 }

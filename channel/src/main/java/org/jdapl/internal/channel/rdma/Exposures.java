@@ -181,8 +181,8 @@ public final class Exposures {
                             .apply(
                                     failure != null
                                             ? failure
-                                            : Failure.refused(
-                                                    "a channel can have at most " + MAX_OPEN + " exposures; close some"));
+                                            : Failure.refused("a channel can have at most " + MAX_OPEN
+                                                    + " exposures; close some"));
                 }
                 ExposureKey key = new ExposureKey(connection, ++lastNumber, length, writable, region == null, remote);
                 Exposure exposure = new Exposure(this, key, region, backing);

@@ -24,7 +24,9 @@ final class Transfer {
 
     int unfinishedPieces;
     boolean queued = true;
-    @Nullable Throwable error;
+
+    @Nullable
+    Throwable error;
 
     Transfer(boolean read, ExposureKey key, long offset, ByteBuffer bytes, @Nullable LocalMemoryRegion region) {
         this.read = read;

@@ -1,10 +1,10 @@
 package org.jdapl.internal.channel.ring;
 
-import org.jspecify.annotations.Nullable;
 import java.lang.ref.Reference;
 import org.jdapl.internal.channel.wait.WakeUpRequest;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.os.NotInlined;
+import org.jspecify.annotations.Nullable;
 
 /** Copies records straight into a ring that is mapped here. It also frees the ring's pages when the ring rests. */
 public final class MappedWriter extends RecordWriter {
@@ -21,6 +21,7 @@ public final class MappedWriter extends RecordWriter {
     }
 
     private final RingRegion own;
+    private final RingRegion peers;
     private final WakeUpRequest recordRequest;
     private final WakeUpRequest creditRequest;
     private final Listener connection;
@@ -30,6 +31,7 @@ public final class MappedWriter extends RecordWriter {
     private long wakeUps;
     private long skipped;
     private boolean trimRequested;
+    private boolean resting;
 
     /** The position at which the ring last held no pages but that of the next header. */
     private long trimmedAt;
@@ -39,9 +41,15 @@ public final class MappedWriter extends RecordWriter {
 
     /** Writes into the ring of the peer's region, and finds the peer's answers in this side's own. With no growth, the window is fixed. */
     public MappedWriter(
-            RingRegion own, RingRegion peers, int ringSize, int maxMessage, @Nullable WindowGrowth growth, Listener connection) {
+            RingRegion own,
+            RingRegion peers,
+            int ringSize,
+            int maxMessage,
+            @Nullable WindowGrowth growth,
+            Listener connection) {
         super(peers.ring(), peers.capacity(), ringSize, maxMessage, connection);
         this.own = own;
+        this.peers = peers;
         this.growth = growth;
         this.connection = connection;
         recordRequest = own.recordRequest();
@@ -121,6 +129,14 @@ public final class MappedWriter extends RecordWriter {
     }
 
     @Override
+    void resuming() {
+        if (resting) {
+            resting = false;
+            peers.clearResting();
+        }
+    }
+
+    @Override
     void wrapped(long end) {
         skipped += position - end;
     }
@@ -136,6 +152,9 @@ public final class MappedWriter extends RecordWriter {
         if (position != restingAt || isStopped() || isOwned()) {
             return false;
         }
+        resting = true;
+        limit = -1;
+        peers.setResting(position);
         // The ring does not start on a page, so each step overlaps the next.
         Mapping.discardPages(address + start, Math.min(TRIM_STEP + pageSize, capacity - start));
         Reference.reachabilityFence(bytes);
@@ -143,7 +162,6 @@ public final class MappedWriter extends RecordWriter {
             resetGrowth();
             trimmedAt = position;
             trimRequested = false;
-            limit = -1;
         }
         return true;
     }

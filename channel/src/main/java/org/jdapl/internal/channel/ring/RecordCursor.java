@@ -1,11 +1,11 @@
 package org.jdapl.internal.channel.ring;
 
-import org.jdapl.internal.common.os.NotInlined;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.concurrent.QueueLock;
+import org.jdapl.internal.common.os.NotInlined;
 
 /**
  * The writer's place in a ring: it finds room for {@link Records} and publishes them. A subclass says where the bytes go,
@@ -54,6 +54,9 @@ abstract class RecordCursor extends QueueLock {
     /** Called after each record but a wrap. */
     abstract void published();
 
+    /** Called before a record that does not take the short way. */
+    void resuming() {}
+
     /** Called after a wrap, with the position after its header. */
     void wrapped(long end) {}
 
@@ -74,6 +77,7 @@ abstract class RecordCursor extends QueueLock {
 
     /** Tells whether a record fits, and wraps if it fits only then. */
     final boolean findRoom(int length) {
+        resuming();
         long stated = statedCredit();
         if (stated > creditBound()) {
             invalidCredit(stated);
@@ -143,6 +147,7 @@ abstract class RecordCursor extends QueueLock {
 
     /** Publishes a record with no payload, for which {@link Records#RESERVE} has kept room. */
     final void publishMark(int type) {
+        resuming();
         open(0);
         publish(type, 0);
     }

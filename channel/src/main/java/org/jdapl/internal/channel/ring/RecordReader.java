@@ -28,6 +28,7 @@ public final class RecordReader {
     }
 
     private final QueueLock lock = new QueueLock();
+    private final RingRegion own;
     private final ByteBuffer bytes;
     private final long address;
     private final int capacity;
@@ -55,6 +56,7 @@ public final class RecordReader {
         bytes = own.ring().order(ByteOrder.LITTLE_ENDIAN);
         address = RawMemory.addressOf(bytes);
         capacity = own.capacity();
+        this.own = own;
         progress = own;
     }
 
@@ -83,6 +85,11 @@ public final class RecordReader {
 
     public long payloadBytes() {
         return payloadBytes;
+    }
+
+    /** Tells whether {@link #peek} finds a header, without touching a ring whose pages have been freed. */
+    public boolean hasRecord() {
+        return !own.restsAt(position) && peek() != 0;
     }
 
     /** Returns the header of the next record, or 0 if there is none. A thread that has not entered gets a hint. */

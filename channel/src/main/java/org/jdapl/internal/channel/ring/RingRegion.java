@@ -11,6 +11,7 @@ import org.jdapl.internal.common.buffer.RawMemory;
  *
  * <pre>
  * offset 0  the peer's {@link WakeUpRequest} for records
+ *        8  the position, with bit 0 set, at which the ring has rested since its pages were freed; or 0
  *      128  the credit: the position up to which the peer has freed its ring
  *      256  the position up to which the peer has read, and at 264 the messages that it has taken
  *      384  the peer's {@link WakeUpRequest} for credit
@@ -36,6 +37,7 @@ public final class RingRegion {
     public static final int RING = 2048;
 
     private static final int RECORD_REQUEST = 0;
+    private static final int RESTING = 8;
     private static final int CREDIT = 128;
     private static final int READ = 256;
     private static final int TAKEN = 264;
@@ -96,6 +98,19 @@ public final class RingRegion {
 
     ByteBuffer ring() {
         return slice(RING, capacity());
+    }
+
+    boolean restsAt(long position) {
+        return get(RESTING) == (position | 1);
+    }
+
+    /** Spares the reader a look at the ring, which would fault a page in again. */
+    void setResting(long position) {
+        put(RESTING, position | 1);
+    }
+
+    void clearResting() {
+        put(RESTING, 0);
     }
 
     long credit() {

@@ -1,10 +1,10 @@
 package org.jdapl.internal.channel.wait;
 
-import java.util.concurrent.atomic.AtomicLong;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Event;

@@ -78,7 +78,8 @@ public abstract class WaitCondition {
     }
 
     public final synchronized void removeWatcher(Runnable watcher) {
-        watchers = Arrays.stream(watchers).filter(other -> !other.equals(watcher)).toArray(Runnable[]::new);
+        watchers =
+                Arrays.stream(watchers).filter(other -> !other.equals(watcher)).toArray(Runnable[]::new);
     }
 
     /** Returns false if other threads keep their turns until the deadline. Otherwise {@link #endTurn} must follow. */

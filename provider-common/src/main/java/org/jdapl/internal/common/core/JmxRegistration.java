@@ -1,8 +1,8 @@
 package org.jdapl.internal.common.core;
 
-import java.util.concurrent.Callable;
 import java.util.Locale;
 import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jdapl.dat.DatException;

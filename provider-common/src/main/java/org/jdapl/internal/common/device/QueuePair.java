@@ -1,6 +1,5 @@
 package org.jdapl.internal.common.device;
 
-import org.jspecify.annotations.Nullable;
 import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.internal.common.device.address.FabricAddress;
@@ -8,6 +7,7 @@ import org.jdapl.internal.common.device.work.PlainRequest;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.common.os.Futures;
+import org.jspecify.annotations.Nullable;
 
 /** A queue pair (QP): the device's object that carries out the work in a request queue and a receive queue. */
 public interface QueuePair {

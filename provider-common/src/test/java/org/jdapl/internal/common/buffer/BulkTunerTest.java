@@ -1,8 +1,8 @@
 package org.jdapl.internal.common.buffer;
 
-import static org.jdapl.internal.scif.shm.BulkWindow.BUILT_IN;
-import static org.jdapl.internal.scif.shm.BulkWindow.LARGE;
-import static org.jdapl.internal.scif.shm.BulkWindow.MEDIUM;
+import static org.jdapl.internal.common.buffer.BulkWindow.BUILT_IN;
+import static org.jdapl.internal.common.buffer.BulkWindow.LARGE;
+import static org.jdapl.internal.common.buffer.BulkWindow.MEDIUM;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 

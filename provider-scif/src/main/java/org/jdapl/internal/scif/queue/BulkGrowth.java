@@ -1,8 +1,8 @@
 package org.jdapl.internal.scif.queue;
 
+import java.util.concurrent.Semaphore;
 import org.jdapl.internal.common.buffer.BulkTuner;
 import org.jdapl.internal.common.buffer.BulkWindow;
-import java.util.concurrent.Semaphore;
 import org.jdapl.internal.scif.shm.BulkExtension;
 import org.jdapl.internal.scif.shm.RingWriter;
 import org.jdapl.internal.scif.shm.SharedChannel;

@@ -1,9 +1,5 @@
 package org.jdapl.internal.scif.queue;
 
-import org.jdapl.internal.scif.shm.AccessFlags;
-import org.jdapl.internal.scif.shm.PeerMapping;
-import org.jdapl.internal.common.device.PeerMemory;
-import org.jdapl.dat.Operation;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,7 +10,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jdapl.dat.DatException;
+import org.jdapl.dat.Operation;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.device.PeerMemory;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.device.work.Registration;
@@ -24,8 +22,10 @@ import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.scif.control.ControlMessage;
 import org.jdapl.internal.scif.control.PeerSocket;
 import org.jdapl.internal.scif.control.ScifContext;
+import org.jdapl.internal.scif.shm.AccessFlags;
 import org.jdapl.internal.scif.shm.BulkExtension;
 import org.jdapl.internal.scif.shm.DoorbellPage;
+import org.jdapl.internal.scif.shm.PeerMapping;
 import org.jdapl.internal.scif.shm.SharedChannel;
 import org.jspecify.annotations.Nullable;
 

@@ -1,10 +1,10 @@
 package org.jdapl.internal.scif.queue;
 
-import org.jdapl.internal.common.concurrent.PollThrottle;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.Executor;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
+import org.jdapl.internal.common.concurrent.PollThrottle;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.work.PlainRequest;

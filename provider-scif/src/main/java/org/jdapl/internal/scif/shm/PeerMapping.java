@@ -1,10 +1,10 @@
 package org.jdapl.internal.scif.shm;
 
-import org.jdapl.internal.common.device.PeerMemory;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.buffer.Mapping;
+import org.jdapl.internal.common.device.PeerMemory;
 import org.jdapl.internal.common.device.RegionFile;
 import org.jdapl.internal.common.os.FileDescriptor;
 

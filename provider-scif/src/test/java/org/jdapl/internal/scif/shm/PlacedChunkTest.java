@@ -1,12 +1,12 @@
 package org.jdapl.internal.scif.shm;
 
-import org.jdapl.internal.common.buffer.BulkWindow;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.Random;
+import org.jdapl.internal.common.buffer.BulkWindow;
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.os.FileDescriptor;

@@ -1,5 +1,7 @@
 package org.jdapl.tools.perf.workload;
 
+import java.util.Objects;
+import org.jdapl.channel.MessageChannel;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.ConnectionRequest;
@@ -34,6 +36,7 @@ public final class PerfConnection implements EventHandler {
     private final PerfConfig config;
     private final Buffers buffers;
     private final ExtraConnections extraConnections;
+    private final @Nullable PerfChannel channels;
 
     private final OutOfBandSync sync;
     private final EventDispatcher events;
@@ -53,6 +56,7 @@ public final class PerfConnection implements EventHandler {
     private PerfConnection(
             Buffers buffers,
             ExtraConnections extraConnections,
+            @Nullable PerfChannel channels,
             OutOfBandSync sync,
             Endpoint endpoint,
             PerfPrivateData peer)
@@ -66,7 +70,12 @@ public final class PerfConnection implements EventHandler {
         this.endpoint = endpoint;
         target = peer.target();
         peerControl = peer.control();
-        extraConnections.openIdle(config.idle());
+        this.channels = channels;
+        if (channels == null) {
+            extraConnections.openIdle(config.idle());
+        } else {
+            channels.open(config.idle());
+        }
     }
 
     public static PerfConnection connect(InterfaceAdapter adapter, OutOfBandSync sync, PerfConfig config)
@@ -77,6 +86,7 @@ public final class PerfConnection implements EventHandler {
         return new PerfConnection(
                 buffers,
                 ExtraConnections.ofClient(buffers, sync, server.qualifier()),
+                config.test().usesChannel() ? new PerfChannel(adapter, sync, config, server.qualifier()) : null,
                 sync,
                 connected.endpoint(),
                 server);
@@ -88,8 +98,13 @@ public final class PerfConnection implements EventHandler {
         Buffers buffers = new Buffers(adapter, client.config());
         ExtraConnections extraConnections = ExtraConnections.ofServer(buffers, sync);
         Endpoint endpoint = buffers.newEndpoint();
-        sync.accept(request, endpoint, buffers.privateData(extraConnections.qualifier()));
-        return new PerfConnection(buffers, extraConnections, sync, endpoint, client);
+        PerfChannel channels =
+                client.config().test().usesChannel() ? new PerfChannel(adapter, sync, client.config(), 0) : null;
+        sync.accept(
+                request,
+                endpoint,
+                buffers.privateData(channels == null ? extraConnections.qualifier() : channels.port()));
+        return new PerfConnection(buffers, extraConnections, channels, sync, endpoint, client);
     }
 
     public PerfConfig config() {
@@ -104,13 +119,23 @@ public final class PerfConnection implements EventHandler {
         return extraConnections;
     }
 
+    MessageChannel channel() {
+        return Objects.requireNonNull(channels).channel();
+    }
+
+    void requirePeer() {
+        sync.requirePeer();
+    }
+
     void begin(Iteration pass) {
         size = pass.size();
         transfers = pass.first();
     }
 
     public long sleeps() {
-        return events.adapter().counters().get(Counter.SLEEPS);
+        return channels != null
+                ? channels.sleeps()
+                : events.adapter().counters().get(Counter.SLEEPS);
     }
 
     int nextOffset() {
@@ -118,6 +143,9 @@ public final class PerfConnection implements EventHandler {
     }
 
     public void disconnect() throws InterruptedException {
+        if (channels != null) {
+            channels.close();
+        }
         sync.disconnect(endpoint);
     }
 

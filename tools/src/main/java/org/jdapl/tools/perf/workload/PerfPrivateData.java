@@ -9,7 +9,8 @@ import org.jdapl.tools.cli.CommandException;
  *
  * <pre>
  * "perf" (4) | version (1) | test (1) | flags (1) | largest size (4) | idle connections (4)
- *     | the server's qualifier for more connections (4) | triplet of the target (16) | triplet of the control buffer (16)
+ *     | the server's qualifier for more connections, or for channels (4)
+ *     | triplet of the target (16) | triplet of the control buffer (16)
  * </pre>
  */
 record PerfPrivateData(PerfConfig config, int qualifier, RemoteRegion target, RemoteRegion control) {
@@ -43,7 +44,11 @@ record PerfPrivateData(PerfConfig config, int qualifier, RemoteRegion target, Re
         int size = bytes.getInt();
         int idle = bytes.getInt();
         for (TestKind test : TestKind.values()) {
-            if (test.code() == code && size >= test.minSize() && idle >= 0 && idle <= PerfConfig.MAX_IDLE) {
+            if (test.code() == code
+                    && size >= test.minSize()
+                    && size <= test.largestSize()
+                    && idle >= 0
+                    && idle <= PerfConfig.MAX_IDLE) {
                 PerfConfig config = new PerfConfig(test, size, idle, (flags & BLOCKING) != 0, (flags & VERIFY) != 0);
                 return new PerfPrivateData(config, bytes.getInt(), triplet(bytes), triplet(bytes));
             }

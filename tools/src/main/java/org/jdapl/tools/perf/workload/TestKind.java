@@ -1,5 +1,7 @@
 package org.jdapl.tools.perf.workload;
 
+import org.jdapl.channel.NetworkOptions;
+
 /** The tests that {@code --test} selects. */
 public enum TestKind {
     SEND_LAT("send-lat", 1, 8),
@@ -9,6 +11,8 @@ public enum TestKind {
     SEND_BW("send-bw", 3, 64 << 10),
     WRITE_BW("write-bw", 4, 64 << 10),
     READ_BW("read-bw", 7, 64 << 10),
+    CHANNEL_LAT("channel-lat", 11, 8),
+    CHANNEL_BW("channel-bw", 12, 64 << 10),
     CONNECT("connect", 8, 0),
     REGISTER("register", 9, 1 << 20),
     REGISTER_CACHED("register-cached", 10, 1 << 20);
@@ -35,7 +39,11 @@ public enum TestKind {
     }
 
     boolean isRoundTrip() {
-        return this == SEND_LAT || this == WRITE_LAT;
+        return this == SEND_LAT || this == WRITE_LAT || this == CHANNEL_LAT;
+    }
+
+    boolean usesChannel() {
+        return this == CHANNEL_LAT || this == CHANNEL_BW;
     }
 
     /** Tells whether the test runs without a peer. */
@@ -64,7 +72,11 @@ public enum TestKind {
     }
 
     public int largestSize() {
-        return this == ATOMIC_LAT || this == CONNECT ? defaultSize : Integer.MAX_VALUE;
+        return switch (this) {
+            case ATOMIC_LAT, CONNECT -> defaultSize;
+            case CHANNEL_LAT, CHANNEL_BW -> NetworkOptions.LARGEST_MESSAGE_SIZE;
+            default -> Integer.MAX_VALUE;
+        };
     }
 
     @Override

@@ -39,6 +39,7 @@ public abstract class Workload {
             case SEND_BW -> new SendBandwidth(connection);
             case WRITE_BW -> new WriteBandwidth(connection);
             case READ_BW -> new ReadBandwidth(connection);
+            case CHANNEL_LAT, CHANNEL_BW -> new ChannelWorkload(connection);
             case CONNECT -> new ConnectRate(connection);
             case REGISTER, REGISTER_CACHED -> throw new CommandException(test + " has no server");
         };

@@ -1,9 +1,5 @@
 package org.jdapl.internal.common.core.endpoint;
 
-import org.jdapl.internal.common.device.QueuePair;
-import org.jdapl.internal.common.device.PeerMemory;
-import org.jdapl.dat.RemoteRegion;
-import org.jspecify.annotations.Nullable;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +17,7 @@ import org.jdapl.dat.EndpointOptions;
 import org.jdapl.dat.EndpointState;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ProtectionZone;
+import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.config.Escaping;
@@ -28,7 +25,10 @@ import org.jdapl.internal.common.core.base.AdapterContext;
 import org.jdapl.internal.common.core.base.Checks;
 import org.jdapl.internal.common.core.base.CounterSet;
 import org.jdapl.internal.common.core.base.Resource;
+import org.jdapl.internal.common.device.PeerMemory;
+import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.os.Futures;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An endpoint (EP), with the calls that change its state. This object lasts, while each reset and modify replaces its
