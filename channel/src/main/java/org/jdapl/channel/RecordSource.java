@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What reading messages and reading a byte stream share: finding the next valid record of a connection, or its end. */
 abstract class RecordSource {
+    private static final int RECORDS_PER_EVENT_POLL = 64;
+
     final Connection connection;
     final RecordReader ring;
     final int maxPayload;
@@ -18,7 +20,10 @@ abstract class RecordSource {
     private final @Nullable Progress progress;
 
     private final PollThrottle throttle = new PollThrottle();
+
+    /** The count of records when the ring was last found empty, or the events were last taken. */
     private long recordsAtDrain;
+
     private boolean backingOff;
 
     private volatile @Nullable Failure outcome;
@@ -45,24 +50,28 @@ abstract class RecordSource {
         if (backingOff) {
             backOff();
         }
-        if (isReady()) {
-            return true;
-        }
+        boolean ready = isReady();
         if (progress == null) {
-            drained();
-            return false;
+            if (!ready) {
+                drained();
+            }
+            return ready;
         }
-        progress.poll();
-        return isReady();
+        // Only taking events posts receives again, so a reader with a backlog must not neglect them.
+        if (!ready || ring.messages() - recordsAtDrain >= RECORDS_PER_EVENT_POLL) {
+            recordsAtDrain = ring.messages();
+            progress.poll();
+        }
+        return ready || isReady();
     }
 
     /** Records that the ring has been found empty. Threads may race here, which changes only the pace. */
     final void drained() {
         long records = ring.messages();
-        if (records != recordsAtDrain || throttle.isStreaming()) {
+        if (progress == null && (records != recordsAtDrain || throttle.isStreaming())) {
             throttle.drained((int) Math.min(Integer.MAX_VALUE / 8, records - recordsAtDrain));
             recordsAtDrain = records;
-            backingOff = throttle.isStreaming() && progress == null;
+            backingOff = throttle.isStreaming();
         }
     }
 
@@ -74,7 +83,7 @@ abstract class RecordSource {
         for (boolean wrapped = false; outcome == null; wrapped = true) {
             // Whatever arrived before the connection ended is visible after this read.
             Failure ended = connection.failure();
-            long header = ended == Failure.CLOSED ? 0 : ring.peek();
+            long header = Failure.CLOSED.equals(ended) ? 0 : ring.peek();
             int type = Records.type(header);
             int length = Records.length(header);
             if (header == 0) {
@@ -115,8 +124,8 @@ abstract class RecordSource {
     }
 
     private void noRecord(@Nullable Failure ended) {
-        if (ended == Failure.CLOSED) {
-            finish(ended);
+        if (Failure.CLOSED.equals(ended)) {
+            finish(Failure.CLOSED);
         } else if (ring.isGarbled()) {
             violated("it wrote bytes that are no record");
         } else if (ended != null && ended.kind() == Failure.Kind.PEER_CLOSED) {

@@ -44,7 +44,7 @@ final class SendSide extends WaitCondition {
         if (current.isStopped()) {
             return source.hasNewsForSender();
         }
-        return message != null && begun ? current.isWritableFor(message) : current.isWritable();
+        return (message != null && begun) ? current.isWritableFor(message) : current.isWritable();
     }
 
     @Override

@@ -69,10 +69,10 @@ final class StreamReceiver extends RecordSource {
             int part = Math.min(target.remaining(), length - taken);
             ring.copy(length, taken, target, target.position(), part);
             target.position(target.position() + part);
-            ring.countBytes(part);
             taken += part;
             if (taken == length) {
                 ring.skip(length);
+                ring.countMessage(length);
                 ring.releaseIfDue();
             }
         }

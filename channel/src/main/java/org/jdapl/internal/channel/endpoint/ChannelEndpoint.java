@@ -20,6 +20,7 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.channel.ring.RingRegion;
 import org.jdapl.internal.channel.ring.StagedWriter;
 import org.jdapl.internal.channel.ring.WindowGrowth;
+import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.core.endpoint.DatEp;
 import org.jdapl.internal.common.device.PeerMemory;
 import org.jdapl.internal.common.os.Rollback;
@@ -45,8 +46,8 @@ public final class ChannelEndpoint {
     /** Room for each kind of request: there is one control message, one probe and one mark of a close. */
     private static final int REQUEST_DEPTH = StagedWriter.MAX_WRITES + MAX_TRANSFERS + 4;
 
-    /** In shared memory, a send that finds no receive costs no retransmission. */
-    private static final int RECEIVES_IN_ONE_HOST = 4;
+    /** Records in a mapped ring take no receives, and each costs heap. Fewer receives never do more than slow a sender. */
+    private static final int RECEIVES_IF_MAPPED = 4;
 
     private static final int RDMA_READS = 4;
 
@@ -69,7 +70,9 @@ public final class ChannelEndpoint {
     public ChannelEndpoint(NetworkContext context) {
         this.context = context;
         AdapterAttributes attributes = context.events().adapter().attributes();
-        int receives = attributes.supports(Capability.OTHER_HOSTS) ? RingRegion.MAX_RECEIVES : RECEIVES_IN_ONE_HOST;
+        boolean likelyMapped = !attributes.supports(Capability.OTHER_HOSTS)
+                && Locality.HST.name().equals(attributes.named().get("JDAPL_LOCALITY"));
+        int receives = likelyMapped ? RECEIVES_IF_MAPPED : RingRegion.MAX_RECEIVES;
         int reads = Math.min(RDMA_READS, attributes.maxRdmaReads());
         zone = context.events().adapter().createProtectionZone();
         try (Rollback rollback = new Rollback()) {

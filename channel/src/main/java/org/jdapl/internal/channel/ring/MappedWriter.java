@@ -7,6 +7,7 @@ import org.jdapl.internal.common.os.NotInlined;
 import org.jspecify.annotations.Nullable;
 
 /** Copies records straight into a ring that is mapped here. It also frees the ring's pages when the ring rests. */
+@SuppressWarnings("ReachabilityFenceUsage") // No access to the memory follows an exception.
 public final class MappedWriter extends RecordWriter {
     /** Pages are freed under the lock, in steps that take a fraction of a millisecond. */
     private static final int TRIM_STEP = 1 << 20;

@@ -14,6 +14,7 @@ import org.jdapl.internal.common.os.NotInlined;
  * <p>The writer need not use the whole ring. It wraps at the end of its <em>window</em>, and the positions that it skips
  * count as written.
  */
+@SuppressWarnings("ReachabilityFenceUsage") // No access to the memory follows an exception.
 abstract class RecordCursor extends QueueLock {
     private static final int PREFETCH_STEP = 1024;
     private static final int PREFETCHED_BELOW = 512;

@@ -15,7 +15,8 @@ import org.jdapl.internal.common.os.VarHandles;
  * lock meanwhile, so it may run an application's handler. The peer can change the ring at any time, so each header is read
  * once, and each record is checked against the ring's bounds.
  */
-public final class RecordReader {
+@SuppressWarnings("ReachabilityFenceUsage") // No access to the memory follows an exception.
+public final class RecordReader extends QueueLock {
     private static final VarHandle ENTERED = VarHandles.handle(MethodHandles.lookup(), "entered", boolean.class);
     private static final VarHandle ARRIVED = VarHandles.handle(MethodHandles.lookup(), "arrived", long.class);
 
@@ -27,7 +28,6 @@ public final class RecordReader {
         void returnCredit(long position);
     }
 
-    private final QueueLock lock = new QueueLock();
     private final RingRegion own;
     private final ByteBuffer bytes;
     private final long address;
@@ -116,12 +116,11 @@ public final class RecordReader {
 
     /** Returns false if another thread is reading, or this one is. */
     public boolean tryEnter() {
-        lock.lock();
-        boolean free = !isEntered();
-        if (free) {
-            entered = true;
+        if (!tryLockBiased()) {
+            return SlowPaths.tryEnter(this);
         }
-        lock.unlock();
+        boolean free = markEntered();
+        unlockBiased();
         return free;
     }
 
@@ -131,7 +130,7 @@ public final class RecordReader {
 
     public void leave() {
         try {
-            release();
+            report();
         } finally {
             ENTERED.setRelease(this, false);
         }
@@ -168,15 +167,10 @@ public final class RecordReader {
         position = Records.next(position, length);
     }
 
-    /** Counts a message that the application has been given. */
+    /** Counts a message, or a record of a stream, that the application has been given. */
     public void countMessage(int length) {
         messages++;
         payloadBytes += length;
-    }
-
-    /** Counts bytes of a stream that the application has been given. */
-    public void countBytes(long count) {
-        payloadBytes += count;
     }
 
     /** Follows a wrap. */
@@ -186,7 +180,7 @@ public final class RecordReader {
         position = start;
         // The writer counts on credit at the start of each lap.
         creditDue = start;
-        release();
+        report();
     }
 
     /** Lets the writer use the records that have been skipped, if there are enough of them. */
@@ -196,7 +190,15 @@ public final class RecordReader {
         }
     }
 
-    private void release() {
+    private boolean markEntered() {
+        boolean free = !isEntered();
+        if (free) {
+            entered = true;
+        }
+        return free;
+    }
+
+    private void report() {
         progress.setProgress(position, messages);
         releaseIfDue();
     }
@@ -208,6 +210,13 @@ public final class RecordReader {
     /** See {@link NotInlined}. */
     @SuppressWarnings("serial")
     private static final class SlowPaths extends NotInlined {
+        static boolean tryEnter(RecordReader reader) {
+            reader.lock();
+            boolean free = reader.markEntered();
+            reader.unlock();
+            return free;
+        }
+
         static void returnCredit(RecordReader reader) {
             reader.creditDue = reader.position + reader.creditStep;
             reader.progress.setProgress(reader.position, reader.messages);

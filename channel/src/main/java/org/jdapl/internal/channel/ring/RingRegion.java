@@ -25,6 +25,7 @@ import org.jdapl.internal.common.buffer.RawMemory;
  *
  * <p>The words below 392 are used only if the sides have mapped each other's regions. The peer can write everything here.
  */
+@SuppressWarnings("ReachabilityFenceUsage") // No access to the memory follows an exception.
 public final class RingRegion {
     public static final int CLOSED = 392;
     public static final int PROBE = 400;

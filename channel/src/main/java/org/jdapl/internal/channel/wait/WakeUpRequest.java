@@ -21,6 +21,7 @@ import org.jdapl.internal.common.concurrent.Futex;
  * a producer that has long seen no request leaves it out. A consumer that is told so by {@link #arm} looks again after
  * {@link #SETTLE_NANOS}, by when every store has long left the producer's CPU.
  */
+@SuppressWarnings("ReachabilityFenceUsage") // No access to the memory follows an exception.
 public final class WakeUpRequest {
     public static final int BYTES = 8;
 

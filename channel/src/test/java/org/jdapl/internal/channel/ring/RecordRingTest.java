@@ -47,7 +47,7 @@ public final class RecordRingTest implements MappedWriter.Listener, StagedWriter
             int choice = random.nextInt(7);
             if (choice < 3) {
                 boolean promised = writer.isWritable();
-                ByteBuffer message = lookAlikes(writer, random.nextInt((RING / 4 >> random.nextInt(8)) + 1));
+                ByteBuffer message = lookAlikes(writer, random.nextInt(((RING / 4) >> random.nextInt(8)) + 1));
                 boolean written = choice == 0 ? claim(writer, message, model, random) : write(writer, message, model);
                 assertTrue(written || !promised, "a writable writer has refused " + message);
             } else if (choice == 3 && !writes.isEmpty()) {

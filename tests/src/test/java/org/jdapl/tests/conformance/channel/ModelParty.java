@@ -104,8 +104,8 @@ final class ModelParty {
     }
 
     /** Returns the digests of up to a number of messages, and then the name of the exception if one came instead. */
-    ArrayList<String> receive(int count, Receiving way, Duration timeout, int longest) throws Exception {
-        ArrayList<String> seen = new ArrayList<>();
+    List<String> receive(int count, Receiving way, Duration timeout, int longest) throws Exception {
+        List<String> seen = new ArrayList<>();
         try {
             for (boolean more = true; more && seen.size() < count; ) {
                 Optional<ByteBuffer> message = receive(way, timeout, longest);
@@ -126,8 +126,10 @@ final class ModelParty {
             return channel.send(way == Sending.DIRECT ? ChannelCase.direct(message) : message, timeout);
         }
         Claim claim = new Claim();
+        byte[] array = new byte[message.remaining()];
+        message.get(0, array);
         for (long start = System.nanoTime(); System.nanoTime() - start < timeout.toNanos(); Thread.sleep(1)) {
-            if (way == Sending.TRY && channel.trySend(message.array(), 0, message.remaining())) {
+            if (way == Sending.TRY && channel.trySend(array, 0, array.length)) {
                 return true;
             }
             if (way == Sending.CLAIM && channel.tryClaim(message.remaining(), claim)) {

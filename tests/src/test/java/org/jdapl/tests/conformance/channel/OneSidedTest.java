@@ -174,7 +174,9 @@ public final class OneSidedTest extends ChannelCase {
             case DIRECT -> channel.expose(direct(contents), Access.READ_WRITE);
             case HEAP -> channel.expose(contents, Access.READ_WRITE);
             case FILE -> {
-                file = Files.write(own(new Scratch()).directory().resolve("exposed"), contents.array());
+                byte[] bytes = new byte[contents.remaining()];
+                contents.get(bytes);
+                file = Files.write(own(new Scratch()).directory().resolve("exposed"), bytes);
                 yield channel.expose(file, Access.READ_WRITE);
             }
         };

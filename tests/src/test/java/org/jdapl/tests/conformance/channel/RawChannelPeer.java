@@ -113,7 +113,7 @@ final class RawChannelPeer {
 
     /** Overwrites the start of the listener's region, and tells its library to look. */
     void scribble(ByteBuffer bytes) {
-        outgoing.put(0, bytes.array());
+        outgoing.put(0, bytes, 0, bytes.remaining());
         endpoint.postRdmaWriteWithImmediate(
                 outgoing, 0, bytes.remaining(), listeners, 0, bytes.getInt(0), 0, CompletionFlags.SUPPRESS);
     }
