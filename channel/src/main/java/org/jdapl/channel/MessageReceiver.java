@@ -1,5 +1,6 @@
 package org.jdapl.channel;
 
+import org.jdapl.internal.channel.ring.RecordReader;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
@@ -67,30 +68,30 @@ final class MessageReceiver extends RecordSource {
     }
 
     int poll(MessageHandler handler, int limit) throws IOException {
-        if (!ring.tryEnter()) {
+        // The fields would be loaded again after each fence and each handler, and every other load depends on them.
+        RecordReader reader = ring;
+        MessageView view = ringView;
+        if (!reader.tryEnter()) {
             return 0;
         }
         int count = 0;
         try {
             while (count < limit) {
-                long header = ring.peek();
+                long header = reader.peek();
                 int length = Records.length(header);
-                if (header != 0 && Records.isWholeWithin(header, maxPlain) && ring.holds(length)) {
-                    MessageView message = takeWhole(length);
-                    count++;
-                    handler.onMessage(message);
+                if (header != 0 && Records.isWholeWithin(header, maxPlain) && reader.holds(length)) {
+                    handler.onMessage(view.show(reader.takeMessage(length), length));
                 } else if (header == 0 && count > 0) {
                     drained();
                     break;
                 } else if (!SlowPaths.handleNext(this, handler)) {
                     break;
-                } else {
-                    count++;
                 }
-                ring.releaseIfDue();
+                count++;
+                reader.releaseIfDue();
             }
         } finally {
-            ring.leave();
+            reader.leave();
         }
         return count;
     }
@@ -205,7 +206,7 @@ final class MessageReceiver extends RecordSource {
             return false;
         }
         MessageView message =
-                expected == NONE ? takeWhole(length) : ownAssembly().view().show(0, length);
+                expected == NONE ? ringView.show(ring.takeMessage(length), length) : ownAssembly().view().show(0, length);
         if (expected != NONE) {
             takeAssembled();
         }
@@ -285,19 +286,12 @@ final class MessageReceiver extends RecordSource {
         int position = target.position();
         if (expected == NONE) {
             ring.copy(length, 0, target, position, length);
-            takeWhole(length);
+            ring.takeMessage(length);
         } else {
             target.put(position, Objects.requireNonNull(assembly).bytes(), 0, length);
             takeAssembled();
         }
         target.position(position + length);
-    }
-
-    private MessageView takeWhole(int length) {
-        MessageView message = ringView.show(ring.indexOfPayload(length), length);
-        ring.skip(length);
-        ring.countMessage(length);
-        return message;
     }
 
     private void takeAssembled() {

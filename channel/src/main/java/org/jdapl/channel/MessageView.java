@@ -1,5 +1,6 @@
 package org.jdapl.channel;
 
+import org.jdapl.internal.channel.ring.PayloadCopy;
 import java.nio.BufferOverflowException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
@@ -48,7 +49,7 @@ public final class MessageView {
 
     /** Copies a part of the message to an index of a buffer, whose position does not move. */
     public void get(int index, ByteBuffer target, int targetIndex, int count) {
-        target.put(targetIndex, bytes, at(index, count), count);
+        PayloadCopy.copy(bytes, at(index, count), count, target, targetIndex);
     }
 
     /**
@@ -61,7 +62,8 @@ public final class MessageView {
             throw new BufferOverflowException();
         }
         int position = target.position();
-        target.put(position, bytes, start, length).position(position + length);
+        PayloadCopy.copy(bytes, start, length, target, position);
+        target.position(position + length);
     }
 
     /** Returns a copy of the message, which the caller may keep. */

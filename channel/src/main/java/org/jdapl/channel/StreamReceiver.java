@@ -71,8 +71,7 @@ final class StreamReceiver extends RecordSource {
             target.position(target.position() + part);
             taken += part;
             if (taken == length) {
-                ring.skip(length);
-                ring.countMessage(length);
+                ring.takeMessage(length);
                 ring.releaseIfDue();
             }
         }

@@ -4,8 +4,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import org.jdapl.internal.common.buffer.RawMemory;
 
-/** The two copies into a ring that are faster than the JVM's own routine. */
-final class PayloadCopy {
+/** The copies into and out of a ring that are faster than the JVM's own routine, which takes long to enter. */
+public final class PayloadCopy {
     private static final int WAYS = 4;
     private static final int STEP = 256;
 
@@ -13,6 +13,20 @@ final class PayloadCopy {
     static final int INTERLEAVED_FROM = WAYS * 4096;
 
     private PayloadCopy() {}
+
+    /** Copies between buffers that do not overlap, as {@link ByteBuffer#put(int, ByteBuffer, int, int)} does. */
+    public static void copy(ByteBuffer source, int index, int length, ByteBuffer target, int at) {
+        if (!isShort(length) || at < 0) {
+            target.put(at, source, index, length);
+            return;
+        }
+        long first = source.getLong(index);
+        long last = source.getLong(index + length - Long.BYTES);
+        boolean swapped = source.order() != target.order();
+        // The last word goes first, so that a target which is too short stays as it was.
+        target.putLong(at + length - Long.BYTES, swapped ? Long.reverseBytes(last) : last);
+        target.putLong(at, swapped ? Long.reverseBytes(first) : first);
+    }
 
     static boolean isShort(int length) {
         return length >= Long.BYTES && length <= 2 * Long.BYTES;

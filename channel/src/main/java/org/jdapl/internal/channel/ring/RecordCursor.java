@@ -16,7 +16,7 @@ import org.jdapl.internal.common.os.NotInlined;
  */
 @SuppressWarnings("ReachabilityFenceUsage") // No access to the memory follows an exception.
 abstract class RecordCursor extends QueueLock {
-    private static final int PREFETCH_STEP = 1024;
+    private static final int PREFETCH_STEP = 512;
     private static final int PREFETCHED_BELOW = 512;
 
     /** The ring, or its copy from which writes are posted. Its indexes are the ring's offsets. */

@@ -154,7 +154,7 @@ public final class RecordReader extends QueueLock {
 
     /** Copies a part of the next record's payload, which the ring {@link #holds}. */
     public void copy(int length, int from, ByteBuffer target, int index, int count) {
-        target.put(index, bytes, indexOfPayload(length) + from, count);
+        PayloadCopy.copy(bytes, indexOfPayload(length) + from, count, target, index);
     }
 
     /** Returns the number in the next record, which the ring {@link #holds} with a length of 8. */
@@ -167,10 +167,18 @@ public final class RecordReader extends QueueLock {
         position = Records.next(position, length);
     }
 
-    /** Counts a message, or a record of a stream, that the application has been given. */
+    /** Counts a message that the application has been given. */
     public void countMessage(int length) {
         messages++;
         payloadBytes += length;
+    }
+
+    /** Skips and counts a record that is a whole message or a part of a stream, and returns the index of its payload. */
+    public int takeMessage(int length) {
+        int index = indexOfPayload(length);
+        skip(length);
+        countMessage(length);
+        return index;
     }
 
     /** Follows a wrap. */

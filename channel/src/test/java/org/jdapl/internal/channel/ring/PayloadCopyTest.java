@@ -1,0 +1,48 @@
+package org.jdapl.internal.channel.ring;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.expectThrows;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.SplittableRandom;
+import org.testng.annotations.Test;
+
+public final class PayloadCopyTest {
+    private final SplittableRandom random = new SplittableRandom(1);
+
+    @Test
+    public void eachCopyGivesWhatTheJdksDoes() {
+        for (int round = 0; round < 3000; round++) {
+            int length = round % 10 == 0 ? random.nextInt(70_000) : random.nextInt(20);
+            ByteBuffer source = buffer(length + 9);
+            ByteBuffer target = buffer(length + 9);
+            ByteBuffer expected = ByteBuffer.allocate(length + 9).put(0, target, 0, length + 9);
+            int index = random.nextInt(10);
+            int at = random.nextInt(10);
+            if (length > 20) {
+                PayloadCopy.interleaved(source, index, length, target, at);
+            } else {
+                PayloadCopy.copy(source, index, length, target, at);
+            }
+            assertEquals(target, expected.put(at, source, index, length), "round " + round);
+        }
+    }
+
+    @Test
+    public void aTargetThatIsTooShortStaysAsItWas() {
+        ByteBuffer target = ByteBuffer.allocate(16);
+        for (int at : new int[] {-1, 1, Integer.MAX_VALUE}) {
+            expectThrows(IndexOutOfBoundsException.class, () -> PayloadCopy.copy(buffer(16), 0, 16, target, at));
+        }
+        assertEquals(target, ByteBuffer.allocate(16));
+    }
+
+    private ByteBuffer buffer(int length) {
+        byte[] bytes = new byte[length];
+        random.nextBytes(bytes);
+        return (random.nextBoolean() ? ByteBuffer.allocate(length) : ByteBuffer.allocateDirect(length))
+                .put(0, bytes)
+                .order(random.nextBoolean() ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
+    }
+}
