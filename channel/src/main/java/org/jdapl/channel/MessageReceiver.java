@@ -1,11 +1,11 @@
 package org.jdapl.channel;
 
-import org.jdapl.internal.channel.ring.RecordReader;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jdapl.internal.channel.connection.Connection;
+import org.jdapl.internal.channel.ring.RecordReader;
 import org.jdapl.internal.channel.ring.Records;
 import org.jdapl.internal.channel.wait.Progress;
 import org.jdapl.internal.common.os.NotInlined;
@@ -77,18 +77,19 @@ final class MessageReceiver extends RecordSource {
         int count = 0;
         try {
             while (count < limit) {
-                long header = reader.peek();
-                int length = Records.length(header);
-                if (header != 0 && Records.isWholeWithin(header, maxPlain) && reader.holds(length)) {
+                int length = reader.peekPlain(maxPlain);
+                if (length >= 0) {
                     handler.onMessage(view.show(reader.takeMessage(length), length));
-                } else if (header == 0 && count > 0) {
-                    drained();
+                } else if (length == RecordReader.EMPTY && count > 0) {
+                    // A single message may be waiting for its answer, and the next empty poll counts it.
+                    if (count > 1) {
+                        drained();
+                    }
                     break;
                 } else if (!SlowPaths.handleNext(this, handler)) {
                     break;
                 }
                 count++;
-                reader.releaseIfDue();
             }
         } finally {
             reader.leave();
@@ -205,12 +206,14 @@ final class MessageReceiver extends RecordSource {
         if (length == NONE) {
             return false;
         }
-        MessageView message =
-                expected == NONE ? ringView.show(ring.takeMessage(length), length) : ownAssembly().view().show(0, length);
+        MessageView message = expected == NONE
+                ? ringView.show(ring.takeMessage(length), length)
+                : ownAssembly().view().show(0, length);
         if (expected != NONE) {
             takeAssembled();
         }
         handler.onMessage(message);
+        ring.releaseIfDue();
         return true;
     }
 

@@ -1,9 +1,9 @@
 package org.jdapl.channel;
 
-import org.jdapl.internal.channel.ring.PayloadCopy;
 import java.nio.BufferOverflowException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
+import org.jdapl.internal.channel.ring.PayloadCopy;
 
 /**
  * A received message where it lies, for as long as its {@link MessageHandler} runs. Indexes count from the message's first byte,

@@ -16,16 +16,15 @@ public final class PayloadCopy {
 
     /** Copies between buffers that do not overlap, as {@link ByteBuffer#put(int, ByteBuffer, int, int)} does. */
     public static void copy(ByteBuffer source, int index, int length, ByteBuffer target, int at) {
-        if (!isShort(length) || at < 0) {
+        if (length == Long.BYTES) {
+            copyWord(source, index, target, at);
+        } else if (isShort(length) && at >= 0) {
+            // The last word goes first, so that a target which is too short stays as it was.
+            copyWord(source, index + length - Long.BYTES, target, at + length - Long.BYTES);
+            copyWord(source, index, target, at);
+        } else {
             target.put(at, source, index, length);
-            return;
         }
-        long first = source.getLong(index);
-        long last = source.getLong(index + length - Long.BYTES);
-        boolean swapped = source.order() != target.order();
-        // The last word goes first, so that a target which is too short stays as it was.
-        target.putLong(at + length - Long.BYTES, swapped ? Long.reverseBytes(last) : last);
-        target.putLong(at, swapped ? Long.reverseBytes(first) : first);
     }
 
     static boolean isShort(int length) {
@@ -34,11 +33,11 @@ public final class PayloadCopy {
 
     /** Copies a short payload as two words, which overlap unless the length is 16. */
     static void words(ByteBuffer source, int index, int length, long target) {
-        long first = source.getLong(index);
-        long last = source.getLong(index + length - Long.BYTES);
-        boolean swapped = source.order() != ByteOrder.nativeOrder();
-        RawMemory.putLong(target, swapped ? Long.reverseBytes(first) : first);
-        RawMemory.putLong(target + length - Long.BYTES, swapped ? Long.reverseBytes(last) : last);
+        RawMemory.putLong(target, word(source, index, ByteOrder.nativeOrder()));
+        if (length > Long.BYTES) {
+            int last = length - Long.BYTES;
+            RawMemory.putLong(target + last, word(source, index + last, ByteOrder.nativeOrder()));
+        }
     }
 
     /**
@@ -54,5 +53,15 @@ public final class PayloadCopy {
         }
         int done = WAYS * part;
         target.put(at + done, source, index + done, length - done);
+    }
+
+    private static void copyWord(ByteBuffer source, int index, ByteBuffer target, int at) {
+        target.putLong(at, word(source, index, target.order()));
+    }
+
+    /** Returns the number that eight bytes stand for in a byte order, whatever the buffer's own is. */
+    private static long word(ByteBuffer source, int index, ByteOrder order) {
+        long value = source.getLong(index);
+        return source.order() == order ? value : Long.reverseBytes(value);
     }
 }

@@ -131,14 +131,19 @@ abstract class RecordCursor extends QueueLock {
     }
 
     /**
-     * Opens, fills and publishes a whole message that fits and is {@linkplain PayloadCopy#isShort short}. Where a CPU may not bypass stores
-     * speculatively, a load waits for the addresses of all earlier stores. So this reads each field once, before any store.
+     * Opens, fills and publishes a whole message that fits. Where a CPU may not bypass stores speculatively, a load waits for
+     * the addresses of all earlier stores. So this reads each field once, before any store.
      */
-    final void publishShort(ByteBuffer source, int index, int length) {
+    final void publishCopy(ByteBuffer source, int index, int length) {
         long at = position;
-        long header = address + offsetOf(at);
+        int offset = offsetOf(at);
+        long header = address + offset;
         long next = Records.next(at, length);
-        PayloadCopy.words(source, index, length, header + Records.HEADER_BYTES);
+        if (PayloadCopy.isShort(length)) {
+            PayloadCopy.words(source, index, length, header + Records.HEADER_BYTES);
+        } else {
+            fill(offset + (int) (Records.payload(at, length) - at), source, index, length);
+        }
         clearHeader(header + (next - at), next);
         RawMemory.putLongRelease(header, Records.header(at, Records.WHOLE, length));
         Reference.reachabilityFence(bytes);
@@ -180,13 +185,15 @@ abstract class RecordCursor extends QueueLock {
 
     /** Stores into some free lines ahead, so that their misses overlap. Short records would meet them one by one. */
     private void prefetch() {
-        long end = Math.min(limit, position + 2 * PREFETCH_STEP);
-        long start = Math.max(prefetchDue + PREFETCH_STEP, position + Records.LINE);
-        for (long line = start & -Records.LINE; line < end; line += Records.LINE) {
-            RawMemory.putLong(address + offsetOf(line), 0);
+        long start = Math.max(prefetchDue + PREFETCH_STEP, (position + Records.LINE) & -Records.LINE);
+        if (start + PREFETCH_STEP <= limit) {
+            long first = address + offsetOf(start);
+            for (int line = 0; line < PREFETCH_STEP; line += Records.LINE) {
+                RawMemory.putLong(first + line, 0);
+            }
+            Reference.reachabilityFence(bytes);
         }
-        Reference.reachabilityFence(bytes);
-        prefetchDue = position + PREFETCH_STEP;
+        prefetchDue = start;
     }
 
     private void storeHeader(int type, int length) {

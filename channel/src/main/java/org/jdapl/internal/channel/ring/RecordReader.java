@@ -20,6 +20,9 @@ public final class RecordReader extends QueueLock {
     private static final VarHandle ENTERED = VarHandles.handle(MethodHandles.lookup(), "entered", boolean.class);
     private static final VarHandle ARRIVED = VarHandles.handle(MethodHandles.lookup(), "arrived", long.class);
 
+    public static final int EMPTY = -1;
+    public static final int NOT_PLAIN = -2;
+
     /** What stands for the skipped positions if no completions limit the reader. */
     private static final long UNLIMITED = Long.MAX_VALUE / 4;
 
@@ -49,6 +52,10 @@ public final class RecordReader extends QueueLock {
 
     private long position;
     private long creditDue;
+
+    /** A record that ends by this position lies in the ring, has arrived, and makes no credit due. */
+    private long plainEnd;
+
     private long messages;
     private long payloadBytes;
 
@@ -101,6 +108,21 @@ public final class RecordReader extends QueueLock {
         long header = RawMemory.getLongAcquire(address + offsetOf(at));
         Reference.reachabilityFence(bytes);
         return (int) header == Records.tag(at) ? header : 0;
+    }
+
+    /**
+     * Returns the length of the next record if it is whole, has at most a given length, and needs no further check. Otherwise it
+     * returns {@link #EMPTY} or {@link #NOT_PLAIN}. The caller has entered.
+     */
+    public int peekPlain(int maxLength) {
+        long at = position;
+        long header = RawMemory.getLongAcquire(address + offsetOf(at));
+        Reference.reachabilityFence(bytes);
+        if ((int) header != Records.tag(at)) {
+            return EMPTY;
+        }
+        int length = Records.length(header);
+        return Records.isWholeWithin(header, maxLength) && Records.next(at, length) <= plainEnd ? length : NOT_PLAIN;
     }
 
     /** Tells whether completions have reported bytes that do not start with a header. The caller has entered. */
@@ -196,6 +218,8 @@ public final class RecordReader extends QueueLock {
         if (position >= creditDue) {
             SlowPaths.returnCredit(this);
         }
+        long lapEnd = (position & -capacity) + capacity;
+        plainEnd = Math.min(Math.min(creditDue, lapEnd) - 1, (long) ARRIVED.getAcquire(this) + skipped);
     }
 
     private boolean markEntered() {
@@ -208,7 +232,9 @@ public final class RecordReader extends QueueLock {
 
     private void report() {
         progress.setProgress(position, messages);
-        releaseIfDue();
+        if (position >= creditDue) {
+            releaseIfDue();
+        }
     }
 
     private int offsetOf(long at) {

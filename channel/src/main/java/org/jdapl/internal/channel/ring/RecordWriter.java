@@ -318,13 +318,8 @@ public abstract class RecordWriter extends RecordCursor {
     }
 
     private void writeWhole(ByteBuffer source, int index, int length) {
-        if (PayloadCopy.isShort(length)) {
-            publishShort(source, index, length);
-            count(length);
-        } else {
-            fill(open(length), source, index, length);
-            publishWhole(length);
-        }
+        publishCopy(source, index, length);
+        count(length);
     }
 
     private void publishWhole(int length) {

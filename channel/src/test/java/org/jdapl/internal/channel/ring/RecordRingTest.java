@@ -122,14 +122,17 @@ public final class RecordRingTest implements MappedWriter.Listener, StagedWriter
             }
             long header = reader.peek();
             if (header == 0) {
+                assertTrue(reader.peekPlain(RING / 4) < 0);
                 return null;
             }
             int length = Records.length(header);
+            int plain = reader.peekPlain(RING / 4);
+            assertTrue(plain == length || plain == RecordReader.NOT_PLAIN);
             assertTrue(Records.isWholeWithin(header, RING / 4) && reader.holds(length));
             ByteBuffer message = ByteBuffer.allocate(length);
             reader.copy(length, 0, message, 0, length);
-            reader.skip(length);
-            reader.countMessage(length);
+            reader.takeMessage(length);
+            reader.releaseIfDue();
             return message;
         } finally {
             reader.leave();
