@@ -10,10 +10,8 @@ public class Rpc {
 
     public static void main(String[] args) throws Exception {
         try (Network network = Network.open(args[0])) {
-            if (!args[1].contains(":")) {
-                ChannelListener listener = network.listen(Integer.parseInt(args[1]));
-                while (true) listener.accept(TIMEOUT).ifPresent(Rpc::serve);
-            }
+            var listener = args[1].contains(":") ? null : network.listen(Integer.parseInt(args[1]));
+            while (listener != null) listener.accept(TIMEOUT).ifPresent(Rpc::serve);
             MessageChannel server = network.connect(args[1], TIMEOUT, ReconnectPolicy.DEFAULT);
             var input = new java.util.Scanner(System.in, "UTF-8");
             while (input.hasNext()) System.out.println(call(server, Integer.parseInt(input.next())));
@@ -30,9 +28,10 @@ public class Rpc {
 
     private static long call(MessageChannel server, int number) throws Exception {
         try {
-            server.send(ByteBuffer.allocate(Long.BYTES).putLong(0, number), TIMEOUT);
+            if (!server.send(ByteBuffer.allocate(8).putLong(0, number), TIMEOUT)) throw new Exception("no server");
             return server.receive(TIMEOUT).orElseThrow().getLong();
         } catch (GapException serverRestarted) {
+            serverRestarted.resume();
             return call(server, number); // A square can safely be asked for twice.
         }
     }

@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ByteStream extends Selectable implements ByteChannel, GatheringByteChannel, ScatteringByteChannel {
     private final Connection connection;
+    private final FixedConnection ending;
     private final RecordWriter writer;
     private final StreamReceiver receiver;
     private final WaitCondition readable;
@@ -43,6 +44,7 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
     ByteStream(Network network, Connection connection) {
         super(network);
         this.connection = connection;
+        ending = new FixedConnection(connection);
         writer = connection.writer();
         receiver = new StreamReceiver(connection, network.context().progress());
         readable = new WaitCondition(network.context().progress(), network.spinNanos()) {
@@ -189,18 +191,18 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
      * Closes the stream once all that was written lies in the peer's memory. Bytes that this side has not read are dropped. A
      * second close does nothing.
      *
-     * @throws ChannelException if bytes did not reach the peer within {@link NetworkOptions#linger}
+     * @throws ChannelException if bytes did not reach the peer within {@link NetworkOptions#linger}, or may have been lost
+     *     with a peer whose death no call has reported. The stream is closed all the same
      */
     @Override
     public void close() throws IOException {
         closeGracefully();
     }
 
-    /** Closes the stream at once. The peer gets a {@link PeerLostException}, and may miss the last bytes. */
+    /** Closes the stream at once, and ends a {@link #close} that is waiting. The peer gets a {@link PeerLostException}, and may miss the last bytes. */
     public void abort() {
-        if (tryStartClosing()) {
-            free();
-        }
+        tryStartClosing();
+        free();
     }
 
     @Override
@@ -233,6 +235,7 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
     void finishClose(long deadline) throws IOException {
         try {
             network.requireDelivery(connection, deadline);
+            ending.requireNoSilentLoss();
         } finally {
             free();
         }
@@ -276,7 +279,7 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
         if (outcome.kind() == Failure.Kind.PEER_CLOSED) {
             return -1;
         }
-        throw ChannelException.of(outcome);
+        throw ending.exceptionFor(outcome);
     }
 
     private int nothingWritten() throws IOException {
@@ -285,7 +288,7 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
             throw new ClosedChannelException();
         }
         if (writer.isStopped()) {
-            throw ChannelException.of(Objects.requireNonNullElse(connection.failure(), Failure.CLOSED));
+            throw ending.exceptionFor(connection.failure());
         }
         return 0;
     }

@@ -7,6 +7,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import org.jdapl.internal.channel.endpoint.NetworkContext;
 import org.jdapl.internal.channel.wait.WaitCondition;
 import org.jdapl.internal.channel.wait.WakeUpRequest;
@@ -23,6 +24,7 @@ final class CallQueue {
 
     private final NetworkContext context;
     private final WaitCondition condition;
+    private final BooleanSupplier unblocked;
     private final Runnable watcher = this::retrySoon;
     private final AtomicBoolean retryQueued = new AtomicBoolean();
 
@@ -41,9 +43,11 @@ final class CallQueue {
 
     private volatile boolean waiting;
 
-    CallQueue(NetworkContext context, WaitCondition condition) {
+    /** @param unblocked tells whether the first call could go on. If not, a signal of the condition will follow */
+    CallQueue(NetworkContext context, WaitCondition condition, BooleanSupplier unblocked) {
         this.context = context;
         this.condition = condition;
+        this.unblocked = unblocked;
     }
 
     boolean isEmpty() {
@@ -51,6 +55,11 @@ final class CallQueue {
     }
 
     synchronized <T extends @Nullable Object> CompletableFuture<T> submit(QueuedCall<T> call) {
+        if (calls.size() == MAX_CALLS) {
+            // Only the first call can have begun, and it leaves by itself.
+            QueuedCall<?> first = calls.element();
+            calls.removeIf(other -> other != first && other.isWithdrawn());
+        }
         if (calls.size() == MAX_CALLS) {
             throw new IllegalStateException(
                     MAX_CALLS + " asynchronous calls are waiting on this channel; wait for some of their futures");
@@ -77,6 +86,10 @@ final class CallQueue {
         advance(true);
     }
 
+    void retryNow() {
+        advance(false);
+    }
+
     void retrySoon() {
         if (retryQueued.compareAndSet(false, true)) {
             context.tasks().execute(() -> {
@@ -93,8 +106,8 @@ final class CallQueue {
                 startWaiting();
                 boolean unsure = condition.requestSignal();
                 if (!call.tryDecide()) {
-                    // A condition that is true all the same means that another thread is in the way.
-                    if ((unsure && !settled) || condition.isReady()) {
+                    // If the call is not blocked, it has just missed its chance, or another reader is in its way.
+                    if ((unsure && !settled) || unblocked.getAsBoolean()) {
                         lookAgainLater();
                     }
                     return;

@@ -7,7 +7,7 @@ import org.jdapl.internal.channel.connection.Acceptor;
 import org.jdapl.internal.channel.connection.Connection;
 
 /** Accepts the message channels that clients {@linkplain Network#connect(String, Duration) connect} to a port. */
-public final class ChannelListener extends AbstractListener {
+public final class ChannelListener extends PortListener {
     ChannelListener(Network network, Acceptor acceptor) {
         super(network, acceptor);
     }

@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
  * <pre>{@code
  * Claim claim = new Claim();
  * if (channel.tryClaim(12, claim)) {
- *     claim.putInt(0, kind).putLong(4, price).commit();
+ *     try (claim) {
+ *         claim.putInt(0, kind).putLong(4, price).commit();
+ *     }
  * }
  * }</pre>
  *
@@ -103,7 +105,7 @@ public final class Claim implements AutoCloseable {
         if (writer != ring) {
             side = from;
             writer = ring;
-            bytes = ring.newView();
+            bytes = ring.view();
         }
         start = index;
         length = count;

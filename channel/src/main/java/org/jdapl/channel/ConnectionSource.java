@@ -7,25 +7,32 @@ import org.jspecify.annotations.Nullable;
 
 /** Says what follows when a message channel's connection ends: an exception for good, or a gap and another connection. */
 interface ConnectionSource {
-    /** Passes the signals of every connection on to a channel. */
-    void start(Connection.Listener channel);
+    /**
+     * Passes the signals of every connection on to a channel.
+     *
+     * @param beforeResuming runs while calls still meet the gap that is about to be passed
+     */
+    void start(Connection.Listener channel, Runnable beforeResuming);
 
     /** Returns the newest connection, which may have ended. */
     Connection newest();
 
-    /** Returns the connection to send on after the last one has ended, or null if there is none yet. */
+    /** Returns the connection to send on, or null if there is none yet. It throws the end or the gap that is in the way. */
     @Nullable
-    Connection nextForSending(Thread caller) throws IOException;
+    Connection forSending() throws IOException;
 
-    /** Returns what to read after a receiver has finished, or null if there is nothing yet. */
+    /** Returns what to read after a receiver has finished, or null if there is nothing yet. It throws likewise. */
     @Nullable
-    MessageReceiver nextForReceiving(MessageReceiver finished, Thread caller) throws IOException;
+    MessageReceiver after(MessageReceiver finished) throws IOException;
 
-    /** Tells whether {@link #nextForSending} would throw or return a connection. */
+    /** Tells whether {@link #forSending} would throw or return a connection. */
     boolean hasNewsForSender();
 
     boolean hasNewsForReceiver();
 
     /** Makes all later calls throw, and returns the connections that are left to close. */
     List<Connection> close();
+
+    /** Throws if messages may have been lost with a connection, and no call has said so. */
+    void requireNoSilentLoss() throws IOException;
 }

@@ -25,7 +25,7 @@ public final class Exposed implements AutoCloseable {
 
     /**
      * Returns a new buffer over the exposed bytes. Memory from {@link MessageChannel#exposeNew} is freed when this object or
-     * the channel is closed, and its buffers then show zeros.
+     * the channel is closed, or the channel has passed a gap, and its buffers then show zeros.
      *
      * @throws IllegalStateException for a file
      */

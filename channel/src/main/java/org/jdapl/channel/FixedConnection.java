@@ -7,17 +7,18 @@ import org.jdapl.internal.channel.connection.Connection;
 import org.jdapl.internal.channel.endpoint.Failure;
 import org.jspecify.annotations.Nullable;
 
-/** The source of a channel that ends with its one connection. */
+/** The source of a channel or a stream that ends with its one connection. */
 final class FixedConnection implements ConnectionSource {
     private final Connection connection;
     private volatile boolean closed;
+    private volatile boolean told;
 
     FixedConnection(Connection connection) {
         this.connection = connection;
     }
 
     @Override
-    public void start(Connection.Listener channel) {
+    public void start(Connection.Listener channel, Runnable beforeResuming) {
         connection.setListener(channel);
     }
 
@@ -27,12 +28,15 @@ final class FixedConnection implements ConnectionSource {
     }
 
     @Override
-    public Connection nextForSending(Thread caller) throws IOException {
-        throw exceptionFor(connection.failure());
+    public Connection forSending() throws IOException {
+        if (closed || connection.failure() != null) {
+            throw exceptionFor(connection.failure());
+        }
+        return connection;
     }
 
     @Override
-    public MessageReceiver nextForReceiving(MessageReceiver finished, Thread caller) throws IOException {
+    public MessageReceiver after(MessageReceiver finished) throws IOException {
         throw exceptionFor(finished.outcome());
     }
 
@@ -52,7 +56,26 @@ final class FixedConnection implements ConnectionSource {
         return List.of(connection);
     }
 
-    private IOException exceptionFor(@Nullable Failure failure) {
+    @Override
+    public void requireNoSilentLoss() throws PeerLostException {
+        if (!told) {
+            requireNothingLostWith(connection);
+        }
+    }
+
+    /** Returns what to throw for the end of the connection, and notes that the application knows of it. */
+    IOException exceptionFor(@Nullable Failure failure) {
+        told |= !closed;
         return ChannelException.of(closed ? Failure.CLOSED : Objects.requireNonNullElse(failure, Failure.CLOSED));
+    }
+
+    static void requireNothingLostWith(Connection connection) throws PeerLostException {
+        Failure failure = connection.failure();
+        if (failure != null
+                && failure.kind() == Failure.Kind.PEER_LOST
+                && connection.writer().hasUndelivered()) {
+            throw new PeerLostException(
+                    "the channel is closed, but the last that it sent may not have arrived: " + failure.reason());
+        }
     }
 }

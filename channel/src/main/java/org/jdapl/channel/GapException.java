@@ -1,29 +1,42 @@
 package org.jdapl.channel;
 
+import org.jspecify.annotations.Nullable;
+
 /**
- * A channel with a {@link ReconnectPolicy} has lost its connection, and goes on with a new one. The channel stays usable, and
- * the call that throws this has sent or received nothing. Messages may be missing at this point in both directions. The
- * library sends none of them again, because only the application knows whether a repeat would do harm.
+ * A channel with a {@link ReconnectPolicy} has lost its connection, and messages may be missing at this point in both
+ * directions. The call that throws this has sent or received nothing.
  *
- * <p>Each direction reports a gap once, but never to a thread that the other direction has told of it. So a loop that sends
- * and receives gets one exception, and so does each of two threads that share the work.
+ * <p>The channel goes no further until some thread calls {@link #resume}. Until then every send throws, and so does every
+ * receive once the messages of the old connection have been taken. So no message passes the gap unnoticed. The library sends
+ * nothing again, because only the application knows whether a repeat would do harm.
  */
-public class GapException extends ChannelException {
+public final class GapException extends ChannelException {
     private static final long serialVersionUID = 1;
 
     private final long unconfirmed;
+    private final transient @Nullable Runnable resumption;
 
-    /** Creates an exception for a gap that may have taken a number of this side's messages. */
-    public GapException(String message, long unconfirmed) {
+    GapException(String message, long unconfirmed, Runnable resumption) {
         super(message);
         this.unconfirmed = unconfirmed;
+        this.resumption = resumption;
     }
 
     /**
-     * Returns how many of the last messages that this side sent may not have reached the peer's application. That application
-     * has received all earlier ones since the previous gap.
+     * Returns how many of the last messages that were sent before the gap may not have reached the peer's application. That
+     * application has received all earlier ones since the previous gap.
      */
     public long unconfirmed() {
         return unconfirmed;
+    }
+
+    /**
+     * Lets the channel go on with its next connection, as soon as there is one. Asynchronous sends that were still waiting
+     * have failed by then. This never waits, and does nothing if this gap has been passed before.
+     */
+    public void resume() {
+        if (resumption != null) {
+            resumption.run();
+        }
     }
 }

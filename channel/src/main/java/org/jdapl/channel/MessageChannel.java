@@ -27,9 +27,13 @@ import org.jdapl.internal.common.os.NotInlined;
  * side's close they throw {@link java.nio.channels.ClosedChannelException}.
  *
  * <p>Futures complete on one thread of the network, which also runs their callbacks. A callback must not wait for another
- * future of the same network.
+ * future of the same network. The calls that return a future, and {@code expose}, refuse a buffer of a confined {@code Arena},
+ * because threads of the network copy its bytes.
  */
 public final class MessageChannel extends Selectable {
+    /** What a receive into a buffer returns after its timeout. The end of a channel is always an exception. */
+    public static final int TIMED_OUT = MessageReceiver.NONE;
+
     private final ConnectionSource source;
     private final SendSide sending;
     private final ReceiveSide receiving;
@@ -38,9 +42,6 @@ public final class MessageChannel extends Selectable {
     /** This copy saves each send a load, on which all its stores depend. A writer that is out of date takes nothing. */
     private volatile RecordWriter lastWriter;
 
-    /** Only the thread that closes uses this. */
-    private List<Connection> closing = List.of();
-
     MessageChannel(Network network, ConnectionSource source, MessageReceiver first) {
         super(network);
         this.source = source;
@@ -48,7 +49,7 @@ public final class MessageChannel extends Selectable {
         receiving = new ReceiveSide(network.context(), network.spinNanos(), source, first);
         remote = new RemoteAccess(source);
         lastWriter = sending.writer();
-        source.start(new Signals(receiving, sending));
+        source.start(new Signals(receiving, sending), sending.queue()::retryNow);
     }
 
     /**
@@ -66,6 +67,12 @@ public final class MessageChannel extends Selectable {
         return sending.send(ByteBuffer.wrap(message), timeout);
     }
 
+    /** Sends a part of an array as one message. */
+    public boolean send(byte[] array, int offset, int length, Duration timeout)
+            throws IOException, InterruptedException {
+        return sending.send(ByteBuffer.wrap(array, offset, length), timeout);
+    }
+
     /**
      * Sends a message if there is room for it now. This never waits, and allocates nothing.
      *
@@ -73,6 +80,11 @@ public final class MessageChannel extends Selectable {
      */
     public boolean trySend(ByteBuffer message) throws IOException {
         return sending.trySendOn(lastWriter, message) || SlowPaths.trySend(this, message);
+    }
+
+    /** Sends an array as one message, if there is room for it now. */
+    public boolean trySend(byte[] message) throws IOException {
+        return sending.trySend(message, 0, message.length);
     }
 
     /** Sends a part of an array as one message, if there is room for it now. */
@@ -113,7 +125,7 @@ public final class MessageChannel extends Selectable {
      * Waits for the next message, copies it to a buffer's position, and moves the position past it. This is the fastest way to
      * receive long messages. Bytes beyond the new position may have been changed.
      *
-     * @return the length of the message, or -1 after the timeout
+     * @return the length of the message, or {@link #TIMED_OUT}
      * @throws IllegalArgumentException if the buffer has too little room. The message then stays in the channel
      */
     public int receive(ByteBuffer target, Duration timeout) throws IOException, InterruptedException {
@@ -121,6 +133,11 @@ public final class MessageChannel extends Selectable {
             throw new ReadOnlyBufferException();
         }
         return receiving.receive(target, timeout);
+    }
+
+    /** Receives into the start of an array, as {@link #receive(ByteBuffer, Duration)} does into a buffer. */
+    public int receive(byte[] target, Duration timeout) throws IOException, InterruptedException {
+        return receiving.receive(ByteBuffer.wrap(target), timeout);
     }
 
     /**
@@ -181,7 +198,8 @@ public final class MessageChannel extends Selectable {
     /**
      * Fills the remaining bytes of any buffer from an offset of what the peer has exposed. The buffer's position does not move.
      * Reads and writes take effect in the order of their calls, and any number may be waiting. If the peer has withdrawn the
-     * memory, the future fails with a {@link ChannelException}, and the channel goes on.
+     * memory, the future fails with a {@link ChannelException}, and the channel goes on. After a cancel or a
+     * timeout of the future, the buffer is not touched again, but a part of the bytes may have been moved.
      *
      * @throws IndexOutOfBoundsException if the range is not inside the exposed memory
      */
@@ -217,19 +235,21 @@ public final class MessageChannel extends Selectable {
      * sends, reads and writes first get the time of {@link NetworkOptions#linger} to finish, and then fail. Messages that this
      * side has not received are dropped. A second close does nothing.
      *
-     * @throws ChannelException if messages that had been sent did not reach the peer in that time
+     * @throws ChannelException if messages that had been sent did not reach the peer in that time, or may have been lost with
+     *     a connection whose end no call has reported. The channel is closed all the same
      */
     @Override
     public void close() throws IOException {
         closeGracefully();
     }
 
-    /** Closes the channel at once. The peer gets a {@link PeerLostException}, and may miss the last messages. */
+    /**
+     * Closes the channel at once, and ends a {@link #close} that is waiting. The peer gets a {@link PeerLostException}, and may
+     * miss the last messages.
+     */
     public void abort() {
-        if (tryStartClosing()) {
-            stopCalls();
-            free();
-        }
+        tryStartClosing();
+        free();
     }
 
     @Override
@@ -253,31 +273,31 @@ public final class MessageChannel extends Selectable {
         Connection newest = source.newest();
         newest.await(sending.queue().emptied(), deadline);
         newest.awaitTransfers(deadline);
-        stopCalls();
-        closing.forEach(Connection::beginClose);
+        stopCalls().forEach(Connection::beginClose);
     }
 
     @Override
     void finishClose(long deadline) throws IOException {
         try {
-            for (Connection connection : closing) {
+            for (Connection connection : source.close()) {
                 network.requireDelivery(connection, deadline);
             }
+            source.requireNoSilentLoss();
         } finally {
             free();
         }
     }
 
-    private void stopCalls() {
-        closing = source.close();
-        remote.close();
+    private List<Connection> stopCalls() {
+        List<Connection> connections = source.close();
         sending.queue().close();
         receiving.close();
+        return connections;
     }
 
     private void free() {
         try {
-            closing.forEach(Connection::abort);
+            stopCalls().forEach(Connection::abort);
         } finally {
             sending.signal();
             network.forget(this);

@@ -99,7 +99,7 @@ final class MessageReceiver extends RecordSource {
 
     /** Returns a copy of the next message, or null. */
     @Nullable
-    ByteBuffer tryReceive() {
+    ByteBuffer tryReceive() throws IOException {
         if (!ring.tryEnter()) {
             return null;
         }
@@ -124,7 +124,7 @@ final class MessageReceiver extends RecordSource {
     }
 
     /** Copies the next message if it is one record that fits, and returns its length or {@link #NONE}. */
-    int tryReceiveWhole(ByteBuffer target) {
+    int tryReceiveWhole(ByteBuffer target) throws IOException {
         if (!ring.tryEnter()) {
             return NONE;
         }
@@ -144,7 +144,7 @@ final class MessageReceiver extends RecordSource {
     }
 
     /** Receives into a buffer, which stays lent until {@link #returnLent} if a message is part way. Only in a turn. */
-    int tryReceiveLending(ByteBuffer target) {
+    int tryReceiveLending(ByteBuffer target) throws IOException {
         if (lent == null && !ring.tryEnter()) {
             return NONE;
         }
@@ -217,13 +217,10 @@ final class MessageReceiver extends RecordSource {
         return true;
     }
 
-    /**
-     * Reads up to the next message that is complete, and returns its length or {@link #NONE}. It also returns the length of a
-     * long message that does not fit the target.
-     */
-    private int advance(@Nullable ByteBuffer target) {
+    /** Reads up to the next message that is complete, and returns its length or {@link #NONE}. */
+    private int advance(@Nullable ByteBuffer target) throws IOException {
         for (int records = 0; records < RECORDS_PER_CALL; records++) {
-            if (assembled || (target != null && expected > target.remaining())) {
+            if (assembled) {
                 return expected;
             }
             long header = nextRecord();
@@ -261,12 +258,13 @@ final class MessageReceiver extends RecordSource {
         maxPlain = NONE;
     }
 
-    private void append(int length, @Nullable ByteBuffer target) {
-        if (target != null && assembly == null) {
-            ring.copy(length, 0, target, target.position() + filled, length);
+    private void append(int length, @Nullable ByteBuffer target) throws IOException {
+        // A message that is too long for the target is assembled all the same, because it may yet be cancelled.
+        if (target != null && assembly == null && expected <= target.remaining()) {
+            copy(length, 0, target, target.position() + filled, length);
             lent = target;
         } else {
-            ring.copy(length, 0, ownAssembly().bytes(), filled, length);
+            copy(length, 0, ownAssembly().bytes(), filled, length);
         }
         filled += length;
         assembled = filled == expected;
@@ -285,10 +283,10 @@ final class MessageReceiver extends RecordSource {
     }
 
     /** Takes the message that {@link #advance} has found, unless the copy throws. */
-    private void copyNext(int length, ByteBuffer target) {
+    private void copyNext(int length, ByteBuffer target) throws IOException {
         int position = target.position();
         if (expected == NONE) {
-            ring.copy(length, 0, target, position, length);
+            copy(length, 0, target, position, length);
             ring.takeMessage(length);
         } else {
             target.put(position, Objects.requireNonNull(assembly).bytes(), 0, length);

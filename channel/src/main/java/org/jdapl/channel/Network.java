@@ -8,9 +8,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.internal.channel.connection.Acceptor;
@@ -119,7 +121,7 @@ public final class Network implements Closeable {
     /**
      * Connects a message channel.
      *
-     * @param address {@code host:port}, or what {@link AbstractListener#address} gave
+     * @param address {@code host:port}, or what {@link PortListener#address} gave
      * @param timeout more than zero
      * @throws ChannelException if nothing listens there, or the listener has rejected the request or not answered in time
      */
@@ -128,8 +130,9 @@ public final class Network implements Closeable {
     }
 
     /**
-     * Connects a message channel that outlives its connections. Whenever one ends, for whatever cause, the channel throws a
-     * {@link GapException} and connects again in the background. Meanwhile sends find no room, and receives no message.
+     * Connects a message channel that outlives its connections. Whenever one ends, for whatever cause, the channel
+     * connects again in the background, and throws a {@link GapException} until that is resumed. If there is no connection yet
+     * after that, sends find no room, and receives no message.
      *
      * @param timeout how long this call keeps trying, and how long each later attempt may take
      */
@@ -191,11 +194,15 @@ public final class Network implements Closeable {
                 last.add(adapter::close);
             }
             last.add(() -> reconnecting.join(JOIN_NANOS));
-            last.add(table::close);
+            last.add(() -> table.close(lingerDeadline()));
             last.add(reconnecting::close);
             last.add(unregister);
             waiting.forEach(ChannelSelector::close);
-            closeAll(mine);
+            // The listeners go last, or a channel to one of them would find its peer lost.
+            Map<Boolean, List<Selectable>> listens =
+                    mine.stream().collect(Collectors.partitioningBy(PortListener.class::isInstance));
+            listens.getOrDefault(true, List.of()).forEach(listener -> last.add(((PortListener) listener)::free));
+            closeAll(listens.getOrDefault(false, List.of()));
         }
     }
 
@@ -247,7 +254,7 @@ public final class Network implements Closeable {
         Settings settings = Settings.current();
         Network network = new Network(adapter, ownsAdapter, options, settings);
         try (Rollback rollback = new Rollback()) {
-            rollback.add(network.table::close);
+            rollback.add(() -> network.table.close(System.nanoTime()));
             network.table.start();
             network.unregister =
                     JmxRegistration.register(settings, "Network", adapter.name(), network.counters, network.log);
@@ -270,7 +277,7 @@ public final class Network implements Closeable {
             }
         }
         // Another thread may be in the middle of closing a channel, whose messages must still get out.
-        Backoff.until(this::hasNothingOpen, Deadline.left(deliveryDeadline));
+        Backoff.until(() -> openChannels() == 0, Deadline.left(deliveryDeadline));
         if (!failures.isEmpty()) {
             failures.stream().skip(1).forEach(failures.get(0)::addSuppressed);
             throw failures.get(0);
@@ -327,11 +334,7 @@ public final class Network implements Closeable {
         }
     }
 
-    private synchronized boolean hasNothingOpen() {
-        return open.isEmpty();
-    }
-
     private synchronized long openChannels() {
-        return open.stream().filter(each -> !(each instanceof AbstractListener)).count();
+        return open.stream().filter(each -> !(each instanceof PortListener)).count();
     }
 }

@@ -10,9 +10,6 @@ import org.jspecify.annotations.Nullable;
  * future, by a cancel or a timeout, and never both. So a receive that times out takes no message with it.
  */
 abstract class QueuedCall<T extends @Nullable Object> extends CompletableFuture<T> {
-    /** The thread that made the call, which is the one that a gap is reported to. */
-    final Thread caller = Thread.currentThread();
-
     private final Runnable onWithdrawn;
 
     @GuardedBy("this")
@@ -40,7 +37,7 @@ abstract class QueuedCall<T extends @Nullable Object> extends CompletableFuture<
     final synchronized boolean tryDecide() {
         try {
             decided = decided || attempt();
-        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+        } catch (IOException | RuntimeException | VirtualMachineError e) {
             fail(e);
         }
         return decided;
@@ -51,6 +48,10 @@ abstract class QueuedCall<T extends @Nullable Object> extends CompletableFuture<
             decided = true;
             error = cause;
         }
+    }
+
+    final boolean isWithdrawn() {
+        return withdrawn;
     }
 
     /** Completes the future, unless the application has. This runs the application's callbacks. */

@@ -27,7 +27,7 @@ final class ReceiveSide extends WaitCondition {
         super(context.progress(), spinNanos);
         this.source = source;
         receiver = first;
-        queue = new CallQueue(context, this);
+        queue = new CallQueue(context, this, this::isReady);
     }
 
     void close() {
@@ -55,7 +55,7 @@ final class ReceiveSide extends WaitCondition {
         }
         requireOpen();
         int count = current.poll(handler, limit);
-        if (count == 0 && moveOnFrom(current, Thread.currentThread())) {
+        if (count == 0 && moveOnFrom(current)) {
             return receiver.poll(handler, limit);
         }
         return count;
@@ -64,7 +64,7 @@ final class ReceiveSide extends WaitCondition {
     @Nullable
     ByteBuffer receive(Duration timeout) throws IOException, InterruptedException {
         Deadline.check(timeout);
-        ByteBuffer message = tryReceive(Thread.currentThread());
+        ByteBuffer message = tryReceive();
         if (message != null || timeout.isZero()) {
             return message;
         }
@@ -74,7 +74,7 @@ final class ReceiveSide extends WaitCondition {
         }
         try {
             while (message == null && awaitRecord(deadline)) {
-                message = tryReceive(Thread.currentThread());
+                message = tryReceive();
             }
             return message;
         } finally {
@@ -97,7 +97,7 @@ final class ReceiveSide extends WaitCondition {
         return queue.submit(new QueuedCall<ByteBuffer>(queue::retrySoon) {
             @Override
             boolean attempt() throws IOException {
-                ByteBuffer message = tryReceive(caller);
+                ByteBuffer message = tryReceive();
                 if (message != null) {
                     setResult(message);
                 }
@@ -121,7 +121,7 @@ final class ReceiveSide extends WaitCondition {
                 if (current.outcome() != null) {
                     current.returnLent();
                 }
-                if (!moveOnFrom(current, Thread.currentThread()) && !awaitRecord(deadline)) {
+                if (!moveOnFrom(current) && !awaitRecord(deadline)) {
                     return MessageReceiver.NONE;
                 }
                 if (current != receiver) {
@@ -138,11 +138,11 @@ final class ReceiveSide extends WaitCondition {
         }
     }
 
-    private @Nullable ByteBuffer tryReceive(Thread caller) throws IOException {
+    private @Nullable ByteBuffer tryReceive() throws IOException {
         requireOpen();
         MessageReceiver current = receiver;
         ByteBuffer message = current.pollReady() ? current.tryReceive() : null;
-        return message == null && moveOnFrom(current, caller) ? receiver.tryReceive() : message;
+        return message == null && moveOnFrom(current) ? receiver.tryReceive() : message;
     }
 
     private boolean awaitRecord(long deadline) throws InterruptedException {
@@ -153,13 +153,13 @@ final class ReceiveSide extends WaitCondition {
     }
 
     /** If a receiver has finished, throws what that means or moves to the next, and tells whether it has moved. */
-    private boolean moveOnFrom(MessageReceiver last, Thread caller) throws IOException {
+    private boolean moveOnFrom(MessageReceiver last) throws IOException {
         if (last.outcome() == null) {
             return false;
         }
         // The lock keeps a slow thread from putting an older receiver back.
         synchronized (source) {
-            MessageReceiver next = source.nextForReceiving(last, caller);
+            MessageReceiver next = source.after(last);
             if (next != null) {
                 receiver = next;
             }

@@ -14,8 +14,8 @@ import org.jdapl.internal.channel.endpoint.NetworkContext;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The source of a channel that connects again, in the background, whenever its connection ends. The sender moves straight to the
- * newest connection. The receiver first reads each older one to its end. Both meet a {@link Gap} on the way.
+ * The source of a channel that connects again, in the background, whenever its connection ends. The sender moves to the
+ * newest connection. The receiver first reads each older one to its end. Neither passes a {@link Gap} until the application has resumed.
  */
 final class Reconnector implements ConnectionSource {
     /** With this many connections unread, no other is made until the application reads. */
@@ -25,23 +25,12 @@ final class Reconnector implements ConnectionSource {
     private static final class Gap {
         final String reason;
         final long unconfirmed;
-
-        @Nullable
-        Thread told;
+        boolean told;
+        boolean resumed;
 
         Gap(String reason, long unconfirmed) {
             this.reason = reason;
             this.unconfirmed = unconfirmed;
-        }
-
-        void tell(Thread caller) throws GapException {
-            if (told != caller) {
-                told = caller;
-                throw new GapException(
-                        reason + "; the channel reconnects, and its last " + unconfirmed
-                                + " messages may not have arrived",
-                        unconfirmed);
-            }
         }
     }
 
@@ -70,9 +59,6 @@ final class Reconnector implements ConnectionSource {
     private @Nullable Link alive;
 
     @GuardedBy("this")
-    private @Nullable Gap sendersGap;
-
-    @GuardedBy("this")
     private @Nullable Future<?> attempt;
 
     @GuardedBy("this")
@@ -83,6 +69,7 @@ final class Reconnector implements ConnectionSource {
 
     private volatile Connection newest;
     private volatile Connection.Listener listener = new Connection.Listener() {};
+    private volatile Runnable beforeResuming = () -> {};
 
     Reconnector(Dialer dialer, NetworkContext context, ReconnectPolicy policy, MessageReceiver first) {
         this.dialer = dialer;
@@ -94,7 +81,8 @@ final class Reconnector implements ConnectionSource {
     }
 
     @Override
-    public void start(Connection.Listener channel) {
+    public void start(Connection.Listener channel, Runnable action) {
+        beforeResuming = action;
         listener = new Connection.Listener() {
             @Override
             public void readable() {
@@ -121,38 +109,52 @@ final class Reconnector implements ConnectionSource {
     }
 
     @Override
-    public synchronized @Nullable Connection nextForSending(Thread caller) throws IOException {
+    public synchronized @Nullable Connection forSending() throws IOException {
         requireOpen();
         noteEnd();
-        Gap gap = sendersGap;
-        sendersGap = null;
+        Gap gap = firstOpenGap();
         if (gap != null) {
-            gap.tell(caller);
+            throw tell(gap);
         }
         return alive == null ? null : alive.receiver.connection;
     }
 
     @Override
-    public synchronized @Nullable MessageReceiver nextForReceiving(MessageReceiver finished, Thread caller)
-            throws IOException {
+    public synchronized @Nullable MessageReceiver after(MessageReceiver finished) throws IOException {
         requireOpen();
         Link oldest = links.peek();
         if (oldest != null && oldest.receiver == finished) {
             if (oldest == alive) {
                 // The receiver has found a fault that the connection has not yet acted on.
                 retire(oldest, Objects.requireNonNull(finished.outcome()));
+                scheduleAttempt();
+            }
+            Gap gap = Objects.requireNonNull(oldest.gap);
+            if (!gap.resumed) {
+                throw tell(gap);
             }
             links.remove();
             context.tasks().execute(finished.connection::abort);
             scheduleAttempt();
-            Objects.requireNonNull(oldest.gap).tell(caller);
         }
         return links.isEmpty() ? null : links.element().receiver;
     }
 
     @Override
+    public synchronized void requireNoSilentLoss() throws IOException {
+        for (Link link : links) {
+            Gap gap = link.gap;
+            if (gap == null) {
+                FixedConnection.requireNothingLostWith(link.receiver.connection);
+            } else if (!gap.told && gap.unconfirmed > 0) {
+                throw tell(gap);
+            }
+        }
+    }
+
+    @Override
     public synchronized boolean hasNewsForSender() {
-        return closed || sendersGap != null || alive != null;
+        return closed || alive != null || firstOpenGap() != null;
     }
 
     @Override
@@ -178,7 +180,9 @@ final class Reconnector implements ConnectionSource {
             // before.
             if (links.size() > 1 && !ended.receiver.hasUnread()) {
                 links.removeLast();
-                links.getLast().gap = ended.gap;
+                Link before = links.getLast();
+                // Behind a gap that is still open nothing has been sent, so that gap says it all.
+                before.gap = Objects.requireNonNull(before.gap).resumed ? ended.gap : before.gap;
                 context.tasks().execute(ended.receiver.connection::abort);
             }
             scheduleAttempt();
@@ -189,13 +193,39 @@ final class Reconnector implements ConnectionSource {
     private void retire(Link link, Failure cause) {
         Connection connection = link.receiver.connection;
         connection.writer().stop(false);
-        // A sender that has not met the last gap has sent nothing since.
-        long unconfirmed = connection.writer().unconfirmed() + (sendersGap == null ? 0 : sendersGap.unconfirmed);
-        sendersGap = new Gap(cause.reason(), unconfirmed);
-        link.gap = sendersGap;
+        link.gap = new Gap(cause.reason(), connection.writer().unconfirmed());
         alive = null;
         // A server that drops each connection at once gets ever longer pauses too.
         failures = System.nanoTime() - link.start > policy.longestNanos() ? 0 : failures + 1;
+    }
+
+    @GuardedBy("this")
+    private @Nullable Gap firstOpenGap() {
+        for (Link link : links) {
+            if (link.gap != null && !link.gap.resumed) {
+                return link.gap;
+            }
+        }
+        return null;
+    }
+
+    @GuardedBy("this")
+    private GapException tell(Gap gap) {
+        gap.told = true;
+        return new GapException(
+                gap.reason + "; the last " + gap.unconfirmed + " messages may not have arrived"
+                        + (closed ? "" : ", and the channel goes on only after resume()"),
+                gap.unconfirmed,
+                () -> resume(gap));
+    }
+
+    private void resume(Gap gap) {
+        beforeResuming.run();
+        synchronized (this) {
+            gap.resumed = true;
+        }
+        listener.readable();
+        listener.writable();
     }
 
     @GuardedBy("this")

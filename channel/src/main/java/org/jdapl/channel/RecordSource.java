@@ -1,5 +1,8 @@
 package org.jdapl.channel;
 
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import org.jdapl.internal.channel.connection.Connection;
 import org.jdapl.internal.channel.endpoint.Failure;
 import org.jdapl.internal.channel.ring.RecordReader;
@@ -82,7 +85,7 @@ abstract class RecordSource {
     final long nextRecord() {
         for (boolean wrapped = false; outcome == null; wrapped = true) {
             // Whatever arrived before the connection ended is visible after this read.
-            Failure ended = connection.failure();
+            Failure ended = ring.isClosed() ? Failure.CLOSED : connection.failure();
             long header = Failure.CLOSED.equals(ended) ? 0 : ring.peek();
             int type = Records.type(header);
             int length = Records.length(header);
@@ -102,6 +105,16 @@ abstract class RecordSource {
             }
         }
         return 0;
+    }
+
+    /** Copies a part of the next record, as {@link RecordReader#copy} does, and throws if the ring was freed meanwhile. */
+    final void copy(int length, int from, ByteBuffer target, int index, int count) throws ClosedChannelException {
+        ring.copy(length, from, target, index, count);
+        VarHandle.acquireFence();
+        if (connection.isFreed()) {
+            finish(Failure.CLOSED);
+            throw new ClosedChannelException();
+        }
     }
 
     /** Called at the record that ends the direction. It must {@link #finish}. */
@@ -124,7 +137,7 @@ abstract class RecordSource {
     }
 
     private void noRecord(@Nullable Failure ended) {
-        if (Failure.CLOSED.equals(ended)) {
+        if (Failure.CLOSED.equals(ended) || connection.isFreed()) {
             finish(Failure.CLOSED);
         } else if (ring.isGarbled()) {
             violated("it wrote bytes that are no record");

@@ -3,13 +3,11 @@ package org.jdapl.channel;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ReadOnlyBufferException;
-import java.nio.channels.ClosedChannelException;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.DatException;
 import org.jdapl.internal.channel.connection.Connection;
-import org.jdapl.internal.channel.endpoint.Failure;
 import org.jdapl.internal.channel.rdma.Exposure;
 import org.jdapl.internal.channel.rdma.ExposureKey;
 import org.jdapl.internal.channel.rdma.Exposures;
@@ -21,14 +19,9 @@ final class RemoteAccess {
     }
 
     private final ConnectionSource source;
-    private volatile boolean closed;
 
     RemoteAccess(ConnectionSource source) {
         this.source = source;
-    }
-
-    void close() {
-        closed = true;
     }
 
     Exposed expose(ByteBuffer buffer, Access access) throws IOException {
@@ -36,6 +29,7 @@ final class RemoteAccess {
         if (writable && buffer.isReadOnly()) {
             throw new ReadOnlyBufferException();
         }
+        SharedBuffers.requireUsable(buffer);
         ByteBuffer bytes = buffer.slice();
         return expose("a buffer", exposures -> new Exposed(exposures.expose(bytes, writable), bytes));
     }
@@ -65,9 +59,9 @@ final class RemoteAccess {
         if (!read && !key.writable()) {
             throw new IllegalArgumentException("the peer has exposed this memory for reading only");
         }
-        Connection connection = source.newest();
+        SharedBuffers.requireUsable(buffer);
         try {
-            requireAlive(connection);
+            Connection connection = connection();
             if (key.connection() != connection.peersNumber()) {
                 throw new ChannelException("the handle is not from the peer of this connection, but from this side,"
                         + " another channel, or a connection before a gap");
@@ -75,7 +69,7 @@ final class RemoteAccess {
             try {
                 return connection.transfers().start(read, key, offset, buffer);
             } catch (DatException e) {
-                requireAlive(connection);
+                connection();
                 throw ChannelException.cannot(read ? "read exposed memory" : "write exposed memory", e);
             }
         } catch (IOException e) {
@@ -84,24 +78,22 @@ final class RemoteAccess {
     }
 
     private Exposed expose(String what, Exposing exposing) throws IOException {
-        Connection connection = source.newest();
-        requireAlive(connection);
+        Connection connection = connection();
         try {
             return exposing.on(connection.exposures());
         } catch (DatException e) {
-            requireAlive(connection);
+            connection();
             throw ChannelException.cannot("expose " + what, e);
         }
     }
 
-    private void requireAlive(Connection connection) throws IOException {
-        if (closed) {
-            throw new ClosedChannelException();
+    /** Returns the connection, or throws why there is none. */
+    private Connection connection() throws IOException {
+        Connection connection = source.forSending();
+        if (connection == null) {
+            throw new ChannelException("the channel is reconnecting, and exposed memory belongs to one connection");
         }
-        Failure failure = connection.failure();
-        if (failure != null) {
-            throw ChannelException.of(failure);
-        }
+        return connection;
     }
 
     private static boolean allowsWrites(Access access) {

@@ -7,7 +7,7 @@ import org.jdapl.internal.channel.wait.WaitCondition;
 import org.jspecify.annotations.Nullable;
 
 /** A channel, a stream or a listener of a {@link Network}: something that a {@link ChannelSelector} can watch. */
-public abstract sealed class Selectable implements Channel permits MessageChannel, ByteStream, AbstractListener {
+public abstract sealed class Selectable implements Channel permits MessageChannel, ByteStream, PortListener {
     final Network network;
     private final AtomicBoolean closing = new AtomicBoolean();
 

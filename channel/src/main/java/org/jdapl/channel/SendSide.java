@@ -26,7 +26,7 @@ final class SendSide extends WaitCondition {
         super(context.progress(), spinNanos);
         this.source = source;
         writer = source.newest().writer();
-        queue = new CallQueue(context, this);
+        queue = new CallQueue(context, this, () -> hasRoomFor(null));
     }
 
     CallQueue queue() {
@@ -35,16 +35,8 @@ final class SendSide extends WaitCondition {
 
     @Override
     public boolean isReady() {
-        RecordWriter current = writer;
         LongMessage message = inTurn;
-        boolean begun = message != null && message.isBegun();
-        if (!begun && !queue.isEmpty()) {
-            return false;
-        }
-        if (current.isStopped()) {
-            return source.hasNewsForSender();
-        }
-        return (message != null && begun) ? current.isWritableFor(message) : current.isWritable();
+        return (message != null && message.isBegun()) ? hasRoomFor(message) : (queue.isEmpty() && hasRoomFor(null));
     }
 
     @Override
@@ -81,8 +73,8 @@ final class SendSide extends WaitCondition {
 
     /** Returns what to throw for a claim whose writer has stopped. */
     IOException whyUncommitted() throws IOException {
-        usableWriter(Thread.currentThread());
-        return new GapException("the connection was lost before the claim was committed, so it was not sent", 0);
+        usableWriter();
+        return new ChannelException("the claim is from before a gap, so its message was not sent");
     }
 
     boolean send(ByteBuffer message, Duration timeout) throws IOException, InterruptedException {
@@ -92,11 +84,12 @@ final class SendSide extends WaitCondition {
 
     CompletableFuture<Void> sendAsync(ByteBuffer message) {
         requireWithinLimit(message.remaining(), source.newest().writer());
+        SharedBuffers.requireUsable(message);
         Outgoing outgoing = new Outgoing(message.slice());
         return queue.submit(new QueuedCall<Void>(queue::retrySoon) {
             @Override
             boolean attempt() throws IOException {
-                return outgoing.attempt(caller);
+                return outgoing.attempt();
             }
 
             @Override
@@ -104,6 +97,15 @@ final class SendSide extends WaitCondition {
                 outgoing.release();
             }
         });
+    }
+
+    /** If another sender owns the writer, this also asks it for a signal. */
+    private boolean hasRoomFor(@Nullable LongMessage begun) {
+        RecordWriter current = writer;
+        if (current.isStopped()) {
+            return source.hasNewsForSender();
+        }
+        return begun == null ? current.isWritable() : current.isWritableFor(begun);
     }
 
     private boolean sendInTurn(ByteBuffer message, long deadline) throws IOException, InterruptedException {
@@ -116,7 +118,7 @@ final class SendSide extends WaitCondition {
         try {
             // A wait asks for room for any record, so a short message may fit after one that has timed out.
             for (boolean inTime = true; ; inTime = await(deadline)) {
-                if ((queue.isEmpty() || outgoing.fragments.isBegun()) && outgoing.attempt(Thread.currentThread())) {
+                if ((queue.isEmpty() || outgoing.fragments.isBegun()) && outgoing.attempt()) {
                     return true;
                 }
                 if (!inTime) {
@@ -132,12 +134,12 @@ final class SendSide extends WaitCondition {
 
     /** Returns null if a message of one record cannot be sent now. */
     private @Nullable RecordWriter writerForOneRecord(int length) throws IOException {
-        RecordWriter current = queue.isEmpty() ? usableWriter(Thread.currentThread()) : null;
+        RecordWriter current = queue.isEmpty() ? usableWriter() : null;
         RecordWriter judge = current == null ? writer : current;
         if (length > judge.maxWhole()) {
             requireWithinLimit(length, judge);
             throw new IllegalArgumentException(
-                    "a message of " + length + " bytes cannot be sent in one step, for which the" + " limit is "
+                    "a message of " + length + " bytes cannot be sent in one step, for which the limit is "
                             + judge.maxWhole() + "; use send or sendAsync, or raise ringSize on both sides");
         }
         return current;
@@ -146,21 +148,21 @@ final class SendSide extends WaitCondition {
     /** Throws if a writer has refused a message because it has stopped. Returns false. */
     private boolean refusedBy(RecordWriter refuser) throws IOException {
         if (refuser.isStopped()) {
-            usableWriter(Thread.currentThread());
+            usableWriter();
         }
         return false;
     }
 
     /** Returns null while the channel is reconnecting. */
-    private @Nullable RecordWriter usableWriter(Thread caller) throws IOException {
+    private @Nullable RecordWriter usableWriter() throws IOException {
         RecordWriter current = writer;
-        return current.isStopped() ? nextWriter(caller) : current;
+        return current.isStopped() ? nextWriter() : current;
     }
 
     /** The lock keeps a slow thread from putting an older writer back. */
-    private @Nullable RecordWriter nextWriter(Thread caller) throws IOException {
+    private @Nullable RecordWriter nextWriter() throws IOException {
         synchronized (source) {
-            Connection next = source.nextForSending(caller);
+            Connection next = source.forSending();
             if (next == null) {
                 return null;
             }
@@ -190,8 +192,8 @@ final class SendSide extends WaitCondition {
             fragments = new LongMessage(bytes);
         }
 
-        boolean attempt(Thread caller) throws IOException {
-            RecordWriter current = usableWriter(caller);
+        boolean attempt() throws IOException {
+            RecordWriter current = usableWriter();
             if (current == null) {
                 return false;
             }

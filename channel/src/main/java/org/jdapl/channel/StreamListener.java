@@ -7,7 +7,7 @@ import org.jdapl.internal.channel.connection.Acceptor;
 import org.jdapl.internal.channel.connection.Connection;
 
 /** Accepts the byte streams that clients {@linkplain Network#connectStream connect} to a port. */
-public final class StreamListener extends AbstractListener {
+public final class StreamListener extends PortListener {
     StreamListener(Network network, Acceptor acceptor) {
         super(network, acceptor);
     }

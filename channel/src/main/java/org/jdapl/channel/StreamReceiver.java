@@ -1,5 +1,6 @@
 package org.jdapl.channel;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import org.jdapl.internal.channel.connection.Connection;
 import org.jdapl.internal.channel.ring.Records;
@@ -28,7 +29,7 @@ final class StreamReceiver extends RecordSource {
     }
 
     /** Copies the bytes that have arrived, as far as there is room, and returns their number. */
-    long tryRead(ByteBuffer[] targets, int first, int count) {
+    long tryRead(ByteBuffer[] targets, int first, int count) throws IOException {
         if (!pollReady() || !ring.tryEnter()) {
             return 0;
         }
@@ -46,7 +47,7 @@ final class StreamReceiver extends RecordSource {
         }
     }
 
-    int tryRead(ByteBuffer target) {
+    int tryRead(ByteBuffer target) throws IOException {
         if (!pollReady() || !ring.tryEnter()) {
             return 0;
         }
@@ -63,11 +64,11 @@ final class StreamReceiver extends RecordSource {
         finish(connection.closedByPeer());
     }
 
-    private int fill(ByteBuffer target) {
+    private int fill(ByteBuffer target) throws IOException {
         int start = target.position();
         while (target.hasRemaining() && hasBytes()) {
             int part = Math.min(target.remaining(), length - taken);
-            ring.copy(length, taken, target, target.position(), part);
+            copy(length, taken, target, target.position(), part);
             target.position(target.position() + part);
             taken += part;
             if (taken == length) {

@@ -7,6 +7,7 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.jvm.ConfinedBuffers;
 import org.jspecify.annotations.Nullable;
 
 /** A message that is being sent. */

@@ -171,7 +171,7 @@ public final class ArchitectureTest {
                         "org.jdapl.internal.common.buffer.ArenaHandles",
                         "org.jdapl.internal.common.buffer.NativeSegment",
                         "org.jdapl.internal.openib.ffi.CriticalFunction",
-                        "org.jdapl.messaging.ConfinedBuffers"));
+                        "org.jdapl.internal.jvm.ConfinedBuffers"));
     }
 
     @Test

@@ -1,4 +1,4 @@
-/** What the registry, the providers and messaging all need of the JVM around them. This package is not public API. */
+/** What the registry, the providers, channels and messaging need of the JVM around them. This package is not public API. */
 @NullMarked
 package org.jdapl.internal.jvm;
 

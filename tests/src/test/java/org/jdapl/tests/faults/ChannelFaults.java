@@ -5,6 +5,7 @@ import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.expectThrows;
 
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -27,6 +28,7 @@ import org.jdapl.channel.ChannelListener;
 import org.jdapl.channel.MessageChannel;
 import org.jdapl.channel.Network;
 import org.jdapl.channel.NetworkOptions;
+import org.jdapl.channel.PeerLostException;
 import org.jdapl.dat.Counter;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Peer;
@@ -160,6 +162,53 @@ public final class ChannelFaults extends FaultCase {
                 assertEquals(server.getAttribute(name, "OpenChannels"), 1L);
             }
             assertEquals(server.queryNames(any, null), Set.of());
+        });
+    }
+
+    @Test(dataProvider = "entriesOrDevices")
+    public void aCloseSaysIfThePeerDiedWithoutTheLastMessages(String entry) throws Exception {
+        PeerProcess child = PeerProcess.start(entry, Map.of());
+        try (TestEndpoint side = newTestEndpoint(entry, "local");
+                Network network = Network.on(side.adapter())) {
+            String address =
+                    child.ask(place -> Network.on(place.adapter()).listen(0).address());
+            MessageChannel channel = network.connect(address, TIMEOUT);
+            child.pause();
+            for (int i = 0; i < 5000; i++) {
+                assertTrue(channel.trySend(new byte[8]));
+            }
+            child.kill();
+            until("the death is known", () -> network.counters().getPeersLost() == 1);
+            String message =
+                    expectThrows(PeerLostException.class, channel::close).getMessage();
+            assertTrue(message.contains("may not have arrived"), message);
+        } finally {
+            child.kill();
+        }
+    }
+
+    @Test(dataProvider = "firstOfSharedMemory")
+    public void aBufferThatOtherThreadsCannotUseIsRefused(String entry) {
+        inChild(entry, TestArena.JVM_FLAGS, side -> {
+            try (Network network = Network.on(side.adapter())) {
+                MessageChannel channel = network.connect(network.listen(0).address(), TIMEOUT);
+                TestArena shared = new TestArena(TestArena.Kind.SHARED);
+                ByteBuffer freed = shared.allocate(100);
+                shared.close();
+                expectThrows(IllegalStateException.class, () -> channel.expose(freed));
+                expectThrows(IllegalStateException.class, () -> channel.trySend(freed));
+                try (TestArena confined = new TestArena(TestArena.Kind.CONFINED)) {
+                    ByteBuffer mine = confined.allocate(100);
+                    assertTrue(channel.trySend(mine));
+                    // The incubator's scopes cannot be recognized.
+                    if (!TestArena.INCUBATING) {
+                        expectThrows(
+                                IllegalArgumentException.class,
+                                () -> channel.sendAsync(mine).join());
+                        expectThrows(IllegalArgumentException.class, () -> channel.expose(mine));
+                    }
+                }
+            }
         });
     }
 

@@ -20,6 +20,7 @@ import org.jdapl.internal.channel.ring.StagedWriter;
 import org.jdapl.internal.channel.wait.Deadline;
 import org.jdapl.internal.channel.wait.WakeUpRequest;
 import org.jdapl.internal.common.device.PeerMemory;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.Rollback;
 import org.jspecify.annotations.Nullable;
@@ -196,20 +197,33 @@ public final class Connection {
         return await(delivered, deadline);
     }
 
-    /** Ends the connection at once, and frees its objects. This may wait for the device. */
+    /**
+     * Ends the connection at once, and frees its objects. This may wait for the device. The ring stays for as long as a thread
+     * is reading it.
+     */
     public void abort() {
         end(Failure.CLOSED);
         if (!closed.compareAndSet(false, true)) {
             return;
         }
         try (Rollback steps = new Rollback()) {
-            steps.add(() -> table.remove(this));
-            steps.add(this::releasePeersMemory);
-            steps.add(endpoint::close);
+            steps.add(this::freeWhenUnread);
             steps.add(exposures::close);
             // The endpoint goes first, so that the peer does not take a revoked key for its own fault.
             steps.add(endpoint.endpoint()::close);
         }
+    }
+
+    /** Tells whether the ring may have been freed, so that it shows zeros. Closing the adapter does that with no warning. */
+    public boolean isFreed() {
+        return endpoint.zone().isClosed();
+    }
+
+    /** Aborts the connection, and frees the ring at a deadline even if another thread is still reading it. */
+    void abortAndFree(long deadline) {
+        abort();
+        Backoff.until(() -> reader.close() || reader.isEnteredByThisThread(), Deadline.left(deadline));
+        free();
     }
 
     boolean isStream() {
@@ -317,6 +331,22 @@ public final class Connection {
             return Futures.await(future, () -> Deadline.left(deadline) <= 0);
         } finally {
             context.progress().removeFollower();
+        }
+    }
+
+    private void freeWhenUnread() {
+        if (reader.close()) {
+            free();
+        } else {
+            context.tasks().runLater(ChannelEndpoint.RETRY_NANOS, this::freeWhenUnread);
+        }
+    }
+
+    private void free() {
+        try (Rollback steps = new Rollback()) {
+            steps.add(() -> table.remove(this));
+            steps.add(this::releasePeersMemory);
+            steps.add(endpoint::close);
         }
     }
 

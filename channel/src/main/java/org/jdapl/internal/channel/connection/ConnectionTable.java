@@ -116,8 +116,8 @@ public final class ConnectionTable {
         return connections.stream().map(Traffic::of).reduce(ofClosed, Traffic::plus);
     }
 
-    /** Aborts the connections that are left, and ends the threads. */
-    public void close() {
+    /** Aborts the connections that are left, waits until a deadline for their readers, and ends the threads. */
+    public void close(long deadline) {
         synchronized (this) {
             closed = true;
         }
@@ -127,7 +127,7 @@ public final class ConnectionTable {
             steps.add(() -> context.tasks().join(JOIN_NANOS));
             steps.add(context.tasks()::close);
             steps.add(context.progress()::close);
-            list().forEach(connection -> steps.add(connection::abort));
+            list().forEach(connection -> steps.add(() -> connection.abortAndFree(deadline)));
         }
     }
 

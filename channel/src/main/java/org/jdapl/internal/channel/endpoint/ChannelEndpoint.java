@@ -158,7 +158,7 @@ public final class ChannelEndpoint {
         }
     }
 
-    /** Posts an RDMA read or write of an application. This throws if the local region has been closed. */
+    /** Posts an RDMA read or write of an application. Unlike the other posts, this throws after a close. */
     public boolean postTransfer(
             boolean read, LocalMemoryRegion local, long offset, int length, RemoteRegion remote, long remoteOffset) {
         CompletionFlags flags = CompletionFlags.DEFAULT;

@@ -54,7 +54,11 @@ public final class Exposures {
     private final Map<Long, Exposure> open = new HashMap<>();
 
     @GuardedBy("this")
-    private long lastNumber;
+    private long lastRegistered;
+
+    /** Served exposures have numbers apart, so that the withdrawn ones which the peer remembers join into few ranges. */
+    @GuardedBy("this")
+    private long lastServed = 1L << 62;
 
     @GuardedBy("this")
     private @Nullable Failure failure;
@@ -136,11 +140,8 @@ public final class Exposures {
         if (find(number) == null) {
             return;
         }
-        // The peer hears of served exposures too, so that the numbers which it remembers join into few ranges.
-        if (!exposure.unused.isDone()) {
+        if (!exposure.key().served() && !exposure.unused.isDone()) {
             endpoint.send(new ChannelControl(ChannelControl.WITHDRAW, 0, number, 0));
-        }
-        if (!exposure.key().served()) {
             long deadline = System.nanoTime() + ANSWER_NANOS;
             context.progress().addFollower();
             try {
@@ -184,7 +185,8 @@ public final class Exposures {
                                             : Failure.refused("a channel can have at most " + MAX_OPEN
                                                     + " exposures; close some"));
                 }
-                ExposureKey key = new ExposureKey(connection, ++lastNumber, length, writable, region == null, remote);
+                long number = region == null ? ++lastServed : ++lastRegistered;
+                ExposureKey key = new ExposureKey(connection, number, length, writable, region == null, remote);
                 Exposure exposure = new Exposure(this, key, region, backing);
                 open.put(key.number(), exposure);
                 added = true;

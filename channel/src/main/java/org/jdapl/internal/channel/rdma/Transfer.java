@@ -2,11 +2,13 @@ package org.jdapl.internal.channel.rdma;
 
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
-import org.jdapl.dat.LocalMemoryRegion;
 import org.jspecify.annotations.Nullable;
 
-/** An application's read or write of an exposure. The monitor of its {@link TransferQueue} guards it. */
-final class Transfer {
+/**
+ * An application's read or write of an exposure, and its future. The monitor of its {@link TransferQueue} guards it. Once the
+ * application has ended the future, by a cancel or a timeout, its buffer is not touched again.
+ */
+final class Transfer extends CompletableFuture<Void> {
     final boolean read;
     final ExposureKey key;
     final long offset;
@@ -14,10 +16,7 @@ final class Transfer {
     /** The local bytes, from index 0. */
     final ByteBuffer bytes;
 
-    /** Their registration, or null if they pass through the bounce buffer. */
-    final @Nullable LocalMemoryRegion region;
-
-    final CompletableFuture<Void> future = new CompletableFuture<>();
+    private final Object monitor;
 
     /** The bytes that have been cut into pieces. */
     int started;
@@ -25,15 +24,34 @@ final class Transfer {
     int unfinishedPieces;
     boolean queued = true;
 
+    /** Once this is set, no further piece starts or is copied. */
     @Nullable
     Throwable error;
 
-    Transfer(boolean read, ExposureKey key, long offset, ByteBuffer bytes, @Nullable LocalMemoryRegion region) {
+    Transfer(Object monitor, boolean read, ExposureKey key, long offset, ByteBuffer bytes) {
+        this.monitor = monitor;
         this.read = read;
         this.key = key;
         this.offset = offset;
         this.bytes = bytes;
-        this.region = region;
+    }
+
+    @Override
+    public boolean complete(Void nothing) {
+        abandon();
+        return super.complete(nothing);
+    }
+
+    @Override
+    public boolean completeExceptionally(Throwable failure) {
+        abandon();
+        return super.completeExceptionally(failure);
+    }
+
+    @Override
+    public boolean cancel(boolean mayInterruptIfRunning) {
+        abandon();
+        return super.cancel(mayInterruptIfRunning);
     }
 
     int remaining() {
@@ -47,18 +65,26 @@ final class Transfer {
         }
     }
 
-    /** Ends the device's access to the local bytes, and then tells the application. This may wait. */
-    void complete() {
-        try {
-            if (region != null) {
-                region.close();
-            }
-        } finally {
-            if (error == null) {
-                future.complete(null);
-            } else {
-                future.completeExceptionally(error);
-            }
+    /** Tells the application, and so runs its callbacks. An abandoned transfer is left to the call that abandoned it. */
+    void publish() {
+        Throwable failure;
+        synchronized (monitor) {
+            failure = error;
         }
+        if (failure == null) {
+            super.complete(null);
+        } else if (!(failure instanceof Abandoned)) {
+            super.completeExceptionally(failure);
+        }
+    }
+
+    private void abandon() {
+        synchronized (monitor) {
+            fail(new Abandoned());
+        }
+    }
+
+    private static final class Abandoned extends Exception {
+        private static final long serialVersionUID = 1;
     }
 }

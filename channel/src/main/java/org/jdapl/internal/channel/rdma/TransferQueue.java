@@ -6,8 +6,8 @@ import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.DatException;
-import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Privilege;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.channel.endpoint.ChannelControl;
 import org.jdapl.internal.channel.endpoint.ChannelEndpoint;
 import org.jdapl.internal.channel.endpoint.Failure;
@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
  * Carries out the reads and writes of one connection, in the order of their calls. Each is cut into <em>pieces</em>, of which
  * a few are under way at a time, and the rest wait here. A piece of a served exposure goes alone, because it needs the
  * owner's one bounce buffer.
+ *
+ * <p>Every piece passes through this side's bounce buffer. RDMA on the application's own buffer could not be called back after a
+ * timeout, short of breaking the connection.
  */
 public final class TransferQueue {
     private static final int SLOT_BYTES = Exposures.BOUNCE_BYTES / ChannelEndpoint.MAX_TRANSFERS;
-
-    /** From this length, registering a direct buffer is taken to cost less than copying it. Its pieces are as long. */
-    private static final int REGISTERED_BYTES = 1 << 20;
 
     /** A part of a transfer, and its place in the bounce buffer. */
     private record Piece(Transfer transfer, int start, int length, int slot) {}
@@ -77,11 +77,8 @@ public final class TransferQueue {
 
     /** Queues a transfer of a buffer's remaining bytes, whose range in the exposure has been checked. */
     public CompletableFuture<Void> start(boolean read, ExposureKey key, long offset, ByteBuffer buffer) {
-        ByteBuffer bytes = buffer.slice();
-        Transfer transfer = new Transfer(read, key, offset, bytes, key.served() ? null : tryRegister(bytes, read));
-        if (transfer.region == null) {
-            bounce.region();
-        }
+        Transfer transfer = new Transfer(this, read, key, offset, buffer.slice());
+        bounce.region();
         synchronized (this) {
             if (busy == null) {
                 busy = new CompletableFuture<>();
@@ -90,7 +87,7 @@ public final class TransferQueue {
             waiting.add(transfer);
             advance();
         }
-        return transfer.future;
+        return transfer;
     }
 
     /** Returns a future that completes when the transfers so far have finished. */
@@ -109,7 +106,7 @@ public final class TransferQueue {
             ask(ChannelControl.STORE, piece);
             return;
         }
-        if (transfer.read && transfer.region == null) {
+        if (transfer.read && transfer.error == null) {
             copy(piece);
         }
         finishPiece();
@@ -164,19 +161,6 @@ public final class TransferQueue {
         advance();
     }
 
-    private @Nullable LocalMemoryRegion tryRegister(ByteBuffer bytes, boolean read) {
-        if (!bytes.isDirect() || bytes.capacity() < REGISTERED_BYTES) {
-            return null;
-        }
-        try {
-            return read
-                    ? endpoint.zone().register(bytes, Privilege.LOCAL_WRITE)
-                    : endpoint.zone().register(bytes);
-        } catch (DatException cannotPin) {
-            return null;
-        }
-    }
-
     private synchronized void advance() {
         while (postLastPiece() && startPiece()) {
             // Each round has begun a piece, or ended a transfer.
@@ -204,7 +188,7 @@ public final class TransferQueue {
         } else if (withdrawn.contains(transfer.key.number())) {
             transfer.fail(withdrawnError());
         }
-        if (transfer.error != null || transfer.future.isDone() || transfer.remaining() == 0) {
+        if (transfer.error != null || transfer.remaining() == 0) {
             dequeue();
             return true;
         }
@@ -212,10 +196,10 @@ public final class TransferQueue {
             return false;
         }
         boolean served = transfer.key.served();
-        int most = served ? Exposures.BOUNCE_BYTES : transfer.region == null ? SLOT_BYTES : REGISTERED_BYTES;
+        int most = served ? Exposures.BOUNCE_BYTES : SLOT_BYTES;
         int slot = served ? 0 : (int) ((finishedPieces + underWay.size()) % ChannelEndpoint.MAX_TRANSFERS) * SLOT_BYTES;
         Piece piece = new Piece(transfer, transfer.started, Math.min(most, transfer.remaining()), slot);
-        if (!transfer.read && transfer.region == null && !copy(piece)) {
+        if (!transfer.read && !copy(piece)) {
             return true;
         }
         transfer.started += piece.length();
@@ -255,8 +239,8 @@ public final class TransferQueue {
         try {
             if (endpoint.postTransfer(
                     transfer.read,
-                    transfer.region == null ? bounce.region() : transfer.region,
-                    transfer.region == null ? piece.slot() : piece.start(),
+                    bounce.region(),
+                    piece.slot(),
                     piece.length(),
                     transfer.key.region(),
                     transfer.key.served() ? 0 : transfer.offset + piece.start())) {
@@ -264,12 +248,9 @@ public final class TransferQueue {
                 return true;
             }
         } catch (DatException e) {
-            // The buffer's arena has closed, or the connection has. The piece ends in its turn.
-            transfer.fail(refusal(e.getMessage()));
-            if (underWay.size() == 1) {
-                unposted = null;
-                finishPiece();
-                return true;
+            // The connection is closing, and its end fails the piece.
+            if (e.type() != ReturnType.INVALID_HANDLE) {
+                throw e;
             }
             return false;
         }
@@ -298,7 +279,7 @@ public final class TransferQueue {
         try {
             if (!transfer.read) {
                 bounce.bytes().put(piece.slot(), transfer.bytes, piece.start(), piece.length());
-            } else if (!transfer.future.isDone()) {
+            } else {
                 transfer.bytes.put(piece.start(), bounce.bytes(), piece.slot(), piece.length());
             }
             return true;
@@ -332,7 +313,7 @@ public final class TransferQueue {
 
     private void completeIfDone(Transfer transfer) {
         if (!transfer.queued && transfer.unfinishedPieces == 0) {
-            context.callbacks().execute(transfer::complete);
+            context.callbacks().execute(transfer::publish);
         }
     }
 

@@ -9,6 +9,7 @@ import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.os.NotInlined;
 import org.jdapl.internal.common.os.VarHandles;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads the {@link Records} of this side's ring. A thread reads between {@link #tryEnter} and {@link #leave}, and holds no
@@ -43,6 +44,11 @@ public final class RecordReader extends QueueLock {
 
     @SuppressWarnings("UnusedVariable") // The VarHandle uses it.
     private boolean entered;
+
+    /** The last thread to have entered. */
+    private @Nullable Thread visitor;
+
+    private volatile boolean closed;
 
     /** The bytes that completions have reported. */
     private long arrived;
@@ -150,6 +156,23 @@ public final class RecordReader extends QueueLock {
         return (boolean) ENTERED.getAcquire(this);
     }
 
+    /** Makes every record {@link #NOT_PLAIN}, and tells whether no thread is reading, so that the ring may be freed. */
+    public boolean close() {
+        return call(() -> {
+            closed = true;
+            plainEnd = -1;
+            return !isEntered();
+        });
+    }
+
+    public boolean isClosed() {
+        return closed;
+    }
+
+    public boolean isEnteredByThisThread() {
+        return call(() -> isEntered() && visitor == Thread.currentThread());
+    }
+
     public void leave() {
         try {
             report();
@@ -219,13 +242,17 @@ public final class RecordReader extends QueueLock {
             SlowPaths.returnCredit(this);
         }
         long lapEnd = (position & -capacity) + capacity;
-        plainEnd = Math.min(Math.min(creditDue, lapEnd) - 1, (long) ARRIVED.getAcquire(this) + skipped);
+        plainEnd = closed ? -1 : Math.min(Math.min(creditDue, lapEnd) - 1, (long) ARRIVED.getAcquire(this) + skipped);
     }
 
     private boolean markEntered() {
         boolean free = !isEntered();
         if (free) {
             entered = true;
+            // Storing a reference costs the collector's barrier, so the same one is not stored again.
+            if (visitor != Thread.currentThread()) {
+                visitor = Thread.currentThread();
+            }
         }
         return free;
     }

@@ -24,6 +24,7 @@ public abstract class RecordWriter extends RecordCursor {
     }
 
     final Listener listener;
+    private final ByteBuffer view;
     private final int maxMessage;
     private final int maxWhole;
     private final int fragmentBytes;
@@ -32,12 +33,17 @@ public abstract class RecordWriter extends RecordCursor {
     private volatile boolean stopped;
     private int claimed;
     private boolean ownerAwaited;
+
+    /** The position at which the writer stopped, before any mark of that. */
+    long dataEnd;
+
     long messages;
     private long payloadBytes;
 
     RecordWriter(ByteBuffer bytes, int capacity, int ringSize, int maxMessage, Listener listener) {
         super(bytes, capacity, ringSize);
         this.listener = listener;
+        view = bytes.duplicate();
         this.maxMessage = maxMessage;
         maxWhole = Math.min(maxMessage, Records.maxPayload(ringSize));
         fragmentBytes = Math.min(FRAGMENT_BYTES, Records.maxPayload(ringSize));
@@ -48,6 +54,9 @@ public abstract class RecordWriter extends RecordCursor {
 
     /** Returns how many of the last messages the reader is not known to have taken. */
     public abstract long unconfirmed();
+
+    /** Tells whether bytes that were written are known, or likely, never to reach the reader. The writer has stopped. */
+    public abstract boolean hasUndelivered();
 
     /** Runs with no lock held, after each attempt to write. */
     void afterWrite(boolean written) {}
@@ -77,7 +86,7 @@ public abstract class RecordWriter extends RecordCursor {
 
     /** Tells whether any record would be taken, or the writer has stopped. */
     public final boolean isWritable() {
-        return stopped || (owner == null && hasRoomForAny()) || (owner != null && noteOwnerAwaited());
+        return stopped || (owner == null ? hasRoomForAny() : noteOwnerAwaited());
     }
 
     /** Like {@link #isWritable}, for a message that may own the writer. */
@@ -167,12 +176,12 @@ public abstract class RecordWriter extends RecordCursor {
         return written;
     }
 
-    /** Returns a buffer for {@link #tryClaim}. */
-    public final ByteBuffer newView() {
-        return bytes.duplicate();
+    /** Returns the ring as a big-endian buffer that all claims share, so only for access by index. */
+    public final ByteBuffer view() {
+        return view;
     }
 
-    /** Reserves a message of at most {@link #maxWhole} bytes, and returns its index in a {@link #newView}, or -1. */
+    /** Reserves a message of at most {@link #maxWhole} bytes, and returns its index in the {@link #view}, or -1. */
     public final int tryClaim(Object claim, int length) {
         lock();
         try {
@@ -220,6 +229,7 @@ public abstract class RecordWriter extends RecordCursor {
     /** Takes no more records. If asked, and unless the writer has stopped before, it tells the reader that none follows. */
     public final void stop(boolean sendEnd) {
         run(() -> {
+            dataEnd = stopped ? dataEnd : position;
             if (sendEnd && !stopped) {
                 cancelLongMessage();
                 publishMark(Records.END);

@@ -59,10 +59,11 @@ public final class Sleeper {
     }
 
     public void wakeUp() {
-        Thread sleeping = thread;
-        if (sleeping != null && !woken) {
+        if (thread != null && !woken) {
             woken = true;
-            if (sleeping == Thread.currentThread()) {
+            // It is read only now, because another thread may have begun to sleep meanwhile.
+            Thread sleeping = thread;
+            if (sleeping == null || sleeping == Thread.currentThread()) {
                 return;
             }
             if (leading) {

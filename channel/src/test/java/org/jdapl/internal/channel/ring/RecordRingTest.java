@@ -103,14 +103,14 @@ public final class RecordRingTest implements MappedWriter.Listener, StagedWriter
         }
         if (random.nextBoolean()) {
             // What a claim leaves behind lies ahead of the reader in this very lap.
-            ByteBuffer view = writer.newView().order(ByteOrder.LITTLE_ENDIAN);
+            ByteBuffer view = writer.view().duplicate().order(ByteOrder.LITTLE_ENDIAN);
             for (int at = index; at + Long.BYTES <= index + message.remaining(); at += Long.BYTES) {
                 view.putLong(at, Records.header(writer.lapStart(writer.position) + at, Records.WHOLE, 0));
             }
             writer.abandon(claim);
             return true;
         }
-        writer.newView().put(index, message, 0, message.remaining());
+        writer.view().put(index, message, 0, message.remaining());
         return writer.commit(claim) && model.add(message);
     }
 

@@ -11,9 +11,11 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ClosedSelectorException;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.jdapl.channel.Access;
 import org.jdapl.channel.ChannelException;
 import org.jdapl.channel.ChannelListener;
@@ -107,7 +109,7 @@ public final class ChannelConnectTest extends ChannelCase {
     }
 
     @Test(groups = {Groups.CM, Groups.SMOKE})
-    public void aLoopThatSendsAndReceivesIsToldOfAGapOnce() throws Exception {
+    public void nothingPassesAGapUntilItIsResumed() throws Exception {
         ChannelListener listener = network("remote").listen(0);
         MessageChannel client = network("local").connect(listener.address(), TIMEOUT, EAGER);
         MessageChannel first = listener.accept(TIMEOUT).orElseThrow();
@@ -121,13 +123,32 @@ public final class ChannelConnectTest extends ChannelCase {
 
         GapException gap = assertFails(GapException.class, () -> client.send(bytes(50, 5), TIMEOUT), "has closed");
         assertEquals(gap.unconfirmed(), 2);
+        assertFails(GapException.class, () -> client.trySend(new byte[1]), "resume");
+        assertFails(GapException.class, () -> client.exposeNew(1, Access.READ));
         assertGets(client, 10, 1);
+        assertFails(GapException.class, () -> client.receive(TIMEOUT));
+        assertFails(GapException.class, client.receiveAsync());
+        Background.run(gap::resume).result();
         assertGets(client, 40, 4);
         assertCarries(client, second);
     }
 
     @Test
-    public void aReceiverMeetsTheGapWhereItLiesAndASenderIsToldToo() throws Exception {
+    public void sendsThatWereWaitingFailAtAGap() throws Exception {
+        ChannelListener listener = network("remote").listen(0);
+        MessageChannel client = network("local").connect(listener.address(), TIMEOUT, EAGER);
+        MessageChannel first = listener.accept(TIMEOUT).orElseThrow();
+        List<CompletableFuture<Void>> sends = IntStream.range(0, 5)
+                .mapToObj(i -> client.sendAsync(bytes(2 * RING, i)))
+                .toList();
+        first.abort();
+        assertFails(GapException.class, () -> client.receive(TIMEOUT)).resume();
+        sends.forEach(send -> assertFails(GapException.class, send));
+        assertCarries(client, listener.accept(TIMEOUT).orElseThrow());
+    }
+
+    @Test
+    public void aReceiverMeetsEachGapWhereItLies() throws Exception {
         ChannelListener listener = network("remote").listen(0);
         MessageChannel client = network("local").connect(listener.address(), TIMEOUT, EAGER);
         for (int round = 0; round < 3; round++) {
@@ -136,14 +157,28 @@ public final class ChannelConnectTest extends ChannelCase {
             }
         }
         MessageChannel last = listener.accept(TIMEOUT).orElseThrow();
+        GapException earlier = null;
         for (int round = 0; round < 3; round++) {
             assertGets(client, 10, round);
-            assertFails(GapException.class, () -> client.receive(TIMEOUT));
+            if (earlier != null) {
+                earlier.resume();
+            }
+            earlier = assertFails(GapException.class, () -> client.receive(TIMEOUT));
+            earlier.resume();
         }
-        Background.run(() -> assertFails(GapException.class, () -> client.trySend(bytes(1, 1))))
-                .result();
         assertCarries(client, last);
         assertCarries(last, client);
+    }
+
+    @Test
+    public void aCloseReportsAGapThatNoCallHas() throws Exception {
+        ChannelListener listener = network("remote").listen(0);
+        MessageChannel client = network("local").connect(listener.address(), TIMEOUT, EAGER);
+        send(client, 10, 1);
+        listener.accept(TIMEOUT).orElseThrow().abort();
+        listener.accept(TIMEOUT).orElseThrow();
+        assertEquals(assertFails(GapException.class, client::close).unconfirmed(), 1);
+        assertFalse(client.isOpen());
     }
 
     @Test(groups = Groups.CM)
@@ -155,7 +190,7 @@ public final class ChannelConnectTest extends ChannelCase {
         MemoryHandle old = first.exposeNew(8, Access.READ).handle();
         before.close();
         first.abort();
-        assertFails(GapException.class, () -> client.receive(TIMEOUT));
+        assertFails(GapException.class, () -> client.receive(TIMEOUT)).resume();
         assertFalse(client.send(bytes(1, 1), QUIET));
         CompletableFuture<Void> sent = client.sendAsync(bytes(3 * RING, 2));
         Background<Optional<ByteBuffer>> receiver = Background.asleepIn(() -> client.receive(TIMEOUT));
@@ -179,7 +214,8 @@ public final class ChannelConnectTest extends ChannelCase {
         for (int round = 0; round < 10; round++) {
             server.close();
             server = listener.accept(TIMEOUT).orElseThrow();
-            assertFails(GapException.class, () -> client.send(bytes(1, 1), TIMEOUT));
+            assertFails(GapException.class, () -> client.send(bytes(1, 1), TIMEOUT))
+                    .resume();
             assertCarries(client, server);
         }
     }

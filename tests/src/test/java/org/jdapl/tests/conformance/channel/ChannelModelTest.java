@@ -13,8 +13,10 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.jdapl.channel.PeerClosedException;
 import org.jdapl.channel.PeerLostException;
+import org.jdapl.dat.Capability;
 import org.jdapl.tests.conformance.ConformanceCase;
 import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Peer;
 import org.jdapl.tests.support.PeerProcess;
@@ -113,7 +115,7 @@ public final class ChannelModelTest extends ConformanceCase {
 
     /** Sends to a side that is not receiving. What finds no room must leave no trace. */
     private int offer(Direction direction, List<ModelParty.Item> items) {
-        int sent = send(direction.from(), items, pick(ModelParty.Sending.values()), BRIEF);
+        int sent = send(direction.from(), items, BRIEF);
         direction.model().addAll(items.subList(0, sent));
         long held =
                 direction.model().stream().mapToLong(ModelParty.Item::length).sum();
@@ -131,8 +133,7 @@ public final class ChannelModelTest extends ConformanceCase {
     /** Both sides work at once, so messages may be longer than the ring. */
     private void stream(Direction direction) {
         List<ModelParty.Item> items = items(1 + random.nextInt(TestScale.of(8, 60, 60)), 3 * ringSize);
-        ModelParty.Sending way = pick(ModelParty.Sending.values());
-        Background<Integer> sender = Background.call(() -> send(direction.from(), items, way, TIMEOUT));
+        Background<Integer> sender = Background.call(() -> send(direction.from(), items, TIMEOUT));
         direction.model().addAll(items);
         take(direction, direction.model().size());
         assertEquals(sender.result(), items.size());
@@ -164,9 +165,11 @@ public final class ChannelModelTest extends ConformanceCase {
                 direction.from().run(place -> ModelParty.at(place).channel().abort());
             case KILL -> ((PeerProcess) far).kill();
         }
+        // What was sent through shared memory has arrived by then.
+        boolean mapped = !attributes().supports(Capability.OTHER_HOSTS) && !Entries.isProxied(entry);
         List<String> seen = receive(direction.to(), Integer.MAX_VALUE, TIMEOUT);
         List<String> expected = new ArrayList<>(direction.model().stream()
-                .limit(ending == Ending.CLOSE ? Long.MAX_VALUE : Math.max(0, seen.size() - 1))
+                .limit((ending == Ending.CLOSE || mapped) ? Long.MAX_VALUE : Math.max(0, seen.size() - 1))
                 .map(ModelParty.Item::digest)
                 .toList());
         expected.add((ending == Ending.CLOSE ? PeerClosedException.class : PeerLostException.class).getSimpleName());
@@ -186,8 +189,10 @@ public final class ChannelModelTest extends ConformanceCase {
     /** The lengths are spread evenly over the orders of magnitude. */
     private List<ModelParty.Item> items(int count, int longest) {
         return IntStream.range(0, count)
-                .mapToObj(i ->
-                        new ModelParty.Item(random.nextInt((longest >> random.nextInt(12)) + 1), random.nextLong()))
+                .mapToObj(i -> new ModelParty.Item(
+                        random.nextInt((longest >> random.nextInt(12)) + 1),
+                        random.nextLong(),
+                        pick(ModelParty.Sending.values())))
                 .toList();
     }
 
@@ -200,8 +205,8 @@ public final class ChannelModelTest extends ConformanceCase {
         return values[random.nextInt(values.length)];
     }
 
-    private static int send(Peer side, List<ModelParty.Item> items, ModelParty.Sending way, Duration timeout) {
-        return side.ask(place -> ModelParty.at(place).send(items, way, timeout));
+    private static int send(Peer side, List<ModelParty.Item> items, Duration timeout) {
+        return side.ask(place -> ModelParty.at(place).send(items, timeout));
     }
 
     private static void start(Peer side, int size) {

@@ -21,6 +21,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
+import org.jdapl.channel.Access;
 import org.jdapl.channel.Claim;
 import org.jdapl.channel.MessageChannel;
 import org.jdapl.channel.MessageHandler;
@@ -116,6 +117,12 @@ public final class MessageChannelTest extends ChannelCase {
         assertFalse(pair.client().send(bytes(4 * RING, 1), QUIET));
         CompletableFuture<Void> next = pair.client().sendAsync(bytes(2 * RING, 2));
         assertGets(pair.server(), 2 * RING, 2);
+        result(next);
+
+        // Nor is its length held against a buffer.
+        assertFalse(pair.client().send(bytes(4 * RING, 1), QUIET));
+        next = pair.client().sendAsync(bytes(10, 3));
+        assertEquals(pair.server().receive(new byte[10], TIMEOUT), 10);
         result(next);
     }
 
@@ -335,6 +342,96 @@ public final class MessageChannelTest extends ChannelCase {
         assertTrue(here.result() instanceof IOException, here.result().toString());
         assertFails(PeerLostException.class, () -> pair.server().receive(TIMEOUT));
         until("the channel has closed", () -> !pair.client().isOpen());
+    }
+
+    @Test
+    public void anAsynchronousSendGoesOutWhenTheClaimBeforeItHas() throws Exception {
+        Pair pair = pair();
+        Claim claim = new Claim();
+        assertTrue(pair.client().tryClaim(0, claim));
+        CompletableFuture<Void> behind = pair.client().sendAsync(bytes(10, 1));
+        assertFalse(pair.client().send(new byte[5], 1, 2, QUIET));
+        claim.commit();
+        result(behind);
+        assertGets(pair.server(), 0, 0);
+        assertGets(pair.server(), 10, 1);
+    }
+
+    @Test
+    public void aViewOutlastsTheCloseOfItsChannel() throws Exception {
+        Pair pair = pair();
+        send(pair.client(), 1000, 1);
+        send(pair.client(), 1000, 2);
+        MessageHandler closing = message -> {
+            pair.server().close();
+            assertSame(message.asByteBuffer(), bytes(1000, 1));
+        };
+        int count;
+        do {
+            count = pair.server().poll(closing, 2);
+        } while (count == 0);
+        assertEquals(count, 1);
+    }
+
+    @Test
+    public void aReceiveThatRacesWithACloseGetsItsMessageOrNone() throws Exception {
+        Network clients = network("local", options -> options);
+        for (int round = 0; round < TestScale.of(2, 20, 500); round++) {
+            Pair pair = pair(clients, network("remote", options -> options));
+            ByteBuffer message = bytes(250_000, round);
+            Background<Throwable> sender = Background.call(() -> expectThrows(IOException.class, () -> {
+                while (true) {
+                    pair.client().send(message, TIMEOUT);
+                }
+            }));
+            Background<Throwable> receiver = Background.call(() -> expectThrows(ClosedChannelException.class, () -> {
+                while (true) {
+                    assertSame(pair.server().receive(TIMEOUT).orElseThrow(), message);
+                }
+            }));
+            until("the stream runs", () -> pair.servers().counters().getMessagesReceived() > 2);
+            (round % 2 == 0 ? pair.server() : pair.servers()).close();
+            receiver.result();
+            sender.result();
+        }
+    }
+
+    @Test
+    public void messagesThatHadArrivedOutliveAnAbortOfTheirSender() throws Exception {
+        Pair pair = pair();
+        send(pair.client(), 100, 1);
+        send(pair.client(), 200, 2);
+        // A read goes behind them on the connection.
+        result(pair.client().read(pair.server().exposeNew(1, Access.READ).handle(), 0, bytes(1, 0)));
+        pair.client().abort();
+        until("the end is known", () -> pair.servers().counters().getPeersLost() == 1);
+        assertGets(pair.server(), 100, 1);
+        assertGets(pair.server(), 200, 2);
+        assertFails(PeerLostException.class, () -> pair.server().receive(TIMEOUT));
+    }
+
+    @Test
+    public void anAbortEndsACloseThatLingers() throws Exception {
+        Pair pair = pair(network("local", options -> options.linger(TIMEOUT.multipliedBy(2))), network("remote"));
+        CompletableFuture<Void> stuck = pair.client().sendAsync(bytes(5 * RING, 1));
+        Background<Void> closer = Background.asleepIn(() -> {
+            pair.client().close();
+            return null;
+        });
+        pair.client().abort();
+        closer.result();
+        assertFails(ClosedChannelException.class, stuck);
+    }
+
+    @Test
+    public void cancelledCallsDoNotCountAgainstTheLimit() throws Exception {
+        Pair pair = pair();
+        CompletableFuture<ByteBuffer> first = pair.server().receiveAsync();
+        for (int i = 0; i < 70_000; i++) {
+            assertTrue(pair.server().receiveAsync().cancel(false));
+        }
+        assertTrue(pair.client().trySend(bytes(3, 1).array()));
+        assertSame(result(first), bytes(3, 1));
     }
 
     private static ByteBuffer numbered(int sender, int number) {

@@ -27,8 +27,8 @@ import org.jdapl.tests.support.TestEndpoint;
 
 /** One end of {@link ChannelModelTest}, in this process or another. It does as it is told, and reports what it saw. */
 final class ModelParty {
-    /** A message: its bytes follow from these two numbers. */
-    record Item(int length, long seed) implements Serializable {
+    /** A message: its bytes follow from the two numbers. */
+    record Item(int length, long seed, Sending way) implements Serializable {
         ByteBuffer bytes() {
             return ChannelCase.bytes(length, seed);
         }
@@ -95,9 +95,10 @@ final class ModelParty {
     }
 
     /** Sends the items until one finds no room in time, and returns how many were sent. */
-    int send(List<Item> items, Sending way, Duration timeout) throws Exception {
+    int send(List<Item> items, Duration timeout) throws Exception {
         int count = 0;
-        while (count < items.size() && send(items.get(count).bytes(), way, timeout)) {
+        while (count < items.size()
+                && send(items.get(count).bytes(), items.get(count).way(), timeout)) {
             count++;
         }
         return count;

@@ -31,7 +31,7 @@ import org.testng.annotations.Test;
 
 /** Reading and writing what a peer has exposed. */
 public final class OneSidedTest extends ChannelCase {
-    /** Longer than a bounce buffer, and long enough for a direct buffer to be registered. */
+    /** Longer than two bounce buffers. */
     private static final int SIZE = (1 << 20) + 12_345;
 
     private Path file;
@@ -162,6 +162,29 @@ public final class OneSidedTest extends ChannelCase {
         assertSame(exposed.buffer(), bytes(SIZE, 1));
         assertFails(PeerClosedException.class, pair.server().read(clients, 0, bytes(1, 0)));
         assertFails(ClosedChannelException.class, pair.client().read(exposed.handle(), 0, bytes(1, 0)));
+    }
+
+    @Test
+    public void exposingAndWithdrawingOverAndOverCostsThePeerNothing() throws Exception {
+        Pair pair = pair();
+        for (int i = 0; i < TestScale.of(1000, 400_000, 400_000); i++) {
+            pair.server().expose(ByteBuffer.allocate(1)).close();
+        }
+        assertCarries(pair.server(), pair.client());
+    }
+
+    @Test
+    public void aReadThatWasCancelledLeavesItsBufferAlone() throws Exception {
+        Pair pair = pair();
+        MemoryHandle handle = expose(pair.server(), Kind.DIRECT, bytes(SIZE, 1)).handle();
+        ByteBuffer target = ByteBuffer.allocateDirect(SIZE);
+        ByteBuffer zeros = ByteBuffer.allocate(SIZE);
+        for (int round = 0; round < TestScale.of(2, 20, 200); round++) {
+            pair.client().read(handle, 0, target).cancel(false);
+            target.put(0, zeros, 0, SIZE);
+            result(pair.client().read(handle, 0, bytes(1, 0)));
+            assertSame(target, zeros);
+        }
     }
 
     private Exposed expose(MessageChannel channel, Kind kind, ByteBuffer contents) throws IOException {

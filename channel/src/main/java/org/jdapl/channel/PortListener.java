@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
  * are accepted. So a client may connect and send before the server has called {@code accept}. For a selector, a listener is
  * readable when a connection waits.
  */
-public abstract sealed class AbstractListener extends Selectable permits ChannelListener, StreamListener {
+public abstract sealed class PortListener extends Selectable permits ChannelListener, StreamListener {
     private final Acceptor acceptor;
     private final ChannelAddress address;
 
-    AbstractListener(Network network, Acceptor acceptor) {
+    PortListener(Network network, Acceptor acceptor) {
         super(network);
         this.acceptor = acceptor;
         address = ChannelAddress.of(network.adapter(), acceptor.port());
@@ -74,14 +74,21 @@ public abstract sealed class AbstractListener extends Selectable permits Channel
         return null;
     }
 
+    /** A listener has nothing to deliver. */
     @Override
-    final void beginClose(long deadline) {
-        acceptor.close();
-    }
+    final void beginClose(long deadline) {}
 
     @Override
     final void finishClose(long deadline) {
-        network.forget(this);
+        free();
+    }
+
+    final void free() {
+        try {
+            acceptor.close();
+        } finally {
+            network.forget(this);
+        }
     }
 
     private @Nullable Connection poll() throws ClosedChannelException {

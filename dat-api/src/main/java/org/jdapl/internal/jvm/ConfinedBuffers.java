@@ -1,4 +1,4 @@
-package org.jdapl.messaging;
+package org.jdapl.internal.jvm;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Recognizes the buffers of a confined {@code Arena}, which Java 17 can name only by reflection. */
-final class ConfinedBuffers {
+public final class ConfinedBuffers {
     private static final int FIRST_WITH_ARENAS = 21;
 
     /** {@code (buffer, thread) -> MemorySegment.ofBuffer(buffer).isAccessibleBy(thread)}, if there are arenas. */
@@ -17,7 +17,7 @@ final class ConfinedBuffers {
 
     private ConfinedBuffers() {}
 
-    static boolean isAccessibleBy(ByteBuffer buffer, Thread thread) {
+    public static boolean isAccessibleBy(ByteBuffer buffer, Thread thread) {
         try {
             return IS_ACCESSIBLE == null
                     || !buffer.isDirect()
