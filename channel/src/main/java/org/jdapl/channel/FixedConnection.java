@@ -73,7 +73,7 @@ final class FixedConnection implements ConnectionSource {
         Failure failure = connection.failure();
         if (failure != null
                 && failure.kind() == Failure.Kind.PEER_LOST
-                && connection.writer().hasUndelivered()) {
+                && connection.writer().unconfirmed() > 0) {
             throw new PeerLostException(
                     "the channel is closed, but the last that it sent may not have arrived: " + failure.reason());
         }

@@ -39,7 +39,7 @@ final class Transfer extends CompletableFuture<Void> {
     @Override
     public boolean complete(Void nothing) {
         abandon();
-        return super.complete(nothing);
+        return super.complete(null);
     }
 
     @Override

@@ -67,11 +67,6 @@ public final class MappedWriter extends RecordWriter {
         return call(() -> messages - Math.max(0, Math.min(messages, own.messagesTaken())));
     }
 
-    @Override
-    public boolean hasUndelivered() {
-        return unconfirmed() > 0;
-    }
-
     public long wakeUps() {
         return wakeUps;
     }

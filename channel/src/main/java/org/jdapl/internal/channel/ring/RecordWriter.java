@@ -33,10 +33,6 @@ public abstract class RecordWriter extends RecordCursor {
     private volatile boolean stopped;
     private int claimed;
     private boolean ownerAwaited;
-
-    /** The position at which the writer stopped, before any mark of that. */
-    long dataEnd;
-
     long messages;
     private long payloadBytes;
 
@@ -54,9 +50,6 @@ public abstract class RecordWriter extends RecordCursor {
 
     /** Returns how many of the last messages the reader is not known to have taken. */
     public abstract long unconfirmed();
-
-    /** Tells whether bytes that were written are known, or likely, never to reach the reader. The writer has stopped. */
-    public abstract boolean hasUndelivered();
 
     /** Runs with no lock held, after each attempt to write. */
     void afterWrite(boolean written) {}
@@ -229,7 +222,6 @@ public abstract class RecordWriter extends RecordCursor {
     /** Takes no more records. If asked, and unless the writer has stopped before, it tells the reader that none follows. */
     public final void stop(boolean sendEnd) {
         run(() -> {
-            dataEnd = stopped ? dataEnd : position;
             if (sendEnd && !stopped) {
                 cancelLongMessage();
                 publishMark(Records.END);

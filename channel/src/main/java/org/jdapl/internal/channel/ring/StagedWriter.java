@@ -35,14 +35,6 @@ public final class StagedWriter extends RecordWriter {
     /** The position after the header of a wrap that has not been posted, or 0. Credit keeps a second wrap from coming. */
     private long unpostedWrapEnd;
 
-    /** What {@link #posted} was after each write that is under way, by its number. */
-    private final long[] writeEnds = new long[MAX_WRITES];
-
-    private long completedWrites;
-
-    /** The position up to which writes have completed. */
-    private long delivered;
-
     private int writes;
     private boolean creditDue;
     private @Nullable CompletableFuture<Void> drained;
@@ -80,12 +72,6 @@ public final class StagedWriter extends RecordWriter {
         });
     }
 
-    /** Credit also proves that bytes have arrived, if the completion of their write was lost with the connection. */
-    @Override
-    public boolean hasUndelivered() {
-        return call(() -> Math.max(delivered, statedCredit) < dataEnd);
-    }
-
     /** Takes the immediate data of the peer's write, and tells whether it has brought credit. One thread at a time calls this. */
     public boolean creditArrived(int immediateData) {
         long known = statedCredit;
@@ -111,7 +97,6 @@ public final class StagedWriter extends RecordWriter {
         CompletableFuture<Void> done;
         lock();
         try {
-            delivered = writeEnds[(int) (completedWrites++ % MAX_WRITES)];
             writes--;
             flush();
             done = writes == 0 && !backlogged ? drained : null;
@@ -171,7 +156,7 @@ public final class StagedWriter extends RecordWriter {
             }
             creditDue = false;
             posted = wraps ? lapStart(posted) + capacity : end;
-            writeEnds[(int) ((completedWrites + writes++) % MAX_WRITES)] = posted;
+            writes++;
             unpostedWrapEnd = 0;
         }
         boolean left = posted < position || creditDue;

@@ -5,6 +5,7 @@ import static org.jdapl.tests.support.Waiting.QUIET;
 import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
 
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
@@ -176,7 +177,7 @@ public final class ChannelConnectTest extends ChannelCase {
         MessageChannel client = network("local").connect(listener.address(), TIMEOUT, EAGER);
         send(client, 10, 1);
         listener.accept(TIMEOUT).orElseThrow().abort();
-        listener.accept(TIMEOUT).orElseThrow();
+        assertTrue(listener.accept(TIMEOUT).isPresent());
         assertEquals(assertFails(GapException.class, client::close).unconfirmed(), 1);
         assertFalse(client.isOpen());
     }
