@@ -54,10 +54,11 @@ public final class RecordRingStress {
         long read() {
             reader.tryEnter();
             try {
-                if (Records.type(reader.peek()) == Records.WRAP) {
-                    reader.wrap();
-                }
                 long header = reader.peek();
+                if (Records.type(header) == Records.WRAP) {
+                    reader.wrap();
+                    header = reader.peek();
+                }
                 if (header == 0) {
                     return NOTHING;
                 }
