@@ -174,7 +174,8 @@ public final class Connection {
     /** Tells the peer that this side closes, behind all that has been written. {@link #awaitDelivery} follows. */
     public void beginClose() {
         RecordWriter started = writer;
-        if (started == null || failure() != null || isClosed()) {
+        // A peer that is itself closing still needs the mark, or it takes the disconnect for this side's death.
+        if (started == null || delivered.isDone() || isClosed() || (failure() != null && !isClosedByPeer())) {
             delivered.complete(null);
         } else if (started instanceof StagedWriter staged) {
             staged.stop(true);
@@ -194,7 +195,7 @@ public final class Connection {
 
     /** Waits until what was written has reached the peer's ring. Returns false if the deadline comes first. */
     public boolean awaitDelivery(long deadline) {
-        return await(delivered, deadline);
+        return await(delivered, deadline) || isClosedByPeer();
     }
 
     /**
@@ -203,6 +204,7 @@ public final class Connection {
      */
     public void abort() {
         end(Failure.CLOSED);
+        stopDelivery();
         if (!closed.compareAndSet(false, true)) {
             return;
         }
@@ -316,9 +318,16 @@ public final class Connection {
         }
         exposures.end(cause);
         transfers.end(cause);
-        delivered.complete(null);
+        if (cause.kind() != Failure.Kind.PEER_CLOSED) {
+            stopDelivery();
+        }
         handshake.ended(cause);
         listener.ended();
+    }
+
+    /** Records that nothing more can reach the peer. */
+    void stopDelivery() {
+        delivered.complete(null);
     }
 
     /** Waits for something that needs the network's events. Returns false if the deadline comes first. */
@@ -332,6 +341,11 @@ public final class Connection {
         } finally {
             context.progress().removeFollower();
         }
+    }
+
+    private boolean isClosedByPeer() {
+        Failure cause = failure();
+        return cause != null && cause.kind() == Failure.Kind.PEER_CLOSED;
     }
 
     private void freeWhenUnread() {

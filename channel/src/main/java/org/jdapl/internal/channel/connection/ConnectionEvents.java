@@ -32,6 +32,7 @@ final class ConnectionEvents {
             handshake.established(event.privateData());
         } else if (event.type().isTerminal()) {
             ended(event);
+            connection.stopDelivery();
         }
     }
 
