@@ -361,7 +361,7 @@ public final class ScifFaults extends FaultCase {
 
     private static long channelDescriptors() {
         return Proc.descriptors().stream()
-                .filter(file -> file.contains("jdapl-channel"))
+                .filter(file -> file.contains("memfd:jdapl-channel"))
                 .count();
     }
 
