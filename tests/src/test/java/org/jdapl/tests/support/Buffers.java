@@ -3,10 +3,25 @@ package org.jdapl.tests.support;
 import java.lang.reflect.Field;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.util.SplittableRandom;
 
-/** Treats direct buffers as Netty and Agrona do. */
+/** Makes the buffers of tests, and treats direct ones as Netty and Agrona do. */
 public final class Buffers {
     private Buffers() {}
+
+    /** Returns random bytes on the heap, which are the same for the same seed. */
+    public static ByteBuffer bytes(int length, long seed) {
+        byte[] bytes = new byte[length];
+        new SplittableRandom(seed).nextBytes(bytes);
+        return ByteBuffer.wrap(bytes);
+    }
+
+    /** Returns a direct copy. */
+    public static ByteBuffer direct(ByteBuffer bytes) {
+        return ByteBuffer.allocateDirect(bytes.remaining())
+                .put(bytes.duplicate())
+                .flip();
+    }
 
     /** Frees a direct buffer by force. */
     public static void free(ByteBuffer direct) {

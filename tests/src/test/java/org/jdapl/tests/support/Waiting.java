@@ -3,6 +3,10 @@ package org.jdapl.tests.support;
 import static org.testng.Assert.fail;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -19,6 +23,15 @@ public final class Waiting {
     private static final long PAUSE_NANOS = 100_000;
 
     private Waiting() {}
+
+    /** Returns the result of a future that must succeed. */
+    public static <T> T result(CompletableFuture<T> future) {
+        try {
+            return future.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+        } catch (ExecutionException | InterruptedException | TimeoutException e) {
+            throw new AssertionError("no result: " + e, e);
+        }
+    }
 
     /** Polls a condition until it holds. */
     public static void until(String what, BooleanSupplier condition) {

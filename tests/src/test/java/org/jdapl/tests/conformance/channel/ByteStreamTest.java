@@ -1,6 +1,7 @@
 package org.jdapl.tests.conformance.channel;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.jdapl.tests.support.Buffers.bytes;
 import static org.jdapl.tests.support.Waiting.QUIET;
 import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;

@@ -1,7 +1,9 @@
 package org.jdapl.tests.conformance.channel;
 
+import static org.jdapl.tests.support.Buffers.bytes;
 import static org.jdapl.tests.support.Waiting.QUIET;
 import static org.jdapl.tests.support.Waiting.TIMEOUT;
+import static org.jdapl.tests.support.Waiting.result;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
@@ -10,11 +12,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
 import org.jdapl.channel.ChannelListener;
 import org.jdapl.channel.MessageChannel;
@@ -82,18 +80,6 @@ public abstract class ChannelCase extends ConformanceCase {
         return !attributes().supports(Capability.OTHER_HOSTS) && !Entries.isProxied(entry);
     }
 
-    static ByteBuffer bytes(int length, long seed) {
-        byte[] bytes = new byte[length];
-        new SplittableRandom(seed).nextBytes(bytes);
-        return ByteBuffer.wrap(bytes);
-    }
-
-    static ByteBuffer direct(ByteBuffer bytes) {
-        return ByteBuffer.allocateDirect(bytes.remaining())
-                .put(bytes.duplicate())
-                .flip();
-    }
-
     static void send(MessageChannel channel, int length, long seed) throws IOException, InterruptedException {
         assertTrue(channel.send(bytes(length, seed), TIMEOUT));
     }
@@ -119,14 +105,6 @@ public abstract class ChannelCase extends ConformanceCase {
             assertTrue(count <= RING / 1000, "the ring has taken " + count + " messages");
         }
         return count;
-    }
-
-    static <T> T result(CompletableFuture<T> future) {
-        try {
-            return future.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
-        } catch (ExecutionException | InterruptedException | TimeoutException e) {
-            throw new AssertionError("no result: " + e, e);
-        }
     }
 
     /** Asserts that a call throws exactly this class, with a message that has each of the texts. */

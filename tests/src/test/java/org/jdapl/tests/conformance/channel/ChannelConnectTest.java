@@ -1,8 +1,10 @@
 package org.jdapl.tests.conformance.channel;
 
 import static java.time.Duration.ZERO;
+import static org.jdapl.tests.support.Buffers.bytes;
 import static org.jdapl.tests.support.Waiting.QUIET;
 import static org.jdapl.tests.support.Waiting.TIMEOUT;
+import static org.jdapl.tests.support.Waiting.result;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;

@@ -1,5 +1,7 @@
 package org.jdapl.tests.conformance.channel;
 
+import static org.jdapl.tests.support.Buffers.bytes;
+import static org.jdapl.tests.support.Buffers.direct;
 import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;

@@ -1,5 +1,6 @@
 package org.jdapl.tests.conformance.channel;
 
+import static org.jdapl.tests.support.Buffers.direct;
 import static org.jdapl.tests.support.Waiting.TIMEOUT;
 
 import java.io.IOException;
@@ -23,6 +24,7 @@ import org.jdapl.channel.MessageHandler;
 import org.jdapl.channel.Network;
 import org.jdapl.channel.NetworkOptions;
 import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.tests.support.Buffers;
 import org.jdapl.tests.support.TestEndpoint;
 
 /** One end of {@link ChannelModelTest}, in this process or another. It does as it is told, and reports what it saw. */
@@ -30,7 +32,7 @@ final class ModelParty {
     /** A message: its bytes follow from the two numbers. */
     record Item(int length, long seed, Sending way) implements Serializable {
         ByteBuffer bytes() {
-            return ChannelCase.bytes(length, seed);
+            return Buffers.bytes(length, seed);
         }
 
         String digest() {
@@ -124,7 +126,7 @@ final class ModelParty {
             return isInTime(channel.sendAsync(message), timeout);
         }
         if (way == Sending.HEAP || way == Sending.DIRECT || message.remaining() > channel.maxTrySendSize()) {
-            return channel.send(way == Sending.DIRECT ? ChannelCase.direct(message) : message, timeout);
+            return channel.send(way == Sending.DIRECT ? direct(message) : message, timeout);
         }
         Claim claim = new Claim();
         byte[] array = new byte[message.remaining()];

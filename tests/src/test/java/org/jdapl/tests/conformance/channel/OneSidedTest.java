@@ -1,6 +1,9 @@
 package org.jdapl.tests.conformance.channel;
 
+import static org.jdapl.tests.support.Buffers.bytes;
+import static org.jdapl.tests.support.Buffers.direct;
 import static org.jdapl.tests.support.Waiting.TIMEOUT;
+import static org.jdapl.tests.support.Waiting.result;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
@@ -25,6 +28,7 @@ import org.jdapl.channel.PeerClosedException;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Scratch;
 import org.jdapl.tests.support.TestScale;
+import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -72,7 +76,7 @@ public final class OneSidedTest extends ChannelCase {
                 pair.client().write(handle, 100, bytes(70_000, 3).asReadOnlyBuffer()),
                 pair.client().write(handle, SIZE, bytes(0, 0)),
                 pair.client().read(handle, 0, after));
-        futures.forEach(ChannelCase::result);
+        futures.forEach(Waiting::result);
         ByteBuffer expected = bytes(SIZE, 1)
                 .put(5, bytes(SIZE - 5, 2).array())
                 .put(100, bytes(70_000, 3).array());
@@ -121,7 +125,7 @@ public final class OneSidedTest extends ChannelCase {
         List<CompletableFuture<Void>> reads = IntStream.range(0, count)
                 .mapToObj(i -> pair.client().read(handle, i, target.slice(i, 1)))
                 .toList();
-        reads.forEach(ChannelCase::result);
+        reads.forEach(Waiting::result);
         assertSame(target, bytes(count, 1));
     }
 

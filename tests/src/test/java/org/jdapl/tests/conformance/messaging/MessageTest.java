@@ -8,7 +8,10 @@ import static org.jdapl.messaging.MessengerCounter.MESSAGES_RECEIVED;
 import static org.jdapl.messaging.MessengerCounter.MESSAGES_REFUSED;
 import static org.jdapl.messaging.MessengerCounter.UNCOPIED_BYTES;
 import static org.jdapl.messaging.MessengerCounter.UNEXPECTED_BYTES;
+import static org.jdapl.tests.support.Buffers.bytes;
+import static org.jdapl.tests.support.Buffers.direct;
 import static org.jdapl.tests.support.DatAssertions.assertRefused;
+import static org.jdapl.tests.support.Waiting.result;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
@@ -179,7 +182,7 @@ public final class MessageTest extends MessagingCase {
             assertGets(receiver.receive(1), "a", bytes(i == 100 ? 50_000 : 100, i));
             assertTrue(count(receiver, UNEXPECTED_BYTES) <= cap);
         }
-        sends.forEach(MessagingCase::result);
+        sends.forEach(Waiting::result);
     }
 
     @Test(dataProvider = "receivers")

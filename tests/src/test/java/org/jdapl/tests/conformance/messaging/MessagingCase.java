@@ -1,5 +1,7 @@
 package org.jdapl.tests.conformance.messaging;
 
+import static org.jdapl.tests.support.Buffers.bytes;
+import static org.jdapl.tests.support.Waiting.result;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
@@ -8,12 +10,8 @@ import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jdapl.dat.Capability;
@@ -105,26 +103,6 @@ public abstract class MessagingCase extends ConformanceCase {
 
     static void introduce(Messenger client, Messenger server) {
         client.setPeer(server.name(), Contact.of(server.contact().toString()));
-    }
-
-    static ByteBuffer bytes(int length, long seed) {
-        byte[] bytes = new byte[length];
-        new SplittableRandom(seed).nextBytes(bytes);
-        return ByteBuffer.wrap(bytes);
-    }
-
-    static ByteBuffer direct(ByteBuffer bytes) {
-        return ByteBuffer.allocateDirect(bytes.remaining())
-                .put(bytes.duplicate())
-                .flip();
-    }
-
-    static <T> T result(CompletableFuture<T> future) {
-        try {
-            return future.get(Waiting.TIMEOUT.toSeconds(), TimeUnit.SECONDS);
-        } catch (ExecutionException | InterruptedException | TimeoutException e) {
-            throw new AssertionError("no result: " + e, e);
-        }
     }
 
     static void assertFails(CompletableFuture<?> future, Reason reason, Object... causes) {

@@ -6,6 +6,9 @@ import static org.jdapl.messaging.MessengerCounter.FOREIGN_DATAGRAMS;
 import static org.jdapl.messaging.MessengerCounter.MESSAGES_RECEIVED;
 import static org.jdapl.messaging.MessengerCounter.MESSAGES_REFUSED;
 import static org.jdapl.messaging.MessengerCounter.UNEXPECTED_BYTES;
+import static org.jdapl.tests.support.Buffers.bytes;
+import static org.jdapl.tests.support.Buffers.direct;
+import static org.jdapl.tests.support.Waiting.result;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertTrue;
 
@@ -68,7 +71,7 @@ public final class MessagingFaultTest extends MessagingCase {
             assertGets(both.get(0).receive(1), "b", bytes(sizes[i], i));
             assertGets(both.get(1).receive(1), "a", bytes(sizes[i], i));
         }
-        sends.forEach(MessagingCase::result);
+        sends.forEach(Waiting::result);
         for (Messenger messenger : both) {
             assertEquals(count(messenger, MESSAGES_RECEIVED), each);
             assertEquals(count(messenger, FOREIGN_DATAGRAMS), 0);

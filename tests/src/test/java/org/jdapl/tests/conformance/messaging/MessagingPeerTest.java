@@ -6,8 +6,10 @@ import static org.jdapl.messaging.MessagingException.Reason.PEER_RESTARTED;
 import static org.jdapl.messaging.MessagingException.Reason.PEER_UNREACHABLE;
 import static org.jdapl.messaging.MessagingException.Reason.TIMED_OUT;
 import static org.jdapl.messaging.MessagingException.Reason.UNKNOWN_PEER;
+import static org.jdapl.tests.support.Buffers.bytes;
 import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.jdapl.tests.support.Waiting.TIMEOUT;
+import static org.jdapl.tests.support.Waiting.result;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
@@ -342,7 +344,7 @@ public final class MessagingPeerTest extends MessagingCase {
         List<CompletableFuture<Void>> sends = List.of(a.send("a", 2), b.send("b", 2));
         closes.forEach(close -> Waiting.until("it has closed the other", close::isDone));
         assertFails(a.receive(1), MessagingException.Reason.CLOSED);
-        sends.forEach(MessagingCase::result);
+        sends.forEach(Waiting::result);
     }
 
     @Test
@@ -398,7 +400,7 @@ public final class MessagingPeerTest extends MessagingCase {
                 sends.add(all.get(from).send(all.get(to).name(), 1, bytes(16, (long) from * count + to)));
             }
         }
-        sends.forEach(MessagingCase::result);
+        sends.forEach(Waiting::result);
         for (int to = 0; to < count; to++) {
             Messenger receiver = all.get(to);
             List<CompletableFuture<Message>> receives = all.stream()
