@@ -11,7 +11,6 @@ import org.jdapl.dat.MemoryWindow;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
-import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.internal.common.concurrent.QueueLock;
@@ -26,9 +25,7 @@ import org.jspecify.annotations.Nullable;
  * An endpoint's request queue or receive queue. This layer checks the posts and writes them to slots. Each post returns
  * false if the queue is full.
  */
-public final class PostingQueue extends SubmittingQueue {
-    private final WorkRequestBuilder builder;
-
+public final class PostingQueue extends BatchingQueue {
     private final long maxPlainLength;
 
     /**
@@ -36,24 +33,16 @@ public final class PostingQueue extends SubmittingQueue {
      */
     private final WorkRequest scratch = new WorkRequest(1);
 
-    /** Holds a copy of a transfer while its pieces are written. */
-    private @Nullable WorkRequest unsplit;
-
     /** @param failureHandler gets the reason, under the queue lock, when an operation of this queue has failed */
     public PostingQueue(
             QueueOwner endpoint, QueueConfig config, WorkRequestBuilder builder, Consumer<String> failureHandler) {
-        super(endpoint, config, failureHandler);
-        this.builder = builder;
+        super(endpoint, config, builder, failureHandler);
         maxPlainLength =
                 Math.min(Integer.MAX_VALUE, config.zone().adapter().attributes().maxTransferSize());
     }
 
-    public RequestBatch createBatch() {
-        return new BufferedRequestBatch(endpoint, config, builder);
-    }
-
-    // The two commonest posts take the plain form if they can. All others, and all that are invalid, go the general
-    // way.
+    // The two commonest posts take the plain form if they can.
+    // All others, and all that are invalid, go the general way.
 
     public boolean postSend(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
         QueueLock biased = lock;
@@ -281,28 +270,6 @@ public final class PostingQueue extends SubmittingQueue {
         }
     }
 
-    /**
-     * Posts as many of a batch's checked requests as fit, and returns their number.
-     *
-     * @param peers the destination of each request, for a datagram endpoint
-     */
-    int post(WorkRequest[] batch, @Nullable UdAddressHandle[] peers, int first, int count) {
-        lock.lock();
-        try {
-            requireAllowed(Operation.SEND);
-            int taken = Math.min(count, freeSlotsFor(count));
-            if (!tryCommitPlain(batch, first, taken)) {
-                taken = commitInGeneral(batch, peers, first, taken);
-            }
-            if (taken > 0) {
-                submit();
-            }
-            return taken;
-        } finally {
-            lock.unlock();
-        }
-    }
-
     private boolean queueSend(LocalMemoryRegion region, long offset, long length, long cookie, CompletionFlags flags) {
         lock.lock();
         try {
@@ -383,23 +350,6 @@ public final class PostingQueue extends SubmittingQueue {
         return posted;
     }
 
-    /** Posts a batch's requests in the plain form, if all of them have one. */
-    private boolean tryCommitPlain(WorkRequest[] batch, int first, int count) {
-        if (plainZone == this) {
-            return false;
-        }
-        for (int i = first; i < first + count; i++) {
-            if (!batch[i].isPlainSend()) {
-                return false;
-            }
-        }
-        for (int i = first; i < first + count; i++) {
-            WorkRequest send = batch[i];
-            commitPlain(send.cookie(), send.registration(), send.address(), (int) send.length(), send.isSuppressed());
-        }
-        return true;
-    }
-
     /** Returns the slot for one more operation, or null if there is no room. */
     private @Nullable WorkRequest next(Operation operation) {
         assert lock.isHeldByCurrentThread();
@@ -412,132 +362,6 @@ public final class PostingQueue extends SubmittingQueue {
         commit();
         submit();
         return true;
-    }
-
-    private boolean submitInPieces(WorkRequest request) {
-        assert lock.isHeldByCurrentThread();
-        if (unsplit == null) {
-            unsplit = builder.newRequest();
-        }
-        // The request occupies the slot that its first piece needs.
-        unsplit.copyFrom(request);
-        boolean fits = commitInPieces(unsplit);
-        submit();
-        return fits;
-    }
-
-    private int commitInGeneral(WorkRequest[] batch, @Nullable UdAddressHandle[] peers, int first, int count) {
-        if (!copyToSlots(batch, peers, first, count)) {
-            return commitInPieces(batch, first, count);
-        }
-        for (int i = 0; i < count; i++) {
-            commit();
-        }
-        return count;
-    }
-
-    private int commitInPieces(WorkRequest[] batch, int first, int count) {
-        int taken = 0;
-        while (taken < count && commitInPieces(batch[first + taken])) {
-            taken++;
-        }
-        return taken;
-    }
-
-    private boolean commitInPieces(WorkRequest whole) {
-        assert lock.isHeldByCurrentThread();
-        int count = whole.isUnsplit() ? builder.splitter().count(whole) : 1;
-        if (!hasRoomForPieces(count) && mode == Mode.OPEN) {
-            queuePair.reportAllRequests();
-        }
-        if (!hasRoomForPieces(count)) {
-            return false;
-        }
-        endRun();
-        useSpareSlots();
-        countImpliedPieces(count - 1);
-        for (long done = 0; count > 0; count--) {
-            if (whole.isUnsplit()) {
-                done = builder.splitter().writePiece(whole, done, get(posted()));
-            } else {
-                get(posted()).copyFrom(whole);
-            }
-            commit();
-        }
-        return true;
-    }
-
-    /**
-     * Copies requests into the free slots, and returns false if any must be split. If one request is rejected, the
-     * copies give back the address handles that they hold.
-     */
-    private boolean copyToSlots(WorkRequest[] batch, @Nullable UdAddressHandle[] peers, int first, int count) {
-        assert lock.isHeldByCurrentThread();
-        try {
-            boolean anyUnsplit = false;
-            for (int i = 0; i < count; i++) {
-                WorkRequest request = get(posted() + i);
-                request.copyFrom(batch[first + i]);
-                requireAllowed(request.operation());
-                requireMemoryOpen(request);
-                UdAddressHandle peer = peers[first + i];
-                if (peer != null) {
-                    peer.setAsDestination(request);
-                }
-                anyUnsplit |= request.isUnsplit();
-            }
-            return !anyUnsplit;
-        } catch (DatException rejected) {
-            for (int i = 0; i < count; i++) {
-                get(posted() + i).releaseResource(false);
-            }
-            throw rejected;
-        }
-    }
-
-    private int freeSlotsFor(int wanted) {
-        assert lock.isHeldByCurrentThread();
-        if (freeSlots() < wanted && !receiving && mode == Mode.OPEN) {
-            queuePair.reportAllRequests();
-        }
-        return freeSlots();
-    }
-
-    private void requireAllowed(Operation operation) {
-        assert lock.isHeldByCurrentThread();
-        if (mode != Mode.OPEN
-                ? mode != Mode.FLUSHING || srq != null
-                : WorkRequest.fetches(operation) && !readsAllowed) {
-            throw rejection();
-        }
-    }
-
-    private DatException rejection() {
-        if (endpoint.isClosed()) {
-            return endpoint.closedFailure();
-        }
-        if (mode == Mode.OPEN && config.isDatagram()) {
-            return builder.notReliable();
-        }
-        String why;
-        if (mode == Mode.CLOSED) {
-            why = " was reset or modified during this post";
-        } else if (srq != null) {
-            why = " takes its receives from " + srq + "; post them there";
-        } else if (mode == Mode.OPEN) {
-            why = " can post no RDMA read or atomic operation: its rdmaReadsOut or its peer's rdmaReadsIn is 0";
-        } else {
-            why = " is " + endpoint.state() + ", and takes requests only when it is CONNECTED";
-        }
-        return new DatException(ReturnType.INVALID_STATE, endpoint + why);
-    }
-
-    private static void requireMemoryOpen(WorkRequest request) {
-        if (request.usesRevokedMemory()) {
-            throw new DatException(
-                    ReturnType.INVALID_HANDLE,
-                    "the memory region of the batch's request with cookie " + request.cookie() + " is closed");
-        }
     }
 
     /** See {@link NotInlined}. */

@@ -14,7 +14,7 @@ import org.jdapl.internal.common.device.work.WorkRequest;
  * The layer of an endpoint's work queue that follows the endpoint's state. It submits the posted operations to the QP
  * while the queue is open, and otherwise flushes them.
  */
-public abstract sealed class SubmittingQueue extends CompletingQueue permits PostingQueue {
+public abstract sealed class SubmittingQueue extends CompletingQueue permits BatchingQueue {
     /** What happens to a post. */
     public enum Mode {
         OPEN,
