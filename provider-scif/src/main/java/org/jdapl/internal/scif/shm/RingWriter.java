@@ -19,7 +19,7 @@ public final class RingWriter extends Ring {
     /** For each block of slots, the position at which it was last cleared. Slots had then reached the block before it. */
     private final long[] clearedAt;
 
-    private final Checkpoints bulkEnds = new Checkpoints(2 * WINDOW_PARTS);
+    private final Checkpoints bulkEnds = new Checkpoints(WINDOW_PARTS);
 
     /** The byte position up to which the slots are free, and the first word of each cache line holds 0. */
     private long cleared = CLEARING;
