@@ -201,8 +201,7 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
 
     /** Closes the stream at once, and ends a {@link #close} that is waiting. The peer gets a {@link PeerLostException}, and may miss the last bytes. */
     public void abort() {
-        tryStartClosing();
-        free();
+        closeAbruptly();
     }
 
     @Override
@@ -241,7 +240,8 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
         }
     }
 
-    private void free() {
+    @Override
+    void free() {
         try {
             connection.abort();
         } finally {

@@ -248,8 +248,7 @@ public final class MessageChannel extends Selectable {
      * miss the last messages.
      */
     public void abort() {
-        tryStartClosing();
-        free();
+        closeAbruptly();
     }
 
     @Override
@@ -288,20 +287,21 @@ public final class MessageChannel extends Selectable {
         }
     }
 
-    private List<Connection> stopCalls() {
-        List<Connection> connections = source.close();
-        sending.queue().close();
-        receiving.close();
-        return connections;
-    }
-
-    private void free() {
+    @Override
+    void free() {
         try {
             stopCalls().forEach(Connection::abort);
         } finally {
             sending.signal();
             network.forget(this);
         }
+    }
+
+    private List<Connection> stopCalls() {
+        List<Connection> connections = source.close();
+        sending.queue().close();
+        receiving.close();
+        return connections;
     }
 
     /** See {@link NotInlined}. */

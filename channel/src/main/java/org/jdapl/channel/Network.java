@@ -201,7 +201,7 @@ public final class Network implements Closeable {
             // The listeners go last, or a channel to one of them would find its peer lost.
             Map<Boolean, List<Selectable>> listens =
                     mine.stream().collect(Collectors.partitioningBy(PortListener.class::isInstance));
-            listens.getOrDefault(true, List.of()).forEach(listener -> last.add(((PortListener) listener)::free));
+            listens.getOrDefault(true, List.of()).forEach(listener -> last.add(listener::free));
             closeAll(listens.getOrDefault(false, List.of()));
         }
     }

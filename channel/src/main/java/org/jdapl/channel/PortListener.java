@@ -83,6 +83,7 @@ public abstract sealed class PortListener extends Selectable permits ChannelList
         free();
     }
 
+    @Override
     final void free() {
         try {
             acceptor.close();

@@ -176,8 +176,8 @@ final class Reconnector implements ConnectionSource {
         if (alive != null && failure != null && !closed) {
             Link ended = alive;
             retire(ended, failure);
-            // A client that only sends never moves past old connections, so one with nothing to read joins the one
-            // before.
+            // A client that only sends never moves past old connections.
+            // So one with nothing to read joins the one before.
             if (links.size() > 1 && !ended.receiver.hasUnread()) {
                 links.removeLast();
                 Link before = links.getLast();

@@ -34,6 +34,12 @@ public abstract sealed class Selectable implements Channel permits MessageChanne
         }
     }
 
+    /** Frees everything at once, even while another thread is in the middle of closing. */
+    final void closeAbruptly() {
+        closing.set(true);
+        free();
+    }
+
     abstract WaitCondition readable();
 
     /** Returns null if nothing can be written. */
@@ -44,4 +50,7 @@ public abstract sealed class Selectable implements Channel permits MessageChanne
 
     /** Waits until what was sent has arrived, and frees everything. */
     abstract void finishClose(long deadline) throws IOException;
+
+    /** Frees everything without waiting for the peer. It may be called again. */
+    abstract void free();
 }
