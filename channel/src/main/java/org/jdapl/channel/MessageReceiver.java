@@ -23,7 +23,7 @@ final class MessageReceiver extends RecordSource {
 
     private record Assembly(ByteBuffer bytes, MessageView view) {
         Assembly(ByteBuffer bytes) {
-            this(bytes, new MessageView(bytes.asReadOnlyBuffer()));
+            this(bytes, new MessageView(bytes.asReadOnlyBuffer(), Integer.MAX_VALUE));
         }
     }
 
@@ -53,7 +53,7 @@ final class MessageReceiver extends RecordSource {
         super(connection, progress);
         maxMessage = connection.maxMessageSize();
         maxPlain = Math.min(maxMessage, maxPayload);
-        ringView = new MessageView(ring.newView());
+        ringView = new MessageView(ring.newView(), connection.ringSize());
     }
 
     @Override

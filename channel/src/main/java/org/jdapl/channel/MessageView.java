@@ -15,11 +15,13 @@ import org.jdapl.internal.channel.ring.PayloadCopy;
  */
 public final class MessageView {
     private final ByteBuffer bytes;
+    private final int uncachedFrom;
     private int start;
     private int length;
 
-    MessageView(ByteBuffer readOnlyBytes) {
+    MessageView(ByteBuffer readOnlyBytes, int uncachedFrom) {
         bytes = readOnlyBytes;
+        this.uncachedFrom = uncachedFrom;
     }
 
     /** Returns the bytes in the message. */
@@ -49,7 +51,7 @@ public final class MessageView {
 
     /** Copies a part of the message to an index of a buffer, whose position does not move. */
     public void get(int index, ByteBuffer target, int targetIndex, int count) {
-        PayloadCopy.copy(bytes, at(index, count), count, target, targetIndex);
+        PayloadCopy.copy(bytes, at(index, count), count, target, targetIndex, uncachedFrom);
     }
 
     /**
@@ -62,7 +64,7 @@ public final class MessageView {
             throw new BufferOverflowException();
         }
         int position = target.position();
-        PayloadCopy.copy(bytes, start, length, target, position);
+        PayloadCopy.copy(bytes, start, length, target, position, uncachedFrom);
         target.position(position + length);
     }
 

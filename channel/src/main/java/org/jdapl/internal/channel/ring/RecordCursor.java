@@ -16,7 +16,7 @@ import org.jdapl.internal.common.os.NotInlined;
  */
 @SuppressWarnings("ReachabilityFenceUsage") // No access to the memory follows an exception.
 abstract class RecordCursor extends QueueLock {
-    private static final int PREFETCH_STEP = 512;
+    private static final int PREFETCH_STEP = 20 * Records.LINE;
     private static final int PREFETCHED_BELOW = 512;
 
     /** The ring, or its copy from which writes are posted. Its indexes are the ring's offsets. */
@@ -117,7 +117,7 @@ abstract class RecordCursor extends QueueLock {
     /** Copies a payload to an index that {@link #open} gave. */
     final void fill(int at, ByteBuffer source, int index, int length) {
         if (length >= PayloadCopy.INTERLEAVED_FROM && window > ringSize) {
-            PayloadCopy.interleaved(source, index, length, bytes, at);
+            PayloadCopy.toUncached(source, index, length, bytes, at);
         } else {
             bytes.put(at, source, index, length);
         }

@@ -37,10 +37,13 @@ public final class RecordReader extends QueueLock {
     private final long address;
     private final int capacity;
 
-    // These three are set before the first read.
+    // These four are set before the first read.
     private RingRegion progress;
     private CreditSink credits = position -> {};
     private int creditStep;
+
+    /** A writer goes beyond this offset only if it has found that it shares no cache with the reader. */
+    private int ringSize;
 
     @SuppressWarnings("UnusedVariable") // The VarHandle uses it.
     private boolean entered;
@@ -82,6 +85,7 @@ public final class RecordReader extends QueueLock {
 
     /** Prepares to read only the records that {@link #bytesArrived} has reported. */
     public void startStaged(int ringSize, CreditSink sink) {
+        this.ringSize = ringSize;
         credits = sink;
         creditStep = Records.creditStep(ringSize);
         creditDue = creditStep;
@@ -199,7 +203,7 @@ public final class RecordReader extends QueueLock {
 
     /** Copies a part of the next record's payload, which the ring {@link #holds}. */
     public void copy(int length, int from, ByteBuffer target, int index, int count) {
-        PayloadCopy.copy(bytes, indexOfPayload(length) + from, count, target, index);
+        PayloadCopy.copy(bytes, indexOfPayload(length) + from, count, target, index, ringSize);
     }
 
     /** Returns the number in the next record, which the ring {@link #holds} with a length of 8. */

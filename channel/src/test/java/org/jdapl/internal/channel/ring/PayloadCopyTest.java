@@ -20,10 +20,10 @@ public final class PayloadCopyTest {
             ByteBuffer expected = ByteBuffer.allocate(length + 9).put(0, target, 0, length + 9);
             int index = random.nextInt(10);
             int at = random.nextInt(10);
-            if (length > 20) {
-                PayloadCopy.interleaved(source, index, length, target, at);
+            if (length > 20 && random.nextBoolean()) {
+                PayloadCopy.toUncached(source, index, length, target, at);
             } else {
-                PayloadCopy.copy(source, index, length, target, at);
+                PayloadCopy.copy(source, index, length, target, at, 5);
             }
             assertEquals(target, expected.put(at, source, index, length), "round " + round);
         }
@@ -31,11 +31,15 @@ public final class PayloadCopyTest {
 
     @Test
     public void aTargetThatIsTooShortStaysAsItWas() {
-        ByteBuffer target = ByteBuffer.allocate(16);
-        for (int at : new int[] {-1, 1, Integer.MAX_VALUE}) {
-            expectThrows(IndexOutOfBoundsException.class, () -> PayloadCopy.copy(buffer(16), 0, 16, target, at));
+        for (int length : new int[] {16, PayloadCopy.INTERLEAVED_FROM}) {
+            ByteBuffer target = ByteBuffer.allocate(length);
+            for (int at : new int[] {-1, 1, Integer.MAX_VALUE}) {
+                expectThrows(
+                        IndexOutOfBoundsException.class,
+                        () -> PayloadCopy.copy(buffer(length), 0, length, target, at, 0));
+            }
+            assertEquals(target, ByteBuffer.allocate(length));
         }
-        assertEquals(target, ByteBuffer.allocate(16));
     }
 
     private ByteBuffer buffer(int length) {
