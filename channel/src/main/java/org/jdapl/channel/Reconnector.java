@@ -4,10 +4,12 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.jdapl.internal.channel.connection.Connection;
 import org.jdapl.internal.channel.endpoint.Failure;
 import org.jdapl.internal.channel.endpoint.NetworkContext;
@@ -54,6 +56,10 @@ final class Reconnector implements ConnectionSource {
     /** The connections that the receiver has not finished, oldest first. Only the last may be alive. */
     @GuardedBy("this")
     private final Deque<Link> links = new ArrayDeque<>();
+
+    /** The connections that are being closed in the background, which a close of the channel must wait for. */
+    @GuardedBy("this")
+    private final List<Connection> discarded = new ArrayList<>();
 
     @GuardedBy("this")
     private @Nullable Link alive;
@@ -134,7 +140,7 @@ final class Reconnector implements ConnectionSource {
                 throw tell(gap);
             }
             links.remove();
-            context.tasks().execute(finished.connection::abort);
+            discard(finished.connection);
             scheduleAttempt();
         }
         return links.isEmpty() ? null : links.element().receiver;
@@ -168,7 +174,8 @@ final class Reconnector implements ConnectionSource {
         if (attempt != null) {
             attempt.cancel(false);
         }
-        return links.stream().map(link -> link.receiver.connection).toList();
+        return Stream.concat(discarded.stream(), links.stream().map(link -> link.receiver.connection))
+                .toList();
     }
 
     private synchronized void noteEnd() {
@@ -183,7 +190,7 @@ final class Reconnector implements ConnectionSource {
                 Link before = links.getLast();
                 // Behind a gap that is still open nothing has been sent, so that gap says it all.
                 before.gap = Objects.requireNonNull(before.gap).resumed ? ended.gap : before.gap;
-                context.tasks().execute(ended.receiver.connection::abort);
+                discard(ended.receiver.connection);
             }
             scheduleAttempt();
         }
@@ -197,6 +204,13 @@ final class Reconnector implements ConnectionSource {
         alive = null;
         // A server that drops each connection at once gets ever longer pauses too.
         failures = System.nanoTime() - link.start > policy.longestNanos() ? 0 : failures + 1;
+    }
+
+    @GuardedBy("this")
+    private void discard(Connection connection) {
+        discarded.removeIf(Connection::isClosed);
+        discarded.add(connection);
+        connection.closeInBackground();
     }
 
     @GuardedBy("this")

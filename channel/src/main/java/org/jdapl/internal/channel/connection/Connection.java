@@ -2,7 +2,9 @@ package org.jdapl.internal.channel.connection;
 
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jdapl.dat.IaAddress;
@@ -38,6 +40,9 @@ public final class Connection {
 
         default void ended() {}
     }
+
+    /** How long a close in the background waits for a peer that has stopped. */
+    private static final long MARK_NANOS = TimeUnit.SECONDS.toNanos(10);
 
     private final ConnectionTable table;
     private final NetworkContext context;
@@ -186,6 +191,20 @@ public final class Connection {
             started.stop(true);
             delivered.complete(null);
         }
+    }
+
+    /** Frees a connection that has ended, without waiting. A peer that is closing first gets the mark. */
+    public void closeInBackground() {
+        context.tasks().execute(() -> {
+            beginClose();
+            Future<?> timer = context.tasks().schedule(MARK_NANOS, this::stopDelivery);
+            context.progress().addFollower();
+            Future<?> unused = delivered.thenRun(() -> {
+                context.progress().removeFollower();
+                timer.cancel(false);
+                context.tasks().execute(this::abort);
+            });
+        });
     }
 
     /** Waits until the one-sided transfers so far have finished. Returns false if the deadline comes first. */

@@ -8,11 +8,14 @@ import static org.jdapl.tests.support.Waiting.result;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.expectThrows;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ClosedSelectorException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -109,6 +112,36 @@ public final class ChannelConnectTest extends ChannelCase {
         assertGets(pair.server(), 3000, 1);
         assertFails(PeerClosedException.class, () -> pair.server().receive(TIMEOUT));
         assertFalse(pair.clients().adapter().isClosed());
+    }
+
+    /** The network tells all its peers before it waits for any, so the first have left by the time that it looks. */
+    @Test(groups = Groups.CM)
+    public void aCloseReportsNoLossIfThePeersLeaveAtOnce() throws Exception {
+        Network servers = network("remote");
+        Network clients = network("local");
+        ChannelListener listener = servers.listen(0);
+        List<Background<Void>> leaving = new ArrayList<>();
+        for (int i = 0; i < 24; i++) {
+            MessageChannel client = i % 3 == 0
+                    ? clients.connect(listener.address(), TIMEOUT)
+                    : clients.connect(listener.address(), TIMEOUT, EAGER);
+            assertCarries(listener.accept(TIMEOUT).orElseThrow(), client);
+            leaving.add(Background.asleepIn(() -> {
+                try (client) {
+                    IOException end = expectThrows(IOException.class, () -> client.receive(TIMEOUT));
+                    assertTrue(end.getMessage().contains("has closed"), end.toString());
+                    if (end instanceof GapException gap) {
+                        gap.resume();
+                        assertEquals(client.receive(QUIET), Optional.empty());
+                    }
+                }
+                return null;
+            }));
+        }
+        listener.close();
+        servers.close();
+        leaving.forEach(Background::result);
+        assertEquals(servers.counters().getPeersLost(), 0);
     }
 
     @Test(groups = {Groups.CM, Groups.SMOKE})
