@@ -221,7 +221,8 @@ public final class ProxyQueuePair implements QueuePair {
 
     private void finishStopIf(Stop begun, BooleanSupplier safe) {
         synchronized (this) {
-            if (closed || !begun.equals(stop) || !safe.getAsBoolean()) {
+            // Once the stop is effective a restart may be under way, and a withdrawal would then outlast it.
+            if (closed || begun.effective().isDone() || !safe.getAsBoolean()) {
                 return;
             }
             forwarders.forEach(forwarder -> forwarder.lock().run(forwarder::stop));
