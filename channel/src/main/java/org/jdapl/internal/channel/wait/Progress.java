@@ -23,6 +23,7 @@ import org.jdapl.internal.common.os.Threads;
 public final class Progress {
     private static final int EVENTS_PER_POLL = 64;
     private static final long ABSENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final Duration FOREVER = Duration.ofNanos(Deadline.FOREVER_NANOS);
 
     private final EventDispatcher events;
     private final EventHandler handler;
@@ -103,9 +104,9 @@ public final class Progress {
     }
 
     /** Waits for events as the leader, and handles them. */
-    void awaitEvents(long nanos) throws InterruptedException {
+    void awaitEvents(Duration timeout) throws InterruptedException {
         try {
-            events.await(handler, EVENTS_PER_POLL, Duration.ofNanos(nanos));
+            events.await(handler, EVENTS_PER_POLL, timeout);
         } catch (DatException e) {
             requireClosed(e);
         }
@@ -134,12 +135,13 @@ public final class Progress {
     }
 
     private void run() {
+        Runnable leadOnce = this::leadOnce;
         while (!events.isClosed()) {
             if (applicationActive && followers.get() == 0) {
                 applicationActive = false;
                 Backoff.park(this, ABSENCE_NANOS);
             } else if (tryLead()) {
-                Log.runLoggingFailure(this::leadOnce);
+                Log.runLoggingFailure(leadOnce);
             } else {
                 awaitsResignation = true;
                 if (led.get()) {
@@ -155,7 +157,7 @@ public final class Progress {
 
     private void leadOnce() {
         try {
-            awaitEvents(Deadline.FOREVER_NANOS);
+            awaitEvents(FOREVER);
         } catch (InterruptedException e) {
             // The loop goes on.
         } finally {

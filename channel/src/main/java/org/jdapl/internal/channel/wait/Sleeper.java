@@ -1,5 +1,6 @@
 package org.jdapl.internal.channel.wait;
 
+import java.time.Duration;
 import java.util.concurrent.locks.LockSupport;
 import org.jdapl.internal.common.os.Backoff;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,7 @@ public final class Sleeper {
             try {
                 leading = true;
                 if (!woken) {
-                    progress.awaitEvents(nanos);
+                    progress.awaitEvents(Duration.ofNanos(nanos));
                 }
             } finally {
                 leading = false;
