@@ -18,7 +18,6 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Counter;
@@ -315,8 +314,7 @@ public final class ArenaFaults extends FaultCase {
     }
 
     private static void assertUnreadable(CompletableFuture<Void> send) throws Exception {
-        Throwable failure =
-                expectThrows(ExecutionException.class, () -> result(send)).getCause();
+        Throwable failure = result(send.handle((value, error) -> error));
         assertTrue(
                 failure instanceof MessagingException known
                         && known.reason() == MessagingException.Reason.BROKEN
