@@ -12,7 +12,6 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
-import static org.testng.Assert.expectThrows;
 
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -313,7 +312,7 @@ public final class ArenaFaults extends FaultCase {
         }
     }
 
-    private static void assertUnreadable(CompletableFuture<Void> send) throws Exception {
+    private static void assertUnreadable(CompletableFuture<Void> send) {
         Throwable failure = result(send.handle((value, error) -> error));
         assertTrue(
                 failure instanceof MessagingException known
