@@ -101,7 +101,8 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
             Mapping memory = RequestChecks.inProxy(() -> Memfd.map(file, layout.bytes(), true));
             resources.add(memory::unmap);
             status = layout.requestsIn(memory).status();
-            ClientWorkQueue.Qp owner = new ClientWorkQueue.Qp(id, type, pd, srq == null ? null : srq.slots());
+            ClientWorkQueue.Qp owner = new ClientWorkQueue.Qp(
+                    id, type, pd, parents.receiveCq().deviceCq(), srq == null ? null : srq.slots());
             requests = new ClientWorkQueue(
                     context, owner, parents.requestCq().deviceCq(), out, layout.requestsIn(memory), false);
             receives = new ClientWorkQueue(

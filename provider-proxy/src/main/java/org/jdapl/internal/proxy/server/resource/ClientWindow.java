@@ -79,6 +79,11 @@ final class ClientWindow extends ClientResource implements WorkRequest.ResourceR
         bound &= revokedKey != key;
     }
 
+    boolean isBound() {
+        assert lock.isHeldByCurrentThread();
+        return bound;
+    }
+
     boolean isBoundTo(ClientRegion closing) {
         assert lock.isHeldByCurrentThread();
         return (bound && region == closing) || unfinished.contains(closing);

@@ -20,9 +20,7 @@ import org.jspecify.annotations.Nullable;
  * The send queue or the receive queue of a client's QP. It reads posts from a slot ring, and writes completions there.
  */
 final class ClientWorkQueue extends WorkQueue {
-    private final int qpId;
-    private final ServiceType type;
-    private final ClientProtectionDomain pd;
+    private final Qp owner;
     private final QueueShape shape;
     private final SlotRing slots;
     private final QueueStatus queueStatus;
@@ -44,6 +42,7 @@ final class ClientWorkQueue extends WorkQueue {
             int id,
             ServiceType type,
             ClientProtectionDomain pd,
+            CompletionQueue receiveCq,
             @Nullable SlotRing srqSlots) {}
 
     ClientWorkQueue(
@@ -56,13 +55,11 @@ final class ClientWorkQueue extends WorkQueue {
         super(cq, shape.depth(), shape.maxSegments());
         this.shape = shape;
         this.receiving = receiving;
-        qpId = qp.id();
-        type = qp.type();
-        pd = qp.pd();
+        owner = qp;
         srqSlots = receiving ? qp.srqSlots() : null;
         slots = shared.slots();
         queueStatus = shared.status();
-        decoder = new WorkSlotDecoder(context, pd, shape.maxSegments());
+        decoder = new WorkSlotDecoder(context, qp.pd(), shape.maxSegments());
         doorbells = context.doorbells();
         counters = context.counters();
     }
@@ -87,7 +84,7 @@ final class ClientWorkQueue extends WorkQueue {
             if (receiving) {
                 decoder.readReceive(slot, get(posted()), 0);
             } else {
-                decoder.readRequest(slot, get(posted()), qpId, type);
+                decoder.readRequest(slot, get(posted()), owner);
             }
             commit();
             taken++;
@@ -139,7 +136,7 @@ final class ClientWorkQueue extends WorkQueue {
     public void solicited() {
         assert holdsQueueLock();
         if (waitsForSolicited()) {
-            doorbells.announceSolicited(shape.cq(), qpId);
+            doorbells.announceSolicited(shape.cq(), owner.id());
         }
     }
 
@@ -150,7 +147,7 @@ final class ClientWorkQueue extends WorkQueue {
         request.releaseResource(status == CompletionStatus.SUCCESS);
         counters.countCompletion(receiving, status, length);
         if (operation == Operation.RECEIVE_INVALIDATE) {
-            pd.keyInvalidated(immediateData);
+            owner.pd().keyInvalidated(immediateData);
         }
         // The client flushes its own work queues, but it cannot know which of an SRQ's receives this QP has taken.
         if (status == CompletionStatus.FLUSHED && srqSlots == null) {
@@ -161,7 +158,7 @@ final class ClientWorkQueue extends WorkQueue {
             queueStatus.setCause(failureCause());
         }
         WorkSlot.setResult(slot, status, operation, length, immediateData);
-        if (receiving && type == ServiceType.DATAGRAM) {
+        if (receiving && owner.type() == ServiceType.DATAGRAM) {
             WorkSlot.setSender(slot, datagramSource());
         }
         if (srqSlots == null) {
@@ -172,7 +169,7 @@ final class ClientWorkQueue extends WorkQueue {
         if (status != CompletionStatus.SUCCESS
                 || !WorkSlot.isUnsignaled(slot)
                 || doorbells.wantsAsyncProgress(shape.cq())) {
-            doorbells.announceResults(shape.cq(), qpId);
+            doorbells.announceResults(shape.cq(), owner.id());
         }
     }
 
@@ -187,7 +184,7 @@ final class ClientWorkQueue extends WorkQueue {
     @Override
     protected void onDatagramsDropped() {
         queueStatus.setDroppedDatagrams(droppedDatagrams());
-        doorbells.announceResults(shape.cq(), qpId);
+        doorbells.announceResults(shape.cq(), owner.id());
         doorbells.wakeProgressAgent(shape.cq());
     }
 

@@ -37,13 +37,14 @@ final class WorkSlotDecoder {
         readSegments(slot, receive, true);
     }
 
-    void readRequest(long slot, WorkRequest request, int qpId, ServiceType type) {
+    void readRequest(long slot, WorkRequest request, ClientWorkQueue.Qp qp) {
+        ServiceType type = qp.type();
         if (!WorkSlot.getRequest(slot, request, 0) || !isSupported(request.operation(), type)) {
             throw RequestChecks.invalidPost("an operation that its QP does not support");
         }
         Operation operation = request.operation();
         if (operation == Operation.BIND || operation == Operation.UNBIND) {
-            readBindOrUnbind(slot, request, qpId);
+            readBindOrUnbind(slot, request, qp);
             return;
         }
         readSegments(slot, request, WorkRequest.fetches(operation));
@@ -106,7 +107,7 @@ final class WorkSlotDecoder {
         }
     }
 
-    private void readBindOrUnbind(long slot, WorkRequest request, int qpId) {
+    private void readBindOrUnbind(long slot, WorkRequest request, ClientWorkQueue.Qp qp) {
         int id = WorkSlot.targetId(slot);
         if (id == 0 && request.operation() == Operation.UNBIND) {
             request.binding().set(null);
@@ -116,8 +117,10 @@ final class WorkSlotDecoder {
             throw RequestChecks.invalidPost("a bind or an unbind with no window in its protection domain");
         }
         if (request.operation() == Operation.UNBIND) {
-            request.binding().set(window.deviceWindow);
-            window.recordPost(request, qpId, null);
+            // The client cannot know of an invalidation that is still in the CQ, and a second one would be an error.
+            qp.receiveCq().progress();
+            request.binding().set(window.isBound() ? window.deviceWindow : null);
+            window.recordPost(request, qp.id(), null);
             return;
         }
         long length = WorkSlot.boundLength(slot);
@@ -128,6 +131,6 @@ final class WorkSlotDecoder {
             throw RequestChecks.invalidPost("a bind outside the memory that it may use");
         }
         request.binding().set(window.deviceWindow, region.registration, length, WorkSlot.boundPrivileges(slot));
-        window.recordPost(request, qpId, region);
+        window.recordPost(request, qp.id(), region);
     }
 }
