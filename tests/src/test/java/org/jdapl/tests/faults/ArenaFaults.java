@@ -6,17 +6,20 @@ import static org.jdapl.dat.ReturnType.INVALID_HANDLE;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.tests.support.DatAssertions.assertAllRefusedAsClosed;
 import static org.jdapl.tests.support.DatAssertions.assertRefused;
-import static org.jdapl.tests.support.Waiting.result;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertThrows;
 import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.expectThrows;
 
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Counter;
@@ -312,13 +315,18 @@ public final class ArenaFaults extends FaultCase {
         }
     }
 
-    private static void assertUnreadable(CompletableFuture<Void> send) {
-        Throwable failure = result(send.handle((value, error) -> error));
+    private static void assertUnreadable(CompletableFuture<Void> send) throws Exception {
+        Throwable failure =
+                expectThrows(ExecutionException.class, () -> result(send)).getCause();
         assertTrue(
                 failure instanceof MessagingException known
                         && known.reason() == MessagingException.Reason.BROKEN
                         && known.getCause() instanceof IllegalStateException,
                 "the send ended with " + failure);
+    }
+
+    private static <T> T result(CompletableFuture<T> future) throws Exception {
+        return future.get(TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     }
 
     private void inChild(String entry, Peer.Action action) {
