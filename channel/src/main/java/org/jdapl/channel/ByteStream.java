@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.util.Objects;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.channel.connection.Connection;
+import org.jdapl.internal.channel.connection.StreamReceiver;
 import org.jdapl.internal.channel.endpoint.Failure;
 import org.jdapl.internal.channel.ring.RecordWriter;
 import org.jdapl.internal.channel.wait.Deadline;

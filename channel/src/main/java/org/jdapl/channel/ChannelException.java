@@ -27,7 +27,7 @@ public class ChannelException extends IOException {
             case CLOSED_HERE -> new ClosedChannelException();
             case PEER_CLOSED -> new PeerClosedException(failure.reason());
             case PEER_LOST -> new PeerLostException(failure.reason());
-            case REFUSED -> new ChannelException(failure.reason());
+            case REFUSED, DECLINED -> new ChannelException(failure.reason());
         };
     }
 

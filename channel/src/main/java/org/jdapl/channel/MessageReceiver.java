@@ -5,6 +5,7 @@ import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import org.jdapl.internal.channel.connection.Connection;
+import org.jdapl.internal.channel.connection.RecordSource;
 import org.jdapl.internal.channel.ring.RecordReader;
 import org.jdapl.internal.channel.ring.Records;
 import org.jdapl.internal.channel.wait.Progress;
@@ -27,6 +28,8 @@ final class MessageReceiver extends RecordSource {
         }
     }
 
+    private final RecordReader ring;
+    private final int maxPayload;
     private final int maxMessage;
     private final MessageView ringView;
 
@@ -51,13 +54,15 @@ final class MessageReceiver extends RecordSource {
 
     MessageReceiver(Connection connection, Progress progress) {
         super(connection, progress);
+        ring = connection.reader();
+        maxPayload = Records.maxPayload(connection.ringSize());
         maxMessage = connection.maxMessageSize();
         maxPlain = Math.min(maxMessage, maxPayload);
         ringView = new MessageView(ring.newView(), connection.ringSize());
     }
 
     @Override
-    boolean isReady() {
+    public boolean isReady() {
         return super.isReady() || assembled;
     }
 
@@ -184,7 +189,7 @@ final class MessageReceiver extends RecordSource {
         } finally {
             lent = null;
             if (!kept) {
-                finish(connection.breakOff("a part of a long message could not be kept"));
+                finish(connection().breakOff("a part of a long message could not be kept"));
             }
             ring.leave();
         }
@@ -196,9 +201,9 @@ final class MessageReceiver extends RecordSource {
     }
 
     @Override
-    void peerEnded() {
-        connection.peerHasClosed();
-        finish(connection.closedByPeer());
+    protected void peerEnded() {
+        connection().peerHasClosed();
+        finish(connection().closedByPeer());
     }
 
     private boolean handleNext(MessageHandler handler) throws IOException {

@@ -3,6 +3,7 @@ package org.jdapl.channel;
 import java.time.Duration;
 import java.util.Optional;
 import org.jdapl.internal.channel.endpoint.ConnectionLimits;
+import org.jdapl.internal.channel.wait.Deadline;
 import org.jspecify.annotations.Nullable;
 
 /** The limits of a {@link Network} and of all its channels. Immutable. */
@@ -66,7 +67,7 @@ public final class NetworkOptions {
     }
 
     ConnectionLimits limits() {
-        return new ConnectionLimits(ringSize(), ringSize == null, maxMessageSize);
+        return new ConnectionLimits(ringSize(), ringSize == null, maxMessageSize, Deadline.nanosOf(linger));
     }
 
     /** Collects options. Each method refuses a value outside its range with an {@link IllegalArgumentException}. */

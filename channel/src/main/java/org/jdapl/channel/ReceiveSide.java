@@ -45,7 +45,7 @@ final class ReceiveSide extends WaitCondition {
     @Override
     protected @Nullable WakeUpRequest wakeUpRequest() {
         MessageReceiver current = receiver;
-        return current.outcome() == null ? current.connection.recordRequest() : null;
+        return current.outcome() == null ? current.connection().recordRequest() : null;
     }
 
     int poll(MessageHandler handler, int limit) throws IOException {

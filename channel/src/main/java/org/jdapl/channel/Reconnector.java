@@ -81,7 +81,7 @@ final class Reconnector implements ConnectionSource {
         this.dialer = dialer;
         this.context = context;
         this.policy = policy;
-        newest = first.connection;
+        newest = first.connection();
         alive = new Link(first);
         links.add(alive);
     }
@@ -122,7 +122,7 @@ final class Reconnector implements ConnectionSource {
         if (gap != null) {
             throw tell(gap);
         }
-        return alive == null ? null : alive.receiver.connection;
+        return alive == null ? null : alive.receiver.connection();
     }
 
     @Override
@@ -140,7 +140,7 @@ final class Reconnector implements ConnectionSource {
                 throw tell(gap);
             }
             links.remove();
-            discard(finished.connection);
+            discard(finished.connection());
             scheduleAttempt();
         }
         return links.isEmpty() ? null : links.element().receiver;
@@ -151,7 +151,7 @@ final class Reconnector implements ConnectionSource {
         for (Link link : links) {
             Gap gap = link.gap;
             if (gap == null) {
-                FixedConnection.requireNothingLostWith(link.receiver.connection);
+                FixedConnection.requireNothingLostWith(link.receiver.connection());
             } else if (!gap.told && gap.unconfirmed > 0) {
                 throw tell(gap);
             }
@@ -174,12 +174,12 @@ final class Reconnector implements ConnectionSource {
         if (attempt != null) {
             attempt.cancel(false);
         }
-        return Stream.concat(discarded.stream(), links.stream().map(link -> link.receiver.connection))
+        return Stream.concat(discarded.stream(), links.stream().map(link -> link.receiver.connection()))
                 .toList();
     }
 
     private synchronized void noteEnd() {
-        Failure failure = alive == null ? null : alive.receiver.connection.failure();
+        Failure failure = alive == null ? null : alive.receiver.connection().failure();
         if (alive != null && failure != null && !closed) {
             Link ended = alive;
             retire(ended, failure);
@@ -190,7 +190,7 @@ final class Reconnector implements ConnectionSource {
                 Link before = links.getLast();
                 // Behind a gap that is still open nothing has been sent, so that gap says it all.
                 before.gap = Objects.requireNonNull(before.gap).resumed ? ended.gap : before.gap;
-                discard(ended.receiver.connection);
+                discard(ended.receiver.connection());
             }
             scheduleAttempt();
         }
@@ -198,7 +198,7 @@ final class Reconnector implements ConnectionSource {
 
     @GuardedBy("this")
     private void retire(Link link, Failure cause) {
-        Connection connection = link.receiver.connection;
+        Connection connection = link.receiver.connection();
         connection.writer().stop(false);
         link.gap = new Gap(cause.reason(), connection.writer().unconfirmed());
         alive = null;

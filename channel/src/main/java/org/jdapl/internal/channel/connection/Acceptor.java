@@ -9,7 +9,6 @@ import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.PublicServicePoint;
-import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.channel.endpoint.NetworkContext;
 import org.jdapl.internal.channel.wait.WaitCondition;
 import org.jdapl.internal.channel.wait.WakeUpRequest;
@@ -101,15 +100,15 @@ public final class Acceptor extends WaitCondition {
 
     /** Answers a request. This runs on the task thread. */
     void answer(ConnectionRequest request) {
-        Hello hello = request.serviceType() == ServiceType.RELIABLE ? Hello.decode(request.privateData()) : null;
-        if (hello == null) {
-            reject(request, Hello.Rejection.FORMAT);
+        Hello hello = Hello.of(request);
+        if (hello == null || hello.label() != null) {
+            table.reject(request, Hello.Rejection.FORMAT);
         } else if (hello.stream() != stream) {
-            reject(request, stream ? Hello.Rejection.WANTS_STREAM : Hello.Rejection.WANTS_MESSAGES);
+            table.reject(request, stream ? Hello.Rejection.WANTS_STREAM : Hello.Rejection.WANTS_MESSAGES);
         } else if (closed) {
-            reject(request, Hello.Rejection.CLOSED);
+            table.reject(request, Hello.Rejection.CLOSED);
         } else if (!tryReserve()) {
-            reject(request, Hello.Rejection.BACKLOG);
+            table.reject(request, Hello.Rejection.BACKLOG);
         } else {
             accept(request, hello);
         }
@@ -126,16 +125,7 @@ public final class Acceptor extends WaitCondition {
                 warned = true;
                 table.log().warn("the channel listener on port " + port() + " rejects requests: " + e.getMessage());
             }
-            reject(request, Hello.Rejection.SHORTAGE);
-        }
-    }
-
-    private void reject(ConnectionRequest request, Hello.Rejection rejection) {
-        table.context().totals().rejections().incrementAndGet();
-        try (request) {
-            request.reject(rejection.encode());
-        } catch (DatException e) {
-            // The request or the adapter has closed, which rejects it too.
+            table.reject(request, Hello.Rejection.SHORTAGE);
         }
     }
 

@@ -1,10 +1,11 @@
 package org.jdapl.internal.channel.connection;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jdapl.dat.IaAddress;
@@ -39,14 +40,17 @@ public final class Connection {
         default void writable() {}
 
         default void ended() {}
-    }
 
-    /** How long a close in the background waits for a peer that has stopped. */
-    private static final long MARK_NANOS = TimeUnit.SECONDS.toNanos(10);
+        /** Rings a {@link WakeUpRequest#OUTSIDE_DOORBELL}. Returns false if it cannot, and the connection then rings its own. */
+        default boolean ringOutsideDoorbell() {
+            return false;
+        }
+    }
 
     private final ConnectionTable table;
     private final NetworkContext context;
     private final boolean stream;
+    private final @Nullable ByteBuffer label;
     private final IaAddress peer;
     private final String peerName;
     private final long number = ThreadLocalRandom.current().nextLong();
@@ -65,15 +69,19 @@ public final class Connection {
 
     private volatile Listener listener = new Listener() {};
 
+    @GuardedBy("this")
+    private boolean closing;
+
     // The handshake sets these.
     private volatile @Nullable RecordWriter writer;
     private @Nullable Hello peers;
     private @Nullable RingRegion peersRegion;
     private @Nullable WakeUpRequest recordRequest;
 
-    Connection(ConnectionTable table, boolean stream, IaAddress peer, String peerName) {
+    Connection(ConnectionTable table, boolean stream, @Nullable ByteBuffer label, IaAddress peer, String peerName) {
         this.table = table;
         this.stream = stream;
+        this.label = label;
         this.peer = peer;
         this.peerName = peerName;
         context = table.context();
@@ -178,32 +186,52 @@ public final class Connection {
 
     /** Tells the peer that this side closes, behind all that has been written. {@link #awaitDelivery} follows. */
     public void beginClose() {
-        RecordWriter started = writer;
-        // A peer that is itself closing still needs the mark, or it takes the disconnect for this side's death.
-        if (started == null || delivered.isDone() || isClosed() || (failure() != null && !isClosedByPeer())) {
-            delivered.complete(null);
-        } else if (started instanceof StagedWriter staged) {
-            staged.stop(true);
-            endpoint.postCloseMark();
-            staged.drain(delivered);
-        } else {
-            Objects.requireNonNull(peersRegion).markClosed(RingRegion.CLOSED);
-            started.stop(true);
-            delivered.complete(null);
-        }
+        stopWriting(true);
+    }
+
+    /** Like {@link #beginClose}, but the peer finds this side lost once it has read all that has been written. */
+    public void beginReset() {
+        stopWriting(false);
     }
 
     /** Frees a connection that has ended, without waiting. A peer that is closing first gets the mark. */
     public void closeInBackground() {
         context.tasks().execute(() -> {
             beginClose();
-            Future<?> timer = context.tasks().schedule(MARK_NANOS, this::stopDelivery);
+            Future<?> unused = freeOnceDelivered();
+        });
+    }
+
+    /** Finishes a close that has begun, without waiting. The future tells whether the peer has all that it could want. */
+    public CompletableFuture<Boolean> freeOnceDelivered() {
+        if (!delivered.isDone()) {
+            Future<?> timer = context.tasks().schedule(context.limits().lingerNanos(), this::abort);
             context.progress().addFollower();
             Future<?> unused = delivered.thenRun(() -> {
                 context.progress().removeFollower();
                 timer.cancel(false);
-                context.tasks().execute(this::abort);
             });
+        }
+        return delivered.thenApply(ignored -> {
+            boolean whole = failure() == null || isClosedByPeer();
+            context.tasks().execute(this::abort);
+            return whole;
+        });
+    }
+
+    /** Once the process is exiting, waits a short time for what has been written. No kernel will deliver that afterwards. */
+    public void flushIfExiting() {
+        if (table.isExiting()) {
+            flush(System.nanoTime() + ConnectionTable.EXIT_NANOS);
+        }
+    }
+
+    /** Makes sure that a peer which has died without a trace is found lost. */
+    public void probe() {
+        context.tasks().execute(() -> {
+            if (failure() == null) {
+                endpoint.probe();
+            }
         });
     }
 
@@ -247,6 +275,27 @@ public final class Connection {
         free();
     }
 
+    /** Tells whether the peer's hello is for the same kind of connection. */
+    boolean matches(Hello hello) {
+        return hello.stream() == stream && Objects.equals(hello.label(), label);
+    }
+
+    boolean isPeerExiting() {
+        return label != null && endpoint.region().peersMark() == RingRegion.MARK_EXITING;
+    }
+
+    void flush(long deadline) {
+        if (writer instanceof StagedWriter staged && !delivered.isDone()) {
+            await(staged.drain().applyToEither(delivered, done -> done), deadline);
+        }
+    }
+
+    synchronized void markExiting() {
+        if (writer != null && !closing) {
+            mark(RingRegion.MARK_EXITING);
+        }
+    }
+
     boolean isStream() {
         return stream;
     }
@@ -276,7 +325,8 @@ public final class Connection {
                         context.limits().ringSize(),
                         context.limits().maxMessageSize(),
                         number,
-                        endpoint.remote())
+                        endpoint.remote(),
+                        label)
                 .encode();
     }
 
@@ -298,9 +348,7 @@ public final class Connection {
             recordRequest = mapped.recordRequest();
             reader.startMapped(ringSize(), mapped, position -> {
                 mapped.setCredit(position);
-                if (creditRequest.take()) {
-                    endpoint.ringDoorbell();
-                }
+                ringDoorbells(creditRequest.take());
             });
             started = new MappedWriter(
                     own,
@@ -320,6 +368,8 @@ public final class Connection {
         context.totals().connections().incrementAndGet();
         if (failure() != null) {
             started.stop(false);
+        } else if (table.isExiting()) {
+            markExiting();
         }
     }
 
@@ -359,6 +409,42 @@ public final class Connection {
             return Futures.await(future, () -> Deadline.left(deadline) <= 0);
         } finally {
             context.progress().removeFollower();
+        }
+    }
+
+    private void stopWriting(boolean inGoodOrder) {
+        RecordWriter started = writer;
+        // A peer that is itself closing still needs the mark, or it takes the disconnect for this side's death.
+        if (started == null || delivered.isDone() || isClosed() || (failure() != null && !isClosedByPeer())) {
+            delivered.complete(null);
+        } else if (started instanceof StagedWriter staged) {
+            staged.stop(inGoodOrder);
+            markClosing(inGoodOrder);
+            Future<?> unused = staged.drain().thenRun(this::stopDelivery);
+        } else {
+            markClosing(inGoodOrder);
+            started.stop(inGoodOrder);
+            delivered.complete(null);
+        }
+    }
+
+    private synchronized void markClosing(boolean inGoodOrder) {
+        closing = true;
+        mark(inGoodOrder ? RingRegion.MARK_CLOSED : RingRegion.MARK_OPEN);
+    }
+
+    private void mark(int mark) {
+        if (peersRegion == null) {
+            endpoint.postMark(mark);
+        } else {
+            peersRegion.mark(RingRegion.CLOSED, mark);
+        }
+    }
+
+    private void ringDoorbells(int kinds) {
+        boolean unrung = (kinds & WakeUpRequest.OUTSIDE_DOORBELL) != 0 && !listener.ringOutsideDoorbell();
+        if (unrung || (kinds & WakeUpRequest.DOORBELL) != 0) {
+            endpoint.ringDoorbell();
         }
     }
 
@@ -409,8 +495,8 @@ public final class Connection {
         }
 
         @Override
-        public void ringDoorbell() {
-            endpoint.ringDoorbell();
+        public void ringDoorbells(int kinds) {
+            Connection.this.ringDoorbells(kinds);
         }
 
         @Override

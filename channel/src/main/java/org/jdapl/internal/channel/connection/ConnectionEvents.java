@@ -8,6 +8,7 @@ import org.jdapl.internal.channel.endpoint.ChannelControl;
 import org.jdapl.internal.channel.endpoint.ChannelEndpoint;
 import org.jdapl.internal.channel.endpoint.Failure;
 import org.jdapl.internal.channel.rdma.Exposures;
+import org.jdapl.internal.channel.ring.RingRegion;
 import org.jdapl.internal.channel.ring.StagedWriter;
 
 /** Takes the events of one connection's endpoint, on whichever thread leads. It never blocks. */
@@ -103,7 +104,7 @@ final class ConnectionEvents {
     }
 
     private void ended(Event event) {
-        if (endpoint.region().isPeerClosed()) {
+        if (endpoint.region().peersMark() == RingRegion.MARK_CLOSED || connection.isPeerExiting()) {
             connection.peerHasClosed();
             return;
         }
@@ -118,6 +119,8 @@ final class ConnectionEvents {
         } else {
             reason = "the connection to the peer " + connection.peerName() + " is lost: " + detail;
         }
-        connection.end(new Failure(Failure.Kind.PEER_LOST, reason));
+        boolean declined =
+                event.type() == EventType.PEER_REJECTED && Hello.Rejection.DECLINED.isIn(event.privateData());
+        connection.end(new Failure(declined ? Failure.Kind.DECLINED : Failure.Kind.PEER_LOST, reason));
     }
 }

@@ -2,6 +2,7 @@ package org.jdapl.internal.channel.connection;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -35,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes and keeps the connections of one network, passes each event to its connection, and owns the network's threads. */
 public final class ConnectionTable {
+    /** How long an exit waits for peers that take nothing. */
+    static final long EXIT_NANOS = TimeUnit.SECONDS.toNanos(5);
+
     /** The connection requests that may wait for the task thread. */
     private static final int DISPATCHER_CAPACITY = 4096;
 
@@ -58,6 +62,8 @@ public final class ConnectionTable {
 
     @GuardedBy("this")
     private boolean closed;
+
+    private volatile boolean exiting;
 
     /** @param onAdapterClosed runs on a thread of the network once its dispatcher has closed, for whatever cause */
     public ConnectionTable(
@@ -96,10 +102,24 @@ public final class ConnectionTable {
     /** Starts to connect. The future fails with an {@link IOException}, and its connection has then been closed. */
     public CompletableFuture<Connection> connect(
             IaAddress address, int port, String peerName, boolean stream, long timeoutNanos) {
-        return open(new Connection(this, stream, address, peerName), connection -> {
-            connection.handshake().begin(null, timeoutNanos + TIMER_MARGIN_NANOS);
-            connection.endpoint().endpoint().connect(address, port, Duration.ofNanos(timeoutNanos), connection.hello());
-        });
+        return connect(new Connection(this, stream, null, address, peerName), port, timeoutNanos);
+    }
+
+    /** Starts to connect a byte stream to a {@link LabelledListener}. */
+    public CompletableFuture<Connection> connect(IaAddress address, int port, ByteBuffer label, long timeoutNanos) {
+        return connect(new Connection(this, true, label, address, address + ":" + port), port, timeoutNanos);
+    }
+
+    /**
+     * Tells the peers that this process is exiting, so that they take its disconnects for ends in good order. The connections
+     * go on, since other shutdown hooks may need them. Waits a short time for what has been written.
+     */
+    public void announceExit() {
+        long deadline = System.nanoTime() + EXIT_NANOS;
+        exiting = true;
+        List<Connection> all = list();
+        all.forEach(Connection::markExiting);
+        all.forEach(connection -> connection.flush(deadline));
     }
 
     public synchronized boolean isClosed() {
@@ -131,16 +151,29 @@ public final class ConnectionTable {
         }
     }
 
+    boolean isExiting() {
+        return exiting;
+    }
+
     Log log() {
         return log;
     }
 
     CompletableFuture<Connection> accept(ConnectionRequest request, Hello hello, long timeoutNanos) {
         IaAddress peer = request.remoteAddress();
-        return open(new Connection(this, hello.stream(), peer, peer.toString()), connection -> {
+        return open(new Connection(this, hello.stream(), hello.label(), peer, peer.toString()), connection -> {
             connection.handshake().begin(hello, timeoutNanos);
             request.accept(connection.endpoint().endpoint(), connection.hello());
         });
+    }
+
+    void reject(ConnectionRequest request, Hello.Rejection rejection) {
+        context.totals().rejections().incrementAndGet();
+        try (request) {
+            request.reject(rejection.encode());
+        } catch (DatException e) {
+            // The request or the adapter has closed, which rejects it too.
+        }
     }
 
     synchronized void remove(Connection connection) {
@@ -160,6 +193,16 @@ public final class ConnectionTable {
     @Nullable
     WindowGrowth newGrowth(int capacity) {
         return context.limits().mayGrow() && capacity >= WindowGrowth.LARGEST ? new WindowGrowth(largeRings) : null;
+    }
+
+    private CompletableFuture<Connection> connect(Connection fresh, int port, long timeoutNanos) {
+        return open(fresh, connection -> {
+            connection.handshake().begin(null, timeoutNanos + TIMER_MARGIN_NANOS);
+            connection
+                    .endpoint()
+                    .endpoint()
+                    .connect(connection.peer(), port, Duration.ofNanos(timeoutNanos), connection.hello());
+        });
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The caller gets the handshake's own future.
@@ -193,6 +236,8 @@ public final class ConnectionTable {
     private void answer(ConnectionRequest request) {
         if (request.servicePoint().attachment() instanceof Acceptor acceptor) {
             acceptor.answer(request);
+        } else if (request.servicePoint().attachment() instanceof LabelledListener listener) {
+            listener.answer(request);
         } else if (!request.isClosed()) {
             // The request has come before the acceptor knew its service point.
             context.tasks().runLater(ChannelEndpoint.RETRY_NANOS, () -> answer(request));

@@ -58,7 +58,7 @@ final class Handshake {
     void established(byte[] privateData) {
         step(() -> {
             Hello hello = peers == null ? Hello.decode(privateData) : peers;
-            if (hello == null || hello.stream() != connection.isStream()) {
+            if (hello == null || !connection.matches(hello)) {
                 fail(Failure.refused("what listens there is no channel listener of this version"));
                 return;
             }
@@ -137,7 +137,7 @@ final class Handshake {
             } finally {
                 result.completeExceptionally(context.exceptions()
                         .apply(
-                                failure.kind() == Failure.Kind.CLOSED_HERE
+                                failure.kind() == Failure.Kind.CLOSED_HERE || failure.kind() == Failure.Kind.DECLINED
                                         ? failure
                                         : Failure.refused(failure.reason())));
             }

@@ -2,7 +2,9 @@ package org.jdapl.internal.channel.connection;
 
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.channel.endpoint.ConnectionLimits;
 import org.jdapl.internal.channel.ring.RingRegion;
 import org.jspecify.annotations.Nullable;
@@ -15,16 +17,35 @@ import org.jspecify.annotations.Nullable;
  * "jchn" (4) | version (1) | flags (1) | ring size (4) | longest message (4) | a random number (8) | triplet (16)
  * </pre>
  *
- * <p>A rejection has the same first five bytes, and then the code of a {@link Rejection}.
+ * <p>A <em>labelled</em> hello is for a byte stream that stands in for something which both sides know, and which its label
+ * names. It has a magic number of its own, so that no other listener accepts it, and fills the 56 bytes that cma carries.
+ *
+ * <pre>
+ * "jcl" (3) | version (1) | flags (1) | log2 of the ring size (1) | triplet (16) | label (34)
+ * </pre>
+ *
+ * <p>A rejection has the first five bytes of the first layout, and then the code of a {@link Rejection}.
  *
  * @param maps whether the sender can map a peer's region
  * @param connection the random number, which the sender's handles of exposed memory repeat
+ * @param label null unless the hello is labelled
  */
-record Hello(boolean stream, boolean maps, int ringSize, int maxMessageSize, long connection, RemoteRegion region) {
+record Hello(
+        boolean stream,
+        boolean maps,
+        int ringSize,
+        int maxMessageSize,
+        long connection,
+        RemoteRegion region,
+        @Nullable ByteBuffer label) {
+    static final int LABEL_BYTES = 34;
+
     private static final int MAGIC = 0x6a63_686e;
     private static final byte VERSION = 1;
     private static final int PREFIX_BYTES = 6;
     private static final int BYTES = 22 + RemoteRegion.TRIPLET_BYTES;
+    private static final int LABELLED_MAGIC_AND_VERSION = 0x6a63_6c00 | VERSION;
+    private static final int LABELLED_BYTES = PREFIX_BYTES + RemoteRegion.TRIPLET_BYTES + LABEL_BYTES;
     private static final int STREAM = 1;
     private static final int MAPS = 2;
 
@@ -35,7 +56,8 @@ record Hello(boolean stream, boolean maps, int ringSize, int maxMessageSize, lon
         WANTS_MESSAGES(3, "it accepts message channels, not byte streams"),
         BACKLOG(4, "its backlog of connections that have not been accepted is full"),
         SHORTAGE(5, "it lacks the memory or descriptors for another channel; its log has the cause"),
-        CLOSED(6, "it has closed");
+        CLOSED(6, "it has closed"),
+        DECLINED(7, "it does not know the connection that the label names, or cannot move it");
 
         private final byte code;
         private final String reason;
@@ -49,12 +71,16 @@ record Hello(boolean stream, boolean maps, int ringSize, int maxMessageSize, lon
             return prefix(PREFIX_BYTES).put(code).array();
         }
 
+        boolean isIn(byte[] data) {
+            return hasMagic(data) && data[PREFIX_BYTES - 1] == code;
+        }
+
         static String describe(byte[] data) {
             if (!hasMagic(data)) {
                 return "what listens there is no channel listener, and has rejected the request";
             }
             return Arrays.stream(values())
-                    .filter(each -> each.code == data[PREFIX_BYTES - 1])
+                    .filter(each -> each.isIn(data))
                     .map(each -> "the listener has rejected the request, because " + each.reason)
                     .findAny()
                     .orElse("the listener has rejected the request");
@@ -62,8 +88,18 @@ record Hello(boolean stream, boolean maps, int ringSize, int maxMessageSize, lon
     }
 
     byte[] encode() {
+        byte flags = (byte) ((stream ? STREAM : 0) | (maps ? MAPS : 0));
+        if (label != null) {
+            return ByteBuffer.allocate(LABELLED_BYTES)
+                    .putInt(LABELLED_MAGIC_AND_VERSION)
+                    .put(flags)
+                    .put((byte) Integer.numberOfTrailingZeros(ringSize))
+                    .put(region.toTriplet())
+                    .put(label.duplicate())
+                    .array();
+        }
         return prefix(BYTES)
-                .put((byte) ((stream ? STREAM : 0) | (maps ? MAPS : 0)))
+                .put(flags)
                 .putInt(ringSize)
                 .putInt(maxMessageSize)
                 .putLong(connection)
@@ -71,20 +107,33 @@ record Hello(boolean stream, boolean maps, int ringSize, int maxMessageSize, lon
                 .array();
     }
 
+    /** Returns null unless the request is for a reliable connection, and has a valid hello. */
+    static @Nullable Hello of(ConnectionRequest request) {
+        return request.serviceType() == ServiceType.RELIABLE ? decode(request.privateData()) : null;
+    }
+
     /** Returns null unless the data is a valid hello of this version. */
     static @Nullable Hello decode(byte[] data) {
-        if (data.length < BYTES || !hasMagic(data) || data[Integer.BYTES] != VERSION) {
+        ByteBuffer bytes = ByteBuffer.wrap(data);
+        Hello hello;
+        if (data.length >= LABELLED_BYTES && bytes.getInt() == LABELLED_MAGIC_AND_VERSION) {
+            byte flags = bytes.get();
+            int ringSize = 1 << Math.min(Byte.toUnsignedInt(bytes.get()), Integer.SIZE - 1);
+            ByteBuffer label = bytes.slice(LABELLED_BYTES - LABEL_BYTES, LABEL_BYTES);
+            hello = new Hello((flags & STREAM) != 0, (flags & MAPS) != 0, ringSize, 0, 0, triplet(bytes), label);
+        } else if (data.length >= BYTES && hasMagic(data) && data[Integer.BYTES] == VERSION) {
+            byte flags = bytes.position(PREFIX_BYTES - 1).get();
+            hello = new Hello(
+                    (flags & STREAM) != 0,
+                    (flags & MAPS) != 0,
+                    bytes.getInt(),
+                    bytes.getInt(),
+                    bytes.getLong(),
+                    triplet(bytes),
+                    null);
+        } else {
             return null;
         }
-        ByteBuffer bytes = ByteBuffer.wrap(data).position(PREFIX_BYTES - 1);
-        byte flags = bytes.get();
-        Hello hello = new Hello(
-                (flags & STREAM) != 0,
-                (flags & MAPS) != 0,
-                bytes.getInt(),
-                bytes.getInt(),
-                bytes.getLong(),
-                RemoteRegion.fromTriplet(Arrays.copyOfRange(data, bytes.position(), BYTES)));
         boolean valid = isRingSize(hello.ringSize)
                 && isRingSize(hello.region.length() - RingRegion.RING)
                 && hello.ringSize <= hello.capacity()
@@ -95,6 +144,12 @@ record Hello(boolean stream, boolean maps, int ringSize, int maxMessageSize, lon
     /** Returns the bytes of the sender's ring, of which a writer uses {@link #ringSize} unless the ring grows. */
     int capacity() {
         return (int) region.length() - RingRegion.RING;
+    }
+
+    private static RemoteRegion triplet(ByteBuffer bytes) {
+        byte[] triplet = new byte[RemoteRegion.TRIPLET_BYTES];
+        bytes.get(triplet);
+        return RemoteRegion.fromTriplet(triplet);
     }
 
     private static boolean isRingSize(long size) {

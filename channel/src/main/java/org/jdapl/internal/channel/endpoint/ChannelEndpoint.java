@@ -43,8 +43,8 @@ public final class ChannelEndpoint {
     /** Doorbells may fill the queue, and have no event when they leave it. A post that they keep out is tried again. */
     public static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
-    /** Room for each kind of request: there is one control message, one probe and one mark of a close. */
-    private static final int REQUEST_DEPTH = StagedWriter.MAX_WRITES + MAX_TRANSFERS + 4;
+    /** Room for each kind of request: there is one control message, one probe and the marks of an exit and a close. */
+    private static final int REQUEST_DEPTH = StagedWriter.MAX_WRITES + MAX_TRANSFERS + 5;
 
     /** Records in a mapped ring take no receives, and each costs heap. Fewer receives never do more than slow a sender. */
     private static final int RECEIVES_IF_MAPPED = 4;
@@ -187,9 +187,9 @@ public final class ChannelEndpoint {
         probing.set(false);
     }
 
-    /** Tells the peer that the coming disconnect is a close, by a write that has no event. */
-    public void postCloseMark() {
-        region.markClosed(RingRegion.CLOSED_SOURCE);
+    /** Tells the peer what the coming disconnect means, by a write that has no event. */
+    public void postMark(int mark) {
+        region.mark(RingRegion.CLOSED_SOURCE, mark);
         postWord(RingRegion.CLOSED, UNREPORTED, CompletionFlags.SUPPRESS);
     }
 

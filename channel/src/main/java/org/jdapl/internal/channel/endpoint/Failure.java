@@ -10,7 +10,9 @@ public record Failure(Kind kind, String reason) {
         PEER_CLOSED,
         PEER_LOST,
         /** One attempt or request has failed, and nothing else. */
-        REFUSED
+        REFUSED,
+        /** A {@code LabelledListener} has understood the request, and does not want it. */
+        DECLINED
     }
 
     public static Failure refused(String reason) {

@@ -14,8 +14,8 @@ public final class MappedWriter extends RecordWriter {
 
     /** What a mapped writer also needs from its connection. */
     public interface Listener extends RecordWriter.Listener {
-        /** Sends the peer a message, so that it looks at its ring. */
-        void ringDoorbell();
+        /** Rings the doorbells that {@link WakeUpRequest#take} has returned, so that the peer looks at its ring. */
+        void ringDoorbells(int kinds);
 
         /** Asks for calls of {@link #trim}, until that returns false. */
         void requestTrim();
@@ -172,9 +172,7 @@ public final class MappedWriter extends RecordWriter {
     private static final class SlowPaths extends NotInlined {
         static void wakeUpReader(MappedWriter writer) {
             writer.wakeUps++;
-            if (writer.recordRequest.take()) {
-                writer.connection.ringDoorbell();
-            }
+            writer.connection.ringDoorbells(writer.recordRequest.take());
         }
     }
 }

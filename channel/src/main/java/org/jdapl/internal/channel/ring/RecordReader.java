@@ -68,6 +68,11 @@ public final class RecordReader extends QueueLock {
     private long messages;
     private long payloadBytes;
 
+    // Where payloadAhead has got to: a position, and the values that two of the fields above will have there.
+    private long scanned;
+    private long skippedAtScan;
+    private long payloadAtScan;
+
     public RecordReader(RingRegion own) {
         bytes = own.ring().order(ByteOrder.LITTLE_ENDIAN);
         address = RawMemory.addressOf(bytes);
@@ -189,6 +194,29 @@ public final class RecordReader extends QueueLock {
     public boolean holds(int length) {
         long next = Records.next(position, length);
         return next < (position & -capacity) + capacity && next <= arrived + skipped;
+    }
+
+    /** Returns the payload of the stream's records that have arrived and have not been taken. The caller has entered. */
+    public long payloadAhead() {
+        if (scanned <= position) {
+            scanned = position;
+            skippedAtScan = skipped;
+            payloadAtScan = payloadBytes;
+        }
+        while (scanned - position <= capacity && scanned < (long) ARRIVED.getAcquire(this) + skippedAtScan) {
+            long header = RawMemory.getLongAcquire(address + offsetOf(scanned));
+            Reference.reachabilityFence(bytes);
+            boolean wraps = Records.type(header) == Records.WRAP;
+            if ((int) header != Records.tag(scanned)
+                    || !(wraps || Records.isWholeWithin(header, Records.maxPayload(ringSize)))) {
+                break;
+            }
+            long next = wraps ? (scanned & -capacity) + capacity : Records.next(scanned, Records.length(header));
+            skippedAtScan += wraps ? next - scanned - Records.HEADER_BYTES : 0;
+            payloadAtScan += wraps ? 0 : Records.length(header);
+            scanned = next;
+        }
+        return payloadAtScan - payloadBytes;
     }
 
     /** Returns the ring as a read-only, big-endian buffer. */

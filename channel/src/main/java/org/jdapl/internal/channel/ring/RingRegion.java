@@ -15,7 +15,7 @@ import org.jdapl.internal.common.buffer.RawMemory;
  *      128  the credit: the position up to which the peer has freed its ring
  *      256  the position up to which the peer has read, and at 264 the messages that it has taken
  *      384  the peer's {@link WakeUpRequest} for credit
- *      392  1 once the peer has closed the channel
+ *      392  1 once the peer has closed the channel, or 2 while its process is exiting
  *      400  a word that the peer may write to no effect
  *      408  the source of the owner's write of the word at 392
  *      480  the control message that the owner is sending
@@ -36,6 +36,11 @@ public final class RingRegion {
 
     /** The ring shares the first page with the words, so a channel that has said little touches only that page. */
     public static final int RING = 2048;
+
+    // The values of the word at CLOSED
+    public static final int MARK_OPEN = 0;
+    public static final int MARK_CLOSED = 1;
+    public static final int MARK_EXITING = 2;
 
     private static final int RECORD_REQUEST = 0;
     private static final int RESTING = 8;
@@ -79,13 +84,14 @@ public final class RingRegion {
         return new WakeUpRequest(bytes, address + CREDIT_REQUEST);
     }
 
-    public boolean isPeerClosed() {
-        return get(CLOSED) == 1;
+    /** Returns what the peer has stored at {@link #CLOSED}. */
+    public long peersMark() {
+        return get(CLOSED);
     }
 
-    /** Stores the mark of a close, at {@link #CLOSED} or {@link #CLOSED_SOURCE}. */
-    public void markClosed(int offset) {
-        put(offset, 1);
+    /** Stores a mark at {@link #CLOSED} or {@link #CLOSED_SOURCE}. */
+    public void mark(int offset, int mark) {
+        put(offset, mark);
     }
 
     public void setCredit(long position) {

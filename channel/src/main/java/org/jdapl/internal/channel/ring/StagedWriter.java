@@ -100,6 +100,7 @@ public final class StagedWriter extends RecordWriter {
             writes--;
             flush();
             done = writes == 0 && !backlogged ? drained : null;
+            drained = done == null ? drained : null;
         } finally {
             unlock();
         }
@@ -108,13 +109,15 @@ public final class StagedWriter extends RecordWriter {
         }
     }
 
-    /** Completes a future once all records, and all requests that were posted before this call, have arrived. */
-    public void drain(CompletableFuture<Void> done) {
-        run(() -> {
+    /** Returns a future that completes once all records, and all requests that were posted before this call, have arrived. */
+    public CompletableFuture<Void> drain() {
+        return call(() -> {
+            CompletableFuture<Void> done = drained == null ? new CompletableFuture<>() : drained;
             drained = done;
             // A completion speaks for all earlier requests, so there must be one to come.
             creditDue = true;
             flush();
+            return done;
         });
     }
 

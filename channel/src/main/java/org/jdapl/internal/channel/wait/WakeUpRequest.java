@@ -31,6 +31,9 @@ public final class WakeUpRequest {
     /** The consumer wants a message on the connection. */
     public static final int DOORBELL = 2;
 
+    /** The consumer wants a doorbell, and would hear one sooner that comes by a way outside the connection. */
+    public static final int OUTSIDE_DOORBELL = 4;
+
     public static final long SETTLE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     /** The publishes in a row that find no request, after which the fence is left out. */
@@ -83,11 +86,11 @@ public final class WakeUpRequest {
         return requested;
     }
 
-    /** Fences, and takes any request. It wakes up a thread on the futex itself, and tells whether a doorbell is due. */
-    public boolean take() {
+    /** Fences, and takes any request. It wakes up a thread on the futex itself, and returns the kinds of doorbell that are due. */
+    public int take() {
         VarHandle.fullFence();
         if (RawMemory.getIntAcquire(address) == 0) {
-            return false;
+            return 0;
         }
         unrequestedPublishes = 0;
         RawMemory.putIntRelease(address + FENCE_ELIDED, 0);
@@ -96,7 +99,7 @@ public final class WakeUpRequest {
             Futex.wake(address);
         }
         Reference.reachabilityFence(memory);
-        return (kinds & DOORBELL) != 0;
+        return kinds & (DOORBELL | OUTSIDE_DOORBELL);
     }
 
     /** Sleeps for at most the given time, unless the request for {@link #FUTEX} has been taken. */

@@ -82,7 +82,7 @@ public final class RecordRingTest implements MappedWriter.Listener, StagedWriter
     public void writable() {}
 
     @Override
-    public void ringDoorbell() {}
+    public void ringDoorbells(int kinds) {}
 
     @Override
     public void requestTrim() {}

@@ -41,7 +41,7 @@ public final class RecordRingStress {
             WakeUpRequest creditRequest = readers.creditRequest();
             reader.startMapped(RING, writers, position -> {
                 writers.setCredit(position);
-                writerRung |= creditRequest.take();
+                writerRung |= creditRequest.take() != 0;
             });
         }
 
@@ -82,8 +82,8 @@ public final class RecordRingStress {
         }
 
         @Override
-        public void ringDoorbell() {
-            readerRung = true;
+        public void ringDoorbells(int kinds) {
+            readerRung |= kinds != 0;
         }
 
         @Override

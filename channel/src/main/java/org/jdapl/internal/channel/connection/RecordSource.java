@@ -1,9 +1,8 @@
-package org.jdapl.channel;
+package org.jdapl.internal.channel.connection;
 
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
-import org.jdapl.internal.channel.connection.Connection;
 import org.jdapl.internal.channel.endpoint.Failure;
 import org.jdapl.internal.channel.ring.RecordReader;
 import org.jdapl.internal.channel.ring.Records;
@@ -12,12 +11,12 @@ import org.jdapl.internal.common.concurrent.PollThrottle;
 import org.jspecify.annotations.Nullable;
 
 /** What reading messages and reading a byte stream share: finding the next valid record of a connection, or its end. */
-abstract class RecordSource {
+public abstract class RecordSource {
     private static final int RECORDS_PER_EVENT_POLL = 64;
 
-    final Connection connection;
-    final RecordReader ring;
-    final int maxPayload;
+    private final Connection connection;
+    private final RecordReader ring;
+    private final int maxPayload;
 
     /** Null if records show without events. */
     private final @Nullable Progress progress;
@@ -31,25 +30,29 @@ abstract class RecordSource {
 
     private volatile @Nullable Failure outcome;
 
-    RecordSource(Connection connection, Progress progress) {
+    protected RecordSource(Connection connection, Progress progress) {
         this.connection = connection;
         this.progress = connection.recordRequest() == null ? progress : null;
         ring = connection.reader();
         maxPayload = Records.maxPayload(connection.ringSize());
     }
 
+    public final Connection connection() {
+        return connection;
+    }
+
     /** Returns why nothing more will be read, or null. */
-    final @Nullable Failure outcome() {
+    public final @Nullable Failure outcome() {
         return outcome;
     }
 
     /** Tells whether a read would find a record, or the end. */
-    boolean isReady() {
+    public boolean isReady() {
         return ring.hasRecord() || connection.failure() != null || outcome != null || ring.hasUnreadCompletions();
     }
 
     /** Like {@link #isReady}, but it takes the events that may report records, and paces the reader of a fast stream. */
-    final boolean pollReady() {
+    public final boolean pollReady() {
         if (backingOff) {
             backOff();
         }
@@ -69,7 +72,7 @@ abstract class RecordSource {
     }
 
     /** Records that the ring has been found empty. Threads may race here, which changes only the pace. */
-    final void drained() {
+    public final void drained() {
         long records = ring.messages();
         if (progress == null && (records != recordsAtDrain || throttle.isStreaming())) {
             throttle.drained((int) Math.min(Integer.MAX_VALUE / 8, records - recordsAtDrain));
@@ -82,7 +85,7 @@ abstract class RecordSource {
      * Returns the header of the next record, which lies inside the ring and is neither a wrap nor the end. Returns 0 if there is
      * none, and sets the {@link #outcome} if there never will be. The caller has entered the ring.
      */
-    final long nextRecord() {
+    protected final long nextRecord() {
         for (boolean wrapped = false; outcome == null; wrapped = true) {
             // Whatever arrived before the connection ended is visible after this read.
             Failure ended = ring.isClosed() ? Failure.CLOSED : connection.failure();
@@ -108,7 +111,8 @@ abstract class RecordSource {
     }
 
     /** Copies a part of the next record, as {@link RecordReader#copy} does, and throws if the ring was freed meanwhile. */
-    final void copy(int length, int from, ByteBuffer target, int index, int count) throws ClosedChannelException {
+    protected final void copy(int length, int from, ByteBuffer target, int index, int count)
+            throws ClosedChannelException {
         ring.copy(length, from, target, index, count);
         VarHandle.acquireFence();
         if (connection.isFreed()) {
@@ -118,13 +122,13 @@ abstract class RecordSource {
     }
 
     /** Called at the record that ends the direction. It must {@link #finish}. */
-    abstract void peerEnded();
+    protected abstract void peerEnded();
 
-    final void finish(Failure cause) {
+    protected final void finish(Failure cause) {
         outcome = cause;
     }
 
-    final void violated(String reason) {
+    protected final void violated(String reason) {
         finish(connection.violation(reason));
     }
 
@@ -141,7 +145,7 @@ abstract class RecordSource {
             finish(Failure.CLOSED);
         } else if (ring.isGarbled()) {
             violated("it wrote bytes that are no record");
-        } else if (ended != null && ended.kind() == Failure.Kind.PEER_CLOSED) {
+        } else if (ended != null && ended.kind() == Failure.Kind.PEER_CLOSED && !connection.isPeerExiting()) {
             violated("it closed the channel, but the ring does not lead to the record that says so");
         } else if (ended != null) {
             finish(ended);

@@ -1,35 +1,43 @@
-package org.jdapl.channel;
+package org.jdapl.internal.channel.connection;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import org.jdapl.internal.channel.connection.Connection;
+import org.jdapl.internal.channel.ring.RecordReader;
 import org.jdapl.internal.channel.ring.Records;
 import org.jdapl.internal.channel.wait.Progress;
 
 /** Turns the records of a connection into a stream of bytes. No call waits. */
-final class StreamReceiver extends RecordSource {
+public final class StreamReceiver extends RecordSource {
+    private final RecordReader ring;
+
     // Entering the ring guards these: the record that is being read, of which the length is read only once.
     private int length;
     private int taken;
 
-    StreamReceiver(Connection connection, Progress progress) {
+    public StreamReceiver(Connection connection, Progress progress) {
         super(connection, progress);
+        ring = connection.reader();
     }
 
-    /** Returns a lower bound of the bytes that a read would get. */
-    int available() {
+    /** Like {@link #isReady}, but a wrap with no record behind it does not count. */
+    public boolean isReadable() {
+        return isReady() && (Records.type(ring.peek()) != Records.WRAP || available() > 0 || outcome() != null);
+    }
+
+    /** Returns how many bytes have arrived and have not been read. */
+    public int available() {
         if (!pollReady() || !ring.tryEnter()) {
             return 0;
         }
         try {
-            return hasBytes() ? length - taken : 0;
+            return hasBytes() ? (int) Math.max(length, ring.payloadAhead()) - taken : 0;
         } finally {
             ring.leave();
         }
     }
 
     /** Copies the bytes that have arrived, as far as there is room, and returns their number. */
-    long tryRead(ByteBuffer[] targets, int first, int count) throws IOException {
+    public long tryRead(ByteBuffer[] targets, int first, int count) throws IOException {
         if (!pollReady() || !ring.tryEnter()) {
             return 0;
         }
@@ -47,7 +55,7 @@ final class StreamReceiver extends RecordSource {
         }
     }
 
-    int tryRead(ByteBuffer target) throws IOException {
+    public int tryRead(ByteBuffer target) throws IOException {
         if (!pollReady() || !ring.tryEnter()) {
             return 0;
         }
@@ -60,8 +68,8 @@ final class StreamReceiver extends RecordSource {
 
     /** The peer may still read, so the connection goes on. */
     @Override
-    void peerEnded() {
-        finish(connection.closedByPeer());
+    protected void peerEnded() {
+        finish(connection().closedByPeer());
     }
 
     private int fill(ByteBuffer target) throws IOException {
