@@ -29,6 +29,7 @@
     <module>messaging</module>
     <module>channel</module>
     <module>jdapl</module>
+    <module>nio</module>
     <module>tools</module>
     <module>archive</module>
     <module>tests</module>
@@ -102,6 +103,11 @@
       <dependency>
         <groupId>org.jdapl</groupId>
         <artifactId>jdapl</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jdapl</groupId>
+        <artifactId>jdapl-nio</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -222,6 +228,10 @@
               </manifestEntries>
             </archive>
           </configuration>
+        </plugin>
+        <plugin>
+          <artifactId>maven-assembly-plugin</artifactId>
+          <version>3.7.1</version>
         </plugin>
         <plugin>
           <artifactId>maven-install-plugin</artifactId>

@@ -24,6 +24,12 @@
       </includes>
     </fileSet>
   </fileSets>
+  <files>
+    <file>
+      <source>${project.basedir}/../nio/target/jdapl-nio.jar</source>
+      <outputDirectory>nio</outputDirectory>
+    </file>
+  </files>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>

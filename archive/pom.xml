@@ -17,6 +17,12 @@
       <groupId>org.jdapl</groupId>
       <artifactId>jdapl-tools</artifactId>
     </dependency>
+    <dependency>
+      <!-- Only for the order of the build: the archive has its self-contained jar. -->
+      <groupId>org.jdapl</groupId>
+      <artifactId>jdapl-nio</artifactId>
+      <scope>provided</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -24,7 +30,6 @@
     <plugins>
       <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
-        <version>3.7.1</version>
         <configuration>
           <descriptors>
             <descriptor>assembly.xml</descriptor>

@@ -51,6 +51,14 @@ public enum Setting {
     DAPL_HOP_LIMIT(number(255, 0, 255)),
     DAPL_TCLASS(number(0, 0, 255)),
 
+    JDAPL_NIO_LOCAL_ENTRY(unparsed(Type.TEXT)),
+    JDAPL_NIO_ENTRY(unparsed(Type.TEXT)),
+    JDAPL_NIO_SUBNETS(unparsed(Type.TEXT)),
+    JDAPL_NIO_THRESHOLD(size(64 << 10)),
+    JDAPL_NIO_HOLD_MS(duration(Type.MILLISECONDS, 0, 0)),
+    JDAPL_NIO_RING_SIZE(new Rule(Type.SIZE, OptionalLong.of(1 << 20), 4 << 10, 256 << 20)),
+    JDAPL_NIO_SUMMARY(onOff(false)),
+
     DAPL_SCM_NETDEV(unparsed(Type.TEXT)),
 
     DAPL_CM_ARP_TIMEOUT_MS(duration(Type.MILLISECONDS, 4000, 1)),

@@ -1,0 +1,64 @@
+package org.jdapl.internal.nio.move;
+
+import java.util.concurrent.Future;
+import org.jdapl.internal.channel.connection.Connection;
+import org.jdapl.internal.channel.connection.ConnectionTable;
+import org.jdapl.internal.nio.stream.MovableStream;
+
+/** One end of a TCP connection, from when it is made until its channel closes. This class itself is an end that cannot move. */
+public class ConnectionEnd {
+    final MoveContext context;
+    final MovableStream stream;
+    private volatile Reason reason;
+    private volatile boolean closed;
+
+    ConnectionEnd(MoveContext context, MovableStream stream, Reason reason) {
+        this.context = context;
+        this.stream = stream;
+        this.reason = reason;
+    }
+
+    /** Must be called once, when the channel closes. */
+    public void close() {
+        closed = true;
+        context.counters().closed(this);
+    }
+
+    final boolean isClosed() {
+        return closed;
+    }
+
+    Reason reason() {
+        if (stream.hasSwitched()) {
+            return Reason.MOVED;
+        }
+        return stream.isKeptOnTcp() ? Reason.URGENT_DATA : reason;
+    }
+
+    final void setPending() {
+        reason = Reason.PENDING;
+    }
+
+    /** Records why the end is on TCP for now, and lets TCP take what the application writes. */
+    final void stay(Reason why) {
+        reason = why;
+        stream.holdOutput(false);
+    }
+
+    /** Keeps the first bytes back for the move, if the user has asked for that. */
+    final void holdIfWanted() {
+        long nanos = context.settings().holdNanos();
+        if (nanos > 0) {
+            stream.holdOutput(true);
+            context.tasks().runLater(nanos, () -> stream.holdOutput(false));
+        }
+    }
+
+    final void moveTo(Connection connection, ConnectionTable table, boolean server) {
+        Future<?> unused = stream.moveTo(connection, table.context(), server).thenAccept(moved -> {
+            if (!moved) {
+                stay(server ? Reason.NO_OFFER : Reason.REFUSED);
+            }
+        });
+    }
+}

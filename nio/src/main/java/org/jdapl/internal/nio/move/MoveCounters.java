@@ -1,0 +1,111 @@
+package org.jdapl.internal.nio.move;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jdapl.internal.common.config.Escaping;
+import org.jdapl.internal.nio.stream.ByteCounts;
+import org.jdapl.nio.NioMXBean;
+
+/** Adds up the connections when it is asked, so that the data path shares no counter. */
+final class MoveCounters implements NioMXBean {
+    @GuardedBy("this")
+    private final Set<ConnectionEnd> open = new HashSet<>();
+
+    @GuardedBy("this")
+    private final long[] closedByReason = new long[Reason.values().length];
+
+    @GuardedBy("this")
+    private ByteCounts ofClosed = ByteCounts.NONE;
+
+    @GuardedBy("this")
+    private String problem = "";
+
+    @Override
+    public long getMoved() {
+        return byReason()[Reason.MOVED.ordinal()];
+    }
+
+    @Override
+    public long getNotMoved() {
+        return getReasons().values().stream().mapToLong(Long::longValue).sum();
+    }
+
+    @Override
+    public Map<String, Long> getReasons() {
+        long[] counts = byReason();
+        Map<String, Long> reasons = new LinkedHashMap<>();
+        Arrays.stream(Reason.values())
+                .filter(reason -> reason != Reason.MOVED && counts[reason.ordinal()] > 0)
+                .forEach(reason -> reasons.put(reason.name(), counts[reason.ordinal()]));
+        return reasons;
+    }
+
+    @Override
+    public long getMovedBytesSent() {
+        return bytes().movedSent();
+    }
+
+    @Override
+    public long getMovedBytesReceived() {
+        return bytes().movedReceived();
+    }
+
+    @Override
+    public long getTcpBytesSent() {
+        return bytes().tcpSent();
+    }
+
+    @Override
+    public long getTcpBytesReceived() {
+        return bytes().tcpReceived();
+    }
+
+    @Override
+    public synchronized String getProblem() {
+        return problem;
+    }
+
+    /** Returns the summary that is printed at exit. */
+    @Override
+    public synchronized String toString() {
+        ByteCounts bytes = bytes();
+        return "moved=" + getMoved() + " notMoved=" + getNotMoved() + " movedSent=" + bytes.movedSent()
+                + " movedReceived=" + bytes.movedReceived() + " tcpSent=" + bytes.tcpSent() + " tcpReceived="
+                + bytes.tcpReceived() + " reasons=" + getReasons()
+                + (problem.isEmpty() ? "" : " problem: " + Escaping.escape(problem));
+    }
+
+    /** Tells whether the problem is a new one. */
+    synchronized boolean setProblem(String latest) {
+        boolean isNew = !latest.equals(problem);
+        problem = latest;
+        return isNew;
+    }
+
+    synchronized void opened(ConnectionEnd end) {
+        open.add(end);
+    }
+
+    synchronized void closed(ConnectionEnd end) {
+        if (open.remove(end)) {
+            // A move that has not finished by now never will.
+            Reason reason = end.reason();
+            closedByReason[(reason == Reason.PENDING ? Reason.SHORT : reason).ordinal()]++;
+            ofClosed = ofClosed.plus(end.stream.counts());
+        }
+    }
+
+    private synchronized long[] byReason() {
+        long[] counts = closedByReason.clone();
+        open.forEach(end -> counts[end.reason().ordinal()]++);
+        return counts;
+    }
+
+    private synchronized ByteCounts bytes() {
+        return open.stream().map(end -> end.stream.counts()).reduce(ofClosed, ByteCounts::plus);
+    }
+}

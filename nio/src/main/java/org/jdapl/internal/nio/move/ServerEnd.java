@@ -1,0 +1,83 @@
+package org.jdapl.internal.nio.move;
+
+import java.io.IOException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
+import java.util.concurrent.Future;
+import org.jdapl.dat.DatException;
+import org.jdapl.internal.channel.connection.ConnectionTable;
+import org.jdapl.internal.channel.connection.LabelledListener;
+import org.jdapl.internal.common.os.Futures;
+import org.jdapl.internal.nio.stream.MovableStream;
+
+/** An end that has been accepted, which waits for its client's offer. */
+final class ServerEnd extends ConnectionEnd {
+    final SocketPair pair;
+    private final Route route;
+    private final OfferPort port;
+
+    /** Whether an offer has been accepted, and has not failed. */
+    private volatile boolean taken;
+
+    ServerEnd(MoveContext context, MovableStream stream, Route route, SocketPair pair, OfferPort port) {
+        super(context, stream, Reason.NO_OFFER);
+        this.route = route;
+        this.pair = pair;
+        this.port = port;
+    }
+
+    @Override
+    public void close() {
+        super.close();
+        port.remove(this);
+    }
+
+    @Override
+    Reason reason() {
+        Reason own = super.reason();
+        return own == Reason.NO_OFFER ? port.whyNoOffer() : own;
+    }
+
+    /** After a reset, a new connection may have the same addresses and ports before the application has closed this one. */
+    boolean isAlive() {
+        SocketChannel tcp = stream.tcp();
+        try (Selector probe = tcp.provider().openSelector()) {
+            // Only an error or a hang-up makes a connected channel ready to connect.
+            tcp.register(probe, SelectionKey.OP_CONNECT);
+            return probe.selectNow() == 0;
+        } catch (IOException closed) {
+            return false;
+        }
+    }
+
+    /** Answers an offer that names this connection. */
+    void answer(LabelledListener.Request offer, ConnectionTable table) {
+        if (taken || stream.isKeptOnTcp()) {
+            offer.decline();
+        } else if (!route.vouchesFor(offer.peer(), pair.client().getAddress())) {
+            offer.decline();
+            context.report("an offer from " + offer.peer() + " named a TCP connection from another address, "
+                    + pair.client().getAddress().getHostAddress() + "; TCP must use the interface of the cma entry");
+            stay(Reason.UNTRUSTED);
+        } else {
+            taken = true;
+            setPending();
+            Future<?> unused = offer.accept(MoveContext.HANDSHAKE_NANOS).whenComplete((connection, error) -> {
+                if (error == null) {
+                    moveTo(connection, table, true);
+                } else {
+                    failed(Futures.causeOf(error));
+                }
+            });
+        }
+    }
+
+    private void failed(Throwable cause) {
+        if (cause instanceof DatException) {
+            context.report("cannot accept an offer to move a connection: " + cause.getMessage());
+        }
+        stay(Reason.FAILED);
+        taken = false;
+    }
+}

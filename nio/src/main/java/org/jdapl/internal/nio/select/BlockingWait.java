@@ -1,0 +1,123 @@
+package org.jdapl.internal.nio.select;
+
+import java.io.IOException;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
+import org.jdapl.internal.common.os.Threads;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lets one thread at a time wait on a blocking channel. A platform thread polls for itself, and the channel keeps that poller for
+ * the next wait. A virtual thread parks, and the {@link SharedPoller} wakes it up.
+ */
+public final class BlockingWait {
+    public static final long FOREVER = Poller.FOREVER;
+
+    private final Pollers pollers;
+    private final WrappingChannel channel;
+
+    /** Guards the changes of the fields. A thread holds it while it polls, but not while it parks. */
+    private final ReentrantLock lock = new ReentrantLock();
+
+    private volatile @Nullable Own own;
+    private volatile @Nullable Shared shared;
+
+    private record Own(Poller poller, WaitInterest interest) {}
+
+    private record Shared(SharedPoller poller, WaitInterest interest) {}
+
+    public BlockingWait(Pollers pollers, WrappingChannel channel) {
+        this.pollers = pollers;
+        this.channel = channel;
+    }
+
+    /**
+     * Waits until an operation may be ready, the time is up, the thread is interrupted, or there is a {@link #wakeUp}.
+     *
+     * @param pointless tells whether the call must end. Whoever makes that true calls {@link #wakeUp} afterwards
+     */
+    public void await(int operation, long nanos, BooleanSupplier pointless) throws IOException {
+        Shared parked;
+        lock.lock();
+        try {
+            if (pointless.getAsBoolean()) {
+                return;
+            }
+            Own polled = Threads.isCurrentVirtual() ? null : ownPoller();
+            if (polled != null) {
+                if (polled.interest().operations() != operation) {
+                    polled.interest().setOperations(operation);
+                    polled.poller().changed(polled.interest());
+                }
+                if (!pointless.getAsBoolean()) {
+                    polled.poller().poll(nanos);
+                }
+                return;
+            }
+            parked = sharedPoller();
+        } finally {
+            lock.unlock();
+        }
+        parked.interest().setWaiter(Thread.currentThread());
+        try {
+            parked.poller().await(parked.interest(), operation, nanos, pointless);
+        } finally {
+            parked.interest().setWaiter(null);
+        }
+    }
+
+    public void wakeUp() {
+        Own polled = own;
+        if (polled != null) {
+            polled.poller().wakeUp();
+        }
+        Shared parked = shared;
+        if (parked != null) {
+            parked.interest().unpark();
+        }
+    }
+
+    /** Ends the current wait, which has become pointless, and takes the channel out of all pollers. */
+    public void release() throws IOException {
+        if (lock.isLocked()) {
+            wakeUp();
+        }
+        lock.lock();
+        try {
+            Own polled = own;
+            Shared parked = shared;
+            own = null;
+            shared = null;
+            if (parked != null) {
+                parked.interest().unpark();
+                parked.poller().remove(parked.interest());
+            }
+            if (polled != null) {
+                polled.poller().remove(polled.interest());
+                pollers.giveBack(polled.poller());
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private @Nullable Own ownPoller() throws IOException {
+        Poller poller = own == null ? pollers.borrow() : null;
+        if (poller != null) {
+            WaitInterest interest = new WaitInterest(channel);
+            poller.add(interest);
+            own = new Own(poller, interest);
+        }
+        return own;
+    }
+
+    private Shared sharedPoller() throws IOException {
+        Shared parked = shared;
+        if (parked == null) {
+            parked = new Shared(pollers.shared(), new WaitInterest(channel));
+            parked.poller().add(parked.interest());
+            shared = parked;
+        }
+        return parked;
+    }
+}

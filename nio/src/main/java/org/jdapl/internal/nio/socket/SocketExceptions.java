@@ -1,0 +1,71 @@
+package org.jdapl.internal.nio.socket;
+
+import java.io.IOException;
+import java.net.SocketException;
+import java.nio.channels.AlreadyConnectedException;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.NotYetBoundException;
+import java.nio.channels.NotYetConnectedException;
+import java.nio.channels.UnsupportedAddressTypeException;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the exceptions of a channel into those of its socket. Programs know several of these by their texts. */
+final class SocketExceptions {
+    private SocketExceptions() {}
+
+    /** A call on a channel. */
+    interface Call<T extends @Nullable Object> {
+        T run() throws IOException;
+    }
+
+    static SocketException closed() {
+        return new SocketException("Socket is closed");
+    }
+
+    /** @param plain whether to throw as {@link java.net.Socket} does, and not as the socket of a JDK channel */
+    static <T extends @Nullable Object> T call(boolean plain, Call<T> call) throws IOException {
+        try {
+            return call.run();
+        } catch (NotYetConnectedException e) {
+            throw causedBy(e, "Socket is not connected");
+        } catch (NotYetBoundException e) {
+            throw causedBy(e, "Socket is not bound yet");
+        } catch (UnsupportedAddressTypeException e) {
+            if (plain) {
+                throw new IllegalArgumentException("Unsupported address type", e);
+            }
+            throw causedBy(e, "Unsupported address type");
+        } catch (AlreadyConnectedException e) {
+            if (plain) {
+                throw causedBy(e, "Already connected");
+            }
+            throw e;
+        } catch (IOException e) {
+            throw plain ? asPlain(e) : e;
+        }
+    }
+
+    /** Returns what {@link java.net.Socket} would throw. */
+    static IOException asPlain(IOException failure) {
+        if (failure instanceof ClosedByInterruptException) {
+            return causedBy(failure, "Closed by interrupt");
+        }
+        if (failure instanceof ClosedChannelException) {
+            return causedBy(failure, "Socket closed");
+        }
+        return failure.getClass() == IOException.class
+                ? causedBy(failure, String.valueOf(failure.getMessage()))
+                : failure;
+    }
+
+    static SocketException ofOption(IOException failure) {
+        return failure instanceof SocketException own ? own : causedBy(failure, "Socket is closed");
+    }
+
+    private static SocketException causedBy(Exception cause, String message) {
+        SocketException exception = new SocketException(message);
+        exception.initCause(cause);
+        return exception;
+    }
+}
