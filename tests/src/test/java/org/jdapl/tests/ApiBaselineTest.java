@@ -76,7 +76,11 @@ public final class ApiBaselineTest {
         new ClassFileImporter()
                         .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
                         .importPackages(
-                                "org.jdapl.dat", "org.jdapl.registry", "org.jdapl.messaging", "org.jdapl.channel")
+                                "org.jdapl.dat",
+                                "org.jdapl.registry",
+                                "org.jdapl.messaging",
+                                "org.jdapl.channel",
+                                "org.jdapl.nio")
                         .stream()
                         .<Class<?>>map(type -> type.reflect())
                         .filter(ApiBaselineTest::isVisible)

@@ -58,6 +58,8 @@ public final class ArchitectureTest {
                 "channel",
                 List.of("org.jdapl.channel", "org.jdapl.internal.channel.."),
                 List.of(api, registry, common));
+        Module nio = new Module(
+                "nio", List.of("org.jdapl.nio", "org.jdapl.internal.nio.."), List.of(api, registry, common, channel));
         Module channelApi = new Module("channel/api", List.of("org.jdapl.channel"), List.of());
         Module wire = new Module("provider-proxy/wire", List.of("org.jdapl.internal.proxy.wire"), List.of(api, common));
         Module client = new Module(
@@ -93,6 +95,7 @@ public final class ArchitectureTest {
                 registry,
                 messaging,
                 channel,
+                nio,
                 common,
                 new Module("provider-scif", List.of("org.jdapl.internal.scif.."), List.of(api, common)),
                 new Module("provider-openib", List.of("org.jdapl.internal.openib.."), List.of(api, common)),
@@ -144,6 +147,19 @@ public final class ArchitectureTest {
                 .check(product);
     }
 
+    /** In the self-contained jar, these packages can see no other class of jdapl. */
+    @Test
+    public void nioAtTheRootOfItsJarNeedsOnlyTheJdk() {
+        classes()
+                .that()
+                .resideInAnyPackage("org.jdapl.nio", "org.jdapl.internal.nio.boot")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(
+                        "org.jdapl.nio", "org.jdapl.internal.nio.boot", "java..", "javax.net", "org.jspecify..")
+                .check(product);
+    }
+
     @Test
     public void onlyTheBufferPackageUsesUnsafe() {
         noClasses()
@@ -157,7 +173,7 @@ public final class ArchitectureTest {
 
     /** The code finds Unsafe by its name, which is no dependency that the rule above could see. */
     @Test
-    public void onlyTheClassesForNativeMemoryFindClassesByNameOrBreakIntoThem() {
+    public void onlyAFewClassesFindClassesByNameOrBreakIntoThem() {
         Set<String> callers = product.stream()
                 .flatMap(type -> type.getAccessesFromSelf().stream())
                 .filter(access -> access.getTargetOwner().getPackageName().startsWith("java.lang")
@@ -171,6 +187,9 @@ public final class ArchitectureTest {
                         "org.jdapl.internal.common.buffer.ArenaHandles",
                         "org.jdapl.internal.common.buffer.NativeSegment",
                         "org.jdapl.internal.openib.ffi.CriticalFunction",
+                        "org.jdapl.internal.nio.boot.BundledLibraries",
+                        "org.jdapl.internal.nio.boot.Engine",
+                        "org.jdapl.internal.nio.socket.JdkProvider",
                         "org.jdapl.internal.jvm.ConfinedBuffers"));
     }
 
@@ -182,11 +201,14 @@ public final class ArchitectureTest {
         assertEquals(users, Set.of(MEMORY_HANDLES, "org.jdapl.internal.common.buffer.RawMemory"));
     }
 
+    /** The exception prints a line that the user has asked for. */
     @Test
     public void librariesPrintNothing() {
         noClasses()
                 .that()
                 .resideOutsideOfPackage(TOOLS_PACKAGES)
+                .and()
+                .doNotHaveFullyQualifiedName("org.jdapl.internal.nio.move.ExitHook")
                 .should(ACCESS_STANDARD_STREAMS)
                 .check(product);
     }

@@ -36,6 +36,7 @@ public final class PackageStructureTest {
             {"org.jdapl.internal.scif", "shm,control,memory,queue,"},
             {"org.jdapl.internal.openib", "ffi,port,queue,,cma"},
             {"org.jdapl.internal.channel", "wait,ring,endpoint,rdma,connection"},
+            {"org.jdapl.internal.nio", "boot,stream,move,select,socket"},
             {"org.jdapl.internal.mcm", "wire,"},
             {
                 "org.jdapl.tools",

@@ -286,7 +286,7 @@ public final class Connection {
 
     void flush(long deadline) {
         if (writer instanceof StagedWriter staged && !delivered.isDone()) {
-            await(staged.drain().applyToEither(delivered, done -> done), deadline);
+            await(staged.drain().runAfterEither(delivered, () -> {}), deadline);
         }
     }
 

@@ -29,7 +29,7 @@ public class ConnectionEnd {
     }
 
     Reason reason() {
-        if (stream.hasSwitched()) {
+        if (stream.hasSwitched() || reason == Reason.MOVED) {
             return Reason.MOVED;
         }
         return stream.isKeptOnTcp() ? Reason.URGENT_DATA : reason;
@@ -39,7 +39,7 @@ public class ConnectionEnd {
         reason = Reason.PENDING;
     }
 
-    /** Records why the end is on TCP for now, and lets TCP take what the application writes. */
+    /** Records where the end stays for now, and lets it take what the application writes. */
     final void stay(Reason why) {
         reason = why;
         stream.holdOutput(false);
@@ -56,9 +56,7 @@ public class ConnectionEnd {
 
     final void moveTo(Connection connection, ConnectionTable table, boolean server) {
         Future<?> unused = stream.moveTo(connection, table.context(), server).thenAccept(moved -> {
-            if (!moved) {
-                stay(server ? Reason.NO_OFFER : Reason.REFUSED);
-            }
+            stay(moved ? Reason.MOVED : server ? Reason.NO_OFFER : Reason.REFUSED);
         });
     }
 }

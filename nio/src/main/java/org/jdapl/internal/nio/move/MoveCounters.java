@@ -1,7 +1,7 @@
 package org.jdapl.internal.nio.move;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -16,7 +16,7 @@ final class MoveCounters implements NioMXBean {
     private final Set<ConnectionEnd> open = new HashSet<>();
 
     @GuardedBy("this")
-    private final long[] closedByReason = new long[Reason.values().length];
+    private final Map<Reason, Long> closedByReason = new EnumMap<>(Reason.class);
 
     @GuardedBy("this")
     private ByteCounts ofClosed = ByteCounts.NONE;
@@ -26,7 +26,7 @@ final class MoveCounters implements NioMXBean {
 
     @Override
     public long getMoved() {
-        return byReason()[Reason.MOVED.ordinal()];
+        return byReason().getOrDefault(Reason.MOVED, 0L);
     }
 
     @Override
@@ -36,11 +36,9 @@ final class MoveCounters implements NioMXBean {
 
     @Override
     public Map<String, Long> getReasons() {
-        long[] counts = byReason();
         Map<String, Long> reasons = new LinkedHashMap<>();
-        Arrays.stream(Reason.values())
-                .filter(reason -> reason != Reason.MOVED && counts[reason.ordinal()] > 0)
-                .forEach(reason -> reasons.put(reason.name(), counts[reason.ordinal()]));
+        byReason().forEach((reason, count) -> reasons.put(reason.name(), count));
+        reasons.remove(Reason.MOVED.name());
         return reasons;
     }
 
@@ -94,14 +92,14 @@ final class MoveCounters implements NioMXBean {
         if (open.remove(end)) {
             // A move that has not finished by now never will.
             Reason reason = end.reason();
-            closedByReason[(reason == Reason.PENDING ? Reason.SHORT : reason).ordinal()]++;
+            closedByReason.merge(reason == Reason.PENDING ? Reason.SHORT : reason, 1L, Long::sum);
             ofClosed = ofClosed.plus(end.stream.counts());
         }
     }
 
-    private synchronized long[] byReason() {
-        long[] counts = closedByReason.clone();
-        open.forEach(end -> counts[end.reason().ordinal()]++);
+    private synchronized Map<Reason, Long> byReason() {
+        Map<Reason, Long> counts = new EnumMap<>(closedByReason);
+        open.forEach(end -> counts.merge(end.reason(), 1L, Long::sum));
         return counts;
     }
 

@@ -11,7 +11,7 @@ import org.jdapl.internal.value.Values;
 
 /** A range of IPv4 addresses, written as {@code 192.0.2.0/24} or as one address. */
 record Subnet(int address, int mask) {
-    private static final Pattern SEPARATORS = Pattern.compile("[,;\\s\\h]+");
+    private static final Pattern SEPARATORS = Pattern.compile("[,;\"'\\s\\h]+");
     private static final Pattern AROUND_SLASH = Pattern.compile("\\h*/\\h*");
 
     /** Some programs read a leading zero as octal, so it is refused. */
@@ -20,7 +20,7 @@ record Subnet(int address, int mask) {
     private static final Pattern FORM = Pattern.compile("N\\.N\\.N\\.N(?:/N)?".replace("N", NUMBER));
     private static final int MAX_OCTET = 255;
 
-    /** Reads a list with commas, semicolons or blanks between the subnets. The bits of a host in an address are ignored. */
+    /** Reads a list with commas, semicolons, quotes or blanks between the subnets. The bits of a host in an address are ignored. */
     static List<Subnet> parseAll(String typed) {
         return SEPARATORS
                 .splitAsStream(AROUND_SLASH.matcher(typed).replaceAll("/"))
@@ -35,7 +35,7 @@ record Subnet(int address, int mask) {
     }
 
     private static Subnet parse(String typed) {
-        Matcher parts = FORM.matcher(Values.text(typed));
+        Matcher parts = FORM.matcher(typed);
         boolean valid = parts.matches();
         int address = 0;
         for (int i = 1; valid && i <= Integer.BYTES; i++) {

@@ -142,7 +142,7 @@ final class NioKey extends AbstractSelectionKey {
 
     @Override
     public String toString() {
-        return "channel=" + channel + ", selector=" + selector
+        return "channel=" + channel + ", selector=" + selector()
                 + (isValid() ? ", interestOps=" + interestOps + ", readyOps=" + readyOps : ", invalid");
     }
 

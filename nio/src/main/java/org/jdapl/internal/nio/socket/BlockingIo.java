@@ -6,7 +6,6 @@ import static java.nio.channels.SelectionKey.OP_WRITE;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedByInterruptException;
-import org.jdapl.internal.nio.stream.Buffers;
 import org.jdapl.internal.nio.stream.MovableStream;
 
 /** The blocking reads and writes of a stream. The caller holds the channel's lock for the direction. */
@@ -43,7 +42,7 @@ final class BlockingIo {
     long read(ByteBuffer[] targets, int first, int length) throws IOException {
         reading.begin(BlockingCall.UNTIMED);
         long count = stream.read(targets, first, length);
-        while (count == 0 && Buffers.remaining(targets, first, length) > 0) {
+        while (count == 0 && BufferArrays.remaining(targets, first, length) > 0) {
             reading.await(OP_READ, "Read");
             count = stream.read(targets, first, length);
         }
@@ -64,16 +63,16 @@ final class BlockingIo {
 
     long write(ByteBuffer[] sources, int first, int length) throws IOException {
         writing.begin(BlockingCall.UNTIMED);
-        long wanted = Buffers.remaining(sources, first, length);
+        long wanted = BufferArrays.remaining(sources, first, length);
         try {
             for (long left = wanted - stream.write(sources, first, length); left > 0; ) {
                 writing.await(OP_WRITE, "Write");
                 left -= writeSome(sources, first, length);
             }
         } catch (IOException e) {
-            throwUnlessPartial(e, wanted - Buffers.remaining(sources, first, length));
+            throwUnlessPartial(e, wanted - BufferArrays.remaining(sources, first, length));
         }
-        return wanted - Buffers.remaining(sources, first, length);
+        return wanted - BufferArrays.remaining(sources, first, length);
     }
 
     private void writeAll(ByteBuffer source) throws IOException {

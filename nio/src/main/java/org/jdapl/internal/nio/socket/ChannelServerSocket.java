@@ -54,12 +54,13 @@ final class ChannelServerSocket extends ServerSocket {
 
     @Override
     public Socket accept() throws IOException {
-        SocketChannel accepted =
-                SocketExceptions.call(plain, () -> channel.accept(TimeUnit.MILLISECONDS.toNanos(timeoutMillis)));
-        if (accepted == null) {
-            throw new IllegalBlockingModeException();
-        }
-        return accepted.socket();
+        return SocketExceptions.call(plain, () -> {
+            SocketChannel accepted = channel.accept(TimeUnit.MILLISECONDS.toNanos(timeoutMillis));
+            if (accepted == null) {
+                throw new IllegalBlockingModeException();
+            }
+            return accepted.socket();
+        });
     }
 
     @Override

@@ -23,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("UnsynchronizedOverridesSynchronized") // The channel has the locks.
 final class ChannelSocket extends Socket {
+    /** Whether the JDK's own sockets close when a connect gets an address that is not resolved. */
+    private static final boolean CLOSES_IF_UNRESOLVED = Runtime.version().feature() >= 24;
+
     private final NioSocketChannel channel;
     private final Socket tcp;
     private final boolean plain;
@@ -65,7 +68,9 @@ final class ChannelSocket extends Socket {
         }
         if (remote instanceof InetSocketAddress address && address.isUnresolved()) {
             open();
-            close();
+            if (CLOSES_IF_UNRESOLVED) {
+                close();
+            }
             throw new UnknownHostException(address.getHostName());
         }
         SocketExceptions.call(plain, () -> channel.connect(remote, TimeUnit.MILLISECONDS.toNanos(timeout), true));
@@ -277,7 +282,7 @@ final class ChannelSocket extends Socket {
 
     @Override
     public @Nullable SocketAddress getLocalSocketAddress() {
-        return tcp.getLocalSocketAddress();
+        return plain && isClosed() && isBound() ? new InetSocketAddress(getLocalPort()) : tcp.getLocalSocketAddress();
     }
 
     @Override

@@ -216,7 +216,7 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
             writing.release();
         } finally {
             try {
-                stream.close(isRegistered());
+                stream.close(!isBlocking() && isRegistered());
             } finally {
                 closeEnd();
             }
@@ -274,8 +274,11 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
             }
             boolean done =
                     remote == null ? openTcp().finishConnect() : openTcp().connect(remote);
-            while (waits && !done && !(done = tcp.finishConnect())) {
-                reading.await(SelectionKey.OP_CONNECT, "Connect");
+            while (waits && !done) {
+                done = tcp.finishConnect();
+                if (!done) {
+                    reading.await(SelectionKey.OP_CONNECT, "Connect");
+                }
             }
             if (done) {
                 established(false);

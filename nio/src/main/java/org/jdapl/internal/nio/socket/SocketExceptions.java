@@ -8,14 +8,13 @@ import java.nio.channels.ClosedChannelException;
 import java.nio.channels.NotYetBoundException;
 import java.nio.channels.NotYetConnectedException;
 import java.nio.channels.UnsupportedAddressTypeException;
-import org.jspecify.annotations.Nullable;
 
 /** Turns the exceptions of a channel into those of its socket. Programs know several of these by their texts. */
 final class SocketExceptions {
     private SocketExceptions() {}
 
     /** A call on a channel. */
-    interface Call<T extends @Nullable Object> {
+    interface Call<T> {
         T run() throws IOException;
     }
 
@@ -24,7 +23,7 @@ final class SocketExceptions {
     }
 
     /** @param plain whether to throw as {@link java.net.Socket} does, and not as the socket of a JDK channel */
-    static <T extends @Nullable Object> T call(boolean plain, Call<T> call) throws IOException {
+    static <T> T call(boolean plain, Call<T> call) throws IOException {
         try {
             return call.run();
         } catch (NotYetConnectedException e) {

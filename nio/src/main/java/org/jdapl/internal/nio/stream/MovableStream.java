@@ -35,7 +35,7 @@ public final class MovableStream {
 
     private volatile @Nullable Attached attached;
     private volatile boolean keptOnTcp;
-    private boolean closed;
+    private volatile boolean closed;
 
     /** What the application has chosen, once the doorbells need the option to be on. */
     private @Nullable Boolean noDelay;
@@ -46,7 +46,7 @@ public final class MovableStream {
     public MovableStream(SocketChannel tcp) {
         this.tcp = tcp;
         input = new StreamInput(tcp, watchers);
-        output = new StreamOutput(tcp, watchers);
+        output = new StreamOutput(tcp, input, watchers);
     }
 
     public SocketChannel tcp() {
@@ -165,9 +165,9 @@ public final class MovableStream {
         return attached != null;
     }
 
-    /** Tells whether either side has switched. */
+    /** Tells whether this side has switched. */
     public boolean hasSwitched() {
-        return output.hasMoved() || input.hasMoved();
+        return output.hasMoved();
     }
 
     /** Tells whether TCP carries nothing but doorbells any more. */
@@ -202,6 +202,9 @@ public final class MovableStream {
 
     /** Returns those of some operations that are ready whatever TCP says. */
     public int readyOps(int operations) {
+        if (closed) {
+            return 0;
+        }
         return ((operations & OP_READ) != 0 && input.isReady() ? OP_READ : 0)
                 | ((operations & OP_WRITE) != 0 && output.isReady() ? OP_WRITE : 0);
     }
@@ -228,7 +231,7 @@ public final class MovableStream {
     /**
      * Closes the stream, and TCP once the peer has all that was written.
      *
-     * @param registered whether a selector has the application's channel. The JDK then ends the output in good order, even if
+     * @param registered whether the application's channel does not block, and a selector has it. The JDK then ends the output in good order, even if
      *     there is unread data
      */
     public void close(boolean registered) throws IOException {
@@ -299,7 +302,7 @@ public final class MovableStream {
     }
 
     private int servedByTcp() {
-        return ~((input.readsTcp() ? 0 : OP_READ) | (output.writesTcp() ? 0 : OP_WRITE));
+        return closed ? 0 : ~((input.readsTcp() ? 0 : OP_READ) | (output.writesTcp() ? 0 : OP_WRITE));
     }
 
     /** A peer that has missed the switch must not take the end of TCP for the end of the stream. */

@@ -5,6 +5,7 @@ import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.SocketChannel;
+import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jdapl.internal.channel.connection.StreamReceiver;
 import org.jdapl.internal.channel.endpoint.Failure;
@@ -28,11 +29,13 @@ final class StreamInput {
 
     private volatile boolean ended;
     private volatile boolean failed;
+    private volatile boolean resetReported;
 
     // The lock guards the changes of these.
     private volatile @Nullable StreamReceiver nextRing;
     private long switchAt = Long.MAX_VALUE;
     private boolean switchExpected;
+    private boolean switched;
     private long tcpBytes;
 
     private long ringBytes;
@@ -73,7 +76,7 @@ final class StreamInput {
         requireWritable(target);
         int count = current.tryRead(target);
         ringBytes += count;
-        return count > 0 || !target.hasRemaining() ? count : nothingIn(current);
+        return count > 0 || (!target.hasRemaining() && !resetReported) ? count : nothingIn(current);
     }
 
     long read(ByteBuffer[] targets, int first, int length) throws IOException {
@@ -86,7 +89,9 @@ final class StreamInput {
         }
         long count = current.tryRead(targets, first, length);
         ringBytes += count;
-        return count > 0 || Buffers.remaining(targets, first, length) == 0 ? count : nothingIn(current);
+        return count > 0 || (BufferArrays.remaining(targets, first, length) == 0 && !resetReported)
+                ? count
+                : nothingIn(current);
     }
 
     /** Returns how many bytes have arrived and have not been read. */
@@ -102,6 +107,10 @@ final class StreamInput {
         }
     }
 
+    boolean hasReportedReset() {
+        return resetReported;
+    }
+
     boolean isShut() {
         return shut;
     }
@@ -114,9 +123,12 @@ final class StreamInput {
     /** Says whether the peer may switch. For that long, the end of TCP is not yet the end of the stream. */
     void expectSwitch(boolean expected) {
         lock.lock();
-        switchExpected = expected;
-        endHeld = false;
-        lock.unlock();
+        try {
+            switchExpected = expected;
+            endHeld = false;
+        } finally {
+            lock.unlock();
+        }
         watchers.signal();
     }
 
@@ -127,6 +139,7 @@ final class StreamInput {
         try {
             valid = count >= tcpBytes;
             switchAt = count;
+            switched = true;
             nextRing = valid ? next : null;
             failed |= !valid;
             ring = count == tcpBytes ? next : null;
@@ -146,8 +159,14 @@ final class StreamInput {
     /** Reads into the buffer if there is one, and otherwise into the array. */
     private long readTcp(@Nullable ByteBuffer target, ByteBuffer @Nullable [] targets, int first, int length)
             throws IOException {
-        if (shut || ended) {
+        if (shut) {
             return -1;
+        }
+        if (ended) {
+            long room = targets == null
+                    ? Objects.requireNonNull(target).remaining()
+                    : BufferArrays.remaining(targets, first, length);
+            return room == 0 ? 0 : -1;
         }
         lock.lock();
         try {
@@ -189,7 +208,7 @@ final class StreamInput {
         if (holdEnd()) {
             return 0;
         }
-        if (switchAt != Long.MAX_VALUE) {
+        if (switched) {
             throw reset();
         }
         ended = true;
@@ -204,8 +223,8 @@ final class StreamInput {
         return switchExpected;
     }
 
-    private static int nothingIn(StreamReceiver ring) throws IOException {
-        Failure outcome = ring.outcome();
+    private int nothingIn(StreamReceiver current) throws IOException {
+        Failure outcome = current.outcome();
         if (outcome == null) {
             return 0;
         }
@@ -217,7 +236,8 @@ final class StreamInput {
     }
 
     /** Frameworks know a reset by this text. */
-    private static SocketException reset() {
+    private SocketException reset() {
+        resetReported = true;
         return new SocketException("Connection reset");
     }
 

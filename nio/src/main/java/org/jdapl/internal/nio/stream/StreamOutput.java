@@ -16,6 +16,7 @@ final class StreamOutput {
     private static final int DISCARDED_BYTES = 64 << 10;
 
     private final SocketChannel tcp;
+    private final StreamInput input;
     private final Watchers watchers;
 
     /** Keeps a write to TCP from overlapping the switch, which must count its bytes. */
@@ -30,8 +31,9 @@ final class StreamOutput {
 
     private record Ring(Connection connection, RecordWriter writer) {}
 
-    StreamOutput(SocketChannel tcp, Watchers watchers) {
+    StreamOutput(SocketChannel tcp, StreamInput input, Watchers watchers) {
         this.tcp = tcp;
+        this.input = input;
         this.watchers = watchers;
     }
 
@@ -169,14 +171,14 @@ final class StreamOutput {
         if (shut || cause == null || cause.kind() == Failure.Kind.CLOSED_HERE) {
             throw new AsynchronousCloseException();
         }
-        if (Buffers.remaining(sources, first, length) == 0) {
+        if (BufferArrays.remaining(sources, first, length) == 0) {
             return 0;
         }
-        boolean isFirst = !endReported;
+        boolean isFirst = !endReported && !input.hasReportedReset();
         endReported = true;
         boolean closed = cause.kind() == Failure.Kind.PEER_CLOSED;
         if (isFirst && closed && current.writer().unconfirmed() == 0) {
-            return Buffers.skip(sources, first, length, DISCARDED_BYTES);
+            return BufferArrays.skip(sources, first, length, DISCARDED_BYTES);
         }
         // Frameworks know these ends by their texts.
         throw new IOException(

@@ -3,8 +3,8 @@ package org.jdapl.internal.nio.stream;
 import java.nio.ByteBuffer;
 
 /** Treats a range of an array of buffers as one sequence of bytes. */
-public final class Buffers {
-    private Buffers() {}
+public final class BufferArrays {
+    private BufferArrays() {}
 
     public static long remaining(ByteBuffer[] buffers, int first, int length) {
         long total = 0;
