@@ -46,7 +46,7 @@ public class ConnectionEnd {
     }
 
     /** Keeps the first bytes back for the move, if the user has asked for that. */
-    final void holdIfWanted() {
+    void holdIfWanted() {
         long nanos = context.settings().holdNanos();
         if (nanos > 0) {
             stream.holdOutput(true);

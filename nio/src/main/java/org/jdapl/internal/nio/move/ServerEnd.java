@@ -39,6 +39,19 @@ final class ServerEnd extends ConnectionEnd {
         return own == Reason.NO_OFFER ? port.whyNoOffer() : own;
     }
 
+    /** A byte on TCP shows that the client holds nothing back. */
+    @Override
+    void holdIfWanted() {
+        if (context.settings().holdNanos() > 0) {
+            super.holdIfWanted();
+            stream.alarm().set(1, 1, () -> {
+                if (stream.counts().tcpReceived() > 0) {
+                    stream.holdOutput(false);
+                }
+            });
+        }
+    }
+
     /** After a reset, a new connection may have the same addresses and ports before the application has closed this one. */
     boolean isAlive() {
         SocketChannel tcp = stream.tcp();

@@ -1,13 +1,14 @@
 package org.jdapl.internal.nio.select;
 
 import java.io.IOException;
+import java.nio.channels.SelectionKey;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import org.jdapl.internal.common.os.Threads;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lets one thread at a time wait on a blocking channel. A platform thread polls for itself, and the channel keeps that poller for
+ * Lets one thread at a time wait on one direction of a blocking channel. A platform thread polls for itself, and the channel keeps that poller for
  * the next wait. A virtual thread parks, and the {@link SharedPoller} wakes it up.
  */
 public final class BlockingWait {
@@ -54,7 +55,7 @@ public final class BlockingWait {
                 }
                 return;
             }
-            parked = sharedPoller();
+            parked = sharedPoller(operation == SelectionKey.OP_WRITE);
         } finally {
             lock.unlock();
         }
@@ -111,10 +112,10 @@ public final class BlockingWait {
         return own;
     }
 
-    private Shared sharedPoller() throws IOException {
+    private Shared sharedPoller(boolean forWriting) throws IOException {
         Shared parked = shared;
         if (parked == null) {
-            parked = new Shared(pollers.shared(), new WaitInterest(channel));
+            parked = new Shared(pollers.shared(forWriting), new WaitInterest(channel));
             parked.poller().add(parked.interest());
             shared = parked;
         }

@@ -6,6 +6,8 @@ import java.nio.channels.Selector;
 import java.nio.channels.spi.SelectorProvider;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the pollers of one provider, and lends some to blocking channels. Each has two descriptors. */
@@ -23,7 +25,7 @@ public final class Pollers {
     private int lent;
 
     @GuardedBy("this")
-    private @Nullable SharedPoller shared;
+    private final Map<Boolean, SharedPoller> shared = new HashMap<>();
 
     public Pollers(SelectorProvider jdk, long spinNanos) {
         this.jdk = jdk;
@@ -59,10 +61,13 @@ public final class Pollers {
         }
     }
 
-    synchronized SharedPoller shared() throws IOException {
-        if (shared == null) {
-            shared = SharedPoller.start(open());
+    /** Each direction has its own, because a channel has only one key in a selector. */
+    synchronized SharedPoller shared(boolean forWriting) throws IOException {
+        SharedPoller poller = shared.get(forWriting);
+        if (poller == null) {
+            poller = SharedPoller.start(open());
+            shared.put(forWriting, poller);
         }
-        return shared;
+        return poller;
     }
 }

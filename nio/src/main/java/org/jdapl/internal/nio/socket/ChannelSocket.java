@@ -23,9 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("UnsynchronizedOverridesSynchronized") // The channel has the locks.
 final class ChannelSocket extends Socket {
-    /** Whether the JDK's own sockets close when a connect gets an address that is not resolved. */
-    private static final boolean CLOSES_IF_UNRESOLVED = Runtime.version().feature() >= 24;
-
     private final NioSocketChannel channel;
     private final Socket tcp;
     private final boolean plain;
@@ -67,8 +64,10 @@ final class ChannelSocket extends Socket {
             throw new IllegalArgumentException("connect needs an address, and a timeout that is not negative");
         }
         if (remote instanceof InetSocketAddress address && address.isUnresolved()) {
-            open();
-            if (CLOSES_IF_UNRESOLVED) {
+            if (open().isConnected()) {
+                throw new SocketException("Already connected");
+            }
+            if (SocketExceptions.CONNECTS_AS_IN_24) {
                 close();
             }
             throw new UnknownHostException(address.getHostName());

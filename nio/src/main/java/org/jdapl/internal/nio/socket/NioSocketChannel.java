@@ -214,6 +214,10 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
         try {
             reading.release();
             writing.release();
+            // The JDK's channel does not block, so with a key it would end in good order where a blocking one resets.
+            if (isBlocking() && isRegistered() && connected && stream.available() > 0) {
+                tcp.setOption(StandardSocketOptions.SO_LINGER, 0);
+            }
         } finally {
             try {
                 stream.close(!isBlocking() && isRegistered());

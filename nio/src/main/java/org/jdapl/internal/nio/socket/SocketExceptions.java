@@ -11,6 +11,9 @@ import java.nio.channels.UnsupportedAddressTypeException;
 
 /** Turns the exceptions of a channel into those of its socket. Programs know several of these by their texts. */
 final class SocketExceptions {
+    /** From Java 24, a socket's connect closes it if the address is not resolved, and throws only checked exceptions. */
+    static final boolean CONNECTS_AS_IN_24 = Runtime.version().feature() >= 24;
+
     private SocketExceptions() {}
 
     /** A call on a channel. */
@@ -36,7 +39,7 @@ final class SocketExceptions {
             }
             throw causedBy(e, "Unsupported address type");
         } catch (AlreadyConnectedException e) {
-            if (plain) {
+            if (plain || CONNECTS_AS_IN_24) {
                 throw causedBy(e, "Already connected");
             }
             throw e;
