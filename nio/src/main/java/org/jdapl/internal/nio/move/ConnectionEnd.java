@@ -4,6 +4,7 @@ import java.util.concurrent.Future;
 import org.jdapl.internal.channel.connection.Connection;
 import org.jdapl.internal.channel.connection.ConnectionTable;
 import org.jdapl.internal.nio.stream.MovableStream;
+import org.jspecify.annotations.Nullable;
 
 /** One end of a TCP connection, from when it is made until its channel closes. This class itself is an end that cannot move. */
 public class ConnectionEnd {
@@ -11,6 +12,7 @@ public class ConnectionEnd {
     final MovableStream stream;
     private volatile Reason reason;
     private volatile boolean closed;
+    private volatile @Nullable Future<?> holdTimer;
 
     ConnectionEnd(MoveContext context, MovableStream stream, Reason reason) {
         this.context = context;
@@ -21,6 +23,7 @@ public class ConnectionEnd {
     /** Must be called once, when the channel closes. */
     public void close() {
         closed = true;
+        cancelHoldTimer();
         context.counters().closed(this);
     }
 
@@ -42,6 +45,7 @@ public class ConnectionEnd {
     /** Records where the end stays for now, and lets it take what the application writes. */
     final void stay(Reason why) {
         reason = why;
+        cancelHoldTimer();
         stream.holdOutput(false);
     }
 
@@ -50,7 +54,7 @@ public class ConnectionEnd {
         long nanos = context.settings().holdNanos();
         if (nanos > 0) {
             stream.holdOutput(true);
-            context.tasks().runLater(nanos, () -> stream.holdOutput(false));
+            holdTimer = context.tasks().schedule(nanos, () -> stream.holdOutput(false));
         }
     }
 
@@ -58,5 +62,12 @@ public class ConnectionEnd {
         Future<?> unused = stream.moveTo(connection, table.context(), server).thenAccept(moved -> {
             stay(moved ? Reason.MOVED : server ? Reason.NO_OFFER : Reason.REFUSED);
         });
+    }
+
+    private void cancelHoldTimer() {
+        Future<?> timer = holdTimer;
+        if (timer != null) {
+            timer.cancel(false);
+        }
     }
 }
