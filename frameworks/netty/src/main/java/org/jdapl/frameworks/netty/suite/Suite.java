@@ -37,6 +37,7 @@ public final class Suite {
             System.exit(2);
         }
         mode.apply();
+        MoveGate.install();
         boolean good = new Suite(mode)
                 .run(TestClass.ALL.stream()
                         .filter(type -> names.isEmpty() || names.contains(type.name()))
@@ -79,6 +80,7 @@ public final class Suite {
     }
 
     private void runClass(TestClass type) {
+        MoveGate.setEnabled(mode == Mode.FORCED && type.needsGate());
         Counters before = Counters.read();
         SummaryGeneratingListener listener = new SummaryGeneratingListener();
         launcher.execute(

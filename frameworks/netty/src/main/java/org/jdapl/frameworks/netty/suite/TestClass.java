@@ -1,5 +1,6 @@
 package org.jdapl.frameworks.netty.suite;
 
+import static org.jdapl.frameworks.netty.suite.Traffic.BEFORE_ACCEPT;
 import static org.jdapl.frameworks.netty.suite.Traffic.LONG;
 import static org.jdapl.frameworks.netty.suite.Traffic.NONE;
 import static org.jdapl.frameworks.netty.suite.Traffic.PLAIN_PEER;
@@ -61,12 +62,12 @@ record TestClass(Class<?> type, Traffic traffic) {
             new TestClass(SocketCloseForciblyTest.class, NONE),
             new TestClass(SocketConditionalWritabilityTest.class, LONG),
             new TestClass(SocketConnectTest.class, SHORT),
-            new TestClass(SocketDataReadInitialStateTest.class, SHORT),
-            new TestClass(SocketEchoTest.class, LONG),
+            new TestClass(SocketDataReadInitialStateTest.class, BEFORE_ACCEPT),
+            new TestClass(SocketEchoTest.class, SHORT),
             new TestClass(SocketExceptionHandlingTest.class, SHORT),
-            new TestClass(SocketFileRegionTest.class, LONG),
-            new TestClass(SocketFixedLengthEchoTest.class, LONG),
-            new TestClass(SocketGatheringWriteTest.class, LONG),
+            new TestClass(SocketFileRegionTest.class, SHORT),
+            new TestClass(SocketFixedLengthEchoTest.class, SHORT),
+            new TestClass(SocketGatheringWriteTest.class, SHORT),
             new TestClass(SocketHalfClosedTest.class, SHORT),
             new TestClass(SocketMultipleConnectTest.class, NONE),
             new TestClass(SocketObjectEchoTest.class, SHORT),
@@ -87,6 +88,11 @@ record TestClass(Class<?> type, Traffic traffic) {
 
     String name() {
         return type.getSimpleName();
+    }
+
+    /** These close a new connection at once, or count on a first write that completes at once. */
+    boolean needsGate() {
+        return type == SocketBufReleaseTest.class || type == SocketHalfClosedTest.class || type == SocketRstTest.class;
     }
 
     List<DiscoverySelector> selectors() {

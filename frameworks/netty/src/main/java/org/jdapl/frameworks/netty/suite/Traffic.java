@@ -4,10 +4,12 @@ import org.jdapl.frameworks.netty.Counters;
 
 /** What a test class sends, and so which way its bytes must go. */
 enum Traffic {
-    /** So much that some of it comes after a racing move. */
+    /** So much, or so slowly, that some of it comes after a racing move. */
     LONG,
     /** So little that it can all win the race. */
     SHORT,
+    /** As {@link #SHORT}, but one client waits for a write before its server accepts, and no move can precede that. */
+    BEFORE_ACCEPT,
     /** No data. */
     NONE,
     /** Its peer is a {@code java.net.Socket}, which never asks the provider. */
@@ -19,7 +21,7 @@ enum Traffic {
             return counted.moved() == 0 && counted.movedBytes() == 0 && counted.notMoved() > 0;
         }
         return switch (mode) {
-            case FORCED -> counted.tcpBytes() == 0 && (this == NONE || counted.movedBytes() > 0);
+            case FORCED -> (this == BEFORE_ACCEPT || counted.tcpBytes() == 0) && (this == NONE || counted.movedBytes() > 0);
             case RACING -> this != LONG || counted.movedBytes() > 0;
         };
     }
