@@ -80,7 +80,8 @@ public final class Suite {
     }
 
     private void runClass(TestClass type) {
-        MoveGate.setEnabled(mode == Mode.FORCED && type.needsGate());
+        boolean gated = mode == Mode.FORCED && type.needsGate();
+        MoveGate.setEnabled(gated);
         Counters before = Counters.read();
         SummaryGeneratingListener listener = new SummaryGeneratingListener();
         launcher.execute(
@@ -99,7 +100,7 @@ public final class Suite {
             failures.add(type.name() + " has " + summary.getTotalFailureCount() + " failures and "
                     + summary.getTestsSucceededCount() + " passes");
         }
-        if (!type.traffic().allows(counted, mode)) {
+        if (!type.traffic().allows(counted, mode) || (gated && counted.moved() == 0)) {
             failures.add(type.name() + ", whose traffic is " + type.traffic() + ", went the wrong way: " + counted);
         }
         for (String message : SelectorLog.INSTANCE.take()) {

@@ -21,7 +21,8 @@ enum Traffic {
             return counted.moved() == 0 && counted.movedBytes() == 0 && counted.notMoved() > 0;
         }
         return switch (mode) {
-            case FORCED -> (this == BEFORE_ACCEPT || counted.tcpBytes() == 0) && (this == NONE || counted.movedBytes() > 0);
+            case FORCED ->
+                (this == BEFORE_ACCEPT || counted.tcpBytes() == 0) && (this == NONE || counted.movedBytes() > 0);
             case RACING -> this != LONG || counted.movedBytes() > 0;
         };
     }
