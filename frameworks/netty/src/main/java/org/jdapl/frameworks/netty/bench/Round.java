@@ -75,14 +75,18 @@ final class Round implements AutoCloseable {
         return worker;
     }
 
+    /** Takes turns until every connection has moved, and gives up once none has for a while. */
     private static void awaitMove(Row row, Pair ours, Counters atStart) throws IOException {
         Instant deadline = Instant.now().plus(MOVE_LIMIT);
-        while (ours.counters().since(atStart).moved() < 2L * row.workload().keptConnections) {
-            if (Instant.now().isAfter(deadline)) {
-                throw new IOException(
-                        row.name() + " did not move: " + ours.counters().since(atStart) + ", " + ours.reasons());
-            }
+        for (long moved = 0; moved < 2L * row.workload().keptConnections; ) {
             ours.turn(TURN);
+            Counters counted = ours.counters().since(atStart);
+            if (counted.moved() > moved) {
+                moved = counted.moved();
+                deadline = Instant.now().plus(MOVE_LIMIT);
+            } else if (Instant.now().isAfter(deadline)) {
+                throw new IOException(row.name() + " did not move: " + counted + ", " + ours.reasons());
+            }
         }
     }
 
