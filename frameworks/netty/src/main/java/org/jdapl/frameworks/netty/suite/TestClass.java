@@ -1,10 +1,10 @@
 package org.jdapl.frameworks.netty.suite;
 
-import static org.jdapl.frameworks.netty.suite.Traffic.BEFORE_ACCEPT;
 import static org.jdapl.frameworks.netty.suite.Traffic.LONG;
 import static org.jdapl.frameworks.netty.suite.Traffic.NONE;
 import static org.jdapl.frameworks.netty.suite.Traffic.PLAIN_PEER;
 import static org.jdapl.frameworks.netty.suite.Traffic.SHORT;
+import static org.jdapl.frameworks.netty.suite.Traffic.UNPAIRED_WRITE;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectClass;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectIteration;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectMethod;
@@ -56,13 +56,15 @@ record TestClass(Class<?> type, Traffic traffic) {
     static final List<TestClass> ALL = List.of(
             new TestClass(CompositeBufferGatheringWriteTest.class, SHORT),
             new TestClass(SocketAutoReadTest.class, SHORT),
-            new TestClass(SocketBufReleaseTest.class, SHORT),
+            // Its server may write after the client has closed.
+            new TestClass(SocketBufReleaseTest.class, UNPAIRED_WRITE),
             new TestClass(SocketCancelWriteTest.class, SHORT),
             new TestClass(SocketChannelNotYetConnectedTest.class, SHORT),
             new TestClass(SocketCloseForciblyTest.class, NONE),
             new TestClass(SocketConditionalWritabilityTest.class, LONG),
             new TestClass(SocketConnectTest.class, SHORT),
-            new TestClass(SocketDataReadInitialStateTest.class, BEFORE_ACCEPT),
+            // One of its clients waits for a write before the server accepts.
+            new TestClass(SocketDataReadInitialStateTest.class, UNPAIRED_WRITE),
             new TestClass(SocketEchoTest.class, SHORT),
             new TestClass(SocketExceptionHandlingTest.class, SHORT),
             new TestClass(SocketFileRegionTest.class, SHORT),

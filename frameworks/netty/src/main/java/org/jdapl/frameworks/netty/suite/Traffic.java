@@ -8,8 +8,8 @@ enum Traffic {
     LONG,
     /** So little that it can all win the race. */
     SHORT,
-    /** As {@link #SHORT}, but one client waits for a write before its server accepts, and no move can precede that. */
-    BEFORE_ACCEPT,
+    /** As {@link #SHORT}, but one end writes while there is no other end to move with, so those bytes go over TCP. */
+    UNPAIRED_WRITE,
     /** No data. */
     NONE,
     /** Its peer is a {@code java.net.Socket}, which never asks the provider. */
@@ -22,7 +22,7 @@ enum Traffic {
         }
         return switch (mode) {
             case FORCED ->
-                (this == BEFORE_ACCEPT || counted.tcpBytes() == 0) && (this == NONE || counted.movedBytes() > 0);
+                (this == UNPAIRED_WRITE || counted.tcpBytes() == 0) && (this == NONE || counted.movedBytes() > 0);
             case RACING -> this != LONG || counted.movedBytes() > 0;
         };
     }
