@@ -29,11 +29,11 @@ import org.testng.xml.XmlTest;
  */
 record Selection(String text, Set<String> kinds, String whole, String part) {
     private static final String ROOT = "org.jdapl.tests.";
-    private static final List<String> SUITES = List.of("conformance", "faults", "interop");
+    private static final List<String> SUITES = List.of("conformance", "faults", "interop", "nio");
 
-    /** The package of a class, by the last word of its name. Surefire passes over classes with these endings. */
-    private static final Map<String, String> PACKAGES =
-            Map.of("Faults", "faults", "Interop", "interop", "Checks", "guest");
+    /** The packages that may hold a class, by the last word of its name. Surefire passes over these endings. */
+    private static final Map<String, List<String>> PACKAGES =
+            Map.of("Faults", List.of("faults"), "Interop", List.of("interop"), "Checks", List.of("guest", "nio"));
 
     /** Throws IllegalArgumentException, with the cause, for a text that names something that does not exist. */
     static Selection parse(String text, Supplier<List<String>> knownKinds) {
@@ -86,6 +86,7 @@ record Selection(String text, Set<String> kinds, String whole, String part) {
      */
     private List<Class<?>> classesOfSuite() {
         return classNames(whole)
+                .filter(name -> !whole.equals("nio") || name.endsWith("Checks"))
                 .<Class<?>>map(Selection::load)
                 .filter(this::hasCases)
                 .sorted(Comparator.comparing(Class::getSimpleName))
@@ -113,8 +114,8 @@ record Selection(String text, Set<String> kinds, String whole, String part) {
     }
 
     private Class<?> testClass() {
-        String suite = PACKAGES.getOrDefault(whole.replaceAll(".*(?=[A-Z])", ""), "conformance");
-        return classNames(suite)
+        return PACKAGES.getOrDefault(whole.replaceAll(".*(?=[A-Z])", ""), List.of("conformance")).stream()
+                .flatMap(Selection::classNames)
                 .filter(name -> name.endsWith("." + whole))
                 .findFirst()
                 .<Class<?>>map(Selection::load)
