@@ -1,5 +1,6 @@
 package org.jdapl.tests.nio.difference;
 
+import static java.net.StandardSocketOptions.SO_LINGER;
 import static java.net.StandardSocketOptions.SO_SNDBUF;
 import static java.net.StandardSocketOptions.TCP_NODELAY;
 import static java.nio.channels.SelectionKey.OP_READ;
@@ -38,6 +39,15 @@ final class ScriptEnd {
 
     private boolean inputShut;
     private boolean outputShut;
+    private Reset reset = Reset.NONE;
+
+    /** Which call has first met the peer's reset. */
+    enum Reset {
+        NONE,
+        UNSEEN,
+        MET_BY_READ,
+        MET_BY_WRITE
+    }
 
     ScriptEnd(String name, SocketChannel channel) throws IOException {
         this.name = name;
@@ -168,6 +178,28 @@ final class ScriptEnd {
     void shutdownOutput() throws IOException {
         channel.shutdownOutput();
         outputShut = true;
+    }
+
+    /** A close resets unless an end of stream has gone first, as it does for a registered channel with unread data. */
+    void close(boolean abort) throws IOException {
+        boolean endsFirst = channel.isRegistered() && !channel.isBlocking();
+        if (canWrite() && (abort || (unread() > 0 && !endsFirst))) {
+            peer.reset = Reset.UNSEEN;
+        }
+        if (abort) {
+            channel.setOption(SO_LINGER, 0);
+        }
+        channel.close();
+    }
+
+    Reset reset() {
+        return reset;
+    }
+
+    void meetReset(Reset how) {
+        if (reset == Reset.UNSEEN) {
+            reset = how;
+        }
     }
 
     /** Returns what the channel says of itself. */

@@ -3,6 +3,7 @@ package org.jdapl.tests.nio.difference;
 import static java.net.StandardSocketOptions.SO_LINGER;
 import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.channels.SelectionKey.OP_WRITE;
+import static org.testng.Assert.assertEquals;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -113,12 +114,13 @@ public final class ShutdownChecks extends DifferenceCase {
         });
     }
 
-    public void resetThatAWriteHasReportedIsNotReportedAgain(Route route) {
+    /** This difference is meant: Linux reports a reset once, but a ring that was reset never seems to end cleanly. */
+    public void onlyAMovedConnectionReportsAResetThatAWriteHasMet(Route route) {
         Trial.compare(route, t -> {
             Pair pair = t.pair();
             pair.server().setOption(SO_LINGER, 0).close();
             t.see(() -> messageOf(() -> Io.writeUntilItFails(pair.client())));
-            t.see(() -> pair.client().read(Io.room()));
+            assertEquals(Outcomes.of(() -> pair.client().read(Io.room())), t.route().moves() ? "SocketException" : "-1");
         });
     }
 

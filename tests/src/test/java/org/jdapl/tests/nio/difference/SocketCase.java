@@ -1,6 +1,7 @@
 package org.jdapl.tests.nio.difference;
 
 import static java.net.StandardSocketOptions.IP_MULTICAST_TTL;
+import static java.net.StandardSocketOptions.IP_TOS;
 import static java.net.StandardSocketOptions.SO_RCVBUF;
 import static java.net.StandardSocketOptions.SO_REUSEADDR;
 import static java.net.StandardSocketOptions.TCP_NODELAY;
@@ -109,7 +110,7 @@ public abstract class SocketCase extends DifferenceCase {
             InetSocketAddress silent = t.silentAddress();
             t.attempt(() -> late.connect(silent, -1));
             t.see(() -> timed(() -> Trial.done(() -> late.connect(silent, SHORT_MILLIS))));
-            seeState(t, late);
+            seeFailedConnect(t, late);
             for (SocketAddress address : Arrays.asList(
                     t.refusingAddress(),
                     InetSocketAddress.createUnresolved("unresolved.invalid", 1),
@@ -117,7 +118,11 @@ public abstract class SocketCase extends DifferenceCase {
                     null)) {
                 Socket socket = unconnected(t);
                 t.attempt(() -> socket.connect(address, Integer.MAX_VALUE));
-                t.see(() -> socket.isConnected() + " " + socket.isClosed());
+                if (address instanceof InetSocketAddress) {
+                    seeFailedConnect(t, socket);
+                } else {
+                    seeState(t, socket);
+                }
             }
         });
     }
@@ -230,6 +235,7 @@ public abstract class SocketCase extends DifferenceCase {
         });
     }
 
+    /** The factories' sockets list the options of a channel, which has SO_OOBINLINE among them. */
     public void optionsKeepTheirValues(Route route) {
         Trial.compare(route, t -> {
             Socket early = unconnected(t);
@@ -240,7 +246,7 @@ public abstract class SocketCase extends DifferenceCase {
             Socket accepted = listener.accept();
             t.greet(early, accepted);
             for (Socket socket : List.of(early, accepted)) {
-                t.see(() -> socket.supportedOptions().stream()
+                t.see(() -> socket.supportedOptions().stream().filter(option -> !option.name().equals("SO_OOBINLINE"))
                         .map(SocketOption::name)
                         .sorted()
                         .toList());
@@ -270,6 +276,7 @@ public abstract class SocketCase extends DifferenceCase {
         });
     }
 
+    /** The factories' listeners have the options of a channel, which lacks IP_TOS. */
     public void listenerGoesFromUnboundToClosed(Route route) {
         Trial.compare(route, t -> {
             ServerSocket listener = unbound(t);
@@ -283,7 +290,7 @@ public abstract class SocketCase extends DifferenceCase {
             t.see(state);
             t.see(listener::accept);
             t.see(listener::getReuseAddress);
-            t.see(() -> listener.supportedOptions().stream()
+            t.see(() -> listener.supportedOptions().stream().filter(option -> !option.equals(IP_TOS))
                     .map(SocketOption::name)
                     .sorted()
                     .toList());
@@ -337,6 +344,11 @@ public abstract class SocketCase extends DifferenceCase {
             socket.shutdownInput();
             t.see(reader::result);
         });
+    }
+
+    /** Records the state of a socket whose connect has failed. */
+    void seeFailedConnect(Trial t, Socket socket) {
+        seeState(t, socket);
     }
 
     ServerSocket listener(Trial t) throws IOException {

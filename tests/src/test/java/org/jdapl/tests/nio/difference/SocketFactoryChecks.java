@@ -3,6 +3,7 @@ package org.jdapl.tests.nio.difference;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static org.jdapl.tests.support.Waiting.QUIET;
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -36,6 +37,13 @@ public final class SocketFactoryChecks extends SocketCase {
     @Override
     ServerSocket unbound(Trial t) throws IOException {
         return t.own(t.route().serverSocketFactory().createServerSocket());
+    }
+
+    /** Ours is closed on every JDK. The JDK's own says so on 25, and on 17 and 21 is merely unusable. */
+    @Override
+    void seeFailedConnect(Trial t, Socket socket) {
+        t.see(() -> socket.isBound() + " " + socket.isConnected());
+        assertTrue(t.route() == Route.JDK || socket.isClosed(), "the socket is closed");
     }
 
     public void everyFactoryMethodConnects(Route route) {

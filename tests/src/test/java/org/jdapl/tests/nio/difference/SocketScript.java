@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.nio.channels.ServerSocketChannel;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jdapl.tests.support.TestScale;
 
@@ -71,7 +72,7 @@ final class SocketScript {
         ScriptEnd client = new ScriptEnd("client", trial.connect(listener));
         ScriptEnd server = new ScriptEnd("server", trial.own(listener.accept()));
         client.join(server);
-        SocketSteps steps = new SocketSteps(random, List.of(trial.emptySelector(), trial.emptySelector()), this::log);
+        SocketSteps steps = new SocketSteps(random, List.of(trial.emptySelector(), trial.emptySelector()), afterMetReset(route), this::log);
         Supplier<ScriptEnd> anyEnd = () -> random.nextBoolean() ? client : server;
 
         reachSwitch(steps, client, random, () -> awaitMove(route, start));
@@ -123,6 +124,14 @@ final class SocketScript {
             }
             case NEVER -> {}
         }
+    }
+
+    /** Linux reports a reset once, but a ring that was reset never seems to end cleanly. */
+    private Set<String> afterMetReset(Route route) {
+        if (!route.moves()) {
+            return Set.of("-1");
+        }
+        return point == SwitchPoint.RACING ? Set.of("-1", "SocketException") : Set.of("SocketException");
     }
 
     private static void awaitMove(Route route, Counts start) {

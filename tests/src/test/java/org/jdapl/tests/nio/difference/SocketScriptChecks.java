@@ -60,6 +60,7 @@ public final class SocketScriptChecks {
                         "read: -1",
                         "read the end: -1",
                         "read the end: SocketException",
+                        "has met the reset: as documented",
                         "read with a timeout: SocketTimeoutException",
                         "write until it fails: ",
                         "write: ClosedChannelException",

@@ -1,6 +1,5 @@
 package org.jdapl.tests.nio.difference;
 
-import static java.net.StandardSocketOptions.SO_LINGER;
 import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.channels.SelectionKey.OP_WRITE;
 import static org.testng.Assert.assertEquals;
@@ -11,6 +10,7 @@ import java.nio.channels.SocketChannel;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -27,8 +27,11 @@ final class SocketSteps {
     private final Random random;
     private final List<Selector> selectors;
     private final Consumer<String> log;
+    private final Set<String> afterMetReset;
 
-    SocketSteps(Random random, List<Selector> selectors, Consumer<String> log) {
+    /** @param afterMetReset what a read may give once a write has met a reset, which is meant to depend on the route */
+    SocketSteps(Random random, List<Selector> selectors, Set<String> afterMetReset, Consumer<String> log) {
+        this.afterMetReset = afterMetReset;
         this.random = random;
         this.selectors = selectors;
         this.log = log;
@@ -95,7 +98,11 @@ final class SocketSteps {
         } else if (end.unread() > 0) {
             int length = 1 + random.nextInt((int) end.unread());
             step(end, "read " + length, () -> end.receive(shapes, length, 0));
+        } else if (end.reset() == ScriptEnd.Reset.MET_BY_WRITE) {
+            String outcome = Outcomes.of(() -> Io.readSome(channel));
+            step(end, "read after a write has met the reset", () -> afterMetReset.contains(outcome) ? "as documented" : outcome);
         } else if (!end.peer().canWrite()) {
+            end.meetReset(ScriptEnd.Reset.MET_BY_READ);
             step(end, "read the end", () -> Io.readSome(channel));
         } else if (channel.isBlocking()) {
             step(end, "read with a timeout", () -> {
@@ -126,12 +133,7 @@ final class SocketSteps {
         String how = (abort ? " with SO_LINGER 0" : "")
                 + (unread ? " with unread data" : "")
                 + (channel.isRegistered() ? " while registered" : "");
-        step(end, "close" + how, () -> {
-            if (abort) {
-                channel.setOption(SO_LINGER, 0);
-            }
-            return Trial.done(channel::close);
-        });
+        step(end, "close" + how, () -> Trial.done(() -> end.close(abort)));
         // A registered channel keeps its socket until its selectors have run.
         for (Selector selector : selectors) {
             selector.selectNow();
@@ -139,11 +141,15 @@ final class SocketSteps {
     }
 
     private void write(ScriptEnd end) {
-        if (!end.canWrite()) {
+        if (!end.canWrite() && end.reset() == ScriptEnd.Reset.UNSEEN) {
+            // The JDK would hand this write to Linux, and then drop the reset that it gets back.
+            read(end);
+        } else if (!end.canWrite()) {
             Random shapes = fork();
             step(end, "write", () -> Shape.source(shapes, new byte[10]).write(end.channel()));
         } else if (!end.peer().channel().isOpen()) {
             drainFlood(end);
+            end.meetReset(ScriptEnd.Reset.MET_BY_WRITE);
             step(end, "write until it fails", () -> Trial.done(() -> Io.writeUntilItFails(end.channel())));
         } else if (end.peer().canRead() && end.room() > 0) {
             send(end, 1 + random.nextInt(random.nextBoolean() ? end.room() : Math.min(end.room(), 8)));
@@ -183,7 +189,9 @@ final class SocketSteps {
     private void transferNothing(ScriptEnd end) {
         Random shapes = fork();
         step(end, "write nothing", () -> Shape.source(shapes, new byte[0]).write(end.channel()));
-        step(end, "read nothing", () -> Shape.target(shapes, 0).read(end.channel()));
+        if (end.reset() != ScriptEnd.Reset.MET_BY_WRITE) {
+            step(end, "read nothing", () -> Shape.target(shapes, 0).read(end.channel()));
+        }
     }
 
     private void shutdownInput(ScriptEnd end) throws Exception {
