@@ -55,6 +55,28 @@ public final class BlockingChecks extends DifferenceCase {
         });
     }
 
+    /** The provider lends selectors to 256 blocked threads, and later ones have to share. */
+    public void readerAndWriterBlockBesideHundredsOfOthers(Route route) {
+        Trial.compare(route == Route.MOVED ? Route.SMALL_RING : route, t -> {
+            ServerSocketChannel listener = t.listener();
+            List<Pair> pairs = new ArrayList<>();
+            List<Background<String>> readers = new ArrayList<>();
+            for (int i = 0; i < 270; i++) {
+                Pair pair = t.pair(listener);
+                pairs.add(pair);
+                readers.add(t.blocked(() -> pair.client().read(Io.room())));
+            }
+            Pair last = pairs.get(pairs.size() - 1);
+            Background<String> writer = t.blocked(() -> last.client().write(Io.tooMuch()));
+            Io.skip(last.server(), Io.TOO_MUCH);
+            t.see(writer::result);
+            for (Pair pair : pairs) {
+                Io.write(pair.server(), "a");
+            }
+            readers.forEach(reader -> t.see(reader::result));
+        });
+    }
+
     public void bothEndsWriteAndReadAtOnce(Route route) {
         Trial.compare(route, t -> {
             Pair pair = t.pair();

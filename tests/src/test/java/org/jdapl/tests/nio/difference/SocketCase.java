@@ -118,7 +118,7 @@ public abstract class SocketCase extends DifferenceCase {
                     null)) {
                 Socket socket = unconnected(t);
                 t.attempt(() -> socket.connect(address, Integer.MAX_VALUE));
-                if (address instanceof InetSocketAddress) {
+                if (address instanceof InetSocketAddress inet && !inet.isUnresolved()) {
                     seeFailedConnect(t, socket);
                 } else {
                     seeState(t, socket);
