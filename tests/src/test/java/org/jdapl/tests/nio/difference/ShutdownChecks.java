@@ -120,7 +120,8 @@ public final class ShutdownChecks extends DifferenceCase {
             Pair pair = t.pair();
             pair.server().setOption(SO_LINGER, 0).close();
             t.see(() -> messageOf(() -> Io.writeUntilItFails(pair.client())));
-            assertEquals(Outcomes.of(() -> pair.client().read(Io.room())), t.route().moves() ? "SocketException" : "-1");
+            assertEquals(
+                    Outcomes.of(() -> pair.client().read(Io.room())), t.route().moves() ? "SocketException" : "-1");
         });
     }
 

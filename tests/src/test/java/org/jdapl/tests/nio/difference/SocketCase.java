@@ -246,7 +246,8 @@ public abstract class SocketCase extends DifferenceCase {
             Socket accepted = listener.accept();
             t.greet(early, accepted);
             for (Socket socket : List.of(early, accepted)) {
-                t.see(() -> socket.supportedOptions().stream().filter(option -> !option.name().equals("SO_OOBINLINE"))
+                t.see(() -> socket.supportedOptions().stream()
+                        .filter(option -> !option.name().equals("SO_OOBINLINE"))
                         .map(SocketOption::name)
                         .sorted()
                         .toList());
@@ -290,7 +291,8 @@ public abstract class SocketCase extends DifferenceCase {
             t.see(state);
             t.see(listener::accept);
             t.see(listener::getReuseAddress);
-            t.see(() -> listener.supportedOptions().stream().filter(option -> !option.equals(IP_TOS))
+            t.see(() -> listener.supportedOptions().stream()
+                    .filter(option -> !option.equals(IP_TOS))
                     .map(SocketOption::name)
                     .sorted()
                     .toList());

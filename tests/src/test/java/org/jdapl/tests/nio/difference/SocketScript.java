@@ -72,7 +72,8 @@ final class SocketScript {
         ScriptEnd client = new ScriptEnd("client", trial.connect(listener));
         ScriptEnd server = new ScriptEnd("server", trial.own(listener.accept()));
         client.join(server);
-        SocketSteps steps = new SocketSteps(random, List.of(trial.emptySelector(), trial.emptySelector()), afterMetReset(route), this::log);
+        SocketSteps steps = new SocketSteps(
+                random, List.of(trial.emptySelector(), trial.emptySelector()), afterMetReset(route), this::log);
         Supplier<ScriptEnd> anyEnd = () -> random.nextBoolean() ? client : server;
 
         reachSwitch(steps, client, random, () -> awaitMove(route, start));
@@ -150,7 +151,8 @@ final class SocketScript {
         boolean asForced =
                 switch (point) {
                     case OFFSET_0 -> counts.moved() == 2 && counts.tcpSent() == 0 && counts.tcpReceived() == 0;
-                    case OFFSET_1, AFTER_HALF_CLOSE -> counts.moved() == 2 && counts.tcpSent() == 1 && counts.tcpReceived() <= 1;
+                    case OFFSET_1, AFTER_HALF_CLOSE ->
+                        counts.moved() == 2 && counts.tcpSent() == 1 && counts.tcpReceived() <= 1;
                     case MID_WRITE ->
                         atSwitch.tcpSent() > 0
                                 && atSwitch.movedSent() > 0

@@ -100,7 +100,10 @@ final class SocketSteps {
             step(end, "read " + length, () -> end.receive(shapes, length, 0));
         } else if (end.reset() == ScriptEnd.Reset.MET_BY_WRITE) {
             String outcome = Outcomes.of(() -> Io.readSome(channel));
-            step(end, "read after a write has met the reset", () -> afterMetReset.contains(outcome) ? "as documented" : outcome);
+            step(
+                    end,
+                    "read after a write has met the reset",
+                    () -> afterMetReset.contains(outcome) ? "as documented" : outcome);
         } else if (!end.peer().canWrite()) {
             end.meetReset(ScriptEnd.Reset.MET_BY_READ);
             step(end, "read the end", () -> Io.readSome(channel));
