@@ -29,8 +29,9 @@ public final class AdaptorChecks extends SocketCase {
     public void adaptorAndChannelAreOne(Route route) {
         Trial.compare(route, t -> {
             ServerSocketChannel listener = t.listener();
-            t.see(() -> (listener.socket() == listener.socket()) + " "
-                    + (listener.socket().getChannel() == listener));
+            ServerSocket adaptor = listener.socket();
+            t.see(() ->
+                    (listener.socket() == adaptor) + " " + (listener.socket().getChannel() == listener));
             Sockets pair = connect(t, listener.socket());
             SocketChannel client = pair.client().getChannel();
             SocketChannel server = pair.server().getChannel();

@@ -313,7 +313,7 @@ public final class SocketChannelChecks extends DifferenceCase {
         Trial.compare(route, t -> {
             ServerSocketChannel listener = t.own(t.provider().openServerSocketChannel(StandardProtocolFamily.INET));
             SocketChannel client = t.own(t.provider().openSocketChannel(StandardProtocolFamily.INET));
-            t.see(() -> client.bind(new InetSocketAddress("::1", 0)));
+            t.see(() -> client.bind(new InetSocketAddress(ipv6Loopback(), 0)));
             client.connect(listener.bind(Trial.anyPort()).getLocalAddress());
             seeExchange(t, t.greet(client, listener.accept()));
             t.see(() -> t.provider().openSocketChannel((ProtocolFamily) null));
@@ -323,7 +323,7 @@ public final class SocketChannelChecks extends DifferenceCase {
     }
 
     public void ipv6LoopbackConnects(Route route) throws IOException {
-        InetAddress loopback = InetAddress.getByName("::1");
+        InetAddress loopback = ipv6Loopback();
         if (NetworkInterface.getByInetAddress(loopback) == null) {
             throw new SkipException("the loopback has no IPv6 address");
         }
@@ -333,6 +333,10 @@ public final class SocketChannelChecks extends DifferenceCase {
             t.see(() -> pair.server().socket().getInetAddress().getHostAddress());
             seeExchange(t, pair);
         });
+    }
+
+    private static InetAddress ipv6Loopback() throws IOException {
+        return InetAddress.getAllByName("::1")[0];
     }
 
     private static ByteBuffer[] singleBytes(byte[] array) {
