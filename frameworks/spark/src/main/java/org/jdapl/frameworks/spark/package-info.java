@@ -1,0 +1,5 @@
+/** A shuffle on Spark. */
+@NullMarked
+package org.jdapl.frameworks.spark;
+
+import org.jspecify.annotations.NullMarked;
