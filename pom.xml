@@ -299,6 +299,7 @@
       <modules>
         <module>benchmarks</module>
         <module>stress</module>
+        <module>frameworks</module>
       </modules>
       <build>
         <plugins>

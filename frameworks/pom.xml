@@ -21,6 +21,8 @@
   <modules>
     <module>netty</module>
     <module>grpc</module>
+    <module>jetty</module>
+    <module>harness</module>
   </modules>
 
   <build>
@@ -44,5 +46,32 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <!-- The format of the large modules can be checked without their dependencies. -->
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <inherited>false</inherited>
+        <configuration>
+          <java>
+            <includes>
+              <include>kafka/src/**/*.java</include>
+              <include>spark/src/**/*.java</include>
+            </includes>
+          </java>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
+
+  <profiles>
+    <!-- These download about 280 MB, so only the scripts that run them build them. -->
+    <profile>
+      <id>large</id>
+      <modules>
+        <module>kafka</module>
+        <module>spark</module>
+      </modules>
+    </profile>
+  </profiles>
 </project>
