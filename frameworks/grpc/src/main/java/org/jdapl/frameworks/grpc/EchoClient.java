@@ -19,16 +19,20 @@ import java.util.zip.Checksum;
  * {@code EchoClient HOST PORT [CALLS [plain|shaded]]} makes calls of the four shapes in turn, with messages of up to 1
  * MiB, and checks each reply. It then cancels a call, and lets one pass its deadline. At the end it prints "done" and the
  * bytes of all messages.
+ *
+ * <p>The first half of the calls are short, so that the bulk does not race with the start of the JVM.
  */
 public final class EchoClient {
     /** Long enough for an emulated machine. */
     private static final Duration TIMEOUT = Duration.ofMinutes(3);
 
     private static final int DEFAULT_CALLS = 100;
-    private static final int LARGEST_LOG2 = 20;
+    private static final int SHORT_LOG2 = 10;
+    private static final int BULK_LOG2 = 20;
 
     private final SplittableRandom random = new SplittableRandom(1);
     private final ManagedChannel channel;
+    private int largestLog2;
     private long bytes;
 
     private EchoClient(ManagedChannel channel) {
@@ -43,6 +47,7 @@ public final class EchoClient {
             List<Runnable> shapes =
                     List.of(client::unary, client::serverStreaming, client::clientStreaming, client::bidirectional);
             for (int i = 0; i < calls; i++) {
+                client.largestLog2 = i < calls / 2 ? SHORT_LOG2 : BULK_LOG2;
                 shapes.get(i % shapes.size()).run();
             }
             client.cancel();
@@ -114,7 +119,7 @@ public final class EchoClient {
 
     /** Returns random bytes. Every order of size is as likely as any other. */
     private byte[] message() {
-        byte[] message = new byte[random.nextInt(1 + (1 << random.nextInt(LARGEST_LOG2 + 1)))];
+        byte[] message = new byte[random.nextInt(1 + (1 << random.nextInt(largestLog2 + 1)))];
         random.nextBytes(message);
         return message;
     }

@@ -5,7 +5,7 @@ import java.util.List;
 
 /** A Jetty server, and the JDK's HttpClient in another JVM. */
 final class Jetty {
-    private static final int BLOBS = 500;
+    private static final int BLOBS = 1000;
     private static final String PACKAGE = "org.jdapl.frameworks.jetty.";
     private static final String KEY_STORE = "keys.p12";
     private static final String PASSWORD = "for-one-test";

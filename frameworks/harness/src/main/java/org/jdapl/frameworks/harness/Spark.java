@@ -60,6 +60,10 @@ final class Spark implements Workload {
     /** Returns the bytes of payload. */
     static long check(Jvms jvms) throws IOException, InterruptedException {
         Spark spark = new Spark(jvms);
+        // The executors connect for their first fetch, most of which is through before the connection has moved.
+        for (int i = 0; i < CHECKED_SHUFFLES; i++) {
+            spark.shuffle(1);
+        }
         for (int i = 0; i < CHECKED_SHUFFLES; i++) {
             spark.shuffle();
         }
@@ -68,8 +72,12 @@ final class Spark implements Workload {
 
     /** Runs a job, and returns the bytes that it shuffled. About half of them cross between the executors. */
     long shuffle() throws IOException {
-        payload += Long.parseLong(driver.ask("" + MEBIBYTES));
-        return (long) MEBIBYTES << 20;
+        return shuffle(MEBIBYTES);
+    }
+
+    private long shuffle(long mebibytes) throws IOException {
+        payload += Long.parseLong(driver.ask("" + mebibytes));
+        return mebibytes << 20;
     }
 
     @Override

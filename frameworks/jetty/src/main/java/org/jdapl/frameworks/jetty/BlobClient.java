@@ -20,10 +20,13 @@ import java.util.stream.IntStream;
 /**
  * {@code BlobClient URI BLOBS} has several threads each put so many blobs of up to 4 MiB, get them back and compare them.
  * It then prints "done" and the bytes of all bodies.
+ *
+ * <p>The first half of the blobs are short, so that the bulk does not race with the start of the JVM.
  */
 public final class BlobClient {
     private static final int THREADS = 3;
-    private static final int LARGEST_LOG2 = 22;
+    private static final int SHORT_LOG2 = 10;
+    private static final int BULK_LOG2 = 22;
     private static final int OK = 200;
 
     private final HttpClient http =
@@ -51,8 +54,9 @@ public final class BlobClient {
         SplittableRandom random = new SplittableRandom(seed);
         long bytes = 0;
         for (int i = 0; i < blobs; i++) {
+            int largestLog2 = i < blobs / 2 ? SHORT_LOG2 : BULK_LOG2;
             // Every order of size is as likely as any other.
-            byte[] blob = new byte[random.nextInt(1 + (1 << random.nextInt(LARGEST_LOG2 + 1)))];
+            byte[] blob = new byte[random.nextInt(1 + (1 << random.nextInt(largestLog2 + 1)))];
             random.nextBytes(blob);
             send(HttpRequest.newBuilder(uri).PUT(BodyPublishers.ofByteArray(blob)));
             if (!Arrays.equals(blob, send(HttpRequest.newBuilder(uri).GET()))) {
