@@ -60,6 +60,13 @@ public final class Bench implements Callable<Integer> {
     int starts = 1;
 
     @Option(
+            names = "--warm-up",
+            paramLabel = "FACTOR",
+            description =
+                    "Multiplies the rounds of warm-up, for a machine on which the speeds still rise after them (default: ${DEFAULT-VALUE}).")
+    double warmUp = 1;
+
+    @Option(
             names = "--only",
             paramLabel = "REGEX",
             description = "Only the rows whose measure contains this, such as gRPC or consumed.")
@@ -88,8 +95,8 @@ public final class Bench implements Callable<Integer> {
         if (programs.isEmpty()) {
             return refuse("--only matches no row");
         }
-        if (rounds < 1 || starts < 1) {
-            return refuse("--rounds and --starts must be at least 1");
+        if (rounds < 1 || starts < 1 || warmUp < 0) {
+            return refuse("--rounds and --starts must be at least 1, and --warm-up at least 0");
         }
         if (!jdks.stream().allMatch(jdk -> Files.exists(jdk.resolve("release")))) {
             return refuse("--jdk names a directory that is no JDK");
@@ -116,7 +123,7 @@ public final class Bench implements Callable<Integer> {
             W ours = program.starter().start(ourJvms);
             W theirs = program.starter().start(theirJvms);
             for (Row<W> row : program.rows()) {
-                for (int number = 1 - row.warmUpRounds(); number <= rounds; number++) {
+                for (int number = 1 - (int) (warmUp * row.warmUpRounds()); number <= rounds; number++) {
                     Round round = round(row, ours, theirs, number % 2 == 0);
                     System.err.printf(
                             "%s, on %s, %s: jdapl %s, TCP %s%n",
