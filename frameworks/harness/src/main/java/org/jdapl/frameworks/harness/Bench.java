@@ -35,12 +35,12 @@ public final class Bench implements Callable<Integer> {
             new Program<>(
                     Grpc::new,
                     List.of(
-                            new Row<>(CALLS + "64 outstanding", grpc -> grpc.call(64, 200), 1e3, "k/s", 15),
-                            new Row<>(CALLS + "one at a time", grpc -> grpc.call(1, 1000), 1e3, "k/s", 8))),
+                            new Row<>(CALLS + "64 outstanding", grpc -> grpc.call(64, 200), 1e3, "k/s", 25),
+                            new Row<>(CALLS + "one at a time", grpc -> grpc.call(1, 1000), 1e3, "k/s", 10))),
             new Program<>(
                     Kafka::new,
                     List.of(
-                            new Row<>(RECORDS + "produced", Kafka::produce, 1e3, "k/s", 10),
+                            new Row<>(RECORDS + "produced", Kafka::produce, 1e3, "k/s", 15),
                             new Row<>(RECORDS + "consumed", Kafka::consume, 1e3, "k/s", 10))),
             new Program<>(
                     Spark::new,

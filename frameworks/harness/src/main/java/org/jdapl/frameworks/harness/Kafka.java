@@ -10,8 +10,8 @@ import java.util.List;
 /** A Kafka broker, a producer and a consumer, each in a JVM of its own. */
 final class Kafka implements Workload {
     static final int RECORD_SIZE = 1000;
-    private static final int BATCH = 200_000;
-    private static final int CHECKED_BATCHES = 3;
+    private static final int BATCH = 100_000;
+    private static final int CHECKED_BATCHES = 5;
     private static final String PACKAGE = "org.jdapl.frameworks.kafka.";
     private static final String SETTINGS = "broker.properties";
     private static final String CLUSTER_ID = "amRhcGwtcHJvZ3JhbXMtMQ";

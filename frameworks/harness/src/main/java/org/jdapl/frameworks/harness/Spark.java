@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 final class Spark implements Workload {
     private static final int EXECUTORS = 2;
     private static final int MEBIBYTES = 256;
+    private static final int SHORT_SHUFFLES = 4;
     private static final int CHECKED_SHUFFLES = 4;
 
     private final Jvms jvms;
@@ -55,15 +56,15 @@ final class Spark implements Workload {
         for (Path log : executorLogs()) {
             jvms.adopt(log);
         }
+        // The executors connect for their first fetch, most of which is through before the connection has moved.
+        for (int i = 0; i < SHORT_SHUFFLES; i++) {
+            shuffle(1);
+        }
     }
 
     /** Returns the bytes of payload. */
     static long check(Jvms jvms) throws IOException, InterruptedException {
         Spark spark = new Spark(jvms);
-        // The executors connect for their first fetch, most of which is through before the connection has moved.
-        for (int i = 0; i < CHECKED_SHUFFLES; i++) {
-            spark.shuffle(1);
-        }
         for (int i = 0; i < CHECKED_SHUFFLES; i++) {
             spark.shuffle();
         }
