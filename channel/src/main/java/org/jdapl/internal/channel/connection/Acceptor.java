@@ -7,9 +7,7 @@ import java.util.Queue;
 import java.util.concurrent.TimeUnit;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.DatException;
-import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.PublicServicePoint;
-import org.jdapl.internal.channel.endpoint.NetworkContext;
 import org.jdapl.internal.channel.wait.WaitCondition;
 import org.jdapl.internal.channel.wait.WakeUpRequest;
 import org.jdapl.internal.common.os.Rollback;
@@ -45,11 +43,7 @@ public final class Acceptor extends WaitCondition {
         this.table = table;
         this.stream = stream;
         this.backlog = backlog;
-        NetworkContext context = table.context();
-        InterfaceAdapter adapter = context.events().adapter();
-        servicePoint = port == 0
-                ? adapter.createPublicServicePoint(context.events())
-                : adapter.createPublicServicePoint(port, context.events());
+        servicePoint = table.createServicePoint(port);
         servicePoint.setAttachment(this);
     }
 

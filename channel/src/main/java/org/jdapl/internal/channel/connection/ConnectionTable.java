@@ -20,6 +20,7 @@ import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.PublicServicePoint;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.channel.endpoint.ChannelEndpoint;
 import org.jdapl.internal.channel.endpoint.ConnectionLimits;
@@ -165,6 +166,14 @@ public final class ConnectionTable {
             connection.handshake().begin(hello, timeoutNanos);
             request.accept(connection.endpoint().endpoint(), connection.hello());
         });
+    }
+
+    /** Listens on a port, or on a free one if that is 0. */
+    PublicServicePoint createServicePoint(int port) {
+        InterfaceAdapter adapter = context.events().adapter();
+        return port == 0
+                ? adapter.createPublicServicePoint(context.events())
+                : adapter.createPublicServicePoint(port, context.events());
     }
 
     void reject(ConnectionRequest request, Hello.Rejection rejection) {

@@ -6,7 +6,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.DatException;
-import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.PublicServicePoint;
 
@@ -22,9 +21,12 @@ public final class LabelledListener implements AutoCloseable {
     public LabelledListener(ConnectionTable table, int port, Consumer<Request> handler) {
         this.table = table;
         this.handler = handler;
-        EventDispatcher events = table.context().events();
-        servicePoint = events.adapter().createPublicServicePoint(port, events);
+        servicePoint = table.createServicePoint(port);
         servicePoint.setAttachment(this);
+    }
+
+    public int port() {
+        return (int) servicePoint.qualifier();
     }
 
     @Override

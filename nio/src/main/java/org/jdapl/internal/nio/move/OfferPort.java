@@ -84,6 +84,7 @@ final class OfferPort {
             listener =
                     new LabelledListener(table, number, offer -> context.tasks().execute(() -> offered(offer)));
             inUse = false;
+            route.warmUp();
         } catch (DatException e) {
             inUse = true;
             context.report("connections to the port " + number + " stay on TCP: " + e.getMessage());

@@ -25,6 +25,9 @@ final class Route {
     private volatile @Nullable ConnectionTable table;
     private volatile boolean failed;
 
+    /** Only the task thread uses this. */
+    private boolean warm;
+
     /** Carries the kind of a failed handshake through its future. */
     static final class HandshakeException extends IOException {
         private static final long serialVersionUID = 1;
@@ -53,6 +56,15 @@ final class Route {
                     wanted = true;
                 }
             }
+        }
+    }
+
+    /** Prepares for a fast first move. That is worth its cost in a server, which lives long. */
+    void warmUp() {
+        ConnectionTable current = table();
+        if (current != null && !remote && !warm) {
+            warm = true;
+            WarmUp.start(current, addressOf(InetAddress.getLoopbackAddress()));
         }
     }
 
