@@ -1,0 +1,50 @@
+# For the scripts here to source: builds the guest if need be, writes its job, and boots it.
+# A job is a directory, in which the guest finds its script and leaves its exit status.
+
+image=${XDG_CACHE_HOME:-$HOME/.cache}/jdapl/guest-$(cat "$here/build" "$here/init" | cksum | cut -d ' ' -f 1)
+[[ -f $image/disk ]] || "$here/build" "$image"
+
+# Takes a job, the commands that give the guest its eth0, that interface's address, and the commands to run.
+write_job() {
+    pwd -P >"$1/directory"
+    {
+        printf 'export HOME=/tmp LANG=C.UTF-8 PATH=%q\n' "$PATH:/usr/sbin:/sbin"
+        [[ -z ${JAVA_HOME:-} ]] || printf 'export JAVA_HOME=%q\n' "$JAVA_HOME"
+        cat <<SCRIPT
+exec </dev/null >/dev/ttyS1 2>&1
+set -e
+ulimit -l unlimited
+hostname localhost
+ip link set lo up
+$2
+ip address add $3/24 dev eth0
+ip link set eth0 up
+rdma link add rxe0 type rxe netdev eth0
+chmod a+rw /dev/infiniband/*
+cd "\$(cat /run/job/directory)"
+$4
+SCRIPT
+    } >"$1/script"
+}
+
+# QEMU's options take a comma in a path doubled.
+export_as() { echo "local,mount_tag=$1,path=${2//,/,,},security_model=none,multidevs=remap"; }
+
+# Takes a job and further options for QEMU, and returns the job's exit status.
+boot() {
+    # An emulated CPU without AVX is the faster one.
+    local job=$1 accel=${JDAPL_GUEST_ACCEL:-tcg,thread=multi} cpu=Westmere
+    [[ $accel != kvm ]] || cpu=host
+    timeout --foreground "${JDAPL_GUEST_TIMEOUT:-900}" qemu-system-x86_64 -accel "$accel" -cpu "$cpu" -smp 2 -m 3072 \
+        -nodefaults -display none -no-reboot -serial "file:$job/console" -serial stdio \
+        -kernel "$image/kernel" -initrd "$image/disk" -append "console=ttyS0 quiet panic=-1 mitigations=off" \
+        -virtfs "$(export_as root /),readonly=on" -virtfs "$(export_as job "$job")" \
+        -virtfs "$(export_as work "$(pwd -P)")" "${@:2}" </dev/null | sed -u 's/\r$//' || return
+
+    if [[ ! -f $job/status ]]; then
+        echo "guest: it stopped before the command ended. Its console:" >&2
+        cat "$job/console" >&2
+        return 1
+    fi
+    return "$(cat "$job/status")"
+}
