@@ -109,9 +109,12 @@ public final class LostPeerChecks extends PeersCase {
     private static int fill(PatternStream stream) throws IOException {
         stream.channel().configureBlocking(false);
         int total = 0;
-        for (int taken; (taken = stream.write(UNREAD)) > 0; ) {
-            total += taken;
-            assertTrue(total <= RING_SIZE, "the channel takes more than its ring holds");
+        // A short write needs no padding, so it may fit where a long one does not.
+        for (int length : new int[] {UNREAD, 1}) {
+            for (int taken; (taken = stream.write(length)) > 0; ) {
+                total += taken;
+                assertTrue(total <= RING_SIZE, "the channel takes more than its ring holds");
+            }
         }
         return total;
     }

@@ -69,6 +69,11 @@ public final class OfferChecks extends PeersCase {
     }
 
     @DataProvider
+    public static Object[] excessCounts() {
+        return new Object[] {CARRIED + 1L, Long.MAX_VALUE};
+    }
+
+    @DataProvider
     public static Object[][] badRecords() {
         return new Object[][] {
             {RawClient.WHOLE, 0},
@@ -201,12 +206,12 @@ public final class OfferChecks extends PeersCase {
         assertServerIsUnharmed();
     }
 
-    @Test
-    public void aCountBeyondTheEndOfTcpBreaksOnlyItsConnection() {
+    @Test(dataProvider = "excessCounts")
+    public void aCountBeyondTheEndOfTcpBreaksOnlyItsConnection(long count) {
         Connection victim = connect();
         RawClient raw = rawClient();
         raw.begin(victim.client().address(), listener);
-        raw.sendCount(Long.MAX_VALUE);
+        raw.sendCount(count);
         raw.expectCount(CARRIED);
         victim.client().close();
         victim.server().expectReset();

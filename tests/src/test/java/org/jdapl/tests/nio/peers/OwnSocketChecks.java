@@ -39,6 +39,7 @@ public final class OwnSocketChecks extends PeersCase {
             });
             server.run(side -> {
                 try (NotificationObject notification = side.newNotificationObject(side.events())) {
+                    notification.arm();
                     assertTrue(Signal.CHANNEL.await(notification, TIMEOUT), "the notification's channel is readable");
                 }
                 side.expectSuccess(Operation.RECEIVE, 1, 100);

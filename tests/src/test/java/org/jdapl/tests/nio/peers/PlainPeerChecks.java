@@ -101,7 +101,7 @@ public final class PlainPeerChecks extends PeersCase {
         InetSocketAddress listener = server.listen(LOOPBACK);
         Network network = own(Network.open(SCIF));
         StreamListener streams = network.listenForStreams(listener.getPort());
-        assertStaysOnTcp(Connection.open(client, server, listener), client, "REFUSED");
+        assertStaysOnTcp(Connection.open(client, server, listener), client, "NO_LISTENER");
         assertEquals(streams.accept(Duration.ZERO), Optional.empty());
     }
 

@@ -20,13 +20,14 @@ import org.testng.annotations.Test;
 /** Over scif0, only someone who could have been a connection's TCP peer is offered it, or can claim it. */
 public final class TrustChecks extends PeersCase {
     private static final String BOTH_HOSTS = "jdapl.nio.subnets=198.51.100.0/24";
+    private static final String NO_CMA = "jdapl.nio.entry=none";
     private static final String ANY_ADDRESS = "0.0.0.0";
 
     /** The subnets make no difference, since scif0 reaches no other host. */
     @Test
     public void aConnectionToAnotherHostIsNeverOffered() throws IOException {
         JdaplProgram far = own(own(new OtherHost()).start());
-        JdaplProgram client = start(EAGER, BOTH_HOSTS);
+        JdaplProgram client = start(EAGER, BOTH_HOSTS, NO_CMA);
         InetSocketAddress listener = far.listen(OtherHost.FAR);
         EventDispatcher offers = listenForOffers(SharedAdapters.newTestEndpoint(SCIF, "remote"), listener);
 
@@ -38,7 +39,7 @@ public final class TrustChecks extends PeersCase {
     @Test(groups = Groups.SMOKE)
     public void aConnectionFromAnotherHostCannotBeClaimed() throws IOException {
         JdaplProgram far = own(own(new OtherHost()).start());
-        JdaplProgram server = start(EAGER, BOTH_HOSTS);
+        JdaplProgram server = start(EAGER, BOTH_HOSTS, NO_CMA);
         InetSocketAddress listener =
                 new InetSocketAddress(OtherHost.NEAR, server.listen(ANY_ADDRESS).getPort());
         // Within the host, the same address is trusted.
