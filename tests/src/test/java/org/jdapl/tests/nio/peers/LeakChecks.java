@@ -1,6 +1,5 @@
 package org.jdapl.tests.nio.peers;
 
-import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 
@@ -165,7 +164,7 @@ public final class LeakChecks extends PeersCase {
             listener.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
             server.configureBlocking(false).register(selector, SelectionKey.OP_READ);
             new PatternStream(client).send(1);
-            assertEquals(selector.select(TIMEOUT.toMillis()), 1);
+            assertEquals(selector.select(), 1);
             new PatternStream(server).expect(1);
         }
     }

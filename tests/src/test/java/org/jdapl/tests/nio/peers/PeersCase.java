@@ -22,8 +22,8 @@ public abstract class PeersCase {
     /** The setting with which a client offers at once, while data goes over TCP. */
     static final String EAGER = "jdapl.nio.threshold=0";
 
-    /** The setting with which no byte is written before the move. */
-    static final String FORCED = "jdapl.nio.hold.ms=" + TIMEOUT.toMillis();
+    /** The setting with which no byte is written before the move. It outlasts every wait, so it hides no stall. */
+    static final String FORCED = "jdapl.nio.hold.ms=" + 10 * TIMEOUT.toMillis();
 
     private final Deque<AutoCloseable> owned = new ArrayDeque<>();
 
