@@ -43,7 +43,7 @@ public final class CmaTrustChecks extends PeersCase {
         assertRefused(SERVER, inside, listener);
         assertRefused(OUTSIDE, inside, listener);
         RawClient peer = rawClientAt(INSIDE);
-        peer.move(inside.client().address(), listener, 2 * CARRIED);
+        peer.move(inside.client().address(), listener, 2L * CARRIED);
         peer.assertCarries(inside.server());
 
         Connection outside = new Connection(clients.connectFrom(OUTSIDE, listener), server.accept(listener));

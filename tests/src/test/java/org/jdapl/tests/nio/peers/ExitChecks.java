@@ -95,7 +95,7 @@ public final class ExitChecks extends PeersCase {
         });
         reader.run(sockets -> {
             for (int number : open(sockets, role != Role.CLIENT, listener, connections, 0)) {
-                sockets.stream(number).expect(2 * length);
+                sockets.stream(number).expect(2L * length);
                 sockets.stream(number).expectEnd();
             }
         });

@@ -4,6 +4,7 @@ import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
@@ -98,7 +99,7 @@ public final class LeakChecks extends PeersCase {
                     }
                 }),
                 program);
-        assertEquals(program.counts().movedReceived(), (rounds + 1) * listeners);
+        assertEquals(program.counts().movedReceived(), (rounds + 1L) * listeners);
     }
 
     /** A selector waits in another way once it has a moved channel. */
@@ -158,7 +159,8 @@ public final class LeakChecks extends PeersCase {
 
     private static void useAListenerAndASelector() throws IOException {
         try (Selector selector = Selector.open();
-                ServerSocketChannel listener = ServerSocketChannel.open().bind(new InetSocketAddress(LOOPBACK, 0));
+                ServerSocketChannel listener =
+                        ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
                 SocketChannel client = SocketChannel.open(listener.getLocalAddress());
                 SocketChannel server = listener.accept()) {
             listener.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);

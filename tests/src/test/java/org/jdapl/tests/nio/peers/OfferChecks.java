@@ -269,7 +269,7 @@ public final class OfferChecks extends PeersCase {
     private void assertIntactAndMovable(Connection victim, InetSocketAddress address) {
         victim.assertCarriesOverTcp(CARRIED);
         RawClient raw = rawClient();
-        raw.move(victim.client().address(), address, 2 * CARRIED);
+        raw.move(victim.client().address(), address, 2L * CARRIED);
         raw.assertCarries(victim.server());
     }
 

@@ -6,6 +6,7 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -124,7 +125,7 @@ public final class PlainPeerChecks extends PeersCase {
         int port = (int) own(SharedAdapters.newTestEndpoint(SCIF, "remote"))
                 .servicePoint()
                 .qualifier();
-        InetSocketAddress listener = server.listen(new InetSocketAddress(LOOPBACK, port));
+        InetSocketAddress listener = server.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
         assertStaysOnTcp(Connection.open(client, server, listener), server, "QUALIFIER_IN_USE");
     }
 

@@ -59,18 +59,16 @@ final class RawClient implements AutoCloseable {
 
     /** Sends an offer to a listener, and returns how the connect has ended. */
     EventType offer(InetSocketAddress listener, ByteBuffer offer) {
-        endpoint.connect(
-                IaAddress.of(listener.getAddress()),
-                listener.getPort(),
-                TIMEOUT,
-                Arrays.copyOf(offer.array(), offer.limit()));
+        byte[] bytes = new byte[offer.limit()];
+        offer.get(0, bytes);
+        endpoint.connect(IaAddress.of(listener.getAddress()), listener.getPort(), TIMEOUT, bytes);
         Event event = nextConnectionEvent();
         if (event.type() == EventType.ESTABLISHED) {
             byte[] accept = event.privateData();
             assertEquals(Arrays.copyOf(accept, Offer.FLAGS), "jcl\1".getBytes(UTF_8));
             assertEquals(
                     Arrays.copyOfRange(accept, Offer.CLIENT_PORT, Offer.LENGTH),
-                    Arrays.copyOfRange(offer.array(), Offer.CLIENT_PORT, Offer.LENGTH));
+                    Arrays.copyOfRange(bytes, Offer.CLIENT_PORT, Offer.LENGTH));
             servers = RemoteRegion.fromTriplet(Arrays.copyOfRange(accept, Offer.TRIPLET, Offer.CLIENT_PORT));
         }
         return event.type();
@@ -110,7 +108,7 @@ final class RawClient implements AutoCloseable {
         server.send(length);
         assertEquals(take(length), PatternStream.pattern(received, length));
         received += length;
-        assertEquals(program.counts().movedBytes() - before, 2 * length);
+        assertEquals(program.counts().movedBytes() - before, 2L * length);
     }
 
     /** Sends fewer than 128 bytes. */

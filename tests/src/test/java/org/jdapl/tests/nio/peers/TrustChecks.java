@@ -3,6 +3,7 @@ package org.jdapl.tests.nio.peers;
 import static org.testng.Assert.assertEquals;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Map;
@@ -33,7 +34,11 @@ public final class TrustChecks extends PeersCase {
 
         Connection connection = Connection.open(client, far, listener);
         connection.awaitReason(client, "UNTRUSTED");
-        assertFirstOfferIsFor(offers, client, new InetSocketAddress(LOOPBACK, listener.getPort()), connection);
+        assertFirstOfferIsFor(
+                offers,
+                client,
+                new InetSocketAddress(InetAddress.getLoopbackAddress(), listener.getPort()),
+                connection);
     }
 
     @Test(groups = Groups.SMOKE)
@@ -72,7 +77,7 @@ public final class TrustChecks extends PeersCase {
         int port = server.listen(ANY_ADDRESS).getPort();
         movedWithin(server, new InetSocketAddress(OtherHost.NEAR, port));
 
-        InetSocketAddress listener = new InetSocketAddress(LOOPBACK, port);
+        InetSocketAddress listener = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
         assertCannotBeClaimed(Connection.open(plain(), server, listener), listener, endpointIn(directory));
     }
 
@@ -147,7 +152,7 @@ public final class TrustChecks extends PeersCase {
 
     private void assertCannotBeClaimed(Connection victim, InetSocketAddress listener, TestEndpoint claimant) {
         RawClient raw = own(new RawClient(claimant));
-        InetSocketAddress servicePoint = new InetSocketAddress(LOOPBACK, listener.getPort());
+        InetSocketAddress servicePoint = new InetSocketAddress(InetAddress.getLoopbackAddress(), listener.getPort());
         assertEquals(
                 raw.offer(servicePoint, raw.offerFor(victim.client().address(), listener)), EventType.PEER_REJECTED);
         victim.assertCarriesOverTcp(BULK);
