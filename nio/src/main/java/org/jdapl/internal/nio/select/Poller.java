@@ -165,7 +165,7 @@ public final class Poller {
             boolean last = mustReturn();
             pass();
             if (!ready.isEmpty() || last) {
-                spin.succeeded();
+                spin.succeeded(now);
                 return true;
             }
         }

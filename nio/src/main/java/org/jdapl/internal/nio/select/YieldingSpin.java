@@ -4,20 +4,20 @@ import java.util.concurrent.TimeUnit;
 import org.jdapl.internal.common.concurrent.AdaptiveSpin;
 
 /**
- * Spins so that it costs other threads little: after a moment, it offers its CPU between two looks. If the peer shares that
- * CPU, this is also the cheapest way to let it answer. But a thread that never sleeps, such as the JIT compiler, would keep
- * the CPU for milliseconds. Beside one, this spins without yielding, or not at all. One thread at a time uses an instance.
+ * Spins so that it costs other threads little, by offering its CPU between two looks. If the peer shares that CPU, this is also
+ * the cheapest way to let it answer. But a thread that never sleeps, such as the JIT compiler, keeps the CPU for milliseconds.
+ * Beside one, this spins without yielding if the peer answers quickly, and otherwise not at all.
+ *
+ * <p>One thread at a time uses an instance.
  */
 final class YieldingSpin {
-    private static final boolean ONE_CPU = Runtime.getRuntime().availableProcessors() == 1;
-
-    /** A peer that is running mostly answers within this time. */
-    private static final long BUSY_NANOS = Long.getLong("x.busy", 10_000);
+    /** A peer that is spinning too answers within this time, unless it has real work to do. */
+    private static final long QUICK_NANOS = TimeUnit.MICROSECONDS.toNanos(10);
 
     /** A yield that returns sooner has found no other thread. */
-    private static final long IDLE_YIELD_NANOS = 2000;
+    private static final long IDLE_YIELD_NANOS = TimeUnit.MICROSECONDS.toNanos(2);
 
-    private static final long LONG_YIELD_NANOS = TimeUnit.MICROSECONDS.toNanos(Long.getLong("x.long", 500));
+    private static final long LONG_YIELD_NANOS = TimeUnit.MICROSECONDS.toNanos(500);
 
     /** After a long yield there is none for a multiple of its length, which doubles each time up to 2 to this power. */
     private static final int MAX_DOUBLINGS = 6;
@@ -27,27 +27,37 @@ final class YieldingSpin {
     /** So many short yields in a row undo one doubling. */
     private static final int YIELDS_PER_HALVING = 64;
 
-    private final AdaptiveSpin withYields;
-    private final AdaptiveSpin withoutYields;
+    /** By how many the slow answers may outnumber the quick ones. A peer that sleeps tries a spin well before that. */
+    private static final int MAX_SLOW_ANSWERS = 256;
+
+    private static final long BUSY_PAUSE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final AdaptiveSpin yielding;
+    private final AdaptiveSpin busy;
     private AdaptiveSpin current;
     private long start;
     private long allowed;
-    private long pauseEnd = System.nanoTime();
+    private boolean lastWasQuick;
+
+    private long yieldsPausedUntil = System.nanoTime();
     private int doublings;
     private int shortYields;
-    private boolean cpuIsShared = ONE_CPU;
+    private boolean cpuIsShared;
+
+    private long busyPausedUntil = yieldsPausedUntil;
+    private int slowAnswers;
 
     YieldingSpin(long limitNanos) {
-        withYields = new AdaptiveSpin(limitNanos);
-        withoutYields = AdaptiveSpin.ifMultiprocessor(Boolean.getBoolean("x.nobusy") ? 0 : limitNanos);
-        current = withYields;
+        yielding = new AdaptiveSpin(limitNanos);
+        busy = AdaptiveSpin.ifMultiprocessor(limitNanos);
+        current = yielding;
     }
 
     /** Tells whether the wait that begins now should spin. */
     boolean begin(long now) {
         start = now;
-        current = now - pauseEnd < 0 ? withoutYields : withYields;
-        allowed = current.begin();
+        current = now - yieldsPausedUntil < 0 ? busy : yielding;
+        allowed = current == busy && now - busyPausedUntil < 0 ? 0 : current.begin();
         return allowed > 0;
     }
 
@@ -55,9 +65,10 @@ final class YieldingSpin {
     boolean pause(long now) {
         if (now - start >= allowed) {
             current.failed(allowed);
+            answered(now, false);
             return false;
         }
-        if (current == withoutYields || (!cpuIsShared && now - start < BUSY_NANOS)) {
+        if (current == busy || (lastWasQuick && !cpuIsShared && now - start < QUICK_NANOS)) {
             Thread.onSpinWait();
         } else {
             yieldCpu(now);
@@ -65,19 +76,31 @@ final class YieldingSpin {
         return true;
     }
 
-    void succeeded() {
+    /** Records that a look has found work. The argument is what the last pause was given. */
+    void succeeded(long now) {
         current.succeeded(start, allowed);
+        answered(now, now - start < QUICK_NANOS);
+    }
+
+    private void answered(long now, boolean quickly) {
+        lastWasQuick = quickly;
+        if (quickly) {
+            slowAnswers = Math.max(0, slowAnswers - 1);
+        } else if (current == busy && ++slowAnswers == MAX_SLOW_ANSWERS) {
+            slowAnswers = 0;
+            busyPausedUntil = now + BUSY_PAUSE_NANOS;
+        }
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // Only speed depends on it.
     private void yieldCpu(long now) {
         Thread.yield();
         long length = System.nanoTime() - now;
-        cpuIsShared = ONE_CPU || length >= IDLE_YIELD_NANOS;
+        cpuIsShared = length >= IDLE_YIELD_NANOS;
         if (length >= LONG_YIELD_NANOS) {
             doublings = Math.min(MAX_DOUBLINGS, doublings + 1);
             shortYields = 0;
-            pauseEnd = now + length + Math.min(LONGEST_PAUSE_NANOS, length << doublings);
+            yieldsPausedUntil = now + length + Math.min(LONGEST_PAUSE_NANOS, length << doublings);
         } else if (doublings > 0 && ++shortYields == YIELDS_PER_HALVING) {
             shortYields = 0;
             doublings--;
