@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The end that has connected, which makes the offer once the connection seems worth a move. */
 final class ClientEnd extends ConnectionEnd {
-    // A move costs about a millisecond. That is little beside a connection which reaches either of these.
+    // A move costs a few milliseconds. That is little beside a connection which reaches either of these.
     static final long LONG_LIFE_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long LONG_LIFE_BYTES = 16 << 20;
 

@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
 public class ConnectionEnd {
     final MoveContext context;
     final MovableStream stream;
+
+    /** The place in the list of the {@link MoveCounters}, whose monitor guards this. */
+    int index;
+
     private volatile Reason reason;
     private volatile boolean closed;
     private volatile @Nullable Future<?> holdTimer;

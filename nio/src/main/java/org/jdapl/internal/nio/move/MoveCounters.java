@@ -1,11 +1,11 @@
 package org.jdapl.internal.nio.move;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jdapl.internal.common.config.Escaping;
 import org.jdapl.internal.nio.stream.ByteCounts;
 import org.jdapl.nio.NioMXBean;
@@ -13,7 +13,7 @@ import org.jdapl.nio.NioMXBean;
 /** Adds up the connections when it is asked, so that the data path shares no counter. */
 final class MoveCounters implements NioMXBean {
     @GuardedBy("this")
-    private final Set<ConnectionEnd> open = new HashSet<>();
+    private final List<ConnectionEnd> open = new ArrayList<>();
 
     @GuardedBy("this")
     private final Map<Reason, Long> closedByReason = new EnumMap<>(Reason.class);
@@ -85,16 +85,20 @@ final class MoveCounters implements NioMXBean {
     }
 
     synchronized void opened(ConnectionEnd end) {
+        end.index = open.size();
         open.add(end);
     }
 
     synchronized void closed(ConnectionEnd end) {
-        if (open.remove(end)) {
-            // A move that has not finished by now never will.
-            Reason reason = end.reason();
-            closedByReason.merge(reason == Reason.PENDING ? Reason.SHORT : reason, 1L, Long::sum);
-            ofClosed = ofClosed.plus(end.stream.counts());
+        ConnectionEnd last = open.remove(open.size() - 1);
+        if (last != end) {
+            last.index = end.index;
+            open.set(end.index, last);
         }
+        // A move that has not finished by now never will.
+        Reason reason = end.reason();
+        closedByReason.merge(reason == Reason.PENDING ? Reason.SHORT : reason, 1L, Long::sum);
+        ofClosed = ofClosed.plus(end.stream.counts());
     }
 
     private synchronized Map<Reason, Long> byReason() {

@@ -20,10 +20,9 @@ public final class Mover {
     private final Settings settings;
     private final MoveContext context;
     private final TrustPolicy trust;
-    private final OfferPorts ports;
     private final ServerHistory.Table histories = new ServerHistory.Table();
     private final DeferredOffers deferred;
-    private boolean started;
+    private volatile boolean started;
 
     /** Checks the settings. It opens nothing, and starts no thread. */
     public Mover(Settings settings) {
@@ -37,7 +36,6 @@ public final class Mover {
                 new ExitHook(own.printsSummary() ? counters : null),
                 Log.of(NAME, settings));
         trust = new TrustPolicy(context);
-        ports = new OfferPorts(context);
         deferred = new DeferredOffers(context.tasks());
         context.exit().install();
     }
@@ -50,8 +48,8 @@ public final class Mover {
     public Runnable listening(InetSocketAddress bound) {
         start();
         List<Route> routes = trust.routesFor(bound.getAddress());
-        routes.forEach(route -> ports.acquire(route, bound.getPort()));
-        return () -> routes.forEach(route -> ports.release(route, bound.getPort()));
+        routes.forEach(route -> route.ports().acquire(bound.getPort()));
+        return () -> routes.forEach(route -> route.ports().release(bound.getPort()));
     }
 
     public ConnectionEnd accepted(MovableStream stream, InetSocketAddress own, InetSocketAddress peer) {
@@ -59,7 +57,7 @@ public final class Mover {
         if (route == null) {
             return counted(new ConnectionEnd(context, stream, Reason.UNTRUSTED));
         }
-        OfferPort port = ports.acquire(route, own.getPort());
+        OfferPort port = route.ports().acquire(own.getPort());
         ServerEnd end = new ServerEnd(context, stream, route, new SocketPair(peer, own), port);
         if (port.whyNoOffer() == Reason.NO_OFFER) {
             end.holdIfWanted();
@@ -69,7 +67,9 @@ public final class Mover {
     }
 
     public ConnectionEnd connected(MovableStream stream, InetSocketAddress own, InetSocketAddress peer) {
-        start();
+        if (!started) {
+            start();
+        }
         Route route = trust.routeFor(own.getAddress(), peer.getAddress());
         if (route == null || route.hasFailed()) {
             return counted(new ConnectionEnd(context, stream, route == null ? Reason.UNTRUSTED : Reason.NO_ADAPTER));

@@ -52,7 +52,7 @@ final class OfferPort {
 
     void add(ServerEnd end) {
         accepted.put(end.pair, end);
-        if (early.containsKey(end.pair)) {
+        if (!early.isEmpty() && early.containsKey(end.pair)) {
             context.tasks().execute(() -> match(end.pair));
         }
         // The qualifier's owner may have been an earlier run of this server.

@@ -6,16 +6,15 @@ import java.util.Map;
 import java.util.Objects;
 
 /**
- * Keeps an {@link OfferPort} open for as long as a listener or an accepted connection uses its number. Listeners on different
+ * Keeps an {@link OfferPort} of one route open for as long as a listener or an accepted connection uses its number. Listeners on different
  * addresses share one, and a connection can still move after its listener has closed.
  */
 final class OfferPorts {
     private final MoveContext context;
+    private final Route route;
 
     @GuardedBy("this")
-    private final Map<Key, Shared> ports = new HashMap<>();
-
-    private record Key(Route route, int number) {}
+    private final Map<Integer, Shared> ports = new HashMap<>();
 
     private static final class Shared {
         final OfferPort port;
@@ -26,26 +25,25 @@ final class OfferPorts {
         }
     }
 
-    OfferPorts(MoveContext context) {
+    OfferPorts(MoveContext context, Route route) {
+        this.route = route;
         this.context = context;
     }
 
     /** {@link #release} must follow, or {@link OfferPort#remove} for a connection. */
-    synchronized OfferPort acquire(Route route, int number) {
+    synchronized OfferPort acquire(int number) {
         Shared shared = ports.computeIfAbsent(
-                new Key(route, number),
-                key -> new Shared(new OfferPort(context, route, number, () -> release(route, number))));
+                number, key -> new Shared(new OfferPort(context, route, number, () -> release(number))));
         if (shared.users++ == 0) {
             shared.port.open();
         }
         return shared.port;
     }
 
-    synchronized void release(Route route, int number) {
-        Key key = new Key(route, number);
-        Shared shared = Objects.requireNonNull(ports.get(key));
+    synchronized void release(int number) {
+        Shared shared = Objects.requireNonNull(ports.get(number));
         if (--shared.users == 0) {
-            ports.remove(key);
+            ports.remove(number);
             shared.port.close();
         }
     }

@@ -21,6 +21,7 @@ final class Route {
     private final MoveContext context;
     private final String entry;
     private final boolean remote;
+    private final OfferPorts ports;
     private volatile boolean wanted;
     private volatile @Nullable ConnectionTable table;
     private volatile boolean failed;
@@ -45,6 +46,11 @@ final class Route {
         this.context = context;
         this.entry = entry;
         this.remote = remote;
+        ports = new OfferPorts(context, this);
+    }
+
+    OfferPorts ports() {
+        return ports;
     }
 
     /** Begins to open the entry. Tasks that are queued after this call find it open, or failed. */

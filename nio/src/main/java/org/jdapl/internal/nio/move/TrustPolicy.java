@@ -49,6 +49,8 @@ final class TrustPolicy {
     }
 
     private boolean isListed(InetAddress peer) {
-        return !peer.isLoopbackAddress() && settings.subnets().stream().anyMatch(subnet -> subnet.contains(peer));
+        return !settings.subnets().isEmpty()
+                && !peer.isLoopbackAddress()
+                && settings.subnets().stream().anyMatch(subnet -> subnet.contains(peer));
     }
 }

@@ -82,6 +82,8 @@ public final class BlockingWait {
     public void release() throws IOException {
         if (lock.isLocked()) {
             wakeUp();
+        } else if (own == null && shared == null) {
+            return;
         }
         lock.lock();
         try {

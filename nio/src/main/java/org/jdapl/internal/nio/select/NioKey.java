@@ -8,6 +8,7 @@ import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.spi.AbstractSelectionKey;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.internal.nio.stream.MovableStream;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ final class NioKey extends AbstractSelectionKey {
     private final NioSelector selector;
     private final Poller poller;
     private final AtomicInteger interestOps;
+    private final int hash = ThreadLocalRandom.current().nextInt();
     private volatile int readyOps;
 
     /**
@@ -138,6 +140,17 @@ final class NioKey extends AbstractSelectionKey {
     public int readyOps() {
         requireValid(0);
         return readyOps;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other;
+    }
+
+    /** The first identity hash of an object is a call into the JVM, which a short connection feels. */
+    @Override
+    public int hashCode() {
+        return hash;
     }
 
     @Override

@@ -8,6 +8,7 @@ import java.nio.channels.Selector;
 import java.nio.channels.spi.AbstractSelectableChannel;
 import java.nio.channels.spi.AbstractSelector;
 import java.nio.channels.spi.SelectorProvider;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -24,6 +25,7 @@ public final class NioSelector extends AbstractSelector {
     private final Set<NioKey> keys = ConcurrentHashMap.newKeySet();
     private final Set<SelectionKey> keysView = Collections.unmodifiableSet(keys);
     private final SelectedKeySet selected = new SelectedKeySet();
+    private final List<NioKey> dropping = new ArrayList<>();
     private boolean selecting;
 
     public NioSelector(SelectorProvider provider, Pollers pollers) throws IOException {
@@ -161,22 +163,31 @@ public final class NioSelector extends AbstractSelector {
     /** @param last whether no poll follows, in which the JDK would let go of the channels */
     private void dropCancelled(boolean last) throws IOException {
         Set<SelectionKey> cancelled = cancelledKeys();
-        List<SelectionKey> due;
         synchronized (cancelled) {
             if (cancelled.isEmpty()) {
                 return;
             }
-            due = List.copyOf(cancelled);
+            for (SelectionKey key : cancelled) {
+                dropping.add((NioKey) key);
+            }
             cancelled.clear();
         }
-        due.forEach(key -> poller.remove(((NioKey) key).interest));
-        // A channel that is open may be registered again as soon as its key has left it.
-        if (last || due.stream().anyMatch(key -> key.channel().isOpen())) {
-            poller.finishRemovals();
-        }
-        for (SelectionKey key : due) {
-            selected.remove(key);
-            forget((NioKey) key);
+        try {
+            boolean anyOpen = false;
+            for (NioKey key : dropping) {
+                poller.remove(key.interest);
+                anyOpen |= key.channel().isOpen();
+            }
+            // A channel that is open may be registered again as soon as its key has left it.
+            if (last || anyOpen) {
+                poller.finishRemovals();
+            }
+            for (NioKey key : dropping) {
+                selected.remove(key);
+                forget(key);
+            }
+        } finally {
+            dropping.clear();
         }
     }
 

@@ -19,7 +19,7 @@ final class Round implements AutoCloseable {
     private static final Duration BETWEEN_TURNS = Duration.ofMillis(5);
 
     private static final Duration MOVE_LIMIT = Duration.ofSeconds(30);
-    private static final Duration WARM_UP_LIMIT = Duration.ofSeconds(12);
+    private static final Duration WARM_UP_LIMIT = Duration.ofSeconds(30);
     private static final int WARM_UP_STEP_TURNS = 8;
     private static final int WARM_COMPILATION_MILLIS = 20;
 
