@@ -3,7 +3,7 @@ package org.jdapl.nio;
 import java.util.Map;
 
 /**
- * The counters of a {@link JdaplSelectorProvider}, which JMX shows under {@code org.jdapl:type=Nio}. Each end of a TCP connection
+ * The counters of a {@link JdaplSelectorProvider}, which JMX shows under a name that matches {@code org.jdapl:type=Nio,*}. Each end of a TCP connection
  * counts once, whether it is open or closed.
  */
 public interface NioMXBean {

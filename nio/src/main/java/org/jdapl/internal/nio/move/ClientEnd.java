@@ -92,7 +92,7 @@ final class ClientEnd extends ConnectionEnd {
 
     private void offer(ServerHistory known) {
         ConnectionTable table = route.table();
-        if (table == null || isClosed() || stream.isKeptOnTcp()) {
+        if (table == null || isClosed() || stream.isKeptOnTcp() || !stream.ownsItsPorts()) {
             stay(table == null ? Reason.NO_ADAPTER : Reason.SHORT);
             return;
         }

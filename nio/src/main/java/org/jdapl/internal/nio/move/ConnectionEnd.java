@@ -47,7 +47,7 @@ public class ConnectionEnd {
     }
 
     /** Records where the end stays for now, and lets it take what the application writes. */
-    final void stay(Reason why) {
+    void stay(Reason why) {
         reason = why;
         cancelHoldTimer();
         stream.holdOutput(false);

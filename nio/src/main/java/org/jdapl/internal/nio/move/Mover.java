@@ -3,6 +3,7 @@ package org.jdapl.internal.nio.move;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import org.jdapl.internal.channel.wait.TaskThread;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.config.Settings;
@@ -13,6 +14,7 @@ import org.jdapl.nio.NioMXBean;
 /** Is told of each TCP listener and connection of one provider, and moves the connections that it can. No call waits. */
 public final class Mover {
     private static final String NAME = "nio";
+    private static final Pattern OWN_SETTING = Pattern.compile("(?i)jdapl.nio");
 
     /** An entry that is to be opened goes first. */
     private static final long JMX_DELAY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -38,6 +40,9 @@ public final class Mover {
         trust = new TrustPolicy(context);
         deferred = new DeferredOffers(context.tasks());
         context.exit().install();
+        settings.warnings().stream()
+                .filter(warning -> OWN_SETTING.matcher(warning).find())
+                .forEach(counters::setProblem);
     }
 
     public NioMXBean counters() {

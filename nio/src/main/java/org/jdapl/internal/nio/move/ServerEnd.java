@@ -1,9 +1,5 @@
 package org.jdapl.internal.nio.move;
 
-import java.io.IOException;
-import java.nio.channels.SelectionKey;
-import java.nio.channels.Selector;
-import java.nio.channels.SocketChannel;
 import java.util.concurrent.Future;
 import org.jdapl.dat.DatException;
 import org.jdapl.internal.channel.connection.ConnectionTable;
@@ -39,6 +35,12 @@ final class ServerEnd extends ConnectionEnd {
         return own == Reason.NO_OFFER ? port.whyNoOffer() : own;
     }
 
+    @Override
+    void stay(Reason why) {
+        super.stay(why);
+        taken = why == Reason.MOVED;
+    }
+
     /** A byte on TCP shows that the client holds nothing back. */
     @Override
     void holdIfWanted() {
@@ -49,18 +51,6 @@ final class ServerEnd extends ConnectionEnd {
                     stream.holdOutput(false);
                 }
             });
-        }
-    }
-
-    /** After a reset, a new connection may have the same addresses and ports before the application has closed this one. */
-    boolean isAlive() {
-        SocketChannel tcp = stream.tcp();
-        try (Selector probe = tcp.provider().openSelector()) {
-            // Only an error or a hang-up makes a connected channel ready to connect.
-            tcp.register(probe, SelectionKey.OP_CONNECT);
-            return probe.selectNow() == 0;
-        } catch (IOException closed) {
-            return false;
         }
     }
 
@@ -91,6 +81,5 @@ final class ServerEnd extends ConnectionEnd {
             context.report("cannot accept an offer to move a connection: " + cause.getMessage());
         }
         stay(Reason.FAILED);
-        taken = false;
     }
 }

@@ -2,8 +2,10 @@ package org.jdapl.internal.nio.select;
 
 import java.io.IOException;
 import java.nio.channels.SelectionKey;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Threads;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class BlockingWait {
     public static final long FOREVER = Poller.FOREVER;
+
+    /** With no descriptors for a poller, a call tries again this often. */
+    private static final long SHORTAGE_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
 
     private final Pollers pollers;
     private final WrappingChannel channel;
@@ -59,6 +64,10 @@ public final class BlockingWait {
         } finally {
             lock.unlock();
         }
+        if (parked == null) {
+            Backoff.park(this, Math.min(nanos, SHORTAGE_NANOS));
+            return;
+        }
         parked.interest().setWaiter(Thread.currentThread());
         try {
             parked.poller().await(parked.interest(), operation, nanos, pointless);
@@ -104,7 +113,7 @@ public final class BlockingWait {
         }
     }
 
-    private @Nullable Own ownPoller() throws IOException {
+    private @Nullable Own ownPoller() {
         Poller poller = own == null ? pollers.borrow() : null;
         if (poller != null) {
             WaitInterest interest = new WaitInterest(channel);
@@ -114,10 +123,11 @@ public final class BlockingWait {
         return own;
     }
 
-    private Shared sharedPoller(boolean forWriting) throws IOException {
+    private @Nullable Shared sharedPoller(boolean forWriting) {
         Shared parked = shared;
-        if (parked == null) {
-            parked = new Shared(pollers.shared(forWriting), new WaitInterest(channel));
+        SharedPoller poller = parked == null ? pollers.shared(forWriting) : null;
+        if (poller != null) {
+            parked = new Shared(poller, new WaitInterest(channel));
             parked.poller().add(parked.interest());
             shared = parked;
         }

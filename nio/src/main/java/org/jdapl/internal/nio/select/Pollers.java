@@ -40,14 +40,18 @@ public final class Pollers {
         return new Poller(jdk.openSelector(), spinNanos);
     }
 
-    /** Returns null if too many are lent. */
-    synchronized @Nullable Poller borrow() throws IOException {
+    /** Returns null if too many are lent, or descriptors are short. */
+    synchronized @Nullable Poller borrow() {
         if (lent == MAX_LENT) {
             return null;
         }
-        Poller poller = spare.isEmpty() ? open() : spare.pop();
-        lent++;
-        return poller;
+        try {
+            Poller poller = spare.isEmpty() ? open() : spare.pop();
+            lent++;
+            return poller;
+        } catch (IOException shortage) {
+            return null;
+        }
     }
 
     /** Takes back a poller that has no interest any more. */
@@ -61,11 +65,15 @@ public final class Pollers {
         }
     }
 
-    /** Each direction has its own, because a channel has only one key in a selector. */
-    synchronized SharedPoller shared(boolean forWriting) throws IOException {
+    /** Each direction has its own, because a channel has only one key in a selector. Returns null at a shortage. */
+    synchronized @Nullable SharedPoller shared(boolean forWriting) {
         SharedPoller poller = shared.get(forWriting);
         if (poller == null) {
-            poller = SharedPoller.start(open());
+            try {
+                poller = SharedPoller.start(open());
+            } catch (IOException shortage) {
+                return null;
+            }
             shared.put(forWriting, poller);
         }
         return poller;

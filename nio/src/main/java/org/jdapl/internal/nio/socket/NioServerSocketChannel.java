@@ -123,6 +123,7 @@ final class NioServerSocketChannel extends ServerSocketChannel implements Wrappi
 
     @Nullable
     SocketChannel accept(long timeoutNanos) throws IOException {
+        long start = timeoutNanos == BlockingCall.UNTIMED ? 0 : System.nanoTime();
         acceptLock.lock();
         try {
             if (!isOpen()) {
@@ -130,7 +131,11 @@ final class NioServerSocketChannel extends ServerSocketChannel implements Wrappi
             }
             boolean waits = isBlocking();
             if (waits) {
-                accepting.begin(timeoutNanos);
+                // The time behind other threads counts.
+                accepting.begin(
+                        timeoutNanos == BlockingCall.UNTIMED
+                                ? timeoutNanos
+                                : Math.max(1, timeoutNanos - (System.nanoTime() - start)));
             } else if (timeoutNanos != BlockingCall.UNTIMED) {
                 throw new IllegalBlockingModeException();
             }

@@ -20,6 +20,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jdapl.internal.nio.move.ConnectionEnd;
 import org.jdapl.internal.nio.select.WrappingChannel;
+import org.jdapl.internal.nio.stream.CloseStyle;
 import org.jdapl.internal.nio.stream.MovableStream;
 import org.jspecify.annotations.Nullable;
 
@@ -215,12 +216,12 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
             reading.release();
             writing.release();
             // The JDK's channel does not block, so with a key it would end in good order where a blocking one resets.
-            if (isBlocking() && isRegistered() && connected && stream.available() > 0) {
+            if (isBlocking() && isRegistered() && end.get() != null && stream.available() > 0) {
                 tcp.setOption(StandardSocketOptions.SO_LINGER, 0);
             }
         } finally {
             try {
-                stream.close(!isBlocking() && isRegistered());
+                stream.close(closeStyle());
             } finally {
                 closeEnd();
             }
@@ -308,6 +309,14 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
             }
         }
         connected = true;
+        stream.connected();
+    }
+
+    private CloseStyle closeStyle() {
+        if (context.plain()) {
+            return CloseStyle.SOCKET;
+        }
+        return !isBlocking() && isRegistered() ? CloseStyle.REGISTERED : CloseStyle.CHANNEL;
     }
 
     private void closeEnd() {

@@ -2,11 +2,13 @@ package org.jdapl.internal.nio.stream;
 
 import static java.net.StandardSocketOptions.SO_LINGER;
 import static java.net.StandardSocketOptions.TCP_NODELAY;
+import static java.nio.channels.SelectionKey.OP_CONNECT;
 import static java.nio.channels.SelectionKey.OP_READ;
 import static java.nio.channels.SelectionKey.OP_WRITE;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -112,6 +114,25 @@ public final class MovableStream {
         }
     }
 
+    /**
+     * Tells whether the kernel still has the TCP connection. After a reset or both ends, another may get the same addresses and ports
+     * while the application still has this one, and an offer would name that other.
+     */
+    public boolean ownsItsPorts() {
+        try (Selector probe = tcp.provider().openSelector()) {
+            // Only an error or a hang-up makes a connected channel ready to connect.
+            tcp.register(probe, OP_CONNECT);
+            return probe.selectNow() == 0;
+        } catch (IOException closedOrShortage) {
+            return false;
+        }
+    }
+
+    /** Must follow the connect. */
+    public void connected() {
+        watchers.signal();
+    }
+
     /** Keeps the stream from moving, unless it has begun to. */
     public void keepOnTcp() {
         keptOnTcp = true;
@@ -188,7 +209,9 @@ public final class MovableStream {
         Attached current = attached;
         boolean listens =
                 current != null && input.hasMoved() && current.doorbell().isAudible();
-        return (operations & servedByTcp()) | (listens ? OP_READ : 0);
+        // The kernel would report a connect that has finished in each select, and the JDK would hide it.
+        int pointless = tcp.isConnected() ? OP_CONNECT : 0;
+        return (operations & servedByTcp() & ~pointless) | (listens ? OP_READ : 0);
     }
 
     /** Takes what TCP is ready for, and returns what this stream is therefore ready for. */
@@ -228,13 +251,8 @@ public final class MovableStream {
         return forRecord || forCredit;
     }
 
-    /**
-     * Closes the stream, and TCP once the peer has all that was written.
-     *
-     * @param registered whether the application's channel does not block, and a selector has it. The JDK then ends the output in good order, even if
-     *     there is unread data
-     */
-    public void close(boolean registered) throws IOException {
+    /** Closes the stream, and TCP once the peer has all that was written. */
+    public void close(CloseStyle style) throws IOException {
         Attached current;
         int linger = -1;
         lock.lock();
@@ -243,7 +261,7 @@ public final class MovableStream {
             current = attached;
             if (current != null) {
                 linger = tcp.isOpen() ? tcp.getOption(SO_LINGER) : 0;
-                if (output.hasMoved() && (linger == 0 || (!registered && input.unread() > 0))) {
+                if (output.hasMoved() && (linger == 0 || (style == CloseStyle.CHANNEL && input.unread() > 0))) {
                     current.connection().beginReset();
                 } else {
                     current.connection().beginClose();
@@ -251,6 +269,9 @@ public final class MovableStream {
             }
         } finally {
             lock.unlock();
+        }
+        if (style == CloseStyle.SOCKET && !output.hasMoved()) {
+            endTcpOutput();
         }
         if (current == null) {
             tcp.close();
@@ -262,7 +283,7 @@ public final class MovableStream {
         } else {
             CompletableFuture<Void> done =
                     delivery.thenAcceptAsync(this::closeTcp, current.context().tasks());
-            if (linger > 0 && !registered) {
+            if (linger > 0 && style != CloseStyle.REGISTERED) {
                 current.connection().await(done, System.nanoTime() + TimeUnit.SECONDS.toNanos(linger));
             }
             current.connection().flushIfExiting();
@@ -303,6 +324,16 @@ public final class MovableStream {
 
     private int servedByTcp() {
         return closed ? 0 : ~((input.readsTcp() ? 0 : OP_READ) | (output.writesTcp() ? 0 : OP_WRITE));
+    }
+
+    private void endTcpOutput() {
+        try {
+            if (tcp.isConnected() && tcp.getOption(SO_LINGER) != 0) {
+                tcp.shutdownOutput();
+            }
+        } catch (IOException e) {
+            // The close follows anyway.
+        }
     }
 
     /** A peer that has missed the switch must not take the end of TCP for the end of the stream. */
