@@ -29,7 +29,10 @@ final class SelectedKeySet extends AbstractSet<SelectionKey> {
 
     @Override
     public boolean contains(@Nullable Object other) {
-        return other instanceof NioKey key && key.index >= 0 && key.index < keys.size() && keys.get(key.index) == key;
+        return other instanceof NioKey key
+                && key.index >= 0
+                && key.index < keys.size()
+                && key.equals(keys.get(key.index));
     }
 
     @Override
@@ -38,7 +41,7 @@ final class SelectedKeySet extends AbstractSet<SelectionKey> {
             return false;
         }
         NioKey last = keys.remove(keys.size() - 1);
-        if (last != key) {
+        if (!last.equals(key)) {
             keys.set(key.index, last);
             last.index = key.index;
         }

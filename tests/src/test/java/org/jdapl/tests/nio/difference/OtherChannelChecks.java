@@ -111,6 +111,19 @@ public final class OtherChannelChecks extends DifferenceCase {
         });
     }
 
+    public void unixChannelClosesInBlockingModeWithACancelledKey(Route route) {
+        Trial.compare(route, t -> {
+            SocketAddress address =
+                    UnixDomainSocketAddress.of(t.own(new Scratch()).directory().resolve("socket"));
+            t.own(t.provider().openServerSocketChannel(StandardProtocolFamily.UNIX))
+                    .bind(address);
+            SocketChannel client = t.own(t.provider().openSocketChannel(StandardProtocolFamily.UNIX));
+            client.connect(address);
+            client.configureBlocking(false).register(t.selector(), OP_READ).cancel();
+            t.attempt(client.configureBlocking(true)::close);
+        });
+    }
+
     public void unixChannelsConnectAndSelect(Route route) {
         Trial.compare(route, t -> {
             Selector selector = t.selector();

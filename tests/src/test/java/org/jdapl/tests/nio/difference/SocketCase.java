@@ -62,6 +62,18 @@ public abstract class SocketCase extends DifferenceCase {
         });
     }
 
+    public void closeWithUnreadDataEndsThePeersInput(Route route) {
+        Trial.compare(route, t -> {
+            Sockets pair = connect(t);
+            pair.client().getOutputStream().write(new byte[10]);
+            Io.awaitArrival(pair.server(), 10);
+            pair.server().getOutputStream().write(7);
+            pair.server().close();
+            t.see(pair.client().getInputStream()::read);
+            t.see(pair.client().getInputStream()::read);
+        });
+    }
+
     public void streamsRefuseBadArguments(Route route) {
         Trial.compare(route, t -> {
             Socket socket = connect(t).client();

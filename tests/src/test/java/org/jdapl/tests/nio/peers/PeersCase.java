@@ -4,6 +4,7 @@ import static org.jdapl.tests.support.Waiting.TIMEOUT;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.channels.ServerSocketChannel;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -54,6 +55,11 @@ public abstract class PeersCase {
 
     final Program plain() {
         return own(Program.plain());
+    }
+
+    /** Listens in this process. */
+    static ServerSocketChannel listen() throws IOException {
+        return ServerSocketChannel.open().bind(new InetSocketAddress(LOOPBACK, 0));
     }
 
     /** Returns a connection of a program to itself that has moved, which shows that the listener takes offers. */

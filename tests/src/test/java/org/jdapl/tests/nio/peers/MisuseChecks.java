@@ -1,0 +1,81 @@
+package org.jdapl.tests.nio.peers;
+
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.expectThrows;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.net.SocketTimeoutException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.testng.annotations.Test;
+
+/** Mistakes of a program or of its user, which must cost no more than they do on the JDK's provider. */
+public final class MisuseChecks extends PeersCase {
+    @Test
+    public void misspeltSettingIsAProblem() throws IOException {
+        String problem = start("jdapl.nio.treshold=1").counts().problem();
+        assertTrue(problem.contains("jdapl.nio.treshold") && problem.contains("jdapl.nio.threshold"), problem);
+    }
+
+    @Test
+    public void blockingReadOutlivesAShortageOfDescriptors() throws IOException {
+        own(new JdaplProgram(List.of("prlimit", "--nofile=256"), "jdapl.nio.local.entry=none"))
+                .run(sockets -> {
+                    try (ServerSocketChannel listener = listen();
+                            SocketChannel client = SocketChannel.open(listener.getLocalAddress());
+                            SocketChannel server = listener.accept()) {
+                        server.socket().setSoTimeout(20);
+                        InputStream in = server.socket().getInputStream();
+                        List<InputStream> files = takeAllDescriptors();
+                        try {
+                            expectThrows(SocketTimeoutException.class, in::read);
+                            client.write(ByteBuffer.wrap(new byte[] {7}));
+                            assertEquals(in.read(), 7);
+                        } finally {
+                            for (InputStream file : files) {
+                                file.close();
+                            }
+                        }
+                    }
+                });
+    }
+
+    @Test
+    public void interestInAFinishedConnectDoesNotKeepASelectBusy() throws IOException {
+        start().run(sockets -> {
+            try (ServerSocketChannel listener = listen();
+                    SocketChannel client = SocketChannel.open(listener.getLocalAddress());
+                    Selector selector = Selector.open()) {
+                client.configureBlocking(false).register(selector, SelectionKey.OP_CONNECT | SelectionKey.OP_READ);
+                assertEquals(selector.select(1), 0);
+                ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+                long before = threads.getCurrentThreadCpuTime();
+                assertEquals(selector.select(2000), 0);
+                Duration used = Duration.ofNanos(threads.getCurrentThreadCpuTime() - before);
+                assertTrue(used.toMillis() < 200, "the select has used " + used + " of a CPU");
+            }
+        });
+    }
+
+    private static List<InputStream> takeAllDescriptors() {
+        List<InputStream> files = new ArrayList<>();
+        try {
+            while (true) {
+                files.add(new FileInputStream("/dev/null"));
+            }
+        } catch (IOException noneLeft) {
+            return files;
+        }
+    }
+}
