@@ -37,6 +37,9 @@ public final class MisuseChecks extends PeersCase {
                             SocketChannel server = listener.accept()) {
                         server.socket().setSoTimeout(20);
                         InputStream in = server.socket().getInputStream();
+                        // The JDK needs descriptors for its first write, and for the jar of the assertions.
+                        client.write(ByteBuffer.allocate(1));
+                        assertEquals(in.read(), 0);
                         List<InputStream> files = takeAllDescriptors();
                         try {
                             expectThrows(SocketTimeoutException.class, in::read);
