@@ -72,6 +72,24 @@ public final class ChannelFaults extends FaultCase {
     }
 
     @Test(dataProvider = "firstOfSharedMemory")
+    public void aRingThatRestsGivesBackThePageInWhichItEnds(String entry) {
+        inChild(entry, side -> {
+            try (Network network = Network.on(
+                    side.adapter(), NetworkOptions.builder().ringSize(64 << 10).build())) {
+                ChannelListener listener = network.listen(0);
+                MessageChannel client = network.connect(listener.address(), TIMEOUT);
+                MessageChannel server = listener.accept(TIMEOUT).orElseThrow();
+                long before = sharedKib();
+                for (int i = 0; i < 1000; i++) {
+                    assertTrue(client.trySend(ByteBuffer.allocate(100)));
+                    assertEquals(server.receive(TIMEOUT).orElseThrow().remaining(), 100);
+                }
+                until("the pages are free", () -> sharedKib() - before <= 0);
+            }
+        });
+    }
+
+    @Test(dataProvider = "firstOfSharedMemory")
     public void aLongStreamIsWholeWhileItsRingGrowsAndShrinks(String entry) {
         inChild(entry, side -> {
             try (Network network = Network.on(side.adapter())) {

@@ -156,8 +156,9 @@ public final class MappedWriter extends RecordWriter {
         resting = true;
         limit = -1;
         peers.setResting(position);
-        // The ring does not start on a page, so each step overlaps the next.
-        Mapping.discardPages(address + start, Math.min(TRIM_STEP + pageSize, capacity - start));
+        // The ring does not start on a page, so each step includes the page in which it ends. A region has its pages to
+        // itself.
+        Mapping.discardPages(address + start, Math.min(TRIM_STEP, capacity - start) + pageSize - 1);
         Reference.reachabilityFence(bytes);
         if (start + TRIM_STEP >= capacity) {
             resetGrowth();
