@@ -3,6 +3,7 @@ package org.jdapl.tests.nio.peers;
 import static org.jdapl.tests.support.Waiting.TIMEOUT;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.ServerSocketChannel;
 import java.util.ArrayDeque;
@@ -59,7 +60,7 @@ public abstract class PeersCase {
 
     /** Listens in this process. */
     static ServerSocketChannel listen() throws IOException {
-        return ServerSocketChannel.open().bind(new InetSocketAddress(LOOPBACK, 0));
+        return ServerSocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
     }
 
     /** Returns a connection of a program to itself that has moved, which shows that the listener takes offers. */
