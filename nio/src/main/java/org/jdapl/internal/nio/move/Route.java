@@ -70,7 +70,7 @@ final class Route {
         ConnectionTable current = table();
         if (current != null && !remote && !warm) {
             warm = true;
-            WarmUp.start(current, addressOf(InetAddress.getLoopbackAddress()));
+            HandshakeWarmUp.start(current, addressOf(InetAddress.getLoopbackAddress()));
         }
     }
 

@@ -15,6 +15,7 @@ import org.jdapl.internal.channel.wait.Deadline;
 import org.jdapl.internal.channel.wait.Progress;
 import org.jdapl.internal.channel.wait.WakeUpRequest;
 import org.jdapl.internal.common.concurrent.SpinLock;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Threads;
 import org.jdapl.internal.nio.stream.MovableStream;
 import org.jspecify.annotations.Nullable;
@@ -184,6 +185,7 @@ public final class Poller {
     }
 
     private void sleep(long nanos) throws IOException {
+        Backoff.assertMaySleep();
         boolean found = !active.isEmpty() && restAll();
         long limit = active.isEmpty() ? nanos : Math.min(nanos, WakeUpRequest.SETTLE_NANOS);
         for (int i = 0; i < networks.size(); i++) {

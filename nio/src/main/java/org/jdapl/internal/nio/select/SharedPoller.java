@@ -5,9 +5,9 @@ import java.io.UncheckedIOException;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Threads;
 
 /**
@@ -45,7 +45,7 @@ final class SharedPoller {
         poller.changed(interest);
         poller.wakeUp();
         if (interest.operations() != 0 && !pointless.getAsBoolean()) {
-            LockSupport.parkNanos(this, nanos);
+            Backoff.park(this, nanos);
         }
     }
 
@@ -54,6 +54,7 @@ final class SharedPoller {
         Removal removal = new Removal(interest, new CompletableFuture<>());
         removals.add(removal);
         poller.wakeUp();
+        Backoff.assertMaySleep();
         removal.done().join();
     }
 

@@ -278,7 +278,7 @@ public final class MovableStream {
             return;
         }
         CompletableFuture<Boolean> delivery = current.connection().freeOnceDelivered();
-        if (!output.hasMoved() || (delivery.isDone() && delivery.join())) {
+        if (!output.hasMoved() || delivery.getNow(false)) {
             tcp.close();
         } else {
             CompletableFuture<Void> done =

@@ -14,8 +14,8 @@ import org.jdapl.internal.channel.connection.LabelledListener;
  * Connects an adapter to itself once. A JVM's first handshake loads hundreds of classes, and in that time TCP would carry
  * most of a transfer.
  */
-final class WarmUp {
-    private WarmUp() {}
+final class HandshakeWarmUp {
+    private HandshakeWarmUp() {}
 
     static void start(ConnectionTable table, IaAddress own) {
         byte[] random = new byte[LabelledListener.LABEL_BYTES];
