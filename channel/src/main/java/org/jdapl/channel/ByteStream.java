@@ -17,6 +17,7 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.channel.connection.Connection;
 import org.jdapl.internal.channel.connection.StreamReceiver;
 import org.jdapl.internal.channel.endpoint.Failure;
+import org.jdapl.internal.channel.ring.BufferArrays;
 import org.jdapl.internal.channel.ring.RecordWriter;
 import org.jdapl.internal.channel.wait.Deadline;
 import org.jdapl.internal.channel.wait.WaitCondition;
@@ -96,7 +97,9 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
     @Override
     public long read(ByteBuffer[] targets, int offset, int length) throws IOException {
         long count = tryRead(targets, offset, length);
-        return count != 0 || !hasRemaining(targets, offset, length) ? count : readInTurn(targets, offset, length);
+        return count != 0 || BufferArrays.remaining(targets, offset, length) == 0
+                ? count
+                : readInTurn(targets, offset, length);
     }
 
     /** Reads the bytes that have arrived, without allocating. Returns how many, which may be 0, or -1 at the end. */
@@ -115,7 +118,7 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
             requireWritable(targets[i]);
         }
         long count = receiver.tryRead(targets, offset, length);
-        return count > 0 || !hasRemaining(targets, offset, length) ? count : nothingRead();
+        return count > 0 || BufferArrays.remaining(targets, offset, length) == 0 ? count : nothingRead();
     }
 
     /** Writes all the remaining bytes, and waits for room if it must. */
@@ -139,7 +142,7 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
                 try {
                     do {
                         count += tryWrite(sources, offset, length);
-                        if (!hasRemaining(sources, offset, length)) {
+                        if (BufferArrays.remaining(sources, offset, length) == 0) {
                             return count;
                         }
                     } while (writable.await(deadline));
@@ -317,14 +320,5 @@ public final class ByteStream extends Selectable implements ByteChannel, Gatheri
         if (target.isReadOnly()) {
             throw new ReadOnlyBufferException();
         }
-    }
-
-    private static boolean hasRemaining(ByteBuffer[] buffers, int offset, int length) {
-        for (int i = offset + length - 1; i >= offset; i--) {
-            if (buffers[i].hasRemaining()) {
-                return true;
-            }
-        }
-        return false;
     }
 }

@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jdapl.internal.channel.wait.ActiveSet;
 import org.jdapl.internal.channel.wait.Deadline;
 import org.jdapl.internal.channel.wait.Progress;
 import org.jdapl.internal.channel.wait.Sleeper;
@@ -52,7 +53,11 @@ public final class ChannelSelector implements AutoCloseable {
     private volatile boolean closed;
 
     // Only the thread that selects uses these.
-    private final ActiveWatches active = new ActiveWatches();
+    private final ActiveSet<Watch.State> active = new ActiveSet<>();
+
+    /** Where the last pass was when an action threw, so that such an action starves no other. */
+    private int next;
+
     private int passes;
     private long lastSweep = System.nanoTime();
 
@@ -166,7 +171,7 @@ public final class ChannelSelector implements AutoCloseable {
                 return 0;
             }
             if (allowed == 0) {
-                sleep(now, deadline - now);
+                sleep(deadline - now);
             }
             for (int left = allowed > 0 ? PASSES_PER_CLOCK : 1; left > 0; left--) {
                 int count = pass();
@@ -191,21 +196,31 @@ public final class ChannelSelector implements AutoCloseable {
             long now = System.nanoTime();
             if (now - lastSweep >= SWEEP_NANOS) {
                 lastSweep = now;
-                active.sweep(false, now);
+                active.sweepUnused(now);
             }
         }
-        return active.runReady();
+        return runActive();
     }
 
-    private void sleep(long now, long nanos) throws InterruptedException {
+    /** Runs the action of each watch that is ready, and returns their number. */
+    private int runActive() throws IOException, InterruptedException {
+        int count = 0;
+        for (int left = active.size(); left > 0; left--) {
+            next = next < active.size() ? next : 0;
+            Watch.State watch = active.get(next++);
+            if (watch.isReady() && !watch.hasEnded()) {
+                watch.markUsed();
+                count++;
+                watch.action().run();
+            }
+        }
+        return count;
+    }
+
+    private void sleep(long nanos) throws InterruptedException {
         sleeper.prepare();
         try {
-            boolean ready = active.sweep(true, now);
-            if (!ready && !active.isEmpty()) {
-                WakeUpRequest.spinForElidedFence();
-                ready = active.sweep(true, now);
-            }
-            if (!ready && lastSignalled == null && !wakeUpPending && !closed) {
+            if (!active.sweepAll() && lastSignalled == null && !wakeUpPending && !closed) {
                 progress.countSleep();
                 sleeper.sleep(active.isEmpty() ? nanos : Math.min(nanos, WakeUpRequest.SETTLE_NANOS));
             }
@@ -218,7 +233,7 @@ public final class ChannelSelector implements AutoCloseable {
         signalLock.lock();
         try {
             for (Watch watch = lastSignalled; watch != null; watch = lastSignalled) {
-                active.activate(watch);
+                active.activate(watch.state);
                 lastSignalled = watch.nextSignalled;
                 watch.nextSignalled = null;
                 watch.signalled = false;

@@ -1,5 +1,6 @@
 package org.jdapl.channel;
 
+import org.jdapl.internal.channel.wait.ActiveSet;
 import org.jdapl.internal.channel.wait.WaitCondition;
 import org.jspecify.annotations.Nullable;
 
@@ -7,8 +8,9 @@ import org.jspecify.annotations.Nullable;
 public final class Watch implements AutoCloseable {
     final Selectable source;
     final WaitCondition condition;
-    final ReadyAction action;
     final Runnable onSignal;
+    final State state = new State();
+    private final ReadyAction action;
     private final ChannelSelector selector;
     private volatile boolean closed;
 
@@ -18,14 +20,32 @@ public final class Watch implements AutoCloseable {
     @Nullable
     Watch nextSignalled;
 
-    // Only the thread that selects uses the rest.
-    boolean active;
-    boolean usedSinceSweep;
+    /** The watch as the thread that selects sees it. */
+    final class State extends ActiveSet.Member {
+        @Override
+        public boolean hasEnded() {
+            return closed || !source.isOpen();
+        }
 
-    /** Whether a peer that elides its fence was asked for a wake-up at {@link #armedAt}, and has not been heard from since. */
-    boolean settling;
+        @Override
+        public boolean isReady() {
+            return condition.isReady();
+        }
 
-    long armedAt;
+        @Override
+        protected boolean requestSignal() {
+            return condition.requestSignal();
+        }
+
+        @Override
+        protected void dropped() {
+            close();
+        }
+
+        ReadyAction action() {
+            return action;
+        }
+    }
 
     Watch(ChannelSelector selector, Selectable source, WaitCondition condition, ReadyAction action) {
         this.selector = selector;
@@ -41,9 +61,5 @@ public final class Watch implements AutoCloseable {
         closed = true;
         condition.removeWatcher(onSignal);
         selector.forget(this);
-    }
-
-    boolean hasEnded() {
-        return closed || !source.isOpen();
     }
 }

@@ -1,6 +1,5 @@
 package org.jdapl.internal.channel.connection;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -63,14 +62,8 @@ public final class Connection {
     private final AtomicReference<@Nullable PeerMemory> peersMemory = new AtomicReference<>();
     private final AtomicBoolean brokenOff = new AtomicBoolean();
     private final AtomicBoolean closed = new AtomicBoolean();
-
-    /** Completes when all that was written lies in the peer's ring, or never will. */
-    private final CompletableFuture<Void> delivered = new CompletableFuture<>();
-
+    private final Delivery delivery = new Delivery(this::mark);
     private volatile Listener listener = new Listener() {};
-
-    @GuardedBy("this")
-    private boolean closing;
 
     // The handshake sets these.
     private volatile @Nullable RecordWriter writer;
@@ -204,6 +197,7 @@ public final class Connection {
 
     /** Finishes a close that has begun, without waiting. The future tells whether the peer has all that it could want. */
     public CompletableFuture<Boolean> freeOnceDelivered() {
+        CompletableFuture<Void> delivered = delivery.done();
         if (!delivered.isDone()) {
             Future<?> timer = context.tasks().schedule(context.limits().lingerNanos(), this::abort);
             context.progress().addFollower();
@@ -242,7 +236,7 @@ public final class Connection {
 
     /** Waits until what was written has reached the peer's ring. Returns false if the deadline comes first. */
     public boolean awaitDelivery(long deadline) {
-        return await(delivered, deadline) || isClosedByPeer();
+        return await(delivery.done(), deadline) || isClosedByPeer();
     }
 
     /**
@@ -285,14 +279,14 @@ public final class Connection {
     }
 
     void flush(long deadline) {
-        if (writer instanceof StagedWriter staged && !delivered.isDone()) {
-            await(staged.drain().runAfterEither(delivered, () -> {}), deadline);
+        if (writer instanceof StagedWriter staged) {
+            await(delivery.flush(staged), deadline);
         }
     }
 
-    synchronized void markExiting() {
-        if (writer != null && !closing) {
-            mark(RingRegion.MARK_EXITING);
+    void markExiting() {
+        if (writer != null) {
+            delivery.markExiting();
         }
     }
 
@@ -396,7 +390,7 @@ public final class Connection {
 
     /** Records that nothing more can reach the peer. */
     void stopDelivery() {
-        delivered.complete(null);
+        delivery.stop();
     }
 
     /** Waits for something that needs the network's events. Returns false if the deadline comes first. */
@@ -415,22 +409,11 @@ public final class Connection {
     private void stopWriting(boolean inGoodOrder) {
         RecordWriter started = writer;
         // A peer that is itself closing still needs the mark, or it takes the disconnect for this side's death.
-        if (started == null || delivered.isDone() || isClosed() || (failure() != null && !isClosedByPeer())) {
-            delivered.complete(null);
-        } else if (started instanceof StagedWriter staged) {
-            staged.stop(inGoodOrder);
-            markClosing(inGoodOrder);
-            Future<?> unused = staged.drain().thenRun(this::stopDelivery);
+        if (started == null || isClosed() || (failure() != null && !isClosedByPeer())) {
+            delivery.stop();
         } else {
-            markClosing(inGoodOrder);
-            started.stop(inGoodOrder);
-            delivered.complete(null);
+            delivery.finish(started, inGoodOrder);
         }
-    }
-
-    private synchronized void markClosing(boolean inGoodOrder) {
-        closing = true;
-        mark(inGoodOrder ? RingRegion.MARK_CLOSED : RingRegion.MARK_OPEN);
     }
 
     private void mark(int mark) {

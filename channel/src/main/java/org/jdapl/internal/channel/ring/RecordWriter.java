@@ -137,10 +137,7 @@ public abstract class RecordWriter extends RecordCursor {
 
     /** Writes as many of the buffers' bytes as there is room for, moves their positions, and returns the number. */
     public final long tryGather(ByteBuffer[] sources, int first, int count) {
-        long wanted = 0;
-        for (int i = first; i < first + count; i++) {
-            wanted += sources[i].remaining();
-        }
+        long wanted = BufferArrays.remaining(sources, first, count);
         long done = 0;
         for (int next = first; done < wanted; ) {
             int length = (int) Math.min(fragmentBytes, wanted - done);

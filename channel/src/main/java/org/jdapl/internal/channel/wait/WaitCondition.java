@@ -1,7 +1,6 @@
 package org.jdapl.internal.channel.wait;
 
 import java.lang.invoke.VarHandle;
-import java.util.Arrays;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jdapl.internal.common.concurrent.AdaptiveSpin;
@@ -24,13 +23,11 @@ public abstract class WaitCondition {
     /** A peer can undo a wake-up that goes through its memory, so no sleep there lasts for ever. */
     private static final long LONGEST_FUTEX_SLEEP_NANOS = TimeUnit.SECONDS.toNanos(10);
 
-    private static final Runnable[] NO_WATCHERS = {};
-
     private final Progress progress;
     private final ReentrantLock turn = new ReentrantLock();
     private final AdaptiveSpin spin;
     private final Sleeper sleeper;
-    private volatile Runnable[] watchers = NO_WATCHERS;
+    private final Watchers watchers = new Watchers();
     private volatile @Nullable WakeUpRequest sleptOn;
 
     // These belong to the thread whose turn it is.
@@ -65,21 +62,16 @@ public abstract class WaitCondition {
         VarHandle.fullFence();
         endFutexSleep();
         sleeper.wakeUp();
-        for (Runnable watcher : watchers) {
-            watcher.run();
-        }
+        watchers.signal();
     }
 
     /** Makes each signal run an action, which must not block. */
-    public final synchronized void addWatcher(Runnable watcher) {
-        Runnable[] more = Arrays.copyOf(watchers, watchers.length + 1);
-        more[more.length - 1] = watcher;
-        watchers = more;
+    public final void addWatcher(Runnable watcher) {
+        watchers.add(watcher);
     }
 
-    public final synchronized void removeWatcher(Runnable watcher) {
-        watchers =
-                Arrays.stream(watchers).filter(other -> !other.equals(watcher)).toArray(Runnable[]::new);
+    public final void removeWatcher(Runnable watcher) {
+        watchers.remove(watcher);
     }
 
     /** Returns false if other threads keep their turns until the deadline. Otherwise {@link #endTurn} must follow. */

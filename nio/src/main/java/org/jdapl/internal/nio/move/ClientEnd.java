@@ -1,5 +1,6 @@
 package org.jdapl.internal.nio.move;
 
+import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -92,28 +93,39 @@ final class ClientEnd extends ConnectionEnd {
 
     private void offer(ServerHistory known) {
         ConnectionTable table = route.table();
-        if (table == null || isClosed() || stream.isKeptOnTcp() || !stream.ownsItsPorts()) {
-            stay(table == null ? Reason.NO_ADAPTER : Reason.SHORT);
-            return;
-        }
         CompletableFuture<Connection> attempt;
         try {
+            if (table == null || isClosed() || stream.isKeptOnTcp() || !stream.ownsItsPorts()) {
+                settle(table == null ? Reason.NO_ADAPTER : Reason.SHORT);
+                return;
+            }
             attempt = table.connect(
                     route.addressOf(pair.server().getAddress()),
                     pair.server().getPort(),
                     pair.toLabel(),
                     MoveContext.HANDSHAKE_NANOS);
-        } catch (DatException e) {
-            attempt = CompletableFuture.failedFuture(e);
+        } catch (DatException | IOException e) {
+            failed(known, e);
+            return;
         }
         Future<?> unused = attempt.whenComplete((connection, error) -> {
             if (error != null) {
                 failed(known, Futures.causeOf(error));
             } else {
                 known.accepted();
-                moveTo(connection, table, false);
+                Future<?> handover = stream.moveTo(connection, table.context(), false)
+                        .thenAccept(moved -> handoverEnded(known, moved));
             }
         });
+    }
+
+    private void handoverEnded(ServerHistory known, boolean moved) {
+        if (moved || stream.hasSwitched()) {
+            settle(Reason.MOVED);
+        } else if (!isClosed()) {
+            known.refused(Reason.REFUSED);
+            offerEnded(Reason.REFUSED);
+        }
     }
 
     private void failed(ServerHistory known, Throwable cause) {
@@ -127,15 +139,17 @@ final class ClientEnd extends ConnectionEnd {
             context.report("cannot offer to move a connection: " + cause.getMessage());
         }
         known.refused(why);
-        synchronized (this) {
-            offering = false;
-        }
+        offerEnded(why);
+    }
+
+    private synchronized void offerEnded(Reason why) {
+        offering = false;
         retryLater(why);
     }
 
     private synchronized void retryLater(Reason why) {
         if (!offering) {
-            stay(why);
+            settle(why);
             awaitTraffic();
         }
     }

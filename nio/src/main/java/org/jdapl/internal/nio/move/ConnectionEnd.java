@@ -1,8 +1,6 @@
 package org.jdapl.internal.nio.move;
 
 import java.util.concurrent.Future;
-import org.jdapl.internal.channel.connection.Connection;
-import org.jdapl.internal.channel.connection.ConnectionTable;
 import org.jdapl.internal.nio.stream.MovableStream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,8 +44,8 @@ public class ConnectionEnd {
         reason = Reason.PENDING;
     }
 
-    /** Records where the end stays for now, and lets it take what the application writes. */
-    void stay(Reason why) {
+    /** Records where the end is until the next offer, and lets it take what the application writes. */
+    void settle(Reason why) {
         reason = why;
         cancelHoldTimer();
         stream.holdOutput(false);
@@ -60,12 +58,6 @@ public class ConnectionEnd {
             stream.holdOutput(true);
             holdTimer = context.tasks().schedule(nanos, () -> stream.holdOutput(false));
         }
-    }
-
-    final void moveTo(Connection connection, ConnectionTable table, boolean server) {
-        Future<?> unused = stream.moveTo(connection, table.context(), server).thenAccept(moved -> {
-            stay(moved ? Reason.MOVED : server ? Reason.NO_OFFER : Reason.REFUSED);
-        });
     }
 
     private void cancelHoldTimer() {

@@ -107,7 +107,7 @@ final class OfferPort {
     private boolean match(SocketPair pair) {
         ServerEnd end = accepted.get(pair);
         ConnectionTable table = route.table();
-        LabelledListener.Request offer = end != null && end.stream.ownsItsPorts() ? early.remove(pair) : null;
+        LabelledListener.Request offer = end != null && end.isKnownToOwnItsPorts() ? early.remove(pair) : null;
         if (offer == null || end == null || table == null) {
             return false;
         }

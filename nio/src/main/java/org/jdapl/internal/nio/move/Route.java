@@ -86,7 +86,7 @@ final class Route {
 
     /** Returns where to send the offer for a TCP server's address. */
     IaAddress addressOf(InetAddress server) {
-        return IaAddress.of(remote ? server.getHostAddress() : "127.0.0.1");
+        return remote ? IaAddress.of(server) : IaAddress.of("127.0.0.1");
     }
 
     /** Tells whether an offer has come from where the TCP connection has. Within the host, {@code scif0} checks the user. */

@@ -1,5 +1,6 @@
 package org.jdapl.internal.nio.move;
 
+import java.io.IOException;
 import java.util.concurrent.Future;
 import org.jdapl.dat.DatException;
 import org.jdapl.internal.channel.connection.ConnectionTable;
@@ -36,8 +37,8 @@ final class ServerEnd extends ConnectionEnd {
     }
 
     @Override
-    void stay(Reason why) {
-        super.stay(why);
+    void settle(Reason why) {
+        super.settle(why);
         taken = why == Reason.MOVED;
     }
 
@@ -54,6 +55,14 @@ final class ServerEnd extends ConnectionEnd {
         }
     }
 
+    boolean isKnownToOwnItsPorts() {
+        try {
+            return stream.ownsItsPorts();
+        } catch (IOException shortage) {
+            return false;
+        }
+    }
+
     /** Answers an offer that names this connection. */
     void answer(LabelledListener.Request offer, ConnectionTable table) {
         if (taken || stream.isKeptOnTcp()) {
@@ -62,13 +71,14 @@ final class ServerEnd extends ConnectionEnd {
             offer.decline();
             context.report("an offer from " + offer.peer() + " named a TCP connection from another address, "
                     + pair.client().getAddress().getHostAddress() + "; TCP must use the interface of the cma entry");
-            stay(Reason.UNTRUSTED);
+            settle(Reason.UNTRUSTED);
         } else {
             taken = true;
             setPending();
             Future<?> unused = offer.accept(MoveContext.HANDSHAKE_NANOS).whenComplete((connection, error) -> {
                 if (error == null) {
-                    moveTo(connection, table, true);
+                    Future<?> handover = stream.moveTo(connection, table.context(), true)
+                            .thenAccept(moved -> settle(moved ? Reason.MOVED : Reason.NO_OFFER));
                 } else {
                     failed(Futures.causeOf(error));
                 }
@@ -80,6 +90,6 @@ final class ServerEnd extends ConnectionEnd {
         if (cause instanceof DatException) {
             context.report("cannot accept an offer to move a connection: " + cause.getMessage());
         }
-        stay(Reason.FAILED);
+        settle(Reason.FAILED);
     }
 }

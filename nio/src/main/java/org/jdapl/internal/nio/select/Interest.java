@@ -2,11 +2,13 @@ package org.jdapl.internal.nio.select;
 
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
+import java.util.Objects;
+import org.jdapl.internal.channel.wait.ActiveSet;
 import org.jdapl.internal.nio.stream.MovableStream;
 import org.jspecify.annotations.Nullable;
 
 /** The operations that someone waits for on one channel, in one {@link Poller}. */
-abstract class Interest {
+abstract class Interest extends ActiveSet.Member {
     /** The JDK's channel. */
     final SelectableChannel channel;
 
@@ -24,12 +26,8 @@ abstract class Interest {
     @Nullable
     Interest nextChanged;
 
-    // Only the thread that polls uses the rest.
+    /** Only the thread that polls uses this. */
     int foundOps;
-    boolean active;
-    boolean used;
-    long settledAt;
-    boolean settling;
 
     Interest(SelectableChannel channel, @Nullable MovableStream stream) {
         this.channel = channel;
@@ -39,8 +37,19 @@ abstract class Interest {
     /** Returns the operations. After a change of them, {@link Poller#changed} must follow. */
     abstract int operations();
 
-    final boolean hasEnded() {
+    @Override
+    public final boolean hasEnded() {
         SelectionKey current = key;
         return current == null || !current.isValid();
+    }
+
+    @Override
+    public final boolean isReady() {
+        return Objects.requireNonNull(stream).readyOps(operations()) != 0;
+    }
+
+    @Override
+    protected final boolean requestSignal() {
+        return Objects.requireNonNull(stream).requestWakeUp(operations());
     }
 }

@@ -7,10 +7,12 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import org.jdapl.internal.channel.wait.ActiveSet;
 import org.jdapl.internal.channel.wait.Deadline;
 import org.jdapl.internal.channel.wait.Progress;
 import org.jdapl.internal.channel.wait.WakeUpRequest;
@@ -33,7 +35,7 @@ public final class Poller {
     private static final int POLLS_PER_CLOCK = 64;
 
     /** A stream that is unused for this long, or up to twice as long, stops being polled. */
-    private static final long REST_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     private final Selector sockets;
     private final AtomicInteger interests = new AtomicInteger();
@@ -43,14 +45,14 @@ public final class Poller {
     private volatile boolean sleeping;
 
     // Only the thread that polls uses these.
-    private final ActiveStreams active = new ActiveStreams();
+    private final ActiveSet<Interest> active = new ActiveSet<>();
     private final ReadyList ready = new ReadyList();
     private final List<Progress> networks = new ArrayList<>();
     private final YieldingSpin spin;
     private final Consumer<SelectionKey> onSocketReady = this::socketReady;
     private boolean removalsPending;
     private int polls;
-    private long lastRest = System.nanoTime();
+    private long lastSweep = System.nanoTime();
 
     Poller(Selector sockets, long spinNanos) {
         this.sockets = sockets;
@@ -134,7 +136,7 @@ public final class Poller {
             wakeUpPending.set(false);
         }
         if (!active.isEmpty() && ++polls % POLLS_PER_CLOCK == 0) {
-            restUnused();
+            sweepUnused();
         }
         return ready;
     }
@@ -186,7 +188,7 @@ public final class Poller {
 
     private void sleep(long nanos) throws IOException {
         Backoff.assertMaySleep();
-        boolean found = !active.isEmpty() && restAll();
+        boolean found = !active.isEmpty() && active.sweepAll();
         long limit = active.isEmpty() ? nanos : Math.min(nanos, WakeUpRequest.SETTLE_NANOS);
         for (int i = 0; i < networks.size(); i++) {
             networks.get(i).addFollower();
@@ -207,22 +209,11 @@ public final class Poller {
         }
     }
 
-    /** Tells whether a stream was found ready. */
-    private boolean restAll() {
+    private void sweepUnused() {
         long now = System.nanoTime();
-        boolean found = active.rest(true, now);
-        if (found || active.isEmpty()) {
-            return found;
-        }
-        WakeUpRequest.spinForElidedFence();
-        return active.rest(true, now);
-    }
-
-    private void restUnused() {
-        long now = System.nanoTime();
-        if (now - lastRest >= REST_NANOS) {
-            lastRest = now;
-            active.rest(false, now);
+        if (now - lastSweep >= SWEEP_NANOS) {
+            lastSweep = now;
+            active.sweepUnused(now);
         }
     }
 
@@ -238,7 +229,18 @@ public final class Poller {
             }
             applyChanges();
         }
-        return active.poll(ready);
+        int moved = 0;
+        for (int i = 0; i < active.size(); i++) {
+            Interest interest = active.get(i);
+            if (!interest.hasEnded()) {
+                MovableStream stream = Objects.requireNonNull(interest.stream);
+                moved += stream.hasMoved() ? 1 : 0;
+                if (ready.add(interest, stream.readyOps(interest.operations()))) {
+                    interest.markUsed();
+                }
+            }
+        }
+        return moved;
     }
 
     private void pollSockets(int moved) throws IOException {
@@ -258,7 +260,7 @@ public final class Poller {
         }
         MovableStream stream = interest.stream;
         if (stream != null && stream.needsPolling()) {
-            active.add(interest);
+            active.activate(interest);
             operations = stream.tcpIsReady(operations) | stream.readyOps(interest.operations());
         }
         ready.add(interest, operations & interest.operations());
@@ -292,7 +294,7 @@ public final class Poller {
             return;
         }
         if (stream != null && stream.needsPolling()) {
-            active.add(interest);
+            active.activate(interest);
             Progress network = stream.progress();
             if (network != null && !networks.contains(network)) {
                 networks.add(network);

@@ -6,7 +6,7 @@ import static java.nio.channels.SelectionKey.OP_WRITE;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedByInterruptException;
-import org.jdapl.internal.nio.stream.BufferArrays;
+import org.jdapl.internal.channel.ring.BufferArrays;
 import org.jdapl.internal.nio.stream.MovableStream;
 
 /** The blocking reads and writes of a stream. The caller holds the channel's lock for the direction. */

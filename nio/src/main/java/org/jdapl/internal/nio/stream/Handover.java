@@ -81,7 +81,7 @@ final class Handover {
                 peerSwitched(value);
             } else {
                 expectSwitch();
-                if (value != 0 || !stream.ownsItsPorts() || !stream.switchOutput(connection)) {
+                if (value != 0 || !stream.switchOutputIfOwner(connection)) {
                     giveUp();
                 }
             }

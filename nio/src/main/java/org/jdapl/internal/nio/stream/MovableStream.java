@@ -8,6 +8,7 @@ import static java.nio.channels.SelectionKey.OP_WRITE;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.CompletableFuture;
@@ -17,6 +18,7 @@ import org.jdapl.internal.channel.connection.Connection;
 import org.jdapl.internal.channel.endpoint.NetworkContext;
 import org.jdapl.internal.channel.wait.Progress;
 import org.jdapl.internal.channel.wait.WakeUpRequest;
+import org.jdapl.internal.channel.wait.Watchers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,10 +51,6 @@ public final class MovableStream {
         this.tcp = tcp;
         input = new StreamInput(tcp, watchers);
         output = new StreamOutput(tcp, input, watchers);
-    }
-
-    public SocketChannel tcp() {
-        return tcp;
     }
 
     public int read(ByteBuffer target) throws IOException {
@@ -117,13 +115,15 @@ public final class MovableStream {
     /**
      * Tells whether the kernel still has the TCP connection. After a reset or both ends, another may get the same addresses and ports
      * while the application still has this one, and an offer would name that other.
+     *
+     * @throws IOException if there are no descriptors to find out with
      */
-    public boolean ownsItsPorts() {
+    public boolean ownsItsPorts() throws IOException {
         try (Selector probe = tcp.provider().openSelector()) {
             // Only an error or a hang-up makes a connected channel ready to connect.
             tcp.register(probe, OP_CONNECT);
             return probe.selectNow() == 0;
-        } catch (IOException closedOrShortage) {
+        } catch (ClosedChannelException closedMeanwhile) {
             return false;
         }
     }
@@ -260,8 +260,8 @@ public final class MovableStream {
             closed = true;
             current = attached;
             if (current != null) {
-                linger = tcp.isOpen() ? tcp.getOption(SO_LINGER) : 0;
-                if (output.hasMoved() && (linger == 0 || (style == CloseStyle.CHANNEL && input.unread() > 0))) {
+                linger = lingerSeconds();
+                if (output.hasMoved() && (linger == 0 || (style == CloseStyle.CHANNEL && hasUnread()))) {
                     current.connection().beginReset();
                 } else {
                     current.connection().beginClose();
@@ -287,6 +287,15 @@ public final class MovableStream {
                 current.connection().await(done, System.nanoTime() + TimeUnit.SECONDS.toNanos(linger));
             }
             current.connection().flushIfExiting();
+        }
+    }
+
+    /** Like {@link #switchOutput}, and also returns false unless the stream is known to own its ports. */
+    boolean switchOutputIfOwner(Connection connection) {
+        try {
+            return ownsItsPorts() && switchOutput(connection);
+        } catch (IOException shortage) {
+            return false;
         }
     }
 
@@ -324,6 +333,23 @@ public final class MovableStream {
 
     private int servedByTcp() {
         return closed ? 0 : ~((input.readsTcp() ? 0 : OP_READ) | (output.writesTcp() ? 0 : OP_WRITE));
+    }
+
+    /** This and {@link #hasUnread} must not keep the close from going on, so a failure stands for a reset. */
+    private int lingerSeconds() {
+        try {
+            return tcp.getOption(SO_LINGER);
+        } catch (IOException e) {
+            return 0;
+        }
+    }
+
+    private boolean hasUnread() {
+        try {
+            return input.unread() > 0;
+        } catch (IOException e) {
+            return true;
+        }
     }
 
     private void endTcpOutput() {

@@ -9,6 +9,8 @@ import java.util.Objects;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jdapl.internal.channel.connection.StreamReceiver;
 import org.jdapl.internal.channel.endpoint.Failure;
+import org.jdapl.internal.channel.ring.BufferArrays;
+import org.jdapl.internal.channel.wait.Watchers;
 import org.jspecify.annotations.Nullable;
 
 /** The incoming direction: as many bytes from TCP as the peer's switch says, and then the ring. One thread at a time reads. */

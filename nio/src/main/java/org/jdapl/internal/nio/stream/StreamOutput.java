@@ -7,7 +7,9 @@ import java.nio.channels.SocketChannel;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jdapl.internal.channel.connection.Connection;
 import org.jdapl.internal.channel.endpoint.Failure;
+import org.jdapl.internal.channel.ring.BufferArrays;
 import org.jdapl.internal.channel.ring.RecordWriter;
+import org.jdapl.internal.channel.wait.Watchers;
 import org.jspecify.annotations.Nullable;
 
 /** The outgoing direction: TCP until the switch, and then the peer's ring. One thread at a time writes. */
@@ -94,21 +96,24 @@ final class StreamOutput {
 
     /** After the switch TCP stays open, for the doorbells. */
     void shutDown() throws IOException {
+        Ring current;
         lock.lock();
         try {
-            Ring current = ring;
+            current = ring;
             if (current == null) {
                 tcp.shutdownOutput();
                 shut = true;
             } else {
                 shut = true;
                 current.writer().stop(true);
-                written(current, 0);
             }
         } finally {
             lock.unlock();
         }
         hold(false);
+        if (current != null) {
+            current.connection().flushIfExiting();
+        }
     }
 
     /** While the output is held, TCP takes no bytes. */

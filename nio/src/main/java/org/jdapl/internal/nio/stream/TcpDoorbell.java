@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jdapl.internal.channel.wait.Watchers;
 
 /**
  * Uses a TCP connection whose data has all been read to wake up the peer, with one byte of any value. So a thread sleeps

@@ -1,4 +1,4 @@
-package org.jdapl.internal.nio.stream;
+package org.jdapl.internal.channel.ring;
 
 import java.nio.ByteBuffer;
 
@@ -15,7 +15,7 @@ public final class BufferArrays {
     }
 
     /** Moves the positions past at most a number of bytes, and returns how many that were. */
-    static int skip(ByteBuffer[] buffers, int first, int length, int most) {
+    public static int skip(ByteBuffer[] buffers, int first, int length, int most) {
         int done = 0;
         for (int i = first; i < first + length; i++) {
             int part = Math.min(most - done, buffers[i].remaining());
