@@ -14,17 +14,26 @@ final class BlockingIo {
     /** The JDK copies all that a heap buffer has left at each attempt, however little TCP takes. */
     private static final int LONGEST_ATTEMPT = 256 << 10;
 
+    final BlockingCall reading;
+    final BlockingCall writing;
     private final MovableStream stream;
-    private final BlockingCall reading;
-    private final BlockingCall writing;
 
     /** Whether the last read has left nothing behind, so that a wait is more likely needed than not. */
     private boolean drained;
 
-    BlockingIo(MovableStream stream, BlockingCall reading, BlockingCall writing) {
-        this.stream = stream;
-        this.reading = reading;
-        this.writing = writing;
+    BlockingIo(SocketContext context, NioSocketChannel channel) {
+        stream = channel.stream();
+        reading = new BlockingCall(context, channel, stream::isInputShut);
+        writing = new BlockingCall(context, channel, stream::isOutputShut);
+    }
+
+    /** Must follow a close, and may follow a change of the mode. */
+    void release() throws IOException {
+        try {
+            reading.release();
+        } finally {
+            writing.release();
+        }
     }
 
     int read(ByteBuffer target, long timeoutNanos) throws IOException {

@@ -185,12 +185,17 @@ final class ChannelSocket extends Socket {
         if (plain && on && linger < 0) {
             throw new IllegalArgumentException("the linger time cannot be negative");
         }
-        open().setSoLinger(on, linger);
+        try {
+            channel.setOption(StandardSocketOptions.SO_LINGER, on ? linger : -1);
+        } catch (IOException e) {
+            throw SocketExceptions.ofOption(e);
+        }
     }
 
     @Override
     public int getSoLinger() throws SocketException {
-        return open().getSoLinger();
+        open();
+        return channel.stream().getLinger();
     }
 
     @Override

@@ -31,9 +31,7 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
     private final MovableStream stream;
     private final ReentrantLock readLock = new ReentrantLock();
     private final ReentrantLock writeLock = new ReentrantLock();
-    private final BlockingCall reading;
-    private final BlockingCall writing;
-    private final BlockingIo blocking;
+    private final AtomicReference<@Nullable BlockingIo> blocking = new AtomicReference<>();
     private final AtomicReference<@Nullable ConnectionEnd> end = new AtomicReference<>();
     private final AtomicReference<@Nullable Socket> socket = new AtomicReference<>();
     private volatile boolean connected;
@@ -44,9 +42,6 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
         this.context = context;
         this.tcp = tcp;
         stream = new MovableStream(tcp);
-        reading = new BlockingCall(context, this, stream::isInputShut);
-        writing = new BlockingCall(context, this, stream::isOutputShut);
-        blocking = new BlockingIo(stream, reading, writing);
         try {
             tcp.configureBlocking(false);
             if (tcp.isConnected()) {
@@ -96,6 +91,8 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
     public <T> SocketChannel setOption(SocketOption<T> name, T value) throws IOException {
         if (StandardSocketOptions.TCP_NODELAY.equals(name) && value instanceof Boolean on && isOpen()) {
             stream.setNoDelay(on);
+        } else if (StandardSocketOptions.SO_LINGER.equals(name) && value instanceof Integer seconds && isOpen()) {
+            stream.setLinger(seconds);
         } else {
             tcp.setOption(name, value);
             requireOpen();
@@ -105,9 +102,14 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
 
     @Override
     public <T> T getOption(SocketOption<T> name) throws IOException {
-        T value = StandardSocketOptions.TCP_NODELAY.equals(name)
-                ? name.type().cast(stream.getNoDelay())
-                : tcp.getOption(name);
+        T value;
+        if (StandardSocketOptions.TCP_NODELAY.equals(name)) {
+            value = name.type().cast(stream.getNoDelay());
+        } else if (StandardSocketOptions.SO_LINGER.equals(name)) {
+            value = name.type().cast(stream.getLinger());
+        } else {
+            value = tcp.getOption(name);
+        }
         requireOpen();
         return value;
     }
@@ -148,7 +150,7 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
         readLock.lock();
         try {
             requireConnected();
-            return isBlocking() ? blocking.read(targets, offset, length) : stream.read(targets, offset, length);
+            return isBlocking() ? blocking().read(targets, offset, length) : stream.read(targets, offset, length);
         } finally {
             readLock.unlock();
         }
@@ -160,7 +162,7 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
         writeLock.lock();
         try {
             requireConnected();
-            return isBlocking() ? blocking.write(source) : stream.write(source);
+            return isBlocking() ? blocking().write(source) : stream.write(source);
         } finally {
             writeLock.unlock();
         }
@@ -172,7 +174,7 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
         writeLock.lock();
         try {
             requireConnected();
-            return isBlocking() ? blocking.write(sources, offset, length) : stream.write(sources, offset, length);
+            return isBlocking() ? blocking().write(sources, offset, length) : stream.write(sources, offset, length);
         } finally {
             writeLock.unlock();
         }
@@ -182,7 +184,10 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
     public SocketChannel shutdownInput() throws IOException {
         requireConnected();
         stream.shutdownInput();
-        reading.wakeUp();
+        BlockingIo calls = blocking.get();
+        if (calls != null) {
+            calls.reading.wakeUp();
+        }
         return this;
     }
 
@@ -190,7 +195,10 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
     public SocketChannel shutdownOutput() throws IOException {
         requireConnected();
         stream.shutdownOutput();
-        writing.wakeUp();
+        BlockingIo calls = blocking.get();
+        if (calls != null) {
+            calls.writing.wakeUp();
+        }
         return this;
     }
 
@@ -203,8 +211,7 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
     protected void implConfigureBlocking(boolean block) throws IOException {
         lockBoth();
         try {
-            reading.release();
-            writing.release();
+            releaseBlocking();
         } finally {
             unlockBoth();
         }
@@ -213,11 +220,10 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
     @Override
     protected void implCloseSelectableChannel() throws IOException {
         try {
-            reading.release();
-            writing.release();
+            releaseBlocking();
             // The JDK's channel does not block, so with a key it would end in good order where a blocking one resets.
             if (isBlocking() && isRegistered() && end.get() != null && stream.available() > 0) {
-                tcp.setOption(StandardSocketOptions.SO_LINGER, 0);
+                stream.setLinger(0);
             }
         } finally {
             try {
@@ -234,7 +240,7 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
         readLock.lock();
         try {
             requireConnected();
-            return blocks(forSocket) ? blocking.read(target, timeoutNanos) : stream.read(target);
+            return blocks(forSocket) ? blocking().read(target, timeoutNanos) : stream.read(target);
         } finally {
             readLock.unlock();
         }
@@ -250,7 +256,7 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
                 if (!isOpen()) {
                     throw new AsynchronousCloseException();
                 }
-                blocking.write(source);
+                blocking().write(source);
             }
         } finally {
             writeLock.unlock();
@@ -275,14 +281,14 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
                 return true;
             }
             if (waits && isOpen()) {
-                reading.begin(timeoutNanos);
+                blocking().reading.begin(timeoutNanos);
             }
             boolean done =
                     remote == null ? openTcp().finishConnect() : openTcp().connect(remote);
             while (waits && !done) {
                 done = tcp.finishConnect();
                 if (!done) {
-                    reading.await(SelectionKey.OP_CONNECT, "Connect");
+                    blocking().reading.await(SelectionKey.OP_CONNECT, "Connect");
                 }
             }
             if (done) {
@@ -310,6 +316,21 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
         }
         connected = true;
         stream.connected();
+    }
+
+    /** Most channels never block, and a short connection would feel the cost of these objects. */
+    private BlockingIo blocking() {
+        if (blocking.get() == null) {
+            blocking.compareAndSet(null, new BlockingIo(context, this));
+        }
+        return Objects.requireNonNull(blocking.get());
+    }
+
+    private void releaseBlocking() throws IOException {
+        BlockingIo calls = blocking.get();
+        if (calls != null) {
+            calls.release();
+        }
     }
 
     private CloseStyle closeStyle() {

@@ -44,6 +44,9 @@ public final class MovableStream {
     /** What the application has chosen, once the doorbells need the option to be on. */
     private @Nullable Boolean noDelay;
 
+    /** Netty asks for this at each close. A listener has no such option to hand down. */
+    private volatile int lingerSeconds = -1;
+
     private record Attached(Connection connection, NetworkContext context, TcpDoorbell doorbell) {}
 
     /** @param tcp does not block */
@@ -110,6 +113,20 @@ public final class MovableStream {
         } finally {
             lock.unlock();
         }
+    }
+
+    public void setLinger(int seconds) throws IOException {
+        lock.lock();
+        try {
+            lingerSeconds = tcp.setOption(SO_LINGER, seconds).getOption(SO_LINGER);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** Returns {@code SO_LINGER}, with no system call. */
+    public int getLinger() {
+        return lingerSeconds;
     }
 
     /**
@@ -254,13 +271,12 @@ public final class MovableStream {
     /** Closes the stream, and TCP once the peer has all that was written. */
     public void close(CloseStyle style) throws IOException {
         Attached current;
-        int linger = -1;
+        int linger = lingerSeconds;
         lock.lock();
         try {
             closed = true;
             current = attached;
             if (current != null) {
-                linger = lingerSeconds();
                 if (output.hasMoved() && (linger == 0 || (style == CloseStyle.CHANNEL && hasUnread()))) {
                     current.connection().beginReset();
                 } else {
@@ -335,15 +351,7 @@ public final class MovableStream {
         return closed ? 0 : ~((input.readsTcp() ? 0 : OP_READ) | (output.writesTcp() ? 0 : OP_WRITE));
     }
 
-    /** This and {@link #hasUnread} must not keep the close from going on, so a failure stands for a reset. */
-    private int lingerSeconds() {
-        try {
-            return tcp.getOption(SO_LINGER);
-        } catch (IOException e) {
-            return 0;
-        }
-    }
-
+    /** Nothing may keep the close from going on, so a failure stands for a reset. */
     private boolean hasUnread() {
         try {
             return input.unread() > 0;
@@ -354,7 +362,7 @@ public final class MovableStream {
 
     private void endTcpOutput() {
         try {
-            if (tcp.isConnected() && tcp.getOption(SO_LINGER) != 0) {
+            if (tcp.isConnected() && lingerSeconds != 0) {
                 tcp.shutdownOutput();
             }
         } catch (IOException e) {

@@ -9,6 +9,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
@@ -17,7 +20,14 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import org.jdapl.nio.JdaplServerSocketFactory;
 import org.testng.annotations.Test;
 
 /** Mistakes of a program or of its user, which must cost no more than they do on the JDK's provider. */
@@ -52,6 +62,50 @@ public final class MisuseChecks extends PeersCase {
                         }
                     }
                 });
+    }
+
+    @Test
+    public void clientOffersAgainAfterAShortageOfDescriptors() throws IOException {
+        JdaplProgram server = start();
+        InetSocketAddress listener = server.listen(LOOPBACK);
+        JdaplProgram client = own(new JdaplProgram(List.of("prlimit", "--nofile=256")));
+        // This loads the classes and opens the entry, which need descriptors too.
+        Connection.open(client, server, listener).awaitMove();
+        Connection connection = Connection.open(client, server, listener);
+        connection.exchange(1);
+        client.run(sockets -> {
+            sockets.held().addAll(takeAllDescriptors());
+        });
+        connection.awaitReason(client, "FAILED");
+        client.run(sockets -> {
+            for (InputStream file : sockets.held()) {
+                file.close();
+            }
+        });
+        connection.awaitMove();
+    }
+
+    @Test
+    public void timeoutsOfAcceptsRunSideBySide() throws IOException {
+        start().run(sockets -> {
+            int threads = 30;
+            Duration timeout = Duration.ofSeconds(1);
+            ExecutorService pool = Executors.newFixedThreadPool(threads);
+            try (ServerSocket listener =
+                    new JdaplServerSocketFactory().createServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+                listener.setSoTimeout((int) timeout.toMillis());
+                Callable<Object> accept = () -> expectThrows(SocketTimeoutException.class, listener::accept);
+                // One behind the other, the calls would need twice this time.
+                for (Future<Object> call : pool.invokeAll(
+                        Collections.nCopies(threads, accept),
+                        timeout.toMillis() * threads / 2,
+                        TimeUnit.MILLISECONDS)) {
+                    call.get();
+                }
+            } finally {
+                pool.shutdown();
+            }
+        });
     }
 
     @Test

@@ -10,9 +10,13 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.UnaryOperator;
 import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.EventType;
+import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.SharedAdapters;
+import org.jdapl.tests.support.TestEndpoint;
 import org.jdapl.tests.support.TestScale;
 import org.testng.annotations.AfterClass;
 import org.testng.annotations.BeforeClass;
@@ -163,6 +167,28 @@ public final class OfferChecks extends PeersCase {
             victim.assertCarriesOverTcp(CARRIED);
         }
         victim.assertCarriesOverTcp(BULK);
+        victim.assertEndsCleanly();
+    }
+
+    @Test
+    public void aClientOffersAgainAfterAHandoverThatItHasGivenUp() throws IOException {
+        Program plainServer = plain();
+        InetSocketAddress address = plainServer.listen(LOOPBACK);
+        TestEndpoint listening = own(SharedAdapters.newTestEndpoint(SCIF, "local"));
+        listening.own(listening.adapter().createPublicServicePoint(address.getPort(), listening.events()));
+        Connection victim = Connection.open(start(), plainServer, address);
+        for (int offers = 0; offers < 2; offers++) {
+            Background<ConnectionRequest> offer =
+                    Background.call(() -> Events.expect(listening.events(), EventType.CONNECTION_REQUEST)
+                            .request());
+            victim.exchangeUntil(() -> "an offer has come", offer::isDone);
+            RawClient raw = rawClient();
+            raw.accept(offer.result(), victim.client().address(), address);
+            // A server must begin with 0.
+            raw.sendCount(1);
+            raw.awaitEnd();
+            victim.assertCarriesOverTcp(CARRIED);
+        }
         victim.assertEndsCleanly();
     }
 

@@ -10,6 +10,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventType;
@@ -72,6 +73,13 @@ final class RawClient implements AutoCloseable {
             servers = RemoteRegion.fromTriplet(Arrays.copyOfRange(accept, Offer.TRIPLET, Offer.CLIENT_PORT));
         }
         return event.type();
+    }
+
+    /** Takes the server's part instead, and accepts an offer. */
+    void accept(ConnectionRequest request, InetSocketAddress client, InetSocketAddress server) {
+        servers = RemoteRegion.fromTriplet(Arrays.copyOfRange(request.privateData(), Offer.TRIPLET, Offer.CLIENT_PORT));
+        request.accept(endpoint, offerFor(client, server).array());
+        Events.assertType(nextConnectionEvent(), EventType.ESTABLISHED);
     }
 
     /** Makes a correct offer, and waits until the server asks for the count. */

@@ -1,6 +1,7 @@
 package org.jdapl.tests.nio.peers;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
 import java.nio.channels.ServerSocketChannel;
@@ -14,6 +15,12 @@ import java.util.Map;
 final class Sockets {
     private final Map<Integer, ServerSocketChannel> listeners = new HashMap<>();
     private final List<PatternStream> streams = new ArrayList<>();
+    private final List<InputStream> held = new ArrayList<>();
+
+    /** Returns the files that a case keeps open from one step to another. */
+    List<InputStream> held() {
+        return held;
+    }
 
     /** Returns the port, which also names the listener. */
     int listen(InetSocketAddress address) throws IOException {
