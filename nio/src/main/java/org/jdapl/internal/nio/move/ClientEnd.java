@@ -112,16 +112,18 @@ final class ClientEnd extends ConnectionEnd {
             if (error != null) {
                 failed(known, Futures.causeOf(error));
             } else {
-                known.accepted();
-                Future<?> handover = stream.moveTo(connection, table.context(), false)
-                        .thenAccept(moved -> handoverEnded(known, moved));
+                Future<?> unusedToo = stream.moveTo(connection, table.context(), false)
+                        .whenComplete((moved, shortage) -> handoverEnded(known, shortage));
             }
         });
     }
 
-    private void handoverEnded(ServerHistory known, boolean moved) {
-        if (moved || stream.hasSwitched()) {
+    private void handoverEnded(ServerHistory known, @Nullable Throwable shortage) {
+        if (stream.hasSwitched()) {
+            known.accepted();
             settle(Reason.MOVED);
+        } else if (shortage != null) {
+            failed(known, shortage);
         } else if (!isClosed()) {
             known.refused(Reason.REFUSED);
             offerEnded(Reason.REFUSED);

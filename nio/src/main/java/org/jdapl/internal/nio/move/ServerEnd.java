@@ -77,7 +77,7 @@ final class ServerEnd extends ConnectionEnd {
             setPending();
             Future<?> unused = offer.accept(MoveContext.HANDSHAKE_NANOS).whenComplete((connection, error) -> {
                 if (error == null) {
-                    Future<?> handover = stream.moveTo(connection, table.context(), true)
+                    Future<?> unusedToo = stream.moveTo(connection, table.context(), true)
                             .thenAccept(moved -> settle(moved ? Reason.MOVED : Reason.NO_OFFER));
                 } else {
                     failed(Futures.causeOf(error));

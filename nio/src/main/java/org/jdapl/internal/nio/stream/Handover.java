@@ -50,7 +50,7 @@ final class Handover {
         return connection.writer().tryWrite(bytes, 0, bytes.length);
     }
 
-    /** Returns a future that tells whether the stream has moved. */
+    /** Returns a future that tells whether the stream has moved. It fails if a client stays for want of descriptors. */
     CompletableFuture<Boolean> start() {
         context.tasks().execute(() -> {
             if (server) {
@@ -80,10 +80,7 @@ final class Handover {
             if (switchIsNext) {
                 peerSwitched(value);
             } else {
-                expectSwitch();
-                if (value != 0 || !stream.switchOutputIfOwner(connection)) {
-                    giveUp();
-                }
+                serverIsReady(value);
             }
         }
         if (!result.isDone() && receiver.outcome() != null) {
@@ -110,6 +107,18 @@ final class Handover {
         input.expectSwitch(true);
     }
 
+    private void serverIsReady(long value) {
+        expectSwitch();
+        try {
+            if (value != 0 || !stream.ownsItsPorts() || !stream.switchOutput(connection)) {
+                giveUp();
+            }
+        } catch (IOException shortage) {
+            detach();
+            result.completeExceptionally(shortage);
+        }
+    }
+
     private void peerSwitched(long count) {
         boolean valid = input.switchTo(receiver, count);
         if (!valid) {
@@ -121,14 +130,18 @@ final class Handover {
         result.complete(valid);
     }
 
-    /** The peer has not switched, so TCP has all that it has written. */
     private void giveUp() {
+        detach();
+        result.complete(false);
+    }
+
+    /** The peer has not switched, so TCP has all that it has written. */
+    private void detach() {
         input.expectSwitch(false);
         Failure outcome = receiver.outcome();
         if (!stream.detachUnlessSwitched() && outcome != null && outcome.kind() == Failure.Kind.PEER_LOST) {
             // A peer that lives would wait for the lost bytes for ever.
             context.tasks().runLater(GRACE_NANOS, input::fail);
         }
-        result.complete(false);
     }
 }

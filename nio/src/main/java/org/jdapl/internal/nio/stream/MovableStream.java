@@ -172,7 +172,7 @@ public final class MovableStream {
         return new ByteCounts(output.ringBytes(), input.ringBytes(), output.tcpBytes(), input.tcpBytes());
     }
 
-    /** Moves to a new connection, which then belongs to this stream. The future tells whether it has. */
+    /** Moves to a new connection, which then belongs to this stream. The future is that of {@link Handover#start}. */
     public CompletableFuture<Boolean> moveTo(Connection connection, NetworkContext context, boolean server) {
         lock.lock();
         try {
@@ -303,15 +303,6 @@ public final class MovableStream {
                 current.connection().await(done, System.nanoTime() + TimeUnit.SECONDS.toNanos(linger));
             }
             current.connection().flushIfExiting();
-        }
-    }
-
-    /** Like {@link #switchOutput}, and also returns false unless the stream is known to own its ports. */
-    boolean switchOutputIfOwner(Connection connection) {
-        try {
-            return ownsItsPorts() && switchOutput(connection);
-        } catch (IOException shortage) {
-            return false;
         }
     }
 
