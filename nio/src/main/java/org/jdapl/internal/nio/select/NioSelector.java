@@ -31,7 +31,7 @@ public final class NioSelector extends AbstractSelector {
     public NioSelector(SelectorProvider provider, Pollers pollers) throws IOException {
         super(provider);
         this.pollers = pollers;
-        poller = pollers.open();
+        poller = pollers.open(this::hasCancelledKeys);
     }
 
     @Override
@@ -98,7 +98,10 @@ public final class NioSelector extends AbstractSelector {
         }
         keys.add(key);
         if (!isOpen()) {
-            drop(key);
+            // The channel does not have the key yet, and Java 17 fails to remove one that is not there.
+            poller.remove(key.interest);
+            keys.remove(key);
+            key.releaseDescriptor();
             throw new ClosedSelectorException();
         }
         return key;
@@ -158,6 +161,13 @@ public final class NioSelector extends AbstractSelector {
             requireOpen();
         }
         return true;
+    }
+
+    private boolean hasCancelledKeys() {
+        Set<SelectionKey> cancelled = cancelledKeys();
+        synchronized (cancelled) {
+            return !cancelled.isEmpty();
+        }
     }
 
     /** @param last whether no poll follows, in which the JDK would let go of the channels */

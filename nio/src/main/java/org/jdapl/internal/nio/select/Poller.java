@@ -11,6 +11,7 @@ import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jdapl.internal.channel.wait.ActiveSet;
 import org.jdapl.internal.channel.wait.Deadline;
@@ -38,6 +39,7 @@ public final class Poller {
     private static final long SWEEP_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     private final Selector sockets;
+    private final BooleanSupplier hasCancelledKeys;
     private final AtomicInteger interests = new AtomicInteger();
     private final AtomicBoolean wakeUpPending = new AtomicBoolean();
     private final SpinLock changeLock = new SpinLock();
@@ -54,7 +56,9 @@ public final class Poller {
     private int polls;
     private long lastSweep = System.nanoTime();
 
-    Poller(Selector sockets, long spinNanos) {
+    /** @param hasCancelledKeys tells whether the owner has keys to drop, which it can only do between two polls */
+    Poller(Selector sockets, long spinNanos, BooleanSupplier hasCancelledKeys) {
+        this.hasCancelledKeys = hasCancelledKeys;
         this.sockets = sockets;
         spin = new YieldingSpin(spinNanos);
     }
@@ -117,8 +121,8 @@ public final class Poller {
     }
 
     /**
-     * Waits until something is ready, the time is up, or there is a wake-up or an interrupt. Nothing else ends the wait, since
-     * Netty replaces a selector that returns early.
+     * Waits until something is ready, the time is up, or there is a wake-up or an interrupt. As on the JDK, a key that has been
+     * cancelled meanwhile may end the wait too. Nothing else does, since Netty replaces a selector that returns early.
      *
      * @return a list that is valid until the next call
      */
@@ -154,7 +158,9 @@ public final class Poller {
                 pollSockets(moved);
                 return;
             }
-            if (!Threads.isCurrentVirtual() && spin.begin(start) && spinUntil(start, start + timeoutNanos)) {
+            boolean spins = !Threads.isCurrentVirtual() && spin.begin(start);
+            // A spin lets go of a closed channel's socket, whose end could otherwise have ended the sleep.
+            if (spins && (spinUntil(start, start + timeoutNanos) || hasCancelledKeys.getAsBoolean())) {
                 return;
             }
         }
@@ -183,7 +189,7 @@ public final class Poller {
             applyChanges();
             pollRings();
             left = timed && ready.isEmpty() ? start + timeoutNanos - System.nanoTime() : left;
-        } while (ready.isEmpty() && left > 0 && !mustReturn());
+        } while (ready.isEmpty() && left > 0 && !mustReturn() && !hasCancelledKeys.getAsBoolean());
     }
 
     private void sleep(long nanos) throws IOException {

@@ -8,6 +8,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the pollers of one provider, and lends some to blocking channels. Each has two descriptors. */
@@ -36,8 +37,8 @@ public final class Pollers {
         return jdk.openSelector();
     }
 
-    Poller open() throws IOException {
-        return new Poller(jdk.openSelector(), spinNanos);
+    Poller open(BooleanSupplier hasCancelledKeys) throws IOException {
+        return new Poller(jdk.openSelector(), spinNanos, hasCancelledKeys);
     }
 
     /** Returns null if too many are lent, or descriptors are short. */
@@ -46,7 +47,7 @@ public final class Pollers {
             return null;
         }
         try {
-            Poller poller = spare.isEmpty() ? open() : spare.pop();
+            Poller poller = spare.isEmpty() ? open(() -> false) : spare.pop();
             lent++;
             return poller;
         } catch (IOException shortage) {
@@ -70,7 +71,7 @@ public final class Pollers {
         SharedPoller poller = shared.get(forWriting);
         if (poller == null) {
             try {
-                poller = SharedPoller.start(open());
+                poller = SharedPoller.start(open(() -> false));
             } catch (IOException shortage) {
                 return null;
             }

@@ -97,6 +97,20 @@ public final class OtherChannelChecks extends DifferenceCase {
         });
     }
 
+    public void datagramChannelThatClosesDuringASelectFreesItsPortAtTheNextDatagram(Route route) {
+        Trial.compare(route, t -> {
+            Selector selector = t.selector();
+            DatagramChannel receiver = t.own(t.provider().openDatagramChannel()).bind(Trial.anyPort());
+            SocketAddress address = receiver.getLocalAddress();
+            receiver.configureBlocking(false).register(selector, OP_READ);
+            Background<String> select = t.blocked(selector::select);
+            receiver.close();
+            t.own(t.provider().openDatagramChannel()).send(Io.text("a"), address);
+            t.see(select::result);
+            t.attempt(() -> t.own(t.provider().openDatagramChannel()).bind(address));
+        });
+    }
+
     /** To keep its port, the JDK gives the channel a new socket, and finds its keys to tell their selectors. */
     public void datagramChannelKeepsItsKeyOverADisconnect(Route route) {
         Trial.compare(route, t -> {

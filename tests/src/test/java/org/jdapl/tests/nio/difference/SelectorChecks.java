@@ -282,6 +282,23 @@ public final class SelectorChecks extends DifferenceCase {
         });
     }
 
+    public void selectDropsAChannelThatAnotherThreadHasClosedAtItsNextEvent(Route route) {
+        Trial.compare(route, t -> {
+            Selector selector = t.emptySelector();
+            Pair pair = t.nonBlockingPair();
+            pair.client().register(selector, OP_READ);
+            Background<String> loop = t.blocked(() -> {
+                while (!selector.keys().isEmpty()) {
+                    selector.select();
+                }
+                return "ended";
+            });
+            pair.client().close();
+            pair.server().close();
+            t.see(loop::result);
+        });
+    }
+
     public void channelsMayCloseWhileTheSelectedKeysAreVisited(Route route) {
         Trial.compare(route, t -> {
             Selector selector = t.emptySelector();
