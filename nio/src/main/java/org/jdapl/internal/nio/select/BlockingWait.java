@@ -21,6 +21,7 @@ public final class BlockingWait {
 
     private final Pollers pollers;
     private final WrappingChannel channel;
+    private final @Nullable BlockingLock blockingLock;
 
     /** Guards the changes of the fields. A thread holds it while it polls, but not while it parks. */
     private final ReentrantLock lock = new ReentrantLock();
@@ -32,7 +33,9 @@ public final class BlockingWait {
 
     private record Shared(SharedPoller poller, WaitInterest interest) {}
 
-    public BlockingWait(Pollers pollers, WrappingChannel channel) {
+    /** @param blockingLock null if no caller is expected to hold it */
+    public BlockingWait(Pollers pollers, WrappingChannel channel, @Nullable BlockingLock blockingLock) {
+        this.blockingLock = blockingLock;
         this.pollers = pollers;
         this.channel = channel;
     }
@@ -43,36 +46,18 @@ public final class BlockingWait {
      * @param pointless tells whether the call must end. Whoever makes that true calls {@link #wakeUp} afterwards
      */
     public void await(int operation, long nanos, BooleanSupplier pointless) throws IOException {
-        Shared parked;
-        lock.lock();
-        try {
-            if (pointless.getAsBoolean()) {
-                return;
-            }
-            Own polled = Threads.isCurrentVirtual() ? null : ownPoller();
-            if (polled != null) {
-                if (polled.interest().operations() != operation) {
-                    polled.interest().setOperations(operation);
-                    polled.poller().changed(polled.interest());
-                }
-                if (!pointless.getAsBoolean()) {
-                    polled.poller().poll(nanos);
-                }
-                return;
-            }
-            parked = sharedPoller(operation == SelectionKey.OP_WRITE);
-        } finally {
-            lock.unlock();
-        }
-        if (parked == null) {
-            Backoff.park(this, Math.min(nanos, SHORTAGE_NANOS));
+        if (blockingLock == null || !blockingLock.isHeld()) {
+            pollOrPark(operation, nanos, pointless, null);
             return;
         }
-        parked.interest().setWaiter(Thread.currentThread());
-        try {
-            parked.poller().await(parked.interest(), operation, nanos, pointless);
-        } finally {
-            parked.interest().setWaiter(null);
+        long start = System.nanoTime();
+        long holdNanos = Math.min(nanos, blockingLock.holdNanos());
+        if (holdNanos > 0) {
+            pollOrPark(operation, holdNanos, pointless, null);
+        }
+        long waited = System.nanoTime() - start;
+        if (waited >= holdNanos && waited < nanos) {
+            pollOrPark(operation, nanos - waited, pointless, blockingLock);
         }
     }
 
@@ -110,6 +95,46 @@ public final class BlockingWait {
             }
         } finally {
             lock.unlock();
+        }
+    }
+
+    /** @param released a lock that the thread holds, and gives up meanwhile */
+    private void pollOrPark(int operation, long nanos, BooleanSupplier pointless, @Nullable BlockingLock released)
+            throws IOException {
+        Shared parked;
+        lock.lock();
+        try {
+            if (pointless.getAsBoolean()) {
+                return;
+            }
+            Own polled = released != null || Threads.isCurrentVirtual() ? null : ownPoller();
+            if (polled != null) {
+                if (polled.interest().operations() != operation) {
+                    polled.interest().setOperations(operation);
+                    polled.poller().changed(polled.interest());
+                }
+                if (!pointless.getAsBoolean()) {
+                    polled.poller().poll(nanos);
+                }
+                return;
+            }
+            parked = sharedPoller(operation == SelectionKey.OP_WRITE);
+        } finally {
+            lock.unlock();
+        }
+        if (parked == null) {
+            if (released == null) {
+                Backoff.park(this, Math.min(nanos, SHORTAGE_NANOS));
+            } else {
+                released.await(Math.min(nanos, SHORTAGE_NANOS));
+            }
+            return;
+        }
+        parked.interest().setWaiter(Thread.currentThread(), released);
+        try {
+            parked.poller().await(parked.interest(), operation, nanos, pointless);
+        } finally {
+            parked.interest().setWaiter(null, null);
         }
     }
 

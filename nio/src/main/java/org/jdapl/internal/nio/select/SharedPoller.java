@@ -45,7 +45,7 @@ final class SharedPoller {
         poller.changed(interest);
         poller.wakeUp();
         if (interest.operations() != 0 && !pointless.getAsBoolean()) {
-            Backoff.park(this, nanos);
+            interest.park(nanos);
         }
     }
 

@@ -7,8 +7,10 @@ import java.nio.channels.Channel;
 import java.nio.channels.ClosedByInterruptException;
 import java.util.function.BooleanSupplier;
 import org.jdapl.internal.common.os.Threads;
+import org.jdapl.internal.nio.select.BlockingLock;
 import org.jdapl.internal.nio.select.BlockingWait;
 import org.jdapl.internal.nio.select.WrappingChannel;
+import org.jspecify.annotations.Nullable;
 
 /** Gives the blocking calls of one direction their timeout, and their answers to an interrupt and to a close. */
 final class BlockingCall {
@@ -17,6 +19,7 @@ final class BlockingCall {
 
     private final Channel channel;
     private final boolean plain;
+    private final @Nullable BlockingLock blockingLock;
     private final BlockingWait wait;
     private final BooleanSupplier pointless;
 
@@ -25,14 +28,19 @@ final class BlockingCall {
     private long start;
 
     /** @param isShut tells whether the direction has been shut down */
-    <C extends Channel & WrappingChannel> BlockingCall(SocketContext context, C channel, BooleanSupplier isShut) {
+    <C extends Channel & WrappingChannel> BlockingCall(
+            SocketContext context, C channel, @Nullable BlockingLock blockingLock, BooleanSupplier isShut) {
+        this.blockingLock = blockingLock;
         this.channel = channel;
         plain = context.plain();
-        wait = new BlockingWait(context.pollers(), channel);
+        wait = new BlockingWait(context.pollers(), channel, blockingLock);
         pointless = () -> !channel.isOpen() || isShut.getAsBoolean();
     }
 
     void begin(long timeout) throws IOException {
+        if (blockingLock != null) {
+            blockingLock.callBegins();
+        }
         timeoutNanos = timeout;
         start = timeout == UNTIMED ? 0 : System.nanoTime();
         closeIfInterrupted();

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedByInterruptException;
 import org.jdapl.internal.channel.ring.BufferArrays;
+import org.jdapl.internal.nio.select.BlockingLock;
 import org.jdapl.internal.nio.stream.MovableStream;
 
 /** The blocking reads and writes of a stream. The caller holds the channel's lock for the direction. */
@@ -14,6 +15,7 @@ final class BlockingIo {
     /** The JDK copies all that a heap buffer has left at each attempt, however little TCP takes. */
     private static final int LONGEST_ATTEMPT = 256 << 10;
 
+    final BlockingLock blockingLock;
     final BlockingCall reading;
     final BlockingCall writing;
     private final MovableStream stream;
@@ -23,8 +25,9 @@ final class BlockingIo {
 
     BlockingIo(SocketContext context, NioSocketChannel channel) {
         stream = channel.stream();
-        reading = new BlockingCall(context, channel, stream::isInputShut);
-        writing = new BlockingCall(context, channel, stream::isOutputShut);
+        blockingLock = new BlockingLock(channel);
+        reading = new BlockingCall(context, channel, blockingLock, stream::isInputShut);
+        writing = new BlockingCall(context, channel, blockingLock, stream::isOutputShut);
     }
 
     /** Must follow a close, and may follow a change of the mode. */

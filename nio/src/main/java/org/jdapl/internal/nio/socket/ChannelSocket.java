@@ -63,6 +63,9 @@ final class ChannelSocket extends Socket {
         if (remote == null || timeout < 0) {
             throw new IllegalArgumentException("connect needs an address, and a timeout that is not negative");
         }
+        if (plain && remote instanceof InetSocketAddress address) {
+            SocksProxies.requireDirect(address);
+        }
         if (remote instanceof InetSocketAddress address && address.isUnresolved()) {
             if (open().isConnected()) {
                 throw new SocketException("Already connected");

@@ -32,7 +32,7 @@ final class NioServerSocketChannel extends ServerSocketChannel implements Wrappi
         super(context.provider());
         this.context = context;
         this.tcp = tcp;
-        accepting = new BlockingCall(context, this, () -> false);
+        accepting = new BlockingCall(context, this, null, () -> false);
         tcp.configureBlocking(false);
     }
 

@@ -147,36 +147,36 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
     @Override
     public long read(ByteBuffer[] targets, int offset, int length) throws IOException {
         Objects.checkFromIndexSize(offset, length, targets.length);
-        readLock.lock();
+        lock(readLock);
         try {
             requireConnected();
             return isBlocking() ? blocking().read(targets, offset, length) : stream.read(targets, offset, length);
         } finally {
-            readLock.unlock();
+            unlock(readLock);
         }
     }
 
     @Override
     public int write(ByteBuffer source) throws IOException {
         Objects.requireNonNull(source);
-        writeLock.lock();
+        lock(writeLock);
         try {
             requireConnected();
             return isBlocking() ? blocking().write(source) : stream.write(source);
         } finally {
-            writeLock.unlock();
+            unlock(writeLock);
         }
     }
 
     @Override
     public long write(ByteBuffer[] sources, int offset, int length) throws IOException {
         Objects.checkFromIndexSize(offset, length, sources.length);
-        writeLock.lock();
+        lock(writeLock);
         try {
             requireConnected();
             return isBlocking() ? blocking().write(sources, offset, length) : stream.write(sources, offset, length);
         } finally {
-            writeLock.unlock();
+            unlock(writeLock);
         }
     }
 
@@ -237,18 +237,18 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
     /** @param forSocket whether the call is the socket's, which refuses a channel that does not block */
     int read(ByteBuffer target, long timeoutNanos, boolean forSocket) throws IOException {
         Objects.requireNonNull(target);
-        readLock.lock();
+        lock(readLock);
         try {
             requireConnected();
             return blocks(forSocket) ? blocking().read(target, timeoutNanos) : stream.read(target);
         } finally {
-            readLock.unlock();
+            unlock(readLock);
         }
     }
 
     /** Writes for the socket, and throws unless all bytes have been taken. */
     void writeFully(ByteBuffer source) throws IOException {
-        writeLock.lock();
+        lock(writeLock);
         try {
             requireConnected();
             blocks(true);
@@ -259,7 +259,7 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
                 blocking().write(source);
             }
         } finally {
-            writeLock.unlock();
+            unlock(writeLock);
         }
     }
 
@@ -374,13 +374,27 @@ final class NioSocketChannel extends SocketChannel implements WrappingChannel {
         }
     }
 
+    private void lock(ReentrantLock direction) {
+        if (!direction.tryLock()) {
+            blocking().blockingLock.lock(direction);
+        }
+    }
+
+    private void unlock(ReentrantLock direction) {
+        direction.unlock();
+        BlockingIo calls = blocking.get();
+        if (calls != null) {
+            calls.blockingLock.unlocked();
+        }
+    }
+
     private void lockBoth() {
-        readLock.lock();
-        writeLock.lock();
+        lock(readLock);
+        lock(writeLock);
     }
 
     private void unlockBoth() {
-        writeLock.unlock();
-        readLock.unlock();
+        unlock(writeLock);
+        unlock(readLock);
     }
 }

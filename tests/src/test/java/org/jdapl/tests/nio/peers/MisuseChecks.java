@@ -1,6 +1,7 @@
 package org.jdapl.tests.nio.peers;
 
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertNull;
 import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
@@ -12,6 +13,7 @@ import java.lang.management.ThreadMXBean;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
@@ -28,6 +30,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import org.jdapl.nio.JdaplServerSocketFactory;
+import org.jdapl.nio.JdaplSocketFactory;
 import org.testng.annotations.Test;
 
 /** Mistakes of a program or of its user, which must cost no more than they do on the JDK's provider. */
@@ -104,6 +107,28 @@ public final class MisuseChecks extends PeersCase {
                 }
             } finally {
                 pool.shutdown();
+            }
+        });
+    }
+
+    @Test
+    public void factoryRefusesToGoRoundASocksProxy() throws IOException {
+        start().run(sockets -> {
+            try (ServerSocketChannel target = listen();
+                    ServerSocketChannel proxy = listen()) {
+                int port = target.socket().getLocalPort();
+                System.setProperty("socksProxyHost", LOOPBACK);
+                System.setProperty("socksProxyPort", "" + proxy.socket().getLocalPort());
+                // By default, the loopback needs no proxy.
+                new JdaplSocketFactory().createSocket(LOOPBACK, port).close();
+                target.accept().close();
+                System.setProperty("socksNonProxyHosts", "");
+                String message = expectThrows(
+                                SocketException.class, () -> new JdaplSocketFactory().createSocket(LOOPBACK, port))
+                        .getMessage();
+                assertTrue(message.contains("SOCKS proxy"), message);
+                target.configureBlocking(false);
+                assertNull(target.accept());
             }
         });
     }
