@@ -15,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 
 /** A task on a thread of its own. */
 public final class Background<T> {
@@ -50,6 +51,16 @@ public final class Background<T> {
 
     /** Starts a task that calls an {@code await} method, and returns once the kernel has put it to sleep there. */
     public static <T> Background<T> asleepIn(Callable<T> body) {
+        // A thread that sleeps for a lock, whose holder has lost its CPU, has yet to begin its wait.
+        return asleep(body, methods -> methods.contains("await") && !methods.contains("lock"));
+    }
+
+    /** Starts a task, and returns once it sleeps in a {@code lock} method. */
+    public static <T> Background<T> queuedIn(Callable<T> body) {
+        return asleep(body, methods -> methods.contains("lock"));
+    }
+
+    private static <T> Background<T> asleep(Callable<T> body, Predicate<List<String>> place) {
         Background<T> waiter = call(body);
         // One sighting could be a short stop on the way, such as for a lock.
         AtomicInteger sightings = new AtomicInteger();
@@ -58,7 +69,8 @@ public final class Background<T> {
                 fail("the wait ended early, with " + waiter.result());
             }
             LockSupport.parkNanos(500_000);
-            boolean asleep = waiter.kernelTask != null && Proc.state(waiter.kernelTask) == 'S' && waiter.isInAwait();
+            boolean asleep =
+                    waiter.kernelTask != null && Proc.state(waiter.kernelTask) == 'S' && place.test(waiter.methods());
             return sightings.updateAndGet(count -> asleep ? count + 1 : 0) == SIGHTINGS_OF_SLEEP;
         });
         return waiter;
@@ -99,11 +111,9 @@ public final class Background<T> {
         return failure instanceof RuntimeException runtime ? runtime : new IllegalStateException(failure);
     }
 
-    private boolean isInAwait() {
-        List<String> methods = Arrays.stream(thread.getStackTrace())
+    private List<String> methods() {
+        return Arrays.stream(thread.getStackTrace())
                 .map(StackTraceElement::getMethodName)
                 .toList();
-        // A thread that sleeps for a lock, whose holder has lost its CPU, has yet to begin its wait.
-        return methods.contains("await") && !methods.contains("lock");
     }
 }

@@ -60,12 +60,12 @@ public final class ChannelStreamChecks extends DifferenceCase {
         new Trial(route).run(t -> {
             Pair pair = t.pair();
             Background<String> first = blockedReader(t, pair.client());
-            Background<String> second = t.blocked(Channels.newInputStream(pair.client())::read);
+            Background<Integer> second = Background.queuedIn(Channels.newInputStream(pair.client())::read);
             Io.write(pair.server(), "bb");
             assertEquals(first.result() + " " + second.result(), "98 98");
             first = blockedReader(t, pair.client());
-            Background<String> change =
-                    t.blocked(() -> pair.client().configureBlocking(false).isBlocking());
+            Background<Boolean> change = Background.queuedIn(
+                    () -> pair.client().configureBlocking(false).isBlocking());
             Io.write(pair.server(), "b");
             assertEquals(first.result() + " " + change.result(), "98 false");
         });
