@@ -22,7 +22,7 @@ public final class Bench implements Callable<Integer> {
             names = "--rounds",
             paramLabel = "N",
             description = "How often the JVMs are started (default: ${DEFAULT-VALUE}).")
-    int rounds = 2;
+    int rounds = 4;
 
     @Option(
             names = "--turns",
