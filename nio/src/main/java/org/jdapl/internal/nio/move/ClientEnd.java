@@ -124,6 +124,8 @@ final class ClientEnd extends ConnectionEnd {
             settle(Reason.MOVED);
         } else if (shortage != null) {
             failed(known, shortage);
+        } else if (stream.isKeptOnTcp()) {
+            settle(Reason.URGENT_DATA);
         } else if (!isClosed()) {
             known.refused(Reason.REFUSED);
             offerEnded(Reason.REFUSED);

@@ -2,6 +2,7 @@ package org.jdapl.internal.nio.select;
 
 import java.nio.channels.Channels;
 import java.nio.channels.SelectableChannel;
+import java.util.Set;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -12,12 +13,15 @@ import org.jdapl.internal.common.os.Backoff;
 import org.jdapl.internal.common.os.Threads;
 
 /**
- * A channel's {@link SelectableChannel#blockingLock}. The streams of {@link Channels} hold it during each read and write, unless the
- * channel is the JDK's own. So a call that waits must release it, or a blocked reader would keep the writer out for ever.
+ * A channel's {@link SelectableChannel#blockingLock}. The streams of {@link Channels} hold it during each read and write. So their calls
+ * must release it while they wait, or a blocked reader would keep the writer out for ever. An application that takes it keeps it.
  */
 public final class BlockingLock {
     /** A wait that releases the lock ends through two other threads. So it first keeps the lock this long, until that harms. */
     private static final long HOLD_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
+
+    private static final Set<String> STREAM_CLASSES =
+            Set.of(Channels.class.getName(), "sun.nio.ch.ChannelInputStream", "sun.nio.ch.ChannelOutputStream");
 
     private static final String NOTIFIER = "nio-notifier";
 
@@ -47,7 +51,7 @@ public final class BlockingLock {
 
     /** Takes a lock of the channel, whose owner may be waiting for this one. */
     public void lock(Lock inner) {
-        if (!isWantedBack()) {
+        if (!isWantedBack() && !isHeldByStream()) {
             inner.lock();
             return;
         }
@@ -82,6 +86,11 @@ public final class BlockingLock {
         return Thread.holdsLock(monitor);
     }
 
+    /** Only the stack tells a stream from the application, so this is for calls that are about to sleep. */
+    boolean isHeldByStream() {
+        return isHeld() && StackWalker.getInstance().walk(frames -> frames.anyMatch(BlockingLock::belongsToStream));
+    }
+
     /** Returns how long a wait may keep the lock. */
     long holdNanos() {
         return contended ? 0 : HOLD_NANOS;
@@ -110,6 +119,10 @@ public final class BlockingLock {
         } catch (DatException noThread) {
             notifyWaiters();
         }
+    }
+
+    private static boolean belongsToStream(StackWalker.StackFrame frame) {
+        return STREAM_CLASSES.contains(frame.getClassName());
     }
 
     private boolean isWantedBack() {

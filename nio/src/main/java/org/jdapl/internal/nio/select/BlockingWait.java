@@ -57,7 +57,7 @@ public final class BlockingWait {
         }
         long waited = System.nanoTime() - start;
         if (waited >= holdNanos && waited < nanos) {
-            pollOrPark(operation, nanos - waited, pointless, blockingLock);
+            pollOrPark(operation, nanos - waited, pointless, blockingLock.isHeldByStream() ? blockingLock : null);
         }
     }
 

@@ -121,8 +121,9 @@ public final class Poller {
     }
 
     /**
-     * Waits until something is ready, the time is up, or there is a wake-up or an interrupt. As on the JDK, a key that has been
-     * cancelled meanwhile may end the wait too. Nothing else does, since Netty replaces a selector that returns early.
+     * Waits until something is ready, the time is up, or there is a wake-up or an interrupt. A key that has been cancelled
+     * meanwhile may end the wait too, since programs expect it to leave at its channel's next event. Nothing else does, since
+     * Netty replaces a selector that returns early.
      *
      * @return a list that is valid until the next call
      */

@@ -23,6 +23,10 @@ final class SocksProxies {
         try {
             proxies = selector.select(uriOf(target));
         } catch (URISyntaxException | IllegalArgumentException e) {
+            if (target.isUnresolved()) {
+                // The connect fails anyway, and names the host.
+                return;
+            }
             throw new IOException("Failed to select a proxy", e);
         }
         Proxy first = proxies.isEmpty() ? null : proxies.get(0);

@@ -6,6 +6,7 @@ import static org.testng.Assert.assertFalse;
 import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.SocketChannel;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jdapl.tests.support.Background;
 import org.testng.annotations.Test;
 
@@ -68,6 +69,37 @@ public final class ChannelStreamChecks extends DifferenceCase {
                     () -> pair.client().configureBlocking(false).isBlocking());
             Io.write(pair.server(), "b");
             assertEquals(first.result() + " " + change.result(), "98 false");
+        });
+    }
+
+    public void readerThatQueuesBehindTheChannelsOwnDoesNotHoldTheWriterUp(Route route) {
+        new Trial(route).run(t -> {
+            Pair pair = t.pair();
+            Background<String> first = t.blocked(() -> Io.read(pair.client(), 1));
+            Background<Integer> second = Background.queuedIn(Channels.newInputStream(pair.client())::read);
+            Channels.newOutputStream(pair.client()).write('a');
+            assertEquals(Io.read(pair.server(), 1), "a");
+            Io.write(pair.server(), "bb");
+            assertEquals(first.result() + " " + second.result(), "b 98");
+        });
+    }
+
+    public void applicationKeepsTheBlockingLockThroughAWait(Route route) {
+        Trial.compare(route, t -> {
+            SocketChannel channel = t.pair().client();
+            channel.socket().setSoTimeout(100);
+            AtomicBoolean entered = new AtomicBoolean();
+            Background<Void> other;
+            synchronized (channel.blockingLock()) {
+                other = Background.run(() -> {
+                    synchronized (channel.blockingLock()) {
+                        entered.set(true);
+                    }
+                });
+                t.attempt(() -> channel.socket().getInputStream().read());
+                assertFalse(entered.get());
+            }
+            other.result();
         });
     }
 

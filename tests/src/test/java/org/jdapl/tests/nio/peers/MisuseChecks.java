@@ -13,8 +13,10 @@ import java.lang.management.ThreadMXBean;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -129,6 +131,16 @@ public final class MisuseChecks extends PeersCase {
                 assertTrue(message.contains("SOCKS proxy"), message);
                 target.configureBlocking(false);
                 assertNull(target.accept());
+            }
+        });
+    }
+
+    @Test
+    public void factoryCallsAMalformedHostUnknown() throws IOException {
+        start().run(sockets -> {
+            try (Socket socket = new JdaplSocketFactory().createSocket()) {
+                InetSocketAddress malformed = InetSocketAddress.createUnresolved("localhost:80", 80);
+                expectThrows(UnknownHostException.class, () -> socket.connect(malformed));
             }
         });
     }
