@@ -14,10 +14,14 @@ import org.jdapl.internal.common.os.Threads;
 
 /**
  * A channel's {@link SelectableChannel#blockingLock}. The streams of {@link Channels} hold it during each read and write. So their calls
- * must release it while they wait, or a blocked reader would keep the writer out for ever. An application that takes it keeps it.
+ * must release it while they wait, or a blocked reader would keep the writer out for ever. If the application itself has taken
+ * the lock, a wait does not release it.
  */
 public final class BlockingLock {
-    /** A wait that releases the lock ends through two other threads. So it first keeps the lock this long, until that harms. */
+    /**
+     * A wait keeps the lock this long before it releases it, since waking it afterwards takes two other threads. Once the channel's calls
+     * have competed for the lock, its waits release it at once.
+     */
     private static final long HOLD_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private static final Set<String> STREAM_CLASSES =
