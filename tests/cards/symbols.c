@@ -1,0 +1,34 @@
+/* Puts the shim's functions in the place of the libraries' own. */
+#include "shim.h"
+
+#include <dlfcn.h>
+
+typedef void *dlsym_function(void *, const char *);
+
+static dlsym_function *real_dlsym(void)
+{
+    static dlsym_function *found;
+    if (!found)
+        found = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
+    return found;
+}
+
+void *real_symbol(const char *name, void **cache)
+{
+    if (!*cache) {
+        void *library = dlopen(strncmp(name, "rdma_", 5) == 0 ? "librdmacm.so.1" : "libibverbs.so.1", RTLD_NOW);
+        *cache = real_dlsym()(library, name);
+    }
+    return *cache;
+}
+
+/* JNR looks a function up in its library's own handle, which preloading does not reach. */
+EXPORTED void *dlsym(void *handle, const char *name)
+{
+#define MATCH(function) \
+    if (strcmp(name, #function) == 0) \
+        return function;
+    WRAPPED(MATCH)
+    /* As a tail call, this keeps the meaning of RTLD_NEXT for the caller. */
+    return real_dlsym()(handle, name);
+}
