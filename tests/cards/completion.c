@@ -1,6 +1,9 @@
 /* Completion queues: their polls and their notifications. */
 #include "shim.h"
 
+/* Soft-RoCE's max_cqe. */
+#define MAX_REAL_ENTRIES 32767
+
 struct completion_queue {
     struct key key;
     struct device *device;
@@ -24,6 +27,8 @@ EXPORTED struct ibv_cq *ibv_create_cq(struct ibv_context *context, int entries, 
     int error = creation_error(context);
     if (error)
         return refuse(error);
+    /* Each queue pair can have the completion of a barrier too. */
+    entries += MIN(entries, MAX(0, MAX_REAL_ENTRIES - entries));
     struct ibv_cq *cq = WITH_REAL_ASYNC_FD(device, REAL(ibv_create_cq)(context, entries, cq_context, channel, vector));
     if (cq) {
         struct completion_queue *queue = add_object(sizeof *queue, cq, 0);
@@ -66,15 +71,17 @@ static void translate_failure(struct request *request, struct ibv_wc *wc)
     }
 }
 
-static void translate_receive(struct request *receive, struct ibv_wc *wc)
+static void translate_receive(struct request *receive, bool datagram, struct ibv_wc *wc)
 {
     const struct card *card = receive->queue->device->card;
     if (receive->cqe_data && wc->opcode == IBV_WC_RECV)
-        copy_segments(receive, receive->cqe_data, MIN(wc->byte_len, CQE_DATA_BYTES), true);
-    if ((wc->wc_flags & IBV_WC_GRH) && card->link == LINK_INFINIBAND)
+        copy_segments(receive, receive->cqe_data, wc->byte_len, true);
+    if (!datagram && card->link == LINK_INFINIBAND)
+        wc->wc_flags &= ~IBV_WC_GRH;
+    if (datagram && card->link == LINK_INFINIBAND)
         translate_datagram(receive, wc);
     /* Soft-RoCE passes on the kernel's flag for an invalidation. rdma-core bnxt_re_poll_success_rcqe has none. */
-    if (!(wc->wc_flags & IBV_WC_GRH) && (wc->wc_flags & IBV_WC_IP_CSUM_OK))
+    if (!datagram && (wc->wc_flags & IBV_WC_IP_CSUM_OK))
         wc->wc_flags = (wc->wc_flags & ~IBV_WC_IP_CSUM_OK) | (card->windows ? IBV_WC_WITH_INV : 0);
 }
 
@@ -83,7 +90,7 @@ static bool translate(struct completion_queue *cq, struct ibv_wc *wc)
 {
     struct device *device = cq->device;
     struct request *request = find_object(NULL, wc->wr_id);
-    if (!request || device->health != ALIVE)
+    if (device->health != ALIVE || pass_barrier(device, wc) || !request)
         return false;
 
     struct work_queue *queue = request->queue;
@@ -96,12 +103,13 @@ static bool translate(struct completion_queue *cq, struct ibv_wc *wc)
     while (queue->sends && queue->oldest != request)
         retire_request(queue->oldest);
 
-    bool lost = queue->shared && (!find_object(device->context, wc->qp_num) ||
-                                  (wc->status == IBV_WC_WR_FLUSH_ERR && has(device, LOSES_FLUSHED_SRQ_RECEIVES)));
+    /* Only a shared receive outlives its queue pair. */
+    struct queue_pair *pair = find_object(device->context, wc->qp_num);
+    bool lost = !pair || (queue->shared && wc->status == IBV_WC_WR_FLUSH_ERR && has(device, LOSES_FLUSHED_SRQ_RECEIVES));
     if (wc->status != IBV_WC_SUCCESS)
         translate_failure(request, wc);
     else if (!queue->sends && !lost)
-        translate_receive(request, wc);
+        translate_receive(request, pair->qp->qp_type == IBV_QPT_UD, wc);
     wc->wr_id = request->wr_id;
     retire_request(request);
     return !lost;

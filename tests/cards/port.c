@@ -204,6 +204,8 @@ EXPORTED int rdma_init_qp_attr(struct rdma_cm_id *id, struct ibv_qp_attr *attr, 
     if (result != 0 || !(*mask & IBV_QP_AV))
         return result;
     struct device *device = device_of(id->verbs);
+    /* librdmacm keeps one context for the life of the process, whichever card a test has selected since. */
+    device->card = selected_card();
     struct ibv_ah_attr *path = &attr->ah_attr;
     if (device->card->link == LINK_INFINIBAND) {
         path->dlid = FIRST_LID + path->grh.dgid.raw[15];

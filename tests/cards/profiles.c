@@ -5,8 +5,8 @@
 #include "shim.h"
 
 #define GIB (1u << 30)
-/* Stands for any higher limit. Soft-RoCE has 27, of which the shim may need one. */
-#define MAX_SRQ_SGE 26
+/* Soft-RoCE's limit, which stands for any higher one. */
+#define MAX_SRQ_SGE 27
 #define WINDOWS_2B (IBV_DEVICE_MEM_WINDOW | IBV_DEVICE_MEM_WINDOW_TYPE_2B)
 
 #define MLX5_QUIRKS (SLOTS_FREED_BY_POLL | MLX5_RINGS | SCATTER_TO_CQE | ARM_SEQUENCE | BARE_ERRORS | STATE_CHECKS)
@@ -36,7 +36,8 @@ static const struct card cards[] = {
     /* An E810 in RoCE mode. Linux irdma_query_device reports no type 2 windows, which irdma_ualloc_mw allocates. */
     {"irdma", LINK_ROCE, .vendor = 0x8086, .max_qp_wr = 4063, .max_sge = 13, .max_sge_rd = 13, .max_inline = 101,
      .reads_in = 127, .reads_out = 255, .window_flags = IBV_DEVICE_MEM_WINDOW, .windows = true, .max_msg_sz = 2 * GIB - 1,
-     .quirks = SLOTS_FREED_BY_POLL | READS_FIRST_SEGMENT | IRDMA_STATES | DEFERRED_ARM | FLUSHES_FROM_OLDEST},
+     .quirks = SLOTS_FREED_BY_POLL | READS_FIRST_SEGMENT | INLINES_ONE_SEGMENT | IRDMA_STATES | DEFERRED_ARM |
+               FLUSHES_FROM_OLDEST},
 
     /* Linux bnxt_re_query_device reports type 2 windows, but rdma-core's bnxt_re_cntx_ops has no alloc_mw. */
     {"bnxt_re", LINK_ROCE, .vendor = 0x14e4, .max_qp_wr = 4351, .max_sge = 6, .max_sge_rd = 6, .max_inline = 96,

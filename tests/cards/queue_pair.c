@@ -90,7 +90,8 @@ EXPORTED struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr
 
     struct ibv_qp_init_attr real = *attr;
     unsigned max_inline = real.cap.max_inline_data = granted_inline(device, attr);
-    real.cap.max_recv_sge += has(device, SCATTER_TO_CQE) && !attr->srq;
+    /* One more for a barrier. */
+    real.cap.max_send_wr++;
     struct ibv_qp *qp = WITH_REAL_ASYNC_FD(device, REAL(ibv_create_qp)(pd, &real));
     if (!qp)
         return NULL;
@@ -165,6 +166,8 @@ static void record_transition(struct ibv_qp *qp, const struct ibv_qp_attr *attr,
     pair->was_in_error |= attr->qp_state == IBV_QPS_ERR;
     if (attr->qp_state == IBV_QPS_RESET) {
         pair->was_ready_to_send = false;
+        pair->waiting = NULL;
+        pair->barrier = 0;
         clear_work_queue(&pair->sends);
         clear_work_queue(&pair->receives);
     }
@@ -185,6 +188,17 @@ EXPORTED int ibv_modify_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask
     else
         record_transition(qp, attr, mask);
     return error;
+}
+
+/* Puts a queue pair in the error state, as the card does after a failed request. */
+EXPORTED void card_break_queue_pair(int number)
+{
+    LOCK_SCOPE;
+    for (struct device *device = devices; device; device = device->next) {
+        struct queue_pair *pair = find_object(device->context, number);
+        if (pair)
+            ibv_modify_qp(pair->qp, &(struct ibv_qp_attr){.qp_state = IBV_QPS_ERR}, IBV_QP_STATE);
+    }
 }
 
 EXPORTED int ibv_query_qp(struct ibv_qp *qp, struct ibv_qp_attr *attr, int mask, struct ibv_qp_init_attr *init_attr)
@@ -218,7 +232,6 @@ EXPORTED struct ibv_srq *ibv_create_srq(struct ibv_pd *pd, struct ibv_srq_init_a
         return refuse(EINVAL);
 
     struct ibv_srq_init_attr real = *init;
-    real.attr.max_sge += has(device, SCATTER_TO_CQE);
     int error = creation_error(pd->context);
     struct ibv_srq *srq = error ? refuse(error) : WITH_REAL_ASYNC_FD(device, REAL(ibv_create_srq)(pd, &real));
     if (!srq)

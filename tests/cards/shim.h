@@ -29,7 +29,10 @@ enum quirk {
     SLOTS_FREED_BY_POLL = 1 << 0,
     /* rdma-core mlx5_calc_sq_size: the size of a send queue in bytes is limited, and its rings are locked memory. */
     MLX5_RINGS = 1 << 1,
-    /* rdma-core mlx5 handle_responder, copy_to_scat: the poll copies a short message, and checks no key. */
+    /*
+     * rdma-core mlx5 handle_responder, copy_to_scat: the poll copies a short message, and checks no key. The shim must
+     * choose at the post, so it does this only for a receive that is short itself.
+     */
     SCATTER_TO_CQE = 1 << 2,
     /* rdma-core mlx5_arm_cq, mlx4_arm_cq: a request has the old arm_sn, and so no effect, until the event is read. */
     ARM_SEQUENCE = 1 << 3,
@@ -47,27 +50,29 @@ enum quirk {
     PINS_WRITABLE = 1 << 9,
     /* rdma-core irdma_uk_rdma_write, irdma_uk_rdma_read, irdma_uk_post_receive: the first segment is always read. */
     READS_FIRST_SEGMENT = 1 << 10,
+    /* rdma-core irdma_upost_send, before release 44: only the first segment of inline data is sent. */
+    INLINES_ONE_SEGMENT = 1 << 11,
     /* Linux irdma_modify_qp_roce: RESET leaves the card in ERR, so that INIT fails. A read depth of 0 is ignored. */
-    IRDMA_STATES = 1 << 11,
+    IRDMA_STATES = 1 << 12,
     /* rdma-core irdma_uarm_cq, irdma_cq_event: a second request arms the CQ for any completion after the event. */
-    DEFERRED_ARM = 1 << 12,
+    DEFERRED_ARM = 1 << 13,
     /*
      * rdma-core irdma_uk_cq_poll_cmpl, bnxt_re_poll_err_scqe, bnxt_re_poll_flush_wcs: an error goes to the oldest
      * request that no completion has covered, and the rest are flushed.
      */
-    FLUSHES_FROM_OLDEST = 1 << 13,
+    FLUSHES_FROM_OLDEST = 1 << 14,
     /* rdma-core bnxt_re_poll_err_rcqe: a shared receive that the card flushed has no completion. */
-    LOSES_FLUSHED_SRQ_RECEIVES = 1 << 14,
+    LOSES_FLUSHED_SRQ_RECEIVES = 1 << 15,
     /* Linux bnxt_re_modify_qp: a path MTU above the interface's is refused. */
-    MTU_CHECK = 1 << 15,
+    MTU_CHECK = 1 << 16,
     /* rdma-core qelr_post_send, bnxt_re_post_send: a refused post may return a negative error number. */
-    NEGATIVE_ERRORS = 1 << 16,
+    NEGATIVE_ERRORS = 1 << 17,
     /* Linux qedr_check_qp_attrs: there are no UD queue pairs. */
-    NO_DATAGRAMS = 1 << 17,
+    NO_DATAGRAMS = 1 << 18,
     /* Linux rvt_create_qp, rvt_post_one_wr: no inline data is granted, and the flag is ignored. */
-    IGNORES_INLINE = 1 << 18,
+    IGNORES_INLINE = 1 << 19,
     /* The card fails when a test calls card_die. */
-    MORTAL = 1 << 19,
+    MORTAL = 1 << 20,
 };
 
 struct card {
@@ -111,7 +116,6 @@ struct device {
     int event_pipe[2];
 };
 
-/* Soft-RoCE has 32, and the receive of a card that copies short messages takes one more than the card has. */
 #define MAX_SEGMENTS 32
 #define CQE_DATA_BYTES 32
 
@@ -121,11 +125,14 @@ struct request {
     struct work_queue *queue;
     struct request *next;
     uint64_t wr_id;
-    /* The application's segments, for a receive. */
     int segment_count;
     struct ibv_sge segments[MAX_SEGMENTS];
-    /* Where the start of the message lands until the poll copies it, or NULL. */
+    /* Where a short message lands until the poll copies it, or NULL. */
     char *cqe_data;
+    /* A send as Soft-RoCE gets it, with copies of the objects that a bind names. */
+    struct ibv_send_wr wr;
+    struct ibv_mw window;
+    struct ibv_mr region;
 };
 
 struct work_queue {
@@ -149,6 +156,9 @@ struct queue_pair {
     struct queue_pair *next;
     struct work_queue sends;
     struct work_queue receives;
+    /* The oldest send that waits behind a barrier, and that barrier's id. See submit_sends. */
+    struct request *waiting;
+    uint64_t barrier;
     unsigned max_inline;
     unsigned access;
     bool was_ready_to_send;
@@ -233,9 +243,17 @@ void clear_work_queue(struct work_queue *queue);
 void close_work_queue(struct work_queue *queue);
 void retire_request(struct request *request);
 void copy_segments(struct request *receive, void *bytes, size_t length, bool into_segments);
-int post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
+uint64_t next_number(void);
+struct request *add_request(struct work_queue *queue, uint64_t wr_id);
+size_t length_of(const struct ibv_sge *segments, int count);
+int segments_read(struct device *device, const struct ibv_sge *list, int count);
+int refusal(struct device *device, int error);
 int post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 int post_srq_recv(struct ibv_srq *srq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
+
+/* send.c */
+bool pass_barrier(struct device *device, const struct ibv_wc *wc);
+int post_send(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
 
 /* completion.c */
 int poll_cq(struct ibv_cq *cq, int limit, struct ibv_wc *wc);
