@@ -142,14 +142,14 @@ EXPORTED int ibv_dereg_mr(struct ibv_mr *mr)
 }
 
 /*
- * Fails the mortal cards that are open, as a firmware fault or a removal does. A context that is opened later finds the
- * card recovered. Linux mlx5_ib_handle_internal_error flushes only the kernel's own queues, so nothing completes.
+ * Fails the mortal cards, as a firmware fault or a removal does. A context with no queue pair yet, such as librdmacm's,
+ * finds the card recovered. Linux mlx5_ib_handle_internal_error flushes only the kernel's own queues.
  */
 EXPORTED void card_die(int removed)
 {
     LOCK_SCOPE;
     for (struct device *device = devices; device; device = device->next) {
-        if (!has(device, MORTAL) || device->health != ALIVE)
+        if (!has(device, MORTAL) || device->health != ALIVE || !device->queue_pairs)
             continue;
         device->health = removed ? REMOVED : FAILED;
         for (struct queue_pair *pair = device->queue_pairs; pair; pair = pair->next)

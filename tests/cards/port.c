@@ -2,7 +2,7 @@
  * A port's attributes, GIDs and partitions, and the paths from it.
  *
  * An imitated InfiniBand port has a LID and one GID, both made from the last byte of its IPv4 address. A path to such a
- * LID becomes a RoCE path to that address, whose hop limit tells the receiver whether the path had a global route header.
+ * LID becomes a RoCE path to that address, whose traffic class tells the receiver whether the path had a global route header.
  */
 #include "shim.h"
 
@@ -12,12 +12,11 @@
 #define PORT_GUIDS 0x0002c90300000000
 #define DEFAULT_SUBNET 0xfe80000000000000
 #define NO_HOST 254
-#define HOPS_WITHOUT_GRH 64
-#define HOPS_WITH_GRH 65
+#define CLASS_WITH_GRH 0x20
 #define MAX_REAL_GIDS 128
 
 /* Where RoCE v2 leaves these members of the IPv4 header, in the 40 bytes before a datagram. */
-#define IPV4_TTL 28
+#define IPV4_TOS 21
 #define IPV4_SOURCE_LAST_BYTE 35
 #define IPV4_DESTINATION_LAST_BYTE 39
 
@@ -183,8 +182,8 @@ int translate_path(struct device *device, struct ibv_ah_attr *path)
     struct ibv_gid_entry own = ipv4_gid(device->context);
     own.gid.raw[15] = exists ? path->dlid - FIRST_LID : NO_HOST;
     *path = (struct ibv_ah_attr){
-        .grh = {.dgid = own.gid, .sgid_index = own.gid_index,
-                .hop_limit = path->is_global ? HOPS_WITH_GRH : HOPS_WITHOUT_GRH},
+        .grh = {.dgid = own.gid, .sgid_index = own.gid_index, .hop_limit = 1,
+                .traffic_class = path->is_global ? CLASS_WITH_GRH : 0},
         .is_global = 1,
         .port_num = path->port_num};
     return 0;
@@ -203,9 +202,8 @@ EXPORTED int rdma_init_qp_attr(struct rdma_cm_id *id, struct ibv_qp_attr *attr, 
     int result = REAL(rdma_init_qp_attr)(id, attr, mask);
     if (result != 0 || !(*mask & IBV_QP_AV))
         return result;
-    struct device *device = device_of(id->verbs);
     /* librdmacm keeps one context for the life of the process, whichever card a test has selected since. */
-    device->card = selected_card();
+    struct device *device = &(struct device){.card = selected_card()};
     struct ibv_ah_attr *path = &attr->ah_attr;
     if (device->card->link == LINK_INFINIBAND) {
         path->dlid = FIRST_LID + path->grh.dgid.raw[15];
@@ -230,7 +228,7 @@ void translate_datagram(struct request *receive, struct ibv_wc *wc)
                              .next_hdr = 0x1b,
                              .sgid = gid_of_lid(wc->slid),
                              .dgid = gid_of_lid(FIRST_LID + roce[IPV4_DESTINATION_LAST_BYTE])};
-    if (roce[IPV4_TTL] != HOPS_WITH_GRH) {
+    if (roce[IPV4_TOS] != CLASS_WITH_GRH) {
         wc->wc_flags &= ~IBV_WC_GRH;
         memset(&header, 0xa5, sizeof header);
     }

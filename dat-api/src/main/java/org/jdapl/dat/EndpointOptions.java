@@ -1,5 +1,6 @@
 package org.jdapl.dat;
 
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -9,15 +10,21 @@ public final class EndpointOptions {
     private final EventDispatcher requestDispatcher;
     private final EventDispatcher receiveDispatcher;
     private final EventDispatcher connectionDispatcher;
-    private final int requestDepth;
-    private final int receiveDepth;
-    private final int maxSegments;
-    private final int rdmaReadsIn;
-    private final int rdmaReadsOut;
+    private final Limit requestDepth;
+    private final Limit receiveDepth;
+    private final Limit maxSegments;
+    private final Limit rdmaReadsIn;
+    private final Limit rdmaReadsOut;
     private final ServiceType serviceType;
     private final @Nullable SharedReceiveQueue sharedReceiveQueue;
     private final boolean solicitedWait;
     private final boolean unsignalled;
+
+    private record Limit(int value, boolean isDefault) {
+        Limit within(int most) {
+            return isDefault ? new Limit(Math.min(value, most), true) : this;
+        }
+    }
 
     private EndpointOptions(Builder builder) {
         requestDispatcher = builder.requestDispatcher;
@@ -41,28 +48,52 @@ public final class EndpointOptions {
 
     @Override
     public String toString() {
-        return serviceType + " with requestDepth " + requestDepth + ", "
+        return serviceType + " with requestDepth " + requestDepth() + ", "
                 + (sharedReceiveQueue == null
-                        ? "receiveDepth " + receiveDepth
+                        ? "receiveDepth " + receiveDepth()
                         : "the receives of " + sharedReceiveQueue)
-                + ", maxSegments " + maxSegments + ", rdmaReadsIn " + rdmaReadsIn + ", rdmaReadsOut " + rdmaReadsOut
+                + ", maxSegments " + maxSegments() + ", rdmaReadsIn " + rdmaReadsIn() + ", rdmaReadsOut "
+                + rdmaReadsOut()
                 + (solicitedWait ? ", solicitedWait" : "") + (unsignalled ? ", unsignalled" : "");
     }
 
     /** Starts from these options, say for {@link Endpoint#modify}. */
     public Builder toBuilder() {
-        return builder(requestDispatcher)
+        Builder builder = builder(requestDispatcher)
                 .receiveDispatcher(receiveDispatcher)
                 .connectionDispatcher(connectionDispatcher)
-                .requestDepth(requestDepth)
-                .receiveDepth(receiveDepth)
-                .maxSegments(maxSegments)
-                .rdmaReadsIn(rdmaReadsIn)
-                .rdmaReadsOut(rdmaReadsOut)
                 .serviceType(serviceType)
                 .sharedReceiveQueue(sharedReceiveQueue)
                 .solicitedWait(solicitedWait)
                 .unsignalled(unsignalled);
+        builder.requestDepth = requestDepth;
+        builder.receiveDepth = receiveDepth;
+        builder.maxSegments = maxSegments;
+        builder.rdmaReadsIn = rdmaReadsIn;
+        builder.rdmaReadsOut = rdmaReadsOut;
+        return builder;
+    }
+
+    /**
+     * Returns these options with each default lowered to an adapter's limit, if that limit is lower. A value that has been
+     * set stays as it is. A provider applies this method when it creates an endpoint, so {@link Endpoint#options} has the
+     * values in use.
+     */
+    public EndpointOptions withDefaultsWithin(AdapterAttributes limits) {
+        Builder builder = toBuilder();
+        builder.requestDepth = requestDepth.within(limits.maxQueueDepth());
+        builder.receiveDepth = receiveDepth.within(limits.maxQueueDepth());
+        builder.maxSegments = maxSegments.within(limits.maxSegments());
+        builder.rdmaReadsIn = rdmaReadsIn.within(limits.maxRdmaReads());
+        builder.rdmaReadsOut = rdmaReadsOut.within(limits.maxRdmaReads());
+        boolean lowered = !List.of(requestDepth, receiveDepth, maxSegments, rdmaReadsIn, rdmaReadsOut)
+                .equals(List.of(
+                        builder.requestDepth,
+                        builder.receiveDepth,
+                        builder.maxSegments,
+                        builder.rdmaReadsIn,
+                        builder.rdmaReadsOut));
+        return lowered ? builder.build() : this;
     }
 
     /** Returns the dispatcher for completions of requests: all but receives. */
@@ -82,27 +113,27 @@ public final class EndpointOptions {
 
     /** Returns how many requests can be outstanding. A request counts until its event, if it has one, is taken. */
     public int requestDepth() {
-        return requestDepth;
+        return requestDepth.value();
     }
 
     /** Returns how many receives can be outstanding. A receive counts until its event is taken. */
     public int receiveDepth() {
-        return receiveDepth;
+        return receiveDepth.value();
     }
 
     /** Returns the most segments in one operation. */
     public int maxSegments() {
-        return maxSegments;
+        return maxSegments.value();
     }
 
     /** Returns how many RDMA reads of the peer this endpoint serves at a time. */
     public int rdmaReadsIn() {
-        return rdmaReadsIn;
+        return rdmaReadsIn.value();
     }
 
     /** Returns how many of this endpoint's RDMA reads can be in flight at a time. Further reads wait in the queue. */
     public int rdmaReadsOut() {
-        return rdmaReadsOut;
+        return rdmaReadsOut.value();
     }
 
     /** Returns the kind of endpoint. */
@@ -132,16 +163,19 @@ public final class EndpointOptions {
         return unsignalled;
     }
 
-    /** Collects options. They are checked against {@link AdapterAttributes} when the endpoint is created. */
+    /**
+     * Collects options. They are checked against {@link AdapterAttributes} when the endpoint is created, and a default that
+     * is above the adapter's limit is then lowered to that limit.
+     */
     public static final class Builder {
         private EventDispatcher requestDispatcher;
         private EventDispatcher receiveDispatcher;
         private EventDispatcher connectionDispatcher;
-        private int requestDepth = 16;
-        private int receiveDepth = 16;
-        private int maxSegments = 4;
-        private int rdmaReadsIn = 4;
-        private int rdmaReadsOut = 4;
+        private Limit requestDepth = new Limit(16, true);
+        private Limit receiveDepth = new Limit(16, true);
+        private Limit maxSegments = new Limit(4, true);
+        private Limit rdmaReadsIn = new Limit(4, true);
+        private Limit rdmaReadsOut = new Limit(4, true);
         private ServiceType serviceType = ServiceType.RELIABLE;
         private @Nullable SharedReceiveQueue sharedReceiveQueue;
         private boolean solicitedWait;
@@ -173,31 +207,31 @@ public final class EndpointOptions {
 
         /** Sets {@link EndpointOptions#requestDepth}: at least 1, and 16 by default. */
         public Builder requestDepth(int depth) {
-            requestDepth = depth;
+            requestDepth = new Limit(depth, false);
             return this;
         }
 
         /** Sets {@link EndpointOptions#receiveDepth}: at least 1, and 16 by default. */
         public Builder receiveDepth(int depth) {
-            receiveDepth = depth;
+            receiveDepth = new Limit(depth, false);
             return this;
         }
 
         /** Sets {@link EndpointOptions#maxSegments}: at least 1, and 4 by default. */
         public Builder maxSegments(int segments) {
-            maxSegments = segments;
+            maxSegments = new Limit(segments, false);
             return this;
         }
 
         /** Sets {@link EndpointOptions#rdmaReadsIn}: 4 by default. With 0, the peer can post no reads. */
         public Builder rdmaReadsIn(int reads) {
-            rdmaReadsIn = reads;
+            rdmaReadsIn = new Limit(reads, false);
             return this;
         }
 
         /** Sets {@link EndpointOptions#rdmaReadsOut}: 4 by default. With 0, this endpoint can post no reads. */
         public Builder rdmaReadsOut(int reads) {
-            rdmaReadsOut = reads;
+            rdmaReadsOut = new Limit(reads, false);
             return this;
         }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The address at which a messenger can be reached. A contact is immutable. Its text form is the URI
- * {@code ud://QPN.LID.PORT}, in decimal, followed by {@code /GID} if the fabric needs a GID.
+ * {@code ud://QPN.LID.PORT}, in decimal, followed by {@code /GID} on InfiniBand and RoCE.
  */
 public final class Contact {
     private static final String SCHEME = "ud://";
@@ -60,14 +60,13 @@ public final class Contact {
     }
 
     /**
-     * Creates a contact from a UD endpoint's address and port number. The GID is kept only where the LID is not enough:
-     * on RoCE, and on subnets that are set up for routers.
+     * Creates a contact from a UD endpoint's address and port number. The GID is kept on a fabric between hosts, because
+     * a peer's port may need it for every packet, as RoCE and the virtual functions of InfiniBand cards do.
      */
-    static Contact of(IaAddress endpoint, int port) {
+    static Contact of(IaAddress endpoint, int port, boolean betweenHosts) {
         MessengerOptions.inRange("the port", port, 1, 255);
-        boolean needsGid =
-                endpoint.lid() == 0 || ByteBuffer.wrap(endpoint.gid()).getLong() != DEFAULT_SUBNET;
-        return new Contact(endpoint.queuePair(), endpoint.lid(), port, needsGid ? endpoint.gid() : new byte[GID_BYTES]);
+        Contact whole = new Contact(endpoint.queuePair(), endpoint.lid(), port, endpoint.gid());
+        return betweenHosts ? whole : whole.withoutImpliedGid();
     }
 
     /** Returns the address of the messenger's endpoint. */
@@ -80,14 +79,17 @@ public final class Contact {
         return IaAddress.ofFabric(lid, queuePair, lid == 0 ? gid : new byte[GID_BYTES], 0);
     }
 
+    /** Two contacts are equal if they name one messenger. On InfiniBand's default subnet, the LID decides that. */
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Contact that && port == that.port && address().equals(that.address());
+        return other instanceof Contact that
+                && port == that.port
+                && withoutImpliedGid().address().equals(that.withoutImpliedGid().address());
     }
 
     @Override
     public int hashCode() {
-        return address().hashCode();
+        return withoutImpliedGid().address().hashCode();
     }
 
     /** Returns the URI. */
@@ -98,6 +100,12 @@ public final class Contact {
                 .mapToObj(i -> Integer.toHexString(groups.getChar(2 * i)))
                 .collect(Collectors.joining(":", "/", ""));
         return SCHEME + queuePair + "." + lid + "." + port + (hasGid() ? suffix : "");
+    }
+
+    private Contact withoutImpliedGid() {
+        return lid != 0 && ByteBuffer.wrap(gid).getLong() == DEFAULT_SUBNET
+                ? new Contact(queuePair, lid, port, new byte[GID_BYTES])
+                : this;
     }
 
     private boolean hasGid() {

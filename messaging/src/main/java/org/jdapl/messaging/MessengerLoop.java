@@ -85,7 +85,7 @@ final class MessengerLoop implements UdTransport.Listener {
         peerTimeout = options.peerTimeout().toNanos();
         int portNumber = adapter.attributes().port();
         transport = new UdTransport(adapter, this, thread);
-        contact = Contact.of(transport.address(), portNumber);
+        contact = transport.contactOf(transport.address(), portNumber);
         openParams = new PacketFlyweight.OpenParams(options.maxMessageSize(), transport.mtu, portNumber, name);
         matcher = new TagMatcher(options.maxUnexpectedBytes(), counters);
         peers = new PeerTable(this, new Peer(name, contact));

@@ -72,12 +72,13 @@ final class SessionTable {
         } else if (session != null && session.isOpening()) {
             if (openParams != null) {
                 opening.remove(session.contact.identity());
-                session.establish(packet, openParams, Contact.of(session.contact.address(), openParams.port()));
+                session.establish(
+                        packet, openParams, loop.transport.contactOf(session.contact.address(), openParams.port()));
             } else if (packet.kind() != PacketFlyweight.CLOSE) {
                 session.replyToOpen(packet.source());
             }
         } else if (packet.kind() != PacketFlyweight.CLOSE && !loop.isClosing()) {
-            onUnknownSession(packet, Contact.of(event.sender(), 1));
+            onUnknownSession(packet, loop.transport.contactOf(event.sender(), 1));
         }
     }
 

@@ -47,6 +47,7 @@ final class UdTransport implements EventHandler {
     /** Whether a frame can be gathered from the application's memory. */
     final boolean gathers;
 
+    private final boolean betweenHosts;
     private final Listener listener;
     private final Thread owner;
     private final ProtectionZone zone;
@@ -78,6 +79,7 @@ final class UdTransport implements EventHandler {
         this.listener = listener;
         this.owner = owner;
         mtu = limits.mtu();
+        betweenHosts = limits.supports(Capability.OTHER_HOSTS);
         // A proxy would copy the buffers anyway, and the messenger would have to wait for it to register them.
         gathers = limits.maxSegments() >= SEGMENTS && limits.supports(Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
         receiveBytes = Endpoint.DATAGRAM_HEADER_BYTES + mtu;
@@ -108,6 +110,10 @@ final class UdTransport implements EventHandler {
             }
             throw e;
         }
+    }
+
+    Contact contactOf(IaAddress endpoint, int port) {
+        return Contact.of(endpoint, port, betweenHosts);
     }
 
     IaAddress address() {

@@ -5,7 +5,7 @@ import org.jdapl.dat.Capability;
 import org.jdapl.internal.common.cm.Negotiation;
 import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
-import org.jdapl.internal.common.device.DeviceAttributes;
+import org.jdapl.internal.common.device.Device;
 
 /**
  * The settings of the CM, under C's names. The first waits are shorter than C's, so that a lost datagram costs little.
@@ -29,14 +29,14 @@ record UdCmSettings(
             Setting.DAPL_UCM_RETRY.name(), "10",
             Setting.DAPL_UCM_QP_SIZE.name(), "5000");
 
-    static UdCmSettings of(Settings given, DeviceAttributes device) {
+    static UdCmSettings of(Settings given, Device device) {
         Settings settings = isLargeJob(given) ? given.withDefaults(LARGE_JOB) : given;
         int transmissions = Math.max(1, settings.number(Setting.DAPL_UCM_RETRY));
         RetransmitPolicy request = RetransmitPolicy.doubling(settings.number(Setting.DAPL_UCM_REP_TIME), transmissions);
         RetransmitPolicy reply = RetransmitPolicy.doubling(settings.number(Setting.DAPL_UCM_RTU_TIME), transmissions);
         int disconnectRetransmissions = settings.number(Setting.DAPL_UCM_DREQ_RETRY);
         // Where the device reports a peer's death, a silent peer is only slow.
-        boolean retriesForever = device.capabilities().contains(Capability.PEER_DEATH_DETECTION);
+        boolean retriesForever = device.attributes().capabilities().contains(Capability.PEER_DEATH_DETECTION);
         return new UdCmSettings(
                 retriesForever ? request.endless() : request,
                 retriesForever ? reply.endless() : reply,

@@ -60,8 +60,7 @@ final class UdConnectionManager implements ConnectionManager {
         assert adapter.scheduler().holdsControlLock();
         this.codec = codec;
         directory = adapter.device().directory();
-        UdCmSettings settings =
-                UdCmSettings.of(adapter.settings(), adapter.device().attributes());
+        UdCmSettings settings = UdCmSettings.of(adapter.settings(), adapter.device());
         try (Rollback rollback = new Rollback()) {
             socket = sockets.open(settings.queueDepth(), this::receive);
             rollback.add(socket::close);
@@ -82,6 +81,11 @@ final class UdConnectionManager implements ConnectionManager {
     }
 
     static CmAttributes describe(CmCodec codec, DeviceAttributes device) {
+        if (!device.capabilities().contains(Capability.DATAGRAMS)) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED,
+                    device.name() + " has no datagrams, which ucm and mcm connect by; use an entry with scm or cma");
+        }
         Set<Capability> capabilities = EnumSet.of(Capability.EXACT_PRIVATE_DATA, Capability.DATAGRAM_CONNECT);
         if (device.identity().oneHost()) {
             capabilities.add(Capability.HOST_ADDRESSING);

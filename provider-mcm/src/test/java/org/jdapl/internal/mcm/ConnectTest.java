@@ -23,7 +23,6 @@ import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.cm.wire.CmOp;
 import org.jdapl.internal.common.config.Settings;
-import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.mcm.wire.CmPeer;
 import org.jdapl.internal.mcm.wire.UdCmMessage;
@@ -64,7 +63,7 @@ public class ConnectTest extends CmFixture {
 
     @Test
     public void lowersTheMtuBySettingAndAssumesCsWhenNoneIsStated() {
-        DeviceAttributes device = FakeDevice.roce(1, 4096).attributes();
+        FakeDevice device = FakeDevice.roce(1, 4096);
         assertEquals(
                 UdCmSettings.of(Settings.of(Map.of()), device).negotiation().agreedMtu(ConnParams.NONE), 2048);
         assertEquals(

@@ -2,21 +2,26 @@ package org.jdapl.internal.openib;
 
 import java.net.InetAddress;
 import java.util.List;
+import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.device.ProtectionDomain;
+import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.device.work.CompletionQueue;
+import org.jdapl.internal.common.device.work.SrqWorkQueue;
 import org.jdapl.internal.common.io.EpollLoop;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.openib.port.PathResolver;
+import org.jdapl.internal.openib.port.QueueMemory;
 import org.jdapl.internal.openib.port.VerbsContext;
 import org.jdapl.internal.openib.port.VerbsPort;
 import org.jdapl.internal.openib.queue.AsyncEventHandler;
 import org.jdapl.internal.openib.queue.VerbsCompletionQueue;
 import org.jdapl.internal.openib.queue.VerbsDeviceContext;
+import org.jdapl.internal.openib.queue.VerbsSrq;
 
 /** One open port of an RDMA adapter, with the thread that handles its events. */
 public final class VerbsDevice implements Device {
@@ -71,7 +76,34 @@ public final class VerbsDevice implements Device {
     }
 
     @Override
+    public int pathMtu() {
+        return port.mtu();
+    }
+
+    @Override
+    public long pinnedBytes(QueuePairSpec spec) {
+        return context.isSoftRoce()
+                ? 0
+                : QueueMemory.ofQueuePair(spec)
+                        + QueueMemory.ofCompletionQueue(
+                                spec.requests().capacity() + spec.receives().depth());
+    }
+
+    @Override
+    public long pinnedBytes(SrqWorkQueue srq) {
+        return context.isSoftRoce()
+                ? 0
+                : QueueMemory.ofSrq(VerbsSrq.entriesFor(context, srq.slotCount()), srq.maxSegments());
+    }
+
+    @Override
+    public void reportFailure(String reason) {
+        context.reportFailure(EventType.ADAPTER_CATASTROPHIC, reason);
+    }
+
+    @Override
     public ProtectionDomain createProtectionDomain() {
+        context.requireAlive("create a protection domain");
         return new VerbsProtectionDomain(context);
     }
 

@@ -122,6 +122,7 @@ final class VerbsProtectionDomain implements ProtectionDomain {
     }
 
     private VerbsRegion register(long address, long length, Set<Privilege> privileges, VerbsRegion.Kind kind) {
+        device.requireAlive("register memory");
         int access = 0;
         for (Privilege privilege : privileges) {
             access |= switch (privilege) {
@@ -157,6 +158,7 @@ final class VerbsProtectionDomain implements ProtectionDomain {
 
     @Override
     public DeviceWindow createWindow() {
+        device.requireAlive("create a memory window");
         long mw = device.failures().check(device.ops().allocateWindow(pd), "create a memory window", 0);
         return new VerbsWindow(device, mw);
     }
@@ -164,6 +166,7 @@ final class VerbsProtectionDomain implements ProtectionDomain {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // The result gets the failure.
     public CompletableFuture<DeviceAddressHandle> resolveAddressHandle(FabricAddress peer, int queuePair) {
+        device.requireAlive("create an address handle");
         int portChanges = port.changes();
         ByteBuffer path = VerbsLibrary.struct(VerbsAbi.AhAttr.SIZE);
         port.writeAhAttr(path, 0, null, peer);

@@ -28,8 +28,7 @@ final class ScmConnectionManager implements ConnectionManager {
                 adapter.device().directory().isPresent(),
                 adapter.device().networkInterfaces(),
                 HostAddress::all);
-        Negotiation negotiation =
-                Negotiation.of(adapter.settings(), adapter.device().attributes());
+        Negotiation negotiation = Negotiation.of(adapter.settings(), adapter.device());
         try {
             context = new ScmContext(
                     adapter.device(),

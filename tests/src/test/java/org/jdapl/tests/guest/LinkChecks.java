@@ -175,7 +175,11 @@ public final class LinkChecks {
     }
 
     private static List<String> firstGids(String device) {
-        return IntStream.range(0, 8)
+        return firstGids(device, 8);
+    }
+
+    static List<String> firstGids(String device, int count) {
+        return IntStream.range(0, count)
                 .mapToObj(index -> read(Path.of("/sys/class/infiniband", device, "ports/1/gids/" + index)))
                 .toList();
     }

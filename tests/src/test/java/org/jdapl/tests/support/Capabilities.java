@@ -17,6 +17,7 @@ import static org.jdapl.dat.Capability.SHARED_RECEIVE_QUEUES;
 import static org.testng.Assert.assertEquals;
 
 import java.util.EnumSet;
+import java.util.Map;
 import java.util.Set;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Capability;
@@ -35,6 +36,15 @@ public final class Capabilities {
 
     /** On Soft-RoCE too, these depend on the kernel. */
     private static final Set<Capability> PAGING = Set.of(ON_DEMAND_PAGING, IMPLICIT_ON_DEMAND_PAGING);
+
+    /** What each profile of the driver shim lacks, from its driver's source. It has all else that Soft-RoCE has. */
+    private static final Map<String, Set<Capability>> LACKED_BY_IMITATION = Map.of(
+            "mlx5-sriov", Set.of(ATOMICS),
+            "irdma", Set.of(ATOMICS, SHARED_RECEIVE_QUEUES),
+            "bnxt_re", Set.of(MEMORY_WINDOWS),
+            "qedr", Set.of(DATAGRAMS, DATAGRAM_CONNECT, SHARED_RECEIVE_QUEUES, MEMORY_WINDOWS),
+            "hfi1", Set.of(MEMORY_WINDOWS),
+            "few-segments", SOFTWARE_DEVICES);
 
     private Capabilities() {}
 
@@ -68,7 +78,7 @@ public final class Capabilities {
     private static Set<Capability> required(AdapterAttributes attributes) {
         Set<Capability> required = EnumSet.copyOf(EVERY_DEVICE);
         required.addAll(isScif(attributes) ? Set.of(PEER_DEATH_DETECTION, HOST_ADDRESSING) : Set.of(OTHER_HOSTS));
-        if (isScif(attributes) || attributes.deviceName().startsWith("rxe")) {
+        if (isSoftware(attributes)) {
             required.addAll(SOFTWARE_DEVICES);
         }
         required.addAll(
@@ -78,6 +88,7 @@ public final class Capabilities {
                     case "UCM", "MCM" -> Set.of(EXACT_PRIVATE_DATA, DATAGRAM_CONNECT);
                     default -> throw new AssertionError("no capabilities are listed for " + attributes.providerName());
                 });
+        required.removeAll(LACKED_BY_IMITATION.getOrDefault(Cards.imitatedBy(attributes), Set.of()));
         required.removeAll(withheldByTheProxy(attributes));
         return required;
     }
@@ -85,8 +96,10 @@ public final class Capabilities {
     private static Set<Capability> optional(AdapterAttributes attributes) {
         Set<Capability> optional = EnumSet.noneOf(Capability.class);
         if (!isScif(attributes)) {
-            optional.addAll(SOFTWARE_DEVICES);
             optional.addAll(PAGING);
+        }
+        if (!isSoftware(attributes)) {
+            optional.addAll(SOFTWARE_DEVICES);
         }
         optional.removeAll(withheldByTheProxy(attributes));
         return optional;
@@ -102,6 +115,10 @@ public final class Capabilities {
             withheld.add(MEMORY_WINDOWS);
         }
         return withheld;
+    }
+
+    private static boolean isSoftware(AdapterAttributes attributes) {
+        return isScif(attributes) || attributes.deviceName().startsWith("rxe");
     }
 
     private static boolean isScif(AdapterAttributes attributes) {

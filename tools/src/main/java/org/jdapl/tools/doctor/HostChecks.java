@@ -22,6 +22,9 @@ final class HostChecks {
     private static final String CM_NODE = "/dev/infiniband/rdma_cm";
     private static final long AMPLE_LOCKED_MEMORY = 1L << 30;
 
+    /** What the queues and completions of an endpoint with the default options take on mlx5. */
+    private static final long ENDPOINT_BYTES = 32 << 10;
+
     private final HostInfo host;
     private final CheckReport report;
 
@@ -173,6 +176,11 @@ final class HostChecks {
                 .map(gid -> gid.index() + " = " + gid.address().getHostAddress()
                         + (port.ethernet() ? (gid.isRoceV2() ? " (RoCE v2)" : " (RoCE v1)") : ""))
                 .collect(Collectors.joining(", "));
+        List<String> candidates = port.gids().stream()
+                .filter(gid -> gid.isRoceV2() && !gid.address().isLinkLocalAddress())
+                .map(Gid::networkInterface)
+                .distinct()
+                .toList();
         String addAddress = "'ip address add ADDRESS/PREFIX dev " + interfaceOf(port) + "'";
         if (port.gids().isEmpty()) {
             report.problem(subject, "none", port.ethernet() ? addAddress : "restart the subnet manager");
@@ -187,6 +195,13 @@ final class HostChecks {
                     subject,
                     "only RoCE v1, which crosses no router: " + table,
                     "keep peers on one Ethernet segment, with JDAPL_GID_INDEX at a v1 GID, or enable RoCE v2 in the driver");
+        } else if (candidates.size() > 1 && !host.hasChosenGid()) {
+            report.warning(
+                    subject,
+                    "on several interfaces, " + String.join(" and ", candidates)
+                            + ", and ucm, mcm and datagrams give peers an address of only one: " + table,
+                    "name the one that carries RDMA, as in JDAPL_GID_INTERFACE="
+                            + candidates.get(candidates.size() - 1));
         } else {
             report.ok(subject, table);
         }
@@ -212,7 +227,9 @@ final class HostChecks {
         } else {
             report.warning(
                     subject,
-                    "all registered memory and queues must fit in " + limit.getAsLong() + " bytes",
+                    "all registered memory and queues must fit in " + limit.getAsLong()
+                            + " bytes; on a card, the queues of about " + limit.getAsLong() / ENDPOINT_BYTES
+                            + " endpoints alone fill that",
                     RAISE_LIMIT);
         }
     }

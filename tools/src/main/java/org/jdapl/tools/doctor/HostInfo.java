@@ -23,6 +23,8 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jdapl.internal.common.config.Setting;
+import org.jdapl.internal.common.config.Settings;
 import org.jdapl.tools.doctor.RdmaDevice.Gid;
 import org.jdapl.tools.doctor.RdmaDevice.Kind;
 import org.jdapl.tools.doctor.RdmaDevice.Port;
@@ -96,6 +98,12 @@ public class HostInfo {
         } catch (SocketException unknown) {
             return List.of();
         }
+    }
+
+    /** Tells whether a setting takes the choice of a GID from the library. */
+    protected boolean hasChosenGid() {
+        return Stream.of(Setting.JDAPL_GID_INDEX, Setting.JDAPL_GID_INTERFACE)
+                .anyMatch(setting -> Settings.current().text(setting).isPresent());
     }
 
     boolean has(String path) {
@@ -175,7 +183,7 @@ public class HostInfo {
                 .flatMap(index -> gid(port, index).stream())
                 .toList();
         Set<String> interfaces = new TreeSet<>();
-        gids.forEach(gid -> interfaces.add(read(port + "/gid_attrs/ndevs/" + gid.index())));
+        gids.forEach(gid -> interfaces.add(gid.networkInterface()));
         // A software device names its interface even while it has no GID.
         interfaces.add(read(device + "/parent"));
         interfaces.remove("");
@@ -205,7 +213,11 @@ public class HostInfo {
         }
         try {
             InetAddress address = InetAddress.getByAddress(HexFormat.of().parseHex(digits));
-            return Optional.of(new Gid(index, address, read(port + "/gid_attrs/types/" + index)));
+            return Optional.of(new Gid(
+                    index,
+                    address,
+                    read(port + "/gid_attrs/types/" + index),
+                    read(port + "/gid_attrs/ndevs/" + index)));
         } catch (UnknownHostException e) {
             throw new AssertionError("any sixteen bytes are an address", e);
         }

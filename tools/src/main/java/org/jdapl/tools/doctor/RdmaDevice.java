@@ -41,7 +41,7 @@ public record RdmaDevice(String name, Kind kind, @Nullable String node, List<Por
     }
 
     /** A slot of a port's GID table that is in use. The type is the kernel's, such as {@code RoCE v2}. */
-    record Gid(int index, InetAddress address, String type) {
+    record Gid(int index, InetAddress address, String type, String networkInterface) {
         boolean isRoceV2() {
             return type.endsWith("v2");
         }

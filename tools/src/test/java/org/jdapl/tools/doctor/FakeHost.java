@@ -22,6 +22,7 @@ public final class FakeHost extends HostInfo implements AutoCloseable {
     static final String IPV4 = "0000:0000:0000:0000:0000:ffff:c000:0201";
 
     final Set<String> forbidden = new HashSet<>();
+    boolean gidChosen = true;
     final Map<String, List<String>> addresses = new HashMap<>();
 
     private final Path root;
@@ -80,6 +81,11 @@ public final class FakeHost extends HostInfo implements AutoCloseable {
         device("efa_0", "7: unspecified");
         port("efa_0", 1, "Unknown");
         return this;
+    }
+
+    @Override
+    protected boolean hasChosenGid() {
+        return gidChosen;
     }
 
     FakeHost clearGids(int... indexes) {

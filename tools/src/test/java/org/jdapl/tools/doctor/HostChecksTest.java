@@ -34,6 +34,12 @@ public final class HostChecksTest {
             unhealthy(m -> m.roce().clearGids(0, 1, 2, 3, 10), "GIDs: none", "ip address add"),
             healthy(m -> m.roce().clearGids(2, 3, 10), "only link-local", "dev eth2"),
             healthy(m -> m.roce().clearGids(1, 3, 10), "only RoCE v1"),
+            healthy(
+                    m -> m.roce().gidChosen = false,
+                    "several interfaces, eth2 and eth2.7",
+                    "JDAPL_GID_INTERFACE=eth2.7"),
+            healthy(m -> m.roce().clearGids(10).gidChosen = false, "0 warnings"),
+            healthy(m -> m.roce().limit("8388608"), "the queues of about 256 endpoints"),
             unhealthy(
                     m -> m.roce().delete("opt/rdma/libibverbs.so.1"), "libibverbs.so.1: not installed", "libibverbs1"),
             healthy(m -> m.roce().delete("etc/libibverbs.d"), "no driver", "ibverbs-providers"),

@@ -1,31 +1,38 @@
 package org.jdapl.internal.common.cm;
 
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
-import org.jdapl.internal.common.device.DeviceAttributes;
+import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.address.FabricAddress;
 
 /**
  * Derives the parameters of a connection from the peer's limits, as C's scm, ucm and mcm providers do.
  *
- * @param mtu the largest MTU that this side offers, in bytes
- * @param assumedMtu the MTU that is assumed for a peer that states none
+ * @param mtuLimit the MTU in bytes that a setting allows, if there is such a setting
  */
-public record Negotiation(int mtu, int assumedMtu) {
+public record Negotiation(Device device, OptionalInt mtuLimit) {
 
-    private static final int MAX_MTU = 4096;
     private static final int C_DEFAULT_MTU = 2048;
 
-    public static Negotiation of(Settings settings, DeviceAttributes device) {
-        int mtu = Math.min(device.mtu(), settings.number(Setting.DAPL_IB_MTU, MAX_MTU));
-        return new Negotiation(mtu, settings.overridesDefault(Setting.DAPL_IB_MTU) ? mtu : C_DEFAULT_MTU);
+    public static Negotiation of(Settings settings, Device device) {
+        return new Negotiation(
+                device,
+                settings.overridesDefault(Setting.DAPL_IB_MTU)
+                        ? OptionalInt.of(settings.number(Setting.DAPL_IB_MTU, 0))
+                        : OptionalInt.empty());
+    }
+
+    /** Returns the largest MTU that this side offers now, in bytes. */
+    public int mtu() {
+        return Math.min(device.pathMtu(), mtuLimit.orElse(Integer.MAX_VALUE));
     }
 
     /** Returns the MTU of a connection with a peer that has stated these limits. */
     public int agreedMtu(ConnParams peer) {
-        return Math.min(mtu, peer.mtu() == 0 ? assumedMtu : peer.mtu());
+        return Math.min(mtu(), peer.mtu() == 0 ? mtuLimit.orElse(C_DEFAULT_MTU) : peer.mtu());
     }
 
     /**

@@ -37,10 +37,11 @@ public enum Setting {
 
     JDAPL_CRITICAL_CALLS(onOff(true)),
     JDAPL_GID_INDEX(numberWithoutDefault(0, 255)),
+    JDAPL_GID_INTERFACE(unparsed(Type.TEXT)),
     JDAPL_SUBNET_PREFIX(unparsed(Type.TEXT)),
     DAPL_MAX_INLINE(new Rule(Type.SIZE, OptionalLong.of(64), 0, 4096)),
     DAPL_WR_MAX(number(65_536, 1, Integer.MAX_VALUE)),
-    DAPL_ACK_TIMER(number(20, 0, 31)),
+    DAPL_ACK_TIMER(numberWithoutDefault(0, 31)),
     /** C DAPL's default is 7, which Soft-RoCE takes to mean for ever. */
     DAPL_ACK_RETRY(number(6, 0, 7)),
     DAPL_RNR_TIMER(number(12, 0, 31)),

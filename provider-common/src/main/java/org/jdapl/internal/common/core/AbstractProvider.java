@@ -67,10 +67,12 @@ public abstract class AbstractProvider implements Provider {
         try (Rollback rollback = new Rollback()) {
             Device device = locate(entry).open(context);
             rollback.add(device::close);
+            // This throws if the CM cannot work on the device.
+            CmAttributes described = describeCm(device.attributes());
             ConnectionManager cm =
                     createCm(new CmContext(entry, device, scheduler, context.settings(), context.log(), locality));
             rollback.commit();
-            return new Transport(device, cm, describeCm(device.attributes()), locality);
+            return new Transport(device, cm, described, locality);
         }
     }
 

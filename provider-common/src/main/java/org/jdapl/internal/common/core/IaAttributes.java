@@ -35,6 +35,9 @@ final class IaAttributes implements AdapterAttributes {
         maxPrivateData = cm.maxPrivateData();
         capabilities.addAll(device.capabilities());
         capabilities.addAll(cm.capabilities());
+        if (!capabilities.contains(Capability.DATAGRAMS)) {
+            capabilities.remove(Capability.DATAGRAM_CONNECT);
+        }
         if (!device.identity().oneHost()) {
             capabilities.add(Capability.OTHER_HOSTS);
         }

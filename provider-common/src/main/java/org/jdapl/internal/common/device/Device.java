@@ -7,6 +7,7 @@ import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.device.work.CompletionQueue;
+import org.jdapl.internal.common.device.work.SrqWorkQueue;
 
 /** One open port of a device. */
 public interface Device {
@@ -29,6 +30,24 @@ public interface Device {
     default List<String> networkInterfaces() {
         return List.of();
     }
+
+    /** Returns the largest MTU for a new connection, in bytes. The attributes keep the MTU that the port had at the open. */
+    default int pathMtu() {
+        return attributes().mtu();
+    }
+
+    /** Estimates the locked memory that the device's own queues take for a queue pair. */
+    default long pinnedBytes(QueuePairSpec spec) {
+        return 0;
+    }
+
+    /** Estimates the locked memory that the device's own queue takes for an SRQ. */
+    default long pinnedBytes(SrqWorkQueue srq) {
+        return 0;
+    }
+
+    /** Tells the adapter that it can no longer work, for a cause in this device that a user of the device has found. */
+    default void reportFailure(String reason) {}
 
     ProtectionDomain createProtectionDomain();
 

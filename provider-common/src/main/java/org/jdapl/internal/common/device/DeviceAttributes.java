@@ -7,6 +7,7 @@ import org.jdapl.internal.common.device.address.Gid;
 /**
  * The limits of a port. The methods of the same names in {@link org.jdapl.dat.AdapterAttributes} explain them.
  *
+ * @param maxReadSegments the most segments of an RDMA read, which can be fewer than those of other operations
  * @param mtu in bytes; also the largest datagram
  */
 public record DeviceAttributes(
@@ -14,6 +15,7 @@ public record DeviceAttributes(
         int port,
         int maxQueueDepth,
         int maxSegments,
+        @NotSent int maxReadSegments,
         long maxTransferSize,
         int maxRdmaReads,
         int maxCompletions,
@@ -21,6 +23,34 @@ public record DeviceAttributes(
         Set<Capability> capabilities,
         Identity identity,
         ObjectLimits objects) {
+
+    /** Describes a device that has one limit on segments. */
+    public DeviceAttributes(
+            String name,
+            int port,
+            int maxQueueDepth,
+            int maxSegments,
+            long maxTransferSize,
+            int maxRdmaReads,
+            int maxCompletions,
+            int mtu,
+            Set<Capability> capabilities,
+            Identity identity,
+            ObjectLimits objects) {
+        this(
+                name,
+                port,
+                maxQueueDepth,
+                maxSegments,
+                maxSegments,
+                maxTransferSize,
+                maxRdmaReads,
+                maxCompletions,
+                mtu,
+                capabilities,
+                identity,
+                objects);
+    }
 
     /**
      * The identity of a device.
@@ -42,13 +72,13 @@ public record DeviceAttributes(
             int srqDepth,
             int srqSegments) {}
 
-    /** Returns these attributes with the lower limits that a proxy imposes. */
+    /** Returns these attributes with the lower limits that a proxy imposes. Its protocol has one limit on segments. */
     public DeviceAttributes narrowed(long transferSize, Set<Capability> offered, ObjectLimits limits) {
         return new DeviceAttributes(
                 name,
                 port,
                 maxQueueDepth,
-                maxSegments,
+                maxReadSegments,
                 transferSize,
                 maxRdmaReads,
                 maxCompletions,

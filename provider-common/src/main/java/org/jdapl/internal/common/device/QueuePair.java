@@ -125,7 +125,10 @@ public interface QueuePair {
         return false;
     }
 
-    /** Resets a stopped UD queue pair, whose queues have been flushed, so that it works again under the same number. */
+    /**
+     * Resets a stopped UD queue pair, whose queues have been flushed, so that it works again under the same number. It
+     * throws {@code MODEL_NOT_SUPPORTED} if the device never can, and {@code INVALID_STATE} if the device is dead.
+     */
     void restart();
 
     /** Frees a stopped queue pair. */

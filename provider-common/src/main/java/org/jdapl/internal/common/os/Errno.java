@@ -30,6 +30,8 @@ public final class Errno {
 
     private static final int EROFS = 30;
     private static final int ENOLCK = 37;
+    private static final int ENOSYS = 38;
+    private static final int EOPNOTSUPP = 95;
     private static final int ENOBUFS = 105;
     private static final int ETOOMANYREFS = 109;
     private static final int EDQUOT = 122;
@@ -58,14 +60,18 @@ public final class Errno {
      * @param action completes "cannot ..."
      */
     public static DatException failure(int errno, String action) {
-        ReturnType type =
-                switch (errno) {
-                    case EPERM, EACCES, EROFS -> ReturnType.PRIVILEGES_VIOLATION;
-                    case ENOENT, ENODEV, ENOTDIR, EISDIR, EINVAL -> ReturnType.INVALID_PARAMETER;
-                    case EADDRINUSE -> ReturnType.CONN_QUAL_IN_USE;
-                    default -> isShortage(errno) ? ReturnType.INSUFFICIENT_RESOURCES : ReturnType.INTERNAL_ERROR;
-                };
-        return new DatException(type, "cannot " + action + ": " + Libc.get().strerror(errno) + remedy(errno));
+        return new DatException(
+                typeOf(errno), "cannot " + action + ": " + Libc.get().strerror(errno) + remedy(errno));
+    }
+
+    public static ReturnType typeOf(int errno) {
+        return switch (errno) {
+            case EPERM, EACCES, EROFS -> ReturnType.PRIVILEGES_VIOLATION;
+            case ENOENT, ENODEV, ENOTDIR, EISDIR, EINVAL -> ReturnType.INVALID_PARAMETER;
+            case ENOSYS, EOPNOTSUPP -> ReturnType.MODEL_NOT_SUPPORTED;
+            case EADDRINUSE -> ReturnType.CONN_QUAL_IN_USE;
+            default -> isShortage(errno) ? ReturnType.INSUFFICIENT_RESOURCES : ReturnType.INTERNAL_ERROR;
+        };
     }
 
     /**

@@ -20,6 +20,7 @@ import org.jdapl.internal.openib.VerbsDriver;
 import org.jdapl.internal.openib.ffi.LibRdmacm;
 import org.jdapl.internal.openib.ffi.RdmacmAbi;
 import org.jdapl.internal.openib.ffi.RdmacmLibrary;
+import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
 import org.jdapl.internal.openib.port.DeviceList;
 import org.jdapl.internal.openib.queue.VerbsDeviceContext;
@@ -62,7 +63,7 @@ public final class CmaProvider extends AbstractProvider {
             if (verbs == 0) {
                 throw noDevice(entry, local);
             }
-            name = VerbsLibrary.get().ibv_get_device_name(RawMemory.getLong(verbs + RdmacmAbi.Context.DEVICE));
+            name = VerbsLibrary.get().ibv_get_device_name(RawMemory.getLong(verbs + VerbsAbi.Context.DEVICE));
             port = Byte.toUnsignedInt(RawMemory.getByte(id + RdmacmAbi.Id.PORT_NUM));
         }
         return new DevicePort(new VerbsDriver(), name, port);

@@ -24,8 +24,6 @@ record CmaSettings(RetryPolicy address, RetryPolicy route, int typeOfService, Op
                 RetryPolicy.of(settings, Setting.DAPL_CM_ARP_TIMEOUT_MS, Setting.DAPL_CM_ARP_RETRY_COUNT),
                 RetryPolicy.of(settings, Setting.DAPL_CM_ROUTE_TIMEOUT_MS, Setting.DAPL_CM_ROUTE_RETRY_COUNT),
                 settings.number(Setting.DAPL_CM_TOS),
-                settings.overridesDefault(Setting.DAPL_ACK_TIMER)
-                        ? OptionalInt.of(VerbsSettings.of(settings).ackTimer())
-                        : OptionalInt.empty());
+                VerbsSettings.of(settings).ackTimer());
     }
 }

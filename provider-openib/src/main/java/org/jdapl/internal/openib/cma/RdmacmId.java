@@ -58,7 +58,11 @@ final class RdmacmId implements CmaId {
     void deliver(CmaEvent event) {
         assert device.holdsControlLock();
         device.log().connection(() -> "rdma_cm id " + Long.toHexString(address) + ": " + event.description());
-        handler.accept(event);
+        // These two are only advice. A QP outlives a bond's failover, and fails by itself if its path is gone.
+        if (event.type() != RdmacmAbi.RDMA_CM_EVENT_ADDR_CHANGE
+                && event.type() != RdmacmAbi.RDMA_CM_EVENT_TIMEWAIT_EXIT) {
+            handler.accept(event);
+        }
     }
 
     @Override
@@ -216,6 +220,10 @@ final class RdmacmId implements CmaId {
                     : Errno.failure(errno, "get the path from rdma_cm");
         }
         VerbsSettings verbsSettings = device.settings();
+        // The kernel's flags allow atomics on a card that has none, and mlx5 then refuses the transition.
+        attributes.putInt(
+                VerbsAbi.QpAttr.QP_ACCESS_FLAGS,
+                attributes.getInt(VerbsAbi.QpAttr.QP_ACCESS_FLAGS) & device.remoteAccessFlags());
         if (state == VerbsAbi.IBV_QPS_RTR) {
             // The kernel's own RNR timer would hold a send that finds no receive for 655 ms.
             attributes

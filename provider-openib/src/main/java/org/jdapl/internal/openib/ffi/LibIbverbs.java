@@ -27,6 +27,9 @@ public interface LibIbverbs {
 
     int ibv_query_gid(long context, int port, int index, @Out byte[] gid);
 
+    /** Returns the number of entries, or a negative error number. The library has this function since release 32. */
+    long _ibv_query_gid_table(long context, @Out byte[] entries, long maxEntries, int flags, long entrySize);
+
     int ibv_query_pkey(long context, int port, int index, @Out byte[] key);
 
     int ibv_get_async_event(long context, @Out byte[] event);

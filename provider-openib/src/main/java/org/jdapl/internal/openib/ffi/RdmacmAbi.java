@@ -12,6 +12,8 @@ public final class RdmacmAbi {
     public static final int RDMA_CM_EVENT_ESTABLISHED = 9;
     public static final int RDMA_CM_EVENT_DISCONNECTED = 10;
     public static final int RDMA_CM_EVENT_DEVICE_REMOVAL = 11;
+    public static final int RDMA_CM_EVENT_ADDR_CHANGE = 14;
+    public static final int RDMA_CM_EVENT_TIMEWAIT_EXIT = 15;
 
     static final int RDMA_PS_TCP = 0x106;
     public static final int RDMA_OPTION_ID = 0;
@@ -42,13 +44,6 @@ public final class RdmacmAbi {
         public static final int PORT_NUM = 348;
 
         private Id() {}
-    }
-
-    @CSymbol("struct ibv_context")
-    public static final class Context {
-        public static final int DEVICE = 0;
-
-        private Context() {}
     }
 
     @CSymbol("struct rdma_cm_event")

@@ -25,7 +25,11 @@ public final class VerbsAbi {
 
     public static final int IBV_PORT_DOWN = 1;
     public static final int IBV_PORT_ACTIVE = 4;
+    public static final int IBV_TRANSPORT_IB = 0;
+    public static final int IBV_TRANSPORT_IWARP = 1;
     public static final int IBV_LINK_LAYER_ETHERNET = 2;
+    public static final int IBV_QPF_GRH_REQUIRED = 1;
+    public static final int IBV_GID_TYPE_ROCE_V2 = 2;
     public static final int IBV_MTU_256 = 1;
 
     public static final int IBV_QPT_RC = 2;
@@ -82,6 +86,7 @@ public final class VerbsAbi {
     public static final int IBV_EVENT_PORT_ACTIVE = 9;
     public static final int IBV_EVENT_PORT_ERR = 10;
     public static final int IBV_EVENT_LID_CHANGE = 11;
+    public static final int IBV_EVENT_PKEY_CHANGE = 12;
     public static final int IBV_EVENT_QP_LAST_WQE_REACHED = 16;
     public static final int IBV_EVENT_GID_CHANGE = 18;
 
@@ -115,9 +120,18 @@ public final class VerbsAbi {
         @CSymbol("ops.post_recv")
         static final int POST_RECV = 216;
 
+        public static final int DEVICE = 0;
         public static final int ASYNC_FD = 268;
+        public static final int NUM_COMP_VECTORS = 272;
 
         private Context() {}
+    }
+
+    @CSymbol("struct ibv_device")
+    public static final class Device {
+        public static final int TRANSPORT_TYPE = 20;
+
+        private Device() {}
     }
 
     /** {@code struct verbs_context} grows at its front, so only the distances to its last member are stable. */
@@ -173,6 +187,7 @@ public final class VerbsAbi {
         public static final int MAX_QP_WR = 112;
         public static final int DEVICE_CAP_FLAGS = 116;
         public static final int MAX_SGE = 120;
+        public static final int MAX_SGE_RD = 124;
         public static final int MAX_CQ = 128;
         public static final int MAX_CQE = 132;
         public static final int MAX_MR = 136;
@@ -192,7 +207,6 @@ public final class VerbsAbi {
 
     @CSymbol("struct ibv_port_attr")
     public static final class PortAttr {
-        public static final int SIZE = 52;
         public static final int STATE = 0;
         public static final int ACTIVE_MTU = 8;
         public static final int GID_TBL_LEN = 12;
@@ -200,8 +214,21 @@ public final class VerbsAbi {
         public static final int PKEY_TBL_LEN = 32;
         public static final int LID = 34;
         public static final int LINK_LAYER = 46;
+        public static final int FLAGS = 47;
 
         private PortAttr() {}
+    }
+
+    @CSymbol("struct ibv_gid_entry")
+    public static final class GidEntry {
+        public static final int SIZE = 32;
+        public static final int GID = 0;
+        public static final int GID_INDEX = 16;
+        public static final int PORT_NUM = 20;
+        public static final int GID_TYPE = 24;
+        public static final int NDEV_IFINDEX = 28;
+
+        private GidEntry() {}
     }
 
     @CSymbol("struct ibv_mr")

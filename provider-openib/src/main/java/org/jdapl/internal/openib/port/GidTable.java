@@ -7,19 +7,51 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jdapl.internal.common.device.address.Gid;
+import org.jspecify.annotations.Nullable;
 
 /** A snapshot of a port's GID table, and the rules for choosing a source GID from it. */
 record GidTable(List<Entry> entries, boolean roce) {
     private static final Comparator<Entry> PREFERENCE = Comparator.comparing((Entry entry) -> !entry.roceV2())
+            .thenComparing(entry -> entry.subnet() == null)
             .thenComparing(entry -> !entry.gid().isIpv4())
             .thenComparing(entry -> entry.gid().isLinkLocal())
             .thenComparingInt(Entry::index);
 
-    /** A slot of the table that is in use. */
-    record Entry(int index, Gid gid, boolean roceV2) {}
+    /**
+     * A slot of the table that is in use.
+     *
+     * @param subnet null unless the GID is an address of this process's network namespace. A container that shares its
+     *     host's device sees the GIDs of the host and of other containers too
+     */
+    record Entry(
+            int index, Gid gid, boolean roceV2, @Nullable Subnet subnet) {
+        Optional<String> networkInterface() {
+            return Optional.ofNullable(subnet).map(Subnet::networkInterface);
+        }
 
-    Optional<Entry> at(int index) {
-        return entries.stream().filter(entry -> entry.index() == index).findFirst();
+        /** Tells whether a peer is in this GID's own subnet. Every interface has the link-local one. */
+        boolean isBeside(Gid peer) {
+            if (subnet == null || gid.isLinkLocal() || gid.isIpv4() != peer.isIpv4()) {
+                return false;
+            }
+            int commonBits = gid.high() != peer.high()
+                    ? Long.numberOfLeadingZeros(gid.high() ^ peer.high())
+                    : Long.SIZE + Long.numberOfLeadingZeros(gid.low() ^ peer.low());
+            return commonBits >= subnet.prefixBits() + (gid.isIpv4() ? 2 * Long.SIZE - Integer.SIZE : 0);
+        }
+    }
+
+    /** The interface that has an address, and the length of that address's prefix. */
+    record Subnet(String networkInterface, int prefixBits) {}
+
+    /** Returns the table without the entries that fail a test. */
+    GidTable only(Predicate<Entry> test) {
+        return new GidTable(entries.stream().filter(test).toList(), roce);
+    }
+
+    /** Returns GID 0, which C DAPL uses, or the best entry if a setting has ruled that one out. */
+    Optional<Entry> first() {
+        return at(0).or(() -> best(gid -> true));
     }
 
     /**
@@ -35,6 +67,19 @@ record GidTable(List<Entry> entries, boolean roce) {
     }
 
     /**
+     * Returns the entry from which to reach a peer. The kernel looks for the peer on that entry's interface alone, so an
+     * interface with the peer's subnet comes first. Otherwise it is the best entry, by which peers know this port.
+     */
+    Optional<Entry> toward(Gid peer) {
+        Optional<String> beside =
+                bestFirst().filter(entry -> entry.isBeside(peer)).findFirst().flatMap(Entry::networkInterface);
+        return only(entry -> beside.isEmpty() || entry.networkInterface().equals(beside))
+                .best(gid -> gid.isIpv4() == peer.isIpv4())
+                .flatMap(entry -> find(entry.gid()))
+                .or(() -> best(gid -> true));
+    }
+
+    /**
      * Returns the entry to give a peer as routable, preferring the wanted GID. RoCE v1 and v2 cannot talk to each
      * other, and a CM message does not carry the version, so a port without RoCE v2 gives only GID 0.
      */
@@ -42,7 +87,7 @@ record GidTable(List<Entry> entries, boolean roce) {
         return best(wanted::equals)
                 .or(() -> best(gid -> true))
                 .filter(Entry::roceV2)
-                .or(() -> at(0));
+                .or(this::first);
     }
 
     /**
@@ -53,13 +98,20 @@ record GidTable(List<Entry> entries, boolean roce) {
         return at(0).filter(first -> first.gid().equals(gid)).or(() -> best(gid::equals));
     }
 
+    private Optional<Entry> at(int index) {
+        return entries.stream().filter(entry -> entry.index() == index).findFirst();
+    }
+
     @Override
     public String toString() {
         return entries.isEmpty()
                 ? "empty"
                 : entries.stream()
                         .map(entry -> entry.index() + " = " + entry.gid()
-                                + (roce ? (entry.roceV2() ? " (RoCE v2)" : " (RoCE v1)") : ""))
+                                + (roce ? (entry.roceV2() ? " (RoCE v2)" : " (RoCE v1)") : "")
+                                + entry.networkInterface()
+                                        .map(name -> " on " + name)
+                                        .orElse(""))
                         .collect(Collectors.joining(", "));
     }
 }

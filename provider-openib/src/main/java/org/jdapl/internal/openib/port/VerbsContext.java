@@ -6,6 +6,9 @@ import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Set;
 import org.jdapl.dat.Capability;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceDrivers;
@@ -31,6 +34,20 @@ public final class VerbsContext implements AutoCloseable {
     /** The vendor of the mlx4 and mlx5 drivers. */
     private static final int MELLANOX = 0x2c9;
 
+    /** The entries that mlx5's send queue has room for, if they have no more than an endpoint's default of segments. */
+    private static final int MLX5_SEND_ENTRIES = 8192;
+
+    private static final int DEFAULT_SEGMENTS = 4;
+
+    /** The vendor of the irdma driver. */
+    private static final int INTEL = 0x8086;
+
+    /** C DAPL's ACK timeout, 4.3 s, which suits InfiniBand because that fabric drops no packets. */
+    private static final int INFINIBAND_ACK_TIMER = 20;
+
+    /** 268 ms. On RoCE only this timer recovers the last packet of a burst. */
+    private static final int ROCE_ACK_TIMER = 16;
+
     /** Older kernels report the vendor of Soft-RoCE as 0. */
     private static final Set<Integer> SOFT_ROCE_VENDORS = Set.of(0xff_ffff, 0);
 
@@ -38,7 +55,7 @@ public final class VerbsContext implements AutoCloseable {
     private final VerbsSettings settings;
     private final VerbsPort port;
     private final int maxCqEntries;
-    private final int ackDelay;
+    private final int ackTimer;
     private final boolean softRoce;
     private final boolean bypassesKernel;
     private final DeviceAttributes attributes;
@@ -49,6 +66,7 @@ public final class VerbsContext implements AutoCloseable {
         context = DeviceList.openContext(name);
         try (Rollback rollback = new Rollback()) {
             rollback.add(this::close);
+            requireReliableConnections(name);
             VerbsLibrary.check(
                     VerbsLibrary.get().ibv_query_device(context, limits.array()), "query the device " + name);
             int ports = Byte.toUnsignedInt(limits.get(VerbsAbi.DeviceAttr.PHYS_PORT_CNT));
@@ -61,7 +79,10 @@ public final class VerbsContext implements AutoCloseable {
             maxCqEntries = limits.getInt(VerbsAbi.DeviceAttr.MAX_CQE);
             bypassesKernel = limits.getInt(VerbsAbi.DeviceAttr.VENDOR_ID) == MELLANOX;
             softRoce = SOFT_ROCE_VENDORS.contains(limits.getInt(VerbsAbi.DeviceAttr.VENDOR_ID));
-            ackDelay = limits.get(VerbsAbi.DeviceAttr.LOCAL_CA_ACK_DELAY);
+            ackTimer = settings.ackTimer()
+                    .orElse(Math.max(
+                            port.isRoce() ? ROCE_ACK_TIMER : INFINIBAND_ACK_TIMER,
+                            limits.get(VerbsAbi.DeviceAttr.LOCAL_CA_ACK_DELAY)));
             attributes = describe(name);
             rollback.commit();
         }
@@ -88,9 +109,18 @@ public final class VerbsContext implements AutoCloseable {
         return maxCqEntries;
     }
 
-    /** Returns the device's {@code local_ca_ack_delay}, as an exponent like that of a QP's ACK timeout. */
-    public int ackDelay() {
-        return ackDelay;
+    /** Returns the exponent of a QP's ACK timeout. */
+    public int ackTimer() {
+        return ackTimer;
+    }
+
+    public int completionVectors() {
+        return Math.max(1, RawMemory.getInt(context + VerbsAbi.Context.NUM_COMP_VECTORS));
+    }
+
+    /** Before rdma-core 44, the library of irdma sends only the first segment of inline data. */
+    public boolean inlinesSeveralSegments() {
+        return limits.getInt(VerbsAbi.DeviceAttr.VENDOR_ID) != INTEL;
     }
 
     /** Tells whether the driver is known to post and to poll without a system call. */
@@ -107,17 +137,32 @@ public final class VerbsContext implements AutoCloseable {
         VerbsLibrary.get().ibv_close_device(context);
     }
 
+    private void requireReliableConnections(String name) {
+        int transport =
+                RawMemory.getInt(RawMemory.getLong(context + VerbsAbi.Context.DEVICE) + VerbsAbi.Device.TRANSPORT_TYPE);
+        if (transport != VerbsAbi.IBV_TRANSPORT_IB) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED,
+                    "the device " + name + " is not supported: "
+                            + (transport == VerbsAbi.IBV_TRANSPORT_IWARP
+                                    ? "it speaks iWARP, and jdapl needs InfiniBand or RoCE. Some cards can be switched to RoCE"
+                                    : "it is neither InfiniBand nor RoCE. Such devices, as EFA and usNIC, lack the reliable"
+                                            + " connections that DAT needs"));
+        }
+    }
+
     private DeviceAttributes describe(String name) {
-        int depth = Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_WR), maxCqEntries) - SPARE_SEND_SLOTS;
+        int depth = Math.min(sendQueueEntries(), maxCqEntries) - SPARE_SEND_SLOTS;
         int reads = Math.min(
                 limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_RD_ATOM),
                 limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_INIT_RD_ATOM));
         DeviceAttributes.ObjectLimits objects = objectLimits();
-        Set<Capability> capabilities = EnumSet.of(
-                Capability.RDMA_READ,
-                Capability.IMMEDIATE_DATA,
-                Capability.DATAGRAMS,
-                Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
+        int segments = Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_SGE), MAX_SEGMENTS);
+        Set<Capability> capabilities =
+                EnumSet.of(Capability.RDMA_READ, Capability.IMMEDIATE_DATA, Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
+        if (softRoce || CapabilityProbe.datagrams(context) != CapabilityProbe.Result.ABSENT) {
+            capabilities.add(Capability.DATAGRAMS);
+        }
         if (limits.getInt(VerbsAbi.DeviceAttr.ATOMIC_CAP) != VerbsAbi.IBV_ATOMIC_NONE) {
             capabilities.add(Capability.ATOMICS);
         }
@@ -132,7 +177,8 @@ public final class VerbsContext implements AutoCloseable {
                 name,
                 port.number(),
                 Math.min(depth, settings.maxQueueDepth()),
-                Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_SGE), MAX_SEGMENTS),
+                segments,
+                Math.max(1, Math.min(segments, limits.getInt(VerbsAbi.DeviceAttr.MAX_SGE_RD))),
                 Math.min(port.maxMessage(), MAX_TRANSFER),
                 Math.min(reads, MAX_READS),
                 MAX_DISPATCHER_CAPACITY,
@@ -158,9 +204,31 @@ public final class VerbsContext implements AutoCloseable {
                 false);
     }
 
+    /** Under older kernels mlx5 reports a send queue's blocks of 64 bytes, of which an entry takes four. */
+    private int sendQueueEntries() {
+        int entries = limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_WR);
+        while (limits.getInt(VerbsAbi.DeviceAttr.VENDOR_ID) == MELLANOX
+                && entries > MLX5_SEND_ENTRIES
+                && CapabilityProbe.sendQueue(context, entries, DEFAULT_SEGMENTS) == CapabilityProbe.Result.ABSENT) {
+            entries /= 2;
+        }
+        return entries;
+    }
+
+    /** Soft-RoCE's flags are right, and a probe could not tell its shortages from a lack. */
+    private boolean hasWindows() {
+        int type2 = VerbsAbi.IBV_DEVICE_MEM_WINDOW_TYPE_2A | VerbsAbi.IBV_DEVICE_MEM_WINDOW_TYPE_2B;
+        CapabilityProbe.Result probed = softRoce || limits.getInt(VerbsAbi.DeviceAttr.MAX_MW) == 0
+                ? CapabilityProbe.Result.UNKNOWN
+                : CapabilityProbe.windows(context);
+        return probed == CapabilityProbe.Result.UNKNOWN
+                ? (limits.getInt(VerbsAbi.DeviceAttr.DEVICE_CAP_FLAGS) & type2) != 0
+                : probed == CapabilityProbe.Result.PRESENT;
+    }
+
     private DeviceAttributes.ObjectLimits objectLimits() {
-        int windowKinds = VerbsAbi.IBV_DEVICE_MEM_WINDOW_TYPE_2A | VerbsAbi.IBV_DEVICE_MEM_WINDOW_TYPE_2B;
-        boolean windows = (limits.getInt(VerbsAbi.DeviceAttr.DEVICE_CAP_FLAGS) & windowKinds) != 0;
+        // qedr reports SRQs whose receives can have no segment.
+        boolean srqs = limits.getInt(VerbsAbi.DeviceAttr.MAX_SRQ_SGE) > 0;
         // The limit is unsigned, and all ones on most devices.
         long regionLength = limits.getLong(VerbsAbi.DeviceAttr.MAX_MR_SIZE);
         return new DeviceAttributes.ObjectLimits(
@@ -169,10 +237,10 @@ public final class VerbsContext implements AutoCloseable {
                 limits.getInt(VerbsAbi.DeviceAttr.MAX_CQ),
                 limits.getInt(VerbsAbi.DeviceAttr.MAX_MR),
                 regionLength < 0 ? Long.MAX_VALUE : regionLength,
-                windows ? limits.getInt(VerbsAbi.DeviceAttr.MAX_MW) : 0,
-                limits.getInt(VerbsAbi.DeviceAttr.MAX_SRQ),
+                hasWindows() ? limits.getInt(VerbsAbi.DeviceAttr.MAX_MW) : 0,
+                srqs ? limits.getInt(VerbsAbi.DeviceAttr.MAX_SRQ) : 0,
                 Math.min(
-                        Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_SRQ_WR), maxCqEntries),
+                        Math.min(srqs ? limits.getInt(VerbsAbi.DeviceAttr.MAX_SRQ_WR) : 0, maxCqEntries),
                         settings.maxQueueDepth()),
                 Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_SRQ_SGE), MAX_SEGMENTS));
     }

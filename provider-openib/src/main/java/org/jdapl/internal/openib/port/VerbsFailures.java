@@ -9,25 +9,20 @@ import org.jdapl.internal.openib.ffi.VerbsAbi;
 
 /** Describes the failures of the verbs that create objects on one port. An action completes "cannot ...". */
 public record VerbsFailures(String port, boolean softRoce, Pinning pinning, RdmaCgroup cgroup) {
-    /** No card has smaller entries in its queues. */
-    private static final int SMALLEST_QUEUE_ENTRY = 16;
-
     /** The kernel counts a region's pages in 32 bits, and calls more an invalid argument. */
     private static final long TOO_LONG_TO_PIN = 0xffff_ffffL << 12;
 
     /** Returns the pointer that the last C function returned, or throws for errno if the pointer is null. */
-    public long check(long pointer, String action, int queueEntries) {
+    public long check(long pointer, String action, long queueBytes) {
         if (pointer == 0) {
-            throw creation(Errno.last(), action, queueEntries);
+            throw creation(Errno.last(), action, queueBytes);
         }
         return pointer;
     }
 
-    /**
-     * Describes the failure to create an object that has so many queue entries, which a card keeps in pinned memory.
-     */
-    public DatException creation(int errno, String action, int queueEntries) {
-        return failure(errno, action + " on " + port, 0, softRoce ? 0 : (long) queueEntries * SMALLEST_QUEUE_ENTRY);
+    /** Describes the failure to create an object whose queues take about so many bytes of pinned memory on a card. */
+    public DatException creation(int errno, String action, long queueBytes) {
+        return failure(errno, action + " on " + port, 0, softRoce ? 0 : queueBytes);
     }
 
     public DatException registration(int errno, long address, long length, boolean pins) {

@@ -4,12 +4,10 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.config.Log;
@@ -17,40 +15,40 @@ import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.device.address.Gid;
-import org.jdapl.internal.openib.ffi.LibIbverbs;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
 import org.jspecify.annotations.Nullable;
 
 /** A port's addresses, which can change while it is open, and the paths from it to peers. */
 public final class VerbsPort {
-    private static final int MAX_GID_INDEX = (int) Setting.JDAPL_GID_INDEX.max();
-    private static final int AUTOMATIC = -1;
+    /** No event reports a change of the MTU, and a query of the port is a command to a card's firmware. */
+    private static final long MTU_CACHE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    /**
-     * The scan of the GID table ends after this many unused slots. The table has gaps where addresses were removed, but
-     * it may have a thousand slots, and reading each costs a system call.
-     */
-    private static final int LONGEST_GAP = 16;
-
-    /** The other bit of a partition key tells full members from limited ones. */
-    private static final int PARTITION_BITS = 0x7fff;
+    /** {@code struct ibv_port_attr} grows with the releases of the library, and this is twice the longest so far. */
+    private static final int PORT_ATTR_BYTES = 128;
 
     private final int number;
-    private final int pkeyIndex;
-    private final int mtu;
     private final long maxMessage;
     private final boolean roce;
-    private final LibIbverbs verbs = VerbsLibrary.get();
+    private final boolean needsGlobalRoute;
     private final String device;
     private final long context;
     private final VerbsSettings settings;
-    private final int gidSlots;
-    private final int chosenIndex;
+    private final Log log;
+    private final Partition partition;
+    private final GidReader gids;
+    private final GidFilter allowed;
+    private volatile int pkeyIndex;
     private volatile boolean linkDown;
 
     @GuardedBy("this")
     private int lid;
+
+    @GuardedBy("this")
+    private int mtu;
+
+    @GuardedBy("this")
+    private long queriedAt;
 
     @GuardedBy("this")
     private int changes;
@@ -63,25 +61,20 @@ public final class VerbsPort {
         this.context = context;
         this.number = number;
         this.settings = settings;
+        log = Log.of("", allSettings);
         ByteBuffer attributes = query();
         roce = attributes.get(VerbsAbi.PortAttr.LINK_LAYER) == VerbsAbi.IBV_LINK_LAYER_ETHERNET;
-        int state = attributes.getInt(VerbsAbi.PortAttr.STATE);
-        if (state != VerbsAbi.IBV_PORT_ACTIVE) {
-            throw new DatException(
-                    ReturnType.PROVIDER_NOT_FOUND,
-                    this + " is not active: "
-                            + (roce
-                                    ? "its network interface is down, or has no link"
-                                    : state == VerbsAbi.IBV_PORT_DOWN
-                                            ? "it has no link"
-                                            : "it has a link, but no subnet manager, such as opensm, has activated it"));
-        }
-        mtu = 256 << (attributes.getInt(VerbsAbi.PortAttr.ACTIVE_MTU) - VerbsAbi.IBV_MTU_256);
+        requireActive(attributes.getInt(VerbsAbi.PortAttr.STATE));
+        needsGlobalRoute = roce || (attributes.get(VerbsAbi.PortAttr.FLAGS) & VerbsAbi.IBV_QPF_GRH_REQUIRED) != 0;
         maxMessage = Integer.toUnsignedLong(attributes.getInt(VerbsAbi.PortAttr.MAX_MSG_SZ));
-        gidSlots = Math.min(attributes.getInt(VerbsAbi.PortAttr.GID_TBL_LEN), MAX_GID_INDEX + 1);
-        pkeyIndex =
-                findPkeyIndex(Short.toUnsignedInt(attributes.getShort(VerbsAbi.PortAttr.PKEY_TBL_LEN)), allSettings);
-        chosenIndex = readChosenIndex(allSettings);
+        partition = new Partition(
+                context,
+                number,
+                Short.toUnsignedInt(attributes.getShort(VerbsAbi.PortAttr.PKEY_TBL_LEN)),
+                settings.partitionKey());
+        pkeyIndex = partition.findIndex(toString(), log);
+        gids = new GidReader(device, context, number, attributes.getInt(VerbsAbi.PortAttr.GID_TBL_LEN), roce);
+        allowed = GidFilter.of(allSettings, toString(), gids::read);
     }
 
     public int number() {
@@ -96,7 +89,15 @@ public final class VerbsPort {
         return roce;
     }
 
-    int mtu() {
+    /** Returns the MTU in bytes, as it was at most a second ago. */
+    public synchronized int mtu() {
+        if (System.nanoTime() - queriedAt > MTU_CACHE_NANOS) {
+            try {
+                query();
+            } catch (DatException deviceFailed) {
+                // The connect that wants the MTU fails next, and reports the cause.
+            }
+        }
         return mtu;
     }
 
@@ -119,6 +120,13 @@ public final class VerbsPort {
         changes++;
     }
 
+    /** Finds the partition's index again, and tells whether it has changed. */
+    public boolean findPartitionAgain() {
+        int before = pkeyIndex;
+        pkeyIndex = partition.findIndex(toString(), log);
+        return pkeyIndex != before;
+    }
+
     /** Returns how often the addresses have changed. */
     public synchronized int changes() {
         return changes;
@@ -126,31 +134,25 @@ public final class VerbsPort {
 
     /** Returns the address that is most likely to route. */
     public synchronized FabricAddress address() {
-        return addressOf(choose(gids -> gids.best(gid -> true)));
+        return addressOf(choose(entries -> entries.best(gid -> true)));
     }
 
     public synchronized FabricAddress address(InetAddress local) {
-        return addressOf(choose(gids -> gids.routable(Gid.of(local))));
+        return addressOf(choose(entries -> entries.routable(Gid.of(local))));
     }
 
     public synchronized FabricAddress firstAddress() {
-        return addressOf(choose(gids -> gids.at(0)));
+        return addressOf(choose(GidTable::first));
     }
 
     /** Returns the names of the port's network interfaces, the best first. */
     public synchronized List<String> networkInterfaces() {
         if (!roce) {
-            byte[] key = new byte[Short.BYTES];
-            verbs.ibv_query_pkey(context, number, pkeyIndex, key);
-            return IpoibInterfaces.of(
-                    Path.of("/sys/class/net"),
-                    queryGid(0).low(),
-                    ByteBuffer.wrap(key).getShort());
+            return IpoibInterfaces.of(Path.of("/sys/class/net"), gids.gidAt(0).low(), partition.keyAt(pkeyIndex));
         }
-        GidTable gids = readTable(chosenIndex);
-        return Stream.concat(gids.at(chosenIndex).stream(), gids.bestFirst())
-                .map(entry -> attribute("gid_attrs/ndevs/" + entry.index()))
-                .filter(name -> !name.isEmpty())
+        return readTable()
+                .bestFirst()
+                .flatMap(entry -> entry.networkInterface().stream())
                 .distinct()
                 .toList();
     }
@@ -158,28 +160,33 @@ public final class VerbsPort {
     /**
      * Writes a {@code struct ibv_ah_attr}.
      *
-     * @param local the GID that the peer was given, or null for the best GID of the peer's IP version
+     * @param local the GID that a connection's peer was given, or null for datagrams, which leave from the best GID for
+     *     this peer
      */
     public synchronized void writeAhAttr(ByteBuffer struct, int at, @Nullable Gid local, FabricAddress peer) {
         struct.putShort(at + VerbsAbi.AhAttr.DLID, (short) peer.lid())
                 .put(at + VerbsAbi.AhAttr.SL, (byte) settings.serviceLevel())
                 .put(at + VerbsAbi.AhAttr.PORT_NUM, (byte) number);
-        if (!roce && !(settings.globalRouting() && !peer.gid().equals(Gid.UNKNOWN))) {
+        boolean hasGid = !peer.gid().equals(Gid.UNKNOWN);
+        // Only that header gives the receiver of a datagram the sender's whole address.
+        boolean wantsGlobalRoute = settings.globalRouting() || local == null;
+        if (!needsGlobalRoute && !(wantsGlobalRoute && hasGid)) {
             return;
         }
-        if (peer.gid().equals(Gid.UNKNOWN)) {
+        if (!hasGid) {
             throw new DatException(
                     ReturnType.INVALID_ADDRESS,
-                    this + " is RoCE, which needs the peer's GID, and this address has only a LID");
+                    this + (roce ? " is RoCE" : " requires a global route header")
+                            + ", which needs the peer's GID, and this address has only a LID");
         }
-        GidTable.Entry source = choose(gids -> local != null
-                ? gids.find(local)
-                : gids.best(gid -> gid.isIpv4() == peer.gid().isIpv4()).flatMap(entry -> gids.find(entry.gid())));
+        GidTable.Entry source = choose(
+                entries -> local == null || allowed.isOneIndex() ? entries.toward(peer.gid()) : entries.find(local));
         if (source.gid().isIpv4() != peer.gid().isIpv4()) {
             throw new DatException(
                     ReturnType.INVALID_ADDRESS,
                     "the peer's GID " + peer.gid() + " and GID " + source.index() + " of " + this + ", " + source.gid()
-                            + ", are of different IP versions; choose matching ones with " + Setting.JDAPL_GID_INDEX);
+                            + ", are of different IP versions; give the port's network interface an IP address of the"
+                            + " peer's version, or choose matching ones with " + Setting.JDAPL_GID_INDEX);
         }
         struct.put(at + VerbsAbi.AhAttr.IS_GLOBAL, (byte) 1)
                 .put(at + VerbsAbi.AhAttr.DGID, peer.gid().toBytes())
@@ -193,6 +200,19 @@ public final class VerbsPort {
         return "port " + number + " of " + device;
     }
 
+    private void requireActive(int state) {
+        if (state != VerbsAbi.IBV_PORT_ACTIVE) {
+            throw new DatException(
+                    ReturnType.PROVIDER_NOT_FOUND,
+                    this + " is not active: "
+                            + (roce
+                                    ? "its network interface is down, or has no link"
+                                    : state == VerbsAbi.IBV_PORT_DOWN
+                                            ? "it has no link"
+                                            : "it has a link, but no subnet manager, such as opensm, has activated it"));
+        }
+    }
+
     @GuardedBy("this")
     private FabricAddress addressOf(GidTable.Entry entry) {
         return new FabricAddress(lid, entry.gid());
@@ -200,108 +220,34 @@ public final class VerbsPort {
 
     /** Checks a cached entry against the device, because the event that reports a change may still be on its way. */
     @GuardedBy("this")
-    private GidTable.Entry choose(Function<GidTable, Optional<GidTable.Entry>> choice) {
-        Function<GidTable, Optional<GidTable.Entry>> rule =
-                chosenIndex == AUTOMATIC ? choice : gids -> gids.at(chosenIndex);
+    private GidTable.Entry choose(Function<GidTable, Optional<GidTable.Entry>> rule) {
         Optional<GidTable.Entry> known = Optional.ofNullable(table)
                 .flatMap(rule)
-                .filter(entry -> entry.gid().equals(queryGid(entry.index())));
+                .filter(entry -> entry.gid().equals(gids.gidAt(entry.index())));
         if (known.isPresent()) {
             return known.get();
         }
-        GidTable fresh = readTable(chosenIndex);
-        return rule.apply(fresh)
+        return rule.apply(readTable())
                 .orElseThrow(() -> new DatException(
                         ReturnType.INVALID_ADDRESS,
-                        this
-                                + " has no suitable GID; give its network interface an IP address of the peer's version. Its table is: "
-                                + fresh));
+                        this + " has no suitable GID; give its network interface an IP address of the peer's version."
+                                + " Its table is: " + gids.read()));
     }
 
     @GuardedBy("this")
-    private GidTable readTable(int atLeastThrough) {
-        lid = Short.toUnsignedInt(query().getShort(VerbsAbi.PortAttr.LID));
-        List<GidTable.Entry> entries = new ArrayList<>();
-        for (int index = 0, lastUsed = 0;
-                index < gidSlots && (index <= atLeastThrough || index - lastUsed <= LONGEST_GAP);
-                index++) {
-            Gid gid = queryGid(index);
-            // An unused InfiniBand slot still has the subnet's prefix.
-            if (gid.low() != 0) {
-                entries.add(new GidTable.Entry(index, gid, roce && isRoceV2(index)));
-                lastUsed = index;
-            }
-        }
-        table = new GidTable(entries, roce);
+    private GidTable readTable() {
+        query();
+        table = gids.read().only(allowed);
         return table;
     }
 
-    private synchronized int readChosenIndex(Settings allSettings) {
-        Optional<String> text = allSettings.text(Setting.JDAPL_GID_INDEX);
-        if (text.isEmpty()) {
-            return AUTOMATIC;
-        }
-        GidTable whole = readTable(MAX_GID_INDEX);
-        try {
-            int index = allSettings.number(Setting.JDAPL_GID_INDEX, AUTOMATIC);
-            return whole.at(index).orElseThrow().index();
-        } catch (DatException | NoSuchElementException e) {
-            throw allSettings.invalid(
-                    Setting.JDAPL_GID_INDEX, "an index in the GID table of " + this + ", which is: " + whole);
-        }
-    }
-
-    private int findPkeyIndex(int slots, Settings allSettings) {
-        if (settings.partitionKey() == 0) {
-            return 0;
-        }
-        List<String> present = new ArrayList<>();
-        int samePartition = -1;
-        byte[] bytes = new byte[Short.BYTES];
-        for (int index = 0; index < slots && verbs.ibv_query_pkey(context, number, index, bytes) == 0; index++) {
-            int key = Short.toUnsignedInt(ByteBuffer.wrap(bytes).getShort());
-            if (key == settings.partitionKey()) {
-                return index;
-            }
-            if ((key & PARTITION_BITS) != 0) {
-                present.add("0x" + Integer.toHexString(key));
-                if (samePartition < 0 && ((key ^ settings.partitionKey()) & PARTITION_BITS) == 0) {
-                    samePartition = index;
-                }
-            }
-        }
-        if (samePartition >= 0) {
-            return samePartition;
-        }
-        Log.of("", allSettings)
-                .warn("the setting " + Setting.DAPL_IB_PKEY + " is 0x" + Integer.toHexString(settings.partitionKey())
-                        + ", but " + this + " has only " + String.join(", ", present) + ", so its first key is used");
-        return 0;
-    }
-
-    private ByteBuffer query() {
-        // Later releases of the library write a longer struct.
-        ByteBuffer attributes = VerbsLibrary.struct(2 * VerbsAbi.PortAttr.SIZE);
-        VerbsLibrary.check(verbs.ibv_query_port(context, number, attributes.array()), "query " + this);
+    /** Returns the {@code ibv_port_attr}, and keeps its members that can change. */
+    private synchronized ByteBuffer query() {
+        ByteBuffer attributes = VerbsLibrary.struct(PORT_ATTR_BYTES);
+        VerbsLibrary.check(VerbsLibrary.get().ibv_query_port(context, number, attributes.array()), "query " + this);
+        lid = Short.toUnsignedInt(attributes.getShort(VerbsAbi.PortAttr.LID));
+        mtu = 256 << (attributes.getInt(VerbsAbi.PortAttr.ACTIVE_MTU) - VerbsAbi.IBV_MTU_256);
+        queriedAt = System.nanoTime();
         return attributes;
-    }
-
-    private Gid queryGid(int index) {
-        byte[] gid = new byte[Gid.BYTES];
-        if (verbs.ibv_query_gid(context, number, index, gid) == 0) {
-            return Gid.of(gid);
-        }
-        // Under an older kernel the library reads sysfs.
-        DeviceList.requireDescriptors(1);
-        return Gid.UNKNOWN;
-    }
-
-    /** Reads the type of a GID from sysfs, because older releases of the library have no function for it. */
-    private boolean isRoceV2(int index) {
-        return attribute("gid_attrs/types/" + index).contains("v2");
-    }
-
-    private String attribute(String name) {
-        return DeviceList.attribute(DeviceList.kernelDirectory(device).resolve("ports/" + number + "/" + name));
     }
 }

@@ -1,15 +1,21 @@
 package org.jdapl.internal.openib.port;
 
+import java.util.OptionalInt;
 import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 
-/** The settings of a verbs device, under C DAPL's names. */
+/**
+ * The settings of a verbs device, under C DAPL's names.
+ *
+ * @param ackTimer empty if it is not set, since its default depends on the port
+ */
 public record VerbsSettings(
         int maxInline,
+        boolean maxInlineIsSet,
         int maxQueueDepth,
         int partitionKey,
         int serviceLevel,
-        int ackTimer,
+        OptionalInt ackTimer,
         int ackRetries,
         int rnrTimer,
         int rnrRetries,
@@ -21,10 +27,13 @@ public record VerbsSettings(
     public static VerbsSettings of(Settings settings) {
         return new VerbsSettings(
                 settings.number(Setting.DAPL_MAX_INLINE),
+                settings.overridesDefault(Setting.DAPL_MAX_INLINE),
                 settings.number(Setting.DAPL_WR_MAX),
                 settings.number(Setting.DAPL_IB_PKEY),
                 settings.number(Setting.DAPL_IB_SL),
-                settings.number(Setting.DAPL_ACK_TIMER),
+                settings.overridesDefault(Setting.DAPL_ACK_TIMER)
+                        ? OptionalInt.of(settings.number(Setting.DAPL_ACK_TIMER, 0))
+                        : OptionalInt.empty(),
                 settings.number(Setting.DAPL_ACK_RETRY),
                 settings.number(Setting.DAPL_RNR_TIMER),
                 settings.number(Setting.DAPL_RNR_RETRY),

@@ -44,6 +44,7 @@ public final class AsyncEventHandler {
         }
         if (VerbsLibrary.isDeviceRemoved(Errno.last())) {
             device.eventLoop().remove(fd);
+            device.die("the device has been removed");
         }
     }
 
@@ -61,7 +62,8 @@ public final class AsyncEventHandler {
                 }
             }
             case VerbsAbi.IBV_EVENT_CQ_ERR -> device.reportFailure(EventType.DISPATCHER_OVERFLOW, description);
-            case VerbsAbi.IBV_EVENT_DEVICE_FATAL -> device.reportFailure(EventType.ADAPTER_CATASTROPHIC, description);
+            case VerbsAbi.IBV_EVENT_DEVICE_FATAL ->
+                device.die("the device has failed or been removed (" + description + ")");
             case VerbsAbi.IBV_EVENT_PORT_ERR -> {
                 if (ourPort) {
                     port.setLinkDown(true);
@@ -72,10 +74,18 @@ public final class AsyncEventHandler {
                 if (ourPort) {
                     port.setLinkDown(false);
                     port.invalidateAddresses();
+                    followPartition();
                 }
             }
+            case VerbsAbi.IBV_EVENT_PKEY_CHANGE -> followPartition();
             case VerbsAbi.IBV_EVENT_LID_CHANGE, VerbsAbi.IBV_EVENT_GID_CHANGE -> port.invalidateAddresses();
             default -> {} // The other events need no action.
+        }
+    }
+
+    private void followPartition() {
+        if (port.findPartitionAgain()) {
+            queues.queuePairs().forEach(VerbsQueuePair::onPartitionMoved);
         }
     }
 

@@ -22,11 +22,14 @@ record DaplQpAttributes(VerbsDeviceContext device, QueuePair.ConnectParams param
                             VerbsAbi.IBV_MTU_256 + Integer.numberOfTrailingZeros(params.mtu() / 256))
                     .putInt(VerbsAbi.QpAttr.DEST_QP_NUM, params.peerQueuePair())
                     .putInt(VerbsAbi.QpAttr.RQ_PSN, FIRST_PSN)
+                    // The partition may have moved in the port's table since the QP was created.
+                    .putShort(VerbsAbi.QpAttr.PKEY_INDEX, (short) device.port().pkeyIndex())
                     .put(VerbsAbi.QpAttr.MAX_DEST_RD_ATOMIC, (byte)
                             Math.min(params.rdmaReadsIn(), device.attributes().maxRdmaReads()))
                     .put(VerbsAbi.QpAttr.MIN_RNR_TIMER, (byte) settings.rnrTimer());
             return VerbsAbi.IBV_QP_STATE
                     | VerbsAbi.IBV_QP_AV
+                    | VerbsAbi.IBV_QP_PKEY_INDEX
                     | VerbsAbi.IBV_QP_PATH_MTU
                     | VerbsAbi.IBV_QP_DEST_QPN
                     | VerbsAbi.IBV_QP_RQ_PSN
@@ -36,7 +39,7 @@ record DaplQpAttributes(VerbsDeviceContext device, QueuePair.ConnectParams param
         if (state == VerbsAbi.IBV_QPS_RTS) {
             attributes
                     .putInt(VerbsAbi.QpAttr.SQ_PSN, FIRST_PSN)
-                    .put(VerbsAbi.QpAttr.TIMEOUT, (byte) Math.max(settings.ackTimer(), device.ackDelay()))
+                    .put(VerbsAbi.QpAttr.TIMEOUT, (byte) device.ackTimer())
                     .put(VerbsAbi.QpAttr.RETRY_CNT, (byte) settings.ackRetries())
                     .put(VerbsAbi.QpAttr.RNR_RETRY, (byte) settings.rnrRetries())
                     .put(VerbsAbi.QpAttr.MAX_RD_ATOMIC, (byte) params.rdmaReadsOut());

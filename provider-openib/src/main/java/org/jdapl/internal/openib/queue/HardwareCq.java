@@ -20,6 +20,9 @@ final class HardwareCq {
     /** How many receive queues use each SRQ. They share one reservation of the SRQ's size. */
     private final Map<VerbsSrq, Integer> srqUsers = new HashMap<>();
 
+    /** For a solicited-only CQ, true from a request for notification until its event has been taken. */
+    boolean armed;
+
     private int reserved;
 
     HardwareCq(long cq, int entries, boolean solicitedOnly) {

@@ -1,5 +1,6 @@
 package org.jdapl.internal.openib.queue;
 
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -29,6 +30,10 @@ final class QueueRegistry {
     @Nullable
     VerbsQueuePair queuePairAt(long qp) {
         return queuePairs.get(qp);
+    }
+
+    Collection<VerbsQueuePair> queuePairs() {
+        return queuePairs.values();
     }
 
     synchronized void addCompletionQueue(VerbsCompletionQueue queue) {

@@ -18,6 +18,7 @@ import org.jdapl.internal.openib.ffi.ContextOps;
 import org.jdapl.internal.openib.ffi.LibIbverbs;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
+import org.jdapl.internal.openib.port.QueueMemory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -130,7 +131,7 @@ public final class VerbsCompletionQueue implements CompletionQueue {
             takeEvent(false);
         }
         for (HardwareCq queue : hardwareCqs) {
-            ops.requestNotification(queue.cq, queue.solicitedOnly);
+            requestNotification(queue);
         }
         // A completion that arrived before the CQ was armed raises no event.
         return !progress();
@@ -297,23 +298,35 @@ public final class VerbsCompletionQueue implements CompletionQueue {
         lastCqEntries = queue.entries;
         onlyCq = hardwareCqs.length == 1 && !queue.solicitedOnly ? queue.cq : 0;
         // A thread may be asleep on the channel already.
-        ops.requestNotification(queue.cq, queue.solicitedOnly);
+        requestNotification(queue);
         return queue;
+    }
+
+    /** After a second request, the library of irdma would arm a solicited-only CQ for any completion. */
+    private void requestNotification(HardwareCq queue) {
+        if (!queue.armed) {
+            queue.armed = queue.solicitedOnly;
+            ops.requestNotification(queue.cq, queue.solicitedOnly);
+        }
     }
 
     private HardwareCq createCq(int needed, boolean solicitedOnly) {
         int entries = (int) Math.min(
                 device.maxCqEntries(),
                 Math.max(FIRST_ENTRIES, Math.max((long) GROWTH * needed, (long) GROWTH * lastCqEntries)));
-        long cq = verbs.ibv_create_cq(device.ibvContext(), entries, 0, channel.address(), 0);
+        int vector = device.nextCompletionVector();
+        long cq = verbs.ibv_create_cq(device.ibvContext(), entries, 0, channel.address(), vector);
         if (cq == 0) {
             // Only the room to grow may be missing.
             entries = Math.max(1, needed);
-            cq = verbs.ibv_create_cq(device.ibvContext(), entries, 0, channel.address(), 0);
+            cq = verbs.ibv_create_cq(device.ibvContext(), entries, 0, channel.address(), vector);
         }
         if (cq == 0) {
             throw device.failures()
-                    .creation(Errno.last(), "create a completion queue of " + entries + " entries", entries);
+                    .creation(
+                            Errno.last(),
+                            "create a completion queue of " + entries + " entries",
+                            QueueMemory.ofCompletionQueue(entries));
         }
         return new HardwareCq(cq, entries, solicitedOnly);
     }
@@ -341,7 +354,8 @@ public final class VerbsCompletionQueue implements CompletionQueue {
         long cq = channel.takeEvent();
         for (HardwareCq queue : hardwareCqs) {
             if (queue.cq == cq && (queue.solicitedOnly || rearm)) {
-                ops.requestNotification(cq, queue.solicitedOnly);
+                queue.armed = false;
+                requestNotification(queue);
                 drain(cq);
                 if (queue.solicitedOnly) {
                     reportSolicited();

@@ -1,12 +1,20 @@
 package org.jdapl.internal.openib.queue;
 
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.io.EpollLoop;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.openib.ffi.ContextOps;
+import org.jdapl.internal.openib.ffi.VerbsAbi;
+import org.jdapl.internal.openib.ffi.VerbsLibrary;
 import org.jdapl.internal.openib.port.PathResolver;
 import org.jdapl.internal.openib.port.Pinning;
 import org.jdapl.internal.openib.port.RdmaCgroup;
@@ -14,6 +22,7 @@ import org.jdapl.internal.openib.port.VerbsContext;
 import org.jdapl.internal.openib.port.VerbsFailures;
 import org.jdapl.internal.openib.port.VerbsPort;
 import org.jdapl.internal.openib.port.VerbsSettings;
+import org.jspecify.annotations.Nullable;
 
 /** What the objects of one verbs device share: the open port, the event loop, and the way to report failures. */
 public final class VerbsDeviceContext {
@@ -25,6 +34,12 @@ public final class VerbsDeviceContext {
     private final DeviceContext adapter;
     private final QueueRegistry queues = new QueueRegistry();
     private final CqPollTimer pollTimer;
+
+    /** Starts anywhere, so that the first queues of all processes do not interrupt one CPU. */
+    private final AtomicInteger nextVector =
+            new AtomicInteger(ThreadLocalRandom.current().nextInt());
+
+    private final AtomicReference<@Nullable String> death = new AtomicReference<>();
 
     /**
      * Creates the context. The caller still owns the verbs context, the event loop and the resolver, and closes them.
@@ -87,27 +102,72 @@ public final class VerbsDeviceContext {
         return adapter.holdsControlLock();
     }
 
+    /** Returns the {@code qp_access_flags} that the device can grant. */
+    public int remoteAccessFlags() {
+        return VerbsAbi.IBV_ACCESS_LOCAL_WRITE
+                | VerbsAbi.IBV_ACCESS_REMOTE_WRITE
+                | VerbsAbi.IBV_ACCESS_REMOTE_READ
+                | (attributes().capabilities().contains(Capability.ATOMICS) ? VerbsAbi.IBV_ACCESS_REMOTE_ATOMIC : 0);
+    }
+
     /** Logs a failure to free an object. Nothing is thrown, because the remaining objects must still be freed. */
     public void warnIfNotFreed(int result, String object) {
+        if (VerbsLibrary.isDeviceRemoved(result) && isDead()) {
+            // The kernel has freed every object of the device.
+            return;
+        }
         if (result != 0) {
             log().warn(Errno.failure(result, "free " + object + " on " + port()).getMessage());
         }
     }
 
     /** Tells the adapter of a failure that belongs to no QP. */
-    void reportFailure(EventType type, String reason) {
+    public void reportFailure(EventType type, String reason) {
         adapter.listener().failed(type, port() + ": " + reason);
+    }
+
+    /**
+     * Handles a fault of the firmware, or a removal. A dead card takes posts and completes none, not even as flushed, so
+     * each QP is told. Only a new context can use the card once it has recovered.
+     */
+    void die(String cause) {
+        String reason = cause + "; close the adapter, and open it again once the device is back";
+        if (death.compareAndSet(null, reason)) {
+            reportFailure(EventType.ADAPTER_CATASTROPHIC, reason);
+            queues.queuePairs().forEach(queuePair -> queuePair.reportCause(port() + ": " + reason));
+        }
+    }
+
+    boolean isDead() {
+        return death.get() != null;
+    }
+
+    /** Throws if the device is dead. The action completes "cannot ...". */
+    public void requireAlive(String action) {
+        String reason = death.get();
+        if (reason != null) {
+            throw new DatException(ReturnType.INVALID_STATE, "cannot " + action + " on " + port() + ": " + reason);
+        }
+    }
+
+    /** Returns the completion vector for a new CQ. Each vector interrupts a CPU of its own. */
+    int nextCompletionVector() {
+        return Math.floorMod(nextVector.getAndIncrement(), context.completionVectors());
+    }
+
+    boolean inlinesSeveralSegments() {
+        return context.inlinesSeveralSegments();
     }
 
     int maxCqEntries() {
         return context.maxCqEntries();
     }
 
-    int ackDelay() {
-        return context.ackDelay();
+    int ackTimer() {
+        return context.ackTimer();
     }
 
-    boolean isSoftRoce() {
+    public boolean isSoftRoce() {
         return context.isSoftRoce();
     }
 

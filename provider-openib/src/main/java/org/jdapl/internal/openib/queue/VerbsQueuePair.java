@@ -106,7 +106,8 @@ public final class VerbsQueuePair implements QueuePair {
         listener = spec.listener();
         try (Rollback rollback = new Rollback()) {
             rollback.add(resources::close);
-            sends = new VerbsSendQueue(this, spec, device.isSoftRoce());
+            device.requireAlive("create a queue pair");
+            sends = new VerbsSendQueue(this, spec, device);
             resources.add(sends::releaseReservation);
             UdSourceReader sourceReader = spec.type() == ServiceType.DATAGRAM
                     ? new UdSourceReader(
@@ -114,7 +115,7 @@ public final class VerbsQueuePair implements QueuePair {
                     : null;
             receives = new VerbsReceiveQueue(this, spec, sourceReader, device.isSoftRoce());
             resources.add(receives::releaseReservation);
-            qp = create(pd);
+            qp = new QpCreation(device, pd, spec, sends, receives).create();
             resources.add(() -> device.warnIfNotFreed(verbs.ibv_destroy_qp(qp), "a queue pair"));
             number = RawMemory.getInt(qp + VerbsAbi.Qp.QP_NUM);
             initialize();
@@ -139,6 +140,7 @@ public final class VerbsQueuePair implements QueuePair {
     @Override
     public void connect(ConnectParams params) {
         assert device.holdsControlLock();
+        device.requireAlive("connect a queue pair");
         QpAttributes source = attributeSource != null ? attributeSource : new DaplQpAttributes(device, params);
         List<Transition> transitions = new ArrayList<>();
         for (int state : new int[] {VerbsAbi.IBV_QPS_INIT, VerbsAbi.IBV_QPS_RTR, VerbsAbi.IBV_QPS_RTS}) {
@@ -190,7 +192,7 @@ public final class VerbsQueuePair implements QueuePair {
         if (stopped) {
             return;
         }
-        wasInError = connected && isInError();
+        wasInError = device.isDead() || (connected && isInError());
         stopped = true;
         device.pollTimer().removeUser(this);
         // The receive queue stops first, so that no receive is posted unnoticed after the flush.
@@ -199,11 +201,11 @@ public final class VerbsQueuePair implements QueuePair {
         sends.lockAndStop();
         boolean hasLastWqe = receives.srq != null && connected;
         long now = System.nanoTime();
-        // If the transition has failed, there is no flush to wait for.
+        // If the transition has failed or the device is dead, there is no flush to wait for.
         QpFlush started = new QpFlush(
                 now,
-                () -> !hasLastWqe || lastWqeReached,
-                () -> (sends.lockAndDrain() && receives.lockAndDrain()) || result != 0,
+                () -> !hasLastWqe || lastWqeReached || device.isDead(),
+                () -> (sends.lockAndDrain() && receives.lockAndDrain()) || result != 0 || device.isDead(),
                 drained -> endFlush(drained, result));
         flush = started;
         if (!started.tryEnd(now)) {
@@ -219,8 +221,17 @@ public final class VerbsQueuePair implements QueuePair {
 
     @Override
     public synchronized void restart() {
+        device.requireAlive("restart a queue pair");
         modify(attributesFor(VerbsAbi.IBV_QPS_RESET), VerbsAbi.IBV_QP_STATE, "reset a queue pair on " + port);
-        initialize();
+        try {
+            initialize();
+        } catch (DatException e) {
+            // The same attributes were valid at the creation. The driver irdma leaves a reset QP in the error state.
+            throw e.type() == ReturnType.INVALID_PARAMETER
+                    ? new DatException(
+                            ReturnType.MODEL_NOT_SUPPORTED, port + " cannot restart a queue pair after an error", e)
+                    : e;
+        }
         generation = new Generation();
         flush = null;
         stopped = false;
@@ -252,6 +263,13 @@ public final class VerbsQueuePair implements QueuePair {
         // event: no peer can break it unnoticed, and the event of a stop may arrive only after the restart.
         if (spec.type() == ServiceType.RELIABLE) {
             reportError();
+        }
+    }
+
+    /** Handles a change of the partition's index. A UD QP can take the new index only by a restart. */
+    void onPartitionMoved() {
+        if (spec.type() == ServiceType.DATAGRAM) {
+            reportCause("the subnet manager has moved the partition in the table of " + port);
         }
     }
 
@@ -334,51 +352,13 @@ public final class VerbsQueuePair implements QueuePair {
         sends.detach();
         receives.detach();
         generation.end();
-        if (transitionResult != 0) {
+        if (transitionResult != 0 && !device.isDead()) {
             device.log()
                     .warn(Errno.failure(Math.abs(transitionResult), "stop queue pair " + number + " of " + port)
                             .getMessage());
         } else if (!drained) {
             device.log().warn(port + " did not flush queue pair " + number);
         }
-    }
-
-    private long create(long pd) {
-        int inline = device.settings().maxInline();
-        long created = tryCreate(pd, inline);
-        if (created == 0 && inline > 0) {
-            // Not every device can inline that much, least of all in a deep queue.
-            inline = 0;
-            created = tryCreate(pd, inline);
-        }
-        if (created == 0) {
-            throw device.failures()
-                    .creation(
-                            Errno.last(),
-                            "create a queue pair for " + spec.requests().depth() + " requests and "
-                                    + spec.receives().depth() + " receives",
-                            sends.entries());
-        }
-        sends.setMaxInline(inline);
-        return created;
-    }
-
-    private long tryCreate(long pd, int inline) {
-        ByteBuffer attributes = VerbsLibrary.struct(VerbsAbi.QpInitAttr.SIZE)
-                .putLong(VerbsAbi.QpInitAttr.SEND_CQ, sends.cq())
-                .putLong(VerbsAbi.QpInitAttr.RECV_CQ, receives.cq())
-                .putInt(VerbsAbi.QpInitAttr.MAX_SEND_WR, sends.entries())
-                .putLong(VerbsAbi.QpInitAttr.SRQ, receives.srq == null ? 0 : receives.srq.address())
-                .putInt(VerbsAbi.QpInitAttr.MAX_RECV_WR, receives.srq == null ? receives.entries() : 0)
-                .putInt(VerbsAbi.QpInitAttr.MAX_SEND_SGE, spec.requests().maxSegments())
-                .putInt(
-                        VerbsAbi.QpInitAttr.MAX_RECV_SGE,
-                        receives.srq == null ? spec.receives().maxSegments() : 0)
-                .putInt(VerbsAbi.QpInitAttr.MAX_INLINE_DATA, inline)
-                .putInt(
-                        VerbsAbi.QpInitAttr.QP_TYPE,
-                        spec.type() == ServiceType.RELIABLE ? VerbsAbi.IBV_QPT_RC : VerbsAbi.IBV_QPT_UD);
-        return verbs.ibv_create_qp(pd, attributes.array());
     }
 
     private void initialize() {
@@ -388,12 +368,8 @@ public final class VerbsQueuePair implements QueuePair {
                 .put(VerbsAbi.QpAttr.PORT_NUM, (byte) port.number());
         int mask = VerbsAbi.IBV_QP_STATE | VerbsAbi.IBV_QP_PKEY_INDEX | VerbsAbi.IBV_QP_PORT;
         if (spec.type() == ServiceType.RELIABLE) {
-            int access = VerbsAbi.IBV_ACCESS_LOCAL_WRITE
-                    | VerbsAbi.IBV_ACCESS_REMOTE_WRITE
-                    | VerbsAbi.IBV_ACCESS_REMOTE_READ
-                    | VerbsAbi.IBV_ACCESS_REMOTE_ATOMIC;
             modify(
-                    attributes.putInt(VerbsAbi.QpAttr.QP_ACCESS_FLAGS, access),
+                    attributes.putInt(VerbsAbi.QpAttr.QP_ACCESS_FLAGS, device.remoteAccessFlags()),
                     mask | VerbsAbi.IBV_QP_ACCESS_FLAGS,
                     action);
             return;

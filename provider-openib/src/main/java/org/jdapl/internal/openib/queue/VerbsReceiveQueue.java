@@ -1,9 +1,11 @@
 package org.jdapl.internal.openib.queue;
 
+import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.work.PlainRequest;
+import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.WcStatus;
 import org.jspecify.annotations.Nullable;
@@ -78,6 +80,10 @@ final class VerbsReceiveQueue extends VerbsWorkQueue {
             WcStatus error = errorOf(status);
             countIfDatagram(error);
             completeWithError(error, completion);
+        } else if (work.finished() == completed && landedInClosedMemory(completion)) {
+            countIfDatagram(WcStatus.SUCCESS);
+            completed++;
+            work.fail(CompletionStatus.LOCAL_PROTECTION, REGION_CLOSED);
         } else if (work.finished() == completed++) {
             if (sourceReader != null) {
                 sourceReader.read(completion, work.get(work.finished()), work.datagramSource());
@@ -90,6 +96,22 @@ final class VerbsReceiveQueue extends VerbsWorkQueue {
         } else {
             countIfDatagram(WcStatus.SUCCESS);
         }
+    }
+
+    /** The library of mlx5 copies a short message itself and checks no key, so such a receive seems to succeed. */
+    private boolean landedInClosedMemory(long completion) {
+        PlainRequest plain = work.plain(completed);
+        return (plain.length() != 0 ? ((VerbsRegion) plain.memory()).released : usesReleasedMemory(work.get(completed)))
+                && RawMemory.getInt(completion + VerbsAbi.Wc.OPCODE) != VerbsAbi.IBV_WC_RECV_RDMA_WITH_IMM
+                && RawMemory.getInt(completion + VerbsAbi.Wc.BYTE_LEN) != 0;
+    }
+
+    private static boolean usesReleasedMemory(WorkRequest receive) {
+        boolean released = false;
+        for (int i = 0; i < receive.segmentCount(); i++) {
+            released |= ((VerbsRegion) receive.segment(i).registration()).released;
+        }
+        return released;
     }
 
     /** Soft-RoCE has other statuses for this than a card, and another again for a datagram and an SRQ's receive. */

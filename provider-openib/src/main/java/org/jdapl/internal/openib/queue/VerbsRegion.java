@@ -31,6 +31,9 @@ public final class VerbsRegion extends Registration {
     private final Kind kind;
     private final int remoteKey;
 
+    /** Whether the region is closed, and the completions that had arrived by then have been polled. */
+    volatile boolean released;
+
     public VerbsRegion(VerbsDeviceContext device, long mr, long address, long length, Kind kind) {
         super(address, length);
         this.kind = kind;
@@ -61,5 +64,6 @@ public final class VerbsRegion extends Registration {
             device.warnIfNotFreed(VerbsLibrary.get().ibv_dereg_mr(mr), "a memory region");
         }
         device.queues().regionClosed(this, memory);
+        released = true;
     }
 }

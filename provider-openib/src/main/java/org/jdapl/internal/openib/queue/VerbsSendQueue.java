@@ -11,7 +11,6 @@ import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.WcStatus;
 import org.jdapl.internal.openib.port.VerbsContext;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The send queue of a QP, with selective signaling. A suppressed request is posted unsignaled, so only a later
@@ -30,6 +29,7 @@ final class VerbsSendQueue extends VerbsWorkQueue {
      */
     private final boolean bindsMustWait;
 
+    private final boolean inlinesSeveralSegments;
     private int maxInline;
 
     /** The number that follows the last submitted request that goes to the peer. */
@@ -44,11 +44,12 @@ final class VerbsSendQueue extends VerbsWorkQueue {
     /** The number of outstanding markers. */
     private int markers;
 
-    VerbsSendQueue(VerbsQueuePair queuePair, QueuePairSpec spec, boolean softRoce) {
+    VerbsSendQueue(VerbsQueuePair queuePair, QueuePairSpec spec, VerbsDeviceContext device) {
         super(queuePair, spec.requests(), spec.requests().capacity() + VerbsContext.SPARE_SEND_SLOTS, null);
         datagrams = spec.type() == ServiceType.DATAGRAM;
         qKey = spec.qKey();
-        bindsMustWait = softRoce;
+        bindsMustWait = device.isSoftRoce();
+        inlinesSeveralSegments = device.inlinesSeveralSegments();
         // A UD QP cannot carry a marker, so all its requests are signaled.
         signalInterval = datagrams ? 1 : Math.max(1, work.depth() / 2);
     }
@@ -222,7 +223,7 @@ final class VerbsSendQueue extends VerbsWorkQueue {
      * earlier requests, their completions call {@link #submit} again.
      */
     private boolean submitWindowChange(WorkRequest request) {
-        VerbsWindow window = Objects.requireNonNull(windowOf(request));
+        VerbsWindow window = Objects.requireNonNull(VerbsWindow.of(request));
         boolean closed = window.isClosed();
         if (closed ? completed < submitted : bindsMustWait && (completed < transfersEnd || markers > 0)) {
             reportUpTo = Math.max(reportUpTo, submitted);
@@ -232,9 +233,7 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         if (closed) {
             // After a flush this request is not the oldest unfinished request, and the owner flushes it too.
             if (work.finished() == submitted) {
-                work.fail(
-                        CompletionStatus.BIND_FAILED,
-                        "the window or its region was closed before the device took the request");
+                work.fail(CompletionStatus.BIND_FAILED, VerbsWindow.CLOSED);
             }
             return false;
         }
@@ -249,18 +248,8 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         return true;
     }
 
-    private static boolean changesWindow(Operation operation) {
-        return operation == Operation.BIND || operation == Operation.UNBIND;
-    }
-
     private boolean needsWindow(long number) {
-        return work.plain(number).length() == 0 && windowOf(work.get(number)) != null;
-    }
-
-    private static @Nullable VerbsWindow windowOf(WorkRequest request) {
-        return changesWindow(request.operation())
-                ? (VerbsWindow) request.binding().window()
-                : null;
+        return work.plain(number).length() == 0 && VerbsWindow.of(work.get(number)) != null;
     }
 
     private void appendPlain(WorkRequestList wrList, long number, PlainRequest send) {
@@ -293,7 +282,7 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         int flags = (request.isFenced() && !datagrams ? VerbsAbi.IBV_SEND_FENCE : 0)
                 | (request.isSolicited() ? VerbsAbi.IBV_SEND_SOLICITED : 0);
         // A bind or an unbind is always signaled, because the owner treats the window as in use until it completes.
-        flags |= signalFlag(number, request.isSuppressed() && !changesWindow(operation));
+        flags |= signalFlag(number, request.isSuppressed() && !VerbsWindow.isChangedBy(operation));
         if (request.length() <= maxInline && mayInline(request)) {
             flags |= VerbsAbi.IBV_SEND_INLINE;
         }
@@ -314,7 +303,7 @@ final class VerbsSendQueue extends VerbsWorkQueue {
             RawMemory.putLong(wr + VerbsAbi.SendWr.AH, addressHandle.handle());
             RawMemory.putInt(wr + VerbsAbi.SendWr.REMOTE_QPN, addressHandle.queuePair());
             RawMemory.putInt(wr + VerbsAbi.SendWr.REMOTE_QKEY, qKey);
-        } else if (changesWindow(operation)) {
+        } else if (VerbsWindow.isChangedBy(operation)) {
             writeWindowChange(wr, request);
         } else if (operation == Operation.SEND_WITH_INVALIDATE) {
             RawMemory.putInt(wr + VerbsAbi.SendWr.INVALIDATE_RKEY, request.remoteKey());
@@ -332,7 +321,7 @@ final class VerbsSendQueue extends VerbsWorkQueue {
     }
 
     private static void writeWindowChange(long wr, WorkRequest request) {
-        VerbsWindow window = windowOf(request);
+        VerbsWindow window = VerbsWindow.of(request);
         if (window == null) {
             writeEmptyRdmaWrite(wr);
         } else if (request.operation() == Operation.BIND) {
@@ -348,14 +337,15 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         RawMemory.putInt(wr + VerbsAbi.SendWr.RKEY, 0);
     }
 
-    private static boolean mayInline(WorkRequest request) {
+    private boolean mayInline(WorkRequest request) {
         // Inline data is copied at once, before the RDMA reads that a fence waits for have written it.
         boolean allowed = request.length() > 0
                 && !WorkRequest.fetches(request.operation())
                 && !request.isFenced()
                 && ((VerbsRegion) request.registration()).inlineable;
         for (int i = 1; i < request.segmentCount(); i++) {
-            allowed &= ((VerbsRegion) request.segment(i).registration()).inlineable;
+            allowed &=
+                    inlinesSeveralSegments && ((VerbsRegion) request.segment(i).registration()).inlineable;
         }
         return allowed;
     }

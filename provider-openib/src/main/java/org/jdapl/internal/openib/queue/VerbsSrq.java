@@ -16,6 +16,7 @@ import org.jdapl.internal.openib.ffi.ContextOps;
 import org.jdapl.internal.openib.ffi.LibIbverbs;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
+import org.jdapl.internal.openib.port.QueueMemory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,23 +56,31 @@ public final class VerbsSrq implements DeviceSrq {
             wrMemory = Mapping.anonymous(WorkRequestList.BYTES);
             rollback.add(wrMemory::unmap);
             wrList = new WorkRequestList(wrMemory.address());
-            int limit = device.attributes().objects().srqDepth();
-            int size = Math.min(limit, Math.max(MIN_ENTRIES, GROWTH * work.slotCount()));
+            device.requireAlive("create a shared receive queue");
+            int size = entriesFor(device, work.slotCount());
             long created = tryCreate(pd, size);
             if (created == 0) {
                 // Only the room to grow may be missing.
-                size = Math.min(limit, work.slotCount());
+                size = Math.min(size, work.slotCount());
                 created = tryCreate(pd, size);
             }
             if (created == 0) {
                 throw device.failures()
-                        .creation(Errno.last(), "create a shared receive queue of " + size + " entries", size);
+                        .creation(
+                                Errno.last(),
+                                "create a shared receive queue of " + size + " entries",
+                                QueueMemory.ofSrq(size, work.maxSegments()));
             }
             srq = created;
             entries = size;
             rollback.commit();
         }
         number = device.queues().addSrq(this);
+    }
+
+    /** Returns the size, with room to grow, of the {@code ibv_srq} for a depth. */
+    public static int entriesFor(VerbsDeviceContext device, int depth) {
+        return Math.min(device.attributes().objects().srqDepth(), Math.max(MIN_ENTRIES, GROWTH * depth));
     }
 
     static boolean isSrqId(long id) {

@@ -1,14 +1,18 @@
 package org.jdapl.internal.openib.queue;
 
+import org.jdapl.dat.Operation;
 import org.jdapl.dat.Privilege;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.common.device.work.WindowBinding;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
+import org.jspecify.annotations.Nullable;
 
 /** An {@code ibv_mw} of type 2, which work requests bind and invalidate. */
 public final class VerbsWindow implements DeviceWindow {
+    static final String CLOSED = "the window or its region was closed before the device took the request";
+
     private final VerbsDeviceContext device;
     private final long mw;
     private final int key;
@@ -18,6 +22,17 @@ public final class VerbsWindow implements DeviceWindow {
         this.device = device;
         this.mw = mw;
         key = RawMemory.getInt(mw + VerbsAbi.Mw.RKEY);
+    }
+
+    static boolean isChangedBy(Operation operation) {
+        return operation == Operation.BIND || operation == Operation.UNBIND;
+    }
+
+    /** Returns the window of a bind or an unbind. It is null for any other request, and for an unbind of no window. */
+    static @Nullable VerbsWindow of(WorkRequest request) {
+        return isChangedBy(request.operation())
+                ? (VerbsWindow) request.binding().window()
+                : null;
     }
 
     @Override

@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  */
 abstract sealed class VerbsWorkQueue permits VerbsSendQueue, VerbsReceiveQueue {
     protected static final long MARKER = 1L << Integer.SIZE;
+    protected static final String REGION_CLOSED = "its region was closed before it had finished";
 
     private static final int SLOT_SHIFT = Integer.SIZE + 1;
 
@@ -187,10 +188,12 @@ abstract sealed class VerbsWorkQueue permits VerbsSendQueue, VerbsReceiveQueue {
         boolean unanswered = status == WcStatus.RETRY_EXC_ERR || status == WcStatus.RNR_RETRY_EXC_ERR;
         WorkRequest request = work.get(completed);
         // Devices differ in the status that they give for a revoked key.
-        if (first && request.usesRevokedMemory() && !unanswered && !(flushed && queuePair.wasStoppedWithoutError())) {
-            work.fail(
-                    CompletionStatus.LOCAL_PROTECTION,
-                    "its region was closed before it had finished" + quote(completion));
+        boolean mayBeTheCause = first && !unanswered && !(flushed && queuePair.wasStoppedWithoutError());
+        VerbsWindow window = VerbsWindow.of(request);
+        if (mayBeTheCause && window != null && window.isClosed()) {
+            work.fail(CompletionStatus.BIND_FAILED, VerbsWindow.CLOSED + quote(completion));
+        } else if (mayBeTheCause && request.usesRevokedMemory()) {
+            work.fail(CompletionStatus.LOCAL_PROTECTION, REGION_CLOSED + quote(completion));
         } else if (flushed) {
             queuePair.onFlush();
         } else if (first && isReceiveTooShort(status)) {
@@ -200,9 +203,8 @@ abstract sealed class VerbsWorkQueue permits VerbsSendQueue, VerbsReceiveQueue {
                             + " bytes, and the message has more, but the device does not tell how many"
                             + quote(completion));
         } else if (first) {
-            boolean window = request.operation() == Operation.BIND || request.operation() == Operation.UNBIND;
             work.fail(
-                    window ? CompletionStatus.BIND_FAILED : status.translation(),
+                    VerbsWindow.isChangedBy(request.operation()) ? CompletionStatus.BIND_FAILED : status.translation(),
                     meaningFor(request, status) + quote(completion) + queuePair.linkRemark());
         }
         completed++;

@@ -62,6 +62,9 @@ final class WorkRequestList {
             for (int i = 1; i < count; i++) {
                 write(segments + (long) i * VerbsAbi.Sge.SIZE, local.segment(i));
             }
+        } else {
+            // The libraries of irdma and erdma use the first segment even if there is none.
+            write(segments, 0, 0, 0);
         }
         return request;
     }
@@ -103,7 +106,6 @@ final class WorkRequestList {
     }
 
     private static void write(long sge, long address, int size, int key) {
-
         RawMemory.putLong(sge + VerbsAbi.Sge.ADDR, address);
         RawMemory.putInt(sge + VerbsAbi.Sge.LENGTH, size);
         RawMemory.putInt(sge + VerbsAbi.Sge.LKEY, key);

@@ -1,11 +1,16 @@
 package org.jdapl.internal.openib.port;
 
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+import static org.testng.Assert.expectThrows;
 
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import org.jdapl.dat.DatException;
+import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.address.Gid;
 import org.testng.annotations.Test;
 
@@ -19,8 +24,8 @@ public class GidTableTest {
     private static GidTable bothVersions(boolean roce, Gid... gids) {
         List<GidTable.Entry> entries = new ArrayList<>();
         for (Gid gid : gids) {
-            entries.add(new GidTable.Entry(entries.size(), gid, false));
-            entries.add(new GidTable.Entry(entries.size(), gid, true));
+            entries.add(new GidTable.Entry(entries.size(), gid, false, null));
+            entries.add(new GidTable.Entry(entries.size(), gid, true, null));
         }
         return new GidTable(entries, roce);
     }
@@ -50,7 +55,8 @@ public class GidTableTest {
                         .index(),
                 5);
         GidTable version1 = new GidTable(
-                List.of(new GidTable.Entry(0, LINK_LOCAL, false), new GidTable.Entry(1, IPV4, false)), true);
+                List.of(new GidTable.Entry(0, LINK_LOCAL, false, null), new GidTable.Entry(1, IPV4, false, null)),
+                true);
         assertEquals(version1.routable(IPV4).orElseThrow().index(), 0);
     }
 
@@ -69,6 +75,56 @@ public class GidTableTest {
         GidTable table = bothVersions(true, LINK_LOCAL, IPV4, OTHER_IPV4);
         assertEquals(table.find(OTHER_IPV4).orElseThrow().index(), 5);
         assertEquals(table.find(LINK_LOCAL).orElseThrow().index(), 0);
+    }
+
+    @Test
+    public void gidOfThisNetworkNamespaceComesBeforeThatOfAnother() {
+        GidTable table =
+                new GidTable(List.of(new GidTable.Entry(0, IPV4, true, null), on("net1", 1, OTHER_IPV4, 24)), true);
+        assertEquals(table.best(gid -> true).orElseThrow().index(), 1);
+    }
+
+    @Test
+    public void sourceIsOnTheInterfaceThatHasThePeersSubnet() {
+        GidTable table = new GidTable(
+                List.of(
+                        on("eth0", 0, LINK_LOCAL, 64),
+                        on("eth0", 1, ipv4(0xc000_0201), 25),
+                        on("eth0", 2, ipv4(0xcb00_7101), 24),
+                        on("eth0.7", 3, ipv4(0xc633_6401), 25),
+                        on("eth0", 4, GLOBAL, 64),
+                        on("eth0.7", 5, new Gid(GLOBAL.high() + 1, 1), 64)),
+                true);
+        assertEquals(table.toward(ipv4(0xc633_647f)).orElseThrow().index(), 3);
+        assertEquals(table.toward(new Gid(GLOBAL.high() + 1, 9)).orElseThrow().index(), 5);
+        assertEquals(table.toward(ipv4(0xc633_6480)).orElseThrow().index(), 1, "just outside the subnet");
+        assertEquals(table.toward(ipv4(0xcb00_7109)).orElseThrow().index(), 1, "peers know the interface by this one");
+        assertEquals(table.toward(new Gid(GLOBAL.high() + 2, 9)).orElseThrow().index(), 4);
+    }
+
+    @Test
+    public void settingNamesInterfacesAsPeopleTypeThem() {
+        GidTable table = new GidTable(List.of(on("eth0", 0, IPV4, 24), on("eth0.7", 1, OTHER_IPV4, 24)), true);
+        for (String typed : List.of("eth0.7", " \"eth0.7\"\r\n", "eth1, eth0.7", "'eth0.7','eth1'", "eth1 eth0.7,")) {
+            assertEquals(table.only(filter(typed, table)).first().orElseThrow().index(), 1, typed);
+        }
+        String refusal =
+                expectThrows(DatException.class, () -> filter("eth7", table)).getMessage();
+        assertTrue(refusal.contains("JDAPL_GID_INTERFACE") && refusal.contains("on eth0.7"), refusal);
+        GidTable infiniBand = bothVersions(false, LINK_LOCAL);
+        assertEquals(infiniBand.only(filter("eth0.7", infiniBand)), infiniBand);
+    }
+
+    private static GidFilter filter(String interfaces, GidTable table) {
+        return GidFilter.of(Settings.of(Map.of("JDAPL_GID_INTERFACE", interfaces)), "port 1", () -> table);
+    }
+
+    private static GidTable.Entry on(String name, int index, Gid gid, int prefixBits) {
+        return new GidTable.Entry(index, gid, true, new GidTable.Subnet(name, prefixBits));
+    }
+
+    private static Gid ipv4(int address) {
+        return new Gid(0, Gid.lowHalfOfIpv4(address));
     }
 
     @Test

@@ -49,7 +49,7 @@ public class VerbsFailuresTest {
         assertFalse(card.registration(Errno.ENOMEM, 0, MIB, false).getMessage().contains("lock"));
         assertFalse(card.creation(Errno.ENOMEM, "create a zone", 0).getMessage().contains("ulimit"));
         assertTrue(
-                card.creation(Errno.ENOMEM, "create a queue", 255).getMessage().contains("ulimit -l"));
+                card.creation(Errno.ENOMEM, "create a queue", 4080).getMessage().contains("ulimit -l"));
     }
 
     @Test

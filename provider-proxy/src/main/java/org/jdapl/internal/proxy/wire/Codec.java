@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.device.NotSent;
 
 /**
  * Encodes and decodes messages. A message is the protocol's version, the simple name of its record, and the record's
@@ -172,6 +173,10 @@ public final class Codec {
     }
 
     private static RecordComponent[] componentsOf(Class<?> type) {
-        return COMPONENTS.computeIfAbsent(type, Class::getRecordComponents);
+        return COMPONENTS.computeIfAbsent(
+                type,
+                record -> Arrays.stream(record.getRecordComponents())
+                        .filter(component -> !component.isAnnotationPresent(NotSent.class))
+                        .toArray(RecordComponent[]::new));
     }
 }

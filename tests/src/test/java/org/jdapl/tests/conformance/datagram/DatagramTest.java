@@ -44,6 +44,7 @@ import org.jdapl.dat.SegmentList;
 import org.jdapl.tests.conformance.OneProcessCase;
 import org.jdapl.tests.conformance.Transfer;
 import org.jdapl.tests.support.AsyncEvents;
+import org.jdapl.tests.support.Cards;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
@@ -350,6 +351,7 @@ public final class DatagramTest extends OneProcessCase {
 
     @Test
     public void endpointGoesOnUnderItsAddressAfterEachFailedReceive() {
+        Cards.requireRestart(attributes());
         AddressHandle peer = Datagrams.pair(local, remote);
         AddressHandle back = Datagrams.handle(remote, local);
         // There are many failures, since the device may report one to the library after the restart.

@@ -8,8 +8,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.CompletionStatus;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.Privilege;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.cm.CmContext;
@@ -18,6 +20,7 @@ import org.jdapl.internal.common.cm.Reasons;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.config.Log;
+import org.jdapl.internal.common.device.Device;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
@@ -41,6 +44,7 @@ public final class UdSocket implements CmSocket {
     private static final long CLOSE_TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
     private static final long RESTART_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
+    private final Device device;
     private final Scheduler scheduler;
     private final Log log;
     private final Consumer<byte[]> receiver;
@@ -57,6 +61,10 @@ public final class UdSocket implements CmSocket {
     private final QueuePair qp;
     private volatile boolean closed;
     private boolean restarting;
+
+    /** Why the socket can never work again, if that is so. */
+    private @Nullable String death;
+
     private volatile @Nullable Thread restarter;
 
     /**
@@ -68,16 +76,17 @@ public final class UdSocket implements CmSocket {
      * @param receiver gets each datagram, without its global route header, in a task of the scheduler
      */
     public UdSocket(CmContext context, int qKey, int maxMessage, int depth, Consumer<byte[]> receiver) {
+        device = context.device();
         scheduler = context.scheduler();
         log = context.log();
         assert scheduler.holdsControlLock();
         this.receiver = receiver;
         deliveries = new DeliveryQueue(scheduler, this::submitReceives);
-        this.depth = Math.min(depth, context.device().attributes().maxQueueDepth());
+        this.depth = Math.min(depth, device.attributes().maxQueueDepth());
         slotBytes = QueuePair.DATAGRAM_HEADER_BYTES + maxMessage;
         try (Rollback rollback = new Rollback()) {
             rollback.add(resources::close);
-            domain = context.device().createProtectionDomain();
+            domain = device.createProtectionDomain();
             resources.add(domain::close);
             ProtectionDomain.Allocation allocation =
                     domain.allocate(2L * this.depth * slotBytes, Set.of(Privilege.LOCAL_WRITE));
@@ -86,7 +95,7 @@ public final class UdSocket implements CmSocket {
             resources.add(() -> memory.close(allocation.mapping()));
             handles = new AddressHandleCache(scheduler, log, domain, new Transmitter(), this.depth);
             resources.add(() -> runWithControlLock(handles::close));
-            CompletionQueue queue = context.device().createCompletionQueue(lock);
+            CompletionQueue queue = device.createCompletionQueue(lock);
             resources.add(queue::close);
             sends = new Sends(queue);
             receives = new Receives(queue);
@@ -111,6 +120,9 @@ public final class UdSocket implements CmSocket {
     public void send(FabricAddress peer, int queuePair, byte[] message) {
         assert scheduler.holdsControlLock();
         Objects.checkIndex(message.length, slotBytes - QueuePair.DATAGRAM_HEADER_BYTES + 1);
+        if (death != null) {
+            throw new DatException(ReturnType.INVALID_STATE, death);
+        }
         if (!closed) {
             handles.send(new QueuePairAddress(peer, queuePair), message);
         }
@@ -118,7 +130,7 @@ public final class UdSocket implements CmSocket {
 
     @Override
     public Optional<String> failure(FabricAddress peer) {
-        return handles.failure(peer);
+        return Optional.ofNullable(death).or(() -> handles.failure(peer));
     }
 
     @Override
@@ -244,7 +256,23 @@ public final class UdSocket implements CmSocket {
 
     private void retryRestart(RuntimeException failure) {
         log.connection(() -> "could not restart the queue pair for connection requests: " + Reasons.describe(failure));
-        scheduler.schedule(RESTART_RETRY_NANOS, this::startRestarter);
+        if (failure instanceof DatException known
+                && (known.type() == ReturnType.MODEL_NOT_SUPPORTED || known.type() == ReturnType.INVALID_STATE)) {
+            scheduler.execute(() -> die(known));
+        } else {
+            scheduler.schedule(RESTART_RETRY_NANOS, this::startRestarter);
+        }
+    }
+
+    /** A new QP would not help, because peers know the adapter by this one's number. */
+    private void die(DatException failure) {
+        assert scheduler.holdsControlLock();
+        boolean deviceIsDead = failure.type() == ReturnType.INVALID_STATE;
+        death = "the queue pair for connection requests has failed: " + failure.getMessage()
+                + (deviceIsDead ? "" : "; open the adapter again to make new connections");
+        if (!closed && !deviceIsDead) {
+            device.reportFailure(death);
+        }
     }
 
     private void resume() {

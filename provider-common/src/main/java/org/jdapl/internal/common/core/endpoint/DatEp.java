@@ -50,7 +50,7 @@ public final class DatEp extends AbstractEndpoint {
     private DatEp(EndpointConfig config) {
         super(config.zone().resource());
         adapter = config.adapter();
-        resources = new EndpointResources(this, config);
+        resources = EndpointResources.create(this, config);
         postTo(resources);
     }
 
@@ -318,7 +318,7 @@ public final class DatEp extends AbstractEndpoint {
         CompletableFuture<Void> freed = new CompletableFuture<>();
         EndpointResources unused = create(
                 needed,
-                () -> new EndpointResources(this, config),
+                () -> EndpointResources.create(this, config),
                 next -> {
                     EndpointResources loser = takeOver.test(next) ? resources : next;
                     retainUntil(freed);

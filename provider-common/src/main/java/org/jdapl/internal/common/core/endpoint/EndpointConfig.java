@@ -23,10 +23,11 @@ import org.jspecify.annotations.Nullable;
 public record EndpointConfig(
         QueueConfig requests, QueueConfig receives, DatEvd connectionEvd, AddressHandleRegistry addressHandles) {
     public static EndpointConfig of(
-            ZoneContext zone, WindowRegistry windows, AddressHandleRegistry addressHandles, EndpointOptions options) {
+            ZoneContext zone, WindowRegistry windows, AddressHandleRegistry addressHandles, EndpointOptions given) {
         AdapterContext adapter = zone.adapter();
         assert adapter.holdsControlLock();
         AdapterAttributes limits = adapter.attributes();
+        EndpointOptions options = given.withDefaultsWithin(limits);
         Checks.range("requestDepth", options.requestDepth(), 1, limits.maxQueueDepth());
         Checks.range("receiveDepth", options.receiveDepth(), 1, limits.maxQueueDepth());
         Checks.range("maxSegments", options.maxSegments(), 1, limits.maxSegments());
@@ -45,10 +46,15 @@ public record EndpointConfig(
         DatEvd requestEvd = parent.sibling(options.requestDispatcher(), DatEvd.class);
         DatEvd receiveEvd = parent.sibling(options.receiveDispatcher(), DatEvd.class);
         return new EndpointConfig(
-                new QueueConfig(zone, windows, options, requestEvd, false, null),
-                new QueueConfig(zone, windows, options, receiveEvd, true, srq),
+                new QueueConfig(zone, windows, options, requestEvd, false, null, true),
+                new QueueConfig(zone, windows, options, receiveEvd, true, srq, true),
                 parent.sibling(options.connectionDispatcher(), DatEvd.class),
                 addressHandles);
+    }
+
+    /** Returns this configuration with a request queue of just the size that the options ask for. */
+    EndpointConfig withoutSpares() {
+        return new EndpointConfig(requests.withoutSpares(), receives, connectionEvd, addressHandles);
     }
 
     ZoneContext zone() {

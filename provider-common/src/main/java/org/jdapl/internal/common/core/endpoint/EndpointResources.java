@@ -2,6 +2,8 @@ package org.jdapl.internal.common.core.endpoint;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.core.base.CounterSet;
 import org.jdapl.internal.common.core.queue.DatSrq;
@@ -32,7 +34,19 @@ final class EndpointResources {
     private boolean attached;
 
     /** Creates the QP, which may take long. Nothing else knows these resources until {@link #attach}. */
-    EndpointResources(DatEp endpoint, EndpointConfig config) {
+    static EndpointResources create(DatEp endpoint, EndpointConfig config) {
+        try {
+            return new EndpointResources(endpoint, config);
+        } catch (DatException e) {
+            // The options are within the device's limits, but a card may also limit the bytes of a send queue.
+            if (e.type() != ReturnType.INVALID_PARAMETER || !config.requests().hasSpares()) {
+                throw e;
+            }
+            return new EndpointResources(endpoint, config.withoutSpares());
+        }
+    }
+
+    private EndpointResources(DatEp endpoint, EndpointConfig config) {
         assert !endpoint.holdsControlLock();
         this.endpoint = endpoint;
         this.config = config;

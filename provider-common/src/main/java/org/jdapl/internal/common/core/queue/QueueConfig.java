@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * The checked options of an endpoint's request queue or receive queue, and the sizes that follow from them.
  *
  * @param srq null for a request queue, and for a receive queue that takes its own posts
+ * @param hasSpares whether the queue has room for transfers that cross chunks
  */
 public record QueueConfig(
         ZoneContext zone,
@@ -18,7 +19,8 @@ public record QueueConfig(
         EndpointOptions options,
         DatEvd dispatcher,
         boolean receiving,
-        @Nullable DatSrq srq) {
+        @Nullable DatSrq srq,
+        boolean hasSpares) {
     private static final int MIN_SPARE_SLOTS = 16;
 
     /** An HCA may have less room for a deep queue than its attributes say. */
@@ -26,6 +28,18 @@ public record QueueConfig(
 
     public boolean isDatagram() {
         return options.serviceType() == ServiceType.DATAGRAM;
+    }
+
+    public QueueConfig withoutSpares() {
+        return new QueueConfig(zone, windows, options, dispatcher, receiving, srq, false);
+    }
+
+    RdmaSplitter splitter() {
+        int segments = maxSegments() + spareSegments();
+        return new RdmaSplitter(
+                segments,
+                Math.min(segments, zone.adapter().device().attributes().maxReadSegments()),
+                depth() + spareSlots());
     }
 
     /** Returns the depth. An endpoint holds only one receive of an SRQ at a time. */
@@ -43,14 +57,14 @@ public record QueueConfig(
     /** Returns the extra slots for split transfers: enough for each request to cross one of the peer's chunk boundaries. */
     int spareSlots() {
         int depth = options.requestDepth();
-        return receiving || isDatagram()
+        return receiving || isDatagram() || !hasSpares
                 ? 0
                 : Math.min(
                         Math.max(MIN_SPARE_SLOTS, Math.min(depth, MAX_SPARE_SLOTS)), limits().maxQueueDepth() - depth);
     }
 
     int spareSegments() {
-        return srq == null ? zone.spareSegments(options.maxSegments(), limits().maxSegments()) : 0;
+        return srq == null && hasSpares ? zone.spareSegments(options.maxSegments(), limits().maxSegments()) : 0;
     }
 
     private AdapterAttributes limits() {

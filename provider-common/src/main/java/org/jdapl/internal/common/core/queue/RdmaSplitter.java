@@ -12,9 +12,10 @@ import org.jdapl.internal.common.device.work.WorkRequest;
  * and a limited number of segments.
  *
  * @param maxSegments the device's limit for this queue
+ * @param maxReadSegments the device's limit for an RDMA read on this queue
  * @param maxPieces the number of slots in the queue
  */
-record RdmaSplitter(int maxSegments, int maxPieces) {
+record RdmaSplitter(int maxSegments, int maxReadSegments, int maxPieces) {
     /** Rejects a send or a receive that spans too many chunks, because a message cannot be split. */
     void requireSegmentsFit(WorkRequest request) {
         if (request.segmentCount() > maxSegments && !isRdma(request.operation())) {
@@ -27,13 +28,13 @@ record RdmaSplitter(int maxSegments, int maxPieces) {
 
     /** Marks a request that must be split, or rejects it if its pieces could never fit the queue. */
     void markIfNeeded(WorkRequest request, RemoteRegion target, long offset) {
-        if (request.segmentCount() > maxSegments || request.length() > target.bytesInChunk(offset)) {
+        if (request.segmentCount() > limitFor(request) || request.length() > target.bytesInChunk(offset)) {
             request.setUnsplit(target);
             if (count(request) > maxPieces) {
                 throw new DatException(
                         ReturnType.LENGTH_ERROR,
                         "this transfer of " + request.length()
-                                + " bytes crosses so many chunks that it needs more than the " + maxPieces
+                                + " bytes has so many segments and chunks that it needs more than the " + maxPieces
                                 + " slots of its queue; raise requestDepth or JDAPL_CHUNK_SIZE, or transfer less at once");
             }
         }
@@ -67,11 +68,15 @@ record RdmaSplitter(int maxSegments, int maxPieces) {
 
     private long endOfPiece(WorkRequest whole, long from) {
         long end = 0;
-        for (int i = 0, taken = 0; i < whole.segmentCount() && taken < maxSegments; i++) {
+        for (int i = 0, taken = 0; i < whole.segmentCount() && taken < limitFor(whole); i++) {
             end += whole.segment(i).size();
             taken += end > from ? 1 : 0;
         }
         return Math.min(end, from + whole.target().bytesInChunk(targetOffset(whole, from)));
+    }
+
+    private int limitFor(WorkRequest request) {
+        return request.operation() == Operation.RDMA_READ ? maxReadSegments : maxSegments;
     }
 
     private static long targetOffset(WorkRequest whole, long from) {

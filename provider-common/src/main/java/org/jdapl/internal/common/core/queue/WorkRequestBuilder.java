@@ -48,14 +48,13 @@ public final class WorkRequestBuilder {
                 owner,
                 requests.zone(),
                 requests.maxSegments(),
-                new RdmaSplitter(
-                        requests.maxSegments() + requests.spareSegments(), requests.depth() + requests.spareSlots()),
+                requests.splitter(),
                 requests.isDatagram(),
                 requests.options().unsignalled());
     }
 
     WorkRequestBuilder(SharedReceiveQueue owner, ZoneContext zone, int maxSegments, int deviceSegments) {
-        this(owner, zone, maxSegments, new RdmaSplitter(deviceSegments, 1), false, false);
+        this(owner, zone, maxSegments, new RdmaSplitter(deviceSegments, deviceSegments, 1), false, false);
     }
 
     private WorkRequestBuilder(

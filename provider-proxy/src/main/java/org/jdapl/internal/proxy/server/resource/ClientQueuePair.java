@@ -113,6 +113,7 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
             }
             spec = new QueuePairSpec(
                     type, requests, receives, srq == null ? null : srq.deviceSrq(), QueuePairSpec.ENDPOINT_Q_KEY, this);
+            resources.add(context.table().chargePinned(context.device().pinnedBytes(spec)));
             deviceQp = RequestChecks.inProxy(() -> pd.devicePd().createQueuePair(spec));
             rollback.commit();
         }
@@ -149,8 +150,14 @@ final class ClientQueuePair extends ClientResource implements ForwardingAgent.So
     void split() {
         assert context.holdsControlLock();
         if (!(deviceQp instanceof SplitQueuePair)) {
-            QueuePair both = SplitQueuePair.of(deviceQp, spec, pd.devicePd());
-            lock.run(() -> deviceQp = both);
+            try (Rollback rollback = new Rollback()) {
+                Runnable refund = context.table().chargePinned(context.device().pinnedBytes(spec.withoutReceives()));
+                rollback.add(refund);
+                QueuePair both = SplitQueuePair.of(deviceQp, spec, pd.devicePd());
+                lock.run(() -> deviceQp = both);
+                resources.add(refund);
+                rollback.commit();
+            }
         }
     }
 

@@ -73,6 +73,7 @@ final class ClientSrq extends ClientResource implements ForwardingAgent.Source {
             resources.add(memory::unmap);
             slots = new SlotRing(memory.address(), maxDepth, request.maxSegments());
             receives = new Receives(request.depth(), request.maxSegments());
+            resources.add(context.table().chargePinned(context.device().pinnedBytes(receives)));
             deviceSrq = RequestChecks.inProxy(() -> pd.devicePd().createSrq(receives));
             resources.add(deviceSrq::close);
             rollback.commit();

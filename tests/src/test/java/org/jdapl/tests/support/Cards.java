@@ -1,0 +1,31 @@
+package org.jdapl.tests.support;
+
+import org.jdapl.dat.AdapterAttributes;
+import org.testng.SkipException;
+
+/** The ways in which a card, real or imitated, is known to fall short of Soft-RoCE. docs/cards.md describes them. */
+public final class Cards {
+    private static final String IMITATED = "imitated ";
+    private static final String INTEL = "vendor 0x8086 ";
+    private static final String BROADCOM = "vendor 0x14e4 ";
+
+    private Cards() {}
+
+    /** Returns the profile of the driver shim that an adapter has, or an empty string. */
+    public static String imitatedBy(AdapterAttributes attributes) {
+        String firmware = attributes.firmwareVersion();
+        return firmware.startsWith(IMITATED) ? firmware.substring(IMITATED.length()) : "";
+    }
+
+    /** Skips the case on a card whose datagram endpoints end at their first failure. */
+    public static void requireRestart(AdapterAttributes attributes) {
+        if (attributes.hardware().startsWith(INTEL)) {
+            throw new SkipException("irdma cannot restart a queue pair");
+        }
+    }
+
+    /** Tells whether a failure goes to the oldest suppressed request that no completion has covered. */
+    public static boolean flushesFromOldest(AdapterAttributes attributes) {
+        return attributes.hardware().startsWith(INTEL) || attributes.hardware().startsWith(BROADCOM);
+    }
+}
