@@ -24,6 +24,9 @@ public final class CompletionFlags {
      * completed, or the peer has answered the request. The request counts against the queue's depth only until it
      * finishes, so a full queue drains without polling. To wait for room, either retry a {@code tryPost}, or leave one
      * request in every {@code requestDepth} unsuppressed and wait for its event.
+     *
+     * <p>When a connection fails, cards of Intel and Broadcom may report suppressed requests that succeeded as flushed,
+     * and give the oldest of them the error of a later request.
      */
     public static final CompletionFlags SUPPRESS = COMBINATIONS[SUPPRESS_BIT];
 

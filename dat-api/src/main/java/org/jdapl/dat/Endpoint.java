@@ -27,7 +27,8 @@ import java.util.Set;
  * <p>A {@linkplain ServiceType#DATAGRAM datagram} endpoint sends, by {@code postSendTo}, and receives from its
  * creation. Its connects and accepts only fetch address handles; any number can be pending, and each ends with one
  * event. If one of its operations fails, the outstanding operations are flushed, {@link EventType#ENDPOINT_BROKEN}
- * reports the failure, and the endpoint stays usable at the same address. A datagram that is too long for the next
+ * reports the failure, and the endpoint stays usable at the same address. On a card that cannot restart it, such as
+ * Intel's, it becomes {@link EndpointState#DISCONNECTED} instead. A datagram that is too long for the next
  * receive is lost, and may fail that receive with {@link CompletionStatus#LOCAL_LENGTH}.
  */
 public interface Endpoint extends DatObject {

@@ -77,7 +77,7 @@ final class Requests {
     CompletionFlags flags(Operation operation) {
         boolean message =
                 operation == SEND || operation == SEND_WITH_INVALIDATE || operation == RDMA_WRITE_WITH_IMMEDIATE;
-        return maybe(true, CompletionFlags.SUPPRESS, Feature.SUPPRESS)
+        return maybe(fixture.scope.suppression(), CompletionFlags.SUPPRESS, Feature.SUPPRESS)
                 .with(maybe(true, CompletionFlags.FENCE, Feature.FENCE))
                 .with(maybe(message, CompletionFlags.SOLICITED, Feature.SOLICITED))
                 .with(maybe(end.options.unsignalled(), CompletionFlags.UNSIGNALLED, Feature.UNSIGNALLED));

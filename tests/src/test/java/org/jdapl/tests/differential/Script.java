@@ -21,6 +21,15 @@ public final class Script {
     static final String DEFAULT_SEEDS = "1-4";
     static final int STEPS = 120;
 
+    /**
+     * What a script may do on an adapter.
+     *
+     * @param suppression false on a card that gives a request's error to an earlier one that is suppressed
+     */
+    public record Scope(boolean windows, boolean suppression) {
+        static final Scope ALL = new Scope(true, true);
+    }
+
     private Script() {}
 
     /** Returns the seeds that {@code jdapl.test.seeds} lists, such as {@code 7,100-199}. */
@@ -45,17 +54,17 @@ public final class Script {
                 .toArray(Object[][]::new);
     }
 
-    /** Runs the script of a seed between two adapters of an entry, with or without the steps that need windows. */
-    public static Transcript run(String entry, long seed, boolean windows) {
-        return run(entry, seed, windows, (fixture, step) -> {});
+    /** Runs the script of a seed between two adapters of an entry. */
+    public static Transcript run(String entry, long seed, Scope scope) {
+        return run(entry, seed, scope, (fixture, step) -> {});
     }
 
     /** Runs the script of a seed, and calls a fault injector after each step's calls. */
-    static Transcript run(String entry, long seed, boolean windows, ObjIntConsumer<ScriptFixture> faultInjector) {
+    static Transcript run(String entry, long seed, Scope scope, ObjIntConsumer<ScriptFixture> faultInjector) {
         Transcript transcript = new Transcript(entry, seed);
         try (TestEndpoint first = SharedAdapters.newTestEndpoint(entry, "first of a script");
                 TestEndpoint second = SharedAdapters.newTestEndpoint(entry, "second of a script")) {
-            ScriptFixture fixture = new ScriptFixture(first, second, windows, new SeededRandom(seed), transcript);
+            ScriptFixture fixture = new ScriptFixture(first, second, scope, new SeededRandom(seed), transcript);
             for (int step = 0; step < STEPS; step++) {
                 ScriptStep kind;
                 do {

@@ -13,6 +13,7 @@ import org.jdapl.tests.support.TestEndpoint;
 final class ScriptFixture {
     private static final int CONNECTIONS = 2;
 
+    final Script.Scope scope;
     final SeededRandom random;
     final Transcript transcript;
     final List<Party> parties;
@@ -27,12 +28,13 @@ final class ScriptFixture {
     private int pairs;
 
     ScriptFixture(
-            TestEndpoint first, TestEndpoint second, boolean windows, SeededRandom random, Transcript transcript) {
+            TestEndpoint first, TestEndpoint second, Script.Scope scope, SeededRandom random, Transcript transcript) {
+        this.scope = scope;
         this.random = random;
         this.transcript = transcript;
         parties = List.of(
-                new Party("a", first, windows, random, transcript),
-                new Party("b", second, windows, random, transcript));
+                new Party("a", first, scope.windows(), random, transcript),
+                new Party("b", second, scope.windows(), random, transcript));
         for (int i = 0; i < CONNECTIONS; i++) {
             addPair(ServiceType.RELIABLE);
         }

@@ -49,7 +49,8 @@ public final class ScriptTest {
                 EventType.LOW_WATERMARK));
 
         for (long seed : Script.parse(Script.DEFAULT_SEEDS)) {
-            missing.removeAll(Script.run(Script.REFERENCE, seed, true).covered());
+            missing.removeAll(
+                    Script.run(Script.REFERENCE, seed, Script.Scope.ALL).covered());
         }
 
         assertEquals(missing.toString(), "[]");
@@ -82,7 +83,8 @@ public final class ScriptTest {
 
     @Test
     public void scriptGoesTheSameWayTwice() {
-        Script.run(Script.REFERENCE, SEED, true).assertSameAs(Script.run(Script.REFERENCE, SEED, true));
+        Script.run(Script.REFERENCE, SEED, Script.Scope.ALL)
+                .assertSameAs(Script.run(Script.REFERENCE, SEED, Script.Scope.ALL));
     }
 
     @Test
@@ -94,8 +96,8 @@ public final class ScriptTest {
     }
 
     private static void assertFound(String expectedText, Consumer<ScriptFixture> fault) {
-        Transcript sound = Script.run(Script.REFERENCE, SEED, true);
-        Transcript faulty = Script.run(Script.REFERENCE, SEED, true, (fixture, step) -> {
+        Transcript sound = Script.run(Script.REFERENCE, SEED, Script.Scope.ALL);
+        Transcript faulty = Script.run(Script.REFERENCE, SEED, Script.Scope.ALL, (fixture, step) -> {
             if (step == STEP) {
                 fault.accept(fixture);
             }

@@ -133,7 +133,7 @@ public final class CardPortChecks extends CardCase {
         return new Object[][] {{"mlx5", false, 2}, {"irdma", true, 1}};
     }
 
-    /** @param oneByOne whether the library is too old to read the whole table in one call */
+    /** With {@code oneByOne}, the library is too old to read the whole table in one call. */
     @Test(dataProvider = "waysToReadTheTable")
     public void gidIsFoundBehindAGapAndChosenByInterfaceOrByPeer(String card, boolean oneByOne, int slotsPerAddress)
             throws Exception {

@@ -8,6 +8,7 @@ public final class Cards {
     private static final String IMITATED = "imitated ";
     private static final String INTEL = "vendor 0x8086 ";
     private static final String BROADCOM = "vendor 0x14e4 ";
+    private static final String MARVELL = "vendor 0x1077 ";
 
     private Cards() {}
 
@@ -21,6 +22,13 @@ public final class Cards {
     public static void requireRestart(AdapterAttributes attributes) {
         if (attributes.hardware().startsWith(INTEL)) {
             throw new SkipException("irdma cannot restart a queue pair");
+        }
+    }
+
+    /** Skips the case on a card that is known to have fewer segments. */
+    public static void requireSegments(AdapterAttributes attributes, int segments) {
+        if (attributes.maxSegments() < segments && attributes.hardware().startsWith(MARVELL)) {
+            throw new SkipException("qedr has only " + attributes.maxSegments() + " segments");
         }
     }
 

@@ -35,6 +35,7 @@ import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.ReservedServicePoint;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.dat.SharedReceiveQueue;
@@ -155,7 +156,9 @@ public final class ModifyTest extends OneProcessCase {
         assertRefused(INVALID_STATE, () -> modify(remote, options -> options.maxSegments(1)), "receive");
         assertRefused(INVALID_STATE, () -> endpoint.modify(remote.sibling().zone(), before), "zone");
         assertRefused(INVALID_PARAMETER, () -> modify(remote, options -> options.requestDepth(0)), "requestDepth");
-        assertRefused(INVALID_PARAMETER, () -> modify(remote, options -> options.serviceType(ServiceType.DATAGRAM)));
+        assertRefused(
+                attributes().supports(Capability.DATAGRAMS) ? INVALID_PARAMETER : ReturnType.MODEL_NOT_SUPPORTED,
+                () -> modify(remote, options -> options.serviceType(ServiceType.DATAGRAM)));
         assertRefused(INVALID_HANDLE, () -> modify(remote, options -> options.requestDispatcher(closed)), "closed");
         assertRefused(INVALID_HANDLE, () -> endpoint.modify(local.zone(), before), "adapter");
 

@@ -27,6 +27,7 @@ import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.dat.SharedReceiveQueue;
 import org.jdapl.tests.conformance.OneProcessCase;
+import org.jdapl.tests.support.Cards;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
@@ -101,6 +102,10 @@ public final class ChunkTest extends OneProcessCase {
 
     @Test(dataProvider = "sharedOrNot")
     public void messageCrossesChunksWithAllItsSegments(boolean shared) {
+        Cards.requireSegments(attributes(), 6);
+        if (shared) {
+            require(Capability.SHARED_RECEIVE_QUEUES);
+        }
         try (TestEndpoint client = chunked("client", MemoryKind.REGISTERED, 6L * CHUNK);
                 TestEndpoint server = chunked("server", MemoryKind.MAPPED, 6L * CHUNK)) {
             client.useEndpoint(options -> options.maxSegments(2));

@@ -1,9 +1,11 @@
 package org.jdapl.tests.conformance.transfer;
 
 import java.util.stream.Stream;
+import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Capability;
 import org.jdapl.tests.differential.Script;
 import org.jdapl.tests.support.Capabilities;
+import org.jdapl.tests.support.Cards;
 import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.SharedAdapters;
@@ -23,11 +25,13 @@ public final class RandomScriptTest {
 
     @Test(dataProvider = "scripts")
     public void scriptGoesAsOnScif0(String entry, long seed) {
-        boolean windows;
+        Script.Scope scope;
         try (TestEndpoint testEndpoint = SharedAdapters.newTestEndpoint(entry, "local")) {
             Capabilities.require(testEndpoint, Capability.ATOMICS, Capability.SHARED_RECEIVE_QUEUES);
-            windows = testEndpoint.adapter().attributes().supports(Capability.MEMORY_WINDOWS);
+            AdapterAttributes attributes = testEndpoint.adapter().attributes();
+            scope = new Script.Scope(
+                    attributes.supports(Capability.MEMORY_WINDOWS), !Cards.flushesFromOldest(attributes));
         }
-        Script.run(entry, seed, windows).assertSameAs(Script.run(Script.REFERENCE, seed, windows));
+        Script.run(entry, seed, scope).assertSameAs(Script.run(Script.REFERENCE, seed, scope));
     }
 }

@@ -35,6 +35,7 @@ import org.jdapl.dat.RequestBatch;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.tests.conformance.OneProcessCase;
 import org.jdapl.tests.support.Capabilities;
+import org.jdapl.tests.support.Cards;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
@@ -132,8 +133,11 @@ public final class SuppressTest extends OneProcessCase {
             batch.rdmaWrite(local.memory(), 0, 8, cookie == 2 ? wrong : target, 0, cookie, SUPPRESS);
         }
         assertEquals(batch.post(), 4);
-        local.expectFailure(RDMA_WRITE, 2, REMOTE_ACCESS);
-        local.expectFailure(RDMA_WRITE, 3, FLUSHED);
+        int blamed = Cards.flushesFromOldest(attributes()) ? 0 : 2;
+        local.expectFailure(RDMA_WRITE, blamed, REMOTE_ACCESS);
+        for (int cookie = blamed + 1; cookie < 4; cookie++) {
+            local.expectFailure(RDMA_WRITE, cookie, FLUSHED);
+        }
         local.expectEnd(BROKEN);
     }
 
