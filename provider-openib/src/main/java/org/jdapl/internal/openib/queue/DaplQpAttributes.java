@@ -3,6 +3,7 @@ package org.jdapl.internal.openib.queue;
 import java.nio.ByteBuffer;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
+import org.jdapl.internal.openib.port.QpAttributes;
 import org.jdapl.internal.openib.port.VerbsSettings;
 
 /** The QP attributes that C DAPL's scm and ucm use. The CM messages do not carry them, so a C peer assumes them. */

@@ -25,6 +25,7 @@ import org.jdapl.internal.openib.ffi.ContextOps;
 import org.jdapl.internal.openib.ffi.LibIbverbs;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
+import org.jdapl.internal.openib.port.QpAttributes;
 import org.jdapl.internal.openib.port.VerbsPort;
 import org.jspecify.annotations.Nullable;
 

@@ -172,7 +172,8 @@ public final class Codec {
         return array;
     }
 
-    private static RecordComponent[] componentsOf(Class<?> type) {
+    /** Returns the components that are sent. */
+    static RecordComponent[] componentsOf(Class<?> type) {
         return COMPONENTS.computeIfAbsent(
                 type,
                 record -> Arrays.stream(record.getRecordComponents())

@@ -107,7 +107,7 @@ public final class CodecTest {
     private static String layoutOf(Class<?> type) {
         return !type.isRecord()
                 ? type.getSimpleName()
-                : Arrays.stream(type.getRecordComponents())
+                : Arrays.stream(Codec.componentsOf(type))
                         .map(part -> layoutOf(part.getType()))
                         .collect(Collectors.joining(" ", "(", ")"));
     }

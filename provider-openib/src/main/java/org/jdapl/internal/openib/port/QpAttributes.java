@@ -1,8 +1,8 @@
-package org.jdapl.internal.openib.queue;
+package org.jdapl.internal.openib.port;
 
 import java.nio.ByteBuffer;
 
-/** Supplies the attributes for each state transition of an RC QP. */
+/** Supplies the attributes, such as the path, for each state transition of an RC QP. */
 public interface QpAttributes {
     /**
      * Fills in a {@code struct ibv_qp_attr} whose state is already set.
