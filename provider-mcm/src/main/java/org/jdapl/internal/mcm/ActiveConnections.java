@@ -10,6 +10,7 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.CmConnection;
 import org.jdapl.internal.common.cm.CmEndpoint;
+import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.mcm.wire.CmPeer;
 import org.jdapl.internal.mcm.wire.UdCmMessage;
 
@@ -28,15 +29,22 @@ final class ActiveConnections {
     }
 
     /**
-     * Starts a connection by sending a REQ.
+     * Starts a connection to a port of an adapter.
      *
      * @param peerAddress the address as the application gave it
      */
-    CmConnection connect(CmEndpoint owner, CmPeer listener, IaAddress peerAddress, long qualifier, byte[] privateData) {
+    CmConnection connect(
+            CmEndpoint owner,
+            IaAddress adapter,
+            int listenerPort,
+            IaAddress peerAddress,
+            long qualifier,
+            byte[] privateData) {
+        CmPeer listener = CmPeer.of(QueuePairAddress.of(adapter), listenerPort, CmPeer.NO_ID);
         int port = freePort();
         ActiveUdCmConnection connection =
                 new ActiveUdCmConnection(context, port, listener, peerAddress, qualifier, connections::remove);
-        connection.start(owner, privateData);
+        connection.start(owner, privateData, context.cPeers().mayBeAt(adapter));
         connections.put(port, connection);
         return connection;
     }

@@ -8,14 +8,25 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.cm.Locality;
+import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.cm.wire.CmOp;
 import org.jdapl.internal.mcm.wire.CmPeer;
 import org.jdapl.internal.mcm.wire.UdCmMessage;
 
-/** The side that connects. It retransmits its REQ until a REP or a reject arrives, and confirms a REP with an RTU. */
+/**
+ * The side that connects. It retransmits its REQ until a REP or a reject arrives, and confirms a REP with an RTU.
+ *
+ * <p>C's mcm accepts a REQ with one queue pair, and cannot use it. So if the listener may be C's, this side first probes it
+ * with a DREQ for no connection. Every jdapl answers that, and C does not. A silent listener gets a REQ with two queue
+ * pairs, which jdapl accepts too.
+ */
 final class ActiveUdCmConnection extends UdCmConnection {
+    private static final RetransmitPolicy PROBE = RetransmitPolicy.doubling(40, 3);
+
+    private final QueuePairAddress listenerCmQp;
     private final IntConsumer releasePort;
     private byte[] requestData = NO_DATA;
+    private boolean probing;
     private boolean replied;
 
     ActiveUdCmConnection(
@@ -26,13 +37,22 @@ final class ActiveUdCmConnection extends UdCmConnection {
             long qualifier,
             IntConsumer releasePort) {
         super(context, context.newLocalPeer(context.address(), port), listener, peerAddress, qualifier);
+        listenerCmQp = listener.cmQp();
         this.releasePort = releasePort;
     }
 
-    void start(CmEndpoint owner, byte[] privateData) {
+    void start(CmEndpoint owner, byte[] privateData, boolean mayBeC) {
         attach(owner, context().negotiation().mtu());
         requestData = privateData;
-        request();
+        if (!mayBeC || !hasOneReliableQueuePair()) {
+            request();
+        } else if (context().cPeers().hasReplied(listenerCmQp)) {
+            // A connect that throws must leave its endpoint with one queue pair.
+            setTimer(0, this::requestFromC);
+        } else {
+            probing = true;
+            sendUntilAnswered(message(CmOp.DREQ, NO_DATA), PROBE, silence -> requestFromC());
+        }
     }
 
     @Override
@@ -46,12 +66,9 @@ final class ActiveUdCmConnection extends UdCmConnection {
 
     @Override
     void receiveDuringSetUp(UdCmMessage message) {
-        if (message.op() == CmOp.REJ_CM
-                && message.source().locality() == Locality.MSS
-                && local().type() == ServiceType.RELIABLE
-                && !local().isSplit()) {
+        if (message.op() == CmOp.REJ_CM && message.source().locality() == Locality.MSS && hasOneReliableQueuePair()) {
             // An MSS listener rejects a peer that does not have a queue pair for each direction.
-            requestWithTwoQueuePairs();
+            requestAnew("a request with two queue pairs", this::split);
             return;
         }
         switch (message.op()) {
@@ -64,7 +81,12 @@ final class ActiveUdCmConnection extends UdCmConnection {
                                 ? "nothing listens at " + peerName()
                                 : "the listener at " + peerName() + " could not take the request");
             case DREQ -> end(EventType.NON_PEER_REJECTED, peerName() + " accepted, but left before it was connected");
-            case REQ, RTU, DREP -> {}
+            case DREP -> {
+                if (probing) {
+                    requestAnew("a request", this::renew);
+                }
+            }
+            case REQ, RTU -> {}
         }
     }
 
@@ -90,15 +112,32 @@ final class ActiveUdCmConnection extends UdCmConnection {
         sendUntilAnswered(message(CmOp.REQ, requestData), context().settings().request(), this::failSetUp);
     }
 
-    private void requestWithTwoQueuePairs() {
+    private boolean hasOneReliableQueuePair() {
+        return local().type() == ServiceType.RELIABLE && !local().isSplit();
+    }
+
+    private void split() {
+        owner().split();
+        renew();
+    }
+
+    private void requestFromC() {
+        requestAnew("a request with two queue pairs", () -> {
+            split();
+            hideProxyFromC();
+        });
+    }
+
+    /** Sends a REQ after the owner's call has returned, so that a failure must become an event. */
+    private void requestAnew(String what, Runnable preparation) {
+        probing = false;
         try {
-            splitAndRenew();
+            preparation.run();
             request();
         } catch (DatException e) {
             end(
                     EventType.UNREACHABLE,
-                    peerName() + " needs a request with two queue pairs, which this side could not make: "
-                            + e.getMessage());
+                    peerName() + " needs " + what + ", which this side could not make: " + e.getMessage());
         }
     }
 
@@ -109,7 +148,8 @@ final class ActiveUdCmConnection extends UdCmConnection {
         }
         replied = true;
         cancelTimer();
-        Optional<String> failure = connectQueuePair(reply, 0);
+        context().cPeers().noteReply(listenerCmQp, reply.source());
+        Optional<String> failure = connectQueuePair(reply);
         if (failure.isPresent()) {
             end(EventType.UNREACHABLE, failure.get());
             send(CmOp.REJ_CM);

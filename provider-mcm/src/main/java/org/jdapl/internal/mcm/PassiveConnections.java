@@ -77,12 +77,17 @@ final class PassiveConnections implements PassiveUdCmConnection.Table {
         }
         RequestKey key = RequestKey.of(request);
         PassiveUdCmConnection known = connections.get(key);
+        boolean isNew = context.isNewDespiteKey(request);
         if (known != null) {
-            context.countDuplicate();
-            known.receive(request);
-            return;
+            if (!isNew || known.hasEndpointOf(request)) {
+                context.countDuplicate();
+                known.receive(request);
+                return;
+            }
+            // C sends nothing when its connect times out.
+            known.supersede();
         }
-        Optional<TimeWaitTable.Reject> earlier = context.isSurelyNew(request) ? Optional.empty() : timeWait.get(key);
+        Optional<TimeWaitTable.Reject> earlier = isNew ? Optional.empty() : timeWait.get(key);
         Service service = services.get(key.listenerPort());
         earlier.ifPresent(reject -> context.countDuplicate());
         if (earlier.isPresent() || service == null) {

@@ -61,8 +61,11 @@ final class PassiveUdCmConnection extends UdCmConnection implements CmRequest {
         if (request.source().isSplit()) {
             owner.split();
         }
+        if (context().cPeers().includes(request.source())) {
+            hideProxyFromC();
+        }
         attach(owner, context().negotiation().agreedMtu(request.params()));
-        if (tryAccept(() -> connectQueuePair(request, context().readsAssumedByPeer(request)), this::refuse)) {
+        if (tryAccept(() -> connectQueuePair(request), this::refuse)) {
             table.accepted(RequestKey.of(request));
             UdCmMessage answer = message(CmOp.REP, privateData.clone());
             whenConnected(() -> {
@@ -83,6 +86,21 @@ final class PassiveUdCmConnection extends UdCmConnection implements CmRequest {
         sendReject(CmOp.REJ_CM, NO_DATA);
     }
 
+    /** Tells whether a REQ that has this connection's key also names the queue pairs of its peer. */
+    boolean hasEndpointOf(UdCmMessage other) {
+        return other.source().receiver().equals(request.source().receiver())
+                && other.source().transmitter() == request.source().transmitter();
+    }
+
+    /** Ends the connection, whose key the peer has given to a new one. A message would reach the new one, so none is sent. */
+    void supersede() {
+        if (state() == State.SETTING_UP) {
+            failGivenUp();
+        } else {
+            endDisconnected();
+        }
+    }
+
     @Override
     void receiveDuringSetUp(UdCmMessage message) {
         CmOp op = message.op();
@@ -93,7 +111,7 @@ final class PassiveUdCmConnection extends UdCmConnection implements CmRequest {
             // Only a peer that was connected disconnects, so a DREQ stands in for a lost RTU.
             establish(NO_DATA);
         } else if (op == CmOp.REJ_CM || op == CmOp.DREQ) {
-            failRequest(peerName() + " gave up before the connection was established");
+            failGivenUp();
         }
     }
 
@@ -116,6 +134,10 @@ final class PassiveUdCmConnection extends UdCmConnection implements CmRequest {
     @Override
     protected void onEnd() {
         table.ended(RequestKey.of(request), new TimeWaitTable.Reject(rejectOp, local().id(), rejectData));
+    }
+
+    private void failGivenUp() {
+        failRequest(peerName() + " gave up before the connection was established");
     }
 
     private void sendReject(CmOp op, byte[] privateData) {

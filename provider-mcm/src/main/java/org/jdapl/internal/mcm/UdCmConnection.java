@@ -10,6 +10,7 @@ import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.AbstractCmConnection;
 import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.cm.ConnParams;
+import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.cm.Negotiation;
 import org.jdapl.internal.common.cm.Reasons;
 import org.jdapl.internal.common.cm.wire.CmOp;
@@ -132,15 +133,11 @@ abstract class UdCmConnection extends AbstractCmConnection {
         attach(endpoint);
     }
 
-    /**
-     * Connects the owner's queue pair to the sender of a REQ or a REP, or returns why that failed.
-     *
-     * @param minReadsIn how many RDMA reads the queue pair must serve at a time, even if the owner asks for fewer
-     */
-    final Optional<String> connectQueuePair(UdCmMessage message, int minReadsIn) {
+    /** Connects the owner's queue pair to the sender of a REQ or a REP, or returns why that failed. */
+    final Optional<String> connectQueuePair(UdCmMessage message) {
         CmEndpoint endpoint = owner();
         peer = message.source();
-        int readsIn = Math.max(endpoint.rdmaReadsIn(), minReadsIn);
+        int readsIn = Math.max(endpoint.rdmaReadsIn(), context.readsAssumedByPeer(message));
         Negotiation negotiation = context.negotiation();
         FabricAddress receiving = local.receiver().port();
         ConnParams peerParams = message.params();
@@ -164,12 +161,20 @@ abstract class UdCmConnection extends AbstractCmConnection {
         return failure.map(cause -> "with " + peerName() + ", " + cause);
     }
 
-    /** Gives the owner a queue pair for each direction, and takes a new id, so that late answers match no connection. */
-    final void splitAndRenew() {
-        CmEndpoint endpoint = owner();
-        endpoint.split();
+    /** States the owner's queue pairs anew, and takes a new id, so that late answers match no connection. */
+    final void renew() {
         local = context.newLocalPeer(local.cmQp(), local.port());
-        attach(endpoint, params.mtu());
+        attach(owner(), params.mtu());
+    }
+
+    /**
+     * States HST in place of MXS or MFO. C's mcm would not post to the queue pair of such a peer, but to the rings of C's
+     * own proxy.
+     */
+    final void hideProxyFromC() {
+        if (local.locality() != Locality.MSS) {
+            local = local.withLocality(Locality.HST);
+        }
     }
 
     final UdCmMessage message(CmOp op, byte[] privateData) {
@@ -229,7 +234,7 @@ abstract class UdCmConnection extends AbstractCmConnection {
         });
     }
 
-    private void endDisconnected() {
+    final void endDisconnected() {
         end(
                 EventType.DISCONNECTED,
                 state() == State.DISCONNECTING

@@ -31,6 +31,7 @@ final class UdCmContext {
     private final UdCmSettings settings;
     private final CmCodec codec;
     private final CmSocket socket;
+    private final CMcmPeers cPeers;
 
     /** The addresses that peers may have been given, newest first. A RoCE port's GID changes with its IP address. */
     private final Deque<QueuePairAddress> addresses = new ArrayDeque<>();
@@ -49,6 +50,7 @@ final class UdCmContext {
         this.settings = settings;
         this.codec = codec;
         this.socket = socket;
+        cPeers = new CMcmPeers(codec, device.attributes());
     }
 
     /** Returns the address at which peers reach this CM now. */
@@ -68,12 +70,26 @@ final class UdCmContext {
         return findOwnAddress(message).orElseThrow();
     }
 
-    boolean isSurelyNew(UdCmMessage request) {
-        return codec.isSurelyNew(request);
+    /**
+     * Tells whether a REQ counts as new although an ended connection had its key. Each REQ of a process of C's mcm has the
+     * same id, and takes the port of the last endpoint that the process freed, so nothing tells it from a duplicate.
+     */
+    boolean isNewDespiteKey(UdCmMessage request) {
+        return codec.isSurelyNew(request) || cPeers.includes(request.source());
     }
 
-    int readsAssumedByPeer(UdCmMessage request) {
-        return Math.min(codec.readsAssumedByPeer(request), device.attributes().maxRdmaReads());
+    /** Returns how many RDMA reads the sender of a REQ or a REP may have outstanding, whatever this side allows. */
+    int readsAssumedByPeer(UdCmMessage message) {
+        int most = device.attributes().maxRdmaReads();
+        if (cPeers.includes(message.source())) {
+            // C's mcm takes its device's limit.
+            return most;
+        }
+        return message.op() == CmOp.REQ ? Math.min(codec.readsAssumedByPeer(message), most) : 0;
+    }
+
+    CMcmPeers cPeers() {
+        return cPeers;
     }
 
     long retransmissions() {
@@ -119,7 +135,12 @@ final class UdCmContext {
     }
 
     IaAddress adapterOf(CmPeer peer) {
-        return codec.address(peer.cmQp(), peer.locality());
+        return codec.address(peer);
+    }
+
+    /** Returns this side, as messages and the adapter's address name it. */
+    CmPeer localPeer(QueuePairAddress address, int port, int id) {
+        return CmPeer.of(address, port, id).withLocality(locality).withMark(cPeers.isOnInfiniBand(address));
     }
 
     /** Returns this side of a new connection. */
@@ -127,7 +148,7 @@ final class UdCmContext {
         do {
             lastId++;
         } while (lastId == CmPeer.NO_ID);
-        return CmPeer.of(address, port, lastId).withLocality(locality);
+        return localPeer(address, port, lastId);
     }
 
     /** Sends a message, which may get lost. This throws if the message cannot even leave this side. */
@@ -155,9 +176,7 @@ final class UdCmContext {
     /** Answers a message that belongs to no connection. */
     void answer(UdCmMessage message, CmOp op, int id, byte[] privateData) {
         send(message.answer(
-                op,
-                CmPeer.of(addressIn(message), message.destination().port(), id).withLocality(locality),
-                privateData));
+                op, localPeer(addressIn(message), message.destination().port(), id), privateData));
     }
 
     /** Returns the message in a datagram, unless it is malformed or meant for another adapter. */

@@ -21,7 +21,6 @@ import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.cm.ConnectionManager;
 import org.jdapl.internal.common.cm.LocalAddresses;
-import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.cm.wire.CmOp;
 import org.jdapl.internal.common.cm.wire.CmSocket;
 import org.jdapl.internal.common.cm.wire.UdSocket;
@@ -108,7 +107,7 @@ final class UdConnectionManager implements ConnectionManager {
     @Override
     public IaAddress address() {
         assert context.holdsControlLock();
-        return codec.address(context.address(), context.locality());
+        return context.adapterOf(context.localPeer(context.address(), 0, CmPeer.NO_ID));
     }
 
     @Override
@@ -143,8 +142,8 @@ final class UdConnectionManager implements ConnectionManager {
         assert context.holdsControlLock();
         int port = portOf(qualifier);
         byte[] data = privateData.clone();
-        Function<IaAddress, CmConnection> connector = adapter -> active.connect(
-                owner, CmPeer.of(QueuePairAddress.of(adapter), port, CmPeer.NO_ID), address, qualifier, data);
+        Function<IaAddress, CmConnection> connector =
+                adapter -> active.connect(owner, adapter, port, address, qualifier, data);
         if (address.isFabric() && !codec.isForeign(address)) {
             return connector.apply(address);
         }

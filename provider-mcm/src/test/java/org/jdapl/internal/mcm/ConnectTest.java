@@ -81,7 +81,7 @@ public class ConnectTest extends CmFixture {
         QueuePairAddress elsewhere =
                 new QueuePairAddress(FakeDevice.roce(9, 1024).address(), 99);
         CmPeer proxied = new CmPeer(
-                QueuePairAddress.of(client.address()), 5, 1, elsewhere, 98, ServiceType.RELIABLE, Locality.MSS);
+                QueuePairAddress.of(client.address()), 5, 1, elsewhere, 98, ServiceType.RELIABLE, Locality.MSS, false);
         CmPeer service = CmPeer.of(QueuePairAddress.of(server.address()), (int) QUALIFIER, CmPeer.NO_ID);
         fabric.inject(new UdCmMessage(CmOp.REQ, proxied, service, ConnParams.NONE, QUESTION, 0));
         assertEquals(new QueuePairAddress(passive.params.peer(), passive.params.peerQueuePair()), elsewhere);

@@ -29,6 +29,14 @@ record FakeDevice(
                 Optional.empty());
     }
 
+    static FakeDevice infiniBand(int lid) {
+        return new FakeDevice(
+                new AtomicReference<>(new FabricAddress(lid, new Gid(0xfe80L << 48, lid))),
+                2048,
+                Set.of(),
+                Optional.empty());
+    }
+
     /** Returns a port as scif0 has them. */
     static FakeDevice scif(int lid, QualifierDirectory directory) {
         return new FakeDevice(

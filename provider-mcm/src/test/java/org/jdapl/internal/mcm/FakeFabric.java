@@ -12,6 +12,7 @@ import java.util.function.Function;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.CmContext;
+import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.cm.wire.CmOp;
 import org.jdapl.internal.common.cm.wire.CmSocket;
 import org.jdapl.internal.common.config.Log;
@@ -51,9 +52,19 @@ final class FakeFabric {
         device.current().set(address);
     }
 
+    /** Passes the messages for a port to a peer that the test plays itself. */
+    void attach(FabricAddress port, Consumer<UdCmMessage> peer) {
+        receivers.put(port, datagram -> peer.accept(codec.decode(datagram).orElseThrow()));
+    }
+
     UdConnectionManager open(FakeDevice device, Map<String, String> settings) {
+        return open(device, settings, Locality.HST);
+    }
+
+    UdConnectionManager open(FakeDevice device, Map<String, String> settings, Locality locality) {
         return new UdConnectionManager(
-                new CmContext(null, device, clock, Settings.of(settings), Log.of("test", Settings.of(Map.of()))),
+                new CmContext(
+                        null, device, clock, Settings.of(settings), Log.of("test", Settings.of(Map.of())), locality),
                 codec,
                 (depth, receiver) -> {
                     receivers.put(device.address(), receiver);

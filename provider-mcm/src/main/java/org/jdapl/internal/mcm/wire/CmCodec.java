@@ -2,8 +2,6 @@ package org.jdapl.internal.mcm.wire;
 
 import java.util.Optional;
 import org.jdapl.dat.IaAddress;
-import org.jdapl.internal.common.cm.Locality;
-import org.jdapl.internal.common.cm.QueuePairAddress;
 
 /** Encodes and decodes one provider's messages and adapter addresses. */
 public interface CmCodec {
@@ -17,8 +15,18 @@ public interface CmCodec {
 
     int maxPrivateData();
 
-    /** Returns the adapter address at which applications reach a CM. */
-    IaAddress address(QueuePairAddress cmQp, Locality locality);
+    /** Returns the adapter address at which applications reach a side's CM. */
+    IaAddress address(CmPeer side);
+
+    /** Tells whether an address has the form that C's mcm gives to a process on a host, or has no form at all. */
+    default boolean mayBeCMcm(IaAddress adapter) {
+        return false;
+    }
+
+    /** Tells whether the sender of a REQ or a REP describes itself as C's mcm does on a host. */
+    default boolean looksLikeCMcm(CmPeer sender) {
+        return false;
+    }
 
     /**
      * Tells whether an address has the form of the other codec's. An address that was written without a scope has

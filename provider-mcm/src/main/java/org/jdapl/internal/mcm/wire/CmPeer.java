@@ -14,6 +14,7 @@ import org.jdapl.internal.common.cm.QueuePairAddress;
  * @param transmitter the number of the endpoint's queue pair that transmits, which is on the same device port as the CM
  * @param type the endpoint's service type
  * @param locality the adapter's locality
+ * @param marked whether the adapter's address has the mark that tells jdapl's mcm from C's
  */
 public record CmPeer(
         QueuePairAddress cmQp,
@@ -22,13 +23,15 @@ public record CmPeer(
         QueuePairAddress receiver,
         int transmitter,
         ServiceType type,
-        Locality locality) {
+        Locality locality,
+        boolean marked) {
     /** Stands for an id that is not known yet. */
     public static final int NO_ID = 0;
 
     /** Returns a side whose endpoint does not exist or is not known yet. */
     public static CmPeer of(QueuePairAddress cmQp, int port, int id) {
-        return new CmPeer(cmQp, port, id, new QueuePairAddress(cmQp.port(), 0), 0, ServiceType.RELIABLE, Locality.HST);
+        return new CmPeer(
+                cmQp, port, id, new QueuePairAddress(cmQp.port(), 0), 0, ServiceType.RELIABLE, Locality.HST, false);
     }
 
     /** Returns a copy with an endpoint that has one queue pair, on the CM's device port. */
@@ -37,11 +40,15 @@ public record CmPeer(
     }
 
     public CmPeer withEndpoint(QueuePairAddress receiving, int transmitting) {
-        return new CmPeer(cmQp, port, id, receiving, transmitting, type, locality);
+        return new CmPeer(cmQp, port, id, receiving, transmitting, type, locality, marked);
     }
 
     public CmPeer withLocality(Locality other) {
-        return new CmPeer(cmQp, port, id, receiver, transmitter, type, other);
+        return new CmPeer(cmQp, port, id, receiver, transmitter, type, other, marked);
+    }
+
+    public CmPeer withMark(boolean other) {
+        return new CmPeer(cmQp, port, id, receiver, transmitter, type, locality, other);
     }
 
     public QueuePairAddress transmitterAddress() {
@@ -54,6 +61,6 @@ public record CmPeer(
     }
 
     public CmPeer withType(ServiceType other) {
-        return new CmPeer(cmQp, port, id, receiver, transmitter, other, locality);
+        return new CmPeer(cmQp, port, id, receiver, transmitter, other, locality, marked);
     }
 }

@@ -33,6 +33,12 @@ public final class McmCodec implements CmCodec {
     /** The provider tag of an address has one byte each for the device's port, the locality and the service level. */
     private static final int LOCALITY_MASK = 0xff00;
 
+    /** The mark of jdapl. A service level has only four bits, and C never reads this byte. */
+    private static final int MARK = 0x80;
+
+    /** The largest process id that Linux allows. */
+    private static final int MAX_PID = 1 << 22;
+
     /** The offsets of one side's fields. */
     private record Offsets(int port, int cmQpNumber, int id, int addr1, int addr2) {}
 
@@ -57,10 +63,26 @@ public final class McmCodec implements CmCodec {
     }
 
     @Override
-    public IaAddress address(QueuePairAddress cmQp, Locality locality) {
-        return CmAddress.of(cmQp, ServiceType.DATAGRAM)
-                .withProviderTag(tagOf(locality))
+    public IaAddress address(CmPeer side) {
+        return CmAddress.of(side.cmQp(), ServiceType.DATAGRAM)
+                .withProviderTag(tagOf(side))
                 .toAdapterAddress();
+    }
+
+    @Override
+    public boolean mayBeCMcm(IaAddress adapter) {
+        int tag = CmAddress.providerTagOf(adapter);
+        return !isMarked(tag) && localityOf(tag) == Locality.HST;
+    }
+
+    /** C always has two queue pairs, and uses its process id as the id of every connection. jdapl's ids are random. */
+    @Override
+    public boolean looksLikeCMcm(CmPeer sender) {
+        return !sender.marked()
+                && sender.locality() == Locality.HST
+                && sender.isSplit()
+                && sender.id() > 0
+                && sender.id() <= MAX_PID;
     }
 
     @Override
@@ -132,16 +154,23 @@ public final class McmCodec implements CmCodec {
                 addr1.queuePair(),
                 addr2.queuePair().number(),
                 addr1.type(),
-                Locality.of((addr1.providerTag() & LOCALITY_MASK) >>> Byte.SIZE));
+                localityOf(addr1.providerTag()),
+                isMarked(addr1.providerTag()));
     }
 
     private static void putAddress(ByteBuffer bytes, int at, QueuePairAddress address, CmPeer peer) {
-        CmAddress.of(address, peer.type())
-                .withProviderTag(tagOf(peer.locality()))
-                .write(bytes, at);
+        CmAddress.of(address, peer.type()).withProviderTag(tagOf(peer)).write(bytes, at);
     }
 
-    private static int tagOf(Locality locality) {
-        return locality.code() << Byte.SIZE;
+    private static int tagOf(CmPeer side) {
+        return (side.locality().code() << Byte.SIZE) | (side.marked() ? MARK : 0);
+    }
+
+    private static Locality localityOf(int tag) {
+        return Locality.of((tag & LOCALITY_MASK) >>> Byte.SIZE);
+    }
+
+    private static boolean isMarked(int tag) {
+        return (tag & MARK) != 0;
     }
 }

@@ -5,7 +5,6 @@ import java.util.Optional;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.CmAddress;
-import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.cm.wire.CmMessage;
 import org.jdapl.internal.common.cm.wire.CmOp;
@@ -35,8 +34,8 @@ public final class UcmCodec implements CmCodec {
     }
 
     @Override
-    public IaAddress address(QueuePairAddress cmQp, Locality locality) {
-        return CmAddress.of(cmQp, ServiceType.DATAGRAM).toAdapterAddress();
+    public IaAddress address(CmPeer side) {
+        return CmAddress.of(side.cmQp(), ServiceType.DATAGRAM).toAdapterAddress();
     }
 
     @Override

@@ -31,8 +31,8 @@ public class McmCodecTest {
             + "0000 000b 00000034" + GID_B + "00010002"
             + "616263" + "00".repeat(61 + 40 + 8);
 
-    private static final CmPeer SOURCE =
-            new CmPeer(at(0xa, 0x101), 45_248, 0x0a0b0c0d, at(0xc, 0x12), 0x13, ServiceType.RELIABLE, Locality.HST);
+    private static final CmPeer SOURCE = new CmPeer(
+            at(0xa, 0x101), 45_248, 0x0a0b0c0d, at(0xc, 0x12), 0x13, ServiceType.RELIABLE, Locality.HST, false);
     private static final CmPeer DESTINATION =
             CmPeer.of(at(0xb, 0x202), 65_535, 0x01020304).withEndpoint(0x34);
 
@@ -77,21 +77,27 @@ public class McmCodecTest {
 
     @Test
     public void givesAHostDatagramAddress() {
-        assertEquals(
-                codec.address(at(0xa, 0x101), Locality.HST).toBytes(), hex("0a00 000a 00000101" + GID_A + "00010004"));
+        assertEquals(codec.address(SOURCE).toBytes(), hex("0a00 000a 00000101" + GID_A + "00010004"));
     }
 
     @Test
     public void carriesTheLocalityInByte25OfEachAddress() {
         Map.of(Locality.HST, 1, Locality.MSS, 2, Locality.MXS, 3, Locality.MFO, 4)
                 .forEach((locality, code) -> {
-                    assertEquals(codec.address(at(0xa, 0x101), locality).toBytes()[25], code.byteValue());
                     CmPeer source = SOURCE.withLocality(locality);
+                    assertEquals(codec.address(source).toBytes()[25], code.byteValue());
                     byte[] bytes = codec.encode(
                             new UdCmMessage(CmOp.REQ, source, DESTINATION, ConnParams.NONE, UdCmMessage.NO_DATA, 0));
                     assertEquals(List.of(bytes[32 + 25], bytes[60 + 25]), List.of(code.byteValue(), code.byteValue()));
                     assertEquals(codec.decode(bytes).orElseThrow().source(), source);
                 });
+    }
+
+    @Test
+    public void carriesTheMarkInTheTopBitOfByte26() {
+        CmPeer marked = SOURCE.withMark(true);
+        assertEquals(codec.address(marked).toBytes(), hex("0a00 000a 00000101" + GID_A + "00018004"));
+        assertEquals(codec.decode(replyWith(32 + 26, "80")).orElseThrow().source(), marked);
     }
 
     @Test
