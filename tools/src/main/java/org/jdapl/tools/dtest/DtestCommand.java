@@ -6,6 +6,7 @@ import org.jdapl.dat.Capability;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
 import org.jdapl.tools.cli.ErrorReport;
+import org.jdapl.tools.dtest.common.CProvider;
 import org.jdapl.tools.dtest.common.SetupTimings;
 import org.jdapl.tools.dtest.common.SetupTimings.Call;
 import org.jdapl.tools.pair.OutOfBandOptions;
@@ -95,6 +96,10 @@ public final class DtestCommand implements Callable<Integer> {
             ReadPhase reads = new ReadPhase(connection, options, role, report);
             MessagePingPong messages = new MessagePingPong(connection, options, role, report);
             writes.endingWithTriplet(reads::prepareReadSource);
+            if (!connection.peerIsJdapl() && CProvider.lacksReadsAndAtomics(adapter)) {
+                report.say("Skipping the reads and the messages, as C's dtest does with mcm");
+                return;
+            }
             reads.run();
             messages.postReceives();
             reads.finish();

@@ -90,18 +90,24 @@ final class RcSteps {
     /**
      * Checks the peer's write, and then sets the word for the peer's compare-and-swap.
      *
-     * @param whole whether all of the write is defined; C sends leftover memory after its text
+     * @param whole whether all of the write is defined; C sends leftover memory after its text, or in place of it
      */
     void awaitWrite(boolean whole) throws InterruptedException {
         int immediate =
                 resources.awaitReceive(Operation.RECEIVE_IMMEDIATE, mode.size()).immediateData();
         PeerChecks.requireImmediate(role.peer().immediate, immediate);
-        byte[] text = new byte[textOf(role.peer()).length];
+        // C's client sets its text where it resolves its server's host name, which it skips for a fabric address.
+        boolean hasText = whole
+                || role == DtestxRole.CLIENT
+                || !resources.adapter().address().isFabric();
+        byte[] text = new byte[hasText ? textOf(role.peer()).length : 0];
         DataPattern.requireEqual("the peer's RDMA write", expected, target, 0, whole ? mode.size() : text.length);
         target.get(0, text);
         target.putLongRelease(0, role.swap.ownWord());
         report.say(Text.format("%s received immed_data=0x%x", role.label, immediate));
-        report.say(role.label + " rdma buffer contains: " + Text.beforeNul(text));
+        if (hasText) {
+            report.say(role.label + " rdma buffer contains: " + Text.beforeNul(text));
+        }
     }
 
     void swap() throws InterruptedException {

@@ -1,12 +1,14 @@
 package org.jdapl.tools.dtest.ext;
 
 import java.util.List;
+import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServicePoint;
+import org.jdapl.tools.dtest.common.CProvider;
 import org.jdapl.tools.dtest.common.ConnectionSet;
 import org.jdapl.tools.dtest.ext.StepBarrier.Step;
 import org.jdapl.tools.pair.Listeners;
@@ -48,10 +50,13 @@ final class RcTest {
         StepBarrier barrier =
                 peerIsJdapl ? new StepBarrier.ByMessages(steps, resources, role) : new StepBarrier.ByClock(resources);
         report.phasePassed("RDMA_WRITE_WITH_IMMEDIATE_DATA");
-        if (resources.adapter().attributes().supports(Capability.ATOMICS)) {
-            atomics(barrier);
-        } else {
+        AdapterAttributes attributes = resources.adapter().attributes();
+        if (!attributes.supports(Capability.ATOMICS)) {
             report.say("Skipping CMP and SWAP, and FETCH and ADD: the device has no atomic operations");
+        } else if (!peerIsJdapl && CProvider.lacksReadsAndAtomics(attributes)) {
+            report.say("Skipping CMP and SWAP, and FETCH and ADD, as C's dtestx does with mcm");
+        } else {
+            atomics(barrier);
         }
         barrier.disconnect();
     }

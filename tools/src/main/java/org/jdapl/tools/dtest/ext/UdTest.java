@@ -60,13 +60,27 @@ final class UdTest {
                 .peer()
                 .map(peer -> Math.max(TRIPLET_BYTES, Math.min(maxLength, peer.mtu())))
                 .orElse(TRIPLET_BYTES);
+        if (addressExchange.peer().isPresent()) {
+            sendAll(length);
+            receiveAll(length);
+        } else {
+            // Once C has our datagrams it frees its endpoints, and with them any of its own that have not left yet.
+            receiveAll(length);
+            sendAll(length);
+        }
+        report.say(role.label + " received " + mode.endpoints() + " datagrams of " + length + " bytes");
+    }
+
+    private void sendAll(int length) throws InterruptedException {
         for (int i = 0; i < mode.endpoints(); i++) {
             send(i, length);
         }
+    }
+
+    private void receiveAll(int length) throws InterruptedException {
         for (int i = 0; i < mode.endpoints(); i++) {
             check(resources.awaitReceive(Operation.RECEIVE, DATAGRAM_HEADER_BYTES + length), length);
         }
-        report.say(role.label + " received " + mode.endpoints() + " datagrams of " + length + " bytes");
     }
 
     private void send(int number, int length) throws InterruptedException {
