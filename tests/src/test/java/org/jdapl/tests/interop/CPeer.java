@@ -8,8 +8,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import org.jdapl.dat.EventType;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ServicePoint;
 
 /** A process of {@code dat-peer.c}. Closing this object kills the process. */
 final class CPeer implements AutoCloseable {
@@ -18,6 +21,7 @@ final class CPeer implements AutoCloseable {
      */
     static final String TEXT = "from C: abcdefghijklmnopqrstuvwxyz 0123456789 ABCDEFGHI";
 
+    private static final String LISTENING = "^listening (\\d+) (\\w+)\\n";
     private static final String SEEN = "^saw (.*)\\n";
 
     private final Program program;
@@ -36,15 +40,32 @@ final class CPeer implements AutoCloseable {
         return new CPeer(transport, answer);
     }
 
-    /** Starts a client of a qualifier on this host. */
-    static CPeer connecting(Transport transport, long qualifier, Duration timeout) throws IOException {
+    /** Starts a client of a service point. */
+    static CPeer connecting(Transport transport, ServicePoint listener, Duration timeout) throws IOException {
+        return connecting(transport, listener.adapter().address(), listener.qualifier(), timeout, 1);
+    }
+
+    /** Starts a client that makes its attempts one after another, each with a new endpoint. */
+    static CPeer connecting(Transport transport, IaAddress address, long qualifier, Duration timeout, int attempts)
+            throws IOException {
         return new CPeer(
-                transport, "connect", Transport.host(), Long.toString(qualifier), Long.toString(timeout.toMillis()));
+                transport,
+                "connect",
+                HexFormat.of().formatHex(address.toBytes()),
+                Long.toString(qualifier),
+                Long.toString(timeout.toMillis()),
+                Integer.toString(attempts));
     }
 
     /** Waits until the program listens, and returns its qualifier. */
     long qualifier() throws InterruptedException {
-        return Long.parseLong(program.await("^listening (\\d+)\\n").group(1));
+        return Long.parseLong(program.await(LISTENING).group(1));
+    }
+
+    /** Waits until the program listens, and returns its adapter's address. */
+    IaAddress address() throws InterruptedException {
+        return IaAddress.fromBytes(
+                HexFormat.of().parseHex(program.await(LISTENING).group(2)));
     }
 
     /** Waits for the next event that the program reports, which must be this event with this private data. */

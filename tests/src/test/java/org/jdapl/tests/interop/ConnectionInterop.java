@@ -17,6 +17,7 @@ import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import org.jdapl.dat.ConnectionRequest;
+import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.Operation;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Marker;
@@ -42,6 +43,14 @@ public final class ConnectionInterop {
         return Transport.SHARED_WITH_C.toArray();
     }
 
+    /** With ucm and mcm, no kernel answers for a process that has gone. */
+    @DataProvider
+    public static Object[] transportsThatReportAnExit() {
+        return Transport.SHARED_WITH_C.stream()
+                .filter(transport -> transport == Transport.SCM || transport == Transport.CMA)
+                .toArray();
+    }
+
     public void cAcceptsAndWeDisconnect(Transport transport) throws IOException, InterruptedException {
         try (TestEndpoint testEndpoint = transport.newTestEndpoint();
                 CPeer c = CPeer.listening(transport, "accept")) {
@@ -52,8 +61,7 @@ public final class ConnectionInterop {
 
     public void weAcceptAndDisconnect(Transport transport) throws IOException, InterruptedException {
         try (TestEndpoint testEndpoint = transport.newTestEndpoint();
-                CPeer c =
-                        CPeer.connecting(transport, testEndpoint.servicePoint().qualifier(), TIMEOUT)) {
+                CPeer c = CPeer.connecting(transport, testEndpoint.servicePoint(), TIMEOUT)) {
             accept(Peer.of(testEndpoint), c);
             disconnect(testEndpoint, c);
         }
@@ -62,7 +70,7 @@ public final class ConnectionInterop {
     public void cRejectsWithPrivateData(Transport transport) throws IOException, InterruptedException {
         try (TestEndpoint testEndpoint = transport.newTestEndpoint();
                 CPeer c = CPeer.listening(transport, "reject")) {
-            startConnect(testEndpoint, c.qualifier(), TIMEOUT);
+            startConnect(testEndpoint, c.address(), c.qualifier(), TIMEOUT);
             c.expect(CONNECTION_REQUEST, TEXT);
             assertFromC(testEndpoint.expect(PEER_REJECTED).privateData());
         }
@@ -70,19 +78,43 @@ public final class ConnectionInterop {
 
     public void weRejectWithPrivateData(Transport transport) throws IOException, InterruptedException {
         try (TestEndpoint testEndpoint = transport.newTestEndpoint();
-                CPeer c =
-                        CPeer.connecting(transport, testEndpoint.servicePoint().qualifier(), TIMEOUT)) {
+                CPeer c = CPeer.connecting(transport, testEndpoint.servicePoint(), TIMEOUT)) {
             requestOfC(testEndpoint).reject(bytes(TEXT));
             c.expectEnd(PEER_REJECTED, TEXT);
         }
     }
 
+    /** C's mcm makes each of these attempts from the same port, with the same id. */
+    public void cConnectsAgainAfterARejectAndAfterADisconnect(Transport transport)
+            throws IOException, InterruptedException {
+        try (TestEndpoint testEndpoint = transport.newTestEndpoint();
+                CPeer c = CPeer.connecting(
+                        transport,
+                        testEndpoint.adapter().address(),
+                        testEndpoint.servicePoint().qualifier(),
+                        TIMEOUT,
+                        3)) {
+            requestOfC(testEndpoint).reject(bytes(TEXT));
+            c.expect(PEER_REJECTED, TEXT);
+
+            accept(Peer.of(testEndpoint), c);
+            testEndpoint.endpoint().disconnect();
+            testEndpoint.expectEnd(DISCONNECTED);
+            c.expect(DISCONNECTED, "");
+
+            testEndpoint.useEndpoint(options -> options);
+            accept(Peer.of(testEndpoint), c);
+            disconnect(testEndpoint, c);
+        }
+    }
+
+    @Test(dataProvider = "transportsThatReportAnExit")
     public void weFindNoListener(Transport transport) throws IOException, InterruptedException {
         try (TestEndpoint testEndpoint = transport.newTestEndpoint();
                 CPeer c = CPeer.listening(transport, "accept")) {
             long qualifier = c.qualifier();
             c.kill();
-            startConnect(testEndpoint, qualifier, TIMEOUT);
+            startConnect(testEndpoint, c.address(), qualifier, TIMEOUT);
             testEndpoint.expectEnd(NON_PEER_REJECTED);
         }
     }
@@ -91,7 +123,7 @@ public final class ConnectionInterop {
         try (TestEndpoint testEndpoint = transport.newTestEndpoint()) {
             long qualifier = testEndpoint.servicePoint().qualifier();
             testEndpoint.servicePoint().close();
-            try (CPeer c = CPeer.connecting(transport, qualifier, TIMEOUT)) {
+            try (CPeer c = CPeer.connecting(transport, testEndpoint.adapter().address(), qualifier, TIMEOUT, 1)) {
                 c.expectEnd(NON_PEER_REJECTED, "");
             }
         }
@@ -102,17 +134,17 @@ public final class ConnectionInterop {
                 CPeer c = CPeer.listening(transport, "ignore")) {
             long qualifier = c.qualifier();
             long start = System.nanoTime();
-            startConnect(testEndpoint, qualifier, SHORT_TIMEOUT);
+            startConnect(testEndpoint, c.address(), qualifier, SHORT_TIMEOUT);
             c.expect(CONNECTION_REQUEST, TEXT);
             testEndpoint.expectEnd(TIMED_OUT);
             assertTrue(System.nanoTime() - start >= SHORT_TIMEOUT.toNanos(), "it timed out early");
         }
     }
 
+    @Test(dataProvider = "transportsThatReportAnExit")
     public void cTimesOutAndOurLateAcceptFails(Transport transport) throws IOException, InterruptedException {
         try (TestEndpoint testEndpoint = transport.newTestEndpoint();
-                CPeer c =
-                        CPeer.connecting(transport, testEndpoint.servicePoint().qualifier(), SHORT_TIMEOUT)) {
+                CPeer c = CPeer.connecting(transport, testEndpoint.servicePoint(), SHORT_TIMEOUT)) {
             ConnectionRequest request = requestOfC(testEndpoint);
             c.expectEnd(TIMED_OUT, "");
             request.accept(testEndpoint.endpoint());
@@ -120,6 +152,7 @@ public final class ConnectionInterop {
         }
     }
 
+    @Test(dataProvider = "transportsThatReportAnExit")
     public void cServerDies(Transport transport) throws IOException, InterruptedException {
         try (TestEndpoint testEndpoint = transport.newTestEndpoint();
                 CPeer c = CPeer.listening(transport, "accept")) {
@@ -128,20 +161,21 @@ public final class ConnectionInterop {
         }
     }
 
+    @Test(dataProvider = "transportsThatReportAnExit")
     public void cClientDies(Transport transport) throws IOException, InterruptedException {
         try (TestEndpoint testEndpoint = transport.newTestEndpoint();
-                CPeer c =
-                        CPeer.connecting(transport, testEndpoint.servicePoint().qualifier(), TIMEOUT)) {
+                CPeer c = CPeer.connecting(transport, testEndpoint.servicePoint(), TIMEOUT)) {
             accept(Peer.of(testEndpoint), c);
             survive(testEndpoint, c);
         }
     }
 
-    /** One JVM has both roles, since each takes long to start. */
+    /** One JVM has both roles, since each takes long to start. It has the same address as C, whose entry it opens. */
+    @Test(dataProvider = "transportsThatReportAnExit")
     public void weDieAsClientAndAsServer(Transport transport) throws IOException, InterruptedException {
         PeerProcess ours = PeerProcess.start(transport.entry(), Map.of());
         try (CPeer server = CPeer.listening(transport, "accept");
-                CPeer client = CPeer.connecting(transport, ours.qualifier(), TIMEOUT)) {
+                CPeer client = CPeer.connecting(transport, server.address(), ours.qualifier(), TIMEOUT, 1)) {
             accept(ours, client);
             ours.run(remote -> remote.useEndpoint(options -> options));
             connect(ours, server);
@@ -155,8 +189,9 @@ public final class ConnectionInterop {
 
     private static void connect(Peer ours, CPeer c) throws InterruptedException {
         long qualifier = c.qualifier();
+        byte[] address = c.address().toBytes();
         ours.run(remote -> {
-            startConnect(remote, qualifier, TIMEOUT);
+            startConnect(remote, IaAddress.fromBytes(address), qualifier, TIMEOUT);
             assertFromC(remote.expect(ESTABLISHED).privateData());
         });
         c.expect(CONNECTION_REQUEST, TEXT);
@@ -200,9 +235,8 @@ public final class ConnectionInterop {
         Events.assertFlushed(testEndpoint.awaitEnd(DISCONNECTED), Operation.RECEIVE, COOKIE);
     }
 
-    /** C's listener has opened the same entry, so it has our address. */
-    private static void startConnect(TestEndpoint testEndpoint, long qualifier, Duration timeout) {
-        testEndpoint.endpoint().connect(testEndpoint.adapter().address(), qualifier, timeout, bytes(TEXT));
+    private static void startConnect(TestEndpoint testEndpoint, IaAddress address, long qualifier, Duration timeout) {
+        testEndpoint.endpoint().connect(address, qualifier, timeout, bytes(TEXT));
     }
 
     private static ConnectionRequest requestOfC(TestEndpoint testEndpoint) {

@@ -2,6 +2,7 @@ package org.jdapl.tests.interop;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jdapl.tests.support.Groups;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -26,12 +27,13 @@ public final class DtestInterop {
 
     @DataProvider
     public Object[][] smokePairs() {
-        return onEachTransport(SMOKE_MODES);
+        return onEach(Transport.SHARED_WITH_C.stream(), SMOKE_MODES);
     }
 
+    /** These modes add nothing that the proxy would show C. */
     @DataProvider
     public Object[][] pairs() {
-        return onEachTransport(OTHER_MODES);
+        return onEach(Transport.SHARED_WITH_C.stream().filter(transport -> !transport.isProxied()), OTHER_MODES);
     }
 
     @Test(dataProvider = "smokePairs", groups = Groups.SMOKE)
@@ -45,7 +47,11 @@ public final class DtestInterop {
         try (Program server = startC(transport, flags + " -s")) {
             server.await(LISTENING);
             try (Program client = SIDES.ours(transport, flags + " -h " + Transport.host())) {
-                assertBothPass(client, DtestOutput.client(flags), server, DtestOutput.server(flags));
+                assertBothPass(
+                        client,
+                        DtestOutput.client(flags).withC(transport),
+                        server,
+                        DtestOutput.server(flags).withC(transport));
             }
         }
     }
@@ -55,13 +61,17 @@ public final class DtestInterop {
         try (Program server = SIDES.ours(transport, flags + " -s")) {
             server.await(LISTENING);
             try (Program client = startC(transport, flags + " -h " + Transport.host())) {
-                assertBothPass(server, DtestOutput.server(flags), client, DtestOutput.client(flags));
+                assertBothPass(
+                        server,
+                        DtestOutput.server(flags).withC(transport),
+                        client,
+                        DtestOutput.client(flags).withC(transport));
             }
         }
     }
 
-    private static Object[][] onEachTransport(List<String> modes) {
-        return Transport.SHARED_WITH_C.stream()
+    private static Object[][] onEach(Stream<Transport> transports, List<String> modes) {
+        return transports
                 .flatMap(transport -> modes.stream().map(flags -> new Object[] {transport, flags}))
                 .toArray(Object[][]::new);
     }
@@ -75,6 +85,6 @@ public final class DtestInterop {
 
     private static Program startC(Transport transport, String flags) throws IOException {
         // Only the trace shows what C found in the messages.
-        return SIDES.c(transport, DtestOutput.server(flags).tradesMessages() ? flags + " -v" : flags);
+        return SIDES.c(transport, DtestOutput.server(flags).withC(transport).tradesMessages() ? flags + " -v" : flags);
     }
 }

@@ -14,18 +14,25 @@ final class DtestOutput {
 
     private final boolean server;
     private final List<String> flags;
+    private final boolean hasReads;
 
-    private DtestOutput(boolean server, String flags) {
+    private DtestOutput(boolean server, List<String> flags, boolean hasReads) {
         this.server = server;
-        this.flags = List.of(flags.split(" ", -1));
+        this.flags = flags;
+        this.hasReads = hasReads;
     }
 
     static DtestOutput server(String flags) {
-        return new DtestOutput(true, flags);
+        return new DtestOutput(true, List.of(flags.split(" ", -1)), true);
     }
 
     static DtestOutput client(String flags) {
-        return new DtestOutput(false, flags);
+        return new DtestOutput(false, List.of(flags.split(" ", -1)), true);
+    }
+
+    /** Returns the output in a pair of which one side is C's. */
+    DtestOutput withC(Transport transport) {
+        return new DtestOutput(server, flags, transport.hasReadsAndAtomicsInC());
     }
 
     /** Checks all the output of a side. C reports wrong data with an ERR line, and may pass all the same. */
@@ -69,7 +76,7 @@ final class DtestOutput {
     }
 
     boolean tradesMessages() {
-        return pingPongLengths().isEmpty() && !flags.contains("-w");
+        return hasReads && pingPongLengths().isEmpty() && !flags.contains("-w");
     }
 
     private List<Integer> pingPongLengths() {

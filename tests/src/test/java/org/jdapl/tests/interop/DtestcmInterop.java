@@ -41,6 +41,24 @@ public final class DtestcmInterop {
     }
 
     @DataProvider
+    public Object[] datagramsSharedWithC() {
+        return Transport.datagramsSharedWithC().toArray();
+    }
+
+    /** C asks for datagrams of 2,048 bytes, which the usual MTU of Soft-RoCE's interface does not allow. */
+    @Test(dataProvider = "datagramsSharedWithC")
+    public void eitherSideOfDatagramsMayBeOurs(Transport transport) throws IOException, InterruptedException {
+        String flags = "-c 10 -b 5 -w -u";
+        setMtuOfImitatedCard(4200);
+        try {
+            ourClientAndCsServer(transport, 10, flags);
+            ourServerAndCsClient(transport, 10, flags);
+        } finally {
+            setMtuOfImitatedCard(1500);
+        }
+    }
+
+    @DataProvider
     public Object[][] modesBeyondC() {
         return new Object[][] {
             {Transport.SCM, "-u"}, {Transport.UCM, "-u"}, {Transport.MCM, "-u"}, {Transport.UCM, "-m"}
@@ -53,6 +71,15 @@ public final class DtestcmInterop {
         try (Program server = SIDES.ours(transport, flags + " --port 0 -p 0")) {
             try (Program client = SIDES.ours(transport, flags + Sides.clientFlagsFor(server))) {
                 assertBothPass(client, server, 10);
+            }
+        }
+    }
+
+    /** Cards are imitated only in the guest, so this changes no real machine. */
+    private static void setMtuOfImitatedCard(int bytes) throws IOException {
+        if (System.getenv("JDAPL_TEST_CARD") != null) {
+            try (Program ip = Program.start(List.of("ip", "link", "set", "eth0", "mtu", Integer.toString(bytes)))) {
+                ip.succeeds();
             }
         }
     }

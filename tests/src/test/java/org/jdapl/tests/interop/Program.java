@@ -35,10 +35,15 @@ final class Program implements AutoCloseable {
         name = String.join(" ", command);
     }
 
-    /** Starts a process. */
+    /** Starts a process. A C program finds its mcm in the directory {@code jdapl.test.cMcm}. */
     static Program start(List<String> command) throws IOException {
         Program program = new Program(command);
-        Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+        String mcm = System.getProperty("jdapl.test.cMcm");
+        if (mcm != null) {
+            builder.environment().merge("LD_LIBRARY_PATH", mcm, (others, own) -> own + ":" + others);
+        }
+        Process process = builder.start();
         program.killer = () -> {
             // The process is killed through its handle, which leaves the pipe open to be emptied.
             process.toHandle().destroyForcibly();

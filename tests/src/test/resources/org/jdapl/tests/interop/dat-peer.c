@@ -1,14 +1,15 @@
 /*
- * One end of one connection in C DAPL. It prints a line for each thing that happens to it.
+ * One end of a connection in C DAPL. It prints a line for each thing that happens to it.
  *
  *   dat-peer ENTRY accept|reject|ignore TEXT
- *   dat-peer ENTRY connect TEXT HOST QUALIFIER TIMEOUT_MS
+ *   dat-peer ENTRY connect TEXT ADDRESS QUALIFIER TIMEOUT_MS ATTEMPTS
  *
  * TEXT and its NUL are the private data, and also the one message that it sends once connected. It exits when the
- * connection or the attempt ends. After reject and ignore it stays until its standard input ends.
+ * connection or the last attempt ends. After reject and ignore it stays until its standard input ends.
+ * An address is the bytes of its socket address, in hexadecimal. Each attempt has a new endpoint.
  */
-#include <arpa/inet.h>
 #include <dat2/udat.h>
+#include <netinet/in.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +21,7 @@ enum { CAPACITY = 8, MESSAGE_BYTES = 256, SEND = 0, RECEIVE = 1 };
 #define NAME(type) case DAT_CONNECTION_EVENT_##type: return #type
 
 static DAT_IA_HANDLE adapter;
+static DAT_PZ_HANDLE zone;
 static DAT_EVD_HANDLE connections, completions;
 static DAT_EP_HANDLE endpoint;
 static DAT_LMR_CONTEXT key;
@@ -89,15 +91,11 @@ static void post(int which, DAT_SEG_LENGTH length)
         TRY(dat_ep_post_recv(endpoint, 1, &segment, cookie, DAT_COMPLETION_DEFAULT_FLAG));
 }
 
-static void open_endpoint(char *entry)
+static void open_adapter(char *entry)
 {
     DAT_EVD_HANDLE asynchronous = DAT_HANDLE_NULL;
-    DAT_PZ_HANDLE zone;
     DAT_LMR_HANDLE region;
     DAT_REGION_DESCRIPTION memory = {.for_va = messages};
-    DAT_EP_ATTR limits = {
-        .service_type = DAT_SERVICE_TYPE_RC, .max_message_size = MESSAGE_BYTES, .max_recv_dtos = 1,
-        .max_request_dtos = 1, .max_recv_iov = 1, .max_request_iov = 1};
 
     TRY(dat_ia_open(entry, CAPACITY, &asynchronous, &adapter));
     TRY(dat_pz_create(adapter, &zone));
@@ -105,8 +103,37 @@ static void open_endpoint(char *entry)
                        DAT_VA_TYPE_VA, &region, &key, NULL, NULL, NULL));
     connections = new_dispatcher(DAT_EVD_CONNECTION_FLAG);
     completions = new_dispatcher(DAT_EVD_DTO_FLAG);
+}
+
+static void create_endpoint(void)
+{
+    DAT_EP_ATTR limits = {
+        .service_type = DAT_SERVICE_TYPE_RC, .max_message_size = MESSAGE_BYTES, .max_recv_dtos = 1,
+        .max_request_dtos = 1, .max_recv_iov = 1, .max_request_iov = 1};
+
     TRY(dat_ep_create(adapter, zone, completions, completions, connections, &limits, &endpoint));
     post(RECEIVE, MESSAGE_BYTES);
+}
+
+static void replace_endpoint(void)
+{
+    DAT_EVENT flushed;
+
+    TRY(dat_ep_free(endpoint));
+    while (dat_evd_dequeue(completions, &flushed) == DAT_SUCCESS)
+        continue;
+    create_endpoint();
+}
+
+static void announce(DAT_CONN_QUAL qualifier)
+{
+    DAT_IA_ATTR attributes;
+
+    TRY(dat_ia_query(adapter, NULL, DAT_IA_FIELD_ALL, &attributes, 0, NULL));
+    printf("listening %llu ", (unsigned long long)qualifier);
+    for (size_t i = 0; i < sizeof(DAT_SOCK_ADDR6); i++)
+        printf("%02x", ((unsigned char *)attributes.ia_address_ptr)[i]);
+    putchar('\n');
 }
 
 static DAT_CR_HANDLE await_request(void)
@@ -117,17 +144,19 @@ static DAT_CR_HANDLE await_request(void)
     DAT_CR_PARAM details;
 
     TRY(dat_psp_create_any(adapter, &qualifier, requests, DAT_PSP_CONSUMER_FLAG, &service_point));
-    printf("listening %llu\n", (unsigned long long)qualifier);
+    announce(qualifier);
     DAT_CR_HANDLE request = next_event(requests).event_data.cr_arrival_event_data.cr_handle;
     TRY(dat_cr_query(request, DAT_CR_FIELD_ALL, &details));
     report("CONNECTION_REQUEST", details.private_data, details.private_data_size);
     return request;
 }
 
-static void dial(const char *host, const char *qualifier, const char *timeout_ms)
+static void dial(const char *hex, const char *qualifier, const char *timeout_ms)
 {
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = inet_addr(host)};
+    DAT_SOCK_ADDR6 address = {0};
 
+    for (size_t i = 0; i < sizeof address && 2 * i < strlen(hex); i++)
+        sscanf(hex + 2 * i, "%2hhx", (unsigned char *)&address + i);
     TRY(dat_ep_connect(endpoint, (DAT_IA_ADDRESS_PTR)&address, atoi(qualifier), atoi(timeout_ms) * 1000U, text_bytes,
                        text, DAT_QOS_BEST_EFFORT, DAT_CONNECT_DEFAULT_FLAG));
 }
@@ -170,19 +199,25 @@ int main(int count, char **arguments)
     const char *action = count > 2 ? arguments[2] : "";
     int connects = !strcmp(action, "connect"), accepts = !strcmp(action, "accept"), rejects = !strcmp(action, "reject");
 
-    if (count != (connects ? 7 : 4) || !(connects || accepts || rejects || !strcmp(action, "ignore"))
+    if (count != (connects ? 8 : 4) || !(connects || accepts || rejects || !strcmp(action, "ignore"))
         || strlen(arguments[3]) >= MESSAGE_BYTES) {
         fputs("usage: dat-peer ENTRY accept|reject|ignore TEXT\n"
-              "       dat-peer ENTRY connect TEXT HOST QUALIFIER TIMEOUT_MS\n", stderr);
+              "       dat-peer ENTRY connect TEXT ADDRESS QUALIFIER TIMEOUT_MS ATTEMPTS\n", stderr);
         return 2;
     }
     setlinebuf(stdout);
     text = arguments[3];
     text_bytes = strlen(text) + 1;
-    open_endpoint(arguments[1]);
+    open_adapter(arguments[1]);
+    create_endpoint();
 
     if (connects) {
         dial(arguments[4], arguments[5], arguments[6]);
+        for (int left = atoi(arguments[7]) - 1; left > 0; left--) {
+            follow_connection();
+            replace_endpoint();
+            dial(arguments[4], arguments[5], arguments[6]);
+        }
     } else {
         DAT_CR_HANDLE request = await_request();
 
