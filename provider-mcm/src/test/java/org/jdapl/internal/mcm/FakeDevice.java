@@ -25,7 +25,7 @@ record FakeDevice(
         return new FakeDevice(
                 new AtomicReference<>(new FabricAddress(0, new Gid(0xfe80L << 48, host))),
                 mtu,
-                Set.of(),
+                Set.of(Capability.DATAGRAMS),
                 Optional.empty());
     }
 
@@ -33,7 +33,7 @@ record FakeDevice(
         return new FakeDevice(
                 new AtomicReference<>(new FabricAddress(lid, new Gid(0xfe80L << 48, lid))),
                 2048,
-                Set.of(),
+                Set.of(Capability.DATAGRAMS),
                 Optional.empty());
     }
 
@@ -42,7 +42,7 @@ record FakeDevice(
         return new FakeDevice(
                 new AtomicReference<>(new FabricAddress(lid, new Gid(1, lid))),
                 4096,
-                Set.of(Capability.PEER_DEATH_DETECTION),
+                Set.of(Capability.DATAGRAMS, Capability.PEER_DEATH_DETECTION),
                 Optional.of(directory));
     }
 
