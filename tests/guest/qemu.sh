@@ -1,8 +1,9 @@
 # For the scripts here to source: builds the guest if need be, writes its job, and boots it.
 # A job is a directory, in which the guest finds its script and leaves its exit status.
 
-image=${XDG_CACHE_HOME:-$HOME/.cache}/jdapl/guest-$(cat "$here/build" "$here/init" | cksum | cut -d ' ' -f 1)
-[[ -f $image/disk ]] || "$here/build" "$image"
+kernel=${JDAPL_GUEST_KERNEL:-new}
+image=${XDG_CACHE_HOME:-$HOME/.cache}/jdapl/guest-$kernel-$(cat "$here/build" "$here/init" | cksum | cut -d ' ' -f 1)
+[[ -f $image/disk ]] || "$here/build" "$image" "$kernel"
 
 # Takes a job, the commands that give the guest its eth0, that interface's address, and the commands to run.
 write_job() {
