@@ -20,6 +20,7 @@ public interface ProtectionZone extends DatObject {
     /**
      * Maps and registers the whole of an existing file, until the region is closed. With a write privilege, changes
      * reach the file. Without one, the file is opened and mapped read-only. An empty file gives a region of no bytes.
+     * On verbs before Linux 6.2 a read-only region is a copy, which does not show later changes to the file.
      */
     LocalMemoryRegion map(Path file, Privilege... privileges);
 

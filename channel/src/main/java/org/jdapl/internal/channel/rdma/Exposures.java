@@ -25,6 +25,7 @@ import org.jdapl.internal.channel.endpoint.ChannelEndpoint;
 import org.jdapl.internal.channel.endpoint.Failure;
 import org.jdapl.internal.channel.endpoint.NetworkContext;
 import org.jdapl.internal.channel.wait.Deadline;
+import org.jdapl.internal.common.core.DatPz;
 import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.Rollback;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +86,10 @@ public final class Exposures {
         if (!Files.readAttributes(path, BasicFileAttributes.class).isRegularFile()) {
             throw new FileSystemException(path.toString(), null, "only a regular file can be exposed");
         }
-        LocalMemoryRegion region = tryRegister(() -> endpoint.zone().map(path, privileges(writable)));
+        // The peer must see later changes, so a file is rather served than registered as a copy.
+        LocalMemoryRegion region = tryRegister(() -> endpoint.zone() instanceof DatPz ours
+                ? ours.mapShared(path, privileges(writable))
+                : endpoint.zone().map(path, privileges(writable)));
         if (region != null) {
             return add(region.length(), writable, region, null);
         }

@@ -135,6 +135,11 @@ public final class Mapping {
         return new Mapping(true, length, protection(writable), MAP_SHARED, file.number(), offset);
     }
 
+    /** Maps a part of a file as {@link #sharedRegion} does, but read-only and privately. */
+    public static Mapping privateRegion(FileDescriptor file, long offset, long length) {
+        return new Mapping(true, length, PROT_READ, MAP_PRIVATE, file.number(), offset);
+    }
+
     public long address() {
         return address;
     }

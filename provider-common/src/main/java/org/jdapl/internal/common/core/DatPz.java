@@ -39,7 +39,7 @@ import org.jdapl.internal.common.core.queue.WindowRegistry;
 import org.jdapl.internal.common.device.ProtectionDomain;
 
 /** A protection zone (PZ), which owns a protection domain of the device and creates the objects that belong to it. */
-final class DatPz extends Resource implements ProtectionZone, EndpointFactory {
+public final class DatPz extends Resource implements ProtectionZone, EndpointFactory {
     private final AdapterContext adapter;
     private final ZoneContext context;
     private final WindowRegistry windows = new WindowRegistry();
@@ -67,12 +67,17 @@ final class DatPz extends Resource implements ProtectionZone, EndpointFactory {
 
     @Override
     public LocalMemoryRegion map(Path file, Privilege... privileges) {
-        return regions.map(file, 0, OptionalLong.empty(), privileges);
+        return regions.map(file, 0, OptionalLong.empty(), true, privileges);
     }
 
     @Override
     public LocalMemoryRegion map(Path file, long offset, long length, Privilege... privileges) {
-        return regions.map(file, offset, OptionalLong.of(length), privileges);
+        return regions.map(file, offset, OptionalLong.of(length), true, privileges);
+    }
+
+    /** Maps a file as {@link #map(Path, Privilege...)} does, but fails where that would give a copy of the file. */
+    public LocalMemoryRegion mapShared(Path file, Privilege... privileges) {
+        return regions.map(file, 0, OptionalLong.empty(), false, privileges);
     }
 
     @Override

@@ -33,10 +33,18 @@ public record VerbsFailures(String port, boolean softRoce, Pinning pinning, Rdma
                         ReturnType.INVALID_PARAMETER,
                         failure.getMessage()
                                 + pinning.fileAt(address)
-                                        .map(file -> "; the memory is a mapping of " + file
-                                                + ", and Linux lets a device write a mapped file only on tmpfs or"
-                                                + " hugetlbfs, and read only the part that exists")
+                                        .map(file -> "; the memory is a mapping of " + file + ", and "
+                                                + rulesForFiles(System.getProperty("os.version", "")))
                                         .orElse(""));
+    }
+
+    /** Says which mapped files a release of Linux pins. */
+    static String rulesForFiles(String release) {
+        return release.matches("([345]\\.\\d+|6\\.[01])(\\D.*)?")
+                ? "Linux " + release + " lets a device use only the part of a file that exists, and no read-only"
+                        + " mapping; for such a mapping use ProtectionZone.map, which copies the file, or Linux 6.2"
+                : "Linux lets a device write a mapped file only on tmpfs or hugetlbfs, and read only the part that"
+                        + " exists";
     }
 
     /** Describes the failure of a verb that names a path. The type is {@code INVALID_ADDRESS} if there is no path. */

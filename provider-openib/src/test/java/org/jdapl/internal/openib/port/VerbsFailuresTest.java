@@ -70,7 +70,27 @@ public class VerbsFailuresTest {
         String ofFile = card.registration(Errno.EFAULT, 0x1800, 8, true).getMessage();
         assertTrue(ofFile.contains("a mapping of /data/my table, and"), ofFile);
         assertFalse(
-                card.registration(Errno.EFAULT, 0x2000, 8, true).getMessage().contains("tmpfs"));
+                card.registration(Errno.EFAULT, 0x2000, 8, true).getMessage().contains("mapping"));
+    }
+
+    @DataProvider
+    public Object[][] releases() {
+        return new Object[][] {
+            {"5.15.0-91-generic", true},
+            {"6.1.0-59-amd64", true},
+            {"6.1", true},
+            {"6.2.0", false},
+            {"6.12.122+deb12-amd64", false},
+            {"7.0.1", false},
+            {"", false}
+        };
+    }
+
+    @Test(dataProvider = "releases")
+    public void kernelIsBlamedOnlyIfItIsOld(String release, boolean old) {
+        String rules = VerbsFailures.rulesForFiles(release);
+        assertEquals(rules.contains("Linux " + release + " lets") && rules.contains("Linux 6.2"), old, rules);
+        assertEquals(rules.contains("tmpfs"), !old, rules);
     }
 
     @Test

@@ -11,6 +11,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.buffer.ArenaWatch;
 import org.jdapl.internal.common.buffer.NativeSegment;
 import org.jdapl.internal.common.core.base.Resource;
@@ -29,26 +30,46 @@ public final class LmrFactory {
         return attempt(privileges, granted -> create(granted, () -> RegionMemory.allocate(zone, length, granted)));
     }
 
-    /** Maps a range of a file, or the whole file if the length is empty. */
-    public DatLmr map(Path file, long offset, OptionalLong length, Privilege[] privileges) {
+    /**
+     * Maps a range of a file, or the whole file if the length is empty.
+     *
+     * @param mayCopy whether a read-only region may be a copy of the file, if the file's own pages are refused
+     */
+    public DatLmr map(Path path, long offset, OptionalLong length, boolean mayCopy, Privilege[] privileges) {
         return attempt(privileges, granted -> {
             // The zone is not retained yet, so a file system that hangs does not keep the zone from closing.
-            FileRange range = FileRange.map(zone, file, offset, length, RegionMemory.allowsWrites(granted));
-            // The creation may be given up before or after a worker thread has begun to register the range.
-            AtomicBoolean taken = new AtomicBoolean();
-            try {
-                return create(granted, () -> {
-                    if (taken.getAndSet(true)) {
-                        throw parent.abortFailure();
+            try (OpenFile file = OpenFile.of(zone, path, offset, length, RegionMemory.allowsWrites(granted))) {
+                FileRange shared = file.map(true);
+                try {
+                    return register(shared, granted);
+                } catch (DatException e) {
+                    if (!mayCopy || file.writable() || e.type() != ReturnType.INVALID_PARAMETER) {
+                        throw e;
                     }
-                    return RegionMemory.register(zone, range, granted);
-                });
-            } finally {
-                if (!taken.getAndSet(true)) {
-                    range.unmap();
+                    // Before 6.2 Linux pins all pages for writing. It refuses those of a read-only shared mapping,
+                    // and copies those of a private one. Distributions backport, so the version does not tell.
+                    return register(file.map(false), granted);
                 }
             }
         });
+    }
+
+    /** Unmaps the range if that fails. */
+    private DatLmr register(FileRange range, Set<Privilege> granted) {
+        // The creation may be given up before or after a worker thread has begun to register the range.
+        AtomicBoolean taken = new AtomicBoolean();
+        try {
+            return create(granted, () -> {
+                if (taken.getAndSet(true)) {
+                    throw parent.abortFailure();
+                }
+                return RegionMemory.register(zone, range, granted);
+            });
+        } finally {
+            if (!taken.getAndSet(true)) {
+                range.unmap();
+            }
+        }
     }
 
     public DatLmr register(ByteBuffer buffer, Privilege[] privileges) {
