@@ -30,6 +30,7 @@ import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Jvm;
 import org.jdapl.tests.support.Scratch;
 import org.jdapl.tests.support.TestEndpoint;
+import org.testng.SkipException;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -37,6 +38,8 @@ import org.testng.annotations.Test;
 public final class OptionalPartsTest {
     private static final String ENTRY = "ofa-v2-scif0-m";
     private static final String LOG4J = "log4j-";
+    private static final String ALLOW_NATIVE_ACCESS = "--enable-native-access=ALL-UNNAMED";
+    private static final String DENY_NATIVE_ACCESS = "--illegal-native-access=deny";
 
     private record Output(String out, String err) {}
 
@@ -99,6 +102,21 @@ public final class OptionalPartsTest {
         assertFalse(output.out().contains("noexec"), output.out());
     }
 
+    @Test
+    public void deniedNativeAccessNamesTheFlagEachTime() throws Exception {
+        if (Runtime.version().feature() < 24) {
+            throw new SkipException("Java cannot deny native access before 24");
+        }
+        Output output = run(OpensTwice.class, LOG4J, DENY_NATIVE_ACCESS);
+        assertEquals(
+                output.out()
+                        .lines()
+                        .filter(line -> line.contains(ALLOW_NATIVE_ACCESS))
+                        .count(),
+                2L,
+                output.toString());
+    }
+
     private static Output run(Class<?> program, String jarsLeftOut, String... flags)
             throws IOException, InterruptedException {
         ProcessBuilder builder = Jvm.command(program.getName());
@@ -111,6 +129,9 @@ public final class OptionalPartsTest {
                                 !Path.of(place).getFileName().toString().contains(jarsLeftOut))
                         .collect(Collectors.joining(":")));
         command.addAll(1, List.of(flags));
+        if (command.contains(DENY_NATIVE_ACCESS)) {
+            command.remove(ALLOW_NATIVE_ACCESS);
+        }
         command.addAll(1, List.of("-XX:TieredStopAtLevel=1", "-Ddapl.dbg.type=0x8b", "-Ddapl.ack.retry=10"));
         builder.environment().remove("JAVA_TOOL_OPTIONS");
         try (Scratch scratch = new Scratch()) {

@@ -112,7 +112,8 @@ final class JffiStub {
         if (FirstUse.rootCause(failure) instanceof ClassNotFoundException) {
             return "; the class path needs all the jars of com.github.jnr:jnr-ffi and its dependencies";
         }
-        if (FirstUse.rootCause(failure) instanceof IllegalCallerException) {
+        // jffi keeps only the text of this cause.
+        if (FirstUse.rootCause(failure).toString().contains(IllegalCallerException.class.getName())) {
             return "; allow native access with --enable-native-access=ALL-UNNAMED, or on the module path with"
                     + " --enable-native-access=jffi,org.jdapl.provider";
         }
