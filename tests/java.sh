@@ -27,3 +27,12 @@ run_suites() {
     java -ea --enable-native-access=ALL-UNNAMED -XX:MaxDirectMemorySize=4g -cp "$class_path" "${flags[@]}" \
         org.jdapl.tests.runner.Suites "${@:2}"
 }
+
+# Runs unit tests of provider-common, named from org.jdapl.internal.common on, for a JVM in which Maven cannot run.
+# With -Xbatch a hot method has been compiled before a test goes on.
+run_common_units() {
+    local IFS=,
+    java -ea --enable-native-access=ALL-UNNAMED -Xbatch -cp "provider-common/target/test-classes:$class_path" \
+        org.testng.TestNG -usedefaultlisteners false -listener org.jdapl.tests.runner.CaseReport \
+        -testclass "${*/#/org.jdapl.internal.common.}"
+}

@@ -9,7 +9,7 @@ import org.testng.ITestResult;
 import org.testng.SkipException;
 
 /** Prints a line for each case, from which {@code tests/run} adds up the slowest classes. */
-final class CaseReport implements ITestListener, IConfigurationListener, IInvokedMethodListener {
+public final class CaseReport implements ITestListener, IConfigurationListener, IInvokedMethodListener {
     /** A case that fails may first wait for a minute, so a fault that fails most of them would take hours to report. */
     private static final int MAX_FAILURES = Integer.getInteger("jdapl.test.maxFailures", Integer.MAX_VALUE);
 
