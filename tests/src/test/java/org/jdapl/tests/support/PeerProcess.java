@@ -23,13 +23,9 @@ public final class PeerProcess implements Peer {
     private final BlockingQueue<PeerMain.Answer> answers = new LinkedBlockingQueue<>();
     private boolean paused;
 
-    private PeerProcess(Map<String, String> environment, List<String> wrapper, List<String> jvmFlags) {
-        ProcessBuilder command = Jvm.command(PeerMain.class.getName()).redirectError(ProcessBuilder.Redirect.INHERIT);
-        command.environment().putAll(environment);
-        command.command().addAll(command.command().size() - 1, jvmFlags);
-        command.command().addAll(0, wrapper);
+    private PeerProcess(ProcessBuilder command) {
         try {
-            process = command.start();
+            process = command.redirectError(ProcessBuilder.Redirect.INHERIT).start();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -43,10 +39,9 @@ public final class PeerProcess implements Peer {
      */
     public static synchronized PeerProcess shared(String entry) {
         if (shared == null || !shared.process.isAlive()) {
-            shared = new PeerProcess(Map.of(), List.of(), List.of());
+            shared = new PeerProcess(Jvm.command(PeerMain.class.getName()));
         }
-        shared.execute(PeerMain.begin(entry));
-        return shared;
+        return shared.begin(entry);
     }
 
     /** Starts a JVM with further environment variables. The caller kills it. */
@@ -57,14 +52,28 @@ public final class PeerProcess implements Peer {
     /** Starts a JVM with further flags, under a command such as {@code taskset -c 0}. */
     public static PeerProcess start(
             String entry, Map<String, String> environment, List<String> wrapper, List<String> jvmFlags) {
-        PeerProcess peer = new PeerProcess(environment, wrapper, jvmFlags);
+        ProcessBuilder command = Jvm.command(PeerMain.class.getName());
+        command.environment().putAll(environment);
+        command.command().addAll(command.command().size() - 1, jvmFlags);
+        command.command().addAll(0, wrapper);
+        PeerProcess peer = new PeerProcess(command);
         try {
-            peer.execute(PeerMain.begin(entry));
+            return peer.begin(entry);
         } catch (AssertionError e) {
             peer.kill();
             throw e;
         }
-        return peer;
+    }
+
+    /** Reaches a {@link PeerMain} on another host, through a command that relays its standard input and output. */
+    public static PeerProcess behind(List<String> relay) {
+        return new PeerProcess(new ProcessBuilder(relay));
+    }
+
+    /** Gives the peer a new test endpoint. */
+    public PeerProcess begin(String entry) {
+        execute(PeerMain.begin(entry));
+        return this;
     }
 
     @Override
