@@ -185,11 +185,12 @@ public final class SeqpacketSocket implements AutoCloseable {
     private @Nullable Packet receiveInto(long message, boolean withFile, int flags) {
         long length;
         int errno;
+        int resets = 0;
         do {
             length = Libc.get().recvmsg(number(), message, flags | MSG_CMSG_CLOEXEC);
             errno = length < 0 ? Errno.last() : 0;
-            // A reset is reported ahead of the messages that the peer sent before it.
-        } while (errno == Errno.ECONNRESET || errno == Errno.EINTR);
+            // Linux reports a reset once, ahead of the peer's last messages. gVisor reports it after them, for ever.
+        } while ((errno == Errno.ECONNRESET && resets++ == 0) || errno == Errno.EINTR);
         if (length < 0) {
             ended = !Errno.isShortage(errno);
             return null;
