@@ -35,7 +35,8 @@ record ScifProtectionDomain(
     public Allocation allocate(long length, Set<Privilege> privileges) {
         int rights = AccessFlags.of(privileges);
         try (Rollback rollback = new Rollback()) {
-            RegionFile file = rights == 0 ? null : RegionFile.create(length);
+            // With no file, this side serves the peers' transfers.
+            RegionFile file = rights == 0 || !RegionFile.canSeal(privileges) ? null : RegionFile.create(length);
             Mapping mapping = file == null ? Mapping.anonymousRegion(length) : file.mapping();
             rollback.add(mapping::unmap);
             if (file != null) {

@@ -6,6 +6,7 @@ import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.FileDescriptor;
 import org.jdapl.internal.common.os.Libc;
 import org.jdapl.internal.common.os.Rollback;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Memory files from {@code memfd_create} whose size is sealed, so that no process can truncate a file that another has
@@ -24,6 +25,8 @@ public final class Memfd {
 
     private static final long TMPFS_MAGIC = 0x0102_1994;
     private static final int STATFS_WORDS = 16;
+
+    private static volatile @Nullable Boolean enforcesReadOnly;
 
     private Memfd() {}
 
@@ -67,6 +70,31 @@ public final class Memfd {
     public static void finishSealing(FileDescriptor file, boolean readOnly) {
         int seals = F_SEAL_SEAL | (readOnly ? F_SEAL_FUTURE_WRITE : 0);
         Errno.check(Libc.get().fcntl(file.number(), F_ADD_SEALS, seals), "seal shared memory (this needs Linux 5.1)");
+    }
+
+    /** Tells whether a file that is sealed as read-only is so. gVisor accepts the seal, and then ignores it. */
+    public static boolean enforcesReadOnly() {
+        Boolean known = enforcesReadOnly;
+        if (known == null) {
+            known = refusesWritableMapping();
+            enforcesReadOnly = known;
+        }
+        return known;
+    }
+
+    private static boolean refusesWritableMapping() {
+        try (FileDescriptor file = create("probe", 1)) {
+            finishSealing(file, true);
+            try {
+                Mapping.shared(file, 0, 1, true).unmap();
+                return false;
+            } catch (DatException e) {
+                if (e.type() != ReturnType.PRIVILEGES_VIOLATION) {
+                    throw e;
+                }
+                return true;
+            }
+        }
     }
 
     /** Maps a whole file, if it has the expected size and cannot shrink. */

@@ -56,11 +56,18 @@ public final class RegionFile {
 
     /** Seals the file. If peers may only read the region, no later mapping of the file can be writable. */
     public void seal(Set<Privilege> privileges) {
-        Memfd.finishSealing(
-                descriptor,
-                privileges.contains(Privilege.REMOTE_READ)
-                        && !privileges.contains(Privilege.REMOTE_WRITE)
-                        && !privileges.contains(Privilege.REMOTE_ATOMIC));
+        Memfd.finishSealing(descriptor, peersOnlyRead(privileges));
+    }
+
+    /** Tells whether this kernel holds a peer that has a sealed file to the region's privileges. */
+    public static boolean canSeal(Set<Privilege> privileges) {
+        return !peersOnlyRead(privileges) || Memfd.enforcesReadOnly();
+    }
+
+    private static boolean peersOnlyRead(Set<Privilege> privileges) {
+        return privileges.contains(Privilege.REMOTE_READ)
+                && !privileges.contains(Privilege.REMOTE_WRITE)
+                && !privileges.contains(Privilege.REMOTE_ATOMIC);
     }
 
     /** Returns the same mapping with a descriptor of its own. */
