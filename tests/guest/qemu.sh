@@ -38,7 +38,7 @@ boot() {
     [[ $accel != kvm ]] || cpu=host
     timeout --foreground "${JDAPL_GUEST_TIMEOUT:-900}" qemu-system-x86_64 -accel "$accel" -cpu "$cpu" -smp 2 -m 3072 \
         -nodefaults -display none -no-reboot -serial "file:$job/console" -serial stdio \
-        -kernel "$image/kernel" -initrd "$image/disk" -append "console=ttyS0 quiet panic=-1 mitigations=off" \
+        -kernel "$image/kernel" -initrd "$image/disk" -append "console=ttyS0 quiet panic=-1 mitigations=off maxcpus=1 noreplace-smp" \
         -virtfs "$(export_as root /),readonly=on" -virtfs "$(export_as job "$job")" \
         -virtfs "$(export_as work "$(pwd -P)")" "${@:2}" </dev/null | sed -u 's/\r$//' || return
 
