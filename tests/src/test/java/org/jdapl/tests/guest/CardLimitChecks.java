@@ -91,8 +91,12 @@ public final class CardLimitChecks extends CardCase {
         IntFunction<Endpoint> create =
                 depth -> side.useEndpoint(options -> options.maxSegments(30).requestDepth(depth));
         // An entry has 704 bytes, the queue 2 MiB, and two entries are the library's own.
-        assertRefused(INVALID_PARAMETER, () -> create.apply(8190), "maxSegments 30", "room for a requestDepth of 2976");
-        assertRefused(INVALID_PARAMETER, () -> create.apply(2977), "room for a requestDepth of 2976");
+        assertRefused(
+                INVALID_PARAMETER,
+                () -> create.apply(8190).close(),
+                "maxSegments 30",
+                "room for a requestDepth of 2976");
+        assertRefused(INVALID_PARAMETER, () -> create.apply(2977).close(), "room for a requestDepth of 2976");
         assertEquals(create.apply(2976).options().requestDepth(), 2976);
     }
 
