@@ -143,13 +143,12 @@ EXPORTED int ibv_query_pkey(struct ibv_context *context, uint8_t port, int index
     return 0;
 }
 
-/* Swaps the last two partitions of the table, as a subnet manager may. */
-EXPORTED void card_swap_partitions(void)
+/* Changes the last two partitions of the table, as a subnet manager may. */
+EXPORTED void card_set_partitions(int second, int third)
 {
     LOCK_SCOPE;
-    uint16_t second = partitions[1];
-    partitions[1] = partitions[2];
-    partitions[2] = second;
+    partitions[1] = second;
+    partitions[2] = third;
     for (struct device *device = devices; device; device = device->next)
         raise_event(device, IBV_EVENT_PKEY_CHANGE);
 }

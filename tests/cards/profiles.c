@@ -59,6 +59,10 @@ static const struct card cards[] = {
     {"few-segments", LINK_ROCE, .vendor = 0x8086, .max_qp_wr = 895, .max_sge = 3, .max_sge_rd = 1, .max_inline = 48,
      .reads_in = 63, .reads_out = 127, .max_msg_sz = 2 * GIB - 1, .quirks = SLOTS_FREED_BY_POLL},
 
+    /* Linux mana_ib_query_device and mana_ib_query_port state no vendor and no largest message. rdma-core mana_create_qp has no UD. */
+    {"mana", LINK_ROCE, .max_qp_wr = 16384, .max_sge = 14, .max_sge_rd = 14, .reads_in = 16, .reads_out = 16,
+     .quirks = SLOTS_FREED_BY_POLL | NO_DATAGRAMS},
+
     /* Linux erdma_query_device. */
     {"erdma", LINK_IWARP, .vendor = 0x1ded, .max_qp_wr = 8192, .max_sge = 1, .max_sge_rd = 1, .max_inline = 96,
      .reads_in = 128, .reads_out = 128, .max_msg_sz = UINT32_MAX, .quirks = NO_DATAGRAMS},

@@ -8,6 +8,7 @@ import java.util.function.IntPredicate;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.CmConnection;
 import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.cm.QueuePairAddress;
@@ -42,8 +43,11 @@ final class ActiveConnections {
             byte[] privateData) {
         CmPeer listener = CmPeer.of(QueuePairAddress.of(adapter), listenerPort, CmPeer.NO_ID);
         int port = freePort();
-        ActiveUdCmConnection connection =
-                new ActiveUdCmConnection(context, port, listener, peerAddress, qualifier, connections::remove);
+        // The peer of a datagram endpoint must get the address from which that endpoint's datagrams leave.
+        QueuePairAddress own =
+                owner.serviceType() == ServiceType.RELIABLE ? context.addressToward(listener) : context.address();
+        ActiveUdCmConnection connection = new ActiveUdCmConnection(
+                context, context.newLocalPeer(own, port), listener, peerAddress, qualifier, connections::remove);
         connection.start(owner, privateData, context.cPeers().mayBeAt(adapter));
         connections.put(port, connection);
         return connection;

@@ -31,12 +31,12 @@ final class ActiveUdCmConnection extends UdCmConnection {
 
     ActiveUdCmConnection(
             UdCmContext context,
-            int port,
+            CmPeer local,
             CmPeer listener,
             IaAddress peerAddress,
             long qualifier,
             IntConsumer releasePort) {
-        super(context, context.newLocalPeer(context.address(), port), listener, peerAddress, qualifier);
+        super(context, local, listener, peerAddress, qualifier);
         listenerCmQp = listener.cmQp();
         this.releasePort = releasePort;
     }

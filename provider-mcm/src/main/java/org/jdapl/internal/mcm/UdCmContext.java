@@ -16,6 +16,7 @@ import org.jdapl.internal.common.cm.wire.CmOp;
 import org.jdapl.internal.common.cm.wire.CmSocket;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.device.Device;
+import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.mcm.wire.CmCodec;
 import org.jdapl.internal.mcm.wire.CmPeer;
 import org.jdapl.internal.mcm.wire.UdCmMessage;
@@ -55,8 +56,17 @@ final class UdCmContext {
 
     /** Returns the address at which peers reach this CM now. */
     QueuePairAddress address() {
+        return remember(device.address());
+    }
+
+    /** Returns the address of this CM that a peer is most likely to reach. */
+    QueuePairAddress addressToward(CmPeer peer) {
+        return remember(device.addressToward(peer.cmQp().port()));
+    }
+
+    private QueuePairAddress remember(FabricAddress port) {
         assert holdsControlLock();
-        QueuePairAddress current = new QueuePairAddress(device.address(), socket.queuePair());
+        QueuePairAddress current = new QueuePairAddress(port, socket.queuePair());
         addresses.remove(current);
         addresses.addFirst(current);
         if (addresses.size() > MAX_ADDRESSES) {

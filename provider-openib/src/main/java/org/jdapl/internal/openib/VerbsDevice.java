@@ -66,6 +66,11 @@ public final class VerbsDevice implements Device {
     }
 
     @Override
+    public FabricAddress addressToward(FabricAddress peer) {
+        return port.addressToward(peer);
+    }
+
+    @Override
     public FabricAddress firstAddress() {
         return port.firstAddress();
     }

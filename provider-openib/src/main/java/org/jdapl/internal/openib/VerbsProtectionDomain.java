@@ -164,12 +164,21 @@ final class VerbsProtectionDomain implements ProtectionDomain {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // The result gets the failure.
     public CompletableFuture<DeviceAddressHandle> resolveAddressHandle(FabricAddress peer, int queuePair) {
+        return resolve(peer, queuePair, false);
+    }
+
+    @Override
+    public CompletableFuture<DeviceAddressHandle> resolveCmAddressHandle(FabricAddress peer, int queuePair) {
+        return resolve(peer, queuePair, true);
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The result gets the failure.
+    private CompletableFuture<DeviceAddressHandle> resolve(FabricAddress peer, int queuePair, boolean fromAnyAddress) {
         device.requireAlive("create an address handle");
         int portChanges = port.changes();
         ByteBuffer path = VerbsLibrary.struct(VerbsAbi.AhAttr.SIZE);
-        port.writeAhAttr(path, 0, null, peer);
+        port.writeDatagramPath(path, peer, fromAnyAddress);
         CompletableFuture<DeviceAddressHandle> creation =
                 device.resolver().submit(peer, () -> createAddressHandle(path, peer, queuePair, portChanges));
         references.incrementAndGet();

@@ -40,7 +40,7 @@ public abstract class CardCase {
 
         void card_break_queue_pair(int number);
 
-        void card_swap_partitions();
+        void card_set_partitions(int second, int third);
 
         void card_hide_gid_table(int hidden);
     }

@@ -25,13 +25,33 @@ import org.testng.annotations.Test;
 public final class CardLimitChecks extends CardCase {
     @DataProvider
     public static Object[] cards() {
-        return new Object[] {"mlx5", "mlx5-sriov", "mlx4", "irdma", "bnxt_re", "qedr", "hfi1", "few-segments"};
+        return new Object[] {"mlx5", "mlx5-sriov", "mlx4", "irdma", "bnxt_re", "qedr", "hfi1", "mana", "few-segments"};
     }
 
     @Test(dataProvider = "cards")
     public void capabilitiesAreThoseThatTheCardHas(String card) {
         imitate(card);
         Capabilities.assertAsExpected(Dat.query(SCM));
+    }
+
+    @Test
+    public void cardThatStatesNoVendorAndNoLargestMessageCarriesData() {
+        imitate("mana");
+        TestEndpoint client = open(SCM);
+        TestEndpoint server = client.sibling();
+        client.connect(server);
+        assertCarries(client, server, 5000);
+    }
+
+    @Test
+    public void receiveQueueMayBeDeeperThanASendQueue() {
+        imitate("mlx5-sriov");
+        assertEquals(
+                open(SCM)
+                        .useEndpoint(options -> options.receiveDepth(16_000))
+                        .options()
+                        .receiveDepth(),
+                16_000);
     }
 
     @Test

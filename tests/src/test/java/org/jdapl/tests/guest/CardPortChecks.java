@@ -12,6 +12,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.AddressHandle;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.messaging.Contact;
@@ -98,7 +99,8 @@ public final class CardPortChecks extends CardCase {
         AddressHandle peer = Datagrams.pair(sender, receiver);
         assertEquals(shim.card_observed("partition_key"), 0x8001);
 
-        shim.card_swap_partitions();
+        own(() -> shim.card_set_partitions(0x8001, 0x8002));
+        shim.card_set_partitions(0x8002, 0x8001);
         for (int restarted = 0; restarted < 2; restarted++) {
             CardQuirkChecks.assertMentions(AsyncEvents.expect(client, EventType.ENDPOINT_BROKEN), "partition");
         }
@@ -106,6 +108,30 @@ public final class CardPortChecks extends CardCase {
         Datagrams.assertArrives(sender, peer, receiver, 100);
         client.connect(server);
         assertEquals(shim.card_observed("partition_key"), 0x8001);
+    }
+
+    @Test
+    public void noOtherPartitionStandsInForOneThatIsRemoved() {
+        imitate("mlx4");
+        TestEndpoint client = open(SCM, Map.of("dapl.ib.pkey", "0x8001"));
+        own(() -> shim.card_set_partitions(0x8001, 0x8002));
+        shim.card_set_partitions(0x8003, 0x8002);
+        Waiting.until("a new endpoint is refused", () -> !canCreateEndpoint(client));
+        assertRefused(INVALID_ADDRESS, client::endpoint, "DAPL_IB_PKEY", "0x8003");
+        shim.card_set_partitions(0x8003, 0x8001);
+        Waiting.until("a new endpoint is created", () -> canCreateEndpoint(client));
+        client.connect(client.sibling());
+        assertEquals(shim.card_observed("partition_key"), 0x8001);
+    }
+
+    private static boolean canCreateEndpoint(TestEndpoint side) {
+        try {
+            side.zone().createEndpoint(side.events()).close();
+            return true;
+        } catch (DatException e) {
+            assertEquals(e.type(), INVALID_ADDRESS);
+            return false;
+        }
     }
 
     @DataProvider
@@ -146,17 +172,23 @@ public final class CardPortChecks extends CardCase {
         assertTrue(gidOf(plain).endsWith("c000:0201"), gidOf(plain));
         TestEndpoint named = open(UCM, Map.of("jdapl.gid.interface", "eth9, eth0.7"));
         assertEquals(gidOf(named), VLAN_GID);
-        assertRefused(INVALID_PARAMETER, () -> open(UCM, Map.of("jdapl.gid.interface", "eth9")), "eth9", "on eth0.7");
+        assertRefused(
+                INVALID_PARAMETER, () -> open(UCM, Map.of("jdapl.gid.interface", "eth9")), "eth9", "eth0, eth0.7");
 
         // The RoCE v2 entry is the last of an address.
         int expected = (slot + 1) * slotsPerAddress - 1;
+        plain.connect(named);
+        assertEquals(shim.card_observed("gid_index"), expected, "the source of the connection");
+        assertEquals(
+                named.endpoint().remoteAddress().orElseThrow().gid(),
+                named.adapter().address().gid());
+        assertCarries(plain, named, 100);
+
+        // Receivers know an endpoint by the source of its datagrams, so that stays the address which it gives out.
         AddressHandle peer = Datagrams.pair(plain, named);
-        assertEquals(shim.card_observed("gid_index"), expected, "the source of a datagram");
-        Datagrams.assertArrives(plain, peer, named, 100);
-        TestEndpoint client = plain.sibling();
-        TestEndpoint server = named.sibling();
-        client.connect(server);
-        assertCarries(client, server, 100);
+        assertEquals(
+                Datagrams.assertArrives(plain, peer, named, 100).sender(),
+                plain.endpoint().localAddress());
     }
 
     /** Adds a VLAN whose address comes after 20 unused slots of Soft-RoCE's table, and returns that address's slot. */

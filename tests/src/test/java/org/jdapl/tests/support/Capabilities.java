@@ -44,6 +44,7 @@ public final class Capabilities {
             "bnxt_re", Set.of(MEMORY_WINDOWS),
             "qedr", Set.of(DATAGRAMS, DATAGRAM_CONNECT, SHARED_RECEIVE_QUEUES, MEMORY_WINDOWS),
             "hfi1", Set.of(MEMORY_WINDOWS),
+            "mana", Set.of(DATAGRAMS, DATAGRAM_CONNECT, ATOMICS, SHARED_RECEIVE_QUEUES, MEMORY_WINDOWS),
             "few-segments", SOFTWARE_DEVICES);
 
     private Capabilities() {}

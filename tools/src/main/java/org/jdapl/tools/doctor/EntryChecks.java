@@ -220,6 +220,10 @@ final class EntryChecks {
         if (entryDevice.isScm() && usesTcp && !host.isLoopbackUp()) {
             return "the interface lo is down, and scm needs it on one host: 'ip link set lo up'";
         }
+        if (failure.step() == Step.OPEN && failure.type() == ReturnType.MODEL_NOT_SUPPORTED) {
+            return "use another entry, and delete this one from "
+                    + entryDevice.entry().source();
+        }
         if (failure.step() == Step.OPEN && failure.type() != null) {
             return (report.problems() > 0 ? "start with the fixes above, then " : "")
                     + "put right what this message names; the entry is at "

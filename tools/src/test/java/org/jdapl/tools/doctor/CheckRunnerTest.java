@@ -138,6 +138,12 @@ public final class CheckRunnerTest {
     }
 
     @Test
+    public void anEntryThatItsCardCannotServeIsToBeDeleted() throws InterruptedException {
+        LoopbackCheck refused = name -> new Failed(Step.OPEN, "no datagrams", ReturnType.MODEL_NOT_SUPPORTED);
+        expect(check(SCIF, null, refused, false), "no datagrams", "fix: use another entry, and delete this one from");
+    }
+
+    @Test
     public void aFailedConnectIsNotBlamedOnTheNetwork() throws InterruptedException {
         String report = check(SCIF, null, name -> new Failed(Step.CONNECT, "the true cause", null), false);
         expect(report, "scif: connecting two processes: the true cause", "fix: to learn more");

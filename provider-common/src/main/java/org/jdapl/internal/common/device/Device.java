@@ -21,6 +21,11 @@ public interface Device {
         return address();
     }
 
+    /** Returns the address that a peer is most likely to reach, on a port that has several. */
+    default FabricAddress addressToward(FabricAddress peer) {
+        return address();
+    }
+
     /** Returns the address with the port's first GID, the only one that C DAPL uses. */
     default FabricAddress firstAddress() {
         return address();

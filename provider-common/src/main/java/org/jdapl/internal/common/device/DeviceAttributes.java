@@ -7,6 +7,7 @@ import org.jdapl.internal.common.device.address.Gid;
 /**
  * The limits of a port. The methods of the same names in {@link org.jdapl.dat.AdapterAttributes} explain them.
  *
+ * @param maxReceiveDepth the deepest receive queue, which can be deeper than a request queue
  * @param maxReadSegments the most segments of an RDMA read, which can be fewer than those of other operations
  * @param mtu in bytes; also the largest datagram
  */
@@ -14,6 +15,7 @@ public record DeviceAttributes(
         String name,
         int port,
         int maxQueueDepth,
+        @NotSent int maxReceiveDepth,
         int maxSegments,
         @NotSent int maxReadSegments,
         long maxTransferSize,
@@ -24,7 +26,7 @@ public record DeviceAttributes(
         Identity identity,
         ObjectLimits objects) {
 
-    /** Describes a device that has one limit on segments. */
+    /** Describes a device that has one limit on depths, and one on segments. */
     public DeviceAttributes(
             String name,
             int port,
@@ -40,6 +42,7 @@ public record DeviceAttributes(
         this(
                 name,
                 port,
+                maxQueueDepth,
                 maxQueueDepth,
                 maxSegments,
                 maxSegments,
@@ -72,12 +75,15 @@ public record DeviceAttributes(
             int srqDepth,
             int srqSegments) {}
 
-    /** Returns these attributes with the lower limits that a proxy imposes. Its protocol has one limit on segments. */
+    /**
+     * Returns these attributes with the lower limits that a proxy imposes. Its protocol has one limit on segments, which
+     * must hold for reads, and one on depths. A request queue that is too deep is refused as it is created.
+     */
     public DeviceAttributes narrowed(long transferSize, Set<Capability> offered, ObjectLimits limits) {
         return new DeviceAttributes(
                 name,
                 port,
-                maxQueueDepth,
+                maxReceiveDepth,
                 maxReadSegments,
                 transferSize,
                 maxRdmaReads,

@@ -59,6 +59,14 @@ public interface ProtectionDomain {
      */
     CompletableFuture<DeviceAddressHandle> resolveAddressHandle(FabricAddress peer, int queuePair);
 
+    /**
+     * Creates the address handle for a CM's messages. Those state their sender themselves, so they may leave from
+     * {@link Device#addressToward} the peer, while an endpoint's datagrams must leave from the address that it gives peers.
+     */
+    default CompletableFuture<DeviceAddressHandle> resolveCmAddressHandle(FabricAddress peer, int queuePair) {
+        return resolveAddressHandle(peer, queuePair);
+    }
+
     void close();
 
     /** Allocated memory. The caller closes the registration first, and then releases the mapping. */

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.internal.common.config.Setting;
@@ -39,7 +40,12 @@ record GidFilter(int index, List<String> interfaces) implements Predicate<GidTab
         GidFilter named = new GidFilter(ANY, names);
         if (table.roce() && !named.allowsSomeOf(table)) {
             throw settings.invalid(
-                    Setting.JDAPL_GID_INTERFACE, "an interface in the GID table of " + port + ", which is: " + table);
+                    Setting.JDAPL_GID_INTERFACE,
+                    "one of the interfaces of " + port + ", which are: "
+                            + table.entries().stream()
+                                    .flatMap(entry -> entry.networkInterface().stream())
+                                    .distinct()
+                                    .collect(Collectors.joining(", ")));
         }
         // The GIDs of InfiniBand belong to no interface.
         return table.roce() ? named : any;

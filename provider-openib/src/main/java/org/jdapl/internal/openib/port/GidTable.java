@@ -67,14 +67,18 @@ record GidTable(List<Entry> entries, boolean roce) {
     }
 
     /**
-     * Returns the entry from which to reach a peer. The kernel looks for the peer on that entry's interface alone, so an
-     * interface with the peer's subnet comes first. Otherwise it is the best entry, by which peers know this port.
+     * Returns the entries of the interface that has a peer's subnet, or all entries if there is no such interface. The
+     * kernel looks for a peer on the source GID's interface alone.
      */
-    Optional<Entry> toward(Gid peer) {
-        Optional<String> beside =
+    GidTable beside(Gid peer) {
+        Optional<String> name =
                 bestFirst().filter(entry -> entry.isBeside(peer)).findFirst().flatMap(Entry::networkInterface);
-        return only(entry -> beside.isEmpty() || entry.networkInterface().equals(beside))
-                .best(gid -> gid.isIpv4() == peer.isIpv4())
+        return only(entry -> name.isEmpty() || entry.networkInterface().equals(name));
+    }
+
+    /** Returns the best entry of a peer's IP version, or else the best of any. */
+    Optional<Entry> sourceFor(Gid peer) {
+        return best(gid -> gid.isIpv4() == peer.isIpv4())
                 .flatMap(entry -> find(entry.gid()))
                 .or(() -> best(gid -> true));
     }

@@ -48,8 +48,7 @@ public final class VerbsContext implements AutoCloseable {
     /** 268 ms. On RoCE only this timer recovers the last packet of a burst. */
     private static final int ROCE_ACK_TIMER = 16;
 
-    /** Older kernels report the vendor of Soft-RoCE as 0. */
-    private static final Set<Integer> SOFT_ROCE_VENDORS = Set.of(0xff_ffff, 0);
+    private static final int SOFT_ROCE = 0xff_ffff;
 
     private final long context;
     private final VerbsSettings settings;
@@ -77,8 +76,10 @@ public final class VerbsContext implements AutoCloseable {
             SubnetFilter.require(
                     allSettings, port.toString(), port.isRoce(), port.address().gid());
             maxCqEntries = limits.getInt(VerbsAbi.DeviceAttr.MAX_CQE);
-            bypassesKernel = limits.getInt(VerbsAbi.DeviceAttr.VENDOR_ID) == MELLANOX;
-            softRoce = SOFT_ROCE_VENDORS.contains(limits.getInt(VerbsAbi.DeviceAttr.VENDOR_ID));
+            int vendor = limits.getInt(VerbsAbi.DeviceAttr.VENDOR_ID);
+            bypassesKernel = vendor == MELLANOX;
+            // Soft-RoCE has no vendor under older kernels. Nor has mana, which unlike it has no atomics.
+            softRoce = vendor == SOFT_ROCE || (vendor == 0 && hasAtomics());
             ackTimer = settings.ackTimer()
                     .orElse(Math.max(
                             port.isRoce() ? ROCE_ACK_TIMER : INFINIBAND_ACK_TIMER,
@@ -152,7 +153,6 @@ public final class VerbsContext implements AutoCloseable {
     }
 
     private DeviceAttributes describe(String name) {
-        int depth = Math.min(sendQueueEntries(), maxCqEntries) - SPARE_SEND_SLOTS;
         int reads = Math.min(
                 limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_RD_ATOM),
                 limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_INIT_RD_ATOM));
@@ -163,7 +163,7 @@ public final class VerbsContext implements AutoCloseable {
         if (softRoce || CapabilityProbe.datagrams(context) != CapabilityProbe.Result.ABSENT) {
             capabilities.add(Capability.DATAGRAMS);
         }
-        if (limits.getInt(VerbsAbi.DeviceAttr.ATOMIC_CAP) != VerbsAbi.IBV_ATOMIC_NONE) {
+        if (hasAtomics()) {
             capabilities.add(Capability.ATOMICS);
         }
         capabilities.addAll(OnDemandPaging.query(context));
@@ -176,7 +176,8 @@ public final class VerbsContext implements AutoCloseable {
         return new DeviceAttributes(
                 name,
                 port.number(),
-                Math.min(depth, settings.maxQueueDepth()),
+                depthOf(sendQueueEntries()),
+                depthOf(limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_WR)),
                 segments,
                 Math.max(1, Math.min(segments, limits.getInt(VerbsAbi.DeviceAttr.MAX_SGE_RD))),
                 Math.min(port.maxMessage(), MAX_TRANSFER),
@@ -202,6 +203,14 @@ public final class VerbsContext implements AutoCloseable {
                 ByteBuffer.wrap(limits.array()).getLong(VerbsAbi.DeviceAttr.NODE_GUID),
                 port.address().gid(),
                 false);
+    }
+
+    private boolean hasAtomics() {
+        return limits.getInt(VerbsAbi.DeviceAttr.ATOMIC_CAP) != VerbsAbi.IBV_ATOMIC_NONE;
+    }
+
+    private int depthOf(int entries) {
+        return Math.min(Math.min(entries, maxCqEntries) - SPARE_SEND_SLOTS, settings.maxQueueDepth());
     }
 
     /** Under older kernels mlx5 reports a send queue's blocks of 64 bytes, of which an entry takes four. */

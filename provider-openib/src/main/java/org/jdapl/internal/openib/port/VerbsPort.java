@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jdapl.dat.DatException;
@@ -27,6 +28,9 @@ public final class VerbsPort {
     /** {@code struct ibv_port_attr} grows with the releases of the library, and this is twice the longest so far. */
     private static final int PORT_ATTR_BYTES = 128;
 
+    /** For mana, which states no limit. */
+    private static final long USUAL_MAX_MESSAGE = 1 << 30;
+
     private final int number;
     private final long maxMessage;
     private final boolean roce;
@@ -34,11 +38,12 @@ public final class VerbsPort {
     private final String device;
     private final long context;
     private final VerbsSettings settings;
-    private final Log log;
     private final Partition partition;
     private final GidReader gids;
     private final GidFilter allowed;
+    private final boolean hadPartition;
     private volatile int pkeyIndex;
+    private volatile boolean partitionRemoved;
     private volatile boolean linkDown;
 
     @GuardedBy("this")
@@ -61,18 +66,24 @@ public final class VerbsPort {
         this.context = context;
         this.number = number;
         this.settings = settings;
-        log = Log.of("", allSettings);
         ByteBuffer attributes = query();
         roce = attributes.get(VerbsAbi.PortAttr.LINK_LAYER) == VerbsAbi.IBV_LINK_LAYER_ETHERNET;
         requireActive(attributes.getInt(VerbsAbi.PortAttr.STATE));
         needsGlobalRoute = roce || (attributes.get(VerbsAbi.PortAttr.FLAGS) & VerbsAbi.IBV_QPF_GRH_REQUIRED) != 0;
-        maxMessage = Integer.toUnsignedLong(attributes.getInt(VerbsAbi.PortAttr.MAX_MSG_SZ));
+        long stated = Integer.toUnsignedLong(attributes.getInt(VerbsAbi.PortAttr.MAX_MSG_SZ));
+        maxMessage = stated == 0 ? USUAL_MAX_MESSAGE : stated;
         partition = new Partition(
                 context,
                 number,
                 Short.toUnsignedInt(attributes.getShort(VerbsAbi.PortAttr.PKEY_TBL_LEN)),
                 settings.partitionKey());
-        pkeyIndex = partition.findIndex(toString(), log);
+        OptionalInt found = partition.findIndex();
+        if (found.isEmpty()) {
+            // C DAPL does this too.
+            Log.of("", allSettings).warn(partition.describeAbsence(toString()) + ", so its first key is used");
+        }
+        pkeyIndex = found.orElse(0);
+        hadPartition = found.isPresent();
         gids = new GidReader(device, context, number, attributes.getInt(VerbsAbi.PortAttr.GID_TBL_LEN), roce);
         allowed = GidFilter.of(allSettings, toString(), gids::read);
     }
@@ -81,7 +92,11 @@ public final class VerbsPort {
         return number;
     }
 
+    /** Throws if the partition has been removed from the port, since its old index may now be another partition's. */
     public int pkeyIndex() {
+        if (partitionRemoved) {
+            throw new DatException(ReturnType.INVALID_ADDRESS, partition.describeAbsence(toString()) + " now");
+        }
         return pkeyIndex;
     }
 
@@ -123,7 +138,9 @@ public final class VerbsPort {
     /** Finds the partition's index again, and tells whether it has changed. */
     public boolean findPartitionAgain() {
         int before = pkeyIndex;
-        pkeyIndex = partition.findIndex(toString(), log);
+        OptionalInt found = partition.findIndex();
+        pkeyIndex = found.orElse(before);
+        partitionRemoved = hadPartition && found.isEmpty();
         return pkeyIndex != before;
     }
 
@@ -141,6 +158,10 @@ public final class VerbsPort {
         return addressOf(choose(entries -> entries.routable(Gid.of(local))));
     }
 
+    public synchronized FabricAddress addressToward(FabricAddress peer) {
+        return addressOf(choose(entries -> entries.beside(peer.gid()).best(gid -> true)));
+    }
+
     public synchronized FabricAddress firstAddress() {
         return addressOf(choose(GidTable::first));
     }
@@ -148,7 +169,8 @@ public final class VerbsPort {
     /** Returns the names of the port's network interfaces, the best first. */
     public synchronized List<String> networkInterfaces() {
         if (!roce) {
-            return IpoibInterfaces.of(Path.of("/sys/class/net"), gids.gidAt(0).low(), partition.keyAt(pkeyIndex));
+            return IpoibInterfaces.of(
+                    Path.of("/sys/class/net"), gids.gidAt(0).low(), (short) partition.keyAt(pkeyIndex));
         }
         return readTable()
                 .bestFirst()
@@ -157,19 +179,41 @@ public final class VerbsPort {
                 .toList();
     }
 
+    /** Writes the {@code struct ibv_ah_attr} of a connection whose peer was given a local GID. */
+    public void writeConnectionPath(ByteBuffer struct, int at, Gid local, FabricAddress peer) {
+        writePath(
+                struct,
+                at,
+                peer,
+                settings.globalRouting(),
+                entries -> allowed.isOneIndex() ? entries.first() : entries.find(local));
+    }
+
     /**
-     * Writes a {@code struct ibv_ah_attr}.
+     * Writes the {@code struct ibv_ah_attr} of an address handle. It has a global route header if it can, because only
+     * that header gives the receiver the sender's whole address.
      *
-     * @param local the GID that a connection's peer was given, or null for datagrams, which leave from the best GID for
-     *     this peer
+     * @param fromAnyAddress whether the source may be on another interface than the port's {@link #address()}
      */
-    public synchronized void writeAhAttr(ByteBuffer struct, int at, @Nullable Gid local, FabricAddress peer) {
+    public void writeDatagramPath(ByteBuffer struct, FabricAddress peer, boolean fromAnyAddress) {
+        writePath(
+                struct,
+                0,
+                peer,
+                true,
+                entries -> (fromAnyAddress ? entries.beside(peer.gid()) : entries).sourceFor(peer.gid()));
+    }
+
+    private synchronized void writePath(
+            ByteBuffer struct,
+            int at,
+            FabricAddress peer,
+            boolean wantsGlobalRoute,
+            Function<GidTable, Optional<GidTable.Entry>> sourceRule) {
         struct.putShort(at + VerbsAbi.AhAttr.DLID, (short) peer.lid())
                 .put(at + VerbsAbi.AhAttr.SL, (byte) settings.serviceLevel())
                 .put(at + VerbsAbi.AhAttr.PORT_NUM, (byte) number);
         boolean hasGid = !peer.gid().equals(Gid.UNKNOWN);
-        // Only that header gives the receiver of a datagram the sender's whole address.
-        boolean wantsGlobalRoute = settings.globalRouting() || local == null;
         if (!needsGlobalRoute && !(wantsGlobalRoute && hasGid)) {
             return;
         }
@@ -179,8 +223,7 @@ public final class VerbsPort {
                     this + (roce ? " is RoCE" : " requires a global route header")
                             + ", which needs the peer's GID, and this address has only a LID");
         }
-        GidTable.Entry source = choose(
-                entries -> local == null || allowed.isOneIndex() ? entries.toward(peer.gid()) : entries.find(local));
+        GidTable.Entry source = choose(sourceRule);
         if (source.gid().isIpv4() != peer.gid().isIpv4()) {
             throw new DatException(
                     ReturnType.INVALID_ADDRESS,

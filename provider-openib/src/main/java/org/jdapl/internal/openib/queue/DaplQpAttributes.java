@@ -15,7 +15,7 @@ record DaplQpAttributes(VerbsDeviceContext device, QueuePair.ConnectParams param
         VerbsSettings settings = device.settings();
         if (state == VerbsAbi.IBV_QPS_RTR) {
             device.port()
-                    .writeAhAttr(
+                    .writeConnectionPath(
                             attributes, VerbsAbi.QpAttr.AH_ATTR, params.local().gid(), params.peer());
             attributes
                     .putInt(

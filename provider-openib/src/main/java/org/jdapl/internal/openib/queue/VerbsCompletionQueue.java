@@ -317,9 +317,9 @@ public final class VerbsCompletionQueue implements CompletionQueue {
         int vector = device.nextCompletionVector();
         long cq = verbs.ibv_create_cq(device.ibvContext(), entries, 0, channel.address(), vector);
         if (cq == 0) {
-            // Only the room to grow may be missing.
+            // Only the room to grow may be missing, or an interrupt for that vector.
             entries = Math.max(1, needed);
-            cq = verbs.ibv_create_cq(device.ibvContext(), entries, 0, channel.address(), vector);
+            cq = verbs.ibv_create_cq(device.ibvContext(), entries, 0, channel.address(), 0);
         }
         if (cq == 0) {
             throw device.failures()

@@ -56,6 +56,7 @@ public final class VerbsQueuePair implements QueuePair {
     private @Nullable QpAttributes attributeSource;
     private volatile CompletableFuture<Void> connection = Futures.done();
     private volatile @Nullable QpFlush flush;
+    private volatile int pkeyIndex;
     private volatile boolean connected;
     private volatile boolean wasInError;
     private volatile boolean stopped;
@@ -123,6 +124,7 @@ public final class VerbsQueuePair implements QueuePair {
             start();
             device.queues().addQueuePair(qp, this);
             resources.add(() -> device.queues().removeQueuePair(qp));
+            catchUp();
             rollback.commit();
         }
     }
@@ -223,9 +225,8 @@ public final class VerbsQueuePair implements QueuePair {
     @Override
     public synchronized void restart() {
         device.requireAlive("restart a queue pair");
-        modify(attributesFor(VerbsAbi.IBV_QPS_RESET), VerbsAbi.IBV_QP_STATE, "reset a queue pair on " + port);
         try {
-            initialize();
+            reinitialize();
         } catch (DatException e) {
             // The same attributes were valid at the creation. The driver irdma leaves a reset QP in the error state.
             throw e.type() == ReturnType.INVALID_PARAMETER
@@ -238,6 +239,7 @@ public final class VerbsQueuePair implements QueuePair {
         stopped = false;
         lastWqeReached = false;
         start();
+        catchUp();
     }
 
     @Override
@@ -362,10 +364,24 @@ public final class VerbsQueuePair implements QueuePair {
         }
     }
 
+    /** Acts on the device's events that came while this QP, which has no posts yet, could not be told of them. */
+    private void catchUp() {
+        device.requireAlive("set up a queue pair");
+        while (spec.type() == ServiceType.DATAGRAM && pkeyIndex != port.pkeyIndex()) {
+            reinitialize();
+        }
+    }
+
+    private void reinitialize() {
+        modify(attributesFor(VerbsAbi.IBV_QPS_RESET), VerbsAbi.IBV_QP_STATE, "reset a queue pair on " + port);
+        initialize();
+    }
+
     private void initialize() {
+        pkeyIndex = port.pkeyIndex();
         String action = "set up a queue pair on " + port;
         ByteBuffer attributes = attributesFor(VerbsAbi.IBV_QPS_INIT)
-                .putShort(VerbsAbi.QpAttr.PKEY_INDEX, (short) port.pkeyIndex())
+                .putShort(VerbsAbi.QpAttr.PKEY_INDEX, (short) pkeyIndex)
                 .put(VerbsAbi.QpAttr.PORT_NUM, (byte) port.number());
         int mask = VerbsAbi.IBV_QP_STATE | VerbsAbi.IBV_QP_PKEY_INDEX | VerbsAbi.IBV_QP_PORT;
         if (spec.type() == ServiceType.RELIABLE) {

@@ -95,11 +95,11 @@ public class GidTableTest {
                         on("eth0", 4, GLOBAL, 64),
                         on("eth0.7", 5, new Gid(GLOBAL.high() + 1, 1), 64)),
                 true);
-        assertEquals(table.toward(ipv4(0xc633_647f)).orElseThrow().index(), 3);
-        assertEquals(table.toward(new Gid(GLOBAL.high() + 1, 9)).orElseThrow().index(), 5);
-        assertEquals(table.toward(ipv4(0xc633_6480)).orElseThrow().index(), 1, "just outside the subnet");
-        assertEquals(table.toward(ipv4(0xcb00_7109)).orElseThrow().index(), 1, "peers know the interface by this one");
-        assertEquals(table.toward(new Gid(GLOBAL.high() + 2, 9)).orElseThrow().index(), 4);
+        assertEquals(source(table, ipv4(0xc633_647f)), 3);
+        assertEquals(source(table, new Gid(GLOBAL.high() + 1, 9)), 5);
+        assertEquals(source(table, ipv4(0xc633_6480)), 1, "just outside the subnet");
+        assertEquals(source(table, ipv4(0xcb00_7109)), 1, "peers know the interface by this one");
+        assertEquals(source(table, new Gid(GLOBAL.high() + 2, 9)), 4);
     }
 
     @Test
@@ -110,9 +110,13 @@ public class GidTableTest {
         }
         String refusal =
                 expectThrows(DatException.class, () -> filter("eth7", table)).getMessage();
-        assertTrue(refusal.contains("JDAPL_GID_INTERFACE") && refusal.contains("on eth0.7"), refusal);
+        assertTrue(refusal.contains("JDAPL_GID_INTERFACE") && refusal.contains("eth0, eth0.7"), refusal);
         GidTable infiniBand = bothVersions(false, LINK_LOCAL);
         assertEquals(infiniBand.only(filter("eth0.7", infiniBand)), infiniBand);
+    }
+
+    private static int source(GidTable table, Gid peer) {
+        return table.beside(peer).sourceFor(peer).orElseThrow().index();
     }
 
     private static GidFilter filter(String interfaces, GidTable table) {

@@ -133,8 +133,8 @@ final class AddressHandleCache {
 
     @SuppressWarnings("FutureReturnValueIgnored") // finish handles a failure.
     private Resolution resolve(QueuePairAddress target) {
-        Resolution resolution =
-                new Resolution(target, domain.resolveAddressHandle(target.port(), target.number()), new ArrayDeque<>());
+        Resolution resolution = new Resolution(
+                target, domain.resolveCmAddressHandle(target.port(), target.number()), new ArrayDeque<>());
         resolutions.put(target.port(), resolution);
         resolving = true;
         if (!resolution.handle().isDone()) {

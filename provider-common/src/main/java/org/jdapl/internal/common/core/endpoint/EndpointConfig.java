@@ -29,7 +29,11 @@ public record EndpointConfig(
         AdapterAttributes limits = adapter.attributes();
         EndpointOptions options = given.withDefaultsWithin(limits);
         Checks.range("requestDepth", options.requestDepth(), 1, limits.maxQueueDepth());
-        Checks.range("receiveDepth", options.receiveDepth(), 1, limits.maxQueueDepth());
+        Checks.range(
+                "receiveDepth",
+                options.receiveDepth(),
+                1,
+                adapter.device().attributes().maxReceiveDepth());
         Checks.range("maxSegments", options.maxSegments(), 1, limits.maxSegments());
         Checks.range("rdmaReadsIn", options.rdmaReadsIn(), 0, limits.maxRdmaReads());
         Checks.range("rdmaReadsOut", options.rdmaReadsOut(), 0, limits.maxRdmaReads());

@@ -105,7 +105,7 @@ public class UdSocketTest {
                                     spec = (QueuePairSpec) arguments[0];
                                     return qp;
                                 },
-                        "resolveAddressHandle", arguments -> (Object) resolve((FabricAddress) arguments[0])));
+                        "resolveCmAddressHandle", arguments -> (Object) resolve((FabricAddress) arguments[0])));
         Device device = stub(
                 Device.class,
                 Map.of(
