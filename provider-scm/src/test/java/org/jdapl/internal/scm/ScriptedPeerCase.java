@@ -67,6 +67,8 @@ abstract class ScriptedPeerCase {
                         () -> port(OWN_ROUTABLE),
                         "firstAddress",
                         this::firstAddress,
+                        "pathMtu",
+                        () -> 1024,
                         "attributes",
                         () -> new DeviceAttributes(
                                 "fake0",
