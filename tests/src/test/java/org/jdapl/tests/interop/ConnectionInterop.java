@@ -85,6 +85,7 @@ public final class ConnectionInterop {
     }
 
     /** C's mcm makes each of these attempts from the same port, with the same id. */
+    @Test(dataProvider = "transports")
     public void cConnectsAgainAfterARejectAndAfterADisconnect(Transport transport)
             throws IOException, InterruptedException {
         try (TestEndpoint testEndpoint = transport.newTestEndpoint();
