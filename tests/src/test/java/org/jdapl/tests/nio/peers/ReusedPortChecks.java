@@ -5,6 +5,7 @@ import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
@@ -22,7 +23,7 @@ public final class ReusedPortChecks extends PeersCase {
     public void deadClientDoesNotClaimTheNextConnection() throws IOException {
         startOpen().run(sockets -> {
             try (ServerSocketChannel listener = listen();
-                    SocketChannel dead = SocketChannel.open(listener.getLocalAddress());
+                    SocketChannel dead = connectFromAPortOfItsOwn(listener);
                     Socket next = new Socket()) {
                 SocketChannel first = listener.accept();
                 first.write(ByteBuffer.allocate(CALLS));
@@ -48,7 +49,7 @@ public final class ReusedPortChecks extends PeersCase {
         startOpen().run(sockets -> {
             try (ServerSocketChannel listener = listen();
                     SocketChannel next = SocketChannel.open()) {
-                SocketChannel first = SocketChannel.open(listener.getLocalAddress());
+                SocketChannel first = connectFromAPortOfItsOwn(listener);
                 SocketAddress port = first.getLocalAddress();
                 try (SocketChannel dead = listener.accept()) {
                     assertEquals(dead.getRemoteAddress(), port);
@@ -75,6 +76,13 @@ public final class ReusedPortChecks extends PeersCase {
         JdaplProgram program = start();
         movedWithin(program, program.listen(LOOPBACK));
         return program;
+    }
+
+    /** A port that connect chooses may also be another connection's, and could then not be bound again. */
+    private static SocketChannel connectFromAPortOfItsOwn(ServerSocketChannel listener) throws IOException {
+        SocketChannel client = SocketChannel.open().bind(new InetSocketAddress(LOOPBACK, 0));
+        client.connect(listener.getLocalAddress());
+        return client;
     }
 
     /** On the loopback, the reset has reached the peer when this returns. */
