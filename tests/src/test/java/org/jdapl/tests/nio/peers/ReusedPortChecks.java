@@ -5,6 +5,7 @@ import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
@@ -80,7 +81,7 @@ public final class ReusedPortChecks extends PeersCase {
 
     /** A port that connect chooses may also be another connection's, and could then not be bound again. */
     private static SocketChannel connectFromAPortOfItsOwn(ServerSocketChannel listener) throws IOException {
-        SocketChannel client = SocketChannel.open().bind(new InetSocketAddress(LOOPBACK, 0));
+        SocketChannel client = SocketChannel.open().bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
         client.connect(listener.getLocalAddress());
         return client;
     }
