@@ -1,6 +1,7 @@
 package org.jdapl.internal.channel.endpoint;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Queue;
@@ -21,6 +22,7 @@ import org.jdapl.internal.channel.ring.RingRegion;
 import org.jdapl.internal.channel.ring.StagedWriter;
 import org.jdapl.internal.channel.ring.WindowGrowth;
 import org.jdapl.internal.common.cm.Locality;
+import org.jdapl.internal.common.core.DatPz;
 import org.jdapl.internal.common.core.endpoint.DatEp;
 import org.jdapl.internal.common.device.PeerMemory;
 import org.jdapl.internal.common.os.Rollback;
@@ -124,6 +126,11 @@ public final class ChannelEndpoint {
     /** Returns the peer's region if the peer has shared it, which it does after a {@link #probe}. */
     public @Nullable PeerMemory mapPeersRegion() {
         return ((DatEp) endpoint).mapPeerRegion(peersRegion());
+    }
+
+    /** Maps and registers a file, or throws where the region would be a copy of it. */
+    public LocalMemoryRegion mapShared(Path file, Privilege... privileges) {
+        return zone instanceof DatPz ours ? ours.mapShared(file, privileges) : zone.map(file, privileges);
     }
 
     /** Returns the control message in a receive, or null if the bytes are too few for one. */

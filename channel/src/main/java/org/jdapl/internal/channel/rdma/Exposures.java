@@ -25,7 +25,6 @@ import org.jdapl.internal.channel.endpoint.ChannelEndpoint;
 import org.jdapl.internal.channel.endpoint.Failure;
 import org.jdapl.internal.channel.endpoint.NetworkContext;
 import org.jdapl.internal.channel.wait.Deadline;
-import org.jdapl.internal.common.core.DatPz;
 import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.Rollback;
 import org.jspecify.annotations.Nullable;
@@ -87,9 +86,7 @@ public final class Exposures {
             throw new FileSystemException(path.toString(), null, "only a regular file can be exposed");
         }
         // The peer must see later changes, so a file is rather served than registered as a copy.
-        LocalMemoryRegion region = tryRegister(() -> endpoint.zone() instanceof DatPz ours
-                ? ours.mapShared(path, privileges(writable))
-                : endpoint.zone().map(path, privileges(writable)));
+        LocalMemoryRegion region = tryRegister(() -> endpoint.mapShared(path, privileges(writable)));
         if (region != null) {
             return add(region.length(), writable, region, null);
         }
