@@ -34,7 +34,7 @@ public final class PackageStructureTest {
                         + "core.base,core.event,core.memory,core.queue,core.endpoint,core"
             },
             {"org.jdapl.internal.scif", "shm,control,memory,queue,"},
-            {"org.jdapl.internal.openib", "ffi,port,queue,,cma"},
+            {"org.jdapl.internal.openib", "ffi,card,port,queue,,cma"},
             {"org.jdapl.internal.channel", "wait,ring,endpoint,rdma,connection"},
             {"org.jdapl.internal.nio", "boot,stream,move,select,socket"},
             {"org.jdapl.internal.mcm", "wire,"},

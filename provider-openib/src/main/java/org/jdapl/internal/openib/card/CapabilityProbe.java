@@ -1,12 +1,12 @@
-package org.jdapl.internal.openib.port;
+package org.jdapl.internal.openib.card;
 
-import java.nio.ByteBuffer;
 import java.util.function.LongConsumer;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.openib.ffi.ContextOps;
 import org.jdapl.internal.openib.ffi.LibIbverbs;
+import org.jdapl.internal.openib.ffi.QpInitAttributes;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
 
@@ -50,15 +50,9 @@ final class CapabilityProbe {
             if (pd == 0 || cq == 0) {
                 return Result.UNKNOWN;
             }
-            ByteBuffer attributes = VerbsLibrary.struct(VerbsAbi.QpInitAttr.SIZE)
-                    .putLong(VerbsAbi.QpInitAttr.SEND_CQ, cq)
-                    .putLong(VerbsAbi.QpInitAttr.RECV_CQ, cq)
-                    .putInt(VerbsAbi.QpInitAttr.MAX_SEND_WR, entries)
-                    .putInt(VerbsAbi.QpInitAttr.MAX_RECV_WR, 1)
-                    .putInt(VerbsAbi.QpInitAttr.MAX_SEND_SGE, segments)
-                    .putInt(VerbsAbi.QpInitAttr.MAX_RECV_SGE, 1)
-                    .putInt(VerbsAbi.QpInitAttr.QP_TYPE, type);
-            return resultOf(keep(created, verbs.ibv_create_qp(pd, attributes.array()), verbs::ibv_destroy_qp));
+            QpInitAttributes attributes =
+                    new QpInitAttributes(type).sends(cq, entries, segments, 0).receives(cq, 1, 1);
+            return resultOf(keep(created, attributes.create(pd), verbs::ibv_destroy_qp));
         }
     }
 

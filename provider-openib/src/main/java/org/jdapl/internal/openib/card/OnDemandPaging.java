@@ -1,4 +1,4 @@
-package org.jdapl.internal.openib.port;
+package org.jdapl.internal.openib.card;
 
 import com.kenai.jffi.CallContext;
 import com.kenai.jffi.CallingConvention;

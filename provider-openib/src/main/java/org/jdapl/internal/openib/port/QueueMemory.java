@@ -2,6 +2,7 @@ package org.jdapl.internal.openib.port;
 
 import org.jdapl.internal.common.buffer.Mapping;
 import org.jdapl.internal.common.device.QueuePairSpec;
+import org.jdapl.internal.openib.card.CardLimits;
 
 /**
  * Estimates the bytes that a card's queues take of a process's locked memory. No verb reports them, so these are the
@@ -21,7 +22,7 @@ public final class QueueMemory {
         long request = Math.max(
                 MIN_REQUEST_BYTES,
                 REQUEST_HEADER_BYTES + SEGMENT_BYTES * spec.requests().maxSegments());
-        long sends = powerOfTwo((spec.requests().capacity() + VerbsContext.SPARE_SEND_SLOTS) * request);
+        long sends = powerOfTwo((spec.requests().capacity() + CardLimits.SPARE_SEND_SLOTS) * request);
         long receives = spec.srq() != null
                 ? 0
                 : powerOfTwo(spec.receives().depth())

@@ -1,14 +1,14 @@
 package org.jdapl.internal.openib.queue;
 
-import java.nio.ByteBuffer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.openib.card.CardLimits;
+import org.jdapl.internal.openib.ffi.QpInitAttributes;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
 import org.jdapl.internal.openib.port.QueueMemory;
-import org.jdapl.internal.openib.port.VerbsContext;
 
 /**
  * Creates an {@code ibv_qp}. A card limits the product of a queue's depth and the size of its entries, and no attribute
@@ -21,11 +21,11 @@ record QpCreation(
     /** Returns the {@code ibv_qp}, and tells the send queue how much it may inline. */
     long create() {
         for (int inline = device.settings().maxInline(); ; inline = inline / 2 < MIN_INLINE ? 0 : inline / 2) {
-            ByteBuffer attributes = attributes(sends.entries(), inline);
-            long qp = VerbsLibrary.get().ibv_create_qp(pd, attributes.array());
+            QpInitAttributes attributes = attributes(sends.entries(), inline);
+            long qp = attributes.create(pd);
             if (qp != 0) {
                 // A card rounds its entries up, and the room that it gains costs nothing more.
-                int granted = attributes.getInt(VerbsAbi.QpInitAttr.MAX_INLINE_DATA);
+                int granted = attributes.grantedInlineBytes();
                 sends.setMaxInline(device.settings().maxInlineIsSet() ? Math.min(granted, inline) : granted);
                 return qp;
             }
@@ -60,10 +60,7 @@ record QpCreation(
         int refused = spec.requests().depth();
         while (refused - taken > 1) {
             int depth = (taken + refused) >>> 1;
-            long qp = VerbsLibrary.get()
-                    .ibv_create_qp(
-                            pd,
-                            attributes(depth + VerbsContext.SPARE_SEND_SLOTS, 0).array());
+            long qp = attributes(depth + CardLimits.SPARE_SEND_SLOTS, 0).create(pd);
             if (qp == 0) {
                 refused = depth;
             } else {
@@ -74,21 +71,14 @@ record QpCreation(
         return taken;
     }
 
-    private ByteBuffer attributes(int sendEntries, int inline) {
+    private QpInitAttributes attributes(int sendEntries, int inline) {
+        int type = spec.type() == ServiceType.RELIABLE ? VerbsAbi.IBV_QPT_RC : VerbsAbi.IBV_QPT_UD;
+        QpInitAttributes attributes = new QpInitAttributes(type)
+                .sends(sends.cq(), sendEntries, spec.requests().maxSegments(), inline);
         VerbsSrq srq = receives.srq;
-        return VerbsLibrary.struct(VerbsAbi.QpInitAttr.SIZE)
-                .putLong(VerbsAbi.QpInitAttr.SEND_CQ, sends.cq())
-                .putLong(VerbsAbi.QpInitAttr.RECV_CQ, receives.cq())
-                .putInt(VerbsAbi.QpInitAttr.MAX_SEND_WR, sendEntries)
-                .putLong(VerbsAbi.QpInitAttr.SRQ, srq == null ? 0 : srq.address())
-                .putInt(VerbsAbi.QpInitAttr.MAX_RECV_WR, srq == null ? receives.entries() : 0)
-                .putInt(VerbsAbi.QpInitAttr.MAX_SEND_SGE, spec.requests().maxSegments())
-                .putInt(
-                        VerbsAbi.QpInitAttr.MAX_RECV_SGE,
-                        srq == null ? spec.receives().maxSegments() : 0)
-                .putInt(VerbsAbi.QpInitAttr.MAX_INLINE_DATA, inline)
-                .putInt(
-                        VerbsAbi.QpInitAttr.QP_TYPE,
-                        spec.type() == ServiceType.RELIABLE ? VerbsAbi.IBV_QPT_RC : VerbsAbi.IBV_QPT_UD);
+        return srq == null
+                ? attributes.receives(
+                        receives.cq(), receives.entries(), spec.receives().maxSegments())
+                : attributes.sharedReceives(receives.cq(), srq.address());
     }
 }

@@ -56,7 +56,7 @@ public final class VerbsDeviceContext {
         this.adapter = adapter;
         ops = new ContextOps(
                 context.ibvContext(),
-                context.bypassesKernel() && context.settings().criticalCalls());
+                context.vendor().bypassesKernel() && context.settings().criticalCalls());
         pollTimer = new CqPollTimer(eventLoop, queues::completionQueues);
     }
 
@@ -156,7 +156,7 @@ public final class VerbsDeviceContext {
     }
 
     boolean inlinesSeveralSegments() {
-        return context.inlinesSeveralSegments();
+        return context.vendor().inlinesSeveralSegments();
     }
 
     int maxCqEntries() {

@@ -8,9 +8,9 @@ import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.work.PlainRequest;
 import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.openib.card.CardLimits;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.WcStatus;
-import org.jdapl.internal.openib.port.VerbsContext;
 
 /**
  * The send queue of a QP, with selective signaling. A suppressed request is posted unsignaled, so only a later
@@ -45,7 +45,7 @@ final class VerbsSendQueue extends VerbsWorkQueue {
     private int markers;
 
     VerbsSendQueue(VerbsQueuePair queuePair, QueuePairSpec spec, VerbsDeviceContext device) {
-        super(queuePair, spec.requests(), spec.requests().capacity() + VerbsContext.SPARE_SEND_SLOTS, null);
+        super(queuePair, spec.requests(), spec.requests().capacity() + CardLimits.SPARE_SEND_SLOTS, null);
         datagrams = spec.type() == ServiceType.DATAGRAM;
         qKey = spec.qKey();
         bindsMustWait = device.isSoftRoce();

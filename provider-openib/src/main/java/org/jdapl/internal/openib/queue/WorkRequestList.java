@@ -3,8 +3,8 @@ package org.jdapl.internal.openib.queue;
 import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.work.Segment;
 import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.openib.card.CardLimits;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
-import org.jdapl.internal.openib.port.VerbsContext;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class WorkRequestList {
     private static final int MAX_LENGTH = 32;
-    private static final int REQUEST_BYTES = VerbsAbi.SendWr.SIZE + VerbsContext.MAX_SEGMENTS * VerbsAbi.Sge.SIZE;
+    private static final int REQUEST_BYTES = VerbsAbi.SendWr.SIZE + CardLimits.MAX_SEGMENTS * VerbsAbi.Sge.SIZE;
 
     private static final int BAD_WR = MAX_LENGTH * REQUEST_BYTES;
 
