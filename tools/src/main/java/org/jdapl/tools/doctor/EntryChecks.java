@@ -170,7 +170,7 @@ final class EntryChecks {
         failed.forEach((failure, stopped) -> report.problem(
                 stopped.stream().map(entryDevice -> entryDevice.entry().name()).collect(Collectors.joining(", ")),
                 failure.step().description + ": " + failure.reason(),
-                fix(failure, stopped.get(0))));
+                fix(failure, stopped)));
         if (outcomes.entrySet().stream()
                 .anyMatch(tried -> tried.getKey().isOnScif()
                         && tried.getValue() instanceof Passed passed
@@ -204,7 +204,7 @@ final class EntryChecks {
     }
 
     /** Gives advice only for a condition that holds, and otherwise says where to learn more. */
-    private String fix(Failed failure, EntryDevice entryDevice) {
+    private String fix(Failed failure, List<EntryDevice> stopped) {
         if (failure.step() == Step.START) {
             return "put right what the JVM has printed; a --class-path must have jdapl's jars and their dependencies";
         }
@@ -217,20 +217,25 @@ final class EntryChecks {
             return HostChecks.RAISE_LIMIT;
         }
         boolean usesTcp = failure.step() == Step.CONNECT || reason.contains("127.0.0.1");
-        if (entryDevice.isScm() && usesTcp && !host.isLoopbackUp()) {
+        if (stopped.stream().anyMatch(EntryDevice::isScm) && usesTcp && !host.isLoopbackUp()) {
             return "the interface lo is down, and scm needs it on one host: 'ip link set lo up'";
         }
+        boolean several = stopped.size() > 1;
+        String lines = stopped.stream()
+                .map(entryDevice -> entryDevice.entry().source())
+                .collect(Collectors.joining(", "));
         if (failure.step() == Step.OPEN && failure.type() == ReturnType.MODEL_NOT_SUPPORTED) {
-            return "use another entry, and delete this one from "
-                    + entryDevice.entry().source();
+            return "use another entry, and delete " + (several ? "these" : "this one") + " from " + lines;
         }
         if (failure.step() == Step.OPEN && failure.type() != null) {
             return (report.problems() > 0 ? "start with the fixes above, then " : "")
-                    + "put right what this message names; the entry is at "
-                    + entryDevice.entry().source();
+                    + "put right what this message names; " + (several ? "the entries are at " : "the entry is at ")
+                    + lines;
         }
         return "to learn more, run this with DAPL_DBG_TYPE=0xb, which logs each step of a connection"
-                + (entryDevice.device() == null ? "" : ", and see what the driver says in dmesg");
+                + (stopped.stream().allMatch(entryDevice -> entryDevice.device() == null)
+                        ? ""
+                        : ", and see what the driver says in dmesg");
     }
 
     private static String correct(EntryDevice entryDevice) {

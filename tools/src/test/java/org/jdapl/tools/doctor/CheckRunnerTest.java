@@ -144,6 +144,15 @@ public final class CheckRunnerTest {
     }
 
     @Test
+    public void theFixForSeveralEntriesNamesTheLineOfEach() throws InterruptedException {
+        String conf = SCIF + line("second", "ucm", "scif0 1");
+        LoopbackCheck refused = name -> new Failed(Step.OPEN, "no datagrams", ReturnType.MODEL_NOT_SUPPORTED);
+        expect(check(conf, null, refused, false), "delete these from", "dat.conf:1, ", "dat.conf:2\n");
+        LoopbackCheck broken = name -> new Failed(Step.OPEN, "no room", ReturnType.INSUFFICIENT_RESOURCES);
+        expect(check(conf, null, broken, false), "the entries are at", "dat.conf:1, ", "dat.conf:2\n");
+    }
+
+    @Test
     public void aFailedConnectIsNotBlamedOnTheNetwork() throws InterruptedException {
         String report = check(SCIF, null, name -> new Failed(Step.CONNECT, "the true cause", null), false);
         expect(report, "scif: connecting two processes: the true cause", "fix: to learn more");
