@@ -54,16 +54,25 @@ static void translate_send(struct request *request, const struct ibv_send_wr *wr
     }
 }
 
+/* Tells whether an unfinished request before this one goes to the peer, and so may be retransmitted. */
+static bool follows_transfer(struct queue_pair *pair, struct request *send)
+{
+    for (struct request *earlier = pair->sends.oldest; earlier != send; earlier = earlier->next)
+        if (earlier->wr.opcode != IBV_WR_BIND_MW && earlier->wr.opcode != IBV_WR_LOCAL_INV)
+            return true;
+    return false;
+}
+
 /*
  * Gives Soft-RoCE the sends from one on, and returns an error number. Soft-RoCE binds a window again when it retransmits
- * the requests before the bind, which no card does. So a bind waits for a barrier: an empty write that the program never sees.
+ * the requests before the bind, which no card does. So such a bind waits for a barrier: an empty write that the program never sees.
  */
 static int submit_sends(struct queue_pair *pair, struct request *first, bool after_barrier)
 {
     struct ibv_send_wr *bad;
     int error = 0;
     for (struct request *send = first; send && !error; send = send->next, after_barrier = false) {
-        if (send->wr.opcode == IBV_WR_BIND_MW && send != pair->sends.oldest && !after_barrier) {
+        if (send->wr.opcode == IBV_WR_BIND_MW && !after_barrier && follows_transfer(pair, send)) {
             pair->waiting = send;
             pair->barrier = next_number();
             struct ibv_send_wr write = {pair->barrier, .opcode = IBV_WR_RDMA_WRITE, .send_flags = IBV_SEND_SIGNALED};
