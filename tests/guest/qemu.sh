@@ -36,7 +36,11 @@ boot() {
     # An emulated CPU without AVX is the faster one.
     local job=$1 accel=${JDAPL_GUEST_ACCEL:-tcg,thread=multi} cpu=Westmere
     [[ $accel != kvm ]] || cpu=host
-    timeout --foreground "${JDAPL_GUEST_TIMEOUT:-900}" qemu-system-x86_64 -accel "$accel" -cpu "$cpu" -smp 2 -m 3072 \
+    local nodes=() node
+    [[ -z ${JDAPL_GUEST_NUMA:-} ]] || for node in 0 1; do
+        nodes+=(-object "memory-backend-ram,id=node$node,size=1536M" -numa "node,nodeid=$node,cpus=$node,memdev=node$node")
+    done
+    timeout --foreground "${JDAPL_GUEST_TIMEOUT:-900}" qemu-system-x86_64 -accel "$accel" -cpu "$cpu" -smp 2,sockets=2 -m 3072 "${nodes[@]}" \
         -nodefaults -display none -no-reboot -serial "file:$job/console" -serial stdio \
         -kernel "$image/kernel" -initrd "$image/disk" -append "console=ttyS0 quiet panic=-1 mitigations=off maxcpus=1 noreplace-smp" \
         -virtfs "$(export_as root /),readonly=on" -virtfs "$(export_as job "$job")" \

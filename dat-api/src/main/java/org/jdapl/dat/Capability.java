@@ -32,5 +32,9 @@ public enum Capability {
     /** The device can use memory that is not pinned. The setting {@code JDAPL_REG_METHODS} decides whether it does. */
     ON_DEMAND_PAGING,
     /** On-demand paging works with one registration for the whole process. */
-    IMPLICIT_ON_DEMAND_PAGING
+    IMPLICIT_ON_DEMAND_PAGING,
+    /** Device memory, such as a GPU's, can be registered by its dma-buf descriptor. */
+    DMA_BUF,
+    /** Device memory can be registered by its address, through a peer-memory driver such as {@code nvidia-peermem}. */
+    PEER_MEMORY
 }
