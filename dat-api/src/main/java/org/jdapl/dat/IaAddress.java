@@ -10,18 +10,20 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jdapl.internal.value.BadValueException;
 import org.jdapl.internal.value.HostPort;
+import org.jdapl.internal.value.IpAddresses;
 import org.jdapl.internal.value.Values;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The address of an interface adapter: an IP address, or a fabric address of LID, queue pair number and GID. Immutable.
- * {@link #toString} gives a text that {@link #of(String)} reads back.
+ * The address of an interface adapter: an IPv4 or IPv6 address, or a fabric address of LID, queue pair number and GID.
+ * Immutable. {@link #toString} gives a text that {@link #of(String)} reads back.
  */
 public final class IaAddress {
     /** The size of the binary form, that of C's {@code DAT_SOCK_ADDR6}. */
     public static final int BYTES = 28;
 
-    // Binary form: family (2, little-endian) | LID or port (2) | QPN or IPv4 address (4) | GID (16) | scope (4)
+    // Binary form: family (2, little-endian) | LID or port (2) | QPN, IPv4 address or IPV6_MARK (4)
+    // | GID or IPv6 address (16) | scope (4; little-endian for IPv6, as the kernel reads it)
     private static final int LID = 2;
     private static final int QPN = 4;
     private static final int IPV4 = 4;
@@ -31,6 +33,13 @@ public final class IaAddress {
     private static final byte AF_INET6 = 10;
     private static final int MAX_LID = 0xffff;
     private static final int MAX_QPN = 0xff_ffff;
+
+    /**
+     * Tells an IPv6 address from a fabric address, which C gives the same family. No queue pair has this number, and in
+     * {@code sin6_flowinfo} it is the IP version, which the kernel masks out.
+     */
+    private static final int IPV6_MARK = 0x6000_0000;
+
     private static final String FABRIC_PREFIX = "ib:";
     private static final Pattern FABRIC_TEXT =
             Pattern.compile("(?i)ib:(\\d{1,5}):(\\d{1,8}):(\\p{XDigit}{32}):(\\p{XDigit}{8})");
@@ -42,9 +51,12 @@ public final class IaAddress {
     }
 
     /**
-     * Reads a host name, which it looks up, an IPv4 address, or a fabric address in the form
+     * Reads a host name, which it looks up, an IP address, or a fabric address in the form
      * {@code ib:LID:QPN:GID:SCOPE}: two decimal numbers, then 32 and 8 hexadecimal digits. Blanks and quotes around
      * the text are ignored. A port after the host is refused, because the qualifier is a separate argument.
+     *
+     * <p>An IPv6 address may have brackets, and a link-local one names its interface, as in {@code fe80::1%eth0}. A name
+     * with addresses of both versions stands for its IPv4 address, unless this host has a route only to the IPv6 one.
      *
      * @throws DatException {@code INVALID_ADDRESS}
      */
@@ -66,26 +78,18 @@ public final class IaAddress {
             throw invalid(Values.quoted(host) + " is a number, not a host's name or address");
         }
         try {
-            for (InetAddress candidate : InetAddress.getAllByName(host)) {
-                if (candidate instanceof Inet4Address) {
-                    return of(candidate);
-                }
-            }
+            return of(IpAddresses.resolve(host));
         } catch (UnknownHostException e) {
             throw new DatException(
                     ReturnType.INVALID_ADDRESS,
                     "the host " + Values.quoted(host) + " is unknown: " + e.getMessage(),
                     e);
         }
-        throw invalid(Values.quoted(host) + " has no IPv4 address, and DAPL uses no IPv6");
     }
 
-    /** Wraps an IPv4 address. DAPL uses no IPv6. */
+    /** Wraps an IP address. An IPv4-mapped address counts as IPv4, and only a link-local one keeps its scope. */
     public static IaAddress of(InetAddress host) {
-        if (!(host instanceof Inet4Address)) {
-            throw invalid(host.getHostAddress() + " is not an IPv4 address, and DAPL uses no IPv6");
-        }
-        return ofIpv4(host.getAddress());
+        return ofIp(host.getAddress(), IpAddresses.scopeOf(host));
     }
 
     /**
@@ -112,35 +116,40 @@ public final class IaAddress {
     /** Decodes what {@link #toBytes} or C's {@code dat_ia_query} gave. A port in an IP address is ignored. */
     public static IaAddress fromBytes(byte[] bytes) {
         if (bytes.length >= GID && bytes[0] == AF_INET && bytes[1] == 0) {
-            return ofIpv4(Arrays.copyOfRange(bytes, IPV4, GID));
+            return ofIp(Arrays.copyOfRange(bytes, IPV4, GID), 0);
         }
         if (bytes.length >= BYTES && bytes[0] == AF_INET6 && bytes[1] == 0) {
             IaAddress raw = new IaAddress(bytes);
-            return ofFabric(raw.lid(), raw.queuePair(), raw.gid(), raw.scope());
+            return raw.isFabric() ? ofFabric(raw.lid(), raw.queuePair(), raw.gid(), raw.scope()) : of(raw.host());
         }
-        throw invalid("these " + bytes.length + " bytes hold neither an IPv4 nor a fabric address");
+        throw invalid("these " + bytes.length + " bytes hold neither an IP nor a fabric address");
     }
 
-    /** Returns the {@value #BYTES} bytes of the socket address that a C program would hold. */
+    /**
+     * Returns the {@value #BYTES} bytes of the socket address that a C program would hold. An IPv6 address is a
+     * {@code sockaddr_in6} whose {@code sin6_flowinfo} is {@code 0x60000000}. Without that mark, {@link #fromBytes} takes
+     * a {@code sockaddr_in6} for a fabric address.
+     */
     public byte[] toBytes() {
         return bytes.clone();
     }
 
     /** Tells whether this is a fabric address rather than an IP address. */
     public boolean isFabric() {
-        return bytes[0] == AF_INET6;
+        return bytes[0] == AF_INET6 && ByteBuffer.wrap(bytes).getInt(QPN) != IPV6_MARK;
     }
 
-    /** Returns the host of an IP address. */
+    /** Returns the host of an IP address, with its scope if it is a link-local IPv6 address. */
     public InetAddress host() {
         if (isFabric()) {
             throw invalid(this + " is a fabric address, not an IP address");
         }
-        try {
-            return InetAddress.getByAddress(Arrays.copyOfRange(bytes, IPV4, GID));
-        } catch (UnknownHostException e) {
-            throw new AssertionError("four bytes are always an address", e);
+        if (bytes[0] == AF_INET) {
+            return IpAddresses.of(Arrays.copyOfRange(bytes, IPV4, GID), 0);
         }
+        return IpAddresses.of(
+                Arrays.copyOfRange(bytes, GID, SCOPE),
+                Integer.reverseBytes(ByteBuffer.wrap(bytes).getInt(SCOPE)));
     }
 
     /** Returns the LID of a fabric address. */
@@ -176,7 +185,7 @@ public final class IaAddress {
     @Override
     public String toString() {
         if (!isFabric()) {
-            return host().getHostAddress();
+            return IpAddresses.text(host());
         }
         HexFormat hex = HexFormat.of();
         return FABRIC_PREFIX + lid() + ":" + queuePair() + ":" + hex.formatHex(gid()) + ":" + hex.toHexDigits(scope());
@@ -206,9 +215,18 @@ public final class IaAddress {
         return ByteBuffer.wrap(bytes);
     }
 
-    private static IaAddress ofIpv4(byte[] host) {
-        return new IaAddress(
-                ByteBuffer.allocate(BYTES).put(0, AF_INET).put(IPV4, host).array());
+    private static IaAddress ofIp(byte[] address, int scope) {
+        InetAddress host = IpAddresses.of(address, scope);
+        ByteBuffer bytes = ByteBuffer.allocate(BYTES);
+        if (host instanceof Inet4Address) {
+            bytes.put(0, AF_INET).put(IPV4, host.getAddress());
+        } else {
+            bytes.put(0, AF_INET6)
+                    .putInt(QPN, IPV6_MARK)
+                    .put(GID, host.getAddress())
+                    .putInt(SCOPE, Integer.reverseBytes(IpAddresses.scopeOf(host)));
+        }
+        return new IaAddress(bytes.array());
     }
 
     private static DatException invalid(String message) {

@@ -24,7 +24,7 @@ public record HostPort(String host, OptionalInt port) {
         }
         Matcher parts = (text.startsWith("[") ? BRACKETS : PLAIN).matcher(text);
         if (!parts.matches()) {
-            throw new BadValueException(typed, "a host's name or address, such as node1 or 192.0.2.1");
+            throw new BadValueException(typed, "a host's name or address, such as node1, 192.0.2.1 or [2001:db8::1]");
         }
         if (parts.group(2) == null) {
             return new HostPort(parts.group(1), OptionalInt.empty());
@@ -34,5 +34,15 @@ public record HostPort(String host, OptionalInt port) {
         } catch (BadValueException e) {
             throw new BadValueException(typed, "a host, with a port from 0 to " + MAX_PORT + " after any colon");
         }
+    }
+
+    /** Returns {@code host:port} as {@link #parse} reads it, so with brackets around a host that has colons. */
+    public static String text(String host, long port) {
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+
+    @Override
+    public String toString() {
+        return port.isPresent() ? text(host, port.getAsInt()) : host;
     }
 }

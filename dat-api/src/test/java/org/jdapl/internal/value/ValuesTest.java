@@ -104,6 +104,9 @@ public final class ValuesTest {
         assertEquals(HostPort.parse("'192.0.2.1:7000'"), new HostPort("192.0.2.1", OptionalInt.of(7000)));
         assertEquals(HostPort.parse("[::1]:7"), new HostPort("::1", OptionalInt.of(7)));
         assertEquals(HostPort.parse("[::1]"), HostPort.parse("::1"));
+        for (String text : List.of("node1", "node1:7", "::1", "[::1]:7", "[fe80::1%eth0.7]:7")) {
+            assertEquals(HostPort.parse(text).toString(), text);
+        }
         assertRefused(HostPort::parse, "", ":7", "a:", "a:65536", "a b", "[::1", "tcp://a:7", "192.0.2.1/24");
     }
 

@@ -1,0 +1,150 @@
+package org.jdapl.internal.value;
+
+import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.Inet6Address;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.UnsupportedAddressTypeException;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Predicate;
+
+/** Converts between IP addresses of either version and their texts. */
+public final class IpAddresses {
+    private static final int IPV6_GROUPS = 8;
+    private static final int DISCARD_PORT = 9;
+
+    private IpAddresses() {}
+
+    /**
+     * Reads an address, or looks up a name. Of a name with both versions it takes the first IPv4 address, unless this
+     * host has a route only to IPv6 ones.
+     *
+     * @param host has no brackets, and may end in the zone of an IPv6 address, as {@code %eth0} or {@code %2}
+     */
+    public static InetAddress resolve(String host) throws UnknownHostException {
+        return host.contains(":")
+                ? parseIpv6(host)
+                : choose(Arrays.asList(InetAddress.getAllByName(host)), IpAddresses::hasRoute);
+    }
+
+    /** Returns the index of the interface of a link-local IPv6 address, or 0 if it has none or needs none. */
+    public static int scopeOf(InetAddress host) {
+        // The JDK gives a scope to every address that it lists for an interface, and the kernel ignores the others.
+        return host instanceof Inet6Address ipv6 && host.isLinkLocalAddress() ? ipv6.getScopeId() : 0;
+    }
+
+    /** Builds an address from 4 or 16 bytes. An IPv4-mapped one becomes IPv4, and only a link-local one has a scope. */
+    public static InetAddress of(byte[] bytes, int scope) {
+        try {
+            InetAddress host = InetAddress.getByAddress(bytes);
+            return host instanceof Inet6Address && host.isLinkLocalAddress() && scope > 0
+                    ? Inet6Address.getByAddress(null, bytes, scope)
+                    : host;
+        } catch (UnknownHostException e) {
+            throw new IllegalArgumentException("an IP address has 4 or 16 bytes, not " + bytes.length, e);
+        }
+    }
+
+    /** Returns the text of an address, for IPv6 in the short form of RFC 5952, with any scope as a number. */
+    public static String text(InetAddress host) {
+        if (host instanceof Inet4Address) {
+            return host.getHostAddress();
+        }
+        ByteBuffer bytes = ByteBuffer.wrap(host.getAddress());
+        int zerosFrom = 0;
+        int zeros = 0;
+        for (int group = 0, run = 0; group < IPV6_GROUPS; group++) {
+            run = bytes.getShort(group * Short.BYTES) == 0 ? run + 1 : 0;
+            if (run > zeros) {
+                zeros = run;
+                zerosFrom = group + 1 - run;
+            }
+        }
+        String text = zeros < 2
+                ? groups(bytes, 0, IPV6_GROUPS)
+                : groups(bytes, 0, zerosFrom) + "::" + groups(bytes, zerosFrom + zeros, IPV6_GROUPS);
+        return scopeOf(host) == 0 ? text : text + "%" + scopeOf(host);
+    }
+
+    /** Returns {@code 192.0.2.1:7000} or {@code [2001:db8::1]:7000}. */
+    public static String text(InetSocketAddress socket) {
+        return HostPort.text(
+                socket.isUnresolved() ? socket.getHostString() : text(socket.getAddress()), socket.getPort());
+    }
+
+    static InetAddress choose(List<InetAddress> candidates, Predicate<InetAddress> routed) {
+        List<InetAddress> ipv4First = candidates.stream()
+                .sorted(Comparator.comparing(candidate -> candidate instanceof Inet6Address))
+                .toList();
+        InetAddress first = ipv4First.get(0);
+        if (ipv4First.stream().noneMatch(Inet6Address.class::isInstance) || ipv4First.size() == 1) {
+            return first;
+        }
+        return ipv4First.stream()
+                .filter(candidate -> candidate.equals(first) || candidate instanceof Inet6Address)
+                .filter(routed)
+                .findFirst()
+                .orElse(first);
+    }
+
+    private static InetAddress parseIpv6(String text) throws UnknownHostException {
+        int zone = text.indexOf('%');
+        InetAddress host;
+        try {
+            // The brackets keep a malformed address from the name service.
+            host = InetAddress.getByName("[" + (zone < 0 ? text : text.substring(0, zone)) + "]");
+        } catch (UnknownHostException e) {
+            throw unknown("it has colons, but is no IPv6 address; with a port, write one as [2001:db8::1]:7000", e);
+        }
+        return zone < 0 ? host : of(host.getAddress(), interfaceIndex(text.substring(zone + 1)));
+    }
+
+    private static int interfaceIndex(String zone) throws UnknownHostException {
+        if (zone.matches("\\d{1,10}") && Long.parseLong(zone) <= Integer.MAX_VALUE) {
+            return Integer.parseInt(zone);
+        }
+        try {
+            NetworkInterface device = NetworkInterface.getByName(zone);
+            if (device == null) {
+                throw new UnknownHostException(
+                        "this host has no network interface " + Values.quoted(zone) + " with an IPv6 address");
+            }
+            return device.getIndex();
+        } catch (SocketException e) {
+            throw unknown("cannot list the network interfaces: " + e.getMessage(), e);
+        }
+    }
+
+    /** Connecting a UDP socket looks up the route, and sends nothing. */
+    private static boolean hasRoute(InetAddress host) {
+        try (DatagramChannel probe = DatagramChannel.open()) {
+            probe.connect(new InetSocketAddress(host, DISCARD_PORT));
+            return true;
+        } catch (IOException | UnsupportedAddressTypeException e) {
+            return false;
+        }
+    }
+
+    private static String groups(ByteBuffer bytes, int from, int to) {
+        StringJoiner text = new StringJoiner(":");
+        for (int group = from; group < to; group++) {
+            text.add(Integer.toHexString(Short.toUnsignedInt(bytes.getShort(group * Short.BYTES))));
+        }
+        return text.toString();
+    }
+
+    private static UnknownHostException unknown(String message, Exception cause) {
+        UnknownHostException failure = new UnknownHostException(message);
+        failure.initCause(cause);
+        return failure;
+    }
+}
