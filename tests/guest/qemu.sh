@@ -2,6 +2,8 @@
 # A job is a directory, in which the guest finds its script and leaves its exit status.
 
 kernel=${JDAPL_GUEST_KERNEL:-new}
+driver=rxe
+[[ $kernel != siw ]] || driver=siw
 image=${XDG_CACHE_HOME:-$HOME/.cache}/jdapl/guest-$kernel-$(cat "$here/build" "$here/init" | cksum | cut -d ' ' -f 1)
 [[ -f $image/disk ]] || "$here/build" "$image" "$kernel"
 
@@ -20,7 +22,7 @@ ip link set lo up
 $2
 ip address add $3/24 dev eth0
 ip link set eth0 up
-rdma link add rxe0 type rxe netdev eth0
+rdma link add ${driver}0 type $driver netdev eth0
 chmod a+rw /dev/infiniband/*
 cd "\$(cat /run/job/directory)"
 $4
