@@ -1,8 +1,11 @@
 package org.jdapl.internal.openib.cma;
 
+import org.jdapl.dat.IaAddress;
+
 /** An event channel of rdma_cm, which creates the ids of one adapter. Callers hold the control lock. */
 interface CmaChannel {
-    CmaId createId();
+    /** Creates an id that listens on an address of the adapter, or connects from it. */
+    CmaId createId(IaAddress local);
 
     /** Stops delivering events, and starts to free every id that is left. */
     void close();

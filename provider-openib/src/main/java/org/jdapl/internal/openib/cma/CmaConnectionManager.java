@@ -1,5 +1,7 @@
 package org.jdapl.internal.openib.cma;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
@@ -16,14 +18,15 @@ import org.jdapl.internal.common.os.Rollback;
 /** The connection manager of C DAPL's cma, in which the kernel's rdma_cm sets up the connections. */
 final class CmaConnectionManager implements ConnectionManager {
     private final CmaChannel channel;
-    private final IaAddress address;
+    private final CmaAddresses addresses;
     private final CmaSettings settings;
     private final Scheduler scheduler;
     private final Log log;
 
-    CmaConnectionManager(CmaChannel channel, IaAddress address, CmaSettings settings, Scheduler scheduler, Log log) {
+    CmaConnectionManager(
+            CmaChannel channel, CmaAddresses addresses, CmaSettings settings, Scheduler scheduler, Log log) {
         this.channel = channel;
-        this.address = address;
+        this.addresses = addresses;
         this.settings = settings;
         this.scheduler = scheduler;
         this.log = log;
@@ -31,22 +34,18 @@ final class CmaConnectionManager implements ConnectionManager {
 
     @Override
     public IaAddress address() {
-        return address;
+        return addresses.primary();
     }
 
     @Override
     public Listener listen(long qualifier, Consumer<CmRequest> requests) {
         assert scheduler.holdsControlLock();
         int port = CmaWire.portOf(qualifier);
-        IdListener listener = new IdListener(channel.createId(), name(address, qualifier), requests);
+        IdListener listener = new IdListener(qualifier, requests);
         try (Rollback rollback = new Rollback()) {
             rollback.add(listener::close);
-            listener.id.onEvent(listener::onEvent);
-            if (!listener.id.listen(port)) {
-                throw new DatException(
-                        ReturnType.CONN_QUAL_IN_USE,
-                        listener.name + " is in use: something on this host holds rdma_cm's port " + port
-                                + ", as 'rdma resource show cm_id' shows");
+            for (IaAddress local : addresses.all()) {
+                listener.listen(local, port);
             }
             rollback.commit();
         }
@@ -64,9 +63,10 @@ final class CmaConnectionManager implements ConnectionManager {
         int port = CmaWire.portOf(qualifier);
         // The loopback interface has no RDMA device, so "this host" can only mean the adapter's own address.
         boolean thisHost = peer.host().isLoopbackAddress() || peer.host().isAnyLocalAddress();
-        CmaConnection connection =
-                new CmaConnection(channel.createId(), scheduler, log, owner, privateData, name(peer, qualifier));
-        connection.connect(new CmaConnection.Target(thisHost ? address : peer, port, settings));
+        IaAddress target = thisHost ? address() : peer;
+        CmaId id = channel.createId(addresses.sourceFor(target));
+        CmaConnection connection = new CmaConnection(id, scheduler, log, owner, privateData, name(peer, qualifier));
+        connection.connect(new CmaConnection.Target(target, port, settings));
         return connection;
     }
 
@@ -85,32 +85,54 @@ final class CmaConnectionManager implements ConnectionManager {
         return "qualifier " + qualifier + " at " + host;
     }
 
-    /** A listening id. The ids of its requests hold no port, so a close frees the qualifier even while they exist. */
+    /** A listening id for each address. The ids of requests hold no port, so a close frees the qualifier even while they exist. */
     private final class IdListener implements Listener {
-        private final CmaId id;
-        private final String name;
+        private final List<CmaId> ids = new ArrayList<>();
+        private final long qualifier;
         private final Consumer<CmRequest> requests;
         private boolean closed;
 
-        IdListener(CmaId id, String name, Consumer<CmRequest> requests) {
-            this.id = id;
-            this.name = name;
+        IdListener(long qualifier, Consumer<CmRequest> requests) {
+            this.qualifier = qualifier;
             this.requests = requests;
+        }
+
+        void listen(IaAddress local, int port) {
+            String name = name(local, qualifier);
+            CmaId id = channel.createId(local);
+            ids.add(id);
+            id.onEvent(event -> onEvent(name, event));
+            try {
+                if (id.listen(port)) {
+                    return;
+                }
+            } catch (DatException e) {
+                // IPv6 addresses come and go by themselves, and the adapter works without its further ones.
+                if (local.equals(address()) || e.type() == ReturnType.INSUFFICIENT_RESOURCES) {
+                    throw e;
+                }
+                log.connection(() -> name + " gets no requests: " + e.getMessage());
+                return;
+            }
+            throw new DatException(
+                    ReturnType.CONN_QUAL_IN_USE,
+                    name + " is in use: something on this host holds rdma_cm's port " + port
+                            + ", as 'rdma resource show cm_id' shows");
         }
 
         @Override
         public void close() {
             assert scheduler.holdsControlLock();
             closed = true;
-            id.destroy();
+            ids.forEach(CmaId::destroy);
         }
 
         @Override
         public CompletableFuture<Void> closed() {
-            return id.destroyed();
+            return CompletableFuture.allOf(ids.stream().map(CmaId::destroyed).toArray(CompletableFuture<?>[]::new));
         }
 
-        private void onEvent(CmaEvent event) {
+        private void onEvent(String name, CmaEvent event) {
             assert scheduler.holdsControlLock();
             CmaId requestId = event.requestId();
             if (requestId != null) {

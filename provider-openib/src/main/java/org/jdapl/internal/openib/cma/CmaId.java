@@ -19,7 +19,7 @@ interface CmaId {
     /** Returns the address that a request came from. */
     IaAddress peer();
 
-    /** Listens on a port of the adapter's address, and tells whether the port was free. */
+    /** Listens on a port of the id's address, and tells whether the port was free. */
     boolean listen(int port);
 
     void resolveAddress(IaAddress peer, int port, int timeoutMillis);

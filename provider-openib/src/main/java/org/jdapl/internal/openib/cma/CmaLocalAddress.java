@@ -2,6 +2,7 @@ package org.jdapl.internal.openib.cma;
 
 import java.io.IOException;
 import java.net.Inet4Address;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
@@ -11,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -18,9 +20,10 @@ import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.cm.LocalAddresses;
 import org.jdapl.internal.common.os.Errno;
 
-/** Finds the IP address that field 7 of a cma entry names. The only name that it resolves is this host's own. */
+/** Finds the IP addresses that field 7 of a cma entry names. The only name that it resolves is this host's own. */
 final class CmaLocalAddress {
     private static final String OCTET = "(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)";
     private static final Pattern NUMERIC = Pattern.compile(OCTET + "(\\." + OCTET + "){3}");
@@ -30,35 +33,43 @@ final class CmaLocalAddress {
     /**
      * Reads the first word: an interface, a numeric address or this host's name. As in C, the port word has no effect.
      */
-    static IaAddress addressOf(String field) {
+    static CmaAddresses addressesOf(String field) {
         String word = field.strip().split("\\s+", -1)[0];
         try {
             NetworkInterface named = NetworkInterface.getByName(word);
             // The JDK does not list an interface that has no address.
             if (named != null || interfaceNames().anyMatch(word::equals)) {
                 return Optional.ofNullable(named)
-                        .flatMap(CmaLocalAddress::primaryAddress)
+                        .flatMap(CmaLocalAddress::addressesOf)
                         .orElseThrow(() -> notFound("the network interface " + word
-                                + " has no IPv4 address; give it one with 'ip address add ADDRESS/BITS dev " + word
+                                + " has no IPv4 address, and no IPv6 address that routes; give it one with"
+                                + " 'ip address add ADDRESS/BITS dev " + word
                                 + "'"));
             }
             if (NUMERIC.matcher(word).matches()) {
-                return IaAddress.of(word);
+                return CmaAddresses.of(IaAddress.of(word));
+            }
+            if (word.indexOf(':') != word.lastIndexOf(':')) {
+                return CmaAddresses.of(ipv6Address(word));
             }
             if (word.equalsIgnoreCase(
                     Files.readString(Path.of("/proc/sys/kernel/hostname")).strip())) {
-                return ownAddress(word);
+                return CmaAddresses.of(ownAddress(word));
             }
         } catch (IOException e) {
             throw Errno.failure(e, "find the address of '" + word + "'", ReturnType.PROVIDER_NOT_FOUND);
         }
         throw notFound("there is no network interface '" + word
                 + "'; field 7 of a cma entry names an interface, as in \"ib0 0\","
-                + " an IPv4 address of this host, or this host's name");
+                + " an IP address of this host, or this host's name");
     }
 
-    /** Tells whether an interface of this host has an address. */
+    /** Tells whether an interface of this host has an address, and may use it. */
     static boolean isAssigned(IaAddress address) {
+        if (address.host() instanceof Inet6Address) {
+            // An interface also lists an address that is still being checked for duplicates.
+            return LocalAddresses.has(address.host());
+        }
         try {
             return NetworkInterface.getByInetAddress(address.host()) != null;
         } catch (SocketException e) {
@@ -71,8 +82,7 @@ final class CmaLocalAddress {
         String existing;
         try {
             existing = NetworkInterface.networkInterfaces()
-                    .flatMap(
-                            each -> primaryAddress(each).map(address -> each.getName() + " (" + address + ")").stream())
+                    .flatMap(each -> addressesOf(each).map(own -> each.getName() + " (" + own.primary() + ")").stream())
                     .sorted()
                     .collect(Collectors.joining(", "));
         } catch (SocketException noneIsConfigured) {
@@ -80,24 +90,53 @@ final class CmaLocalAddress {
         }
         return new DatException(
                 ReturnType.PROVIDER_NOT_FOUND,
-                problem + "; the interfaces with an IPv4 address are " + (existing.isEmpty() ? "none" : existing));
+                problem + "; the interfaces with an IP address are " + (existing.isEmpty() ? "none" : existing));
     }
 
-    /** The JDK lists an interface's addresses newest first. */
-    private static Optional<IaAddress> primaryAddress(NetworkInterface device) {
-        return device.inetAddresses()
-                .filter(Inet4Address.class::isInstance)
-                .reduce((newer, older) -> older)
-                .map(IaAddress::of);
+    /**
+     * Returns an interface's first IPv4 address and all its IPv6 addresses. Every interface that is up has a link-local
+     * one, so that alone does not make it usable.
+     */
+    private static Optional<CmaAddresses> addressesOf(NetworkInterface device) {
+        // The JDK lists an interface's addresses newest first.
+        Optional<InetAddress> ipv4 =
+                device.inetAddresses().filter(Inet4Address.class::isInstance).reduce((newer, older) -> older);
+        List<InetAddress> ipv6 = device.inetAddresses()
+                .filter(Inet6Address.class::isInstance)
+                .sorted(Comparator.comparing(InetAddress::isLinkLocalAddress)
+                        .thenComparing(InetAddress::getHostAddress))
+                .toList();
+        if (ipv4.isEmpty() && ipv6.stream().allMatch(InetAddress::isLinkLocalAddress)) {
+            return Optional.empty();
+        }
+        return Optional.of(new CmaAddresses(
+                Stream.concat(ipv4.stream(), ipv6.stream()).map(IaAddress::of).toList()));
+    }
+
+    private static IaAddress ipv6Address(String word) {
+        IaAddress address;
+        try {
+            address = IaAddress.of(word);
+        } catch (DatException e) {
+            throw notFound("field 7 of a cma entry cannot be read: " + e.getMessage());
+        }
+        if (address.isFabric()) {
+            throw notFound(
+                    "field 7 of a cma entry names an interface or an IP address, not the fabric address " + word);
+        }
+        if (address.host() instanceof Inet6Address host && host.isLinkLocalAddress() && host.getScopeId() == 0) {
+            throw notFound("the link-local address " + address + " needs its interface, as in " + address + "%eth0");
+        }
+        return address;
     }
 
     private static IaAddress ownAddress(String hostName) throws UnknownHostException {
         return Arrays.stream(InetAddress.getAllByName(hostName))
-                .filter(Inet4Address.class::isInstance)
-                .min(Comparator.comparing(InetAddress::isLoopbackAddress))
+                .filter(host -> host instanceof Inet4Address || !host.isLinkLocalAddress())
+                .min(Comparator.comparing(InetAddress::isLoopbackAddress).thenComparing(Inet6Address.class::isInstance))
                 .map(IaAddress::of)
-                .orElseThrow(() ->
-                        notFound("this host's name, " + hostName + ", has no IPv4 address; name an interface instead"));
+                .orElseThrow(() -> notFound(
+                        "this host's name, " + hostName + ", has no address that routes; name an interface instead"));
     }
 
     /** Unlike /sys/class/net, this file always shows the process's own network namespace. */

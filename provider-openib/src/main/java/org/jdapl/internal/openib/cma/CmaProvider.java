@@ -20,6 +20,7 @@ import org.jdapl.internal.openib.VerbsDriver;
 import org.jdapl.internal.openib.ffi.LibRdmacm;
 import org.jdapl.internal.openib.ffi.RdmacmAbi;
 import org.jdapl.internal.openib.ffi.RdmacmLibrary;
+import org.jdapl.internal.openib.ffi.SocketAddresses;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
 import org.jdapl.internal.openib.port.DeviceList;
@@ -34,7 +35,7 @@ public final class CmaProvider extends AbstractProvider {
 
     @Override
     public DevicePort locate(RegistryEntry entry) {
-        IaAddress local = CmaLocalAddress.addressOf(entry.adapterParameters());
+        IaAddress local = CmaLocalAddress.addressesOf(entry.adapterParameters()).primary();
         LibRdmacm library = RdmacmLibrary.get();
         // librdmacm fails in the same way with no device as with no rdma_ucm, so check for a device first.
         if (DeviceList.names().isEmpty()) {
@@ -47,14 +48,15 @@ public final class CmaProvider extends AbstractProvider {
             probe.add(() -> library.rdma_destroy_event_channel(channel));
             long id = RdmacmLibrary.createId(channel);
             probe.add(() -> library.rdma_destroy_id(id));
-            if (library.rdma_bind_addr(id, RdmacmLibrary.socketAddress(local, 0)) != 0) {
+            if (library.rdma_bind_addr(id, SocketAddresses.of(local, 0, local)) != 0) {
                 int errno = Errno.last();
                 throw switch (errno) {
                     case Errno.ENODEV, Errno.ENOENT -> noDevice(entry, local);
                     case RdmacmAbi.EADDRNOTAVAIL ->
                         CmaLocalAddress.isAssigned(local)
                                 ? RdmacmId.noFreePort(local)
-                                : CmaLocalAddress.notFound(local + " is not an address of this host");
+                                : CmaLocalAddress.notFound(
+                                        local + " is not an address of this host, or is not ready for use yet");
                     default -> Errno.failure(errno, "bind an rdma_cm id to " + local);
                 };
             }
@@ -77,10 +79,10 @@ public final class CmaProvider extends AbstractProvider {
 
     @Override
     protected ConnectionManager createCm(CmContext context) {
-        IaAddress local = CmaLocalAddress.addressOf(context.entry().adapterParameters());
+        CmaAddresses local = CmaLocalAddress.addressesOf(context.entry().adapterParameters());
         CmaSettings settings = CmaSettings.of(context.settings());
         VerbsDeviceContext device = ((VerbsDevice) context.device()).context();
-        CmaChannel channel = new RdmacmChannel(device, local, settings, context.scheduler());
+        CmaChannel channel = new RdmacmChannel(device, settings, context.scheduler());
         return new CmaConnectionManager(channel, local, settings, context.scheduler(), context.log());
     }
 

@@ -41,7 +41,6 @@ final class RdmacmChannel implements CmaChannel {
 
     private final LibRdmacm library = RdmacmLibrary.get();
     private final VerbsDeviceContext device;
-    private final IaAddress local;
     private final CmaSettings settings;
     private final Scheduler scheduler;
     private final long channel;
@@ -57,9 +56,8 @@ final class RdmacmChannel implements CmaChannel {
     /** Changes under both this monitor and the control lock. */
     private volatile boolean closed;
 
-    RdmacmChannel(VerbsDeviceContext device, IaAddress local, CmaSettings settings, Scheduler scheduler) {
+    RdmacmChannel(VerbsDeviceContext device, CmaSettings settings, Scheduler scheduler) {
         this.device = device;
-        this.local = local;
         this.settings = settings;
         this.scheduler = scheduler;
         channel = create();
@@ -87,9 +85,9 @@ final class RdmacmChannel implements CmaChannel {
     }
 
     @Override
-    public CmaId createId() {
+    public CmaId createId(IaAddress local) {
         assert scheduler.holdsControlLock();
-        return adopt(RdmacmLibrary.createId(channel));
+        return adopt(RdmacmLibrary.createId(channel), local);
     }
 
     @Override
@@ -174,7 +172,7 @@ final class RdmacmChannel implements CmaChannel {
         return Byte.toUnsignedInt(RawMemory.getByte(address));
     }
 
-    private RdmacmId adopt(long address) {
+    private RdmacmId adopt(long address, IaAddress local) {
         RdmacmId id = new RdmacmId(this, address, device, local, settings);
         ids.put(address, id);
         return id;
@@ -200,9 +198,10 @@ final class RdmacmChannel implements CmaChannel {
                 status = -errno;
             }
             long subject = RawMemory.getLong(event + RdmacmAbi.CmEvent.ID);
-            RdmacmId request = type == RdmacmAbi.RDMA_CM_EVENT_CONNECT_REQUEST ? adopt(subject) : null;
+            boolean isRequest = type == RdmacmAbi.RDMA_CM_EVENT_CONNECT_REQUEST;
             RdmacmId target = Objects.requireNonNull(
-                    ids.get(request == null ? subject : RawMemory.getLong(event + RdmacmAbi.CmEvent.LISTEN_ID)));
+                    ids.get(isRequest ? RawMemory.getLong(event + RdmacmAbi.CmEvent.LISTEN_ID) : subject));
+            RdmacmId request = isRequest ? adopt(subject, target.local()) : null;
             CmaEvent copy = new CmaEvent(
                     type, status, readParameters(event + RdmacmAbi.CmEvent.CONN), request, describe(type, status));
             deliverSoon(target, copy);

@@ -6,7 +6,6 @@ import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.address.FabricAddress;
@@ -15,6 +14,7 @@ import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.openib.ffi.LibRdmacm;
 import org.jdapl.internal.openib.ffi.RdmacmAbi;
 import org.jdapl.internal.openib.ffi.RdmacmLibrary;
+import org.jdapl.internal.openib.ffi.SocketAddresses;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.port.VerbsSettings;
 import org.jdapl.internal.openib.queue.VerbsDeviceContext;
@@ -55,6 +55,10 @@ final class RdmacmId implements CmaId {
         return address;
     }
 
+    IaAddress local() {
+        return local;
+    }
+
     void deliver(CmaEvent event) {
         assert device.holdsControlLock();
         device.log().connection(() -> "rdma_cm id " + Long.toHexString(address) + ": " + event.description());
@@ -74,15 +78,13 @@ final class RdmacmId implements CmaId {
     @Override
     public IaAddress peer() {
         assert device.holdsControlLock();
-        byte[] peer = new byte[IaAddress.BYTES];
-        RawMemory.copy(address + RdmacmAbi.Id.DST_ADDR, peer, 0, peer.length);
-        return IaAddress.fromBytes(peer);
+        return SocketAddresses.hostAt(address + RdmacmAbi.Id.DST_ADDR, local);
     }
 
     @Override
     public boolean listen(int port) {
         assert device.holdsControlLock();
-        if (library.rdma_bind_addr(address, RdmacmLibrary.socketAddress(local, port)) == 0
+        if (library.rdma_bind_addr(address, SocketAddresses.of(local, port, local)) == 0
                 && library.rdma_listen(address, DEFAULT_BACKLOG) == 0) {
             return true;
         }
@@ -103,8 +105,8 @@ final class RdmacmId implements CmaId {
     @Override
     public void resolveAddress(IaAddress peer, int port, int timeoutMillis) {
         assert device.holdsControlLock();
-        byte[] source = RdmacmLibrary.socketAddress(local, 0);
-        if (library.rdma_resolve_addr(address, source, RdmacmLibrary.socketAddress(peer, port), timeoutMillis) == 0) {
+        byte[] source = SocketAddresses.of(local, 0, local);
+        if (library.rdma_resolve_addr(address, source, SocketAddresses.of(peer, port, local), timeoutMillis) == 0) {
             return;
         }
         int errno = Errno.last();

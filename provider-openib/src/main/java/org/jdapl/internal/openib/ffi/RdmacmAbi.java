@@ -21,6 +21,7 @@ public final class RdmacmAbi {
     public static final int RDMA_OPTION_ID_ACK_TIMEOUT = 3;
 
     static final int AF_INET = 2;
+    static final int AF_INET6 = 10;
     public static final int EBUSY = 16;
     public static final int EADDRNOTAVAIL = 99;
     public static final int ETIMEDOUT = 110;
@@ -82,5 +83,16 @@ public final class RdmacmAbi {
         static final int SIN_ADDR = 4;
 
         private SockaddrIn() {}
+    }
+
+    @CSymbol("struct sockaddr_in6")
+    static final class SockaddrIn6 {
+        static final int SIZE = 28;
+        static final int SIN6_FAMILY = 0;
+        static final int SIN6_PORT = 2;
+        static final int SIN6_ADDR = 8;
+        static final int SIN6_SCOPE_ID = 24;
+
+        private SockaddrIn6() {}
     }
 }

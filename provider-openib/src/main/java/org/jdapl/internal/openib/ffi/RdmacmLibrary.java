@@ -1,13 +1,11 @@
 package org.jdapl.internal.openib.ffi;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import java.nio.ByteOrder;
-import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.NativeLibraries;
 import org.jspecify.annotations.Nullable;
 
-/** Loads librdmacm, and wraps the calls that create its ids and addresses. */
+/** Loads librdmacm, and wraps the call that creates its ids. */
 public final class RdmacmLibrary {
     @GuardedBy("RdmacmLibrary.class")
     private static @Nullable LibRdmacm library;
@@ -29,15 +27,5 @@ public final class RdmacmLibrary {
         long[] id = {0};
         Errno.check(get().rdma_create_id(channel, id, 0, RdmacmAbi.RDMA_PS_TCP), "create an rdma_cm id");
         return id[0];
-    }
-
-    /** Returns a {@code struct sockaddr_in}. */
-    public static byte[] socketAddress(IaAddress host, int port) {
-        return VerbsLibrary.struct(RdmacmAbi.SockaddrIn.SIZE)
-                .putShort(RdmacmAbi.SockaddrIn.SIN_FAMILY, (short) RdmacmAbi.AF_INET)
-                .put(RdmacmAbi.SockaddrIn.SIN_ADDR, host.host().getAddress())
-                .order(ByteOrder.BIG_ENDIAN)
-                .putShort(RdmacmAbi.SockaddrIn.SIN_PORT, (short) port)
-                .array();
     }
 }

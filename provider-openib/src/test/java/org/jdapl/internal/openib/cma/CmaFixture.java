@@ -34,6 +34,9 @@ abstract class CmaFixture {
     final List<String> journal = new ArrayList<>();
     final List<CmRequest> requests = new ArrayList<>();
 
+    /** The address of each id that the adapter has created. */
+    final List<String> sources = new ArrayList<>();
+
     /** The calls, by name, that fail in the library. */
     final Set<String> failingCalls = new HashSet<>();
 
@@ -52,6 +55,11 @@ abstract class CmaFixture {
     }
 
     void open(Map<String, String> settings) {
+        open(CmaAddresses.of(LOCAL), settings);
+    }
+
+    void open(CmaAddresses addresses, Map<String, String> settings) {
+        sources.clear();
         journal.clear();
         requests.clear();
         failingCalls.clear();
@@ -59,7 +67,7 @@ abstract class CmaFixture {
         timers.clear();
         owner = new Owner();
         cm = new CmaConnectionManager(
-                new FakeChannel(), LOCAL, CmaSettings.of(Settings.of(settings)), new Timers(), Log.QUIET);
+                new FakeChannel(), addresses, CmaSettings.of(Settings.of(settings)), new Timers(), Log.QUIET);
     }
 
     /** Returns the journal, and empties it. */
@@ -271,7 +279,8 @@ abstract class CmaFixture {
 
     private final class FakeChannel implements CmaChannel {
         @Override
-        public CmaId createId() {
+        public CmaId createId(IaAddress local) {
+            sources.add(local.toString());
             id = new FakeId();
             return id;
         }

@@ -17,7 +17,24 @@ public class CmaLocalAddressTest {
 
     @Test(dataProvider = "loopback")
     public void firstWordIsAnInterfaceOrAnAddress(String field) {
-        assertEquals(CmaLocalAddress.addressOf(field), IaAddress.of("127.0.0.1"));
+        assertEquals(CmaLocalAddress.addressesOf(field).primary(), IaAddress.of("127.0.0.1"));
+    }
+
+    @DataProvider
+    public Object[] ipv6() {
+        return new Object[] {"2001:db8::1 0", "[2001:db8::1] 0", "2001:DB8:0:0:0:0:0:1"};
+    }
+
+    @Test(dataProvider = "ipv6")
+    public void ipv6AddressIsTheAdaptersOnlyOne(String field) {
+        assertEquals(CmaLocalAddress.addressesOf(field), CmaAddresses.of(IaAddress.of("2001:db8::1")));
+    }
+
+    @Test
+    public void badIpv6AddressesAreRefusedWithTheCause() {
+        assertFails(PROVIDER_NOT_FOUND, "is no IPv6 address", () -> CmaLocalAddress.addressesOf("2001:db8:::1 0"));
+        assertFails(PROVIDER_NOT_FOUND, "as in fe80::1%eth0", () -> CmaLocalAddress.addressesOf("fe80::1 0"));
+        assertFails(PROVIDER_NOT_FOUND, "has a port", () -> CmaLocalAddress.addressesOf("[2001:db8::1]:7000 0"));
     }
 
     /** The JDK would read the last as an address, and ask the resolver about the one before it. */
@@ -31,7 +48,7 @@ public class CmaLocalAddressTest {
         assertFails(
                 PROVIDER_NOT_FOUND,
                 "there is no network interface '" + word + "'",
-                () -> CmaLocalAddress.addressOf(word));
-        assertFails(PROVIDER_NOT_FOUND, "lo (127.0.0.1)", () -> CmaLocalAddress.addressOf(word));
+                () -> CmaLocalAddress.addressesOf(word));
+        assertFails(PROVIDER_NOT_FOUND, "lo (127.0.0.1)", () -> CmaLocalAddress.addressesOf(word));
     }
 }

@@ -1,0 +1,60 @@
+package org.jdapl.internal.openib.cma;
+
+import java.net.Inet4Address;
+import java.net.InetAddress;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
+
+/**
+ * The IP addresses of a cma adapter, which are all on one network interface. It listens on each.
+ *
+ * @param all not empty, and with the address that the adapter reports first
+ */
+record CmaAddresses(List<IaAddress> all) {
+    static CmaAddresses of(IaAddress... addresses) {
+        return new CmaAddresses(List.of(addresses));
+    }
+
+    IaAddress primary() {
+        return all.get(0);
+    }
+
+    /** Returns the address to connect from: of the peer's version and scope, and with the longest prefix in common. */
+    IaAddress sourceFor(IaAddress peer) {
+        InetAddress target = peer.host();
+        return all.stream()
+                .filter(own -> isIpv4(target) ? isIpv4(own.host()) : mayReachByIpv6(own.host(), target))
+                .max(Comparator.comparingInt(own -> commonBytes(own.host(), target)))
+                .orElseThrow(() -> new DatException(
+                        ReturnType.INVALID_ADDRESS,
+                        "cma cannot reach " + peer + ", since this adapter has no " + kindOf(target)
+                                + " address, but only "
+                                + all.stream().map(IaAddress::toString).collect(Collectors.joining(", "))
+                                + "; give its network interface one, and name that interface in field 7 of the entry"));
+    }
+
+    private static boolean isIpv4(InetAddress host) {
+        return host instanceof Inet4Address;
+    }
+
+    private static boolean mayReachByIpv6(InetAddress own, InetAddress target) {
+        return !isIpv4(own) && own.isLinkLocalAddress() == target.isLinkLocalAddress();
+    }
+
+    private static int commonBytes(InetAddress own, InetAddress target) {
+        int mismatch = Arrays.mismatch(own.getAddress(), target.getAddress());
+        return mismatch < 0 ? Integer.MAX_VALUE : mismatch;
+    }
+
+    private static String kindOf(InetAddress host) {
+        if (isIpv4(host)) {
+            return "IPv4";
+        }
+        return host.isLinkLocalAddress() ? "link-local IPv6" : "routable IPv6";
+    }
+}
