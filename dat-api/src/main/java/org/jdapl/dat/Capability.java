@@ -36,5 +36,21 @@ public enum Capability {
     /** Device memory, such as a GPU's, can be registered by its dma-buf descriptor. */
     DMA_BUF,
     /** Device memory can be registered by its address, through a peer-memory driver such as {@code nvidia-peermem}. */
-    PEER_MEMORY
+    PEER_MEMORY,
+    /**
+     * A send that finds no receive waits until the peer posts one. Without this capability, as on iWARP, such a send ends
+     * the connection.
+     */
+    SEND_WAITS_FOR_RECEIVE,
+    /**
+     * The target of an RDMA read needs only {@link Privilege#LOCAL_WRITE}. Without this capability, as on iWARP, it also
+     * needs {@link Privilege#REMOTE_WRITE}, and the peer learns its key.
+     */
+    READ_WITHOUT_REMOTE_WRITE,
+    /**
+     * A send or an RDMA write completes only when the peer's adapter has taken it, and fails if that adapter refuses it.
+     * Without this capability, as on iWARP, it completes once its memory may be reused, and a refusal only ends the
+     * connection.
+     */
+    ACKNOWLEDGED_COMPLETIONS
 }

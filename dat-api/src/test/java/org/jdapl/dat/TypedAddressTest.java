@@ -48,7 +48,8 @@ public final class TypedAddressTest {
     @Test
     public void onlyTheMarkMakesASocketAddressIpv6() {
         String host = "fe800000000000000000000000000001";
-        assertEquals(HexFormat.of().formatHex(IaAddress.of("fe80::1%3").toBytes()), "0a00000060000000" + host + "03000000");
+        assertEquals(
+                HexFormat.of().formatHex(IaAddress.of("fe80::1%3").toBytes()), "0a00000060000000" + host + "03000000");
         assertEquals(decode("0a001b5860000000" + host + "03000000"), "fe80::1%3");
         assertEquals(decode("0a00000000000000" + host + "03000000"), "ib:0:0:" + host + ":03000000");
         assertEquals(decode("0a00000000ffffff" + host + "03000000"), "ib:0:16777215:" + host + ":03000000");

@@ -233,7 +233,7 @@ final class VerbsProtectionDomain implements ProtectionDomain {
             if (implicitMr != 0) {
                 device.warnIfNotFreed(verbs.ibv_dereg_mr(implicitMr), "the region of the address space");
             }
-            device.warnIfNotFreed(verbs.ibv_dealloc_pd(pd), "a protection domain");
+            device.freeAfterQueuePairs(() -> verbs.ibv_dealloc_pd(pd), "a protection domain");
         }
     }
 }

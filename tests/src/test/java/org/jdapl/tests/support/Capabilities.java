@@ -1,5 +1,6 @@
 package org.jdapl.tests.support;
 
+import static org.jdapl.dat.Capability.ACKNOWLEDGED_COMPLETIONS;
 import static org.jdapl.dat.Capability.ATOMICS;
 import static org.jdapl.dat.Capability.DATAGRAMS;
 import static org.jdapl.dat.Capability.DATAGRAM_CONNECT;
@@ -12,7 +13,9 @@ import static org.jdapl.dat.Capability.ON_DEMAND_PAGING;
 import static org.jdapl.dat.Capability.OTHER_HOSTS;
 import static org.jdapl.dat.Capability.PEER_DEATH_DETECTION;
 import static org.jdapl.dat.Capability.RDMA_READ;
+import static org.jdapl.dat.Capability.READ_WITHOUT_REMOTE_WRITE;
 import static org.jdapl.dat.Capability.REMOTE_ACCESS_TO_ANY_MEMORY;
+import static org.jdapl.dat.Capability.SEND_WAITS_FOR_RECEIVE;
 import static org.jdapl.dat.Capability.SHARED_RECEIVE_QUEUES;
 import static org.testng.Assert.assertEquals;
 
@@ -28,8 +31,11 @@ import org.testng.SkipException;
  * capability that the product loses is a failure, and not a reason to skip the cases that need it.
  */
 public final class Capabilities {
-    private static final Set<Capability> EVERY_DEVICE =
-            Set.of(RDMA_READ, IMMEDIATE_DATA, DATAGRAMS, REMOTE_ACCESS_TO_ANY_MEMORY);
+    private static final Set<Capability> EVERY_DEVICE = Set.of(RDMA_READ, REMOTE_ACCESS_TO_ANY_MEMORY);
+
+    /** What iWARP cannot promise, and every other transport does. */
+    private static final Set<Capability> BEYOND_IWARP = Set.of(
+            IMMEDIATE_DATA, DATAGRAMS, SEND_WAITS_FOR_RECEIVE, READ_WITHOUT_REMOTE_WRITE, ACKNOWLEDGED_COMPLETIONS);
 
     /** scif0 and Soft-RoCE have these. A card may lack them. */
     private static final Set<Capability> SOFTWARE_DEVICES = Set.of(ATOMICS, SHARED_RECEIVE_QUEUES, MEMORY_WINDOWS);
@@ -79,6 +85,10 @@ public final class Capabilities {
     private static Set<Capability> required(AdapterAttributes attributes) {
         Set<Capability> required = EnumSet.copyOf(EVERY_DEVICE);
         required.addAll(isScif(attributes) ? Set.of(PEER_DEATH_DETECTION, HOST_ADDRESSING) : Set.of(OTHER_HOSTS));
+        required.addAll(Cards.isIwarp(attributes) ? Set.of(EXACT_PRIVATE_DATA) : BEYOND_IWARP);
+        if (Cards.isSiw(attributes)) {
+            required.add(SHARED_RECEIVE_QUEUES);
+        }
         if (isSoftware(attributes)) {
             required.addAll(SOFTWARE_DEVICES);
         }
@@ -99,7 +109,7 @@ public final class Capabilities {
         if (!isScif(attributes)) {
             optional.addAll(PAGING);
         }
-        if (!isSoftware(attributes)) {
+        if (!isSoftware(attributes) && !Cards.isSiw(attributes)) {
             optional.addAll(SOFTWARE_DEVICES);
         }
         optional.removeAll(withheldByTheProxy(attributes));

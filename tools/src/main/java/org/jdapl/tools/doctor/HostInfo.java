@@ -186,6 +186,8 @@ public class HostInfo {
         gids.forEach(gid -> interfaces.add(gid.networkInterface()));
         // A software device names its interface even while it has no GID.
         interfaces.add(read(device + "/parent"));
+        // The one GID of iWARP is a MAC address, and so is not among those in use.
+        interfaces.add(read(port + "/gid_attrs/ndevs/0"));
         interfaces.remove("");
         if (interfaces.isEmpty()) {
             for (String name : list(device + "/device/net")) {

@@ -8,6 +8,7 @@ import java.util.function.Supplier;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.spi.Provider;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.internal.common.cm.CmAttributes;
@@ -57,7 +58,7 @@ public abstract class AbstractProvider implements Provider {
     /** Describes the device and the CM that this process would have without a proxy. */
     public final ProxyConnector.Description describeLocally(RegistryEntry entry, Settings settings) {
         DeviceAttributes device = locate(entry).describe(settings);
-        return new ProxyConnector.Description(device, describeCm(device), Locality.HST);
+        return new ProxyConnector.Description(device, checkedCm(device), Locality.HST);
     }
 
     /** Opens the device and the CM in this process, which is a proxy unless the locality is HST. */
@@ -68,7 +69,7 @@ public abstract class AbstractProvider implements Provider {
             Device device = locate(entry).open(context);
             rollback.add(device::close);
             // This throws if the CM cannot work on the device.
-            CmAttributes described = describeCm(device.attributes());
+            CmAttributes described = checkedCm(device.attributes());
             ConnectionManager cm =
                     createCm(new CmContext(entry, device, scheduler, context.settings(), context.log(), locality));
             rollback.commit();
@@ -89,6 +90,11 @@ public abstract class AbstractProvider implements Provider {
         return false;
     }
 
+    /** Tells whether the CM can connect iWARP queue pairs, which only the kernel's rdma_cm can. */
+    protected boolean connectsIwarp() {
+        return false;
+    }
+
     protected abstract CmAttributes describeCm(DeviceAttributes device);
 
     /** Creates the CM. The caller holds the control lock. */
@@ -101,6 +107,16 @@ public abstract class AbstractProvider implements Provider {
                 hasLocalities(),
                 () -> openLocally(entry, context, scheduler, Locality.HST),
                 proxy -> proxy.open(this, entry, policy.locality(), context, scheduler));
+    }
+
+    private CmAttributes checkedCm(DeviceAttributes device) {
+        if (device.iwarp() && !connectsIwarp()) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED,
+                    "the device " + device.name() + " speaks iWARP, on which only cma can connect; use an entry of"
+                            + " libdaplofa that names the device's network interface, as 'jdapl info --generate' prints");
+        }
+        return describeCm(device);
     }
 
     /** Opens or queries an entry. The warnings are logged after a failure too, since they may explain it. */

@@ -34,6 +34,7 @@ final class IaAttributes implements AdapterAttributes {
         providerName = cm.name();
         maxPrivateData = cm.maxPrivateData();
         capabilities.addAll(device.capabilities());
+        capabilities.addAll(device.transportCapabilities());
         capabilities.addAll(cm.capabilities());
         if (!capabilities.contains(Capability.DATAGRAMS)) {
             capabilities.remove(Capability.DATAGRAM_CONNECT);

@@ -10,6 +10,7 @@ import org.jdapl.internal.common.device.address.Gid;
  * @param maxReceiveDepth the deepest receive queue, which can be deeper than a request queue
  * @param maxReadSegments the most segments of an RDMA read, which can be fewer than those of other operations
  * @param mtu in bytes; also the largest datagram
+ * @param iwarp whether the transport is iWARP, which the proxy does not serve
  */
 public record DeviceAttributes(
         String name,
@@ -24,9 +25,10 @@ public record DeviceAttributes(
         int mtu,
         Set<Capability> capabilities,
         Identity identity,
-        ObjectLimits objects) {
+        ObjectLimits objects,
+        @NotSent boolean iwarp) {
 
-    /** Describes a device that has one limit on depths, and one on segments. */
+    /** Describes a device that has one limit on depths and one on segments, and whose transport is not iWARP. */
     public DeviceAttributes(
             String name,
             int port,
@@ -52,7 +54,18 @@ public record DeviceAttributes(
                 mtu,
                 capabilities,
                 identity,
-                objects);
+                objects,
+                false);
+    }
+
+    /** Returns the capabilities that follow from the transport. A proxy of the first release would not state them. */
+    public Set<Capability> transportCapabilities() {
+        return iwarp
+                ? Set.of()
+                : Set.of(
+                        Capability.SEND_WAITS_FOR_RECEIVE,
+                        Capability.READ_WITHOUT_REMOTE_WRITE,
+                        Capability.ACKNOWLEDGED_COMPLETIONS);
     }
 
     /**

@@ -93,6 +93,14 @@ public interface QueuePair {
     void reportAllRequests();
 
     /**
+     * Runs an action, under the request queue's lock, once the peer has all the requests, which have finished. On most
+     * devices that is so already. The caller holds that lock. The action need not run if the connection ends first.
+     */
+    default void whenDelivered(Runnable action) {
+        action.run();
+    }
+
+    /**
      * Waits until one more send has finished, if sends are held back because their receiver has no room. The caller holds
      * no queue lock, and this call may race with {@link #close}.
      *

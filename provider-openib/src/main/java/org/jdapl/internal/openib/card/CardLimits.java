@@ -60,19 +60,17 @@ public final class CardLimits {
     }
 
     /** Describes the device with one of its ports. This may create and free a few objects, to see what it can do. */
-    public DeviceAttributes describe(int port, Gid gid, int mtu, long maxMessage) {
+    public DeviceAttributes describe(int port, Gid gid, int mtu, long maxMessage, boolean iwarp) {
         int reads = Math.min(
                 limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_RD_ATOM),
                 limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_INIT_RD_ATOM));
         DeviceAttributes.ObjectLimits objects = objectLimits();
         int segments = Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_SGE), MAX_SEGMENTS);
-        Set<Capability> capabilities =
-                EnumSet.of(Capability.RDMA_READ, Capability.IMMEDIATE_DATA, Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
-        if (vendor == Vendor.SOFT_ROCE || CapabilityProbe.datagrams(context) != CapabilityProbe.Result.ABSENT) {
-            capabilities.add(Capability.DATAGRAMS);
-        }
-        if (hasAtomics()) {
-            capabilities.add(Capability.ATOMICS);
+        Set<Capability> capabilities = EnumSet.of(Capability.RDMA_READ, Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
+        // On iWARP, immediate data and atomics are extensions, and a connection does not tell whether the peer has
+        // them.
+        if (!iwarp) {
+            capabilities.addAll(infinibandOperations());
         }
         capabilities.addAll(OnDemandPaging.query(context));
         if (objects.srqs() > 0) {
@@ -87,14 +85,26 @@ public final class CardLimits {
                 depthOf(sendQueueEntries()),
                 depthOf(limits.getInt(VerbsAbi.DeviceAttr.MAX_QP_WR)),
                 segments,
-                Math.max(1, Math.min(segments, limits.getInt(VerbsAbi.DeviceAttr.MAX_SGE_RD))),
+                iwarp ? 1 : Math.max(1, Math.min(segments, limits.getInt(VerbsAbi.DeviceAttr.MAX_SGE_RD))),
                 Math.min(maxMessage, MAX_TRANSFER),
                 Math.min(reads, MAX_READS),
                 MAX_DISPATCHER_CAPACITY,
                 mtu,
                 capabilities,
                 identity(gid),
-                objects);
+                objects,
+                iwarp);
+    }
+
+    private Set<Capability> infinibandOperations() {
+        Set<Capability> capabilities = EnumSet.of(Capability.IMMEDIATE_DATA);
+        if (vendor == Vendor.SOFT_ROCE || CapabilityProbe.datagrams(context) != CapabilityProbe.Result.ABSENT) {
+            capabilities.add(Capability.DATAGRAMS);
+        }
+        if (hasAtomics()) {
+            capabilities.add(Capability.ATOMICS);
+        }
+        return capabilities;
     }
 
     private DeviceAttributes.Identity identity(Gid gid) {

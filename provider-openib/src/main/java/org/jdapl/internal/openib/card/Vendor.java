@@ -9,6 +9,10 @@ public enum Vendor {
     INTEL,
 
     SOFT_ROCE,
+
+    /** The kernel's software iWARP. */
+    SIW,
+
     OTHER;
 
     /** The entries that mlx5's send queue has room for, if they have no more than an endpoint's default of segments. */
@@ -18,6 +22,7 @@ public enum Vendor {
         return switch (id) {
             case 0x2c9 -> MELLANOX;
             case 0x8086 -> INTEL;
+            case 0x62_6d74 -> SIW;
             case 0xff_ffff -> SOFT_ROCE;
             // Soft-RoCE has no vendor under older kernels. Nor has mana, which unlike it has no atomics.
             case 0 -> hasAtomics ? SOFT_ROCE : OTHER;
@@ -28,6 +33,11 @@ public enum Vendor {
     /** Before rdma-core 44, the library of irdma sends only the first segment of inline data. */
     public boolean inlinesSeveralSegments() {
         return this != INTEL;
+    }
+
+    /** Tells whether the iWARP driver gives an event's two read depths in each other's place. */
+    public boolean swapsReadDepths(boolean inRequest) {
+        return this == INTEL || (this == SIW && !inRequest);
     }
 
     /** Tells whether the driver is known to post and to poll without a system call. */

@@ -18,6 +18,10 @@ final class CmaConnection extends AbstractCmConnection {
     /** Long enough for the kernel to retransmit a lost disconnect request once. */
     static final long DISCONNECT_MILLIS = 5000;
 
+    /** iWARP ends a connection in the same way for all these causes. */
+    private static final String IWARP_ENDS = " disconnected, or its process ended, or an iWARP adapter refused a"
+            + " request, such as a send that found no receive";
+
     /** The steps within the state {@code SETTING_UP}. */
     private enum Step {
         RESOLVING_ADDRESS,
@@ -148,7 +152,7 @@ final class CmaConnection extends AbstractCmConnection {
             resolve();
         } else if (!address && event.type() == RdmacmAbi.RDMA_CM_EVENT_ROUTE_RESOLVED) {
             step = Step.CONNECTING;
-            id.connect(params);
+            id.connect(owner(), params);
         } else if (event.type() == error
                 && event.status() == -RdmacmAbi.ETIMEDOUT
                 && tries < retryPolicy().tries()) {
@@ -181,7 +185,27 @@ final class CmaConnection extends AbstractCmConnection {
                 whenConnected(() -> confirm(event.params().privateData()));
             }
             case RdmacmAbi.RDMA_CM_EVENT_REJECTED -> rejected(event);
-            default -> endAttempt(event);
+            default -> {
+                if (id.isIwarp()) {
+                    whileConnectingByIwarp(event);
+                } else {
+                    endAttempt(event);
+                }
+            }
+        }
+    }
+
+    /** On iWARP the reply establishes the connection, and the driver has made the QP ready by then. */
+    private void whileConnectingByIwarp(CmaEvent event) {
+        if (event.type() == RdmacmAbi.RDMA_CM_EVENT_ESTABLISHED) {
+            id.connectQueuePair(owner(), params.limitedBy(event.params()), event.params());
+            establish(event.params().privateData());
+        } else if (event.status() == -RdmacmAbi.ETIMEDOUT) {
+            end(
+                    EventType.TIMED_OUT,
+                    peerName() + " has not answered in the time that the iWARP driver allows: " + event.description());
+        } else {
+            endAttempt(event);
         }
     }
 
@@ -199,7 +223,7 @@ final class CmaConnection extends AbstractCmConnection {
         Optional<byte[]> data = CmaWire.applicationData(event);
         if (data.isPresent()) {
             end(EventType.PEER_REJECTED, data.get(), peerName() + " rejected the request");
-        } else if (event.status() == CmaWire.INVALID_SERVICE_ID) {
+        } else if (CmaWire.hasNoListener(event)) {
             end(
                     EventType.NON_PEER_REJECTED,
                     "nothing listens on " + peerName() + " with cma, which reaches no listener of scm, ucm or mcm");
@@ -237,7 +261,7 @@ final class CmaConnection extends AbstractCmConnection {
                     peerName()
                             + (event.type() == RdmacmAbi.RDMA_CM_EVENT_REJECTED
                                     ? " gave up the connection: " + event.description()
-                                    : " disconnected, or its process ended"));
+                                    : id.isIwarp() ? IWARP_ENDS : " disconnected, or its process ended"));
         } else {
             end(EventType.BROKEN, "the connection to " + peerName() + " was lost: " + event.description());
         }

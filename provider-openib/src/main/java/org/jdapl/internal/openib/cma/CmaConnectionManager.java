@@ -117,7 +117,8 @@ final class CmaConnectionManager implements ConnectionManager {
             throw new DatException(
                     ReturnType.CONN_QUAL_IN_USE,
                     name + " is in use: something on this host holds rdma_cm's port " + port
-                            + ", as 'rdma resource show cm_id' shows");
+                            + ", as 'rdma resource show cm_id' shows"
+                            + (id.isIwarp() ? "; on iWARP that may also be a TCP socket, as 'ss -tan' shows" : ""));
         }
 
         @Override

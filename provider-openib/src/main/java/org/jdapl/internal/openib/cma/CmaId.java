@@ -19,6 +19,8 @@ interface CmaId {
     /** Returns the address that a request came from. */
     IaAddress peer();
 
+    boolean isIwarp();
+
     /** Listens on a port of the id's address, and tells whether the port was free. */
     boolean listen(int port);
 
@@ -30,11 +32,12 @@ interface CmaId {
     /** Starts to connect the owner's queue pair, on the path that the kernel has agreed with the peer. */
     void connectQueuePair(CmEndpoint owner, CmaConnParams ownParams, CmaConnParams peerParams);
 
-    void connect(CmaConnParams params);
+    /** Sends the request. An event may report a failure of the library too. */
+    void connect(CmEndpoint owner, CmaConnParams params);
 
     void accept(CmaConnParams params);
 
-    /** Confirms the peer's accept. No event follows. */
+    /** Confirms the peer's accept, which iWARP does not need. No event follows. */
     void establish();
 
     /** Rejects a request. A failure is ignored, because the peer may have given up already. */

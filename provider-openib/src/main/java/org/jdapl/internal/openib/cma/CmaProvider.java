@@ -1,5 +1,6 @@
 package org.jdapl.internal.openib.cma;
 
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import org.jdapl.dat.Capability;
@@ -73,8 +74,17 @@ public final class CmaProvider extends AbstractProvider {
 
     @Override
     protected CmAttributes describeCm(DeviceAttributes device) {
+        Set<Capability> capabilities = EnumSet.of(Capability.HOST_ADDRESSING, Capability.PEER_DEATH_DETECTION);
+        if (device.iwarp()) {
+            capabilities.add(Capability.EXACT_PRIVATE_DATA);
+        }
         return new CmAttributes(
-                "CMA", CmaWire.MAX_PRIVATE_DATA, Set.of(Capability.HOST_ADDRESSING, Capability.PEER_DEATH_DETECTION));
+                "CMA", device.iwarp() ? CmaWire.MAX_IWARP_PRIVATE_DATA : CmaWire.MAX_PRIVATE_DATA, capabilities);
+    }
+
+    @Override
+    protected boolean connectsIwarp() {
+        return true;
     }
 
     @Override
@@ -89,7 +99,7 @@ public final class CmaProvider extends AbstractProvider {
     private static DatException noDevice(RegistryEntry entry, IaAddress local) {
         List<String> devices = DeviceList.names();
         return CmaLocalAddress.notFound("no RDMA device is behind \"" + entry.adapterParameters() + "\" (" + local
-                + "); name the interface of an InfiniBand or RoCE port that is up, or add Soft-RoCE with"
+                + "); name the interface of an InfiniBand, RoCE or iWARP port that is up, or add Soft-RoCE with"
                 + " 'rdma link add rxe0 type rxe netdev INTERFACE'; the RDMA devices here are "
                 + (devices.isEmpty() ? "none" : String.join(", ", devices)));
     }

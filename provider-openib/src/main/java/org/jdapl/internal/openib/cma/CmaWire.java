@@ -5,11 +5,15 @@ import java.util.Arrays;
 import java.util.Optional;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.os.Errno;
 
 /** What C DAPL's cma adds to rdma_cm on the wire. */
 final class CmaWire {
     /** The room that rdma_cm leaves in InfiniBand's connection request. */
     static final int MAX_PRIVATE_DATA = 56;
+
+    /** rdma_cm counts private data in one byte, and a reject also has its header. */
+    static final int MAX_IWARP_PRIVATE_DATA = 251;
 
     /** InfiniBand's reason for a reject by the holder of the port, which may be an application or its kernel. */
     static final int CONSUMER_REJECT = 28;
@@ -59,11 +63,17 @@ final class CmaWire {
                 };
     }
 
+    /** Tells whether a reject says that nobody holds the port. */
+    static boolean hasNoListener(CmaEvent reject) {
+        return reject.status() == INVALID_SERVICE_ID || reject.status() == -Errno.ECONNREFUSED;
+    }
+
     /** Returns the application's data in a reject, or nothing if the reject came from a provider or a kernel. */
     static Optional<byte[]> applicationData(CmaEvent reject) {
         byte[] data = reject.params().privateData();
         int header = REJECT_HEADER.length;
-        return reject.status() == CONSUMER_REJECT
+        // iWARP has no reasons, and its drivers give an errno of their choice.
+        return (reject.status() == CONSUMER_REJECT || reject.status() < 0)
                         && data.length >= header
                         && Arrays.equals(Arrays.copyOf(data, header), REJECT_HEADER)
                 ? Optional.of(Arrays.copyOfRange(data, header, data.length))

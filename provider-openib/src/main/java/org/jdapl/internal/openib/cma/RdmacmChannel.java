@@ -17,7 +17,6 @@ import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.openib.ffi.LibRdmacm;
 import org.jdapl.internal.openib.ffi.RdmacmAbi;
 import org.jdapl.internal.openib.ffi.RdmacmLibrary;
-import org.jdapl.internal.openib.ffi.VerbsLibrary;
 import org.jdapl.internal.openib.port.DeviceList;
 import org.jdapl.internal.openib.port.DeviceNode;
 import org.jdapl.internal.openib.port.KeyedExecutor;
@@ -34,11 +33,6 @@ final class RdmacmChannel implements CmaChannel {
     private static final int DESCRIPTORS_TO_START = 4;
     private static final long FREE_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(5);
 
-    /**
-     * The retry counts that C DAPL asks its peer to use. A jdapl peer takes the counts from its own settings instead.
-     */
-    private static final byte RETRIES = 7;
-
     private final LibRdmacm library = RdmacmLibrary.get();
     private final VerbsDeviceContext device;
     private final CmaSettings settings;
@@ -49,6 +43,9 @@ final class RdmacmChannel implements CmaChannel {
     private final Mapping outgoingData;
 
     private final KeyedExecutor blockingCalls = new KeyedExecutor("cma", MAX_THREADS);
+
+    /** For the ids that send iWARP requests, whose connect and destroy can wait for a silent peer. */
+    private final KeyedExecutor initiatorCalls = new KeyedExecutor("cma", MAX_THREADS);
 
     /** The ids that have not been freed yet. */
     private final Map<Long, RdmacmId> ids = new ConcurrentHashMap<>();
@@ -104,7 +101,9 @@ final class RdmacmChannel implements CmaChannel {
         outgoingData.unmap();
         CompletableFuture.allOf(ids.values().stream().map(RdmacmId::destroyed).toArray(CompletableFuture<?>[]::new))
                 .thenRun(() -> library.rdma_destroy_event_channel(channel));
-        if (!blockingCalls.awaitIdle(FREE_TIMEOUT_NANOS)) {
+        boolean initiatorsAreFree =
+                ids.values().stream().anyMatch(RdmacmId::awaitsAnswer) || initiatorCalls.awaitIdle(FREE_TIMEOUT_NANOS);
+        if (!blockingCalls.awaitIdle(FREE_TIMEOUT_NANOS) || !initiatorsAreFree) {
             device.log().warn("rdma_cm has yet to free " + ids.size() + " ids on " + device.port());
         }
     }
@@ -112,7 +111,7 @@ final class RdmacmChannel implements CmaChannel {
     /** Makes a call that may block in the background, after the earlier such calls of the same id. */
     void runInBackground(RdmacmId id, Runnable call) {
         try {
-            blockingCalls.execute(id, call);
+            (id.isIwarpInitiator() ? initiatorCalls : blockingCalls).execute(id, call);
         } catch (DatException noThread) {
             // The call seldom blocks, and an id must be freed even now.
             call.run();
@@ -142,34 +141,7 @@ final class RdmacmChannel implements CmaChannel {
     /** Returns a {@code struct rdma_conn_param}, which is valid until the next call. */
     byte[] parameters(CmaConnParams params) {
         assert scheduler.holdsControlLock();
-        RawMemory.copy(params.privateData(), 0, outgoingData.address(), params.privateData().length);
-        return VerbsLibrary.struct(RdmacmAbi.ConnParam.SIZE)
-                .putLong(RdmacmAbi.ConnParam.PRIVATE_DATA, outgoingData.address())
-                .put(RdmacmAbi.ConnParam.PRIVATE_DATA_LEN, (byte) params.privateData().length)
-                .put(RdmacmAbi.ConnParam.RESPONDER_RESOURCES, (byte) params.readsIn())
-                .put(RdmacmAbi.ConnParam.INITIATOR_DEPTH, (byte) params.readsOut())
-                .put(RdmacmAbi.ConnParam.FLOW_CONTROL, (byte) 1)
-                .put(RdmacmAbi.ConnParam.RETRY_COUNT, RETRIES)
-                .put(RdmacmAbi.ConnParam.RNR_RETRY_COUNT, RETRIES)
-                .putInt(RdmacmAbi.ConnParam.QP_NUM, params.queuePair())
-                .array();
-    }
-
-    private static CmaConnParams readParameters(long at) {
-        long source = RawMemory.getLong(at + RdmacmAbi.ConnParam.PRIVATE_DATA);
-        byte[] data = new byte[source == 0 ? 0 : unsignedByte(at + RdmacmAbi.ConnParam.PRIVATE_DATA_LEN)];
-        if (data.length > 0) {
-            RawMemory.copy(source, data, 0, data.length);
-        }
-        return new CmaConnParams(
-                RawMemory.getInt(at + RdmacmAbi.ConnParam.QP_NUM),
-                unsignedByte(at + RdmacmAbi.ConnParam.RESPONDER_RESOURCES),
-                unsignedByte(at + RdmacmAbi.ConnParam.INITIATOR_DEPTH),
-                data);
-    }
-
-    private static int unsignedByte(long address) {
-        return Byte.toUnsignedInt(RawMemory.getByte(address));
+        return params.toStruct(outgoingData.address());
     }
 
     private RdmacmId adopt(long address, IaAddress local) {
@@ -202,9 +174,13 @@ final class RdmacmChannel implements CmaChannel {
             RdmacmId target = Objects.requireNonNull(
                     ids.get(isRequest ? RawMemory.getLong(event + RdmacmAbi.CmEvent.LISTEN_ID) : subject));
             RdmacmId request = isRequest ? adopt(subject, target.local()) : null;
-            CmaEvent copy = new CmaEvent(
-                    type, status, readParameters(event + RdmacmAbi.CmEvent.CONN), request, describe(type, status));
-            deliverSoon(target, copy);
+            CmaConnParams params = CmaConnParams.read(event + RdmacmAbi.CmEvent.CONN);
+            if (device.isIwarp()) {
+                // An error of a QP closes its connection, and must be known before that end is.
+                device.takeAsyncEvents();
+                params = device.vendor().swapsReadDepths(isRequest) ? params.withDepthsSwapped() : params;
+            }
+            deliverSoon(target, new CmaEvent(type, status, params, request, describe(type, status)));
         } finally {
             library.rdma_ack_cm_event(event);
         }

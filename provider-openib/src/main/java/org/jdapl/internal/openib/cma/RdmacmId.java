@@ -1,11 +1,13 @@
 package org.jdapl.internal.openib.cma;
 
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.address.FabricAddress;
@@ -19,6 +21,7 @@ import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.port.VerbsSettings;
 import org.jdapl.internal.openib.queue.VerbsDeviceContext;
 import org.jdapl.internal.openib.queue.VerbsQueuePair;
+import org.jspecify.annotations.Nullable;
 
 /** The {@link CmaId} that calls librdmacm. */
 final class RdmacmId implements CmaId {
@@ -41,7 +44,10 @@ final class RdmacmId implements CmaId {
     private Consumer<CmaEvent> handler = event -> {};
 
     /** Once this is set, another thread may free the struct at any time. */
-    private boolean destroying;
+    private volatile boolean destroying;
+
+    /** On iWARP, completes when the kernel has ended the attempt that this id has begun. Null if there is none. */
+    private volatile @Nullable CompletableFuture<Void> answered;
 
     RdmacmId(RdmacmChannel channel, long address, VerbsDeviceContext device, IaAddress local, CmaSettings settings) {
         this.channel = channel;
@@ -59,12 +65,37 @@ final class RdmacmId implements CmaId {
         return local;
     }
 
+    /** Tells whether a destroy would have to wait for the peer, or for the driver's timeout. */
+    boolean awaitsAnswer() {
+        CompletableFuture<Void> attempt = answered;
+        return attempt != null && !attempt.isDone();
+    }
+
+    /** Tells whether this id has sent an iWARP request, so that its calls may block for long. */
+    boolean isIwarpInitiator() {
+        return answered != null;
+    }
+
+    /** Records that the kernel has ended any attempt. */
+    void markAnswered() {
+        CompletableFuture<Void> attempt = answered;
+        if (attempt != null) {
+            attempt.complete(null);
+        }
+    }
+
+    @Override
+    public boolean isIwarp() {
+        return device.isIwarp();
+    }
+
     void deliver(CmaEvent event) {
         assert device.holdsControlLock();
         device.log().connection(() -> "rdma_cm id " + Long.toHexString(address) + ": " + event.description());
         // These two are only advice. A QP outlives a bond's failover, and fails by itself if its path is gone.
         if (event.type() != RdmacmAbi.RDMA_CM_EVENT_ADDR_CHANGE
                 && event.type() != RdmacmAbi.RDMA_CM_EVENT_TIMEWAIT_EXIT) {
+            markAnswered();
             handler.accept(event);
         }
     }
@@ -155,8 +186,37 @@ final class RdmacmId implements CmaId {
     }
 
     @Override
-    public void connect(CmaConnParams params) {
-        Errno.check(library.rdma_connect(address, channel.parameters(params)), "send the request");
+    public void connect(CmEndpoint owner, CmaConnParams params) {
+        assert device.holdsControlLock();
+        if (!isIwarp()) {
+            Errno.check(library.rdma_connect(address, channel.parameters(params)), "send the request");
+            return;
+        }
+        CompletableFuture<Void> attempt = new CompletableFuture<>();
+        answered = attempt;
+        ((VerbsQueuePair) owner.queuePair()).onRequestSent(attempt);
+        // siw makes its TCP connection within the call.
+        channel.runInBackground(this, () -> {
+            int errno = destroying ? 0 : connectWithOwnBuffer(params);
+            if (errno != 0) {
+                channel.deliverFailure(
+                        this,
+                        errno == Errno.ECONNREFUSED
+                                ? RdmacmAbi.RDMA_CM_EVENT_REJECTED
+                                : RdmacmAbi.RDMA_CM_EVENT_UNREACHABLE,
+                        errno);
+            }
+        });
+    }
+
+    /** Returns the errno, or 0. */
+    private int connectWithOwnBuffer(CmaConnParams params) {
+        ByteBuffer data = ByteBuffer.allocateDirect(CmaWire.MAX_IWARP_PRIVATE_DATA);
+        try {
+            return library.rdma_connect(address, params.toStruct(RawMemory.addressOf(data))) == 0 ? 0 : Errno.last();
+        } finally {
+            Reference.reachabilityFence(data);
+        }
     }
 
     @Override
@@ -192,6 +252,7 @@ final class RdmacmId implements CmaId {
             // The kernel waits until the device has sent the id's last message, which a congested link holds up.
             channel.runInBackground(this, () -> {
                 int errno = library.rdma_destroy_id(address) == 0 ? 0 : Errno.last();
+                markAnswered();
                 channel.forget(this);
                 destroyed.complete(null);
                 device.warnIfNotFreed(errno, "an rdma_cm id");
@@ -241,8 +302,9 @@ final class RdmacmId implements CmaId {
     }
 
     private void applyAckTimer() {
-        settings.ackTimer()
-                .ifPresent(timer -> setOption(RdmacmAbi.RDMA_OPTION_ID_ACK_TIMEOUT, timer, "apply DAPL_ACK_TIMER"));
+        if (!isIwarp() && settings.ackTimer().isPresent()) {
+            setOption(RdmacmAbi.RDMA_OPTION_ID_ACK_TIMEOUT, settings.ackTimer().getAsInt(), "apply DAPL_ACK_TIMER");
+        }
     }
 
     private void setOption(int name, int value, String action) {

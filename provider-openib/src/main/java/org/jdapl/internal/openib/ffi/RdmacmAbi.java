@@ -8,6 +8,7 @@ public final class RdmacmAbi {
     public static final int RDMA_CM_EVENT_ROUTE_ERROR = 3;
     public static final int RDMA_CM_EVENT_CONNECT_REQUEST = 4;
     public static final int RDMA_CM_EVENT_CONNECT_RESPONSE = 5;
+    public static final int RDMA_CM_EVENT_UNREACHABLE = 7;
     public static final int RDMA_CM_EVENT_REJECTED = 8;
     public static final int RDMA_CM_EVENT_ESTABLISHED = 9;
     public static final int RDMA_CM_EVENT_DISCONNECTED = 10;
@@ -23,6 +24,7 @@ public final class RdmacmAbi {
     static final int AF_INET = 2;
     static final int AF_INET6 = 10;
     public static final int EBUSY = 16;
+    public static final int ENOTCONN = 107;
     public static final int EADDRNOTAVAIL = 99;
     public static final int ETIMEDOUT = 110;
 

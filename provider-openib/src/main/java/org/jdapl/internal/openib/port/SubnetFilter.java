@@ -14,10 +14,10 @@ final class SubnetFilter {
 
     private SubnetFilter() {}
 
-    /** Throws for a port of another subnet. A RoCE port has no subnet prefix, and always passes. */
-    static void require(Settings settings, String port, boolean roce, Gid gid) {
+    /** Throws for a port of another subnet. An Ethernet port has no subnet prefix, and always passes. */
+    static void require(Settings settings, String port, boolean ethernet, Gid gid) {
         Optional<String> text = settings.text(SETTING);
-        if (text.isPresent() && parse(text.get(), settings) != gid.high() && !roce) {
+        if (text.isPresent() && parse(text.get(), settings) != gid.high() && !ethernet) {
             throw new DatException(
                     ReturnType.PROVIDER_NOT_FOUND,
                     port + " has the GID " + gid + ", which is not in the subnet " + text.get() + " that " + SETTING

@@ -26,23 +26,27 @@ public final class VerbsContext implements AutoCloseable {
     private final CardLimits limits;
     private final int ackTimer;
     private final DeviceAttributes attributes;
+    private final DeferredFrees deferredFrees = new DeferredFrees();
 
     public VerbsContext(String name, int portNumber, Settings allSettings) {
         settings = VerbsSettings.of(allSettings);
         context = DeviceList.openContext(name);
         try (Rollback rollback = new Rollback()) {
             rollback.add(this::close);
-            requireReliableConnections(name);
+            boolean iwarp = speaksIwarp(name);
             limits = new CardLimits(name, context, settings.maxQueueDepth());
             if (portNumber < 1 || portNumber > limits.ports()) {
                 throw DeviceDrivers.noSuchPort(name, portNumber, limits.ports());
             }
-            port = new VerbsPort(name, context, portNumber, settings, allSettings);
+            port = new VerbsPort(name, context, portNumber, iwarp, settings, allSettings);
             SubnetFilter.require(
-                    allSettings, port.toString(), port.isRoce(), port.address().gid());
+                    allSettings,
+                    port.toString(),
+                    port.isRoce() || iwarp,
+                    port.address().gid());
             ackTimer = settings.ackTimer()
                     .orElse(Math.max(port.isRoce() ? ROCE_ACK_TIMER : INFINIBAND_ACK_TIMER, limits.ackDelay()));
-            attributes = limits.describe(port.number(), port.address().gid(), port.mtu(), port.maxMessage());
+            attributes = limits.describe(port.number(), port.address().gid(), port.mtu(), port.maxMessage(), iwarp);
             rollback.commit();
         }
     }
@@ -85,22 +89,25 @@ public final class VerbsContext implements AutoCloseable {
         return vendor() == Vendor.SOFT_ROCE;
     }
 
-    @Override
-    public void close() {
-        VerbsLibrary.get().ibv_close_device(context);
+    public DeferredFrees deferredFrees() {
+        return deferredFrees;
     }
 
-    private void requireReliableConnections(String name) {
+    @Override
+    public void close() {
+        deferredFrees.afterAll(() -> VerbsLibrary.get().ibv_close_device(context));
+    }
+
+    /** Tells iWARP from InfiniBand and RoCE, and throws for any other transport. */
+    private boolean speaksIwarp(String name) {
         int transport =
                 RawMemory.getInt(RawMemory.getLong(context + VerbsAbi.Context.DEVICE) + VerbsAbi.Device.TRANSPORT_TYPE);
-        if (transport != VerbsAbi.IBV_TRANSPORT_IB) {
+        if (transport != VerbsAbi.IBV_TRANSPORT_IB && transport != VerbsAbi.IBV_TRANSPORT_IWARP) {
             throw new DatException(
                     ReturnType.MODEL_NOT_SUPPORTED,
-                    "the device " + name + " is not supported: "
-                            + (transport == VerbsAbi.IBV_TRANSPORT_IWARP
-                                    ? "it speaks iWARP, and jdapl needs InfiniBand or RoCE. Some cards can be switched to RoCE"
-                                    : "it is neither InfiniBand nor RoCE. Such devices, as EFA and usNIC, lack the reliable"
-                                            + " connections that DAT needs"));
+                    "the device " + name + " is not supported: it is neither InfiniBand, RoCE nor iWARP. Such devices,"
+                            + " as EFA and usNIC, lack the reliable connections that DAT needs");
         }
+        return transport == VerbsAbi.IBV_TRANSPORT_IWARP;
     }
 }

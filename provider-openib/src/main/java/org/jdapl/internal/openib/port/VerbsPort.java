@@ -5,6 +5,7 @@ import java.net.InetAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
@@ -34,13 +35,17 @@ public final class VerbsPort {
     private final int number;
     private final long maxMessage;
     private final boolean roce;
+    private final boolean iwarp;
     private final boolean needsGlobalRoute;
     private final String device;
     private final long context;
     private final VerbsSettings settings;
     private final Partition partition;
     private final GidReader gids;
-    private final GidFilter allowed;
+
+    /** Null on iWARP, which addresses by IP alone, and whose one GID is a MAC address. */
+    private final @Nullable GidFilter allowed;
+
     private final boolean hadPartition;
     private volatile int pkeyIndex;
     private volatile boolean partitionRemoved;
@@ -61,13 +66,14 @@ public final class VerbsPort {
     @GuardedBy("this")
     private @Nullable GidTable table;
 
-    VerbsPort(String device, long context, int number, VerbsSettings settings, Settings allSettings) {
+    VerbsPort(String device, long context, int number, boolean iwarp, VerbsSettings settings, Settings allSettings) {
+        this.iwarp = iwarp;
         this.device = device;
         this.context = context;
         this.number = number;
         this.settings = settings;
         ByteBuffer attributes = query();
-        roce = attributes.get(VerbsAbi.PortAttr.LINK_LAYER) == VerbsAbi.IBV_LINK_LAYER_ETHERNET;
+        roce = !iwarp && attributes.get(VerbsAbi.PortAttr.LINK_LAYER) == VerbsAbi.IBV_LINK_LAYER_ETHERNET;
         requireActive(attributes.getInt(VerbsAbi.PortAttr.STATE));
         needsGlobalRoute = roce || (attributes.get(VerbsAbi.PortAttr.FLAGS) & VerbsAbi.IBV_QPF_GRH_REQUIRED) != 0;
         long stated = Integer.toUnsignedLong(attributes.getInt(VerbsAbi.PortAttr.MAX_MSG_SZ));
@@ -76,7 +82,7 @@ public final class VerbsPort {
                 context,
                 number,
                 Short.toUnsignedInt(attributes.getShort(VerbsAbi.PortAttr.PKEY_TBL_LEN)),
-                settings.partitionKey());
+                iwarp ? 0 : settings.partitionKey());
         OptionalInt found = partition.findIndex();
         if (found.isEmpty()) {
             // C DAPL does this too.
@@ -85,7 +91,7 @@ public final class VerbsPort {
         pkeyIndex = found.orElse(0);
         hadPartition = found.isPresent();
         gids = new GidReader(device, context, number, attributes.getInt(VerbsAbi.PortAttr.GID_TBL_LEN), roce);
-        allowed = GidFilter.of(allSettings, toString(), gids::read);
+        allowed = iwarp ? null : GidFilter.of(allSettings, toString(), gids::read);
     }
 
     public int number() {
@@ -151,7 +157,7 @@ public final class VerbsPort {
 
     /** Returns the address that is most likely to route. */
     public synchronized FabricAddress address() {
-        return addressOf(choose(entries -> entries.best(gid -> true)));
+        return iwarp ? new FabricAddress(0, Gid.UNKNOWN) : addressOf(choose(entries -> entries.best(gid -> true)));
     }
 
     public synchronized FabricAddress address(InetAddress local) {
@@ -168,6 +174,9 @@ public final class VerbsPort {
 
     /** Returns the names of the port's network interfaces, the best first. */
     public synchronized List<String> networkInterfaces() {
+        if (iwarp) {
+            return List.of();
+        }
         if (!roce) {
             return IpoibInterfaces.of(
                     Path.of("/sys/class/net"), gids.gidAt(0).low(), (short) partition.keyAt(pkeyIndex));
@@ -186,7 +195,7 @@ public final class VerbsPort {
                 at,
                 peer,
                 settings.globalRouting(),
-                entries -> allowed.isOneIndex() ? entries.first() : entries.find(local));
+                entries -> Objects.requireNonNull(allowed).isOneIndex() ? entries.first() : entries.find(local));
     }
 
     /**
@@ -248,7 +257,7 @@ public final class VerbsPort {
             throw new DatException(
                     ReturnType.PROVIDER_NOT_FOUND,
                     this + " is not active: "
-                            + (roce
+                            + (roce || iwarp
                                     ? "its network interface is down, or has no link"
                                     : state == VerbsAbi.IBV_PORT_DOWN
                                             ? "it has no link"
@@ -280,7 +289,7 @@ public final class VerbsPort {
     @GuardedBy("this")
     private GidTable readTable() {
         query();
-        table = gids.read().only(allowed);
+        table = gids.read().only(Objects.requireNonNull(allowed));
         return table;
     }
 

@@ -32,7 +32,7 @@ public final class AsyncEventHandler {
         device.eventLoop().add(fd, this::takeEvents);
     }
 
-    private void takeEvents() {
+    void takeEvents() {
         ByteBuffer event = VerbsLibrary.struct(VerbsAbi.AsyncEvent.SIZE);
         while (verbs.ibv_get_async_event(device.ibvContext(), event.array()) == 0) {
             int type = event.getInt(VerbsAbi.AsyncEvent.EVENT_TYPE);

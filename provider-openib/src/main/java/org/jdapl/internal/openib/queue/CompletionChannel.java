@@ -110,6 +110,6 @@ final class CompletionChannel {
     }
 
     private void destroy() {
-        device.warnIfNotFreed(verbs.ibv_destroy_comp_channel(address), "a completion channel");
+        device.freeAfterQueuePairs(() -> verbs.ibv_destroy_comp_channel(address), "a completion channel");
     }
 }

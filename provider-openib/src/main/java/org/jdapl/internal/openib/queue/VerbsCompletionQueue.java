@@ -85,7 +85,7 @@ public final class VerbsCompletionQueue implements CompletionQueue {
         try (Rollback rollback = new Rollback()) {
             memory = Mapping.anonymous(WorkRequestList.BYTES + COMPLETION_BYTES + CompletionChannel.SCRATCH_BYTES);
             rollback.add(memory::unmap);
-            wrList = new WorkRequestList(memory.address());
+            wrList = new WorkRequestList(memory.address(), device.isIwarp());
             completionsAddress = memory.address() + WorkRequestList.BYTES;
             channel = new CompletionChannel(device, lock, completionsAddress + COMPLETION_BYTES);
             rollback.commit();
@@ -332,7 +332,7 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     }
 
     private void destroy(HardwareCq queue) {
-        device.warnIfNotFreed(verbs.ibv_destroy_cq(queue.cq), "a completion queue");
+        device.freeAfterQueuePairs(() -> verbs.ibv_destroy_cq(queue.cq), "a completion queue");
     }
 
     private void onEvent() {

@@ -3,6 +3,7 @@ package org.jdapl.internal.openib.queue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.IntSupplier;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.EventType;
@@ -12,9 +13,12 @@ import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceContext;
 import org.jdapl.internal.common.io.EpollLoop;
 import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.openib.card.Vendor;
 import org.jdapl.internal.openib.ffi.ContextOps;
+import org.jdapl.internal.openib.ffi.RdmacmAbi;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
+import org.jdapl.internal.openib.port.DeferredFrees;
 import org.jdapl.internal.openib.port.PathResolver;
 import org.jdapl.internal.openib.port.Pinning;
 import org.jdapl.internal.openib.port.RdmaCgroup;
@@ -121,6 +125,21 @@ public final class VerbsDeviceContext {
         }
     }
 
+    /** Frees an object that QPs use, and waits in the background for any QP that the kernel still holds. */
+    public void freeAfterQueuePairs(IntSupplier free, String object) {
+        int result = free.getAsInt();
+        if (result == RdmacmAbi.EBUSY && isIwarp()) {
+            deferredFrees().afterAll(() -> warnIfNotFreed(free.getAsInt(), object));
+        } else {
+            warnIfNotFreed(result, object);
+        }
+    }
+
+    /** Handles the asynchronous events that the device has raised so far. Only the event loop may call this. */
+    public void takeAsyncEvents() {
+        new AsyncEventHandler(this).takeEvents();
+    }
+
     /** Tells the adapter of a failure that belongs to no QP. */
     public void reportFailure(EventType type, String reason) {
         adapter.listener().failed(type, port() + ": " + reason);
@@ -169,6 +188,18 @@ public final class VerbsDeviceContext {
 
     public boolean isSoftRoce() {
         return context.isSoftRoce();
+    }
+
+    public boolean isIwarp() {
+        return attributes().iwarp();
+    }
+
+    public Vendor vendor() {
+        return context.vendor();
+    }
+
+    DeferredFrees deferredFrees() {
+        return context.deferredFrees();
     }
 
     QueueRegistry queues() {

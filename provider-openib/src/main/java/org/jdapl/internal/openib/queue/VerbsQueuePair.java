@@ -21,8 +21,10 @@ import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.NotInlined;
 import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.openib.card.Vendor;
 import org.jdapl.internal.openib.ffi.ContextOps;
 import org.jdapl.internal.openib.ffi.LibIbverbs;
+import org.jdapl.internal.openib.ffi.RdmacmAbi;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
 import org.jdapl.internal.openib.port.QpAttributes;
@@ -54,7 +56,9 @@ public final class VerbsQueuePair implements QueuePair {
 
     private volatile Generation generation = new Generation();
     private @Nullable QpAttributes attributeSource;
+    private boolean active;
     private volatile CompletableFuture<Void> connection = Futures.done();
+    private volatile CompletableFuture<Void> releasedByKernel = Futures.done();
     private volatile @Nullable QpFlush flush;
     private volatile int pkeyIndex;
     private volatile boolean connected;
@@ -109,16 +113,16 @@ public final class VerbsQueuePair implements QueuePair {
         try (Rollback rollback = new Rollback()) {
             rollback.add(resources::close);
             device.requireAlive("create a queue pair");
-            sends = new VerbsSendQueue(this, spec, device);
+            sends = VerbsSendQueue.of(this, spec, device);
             resources.add(sends::releaseReservation);
             UdSourceReader sourceReader = spec.type() == ServiceType.DATAGRAM
                     ? new UdSourceReader(
                             spec.receives().completionQueue().onDevice().lock(), port.isRoce())
                     : null;
-            receives = new VerbsReceiveQueue(this, spec, sourceReader, device.isSoftRoce());
+            receives = new VerbsReceiveQueue(this, spec, sourceReader, device.vendor());
             resources.add(receives::releaseReservation);
             qp = new QpCreation(device, pd, spec, sends, receives).create();
-            resources.add(() -> device.warnIfNotFreed(verbs.ibv_destroy_qp(qp), "a queue pair"));
+            resources.add(this::destroy);
             number = RawMemory.getInt(qp + VerbsAbi.Qp.QP_NUM);
             initialize();
             start();
@@ -140,10 +144,34 @@ public final class VerbsQueuePair implements QueuePair {
         attributeSource = source;
     }
 
+    /**
+     * Says that an iWARP connection request names this QP, which makes it the active side.
+     *
+     * @param answered completes when the kernel has ended the attempt, one way or the other
+     */
+    public void onRequestSent(CompletableFuture<Void> answered) {
+        assert device.holdsControlLock();
+        releasedByKernel = answered;
+        active = true;
+    }
+
     @Override
     public void connect(ConnectParams params) {
         assert device.holdsControlLock();
         device.requireAlive("connect a queue pair");
+        if (sends instanceof IwarpSendQueue iwarpSends) {
+            // The driver finds the QP by its number, and makes the transitions itself.
+            iwarpSends.lockAndConnect(params.rdmaReadsOut(), active);
+            connected = true;
+        } else {
+            startTransitions(params);
+        }
+        if (!stopped) {
+            device.pollTimer().addUser(this);
+        }
+    }
+
+    private void startTransitions(ConnectParams params) {
         QpAttributes source = attributeSource != null ? attributeSource : new DaplQpAttributes(device, params);
         List<Transition> transitions = new ArrayList<>();
         for (int state : new int[] {VerbsAbi.IBV_QPS_INIT, VerbsAbi.IBV_QPS_RTR, VerbsAbi.IBV_QPS_RTS}) {
@@ -160,9 +188,6 @@ public final class VerbsQueuePair implements QueuePair {
             connected = true;
             return null;
         });
-        if (!stopped) {
-            device.pollTimer().addUser(this);
-        }
     }
 
     @Override
@@ -191,18 +216,23 @@ public final class VerbsQueuePair implements QueuePair {
     }
 
     @Override
+    public void whenDelivered(Runnable action) {
+        sends.whenDelivered(action);
+    }
+
+    @Override
     public synchronized void stop() {
         if (stopped) {
             return;
         }
-        wasInError = device.isDead() || (connected && isInError());
+        wasInError = device.isDead() || (device.isIwarp() ? generation.cause.get() != null : connected && isInError());
         stopped = true;
         device.pollTimer().removeUser(this);
         // The receive queue stops first, so that no receive is posted unnoticed after the flush.
         receives.lockAndStop();
         int result = enterErrorState();
         sends.lockAndStop();
-        boolean hasLastWqe = receives.srq != null && connected;
+        boolean hasLastWqe = receives.srq != null && connected && device.vendor() != Vendor.SIW;
         long now = System.nanoTime();
         // If the transition has failed or the device is dead, there is no flush to wait for.
         QpFlush started = new QpFlush(
@@ -254,9 +284,9 @@ public final class VerbsQueuePair implements QueuePair {
         receives.dropRetainedMemory();
     }
 
-    /** Tells whether {@link #stop}, and not an error, caused the flush. */
+    /** Tells whether {@link #stop} or the end of an iWARP connection, and not an error, caused the flush. */
     boolean wasStoppedWithoutError() {
-        return stopped && !wasInError;
+        return device.isIwarp() ? generation.cause.get() == null : stopped && !wasInError;
     }
 
     /** Handles the event that the QP is in the error state and has completed its last receive from an SRQ. */
@@ -265,7 +295,7 @@ public final class VerbsQueuePair implements QueuePair {
         // A QP on an SRQ has no receives to flush, so this event may be the only sign of the error. A UD QP ignores the
         // event: no peer can break it unnoticed, and the event of a stop may arrive only after the restart.
         if (spec.type() == ServiceType.RELIABLE) {
-            reportError();
+            reportErrorState();
         }
     }
 
@@ -279,12 +309,14 @@ public final class VerbsQueuePair implements QueuePair {
     /** Handles a completion which shows that the device is flushing the QP. */
     void onFlush() {
         assert holdsQueueLock();
-        reportError();
+        reportErrorState();
     }
 
     void onPostFailed(int errno) {
         assert holdsQueueLock();
-        reportCause(Errno.failure(Math.abs(errno), "post to " + port).getMessage());
+        if (!device.isIwarp() || !hasLostConnection(Math.abs(errno))) {
+            reportCause(Errno.failure(Math.abs(errno), "post to " + port).getMessage());
+        }
     }
 
     /** Reports a QP error and its cause, from any thread. */
@@ -296,6 +328,18 @@ public final class VerbsQueuePair implements QueuePair {
     /** Returns a clause to end the cause of an error with, which is empty unless the link is known to be down. */
     String linkRemark() {
         return port.isLinkDown() ? "; the link of " + port + " is down" : "";
+    }
+
+    /** An iWARP QP enters the error state at any end of its connection, and rdma_cm reports that end. */
+    private void reportErrorState() {
+        if (!device.isIwarp()) {
+            reportError();
+        }
+    }
+
+    /** Tells whether an iWARP driver has refused a post because the connection is ending. */
+    private boolean hasLostConnection(int errno) {
+        return errno == RdmacmAbi.ENOTCONN || isInError();
     }
 
     /**
@@ -347,6 +391,11 @@ public final class VerbsQueuePair implements QueuePair {
         throw new DatException(ReturnType.INVALID_STATE, "the queue pair was stopped before it was connected");
     }
 
+    private void destroy() {
+        device.deferredFrees()
+                .after(releasedByKernel, () -> device.warnIfNotFreed(verbs.ibv_destroy_qp(qp), "a queue pair"));
+    }
+
     private int enterErrorState() {
         return verbs.ibv_modify_qp(qp, attributesFor(VerbsAbi.IBV_QPS_ERR).array(), VerbsAbi.IBV_QP_STATE);
     }
@@ -383,7 +432,7 @@ public final class VerbsQueuePair implements QueuePair {
         ByteBuffer attributes = attributesFor(VerbsAbi.IBV_QPS_INIT)
                 .putShort(VerbsAbi.QpAttr.PKEY_INDEX, (short) pkeyIndex)
                 .put(VerbsAbi.QpAttr.PORT_NUM, (byte) port.number());
-        int mask = VerbsAbi.IBV_QP_STATE | VerbsAbi.IBV_QP_PKEY_INDEX | VerbsAbi.IBV_QP_PORT;
+        int mask = VerbsAbi.IBV_QP_STATE | (device.isIwarp() ? 0 : VerbsAbi.IBV_QP_PKEY_INDEX | VerbsAbi.IBV_QP_PORT);
         if (spec.type() == ServiceType.RELIABLE) {
             modify(
                     attributes.putInt(VerbsAbi.QpAttr.QP_ACCESS_FLAGS, device.remoteAccessFlags()),

@@ -6,6 +6,7 @@ import org.jdapl.internal.common.buffer.RawMemory;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.work.PlainRequest;
 import org.jdapl.internal.common.device.work.WorkRequest;
+import org.jdapl.internal.openib.card.Vendor;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.WcStatus;
 import org.jspecify.annotations.Nullable;
@@ -24,13 +25,22 @@ final class VerbsReceiveQueue extends VerbsWorkQueue {
 
     private final boolean softRoce;
 
+    /** siw flushes at once, and never completes a receive that is posted after an error. */
+    private final boolean flushesAtOnce;
+
     /** @param sourceReader null unless the QP takes datagrams */
     VerbsReceiveQueue(
-            VerbsQueuePair queuePair, QueuePairSpec spec, @Nullable UdSourceReader sourceReader, boolean softRoce) {
+            VerbsQueuePair queuePair, QueuePairSpec spec, @Nullable UdSourceReader sourceReader, Vendor vendor) {
         super(queuePair, spec.receives(), spec.receives().depth(), (VerbsSrq) spec.srq());
         srq = (VerbsSrq) spec.srq();
         this.sourceReader = sourceReader;
-        this.softRoce = softRoce;
+        softRoce = vendor == Vendor.SOFT_ROCE;
+        flushesAtOnce = vendor == Vendor.SIW;
+    }
+
+    @Override
+    boolean isDrained() {
+        return flushesAtOnce || super.isDrained();
     }
 
     void submit() {

@@ -5,10 +5,12 @@ import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Operation;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.buffer.RawMemory;
+import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.QueuePairSpec;
 import org.jdapl.internal.common.device.work.PlainRequest;
 import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.openib.card.CardLimits;
+import org.jdapl.internal.openib.card.Vendor;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.WcStatus;
 
@@ -18,10 +20,12 @@ import org.jdapl.internal.openib.ffi.WcStatus;
  * cannot fill up. If the owner needs a report and no signaled request is outstanding, this class posts a
  * <em>marker</em>: a signaled RDMA write of zero bytes, which needs no key and which the peer does not notice.
  */
-final class VerbsSendQueue extends VerbsWorkQueue {
+sealed class VerbsSendQueue extends VerbsWorkQueue permits IwarpSendQueue {
     private final int signalInterval;
     private final boolean datagrams;
     private final int qKey;
+    private final int fenceFlag;
+    private final int emptyKey;
 
     /**
      * Soft-RoCE executes a bind before earlier requests are acknowledged. If it retransmits those, it binds again and
@@ -50,8 +54,20 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         qKey = spec.qKey();
         bindsMustWait = device.isSoftRoce();
         inlinesSeveralSegments = device.inlinesSeveralSegments();
-        // A UD QP cannot carry a marker, so all its requests are signaled.
-        signalInterval = datagrams ? 1 : Math.max(1, work.depth() / 2);
+        emptyKey = device.isIwarp() ? WorkRequestList.IWARP_EMPTY_KEY : 0;
+        // A UD QP has no reads to wait for and cannot carry a marker. For siw, see SiwSendQueue.
+        boolean unordered = datagrams || device.vendor() == Vendor.SIW;
+        fenceFlag = unordered ? 0 : VerbsAbi.IBV_SEND_FENCE;
+        signalInterval = unordered ? 1 : Math.max(1, work.depth() / 2);
+    }
+
+    static VerbsSendQueue of(VerbsQueuePair queuePair, QueuePairSpec spec, VerbsDeviceContext device) {
+        if (!device.isIwarp()) {
+            return new VerbsSendQueue(queuePair, spec, device);
+        }
+        return device.vendor() == Vendor.SIW
+                ? new SiwSendQueue(queuePair, spec, device)
+                : new IwarpSendQueue(queuePair, spec, device);
     }
 
     void setMaxInline(int bytes) {
@@ -60,7 +76,7 @@ final class VerbsSendQueue extends VerbsWorkQueue {
 
     void submit() {
         assert lock.isHeldByCurrentThread();
-        while (!stopped && submitted < work.posted() && !work.hasFailed()) {
+        while (!stopped && submitted < submittableEnd() && !work.hasFailed()) {
             if (!needsWindow(submitted)) {
                 submitTransfers();
             } else if (!submitWindowChange(work.get(submitted))) {
@@ -93,6 +109,19 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         postMarkerIfNeeded();
     }
 
+    /** See {@link QueuePair#whenDelivered}. */
+    void whenDelivered(Runnable action) {
+        action.run();
+    }
+
+    /** Returns the number of the first request that cannot go to the device yet. */
+    protected long submittableEnd() {
+        return work.posted();
+    }
+
+    /** Runs when the last outstanding marker has succeeded. */
+    protected void onMarkersCompleted() {}
+
     @Override
     void start() {
         super.start();
@@ -104,7 +133,7 @@ final class VerbsSendQueue extends VerbsWorkQueue {
     void stop() {
         assert lock.isHeldByCurrentThread();
         if (!stopped && signaled < submitted) {
-            postMarker();
+            postMarker(VerbsAbi.IBV_WR_RDMA_WRITE);
         }
         super.stop();
     }
@@ -143,6 +172,11 @@ final class VerbsSendQueue extends VerbsWorkQueue {
     @Override
     void complete(long id, int status, long completion) {
         assert lock.isHeldByCurrentThread();
+        completeRequest(id, status, completion);
+        afterCompletion();
+    }
+
+    protected void completeRequest(long id, int status, long completion) {
         long number = completed;
         if (id == idOf(number)
                 && status == VerbsAbi.IBV_WC_SUCCESS
@@ -153,7 +187,11 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         } else {
             completeUpTo(id, status, completion);
         }
-        afterCompletion();
+    }
+
+    /** Returns the number of the request that a completion names by its low bits. */
+    protected final long numberOf(long id) {
+        return completed + ((int) id - (int) completed);
     }
 
     private boolean isSuccessOf(long number, long completion) {
@@ -172,7 +210,7 @@ final class VerbsSendQueue extends VerbsWorkQueue {
 
     private void completeUpTo(long id, int status, long completion) {
         // The requests before this completion were unsignaled, and succeeded. A stale completion changes nothing.
-        long number = completed + ((int) id - (int) completed);
+        long number = numberOf(id);
         boolean marker = (id & MARKER) != 0;
         boolean current = number >= completed && number < submitted + (marker ? 1 : 0);
         long succeeded = marker || status != VerbsAbi.IBV_WC_SUCCESS ? number : number + 1;
@@ -183,16 +221,23 @@ final class VerbsSendQueue extends VerbsWorkQueue {
             completed = succeeded;
         }
         if (marker) {
-            markers--;
-            if (status != VerbsAbi.IBV_WC_SUCCESS) {
-                onMarkerFailed(WcStatus.of(status), completion);
-            }
+            completeMarker(status, completion);
         } else if (current && status != VerbsAbi.IBV_WC_SUCCESS) {
             completeWithError(WcStatus.of(status), completion);
         }
     }
 
-    private void onMarkerFailed(WcStatus status, long completion) {
+    protected final void completeMarker(int status, long completion) {
+        markers--;
+        if (status != VerbsAbi.IBV_WC_SUCCESS) {
+            reportFailure(WcStatus.of(status), completion);
+        } else if (markers == 0) {
+            onMarkersCompleted();
+        }
+    }
+
+    /** Reports a failed completion that cannot be given to a request of the owner. */
+    protected final void reportFailure(WcStatus status, long completion) {
         if (status == WcStatus.WR_FLUSH_ERR) {
             queuePair.onFlush();
         } else {
@@ -203,6 +248,7 @@ final class VerbsSendQueue extends VerbsWorkQueue {
     private void submitTransfers() {
         WorkRequestList wrList = completionQueue.emptyWrList();
         long next = submitted;
+        long end = submittableEnd();
         do {
             PlainRequest send = work.plain(next);
             if (send.length() == 0) {
@@ -211,7 +257,7 @@ final class VerbsSendQueue extends VerbsWorkQueue {
                 appendPlain(wrList, next, send);
             }
             next++;
-        } while (next < work.posted() && !wrList.isFull() && !needsWindow(next));
+        } while (next < end && !wrList.isFull() && !needsWindow(next));
         if (post(wrList)) {
             submitted = next;
             transfersEnd = next;
@@ -279,8 +325,7 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         WorkRequest request = work.get(number);
         long wr = wrList.append(idOf(number), request);
         Operation operation = request.operation();
-        int flags = (request.isFenced() && !datagrams ? VerbsAbi.IBV_SEND_FENCE : 0)
-                | (request.isSolicited() ? VerbsAbi.IBV_SEND_SOLICITED : 0);
+        int flags = (request.isFenced() ? fenceFlag : 0) | (request.isSolicited() ? VerbsAbi.IBV_SEND_SOLICITED : 0);
         // A bind or an unbind is always signaled, because the owner treats the window as in use until it completes.
         flags |= signalFlag(number, request.isSuppressed() && !VerbsWindow.isChangedBy(operation));
         if (request.length() <= maxInline && mayInline(request)) {
@@ -320,10 +365,10 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         }
     }
 
-    private static void writeWindowChange(long wr, WorkRequest request) {
+    private void writeWindowChange(long wr, WorkRequest request) {
         VerbsWindow window = VerbsWindow.of(request);
         if (window == null) {
-            writeEmptyRdmaWrite(wr);
+            writeEmptyRdma(wr, VerbsAbi.IBV_WR_RDMA_WRITE);
         } else if (request.operation() == Operation.BIND) {
             window.writeBind(wr, request);
         } else {
@@ -331,10 +376,10 @@ final class VerbsSendQueue extends VerbsWorkQueue {
         }
     }
 
-    private static void writeEmptyRdmaWrite(long wr) {
-        RawMemory.putInt(wr + VerbsAbi.SendWr.OPCODE, VerbsAbi.IBV_WR_RDMA_WRITE);
+    private void writeEmptyRdma(long wr, int opcode) {
+        RawMemory.putInt(wr + VerbsAbi.SendWr.OPCODE, opcode);
         RawMemory.putLong(wr + VerbsAbi.SendWr.REMOTE_ADDR, 0);
-        RawMemory.putInt(wr + VerbsAbi.SendWr.RKEY, 0);
+        RawMemory.putInt(wr + VerbsAbi.SendWr.RKEY, emptyKey);
     }
 
     private boolean mayInline(WorkRequest request) {
@@ -372,14 +417,14 @@ final class VerbsSendQueue extends VerbsWorkQueue {
                 && signaled <= completed
                 && completed < Math.min(reportUpTo, submitted)
                 && !work.hasFailed()) {
-            postMarker();
+            postMarker(VerbsAbi.IBV_WR_RDMA_WRITE);
         }
     }
 
-    private void postMarker() {
+    protected final void postMarker(int opcode) {
         WorkRequestList wrList = completionQueue.emptyWrList();
         long wr = wrList.append(idOf(submitted) | MARKER, null);
-        writeEmptyRdmaWrite(wr);
+        writeEmptyRdma(wr, opcode);
         RawMemory.putInt(wr + VerbsAbi.SendWr.SEND_FLAGS, VerbsAbi.IBV_SEND_SIGNALED);
         if (post(wrList)) {
             markers++;

@@ -55,7 +55,7 @@ public final class VerbsSrq implements DeviceSrq {
         try (Rollback rollback = new Rollback()) {
             wrMemory = Mapping.anonymous(WorkRequestList.BYTES);
             rollback.add(wrMemory::unmap);
-            wrList = new WorkRequestList(wrMemory.address());
+            wrList = new WorkRequestList(wrMemory.address(), device.isIwarp());
             device.requireAlive("create a shared receive queue");
             int size = entriesFor(device, work.slotCount());
             long created = tryCreate(pd, size);
@@ -142,7 +142,7 @@ public final class VerbsSrq implements DeviceSrq {
     public void close() {
         lock.run(() -> stopped = true);
         device.queues().removeSrq(number);
-        device.warnIfNotFreed(verbs.ibv_destroy_srq(srq), "a shared receive queue");
+        device.freeAfterQueuePairs(() -> verbs.ibv_destroy_srq(srq), "a shared receive queue");
         wrMemory.unmap();
         lock.run(retainedMemory::clear);
     }

@@ -22,11 +22,16 @@ final class WorkRequestList {
 
     static final int BYTES = SINGLE_SEND + VerbsAbi.SendWr.SIZE + VerbsAbi.Sge.SIZE;
 
+    /** iWARP checks no key of an empty transfer, but some cards treat the key 0 specially. */
+    static final int IWARP_EMPTY_KEY = 1;
+
     private final long first;
+    private final boolean iwarp;
     private int length;
 
     /** Creates a list in {@link #BYTES} of its owner's memory. */
-    WorkRequestList(long address) {
+    WorkRequestList(long address, boolean iwarp) {
+        this.iwarp = iwarp;
         first = address;
         long send = first + SINGLE_SEND;
         begin(send, 0, 1);
@@ -62,6 +67,10 @@ final class WorkRequestList {
             for (int i = 1; i < count; i++) {
                 write(segments + (long) i * VerbsAbi.Sge.SIZE, local.segment(i));
             }
+        } else if (iwarp) {
+            // siw refuses a receive with no segment, and takes a stale one for such a read.
+            write(segments, 0, 0, IWARP_EMPTY_KEY);
+            RawMemory.putInt(request + VerbsAbi.SendWr.NUM_SGE, 1);
         } else {
             // The libraries of irdma and erdma use the first segment even if there is none.
             write(segments, 0, 0, 0);

@@ -41,6 +41,7 @@ abstract class CmaFixture {
     final Set<String> failingCalls = new HashSet<>();
 
     ReturnType failureType;
+    boolean iwarp;
     CmaConnectionManager cm;
     Owner owner;
 
@@ -60,6 +61,7 @@ abstract class CmaFixture {
 
     void open(CmaAddresses addresses, Map<String, String> settings) {
         sources.clear();
+        iwarp = false;
         journal.clear();
         requests.clear();
         failingCalls.clear();
@@ -160,6 +162,11 @@ abstract class CmaFixture {
         }
 
         @Override
+        public boolean isIwarp() {
+            return iwarp;
+        }
+
+        @Override
         public boolean listen(int port) {
             return attempt("listen", " " + port);
         }
@@ -180,7 +187,7 @@ abstract class CmaFixture {
         }
 
         @Override
-        public void connect(CmaConnParams params) {
+        public void connect(CmEndpoint owner, CmaConnParams params) {
             require("connect", " " + text(params));
         }
 

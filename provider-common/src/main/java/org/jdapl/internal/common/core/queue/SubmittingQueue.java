@@ -93,12 +93,12 @@ public abstract sealed class SubmittingQueue extends CompletingQueue permits Bat
         });
     }
 
-    /** Rejects new requests, and runs an action under the queue lock when the last request has finished. */
+    /** Rejects new requests, and runs an action under the queue lock when the last request has reached the peer. */
     public final void drain(Runnable action) {
         lock.run(() -> {
             setMode(Mode.REJECTING);
             queuePair.reportAllRequests();
-            whenDrained(action);
+            whenDrained(() -> queuePair.whenDelivered(action));
         });
     }
 

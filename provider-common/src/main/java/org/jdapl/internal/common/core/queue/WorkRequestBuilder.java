@@ -11,6 +11,7 @@ import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.MemoryWindow;
 import org.jdapl.dat.Operation;
+import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.SegmentList;
@@ -41,6 +42,8 @@ public final class WorkRequestBuilder {
     private final boolean datagrams;
     private final boolean unsignalledAllowed;
     private final boolean needsPinnedReceives;
+    private final boolean hasImmediateData;
+    private final boolean readsNeedRemoteWrite;
 
     /** Creates the builder for both queues of an endpoint, from the configuration of its request queue. */
     public WorkRequestBuilder(Endpoint owner, QueueConfig requests) {
@@ -74,6 +77,8 @@ public final class WorkRequestBuilder {
         adapter = zone.adapter();
         zoneResource = zone.resource();
         AdapterAttributes limits = adapter.attributes();
+        hasImmediateData = limits.supports(Capability.IMMEDIATE_DATA);
+        readsNeedRemoteWrite = !limits.supports(Capability.READ_WITHOUT_REMOTE_WRITE);
         maxTransferSize = datagrams ? limits.mtu() : limits.maxTransferSize();
         maxReceiveSize = maxTransferSize + (datagrams ? Endpoint.DATAGRAM_HEADER_BYTES : 0);
     }
@@ -207,6 +212,9 @@ public final class WorkRequestBuilder {
             request.setRemote(0, remote.key(), 0);
             return;
         }
+        if (!hasImmediateData && operation == Operation.RDMA_WRITE_WITH_IMMEDIATE) {
+            adapter.require(Capability.IMMEDIATE_DATA);
+        }
         if (offset < 0 || offset > remote.length() - request.length()) {
             throw new DatException(
                     ReturnType.LENGTH_ERROR,
@@ -281,7 +289,20 @@ public final class WorkRequestBuilder {
                     ReturnType.PRIVILEGES_VIOLATION,
                     region + " needs the privilege LOCAL_WRITE to be the target of " + operation);
         }
+        if (operation == Operation.RDMA_READ && readsNeedRemoteWrite) {
+            requireRemoteWrite(region);
+        }
         return region;
+    }
+
+    /** The library does not add that privilege itself, since a peer must not reach a region that has none. */
+    private static void requireRemoteWrite(DatLmr region) {
+        if (!region.privileges().contains(Privilege.REMOTE_WRITE)) {
+            throw new DatException(
+                    ReturnType.PRIVILEGES_VIOLATION,
+                    region + " needs the privilege REMOTE_WRITE to be the target of RDMA_READ on iWARP, where the peer"
+                            + " writes the answer; this adapter lacks the capability READ_WITHOUT_REMOTE_WRITE");
+        }
     }
 
     /** Returns how much of a segment an operation can use, given the bytes that it has before that segment. */

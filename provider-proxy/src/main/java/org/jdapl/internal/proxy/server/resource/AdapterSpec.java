@@ -3,6 +3,8 @@ package org.jdapl.internal.proxy.server.resource;
 import java.util.EnumSet;
 import java.util.Set;
 import org.jdapl.dat.Capability;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.internal.common.cm.CmAttributes;
 import org.jdapl.internal.common.cm.Locality;
@@ -39,6 +41,12 @@ public record AdapterSpec(
 
     /** Narrows a device's attributes to what works through the proxy, and to the limits for one client. */
     Welcome narrow(DeviceAttributes device, CmAttributes cm) {
+        if (device.iwarp()) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED,
+                    "the proxy cannot serve the iWARP device " + device.name() + ", since a client's receive reaches"
+                            + " the device late, and a send that finds none ends its connection; open the device directly");
+        }
         Set<Capability> capabilities = EnumSet.copyOf(device.capabilities());
         capabilities.removeAll(Set.of(
                 Capability.REMOTE_ACCESS_TO_ANY_MEMORY,
