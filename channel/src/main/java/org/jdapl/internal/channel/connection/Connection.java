@@ -62,7 +62,7 @@ public final class Connection {
     private final AtomicReference<@Nullable PeerMemory> peersMemory = new AtomicReference<>();
     private final AtomicBoolean brokenOff = new AtomicBoolean();
     private final AtomicBoolean closed = new AtomicBoolean();
-    private final Delivery delivery = new Delivery(this::mark);
+    private final Delivery delivery = new Delivery(this::mark, () -> endpoint().delivered());
     private volatile Listener listener = new Listener() {};
 
     // The handshake sets these.
@@ -288,6 +288,10 @@ public final class Connection {
         if (writer != null) {
             delivery.markExiting();
         }
+    }
+
+    boolean isLabelled() {
+        return label != null;
     }
 
     boolean isStream() {

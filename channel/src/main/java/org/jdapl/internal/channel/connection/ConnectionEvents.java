@@ -7,15 +7,18 @@ import org.jdapl.dat.Operation;
 import org.jdapl.internal.channel.endpoint.ChannelControl;
 import org.jdapl.internal.channel.endpoint.ChannelEndpoint;
 import org.jdapl.internal.channel.endpoint.Failure;
+import org.jdapl.internal.channel.endpoint.IwarpSender;
 import org.jdapl.internal.channel.rdma.Exposures;
 import org.jdapl.internal.channel.ring.RingRegion;
 import org.jdapl.internal.channel.ring.StagedWriter;
+import org.jspecify.annotations.Nullable;
 
 /** Takes the events of one connection's endpoint, on whichever thread leads. It never blocks. */
 final class ConnectionEvents {
     private final Connection connection;
     private final ChannelEndpoint endpoint;
     private final Handshake handshake;
+    private final @Nullable IwarpSender iwarp;
 
     /** The reason of the first operation that failed, which the terminal event may not repeat. */
     private String firstError = "";
@@ -24,6 +27,7 @@ final class ConnectionEvents {
         this.connection = connection;
         this.endpoint = endpoint;
         this.handshake = handshake;
+        iwarp = endpoint.iwarpSender();
     }
 
     void onEvent(Event event) {
@@ -55,6 +59,12 @@ final class ConnectionEvents {
         } else if (cookie == ChannelEndpoint.PROBE) {
             endpoint.probeCompleted();
             handshake.probeCompleted();
+        } else if (cookie == ChannelEndpoint.COUNTED_SEND && iwarp != null) {
+            for (int writes = iwarp.sendCompleted(); writes > 0; writes--) {
+                ((StagedWriter) connection.writer()).writeCompleted();
+            }
+        } else if (cookie == ChannelEndpoint.DELIVERY_PROOF) {
+            endpoint.proofCompleted();
         }
     }
 
@@ -62,6 +72,8 @@ final class ConnectionEvents {
         long length = event.length();
         if (event.operation() == Operation.RECEIVE_IMMEDIATE) {
             recordsArrived(length, event.immediateData());
+        } else if (length == IwarpSender.NOTICE_BYTES && iwarp != null) {
+            noticeArrived(iwarp, index);
         } else if (length == 0) {
             connection.listener().readable();
             connection.listener().writable();
@@ -72,6 +84,16 @@ final class ConnectionEvents {
             }
         }
         endpoint.repostReceive(index);
+    }
+
+    private void noticeArrived(IwarpSender sender, int index) {
+        long written = sender.takeNotice(index);
+        if (written < 0) {
+            connection.violation("it sent a notice with impossible counts");
+        } else {
+            recordsArrived(written, sender.ringCreditIn(index));
+            handshake.noticeArrived();
+        }
     }
 
     private void recordsArrived(long length, int credit) {

@@ -207,10 +207,15 @@ public final class ConnectionTable {
     private CompletableFuture<Connection> connect(Connection fresh, int port, long timeoutNanos) {
         return open(fresh, connection -> {
             connection.handshake().begin(null, timeoutNanos + TIMER_MARGIN_NANOS);
+            boolean redirected = connection.isLabelled() && context.isIwarp();
             connection
                     .endpoint()
                     .endpoint()
-                    .connect(connection.peer(), port, Duration.ofNanos(timeoutNanos), connection.hello());
+                    .connect(
+                            connection.peer(),
+                            redirected ? IwarpOffers.qualifierOf(port) : port,
+                            Duration.ofNanos(timeoutNanos),
+                            redirected ? IwarpOffers.withPort(connection.hello(), port) : connection.hello());
         });
     }
 

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.function.IntConsumer;
+import java.util.function.Supplier;
 import org.jdapl.internal.channel.ring.RecordWriter;
 import org.jdapl.internal.channel.ring.RingRegion;
 import org.jdapl.internal.channel.ring.StagedWriter;
@@ -11,13 +12,18 @@ import org.jdapl.internal.channel.ring.StagedWriter;
 /** The end of a connection's outgoing direction: what has been written must reach the peer, with a mark that says why no more comes. */
 final class Delivery {
     private final IntConsumer marker;
+    private final Supplier<CompletableFuture<Void>> delivered;
     private final CompletableFuture<Void> done = new CompletableFuture<>();
 
     @GuardedBy("this")
     private boolean closing;
 
-    /** @param marker sets the mark in the peer's region */
-    Delivery(IntConsumer marker) {
+    /**
+     * @param marker sets the mark in the peer's region
+     * @param delivered tells when the requests that have completed have reached the peer
+     */
+    Delivery(IntConsumer marker, Supplier<CompletableFuture<Void>> delivered) {
+        this.delivered = delivered;
         this.marker = marker;
     }
 
@@ -39,7 +45,7 @@ final class Delivery {
         if (writer instanceof StagedWriter staged) {
             staged.stop(inGoodOrder);
             markClosing(inGoodOrder);
-            Future<?> unused = staged.drain().thenRun(this::stop);
+            Future<?> unused = drain(staged).thenRun(this::stop);
         } else {
             markClosing(inGoodOrder);
             writer.stop(inGoodOrder);
@@ -49,13 +55,17 @@ final class Delivery {
 
     /** Returns a future that completes when what has been written so far lies in the peer's ring, or never will. */
     CompletableFuture<Void> flush(StagedWriter writer) {
-        return done.isDone() ? done : writer.drain().runAfterEither(done, () -> {});
+        return done.isDone() ? done : drain(writer).runAfterEither(done, () -> {});
     }
 
     synchronized void markExiting() {
         if (!closing) {
             marker.accept(RingRegion.MARK_EXITING);
         }
+    }
+
+    private CompletableFuture<Void> drain(StagedWriter writer) {
+        return writer.drain().thenCompose(drained -> delivered.get());
     }
 
     private synchronized void markClosing(boolean inGoodOrder) {

@@ -8,6 +8,7 @@ import org.jdapl.dat.DatException;
 import org.jdapl.internal.channel.endpoint.ChannelControl;
 import org.jdapl.internal.channel.endpoint.ChannelEndpoint;
 import org.jdapl.internal.channel.endpoint.Failure;
+import org.jdapl.internal.channel.endpoint.IwarpSender;
 import org.jdapl.internal.channel.endpoint.NetworkContext;
 import org.jdapl.internal.channel.ring.RingRegion;
 import org.jdapl.internal.common.device.PeerMemory;
@@ -57,7 +58,8 @@ final class Handshake {
 
     void established(byte[] privateData) {
         step(() -> {
-            Hello hello = peers == null ? Hello.decode(privateData) : peers;
+            boolean active = peers == null;
+            Hello hello = active ? Hello.decode(privateData) : peers;
             if (hello == null || !connection.matches(hello)) {
                 fail(Failure.refused("what listens there is no channel listener of this version"));
                 return;
@@ -65,12 +67,23 @@ final class Handshake {
             peers = hello;
             established = true;
             endpoint.setPeersRegion(hello.region());
+            IwarpSender iwarp = endpoint.iwarpSender();
             if (hello.maps() && endpoint.mapsPeerRegions()) {
                 endpoint.probe();
-            } else {
+            } else if (iwarp == null) {
+                finish(null);
+            } else if (active) {
+                iwarp.greet();
                 finish(null);
             }
         });
+    }
+
+    /** On iWARP, the passive side starts once it has heard from the active side. */
+    void noticeArrived() {
+        if (!result.isDone()) {
+            step(() -> finish(null));
+        }
     }
 
     void probeCompleted() {

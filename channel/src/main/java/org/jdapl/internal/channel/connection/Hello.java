@@ -45,7 +45,7 @@ record Hello(
     private static final int PREFIX_BYTES = 6;
     private static final int BYTES = 22 + RemoteRegion.TRIPLET_BYTES;
     private static final int LABELLED_MAGIC_AND_VERSION = 0x6a63_6c00 | VERSION;
-    private static final int LABELLED_BYTES = PREFIX_BYTES + RemoteRegion.TRIPLET_BYTES + LABEL_BYTES;
+    static final int LABELLED_BYTES = PREFIX_BYTES + RemoteRegion.TRIPLET_BYTES + LABEL_BYTES;
     private static final int STREAM = 1;
     private static final int MAPS = 2;
 

@@ -16,17 +16,21 @@ public final class LabelledListener implements AutoCloseable {
     private final ConnectionTable table;
     private final Consumer<Request> handler;
     private final PublicServicePoint servicePoint;
+    private final boolean iwarp;
+    private final int port;
 
     /** @param handler runs on the network's task thread, and must see to it that each request is answered */
     public LabelledListener(ConnectionTable table, int port, Consumer<Request> handler) {
         this.table = table;
         this.handler = handler;
-        servicePoint = table.createServicePoint(port);
+        iwarp = table.context().isIwarp();
+        servicePoint = table.createServicePoint(iwarp ? IwarpOffers.qualifierOf(port) : port);
+        this.port = iwarp ? port : (int) servicePoint.qualifier();
         servicePoint.setAttachment(this);
     }
 
     public int port() {
-        return (int) servicePoint.qualifier();
+        return port;
     }
 
     @Override
@@ -39,6 +43,8 @@ public final class LabelledListener implements AutoCloseable {
         ByteBuffer label = hello == null ? null : hello.label();
         if (hello == null || label == null || !hello.stream()) {
             table.reject(request, Hello.Rejection.FORMAT);
+        } else if (iwarp && !IwarpOffers.isFor(request.privateData(), port)) {
+            table.reject(request, Hello.Rejection.DECLINED);
         } else {
             handler.accept(new Request(request, hello, label));
         }

@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jdapl.dat.AdapterAttributes;
@@ -25,6 +26,7 @@ import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.core.DatPz;
 import org.jdapl.internal.common.core.endpoint.DatEp;
 import org.jdapl.internal.common.device.PeerMemory;
+import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.Rollback;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,8 @@ public final class ChannelEndpoint {
     public static final int TRANSFER = -3;
     public static final int PROBE = -4;
     private static final int UNREPORTED = -5;
+    public static final int COUNTED_SEND = -6;
+    public static final int DELIVERY_PROOF = -7;
 
     public static final int MAX_TRANSFERS = 8;
 
@@ -47,6 +51,9 @@ public final class ChannelEndpoint {
 
     /** Room for each kind of request: there is one control message, one probe and the marks of an exit and a close. */
     private static final int REQUEST_DEPTH = StagedWriter.MAX_WRITES + MAX_TRANSFERS + 5;
+
+    /** On iWARP, also the counted sends, a read behind each write of a transfer, and a proof of delivery. */
+    private static final int IWARP_REQUEST_DEPTH = REQUEST_DEPTH + IwarpSender.SLOTS + MAX_TRANSFERS + 1;
 
     /** Records in a mapped ring take no receives, and each costs heap. Fewer receives never do more than slow a sender. */
     private static final int RECEIVES_IF_MAPPED = 4;
@@ -59,6 +66,8 @@ public final class ChannelEndpoint {
     private final LocalMemoryRegion memory;
     private final RingRegion region;
     private final boolean mapsPeerRegions;
+    private final @Nullable IwarpSender iwarpSender;
+    private final @Nullable DeliveryProof proof;
     private final AtomicBoolean probing = new AtomicBoolean();
     private volatile @Nullable RemoteRegion peersRegion;
 
@@ -74,13 +83,14 @@ public final class ChannelEndpoint {
         AdapterAttributes attributes = context.events().adapter().attributes();
         boolean likelyMapped = !attributes.supports(Capability.OTHER_HOSTS)
                 && Locality.HST.name().equals(attributes.named().get("JDAPL_LOCALITY"));
-        int receives = likelyMapped ? RECEIVES_IF_MAPPED : RingRegion.MAX_RECEIVES;
-        int reads = Math.min(RDMA_READS, attributes.maxRdmaReads());
+        boolean iwarp = context.isIwarp();
+        int receives = likelyMapped ? RECEIVES_IF_MAPPED : iwarp ? IwarpSender.RECEIVES : RingRegion.MAX_RECEIVES;
+        int reads = Math.min(iwarp ? MAX_TRANSFERS + 1 : RDMA_READS, attributes.maxRdmaReads());
         zone = context.events().adapter().createProtectionZone();
         try (Rollback rollback = new Rollback()) {
             rollback.add(zone::close);
             endpoint = zone.createEndpoint(EndpointOptions.builder(context.events())
-                    .requestDepth(REQUEST_DEPTH)
+                    .requestDepth(iwarp ? IWARP_REQUEST_DEPTH : REQUEST_DEPTH)
                     .receiveDepth(receives)
                     .maxSegments(1)
                     .rdmaReadsIn(reads)
@@ -91,6 +101,8 @@ public final class ChannelEndpoint {
             int capacity = mapsPeerRegions && limits.mayGrow() ? WindowGrowth.LARGEST : limits.ringSize();
             memory = zone.allocate(RingRegion.RING + capacity, Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE);
             region = new RingRegion(memory.view(0, RingRegion.RING + capacity));
+            iwarpSender = iwarp ? new IwarpSender(region, this::postCountedSend) : null;
+            proof = iwarp ? new DeliveryProof(this::postProof) : null;
             for (int index = 0; index < receives; index++) {
                 endpoint.postReceive(memory, RingRegion.receiveOffset(index), RingRegion.CONTROL_BYTES, index);
             }
@@ -119,6 +131,11 @@ public final class ChannelEndpoint {
         peersRegion = remote;
     }
 
+    /** Returns null unless the adapter is iWARP. */
+    public @Nullable IwarpSender iwarpSender() {
+        return iwarpSender;
+    }
+
     public boolean mapsPeerRegions() {
         return mapsPeerRegions;
     }
@@ -143,6 +160,9 @@ public final class ChannelEndpoint {
     public void repostReceive(int index) {
         try {
             endpoint.postReceive(memory, RingRegion.receiveOffset(index), RingRegion.CONTROL_BYTES, index);
+            if (iwarpSender != null) {
+                iwarpSender.receiveReposted();
+            }
         } catch (DatException e) {
             requireClosed(e);
         }
@@ -151,6 +171,9 @@ public final class ChannelEndpoint {
     /** Writes staged records to the same offset of the peer's ring. */
     public boolean postRingWrite(LocalMemoryRegion staging, int offset, int length, int immediateData) {
         try {
+            if (iwarpSender != null) {
+                return postRingWriteAndNotice(iwarpSender, staging, offset, length, immediateData);
+            }
             return endpoint.tryPostRdmaWriteWithImmediate(
                     staging,
                     offset,
@@ -169,6 +192,12 @@ public final class ChannelEndpoint {
     public boolean postTransfer(
             boolean read, LocalMemoryRegion local, long offset, int length, RemoteRegion remote, long remoteOffset) {
         CompletionFlags flags = CompletionFlags.DEFAULT;
+        if (!read && proof != null) {
+            // The transfer is done only when the peer has the bytes. A retry writes them again, which does no harm.
+            return endpoint.tryPostRdmaWrite(
+                            local, offset, length, remote, remoteOffset, UNREPORTED, CompletionFlags.SUPPRESS)
+                    && postEmptyRead(TRANSFER);
+        }
         return read
                 ? endpoint.tryPostRdmaRead(local, offset, length, remote, remoteOffset, TRANSFER, flags)
                 : endpoint.tryPostRdmaWrite(local, offset, length, remote, remoteOffset, TRANSFER, flags);
@@ -200,14 +229,27 @@ public final class ChannelEndpoint {
         postWord(RingRegion.CLOSED, UNREPORTED, CompletionFlags.SUPPRESS);
     }
 
+    /** Returns a future that completes when the requests that have completed so far have reached the peer. */
+    public CompletableFuture<Void> delivered() {
+        return proof == null ? Futures.done() : proof.request();
+    }
+
+    public void proofCompleted() {
+        Objects.requireNonNull(proof).readCompleted();
+    }
+
     public synchronized void send(ChannelControl message) {
-        outgoing.add(message);
-        sendNext();
+        if (iwarpSender != null) {
+            iwarpSender.send(message);
+        } else {
+            outgoing.add(message);
+            sendNext();
+        }
     }
 
     /** Returns how many control messages wait for the peer to take earlier ones. */
     public synchronized int queuedControls() {
-        return outgoing.size();
+        return iwarpSender != null ? iwarpSender.queuedControls() : outgoing.size();
     }
 
     public synchronized void controlSent() {
@@ -237,6 +279,45 @@ public final class ChannelEndpoint {
         } catch (DatException e) {
             requireClosed(e);
         }
+    }
+
+    private boolean postRingWriteAndNotice(
+            IwarpSender sender, LocalMemoryRegion staging, int offset, int length, int credit) {
+        boolean posted = length == 0
+                || endpoint.tryPostRdmaWrite(
+                        staging,
+                        offset,
+                        length,
+                        peersRegion(),
+                        RingRegion.RING + offset,
+                        UNREPORTED,
+                        CompletionFlags.SUPPRESS);
+        if (posted) {
+            sender.recordsWritten(length, credit);
+        }
+        return posted;
+    }
+
+    private boolean postCountedSend(int offset, int length) {
+        try {
+            return endpoint.tryPostSend(memory, offset, length, COUNTED_SEND, CompletionFlags.DEFAULT);
+        } catch (DatException e) {
+            return requireClosed(e);
+        }
+    }
+
+    private void postProof() {
+        try {
+            if (!postEmptyRead(DELIVERY_PROOF)) {
+                context.tasks().runLater(RETRY_NANOS, this::postProof);
+            }
+        } catch (DatException e) {
+            requireClosed(e);
+        }
+    }
+
+    private boolean postEmptyRead(int cookie) {
+        return endpoint.tryPostRdmaRead(memory, 0, 0, peersRegion(), 0, cookie, CompletionFlags.DEFAULT);
     }
 
     private boolean postWord(int target, int cookie, CompletionFlags flags) {

@@ -2,6 +2,7 @@ package org.jdapl.internal.channel.endpoint;
 
 import java.io.IOException;
 import java.util.function.Function;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.internal.channel.wait.Progress;
 import org.jdapl.internal.channel.wait.TaskThread;
@@ -21,4 +22,9 @@ public record NetworkContext(
         TaskThread callbacks,
         ConnectionLimits limits,
         NetworkTotals totals,
-        Function<Failure, IOException> exceptions) {}
+        Function<Failure, IOException> exceptions) {
+    /** Tells whether the adapter is iWARP, on which connections do without immediate data and count each other's receives. */
+    public boolean isIwarp() {
+        return !events.adapter().attributes().supports(Capability.SEND_WAITS_FOR_RECEIVE);
+    }
+}

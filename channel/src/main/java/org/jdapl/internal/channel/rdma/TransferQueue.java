@@ -72,7 +72,10 @@ public final class TransferQueue {
     public TransferQueue(NetworkContext context, ChannelEndpoint endpoint) {
         this.context = context;
         this.endpoint = endpoint;
-        bounce = new BounceRegion(endpoint.zone(), Privilege.LOCAL_WRITE);
+        bounce = context.isIwarp()
+                // There the peer writes the answer to a read. It is the only peer of this zone.
+                ? new BounceRegion(endpoint.zone(), Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE)
+                : new BounceRegion(endpoint.zone(), Privilege.LOCAL_WRITE);
     }
 
     /** Queues a transfer of a buffer's remaining bytes, whose range in the exposure has been checked. */
