@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.jdapl.dat.Privilege.LOCAL_WRITE;
 import static org.jdapl.dat.Privilege.REMOTE_READ;
+import static org.jdapl.dat.Privilege.REMOTE_WRITE;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -78,7 +79,8 @@ public class SendFile {
 
     static void receive(Endpoint endpoint, EventDispatcher events, Path path) throws IOException, InterruptedException {
         InterfaceAdapter adapter = endpoint.zone().adapter();
-        LocalMemoryRegion buffer = endpoint.zone().allocate(STEP, LOCAL_WRITE);
+        // Only iWARP needs REMOTE_WRITE on the target of a read.
+        LocalMemoryRegion buffer = endpoint.zone().allocate(STEP, LOCAL_WRITE, REMOTE_WRITE);
         try (FileChannel copy = FileChannel.open(path, CREATE_NEW, WRITE)) {
             endpoint.postReceive(buffer, 0, STEP, /* cookie= */ 0);
             System.out.println(adapter.address() + " "

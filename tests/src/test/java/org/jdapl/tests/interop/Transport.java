@@ -32,7 +32,7 @@ public enum Transport {
 
     /** Returns this host's IP address on the device's network. */
     static String host() {
-        try (TestEndpoint testEndpoint = SCM.newTestEndpoint()) {
+        try (TestEndpoint testEndpoint = CMA.newTestEndpoint()) {
             return testEndpoint.adapter().address().host().getHostAddress();
         }
     }

@@ -51,6 +51,7 @@ public final class PerfConnection implements EventHandler {
     private long posted;
     private long completed;
     private int unreadMessages;
+    private boolean allowsCredits;
     private @Nullable Event failed;
 
     private PerfConnection(
@@ -204,6 +205,17 @@ public final class PerfConnection implements EventHandler {
         unreadMessages--;
     }
 
+    /** Lets an empty message pass for one of any size. */
+    void allowCredits() {
+        allowsCredits = true;
+    }
+
+    void sendCredit() throws InterruptedException {
+        long number = ++posted;
+        endpoint.postSend(buffers.outgoing, 0, 0, number, flags(number, false));
+        makeRoom();
+    }
+
     /** Spins until the peer has changed a byte, and fails unless the byte then has the expected value. */
     void awaitChange(LocalMemoryRegion region, long offset, byte old, byte count) throws InterruptedException {
         byte seen;
@@ -228,7 +240,7 @@ public final class PerfConnection implements EventHandler {
         long cookie = event.cookie();
         if (cookie != Buffers.RECEIVE_COOKIE) {
             completed = cookie;
-        } else if (event.length() == size) {
+        } else if (event.length() == size || (allowsCredits && event.length() == 0)) {
             unreadMessages++;
         } else {
             throw new CommandException("a message has " + event.length() + " bytes, not " + size);

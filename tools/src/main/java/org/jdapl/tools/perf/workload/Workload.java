@@ -1,5 +1,6 @@
 package org.jdapl.tools.perf.workload;
 
+import org.jdapl.dat.Capability;
 import java.util.stream.LongStream;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.tools.cli.CommandException;
@@ -36,7 +37,10 @@ public abstract class Workload {
             case WRITE_LAT -> new WriteLatency(connection);
             case READ_LAT -> new ReadLatency(connection);
             case ATOMIC_LAT -> new AtomicLatency(connection);
-            case SEND_BW -> new SendBandwidth(connection);
+            case SEND_BW ->
+                connection.buffers().adapter().attributes().supports(Capability.SEND_WAITS_FOR_RECEIVE)
+                        ? new SendBandwidth(connection)
+                        : new CreditedSendBandwidth(connection);
             case WRITE_BW -> new WriteBandwidth(connection);
             case READ_BW -> new ReadBandwidth(connection);
             case CHANNEL_LAT, CHANNEL_BW -> new ChannelWorkload(connection);
