@@ -9,7 +9,7 @@ import org.jdapl.internal.value.BadValueException;
 import org.jdapl.internal.value.HostPort;
 import org.jdapl.internal.value.Values;
 
-/** A listener's address as text: a host's name or a fabric address, which has not been looked up, and a port. */
+/** A listener's address as text: a host's name, an IP address or a fabric address, which has not been looked up, and a port. */
 record ChannelAddress(String host, int port) {
     static final int MAX_PORT = 0xffff;
 
@@ -39,11 +39,11 @@ record ChannelAddress(String host, int port) {
 
     @Override
     public String toString() {
-        return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+        return HostPort.text(host, port);
     }
 
     private static IllegalArgumentException invalid(String typed) {
         return new IllegalArgumentException("the address " + Values.quoted(typed)
-                + " is not a host and a port from 1 to " + MAX_PORT + ", such as node1:7000");
+                + " is not a host and a port from 1 to " + MAX_PORT + ", such as node1:7000 or [2001:db8::1]:7000");
     }
 }

@@ -7,6 +7,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
+import java.net.StandardProtocolFamily;
 import java.net.UnknownHostException;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
@@ -14,10 +15,11 @@ import java.nio.channels.UnsupportedAddressTypeException;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
 
-/** Converts between IP addresses of either version and their texts. */
+/** Converts between IP addresses of either version and their texts, and tells which of them this JVM can use. */
 public final class IpAddresses {
     private static final int IPV6_GROUPS = 8;
     private static final int DISCARD_PORT = 9;
@@ -31,9 +33,58 @@ public final class IpAddresses {
      * @param host has no brackets, and may end in the zone of an IPv6 address, as {@code %eth0} or {@code %2}
      */
     public static InetAddress resolve(String host) throws UnknownHostException {
-        return host.contains(":")
-                ? parseIpv6(host)
-                : choose(Arrays.asList(InetAddress.getAllByName(host)), IpAddresses::hasRoute);
+        try {
+            return host.contains(":")
+                    ? requireIpv6(host)
+                    : choose(Arrays.asList(InetAddress.getAllByName(host)), IpAddresses::hasRoute);
+        } catch (UnknownHostException e) {
+            // Without IPv6 the JDK sees no AAAA record, and no interface that lacks an IPv4 address.
+            throw whyNoIpv6().map(why -> unknown(e.getMessage() + "; " + why, e)).orElse(e);
+        }
+    }
+
+    /** Reads an IPv6 address, with or without brackets, and looks up no name. Any other text gives nothing. */
+    public static Optional<InetAddress> parseIpv6(String text) {
+        String bare = text.startsWith("[") && text.endsWith("]") ? text.substring(1, text.length() - 1) : text;
+        try {
+            return bare.contains(":") ? Optional.of(requireIpv6(bare)) : Optional.empty();
+        } catch (UnknownHostException malformed) {
+            return Optional.empty();
+        }
+    }
+
+    /** Says why this JVM can use no IPv6 address, or returns nothing if it can. */
+    public static Optional<String> whyNoIpv6() {
+        try {
+            DatagramChannel.open(StandardProtocolFamily.INET6).close();
+            return Optional.empty();
+        } catch (IOException shortage) {
+            // The JDK checks the family before it asks for a descriptor.
+            return Optional.empty();
+        } catch (UnsupportedOperationException e) {
+            return Optional.of(
+                    Boolean.getBoolean("java.net.preferIPv4Stack")
+                            ? "IPv6 is switched off in this JVM, by java.net.preferIPv4Stack"
+                            : "IPv6 was switched off in the kernel when this JVM started; see net.ipv6.conf.all.disable_ipv6"
+                                    + " and the boot parameter ipv6.disable");
+        }
+    }
+
+    /** Says why this JVM cannot use the version of an address, or returns nothing if it can. */
+    public static Optional<String> whyUnusable(InetAddress host) {
+        return host instanceof Inet6Address
+                ? whyNoIpv6().map(why -> text(host) + " is an IPv6 address, but " + why)
+                : Optional.empty();
+    }
+
+    /** Tells whether this host has a route to an address, and a source address for it. Nothing is sent. */
+    public static boolean hasRoute(InetAddress host) {
+        try (DatagramChannel probe = DatagramChannel.open()) {
+            probe.connect(new InetSocketAddress(host, DISCARD_PORT));
+            return true;
+        } catch (IOException | UnsupportedAddressTypeException e) {
+            return false;
+        }
     }
 
     /** Returns the index of the interface of a link-local IPv6 address, or 0 if it has none or needs none. */
@@ -75,12 +126,6 @@ public final class IpAddresses {
         return scopeOf(host) == 0 ? text : text + "%" + scopeOf(host);
     }
 
-    /** Returns {@code 192.0.2.1:7000} or {@code [2001:db8::1]:7000}. */
-    public static String text(InetSocketAddress socket) {
-        return HostPort.text(
-                socket.isUnresolved() ? socket.getHostString() : text(socket.getAddress()), socket.getPort());
-    }
-
     static InetAddress choose(List<InetAddress> candidates, Predicate<InetAddress> routed) {
         List<InetAddress> ipv4First = candidates.stream()
                 .sorted(Comparator.comparing(candidate -> candidate instanceof Inet6Address))
@@ -96,7 +141,7 @@ public final class IpAddresses {
                 .orElse(first);
     }
 
-    private static InetAddress parseIpv6(String text) throws UnknownHostException {
+    private static InetAddress requireIpv6(String text) throws UnknownHostException {
         int zone = text.indexOf('%');
         InetAddress host;
         try {
@@ -121,16 +166,6 @@ public final class IpAddresses {
             return device.getIndex();
         } catch (SocketException e) {
             throw unknown("cannot list the network interfaces: " + e.getMessage(), e);
-        }
-    }
-
-    /** Connecting a UDP socket looks up the route, and sends nothing. */
-    private static boolean hasRoute(InetAddress host) {
-        try (DatagramChannel probe = DatagramChannel.open()) {
-            probe.connect(new InetSocketAddress(host, DISCARD_PORT));
-            return true;
-        } catch (IOException | UnsupportedAddressTypeException e) {
-            return false;
         }
     }
 

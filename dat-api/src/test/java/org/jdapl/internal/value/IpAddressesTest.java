@@ -3,9 +3,9 @@ package org.jdapl.internal.value;
 import static org.testng.Assert.assertEquals;
 
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.util.List;
+import java.util.Optional;
 import org.testng.annotations.Test;
 
 public final class IpAddressesTest {
@@ -25,8 +25,10 @@ public final class IpAddressesTest {
     }
 
     @Test
-    public void socketAddressHasBracketsOnlyForIpv6() throws UnknownHostException {
-        assertEquals(IpAddresses.text(new InetSocketAddress(IpAddresses.resolve("192.0.2.1"), 7)), "192.0.2.1:7");
-        assertEquals(IpAddresses.text(new InetSocketAddress(IpAddresses.resolve("fe80::1%3"), 7)), "[fe80::1%3]:7");
+    public void onlyAnIpv6AddressParsesAsOne() {
+        assertEquals(IpAddresses.parseIpv6("[FE80:0::1%3]").map(IpAddresses::text), Optional.of("fe80::1%3"));
+        for (String other : List.of("localhost", "192.0.2.1", "[192.0.2.1]", "eth0:1", "[::1]:7", "[::1", "[", "")) {
+            assertEquals(IpAddresses.parseIpv6(other), Optional.empty(), other);
+        }
     }
 }

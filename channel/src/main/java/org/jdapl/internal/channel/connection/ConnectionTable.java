@@ -33,6 +33,7 @@ import org.jdapl.internal.channel.wait.Progress;
 import org.jdapl.internal.channel.wait.TaskThread;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.value.HostPort;
 import org.jspecify.annotations.Nullable;
 
 /** Makes and keeps the connections of one network, passes each event to its connection, and owns the network's threads. */
@@ -108,7 +109,7 @@ public final class ConnectionTable {
 
     /** Starts to connect a byte stream to a {@link LabelledListener}. */
     public CompletableFuture<Connection> connect(IaAddress address, int port, ByteBuffer label, long timeoutNanos) {
-        return connect(new Connection(this, true, label, address, address + ":" + port), port, timeoutNanos);
+        return connect(new Connection(this, true, label, address, HostPort.text(address.toString(), port)), port, timeoutNanos);
     }
 
     /**

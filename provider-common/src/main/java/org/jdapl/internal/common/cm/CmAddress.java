@@ -1,5 +1,6 @@
 package org.jdapl.internal.common.cm;
 
+import java.net.Inet6Address;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import org.jdapl.dat.IaAddress;
@@ -34,8 +35,15 @@ public record CmAddress(int family, QueuePairAddress queuePair, int scope) {
         return new CmAddress(0, queuePair, type == ServiceType.DATAGRAM ? DATAGRAM : RELIABLE);
     }
 
-    /** Returns the {@code sockaddr_in} of an IPv4 socket, whose port and host overlay the LID and the QP number. */
+    /**
+     * Returns a socket's {@code sockaddr_in} or {@code sockaddr_in6}. The port overlays the LID, an IPv4 address the QP
+     * number, and an IPv6 address the GID. The scope stays 0, since it means nothing on another host.
+     */
     public static CmAddress of(InetSocketAddress socket) {
+        if (socket.getAddress() instanceof Inet6Address host) {
+            return new CmAddress(
+                    AF_INET6, new QueuePairAddress(new FabricAddress(socket.getPort(), Gid.of(host)), 0), 0);
+        }
         int host = ByteBuffer.wrap(socket.getAddress().getAddress()).getInt();
         return new CmAddress(AF_INET, new QueuePairAddress(new FabricAddress(socket.getPort(), Gid.UNKNOWN), host), 0);
     }

@@ -11,6 +11,7 @@ import org.jdapl.internal.common.cm.CmConnection;
 import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.cm.ConnectionManager;
+import org.jdapl.internal.common.cm.LocalAddresses;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.os.Rollback;
@@ -60,6 +61,7 @@ final class CmaConnectionManager implements ConnectionManager {
                     ReturnType.INVALID_ADDRESS,
                     "cma connects to IP addresses, and " + peer + " is the address of a ucm or mcm adapter");
         }
+        LocalAddresses.requireUsable(peer.host());
         int port = CmaWire.portOf(qualifier);
         // The loopback interface has no RDMA device, so "this host" can only mean the adapter's own address.
         boolean thisHost = peer.host().isLoopbackAddress() || peer.host().isAnyLocalAddress();

@@ -22,6 +22,7 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.LocalAddresses;
 import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.value.IpAddresses;
 
 /** Finds the IP addresses that field 7 of a cma entry names. The only name that it resolves is this host's own. */
 final class CmaLocalAddress {
@@ -44,7 +45,7 @@ final class CmaLocalAddress {
                         .orElseThrow(() -> notFound("the network interface " + word
                                 + " has no IPv4 address, and no IPv6 address that routes; give it one with"
                                 + " 'ip address add ADDRESS/BITS dev " + word
-                                + "'"));
+                                + "'" + IpAddresses.whyNoIpv6().map(why -> "; " + why).orElse("")));
             }
             if (NUMERIC.matcher(word).matches()) {
                 return CmaAddresses.of(IaAddress.of(word));
@@ -123,6 +124,10 @@ final class CmaLocalAddress {
         if (address.isFabric()) {
             throw notFound(
                     "field 7 of a cma entry names an interface or an IP address, not the fabric address " + word);
+        }
+        Optional<String> unusable = IpAddresses.whyUnusable(address.host());
+        if (unusable.isPresent()) {
+            throw notFound(unusable.get());
         }
         if (address.host() instanceof Inet6Address host && host.isLinkLocalAddress() && host.getScopeId() == 0) {
             throw notFound("the link-local address " + address + " needs its interface, as in " + address + "%eth0");

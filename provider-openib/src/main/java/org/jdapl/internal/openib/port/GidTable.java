@@ -68,12 +68,15 @@ record GidTable(List<Entry> entries, boolean roce) {
 
     /**
      * Returns the entries of the interface that has a peer's subnet, or all entries if there is no such interface. The
-     * kernel looks for a peer on the source GID's interface alone.
+     * kernel looks for a peer on the source GID's interface alone. Entries of the other IP version cannot reach the peer,
+     * and are left out if there are any of its own.
      */
     GidTable beside(Gid peer) {
         Optional<String> name =
                 bestFirst().filter(entry -> entry.isBeside(peer)).findFirst().flatMap(Entry::networkInterface);
-        return only(entry -> name.isEmpty() || entry.networkInterface().equals(name));
+        GidTable near = only(entry -> name.isEmpty() || entry.networkInterface().equals(name));
+        GidTable sameVersion = near.only(entry -> entry.gid().isIpv4() == peer.isIpv4());
+        return sameVersion.entries.isEmpty() ? near : sameVersion;
     }
 
     /** Returns the best entry of a peer's IP version, or else the best of any. */
@@ -84,11 +87,12 @@ record GidTable(List<Entry> entries, boolean roce) {
     }
 
     /**
-     * Returns the entry to give a peer as routable, preferring the wanted GID. RoCE v1 and v2 cannot talk to each
-     * other, and a CM message does not carry the version, so a port without RoCE v2 gives only GID 0.
+     * Returns the entry to give a peer as routable, preferring the wanted GID, and for IPv6 then another of that
+     * version, which may be all that the peer has. RoCE v1 and v2 cannot talk to each other, and a CM message does not carry the version, so a port without RoCE v2 gives only GID 0.
      */
     Optional<Entry> routable(Gid wanted) {
         return best(wanted::equals)
+                .or(() -> best(gid -> !wanted.isIpv4() && !gid.isIpv4() && !gid.isLinkLocal()))
                 .or(() -> best(gid -> true))
                 .filter(Entry::roceV2)
                 .or(this::first);

@@ -61,6 +61,18 @@ public class GidTableTest {
     }
 
     @Test
+    public void dualStackPortAnswersIpv6WithIpv6() {
+        GidTable table = bothVersions(true, LINK_LOCAL, GLOBAL, IPV4);
+        Gid elsewhere = new Gid(GLOBAL.high() + 1, 9);
+        assertEquals(table.routable(elsewhere).orElseThrow().gid(), GLOBAL);
+        assertEquals(table.routable(OTHER_IPV4).orElseThrow().gid(), IPV4);
+        assertEquals(table.beside(elsewhere).best(gid -> true).orElseThrow().gid(), GLOBAL);
+        assertEquals(table.beside(OTHER_IPV4).best(gid -> true).orElseThrow().gid(), IPV4);
+        assertEquals(
+                bothVersions(true, LINK_LOCAL, IPV4).routable(elsewhere).orElseThrow().gid(), IPV4);
+    }
+
+    @Test
     public void infiniBandUsesItsFirstGid() {
         assertEquals(
                 bothVersions(false, LINK_LOCAL, IPV4)
