@@ -1,6 +1,7 @@
 package org.jdapl.internal.scm;
 
 import java.io.IOException;
+import java.net.Inet6Address;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.util.Objects;
@@ -18,6 +19,7 @@ import org.jdapl.internal.common.cm.SocketErrors;
 import org.jdapl.internal.common.cm.wire.CmMessage;
 import org.jdapl.internal.common.cm.wire.CmOp;
 import org.jdapl.internal.common.device.QualifierDirectory;
+import org.jdapl.internal.value.IpAddresses;
 import org.jspecify.annotations.Nullable;
 
 /** The side that connects. It opens the TCP connection, sends a REQ, and confirms the REP with an RTU. */
@@ -60,6 +62,11 @@ final class ActiveScmConnection extends ScmConnection {
             }
         } catch (IOException e) {
             if (SocketErrors.is(e, SocketErrors.EADDRNOTAVAIL)) {
+                // IPv6 has the same error for a lack of ports and for a lack of source addresses.
+                if (target.getAddress() instanceof Inet6Address && !IpAddresses.hasRoute(target.getAddress())) {
+                    endUnreachable("this host has no IPv6 address from which to reach it");
+                    return;
+                }
                 close();
                 throw new DatException(
                         ReturnType.INSUFFICIENT_RESOURCES,
@@ -159,10 +166,12 @@ final class ActiveScmConnection extends ScmConnection {
         if (SocketErrors.isRefusal(failure)) {
             reportNoListener();
         } else {
-            endSoon(
-                    EventType.UNREACHABLE,
-                    peerName() + " cannot be reached at " + targetName() + ": " + Reasons.describe(failure));
+            endUnreachable(Reasons.describe(failure));
         }
+    }
+
+    private void endUnreachable(String cause) {
+        endSoon(EventType.UNREACHABLE, peerName() + " cannot be reached at " + targetName() + ": " + cause);
     }
 
     /** On a device with a directory, a listener of ucm or mcm may have the qualifier, and the reason then says so. */
@@ -229,7 +238,7 @@ final class ActiveScmConnection extends ScmConnection {
     }
 
     private String targetName() {
-        return "TCP port " + target.getPort() + " of " + target.getAddress().getHostAddress();
+        return "TCP port " + target.getPort() + " of " + IpAddresses.text(target.getAddress());
     }
 
     private void onAnswer(ScmFrame answer) {

@@ -1,21 +1,24 @@
 package org.jdapl.internal.scm;
 
 import java.net.Inet4Address;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.SocketErrors;
 import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.value.IpAddresses;
 
 /**
- * An IPv4 address of this host.
+ * An IP address of this host.
  *
  * @param name the name of its network interface
  * @param label its alias, such as {@code eth0:1}, or else the interface's name
@@ -39,9 +42,10 @@ record HostAddress(String name, String label, IaAddress address, boolean up) {
         LOOPBACK
     }
 
-    /** Returns this host's addresses in the kernel's order. */
+    /** Returns this host's addresses: those of each interface together, with IPv4 first and in the kernel's order. */
     static List<HostAddress> all() {
         List<HostAddress> found = new ArrayList<>();
+        Comparator<InetAddress> ipv6Order = Ipv6Preference.read();
         try {
             for (NetworkInterface device : NetworkInterface.networkInterfaces()
                     .sorted(Comparator.comparingInt(NetworkInterface::getIndex))
@@ -51,6 +55,10 @@ record HostAddress(String name, String label, IaAddress address, boolean up) {
                         .filter(Inet4Address.class::isInstance)
                         .toList());
                 Collections.reverse(hosts);
+                device.inetAddresses()
+                        .filter(Inet6Address.class::isInstance)
+                        .sorted(ipv6Order)
+                        .forEach(hosts::add);
                 boolean up = !hosts.isEmpty() && isUp(device);
                 hosts.forEach(host ->
                         found.add(new HostAddress(device.getName(), labelOf(host, device), IaAddress.of(host), up)));
@@ -63,20 +71,52 @@ record HostAddress(String name, String label, IaAddress address, boolean up) {
     }
 
     Reach reach() {
-        InetAddress host = address.host();
-        if (host.isLoopbackAddress()) {
+        if (isLoopback()) {
             return Reach.LOOPBACK;
         }
         if (HOST_INTERNAL.matcher(name).matches()) {
             return Reach.HOST_INTERNAL;
         }
-        if (host.isLinkLocalAddress()) {
+        if (address.host().isLinkLocalAddress()) {
             return Reach.LINK_LOCAL;
         }
         if (name.equals("lo")) {
             return Reach.ROUTED;
         }
         return isInfiniBand() ? Reach.INFINIBAND : Reach.ETHERNET;
+    }
+
+    /** Tells whether hosts on other links may reach this address. */
+    boolean isRoutable() {
+        return EnumSet.of(Reach.ETHERNET, Reach.INFINIBAND, Reach.ROUTED).contains(reach());
+    }
+
+    boolean isLoopback() {
+        return address.host().isLoopbackAddress();
+    }
+
+    boolean isIpv6() {
+        return address.host() instanceof Inet6Address;
+    }
+
+    /** Nearly every interface has such an address, whether or not its network uses IPv6. */
+    boolean isLinkLocalIpv6() {
+        return isIpv6() && address.host().isLinkLocalAddress();
+    }
+
+    /** Tells whether this is an IPv6 address that has been given to another's interface for the same use. */
+    boolean isIpv6Beside(HostAddress other) {
+        return isIpv6() && !isLinkLocalIpv6() && name.equals(other.name) && isLoopback() == other.isLoopback();
+    }
+
+    /** Tells whether a text is this address, its interface or its alias. A link-local address may lack its zone. */
+    boolean isNamedBy(String text) {
+        return List.of(name, label, address.toString()).contains(text)
+                || IpAddresses.parseIpv6(text)
+                        .filter(host -> IpAddresses.scopeOf(host) == 0
+                                ? host.equals(address.host())
+                                : IaAddress.of(host).equals(address))
+                        .isPresent();
     }
 
     boolean isInfiniBand() {

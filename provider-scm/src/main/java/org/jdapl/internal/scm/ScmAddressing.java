@@ -1,38 +1,27 @@
 package org.jdapl.internal.scm;
 
+import java.net.Inet6Address;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.LocalAddresses;
 import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.value.IpAddresses;
 
 /**
  * Maps addresses and qualifiers to the TCP sockets on which an adapter listens and to which it connects.
  *
- * @param address the address that peers are given
- * @param first the address that C DAPL would choose, which peers may know, and on which the adapter listens too
+ * @param own the addresses on which the adapter listens. Peers are given the first
  * @param loopbackOnly whether the device reaches only this host, and no setting names a network interface
  */
-record ScmAddressing(IaAddress address, IaAddress first, boolean loopbackOnly) {
+record ScmAddressing(List<IaAddress> own, boolean loopbackOnly) {
     private static final Setting SETTING = Setting.DAPL_SCM_NETDEV;
-    private static final IaAddress LOOPBACK = IaAddress.of("127.0.0.1");
-    private static final Pattern LOOPBACK_TEXT = Pattern.compile("127(\\.(25[0-5]|2[0-4]\\d|1\\d\\d|[1-9]?\\d)){3}");
-    private static final Comparator<HostAddress> BY_REACH = Comparator.comparing(HostAddress::reach);
-
-    /** C takes an IP-over-InfiniBand interface only if there is no other. */
-    private static final Comparator<HostAddress> AS_IN_C = Comparator.comparing(
-                    (HostAddress candidate) -> candidate.address().host().isLoopbackAddress())
-            .thenComparing(HostAddress::isInfiniBand);
 
     /**
      * Chooses the addresses.
@@ -44,59 +33,27 @@ record ScmAddressing(IaAddress address, IaAddress first, boolean loopbackOnly) {
             Settings settings, boolean oneHost, List<String> deviceInterfaces, Supplier<List<HostAddress>> host) {
         Optional<String> named = settings.text(SETTING);
         if (named.isPresent()) {
-            return named(settings, named.get(), host.get());
+            return new ScmAddressing(OwnAddresses.named(settings, named.get(), host.get()), false);
         }
-        if (oneHost) {
-            return new ScmAddressing(LOOPBACK, LOOPBACK, true);
-        }
-        List<HostAddress> up = host.get().stream().filter(HostAddress::up).toList();
-        Optional<HostAddress> best = deviceInterfaces.stream()
-                .flatMap(name -> up.stream()
-                        .filter(candidate -> candidate.name().equals(name))
-                        .sorted(BY_REACH))
-                .filter(candidate -> candidate.reach() != HostAddress.Reach.LOOPBACK)
-                .findFirst()
-                .or(() -> up.stream().min(BY_REACH));
-        return new ScmAddressing(
-                best.map(HostAddress::address).orElse(LOOPBACK),
-                up.stream().min(AS_IN_C).map(HostAddress::address).orElse(LOOPBACK),
-                false);
+        return oneHost
+                ? new ScmAddressing(List.of(LocalAddresses.loopback()), true)
+                : new ScmAddressing(OwnAddresses.chosen(deviceInterfaces, host.get()), false);
     }
 
-    private static ScmAddressing named(Settings settings, String text, List<HostAddress> all) {
-        if (LOOPBACK_TEXT.matcher(text).matches()) {
-            return new ScmAddressing(IaAddress.of(text), IaAddress.of(text), false);
-        }
-        List<HostAddress> matching = all.stream()
-                .filter(candidate -> candidate.up()
-                        && List.of(
-                                        candidate.name(),
-                                        candidate.label(),
-                                        candidate.address().toString())
-                                .contains(text))
-                .toList();
-        if (matching.isEmpty()) {
-            throw settings.invalid(
-                    SETTING,
-                    "the name, an alias or an IPv4 address of a network interface that is up and has such an address; this host has "
-                            + (all.isEmpty()
-                                    ? "none"
-                                    : all.stream().map(HostAddress::toString).collect(Collectors.joining(", "))));
-        }
-        return new ScmAddressing(
-                Collections.min(matching, BY_REACH).address(), matching.get(0).address(), false);
+    /** Returns the address that peers are given. */
+    IaAddress address() {
+        return own.get(0);
     }
 
     /** Returns the addresses on which a listener listens, the adapter's own first. */
     List<InetSocketAddress> listeners(long qualifier) {
-        return Stream.of(address, first)
-                .distinct()
-                .map(own -> new InetSocketAddress(own.host(), portOf(qualifier)))
+        return own.stream()
+                .map(address -> new InetSocketAddress(address.host(), portOf(qualifier)))
                 .toList();
     }
 
     boolean listensOn(IaAddress host) {
-        return host.equals(address) || host.equals(first);
+        return own.contains(host);
     }
 
     InetSocketAddress target(IaAddress peer, long qualifier) {
@@ -107,7 +64,8 @@ record ScmAddressing(IaAddress address, IaAddress first, boolean loopbackOnly) {
                             + "; use the listener's host name or IP address, or a ucm or mcm entry");
         }
         if (!loopbackOnly) {
-            return new InetSocketAddress(peer.host(), portOf(qualifier));
+            LocalAddresses.requireUsable(peer.host());
+            return new InetSocketAddress(withZone(peer), portOf(qualifier));
         }
         if (!LocalAddresses.has(peer.host())) {
             throw new DatException(
@@ -116,7 +74,23 @@ record ScmAddressing(IaAddress address, IaAddress first, boolean loopbackOnly) {
                             + " entry of an RDMA adapter to reach another host, or set " + SETTING
                             + " on both sides to reach another container");
         }
-        return new InetSocketAddress(address.host(), portOf(qualifier));
+        return new InetSocketAddress(address().host(), portOf(qualifier));
+    }
+
+    /** A link-local adapter is on one link, so a link-local peer with no zone can only be there too. */
+    private InetAddress withZone(IaAddress peer) {
+        InetAddress host = peer.host();
+        if (!(host instanceof Inet6Address) || !host.isLinkLocalAddress() || IpAddresses.scopeOf(host) != 0) {
+            return host;
+        }
+        int zone = IpAddresses.scopeOf(address().host());
+        if (zone == 0) {
+            throw new DatException(
+                    ReturnType.INVALID_ADDRESS,
+                    peer + " is link-local, so it must name this host's interface on that link, as in " + peer
+                            + "%eth0");
+        }
+        return IpAddresses.of(host.getAddress(), zone);
     }
 
     private static int portOf(long qualifier) {

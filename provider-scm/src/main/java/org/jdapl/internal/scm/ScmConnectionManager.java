@@ -2,7 +2,6 @@ package org.jdapl.internal.scm;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.StandardProtocolFamily;
 import java.nio.channels.SocketChannel;
 import java.util.HashSet;
 import java.util.function.Consumer;
@@ -12,6 +11,7 @@ import org.jdapl.internal.common.cm.CmContext;
 import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.cm.ConnectionManager;
+import org.jdapl.internal.common.cm.LocalAddresses;
 import org.jdapl.internal.common.cm.Negotiation;
 import org.jdapl.internal.common.cm.Reasons;
 import org.jdapl.internal.common.cm.SocketErrors;
@@ -62,7 +62,7 @@ final class ScmConnectionManager implements ConnectionManager {
         String peerName = Reasons.peer(address, qualifier);
         TcpStream stream;
         try {
-            stream = new TcpStream(context.selectorLoop(), SocketChannel.open(StandardProtocolFamily.INET));
+            stream = new TcpStream(context.selectorLoop(), SocketChannel.open(LocalAddresses.familyOf(target.getAddress())));
         } catch (IOException e) {
             throw SocketErrors.failure(e, "open a socket to " + peerName);
         }

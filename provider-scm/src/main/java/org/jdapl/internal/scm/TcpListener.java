@@ -2,8 +2,9 @@ package org.jdapl.internal.scm;
 
 import java.io.IOException;
 import java.net.BindException;
+import java.net.Inet4Address;
+import java.net.Inet6Address;
 import java.net.InetSocketAddress;
-import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.ServerSocketChannel;
@@ -24,11 +25,13 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.cm.ConnectionManager;
+import org.jdapl.internal.common.cm.LocalAddresses;
 import org.jdapl.internal.common.cm.Reasons;
 import org.jdapl.internal.common.cm.SocketErrors;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.value.IpAddresses;
 
 /** The listening sockets of one qualifier, and the pending connections, whose REQs have not yet arrived in full. */
 final class TcpListener implements ConnectionManager.Listener, PassiveScmConnection.Acceptor {
@@ -55,14 +58,18 @@ final class TcpListener implements ConnectionManager.Listener, PassiveScmConnect
     private boolean open = true;
     private CompletableFuture<Void> closed = new CompletableFuture<>();
 
-    /** Starts to listen. An address other than the first is left out if this host no longer has it. */
+    /**
+     * Starts to listen. An address other than the first is left out if this host no longer has it. So is an IPv6 address
+     * after an IPv4 one if its port is in use, since a program that knows only IPv4 must not fail for that.
+     */
     TcpListener(ScmContext context, List<InetSocketAddress> addresses, long qualifier, Consumer<CmRequest> requests) {
         this.context = context;
         this.qualifier = qualifier;
         this.requests = requests;
         try (Rollback rollback = new Rollback()) {
             rollback.add(this::close);
-            addresses.forEach(this::bind);
+            boolean givesIpv4 = addresses.get(0).getAddress() instanceof Inet4Address;
+            addresses.forEach(address -> bind(address, givesIpv4 && address.getAddress() instanceof Inet6Address));
             // A socket that the selector does not know yet frees its port at once if a later bind fails.
             for (ServerSocketChannel socket : sockets) {
                 awaitConnections(socket);
@@ -102,16 +109,18 @@ final class TcpListener implements ConnectionManager.Listener, PassiveScmConnect
         return closed;
     }
 
-    private void bind(InetSocketAddress address) {
+    private void bind(InetSocketAddress address, boolean mayBeInUse) {
         try (Rollback rollback = new Rollback()) {
-            ServerSocketChannel socket = ServerSocketChannel.open(StandardProtocolFamily.INET);
+            ServerSocketChannel socket = ServerSocketChannel.open(LocalAddresses.familyOf(address.getAddress()));
             rollback.add(() -> context.selectorLoop().discard(socket));
             socket.setOption(StandardSocketOptions.SO_REUSEADDR, true);
             socket.bind(address, BACKLOG).configureBlocking(false);
             sockets.add(socket);
             rollback.commit();
         } catch (IOException e) {
-            if (sockets.isEmpty() || !SocketErrors.is(e, SocketErrors.EADDRNOTAVAIL)) {
+            if (mayBeInUse && SocketErrors.is(e, Errno.EADDRINUSE)) {
+                context.log().warn(explain(e, address).getMessage() + ", so the listener does without that address");
+            } else if (sockets.isEmpty() || !SocketErrors.is(e, SocketErrors.EADDRNOTAVAIL)) {
                 throw explain(e, address);
             }
         }
@@ -119,7 +128,7 @@ final class TcpListener implements ConnectionManager.Listener, PassiveScmConnect
 
     private DatException explain(IOException failure, InetSocketAddress address) {
         String subject = "the qualifier " + qualifier + " (TCP port " + address.getPort() + " of "
-                + address.getAddress().getHostAddress() + ")";
+                + IpAddresses.text(address.getAddress()) + ")";
         String cause = " (" + Reasons.describe(failure) + ")";
         if (SocketErrors.is(failure, SocketErrors.EADDRNOTAVAIL)) {
             return new DatException(

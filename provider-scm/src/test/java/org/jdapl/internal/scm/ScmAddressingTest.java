@@ -5,17 +5,19 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.expectThrows;
 
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.cm.CmAddress;
 import org.jdapl.internal.common.config.Settings;
 import org.testng.Assert.ThrowingRunnable;
 import org.testng.annotations.Test;
 
-/** The choice of addresses and ports. Nothing here opens a socket. */
+/** The choice of addresses and ports. Nothing here listens or sends a packet. */
 public class ScmAddressingTest {
     private static final HostAddress LO = up("lo", "127.0.0.1");
     private static final HostAddress ROUTED = up("lo", "192.0.2.9");
@@ -24,6 +26,11 @@ public class ScmAddressingTest {
     private static final HostAddress ETH = up("eth0", "203.0.113.1");
     private static final HostAddress ALIAS = new HostAddress("eth0", "eth0:1", IaAddress.of("203.0.113.2"), true);
     private static final HostAddress DOWN = new HostAddress("eth2", "eth2", IaAddress.of("192.0.2.1"), false);
+    private static final HostAddress LO6 = up("lo", "::1");
+    private static final HostAddress ETH6 = up("eth0", "2001:db8::1");
+    private static final HostAddress ETH6_SECOND = up("eth0", "fd00::1");
+    private static final HostAddress ETH_LINK = up("eth0", "fe80::1%2");
+    private static final HostAddress IB6 = up("ib0", "2001:db8:1::1");
 
     private static HostAddress up(String name, String address) {
         return new HostAddress(name, name, IaAddress.of(address), true);
@@ -77,6 +84,41 @@ public class ScmAddressingTest {
         assertListensAt(addressing("", false, LO, ROUTED, DOCKER), ROUTED);
         assertListensAt(addressing("", false, LO, ROUTED, ETH), ETH, ROUTED);
         assertListensAt(addressing("", false, LO, DOCKER), DOCKER);
+    }
+
+    @Test
+    public void aDualStackHostGivesIpv4AndListensOnIpv6Too() {
+        assertListensAt(ofDevice(List.of("eth0"), LO, LO6, ETH, ETH_LINK), ETH);
+        assertListensAt(ofDevice(List.of("eth0"), LO, LO6, ETH, ETH6, ETH6_SECOND, ETH_LINK), ETH, ETH6, ETH6_SECOND);
+        assertListensAt(ofDevice(List.of("ib0"), LO, LO6, ETH, IB6), ETH, IB6);
+        assertListensAt(addressing("eth0", false, LO, ETH, ETH6, ETH_LINK, IB6), ETH, ETH6);
+        assertListensAt(addressing("203.0.113.1", false, LO, ETH, ETH6), ETH);
+    }
+
+    @Test
+    public void ipv6ComesBeforeIpv4ThatOtherHostsCannotReach() {
+        assertListensAt(ofDevice(List.of("ib0"), LO6, ETH6, ETH_LINK, IB6), IB6, ETH6);
+        assertListensAt(ofDevice(List.of(), LO, LO6, ETH6), ETH6, LO, LO6);
+        assertListensAt(ofDevice(List.of(), LO, LO6, DOCKER, ETH6), ETH6, DOCKER);
+        assertListensAt(ofDevice(List.of("eth0"), LO, ETH_LINK), ETH_LINK, LO);
+        assertListensAt(ofDevice(List.of(), LO, LO6, ETH_LINK), LO, LO6);
+        assertListensAt(ofDevice(List.of(), LO6, ETH_LINK), LO6);
+    }
+
+    @Test
+    public void theSettingTakesAnIpv6AddressInAnyForm() {
+        assertListensAt(addressing("eth0", false, ETH_LINK, ETH6), ETH6);
+        assertListensAt(addressing("[2001:DB8:0::1]", false, ETH, ETH6, ETH6_SECOND), ETH6);
+        assertListensAt(addressing("::ffff:203.0.113.1", false, ETH, ETH6), ETH);
+        assertListensAt(addressing("fe80::1", false, ETH, ETH_LINK), ETH_LINK);
+        assertFails(ReturnType.INVALID_PARAMETER, "eth0 (fe80::1%2)", () -> addressing("fe80::1%3", false, ETH_LINK));
+    }
+
+    @Test
+    public void anIpv6SocketGoesOnTheWireAsItsSocketAddress() {
+        ByteBuffer bytes = ByteBuffer.allocate(IaAddress.BYTES);
+        CmAddress.of(new InetSocketAddress(ETH_LINK.address().host(), 0x1234)).write(bytes, 0);
+        assertEquals(bytes.array(), ScriptedPeerCase.hex("0a001234 00000000 fe800000 00000000 00000000 00000001 00000000"));
     }
 
     @Test
