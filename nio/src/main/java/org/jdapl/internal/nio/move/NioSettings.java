@@ -43,7 +43,7 @@ record NioSettings(
         if (remote.isPresent() && subnets.isEmpty()) {
             throw settings.invalid(
                     Setting.JDAPL_NIO_SUBNETS,
-                    "the subnets to trust, such as 192.0.2.0/24, because JDAPL_NIO_ENTRY is set");
+                    "the subnets to trust, such as 192.0.2.0/24 or 2001:db8::/64, because JDAPL_NIO_ENTRY is set");
         }
         if (!subnets.isEmpty() && settings.text(Setting.JDAPL_NIO_ENTRY).isEmpty() && !sharesDirectory) {
             throw settings.invalid(

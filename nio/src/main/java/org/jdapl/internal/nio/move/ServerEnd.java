@@ -7,6 +7,7 @@ import org.jdapl.internal.channel.connection.ConnectionTable;
 import org.jdapl.internal.channel.connection.LabelledListener;
 import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.nio.stream.MovableStream;
+import org.jdapl.internal.value.IpAddresses;
 
 /** An end that has been accepted, which waits for its client's offer. */
 final class ServerEnd extends ConnectionEnd {
@@ -70,7 +71,7 @@ final class ServerEnd extends ConnectionEnd {
         } else if (!route.vouchesFor(offer.peer(), pair.client().getAddress())) {
             offer.decline();
             context.report("an offer from " + offer.peer() + " named a TCP connection from another address, "
-                    + pair.client().getAddress().getHostAddress() + "; TCP must use the interface of the cma entry");
+                    + IpAddresses.text(pair.client().getAddress()) + "; TCP must use the interface of the cma entry");
             settle(Reason.UNTRUSTED);
         } else {
             taken = true;

@@ -10,6 +10,7 @@ import java.net.UnknownHostException;
 import java.util.List;
 import java.util.Map;
 import org.jdapl.dat.DatException;
+import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.common.config.Settings;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -23,6 +24,7 @@ public final class NioSettingsTest {
             "\"192.0.2.0/24 10.0.0.7\"",
             "'192.0.2.0/24','10.0.0.7'",
             "\"192.0.2.0/24\", \"10.0.0.7\"",
+            "::ffff:192.0.2.0/120 [::ffff:10.0.0.7]",
             "192.0.2.77 / 24;\u00a010.0.0.7"
         };
     }
@@ -32,10 +34,13 @@ public final class NioSettingsTest {
         return new String[][] {
             {"JDAPL_NIO_SUBNETS", "192.0.2.0/33", "'192.0.2.0/33' is not"},
             {"JDAPL_NIO_SUBNETS", "10.0.0.0/8,192.0.256.0/24", "'192.0.256.0/24' is not"},
-            {"JDAPL_NIO_SUBNETS", "192.0.2/24", "IPv4 subnets"},
-            {"JDAPL_NIO_SUBNETS", "010.0.0.0/8", "IPv4 subnets"},
-            {"JDAPL_NIO_SUBNETS", "fe80::/64", "IPv4 subnets"},
-            {"JDAPL_NIO_SUBNETS", "node1", "IPv4 subnets"},
+            {"JDAPL_NIO_SUBNETS", "192.0.2/24", "'192.0.2/24' is not"},
+            {"JDAPL_NIO_SUBNETS", "010.0.0.0/8", "'010.0.0.0/8' is not"},
+            {"JDAPL_NIO_SUBNETS", "2001:db8::/129", "'2001:db8::/129' is not"},
+            {"JDAPL_NIO_SUBNETS", "2001:db8/32", "'2001:db8/32' is not"},
+            {"JDAPL_NIO_SUBNETS", "::ffff:192.0.2.0/24", "'::ffff:192.0.2.0/24' is not"},
+            {"JDAPL_NIO_SUBNETS", "fe80::/64", "link-local"},
+            {"JDAPL_NIO_SUBNETS", "node1", "'node1' is not"},
             {"JDAPL_NIO_SUBNETS", "192.0.2.0/24", "JDAPL_NIO_ENTRY"},
             {"JDAPL_NIO_ENTRY", "ofa-v2-ib0", "JDAPL_NIO_SUBNETS"},
             {"JDAPL_NIO_RING_SIZE", "100K", "a power of two"},
@@ -47,7 +52,7 @@ public final class NioSettingsTest {
 
     @Test(dataProvider = "sameSubnets")
     public void subnetsAsPeopleTypeThemAreTheSame(String typed) {
-        assertEquals(subnets(typed), List.of(new Subnet(0xc000_0200, 0xffff_ff00), new Subnet(0x0a00_0007, -1)));
+        assertEquals(subnets(typed), List.of(new Subnet(IaAddress.of("192.0.2.0").host(), 24), new Subnet(IaAddress.of("10.0.0.7").host(), 32)));
     }
 
     @Test(dataProvider = "mistakes")
@@ -66,6 +71,20 @@ public final class NioSettingsTest {
         assertFalse(subnet.contains(InetAddress.getByName("192.0.3.128")));
         assertFalse(subnet.contains(InetAddress.getByName("c000:280::")));
         assertTrue(subnets("0.0.0.0/0").get(0).contains(InetAddress.getByName("203.0.113.9")));
+    }
+
+    @Test
+    public void ipv6SubnetHasExactlyItsRange() throws UnknownHostException {
+        Subnet subnet = subnets("[2001:DB8:0:1F::7]/60").get(0);
+        assertTrue(subnet.contains(InetAddress.getByName("2001:db8:0:10::")));
+        assertTrue(subnet.contains(InetAddress.getByName("2001:db8:0:1f:ffff:ffff:ffff:ffff")));
+        assertFalse(subnet.contains(InetAddress.getByName("2001:db8:0:f:ffff:ffff:ffff:ffff")));
+        assertFalse(subnet.contains(InetAddress.getByName("2001:db8:0:20::")));
+        assertFalse(subnets("2001:db8::1").get(0).contains(InetAddress.getByName("2001:db8::")));
+        Subnet all = subnets("::/0").get(0);
+        assertTrue(all.contains(InetAddress.getByName("fd00::1")));
+        assertFalse(all.contains(InetAddress.getByName("192.0.2.1")));
+        assertFalse(all.contains(InetAddress.getByName("fe80::1")));
     }
 
     private static List<Subnet> subnets(String typed) {
