@@ -140,8 +140,17 @@ final class EntryChecks {
             report.fault(
                     serious,
                     name,
-                    entryDevice.deviceName() + " has no IPv4 address, which cma needs",
+                    entryDevice.deviceName() + " has no IPv4 address and no IPv6 address that routes, and cma needs one"
+                            + host.whyNoIpv6().map(why -> "; " + why).orElse(""),
                     "'ip address add ADDRESS/PREFIX dev " + entryDevice.deviceName() + "'");
+        } else if (entryDevice.state() == State.NO_IPV6) {
+            report.fault(
+                    serious,
+                    name,
+                    entryDevice.deviceName() + " is an IPv6 address, but "
+                            + host.whyNoIpv6().orElseThrow(),
+                    "switch IPv6 on, or name an IPv4 address in field 7 of "
+                            + entryDevice.entry().source());
         } else if (entryDevice.state() == State.HOST_NAME) {
             report.fault(
                     serious,

@@ -1,5 +1,7 @@
 package org.jdapl.tools.doctor;
 
+import java.net.Inet6Address;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -10,6 +12,7 @@ import org.jdapl.dat.spi.RegistryEntry;
 import org.jdapl.internal.common.core.PlatformParameters;
 import org.jdapl.internal.value.BadValueException;
 import org.jdapl.internal.value.DeviceAndPort;
+import org.jdapl.internal.value.IpAddresses;
 import org.jdapl.internal.value.Values;
 import org.jdapl.tools.doctor.RdmaDevice.Port;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +35,7 @@ record EntryDevice(
         ABSENT,
         PORT_DOWN,
         NO_ADDRESS,
+        NO_IPV6,
         HOST_NAME,
         OTHER_VERSION
     }
@@ -111,10 +115,18 @@ record EntryDevice(
 
     private static EntryDevice ofInterface(RegistryEntry entry, HostInfo host, List<RdmaDevice> devices) {
         String deviceName = deviceNameOf(entry);
+        Optional<InetAddress> ipv6 = IpAddresses.parseIpv6(deviceName);
+        if (ipv6.isPresent()) {
+            return ipv6.get() instanceof Inet6Address && host.whyNoIpv6().isPresent()
+                    ? new EntryDevice(entry, State.NO_IPV6, null)
+                    : ofAddress(entry, IpAddresses.text(ipv6.get()), host, devices);
+        }
         // An alias such as ib0:1 belongs to the same port as ib0.
         EntryDevice named =
                 find(entry, devices, port -> port.interfaces().contains(deviceName.replaceFirst(":.*", "")));
-        if (named.state == State.PRESENT && host.addressesOf(deviceName).isEmpty()) {
+        // Every interface that is up has a link-local IPv6 address, and cma does not take that alone.
+        if (named.state == State.PRESENT
+                && host.addressesOf(deviceName).stream().allMatch(address -> address.contains("%"))) {
             return new EntryDevice(entry, State.NO_ADDRESS, named.device);
         }
         if (named.state != State.ABSENT) {
@@ -123,11 +135,17 @@ record EntryDevice(
         if (deviceName.equalsIgnoreCase(host.hostName())) {
             return new EntryDevice(entry, State.HOST_NAME, null);
         }
+        return ofAddress(entry, deviceName, host, devices);
+    }
+
+    /** A link-local address may lack its zone. */
+    private static EntryDevice ofAddress(RegistryEntry entry, String address, HostInfo host, List<RdmaDevice> devices) {
         return find(
                 entry,
                 devices,
                 port -> port.interfaces().stream()
-                        .anyMatch(name -> host.addressesOf(name).contains(deviceName)));
+                        .flatMap(name -> host.addressesOf(name).stream())
+                        .anyMatch(own -> own.equals(address) || own.startsWith(address + "%")));
     }
 
     private static EntryDevice find(RegistryEntry entry, List<RdmaDevice> devices, Predicate<Port> wanted) {

@@ -2,7 +2,6 @@ package org.jdapl.tools.doctor;
 
 import java.io.File;
 import java.io.IOException;
-import java.net.Inet4Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
@@ -25,6 +24,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.value.IpAddresses;
 import org.jdapl.tools.doctor.RdmaDevice.Gid;
 import org.jdapl.tools.doctor.RdmaDevice.Kind;
 import org.jdapl.tools.doctor.RdmaDevice.Port;
@@ -87,17 +87,21 @@ public class HostInfo {
         return limit.find() ? limit.group(1) : "unknown";
     }
 
-    /** Returns the IPv4 addresses of a network interface, as text. */
+    /** Returns the IP addresses of a network interface, as text. Only a link-local IPv6 address has a zone. */
     protected List<String> addressesOf(String name) {
         try {
             return Stream.ofNullable(NetworkInterface.getByName(name))
                     .flatMap(NetworkInterface::inetAddresses)
-                    .filter(Inet4Address.class::isInstance)
-                    .map(InetAddress::getHostAddress)
+                    .map(IpAddresses::text)
                     .toList();
         } catch (SocketException unknown) {
             return List.of();
         }
+    }
+
+    /** Says why IPv6 cannot be used, or returns nothing if it can. */
+    protected Optional<String> whyNoIpv6() {
+        return IpAddresses.whyNoIpv6();
     }
 
     /** Tells whether a setting takes the choice of a GID from the library. */

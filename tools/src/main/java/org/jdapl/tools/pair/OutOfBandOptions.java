@@ -2,6 +2,7 @@ package org.jdapl.tools.pair;
 
 import java.net.InetAddress;
 import java.time.Duration;
+import org.jdapl.internal.value.IpAddresses;
 import org.jdapl.tools.cli.ErrorReport;
 import org.jdapl.tools.cli.Text;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +47,7 @@ public final class OutOfBandOptions extends RoleOptions {
     }
 
     String host() {
-        return givenHost().orElseGet(() -> InetAddress.getLoopbackAddress().getHostAddress());
+        return givenHost().orElseGet(() -> IpAddresses.text(InetAddress.getLoopbackAddress()));
     }
 
     Duration timeout() {

@@ -3,6 +3,7 @@ package org.jdapl.tools.pair;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
@@ -12,7 +13,9 @@ import java.nio.ByteBuffer;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.IntConsumer;
+import org.jdapl.internal.value.IpAddresses;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.cli.Text;
 
@@ -54,7 +57,8 @@ final class OutOfBandSocket implements AutoCloseable {
         long start = System.nanoTime();
         while (true) {
             try {
-                InetSocketAddress server = new InetSocketAddress(InetAddress.getByName(host), port);
+                InetSocketAddress server = new InetSocketAddress(IpAddresses.resolve(host), port);
+                requireUsable(server.getAddress());
                 // A failed connect closes the channel, so each attempt opens a new channel.
                 SocketChannel channel = SocketChannel.open();
                 channel.socket().connect(server, millis(timeout));
@@ -89,12 +93,25 @@ final class OutOfBandSocket implements AutoCloseable {
                 throw new CommandException("the peer hung up after " + bytes.length + " of the " + AddressRecord.BYTES
                         + " bytes of its address record");
             }
-            return AddressRecord.decode(bytes);
+            return AddressRecord.decode(bytes)
+                    .receivedOver(channel.socket().getLocalAddress(), channel.socket().getInetAddress(), IpAddresses::hasRoute);
         } catch (SocketTimeoutException e) {
             throw new CommandException(
                     "the peer has sent no address record for " + Text.seconds(timeout) + " (--timeout)");
         } catch (IOException e) {
             throw new CommandException("cannot read the peer's address record", e);
+        }
+    }
+
+    private static void requireUsable(InetAddress server) {
+        Optional<String> why = IpAddresses.whyUnusable(server);
+        if (why.isPresent()) {
+            throw new CommandException(why.get());
+        }
+        if (server instanceof Inet6Address && server.isLinkLocalAddress() && IpAddresses.scopeOf(server) == 0) {
+            String text = IpAddresses.text(server);
+            throw new CommandException(
+                    text + " is link-local, so it must name this host's interface on that link, as in " + text + "%eth0");
         }
     }
 

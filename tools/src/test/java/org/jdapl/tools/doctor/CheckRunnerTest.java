@@ -91,6 +91,12 @@ public final class CheckRunnerTest {
             {"fa", "eth2 0", EntryDevice.State.PRESENT},
             {"fa", "192.0.2.1 0", EntryDevice.State.PRESENT},
             {"fa", "192.0.2.2 0", EntryDevice.State.ABSENT},
+            {"fa", "eth2.7 0", EntryDevice.State.PRESENT},
+            {"fa", "[2001:DB8:0::1] 0", EntryDevice.State.PRESENT},
+            {"fa", "2001:db8::2 0", EntryDevice.State.ABSENT},
+            {"fa", "fe80::1%7 0", EntryDevice.State.PRESENT},
+            {"fa", "fe80::1%8 0", EntryDevice.State.ABSENT},
+            {"fa", "::ffff:192.0.2.1 0", EntryDevice.State.PRESENT},
             {"fa", "far.invalid 0", EntryDevice.State.ABSENT},
             {"fa", "node1 0", EntryDevice.State.HOST_NAME},
         };
@@ -99,9 +105,19 @@ public final class CheckRunnerTest {
     @Test(dataProvider = "entryDevices")
     public void anEntryIsMatchedToItsPort(String library, String parameters, EntryDevice.State state) {
         host.infiniBand().roce().addresses.put("eth2", List.of("192.0.2.1"));
+        host.addresses.put("eth2.7", List.of("2001:db8::1", "fe80::1%7"));
+        host.addresses.put("ib1", List.of("fe80::2%5"));
         Registry registry = registry(line("name", library, parameters));
         assertEquals(
                 EntryDevice.of(registry.entries().get(0), host, host.devices()).state(), state);
+    }
+
+    @Test
+    public void anEntryThatNeedsIpv6SaysWhenItIsOff() throws InterruptedException {
+        host.roce().hasIpv6 = false;
+        String conf = line("address", "fa", "2001:db8::1 0") + line("interface", "fa", "eth2 0");
+        expect(check(conf, "address"), "2001:db8::1 is an IPv6 address, but IPv6 is off", "Not healthy");
+        expect(check(conf, "interface"), "cma needs one; IPv6 is off", "Not healthy");
     }
 
     @Test

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -23,6 +24,7 @@ public final class FakeHost extends HostInfo implements AutoCloseable {
 
     final Set<String> forbidden = new HashSet<>();
     boolean gidChosen = true;
+    boolean hasIpv6 = true;
     final Map<String, List<String>> addresses = new HashMap<>();
 
     private final Path root;
@@ -86,6 +88,11 @@ public final class FakeHost extends HostInfo implements AutoCloseable {
     @Override
     protected boolean hasChosenGid() {
         return gidChosen;
+    }
+
+    @Override
+    protected Optional<String> whyNoIpv6() {
+        return hasIpv6 ? Optional.empty() : Optional.of("IPv6 is off");
     }
 
     FakeHost clearGids(int... indexes) {

@@ -7,6 +7,7 @@ import static org.testng.Assert.expectThrows;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.cli.Text;
@@ -29,6 +30,39 @@ public class AddressRecordTest {
     public void aFabricAddressIsWrittenAsInC() {
         byte[] bytes = new AddressRecord(IaAddress.ofFabric(0x103, 0x2e, GID, 4), "ofa-v2-mlx4_0-1u").encode();
         assertEquals(Text.beforeNul(bytes), FABRIC_TEXT);
+    }
+
+    @Test
+    public void anIpv6AddressFollowsARecordThatHasNoAddressForC() {
+        for (String address : List.of("2001:db8::1", "fe80::1%300")) {
+            AddressRecord record = new AddressRecord(IaAddress.of(address), "n".repeat(63));
+            assertEquals(AddressRecord.decode(record.encode()), record);
+        }
+        assertEquals(
+                Text.beforeNul(new AddressRecord(IaAddress.of("2001:db8::1"), "entry").encode()),
+                "0000:00000000:00000000:00000000:entry");
+    }
+
+    @DataProvider
+    public Object[][] receptions() {
+        return new Object[][] {
+            {"fe80::1%3", "::1", true, "fe80::1%3"},
+            {"fe80::1%3", "fe80::1%5", true, "fe80::1%5"},
+            {"fe80::1%3", "2001:db8::1", true, "fe80::1"},
+            {"fd00::1", "fe80::1%5", true, "fd00::1"},
+            {"192.0.2.1", "2001:db8::1", true, "192.0.2.1"},
+            {"192.0.2.1", "2001:db8::1", false, "2001:db8::1"},
+            {"192.0.2.1", "198.51.100.1", false, "192.0.2.1"},
+            {"127.0.0.1", "2001:db8::1", false, "127.0.0.1"},
+        };
+    }
+
+    @Test(dataProvider = "receptions")
+    public void theReceiverGetsAnAddressThatItCanUse(String sent, String sender, boolean routed, String expected) {
+        AddressRecord received = new AddressRecord(IaAddress.of(sent), "entry")
+                .receivedOver(
+                        IaAddress.of("2001:db8::2").host(), IaAddress.of(sender).host(), host -> routed);
+        assertEquals(received.address().toString(), expected);
     }
 
     @Test
