@@ -1,5 +1,6 @@
 package org.jdapl.internal.scm;
 
+import org.jdapl.internal.common.cm.Ipv6Preference;
 import java.net.Inet4Address;
 import java.net.Inet6Address;
 import java.net.InetAddress;

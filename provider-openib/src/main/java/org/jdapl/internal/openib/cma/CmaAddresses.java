@@ -24,6 +24,11 @@ record CmaAddresses(List<IaAddress> all) {
         return all.get(0);
     }
 
+    /** Tells whether an address is an IPv6 one, and the adapter reports an IPv4 one. */
+    boolean isIpv6BesideIpv4(IaAddress own) {
+        return isIpv4(primary().host()) && !isIpv4(own.host());
+    }
+
     /** Returns the address to connect from: of the peer's version and scope, and with the longest prefix in common. */
     IaAddress sourceFor(IaAddress peer) {
         InetAddress target = peer.host();

@@ -116,11 +116,14 @@ final class CmaConnectionManager implements ConnectionManager {
                 log.connection(() -> name + " gets no requests: " + e.getMessage());
                 return;
             }
-            throw new DatException(
-                    ReturnType.CONN_QUAL_IN_USE,
-                    name + " is in use: something on this host holds rdma_cm's port " + port
-                            + ", as 'rdma resource show cm_id' shows"
-                            + (id.isIwarp() ? "; on iWARP that may also be a TCP socket, as 'ss -tan' shows" : ""));
+            String inUse = name + " is in use: something on this host holds rdma_cm's port " + port
+                    + ", as 'rdma resource show cm_id' shows"
+                    + (id.isIwarp() ? "; on iWARP that may also be a TCP socket, as 'ss -tan' shows" : "");
+            // A program that knows only IPv4 must not fail for a port of IPv6.
+            if (!addresses.isIpv6BesideIpv4(local)) {
+                throw new DatException(ReturnType.CONN_QUAL_IN_USE, inUse);
+            }
+            log.warn(inUse + "; the listener does without that address");
         }
 
         @Override

@@ -1,5 +1,6 @@
 package org.jdapl.internal.openib.cma;
 
+import org.jdapl.internal.common.cm.Ipv6Preference;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.Inet6Address;
@@ -105,7 +106,7 @@ final class CmaLocalAddress {
         List<InetAddress> ipv6 = device.inetAddresses()
                 .filter(Inet6Address.class::isInstance)
                 .sorted(Comparator.comparing(InetAddress::isLinkLocalAddress)
-                        .thenComparing(InetAddress::getHostAddress))
+                        .thenComparing(Ipv6Preference.read()))
                 .toList();
         if (ipv4.isEmpty() && ipv6.stream().allMatch(InetAddress::isLinkLocalAddress)) {
             return Optional.empty();

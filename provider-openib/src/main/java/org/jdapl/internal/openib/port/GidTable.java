@@ -88,7 +88,8 @@ record GidTable(List<Entry> entries, boolean roce) {
 
     /**
      * Returns the entry to give a peer as routable, preferring the wanted GID, and for IPv6 then another of that
-     * version, which may be all that the peer has. RoCE v1 and v2 cannot talk to each other, and a CM message does not carry the version, so a port without RoCE v2 gives only GID 0.
+     * version, which may be all that the peer has. RoCE v1 and v2 cannot talk to each other, and a CM message does not
+     * carry the version, so a port without RoCE v2 gives only GID 0.
      */
     Optional<Entry> routable(Gid wanted) {
         return best(wanted::equals)

@@ -1,4 +1,4 @@
-package org.jdapl.internal.scm;
+package org.jdapl.internal.common.cm;
 
 import static org.testng.Assert.assertEquals;
 

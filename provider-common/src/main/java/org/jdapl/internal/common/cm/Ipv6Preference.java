@@ -1,4 +1,4 @@
-package org.jdapl.internal.scm;
+package org.jdapl.internal.common.cm;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Orders the IPv6 addresses of an interface by how long they will serve a listener, which the JDK does not tell. */
-final class Ipv6Preference {
+public final class Ipv6Preference {
     /** Address, interface index, prefix length, scope and flags. */
     private static final Pattern LINE = Pattern.compile("(\\p{XDigit}{32})(?: +\\p{XDigit}+){3} +(\\p{XDigit}{1,8}) ");
 
@@ -26,7 +26,7 @@ final class Ipv6Preference {
     private Ipv6Preference() {}
 
     /** Returns the order for this host. */
-    static Comparator<InetAddress> read() {
+    public static Comparator<InetAddress> read() {
         try {
             return of(Files.readAllLines(Path.of("/proc/net/if_inet6"), StandardCharsets.ISO_8859_1));
         } catch (IOException noIpv6) {
