@@ -142,7 +142,7 @@ public final class Ipv6Faults extends FaultCase {
                 server.adapter().createPublicServicePoint(qualifier, server.events());
                 for (String own : List.of("192.0.2.1", "2001:db8::1")) {
                     server.sibling().endpoint().connect(IaAddress.of(own), qualifier, TIMEOUT);
-                    assertEquals(server.expect(EventType.CONNECTION_REQUEST).request().remoteAddress(), IaAddress.of(own));
+                    assertEquals(server.nextRequest().remoteAddress(), IaAddress.of(own));
                 }
             }
         });

@@ -1,5 +1,9 @@
 package org.jdapl.tests.guest;
 
+import org.jdapl.channel.MessageChannel;
+import org.jdapl.channel.ChannelListener;
+import org.jdapl.channel.Network;
+import java.nio.ByteBuffer;
 import static org.jdapl.dat.ReturnType.INVALID_ADDRESS;
 import static org.jdapl.dat.ReturnType.PROVIDER_NOT_FOUND;
 import static org.jdapl.tests.support.DatAssertions.assertRefused;
@@ -60,6 +64,61 @@ public final class Ipv6Checks {
                     TestEndpoint server = new TestEndpoint(adapter)) {
                 assertEquals(adapter.address(), IaAddress.of(address));
                 assertCarries(adapter.address().toString(), server);
+            }
+        }
+    }
+
+    @Test(dataProvider = "managers")
+    public void aChannelTakesAnIpv6Text(String entry) throws IOException, InterruptedException {
+        try (Network network = Network.open(entry)) {
+            ChannelListener listener = network.listen(7000);
+            network.connect("[" + IPV6 + "]:7000", TIMEOUT).send(new byte[] {7}, TIMEOUT);
+            MessageChannel accepted = listener.accept(TIMEOUT).orElseThrow();
+            assertEquals(accepted.receive(TIMEOUT).orElseThrow(), ByteBuffer.wrap(new byte[] {7}));
+        }
+    }
+
+    @Test
+    public void ucmAndMcmRefuseAnIpv6PeerByName() {
+        for (String entry : List.of("ofa-v2-rxe0-1u", "ofa-v2-rxe0-1m")) {
+            try (TestEndpoint server = TestEndpoint.open(entry)) {
+                assertRefused(INVALID_ADDRESS, () -> assertCarries(IPV6, server), IPV6, "an scm or cma entry");
+            }
+        }
+    }
+
+    @Test
+    public void cmaListensOnIpv4ThoughAnIpv6AddressHasThePortInUse() throws IOException {
+        try (InterfaceAdapter other = openCmaAt(SECOND_IPV6);
+                TestEndpoint holder = new TestEndpoint(other);
+                TestEndpoint server = TestEndpoint.open(CMA)) {
+            long qualifier = holder.servicePoint().qualifier();
+            server.adapter().createPublicServicePoint(qualifier, server.events());
+            for (String address : List.of(IPV4, IPV6)) {
+                server.sibling().endpoint().connect(IaAddress.of(address), qualifier, TIMEOUT);
+                assertEquals(server.nextRequest().remoteAddress(), IaAddress.of(address));
+            }
+        }
+    }
+
+    @Test
+    public void cmaReachesALinkLocalPeerOnItsOwnInterface() {
+        try (TestEndpoint server = TestEndpoint.open(CMA)) {
+            server.sibling().endpoint().connect(IaAddress.of(LINK_LOCAL), server.servicePoint().qualifier(), TIMEOUT);
+            assertEquals(server.nextRequest().remoteAddress(), IaAddress.of(LINK_LOCAL + "%eth0"));
+        }
+    }
+
+    @Test
+    public void cmaRefusesAPeerOfAVersionThatItsAdapterLacks() throws IOException {
+        for (List<String> ownAndPeer : List.of(List.of(IPV4, IPV6), List.of(IPV6, IPV4))) {
+            try (InterfaceAdapter adapter = openCmaAt(ownAndPeer.get(0));
+                    TestEndpoint server = new TestEndpoint(adapter)) {
+                assertRefused(
+                        INVALID_ADDRESS,
+                        () -> assertCarries(ownAndPeer.get(1), server),
+                        "cannot reach " + ownAndPeer.get(1),
+                        "but only " + ownAndPeer.get(0));
             }
         }
     }

@@ -36,11 +36,13 @@ public final class Ipv6MoveChecks extends PeersCase {
         String shared = "jdapl.scif.dir=" + own(new Scratch()).directory();
         String subnets = "jdapl.nio.subnets=198.51.100.0/24, 2001:db8::/64";
         OtherHost other = own(new OtherHost());
-        JdaplProgram server = own(other.start(FORCED, shared, subnets));
+        JdaplProgram server = own(other.start(EAGER, shared, subnets));
         Shell.run("ip address add " + NEAR + "/64 dev near nodad");
         server.run(sockets -> Shell.run("ip address add " + FAR + "/64 dev far nodad"));
         InetSocketAddress listener = server.listen(FAR);
-        assertMoves(Connection.open(start(FORCED, shared, subnets), server, listener));
+        Connection inside = Connection.open(start(EAGER, shared, subnets), server, listener);
+        inside.awaitMove();
+        assertMoves(inside);
 
         JdaplProgram wary = start(EAGER, shared, "jdapl.nio.subnets=0.0.0.0/0, 2001:db8::/127");
         Connection outside = Connection.open(wary, server, listener);
