@@ -1,5 +1,6 @@
 package org.jdapl.tests.faults;
 
+import org.jdapl.tests.support.Events;
 import static org.jdapl.dat.ReturnType.CONN_QUAL_IN_USE;
 import static org.jdapl.dat.ReturnType.INVALID_ADDRESS;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
@@ -142,7 +143,7 @@ public final class Ipv6Faults extends FaultCase {
                 server.adapter().createPublicServicePoint(qualifier, server.events());
                 for (String own : List.of("192.0.2.1", "2001:db8::1")) {
                     server.sibling().endpoint().connect(IaAddress.of(own), qualifier, TIMEOUT);
-                    assertEquals(server.nextRequest().remoteAddress(), IaAddress.of(own));
+                    assertEquals(Events.expect(server.events(), EventType.CONNECTION_REQUEST).request().remoteAddress(), IaAddress.of(own));
                 }
             }
         });

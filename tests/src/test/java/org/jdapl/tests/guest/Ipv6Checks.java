@@ -1,5 +1,6 @@
 package org.jdapl.tests.guest;
 
+import org.jdapl.tests.support.Events;
 import org.jdapl.channel.MessageChannel;
 import org.jdapl.channel.ChannelListener;
 import org.jdapl.channel.Network;
@@ -96,7 +97,7 @@ public final class Ipv6Checks {
             server.adapter().createPublicServicePoint(qualifier, server.events());
             for (String address : List.of(IPV4, IPV6)) {
                 server.sibling().endpoint().connect(IaAddress.of(address), qualifier, TIMEOUT);
-                assertEquals(server.nextRequest().remoteAddress(), IaAddress.of(address));
+                assertEquals(Events.expect(server.events(), EventType.CONNECTION_REQUEST).request().remoteAddress(), IaAddress.of(address));
             }
         }
     }
