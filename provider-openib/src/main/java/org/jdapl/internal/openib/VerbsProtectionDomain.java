@@ -9,6 +9,7 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.buffer.Mapping;
+import org.jdapl.internal.common.buffer.NumaPolicy;
 import org.jdapl.internal.common.device.DeviceSrq;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.QueuePair;
@@ -58,8 +59,8 @@ final class VerbsProtectionDomain implements ProtectionDomain {
     }
 
     @Override
-    public Allocation allocate(long length, Set<Privilege> privileges) {
-        Mapping mapping = Mapping.anonymousRegion(length);
+    public Allocation allocate(long length, Set<Privilege> privileges, NumaPolicy placement) {
+        Mapping mapping = Mapping.anonymousRegion(length).place(placement);
         try (Rollback rollback = new Rollback()) {
             rollback.add(mapping::unmap);
             Allocation allocation =

@@ -4,6 +4,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Privilege;
 import org.jdapl.internal.common.buffer.Mapping;
+import org.jdapl.internal.common.buffer.NumaPolicy;
 import org.jdapl.internal.common.device.DeviceSrq;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.QueuePair;
@@ -32,13 +33,14 @@ record ScifProtectionDomain(
         AddressHandleTable addressHandles)
         implements ProtectionDomain {
     @Override
-    public Allocation allocate(long length, Set<Privilege> privileges) {
+    public Allocation allocate(long length, Set<Privilege> privileges, NumaPolicy placement) {
         int rights = AccessFlags.of(privileges);
         try (Rollback rollback = new Rollback()) {
             // With no file, this side serves the peers' transfers.
             RegionFile file = rights == 0 || !RegionFile.canSeal(privileges) ? null : RegionFile.create(length);
             Mapping mapping = file == null ? Mapping.anonymousRegion(length) : file.mapping();
             rollback.add(mapping::unmap);
+            mapping.place(placement);
             if (file != null) {
                 rollback.add(file::revoke);
                 file.seal(privileges);

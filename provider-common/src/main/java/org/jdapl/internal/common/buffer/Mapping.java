@@ -144,6 +144,15 @@ public final class Mapping {
         return address;
     }
 
+    /**
+     * Sets the NUMA node of the pages that have not been touched, and returns this mapping. For a memory file that holds
+     * in every process.
+     */
+    public Mapping place(NumaPolicy policy) {
+        extent.place(policy);
+        return this;
+    }
+
     /** Returns a buffer over a part of this mapping, which keeps the address range reserved while it is reachable. */
     public ByteBuffer view(long start, int length) {
         try {
@@ -207,6 +216,9 @@ public final class Mapping {
         @GuardedBy("this")
         private boolean closed;
 
+        @GuardedBy("this")
+        private NumaPolicy policy = NumaPolicy.NONE;
+
         Extent(long start, long length) {
             this.start = start;
             bytes = (length + pageSize() - 1) & -pageSize();
@@ -217,11 +229,18 @@ public final class Mapping {
             AnonymousRanges.add(new Range(start, start + bytes));
         }
 
+        synchronized void place(NumaPolicy chosen) {
+            policy = chosen;
+            policy.apply(start, bytes);
+        }
+
         synchronized void replace() {
             if (bytes > SLICE) {
                 advise(start, bytes, MADV_DONTNEED);
             }
             if (Libc.get().mmap(start, bytes, PROT_READ_WRITE, ANONYMOUS_REGION | MAP_FIXED, -1, 0) != -1) {
+                // The kernel merges only neighbours that have the same policy.
+                policy.apply(start, bytes);
                 setAnonymous();
             }
             closed = true;

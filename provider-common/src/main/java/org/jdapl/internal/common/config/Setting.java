@@ -34,6 +34,7 @@ public enum Setting {
     JDAPL_CHUNK_THRESHOLD(size(4L << 30)),
     JDAPL_CHUNK_SIZE(size(2L << 30)),
     JDAPL_CHUNK_BIND(onOff(false)),
+    JDAPL_NUMA_NODE(unparsed(Type.TEXT)),
 
     JDAPL_CRITICAL_CALLS(onOff(true)),
     JDAPL_GID_INDEX(numberWithoutDefault(0, 255)),

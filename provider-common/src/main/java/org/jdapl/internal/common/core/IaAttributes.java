@@ -9,9 +9,11 @@ import java.util.OptionalInt;
 import java.util.Set;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Capability;
+import org.jdapl.internal.common.buffer.NumaPolicy;
 import org.jdapl.internal.common.cm.CmAttributes;
 import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.config.Settings;
+import org.jdapl.internal.common.core.memory.NumaPlacement;
 import org.jdapl.internal.common.core.memory.RegistrationPolicy;
 import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.address.Gid;
@@ -42,7 +44,8 @@ final class IaAttributes implements AdapterAttributes {
         if (!device.identity().oneHost()) {
             capabilities.add(Capability.OTHER_HOSTS);
         }
-        policy = new RegistrationPolicy(settings, capabilities, description.locality() == Locality.HST);
+        NumaPolicy placement = NumaPlacement.choose(settings, Topology.HERE, device.name());
+        policy = new RegistrationPolicy(settings, capabilities, description.locality() == Locality.HST, placement);
         named.put("DAT_IB_PROVIDER_NAME", providerName);
         named.put("DAT_IB_DEVICE_NAME", device.name());
         named.put("DAT_IB_PORT_NUMBER", Integer.toString(device.port()));
@@ -51,6 +54,7 @@ final class IaAttributes implements AdapterAttributes {
         named.put("DAT_IB_CONNECTIVITY_MODE", description.locality() == Locality.HST ? "DIRECT" : "PROXY");
         named.put("JDAPL_LOCALITY", description.locality().name());
         named.put("JDAPL_REG_METHOD", policy.method());
+        placement.node().ifPresent(node -> named.put("JDAPL_NUMA_NODE", Integer.toString(node)));
         named.put(
                 "DAT_IB_NODE_GUID",
                 Gid.inGroups(ByteBuffer.allocate(Long.BYTES)

@@ -4,6 +4,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Privilege;
 import org.jdapl.internal.common.buffer.Mapping;
+import org.jdapl.internal.common.buffer.NumaPolicy;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.common.device.work.DeviceWindow;
@@ -14,8 +15,16 @@ import org.jdapl.internal.common.device.work.SrqWorkQueue;
  * A protection domain (PD). Its queue pairs and their peers can use the memory registered in it, and no other memory.
  */
 public interface ProtectionDomain {
-    /** Allocates zeroed memory of the kind that this device moves fastest, and registers it. */
-    Allocation allocate(long length, Set<Privilege> privileges);
+    /**
+     * Allocates zeroed memory of the kind that this device moves fastest, and registers it. The device places the memory
+     * before it pins any.
+     */
+    Allocation allocate(long length, Set<Privilege> privileges, NumaPolicy placement);
+
+    /** Allocates memory on any NUMA node. */
+    default Allocation allocate(long length, Set<Privilege> privileges) {
+        return allocate(length, privileges, NumaPolicy.NONE);
+    }
 
     /** Tells whether peers map allocated memory. Such memory is never registered in chunks. */
     default boolean sharesAllocations() {

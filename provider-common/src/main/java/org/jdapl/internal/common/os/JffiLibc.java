@@ -7,8 +7,13 @@ import static com.kenai.jffi.ObjectParameterInfo.LONG;
 import static com.kenai.jffi.ObjectParameterInfo.OUT;
 import static org.jdapl.internal.common.os.CFunction.array;
 
+import com.kenai.jffi.ArrayFlags;
+import com.kenai.jffi.Function;
+import com.kenai.jffi.HeapInvocationBuffer;
+import com.kenai.jffi.Invoker;
 import com.kenai.jffi.Library;
 import com.kenai.jffi.MemoryIO;
+import com.kenai.jffi.Type;
 import java.nio.charset.Charset;
 
 /**
@@ -16,6 +21,9 @@ import java.nio.charset.Charset;
  * takes a fifth of the time from the JVM's start to the first transfer.
  */
 final class JffiLibc implements Libc {
+    private static final long SYS_MBIND = NativeLibraries.isArm() ? 235 : 237;
+    private static final long SYS_GET_MEMPOLICY = NativeLibraries.isArm() ? 236 : 239;
+
     private final Library library = open();
     private final CFunction open = function("open", array(0, BYTE, IN));
     private final CFunction close = function("close");
@@ -48,6 +56,7 @@ final class JffiLibc implements Libc {
     private final CFunction poll = function("poll", array(0, INT, IN | OUT));
     private final CFunction ppoll = function("ppoll");
     private final CFunction syscall = function("syscall");
+    private final CFunction getMempolicy = function("syscall", array(1, INT, OUT));
     private final CFunction schedSetaffinity = function("sched_setaffinity", array(2, LONG, IN));
     private final CFunction sysconf = function("sysconf");
     private final CFunction geteuid = function("geteuid");
@@ -212,6 +221,29 @@ final class JffiLibc implements Libc {
     @Override
     public int sched_setaffinity(int thread, long maskBytes, long[] mask) {
         return (int) schedSetaffinity.callWith(mask, thread, maskBytes, 0, 0, 0, 0);
+    }
+
+    /** With the call's number this has seven arguments, which is one more than a {@link CFunction} passes. */
+    @Override
+    public int mbind(long address, long length, int mode, long[] nodes) {
+        Type word = Type.SLONG;
+        Function call =
+                new Function(library.getSymbolAddress("syscall"), word, word, word, word, word, Type.POINTER, word, word);
+        HeapInvocationBuffer arguments = new HeapInvocationBuffer(call);
+        arguments.putLong(SYS_MBIND);
+        arguments.putLong(address);
+        arguments.putLong(length);
+        arguments.putLong(mode);
+        arguments.putArray(nodes, 0, nodes.length, ArrayFlags.IN);
+        // The kernel reads one bit fewer than it is told.
+        arguments.putLong((long) nodes.length * Long.SIZE + 1);
+        arguments.putLong(0);
+        return (int) Invoker.getInstance().invokeLong(call, arguments);
+    }
+
+    @Override
+    public int get_mempolicy(int[] mode, long address, int flags) {
+        return (int) getMempolicy.callWith(mode, SYS_GET_MEMPOLICY, 0, 0, 0, address, flags);
     }
 
     @Override

@@ -81,6 +81,12 @@ public interface Libc {
 
     int sched_setaffinity(int thread, long maskBytes, long[] mask);
 
+    /** Makes the system call with no flags, so that no page moves. glibc has no function for it. */
+    int mbind(long address, long length, int mode, long[] nodes);
+
+    /** Makes the system call, and asks for the mode only. */
+    int get_mempolicy(int[] mode, long address, int flags);
+
     long sysconf(int name);
 
     int geteuid();

@@ -5,11 +5,12 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 
 /**
  * The CPUs and NUMA nodes of this machine, as this process sees them.
@@ -29,24 +30,63 @@ public record Topology(Path root) {
         return numbers("proc/self/status", "Cpus_allowed_list:\\s*");
     }
 
+    /** Returns the NUMA nodes that have memory which this process may use, or none if the kernel has no NUMA. */
+    public BitSet allowedNodes() {
+        BitSet nodes = numbers("sys/devices/system/node/has_memory", "^");
+        BitSet cpuset = numbers("proc/self/status", "Mems_allowed_list:\\s*");
+        if (!cpuset.isEmpty()) {
+            nodes.and(cpuset);
+        }
+        return nodes;
+    }
+
     /** Returns the NUMA distance from an RDMA device to the nearest CPU that this process may use. */
     public OptionalInt distanceTo(String device) {
-        Optional<String> home = find("sys/class/infiniband/" + device + "/device/numa_node", "^(\\d{1,6})");
-        if (home.isEmpty()) {
+        Map<Integer, Integer> distances = distancesFrom(device);
+        if (distances.isEmpty()) {
             return OptionalInt.empty();
         }
         BitSet allowed = allowedCpus();
+        return distances.entrySet().stream()
+                .filter(node -> numbers(nodeFile(node.getKey(), "cpulist"), "^").intersects(allowed))
+                .mapToInt(Map.Entry::getValue)
+                .min();
+    }
+
+    /** Returns the one of the {@linkplain #allowedNodes allowed nodes} that is nearest to an RDMA device. */
+    public OptionalInt allowedNodeNearest(String device) {
+        Map<Integer, Integer> distances = distancesFrom(device);
+        if (distances.isEmpty()) {
+            return OptionalInt.empty();
+        }
+        BitSet allowed = allowedNodes();
+        return distances.entrySet().stream()
+                .filter(node -> allowed.get(node.getKey()))
+                .sorted(Map.Entry.comparingByValue())
+                .mapToInt(Map.Entry::getKey)
+                .findFirst();
+    }
+
+    /** Maps each node to its distance from a device. The map is empty if the device has no node, which sysfs shows as -1. */
+    private Map<Integer, Integer> distancesFrom(String device) {
+        Optional<String> home = find("sys/class/infiniband/" + device + "/device/numa_node", "^(\\d{1,6})");
+        if (home.isEmpty()) {
+            return Map.of();
+        }
         int[] nodes = numbers("sys/devices/system/node/online", "^").stream().toArray();
         String[] distances = find(nodeFile(home.get(), "distance"), "^([\\d ]+)")
                 .orElse("")
                 .strip()
                 .split(" +", -1);
-        return IntStream.range(0, nodes.length)
-                .filter(i -> numbers(nodeFile(nodes[i], "cpulist"), "^").intersects(allowed))
-                .map(i -> distances.length == nodes.length && !distances[i].isEmpty()
-                        ? Integer.parseInt(distances[i])
-                        : nodes[i] == Integer.parseInt(home.get()) ? LOCAL : REMOTE)
-                .min();
+        Map<Integer, Integer> byNode = new TreeMap<>();
+        for (int i = 0; i < nodes.length; i++) {
+            byNode.put(
+                    nodes[i],
+                    distances.length == nodes.length && !distances[i].isEmpty()
+                            ? Integer.parseInt(distances[i])
+                            : nodes[i] == Integer.parseInt(home.get()) ? LOCAL : REMOTE);
+        }
+        return byNode;
     }
 
     /** Returns the first group of a pattern's first match in a file of the kernel's. */

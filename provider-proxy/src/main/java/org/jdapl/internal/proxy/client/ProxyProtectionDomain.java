@@ -5,6 +5,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ServiceType;
+import org.jdapl.internal.common.buffer.NumaPolicy;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.device.Device;
@@ -61,11 +62,11 @@ final class ProxyProtectionDomain implements ProtectionDomain {
     }
 
     @Override
-    public Allocation allocate(long length, Set<Privilege> privileges) {
+    public Allocation allocate(long length, Set<Privilege> privileges, NumaPolicy placement) {
         if (local == null && !Set.of(Privilege.LOCAL_WRITE).containsAll(privileges)) {
             exposed = true;
         }
-        return regions.allocate(length, privileges);
+        return regions.allocate(length, privileges, placement);
     }
 
     @Override

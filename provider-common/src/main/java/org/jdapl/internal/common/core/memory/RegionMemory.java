@@ -88,11 +88,11 @@ abstract class RegionMemory {
         RegistrationPolicy policy = zone.policy();
         if (policy.isChunked(length) && !zone.domain().sharesAllocations()) {
             return Mapped.of(
-                    Mapping.anonymousRegion(length),
+                    Mapping.anonymousRegion(length).place(policy.placement()),
                     false,
                     address -> policy.pin(zone.domain(), address, length, privileges));
         }
-        ProtectionDomain.Allocation allocation = zone.domain().allocate(length, privileges);
+        ProtectionDomain.Allocation allocation = zone.domain().allocate(length, privileges, policy.placement());
         return new Mapped(allocation.registration(), allocation.mapping(), false);
     }
 

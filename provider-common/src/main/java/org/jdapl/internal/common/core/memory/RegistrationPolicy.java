@@ -9,6 +9,7 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.buffer.NumaPolicy;
 import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.ProtectionDomain;
@@ -36,9 +37,11 @@ public final class RegistrationPolicy {
     private final long threshold;
     private final long chunkSize;
     private final boolean bindsThreads;
+    private final NumaPolicy placement;
 
     /** @param chunks false through a proxy, which registers each region whole */
-    public RegistrationPolicy(Settings settings, Set<Capability> device, boolean chunks) {
+    public RegistrationPolicy(Settings settings, Set<Capability> device, boolean chunks, NumaPolicy placement) {
+        this.placement = placement;
         this.chunks = chunks;
         methods = readMethods(settings, device.contains(Capability.ON_DEMAND_PAGING));
         implicit = device.contains(Capability.IMPLICIT_ON_DEMAND_PAGING) && settings.isOn(Setting.JDAPL_ODP_IMPLICIT);
@@ -64,6 +67,10 @@ public final class RegistrationPolicy {
         return methods.get(0) != Method.DIRECT;
     }
 
+    NumaPolicy placement() {
+        return placement;
+    }
+
     boolean isChunked(long length) {
         return chunks && length > threshold;
     }
@@ -78,9 +85,11 @@ public final class RegistrationPolicy {
         if (methods.get(0) == Method.ODP) {
             // The implicit key covers the whole process, so a peer must never get it.
             if (implicit && privileges.stream().allMatch(Privilege.LOCAL_WRITE::equals)) {
+                placement.applyToForeign(address, length);
                 return domain.registerImplicitly(address, length, privileges, prefetch);
             }
             if (length <= odpMaxSize && !privileges.contains(Privilege.REMOTE_ATOMIC)) {
+                placement.applyToForeign(address, length);
                 return domain.registerOnDemand(address, length, privileges, prefetch);
             }
             if (methods.size() == 1) {

@@ -20,6 +20,7 @@ import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.buffer.NumaPolicy;
 import org.jdapl.internal.common.config.Settings;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.work.Registration;
@@ -139,7 +140,7 @@ public final class RegistrationPolicyTest {
                 .matcher(settings)
                 .results()
                 .forEach(pair -> values.put(pair.group(1), pair.group(2)));
-        return new RegistrationPolicy(Settings.of(values), device, true);
+        return new RegistrationPolicy(Settings.of(values), device, true, NumaPolicy.NONE);
     }
 
     private static void assertMentions(ThrowingRunnable call, String cause) {

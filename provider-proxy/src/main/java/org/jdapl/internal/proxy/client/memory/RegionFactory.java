@@ -5,6 +5,7 @@ import java.util.function.LongFunction;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.buffer.NumaPolicy;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.RegionFile;
@@ -34,11 +35,13 @@ public record RegionFactory(
         LongFunction<RegionFile> files,
         Runnable pollAllCqs,
         Log log) {
-    public ProtectionDomain.Allocation allocate(long length, Set<Privilege> privileges) {
+    public ProtectionDomain.Allocation allocate(long length, Set<Privilege> privileges, NumaPolicy placement) {
         RegionFile file = files.apply(length);
         try (FileDescriptor unused = file.descriptor();
                 Rollback rollback = new Rollback()) {
             rollback.add(file.mapping()::unmap);
+            // The policy belongs to the file, so it also holds for the pages that the proxy touches first.
+            file.mapping().place(placement);
             Registration own = local == null ? null : undoable(local.adopt(file, privileges), file, rollback);
             // In MSS mode peers access the memory through this process, so the proxy needs no remote privileges.
             Created created = registerInProxy(file, own == null ? privileges : withoutRemote(privileges), rollback);

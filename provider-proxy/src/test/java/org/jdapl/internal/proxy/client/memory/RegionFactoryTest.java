@@ -16,6 +16,7 @@ import org.jdapl.dat.DatException;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.buffer.Memfd;
+import org.jdapl.internal.common.buffer.NumaPolicy;
 import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.common.device.ProtectionDomain;
 import org.jdapl.internal.common.device.RegionFile;
@@ -121,7 +122,7 @@ public final class RegionFactoryTest {
 
     private Registration create(boolean allocated) {
         return allocated
-                ? factory.allocate(100, WRITABLE).registration()
+                ? factory.allocate(100, WRITABLE, NumaPolicy.NONE).registration()
                 : factory.registerWithBounceBuffer(4096, 100, WRITABLE);
     }
 
