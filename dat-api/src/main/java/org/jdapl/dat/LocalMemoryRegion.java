@@ -26,6 +26,14 @@ public interface LocalMemoryRegion extends DatObject {
     boolean isReadOnly();
 
     /**
+     * Tells whether this is the memory of a device such as a GPU, which only the card touches. The accessors and views
+     * of such a region throw {@code MODEL_NOT_SUPPORTED}. It can have no window, and cannot take a datagram's header.
+     */
+    default boolean isDeviceMemory() {
+        return false;
+    }
+
+    /**
      * Returns what a peer needs to reach this region, as far as its privileges allow. For a cache's region, use
      * {@link #remote(long, long)} instead.
      */

@@ -52,6 +52,32 @@ public interface ProtectionZone extends DatObject {
     }
 
     /**
+     * Registers a range of a dma-buf, which is how a GPU's driver exports its memory. The region is
+     * {@linkplain LocalMemoryRegion#isDeviceMemory device memory}. The caller keeps the descriptor, and may close it once
+     * this returns. Register a zone's first device memory before you create its first endpoint.
+     *
+     * @param descriptor a file descriptor of this process
+     * @throws DatException {@code MODEL_NOT_SUPPORTED} without {@link Capability#DMA_BUF}. {@code INVALID_PARAMETER} if
+     *     the descriptor is no dma-buf, or the range lies outside it. {@code INVALID_STATE} for {@code LOCAL_WRITE} if the
+     *     zone has had an endpoint whose short messages the CPU copies, as on mlx5
+     */
+    default LocalMemoryRegion registerDmaBuf(int descriptor, long offset, long length, Privilege... privileges) {
+        throw new DatException(ReturnType.MODEL_NOT_SUPPORTED, "the provider of " + this + " cannot register a dma-buf");
+    }
+
+    /**
+     * Registers device memory by its address, such as one from {@code cudaMalloc}, through the kernel's peer-memory driver.
+     * The rules of {@link #registerDmaBuf} apply. Close the region before you free the memory.
+     *
+     * @throws DatException {@code MODEL_NOT_SUPPORTED} without {@link Capability#PEER_MEMORY}. {@code INVALID_PARAMETER}
+     *     for the host's own memory, or if no driver knows the range
+     */
+    default LocalMemoryRegion registerPeerMemory(long address, long length, Privilege... privileges) {
+        throw new DatException(
+                ReturnType.MODEL_NOT_SUPPORTED, "the provider of " + this + " cannot register peer memory");
+    }
+
+    /**
      * Creates a pool of from 1 to 1,048,576 buffers, in one {@linkplain #allocate allocated} region. With a remote
      * privilege, the key of one buffer also reaches the others.
      */

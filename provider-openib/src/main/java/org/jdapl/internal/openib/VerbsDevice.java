@@ -2,6 +2,8 @@ package org.jdapl.internal.openib;
 
 import java.net.InetAddress;
 import java.util.List;
+import java.util.Optional;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.Device;
@@ -14,6 +16,8 @@ import org.jdapl.internal.common.device.work.CompletionQueue;
 import org.jdapl.internal.common.device.work.SrqWorkQueue;
 import org.jdapl.internal.common.io.EpollLoop;
 import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.openib.card.DeviceMemorySupport;
+import org.jdapl.internal.openib.card.ScatterToCqe;
 import org.jdapl.internal.openib.port.PathResolver;
 import org.jdapl.internal.openib.port.QueueMemory;
 import org.jdapl.internal.openib.port.VerbsContext;
@@ -27,6 +31,7 @@ import org.jdapl.internal.openib.queue.VerbsSrq;
 public final class VerbsDevice implements Device {
     private final VerbsDeviceContext context;
     private final VerbsPort port;
+    private final DeviceMemorySupport deviceMemory;
     private final Rollback resources = new Rollback();
 
     VerbsDevice(String name, int portNumber, DeviceContext adapter) {
@@ -35,6 +40,7 @@ public final class VerbsDevice implements Device {
             VerbsContext verbsContext = new VerbsContext(name, portNumber, adapter.settings());
             resources.add(verbsContext::close);
             port = verbsContext.port();
+            deviceMemory = verbsContext.deviceMemory();
             EpollLoop eventLoop = new EpollLoop("verbs-events");
             resources.add(eventLoop::close);
             PathResolver resolver = new PathResolver();
@@ -102,6 +108,11 @@ public final class VerbsDevice implements Device {
     }
 
     @Override
+    public Optional<String> whyLacks(Capability capability) {
+        return deviceMemory.obstacleTo(capability);
+    }
+
+    @Override
     public void reportFailure(String reason) {
         context.reportFailure(EventType.ADAPTER_CATASTROPHIC, reason);
     }
@@ -109,7 +120,7 @@ public final class VerbsDevice implements Device {
     @Override
     public ProtectionDomain createProtectionDomain() {
         context.requireAlive("create a protection domain");
-        return new VerbsProtectionDomain(context);
+        return new VerbsProtectionDomain(context, new ScatterToCqe(deviceMemory.mlx5(), context.settings().scatterToCqe()));
     }
 
     @Override

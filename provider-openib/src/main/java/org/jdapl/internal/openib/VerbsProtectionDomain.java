@@ -20,12 +20,15 @@ import org.jdapl.internal.common.device.work.DeviceAddressHandle;
 import org.jdapl.internal.common.device.work.DeviceWindow;
 import org.jdapl.internal.common.device.work.Registration;
 import org.jdapl.internal.common.device.work.SrqWorkQueue;
+import org.jdapl.internal.common.os.CFunction;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.openib.card.OnDemandPaging;
+import org.jdapl.internal.openib.card.ScatterToCqe;
 import org.jdapl.internal.openib.ffi.LibIbverbs;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
+import org.jdapl.internal.openib.port.Pinning;
 import org.jdapl.internal.openib.port.VerbsPort;
 import org.jdapl.internal.openib.queue.VerbsAddressHandle;
 import org.jdapl.internal.openib.queue.VerbsDeviceContext;
@@ -43,6 +46,7 @@ final class VerbsProtectionDomain implements ProtectionDomain {
     private final VerbsDeviceContext device;
     private final VerbsPort port;
     private final long pd;
+    private final ScatterToCqe scatter;
 
     /** One reference for each address handle that is being created, and one more until the domain is closed. */
     private final AtomicInteger references = new AtomicInteger(1);
@@ -52,7 +56,8 @@ final class VerbsProtectionDomain implements ProtectionDomain {
     /** The {@code ibv_mr} for the whole address space, or 0 until one is needed. */
     private volatile long implicitMr;
 
-    VerbsProtectionDomain(VerbsDeviceContext device) {
+    VerbsProtectionDomain(VerbsDeviceContext device, ScatterToCqe scatter) {
+        this.scatter = scatter;
         this.device = device;
         port = device.port();
         pd = device.failures().check(verbs.ibv_alloc_pd(device.ibvContext()), "create a protection domain", 0);
@@ -93,6 +98,40 @@ final class VerbsProtectionDomain implements ProtectionDomain {
                 prefetch);
     }
 
+    /** The offset also serves as the region's address (iova), since the two must be equal within a page. */
+    @Override
+    public Registration registerDmaBuf(int descriptor, long offset, long length, Set<Privilege> privileges) {
+        CFunction register = VerbsLibrary.regDmabufMr().orElseThrow();
+        long mr = register.call(pd, offset, length, offset, descriptor, prepareForDeviceMemory(privileges));
+        if (mr == 0) {
+            throw device.failures().dmaBuf(Errno.last(), length);
+        }
+        return new VerbsRegion(device, mr, offset, length, VerbsRegion.Kind.DEVICE);
+    }
+
+    @Override
+    public Registration registerPeerMemory(long address, long length, Set<Privilege> privileges) {
+        // The kernel would pin such memory too, and the card could then overwrite the JVM's heap.
+        if (Pinning.SELF.overlapsHostMemory(address, length)) {
+            throw new DatException(
+                    ReturnType.INVALID_PARAMETER,
+                    "the " + length + " bytes at 0x" + Long.toHexString(address) + " include memory of the host; register"
+                            + " that as a buffer or a segment");
+        }
+        long mr = verbs.ibv_reg_mr(pd, address, length, prepareForDeviceMemory(privileges));
+        if (mr == 0) {
+            throw device.failures().peerMemory(Errno.last(), address, length);
+        }
+        return new VerbsRegion(device, mr, address, length, VerbsRegion.Kind.DEVICE);
+    }
+
+    /** Returns the access flags, which lack the one for windows because Linux refuses it for a dma-buf. */
+    private int prepareForDeviceMemory(Set<Privilege> privileges) {
+        device.requireAlive("register memory");
+        scatter.turnOffForDeviceMemory(privileges.contains(Privilege.LOCAL_WRITE));
+        return accessOf(privileges);
+    }
+
     /** This registration pins nothing, so the monitor is not held for long. */
     private synchronized long implicitMr() {
         if (implicitMr == 0) {
@@ -124,16 +163,7 @@ final class VerbsProtectionDomain implements ProtectionDomain {
 
     private VerbsRegion register(long address, long length, Set<Privilege> privileges, VerbsRegion.Kind kind) {
         device.requireAlive("register memory");
-        int access = 0;
-        for (Privilege privilege : privileges) {
-            access |= switch (privilege) {
-                case LOCAL_WRITE -> VerbsAbi.IBV_ACCESS_LOCAL_WRITE;
-                case REMOTE_READ -> VerbsAbi.IBV_ACCESS_REMOTE_READ;
-                // Verbs allows remote writes and atomics only together with local writes.
-                case REMOTE_WRITE -> VerbsAbi.IBV_ACCESS_REMOTE_WRITE | VerbsAbi.IBV_ACCESS_LOCAL_WRITE;
-                case REMOTE_ATOMIC -> VerbsAbi.IBV_ACCESS_REMOTE_ATOMIC | VerbsAbi.IBV_ACCESS_LOCAL_WRITE;
-            };
-        }
+        int access = accessOf(privileges);
         if (kind == VerbsRegion.Kind.ON_DEMAND) {
             access |= VerbsAbi.IBV_ACCESS_ON_DEMAND;
         } else if (privileges.contains(Privilege.LOCAL_WRITE)
@@ -147,9 +177,23 @@ final class VerbsProtectionDomain implements ProtectionDomain {
         return new VerbsRegion(device, mr, address, length, kind);
     }
 
+    private static int accessOf(Set<Privilege> privileges) {
+        int access = 0;
+        for (Privilege privilege : privileges) {
+            access |= switch (privilege) {
+                case LOCAL_WRITE -> VerbsAbi.IBV_ACCESS_LOCAL_WRITE;
+                case REMOTE_READ -> VerbsAbi.IBV_ACCESS_REMOTE_READ;
+                // Verbs allows remote writes and atomics only together with local writes.
+                case REMOTE_WRITE -> VerbsAbi.IBV_ACCESS_REMOTE_WRITE | VerbsAbi.IBV_ACCESS_LOCAL_WRITE;
+                case REMOTE_ATOMIC -> VerbsAbi.IBV_ACCESS_REMOTE_ATOMIC | VerbsAbi.IBV_ACCESS_LOCAL_WRITE;
+            };
+        }
+        return access;
+    }
+
     @Override
     public QueuePair createQueuePair(QueuePairSpec spec) {
-        return new VerbsQueuePair(device, pd, spec);
+        return new VerbsQueuePair(device, pd, scatter, spec);
     }
 
     @Override

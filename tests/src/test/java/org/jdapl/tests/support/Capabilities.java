@@ -4,6 +4,7 @@ import static org.jdapl.dat.Capability.ACKNOWLEDGED_COMPLETIONS;
 import static org.jdapl.dat.Capability.ATOMICS;
 import static org.jdapl.dat.Capability.DATAGRAMS;
 import static org.jdapl.dat.Capability.DATAGRAM_CONNECT;
+import static org.jdapl.dat.Capability.DMA_BUF;
 import static org.jdapl.dat.Capability.EXACT_PRIVATE_DATA;
 import static org.jdapl.dat.Capability.HOST_ADDRESSING;
 import static org.jdapl.dat.Capability.IMMEDIATE_DATA;
@@ -12,6 +13,7 @@ import static org.jdapl.dat.Capability.MEMORY_WINDOWS;
 import static org.jdapl.dat.Capability.ON_DEMAND_PAGING;
 import static org.jdapl.dat.Capability.OTHER_HOSTS;
 import static org.jdapl.dat.Capability.PEER_DEATH_DETECTION;
+import static org.jdapl.dat.Capability.PEER_MEMORY;
 import static org.jdapl.dat.Capability.RDMA_READ;
 import static org.jdapl.dat.Capability.READ_WITHOUT_REMOTE_WRITE;
 import static org.jdapl.dat.Capability.REMOTE_ACCESS_TO_ANY_MEMORY;
@@ -52,6 +54,11 @@ public final class Capabilities {
             "hfi1", Set.of(MEMORY_WINDOWS),
             "mana", Set.of(DATAGRAMS, DATAGRAM_CONNECT, ATOMICS, SHARED_RECEIVE_QUEUES, MEMORY_WINDOWS),
             "few-segments", SOFTWARE_DEVICES);
+
+    private static final Set<Capability> DEVICE_MEMORY = Set.of(DMA_BUF, PEER_MEMORY);
+
+    /** The profiles of the driver shim whose drivers take a dma-buf. */
+    private static final String IMITATES_DMA_BUF = "mlx5.*|irdma|bnxt_re";
 
     private Capabilities() {}
 
@@ -99,6 +106,9 @@ public final class Capabilities {
                     case "UCM", "MCM" -> Set.of(EXACT_PRIVATE_DATA, DATAGRAM_CONNECT);
                     default -> throw new AssertionError("no capabilities are listed for " + attributes.providerName());
                 });
+        if (Cards.imitatedBy(attributes).matches(IMITATES_DMA_BUF)) {
+            required.add(DMA_BUF);
+        }
         required.removeAll(LACKED_BY_IMITATION.getOrDefault(Cards.imitatedBy(attributes), Set.of()));
         required.removeAll(withheldByTheProxy(attributes));
         return required;
@@ -111,6 +121,7 @@ public final class Capabilities {
         }
         if (!isSoftware(attributes) && !Cards.isSiw(attributes)) {
             optional.addAll(SOFTWARE_DEVICES);
+            optional.addAll(DEVICE_MEMORY);
         }
         optional.removeAll(withheldByTheProxy(attributes));
         return optional;
@@ -121,6 +132,7 @@ public final class Capabilities {
         if (!locality(attributes).equals("HST")) {
             withheld.add(REMOTE_ACCESS_TO_ANY_MEMORY);
             withheld.addAll(PAGING);
+            withheld.addAll(DEVICE_MEMORY);
         }
         if (locality(attributes).equals("MSS")) {
             withheld.add(MEMORY_WINDOWS);

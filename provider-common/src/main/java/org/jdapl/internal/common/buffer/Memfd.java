@@ -24,7 +24,6 @@ public final class Memfd {
     private static final int EFBIG = 27;
 
     private static final long TMPFS_MAGIC = 0x0102_1994;
-    private static final int STATFS_WORDS = 16;
 
     private static volatile @Nullable Boolean enforcesReadOnly;
 
@@ -121,7 +120,7 @@ public final class Memfd {
      * Touching a hole in a file of huge pages raises SIGBUS if no huge page is free, so such files are not accepted.
      */
     private static boolean hasOrdinaryPages(FileDescriptor file) {
-        long[] fileSystem = new long[STATFS_WORDS];
+        long[] fileSystem = new long[Libc.STATFS_WORDS];
         return Libc.get().fstatfs(file.number(), fileSystem) == 0 && fileSystem[0] == TMPFS_MAGIC;
     }
 }

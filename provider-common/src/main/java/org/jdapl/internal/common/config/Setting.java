@@ -37,6 +37,7 @@ public enum Setting {
     JDAPL_NUMA_NODE(unparsed(Type.TEXT)),
 
     JDAPL_CRITICAL_CALLS(onOff(true)),
+    JDAPL_SCATTER_TO_CQE(onOff(true)),
     JDAPL_GID_INDEX(numberWithoutDefault(0, 255)),
     JDAPL_GID_INTERFACE(unparsed(Type.TEXT)),
     JDAPL_SUBNET_PREFIX(unparsed(Type.TEXT)),

@@ -91,6 +91,16 @@ public final class DatPz extends Resource implements ProtectionZone, EndpointFac
     }
 
     @Override
+    public LocalMemoryRegion registerDmaBuf(int descriptor, long offset, long length, Privilege... privileges) {
+        return regions.registerDmaBuf(descriptor, offset, length, privileges);
+    }
+
+    @Override
+    public LocalMemoryRegion registerPeerMemory(long address, long length, Privilege... privileges) {
+        return regions.registerPeerMemory(address, length, privileges);
+    }
+
+    @Override
     public BufferPool createBufferPool(int bufferCount, int bufferSize, Privilege... privileges) {
         return FixedBufferPool.create(regions, bufferCount, bufferSize, privileges);
     }

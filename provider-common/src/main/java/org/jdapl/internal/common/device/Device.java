@@ -3,6 +3,7 @@ package org.jdapl.internal.common.device;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Optional;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.device.address.FabricAddress;
@@ -49,6 +50,11 @@ public interface Device {
     /** Estimates the locked memory that the device's own queue takes for an SRQ. */
     default long pinnedBytes(SrqWorkQueue srq) {
         return 0;
+    }
+
+    /** Says what is missing for a capability that the attributes lack, as a clause, if the device knows. */
+    default Optional<String> whyLacks(Capability capability) {
+        return Optional.empty();
     }
 
     /** Tells the adapter that it can no longer work, for a cause in this device that a user of the device has found. */

@@ -47,6 +47,16 @@ public interface ProtectionDomain {
         throw new IllegalStateException("this device has no implicit on-demand paging");
     }
 
+    /** Registers a range that lies inside a dma-buf, on a device that has that capability. The caller keeps the descriptor. */
+    default Registration registerDmaBuf(int descriptor, long offset, long length, Set<Privilege> privileges) {
+        throw new IllegalStateException("this device cannot register a dma-buf");
+    }
+
+    /** Registers device memory through a peer-memory driver, on a device that has that capability. */
+    default Registration registerPeerMemory(long address, long length, Set<Privilege> privileges) {
+        throw new IllegalStateException("this device cannot register peer memory");
+    }
+
     /**
      * Registers a memory file that has been shared with or by a proxy. The caller keeps the file, whose pages outlast
      * the registration.

@@ -12,7 +12,6 @@ public final class FileDescriptor implements AutoCloseable {
 
     private static final int F_DUPFD_CLOEXEC = 1030;
     private static final int F_SETFL = 4;
-    private static final int SEEK_END = 2;
 
     private final AtomicInteger number;
 
@@ -43,7 +42,7 @@ public final class FileDescriptor implements AutoCloseable {
 
     /** Returns the size of the file, or -1 if it has none. */
     public long size() {
-        return Libc.get().lseek(number(), 0, SEEK_END);
+        return Libc.get().lseek(number(), 0, Libc.SEEK_END);
     }
 
     public FileDescriptor duplicate() {

@@ -11,6 +11,10 @@ public interface Libc {
     int O_RDWR = 2;
     int O_NONBLOCK = 0x800;
     int O_CLOEXEC = 0x80000;
+    int SEEK_END = 2;
+
+    /** The size of {@code struct statfs}, whose first word is the type of the file system. */
+    int STATFS_WORDS = 16;
 
     /** Returns the binding, loading it on first use. */
     static Libc get() {

@@ -31,6 +31,7 @@ public final class CardLimits {
     private final long context;
     private final int maxQueueDepth;
     private final Vendor vendor;
+    private final DeviceMemorySupport deviceMemory;
     private final ByteBuffer limits = VerbsLibrary.struct(VerbsAbi.DeviceAttr.SIZE);
 
     /** Queries the device of an {@code ibv_context}. No queue will be described as deeper than the given depth. */
@@ -40,6 +41,11 @@ public final class CardLimits {
         this.maxQueueDepth = maxQueueDepth;
         VerbsLibrary.check(VerbsLibrary.get().ibv_query_device(context, limits.array()), "query the device " + name);
         vendor = Vendor.of(limits.getInt(VerbsAbi.DeviceAttr.VENDOR_ID), hasAtomics());
+        deviceMemory = new DeviceMemorySupport(context, vendor);
+    }
+
+    public DeviceMemorySupport deviceMemory() {
+        return deviceMemory;
     }
 
     public Vendor vendor() {
@@ -73,6 +79,7 @@ public final class CardLimits {
             capabilities.addAll(infinibandOperations());
         }
         capabilities.addAll(OnDemandPaging.query(context));
+        capabilities.addAll(deviceMemory.capabilities());
         if (objects.srqs() > 0) {
             capabilities.add(Capability.SHARED_RECEIVE_QUEUES);
         }

@@ -36,6 +36,11 @@ public final class QpInitAttributes {
         return VerbsLibrary.get().ibv_create_qp(pd, struct.array());
     }
 
+    /** Like {@link #create}, for a QP on mlx5 whose messages the card itself always writes to memory. */
+    public long createWithoutScatter(long pd, Mlx5Library mlx5) {
+        return mlx5.createQpWithoutScatter(pd, struct.array());
+    }
+
     /** Returns how many bytes the QP that was created may inline, which can be more than were asked for. */
     public int grantedInlineBytes() {
         return struct.getInt(VerbsAbi.QpInitAttr.MAX_INLINE_DATA);

@@ -34,6 +34,9 @@ public final class VerbsAbi {
 
     public static final int IBV_QPT_RC = 2;
     public static final int IBV_QPT_UD = 4;
+    static final int IBV_QP_INIT_ATTR_PD = 1;
+    static final int MLX5DV_QP_INIT_ATTR_MASK_QP_CREATE_FLAGS = 1;
+    static final int MLX5DV_QP_CREATE_DISABLE_SCATTER_TO_CQE = 8;
     public static final int IBV_QPS_RESET = 0;
     public static final int IBV_QPS_INIT = 1;
     public static final int IBV_QPS_RTR = 2;
@@ -298,6 +301,23 @@ public final class VerbsAbi {
         public static final int QP_TYPE = 52;
 
         private QpInitAttr() {}
+    }
+
+    /** This struct starts as {@link QpInitAttr} does. Its mask says which of the later members the library reads. */
+    @CSymbol("struct ibv_qp_init_attr_ex")
+    static final class QpInitAttrEx {
+        static final int COMP_MASK = 60;
+        static final int PD = 64;
+
+        private QpInitAttrEx() {}
+    }
+
+    @CSymbol("struct mlx5dv_qp_init_attr")
+    static final class Mlx5QpInitAttr {
+        static final int COMP_MASK = 0;
+        static final int CREATE_FLAGS = 8;
+
+        private Mlx5QpInitAttr() {}
     }
 
     @CSymbol("struct ibv_qp_attr")

@@ -3,12 +3,16 @@ package org.jdapl.internal.openib.ffi;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Optional;
+import org.jdapl.internal.common.os.CFunction;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.NativeLibraries;
 import org.jspecify.annotations.Nullable;
 
 /** Loads libibverbs, and turns the results of its functions into exceptions. */
 public final class VerbsLibrary {
+    private static final String FILE = "libibverbs.so.1";
+
     @GuardedBy("VerbsLibrary.class")
     private static @Nullable LibIbverbs library;
 
@@ -18,7 +22,7 @@ public final class VerbsLibrary {
         if (library == null) {
             library = NativeLibraries.load(
                     LibIbverbs.class,
-                    "libibverbs.so.1",
+                    FILE,
                     "install the packages libibverbs1 and ibverbs-providers (Debian, Ubuntu) or libibverbs (Red Hat, SUSE)");
             // Only this launch mechanism copies the address space. Before Linux 5.12, copy-on-write could then leave
             // the device with the child's pages. The protection costs each registration a system call.
@@ -27,6 +31,14 @@ public final class VerbsLibrary {
             }
         }
         return library;
+    }
+
+    /**
+     * Returns {@code ibv_reg_dmabuf_mr}, which the library has since release 34. {@link LibIbverbs} cannot have it, because
+     * it has six arguments.
+     */
+    public static Optional<CFunction> regDmabufMr() {
+        return CFunction.find(FILE, "ibv_reg_dmabuf_mr");
     }
 
     /** Returns a zeroed struct. Pass its {@code array()} to a C function. */

@@ -16,6 +16,10 @@ public record Pinning(Path process) {
 
     private static final int CAP_IPC_LOCK = 14;
     private static final Pattern FILE_MAPPING = Pattern.compile("(\\w+)-(\\w+) \\S+ \\S+ \\S+ \\S+ +(/.*)");
+    private static final Pattern ACCESSIBLE_MAPPING = Pattern.compile("(\\w+)-(\\w+) (?!---)(\\S+ +){3}\\S+ *(.*)");
+
+    /** The files through which the drivers of GPUs map their memory for the CPU. */
+    private static final Pattern GPU_FILE = Pattern.compile("/dev/(nvidia\\d|nvidiactl|dri/|kfd|accel/).*");
 
     /**
      * The limit on locked memory of a process that is held to it.
@@ -59,6 +63,16 @@ public record Pinning(Path process) {
                         && address < Long.parseUnsignedLong(line.group(2), 16))
                 .map(line -> line.group(3))
                 .findFirst();
+    }
+
+    /** Tells whether a part of a range is mapped for the CPU, and not by the driver of a GPU. */
+    public boolean overlapsHostMemory(long address, long length) {
+        return lines("maps")
+                .map(ACCESSIBLE_MAPPING::matcher)
+                .anyMatch(line -> line.matches()
+                        && Long.parseUnsignedLong(line.group(1), 16) < address + length
+                        && address < Long.parseUnsignedLong(line.group(2), 16)
+                        && !GPU_FILE.matcher(line.group(4)).matches());
     }
 
     private Optional<String> find(String file, String linePattern) {

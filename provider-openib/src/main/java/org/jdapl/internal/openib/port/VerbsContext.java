@@ -8,6 +8,7 @@ import org.jdapl.internal.common.device.DeviceAttributes;
 import org.jdapl.internal.common.device.DeviceDrivers;
 import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.openib.card.CardLimits;
+import org.jdapl.internal.openib.card.DeviceMemorySupport;
 import org.jdapl.internal.openib.card.Vendor;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
@@ -79,6 +80,10 @@ public final class VerbsContext implements AutoCloseable {
 
     public int completionVectors() {
         return Math.max(1, RawMemory.getInt(context + VerbsAbi.Context.NUM_COMP_VECTORS));
+    }
+
+    public DeviceMemorySupport deviceMemory() {
+        return limits.deviceMemory();
     }
 
     public Vendor vendor() {

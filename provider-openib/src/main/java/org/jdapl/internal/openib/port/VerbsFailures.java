@@ -38,6 +38,26 @@ public record VerbsFailures(String port, boolean softRoce, Pinning pinning, Rdma
                                         .orElse(""));
     }
 
+    /** Describes the failure to register a range that lies inside a dma-buf. */
+    public DatException dmaBuf(int errno, long length) {
+        DatException failure = failure(errno, "register " + length + " bytes of a dma-buf with " + port, 0, 0);
+        return failure.type() == ReturnType.INSUFFICIENT_RESOURCES
+                ? failure
+                : new DatException(
+                        errno == Errno.EBADF ? ReturnType.INVALID_PARAMETER : failure.type(),
+                        failure.getMessage() + "; the driver that exports it may not let this card reach it, so see dmesg");
+    }
+
+    public DatException peerMemory(int errno, long address, long length) {
+        DatException failure = failure(
+                errno, "register " + length + " bytes at 0x" + Long.toHexString(address) + " with " + port, 0, 0);
+        return errno != Errno.EFAULT
+                ? failure
+                : new DatException(
+                        ReturnType.INVALID_PARAMETER,
+                        failure.getMessage() + "; no peer-memory driver knows the whole range as one allocation");
+    }
+
     /** Says which mapped files a release of Linux pins. */
     static String rulesForFiles(String release) {
         return release.matches("([345]\\.\\d+|6\\.[01])(\\D.*)?")

@@ -22,7 +22,8 @@ public record VerbsSettings(
         boolean globalRouting,
         int hopLimit,
         int trafficClass,
-        boolean criticalCalls) {
+        boolean criticalCalls,
+        boolean scatterToCqe) {
 
     public static VerbsSettings of(Settings settings) {
         return new VerbsSettings(
@@ -40,6 +41,7 @@ public record VerbsSettings(
                 settings.isOn(Setting.DAPL_GLOBAL_ROUTING),
                 settings.number(Setting.DAPL_HOP_LIMIT),
                 settings.number(Setting.DAPL_TCLASS),
-                settings.isOn(Setting.JDAPL_CRITICAL_CALLS));
+                settings.isOn(Setting.JDAPL_CRITICAL_CALLS),
+                settings.isOn(Setting.JDAPL_SCATTER_TO_CQE));
     }
 }

@@ -44,7 +44,9 @@ final class UdSourceReader {
         for (int i = 0; i < receive.segmentCount() && copied < QueuePair.DATAGRAM_HEADER_BYTES; i++) {
             Segment segment = receive.segment(i);
             long step = Math.min(segment.size(), QueuePair.DATAGRAM_HEADER_BYTES - copied);
+            // An SRQ takes receives in device memory, since it does not know that a datagram will land there.
             if (segment.registration().isRevoked()
+                    || segment.registration().isDeviceMemory()
                     || !copier.copy(segment.address(), header.address() + copied, step)) {
                 return false;
             }

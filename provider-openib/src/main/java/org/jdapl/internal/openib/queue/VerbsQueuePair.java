@@ -21,6 +21,7 @@ import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.NotInlined;
 import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.openib.card.ScatterToCqe;
 import org.jdapl.internal.openib.card.Vendor;
 import org.jdapl.internal.openib.ffi.ContextOps;
 import org.jdapl.internal.openib.ffi.LibIbverbs;
@@ -104,7 +105,7 @@ public final class VerbsQueuePair implements QueuePair {
     /** The arguments of one {@code ibv_modify_qp}. */
     private record Transition(ByteBuffer attributes, int mask) {}
 
-    public VerbsQueuePair(VerbsDeviceContext device, long pd, QueuePairSpec spec) {
+    public VerbsQueuePair(VerbsDeviceContext device, long pd, ScatterToCqe scatter, QueuePairSpec spec) {
         this.device = device;
         this.spec = spec;
         ops = device.ops();
@@ -121,7 +122,7 @@ public final class VerbsQueuePair implements QueuePair {
                     : null;
             receives = new VerbsReceiveQueue(this, spec, sourceReader, device.vendor());
             resources.add(receives::releaseReservation);
-            qp = new QpCreation(device, pd, spec, sends, receives).create();
+            qp = new QpCreation(device, pd, scatter, spec, sends, receives).create();
             resources.add(this::destroy);
             number = RawMemory.getInt(qp + VerbsAbi.Qp.QP_NUM);
             initialize();

@@ -15,7 +15,9 @@ public final class VerbsRegion extends Registration {
         /** Memory that the device pages on demand. */
         ON_DEMAND,
         /** A part of the protection domain's region for the whole address space. */
-        IMPLICIT
+        IMPLICIT,
+        /** A dma-buf or peer memory. */
+        DEVICE
     }
 
     final int lkey;
@@ -56,6 +58,11 @@ public final class VerbsRegion extends Registration {
     @Override
     public boolean isOnDemand() {
         return kind == Kind.ON_DEMAND || kind == Kind.IMPLICIT;
+    }
+
+    @Override
+    public boolean isDeviceMemory() {
+        return kind == Kind.DEVICE;
     }
 
     @Override

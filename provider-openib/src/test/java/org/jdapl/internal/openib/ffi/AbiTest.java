@@ -23,6 +23,7 @@ public class AbiTest {
     private static final String HEADERS = """
             #include <errno.h>
             #include <stddef.h>
+            #include <infiniband/mlx5dv.h>
             #include <infiniband/verbs.h>
             #include <rdma/rdma_cma.h>
             #ifdef __aarch64__

@@ -1,5 +1,7 @@
 package org.jdapl.internal.proxy.client;
 
+import java.util.Optional;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.EventType;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.concurrent.QueueLock;
@@ -74,6 +76,13 @@ final class ProxyDevice implements Device {
     @Override
     public FabricAddress address() {
         return local == null ? addresses.get().port() : local.address();
+    }
+
+    @Override
+    public Optional<String> whyLacks(Capability capability) {
+        return capability == Capability.DMA_BUF || capability == Capability.PEER_MEMORY
+                ? Optional.of("the proxy takes no device memory, so open the card itself")
+                : Optional.empty();
     }
 
     @Override

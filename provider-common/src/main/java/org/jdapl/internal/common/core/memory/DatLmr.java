@@ -41,9 +41,13 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     private final long end;
 
     private final boolean readOnly;
+    private final boolean deviceMemory;
     private final Set<Privilege> privileges;
     private final RemoteRegion remote;
     private volatile @Nullable RegionMemory memory;
+
+    /** The memory while it is open and the CPU may touch it, so that an accessor checks both with one comparison. */
+    private volatile @Nullable RegionMemory accessible;
 
     /** The zone while this region is open and plain, so that a post checks all three with one comparison. */
     private volatile @Nullable ZoneContext plainZone;
@@ -52,6 +56,8 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         super(Kind.MEMORY_REGION, zone.resource());
         this.zone = zone;
         this.memory = memory;
+        deviceMemory = memory.isDeviceMemory();
+        accessible = deviceMemory ? null : memory;
         this.privileges = Collections.unmodifiableSet(privileges);
         registration = memory.registration;
         this.cacheEntry = cacheEntry;
@@ -105,6 +111,11 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     }
 
     @Override
+    public boolean isDeviceMemory() {
+        return deviceMemory;
+    }
+
+    @Override
     public RemoteRegion remote() {
         requireOpen();
         if (cacheEntry != null) {
@@ -147,6 +158,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
     @Override
     public long offsetOf(ByteBuffer view) {
         requireOpen();
+        requireHostMemory("a view");
         if (!view.isDirect()) {
             throw Checks.invalid("a heap buffer is not a view of " + this);
         }
@@ -364,6 +376,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         assert holdsControlLock();
         AtomicReference<@Nullable RegionMemory> held = new AtomicReference<>(memory);
         memory = null;
+        accessible = null;
         plainZone = null;
         freeLater(() -> free(held));
         if (cacheEntry != null) {
@@ -436,6 +449,13 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         }
     }
 
+    public void requireHostMemory(String use) {
+        if (deviceMemory) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED, this + " is device memory, and so cannot serve for " + use);
+        }
+    }
+
     /** Returns the device's registration that covers an offset: that of the whole region, or that of one chunk. */
     public Registration registrationAt(long offset) {
         return registration instanceof ChunkedRegistration chunks ? chunks.at(address + offset) : registration;
@@ -450,7 +470,7 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         ObjLongConsumer<Counter> counters = cacheEntry == null ? adapter::count : cacheEntry::count;
         counters.accept(counter, 1);
         adapter.log().registration(this, registration.length(), sign < 0);
-        counters.accept(Counter.PINNED_BYTES, registration.isOnDemand() ? 0 : sign * registration.length());
+        counters.accept(Counter.PINNED_BYTES, registration.isOnDemand() || deviceMemory ? 0 : sign * registration.length());
     }
 
     private DatException unregistered(long offset, long size) {
@@ -472,15 +492,23 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
 
     /** Starts an access, which must end with {@link #done}. */
     private RegionMemory toRead(long offset, long size) {
-        RegionMemory held = memory;
+        RegionMemory held = accessible;
         if (held == null) {
-            throw closedFailure();
+            throw inaccessibleFailure();
         }
         requireInside(offset, size);
         if (lease != null && !lease.tryEnter()) {
             throw closedFailure();
         }
         return held;
+    }
+
+    private DatException inaccessibleFailure() {
+        return memory == null || !deviceMemory
+                ? closedFailure()
+                : new DatException(
+                        ReturnType.MODEL_NOT_SUPPORTED,
+                        this + " is device memory, which the CPU does not touch; copy with the device's own API");
     }
 
     private void done(RegionMemory held) {

@@ -15,6 +15,7 @@ import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.buffer.ArenaWatch;
 import org.jdapl.internal.common.buffer.NativeSegment;
 import org.jdapl.internal.common.core.base.Resource;
+import org.jdapl.internal.common.device.work.Registration;
 
 /** Creates the memory regions of one zone. Memory is mapped and registered without the control lock. */
 public final class LmrFactory {
@@ -91,6 +92,28 @@ public final class LmrFactory {
             ArenaWatch arena = ArenaWatch.of(segment);
             return create(granted, () -> RegionMemory.register(zone, segment, arena, granted));
         });
+    }
+
+    public DatLmr registerDmaBuf(int descriptor, long offset, long length, Privilege[] privileges) {
+        return attempt(privileges, granted -> {
+            DeviceMemoryChecks.checkDmaBuf(zone, descriptor, offset, length);
+            return registerDeviceMemory(
+                    length, granted, () -> zone.domain().registerDmaBuf(descriptor, offset, length, granted));
+        });
+    }
+
+    public DatLmr registerPeerMemory(long address, long length, Privilege[] privileges) {
+        return attempt(privileges, granted -> {
+            DeviceMemoryChecks.checkPeerMemory(zone, address, length);
+            return registerDeviceMemory(
+                    length, granted, () -> zone.domain().registerPeerMemory(address, length, granted));
+        });
+    }
+
+    /** The registration methods and chunks are for pinning the host's pages, so they do not apply. */
+    private DatLmr registerDeviceMemory(long length, Set<Privilege> granted, Supplier<Registration> registrar) {
+        RegionMemory.requireWithinLimit(zone, length);
+        return create(granted, () -> RegionMemory.onDevice(length == 0 ? new EmptyRegistration(0) : registrar.get()));
     }
 
     private DatLmr attempt(Privilege[] privileges, Function<Set<Privilege>, DatLmr> creation) {

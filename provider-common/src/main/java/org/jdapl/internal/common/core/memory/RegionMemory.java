@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The memory behind a region. Its addresses are safe to touch for as long as this object is reachable, unless it has a
- * lease, which an accessor must then enter.
+ * lease, which an accessor must then enter, or is device memory.
  */
 abstract class RegionMemory {
     final Registration registration;
@@ -47,6 +47,10 @@ abstract class RegionMemory {
 
     /** Returns a segment over the whole memory, which is as safe as a view. */
     abstract NativeSegment segment();
+
+    boolean isDeviceMemory() {
+        return false;
+    }
 
     final BufferCopier copier() {
         BufferCopier known = copier;
@@ -133,6 +137,10 @@ abstract class RegionMemory {
                 segment.length(),
                 privileges,
                 (registration, lease) -> new SegmentMemory(registration, segment, lease));
+    }
+
+    static RegionMemory onDevice(Registration registration) {
+        return new DeviceMemory(registration);
     }
 
     /** Registers the application's memory, and leases it from its arena if it has one. */
@@ -245,6 +253,28 @@ abstract class RegionMemory {
         @Override
         NativeSegment segment() {
             return NativeSegment.over(buffer);
+        }
+    }
+
+    /** Memory whose addresses mean something only to the card. {@link DatLmr} lets no accessor reach it. */
+    private static final class DeviceMemory extends RegionMemory {
+        DeviceMemory(Registration registration) {
+            super(registration, registration.address(), registration.length(), false, null);
+        }
+
+        @Override
+        boolean isDeviceMemory() {
+            return true;
+        }
+
+        @Override
+        ByteBuffer view(long offset, int length) {
+            throw new IllegalStateException("device memory has no view");
+        }
+
+        @Override
+        NativeSegment segment() {
+            throw new IllegalStateException("device memory has no segment");
         }
     }
 

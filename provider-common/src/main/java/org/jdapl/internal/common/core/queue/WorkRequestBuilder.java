@@ -129,6 +129,7 @@ public final class WorkRequestBuilder {
         }
         Checks.range("the length of a window", length, 1, MAX_WINDOW);
         region.requirePinned("a window");
+        region.requireHostMemory("a window");
         if (!region.allowsLastingRemoteAccess()) {
             throw new DatException(
                     ReturnType.PRIVILEGES_VIOLATION,
@@ -230,6 +231,23 @@ public final class WorkRequestBuilder {
                     ReturnType.LENGTH_ERROR,
                     "a receive of " + receive.length() + " bytes has no room for the " + Endpoint.DATAGRAM_HEADER_BYTES
                             + " that come in front of a datagram");
+        }
+        if (datagrams) {
+            requireHeaderInHostMemory(receive);
+        }
+    }
+
+    /** The CPU reads the sender's address from the header. */
+    private static void requireHeaderInHostMemory(WorkRequest receive) {
+        long covered = 0;
+        for (int i = 0; covered < Endpoint.DATAGRAM_HEADER_BYTES; i++) {
+            if (receive.segment(i).registration().isDeviceMemory()) {
+                throw new DatException(
+                        ReturnType.MODEL_NOT_SUPPORTED,
+                        "device memory cannot take the " + Endpoint.DATAGRAM_HEADER_BYTES
+                                + " bytes in front of a datagram; start the receive with a segment of other memory");
+            }
+            covered += receive.segment(i).size();
         }
     }
 

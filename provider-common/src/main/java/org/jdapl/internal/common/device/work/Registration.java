@@ -62,6 +62,11 @@ public abstract class Registration {
         return false;
     }
 
+    /** Tells whether this is a device's memory, such as a GPU's. The CPU must not touch its addresses. */
+    public boolean isDeviceMemory() {
+        return false;
+    }
+
     public final @Nullable ProxyRegistration proxyRegistration() {
         return proxyRegistration;
     }

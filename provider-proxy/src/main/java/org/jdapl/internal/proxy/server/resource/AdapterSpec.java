@@ -51,7 +51,9 @@ public record AdapterSpec(
         capabilities.removeAll(Set.of(
                 Capability.REMOTE_ACCESS_TO_ANY_MEMORY,
                 Capability.ON_DEMAND_PAGING,
-                Capability.IMPLICIT_ON_DEMAND_PAGING));
+                Capability.IMPLICIT_ON_DEMAND_PAGING,
+                Capability.DMA_BUF,
+                Capability.PEER_MEMORY));
         if (locality == Locality.MSS) {
             capabilities.remove(Capability.MEMORY_WINDOWS);
         }
