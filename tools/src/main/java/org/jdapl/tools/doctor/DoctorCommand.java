@@ -67,6 +67,7 @@ public final class DoctorCommand implements Callable<Integer> {
             } else {
                 runner.checkEntry(Registry::load, entry);
             }
+            DeviceMemoryCheck.report(probes.deviceMemory(), report);
         }
         jvm.reportWarnings(report);
         report.printSummary();

@@ -40,6 +40,7 @@ import org.jdapl.tools.pair.EventWaiter;
  *
  * <pre>
  * to the server     NAME
+ * from the server   DEVICE_MEMORY finding, on a card
  * from the server   LISTENING ADDRESS,QUALIFIER,TRIPLET,TRIPLET
  * to the client     ADDRESS,QUALIFIER,TRIPLET,TRIPLET,NAME
  * from both         STEP step; then PASSED locality reach, or FAILED step type reason
@@ -62,6 +63,7 @@ final class Probe {
 
     enum Report {
         STEP,
+        DEVICE_MEMORY,
         LISTENING,
         PASSED,
         FAILED
@@ -119,6 +121,7 @@ final class Probe {
     }
 
     private void serve(Side side) throws InterruptedException {
+        DeviceMemoryCheck.findings(side.zone).forEach(finding -> report(Report.DEVICE_MEMORY, finding));
         LocalMemoryRegion message = side.zone.allocate(BYTES, Privilege.LOCAL_WRITE);
         side.endpoint.postReceive(message, 0, BYTES, 0);
         begin(Step.CONNECT);

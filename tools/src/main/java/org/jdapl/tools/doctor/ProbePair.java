@@ -6,7 +6,9 @@ import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -30,6 +32,7 @@ final class ProbePair implements LoopbackCheck, AutoCloseable {
     private final Duration timeout;
     private final Consumer<String> otherOutput;
     private final List<Process> probes = new ArrayList<>();
+    private final Set<String> deviceMemory = new LinkedHashSet<>();
     private BlockingQueue<Line> reports = new LinkedBlockingQueue<>();
 
     /** A probe's report. One without a kind says that the probe has ended. */
@@ -64,6 +67,7 @@ final class ProbePair implements LoopbackCheck, AutoCloseable {
             String[] words = line.text().split(" ", 3);
             switch (line.kind()) {
                 case STEP -> step = Step.valueOf(words[0]);
+                case DEVICE_MEMORY -> deviceMemory.add(line.text());
                 case LISTENING -> {
                     listening = true;
                     request(probes.get(1), line.text() + "," + entry);
@@ -83,6 +87,11 @@ final class ProbePair implements LoopbackCheck, AutoCloseable {
                 }
             }
         }
+    }
+
+    /** Returns the findings of {@link DeviceMemoryCheck} for the cards of the entries that have been run. */
+    Set<String> deviceMemory() {
+        return deviceMemory;
     }
 
     @Override
