@@ -71,9 +71,12 @@ static void translate_failure(struct request *request, struct ibv_wc *wc)
     }
 }
 
-static void translate_receive(struct request *receive, bool datagram, struct ibv_wc *wc)
+static void translate_receive(struct request *receive, struct queue_pair *pair, struct ibv_wc *wc)
 {
+    bool datagram = pair->qp->qp_type == IBV_QPT_UD;
     const struct card *card = receive->queue->device->card;
+    if (pair->scatters && wc->opcode == IBV_WC_RECV && wc->byte_len <= CQE_DATA_BYTES)
+        forbid_device_memory(receive->segments, receive->segment_count, wc->byte_len, "scatter-to-CQE");
     if (receive->cqe_data && wc->opcode == IBV_WC_RECV)
         copy_segments(receive, receive->cqe_data, wc->byte_len, true);
     if (!datagram && card->link == LINK_INFINIBAND)
@@ -109,7 +112,7 @@ static bool translate(struct completion_queue *cq, struct ibv_wc *wc)
     if (wc->status != IBV_WC_SUCCESS)
         translate_failure(request, wc);
     else if (!queue->sends && !lost)
-        translate_receive(request, pair->qp->qp_type == IBV_QPT_UD, wc);
+        translate_receive(request, pair, wc);
     wc->wr_id = request->wr_id;
     retire_request(request);
     return !lost;

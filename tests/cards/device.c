@@ -29,6 +29,19 @@ static struct ibv_mw *alloc_mw(struct ibv_pd *pd, enum ibv_mw_type type)
     return error ? refuse(error) : rxe.alloc_mw(pd, type);
 }
 
+static int query_device_ex(struct ibv_context *context, const struct ibv_query_device_ex_input *input,
+                           struct ibv_device_attr_ex *attr, size_t size)
+{
+    struct ibv_device_attr_ex whole = {.odp_caps = {
+        .general_caps = IBV_ODP_SUPPORT,
+        .per_transport_caps = {
+            .rc_odp_caps = IBV_ODP_SUPPORT_SEND | IBV_ODP_SUPPORT_RECV | IBV_ODP_SUPPORT_WRITE | IBV_ODP_SUPPORT_READ,
+            .ud_odp_caps = IBV_ODP_SUPPORT_SEND}}};
+    int result = input && input->comp_mask ? EINVAL : ibv_query_device(context, &whole.orig_attr);
+    memcpy(attr, &whole, MIN(size, sizeof whole));
+    return result;
+}
+
 EXPORTED struct ibv_context *ibv_open_device(struct ibv_device *ib_device)
 {
     const struct card *card = selected_card();
@@ -57,6 +70,8 @@ EXPORTED struct ibv_context *ibv_open_device(struct ibv_device *ib_device)
     context->ops.req_notify_cq = req_notify_cq;
     context->ops.alloc_mw = alloc_mw;
     verbs_get_ctx(context)->query_port = query_port;
+    if (has(device, ON_DEMAND_PAGING))
+        verbs_get_ctx(context)->query_device_ex = query_device_ex;
     return context;
 }
 
@@ -124,6 +139,10 @@ EXPORTED struct ibv_mr *ibv_reg_mr(struct ibv_pd *pd, void *address, size_t leng
     int error = creation_error(pd->context);
     if (error)
         return refuse(error);
+    if (is_peer_memory(address, length))
+        return reg_peer_memory(pd, address, length, access);
+    if (has(device_of(pd->context), ON_DEMAND_PAGING))
+        access &= ~IBV_ACCESS_ON_DEMAND;
     if (has(device_of(pd->context), PINS_WRITABLE) && !(access & IBV_ACCESS_LOCAL_WRITE) &&
         may_be_writable(address, length)) {
         /* Only the pinning is for writing. The region's key still allows no write. */
@@ -138,7 +157,7 @@ EXPORTED struct ibv_mr *ibv_reg_mr(struct ibv_pd *pd, void *address, size_t leng
 EXPORTED int ibv_dereg_mr(struct ibv_mr *mr)
 {
     struct ibv_context *context = mr->context;
-    return destroy_result(context, REAL(ibv_dereg_mr)(mr));
+    return destroy_result(context, dereg_mr(mr));
 }
 
 /*
@@ -171,5 +190,6 @@ EXPORTED long card_observed(const char *name)
     TAKE(path_mtu);
     TAKE(inline_sends);
     TAKE(vectors);
+    TAKE(scatter);
     return -1;
 }

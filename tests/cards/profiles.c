@@ -9,7 +9,7 @@
 #define MAX_SRQ_SGE 27
 #define WINDOWS_2B (IBV_DEVICE_MEM_WINDOW | IBV_DEVICE_MEM_WINDOW_TYPE_2B)
 
-#define MLX5_QUIRKS (SLOTS_FREED_BY_POLL | MLX5_RINGS | SCATTER_TO_CQE | ARM_SEQUENCE | BARE_ERRORS | STATE_CHECKS)
+#define MLX5_QUIRKS (SLOTS_FREED_BY_POLL | MLX5_RINGS | SCATTER_TO_CQE | ARM_SEQUENCE | BARE_ERRORS | STATE_CHECKS | DMA_BUF)
 
 /* Linux mlx5_ib_query_device. Soft-RoCE inlines at most 512 bytes, where the card takes 828. */
 #define MLX5 \
@@ -27,6 +27,9 @@ static const struct card cards[] = {
     {"mlx5-dying", LINK_ROCE, MLX5, .max_qp_wr = 8192, .atomics = IBV_ATOMIC_HCA,
      .quirks = MLX5_QUIRKS | BOTH_ROCE_VERSIONS | MORTAL},
 
+    {"mlx5-odp", LINK_ROCE, MLX5, .max_qp_wr = 8192, .atomics = IBV_ATOMIC_HCA,
+     .quirks = MLX5_QUIRKS | BOTH_ROCE_VERSIONS | ON_DEMAND_PAGING},
+
     /* Linux mlx4_ib_query_device, with MLX4_MAX_SGE_RD. */
     {"mlx4", LINK_INFINIBAND, .vendor = 0x02c9, .max_qp_wr = 16351, .max_sge = 32, .max_sge_rd = 30, .max_inline = 512,
      .reads_in = 16, .reads_out = 128, .atomics = IBV_ATOMIC_HCA, .window_flags = WINDOWS_2B, .windows = true,
@@ -37,13 +40,13 @@ static const struct card cards[] = {
     {"irdma", LINK_ROCE, .vendor = 0x8086, .max_qp_wr = 4063, .max_sge = 13, .max_sge_rd = 13, .max_inline = 101,
      .reads_in = 127, .reads_out = 255, .window_flags = IBV_DEVICE_MEM_WINDOW, .windows = true, .max_msg_sz = 2 * GIB - 1,
      .quirks = SLOTS_FREED_BY_POLL | READS_FIRST_SEGMENT | INLINES_ONE_SEGMENT | IRDMA_STATES | DEFERRED_ARM |
-               FLUSHES_FROM_OLDEST},
+               FLUSHES_FROM_OLDEST | DMA_BUF},
 
     /* Linux bnxt_re_query_device reports type 2 windows, but rdma-core's bnxt_re_cntx_ops has no alloc_mw. */
     {"bnxt_re", LINK_ROCE, .vendor = 0x14e4, .max_qp_wr = 4351, .max_sge = 6, .max_sge_rd = 6, .max_inline = 96,
      .reads_in = 126, .reads_out = 126, .atomics = IBV_ATOMIC_GLOB, .window_flags = WINDOWS_2B, .max_srq_wr = 4351,
      .max_srq_sge = 6, .max_msg_sz = GIB, .ack_delay = 16,
-     .quirks = SLOTS_FREED_BY_POLL | FLUSHES_FROM_OLDEST | LOSES_FLUSHED_SRQ_RECEIVES | MTU_CHECK | NEGATIVE_ERRORS},
+     .quirks = SLOTS_FREED_BY_POLL | FLUSHES_FROM_OLDEST | LOSES_FLUSHED_SRQ_RECEIVES | MTU_CHECK | NEGATIVE_ERRORS | DMA_BUF},
 
     /* Linux qedr_query_device. Nothing sets its max_srq_sge, so no shared receive has room for a segment. */
     {"qedr", LINK_ROCE, .vendor = 0x1077, .max_qp_wr = 32767, .max_sge = 4, .max_sge_rd = 4, .max_inline = 256,

@@ -80,7 +80,13 @@ static void free_queue_pair(struct queue_pair *pair)
     free_object(pair);
 }
 
-EXPORTED struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
+/* rdma-core mlx5 use_scatter_to_cqe. Linux mlx5 create_user_qp scatters only on a connected queue pair. */
+static bool may_scatter(struct device *device, const struct ibv_qp_init_attr *attr)
+{
+    return has(device, SCATTER_TO_CQE) && attr->qp_type == IBV_QPT_RC && strcmp(getenv("MLX5_SCATTER_TO_CQE") ?: "", "0") != 0;
+}
+
+static struct ibv_qp *create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr, bool scatter)
 {
     LOCK_SCOPE;
     struct device *device = device_of(pd->context);
@@ -101,6 +107,10 @@ EXPORTED struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr
     pair->next = device->queue_pairs;
     device->queue_pairs = pair;
     pair->max_inline = max_inline;
+    pair->scatters = scatter && may_scatter(device, attr);
+    pair->signals_all = attr->sq_sig_all;
+    if (attr->qp_type == IBV_QPT_RC)
+        observed.scatter = pair->scatters ? 1 : 2;
     pair->sends = (struct work_queue){device, .sends = true, .depth = attr->cap.max_send_wr, .max_sge = attr->cap.max_send_sge};
     pair->receives = (struct work_queue){device, .depth = attr->srq ? 0 : attr->cap.max_recv_wr, .max_sge = attr->cap.max_recv_sge};
     error = open_work_queue(&pair->receives, pd, mlx5_sq_bytes(attr) + mlx5_rq_bytes(attr));
@@ -111,6 +121,30 @@ EXPORTED struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr
     }
     attr->cap.max_inline_data = max_inline;
     return qp;
+}
+
+EXPORTED struct ibv_qp *ibv_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
+{
+    return create_qp(pd, attr, true);
+}
+
+/* A test selects a card just before it opens one. */
+EXPORTED bool mlx5dv_is_supported(__attribute__((unused)) struct ibv_device *device)
+{
+    return selected_card()->quirks & MLX5_RINGS;
+}
+
+/* rdma-core mlx5 create_qp. Of its extensions, the shim has only this flag. */
+EXPORTED struct ibv_qp *mlx5dv_create_qp(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr,
+                                         struct mlx5dv_qp_init_attr *mlx5_attr)
+{
+    if (!has(device_of(context), MLX5_RINGS))
+        return refuse(EOPNOTSUPP);
+    uint32_t flags = mlx5_attr->comp_mask & MLX5DV_QP_INIT_ATTR_MASK_QP_CREATE_FLAGS ? mlx5_attr->create_flags : 0;
+    if (attr->comp_mask != IBV_QP_INIT_ATTR_PD || attr->pd->context != context ||
+        (mlx5_attr->comp_mask & ~MLX5DV_QP_INIT_ATTR_MASK_QP_CREATE_FLAGS) || (flags & ~MLX5DV_QP_CREATE_DISABLE_SCATTER_TO_CQE))
+        return refuse(EINVAL);
+    return create_qp(attr->pd, (struct ibv_qp_init_attr *)attr, flags == 0);
 }
 
 static uint8_t translate_reads(struct device *device, uint8_t reads, int limit)

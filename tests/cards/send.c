@@ -28,6 +28,18 @@ static int check_send(struct queue_pair *pair, const struct ibv_send_wr *wr)
     }
 }
 
+/* Linux mlx5 configure_requester_scat_cqe scatters short responses too, if every request is signaled. */
+static void check_copies(struct queue_pair *pair, const struct ibv_send_wr *wr)
+{
+    size_t length = length_of(wr->sg_list, wr->num_sge);
+    bool fetches = wr->opcode == IBV_WR_RDMA_READ || wr->opcode == IBV_WR_ATOMIC_CMP_AND_SWP ||
+                   wr->opcode == IBV_WR_ATOMIC_FETCH_AND_ADD;
+    if (wr->send_flags & IBV_SEND_INLINE)
+        forbid_device_memory(wr->sg_list, wr->num_sge, length, "an inline send");
+    if (fetches && pair->scatters && pair->signals_all && length <= CQE_DATA_BYTES)
+        forbid_device_memory(wr->sg_list, wr->num_sge, length, "scatter-to-CQE of a response");
+}
+
 /* Turns the card's request into Soft-RoCE's. */
 static void translate_send(struct request *request, const struct ibv_send_wr *wr)
 {
@@ -102,6 +114,7 @@ static int post_one_send(struct queue_pair *pair, const struct ibv_send_wr *wr)
     int error = check_send(pair, wr);
     if (error)
         return error;
+    check_copies(pair, wr);
     struct request *request = add_request(&pair->sends, wr->wr_id);
     translate_send(request, wr);
     /* A dead card's doorbell is a page that takes any write (Linux rdma_umap_fault). */

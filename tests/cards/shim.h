@@ -6,6 +6,7 @@
  * Linux 6.12.
  */
 #include <errno.h>
+#include <infiniband/mlx5dv.h>
 #include <infiniband/verbs.h>
 #include <pthread.h>
 #include <rdma/rdma_cma.h>
@@ -19,6 +20,7 @@
 /* verbs.h hides these exported functions behind inline ones. */
 #undef ibv_query_port
 #undef ibv_reg_mr
+#undef ibv_reg_mr_iova
 
 #define EXPORTED __attribute__((visibility("default")))
 
@@ -31,7 +33,8 @@ enum quirk {
     MLX5_RINGS = 1 << 1,
     /*
      * rdma-core mlx5 handle_responder, copy_to_scat: the poll copies a short message, and checks no key. The shim must
-     * choose at the post, so it does this only for a receive that is short itself.
+     * choose at the post, so it does this only for a receive that is short itself. If such a copy would touch device
+     * memory, in a receive of any length, the shim aborts.
      */
     SCATTER_TO_CQE = 1 << 2,
     /* rdma-core mlx5_arm_cq, mlx4_arm_cq: a request has the old arm_sn, and so no effect, until the event is read. */
@@ -73,6 +76,10 @@ enum quirk {
     IGNORES_INLINE = 1 << 19,
     /* The card fails when a test calls card_die. */
     MORTAL = 1 << 20,
+    /* Linux reg_user_mr_dmabuf, in the driver's operations: the card takes a dma-buf. */
+    DMA_BUF = 1 << 21,
+    /* Linux internal_fill_odp_caps: the card reports on-demand paging. Soft-RoCE pins such a region all the same. */
+    ON_DEMAND_PAGING = 1 << 22,
 };
 
 struct card {
@@ -163,6 +170,8 @@ struct queue_pair {
     unsigned access;
     bool was_ready_to_send;
     bool was_in_error;
+    bool scatters;
+    bool signals_all;
 };
 
 struct shared_queue {
@@ -178,13 +187,16 @@ struct observations {
     long path_mtu;
     long inline_sends;
     long vectors;
+    /* Of the last RC queue pair: 1 with scatter-to-CQE, and 2 without. */
+    long scatter;
 };
 
 #define WRAPPED(X) \
     X(ibv_open_device) X(ibv_close_device) X(ibv_query_device) X(ibv_query_port) X(ibv_query_gid) \
     X(_ibv_query_gid_table) X(ibv_query_pkey) X(ibv_get_async_event) X(ibv_alloc_pd) X(ibv_dealloc_pd) X(ibv_reg_mr) \
     X(ibv_dereg_mr) X(ibv_create_cq) X(ibv_destroy_cq) X(ibv_get_cq_event) X(ibv_create_qp) X(ibv_modify_qp) \
-    X(ibv_query_qp) X(ibv_destroy_qp) X(ibv_create_srq) X(ibv_destroy_srq) X(ibv_create_ah) X(rdma_init_qp_attr)
+    X(ibv_query_qp) X(ibv_destroy_qp) X(ibv_create_srq) X(ibv_destroy_srq) X(ibv_create_ah) X(rdma_init_qp_attr) \
+    X(ibv_reg_dmabuf_mr) X(mlx5dv_is_supported) X(mlx5dv_create_qp)
 
 /* symbols.c */
 void *real_symbol(const char *name, void **cache);
@@ -216,6 +228,13 @@ static inline bool has(const struct device *device, enum quirk quirk)
 {
     return device->card->quirks & quirk;
 }
+
+/* device_memory.c */
+bool is_peer_memory(const void *address, size_t length);
+struct ibv_mr *reg_peer_memory(struct ibv_pd *pd, void *address, size_t length, int access);
+int dereg_mr(struct ibv_mr *mr);
+bool in_device_memory(const struct ibv_sge *segments, int count, size_t length);
+void forbid_device_memory(const struct ibv_sge *segments, int count, size_t length, const char *copy);
 
 /* events.c */
 void open_events(struct device *device);

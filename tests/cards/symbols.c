@@ -22,9 +22,19 @@ void *real_symbol(const char *name, void **cache)
     return *cache;
 }
 
+static char hidden_symbol[64];
+
+/* Makes a function absent, as it is in an older release of its library. An empty name hides none. */
+EXPORTED void card_hide_symbol(const char *name)
+{
+    snprintf(hidden_symbol, sizeof hidden_symbol, "%s", name);
+}
+
 /* JNR looks a function up in its library's own handle, which preloading does not reach. */
 EXPORTED void *dlsym(void *handle, const char *name)
 {
+    if (strcmp(name, hidden_symbol) == 0)
+        return NULL;
 #define MATCH(function) \
     if (strcmp(name, #function) == 0) \
         return function;

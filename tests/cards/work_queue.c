@@ -118,7 +118,11 @@ static int post_one_receive(struct work_queue *queue, struct ibv_qp *qp, struct 
     memcpy(receive->segments, wr->sg_list, receive->segment_count * sizeof *wr->sg_list);
     struct ibv_recv_wr real = {receive->key.number, NULL, receive->segments, receive->segment_count}, *bad;
     struct ibv_sge slot = {.length = MIN(length_of(wr->sg_list, wr->num_sge), CQE_DATA_BYTES + 1)};
-    if (has(device, SCATTER_TO_CQE) && slot.length > 0 && slot.length <= CQE_DATA_BYTES) {
+    /* The queue pair that takes a shared receive is not known yet, so for device memory the poll decides. */
+    struct queue_pair *pair = qp ? find_object(qp->context, qp->qp_num) : NULL;
+    bool scatters = pair ? pair->scatters : has(device, SCATTER_TO_CQE);
+    if (scatters && slot.length > 0 && slot.length <= CQE_DATA_BYTES &&
+        !in_device_memory(wr->sg_list, wr->num_sge, slot.length)) {
         receive->cqe_data = queue->free_slots[--queue->free_count];
         slot.addr = (uintptr_t)receive->cqe_data;
         slot.lkey = queue->ring->lkey;

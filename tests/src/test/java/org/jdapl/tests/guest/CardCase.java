@@ -43,6 +43,12 @@ public abstract class CardCase {
         void card_set_partitions(int second, int third);
 
         void card_hide_gid_table(int hidden);
+
+        void card_hide_symbol(String name);
+
+        int card_create_dma_buf(long size);
+
+        long card_peer_address(int descriptor);
     }
 
     @DataProvider
@@ -54,7 +60,7 @@ public abstract class CardCase {
     public final void findShim() {
         assertNotNull(System.getenv("JDAPL_TEST_CARD"), "the driver shim is not loaded; give tests/verbs --card=mlx5");
         if (shim == null) {
-            shim = LibraryLoader.create(Shim.class).failImmediately().load(System.getenv("LD_PRELOAD"));
+            shim = loadShim();
         }
         properties = (Properties) System.getProperties().clone();
     }
@@ -66,6 +72,10 @@ public abstract class CardCase {
         }
         System.setProperties(properties);
         imitate(System.getenv("JDAPL_TEST_CARD"));
+    }
+
+    static Shim loadShim() {
+        return LibraryLoader.create(Shim.class).failImmediately().load(System.getenv("LD_PRELOAD"));
     }
 
     /** Chooses the card of the adapters that are opened from now on. */
