@@ -54,8 +54,8 @@ public final class DeviceMemorySupport {
     }
 
     private static Optional<String> obstacleToBoth(Vendor vendor) {
-        if (vendor == Vendor.SOFT_ROCE) {
-            return Optional.of("Soft-RoCE copies with the CPU, which cannot reach device memory");
+        if (vendor == Vendor.SOFT_ROCE || vendor == Vendor.SIW) {
+            return Optional.of("this is a software device, which copies with the CPU and so cannot reach device memory");
         }
         if (vendor == Vendor.MELLANOX && !Mlx5Library.isInstalled()) {
             return Optional.of(Mlx5Library.FILE + " is needed to keep the CPU from copying short messages; install"
