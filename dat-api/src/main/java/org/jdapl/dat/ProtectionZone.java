@@ -62,7 +62,8 @@ public interface ProtectionZone extends DatObject {
      *     zone has had an endpoint whose short messages the CPU copies, as on mlx5
      */
     default LocalMemoryRegion registerDmaBuf(int descriptor, long offset, long length, Privilege... privileges) {
-        throw new DatException(ReturnType.MODEL_NOT_SUPPORTED, "the provider of " + this + " cannot register a dma-buf");
+        throw new DatException(
+                ReturnType.MODEL_NOT_SUPPORTED, "the provider of " + this + " cannot register a dma-buf");
     }
 
     /**

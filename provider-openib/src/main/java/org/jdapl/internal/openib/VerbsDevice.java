@@ -120,7 +120,9 @@ public final class VerbsDevice implements Device {
     @Override
     public ProtectionDomain createProtectionDomain() {
         context.requireAlive("create a protection domain");
-        return new VerbsProtectionDomain(context, new ScatterToCqe(deviceMemory.mlx5(), context.settings().scatterToCqe()));
+        return new VerbsProtectionDomain(
+                context,
+                new ScatterToCqe(deviceMemory.mlx5(), context.settings().scatterToCqe()));
     }
 
     @Override

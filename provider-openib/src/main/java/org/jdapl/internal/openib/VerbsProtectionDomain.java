@@ -115,8 +115,8 @@ final class VerbsProtectionDomain implements ProtectionDomain {
         if (Pinning.SELF.overlapsHostMemory(address, length)) {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,
-                    "the " + length + " bytes at 0x" + Long.toHexString(address) + " include memory of the host; register"
-                            + " that as a buffer or a segment");
+                    "the " + length + " bytes at 0x" + Long.toHexString(address)
+                            + " include memory of the host; register" + " that as a buffer or a segment");
         }
         long mr = verbs.ibv_reg_mr(pd, address, length, prepareForDeviceMemory(privileges));
         if (mr == 0) {

@@ -22,6 +22,7 @@ import static org.jdapl.dat.ReturnType.PRIVILEGES_VIOLATION;
 import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertNotEquals;
 import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
@@ -36,6 +37,7 @@ import java.util.Set;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Counter;
+import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.MemoryWindow;
 import org.jdapl.dat.Privilege;
@@ -83,7 +85,11 @@ public final class DeviceMemoryChecks extends CardCase {
     @DataProvider
     public static Object[][] ways() {
         return new Object[][] {
-            {"mlx5", SCM, false}, {"mlx5", CMA, true}, {"mlx5-sriov", UCM, false}, {"irdma", SCM, false}, {"bnxt_re", MCM, false}
+            {"mlx5", SCM, false},
+            {"mlx5", CMA, true},
+            {"mlx5-sriov", UCM, false},
+            {"irdma", SCM, false},
+            {"bnxt_re", MCM, false}
         };
     }
 
@@ -98,7 +104,8 @@ public final class DeviceMemoryChecks extends CardCase {
         assertTrue(owner.adapter().attributes().supports(DMA_BUF));
         assertEquals(owner.adapter().attributes().supports(PEER_MEMORY), byAddress);
         LocalMemoryRegion region = byAddress
-                ? owner.zone().registerPeerMemory(gpu.peerAddress() + START, LENGTH, LOCAL_WRITE, REMOTE_READ, REMOTE_WRITE)
+                ? owner.zone()
+                        .registerPeerMemory(gpu.peerAddress() + START, LENGTH, LOCAL_WRITE, REMOTE_READ, REMOTE_WRITE)
                 : register(owner, LOCAL_WRITE, REMOTE_READ, REMOTE_WRITE);
         owner.connect(peer);
         for (int size : SIZES) {
@@ -152,7 +159,8 @@ public final class DeviceMemoryChecks extends CardCase {
 
         shim.card_observed("inline_sends");
         assertCarries(owner, peer, 100);
-        assertEquals(shim.card_observed("inline_sends"), 1, "inline sends from allocated memory, within the granted size");
+        assertEquals(
+                shim.card_observed("inline_sends"), 1, "inline sends from allocated memory, within the granted size");
     }
 
     @Test
@@ -165,9 +173,16 @@ public final class DeviceMemoryChecks extends CardCase {
         assertRefused(MODEL_NOT_SUPPORTED, () -> owner.endpoint().postReceive(region, 0, 100, 1), "device memory", 40);
         assertRefused(MODEL_NOT_SUPPORTED, () -> owner.endpoint().postReceive(tooFew, 1), "device memory", 40);
 
-        owner.endpoint().postReceive(new SegmentList().add(owner.memory(), 0, DATAGRAM_HEADER_BYTES).add(region, 0, 100), 1);
+        owner.endpoint()
+                .postReceive(
+                        new SegmentList()
+                                .add(owner.memory(), 0, DATAGRAM_HEADER_BYTES)
+                                .add(region, 0, 100),
+                        1);
         Datagrams.send(peer, toOwner, 10, 5);
-        AddressHandle back = owner.zone().createAddressHandle(owner.expectSuccess(RECEIVE, 1, DATAGRAM_HEADER_BYTES + 10).sender());
+        AddressHandle back = owner.zone()
+                .createAddressHandle(owner.expectSuccess(RECEIVE, 1, DATAGRAM_HEADER_BYTES + 10)
+                        .sender());
         Contents.blank(peer.memory());
         peer.receive(100, 2);
         owner.endpoint().postSendTo(back, region, 0, 10, 3);
@@ -185,7 +200,9 @@ public final class DeviceMemoryChecks extends CardCase {
         Datagrams.use(owner, options -> options.sharedReceiveQueue(queue));
         Datagrams.use(peer);
         Datagrams.send(peer, Datagrams.handle(peer, owner), 10, 5);
-        owner.expectSuccess(RECEIVE, 1, DATAGRAM_HEADER_BYTES + 10);
+        IaAddress sender =
+                owner.expectSuccess(RECEIVE, 1, DATAGRAM_HEADER_BYTES + 10).sender();
+        assertNotEquals(sender, peer.endpoint().localAddress(), "only the header has the sender's GID");
         gpu.bytes().put(START, new byte[DATAGRAM_HEADER_BYTES]);
         gpu.assertHoldsOnly(START + DATAGRAM_HEADER_BYTES, 10, 5);
     }
@@ -201,7 +218,8 @@ public final class DeviceMemoryChecks extends CardCase {
         assertEquals(region.length(), LENGTH);
         assertEquals(region.privileges(), Set.of(LOCAL_WRITE, REMOTE_READ));
         assertEquals(side.adapter().counters().get(Counter.PINNED_BYTES), pinned);
-        for (LocalMemoryRegion each : List.of(region, side.zone().registerDmaBuf(gpu.descriptor().number(), 0, 0))) {
+        for (LocalMemoryRegion each :
+                List.of(region, side.zone().registerDmaBuf(gpu.descriptor().number(), 0, 0))) {
             for (Accessor accessor : Accessor.values()) {
                 assertRefused(MODEL_NOT_SUPPORTED, () -> accessor.use(each, 0), "device memory");
             }
@@ -230,7 +248,8 @@ public final class DeviceMemoryChecks extends CardCase {
         MemoryWindow window = owner.zone().createMemoryWindow();
         assertRefused(
                 MODEL_NOT_SUPPORTED,
-                () -> owner.endpoint().postBind(window, writable, 0, 8, Set.of(REMOTE_READ), 1, CompletionFlags.DEFAULT),
+                () -> owner.endpoint()
+                        .postBind(window, writable, 0, 8, Set.of(REMOTE_READ), 1, CompletionFlags.DEFAULT),
                 "device memory",
                 "window");
         assertRefused(PRIVILEGES_VIOLATION, () -> owner.endpoint().postReceive(readable, 0, 8, 1), "LOCAL_WRITE");
@@ -245,7 +264,8 @@ public final class DeviceMemoryChecks extends CardCase {
         TestEndpoint owner = open(SCM);
         TestEndpoint peer = open(SCM);
         register(owner).close();
-        assertEquals(gpu.descriptor().size(), GpuBuffer.SIZE, "the size, by the descriptor that a closed region has used");
+        assertEquals(
+                gpu.descriptor().size(), GpuBuffer.SIZE, "the size, by the descriptor that a closed region has used");
         LocalMemoryRegion region = register(owner, LOCAL_WRITE, REMOTE_WRITE);
         gpu.descriptor().close();
         owner.connect(peer);
@@ -268,13 +288,30 @@ public final class DeviceMemoryChecks extends CardCase {
     @Test
     public void chunksAndOnDemandPagingDoNotApply() {
         imitate("mlx5-odp");
-        TestEndpoint owner =
-                open(SCM, Map.of("jdapl.reg.methods", "odp", "jdapl.odp.max.size", "1", "jdapl.chunk.threshold", "1", "jdapl.chunk.size", "64K"));
+        TestEndpoint owner = open(
+                SCM,
+                Map.of(
+                        "jdapl.reg.methods",
+                        "odp",
+                        "jdapl.odp.max.size",
+                        "1",
+                        "jdapl.chunk.threshold",
+                        "1",
+                        "jdapl.chunk.size",
+                        "64K"));
         TestEndpoint peer = open(SCM);
-        LocalMemoryRegion whole = owner.zone().registerDmaBuf(gpu.descriptor().number(), 0, GpuBuffer.SIZE, REMOTE_WRITE);
+        LocalMemoryRegion whole =
+                owner.zone().registerDmaBuf(gpu.descriptor().number(), 0, GpuBuffer.SIZE, REMOTE_WRITE);
         owner.connect(peer);
         Contents.write(peer.memory(), 0, 100, 1);
-        peer.endpoint().postRdmaWrite(peer.memory(), 0, 100, RemoteRegion.fromTriplet(whole.remote().toTriplet()), 0, 1);
+        peer.endpoint()
+                .postRdmaWrite(
+                        peer.memory(),
+                        0,
+                        100,
+                        RemoteRegion.fromTriplet(whole.remote().toTriplet()),
+                        0,
+                        1);
         peer.expectSuccess(RDMA_WRITE, 1, 100);
         gpu.assertHoldsOnly(0, 100, 1);
     }
@@ -287,9 +324,15 @@ public final class DeviceMemoryChecks extends CardCase {
         assertRefused(INVALID_PARAMETER, () -> zone.registerDmaBuf(Integer.MAX_VALUE, 0, 8), Integer.MAX_VALUE);
         FileDescriptor file = own(FileDescriptor.open(Path.of("/bin/sh"), Libc.O_RDONLY));
         assertRefused(INVALID_PARAMETER, () -> zone.registerDmaBuf(file.number(), 0, 8), "not a dma-buf");
-        long[][] ranges = {{-1, 8}, {0, -1}, {1, GpuBuffer.SIZE}, {GpuBuffer.SIZE + 1, 0}, {Long.MAX_VALUE, Long.MAX_VALUE}};
+        long[][] ranges = {
+            {-1, 8}, {0, -1}, {1, GpuBuffer.SIZE}, {GpuBuffer.SIZE + 1, 0}, {Long.MAX_VALUE, Long.MAX_VALUE}
+        };
         for (long[] range : ranges) {
-            assertRefused(INVALID_PARAMETER, () -> zone.registerDmaBuf(descriptor, range[0], range[1]), range[0], GpuBuffer.SIZE);
+            assertRefused(
+                    INVALID_PARAMETER,
+                    () -> zone.registerDmaBuf(descriptor, range[0], range[1]),
+                    range[0],
+                    GpuBuffer.SIZE);
         }
         assertEquals(zone.registerDmaBuf(descriptor, GpuBuffer.SIZE - 1, 1).length(), 1);
     }
@@ -301,7 +344,8 @@ public final class DeviceMemoryChecks extends CardCase {
         ProtectionZone zone = side.zone();
         long host = RawMemory.addressOf(side.memory().view(0, 8));
         assertRefused(INVALID_PARAMETER, () -> zone.registerPeerMemory(host, 8, LOCAL_WRITE), "memory of the host");
-        assertRefused(INVALID_PARAMETER, () -> zone.registerPeerMemory(4096, 8), "0x1000", "no peer-memory driver knows");
+        assertRefused(
+                INVALID_PARAMETER, () -> zone.registerPeerMemory(4096, 8), "0x1000", "no peer-memory driver knows");
         long[][] ranges = {{0, 8}, {-4096, 8}, {gpu.peerAddress(), -1}, {gpu.peerAddress(), Long.MAX_VALUE}};
         for (long[] range : ranges) {
             assertRefused(INVALID_PARAMETER, () -> zone.registerPeerMemory(range[0], range[1]), "no range");
@@ -325,7 +369,8 @@ public final class DeviceMemoryChecks extends CardCase {
 
     @Test
     public void deviceMemoryMayComeAfterAnEndpointThatDoesNotScatter() {
-        for (Map.Entry<String, String> cardAndSetting : Map.of("mlx5", "0", "irdma", "1").entrySet()) {
+        for (Map.Entry<String, String> cardAndSetting :
+                Map.of("mlx5", "0", "irdma", "1").entrySet()) {
             imitate(cardAndSetting.getKey());
             TestEndpoint owner = open(SCM, Map.of("jdapl.scatter.to.cqe", cardAndSetting.getValue()));
             TestEndpoint peer = open(SCM);
@@ -341,7 +386,9 @@ public final class DeviceMemoryChecks extends CardCase {
             child.run(side -> {
                 side.endpoint();
                 int descriptor = loadShim().card_create_dma_buf(4096);
-                assertTrue(side.zone().registerDmaBuf(descriptor, 0, 8, LOCAL_WRITE).isDeviceMemory());
+                assertTrue(side.zone()
+                        .registerDmaBuf(descriptor, 0, 8, LOCAL_WRITE)
+                        .isDeviceMemory());
             });
         } finally {
             child.kill();
@@ -360,7 +407,8 @@ public final class DeviceMemoryChecks extends CardCase {
     }
 
     @Test(dataProvider = "lacks")
-    public void refusalNamesWhatIsMissing(String card, String entry, String hidden, String forDmaBuf, String forPeerMemory) {
+    public void refusalNamesWhatIsMissing(
+            String card, String entry, String hidden, String forDmaBuf, String forPeerMemory) {
         imitate(card);
         shim.card_hide_symbol(hidden);
         own(() -> shim.card_hide_symbol(""));
@@ -368,12 +416,17 @@ public final class DeviceMemoryChecks extends CardCase {
         assertFalse(side.adapter().attributes().supports(DMA_BUF));
         assertFalse(side.adapter().attributes().supports(PEER_MEMORY));
         assertRefused(MODEL_NOT_SUPPORTED, () -> register(side), DMA_BUF, forDmaBuf);
-        assertRefused(MODEL_NOT_SUPPORTED, () -> side.zone().registerPeerMemory(gpu.peerAddress(), 8), PEER_MEMORY, forPeerMemory);
+        assertRefused(
+                MODEL_NOT_SUPPORTED,
+                () -> side.zone().registerPeerMemory(gpu.peerAddress(), 8),
+                PEER_MEMORY,
+                forPeerMemory);
     }
 
     @Test
     public void doctorSaysWhatIsMissingAndFindsNoFaultInThat() throws IOException, InterruptedException {
-        ProcessBuilder command = Jvm.command("org.jdapl.tools.Main").redirectErrorStream(true).redirectOutput(Redirect.PIPE);
+        ProcessBuilder command =
+                Jvm.command("org.jdapl.tools.Main").redirectErrorStream(true).redirectOutput(Redirect.PIPE);
         command.command().addAll(List.of("doctor", "--timeout", "120", "-P", SCM));
         command.environment().put("JDAPL_TEST_CARD", "mlx5");
         Process doctor = command.start();
@@ -405,7 +458,14 @@ public final class DeviceMemoryChecks extends CardCase {
         owner.endpoint().postRdmaRead(region, 5, size, peer.memory().remote(), 0, 3);
         owner.expectSuccess(RDMA_READ, 3, size);
         gpu.assertHoldsOnly(START + 5, size, size);
-        peer.endpoint().postRdmaWrite(peer.memory(), 0, size, RemoteRegion.unpack(region.remote().pack()), LENGTH - size, 4);
+        peer.endpoint()
+                .postRdmaWrite(
+                        peer.memory(),
+                        0,
+                        size,
+                        RemoteRegion.unpack(region.remote().pack()),
+                        LENGTH - size,
+                        4);
         peer.expectSuccess(RDMA_WRITE, 4, size);
         gpu.assertHoldsOnly(START + LENGTH - size, size, size);
     }

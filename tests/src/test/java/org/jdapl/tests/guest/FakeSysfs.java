@@ -36,7 +36,8 @@ final class FakeSysfs implements AutoCloseable {
 
     private static void shell(String command) {
         try {
-            assertEquals(new ProcessBuilder("sh", "-c", command).inheritIO().start().waitFor(), 0, command);
+            assertEquals(
+                    new ProcessBuilder("sh", "-c", command).inheritIO().start().waitFor(), 0, command);
         } catch (IOException | InterruptedException e) {
             throw new AssertionError(command, e);
         }

@@ -68,7 +68,8 @@ public final class NumaChecks extends CardCase {
             assertEquals(nodeInForce(side), Integer.toString(node));
             assertEquals(nodesOf(side.zone().allocate(SIZE, LOCAL_WRITE)), Set.of(node));
             assertEquals(nodesOf(side.zone().allocate(1)), Set.of(node));
-            ProtectionZone chunked = open(SCM, Map.of("jdapl.chunk.threshold", "1M", "jdapl.chunk.size", "1M")).zone();
+            ProtectionZone chunked = open(SCM, Map.of("jdapl.chunk.threshold", "1M", "jdapl.chunk.size", "1M"))
+                    .zone();
             assertEquals(nodesOf(chunked.allocate(SIZE, LOCAL_WRITE)), Set.of(node));
             assertEquals(nodesOf(open(CMA + "-mfo").zone().allocate(SIZE, LOCAL_WRITE)), Set.of(node));
         });
@@ -77,7 +78,10 @@ public final class NumaChecks extends CardCase {
     @Test
     public void settingOverridesTheCard() {
         own(FakeSysfs.withCardOnNode(1));
-        onCpu(1, () -> assertEquals(nodesOf(open(SCM, Map.of(SETTING, "0")).zone().allocate(SIZE)), Set.of(0)));
+        onCpu(
+                1,
+                () -> assertEquals(
+                        nodesOf(open(SCM, Map.of(SETTING, "0")).zone().allocate(SIZE)), Set.of(0)));
         onCpu(0, () -> assertPlacesNothing(open(SCM, Map.of(SETTING, "None"))));
     }
 
@@ -121,7 +125,8 @@ public final class NumaChecks extends CardCase {
         onCpu(0, () -> {
             forbidMbindOnThisThread();
             assertPlacesNothing(open(SCM));
-            assertRefused(MODEL_NOT_SUPPORTED, () -> open(SCM, Map.of(SETTING, "1")), "JDAPL_NUMA_NODE", "mbind", "SYS_NICE");
+            assertRefused(
+                    MODEL_NOT_SUPPORTED, () -> open(SCM, Map.of(SETTING, "1")), "JDAPL_NUMA_NODE", "mbind", "SYS_NICE");
         });
     }
 
@@ -133,8 +138,12 @@ public final class NumaChecks extends CardCase {
     @Test
     public void fullNodeOverflowsToTheOther() {
         ProtectionZone zone = open(SCM, Map.of(SETTING, "1")).zone();
-        // Each node has 1.5 GiB.
-        assertEquals(nodesOf(zone.allocate(1560L << 20, LOCAL_WRITE)), Set.of(0, 1));
+        onCpu(0, () -> {
+            // Each node has 1.5 GiB, and Soft-RoCE registers at most 1 GiB at once.
+            Set<Integer> first = nodesOf(zone.allocate(780L << 20, LOCAL_WRITE));
+            Set<Integer> second = nodesOf(zone.allocate(780L << 20, LOCAL_WRITE));
+            assertTrue(first.contains(1) && second.contains(0), "the nodes are " + first + " and then " + second);
+        });
     }
 
     /** The shim reports on-demand paging, and Soft-RoCE's pinning stands for the card's first touch. */
@@ -143,7 +152,8 @@ public final class NumaChecks extends CardCase {
         own(FakeSysfs.withCardOnNode(1));
         imitate("mlx5-odp");
         onCpu(0, () -> {
-            ProtectionZone onDemand = open(SCM, Map.of("jdapl.reg.methods", "odp")).zone();
+            ProtectionZone onDemand =
+                    open(SCM, Map.of("jdapl.reg.methods", "odp")).zone();
             assertEquals(nodesOf(onDemand.register(untouched(NumaPolicy.NONE), LOCAL_WRITE)), Set.of(1));
             assertEquals(nodesOf(onDemand.register(untouched(NumaPolicy.preferring(0)), LOCAL_WRITE)), Set.of(0));
             assertEquals(nodesOf(open(SCM).zone().register(untouched(NumaPolicy.NONE), LOCAL_WRITE)), Set.of(0));
@@ -208,7 +218,8 @@ public final class NumaChecks extends CardCase {
     /** Installs a seccomp filter that answers mbind with EPERM, as Docker's does. */
     private static void forbidMbindOnThisThread() {
         // The instructions load the call's number, compare it, return EPERM, and allow.
-        ByteBuffer filter = words(0x20, ((long) SYS_MBIND << 32) | 0x0100_0015, 0x0005_0001_0000_0006L, 0x7fff_0000_0000_0006L);
+        ByteBuffer filter =
+                words(0x20, ((long) SYS_MBIND << 32) | 0x0100_0015, 0x0005_0001_0000_0006L, 0x7fff_0000_0000_0006L);
         ByteBuffer program = words(4, RawMemory.addressOf(filter));
         assertEquals(Libc.get().syscall(SYS_SECCOMP, 1, 0, RawMemory.addressOf(program), 0), 0);
         Reference.reachabilityFence(List.of(filter, program));

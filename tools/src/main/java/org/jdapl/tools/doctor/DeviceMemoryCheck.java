@@ -17,7 +17,8 @@ final class DeviceMemoryCheck {
     /** This runs in a {@link Probe}, which may have an application's older jars. Those give no findings. */
     static List<String> findings(ProtectionZone zone) {
         AdapterAttributes attributes = zone.adapter().attributes();
-        boolean proxied = !attributes.named().getOrDefault("JDAPL_LOCALITY", "HST").equals("HST");
+        boolean proxied =
+                !attributes.named().getOrDefault("JDAPL_LOCALITY", "HST").equals("HST");
         if (proxied || !attributes.supports(Capability.OTHER_HOSTS)) {
             return List.of();
         }

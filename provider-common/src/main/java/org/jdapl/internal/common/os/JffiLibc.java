@@ -227,8 +227,8 @@ final class JffiLibc implements Libc {
     @Override
     public int mbind(long address, long length, int mode, long[] nodes) {
         Type word = Type.SLONG;
-        Function call =
-                new Function(library.getSymbolAddress("syscall"), word, word, word, word, word, Type.POINTER, word, word);
+        Function call = new Function(
+                library.getSymbolAddress("syscall"), word, word, word, word, word, Type.POINTER, word, word);
         HeapInvocationBuffer arguments = new HeapInvocationBuffer(call);
         arguments.putLong(SYS_MBIND);
         arguments.putLong(address);

@@ -55,7 +55,8 @@ public final class DeviceMemorySupport {
 
     private static Optional<String> obstacleToBoth(Vendor vendor) {
         if (vendor == Vendor.SOFT_ROCE || vendor == Vendor.SIW) {
-            return Optional.of("this is a software device, which copies with the CPU and so cannot reach device memory");
+            return Optional.of(
+                    "this is a software device, which copies with the CPU and so cannot reach device memory");
         }
         if (vendor == Vendor.MELLANOX && !Mlx5Library.isInstalled()) {
             return Optional.of(Mlx5Library.FILE + " is needed to keep the CPU from copying short messages; install"
@@ -81,8 +82,9 @@ public final class DeviceMemorySupport {
         verbs.ibv_dealloc_pd(pd);
         return errno == Errno.EBADF
                 ? Optional.empty()
-                : Optional.of(Errno.failure(errno, "use ibv_reg_dmabuf_mr").getMessage()
-                        + "; it needs Linux 5.12 or later, and a driver that has the call, such as mlx5, irdma or bnxt_re");
+                : Optional.of(
+                        Errno.failure(errno, "use ibv_reg_dmabuf_mr").getMessage()
+                                + "; it needs Linux 5.12 or later, and a driver that has the call, such as mlx5, irdma or bnxt_re");
     }
 
     /** Peer memory is not in Linux itself, and only for mlx5 does a loaded driver show that the card uses it. */

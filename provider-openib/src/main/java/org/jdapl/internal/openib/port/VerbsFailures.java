@@ -45,7 +45,8 @@ public record VerbsFailures(String port, boolean softRoce, Pinning pinning, Rdma
                 ? failure
                 : new DatException(
                         errno == Errno.EBADF ? ReturnType.INVALID_PARAMETER : failure.type(),
-                        failure.getMessage() + "; the driver that exports it may not let this card reach it, so see dmesg");
+                        failure.getMessage()
+                                + "; the driver that exports it may not let this card reach it, so see dmesg");
     }
 
     public DatException peerMemory(int errno, long address, long length) {

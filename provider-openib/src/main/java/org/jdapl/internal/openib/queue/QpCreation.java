@@ -16,14 +16,21 @@ import org.jdapl.internal.openib.port.QueueMemory;
  * reports that limit or the one on inline data, so both are found by trying.
  */
 record QpCreation(
-        VerbsDeviceContext device, long pd, ScatterToCqe scatter, QueuePairSpec spec, VerbsSendQueue sends, VerbsReceiveQueue receives) {
+        VerbsDeviceContext device,
+        long pd,
+        ScatterToCqe scatter,
+        QueuePairSpec spec,
+        VerbsSendQueue sends,
+        VerbsReceiveQueue receives) {
     private static final int MIN_INLINE = 16;
 
     /** Returns the {@code ibv_qp}, and tells the send queue how much it may inline. */
     long create() {
         for (int inline = device.settings().maxInline(); ; inline = inline / 2 < MIN_INLINE ? 0 : inline / 2) {
             QpInitAttributes attributes = attributes(sends.entries(), inline);
-            long qp = spec.type() == ServiceType.RELIABLE ? scatter.createReliable(attributes, pd) : attributes.create(pd);
+            long qp = spec.type() == ServiceType.RELIABLE
+                    ? scatter.createReliable(attributes, pd)
+                    : attributes.create(pd);
             if (qp != 0) {
                 // A card rounds its entries up, and the room that it gains costs nothing more.
                 int granted = attributes.grantedInlineBytes();

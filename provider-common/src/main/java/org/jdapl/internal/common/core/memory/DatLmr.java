@@ -470,7 +470,8 @@ public final class DatLmr extends Resource implements LocalMemoryRegion {
         ObjLongConsumer<Counter> counters = cacheEntry == null ? adapter::count : cacheEntry::count;
         counters.accept(counter, 1);
         adapter.log().registration(this, registration.length(), sign < 0);
-        counters.accept(Counter.PINNED_BYTES, registration.isOnDemand() || deviceMemory ? 0 : sign * registration.length());
+        counters.accept(
+                Counter.PINNED_BYTES, registration.isOnDemand() || deviceMemory ? 0 : sign * registration.length());
     }
 
     private DatException unregistered(long offset, long size) {

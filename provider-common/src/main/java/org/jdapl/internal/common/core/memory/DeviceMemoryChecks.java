@@ -24,7 +24,8 @@ final class DeviceMemoryChecks {
                     .getMessage());
         }
         if (fileSystem[0] != DMA_BUF_MAGIC) {
-            throw Checks.invalid("the descriptor " + descriptor + " is not a dma-buf; for a file, use ProtectionZone.map");
+            throw Checks.invalid(
+                    "the descriptor " + descriptor + " is not a dma-buf; for a file, use ProtectionZone.map");
         }
         // A dma-buf tells its size in this way, and has no position that would move.
         long size = Libc.get().lseek(descriptor, 0, Libc.SEEK_END);

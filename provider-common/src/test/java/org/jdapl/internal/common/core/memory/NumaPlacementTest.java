@@ -45,12 +45,18 @@ public final class NumaPlacementTest {
     public void refusalNamesTheSettingAndTheCause(String setting, String nodes, ReturnType type, String cause) {
         DatException refusal = expectThrows(DatException.class, () -> choose(setting, nodes));
         assertEquals(refusal.type(), type);
-        assertTrue(refusal.getMessage().contains("JDAPL_NUMA_NODE") && refusal.getMessage().contains(cause), refusal.getMessage());
+        assertTrue(
+                refusal.getMessage().contains("JDAPL_NUMA_NODE")
+                        && refusal.getMessage().contains(cause),
+                refusal.getMessage());
     }
 
     private static NumaPolicy choose(String setting, String nodes) throws IOException {
         Path root = Files.createTempDirectory(Path.of("target"), "machine");
-        Files.writeString(Files.createDirectories(root.resolve("sys/class/infiniband/mlx5_0/device")).resolve("numa_node"), "0");
+        Files.writeString(
+                Files.createDirectories(root.resolve("sys/class/infiniband/mlx5_0/device"))
+                        .resolve("numa_node"),
+                "0");
         Path directory = Files.createDirectories(root.resolve("sys/devices/system/node"));
         Files.writeString(directory.resolve("online"), nodes);
         Files.writeString(directory.resolve("has_memory"), nodes);
