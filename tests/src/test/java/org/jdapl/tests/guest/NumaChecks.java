@@ -10,7 +10,6 @@ import static org.testng.Assert.assertNull;
 import static org.testng.Assert.assertTrue;
 
 import java.io.IOException;
-import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
@@ -111,9 +110,7 @@ public final class NumaChecks extends CardCase {
         own(FakeSysfs.withCardOnNode(1));
         onCpu(1, () -> {
             // This is what numactl --membind=0 does.
-            ByteBuffer onlyNode0 = words(1);
-            assertEquals(Libc.get().syscall(SYS_SET_MEMPOLICY, 2, RawMemory.addressOf(onlyNode0), Long.SIZE, 0), 0);
-            Reference.reachabilityFence(onlyNode0);
+            assertEquals(Libc.get().syscall(SYS_SET_MEMPOLICY, 2, words(1), Long.SIZE, 0), 0);
             assertPlacesNothing(open(SCM));
             assertEquals(nodesOf(open(SCM, Map.of(SETTING, "1")).zone().allocate(SIZE)), Set.of(1));
         });
@@ -216,18 +213,18 @@ public final class NumaChecks extends CardCase {
     }
 
     /** Installs a seccomp filter that answers mbind with EPERM, as Docker's does. */
-    private static void forbidMbindOnThisThread() {
+    private void forbidMbindOnThisThread() {
         // The instructions load the call's number, compare it, return EPERM, and allow.
-        ByteBuffer filter =
+        long filter =
                 words(0x20, ((long) SYS_MBIND << 32) | 0x0100_0015, 0x0005_0001_0000_0006L, 0x7fff_0000_0000_0006L);
-        ByteBuffer program = words(4, RawMemory.addressOf(filter));
-        assertEquals(Libc.get().syscall(SYS_SECCOMP, 1, 0, RawMemory.addressOf(program), 0), 0);
-        Reference.reachabilityFence(List.of(filter, program));
+        assertEquals(Libc.get().syscall(SYS_SECCOMP, 1, 0, words(4, filter), 0), 0);
     }
 
-    private static ByteBuffer words(long... values) {
+    /** Returns the address of some words, which stay there until the case ends. */
+    private long words(long... values) {
         ByteBuffer words = ByteBuffer.allocateDirect(values.length * Long.BYTES).order(ByteOrder.nativeOrder());
         words.asLongBuffer().put(values);
-        return words;
+        own(words::clear);
+        return RawMemory.addressOf(words);
     }
 }
