@@ -39,7 +39,9 @@ public final class IpAddresses {
                     : choose(Arrays.asList(InetAddress.getAllByName(host)), IpAddresses::hasRoute);
         } catch (UnknownHostException e) {
             // Without IPv6 the JDK sees no AAAA record, and no interface that lacks an IPv4 address.
-            throw whyNoIpv6().map(why -> unknown(e.getMessage() + "; " + why, e)).orElse(e);
+            throw whyNoIpv6()
+                    .map(why -> unknown(e.getMessage() + "; " + why, e))
+                    .orElse(e);
         }
     }
 

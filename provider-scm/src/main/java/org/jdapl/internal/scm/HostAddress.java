@@ -1,6 +1,5 @@
 package org.jdapl.internal.scm;
 
-import org.jdapl.internal.common.cm.Ipv6Preference;
 import java.net.Inet4Address;
 import java.net.Inet6Address;
 import java.net.InetAddress;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.cm.Ipv6Preference;
 import org.jdapl.internal.common.cm.SocketErrors;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.value.IpAddresses;

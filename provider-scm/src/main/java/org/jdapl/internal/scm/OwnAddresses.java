@@ -65,8 +65,7 @@ final class OwnAddresses {
                 .toList();
         // An interface often has several IPv6 addresses, and the host's name may stand for any of them.
         return addressesOf(
-                picked.stream(),
-                up.stream().filter(candidate -> picked.stream().anyMatch(candidate::isIpv6Beside)));
+                picked.stream(), up.stream().filter(candidate -> picked.stream().anyMatch(candidate::isIpv6Beside)));
     }
 
     /** Chooses among the addresses that the text of {@code DAPL_SCM_NETDEV} names. */
@@ -87,7 +86,9 @@ final class OwnAddresses {
         return addressesOf(
                 Stream.concat(
                         Stream.of(Collections.min(matching, WITHIN_INTERFACE)),
-                        matching.stream().filter(candidate -> !candidate.isIpv6()).limit(1)),
+                        matching.stream()
+                                .filter(candidate -> !candidate.isIpv6())
+                                .limit(1)),
                 matching.stream().filter(candidate -> candidate.isIpv6() && !candidate.isLinkLocalIpv6()));
     }
 
@@ -110,6 +111,9 @@ final class OwnAddresses {
     }
 
     private static List<IaAddress> addressesOf(Stream<HostAddress> first, Stream<HostAddress> further) {
-        return Stream.concat(first, further).map(HostAddress::address).distinct().toList();
+        return Stream.concat(first, further)
+                .map(HostAddress::address)
+                .distinct()
+                .toList();
     }
 }

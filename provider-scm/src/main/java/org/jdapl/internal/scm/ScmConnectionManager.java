@@ -62,7 +62,8 @@ final class ScmConnectionManager implements ConnectionManager {
         String peerName = Reasons.peer(address, qualifier);
         TcpStream stream;
         try {
-            stream = new TcpStream(context.selectorLoop(), SocketChannel.open(LocalAddresses.familyOf(target.getAddress())));
+            stream = new TcpStream(
+                    context.selectorLoop(), SocketChannel.open(LocalAddresses.familyOf(target.getAddress())));
         } catch (IOException e) {
             throw SocketErrors.failure(e, "open a socket to " + peerName);
         }

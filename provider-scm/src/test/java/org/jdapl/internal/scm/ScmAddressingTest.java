@@ -118,7 +118,8 @@ public class ScmAddressingTest {
     public void anIpv6SocketGoesOnTheWireAsItsSocketAddress() {
         ByteBuffer bytes = ByteBuffer.allocate(IaAddress.BYTES);
         CmAddress.of(new InetSocketAddress(ETH_LINK.address().host(), 0x1234)).write(bytes, 0);
-        assertEquals(bytes.array(), ScriptedPeerCase.hex("0a001234 00000000 fe800000 00000000 00000000 00000001 00000000"));
+        assertEquals(
+                bytes.array(), ScriptedPeerCase.hex("0a001234 00000000 fe800000 00000000 00000000 00000001 00000000"));
     }
 
     @Test

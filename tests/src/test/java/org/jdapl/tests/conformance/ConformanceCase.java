@@ -4,6 +4,7 @@ import static org.jdapl.tests.support.Waiting.TIMEOUT;
 
 import java.lang.reflect.Method;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.Stream;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Capability;
@@ -130,6 +131,11 @@ public abstract class ConformanceCase implements IHookable, ITest {
     /** Skips the case if the adapter lacks a capability, and is not expected to have it. */
     protected final void require(Capability capability) {
         Capabilities.require(local, capability);
+    }
+
+    /** Posts sends and then their receives, or the other way round on an adapter whose sends cannot wait. */
+    protected final void sendThenReceive(Runnable sends, Runnable receives) {
+        (local.sendsWait() ? List.of(sends, receives) : List.of(receives, sends)).forEach(Runnable::run);
     }
 
     /** Skips the case if the adapter declares that peers cannot reach a kind of memory. */

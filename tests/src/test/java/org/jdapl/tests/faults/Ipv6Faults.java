@@ -1,6 +1,5 @@
 package org.jdapl.tests.faults;
 
-import org.jdapl.tests.support.Events;
 import static org.jdapl.dat.ReturnType.CONN_QUAL_IN_USE;
 import static org.jdapl.dat.ReturnType.INVALID_ADDRESS;
 import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
@@ -25,6 +24,7 @@ import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.registry.Dat;
 import org.jdapl.tests.support.Entries;
+import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Peer;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.Scratch;
@@ -143,7 +143,11 @@ public final class Ipv6Faults extends FaultCase {
                 server.adapter().createPublicServicePoint(qualifier, server.events());
                 for (String own : List.of("192.0.2.1", "2001:db8::1")) {
                     server.sibling().endpoint().connect(IaAddress.of(own), qualifier, TIMEOUT);
-                    assertEquals(Events.expect(server.events(), EventType.CONNECTION_REQUEST).request().remoteAddress(), IaAddress.of(own));
+                    assertEquals(
+                            Events.expect(server.events(), EventType.CONNECTION_REQUEST)
+                                    .request()
+                                    .remoteAddress(),
+                            IaAddress.of(own));
                 }
             }
         });
@@ -197,7 +201,9 @@ public final class Ipv6Faults extends FaultCase {
                     entry,
                     Map.of(),
                     List.of("unshare", "-Urn", "sh", "-ec", setUp + "exec \"$@\"", "sh"),
-                    Stream.concat(Stream.of("-XX:TieredStopAtLevel=1", "-Djdk.net.hosts.file=" + names), Stream.of(flags))
+                    Stream.concat(
+                                    Stream.of("-XX:TieredStopAtLevel=1", "-Djdk.net.hosts.file=" + names),
+                                    Stream.of(flags))
                             .toList());
             try {
                 child.run(action);

@@ -7,9 +7,11 @@ import static org.jdapl.dat.ReturnType.INVALID_PARAMETER;
 import static org.jdapl.dat.ReturnType.MODEL_NOT_SUPPORTED;
 import static org.jdapl.tests.support.DatAssertions.assertRefused;
 import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertFalse;
 
 import java.util.Map;
 import java.util.function.IntFunction;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EndpointOptions;
 import org.jdapl.dat.SegmentList;
@@ -58,8 +60,15 @@ public final class CardLimitChecks extends CardCase {
     public void unsupportedDeviceIsRefusedAtTheOpen() {
         imitate("efa");
         assertRefused(MODEL_NOT_SUPPORTED, () -> open(SCM), "rxe0 is not supported", "EFA", "reliable connections");
+    }
+
+    @Test
+    public void iwarpCardOpensWithCmaAlone() {
         imitate("erdma");
-        assertRefused(MODEL_NOT_SUPPORTED, () -> open(SCM), "rxe0 is not supported", "iWARP");
+        for (String entry : new String[] {SCM, UCM, MCM}) {
+            assertRefused(MODEL_NOT_SUPPORTED, () -> open(entry), "rxe0 speaks iWARP", "only cma");
+        }
+        assertFalse(open(CMA).adapter().attributes().supports(Capability.SEND_WAITS_FOR_RECEIVE));
     }
 
     @Test

@@ -1,10 +1,5 @@
 package org.jdapl.tests.guest;
 
-import org.jdapl.tests.support.Events;
-import org.jdapl.channel.MessageChannel;
-import org.jdapl.channel.ChannelListener;
-import org.jdapl.channel.Network;
-import java.nio.ByteBuffer;
 import static org.jdapl.dat.ReturnType.INVALID_ADDRESS;
 import static org.jdapl.dat.ReturnType.PROVIDER_NOT_FOUND;
 import static org.jdapl.tests.support.DatAssertions.assertRefused;
@@ -12,16 +7,21 @@ import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.jdapl.channel.ChannelListener;
+import org.jdapl.channel.MessageChannel;
+import org.jdapl.channel.Network;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.Operation;
 import org.jdapl.tests.support.Contents;
+import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.PeerProcess;
 import org.jdapl.tests.support.Scratch;
 import org.jdapl.tests.support.SharedAdapters;
@@ -97,7 +97,11 @@ public final class Ipv6Checks {
             server.adapter().createPublicServicePoint(qualifier, server.events());
             for (String address : List.of(IPV4, IPV6)) {
                 server.sibling().endpoint().connect(IaAddress.of(address), qualifier, TIMEOUT);
-                assertEquals(Events.expect(server.events(), EventType.CONNECTION_REQUEST).request().remoteAddress(), IaAddress.of(address));
+                assertEquals(
+                        Events.expect(server.events(), EventType.CONNECTION_REQUEST)
+                                .request()
+                                .remoteAddress(),
+                        IaAddress.of(address));
             }
         }
     }
@@ -105,7 +109,9 @@ public final class Ipv6Checks {
     @Test
     public void cmaReachesALinkLocalPeerOnItsOwnInterface() {
         try (TestEndpoint server = TestEndpoint.open(CMA)) {
-            server.sibling().endpoint().connect(IaAddress.of(LINK_LOCAL), server.servicePoint().qualifier(), TIMEOUT);
+            server.sibling()
+                    .endpoint()
+                    .connect(IaAddress.of(LINK_LOCAL), server.servicePoint().qualifier(), TIMEOUT);
             assertEquals(server.nextRequest().remoteAddress(), IaAddress.of(LINK_LOCAL + "%eth0"));
         }
     }

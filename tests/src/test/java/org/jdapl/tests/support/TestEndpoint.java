@@ -1,8 +1,10 @@
 package org.jdapl.tests.support;
 
 import static org.jdapl.dat.CompletionStatus.SUCCESS;
+import static org.jdapl.dat.EventType.BROKEN;
 import static org.jdapl.dat.EventType.COMPLETION;
 import static org.jdapl.dat.EventType.CONNECTION_REQUEST;
+import static org.jdapl.dat.EventType.DISCONNECTED;
 import static org.jdapl.dat.EventType.ENDPOINT_BROKEN;
 import static org.jdapl.dat.EventType.ESTABLISHED;
 import static org.jdapl.dat.Privilege.LOCAL_WRITE;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.DatException;
@@ -36,6 +39,7 @@ import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.NotificationObject;
 import org.jdapl.dat.Operation;
+import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.PublicServicePoint;
 import org.jdapl.dat.RemoteRegion;
@@ -308,6 +312,53 @@ public final class TestEndpoint implements AutoCloseable {
     /** Waits for the next event, which must be this failed completion. */
     public void expectFailure(Operation operation, long cookie, CompletionStatus status) {
         Events.assertCompletion(Events.next(events), operation, cookie, status, 0);
+    }
+
+    /**
+     * Waits for the completion of a request that the peer refuses, or of one behind that. If completions are not
+     * acknowledged, a send or a write may have any status, and it is the end of the connection that shows the refusal.
+     */
+    public void expectRefusal(Operation operation, long cookie, CompletionStatus status) {
+        if (isAcknowledged()) {
+            expectFailure(operation, cookie, status);
+            return;
+        }
+        Event event = Events.expect(events, COMPLETION);
+        assertEquals(List.of(event.operation(), event.cookie()), List.of(operation, cookie));
+        assertFalse(operation == Operation.RDMA_READ && event.status() == SUCCESS, "the read succeeded");
+        Waiting.until("the connection has ended", () -> endpoint.state() == EndpointState.DISCONNECTED);
+    }
+
+    /** Returns the terminal events that can follow when the peer refuses a request. */
+    public EventType[] endsAfterRefusal() {
+        return isAcknowledged() ? new EventType[] {BROKEN} : new EventType[] {BROKEN, DISCONNECTED};
+    }
+
+    /**
+     * Returns the terminal events that can follow the accept of a request which its sender has given up. On iWARP a request
+     * cannot be withdrawn, so this call first takes the event of a connection that ends at once.
+     */
+    public EventType[] endsOfALateAccept() {
+        if (!Cards.isIwarp(adapter.attributes())) {
+            return new EventType[] {EventType.ACCEPT_COMPLETION_ERROR};
+        }
+        expect(ESTABLISHED);
+        return new EventType[] {DISCONNECTED};
+    }
+
+    /** Returns the least that the target of an RDMA read needs. */
+    public Privilege[] readTargetPrivileges() {
+        return adapter.attributes().supports(Capability.READ_WITHOUT_REMOTE_WRITE)
+                ? new Privilege[] {LOCAL_WRITE}
+                : new Privilege[] {LOCAL_WRITE, REMOTE_WRITE};
+    }
+
+    public boolean isAcknowledged() {
+        return adapter.attributes().supports(Capability.ACKNOWLEDGED_COMPLETIONS);
+    }
+
+    public boolean sendsWait() {
+        return adapter.attributes().supports(Capability.SEND_WAITS_FOR_RECEIVE);
     }
 
     /**

@@ -49,7 +49,9 @@ record AddressRecord(IaAddress address, String entry) {
         boolean fabric = address.isFabric();
         HexFormat hex = HexFormat.of();
         boolean ipv6 = !fabric && address.host() instanceof Inet6Address;
-        int ipv4 = fabric || ipv6 ? 0 : ByteBuffer.wrap(address.host().getAddress()).getInt();
+        int ipv4 = fabric || ipv6
+                ? 0
+                : ByteBuffer.wrap(address.host().getAddress()).getInt();
         String text = String.join(
                 ":",
                 hex.toHexDigits(Short.reverseBytes(fabric ? (short) address.lid() : 0)),

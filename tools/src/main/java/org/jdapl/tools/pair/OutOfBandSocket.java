@@ -94,7 +94,10 @@ final class OutOfBandSocket implements AutoCloseable {
                         + " bytes of its address record");
             }
             return AddressRecord.decode(bytes)
-                    .receivedOver(channel.socket().getLocalAddress(), channel.socket().getInetAddress(), IpAddresses::hasRoute);
+                    .receivedOver(
+                            channel.socket().getLocalAddress(),
+                            channel.socket().getInetAddress(),
+                            IpAddresses::hasRoute);
         } catch (SocketTimeoutException e) {
             throw new CommandException(
                     "the peer has sent no address record for " + Text.seconds(timeout) + " (--timeout)");
@@ -110,8 +113,8 @@ final class OutOfBandSocket implements AutoCloseable {
         }
         if (server instanceof Inet6Address && server.isLinkLocalAddress() && IpAddresses.scopeOf(server) == 0) {
             String text = IpAddresses.text(server);
-            throw new CommandException(
-                    text + " is link-local, so it must name this host's interface on that link, as in " + text + "%eth0");
+            throw new CommandException(text
+                    + " is link-local, so it must name this host's interface on that link, as in " + text + "%eth0");
         }
     }
 

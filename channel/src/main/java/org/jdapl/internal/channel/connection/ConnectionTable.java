@@ -109,7 +109,10 @@ public final class ConnectionTable {
 
     /** Starts to connect a byte stream to a {@link LabelledListener}. */
     public CompletableFuture<Connection> connect(IaAddress address, int port, ByteBuffer label, long timeoutNanos) {
-        return connect(new Connection(this, true, label, address, HostPort.text(address.toString(), port)), port, timeoutNanos);
+        return connect(
+                new Connection(this, true, label, address, HostPort.text(address.toString(), port)),
+                port,
+                timeoutNanos);
     }
 
     /**

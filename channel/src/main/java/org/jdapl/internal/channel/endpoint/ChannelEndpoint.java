@@ -99,7 +99,13 @@ public final class ChannelEndpoint {
             mapsPeerRegions = endpoint instanceof DatEp ours && ours.mapsPeerRegions();
             ConnectionLimits limits = context.limits();
             int capacity = mapsPeerRegions && limits.mayGrow() ? WindowGrowth.LARGEST : limits.ringSize();
-            memory = zone.allocate(RingRegion.RING + capacity, Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE);
+            memory = iwarp
+                    ? zone.allocate(
+                            RingRegion.RING + capacity,
+                            Privilege.LOCAL_WRITE,
+                            Privilege.REMOTE_WRITE,
+                            Privilege.REMOTE_READ)
+                    : zone.allocate(RingRegion.RING + capacity, Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE);
             region = new RingRegion(memory.view(0, RingRegion.RING + capacity));
             iwarpSender = iwarp ? new IwarpSender(region, this::postCountedSend) : null;
             proof = iwarp ? new DeliveryProof(this::postProof) : null;
@@ -196,7 +202,7 @@ public final class ChannelEndpoint {
             // The transfer is done only when the peer has the bytes. A retry writes them again, which does no harm.
             return endpoint.tryPostRdmaWrite(
                             local, offset, length, remote, remoteOffset, UNREPORTED, CompletionFlags.SUPPRESS)
-                    && postEmptyRead(TRANSFER);
+                    && postProbeRead(TRANSFER);
         }
         return read
                 ? endpoint.tryPostRdmaRead(local, offset, length, remote, remoteOffset, TRANSFER, flags)
@@ -308,7 +314,7 @@ public final class ChannelEndpoint {
 
     private void postProof() {
         try {
-            if (!postEmptyRead(DELIVERY_PROOF)) {
+            if (!postProbeRead(DELIVERY_PROOF)) {
                 context.tasks().runLater(RETRY_NANOS, this::postProof);
             }
         } catch (DatException e) {
@@ -316,8 +322,10 @@ public final class ChannelEndpoint {
         }
     }
 
-    private boolean postEmptyRead(int cookie) {
-        return endpoint.tryPostRdmaRead(memory, 0, 0, peersRegion(), 0, cookie, CompletionFlags.DEFAULT);
+    /** Reads a word that means nothing, since siw mishandles a read of no bytes. */
+    private boolean postProbeRead(int cookie) {
+        return endpoint.tryPostRdmaRead(
+                memory, RingRegion.PROBE, Long.BYTES, peersRegion(), RingRegion.PROBE, cookie, CompletionFlags.DEFAULT);
     }
 
     private boolean postWord(int target, int cookie, CompletionFlags flags) {

@@ -5,7 +5,7 @@ import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Learns by an empty RDMA read that the peer has all earlier requests, where their own completions do not show that. One
+ * Learns by an RDMA read that the peer has all earlier requests, where their own completions do not show that. One
  * such read is under way at a time.
  */
 final class DeliveryProof {

@@ -52,7 +52,11 @@ public final class NioSettingsTest {
 
     @Test(dataProvider = "sameSubnets")
     public void subnetsAsPeopleTypeThemAreTheSame(String typed) {
-        assertEquals(subnets(typed), List.of(new Subnet(IaAddress.of("192.0.2.0").host(), 24), new Subnet(IaAddress.of("10.0.0.7").host(), 32)));
+        assertEquals(
+                subnets(typed),
+                List.of(
+                        new Subnet(IaAddress.of("192.0.2.0").host(), 24),
+                        new Subnet(IaAddress.of("10.0.0.7").host(), 32)));
     }
 
     @Test(dataProvider = "mistakes")

@@ -88,7 +88,8 @@ public final class LocalAddresses {
         InetSocketAddress target = new InetSocketAddress(address, DISCARD_PORT);
         try (DatagramChannel probe = DatagramChannel.open(familyOf(address))) {
             if (address instanceof Inet4Address) {
-                // The bind alone would pass for a broadcast address, and for any address with net.ipv4.ip_nonlocal_bind.
+                // The bind alone would pass for a broadcast address, and for any address with
+                // net.ipv4.ip_nonlocal_bind.
                 probe.bind(new InetSocketAddress(address, 0)).connect(target);
                 return true;
             }

@@ -73,8 +73,7 @@ public final class CardLimits {
         DeviceAttributes.ObjectLimits objects = objectLimits();
         int segments = Math.min(limits.getInt(VerbsAbi.DeviceAttr.MAX_SGE), MAX_SEGMENTS);
         Set<Capability> capabilities = EnumSet.of(Capability.RDMA_READ, Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
-        // On iWARP, immediate data and atomics are extensions, and a connection does not tell whether the peer has
-        // them.
+        // On iWARP, immediate data and atomics are extensions that a peer may lack without saying so.
         if (!iwarp) {
             capabilities.addAll(infinibandOperations());
         }

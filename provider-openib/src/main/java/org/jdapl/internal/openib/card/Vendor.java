@@ -40,6 +40,11 @@ public enum Vendor {
         return this == INTEL || (this == SIW && !inRequest);
     }
 
+    /** Tells whether a CQ can be armed for solicited completions alone. siw then raises no event at all. */
+    public boolean notifiesOfSolicited() {
+        return this != SIW;
+    }
+
     /** Tells whether the driver is known to post and to poll without a system call. */
     public boolean bypassesKernel() {
         return this == MELLANOX;

@@ -1,6 +1,5 @@
 package org.jdapl.internal.openib.cma;
 
-import org.jdapl.internal.common.cm.Ipv6Preference;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.Inet6Address;
@@ -21,6 +20,7 @@ import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.cm.Ipv6Preference;
 import org.jdapl.internal.common.cm.LocalAddresses;
 import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.value.IpAddresses;
@@ -46,7 +46,8 @@ final class CmaLocalAddress {
                         .orElseThrow(() -> notFound("the network interface " + word
                                 + " has no IPv4 address, and no IPv6 address that routes; give it one with"
                                 + " 'ip address add ADDRESS/BITS dev " + word
-                                + "'" + IpAddresses.whyNoIpv6().map(why -> "; " + why).orElse("")));
+                                + "'"
+                                + IpAddresses.whyNoIpv6().map(why -> "; " + why).orElse("")));
             }
             if (NUMERIC.matcher(word).matches()) {
                 return CmaAddresses.of(IaAddress.of(word));
@@ -105,8 +106,7 @@ final class CmaLocalAddress {
                 device.inetAddresses().filter(Inet4Address.class::isInstance).reduce((newer, older) -> older);
         List<InetAddress> ipv6 = device.inetAddresses()
                 .filter(Inet6Address.class::isInstance)
-                .sorted(Comparator.comparing(InetAddress::isLinkLocalAddress)
-                        .thenComparing(Ipv6Preference.read()))
+                .sorted(Comparator.comparing(InetAddress::isLinkLocalAddress).thenComparing(Ipv6Preference.read()))
                 .toList();
         if (ipv4.isEmpty() && ipv6.stream().allMatch(InetAddress::isLinkLocalAddress)) {
             return Optional.empty();

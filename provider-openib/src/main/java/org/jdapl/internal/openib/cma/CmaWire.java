@@ -12,8 +12,8 @@ final class CmaWire {
     /** The room that rdma_cm leaves in InfiniBand's connection request. */
     static final int MAX_PRIVATE_DATA = 56;
 
-    /** rdma_cm counts private data in one byte, and a reject also has its header. */
-    static final int MAX_IWARP_PRIVATE_DATA = 251;
+    /** siw counts private data in one byte, with the four bytes of MPA's read depths. A reject has its header too. */
+    static final int MAX_IWARP_PRIVATE_DATA = 247;
 
     /** InfiniBand's reason for a reject by the holder of the port, which may be an application or its kernel. */
     static final int CONSUMER_REJECT = 28;

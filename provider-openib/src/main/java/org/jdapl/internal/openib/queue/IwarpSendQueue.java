@@ -31,12 +31,16 @@ sealed class IwarpSendQueue extends VerbsSendQueue permits SiwSendQueue {
     @Override
     void whenDelivered(Runnable action) {
         assert lock.isHeldByCurrentThread();
-        if (maxReads == 0 || submitted == 0 || stopped || work.hasFailed()) {
+        if (maxReads == 0 || isKnownDelivered() || stopped || work.hasFailed()) {
             action.run();
         } else {
             onDelivered = action;
             postMarker(VerbsAbi.IBV_WR_RDMA_READ);
         }
+    }
+
+    protected boolean isKnownDelivered() {
+        return submitted == 0;
     }
 
     @Override

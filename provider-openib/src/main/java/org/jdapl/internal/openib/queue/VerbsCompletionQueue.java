@@ -306,7 +306,8 @@ public final class VerbsCompletionQueue implements CompletionQueue {
     private void requestNotification(HardwareCq queue) {
         if (!queue.armed) {
             queue.armed = queue.solicitedOnly;
-            ops.requestNotification(queue.cq, queue.solicitedOnly);
+            ops.requestNotification(
+                    queue.cq, queue.solicitedOnly && device.vendor().notifiesOfSolicited());
         }
     }
 

@@ -119,6 +119,10 @@ sealed class VerbsSendQueue extends VerbsWorkQueue permits IwarpSendQueue {
         return work.posted();
     }
 
+    protected int opcodeFor(WorkRequest request) {
+        return opcodeOf(request.operation());
+    }
+
     /** Runs when the last outstanding marker has succeeded. */
     protected void onMarkersCompleted() {}
 
@@ -342,7 +346,7 @@ sealed class VerbsSendQueue extends VerbsWorkQueue permits IwarpSendQueue {
     /** This is a separate method so that {@link #append} stays small enough for the JIT to inline. */
     private void writeTarget(long wr, WorkRequest request) {
         Operation operation = request.operation();
-        RawMemory.putInt(wr + VerbsAbi.SendWr.OPCODE, opcodeOf(operation));
+        RawMemory.putInt(wr + VerbsAbi.SendWr.OPCODE, opcodeFor(request));
         if (datagrams) {
             VerbsAddressHandle addressHandle = (VerbsAddressHandle) request.addressHandle();
             RawMemory.putLong(wr + VerbsAbi.SendWr.AH, addressHandle.handle());

@@ -69,7 +69,11 @@ public class GidTableTest {
         assertEquals(table.beside(elsewhere).best(gid -> true).orElseThrow().gid(), GLOBAL);
         assertEquals(table.beside(OTHER_IPV4).best(gid -> true).orElseThrow().gid(), IPV4);
         assertEquals(
-                bothVersions(true, LINK_LOCAL, IPV4).routable(elsewhere).orElseThrow().gid(), IPV4);
+                bothVersions(true, LINK_LOCAL, IPV4)
+                        .routable(elsewhere)
+                        .orElseThrow()
+                        .gid(),
+                IPV4);
     }
 
     @Test

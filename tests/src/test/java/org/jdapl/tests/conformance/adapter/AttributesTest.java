@@ -47,6 +47,7 @@ import org.jdapl.registry.Dat;
 import org.jdapl.tests.conformance.OneProcessCase;
 import org.jdapl.tests.conformance.Transfer;
 import org.jdapl.tests.support.Capabilities;
+import org.jdapl.tests.support.Cards;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
@@ -91,7 +92,11 @@ public final class AttributesTest extends OneProcessCase {
         assertEquals(named.get("DAT_IB_TRANSPORT_MTU"), Integer.toString(attributes.mtu()));
         assertMatches(named.get("DAT_IB_PORT_STATUS"), ".*ACTIVE");
         assertMatches(named.get("DAT_IB_NODE_GUID"), "\\p{XDigit}{4}(:\\p{XDigit}{4}){3}");
-        assertMatches(named.get("DAT_IB_GID"), "\\p{XDigit}{4}(:\\p{XDigit}{4}){7}");
+        if (Cards.isIwarp(attributes)) {
+            assertFalse(named.containsKey("DAT_IB_GID"));
+        } else {
+            assertMatches(named.get("DAT_IB_GID"), "\\p{XDigit}{4}(:\\p{XDigit}{4}){7}");
+        }
 
         assertEquals(List.copyOf(remote.adapter().attributes().named().keySet()), List.copyOf(named.keySet()));
         assertThrows(UnsupportedOperationException.class, named::clear);
@@ -127,11 +132,13 @@ public final class AttributesTest extends OneProcessCase {
         require(Transfer.READ);
         int segments = attributes().maxSegments();
         int reads = attributes().maxRdmaReads();
+        // iWARP reads each segment by itself, and a queue has few spare slots for that.
+        int depth = Cards.isIwarp(attributes()) ? reads * segments : reads;
         for (TestEndpoint testEndpoint : List.of(local, remote)) {
             testEndpoint.useEndpoint(options -> options.maxSegments(segments)
                     .rdmaReadsIn(reads)
                     .rdmaReadsOut(reads)
-                    .requestDepth(reads));
+                    .requestDepth(depth));
         }
         local.connect(remote);
         Contents.write(remote.memory(), 0, segments, 1);

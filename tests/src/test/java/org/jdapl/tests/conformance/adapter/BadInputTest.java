@@ -147,7 +147,7 @@ public final class BadInputTest extends OneProcessCase {
         local.useEndpoint(options -> options.maxSegments(segments));
         local.connect(remote);
         // The segments repeat one region, whose pages are never touched.
-        LocalMemoryRegion part = local.zone().allocate(limit / segments + 1, LOCAL_WRITE);
+        LocalMemoryRegion part = local.zone().allocate(limit / segments + 1, local.readTargetPrivileges());
         SegmentList list = new SegmentList();
         IntStream.range(0, segments).forEach(i -> list.add(part, 0, part.length()));
         RemoteRegion target = RemoteRegion.of(

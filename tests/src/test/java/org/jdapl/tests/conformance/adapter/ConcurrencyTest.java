@@ -159,6 +159,8 @@ public final class ConcurrencyTest extends OneProcessCase {
         for (int pair = 0; pair < 2; pair++) {
             TestEndpoint client = local.sibling();
             TestEndpoint server = remote.sibling();
+            client.receive(8, 1);
+            server.receive(8, 0);
             client.connect(server);
             tasks.add(() -> pingPong(client, true));
             tasks.add(() -> pingPong(server, false));
@@ -252,8 +254,12 @@ public final class ConcurrencyTest extends OneProcessCase {
         Background<CompletionStatus> writer = Background.call(() -> {
             while (true) {
                 local.endpoint().postRdmaWrite(local.memory(), 0, size, remoteRegion, 0, writes.incrementAndGet());
-                CompletionStatus status =
-                        Events.expect(local.events(), COMPLETION).status();
+                Event event = Events.next(local.events());
+                if (!local.isAcknowledged() && event.type().isTerminal()) {
+                    continue;
+                }
+                Events.assertType(event, COMPLETION);
+                CompletionStatus status = event.status();
                 if (status != SUCCESS) {
                     return status;
                 }
@@ -262,7 +268,8 @@ public final class ConcurrencyTest extends OneProcessCase {
         until("writing is under way", () -> writes.get() > 3);
         target.close();
         view.put(0, new byte[size]);
-        assertEquals(writer.result(), REMOTE_ACCESS);
+        CompletionStatus failure = writer.result();
+        assertTrue(failure == REMOTE_ACCESS || !local.isAcknowledged(), failure.toString());
         assertEquals(view.mismatch(ByteBuffer.allocate(size)), -1, "the first byte written after the close");
     }
 
@@ -339,9 +346,8 @@ public final class ConcurrencyTest extends OneProcessCase {
                 LockSupport.parkNanos(random.nextInt(200_000) - 50_000L);
                 testEndpoint.endpoint().postSend(testEndpoint.memory(), 8, 8, turn, SUPPRESS);
             } else {
-                testEndpoint.receive(8, turn);
-
                 testEndpoint.expectSuccess(RECEIVE, turn, 8);
+                testEndpoint.receive(8, turn + 2);
             }
         }
     }

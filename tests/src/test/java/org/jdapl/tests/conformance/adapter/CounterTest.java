@@ -152,6 +152,7 @@ public final class CounterTest extends OneProcessCase {
 
     @Test
     public void failuresCountAcrossResetsAndAddNoBytes() {
+        require(Capability.ACKNOWLEDGED_COMPLETIONS);
         Counters before = local.adapter().counters();
         Endpoint endpoint = local.endpoint();
         local.requestAt(remote.servicePoint()).reject();

@@ -15,6 +15,7 @@ import org.jdapl.channel.MessageHandler;
 import org.jdapl.dat.Counter;
 import org.jdapl.tests.support.Allocations;
 import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.Cards;
 import org.jdapl.tests.support.Groups;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -58,6 +59,7 @@ public final class ChannelCostTest extends ChannelCase {
     public void aSmallMessageCostsAtMostOneRequestAndAStreamFewer() throws Exception {
         Pair pair = pair(network("local", options -> options), network("remote", options -> options));
         int trips = 100;
+        assertCarries(pair.client(), pair.server());
         long before = requests(pair);
         for (int i = 0; i < trips; i++) {
             assertCarries(pair.client(), pair.server());
@@ -76,8 +78,10 @@ public final class ChannelCostTest extends ChannelCase {
         if (mapsRings()) {
             assertEquals(forTrips + forStream, 0);
         } else {
-            assertTrue(forTrips <= 2L * trips, forTrips + " requests for " + 2 * trips + " messages");
-            assertTrue(forStream < streamed, forStream + " requests for " + streamed + " messages");
+            // On iWARP a notice follows each write.
+            int each = Cards.isIwarp(attributes()) ? 2 : 1;
+            assertTrue(forTrips <= 2L * each * trips, forTrips + " requests for " + 2 * trips + " messages");
+            assertTrue(forStream < (long) each * streamed, forStream + " requests for " + streamed + " messages");
         }
     }
 

@@ -13,8 +13,8 @@ import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.LocalMemoryRegion;
-import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
+import org.jdapl.tests.support.RawRingWriter;
 import org.jdapl.tests.support.TestEndpoint;
 
 /**
@@ -32,7 +32,7 @@ final class RawChannelPeer {
     static final int WRAP = 4;
     static final int END = 5;
 
-    private static final int RECEIVES = 16;
+    private static final int RECEIVES = RawRingWriter.IWARP_RECEIVES;
 
     private final TestEndpoint side;
     private final boolean mapped;
@@ -40,6 +40,7 @@ final class RawChannelPeer {
     private final LocalMemoryRegion own;
     private final LocalMemoryRegion outgoing;
     private final RemoteRegion listeners;
+    private final RawRingWriter staged;
     private final ByteBuffer records = ByteBuffer.allocate(RING_SIZE).order(ByteOrder.LITTLE_ENDIAN);
     private int written;
 
@@ -47,7 +48,7 @@ final class RawChannelPeer {
         this.side = side;
         this.mapped = mapped;
         endpoint = side.useEndpoint(options -> options.receiveDepth(RECEIVES));
-        own = side.own(side.zone().allocate(RING_OFFSET + RING_SIZE, Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE));
+        own = side.own(side.zone().allocate(RING_OFFSET + RING_SIZE, RawRingWriter.privileges(side)));
         outgoing = side.own(side.zone().allocate(RING_OFFSET + RING_SIZE));
         for (int i = 0; i < RECEIVES; i++) {
             endpoint.postReceive(own, 512 + 32L * i, 32, i);
@@ -65,6 +66,7 @@ final class RawChannelPeer {
         byte[] answer = side.expect(EventType.ESTABLISHED).privateData();
         assertEquals(new String(answer, 0, 4, UTF_8) + answer[4], "jchn1");
         listeners = RemoteRegion.fromTriplet(Arrays.copyOfRange(answer, 22, 38));
+        staged = new RawRingWriter(endpoint, listeners, true);
         if (mapped) {
             control(1, 1, 0, 0);
         }
@@ -107,15 +109,14 @@ final class RawChannelPeer {
             endpoint.postRdmaWrite(outgoing, at, 8, listeners, at, 0, CompletionFlags.SUPPRESS);
             endpoint.postSend(outgoing, 0, 0, 0, CompletionFlags.SUPPRESS);
         } else {
-            endpoint.postRdmaWriteWithImmediate(outgoing, at, length, listeners, at, 0, 0, CompletionFlags.SUPPRESS);
+            staged.write(outgoing, at, length, at, 0);
         }
     }
 
     /** Overwrites the start of the listener's region, and tells its library to look. */
     void scribble(ByteBuffer bytes) {
         outgoing.put(0, bytes, 0, bytes.remaining());
-        endpoint.postRdmaWriteWithImmediate(
-                outgoing, 0, bytes.remaining(), listeners, 0, bytes.getInt(0), 0, CompletionFlags.SUPPRESS);
+        staged.write(outgoing, 0, bytes.remaining(), 0, bytes.getInt(0));
     }
 
     void giveCredit(long position) {
@@ -123,8 +124,7 @@ final class RawChannelPeer {
             outgoing.putLong(128, position);
             endpoint.postRdmaWrite(outgoing, 128, 8, listeners, 128, 0, CompletionFlags.SUPPRESS);
         } else {
-            endpoint.postRdmaWriteWithImmediate(
-                    outgoing, 0, 0, listeners, RING_OFFSET, (int) (position / 8), 0, CompletionFlags.SUPPRESS);
+            staged.write(outgoing, 0, 0, RING_OFFSET, (int) (position / 8));
         }
     }
 

@@ -1,6 +1,5 @@
 package org.jdapl.tests.conformance.connection;
 
-import static org.jdapl.dat.EventType.ACCEPT_COMPLETION_ERROR;
 import static org.jdapl.dat.EventType.CONNECTION_REQUEST;
 import static org.jdapl.dat.EventType.DISCONNECTED;
 import static org.jdapl.dat.EventType.ESTABLISHED;
@@ -235,7 +234,7 @@ public final class ConnectTest extends PeerCase {
         testEndpoint.useDepth(4);
         testEndpoint.receive(8, 2);
         request.accept(testEndpoint.endpoint());
-        Events.assertFlushed(testEndpoint.awaitEnd(ACCEPT_COMPLETION_ERROR), RECEIVE, 2);
+        Events.assertFlushed(testEndpoint.awaitEnd(testEndpoint.endsOfALateAccept()), RECEIVE, 2);
     }
 
     private byte[] privateData(int size, long seed) {

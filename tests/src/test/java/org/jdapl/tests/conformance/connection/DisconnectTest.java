@@ -18,6 +18,7 @@ import static org.testng.Assert.assertTrue;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.EndpointState;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.RemoteRegion;
@@ -87,7 +88,7 @@ public final class DisconnectTest extends PeerCase {
         local.connect(peer);
         leaveSendsAndReceivesOutstanding();
         local.endpoint().close();
-        assertEquals(local.events().size(), 6);
+        assertEquals(local.events().size(), local.sendsWait() ? 6 : 3);
         assertAllFlushed();
     }
 
@@ -107,15 +108,23 @@ public final class DisconnectTest extends PeerCase {
         local.connect(peer);
         useMemory(MemoryKind.ALLOCATED, size + 8);
         Contents.write(local.memory(), 0, size + 8, 1);
-        local.send(size, 1);
-        local.endpoint().postSend(local.memory(), size, 8, 2, SUPPRESS);
-        local.receive(0, 3);
-        local.endpoint().disconnectGracefully(TIMEOUT.multipliedBy(2));
-        assertEquals(local.endpoint().state(), EndpointState.DISCONNECT_PENDING);
-        assertRefused(INVALID_STATE, () -> local.send(1, 4), "disconnect");
+        Runnable sendsAndDisconnect = () -> {
+            local.receive(0, 3);
+            local.send(size, 1);
+            local.endpoint().postSend(local.memory(), size, 8, 2, SUPPRESS);
+            local.endpoint().disconnectGracefully(TIMEOUT.multipliedBy(2));
+            if (local.sendsWait()) {
+                assertEquals(local.endpoint().state(), EndpointState.DISCONNECT_PENDING);
+                assertRefused(INVALID_STATE, () -> local.send(1, 4), "disconnect");
+            }
+        };
+        sendThenReceive(
+                sendsAndDisconnect,
+                () -> peer.run(remote -> {
+                    remote.receive(size, 1);
+                    remote.endpoint().postReceive(remote.memory(), size, 8, 2);
+                }));
         peer.run(remote -> {
-            remote.receive(size, 1);
-            remote.endpoint().postReceive(remote.memory(), size, 8, 2);
             remote.expectSuccess(RECEIVE, 1, size);
             remote.expectSuccess(RECEIVE, 2, 8);
             remote.expectEnd(DISCONNECTED);
@@ -136,6 +145,7 @@ public final class DisconnectTest extends PeerCase {
 
     @Test
     public void gracefulDisconnectTurnsAbruptAtItsDeadline() {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         local.connect(peer);
         leaveSendsAndReceivesOutstanding();
         long start = System.nanoTime();
@@ -147,6 +157,7 @@ public final class DisconnectTest extends PeerCase {
 
     @Test(dataProvider = "endings")
     public void abruptEndCutsAGracefulOneShort(Ending ending) {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         local.connect(peer);
         leaveSendsAndReceivesOutstanding();
         local.endpoint().disconnectGracefully(Duration.ofDays(1));
@@ -245,18 +256,20 @@ public final class DisconnectTest extends PeerCase {
         Events.assertFlushed(local.awaitEnd(DISCONNECTED), RECEIVE, 1, 2);
     }
 
-    /** The sends stay outstanding because the peer posts no receive. */
+    /** The sends stay outstanding because the peer posts no receive. An adapter whose sends cannot wait gets none. */
     private void leaveSendsAndReceivesOutstanding() {
-        local.send(8, 1);
         local.receive(8, 11);
-        local.endpoint().postSend(local.memory(), 0, 8, 2, SUPPRESS);
         local.receive(8, 12);
-        local.send(TestEndpoint.MEMORY, 3);
+        if (local.sendsWait()) {
+            local.send(8, 1);
+            local.endpoint().postSend(local.memory(), 0, 8, 2, SUPPRESS);
+            local.send(TestEndpoint.MEMORY, 3);
+        }
     }
 
     private void assertAllFlushed() {
         List<Event> completions = local.awaitEnd(DISCONNECTED);
-        Events.assertFlushed(completions, SEND, 1, 2, 3);
+        Events.assertFlushed(completions, SEND, local.sendsWait() ? new long[] {1, 2, 3} : new long[0]);
         Events.assertFlushed(completions, RECEIVE, 11, 12);
     }
 }

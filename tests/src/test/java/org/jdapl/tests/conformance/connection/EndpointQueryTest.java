@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.LongStream;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EndpointState;
@@ -55,6 +56,7 @@ public final class EndpointQueryTest extends OneProcessCase {
 
     @Test
     public void outstandingCountsAreZeroExactlyWhenIdleThoughNobodyPolls() {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         Endpoint endpoint = local.endpoint();
         assertOutstanding(0, 0);
         local.receive(8, 1);
@@ -75,6 +77,7 @@ public final class EndpointQueryTest extends OneProcessCase {
 
     @Test
     public void completionShowsThatEarlierSuppressedRequestsHaveFinished() {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         local.connect(remote);
         local.endpoint().postSend(local.memory(), 0, 8, 1, SUPPRESS);
         local.send(8, 2);

@@ -3,7 +3,6 @@ package org.jdapl.tests.conformance.connection;
 import static org.jdapl.dat.EndpointState.PASSIVE_CONNECTION_PENDING;
 import static org.jdapl.dat.EndpointState.TENTATIVE_CONNECTION_PENDING;
 import static org.jdapl.dat.EndpointState.UNCONNECTED;
-import static org.jdapl.dat.EventType.ACCEPT_COMPLETION_ERROR;
 import static org.jdapl.dat.EventType.CONNECTION_REQUEST;
 import static org.jdapl.dat.EventType.DISCONNECTED;
 import static org.jdapl.dat.EventType.ESTABLISHED;
@@ -127,7 +126,7 @@ public final class HandOffTest extends OneProcessCase {
         local.endpoint().disconnect();
         local.expectEnd(DISCONNECTED);
         passed.accept(remote.endpoint());
-        remote.expectEnd(ACCEPT_COMPLETION_ERROR);
+        remote.expectEnd(remote.endsOfALateAccept());
     }
 
     @Test

@@ -135,7 +135,7 @@ public final class ModifyTest extends OneProcessCase {
         local.endpoint().postRdmaWrite(local.memory(), 0, 8, remote.memory().remote(), 0, 1);
         local.expectSuccess(RDMA_WRITE, 1, 8);
         local.endpoint().postRdmaWrite(local.memory(), 0, 8, old.memory().remote(), 0, 2);
-        local.expectFailure(RDMA_WRITE, 2, REMOTE_ACCESS);
+        local.expectRefusal(RDMA_WRITE, 2, REMOTE_ACCESS);
         remote.awaitEnd(BROKEN, DISCONNECTED);
         old.zone().close();
         assertFalse(endpoint.isClosed());

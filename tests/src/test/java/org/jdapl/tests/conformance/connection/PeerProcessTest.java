@@ -28,6 +28,7 @@ import org.jdapl.dat.NotificationObject;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.tests.conformance.PeerCase;
 import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.Cards;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
@@ -53,8 +54,8 @@ public final class PeerProcessTest extends PeerCase {
         ConnectionRequest request = local.nextRequest();
         process().pause();
         request.accept(local.endpoint());
-        if (attributes().named().get("JDAPL_LOCALITY").matches("MXS|MFO")) {
-            // The peer's proxy confirms the connection on its behalf.
+        if (attributes().named().get("JDAPL_LOCALITY").matches("MXS|MFO") || Cards.isIwarp(attributes())) {
+            // The peer's proxy confirms the connection on its behalf, and iWARP has no confirmation.
             local.expect(ESTABLISHED);
             process().resume();
         } else {
@@ -73,14 +74,18 @@ public final class PeerProcessTest extends PeerCase {
         useMemory(MemoryKind.ALLOCATED, size);
         Contents.write(local.memory(), 0, size, 1);
         peer.run(remote -> remote.receive(size, 1));
-        process().pause();
-        local.send(size, 2);
-        local.send(0, 3);
-        process().resume();
+        Runnable secondReceive = () -> peer.run(remote -> remote.receive(0, 4));
+        sendThenReceive(
+                () -> {
+                    process().pause();
+                    local.send(size, 2);
+                    local.send(0, 3);
+                    process().resume();
+                },
+                secondReceive);
         peer.run(remote -> {
             remote.expectSuccess(RECEIVE, 1, size);
             Contents.assertHolds(remote.memory(), 0, size, 1);
-            remote.receive(0, 4);
         });
         local.expectSuccess(SEND, 2, size);
         local.expectSuccess(SEND, 3, 0);
@@ -88,6 +93,7 @@ public final class PeerProcessTest extends PeerCase {
 
     @Test
     public void disconnectAndCloseDoNotWaitForAPausedPeer() {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         local.connect(peer);
         process().pause();
         local.send(8, 1);
@@ -106,7 +112,11 @@ public final class PeerProcessTest extends PeerCase {
         TestEndpoint idle = connectSibling();
         idle.receive(8, 1);
         TestEndpoint sending = connectSibling();
-        sending.send(8, 2);
+        if (local.sendsWait()) {
+            sending.send(8, 2);
+        } else {
+            sending.receive(8, 2);
+        }
         TestEndpoint writing = connectSibling();
         RemoteRegion target = peer.memory();
         long qualifier = peer.qualifier();

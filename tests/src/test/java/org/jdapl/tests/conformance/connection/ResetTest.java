@@ -7,7 +7,6 @@ import static org.jdapl.dat.EndpointState.ACTIVE_CONNECTION_PENDING;
 import static org.jdapl.dat.EndpointState.CONNECTED;
 import static org.jdapl.dat.EndpointState.DISCONNECT_PENDING;
 import static org.jdapl.dat.EndpointState.UNCONNECTED;
-import static org.jdapl.dat.EventType.ACCEPT_COMPLETION_ERROR;
 import static org.jdapl.dat.EventType.BROKEN;
 import static org.jdapl.dat.EventType.DISCONNECTED;
 import static org.jdapl.dat.EventType.ESTABLISHED;
@@ -27,8 +26,10 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalLong;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EndpointState;
@@ -103,9 +104,10 @@ public final class ResetTest extends OneProcessCase {
             assertEquals(remote.memory().getLong(0), round);
             local.expectSuccess(SEND, 1, 8);
 
-            local.send(16, 2);
+            long[] waiting = local.sendsWait() ? new long[] {2} : new long[0];
+            Arrays.stream(waiting).forEach(cookie -> local.send(16, cookie));
             (round % 4 < 2 ? active : passive).endpoint().disconnect();
-            Events.assertFlushed(local.awaitEnd(DISCONNECTED), SEND, 2);
+            Events.assertFlushed(local.awaitEnd(DISCONNECTED), SEND, waiting);
             remote.expectEnd(DISCONNECTED);
             local.endpoint().reset();
             remote.endpoint().reset();
@@ -115,6 +117,7 @@ public final class ResetTest extends OneProcessCase {
 
     @Test
     public void untakenEventsStayValidAndTakeNoPlaceFromTheNextConnection() {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         Endpoint endpoint = local.useDepth(2);
         local.receive(8, 1);
         queueCompletions(1);
@@ -145,6 +148,7 @@ public final class ResetTest extends OneProcessCase {
 
     @Test
     public void batchKeepsItsRequestsForTheNextConnection() {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         local.useDepth(1);
         local.connect(remote);
         RequestBatch batch = local.endpoint().createBatch();
@@ -166,6 +170,7 @@ public final class ResetTest extends OneProcessCase {
 
     @Test
     public void deadlinesOfTheLastConnectionDoNotTouchTheNext() {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         Duration deadline = Duration.ofMillis(200);
         TestEndpoint first = remote.sibling();
         local.connect(first);
@@ -206,6 +211,7 @@ public final class ResetTest extends OneProcessCase {
 
     @Test
     public void resetLeavesAnUnconnectedEndpointAloneAndRefusesABusyOrClosedOne() {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         Endpoint endpoint = local.endpoint();
         local.receive(8, 1);
         endpoint.reset();
@@ -223,54 +229,54 @@ public final class ResetTest extends OneProcessCase {
         assertRefused(INVALID_HANDLE, endpoint::reset, "closed");
     }
 
-    /** Returns the terminal event that is due. */
-    private EventType cause(Ending ending, TestEndpoint peer) {
+    /** Returns the terminal events, one of which is due. */
+    private EventType[] cause(Ending ending, TestEndpoint peer) {
         Endpoint endpoint = local.endpoint();
         return switch (ending) {
             case GRACEFUL_DISCONNECT -> {
                 local.connect(peer);
                 endpoint.disconnectGracefully(TIMEOUT);
-                yield DISCONNECTED;
+                yield new EventType[] {DISCONNECTED};
             }
             case PEER_CLOSES -> {
                 local.connect(peer);
                 peer.endpoint().close();
-                yield DISCONNECTED;
+                yield new EventType[] {DISCONNECTED};
             }
             case OWN_REQUEST_FAILS -> {
                 local.connect(peer);
                 endpoint.postRdmaWrite(local.memory(), 0, 8, peer.forbiddenMemory(), 0, 0);
-                yield BROKEN;
+                yield local.endsAfterRefusal();
             }
             case OWN_RECEIVE_FAILS -> {
                 local.connect(peer);
                 peer.send(9, 0);
-                yield BROKEN;
+                yield new EventType[] {BROKEN};
             }
             case REJECT -> {
                 local.requestAt(peer.servicePoint()).reject();
-                yield PEER_REJECTED;
+                yield new EventType[] {PEER_REJECTED};
             }
             case NO_LISTENER -> {
                 peer.servicePoint().close();
                 local.startConnect(peer.servicePoint());
-                yield NON_PEER_REJECTED;
+                yield new EventType[] {NON_PEER_REJECTED};
             }
             case CONNECT_TIMEOUT -> {
                 endpoint.connect(peer.adapter().address(), peer.servicePoint().qualifier(), QUIET);
-                yield TIMED_OUT;
+                yield new EventType[] {TIMED_OUT};
             }
             case ABANDONED_ATTEMPT -> {
                 ConnectionRequest request = local.requestAt(peer.servicePoint());
                 endpoint.disconnect();
                 request.accept(peer.endpoint());
-                yield DISCONNECTED;
+                yield new EventType[] {DISCONNECTED};
             }
             case LATE_ACCEPT -> {
                 ConnectionRequest request = peer.requestAt(local.servicePoint());
                 peer.endpoint().close();
                 request.accept(endpoint);
-                yield ACCEPT_COMPLETION_ERROR;
+                yield local.endsOfALateAccept();
             }
         };
     }

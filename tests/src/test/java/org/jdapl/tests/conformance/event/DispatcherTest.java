@@ -188,9 +188,8 @@ public final class DispatcherTest extends OneProcessCase {
                             ? event.operation() + " " + event.status()
                             : event.type().name());
             if (event.type() == CONNECTION_REQUEST) {
-                event.request().accept(remote.endpoint());
-            } else if (event.type() == ESTABLISHED) {
                 remote.receive(8, 1);
+                event.request().accept(remote.endpoint());
             }
         };
         EventHandler client = event -> {
@@ -220,11 +219,12 @@ public final class DispatcherTest extends OneProcessCase {
         local.receive(8, 2);
         remote.send(8, 3);
         Events.assertCompletion(Events.next(receives), RECEIVE, 1, SUCCESS, 8);
-        local.send(8, 4);
+        long[] waiting = local.sendsWait() ? new long[] {4} : new long[0];
+        LongStream.of(waiting).forEach(cookie -> local.send(8, cookie));
         remote.endpoint().disconnect();
         Events.expect(connections, DISCONNECTED);
         Events.assertFlushed(Events.drain(receives), RECEIVE, 2);
-        Events.assertFlushed(Events.drain(local.events()), SEND, 4);
+        Events.assertFlushed(Events.drain(local.events()), SEND, waiting);
     }
 
     @Test

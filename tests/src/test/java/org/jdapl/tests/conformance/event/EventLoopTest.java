@@ -85,8 +85,11 @@ public final class EventLoopTest extends OneProcessCase {
         remote.expect(ESTABLISHED);
         local.receive(8, 1);
         Events.assertCompletion(wokenBy(signal, notification, () -> remote.send(8, 0)), RECEIVE, 1, SUCCESS, 8);
-        local.send(8, 2);
-        Events.assertCompletion(wokenBy(signal, notification, () -> remote.receive(8, 0)), SEND, 2, SUCCESS, 8);
+        Runnable send = () -> local.send(8, 2);
+        Runnable receive = () -> remote.receive(8, 0);
+        (local.sendsWait() ? send : receive).run();
+        Event sent = wokenBy(signal, notification, local.sendsWait() ? receive : send);
+        Events.assertCompletion(sent, SEND, 2, SUCCESS, 8);
         Events.assertType(wokenBy(signal, notification, () -> local.events().postSoftwareEvent(3)), SOFTWARE);
         Events.assertType(wokenBy(signal, notification, remote.endpoint()::disconnect), DISCONNECTED);
     }

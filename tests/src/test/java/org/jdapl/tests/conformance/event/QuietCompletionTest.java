@@ -24,6 +24,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jdapl.dat.AddressHandle;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
@@ -37,10 +38,12 @@ import org.jdapl.tests.conformance.OneProcessCase;
 import org.jdapl.tests.conformance.Transfer;
 import org.jdapl.tests.support.Background;
 import org.jdapl.tests.support.Capabilities;
+import org.jdapl.tests.support.Cards;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Marker;
+import org.testng.SkipException;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -151,6 +154,7 @@ public final class QuietCompletionTest extends OneProcessCase {
 
     @Test
     public void ownRequestEndsAWaitOfAnEndpointThatWaitsForSolicitedMessages() {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         prepare(Kind.UNSOLICITED_MESSAGE);
         local.send(8, 1);
         Background<Event> waiter = Background.asleepIn(() -> Events.next(local.events()));
@@ -197,6 +201,9 @@ public final class QuietCompletionTest extends OneProcessCase {
     }
 
     private void prepare(Kind kind) {
+        if (kind.name().startsWith("UNSOLICITED") && Cards.isSiw(attributes())) {
+            throw new SkipException("siw cannot tell a solicited message from another");
+        }
         switch (kind) {
             case UNSIGNALLED_RECEIVE, UNSIGNALLED_REQUEST -> local.useEndpoint(options -> options.unsignalled(true));
             case UNSOLICITED_MESSAGE -> local.useEndpoint(options -> options.solicitedWait(true));

@@ -15,6 +15,7 @@ import static org.jdapl.tests.support.Waiting.TIMEOUT;
 
 import java.time.Duration;
 import java.util.Optional;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.IaAddress;
@@ -62,6 +63,7 @@ public final class WakeUpTest extends PeerCase {
 
     @Test(dataProvider = "waitTargets")
     public void sendThatFindsItsReceiveWakes(WaitTarget waitTarget) {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         local.connect(peer);
         local.send(8, 1);
         Events.assertCompletion(
@@ -73,7 +75,9 @@ public final class WakeUpTest extends PeerCase {
         local.connect(peer);
         RemoteRegion remoteRegion = peer.memory();
         for (Transfer transfer : Transfer.values()) {
-            require(transfer);
+            if (!transfer.isSupported(attributes())) {
+                continue;
+            }
             peer.run(remote -> transfer.prepareTarget(remote, 0, 8, 1));
             Event event =
                     wokenBy(waitTarget, () -> transfer.post(local.endpoint(), local.memory(), 0, 8, remoteRegion, 1));

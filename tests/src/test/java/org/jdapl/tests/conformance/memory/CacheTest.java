@@ -374,6 +374,6 @@ public final class CacheTest extends OneProcessCase {
 
     private void assertWriteRefused(RemoteRegion target) {
         local.endpoint().postRdmaWrite(local.memory(), 0, target.length(), target, 0, 9);
-        local.expectFailure(RDMA_WRITE, 9, CompletionStatus.REMOTE_ACCESS);
+        local.expectRefusal(RDMA_WRITE, 9, CompletionStatus.REMOTE_ACCESS);
     }
 }

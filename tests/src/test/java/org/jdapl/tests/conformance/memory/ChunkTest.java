@@ -185,7 +185,7 @@ public final class ChunkTest extends OneProcessCase {
                 server.useEndpoint(server.zone().createEndpoint(server.newDispatcher(4)));
                 client.connect(server);
                 client.endpoint().postRdmaWrite(client.memory(), 0, 1, target, offset, 1);
-                client.expectFailure(RDMA_WRITE, 1, CompletionStatus.REMOTE_ACCESS);
+                client.expectRefusal(RDMA_WRITE, 1, CompletionStatus.REMOTE_ACCESS);
             }
         }
     }

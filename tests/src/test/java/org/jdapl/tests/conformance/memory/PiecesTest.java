@@ -106,6 +106,7 @@ public final class PiecesTest extends OneProcessCase {
 
     @Test
     public void immediateDataComesOnceAfterAllBytes() {
+        require(Capability.IMMEDIATE_DATA);
         RemoteRegion target = connect(-1);
         remote.receive(0, 1);
         Contents.write(local.memory(), 0, 2L * CHUNK, 1);
@@ -122,6 +123,7 @@ public final class PiecesTest extends OneProcessCase {
 
     @Test(dataProvider = "pieces")
     public void failureOfAnyPieceIsThatOfTheWhole(int wrong) {
+        require(Capability.ACKNOWLEDGED_COMPLETIONS);
         RemoteRegion target = connect(wrong);
         local.endpoint().postRdmaWrite(local.memory(), 0, 3L * CHUNK, target, 0, 1, SUPPRESS);
         local.expectFailure(RDMA_WRITE, 1, CompletionStatus.REMOTE_ACCESS);
@@ -133,6 +135,8 @@ public final class PiecesTest extends OneProcessCase {
 
     @Test
     public void transferWithMorePiecesThanTheQueueHoldsIsRefused() {
+        // With more segments, a device that reads only one at a time would get more spare slots.
+        local.useEndpoint(options -> options.maxSegments(1));
         RemoteRegion target = connect(-1);
         assertRefused(
                 LENGTH_ERROR,

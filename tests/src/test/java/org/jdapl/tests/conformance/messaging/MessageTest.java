@@ -242,6 +242,7 @@ public final class MessageTest extends MessagingCase {
 
     @Test
     public void closingTheAdapterClosesTheMessenger() {
+        require(Capability.DATAGRAMS);
         InterfaceAdapter adapter = own(Dat.open(entry));
         Messenger.open(adapter, "first").close();
         Messenger messenger = own(Messenger.open(adapter, "second"));

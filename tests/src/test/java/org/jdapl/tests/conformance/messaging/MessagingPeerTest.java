@@ -32,6 +32,7 @@ import java.util.concurrent.Phaser;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ProtectionZone;
@@ -385,6 +386,7 @@ public final class MessagingPeerTest extends MessagingCase {
 
     @Test
     public void allToAllNeedsOneEndpointEach() {
+        require(Capability.DATAGRAMS);
         int count = Integer.getInteger("jdapl.test.messengers", 200);
         AtomicInteger endpoints = new AtomicInteger();
         InterfaceAdapter adapter = countingEndpoints(InterfaceAdapter.class, local.adapter(), endpoints);

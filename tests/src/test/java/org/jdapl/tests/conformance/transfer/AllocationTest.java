@@ -12,6 +12,7 @@ import static org.testng.Assert.assertTrue;
 import static org.testng.Assert.fail;
 
 import java.time.Duration;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.EventHandler;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.RemoteRegion;
@@ -81,6 +82,7 @@ public final class AllocationTest extends OneProcessCase {
 
     @Test
     public void emptyPollsFullQueuesAndSleepsAllocateNothing() throws InterruptedException {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         local.useDepth(1);
         local.connect(remote);
         local.receive(8, 1);

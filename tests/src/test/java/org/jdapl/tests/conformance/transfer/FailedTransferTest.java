@@ -1,6 +1,7 @@
 package org.jdapl.tests.conformance.transfer;
 
 import static org.jdapl.dat.CompletionStatus.FLUSHED;
+import static org.jdapl.dat.CompletionStatus.LOCAL_ENDPOINT;
 import static org.jdapl.dat.CompletionStatus.LOCAL_LENGTH;
 import static org.jdapl.dat.CompletionStatus.LOCAL_PROTECTION;
 import static org.jdapl.dat.CompletionStatus.REMOTE_RESPONDER;
@@ -11,7 +12,6 @@ import static org.jdapl.dat.Operation.RECEIVE;
 import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
-import static org.testng.Assert.assertNotEquals;
 import static org.testng.Assert.assertTrue;
 
 import java.nio.ByteBuffer;
@@ -21,6 +21,7 @@ import org.jdapl.dat.Event;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Privilege;
 import org.jdapl.tests.conformance.PeerCase;
+import org.jdapl.tests.support.Cards;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.Events;
@@ -34,6 +35,9 @@ import org.testng.annotations.Test;
 /** Messages that cannot be delivered. */
 @Test(groups = Groups.CM)
 public final class FailedTransferTest extends PeerCase {
+    /** siw copies a message of up to this size from the sender's address, and not from the pinned pages. */
+    private static final int SIW_COPIES = 24;
+
     @Factory(dataProvider = "placements")
     public FailedTransferTest(String entry, Placement placement) {
         super(entry, placement);
@@ -59,8 +63,8 @@ public final class FailedTransferTest extends PeerCase {
                 .send(local.memory(), 0, size, 3, CompletionFlags.DEFAULT)
                 .send(local.memory(), 0, size, 4, CompletionFlags.DEFAULT)
                 .post();
-        local.expectFailure(SEND, 3, REMOTE_RESPONDER);
-        local.expectFailure(SEND, 4, FLUSHED);
+        local.expectRefusal(SEND, 3, REMOTE_RESPONDER);
+        local.expectRefusal(SEND, 4, FLUSHED);
         local.expectEnd(BROKEN, DISCONNECTED);
         peer.run(remote -> {
             remote.expectFailure(RECEIVE, 1, LOCAL_LENGTH);
@@ -81,7 +85,10 @@ public final class FailedTransferTest extends PeerCase {
         peer.run(remote -> remote.receive(size, 1));
         scratch.file("data", 0);
         local.endpoint().postSend(region, 0, size, 2);
-        if (isPinned()) {
+        if (size <= SIW_COPIES && Cards.isSiw(attributes())) {
+            local.expectFailure(SEND, 2, LOCAL_ENDPOINT);
+            local.expectEnd(BROKEN);
+        } else if (isPinned()) {
             local.expectSuccess(SEND, 2, size);
             peer.run(remote -> {
                 remote.expectSuccess(RECEIVE, 1, size);
@@ -108,12 +115,15 @@ public final class FailedTransferTest extends PeerCase {
         local.expectFailure(RECEIVE, 1, LOCAL_PROTECTION);
         local.expectEnd(BROKEN);
         assertEquals(view.get(0), before);
-        peer.run(remote ->
-                assertNotEquals(remote.awaitEnd(BROKEN, DISCONNECTED).get(0).status(), SUCCESS));
+        peer.run(remote -> {
+            Event send = remote.awaitEnd(BROKEN, DISCONNECTED).get(0);
+            assertTrue(send.status() != SUCCESS || !remote.isAcknowledged(), "the send succeeded");
+        });
     }
 
     @Test(dataProvider = "memoryKinds")
     public void waitingSendFromAClosedRegionFails(MemoryKind kind) {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         long size = largeSize();
         local.connect(peer);
         useMemory(kind, size);
@@ -133,6 +143,7 @@ public final class FailedTransferTest extends PeerCase {
 
     @Test
     public void failureEndsBothSidesThoughNeitherLooksAtItsCompletions() {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         local.useEndpoint(options -> options.connectionDispatcher(local.newDispatcher(2)));
         peer.run(remote -> remote.useEndpoint(options -> options.connectionDispatcher(remote.newDispatcher(2))));
         local.connect(peer);

@@ -19,7 +19,9 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.tests.conformance.PeerCase;
@@ -45,6 +47,7 @@ public final class OrderingTest extends PeerCase {
 
     @Test(groups = Groups.SMOKE)
     public void sendWaitsForAReceiveAndHoldsBackLaterRequests() {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         local.connect(peer);
         RemoteRegion target = peer.memory();
         // Earlier accesses enable any direct path by which a write could overtake.
@@ -166,13 +169,12 @@ public final class OrderingTest extends PeerCase {
         Transfer[] transfers =
                 random.ints(count, 0, mix.length).mapToObj(i -> mix[i]).toArray(Transfer[]::new);
         long[] sizes = random.longs(count, 0, 3).map(i -> i == 0 ? 40_000 : 8).toArray();
-        for (int i = 0; i < count; i++) {
-            transfers[i].post(local.endpoint(), local.memory(), 0, sizes[i], target, i);
-        }
+        sendThenReceive(
+                () -> IntStream.range(0, count)
+                        .forEach(i -> transfers[i].post(local.endpoint(), local.memory(), 0, sizes[i], target, i)),
+                () -> peer.run(remote ->
+                        IntStream.range(0, count).forEach(i -> transfers[i].prepareTarget(remote, 0, sizes[i], i))));
         peer.run(remote -> {
-            for (int i = 0; i < count; i++) {
-                transfers[i].prepareTarget(remote, 0, sizes[i], i);
-            }
             for (int i = 0; i < count; i++) {
                 transfers[i].expectAtTarget(remote, i, sizes[i]);
             }
@@ -236,11 +238,7 @@ public final class OrderingTest extends PeerCase {
         long size = largeSize() / 2;
         local.connect(peer);
         useMemory(MemoryKind.ALLOCATED, 2 * size);
-        Peer.Action exchange = testEndpoint -> {
-            Contents.write(testEndpoint.memory(), 0, size, 1);
-            testEndpoint.endpoint().postReceive(testEndpoint.memory(), size, size, 1);
-            testEndpoint.send(size, 2);
-        };
+        Peer.Action receive = testEndpoint -> testEndpoint.endpoint().postReceive(testEndpoint.memory(), size, size, 1);
         Peer.Action check = testEndpoint -> {
             for (int i = 0; i < 2; i++) {
                 assertEquals(Events.expect(testEndpoint.events(), COMPLETION).status(), SUCCESS);
@@ -248,7 +246,10 @@ public final class OrderingTest extends PeerCase {
             Contents.assertHolds(testEndpoint.memory(), size, size, 1);
         };
         List<Peer> both = List.of(peer, Peer.of(local));
-        both.forEach(end -> end.run(exchange));
+        both.forEach(end -> end.run(testEndpoint -> Contents.write(testEndpoint.memory(), 0, size, 1)));
+        sendThenReceive(
+                () -> both.forEach(end -> end.run(testEndpoint -> testEndpoint.send(size, 2))),
+                () -> both.forEach(end -> end.run(receive)));
         both.forEach(end -> end.run(check));
     }
 
@@ -256,11 +257,8 @@ public final class OrderingTest extends PeerCase {
     public void cookiesComeBackUntouched() {
         local.connect(peer);
         for (long cookie : new long[] {0, -1, -1, Long.MIN_VALUE, Long.MAX_VALUE, 0x0123_4567_89ab_cdefL}) {
-            local.send(1, cookie);
-            peer.run(remote -> {
-                remote.receive(1, ~cookie);
-                remote.expectSuccess(RECEIVE, ~cookie, 1);
-            });
+            sendThenReceive(() -> local.send(1, cookie), () -> peer.run(remote -> remote.receive(1, ~cookie)));
+            peer.run(remote -> remote.expectSuccess(RECEIVE, ~cookie, 1));
             local.expectSuccess(SEND, cookie, 1);
         }
     }

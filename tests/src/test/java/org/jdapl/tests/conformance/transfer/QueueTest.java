@@ -22,6 +22,7 @@ import static org.testng.Assert.assertTrue;
 
 import java.util.List;
 import java.util.stream.LongStream;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EndpointState;
 import org.jdapl.dat.LocalMemoryRegion;
@@ -102,6 +103,7 @@ public final class QueueTest extends OneProcessCase {
 
     @Test
     public void waitingSuppressedSendsFillTheQueue() {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         local.useDepth(DEPTH);
         local.connect(remote);
         for (int cookie = 0; cookie < DEPTH; cookie++) {
@@ -228,6 +230,7 @@ public final class QueueTest extends OneProcessCase {
 
     @Test
     public void refusedPostLeavesTheOutstandingOnesTheirPlaces() {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         local.useDepth(2);
         local.connect(remote);
         local.send(8, 1);

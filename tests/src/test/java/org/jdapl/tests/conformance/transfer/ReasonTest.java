@@ -13,6 +13,7 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertTrue;
 
 import java.util.Optional;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
@@ -44,6 +45,7 @@ public final class ReasonTest extends OneProcessCase {
 
     @Test
     public void deniedAccessHasAReasonThatTheFlushedRequestsRepeat() {
+        require(Capability.ACKNOWLEDGED_COMPLETIONS);
         local.connect(remote);
         local.receive(8, 1);
         local.endpoint().postRdmaWrite(local.memory(), 0, 8, remote.forbiddenMemory(), 0, 2);
@@ -89,6 +91,7 @@ public final class ReasonTest extends OneProcessCase {
 
     @Test
     public void queueThatIsFullOfSendsPointsAtThePeersReceives() {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         Endpoint endpoint = local.useDepth(2);
         local.connect(remote);
         local.send(8, 1);

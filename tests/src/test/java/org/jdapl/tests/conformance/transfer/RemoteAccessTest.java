@@ -16,6 +16,7 @@ import static org.testng.Assert.assertFalse;
 import static org.testng.Assert.assertNotEquals;
 
 import java.nio.ByteBuffer;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.Privilege;
@@ -100,14 +101,17 @@ public final class RemoteAccessTest extends PeerCase {
         local.connect(peer);
         peer.run(remote -> remote.useMemory(remote.zone().allocate(LENGTH, LOCAL_WRITE)));
         Contents.write(local.memory(), 0, SIZE, 1);
-        local.endpoint().postRdmaWrite(local.memory(), 0, SIZE, peer.memory(), 0, 1, SUPPRESS);
-        local.expectFailure(RDMA_WRITE, 1, REMOTE_ACCESS);
-        local.expectEnd(BROKEN);
+        // A suppressed request has an event only if it fails.
+        CompletionFlags flags = local.isAcknowledged() ? SUPPRESS : CompletionFlags.DEFAULT;
+        local.endpoint().postRdmaWrite(local.memory(), 0, SIZE, peer.memory(), 0, 1, flags);
+        local.expectRefusal(RDMA_WRITE, 1, REMOTE_ACCESS);
+        local.expectEnd(local.endsAfterRefusal());
         peer.run(remote -> Contents.assertBlank(remote.memory()));
     }
 
     @Test
     public void ownerHearsOfAWrongKeyOnItsAsyncDispatcher() {
+        require(Capability.ACKNOWLEDGED_COMPLETIONS);
         local.connect(peer);
         local.endpoint().postRdmaWrite(local.memory(), 0, SIZE, forge(Mistake.KEY, peer.memory()), 0, 1);
         peer.run(remote -> {
@@ -153,12 +157,13 @@ public final class RemoteAccessTest extends PeerCase {
                 0,
                 1,
                 CompletionFlags.DEFAULT);
-        batch.rdmaWrite(local.memory(), 0, SIZE, target, 0, 2, CompletionFlags.DEFAULT)
-                .post();
+        // iWARP checks a read's key only as it answers, and may have placed a later write by then.
+        CompletionFlags behind = local.isAcknowledged() ? CompletionFlags.DEFAULT : CompletionFlags.FENCE;
+        batch.rdmaWrite(local.memory(), 0, SIZE, target, 0, 2, behind).post();
 
-        local.expectFailure(transfer.operation(), 1, REMOTE_ACCESS);
-        local.expectFailure(RDMA_WRITE, 2, FLUSHED);
-        local.expectEnd(BROKEN);
+        local.expectRefusal(transfer.operation(), 1, REMOTE_ACCESS);
+        local.expectRefusal(RDMA_WRITE, 2, FLUSHED);
+        local.expectEnd(local.endsAfterRefusal());
         Contents.assertBlank(local.memory());
         peer.run(remote -> {
             remote.awaitEnd(BROKEN, DISCONNECTED).forEach(receive -> assertNotEquals(receive.status(), SUCCESS));

@@ -15,6 +15,7 @@ import org.jdapl.tests.conformance.Transfer;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
+import org.jdapl.tests.support.Peer;
 import org.jdapl.tests.support.TestEndpoint;
 import org.testng.annotations.Factory;
 import org.testng.annotations.Test;
@@ -66,9 +67,10 @@ public final class SegmentTest extends PeerCase {
             Layout scatter = new Layout(13, bulk - 1, 0, 23, 1);
             useMemory(kind, scatter.length());
             gather.write(local.memory(), 1);
-            local.endpoint().postSend(gather.segments(local.memory()), 1, DEFAULT);
+            sendThenReceive(
+                    () -> local.endpoint().postSend(gather.segments(local.memory()), 1, DEFAULT),
+                    () -> peer.run(remote -> remote.endpoint().postReceive(scatter.segments(remote.memory()), 2)));
             peer.run(remote -> {
-                remote.endpoint().postReceive(scatter.segments(remote.memory()), 2);
                 remote.expectSuccess(RECEIVE, 2, scatter.payload());
                 scatter.assertHolds(remote.memory(), 1);
             });
@@ -80,9 +82,9 @@ public final class SegmentTest extends PeerCase {
     public void shortMessageFillsOnlyTheFirstSegments() {
         local.connect(peer);
         Contents.write(local.memory(), 0, 15, 1);
+        peer.run(remote -> remote.endpoint().postReceive(new Layout(8, 10, 10, 10).segments(remote.memory()), 2));
         local.send(15, 1);
         peer.run(remote -> {
-            remote.endpoint().postReceive(new Layout(8, 10, 10, 10).segments(remote.memory()), 2);
             remote.expectSuccess(RECEIVE, 2, 15);
             Layout filled = new Layout(8, 10, 5);
             filled.assertHolds(remote.memory(), 1);
@@ -99,9 +101,9 @@ public final class SegmentTest extends PeerCase {
             Contents.write(region, 0, 1000, 1000L * segments.size());
             segments.add(region, 0, 1000);
         }
+        peer.run(remote -> remote.receive(TestEndpoint.MEMORY, 2));
         local.endpoint().postSend(segments, 1, DEFAULT);
         peer.run(remote -> {
-            remote.receive(TestEndpoint.MEMORY, 2);
             remote.expectSuccess(RECEIVE, 2, 3000);
             Contents.assertHoldsOnly(remote.memory(), 0, 3000, 0);
         });
@@ -112,13 +114,18 @@ public final class SegmentTest extends PeerCase {
         local.connect(peer);
         Contents.write(local.memory(), 0, 2000, 1);
         SegmentList segments = new SegmentList();
-        local.endpoint().postSend(segments.add(local.memory(), 0, 500).add(local.memory(), 500, 500), 1, DEFAULT);
-        local.endpoint().postSend(segments.clear().add(local.memory(), 1000, 1000), 2, DEFAULT);
-        segments.clear().add(local.memory(), 4000, 1);
-        peer.run(remote -> {
+        Runnable sends = () -> {
+            local.endpoint().postSend(segments.add(local.memory(), 0, 500).add(local.memory(), 500, 500), 1, DEFAULT);
+            local.endpoint().postSend(segments.clear().add(local.memory(), 1000, 1000), 2, DEFAULT);
+            segments.clear().add(local.memory(), 4000, 1);
+        };
+        Peer.Action receives = remote -> {
             SegmentList reused = new SegmentList();
             remote.endpoint().postReceive(reused.add(remote.memory(), 0, 1000), 1);
             remote.endpoint().postReceive(reused.clear().add(remote.memory(), 1000, 1000), 2);
+        };
+        sendThenReceive(sends, () -> peer.run(receives));
+        peer.run(remote -> {
             remote.expectSuccess(RECEIVE, 1, 1000);
             remote.expectSuccess(RECEIVE, 2, 1000);
             Contents.assertHoldsOnly(remote.memory(), 0, 2000, 1);

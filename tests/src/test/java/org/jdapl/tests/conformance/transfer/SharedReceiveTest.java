@@ -37,6 +37,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jdapl.dat.AddressHandle;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EndpointOptions;
 import org.jdapl.dat.Event;
@@ -173,6 +174,7 @@ public final class SharedReceiveTest extends OneProcessCase {
 
     @Test
     public void sendsWaitForLaterPostsAndWakeASleeper() {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         useQueue(4);
         List<Link> links = List.of(link(local.events()), link(local.events()));
         links.forEach(link -> link.sender.send(8, 1));
@@ -190,6 +192,7 @@ public final class SharedReceiveTest extends OneProcessCase {
 
     @Test
     public void waitingSendCompletesThoughTheReceiverOnlyPosts() {
+        require(Capability.SEND_WAITS_FOR_RECEIVE);
         useQueue(4);
         Link link = link(local.events());
         link.sender.send(8, 1);
@@ -355,7 +358,7 @@ public final class SharedReceiveTest extends OneProcessCase {
         broken.sender.send(9, 1);
         local.expectFailure(RECEIVE, 0, LOCAL_LENGTH);
         local.expectEnd(BROKEN);
-        broken.sender.expectFailure(SEND, 1, REMOTE_RESPONDER);
+        broken.sender.expectRefusal(SEND, 1, REMOTE_RESPONDER);
         assertCounts(1, 1);
         assertDelivers(survivor, 1);
     }

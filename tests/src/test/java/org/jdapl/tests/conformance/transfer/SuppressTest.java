@@ -26,6 +26,7 @@ import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import org.jdapl.dat.AddressHandle;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.Counter;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.LocalMemoryRegion;
@@ -125,6 +126,7 @@ public final class SuppressTest extends OneProcessCase {
 
     @Test
     public void onlyTheSuppressedRequestThatFailsAndThoseBehindItHaveEvents() {
+        require(Capability.ACKNOWLEDGED_COMPLETIONS);
         local.connect(remote);
         RemoteRegion target = remote.memory().remote();
         RemoteRegion wrong = RemoteRegion.of(target.address(), 8, target.key() ^ 0x55);

@@ -8,7 +8,6 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.Endpoint;
@@ -17,9 +16,9 @@ import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.Operation;
-import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.RawRingWriter;
 import org.jdapl.tests.support.TestEndpoint;
 
 /** The DAT side of a client, written from the formats alone, so that it can also break them. Its ring never wraps. */
@@ -28,13 +27,14 @@ final class RawClient implements AutoCloseable {
     static final int WHOLE = 0;
 
     private static final int RING_OFFSET = 2048;
-    private static final int RECEIVES = 32;
+    private static final int RECEIVES = RawRingWriter.IWARP_RECEIVES;
 
     private final TestEndpoint side;
     private final Endpoint endpoint;
     private final LocalMemoryRegion incoming;
     private final LocalMemoryRegion outgoing;
     private RemoteRegion servers;
+    private RawRingWriter writer;
     private int written;
     private int arrived;
     private int taken;
@@ -45,8 +45,7 @@ final class RawClient implements AutoCloseable {
     RawClient(TestEndpoint side) {
         this.side = side;
         endpoint = side.useEndpoint(options -> options.receiveDepth(RECEIVES));
-        incoming =
-                side.own(side.zone().allocate(RING_OFFSET + RING_SIZE, Privilege.LOCAL_WRITE, Privilege.REMOTE_WRITE));
+        incoming = side.own(side.zone().allocate(RING_OFFSET + RING_SIZE, RawRingWriter.privileges(side)));
         outgoing = side.own(side.zone().allocate(RING_SIZE));
         for (int i = 0; i < RECEIVES; i++) {
             endpoint.postReceive(incoming, 512 + 32L * i, 32, i);
@@ -62,7 +61,18 @@ final class RawClient implements AutoCloseable {
     EventType offer(InetSocketAddress listener, ByteBuffer offer) {
         byte[] bytes = new byte[offer.limit()];
         offer.get(0, bytes);
-        endpoint.connect(IaAddress.of(listener.getAddress()), listener.getPort(), TIMEOUT, bytes);
+        IaAddress host = IaAddress.of(listener.getAddress());
+        int port = listener.getPort();
+        if (side.sendsWait()) {
+            endpoint.connect(host, port, TIMEOUT, bytes);
+        } else {
+            ByteBuffer withPort = ByteBuffer.allocate(bytes.length + Short.BYTES);
+            endpoint.connect(
+                    host,
+                    61000 + port % 4536,
+                    TIMEOUT,
+                    withPort.put(bytes).putShort((short) port).array());
+        }
         Event event = nextConnectionEvent();
         if (event.type() == EventType.ESTABLISHED) {
             byte[] accept = event.privateData();
@@ -71,6 +81,7 @@ final class RawClient implements AutoCloseable {
                     Arrays.copyOfRange(accept, Offer.CLIENT_PORT, Offer.LENGTH),
                     Arrays.copyOfRange(bytes, Offer.CLIENT_PORT, Offer.LENGTH));
             servers = RemoteRegion.fromTriplet(Arrays.copyOfRange(accept, Offer.TRIPLET, Offer.CLIENT_PORT));
+            writer = new RawRingWriter(endpoint, servers, true);
         }
         return event.type();
     }
@@ -80,6 +91,7 @@ final class RawClient implements AutoCloseable {
         servers = RemoteRegion.fromTriplet(Arrays.copyOfRange(request.privateData(), Offer.TRIPLET, Offer.CLIENT_PORT));
         request.accept(endpoint, offerFor(client, server).array());
         Events.assertType(nextConnectionEvent(), EventType.ESTABLISHED);
+        writer = new RawRingWriter(endpoint, servers, false);
     }
 
     /** Makes a correct offer, and waits until the server asks for the count. */
@@ -128,8 +140,7 @@ final class RawClient implements AutoCloseable {
     /** Sends a record of fewer than 128 bytes, whose header may say another length. */
     void record(int type, int length, ByteBuffer payload) {
         int size = stage(written, type, length, payload);
-        endpoint.postRdmaWriteWithImmediate(
-                outgoing, written, size, servers, RING_OFFSET + written, 0, 0, CompletionFlags.SUPPRESS);
+        writer.write(outgoing, written, size, RING_OFFSET + written, 0);
         written += size;
     }
 
@@ -169,7 +180,8 @@ final class RawClient implements AutoCloseable {
             while (taken == arrived) {
                 Event event = Events.expect(side.events(), EventType.COMPLETION);
                 assertEquals(event.status(), CompletionStatus.SUCCESS);
-                arrived += (int) event.length();
+                // On iWARP the event is that of a notice, which ends with the number of bytes.
+                arrived += (int) (side.sendsWait() ? event.length() : incoming.getLong(512 + 32 * event.cookie() + 8));
             }
             long header = incoming.view(RING_OFFSET + taken, Long.BYTES)
                     .order(ByteOrder.LITTLE_ENDIAN)

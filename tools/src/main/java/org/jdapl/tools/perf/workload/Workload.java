@@ -1,7 +1,7 @@
 package org.jdapl.tools.perf.workload;
 
-import org.jdapl.dat.Capability;
 import java.util.stream.LongStream;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.pair.DataPattern;

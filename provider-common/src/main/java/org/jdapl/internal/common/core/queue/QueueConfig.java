@@ -36,10 +36,7 @@ public record QueueConfig(
 
     RdmaSplitter splitter() {
         int segments = maxSegments() + spareSegments();
-        return new RdmaSplitter(
-                segments,
-                Math.min(segments, zone.adapter().device().attributes().maxReadSegments()),
-                depth() + spareSlots());
+        return new RdmaSplitter(segments, Math.min(segments, deviceReadSegments()), depth() + spareSlots());
     }
 
     /** Returns the depth. An endpoint holds only one receive of an SRQ at a time. */
@@ -54,17 +51,26 @@ public record QueueConfig(
         return srq == null ? options.maxSegments() : srq.maxSegments();
     }
 
-    /** Returns the extra slots for split transfers: enough for each request to cross one of the peer's chunk boundaries. */
+    /**
+     * Returns the extra slots for split transfers: enough for each request to cross one of the peer's chunk boundaries, or
+     * to be a read with more segments than the device takes.
+     */
     int spareSlots() {
         int depth = options.requestDepth();
+        long wanted = (long) depth * Math.max(1, (options.maxSegments() - 1) / deviceReadSegments());
         return receiving || isDatagram() || !hasSpares
                 ? 0
                 : Math.min(
-                        Math.max(MIN_SPARE_SLOTS, Math.min(depth, MAX_SPARE_SLOTS)), limits().maxQueueDepth() - depth);
+                        Math.max(MIN_SPARE_SLOTS, (int) Math.min(wanted, MAX_SPARE_SLOTS)),
+                        limits().maxQueueDepth() - depth);
     }
 
     int spareSegments() {
         return srq == null && hasSpares ? zone.spareSegments(options.maxSegments(), limits().maxSegments()) : 0;
+    }
+
+    private int deviceReadSegments() {
+        return zone.adapter().device().attributes().maxReadSegments();
     }
 
     private AdapterAttributes limits() {

@@ -307,7 +307,7 @@ public final class WorkRequestBuilder {
                     ReturnType.PRIVILEGES_VIOLATION,
                     region + " needs the privilege LOCAL_WRITE to be the target of " + operation);
         }
-        if (operation == Operation.RDMA_READ && readsNeedRemoteWrite) {
+        if (operation == Operation.RDMA_READ && readsNeedRemoteWrite && region.length() > 0) {
             requireRemoteWrite(region);
         }
         return region;

@@ -1,0 +1,225 @@
+package org.jdapl.tests.guest;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.stream.Collectors.toSet;
+import static org.jdapl.dat.CompletionFlags.DEFAULT;
+import static org.jdapl.dat.EventType.BROKEN;
+import static org.jdapl.dat.EventType.DISCONNECTED;
+import static org.jdapl.dat.EventType.TIMED_OUT;
+import static org.jdapl.dat.Operation.RDMA_READ;
+import static org.jdapl.dat.Operation.RDMA_WRITE;
+import static org.jdapl.dat.Privilege.LOCAL_WRITE;
+import static org.jdapl.dat.ReturnType.CONN_QUAL_IN_USE;
+import static org.jdapl.dat.ReturnType.MODEL_NOT_SUPPORTED;
+import static org.jdapl.dat.ReturnType.PRIVILEGES_VIOLATION;
+import static org.jdapl.tests.guest.CardQuirkChecks.assertMentions;
+import static org.jdapl.tests.support.DatAssertions.assertRefused;
+import static org.jdapl.tests.support.Waiting.QUIET;
+import static org.jdapl.tests.support.Waiting.TIMEOUT;
+import static org.jdapl.tests.support.Waiting.until;
+import static org.testng.Assert.assertEquals;
+import static org.testng.Assert.assertTrue;
+
+import java.io.IOException;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.jdapl.dat.CompletionFlags;
+import org.jdapl.dat.Endpoint;
+import org.jdapl.dat.Event;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.RequestBatch;
+import org.jdapl.dat.SegmentList;
+import org.jdapl.dat.ServiceType;
+import org.jdapl.tests.conformance.OneProcessCase;
+import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.Contents;
+import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.MemoryKind;
+import org.jdapl.tests.support.SharedAdapters;
+import org.jdapl.tests.support.TestEndpoint;
+import org.testng.annotations.DataProvider;
+import org.testng.annotations.Factory;
+import org.testng.annotations.Test;
+
+/** What is particular to iWARP. These cases run only in the guest that has siw. */
+public final class IwarpChecks extends OneProcessCase {
+    @Factory(dataProvider = "entries")
+    public IwarpChecks(String entry) {
+        super(entry);
+    }
+
+    @DataProvider
+    public static Object[] otherLibraries() {
+        return new Object[] {"libdaploscm", "libdaploucm", "libdaplomcm"};
+    }
+
+    @Test(dataProvider = "otherLibraries")
+    public void otherConnectionManagersPointAtCma(String library) throws IOException {
+        Path conf = Files.writeString(
+                local.newScratch().directory().resolve("dat.conf"),
+                "other u2.0 nonthreadsafe default " + library + ".so.2 dapl.2.0 \"siw0 1\" \"\"");
+        assertRefused(
+                MODEL_NOT_SUPPORTED,
+                () -> SharedAdapters.open("other", Map.of("jdapl.conf", conf.toString())),
+                "siw0 speaks iWARP",
+                "libdaplofa");
+    }
+
+    @Test
+    public void missingOperationsAreRefusedByNameAndTheConnectionLives() {
+        local.connect(remote);
+        Endpoint endpoint = local.endpoint();
+        RemoteRegion target = remote.memory().remote();
+        assertRefused(
+                MODEL_NOT_SUPPORTED,
+                () -> endpoint.postRdmaWriteWithImmediate(local.memory(), 0, 8, target, 0, 1, 2, DEFAULT),
+                "IMMEDIATE_DATA");
+        assertRefused(
+                MODEL_NOT_SUPPORTED,
+                () -> local.sibling().useEndpoint(options -> options.serviceType(ServiceType.DATAGRAM)),
+                "DATAGRAMS");
+        LocalMemoryRegion unreachable = local.zone().allocate(8, LOCAL_WRITE);
+        assertRefused(
+                PRIVILEGES_VIOLATION,
+                () -> endpoint.postRdmaRead(unreachable, 0, 8, target, 0, 3),
+                "REMOTE_WRITE",
+                "READ_WITHOUT_REMOTE_WRITE");
+        assertConnectionWorks();
+    }
+
+    @Test
+    public void sendThatFindsNoReceiveEndsTheConnectionAndBothSidesLearnWhy() {
+        local.useEndpoint(options -> options.connectionDispatcher(local.newDispatcher(2)));
+        local.connect(remote);
+        local.send(8, 1);
+        assertMentions(local.expect(BROKEN, DISCONNECTED), "no receive");
+        assertMentions(remote.expect(BROKEN, DISCONNECTED), "no receive");
+    }
+
+    @Test
+    public void defaultEndpointHoldsItsDepthOfReadsWithAllTheirSegments() {
+        local.connect(remote);
+        int depth = local.endpoint().options().requestDepth();
+        int segments = local.endpoint().options().maxSegments();
+        Contents.write(remote.memory(), 0, segments, 1);
+        SegmentList bytes = new SegmentList();
+        for (int i = 0; i < segments; i++) {
+            bytes.add(local.memory(), i, 1);
+        }
+        RequestBatch batch = local.endpoint().createBatch();
+        for (int cookie = 0; cookie < depth; cookie++) {
+            batch.rdmaRead(bytes, remote.memory().remote(), 0, cookie, DEFAULT);
+        }
+        assertEquals(batch.post(), depth);
+        for (int cookie = 0; cookie < depth; cookie++) {
+            local.expectSuccess(RDMA_READ, cookie, segments);
+        }
+        Contents.assertHoldsOnly(local.memory(), 0, segments, 1);
+    }
+
+    /** The write completes as soon as TCP has it. */
+    @Test
+    public void peerHasEveryByteWhenAGracefulDisconnectEnds() {
+        long size = largestSize();
+        local.useMemory(MemoryKind.ALLOCATED, size);
+        Contents.write(local.memory(), 0, size, 1);
+        LocalMemoryRegion target = remote.useMemory(MemoryKind.ALLOCATED, size);
+        local.connect(remote);
+        local.endpoint().postRdmaWrite(local.memory(), 0, size, target.remote(), 0, 1);
+        local.endpoint().disconnectGracefully(Duration.ofDays(1));
+        local.expectSuccess(RDMA_WRITE, 1, size);
+        local.expectEnd(DISCONNECTED);
+        Contents.assertHolds(target, size - 64, 64, 1 + size - 64);
+        Contents.assertHolds(target, 0, size, 1);
+    }
+
+    @Test
+    public void solicitedMessageWakesAThreadThatWaitsOnlyForThose() {
+        local.useEndpoint(options -> options.solicitedWait(true));
+        local.connect(remote);
+        for (int cookie = 0; cookie < 3; cookie++) {
+            local.receive(8, cookie);
+            Background<Event> waiter = Background.asleepIn(() -> Events.next(local.events()));
+            remote.endpoint().postSend(remote.memory(), 0, 8, 0, CompletionFlags.SOLICITED);
+            assertEquals(waiter.result().cookie(), cookie);
+        }
+    }
+
+    @Test
+    public void qualifierIsATcpPort() throws IOException {
+        try (ServerSocket socket = tcpListener()) {
+            assertRefused(
+                    CONN_QUAL_IN_USE,
+                    () -> local.adapter().createPublicServicePoint(socket.getLocalPort(), local.events()),
+                    "TCP socket");
+        }
+    }
+
+    /** The kernel holds the queue pair of an unanswered request, and no call may wait for that. */
+    @Test
+    public void silentPeerDelaysNeitherTheTimeoutNorACloseAndNothingLeaks() throws IOException {
+        local.connect(remote);
+        Set<String> before = kernelObjects();
+        try (ServerSocket socket = tcpListener()) {
+            TestEndpoint own = TestEndpoint.open(entry);
+            own.endpoint().connect(own.adapter().address(), socket.getLocalPort(), QUIET.plusSeconds(1));
+            try (Socket silent = socket.accept()) {
+                assertEquals(new String(silent.getInputStream().readNBytes(16), US_ASCII), "MPA ID Req Frame");
+                own.expectEnd(TIMED_OUT);
+                own.close();
+                assertConnectionWorks();
+                // The driver has not given up yet, so the close has not waited for it.
+                assertTrue(kernelObjects().stream()
+                        .anyMatch(object -> object.startsWith("lqpn") && !before.contains(object)));
+            }
+        }
+        until(
+                () -> "the kernel has only " + before + ", and not " + kernelObjects(),
+                () -> before.containsAll(kernelObjects()));
+    }
+
+    @Test
+    public void peerThatIsNoIwarpEndsTheAttempt() throws IOException {
+        try (ServerSocket socket = tcpListener()) {
+            local.endpoint().connect(local.adapter().address(), socket.getLocalPort(), TIMEOUT.multipliedBy(2));
+            try (Socket stranger = socket.accept()) {
+                stranger.getOutputStream().write("HTTP/1.1 400 Bad Request\r\n\r\n".getBytes(US_ASCII));
+            }
+            Event end = Events.next(local.events());
+            assertTrue(end.type().isTerminal(), end.toString());
+            assertMentions(end, Integer.toString(socket.getLocalPort()));
+        }
+        local.endpoint().reset();
+        local.connect(remote);
+        assertConnectionWorks();
+    }
+
+    private ServerSocket tcpListener() throws IOException {
+        return new ServerSocket(0, 1, local.adapter().address().host());
+    }
+
+    /** Returns the kinds and numbers of the objects that the kernel has on the device. */
+    private static Set<String> kernelObjects() {
+        String listing = Background.call(() -> {
+                    String script = "for kind in qp cq pd ctx; do rdma resource show $kind; done";
+                    Process rdma = new ProcessBuilder("sh", "-ec", script).start();
+                    String output = new String(rdma.getInputStream().readAllBytes(), US_ASCII);
+                    assertEquals(rdma.waitFor(), 0);
+                    return output;
+                })
+                .result();
+        return Pattern.compile("(lqpn|cqn|pdn|ctxn) \\d+")
+                .matcher(listing)
+                .results()
+                .map(MatchResult::group)
+                .collect(toSet());
+    }
+}
