@@ -6,6 +6,9 @@ import static org.jdapl.dat.Operation.SEND;
 import static org.jdapl.tests.support.Waiting.until;
 
 import org.jdapl.dat.EndpointState;
+import org.jdapl.dat.LocalMemoryRegion;
+import org.jdapl.dat.Operation;
+import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ServicePoint;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
@@ -18,6 +21,17 @@ public abstract class OneProcessCase extends ConformanceCase {
 
     protected OneProcessCase(String entry) {
         super(entry);
+    }
+
+    /** Waits until the remote side has the writes that have completed, where their completions do not show that. */
+    protected final void awaitWrites(TestEndpoint writer) {
+        if (!writer.isAcknowledged()) {
+            try (LocalMemoryRegion source = remote.zone().allocate(1, Privilege.REMOTE_READ);
+                    LocalMemoryRegion target = writer.zone().allocate(1, writer.readTargetPrivileges())) {
+                writer.endpoint().postRdmaRead(target, 0, 1, source.remote(), 0, 0);
+                writer.expectSuccess(Operation.RDMA_READ, 0, 1);
+            }
+        }
     }
 
     @Override

@@ -14,6 +14,7 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Endpoint;
@@ -103,6 +104,7 @@ public final class CloseRaceFaults extends FaultCase {
         CompletionTracker tracker = new CompletionTracker();
         CompletionTracker peersTracker = new CompletionTracker();
         AtomicBoolean over = new AtomicBoolean();
+        AtomicInteger unfilledReceives = new AtomicInteger();
         List<Thread> threads = new CopyOnWriteArrayList<>();
         List<Background<Void>> users = Stream.<Use>of(
                         () -> {
@@ -110,7 +112,8 @@ public final class CloseRaceFaults extends FaultCase {
                                     memory, 0, 1 + cookie * 997 % LENGTH, remoteRegion, 0, cookie, DEFAULT));
                             tracker.post(cookie -> endpoint.tryPostRdmaRead(
                                     target, 0, 1 + cookie * 991 % LENGTH, remoteRegion, 0, cookie, DEFAULT));
-                            tracker.post(cookie -> endpoint.tryPostReceive(target, 0, LENGTH, cookie, DEFAULT));
+                            tracker.post(cookie -> counted(
+                                    unfilledReceives, 1, endpoint.tryPostReceive(target, 0, LENGTH, cookie, DEFAULT)));
                         },
                         () -> local.events().await(tracker, 8, TIMEOUT),
                         () -> {
@@ -118,8 +121,18 @@ public final class CloseRaceFaults extends FaultCase {
                             target.put(0, memory, 100, 5000);
                         },
                         () -> {
-                            peersTracker.post(cookie -> remote.endpoint()
-                                    .tryPostSend(remote.memory(), 0, 1 + cookie * 983 % LENGTH, cookie, DEFAULT));
+                            if (remote.sendsWait() || unfilledReceives.get() > 0) {
+                                peersTracker.post(cookie -> counted(
+                                        unfilledReceives,
+                                        -1,
+                                        remote.endpoint()
+                                                .tryPostSend(
+                                                        remote.memory(),
+                                                        0,
+                                                        1 + cookie * 983 % LENGTH,
+                                                        cookie,
+                                                        DEFAULT)));
+                            }
                             peersTracker.post(cookie -> remote.endpoint()
                                     .tryPostRdmaWrite(remote.memory(), 0, LENGTH, ours, 0, cookie, DEFAULT));
                             remote.events().poll(peersTracker, 8);
@@ -156,6 +169,11 @@ public final class CloseRaceFaults extends FaultCase {
         if (!local.events().isClosed()) {
             tracker.assertAllCompleted(local.events());
         }
+    }
+
+    private static boolean counted(AtomicInteger count, int change, boolean posted) {
+        count.addAndGet(posted ? change : 0);
+        return posted;
     }
 
     private interface Use {

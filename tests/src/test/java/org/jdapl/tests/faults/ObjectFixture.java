@@ -131,11 +131,16 @@ final class ObjectFixture implements AutoCloseable {
         add(PublicServicePoint.class, local.servicePoint());
         add(ConnectionRequest.class, local.own(remote.sibling().requestAt(local.servicePoint())));
         add(SharedReceiveQueue.class, zone.createSharedReceiveQueue(4, 2));
+        boolean hasDatagrams = attributes.supports(Capability.DATAGRAMS);
         Endpoint datagrams = zone.createEndpoint(EndpointOptions.builder(local.events())
-                .serviceType(ServiceType.DATAGRAM)
+                .serviceType(hasDatagrams ? ServiceType.DATAGRAM : ServiceType.RELIABLE)
                 .build());
         add(Endpoint.class, datagrams);
-        add(AddressHandle.class, zone.createAddressHandle(datagrams.localAddress()));
+        if (hasDatagrams) {
+            add(AddressHandle.class, zone.createAddressHandle(datagrams.localAddress()));
+        } else {
+            offer(AddressHandle.class, (Object) null);
+        }
         TestEndpoint reserving = local.sibling();
         add(ReservedServicePoint.class, reserving.reserve());
         offer(MemoryWindow.class, (Object) null);

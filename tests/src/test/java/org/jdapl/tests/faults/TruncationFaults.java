@@ -11,6 +11,7 @@ import org.jdapl.dat.Capability;
 import org.jdapl.dat.Privilege;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.Capabilities;
 import org.jdapl.tests.support.Entries;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
@@ -51,6 +52,9 @@ public final class TruncationFaults extends FaultCase {
         for (int round = 0; round < TestScale.of(1, 8, 300); round++) {
             try (TestEndpoint local = newTestEndpoint(entry, "local");
                     TestEndpoint remote = newTestEndpoint(entry, "remote")) {
+                if (role == Role.CHANGED_BY_PEER) {
+                    Capabilities.require(local, Capability.ATOMICS);
+                }
                 boolean atPeer = role == Role.RECEIVED_INTO || role.name().endsWith("PEER");
                 TestEndpoint owner = atPeer ? remote : local;
                 Scratch scratch = owner.newScratch();
@@ -59,9 +63,7 @@ public final class TruncationFaults extends FaultCase {
                 owner.useMemory(owner.zone()
                         .map(
                                 scratch.file("data", LENGTH),
-                                role.name().endsWith("PEER")
-                                        ? Privilege.values()
-                                        : new Privilege[] {Privilege.LOCAL_WRITE}));
+                                role.name().endsWith("PEER") ? Privilege.values() : owner.readTargetPrivileges()));
                 local.connect(remote);
                 CompletionTracker tracker = new CompletionTracker();
                 CompletionTracker peersTracker = new CompletionTracker();

@@ -33,6 +33,7 @@ import java.util.regex.Pattern;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.Event;
+import org.jdapl.dat.EventType;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.RequestBatch;
@@ -186,15 +187,16 @@ public final class IwarpChecks extends OneProcessCase {
                 () -> before.containsAll(kernelObjects()));
     }
 
+    /** The peer sends nothing, since an answer that is not iWARP crashes siw in Linux 6.12. */
     @Test
-    public void peerThatIsNoIwarpEndsTheAttempt() throws IOException {
+    public void tcpServiceThatHangsUpEndsTheAttempt() throws IOException {
         try (ServerSocket socket = tcpListener()) {
             local.endpoint().connect(local.adapter().address(), socket.getLocalPort(), TIMEOUT.multipliedBy(2));
             try (Socket stranger = socket.accept()) {
-                stranger.getOutputStream().write("HTTP/1.1 400 Bad Request\r\n\r\n".getBytes(US_ASCII));
+                assertTrue(stranger.getInputStream().read() >= 0);
             }
             Event end = Events.next(local.events());
-            assertTrue(end.type().isTerminal(), end.toString());
+            Events.assertType(end, EventType.NON_PEER_REJECTED, EventType.UNREACHABLE);
             assertMentions(end, Integer.toString(socket.getLocalPort()));
         }
         local.endpoint().reset();

@@ -2,6 +2,8 @@ package org.jdapl.tests.interop;
 
 import java.util.Collections;
 import java.util.List;
+import org.jdapl.registry.Dat;
+import org.jdapl.tests.support.Cards;
 
 /** What one side of dtest, ours or C's, prints when the right data has reached it. */
 final class DtestOutput {
@@ -15,24 +17,27 @@ final class DtestOutput {
     private final boolean server;
     private final List<String> flags;
     private final boolean hasReads;
+    private final boolean hasImmediateData;
 
-    private DtestOutput(boolean server, List<String> flags, boolean hasReads) {
+    private DtestOutput(boolean server, List<String> flags, boolean hasReads, boolean hasImmediateData) {
         this.server = server;
         this.flags = flags;
         this.hasReads = hasReads;
+        this.hasImmediateData = hasImmediateData;
     }
 
     static DtestOutput server(String flags) {
-        return new DtestOutput(true, List.of(flags.split(" ", -1)), true);
+        return new DtestOutput(true, List.of(flags.split(" ", -1)), true, true);
     }
 
     static DtestOutput client(String flags) {
-        return new DtestOutput(false, List.of(flags.split(" ", -1)), true);
+        return new DtestOutput(false, List.of(flags.split(" ", -1)), true, true);
     }
 
     /** Returns the output in a pair of which one side is C's. */
     DtestOutput withC(Transport transport) {
-        return new DtestOutput(server, flags, transport.hasReadsAndAtomicsInC());
+        return new DtestOutput(
+                server, flags, transport.hasReadsAndAtomicsInC(), !Cards.isIwarp(Dat.query(transport.entry())));
     }
 
     /** Checks all the output of a side. C reports wrong data with an ERR line, and may pass all the same. */
@@ -53,7 +58,7 @@ final class DtestOutput {
     void checkBuffers(Program program) {
         String peer = server ? "client" : "server";
         String written = peer + " RDMA write data...";
-        if (flags.contains("-w")) {
+        if (flags.contains("-w") && hasImmediateData) {
             written += "rdma writes completed == " + burst() + " last byte=" + (burst() - 1);
         }
         if (pingPongLengths().isEmpty() && (server || !flags.contains("-u"))) {

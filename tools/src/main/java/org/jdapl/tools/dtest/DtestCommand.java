@@ -1,6 +1,7 @@
 package org.jdapl.tools.dtest;
 
 import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
 import org.jdapl.dat.AdapterAttributes;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.InterfaceAdapter;
@@ -103,6 +104,12 @@ public final class DtestCommand implements Callable<Integer> {
             reads.run();
             messages.postReceives();
             reads.finish();
+            if (role == Role.CLIENT
+                    && !connection.peerIsJdapl()
+                    && !adapter.supports(Capability.SEND_WAITS_FOR_RECEIVE)) {
+                // C's server posts its receives only now, and says nothing more. C's client allows this long too.
+                TimeUnit.SECONDS.sleep(1);
+            }
             messages.run();
         }
     }

@@ -139,8 +139,13 @@ public final class ConcurrencyTest extends OneProcessCase {
                 until("there is room", () -> local.endpoint().tryPostSend(source, 8 * number, 8, number, DEFAULT));
             }));
         }
-        tasks.add(() ->
-                LongStream.range(0, total).forEach(slot -> remote.endpoint().postReceive(target, 8 * slot, 8, slot)));
+        Runnable receives = () ->
+                LongStream.range(0, total).forEach(slot -> remote.endpoint().postReceive(target, 8 * slot, 8, slot));
+        if (local.sendsWait()) {
+            tasks.add(receives);
+        } else {
+            receives.run();
+        }
         for (TestEndpoint testEndpoint : List.of(local, remote)) {
             Runnable poller = pollerOfEachCookieOnce(testEndpoint.events(), total);
             tasks.addAll(List.of(poller, poller));

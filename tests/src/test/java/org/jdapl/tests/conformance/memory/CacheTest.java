@@ -172,6 +172,7 @@ public final class CacheTest extends OneProcessCase {
         Contents.write(local.memory(), 0, 51, 1);
         local.endpoint().postRdmaWrite(local.memory(), 0, 50, part, 0, 1);
         local.expectSuccess(RDMA_WRITE, 1, 50);
+        awaitWrites(local);
         assertEquals(buffer.slice(100, 50), ByteBuffer.wrap(Contents.bytes(50, 1)));
         assertWriteRefused(RemoteRegion.of(part.address(), 51, part.key()));
         assertEquals(buffer.get(150), 0);
@@ -218,6 +219,7 @@ public final class CacheTest extends OneProcessCase {
         Contents.write(local.memory(), 0, 50, 1);
         local.endpoint().postRdmaWrite(local.memory(), 0, 50, remoteRegion, 0, 1);
         local.expectSuccess(RDMA_WRITE, 1, 50);
+        awaitWrites(local);
         assertEquals(buffer.slice(100, 50), ByteBuffer.wrap(Contents.bytes(50, 1)));
         assertEquals(cache.counters().get(CACHE_HITS), 1);
     }

@@ -91,6 +91,7 @@ public final class ChunkTest extends OneProcessCase {
             client.endpoint()
                     .postRdmaWrite(client.memory(), 0, length, remote.memory().remote(), 0, 2);
             client.expectSuccess(RDMA_WRITE, 2, length);
+            awaitWrites(client);
             Contents.assertHolds(remote.memory(), 0, length, 1);
         }
     }

@@ -58,6 +58,9 @@ public final class PiecesTest extends OneProcessCase {
             assertTrue(local.endpoint().outstandingRequests() <= depth);
             for (int i = 0; i < depth; i++) {
                 local.expectSuccess(RDMA_WRITE, i, 100);
+            }
+            awaitWrites(local);
+            for (int i = 0; i < depth; i++) {
                 Contents.assertHolds(remote.memory(), (i + 1L) * CHUNK - 30, 100, lap);
             }
         }
