@@ -3,6 +3,7 @@ package examples;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.jdapl.dat.Privilege.LOCAL_WRITE;
 import static org.jdapl.dat.Privilege.REMOTE_READ;
+import static org.jdapl.dat.Privilege.REMOTE_WRITE;
 
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -208,7 +209,8 @@ public class KeyValueStore {
             events = adapter.createEventDispatcher(16);
             endpoint = zone.createEndpoint(events);
             outbox = zone.allocate(SLOT_BYTES);
-            inbox = zone.allocate(SLOT_BYTES, LOCAL_WRITE);
+            // Only iWARP needs REMOTE_WRITE on the target of a read.
+            inbox = zone.allocate(SLOT_BYTES, LOCAL_WRITE, REMOTE_WRITE);
             endpoint.connect(address, qualifier, TIMEOUT);
             table = RemoteRegion.unpack(
                     events.expect(EventType.ESTABLISHED, TIMEOUT).privateData());
