@@ -3,6 +3,7 @@ package org.jdapl.tests.nio.peers;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
+import org.jdapl.dat.IaAddress;
 import org.jdapl.tests.support.Scratch;
 import org.testng.annotations.Test;
 
@@ -28,7 +29,8 @@ public final class Ipv6MoveChecks extends PeersCase {
         assertMoves(Connection.open(
                 client,
                 server,
-                new InetSocketAddress(LOOPBACK, server.listen("::").getPort())));
+                new InetSocketAddress(
+                        IaAddress.of(LOOPBACK).host(), server.listen("::").getPort())));
     }
 
     @Test
