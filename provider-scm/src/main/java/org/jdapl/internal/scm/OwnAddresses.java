@@ -29,7 +29,6 @@ final class OwnAddresses {
 
     private static final Comparator<HostAddress> WITHIN_INTERFACE = Comparator.comparing(HostAddress::isLoopback)
             .thenComparing(HostAddress::isIpv6)
-            .thenComparing(HostAddress::isLinkLocalIpv6)
             .thenComparing(BY_REACH);
 
     private OwnAddresses() {}
@@ -73,11 +72,15 @@ final class OwnAddresses {
         if (LOOPBACK_TEXT.matcher(text).matches()) {
             return List.of(IaAddress.of(text));
         }
-        List<HostAddress> matching = only(all, candidate -> candidate.up() && candidate.isNamedBy(text));
+        // Every interface that is up has a link-local IPv6 address, even before it is configured.
+        boolean byIpv6 = IpAddresses.parseIpv6(text).isPresent();
+        List<HostAddress> matching = only(
+                all,
+                candidate -> candidate.up() && candidate.isNamedBy(text) && (byIpv6 || !candidate.isLinkLocalIpv6()));
         if (matching.isEmpty()) {
             throw settings.invalid(
                     Setting.DAPL_SCM_NETDEV,
-                    "the name, an alias or an IP address of a network interface that is up and has such an address; this host has "
+                    "the name, an alias or an IP address of a network interface that is up and has such an address, where a link-local IPv6 address counts only if it is given itself; this host has "
                             + (all.isEmpty()
                                     ? "none"
                                     : all.stream().map(HostAddress::toString).collect(Collectors.joining(", ")))

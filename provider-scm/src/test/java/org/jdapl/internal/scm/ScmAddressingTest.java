@@ -111,6 +111,7 @@ public class ScmAddressingTest {
         assertListensAt(addressing("[2001:DB8:0::1]", false, ETH, ETH6, ETH6_SECOND), ETH6);
         assertListensAt(addressing("::ffff:203.0.113.1", false, ETH, ETH6), ETH);
         assertListensAt(addressing("fe80::1", false, ETH, ETH_LINK), ETH_LINK);
+        assertFails(ReturnType.INVALID_PARAMETER, "link-local", () -> addressing("eth0", false, LO, ETH_LINK));
         assertFails(ReturnType.INVALID_PARAMETER, "eth0 (fe80::1%2)", () -> addressing("fe80::1%3", false, ETH_LINK));
     }
 

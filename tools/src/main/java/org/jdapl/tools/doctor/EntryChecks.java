@@ -12,6 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jdapl.dat.DatException;
+import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.config.Setting;
 import org.jdapl.internal.common.config.Settings;
@@ -104,11 +105,19 @@ final class EntryChecks {
         if (outcomes.containsKey(entryDevice)) {
             reportOutcomes();
         } else if (!explainUntried(entryDevice, true)) {
-            report.problem(
-                    entryDevice.entry().name(),
-                    "'" + entryDevice.deviceName() + "' is no interface or address of an RDMA device here",
-                    correct(entryDevice));
+            report.problem(entryDevice.entry().name(), whyAbsent(entryDevice.deviceName()), correct(entryDevice));
         }
+    }
+
+    private static String whyAbsent(String name) {
+        try {
+            if (name.indexOf(':') != name.lastIndexOf(':')) {
+                IaAddress unused = IaAddress.of(name);
+            }
+        } catch (DatException mistyped) {
+            return String.valueOf(mistyped.getMessage());
+        }
+        return "'" + name + "' is no interface or address of an RDMA device here";
     }
 
     /** A cma entry without an address here may name a host, and opening it would then cause a DNS lookup. */
@@ -205,7 +214,7 @@ final class EntryChecks {
         if (passed.onLoopback()) {
             report.warning(
                     name,
-                    "its address is on the loopback interface, so no other host can connect to it",
+                    "its address is on the loopback interface, which no other host reaches, or is a link-local IPv6 one, which only its own link does",
                     entryDevice.isScm()
                             ? "set DAPL_SCM_NETDEV to an interface or an address that the peers reach"
                             : correct(entryDevice));

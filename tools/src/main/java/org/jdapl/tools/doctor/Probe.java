@@ -26,6 +26,7 @@ import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.value.IpAddresses;
 import org.jdapl.registry.Dat;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.cli.Text;
@@ -111,12 +112,13 @@ final class Probe {
         report(Report.PASSED, description);
     }
 
-    /** Returns the adapter's locality, and whether it could reach other hosts but has a loopback address. */
+    /** Returns the adapter's locality, and whether it could reach other hosts but has a loopback or link-local IPv6 address. */
     private static String describe(InterfaceAdapter adapter) {
         IaAddress address = adapter.address();
         boolean unreachable = adapter.attributes().supports(Capability.OTHER_HOSTS)
                 && !address.isFabric()
-                && address.host().isLoopbackAddress();
+                && (address.host().isLoopbackAddress()
+                        || (IpAddresses.isIpv6(address) && address.host().isLinkLocalAddress()));
         return adapter.attributes().named().getOrDefault("JDAPL_LOCALITY", "HST") + " " + unreachable;
     }
 

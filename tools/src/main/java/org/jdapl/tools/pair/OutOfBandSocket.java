@@ -67,7 +67,10 @@ final class OutOfBandSocket implements AutoCloseable {
                 throw new CommandException("cannot look up the host '" + host + "'", e);
             } catch (IOException e) {
                 if (!(e instanceof ConnectException) || System.nanoTime() - start > RETRY_TIMEOUT.toNanos()) {
-                    throw new CommandException("cannot reach a server on " + host + ", TCP port " + port, e);
+                    String hint = IpAddresses.parseIpv6(host).isPresent()
+                            ? " (with a port, an IPv6 address needs brackets: [::1]:7000)"
+                            : "";
+                    throw new CommandException("cannot reach a server on " + host + ", TCP port " + port + hint, e);
                 }
             }
             Thread.sleep(RETRY_MILLIS);

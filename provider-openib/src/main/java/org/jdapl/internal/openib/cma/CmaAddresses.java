@@ -2,6 +2,7 @@ package org.jdapl.internal.openib.cma;
 
 import java.net.Inet4Address;
 import java.net.InetAddress;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -29,12 +30,12 @@ record CmaAddresses(List<IaAddress> all) {
         return isIpv4(primary().host()) && !isIpv4(own.host());
     }
 
-    /** Returns the address to connect from: of the peer's version and scope, and with the longest prefix in common. */
+    /** Returns the address to connect from: of the peer's version and scope, and with the longest prefix in common. Of those in one subnet, the first is the most lasting. */
     IaAddress sourceFor(IaAddress peer) {
         InetAddress target = peer.host();
         return all.stream()
                 .filter(own -> isIpv4(target) ? isIpv4(own.host()) : mayReachByIpv6(own.host(), target))
-                .max(Comparator.comparingInt(own -> commonBytes(own.host(), target)))
+                .max(Comparator.comparingInt(own -> commonBits(own.host(), target)))
                 .orElseThrow(() -> new DatException(
                         ReturnType.INVALID_ADDRESS,
                         "cma cannot reach " + peer + ", since this adapter has no " + kindOf(target)
@@ -51,9 +52,13 @@ record CmaAddresses(List<IaAddress> all) {
         return !isIpv4(own) && own.isLinkLocalAddress() == target.isLinkLocalAddress();
     }
 
-    private static int commonBytes(InetAddress own, InetAddress target) {
-        int mismatch = Arrays.mismatch(own.getAddress(), target.getAddress());
-        return mismatch < 0 ? Integer.MAX_VALUE : mismatch;
+    /** Counts within the first 64 bits, since the rest of an IPv6 address says nothing of its route. */
+    private static int commonBits(InetAddress own, InetAddress target) {
+        return own.equals(target) ? Integer.MAX_VALUE : Long.numberOfLeadingZeros(prefixOf(own) ^ prefixOf(target));
+    }
+
+    private static long prefixOf(InetAddress host) {
+        return ByteBuffer.wrap(Arrays.copyOf(host.getAddress(), Long.BYTES)).getLong();
     }
 
     private static String kindOf(InetAddress host) {

@@ -44,6 +44,14 @@ public class CmaAddressesTest extends CmaFixture {
     }
 
     @Test
+    public void onlyTheBitsOfTheSubnetOutweighTheOrder() {
+        CmaAddresses addresses = CmaAddresses.of(
+                IaAddress.of("2001:db8:0:80::1"), IaAddress.of("2001:db8:0:80::ff01"), IaAddress.of("2001:db8:0:1::1"));
+        assertEquals(addresses.sourceFor(IaAddress.of("2001:db8:0:80::ff02")), IaAddress.of("2001:db8:0:80::1"));
+        assertEquals(addresses.sourceFor(IaAddress.of("2001:db8:0:2::1")), IaAddress.of("2001:db8:0:1::1"));
+    }
+
+    @Test
     public void peerOfAnotherVersionIsRefused() {
         assertFails(
                 INVALID_ADDRESS,

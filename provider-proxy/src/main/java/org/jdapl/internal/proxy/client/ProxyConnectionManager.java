@@ -2,7 +2,9 @@ package org.jdapl.internal.proxy.client;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.CmAddress;
 import org.jdapl.internal.common.cm.CmConnection;
@@ -34,6 +36,7 @@ import org.jdapl.internal.proxy.wire.Requests.Free;
 import org.jdapl.internal.proxy.wire.Requests.Listen;
 import org.jdapl.internal.proxy.wire.Requests.Owner;
 import org.jdapl.internal.proxy.wire.Requests.Reject;
+import org.jdapl.internal.value.IpAddresses;
 
 /** A connection manager that runs in the proxy. No method but {@link #free} waits for the proxy. */
 final class ProxyConnectionManager implements ConnectionManager {
@@ -101,6 +104,12 @@ final class ProxyConnectionManager implements ConnectionManager {
 
     @Override
     public CmConnection connect(CmEndpoint endpoint, IaAddress address, long qualifier, byte[] privateData) {
+        if (IpAddresses.isIpv6(address) && !rpc.isExtended()) {
+            throw new DatException(
+                    ReturnType.INVALID_ADDRESS,
+                    address + " is an IPv6 address, and the proxy at " + rpc.path()
+                            + " has a release of jdapl without IPv6; upgrade it");
+        }
         return begin(endpoint, new Connect(describe(endpoint), address, qualifier, privateData), () -> {});
     }
 

@@ -3,6 +3,9 @@ package org.jdapl.internal.proxy.server.resource;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jdapl.dat.Capability;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.config.Log;
@@ -13,6 +16,7 @@ import org.jdapl.internal.proxy.server.dispatch.OutboundQueue;
 import org.jdapl.internal.proxy.server.quota.ClientCounters;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
+import org.jdapl.internal.value.IpAddresses;
 
 /**
  * What the resources of one client share.
@@ -53,6 +57,16 @@ record ClientContext(
         if (!limits.capabilities().contains(capability)
                 && !transport.cmAttributes().capabilities().contains(capability)) {
             throw RequestChecks.invalid("the adapter lacks the capability " + capability);
+        }
+    }
+
+    /** Throws for an address that would make a client of the first release give up its proxy. */
+    void requireReadable(IaAddress address) {
+        if (IpAddresses.isIpv6(address) && !outbound().isExtended()) {
+            throw new DatException(
+                    ReturnType.MODEL_NOT_SUPPORTED,
+                    address
+                            + " is an IPv6 address, and the proxy's client has a release of jdapl without IPv6; upgrade it");
         }
     }
 }

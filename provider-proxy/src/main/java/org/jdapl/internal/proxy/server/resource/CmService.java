@@ -148,15 +148,16 @@ final class CmService {
         private void deliver(CmRequest request) {
             assert context.holdsControlLock();
             try {
+                context.requireReadable(request.remoteAddress());
                 PendingRequest pending = table.create(
                         ClientResource.Kind.REQUEST, List.of(), newId -> new PendingRequest(newId, request));
                 context.outbound()
                         .send(new Requested(
                                 id, pending.id, request.remoteAddress(), request.serviceType(), request.privateData()));
-            } catch (DatException overLimit) {
+            } catch (DatException refusal) {
                 context.log()
                         .failure(() -> "refused a connection request from " + request.remoteAddress() + ": "
-                                + overLimit.getMessage());
+                                + refusal.getMessage());
                 request.refuse();
             }
         }

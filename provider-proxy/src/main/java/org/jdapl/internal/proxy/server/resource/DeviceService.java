@@ -52,6 +52,7 @@ final class DeviceService {
 
     private Addresses addresses() {
         Transport transport = context.transport();
+        context.requireReadable(transport.cm().address());
         return new Addresses(transport.device().address(), transport.cm().address());
     }
 
