@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.zip.CRC32C;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.DatException;
@@ -209,8 +210,10 @@ public class KeyValueStore {
             events = adapter.createEventDispatcher(16);
             endpoint = zone.createEndpoint(events);
             outbox = zone.allocate(SLOT_BYTES);
-            // Only iWARP needs REMOTE_WRITE on the target of a read.
-            inbox = zone.allocate(SLOT_BYTES, LOCAL_WRITE, REMOTE_WRITE);
+            // On iWARP the target of a read needs REMOTE_WRITE too.
+            inbox = adapter.attributes().supports(Capability.READ_WITHOUT_REMOTE_WRITE)
+                    ? zone.allocate(SLOT_BYTES, LOCAL_WRITE)
+                    : zone.allocate(SLOT_BYTES, LOCAL_WRITE, REMOTE_WRITE);
             endpoint.connect(address, qualifier, TIMEOUT);
             table = RemoteRegion.unpack(
                     events.expect(EventType.ESTABLISHED, TIMEOUT).privateData());

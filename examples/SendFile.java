@@ -12,6 +12,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.zip.CRC32C;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EventDispatcher;
@@ -79,8 +80,11 @@ public class SendFile {
 
     static void receive(Endpoint endpoint, EventDispatcher events, Path path) throws IOException, InterruptedException {
         InterfaceAdapter adapter = endpoint.zone().adapter();
-        // Only iWARP needs REMOTE_WRITE on the target of a read.
-        LocalMemoryRegion buffer = endpoint.zone().allocate(STEP, LOCAL_WRITE, REMOTE_WRITE);
+        ProtectionZone zone = endpoint.zone();
+        // On iWARP the target of a read needs REMOTE_WRITE too.
+        LocalMemoryRegion buffer = zone.adapter().attributes().supports(Capability.READ_WITHOUT_REMOTE_WRITE)
+                ? zone.allocate(STEP, LOCAL_WRITE)
+                : zone.allocate(STEP, LOCAL_WRITE, REMOTE_WRITE);
         try (FileChannel copy = FileChannel.open(path, CREATE_NEW, WRITE)) {
             endpoint.postReceive(buffer, 0, STEP, /* cookie= */ 0);
             System.out.println(adapter.address() + " "

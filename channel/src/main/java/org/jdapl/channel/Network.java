@@ -106,7 +106,7 @@ public final class Network implements Closeable {
     /**
      * Listens for message channels.
      *
-     * @param port from 1 to 65535, or 0 for any free one. It is DAT's connection qualifier, and no TCP port
+     * @param port from 1 to 65535, or 0 for any free one. It is DAT's connection qualifier, which is a TCP port only on iWARP
      * @throws ChannelException if the port is in use
      */
     public ChannelListener listen(int port) throws IOException {

@@ -15,7 +15,7 @@ import java.util.Set;
  * <p>Requests (sends, RDMA and atomic operations) complete in the order of posting, and so do receives. The memory of
  * an operation belongs to the adapter until the operation completes. Its cookie is returned unchanged in its event. An
  * operation that fails breaks the connection and flushes the rest. A send waits, with all requests behind it, until the
- * peer has posted a receive. Posting allocates nothing. On a full queue, {@code post...} throws
+ * peer has posted a receive, except on iWARP, which lacks {@link Capability#SEND_WAITS_FOR_RECEIVE}. Posting allocates nothing. On a full queue, {@code post...} throws
  * {@code INSUFFICIENT_RESOURCES} and {@code tryPost...} returns false.
  *
  * <p>A connection or an attempt ends with exactly one {@linkplain EventType#isTerminal terminal} event, which follows
@@ -402,7 +402,10 @@ public interface Endpoint extends DatObject {
             long cookie,
             CompletionFlags flags);
 
-    /** Reads from the peer's memory ({@code dat_ep_post_rdma_read}). The peer gets no event. */
+    /**
+     * Reads from the peer's memory ({@code dat_ep_post_rdma_read}). The peer gets no event. The region needs
+     * {@link Privilege#LOCAL_WRITE}, and on iWARP more: see {@link Capability#READ_WITHOUT_REMOTE_WRITE}.
+     */
     default void postRdmaRead(
             LocalMemoryRegion region, long offset, long length, RemoteRegion source, long sourceOffset, long cookie) {
         postRdmaRead(region, offset, length, source, sourceOffset, cookie, CompletionFlags.DEFAULT);

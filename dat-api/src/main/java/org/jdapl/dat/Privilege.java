@@ -2,7 +2,7 @@ package org.jdapl.dat;
 
 /** What may be done to a memory region. Every region can be the source of a send or an RDMA write. */
 public enum Privilege {
-    /** Receives and RDMA reads may write into the region. */
+    /** Receives and RDMA reads may write into the region. On iWARP, a read also needs {@link #REMOTE_WRITE}. */
     LOCAL_WRITE,
     /** Peers may read the region. */
     REMOTE_READ,

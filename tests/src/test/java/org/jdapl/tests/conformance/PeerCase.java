@@ -76,8 +76,7 @@ public abstract class PeerCase extends ConformanceCase {
 
     /** Sends an empty message, after which the peer is sure to have earlier writes, then has it check something. */
     protected final void checkAfterWrites(Peer.Action check) {
-        peer.run(remote -> remote.receive(0, MARKER));
-        local.send(0, MARKER);
+        sendThenReceive(() -> local.send(0, MARKER), () -> peer.run(remote -> remote.receive(0, MARKER)));
         peer.run(remote -> {
             remote.expectSuccess(RECEIVE, MARKER, 0);
             check.on(remote);

@@ -9,6 +9,7 @@ import static org.jdapl.dat.EventType.TIMED_OUT;
 import static org.jdapl.dat.Operation.RDMA_READ;
 import static org.jdapl.dat.Operation.RDMA_WRITE;
 import static org.jdapl.dat.Privilege.LOCAL_WRITE;
+import static org.jdapl.dat.Privilege.REMOTE_WRITE;
 import static org.jdapl.dat.ReturnType.CONN_QUAL_IN_USE;
 import static org.jdapl.dat.ReturnType.MODEL_NOT_SUPPORTED;
 import static org.jdapl.dat.ReturnType.PRIVILEGES_VIOLATION;
@@ -26,6 +27,9 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.MatchResult;
@@ -155,6 +159,51 @@ public final class IwarpChecks extends OneProcessCase {
     }
 
     @Test
+    public void gracefulDisconnectFromAPeerThatIsSendingDeliversAndIsNoFailure() {
+        int size = 1 << 20;
+        for (int round = 0; round < 8; round++) {
+            TestEndpoint client = local.sibling();
+            TestEndpoint server = remote.sibling();
+            RemoteRegion sink =
+                    client.zone().allocate(size, LOCAL_WRITE, REMOTE_WRITE).remote();
+            LocalMemoryRegion source = server.zone().allocate(size);
+            client.connect(server);
+            Contents.write(client.memory(), 0, 8, round);
+            for (int cookie = 0; cookie < 16; cookie++) {
+                server.endpoint().postRdmaWrite(source, 0, size, sink, 0, cookie);
+            }
+            client.endpoint()
+                    .postRdmaWrite(client.memory(), 0, 8, server.memory().remote(), 0, 1);
+            client.endpoint().disconnectGracefully(Duration.ofDays(1));
+            client.expectSuccess(RDMA_WRITE, 1, 8);
+            client.expectEnd(DISCONNECTED);
+            Contents.assertHolds(server.memory(), 0, 8, round);
+        }
+    }
+
+    /** There are more attempts than the adapter has threads. The driver would give them up after 10 s. */
+    @Test
+    public void abandonedAttemptsHoldNoThreadAndHoldUpNoOtherConnect() throws IOException {
+        int attempts = 70;
+        List<Socket> silent = new ArrayList<>();
+        try (ServerSocket socket = tcpListener()) {
+            for (int i = 0; i < attempts; i++) {
+                try (Endpoint endpoint = local.zone().createEndpoint(local.newDispatcher(2))) {
+                    endpoint.connect(local.adapter().address(), socket.getLocalPort(), TIMEOUT);
+                    silent.add(socket.accept());
+                }
+            }
+            // An id that the driver has just given up may be in that call for a moment.
+            assertTrue(threadsIn("rdma_destroy_id") < 4, "threads wait for the silent peer");
+            local.connect(remote);
+        } finally {
+            for (Socket socket : silent) {
+                socket.close();
+            }
+        }
+    }
+
+    @Test
     public void qualifierIsATcpPort() throws IOException {
         try (ServerSocket socket = tcpListener()) {
             assertRefused(
@@ -202,6 +251,13 @@ public final class IwarpChecks extends OneProcessCase {
         local.endpoint().reset();
         local.connect(remote);
         assertConnectionWorks();
+    }
+
+    private static long threadsIn(String call) {
+        return Thread.getAllStackTraces().values().stream()
+                .filter(stack -> Arrays.stream(stack)
+                        .anyMatch(frame -> frame.getMethodName().equals(call)))
+                .count();
     }
 
     private ServerSocket tcpListener() throws IOException {

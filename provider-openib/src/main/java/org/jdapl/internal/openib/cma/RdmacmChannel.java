@@ -44,7 +44,7 @@ final class RdmacmChannel implements CmaChannel {
 
     private final KeyedExecutor blockingCalls = new KeyedExecutor("cma", MAX_THREADS);
 
-    /** For the ids that send iWARP requests, whose connect and destroy can wait for a silent peer. */
+    /** For the calls that can wait for a silent iWARP peer. */
     private final KeyedExecutor initiatorCalls = new KeyedExecutor("cma", MAX_THREADS);
 
     /** The ids that have not been freed yet. */
@@ -93,6 +93,7 @@ final class RdmacmChannel implements CmaChannel {
         closed = true;
         device.eventLoop().remove(fd);
         ids.values().forEach(RdmacmId::destroy);
+        ids.values().forEach(RdmacmId::stopAwaitingAnswer);
     }
 
     @Override
@@ -110,8 +111,17 @@ final class RdmacmChannel implements CmaChannel {
 
     /** Makes a call that may block in the background, after the earlier such calls of the same id. */
     void runInBackground(RdmacmId id, Runnable call) {
+        run(id.awaitsAnswer() ? initiatorCalls : blockingCalls, id, call);
+    }
+
+    /** Makes the iWARP connects to one address and port in turn, so that a dead peer holds only one thread. */
+    void connectInBackground(String destination, Runnable call) {
+        run(initiatorCalls, destination, call);
+    }
+
+    private static void run(KeyedExecutor executor, Object key, Runnable call) {
         try {
-            (id.isIwarpInitiator() ? initiatorCalls : blockingCalls).execute(id, call);
+            executor.execute(key, call);
         } catch (DatException noThread) {
             // The call seldom blocks, and an id must be freed even now.
             call.run();

@@ -3,6 +3,7 @@ package org.jdapl.internal.openib.cma;
 import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.function.Consumer;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
@@ -13,6 +14,7 @@ import org.jdapl.internal.common.device.QueuePair;
 import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.common.device.address.Gid;
 import org.jdapl.internal.common.os.Errno;
+import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.openib.ffi.LibRdmacm;
 import org.jdapl.internal.openib.ffi.RdmacmAbi;
 import org.jdapl.internal.openib.ffi.RdmacmLibrary;
@@ -49,6 +51,12 @@ final class RdmacmId implements CmaId {
     /** On iWARP, completes when the kernel has ended the attempt that this id has begun. Null if there is none. */
     private volatile @Nullable CompletableFuture<Void> answered;
 
+    /** The destroy of an unanswered iWARP request would hold a thread, so it starts only after both of these. */
+    private volatile CompletableFuture<Void> mayDestroy = Futures.done();
+
+    private CompletableFuture<Void> connectCall = Futures.done();
+    private String destination = "";
+
     RdmacmId(RdmacmChannel channel, long address, VerbsDeviceContext device, IaAddress local, CmaSettings settings) {
         this.channel = channel;
         this.address = address;
@@ -71,9 +79,9 @@ final class RdmacmId implements CmaId {
         return attempt != null && !attempt.isDone();
     }
 
-    /** Tells whether this id has sent an iWARP request, so that its calls may block for long. */
-    boolean isIwarpInitiator() {
-        return answered != null;
+    /** Lets a destroy wait in the kernel, since no more events will be read. */
+    void stopAwaitingAnswer() {
+        mayDestroy.complete(null);
     }
 
     /** Records that the kernel has ended any attempt. */
@@ -81,6 +89,7 @@ final class RdmacmId implements CmaId {
         CompletableFuture<Void> attempt = answered;
         if (attempt != null) {
             attempt.complete(null);
+            mayDestroy.complete(null);
         }
     }
 
@@ -137,6 +146,7 @@ final class RdmacmId implements CmaId {
     public void resolveAddress(IaAddress peer, int port, int timeoutMillis) {
         assert device.holdsControlLock();
         byte[] source = SocketAddresses.of(local, 0, local);
+        destination = peer + " " + port;
         if (library.rdma_resolve_addr(address, source, SocketAddresses.of(peer, port, local), timeoutMillis) == 0) {
             return;
         }
@@ -192,13 +202,20 @@ final class RdmacmId implements CmaId {
             Errno.check(library.rdma_connect(address, channel.parameters(params)), "send the request");
             return;
         }
+        ByteBuffer data = ByteBuffer.allocateDirect(CmaWire.MAX_IWARP_PRIVATE_DATA);
         CompletableFuture<Void> attempt = new CompletableFuture<>();
+        CompletableFuture<Void> call = new CompletableFuture<>();
+        mayDestroy = new CompletableFuture<>();
+        connectCall = call;
         answered = attempt;
         ((VerbsQueuePair) owner.queuePair()).onRequestSent(attempt);
         // siw makes its TCP connection within the call.
-        channel.runInBackground(this, () -> {
-            int errno = destroying ? 0 : connectWithOwnBuffer(params);
-            if (errno != 0) {
+        channel.connectInBackground(destination, () -> {
+            if (destroying) {
+                markAnswered();
+            } else if (library.rdma_connect(address, params.toStruct(RawMemory.addressOf(data))) != 0) {
+                int errno = Errno.last();
+                markAnswered();
                 channel.deliverFailure(
                         this,
                         errno == Errno.ECONNREFUSED
@@ -206,17 +223,9 @@ final class RdmacmId implements CmaId {
                                 : RdmacmAbi.RDMA_CM_EVENT_UNREACHABLE,
                         errno);
             }
-        });
-    }
-
-    /** Returns the errno, or 0. */
-    private int connectWithOwnBuffer(CmaConnParams params) {
-        ByteBuffer data = ByteBuffer.allocateDirect(CmaWire.MAX_IWARP_PRIVATE_DATA);
-        try {
-            return library.rdma_connect(address, params.toStruct(RawMemory.addressOf(data))) == 0 ? 0 : Errno.last();
-        } finally {
             Reference.reachabilityFence(data);
-        }
+            call.complete(null);
+        });
     }
 
     @Override
@@ -250,14 +259,16 @@ final class RdmacmId implements CmaId {
         if (!destroying) {
             destroying = true;
             // The kernel waits until the device has sent the id's last message, which a congested link holds up.
-            channel.runInBackground(this, () -> {
-                int errno = library.rdma_destroy_id(address) == 0 ? 0 : Errno.last();
-                markAnswered();
-                channel.forget(this);
-                destroyed.complete(null);
-                device.warnIfNotFreed(errno, "an rdma_cm id");
-            });
+            Future<?> unused = connectCall.runAfterBoth(mayDestroy, () -> channel.runInBackground(this, this::free));
         }
+    }
+
+    private void free() {
+        int errno = library.rdma_destroy_id(address) == 0 ? 0 : Errno.last();
+        markAnswered();
+        channel.forget(this);
+        destroyed.complete(null);
+        device.warnIfNotFreed(errno, "an rdma_cm id");
     }
 
     @Override

@@ -12,7 +12,7 @@ sealed class IwarpSendQueue extends VerbsSendQueue permits SiwSendQueue {
     /** How many RDMA reads may be outstanding on the connection. */
     protected int maxReads;
 
-    private @Nullable Runnable onDelivered;
+    private volatile @Nullable Runnable onDelivered;
 
     IwarpSendQueue(VerbsQueuePair queuePair, QueuePairSpec spec, VerbsDeviceContext device) {
         super(queuePair, spec, device);
@@ -37,6 +37,11 @@ sealed class IwarpSendQueue extends VerbsSendQueue permits SiwSendQueue {
             onDelivered = action;
             postMarker(VerbsAbi.IBV_WR_RDMA_READ);
         }
+    }
+
+    /** Tells any thread whether the read of a graceful disconnect is under way. */
+    final boolean isAwaitingDelivery() {
+        return onDelivered != null;
     }
 
     protected boolean isKnownDelivered() {

@@ -322,6 +322,10 @@ public final class VerbsQueuePair implements QueuePair {
 
     /** Reports a QP error and its cause, from any thread. */
     void reportCause(String cause) {
+        if (sends instanceof SiwSendQueue siw && siw.isAwaitingDelivery()) {
+            // That is siw's fault with a read of no bytes. The peer has all requests, and rdma_cm reports the end.
+            return;
+        }
         generation.cause.compareAndSet(null, cause);
         reportError();
     }

@@ -164,8 +164,10 @@ public final class ConcurrencyTest extends OneProcessCase {
         for (int pair = 0; pair < 2; pair++) {
             TestEndpoint client = local.sibling();
             TestEndpoint server = remote.sibling();
-            client.receive(8, 1);
-            server.receive(8, 0);
+            if (!local.sendsWait()) {
+                client.receive(8, 1);
+                server.receive(8, 0);
+            }
             client.connect(server);
             tasks.add(() -> pingPong(client, true));
             tasks.add(() -> pingPong(server, false));
@@ -351,8 +353,9 @@ public final class ConcurrencyTest extends OneProcessCase {
                 LockSupport.parkNanos(random.nextInt(200_000) - 50_000L);
                 testEndpoint.endpoint().postSend(testEndpoint.memory(), 8, 8, turn, SUPPRESS);
             } else {
+                // If a send cannot wait, the receive for this turn was posted in the last.
+                testEndpoint.receive(8, testEndpoint.sendsWait() ? turn : turn + 2);
                 testEndpoint.expectSuccess(RECEIVE, turn, 8);
-                testEndpoint.receive(8, turn + 2);
             }
         }
     }

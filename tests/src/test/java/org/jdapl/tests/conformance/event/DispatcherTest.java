@@ -187,8 +187,10 @@ public final class DispatcherTest extends OneProcessCase {
                     event.type() == COMPLETION
                             ? event.operation() + " " + event.status()
                             : event.type().name());
-            if (event.type() == CONNECTION_REQUEST) {
+            if (event.type() == (local.sendsWait() ? ESTABLISHED : CONNECTION_REQUEST)) {
                 remote.receive(8, 1);
+            }
+            if (event.type() == CONNECTION_REQUEST) {
                 event.request().accept(remote.endpoint());
             }
         };

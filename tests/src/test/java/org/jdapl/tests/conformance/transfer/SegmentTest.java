@@ -82,8 +82,10 @@ public final class SegmentTest extends PeerCase {
     public void shortMessageFillsOnlyTheFirstSegments() {
         local.connect(peer);
         Contents.write(local.memory(), 0, 15, 1);
-        peer.run(remote -> remote.endpoint().postReceive(new Layout(8, 10, 10, 10).segments(remote.memory()), 2));
-        local.send(15, 1);
+        sendThenReceive(
+                () -> local.send(15, 1),
+                () -> peer.run(remote ->
+                        remote.endpoint().postReceive(new Layout(8, 10, 10, 10).segments(remote.memory()), 2)));
         peer.run(remote -> {
             remote.expectSuccess(RECEIVE, 2, 15);
             Layout filled = new Layout(8, 10, 5);
@@ -101,8 +103,9 @@ public final class SegmentTest extends PeerCase {
             Contents.write(region, 0, 1000, 1000L * segments.size());
             segments.add(region, 0, 1000);
         }
-        peer.run(remote -> remote.receive(TestEndpoint.MEMORY, 2));
-        local.endpoint().postSend(segments, 1, DEFAULT);
+        sendThenReceive(
+                () -> local.endpoint().postSend(segments, 1, DEFAULT),
+                () -> peer.run(remote -> remote.receive(TestEndpoint.MEMORY, 2)));
         peer.run(remote -> {
             remote.expectSuccess(RECEIVE, 2, 3000);
             Contents.assertHoldsOnly(remote.memory(), 0, 3000, 0);
