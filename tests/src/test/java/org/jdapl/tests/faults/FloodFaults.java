@@ -13,10 +13,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.PublicServicePoint;
+import org.jdapl.tests.support.Cards;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Marker;
@@ -51,9 +51,11 @@ public final class FloodFaults extends FaultCase {
             }
 
             Set<Endpoint> accepting = new HashSet<>();
-            AtomicInteger established = new AtomicInteger();
+            Set<Endpoint> established = new HashSet<>();
+            // On iWARP a late accept gives a connection that ends at once.
+            boolean iwarp = Cards.isIwarp(local.adapter().attributes());
             until(
-                    () -> hasLongTimeout.size() + " callers and " + (CALLERS / 2 - established.get())
+                    () -> hasLongTimeout.size() + " callers and " + (CALLERS / 2 - established.size())
                             + " accepts are done",
                     () -> {
                         listener.dispatcher()
@@ -73,17 +75,22 @@ public final class FloodFaults extends FaultCase {
                         remote.events()
                                 .poll(
                                         event -> {
-                                            assertTrue(accepting.remove(event.endpoint()), "a second result: " + event);
+                                            assertTrue(
+                                                    accepting.remove(event.endpoint())
+                                                            || (iwarp && established.remove(event.endpoint())),
+                                                    "a second result: " + event);
                                             if (event.type() == ESTABLISHED) {
-                                                established.incrementAndGet();
+                                                established.add(event.endpoint());
                                             } else {
                                                 event.endpoint().close();
                                             }
                                         },
                                         CALLERS);
-                        return hasLongTimeout.isEmpty() && accepting.isEmpty();
+                        return hasLongTimeout.isEmpty()
+                                && accepting.isEmpty()
+                                && (!iwarp || established.size() <= CALLERS / 2);
                     });
-            assertEquals(established.get(), CALLERS / 2);
+            assertEquals(established.size(), CALLERS / 2);
             Marker.assertComesFirst(local, remote);
             Events.assertEmpty(remote.events());
         }

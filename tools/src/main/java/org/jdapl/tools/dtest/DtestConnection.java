@@ -3,6 +3,7 @@ package org.jdapl.tools.dtest;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.ConnectionRequest;
@@ -88,9 +89,17 @@ final class DtestConnection {
             PrivateDataPattern.ACCEPT.check(established.privateData());
         }
         report.say("CONNECTED!");
+        // iWARP wants the first message from the client.
+        boolean hearsFirst =
+                role == Role.SERVER && !resources.adapter().attributes().supports(Capability.SEND_WAITS_FOR_RECEIVE);
+        if (hearsFirst) {
+            awaitTriplet();
+        }
         postTriplet(target, CompletionFlags.DEFAULT);
         reap(Operation.SEND, RemoteRegion.TRIPLET_BYTES);
-        awaitTriplet();
+        if (!hearsFirst) {
+            awaitTriplet();
+        }
         peerTarget = peerReadSource;
     }
 

@@ -211,21 +211,28 @@ final class RdmacmId implements CmaId {
         ((VerbsQueuePair) owner.queuePair()).onRequestSent(attempt);
         // siw makes its TCP connection within the call.
         channel.connectInBackground(destination, () -> {
-            if (destroying) {
-                markAnswered();
-            } else if (library.rdma_connect(address, params.toStruct(RawMemory.addressOf(data))) != 0) {
-                int errno = Errno.last();
-                markAnswered();
-                channel.deliverFailure(
-                        this,
-                        errno == Errno.ECONNREFUSED
-                                ? RdmacmAbi.RDMA_CM_EVENT_REJECTED
-                                : RdmacmAbi.RDMA_CM_EVENT_UNREACHABLE,
-                        errno);
+            try {
+                sendIwarpRequest(params.toStruct(RawMemory.addressOf(data)));
+            } finally {
+                Reference.reachabilityFence(data);
+                call.complete(null);
             }
-            Reference.reachabilityFence(data);
-            call.complete(null);
         });
+    }
+
+    private void sendIwarpRequest(byte[] parameters) {
+        if (destroying) {
+            markAnswered();
+        } else if (library.rdma_connect(address, parameters) != 0) {
+            int errno = Errno.last();
+            markAnswered();
+            channel.deliverFailure(
+                    this,
+                    errno == Errno.ECONNREFUSED
+                            ? RdmacmAbi.RDMA_CM_EVENT_REJECTED
+                            : RdmacmAbi.RDMA_CM_EVENT_UNREACHABLE,
+                    errno);
+        }
     }
 
     @Override

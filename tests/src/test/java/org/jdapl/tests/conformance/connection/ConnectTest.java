@@ -29,6 +29,7 @@ import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.tests.conformance.PeerCase;
+import org.jdapl.tests.support.Cards;
 import org.jdapl.tests.support.Contents;
 import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
@@ -210,8 +211,16 @@ public final class ConnectTest extends PeerCase {
     public void passiveSideMaySendFirst() {
         local.receive(8, 1);
         local.startConnect(peer);
+        boolean siw = Cards.isSiw(attributes());
+        if (siw) {
+            // siw takes a message that arrives along with the accept for a broken accept.
+            peer.run(TestEndpoint::accept);
+            until("it is connected", () -> local.events().size() == 1);
+        }
         peer.run(remote -> {
-            remote.accept();
+            if (!siw) {
+                remote.accept();
+            }
             remote.send(8, 2);
             remote.expectSuccess(SEND, 2, 8);
         });
