@@ -214,7 +214,7 @@ final class EntryChecks {
         if (passed.onLoopback()) {
             report.warning(
                     name,
-                    "its address is on the loopback interface, which no other host reaches, or is a link-local IPv6 one, which only its own link does",
+                    "its address is on the loopback interface, so no other host can connect to it; or it is a link-local IPv6 one, which does not route",
                     entryDevice.isScm()
                             ? "set DAPL_SCM_NETDEV to an interface or an address that the peers reach"
                             : correct(entryDevice));

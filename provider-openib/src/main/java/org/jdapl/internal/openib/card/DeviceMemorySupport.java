@@ -84,7 +84,7 @@ public final class DeviceMemorySupport {
                 ? Optional.empty()
                 : Optional.of(
                         Errno.failure(errno, "use ibv_reg_dmabuf_mr").getMessage()
-                                + "; the card's driver must have the call in both Linux and rdma-core: mlx5 does from Linux 5.12 and rdma-core 34, and irdma and bnxt_re only in much later releases, such as Linux 6.12");
+                                + "; it needs a driver that has the call in both Linux and rdma-core: mlx5 does from Linux 5.12 and rdma-core 34, and irdma and bnxt_re only in much later releases, such as Linux 6.12");
     }
 
     /** Peer memory is not in Linux itself, and only for mlx5 does a loaded driver show that the card uses it. */
