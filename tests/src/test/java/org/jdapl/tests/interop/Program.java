@@ -35,13 +35,17 @@ final class Program implements AutoCloseable {
         name = String.join(" ", command);
     }
 
-    /** Starts a process. A C program finds its mcm in the directory {@code jdapl.test.cMcm}. */
+    /** Starts a process. A C program finds its mcm in the directory {@code jdapl.test.cMcm}, and preloads {@code jdapl.test.cPreload}. */
     static Program start(List<String> command) throws IOException {
         Program program = new Program(command);
         ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
         String mcm = System.getProperty("jdapl.test.cMcm");
         if (mcm != null) {
             builder.environment().merge("LD_LIBRARY_PATH", mcm, (others, own) -> own + ":" + others);
+        }
+        String preload = System.getProperty("jdapl.test.cPreload");
+        if (preload != null) {
+            builder.environment().merge("LD_PRELOAD", preload, (others, own) -> others + ":" + own);
         }
         Process process = builder.start();
         program.killer = () -> {
