@@ -34,6 +34,9 @@ public final class LeakChecks extends PeersCase {
     /** A hundred bytes for each connection would pass this. */
     private static final int HEAP_SLACK = 1 << 20;
 
+    /** By default mcm remembers the requests of the last minute, and those alone can take more than the slack. */
+    private static final String SHORT_TIME_WAIT = "dapl.ucm.wait.time=2000";
+
     /** The kinds of channel that the provider leaves to the JDK. */
     public enum JdkChannel {
         PIPE,
@@ -57,7 +60,7 @@ public final class LeakChecks extends PeersCase {
     @Test
     public void movedConnectionsLeaveNothing() throws IOException {
         JdaplProgram client = start(FORCED);
-        JdaplProgram server = start(FORCED);
+        JdaplProgram server = start(FORCED, SHORT_TIME_WAIT);
         InetSocketAddress listener = server.listen(LOOPBACK);
         assertFlat(CONNECTIONS / BATCH, () -> churn(client, server, listener), client, server);
         for (JdaplProgram program : List.of(client, server)) {
@@ -70,7 +73,7 @@ public final class LeakChecks extends PeersCase {
     @Test
     public void connectionsThatCloseDuringTheirMoveLeaveNothing() throws IOException {
         JdaplProgram client = start(EAGER);
-        JdaplProgram server = start(EAGER);
+        JdaplProgram server = start(EAGER, SHORT_TIME_WAIT);
         InetSocketAddress listener = server.listen(LOOPBACK);
         Connection.open(client, server, listener).awaitMove();
         assertFlat(8, () -> churn(client, server, listener), client, server);

@@ -51,7 +51,8 @@ final class BurstPhase {
                 sendAll();
                 receiveAll();
             }
-            reapSends();
+            // The client disconnects when it has the last replies, which may flush their completions.
+            reapSends(server && round == options.rounds - 1);
         }
     }
 
@@ -77,7 +78,7 @@ final class BurstPhase {
     private void receiveAll() throws InterruptedException {
         int[] arrived = new int[connections.size()];
         for (int i = 0; i < options.messagesPerRound(); i++) {
-            Event receive = awaitCompletion(resources.receives, Operation.RECEIVE, resources.receiveSize);
+            Event receive = awaitCompletion(resources.receives, Operation.RECEIVE, resources.receiveSize, false);
             int index = connectionOf(receive).index();
             if (++arrived[index] > options.burst) {
                 throw surplus();
@@ -90,10 +91,10 @@ final class BurstPhase {
         }
     }
 
-    private void reapSends() throws InterruptedException {
+    private void reapSends(boolean mayBeFlushed) throws InterruptedException {
         BitSet reaped = new BitSet();
         for (int i = 0; i < options.messagesPerRound(); i++) {
-            Event send = awaitCompletion(resources.sends, Operation.SEND, resources.size);
+            Event send = awaitCompletion(resources.sends, Operation.SEND, resources.size, mayBeFlushed);
             int slot = (int) send.cookie();
             if (reaped.get(slot)
                     || !send.endpoint()
@@ -104,14 +105,15 @@ final class BurstPhase {
         }
     }
 
-    private Event awaitCompletion(EventDispatcher dispatcher, Operation operation, int length)
+    private Event awaitCompletion(EventDispatcher dispatcher, Operation operation, int length, boolean mayBeFlushed)
             throws InterruptedException {
         endIsQueued = resources.connections.size() > 0;
         Event completion = waiter.next(dispatcher, operation == Operation.SEND ? "a send to complete" : "a message");
-        if (completion.status() != CompletionStatus.SUCCESS) {
+        if (completion.status() == CompletionStatus.SUCCESS) {
+            PeerChecks.requireCompletion(completion, operation, length, "give both sides the same -b");
+        } else if (!mayBeFlushed || completion.status() != CompletionStatus.FLUSHED) {
             throw failure(completion);
         }
-        PeerChecks.requireCompletion(completion, operation, length, "give both sides the same -b");
         if (completion.cookie() < 0 || completion.cookie() >= options.messagesPerRound()) {
             throw new CommandException("a " + operation + " completed with the unknown cookie " + completion.cookie());
         }
