@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
-import org.jdapl.dat.IaAddress;
 
 /** Converts between IP addresses of either version and their texts, and tells which of them this JVM can use. */
 public final class IpAddresses {
@@ -184,9 +183,5 @@ public final class IpAddresses {
         UnknownHostException failure = new UnknownHostException(message);
         failure.initCause(cause);
         return failure;
-    }
-
-    public static boolean isIpv6(IaAddress address) {
-        return !address.isFabric() && address.host() instanceof Inet6Address;
     }
 }

@@ -111,4 +111,8 @@ public final class LocalAddresses {
             return false;
         }
     }
+
+    public static boolean isIpv6(IaAddress address) {
+        return !address.isFabric() && address.host() instanceof Inet6Address;
+    }
 }

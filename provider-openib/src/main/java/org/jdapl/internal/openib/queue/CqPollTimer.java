@@ -6,6 +6,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jdapl.internal.common.io.EpollLoop;
+import org.jdapl.internal.openib.card.QpFlush;
 
 /**
  * Polls every completion queue of a device a few times a second, for as long as some QP needs that. A failed operation

@@ -21,6 +21,7 @@ import org.jdapl.internal.common.os.Errno;
 import org.jdapl.internal.common.os.Futures;
 import org.jdapl.internal.common.os.NotInlined;
 import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.openib.card.QpFlush;
 import org.jdapl.internal.openib.card.ScatterToCqe;
 import org.jdapl.internal.openib.card.Vendor;
 import org.jdapl.internal.openib.ffi.ContextOps;
@@ -29,6 +30,7 @@ import org.jdapl.internal.openib.ffi.RdmacmAbi;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.VerbsLibrary;
 import org.jdapl.internal.openib.port.QpAttributes;
+import org.jdapl.internal.openib.port.UdSourceReader;
 import org.jdapl.internal.openib.port.VerbsPort;
 import org.jspecify.annotations.Nullable;
 

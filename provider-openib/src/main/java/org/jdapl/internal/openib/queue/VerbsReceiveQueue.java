@@ -9,6 +9,7 @@ import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.openib.card.Vendor;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.ffi.WcStatus;
+import org.jdapl.internal.openib.port.UdSourceReader;
 import org.jspecify.annotations.Nullable;
 
 /** The receive queue of a QP. If the QP uses an SRQ, each receive moves here from the SRQ as it completes. */

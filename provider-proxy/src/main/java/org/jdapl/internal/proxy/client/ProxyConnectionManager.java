@@ -11,6 +11,7 @@ import org.jdapl.internal.common.cm.CmConnection;
 import org.jdapl.internal.common.cm.CmEndpoint;
 import org.jdapl.internal.common.cm.CmRequest;
 import org.jdapl.internal.common.cm.ConnectionManager;
+import org.jdapl.internal.common.cm.LocalAddresses;
 import org.jdapl.internal.common.cm.QueuePairAddress;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.device.QueuePair;
@@ -36,7 +37,6 @@ import org.jdapl.internal.proxy.wire.Requests.Free;
 import org.jdapl.internal.proxy.wire.Requests.Listen;
 import org.jdapl.internal.proxy.wire.Requests.Owner;
 import org.jdapl.internal.proxy.wire.Requests.Reject;
-import org.jdapl.internal.value.IpAddresses;
 
 /** A connection manager that runs in the proxy. No method but {@link #free} waits for the proxy. */
 final class ProxyConnectionManager implements ConnectionManager {
@@ -104,7 +104,7 @@ final class ProxyConnectionManager implements ConnectionManager {
 
     @Override
     public CmConnection connect(CmEndpoint endpoint, IaAddress address, long qualifier, byte[] privateData) {
-        if (IpAddresses.isIpv6(address) && !rpc.isExtended()) {
+        if (LocalAddresses.isIpv6(address) && !rpc.isExtended()) {
             throw new DatException(
                     ReturnType.INVALID_ADDRESS,
                     address + " is an IPv6 address, and the proxy at " + rpc.path()

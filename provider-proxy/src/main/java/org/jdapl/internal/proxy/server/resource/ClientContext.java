@@ -6,6 +6,7 @@ import org.jdapl.dat.Capability;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.cm.LocalAddresses;
 import org.jdapl.internal.common.cm.Scheduler;
 import org.jdapl.internal.common.concurrent.QueueLock;
 import org.jdapl.internal.common.config.Log;
@@ -16,7 +17,6 @@ import org.jdapl.internal.proxy.server.dispatch.OutboundQueue;
 import org.jdapl.internal.proxy.server.quota.ClientCounters;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;
-import org.jdapl.internal.value.IpAddresses;
 
 /**
  * What the resources of one client share.
@@ -62,7 +62,7 @@ record ClientContext(
 
     /** Throws for an address that would make a client of the first release give up its proxy. */
     void requireReadable(IaAddress address) {
-        if (IpAddresses.isIpv6(address) && !outbound().isExtended()) {
+        if (LocalAddresses.isIpv6(address) && !outbound().isExtended()) {
             throw new DatException(
                     ReturnType.MODEL_NOT_SUPPORTED,
                     address

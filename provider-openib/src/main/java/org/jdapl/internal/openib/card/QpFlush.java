@@ -1,4 +1,4 @@
-package org.jdapl.internal.openib.queue;
+package org.jdapl.internal.openib.card;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import java.util.concurrent.CompletableFuture;
@@ -6,15 +6,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 
 /** One stop of a QP, from the transition to the error state until the device has completed all its work requests. */
-final class QpFlush {
+public final class QpFlush {
     /** A device flushes within microseconds, unless it has failed. */
-    static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(5);
+    public static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     /** How long a QP on an SRQ waits for {@code IBV_EVENT_QP_LAST_WQE_REACHED}, which older Soft-RoCE never raises. */
     static final long LAST_WQE_TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     /** What to do once, when the flush is over. */
-    interface Ending {
+    public interface Ending {
         void run(boolean drained);
     }
 
@@ -28,19 +28,19 @@ final class QpFlush {
     private boolean ended;
 
     /** @param drain polls once, and tells whether all work requests have completed */
-    QpFlush(long start, BooleanSupplier lastWqeReached, BooleanSupplier drain, Ending ending) {
+    public QpFlush(long start, BooleanSupplier lastWqeReached, BooleanSupplier drain, Ending ending) {
         this.start = start;
         this.lastWqeReached = lastWqeReached;
         this.drain = drain;
         this.ending = ending;
     }
 
-    CompletableFuture<Void> done() {
+    public CompletableFuture<Void> done() {
         return done;
     }
 
     /** Ends the flush if it is over or its deadline has passed, and tells whether it has ended. This does not wait. */
-    boolean tryEnd(long now) {
+    public boolean tryEnd(long now) {
         if (!advance(now - start)) {
             return false;
         }

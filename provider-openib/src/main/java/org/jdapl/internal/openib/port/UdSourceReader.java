@@ -1,4 +1,4 @@
-package org.jdapl.internal.openib.queue;
+package org.jdapl.internal.openib.port;
 
 import org.jdapl.internal.common.buffer.FaultTolerantCopy;
 import org.jdapl.internal.common.buffer.RawMemory;
@@ -11,19 +11,19 @@ import org.jdapl.internal.common.device.work.WorkRequest;
 import org.jdapl.internal.openib.ffi.VerbsAbi;
 
 /** Reads the source address of a datagram from its work completion and its global route header. */
-final class UdSourceReader {
+public final class UdSourceReader {
     private final GlobalRouteHeader header = new GlobalRouteHeader();
     private final FaultTolerantCopy copier = new FaultTolerantCopy();
     private final QueueLock lock;
     private final boolean roce;
 
-    UdSourceReader(QueueLock lock, boolean roce) {
+    public UdSourceReader(QueueLock lock, boolean roce) {
         this.lock = lock;
         this.roce = roce;
     }
 
     /** Fills in the source of a receive, given the address of its {@code ibv_wc}. */
-    void read(long completion, WorkRequest receive, DatagramSource source) {
+    public void read(long completion, WorkRequest receive, DatagramSource source) {
         // The queue lock keeps the receive's memory from being unmapped.
         assert lock.isHeldByCurrentThread();
         int queuePair = RawMemory.getInt(completion + VerbsAbi.Wc.SRC_QP);

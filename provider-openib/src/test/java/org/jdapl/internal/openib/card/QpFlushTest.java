@@ -1,4 +1,4 @@
-package org.jdapl.internal.openib.queue;
+package org.jdapl.internal.openib.card;
 
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
