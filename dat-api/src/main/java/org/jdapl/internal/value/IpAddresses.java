@@ -79,6 +79,10 @@ public final class IpAddresses {
                 : Optional.empty();
     }
 
+    public static boolean isLinkLocalIpv6(InetAddress host) {
+        return host instanceof Inet6Address && host.isLinkLocalAddress();
+    }
+
     /** Tells whether this host has a route to an address, and a source address for it. Nothing is sent. */
     public static boolean hasRoute(InetAddress host) {
         try (DatagramChannel probe = DatagramChannel.open()) {

@@ -116,7 +116,7 @@ final class VerbsProtectionDomain implements ProtectionDomain {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,
                     "the " + length + " bytes at 0x" + Long.toHexString(address)
-                            + " include memory of the host; register" + " that as a buffer or a segment");
+                            + " include memory of the host; register that as a buffer or a segment");
         }
         long mr = verbs.ibv_reg_mr(pd, address, length, prepareForDeviceMemory(privileges));
         if (mr == 0) {

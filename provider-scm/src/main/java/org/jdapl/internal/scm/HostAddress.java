@@ -102,7 +102,7 @@ record HostAddress(String name, String label, IaAddress address, boolean up) {
 
     /** Nearly every interface has such an address, whether or not its network uses IPv6. */
     boolean isLinkLocalIpv6() {
-        return isIpv6() && address.host().isLinkLocalAddress();
+        return IpAddresses.isLinkLocalIpv6(address.host());
     }
 
     /** Tells whether this is an IPv6 address that has been given to another's interface for the same use. */

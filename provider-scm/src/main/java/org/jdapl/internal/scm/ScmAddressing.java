@@ -1,6 +1,5 @@
 package org.jdapl.internal.scm;
 
-import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -80,7 +79,7 @@ record ScmAddressing(List<IaAddress> own, boolean loopbackOnly) {
     /** A link-local adapter is on one link, so a link-local peer with no zone can only be there too. */
     private InetAddress withZone(IaAddress peer) {
         InetAddress host = peer.host();
-        if (!(host instanceof Inet6Address) || !host.isLinkLocalAddress() || IpAddresses.scopeOf(host) != 0) {
+        if (!IpAddresses.isLinkLocalIpv6(host) || IpAddresses.scopeOf(host) != 0) {
             return host;
         }
         int zone = IpAddresses.scopeOf(address().host());

@@ -3,7 +3,6 @@ package org.jdapl.tools.doctor;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.net.Inet6Address;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.temporal.ChronoUnit;
@@ -27,6 +26,7 @@ import org.jdapl.dat.Privilege;
 import org.jdapl.dat.ProtectionZone;
 import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.value.IpAddresses;
 import org.jdapl.registry.Dat;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.cli.Text;
@@ -117,9 +117,7 @@ final class Probe {
         IaAddress address = adapter.address();
         boolean unreachable = adapter.attributes().supports(Capability.OTHER_HOSTS)
                 && !address.isFabric()
-                && (address.host().isLoopbackAddress()
-                        || (address.host() instanceof Inet6Address
-                                && address.host().isLinkLocalAddress()));
+                && (address.host().isLoopbackAddress() || IpAddresses.isLinkLocalIpv6(address.host()));
         return adapter.attributes().named().getOrDefault("JDAPL_LOCALITY", "HST") + " " + unreachable;
     }
 

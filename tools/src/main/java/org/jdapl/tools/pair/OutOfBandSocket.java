@@ -3,7 +3,6 @@ package org.jdapl.tools.pair;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
-import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
@@ -114,7 +113,7 @@ final class OutOfBandSocket implements AutoCloseable {
         if (why.isPresent()) {
             throw new CommandException(why.get());
         }
-        if (server instanceof Inet6Address && server.isLinkLocalAddress() && IpAddresses.scopeOf(server) == 0) {
+        if (IpAddresses.isLinkLocalIpv6(server) && IpAddresses.scopeOf(server) == 0) {
             String text = IpAddresses.text(server);
             throw new CommandException(text
                     + " is link-local, so it must name this host's interface on that link, as in " + text + "%eth0");

@@ -1,7 +1,6 @@
 package org.jdapl.internal.nio.move;
 
 import java.net.Inet4Address;
-import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.util.Arrays;
 import java.util.List;
@@ -36,7 +35,7 @@ record Subnet(InetAddress network, int prefixBits) {
 
     /** A link-local IPv6 address is in no subnet, since each link may have another host with that address. */
     boolean contains(InetAddress host) {
-        return !isLinkLocalIpv6(host) && Arrays.equals(masked(host, prefixBits), network.getAddress());
+        return !IpAddresses.isLinkLocalIpv6(host) && Arrays.equals(masked(host, prefixBits), network.getAddress());
     }
 
     private static Subnet parse(String typed) {
@@ -54,7 +53,7 @@ record Subnet(InetAddress network, int prefixBits) {
         if (length < 0 || length > width) {
             throw malformed(typed);
         }
-        if (isLinkLocalIpv6(address)) {
+        if (IpAddresses.isLinkLocalIpv6(address)) {
             throw new BadValueException(
                     typed,
                     "a list of subnets without " + Values.quoted(typed)
@@ -82,10 +81,6 @@ record Subnet(InetAddress network, int prefixBits) {
             bytes[i] = (byte) (bytes[i] & (0xff00 >> kept));
         }
         return bytes;
-    }
-
-    private static boolean isLinkLocalIpv6(InetAddress address) {
-        return address instanceof Inet6Address && address.isLinkLocalAddress();
     }
 
     private static BadValueException malformed(String typed) {

@@ -23,7 +23,6 @@ import org.jdapl.internal.openib.ffi.VerbsAbi;
 import org.jdapl.internal.openib.port.VerbsSettings;
 import org.jdapl.internal.openib.queue.VerbsDeviceContext;
 import org.jdapl.internal.openib.queue.VerbsQueuePair;
-import org.jspecify.annotations.Nullable;
 
 /** The {@link CmaId} that calls librdmacm. */
 final class RdmacmId implements CmaId {
@@ -48,8 +47,8 @@ final class RdmacmId implements CmaId {
     /** Once this is set, another thread may free the struct at any time. */
     private volatile boolean destroying;
 
-    /** On iWARP, completes when the kernel has ended the attempt that this id has begun. Null if there is none. */
-    private volatile @Nullable CompletableFuture<Void> answered;
+    /** On iWARP, completes when the kernel has ended the attempt that this id has begun. */
+    private volatile CompletableFuture<Void> answered = Futures.done();
 
     /** The destroy of an unanswered iWARP request would hold a thread, so it starts only after both of these. */
     private volatile CompletableFuture<Void> mayDestroy = Futures.done();
@@ -75,8 +74,7 @@ final class RdmacmId implements CmaId {
 
     /** Tells whether a destroy would have to wait for the peer, or for the driver's timeout. */
     boolean awaitsAnswer() {
-        CompletableFuture<Void> attempt = answered;
-        return attempt != null && !attempt.isDone();
+        return !answered.isDone();
     }
 
     /** Lets a destroy wait in the kernel, since no more events will be read. */
@@ -86,11 +84,8 @@ final class RdmacmId implements CmaId {
 
     /** Records that the kernel has ended any attempt. */
     void markAnswered() {
-        CompletableFuture<Void> attempt = answered;
-        if (attempt != null) {
-            attempt.complete(null);
-            mayDestroy.complete(null);
-        }
+        answered.complete(null);
+        mayDestroy.complete(null);
     }
 
     @Override

@@ -59,7 +59,7 @@ final class SiwSendQueue extends IwarpSendQueue {
         } else if (number == completed && number < submitted) {
             reads -= isRead(number) ? 1 : 0;
             super.completeRequest(id, status, completion);
-            for (; succeeded && completed < sent && work.finished() == completed && !isRead(completed); ) {
+            while (succeeded && completed < sent && work.finished() == completed && !isRead(completed)) {
                 completed++;
                 work.finishRequest();
             }

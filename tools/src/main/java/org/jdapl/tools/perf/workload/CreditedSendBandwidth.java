@@ -4,7 +4,7 @@ package org.jdapl.tools.perf.workload;
  * {@link SendBandwidth} for an adapter on which a send that finds no receive ends the connection. The server sends a
  * credit each time that it has replaced half of its receives.
  */
-final class CreditedSendBandwidth extends Workload {
+final class CreditedSendBandwidth extends SendBandwidth {
     private static final int RECEIVES_PER_CREDIT = Buffers.WINDOW / 2;
 
     private int peersReceives = Buffers.WINDOW;
@@ -23,16 +23,12 @@ final class CreditedSendBandwidth extends Workload {
             peersReceives = RECEIVES_PER_CREDIT;
         }
         peersReceives--;
-        connection.send(last);
-        if (last) {
-            connection.drain();
-        }
+        super.step(last);
     }
 
     @Override
     void serveStep() throws InterruptedException {
-        connection.awaitMessage();
-        connection.postReceive();
+        super.serveStep();
         if (++replaced == RECEIVES_PER_CREDIT) {
             replaced = 0;
             connection.sendCredit();

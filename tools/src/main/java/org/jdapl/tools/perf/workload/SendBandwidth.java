@@ -1,7 +1,7 @@
 package org.jdapl.tools.perf.workload;
 
 /** A stream of messages from the client, a window at a time, into receives that share one buffer. */
-final class SendBandwidth extends Workload {
+sealed class SendBandwidth extends Workload permits CreditedSendBandwidth {
     SendBandwidth(PerfConnection connection) {
         super(connection);
     }
