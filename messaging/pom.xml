@@ -20,5 +20,9 @@
       <groupId>org.jdapl</groupId>
       <artifactId>jdapl-dat-api</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.jdapl</groupId>
+      <artifactId>jdapl-provider-common</artifactId>
+    </dependency>
   </dependencies>
 </project>

@@ -5,7 +5,6 @@ import org.jdapl.benchmarks.drivers.BesideProxy;
 import org.jdapl.benchmarks.drivers.FirstTransfer;
 import org.jdapl.benchmarks.drivers.IdleChannels;
 import org.jdapl.benchmarks.drivers.IdleConnections;
-import org.jdapl.benchmarks.drivers.Messaging;
 import org.jdapl.benchmarks.drivers.Repeated;
 import org.jdapl.benchmarks.programs.GuestTest;
 import org.jdapl.benchmarks.programs.Jdk;
@@ -45,9 +44,7 @@ record JdaplRunner(Jdk jdk) {
                         jdk.command("", BesideProxy.class, PERF + "--pair " + arguments))));
     }
 
-    Measure messaging(String test, int size) {
-        return Measure.printed(Job.of(jdk.command("", Messaging.class, ENTRY + " " + test + " " + size)));
-    }
+    
 
     Measure heapBytes(String test) {
         return perf("heap_bytes", "--test " + test + " --size 8");

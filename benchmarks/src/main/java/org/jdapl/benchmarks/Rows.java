@@ -132,13 +132,8 @@ final class Rows {
                 MIB,
                 ours -> ours.throughProxy(writes),
                 ours -> ours.perf("mean_ns", writes));
-        alone("messaging: 8 B, whole round trip", TIME, ours -> ours.messaging("round-trip", 8));
-        rows.add(new Row(
-                "messaging: stream of 1 MiB",
-                "",
-                BANDWIDTH,
-                MIB,
-                new Row.Programs(ours -> ours.messaging("stream", MIB), null)));
+        duel(Exchange.ROUND_TRIP, 8, "datagrams");
+        List.of(8, MIB).forEach(size -> duel(Exchange.STREAM, size, "datagrams"));
     }
 
     private void duel(Exchange exchange, int size, String peer) {
@@ -160,12 +155,14 @@ final class Rows {
                     case "aeron" -> "Aeron IPC";
                     case "nio" -> "NIO, Unix socket";
                     case "libfabric" -> "libfabric `shm`";
+                    case "datagrams" -> "bare datagrams";
                     case "limit" -> "the C limit";
                     default -> "UCX `" + peer + "`";
                 };
         Unit unit = exchange.isRoundTrip() ? TIME : size < KIB ? RATE : BANDWIDTH;
         String test = exchange + ":" + size + ":" + peer + (channel ? ":channel" : "");
-        rows.add(new Row((channel ? "channel: " : "") + label, name, unit, size, new Row.Turns(Driver.DUEL, test)));
+        String layer = channel ? "channel: " : peer.equals("datagrams") ? "messaging: " : "";
+        rows.add(new Row(layer + label, name, unit, size, new Row.Turns(Driver.DUEL, test)));
     }
 
     private void turns(String label, String peer, Driver driver, String test) {

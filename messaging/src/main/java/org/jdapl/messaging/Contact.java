@@ -1,5 +1,10 @@
 package org.jdapl.messaging;
 
+import org.jdapl.internal.value.BadValueException;
+import org.jdapl.internal.value.HostPort;
+import java.util.Locale;
+import java.util.Objects;
+
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.stream.Collectors;
@@ -11,13 +16,23 @@ import org.jdapl.internal.value.Values;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The address at which a messenger can be reached. A contact is immutable. Its text form is the URI
- * {@code ud://QPN.LID.PORT}, in decimal, followed by {@code /GID} on InfiniBand and RoCE.
+ * The address at which a messenger can be reached. A contact is immutable, and has one of two forms.
+ *
+ * <p>The URI {@code ud://QPN.LID.PORT}, in decimal and followed by {@code /GID} on InfiniBand and RoCE, names the datagram
+ * endpoint of one messenger. It differs each time that a messenger opens.
+ *
+ * <p>A host and a port, such as {@code node1:7000} or {@code [2001:db8::1]:7000}, name whichever messenger
+ * {@linkplain Messenger#listen listens} there. This form survives a restart.
  */
 public final class Contact {
     private static final String SCHEME = "ud://";
     private static final int GID_BYTES = 16;
     private static final long DEFAULT_SUBNET = 0xfe80L << 48;
+
+    private static final int MAX_HOST_LENGTH = 255;
+
+    /** Is null for the contact of an endpoint. Otherwise the only other part is the port. */
+    private final @Nullable String host;
 
     private final int queuePair;
     private final int lid;
@@ -25,6 +40,11 @@ public final class Contact {
     private final byte[] gid;
 
     private Contact(int queuePair, int lid, int port, byte[] gid) {
+        this(null, queuePair, lid, port, gid);
+    }
+
+    private Contact(@Nullable String host, int queuePair, int lid, int port, byte[] gid) {
+        this.host = host;
         this.queuePair = queuePair;
         this.lid = lid;
         this.port = port;
@@ -32,14 +52,14 @@ public final class Contact {
     }
 
     /**
-     * Parses a URI, ignoring white space and quotes around it.
+     * Parses either form, ignoring white space and quotes around it. A host is not looked up here.
      *
      * @throws DatException {@code INVALID_ADDRESS}, with the reason
      */
     public static Contact of(String uri) {
         String text = Values.text(uri);
         if (!text.regionMatches(true, 0, SCHEME, 0, SCHEME.length())) {
-            throw malformed(text, "it does not start with " + SCHEME);
+            return parseHostAndPort(text);
         }
         String[] halves = text.substring(SCHEME.length()).split("/", 2);
         String[] numbers = halves[0].split("\\.", -1);
@@ -69,6 +89,24 @@ public final class Contact {
         return betweenHosts ? whole : whole.withoutImpliedGid();
     }
 
+    static Contact ofPort(String host, int port) {
+        // Names ignore case, but the interface in a link-local address does not.
+        return new Contact(host.contains("%") ? host : host.toLowerCase(Locale.ROOT), 0, 0, port, new byte[GID_BYTES]);
+    }
+
+    boolean hasHost() {
+        return host != null;
+    }
+
+    String host() {
+        return Objects.requireNonNull(host);
+    }
+
+    /** Returns the port that a messenger listens on, or else the port of the endpoint's adapter. */
+    int port() {
+        return port;
+    }
+
     /** Returns the address of the messenger's endpoint. */
     IaAddress address() {
         return IaAddress.ofFabric(lid, queuePair, gid, 0);
@@ -79,22 +117,26 @@ public final class Contact {
         return IaAddress.ofFabric(lid, queuePair, lid == 0 ? gid : new byte[GID_BYTES], 0);
     }
 
-    /** Two contacts are equal if they name one messenger. On InfiniBand's default subnet, the LID decides that. */
+    /** Two contacts are equal if they name one endpoint, or one port by the same host's name. On InfiniBand's default subnet, the LID decides that. */
     @Override
     public boolean equals(@Nullable Object other) {
         return other instanceof Contact that
                 && port == that.port
+                && Objects.equals(host, that.host)
                 && withoutImpliedGid().address().equals(that.withoutImpliedGid().address());
     }
 
     @Override
     public int hashCode() {
-        return withoutImpliedGid().address().hashCode();
+        return host == null ? withoutImpliedGid().address().hashCode() : 31 * host.hashCode() + port;
     }
 
-    /** Returns the URI. */
+    /** Returns the text that {@link #of} reads. */
     @Override
     public String toString() {
+        if (host != null) {
+            return HostPort.text(host, port);
+        }
         ByteBuffer groups = ByteBuffer.wrap(gid);
         String suffix = IntStream.range(0, GID_BYTES / 2)
                 .mapToObj(i -> Integer.toHexString(groups.getChar(2 * i)))
@@ -110,6 +152,24 @@ public final class Contact {
 
     private boolean hasGid() {
         return !Arrays.equals(gid, new byte[GID_BYTES]);
+    }
+
+    private static Contact parseHostAndPort(String text) {
+        String forms = "it is neither a URI that starts with " + SCHEME
+                + " nor a host with a port from 1 to 65535, such as node1:7000 or [2001:db8::1]:7000";
+        HostPort address;
+        try {
+            address = HostPort.parse(text);
+        } catch (BadValueException e) {
+            throw malformed(text, forms);
+        }
+        if (address.port().orElse(0) == 0) {
+            throw malformed(text, forms);
+        }
+        if (address.host().length() > MAX_HOST_LENGTH || !address.host().matches("\\P{C}*")) {
+            throw malformed(text, "its host must have at most " + MAX_HOST_LENGTH + " characters, all of them visible");
+        }
+        return ofPort(address.host(), address.port().getAsInt());
     }
 
     private static int number(String uri, String part, String digits, int min, int max) {

@@ -1,5 +1,7 @@
 package org.jdapl.messaging;
 
+import org.jdapl.dat.ReturnType;
+
 import java.util.concurrent.RejectedExecutionException;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.DatException;
@@ -21,20 +23,20 @@ final class LazyAddressHandle {
     /** Returns null until the handle has been created. The session is then scheduled to transmit. */
     @Nullable
     AddressHandle handle() {
-        assert loop.isLoopThread();
+        assert loop.holdsLock();
         if (!requested) {
             requested = true;
             try {
-                loop.resolvers.execute(this::resolve);
-            } catch (OutOfMemoryError e) {
-                loop.submitEvenIfClosing(() -> session.onResolveFailure(MessengerLoop.noThread(e)));
+                MessengerThreads.execute(loop.resolvers, this::resolve);
+            } catch (DatException e) {
+                fail(e);
             }
         }
         return handle;
     }
 
     void close() {
-        assert loop.isLoopThread();
+        assert loop.holdsLock();
         closed = true;
         if (handle != null) {
             closeElsewhere(handle);
@@ -44,14 +46,14 @@ final class LazyAddressHandle {
     /** Closing may wait for a proxy, which the loop must not. */
     private void closeElsewhere(AddressHandle unused) {
         try {
-            loop.resolvers.execute(unused::close);
-        } catch (OutOfMemoryError | RejectedExecutionException noThread) {
+            MessengerThreads.execute(loop.resolvers, unused::close);
+        } catch (DatException | RejectedExecutionException noThread) {
             unused.close();
         }
     }
 
     private void resolve() {
-        assert !loop.isLoopThread();
+        assert !loop.holdsLock();
         try {
             AddressHandle resolved = loop.transport.zone().createAddressHandle(session.contact.address());
             loop.submitEvenIfClosing(() -> {
@@ -62,7 +64,14 @@ final class LazyAddressHandle {
                 loop.sessions.makeReady(session);
             });
         } catch (DatException e) {
-            loop.submitEvenIfClosing(() -> session.onResolveFailure(e));
+            fail(e);
         }
+    }
+
+    private void fail(DatException cause) {
+        MessagingException.Reason reason = cause.type() == ReturnType.INSUFFICIENT_RESOURCES
+                ? MessagingException.Reason.NO_RESOURCES
+                : MessagingException.Reason.PEER_UNREACHABLE;
+        loop.submitEvenIfClosing(() -> session.onUnreachable(reason, "cannot be reached: " + cause.getMessage()));
     }
 }

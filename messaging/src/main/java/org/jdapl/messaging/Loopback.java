@@ -1,72 +1,67 @@
 package org.jdapl.messaging;
 
 import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 import java.util.Queue;
 
 /** Delivers a messenger's sends to itself by copying them. The limits for messages from other peers apply here too. */
-final class Loopback implements TagMatcher.Source {
-    private final TagMatcher matcher;
-    private final SendCompletions completions;
-    private final MessengerCounters counters;
-    private final int maxMessageSize;
+final class Loopback implements Arrival.Source {
+    private final MessengerLoop loop;
     private final Peer self;
+    private final Arrival arrival = new Arrival(this);
     private final Queue<PendingSend> queue = new ArrayDeque<>();
 
-    Loopback(
-            TagMatcher matcher,
-            SendCompletions completions,
-            MessengerCounters counters,
-            int maxMessageSize,
-            Peer self) {
-        this.matcher = matcher;
-        this.completions = completions;
-        this.counters = counters;
-        this.maxMessageSize = maxMessageSize;
-        this.self = self;
+    Loopback(MessengerLoop loop) {
+        this.loop = loop;
+        self = new Peer(loop.openParams.name(), loop.contact);
     }
 
     void send(PendingSend message) {
         queue.add(message);
         if (queue.size() == 1) {
-            deliver();
+            resume();
         }
     }
 
     @Override
     public void resume() {
-        deliver();
+        Admissions admissions = loop.matcher.admissions;
+        for (PendingSend message = queue.peek(); message != null; message = queue.peek()) {
+            if (message.length <= loop.options.maxMessageSize()) {
+                admissions.describe(arrival, self.name, message.tag, message.length);
+                if (!admissions.admitWhole(arrival)) {
+                    return;
+                }
+            }
+            MessagingException failure = deliver(message);
+            admissions.end(arrival);
+            loop.sendCompletions.add(queue.remove(), failure);
+        }
+    }
+
+    @Override
+    public void onHeldBack(Arrival held) {
+        loop.peers.reportHeldBack(self, held);
     }
 
     void fail(MessagingException cause) {
-        matcher.forget(this);
+        loop.matcher.admissions.end(arrival);
         while (!queue.isEmpty()) {
-            completions.add(queue.remove(), cause);
+            loop.sendCompletions.add(queue.remove(), cause);
         }
     }
 
-    private void deliver() {
-        while (!queue.isEmpty()) {
-            PendingSend message = queue.element();
-            TagMatcher.MatchRequest request = new TagMatcher.MatchRequest(self, message.tag, message.length);
-            if (message.length <= maxMessageSize && !matcher.admits(request)) {
-                matcher.await(this, request);
-                return;
-            }
-            byte[] bytes = message.length <= maxMessageSize ? TagMatcher.tryAllocate(message.length) : null;
-            if (bytes == null) {
-                counters.add(MessengerCounter.MESSAGES_REFUSED, 1);
-            } else if (!message.copyTo(bytes)) {
-                completions.add(queue.remove(), message.readFailure());
-                continue;
-            } else {
-                // The matching receive may have been cancelled since the check above.
-                TagMatcher.Reservation reservation = matcher.admit(request);
-                if (reservation == null) {
-                    continue;
-                }
-                matcher.deliver(reservation, bytes);
-            }
-            completions.add(queue.remove(), bytes == null ? self.tooLarge(message.length, maxMessageSize) : null);
+    private @Nullable MessagingException deliver(PendingSend message) {
+        int limit = loop.options.maxMessageSize();
+        byte[] bytes = message.length <= limit ? TagMatcher.tryAllocate(message.length) : null;
+        if (bytes == null) {
+            loop.counters.add(MessengerCounter.MESSAGES_REFUSED, 1);
+            return self.tooLarge(message.length, limit);
         }
+        if (!message.copyTo(bytes)) {
+            return message.readFailure();
+        }
+        loop.matcher.deliver(arrival, new Message(self.name, loop.openParams.incarnation(), message.tag, bytes));
+        return null;
     }
 }

@@ -5,11 +5,13 @@ import java.nio.ByteBuffer;
 /** A message that has been received. */
 public final class Message {
     private final String sender;
+    private final long senderIncarnation;
     private final int tag;
     private final byte[] bytes;
 
-    Message(String sender, int tag, byte[] bytes) {
+    Message(String sender, long senderIncarnation, int tag, byte[] bytes) {
         this.sender = sender;
+        this.senderIncarnation = senderIncarnation;
         this.tag = tag;
         this.bytes = bytes;
     }
@@ -17,6 +19,14 @@ public final class Message {
     /** Returns the sender's name in the peer table. A reply can be sent to this name. */
     public String sender() {
         return sender;
+    }
+
+    /**
+     * Returns the sender's {@link Messenger#incarnation}. If two messages from one name differ in it, the sender has
+     * restarted between them. A sender from jdapl's first release has a new incarnation in each session.
+     */
+    public long senderIncarnation() {
+        return senderIncarnation;
     }
 
     /** Returns the tag that the message was sent with. */
@@ -30,6 +40,14 @@ public final class Message {
      */
     public ByteBuffer payload() {
         return ByteBuffer.wrap(bytes);
+    }
+
+    int length() {
+        return bytes.length;
+    }
+
+    Message withSender(String name) {
+        return new Message(name, senderIncarnation, tag, bytes);
     }
 
     @Override

@@ -12,13 +12,13 @@ public final class MessagingException extends DatException {
     public enum Reason {
         /** The peer table has no such name. */
         UNKNOWN_PEER(ReturnType.INVALID_ADDRESS),
-        /** The peer has not answered for {@link MessengerOptions#peerTimeout}, or there is no path to it. */
+        /** The peer has not answered for {@link MessengerOptions#peerTimeout}, its process has ended, or there is no path to it. */
         PEER_UNREACHABLE(ReturnType.INVALID_ADDRESS),
         /** The peer has closed, or removed this messenger from its table. */
         PEER_LEFT(ReturnType.ABORT),
         /** The peer has rejected this messenger, because both have the same name or the peer's table is full. */
         REFUSED(ReturnType.ABORT),
-        /** A new messenger has taken the peer's name or contact, or the peer has forgotten this messenger. */
+        /** A new messenger has taken the peer's name or contact. */
         PEER_RESTARTED(ReturnType.ABORT),
         /** This side has removed the peer, or changed its contact or name. */
         PEER_REMOVED(ReturnType.ABORT),
@@ -36,7 +36,17 @@ public final class MessagingException extends DatException {
          * This side was short of a thread, memory or the like when it tried to reach the peer. The next send tries
          * again.
          */
-        NO_RESOURCES(ReturnType.INSUFFICIENT_RESOURCES);
+        NO_RESOURCES(ReturnType.INSUFFICIENT_RESOURCES),
+        /**
+         * The peer has not restarted, but has ended the session: this messenger was silent for too long, as in a pause, or
+         * another messenger has taken its name.
+         */
+        PEER_GAVE_UP(ReturnType.ABORT),
+        /**
+         * A message has waited for {@link MessengerOptions#peerTimeout}, because its receiver has neither a receive nor
+         * room for it.
+         */
+        HELD_BACK(ReturnType.INSUFFICIENT_RESOURCES);
 
         private final ReturnType type;
 

@@ -1,5 +1,16 @@
 package org.jdapl.messaging;
 
+import java.util.Collection;
+import java.util.Collections;
+import java.util.function.Consumer;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Map;
@@ -15,22 +26,30 @@ import org.jspecify.annotations.Nullable;
  * once and in order.
  *
  * <p>A messenger is thread-safe, and calls take effect in the order in which they were made. Its futures fail with a
- * {@link MessagingException}. They complete on the messenger's own thread, so a dependent action must not block: no
- * messages are sent or received while it runs. Closing the adapter closes the messenger.
+ * {@link MessagingException}. A thread that sends, or that waits in {@code join} or {@code get} of such a future, does the
+ * messenger's work itself. Dependent actions run on the messenger's own thread, and must not block: no messages are sent
+ * or received while one runs. Closing the adapter closes the messenger.
  */
 public final class Messenger implements AutoCloseable {
     /** The longest message that any messenger accepts: 1 GiB. */
     public static final int MAX_MESSAGE_SIZE = 1 << 30;
 
+    /** How long a call waits for the messenger's thread. */
+    private static final long PATIENCE_MILLIS = 5000;
+
+    /** An interrupted close waits this much longer, so that the peers are told before the caller closes the adapter. */
+    private static final long GRACE_MILLIS = 100;
+
+    private static final int MAX_PORT = 0xffff;
+
     private final String name;
     private final MessengerOptions options;
     private final MessengerLoop loop;
-    private final SendPermits sendPermits;
+    private final Thread outsider = MessengerThreads.outsider();
 
     private Messenger(InterfaceAdapter adapter, String name, MessengerOptions options) {
         this.name = MessengerNames.checked(name);
         this.options = options;
-        sendPermits = new SendPermits(options.maxPendingSends());
         loop = new MessengerLoop(adapter, name, options);
         loop.start();
     }
@@ -61,28 +80,61 @@ public final class Messenger implements AutoCloseable {
         return options;
     }
 
-    /** Returns the contact at which peers reach this messenger. */
+    /** Returns the contact of this messenger's endpoint, which differs each time that a messenger opens. */
     public Contact contact() {
         return loop.contact;
     }
 
     /**
+     * Returns the random number that tells this messenger from earlier and later ones of the same name. Its peers see it as
+     * {@link Message#senderIncarnation}.
+     */
+    public long incarnation() {
+        return loop.openParams.incarnation();
+    }
+
+    /**
+     * Listens on a port until this messenger closes, and returns the host and the port as a contact. Unlike {@link #contact},
+     * that contact survives a restart. Peers that use it need the same connection manager as this messenger.
+     *
+     * @param port from 1 to 65535, or 0 for any free one. It is a connection qualifier, like the port of a channel
+     * @throws DatException {@code CONN_QUAL_IN_USE} if something listens there already, or {@code MODEL_NOT_SUPPORTED}
+     *     without {@link org.jdapl.dat.Capability#HOST_ADDRESSING}
+     */
+    public Contact listen(int port) {
+        MessengerOptions.inRange("the port", port, 0, MAX_PORT);
+        loop.requireOpen();
+        return loop.ports.listen(port);
+    }
+
+    /**
      * Adds a peer, or changes its contact. A change of contact fails the peer's pending sends. The name need not be the
      * one that the peer gave itself. A contact has only one name: if it is already in the table, it is renamed, and the
-     * receives for the old name fail. This call sends nothing to the new contact.
+     * receives for the old name fail. This call sends nothing to a contact that starts with {@code ud://}.
+     *
+     * <p>If the contact is a host and a port, the messenger starts to look for the peer there, and does so again whenever
+     * it loses the peer. Meanwhile sends wait, for at most {@link MessengerOptions#peerTimeout}. The listener's
+     * {@link PeerListener#onLearnt} is called each time that the peer has been found.
      *
      * @throws DatException {@code INVALID_PARAMETER} if either the name or the contact is this messenger's own, but not
-     *     both
+     *     both, or {@code MODEL_NOT_SUPPORTED} for a host without {@link org.jdapl.dat.Capability#HOST_ADDRESSING}
      */
     public void setPeer(String peer, Contact contact) {
         boolean ownName = MessengerNames.checked(peer).equals(name);
-        if (ownName != contact.identity().equals(contact().identity())) {
+        // Whether a host is this one shows only when it is looked up.
+        boolean ownContact = contact.hasHost()
+                ? ownName && loop.ports.ports().contains(contact.port())
+                : contact.identity().equals(contact().identity());
+        if (ownName != ownContact) {
             throw new DatException(
                     ReturnType.INVALID_PARAMETER,
                     "cannot set " + peer + " to " + contact + ": this messenger is " + this);
         }
-        if (!ownName) {
-            loop.submitOrThrow(() -> loop.peers.set(peer, contact));
+        if (!ownName && contact.hasHost()) {
+            loop.ports.requireHosts();
+            loop.submitOrThrow(() -> loop.peers.setPort(peer, contact));
+        } else if (!ownName) {
+            loop.submitOrThrow(() -> loop.peers.setEndpoint(peer, contact));
         }
     }
 
@@ -110,7 +162,7 @@ public final class Messenger implements AutoCloseable {
      * thread, after an interrupt, and if a callback holds that thread up for five seconds.
      */
     public Map<String, Contact> peers() {
-        return loop.query(loop.peers::snapshot);
+        return query(loop.peers::snapshot);
     }
 
     /**
@@ -123,21 +175,37 @@ public final class Messenger implements AutoCloseable {
      * @throws DatException {@code LENGTH_ERROR} if the message is longer than {@link #MAX_MESSAGE_SIZE}
      */
     public CompletableFuture<Void> send(String peer, int tag, ByteBuffer... buffers) {
-        Objects.requireNonNull(peer, "peer");
-        PendingSend message = new PendingSend(tag, buffers, () -> sendPermits.release(peer));
-        message.copyUnlessAccessibleBy(loop.outsider);
+        PendingSend message = new PendingSend(loop, Objects.requireNonNull(peer, "peer"), tag, buffers);
+        message.copyUnlessAccessibleBy(outsider);
         MessagingException unreadable = message.readFailure();
         if (unreadable != null) {
             return CompletableFuture.failedFuture(unreadable);
         }
-        if (!sendPermits.tryAcquire(peer)) {
+        // A messenger that is closing aborts the send, whatever the count.
+        if (!message.tryAcquirePermit() && !loop.isClosing()) {
             return CompletableFuture.failedFuture(new MessagingException(
                     MessagingException.Reason.TOO_MANY_SENDS,
                     this + " has " + options.maxPendingSends() + " sends to " + peer
                             + " pending (maxPendingSends); wait for some to complete"));
         }
-        loop.submit(() -> loop.peers.send(peer, message), message::complete);
-        return message.future;
+        loop.send(message);
+        return message;
+    }
+
+    /**
+     * Sends one message to each of several peers, as {@link #send} would. A peer that is slow or lost affects only its own
+     * future. Do not modify the bytes until all the futures have completed.
+     *
+     * @param peers the names, such as {@code peers().keySet()}. A name that occurs twice gets one message
+     * @return each peer's future, in the order of the names
+     */
+    public Map<String, CompletableFuture<Void>> sendToAll(Collection<String> peers, int tag, ByteBuffer... buffers) {
+        Map<String, CompletableFuture<Void>> sends = new LinkedHashMap<>();
+        // The copy refuses a null before anything is sent.
+        for (String peer : List.copyOf(peers)) {
+            sends.computeIfAbsent(peer, unused -> send(peer, tag, buffers));
+        }
+        return Collections.unmodifiableMap(sends);
     }
 
     /**
@@ -145,7 +213,7 @@ public final class Messenger implements AutoCloseable {
      *
      * <p>Cancelling the future, or letting it time out by {@link CompletableFuture#orTimeout}, loses no message. If the
      * caller merely stops waiting, or puts the timeout on a dependent future, the receive stays posted and still takes
-     * a message. A message longer than one datagram is matched to a receive when its transfer starts.
+     * a message.
      */
     public CompletableFuture<Message> receive(int tag) {
         return post(null, tag);
@@ -160,18 +228,41 @@ public final class Messenger implements AutoCloseable {
         return post(MessengerNames.checked(peer), tag);
     }
 
+    /** Receives the next message from any peer, whatever its tag. Otherwise it is like {@link #receive(int)}. */
+    public CompletableFuture<Message> receiveAnyTag() {
+        return post(null, MatchQueue.ANY_TAG);
+    }
+
+    /** Receives the next message from one peer, whatever its tag. Otherwise it is like {@link #receive(String, int)}. */
+    public CompletableFuture<Message> receiveAnyTag(String peer) {
+        return post(MessengerNames.checked(peer), MatchQueue.ANY_TAG);
+    }
+
+    /**
+     * Calls a handler for each message with a tag from any peer, starting with those that have arrived already. The calls
+     * run on the executor, one at a time and in order. They may block, unless the executor runs them on the thread that
+     * submits them. Messages that wait for the handler count as unexpected, so a slow handler holds back its senders. What
+     * the handler throws is logged, and the subscription goes on.
+     */
+    public Subscription subscribe(int tag, Executor executor, Consumer<Message> handler) {
+        TagSubscription subscription = new TagSubscription(
+                loop, tag, Objects.requireNonNull(executor, "executor"), Objects.requireNonNull(handler, "handler"));
+        subscription.start();
+        return subscription;
+    }
+
     /** Measures the round-trip time to a peer. The peer's messenger answers however many messages are waiting. */
     public CompletableFuture<Duration> ping(String peer, Duration timeout) {
         Objects.requireNonNull(peer, "peer");
-        PendingPing ping = new PendingPing(
+        PendingPing ping = new PendingPing(loop, peer,
                 MessengerOptions.inRange("the timeout", timeout, Duration.ofNanos(1), Duration.ofDays(1)));
-        loop.submit(() -> loop.peers.ping(peer, ping), ping.future::completeExceptionally);
-        return ping.future;
+        loop.submit(ping);
+        return ping;
     }
 
     /** Returns all counters, even after the messenger is closed. The call waits as {@link #peers} does. */
     public Map<MessengerCounter, Long> counters() {
-        return loop.query(loop.counters::snapshot);
+        return query(loop.counters::snapshot);
     }
 
     /**
@@ -182,6 +273,11 @@ public final class Messenger implements AutoCloseable {
     @Override
     public void close() {
         loop.close();
+        // Messenger threads do not wait, or two messengers that close each other from callbacks would deadlock.
+        if (!MessengerThreads.isLoopThread() && !loop.holdsLock() && !join(PATIENCE_MILLIS)) {
+            join(GRACE_MILLIS);
+            Thread.currentThread().interrupt();
+        }
     }
 
     @Override
@@ -189,9 +285,40 @@ public final class Messenger implements AutoCloseable {
         return name + " at " + contact();
     }
 
-    private CompletableFuture<Message> post(@Nullable String peer, int tag) {
-        TagMatcher.Receive receive = new TagMatcher.Receive(peer, tag, new CompletableFuture<>());
-        loop.submit(() -> loop.peers.receive(receive), receive.future()::completeExceptionally);
-        return receive.future();
+    private CompletableFuture<Message> post(@Nullable String peer, long tag) {
+        PostedReceive receive = new PostedReceive(loop, peer, tag);
+        loop.submit(receive);
+        return receive;
+    }
+
+    /** Reads the messenger's state, after the earlier calls if those take effect in time. The query is safe on any thread. */
+    private <T> T query(Supplier<T> query) {
+        if (!loop.holdsLock() && !loop.isClosing()) {
+            MessengerFuture<T> result = new MessengerFuture<>(loop) {
+                @Override
+                void begin() {
+                    succeed(query.get());
+                }
+            };
+            loop.submit(result);
+            try {
+                return result.get(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            } catch (TimeoutException | ExecutionException heldUp) {
+                // A callback blocks, or the messenger has closed.
+            }
+        }
+        return query.get();
+    }
+
+    /** Waits for the messenger's thread to end, and returns false if this thread was interrupted. */
+    private boolean join(long millis) {
+        try {
+            loop.thread.join(millis);
+            return true;
+        } catch (InterruptedException e) {
+            return false;
+        }
     }
 }

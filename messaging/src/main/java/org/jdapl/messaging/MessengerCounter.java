@@ -21,5 +21,9 @@ public enum MessengerCounter {
     /** Bytes that the device read directly from the application's buffers. */
     UNCOPIED_BYTES,
     /** Peers that were reported as lost. */
-    PEERS_LOST
+    PEERS_LOST,
+    /** Unexpected messages that were dropped after {@link MessengerOptions#unexpectedTimeout}. */
+    MESSAGES_EXPIRED,
+    /** The times that this messenger has held a peer back for {@link MessengerOptions#peerTimeout}. */
+    PEERS_HELD_BACK
 }

@@ -4,7 +4,7 @@ import java.util.Collections;
 import java.util.EnumMap;
 import java.util.Map;
 
-/** The values of a messenger's counters. Only the messenger's thread changes them, so another may read stale ones. */
+/** The values of a messenger's counters. They change under its lock, so a thread without that may read stale ones. */
 @SuppressWarnings("EnumOrdinal")
 final class MessengerCounters {
     private final long[] values = new long[MessengerCounter.values().length];

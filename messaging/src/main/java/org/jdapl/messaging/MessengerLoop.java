@@ -1,123 +1,153 @@
 package org.jdapl.messaging;
 
-import java.lang.System.Logger.Level;
-import java.util.Objects;
-import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
+import org.jdapl.internal.common.os.Backoff;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Event;
+import java.util.concurrent.ExecutorService;
 import org.jdapl.dat.InterfaceAdapter;
-import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.common.core.JmxRegistration;
+import org.jdapl.internal.common.config.Log;
 import org.jdapl.internal.jvm.LogQueue;
-import org.jdapl.messaging.MessagingException.Reason;
 import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import org.jdapl.internal.common.core.PeerLosses;
+import java.util.Queue;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jdapl.internal.common.os.Rollback;
+import org.jdapl.internal.common.config.Settings;
+import java.util.SplittableRandom;
+import java.util.concurrent.ThreadLocalRandom;
+import org.jdapl.internal.common.os.Threads;
+import java.util.concurrent.TimeUnit;
+
+import org.jdapl.messaging.CompletionOrder.Publisher;
 
 /**
- * A messenger's event loop. One thread owns all the messenger's state, so there are no locks. Other threads queue
- * commands by the {@code submit} methods, {@link #query} and {@link #close}.
+ * A messenger's event loop, which runs on whichever thread has the {@link Leadership}. One lock guards all the
+ * messenger's state. Only the leader waits for that lock: any other thread that finds it taken queues a command.
  */
 final class MessengerLoop implements UdTransport.Listener {
+    static final String THREAD_NAME = "messenger";
+
     private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long MEMORY_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    /** How long another thread waits for the loop. */
-    private static final long PATIENCE_MILLIS = 5000;
-
-    /** An interrupted close waits this much longer, so that the peers are told before the caller closes the adapter. */
-    private static final long GRACE_MILLIS = 100;
+    /** A caller that is served from the unexpected messages still polls this often, so that peers get their ACKs. */
+    private static final long POLL_INTERVAL_NANOS = TimeUnit.MICROSECONDS.toNanos(20);
 
     private static final int COMMANDS_PER_CYCLE = 256;
-    private static final int RESOLVER_THREADS = 4;
 
+    final Thread thread = Threads.daemon(THREAD_NAME, this::run);
     final MessengerOptions options;
     final long peerTimeout;
+    final Log log;
     final MessengerCounters counters = new MessengerCounters();
-    final SendCompletions completions = new SendCompletions(counters);
+    final TimerQueue timers = new TimerQueue();
+    final SendCompletions sendCompletions = new SendCompletions(counters);
     final ReorderQuota reorderQuota = new ReorderQuota();
+    final SendPermits sendPermits;
+    final CompletionOrder completions;
     final UdTransport transport;
+    final Leadership leadership;
     final Contact contact;
     final PacketFlyweight.OpenParams openParams;
     final TagMatcher matcher;
     final PeerTable peers;
-    final SessionTable sessions = new SessionTable(this);
-    final ThreadPoolExecutor resolvers = new ThreadPoolExecutor(
-            RESOLVER_THREADS,
-            RESOLVER_THREADS,
-            1,
-            TimeUnit.SECONDS,
-            new LinkedBlockingQueue<>(),
-            task -> new MessengerThread("messenger-resolver", task));
+    final SessionTable sessions;
+    final PortService ports;
+    final ExecutorService resolvers = MessengerThreads.pool("messenger-resolver", 4);
 
-    /** The time of the current cycle of the loop. */
-    long now = System.nanoTime();
+    private final ReentrantLock lock = new ReentrantLock();
+    private final Queue<LoopCommand> commands = new ConcurrentLinkedQueue<>();
 
-    final Thread thread = new MessengerThread("messenger", this::run);
-    /** Never runs, and so owns no arena. A buffer that this thread may read is not confined. */
-    final Thread outsider = new MessengerThread("outsider", () -> {});
-
-    private final Queue<Command> commands = new ConcurrentLinkedQueue<>();
     /** How many queued commands have to run before the next datagram is handled. */
     private final AtomicInteger urgentCommands = new AtomicInteger();
 
-    /** Whether the loop will check the command queue before it next waits, and so needs no wake-up. */
-    private final AtomicBoolean awake = new AtomicBoolean();
+    private final Rollback resources = new Rollback();
+
+    // These three tell the leader, which reads them without the lock, what the last holder has left to do.
+    private volatile boolean workLeft;
+    private volatile boolean callbacksDue;
+    private volatile long nextDeadline = timers.nextDeadline();
 
     private volatile @Nullable MessagingException closed;
+    private volatile @Nullable Throwable failure;
+    private volatile boolean lingered;
     private volatile boolean ended;
-    private boolean closing;
-    private long lingerEnd;
-    private boolean clockIsStale;
 
-    /** @param abort runs instead of the action once the messenger is closed */
-    private record Command(Runnable action, Consumer<MessagingException> abort) {}
+    /** Only the leader uses this. */
+    private long lastPoll = System.nanoTime();
 
     MessengerLoop(InterfaceAdapter adapter, String name, MessengerOptions options) {
         this.options = options;
         peerTimeout = options.peerTimeout().toNanos();
+        sendPermits = new SendPermits(options.maxPendingSends());
+        Settings settings = Settings.current();
+        log = Log.of(adapter.name(), settings);
+        CallbackWatchdog watchdog = new CallbackWatchdog(name, thread);
+        completions = new CompletionOrder(watchdog);
         int portNumber = adapter.attributes().port();
-        transport = new UdTransport(adapter, this, thread);
-        contact = transport.contactOf(transport.address(), portNumber);
-        openParams = new PacketFlyweight.OpenParams(options.maxMessageSize(), transport.mtu, portNumber, name);
-        matcher = new TagMatcher(options.maxUnexpectedBytes(), counters);
-        peers = new PeerTable(this, new Peer(name, contact));
-        resolvers.allowCoreThreadTimeOut(true);
-    }
-
-    void start() {
-        try {
-            thread.start();
-        } catch (OutOfMemoryError e) {
-            transport.close();
-            throw noThread(e);
+        transport = new UdTransport(adapter, this, lock);
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(resources::close);
+            resources.add(watchdog::close);
+            resources.add(transport::close);
+            resources.add(resolvers::shutdownNow);
+            leadership = new Leadership(thread, transport::wakeUp);
+            contact = transport.contactOf(transport.address(), portNumber);
+            // An incarnation is odd, because 0 stands for none on the wire.
+            long incarnation = new SplittableRandom(ThreadLocalRandom.current().nextLong() ^ System.nanoTime()).nextLong() | 1;
+            openParams = new PacketFlyweight.OpenParams(options.maxMessageSize(), transport.mtu, portNumber, name, incarnation);
+            matcher = new TagMatcher(options, timers, counters);
+            sessions = new SessionTable(this);
+            peers = new PeerTable(this);
+            ports = new PortService(adapter, contact, options.peerTimeout());
+            resources.add(ports::close);
+            resources.add(PeerLosses.subscribe(adapter, (peer, reason) -> submitEvenIfClosing(() -> sessions.onAdapterLost(peer.lid(), reason))));
+            resources.add(JmxRegistration.register(settings, "Messenger", adapter.name(), new MessengerBean(this), log));
+            rollback.commit();
         }
     }
 
-    /** Returns the exception for a thread that could not start. */
-    static DatException noThread(OutOfMemoryError cause) {
-        return new DatException(
-                ReturnType.INSUFFICIENT_RESOURCES, "cannot start a messenger's thread: " + cause.getMessage(), cause);
+    void start() {
+        try (Rollback rollback = new Rollback()) {
+            rollback.add(resources::close);
+            thread.start();
+            rollback.commit();
+        }
     }
 
-    boolean isLoopThread() {
-        return Thread.currentThread() == thread;
+    long now() {
+        return timers.now();
     }
 
-    /** Queues an action for the loop. Once the messenger is closed, {@code abort} runs instead. */
-    void submit(Runnable action, Consumer<MessagingException> abort) {
-        commands.add(new Command(action, abort));
+    boolean holdsLock() {
+        return lock.isHeldByCurrentThread();
+    }
+
+    boolean isClosing() {
+        return closed != null;
+    }
+
+    boolean hasEnded() {
+        return ended;
+    }
+
+    void requireOpen() {
+        MessagingException cause = closed;
+        if (cause != null) {
+            throw new MessagingException(MessagingException.Reason.CLOSED, cause.getMessage(), cause.getCause());
+        }
+    }
+
+    void submit(LoopCommand command) {
+        commands.add(command);
         if (ended) {
             abortCommands();
-        } else if (!isLoopThread() && !awake.getAndSet(true)) {
-            transport.wakeUp();
+        } else if (Thread.currentThread() != thread) {
+            leadership.wakeUpLeader();
         }
     }
 
@@ -126,78 +156,115 @@ final class MessengerLoop implements UdTransport.Listener {
      * wait for the action, so it runs before any datagram that arrives after this call.
      */
     void submitOrThrow(Runnable action) {
-        MessagingException cause = closed;
-        if (cause != null) {
-            throw new MessagingException(Reason.CLOSED, cause.getMessage(), cause.getCause());
-        }
+        requireOpen();
         urgentCommands.incrementAndGet();
-        submit(
-                () -> {
-                    urgentCommands.decrementAndGet();
-                    action.run();
-                },
-                unused -> {});
+        submit(() -> {
+            urgentCommands.decrementAndGet();
+            action.run();
+        });
     }
 
     /** Queues an action that must also run while the messenger is closing. */
     void submitEvenIfClosing(Runnable action) {
-        submit(action, unused -> {
-            if (!ended) {
+        submit(new LoopCommand() {
+            @Override
+            public void run() {
                 action.run();
+            }
+
+            @Override
+            public void abort(MessagingException cause) {
+                if (!ended) {
+                    action.run();
+                }
             }
         });
     }
 
+    /** Transmits a message on the calling thread, unless another thread is at work. */
+    void send(PendingSend message) {
+        if (lock.isLocked() || lock.hasQueuedThreads() || !lock.tryLock()) {
+            submit(message);
+            return;
+        }
+        boolean begun = false;
+        boolean leaderHasWork = true;
+        boolean congested = false;
+        try {
+            if (!isOver()) {
+                timers.expireClock();
+                runCommands();
+                if (commands.isEmpty() && closed == null) {
+                    begun = true;
+                    message.run();
+                }
+                sessions.transmit(false);
+                congested = message.queued;
+                leaderHasWork = noteWorkLeft();
+            }
+        } catch (RuntimeException | Error e) {
+            stop(e);
+        } finally {
+            lock.unlock();
+        }
+        if (!begun) {
+            submit(message);
+        } else if (leaderHasWork) {
+            leadership.wakeUpLeader();
+        }
+        if (congested && transport.pollsWithoutWaiting) {
+            takeAcks();
+        }
+    }
+
     /**
-     * Reads the loop's state, after the earlier commands if the loop gets to them in time. The query must be safe on
-     * any thread.
+     * Leads until a future is done, the time is over, or only the messenger's own thread can go on.
+     *
+     * @return the time that is left
      */
-    <T> T query(Supplier<T> query) {
-        if (isLoopThread()) {
-            return query.get();
+    long workUntilDone(MessengerFuture<?> future, long nanos) throws InterruptedException {
+        if (future.isDone() || holdsLock() || !MessengerThreads.maySleepInDevice() || !leadership.tryLeadAsApplication()) {
+            return nanos;
         }
-        CompletableFuture<T> result = new CompletableFuture<>();
-        submit(() -> result.complete(query.get()), unused -> result.complete(query.get()));
+        long start = System.nanoTime();
+        long left = nanos;
         try {
-            return result.get(PATIENCE_MILLIS, TimeUnit.MILLISECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        } catch (TimeoutException | ExecutionException heldUp) {
-            // The loop is in a callback that blocks.
+            for (long now = start; !needsOwnThread(); now = System.nanoTime()) {
+                left = nanos - (now - start);
+                cycle(Publisher.WAITING_CALLER, future, now, left);
+                if (left <= 0 || future.isDone()) {
+                    break;
+                }
+            }
+            return left;
+        } finally {
+            resign();
         }
-        return query.get();
     }
 
+    /** Begins to close. The messenger's own thread ends once the peers have answered. */
     void close() {
-        MessagingException cause =
-                new MessagingException(Reason.CLOSED, "the messenger " + openParams.name() + " is closed");
-        submit(() -> beginToClose(cause), unused -> {});
-        // Messenger threads do not wait, or two messengers that close each other from callbacks would deadlock.
-        if (!(Thread.currentThread() instanceof MessengerThread) && !join(PATIENCE_MILLIS)) {
-            join(GRACE_MILLIS);
-            Thread.currentThread().interrupt();
-        }
+        MessagingException cause = new MessagingException(
+                MessagingException.Reason.CLOSED, "the messenger " + openParams.name() + " is closed");
+        submit(() -> {
+            closed = cause;
+            timers.newTimer(() -> lingered = true).after(LINGER_NANOS);
+            peers.close(cause);
+            sessions.discardOpening();
+        });
+        leadership.callOwnThread();
     }
 
-    /** Waits for the loop's thread to end, and returns false if this thread was interrupted. */
-    private boolean join(long millis) {
-        try {
-            thread.join(millis);
-            return true;
-        } catch (InterruptedException e) {
-            return false;
+    @Override
+    public void beforeEvent() {
+        if (!holdsLock()) {
+            lock.lock();
+            timers.expireClock();
         }
-    }
-
-    boolean isClosing() {
-        assert isLoopThread();
-        return closing;
     }
 
     @Override
     public void onDatagram(PacketFlyweight packet, Event event) {
-        assert isLoopThread();
-        readClock();
         while (urgentCommands.get() > 0 && !commands.isEmpty()) {
             runCommands();
         }
@@ -205,90 +272,197 @@ final class MessengerLoop implements UdTransport.Listener {
     }
 
     private void run() {
+        while (true) {
+            leadership.awaitTurn();
+            try {
+                cycle(Publisher.OWN_THREAD, null, System.nanoTime(), Long.MAX_VALUE);
+            } catch (InterruptedException ignored) {
+                // A callback has interrupted this thread. Only close() ends the loop.
+            }
+            // This thread keeps the lead at the end, so that no other is in the device when that closes.
+            if (isOver()) {
+                break;
+            }
+            leadership.resign();
+        }
+        while (!tryEnd()) {
+            Backoff.park(this, MEMORY_RETRY_NANOS);
+        }
+    }
+
+    /** Takes the events that are there, so that a stream of sends opens its own window. */
+    private void takeAcks() {
+        if (leadership.tryLeadAsApplication()) {
+            try {
+                if (!needsOwnThread()) {
+                    cycle(Publisher.SENDING_CALLER, null, System.nanoTime(), 0);
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            } finally {
+                resign();
+            }
+        }
+    }
+
+    private void resign() {
+        if (needsOwnThread()) {
+            leadership.callOwnThread();
+        }
+        leadership.resign();
+    }
+
+    /** Does the work that is due, waits at most the given time for events, and handles those. The caller leads. */
+    private void cycle(Publisher publisher, @Nullable MessengerFuture<?> awaited, long now, long nanos)
+            throws InterruptedException {
         try {
-            for (long wait = work(); !closing || (!sessions.isEmpty() && now - lingerEnd < 0); wait = work()) {
-                await(closing ? Math.min(wait, lingerEnd - now) : wait);
+            leadership.clearWakeUp();
+            boolean timersDue = now - nextDeadline >= 0;
+            boolean worked = timersDue || workLeft || !commands.isEmpty();
+            if (worked && !isOver()) {
+                beforeEvent();
+                work(publisher, timersDue, null);
+                lock.unlock();
+            }
+            boolean done = awaited != null && !awaited.noteLeader();
+            if (isOver() || (done && now - lastPoll < POLL_INTERVAL_NANOS)) {
+                return;
+            }
+            lastPoll = now;
+            boolean busy = done || workLeft || !commands.isEmpty() || (publisher != Publisher.OWN_THREAD && needsOwnThread());
+            // Work takes time, and so the clock is read again.
+            long untilTimer = busy ? 0 : nextDeadline - (worked ? System.nanoTime() : now);
+            transport.await(Math.min(nanos, untilTimer));
+            if (holdsLock()) {
+                work(publisher, false, awaited);
             }
         } catch (RuntimeException | Error e) {
-            // A DatException is not logged: it usually means that the application has closed the adapter.
-            if (!(e instanceof DatException)) {
-                LogQueue.add(Level.ERROR, "the messenger " + openParams.name() + " has stopped", e);
-            }
-            if (!closing) {
-                beginToClose(new MessagingException(
-                        Reason.CLOSED, "the messenger " + openParams.name() + " has stopped: " + e.getMessage(), e));
-            }
+            stop(e);
         } finally {
-            resolvers.shutdownNow();
-            transport.close();
-            completions.completeUpTo(Long.MAX_VALUE);
-            ended = true;
-            abortCommands();
+            if (holdsLock()) {
+                lock.unlock();
+            }
         }
     }
 
-    /** Runs one cycle, and returns how many nanoseconds the loop may then wait. */
-    private long work() {
-        readClock();
-        completions.completeUpTo(transport.completed());
+    private void work(Publisher publisher, boolean timersDue, @Nullable MessengerFuture<?> awaited) {
+        // Callbacks come first, so that their replies carry the ACKs.
+        if (completions.publish(publisher)) {
+            timers.expireClock();
+        }
         runCommands();
-        matcher.resumeBlocked();
-        long wait = sessions.work();
-        completions.completeUpTo(transport.completed());
-        return matcher.mayResumeBlocked() ? 0 : wait;
+        if (timersDue) {
+            timers.runDue();
+        }
+        matcher.resumeWaiting();
+        sessions.transmit(awaited instanceof PostedReceive && awaited.isDone());
+        sendCompletions.completeUpTo(transport.completed());
+        completions.publish(publisher);
+        if (closed != null && sessions.isEmpty()) {
+            lingered = true;
+        }
+        noteWorkLeft();
     }
 
-    private void await(long nanos) {
-        awake.set(false);
-        clockIsStale = true;
-        try {
-            transport.await(commands.isEmpty() ? nanos : 0);
-        } catch (InterruptedException ignored) {
-            // A callback has interrupted this thread. Only close() ends the loop.
+    /** Tells whether the leader has anything new to do, or has to wake up earlier. */
+    private boolean noteWorkLeft() {
+        boolean left = !completions.isEmpty()
+                || sessions.canTransmit()
+                || matcher.mayResumeWaiting()
+                || sendCompletions.isDue(transport.completed())
+                || (closed != null && sessions.isEmpty());
+        boolean callbacks = completions.needsOwnThread();
+        long deadline = timers.nextDeadline();
+        boolean earlier = deadline - nextDeadline < 0;
+        if (left != workLeft || callbacks != callbacksDue || deadline != nextDeadline) {
+            workLeft = left;
+            callbacksDue = callbacks;
+            nextDeadline = deadline;
         }
-        awake.lazySet(true);
-    }
-
-    private void readClock() {
-        if (clockIsStale) {
-            clockIsStale = false;
-            now = System.nanoTime();
+        if (callbacks) {
+            leadership.callOwnThread();
         }
+        return left || earlier;
     }
 
     private void runCommands() {
         for (int i = 0; i < COMMANDS_PER_CYCLE; i++) {
-            Command command = commands.poll();
+            LoopCommand command = commands.poll();
             if (command == null) {
                 return;
             }
-            if (closing) {
-                command.abort().accept(Objects.requireNonNull(closed));
+            MessagingException cause = closed;
+            if (cause == null) {
+                command.run();
             } else {
-                command.action().run();
+                command.abort(cause);
             }
         }
     }
 
-    private void beginToClose(MessagingException cause) {
-        assert isLoopThread();
-        closed = cause;
-        closing = true;
-        lingerEnd = now + LINGER_NANOS;
-        peers.close(cause);
-        sessions.discardOpening();
+    private boolean needsOwnThread() {
+        return callbacksDue || closed != null || failure != null;
     }
 
-    private void abortCommands() {
-        for (Command command = commands.poll(); command != null; command = commands.poll()) {
-            command.abort().accept(Objects.requireNonNull(closed));
+    private boolean isOver() {
+        return lingered || failure != null;
+    }
+
+    /** Ends the messenger after a failure on any thread, since its state may no longer be consistent. */
+    private void stop(Throwable cause) {
+        if (failure == null) {
+            failure = cause;
+        }
+        leadership.callOwnThread();
+        leadership.wakeUpLeader();
+    }
+
+    /** Frees everything and ends every future. Returns false if the heap is too full for that now. */
+    private boolean tryEnd() {
+        try {
+            MessagingException cause = closed;
+            if (cause == null) {
+                cause = describeFailure();
+                closed = cause;
+            }
+            // No holder of the lock touches the state from now on.
+            lock.lock();
+            lock.unlock();
+            closeTransport();
+            Log.runLoggingFailure(resources::close);
+            ended = true;
+            completions.failAll(cause);
+            abortCommands();
+            return true;
+        } catch (OutOfMemoryError e) {
+            return false;
         }
     }
 
-    private static final class MessengerThread extends Thread {
-        MessengerThread(String name, Runnable body) {
-            super(null, body, "jdapl-" + name, 0, false);
-            setDaemon(true);
+    /** The device must have stopped reading the application's buffers before their sends end. */
+    private void closeTransport() {
+        try {
+            transport.close();
+        } catch (RuntimeException | AssertionError e) {
+            Log.taskFailed(e);
+        }
+    }
+
+    private MessagingException describeFailure() {
+        Throwable cause = Objects.requireNonNull(failure);
+        String text = "the messenger " + openParams.name() + " has stopped";
+        // A DatException is not logged: it usually means that the application has closed the adapter.
+        if (!(cause instanceof DatException)) {
+            LogQueue.add(System.Logger.Level.ERROR, text, cause);
+        }
+        return new MessagingException(MessagingException.Reason.CLOSED, text + ": " + cause.getMessage(), cause);
+    }
+
+    private void abortCommands() {
+        for (LoopCommand command = commands.peek(); command != null; command = commands.peek()) {
+            // The command stays queued until it has ended, in case the heap is full. To abort it twice does no harm.
+            command.abort(Objects.requireNonNull(closed));
+            commands.remove(command);
         }
     }
 }

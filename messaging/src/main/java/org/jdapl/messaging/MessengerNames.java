@@ -15,6 +15,9 @@ final class MessengerNames {
 
     static boolean isValid(String name) {
         for (int i = 0; i < name.length(); i += Character.charCount(name.codePointAt(i))) {
+            if (name.charAt(i) >= ' ' && name.charAt(i) <= '~') {
+                continue;
+            }
             int type = Character.getType(name.codePointAt(i));
             if (type == Character.CONTROL
                     || type == Character.FORMAT

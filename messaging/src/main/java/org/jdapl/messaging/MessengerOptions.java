@@ -1,5 +1,8 @@
 package org.jdapl.messaging;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+
 import java.time.Duration;
 import java.util.Objects;
 import org.jdapl.dat.DatException;
@@ -7,11 +10,15 @@ import org.jdapl.dat.ReturnType;
 
 /** The options of a {@link Messenger}. Immutable. */
 public final class MessengerOptions {
+    private static final PeerListener NO_LISTENER = (peer, cause) -> {};
+
     private final int maxMessageSize;
     private final long maxUnexpectedBytes;
     private final int maxPendingSends;
     private final int maxPeers;
     private final Duration peerTimeout;
+    private final @Nullable Duration keepAlive;
+    private final @Nullable Duration unexpectedTimeout;
     private final PeerListener listener;
 
     private MessengerOptions(Builder builder) {
@@ -20,6 +27,8 @@ public final class MessengerOptions {
         maxPendingSends = builder.maxPendingSends;
         maxPeers = builder.maxPeers;
         peerTimeout = builder.peerTimeout;
+        keepAlive = builder.keepAlive;
+        unexpectedTimeout = builder.unexpectedTimeout;
         listener = builder.listener;
     }
 
@@ -60,9 +69,30 @@ public final class MessengerOptions {
         return peerTimeout;
     }
 
+    /**
+     * Returns how long a peer may be idle before the messenger asks whether it is alive, from 10 ms to a day. A dead peer is
+     * then lost after this time and {@link #peerTimeout}. By default there is no keep-alive, and the messenger asks only
+     * the peers that it waits for, and those whose contact is a host and a port.
+     */
+    public Optional<Duration> keepAlive() {
+        return Optional.ofNullable(keepAlive);
+    }
+
+    /**
+     * Returns how long an unexpected message is kept before it is dropped, from 1 ms to a year. By default it is kept until
+     * it is received or discarded. A message whose tag has a subscription does not expire.
+     */
+    public Optional<Duration> unexpectedTimeout() {
+        return Optional.ofNullable(unexpectedTimeout);
+    }
+
     /** Returns the listener for lost and learnt peers. The default listener does nothing. */
     public PeerListener listener() {
         return listener;
+    }
+
+    boolean hasListener() {
+        return listener != NO_LISTENER;
     }
 
     /** Collects options. A value that is out of range throws {@code INVALID_PARAMETER}. */
@@ -72,7 +102,9 @@ public final class MessengerOptions {
         private int maxPendingSends = 1 << 16;
         private int maxPeers = 1 << 16;
         private Duration peerTimeout = Duration.ofSeconds(10);
-        private PeerListener listener = (peer, cause) -> {};
+        private @Nullable Duration keepAlive;
+        private @Nullable Duration unexpectedTimeout;
+        private PeerListener listener = NO_LISTENER;
 
         private Builder() {}
 
@@ -103,6 +135,18 @@ public final class MessengerOptions {
         /** Sets {@link MessengerOptions#peerTimeout}. */
         public Builder peerTimeout(Duration timeout) {
             peerTimeout = inRange("peerTimeout", timeout, Duration.ofMillis(100), Duration.ofDays(1));
+            return this;
+        }
+
+        /** Sets {@link MessengerOptions#keepAlive}. */
+        public Builder keepAlive(Duration interval) {
+            keepAlive = inRange("keepAlive", interval, Duration.ofMillis(10), Duration.ofDays(1));
+            return this;
+        }
+
+        /** Sets {@link MessengerOptions#unexpectedTimeout}. */
+        public Builder unexpectedTimeout(Duration timeout) {
+            unexpectedTimeout = inRange("unexpectedTimeout", timeout, Duration.ofMillis(1), Duration.ofDays(366));
             return this;
         }
 

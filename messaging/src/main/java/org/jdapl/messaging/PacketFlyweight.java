@@ -1,5 +1,7 @@
 package org.jdapl.messaging;
 
+import java.util.stream.IntStream;
+
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,9 @@ final class PacketFlyweight {
     /** An announcement of this length takes the place of a frame that its sender could not read. */
     static final int WITHDRAWN = 0;
 
+    /** A byte that is rare at the end of a message. */
+    private static final byte UNWRITTEN = (byte) 0xf9;
+
     private static final int MAGIC = 0x6a64_5544;
     private static final int VERSION = 1;
 
@@ -60,8 +65,12 @@ final class PacketFlyweight {
     private int start;
     private int length;
 
-    /** The body of an OPEN, which describes its sender. */
-    record OpenParams(int maxMessageSize, int mtu, int port, String name) {}
+    /**
+     * The body of an OPEN, which describes its sender.
+     *
+     * @param incarnation is 0 in the first OPEN of a session, and in any from the first release
+     */
+    record OpenParams(int maxMessageSize, int mtu, int port, String name, long incarnation) {}
 
     PacketFlyweight(ByteBuffer bytes) {
         this.bytes = bytes;
@@ -137,9 +146,23 @@ final class PacketFlyweight {
         return bytes.getInt(start + AT_NUMBER);
     }
 
-    /** Returns a message's tag, or the reason code of a CLOSE. */
-    int tag() {
+        int tag() {
         return bytes.getInt(start + AT_TAG);
+    }
+
+    CloseReason closeReason() {
+        return CloseReason.of(tag(), number());
+    }
+
+    /** Returns the incarnation in a CLOSE for an unknown session, or 0 if there is none. */
+    long incarnationOfClose() {
+        return longInBody(0);
+    }
+
+    /** Returns the tags in the body of an ACK request. The stream is valid only as long as this view. */
+    IntStream listedTags() {
+        return IntStream.range(0, bodyLength() / Integer.BYTES)
+                .map(index -> bytes.getInt(start + HEADER_BYTES + index * Integer.BYTES));
     }
 
     int length() {
@@ -172,7 +195,8 @@ final class PacketFlyweight {
                 Byte.toUnsignedInt(bytes.get(body + OPEN_AT_PORT)),
                 StandardCharsets.UTF_8
                         .decode(bytes.slice(body + OPEN_AT_NAME, nameBytes))
-                        .toString());
+                        .toString(),
+                longInBody(OPEN_AT_NAME + nameBytes));
         return openParams.mtu() >= MIN_MTU && openParams.port() > 0 && MessengerNames.isValid(openParams.name())
                 ? openParams
                 : null;
@@ -210,14 +234,32 @@ final class PacketFlyweight {
         return this;
     }
 
-    void append(ByteBuffer source, int from, int size) {
-        bytes.put(start + length, source, from, size);
+    PacketFlyweight setCloseReason(CloseReason reason) {
+        return setFrame(reason.detail, 0).setTag(reason.code);
+    }
+
+    /**
+     * Appends at least one byte. Returns false if the copy may have stopped early, which the JVM does without a word when
+     * the source maps a truncated file.
+     */
+    boolean append(ByteBuffer source, int from, int size) {
+        int last = start + length + size - 1;
+        bytes.put(last, UNWRITTEN).put(start + length, source, from, size);
         length += size;
+        return bytes.get(last) != UNWRITTEN;
+    }
+
+    void appendTag(int tag) {
+        bytes.putInt(start + length, tag);
+        length += Integer.BYTES;
+    }
+
+    void appendIncarnation(long incarnation) {
+        appendLong(incarnation);
     }
 
     void appendAnnouncedLength(long announced) {
-        bytes.putLong(start + length, announced);
-        length += Long.BYTES;
+        appendLong(announced);
     }
 
     void appendOpenParams(OpenParams openParams) {
@@ -229,5 +271,19 @@ final class PacketFlyweight {
                 .put((byte) name.length)
                 .put(name);
         append(body, 0, body.capacity());
+        // Only an OPEN with a target can establish a session.
+        if (target() != 0) {
+            appendIncarnation(openParams.incarnation());
+        }
+    }
+
+    private void appendLong(long value) {
+        bytes.putLong(start + length, value);
+        length += Long.BYTES;
+    }
+
+    /** Reads a field that the first release does not send, as 0 if it is missing. */
+    private long longInBody(int offset) {
+        return bodyLength() < offset + Long.BYTES ? 0 : bytes.getLong(start + HEADER_BYTES + offset);
     }
 }

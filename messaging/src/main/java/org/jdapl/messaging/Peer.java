@@ -4,8 +4,20 @@ import org.jspecify.annotations.Nullable;
 
 /** An entry of the peer table. */
 final class Peer {
+    final PingQueue pings = new PingQueue();
+
     String name;
+
+    /** What the application sees: the contact that it has given, or that the peer was learnt at. */
     Contact contact;
+
+    /** The contact of the peer's datagram endpoint. It is null while a peer at a port has not been found. */
+    @Nullable
+    Contact endpoint;
+
+    /** Only a peer whose contact is a host and a port has this. */
+    @Nullable
+    PeerSearch search;
 
     /**
      * Whether the application added this peer by {@code setPeer}. A peer that was only learnt leaves the table when it
@@ -16,13 +28,29 @@ final class Peer {
     /** Whether this peer has been reported as lost, and has had no session established since. */
     boolean lost;
 
+    /** The incarnation in the latest session that was established, or 0. */
+    long incarnation;
+
     /** The session that carries this peer's messages, or will once it is established. */
     @Nullable
     PeerSession session;
 
+    TimerQueue.@Nullable Timer livenessTimer;
+
     Peer(String name, Contact contact) {
         this.name = name;
         this.contact = contact;
+    }
+
+    @Nullable
+    PeerSession establishedSession() {
+        PeerSession current = session;
+        return current != null && current.isEstablished() ? current : null;
+    }
+
+    /** Returns the end of a message that says why a peer at a port has not been found, if that is known. */
+    String describeSearch() {
+        return search == null ? "" : search.describe();
     }
 
     MessagingException failure(MessagingException.Reason reason, String what) {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A session with one peer, from the OPEN exchange to the CLOSE. Each side gives the session an id, and numbers its
  * frames from 0.
  */
-final class PeerSession implements TagMatcher.Source {
+final class PeerSession implements Arrival.Source {
     /**
      * A peer is lost only after this many unanswered retries, so that a pause of this process does not count against
      * the peer.
@@ -37,20 +37,22 @@ final class PeerSession implements TagMatcher.Source {
     final long id;
     final Contact contact;
 
-    // Whether SessionTable has this session in its ready queue, and in its timer list.
+    /** Whether {@link SessionTable} has this session in its ready queue. */
     boolean ready;
-    boolean timed;
 
     private final MessengerLoop loop;
     private final LazyAddressHandle addressHandle;
     private final RtoEstimator rto;
     private final SendWindow sendWindow;
     private final ReceiveWindow receiveWindow;
-    private final List<PendingPing> pings = new ArrayList<>(0);
+    private final HoldBack holdBack;
+    private final AckDelay ackDelay = new AckDelay();
+    private final TimerQueue.Timer timer;
 
     private State state = State.OPENING;
     private @Nullable Peer peer;
     private long remoteId;
+    private long remoteIncarnation;
     private int remoteMaxMessageSize;
 
     // The packets that are due to be sent, and the values that they will carry.
@@ -82,11 +84,13 @@ final class PeerSession implements TagMatcher.Source {
         this.contact = contact;
         addressHandle = new LazyAddressHandle(loop, this);
         rto = new RtoEstimator(loop.peerTimeout / RETRIES_PER_TIMEOUT);
-        sendWindow = new SendWindow(loop.transport, loop.completions, loop.counters);
+        sendWindow = new SendWindow(loop);
         receiveWindow =
-                new ReceiveWindow(this, loop.matcher, loop.reorderQuota, loop.counters, loop.options.maxMessageSize());
-        lastReplyAt = loop.now;
-        loop.sessions.scheduleTick(this, lastReplyAt + loop.peerTimeout);
+                new ReceiveWindow(this, loop);
+        holdBack = new HoldBack(loop);
+        timer = loop.timers.newTimer(this::tick);
+        lastReplyAt = loop.now();
+        timer.at(lastReplyAt + loop.peerTimeout);
     }
 
     boolean isOpening() {
@@ -104,6 +108,39 @@ final class PeerSession implements TagMatcher.Source {
 
     boolean hasPartialState() {
         return receiveWindow.hasPartialState();
+    }
+
+    boolean holdsPeerBack() {
+        return receiveWindow.arrival().isWaiting();
+    }
+
+    boolean isHeldBack() {
+        return sendWindow.isBlocked();
+    }
+
+    /** The first release sends no incarnation, and each of its sessions then counts as one. */
+    long remoteIncarnation() {
+        return remoteIncarnation == 0 ? remoteId : remoteIncarnation;
+    }
+
+    /** Returns how long this side has been waiting for an answer. */
+    long unansweredNanos() {
+        return awaitingReply ? loop.now() - lastReplyAt : 0;
+    }
+
+    /** Returns the failure for a messenger at this session's contact, of the given incarnation or 0, that lacks the session. */
+    MessagingException forgotten(long incarnation) {
+        if (remoteIncarnation != 0 && remoteIncarnation == incarnation) {
+            return peer().failure(CloseReason.GAVE_UP.reason, CloseReason.GAVE_UP.text);
+        }
+        return peer().failure(
+                Reason.PEER_RESTARTED, remoteIncarnation != 0 ? "has restarted" : CloseReason.UNKNOWN_SESSION.text);
+    }
+
+    /** Takes a peer that is new to this session, or has a new name. */
+    void moveTo(Peer renamed) {
+        peer = renamed;
+        loop.matcher.admissions.rename(receiveWindow.arrival(), renamed.name);
     }
 
     boolean hasPeer() {
@@ -130,7 +167,7 @@ final class PeerSession implements TagMatcher.Source {
     void replyToOpen(long source) {
         requesterId = source;
         openDue = true;
-        lastReplyAt = awaitingReply ? lastReplyAt : loop.now;
+        lastReplyAt = awaitingReply ? lastReplyAt : loop.now();
         loop.sessions.makeReady(this);
     }
 
@@ -144,43 +181,47 @@ final class PeerSession implements TagMatcher.Source {
     void establish(PacketFlyweight packet, PacketFlyweight.OpenParams openParams, Contact fullContact) {
         state = State.ESTABLISHED;
         remoteId = packet.source();
+        remoteIncarnation = openParams.incarnation();
         remoteMaxMessageSize = openParams.maxMessageSize();
         openDue = !packet.has(PacketFlyweight.NO_REPLY);
         sendWindow.open(Math.min(openParams.mtu(), loop.transport.mtu));
         peer = loop.peers.attach(this, fullContact, openParams.name());
         if (isEstablished()) {
-            ackRequestDue = !pings.isEmpty();
+            ackRequestDue = !peer().pings.isEmpty();
             rto.reset();
             onReply();
-            loop.sessions.scheduleLivenessCheck();
             loop.sessions.makeReady(this);
         }
     }
 
     void send(PendingSend message) {
+        ackDelay.onSend(loop.now());
         sendWindow.add(message);
         loop.sessions.makeReady(this);
     }
 
-    void ping(PendingPing ping) {
-        pings.add(ping);
+    void requestAck() {
         ackRequestDue = true;
-        loop.sessions.scheduleTick(this, ping.deadline);
         loop.sessions.makeReady(this);
     }
 
-    void checkAlive() {
-        if (!awaitingReply && loop.now - lastReplyAt >= loop.peerTimeout / 8) {
-            ackRequestDue = true;
-            loop.sessions.makeReady(this);
+    /** Asks for an answer, if the peer has sent nothing for some time. */
+    void checkAlive(long silenceNanos) {
+        if (!awaitingReply && loop.now() - lastReplyAt >= silenceNanos) {
+            requestAck();
         }
     }
 
     @Override
     public void resume() {
-        receiveWindow.resume();
+        receiveWindow.drainReorderBuffer();
         ackDue = true;
         loop.sessions.makeReady(this);
+    }
+
+    @Override
+    public void onHeldBack(Arrival arrival) {
+        loop.peers.reportHeldBack(peer(), arrival);
     }
 
     void onPacket(PacketFlyweight packet) {
@@ -200,28 +241,24 @@ final class PeerSession implements TagMatcher.Source {
                 receiveWindow.onTxSeq(packet.txSeq());
             }
             if (kind >= PacketFlyweight.MESSAGE) {
+                ackDelay.onFrame(loop.now());
                 receiveWindow.onFrame(packet);
                 if (receiveWindow.hasPartialState()) {
-                    loop.sessions.scheduleLivenessCheck();
+                    loop.peers.liveness.watch(peer());
                 }
+            } else if (kind == PacketFlyweight.ACK_REQUEST && holdsPeerBack()) {
+                holdBack.onAckRequest(peer(), receiveWindow.arrival(), packet);
             }
         }
         loop.sessions.makeReady(this);
     }
 
-    void onResolveFailure(DatException cause) {
-        assert loop.isLoopThread();
+    void onUnreachable(Reason reason, String what) {
+        assert loop.holdsLock();
         if (peer == null || state == State.CLOSING || state == State.CLOSED) {
             discard();
         } else {
-            loop.peers.lose(
-                    peer,
-                    CloseReason.GAVE_UP,
-                    peer.failure(
-                            cause.type() == ReturnType.INSUFFICIENT_RESOURCES
-                                    ? Reason.NO_RESOURCES
-                                    : Reason.PEER_UNREACHABLE,
-                            "cannot be reached: " + cause.getMessage()));
+            loop.peers.lose(peer, CloseReason.GAVE_UP, peer.failure(reason, what));
         }
     }
 
@@ -238,37 +275,36 @@ final class PeerSession implements TagMatcher.Source {
         } else {
             discard();
         }
-        loop.matcher.forget(this);
         receiveWindow.abandon();
         sendWindow.fail(cause);
-        pings.forEach(ping -> ping.future.completeExceptionally(cause));
-        pings.clear();
     }
 
     void beginClose(CloseReason why) {
         state = State.CLOSING;
         closeReason = why;
         closeDue = true;
-        closeRetriesLeft = why == CloseReason.GAVE_UP ? 0 : CLOSE_RETRIES;
+        closeRetriesLeft = why.expectsNoReply() ? 0 : CLOSE_RETRIES;
         rto.reset();
-        retryAt = loop.now + rto.timeoutNanos();
-        loop.sessions.scheduleTick(this, retryAt);
+        retryAt = loop.now() + rto.timeoutNanos();
+        timer.at(retryAt);
         loop.sessions.makeReady(this);
     }
 
     void discard() {
-        state = State.CLOSED;
-        loop.sessions.remove(this);
-        addressHandle.close();
+        if (state != State.CLOSED) {
+            state = State.CLOSED;
+            timer.cancel();
+            loop.sessions.remove(this);
+            addressHandle.close();
+        }
     }
 
     /** Handles expired timers. */
-    void tick() {
+    private void tick() {
         if (state == State.CLOSING) {
             tickWhileClosing();
         } else if (state != State.CLOSED) {
-            expirePings();
-            long silence = loop.now - lastReplyAt;
+            long silence = loop.now() - lastReplyAt;
             if (awaitingReply && silence >= loop.peerTimeout && unansweredRetries >= MIN_RETRIES) {
                 loop.peers.lose(
                         peer(),
@@ -287,13 +323,21 @@ final class PeerSession implements TagMatcher.Source {
             } else if (isOpening() && silence >= loop.peerTimeout) {
                 discard();
             } else if (isOpening()) {
-                loop.sessions.scheduleTick(this, lastReplyAt + loop.peerTimeout);
+                timer.at(lastReplyAt + loop.peerTimeout);
             }
         }
     }
 
-    /** Sends the packets that are due, while the transport has room. */
-    void transmit() {
+    /**
+     * Sends the packets that are due, while the transport has room.
+     *
+     * @param replyLikely whether the application is about to get a message on this thread
+     */
+    void transmit(boolean replyLikely) {
+        if (replyLikely && isEstablished() && !hasMoreThanAck() && ackDelay.tryDelay()) {
+            loop.sessions.makeReady(this);
+            return;
+        }
         AddressHandle handle = state == State.CLOSED || !hasWork() ? null : addressHandle.handle();
         while (handle != null && state != State.CLOSED && hasWork()) {
             if (!loop.transport.hasRoom()) {
@@ -320,17 +364,21 @@ final class PeerSession implements TagMatcher.Source {
     private boolean hasWork() {
         return switch (state) {
             case OPENING -> openDue || unknownSessionId != 0;
-            case ESTABLISHED -> openDue || ackDue || ackRequestDue || sendWindow.hasFrame();
+            case ESTABLISHED -> ackDue || hasMoreThanAck();
             case CLOSING -> closeDue;
             case CLOSED -> false;
         };
+    }
+
+    private boolean hasMoreThanAck() {
+        return openDue || ackRequestDue || sendWindow.hasFrame();
     }
 
     private void writeNext() {
         if (state == State.CLOSING) {
             closeDue = false;
             begin(PacketFlyweight.CLOSE)
-                    .setTag(closeReason.code)
+                    .setCloseReason(closeReason)
                     .addFlags(closeRetriesLeft == 0 ? PacketFlyweight.NO_REPLY : 0);
         } else if (openDue) {
             openDue = false;
@@ -341,8 +389,9 @@ final class PeerSession implements TagMatcher.Source {
         } else if (isOpening()) {
             loop.transport
                     .begin(PacketFlyweight.CLOSE, unknownSessionId, unknownSessionRemoteId)
-                    .setTag(CloseReason.UNKNOWN_SESSION.code)
-                    .addFlags(PacketFlyweight.NO_REPLY);
+                    .setCloseReason(CloseReason.UNKNOWN_SESSION)
+                    .addFlags(PacketFlyweight.NO_REPLY)
+                    .appendIncarnation(loop.openParams.incarnation());
             unknownSessionId = 0;
         } else if (sendWindow.hasFrame()) {
             sendWindow.writeFrame(this, nextTxSeq());
@@ -356,19 +405,15 @@ final class PeerSession implements TagMatcher.Source {
     private void writeAckRequest() {
         ackRequestDue = false;
         ackRequestTxSeq = nextTxSeq();
-        begin(PacketFlyweight.ACK_REQUEST).setFrame(0, ackRequestTxSeq);
-        for (int i = 0; i < pings.size(); i++) {
-            PendingPing ping = pings.get(i);
-            if (!ping.sent) {
-                ping.sent = true;
-                ping.txSeq = ackRequestTxSeq;
-                ping.sentAt = System.nanoTime();
-            }
+        PacketFlyweight request = begin(PacketFlyweight.ACK_REQUEST).setFrame(0, ackRequestTxSeq);
+        if (sendWindow.isBlocked()) {
+            holdBack.describeQueue(peer(), sendWindow, request);
         }
+        peer().pings.onAckRequest(ackRequestTxSeq);
     }
 
     private int nextTxSeq() {
-        lastTransmitAt = loop.now;
+        lastTransmitAt = loop.now();
         if (!awaitingReply) {
             startAwaitingReply();
         }
@@ -377,16 +422,16 @@ final class PeerSession implements TagMatcher.Source {
 
     private void startAwaitingReply() {
         awaitingReply = true;
-        lastReplyAt = loop.now;
+        lastReplyAt = loop.now();
         unansweredRetries = 0;
-        retryAt = loop.now + rto.timeoutNanos();
-        loop.sessions.scheduleTick(this, retryAt);
+        retryAt = loop.now() + rto.timeoutNanos();
+        timer.at(retryAt);
     }
 
     private void onReply() {
-        lastReplyAt = loop.now;
+        lastReplyAt = loop.now();
         awaitingReply = false;
-        if (sendWindow.hasUnacknowledged() || !pings.isEmpty()) {
+        if (sendWindow.hasUnacknowledged() || !peer().pings.isEmpty()) {
             startAwaitingReply();
         }
     }
@@ -397,13 +442,11 @@ final class PeerSession implements TagMatcher.Source {
         }
         boolean fresh = packet.echoedTxSeq() != echoedTxSeq;
         if (fresh && packet.echoedTxSeq() == txSeq) {
-            rto.addSample(loop.now - lastTransmitAt);
+            rto.addSample(loop.now() - lastTransmitAt);
         }
         echoedTxSeq = packet.echoedTxSeq();
         boolean progress = sendWindow.onAck(this, packet, ackRequestTxSeq);
-        if (!pings.isEmpty()) {
-            completePings();
-        }
+        peer().pings.onAck(echoedTxSeq);
         if (progress || (fresh && !sendWindow.isBlocked())) {
             rto.reset();
         }
@@ -415,12 +458,14 @@ final class PeerSession implements TagMatcher.Source {
     }
 
     private void onClose(PacketFlyweight packet) {
-        CloseReason why = CloseReason.of(packet.tag());
+        CloseReason why = packet.closeReason();
         if (isEstablished()) {
-            if (why != CloseReason.UNKNOWN_SESSION) {
+            if (why == CloseReason.UNKNOWN_SESSION) {
+                loop.peers.lose(peer(), why, forgotten(packet.incarnationOfClose()));
+            } else {
                 sendWindow.onAck(this, packet, ackRequestTxSeq);
+                loop.peers.lose(peer(), why, peer().failure(why.reason, why.text));
             }
-            loop.peers.lose(peer(), why, peer().failure(why.reason, why.text));
         }
         closeRetriesLeft = 0;
         closeDue = true;
@@ -442,37 +487,17 @@ final class PeerSession implements TagMatcher.Source {
      * Tells whether the retry timer has expired. If so, this backs off, restarts the timer and schedules a transmit.
      */
     private boolean pollRetryTimer() {
-        boolean due = loop.now - retryAt >= 0;
+        boolean due = loop.now() - retryAt >= 0;
         if (due) {
             rto.backOff();
-            retryAt = loop.now + rto.timeoutNanos();
+            retryAt = loop.now() + rto.timeoutNanos();
             loop.sessions.makeReady(this);
         }
-        loop.sessions.scheduleTick(this, retryAt);
+        timer.at(retryAt);
         return due;
     }
 
-    private void completePings() {
-        long now = System.nanoTime();
-        pings.removeIf(ping -> {
-            if (ping.sent && echoedTxSeq - ping.txSeq >= 0) {
-                ping.future.complete(Duration.ofNanos(now - ping.sentAt));
-            }
-            return ping.future.isDone();
-        });
-    }
+    
 
-    private void expirePings() {
-        if (!pings.isEmpty()) {
-            pings.removeIf(ping -> {
-                if (loop.now - ping.deadline >= 0) {
-                    ping.future.completeExceptionally(peer().failure(
-                                    Reason.TIMED_OUT, "has not answered a ping in " + ping.timeout.toMillis() + " ms"));
-                } else {
-                    loop.sessions.scheduleTick(this, ping.deadline);
-                }
-                return ping.future.isDone();
-            });
-        }
-    }
+    
 }

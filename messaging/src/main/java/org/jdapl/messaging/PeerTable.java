@@ -1,59 +1,66 @@
 package org.jdapl.messaging;
 
-import java.lang.System.Logger.Level;
-import java.time.Duration;
+import java.util.Collection;
 import java.util.Collections;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.time.Duration;
+import java.util.HashMap;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.internal.jvm.LogQueue;
-import org.jdapl.messaging.MessagingException.Reason;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.TreeMap;
+
+import org.jdapl.messaging.MessagingException.Reason;
 
 /**
  * The peers by name and by address. This class decides what happens to a peer when its session is established or ends.
  */
 final class PeerTable {
+    final LivenessChecks liveness;
+
     private final MessengerLoop loop;
-    private final Peer self;
+    private final String ownName;
     private final Loopback loopback;
     private final Map<String, Peer> byName = new ConcurrentHashMap<>();
     private final Map<IaAddress, Peer> byIdentity = new HashMap<>();
 
-    PeerTable(MessengerLoop loop, Peer self) {
+    PeerTable(MessengerLoop loop) {
         this.loop = loop;
-        this.self = self;
-        loopback = new Loopback(loop.matcher, loop.completions, loop.counters, loop.options.maxMessageSize(), self);
+        ownName = loop.openParams.name();
+        loopback = new Loopback(loop);
+        liveness = new LivenessChecks(loop, this);
+    }
+
+    /** Any thread may call this. */
+    Collection<Peer> all() {
+        return byName.values();
     }
 
     /** Any thread may call this. */
     Map<String, Contact> snapshot() {
-
         Map<String, Contact> contacts = new TreeMap<>();
         byName.forEach((name, peer) -> contacts.put(name, peer.contact));
         return Collections.unmodifiableMap(contacts);
     }
 
-    @Nullable
-    Peer at(Contact contact) {
-        return byIdentity.get(contact.identity());
+    boolean contains(Peer peer) {
+        return byName.get(peer.name) == peer;
     }
 
-    void set(String name, Contact contact) {
-        assert loop.isLoopThread();
+    @Nullable
+    Peer at(Contact endpoint) {
+        return byIdentity.get(endpoint.identity());
+    }
+
+    /** Gives a name to the messenger at a datagram endpoint. */
+    void setEndpoint(String name, Contact contact) {
         Peer named = byName.get(name);
         Peer peer = at(contact);
         if (named != null && named != peer) {
-            unindex(named);
-            endSession(
-                    named,
-                    CloseReason.REMOVED,
-                    named.failure(Reason.PEER_REMOVED, "has been given the contact " + contact));
+            replaceContact(named, contact);
         }
         if (peer == null) {
             peer = new Peer(name, contact);
@@ -63,16 +70,42 @@ final class PeerTable {
         peer.name = name;
         peer.contact = contact;
         peer.configured = true;
-        index(peer);
-        loop.sessions.scheduleLivenessCheck();
+        index(peer, contact);
+        PeerSearch search = peer.search;
+        if (search != null) {
+            peer.search = null;
+            search.handOver(sessionOf(peer));
+        }
         if (!oldName.equals(name)) {
-            loop.matcher.fail(oldName, peer.failure(Reason.PEER_REMOVED, "is no longer named " + oldName));
-            loop.matcher.rematch();
+            onRenamed(peer, oldName);
+        }
+        liveness.watchIfNeeded(peer);
+    }
+
+    /** Gives a name to whichever messenger listens at a port. A peer that was learnt under that name is taken to be it. */
+    void setPort(String name, Contact contact) {
+        Peer peer = byName.get(name);
+        if (peer != null && peer.search != null && peer.contact.equals(contact)) {
+            peer.search.seek();
+            return;
+        }
+        if (peer != null && peer.configured) {
+            replaceContact(peer, contact);
+            peer = null;
+        }
+        if (peer == null) {
+            peer = new Peer(name, contact);
+            byName.put(name, peer);
+        }
+        peer.contact = contact;
+        peer.configured = true;
+        peer.search = new PeerSearch(loop, peer);
+        if (loop.matcher.awaits(name)) {
+            await(name);
         }
     }
 
     void remove(String name) {
-        assert loop.isLoopThread();
         Peer peer = byName.get(name);
         if (peer != null) {
             MessagingException cause = peer.failure(Reason.PEER_REMOVED, "has been removed");
@@ -83,116 +116,202 @@ final class PeerTable {
     }
 
     void send(String name, PendingSend message) {
-        assert loop.isLoopThread();
         Peer peer = byName.get(name);
-        if (peer != null) {
-            sessionOf(peer).send(message);
-        } else if (name.equals(self.name)) {
-            loopback.send(message);
+        if (peer == null) {
+            if (name.equals(ownName)) {
+                loopback.send(message);
+            } else {
+                message.finish(unknown(name));
+            }
+        } else if (peer.search != null && peer.establishedSession() == null) {
+            peer.search.hold(message);
         } else {
-            message.complete(unknown(name));
+            sessionOf(peer).send(message);
         }
     }
 
     void ping(String name, PendingPing ping) {
-        assert loop.isLoopThread();
         Peer peer = byName.get(name);
         if (peer != null) {
-            sessionOf(peer).ping(ping);
-        } else if (name.equals(self.name)) {
-            ping.future.complete(Duration.ZERO);
+            peer.pings.add(ping);
+            ping.startTimer(peer);
+            if (peer.search != null && peer.establishedSession() == null) {
+                peer.search.demand();
+            } else {
+                sessionOf(peer).requestAck();
+            }
+        } else if (name.equals(ownName)) {
+            ping.succeed(Duration.ZERO);
         } else {
-            ping.future.completeExceptionally(unknown(name));
+            ping.fail(unknown(name));
         }
     }
 
-    void receive(TagMatcher.Receive receive) {
-        assert loop.isLoopThread();
-        loop.matcher.post(receive);
-        if (receive.peer() != null) {
-            loop.sessions.scheduleLivenessCheck();
+    /** Makes sure that a receive which names a peer fails if that peer is dead. */
+    void await(String name) {
+        Peer peer = byName.get(name);
+        if (peer != null && peer.search == null) {
+            liveness.watch(peer);
+        } else if (peer != null && peer.search != null && peer.establishedSession() == null) {
+            peer.search.demand();
         }
     }
 
-    /** Opens a session with each named peer that has none, because only a session can detect that a peer is dead. */
-    void connectAwaited(Set<String> names) {
-        names.stream().map(byName::get).filter(Objects::nonNull).forEach(this::sessionOf);
+    /** Returns a peer's session, which this opens if there is none. The peer's endpoint is known. */
+    PeerSession sessionOf(Peer peer) {
+        if (peer.session == null) {
+            peer.session = loop.sessions.connect(peer, Objects.requireNonNull(peer.endpoint));
+        }
+        return peer.session;
+    }
+
+    /** Takes the result of looking up a peer's port. */
+    void onFound(Peer peer, Contact endpoint) {
+        Peer known = at(endpoint);
+        if (known != peer) {
+            giveUpEndpoint(peer, endpoint);
+            if (known != null) {
+                // A messenger has only one name, and the application has chosen this one.
+                unindex(known);
+                known.pings.fail(known.failure(Reason.PEER_REMOVED, "is now named " + peer.name));
+                if (known.search != null) {
+                    known.search.fail(known.failure(Reason.PEER_REMOVED, "is now named " + peer.name));
+                }
+                peer.incarnation = known.incarnation;
+                peer.session = known.session;
+                onRenamed(peer, known.name);
+            }
+            index(peer, endpoint);
+        }
+        PeerSession session = sessionOf(peer);
+        if (known != peer && session.isEstablished()) {
+            adopt(peer, session, endpoint);
+        }
     }
 
     /** Finds or learns the peer of a session that has just been established. Returns null if the peer is rejected. */
     @Nullable
-    Peer attach(PeerSession session, Contact contact, String name) {
-        assert loop.isLoopThread();
-        Peer peer = session.hasPeer() ? session.peer() : at(contact);
+    Peer attach(PeerSession session, Contact endpoint, String name) {
+        Peer peer = session.hasPeer() ? session.peer() : at(endpoint);
         if (peer != null && peer.session != null && peer.session != session) {
-            boolean wasConfigured = peer.configured;
-            lose(
-                    peer,
-                    CloseReason.GAVE_UP,
-                    peer.failure(Reason.PEER_RESTARTED, "has restarted, or has forgotten this messenger"));
-            peer = wasConfigured ? peer : null;
+            lose(peer, CloseReason.GAVE_UP, peer.session.forgotten(session.remoteIncarnation()));
+            peer = peer.configured ? peer : null;
         }
         if (peer == null) {
-            return learn(session, contact, name);
+            return learn(session, endpoint, name);
         }
-        peer.lost = false;
-        peer.session = session;
+        adopt(peer, session, endpoint);
         return peer;
     }
 
     /** Ends a peer's session, and reports the loss to the application unless it has been reported already. */
     void lose(Peer peer, CloseReason closeReason, MessagingException cause) {
-        assert loop.isLoopThread();
+        assert loop.holdsLock();
         if (!peer.configured) {
             unindex(peer);
         }
         boolean alreadyReported = peer.lost;
         peer.lost = true;
-        // The loss is counted first, so that a thread which sees a send fail also sees the count.
         loop.counters.add(MessengerCounter.PEERS_LOST, alreadyReported ? 0 : 1);
         endSession(peer, closeReason, cause);
         loop.matcher.fail(peer.name, cause);
-        if (!alreadyReported) {
-            notifyListener(listener -> listener.onLost(peer.name, cause));
+        if (peer.search != null) {
+            // A card may give the endpoint's number to any other process next.
+            forgetEndpoint(peer);
+            peer.search.onLost(closeReason);
         }
+        if (!alreadyReported) {
+            String name = peer.name;
+            notifyListener(listener -> listener.onLost(name, cause));
+        }
+    }
+
+    /** Reports that this side has held a peer back for {@code peerTimeout}. */
+    void reportHeldBack(Peer peer, Arrival arrival) {
+        MessagingException cause = peer.failure(
+                Reason.HELD_BACK,
+                "has been held back by " + ownName + " for " + loop.options.peerTimeout().toMillis() + " ms: its message of "
+                        + arrival.length + " bytes with tag " + arrival.tag + " matches no receive, and unexpected messages take "
+                        + loop.counters.get(MessengerCounter.UNEXPECTED_BYTES) + " of the " + loop.options.maxUnexpectedBytes()
+                        + " bytes of maxUnexpectedBytes; receive or discard those, or set unexpectedTimeout");
+        loop.counters.add(MessengerCounter.PEERS_HELD_BACK, 1);
+        loop.log.warn(cause.getMessage());
+        String name = peer.name;
+        notifyListener(listener -> listener.onHeldBack(name, cause));
     }
 
     void close(MessagingException cause) {
-        assert loop.isLoopThread();
         byName.values().forEach(peer -> endSession(peer, CloseReason.CLOSED, cause));
         loopback.fail(cause);
-        loop.matcher.fail(null, cause);
+        loop.matcher.failAll(cause);
     }
 
-    private @Nullable Peer learn(PeerSession session, Contact contact, String name) {
-        Peer earlier = byName.get(name);
-        if (name.equals(self.name) || (earlier == null && byName.size() >= loop.options.maxPeers())) {
-            session.beginClose(name.equals(self.name) ? CloseReason.NAME_TAKEN : CloseReason.TABLE_FULL);
-            loop.sessions.checkAllAlive();
+    private @Nullable Peer learn(PeerSession session, Contact endpoint, String name) {
+        Peer peer = byName.get(name);
+        if (name.equals(ownName) || (peer == null && byName.size() >= loop.options.maxPeers())) {
+            session.beginClose(name.equals(ownName) ? CloseReason.NAME_TAKEN : CloseReason.TABLE_FULL);
+            liveness.checkAll(byName.values());
             return null;
         }
-        Peer peer = new Peer(name, contact);
-        if (earlier != null) {
-            if (earlier.session != null) {
-                lose(
-                        earlier,
-                        CloseReason.GAVE_UP,
-                        earlier.failure(Reason.PEER_RESTARTED, "has restarted at " + contact));
-            }
-            unindex(earlier);
-            peer.configured = earlier.configured;
+        if (peer == null) {
+            peer = new Peer(name, endpoint);
+        } else {
+            giveUpEndpoint(peer, endpoint);
         }
-        peer.session = session;
-        index(peer);
-        notifyListener(listener -> listener.onLearnt(name, contact));
+        adopt(peer, session, endpoint);
+        if (peer.search == null) {
+            peer.contact = endpoint;
+            notifyListener(listener -> listener.onLearnt(name, endpoint));
+        }
         return peer;
     }
 
-    private PeerSession sessionOf(Peer peer) {
-        if (peer.session == null) {
-            peer.session = loop.sessions.connect(peer);
+    /** Ends the session of a peer that has turned up at another endpoint. */
+    private void giveUpEndpoint(Peer peer, Contact successor) {
+        PeerSession session = peer.session;
+        if (session != null && peer.search != null && !session.isEstablished()) {
+            // The peer's sends wait in its search, and go on to the successor.
+            peer.session = null;
+            session.end(CloseReason.REPLACED, peer.failure(Reason.PEER_RESTARTED, "has restarted at " + successor));
+        } else if (session != null) {
+            lose(peer, CloseReason.REPLACED, peer.failure(Reason.PEER_RESTARTED, "has restarted at " + successor));
         }
-        return peer.session;
+        forgetEndpoint(peer);
+        if (peer.search != null) {
+            peer.search.seek();
+        }
+    }
+
+    private void adopt(Peer peer, PeerSession session, Contact endpoint) {
+        if (peer.endpoint == null) {
+            index(peer, endpoint);
+        }
+        peer.lost = false;
+        peer.session = session;
+        peer.incarnation = session.remoteIncarnation();
+        liveness.watchIfNeeded(peer);
+        if (!peer.pings.isEmpty()) {
+            session.requestAck();
+        }
+        if (peer.search != null) {
+            peer.search.handOver(session);
+            String name = peer.name;
+            Contact contact = peer.contact;
+            notifyListener(listener -> listener.onLearnt(name, contact));
+        }
+    }
+
+    private void onRenamed(Peer peer, String oldName) {
+        loop.matcher.fail(oldName, peer.failure(Reason.PEER_REMOVED, "is no longer named " + oldName));
+        loop.matcher.rename(oldName, peer.incarnation, peer.name);
+        if (peer.session != null) {
+            peer.session.moveTo(peer);
+        }
+    }
+
+    private void replaceContact(Peer peer, Contact contact) {
+        unindex(peer);
+        endSession(peer, CloseReason.REMOVED, peer.failure(Reason.PEER_REMOVED, "has been given the contact " + contact));
     }
 
     private static void endSession(Peer peer, CloseReason closeReason, MessagingException cause) {
@@ -201,28 +320,44 @@ final class PeerTable {
         if (session != null) {
             session.end(closeReason, cause);
         }
+        if (peer.search != null) {
+            peer.search.fail(cause);
+        }
+        peer.pings.fail(cause);
     }
 
-    private void index(Peer peer) {
+    private void index(Peer peer, Contact endpoint) {
+        peer.endpoint = endpoint;
         byName.put(peer.name, peer);
-        byIdentity.put(peer.contact.identity(), peer);
+        byIdentity.put(endpoint.identity(), peer);
     }
 
     private void unindex(Peer peer) {
         byName.remove(peer.name, peer);
-        byIdentity.remove(peer.contact.identity(), peer);
+        forgetEndpoint(peer);
+    }
+
+    private void forgetEndpoint(Peer peer) {
+        if (peer.endpoint != null) {
+            byIdentity.remove(peer.endpoint.identity(), peer);
+            peer.endpoint = null;
+        }
     }
 
     private MessagingException unknown(String name) {
         return new MessagingException(
-                Reason.UNKNOWN_PEER, self.name + " has no peer named " + name + "; give its contact to setPeer");
+                Reason.UNKNOWN_PEER, ownName + " has no peer named " + name + "; give its contact to setPeer");
     }
 
     private void notifyListener(Consumer<PeerListener> notification) {
-        try {
-            notification.accept(loop.options.listener());
-        } catch (RuntimeException | Error e) {
-            LogQueue.add(Level.ERROR, "the peer listener of the messenger " + self.name + " failed", e);
+        if (loop.options.hasListener()) {
+            loop.completions.add(() -> {
+                try {
+                    notification.accept(loop.options.listener());
+                } catch (RuntimeException | Error e) {
+                    LogQueue.add(System.Logger.Level.ERROR, "the peer listener of the messenger " + ownName + " failed", e);
+                }
+            });
         }
     }
 }

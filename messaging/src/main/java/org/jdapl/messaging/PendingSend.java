@@ -1,5 +1,8 @@
 package org.jdapl.messaging;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Objects;
+
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
@@ -11,10 +14,16 @@ import org.jdapl.internal.jvm.ConfinedBuffers;
 import org.jspecify.annotations.Nullable;
 
 /** A message that is being sent. */
-final class PendingSend {
+final class PendingSend extends MessengerFuture<Void> {
+    private static final ByteBuffer[] NO_SLICES = {};
+    private static final LocalMemoryRegion[] NO_REGIONS = {};
+    private static final byte[][] NO_ROWS = {};
+
     final int tag;
     final int length;
-    final CompletableFuture<Void> future = new CompletableFuture<>();
+
+    /** Whether the message waits for room in the window of an established session. */
+    boolean queued;
 
     /** How many of the transport's sends must complete before the device has finished with the application's memory. */
     long sendsNeeded;
@@ -28,19 +37,23 @@ final class PendingSend {
     /** False once the device has failed to read a buffer. A copy then finds out why. */
     private boolean gathers = true;
 
-    private final Runnable onComplete;
+    private final String peer;
+
+    /** The count of the peer's pending sends, which includes this one. */
+    private @Nullable AtomicInteger permits;
 
     /** The non-empty buffers of the message. */
-    private final ByteBuffer[] slices;
+    private ByteBuffer[] slices;
 
     private final int[] starts;
-    private @Nullable LocalMemoryRegion[] regions = {};
+    private @Nullable LocalMemoryRegion[] regions = NO_REGIONS;
 
-    private byte[][] faultTrigger = {};
+    private byte[][] faultTrigger = NO_ROWS;
 
-    PendingSend(int tag, ByteBuffer[] buffers, Runnable onComplete) {
+    PendingSend(MessengerLoop loop, String peer, int tag, ByteBuffer[] buffers) {
+        super(loop);
+        this.peer = peer;
         this.tag = tag;
-        this.onComplete = onComplete;
         ByteBuffer[] nonEmpty = new ByteBuffer[buffers.length];
         int[] offsets = new int[buffers.length];
         int count = 0;
@@ -80,6 +93,17 @@ final class PendingSend {
                 }
             }
         }
+    }
+
+    /** Counts this send against {@code maxPendingSends}, or returns false. */
+    boolean tryAcquirePermit() {
+        permits = loop.sendPermits.tryAcquire(peer);
+        return permits != null;
+    }
+
+    @Override
+    void begin() {
+        loop.peers.send(peer, this);
     }
 
     boolean isUnreadable() {
@@ -146,8 +170,9 @@ final class PendingSend {
             int step = Math.min(size - done, slices[i].capacity() - from);
             LocalMemoryRegion region = regions.length == 0 || !gathers ? null : regions[i];
             if (region == null) {
-                packet.append(slices[i], from, step);
-                raiseFaultOfCopy(slices[i]);
+                if (!packet.append(slices[i], from, step)) {
+                    raiseFaultOfCopy(slices[i]);
+                }
             } else {
                 transport.gather(this, region, from, step);
                 uncopied += step;
@@ -172,17 +197,20 @@ final class PendingSend {
     }
 
     /** Returns the buffers to the application and completes the future. This method is called once. */
-    void complete(@Nullable MessagingException outcome) {
+    void finish(@Nullable MessagingException outcome) {
         for (LocalMemoryRegion region : regions) {
             if (region != null) {
                 region.close();
             }
         }
-        onComplete.run();
+        // The application may keep this future for long.
+        slices = NO_SLICES;
+        regions = NO_REGIONS;
+        Objects.requireNonNull(permits).decrementAndGet();
         if (outcome == null) {
-            future.complete(null);
+            succeed(null);
         } else {
-            future.completeExceptionally(outcome);
+            fail(outcome);
         }
     }
 

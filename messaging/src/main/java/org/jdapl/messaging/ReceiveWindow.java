@@ -1,15 +1,17 @@
 package org.jdapl.messaging;
 
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
+import java.util.Objects;
 
 /** The receiving half of a session. It puts frames in order, and reassembles messages from their fragments. */
 final class ReceiveWindow {
     private final PeerSession session;
     private final TagMatcher matcher;
+    private final Admissions admissions;
     private final ReorderQuota quota;
     private final MessengerCounters counters;
     private final int maxMessageSize;
+    private final Arrival arrival;
 
     /** The frames that cannot be consumed yet, indexed by the low bits of their numbers. */
     private @Nullable PacketFlyweight[] reorderBuffer = {};
@@ -19,28 +21,28 @@ final class ReceiveWindow {
 
     private int expected;
     private int highestTxSeq;
-    private boolean blocked;
     private boolean refused;
 
-    // These fields describe the message that is being reassembled.
-    private TagMatcher.@Nullable Reservation reservation;
+    // These two describe the long message that is being reassembled.
     private byte[] message = TagMatcher.NO_BYTES;
     private int filled;
 
     /** Whether the sender has withdrawn the latest message, whose remaining fragments are then dropped. */
     private boolean withdrawn;
 
-    ReceiveWindow(
-            PeerSession session,
-            TagMatcher matcher,
-            ReorderQuota quota,
-            MessengerCounters counters,
-            int maxMessageSize) {
+    ReceiveWindow(PeerSession session, MessengerLoop loop) {
         this.session = session;
-        this.matcher = matcher;
-        this.quota = quota;
-        this.counters = counters;
-        this.maxMessageSize = maxMessageSize;
+        matcher = loop.matcher;
+        admissions = matcher.admissions;
+        quota = loop.reorderQuota;
+        counters = loop.counters;
+        maxMessageSize = loop.options.maxMessageSize();
+        arrival = new Arrival(session);
+    }
+
+    /** Returns the next message. */
+    Arrival arrival() {
+        return arrival;
     }
 
     /**
@@ -48,12 +50,12 @@ final class ReceiveWindow {
      * state for ever.
      */
     boolean hasPartialState() {
-        return reservation != null || sackBitmap != 0 || blocked;
+        return arrival.queue != null || sackBitmap != 0;
     }
 
     void writeAck(PacketFlyweight packet) {
         packet.setAck(expected, sackBitmap, highestTxSeq)
-                .addFlags((blocked ? PacketFlyweight.BLOCKED : 0) | (refused ? PacketFlyweight.REFUSED : 0));
+                .addFlags((arrival.isWaiting() ? PacketFlyweight.BLOCKED : 0) | (refused ? PacketFlyweight.REFUSED : 0));
     }
 
     void onTxSeq(int txSeq) {
@@ -68,41 +70,13 @@ final class ReceiveWindow {
             counters.add(MessengerCounter.DUPLICATES, 1);
         } else if (index == 0 && consume(frame)) {
             drainReorderBuffer();
-        } else if (session.isEstablished() && quota.tryAcquire(blocked)) {
-            reorderBuffer = reorderBuffer.length == 0 ? new PacketFlyweight[SendWindow.MAX_WINDOW] : reorderBuffer;
-            reorderBuffer[frame.number() & (SendWindow.MAX_WINDOW - 1)] = frame.copy();
-            sackBitmap |= 1L << index;
+        } else if (session.isEstablished() && (index > 0 || arrival.isWaiting())) {
+            buffer(frame, index);
         }
     }
 
     /** Retries the frame that was blocked. If that frame was dropped, the next ACK makes the sender retransmit it. */
-    void resume() {
-        blocked = false;
-        drainReorderBuffer();
-    }
-
-    void abandon() {
-        quota.release(Long.bitCount(sackBitmap));
-        sackBitmap = 0;
-        reorderBuffer = new PacketFlyweight[0];
-        blocked = false;
-        dropPartialMessage();
-    }
-
-    private void advance() {
-        expected++;
-        sackBitmap >>>= 1;
-    }
-
-    private void dropPartialMessage() {
-        message = TagMatcher.NO_BYTES;
-        if (reservation != null) {
-            matcher.cancel(reservation);
-            reservation = null;
-        }
-    }
-
-    private void drainReorderBuffer() {
+    void drainReorderBuffer() {
         while ((sackBitmap & 1) != 0) {
             int slot = expected & (SendWindow.MAX_WINDOW - 1);
             if (!consume(Objects.requireNonNull(reorderBuffer[slot]))) {
@@ -113,71 +87,110 @@ final class ReceiveWindow {
         }
     }
 
-    /** Consumes the expected frame. Returns false if the frame has to wait, or if it breaks the protocol. */
-    private boolean consume(PacketFlyweight frame) {
-        boolean fragment = frame.kind() == PacketFlyweight.FRAGMENT;
-        withdrawn = fragment
-                ? withdrawn
-                : frame.kind() == PacketFlyweight.ANNOUNCE && frame.announcedLength() == PacketFlyweight.WITHDRAWN;
-        if (withdrawn) {
-            dropPartialMessage();
-            matcher.forget(session);
-            blocked = false;
-            refused = false;
-            advance();
-            return true;
+    void abandon() {
+        quota.release(Long.bitCount(sackBitmap));
+        sackBitmap = 0;
+        reorderBuffer = new PacketFlyweight[0];
+        dropMessage();
+    }
+
+    private void buffer(PacketFlyweight frame, int index) {
+        if (quota.tryAcquire(arrival.isWaiting())) {
+            try {
+                reorderBuffer = reorderBuffer.length == 0 ? new PacketFlyweight[SendWindow.MAX_WINDOW] : reorderBuffer;
+                reorderBuffer[frame.number() & (SendWindow.MAX_WINDOW - 1)] = frame.copy();
+                sackBitmap |= 1L << index;
+            } catch (OutOfMemoryError e) {
+                // The sender retransmits the frame.
+                quota.release(1);
+            }
         }
-        if (fragment != (reservation != null) || (fragment && frame.bodyLength() > message.length - filled)) {
+    }
+
+    private void dropMessage() {
+        message = TagMatcher.NO_BYTES;
+        admissions.end(arrival);
+    }
+
+    /** Consumes the expected frame. Returns false if the frame has to wait or to come again, or if it breaks the protocol. */
+    private boolean consume(PacketFlyweight frame) {
+        int kind = frame.kind();
+        boolean fragment = kind == PacketFlyweight.FRAGMENT;
+        withdrawn = fragment ? withdrawn : kind == PacketFlyweight.ANNOUNCE && frame.announcedLength() == PacketFlyweight.WITHDRAWN;
+        if (withdrawn) {
+            dropMessage();
+            return advance(false);
+        }
+        if (fragment != arrival.partial || (fragment && frame.bodyLength() > message.length - filled)) {
             session.abort("sent a frame that does not fit its message");
             return false;
         }
-        if (!fragment && !beginMessage(frame)) {
-            return false;
-        }
-        refused = !fragment && reservation == null;
-        advance();
-        TagMatcher.Reservation current = reservation;
-        if (current != null && frame.kind() != PacketFlyweight.ANNOUNCE) {
-            frame.copyBodyTo(message, filled);
-            filled += frame.bodyLength();
-            if (filled == message.length) {
-                byte[] whole = message;
-                reservation = null;
-                message = TagMatcher.NO_BYTES;
-                matcher.deliver(current, whole);
-            }
-        }
-        return true;
+        return fragment ? consumeFragment(frame) : kind == PacketFlyweight.MESSAGE ? consumeMessage(frame) : consumeAnnouncement(frame);
     }
 
-    private boolean beginMessage(PacketFlyweight frame) {
-        long length = frame.kind() == PacketFlyweight.ANNOUNCE ? frame.announcedLength() : frame.bodyLength();
-        if (frame.kind() == PacketFlyweight.ANNOUNCE && (length < 0 || length > maxMessageSize)) {
-            return refuse();
-        }
-        TagMatcher.MatchRequest request = new TagMatcher.MatchRequest(session.peer(), frame.tag(), (int) length);
-        TagMatcher.Reservation admitted = matcher.admit(request);
-        blocked = admitted == null;
-        if (admitted == null) {
-            matcher.await(session, request);
+    private boolean consumeMessage(PacketFlyweight frame) {
+        admissions.describe(arrival, session.peer().name, frame.tag(), frame.bodyLength());
+        if (!admissions.admitWhole(arrival)) {
             return false;
         }
-        byte[] buffer = frame.kind() == PacketFlyweight.ANNOUNCE
-                ? TagMatcher.tryAllocate((int) length)
-                : new byte[(int) length];
-        if (buffer == null) {
-            matcher.cancel(admitted);
+        // A frame that the sender can retransmit is simply dropped while the heap is full.
+        byte[] bytes = (sackBitmap & 1) == 0 ? TagMatcher.tryAllocate(arrival.length) : new byte[arrival.length];
+        if (bytes == null) {
+            return false;
+        }
+        frame.copyBodyTo(bytes, 0);
+        return deliver(bytes);
+    }
+
+    private boolean consumeAnnouncement(PacketFlyweight frame) {
+        long length = frame.announcedLength();
+        if (length < 0 || length > maxMessageSize) {
             return refuse();
         }
-        reservation = admitted;
-        message = buffer;
+        admissions.describe(arrival, session.peer().name, frame.tag(), (int) length);
+        if (!admissions.admitLong(arrival)) {
+            return false;
+        }
+        byte[] bytes = TagMatcher.tryAllocate((int) length);
+        if (bytes == null) {
+            return refuse();
+        }
+        message = bytes;
         filled = 0;
-        return true;
+        return advance(false);
+    }
+
+    private boolean consumeFragment(PacketFlyweight frame) {
+        boolean last = frame.bodyLength() == message.length - filled;
+        arrival.progressed = true;
+        if (last && !admissions.admitWhole(arrival)) {
+            return false;
+        }
+        frame.copyBodyTo(message, filled);
+        filled += frame.bodyLength();
+        if (!last) {
+            return advance(false);
+        }
+        byte[] whole = message;
+        message = TagMatcher.NO_BYTES;
+        return deliver(whole);
+    }
+
+    private boolean deliver(byte[] bytes) {
+        matcher.deliver(arrival, new Message(session.peer().name, session.remoteIncarnation(), arrival.tag, bytes));
+        return advance(false);
     }
 
     private boolean refuse() {
-        blocked = false;
+        dropMessage();
         counters.add(MessengerCounter.MESSAGES_REFUSED, 1);
+        return advance(true);
+    }
+
+    private boolean advance(boolean asRefused) {
+        refused = asRefused;
+        expected++;
+        sackBitmap >>>= 1;
         return true;
     }
 }

@@ -18,12 +18,16 @@ final class SendCompletions {
         finished.add(message);
     }
 
+    boolean isDue(long datagramsCompleted) {
+        return !finished.isEmpty() && finished.element().sendsNeeded <= datagramsCompleted;
+    }
+
     /** Completes the sends that depend on no more than the transport's first {@code datagramsCompleted} datagrams. */
     void completeUpTo(long datagramsCompleted) {
-        while (!finished.isEmpty() && finished.element().sendsNeeded <= datagramsCompleted) {
+        while (isDue(datagramsCompleted)) {
             PendingSend message = finished.remove();
             counters.add(MessengerCounter.MESSAGES_SENT, message.failure == null ? 1 : 0);
-            message.complete(message.failure);
+            message.finish(message.failure);
         }
     }
 }

@@ -1,5 +1,8 @@
 package org.jdapl.messaging;
 
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 import java.util.ArrayDeque;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +26,7 @@ final class SendWindow {
     private final UdTransport transport;
     private final SendCompletions completions;
     private final MessengerCounters counters;
+    private final TimerQueue timers;
 
     /** The messages that have not been completely split into frames. */
     private final ArrayDeque<PendingSend> queue = new ArrayDeque<>(1);
@@ -47,10 +51,14 @@ final class SendWindow {
     private boolean announcing;
     private boolean blocked;
 
-    SendWindow(UdTransport transport, SendCompletions completions, MessengerCounters counters) {
-        this.transport = transport;
-        this.completions = completions;
-        this.counters = counters;
+    /** When the peer began to hold back the oldest frame. */
+    private long blockedSince;
+
+    SendWindow(MessengerLoop loop) {
+        transport = loop.transport;
+        completions = loop.sendCompletions;
+        counters = loop.counters;
+        timers = loop.timers;
     }
 
     void open(int mtu) {
@@ -58,6 +66,7 @@ final class SendWindow {
     }
 
     void add(PendingSend message) {
+        message.queued = frameBytes > 0;
         queue.add(message);
     }
 
@@ -67,6 +76,20 @@ final class SendWindow {
 
     boolean isBlocked() {
         return blocked;
+    }
+
+    long blockedSince() {
+        return blockedSince;
+    }
+
+    /** Returns the distinct tags of the messages that have not been acknowledged, as many as fit a frame. */
+    IntStream queuedTags() {
+        Stream<PendingSend> framed = IntStream.range(0, next - oldest)
+                .mapToObj(index -> Objects.requireNonNull(messages[(oldest + index) & (MAX_WINDOW - 1)]));
+        return Stream.concat(framed, queue.stream())
+                .mapToInt(message -> message.tag)
+                .distinct()
+                .limit(frameBytes / Integer.BYTES);
     }
 
     boolean hasFrame() {
@@ -123,6 +146,8 @@ final class SendWindow {
         blocked = ack.has(PacketFlyweight.BLOCKED) && hasUnacknowledged();
         if (!blocked) {
             findLosses(ack.echoedTxSeq(), ackRequestTxSeq, wasBlocked);
+        } else if (!wasBlocked || count > 0) {
+            blockedSince = timers.now();
         }
         return count > 0 || sacked != before;
     }
@@ -144,6 +169,7 @@ final class SendWindow {
 
     private int makeFrame() {
         PendingSend message = queue.element();
+        message.queued = false;
         // One more frame ends a message that has proved unreadable.
         int offset = message.length <= frameBytes ? 0 : message.isUnreadable() ? message.length : nextOffset;
         if (isLastFrame(message, offset)) {

@@ -1,24 +1,28 @@
 package org.jdapl.messaging;
 
 import java.util.ArrayDeque;
-import java.util.ArrayList;
+import org.jdapl.dat.Event;
 import java.util.HashMap;
+import java.util.HashSet;
+import org.jdapl.dat.IaAddress;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
-import org.jdapl.dat.Event;
-import org.jdapl.dat.IaAddress;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.TimeUnit;
 
 /**
- * All sessions, their timers, and the three-way OPEN exchange that establishes a session. A session is established only
- * by an OPEN that carries the session's new random id, so a stale datagram can neither establish nor disturb one.
+ * All sessions, and the three-way OPEN exchange that establishes one. A session is established only by an OPEN that
+ * carries the session's new random id, so a stale datagram can neither establish nor disturb one.
  */
 final class SessionTable {
     /** Unknown peers can create half-open sessions only up to this number. */
     private static final int MAX_HALF_OPEN = 4096;
+
+    /** A proxy passes on the last datagrams of a dead peer by another way than the news of its death. */
+    private static final long LAST_DATAGRAMS_NANOS = TimeUnit.MILLISECONDS.toNanos(10);
 
     private final MessengerLoop loop;
     private final Map<Long, PeerSession> byId = new HashMap<>();
@@ -26,8 +30,10 @@ final class SessionTable {
     /** The half-open sessions. A contact has at most one, whichever side began it. */
     private final Map<IaAddress, PeerSession> opening = new HashMap<>();
 
+    /** The sessions with each adapter, for a device that reports the death of one by its LID. */
+    private final Map<Integer, Set<PeerSession>> byLid = new HashMap<>();
+
     private final ArrayDeque<PeerSession> ready = new ArrayDeque<>();
-    private final List<PeerSession> timed = new ArrayList<>();
     private final SplittableRandom ids =
             new SplittableRandom(ThreadLocalRandom.current().nextLong() ^ System.nanoTime());
 
@@ -35,10 +41,6 @@ final class SessionTable {
      * The session of the last datagram. Caching it saves a map lookup, and a boxed key, for each datagram of a stream.
      */
     private @Nullable PeerSession lastSession;
-
-    private long nextTick;
-    private boolean livenessCheckScheduled;
-    private long nextLivenessCheck;
 
     SessionTable(MessengerLoop loop) {
         this.loop = loop;
@@ -49,24 +51,26 @@ final class SessionTable {
     }
 
     /** Starts to open a session with a peer that has none. */
-    PeerSession connect(Peer peer) {
-        assert loop.isLoopThread();
-        PeerSession session = openingSessionFor(peer.contact);
+    PeerSession connect(Peer peer, Contact endpoint) {
+        assert loop.holdsLock();
+        PeerSession session = openingSessionFor(endpoint);
         session.connect(peer);
         return session;
     }
 
     void onDatagram(PacketFlyweight packet, Event event) {
-        assert loop.isLoopThread();
-        PacketFlyweight.OpenParams openParams =
-                packet.isValid() && packet.kind() == PacketFlyweight.OPEN ? packet.openParams() : null;
-        if (!packet.isValid() || (packet.kind() == PacketFlyweight.OPEN && openParams == null)) {
+        assert loop.holdsLock();
+        boolean valid = packet.isValid();
+        PacketFlyweight.OpenParams openParams = valid && packet.kind() == PacketFlyweight.OPEN ? packet.openParams() : null;
+        if (!valid || (packet.kind() == PacketFlyweight.OPEN && openParams == null)) {
             loop.counters.add(MessengerCounter.FOREIGN_DATAGRAMS, 1);
             return;
         }
-        PeerSession session =
-                lastSession != null && lastSession.id == packet.target() ? lastSession : byId.get(packet.target());
-        lastSession = session;
+        PeerSession session = lastSession;
+        if (session == null || session.id != packet.target()) {
+            session = byId.get(packet.target());
+            lastSession = session;
+        }
         if (session != null && session.hasRemoteId(packet.source())) {
             session.onPacket(packet);
         } else if (session != null && session.isOpening()) {
@@ -82,10 +86,25 @@ final class SessionTable {
         }
     }
 
+    /** Ends the sessions with an adapter that the device knows to be gone, after its last datagrams have been handled. */
+    void onAdapterLost(int lid, String reason) {
+        List<PeerSession> sessions = List.copyOf(byLid.getOrDefault(lid, Set.of()));
+        if (!sessions.isEmpty()) {
+            loop.timers
+                    .newTimer(() -> {
+                        loop.transport.drain();
+                        sessions.forEach(session -> session.onUnreachable(MessagingException.Reason.PEER_UNREACHABLE, "is gone: " + reason));
+                    })
+                    .after(LAST_DATAGRAMS_NANOS);
+        }
+    }
+
     void remove(PeerSession session) {
-        assert loop.isLoopThread();
+        assert loop.holdsLock();
         opening.remove(session.contact.identity(), session);
         byId.remove(session.id);
+        byLid.computeIfPresent(
+                session.contact.address().lid(), (lid, sessions) -> sessions.remove(session) && sessions.isEmpty() ? null : sessions);
         lastSession = null;
     }
 
@@ -96,53 +115,24 @@ final class SessionTable {
 
     /** Queues a session to transmit. */
     void makeReady(PeerSession session) {
-        assert loop.isLoopThread();
+        assert loop.holdsLock();
         if (!session.ready) {
             session.ready = true;
             ready.add(session);
         }
     }
 
-    /** Schedules a call of the session's {@code tick}, at the given time or earlier. */
-    void scheduleTick(PeerSession session, long time) {
-        assert loop.isLoopThread();
-        if (timed.isEmpty() || time - nextTick < 0) {
-            nextTick = time;
-        }
-        if (!session.timed) {
-            session.timed = true;
-            timed.add(session);
-        }
+    boolean canTransmit() {
+        return !ready.isEmpty() && loop.transport.hasRoom();
     }
 
-    /** Schedules a check that the peers which this side is waiting for are still alive. */
-    void scheduleLivenessCheck() {
-        if (!livenessCheckScheduled) {
-            livenessCheckScheduled = true;
-            nextLivenessCheck = loop.now + loop.peerTimeout / 4;
-        }
-    }
-
-    /** Runs timers and transmits. Returns how many nanoseconds the loop may then wait for the device. */
-    long work() {
-        assert loop.isLoopThread();
-        if (livenessCheckScheduled && loop.now - nextLivenessCheck >= 0) {
-            checkLiveness();
-        }
-        if (!timed.isEmpty() && loop.now - nextTick >= 0) {
-            tick();
-        }
+    /** Gives each session that is ready one turn. */
+    void transmit(boolean replyLikely) {
         for (int remaining = ready.size(); remaining > 0 && loop.transport.hasRoom(); remaining--) {
             PeerSession session = ready.remove();
             session.ready = false;
-            session.transmit();
+            session.transmit(replyLikely);
         }
-        if (!ready.isEmpty() && loop.transport.hasRoom()) {
-            return 0;
-        }
-        return Math.min(
-                timed.isEmpty() ? Long.MAX_VALUE : nextTick - loop.now,
-                livenessCheckScheduled ? nextLivenessCheck - loop.now : Long.MAX_VALUE);
     }
 
     private void onUnknownSession(PacketFlyweight packet, Contact sender) {
@@ -161,40 +151,12 @@ final class SessionTable {
     }
 
     private PeerSession openingSessionFor(Contact contact) {
-        return opening.computeIfAbsent(contact.identity(), unused -> {
+        return opening.computeIfAbsent(contact.identity(), identity -> {
             // Ids are odd, because 0 means no session.
             PeerSession session = new PeerSession(loop, ids.nextLong() | 1, contact);
             byId.put(session.id, session);
+            byLid.computeIfAbsent(identity.lid(), unused -> new HashSet<>(2)).add(session);
             return session;
         });
-    }
-
-    /** Ticks every session in the timer list. A session that needs another tick schedules it. */
-    private void tick() {
-        int count = timed.size();
-        nextTick = loop.now + loop.peerTimeout;
-        for (int i = 0; i < count; i++) {
-            PeerSession session = timed.get(i);
-            session.timed = false;
-            session.tick();
-        }
-        timed.subList(0, count).clear();
-    }
-
-    private void checkLiveness() {
-        livenessCheckScheduled = false;
-        Set<String> awaited = loop.matcher.awaitedPeers();
-        for (PeerSession session : byId.values()) {
-            if (session.isEstablished() && (session.hasPartialState() || awaited.contains(session.peer().name))) {
-                session.checkAlive();
-                scheduleLivenessCheck();
-            }
-        }
-        loop.peers.connectAwaited(awaited);
-    }
-
-    /** Sends an ACK request on each idle session, to find the peers that have died. */
-    void checkAllAlive() {
-        byId.values().stream().filter(PeerSession::isEstablished).forEach(PeerSession::checkAlive);
     }
 }

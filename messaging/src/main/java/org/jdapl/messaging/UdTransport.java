@@ -1,5 +1,7 @@
 package org.jdapl.messaging;
 
+import java.util.concurrent.locks.ReentrantLock;
+
 import java.time.Duration;
 import java.util.stream.IntStream;
 import org.jdapl.dat.AdapterAttributes;
@@ -25,7 +27,7 @@ import org.jdapl.dat.SegmentList;
 import org.jdapl.dat.ServiceType;
 import org.jspecify.annotations.Nullable;
 
-/** A messenger's UD endpoint and its buffers. Only the messenger's thread sends and polls. */
+/** A messenger's UD endpoint and its buffers. Only the holder of the messenger's lock sends, and only the leader polls. */
 final class UdTransport implements EventHandler {
     /**
      * A frame needs up to four segments: its header, the end of one registered buffer, the copied buffers after that,
@@ -34,6 +36,7 @@ final class UdTransport implements EventHandler {
     private static final int SEGMENTS = 4;
 
     private static final int SENDS = 128;
+    private static final int SENDS_PER_EVENT = 32;
     private static final int RECEIVES = 512;
     private static final int EVENTS_PER_POLL = 64;
 
@@ -47,9 +50,12 @@ final class UdTransport implements EventHandler {
     /** Whether a frame can be gathered from the application's memory. */
     final boolean gathers;
 
+    /** Whether a poll never waits. Behind a proxy, replacing a receive waits for that proxy. */
+    final boolean pollsWithoutWaiting;
+
     private final boolean betweenHosts;
     private final Listener listener;
-    private final Thread owner;
+    private final ReentrantLock lock;
     private final ProtectionZone zone;
     private final EventDispatcher events;
     private final Endpoint endpoint;
@@ -70,20 +76,24 @@ final class UdTransport implements EventHandler {
     private int listed;
 
     interface Listener {
+        /** Takes the messenger's lock, unless this thread holds it already. */
+        void beforeEvent();
+
         /** Handles a received datagram. Both arguments are valid only during this call. */
         void onDatagram(PacketFlyweight packet, Event event);
     }
 
-    UdTransport(InterfaceAdapter adapter, Listener listener, Thread owner) {
+    UdTransport(InterfaceAdapter adapter, Listener listener, ReentrantLock lock) {
         AdapterAttributes limits = adapter.attributes();
         this.listener = listener;
-        this.owner = owner;
+        this.lock = lock;
         mtu = limits.mtu();
         betweenHosts = limits.supports(Capability.OTHER_HOSTS);
         // A proxy would copy the buffers anyway, and the messenger would have to wait for it to register them.
-        gathers = limits.maxSegments() >= SEGMENTS && limits.supports(Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
+        pollsWithoutWaiting = limits.supports(Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
+        gathers = limits.maxSegments() >= SEGMENTS && pollsWithoutWaiting;
         receiveBytes = Endpoint.DATAGRAM_HEADER_BYTES + mtu;
-        gathered = new PendingSend[Math.min(SENDS, limits.maxQueueDepth())];
+        gathered = new PendingSend[Integer.highestOneBit(Math.min(SENDS, limits.maxQueueDepth()))];
         int receives = Math.min(RECEIVES, limits.maxQueueDepth());
         zone = adapter.createProtectionZone();
         EventDispatcher created = null;
@@ -125,45 +135,51 @@ final class UdTransport implements EventHandler {
     }
 
     boolean hasRoom() {
-        assert Thread.currentThread() == owner;
+        assert lock.isHeldByCurrentThread();
         return posted - completed < gathered.length;
     }
 
     /** Returns how many sends have completed, and so no longer need their memory. */
     long completed() {
-        assert Thread.currentThread() == owner;
+        assert lock.isHeldByCurrentThread();
         return completed;
     }
 
     /** Starts a datagram. The caller has checked {@link #hasRoom}. */
     PacketFlyweight begin(int kind, long source, long target) {
-        assert Thread.currentThread() == owner;
+        assert lock.isHeldByCurrentThread();
         segments.clear();
+        if (gathered[slot(posted)] != null) {
+            // A frame was begun in this slot, and has proved unreadable.
+            gathered[slot(posted)] = null;
+        }
         listed = 0;
-        gathered[slot(posted)] = null;
         return outgoing.begin(slotOffset(), kind, source, target);
     }
 
     /** Appends registered memory to the datagram, after the bytes written so far. */
     void gather(PendingSend message, LocalMemoryRegion region, int offset, int size) {
-        assert Thread.currentThread() == owner;
+        assert lock.isHeldByCurrentThread();
         gathered[slot(posted)] = message;
         listWritten();
         segments.add(region, offset, size);
     }
 
     void post(AddressHandle peer) {
-        assert Thread.currentThread() == owner;
+        assert lock.isHeldByCurrentThread();
         listWritten();
         PendingSend message = gathered[slot(posted)];
         try {
-            endpoint.postSendTo(peer, segments, posted, CompletionFlags.DEFAULT);
+            // An event for one send stands for the earlier ones too, but each gathered send needs its own.
+            boolean signalled = message != null || slot(posted) % SENDS_PER_EVENT == 0;
+            endpoint.postSendTo(peer, segments, posted, signalled ? CompletionFlags.DEFAULT : CompletionFlags.SUPPRESS);
         } catch (DatException e) {
             if (message == null) {
                 throw e;
             }
             // A region closes with its buffer's arena. The datagram counts as lost, and is copied next time.
             message.stopGathering();
+            gathered[slot(posted)] = null;
             return;
         }
         posted++;
@@ -174,7 +190,6 @@ final class UdTransport implements EventHandler {
 
     /** Waits at most {@code nanos} for completions, and passes them to the listener. */
     void await(long nanos) throws InterruptedException {
-        assert Thread.currentThread() == owner;
         if (nanos <= 0) {
             events.poll(this, EVENTS_PER_POLL);
         } else {
@@ -184,26 +199,31 @@ final class UdTransport implements EventHandler {
         }
     }
 
+    /** Handles all the events that are there now. */
+    void drain() {
+        events.poll(this, SENDS + RECEIVES);
+    }
+
     void wakeUp() {
         events.wakeUp();
     }
 
     void close() {
-        assert Thread.currentThread() == owner || !owner.isAlive();
-        zone.close();
+                zone.close();
         events.close();
     }
 
     @Override
     public void onEvent(Event event) {
-        assert Thread.currentThread() == owner;
+        listener.beforeEvent();
         CompletionStatus status = event.status();
         // After a failure the endpoint flushes its queues and stays usable. Retransmission recovers the lost datagrams.
         if (status != CompletionStatus.SUCCESS && endpoint.state() == EndpointState.DISCONNECTED) {
             throw new DatException(ReturnType.INVALID_STATE, "its endpoint is disconnected, after " + event);
         }
         if (event.operation() == Operation.SEND) {
-            int slot = slot(completed++);
+            completed = Math.max(completed, event.cookie() + 1);
+            int slot = slot(event.cookie());
             PendingSend message = gathered[slot];
             gathered[slot] = null;
             if (status == CompletionStatus.LOCAL_PROTECTION && message != null) {
@@ -235,6 +255,6 @@ final class UdTransport implements EventHandler {
     }
 
     private int slot(long send) {
-        return (int) (send % gathered.length);
+        return (int) send & (gathered.length - 1);
     }
 }

@@ -52,8 +52,8 @@ public final class ArchitectureTest {
                 List.of());
         Module text = new Module("registry/text", List.of("org.jdapl.internal.text"), List.of(api));
         Module registry = new Module("registry", List.of("org.jdapl.registry"), List.of(api, text));
-        Module messaging = new Module("messaging", List.of("org.jdapl.messaging"), List.of(api));
         Module common = new Module("provider-common", List.of("org.jdapl.internal.common.."), List.of(api));
+        Module messaging = new Module("messaging", List.of("org.jdapl.messaging"), List.of(api, common));
         Module channel = new Module(
                 "channel",
                 List.of("org.jdapl.channel", "org.jdapl.internal.channel.."),

@@ -17,7 +17,6 @@ import org.jdapl.channel.Network;
 final class ChannelLink implements Link, MessageHandler {
     private static final int BATCH = 256;
     private static final int PAGE = 4096;
-    private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private final ByteBuffer in = aligned();
     private final ByteBuffer out = aligned();

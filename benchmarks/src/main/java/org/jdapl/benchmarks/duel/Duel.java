@@ -23,7 +23,7 @@ import org.jdapl.channel.Network;
  *
  * <p>It takes the number of turns, and then tests of the form {@code EXCHANGE:SIZE:PEER}. The peer is {@code aeron},
  * {@code nio}, {@code libfabric}, {@code limit} or a test of {@code ucx_perftest}. With {@code :channel} behind that,
- * jdapl uses a message channel instead of DAT.
+ * jdapl uses a message channel instead of DAT. Against the peer {@code datagrams}, it uses a messenger.
  */
 public final class Duel {
     /** The flags that Aeron needs. */
@@ -44,18 +44,22 @@ public final class Duel {
     private final Aeron client;
     private final Link dat;
     private final Link channel;
+    private final Link messenger;
+    private final Link datagrams;
     private final Link aeron;
     private final Link nio;
     private Link ours;
     private int warmUpTurns = FIRST_WARM_UP_TURNS;
 
-    private Duel(Partner partner, Path directory, Network network, Aeron client)
+    private Duel(Partner partner, Path directory, Network network, Link messenger, Aeron client)
             throws IOException, InterruptedException {
         this.partner = partner;
         ring = new BareRing(directory.resolve("ring"), partner.leads());
         this.client = client;
         dat = new JdaplLink(network.adapter(), partner);
         channel = new ChannelLink(network, partner);
+        this.messenger = messenger;
+        datagrams = new DatagramLink(network.adapter(), partner);
         ours = dat;
         aeron = new AeronLink(client, partner.leads(), Link.MAX_BYTES);
         nio = new SocketLink(directory.resolve("socket"), partner);
@@ -68,8 +72,9 @@ public final class Duel {
         Partner partner = inherited == null ? Partner.startFollower(directory, List.of(arguments)) : Partner.leader();
         try (MediaDriver driver = partner.leads() ? AeronLink.launchDriver(directory.resolve("aeron")) : null;
                 Network network = Network.open("ofa-v2-scif0-m");
+                MessengerLink messenger = new MessengerLink(network.adapter(), partner);
                 Aeron client = AeronLink.connect(directory.resolve("aeron"))) {
-            Duel duel = new Duel(partner, directory, network, client);
+            Duel duel = new Duel(partner, directory, network, messenger, client);
             Affinity.pinThisThread(partner.leads() ? 0 : 1);
             for (String test : Arrays.copyOfRange(arguments, 1, arguments.length)) {
                 List<Turn> turns = duel.run(test, Integer.parseInt(arguments[0]));
@@ -90,12 +95,13 @@ public final class Duel {
         String[] parts = test.split(":", -1);
         Exchange exchange = Exchange.valueOf(parts[0]);
         int size = Integer.parseInt(parts[1]);
-        ours = test.endsWith(":channel") ? channel : dat;
+        ours = test.endsWith(":channel") ? channel : parts[2].equals("datagrams") ? messenger : dat;
         return switch (parts[2]) {
             case "aeron" ->
                 size <= Link.MAX_BYTES
                         ? against(aeron, exchange, size, turns)
                         : against(new AeronLink(client, partner.leads(), size), exchange, size, turns / 3);
+            case "datagrams" -> against(datagrams, exchange, size, turns / 2);
             case "nio" -> against(nio, exchange, size, turns / 10);
             case "libfabric" -> against(Peers.libfabric(size), exchange, size, turns);
             case "limit" -> against(Peers.limit(limitTestOf(exchange), size), exchange, size, turns);

@@ -24,7 +24,6 @@ final class JdaplLink implements Link, EventHandler {
     private static final int REQUESTS_PER_EVENT = 128;
     private static final long RECEIVE = 1;
     private static final long REQUEST = 2;
-    private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
     private final boolean leader;
     private final EventDispatcher events;
@@ -180,7 +179,7 @@ final class JdaplLink implements Link, EventHandler {
     }
 
     /** Untouched memory is one page of zeros, which would always be in the cache. */
-    private static LocalMemoryRegion filled(LocalMemoryRegion memory) {
+    static LocalMemoryRegion filled(LocalMemoryRegion memory) {
         memory.fill(0, memory.length(), (byte) -1);
         return memory;
     }

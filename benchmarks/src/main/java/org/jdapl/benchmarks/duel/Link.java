@@ -1,5 +1,7 @@
 package org.jdapl.benchmarks.duel;
 
+import java.time.Duration;
+
 import java.io.IOException;
 
 /**
@@ -12,6 +14,8 @@ interface Link {
 
     /** The longest message in a stream of a channel. */
     int HUGE_BYTES = 16 << 20;
+
+    Duration TIMEOUT = Duration.ofSeconds(30);
 
     void roundTrips(int size, int count) throws IOException;
 

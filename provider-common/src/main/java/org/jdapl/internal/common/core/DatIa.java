@@ -70,6 +70,7 @@ final class DatIa extends Resource implements InterfaceAdapter {
 
     private final DatEvd asyncEvd;
     private final Runnable unregisterMBean;
+    private final PeerLosses peerLosses = new PeerLosses();
     private final FreeQualifiers freeQualifiers = new FreeQualifiers();
 
     DatIa(RegistryEntry entry, AbstractProvider provider, Settings settings, JmxRegistration jmx) {
@@ -232,6 +233,10 @@ final class DatIa extends Resource implements InterfaceAdapter {
         transport.device().beginClose();
     }
 
+    PeerLosses peerLosses() {
+        return peerLosses;
+    }
+
     private void free() {
         try (Rollback steps = new Rollback()) {
             // A close that was interrupted has returned by now, and does not do this itself.
@@ -332,7 +337,10 @@ final class DatIa extends Resource implements InterfaceAdapter {
 
         @Override
         public void peerLost(FabricAddress peer, String reason) {
-            scheduler.execute(() -> cm.peerLost(peer, reason));
+            scheduler.execute(() -> {
+                cm.peerLost(peer, reason);
+                peerLosses.report(peer, reason);
+            });
         }
 
         @Override

@@ -1,5 +1,6 @@
 package org.jdapl.internal.proxy.client;
 
+import org.jdapl.internal.proxy.wire.Notices.AdapterLost;
 import java.util.Optional;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.EventType;
@@ -60,6 +61,12 @@ final class ProxyDevice implements Device {
         rpc.on(DeviceFailed.class, notice -> {
             addresses.refresh();
             listener.failed(notice.type(), notice.reason());
+        });
+        // In MSS mode the datagrams are the local device's, which reports its own losses.
+        rpc.on(AdapterLost.class, notice -> {
+            if (local == null) {
+                listener.peerLost(notice.peer(), notice.reason());
+            }
         });
         rpc.on(PairBroken.class, notice -> context.reportEvent(notice.qp(), qp -> qp.broken(notice.reason())));
         rpc.on(PeerLeft.class, notice -> context.reportEvent(notice.qp(), qp -> qp.peerLeft(notice.orderly())));

@@ -1,5 +1,6 @@
 package org.jdapl.internal.proxy.wire;
 
+import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
@@ -29,6 +30,9 @@ public final class Notices {
 
     /** The adapter of a QP's peer is gone. */
     public record PeerLeft(int qp, boolean orderly) {}
+
+    /** The device has lost another adapter. Only a client that tags its requests gets this. */
+    public record AdapterLost(FabricAddress peer, String reason) {}
 
     /** A QP cannot reach its peer. Only a client that tags its requests gets this. */
     public record PeerUnreachable(int qp, String reason) {}

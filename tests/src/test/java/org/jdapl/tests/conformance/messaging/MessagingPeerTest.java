@@ -1,5 +1,6 @@
 package org.jdapl.tests.conformance.messaging;
 
+import static org.jdapl.messaging.MessagingException.Reason.PEER_GAVE_UP;
 import static org.jdapl.messaging.MessagingException.Reason.PEER_LEFT;
 import static org.jdapl.messaging.MessagingException.Reason.PEER_REMOVED;
 import static org.jdapl.messaging.MessagingException.Reason.PEER_RESTARTED;
@@ -162,9 +163,9 @@ public final class MessagingPeerTest extends MessagingCase {
 
         // The other side then finds that it has been forgotten, and both start afresh.
         relay.use((from, datagram) -> List.of(datagram));
-        assertFails(send, PEER_RESTARTED);
+        assertFails(send, PEER_GAVE_UP, "has not restarted");
         exchange(b, a, 10_000);
-        awaitNotifications("a lost b PEER_UNREACHABLE", "b lost a PEER_RESTARTED");
+        awaitNotifications("a lost b PEER_UNREACHABLE", "b lost a PEER_GAVE_UP");
     }
 
     @Test
@@ -197,12 +198,17 @@ public final class MessagingPeerTest extends MessagingCase {
         CompletableFuture<Void> pending = a.send("b", 1);
         pingBothWays(a, b);
 
-        // The messenger forgets its session without the peer hearing of that, which to its peer is the same as a new
-        // process with the old queue pair's number.
+        // The messenger forgets its session without the peer hearing of that, and the relay changes its incarnation. To
+        // its peer that is a new process with the old queue pair's number.
         Contact contact = b.peers().get("a");
         long oldLink = ByteBuffer.wrap(past.get(0)).getLong(8);
-        relay.use((from, datagram) ->
-                from == 1 && ByteBuffer.wrap(datagram).getLong(8) == oldLink ? List.of() : List.of(datagram));
+        relay.use((from, datagram) -> {
+            ByteBuffer fields = ByteBuffer.wrap(datagram);
+            if (from == 1 && fields.getLong(datagram.length - Long.BYTES) == b.incarnation()) {
+                fields.putLong(datagram.length - Long.BYTES, b.incarnation() + 2);
+            }
+            return from == 1 && fields.getLong(8) == oldLink ? List.of() : List.of(datagram);
+        });
         b.removePeer("a");
         b.setPeer("a", contact);
         exchange(b, a, 20);

@@ -1,5 +1,6 @@
 package org.jdapl.internal.proxy.server.resource;
 
+import org.jdapl.internal.proxy.wire.Notices.AdapterLost;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -181,6 +182,9 @@ public final class ClientAdapter {
                     transport.cm().peerLost(peer, reason);
                 }
             });
+            if (outbound.isExtended()) {
+                outbound.send(new AdapterLost(peer, reason));
+            }
         }
 
         @Override

@@ -1,0 +1,58 @@
+package org.jdapl.messaging;
+
+import java.util.Arrays;
+import java.nio.ByteBuffer;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.ReturnType;
+
+/**
+ * The private data with which a messenger asks a port for the contact of its listener, and gets it. This class owns that
+ * format, which docs/messaging.md describes. A connection manager may pad either with zeros.
+ */
+final class LookupFormat {
+    /** {@code jdUL}, and the version. */
+    private static final byte[] PREFIX = {'j', 'd', 'U', 'L', 1};
+
+    private static final int GID_BYTES = 16;
+    private static final int REPLY_BYTES = PREFIX.length + Byte.BYTES + Short.BYTES + Integer.BYTES + GID_BYTES;
+
+    private LookupFormat() {}
+
+    static byte[] request() {
+        return PREFIX.clone();
+    }
+
+    static boolean hasPrefix(byte[] data) {
+        return data.length >= PREFIX.length && Arrays.equals(data, 0, PREFIX.length, PREFIX, 0, PREFIX.length);
+    }
+
+    static byte[] reply(Contact endpoint) {
+        IaAddress address = endpoint.address();
+        return ByteBuffer.allocate(REPLY_BYTES)
+                .put(PREFIX)
+                .put((byte) endpoint.port())
+                .putShort((short) address.lid())
+                .putInt(address.queuePair())
+                .put(address.gid())
+                .array();
+    }
+
+    /** @throws DatException if the data is no reply */
+    static Contact contactIn(byte[] reply) {
+        if (!hasPrefix(reply) || reply.length < REPLY_BYTES) {
+            throw notAMessenger();
+        }
+        ByteBuffer fields = ByteBuffer.wrap(reply).position(PREFIX.length);
+        int port = Byte.toUnsignedInt(fields.get());
+        int lid = fields.getChar();
+        int queuePair = fields.getInt();
+        byte[] gid = new byte[GID_BYTES];
+        fields.get(gid);
+        return Contact.of(IaAddress.ofFabric(lid, queuePair, gid, 0), port, true);
+    }
+
+    static DatException notAMessenger() {
+        return new DatException(ReturnType.INVALID_ADDRESS, "the program that listens there is no messenger");
+    }
+}

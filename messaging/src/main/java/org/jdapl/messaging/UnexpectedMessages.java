@@ -1,0 +1,139 @@
+package org.jdapl.messaging;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+
+/** The messages that have arrived whole and match no receive, and their expiry. */
+final class UnexpectedMessages {
+    /** The bytes that each message is charged for the objects that hold it. */
+    private static final int OVERHEAD = 128;
+
+    private static final int EXPIRIES_PER_TURN = 1024;
+
+    private final MatchIndex index;
+    private final TimerQueue timers;
+    private final MessengerCounters counters;
+
+    /** The option {@code unexpectedTimeout}, or 0. */
+    private final long timeout;
+
+    private final ListNode<Entry> byAge = new ListNode<>();
+    private final TimerQueue.Timer expiry;
+
+    /** The number of subscriptions to each tag. A message that only waits for a busy handler does not expire. */
+    private final Map<Integer, Integer> subscriptions = new HashMap<>();
+
+    /** A message, which is in the queues of all four patterns that it fits. */
+    static final class Entry {
+        final Message message;
+        private final MatchQueue queue;
+        private final ListNode<Entry> exact = new ListNode<>(this);
+        private final ListNode<Entry> ofSender = new ListNode<>(this);
+        private final ListNode<Entry> ofTag = new ListNode<>(this);
+        private final ListNode<Entry> ofAll = new ListNode<>(this);
+        private @Nullable ListNode<Entry> age;
+        private long expiresAt;
+
+        private Entry(Message message, MatchQueue queue) {
+            this.message = message;
+            this.queue = queue;
+        }
+
+        private ListNode<Entry> node(int scope) {
+            return scope == 0 ? exact : scope == 1 ? ofSender : scope == 2 ? ofTag : ofAll;
+        }
+    }
+
+    UnexpectedMessages(MessengerOptions options, MatchIndex index, TimerQueue timers, MessengerCounters counters) {
+        this.index = index;
+        this.timers = timers;
+        this.counters = counters;
+        timeout = options.unexpectedTimeout().orElse(Duration.ZERO).toNanos();
+        expiry = timers.newTimer(this::expire);
+    }
+
+    /** Returns what a message of some length counts against {@code maxUnexpectedBytes}. */
+    static long charge(int length) {
+        return (long) length + OVERHEAD;
+    }
+
+    /** @param queue the queue of the message's sender and tag */
+    void add(Message message, MatchQueue queue, boolean atFront) {
+        Entry entry = new Entry(message, queue);
+        queue.references++;
+        for (int scope = 0; scope < MatchIndex.SCOPES; scope++) {
+            if (atFront) {
+                queue.scopes[scope].messages.addFirst(entry.node(scope));
+            } else {
+                queue.scopes[scope].messages.addLast(entry.node(scope));
+            }
+        }
+        counters.add(MessengerCounter.UNEXPECTED_BYTES, charge(message.length()));
+        if (timeout > 0) {
+            startAgeing(entry);
+        }
+    }
+
+    void remove(Entry entry) {
+        for (int scope = 0; scope < MatchIndex.SCOPES; scope++) {
+            entry.node(scope).unlink();
+        }
+        if (entry.age != null) {
+            entry.age.unlink();
+        }
+        counters.add(MessengerCounter.UNEXPECTED_BYTES, -charge(entry.message.length()));
+        index.release(entry.queue);
+    }
+
+    /** Returns a peer's messages, oldest first. */
+    List<Entry> from(String peer) {
+        MatchQueue queue = index.find(peer, MatchQueue.ANY_TAG);
+        return queue == null ? List.of() : queue.messages.toList();
+    }
+
+    /** Removes a tag's oldest messages and adds them to a list, until they have been charged the given bytes. */
+    void drainTo(List<Message> target, int tag, long bytes) {
+        MatchQueue queue = index.find(null, tag);
+        for (long left = bytes; queue != null && left > 0; ) {
+            Entry entry = queue.messages.first();
+            if (entry == null) {
+                return;
+            }
+            target.add(entry.message);
+            left -= charge(entry.message.length());
+            remove(entry);
+        }
+    }
+
+    void countSubscriptions(int tag, int change) {
+        subscriptions.merge(tag, change, (count, added) -> count + added == 0 ? null : count + added);
+    }
+
+    private void startAgeing(Entry entry) {
+        entry.age = new ListNode<>(entry);
+        entry.expiresAt = timers.now() + timeout;
+        byAge.addLast(entry.age);
+        expiry.at(entry.expiresAt);
+    }
+
+    private void expire() {
+        int left = EXPIRIES_PER_TURN;
+        for (Entry entry = byAge.first(); entry != null; entry = byAge.first()) {
+            if (entry.expiresAt - timers.now() > 0 || left-- == 0) {
+                expiry.at(entry.expiresAt);
+                return;
+            }
+            if (subscriptions.containsKey(entry.message.tag())) {
+                Objects.requireNonNull(entry.age).unlink();
+                startAgeing(entry);
+            } else {
+                remove(entry);
+                counters.add(MessengerCounter.MESSAGES_EXPIRED, 1);
+            }
+        }
+    }
+}
