@@ -21,7 +21,7 @@ final class AckDelay {
         lastFrameAt = now;
     }
 
-    void onSend(long now) {
+    void onTransmitted(long now) {
         if (unansweredFrames > 0) {
             boolean quick = unansweredFrames == 1 && now - lastFrameAt < QUICK_NANOS;
             quickReplies = quick ? Math.min(quickReplies + 1, QUICK_REPLIES_NEEDED) : 0;

@@ -147,6 +147,10 @@ final class Admissions {
         }
     }
 
+    boolean hasRoomFor(int length) {
+        return UnexpectedMessages.charge(length) <= options.maxUnexpectedBytes() - counters.get(MessengerCounter.UNEXPECTED_BYTES);
+    }
+
     boolean mayResume() {
         return !offering.isEmpty() || (!waitingBySize.isEmpty() && fits(waitingBySize.first()));
     }
@@ -176,7 +180,7 @@ final class Admissions {
     }
 
     private boolean fits(Arrival arrival) {
-        return arrival.charge() <= options.maxUnexpectedBytes() - counters.get(MessengerCounter.UNEXPECTED_BYTES);
+        return hasRoomFor(arrival.length);
     }
 
     private boolean tryReserve(Arrival arrival) {

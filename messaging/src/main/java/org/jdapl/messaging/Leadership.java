@@ -1,5 +1,9 @@
 package org.jdapl.messaging;
 
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.internal.common.os.Backoff;
@@ -20,6 +24,11 @@ final class Leadership {
     private final Runnable endWait;
     private final AtomicBoolean led = new AtomicBoolean();
     private final AtomicInteger followers = new AtomicInteger();
+
+    /** The thread that waits for the own thread to resign. */
+    private final AtomicReference<@Nullable Thread> successor = new AtomicReference<>();
+
+    private volatile boolean ownThreadLeads;
 
     /** Whether the application has tried to lead since the own thread last looked. */
     private volatile boolean applicationActive;
@@ -46,13 +55,39 @@ final class Leadership {
         return tryLead();
     }
 
+    /**
+     * Asks the own thread for the lead, if that has it, and waits a moment for it. A follower would cost two wake-ups for
+     * each event, and leave a long transfer to a thread that has to find a CPU.
+     */
+    boolean tryTakeOver(CompletableFuture<?> awaited, long nanos) {
+        if (!ownThreadLeads || !successor.compareAndSet(null, Thread.currentThread())) {
+            return false;
+        }
+        try {
+            wakeUpLeader();
+            long deadline = System.nanoTime() + Math.min(nanos, LONGEST_ABSENCE_NANOS);
+            while (!tryLead()) {
+                long left = deadline - System.nanoTime();
+                if (left <= 0 || awaited.isDone() || Thread.currentThread().isInterrupted()) {
+                    return false;
+                }
+                Backoff.park(this, left);
+            }
+            return true;
+        } finally {
+            successor.set(null);
+        }
+    }
+
     /** Returns on the own thread once that leads. */
     void awaitTurn() {
         long absence = SHORTEST_ABSENCE_NANOS;
         while (true) {
             // A callback may have set the flag, which would keep this thread from sleeping.
             Thread.interrupted();
-            if (applicationActive && !called && followers.get() <= 0) {
+            if (successor.get() != null) {
+                Backoff.park(this, SHORTEST_ABSENCE_NANOS);
+            } else if (applicationActive && !called && followers.get() <= 0) {
                 applicationActive = false;
                 Backoff.park(this, absence);
                 absence = Math.min(2 * absence, LONGEST_ABSENCE_NANOS);
@@ -60,6 +95,7 @@ final class Leadership {
                 if (called) {
                     called = false;
                 }
+                ownThreadLeads = true;
                 return;
             } else {
                 awaitsResignation = true;
@@ -71,9 +107,15 @@ final class Leadership {
         }
     }
 
-    void resign() {
+    void resignAsOwnThread() {
+        ownThreadLeads = false;
         led.set(false);
-        if ((awaitsResignation || called || followers.get() > 0) && Thread.currentThread() != ownThread) {
+        LockSupport.unpark(successor.get());
+    }
+
+    void resignAsApplication() {
+        led.set(false);
+        if (awaitsResignation || called || followers.get() > 0) {
             LockSupport.unpark(ownThread);
         }
     }

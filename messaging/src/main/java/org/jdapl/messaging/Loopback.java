@@ -53,7 +53,7 @@ final class Loopback implements Arrival.Source {
 
     private @Nullable MessagingException deliver(PendingSend message) {
         int limit = loop.options.maxMessageSize();
-        byte[] bytes = message.length <= limit ? TagMatcher.tryAllocate(message.length) : null;
+        byte[] bytes = message.length <= limit ? PayloadPool.tryAllocate(message.length) : null;
         if (bytes == null) {
             loop.counters.add(MessengerCounter.MESSAGES_REFUSED, 1);
             return self.tooLarge(message.length, limit);
@@ -61,7 +61,7 @@ final class Loopback implements Arrival.Source {
         if (!message.copyTo(bytes)) {
             return message.readFailure();
         }
-        loop.matcher.deliver(arrival, new Message(self.name, loop.openParams.incarnation(), message.tag, bytes));
+        loop.matcher.deliver(arrival, new Message(self.name, loop.openParams.incarnation(), message.tag, bytes, null));
         return null;
     }
 }

@@ -1,5 +1,10 @@
 package org.jdapl.messaging;
 
+import org.jdapl.dat.DatException;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import org.jdapl.dat.ReturnType;
+
 import java.nio.ByteBuffer;
 
 /** A message that has been received. */
@@ -7,13 +12,23 @@ public final class Message {
     private final String sender;
     private final long senderIncarnation;
     private final int tag;
-    private final byte[] bytes;
+    private final int length;
+    private final @Nullable PayloadPool pool;
 
-    Message(String sender, long senderIncarnation, int tag, byte[] bytes) {
+    /** Is null once this message has been recycled. */
+    private byte @Nullable [] bytes;
+
+    /** Links the message into a list of {@link UnexpectedMessages}. */
+    @Nullable
+    Message next;
+
+    Message(String sender, long senderIncarnation, int tag, byte[] bytes, @Nullable PayloadPool pool) {
         this.sender = sender;
         this.senderIncarnation = senderIncarnation;
         this.tag = tag;
         this.bytes = bytes;
+        this.pool = pool;
+        length = bytes.length;
     }
 
     /** Returns the sender's name in the peer table. A reply can be sent to this name. */
@@ -37,21 +52,39 @@ public final class Message {
     /**
      * Returns a new buffer over the message's bytes. All calls wrap the same array, which holds exactly those bytes.
      * The caller may keep or change them.
+     *
+     * @throws DatException {@code INVALID_STATE} after {@link #recycle}
      */
     public ByteBuffer payload() {
-        return ByteBuffer.wrap(bytes);
+        byte[] array = bytes;
+        if (array == null) {
+            throw new DatException(ReturnType.INVALID_STATE, "the " + this + " has been recycled");
+        }
+        return ByteBuffer.wrap(array);
+    }
+
+    /**
+     * Lets the messenger reuse this message's array for a later message of the same length, which makes a stream of long
+     * messages much faster. The call is optional. Do not use any buffer from {@link #payload} afterwards. A second call does
+     * nothing.
+     */
+    public synchronized void recycle() {
+        if (bytes != null && pool != null) {
+            pool.recycle(bytes);
+        }
+        bytes = null;
     }
 
     int length() {
-        return bytes.length;
+        return length;
     }
 
     Message withSender(String name) {
-        return new Message(name, senderIncarnation, tag, bytes);
+        return new Message(name, senderIncarnation, tag, Objects.requireNonNull(bytes), pool);
     }
 
     @Override
     public String toString() {
-        return "message of " + bytes.length + " bytes with tag " + tag + " from " + sender;
+        return "message of " + length + " bytes with tag " + tag + " from " + sender;
     }
 }

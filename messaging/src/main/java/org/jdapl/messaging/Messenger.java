@@ -216,7 +216,7 @@ public final class Messenger implements AutoCloseable {
      * a message.
      */
     public CompletableFuture<Message> receive(int tag) {
-        return post(null, tag);
+        return loop.receive(null, tag);
     }
 
     /**
@@ -225,17 +225,17 @@ public final class Messenger implements AutoCloseable {
      * contact.
      */
     public CompletableFuture<Message> receive(String peer, int tag) {
-        return post(MessengerNames.checked(peer), tag);
+        return loop.receive(MessengerNames.checked(peer), tag);
     }
 
     /** Receives the next message from any peer, whatever its tag. Otherwise it is like {@link #receive(int)}. */
     public CompletableFuture<Message> receiveAnyTag() {
-        return post(null, MatchQueue.ANY_TAG);
+        return loop.receive(null, MatchQueue.ANY_TAG);
     }
 
     /** Receives the next message from one peer, whatever its tag. Otherwise it is like {@link #receive(String, int)}. */
     public CompletableFuture<Message> receiveAnyTag(String peer) {
-        return post(MessengerNames.checked(peer), MatchQueue.ANY_TAG);
+        return loop.receive(MessengerNames.checked(peer), MatchQueue.ANY_TAG);
     }
 
     /**
@@ -285,11 +285,7 @@ public final class Messenger implements AutoCloseable {
         return name + " at " + contact();
     }
 
-    private CompletableFuture<Message> post(@Nullable String peer, long tag) {
-        PostedReceive receive = new PostedReceive(loop, peer, tag);
-        loop.submit(receive);
-        return receive;
-    }
+    
 
     /** Reads the messenger's state, after the earlier calls if those take effect in time. The query is safe on any thread. */
     private <T> T query(Supplier<T> query) {

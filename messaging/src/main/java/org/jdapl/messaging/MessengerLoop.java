@@ -1,5 +1,7 @@
 package org.jdapl.messaging;
 
+import java.util.concurrent.CompletableFuture;
+
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.internal.common.os.Backoff;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -34,8 +36,8 @@ final class MessengerLoop implements UdTransport.Listener {
     private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long MEMORY_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    /** A caller that is served from the unexpected messages still polls this often, so that peers get their ACKs. */
-    private static final long POLL_INTERVAL_NANOS = TimeUnit.MICROSECONDS.toNanos(20);
+    /** A caller that is served from the unexpected messages still polls now and then, so that peers get their ACKs. */
+    private static final int WAITS_PER_POLL = 64;
 
     private static final int COMMANDS_PER_CYCLE = 256;
 
@@ -46,6 +48,7 @@ final class MessengerLoop implements UdTransport.Listener {
     final MessengerCounters counters = new MessengerCounters();
     final TimerQueue timers = new TimerQueue();
     final SendCompletions sendCompletions = new SendCompletions(counters);
+    final PayloadPool payloads = new PayloadPool();
     final ReorderQuota reorderQuota = new ReorderQuota();
     final SendPermits sendPermits;
     final CompletionOrder completions;
@@ -59,7 +62,7 @@ final class MessengerLoop implements UdTransport.Listener {
     final PortService ports;
     final ExecutorService resolvers = MessengerThreads.pool("messenger-resolver", 4);
 
-    private final ReentrantLock lock = new ReentrantLock();
+    private final LoopLock lock = new LoopLock();
     private final Queue<LoopCommand> commands = new ConcurrentLinkedQueue<>();
 
     /** How many queued commands have to run before the next datagram is handled. */
@@ -77,8 +80,11 @@ final class MessengerLoop implements UdTransport.Listener {
     private volatile boolean lingered;
     private volatile boolean ended;
 
-    /** Only the leader uses this. */
-    private long lastPoll = System.nanoTime();
+    // These two are hints, which need no lock.
+    private int waitsWithoutPoll;
+
+    /** The id of the thread that has waited for its latest receive, or 0. */
+    private long receiveWaiter;
 
     MessengerLoop(InterfaceAdapter adapter, String name, MessengerOptions options) {
         this.options = options;
@@ -99,7 +105,7 @@ final class MessengerLoop implements UdTransport.Listener {
             contact = transport.contactOf(transport.address(), portNumber);
             // An incarnation is odd, because 0 stands for none on the wire.
             long incarnation = new SplittableRandom(ThreadLocalRandom.current().nextLong() ^ System.nanoTime()).nextLong() | 1;
-            openParams = new PacketFlyweight.OpenParams(options.maxMessageSize(), transport.mtu, portNumber, name, incarnation);
+            openParams = new PacketFlyweight.OpenParams(options.maxMessageSize(), transport.mtu, portNumber, name, PacketFlyweight.TAKES_BATCHES, incarnation);
             matcher = new TagMatcher(options, timers, counters);
             sessions = new SessionTable(this);
             peers = new PeerTable(this);
@@ -183,7 +189,7 @@ final class MessengerLoop implements UdTransport.Listener {
 
     /** Transmits a message on the calling thread, unless another thread is at work. */
     void send(PendingSend message) {
-        if (lock.isLocked() || lock.hasQueuedThreads() || !lock.tryLock()) {
+        if (!lock.tryLock()) {
             submit(message);
             return;
         }
@@ -198,8 +204,10 @@ final class MessengerLoop implements UdTransport.Listener {
                     begun = true;
                     message.run();
                 }
-                sessions.transmit(false);
-                congested = message.queued;
+                if (!message.awaitsBatch) {
+                    sessions.transmit(false);
+                    congested = message.session != null && message.session.needsAcks();
+                }
                 leaderHasWork = noteWorkLeft();
             }
         } catch (RuntimeException | Error e) {
@@ -217,22 +225,54 @@ final class MessengerLoop implements UdTransport.Listener {
         }
     }
 
+    /** Posts a receive. A thread that is about to wait for it takes an unexpected message at once. */
+    CompletableFuture<Message> receive(@Nullable String peer, long tag) {
+        boolean willWait = receiveWaiter == LoopLock.currentId();
+        receiveWaiter = 0;
+        Message message = willWait && waitsWithoutPoll < WAITS_PER_POLL && matcher.unexpected.mayHaveAny() ? tryTake(peer, tag) : null;
+        if (message != null) {
+            waitsWithoutPoll++;
+            return new CompletedReceive(this, message);
+        }
+        PostedReceive receive = new PostedReceive(this, peer, tag);
+        submit(receive);
+        return receive;
+    }
+
+    void noteReceiveAwaited() {
+        receiveWaiter = LoopLock.currentId();
+    }
+
     /**
      * Leads until a future is done, the time is over, or only the messenger's own thread can go on.
      *
      * @return the time that is left
      */
     long workUntilDone(MessengerFuture<?> future, long nanos) throws InterruptedException {
-        if (future.isDone() || holdsLock() || !MessengerThreads.maySleepInDevice() || !leadership.tryLeadAsApplication()) {
+        if (future instanceof PostedReceive) {
+            noteReceiveAwaited();
+        }
+        if (future.isDone() || holdsLock() || !MessengerThreads.maySleepInDevice() || needsOwnThread()) {
             return nanos;
         }
-        long start = System.nanoTime();
+        // Most waits have no limit, and need not read the clock for one.
+        long start = nanos == Long.MAX_VALUE ? 0 : System.nanoTime();
         long left = nanos;
+        if (!leadership.tryLeadAsApplication()) {
+            boolean leads = leadership.tryTakeOver(future, nanos);
+            left = timeLeft(nanos, start);
+            if (!leads) {
+                return left;
+            }
+        }
         try {
-            for (long now = start; !needsOwnThread(); now = System.nanoTime()) {
-                left = nanos - (now - start);
-                cycle(Publisher.WAITING_CALLER, future, now, left);
-                if (left <= 0 || future.isDone()) {
+            while (!needsOwnThread()) {
+                cycle(Publisher.WAITING_CALLER, future, left);
+                if (future.isDone()) {
+                    break;
+                }
+                left = timeLeft(nanos, start);
+                if (left <= 0) {
                     break;
                 }
             }
@@ -275,7 +315,7 @@ final class MessengerLoop implements UdTransport.Listener {
         while (true) {
             leadership.awaitTurn();
             try {
-                cycle(Publisher.OWN_THREAD, null, System.nanoTime(), Long.MAX_VALUE);
+                cycle(Publisher.OWN_THREAD, null, Long.MAX_VALUE);
             } catch (InterruptedException ignored) {
                 // A callback has interrupted this thread. Only close() ends the loop.
             }
@@ -283,11 +323,38 @@ final class MessengerLoop implements UdTransport.Listener {
             if (isOver()) {
                 break;
             }
-            leadership.resign();
+            leadership.resignAsOwnThread();
         }
         while (!tryEnd()) {
             Backoff.park(this, MEMORY_RETRY_NANOS);
         }
+    }
+
+    private static long timeLeft(long nanos, long start) {
+        return nanos == Long.MAX_VALUE ? nanos : Math.max(nanos, 0) - (System.nanoTime() - start);
+    }
+
+    /** Takes an unexpected message, if no earlier call or callback is outstanding. */
+    private @Nullable Message tryTake(@Nullable String peer, long tag) {
+        if (!lock.tryLock()) {
+            return null;
+        }
+        Message message = null;
+        boolean leaderHasWork = false;
+        try {
+            if (closed == null && failure == null && commands.isEmpty() && completions.isEmpty()) {
+                message = matcher.unexpected.take(peer, tag);
+                leaderHasWork = matcher.mayResumeWaiting() && noteWorkLeft();
+            }
+        } catch (RuntimeException | Error e) {
+            stop(e);
+        } finally {
+            lock.unlock();
+        }
+        if (leaderHasWork) {
+            leadership.wakeUpLeader();
+        }
+        return message;
     }
 
     /** Takes the events that are there, so that a stream of sends opens its own window. */
@@ -295,7 +362,7 @@ final class MessengerLoop implements UdTransport.Listener {
         if (leadership.tryLeadAsApplication()) {
             try {
                 if (!needsOwnThread()) {
-                    cycle(Publisher.SENDING_CALLER, null, System.nanoTime(), 0);
+                    cycle(Publisher.SENDING_CALLER, null, 0);
                 }
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
@@ -309,32 +376,33 @@ final class MessengerLoop implements UdTransport.Listener {
         if (needsOwnThread()) {
             leadership.callOwnThread();
         }
-        leadership.resign();
+        leadership.resignAsApplication();
     }
 
     /** Does the work that is due, waits at most the given time for events, and handles those. The caller leads. */
-    private void cycle(Publisher publisher, @Nullable MessengerFuture<?> awaited, long now, long nanos)
-            throws InterruptedException {
+    private void cycle(Publisher publisher, @Nullable MessengerFuture<?> awaited, long nanos) throws InterruptedException {
         try {
             leadership.clearWakeUp();
-            boolean timersDue = now - nextDeadline >= 0;
-            boolean worked = timersDue || workLeft || !commands.isEmpty();
-            if (worked && !isOver()) {
+            if ((workLeft || !commands.isEmpty()) && !isOver()) {
                 beforeEvent();
-                work(publisher, timersDue, null);
+                work(publisher, null);
                 lock.unlock();
             }
             boolean done = awaited != null && !awaited.noteLeader();
-            if (isOver() || (done && now - lastPoll < POLL_INTERVAL_NANOS)) {
+            if (isOver() || (done && ++waitsWithoutPoll < WAITS_PER_POLL)) {
                 return;
             }
-            lastPoll = now;
+            waitsWithoutPoll = 0;
+            transport.replaceReceives();
+            long untilTimer = nextDeadline - System.nanoTime();
             boolean busy = done || workLeft || !commands.isEmpty() || (publisher != Publisher.OWN_THREAD && needsOwnThread());
-            // Work takes time, and so the clock is read again.
-            long untilTimer = busy ? 0 : nextDeadline - (worked ? System.nanoTime() : now);
-            transport.await(Math.min(nanos, untilTimer));
+            transport.await(busy ? 0 : Math.min(nanos, untilTimer));
+            if (untilTimer <= 0) {
+                beforeEvent();
+                timers.runDue();
+            }
             if (holdsLock()) {
-                work(publisher, false, awaited);
+                work(publisher, awaited);
             }
         } catch (RuntimeException | Error e) {
             stop(e);
@@ -345,15 +413,12 @@ final class MessengerLoop implements UdTransport.Listener {
         }
     }
 
-    private void work(Publisher publisher, boolean timersDue, @Nullable MessengerFuture<?> awaited) {
+    private void work(Publisher publisher, @Nullable MessengerFuture<?> awaited) {
         // Callbacks come first, so that their replies carry the ACKs.
         if (completions.publish(publisher)) {
             timers.expireClock();
         }
         runCommands();
-        if (timersDue) {
-            timers.runDue();
-        }
         matcher.resumeWaiting();
         sessions.transmit(awaited instanceof PostedReceive && awaited.isDone());
         sendCompletions.completeUpTo(transport.completed());

@@ -1,5 +1,7 @@
 package org.jdapl.messaging;
 
+import java.util.function.Predicate;
+
 import java.util.stream.IntStream;
 
 import java.nio.ByteBuffer;
@@ -16,7 +18,7 @@ final class PacketFlyweight {
     /** The smallest MTU of InfiniBand. */
     static final int MIN_MTU = 256;
 
-    // Packet kinds. The last three are frames, which are numbered and are retransmitted until they are acknowledged.
+    // Packet kinds. The last four carry frames, which are numbered and are retransmitted until they are acknowledged.
     static final int OPEN = 1;
     static final int CLOSE = 2;
     static final int ACK = 3;
@@ -24,6 +26,13 @@ final class PacketFlyweight {
     static final int MESSAGE = 5;
     static final int ANNOUNCE = 6;
     static final int FRAGMENT = 7;
+    static final int BATCH = 8;
+
+    /** The tag and the length in front of each message of a batch. */
+    static final int ENTRY_HEADER_BYTES = Integer.BYTES + Character.BYTES;
+
+    /** Feature: the sender of this OPEN takes batches. */
+    static final int TAKES_BATCHES = 1;
 
     /** Flag: this OPEN or CLOSE needs no reply. */
     static final int NO_REPLY = 1;
@@ -62,18 +71,21 @@ final class PacketFlyweight {
     private static final int OPEN_AT_NAME = 8;
 
     private final ByteBuffer bytes;
+    private final FrameView frame;
     private int start;
     private int length;
 
     /**
      * The body of an OPEN, which describes its sender.
      *
-     * @param incarnation is 0 in the first OPEN of a session, and in any from the first release
+     * @param features is 0 in the first OPEN of a session, and in any from the first release
+     * @param incarnation likewise
      */
-    record OpenParams(int maxMessageSize, int mtu, int port, String name, long incarnation) {}
+    record OpenParams(int maxMessageSize, int mtu, int port, String name, int features, long incarnation) {}
 
     PacketFlyweight(ByteBuffer bytes) {
         this.bytes = bytes;
+        frame = new FrameView(bytes);
     }
 
     PacketFlyweight at(int start, int length) {
@@ -82,9 +94,7 @@ final class PacketFlyweight {
         return this;
     }
 
-    PacketFlyweight copy() {
-        return new PacketFlyweight(ByteBuffer.allocate(length).put(0, bytes, start, length)).at(0, length);
-    }
+    
 
     /** Tells whether the header is well formed. The other accessors may be called only if it is. */
     boolean isValid() {
@@ -92,10 +102,11 @@ final class PacketFlyweight {
                 && bytes.getInt(start) == MAGIC
                 && bytes.get(start + AT_VERSION) == VERSION
                 && kind() >= OPEN
-                && kind() <= FRAGMENT
+                && kind() <= BATCH
                 && source() != 0
                 && (target() != 0 || kind() == OPEN)
-                && (kind() != ANNOUNCE || bodyLength() >= Long.BYTES);
+                && (kind() != ANNOUNCE || bodyLength() >= Long.BYTES)
+                && (kind() != BATCH || isWholeBatch());
     }
 
     int kind() {
@@ -156,7 +167,7 @@ final class PacketFlyweight {
 
     /** Returns the incarnation in a CLOSE for an unknown session, or 0 if there is none. */
     long incarnationOfClose() {
-        return longInBody(0);
+        return bodyLength() < Long.BYTES ? 0 : bytes.getLong(start + HEADER_BYTES);
     }
 
     /** Returns the tags in the body of an ACK request. The stream is valid only as long as this view. */
@@ -173,13 +184,23 @@ final class PacketFlyweight {
         return length - HEADER_BYTES;
     }
 
-    void copyBodyTo(byte[] target, int offset) {
-        bytes.get(start + HEADER_BYTES, target, offset, bodyLength());
+    /** Passes on this packet's frames, until the consumer returns false. */
+    void forEachFrame(Predicate<FrameView> consumer) {
+        if (kind() != BATCH) {
+            boolean unused = consumer.test(frame.at(kind(), number(), tag(), start + HEADER_BYTES, bodyLength()));
+            return;
+        }
+        int number = number();
+        for (int at = start + HEADER_BYTES; at < start + length; ) {
+            int size = bytes.getChar(at + Integer.BYTES);
+            if (!consumer.test(frame.at(MESSAGE, number++, bytes.getInt(at), at + ENTRY_HEADER_BYTES, size))) {
+                return;
+            }
+            at += ENTRY_HEADER_BYTES + size;
+        }
     }
 
-    long announcedLength() {
-        return bytes.getLong(start + HEADER_BYTES);
-    }
+    
 
     /** Returns the body of an OPEN, or null if the body is malformed. */
     @Nullable
@@ -189,6 +210,8 @@ final class PacketFlyweight {
         if (nameBytes < 0 || bodyLength() < OPEN_AT_NAME + nameBytes) {
             return null;
         }
+        int extension = body + OPEN_AT_NAME + nameBytes;
+        boolean extended = extension + Integer.BYTES + Long.BYTES <= start + length;
         OpenParams openParams = new OpenParams(
                 bytes.getInt(body),
                 bytes.getChar(body + OPEN_AT_MTU),
@@ -196,7 +219,8 @@ final class PacketFlyweight {
                 StandardCharsets.UTF_8
                         .decode(bytes.slice(body + OPEN_AT_NAME, nameBytes))
                         .toString(),
-                longInBody(OPEN_AT_NAME + nameBytes));
+                extended ? bytes.getInt(extension) : 0,
+                extended ? bytes.getLong(extension + Integer.BYTES) : 0);
         return openParams.mtu() >= MIN_MTU && openParams.port() > 0 && MessengerNames.isValid(openParams.name())
                 ? openParams
                 : null;
@@ -250,8 +274,19 @@ final class PacketFlyweight {
     }
 
     void appendTag(int tag) {
-        bytes.putInt(start + length, tag);
-        length += Integer.BYTES;
+        appendInt(tag);
+    }
+
+    /** Begins the next message of a batch, whose bytes must follow. */
+    void appendEntryHeader(int tag, int size) {
+        appendInt(tag);
+        bytes.putChar(start + length, (char) size);
+        length += Character.BYTES;
+    }
+
+    /** Takes back what has been appended since the packet had a length. */
+    void truncate(int earlierLength) {
+        length = earlierLength;
     }
 
     void appendIncarnation(long incarnation) {
@@ -273,8 +308,22 @@ final class PacketFlyweight {
         append(body, 0, body.capacity());
         // Only an OPEN with a target can establish a session.
         if (target() != 0) {
-            appendIncarnation(openParams.incarnation());
+            appendInt(openParams.features());
+            appendLong(openParams.incarnation());
         }
+    }
+
+    private boolean isWholeBatch() {
+        int at = HEADER_BYTES;
+        while (at + ENTRY_HEADER_BYTES <= length) {
+            at += ENTRY_HEADER_BYTES + bytes.getChar(start + at + Integer.BYTES);
+        }
+        return at == length && at > HEADER_BYTES;
+    }
+
+    private void appendInt(int value) {
+        bytes.putInt(start + length, value);
+        length += Integer.BYTES;
     }
 
     private void appendLong(long value) {
@@ -282,8 +331,5 @@ final class PacketFlyweight {
         length += Long.BYTES;
     }
 
-    /** Reads a field that the first release does not send, as 0 if it is missing. */
-    private long longInBody(int offset) {
-        return bodyLength() < offset + Long.BYTES ? 0 : bytes.getLong(start + HEADER_BYTES + offset);
-    }
+    
 }

@@ -114,6 +114,10 @@ final class PeerSession implements Arrival.Source {
         return receiveWindow.arrival().isWaiting();
     }
 
+    boolean needsAcks() {
+        return sendWindow.isCongested();
+    }
+
     boolean isHeldBack() {
         return sendWindow.isBlocked();
     }
@@ -184,7 +188,7 @@ final class PeerSession implements Arrival.Source {
         remoteIncarnation = openParams.incarnation();
         remoteMaxMessageSize = openParams.maxMessageSize();
         openDue = !packet.has(PacketFlyweight.NO_REPLY);
-        sendWindow.open(Math.min(openParams.mtu(), loop.transport.mtu));
+        sendWindow.open(Math.min(openParams.mtu(), loop.transport.mtu), (openParams.features() & PacketFlyweight.TAKES_BATCHES) != 0);
         peer = loop.peers.attach(this, fullContact, openParams.name());
         if (isEstablished()) {
             ackRequestDue = !peer().pings.isEmpty();
@@ -195,8 +199,11 @@ final class PeerSession implements Arrival.Source {
     }
 
     void send(PendingSend message) {
-        ackDelay.onSend(loop.now());
         sendWindow.add(message);
+        if (isEstablished()) {
+            message.session = this;
+            message.awaitsBatch = sendWindow.isFillingBatch();
+        }
         loop.sessions.makeReady(this);
     }
 
@@ -242,7 +249,7 @@ final class PeerSession implements Arrival.Source {
             }
             if (kind >= PacketFlyweight.MESSAGE) {
                 ackDelay.onFrame(loop.now());
-                receiveWindow.onFrame(packet);
+                receiveWindow.onFrames(packet);
                 if (receiveWindow.hasPartialState()) {
                     loop.peers.liveness.watch(peer());
                 }
@@ -344,9 +351,14 @@ final class PeerSession implements Arrival.Source {
                 loop.sessions.makeReady(this);
                 return;
             }
+            int earlierTxSeq = txSeq;
             writeNext();
             loop.counters.add(MessengerCounter.DATAGRAMS_SENT, 1);
             loop.transport.post(handle);
+            // The clock is read only now, since that takes a good part of a datagram's way on scif0.
+            if (txSeq != earlierTxSeq) {
+                onTransmitted();
+            }
             if (state == State.CLOSING && closeRetriesLeft == 0 && !closeDue) {
                 discard();
             }
@@ -394,7 +406,7 @@ final class PeerSession implements Arrival.Source {
                     .appendIncarnation(loop.openParams.incarnation());
             unknownSessionId = 0;
         } else if (sendWindow.hasFrame()) {
-            sendWindow.writeFrame(this, nextTxSeq());
+            sendWindow.writeFrame(this, ++txSeq);
         } else if (ackRequestDue) {
             writeAckRequest();
         } else {
@@ -404,7 +416,7 @@ final class PeerSession implements Arrival.Source {
 
     private void writeAckRequest() {
         ackRequestDue = false;
-        ackRequestTxSeq = nextTxSeq();
+        ackRequestTxSeq = ++txSeq;
         PacketFlyweight request = begin(PacketFlyweight.ACK_REQUEST).setFrame(0, ackRequestTxSeq);
         if (sendWindow.isBlocked()) {
             holdBack.describeQueue(peer(), sendWindow, request);
@@ -412,12 +424,12 @@ final class PeerSession implements Arrival.Source {
         peer().pings.onAckRequest(ackRequestTxSeq);
     }
 
-    private int nextTxSeq() {
+    private void onTransmitted() {
         lastTransmitAt = loop.now();
+        ackDelay.onTransmitted(lastTransmitAt);
         if (!awaitingReply) {
             startAwaitingReply();
         }
-        return ++txSeq;
     }
 
     private void startAwaitingReply() {

@@ -15,15 +15,19 @@ import org.jspecify.annotations.Nullable;
 
 /** A message that is being sent. */
 final class PendingSend extends MessengerFuture<Void> {
-    private static final ByteBuffer[] NO_SLICES = {};
     private static final LocalMemoryRegion[] NO_REGIONS = {};
+    private static final int[] ONLY_START = {0};
     private static final byte[][] NO_ROWS = {};
 
     final int tag;
     final int length;
 
-    /** Whether the message waits for room in the window of an established session. */
-    boolean queued;
+    /** Whether the message waits for others to share its datagram. */
+    boolean awaitsBatch;
+
+    /** The established session that has taken the message. */
+    @Nullable
+    PeerSession session;
 
     /** How many of the transport's sends must complete before the device has finished with the application's memory. */
     long sendsNeeded;
@@ -43,7 +47,7 @@ final class PendingSend extends MessengerFuture<Void> {
     private @Nullable AtomicInteger permits;
 
     /** The non-empty buffers of the message. */
-    private ByteBuffer[] slices;
+    private final ByteBuffer[] slices;
 
     private final int[] starts;
     private @Nullable LocalMemoryRegion[] regions = NO_REGIONS;
@@ -55,14 +59,16 @@ final class PendingSend extends MessengerFuture<Void> {
         this.peer = peer;
         this.tag = tag;
         ByteBuffer[] nonEmpty = new ByteBuffer[buffers.length];
-        int[] offsets = new int[buffers.length];
+        int[] offsets = buffers.length == 1 ? ONLY_START : new int[buffers.length];
         int count = 0;
         long total = 0;
         for (ByteBuffer buffer : buffers) {
             ByteBuffer slice = buffer.slice();
             if (slice.hasRemaining()) {
-                nonEmpty[count] = slice;
-                offsets[count++] = (int) total;
+                if (count > 0) {
+                    offsets[count] = (int) total;
+                }
+                nonEmpty[count++] = slice;
                 total += slice.remaining();
             }
         }
@@ -163,7 +169,7 @@ final class PendingSend extends MessengerFuture<Void> {
     }
 
     private int add(UdTransport transport, PacketFlyweight packet, int offset, int size) {
-        int found = Arrays.binarySearch(starts, offset);
+        int found = offset == 0 ? 0 : Arrays.binarySearch(starts, offset);
         int uncopied = 0;
         for (int i = found < 0 ? -found - 2 : found, done = 0; done < size; i++) {
             int from = offset + done - starts[i];
@@ -204,8 +210,8 @@ final class PendingSend extends MessengerFuture<Void> {
             }
         }
         // The application may keep this future for long.
-        slices = NO_SLICES;
-        regions = NO_REGIONS;
+        session = null;
+        Arrays.fill(slices, null);
         Objects.requireNonNull(permits).decrementAndGet();
         if (outcome == null) {
             succeed(null);

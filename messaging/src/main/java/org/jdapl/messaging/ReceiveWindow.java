@@ -1,5 +1,7 @@
 package org.jdapl.messaging;
 
+import java.util.function.Predicate;
+
 import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 
@@ -12,9 +14,11 @@ final class ReceiveWindow {
     private final MessengerCounters counters;
     private final int maxMessageSize;
     private final Arrival arrival;
+    private final PayloadPool payloads;
+    private final Predicate<FrameView> frameConsumer = this::onFrame;
 
     /** The frames that cannot be consumed yet, indexed by the low bits of their numbers. */
-    private @Nullable PacketFlyweight[] reorderBuffer = {};
+    private @Nullable FrameView[] reorderBuffer = {};
 
     /** Bit n is set if the reorder buffer has frame {@code expected + n}. */
     private long sackBitmap;
@@ -37,6 +41,7 @@ final class ReceiveWindow {
         quota = loop.reorderQuota;
         counters = loop.counters;
         maxMessageSize = loop.options.maxMessageSize();
+        payloads = loop.payloads;
         arrival = new Arrival(session);
     }
 
@@ -62,8 +67,13 @@ final class ReceiveWindow {
         highestTxSeq = txSeq - highestTxSeq > 0 ? txSeq : highestTxSeq;
     }
 
-    void onFrame(PacketFlyweight frame) {
-        int index = frame.number() - expected;
+    void onFrames(PacketFlyweight packet) {
+        packet.forEachFrame(frameConsumer);
+    }
+
+    /** Returns false if the frame has ended the session. */
+    private boolean onFrame(FrameView frame) {
+        int index = frame.number - expected;
         if (index >= SendWindow.MAX_WINDOW) {
             counters.add(MessengerCounter.FOREIGN_DATAGRAMS, 1);
         } else if (index < 0 || (sackBitmap & (1L << index)) != 0) {
@@ -73,6 +83,7 @@ final class ReceiveWindow {
         } else if (session.isEstablished() && (index > 0 || arrival.isWaiting())) {
             buffer(frame, index);
         }
+        return session.isEstablished();
     }
 
     /** Retries the frame that was blocked. If that frame was dropped, the next ACK makes the sender retransmit it. */
@@ -90,15 +101,15 @@ final class ReceiveWindow {
     void abandon() {
         quota.release(Long.bitCount(sackBitmap));
         sackBitmap = 0;
-        reorderBuffer = new PacketFlyweight[0];
+        reorderBuffer = new FrameView[0];
         dropMessage();
     }
 
-    private void buffer(PacketFlyweight frame, int index) {
+    private void buffer(FrameView frame, int index) {
         if (quota.tryAcquire(arrival.isWaiting())) {
             try {
-                reorderBuffer = reorderBuffer.length == 0 ? new PacketFlyweight[SendWindow.MAX_WINDOW] : reorderBuffer;
-                reorderBuffer[frame.number() & (SendWindow.MAX_WINDOW - 1)] = frame.copy();
+                reorderBuffer = reorderBuffer.length == 0 ? new FrameView[SendWindow.MAX_WINDOW] : reorderBuffer;
+                reorderBuffer[frame.number & (SendWindow.MAX_WINDOW - 1)] = frame.copy();
                 sackBitmap |= 1L << index;
             } catch (OutOfMemoryError e) {
                 // The sender retransmits the frame.
@@ -113,45 +124,49 @@ final class ReceiveWindow {
     }
 
     /** Consumes the expected frame. Returns false if the frame has to wait or to come again, or if it breaks the protocol. */
-    private boolean consume(PacketFlyweight frame) {
-        int kind = frame.kind();
+    private boolean consume(FrameView frame) {
+        int kind = frame.kind;
         boolean fragment = kind == PacketFlyweight.FRAGMENT;
         withdrawn = fragment ? withdrawn : kind == PacketFlyweight.ANNOUNCE && frame.announcedLength() == PacketFlyweight.WITHDRAWN;
         if (withdrawn) {
             dropMessage();
             return advance(false);
         }
-        if (fragment != arrival.partial || (fragment && frame.bodyLength() > message.length - filled)) {
+        if (fragment != arrival.partial || (fragment && frame.length > message.length - filled)) {
             session.abort("sent a frame that does not fit its message");
             return false;
         }
         return fragment ? consumeFragment(frame) : kind == PacketFlyweight.MESSAGE ? consumeMessage(frame) : consumeAnnouncement(frame);
     }
 
-    private boolean consumeMessage(PacketFlyweight frame) {
-        admissions.describe(arrival, session.peer().name, frame.tag(), frame.bodyLength());
-        if (!admissions.admitWhole(arrival)) {
-            return false;
-        }
+    private boolean consumeMessage(FrameView frame) {
         // A frame that the sender can retransmit is simply dropped while the heap is full.
-        byte[] bytes = (sackBitmap & 1) == 0 ? TagMatcher.tryAllocate(arrival.length) : new byte[arrival.length];
+        byte[] bytes = (sackBitmap & 1) == 0 ? PayloadPool.tryAllocate(frame.length) : new byte[frame.length];
         if (bytes == null) {
             return false;
         }
-        frame.copyBodyTo(bytes, 0);
-        return deliver(bytes);
+        frame.copyTo(bytes, 0);
+        Message whole = new Message(session.peer().name, session.remoteIncarnation(), frame.tag, bytes, null);
+        if (arrival.queue != null || !matcher.tryDeliver(whole)) {
+            admissions.describe(arrival, whole.sender(), frame.tag, frame.length);
+            if (!admissions.admitWhole(arrival)) {
+                return false;
+            }
+            matcher.deliver(arrival, whole);
+        }
+        return advance(false);
     }
 
-    private boolean consumeAnnouncement(PacketFlyweight frame) {
+    private boolean consumeAnnouncement(FrameView frame) {
         long length = frame.announcedLength();
         if (length < 0 || length > maxMessageSize) {
             return refuse();
         }
-        admissions.describe(arrival, session.peer().name, frame.tag(), (int) length);
+        admissions.describe(arrival, session.peer().name, frame.tag, (int) length);
         if (!admissions.admitLong(arrival)) {
             return false;
         }
-        byte[] bytes = TagMatcher.tryAllocate((int) length);
+        byte[] bytes = payloads.take((int) length);
         if (bytes == null) {
             return refuse();
         }
@@ -160,26 +175,24 @@ final class ReceiveWindow {
         return advance(false);
     }
 
-    private boolean consumeFragment(PacketFlyweight frame) {
-        boolean last = frame.bodyLength() == message.length - filled;
+    private boolean consumeFragment(FrameView frame) {
+        boolean last = frame.length == message.length - filled;
         arrival.progressed = true;
         if (last && !admissions.admitWhole(arrival)) {
             return false;
         }
-        frame.copyBodyTo(message, filled);
-        filled += frame.bodyLength();
+        frame.copyTo(message, filled);
+        filled += frame.length;
         if (!last) {
             return advance(false);
         }
         byte[] whole = message;
         message = TagMatcher.NO_BYTES;
-        return deliver(whole);
-    }
-
-    private boolean deliver(byte[] bytes) {
-        matcher.deliver(arrival, new Message(session.peer().name, session.remoteIncarnation(), arrival.tag, bytes));
+        matcher.deliver(arrival, new Message(session.peer().name, session.remoteIncarnation(), arrival.tag, whole, payloads));
         return advance(false);
     }
+
+    
 
     private boolean refuse() {
         dropMessage();

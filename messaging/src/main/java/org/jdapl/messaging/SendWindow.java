@@ -20,6 +20,12 @@ final class SendWindow {
     /** A frame counts as lost once a packet that was sent this many packets later has arrived. */
     private static final int REORDER_THRESHOLD = 3;
 
+    /** Once this many frames are unacknowledged, a new short message may wait for others to share its datagram. */
+    private static final int FRAMES_BEFORE_BATCHING = 8;
+
+    /** With half the window in a batch, the receiver handles one while the sender fills the next. */
+    private static final int BATCH_MESSAGES = MAX_WINDOW / 2;
+
     /** The offset that marks a frame as the announcement of a long message. */
     private static final int ANNOUNCEMENT = -1;
 
@@ -48,6 +54,7 @@ final class SendWindow {
     /** The offset of the first queued message's next fragment, once that message has been announced. */
     private int nextOffset = ANNOUNCEMENT;
 
+    private boolean batches;
     private boolean announcing;
     private boolean blocked;
 
@@ -61,12 +68,12 @@ final class SendWindow {
         timers = loop.timers;
     }
 
-    void open(int mtu) {
+    void open(int mtu, boolean takesBatches) {
+        batches = takesBatches;
         frameBytes = mtu - PacketFlyweight.HEADER_BYTES;
     }
 
     void add(PendingSend message) {
-        message.queued = frameBytes > 0;
         queue.add(message);
     }
 
@@ -92,12 +99,28 @@ final class SendWindow {
                 .limit(frameBytes / Integer.BYTES);
     }
 
+    /** Tells whether more than half the window is in use, or a message waits behind a long one. */
+    boolean isCongested() {
+        return 2 * (next - oldest) > window || queue.size() > 1;
+    }
+
+    /** Tells whether the queued messages are part of a stream, and too few for a batch. */
+    boolean isFillingBatch() {
+        return batches
+                && next - oldest >= FRAMES_BEFORE_BATCHING
+                && queue.size() < BATCH_MESSAGES
+                && (queue.getLast().length + PacketFlyweight.ENTRY_HEADER_BYTES) * (queue.size() + 1L) <= frameBytes;
+    }
+
     boolean hasFrame() {
         return !blocked && (lost != 0 || (!queue.isEmpty() && !announcing && next - oldest < window));
     }
 
-    /** Writes the oldest lost frame, or else the next new frame. */
+    /** Writes the oldest lost frame, or else the next new frames. */
     void writeFrame(PeerSession session, int txSeq) {
+        if (lost == 0 && batches && queue.size() > 1 && tryWriteBatch(session, txSeq)) {
+            return;
+        }
         int number = lost == 0 ? makeFrame() : takeLost();
         int slot = number & (MAX_WINDOW - 1);
         PendingSend message = Objects.requireNonNull(messages[slot]);
@@ -167,9 +190,31 @@ final class SendWindow {
         }
     }
 
+    /** Writes as many short messages as fit. One that proves unreadable stays queued, and is withdrawn by itself. */
+    private boolean tryWriteBatch(PeerSession session, int txSeq) {
+        // A message of more than half a frame has little to gain.
+        if (queue.element().length > frameBytes / 2) {
+            return false;
+        }
+        PacketFlyweight packet = session.begin(PacketFlyweight.BATCH).setFrame(next, txSeq);
+        for (PendingSend message = queue.peek(); message != null && next - oldest < window; message = queue.peek()) {
+            if (message.isUnreadable() || message.length > frameBytes - packet.bodyLength() - PacketFlyweight.ENTRY_HEADER_BYTES) {
+                break;
+            }
+            int before = packet.length();
+            packet.appendEntryHeader(message.tag, message.length);
+            message.addTo(transport, packet, 0, message.length);
+            if (message.isUnreadable()) {
+                packet.truncate(before);
+                break;
+            }
+            txSeqs[makeFrame() & (MAX_WINDOW - 1)] = txSeq;
+        }
+        return packet.bodyLength() > 0;
+    }
+
     private int makeFrame() {
         PendingSend message = queue.element();
-        message.queued = false;
         // One more frame ends a message that has proved unreadable.
         int offset = message.length <= frameBytes ? 0 : message.isUnreadable() ? message.length : nextOffset;
         if (isLastFrame(message, offset)) {

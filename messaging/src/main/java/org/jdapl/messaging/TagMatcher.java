@@ -1,5 +1,8 @@
 package org.jdapl.messaging;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -17,6 +20,7 @@ final class TagMatcher {
     private final MatchIndex index = new MatchIndex();
     private final MessengerCounters counters;
     private long posts;
+    private int posted;
 
     TagMatcher(MessengerOptions options, TimerQueue timers, MessengerCounters counters) {
         this.counters = counters;
@@ -24,31 +28,35 @@ final class TagMatcher {
         admissions = new Admissions(options, index, timers, counters);
     }
 
-    /** Returns null if the heap has no room, so that a peer cannot stop this messenger by a large message. */
-    static byte @Nullable [] tryAllocate(int length) {
-        try {
-            return new byte[length];
-        } catch (OutOfMemoryError e) {
-            return null;
-        }
-    }
+    
 
     /** Completes a receive with an unexpected message, or else posts it and returns true. */
     boolean post(PostedReceive receive) {
-        MatchQueue queue = index.acquire(receive.peer, receive.tag);
-        UnexpectedMessages.Entry oldest = queue.messages.first();
-        if (oldest != null) {
-            if (receive.succeed(oldest.message)) {
-                unexpected.remove(oldest);
+        Message message = unexpected.take(receive.peer, receive.tag);
+        if (message != null) {
+            if (!receive.succeed(message)) {
+                unexpected.addFirst(message);
             }
-            index.release(queue);
             return false;
         }
+        MatchQueue queue = index.acquire(receive.peer, receive.tag);
         receive.queue = queue;
         receive.order = posts++;
         queue.receives.addLast(receive.node);
         count(queue, 1);
         admissions.offer(queue);
+        return true;
+    }
+
+    /** Delivers a whole message that has no reservation, unless it has to wait. */
+    boolean tryDeliver(Message message) {
+        if (!tryMatch(message)) {
+            if (!admissions.hasRoomFor(message.length())) {
+                return false;
+            }
+            unexpected.add(message);
+        }
+        counters.add(MessengerCounter.MESSAGES_RECEIVED, 1);
         return true;
     }
 
@@ -61,28 +69,21 @@ final class TagMatcher {
     void deliver(Arrival arrival, Message message) {
         counters.add(MessengerCounter.MESSAGES_RECEIVED, 1);
         admissions.release(arrival);
-        if (!tryMatch(message, arrival.queue())) {
-            unexpected.add(message, arrival.queue(), false);
+        if (!tryMatch(message)) {
+            unexpected.add(message);
         }
         admissions.end(arrival);
     }
 
     /** Takes back messages that no handler has seen. They go ahead of the unexpected ones. */
     void putBack(List<Message> messages) {
-        List<Message> unmatched = new ArrayList<>();
+        Deque<Message> unmatched = new ArrayDeque<>();
         for (Message message : messages) {
-            MatchQueue queue = index.acquire(message.sender(), message.tag());
-            if (!tryMatch(message, queue)) {
-                unmatched.add(message);
+            if (!tryMatch(message)) {
+                unmatched.push(message);
             }
-            index.release(queue);
         }
-        Collections.reverse(unmatched);
-        for (Message message : unmatched) {
-            MatchQueue queue = index.acquire(message.sender(), message.tag());
-            unexpected.add(message, queue, true);
-            index.release(queue);
-        }
+        unmatched.forEach(unexpected::addFirst);
     }
 
     void discard(String peer) {
@@ -95,11 +96,9 @@ final class TagMatcher {
             if (entry.message.senderIncarnation() == incarnation) {
                 Message renamed = entry.message.withSender(newName);
                 unexpected.remove(entry);
-                MatchQueue queue = index.acquire(newName, renamed.tag());
-                if (!tryMatch(renamed, queue)) {
-                    unexpected.add(renamed, queue, false);
+                if (!tryMatch(renamed)) {
+                    unexpected.add(renamed);
                 }
-                index.release(queue);
             }
         }
     }
@@ -149,6 +148,16 @@ final class TagMatcher {
     }
 
     /** Completes the oldest receive that a message fits, if there is one. */
+    private boolean tryMatch(Message message) {
+        if (posted == 0) {
+            return false;
+        }
+        MatchQueue queue = index.acquire(message.sender(), message.tag());
+        boolean matched = tryMatch(message, queue);
+        index.release(queue);
+        return matched;
+    }
+
     private boolean tryMatch(Message message, MatchQueue queue) {
         while (true) {
             PostedReceive oldest = null;
@@ -180,7 +189,8 @@ final class TagMatcher {
         }
     }
 
-    private static void count(MatchQueue queue, int change) {
+    private void count(MatchQueue queue, int change) {
+        posted += change;
         queue.receiveCount += change;
         if (queue.pattern.peer != null) {
             (queue.scopes.length == 0 ? queue : queue.scopes[MatchIndex.SENDER_SCOPE]).namedReceives += change;

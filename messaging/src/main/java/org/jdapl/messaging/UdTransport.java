@@ -38,7 +38,9 @@ final class UdTransport implements EventHandler {
     private static final int SENDS = 128;
     private static final int SENDS_PER_EVENT = 32;
     private static final int RECEIVES = 512;
-    private static final int EVENTS_PER_POLL = 64;
+
+    /** ACKs leave after each poll, so this keeps a sender at work while the rest of its window is being handled. */
+    private static final int EVENTS_PER_POLL = 16;
 
     /** Timeouts of 2<sup>n</sup> ns. They are created in advance, so that waiting allocates nothing. */
     private static final Duration[] WAITS = IntStream.range(0, Long.SIZE - 1)
@@ -55,7 +57,7 @@ final class UdTransport implements EventHandler {
 
     private final boolean betweenHosts;
     private final Listener listener;
-    private final ReentrantLock lock;
+    private final LoopLock lock;
     private final ProtectionZone zone;
     private final EventDispatcher events;
     private final Endpoint endpoint;
@@ -68,6 +70,9 @@ final class UdTransport implements EventHandler {
 
     /** The message whose memory each outstanding send gathers, if any. */
     private final @Nullable PendingSend[] gathered;
+
+    /** A slot whose receive has not been replaced, so that the application gets its message first, or -1. */
+    private int consumedSlot = -1;
 
     private long posted;
     private long completed;
@@ -83,7 +88,7 @@ final class UdTransport implements EventHandler {
         void onDatagram(PacketFlyweight packet, Event event);
     }
 
-    UdTransport(InterfaceAdapter adapter, Listener listener, ReentrantLock lock) {
+    UdTransport(InterfaceAdapter adapter, Listener listener, LoopLock lock) {
         AdapterAttributes limits = adapter.attributes();
         this.listener = listener;
         this.lock = lock;
@@ -167,25 +172,24 @@ final class UdTransport implements EventHandler {
 
     void post(AddressHandle peer) {
         assert lock.isHeldByCurrentThread();
-        listWritten();
         PendingSend message = gathered[slot(posted)];
+        if (message == null) {
+            // The event of one send stands for the earlier ones too.
+            CompletionFlags flags = slot(posted) % SENDS_PER_EVENT == 0 ? CompletionFlags.DEFAULT : CompletionFlags.SUPPRESS;
+            endpoint.postSendTo(peer, sendBuffers, slotOffset(), outgoing.length(), posted, flags);
+            posted++;
+            return;
+        }
+        listWritten();
         try {
-            // An event for one send stands for the earlier ones too, but each gathered send needs its own.
-            boolean signalled = message != null || slot(posted) % SENDS_PER_EVENT == 0;
-            endpoint.postSendTo(peer, segments, posted, signalled ? CompletionFlags.DEFAULT : CompletionFlags.SUPPRESS);
+            endpoint.postSendTo(peer, segments, posted, CompletionFlags.DEFAULT);
         } catch (DatException e) {
-            if (message == null) {
-                throw e;
-            }
             // A region closes with its buffer's arena. The datagram counts as lost, and is copied next time.
             message.stopGathering();
             gathered[slot(posted)] = null;
             return;
         }
-        posted++;
-        if (message != null) {
-            message.sendsNeeded = posted;
-        }
+        message.sendsNeeded = ++posted;
     }
 
     /** Waits at most {@code nanos} for completions, and passes them to the listener. */
@@ -202,6 +206,15 @@ final class UdTransport implements EventHandler {
     /** Handles all the events that are there now. */
     void drain() {
         events.poll(this, SENDS + RECEIVES);
+    }
+
+    /** The leader calls this before it waits. */
+    void replaceReceives() {
+        int slot = consumedSlot;
+        if (slot >= 0) {
+            consumedSlot = -1;
+            postReceive(slot);
+        }
     }
 
     void wakeUp() {
@@ -236,7 +249,10 @@ final class UdTransport implements EventHandler {
             int header = Endpoint.DATAGRAM_HEADER_BYTES;
             listener.onDatagram(incoming.at(slot * receiveBytes + header, (int) event.length() - header), event);
         }
-        postReceive(slot);
+        if (consumedSlot >= 0) {
+            postReceive(consumedSlot);
+        }
+        consumedSlot = slot;
     }
 
     private void postReceive(int slot) {

@@ -7,7 +7,10 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 
-/** The messages that have arrived whole and match no receive, and their expiry. */
+/**
+ * The messages that have arrived whole and match no receive, and their expiry. Most are received in the order of their
+ * arrival. So the newest wait in a plain list, and enter the queues of their patterns only once a receive passes them over.
+ */
 final class UnexpectedMessages {
     /** The bytes that each message is charged for the objects that hold it. */
     private static final int OVERHEAD = 128;
@@ -23,6 +26,12 @@ final class UnexpectedMessages {
 
     private final ListNode<Entry> byAge = new ListNode<>();
     private final TimerQueue.Timer expiry;
+
+    // The list of the messages that are newer than all those in the queues.
+    private @Nullable Message oldestUnsorted;
+    private @Nullable Message newestUnsorted;
+
+    private int sortedCount;
 
     /** The number of subscriptions to each tag. A message that only waits for a busy handler does not expire. */
     private final Map<Integer, Integer> subscriptions = new HashMap<>();
@@ -61,27 +70,56 @@ final class UnexpectedMessages {
         return (long) length + OVERHEAD;
     }
 
-    /** @param queue the queue of the message's sender and tag */
-    void add(Message message, MatchQueue queue, boolean atFront) {
-        Entry entry = new Entry(message, queue);
-        queue.references++;
-        for (int scope = 0; scope < MatchIndex.SCOPES; scope++) {
-            if (atFront) {
-                queue.scopes[scope].messages.addFirst(entry.node(scope));
-            } else {
-                queue.scopes[scope].messages.addLast(entry.node(scope));
-            }
-        }
+    void add(Message message) {
         counters.add(MessengerCounter.UNEXPECTED_BYTES, charge(message.length()));
         if (timeout > 0) {
-            startAgeing(entry);
+            link(message, false);
+            return;
         }
+        if (newestUnsorted == null) {
+            oldestUnsorted = message;
+        } else {
+            newestUnsorted.next = message;
+        }
+        newestUnsorted = message;
+    }
+
+    /** Any thread may ask this, as a hint. */
+    boolean mayHaveAny() {
+        return oldestUnsorted != null || sortedCount > 0;
+    }
+
+    void addFirst(Message message) {
+        counters.add(MessengerCounter.UNEXPECTED_BYTES, charge(message.length()));
+        link(message, true);
+    }
+
+    /** Removes the oldest message that fits a pattern. Returns null if there is none. */
+    @Nullable
+    Message take(@Nullable String peer, long tag) {
+        Entry entry = findSorted(peer, tag);
+        Message unsorted = oldestUnsorted;
+        if (entry == null && unsorted != null) {
+            if ((tag == unsorted.tag() || tag == MatchQueue.ANY_TAG) && (peer == null || peer.equals(unsorted.sender()))) {
+                removeOldestUnsorted(unsorted);
+                counters.add(MessengerCounter.UNEXPECTED_BYTES, -charge(unsorted.length()));
+                return unsorted;
+            }
+            sort();
+            entry = findSorted(peer, tag);
+        }
+        if (entry == null) {
+            return null;
+        }
+        remove(entry);
+        return entry.message;
     }
 
     void remove(Entry entry) {
         for (int scope = 0; scope < MatchIndex.SCOPES; scope++) {
             entry.node(scope).unlink();
         }
+        sortedCount--;
         if (entry.age != null) {
             entry.age.unlink();
         }
@@ -91,22 +129,57 @@ final class UnexpectedMessages {
 
     /** Returns a peer's messages, oldest first. */
     List<Entry> from(String peer) {
+        sort();
         MatchQueue queue = index.find(peer, MatchQueue.ANY_TAG);
         return queue == null ? List.of() : queue.messages.toList();
     }
 
     /** Removes a tag's oldest messages and adds them to a list, until they have been charged the given bytes. */
     void drainTo(List<Message> target, int tag, long bytes) {
-        MatchQueue queue = index.find(null, tag);
-        for (long left = bytes; queue != null && left > 0; ) {
-            Entry entry = queue.messages.first();
-            if (entry == null) {
+        for (long left = bytes; left > 0; ) {
+            Message message = take(null, tag);
+            if (message == null) {
                 return;
             }
-            target.add(entry.message);
-            left -= charge(entry.message.length());
-            remove(entry);
+            target.add(message);
+            left -= charge(message.length());
         }
+    }
+
+    private void sort() {
+        for (Message message = oldestUnsorted; message != null; message = oldestUnsorted) {
+            removeOldestUnsorted(message);
+            link(message, false);
+        }
+    }
+
+    private void removeOldestUnsorted(Message message) {
+        oldestUnsorted = message.next;
+        message.next = null;
+        if (oldestUnsorted == null) {
+            newestUnsorted = null;
+        }
+    }
+
+    private void link(Message message, boolean atFront) {
+        MatchQueue queue = index.acquire(message.sender(), message.tag());
+        Entry entry = new Entry(message, queue);
+        for (int scope = 0; scope < MatchIndex.SCOPES; scope++) {
+            if (atFront) {
+                queue.scopes[scope].messages.addFirst(entry.node(scope));
+            } else {
+                queue.scopes[scope].messages.addLast(entry.node(scope));
+            }
+        }
+        sortedCount++;
+        if (timeout > 0) {
+            startAgeing(entry);
+        }
+    }
+
+    private @Nullable Entry findSorted(@Nullable String peer, long tag) {
+        MatchQueue queue = sortedCount == 0 ? null : index.find(peer, tag);
+        return queue == null ? null : queue.messages.first();
     }
 
     void countSubscriptions(int tag, int change) {

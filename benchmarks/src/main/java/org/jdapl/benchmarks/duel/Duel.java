@@ -23,7 +23,8 @@ import org.jdapl.channel.Network;
  *
  * <p>It takes the number of turns, and then tests of the form {@code EXCHANGE:SIZE:PEER}. The peer is {@code aeron},
  * {@code nio}, {@code libfabric}, {@code limit} or a test of {@code ucx_perftest}. With {@code :channel} behind that,
- * jdapl uses a message channel instead of DAT. Against the peer {@code datagrams}, it uses a messenger.
+ * jdapl uses a message channel instead of DAT. Against the peer {@code datagrams}, it uses a messenger,
+ * and with {@code :recycled} that reuses the arrays of long messages.
  */
 public final class Duel {
     /** The flags that Aeron needs. */
@@ -39,19 +40,22 @@ public final class Duel {
 
     private static final int RUNS_AROUND_PROGRAM = 10;
 
+    /** A messenger's thread takes over between turns, and each turn begins with waking that up. */
+    private static final int MESSAGING_TURN_FACTOR = 8;
+
     private final Partner partner;
     private final BareRing ring;
     private final Aeron client;
     private final Link dat;
     private final Link channel;
-    private final Link messenger;
+    private final MessengerLink messenger;
     private final Link datagrams;
     private final Link aeron;
     private final Link nio;
     private Link ours;
     private int warmUpTurns = FIRST_WARM_UP_TURNS;
 
-    private Duel(Partner partner, Path directory, Network network, Link messenger, Aeron client)
+    private Duel(Partner partner, Path directory, Network network, MessengerLink messenger, Aeron client)
             throws IOException, InterruptedException {
         this.partner = partner;
         ring = new BareRing(directory.resolve("ring"), partner.leads());
@@ -95,13 +99,16 @@ public final class Duel {
         String[] parts = test.split(":", -1);
         Exchange exchange = Exchange.valueOf(parts[0]);
         int size = Integer.parseInt(parts[1]);
-        ours = test.endsWith(":channel") ? channel : parts[2].equals("datagrams") ? messenger : dat;
+        ours = test.endsWith(":channel") ? channel : dat;
+        if (parts[2].equals("datagrams")) {
+            ours = messenger.recycling(test.endsWith(":recycled"));
+        }
         return switch (parts[2]) {
             case "aeron" ->
                 size <= Link.MAX_BYTES
                         ? against(aeron, exchange, size, turns)
                         : against(new AeronLink(client, partner.leads(), size), exchange, size, turns / 3);
-            case "datagrams" -> against(datagrams, exchange, size, turns / 2);
+            case "datagrams" -> against(datagrams, exchange, size, turns / 3);
             case "nio" -> against(nio, exchange, size, turns / 10);
             case "libfabric" -> against(Peers.libfabric(size), exchange, size, turns);
             case "limit" -> against(Peers.limit(limitTestOf(exchange), size), exchange, size, turns);
@@ -174,8 +181,8 @@ public final class Duel {
         }
     }
 
-    private static double time(Link link, Exchange exchange, int size) throws IOException {
-        int count = exchange.countFor(size);
+    private double time(Link link, Exchange exchange, int size) throws IOException {
+        int count = exchange.countFor(size) * (ours == messenger ? MESSAGING_TURN_FACTOR : 1);
         long start = System.nanoTime();
         link.run(exchange, size, count);
         long nanos = System.nanoTime() - start;

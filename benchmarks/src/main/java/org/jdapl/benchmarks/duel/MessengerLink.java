@@ -10,7 +10,7 @@ import org.jdapl.messaging.Messenger;
 
 /**
  * A messenger on {@code scif0}, with the default options. One thread sends from a direct buffer, and waits for the futures by
- * {@code join}. Each message arrives in an array of its own.
+ * {@code join}. 
  */
 final class MessengerLink implements Link, AutoCloseable {
     private static final String LEADER = "leader";
@@ -26,6 +26,8 @@ final class MessengerLink implements Link, AutoCloseable {
     private final String peer;
     private final Messenger messenger;
 
+    private boolean recycles;
+
     MessengerLink(InterfaceAdapter adapter, Partner partner) throws IOException {
         leader = partner.leads();
         peer = leader ? FOLLOWER : LEADER;
@@ -38,6 +40,12 @@ final class MessengerLink implements Link, AutoCloseable {
             messenger.setPeer(LEADER, Contact.of("localhost:" + partner.listen()));
             messenger.send(LEADER, TAG).join();
         }
+    }
+
+    /** Sets whether the receiver gives each message's array back. */
+    MessengerLink recycling(boolean on) {
+        recycles = on;
+        return this;
     }
 
     @Override
@@ -82,6 +90,9 @@ final class MessengerLink implements Link, AutoCloseable {
         Message message = messenger.receive(peer, TAG).join();
         if (message.payload().remaining() != size) {
             throw new IllegalStateException("expected " + size + " bytes, but got a " + message);
+        }
+        if (recycles) {
+            message.recycle();
         }
     }
 }

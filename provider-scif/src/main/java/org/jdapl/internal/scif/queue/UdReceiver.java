@@ -52,6 +52,7 @@ final class UdReceiver extends ChannelEnd implements PeerSocket.InboundChannel {
     boolean progress() {
         assert holdsLock();
         long start = ring.position();
+        ring.touchSecondLine();
         for (long header = ring.peek();
                 header != 0 && !halted && ring.position() - start < ring.slotCount();
                 header = ring.peek()) {

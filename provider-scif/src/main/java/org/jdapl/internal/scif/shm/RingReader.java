@@ -23,6 +23,11 @@ public final class RingReader extends Ring {
         return (int) header == (int) (position + 1) ? header : 0;
     }
 
+    /** Loads the second cache line of the next slot, so that its miss overlaps with that of the header. */
+    public void touchSecondLine() {
+        long unused = RawMemory.getLongAcquire(slot() + LINE);
+    }
+
     public long total() {
         return RawMemory.getLong(slot() + TOTAL);
     }
