@@ -1,5 +1,9 @@
 package org.jdapl.messaging;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import org.jdapl.internal.common.os.VarHandles;
+
 import java.util.concurrent.CompletableFuture;
 
 import java.util.concurrent.atomic.AtomicInteger;
@@ -33,11 +37,15 @@ import org.jdapl.messaging.CompletionOrder.Publisher;
 final class MessengerLoop implements UdTransport.Listener {
     static final String THREAD_NAME = "messenger";
 
+    private static final VarHandle WORK_LEFT = VarHandles.handle(MethodHandles.lookup(), "workLeft", boolean.class);
     private static final long LINGER_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long MEMORY_RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     /** A caller that is served from the unexpected messages still polls now and then, so that peers get their ACKs. */
     private static final int WAITS_PER_POLL = 64;
+
+    /** After a wait that cannot have been longer, its start serves as the time, so that no datagram waits for the clock. */
+    private static final long SHORT_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(3);
 
     private static final int COMMANDS_PER_CYCLE = 256;
 
@@ -79,6 +87,10 @@ final class MessengerLoop implements UdTransport.Listener {
     private volatile @Nullable Throwable failure;
     private volatile boolean lingered;
     private volatile boolean ended;
+
+    // Only the leader uses these two.
+    private long waitStart;
+    private boolean waitIsShort;
 
     // These two are hints, which need no lock.
     private int waitsWithoutPoll;
@@ -205,7 +217,7 @@ final class MessengerLoop implements UdTransport.Listener {
                     message.run();
                 }
                 if (!message.awaitsBatch) {
-                    sessions.transmit(false);
+                    sessions.transmit();
                     congested = message.session != null && message.session.needsAcks();
                 }
                 leaderHasWork = noteWorkLeft();
@@ -299,7 +311,11 @@ final class MessengerLoop implements UdTransport.Listener {
     public void beforeEvent() {
         if (!holdsLock()) {
             lock.lock();
-            timers.expireClock();
+            if (waitIsShort) {
+                timers.advanceClock(waitStart);
+            } else {
+                timers.expireClock();
+            }
         }
     }
 
@@ -309,6 +325,13 @@ final class MessengerLoop implements UdTransport.Listener {
             runCommands();
         }
         sessions.onDatagram(packet, event);
+    }
+
+    private void lockAsLeader() {
+        if (!holdsLock()) {
+            lock.lock();
+        }
+        timers.expireClock();
     }
 
     private void run() {
@@ -384,7 +407,7 @@ final class MessengerLoop implements UdTransport.Listener {
         try {
             leadership.clearWakeUp();
             if ((workLeft || !commands.isEmpty()) && !isOver()) {
-                beforeEvent();
+                lockAsLeader();
                 work(publisher, null);
                 lock.unlock();
             }
@@ -394,11 +417,13 @@ final class MessengerLoop implements UdTransport.Listener {
             }
             waitsWithoutPoll = 0;
             transport.replaceReceives();
-            long untilTimer = nextDeadline - System.nanoTime();
+            waitStart = System.nanoTime();
+            long untilTimer = nextDeadline - waitStart;
+            waitIsShort = untilTimer < SHORT_WAIT_NANOS;
             boolean busy = done || workLeft || !commands.isEmpty() || (publisher != Publisher.OWN_THREAD && needsOwnThread());
             transport.await(busy ? 0 : Math.min(nanos, untilTimer));
             if (untilTimer <= 0) {
-                beforeEvent();
+                lockAsLeader();
                 timers.runDue();
             }
             if (holdsLock()) {
@@ -420,7 +445,12 @@ final class MessengerLoop implements UdTransport.Listener {
         }
         runCommands();
         matcher.resumeWaiting();
-        sessions.transmit(awaited instanceof PostedReceive && awaited.isDone());
+        if (awaited instanceof PostedReceive && awaited.isDone() && completions.isEmpty() && sessions.tryDelayAck()) {
+            // All else waits for the reply too. The leader need not fence, since no other leader can be asleep.
+            WORK_LEFT.setRelease(this, true);
+            return;
+        }
+        sessions.transmit();
         sendCompletions.completeUpTo(transport.completed());
         completions.publish(publisher);
         if (closed != null && sessions.isEmpty()) {
@@ -439,9 +469,14 @@ final class MessengerLoop implements UdTransport.Listener {
         boolean callbacks = completions.needsOwnThread();
         long deadline = timers.nextDeadline();
         boolean earlier = deadline - nextDeadline < 0;
-        if (left != workLeft || callbacks != callbacksDue || deadline != nextDeadline) {
+        // Each store is a fence.
+        if (left != workLeft) {
             workLeft = left;
+        }
+        if (callbacks != callbacksDue) {
             callbacksDue = callbacks;
+        }
+        if (deadline != nextDeadline) {
             nextDeadline = deadline;
         }
         if (callbacks) {

@@ -74,6 +74,7 @@ final class PacketFlyweight {
     private final FrameView frame;
     private int start;
     private int length;
+    private int kind;
 
     /**
      * The body of an OPEN, which describes its sender.
@@ -91,6 +92,7 @@ final class PacketFlyweight {
     PacketFlyweight at(int start, int length) {
         this.start = start;
         this.length = length;
+        kind = length > AT_KIND ? bytes.get(start + AT_KIND) : 0;
         return this;
     }
 
@@ -110,7 +112,7 @@ final class PacketFlyweight {
     }
 
     int kind() {
-        return bytes.get(start + AT_KIND);
+        return kind;
     }
 
     boolean has(int flag) {
@@ -228,16 +230,21 @@ final class PacketFlyweight {
 
     /** Writes a header whose other fields are 0. */
     PacketFlyweight begin(int at, int kind, long source, long target) {
-        at(at, HEADER_BYTES);
+        start = at;
+        length = HEADER_BYTES;
+        this.kind = kind;
         bytes.putInt(start, MAGIC)
                 .putInt(start + AT_VERSION, VERSION << 24 | kind << 16)
                 .putLong(start + AT_SOURCE, source)
                 .putLong(start + AT_TARGET, target);
-        return setAck(0, 0, 0).setFrame(0, 0).setTag(0);
+        bytes.putLong(start + AT_SACK_BITMAP, 0).putLong(start + AT_CUMULATIVE_ACK, 0).putLong(start + AT_TX_SEQ, 0);
+        return setTag(0);
     }
 
     PacketFlyweight addFlags(int flags) {
-        bytes.put(start + AT_FLAGS, (byte) (bytes.get(start + AT_FLAGS) | flags));
+        if (flags != 0) {
+            bytes.put(start + AT_FLAGS, (byte) (bytes.get(start + AT_FLAGS) | flags));
+        }
         return this;
     }
 

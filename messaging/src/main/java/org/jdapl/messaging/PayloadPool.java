@@ -13,6 +13,8 @@ import java.util.concurrent.atomic.AtomicReferenceArray;
  */
 final class PayloadPool {
     private static final int SLOTS = 16;
+    private static final int SLOW_BYTES = 64 << 10;
+    private static final int LATE_BYTES = 4 << 20;
 
     private final AtomicReferenceArray<@Nullable WeakReference<byte[]>> slots = new AtomicReferenceArray<>(SLOTS);
     private final AtomicInteger evictions = new AtomicInteger();
@@ -36,6 +38,14 @@ final class PayloadPool {
             }
         }
         return tryAllocate(length);
+    }
+
+    /** Tells whether an array is slow to get, and the heap is so empty that getting it will hardly fail. */
+    static boolean mayAllocateLater(int length) {
+        Runtime heap = Runtime.getRuntime();
+        return length >= SLOW_BYTES
+                && length <= LATE_BYTES
+                && heap.maxMemory() - heap.totalMemory() + heap.freeMemory() > 16L * LATE_BYTES;
     }
 
     void recycle(byte[] array) {

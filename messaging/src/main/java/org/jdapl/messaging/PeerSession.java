@@ -255,6 +255,9 @@ final class PeerSession implements Arrival.Source {
                 }
             } else if (kind == PacketFlyweight.ACK_REQUEST && holdsPeerBack()) {
                 holdBack.onAckRequest(peer(), receiveWindow.arrival(), packet);
+            } else if (kind == PacketFlyweight.ACK_REQUEST) {
+                // A buffered frame may have found the heap full, and the sender does not retransmit such a frame.
+                receiveWindow.drainReorderBuffer();
             }
         }
         loop.sessions.makeReady(this);
@@ -335,16 +338,12 @@ final class PeerSession implements Arrival.Source {
         }
     }
 
-    /**
-     * Sends the packets that are due, while the transport has room.
-     *
-     * @param replyLikely whether the application is about to get a message on this thread
-     */
-    void transmit(boolean replyLikely) {
-        if (replyLikely && isEstablished() && !hasMoreThanAck() && ackDelay.tryDelay()) {
-            loop.sessions.makeReady(this);
-            return;
-        }
+    boolean tryDelayAck() {
+        return isEstablished() && !hasMoreThanAck() && ackDelay.tryDelay();
+    }
+
+    /** Sends the packets that are due, while the transport has room. */
+    void transmit() {
         AddressHandle handle = state == State.CLOSED || !hasWork() ? null : addressHandle.handle();
         while (handle != null && state != State.CLOSED && hasWork()) {
             if (!loop.transport.hasRoom()) {
@@ -354,7 +353,7 @@ final class PeerSession implements Arrival.Source {
             int earlierTxSeq = txSeq;
             writeNext();
             loop.counters.add(MessengerCounter.DATAGRAMS_SENT, 1);
-            loop.transport.post(handle);
+            loop.transport.post(handle, isEstablished() && sendWindow.hasFrame());
             // The clock is read only now, since that takes a good part of a datagram's way on scif0.
             if (txSeq != earlierTxSeq) {
                 onTransmitted();

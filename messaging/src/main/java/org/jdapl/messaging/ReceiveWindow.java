@@ -105,6 +105,8 @@ final class ReceiveWindow {
         dropMessage();
     }
 
+    
+
     private void buffer(FrameView frame, int index) {
         if (quota.tryAcquire(arrival.isWaiting())) {
             try {
@@ -123,7 +125,7 @@ final class ReceiveWindow {
         admissions.end(arrival);
     }
 
-    /** Consumes the expected frame. Returns false if the frame has to wait or to come again, or if it breaks the protocol. */
+    /** Consumes the expected frame. Returns false if the frame has to wait, finds the heap full, or breaks the protocol. */
     private boolean consume(FrameView frame) {
         int kind = frame.kind;
         boolean fragment = kind == PacketFlyweight.FRAGMENT;
@@ -132,7 +134,7 @@ final class ReceiveWindow {
             dropMessage();
             return advance(false);
         }
-        if (fragment != arrival.partial || (fragment && frame.length > message.length - filled)) {
+        if (fragment != arrival.partial || (fragment && frame.length > arrival.length - filled)) {
             session.abort("sent a frame that does not fit its message");
             return false;
         }
@@ -140,8 +142,7 @@ final class ReceiveWindow {
     }
 
     private boolean consumeMessage(FrameView frame) {
-        // A frame that the sender can retransmit is simply dropped while the heap is full.
-        byte[] bytes = (sackBitmap & 1) == 0 ? PayloadPool.tryAllocate(frame.length) : new byte[frame.length];
+        byte[] bytes = PayloadPool.tryAllocate(frame.length);
         if (bytes == null) {
             return false;
         }
@@ -166,7 +167,8 @@ final class ReceiveWindow {
         if (!admissions.admitLong(arrival)) {
             return false;
         }
-        byte[] bytes = payloads.take((int) length);
+        // If the array can wait for the first fragment, the sender fills its window while the array is being zeroed.
+        byte[] bytes = PayloadPool.mayAllocateLater((int) length) ? TagMatcher.NO_BYTES : payloads.take((int) length);
         if (bytes == null) {
             return refuse();
         }
@@ -176,6 +178,13 @@ final class ReceiveWindow {
     }
 
     private boolean consumeFragment(FrameView frame) {
+        if (message.length != arrival.length) {
+            byte[] bytes = payloads.take(arrival.length);
+            if (bytes == null) {
+                return false;
+            }
+            message = bytes;
+        }
         boolean last = frame.length == message.length - filled;
         arrival.progressed = true;
         if (last && !admissions.admitWhole(arrival)) {

@@ -126,12 +126,17 @@ final class SessionTable {
         return !ready.isEmpty() && loop.transport.hasRoom();
     }
 
+    /** Tells whether all that is due is one ACK, which should wait for the application's reply. */
+    boolean tryDelayAck() {
+        return ready.size() == 1 && ready.element().tryDelayAck();
+    }
+
     /** Gives each session that is ready one turn. */
-    void transmit(boolean replyLikely) {
+    void transmit() {
         for (int remaining = ready.size(); remaining > 0 && loop.transport.hasRoom(); remaining--) {
             PeerSession session = ready.remove();
             session.ready = false;
-            session.transmit(replyLikely);
+            session.transmit();
         }
     }
 

@@ -75,6 +75,12 @@ final class TimerQueue {
         return now;
     }
 
+    /** Takes a recent time in place of a new reading. */
+    void advanceClock(long recent) {
+        clockIsStale = false;
+        now = recent - now > 0 ? recent : now;
+    }
+
     void expireClock() {
         clockIsStale = true;
     }

@@ -68,11 +68,14 @@ final class UdTransport implements EventHandler {
     private final PacketFlyweight outgoing;
     private final SegmentList segments = new SegmentList();
 
-    /** The message whose memory each outstanding send gathers, if any. */
+    /** The message whose memory the latest send in each slot gathers, if any. */
     private final @Nullable PendingSend[] gathered;
 
     /** A slot whose receive has not been replaced, so that the application gets its message first, or -1. */
     private int consumedSlot = -1;
+
+    /** Whether a gathered send has been posted since the last one that has an event. */
+    private boolean awaitsEvent;
 
     private long posted;
     private long completed;
@@ -155,7 +158,6 @@ final class UdTransport implements EventHandler {
         assert lock.isHeldByCurrentThread();
         segments.clear();
         if (gathered[slot(posted)] != null) {
-            // A frame was begun in this slot, and has proved unreadable.
             gathered[slot(posted)] = null;
         }
         listed = 0;
@@ -170,26 +172,22 @@ final class UdTransport implements EventHandler {
         segments.add(region, offset, size);
     }
 
-    void post(AddressHandle peer) {
+    /** @param more whether another datagram follows at once */
+    void post(AddressHandle peer, boolean more) {
         assert lock.isHeldByCurrentThread();
         PendingSend message = gathered[slot(posted)];
+        // The event of one send stands for the earlier ones too. Only the end of a gathered send has to be known soon.
+        boolean gatherUnreported = message != null || awaitsEvent;
+        boolean lastInBurst = !more || posted + 1 - completed == gathered.length;
+        boolean signalled = slot(posted) % SENDS_PER_EVENT == 0 || (gatherUnreported && lastInBurst);
+        CompletionFlags flags = signalled ? CompletionFlags.DEFAULT : CompletionFlags.SUPPRESS;
         if (message == null) {
-            // The event of one send stands for the earlier ones too.
-            CompletionFlags flags = slot(posted) % SENDS_PER_EVENT == 0 ? CompletionFlags.DEFAULT : CompletionFlags.SUPPRESS;
             endpoint.postSendTo(peer, sendBuffers, slotOffset(), outgoing.length(), posted, flags);
-            posted++;
+        } else if (!tryPostGathered(peer, message, flags)) {
             return;
         }
-        listWritten();
-        try {
-            endpoint.postSendTo(peer, segments, posted, CompletionFlags.DEFAULT);
-        } catch (DatException e) {
-            // A region closes with its buffer's arena. The datagram counts as lost, and is copied next time.
-            message.stopGathering();
-            gathered[slot(posted)] = null;
-            return;
-        }
-        message.sendsNeeded = ++posted;
+        awaitsEvent = gatherUnreported && !signalled;
+        posted++;
     }
 
     /** Waits at most {@code nanos} for completions, and passes them to the listener. */
@@ -235,10 +233,8 @@ final class UdTransport implements EventHandler {
             throw new DatException(ReturnType.INVALID_STATE, "its endpoint is disconnected, after " + event);
         }
         if (event.operation() == Operation.SEND) {
+            PendingSend message = event.cookie() < completed ? null : gathered[slot(event.cookie())];
             completed = Math.max(completed, event.cookie() + 1);
-            int slot = slot(event.cookie());
-            PendingSend message = gathered[slot];
-            gathered[slot] = null;
             if (status == CompletionStatus.LOCAL_PROTECTION && message != null) {
                 message.stopGathering();
             }
@@ -253,6 +249,19 @@ final class UdTransport implements EventHandler {
             postReceive(consumedSlot);
         }
         consumedSlot = slot;
+    }
+
+    private boolean tryPostGathered(AddressHandle peer, PendingSend message, CompletionFlags flags) {
+        listWritten();
+        try {
+            endpoint.postSendTo(peer, segments, posted, flags);
+        } catch (DatException e) {
+            // A region closes with its buffer's arena. The datagram counts as lost, and is copied next time.
+            message.stopGathering();
+            return false;
+        }
+        message.sendsNeeded = posted + 1;
+        return true;
     }
 
     private void postReceive(int slot) {
