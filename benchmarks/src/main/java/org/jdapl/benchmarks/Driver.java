@@ -1,6 +1,7 @@
 package org.jdapl.benchmarks;
 
 import java.util.List;
+import org.jdapl.benchmarks.drivers.MessagingScale;
 import org.jdapl.benchmarks.drivers.OneThread;
 import org.jdapl.benchmarks.drivers.PostCost;
 import org.jdapl.benchmarks.drivers.SharedCpu;
@@ -13,6 +14,7 @@ import org.jdapl.benchmarks.programs.Peers;
 enum Driver {
     DUEL(Duel.class),
     ONE_THREAD(OneThread.class),
+    MESSAGING_SCALE(MessagingScale.class),
     SHARED_CPU(SharedCpu.class),
     POST_COST(PostCost.class);
 

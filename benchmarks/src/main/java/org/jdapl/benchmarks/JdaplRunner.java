@@ -44,8 +44,6 @@ record JdaplRunner(Jdk jdk) {
                         jdk.command("", BesideProxy.class, PERF + "--pair " + arguments))));
     }
 
-    
-
     Measure heapBytes(String test) {
         return perf("heap_bytes", "--test " + test + " --size 8");
     }

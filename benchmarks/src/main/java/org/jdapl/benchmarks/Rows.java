@@ -40,7 +40,8 @@ final class Rows {
         table.scale();
         table.latencyDetails();
         table.footprint();
-        table.layers();
+        table.proxy();
+        table.messaging();
         return table.rows;
     }
 
@@ -123,7 +124,7 @@ final class Rows {
         alone("JVM start to the first completed transfer", TIME, JdaplRunner::firstTransfer);
     }
 
-    private void layers() {
+    private void proxy() {
         String writes = "--blocking --test write-bw --size " + MIB;
         programs(
                 "proxy: RDMA writes of 1 MiB",
@@ -132,8 +133,25 @@ final class Rows {
                 MIB,
                 ours -> ours.throughProxy(writes),
                 ours -> ours.perf("mean_ns", writes));
+    }
+
+    private void messaging() {
         duel(Exchange.ROUND_TRIP, 8, "datagrams");
         List.of(8, MIB).forEach(size -> duel(Exchange.STREAM, size, "datagrams"));
+        rows.add(new Row(
+                "messaging: the same with `recycle`",
+                "bare datagrams",
+                BANDWIDTH,
+                MIB,
+                new Row.Turns(Driver.DUEL, Exchange.STREAM + ":" + MIB + ":datagrams:recycled")));
+        for (String load :
+                List.of("10,000 peers", "100,000 tags", "1,000,000 held messages", "100,000 posted receives")) {
+            turns(
+                    "messaging: a step beside " + load,
+                    "ours with 10",
+                    Driver.MESSAGING_SCALE,
+                    load.replaceAll(".* ", ""));
+        }
     }
 
     private void duel(Exchange exchange, int size, String peer) {

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Queue;
-import java.util.concurrent.TimeUnit;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 
 /**
  * Decides which messages may come in. A message is admitted if a receive matches it, or if there is room for it among the
@@ -28,8 +28,9 @@ final class Admissions {
     private final long peerTimeout;
     private final long stallNanos;
 
-    private final NavigableSet<Arrival> waitingBySize = new TreeSet<>(
-            Comparator.<Arrival>comparingInt(arrival -> arrival.length).thenComparingLong(arrival -> arrival.waitingOrder));
+    private final NavigableSet<Arrival> waitingBySize =
+            new TreeSet<>(Comparator.<Arrival>comparingInt(arrival -> arrival.length)
+                    .thenComparingLong(arrival -> arrival.waitingOrder));
 
     /** The waiting messages that have not been reported, oldest first. */
     private final ListNode<Arrival> unreported = new ListNode<>();
@@ -148,7 +149,8 @@ final class Admissions {
     }
 
     boolean hasRoomFor(int length) {
-        return UnexpectedMessages.charge(length) <= options.maxUnexpectedBytes() - counters.get(MessengerCounter.UNEXPECTED_BYTES);
+        return UnexpectedMessages.charge(length)
+                <= options.maxUnexpectedBytes() - counters.get(MessengerCounter.UNEXPECTED_BYTES);
     }
 
     boolean mayResume() {
@@ -163,7 +165,9 @@ final class Admissions {
                 offering.remove();
                 continue;
             }
-            Arrival arrival = queue == null ? waitingBySize.first() : Objects.requireNonNull(queue.waiters().first());
+            Arrival arrival = queue == null
+                    ? waitingBySize.first()
+                    : Objects.requireNonNull(queue.waiters().first());
             stopWaiting(arrival);
             tryReserve(arrival);
             arrival.source.resume();
@@ -241,7 +245,8 @@ final class Admissions {
         List<ListNode<Arrival>> nodes = new ArrayList<>(MatchIndex.SCOPES + 1);
         for (int scope = 0; scope <= MatchIndex.SCOPES; scope++) {
             nodes.add(new ListNode<>(arrival));
-            (scope < MatchIndex.SCOPES ? arrival.queue().scopes[scope].waiters() : unreported).addLast(nodes.get(scope));
+            (scope < MatchIndex.SCOPES ? arrival.queue().scopes[scope].waiters() : unreported)
+                    .addLast(nodes.get(scope));
         }
         arrival.waiting = nodes;
         arrival.waitingOrder = waits++;

@@ -1,8 +1,8 @@
 package org.jdapl.messaging;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The next message of one source, from its first datagram until it is delivered. A source reuses its instance. */
 final class Arrival {

@@ -1,14 +1,14 @@
 package org.jdapl.messaging;
 
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jdapl.internal.common.os.Backoff;
-import org.jdapl.dat.DatException;
 import java.util.concurrent.locks.LockSupport;
+import org.jdapl.dat.DatException;
+import org.jdapl.internal.common.os.Backoff;
+import org.jdapl.internal.common.os.Threads;
 import org.jdapl.internal.jvm.LogQueue;
 import org.jspecify.annotations.Nullable;
-import org.jdapl.internal.common.os.Threads;
-import java.util.concurrent.TimeUnit;
 
 /** Logs a callback that blocks the messenger's thread. Its own thread lives only while callbacks are being run. */
 final class CallbackWatchdog {

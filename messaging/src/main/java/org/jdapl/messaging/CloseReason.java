@@ -2,7 +2,6 @@ package org.jdapl.messaging;
 
 import java.util.Arrays;
 import java.util.Comparator;
-
 import org.jdapl.messaging.MessagingException.Reason;
 
 /** Why a session ends, as a CLOSE packet tells the peer. */

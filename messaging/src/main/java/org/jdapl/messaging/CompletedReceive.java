@@ -34,6 +34,4 @@ final class CompletedReceive extends CompletableFuture<Message> {
         loop.noteReceiveAwaited();
         return super.get(timeout, unit);
     }
-
-    
 }

@@ -1,17 +1,16 @@
 package org.jdapl.messaging;
 
-import org.jdapl.internal.value.BadValueException;
-import org.jdapl.internal.value.HostPort;
-import java.util.Locale;
-import java.util.Objects;
-
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
+import org.jdapl.internal.value.BadValueException;
+import org.jdapl.internal.value.HostPort;
 import org.jdapl.internal.value.Values;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,6 @@
 package org.jdapl.messaging;
 
 import java.util.OptionalInt;
-
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -40,13 +39,16 @@ final class HoldBack {
 
     /** Takes an ACK request of a peer whose message waits, and ends the session if the two sides wait for each other. */
     void onAckRequest(Peer peer, Arrival held, PacketFlyweight request) {
-        OptionalInt wanted = request.listedTags().filter(tag -> loop.matcher.wants(peer.name, tag)).findFirst();
+        OptionalInt wanted = request.listedTags()
+                .filter(tag -> loop.matcher.wants(peer.name, tag))
+                .findFirst();
         if (wanted.isEmpty()) {
             wantedBehind = -1;
         } else if (wantedBehind != held.waitingOrder) {
             wantedBehind = held.waitingOrder;
             wantedSince = loop.now();
-        } else if (loop.now() - held.waitingSince >= loop.peerTimeout && loop.now() - wantedSince >= loop.peerTimeout / 2) {
+        } else if (loop.now() - held.waitingSince >= loop.peerTimeout
+                && loop.now() - wantedSince >= loop.peerTimeout / 2) {
             MessagingException cause = peer.failure(
                     MessagingException.Reason.HELD_BACK,
                     "has lost its session: a receive waits for its message with tag " + wanted.getAsInt()

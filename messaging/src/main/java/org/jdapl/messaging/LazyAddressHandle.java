@@ -1,10 +1,9 @@
 package org.jdapl.messaging;
 
-import org.jdapl.dat.ReturnType;
-
 import java.util.concurrent.RejectedExecutionException;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
 import org.jspecify.annotations.Nullable;
 
 /** The address handle of a session. A resolver thread creates it, because on RoCE that can take a second. */

@@ -1,14 +1,13 @@
 package org.jdapl.messaging;
 
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.CompletableFuture;
-import org.jspecify.annotations.Nullable;
-
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.jdapl.internal.common.os.Backoff;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.TimeUnit;
+import org.jdapl.internal.common.os.Backoff;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which thread takes a messenger's events, by the pattern of leader and followers. A thread of the application

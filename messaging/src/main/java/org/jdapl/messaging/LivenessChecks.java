@@ -1,7 +1,7 @@
 package org.jdapl.messaging;
 
-import java.util.Collection;
 import java.time.Duration;
+import java.util.Collection;
 
 /**
  * Asks idle peers whether they are alive: those that this side is waiting for, and with the option {@code keepAlive} all

@@ -1,7 +1,7 @@
 package org.jdapl.messaging;
 
-import java.util.Arrays;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;

@@ -1,8 +1,8 @@
 package org.jdapl.messaging;
 
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jdapl.internal.common.os.Backoff;
-import java.util.concurrent.TimeUnit;
 
 /**
  * The lock of a messenger's state. It is not reentrant, and only the leader ever waits for it, so it needs no queue. Unlike

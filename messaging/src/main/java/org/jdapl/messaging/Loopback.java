@@ -1,8 +1,8 @@
 package org.jdapl.messaging;
 
 import java.util.ArrayDeque;
-import org.jspecify.annotations.Nullable;
 import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 /** Delivers a messenger's sends to itself by copying them. The limits for messages from other peers apply here too. */
 final class Loopback implements Arrival.Source {

@@ -1,8 +1,8 @@
 package org.jdapl.messaging;
 
 import java.util.Comparator;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The receives, the unexpected messages and the arrivals of one pattern: a sender or any, and a tag or any. A message
@@ -85,14 +85,23 @@ final class MatchQueue {
     }
 
     ListNode<Arrival> claims() {
-        return claims == null ? claims = new ListNode<>() : claims;
+        if (claims == null) {
+            claims = new ListNode<>();
+        }
+        return claims;
     }
 
     ListNode<Arrival> waiters() {
-        return waiters == null ? waiters = new ListNode<>() : waiters;
+        if (waiters == null) {
+            waiters = new ListNode<>();
+        }
+        return waiters;
     }
 
     ListNode<MatchQueue> narrower() {
-        return narrower == null ? narrower = new ListNode<>() : narrower;
+        if (narrower == null) {
+            narrower = new ListNode<>();
+        }
+        return narrower;
     }
 }

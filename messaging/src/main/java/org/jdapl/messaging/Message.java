@@ -1,11 +1,10 @@
 package org.jdapl.messaging;
 
-import org.jdapl.dat.DatException;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import org.jdapl.dat.ReturnType;
-
 import java.nio.ByteBuffer;
+import java.util.Objects;
+import org.jdapl.dat.DatException;
+import org.jdapl.dat.ReturnType;
+import org.jspecify.annotations.Nullable;
 
 /** A message that has been received. */
 public final class Message {

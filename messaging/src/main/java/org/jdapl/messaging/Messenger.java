@@ -1,25 +1,23 @@
 package org.jdapl.messaging;
 
-import java.util.Collection;
-import java.util.Collections;
-import java.util.function.Consumer;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.Executor;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.function.Supplier;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
-
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ReturnType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Sends tagged messages to any number of peers over one datagram (UD) endpoint. Each peer receives its messages exactly
@@ -254,8 +252,8 @@ public final class Messenger implements AutoCloseable {
     /** Measures the round-trip time to a peer. The peer's messenger answers however many messages are waiting. */
     public CompletableFuture<Duration> ping(String peer, Duration timeout) {
         Objects.requireNonNull(peer, "peer");
-        PendingPing ping = new PendingPing(loop, peer,
-                MessengerOptions.inRange("the timeout", timeout, Duration.ofNanos(1), Duration.ofDays(1)));
+        PendingPing ping = new PendingPing(
+                loop, peer, MessengerOptions.inRange("the timeout", timeout, Duration.ofNanos(1), Duration.ofDays(1)));
         loop.submit(ping);
         return ping;
     }
@@ -284,8 +282,6 @@ public final class Messenger implements AutoCloseable {
     public String toString() {
         return name + " at " + contact();
     }
-
-    
 
     /** Reads the messenger's state, after the earlier calls if those take effect in time. The query is safe on any thread. */
     private <T> T query(Supplier<T> query) {

@@ -1,15 +1,15 @@
 package org.jdapl.messaging;
 
-import java.util.function.BooleanSupplier;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.lang.invoke.MethodHandles;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.lang.invoke.VarHandle;
+import java.util.function.BooleanSupplier;
 import org.jdapl.internal.common.os.VarHandles;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An operation and its future. A thread that waits for the future does the messenger's work meanwhile.

@@ -2,33 +2,29 @@ package org.jdapl.messaging;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import org.jdapl.internal.common.os.VarHandles;
-
+import java.util.Objects;
+import java.util.Queue;
+import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
-
-import java.util.concurrent.atomic.AtomicInteger;
-import org.jdapl.internal.common.os.Backoff;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Event;
-import java.util.concurrent.ExecutorService;
 import org.jdapl.dat.InterfaceAdapter;
-import org.jdapl.internal.common.core.JmxRegistration;
 import org.jdapl.internal.common.config.Log;
-import org.jdapl.internal.jvm.LogQueue;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import org.jdapl.internal.common.core.PeerLosses;
-import java.util.Queue;
-import java.util.concurrent.locks.ReentrantLock;
-import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.common.config.Settings;
-import java.util.SplittableRandom;
-import java.util.concurrent.ThreadLocalRandom;
+import org.jdapl.internal.common.core.JmxRegistration;
+import org.jdapl.internal.common.core.PeerLosses;
+import org.jdapl.internal.common.os.Backoff;
+import org.jdapl.internal.common.os.Rollback;
 import org.jdapl.internal.common.os.Threads;
-import java.util.concurrent.TimeUnit;
-
+import org.jdapl.internal.common.os.VarHandles;
+import org.jdapl.internal.jvm.LogQueue;
 import org.jdapl.messaging.CompletionOrder.Publisher;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A messenger's event loop, which runs on whichever thread has the {@link Leadership}. One lock guards all the
@@ -116,15 +112,24 @@ final class MessengerLoop implements UdTransport.Listener {
             leadership = new Leadership(thread, transport::wakeUp);
             contact = transport.contactOf(transport.address(), portNumber);
             // An incarnation is odd, because 0 stands for none on the wire.
-            long incarnation = new SplittableRandom(ThreadLocalRandom.current().nextLong() ^ System.nanoTime()).nextLong() | 1;
-            openParams = new PacketFlyweight.OpenParams(options.maxMessageSize(), transport.mtu, portNumber, name, PacketFlyweight.TAKES_BATCHES, incarnation);
+            long incarnation =
+                    new SplittableRandom(ThreadLocalRandom.current().nextLong() ^ System.nanoTime()).nextLong() | 1;
+            openParams = new PacketFlyweight.OpenParams(
+                    options.maxMessageSize(),
+                    transport.mtu,
+                    portNumber,
+                    name,
+                    PacketFlyweight.TAKES_BATCHES,
+                    incarnation);
             matcher = new TagMatcher(options, timers, counters);
             sessions = new SessionTable(this);
             peers = new PeerTable(this);
             ports = new PortService(adapter, contact, options.peerTimeout());
             resources.add(ports::close);
-            resources.add(PeerLosses.subscribe(adapter, (peer, reason) -> submitEvenIfClosing(() -> sessions.onAdapterLost(peer.lid(), reason))));
-            resources.add(JmxRegistration.register(settings, "Messenger", adapter.name(), new MessengerBean(this), log));
+            resources.add(PeerLosses.subscribe(
+                    adapter, (peer, reason) -> submitEvenIfClosing(() -> sessions.onAdapterLost(peer.lid(), reason))));
+            resources.add(
+                    JmxRegistration.register(settings, "Messenger", adapter.name(), new MessengerBean(this), log));
             rollback.commit();
         }
     }
@@ -241,7 +246,9 @@ final class MessengerLoop implements UdTransport.Listener {
     CompletableFuture<Message> receive(@Nullable String peer, long tag) {
         boolean willWait = receiveWaiter == LoopLock.currentId();
         receiveWaiter = 0;
-        Message message = willWait && waitsWithoutPoll < WAITS_PER_POLL && matcher.unexpected.mayHaveAny() ? tryTake(peer, tag) : null;
+        Message message = willWait && waitsWithoutPoll < WAITS_PER_POLL && matcher.unexpected.mayHaveAny()
+                ? tryTake(peer, tag)
+                : null;
         if (message != null) {
             waitsWithoutPoll++;
             return new CompletedReceive(this, message);
@@ -403,7 +410,8 @@ final class MessengerLoop implements UdTransport.Listener {
     }
 
     /** Does the work that is due, waits at most the given time for events, and handles those. The caller leads. */
-    private void cycle(Publisher publisher, @Nullable MessengerFuture<?> awaited, long nanos) throws InterruptedException {
+    private void cycle(Publisher publisher, @Nullable MessengerFuture<?> awaited, long nanos)
+            throws InterruptedException {
         try {
             leadership.clearWakeUp();
             if ((workLeft || !commands.isEmpty()) && !isOver()) {
@@ -420,7 +428,8 @@ final class MessengerLoop implements UdTransport.Listener {
             waitStart = System.nanoTime();
             long untilTimer = nextDeadline - waitStart;
             waitIsShort = untilTimer < SHORT_WAIT_NANOS;
-            boolean busy = done || workLeft || !commands.isEmpty() || (publisher != Publisher.OWN_THREAD && needsOwnThread());
+            boolean busy =
+                    done || workLeft || !commands.isEmpty() || (publisher != Publisher.OWN_THREAD && needsOwnThread());
             transport.await(busy ? 0 : Math.min(nanos, untilTimer));
             if (untilTimer <= 0) {
                 lockAsLeader();
@@ -555,7 +564,10 @@ final class MessengerLoop implements UdTransport.Listener {
         if (!(cause instanceof DatException)) {
             LogQueue.add(System.Logger.Level.ERROR, text, cause);
         }
-        return new MessagingException(MessagingException.Reason.CLOSED, text + ": " + cause.getMessage(), cause);
+        return new MessagingException(
+                MessagingException.Reason.CLOSED,
+                text + ": " + (cause instanceof DatException ? cause.getMessage() : cause),
+                cause);
     }
 
     private void abortCommands() {

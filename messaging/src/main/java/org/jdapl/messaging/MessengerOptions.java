@@ -1,12 +1,11 @@
 package org.jdapl.messaging;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Optional;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.ReturnType;
+import org.jspecify.annotations.Nullable;
 
 /** The options of a {@link Messenger}. Immutable. */
 public final class MessengerOptions {

@@ -5,8 +5,8 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
-import org.jdapl.internal.common.os.Threads;
 import java.util.concurrent.TimeUnit;
+import org.jdapl.internal.common.os.Threads;
 
 /** Creates the helper threads of messengers, and tells what the current thread may wait for. */
 final class MessengerThreads {

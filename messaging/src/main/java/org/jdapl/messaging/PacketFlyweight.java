@@ -1,11 +1,9 @@
 package org.jdapl.messaging;
 
-import java.util.function.Predicate;
-
-import java.util.stream.IntStream;
-
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -96,8 +94,6 @@ final class PacketFlyweight {
         return this;
     }
 
-    
-
     /** Tells whether the header is well formed. The other accessors may be called only if it is. */
     boolean isValid() {
         return length >= HEADER_BYTES
@@ -159,7 +155,7 @@ final class PacketFlyweight {
         return bytes.getInt(start + AT_NUMBER);
     }
 
-        int tag() {
+    int tag() {
         return bytes.getInt(start + AT_TAG);
     }
 
@@ -202,8 +198,6 @@ final class PacketFlyweight {
         }
     }
 
-    
-
     /** Returns the body of an OPEN, or null if the body is malformed. */
     @Nullable
     OpenParams openParams() {
@@ -237,7 +231,9 @@ final class PacketFlyweight {
                 .putInt(start + AT_VERSION, VERSION << 24 | kind << 16)
                 .putLong(start + AT_SOURCE, source)
                 .putLong(start + AT_TARGET, target);
-        bytes.putLong(start + AT_SACK_BITMAP, 0).putLong(start + AT_CUMULATIVE_ACK, 0).putLong(start + AT_TX_SEQ, 0);
+        bytes.putLong(start + AT_SACK_BITMAP, 0)
+                .putLong(start + AT_CUMULATIVE_ACK, 0)
+                .putLong(start + AT_TX_SEQ, 0);
         return setTag(0);
     }
 
@@ -337,6 +333,4 @@ final class PacketFlyweight {
         bytes.putLong(start + length, value);
         length += Long.BYTES;
     }
-
-    
 }

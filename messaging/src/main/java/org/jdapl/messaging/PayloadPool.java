@@ -1,10 +1,9 @@
 package org.jdapl.messaging;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import org.jspecify.annotations.Nullable;
-
 import java.lang.ref.WeakReference;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Supplies the arrays of long messages, and reuses those that the application has recycled. Zeroing a new array in cold

@@ -153,20 +153,22 @@ final class PeerSearch {
         if (!lookingUp) {
             lookingUp = true;
             int asked = generation;
-            loop.ports.lookUp(port).whenComplete((endpoint, failure) -> loop.submit(() -> {
-                lookingUp = false;
-                if (!isCurrent() || asked != generation) {
-                    return;
-                }
-                if (failure != null) {
-                    lastFailure = String.valueOf(failure.getMessage());
-                } else if (endpoint.identity().equals(loop.contact.identity())) {
-                    lastFailure = "this messenger itself listens there";
-                } else {
-                    lastFailure = "the messenger that listens there, at " + endpoint + ", has not answered";
-                    loop.peers.onFound(peer, endpoint);
-                }
-            }));
+            loop.ports
+                    .lookUp(port)
+                    .whenComplete((endpoint, failure) -> loop.submit(() -> {
+                        lookingUp = false;
+                        if (!isCurrent() || asked != generation) {
+                            return;
+                        }
+                        if (failure != null) {
+                            lastFailure = String.valueOf(failure.getMessage());
+                        } else if (endpoint.identity().equals(loop.contact.identity())) {
+                            lastFailure = "this messenger itself listens there";
+                        } else {
+                            lastFailure = "the messenger that listens there, at " + endpoint + ", has not answered";
+                            loop.peers.onFound(peer, endpoint);
+                        }
+                    }));
         }
     }
 }

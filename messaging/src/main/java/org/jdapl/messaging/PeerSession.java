@@ -1,13 +1,8 @@
 package org.jdapl.messaging;
 
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jdapl.dat.AddressHandle;
-import org.jdapl.dat.DatException;
-import org.jdapl.dat.ReturnType;
 import org.jdapl.messaging.MessagingException.Reason;
 import org.jspecify.annotations.Nullable;
 
@@ -85,8 +80,7 @@ final class PeerSession implements Arrival.Source {
         addressHandle = new LazyAddressHandle(loop, this);
         rto = new RtoEstimator(loop.peerTimeout / RETRIES_PER_TIMEOUT);
         sendWindow = new SendWindow(loop);
-        receiveWindow =
-                new ReceiveWindow(this, loop);
+        receiveWindow = new ReceiveWindow(this, loop);
         holdBack = new HoldBack(loop);
         timer = loop.timers.newTimer(this::tick);
         lastReplyAt = loop.now();
@@ -138,7 +132,8 @@ final class PeerSession implements Arrival.Source {
             return peer().failure(CloseReason.GAVE_UP.reason, CloseReason.GAVE_UP.text);
         }
         return peer().failure(
-                Reason.PEER_RESTARTED, remoteIncarnation != 0 ? "has restarted" : CloseReason.UNKNOWN_SESSION.text);
+                        Reason.PEER_RESTARTED,
+                        remoteIncarnation != 0 ? "has restarted" : CloseReason.UNKNOWN_SESSION.text);
     }
 
     /** Takes a peer that is new to this session, or has a new name. */
@@ -188,7 +183,9 @@ final class PeerSession implements Arrival.Source {
         remoteIncarnation = openParams.incarnation();
         remoteMaxMessageSize = openParams.maxMessageSize();
         openDue = !packet.has(PacketFlyweight.NO_REPLY);
-        sendWindow.open(Math.min(openParams.mtu(), loop.transport.mtu), (openParams.features() & PacketFlyweight.TAKES_BATCHES) != 0);
+        sendWindow.open(
+                Math.min(openParams.mtu(), loop.transport.mtu),
+                (openParams.features() & PacketFlyweight.TAKES_BATCHES) != 0);
         peer = loop.peers.attach(this, fullContact, openParams.name());
         if (isEstablished()) {
             ackRequestDue = !peer().pings.isEmpty();
@@ -507,8 +504,4 @@ final class PeerSession implements Arrival.Source {
         timer.at(retryAt);
         return due;
     }
-
-    
-
-    
 }

@@ -1,19 +1,18 @@
 package org.jdapl.messaging;
 
+import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
-import java.time.Duration;
 import java.util.HashMap;
-import org.jdapl.dat.IaAddress;
-import org.jdapl.internal.jvm.LogQueue;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.TreeMap;
-
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.internal.jvm.LogQueue;
 import org.jdapl.messaging.MessagingException.Reason;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The peers by name and by address. This class decides what happens to a peer when its session is established or ends.
@@ -230,9 +229,12 @@ final class PeerTable {
     void reportHeldBack(Peer peer, Arrival arrival) {
         MessagingException cause = peer.failure(
                 Reason.HELD_BACK,
-                "has been held back by " + ownName + " for " + loop.options.peerTimeout().toMillis() + " ms: its message of "
-                        + arrival.length + " bytes with tag " + arrival.tag + " matches no receive, and unexpected messages take "
-                        + loop.counters.get(MessengerCounter.UNEXPECTED_BYTES) + " of the " + loop.options.maxUnexpectedBytes()
+                "has been held back by " + ownName + " for "
+                        + loop.options.peerTimeout().toMillis() + " ms: its message of "
+                        + arrival.length + " bytes with tag " + arrival.tag
+                        + " matches no receive, and unexpected messages take "
+                        + loop.counters.get(MessengerCounter.UNEXPECTED_BYTES) + " of the "
+                        + loop.options.maxUnexpectedBytes()
                         + " bytes of maxUnexpectedBytes; receive or discard those, or set unexpectedTimeout");
         loop.counters.add(MessengerCounter.PEERS_HELD_BACK, 1);
         loop.log.warn(cause.getMessage());
@@ -311,7 +313,8 @@ final class PeerTable {
 
     private void replaceContact(Peer peer, Contact contact) {
         unindex(peer);
-        endSession(peer, CloseReason.REMOVED, peer.failure(Reason.PEER_REMOVED, "has been given the contact " + contact));
+        endSession(
+                peer, CloseReason.REMOVED, peer.failure(Reason.PEER_REMOVED, "has been given the contact " + contact));
     }
 
     private static void endSession(Peer peer, CloseReason closeReason, MessagingException cause) {
@@ -355,7 +358,8 @@ final class PeerTable {
                 try {
                     notification.accept(loop.options.listener());
                 } catch (RuntimeException | Error e) {
-                    LogQueue.add(System.Logger.Level.ERROR, "the peer listener of the messenger " + ownName + " failed", e);
+                    LogQueue.add(
+                            System.Logger.Level.ERROR, "the peer listener of the messenger " + ownName + " failed", e);
                 }
             });
         }

@@ -1,11 +1,9 @@
 package org.jdapl.messaging;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.Objects;
-
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.concurrent.CompletableFuture;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.LocalMemoryRegion;
 import org.jdapl.dat.ProtectionZone;

@@ -1,29 +1,29 @@
 package org.jdapl.messaging;
 
-import org.jdapl.dat.Capability;
+import java.time.Duration;
 import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jdapl.dat.Capability;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.DatException;
-import java.time.Duration;
 import org.jdapl.dat.Endpoint;
 import org.jdapl.dat.EndpointOptions;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventType;
-import java.util.concurrent.ExecutorService;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import org.jdapl.dat.ProtectionZone;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.internal.common.os.Rollback;
-import java.util.Set;
 import org.jdapl.internal.common.os.Threads;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Listens on ports, and looks up the ports of peers. A lookup is a connection request that the listener rejects with its
@@ -60,7 +60,8 @@ final class PortService {
         this.adapter = adapter;
         knowsHosts = adapter.attributes().supports(Capability.HOST_ADDRESSING);
         reply = LookupFormat.reply(contact);
-        lookupTimeout = Collections.max(List.of(SHORTEST_LOOKUP, Collections.min(List.of(LONGEST_LOOKUP, peerTimeout.dividedBy(4)))));
+        lookupTimeout = Collections.max(
+                List.of(SHORTEST_LOOKUP, Collections.min(List.of(LONGEST_LOOKUP, peerTimeout.dividedBy(4)))));
     }
 
     void requireHosts() {
@@ -75,7 +76,9 @@ final class PortService {
     Contact listen(int port) {
         requireHosts();
         EventDispatcher events = start().events();
-        int bound = (int) (port == 0 ? adapter.createPublicServicePoint(events) : adapter.createPublicServicePoint(port, events)).qualifier();
+        int bound = (int)
+                (port == 0 ? adapter.createPublicServicePoint(events) : adapter.createPublicServicePoint(port, events))
+                        .qualifier();
         ports.add(bound);
         IaAddress own = adapter.address();
         return Contact.ofPort(own.isFabric() ? "localhost" : own.toString(), bound);
@@ -121,7 +124,8 @@ final class PortService {
             if (started == null) {
                 ProtectionZone zone = adapter.createProtectionZone();
                 rollback.add(zone::close);
-                EventDispatcher events = adapter.createEventDispatcher(Math.min(BACKLOG, adapter.attributes().maxDispatcherCapacity()));
+                EventDispatcher events = adapter.createEventDispatcher(
+                        Math.min(BACKLOG, adapter.attributes().maxDispatcherCapacity()));
                 rollback.add(events::close);
                 events.setSpinLimit(Duration.ZERO);
                 Thread thread = Threads.daemon("messenger-ports", () -> run(events));
@@ -139,8 +143,11 @@ final class PortService {
         try (Rollback rollback = new Rollback()) {
             IaAddress host = IaAddress.of(listener.host());
             Started objects = start();
-            Endpoint endpoint = objects.zone().createEndpoint(
-                    EndpointOptions.builder(objects.events()).requestDepth(1).receiveDepth(1).build());
+            Endpoint endpoint = objects.zone()
+                    .createEndpoint(EndpointOptions.builder(objects.events())
+                            .requestDepth(1)
+                            .receiveDepth(1)
+                            .build());
             rollback.add(endpoint::close);
             lookups.put(endpoint, result);
             rollback.add(() -> lookups.remove(endpoint));

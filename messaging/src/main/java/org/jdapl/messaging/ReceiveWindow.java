@@ -1,9 +1,8 @@
 package org.jdapl.messaging;
 
-import java.util.function.Predicate;
-
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The receiving half of a session. It puts frames in order, and reassembles messages from their fragments. */
 final class ReceiveWindow {
@@ -60,7 +59,8 @@ final class ReceiveWindow {
 
     void writeAck(PacketFlyweight packet) {
         packet.setAck(expected, sackBitmap, highestTxSeq)
-                .addFlags((arrival.isWaiting() ? PacketFlyweight.BLOCKED : 0) | (refused ? PacketFlyweight.REFUSED : 0));
+                .addFlags(
+                        (arrival.isWaiting() ? PacketFlyweight.BLOCKED : 0) | (refused ? PacketFlyweight.REFUSED : 0));
     }
 
     void onTxSeq(int txSeq) {
@@ -105,8 +105,6 @@ final class ReceiveWindow {
         dropMessage();
     }
 
-    
-
     private void buffer(FrameView frame, int index) {
         if (quota.tryAcquire(arrival.isWaiting())) {
             try {
@@ -129,7 +127,9 @@ final class ReceiveWindow {
     private boolean consume(FrameView frame) {
         int kind = frame.kind;
         boolean fragment = kind == PacketFlyweight.FRAGMENT;
-        withdrawn = fragment ? withdrawn : kind == PacketFlyweight.ANNOUNCE && frame.announcedLength() == PacketFlyweight.WITHDRAWN;
+        withdrawn = fragment
+                ? withdrawn
+                : kind == PacketFlyweight.ANNOUNCE && frame.announcedLength() == PacketFlyweight.WITHDRAWN;
         if (withdrawn) {
             dropMessage();
             return advance(false);
@@ -138,7 +138,9 @@ final class ReceiveWindow {
             session.abort("sent a frame that does not fit its message");
             return false;
         }
-        return fragment ? consumeFragment(frame) : kind == PacketFlyweight.MESSAGE ? consumeMessage(frame) : consumeAnnouncement(frame);
+        return fragment
+                ? consumeFragment(frame)
+                : kind == PacketFlyweight.MESSAGE ? consumeMessage(frame) : consumeAnnouncement(frame);
     }
 
     private boolean consumeMessage(FrameView frame) {
@@ -197,11 +199,10 @@ final class ReceiveWindow {
         }
         byte[] whole = message;
         message = TagMatcher.NO_BYTES;
-        matcher.deliver(arrival, new Message(session.peer().name, session.remoteIncarnation(), arrival.tag, whole, payloads));
+        matcher.deliver(
+                arrival, new Message(session.peer().name, session.remoteIncarnation(), arrival.tag, whole, payloads));
         return advance(false);
     }
-
-    
 
     private boolean refuse() {
         dropMessage();

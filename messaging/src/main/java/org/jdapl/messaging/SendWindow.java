@@ -1,10 +1,9 @@
 package org.jdapl.messaging;
 
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-
 import java.util.ArrayDeque;
 import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -198,7 +197,8 @@ final class SendWindow {
         }
         PacketFlyweight packet = session.begin(PacketFlyweight.BATCH).setFrame(next, txSeq);
         for (PendingSend message = queue.peek(); message != null && next - oldest < window; message = queue.peek()) {
-            if (message.isUnreadable() || message.length > frameBytes - packet.bodyLength() - PacketFlyweight.ENTRY_HEADER_BYTES) {
+            if (message.isUnreadable()
+                    || message.length > frameBytes - packet.bodyLength() - PacketFlyweight.ENTRY_HEADER_BYTES) {
                 break;
             }
             int before = packet.length();

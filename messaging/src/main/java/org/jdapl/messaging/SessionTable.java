@@ -1,17 +1,17 @@
 package org.jdapl.messaging;
 
 import java.util.ArrayDeque;
-import org.jdapl.dat.Event;
 import java.util.HashMap;
 import java.util.HashSet;
-import org.jdapl.dat.IaAddress;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import org.jdapl.dat.Event;
+import org.jdapl.dat.IaAddress;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All sessions, and the three-way OPEN exchange that establishes one. A session is established only by an OPEN that
@@ -61,7 +61,8 @@ final class SessionTable {
     void onDatagram(PacketFlyweight packet, Event event) {
         assert loop.holdsLock();
         boolean valid = packet.isValid();
-        PacketFlyweight.OpenParams openParams = valid && packet.kind() == PacketFlyweight.OPEN ? packet.openParams() : null;
+        PacketFlyweight.OpenParams openParams =
+                valid && packet.kind() == PacketFlyweight.OPEN ? packet.openParams() : null;
         if (!valid || (packet.kind() == PacketFlyweight.OPEN && openParams == null)) {
             loop.counters.add(MessengerCounter.FOREIGN_DATAGRAMS, 1);
             return;
@@ -93,7 +94,8 @@ final class SessionTable {
             loop.timers
                     .newTimer(() -> {
                         loop.transport.drain();
-                        sessions.forEach(session -> session.onUnreachable(MessagingException.Reason.PEER_UNREACHABLE, "is gone: " + reason));
+                        sessions.forEach(session -> session.onUnreachable(
+                                MessagingException.Reason.PEER_UNREACHABLE, "is gone: " + reason));
                     })
                     .after(LAST_DATAGRAMS_NANOS);
         }
@@ -104,7 +106,8 @@ final class SessionTable {
         opening.remove(session.contact.identity(), session);
         byId.remove(session.id);
         byLid.computeIfPresent(
-                session.contact.address().lid(), (lid, sessions) -> sessions.remove(session) && sessions.isEmpty() ? null : sessions);
+                session.contact.address().lid(),
+                (lid, sessions) -> sessions.remove(session) && sessions.isEmpty() ? null : sessions);
         lastSession = null;
     }
 

@@ -1,13 +1,9 @@
 package org.jdapl.messaging;
 
 import java.util.ArrayDeque;
-import java.util.Deque;
-
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.stream.Stream;
 
 /** Matches messages with receives by tag and sender, in constant time. */
@@ -27,8 +23,6 @@ final class TagMatcher {
         unexpected = new UnexpectedMessages(options, index, timers, counters);
         admissions = new Admissions(options, index, timers, counters);
     }
-
-    
 
     /** Completes a receive with an unexpected message, or else posts it and returns true. */
     boolean post(PostedReceive receive) {

@@ -1,10 +1,10 @@
 package org.jdapl.messaging;
 
 import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.concurrent.Executor;
-import java.util.List;
 import org.jdapl.internal.jvm.LogQueue;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package org.jdapl.messaging;
 
 import java.util.NavigableSet;
-import java.util.concurrent.TimeUnit;
 import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
 
 /** A messenger's clock, and its timers in the order of their deadlines. The messenger's lock guards both. */
 final class TimerQueue {
@@ -58,7 +58,9 @@ final class TimerQueue {
 
         @Override
         public int compareTo(Timer other) {
-            return deadline == other.deadline ? Long.compare(serial, other.serial) : Long.signum(deadline - other.deadline);
+            return deadline == other.deadline
+                    ? Long.compare(serial, other.serial)
+                    : Long.signum(deadline - other.deadline);
         }
     }
 

@@ -1,7 +1,5 @@
 package org.jdapl.messaging;
 
-import java.util.concurrent.locks.ReentrantLock;
-
 import java.time.Duration;
 import java.util.stream.IntStream;
 import org.jdapl.dat.AdapterAttributes;
@@ -106,7 +104,8 @@ final class UdTransport implements EventHandler {
         zone = adapter.createProtectionZone();
         EventDispatcher created = null;
         try {
-            created = adapter.createEventDispatcher(1);
+            created =
+                    adapter.createEventDispatcher(Math.min(gathered.length + receives, limits.maxDispatcherCapacity()));
             events = created;
             endpoint = zone.createEndpoint(EndpointOptions.builder(events)
                     .serviceType(ServiceType.DATAGRAM)
@@ -220,7 +219,7 @@ final class UdTransport implements EventHandler {
     }
 
     void close() {
-                zone.close();
+        zone.close();
         events.close();
     }
 

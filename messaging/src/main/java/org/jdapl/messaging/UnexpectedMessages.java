@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The messages that have arrived whole and match no receive, and their expiry. Most are received in the order of their
@@ -100,7 +100,8 @@ final class UnexpectedMessages {
         Entry entry = findSorted(peer, tag);
         Message unsorted = oldestUnsorted;
         if (entry == null && unsorted != null) {
-            if ((tag == unsorted.tag() || tag == MatchQueue.ANY_TAG) && (peer == null || peer.equals(unsorted.sender()))) {
+            if ((tag == unsorted.tag() || tag == MatchQueue.ANY_TAG)
+                    && (peer == null || peer.equals(unsorted.sender()))) {
                 removeOldestUnsorted(unsorted);
                 counters.add(MessengerCounter.UNEXPECTED_BYTES, -charge(unsorted.length()));
                 return unsorted;

@@ -3,7 +3,6 @@ package org.jdapl.benchmarks.duel;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import org.jdapl.channel.ChannelListener;
 import org.jdapl.channel.MessageChannel;
 import org.jdapl.channel.MessageHandler;

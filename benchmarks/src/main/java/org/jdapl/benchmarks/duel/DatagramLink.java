@@ -1,5 +1,6 @@
 package org.jdapl.benchmarks.duel;
 
+import java.io.IOException;
 import org.jdapl.dat.AddressHandle;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.CompletionStatus;
@@ -9,7 +10,6 @@ import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventHandler;
 import org.jdapl.dat.EventType;
-import java.io.IOException;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.LocalMemoryRegion;
@@ -66,7 +66,8 @@ final class DatagramLink implements Link, EventHandler {
         } else {
             endpoint.connect(IaAddress.of("localhost"), partner.listen(), TIMEOUT);
         }
-        peer = events.expect(leader ? EventType.REQUESTER_RESOLVED : EventType.LISTENER_RESOLVED, TIMEOUT).addressHandle();
+        peer = events.expect(leader ? EventType.REQUESTER_RESOLVED : EventType.LISTENER_RESOLVED, TIMEOUT)
+                .addressHandle();
     }
 
     @Override
@@ -118,7 +119,8 @@ final class DatagramLink implements Link, EventHandler {
     }
 
     private void send(int offset, int length) {
-        CompletionFlags flags = ++requests % REQUESTS_PER_EVENT == 0 ? CompletionFlags.DEFAULT : CompletionFlags.SUPPRESS;
+        CompletionFlags flags =
+                ++requests % REQUESTS_PER_EVENT == 0 ? CompletionFlags.DEFAULT : CompletionFlags.SUPPRESS;
         while (!endpoint.tryPostSendTo(peer, out, offset, length, 0, flags)) {
             events.poll(this, BATCH);
         }

@@ -1,7 +1,6 @@
 package org.jdapl.benchmarks.duel;
 
 import java.io.IOException;
-import java.time.Duration;
 import org.jdapl.dat.CompletionFlags;
 import org.jdapl.dat.CompletionStatus;
 import org.jdapl.dat.Endpoint;

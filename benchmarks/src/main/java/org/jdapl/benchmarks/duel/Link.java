@@ -1,8 +1,7 @@
 package org.jdapl.benchmarks.duel;
 
-import java.time.Duration;
-
 import java.io.IOException;
+import java.time.Duration;
 
 /**
  * One side of a library's connection. Each library has loops of its own, because a shared loop would make its calls

@@ -1,16 +1,16 @@
 package org.jdapl.benchmarks.duel;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
-import org.jdapl.messaging.Contact;
-import java.io.IOException;
 import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.messaging.Contact;
 import org.jdapl.messaging.Message;
 import org.jdapl.messaging.Messenger;
 
 /**
  * A messenger on {@code scif0}, with the default options. One thread sends from a direct buffer, and waits for the futures by
- * {@code join}. 
+ * {@code join}.
  */
 final class MessengerLink implements Link, AutoCloseable {
     private static final String LEADER = "leader";

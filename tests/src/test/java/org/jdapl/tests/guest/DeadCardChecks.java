@@ -22,6 +22,7 @@ import org.jdapl.messaging.MessagingException;
 import org.jdapl.messaging.Messenger;
 import org.jdapl.tests.support.Datagrams;
 import org.jdapl.tests.support.Events;
+import org.jdapl.tests.support.LibraryLog;
 import org.jdapl.tests.support.TestEndpoint;
 import org.jdapl.tests.support.Waiting;
 import org.testng.annotations.DataProvider;

@@ -7,6 +7,7 @@ import java.util.concurrent.Callable;
 import org.jdapl.messaging.Messenger;
 import org.jdapl.messaging.MessengerOptions;
 import org.jdapl.tools.cli.CommandException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
@@ -33,15 +34,25 @@ final class ListenCommand implements Callable<Integer> {
     @Option(names = "--count", paramLabel = "N", description = "End after N messages.")
     long count = Long.MAX_VALUE;
 
+    @Option(
+            names = "--port",
+            paramLabel = "N",
+            description = "Also listen on this port, or on any free one for 0, and print HOST:PORT.")
+    @Nullable
+    Integer port;
+
     @Override
     public Integer call() throws InterruptedException {
         options.requireCount(count);
+        if (port != null) {
+            options.requirePort(port);
+        }
         FileOutputStream out = new FileOutputStream(FileDescriptor.out);
         // With no room for unexpected messages, a send succeeds only if its message will be written.
         options.run(
                 MessengerOptions.builder().maxUnexpectedBytes(0).maxMessageSize(Messenger.MAX_MESSAGE_SIZE),
                 messenger -> {
-                    options.err().println(messenger.contact());
+                    options.err().println(port == null ? messenger.contact() : messenger.listen(port));
                     for (long written = 0; written < count; written++) {
                         write(
                                 MsgOptions.resultOf(messenger.receive(tag))

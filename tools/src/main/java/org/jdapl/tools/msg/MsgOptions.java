@@ -55,6 +55,10 @@ final class MsgOptions {
         ErrorReport.requireRange(command, "--count", count, 1, Long.MAX_VALUE);
     }
 
+    void requirePort(int port) {
+        ErrorReport.requireRange(command, "--port", port, 0, 0xffff);
+    }
+
     Duration timeout() {
         if (timeout.toMillis() < 100 || timeout.compareTo(Duration.ofDays(1)) > 0) {
             throw new ParameterException(command.commandLine(), "--timeout must be from 0.1 to 86400 seconds");

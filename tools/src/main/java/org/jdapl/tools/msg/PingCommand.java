@@ -17,7 +17,7 @@ final class PingCommand implements Callable<Integer> {
     @Mixin
     MsgOptions options = new MsgOptions();
 
-    @Parameters(paramLabel = "URI", description = "The contact of any messenger.")
+    @Parameters(paramLabel = "URI", description = "The contact of any messenger: a URI, or HOST:PORT.")
     String uri = "";
 
     @Option(names = "--count", paramLabel = "N", description = "Ask N times, one after another (default: 1).")

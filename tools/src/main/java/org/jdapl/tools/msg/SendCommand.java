@@ -23,7 +23,7 @@ final class SendCommand implements Callable<Integer> {
     @Mixin
     MsgOptions options = new MsgOptions();
 
-    @Parameters(paramLabel = "URI", description = "What the listener printed.")
+    @Parameters(paramLabel = "URI", description = "What the listener printed: a URI, or HOST:PORT.")
     String uri = "";
 
     @Option(names = "--tag", paramLabel = "N", description = "The tag of the message (default: 0).")

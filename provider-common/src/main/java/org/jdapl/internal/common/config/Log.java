@@ -106,9 +106,13 @@ public final class Log {
 
     /** Logs an error that a task of the library was not expected to meet. */
     public static void taskFailed(Throwable error) {
-        String message = "a task of " + Thread.currentThread().getName() + " failed";
-        LogQueue.add(Level.ERROR, message, error);
-        QUIET.record(() -> message + ": " + error);
+        try {
+            String message = "a task of " + Thread.currentThread().getName() + " failed";
+            LogQueue.add(Level.ERROR, message, error);
+            QUIET.record(() -> message + ": " + error);
+        } catch (OutOfMemoryError e) {
+            // The line is lost, but the thread must outlast a heap that is full for a moment.
+        }
     }
 
     private boolean wants(int bit) {

@@ -1,6 +1,5 @@
 package org.jdapl.internal.proxy.client;
 
-import org.jdapl.internal.proxy.wire.Notices.AdapterLost;
 import java.util.Optional;
 import org.jdapl.dat.Capability;
 import org.jdapl.dat.EventType;
@@ -19,6 +18,7 @@ import org.jdapl.internal.proxy.client.queue.ProxyClientContext;
 import org.jdapl.internal.proxy.client.queue.ProxyCompletionQueue;
 import org.jdapl.internal.proxy.client.rpc.CachedReply;
 import org.jdapl.internal.proxy.client.rpc.ProxyRpcClient;
+import org.jdapl.internal.proxy.wire.Notices.AdapterLost;
 import org.jdapl.internal.proxy.wire.Notices.DeviceFailed;
 import org.jdapl.internal.proxy.wire.Notices.PairBroken;
 import org.jdapl.internal.proxy.wire.Notices.PeerLeft;

@@ -1,12 +1,12 @@
 package org.jdapl.internal.proxy.wire;
 
-import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ReturnType;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.internal.common.cm.Locality;
 import org.jdapl.internal.common.device.QueuePair;
+import org.jdapl.internal.common.device.address.FabricAddress;
 import org.jdapl.internal.proxy.wire.Replies.Repeats;
 
 /**

@@ -67,6 +67,11 @@ public abstract class MessagingCase extends ConformanceCase {
             public void onLearnt(String peer, Contact contact) {
                 notifications.add(name + " learnt " + peer);
             }
+
+            @Override
+            public void onHeldBack(String peer, MessagingException cause) {
+                notifications.add(name + " holds back " + peer);
+            }
         };
         InterfaceAdapter adapter = name.equals("a")
                 ? local.adapter()

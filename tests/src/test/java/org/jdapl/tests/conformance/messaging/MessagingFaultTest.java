@@ -19,9 +19,12 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.jdapl.messaging.Message;
 import org.jdapl.messaging.MessagingException;
 import org.jdapl.messaging.Messenger;
@@ -37,9 +40,11 @@ public final class MessagingFaultTest extends MessagingCase {
     // These are offsets and packet kinds of the wire format, which this test also pins.
     private static final int KIND = 5;
     private static final int HEADER = 52;
+    private static final int OPEN = 1;
     private static final int MESSAGE = 5;
     private static final int ANNOUNCE = 6;
     private static final int PART = 7;
+    private static final int BATCH = 8;
 
     @Factory(dataProvider = "ownDevices")
     public MessagingFaultTest(String entry) {
@@ -138,6 +143,34 @@ public final class MessagingFaultTest extends MessagingCase {
                         + "01020304" + "0908");
     }
 
+    @DataProvider
+    public static Object[] peerReleases() {
+        return new Object[] {true, false};
+    }
+
+    /** The relay cuts each OPEN to the length that it has in the first release, or else leaves it whole. */
+    @Test(dataProvider = "peerReleases")
+    public void streamGoesInBatchesOnlyToAPeerThatTakesThem(boolean firstRelease) {
+        Messenger a = messenger("a");
+        Messenger b = messenger("b");
+        Set<Integer> kinds = ConcurrentHashMap.newKeySet();
+        relay(a, b).use((from, datagram) -> {
+            kinds.add((int) datagram[KIND]);
+            return List.of(firstRelease && datagram[KIND] == OPEN ? Arrays.copyOf(datagram, HEADER + 9) : datagram);
+        });
+        List<CompletableFuture<Void>> sends = IntStream.range(0, 500)
+                .mapToObj(i -> a.send("b", i, bytes(i % 50, i)))
+                .toList();
+        for (int i = 0; i < sends.size(); i++) {
+            CompletableFuture<Message> receive = b.receiveAnyTag();
+            assertGets(receive, "a", bytes(i % 50, i));
+            assertEquals(result(receive).tag(), i);
+            assertEquals(result(receive).senderIncarnation() != a.incarnation(), firstRelease);
+        }
+        sends.forEach(Waiting::result);
+        assertEquals(kinds.contains(BATCH), !firstRelease);
+    }
+
     @Test
     public void datagramsThatAreNotOursAreCountedAndDropped() {
         Messenger a = messenger("a");
@@ -149,7 +182,7 @@ public final class MessagingFaultTest extends MessagingCase {
                 Arrays.copyOf(genuine, HEADER - 1),
                 Contents.bytes(attributes().mtu(), 1)));
         for (int[] change : new int[][] {
-            {0, 0}, {4, 2}, {KIND, 0}, {KIND, 8}, {KIND, ANNOUNCE}, {KIND, 1}, {32, 1}, {36, 1}, {44, 1}
+            {0, 0}, {4, 2}, {KIND, 0}, {KIND, BATCH}, {KIND, 9}, {KIND, ANNOUNCE}, {KIND, 1}, {32, 1}, {36, 1}, {44, 1}
         }) {
             byte[] changed = genuine.clone();
             changed[change[0]] = (byte) change[1];
@@ -197,7 +230,7 @@ public final class MessagingFaultTest extends MessagingCase {
         for (int i = 0; i < 2000; i++) {
             byte[] model = genuine.get(random.nextInt(genuine.size()));
             byte[] damaged = Arrays.copyOf(model, random.nextInt(4) == 0 ? HEADER + random.nextInt(100) : model.length);
-            damaged[KIND] = (byte) (3 + random.nextInt(5));
+            damaged[KIND] = (byte) (3 + random.nextInt(6));
             damaged[47] = (byte) random.nextInt(40);
             damaged[random.nextInt(Math.min(damaged.length, HEADER + 8))] = (byte) random.nextInt();
             relay.inject(1, damaged);

@@ -45,6 +45,7 @@ import org.jdapl.messaging.Messenger;
 import org.jdapl.messaging.MessengerCounter;
 import org.jdapl.messaging.MessengerOptions;
 import org.jdapl.tests.support.Background;
+import org.jdapl.tests.support.Buffers;
 import org.jdapl.tests.support.LossyRelay;
 import org.jdapl.tests.support.Scratch;
 import org.jdapl.tests.support.Waiting;
@@ -212,7 +213,7 @@ public final class MessagingPeerTest extends MessagingCase {
         b.removePeer("a");
         b.setPeer("a", contact);
         exchange(b, a, 20);
-        assertFails(pending, PEER_RESTARTED);
+        assertFails(pending, PEER_RESTARTED, "has restarted");
 
         past.forEach(datagram -> relay.inject(0, datagram));
         pingBothWays(a, b);
@@ -304,6 +305,35 @@ public final class MessagingPeerTest extends MessagingCase {
             assertEquals(notifications, List.of("b learnt a"));
             assertEquals(count(b, MessengerCounter.MESSAGES_RECEIVED), 5);
             assertEquals(count(a, MessengerCounter.MESSAGES_RECEIVED), 0);
+        }
+    }
+
+    /** The rounds are enough for the JIT compiler, whose copies end a fault in another way than the interpreter's. */
+    @Test
+    public void unreadableMessagesInAStreamFailAlone() throws IOException {
+        Messenger a = messenger("a");
+        Messenger b = messenger("b");
+        introduce(a, b);
+        try (Scratch scratch = new Scratch();
+                FileChannel file =
+                        FileChannel.open(scratch.file("file", 42), StandardOpenOption.READ, StandardOpenOption.WRITE)) {
+            ByteBuffer gone = file.map(FileChannel.MapMode.READ_ONLY, 0, 42);
+            file.truncate(0);
+            ByteBuffer good = Buffers.direct(bytes(42, 1));
+            for (int round = 0; round < Integer.getInteger("jdapl.test.messages", 10_000) / 100; round++) {
+                int period = 2 + round % 2 * 300;
+                List<CompletableFuture<Void>> sends = IntStream.range(0, 1000)
+                        .mapToObj(i -> a.send("b", i, i % period == 1 ? gone.slice(0, 1 + i % 42) : good))
+                        .toList();
+                for (int i = 0; i < sends.size(); i++) {
+                    if (i % period == 1) {
+                        assertFails(sends.get(i), MessagingException.Reason.BROKEN, "truncated");
+                    } else {
+                        result(sends.get(i));
+                        assertEquals(result(b.receiveAnyTag()).tag(), i);
+                    }
+                }
+            }
         }
     }
 

@@ -66,12 +66,14 @@ final class EventQueue {
         if (before == slots.length) {
             grow();
         }
+        // The slot comes first, since finding it may allocate.
+        MutableEvent slot = unlent(head + before);
         appended++;
         inRing++;
         if (wakes) {
             wakingEnd = before + 1;
         }
-        return unlent(head + before);
+        return slot;
     }
 
     /** Appends the successes of some plain requests, if they can start the run or continue it. They end a wait. */
@@ -180,9 +182,11 @@ final class EventQueue {
     private void grow() {
         MutableEvent[] smaller = slots;
         int first = head;
-        slots = new MutableEvent[2 * smaller.length];
+        MutableEvent[] larger = new MutableEvent[2 * smaller.length];
         Arrays.setAll(
-                slots, i -> i < smaller.length ? smaller[(first + i) & (smaller.length - 1)] : new MutableEvent());
+                larger, i -> i < smaller.length ? smaller[(first + i) & (smaller.length - 1)] : new MutableEvent());
+        // The ring changes only now, so a full heap leaves it whole.
+        slots = larger;
         head = 0;
     }
 }

@@ -1,6 +1,5 @@
 package org.jdapl.internal.proxy.server.resource;
 
-import org.jdapl.internal.proxy.wire.Notices.AdapterLost;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -26,6 +25,7 @@ import org.jdapl.internal.proxy.server.quota.ProcessQuota;
 import org.jdapl.internal.proxy.server.quota.RequestChecks;
 import org.jdapl.internal.proxy.server.quota.ResourceCost;
 import org.jdapl.internal.proxy.wire.Envelope;
+import org.jdapl.internal.proxy.wire.Notices.AdapterLost;
 import org.jdapl.internal.proxy.wire.Notices.ClientReport;
 import org.jdapl.internal.proxy.wire.Notices.DeviceFailed;
 import org.jdapl.internal.proxy.wire.ProxyDoorbellPage;

@@ -1,4 +1,4 @@
-package org.jdapl.tests.guest;
+package org.jdapl.tests.support;
 
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -11,19 +11,19 @@ import org.apache.logging.log4j.core.config.Configurator;
 import org.apache.logging.log4j.core.config.Property;
 
 /** Collects the warnings and errors that this JVM logs until it is closed. */
-final class LibraryLog extends AbstractAppender implements AutoCloseable {
+public final class LibraryLog extends AbstractAppender implements AutoCloseable {
     private final List<String> warnings = new CopyOnWriteArrayList<>();
     private final Logger root = (Logger) LogManager.getRootLogger();
     private final Level before = root.getLevel();
 
-    LibraryLog() {
+    public LibraryLog() {
         super("test", null, null, false, Property.EMPTY_ARRAY);
         start();
         root.addAppender(this);
         Configurator.setRootLevel(Level.WARN);
     }
 
-    List<String> warnings() {
+    public List<String> warnings() {
         return List.copyOf(warnings);
     }
 
