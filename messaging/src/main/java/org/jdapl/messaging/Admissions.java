@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decides which messages may come in. A message is admitted if a receive matches it, or if there is room for it among the
@@ -17,6 +18,9 @@ import java.util.concurrent.TimeUnit;
  * <p>A long message reserves its receive or its room while it is in transfer. So that it holds up no other sender, it
  * loses the receive to any message that is whole first, and loses either once it stalls. Its last fragment then has to be
  * admitted again.
+ *
+ * <p>A sender that would otherwise wait for ever may <em>overdraw</em>: its message is admitted as long as the unexpected
+ * messages take at most twice their limit.
  */
 final class Admissions {
     private static final long LONGEST_STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
@@ -39,6 +43,9 @@ final class Admissions {
 
     /** The queues that may have both an unclaimed receive and a waiting message. */
     private final Queue<MatchQueue> offering = new ArrayDeque<>();
+
+    /** The messages that have been admitted above the limit, and whose sources have not been resumed. */
+    private final Queue<Arrival> overdrawn = new ArrayDeque<>();
 
     private long waits;
 
@@ -148,18 +155,48 @@ final class Admissions {
         }
     }
 
+    /** Lets a waiting message overdraw, and for a moment also the later ones of its source. */
+    void allowOverdraft(Arrival arrival) {
+        arrival.overdraws = true;
+        arrival.overdraftEnd = timers.now() + peerTimeout / 8;
+        overdraw(arrival);
+    }
+
+    /** Returns how many messages have begun to wait so far. */
+    long waits() {
+        return waits;
+    }
+
+    /**
+     * Notes that a receive of some pattern has taken an unexpected message. If that has overtaken a waiting message of the
+     * pattern, the waiting one overdraws. Shorter messages could otherwise take all the room and all the receives for ever.
+     */
+    void onTaken(@Nullable String peer, long tag, Message message) {
+        MatchQueue queue = waitingBySize.isEmpty() ? null : index.find(peer, tag);
+        Arrival oldest = queue != null && queue.hasWaiters() ? queue.waiters().first() : null;
+        if (oldest != null && oldest.waitingOrder < message.waitsBefore) {
+            overdraw(oldest);
+        }
+    }
+
     boolean hasRoomFor(int length) {
         return UnexpectedMessages.charge(length)
                 <= options.maxUnexpectedBytes() - counters.get(MessengerCounter.UNEXPECTED_BYTES);
     }
 
     boolean mayResume() {
-        return !offering.isEmpty() || (!waitingBySize.isEmpty() && fits(waitingBySize.first()));
+        return !overdrawn.isEmpty()
+                || !offering.isEmpty()
+                || (!waitingBySize.isEmpty() && hasRoomFor(waitingBySize.first().length));
     }
 
     /** Resumes the sources whose messages can now be admitted. A receive goes to the one that has waited longest. */
     void resumeWaiting() {
         while (mayResume()) {
+            if (!overdrawn.isEmpty()) {
+                overdrawn.remove().source.resume();
+                continue;
+            }
             MatchQueue queue = offering.peek();
             if (queue != null && !(queue.hasUnclaimedReceive() && queue.hasWaiters())) {
                 offering.remove();
@@ -184,7 +221,21 @@ final class Admissions {
     }
 
     private boolean fits(Arrival arrival) {
-        return hasRoomFor(arrival.length);
+        return hasRoomFor(arrival.length)
+                || (arrival.overdraws && timers.now() - arrival.overdraftEnd < 0 && mayOverdraw());
+    }
+
+    private boolean mayOverdraw() {
+        long limit = options.maxUnexpectedBytes();
+        return counters.get(MessengerCounter.UNEXPECTED_BYTES) - limit <= limit;
+    }
+
+    private void overdraw(Arrival arrival) {
+        if (mayOverdraw()) {
+            stopWaiting(arrival);
+            reserveRoom(arrival);
+            overdrawn.add(arrival);
+        }
     }
 
     private boolean tryReserve(Arrival arrival) {

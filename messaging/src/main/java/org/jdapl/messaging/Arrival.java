@@ -45,6 +45,10 @@ final class Arrival {
     /** Links the message into the lists of {@link Admissions} while it waits, and is empty otherwise. */
     List<ListNode<Arrival>> waiting = List.of();
 
+    /** Whether the source has been allowed to exceed the limit, until {@link #overdraftEnd}. */
+    boolean overdraws;
+
+    long overdraftEnd;
     long waitingOrder;
     long waitingSince;
 

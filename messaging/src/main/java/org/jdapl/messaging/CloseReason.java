@@ -16,12 +16,6 @@ enum CloseReason {
             Reason.PEER_GAVE_UP,
             "has not restarted, but has given up on this messenger, which may have been paused or cut off"),
     REPLACED(4, 1, Reason.PEER_GAVE_UP, "has replaced this messenger with another of the same name"),
-    HELD_BACK(
-            4,
-            2,
-            Reason.HELD_BACK,
-            "has held this messenger back for longer than its peerTimeout: it has no receive and no room for the next "
-                    + "message, but waits for a later one"),
     NAME_TAKEN(5, 0, Reason.REFUSED, "has the same name as this messenger"),
     TABLE_FULL(6, 0, Reason.REFUSED, "has as many peers as its maxPeers allows"),
     BROKEN(7, 0, Reason.BROKEN, "has ended the session after a protocol error or an unreadable buffer");

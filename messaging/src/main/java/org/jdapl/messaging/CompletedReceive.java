@@ -19,19 +19,19 @@ final class CompletedReceive extends CompletableFuture<Message> {
 
     @Override
     public Message join() {
-        loop.noteReceiveAwaited();
+        loop.callers.noteReceiveAwaited();
         return super.join();
     }
 
     @Override
     public Message get() throws InterruptedException, ExecutionException {
-        loop.noteReceiveAwaited();
+        loop.callers.noteReceiveAwaited();
         return super.get();
     }
 
     @Override
     public Message get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
-        loop.noteReceiveAwaited();
+        loop.callers.noteReceiveAwaited();
         return super.get(timeout, unit);
     }
 }

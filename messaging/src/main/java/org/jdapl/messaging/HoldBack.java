@@ -1,22 +1,17 @@
 package org.jdapl.messaging;
 
-import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Makes sure that holding a sender back is never a silent deadlock. A held message only waits for a slow receiver, unless
- * that receiver waits for a later message of the same sender. So a held sender lists the tags of its later messages in
- * its ACK requests, and a receiver that has long wanted one of them ends the session.
+ * Keeps a sender that is held back from a silent deadlock. A held message only waits for a slow receiver, unless that receiver
+ * waits for a later message of the same sender. So a held sender lists the tags of its later messages in its ACK requests, and
+ * a receiver that wants one of them lets that sender exceed the limit.
  */
 final class HoldBack {
     private final MessengerLoop loop;
 
     /** Since when this side has been held back, for the last time that was logged. */
     private long loggedHold;
-
-    // These two describe the wait of the peer's message behind which a wanted one has been seen.
-    private long wantedBehind = -1;
-    private long wantedSince;
 
     HoldBack(MessengerLoop loop) {
         this.loop = loop;
@@ -37,25 +32,11 @@ final class HoldBack {
         }
     }
 
-    /** Takes an ACK request of a peer whose message waits, and ends the session if the two sides wait for each other. */
+    /** Takes an ACK request of a peer whose message waits. */
     void onAckRequest(Peer peer, Arrival held, PacketFlyweight request) {
-        OptionalInt wanted = request.listedTags()
-                .filter(tag -> loop.matcher.wants(peer.name, tag))
-                .findFirst();
-        if (wanted.isEmpty()) {
-            wantedBehind = -1;
-        } else if (wantedBehind != held.waitingOrder) {
-            wantedBehind = held.waitingOrder;
-            wantedSince = loop.now();
-        } else if (loop.now() - held.waitingSince >= loop.peerTimeout
-                && loop.now() - wantedSince >= loop.peerTimeout / 2) {
-            MessagingException cause = peer.failure(
-                    MessagingException.Reason.HELD_BACK,
-                    "has lost its session: a receive waits for its message with tag " + wanted.getAsInt()
-                            + ", which is behind one with tag " + held.tag
-                            + " that matches no receive and finds no room among the unexpected messages");
-            loop.log.warn(cause.getMessage());
-            loop.peers.lose(peer, CloseReason.HELD_BACK, cause);
+        if (loop.now() - held.waitingSince >= loop.peerTimeout
+                && request.listedTags().anyMatch(tag -> loop.matcher.wants(peer.name, tag))) {
+            loop.matcher.admissions.allowOverdraft(held);
         }
     }
 }

@@ -15,7 +15,11 @@ final class LookupFormat {
     private static final byte[] PREFIX = {'j', 'd', 'U', 'L', 1};
 
     private static final int GID_BYTES = 16;
-    private static final int REPLY_BYTES = PREFIX.length + Byte.BYTES + Short.BYTES + Integer.BYTES + GID_BYTES;
+    private static final int REPLY_BYTES =
+            PREFIX.length + Byte.BYTES + Short.BYTES + Integer.BYTES + GID_BYTES + Long.BYTES;
+
+    /** The messenger that listens at a port. */
+    record Listener(Contact endpoint, long incarnation) {}
 
     private LookupFormat() {}
 
@@ -27,7 +31,8 @@ final class LookupFormat {
         return data.length >= PREFIX.length && Arrays.equals(data, 0, PREFIX.length, PREFIX, 0, PREFIX.length);
     }
 
-    static byte[] reply(Contact endpoint) {
+    static byte[] reply(Listener listener) {
+        Contact endpoint = listener.endpoint();
         IaAddress address = endpoint.address();
         return ByteBuffer.allocate(REPLY_BYTES)
                 .put(PREFIX)
@@ -35,11 +40,12 @@ final class LookupFormat {
                 .putShort((short) address.lid())
                 .putInt(address.queuePair())
                 .put(address.gid())
+                .putLong(listener.incarnation())
                 .array();
     }
 
     /** @throws DatException if the data is no reply */
-    static Contact contactIn(byte[] reply) {
+    static Listener listenerIn(byte[] reply) {
         if (!hasPrefix(reply) || reply.length < REPLY_BYTES) {
             throw notAMessenger();
         }
@@ -49,7 +55,7 @@ final class LookupFormat {
         int queuePair = fields.getInt();
         byte[] gid = new byte[GID_BYTES];
         fields.get(gid);
-        return Contact.of(IaAddress.ofFabric(lid, queuePair, gid, 0), port, true);
+        return new Listener(Contact.of(IaAddress.ofFabric(lid, queuePair, gid, 0), port, true), fields.getLong());
     }
 
     static DatException notAMessenger() {

@@ -1,19 +1,19 @@
 package org.jdapl.messaging;
 
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jdapl.internal.common.os.Backoff;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The lock of a messenger's state. It is not reentrant, and only the leader ever waits for it, so it needs no queue. Unlike
- * the JDK's locks it stores no reference, which would cost a barrier of the collector, and it allocates nothing.
+ * the JDK's locks it allocates nothing, and so works while the heap is full.
  */
 final class LoopLock {
     private static final int SPINS = 1000;
     private static final long PARK_NANOS = TimeUnit.MICROSECONDS.toNanos(20);
 
-    /** The id of the holder, or 0. */
-    private final AtomicLong holder = new AtomicLong();
+    private final AtomicReference<@Nullable Thread> holder = new AtomicReference<>();
 
     private volatile boolean leaderWaits;
 
@@ -39,19 +39,14 @@ final class LoopLock {
 
     void unlock() {
         assert isHeldByCurrentThread();
-        holder.setRelease(0);
+        holder.setRelease(null);
     }
 
     boolean isHeldByCurrentThread() {
-        return holder.getOpaque() == currentId();
+        return holder.getOpaque() == Thread.currentThread();
     }
 
     private boolean tryAcquire() {
-        return holder.get() == 0 && holder.compareAndSet(0, currentId());
-    }
-
-    @SuppressWarnings("deprecation") // Java 17 has no threadId.
-    static long currentId() {
-        return Thread.currentThread().getId();
+        return holder.get() == null && holder.compareAndSet(null, Thread.currentThread());
     }
 }

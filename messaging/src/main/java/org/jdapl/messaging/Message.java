@@ -21,6 +21,9 @@ public final class Message {
     @Nullable
     Message next;
 
+    /** How many other messages had begun to wait when this one became unexpected. */
+    long waitsBefore;
+
     Message(String sender, long senderIncarnation, int tag, byte[] bytes, @Nullable PayloadPool pool) {
         this.sender = sender;
         this.senderIncarnation = senderIncarnation;

@@ -44,7 +44,7 @@ public final class MessagingException extends DatException {
         PEER_GAVE_UP(ReturnType.ABORT),
         /**
          * A message has waited for {@link MessengerOptions#peerTimeout}, because its receiver has neither a receive nor
-         * room for it.
+         * room for it. No future fails for this reason: it is the cause of {@link PeerListener#onHeldBack}.
          */
         HELD_BACK(ReturnType.INSUFFICIENT_RESOURCES);
 

@@ -186,7 +186,7 @@ public final class Messenger implements AutoCloseable {
                     this + " has " + options.maxPendingSends() + " sends to " + peer
                             + " pending (maxPendingSends); wait for some to complete"));
         }
-        loop.send(message);
+        loop.callers.send(message);
         return message;
     }
 
@@ -214,7 +214,7 @@ public final class Messenger implements AutoCloseable {
      * a message.
      */
     public CompletableFuture<Message> receive(int tag) {
-        return loop.receive(null, tag);
+        return loop.callers.receive(null, tag);
     }
 
     /**
@@ -223,24 +223,25 @@ public final class Messenger implements AutoCloseable {
      * contact.
      */
     public CompletableFuture<Message> receive(String peer, int tag) {
-        return loop.receive(MessengerNames.checked(peer), tag);
+        return loop.callers.receive(MessengerNames.checked(peer), tag);
     }
 
     /** Receives the next message from any peer, whatever its tag. Otherwise it is like {@link #receive(int)}. */
     public CompletableFuture<Message> receiveAnyTag() {
-        return loop.receive(null, MatchQueue.ANY_TAG);
+        return loop.callers.receive(null, MatchQueue.ANY_TAG);
     }
 
     /** Receives the next message from one peer, whatever its tag. Otherwise it is like {@link #receive(String, int)}. */
     public CompletableFuture<Message> receiveAnyTag(String peer) {
-        return loop.receive(MessengerNames.checked(peer), MatchQueue.ANY_TAG);
+        return loop.callers.receive(MessengerNames.checked(peer), MatchQueue.ANY_TAG);
     }
 
     /**
      * Calls a handler for each message with a tag from any peer, starting with those that have arrived already. The calls
      * run on the executor, one at a time and in order. They may block, unless the executor runs them on the thread that
      * submits them. Messages that wait for the handler count as unexpected, so a slow handler holds back its senders. What
-     * the handler throws is logged, and the subscription goes on.
+     * the handler throws is logged, and the subscription goes on. A receive that fits the tag competes with the subscription
+     * for each message.
      */
     public Subscription subscribe(int tag, Executor executor, Consumer<Message> handler) {
         TagSubscription subscription = new TagSubscription(

@@ -119,7 +119,7 @@ abstract class MessengerFuture<T> extends CompletableFuture<T> implements LoopCo
     @Override
     public final T join() {
         try {
-            loop.workUntilDone(this, Long.MAX_VALUE);
+            loop.callers.workUntilDone(this, Long.MAX_VALUE);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -129,7 +129,7 @@ abstract class MessengerFuture<T> extends CompletableFuture<T> implements LoopCo
 
     @Override
     public final T get() throws InterruptedException, ExecutionException {
-        loop.workUntilDone(this, Long.MAX_VALUE);
+        loop.callers.workUntilDone(this, Long.MAX_VALUE);
         follow();
         try {
             return super.get();
@@ -140,7 +140,7 @@ abstract class MessengerFuture<T> extends CompletableFuture<T> implements LoopCo
 
     @Override
     public final T get(long timeout, TimeUnit unit) throws InterruptedException, ExecutionException, TimeoutException {
-        long left = loop.workUntilDone(this, unit.toNanos(timeout));
+        long left = loop.callers.workUntilDone(this, unit.toNanos(timeout));
         if (left > 0) {
             follow();
         }

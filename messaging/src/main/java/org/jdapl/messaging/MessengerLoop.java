@@ -3,14 +3,10 @@ package org.jdapl.messaging;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.Objects;
-import java.util.Queue;
 import java.util.SplittableRandom;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.InterfaceAdapter;
@@ -43,8 +39,6 @@ final class MessengerLoop implements UdTransport.Listener {
     /** After a wait that cannot have been longer, its start serves as the time, so that no datagram waits for the clock. */
     private static final long SHORT_WAIT_NANOS = TimeUnit.MILLISECONDS.toNanos(3);
 
-    private static final int COMMANDS_PER_CYCLE = 256;
-
     final Thread thread = Threads.daemon(THREAD_NAME, this::run);
     final MessengerOptions options;
     final long peerTimeout;
@@ -58,6 +52,7 @@ final class MessengerLoop implements UdTransport.Listener {
     final CompletionOrder completions;
     final UdTransport transport;
     final Leadership leadership;
+    final CallerWork callers;
     final Contact contact;
     final PacketFlyweight.OpenParams openParams;
     final TagMatcher matcher;
@@ -67,11 +62,7 @@ final class MessengerLoop implements UdTransport.Listener {
     final ExecutorService resolvers = MessengerThreads.pool("messenger-resolver", 4);
 
     private final LoopLock lock = new LoopLock();
-    private final Queue<LoopCommand> commands = new ConcurrentLinkedQueue<>();
-
-    /** How many queued commands have to run before the next datagram is handled. */
-    private final AtomicInteger urgentCommands = new AtomicInteger();
-
+    private final CommandQueue commands = new CommandQueue();
     private final Rollback resources = new Rollback();
 
     // These three tell the leader, which reads them without the lock, what the last holder has left to do.
@@ -79,7 +70,6 @@ final class MessengerLoop implements UdTransport.Listener {
     private volatile boolean callbacksDue;
     private volatile long nextDeadline = timers.nextDeadline();
 
-    private volatile @Nullable MessagingException closed;
     private volatile @Nullable Throwable failure;
     private volatile boolean lingered;
     private volatile boolean ended;
@@ -88,11 +78,8 @@ final class MessengerLoop implements UdTransport.Listener {
     private long waitStart;
     private boolean waitIsShort;
 
-    // These two are hints, which need no lock.
+    /** A hint, which needs no lock. */
     private int waitsWithoutPoll;
-
-    /** The id of the thread that has waited for its latest receive, or 0. */
-    private long receiveWaiter;
 
     MessengerLoop(InterfaceAdapter adapter, String name, MessengerOptions options) {
         this.options = options;
@@ -110,6 +97,7 @@ final class MessengerLoop implements UdTransport.Listener {
             resources.add(transport::close);
             resources.add(resolvers::shutdownNow);
             leadership = new Leadership(thread, transport::wakeUp);
+            callers = new CallerWork(this, lock, commands);
             contact = transport.contactOf(transport.address(), portNumber);
             // An incarnation is odd, because 0 stands for none on the wire.
             long incarnation =
@@ -124,7 +112,7 @@ final class MessengerLoop implements UdTransport.Listener {
             matcher = new TagMatcher(options, timers, counters);
             sessions = new SessionTable(this);
             peers = new PeerTable(this);
-            ports = new PortService(adapter, contact, options.peerTimeout());
+            ports = new PortService(adapter, new LookupFormat.Listener(contact, incarnation), options.peerTimeout());
             resources.add(ports::close);
             resources.add(PeerLosses.subscribe(
                     adapter, (peer, reason) -> submitEvenIfClosing(() -> sessions.onAdapterLost(peer.lid(), reason))));
@@ -151,7 +139,7 @@ final class MessengerLoop implements UdTransport.Listener {
     }
 
     boolean isClosing() {
-        return closed != null;
+        return commands.closeCause() != null;
     }
 
     boolean hasEnded() {
@@ -159,7 +147,7 @@ final class MessengerLoop implements UdTransport.Listener {
     }
 
     void requireOpen() {
-        MessagingException cause = closed;
+        MessagingException cause = commands.closeCause();
         if (cause != null) {
             throw new MessagingException(MessagingException.Reason.CLOSED, cause.getMessage(), cause.getCause());
         }
@@ -168,7 +156,7 @@ final class MessengerLoop implements UdTransport.Listener {
     void submit(LoopCommand command) {
         commands.add(command);
         if (ended) {
-            abortCommands();
+            commands.abortAll();
         } else if (Thread.currentThread() != thread) {
             leadership.wakeUpLeader();
         }
@@ -180,11 +168,7 @@ final class MessengerLoop implements UdTransport.Listener {
      */
     void submitOrThrow(Runnable action) {
         requireOpen();
-        urgentCommands.incrementAndGet();
-        submit(() -> {
-            urgentCommands.decrementAndGet();
-            action.run();
-        });
+        submit(commands.urgently(action));
     }
 
     /** Queues an action that must also run while the messenger is closing. */
@@ -204,101 +188,12 @@ final class MessengerLoop implements UdTransport.Listener {
         });
     }
 
-    /** Transmits a message on the calling thread, unless another thread is at work. */
-    void send(PendingSend message) {
-        if (!lock.tryLock()) {
-            submit(message);
-            return;
-        }
-        boolean begun = false;
-        boolean leaderHasWork = true;
-        boolean congested = false;
-        try {
-            if (!isOver()) {
-                timers.expireClock();
-                runCommands();
-                if (commands.isEmpty() && closed == null) {
-                    begun = true;
-                    message.run();
-                }
-                if (!message.awaitsBatch) {
-                    sessions.transmit();
-                    congested = message.session != null && message.session.needsAcks();
-                }
-                leaderHasWork = noteWorkLeft();
-            }
-        } catch (RuntimeException | Error e) {
-            stop(e);
-        } finally {
-            lock.unlock();
-        }
-        if (!begun) {
-            submit(message);
-        } else if (leaderHasWork) {
-            leadership.wakeUpLeader();
-        }
-        if (congested && transport.pollsWithoutWaiting) {
-            takeAcks();
-        }
+    boolean isPollDue() {
+        return waitsWithoutPoll >= WAITS_PER_POLL;
     }
 
-    /** Posts a receive. A thread that is about to wait for it takes an unexpected message at once. */
-    CompletableFuture<Message> receive(@Nullable String peer, long tag) {
-        boolean willWait = receiveWaiter == LoopLock.currentId();
-        receiveWaiter = 0;
-        Message message = willWait && waitsWithoutPoll < WAITS_PER_POLL && matcher.unexpected.mayHaveAny()
-                ? tryTake(peer, tag)
-                : null;
-        if (message != null) {
-            waitsWithoutPoll++;
-            return new CompletedReceive(this, message);
-        }
-        PostedReceive receive = new PostedReceive(this, peer, tag);
-        submit(receive);
-        return receive;
-    }
-
-    void noteReceiveAwaited() {
-        receiveWaiter = LoopLock.currentId();
-    }
-
-    /**
-     * Leads until a future is done, the time is over, or only the messenger's own thread can go on.
-     *
-     * @return the time that is left
-     */
-    long workUntilDone(MessengerFuture<?> future, long nanos) throws InterruptedException {
-        if (future instanceof PostedReceive) {
-            noteReceiveAwaited();
-        }
-        if (future.isDone() || holdsLock() || !MessengerThreads.maySleepInDevice() || needsOwnThread()) {
-            return nanos;
-        }
-        // Most waits have no limit, and need not read the clock for one.
-        long start = nanos == Long.MAX_VALUE ? 0 : System.nanoTime();
-        long left = nanos;
-        if (!leadership.tryLeadAsApplication()) {
-            boolean leads = leadership.tryTakeOver(future, nanos);
-            left = timeLeft(nanos, start);
-            if (!leads) {
-                return left;
-            }
-        }
-        try {
-            while (!needsOwnThread()) {
-                cycle(Publisher.WAITING_CALLER, future, left);
-                if (future.isDone()) {
-                    break;
-                }
-                left = timeLeft(nanos, start);
-                if (left <= 0) {
-                    break;
-                }
-            }
-            return left;
-        } finally {
-            resign();
-        }
+    void countWaitWithoutPoll() {
+        waitsWithoutPoll++;
     }
 
     /** Begins to close. The messenger's own thread ends once the peers have answered. */
@@ -306,7 +201,7 @@ final class MessengerLoop implements UdTransport.Listener {
         MessagingException cause = new MessagingException(
                 MessagingException.Reason.CLOSED, "the messenger " + openParams.name() + " is closed");
         submit(() -> {
-            closed = cause;
+            commands.close(cause);
             timers.newTimer(() -> lingered = true).after(LINGER_NANOS);
             peers.close(cause);
             sessions.discardOpening();
@@ -328,9 +223,7 @@ final class MessengerLoop implements UdTransport.Listener {
 
     @Override
     public void onDatagram(PacketFlyweight packet, Event event) {
-        while (urgentCommands.get() > 0 && !commands.isEmpty()) {
-            runCommands();
-        }
+        commands.runUrgent();
         sessions.onDatagram(packet, event);
     }
 
@@ -360,58 +253,8 @@ final class MessengerLoop implements UdTransport.Listener {
         }
     }
 
-    private static long timeLeft(long nanos, long start) {
-        return nanos == Long.MAX_VALUE ? nanos : Math.max(nanos, 0) - (System.nanoTime() - start);
-    }
-
-    /** Takes an unexpected message, if no earlier call or callback is outstanding. */
-    private @Nullable Message tryTake(@Nullable String peer, long tag) {
-        if (!lock.tryLock()) {
-            return null;
-        }
-        Message message = null;
-        boolean leaderHasWork = false;
-        try {
-            if (closed == null && failure == null && commands.isEmpty() && completions.isEmpty()) {
-                message = matcher.unexpected.take(peer, tag);
-                leaderHasWork = matcher.mayResumeWaiting() && noteWorkLeft();
-            }
-        } catch (RuntimeException | Error e) {
-            stop(e);
-        } finally {
-            lock.unlock();
-        }
-        if (leaderHasWork) {
-            leadership.wakeUpLeader();
-        }
-        return message;
-    }
-
-    /** Takes the events that are there, so that a stream of sends opens its own window. */
-    private void takeAcks() {
-        if (leadership.tryLeadAsApplication()) {
-            try {
-                if (!needsOwnThread()) {
-                    cycle(Publisher.SENDING_CALLER, null, 0);
-                }
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            } finally {
-                resign();
-            }
-        }
-    }
-
-    private void resign() {
-        if (needsOwnThread()) {
-            leadership.callOwnThread();
-        }
-        leadership.resignAsApplication();
-    }
-
     /** Does the work that is due, waits at most the given time for events, and handles those. The caller leads. */
-    private void cycle(Publisher publisher, @Nullable MessengerFuture<?> awaited, long nanos)
-            throws InterruptedException {
+    void cycle(Publisher publisher, @Nullable MessengerFuture<?> awaited, long nanos) throws InterruptedException {
         try {
             leadership.clearWakeUp();
             if ((workLeft || !commands.isEmpty()) && !isOver()) {
@@ -452,7 +295,7 @@ final class MessengerLoop implements UdTransport.Listener {
         if (completions.publish(publisher)) {
             timers.expireClock();
         }
-        runCommands();
+        commands.runSome();
         matcher.resumeWaiting();
         if (awaited instanceof PostedReceive && awaited.isDone() && completions.isEmpty() && sessions.tryDelayAck()) {
             // All else waits for the reply too. The leader need not fence, since no other leader can be asleep.
@@ -462,19 +305,23 @@ final class MessengerLoop implements UdTransport.Listener {
         sessions.transmit();
         sendCompletions.completeUpTo(transport.completed());
         completions.publish(publisher);
-        if (closed != null && sessions.isEmpty()) {
+        if (publisher == Publisher.SENDING_CALLER && !completions.isEmpty()) {
+            // A stream of sends would otherwise keep the own thread away, and so hold these up.
+            leadership.callOwnThread();
+        }
+        if (isClosing() && sessions.isEmpty()) {
             lingered = true;
         }
         noteWorkLeft();
     }
 
     /** Tells whether the leader has anything new to do, or has to wake up earlier. */
-    private boolean noteWorkLeft() {
+    boolean noteWorkLeft() {
         boolean left = !completions.isEmpty()
                 || sessions.canTransmit()
                 || matcher.mayResumeWaiting()
                 || sendCompletions.isDue(transport.completed())
-                || (closed != null && sessions.isEmpty());
+                || (isClosing() && sessions.isEmpty());
         boolean callbacks = completions.needsOwnThread();
         long deadline = timers.nextDeadline();
         boolean earlier = deadline - nextDeadline < 0;
@@ -494,31 +341,16 @@ final class MessengerLoop implements UdTransport.Listener {
         return left || earlier;
     }
 
-    private void runCommands() {
-        for (int i = 0; i < COMMANDS_PER_CYCLE; i++) {
-            LoopCommand command = commands.poll();
-            if (command == null) {
-                return;
-            }
-            MessagingException cause = closed;
-            if (cause == null) {
-                command.run();
-            } else {
-                command.abort(cause);
-            }
-        }
+    boolean needsOwnThread() {
+        return callbacksDue || isClosing() || failure != null;
     }
 
-    private boolean needsOwnThread() {
-        return callbacksDue || closed != null || failure != null;
-    }
-
-    private boolean isOver() {
+    boolean isOver() {
         return lingered || failure != null;
     }
 
     /** Ends the messenger after a failure on any thread, since its state may no longer be consistent. */
-    private void stop(Throwable cause) {
+    void stop(Throwable cause) {
         if (failure == null) {
             failure = cause;
         }
@@ -529,10 +361,10 @@ final class MessengerLoop implements UdTransport.Listener {
     /** Frees everything and ends every future. Returns false if the heap is too full for that now. */
     private boolean tryEnd() {
         try {
-            MessagingException cause = closed;
+            MessagingException cause = commands.closeCause();
             if (cause == null) {
                 cause = describeFailure();
-                closed = cause;
+                commands.close(cause);
             }
             // No holder of the lock touches the state from now on.
             lock.lock();
@@ -541,7 +373,7 @@ final class MessengerLoop implements UdTransport.Listener {
             Log.runLoggingFailure(resources::close);
             ended = true;
             completions.failAll(cause);
-            abortCommands();
+            commands.abortAll();
             return true;
         } catch (OutOfMemoryError e) {
             return false;
@@ -552,6 +384,7 @@ final class MessengerLoop implements UdTransport.Listener {
     private void closeTransport() {
         try {
             transport.close();
+            sendCompletions.completeUpTo(Long.MAX_VALUE);
         } catch (RuntimeException | AssertionError e) {
             Log.taskFailed(e);
         }
@@ -568,13 +401,5 @@ final class MessengerLoop implements UdTransport.Listener {
                 MessagingException.Reason.CLOSED,
                 text + ": " + (cause instanceof DatException ? cause.getMessage() : cause),
                 cause);
-    }
-
-    private void abortCommands() {
-        for (LoopCommand command = commands.peek(); command != null; command = commands.peek()) {
-            // The command stays queued until it has ended, in case the heap is full. To abort it twice does no harm.
-            command.abort(Objects.requireNonNull(closed));
-            commands.remove(command);
-        }
     }
 }

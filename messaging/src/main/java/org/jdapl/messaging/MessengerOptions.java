@@ -46,8 +46,8 @@ public final class MessengerOptions {
 
     /**
      * Returns the limit on unexpected messages: those that have arrived but match no receive. Each counts as its length
-     * plus 128 bytes. A message that does not fit waits at its sender, and so do that sender's later messages. The
-     * default is 16 MiB.
+     * plus 128 bytes. A message that does not fit waits at its sender, and so do that sender's later messages. To end
+     * a stall, the messenger may admit messages until they take twice the limit. The default is 16 MiB.
      */
     public long maxUnexpectedBytes() {
         return maxUnexpectedBytes;

@@ -104,7 +104,7 @@ final class PeerSearch {
         seeking = !why.isDismissal();
         restartClock();
         timer.cancel();
-        timer.after(pause);
+        timer.after(why == CloseReason.TABLE_FULL ? loop.peerTimeout : pause);
     }
 
     private void restartClock() {
@@ -130,6 +130,7 @@ final class PeerSearch {
             timer.after(checkInterval);
             return;
         }
+        demanded &= !backlog.isEmpty() || !peer.pings.isEmpty() || loop.matcher.awaits(peer.name);
         if (++turns > MIN_TURNS && loop.now() - since >= loop.peerTimeout && (demanded || !peer.lost)) {
             giveUp();
         }
@@ -155,18 +156,19 @@ final class PeerSearch {
             int asked = generation;
             loop.ports
                     .lookUp(port)
-                    .whenComplete((endpoint, failure) -> loop.submit(() -> {
+                    .whenComplete((found, failure) -> loop.submit(() -> {
                         lookingUp = false;
                         if (!isCurrent() || asked != generation) {
                             return;
                         }
                         if (failure != null) {
                             lastFailure = String.valueOf(failure.getMessage());
-                        } else if (endpoint.identity().equals(loop.contact.identity())) {
+                        } else if (found.endpoint().identity().equals(loop.contact.identity())) {
                             lastFailure = "this messenger itself listens there";
                         } else {
-                            lastFailure = "the messenger that listens there, at " + endpoint + ", has not answered";
-                            loop.peers.onFound(peer, endpoint);
+                            lastFailure =
+                                    "the messenger that listens there, at " + found.endpoint() + ", has not answered";
+                            loop.peers.onFound(peer, found.endpoint(), found.incarnation());
                         }
                     }));
         }

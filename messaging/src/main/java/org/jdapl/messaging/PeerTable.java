@@ -165,7 +165,13 @@ final class PeerTable {
     }
 
     /** Takes the result of looking up a peer's port. */
-    void onFound(Peer peer, Contact endpoint) {
+    void onFound(Peer peer, Contact endpoint, long incarnation) {
+        // A card may have given the number of a dead messenger's endpoint to this one.
+        Peer predecessor = at(endpoint);
+        PeerSession stale = predecessor == null ? null : predecessor.establishedSession();
+        if (stale != null && stale.remoteIncarnation() != incarnation) {
+            lose(stale.peer(), CloseReason.GAVE_UP, stale.forgotten(incarnation));
+        }
         Peer known = at(endpoint);
         if (known != peer) {
             giveUpEndpoint(peer, endpoint);

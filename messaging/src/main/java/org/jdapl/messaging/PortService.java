@@ -45,7 +45,7 @@ final class PortService {
     /** Looking up a host's name can take long, and so can a call through a proxy. */
     private final ExecutorService connectors = MessengerThreads.pool("messenger-lookup", LOOKUP_THREADS);
 
-    private final Map<Endpoint, CompletableFuture<Contact>> lookups = new ConcurrentHashMap<>();
+    private final Map<Endpoint, CompletableFuture<LookupFormat.Listener>> lookups = new ConcurrentHashMap<>();
     private final Set<Integer> ports = ConcurrentHashMap.newKeySet();
 
     /** Guards the two fields below. It is not a monitor, since creating objects may sleep. */
@@ -56,10 +56,10 @@ final class PortService {
 
     private record Started(ProtectionZone zone, EventDispatcher events, Thread thread) {}
 
-    PortService(InterfaceAdapter adapter, Contact contact, Duration peerTimeout) {
+    PortService(InterfaceAdapter adapter, LookupFormat.Listener self, Duration peerTimeout) {
         this.adapter = adapter;
         knowsHosts = adapter.attributes().supports(Capability.HOST_ADDRESSING);
-        reply = LookupFormat.reply(contact);
+        reply = LookupFormat.reply(self);
         lookupTimeout = Collections.max(
                 List.of(SHORTEST_LOOKUP, Collections.min(List.of(LONGEST_LOOKUP, peerTimeout.dividedBy(4)))));
     }
@@ -89,8 +89,8 @@ final class PortService {
     }
 
     /** Starts a lookup, without waiting. Its future fails with a {@link DatException}, on any thread. */
-    CompletableFuture<Contact> lookUp(Contact listener) {
-        CompletableFuture<Contact> result = new CompletableFuture<>();
+    CompletableFuture<LookupFormat.Listener> lookUp(Contact listener) {
+        CompletableFuture<LookupFormat.Listener> result = new CompletableFuture<>();
         try {
             MessengerThreads.execute(connectors, () -> connect(listener, result));
         } catch (DatException e) {
@@ -139,7 +139,7 @@ final class PortService {
         }
     }
 
-    private void connect(Contact listener, CompletableFuture<Contact> result) {
+    private void connect(Contact listener, CompletableFuture<LookupFormat.Listener> result) {
         try (Rollback rollback = new Rollback()) {
             IaAddress host = IaAddress.of(listener.host());
             Started objects = start();
@@ -175,19 +175,19 @@ final class PortService {
             }
             return;
         }
-        CompletableFuture<Contact> result = lookups.remove(event.endpoint());
+        CompletableFuture<LookupFormat.Listener> result = lookups.remove(event.endpoint());
         if (result != null) {
             try (Endpoint unused = event.endpoint()) {
-                result.complete(contactIn(event));
+                result.complete(listenerIn(event));
             } catch (RuntimeException | Error e) {
                 result.completeExceptionally(e);
             }
         }
     }
 
-    private static Contact contactIn(Event event) {
+    private static LookupFormat.Listener listenerIn(Event event) {
         return switch (event.type()) {
-            case PEER_REJECTED -> LookupFormat.contactIn(event.privateData());
+            case PEER_REJECTED -> LookupFormat.listenerIn(event.privateData());
             case ESTABLISHED -> throw LookupFormat.notAMessenger();
             default -> throw new DatException(ReturnType.INVALID_ADDRESS, event.reason());
         };

@@ -1,6 +1,6 @@
 package org.jdapl.messaging;
 
-/** A handler that gets every message with one tag. See {@link Messenger#subscribe}. Only jdapl implements this interface. */
+/** A handler for the messages with one tag. See {@link Messenger#subscribe}. Only jdapl implements this interface. */
 public interface Subscription extends AutoCloseable {
     /** Returns false once this subscription or its messenger has been closed, or its executor has rejected a task. */
     boolean isActive();

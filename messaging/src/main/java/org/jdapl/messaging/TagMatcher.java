@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Matches messages with receives by tag and sender, in constant time. */
 final class TagMatcher {
@@ -26,7 +27,7 @@ final class TagMatcher {
 
     /** Completes a receive with an unexpected message, or else posts it and returns true. */
     boolean post(PostedReceive receive) {
-        Message message = unexpected.take(receive.peer, receive.tag);
+        Message message = take(receive.peer, receive.tag);
         if (message != null) {
             if (!receive.succeed(message)) {
                 unexpected.addFirst(message);
@@ -42,13 +43,23 @@ final class TagMatcher {
         return true;
     }
 
+    /** Removes the oldest unexpected message that fits a pattern. Returns null if there is none. */
+    @Nullable
+    Message take(@Nullable String peer, long tag) {
+        Message message = unexpected.take(peer, tag);
+        if (message != null) {
+            admissions.onTaken(peer, tag, message);
+        }
+        return message;
+    }
+
     /** Delivers a whole message that has no reservation, unless it has to wait. */
     boolean tryDeliver(Message message) {
         if (!tryMatch(message)) {
             if (!admissions.hasRoomFor(message.length())) {
                 return false;
             }
-            unexpected.add(message);
+            keep(message);
         }
         counters.add(MessengerCounter.MESSAGES_RECEIVED, 1);
         return true;
@@ -64,7 +75,7 @@ final class TagMatcher {
         counters.add(MessengerCounter.MESSAGES_RECEIVED, 1);
         admissions.release(arrival);
         if (!tryMatch(message)) {
-            unexpected.add(message);
+            keep(message);
         }
         admissions.end(arrival);
     }
@@ -91,7 +102,7 @@ final class TagMatcher {
                 Message renamed = entry.message.withSender(newName);
                 unexpected.remove(entry);
                 if (!tryMatch(renamed)) {
-                    unexpected.add(renamed);
+                    keep(renamed);
                 }
             }
         }
@@ -129,6 +140,11 @@ final class TagMatcher {
 
     void failAll(MessagingException cause) {
         fail(index.all(), cause);
+    }
+
+    private void keep(Message message) {
+        message.waitsBefore = admissions.waits();
+        unexpected.add(message);
     }
 
     private void fail(List<MatchQueue> queues, MessagingException cause) {

@@ -1,10 +1,12 @@
 package org.jdapl.messaging;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jdapl.internal.jvm.LogQueue;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +23,10 @@ final class TagSubscription implements Subscription {
     private final Executor executor;
     private final Consumer<Message> handler;
     private final AtomicBoolean closed = new AtomicBoolean();
+
+    /** The messages that have been taken for the handler, and that it has not seen. */
+    private final Queue<Message> unseen = new ConcurrentLinkedQueue<>();
+
     private volatile @Nullable PostedReceive posted;
 
     TagSubscription(MessengerLoop loop, int tag, Executor executor, Consumer<Message> handler) {
@@ -45,6 +51,7 @@ final class TagSubscription implements Subscription {
         if (!closed.getAndSet(true)) {
             loop.submit(() -> loop.matcher.unexpected.countSubscriptions(tag, -1));
             cancelReceive();
+            putBack();
         }
     }
 
@@ -72,42 +79,45 @@ final class TagSubscription implements Subscription {
     }
 
     private void dispatch(Message first) {
-        List<Message> batch = new ArrayList<>();
-        batch.add(first);
+        unseen.add(first);
         if (closed.get()) {
-            putBack(batch);
+            putBack();
             return;
         }
-        if (loop.holdsLock()) {
-            loop.matcher.unexpected.drainTo(batch, tag, BATCH_BYTES);
+        for (long left = BATCH_BYTES; left > 0 && loop.holdsLock(); ) {
+            Message next = loop.matcher.take(null, tag);
+            if (next == null) {
+                break;
+            }
+            unseen.add(next);
+            left -= UnexpectedMessages.charge(next.length());
         }
         try {
-            executor.execute(() -> handle(batch));
+            executor.execute(this::handle);
         } catch (RuntimeException | Error e) {
-            putBack(batch);
             close();
             LogQueue.add(System.Logger.Level.WARNING, this + " has ended, because its executor took no task", e);
         }
     }
 
-    private void handle(List<Message> batch) {
-        for (int i = 0; i < batch.size(); i++) {
-            if (closed.get()) {
-                putBack(batch.subList(i, batch.size()));
+    private void handle() {
+        while (!closed.get()) {
+            Message message = unseen.poll();
+            if (message == null) {
+                post();
                 return;
             }
             try {
-                handler.accept(batch.get(i));
+                handler.accept(message);
             } catch (RuntimeException | Error e) {
-                LogQueue.add(System.Logger.Level.ERROR, "the handler of " + this + " failed on the " + batch.get(i), e);
+                LogQueue.add(System.Logger.Level.ERROR, "the handler of " + this + " failed on the " + message, e);
             }
-        }
-        if (!closed.get()) {
-            post();
         }
     }
 
-    private void putBack(List<Message> unseen) {
-        loop.submit(() -> loop.matcher.putBack(unseen));
+    /** The command runs after any dispatch that is under way, and before the caller's next receive. */
+    private void putBack() {
+        loop.submit(() -> loop.matcher.putBack(
+                Stream.generate(unseen::poll).takeWhile(Objects::nonNull).toList()));
     }
 }

@@ -135,18 +135,6 @@ final class UnexpectedMessages {
         return queue == null ? List.of() : queue.messages.toList();
     }
 
-    /** Removes a tag's oldest messages and adds them to a list, until they have been charged the given bytes. */
-    void drainTo(List<Message> target, int tag, long bytes) {
-        for (long left = bytes; left > 0; ) {
-            Message message = take(null, tag);
-            if (message == null) {
-                return;
-            }
-            target.add(message);
-            left -= charge(message.length());
-        }
-    }
-
     private void sort() {
         for (Message message = oldestUnsorted; message != null; message = oldestUnsorted) {
             removeOldestUnsorted(message);

@@ -12,7 +12,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.jdapl.messaging.Message;
-import org.jdapl.messaging.MessagingException.Reason;
 import org.jdapl.messaging.Messenger;
 import org.jdapl.messaging.MessengerCounter;
 import org.jdapl.tests.support.LibraryLog;
@@ -89,16 +88,49 @@ public final class MessagingStallTest extends MessagingCase {
     }
 
     @Test
-    public void wantedMessageBehindAnUnwantedOneFailsLoudly() {
+    public void wantedMessageBehindUnwantedOnesArrivesAboveTheLimit() {
         Messenger a = messenger("a", options -> options.maxUnexpectedBytes(1000).peerTimeout(shortTimeout()));
         Messenger b = messenger("b", options -> options.peerTimeout(shortTimeout()));
         introduce(b, a);
-        CompletableFuture<Void> unwanted = b.send("a", 200, bytes(50_000, 1));
+        List<CompletableFuture<Void>> unwanted =
+                List.of(b.send("a", 200, bytes(1500, 1)), b.send("a", 201, bytes(50_000, 2)));
         CompletableFuture<Message> receive = a.receive("b", 1);
-        assertFails(b.send("a", 1), Reason.HELD_BACK, "waits for a later one");
-        assertFails(unwanted, Reason.HELD_BACK);
-        assertFails(receive, Reason.HELD_BACK, "tag 1", "tag 200");
-        exchange(b, a, 10);
+        result(b.send("a", 1, bytes(5, 3)));
+        assertGets(receive, "b", bytes(5, 3));
+        unwanted.forEach(Waiting::result);
+
+        // Beyond twice the limit, the stall is only reported.
+        long reports = count(a, MessengerCounter.PEERS_HELD_BACK);
+        CompletableFuture<Void> third = b.send("a", 202, bytes(5, 4));
+        CompletableFuture<Message> later = a.receive("b", 1);
+        CompletableFuture<Void> laterSend = b.send("a", 1);
+        until("it is reported", () -> count(a, MessengerCounter.PEERS_HELD_BACK) > reports);
+        pingBothWays(b, a);
+        assertFalse(third.isDone() || later.isDone());
+        assertGets(a.receive(200), "b", bytes(1500, 1));
+        assertGets(a.receive(201), "b", bytes(50_000, 2));
+        List.of(third, later, laterSend).forEach(Waiting::result);
+    }
+
+    @DataProvider
+    public static Object[] longerMessages() {
+        return new Object[] {900, 20_000};
+    }
+
+    @Test(dataProvider = "longerMessages")
+    public void streamOfShortMessagesDoesNotStarveALongerOne(int length) {
+        Messenger a = messenger("a", options -> options.maxUnexpectedBytes(10 * 128));
+        Messenger other = messenger("b");
+        introduce(other, a);
+        // The messenger's sends to itself refill any room at once.
+        IntStream.range(0, 1000).forEach(i -> a.sendToAll(List.of("a"), 1));
+        until("the limit is reached", () -> count(a, MessengerCounter.MESSAGES_RECEIVED) == 10);
+        CompletableFuture<Void> send = other.send("a", 1, bytes(length, 1));
+        pingBothWays(other, a);
+        for (int i = 0; i < 12; i++) {
+            assertEquals(result(a.receive(1)).sender(), "a");
+        }
+        result(send);
     }
 
     @Test

@@ -141,6 +141,11 @@ public final class ReceiveFormsTest extends MessagingCase {
                 message -> {});
         until("it has ended", () -> !rejected.isActive());
 
+        CompletableFuture<Runnable> neverRun = new CompletableFuture<>();
+        try (Subscription unused = a.subscribe(1, neverRun::complete, message -> {})) {
+            result(neverRun);
+        }
+
         CompletableFuture<Runnable> task = new CompletableFuture<>();
         AtomicReference<Subscription> subscription = new AtomicReference<>();
         List<Integer> seen = new ArrayList<>();
@@ -209,6 +214,25 @@ public final class ReceiveFormsTest extends MessagingCase {
             // The earlier message's callback has run by now.
             assertEquals(thread.get(), "jdapl-messenger");
         }
+    }
+
+    @Test
+    public void threadsWithOneIdExcludeEachOther() {
+        Messenger a = messenger("a");
+        Messenger b = messenger("b");
+        introduce(a, b);
+        int each = Integer.getInteger("jdapl.test.messages", 10_000);
+        for (int i = 0; i < 2; i++) {
+            new Thread(() -> IntStream.range(0, each).forEach(tag -> a.sendToAll(List.of("b"), tag))) {
+                @Override
+                @SuppressWarnings("deprecation") // Programs do override it.
+                public long getId() {
+                    return 0;
+                }
+            }.start();
+        }
+        IntStream.range(0, 2 * each).forEach(i -> result(b.receiveAnyTag()));
+        assertEquals(count(b, MessengerCounter.MESSAGES_RECEIVED), 2L * each);
     }
 
     @Test
