@@ -5,6 +5,7 @@ import static org.jdapl.tests.support.Waiting.result;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
+import static org.testng.Assert.assertTrue;
 
 import java.time.Duration;
 import java.util.List;
@@ -128,7 +129,8 @@ public final class MessagingStallTest extends MessagingCase {
         CompletableFuture<Void> send = other.send("a", 1, bytes(length, 1));
         pingBothWays(other, a);
         for (int i = 0; i < 12; i++) {
-            assertEquals(result(a.receive(1)).sender(), "a");
+            result(a.receive(1));
+            assertTrue(count(a, MessengerCounter.UNEXPECTED_BYTES) >= 10 * 128, "the room has been refilled");
         }
         result(send);
     }
