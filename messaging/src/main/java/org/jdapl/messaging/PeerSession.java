@@ -359,6 +359,8 @@ final class PeerSession implements Arrival.Source {
                 discard();
             }
         }
+        // After a failure, each fragment tries again.
+        boolean unused = receiveWindow.tryAllocateMessage();
     }
 
     /** Starts a packet with a piggybacked ACK. */

@@ -98,6 +98,15 @@ final class ReceiveWindow {
         }
     }
 
+    /** Gets the array of an announced message, if that has been put off. Returns false if the heap has no room. */
+    boolean tryAllocateMessage() {
+        if (arrival.partial && message.length != arrival.length) {
+            message = Objects.requireNonNullElse(payloads.take(arrival.length), TagMatcher.NO_BYTES);
+            return message.length > 0;
+        }
+        return true;
+    }
+
     void abandon() {
         quota.release(Long.bitCount(sackBitmap));
         sackBitmap = 0;
@@ -169,7 +178,7 @@ final class ReceiveWindow {
         if (!admissions.admitLong(arrival)) {
             return false;
         }
-        // If the array can wait for the first fragment, the sender fills its window while the array is being zeroed.
+        // If the array can wait until the ACK has left, the sender fills its window while the array is being zeroed.
         byte[] bytes = PayloadPool.mayAllocateLater((int) length) ? TagMatcher.NO_BYTES : payloads.take((int) length);
         if (bytes == null) {
             return refuse();
@@ -180,12 +189,8 @@ final class ReceiveWindow {
     }
 
     private boolean consumeFragment(FrameView frame) {
-        if (message.length != arrival.length) {
-            byte[] bytes = payloads.take(arrival.length);
-            if (bytes == null) {
-                return false;
-            }
-            message = bytes;
+        if (!tryAllocateMessage()) {
+            return false;
         }
         boolean last = frame.length == message.length - filled;
         arrival.progressed = true;

@@ -5,7 +5,6 @@ import static org.jdapl.tests.support.Waiting.result;
 import static org.jdapl.tests.support.Waiting.until;
 import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
-import static org.testng.Assert.assertTrue;
 
 import java.time.Duration;
 import java.util.List;
@@ -130,7 +129,7 @@ public final class MessagingStallTest extends MessagingCase {
         pingBothWays(other, a);
         for (int i = 0; i < 12; i++) {
             result(a.receive(1));
-            assertTrue(count(a, MessengerCounter.UNEXPECTED_BYTES) >= 10 * 128, "the room has been refilled");
+            until("the room has been refilled", () -> count(a, MessengerCounter.UNEXPECTED_BYTES) >= 10 * 128);
         }
         result(send);
     }
