@@ -451,6 +451,11 @@ final class PeerSession implements Arrival.Source {
             return;
         }
         boolean fresh = packet.echoedTxSeq() != echoedTxSeq;
+        if (!fresh && !awaitingReply) {
+            // This side has nothing under way, as for most datagrams of a stream.
+            lastReplyAt = loop.now();
+            return;
+        }
         if (fresh && packet.echoedTxSeq() == txSeq) {
             rto.addSample(loop.now() - lastTransmitAt);
         }

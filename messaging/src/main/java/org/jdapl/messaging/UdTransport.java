@@ -33,6 +33,9 @@ final class UdTransport implements EventHandler {
      */
     private static final int SEGMENTS = 4;
 
+    /** Each datagram starts at a cache line, with its route header in the line before. */
+    private static final int CACHE_LINE = 64;
+
     private static final int SENDS = 128;
     private static final int SENDS_PER_EVENT = 32;
     private static final int RECEIVES = 512;
@@ -59,7 +62,7 @@ final class UdTransport implements EventHandler {
     private final ProtectionZone zone;
     private final EventDispatcher events;
     private final Endpoint endpoint;
-    private final int receiveBytes;
+    private final int receiveStride;
     private final LocalMemoryRegion receiveBuffers;
     private final LocalMemoryRegion sendBuffers;
     private final PacketFlyweight incoming;
@@ -98,7 +101,7 @@ final class UdTransport implements EventHandler {
         // A proxy would copy the buffers anyway, and the messenger would have to wait for it to register them.
         pollsWithoutWaiting = limits.supports(Capability.REMOTE_ACCESS_TO_ANY_MEMORY);
         gathers = limits.maxSegments() >= SEGMENTS && pollsWithoutWaiting;
-        receiveBytes = Endpoint.DATAGRAM_HEADER_BYTES + mtu;
+        receiveStride = CACHE_LINE + mtu;
         gathered = new PendingSend[Integer.highestOneBit(Math.min(SENDS, limits.maxQueueDepth()))];
         int receives = Math.min(RECEIVES, limits.maxQueueDepth());
         zone = adapter.createProtectionZone();
@@ -113,7 +116,7 @@ final class UdTransport implements EventHandler {
                     .receiveDepth(receives)
                     .maxSegments(gathers ? SEGMENTS : 1)
                     .build());
-            receiveBuffers = zone.allocate((long) receives * receiveBytes, Privilege.LOCAL_WRITE);
+            receiveBuffers = zone.allocate((long) receives * receiveStride, Privilege.LOCAL_WRITE);
             sendBuffers = zone.allocate((long) gathered.length * mtu);
             incoming = new PacketFlyweight(receiveBuffers.view(0, (int) receiveBuffers.length()));
             outgoing = new PacketFlyweight(sendBuffers.view(0, (int) sendBuffers.length()));
@@ -242,7 +245,7 @@ final class UdTransport implements EventHandler {
         int slot = (int) event.cookie();
         if (status == CompletionStatus.SUCCESS) {
             int header = Endpoint.DATAGRAM_HEADER_BYTES;
-            listener.onDatagram(incoming.at(slot * receiveBytes + header, (int) event.length() - header), event);
+            listener.onDatagram(incoming.at(slot * receiveStride + CACHE_LINE, (int) event.length() - header), event);
         }
         if (consumedSlot >= 0) {
             postReceive(consumedSlot);
@@ -264,7 +267,9 @@ final class UdTransport implements EventHandler {
     }
 
     private void postReceive(int slot) {
-        endpoint.postReceive(receiveBuffers, (long) slot * receiveBytes, receiveBytes, slot);
+        int header = Endpoint.DATAGRAM_HEADER_BYTES;
+        endpoint.postReceive(
+                receiveBuffers, (long) slot * receiveStride + CACHE_LINE - header, (long) header + mtu, slot);
     }
 
     private void listWritten() {

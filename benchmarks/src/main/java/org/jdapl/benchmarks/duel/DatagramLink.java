@@ -20,12 +20,13 @@ import org.jdapl.dat.ServiceType;
 
 /**
  * Bare datagram endpoints on {@code scif0}, which poll without pause. A long message goes as datagrams of the MTU, which land
- * side by side in the receiver's memory. Nothing is retransmitted, so the receiver gives credit to keep its receives from
+ * side by side in the receiver's memory, each at a cache line. Nothing is retransmitted, so the receiver gives credit to keep its receives from
  * running out.
  */
 final class DatagramLink implements Link, EventHandler {
     private static final int DEPTH = 2048;
     private static final int DATAGRAMS_PER_CREDIT = DEPTH / 4;
+    private static final int CACHE_LINE = 64;
     private static final int BATCH = 256;
     private static final int REQUESTS_PER_EVENT = 128;
 
@@ -46,7 +47,7 @@ final class DatagramLink implements Link, EventHandler {
     DatagramLink(InterfaceAdapter adapter, Partner partner) throws IOException, InterruptedException {
         leader = partner.leads();
         mtu = adapter.attributes().mtu();
-        slotBytes = Endpoint.DATAGRAM_HEADER_BYTES + mtu;
+        slotBytes = CACHE_LINE + mtu;
         slots = MAX_BYTES / mtu;
         ProtectionZone zone = adapter.createProtectionZone();
         events = adapter.createEventDispatcher(4);
@@ -133,6 +134,7 @@ final class DatagramLink implements Link, EventHandler {
     }
 
     private void postReceive(int slot) {
-        endpoint.postReceive(in, (long) slot * slotBytes, slotBytes, slot);
+        int padding = CACHE_LINE - Endpoint.DATAGRAM_HEADER_BYTES;
+        endpoint.postReceive(in, (long) slot * slotBytes + padding, (long) slotBytes - padding, slot);
     }
 }
