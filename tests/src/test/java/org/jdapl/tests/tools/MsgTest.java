@@ -37,10 +37,23 @@ public final class MsgTest {
         try (Tool listener = new Tool("msg listen")) {
             uri = listener.awaitOutput(URI).group(1);
         }
-        try (Tool sender = new Tool("msg send --timeout 0.2 " + uri).feed("lost");
-                Tool ping = new Tool("msg ping --timeout 0.2 " + uri)) {
-            sender.failsWith(uri + " has not answered");
-            ping.failsWith(uri + " has not answered");
+        try (Tool sender = new Tool("msg send " + uri).feed("lost");
+                Tool ping = new Tool("msg ping " + uri)) {
+            sender.failsWith(uri + " is gone");
+            ping.failsWith(uri + " is gone");
+        }
+    }
+
+    @Test(groups = Groups.SLOW)
+    public void senderWaitsForAListenerThatRestartsOnItsPort() throws IOException {
+        String port;
+        try (Tool listener = new Tool("msg listen --port 0")) {
+            port = listener.awaitOutput(Pattern.compile("localhost:(\\d+)\n")).group(1);
+        }
+        try (Tool sender = new Tool("msg send --timeout 60 localhost:" + port).feed("again");
+                Tool listener = new Tool("msg listen --count 1 --port " + port)) {
+            assertEquals(sender.succeeds(), "");
+            assertEquals(listener.succeeds(), "again");
         }
     }
 
@@ -48,9 +61,11 @@ public final class MsgTest {
     public void mistakesAreNamed() throws IOException {
         try (Tool uri = new Tool("msg send ud://5.6");
                 Tool count = new Tool("msg listen --count 0");
+                Tool port = new Tool("msg listen --port 65536");
                 Tool timeout = new Tool("msg ping --timeout NaN ud://5.6.1")) {
             uri.refuses("three numbers");
             count.refuses("--count");
+            port.refuses("--port");
             timeout.refuses("--timeout");
         }
     }
