@@ -24,7 +24,7 @@ final class Arrival {
     int tag;
     int length;
 
-    /** Whether memory has been allocated for a message that is not whole yet. */
+    /** Whether a long message has been admitted, and is not whole yet. */
     boolean partial;
 
     /** Whether a fragment has come since {@link #stallTimer} last fired. */

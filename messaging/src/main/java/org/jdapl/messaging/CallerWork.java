@@ -138,7 +138,7 @@ final class CallerWork {
         try {
             if (!loop.isClosing() && !loop.isOver() && commands.isEmpty() && loop.completions.isEmpty()) {
                 message = loop.matcher.take(peer, tag);
-                leaderHasWork = loop.matcher.mayResumeWaiting() && loop.noteWorkLeft();
+                leaderHasWork = loop.matcher.admissions.mayResume() && loop.noteWorkLeft();
             }
         } catch (RuntimeException | Error e) {
             loop.stop(e);

@@ -267,7 +267,7 @@ final class MessengerLoop implements UdTransport.Listener {
                 return;
             }
             waitsWithoutPoll = 0;
-            transport.replaceReceives();
+            transport.replaceReceive();
             waitStart = System.nanoTime();
             long untilTimer = nextDeadline - waitStart;
             waitIsShort = untilTimer < SHORT_WAIT_NANOS;
@@ -296,7 +296,7 @@ final class MessengerLoop implements UdTransport.Listener {
             timers.expireClock();
         }
         commands.runSome();
-        matcher.resumeWaiting();
+        matcher.admissions.resumeWaiting();
         if (awaited instanceof PostedReceive && awaited.isDone() && completions.isEmpty() && sessions.tryDelayAck()) {
             // All else waits for the reply too. The leader need not fence, since no other leader can be asleep.
             WORK_LEFT.setRelease(this, true);
@@ -319,7 +319,7 @@ final class MessengerLoop implements UdTransport.Listener {
     boolean noteWorkLeft() {
         boolean left = !completions.isEmpty()
                 || sessions.canTransmit()
-                || matcher.mayResumeWaiting()
+                || matcher.admissions.mayResume()
                 || sendCompletions.isDue(transport.completed())
                 || (isClosing() && sessions.isEmpty());
         boolean callbacks = completions.needsOwnThread();

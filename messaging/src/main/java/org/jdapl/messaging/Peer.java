@@ -48,6 +48,20 @@ final class Peer {
         return current != null && current.isEstablished() ? current : null;
     }
 
+    /** Returns the search of a peer at a port that has no session now, and otherwise null. */
+    @Nullable
+    PeerSearch unfinishedSearch() {
+        return establishedSession() == null ? search : null;
+    }
+
+    /** Fails the sends and the pings that wait outside a session. */
+    void failWaiting(MessagingException cause) {
+        if (search != null) {
+            search.fail(cause);
+        }
+        pings.fail(cause);
+    }
+
     /** Returns the end of a message that says why a peer at a port has not been found, if that is known. */
     String describeSearch() {
         return search == null ? "" : search.describe();

@@ -116,16 +116,17 @@ final class PeerTable {
 
     void send(String name, PendingSend message) {
         Peer peer = byName.get(name);
-        if (peer == null) {
-            if (name.equals(ownName)) {
-                loopback.send(message);
+        if (peer != null) {
+            PeerSearch search = peer.unfinishedSearch();
+            if (search != null) {
+                search.hold(message);
             } else {
-                message.finish(unknown(name));
+                sessionOf(peer).send(message);
             }
-        } else if (peer.search != null && peer.establishedSession() == null) {
-            peer.search.hold(message);
+        } else if (name.equals(ownName)) {
+            loopback.send(message);
         } else {
-            sessionOf(peer).send(message);
+            message.finish(unknown(name));
         }
     }
 
@@ -134,8 +135,9 @@ final class PeerTable {
         if (peer != null) {
             peer.pings.add(ping);
             ping.startTimer(peer);
-            if (peer.search != null && peer.establishedSession() == null) {
-                peer.search.demand();
+            PeerSearch search = peer.unfinishedSearch();
+            if (search != null) {
+                search.demand();
             } else {
                 sessionOf(peer).requestAck();
             }
@@ -149,10 +151,14 @@ final class PeerTable {
     /** Makes sure that a receive which names a peer fails if that peer is dead. */
     void await(String name) {
         Peer peer = byName.get(name);
-        if (peer != null && peer.search == null) {
+        if (peer == null) {
+            return;
+        }
+        PeerSearch search = peer.unfinishedSearch();
+        if (search != null) {
+            search.demand();
+        } else if (peer.search == null) {
             liveness.watch(peer);
-        } else if (peer != null && peer.search != null && peer.establishedSession() == null) {
-            peer.search.demand();
         }
     }
 
@@ -178,10 +184,7 @@ final class PeerTable {
             if (known != null) {
                 // A messenger has only one name, and the application has chosen this one.
                 unindex(known);
-                known.pings.fail(known.failure(Reason.PEER_REMOVED, "is now named " + peer.name));
-                if (known.search != null) {
-                    known.search.fail(known.failure(Reason.PEER_REMOVED, "is now named " + peer.name));
-                }
+                known.failWaiting(known.failure(Reason.PEER_REMOVED, "is now named " + peer.name));
                 peer.incarnation = known.incarnation;
                 peer.session = known.session;
                 onRenamed(peer, known.name);
@@ -277,12 +280,15 @@ final class PeerTable {
     /** Ends the session of a peer that has turned up at another endpoint. */
     private void giveUpEndpoint(Peer peer, Contact successor) {
         PeerSession session = peer.session;
-        if (session != null && peer.search != null && !session.isEstablished()) {
-            // The peer's sends wait in its search, and go on to the successor.
-            peer.session = null;
-            session.end(CloseReason.REPLACED, peer.failure(Reason.PEER_RESTARTED, "has restarted at " + successor));
-        } else if (session != null) {
-            lose(peer, CloseReason.REPLACED, peer.failure(Reason.PEER_RESTARTED, "has restarted at " + successor));
+        if (session != null) {
+            MessagingException cause = peer.failure(Reason.PEER_RESTARTED, "has restarted at " + successor);
+            if (peer.unfinishedSearch() != null) {
+                // The peer's sends wait in its search, and go on to the successor.
+                peer.session = null;
+                session.end(CloseReason.REPLACED, cause);
+            } else {
+                lose(peer, CloseReason.REPLACED, cause);
+            }
         }
         forgetEndpoint(peer);
         if (peer.search != null) {
@@ -329,10 +335,7 @@ final class PeerTable {
         if (session != null) {
             session.end(closeReason, cause);
         }
-        if (peer.search != null) {
-            peer.search.fail(cause);
-        }
-        peer.pings.fail(cause);
+        peer.failWaiting(cause);
     }
 
     private void index(Peer peer, Contact endpoint) {

@@ -108,14 +108,6 @@ final class TagMatcher {
         }
     }
 
-    boolean mayResumeWaiting() {
-        return admissions.mayResume();
-    }
-
-    void resumeWaiting() {
-        admissions.resumeWaiting();
-    }
-
     /** Tells whether a receive names a peer. */
     boolean awaits(String peer) {
         MatchQueue queue = index.find(peer, MatchQueue.ANY_TAG);

@@ -208,8 +208,8 @@ final class UdTransport implements EventHandler {
         events.poll(this, SENDS + RECEIVES);
     }
 
-    /** The leader calls this before it waits. */
-    void replaceReceives() {
+    /** Replaces the receive of the latest datagram, unless that has been done. The leader calls this before it waits. */
+    void replaceReceive() {
         int slot = consumedSlot;
         if (slot >= 0) {
             consumedSlot = -1;
@@ -247,9 +247,7 @@ final class UdTransport implements EventHandler {
             int header = Endpoint.DATAGRAM_HEADER_BYTES;
             listener.onDatagram(incoming.at(slot * receiveStride + CACHE_LINE, (int) event.length() - header), event);
         }
-        if (consumedSlot >= 0) {
-            postReceive(consumedSlot);
-        }
+        replaceReceive();
         consumedSlot = slot;
     }
 
