@@ -4,6 +4,7 @@ import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,11 +28,8 @@ final class TagMatcher {
 
     /** Completes a receive with an unexpected message, or else posts it and returns true. */
     boolean post(PostedReceive receive) {
-        Message message = take(receive.peer, receive.tag);
-        if (message != null) {
-            if (!receive.succeed(message)) {
-                unexpected.addFirst(message);
-            }
+        // A receive that is cancelled just now leaves the message in its place.
+        if (take(receive.peer, receive.tag, receive::succeed) != null || receive.isDecided()) {
             return false;
         }
         MatchQueue queue = index.acquire(receive.peer, receive.tag);
@@ -46,7 +44,11 @@ final class TagMatcher {
     /** Removes the oldest unexpected message that fits a pattern. Returns null if there is none. */
     @Nullable
     Message take(@Nullable String peer, long tag) {
-        Message message = unexpected.take(peer, tag);
+        return take(peer, tag, message -> true);
+    }
+
+    private @Nullable Message take(@Nullable String peer, long tag, Predicate<Message> taker) {
+        Message message = unexpected.take(peer, tag, taker);
         if (message != null) {
             admissions.onTaken(peer, tag, message);
         }

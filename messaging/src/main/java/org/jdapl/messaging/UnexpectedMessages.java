@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,14 +95,17 @@ final class UnexpectedMessages {
         link(message, true);
     }
 
-    /** Removes the oldest message that fits a pattern. Returns null if there is none. */
+    /** Removes the oldest message that fits a pattern. Returns null if there is none, or if the taker declines it. */
     @Nullable
-    Message take(@Nullable String peer, long tag) {
+    Message take(@Nullable String peer, long tag, Predicate<Message> taker) {
         Entry entry = findSorted(peer, tag);
         Message unsorted = oldestUnsorted;
         if (entry == null && unsorted != null) {
             if ((tag == unsorted.tag() || tag == MatchQueue.ANY_TAG)
                     && (peer == null || peer.equals(unsorted.sender()))) {
+                if (!taker.test(unsorted)) {
+                    return null;
+                }
                 removeOldestUnsorted(unsorted);
                 counters.add(MessengerCounter.UNEXPECTED_BYTES, -charge(unsorted.length()));
                 return unsorted;
@@ -109,7 +113,7 @@ final class UnexpectedMessages {
             sort();
             entry = findSorted(peer, tag);
         }
-        if (entry == null) {
+        if (entry == null || !taker.test(entry.message)) {
             return null;
         }
         remove(entry);
