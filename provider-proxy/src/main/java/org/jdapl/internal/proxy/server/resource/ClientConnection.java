@@ -190,7 +190,9 @@ final class ClientConnection extends ClientResource implements CmEndpoint {
     }
 
     private void whenClientIsConnected(Runnable task) {
-        if (clientReceives && reliable) {
+        // A datagram QP needs no connecting, but its client may have closed it already, and that close waits for no
+        // reply.
+        if (clientReceives && (reliable || outbound.isExtended())) {
             whenReady = task;
             outbound.send(new AwaitingReady(id));
         } else {
