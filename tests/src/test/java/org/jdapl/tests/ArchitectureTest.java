@@ -81,6 +81,7 @@ public final class ArchitectureTest {
                 tool("dtest.cm", api, registry, shared, dtestCommon),
                 tool("dtest.srq", api, registry, shared, dtestCommon),
                 tool("dtest.ext", api, registry, shared, dtestCommon),
+                tool("dapltest", api, registry, text, shared, dtestCommon),
                 tool("info", api, registry, shared, doctor),
                 tool("msg", api, registry, messaging, shared),
                 tool("perf", api, registry, channelApi, shared, config),

@@ -40,7 +40,8 @@ public final class PackageStructureTest {
             {"org.jdapl.internal.mcm", "wire,"},
             {
                 "org.jdapl.tools",
-                "cli,pair,dtest.common,dtest,dtest.cm,dtest.srq,dtest.ext,perf.workload,perf,doctor,info,msg,proxy,"
+                "cli,pair,dtest.common,dtest,dtest.cm,dtest.srq,dtest.ext,"
+                        + "dapltest.wire,dapltest.run,dapltest.server,dapltest,perf.workload,perf,doctor,info,msg,proxy,"
             },
             {
                 "org.jdapl.internal.proxy",

@@ -11,6 +11,7 @@ import org.jdapl.tools.cli.HelpOption;
 import org.jdapl.tools.cli.IgnoredFlags;
 import org.jdapl.tools.cli.Launcher;
 import org.jdapl.tools.cli.Text;
+import org.jdapl.tools.dapltest.DapltestCommand;
 import org.jdapl.tools.doctor.DoctorCommand;
 import org.jdapl.tools.dtest.DtestCommand;
 import org.jdapl.tools.dtest.cm.DtestcmCommand;
@@ -36,6 +37,7 @@ import picocli.CommandLine.Spec;
         description = "Tests, measures and inspects DAT (uDAPL 2.0) adapters.",
         synopsisSubcommandLabel = "COMMAND",
         subcommands = {
+            DapltestCommand.class,
             DoctorCommand.class,
             DtestCommand.class,
             DtestcmCommand.class,

@@ -64,6 +64,14 @@ public final class Converters {
         }
     }
 
+    /** Reads an amount of memory. */
+    public static final class LargeSize implements ITypeConverter<Long> {
+        @Override
+        public Long convert(String text) {
+            return read(text, Values::size);
+        }
+    }
+
     /** Reads a number that C reads with {@code strtol}, where a leading zero means octal. */
     public static final class AsInC implements ITypeConverter<Integer> {
         @Override

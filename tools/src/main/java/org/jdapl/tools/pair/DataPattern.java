@@ -56,6 +56,19 @@ public final class DataPattern {
         }
     }
 
+    /** Returns the offset, within a range of a region, of the first byte that differs from a value, or else -1. */
+    public static long findOtherByte(LocalMemoryRegion region, long start, long length, byte value) {
+        long word = Byte.toUnsignedLong(value) * NO_ZERO_BYTE;
+        long offset = 0;
+        while (offset + Long.BYTES <= length && region.getLong(start + offset) == word) {
+            offset += Long.BYTES;
+        }
+        while (offset < length && region.getByte(start + offset) == value) {
+            offset++;
+        }
+        return offset < length ? offset : -1;
+    }
+
     public static CommandException wrongByte(String what, long offset, byte expected, byte actual) {
         return new CommandException(
                 Text.format("wrong data in %s: byte %d is 0x%02x, not 0x%02x", what, offset, actual, expected));

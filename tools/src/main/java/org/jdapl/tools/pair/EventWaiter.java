@@ -5,8 +5,10 @@ import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventDispatcher;
+import org.jdapl.dat.EventHandler;
 import org.jdapl.dat.NotificationObject;
 import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.cli.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +60,11 @@ public final class EventWaiter {
         return new EventWaiter(polling, notification, liveness, new Timeout(limit.toNanos(), message));
     }
 
+    /** Returns a copy of this waiter that fails each wait after a time that the option {@code --timeout} governs. */
+    public EventWaiter withTimeout(Duration limit) {
+        return withTimeout(limit, awaited -> "waited " + Text.seconds(limit) + " (--timeout) in vain for " + awaited);
+    }
+
     public Event next(EventDispatcher dispatcher) throws InterruptedException {
         return next(dispatcher, "an event");
     }
@@ -83,9 +90,25 @@ public final class EventWaiter {
                     }
                 }
             }
-            liveness.run();
-            if (timeout != null && System.nanoTime() - start > timeout.nanos()) {
-                throw new CommandException(timeout.message().apply(awaited));
+            check(start, awaited);
+        }
+    }
+
+    /**
+     * Waits as {@link #next} does, but allocates nothing, and never waits on a notification object.
+     *
+     * @return how many events the handler got: from 1 to the limit
+     */
+    public int take(EventDispatcher dispatcher, EventHandler handler, int limit, String awaited)
+            throws InterruptedException {
+        long start = timeout == null ? 0 : System.nanoTime();
+        for (long spins = 0; ; spins++) {
+            int taken = polling ? dispatcher.poll(handler, limit) : dispatcher.await(handler, limit, CHECK_INTERVAL);
+            if (taken > 0) {
+                return taken;
+            }
+            if (!polling || SpinWait.pause(spins)) {
+                check(start, awaited);
             }
         }
     }
@@ -95,6 +118,13 @@ public final class EventWaiter {
         long count = emptyPolls;
         emptyPolls = 0;
         return count;
+    }
+
+    private void check(long start, String awaited) throws InterruptedException {
+        liveness.run();
+        if (timeout != null && System.nanoTime() - start > timeout.nanos()) {
+            throw new CommandException(timeout.message().apply(awaited));
+        }
     }
 
     /** Throws a {@link CommandException} if the awaited event can no longer arrive. */

@@ -34,11 +34,13 @@ final class PairRunner {
     private static final Pattern STOPPED = Pattern.compile("(?m)^State:\\s+[Tt]");
 
     private final CommandSpec command;
+    private final List<String> givenArguments;
     private final CompletableFuture<Optional<String>> listening = new CompletableFuture<>();
     private final List<Process> sides = new ArrayList<>();
 
-    PairRunner(CommandSpec command) {
+    PairRunner(CommandSpec command, List<String> givenArguments) {
         this.command = command;
+        this.givenArguments = givenArguments;
     }
 
     /** Tells the runner where the client can find the server. The paired server calls this. */
@@ -63,7 +65,7 @@ final class PairRunner {
     }
 
     int run() throws InterruptedException {
-        Process server = start(RoleOptions.AS_SERVER, Redirect.PIPE);
+        Process server = start(PairOptions.AS_SERVER, Redirect.PIPE);
         Thread relay = Daemons.start("pair-output", () -> relay(server));
         try {
             Optional<String> location = await(listening, "server", server);
@@ -71,7 +73,7 @@ final class PairRunner {
                 succeeded("server", server);
                 return ExitCode.SOFTWARE;
             }
-            Process client = start(RoleOptions.AS_CLIENT + "=" + location.get(), Redirect.INHERIT);
+            Process client = start(PairOptions.AS_CLIENT + "=" + location.get(), Redirect.INHERIT);
             // A server waits for its client without a deadline, so the runner watches the client.
             Process first = await(server.onExit().applyToEither(client.onExit(), ended -> ended), "client", client);
             Process second = first.equals(server) ? client : server;
@@ -117,8 +119,7 @@ final class PairRunner {
     }
 
     private Process start(String sideOption, Redirect output) {
-        List<String> arguments =
-                new ArrayList<>(command.root().commandLine().getParseResult().originalArgs());
+        List<String> arguments = new ArrayList<>(givenArguments);
         arguments.add(arguments.indexOf(command.name()) + 1, sideOption);
         ProcessBuilder builder = ChildJvm.command(
                         ChildJvm.flags(),

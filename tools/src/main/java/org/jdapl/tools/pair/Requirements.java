@@ -1,6 +1,7 @@
 package org.jdapl.tools.pair;
 
 import org.jdapl.dat.Capability;
+import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.tools.cli.CommandException;
@@ -14,6 +15,15 @@ public final class Requirements {
         if (type == ServiceType.DATAGRAM && !adapter.attributes().supports(Capability.DATAGRAM_CONNECT)) {
             throw new CommandException(adapter.name() + " cannot connect datagram endpoints, which -u needs");
         }
+    }
+
+    /** Returns the address of the server that an option names, and fails unless the adapter can find a server by it. */
+    public static IaAddress requireFindable(InterfaceAdapter adapter, String option, IaAddress server) {
+        if (!server.isFabric() && !adapter.attributes().supports(Capability.HOST_ADDRESSING)) {
+            throw new CommandException(adapter.name() + " cannot find a server by its host; give " + option
+                    + " the Local Address that the server prints");
+        }
+        return server;
     }
 
     /** Fails unless an adapter can move as many bytes at once as an option asks for. */

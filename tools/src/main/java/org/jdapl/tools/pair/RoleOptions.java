@@ -1,7 +1,5 @@
 package org.jdapl.tools.pair;
 
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Optional;
 import org.jdapl.internal.value.HostPort;
 import org.jdapl.tools.cli.ErrorReport;
@@ -9,34 +7,15 @@ import org.jdapl.tools.cli.IgnoredFlags;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 
 /** The options that make this process the server of a test, its client, or the runner of both. */
-public class RoleOptions {
+public class RoleOptions extends PairOptions {
     public static final String DEFAULT_ENTRY = "ofa-v2-scif0-m";
-
-    static final String AS_SERVER = IgnoredFlags.PAIRED + "server";
-    static final String AS_CLIENT = IgnoredFlags.PAIRED + "client";
 
     private static final int DEFAULT_QUALIFIER = 45248;
 
-    @Spec(Spec.Target.MIXEE)
-    @SuppressWarnings("NullAway.Init") // picocli sets it.
-    private CommandSpec command;
-
-    @Option(names = "--pair", order = 1, description = "Run both sides, as two local processes.")
-    private boolean pair;
-
     private @Nullable HostPort host;
     private boolean clientByAddress;
-
-    @Option(names = AS_SERVER, hidden = true)
-    private boolean pairedServer;
-
-    /** The location and the qualifier that the paired server announced. */
-    @Option(names = AS_CLIENT, hidden = true, split = ",")
-    private List<String> pairedClient = new ArrayList<>();
 
     private @Nullable Integer qualifier;
     private int defaultQualifier = DEFAULT_QUALIFIER;
@@ -76,16 +55,11 @@ public class RoleOptions {
         validate(command);
         noteOverridden();
         ErrorReport.requireRange(command, "--qualifier", qualifier(), isServer() ? 0 : 1, Integer.MAX_VALUE);
-        if (pairedServer || !pairedClient.isEmpty()) {
-            PairRunner.endWithParent();
-        } else if (pair) {
-            return new PairRunner(command).run();
-        }
-        return side.run();
+        return run(command.root().commandLine().getParseResult().originalArgs(), side);
     }
 
     public boolean isServer() {
-        return host == null && !clientByAddress && pairedClient.isEmpty();
+        return host == null && !clientByAddress && announcedLocation().isEmpty();
     }
 
     /** Makes this process the client, because an option other than {@code -h} gave the server's address. */
@@ -96,18 +70,7 @@ public class RoleOptions {
 
     /** Returns the qualifier. In a server, 0 stands for any free qualifier. */
     public int qualifier() {
-        return pairedClient.isEmpty() ? givenOr(qualifier, defaultQualifier) : Integer.parseInt(pairedClient.get(1));
-    }
-
-    /**
-     * Tells the runner to start the client, if this process is the server of a pair. The server must be listening.
-     *
-     * @param location a TCP port or an address, without a comma
-     */
-    public void announce(String location, long qualifier) {
-        if (pairedServer) {
-            PairRunner.announce(command, location, qualifier);
-        }
+        return announcedQualifier().orElse(givenOr(qualifier, defaultQualifier));
     }
 
     /** Rejects wrong values. Without an address record, the only port that a client needs is the qualifier. */
@@ -118,25 +81,7 @@ public class RoleOptions {
     /** Returns an option's value, for which {@code -h HOST:PORT} may stand. */
     @Nullable
     Integer withPortOfHost(String option, @Nullable Integer given) {
-        if (host == null || host.port().isEmpty()) {
-            return given;
-        }
-        int port = host.port().getAsInt();
-        if (given != null && given != port) {
-            throw new ParameterException(
-                    command.commandLine(), "-h has the port " + port + ", but " + option + " is " + given);
-        }
-        return port;
-    }
-
-    /** Tells whether this process runs both sides, or is one of them. */
-    public boolean isPair() {
-        return pair;
-    }
-
-    /** Returns the location that the server announced, if this process is the client of a pair. */
-    public Optional<String> announcedLocation() {
-        return pairedClient.stream().findFirst();
+        return withPortOf("-h", host, option, given);
     }
 
     /** Returns the host that {@code -h} names. */
@@ -144,23 +89,12 @@ public class RoleOptions {
         return Optional.ofNullable(host).map(HostPort::host);
     }
 
-    boolean isPairedServer() {
-        return pairedServer;
-    }
-
     void note(String message) {
         ErrorReport.note(command, message);
     }
 
-    int givenOr(@Nullable Integer given, int fallback) {
-        if (given != null) {
-            return given;
-        }
-        return pair ? 0 : fallback;
-    }
-
     private void noteOverridden() {
-        if (pair) {
+        if (isPair()) {
             IgnoredFlags.noteNoEffect(command, "with --pair", "-s");
         } else if (clientByAddress) {
             IgnoredFlags.noteNoEffect(command, "with the server's address", "-s", "-h");
@@ -174,19 +108,5 @@ public class RoleOptions {
                 && IgnoredFlags.isGiven(command, "--qualifier")) {
             IgnoredFlags.note(command, "-p and --qualifier are the same, and the last counts: " + qualifier);
         }
-    }
-
-    private void requireNoPair(String option) {
-        if (pair) {
-            throw new ParameterException(
-                    command.commandLine(), "--pair starts its own server, so it takes no " + option);
-        }
-    }
-
-    /** One side of a test. */
-    @FunctionalInterface
-    public interface Side {
-        /** Returns the exit status. */
-        int run() throws InterruptedException;
     }
 }

@@ -2,12 +2,10 @@ package org.jdapl.tools.dtest.srq;
 
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.jdapl.dat.Capability;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.registry.Dat;
-import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.cli.HelpOption;
 import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.dtest.common.ConnectionSet;
@@ -113,11 +111,7 @@ public final class DtestsrqCommand implements Callable<Integer> {
                         .announcedLocation()
                         .or(roleOptions::givenHost)
                         .orElseThrow()));
-        if (!address.isFabric() && !adapter.attributes().supports(Capability.HOST_ADDRESSING)) {
-            throw new CommandException(options.entry
-                    + " cannot find a server by its host; give -h the Local Address that the server prints");
-        }
-        return address;
+        return Requirements.requireFindable(adapter, "-h", address);
     }
 
     private String role() {

@@ -1,0 +1,99 @@
+package org.jdapl.tools.dapltest;
+
+import java.time.Duration;
+import org.jdapl.dat.Event;
+import org.jdapl.dat.EventType;
+import org.jdapl.dat.IaAddress;
+import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.cli.Text;
+import org.jdapl.tools.dapltest.run.ConnectionGroup;
+import org.jdapl.tools.dapltest.run.DapltestOutput;
+import org.jdapl.tools.dapltest.run.PerformanceClient;
+import org.jdapl.tools.dapltest.run.TestConnection;
+import org.jdapl.tools.dapltest.run.TestSide;
+import org.jdapl.tools.dapltest.run.Transaction;
+import org.jdapl.tools.dapltest.run.TransferBuffers;
+import org.jdapl.tools.dapltest.wire.ClientFlags;
+import org.jdapl.tools.dapltest.wire.ClientInfo;
+import org.jdapl.tools.dapltest.wire.PerformanceRequest;
+import org.jdapl.tools.dapltest.wire.QuitRequest;
+import org.jdapl.tools.dapltest.wire.ServerInfo;
+import org.jdapl.tools.dapltest.wire.TestRequest;
+import org.jdapl.tools.dapltest.wire.TransactionRequest;
+import org.jdapl.tools.pair.Requirements;
+
+/** Sends a server one request, and runs the client's side of its test. */
+final class DapltestClient {
+    /** A script may start the client along with the server, and a busy server rejects. */
+    private static final Duration RETRY_FOR = Duration.ofSeconds(10);
+
+    private static final Duration RETRY_PAUSE = Duration.ofMillis(250);
+
+    private final TestSide side;
+    private final ClientFlags flags;
+    private final IaAddress server;
+
+    DapltestClient(TestSide side, ClientFlags flags) {
+        this.side = side;
+        this.flags = flags;
+        server = Requirements.requireFindable(side.adapter(), "-s", IaAddress.of(flags.server()));
+    }
+
+    /** The test's objects are created first, because C's server waits for ever for a client that fails later. */
+    void run(TestRequest request, long maxMemory) throws InterruptedException {
+        DapltestOutput output = side.output();
+        output.say("Server Name: " + flags.server() + " ");
+        output.say("Server Net Address: " + server);
+        output.say("DT_cs_Client: Starting Test ... ");
+        output.trace("Client: asks for " + request);
+        TransferBuffers.requireFeasible(side.adapter(), request, maxMemory);
+        if (request instanceof TransactionRequest transaction) {
+            try (Transaction test = new Transaction(side, transaction)) {
+                test.runAgainst(server, negotiate(request));
+            }
+        } else if (request instanceof PerformanceRequest performance) {
+            try (PerformanceClient test = new PerformanceClient(side, performance)) {
+                test.runAgainst(server, negotiate(request));
+            }
+        } else {
+            negotiate(request);
+        }
+    }
+
+    /** Returns the first data qualifier. */
+    private long negotiate(TestRequest request) throws InterruptedException {
+        long start = System.nanoTime();
+        long retryNanos = Math.min(RETRY_FOR.toNanos(), side.timeout().toNanos());
+        while (true) {
+            try (ConnectionGroup group = new ConnectionGroup(side, 1)) {
+                TestConnection control =
+                        group.add("the control connection", group.options(), TestRequest.MESSAGE_BYTES);
+                control.expectMessage(TestRequest.MESSAGE_BYTES);
+                control.connect(server, flags.qualifier(), new byte[0]);
+                Event outcome = control.awaitOutcome();
+                if (outcome.type() == EventType.ESTABLISHED) {
+                    return exchange(control, request);
+                }
+                boolean rejected =
+                        outcome.type() == EventType.PEER_REJECTED || outcome.type() == EventType.NON_PEER_REJECTED;
+                if (!rejected || System.nanoTime() - start > retryNanos) {
+                    throw new CommandException("cannot connect to a dapltest server at " + flags.server()
+                            + ", qualifier " + flags.qualifier() + ": " + Text.describe(outcome));
+                }
+            }
+            Thread.sleep(RETRY_PAUSE.toMillis());
+        }
+    }
+
+    private long exchange(TestConnection control, TestRequest request) throws InterruptedException {
+        control.sendMessage(ClientInfo.encode(request));
+        control.sendMessage(request.encode(flags));
+        byte[] answer = control.awaitMessage("the server's answer");
+        // The server disconnects once its send has completed, except that C's may wait for other tests before it quits.
+        if (request instanceof QuitRequest) {
+            control.endpoint().disconnect();
+        }
+        control.awaitEnd();
+        return ServerInfo.decode(answer);
+    }
+}

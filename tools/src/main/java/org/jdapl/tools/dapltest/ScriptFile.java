@@ -1,0 +1,45 @@
+package org.jdapl.tools.dapltest;
+
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jdapl.internal.text.ConfText;
+import org.jdapl.tools.cli.CommandException;
+
+/** Reads the arguments of {@code -f FILE}. Blanks and line ends part the words, and a word that starts with # ends its line. */
+final class ScriptFile {
+    private static final int MAX_BYTES = 1 << 20;
+    private static final Pattern COMMENT = Pattern.compile("(?:^| )#.*", Pattern.DOTALL);
+
+    private ScriptFile() {}
+
+    static List<String> read(Path file) {
+        try (InputStream in = new FileInputStream(file.toFile())) {
+            byte[] content = in.readNBytes(MAX_BYTES + 1);
+            if (content.length > MAX_BYTES) {
+                throw new CommandException(file + " is longer than " + MAX_BYTES + " bytes, and so is no script file");
+            }
+            List<String> words = words(content);
+            if (words.isEmpty()) {
+                throw new CommandException("the script file " + file + " has no arguments");
+            }
+            return words;
+        } catch (IOException e) {
+            throw new CommandException("cannot read the script file", e);
+        }
+    }
+
+    /** A command that was pasted from a shell may start with the program's name, and have a backslash at line ends. */
+    private static List<String> words(byte[] content) {
+        return ConfText.lines(content).stream()
+                .map(line -> COMMENT.matcher(line).replaceFirst(""))
+                .flatMap(line -> Stream.of(line.split(" ", -1)))
+                .filter(word -> !word.isEmpty() && !word.equals("\\"))
+                .dropWhile(word -> word.matches("(?:.*/)?(?:jdapl|dapltest)"))
+                .toList();
+    }
+}

@@ -1,0 +1,85 @@
+package org.jdapl.tools.dapltest.run;
+
+import java.time.Duration;
+import org.jdapl.dat.Capability;
+import org.jdapl.dat.RemoteRegion;
+import org.jdapl.dat.SegmentList;
+import org.jdapl.dat.ServicePoint;
+import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.cli.Text;
+import org.jdapl.tools.dapltest.wire.MemoryRecords;
+import org.jdapl.tools.dapltest.wire.PerformanceRequest;
+import org.jdapl.tools.pair.EventWaiter;
+
+/** The server's side of a performance test. It lends a buffer, and has no event until the client has finished. */
+public final class PerformanceTarget implements ServedTest {
+    /** On iWARP the client's adapter must speak first, and siw fails a connect whose accept has a request behind it. */
+    private static final Duration IWARP_DELAY = Duration.ofSeconds(1);
+
+    private static final RemoteRegion NO_MEMORY = RemoteRegion.of(0, 0, 0);
+
+    private final TestSide side;
+    private final PerformanceRequest request;
+    private final ConnectionGroup group;
+    private final TestConnection connection;
+    private final TransferBuffers buffer;
+    private long lastProbe;
+
+    public PerformanceTarget(TestSide side, PerformanceRequest request) {
+        this.side = side;
+        this.request = request;
+        group = new ConnectionGroup(side, 1);
+        try {
+            connection = group.add(
+                    "the data connection",
+                    group.options().rdmaReadsIn(side.adapter().attributes().maxRdmaReads()),
+                    MemoryRecords.RECORD_BYTES);
+            connection.expectMessage(MemoryRecords.RECORD_BYTES);
+            buffer = new TransferBuffers(connection, request.transfers());
+        } catch (RuntimeException | Error e) {
+            group.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public ServicePoint listen(int index, long qualifier) {
+        return connection.listen(qualifier, false);
+    }
+
+    @Override
+    public void serve() throws InterruptedException {
+        connection.awaitEstablished();
+        if (!side.adapter().attributes().supports(Capability.SEND_WAITS_FOR_RECEIVE)) {
+            Thread.sleep(IWARP_DELAY.toMillis());
+        }
+        connection.sendMessage(new MemoryRecords(1).put(0, buffer.expose(0)).message());
+        double operations = 2.0 * request.iterations();
+        Duration limit =
+                side.timeoutFor(operations, operations * request.transfer().length());
+        long start = System.nanoTime();
+        lastProbe = start;
+        group.setWaiter(EventWaiter.blocking(() -> watchClient(start, limit)));
+        connection.awaitReceive("the client's end");
+        group.finish();
+        side.output().say("Server: Finished performance test.  Detaching.");
+        side.output().say("Server: Finished performance test.  Exiting.");
+    }
+
+    @Override
+    public void close() {
+        group.close();
+    }
+
+    /** A test may take hours, and only a request shows that the client's host has died. A write of no bytes needs no key. */
+    private void watchClient(long start, Duration limit) {
+        long now = System.nanoTime();
+        if (now - start > limit.toNanos()) {
+            throw new CommandException("waited " + Text.seconds(limit) + " (--timeout) in vain for the client's end");
+        }
+        if (now - lastProbe > side.timeout().toNanos() && connection.outstandingRequests() == 0) {
+            lastProbe = now;
+            connection.endpoint().postRdmaWrite(new SegmentList(), NO_MEMORY, 0, connection.nextRequest());
+        }
+    }
+}
