@@ -3,12 +3,13 @@ package org.jdapl.tests.tools;
 import static org.jdapl.tests.tools.Tool.ANYWHERE;
 
 import java.io.IOException;
+import org.jdapl.tests.support.DapltestLines;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Scratch;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
-/** One wrong bit in a transfer of the client's fails the test, and the message names the byte. */
+/** One wrong bit in a transfer fails the test, and the message names the byte. */
 @Test(groups = Groups.SLOW)
 public final class CorruptionTest {
     @DataProvider
@@ -38,6 +39,40 @@ public final class CorruptionTest {
             String clientErrors = client.fails();
             server.awaitEnd();
             Tool.assertContains(clientErrors + server.err(), "wrong data in " + place + " is ");
+        }
+    }
+
+    /** Before its first operation, dapltest's client makes four sends and its server three. */
+    @DataProvider
+    public Object[][] dapltestFaults() {
+        return new Object[][] {
+            {"client RW", "postRdmaWrite 3", false, true},
+            {"client SR", "postSend 9", false, true},
+            {"server RR", "postRdmaRead 3", true, true},
+            {"server RW", "postRdmaWrite 3", true, false},
+            {"server SR", "postSend 10", true, false},
+            {"client RR", "postRdmaRead 3", false, false}
+        };
+    }
+
+    @Test(dataProvider = "dapltestFaults")
+    public void dapltestNamesTheByteOnEitherSide(String operation, String fault, boolean inServer, boolean serverChecks)
+            throws IOException {
+        try (Scratch scratch = new Scratch()) {
+            String[] faulty = CorruptingProvider.install(scratch.directory(), fault + " 2002");
+            String[] sound = {};
+            try (Tool server = new Tool("dapltest -n 0 -D " + DapltestTest.ENTRY, inServer ? faulty : sound);
+                    Tool client = new Tool(
+                            DapltestTest.clientLine(server, "-T T -i 3 -V " + operation + " 1001 3"),
+                            inServer ? sound : faulty)) {
+                client.fails();
+                DapltestTest.assertPasses(server, DapltestLines.QUIT);
+                server.endsWith(serverChecks ? 1 : 0);
+                Tool.assertContains(
+                        (serverChecks ? server : client).err(),
+                        "Validation Error: wrong data in operation 0 (" + operation
+                                + " 1001 3) of iteration 2 on data connection 0: byte 2002 is 0x13, not 0x03");
+            }
         }
     }
 }

@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.Random;
 import java.util.Set;
 import org.jdapl.tests.support.ByteFuzzer;
+import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.TestScale;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
@@ -160,5 +161,12 @@ public final class ProxyConfTest {
 
     private static ToolThread check(ProxyRig rig) {
         return new ToolThread("proxy -P --check --config " + rig.options);
+    }
+
+    @Test(groups = Groups.SLOW)
+    public void theFileMayBeAPipe() throws IOException {
+        try (Tool check = new Tool("proxy --check --config /dev/stdin").feed("max_clients 7\n")) {
+            Tool.assertContains(check.succeeds(), "max_clients 7\n");
+        }
     }
 }

@@ -16,7 +16,6 @@ import org.jdapl.tools.dapltest.run.TransferBuffers;
 import org.jdapl.tools.dapltest.wire.ClientFlags;
 import org.jdapl.tools.dapltest.wire.ClientInfo;
 import org.jdapl.tools.dapltest.wire.PerformanceRequest;
-import org.jdapl.tools.dapltest.wire.QuitRequest;
 import org.jdapl.tools.dapltest.wire.ServerInfo;
 import org.jdapl.tools.dapltest.wire.TestRequest;
 import org.jdapl.tools.dapltest.wire.TransactionRequest;
@@ -49,19 +48,18 @@ final class DapltestClient {
         TransferBuffers.requireFeasible(side.adapter(), request, maxMemory);
         if (request instanceof TransactionRequest transaction) {
             try (Transaction test = new Transaction(side, transaction)) {
-                test.runAgainst(server, negotiate(request));
+                runWithServer(request, qualifier -> test.runAgainst(server, qualifier));
             }
         } else if (request instanceof PerformanceRequest performance) {
             try (PerformanceClient test = new PerformanceClient(side, performance)) {
-                test.runAgainst(server, negotiate(request));
+                runWithServer(request, qualifier -> test.runAgainst(server, qualifier));
             }
         } else {
-            negotiate(request);
+            runWithServer(request, qualifier -> {});
         }
     }
 
-    /** Returns the first data qualifier. */
-    private long negotiate(TestRequest request) throws InterruptedException {
+    private void runWithServer(TestRequest request, DataPhase test) throws InterruptedException {
         long start = System.nanoTime();
         long retryNanos = Math.min(RETRY_FOR.toNanos(), side.timeout().toNanos());
         while (true) {
@@ -72,7 +70,8 @@ final class DapltestClient {
                 control.connect(server, flags.qualifier(), new byte[0]);
                 Event outcome = control.awaitOutcome();
                 if (outcome.type() == EventType.ESTABLISHED) {
-                    return exchange(control, request);
+                    runOn(control, request, test);
+                    return;
                 }
                 boolean rejected =
                         outcome.type() == EventType.PEER_REJECTED || outcome.type() == EventType.NON_PEER_REJECTED;
@@ -85,15 +84,16 @@ final class DapltestClient {
         }
     }
 
-    private long exchange(TestConnection control, TestRequest request) throws InterruptedException {
+    private void runOn(TestConnection control, TestRequest request, DataPhase test) throws InterruptedException {
         control.sendMessage(ClientInfo.encode(request));
         control.sendMessage(request.encode(flags));
-        byte[] answer = control.awaitMessage("the server's answer");
-        // The server disconnects once its send has completed, except that C's may wait for other tests before it quits.
-        if (request instanceof QuitRequest) {
-            control.endpoint().disconnect();
-        }
+        test.run(ServerInfo.decode(control.awaitMessage("the server's answer")));
+        // The server has normally disconnected by now. With scm, C's server does that only for its first client.
+        control.endpoint().disconnect();
         control.awaitEnd();
-        return ServerInfo.decode(answer);
+    }
+
+    private interface DataPhase {
+        void run(long firstQualifier) throws InterruptedException;
     }
 }

@@ -18,8 +18,8 @@ import org.jdapl.tools.cli.IgnoredFlags;
 import org.jdapl.tools.dapltest.wire.PerformanceRequest;
 import org.jdapl.tools.dapltest.wire.QuitRequest;
 import org.jdapl.tools.dapltest.wire.TestRequest;
+import org.jdapl.tools.dapltest.wire.TestTransfer;
 import org.jdapl.tools.dapltest.wire.TransactionRequest;
-import org.jdapl.tools.dapltest.wire.Transfer;
 import org.jdapl.tools.pair.RoleOptions;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
@@ -219,7 +219,7 @@ final class DapltestOptions {
     }
 
     private TransactionRequest transaction() {
-        List<Transfer> transfers = new ArrayList<>(TransferWords.ofTransaction(words));
+        List<TestTransfer> transfers = new ArrayList<>(TransferWords.ofTransaction(words));
         if (transfers.isEmpty() && !validates) {
             throw usageError("-T T needs operations, such as 'client SR server SR'");
         }

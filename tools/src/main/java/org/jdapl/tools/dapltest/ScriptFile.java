@@ -9,21 +9,17 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jdapl.internal.text.ConfText;
 import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.cli.InputFiles;
 
 /** Reads the arguments of {@code -f FILE}. Blanks and line ends part the words, and a word that starts with # ends its line. */
 final class ScriptFile {
-    private static final int MAX_BYTES = 1 << 20;
     private static final Pattern COMMENT = Pattern.compile("(?:^| )#.*", Pattern.DOTALL);
 
     private ScriptFile() {}
 
     static List<String> read(Path file) {
         try (InputStream in = new FileInputStream(file.toFile())) {
-            byte[] content = in.readNBytes(MAX_BYTES + 1);
-            if (content.length > MAX_BYTES) {
-                throw new CommandException(file + " is longer than " + MAX_BYTES + " bytes, and so is no script file");
-            }
-            List<String> words = words(content);
+            List<String> words = words(InputFiles.read(in, file.toString(), "script file"));
             if (words.isEmpty()) {
                 throw new CommandException("the script file " + file + " has no arguments");
             }

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jdapl.internal.value.BadValueException;
 import org.jdapl.internal.value.Values;
 import org.jdapl.tools.cli.CommandException;
-import org.jdapl.tools.dapltest.wire.Transfer;
+import org.jdapl.tools.dapltest.wire.TestTransfer;
 import org.jdapl.tools.dapltest.wire.TransferKind;
 
 /** Parses the operations of a command line, such as {@code client RW 4096 2 server SR}. */
@@ -30,9 +30,9 @@ final class TransferWords {
     }
 
     /** Parses the list of a transaction test, or throws a {@link CommandException} that names the wrong word. */
-    static List<Transfer> ofTransaction(List<String> words) {
+    static List<TestTransfer> ofTransaction(List<String> words) {
         TransferWords parser = new TransferWords(words, TRANSACTION_FORM);
-        List<Transfer> transfers = new ArrayList<>();
+        List<TestTransfer> transfers = new ArrayList<>();
         while (!parser.words.isEmpty()) {
             boolean byServer = parser.takeIf("server");
             if (!byServer && !parser.takeIf("client")) {
@@ -45,9 +45,9 @@ final class TransferWords {
     }
 
     /** Parses the one operation of a performance test. */
-    static Transfer ofPerformance(List<String> words) {
+    static TestTransfer ofPerformance(List<String> words) {
         TransferWords parser = new TransferWords(words, PERFORMANCE_FORM);
-        Transfer transfer = parser.transfer(false, false);
+        TestTransfer transfer = parser.transfer(false, false);
         if (!parser.words.isEmpty()) {
             throw parser.expected("only one operation");
         }
@@ -60,14 +60,14 @@ final class TransferWords {
                 .findFirst();
     }
 
-    private Transfer transfer(boolean byServer, boolean mayReap) {
+    private TestTransfer transfer(boolean byServer, boolean mayReap) {
         TransferKind kind = Optional.ofNullable(words.peek())
                 .flatMap(TransferWords::kindOf)
                 .orElseThrow(() -> expected("the kind of an operation"));
         words.remove();
-        long segmentSize = numberOr(Transfer.DEFAULT_SEGMENT_SIZE, Values::size);
+        long segmentSize = numberOr(TestTransfer.DEFAULT_SEGMENT_SIZE, Values::size);
         long segments = numberOr(1, Values::number);
-        return new Transfer(byServer, kind, segmentSize, segments, mayReap && takeIf("-f"));
+        return new TestTransfer(byServer, kind, segmentSize, segments, mayReap && takeIf("-f"));
     }
 
     private long numberOr(long fallback, ToLongFunction<String> parser) {
@@ -95,9 +95,9 @@ final class TransferWords {
         return new CommandException("expected " + what + ", but found " + found + "; an operation is " + form);
     }
 
-    private static void requirePairedFlags(List<Transfer> transfers) {
+    private static void requirePairedFlags(List<TestTransfer> transfers) {
         boolean serversTurn = false;
-        for (Transfer transfer : transfers) {
+        for (TestTransfer transfer : transfers) {
             if (transfer.reapsOnReceive()) {
                 if (!transfer.isSend()) {
                     throw new CommandException("-f is only for SR, and not for '" + transfer + "'");

@@ -31,12 +31,11 @@ import org.jdapl.internal.text.NameSuggestions;
 import org.jdapl.internal.value.BadValueException;
 import org.jdapl.internal.value.Values;
 import org.jdapl.tools.cli.CommandException;
+import org.jdapl.tools.cli.InputFiles;
 
 /** One {@code mpxyd.conf}: a name and a value on each line. As in C's mpxyd, the last line for a name wins. */
 final class ProxyConf extends BaseConfiguration {
     private static final Path SYSTEM = Path.of("/etc/mpxyd.conf");
-
-    private static final int MAX_BYTES = 1 << 20;
 
     private static final int LOG_CONNECTIONS = 2;
     private static final int LOG_WARNINGS = 1;
@@ -100,11 +99,7 @@ final class ProxyConf extends BaseConfiguration {
         Optional<Path> file = given.or(() -> Optional.of(SYSTEM).filter(Files::exists));
         String source = file.map(Path::toString).orElse("the shipped mpxyd.conf");
         try (InputStream in = file.isPresent() ? new FileInputStream(source) : new BundledConf("mpxyd.conf").open()) {
-            byte[] content = in.readNBytes(MAX_BYTES + 1);
-            if (content.length > MAX_BYTES) {
-                throw new CommandException(source + " is longer than " + MAX_BYTES + " bytes, and so is no mpxyd.conf");
-            }
-            return new ProxyConf(source, content);
+            return new ProxyConf(source, InputFiles.read(in, source, "mpxyd.conf"));
         } catch (IOException e) {
             throw new CommandException("cannot read the options", e);
         }

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.dapltest.wire.PerformanceRequest;
-import org.jdapl.tools.dapltest.wire.Transfer;
+import org.jdapl.tools.dapltest.wire.TestTransfer;
 
 /**
  * The statistics of a performance test, in C's lines. The summaries count nanoseconds.
@@ -27,7 +27,7 @@ record PerformanceReport(
     private static final String RULE = "-".repeat(69);
 
     List<String> lines() {
-        Transfer transfer = request.transfer();
+        TestTransfer transfer = request.transfer();
         double seconds = Math.max(1, nanos) / 1e9;
         double mebibytes = (double) request.iterations() * transfer.length() / MEBIBYTE;
         double rate = request.iterations() / seconds;

@@ -54,6 +54,7 @@ public final class PerformanceTarget implements ServedTest {
             Thread.sleep(IWARP_DELAY.toMillis());
         }
         connection.sendMessage(new MemoryRecords(1).put(0, buffer.expose(0)).message());
+        side.output().trace("Test: Begin...");
         double operations = 2.0 * request.iterations();
         Duration limit =
                 side.timeoutFor(operations, operations * request.transfer().length());
@@ -79,6 +80,7 @@ public final class PerformanceTarget implements ServedTest {
         }
         if (now - lastProbe > side.timeout().toNanos() && connection.outstandingRequests() == 0) {
             lastProbe = now;
+            side.output().trace("Server: checking that the client is still there");
             connection.endpoint().postRdmaWrite(new SegmentList(), NO_MEMORY, 0, connection.nextRequest());
         }
     }

@@ -12,8 +12,8 @@ import java.util.concurrent.atomic.LongAccumulator;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServicePoint;
 import org.jdapl.tools.cli.Daemons;
+import org.jdapl.tools.dapltest.wire.TestTransfer;
 import org.jdapl.tools.dapltest.wire.TransactionRequest;
-import org.jdapl.tools.dapltest.wire.Transfer;
 
 /** One side of a transaction test: its threads, of which the first to fail ends the others. */
 public final class Transaction implements ServedTest {
@@ -36,7 +36,7 @@ public final class Transaction implements ServedTest {
                 (double) request.connections() * (request.transfers().size() + SET_UP_OPERATIONS),
                 (double) request.connections()
                         * request.transfers().stream()
-                                .mapToLong(Transfer::length)
+                                .mapToLong(TestTransfer::length)
                                 .sum());
         try {
             for (int number = 0; number < request.threads(); number++) {
@@ -97,10 +97,12 @@ public final class Transaction implements ServedTest {
 
     private TransactionThread run(TransactionThread thread, SetUp setUp) throws InterruptedException {
         setUp.run(thread);
+        side.output().trace("Test: Begin...");
         firstStart.accumulate(System.nanoTime());
         thread.iterate(side.waiter(request.polling(), timeout));
         lastEnd.accumulate(System.nanoTime());
         thread.finish();
+        side.output().trace("Test: End Successfully");
         return thread;
     }
 

@@ -4,8 +4,8 @@ import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.jdapl.tools.cli.Text;
+import org.jdapl.tools.dapltest.wire.TestTransfer;
 import org.jdapl.tools.dapltest.wire.TransactionRequest;
-import org.jdapl.tools.dapltest.wire.Transfer;
 import org.jdapl.tools.dapltest.wire.TransferKind;
 
 /** The statistics of a transaction test, in C's lines. RDMA operations count whichever side posts them. */
@@ -17,11 +17,11 @@ final class TransactionReport {
     static List<String> lines(TransactionRequest request, long nanos) {
         double seconds = Math.max(1, nanos) / 1e9;
         double lists = (double) request.iterations() * request.connections();
-        BiFunction<String, Predicate<Transfer>, String> total = (name, counts) -> {
+        BiFunction<String, Predicate<TestTransfer>, String> total = (name, counts) -> {
             double megabytes = lists
                     * request.transfers().stream()
                             .filter(counts)
-                            .mapToLong(Transfer::length)
+                            .mapToLong(TestTransfer::length)
                             .sum()
                     / MEGABYTE;
             return Text.format("Total %-11s: %10.2f MB - %10.2f MB/Sec", name, megabytes, megabytes / seconds);

@@ -10,8 +10,8 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServicePoint;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.dapltest.wire.MemoryRecords;
+import org.jdapl.tools.dapltest.wire.TestTransfer;
 import org.jdapl.tools.dapltest.wire.TransactionRequest;
-import org.jdapl.tools.dapltest.wire.Transfer;
 import org.jdapl.tools.pair.DataPattern;
 import org.jdapl.tools.pair.EventWaiter;
 
@@ -27,7 +27,7 @@ final class TransactionThread {
     private final ConnectionGroup group;
     private final TestSide side;
     private final TransactionRequest request;
-    private final List<Transfer> transfers;
+    private final List<TestTransfer> transfers;
     private final int number;
     private final TestConnection[] connections;
     private final TransferBuffers[] buffers;
@@ -44,8 +44,8 @@ final class TransactionThread {
         connections = new TestConnection[request.endpoints()];
         buffers = new TransferBuffers[connections.length];
         int receives = (int) transfers.stream().filter(this::isPeersSend).count();
-        int requests =
-                1 + (int) transfers.stream().filter(Transfer::reapsOnReceive).count();
+        int requests = 1
+                + (int) transfers.stream().filter(TestTransfer::reapsOnReceive).count();
         for (int endpoint = 0; endpoint < connections.length; endpoint++) {
             connections[endpoint] = group.add(
                     nameOf(endpoint),
@@ -239,7 +239,7 @@ final class TransactionThread {
         return (byte) (iteration + 1);
     }
 
-    private boolean isPeersSend(Transfer transfer) {
+    private boolean isPeersSend(TestTransfer transfer) {
         return transfer.isSend() && transfer.byServer() != side.isServer();
     }
 

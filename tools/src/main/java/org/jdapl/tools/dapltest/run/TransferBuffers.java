@@ -11,7 +11,7 @@ import org.jdapl.dat.SegmentList;
 import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.dapltest.wire.MemoryRecords;
 import org.jdapl.tools.dapltest.wire.TestRequest;
-import org.jdapl.tools.dapltest.wire.Transfer;
+import org.jdapl.tools.dapltest.wire.TestTransfer;
 import org.jdapl.tools.pair.DataPattern;
 
 /**
@@ -23,12 +23,12 @@ public final class TransferBuffers {
     private static final int PAGE = 4096;
 
     private final TestConnection connection;
-    private final List<Transfer> transfers;
+    private final List<TestTransfer> transfers;
     private final LocalMemoryRegion memory;
     private final SegmentList[] segments;
     private final RemoteRegion[] remote;
 
-    TransferBuffers(TestConnection connection, List<Transfer> transfers) {
+    TransferBuffers(TestConnection connection, List<TestTransfer> transfers) {
         this.connection = connection;
         this.transfers = transfers;
         // One region for each operation would let a client use up the mappings of the server's process.
@@ -40,7 +40,7 @@ public final class TransferBuffers {
         remote = new RemoteRegion[transfers.size()];
         long offset = 0;
         for (int index = 0; index < segments.length; index++) {
-            Transfer transfer = transfers.get(index);
+            TestTransfer transfer = transfers.get(index);
             segments[index] = new SegmentList();
             for (long segment = 0; segment < transfer.segments(); segment++) {
                 segments[index].add(memory, offset + segment * transfer.segmentSize(), transfer.segmentSize());
@@ -63,9 +63,9 @@ public final class TransferBuffers {
         return bytes;
     }
 
-    static int maxSegments(List<Transfer> transfers) {
+    static int maxSegments(List<TestTransfer> transfers) {
         return Math.toIntExact(
-                transfers.stream().mapToLong(Transfer::segments).max().orElse(1));
+                transfers.stream().mapToLong(TestTransfer::segments).max().orElse(1));
     }
 
     /** Returns what the peer needs to reach the buffer of an operation. */
@@ -115,7 +115,7 @@ public final class TransferBuffers {
         return segments[index].offset(0);
     }
 
-    private static long regionBytes(List<Transfer> transfers) {
+    private static long regionBytes(List<TestTransfer> transfers) {
         return roundUp(
                 transfers.stream()
                         .mapToLong(transfer -> roundUp(transfer.length(), ALIGNMENT))

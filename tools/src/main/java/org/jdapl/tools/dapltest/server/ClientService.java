@@ -73,7 +73,6 @@ final class ClientService implements AutoCloseable {
     public void close() {
         if (test != null) {
             test.close();
-            test = null;
         }
         if (share != null) {
             share.release();

@@ -92,7 +92,8 @@ public final class DapltestServer {
 
     private void serve(ConnectionRequest request, String client) {
         ClientService service = new ClientService(side, quota, qualifiers);
-        try (request) {
+        try (request;
+                service) {
             try {
                 service.negotiate(request, this::quit);
             } finally {
@@ -107,11 +108,7 @@ public final class DapltestServer {
         } catch (InterruptedException serverEnds) {
             Thread.currentThread().interrupt();
         } finally {
-            try {
-                service.close();
-            } finally {
-                places.release();
-            }
+            places.release();
         }
     }
 

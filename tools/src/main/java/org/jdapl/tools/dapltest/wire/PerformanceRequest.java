@@ -10,7 +10,7 @@ import org.jdapl.tools.cli.CommandException;
  * @param pipeline the most operations in flight
  * @param polling whether the client polls in the first phase
  */
-public record PerformanceRequest(long iterations, long pipeline, boolean polling, Transfer transfer)
+public record PerformanceRequest(long iterations, long pipeline, boolean polling, TestTransfer transfer)
         implements TestRequest {
     /** The pipeline of a client that leaves the limit to its adapter. */
     public static final long ANY_PIPELINE = WireFields.MAX_UNSIGNED;
@@ -38,7 +38,7 @@ public record PerformanceRequest(long iterations, long pipeline, boolean polling
                 WireFields.unsigned(message, ITERATIONS),
                 WireFields.unsigned(message, PIPELINE),
                 message.getInt(POLLING) != 0,
-                new Transfer(
+                new TestTransfer(
                         false,
                         TransferKind.ofCode(message.getInt(KIND)),
                         WireFields.unsigned(message, SEGMENT_SIZE),
@@ -52,7 +52,7 @@ public record PerformanceRequest(long iterations, long pipeline, boolean polling
     }
 
     @Override
-    public List<Transfer> transfers() {
+    public List<TestTransfer> transfers() {
         return List.of(transfer);
     }
 

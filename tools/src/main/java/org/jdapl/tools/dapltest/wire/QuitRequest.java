@@ -11,7 +11,7 @@ public record QuitRequest() implements TestRequest {
     }
 
     @Override
-    public List<Transfer> transfers() {
+    public List<TestTransfer> transfers() {
         return List.of();
     }
 

@@ -15,7 +15,7 @@ public sealed interface TestRequest permits TransactionRequest, PerformanceReque
     int connections();
 
     /** Returns the operations that each connection repeats. */
-    List<Transfer> transfers();
+    List<TestTransfer> transfers();
 
     /** Returns the control message that follows the {@link ClientInfo}. */
     ByteBuffer encode(ClientFlags flags);

@@ -20,13 +20,13 @@ public record TransactionRequest(
         boolean reserved,
         boolean validates,
         boolean polling,
-        List<Transfer> transfers)
+        List<TestTransfer> transfers)
         implements TestRequest {
     public static final int MAX_TRANSFERS = 100;
 
     /** The messages that {@code -V} appends, between which each side checks its buffers while its peer waits. */
-    public static final List<Transfer> FOR_VALIDATION = Stream.of(true, false, true)
-            .map(byServer -> new Transfer(byServer, TransferKind.SR, Transfer.DEFAULT_SEGMENT_SIZE, 1, false))
+    public static final List<TestTransfer> FOR_VALIDATION = Stream.of(true, false, true)
+            .map(byServer -> new TestTransfer(byServer, TransferKind.SR, TestTransfer.DEFAULT_SEGMENT_SIZE, 1, false))
             .toList();
 
     private static final int ITERATIONS = 264;
@@ -51,8 +51,8 @@ public record TransactionRequest(
         WireFields.requireCount("the connections (-t times -w)", (long) threads * endpoints, MAX_CONNECTIONS);
         requireTransferCount(transfers.size(), validates);
         List<Boolean> senders = transfers.stream()
-                .filter(Transfer::isSend)
-                .map(Transfer::byServer)
+                .filter(TestTransfer::isSend)
+                .map(TestTransfer::byServer)
                 .toList();
         if (!senders.contains(true) || !senders.contains(false)) {
             throw new CommandException(
@@ -69,14 +69,14 @@ public record TransactionRequest(
         long count = WireFields.unsigned(message, TRANSFER_COUNT);
         boolean validates = message.getInt(VALIDATES) != 0;
         requireTransferCount(count, validates);
-        List<Transfer> transfers = new ArrayList<>();
+        List<TestTransfer> transfers = new ArrayList<>();
         message.position(TRANSFERS);
         while (transfers.size() < count) {
             boolean byServer = message.getInt() != 0;
             TransferKind kind = TransferKind.ofCode(message.getInt());
             long segments = Integer.toUnsignedLong(message.getInt());
             long segmentSize = Integer.toUnsignedLong(message.getInt());
-            transfers.add(new Transfer(byServer, kind, segmentSize, segments, message.getInt() != 0));
+            transfers.add(new TestTransfer(byServer, kind, segmentSize, segments, message.getInt() != 0));
         }
         return new TransactionRequest(
                 WireFields.unsigned(message, ITERATIONS),
@@ -114,7 +114,7 @@ public record TransactionRequest(
                 .putInt(QUALITY, flags.quality())
                 .putInt(TRANSFER_COUNT, transfers.size())
                 .position(TRANSFERS);
-        for (Transfer transfer : transfers) {
+        for (TestTransfer transfer : transfers) {
             message.putInt(WireFields.flag(transfer.byServer()))
                     .putInt(transfer.kind().code())
                     .putInt((int) transfer.segments())
@@ -129,7 +129,7 @@ public record TransactionRequest(
                 "the number of operations" + (validates ? ", with the three that -V adds," : ""), count, MAX_TRANSFERS);
     }
 
-    private static boolean endsForValidation(List<Transfer> transfers) {
+    private static boolean endsForValidation(List<TestTransfer> transfers) {
         int checked = transfers.size() - FOR_VALIDATION.size();
         return checked >= 0 && transfers.subList(checked, transfers.size()).equals(FOR_VALIDATION);
     }

@@ -12,11 +12,12 @@ import org.jdapl.tools.pair.Requirements;
  * @param byServer whether the server posts it
  * @param reapsOnReceive the flag {@code -f}
  */
-public record Transfer(boolean byServer, TransferKind kind, long segmentSize, long segments, boolean reapsOnReceive) {
+public record TestTransfer(
+        boolean byServer, TransferKind kind, long segmentSize, long segments, boolean reapsOnReceive) {
     public static final int DEFAULT_SEGMENT_SIZE = 4096;
 
     /** Throws a {@link CommandException} for a size or a count that no adapter takes. */
-    public Transfer {
+    public TestTransfer {
         WireFields.requireCount("a segment size", segmentSize, Integer.MAX_VALUE);
         WireFields.requireCount("a number of segments", segments, Integer.MAX_VALUE);
     }
