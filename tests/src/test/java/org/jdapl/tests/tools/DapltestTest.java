@@ -187,6 +187,14 @@ public final class DapltestTest {
     }
 
     @Test(groups = Groups.SLOW)
+    public void theLimitTestStopsBeforeTheHeapIsFull() throws IOException {
+        try (Tool run = new Tool("dapltest -T L -m 1000000 limit_ep limit_lmr -D " + ENTRY, "-Xmx48m")) {
+            run.succeeds();
+            run.awaitOutput(Pattern.compile("(?s)JVM's heap.*EPs created: \\d{3,5}\n.*LMRs created: \\d{3,}\n"));
+        }
+    }
+
+    @Test(groups = Groups.SLOW)
     public void aPairNeedsNoOtherArgument() throws IOException {
         try (Scratch scratch = new Scratch();
                 Tool pair = new Tool("dapltest --pair", conf(scratch, ENTRY))) {

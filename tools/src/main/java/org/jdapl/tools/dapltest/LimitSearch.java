@@ -30,6 +30,10 @@ final class LimitSearch implements AutoCloseable {
     private static final int FIRST_UNPRIVILEGED_QUALIFIER = 1024;
     private static final int QUALIFIERS = Listeners.LAST_PORTABLE_QUALIFIER - FIRST_UNPRIVILEGED_QUALIFIER + 1;
 
+    // The shares of the heap at which its garbage is collected, and at which it then counts as full.
+    private static final double COLLECT_AT = 0.7;
+    private static final double FULL_AT = 0.5;
+
     private final Supplier<InterfaceAdapter> opener;
     private final Bounds bounds;
     private final List<InterfaceAdapter> adapters = new ArrayList<>();
@@ -92,6 +96,7 @@ final class LimitSearch implements AutoCloseable {
         int count = 0;
         try {
             for (; count < maximum; count++) {
+                requireHeap();
                 step.accept(count);
             }
         } catch (DatException e) {
@@ -101,6 +106,23 @@ final class LimitSearch implements AutoCloseable {
             shortage = e;
         }
         return count;
+    }
+
+    /** Some objects cost only heap, and a JVM whose heap is full could not even report that. */
+    private static void requireHeap() {
+        if (heapUsed() > COLLECT_AT) {
+            System.gc();
+            if (heapUsed() > FULL_AT) {
+                throw new DatException(
+                        ReturnType.INSUFFICIENT_RESOURCES,
+                        "the objects take half of the JVM's heap; -Xmx gives it more");
+            }
+        }
+    }
+
+    private static double heapUsed() {
+        Runtime jvm = Runtime.getRuntime();
+        return (double) (jvm.totalMemory() - jvm.freeMemory()) / jvm.maxMemory();
     }
 
     private void reserve(Parents set) {
