@@ -124,13 +124,13 @@ public final class DapltestInterop {
         }
     }
 
-    /** Our server sees nothing of the test, and writes no bytes each time that its timeout has passed. */
+    /** Our server sees nothing of the reads, and writes no bytes each time that its timeout has passed. */
     @Test
     public void csClientOutlastsTheTimeoutOfOurServer() throws IOException, InterruptedException {
         Transport transport = Transport.SHARED_WITH_C.get(0);
         try (Program server = start(Build.OURS, "-T S -d --timeout 5 -D " + transport.entry())) {
             server.await(READY);
-            try (Program client = start(Build.C, clientLine(transport, "-T P -i 2000000000 -p 1 RW 1"))) {
+            try (Program client = start(Build.C, clientLine(transport, "-T P -i 2000000000 -p 1 RR 1"))) {
                 server.await("(?s)still there.*still there.*still there");
                 client.assertFinds(ERRORS, List.of());
                 server.assertFinds(ERRORS, List.of());

@@ -21,7 +21,10 @@ import org.jdapl.dat.EndpointState;
 import org.jdapl.dat.Event;
 import org.jdapl.dat.EventType;
 import org.jdapl.dat.IaAddress;
+import org.jdapl.dat.Operation;
+import org.jdapl.dat.RemoteRegion;
 import org.jdapl.tests.support.DapltestLines;
+import org.jdapl.tests.support.Events;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.MemoryKind;
 import org.jdapl.tests.support.TestEndpoint;
@@ -76,7 +79,7 @@ public final class DapltestServerTest {
     }
 
     @Test
-    public void randomFieldsAreRefusedOrServed() {
+    public void theServerAnswersRandomFieldsAndGoesOn() {
         Random random = new Random(Long.getLong("jdapl.test.seed", 1));
         int[] fields = {
             -16, -12, -4, 264, 268, 272, 280, 288, 292, 532, 536, 540, 544, 548, 564, 568, 572, 576, 580, 584
@@ -118,7 +121,7 @@ public final class DapltestServerTest {
                 RawClient mute = new RawClient(server);
                 RawClient transaction = new RawClient(server);
                 RawClient performance = new RawClient(server)) {
-            assertEquals(transaction.ask(RawClient.messages(TRANSACTION)).getInt(0), 6);
+            assertEquals(transaction.ask(RawClient.withEndpoints(1024)).getInt(0), 6);
             assertEquals(performance.ask(RawClient.messages(PERFORMANCE)).getInt(0), 6);
             assertPasses(server, GOOD);
             assertPasses(server, "-T P -i 2 RR");
@@ -132,15 +135,91 @@ public final class DapltestServerTest {
         try (ToolThread server = server("--timeout 2");
                 RawClient mute = new RawClient(server);
                 RawClient absent = new RawClient(server);
-                RawClient idle = new RawClient(server)) {
-            absent.ask(RawClient.messages(TRANSACTION));
+                RawClient idle = new RawClient(server);
+                RawClient reader = new RawClient(server)) {
+            absent.ask(RawClient.withEndpoints(200));
             idle.openData(idle.ask(RawClient.messages(PERFORMANCE)).getInt(8));
+            reader.openData(reader.ask(RawClient.messages(PERFORMANCE).putInt(RawClient.offsetOf(540), 0))
+                    .getInt(8));
             assertPasses(server, DapltestLines.QUIT);
             server.succeeds();
+            assertContains(server.err(), "in vain for a write of the client");
             assertContains(server.err(), "in vain for Client_Info");
-            assertContains(server.err(), "in vain for the client to open data connection 0");
-            assertContains(server.err(), "in vain for the client's end");
+            assertContains(server.err(), "in vain for the client to open a data connection; it has opened 0 of 200");
+            assertContains(
+                    server.err(), "waited 2 s (--timeout), and 0.02 s for transfers, in vain for the client's end");
             mute.control.awaitEnd(EventType.DISCONNECTED);
+        }
+    }
+
+    @Test(groups = Groups.SLOW)
+    public void aClientThatWritesOutlastsTheTimeout() {
+        try (ToolThread server = server("--timeout 2");
+                RawClient writer = new RawClient(server);
+                RawClient idle = new RawClient(server)) {
+            TestEndpoint data =
+                    writer.openData(writer.ask(RawClient.messages(PERFORMANCE)).getInt(8));
+            data.expectSuccess(Operation.RECEIVE, 0, 12);
+            ByteBuffer record = data.memory().view(0, 12).order(ByteOrder.LITTLE_ENDIAN);
+            RemoteRegion target = RemoteRegion.of(record.getLong(4), 16, record.getInt(0));
+            idle.openData(idle.ask(RawClient.messages(PERFORMANCE)).getInt(8));
+            Waiting.until("the client that came later, and does not write, is dropped", () -> {
+                data.endpoint().postRdmaWrite(data.memory(), 0, 16, target, 0, 1);
+                data.expectSuccess(Operation.RDMA_WRITE, 1, 16);
+                return !server.err().isEmpty();
+            });
+            data.send(12, 2);
+            data.expectSuccess(Operation.SEND, 2, 12);
+            data.endpoint().disconnect();
+            server.awaitOutput(Pattern.compile("Finished performance test"));
+        }
+    }
+
+    @Test
+    public void aClientThatLeavesBetweenItsConnectionsIsDroppedAtOnce() {
+        try (ToolThread server = server("--timeout 1h");
+                RawClient client = new RawClient(server)) {
+            TestEndpoint first =
+                    client.openData(client.ask(RawClient.withEndpoints(2)).getInt(8));
+            first.send(1200, 1);
+            Events.next(first.events());
+            Events.next(first.events());
+            first.close();
+            awaitError(server, "data connection 0 ended before the opening of data connection 1");
+        }
+    }
+
+    @Test(groups = Groups.SLOW)
+    public void twoOfTheWidestTestsFitAndNoFurtherOne() {
+        try (ToolThread server = server("--timeout 1h");
+                RawClient first = new RawClient(server);
+                RawClient second = new RawClient(server)) {
+            assertEquals(first.ask(RawClient.withEndpoints(1024)).getInt(0), 6);
+            assertEquals(second.ask(RawClient.withEndpoints(1024)).getInt(0), 6);
+            try (ToolThread third = client(server, GOOD)) {
+                third.failsWith("other clients have 2048 of 2048");
+            }
+            assertPasses(server, DapltestLines.QUIT);
+            server.awaitOutput(Pattern.compile("waiting for the end of 2 client"));
+        }
+    }
+
+    @Test(groups = Groups.SLOW)
+    public void aFullServerSaysSoAndTakesAClientOnceItHasRoom() {
+        try (ToolThread server = server("--timeout 1h");
+                TestEndpoint crowd = TestEndpoint.open(DapltestTest.ENTRY)) {
+            for (int place = 0; place < 63; place++) {
+                RawClient.connect(crowd.sibling(), qualifierOf(server));
+            }
+            RawClient.connect(crowd, qualifierOf(server));
+            try (ToolThread rejected = client(server, GOOD + " --timeout 1")) {
+                rejected.failsWith("it may have too many clients");
+            }
+            assertEquals(
+                    server.err(),
+                    "jdapl dapltest: the server has 64 clients, and rejects others until one has ended\n");
+            crowd.endpoint().close();
+            assertPasses(server, GOOD);
         }
     }
 
@@ -167,9 +246,7 @@ public final class DapltestServerTest {
             long qualifier = other.servicePoint().qualifier() - 2;
             try (ToolThread server = new ToolThread("dapltest -D " + DapltestTest.ENTRY + " -n " + qualifier);
                     RawClient client = new RawClient(server)) {
-                ByteBuffer twoReserved = RawClient.messages(TRANSACTION)
-                        .putInt(RawClient.offsetOf(272), 2)
-                        .putInt(RawClient.offsetOf(280), 1);
+                ByteBuffer twoReserved = RawClient.withEndpoints(2).putInt(RawClient.offsetOf(280), 1);
                 assertEquals(client.ask(twoReserved).getInt(8), qualifier + 3);
                 client.openData(qualifier + 3);
             }
@@ -245,6 +322,10 @@ public final class DapltestServerTest {
             return messages;
         }
 
+        static ByteBuffer withEndpoints(int endpoints) {
+            return messages(TRANSACTION).putInt(offsetOf(272), endpoints);
+        }
+
         static int offsetOf(int field) {
             return field + (field < 0 ? INFO_BYTES : MESSAGE);
         }
@@ -262,10 +343,11 @@ public final class DapltestServerTest {
             return control.memory().view(2 * MESSAGE, MESSAGE).order(ByteOrder.LITTLE_ENDIAN);
         }
 
-        void openData(long qualifier) {
+        TestEndpoint openData(long qualifier) {
             TestEndpoint data = control.sibling();
             data.receive(1200, 0);
             connect(data, qualifier);
+            return data;
         }
 
         @Override
@@ -273,7 +355,7 @@ public final class DapltestServerTest {
             control.close();
         }
 
-        private static void connect(TestEndpoint from, long qualifier) {
+        static void connect(TestEndpoint from, long qualifier) {
             from.endpoint().connect(IaAddress.of("localhost"), qualifier, Waiting.TIMEOUT);
             from.expect(EventType.ESTABLISHED);
         }

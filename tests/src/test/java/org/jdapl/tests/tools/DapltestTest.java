@@ -7,7 +7,11 @@ import static org.testng.Assert.assertEquals;
 import static org.testng.Assert.assertFalse;
 
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
@@ -15,6 +19,7 @@ import org.jdapl.tests.support.DapltestLines;
 import org.jdapl.tests.support.Groups;
 import org.jdapl.tests.support.Scratch;
 import org.jdapl.tests.support.TestEndpoint;
+import org.jdapl.tools.Main;
 import org.testng.annotations.DataProvider;
 import org.testng.annotations.Test;
 
@@ -105,6 +110,21 @@ public final class DapltestTest {
                         server, "-d -f " + Files.write(scratch.directory().resolve("script"), script))) {
             assertContains(client.succeeds(), "iterations=7, threads=1, endpoints=1, reserved=false, validates=true");
             assertContains(client.out(), "[client SR 1000 3 -f, server SR 256 1 -f, server SR 4096 1, ");
+        }
+    }
+
+    @Test
+    public void theOtherFormsThatCTakesWork() throws IOException {
+        try (Scratch scratch = new Scratch();
+                ToolThread server = server("-T Server")) {
+            Path script = Files.writeString(scratch.directory().resolve("script"), "-T Transaction -i 7 -d");
+            List<String> arguments =
+                    new ArrayList<>(List.of(clientLine(server, "").split(" +", 0)));
+            arguments.addAll(List.of("client SR 100 2 -f", "server SR", "-f", "-f" + script));
+            StringWriter out = new StringWriter();
+            assertEquals(Main.commandLine().setOut(new PrintWriter(out)).execute(arguments.toArray(String[]::new)), 0);
+            assertContains(out.toString(), "iterations=7");
+            assertContains(out.toString(), "[client SR 100 2 -f, server SR 4096 1 -f]");
         }
     }
 

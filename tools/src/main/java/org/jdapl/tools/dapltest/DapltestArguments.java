@@ -5,7 +5,10 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Stack;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jdapl.internal.value.BadValueException;
 import org.jdapl.internal.value.TypedPaths;
 import org.jdapl.tools.cli.CommandException;
@@ -20,13 +23,21 @@ final class DapltestArguments implements IParameterPreprocessor {
     private static final List<String> SAMPLE =
             List.of("-T T -V client RW client RR client SR server RW server RR server SR".split(" ", -1));
 
+    private static final Pattern OPERATION =
+            Pattern.compile("(?is)\\s*(?:(?:client|server)\\s+(?:SR|RW|RR)\\b|R[WR]\\s+\\d).*");
+
     @Override
     @SuppressWarnings("JdkObsolete") // The type is picocli's.
     public boolean preprocess(Stack<String> stack, CommandSpec command, ArgSpec unused, Map<String, Object> info) {
-        List<String> words = new ArrayList<>(stack);
-        Collections.reverse(words);
-        int flag = words.indexOf("-f");
-        if (flag >= 0 && flag + 1 < words.size() && flag < firstOperation(words) && !asksForFeatureTest(words)) {
+        List<String> typed = new ArrayList<>(stack);
+        Collections.reverse(typed);
+        List<String> words =
+                typed.stream().flatMap(DapltestArguments::split).collect(Collectors.toCollection(ArrayList::new));
+        int flag = IntStream.range(0, words.size() - 1)
+                .filter(index -> namesScript(words, index))
+                .findFirst()
+                .orElse(-1);
+        if (flag >= 0 && !asksForFeatureTest(words)) {
             List<String> option = words.subList(flag, flag + 2);
             List<String> script = readScript(command, option.get(1));
             option.clear();
@@ -46,6 +57,20 @@ final class DapltestArguments implements IParameterPreprocessor {
         return false;
     }
 
+    /** C also takes {@code -fFILE}, and a whole operation as one argument. */
+    private static Stream<String> split(String word) {
+        if (word.matches("-f.+")) {
+            return Stream.of("-f", word.replaceFirst("-f=?", ""));
+        }
+        return OPERATION.matcher(word).matches() ? Stream.of(word.strip().split("\\s+", -1)) : Stream.of(word);
+    }
+
+    /** After an operation's flag comes another operation, an option or nothing. */
+    private static boolean namesScript(List<String> words, int index) {
+        return words.get(index).equals("-f")
+                && (!words.get(index + 1).matches("(?i)client|server|-.*") || index < firstOperation(words));
+    }
+
     private static List<String> readScript(CommandSpec command, String name) {
         try {
             return ScriptFile.read(TypedPaths.parse(name));
@@ -63,6 +88,6 @@ final class DapltestArguments implements IParameterPreprocessor {
     }
 
     private static boolean asksForFeatureTest(List<String> words) {
-        return String.join(" ", words).matches("(?s)(?:.* )?-T[ =]?[Ff](?: .*)?");
+        return String.join(" ", words).matches("(?s)(?:.* )?-T[ =]?[Ff].*");
     }
 }

@@ -77,7 +77,8 @@ final class DapltestClient {
                         outcome.type() == EventType.PEER_REJECTED || outcome.type() == EventType.NON_PEER_REJECTED;
                 if (!rejected || System.nanoTime() - start > retryNanos) {
                     throw new CommandException("cannot connect to a dapltest server at " + flags.server()
-                            + ", qualifier " + flags.qualifier() + ": " + Text.describe(outcome));
+                            + ", qualifier " + flags.qualifier() + ": " + Text.describe(outcome)
+                            + (outcome.type() == EventType.PEER_REJECTED ? "; it may have too many clients" : ""));
                 }
             }
             Thread.sleep(RETRY_PAUSE.toMillis());

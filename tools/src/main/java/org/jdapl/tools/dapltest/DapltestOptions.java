@@ -8,6 +8,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jdapl.internal.value.BadValueException;
 import org.jdapl.internal.value.HostPort;
 import org.jdapl.internal.value.Values;
@@ -22,12 +23,14 @@ import org.jdapl.tools.dapltest.wire.TestTransfer;
 import org.jdapl.tools.dapltest.wire.TransactionRequest;
 import org.jdapl.tools.pair.RoleOptions;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
+import picocli.CommandLine.TypeConversionException;
 
 /** The flags of C's dapltest, with C's defaults. Each test takes only some of them. */
 final class DapltestOptions {
@@ -52,6 +55,7 @@ final class DapltestOptions {
             names = "-T",
             order = 0,
             paramLabel = "TEST",
+            converter = FirstLetter.class,
             description = "S: be the server (the default). T: transaction test. P: performance test."
                     + " Q: stop the server. L: limit test, which needs no server.")
     Test test = Test.S;
@@ -160,7 +164,7 @@ final class DapltestOptions {
                     + " 'jdapl doctor' checks this machine");
         }
         if (unreadScript != null) {
-            throw usageError("-f takes one script file, as a word of its own, and a script file cannot name another");
+            throw usageError("-f takes one script file, and a script file cannot name another");
         }
         for (OptionSpec option : command.commandLine().getParseResult().matchedOptions()) {
             String tests = TESTS_OF_OPTION.getOrDefault(option.longestName(), test.name());
@@ -250,6 +254,17 @@ final class DapltestOptions {
             return parser.get();
         } catch (CommandException e) {
             throw usageError(String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** As in C, only the first letter counts, so that {@code -T Transaction} works. */
+    static final class FirstLetter implements ITypeConverter<Test> {
+        @Override
+        public Test convert(String text) {
+            return Stream.of(Test.values())
+                    .filter(test -> Values.text(text).toUpperCase(Locale.ROOT).startsWith(test.name()))
+                    .findFirst()
+                    .orElseThrow(() -> new TypeConversionException(Values.quoted(text) + " is not S, T, P, Q or L"));
         }
     }
 

@@ -8,7 +8,6 @@ import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.EventHandler;
 import org.jdapl.dat.NotificationObject;
 import org.jdapl.tools.cli.CommandException;
-import org.jdapl.tools.cli.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,11 +57,6 @@ public final class EventWaiter {
      */
     public EventWaiter withTimeout(Duration limit, UnaryOperator<String> message) {
         return new EventWaiter(polling, notification, liveness, new Timeout(limit.toNanos(), message));
-    }
-
-    /** Returns a copy of this waiter that fails each wait after a time that the option {@code --timeout} governs. */
-    public EventWaiter withTimeout(Duration limit) {
-        return withTimeout(limit, awaited -> "waited " + Text.seconds(limit) + " (--timeout) in vain for " + awaited);
     }
 
     public Event next(EventDispatcher dispatcher) throws InterruptedException {

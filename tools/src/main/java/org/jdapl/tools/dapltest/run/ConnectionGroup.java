@@ -94,10 +94,15 @@ public final class ConnectionGroup implements AutoCloseable {
         return side;
     }
 
-    /** Waits for at least one event of any connection, and returns how many there were. */
-    int takeEvents(String awaited) throws InterruptedException {
+    /** Fails if any connection has ended, since the peer will then open no other. */
+    void requireNoneEnded(String awaited) {
+        connections.forEach(connection -> connection.requireNotEnded(awaited));
+    }
+
+    /** Waits for at least one event of any connection. */
+    void takeEvents(String awaited) throws InterruptedException {
         TestSide.heedInterrupt();
-        return waiter.take(events, handler, BATCH, awaited);
+        waiter.take(events, handler, BATCH, awaited);
     }
 
     private void dispatch(Event event) {

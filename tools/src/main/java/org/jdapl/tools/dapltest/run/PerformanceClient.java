@@ -64,14 +64,15 @@ public final class PerformanceClient implements AutoCloseable {
         buffer.setRemote(new MemoryRecords(connection.awaitMessage("the server's memory record")));
         // Pages that were never written would all be the kernel's one page of zeros, or be faulted in while timed.
         buffer.fill(0, (byte) 1);
-        Duration timeout = side.timeoutFor(1, (double) request.transfer().length());
-        group.setWaiter(side.waiter(request.polling(), timeout));
+        Duration allowance =
+                TestSide.allowanceFor(1, (double) request.transfer().length());
+        group.setWaiter(side.waiter(request.polling(), allowance));
         Duration cpuBefore = cpuTime();
         long start = System.nanoTime();
         runPipeline();
         long nanos = System.nanoTime() - start;
         Duration cpu = cpuTime().minus(cpuBefore);
-        group.setWaiter(side.waiter(true, timeout));
+        group.setWaiter(side.waiter(true, allowance));
         runSingly();
         connection.sendMessage(ByteBuffer.allocate(MemoryRecords.RECORD_BYTES));
         group.finish();

@@ -6,9 +6,9 @@ import org.jdapl.dat.RemoteRegion;
 import org.jdapl.dat.SegmentList;
 import org.jdapl.dat.ServicePoint;
 import org.jdapl.tools.cli.CommandException;
-import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.dapltest.wire.MemoryRecords;
 import org.jdapl.tools.dapltest.wire.PerformanceRequest;
+import org.jdapl.tools.dapltest.wire.TransferKind;
 import org.jdapl.tools.pair.EventWaiter;
 
 /** The server's side of a performance test. It lends a buffer, and has no event until the client has finished. */
@@ -23,7 +23,9 @@ public final class PerformanceTarget implements ServedTest {
     private final ConnectionGroup group;
     private final TestConnection connection;
     private final TransferBuffers buffer;
+    private long lastProgress;
     private long lastProbe;
+    private byte marker;
 
     public PerformanceTarget(TestSide side, PerformanceRequest request) {
         this.side = side;
@@ -55,12 +57,9 @@ public final class PerformanceTarget implements ServedTest {
         }
         connection.sendMessage(new MemoryRecords(1).put(0, buffer.expose(0)).message());
         side.output().trace("Test: Begin...");
-        double operations = 2.0 * request.iterations();
-        Duration limit =
-                side.timeoutFor(operations, operations * request.transfer().length());
-        long start = System.nanoTime();
-        lastProbe = start;
-        group.setWaiter(EventWaiter.blocking(() -> watchClient(start, limit)));
+        lastProgress = System.nanoTime();
+        lastProbe = lastProgress;
+        group.setWaiter(EventWaiter.blocking(this::watchClient));
         connection.awaitReceive("the client's end");
         group.finish();
         side.output().say("Server: Finished performance test.  Detaching.");
@@ -72,12 +71,30 @@ public final class PerformanceTarget implements ServedTest {
         group.close();
     }
 
-    /** A test may take hours, and only a request shows that the client's host has died. A write of no bytes needs no key. */
-    private void watchClient(long start, Duration limit) {
+    private void watchClient() {
         long now = System.nanoTime();
-        if (now - start > limit.toNanos()) {
-            throw new CommandException("waited " + Text.seconds(limit) + " (--timeout) in vain for the client's end");
+        boolean writes = request.transfer().kind() == TransferKind.RW;
+        if (writes && buffer.byteAt(0, 0) != marker) {
+            lastProgress = now;
         }
+        // A write shows in the buffer. Reads leave no trace, so they get the time for all of them.
+        double operations = writes ? 1 : 2.0 * request.iterations();
+        Duration allowance = TestSide.allowanceFor(
+                operations, operations * request.transfer().length());
+        if (now - lastProgress > side.timeout().plus(allowance).toNanos()) {
+            throw new CommandException(
+                    side.waitedInVain(allowance, writes ? "a write of the client" : "the client's end"));
+        }
+        if (writes) {
+            // The marker changes each time, since the client may write any one value.
+            buffer.setFirstByte(++marker);
+        } else {
+            probeClient(now);
+        }
+    }
+
+    /** A test may take hours, and only a request shows that the client's host has died. A write of no bytes needs no key. */
+    private void probeClient(long now) {
         if (now - lastProbe > side.timeout().toNanos() && connection.outstandingRequests() == 0) {
             lastProbe = now;
             side.output().trace("Server: checking that the client is still there");

@@ -79,6 +79,7 @@ public final class TestConnection {
     /** Waits until a connect has succeeded or failed, and returns the event that says which. */
     public Event awaitOutcome() throws InterruptedException {
         while (established == null && end == null) {
+            group.requireNoneEnded("the opening of " + name);
             group.takeEvents("the " + group.side().peer() + " to open " + name);
         }
         return established != null ? established : Objects.requireNonNull(end);
@@ -164,6 +165,11 @@ public final class TestConnection {
 
     /** Waits for events of the group, unless this connection can have no more successes. */
     void takeEvents(String awaited) throws InterruptedException {
+        requireNotEnded(awaited);
+        group.takeEvents(awaited);
+    }
+
+    void requireNotEnded(String awaited) {
         if (failure != null) {
             throw failure;
         }
@@ -171,7 +177,6 @@ public final class TestConnection {
             throw new CommandException(name + " ended before " + awaited + ": " + Text.describe(end) + "; the "
                     + group.side().peer() + "'s output may say why");
         }
-        group.takeEvents(awaited);
     }
 
     boolean isSubjectOf(Event event) {

@@ -2,6 +2,7 @@ package org.jdapl.tools.dapltest.run;
 
 import java.time.Duration;
 import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.pair.EventWaiter;
 
 /**
@@ -16,20 +17,35 @@ public record TestSide(InterfaceAdapter adapter, boolean isServer, Duration time
 
     private static final long LONGEST_MILLIS = Duration.ofDays(36_500).toMillis();
 
-    /** Returns how long the peer may be silent while it does some work. Its RDMA operations cause no events here. */
-    Duration timeoutFor(double operations, double bytes) {
+    /** Returns the time that some transfers get on top of the timeout. The peer's RDMA operations cause no events here. */
+    static Duration allowanceFor(double operations, double bytes) {
         double millis = operations * MILLIS_PER_OPERATION + bytes / BYTES_PER_MILLI;
-        return timeout.plusMillis(Math.min((long) millis, LONGEST_MILLIS));
+        return Duration.ofMillis(Math.min((long) millis, LONGEST_MILLIS));
     }
 
     /** Returns the waiter for a step that the peer takes at once. */
-    public EventWaiter waiter() {
-        return waiter(false, timeout);
+    EventWaiter waiter() {
+        return waiter(false, Duration.ZERO);
     }
 
-    EventWaiter waiter(boolean polling, Duration limit) {
-        return (polling ? EventWaiter.polling(TestSide::heedInterrupt) : EventWaiter.blocking(TestSide::heedInterrupt))
-                .withTimeout(limit);
+    EventWaiter waiter(boolean polling, Duration allowance) {
+        return waiter(polling, allowance, () -> {});
+    }
+
+    /** Returns a waiter that also runs a check during a long wait. */
+    EventWaiter waiter(boolean polling, Duration allowance, Runnable check) {
+        EventWaiter.LivenessCheck liveness = () -> {
+            heedInterrupt();
+            check.run();
+        };
+        return (polling ? EventWaiter.polling(liveness) : EventWaiter.blocking(liveness))
+                .withTimeout(timeout.plus(allowance), awaited -> waitedInVain(allowance, awaited));
+    }
+
+    String waitedInVain(Duration allowance, String awaited) {
+        return "waited " + Text.seconds(timeout) + " (--timeout)"
+                + (allowance.isZero() ? "" : ", and " + Text.seconds(allowance) + " for transfers,") + " in vain for "
+                + awaited;
     }
 
     String peer() {

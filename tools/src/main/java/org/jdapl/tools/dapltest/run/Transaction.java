@@ -8,9 +8,11 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorCompletionService;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAccumulator;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServicePoint;
+import org.jdapl.tools.cli.CommandException;
 import org.jdapl.tools.cli.Daemons;
 import org.jdapl.tools.dapltest.wire.TestTransfer;
 import org.jdapl.tools.dapltest.wire.TransactionRequest;
@@ -20,19 +22,23 @@ public final class Transaction implements ServedTest {
     /** Opening a connection is given the time of this many operations. */
     private static final int SET_UP_OPERATIONS = 10;
 
+    private static final int C_MAX_SEGMENTS = 4;
+
     private final TestSide side;
     private final TransactionRequest request;
-    private final Duration timeout;
+    private final Duration allowance;
     private final List<ConnectionGroup> groups = new ArrayList<>();
     private final List<TransactionThread> threads = new ArrayList<>();
     private final LongAccumulator firstStart = new LongAccumulator(Math::min, Long.MAX_VALUE);
     private final LongAccumulator lastEnd = new LongAccumulator(Math::max, Long.MIN_VALUE);
+    private final AtomicInteger opened = new AtomicInteger();
+    private volatile long lastOpened;
 
     public Transaction(TestSide side, TransactionRequest request) {
         this.side = side;
         this.request = request;
         // The peer's threads may take turns, so one of them can be silent for a whole iteration of all.
-        timeout = side.timeoutFor(
+        allowance = TestSide.allowanceFor(
                 (double) request.connections() * (request.transfers().size() + SET_UP_OPERATIONS),
                 (double) request.connections()
                         * request.transfers().stream()
@@ -42,7 +48,7 @@ public final class Transaction implements ServedTest {
             for (int number = 0; number < request.threads(); number++) {
                 ConnectionGroup group = new ConnectionGroup(side, request.endpoints());
                 groups.add(group);
-                group.setWaiter(side.waiter(false, timeout));
+                group.setWaiter(side.waiter(false, allowance, this::requireProgress));
                 threads.add(new TransactionThread(group, request, number));
             }
         } catch (RuntimeException | Error e) {
@@ -58,14 +64,26 @@ public final class Transaction implements ServedTest {
 
     @Override
     public void serve() throws InterruptedException {
-        runThreads(TransactionThread::acceptAll);
+        lastOpened = System.nanoTime();
+        runThreads(thread -> thread.acceptAll(() -> {
+            lastOpened = System.nanoTime();
+            opened.incrementAndGet();
+        }));
         side.output().say("Server: Transaction Test Finished for this client");
     }
 
     /** Runs the client's side, and prints its statistics. */
     public void runAgainst(IaAddress server, long firstQualifier) throws InterruptedException {
         CountDownLatch allReady = new CountDownLatch(threads.size());
-        runThreads(thread -> thread.connectAll(server, firstQualifier, allReady));
+        try {
+            runThreads(thread -> thread.connectAll(server, firstQualifier, allReady));
+        } catch (CommandException e) {
+            if (TransferBuffers.maxSegments(request.transfers()) > C_MAX_SEGMENTS && !foundWrongData()) {
+                side.output()
+                        .note("if the server is C's, an operation can have at most " + C_MAX_SEGMENTS + " segments");
+            }
+            throw e;
+        }
         TransactionReport.lines(request, lastEnd.get() - firstStart.get()).forEach(side.output()::say);
     }
 
@@ -77,6 +95,17 @@ public final class Transaction implements ServedTest {
     @Override
     public void close() {
         groups.forEach(ConnectionGroup::close);
+    }
+
+    /** A client that has died before its first data connection causes no event, and gets no time for transfers. */
+    private void requireProgress() {
+        if (side.isServer()
+                && opened.get() < request.connections()
+                && System.nanoTime() - lastOpened > side.timeout().toNanos()) {
+            throw new CommandException(side.waitedInVain(
+                    Duration.ZERO,
+                    "the client to open a data connection; it has opened " + opened + " of " + request.connections()));
+        }
     }
 
     /** No thread closes anything, so the first failure is the cause and not the peer's reaction to it. */
@@ -99,7 +128,7 @@ public final class Transaction implements ServedTest {
         setUp.run(thread);
         side.output().trace("Test: Begin...");
         firstStart.accumulate(System.nanoTime());
-        thread.iterate(side.waiter(request.polling(), timeout));
+        thread.iterate(side.waiter(request.polling(), allowance));
         lastEnd.accumulate(System.nanoTime());
         thread.finish();
         side.output().trace("Test: End Successfully");

@@ -66,11 +66,16 @@ final class TransactionThread {
         return connections[endpoint].listen(qualifier, request.reserved());
     }
 
-    /** Sets the server's side up. It ends when the client's thread is ready too. */
-    void acceptAll() throws InterruptedException {
+    /**
+     * Sets the server's side up, and waits until the client's thread is ready too.
+     *
+     * @param opened runs for each connection that is established
+     */
+    void acceptAll(Runnable opened) throws InterruptedException {
         for (int endpoint = 0; endpoint < connections.length; endpoint++) {
             TestConnection connection = connections[endpoint];
             connection.awaitEstablished();
+            opened.run();
             if (!Arrays.equals(Arrays.copyOf(connection.privateData(), PRIVATE_DATA.length), PRIVATE_DATA)) {
                 side.output().note("the private data of " + nameOf(endpoint) + " is not dapltest's");
             }

@@ -111,6 +111,10 @@ public final class TransferBuffers {
         return memory.getByte(offset(index) + offset);
     }
 
+    void setFirstByte(byte value) {
+        memory.putByte(0, value);
+    }
+
     private long offset(int index) {
         return segments[index].offset(0);
     }

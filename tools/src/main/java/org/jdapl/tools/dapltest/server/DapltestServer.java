@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.jdapl.dat.ConnectionRequest;
 import org.jdapl.dat.EventDispatcher;
 import org.jdapl.dat.ServicePoint;
@@ -16,6 +17,7 @@ import org.jdapl.tools.pair.Listeners;
 /** Takes clients until one asks it to quit. Each client has a thread of its own, so that none can hold up another. */
 public final class DapltestServer {
     private static final int MAX_CLIENTS = 64;
+    private static final long BRIEF_WAIT_SECONDS = 1;
     private static final Duration FOREVER = ChronoUnit.FOREVER.getDuration();
 
     private final TestSide side;
@@ -25,6 +27,7 @@ public final class DapltestServer {
     private final DataQualifiers qualifiers;
     private final Semaphore places = new Semaphore(MAX_CLIENTS);
     private volatile boolean foundWrongData;
+    private boolean rejecting;
 
     /**
      * Listens until the adapter is closed.
@@ -54,7 +57,12 @@ public final class DapltestServer {
                 requests.await(FOREVER).ifPresent(event -> admit(event.request(), pool));
             }
             requests.close();
-            places.acquire(MAX_CLIENTS);
+            if (!places.tryAcquire(MAX_CLIENTS, BRIEF_WAIT_SECONDS, TimeUnit.SECONDS)) {
+                side.output()
+                        .say("Server: waiting for the end of " + (MAX_CLIENTS - places.availablePermits())
+                                + " client(s) before it exits");
+                places.acquire(MAX_CLIENTS);
+            }
         } finally {
             Daemons.stop(pool);
         }
@@ -78,9 +86,14 @@ public final class DapltestServer {
         String client = request.remoteAddress().toString();
         if (!places.tryAcquire()) {
             request.close();
-            side.output().trace("Server: has " + MAX_CLIENTS + " clients, and rejects the one at " + client);
+            if (!rejecting) {
+                side.output()
+                        .note("the server has " + MAX_CLIENTS + " clients, and rejects others until one has ended");
+            }
+            rejecting = true;
             return;
         }
+        rejecting = false;
         try {
             pool.execute(() -> serve(request, client));
         } catch (OutOfMemoryError noThread) {

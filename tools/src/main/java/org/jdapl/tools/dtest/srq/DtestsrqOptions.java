@@ -6,6 +6,7 @@ import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ServiceType;
 import org.jdapl.tools.cli.Converters;
+import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.dtest.common.AbstractOptions;
 import org.jdapl.tools.pair.EventWaiter;
 import org.jdapl.tools.pair.Requirements;
@@ -154,6 +155,9 @@ final class DtestsrqOptions extends AbstractOptions {
 
     /** Returns a waiter with {@code --timeout}. With datagrams, and on some providers, only silence shows that the peer has died. */
     EventWaiter waiter(EventWaiter.LivenessCheck liveness) {
-        return EventWaiter.blocking(liveness).withTimeout(timeout);
+        return EventWaiter.blocking(liveness)
+                .withTimeout(
+                        timeout(),
+                        awaited -> "waited " + Text.seconds(timeout) + " (--timeout) in vain for " + awaited);
     }
 }
