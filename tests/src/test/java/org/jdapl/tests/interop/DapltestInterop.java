@@ -38,14 +38,16 @@ public final class DapltestInterop {
     }
 
     @DataProvider
-    public Object[][] allPairs() {
-        return Stream.concat(
-                        Stream.of(withC()), Transport.SHARED_WITH_C.stream().map(transport ->
-                                new Object[] {transport, Build.OURS, Build.OURS}))
-                .toArray(Object[][]::new);
+    public Object[] transports() {
+        return Transport.SHARED_WITH_C.toArray();
     }
 
-    @Test(dataProvider = "allPairs")
+    @Test(dataProvider = "transports")
+    public void twoOfOursPassTheAcceptanceList(Transport transport) throws IOException, InterruptedException {
+        assertAllPass(transport, Build.OURS, Build.OURS, DapltestLines.ACCEPTANCE);
+    }
+
+    @Test(dataProvider = "withC")
     public void theAcceptanceListPasses(Transport transport, Build server, Build client)
             throws IOException, InterruptedException {
         assertAllPass(transport, server, client, DapltestLines.ACCEPTANCE);
