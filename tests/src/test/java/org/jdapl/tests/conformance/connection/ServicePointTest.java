@@ -196,11 +196,12 @@ public final class ServicePointTest extends OneProcessCase {
             TestEndpoint answerer = remote.sibling();
             request.accept(answerer.endpoint());
             answerer.expect(ESTABLISHED);
+            // Software iWARP fails a connect whose accept has a request behind it.
+            clients.get(request.privateData()[0]).expect(ESTABLISHED);
             Contents.write(answerer.memory(), 0, 8, request.privateData()[0]);
             answerer.send(8, 0);
         }
         for (int i = 0; i < count; i++) {
-            clients.get(i).expect(ESTABLISHED);
             clients.get(i).expectSuccess(RECEIVE, 0, 8);
             Contents.assertHolds(clients.get(i).memory(), 0, 8, i);
         }
