@@ -1,5 +1,6 @@
 package org.jdapl.tests.interop;
 
+import static org.jdapl.tests.interop.Sides.words;
 import static org.jdapl.tests.support.Waiting.TIMEOUT;
 import static org.testng.Assert.assertEquals;
 
@@ -191,9 +192,5 @@ public final class DapltestInterop {
         }
         return Program.inThisJvm(
                 words("dapltest " + line + (line.contains("--timeout") ? "" : " --timeout " + TIMEOUT.toSeconds())));
-    }
-
-    private static List<String> words(String line) {
-        return List.of(line.split(" ", -1));
     }
 }

@@ -37,7 +37,7 @@ record Sides(String program) {
         return program + " -P " + transport.entry() + " " + flags;
     }
 
-    private static List<String> words(String line) {
+    static List<String> words(String line) {
         return List.of(line.split(" ", -1));
     }
 }

@@ -15,7 +15,7 @@ import picocli.CommandLine.TypeConversionException;
 /** Makes picocli read each flag's value with the parsers that settings and files use. */
 public final class Converters {
     /** A longer duration is as good as endless, and would overflow when added to the clock. */
-    private static final Duration LONGEST = Duration.ofDays(36_500);
+    public static final Duration LONGEST = Duration.ofDays(36_500);
 
     private Converters() {}
 

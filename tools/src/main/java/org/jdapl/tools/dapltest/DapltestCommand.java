@@ -8,7 +8,6 @@ import java.util.stream.Stream;
 import org.jdapl.dat.DatException;
 import org.jdapl.dat.InterfaceAdapter;
 import org.jdapl.dat.ReturnType;
-import org.jdapl.registry.Dat;
 import org.jdapl.registry.Registry;
 import org.jdapl.tools.cli.ErrorReport;
 import org.jdapl.tools.cli.HelpOption;
@@ -85,7 +84,7 @@ public final class DapltestCommand implements Callable<Integer> {
     }
 
     private int runServer(DapltestOutput output, int qualifier) throws InterruptedException {
-        try (InterfaceAdapter adapter = open(output)) {
+        try (InterfaceAdapter adapter = open(Registry.load(), output)) {
             DapltestServer server = new DapltestServer(
                     new TestSide(adapter, true, options.timeout, output), qualifier, options.maxMemory);
             pair.announce(adapter.address().toString(), server.qualifier());
@@ -105,7 +104,7 @@ public final class DapltestCommand implements Callable<Integer> {
         }
         String server = pair.announcedLocation()
                 .orElseGet(() -> Objects.requireNonNull(options.server).host());
-        try (InterfaceAdapter adapter = open(output)) {
+        try (InterfaceAdapter adapter = open(Registry.load(), output)) {
             new DapltestClient(
                             new TestSide(adapter, false, options.timeout, output),
                             new ClientFlags(server, adapter.name(), options.quality(), options.debug, qualifier))
@@ -120,11 +119,11 @@ public final class DapltestCommand implements Callable<Integer> {
         LimitSearch.Bounds bounds =
                 new LimitSearch.Bounds(options.width, options.maximum(), options.maxMemory, qualifier());
         Set<Limit> limits = options.limits();
+        Registry registry = Registry.load();
         String entry;
-        try (InterfaceAdapter adapter = open(output)) {
+        try (InterfaceAdapter adapter = open(registry, output)) {
             entry = adapter.name();
         }
-        Registry registry = Registry.load();
         for (Limit limit : limits) {
             output.say(LIMIT_RULE);
             output.say("Limitation Test                      " + limit);
@@ -145,10 +144,10 @@ public final class DapltestCommand implements Callable<Integer> {
     }
 
     /** The user is told of the fallback, because a test of shared memory says nothing about the fabric. */
-    private InterfaceAdapter open(DapltestOutput output) {
+    private InterfaceAdapter open(Registry registry, DapltestOutput output) {
         InterfaceAdapter adapter;
         try {
-            adapter = Dat.open(Objects.requireNonNullElse(options.entry, DapltestOptions.C_ENTRY));
+            adapter = registry.open(Objects.requireNonNullElse(options.entry, DapltestOptions.C_ENTRY));
         } catch (DatException e) {
             if (options.entry != null || e.type() != ReturnType.PROVIDER_NOT_FOUND) {
                 throw e;
@@ -157,7 +156,7 @@ public final class DapltestCommand implements Callable<Integer> {
                 output.note(DapltestOptions.C_ENTRY + " is absent, so the entry is " + RoleOptions.DEFAULT_ENTRY
                         + " (shared memory); -D names another");
             }
-            adapter = Dat.open(RoleOptions.DEFAULT_ENTRY);
+            adapter = registry.open(RoleOptions.DEFAULT_ENTRY);
         }
         adapter.attributes().named().forEach((name, value) -> output.trace(name + " = " + value));
         return adapter;

@@ -88,18 +88,14 @@ public final class EventWaiter {
         }
     }
 
-    /**
-     * Waits as {@link #next} does, but allocates nothing, and never waits on a notification object.
-     *
-     * @return how many events the handler got: from 1 to the limit
-     */
-    public int take(EventDispatcher dispatcher, EventHandler handler, int limit, String awaited)
+    /** Waits as {@link #next} does, and hands up to a limit of events to a handler. It allocates nothing, and uses no CNO. */
+    public void take(EventDispatcher dispatcher, EventHandler handler, int limit, String awaited)
             throws InterruptedException {
         long start = timeout == null ? 0 : System.nanoTime();
         for (long spins = 0; ; spins++) {
             int taken = polling ? dispatcher.poll(handler, limit) : dispatcher.await(handler, limit, CHECK_INTERVAL);
             if (taken > 0) {
-                return taken;
+                return;
             }
             if (!polling || SpinWait.pause(spins)) {
                 check(start, awaited);

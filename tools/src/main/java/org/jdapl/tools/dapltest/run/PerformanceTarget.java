@@ -11,7 +11,7 @@ import org.jdapl.tools.dapltest.wire.PerformanceRequest;
 import org.jdapl.tools.dapltest.wire.TransferKind;
 import org.jdapl.tools.pair.EventWaiter;
 
-/** The server's side of a performance test. It lends a buffer, and has no event until the client has finished. */
+/** The server's side of a performance test. It exposes a buffer, and has no event until the client has finished. */
 public final class PerformanceTarget implements ServedTest {
     /** On iWARP the client's adapter must speak first, and siw fails a connect whose accept has a request behind it. */
     private static final Duration IWARP_DELAY = Duration.ofSeconds(1);
@@ -19,7 +19,8 @@ public final class PerformanceTarget implements ServedTest {
     private static final RemoteRegion NO_MEMORY = RemoteRegion.of(0, 0, 0);
 
     private final TestSide side;
-    private final PerformanceRequest request;
+    private final boolean writes;
+    private final Duration allowance;
     private final ConnectionGroup group;
     private final TestConnection connection;
     private final TransferBuffers buffer;
@@ -29,7 +30,11 @@ public final class PerformanceTarget implements ServedTest {
 
     public PerformanceTarget(TestSide side, PerformanceRequest request) {
         this.side = side;
-        this.request = request;
+        writes = request.transfer().kind() == TransferKind.RW;
+        // A write shows in the buffer. Reads leave no trace, so they get the time for all of them.
+        double operations = writes ? 1 : 2.0 * request.iterations();
+        allowance = TestSide.allowanceFor(
+                operations, operations * request.transfer().length());
         group = new ConnectionGroup(side, 1);
         try {
             connection = group.add(
@@ -73,14 +78,9 @@ public final class PerformanceTarget implements ServedTest {
 
     private void watchClient() {
         long now = System.nanoTime();
-        boolean writes = request.transfer().kind() == TransferKind.RW;
         if (writes && buffer.byteAt(0, 0) != marker) {
             lastProgress = now;
         }
-        // A write shows in the buffer. Reads leave no trace, so they get the time for all of them.
-        double operations = writes ? 1 : 2.0 * request.iterations();
-        Duration allowance = TestSide.allowanceFor(
-                operations, operations * request.transfer().length());
         if (now - lastProgress > side.timeout().plus(allowance).toNanos()) {
             throw new CommandException(
                     side.waitedInVain(allowance, writes ? "a write of the client" : "the client's end"));

@@ -2,6 +2,7 @@ package org.jdapl.tools.dapltest.run;
 
 import java.time.Duration;
 import org.jdapl.dat.InterfaceAdapter;
+import org.jdapl.tools.cli.Converters;
 import org.jdapl.tools.cli.Text;
 import org.jdapl.tools.pair.EventWaiter;
 
@@ -15,12 +16,10 @@ public record TestSide(InterfaceAdapter adapter, boolean isServer, Duration time
     private static final double MILLIS_PER_OPERATION = 10;
     private static final double BYTES_PER_MILLI = 10_000;
 
-    private static final long LONGEST_MILLIS = Duration.ofDays(36_500).toMillis();
-
     /** Returns the time that some transfers get on top of the timeout. The peer's RDMA operations cause no events here. */
     static Duration allowanceFor(double operations, double bytes) {
         double millis = operations * MILLIS_PER_OPERATION + bytes / BYTES_PER_MILLI;
-        return Duration.ofMillis(Math.min((long) millis, LONGEST_MILLIS));
+        return Duration.ofMillis(Math.min((long) millis, Converters.LONGEST.toMillis()));
     }
 
     /** Returns the waiter for a step that the peer takes at once. */

@@ -6,6 +6,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
+import org.jdapl.dat.EndpointOptions;
 import org.jdapl.dat.IaAddress;
 import org.jdapl.dat.ServicePoint;
 import org.jdapl.tools.cli.CommandException;
@@ -46,14 +47,12 @@ final class TransactionThread {
         int receives = (int) transfers.stream().filter(this::isPeersSend).count();
         int requests = 1
                 + (int) transfers.stream().filter(TestTransfer::reapsOnReceive).count();
+        EndpointOptions.Builder options = group.options()
+                .receiveDepth(receives + PROTOCOL_MESSAGES)
+                .requestDepth(requests)
+                .maxSegments(TransferBuffers.maxSegments(transfers));
         for (int endpoint = 0; endpoint < connections.length; endpoint++) {
-            connections[endpoint] = group.add(
-                    nameOf(endpoint),
-                    group.options()
-                            .receiveDepth(receives + PROTOCOL_MESSAGES)
-                            .requestDepth(requests)
-                            .maxSegments(TransferBuffers.maxSegments(transfers)),
-                    RECORDS_BYTES);
+            connections[endpoint] = group.add(nameOf(endpoint), options, RECORDS_BYTES);
             connections[endpoint].expectMessage(RECORDS_BYTES);
             connections[endpoint].expectMessage(TestConnection.ANY_LENGTH);
             buffers[endpoint] = new TransferBuffers(connections[endpoint], transfers);
